@@ -1,0 +1,1 @@
+"""What every stage shares: spans, problems, numbers, names and limits."""

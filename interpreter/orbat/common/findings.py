@@ -1,0 +1,29 @@
+"""What is wrong with a roster, or worth a warning."""
+
+from attrs import frozen
+
+from orbat.common.problems import Severity
+from orbat.common.spans import Span
+
+# Errors with these codes mean that the roster could not be judged, not that it breaks a rule.
+UNDECIDED = frozenset(
+    {"ambiguous", "header", "rulebook", "too-big", "unclear", "unknown-name", "unreadable", "unworkable"}
+)
+
+
+@frozen
+class Finding:
+    """`line` is in the roster, and `source` in the rulebook. `rule` is None for a built-in check.
+
+    `say` and `citation` are the rule's own words, and `replaces` is the rule that a house rule replaced.
+    """
+
+    code: str
+    message: str
+    line: int | None = None
+    severity: Severity = "error"
+    rule: str | None = None
+    source: Span | None = None
+    say: str = ""
+    citation: str = ""
+    replaces: Span | None = None

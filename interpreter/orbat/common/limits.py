@@ -1,0 +1,16 @@
+"""Bounds on input, so that a stranger's file gets a quick refusal. docs/limits.md lists them."""
+
+ROSTER_BYTES = 1_000_000
+RULEBOOK_BYTES = 20_000_000
+PICKS = 50_000
+NESTING = 64
+DIGITS = 12
+
+# Operators inside one another, through `define`s too. It keeps every stage within Python's stack.
+EXPRESSION_DEPTH = 150
+# Parts of one expression once `define`s with arguments are written out.
+EXPRESSION_PARTS = 50_000
+# Work on one roster. A step is one pick looked at, or one `define` or `each` entered.
+STEPS = 3_000_000
+# Repeated squaring would otherwise fill the memory in a few steps.
+NUMBER_BITS = 256
