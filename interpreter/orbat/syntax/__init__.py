@@ -1,0 +1,1 @@
+"""Rulebook text to a syntax tree."""
