@@ -1,0 +1,56 @@
+"""Parses and resolves a rulebook's files. Only a load that the cache cannot answer imports this."""
+
+from collections.abc import Callable, Sequence
+from functools import cache as once
+
+import lark
+
+from orbat.common.problems import Problem, RulebookError
+from orbat.common.spans import Source
+from orbat.loading import cache
+from orbat.loading.shelf import Found, Reference, find, package_folder
+from orbat.resolve.resolver import Resolution, resolve
+from orbat.syntax import tree
+from orbat.syntax.grammar import Grammar, tables
+from orbat.syntax.parser import parse
+
+
+def grammar_text() -> str:
+    return (package_folder("grammar") / "orbat.lark").read_text("utf-8")
+
+
+@once
+def grammar() -> Grammar:
+    key = f"{lark.__version__}\0{grammar_text()}"
+    if (saved := cache.fetch(key)) is None:
+        saved = tables(grammar_text())
+        cache.store(key, saved)
+    return Grammar(saved)
+
+
+class Reader:
+    """`asked` notes what each name led to, so that a later load can tell whether anything has changed."""
+
+    def __init__(self, finder: Callable[[Reference], Found] = find) -> None:
+        self._find = finder
+        self._files: dict[str, tuple[Found, tree.File]] = {}
+        self.asked: dict[Reference, Source] = {}
+
+    def resolve(self, references: Sequence[Reference]) -> Resolution:
+        files, missing = [], list[Problem]()
+        for reference in references:
+            try:
+                files.append(self._open(reference))
+            except RulebookError as error:
+                missing += error.diagnostics
+        if missing:
+            return Resolution(None, tuple(missing), {})
+        return resolve(files, lambda name, user: self._open(self._files[user.place][0].beside(name)))
+
+    def _open(self, reference: Reference) -> tree.File:
+        if reference not in self.asked:
+            found = self._find(reference)
+            self.asked[reference] = found.source
+            if found.source.place not in self._files:
+                self._files[found.source.place] = found, parse(found.source, grammar())
+        return self._files[self.asked[reference].place][1]

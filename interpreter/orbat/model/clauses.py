@@ -1,0 +1,156 @@
+"""What a block says about an entry, with its names looked up."""
+
+from collections.abc import Mapping
+
+from attrs import field, frozen
+
+from orbat.common.spans import Span
+from orbat.model.expressions import Condition, Quantity, Selection
+from orbat.model.things import Thing, Value
+
+# One quantity for each currency that is named.
+Price = Mapping[str, Quantity]
+
+
+@frozen(eq=False, slots=False)
+class Clause:
+    """It holds only where `when` does, worked out at the pick (for a limit or a ban, at the army)."""
+
+    span: Span
+    when: Condition | None = field(default=None, kw_only=True)
+
+
+@frozen(eq=False, slots=False)
+class Cost(Clause):
+    price: Price
+    per_model: bool = False
+
+
+@frozen(eq=False, slots=False)
+class Label(Clause):
+    """`word` is `is`, `in` or `charged to`; or `is not`, `has no` or `may not take`, which take away."""
+
+    word: str
+    thing: Thing
+
+
+@frozen(eq=False, slots=False)
+class Limit(Clause):
+    least: Quantity | None
+    most: Quantity | None
+
+
+@frozen(eq=False, slots=False)
+class Including(Clause):
+    """`word` is `has` or `brings`."""
+
+    word: str
+    entry: Thing
+    number: int | None
+
+
+@frozen(eq=False, slots=False)
+class Text(Clause):
+    """`word` is `aka` or `note`."""
+
+    word: str
+    text: str
+
+
+@frozen(eq=False, slots=False)
+class ProfileValue(Clause):
+    stat: Thing
+    value: Value
+
+
+@frozen(eq=False, slots=False)
+class StatChange(Clause):
+    stat: Thing
+    picks: Selection
+    value: Quantity
+
+
+@frozen(eq=False, slots=False)
+class SetLimit(Clause):
+    """The currency is the value's dimension."""
+
+    value: Quantity
+
+
+@frozen(eq=False, slots=False)
+class SetSetting(Clause):
+    setting: Thing
+    value: Value
+
+
+@frozen(eq=False, slots=False)
+class Show(Clause):
+    label: str
+    value: Quantity
+
+
+@frozen(eq=False, slots=False)
+class Ban(Clause):
+    picks: Selection
+
+
+@frozen(eq=False, slots=False)
+class Rule(Clause):
+    """`citation` is the text of its `source` line."""
+
+    name: str
+    advice: bool
+    test: Condition
+    say: str = ""
+    citation: str = ""
+    replaces: "Rule | None" = None
+
+
+@frozen(eq=False, slots=False)
+class RuleChange(Clause):
+    """Replaces or drops the rule of that name, or `original` where a variant has already found it."""
+
+    name: str
+    advice: bool
+    replacement: Rule | None
+    original: Rule | None = None
+
+
+@frozen(eq=False, slots=False)
+class Choice:
+    """One thing that an offer lists. In a sheet it is always an entry, never a kind.
+
+    `book` is set where it comes `from` another book, and `number` is how many one swap gives.
+    """
+
+    span: Span
+    thing: Thing
+    price: Price | None = None
+    category: Thing | None = None
+    number: int = 1
+    book: Thing | None = None
+
+
+@frozen(eq=False, slots=False)
+class Offer(Clause):
+    """The bounds are on all its choices together, or with `apart` on each. In a swap they count swaps.
+
+    Taking nothing is always allowed unless `must`. `block` joins the clauses of whatever is taken.
+    """
+
+    choices: tuple[Choice, ...]
+    least: Quantity | None = None
+    most: Quantity | None = None
+    apart: bool = False
+    must: bool = False
+    each_model: bool = False
+    given_up: Choice | None = None
+    block: tuple[Clause, ...] = ()
+    replaces: bool = False
+
+
+@frozen(eq=False, slots=False)
+class Whole(Clause):
+    """`from "book" whole`: the force is an army of that book."""
+
+    book: Thing

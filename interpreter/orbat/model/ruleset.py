@@ -1,0 +1,110 @@
+"""Everything that a roster is checked against: the books in play, with their variants applied."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from attrs import frozen
+
+from orbat.common.problems import Problem
+from orbat.common.spans import Span
+from orbat.model import clauses
+from orbat.model.expressions import Condition
+from orbat.model.things import Thing, Value
+
+C = TypeVar("C", bound=clauses.Clause)
+
+# Rival clauses, strongest tier first. The first tier in which one holds decides, and `usual` is what
+# the tiers after it would give. A tier has several clauses only if they have conditions.
+Tiers = tuple[tuple[C, ...], ...]
+
+
+@frozen(eq=False, slots=False)
+class Sheet:
+    """One entry as one book has it, with the clauses of its kinds and amendments worked in.
+
+    `kinds` may hold categories, in which it then also counts. Offers stand nearest first.
+    """
+
+    thing: Thing
+    book: Thing
+    kinds: frozenset[Thing] = frozenset()
+    conditional_kinds: tuple[clauses.Label, ...] = ()
+    sized: bool = False
+    costs: Tiers[clauses.Cost] = ()
+    categories: Tiers[clauses.Label] = ()
+    charges: Tiers[clauses.Label] = ()
+    limits: Tiers[clauses.Limit] = ()
+    has: tuple[clauses.Including, ...] = ()
+    brings: tuple[clauses.Including, ...] = ()
+    offers: tuple[clauses.Offer, ...] = ()
+    rules: tuple[clauses.Rule, ...] = ()
+    profile: tuple[clauses.ProfileValue, ...] = ()
+    stat_changes: tuple[clauses.StatChange, ...] = ()
+    shows: tuple[clauses.Show, ...] = ()
+    akas: tuple[str, ...] = ()
+    notes: tuple[clauses.Text, ...] = ()
+    bans: tuple[clauses.Ban, ...] = ()
+    set_limits: tuple[clauses.SetLimit, ...] = ()
+    whole: Thing | None = None
+
+
+@frozen(eq=False, slots=False)
+class Book:
+    """`army` is the sheet of a roster's top level, and holds the army-wide rules."""
+
+    thing: Thing
+    army: Sheet
+    sheets: Mapping[Thing, Sheet]
+    categories: tuple[Thing, ...]
+
+
+@frozen(eq=False, slots=False)
+class Setting:
+    """`fixed` is the `set` that keeps a roster's header from changing it."""
+
+    thing: Thing
+    default: Value
+    choices: tuple[str, ...] = ()
+    fixed: Span | None = None
+
+
+@frozen(eq=False, slots=False)
+class Expectation:
+    """`word` is a verdict, `broken` or `message` (both with `texts`), or empty for a `test`."""
+
+    span: Span
+    word: str
+    texts: tuple[str, ...] = ()
+    test: Condition | None = None
+
+
+@frozen(eq=False, slots=False)
+class Test:
+    """The roster's first line is the line after `span`."""
+
+    span: Span
+    name: str
+    roster: str
+    expectations: tuple[Expectation, ...]
+
+
+@frozen(eq=False, slots=False)
+class Ruleset:
+    """`rolls` are the stats written like `5+`, which are kept as numbers. `conditional_kinds` are given
+    under a condition somewhere, and `second_categories` with `is`.
+
+    `tests` are those of the last file asked for, and `fingerprint` stands for the text of every file.
+    """
+
+    main: Book
+    books: Mapping[Thing, Book]
+    variants: tuple[Thing, ...]
+    settings: tuple[Setting, ...]
+    currencies: tuple[str, ...]
+    stats: tuple[Thing, ...]
+    rolls: frozenset[Thing]
+    conditional_kinds: frozenset[Thing]
+    second_categories: frozenset[Thing]
+    tests: tuple[Test, ...]
+    warnings: tuple[Problem, ...]
+    fingerprint: str

@@ -1,0 +1,1 @@
+"""Syntax trees to a resolved rulebook: names, dimensions, kinds and house rules."""

@@ -1,0 +1,178 @@
+"""Resolves the clauses in a block, and refuses those that mean nothing where they stand."""
+
+from collections.abc import Iterable, Iterator
+
+from attrs import evolve
+
+from orbat.common.words import did_you_mean, with_article
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.things import ENTRY_SORTS, PLAIN, POINTS, Thing
+from orbat.resolve import dimensions, offers, rules
+from orbat.resolve.conditions import text_for
+from orbat.resolve.context import Context, TooBig
+from orbat.resolve.names import PICKABLE, SELECTABLE
+from orbat.resolve.placement import check_placement
+from orbat.resolve.settings import set_setting
+from orbat.syntax import tree
+from orbat.syntax.tables import COLUMNS
+
+_LABELS = {
+    "is": ("kind", "category"),
+    "is not": ("kind", "category"),
+    "in": ("category",),
+    "charged to": ("category",),
+    "has no": PICKABLE,
+    "may not take": SELECTABLE,
+}
+
+
+def block(
+    statements: Iterable[tree.Statement], holder: Thing, context: Context, place: str = ""
+) -> tuple[clauses.Clause, ...]:
+    """`place` is what the clauses are about, where that is not the holder: `offer` or `top`."""
+    found: list[clauses.Clause] = []
+    for statement in statements:
+        if isinstance(statement, tree.Unread) or not check_placement(
+            statement, place or holder.sort, context
+        ):
+            continue
+        context.shared.parts = 0
+        try:
+            when = _condition(statement, context)
+            for clause in _clauses(statement, holder, context):
+                found.append(_under(clause, when) if when else clause)
+        except TooBig as error:
+            context.fault(statement.span, str(error), code="too-big")
+    return tuple(found)
+
+
+def _condition(statement: tree.Statement, context: Context) -> model.Condition | None:
+    if not statement.condition:
+        return None
+    if isinstance(statement, tree.Limit):
+        context = evolve(context, holder="army")
+    test = context.condition(statement.condition.test)
+    return model.Logic(statement.condition.span, "not" if statement.condition.unless else "define", (test,))
+
+
+def _under(clause: clauses.Clause, when: model.Condition) -> clauses.Clause:
+    if isinstance(clause, clauses.Offer) and clause.block:
+        # The block's clauses are worked out at the pick that is taken, but the condition at its parent.
+        at_parent = model.Each(when.span, None, model.Place(when.span, "parent"), when)
+        clause = evolve(clause, block=tuple(_under(inner, at_parent) for inner in clause.block))
+    both = model.Logic(when.span, "and", (when, clause.when)) if clause.when else when
+    return evolve(clause, when=both)
+
+
+def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iterator[clauses.Clause]:
+    span, scope = statement.span, context.scope
+    match statement:
+        case tree.Cost():
+            yield clauses.Cost(span, offers.priced(statement.price, context), statement.per_model)
+        case tree.Naming(word="aka"):
+            yield from (clauses.Text(name.span, "aka", name.text) for name in statement.names)
+        case tree.Naming():
+            yield from _labels(statement, holder, context)
+        case tree.Including():
+            for written in statement.choices:
+                number = offers.whole_number(written.number, context)
+                if entry := scope.one(written.name, ENTRY_SORTS, holder):
+                    yield clauses.Including(written.span, statement.word, entry, number)
+        case tree.Profile():
+            yield from _profile(statement, context)
+        case tree.Limit():
+            yield _limit(statement, context)
+        case tree.Remark(word="note"):
+            yield clauses.Text(span, "note", statement.text.text)
+        case tree.Offer():
+            inner = context.at_pick()
+            yield from offers.offer(
+                statement, holder, context, lambda at: block(at.block, holder, inner, "offer")
+            )
+        case tree.From():
+            yield from offers.from_book(statement, context)
+        case tree.Rule():
+            yield rules.rule(statement, context)
+        case tree.Ban():
+            for target in statement.targets:
+                if things := scope.targets(target, SELECTABLE):
+                    yield clauses.Ban(target.span, model.Named(target.span, frozenset(things)))
+        case tree.Show():
+            yield clauses.Show(span, statement.label, dimensions.closed(statement.value, context))
+        case tree.SetLimit():
+            yield from _set_limit(statement, context)
+        case tree.SetValue() if context.holder == "army" and statement.picks is None:
+            yield from set_setting(statement, context)
+        case tree.SetValue():
+            yield from _stat_change(statement, context)
+
+
+def _labels(statement: tree.Naming, holder: Thing, context: Context) -> Iterator[clauses.Label]:
+    if statement.word in ("in", "charged to") and len(statement.names) > 1:
+        hint = f"To count in a second one as well, add `is {statement.names[1].text}`."
+        context.fault(statement.span, "Points are charged to one category.", hint)
+        return
+    for name in statement.names:
+        if thing := context.scope.one(name, _LABELS[statement.word], holder):
+            span = statement.span if len(statement.names) == 1 else name.span
+            yield clauses.Label(span, statement.word, thing)
+
+
+def _profile(statement: tree.Profile, context: Context) -> Iterator[clauses.ProfileValue]:
+    for name, written in statement.values:
+        # A table's cell has its stat's name from the heading, and an unknown one is reported there.
+        in_table = name.span.start < statement.span.start
+        if in_table and not any(thing.sort == "stat" for thing in context.scope.called(name.text)):
+            continue
+        if stat := context.scope.one(name, ("stat",)):
+            stats = context.shared.stats
+            value = written.value if isinstance(written, tree.Number) else stats.value(stat, written.text)
+            assert value is not None
+            yield clauses.ProfileValue(written.span, stat, value)
+
+
+def check_columns(table: tree.Table, context: Context) -> None:
+    scope = context.scope
+    for column in table.stat_columns:
+        sorts = [thing.sort for thing in scope.called(column.text)]
+        if "stat" in sorts or "unread" in sorts or any(module.incomplete for module in scope.modules):
+            continue
+        hint = did_you_mean(
+            column.text, [*COLUMNS, *(each.name for each in scope.things() if each.sort == "stat")]
+        )
+        if sorts:
+            hint = (
+                f"{column.text} is {with_article(sorts[0])}. A price in a currency goes in a `cost` column."
+            )
+        hint = hint or f"If it is a figure on a profile, declare it with `stat {column.text}`."
+        context.fault(column.span, f"A table has no column called `{column.text}`.", hint, "table")
+
+
+def _limit(statement: tree.Limit, context: Context) -> clauses.Limit:
+    context = evolve(context, holder="army", usual=lambda span: model.Usual(span, PLAIN))
+    bounds = (statement.least, statement.most)
+    least, most = (dimensions.closed(bound, context) if bound else None for bound in bounds)
+    if least and most:
+        least, most = offers.same_dimension(statement.span, least, most, context)
+    return clauses.Limit(statement.span, least, most)
+
+
+def _set_limit(statement: tree.SetLimit, context: Context) -> Iterator[clauses.SetLimit]:
+    currency = POINTS
+    if isinstance(statement.currency, tree.Name):
+        if not (thing := context.scope.one(statement.currency, ("currency",))):
+            return
+        currency = thing.name
+    value = dimensions.quantity(statement.value, context)
+    yield clauses.SetLimit(statement.span, dimensions.settle(value, currency, context))
+
+
+def _stat_change(statement: tree.SetValue, context: Context) -> Iterator[clauses.StatChange]:
+    span = statement.span
+    picks = context.selection(statement.picks) if statement.picks else model.Place(span, "this")
+    if stat := context.scope.one(statement.name, ("stat",)):
+        context = evolve(context, usual=lambda at: model.Usual(at, PLAIN))
+        value = text_for(model.Stat(span, PLAIN, stat, picks), statement.value, context)
+        value = value or dimensions.settle(dimensions.quantity(statement.value, context), PLAIN, context)
+        yield clauses.StatChange(span, stat, picks, value)

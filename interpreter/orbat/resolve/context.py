@@ -1,0 +1,106 @@
+"""Where an expression stands, which decides what its names mean."""
+
+from collections.abc import Callable, Mapping
+
+from attrs import define, evolve, field, frozen
+
+from orbat.common import limits
+from orbat.common.problems import Problems
+from orbat.common.spans import Span
+from orbat.model import expressions as model
+from orbat.model.ruleset import Setting
+from orbat.model.things import PLAIN, Thing
+from orbat.resolve.names import Scope
+from orbat.resolve.stats import StatValues
+from orbat.syntax import tree
+
+
+class Faulty(model.Quantity, model.Selection, model.Condition):
+    """Stands for what has been reported. It fits anywhere, so one mistake gives one message."""
+
+
+class TooBig(Exception):
+    """Ends the resolving of one statement."""
+
+
+@frozen
+class Argument:
+    """What a `define` was given, to be read where the `define` uses it but with the caller's names."""
+
+    expression: tree.Expression
+    caller: "Context"
+
+
+@define
+class Shared:
+    """What all the files of one load have in common."""
+
+    problems: Problems
+    stats: StatValues
+    dispatch: Callable[[tree.Expression, "Context"], model.Node]
+    defines: dict[Thing, tuple[tree.Define, Scope]] = field(factory=dict)
+    settings: dict[Thing, Setting] = field(factory=dict)
+    resolved_defines: dict[tuple[Thing, str, bool], tuple[model.Node, int]] = field(factory=dict)
+    settled: dict[tuple[model.Node, str], model.Quantity] = field(factory=dict)
+    deepest: int = 0
+    depth: int = 0
+    parts: int = 0
+
+
+@frozen
+class Context:
+    """`holder` is `army`, `force` or `pick`. Where `wide`, a bare name ranges over the army."""
+
+    shared: Shared
+    scope: Scope
+    holder: str = "army"
+    wide: bool = False
+    bound: Mapping[str, Thing | Argument | Faulty] = field(factory=dict)
+    usual: Callable[[Span], model.Node] | None = None
+    defining: tuple[Thing, ...] = ()
+
+    def read(self, expression: tree.Expression) -> model.Node:
+        shared = self.shared
+        shared.parts += 1
+        if shared.parts > limits.EXPRESSION_PARTS:
+            raise TooBig(f"Written out in full, this has more than {limits.EXPRESSION_PARTS:,} parts.")
+        shared.depth += 1
+        try:
+            self.reach(shared.depth)
+            return shared.dispatch(expression, self)
+        finally:
+            shared.depth -= 1
+
+    def reach(self, depth: int) -> None:
+        self.shared.deepest = max(self.shared.deepest, depth)
+        if depth > limits.EXPRESSION_DEPTH:
+            raise TooBig(
+                f"Written out in full, this nests more than {limits.EXPRESSION_DEPTH} operations deep."
+            )
+
+    def selection(self, expression: tree.Expression) -> model.Selection:
+        node = self.read(expression)
+        if isinstance(node, model.Selection):
+            return node
+        hint = "Name an entry, a kind or a category, or write `this`, `parent`, `unit`, `force` or `army`."
+        return self.fault(expression.span, f"`{expression.span.text}` does not name any picks.", hint)
+
+    def condition(self, expression: tree.Expression) -> model.Condition:
+        node = self.read(expression)
+        if isinstance(node, model.Condition):
+            return node
+        text = expression.span.text
+        hint = f"Compare it with something, as in `{text} ≥ 1`."
+        if isinstance(node, model.Selection):
+            hint = f"Write `army has {text}` or `{text} ≥ 1`. After `is` or `has`, write (A, B) for either."
+        return self.fault(expression.span, f"`{text}` is not something that is true or false.", hint)
+
+    def over_army(self) -> "Context":
+        return self if self.wide else evolve(self, wide=True)
+
+    def at_pick(self) -> "Context":
+        return evolve(self, holder="pick", wide=False)
+
+    def fault(self, span: Span, message: str, hint: str = "", code: str = "meaning") -> Faulty:
+        self.shared.problems.error(code, span, message, hint)
+        return Faulty(span, PLAIN)

@@ -1,0 +1,150 @@
+"""Applies the clauses that take something away from an entry: exceptions and house rules alike."""
+
+from collections.abc import Callable, Sequence
+
+from attrs import evolve
+
+from orbat.common.problems import Problems
+from orbat.common.words import fold
+from orbat.model import clauses
+from orbat.model.things import Thing
+from orbat.resolve.lineage import Said
+from orbat.resolve.rivals import clash, report_clash
+from orbat.resolve.rule_changes import declared_rules
+from orbat.resolve.rules import replaced
+
+Members = Callable[[Thing], Sequence[Thing]]
+
+
+def _overrides(change: Said[clauses.Clause], said: Said[clauses.Clause]) -> bool:
+    """A later file changes everything before it; otherwise only what stands no nearer can be changed."""
+    later_file = change.layer.amends and change.rank // 2 > said.rank // 2
+    return later_file or (
+        change.distance <= said.distance and (change.rank >= said.rank or not said.layer.amends)
+    )
+
+
+class Exceptions:
+    """For one entry. Each change that finds something to change is added to `reached`."""
+
+    def __init__(self, members: Members, reached: set[clauses.Clause], problems: Problems) -> None:
+        self._members = members
+        self._reached = reached
+        self._problems = problems
+
+    def has(
+        self, included: Sequence[Said[clauses.Including]], removals: Sequence[Said[clauses.Label]]
+    ) -> tuple[clauses.Including, ...]:
+        kept: dict[tuple[Thing, object], clauses.Including] = {}
+        for said in included:
+            removing = [
+                removal.clause
+                for removal in removals
+                if said.clause.entry in self._members(removal.clause.thing) and _overrides(removal, said)
+            ]
+            self._reached.update(removing)
+            if not removing:
+                # A kind and its entry may both say `has Sword`; that is one sword.
+                kept.setdefault((said.clause.entry, said.clause.when), said.clause)
+        return tuple(kept.values())
+
+    def offers(
+        self, offers: Sequence[Said[clauses.Offer]], removals: Sequence[Said[clauses.Label]]
+    ) -> list[Said[clauses.Offer]]:
+        """`offers` have their kinds written out as entries."""
+        kept = [said for said in offers if not said.clause.replaces]
+        done: dict[clauses.Offer, Said[clauses.Offer]] = {}
+        for change in sorted(offers, key=lambda said: (said.rank // 2, -said.distance, said.rank)):
+            if change.clause.replaces and (old := self._offer_replaced(change, kept)):
+                if old.clause in done and old.about is change.about and clash(old, change):
+                    report_clash(old, change, "the same offer", self._problems)
+                kept[kept.index(old)] = done[change.clause] = change
+        for removal in removals:
+            kept = [self._without(removal, said) if _overrides(removal, said) else said for said in kept]
+        return kept
+
+    def _offer_replaced(
+        self, change: Said[clauses.Offer], kept: list[Said[clauses.Offer]]
+    ) -> Said[clauses.Offer] | None:
+        listed = {choice.thing for choice in change.clause.choices}
+        found = [
+            said
+            for said in kept
+            if _overrides(change, said) and any(choice.thing in listed for choice in said.clause.choices)
+        ]
+        same = [said for said in found if {choice.thing for choice in said.clause.choices} == listed]
+        found = same or found
+        if found:
+            self._reached.update(each for each in change.layer.clauses if each.span == change.clause.span)
+        if len(found) > 1:
+            self._problems.error(
+                "ambiguous",
+                change.clause.span,
+                f"{len(found)} offers list some of these, so it is not clear which is replaced.",
+                "Withdraw them with `may not take`, or list exactly what one of them lists.",
+                [("it could be this", said.clause.span) for said in found],
+            )
+        return found[0] if len(found) == 1 else None
+
+    def _without(self, removal: Said[clauses.Label], said: Said[clauses.Offer]) -> Said[clauses.Offer]:
+        gone = set(self._members(removal.clause.thing))
+        choices = tuple(choice for choice in said.clause.choices if choice.thing not in gone)
+        if len(choices) == len(said.clause.choices):
+            return said
+        if removal.rank == said.rank and removal.about is said.about and not choices:
+            report_clash(said, removal, f"whether {removal.clause.thing.name} may be taken", self._problems)
+        self._reached.add(removal.clause)
+        return evolve(said, clause=evolve(said.clause, choices=choices))
+
+    def rules(
+        self,
+        declared: Sequence[Said[clauses.Rule | clauses.Offer]],
+        changes: Sequence[Said[clauses.RuleChange]],
+    ) -> dict[clauses.Rule, clauses.Rule | None]:
+        """What has become of each rule that is changed. The nearest change wins, and then the latest."""
+        rules = (
+            [(said, rule) for said in declared for rule in declared_rules((said.clause,))] if changes else []
+        )
+        outcome: dict[clauses.Rule, clauses.Rule | None] = {}
+        last: dict[clauses.Rule, Said[clauses.RuleChange]] = {}
+        for change in sorted(changes, key=lambda said: (-said.distance, said.rank)):
+            if not (rule := self._rule_changed(change, rules)):
+                continue
+            before = last.get(rule)
+            if (
+                before
+                and before.distance == change.distance
+                and (before.about is not change.about or clash(before, change))
+            ):
+                report_clash(before, change, f'the rule "{rule.name}"', self._problems)
+            new = change.clause.replacement
+            outcome[rule] = new and evolve(replaced(outcome.get(rule) or rule, new), when=rule.when)
+            last[rule] = change
+        return outcome
+
+    def _rule_changed(
+        self, change: Said[clauses.RuleChange], rules: Sequence[tuple[Said[clauses.Clause], clauses.Rule]]
+    ) -> clauses.Rule | None:
+        wanted = change.clause
+        named = [
+            (said, rule)
+            for said, rule in rules
+            if (rule is wanted.original if wanted.original else fold(rule.name) == fold(wanted.name))
+        ]
+        found = [rule for said, rule in named if said.distance >= change.distance] or [
+            rule for said, rule in named if _overrides(change, said)
+        ]
+        if not found:
+            return None
+        self._reached.add(wanted)
+        if len(found) > 1:
+            related = [("it could be this", rule.span) for rule in found]
+            message = f'{len(found)} rules of {change.about.name} are called "{wanted.name}".'
+            self._problems.error("ambiguous", wanted.span, message, "Give them different names.", related)
+            return None
+        if found[0].advice != wanted.advice:
+            word = "advice" if found[0].advice else "rule"
+            hint = f"Write `{word}` here. To turn one into the other, drop it and add a new one."
+            message = f'"{wanted.name}" is {"advice" if found[0].advice else "a rule"}.'
+            self._problems.error("no-target", wanted.span, message, hint, [("declared", found[0].span)])
+        return found[0]

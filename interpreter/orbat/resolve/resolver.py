@@ -1,0 +1,213 @@
+"""From parsed files to a ruleset. Every mistake on the way is gathered; none stops the rest."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from attrs import evolve, frozen
+
+from orbat.common.problems import Problem, Problems
+from orbat.common.spans import Span
+from orbat.model import clauses
+from orbat.model.ruleset import Book, Ruleset, Setting
+from orbat.model.things import POINTS, Thing
+from orbat.resolve import books, rivals, settings
+from orbat.resolve.context import Context, Shared
+from orbat.resolve.effects import report_idle_changes
+from orbat.resolve.expressions import dispatch
+from orbat.resolve.layers import ARMY, Layer, layers
+from orbat.resolve.lineage import Lineage
+from orbat.resolve.modules import Linker, Module, Opener
+from orbat.resolve.names import Scope, report_twins
+from orbat.resolve.rule_changes import rule_changes
+from orbat.resolve.sheets import Binder
+from orbat.resolve.stacking import Stack, books_under, stack
+from orbat.resolve.stats import StatValues
+from orbat.resolve.tests import tests
+from orbat.syntax import tree
+
+
+@frozen
+class Resolution:
+    """There is a ruleset only if no problem is an error. `references` leads from each name to its things."""
+
+    ruleset: Ruleset | None
+    problems: tuple[Problem, ...]
+    references: Mapping[Span, tuple[Thing, ...]]
+
+
+def resolve(files: list[tree.File], open_file: Opener) -> Resolution:
+    """`files` are the book and then its variants."""
+    problems = Problems()
+    linker = Linker(open_file, problems)
+    asked = linker.link(files)
+    if not (stacked := stack(asked, problems)):
+        return Resolution(None, problems.in_order(), {})
+    resolver = _Resolver(stacked, linker.modules, problems)
+    ruleset = resolver.ruleset(asked[-1])
+    references = {
+        span: things for each in resolver.contexts.values() for span, things in each.scope.references.items()
+    }
+    return Resolution(None if problems.failed else ruleset, problems.in_order(), references)
+
+
+class _Resolver:
+    def __init__(self, stacked: Stack, linked: list[Module], problems: Problems) -> None:
+        self._main, self._variants, self._problems = stacked.book, stacked.variants, problems
+        laid_over = dict.fromkeys(module for variant in self._variants for module in variant.taken_in)
+        self._house = [module for module in laid_over if module not in self._main.taken_in]
+        for module in self._house:
+            module.changes_all = True
+        self._books = list(dict.fromkeys(self._books_in_play()))
+        self._modules = list(
+            dict.fromkeys([*(m for book in self._books for m in book.taken_in), *self._house])
+        )
+        self._shared = Shared(problems, StatValues(self._modules), dispatch)
+        self.contexts = {
+            module: Context(self._shared, self._scope(module, linked)) for module in self._modules
+        }
+
+    def _books_in_play(self) -> Iterator[Module]:
+        found = [self._main, *(book for variant in self._variants for book in books_under(variant))]
+        found += [book for module in self._house for book in module.books.values()]
+        for book in found:
+            found += [
+                other for module in book.taken_in for other in module.books.values() if other not in found
+            ]
+            yield book
+
+    def _scope(self, module: Module, linked: list[Module]) -> Scope:
+        if module not in self._variants:
+            return Scope(module, module.taken_in, [], linked, self._problems)
+        beneath = self._house[: self._house.index(module)]
+        visible = list(dict.fromkeys([*self._main.taken_in, *beneath, *module.taken_in]))
+        elsewhere = [each for book in books_under(module) for each in book.taken_in]
+        return Scope(module, visible, elsewhere, linked, self._problems)
+
+    def ruleset(self, tested: Module) -> Ruleset:
+        for book in self._books:
+            report_twins([*book.taken_in, *(self._house if book is self._main else ())], self._problems)
+        self._declare()
+        found = [layer for context in self.contexts.values() for layer in layers(context)]
+        declared = list(found)
+        for module, context in self.contexts.items():
+            allied = [each for each in self._modules if not each.changes_all] if module.changes_all else []
+            found += rule_changes(context, declared, allied)
+        all_tests = {module: tuple(tests(context)) for module, context in self.contexts.items()}
+        bound = self._bind(found)
+        things = [thing for module in self._modules for thing in module.things.values()]
+        stats = tuple(thing for thing in things if thing.sort == "stat")
+        labels = [
+            each
+            for layer in found
+            for each in layer.clauses
+            if isinstance(each, clauses.Label) and each.word == "is"
+        ]
+        return Ruleset(
+            main=bound[self._main.thing],
+            books=bound,
+            variants=tuple(variant.thing for variant in self._variants),
+            settings=self._settings(found),
+            currencies=tuple(
+                dict.fromkeys([POINTS, *(each.name for each in things if each.sort == "currency")])
+            ),
+            stats=stats,
+            rolls=frozenset(filter(self._shared.stats.is_roll, stats)),
+            conditional_kinds=frozenset(label.thing for label in labels if label.when),
+            second_categories=frozenset(label.thing for label in labels if label.thing.sort == "category"),
+            tests=all_tests.get(tested, ()),
+            warnings=self._problems.in_order(),
+            fingerprint=_fingerprint(self._modules),
+        )
+
+    def _declare(self) -> None:
+        for module, context in self.contexts.items():
+            for statement in module.file.statements:
+                if isinstance(statement, tree.Define):
+                    self._shared.defines[module.things[statement.name.span]] = (statement, context.scope)
+                elif isinstance(statement, tree.Setting):
+                    thing = module.things[statement.name.span]
+                    self._shared.settings[thing] = settings.setting(statement, thing, context)
+
+    def _bind(self, found: list[Layer]) -> dict[Thing, Book]:
+        problems = self._problems
+        declarations = {layer.target: layer for layer in found if not layer.amends}
+        binders: dict[Thing, Binder] = {}
+        reached: set[clauses.Clause] = set()
+        categories: dict[Thing, tuple[Thing, ...]] = {}
+        for book in self._books:
+            modules = list(dict.fromkeys([*book.taken_in, *self._house]))
+            amendments = [
+                layer
+                for layer in found
+                if layer.amends and layer.module in modules and self._reaches(layer, book)
+            ]
+            lineage = Lineage(declarations, amendments, modules, problems)
+            things = [
+                thing
+                for module in modules
+                for thing in module.things.values()
+                if self._can_name(book, module, thing)
+            ]
+            entries = [thing for thing in things if thing.is_entry]
+            binders[book.thing] = Binder(book.thing, entries, lineage, binders, reached, problems)
+            categories[book.thing] = tuple(thing for thing in things if thing.sort == "category")
+        bound = {book: books.bind(binder, categories[book], problems) for book, binder in binders.items()}
+        books.check_conditional_kinds(found, problems)
+        # After a mistake, a change may look idle only because the line that it changes was lost.
+        certain = (
+            [layer for layer in found if not _rests_on_mistakes(layer, binders)] if problems.failed else found
+        )
+        report_idle_changes(certain, list(binders.values()), reached, problems)
+        house = [layer for layer in found if layer.module.changes_all and layer.amends]
+        changes = {clause: self._house.index(layer.module) for layer in house for clause in layer.clauses}
+        for each in bound.values():
+            books.warn_of_hidden_prices(each, changes, problems)
+        return bound
+
+    def _reaches(self, layer: Layer, book: Module) -> bool:
+        """What a variant says of the army is about the roster's own, unless it changes a book's rule."""
+        if layer.target is not ARMY or book is self._main or layer.module in book.taken_in:
+            return True
+        return any(isinstance(clause, clauses.RuleChange) and clause.original for clause in layer.clauses)
+
+    def _can_name(self, book: Module, module: Module, thing: Thing) -> bool:
+        """A variant's new units join the roster's own book; its new items are open to allies as well."""
+        return book is self._main or module in book.taken_in or thing.sort in ("item", "model")
+
+    def _settings(self, found: list[Layer]) -> tuple[Setting, ...]:
+        modules = [*self._main.taken_in, *self._house]
+        army = [layer for layer in found if layer.target is ARMY and layer.module in modules]
+        said = Lineage({}, army, modules, self._problems).said(ARMY)
+        agreed = dict(self._shared.settings)
+        for thing, setting in agreed.items():
+            sets = [
+                each
+                for each in said
+                if isinstance(each.clause, clauses.SetSetting) and each.clause.setting is thing
+            ]
+            for earlier, later in pairwise(sets):
+                if rivals.clash(earlier, later):
+                    rivals.report_clash(earlier, later, thing.name, self._problems)
+            if sets and isinstance(last := sets[-1].clause, clauses.SetSetting):
+                agreed[thing] = evolve(setting, default=last.value, fixed=last.span)
+        return tuple(agreed.values())
+
+
+def _rests_on_mistakes(layer: Layer, binders: Mapping[Thing, Binder]) -> bool:
+    blocks = [
+        each
+        for binder in binders.values()
+        for kind in binder.lineage.kinds(layer.target)
+        for each in binder.lineage.layers(kind)
+    ]
+    return any(each.module.incomplete or each.lossy for each in (layer, *blocks)) or any(
+        thing.sort == "unread" for module in layer.module.taken_in for thing in module.things.values()
+    )
+
+
+def _fingerprint(modules: list[Module]) -> str:
+    digest = hashlib.sha256()
+    for module in modules:
+        digest.update(module.file.source.text.rstrip().encode() + b"\0")
+    return digest.hexdigest()[:12]
