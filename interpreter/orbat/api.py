@@ -1,0 +1,53 @@
+"""The public face of the interpreter, kept small because it is kept for good."""
+
+import os
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from orbat.checking.checker import Checker
+from orbat.checking.outcome import Outcome, Verdict
+from orbat.common.numbers import simplest
+from orbat.loading.loader import load_ruleset
+from orbat.loading.shelf import Reference
+
+
+class Report:
+    """The answer for one roster."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+
+    @property
+    def verdict(self) -> Verdict:
+        """`legal`, `illegal` or `undecided`."""
+        return self._outcome.verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `orbat check --json` prints, with None for the roster's file name."""
+        return self._outcome.to_dict()
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.verdict}>"
+
+
+class Rulebook:
+    """A rulebook with its variants, ready to check any number of rosters. `load` makes one."""
+
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
+
+    def check(self, text: str, points: int | float | Fraction | Decimal | None = None) -> Report:
+        """Price and judge a roster. `points` wins over its header. A bad roster never raises."""
+        limit = None if points is None else simplest(Fraction(str(points)))
+        if limit is not None and limit < 0:
+            raise ValueError("points must not be negative")
+        return Report(self._checker.check(text, limit))
+
+    def __repr__(self) -> str:
+        return f"<Rulebook: {self._checker.ruleset.main.thing.name}>"
+
+
+def load(rulebook: str | os.PathLike[str], *variants: str | os.PathLike[str]) -> Rulebook:
+    """Load a rulebook and lay variants over it, each a path or a bundled name. Raises `RulebookError`."""
+    return Rulebook(Checker(load_ruleset([Reference(os.fspath(name)) for name in (rulebook, *variants)])))

@@ -1,0 +1,1 @@
+"""Orders to a priced and judged army, and its report."""

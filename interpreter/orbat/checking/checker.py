@@ -1,0 +1,89 @@
+"""Checks rosters against one ruleset: read, muster, price, judge."""
+
+from attrs import evolve
+
+from orbat.checking.agreement import Agreement, agree
+from orbat.checking.judge import Judge
+from orbat.checking.mustering import TooMany, muster
+from orbat.checking.outcome import UNCHARGED, Outcome
+from orbat.common import limits
+from orbat.common.findings import UNDECIDED, Finding
+from orbat.common.numbers import Exact
+from orbat.common.problems import Problem
+from orbat.engine import ledger
+from orbat.engine.picks import Exhausted, Pick, Unworkable, unscaled
+from orbat.engine.plans import Planner
+from orbat.model.ruleset import Ruleset
+from orbat.model.things import POINTS
+from orbat.roster.orders import Roster
+from orbat.roster.reader import Reader
+
+
+class Checker:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset = ruleset
+        self.planner = Planner(ruleset)
+        self._reader = Reader(self.planner)
+        self._judge = Judge(self.planner)
+        self._warnings = list(map(as_finding, ruleset.warnings))
+
+    def check(self, text: str, points: Exact | None = None) -> Outcome:
+        """Never raises for a bad roster."""
+        if len(text) > limits.ROSTER_BYTES:
+            message = f"This roster is larger than the limit of {limits.ROSTER_BYTES // 1_000_000} MB."
+            return Outcome((Finding("too-big", message),), self.planner)
+        return self.check_roster(self._reader.read(text), points)
+
+    def check_roster(self, roster: Roster, points: Exact | None = None) -> Outcome:
+        agreement = agree(self.ruleset, roster.header, points)
+        findings = [*roster.findings, *agreement.findings]
+        outcome = Outcome(
+            (), self.planner, title=roster.header["army"].value if "army" in roster.header else ""
+        )
+        try:
+            outcome = self._price_and_judge(roster, agreement, outcome, findings)
+        except TooMany as error:
+            findings.append(Finding("too-big", str(error)))
+        except Unworkable as error:
+            findings.append(Finding("unworkable", f"This roster cannot be worked out: {error}."))
+        except (Exhausted, RecursionError):
+            message = f"Checking this roster is past the limit of {limits.STEPS:,} steps of work."
+            findings.append(Finding("too-big", message))
+        findings += self._warnings
+        return evolve(
+            outcome, findings=tuple(sorted(dict.fromkeys(findings), key=lambda each: each.severity))
+        )
+
+    def _price_and_judge(
+        self, roster: Roster, agreement: Agreement, outcome: Outcome, findings: list[Finding]
+    ) -> Outcome:
+        # With a line unread, any rule might seem broken for want of it, so none is judged.
+        understood = not any(each.code in UNDECIDED and each.severity == "error" for each in findings)
+        if understood and not roster.orders and not (roster.header and self.planner.army.plan.has):
+            findings.append(Finding("unreadable", "This roster is empty: it lists no units."))
+            return outcome
+        root = muster(roster.orders, self.planner, agreement, findings)
+        if not self._judge.price(root, findings):
+            return outcome
+        if understood:
+            self._judge.judge(root, agreement, findings)
+        costs = {
+            name: unscaled(ledger.cost_of_all(root, place), name)
+            for place, name in enumerate(self.ruleset.currencies)
+        }
+        limit = ledger.agreed_limit(root.frame.army, POINTS, root.frame)
+        limit = costs[POINTS] if limit is None else unscaled(limit, POINTS)
+        return evolve(outcome, army=root, limit=limit, costs=costs, categories=self._categories(root))
+
+    def _categories(self, root: Pick) -> dict[str, Exact]:
+        ticks: dict[str, Exact] = {category.name: 0 for category in self.ruleset.main.categories}
+        for category, total in ledger.category_totals(root.frame, 0).items():
+            name = category.name if category else UNCHARGED
+            ticks[name] = ticks.get(name, 0) + total
+        return {name: unscaled(total, POINTS) for name, total in ticks.items()}
+
+
+def as_finding(problem: Problem) -> Finding:
+    """A rulebook's problem as part of a roster's report."""
+    message = f"{problem.message} {problem.hint}".rstrip()
+    return Finding("rulebook", message, severity=problem.severity, source=problem.span)

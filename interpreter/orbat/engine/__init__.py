@@ -1,0 +1,1 @@
+"""A resolved rulebook compiled to functions over picks."""

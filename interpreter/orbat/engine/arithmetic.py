@@ -1,0 +1,176 @@
+"""Compiles quantities other than the measures."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import ceil, floor
+
+from orbat.common import limits
+from orbat.common.numbers import Exact, divide, simplest
+from orbat.engine import ledger
+from orbat.engine.compiler import Compiler
+from orbat.engine.picks import Frame, Pick, Picks, Reckon, Tell, Unworkable, scale
+from orbat.engine.selections import BLOCK_STEPS, entering, outermost
+from orbat.engine.stats import stat_of
+from orbat.model import expressions as model
+from orbat.model.things import Thing, Value
+
+_ROUNDINGS: dict[str, Callable[[Exact], int]] = {
+    "round": lambda value: floor(value + Fraction(1, 2)),
+    "round up": ceil,
+    "round down": floor,
+}
+
+
+def constant(node: model.Quantity | None) -> Exact | None:
+    if isinstance(node, model.Literal) and not isinstance(node.value, str):
+        return simplest(node.value * scale(node.dimension))
+    return None
+
+
+def literal(node: model.Literal, compiler: Compiler) -> Tell:
+    value = node.value if isinstance(node.value, str) else simplest(node.value * scale(node.dimension))
+    return lambda pick, frame: value
+
+
+def setting(node: model.SettingValue, compiler: Compiler) -> Tell:
+    return lambda pick, frame: frame.muster.settings[node.setting]
+
+
+def usual(node: model.Usual, compiler: Compiler) -> Callable[[Pick, Frame], Value | None]:
+    return lambda pick, frame: frame.usual
+
+
+def agreed_limit(node: model.AgreedLimit, compiler: Compiler) -> Reckon:
+    currency, place = node.dimension, compiler.ruleset.currencies.index(node.dimension)
+
+    def run(pick: Pick, frame: Frame) -> Exact:
+        limit = ledger.agreed_limit(frame.army, currency, frame)
+        if limit is not None:
+            return limit
+        if not frame.muster.priced and not place:
+            raise Unworkable("it needs the points limit, and none is given")
+        return ledger.cost_of_all(frame.army.root, place)
+
+    return run
+
+
+def conditional(node: model.If, compiler: Compiler) -> Tell:
+    test, then, otherwise = (
+        compiler.condition(node.test),
+        compiler.value(node.then),
+        compiler.value(node.otherwise),
+    )
+    return lambda pick, frame: then(pick, frame) if test(pick, frame) else otherwise(pick, frame)
+
+
+def arithmetic(node: model.Arithmetic, compiler: Compiler) -> Tell:
+    operator, unit = node.operator, scale(node.dimension)
+    if operator == "define":
+        return _defined(compiler.value(node.operands[0]))
+    operands = [compiler.number(operand) for operand in node.operands]
+    first, last = operands[0], operands[-1]
+    if operator in _ROUNDINGS:
+        rounded = _ROUNDINGS[operator]
+        return lambda pick, frame: rounded(divide(first(pick, frame), unit)) * unit
+    match operator:
+        case "+" if len(operands) == 2:
+            return lambda pick, frame: _bounded(first(pick, frame) + last(pick, frame))
+        case "+":
+            return lambda pick, frame: _bounded(sum([operand(pick, frame) for operand in operands]))
+        case "-":
+            return lambda pick, frame: -first(pick, frame)
+        case "as":
+            return lambda pick, frame: simplest(first(pick, frame) * unit)
+        case "×":
+            return lambda pick, frame: _bounded(first(pick, frame) * last(pick, frame))
+        case "%":
+            return lambda pick, frame: _bounded(divide(first(pick, frame) * last(pick, frame), 100))
+        case "/":
+            return _quotient(node, first, last)
+    extreme = min if operator == "least" else max
+    return lambda pick, frame: extreme([operand(pick, frame) for operand in operands])
+
+
+def _defined(body: Tell) -> Tell:
+    def run(pick: Pick, frame: Frame) -> Value:
+        frame.muster.spend(BLOCK_STEPS)
+        return body(pick, frame)
+
+    return run
+
+
+def _bounded(value: Exact) -> Exact:
+    if (
+        value.numerator.bit_length() > limits.NUMBER_BITS
+        or value.denominator.bit_length() > limits.NUMBER_BITS
+    ):
+        raise Unworkable("a number in it grows too large")
+    return value.numerator if value.denominator == 1 else value
+
+
+def _quotient(node: model.Arithmetic, dividend: Reckon, divisor: Reckon) -> Reckon:
+    def run(pick: Pick, frame: Frame) -> Exact:
+        if not (by := divisor(pick, frame)):
+            raise Unworkable(f"it divides by zero (`{node.operands[1].span.text}`)")
+        return _bounded(divide(dividend(pick, frame), by))
+
+    return run
+
+
+def per(node: model.Per, compiler: Compiler) -> Reckon:
+    amount, step, base = map(compiler.number, (node.amount, node.step, node.base))
+    if node.rounded_up:
+        return lambda pick, frame: _bounded(amount(pick, frame) * -(-base(pick, frame) // step(pick, frame)))
+    return lambda pick, frame: _bounded(amount(pick, frame) * (base(pick, frame) // step(pick, frame)))
+
+
+def stat(node: model.Stat, compiler: Compiler) -> Tell:
+    picks, wanted = compiler.selection(node.picks), node.stat
+
+    def run(pick: Pick, frame: Frame) -> Value:
+        found = picks(pick, frame)
+        frame.muster.spend(BLOCK_STEPS * len(found))
+        values = {stat_of(each, wanted): each for each in found}
+        if None in values:
+            raise Unworkable(f"{values[None].plan.name} has no {wanted.name}")
+        if len(values) != 1:
+            which = "several picks that differ in" if values else "no pick to take"
+            raise Unworkable(
+                f"`{node.picks.span.text}` gives {which} {wanted.name}{'' if values else ' from'}"
+            )
+        return next(value for value in values if value is not None)
+
+    return run
+
+
+def gathered(node: model.Gathered, compiler: Compiler) -> Reckon:
+    picks, figure = compiler.selection(node.picks), node.figure
+    if figure is None:
+        return lambda pick, frame: len({each.plan.thing for each in picks(pick, frame)})
+    if isinstance(figure, model.Stat) and figure.span == figure.picks.span:
+        # A bare stat is read wherever it is printed: on the picks, or else on what is inside them.
+        holders, wanted = picks, figure.stat
+        picks = lambda pick, frame: _bearers(holders(pick, frame), wanted, frame)  # noqa: E731
+    if node.how == "distinct":
+        value = compiler.value(figure)
+        return lambda pick, frame: len({value(each, entering(each, frame)) for each in picks(pick, frame)})
+    number = compiler.number(figure)
+    if node.how == "sum":
+        return lambda pick, frame: _bounded(
+            sum(number(each, entering(each, frame)) * count for each, count in picks(pick, frame).items())
+        )
+    extreme = min if node.how == "least" else max
+    return lambda pick, frame: extreme(
+        (number(each, entering(each, frame)) for each in picks(pick, frame)), default=0
+    )
+
+
+def _bearers(picks: Picks, wanted: Thing, frame: Frame) -> Picks:
+    """The outermost picks that have the stat, and the models in them; a sized unit counts for each model."""
+    found: Picks = {}
+    for bearer, number in outermost(picks, lambda each: stat_of(each, wanted) is not None, frame).items():
+        found[bearer] = number * bearer.size
+        for each in bearer.inside if bearer.plan.sized else ():
+            if each.plan.sort == "model" and stat_of(each, wanted) is not None:
+                found[each] = each.total * number // bearer.total
+    return found

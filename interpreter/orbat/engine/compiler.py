@@ -1,0 +1,94 @@
+"""Turns each expression into a function once, however many rules share it."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from orbat.common.numbers import Exact
+from orbat.engine.picks import Frame, Pick, Reckon, Select, Tell, Test, Unworkable
+from orbat.model import expressions as model
+from orbat.model.ruleset import Ruleset
+from orbat.model.things import Thing
+
+Builder = Callable[[Any, "Compiler"], Callable[[Pick, Frame], Any]]
+
+_MAY_BE_TEXT = (model.Stat, model.SettingValue, model.Usual)
+
+
+class Compiler:
+    def __init__(self, ruleset: Ruleset, builders: Mapping[type[model.Node], Builder]) -> None:
+        self.ruleset = ruleset
+        self._builders = builders
+        self._compiled: dict[model.Node, Callable[[Pick, Frame], Any]] = {}
+        self._needs: dict[model.Node, frozenset[str | Thing]] = {}
+        self.shortcuts: dict[model.Node, Any] = {}
+
+    def selection(self, node: model.Selection) -> Select:
+        return self._compile(node)
+
+    def condition(self, node: model.Condition) -> Test:
+        return self._compile(node)
+
+    def value(self, node: model.Quantity) -> Tell:
+        """A number, or the text of a stat or a setting."""
+        return self._compile(node)
+
+    def number(self, node: model.Quantity) -> Reckon:
+        value = self._compile(node)
+        if not _may_be_text(node):
+            return value
+
+        def number(pick: Pick, frame: Frame) -> Exact:
+            found: Exact | str = value(pick, frame)
+            if isinstance(found, str):
+                raise Unworkable(f'{node.span.text} is "{found}", which is no number')
+            return found
+
+        return number
+
+    def needs(self, node: model.Node) -> frozenset[str | Thing]:
+        """What the answer depends on beyond the army: `this`, `usual`, and names given by `each`."""
+        if node not in self._needs:
+            self._needs[node] = self._work_out_needs(node)
+        return self._needs[node]
+
+    def _work_out_needs(self, node: model.Node) -> frozenset[str | Thing]:
+        match node:
+            case model.Place(word=word):
+                return frozenset(() if word == "army" else (word if isinstance(word, Thing) else "this",))
+            case model.Usual():
+                return frozenset(("usual",))
+            case model.Each():
+                return self.needs(node.picks) | (self.needs(node.test) - {"this", node.variable})
+            case model.Where():
+                return self.needs(node.picks) | (self.needs(node.test) - {"this"})
+            case model.Gathered() if node.figure:
+                return self.needs(node.picks) | (self.needs(node.figure) - {"this"})
+        return frozenset().union(*map(self.needs, model.parts(node)))
+
+    def _compile(self, node: model.Node) -> Callable[[Pick, Frame], Any]:
+        if node not in self._compiled:
+            run = self._builders[type(node)](node, self)
+            costly = not isinstance(
+                node, model.Literal | model.Place | model.Truth | model.SettingValue | model.Comparison
+            )
+            self._compiled[node] = _remembered(node, run) if costly and not self.needs(node) else run
+        return self._compiled[node]
+
+
+def _remembered(node: model.Node, run: Callable[[Pick, Frame], Any]) -> Callable[[Pick, Frame], Any]:
+    """A rule on every unit that looks at the whole army looks only once."""
+
+    def remembered(pick: Pick, frame: Frame) -> Any:
+        memo = frame.memo
+        if node not in memo:
+            memo[node] = run(pick, frame)
+        return memo[node]
+
+    return remembered
+
+
+def _may_be_text(node: model.Quantity) -> bool:
+    while isinstance(node, model.Arithmetic) and node.operator == "define":
+        node = node.operands[0]
+    literal_text = isinstance(node, model.Literal) and isinstance(node.value, str)
+    return literal_text or isinstance(node, (*_MAY_BE_TEXT, model.If))

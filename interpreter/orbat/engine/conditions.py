@@ -1,0 +1,109 @@
+"""Compiles conditions."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from orbat.engine import selections
+from orbat.engine.compiler import Compiler
+from orbat.engine.picks import Frame, Pick, Picks, Test
+from orbat.model import expressions as model
+from orbat.model.things import Thing
+
+SIGNS: dict[str, Callable[[Any, Any], bool]] = {
+    "≤": operator.le,
+    "≥": operator.ge,
+    "<": operator.lt,
+    ">": operator.gt,
+    "=": operator.eq,
+    "≠": operator.ne,
+}
+
+
+def truth(node: model.Truth, compiler: Compiler) -> Test:
+    value = node.value
+    if isinstance(value, Thing):
+        return lambda pick, frame: bool(frame.muster.settings[value])
+    return lambda pick, frame: value
+
+
+def comparison(node: model.Comparison, compiler: Compiler) -> Test:
+    compile_side = compiler.value if node.sign in ("=", "≠") else compiler.number
+    holds, left, right = SIGNS[node.sign], compile_side(node.left), compile_side(node.right)
+    return lambda pick, frame: holds(left(pick, frame), right(pick, frame))
+
+
+def logic(node: model.Logic, compiler: Compiler) -> Test:
+    """Each stops as soon as its answer is known, so a condition can guard a division."""
+    tests = [compiler.condition(operand) for operand in node.operands]
+    first, last = tests[0], tests[-1]
+    match node.operator:
+        case "and":
+            return lambda pick, frame: all(test(pick, frame) for test in tests)
+        case "or":
+            return lambda pick, frame: any(test(pick, frame) for test in tests)
+        case "not":
+            return lambda pick, frame: not first(pick, frame)
+        case "when":
+            return lambda pick, frame: not last(pick, frame) or first(pick, frame)
+        case "unless":
+            return lambda pick, frame: last(pick, frame) or first(pick, frame)
+        case "if":
+            return lambda pick, frame: (tests[1] if first(pick, frame) else last)(pick, frame)
+
+    def defined(pick: Pick, frame: Frame) -> bool:
+        frame.muster.spend(selections.BLOCK_STEPS)
+        return first(pick, frame)
+
+    return defined
+
+
+def exists(node: model.Exists, compiler: Compiler) -> Test:
+    found = node.picks
+    if isinstance(found, model.Narrowed) and isinstance(found.picks, model.Place):
+        labels, locate = selections.plain_labels(found.by, compiler), selections.locator(found.picks)
+        if labels and found.how == "is":
+            return lambda pick, frame: not labels.isdisjoint(locate(pick, frame).plan.labels)
+        if labels and found.how == "with":
+            return lambda pick, frame: _has(locate(pick, frame), labels, frame)
+    picks = compiler.selection(found)
+    return lambda pick, frame: bool(picks(pick, frame))
+
+
+def _has(holder: Pick, labels: frozenset[Thing], frame: Frame) -> bool:
+    frame.muster.spend(len(holder.inside))
+    return any(not labels.isdisjoint(each.plan.labels) for each in holder.inside)
+
+
+def matches(node: model.Matches, compiler: Compiler) -> Test:
+    left, right = compiler.selection(node.left), compiler.selection(node.right)
+    return lambda pick, frame: _make_up(left(pick, frame)) == _make_up(right(pick, frame))
+
+
+def _make_up(picks: Picks) -> Counter[Thing]:
+    """How many of each entry one bearer has, so that ten spears for ten models match one for one."""
+    counted: Counter[Thing] = Counter()
+    for pick in picks:
+        per_model = pick.option.per_model and pick.parent
+        counted[pick.plan.thing] += (
+            max(1, pick.number // pick.parent.size) if per_model and pick.parent else pick.number
+        )
+    return counted
+
+
+def visits(node: model.Each, compiler: Compiler) -> Callable[[Pick, Frame], Iterator[tuple[Pick, Frame]]]:
+    picks, variable = compiler.selection(node.picks), node.variable
+
+    def run(pick: Pick, frame: Frame) -> Iterator[tuple[Pick, Frame]]:
+        for visited in picks(pick, frame):
+            inner = selections.entering(visited, frame)
+            yield visited, inner.binding({**frame.bound, variable: visited}) if variable else inner
+
+    return run
+
+
+def each(node: model.Each, compiler: Compiler) -> Test:
+    visit, test = visits(node, compiler), compiler.condition(node.test)
+    # Every pick is tried, so that one which cannot be worked out is never hidden behind one that fails.
+    return lambda pick, frame: all([test(*visited) for visited in visit(pick, frame)])  # noqa: C419

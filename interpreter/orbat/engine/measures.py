@@ -1,0 +1,155 @@
+"""Compiles the measures, which turn a selection into a number."""
+
+from collections.abc import Callable
+
+from orbat.common.numbers import Exact, divide
+from orbat.engine import ledger, selections
+from orbat.engine.compiler import Compiler
+from orbat.engine.picks import Frame, Pick, Picks, Reckon, Select
+from orbat.model import expressions as model
+from orbat.model.things import Thing
+
+
+def measure(node: model.Measure, compiler: Compiler) -> Reckon:
+    if node.what == "cost":
+        return _cost(node.picks, compiler.ruleset.currencies.index(node.dimension), compiler)
+    if node.what == "models" and isinstance(node.picks, model.Place):
+        return _models_of_one(node.picks)
+    picks = compiler.selection(node.picks)
+    if node.what == "count":
+        return lambda pick, frame: sum(picks(pick, frame).values())
+    if node.what == "price":
+        return lambda pick, frame: sum([ledger.price(each, 0) for each in picks(pick, frame)])
+    if node.what == "list price":
+        return lambda pick, frame: sum(map(ledger.list_price, picks(pick, frame)))
+    if node.what == "units":
+        return lambda pick, frame: units(picks(pick, frame), frame)
+    return lambda pick, frame: models(picks(pick, frame), frame)
+
+
+def units(picks: Picks, frame: Frame) -> int:
+    return sum(selections.outermost(picks, lambda each: each.plan.is_unit, frame).values())
+
+
+def models(picks: Picks, frame: Frame) -> int:
+    return sum(each.models * number for each, number in _cover(picks, None, frame, {}).items())
+
+
+def cost(picks: Picks, currency: int, frame: Frame) -> Exact:
+    return _cost_of(_cover(picks, None, frame, {}), currency)
+
+
+def _models_of_one(place: model.Place) -> Reckon:
+    locate = selections.locator(place)
+
+    def run(pick: Pick, frame: Frame) -> int:
+        holder = locate(pick, frame)
+        frame.muster.spend(len(holder.inside))
+        inside = 0
+        for each in holder.inside:
+            if each.models:
+                inside += each.models * each.total
+        return holder.models + inside // holder.total
+
+    return run
+
+
+def _cost_of(covered: Picks, currency: int) -> Exact:
+    return sum(ledger.price(each, currency) * each.size * number for each, number in covered.items())
+
+
+def _cover(picks: Picks, category: Thing | None, frame: Frame, covered: Picks) -> Picks:
+    """Adds the picks and all inside them, each once. With a category, only what is charged to it."""
+    for holder, number in picks.items():
+        frame.muster.spend(1 + len(holder.inside))
+        for each in (holder, *holder.inside):
+            if category is None or ledger.category(each, _view_of(holder, category, frame)) is category:
+                covered[each] = max(each.total * number // holder.total, covered.get(each, 0))
+    return covered
+
+
+def _view_of(holder: Pick, category: Thing, frame: Frame) -> Frame:
+    """The outermost view in which the pick is charged to the category, as it was when it was selected."""
+    if ledger.category(holder, frame) is category:
+        return frame
+    found, force = frame.army.root.frame, holder.force
+    while force is not None and force.parent:
+        if ledger.category(holder, force.frame) is category:
+            found = force.frame
+        force = force.parent.force
+    return found
+
+
+def _cost(node: model.Selection, currency: int, compiler: Compiler) -> Reckon:
+    if isinstance(node, model.Place):
+        locate = selections.locator(node)
+
+        def of_one(pick: Pick, frame: Frame) -> Exact:
+            holder = locate(pick, frame)
+            frame.muster.spend(len(holder.inside))
+            return divide(ledger.cost_of_all(holder, currency), holder.total)
+
+        return of_one
+    parts = _parts(node, compiler)
+
+    def of_parts(pick: Pick, frame: Frame) -> Exact:
+        covered: Picks = {}
+        for category, picks in parts.items():
+            _cover(picks(pick, frame), category, frame, covered)
+        return _cost_of(covered, currency)
+
+    if not isinstance(node, model.Named) or None in parts:
+        return of_parts
+
+    def of_categories(pick: Pick, frame: Frame) -> Exact:
+        # While prices are still being found, adding up every category could go round in a circle.
+        if not frame.muster.priced:
+            return of_parts(pick, frame)
+        totals = ledger.category_totals(frame, currency)
+        return sum([totals.get(category, 0) for category in parts])
+
+    return of_categories
+
+
+def _parts(node: model.Selection, compiler: Compiler) -> dict[Thing | None, Select]:
+    """The selection split by the category that each part comes from, or None for a part taken whole."""
+    if node not in compiler.shortcuts:
+        compiler.shortcuts[node] = _split(node, compiler)
+    parts: dict[Thing | None, Select] = compiler.shortcuts[node]
+    return parts
+
+
+def _split(node: model.Selection, compiler: Compiler) -> dict[Thing | None, Select]:
+    members: list[dict[Thing | None, Select]] = []
+    match node:
+        case model.Named() if categories := frozenset(
+            each for each in node.things if each.sort == "category"
+        ):
+            members = [
+                {category: _listed(selections.charged, frozenset([category]))} for category in categories
+            ]
+            if labels := node.things - categories:
+                members.append({None: compiler.selection(model.Named(node.span, labels))})
+            if not categories.isdisjoint(compiler.ruleset.second_categories):
+                members.append({None: _listed(selections.also_counted, categories)})
+        case model.Either():
+            members = [_parts(member, compiler) for member in node.members]
+        case model.Narrowed() | model.Where() if set(inner := _parts(node.picks, compiler)) != {None}:
+            members = [
+                {category: selections.narrowing(picks, node, compiler)} for category, picks in inner.items()
+            ]
+        case _:
+            members = [{None: compiler.selection(node)}]
+    keys = dict.fromkeys(key for member in members for key in member)
+    return {key: selections.joined([member[key] for member in members if key in member]) for key in keys}
+
+
+def _listed(find: Callable[[frozenset[Thing], Frame], list[Pick]], categories: frozenset[Thing]) -> Select:
+    def run(pick: Pick, frame: Frame) -> Picks:
+        key = (find, categories)
+        if key not in frame.memo:
+            frame.memo[key] = {each: each.total for each in find(categories, frame)}
+        found: Picks = frame.memo[key]
+        return found
+
+    return run

@@ -1,0 +1,320 @@
+"""An entry's sheet compiled for use, with what can stand under it. Each is made when first needed."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TypeVar
+
+from attrs import frozen
+
+from orbat.common.numbers import Exact
+from orbat.common.words import fold
+from orbat.engine import arithmetic, conditions, measures, selections
+from orbat.engine.compiler import Builder, Compiler
+from orbat.engine.decisions import Rivals, rivals
+from orbat.engine.picks import Frame, Pick, Reckon, Select, Tell, Test
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.ruleset import C, Ruleset, Sheet, Tiers
+from orbat.model.things import PLAIN, POINTS, Thing, Value
+
+V = TypeVar("V")
+
+_BUILDERS: dict[type[model.Node], Builder] = {
+    model.Named: selections.named,
+    model.Place: selections.place,
+    model.Either: selections.either,
+    model.Narrowed: selections.narrowed,
+    model.Where: selections.where,
+    model.Related: selections.related,
+    model.Measure: measures.measure,
+    model.Literal: arithmetic.literal,
+    model.AgreedLimit: arithmetic.agreed_limit,
+    model.Usual: arithmetic.usual,
+    model.SettingValue: arithmetic.setting,
+    model.Stat: arithmetic.stat,
+    model.Arithmetic: arithmetic.arithmetic,
+    model.Per: arithmetic.per,
+    model.Gathered: arithmetic.gathered,
+    model.If: arithmetic.conditional,
+    model.Truth: conditions.truth,
+    model.Comparison: conditions.comparison,
+    model.Logic: conditions.logic,
+    model.Exists: conditions.exists,
+    model.Matches: conditions.matches,
+    model.Each: conditions.each,
+}
+
+
+class Planner:
+    """A ruleset compiled once, for any number of rosters."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset = ruleset
+        self.compiler = Compiler(ruleset, _BUILDERS)
+        self.free: tuple[Exact, ...] = (0,) * len(ruleset.currencies)
+        self._plans: dict[tuple[Sheet, tuple[clauses.Clause, ...]], Plan] = {}
+        self.army = Option(self, ruleset.main.army)
+
+    @cached_property
+    def has_teams(self) -> bool:
+        """Whether any force is a whole army of its own."""
+        return any(sheet.whole for book in self.ruleset.books.values() for sheet in book.sheets.values())
+
+    def plan(self, sheet: Sheet, block: tuple[clauses.Clause, ...] = ()) -> "Plan":
+        if (sheet, block) not in self._plans:
+            self._plans[sheet, block] = Plan(self, sheet, block)
+        return self._plans[sheet, block]
+
+    def test(self, clause: clauses.Clause) -> Test | None:
+        return self.compiler.condition(clause.when) if clause.when else None
+
+    def pricing(self, costs: Tiers[clauses.Cost], currency: str) -> Rivals[clauses.Cost, Exact]:
+        return self.figures(costs, lambda cost: cost.price.get(currency), 0)
+
+    def figures(
+        self, tiers: Tiers[C], figure_of: Callable[[C], model.Quantity | None], default: V
+    ) -> Rivals[C, Exact | V]:
+        def value(clause: C) -> tuple[Callable[[Pick, Frame], Exact | V], bool]:
+            if (figure := figure_of(clause)) is None:
+                return (lambda pick, frame: default), False
+            return self.compiler.number(figure), "usual" in self.compiler.needs(figure)
+
+        return rivals(tiers, self.compiler, value)
+
+
+@frozen
+class Change:
+    clause: clauses.StatChange
+    when: Test | None
+    picks: Select
+    value: Tell
+    needs_usual: bool
+
+
+class Terms:
+    """An offer, compiled. Where `one_is_fine`, taking a single thing needs no more checking."""
+
+    __slots__ = ("least", "most", "offer", "one_is_fine", "when")
+
+    def __init__(self, offer: clauses.Offer, planner: Planner) -> None:
+        self.offer = offer
+        self.when = planner.test(offer)
+        self.least = planner.compiler.number(offer.least) if offer.least else None
+        self.most = planner.compiler.number(offer.most) if offer.most else None
+        least, most = arithmetic.constant(offer.least), arithmetic.constant(offer.most)
+        self.one_is_fine = (
+            all(bound is None or bound.dimension == PLAIN for bound in (offer.least, offer.most))
+            and (offer.least is None or (least is not None and least <= 1))
+            and (offer.most is None or (most is not None and most >= 1))
+            and not (offer.given_up or (offer.apart and offer.must))
+        )
+
+
+class Option:
+    """An entry under one holder. `offered_by` permit it; `counted_by` also has those that only count it."""
+
+    def __init__(self, planner: Planner, sheet: Sheet, category: Thing | None = None) -> None:
+        self._planner = planner
+        self.sheet = sheet
+        self.category = category
+        self.offered_by: list[Terms] = []
+        self.counted_by: list[Terms] = []
+        self.listings: list[tuple[clauses.Offer, clauses.Choice]] = []
+        self.per_model = False
+        self.included = False
+        self.swap: tuple[clauses.Offer, clauses.Choice] | None = None
+        self.may_charge = bool(category or sheet.charges or sheet.thing.sort == "force")
+
+    @property
+    def name(self) -> str:
+        return self.sheet.thing.name + (f" as {self.category.name}" if self.category else "")
+
+    @cached_property
+    def plan(self) -> "Plan":
+        return self._planner.plan(
+            self.sheet, tuple(clause for offer, _ in self.listings for clause in offer.block)
+        )
+
+    @cached_property
+    def possible_categories(self) -> frozenset[Thing]:
+        labels = (label.thing for tier in (*self.sheet.categories, *self.sheet.charges) for label in tier)
+        return frozenset([self.category] if self.category else labels)
+
+    @cached_property
+    def costs(self) -> Tiers[clauses.Cost]:
+        """The prices that the offers set, nearest first, and then the entry's own."""
+        at = [
+            clauses.Cost(choice.span, choice.price, when=offer.when and _at_parent(offer.when))
+            for offer, choice in self.listings
+            if choice.price is not None
+        ]
+        return (*((cost,) for cost in at), *self.sheet.costs)
+
+    @cached_property
+    def pricing(self) -> list[Rivals[clauses.Cost, Exact]]:
+        return [self._planner.pricing(self.costs, currency) for currency in self._planner.ruleset.currencies]
+
+    @cached_property
+    def prices(self) -> tuple[Exact | None, ...]:
+        """By currency; None where it depends on the roster."""
+        return tuple(_fixed_price(self.costs, currency) for currency in self._planner.ruleset.currencies)
+
+    @cached_property
+    def needs_supplies(self) -> bool:
+        return bool(self.included or self.swap or self.sheet.brings)
+
+    @cached_property
+    def one_by_one(self) -> bool:
+        """Whether each of several must be a pick of its own, because later ones may cost more."""
+        figures = (part for tier in self.costs for cost in tier for part in (cost.when, *cost.price.values()))
+        nodes = model.everything_in(*figures)
+        return any(isinstance(node, model.Narrowed) and node.how == "earlier" for node in nodes)
+
+
+def _at_parent(test: model.Condition) -> model.Condition:
+    return model.Each(test.span, None, model.Place(test.span, "parent"), test)
+
+
+def _fixed_price(costs: Tiers[clauses.Cost], currency: str) -> Exact | None:
+    if not costs:
+        return 0
+    cost = costs[0][0]
+    return None if cost.when else arithmetic.constant(cost.price[currency]) if currency in cost.price else 0
+
+
+def _fixed_category(labels: Tiers[clauses.Label]) -> Thing | None:
+    return labels[0][0].thing if labels else None
+
+
+class Plan:
+    def __init__(self, planner: Planner, sheet: Sheet, block: tuple[clauses.Clause, ...]) -> None:
+        compiler = planner.compiler
+        self._planner = planner
+        self.sheet, self.thing, self.name, self.sort = sheet, sheet.thing, sheet.thing.name, sheet.thing.sort
+        self.labels = sheet.kinds | {sheet.thing}
+        self.is_unit, self.is_force, self.sized = self.sort == "unit", self.sort == "force", sheet.sized
+        self.army = planner.ruleset.books[sheet.whole].army if sheet.whole else None
+        sheets = [sheet, *([self.army] if self.army else [])]
+
+        def said(own: Callable[[Sheet], Iterable[C]], sort: type[C]) -> list[C]:
+            return [
+                *(each for each in block if isinstance(each, sort)),
+                *(each for part in sheets for each in own(part)),
+            ]
+
+        self.rules = [
+            (rule, planner.test(rule), compiler.condition(rule.test))
+            for rule in said(lambda s: s.rules, clauses.Rule)
+        ]
+        self.terms = [Terms(offer, planner) for offer in said(lambda s: s.offers, clauses.Offer)]
+        self.required = [terms for terms in self.terms if terms.offer.must]
+        self.has_conditional_offers = any(terms.when for terms in self.terms)
+        self._has = said(lambda s: s.has, clauses.Including)
+        self.brings = sheet.brings
+        self.questions = [
+            (each, compiler.condition(each.when)) for each in (*self._has, *self.brings) if each.when
+        ]
+        self.shows = said(lambda s: s.shows, clauses.Show)
+        self.conditional_kinds = [
+            (each, compiler.condition(each.when)) for each in sheet.conditional_kinds if each.when
+        ]
+        self.set_limits: list[tuple[clauses.SetLimit, Test | None, Reckon, bool]] = [
+            (limit, planner.test(limit), compiler.number(limit.value), part is sheet)
+            for part in sheets
+            for limit in part.set_limits
+        ]
+        self.list_price = _fixed_price(sheet.costs, POINTS)
+        self.charged_to = _fixed_category(sheet.charges)
+        self.top_category = _fixed_category(sheet.categories) or self.charged_to
+        self.shifts_category = any(
+            label.when for tier in (*sheet.categories, *sheet.charges) for label in tier
+        )
+        self.stat_changes: dict[Thing, list[Change]] = {}
+        for change in said(lambda s: s.stat_changes, clauses.StatChange):
+            picks, value = compiler.selection(change.picks), compiler.value(change.value)
+            compiled = Change(
+                change, planner.test(change), picks, value, "usual" in compiler.needs(change.value)
+            )
+            self.stat_changes.setdefault(change.stat, []).append(compiled)
+
+    @cached_property
+    def pricing(self) -> Rivals[clauses.Cost, Exact]:
+        return self._planner.pricing(self.sheet.costs, POINTS)
+
+    @cached_property
+    def categories(self) -> Rivals[clauses.Label, Thing | None]:
+        return self._labelled(self.sheet.categories)
+
+    @cached_property
+    def charges(self) -> Rivals[clauses.Label, Thing | None]:
+        return self._labelled(self.sheet.charges)
+
+    def _labelled(self, tiers: Tiers[clauses.Label]) -> Rivals[clauses.Label, Thing | None]:
+        return rivals(tiers, self._planner.compiler, lambda label: ((lambda pick, frame: label.thing), False))
+
+    @cached_property
+    def profile(self) -> dict[Thing, list[tuple[Value, Test | None]]]:
+        profile: dict[Thing, list[tuple[Value, Test | None]]] = {}
+        for line in self.sheet.profile:
+            profile.setdefault(line.stat, []).append((line.value, self._planner.test(line)))
+        return profile
+
+    @cached_property
+    def has(self) -> list[tuple[clauses.Including, Option]]:
+        return [(included, self.options[included.entry, None]) for included in self._has]
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether what it comes with is always just one of each, for each model."""
+        return not any(each.when or each.number or option.sheet.brings for each, option in self.has) and len(
+            {option for _, option in self.has}
+        ) == len(self.has)
+
+    @cached_property
+    def options(self) -> dict[tuple[Thing, Thing | None], Option]:
+        """All that it comes with or may take, by entry and by the category that an offer lets it take."""
+        options: dict[tuple[Thing, Thing | None], Option] = {}
+        own_offers = set(self.army.offers) if self.army else set()
+
+        def option(entry: Thing, category: Thing | None, book: Thing) -> Option:
+            if (entry, category) not in options:
+                options[entry, category] = Option(
+                    self._planner, self._planner.ruleset.books[book].sheets[entry], category
+                )
+            return options[entry, category]
+
+        for terms in self.terms:
+            offer = terms.offer
+            book = self.army.book if self.army and offer in own_offers else self.sheet.book
+            for choice in offer.choices:
+                listed = option(choice.thing, choice.category, choice.book or book)
+                listed.per_model = listed.per_model if listed.listings else offer.each_model
+                listed.swap = (offer, choice) if offer.given_up else listed.swap
+                listed.listings.append((offer, choice))
+                listed.offered_by.append(terms)
+        for included in self._has:
+            book = self.army.book if self.army and included in self.army.has else self.sheet.book
+            given = option(included.entry, None, book)
+            given.included = True
+            given.per_model = given.per_model if given.listings else self.sized
+        for (entry, category), each in options.items():
+            plain = options.get((entry, None)) if category else None
+            each.counted_by = [*each.offered_by, *(plain.offered_by if plain else ())]
+            each.listings += plain.listings if plain else []
+        return options
+
+    @cached_property
+    def names(self) -> dict[str, list[Option]]:
+        """The options by folded name. An entry's own name hides another's `aka`."""
+        names: dict[str, list[Option]] = {}
+        akas: dict[str, list[Option]] = {}
+        for option in self.options.values():
+            suffix = f" as {option.category.name}" if option.category else ""
+            names.setdefault(fold(option.name), []).append(option)
+            for aka in dict.fromkeys(fold(aka + suffix) for aka in option.sheet.akas):
+                akas.setdefault(aka, []).append(option)
+        return akas | names
+
+    def stray(self, sheet: Sheet) -> Option:
+        """The option for an entry, also where nothing here offers it."""
+        return self.options.get((sheet.thing, None)) or Option(self._planner, sheet)

@@ -1,0 +1,270 @@
+"""Compiles selections. Each gives a fresh or remembered dict that its user must not change."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from operator import attrgetter
+
+from orbat.engine import ledger
+from orbat.engine.compiler import Compiler
+from orbat.engine.picks import Frame, Pick, Picks, Select, Unworkable
+from orbat.model import expressions as model
+from orbat.model.things import Thing
+
+_IN_ROSTER_ORDER = attrgetter("index")
+# Entering a pick's block costs about as much time as looking at this many picks.
+BLOCK_STEPS = 4
+
+
+def plain_labels(node: model.Selection, compiler: Compiler) -> frozenset[Thing] | None:
+    """The things named, if a pick's entry and kinds alone say whether it is one of them."""
+    if isinstance(node, model.Named) and node.things.isdisjoint(compiler.ruleset.conditional_kinds):
+        return None if any(thing.sort == "category" for thing in node.things) else node.things
+    return None
+
+
+def locator(node: model.Place) -> Callable[[Pick, Frame], Pick]:
+    word = node.word
+    if isinstance(word, Thing):
+        return lambda pick, frame: frame.bound[word]
+    return {"this": _this, "parent": _parent, "unit": _unit, "force": _force, "army": _army}[word]
+
+
+def _this(pick: Pick, frame: Frame) -> Pick:
+    return pick
+
+
+def _parent(pick: Pick, frame: Frame) -> Pick:
+    if pick.parent is None:
+        raise Unworkable("the army has no parent")
+    return pick.parent
+
+
+def _unit(pick: Pick, frame: Frame) -> Pick:
+    if pick.unit is None:
+        raise Unworkable(f"{pick.plan.name} is not in a unit")
+    return pick.unit
+
+
+def _force(pick: Pick, frame: Frame) -> Pick:
+    return pick.force or frame.army.home
+
+
+def _army(pick: Pick, frame: Frame) -> Pick:
+    return frame.army.root
+
+
+def place(node: model.Place, compiler: Compiler) -> Select:
+    locate = locator(node)
+    return lambda pick, frame: {locate(pick, frame): 1}
+
+
+def named(node: model.Named, compiler: Compiler) -> Select:
+    things = node.things
+    categories = frozenset(thing for thing in things if thing.sort == "category")
+    labels = things - categories
+    conditional = labels & compiler.ruleset.conditional_kinds
+
+    def run(pick: Pick, frame: Frame) -> Picks:
+        found: list[Pick] = []
+        by_plan = frame.army.by_plan
+        for plan, picks in by_plan.items():
+            if not labels.isdisjoint(plan.labels):
+                found += picks
+            elif conditional and plan.conditional_kinds:
+                found += [each for each in picks if _is_for_now(each, conditional)]
+        if categories:
+            found += charged(categories, frame)
+            found += also_counted(categories, frame)
+        frame.muster.spend(len(by_plan) + len(found))
+        found.sort(key=_IN_ROSTER_ORDER)
+        return {each: each.total for each in found}
+
+    return run
+
+
+def _is_for_now(pick: Pick, kinds: frozenset[Thing]) -> bool:
+    return any(
+        pick.frame.muster.once(
+            (pick, label),
+            partial(test, pick, pick.frame),
+            f"whether {pick.plan.name} is {label.thing.name}",
+        )
+        for label, test in pick.plan.conditional_kinds
+        if label.thing in kinds
+    )
+
+
+def charged(categories: frozenset[Thing], frame: Frame) -> list[Pick]:
+    """The picks at which a charge to one of these categories begins."""
+    frame.muster.spend(len(frame.view.inside))
+    return [
+        pick
+        for pick in frame.view.inside
+        if not categories.isdisjoint(pick.option.possible_categories)
+        and (category := ledger.category(pick, frame)) in categories
+        and pick.parent
+        and ledger.category(pick.parent, frame) is not category
+    ]
+
+
+def also_counted(categories: frozenset[Thing], frame: Frame) -> list[Pick]:
+    """The picks that count in one of these through `is`. A force with a category keeps its own out."""
+    return [
+        pick
+        for pick in frame.view.inside
+        if (
+            not categories.isdisjoint(pick.plan.labels)
+            or (pick.plan.conditional_kinds and _is_for_now(pick, categories))
+        )
+        and pick.parent
+        and ledger.closing_force(pick.parent, frame) is None
+    ]
+
+
+def either(node: model.Either, compiler: Compiler) -> Select:
+    return joined([compiler.selection(member) for member in node.members])
+
+
+def joined(members: list[Select]) -> Select:
+    def run(pick: Pick, frame: Frame) -> Picks:
+        found: Picks = {}
+        for member in members:
+            for each, number in member(pick, frame).items():
+                found[each] = max(number, found.get(each, 0))
+            frame.muster.spend(BLOCK_STEPS + len(found))
+        return {each: found[each] for each in sorted(found, key=_IN_ROSTER_ORDER)}
+
+    return run if len(members) > 1 else members[0]
+
+
+def narrowed(node: model.Narrowed, compiler: Compiler) -> Select:
+    labels = plain_labels(node.picks, compiler)
+    if labels is None or node.how != "in" or not isinstance(node.by, model.Place):
+        return narrowing(compiler.selection(node.picks), node, compiler)
+    locate = locator(node.by)
+
+    def inside_one(pick: Pick, frame: Frame) -> Picks:
+        holder = locate(pick, frame)
+        frame.muster.spend(len(holder.inside))
+        return {
+            each: each.total // holder.total
+            for each in holder.inside
+            if not labels.isdisjoint(each.plan.labels)
+        }
+
+    return inside_one
+
+
+def narrowing(picks: Select, node: model.Narrowed | model.Where, compiler: Compiler) -> Select:
+    """`picks` narrowed as the node says. They need not be the node's own: a measure narrows in parts."""
+    if isinstance(node, model.Where):
+        test = compiler.condition(node.test)
+        return lambda pick, frame: {
+            each: number for each, number in picks(pick, frame).items() if test(each, entering(each, frame))
+        }
+    by = compiler.selection(node.by)
+    if node.how in ("in", "own"):
+        return _inside(picks, by, attrgetter("children" if node.how == "own" else "inside"))
+    keep = _KEEP[node.how]
+
+    def run(pick: Pick, frame: Frame) -> Picks:
+        found, others = picks(pick, frame), by(pick, frame)
+        frame.muster.spend(BLOCK_STEPS + len(found))
+        return {
+            each: kept for each, number in found.items() if (kept := keep(each, number, others, frame)) > 0
+        }
+
+    return run
+
+
+def _holds(holder: Pick, others: Picks, frame: Frame) -> bool:
+    frame.muster.spend(len(holder.inside))
+    return not others.keys().isdisjoint(holder.inside)
+
+
+_KEEP: dict[str, Callable[[Pick, int, Picks, Frame], int]] = {
+    "with": lambda pick, number, others, frame: number * _holds(pick, others, frame),
+    "without": lambda pick, number, others, frame: number * (not _holds(pick, others, frame)),
+    "is": lambda pick, number, others, frame: number * (pick in others),
+    "except": lambda pick, number, others, frame: number - others.get(pick, 0),
+    "earlier": lambda pick, number, others, frame: number * all(pick.index < each.index for each in others),
+}
+
+
+def _inside(picks: Select, holders: Select, contents: Callable[[Pick], list[Pick]]) -> Select:
+    def run(pick: Pick, frame: Frame) -> Picks:
+        found: Picks = {}
+        seen_from: dict[Pick, Picks] = {}
+        for holder, number in holders(pick, frame).items():
+            # In a force, a category means what it would if that force were the whole army.
+            view = holder.frame.view if holder.plan.is_force or holder.parent is None else frame.view
+            if view not in seen_from:
+                seen_from[view] = picks(
+                    pick, frame if view is frame.view else view.frame.binding(frame.bound)
+                )
+            candidates = seen_from[view]
+            frame.muster.spend(1 + len(contents(holder)))
+            for each in contents(holder):
+                if each in candidates:
+                    found[each] = max(
+                        min(candidates[each], each.total * number // holder.total), found.get(each, 0)
+                    )
+        return found
+
+    return run
+
+
+def entering(pick: Pick, frame: Frame) -> Frame:
+    """The frame of the pick's own block, with the names that `each` has given so far."""
+    frame.muster.spend(BLOCK_STEPS)
+    inner = pick.frame
+    if inner.army is not frame.army and not pick.plan.is_force:
+        # A rule about a team keeps looking at the team, also from a pick in one member's army.
+        inner = frame.army.root.frame
+    return inner.binding(frame.bound)
+
+
+def where(node: model.Where, compiler: Compiler) -> Select:
+    return narrowing(compiler.selection(node.picks), node, compiler)
+
+
+def related(node: model.Related, compiler: Compiler) -> Select:
+    picks, sort = compiler.selection(node.picks), node.how
+    if sort != "copies":
+        return lambda pick, frame: outermost(picks(pick, frame), lambda each: each.plan.sort == sort, frame)
+
+    def copies(pick: Pick, frame: Frame) -> Picks:
+        entries = frozenset(each.plan.thing for each in picks(pick, frame))
+        if entries not in frame.memo:
+            by_plan = frame.army.by_plan
+            found = [each for plan, same in by_plan.items() if plan.thing in entries for each in same]
+            frame.muster.spend(len(by_plan) + len(found))
+            frame.memo[entries] = {each: each.total for each in sorted(found, key=_IN_ROSTER_ORDER)}
+        same_entries: Picks = frame.memo[entries]
+        return same_entries
+
+    return copies
+
+
+def outermost(picks: Picks, wanted: Callable[[Pick], bool], frame: Frame) -> Picks:
+    """The wanted picks at or below these that are inside no other such."""
+    found: Picks = {}
+
+    def descend(level: Iterable[Pick], top: Pick, number: int) -> None:
+        for pick in level:
+            if wanted(pick):
+                found[pick] = max(pick.total * number // top.total, found.get(pick, 0))
+            elif pick.children:
+                descend(pick.children, top, number)
+
+    for top, number in picks.items():
+        frame.muster.spend(1 + len(top.inside))
+        descend((top,), top, number)
+    return {pick: number for pick, number in found.items() if not _below_one_of(pick, found)}
+
+
+def _below_one_of(pick: Pick, others: Picks) -> bool:
+    above = pick.parent
+    while above is not None and above not in others:
+        above = above.parent
+    return above is not None

@@ -1,0 +1,66 @@
+"""A pick's stats: its profile, as the picks that `set` them have changed it."""
+
+from typing import TYPE_CHECKING
+
+from orbat.engine.picks import Pick, Unworkable
+from orbat.model.things import Thing, Value
+
+if TYPE_CHECKING:
+    from orbat.engine.plans import Change
+
+
+def stat_of(pick: Pick, stat: Thing) -> Value | None:
+    return pick.frame.muster.once(
+        (pick, stat), lambda: _work_out(pick, stat), f"{stat.name} of {pick.plan.name}"
+    )
+
+
+def _work_out(pick: Pick, stat: Thing) -> Value | None:
+    """Changes that name a value come first, then those built on `usual`, in the rulebook's order."""
+    printed = (
+        value for value, when in pick.plan.profile.get(stat, ()) if when is None or when(pick, pick.frame)
+    )
+    value = next(printed, None)
+    changes = [
+        (change, source)
+        for change, source in _changes(pick, stat).get(pick, ())
+        if change.when is None or change.when(source, source.frame)
+    ]
+    outright = {
+        change.value(source, source.frame): source for change, source in changes if not change.needs_usual
+    }
+    if len(outright) > 1:
+        names = " and ".join(source.plan.name for source in outright.values())
+        raise Unworkable(f"{names} set {stat.name} of {pick.plan.name} differently")
+    value = next(iter(outright), value)
+    for change, source in changes:
+        for _ in range(_times(source, pick) if change.needs_usual else 0):
+            if value is None:
+                raise Unworkable(f"{pick.plan.name} has no {stat.name} for {source.plan.name} to change")
+            pick.frame.muster.spend(1)
+            value = change.value(source, source.frame.replacing(value))
+    return value
+
+
+def _times(source: Pick, target: Pick) -> int:
+    """Two charms on a hero count twice; a shield for each model of a unit counts once."""
+    return max(1, source.total // (target.total * target.size)) if source is not target else 1
+
+
+def _changes(pick: Pick, stat: Thing) -> "dict[Pick, list[tuple[Change, Pick]]]":
+    root = pick
+    while root.parent:
+        root = root.parent
+
+    def work() -> "dict[Pick, list[tuple[Change, Pick]]]":
+        sources = [
+            (change, each) for each in (root, *root.inside) for change in each.plan.stat_changes.get(stat, ())
+        ]
+        sources.sort(key=lambda pair: (pair[0].clause.span.source.name, pair[0].clause.span.start))
+        by_target: dict[Pick, list[tuple[Change, Pick]]] = {}
+        for change, source in sources:
+            for target in change.picks(source, source.frame):
+                by_target.setdefault(target, []).append((change, source))
+        return by_target
+
+    return root.frame.muster.once(stat, work, f"whose {stat.name} is changed")

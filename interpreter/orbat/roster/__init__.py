@@ -1,0 +1,1 @@
+"""Roster text to orders: lines matched to what the rulebook offers."""

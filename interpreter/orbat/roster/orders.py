@@ -1,0 +1,38 @@
+"""What a roster asks for, once its lines are matched to the rulebook."""
+
+from attrs import define, field
+
+from orbat.common.findings import Finding
+from orbat.common.numbers import Exact
+from orbat.engine.plans import Option
+
+
+@define(eq=False)
+class Order:
+    """`number` is as written before the name, and `copies` is the 2 of `2x 15 Samurai`.
+
+    `stated` is a price that the player wrote, which is only ever compared.
+    """
+
+    option: Option
+    line: int | None
+    number: int | None = None
+    copies: int = 1
+    orders: list["Order"] = field(factory=list)
+    stated: Exact | None = None
+
+
+@define
+class HeaderLine:
+    key: str
+    value: str
+    line: int
+
+
+@define
+class Roster:
+    """`header` is by folded key. Any error among `findings` means that a line was not understood."""
+
+    header: dict[str, HeaderLine] = field(factory=dict)
+    orders: list[Order] = field(factory=list)
+    findings: list[Finding] = field(factory=list)
