@@ -1,0 +1,68 @@
+"""Writes to a terminal or a pipe. Users' text stays text, and colour is only for a terminal that wants it."""
+
+import codecs
+import io
+import os
+import sys
+from typing import TextIO
+
+import typer
+
+from orbat.common.words import printable
+
+_STAND_INS = {
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "×": "x",
+    "→": "->",
+    "█": "#",
+    "░": ".",
+    "│": "|",
+    "…": "...",
+    "·": "-",
+    "’": "'",
+}
+_STYLES = {"good": "green", "bad": "red", "doubt": "yellow"}
+
+
+def prepare_streams() -> None:
+    """A console that cannot show `≤` gets `<=`, and any other character that it lacks becomes `?`."""
+    codecs.register_error("orbat", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="orbat")
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(
+        _STAND_INS.get(character, "?") for character in error.object[error.start : error.end]
+    ), error.end
+
+
+class Console:
+    def __init__(self, stream: TextIO | None = None) -> None:
+        self._stream = stream or sys.stdout
+        self._coloured = (
+            self._stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        )
+
+    def line(self, *parts: str | tuple[str, str]) -> None:
+        """Each part is text, or text and a style: `good`, `bad`, `doubt`, `bold` or `dim`."""
+        text = "".join(printable(part) if isinstance(part, str) else self._styled(*part) for part in parts)
+        if self._coloured:
+            typer.echo(text.rstrip(), self._stream, color=True)
+        else:
+            self._stream.write(text.rstrip() + "\n")
+
+    def lines(self, text: str) -> None:
+        for line in text.split("\n"):
+            self.line(line)
+
+    def _styled(self, text: str, style: str) -> str:
+        if not self._coloured or not style:
+            return printable(text)
+        return typer.style(
+            printable(text), fg=_STYLES.get(style), bold=style == "bold" or None, dim=style == "dim" or None
+        )

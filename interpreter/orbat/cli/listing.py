@@ -1,0 +1,36 @@
+"""`orbat list`."""
+
+from orbat.cli.console import Console
+from orbat.common.words import listed
+from orbat.loading.shelf import Reference, bundled, find
+
+
+def list_books() -> None:
+    """Name the bundled rulebooks and house rules.
+
+    \b
+    Example:
+      orbat list
+    """
+    from orbat.loading.reader import grammar
+    from orbat.syntax.parser import parse
+    from orbat.syntax.tree import Heading
+
+    headings = {
+        name: statement
+        for name in bundled()
+        for statement in parse(find(Reference(name, None)).source, grammar()).statements
+        if isinstance(statement, Heading)
+    }
+    console, width = Console(), max(map(len, headings))
+    for word, title in (
+        ("rulebook", "Rulebooks, for -r or `Rulebook:`"),
+        ("variant", "House rules, for --with or `House rules:`"),
+    ):
+        console.line((title, "bold"))
+        for name, heading in headings.items():
+            if heading.word == word:
+                serves = f" (for {listed(base.text for base in heading.bases)})" if heading.bases else ""
+                console.line(f"  {name:<{width}}  {heading.title}", (serves, "dim"))
+        if word == "rulebook":
+            console.line()

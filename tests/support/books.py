@@ -1,0 +1,35 @@
+"""Rulebooks written inside a test, loaded without touching the disk."""
+
+from textwrap import dedent
+
+from orbat.checking.checker import Checker
+from orbat.common.problems import RulebookError
+from orbat.common.spans import Source
+from orbat.loading.reader import Reader
+from orbat.loading.shelf import Found, Reference, find
+
+
+def resolved(book, *variants, **others):
+    """The texts are the files `book`, `variant1`, `variant2`, … and those named by keyword."""
+    asked = {"book": book} | {f"variant{place}": text for place, text in enumerate(variants, 1)}
+    texts = asked | others
+
+    def finder(reference):
+        if reference.name not in texts or reference.folder:
+            return find(reference)
+        name = f"{reference.name}.orbat"
+        return Found(Source(name, dedent(texts[reference.name]).lstrip("\n"), name), None, None)
+
+    return Reader(finder).resolve([Reference(name, None) for name in asked])
+
+
+def checker(book, *variants, **others):
+    resolution = resolved(book, *variants, **others)
+    if resolution.ruleset is None:
+        raise RulebookError(resolution.problems)
+    return Checker(resolution.ruleset)
+
+
+def broken(outcome):
+    """The names of the broken rules, and the codes of the built-in checks that failed."""
+    return sorted({each.rule or each.code for each in outcome.findings if each.severity == "error"})
