@@ -1,0 +1,1 @@
+"""The bundled rulebooks, shipped inside the package."""

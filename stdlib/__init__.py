@@ -1,0 +1,1 @@
+"""The standard library, shipped inside the package."""
