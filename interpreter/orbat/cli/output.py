@@ -1,0 +1,77 @@
+"""Writes a command's output file: whole or not at all, and never over one of its inputs."""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+import typer
+
+from orbat.cli.console import Console
+
+
+def write_output(path: str | os.PathLike[str], data: bytes | str, inputs: Iterable[Path] = ()) -> None:
+    """Text is written as UTF-8. A failure is reported, and ends the command with status 2."""
+    stream_output(path, [data], inputs)
+
+
+def stream_output(
+    path: str | os.PathLike[str], parts: Iterable[bytes | str], inputs: Iterable[Path] = ()
+) -> None:
+    """Like `write_output`, for an output that is made piece by piece."""
+    ensure_writable(path, inputs)
+    try:
+        with _replacing(Path(path)) as stream:
+            for part in parts:
+                stream.write(part.encode(errors="replace") if isinstance(part, str) else part)
+    except OSError as error:
+        _refuse(path, str(error.strerror or error))
+
+
+def ensure_writable(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
+    """Refuses what is sure to fail, so that a long job can find out before it starts."""
+    if any(same_file(path, each) for each in inputs):
+        _refuse(path, "it is one of the files that this command reads. Choose another name")
+    folder = os.path.dirname(path) or "."
+    if os.path.isdir(path):
+        _refuse(path, "it is a folder. Name a file in it")
+    if not os.path.isdir(folder):
+        _refuse(path, f"there is no folder called {folder}")
+    if not os.access(path if os.path.exists(path) else folder, os.W_OK):
+        _refuse(path, os.strerror(errno.EACCES))
+
+
+def same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
+    """Also through links and other spellings, and for a file that is yet to be written."""
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    if path.exists() and not path.is_file():
+        # A pipe or a device is written to, not replaced.
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".orbat-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+        with suppress(OSError):
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _refuse(path: str | os.PathLike[str], why: str) -> NoReturn:
+    Console(sys.stderr).line(("error", "bad"), f": {os.fspath(path)} cannot be written: {why}.")
+    raise typer.Exit(2)
