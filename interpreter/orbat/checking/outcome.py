@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from attrs import field, frozen
 
+from orbat.checking.figures import shown
 from orbat.common.findings import UNDECIDED, Finding
 from orbat.common.numbers import Exact, divide, for_json
 from orbat.common.spans import Span
@@ -48,6 +49,7 @@ class Outcome:
             "limit": None if self.limit is None else for_json(self.limit),
             "costs": {currency: for_json(cost) for currency, cost in self.costs.items()},
             "categories": {category: for_json(cost) for category, cost in self.categories.items()},
+            "shown": dict(shown(self.army, self.planner)) if self.army and self.planner else {},
             "picks": [_pick(pick, currencies) for pick in self.army.children] if self.army else [],
             "findings": [_finding(finding, roster) for finding in self.findings],
         }

@@ -51,7 +51,7 @@ class Including(Clause):
 
 @frozen(eq=False, slots=False)
 class Text(Clause):
-    """`word` is `aka` or `note`."""
+    """`word` is `aka`, `id` or `note`."""
 
     word: str
     text: str

@@ -42,6 +42,7 @@ class Sheet:
     stat_changes: tuple[clauses.StatChange, ...] = ()
     shows: tuple[clauses.Show, ...] = ()
     akas: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
     notes: tuple[clauses.Text, ...] = ()
     bans: tuple[clauses.Ban, ...] = ()
     set_limits: tuple[clauses.SetLimit, ...] = ()

@@ -83,8 +83,8 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
             yield from _profile(statement, context)
         case tree.Limit():
             yield _limit(statement, context)
-        case tree.Remark(word="note"):
-            yield clauses.Text(span, "note", statement.text.text)
+        case tree.Remark():
+            yield clauses.Text(span, statement.word, statement.text.text)
         case tree.Offer():
             inner = context.at_pick()
             yield from offers.offer(

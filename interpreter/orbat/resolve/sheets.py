@@ -105,6 +105,7 @@ class Binder:
             stat_changes=said.all(clauses.StatChange),
             shows=said.all(clauses.Show),
             akas=tuple(aka.text for aka in said.all(clauses.Text, "aka")),
+            ids=tuple(each.text for each in said.all(clauses.Text, "id")),
             notes=said.all(clauses.Text, "note"),
             bans=said.all(clauses.Ban),
             set_limits=self._set_limits(said.said(clauses.SetLimit), entry),
