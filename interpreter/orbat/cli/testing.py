@@ -1,0 +1,73 @@
+"""`orbat test`."""
+
+import sys
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orbat.cli.console import Console
+from orbat.common.words import listed
+
+if TYPE_CHECKING:
+    from orbat.model.clauses import Rule
+    from orbat.testing.runner import Result
+
+
+def test(
+    books: Annotated[
+        list[str], typer.Argument(metavar="BOOK...", help="Rulebooks, variants, or folders of them.")
+    ],
+) -> None:
+    """Run the `test` blocks in rulebooks, and name the rules that no test breaks.
+
+    The exit status is 0 if all pass, 1 if some fail or there are none, and 2 if a file does not load.
+
+    \b
+    Examples:
+      orbat test my-army.orbat
+      orbat test nippon club-night
+      orbat test my-rulebooks/
+    """
+    from orbat.testing.runner import Runner
+
+    runner, console, passed, failed = Runner(), Console(), 0, 0
+    for result in runner.run(books):
+        if result.misses:
+            failed += 1
+            _print_failure(result, console)
+        else:
+            passed += 1
+    for error in runner.errors:
+        Console(sys.stderr).lines(f"{error}\n")
+    _print_unbroken(runner.coverage.unbroken(), console)
+    if runner.errors:
+        console.line(("Some files did not load, so their tests were not run.", "bad"))
+    elif not passed + failed:
+        console.line(
+            ('There are no tests. Add a block `test "name"` with a roster and `expect legal`.', "bad")
+        )
+    status = 2 if runner.errors else 1 if failed or not passed else 0
+    console.line((f"{passed} passed, {failed} failed", "bad" if status else "good"))
+    raise typer.Exit(status)
+
+
+def _print_failure(result: "Result", console: Console) -> None:
+    console.line(f"{result.span.where}: ", ("failed: ", "bad"), (result.name, "bold"))
+    for miss in result.misses:
+        console.line(f"  expected  {miss.expected}", (f"  (line {miss.span.line})", "dim"))
+        console.line(f"  actual    {miss.actual}")
+    for finding in result.findings:
+        if finding.code != "no-limit":
+            line = f"line {finding.line}: " if finding.line else ""
+            rule = f'"{finding.rule}": ' if finding.rule else ""
+            console.line(f"  {finding.severity:<8}  {line}{rule}{finding.message}")
+    console.line()
+
+
+def _print_unbroken(rules: list["Rule"], console: Console) -> None:
+    if rules:
+        console.line(("No test breaks these rules:", "doubt"))
+        for name, in_file in groupby(rules, lambda rule: rule.span.source.name):
+            console.line(f"  {name}: ", listed(f'"{rule.name}" (line {rule.span.line})' for rule in in_file))
+        console.line()

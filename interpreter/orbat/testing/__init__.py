@@ -1,0 +1,1 @@
+"""Runs the `test` blocks that authors write beside their rules."""
