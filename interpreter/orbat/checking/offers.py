@@ -127,7 +127,7 @@ def _amount(picks: list[Pick], terms: Terms, dimension: str, holder: Pick, plann
 def _measured(picks: list[Pick], choices: list[str], amount: str, terms: Terms, holder: Pick) -> str:
     name = holder.plan.name
     if not picks:
-        return f"{name} has no {listed(choices, 'or')}"
+        return f"{name} has no {listed(choices, 'or') or 'choice that it could make'}"
     taken = listed(dict.fromkeys(pick.option.name for pick in picks))
     if terms.offer.given_up:
         return f"{name} swaps for {taken}, and the number of swaps is {amount}"

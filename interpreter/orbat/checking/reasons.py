@@ -12,7 +12,8 @@ from orbat.engine.conditions import visits
 from orbat.engine.picks import Frame, Pick
 from orbat.engine.selections import locator
 from orbat.model import expressions as model
-from orbat.model.things import POINTS, Thing, Value, is_currency
+from orbat.model.ruleset import Setting
+from orbat.model.things import POINTS, Value, is_currency
 
 _MIRRORED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<", "=": "=", "≠": "≠"}
 _READINGS = (model.Measure, model.Stat, model.SettingValue, model.Gathered, model.AgreedLimit)
@@ -46,12 +47,10 @@ class Reasons:
                 return [Reason(ways[0].line, " Or: ".join(way.text for way in ways))]
             case model.Logic(operator="when" | "unless", operands=(rule, guard)):
                 scope = f" This applies {node.operator} {guard.span.text}."
-                if (
-                    isinstance(guard, model.Truth)
-                    and isinstance(guard.value, Thing)
-                    and node.operator == "unless"
-                ):
-                    scope = f" This applies unless the roster says `{guard.value.name}: yes`."
+                if node.operator == "unless" and (setting := self._setting(guard)):
+                    name = setting.thing.name
+                    scope = f" This applies unless the roster says `{name}: yes`."
+                    scope = f" The rules set {name} to no." if setting.fixed else scope
                 return [
                     Reason(reason.line, reason.text + scope) for reason in self.why_false(rule, pick, frame)
                 ]
@@ -152,6 +151,10 @@ class Reasons:
                 return f"{holder.plan.name} has {so_many(value, node.dimension, what)}"
         whose = f"For {pick.plan.name}, " if pick.parent else ""
         return f"{whose}`{node.span.text}` is {amount}{self._figures(node, pick, frame)}"
+
+    def _setting(self, node: model.Condition) -> Setting | None:
+        settings = self._compiler.ruleset.settings if isinstance(node, model.Truth) else ()
+        return next((each for each in settings if each.thing is getattr(node, "value", None)), None)
 
     def _holds(self, node: model.Condition, pick: Pick, frame: Frame) -> bool:
         return self._compiler.condition(node)(pick, frame)

@@ -24,8 +24,8 @@ def nearest(name: str, known: Iterable[str], most: int = 1) -> list[str]:
     return [by_folded[match] for match in get_close_matches(fold(name)[:100], by_folded, most, 0.65)]
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    return "".join(f"Did you mean {match}?" for match in nearest(name, known))
+def did_you_mean(name: str, known: Iterable[str], quote: str = "") -> str:
+    return "".join(f"Did you mean {quote}{match}{quote}?" for match in nearest(name, known))
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:

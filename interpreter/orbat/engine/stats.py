@@ -56,7 +56,7 @@ def _changes(pick: Pick, stat: Thing) -> "dict[Pick, list[tuple[Change, Pick]]]"
         sources = [
             (change, each) for each in (root, *root.inside) for change in each.plan.stat_changes.get(stat, ())
         ]
-        sources.sort(key=lambda pair: (pair[0].clause.span.source.name, pair[0].clause.span.start))
+        sources.sort(key=lambda pair: pair[0].clause.rank)
         by_target: dict[Pick, list[tuple[Change, Pick]]] = {}
         for change, source in sources:
             for target in change.picks(source, source.frame):

@@ -28,11 +28,20 @@ def grammar() -> Grammar:
     return Grammar(saved)
 
 
+def parse_source(source: Source) -> tree.File:
+    return parse(source, grammar())
+
+
 class Reader:
     """`asked` notes what each name led to, so that a later load can tell whether anything has changed."""
 
-    def __init__(self, finder: Callable[[Reference], Found] = find) -> None:
+    def __init__(
+        self,
+        finder: Callable[[Reference], Found] = find,
+        parser: Callable[[Source], tree.File] = parse_source,
+    ) -> None:
         self._find = finder
+        self._parse = parser
         self._files: dict[str, tuple[Found, tree.File]] = {}
         self.asked: dict[Reference, Source] = {}
 
@@ -52,5 +61,5 @@ class Reader:
             found = self._find(reference)
             self.asked[reference] = found.source
             if found.source.place not in self._files:
-                self._files[found.source.place] = found, parse(found.source, grammar())
+                self._files[found.source.place] = found, self._parse(found.source)
         return self._files[self.asked[reference].place][1]

@@ -65,9 +65,12 @@ class ProfileValue(Clause):
 
 @frozen(eq=False, slots=False)
 class StatChange(Clause):
+    """Changes are made in the order of `rank`: files in the order taken in, and lines from the top."""
+
     stat: Thing
     picks: Selection
     value: Quantity
+    rank: int
 
 
 @frozen(eq=False, slots=False)
@@ -120,7 +123,8 @@ class RuleChange(Clause):
 class Choice:
     """One thing that an offer lists. In a sheet it is always an entry, never a kind.
 
-    `book` is set where it comes `from` another book, and `number` is how many one swap gives.
+    `book` is set where it comes `from` another book, and `number` is how many one swap gives. `by` is
+    the kind or category that the author named, if it was not the entry itself.
     """
 
     span: Span
@@ -129,6 +133,7 @@ class Choice:
     category: Thing | None = None
     number: int = 1
     book: Thing | None = None
+    by: Thing | None = None
 
 
 @frozen(eq=False, slots=False)

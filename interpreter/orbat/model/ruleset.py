@@ -94,7 +94,7 @@ class Ruleset:
     """`rolls` are the stats written like `5+`, which are kept as numbers. `conditional_kinds` are given
     under a condition somewhere, and `second_categories` with `is`.
 
-    `tests` are those of the last file asked for, and `fingerprint` stands for the text of every file.
+    `tests` are those of every file, and `fingerprint` stands for the text of them all.
     """
 
     main: Book

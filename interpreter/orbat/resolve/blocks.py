@@ -136,6 +136,8 @@ def check_columns(table: tree.Table, context: Context) -> None:
     scope = context.scope
     for column in table.stat_columns:
         sorts = [thing.sort for thing in scope.called(column.text)]
+        if "stat" in sorts:
+            scope.one(column, ("stat",))  # notes the reference, for editors
         if "stat" in sorts or "unread" in sorts or any(module.incomplete for module in scope.modules):
             continue
         hint = did_you_mean(
@@ -175,4 +177,4 @@ def _stat_change(statement: tree.SetValue, context: Context) -> Iterator[clauses
         context = evolve(context, usual=lambda at: model.Usual(at, PLAIN))
         value = text_for(model.Stat(span, PLAIN, stat, picks), statement.value, context)
         value = value or dimensions.settle(dimensions.quantity(statement.value, context), PLAIN, context)
-        yield clauses.StatChange(span, stat, picks, value)
+        yield clauses.StatChange(span, stat, picks, value, next(context.shared.ranks))

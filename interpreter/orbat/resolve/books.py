@@ -86,6 +86,13 @@ def _check_sheet(sheet: Sheet, sheets: Mapping[Thing, Sheet], binder: Binder, pr
                     "dimension", limit.span, "`usual` works only among limits that are plain numbers."
                 )
     _check_offers(sheet, problems)
+    for offer in sheet.offers:
+        has = tuple(clause for clause in offer.block if isinstance(clause, clauses.Including))
+        offers = tuple(clause for clause in offer.block if isinstance(clause, clauses.Offer))
+        for taken in (sheets[choice.thing] for choice in offer.choices) if has or offers else ():
+            # Its own offers' blocks are checked in their turn; following them here could go round for ever.
+            own = tuple(evolve(each, block=()) for each in taken.offers)
+            _check_sheet(evolve(taken, has=taken.has + has, offers=own + offers), sheets, binder, problems)
     for label in sheet.conditional_kinds:
         if any(layer.clauses for layer in binder.lineage.layers(label.thing)):
             message = f"{label.thing.name} has clauses of its own, so nothing can be it under a condition."

@@ -61,7 +61,7 @@ def _comparison(
 def text_for(subject: model.Node, expression: tree.Expression, context: Context) -> model.Quantity | None:
     """A name that stands for one of the values which this stat or setting can take."""
     name, context = as_given(expression, context)
-    if not isinstance(name, tree.Name) or fold(name.text) in context.bound:
+    if not isinstance(name, tree.Name) or context.binding(name):
         return None
     value: Value | None
     while isinstance(subject, model.Arithmetic) and subject.operator == "define":
@@ -110,7 +110,7 @@ def for_each(operation: tree.Operation, context: Context) -> Condition:
     picks, inner, variable = context.selection(source), evolve(context.at_pick(), usual=None), None
     if isinstance(binder, tree.Name):
         variable = Thing("variable", binder.text, binder.span)
-        inner = evolve(inner, bound={**context.bound, fold(binder.text): variable})
+        inner = evolve(inner, bound={**context.bound, binder.text: variable})
     elif binder.span.text in ("unit", "force"):
         picks = model.Related(source.span, binder.span.text, picks)
         inner = evolve(inner, holder="force") if binder.span.text == "force" else inner

@@ -1,12 +1,14 @@
 """Where an expression stands, which decides what its names mean."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
 
 from attrs import define, evolve, field, frozen
 
 from orbat.common import limits
 from orbat.common.problems import Problems
 from orbat.common.spans import Span
+from orbat.common.words import fold
 from orbat.model import expressions as model
 from orbat.model.ruleset import Setting
 from orbat.model.things import PLAIN, Thing
@@ -40,8 +42,9 @@ class Shared:
     dispatch: Callable[[tree.Expression, "Context"], model.Node]
     defines: dict[Thing, tuple[tree.Define, Scope]] = field(factory=dict)
     settings: dict[Thing, Setting] = field(factory=dict)
-    resolved_defines: dict[tuple[Thing, str, bool], tuple[model.Node, int]] = field(factory=dict)
+    resolved_defines: dict[tuple[Thing, str, bool, bool], tuple[model.Node, int]] = field(factory=dict)
     settled: dict[tuple[model.Node, str], model.Quantity] = field(factory=dict)
+    ranks: Iterator[int] = field(factory=count)
     deepest: int = 0
     depth: int = 0
     parts: int = 0
@@ -58,6 +61,14 @@ class Context:
     bound: Mapping[str, Thing | Argument | Faulty] = field(factory=dict)
     usual: Callable[[Span], model.Node] | None = None
     defining: tuple[Thing, ...] = ()
+    in_price: bool = False
+
+    def binding(self, name: tree.Name) -> Thing | Argument | Faulty | None:
+        """What an `each` or a `define` calls so. In `each levy in Levy`, the spelling tells the two apart."""
+        if not self.bound or name.text in self.bound:
+            return self.bound.get(name.text)
+        alike = (bound for text, bound in self.bound.items() if fold(text) == fold(name.text))
+        return None if self.scope.called(name.text) else next(alike, None)
 
     def read(self, expression: tree.Expression) -> model.Node:
         shared = self.shared
@@ -86,7 +97,7 @@ class Context:
         return self.fault(expression.span, f"`{expression.span.text}` does not name any picks.", hint)
 
     def condition(self, expression: tree.Expression) -> model.Condition:
-        node = self.read(expression)
+        node = (evolve(self, in_price=False) if self.in_price else self).read(expression)
         if isinstance(node, model.Condition):
             return node
         text = expression.span.text

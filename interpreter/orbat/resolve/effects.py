@@ -58,7 +58,7 @@ def _why_idle(clause: clauses.Clause, target: Thing, binders: list[Binder]) -> t
     match clause:
         case clauses.RuleChange():
             said = tuple(each.clause for binder in binders for each in binder.lineage.said(target))
-            hint = did_you_mean(clause.name, (f'"{rule.name}"' for rule in declared_rules(said)))
+            hint = did_you_mean(clause.name, (rule.name for rule in declared_rules(said)), '"')
             return f'{target.name} has no rule called "{clause.name}".', hint
         case clauses.Label(word="may not take"):
             return (

@@ -94,7 +94,9 @@ class Exceptions:
         if removal.rank == said.rank and removal.about is said.about and not choices:
             report_clash(said, removal, f"whether {removal.clause.thing.name} may be taken", self._problems)
         self._reached.add(removal.clause)
-        return evolve(said, clause=evolve(said.clause, choices=choices))
+        return evolve(
+            said, clause=evolve(said.clause, choices=choices, must=said.clause.must and bool(choices))
+        )
 
     def rules(
         self,

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from orbat.common.words import fold
 from orbat.model import expressions as model
 from orbat.model.things import PLAIN, Thing
 from orbat.resolve import conditions, quantities, selections
@@ -85,7 +84,7 @@ def _keyword(keyword: tree.Keyword, context: Context) -> model.Node:
 
 def _name(name: tree.Name, context: Context) -> model.Node:
     span = name.span
-    match context.bound.get(fold(name.text)):
+    match context.binding(name):
         case Thing() as variable:
             return model.Place(span, variable)
         case Argument(expression=expression, caller=caller):
@@ -127,13 +126,13 @@ def _expand(
             f"{define.name} takes {len(statement.parameters)} in brackets, and has {len(arguments)} here."
         )
         return context.fault(use.span, message, hint)
-    key = (define, context.holder, context.wide)
+    key = (define, context.holder, context.wide, context.in_price)
     if key in shared.resolved_defines:
         body, height = shared.resolved_defines[key]
         context.reach(shared.depth + height)
     else:
         bound = {
-            fold(parameter.text): Argument(argument, context)
+            parameter.text: Argument(argument, context)
             for parameter, argument in zip(statement.parameters, arguments, strict=True)
         }
         inner = evolve(context, scope=scope, bound=bound, usual=None, defining=(*context.defining, define))
@@ -168,7 +167,7 @@ def _report_circle(circle: tuple[Thing, ...], context: Context) -> None:
 def check_define(define: Thing, context: Context) -> None:
     """Finds the mistakes in a `define`, whether or not anything uses it."""
     statement, _ = context.shared.defines[define]
-    unknown = {fold(parameter.text): Faulty(parameter.span, PLAIN) for parameter in statement.parameters}
+    unknown = {parameter.text: Faulty(parameter.span, PLAIN) for parameter in statement.parameters}
     if len(unknown) < len(statement.parameters):
         context.fault(statement.name.span, "Two of the names in its brackets are the same.", code="duplicate")
     evolve(context.at_pick(), bound=unknown, defining=(define,)).read(statement.body)

@@ -71,7 +71,10 @@ class Scope:
             return None
         in_this_book = [thing for thing in nearest if any(thing.span in each.things for each in self.visible)]
         # Two in one book are reported where they are declared.
-        return in_this_book[0] if in_this_book else self.only(name.span, nearest)
+        chosen = in_this_book[0] if in_this_book else self.only(name.span, nearest)
+        if chosen:
+            self.references[name.span] = (chosen,)
+        return chosen
 
     def only(self, span: Span, found: list[Thing]) -> Thing | None:
         if len(found) > 1:
@@ -104,6 +107,7 @@ class Scope:
                 message = f"No {name.text} is declared inside {found[0].name}."
                 self.problems.error("unknown-name", name.span, message)
             found = inner
+            self.references[name.span] = tuple(found)
         return found
 
     def unknown(self, name: tree.Name, sorts: Collection[str], also: Iterable[str] = ()) -> None:

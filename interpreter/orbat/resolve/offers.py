@@ -23,7 +23,7 @@ def priced(expression: tree.Expression, context: Context) -> clauses.Price:
         shares = {currency: model.Usual(span, currency) for currency in (POINTS, *context.scope.currencies)}
         return dimensions.Mixed(span, dimensions.MIXED, shares) if len(shares) > 1 else shares[POINTS]
 
-    return dimensions.price(expression, evolve(context, usual=usual))
+    return dimensions.price(expression, evolve(context, usual=usual, in_price=True))
 
 
 def whole_number(number: tree.Number | None, context: Context) -> int | None:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from attrs import evolve
 
 from orbat.common.spans import Span
-from orbat.common.words import fold
 from orbat.model import expressions as model
 from orbat.model.expressions import Quantity
 from orbat.model.things import MODELS, PLAIN, POINTS, UNITS, is_currency
@@ -43,7 +42,7 @@ def measure(operation: tree.Operation, context: Context) -> Quantity:
 def as_given(expression: tree.Expression, context: Context) -> tuple[tree.Expression, Context]:
     """A `define`'s parameter may stand for a stat or a currency, so look through it to the argument."""
     while isinstance(expression, tree.Name):
-        if not isinstance(bound := context.bound.get(fold(expression.text)), Argument):
+        if not isinstance(bound := context.binding(expression), Argument):
             break
         expression, context = bound.expression, evolve(bound.caller, holder=context.holder, wide=context.wide)
     return expression, context
@@ -53,7 +52,7 @@ def _sorts_called(expression: tree.Expression, context: Context) -> set[str]:
     """What a bare name could be. A parameter of a `define` that is only being checked is `unread`."""
     if not isinstance(expression, tree.Name):
         return set()
-    if (bound := context.bound.get(fold(expression.text))) is not None:
+    if (bound := context.binding(expression)) is not None:
         return {"unread" if isinstance(bound, Faulty) else "variable"}
     return {thing.sort for thing in context.scope.called(expression.text)}
 
@@ -155,10 +154,14 @@ def _product(span: Span, operator: str, left: Quantity, right: Quantity, context
         return _each_currency(left, lambda share: _product(span, operator, share, right, context))
     if isinstance(right, Mixed):
         return _each_currency(right, lambda share: _product(span, operator, left, share, context))
-    if right.dimension == OPEN and (operator == "/" or left.dimension != PLAIN):
+    # In a price, `5 × Rune` is 5 for each rune, and not five times what the runes cost.
+    counts = context.in_price and operator == "×"
+    if right.dimension == OPEN and (counts or operator == "/" or left.dimension != PLAIN):
         right = settle(right, PLAIN, context)
-    if left.dimension == OPEN and right.dimension != PLAIN:
+    if left.dimension == OPEN and (counts or right.dimension != PLAIN):
         left = settle(left, right.dimension if operator == "/" else PLAIN, context)
+    if operator == "/" and left.dimension == PLAIN:
+        left = settle(left, right.dimension, context)
     dimension = _product_dimension(operator, left.dimension, right.dimension)
     if dimension is None:
         verb = "divided" if operator == "/" else "multiplied"

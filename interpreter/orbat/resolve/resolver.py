@@ -1,7 +1,7 @@
 """From parsed files to a ruleset. Every mistake on the way is gathered; none stops the rest."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 
 from attrs import evolve, frozen
@@ -34,6 +34,8 @@ class Resolution:
     ruleset: Ruleset | None
     problems: tuple[Problem, ...]
     references: Mapping[Span, tuple[Thing, ...]]
+    modules: tuple[Module, ...] = ()
+    layers: tuple[Layer, ...] = ()
 
 
 def resolve(files: list[tree.File], open_file: Opener) -> Resolution:
@@ -42,13 +44,19 @@ def resolve(files: list[tree.File], open_file: Opener) -> Resolution:
     linker = Linker(open_file, problems)
     asked = linker.link(files)
     if not (stacked := stack(asked, problems)):
-        return Resolution(None, problems.in_order(), {})
+        return Resolution(None, problems.in_order(), {}, tuple(linker.modules))
     resolver = _Resolver(stacked, linker.modules, problems)
-    ruleset = resolver.ruleset(asked[-1])
+    ruleset = resolver.ruleset()
     references = {
         span: things for each in resolver.contexts.values() for span, things in each.scope.references.items()
     }
-    return Resolution(None if problems.failed else ruleset, problems.in_order(), references)
+    return Resolution(
+        None if problems.failed else ruleset,
+        problems.in_order(),
+        references,
+        tuple(linker.modules),
+        tuple(resolver.layers),
+    )
 
 
 class _Resolver:
@@ -58,7 +66,8 @@ class _Resolver:
         self._house = [module for module in laid_over if module not in self._main.taken_in]
         for module in self._house:
             module.changes_all = True
-        self._books = list(dict.fromkeys(self._books_in_play()))
+        self.layers: list[Layer] = []
+        self._books = self._with_allies([book for variant in self._variants for book in books_under(variant)])
         self._modules = list(
             dict.fromkeys([*(m for book in self._books for m in book.taken_in), *self._house])
         )
@@ -67,14 +76,28 @@ class _Resolver:
             module: Context(self._shared, self._scope(module, linked)) for module in self._modules
         }
 
-    def _books_in_play(self) -> Iterator[Module]:
-        found = [self._main, *(book for variant in self._variants for book in books_under(variant))]
+    def _with_allies(self, books: list[Module]) -> list[Module]:
+        """The roster's book, these, and every book that one of them or a variant calls on."""
+        found = [self._main, *books]
         found += [book for module in self._house for book in module.books.values()]
         for book in found:
             found += [
                 other for module in book.taken_in for other in module.books.values() if other not in found
             ]
-            yield book
+        return list(dict.fromkeys(found))
+
+    def _books_needed(self) -> list[Module]:
+        """A variant's other books stay out of the ruleset, unless it names something that only they have."""
+        own = {module for book in self._with_allies([]) for module in book.taken_in}
+        references = (self.contexts[module].scope.references.values() for module in self._house)
+        named = {thing.span.source for each in references for things in each for thing in things}
+        return self._with_allies(
+            [
+                book
+                for book in self._books
+                if any(each not in own and each.file.source in named for each in book.taken_in)
+            ]
+        )
 
     def _scope(self, module: Module, linked: list[Module]) -> Scope:
         if module not in self._variants:
@@ -84,18 +107,20 @@ class _Resolver:
         elsewhere = [each for book in books_under(module) for each in book.taken_in]
         return Scope(module, visible, elsewhere, linked, self._problems)
 
-    def ruleset(self, tested: Module) -> Ruleset:
+    def ruleset(self) -> Ruleset:
         for book in self._books:
             report_twins([*book.taken_in, *(self._house if book is self._main else ())], self._problems)
         self._declare()
-        found = [layer for context in self.contexts.values() for layer in layers(context)]
+        found = self.layers = [layer for context in self.contexts.values() for layer in layers(context)]
         declared = list(found)
         for module, context in self.contexts.items():
             allied = [each for each in self._modules if not each.changes_all] if module.changes_all else []
             found += rule_changes(context, declared, allied)
-        all_tests = {module: tuple(tests(context)) for module, context in self.contexts.items()}
+        all_tests = tuple(test for context in self.contexts.values() for test in tests(context))
         bound = self._bind(found)
-        things = [thing for module in self._modules for thing in module.things.values()]
+        needed = self._books_needed()
+        modules = dict.fromkeys([*(module for book in needed for module in book.taken_in), *self._house])
+        things = [thing for module in modules for thing in module.things.values()]
         stats = tuple(thing for thing in things if thing.sort == "stat")
         labels = [
             each
@@ -105,9 +130,9 @@ class _Resolver:
         ]
         return Ruleset(
             main=bound[self._main.thing],
-            books=bound,
+            books={book.thing: bound[book.thing] for book in needed},
             variants=tuple(variant.thing for variant in self._variants),
-            settings=self._settings(found),
+            settings=tuple(each for each in self._settings(found) if each.thing in things),
             currencies=tuple(
                 dict.fromkeys([POINTS, *(each.name for each in things if each.sort == "currency")])
             ),
@@ -115,7 +140,7 @@ class _Resolver:
             rolls=frozenset(filter(self._shared.stats.is_roll, stats)),
             conditional_kinds=frozenset(label.thing for label in labels if label.when),
             second_categories=frozenset(label.thing for label in labels if label.thing.sort == "category"),
-            tests=all_tests.get(tested, ()),
+            tests=all_tests,
             warnings=self._problems.in_order(),
             fingerprint=_fingerprint(self._modules),
         )
@@ -149,6 +174,8 @@ class _Resolver:
                 for thing in module.things.values()
                 if self._can_name(book, module, thing)
             ]
+            for kind in (thing for thing in things if thing.sort == "kind"):
+                lineage.kinds(kind)  # finds a circle also among kinds that no entry has
             entries = [thing for thing in things if thing.is_entry]
             binders[book.thing] = Binder(book.thing, entries, lineage, binders, reached, problems)
             categories[book.thing] = tuple(thing for thing in things if thing.sort == "category")

@@ -70,7 +70,7 @@ def _report(
     )
     if not any(unread) and not any(module.incomplete for module in modules):
         hint = (
-            did_you_mean(name.text, (f'"{rule.name}"' for rule in rules))
+            did_you_mean(name.text, (rule.name for rule in rules), '"')
             or "To add a new one, leave out `replace`."
         )
         problems.error("no-target", name.span, f"No rule is called {name.span.text}.", hint)

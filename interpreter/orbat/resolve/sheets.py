@@ -99,7 +99,7 @@ class Binder:
             limits=self._tiers(said.said(clauses.Limit), entry),
             has=exceptions.has(said.said(clauses.Including, "has"), said.said(clauses.Label, "has no")),
             brings=exceptions.has(said.said(clauses.Including, "brings"), ()),
-            offers=tuple(each.clause for each in offers if each.clause.choices),
+            offers=tuple(each.clause for each in offers if each.clause.choices or each.clause.must),
             rules=tuple(filter(None, (outcomes.get(each.clause, each.clause) for each in farthest_first))),
             profile=self._profile(said.said(clauses.ProfileValue), entry),
             stat_changes=said.all(clauses.StatChange),
@@ -149,7 +149,7 @@ class Binder:
                 if entry is choice.thing:
                     choices[entry, choice.category] = choice
                 elif self._can_name(holder, entry):
-                    choices.setdefault((entry, choice.category), evolve(choice, thing=entry))
+                    choices.setdefault((entry, choice.category), evolve(choice, thing=entry, by=choice.thing))
         block = (
             self._offer(clause, holder, outcomes) if isinstance(clause, clauses.Offer)
             else outcomes.get(clause, clause) if isinstance(clause, clauses.Rule)

@@ -116,7 +116,9 @@ def _place(line: Line, holders: list[Line], problems: Problems) -> None:
             if mixed
             else "Line it up with the other lines of its block.",
         )
-    holder.block.append(line)
+        while not line.indent.startswith(holders[-1].indent):
+            holders.pop()
+    holders[-1].block.append(line)
     holders.append(line)
 
 

@@ -21,7 +21,7 @@ COLUMNS = ("name", "points", "points per model", "note", *CLAUSE_COLUMNS)
 
 # A quote only starts text at the start of a word, so a range of 24" is no opening quote.
 _CELL_MARKS = re.compile(rf"(?<![^\s|,])(?:{STRING})|[|#]")
-_RULED = re.compile(r"[-–—:|+\s]*")
+RULED = re.compile(r"[-–—:|+\s]*")
 _NUMBER = re.compile(r"[-−]?[0-9]+(\.[0-9]+)?")
 
 
@@ -41,7 +41,7 @@ def cells(row: Span) -> list[Span]:
 
 
 def read_table(table: tree.Table, lines: list[Line], grammar: Grammar, problems: Problems) -> tree.Table:
-    rows = [row for row in _rows(lines, problems) if not _RULED.fullmatch(row.text)]
+    rows = [row for row in _rows(lines, problems) if not RULED.fullmatch(row.text)]
     if not rows:
         problems.error("table", table.span, "This table has no rows.", "Indent its rows under this line.")
         return table
