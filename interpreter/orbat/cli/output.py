@@ -29,20 +29,20 @@ def stream_output(
             for part in parts:
                 stream.write(part.encode(errors="replace") if isinstance(part, str) else part)
     except OSError as error:
-        _refuse(path, str(error.strerror or error))
+        refuse_output(path, str(error.strerror or error))
 
 
 def ensure_writable(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
     """Refuses what is sure to fail, so that a long job can find out before it starts."""
     if any(same_file(path, each) for each in inputs):
-        _refuse(path, "it is one of the files that this command reads. Choose another name")
+        refuse_output(path, "it is one of the files that this command reads. Choose another name")
     folder = os.path.dirname(path) or "."
     if os.path.isdir(path):
-        _refuse(path, "it is a folder. Name a file in it")
+        refuse_output(path, "it is a folder. Name a file in it")
     if not os.path.isdir(folder):
-        _refuse(path, f"there is no folder called {folder}")
+        refuse_output(path, f"there is no folder called {folder}")
     if not os.access(path if os.path.exists(path) else folder, os.W_OK):
-        _refuse(path, os.strerror(errno.EACCES))
+        refuse_output(path, os.strerror(errno.EACCES))
 
 
 def same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
@@ -72,6 +72,6 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
-def _refuse(path: str | os.PathLike[str], why: str) -> NoReturn:
+def refuse_output(path: str | os.PathLike[str], why: str) -> NoReturn:
     Console(sys.stderr).line(("error", "bad"), f": {os.fspath(path)} cannot be written: {why}.")
     raise typer.Exit(2)

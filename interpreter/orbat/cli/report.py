@@ -1,46 +1,55 @@
 """One roster's report as a player reads it: the priced list, the categories, then the findings."""
 
-import textwrap
 from collections.abc import Iterator
 
+from orbat.checking.figures import shown
 from orbat.checking.outcome import Outcome, cost_of, count_of
 from orbat.checking.shares import Share, shares
+from orbat.cli.columns import padded, width, wrapped
 from orbat.cli.console import Console
 from orbat.cli.desk import Checked
-from orbat.common.findings import Finding
 from orbat.common.numbers import Exact, written
 from orbat.engine.picks import Pick
+from orbat.engine.plans import Planner
+from orbat.event.results import Remark, result_of, rules_of
 
 VERDICT_STYLES = {"legal": "good", "illegal": "bad", "undecided": "doubt"}
 
 _WIDTH = 78
 _BAR = 24
-_LONGEST_QUOTE = 100
 
 
-def print_report(checked: Checked, console: Console) -> None:
-    outcome = checked.outcome
+def print_report(checked: Checked, console: Console, verdict: bool = True) -> None:
+    outcome, planner = checked.outcome, checked.outcome.planner
     console.line((outcome.title or checked.name, "bold"))
-    if outcome.planner:
-        ruleset = outcome.planner.ruleset
-        titles = " + ".join(each.name for each in (ruleset.main.thing, *ruleset.variants))
-        console.line((f"{titles} (rules {ruleset.fingerprint})", "dim"))
-    if outcome.army and outcome.army.children:
+    if planner:
+        console.line((rules_of(outcome), "dim"))
+    if checked.own_variants:
+        console.line(("The house rules are those of the roster's header; --with replaces them.", "doubt"))
+    if planner and outcome.army and outcome.army.children:
         console.line()
         for pick in outcome.army.children:
-            _print_pick(pick, 1, console)
+            _print_pick(pick, 1, planner, console)
         _print_shares(outcome, console)
-    lines = checked.text.split("\n")
-    for finding in () if checked.error else outcome.findings:
-        console.line()
-        _print_finding(finding, checked.name, lines, console)
+        if figures := shown(outcome.army, planner):
+            console.line()
+            for label, value in figures:
+                console.line(f"  {label}: {value}")
+    if not checked.error:
+        _print_findings(checked, console)
+    if verdict:
+        print_verdict(checked, console)
+
+
+def print_verdict(checked: Checked, console: Console) -> None:
+    verdict = checked.outcome.verdict
     console.line()
-    console.line((outcome.verdict.upper(), VERDICT_STYLES[outcome.verdict]), _summary(checked))
+    console.line((verdict.upper(), VERDICT_STYLES[verdict]), _summary(checked))
 
 
 def _label(pick: Pick) -> str:
-    shown = pick.plan.sized or (pick.number > 1 and not pick.option.per_model)
-    return f"{count_of(pick)} {pick.option.name}" if shown else pick.option.name
+    counted = pick.plan.sized or (pick.number > 1 and not pick.option.per_model)
+    return f"{count_of(pick)} {pick.option.name}" if counted else pick.option.name
 
 
 def _stands_alone(pick: Pick) -> bool:
@@ -49,16 +58,15 @@ def _stands_alone(pick: Pick) -> bool:
         bool(holder and holder.plan.is_force)
         or any(inner.bought for inner in pick.inside)
         or pick.plan.sort == "model"
+        or any(each.plan.shows for each in (pick, *pick.inside))
     )
 
 
-def _print_pick(pick: Pick, depth: int, console: Console) -> None:
+def _print_pick(pick: Pick, depth: int, planner: Planner, console: Console) -> None:
     options = ", ".join(_label(inner) for inner in pick.children if inner.bought and not _stands_alone(inner))
     indent = "  " * depth
     text = f"{_label(pick)}: {options}" if options else _label(pick)
-    *first, last = textwrap.wrap(
-        text, _WIDTH - 10, initial_indent=indent, subsequent_indent=indent + "    "
-    ) or [""]
+    *first, last = wrapped(text, _WIDTH - 10, indent, indent + "    ")
     for line in first:
         console.line(line)
     # What stands inside another pick is part of that one's price, so it is in brackets.
@@ -66,12 +74,20 @@ def _print_pick(pick: Pick, depth: int, console: Console) -> None:
     price = f"{price} " if depth == 1 else f"({price})"
     console.line(
         last,
-        (f" {'.' * max(2, _WIDTH - len(last) - len(price) - 2)} ", "dim"),
+        (f" {'.' * max(2, _WIDTH - width(last) - len(price) - 2)} ", "dim"),
         (price, "" if depth == 1 else "dim"),
     )
+    if figures := " · ".join([*_other_costs(pick, planner), *map(": ".join, shown(pick, planner))]):
+        console.line((f"{indent}    {figures}", "dim"))
     for inner in pick.children:
         if _stands_alone(inner):
-            _print_pick(inner, depth + 1, console)
+            _print_pick(inner, depth + 1, planner, console)
+
+
+def _other_costs(pick: Pick, planner: Planner) -> Iterator[str]:
+    for place, currency in enumerate(planner.ruleset.currencies):
+        if place and (cost := cost_of(pick, place)):
+            yield f"{written(cost)} {currency}"
 
 
 def _print_shares(outcome: Outcome, console: Console) -> None:
@@ -80,12 +96,12 @@ def _print_shares(outcome: Outcome, console: Console) -> None:
     if not found or whole <= 0:
         return
     console.line()
-    names = max(len(share.category) for share in found)
+    names = max(width(share.category) for share in found)
     figures = max(len(written(share.points)) for share in found)
     for share in found:
         style = "good" if share.kept else "bad"
         console.line(
-            f"  {share.category:<{names}}  ",
+            f"  {padded(share.category, names)}  ",
             (_bar(share, whole), style),
             f"  {written(share.points):>{figures}}  ",
             (", ".join(_bounds(share)), "dim" if share.kept else style),
@@ -118,35 +134,25 @@ def _bounds(share: Share) -> Iterator[str]:
             yield f"{written(share.points - share.most)} over"
 
 
-def _print_finding(finding: Finding, name: str, lines: list[str], console: Console) -> None:
-    label = f"{finding.severity}: " + (f"[{finding.rule}] " if finding.rule else "")
-    first, *rest = textwrap.wrap(
-        label + finding.message,
-        _WIDTH,
-        subsequent_indent="  ",
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    console.line(
-        (finding.severity, "bad" if finding.severity == "error" else "doubt"), first[len(finding.severity) :]
-    )
-    for line in rest:
+def _print_findings(checked: Checked, console: Console) -> None:
+    result = result_of(checked.name, checked.text, checked.outcome)
+    for remark in result.remarks:
+        console.line()
+        _print_remark(remark, console)
+    if result.unshown:
+        console.line()
+        console.line(f"There are {result.unshown} more findings; --json gives them all.")
+
+
+def _print_remark(remark: Remark, console: Console) -> None:
+    label = f"{remark.severity}: " + (f"[{remark.rule}] " if remark.rule else "")
+    first, *rest = wrapped(label + remark.message, _WIDTH, rest="  ")
+    style = "bad" if remark.severity == "error" else "doubt"
+    console.line((remark.severity, style), first.removeprefix(remark.severity))
+    for line in (*rest, *(wrapped(remark.say, _WIDTH, "  ", "  ") if remark.say else ())):
         console.line(line)
-    if finding.say or finding.citation:
-        console.line(
-            "  ", " ".join(filter(None, (finding.say, finding.citation and f"({finding.citation})")))
-        )
-    if finding.line and finding.line <= len(lines):
-        _print_quote(f"{name}:{finding.line}", lines[finding.line - 1], console)
-    if finding.source:
-        _print_quote(finding.source.where, finding.source.source.line_text(finding.source.line), console)
-    if finding.replaces:
-        _print_quote(f"in place of {finding.replaces.where}", finding.replaces.text, console)
-
-
-def _print_quote(place: str, line: str, console: Console) -> None:
-    words = " ".join(line.split())
-    console.line((f"  {place}  ", "dim"), words[:_LONGEST_QUOTE] + "…" * (len(words) > _LONGEST_QUOTE))
+    for place, line in remark.quotes:
+        console.line((f"  {place}  ", "dim"), line)
 
 
 def _summary(checked: Checked) -> str:

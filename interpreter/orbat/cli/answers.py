@@ -1,0 +1,77 @@
+"""Prints each roster's answer in the form that was asked for, and keeps the exit status."""
+
+import errno
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+import typer
+
+from orbat.cli.console import Console
+from orbat.cli.desk import Checked
+from orbat.cli.options import STATUS
+from orbat.cli.report import print_report, print_verdict
+
+# Windows reports a closed pipe as an invalid argument.
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
+
+
+class Answers:
+    def __init__(self, as_json: bool, explain: bool) -> None:
+        self.as_json = as_json
+        self.explain = explain
+        self.status = 0
+        self._reports = 0
+        self._errors_shown: set[int] = set()
+
+    def note(self, checked: Checked) -> None:
+        """Counts its verdict, and shows a rulebook's mistakes the first time that they are met."""
+        self.status = max(self.status, STATUS[checked.outcome.verdict])
+        if checked.error and not self.as_json and (key := hash(str(checked.error))) not in self._errors_shown:
+            self._errors_shown.add(key)
+            with printing(sys.stderr) as console:
+                console.lines(f"{checked.error}\n")
+
+    def give(self, checked: Checked) -> None:
+        self.note(checked)
+        with printing(sys.stdout) as console:
+            if self.as_json:
+                self._print_json(checked)
+            else:
+                self._print_report(checked, console)
+
+    def _print_json(self, checked: Checked) -> None:
+        answer = checked.outcome.to_dict(checked.name)
+        if self.explain:
+            from orbat.explaining.explanation import explain
+
+            answer["explanation"] = explain(checked.outcome).to_dict()
+        print(json.dumps(answer))
+
+    def _print_report(self, checked: Checked, console: Console) -> None:
+        if self._reports:
+            console.line()
+        self._reports += 1
+        print_report(checked, console, verdict=False)
+        if self.explain and checked.outcome.army:
+            from orbat.cli.workings import print_workings
+            from orbat.explaining.explanation import explain
+
+            print_workings(explain(checked.outcome), console)
+        print_verdict(checked, console)
+
+
+@contextmanager
+def printing(stream: TextIO) -> Iterator[Console]:
+    """If the reader goes away, as `head` does, the call goes on: its files and exit status stay true."""
+    try:
+        yield Console(stream)
+        stream.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if error.errno not in _CLOSED_PIPE:
+            Console(sys.stderr).line(("error", "bad"), f": the answer cannot be written: {error.strerror}.")
+            raise typer.Exit(2) from None

@@ -1,0 +1,32 @@
+"""Measures, pads and wraps text by the cells that it takes on a terminal, where 侍 takes two."""
+
+import unicodedata
+from collections.abc import Iterator
+
+
+def width(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(_cells, text))
+
+
+def padded(text: str, cells: int) -> str:
+    return text + " " * (cells - width(text))
+
+
+def wrapped(text: str, cells: int, first: str = "", rest: str = "") -> Iterator[str]:
+    """Breaks only at spaces. `first` and `rest` are put before the first line and the others."""
+    head, *words = text.split() or [""]
+    line = first + head
+    used = width(line)
+    for word in words:
+        if used + 1 + width(word) > cells:
+            yield line
+            line, used = rest + word, width(rest + word)
+        else:
+            line, used = f"{line} {word}", used + 1 + width(word)
+    yield line
+
+
+def _cells(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

@@ -1,0 +1,31 @@
+"""A progress bar that appears only once a run has proved long, and only on a terminal."""
+
+import sys
+import time
+from collections.abc import Generator, Sequence
+
+_PATIENCE = 0.5
+
+
+def with_progress(names: Sequence[str], wanted: bool) -> Generator[str, None, None]:
+    """Close it when done, so that the bar is taken away also after Ctrl-C."""
+    wanted, start = wanted and sys.stderr.isatty(), time.monotonic()
+    for place, name in enumerate(names):
+        if wanted and time.monotonic() - start > _PATIENCE:
+            yield from _with_bar(names, place)
+            return
+        yield name
+
+
+def _with_bar(names: Sequence[str], done: int) -> Generator[str, None, None]:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    columns = ("Checking", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+    ) as progress:
+        task = progress.add_task("", total=len(names), completed=done)
+        for name in names[done:]:
+            yield name
+            progress.advance(task)
