@@ -179,6 +179,14 @@ CASES = {
         "kind Armed\n  must take Axe\namend Hero\n  is Armed\n  may not take Axe",
         [("Hero", 100, [])],
     ),
+    "what it has adds up": (
+        'kind Armed\n  has Axe\namend Hero\n  is Armed\n  has Axe, Axe\nrule "Axes": Axe = 3',
+        [("Hero", 100, []), ("Hero: Axe", 100, [])],
+    ),
+    "an exception to an amended kind": (
+        "kind Armed\namend Armed\n  may take Axe, Bow\nunit Monk is Armed in Core\n  may not take Axe",
+        [("Monk: Bow", 4, []), ("Monk: Axe", 2, ["not-offered"])],
+    ),
     "a ban on a category": ("ban Rare when Levy = 0", [("Hero", 100, ["ban"]), ("Hero\n1 Levy", 105, [])]),
 }
 

@@ -139,16 +139,16 @@ def joined(members: list[Select]) -> Select:
 
 def narrowed(node: model.Narrowed, compiler: Compiler) -> Select:
     labels = plain_labels(node.picks, compiler)
-    if labels is None or node.how != "in" or not isinstance(node.by, model.Place):
+    if labels is None or node.how not in ("in", "own") or not isinstance(node.by, model.Place):
         return narrowing(compiler.selection(node.picks), node, compiler)
-    locate = locator(node.by)
+    locate, directly = locator(node.by), node.how == "own"
 
     def inside_one(pick: Pick, frame: Frame) -> Picks:
         holder = locate(pick, frame)
         frame.muster.spend(len(holder.inside))
         return {
             each: each.total // holder.total
-            for each in holder.inside
+            for each in (holder.children if directly else holder.inside)
             if not labels.isdisjoint(each.plan.labels)
         }
 

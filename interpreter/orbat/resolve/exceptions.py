@@ -17,11 +17,10 @@ Members = Callable[[Thing], Sequence[Thing]]
 
 
 def _overrides(change: Said[clauses.Clause], said: Said[clauses.Clause]) -> bool:
-    """A later file changes everything before it; otherwise only what stands no nearer can be changed."""
-    later_file = change.layer.amends and change.rank // 2 > said.rank // 2
-    return later_file or (
-        change.distance <= said.distance and (change.rank >= said.rank or not said.layer.amends)
-    )
+    """What stands nearer is an exception and is kept, unless a later file amends its kind."""
+    if change.distance == said.distance:
+        return change.rank >= said.rank
+    return change.distance < said.distance or (change.layer.amends and change.rank // 2 > said.rank // 2)
 
 
 class Exceptions:
@@ -35,7 +34,7 @@ class Exceptions:
     def has(
         self, included: Sequence[Said[clauses.Including]], removals: Sequence[Said[clauses.Label]]
     ) -> tuple[clauses.Including, ...]:
-        kept: dict[tuple[Thing, object], clauses.Including] = {}
+        kept = []
         for said in included:
             removing = [
                 removal.clause
@@ -44,9 +43,8 @@ class Exceptions:
             ]
             self._reached.update(removing)
             if not removing:
-                # A kind and its entry may both say `has Sword`; that is one sword.
-                kept.setdefault((said.clause.entry, said.clause.when), said.clause)
-        return tuple(kept.values())
+                kept.append(said.clause)
+        return tuple(kept)
 
     def offers(
         self, offers: Sequence[Said[clauses.Offer]], removals: Sequence[Said[clauses.Label]]
