@@ -1,0 +1,118 @@
+"""`orbat print`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+from attrs import AttrsInstance
+
+from orbat.cli.console import Console
+from orbat.cli.desk import Checked, Desk
+from orbat.cli.options import STATUS, PointsOption, RulebookOption, VariantsOption, points_limit
+from orbat.cli.output import ensure_writable, write_output
+from orbat.cli.report import VERDICT_STYLES, print_report
+from orbat.common.numbers import written
+from orbat.common.words import listed
+from orbat.printing.roster_sheet import Unprintable, roster_sheet
+
+_PAGES = (".html", ".pdf")
+_TEXTS = (".txt", ".md")
+
+
+def print_sheet(
+    output: Annotated[
+        str,
+        typer.Option(
+            "-o", "--output", metavar="FILE", help="Ends in .html or .pdf; for a roster also .txt or .md."
+        ),
+    ],
+    roster: Annotated[
+        str | None, typer.Argument(metavar="[ROSTER]", help="A roster file; - is standard input.")
+    ] = None,
+    rulebook: RulebookOption = None,
+    variants: VariantsOption = None,
+    points: PointsOption = None,
+) -> None:
+    """Print a roster to play from or, with no roster, the army book.
+
+    The exit status is the roster's verdict: 0 legal, 1 illegal, 2 undecided.
+
+    \b
+    Examples:
+      orbat print my-army.roster -o my-army.pdf
+      orbat print my-army.roster -o for-the-forum.md
+      orbat print -r nippon --with club-night -o nippon.pdf
+    """
+    suffixes = _PAGES if roster is None else _PAGES + _TEXTS
+    if _suffix(output) not in suffixes:
+        what = "an army book" if roster is None else "a roster"
+        raise typer.BadParameter(f"for {what} it must end in {listed(suffixes, 'or')}.", param_hint="-o")
+    if roster is not None:
+        ensure_writable(output, [Path(roster)])
+        _print_roster(Desk(rulebook, variants, points_limit(points)).check(roster), output)
+    raise typer.BadParameter("name a roster, or a rulebook with -r.")
+
+
+def _print_roster(checked: Checked, output: str) -> NoReturn:
+    outcome, errors = checked.outcome, Console(sys.stderr)
+    if checked.error:
+        _refuse(str(checked.error))
+    if outcome.verdict == "undecided":
+        print_report(checked, errors)
+    try:
+        if _suffix(output) in _TEXTS:
+            _write_text(checked, output)
+        else:
+            _write_page("roster", roster_sheet(outcome, checked.text), output)
+    except Unprintable as error:
+        _refuse(f"error: {output} was not written. {error}")
+    verdict = (outcome.verdict, VERDICT_STYLES[outcome.verdict])
+    Console().line(
+        f"Wrote {output}. The roster is ", verdict, "." if outcome.verdict == "legal" else ", and it says so."
+    )
+    raise typer.Exit(STATUS[outcome.verdict])
+
+
+def _write_text(checked: Checked, output: str) -> None:
+    from orbat.printing.forum import as_text, book_name, forced_limit
+
+    outcome, folder = checked.outcome, os.path.dirname(output)
+    write_output(output, as_text(outcome, folder, markdown=_suffix(output) == ".md"))
+    assert outcome.planner
+    for book in (outcome.planner.ruleset.main.thing, *outcome.planner.ruleset.variants):
+        name, found = book_name(book, folder)
+        if not found:
+            _warn(f"{output} names {name}. To check it, keep {book.span.source.name} beside it.")
+    if (limit := forced_limit(outcome)) is not None:
+        _warn(f"These rules set another limit, so check {output} with --points {written(limit)}.")
+
+
+def _write_page(template: str, document: AttrsInstance, output: str) -> None:
+    from orbat.printing.pages import as_html, as_pdf
+
+    if _suffix(output) == ".html":
+        write_output(output, as_html(template, document))
+        return
+    pdf = as_pdf(template, document)
+    write_output(output, pdf.data)
+    if pdf.missing:
+        letters = listed(f"{letter} (U+{ord(letter):04X})" for letter in pdf.missing)
+        _warn(
+            f"No font on this computer has {letters}, so {output} has a box in the place of each. "
+            "Install a font for that script, such as one of the Noto fonts, and print again."
+        )
+
+
+def _suffix(output: str) -> str:
+    return Path(output).suffix.lower()
+
+
+def _warn(message: str) -> None:
+    Console(sys.stderr).line(("warning", "doubt"), f": {message}")
+
+
+def _refuse(message: str) -> NoReturn:
+    Console(sys.stderr).lines(message)
+    raise typer.Exit(2)

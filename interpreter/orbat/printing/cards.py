@@ -1,0 +1,115 @@
+"""One unit of a roster as a player needs it at the table."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+
+from attrs import evolve, frozen
+
+from orbat.checking.figures import shown, stats
+from orbat.checking.outcome import cost_of, count_of
+from orbat.common.numbers import Exact, written
+from orbat.engine.picks import Pick
+from orbat.engine.plans import Planner
+from orbat.model.things import POINTS
+from orbat.printing.profiles import Layouts, Note, Profile, Stats, profile_of
+
+
+@frozen
+class Part:
+    """A model, mount or other pick with a line of its own. Its price is part of its unit's."""
+
+    name: str
+    price: str
+    equipment: str
+    depth: int
+
+
+@frozen
+class Card:
+    """A force has `cards`, and any other pick `parts`."""
+
+    name: str
+    price: str
+    equipment: str
+    parts: tuple[Part, ...]
+    profile: Profile
+    figures: tuple[Note, ...]
+    notes: tuple[str, ...]
+    cards: tuple["Card", ...]
+
+
+def cards_of(picks: Iterable[Pick], planner: Planner, layouts: Layouts) -> tuple[Card, ...]:
+    """Neighbours that are alike share a card."""
+    cards = []
+    for card, run in groupby(picks, lambda pick: _card(pick, planner, layouts)):
+        first, *others = run
+        if others:
+            times = 1 + len(others)
+            card = evolve(card, name=f"{times} × {card.name}", price=price_of(first, planner, times))
+        cards.append(card)
+    return tuple(cards)
+
+
+def price_of(pick: Pick, planner: Planner, times: int = 1) -> str:
+    currencies = enumerate(planner.ruleset.currencies)
+    return amounts({name: cost_of(pick, place) * times for place, name in currencies})
+
+
+def amounts(costs: Mapping[str, Exact]) -> str:
+    """`210 pts` or `30 pts, 1 Support`."""
+    said = (f"{written(cost)} {'pts' if name == POINTS else name}" for name, cost in costs.items() if cost)
+    return ", ".join(said)
+
+
+def has_card(pick: Pick) -> bool:
+    holder = pick.parent
+    return bool(holder and (not holder.parent or (holder.plan.is_force and pick.plan.sort != "item")))
+
+
+def _card(pick: Pick, planner: Planner, layouts: Layouts) -> Card:
+    own = [each for child in pick.children if not has_card(child) for each in (child, *child.inside)]
+    figures = [
+        Note(label if each is pick else f"{each.plan.name}, {label}", value)
+        for each in (pick, *own)
+        for label, value in shown(each, planner)
+    ]
+    # A profile starts with the troops, whatever they carry.
+    rows = [pick, *sorted(own, key=lambda each: each.plan.sort == "item")]
+    return Card(
+        _label(pick),
+        price_of(pick, planner),
+        _equipment(pick),
+        tuple(_parts(pick, planner, 0)),
+        profile_of(((each.plan.name, _stats(each, planner)) for each in rows), layouts),
+        tuple(dict.fromkeys(figures)),
+        tuple(note.text for note in pick.plan.sheet.notes),
+        cards_of(filter(has_card, pick.children), planner, layouts),
+    )
+
+
+def _stats(pick: Pick, planner: Planner) -> Stats:
+    """Without what an item only hands on: the save of a suit of armour is in its wearer's row."""
+    handed_on = {stat.name for stat in pick.plan.stat_changes} if pick.plan.sort == "item" else ()
+    return [(stat, value) for stat, value in stats(pick, planner) if stat not in handed_on]
+
+
+def _label(pick: Pick) -> str:
+    holder = pick.parent
+    for_all = pick.option.per_model and holder and pick.number == holder.size
+    counted = pick.plan.sized or (pick.number > 1 and not for_all)
+    return f"{count_of(pick)} {pick.option.name}" if counted else pick.option.name
+
+
+def _is_part(pick: Pick) -> bool:
+    return pick.plan.sort != "item" or bool(pick.children)
+
+
+def _equipment(pick: Pick) -> str:
+    return ", ".join(_label(each) for each in pick.children if not _is_part(each))
+
+
+def _parts(holder: Pick, planner: Planner, depth: int) -> Iterator[Part]:
+    for pick in holder.children:
+        if _is_part(pick) and not has_card(pick):
+            yield Part(_label(pick), price_of(pick, planner), _equipment(pick), depth)
+            yield from _parts(pick, planner, depth + 1)

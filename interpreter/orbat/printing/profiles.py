@@ -1,0 +1,76 @@
+"""Puts the stats of several things into as few tables as will read well."""
+
+from collections.abc import Iterable, Sequence
+
+from attrs import frozen
+
+Stats = Sequence[tuple[str, str]]
+Layouts = Sequence[tuple[str, ...]]
+
+_NONE = "–"
+# A longer value is a sentence, and would crush the columns beside it.
+_LONGEST_CELL = 24
+_NARROW_TABLE = 45
+
+
+@frozen
+class Note:
+    name: str
+    text: str
+
+
+@frozen
+class Table:
+    """Each row starts with its name, which has no column heading."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@frozen
+class Profile:
+    """`remarks` are the stats that are prose. A `wide` profile needs the page's whole width."""
+
+    tables: tuple[Table, ...] = ()
+    remarks: tuple[Note, ...] = ()
+    wide: bool = False
+
+
+def layouts_of(profiles: Iterable[Stats]) -> Layouts:
+    """The sets of columns in a whole document, widest first."""
+    found = {tuple(stat for stat, value in stats if len(value) <= _LONGEST_CELL) for stats in profiles}
+    return sorted(found, key=lambda columns: (-len(columns), columns))
+
+
+def profile_of(named: Iterable[tuple[str, Stats]], layouts: Layouts) -> Profile:
+    """Rows share a table if the stats of one are among those of the other, so weapons get their own."""
+    groups: list[tuple[list[str], list[tuple[str, dict[str, str]]]]] = []
+    remarks = []
+    for name, stats in dict.fromkeys((name, tuple(stats)) for name, stats in named):
+        remarks += [Note(f"{name}, {stat}", value) for stat, value in stats if len(value) > _LONGEST_CELL]
+        if not (cells := {stat: value for stat, value in stats if len(value) <= _LONGEST_CELL}):
+            continue
+        for columns, rows in groups:
+            if cells.keys() <= set(columns) or cells.keys() >= set(columns):
+                columns[:] = cells if len(cells) > len(columns) else columns[:]
+                rows.append((name, cells))
+                break
+        else:
+            groups.append((list(cells), [(name, cells)]))
+    for columns, _ in groups:
+        # A table that lacks only a stat or two gets them as blanks, and so lines up with its neighbours.
+        fuller = (each for each in layouts if set(columns) <= set(each) and 3 * len(each) <= 4 * len(columns))
+        columns[:] = next(fuller, columns)
+    tables = tuple(
+        Table(
+            tuple(columns), tuple((name, *(row.get(each, _NONE) for each in columns)) for name, row in rows)
+        )
+        for columns, rows in groups
+    )
+    return Profile(tables, tuple(remarks), any(_width(table) > _NARROW_TABLE for table in tables))
+
+
+def _width(table: Table) -> int:
+    """In letters, without the names."""
+    columns = zip(table.columns, *(row[1:] for row in table.rows), strict=True)
+    return sum(max(2, *map(len, column)) + 2 for column in columns)

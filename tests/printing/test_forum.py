@@ -1,0 +1,157 @@
+"""Text for a forum reads back to the roster that it was printed from."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from orbat.checking.checker import Checker
+from orbat.loading.loader import load_ruleset
+from orbat.loading.shelf import Reference
+from orbat.printing.forum import as_text
+from orbat.printing.roster_sheet import Unprintable
+from support.books import checker
+from support.nippon_armies import armies, roster_text
+from support.printed import Page
+
+PLATOON = """
+    rulebook "Platoon"
+    category Troops, Elite
+    currency Support
+    setting Enemy: one of Orcs, Undead
+    setting Year: 1940
+    rule "Late": Tank = 0 when Year < 1942
+    army
+      may take any number of Tank as Troops
+    unit Squad in Troops
+      cost 10 points + 1 Support
+      has 3 Trooper, Sergeant, Radio
+      may take up to 4 of Trooper, Radio
+      each model may take Cloak
+    unit Mob in Troops
+      cost 10 points / 3 per model
+      has Knife
+      each model may take up to 2 of Knife, Cloak
+      may take Kit, Radio, Grenade, Sergeant
+    model Trooper
+      cost 4 points
+      has Rifle
+      may swap Rifle for Flamer
+      may take up to 3 of Grenade
+    model Sergeant
+      may take Knife, Grenade
+    unit Tank in Elite
+      cost 50 points + 5 points × count of earlier Tank
+    force Company
+      may take any number of Squad, Tank
+    item Kit
+      brings Radio, 2 Grenade
+    table of items
+      | name    | points |
+      | Rifle   | 1      |
+      | Flamer  | 6      |
+      | Grenade | 1      |
+      | Knife   | 0.5    |
+      | Cloak   | 1      |
+      | Radio   | -2     |
+"""
+
+
+@pytest.fixture(scope="module")
+def nippon():
+    return Checker(load_ruleset([Reference("nippon")]))
+
+
+@pytest.fixture(scope="module")
+def platoon():
+    return checker(PLATOON)
+
+
+def facts(outcome):
+    def tree(picks):
+        return sorted(
+            (pick["name"], pick["count"], [*pick["costs"].items()], tree(pick["picks"])) for pick in picks
+        )
+
+    report = outcome.to_dict()
+    return {key: report[key] for key in ("army", "verdict", "limit", "costs", "categories")} | {
+        "picks": tree(report["picks"]),
+        "settings": dict(outcome.army.frame.muster.settings),
+        "limits": dict(outcome.army.frame.army.agreed),
+        "broken": {each.rule or each.code for each in outcome.findings if each.severity == "error"},
+    }
+
+
+def assert_reads_back(book, text):
+    outcome = book.check(text)
+    for markdown in (False, True):
+        again = book.check(as_text(outcome, markdown=markdown))
+        assert facts(again) == facts(outcome)
+        assert {each.code for each in again.findings} <= {each.code for each in outcome.findings}
+
+
+@st.composite
+def platoons(draw):
+    def lines(name, depth, counts):
+        yield "  " * depth + draw(st.sampled_from(counts)) + name
+        inside = {
+            "Company": ["Squad", "Tank"],
+            "Squad": ["Trooper", "Sergeant", "Radio", "Cloak"],
+            "Mob": ["Knife", "Cloak", "Kit", "Radio", "Grenade", "Sergeant"],
+            "Trooper": ["Flamer", "Rifle", "Grenade"],
+            "Sergeant": ["Knife", "Grenade"],
+        }.get(name)
+        for inner in draw(st.lists(st.sampled_from(inside), max_size=3)) if inside else ():
+            yield from lines(inner, depth + 1, ["", "", "2 ", "4 "])
+
+    header = st.sampled_from(["Points: 300", "Support: 2", "Enemy: Undead", "Year: 1944", "Army: 1st Foot"])
+    text = draw(st.lists(header, unique=True))
+    names = st.sampled_from(["Squad", "Mob", "Tank", "Tank as Troops", "Company"])
+    for name in draw(st.lists(names, min_size=1, max_size=4)):
+        text += lines(name, 0, ["1 ", "2 ", "5 "] if name == "Mob" else ["", "2 "])
+    return "\n".join(text)
+
+
+@settings(max_examples=settings.default.max_examples // 2)
+@given(armies())
+def test_nippon_armies_read_back(nippon, army):
+    assert_reads_back(nippon, roster_text(army))
+
+
+@given(platoons())
+def test_swaps_bundles_forces_and_odd_prices_read_back(platoon, text):
+    assert_reads_back(platoon, text)
+
+
+def test_house_rules_and_a_limit_from_the_caller_go_into_the_header():
+    book = Checker(load_ruleset([Reference("nippon"), Reference("club-night")]))
+    text = as_text(book.check("Points: 900\nDaimyo\n20 Ashigaru", points=300))
+    assert text.startswith("Rulebook: nippon\nHouse rules: club-night\nPoints: 300\n\n")
+
+
+@pytest.mark.parametrize("title", ["<script>alert(1)</script>", "*Red* [Host](x) `a` &lt; ![i](y)", "侍 Ōda"])
+def test_a_title_stays_text_in_markdown(nippon, title):
+    outcome = nippon.check(f"Army: {title}\nDaimyo")
+    text = as_text(outcome, markdown=True)
+    page = Page(MarkdownIt().render(text))
+    assert outcome.title in page.words
+    assert not {"script", "a", "em", "img"} & {tag for tag, _ in page.tags}
+    assert nippon.check(text).title == outcome.title
+
+
+def test_an_undecided_roster_is_refused(nippon):
+    with pytest.raises(Unprintable, match="undecided"):
+        as_text(nippon.check("Daimyo\n10 Samuria"))
+
+
+def test_a_roster_that_would_read_back_as_another_is_refused():
+    book = checker('rulebook "B"\ncategory C\nunit "Gun #2" in C\n  aka Second\nunit Gun in C')
+    outcome = book.check("Second")
+    try:
+        again = book.check(as_text(outcome))
+    except Unprintable as error:
+        said = str(error)
+    else:
+        assert facts(again) == facts(outcome)
+        return
+    assert "would not read back" in said
