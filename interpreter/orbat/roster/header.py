@@ -1,23 +1,39 @@
 """The lines at the top of a roster that say what it is to be checked against."""
 
 import re
+from collections.abc import Container
 
-from orbat.common import limits
-from orbat.common.numbers import Exact, exact
+from orbat.common.numbers import Exact
 from orbat.common.words import fold
+from orbat.roster.figures import amount
+from orbat.roster.lines import Line, split_lines, undress
+from orbat.roster.orders import HeaderLine
 
 KEYS = ("army", "rulebook", "house rules", "points")
 
-_NUMBER = re.compile(r"(-?[0-9]{1,3}(?:,[0-9]{3})+|-?[0-9]+)(?:[.,]([0-9]+))?\s*(?:pts?\.?|points?)?")
+_NUMBER = re.compile(r"(-?)(\d[\d,. ]*?) ?(?:pts?\.?|points?)?")
+_SPACED = re.compile(r"\d{1,3}(?: \d{3})+")
+# `2.000` is two thousand in much of Europe.
+_DOTTED = re.compile(r"[1-9]\d{0,2}\.\d\d0")
+_LONGEST = 40
+
+
+def header_line(line: Line, keys: Container[str]) -> HeaderLine | None:
+    """`keys` are folded. One may itself hold a colon."""
+    at = -1
+    while (at := line.text.find(":", at + 1, 200)) >= 0:
+        if fold(line.text[:at]) in keys:
+            return HeaderLine(line.text[:at].strip(), line.text[at + 1 :].strip(), line.number)
+    return None
 
 
 def books_named(text: str) -> tuple[str | None, list[str]]:
     """The header's rulebook and house rules, which are needed before the rest can be read."""
     found: dict[str, str] = {}
-    for line in text.split("\n"):
-        key, colon, value = line.partition("#")[0].partition(":")
-        if colon and fold(key) in ("rulebook", "house rules"):
-            found.setdefault(fold(key), value.strip())
+    for raw in split_lines(text):
+        likely = not raw.isascii() or (":" in raw and "rule" in raw.lower())
+        if likely and (line := header_line(undress(raw, 0), ("rulebook", "house rules"))):
+            found.setdefault(fold(line.key), line.value)
     return found.get("rulebook") or None, names_in(found.get("house rules", ""))
 
 
@@ -26,8 +42,9 @@ def names_in(value: str) -> list[str]:
 
 
 def number_in(value: str) -> Exact | None:
-    """A comma before exactly three digits groups thousands; any other is a decimal comma."""
-    found = _NUMBER.fullmatch(fold(value))
-    if not found or sum(map(str.isdecimal, value)) > limits.DIGITS:
+    """None if the value is no number, or could be two different ones."""
+    found = _NUMBER.fullmatch(fold(value)) if len(value) <= _LONGEST else None
+    if not found or _DOTTED.fullmatch(found[2]):
         return None
-    return exact(found[1].replace(",", "") + (f".{found[2]}" if found[2] else ""))
+    number = amount(found[2].replace(" ", "") if _SPACED.fullmatch(found[2]) else found[2])
+    return -number if number and found[1] else number

@@ -5,6 +5,7 @@ from attrs import define, field
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
 from orbat.engine.plans import Option
+from orbat.model.things import Thing
 
 
 @define(eq=False)
@@ -30,9 +31,30 @@ class HeaderLine:
 
 
 @define
+class Heading:
+    """A line that names a category (one for each book that has the name), with the subtotal that it gives."""
+
+    categories: list[Thing]
+    line: int
+    stated: Exact | None = None
+
+
+@define
+class Total:
+    stated: Exact
+    line: int
+
+
+@define
 class Roster:
-    """`header` is by folded key. Any error among `findings` means that a line was not understood."""
+    """`header` is by folded key. Any error among `findings` means that a line was not understood.
+
+    `title` is the lines above the first unit that were read as nothing else.
+    """
 
     header: dict[str, HeaderLine] = field(factory=dict)
     orders: list[Order] = field(factory=list)
     findings: list[Finding] = field(factory=list)
+    title: list[str] = field(factory=list)
+    headings: list[Heading] = field(factory=list)
+    totals: list[Total] = field(factory=list)

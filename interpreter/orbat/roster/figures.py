@@ -1,0 +1,112 @@
+"""The ways of writing a count and a price. No form is both, except a bare number, which is marked unsure."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from orbat.common import limits
+from orbat.common.numbers import Exact, exact
+from orbat.roster.tokens import BOUNDARIES, CLOSERS, END, LEADER, Tokens
+
+POINT_WORDS = frozenset({"pts", "pt", "points", "point", "p"})
+
+_AMOUNT = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+)(?:[.,](\d+))?")
+_MODEL_WORDS = ("models", "model", "strong")
+
+# The rulebook's currencies other than points, as they are spelt in tokens.
+Currencies = Sequence[tuple[str, ...]]
+
+
+class Count(NamedTuple):
+    """`times` is whether it has an `x`."""
+
+    number: int
+    times: bool
+    end: int
+
+
+class Price(NamedTuple):
+    """`points` is None for a price that is all in other currencies."""
+
+    points: Exact | None
+    end: int
+    sure: bool = True
+
+
+def amount(digits: str) -> Exact | None:
+    """A comma before exactly three digits groups thousands; any other is a decimal comma."""
+    if not digits[:1].isdecimal() or too_long(digits) or not (found := _AMOUNT.fullmatch(digits)):
+        return None
+    return exact(found[1].replace(",", "") + (f".{found[2]}" if found[2] else ""))
+
+
+def too_long(digits: str) -> bool:
+    return len(digits) > limits.DIGITS and sum(map(str.isdecimal, digits)) > limits.DIGITS
+
+
+def count_at(tokens: Tokens, at: int, in_front: bool) -> Count | None:
+    """`20x`, `x20`, `20 models`, any of them or `20` in round brackets, and `20` in front of a name."""
+    keys = tokens.keys
+    bracketed = keys[at] == "("
+    at += bracketed or (keys[at] == LEADER and not in_front)
+    times = keys[at] == "x"
+    digits = keys[at + times]
+    number = None if "." in digits else amount(digits)
+    if not isinstance(number, int):
+        return None
+    end = at + times + 1
+    marked = times or keys[end] == "x" or keys[end] in _MODEL_WORDS
+    if marked and not times:
+        times, end = keys[end] == "x", end + 1
+    if bracketed:
+        return Count(number, times, end + 1) if keys[end] == ")" else None
+    return Count(number, times, end) if in_front or (marked and tokens.may_end_name(end)) else None
+
+
+def price_at(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
+    """`210 pts`, `(210 pts)`, `[210]`, `- 210`, `[210 pts, 2 Support]`, or a bare number at the end."""
+    keys = tokens.keys
+    opening = keys[at]
+    start = at + (opening in CLOSERS or opening == LEADER)
+    start += keys[start] in ("+", LEADER) and start > at
+    sign = -1 if opening in CLOSERS and keys[start - 1] == LEADER else 1
+    if (figure := _figure(tokens, start, currencies)) is None:
+        return None
+    points, end, named = figure
+    for _ in currencies:
+        more = _figure(tokens, end + 1, currencies) if keys[end] in (",", "+", "/", ";") else None
+        if more and more.sure and None in (points, more.points):
+            points, end = more.points if points is None else points, more.end
+    points = points and points * sign
+    if opening in CLOSERS:
+        return Price(points, end + 1) if keys[end] == CLOSERS[opening] and (named or opening == "[") else None
+    if named or (opening == LEADER and keys[end] in BOUNDARIES):
+        return Price(points, end)
+    return Price(points, end, sure=False) if keys[end] == END else None
+
+
+def price_in_front(tokens: Tokens, currencies: Currencies) -> Price | None:
+    """`210 -`, `210 pts` or `[210]` at the start of a line."""
+    keys = tokens.keys
+    price = price_at(tokens, 0, currencies)
+    if price and price.sure:
+        return Price(price.points, price.end + (keys[price.end] in (LEADER, ":", "|", ",")))
+    points = amount(keys[0])
+    return Price(points, 2) if points is not None and keys[1] == LEADER else None
+
+
+def _figure(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
+    """A number, which is `sure` if its currency is named."""
+    keys = tokens.keys
+    if (number := amount(keys[at])) is None:
+        return None
+    # Thousands set apart by a space, as in `1 500 pts`.
+    if len(keys[at]) == 1 and len(keys[at + 1]) == 3 and keys[at + 1].isdecimal():
+        number, at = number * 1000 + int(keys[at + 1]), at + 1
+    if keys[at + 1] in POINT_WORDS:
+        return Price(number, at + 2 + (keys[at + 2] == "."))
+    for currency in currencies:
+        end = at + 1 + len(currency)
+        if tuple(keys[at + 1 : end]) == currency and keys[end] in BOUNDARIES:
+            return Price(None, end)
+    return Price(number, at + 1, sure=False)

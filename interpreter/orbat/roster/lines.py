@@ -1,0 +1,121 @@
+"""Takes the dress off a line: bullets, bold marks, frames, comments and characters that do not show."""
+
+import re
+from collections.abc import Callable
+
+from attrs import define
+
+_BREAKS = re.compile("\r\n?|[\x85\u2028\u2029]")
+_PLAIN_CHARACTERS: dict[int, str | None] = {
+    **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
+    **dict.fromkeys([0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " "),
+    **dict.fromkeys([0xAD, 0x61C, 0x200B, 0x200E, 0x200F, 0x2060, 0xFE0F, 0xFEFF]),
+    **dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)]),
+}
+# Joiners are part of the spelling in some scripts, but never beside a Latin letter.
+_JOINERS = re.compile("(?<![^ -~])[\u200c\u200d]+|[\u200c\u200d](?![^ -~])")
+
+# Struck-out text is left marked, so that it is asked about.
+_TAGS = re.compile(
+    r"\[/?(?:[biu]|center|centre|code|colou?r|font|indent|left|list|[ou]l|quote|size|spoiler|url|h[1-6])"
+    r"(?:=[^\[\]]{0,200})?\]|\[/(?:\*|li)\]|</?(?:[biup]|strong|em|br ?/?)>",
+    re.IGNORECASE,
+)
+_ESCAPE_OR_EMPHASIS = re.compile(
+    r"\\([\[\]\\*_#`<>()|~&!+-])|(?<=\d)(\*)(?=\d)|\*\*+|`+|(?<![\w*])[*_]+(?=[^\s\d*_])|(?<![\w*])__+"
+    r"|(?<=[^\s*_])[*_]+(?![\w*])"
+)
+_WRAPPED = re.compile(r"([*_])(\d[^*_]*)\1")
+_SUB_BULLETS = "◦○▫□§\uf0a7"
+_BULLET = re.compile(
+    rf"(?P<number>\d{{1,3}}(?:\)|\.(?![\d.]))|[a-z][.)](?=\s)|[①-⒛❶-➓])\s*"
+    rf"|(?P<sub>[{_SUB_BULLETS}]|o(?=\t))\s*"
+    r"|(?:[-‐-―−•‣⁃∙·●▪■◆►▶▸➢➤→✓✔・\uf0b7]|[*+.](?=\s)|\+(?=[^\W\d])|\[(?:\*|li)\])\s*(?:\[[ x]\]\s)?"
+)
+_RULE_MARKS = " \t=-‐‑‒–—―_*~+.·•|:`─━═"
+_COMMENT = re.compile(r"(?<!\\)#")
+# `Samurai #2: Spear` numbers a unit; as a comment it would lose the spears.
+_LABEL = re.compile(r"#\d{1,12}\s{0,3}(?:[:,(\[]|with\b)")
+_MOST_BULLETS = 64
+
+
+@define
+class Line:
+    """`rank` is 0 with no bullet, and greater the more subordinate the bullet looks.
+
+    `text` is empty for a blank line, a comment, or a `rule` of signs. `framed` is `++ Like this ++`.
+    """
+
+    number: int
+    text: str = ""
+    indent: int = 0
+    rank: int = 0
+    framed: bool = False
+    rule: str = ""
+    comment: str = ""
+
+
+def split_lines(text: str) -> list[str]:
+    if "\r" in text or not text.isascii():
+        text = _BREAKS.sub("\n", text)
+    return text.split("\n")
+
+
+def plain_characters(text: str) -> str:
+    return text if text.isascii() else _JOINERS.sub("", text.translate(_PLAIN_CHARACTERS))
+
+
+def undress(raw: str, number: int, in_name: Callable[[str, int], bool] | None = None) -> Line:
+    """`in_name` tells whether the `#` at some place in a text is part of a name."""
+    text, line = plain_characters(raw), Line(number)
+    if "[" in text or "<" in text:
+        text = _TAGS.sub("", text)
+    if "#" in text:
+        text, line.comment = _without_comment(text, in_name)
+    if text.startswith(">"):
+        text = text.lstrip(">").removeprefix(" ")
+    body = text.lstrip()
+    line.indent = len(text[: len(text) - len(body)].expandtabs(4))
+    body = body.rstrip()
+    if not body.strip(_RULE_MARKS):
+        line.rule = body
+        return line
+    if not body[0].isalpha() or body[1:2] in ".)\t":
+        body = _without_bullets(_without_frame(body, line), line)
+    if "*" in body or "_" in body or "`" in body or "\\" in body:
+        body = _without_bullets(_without_frame(without_emphasis(body), line), line)
+    line.text = body
+    return line
+
+
+def without_emphasis(text: str) -> str:
+    if wrapped := _WRAPPED.match(text):
+        text = wrapped[2] + text[wrapped.end() :]
+    return _ESCAPE_OR_EMPHASIS.sub(lambda found: found[1] or found[2] or "", text).strip()
+
+
+def _without_comment(text: str, in_name: Callable[[str, int], bool] | None) -> tuple[str, str]:
+    indent = len(text) - len(text.lstrip())
+    for found in _COMMENT.finditer(text):
+        at = found.start()
+        if at == indent or not (_LABEL.match(text, at) or (in_name and in_name(text, at))):
+            return text[:at], text[at:]
+    return text, ""
+
+
+def _without_frame(text: str, line: Line) -> str:
+    mark = text[:1]
+    if mark and mark in "+=-—|" and text.endswith(mark) and (mark not in "-—" or text[1:2] == mark):
+        line.framed = mark != "|"
+        return text.strip(mark).strip()
+    return text
+
+
+def _without_bullets(text: str, line: Line) -> str:
+    at = 0
+    while line.rank < _MOST_BULLETS and (bullet := _BULLET.match(text, at)) and bullet.end() < len(text):
+        if bullet["number"] and line.rank:
+            break
+        line.rank += 1 if bullet["number"] else 3 if bullet["sub"] else 2
+        at = bullet.end()
+    return text[at:].lstrip()

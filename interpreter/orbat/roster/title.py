@@ -1,0 +1,128 @@
+"""Decides whether lines above the first unit are a title, or a unit or header line gone wrong."""
+
+import re
+from collections.abc import Iterable
+
+from attrs import define
+
+from orbat.common.words import fold, nearest
+from orbat.roster.doubts import Doubt, Doubts, quoted
+from orbat.roster.figures import Price, amount, count_at, price_at, price_in_front
+from orbat.roster.lines import Line
+from orbat.roster.matching import Matcher, written_names
+from orbat.roster.mentions import openings
+from orbat.roster.orders import Roster, Total
+from orbat.roster.phrases import name_end
+from orbat.roster.tokens import CLOSERS, SEPARATORS, Tokens
+
+MOST_TITLE_LINES = 40
+_LONGEST = 200
+_NEAR = 0.75
+_NOT_FIGURES = re.compile(
+    r"\b\d{1,4}([-/.])\d{1,2}\1\d{2,4}\b|\b\d+(?:st|nd|rd|th|k)\b|\b40,000\b|\bv\d[\d.]*"
+    r"|\b(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?:19|20)\d\d\b"
+    r"|(?<=[a-z:] )(?:19|20)\d\d$|(?<=\b(?:game|list|week) )\d\d?$|(?<=\bround )\d\d?$",
+    re.IGNORECASE,
+)
+_ADVICE = " If this line is a title, write `Army:` in front of it, or `#` to leave it out."
+
+
+@define
+class Candidate:
+    """`rules` and `breaks` are how many rules of `===`, and how many blank lines, came before it."""
+
+    line: Line
+    rules: int
+    breaks: int
+
+
+class Title:
+    def __init__(self, matcher: Matcher, roster: Roster, doubts: Doubts) -> None:
+        self._matcher, self._roster, self._doubts = matcher, roster, doubts
+
+    def read(self, candidates: list[Candidate], rules: int, breaks: int) -> None:
+        """`rules` and `breaks` are those before the first unit."""
+        for each in candidates:
+            try:
+                self._line(each.line, 0 < each.rules < rules, each.breaks < breaks)
+            except Doubt as doubt:
+                self._doubts.add(doubt, each.line.number)
+            else:
+                self._roster.title.append(each.line.text)
+
+    def _line(self, line: Line, between_rules: bool, apart: bool) -> None:
+        tokens, army = Tokens(_NOT_FIGURES.sub("", line.text[: 10 * _LONGEST])), self._matcher.army
+        self._check_key(line.text)
+        front = price_in_front(tokens, self._matcher.currencies)
+        start, counts = openings(tokens, front.end if front else 0)[-1]
+        name = tokens.written(start, name_end(tokens, start))
+        price = front or self._price(tokens)
+        counted = counts or any(count_at(tokens, at, in_front=False) for at in range(tokens.count))
+        framed = line.framed or (between_rules and not counted)
+        if (
+            len(line.text) > _LONGEST * 10
+            or (not framed and (counted or price or amount(tokens.keys[0]) is not None))
+            or _near(name, written_names(army))
+            or (not framed and self._lists_entries(tokens))
+        ):
+            raise self._doubts.unknown(name or line.text, [army], _ADVICE)
+        if not framed and (unit := self._unit_named(tokens)):
+            if not apart:
+                raise Doubt(f"Is `{quoted(line.text)}` a {unit}? Then write just that name.{_ADVICE}")
+            self._doubts.warn(
+                "title", f"`{quoted(line.text)}` is read as a title, not as {unit}.", line.number
+            )
+        if price and price.sure and price.points is not None:
+            self._roster.totals.append(Total(price.points, line.number))
+
+    def _check_key(self, text: str) -> None:
+        keys = self._matcher.header_keys
+        key, colon, value = text[:_LONGEST].replace("=", ":").partition(":")
+        words = fold(key).split()
+        if colon:
+            within = (name for folded, name in keys.items() if words and set(words) <= set(folded.split()))
+            likely = _near(key, keys.values()) or next(within, None)
+        else:
+            names = [name for folded, name in keys.items() if folded != "army"]
+            likely = _near(key, names) or _near(" ".join(words[:-1]).rstrip(" -"), names)
+        if likely:
+            raise Doubt(f"`{quoted(text)}` is not a header line. Did you mean `{likely}: …`?", "header")
+        if fold(value) in ("yes", "no", "true", "false") or amount(value.strip()) is not None:
+            known = ", ".join(keys.values())
+            raise Doubt(
+                f"There is no header line called {quoted(key.strip())}. There are: {known}.", "header"
+            )
+
+    def _price(self, tokens: Tokens) -> Price | None:
+        prices = (price_at(tokens, at, self._matcher.currencies) for at in range(tokens.count))
+        return next(filter(None, prices), None)
+
+    def _lists_entries(self, tokens: Tokens) -> bool:
+        """As in `Warlord: Lance` or `General - Daimyo`."""
+        return any(
+            self._matcher.entries.longest(tokens, start)
+            for at, key in enumerate(tokens.keys)
+            if key in SEPARATORS or key in CLOSERS
+            for start, _ in openings(tokens, at + 1)
+        )
+
+    def _unit_named(self, tokens: Tokens) -> str | None:
+        """A unit that needs no number, as in `Daimyo Takeda`, or one with a number anywhere in the line."""
+        units = self._matcher.offered(self._matcher.army)
+        numbered = any(amount(key) is not None for key in tokens.keys)
+        for at in range(tokens.count):
+            if (found := units.longest(tokens, at, whole=False)) and (
+                numbered or not found[2][0].sheet.sized
+            ):
+                return found[2][0].name
+        return None
+
+
+def _near(text: str, names: Iterable[str]) -> str | None:
+    """Stricter than a suggestion: it takes a slip of about one letter in four."""
+    from difflib import SequenceMatcher
+
+    for name in nearest(text, names):
+        if SequenceMatcher(None, fold(text)[:100], fold(name)).ratio() >= _NEAR or len(name) <= 3:
+            return name
+    return None

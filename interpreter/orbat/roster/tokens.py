@@ -1,0 +1,72 @@
+"""Cuts a line, and a rulebook's name, into the same words, numbers and signs, to compare them."""
+
+import re
+
+from orbat.common.words import fold
+
+_DASHES = "‐‑‒–—―−-"
+_SIGNS = rf",:;()\[\]{{}}+&|/=.…×*、،【】\"“”„{_DASHES}"
+_LETTER = rf"[^\s\d{_SIGNS}]"
+_TOKEN = re.compile(
+    rf"\d+(?:[.,]\d+)*|(?<=\d)x(?=[A-Z][a-z])|[wW]/|{_LETTER}+(?:[‐‑-]{_LETTER}+)*"
+    rf"|(?P<leader>[.…](?: ?[.…])+|…|[{_DASHES}]+>?|=+>?)|[^\s\"“”„]"
+)
+_SAME = {"×": "x", "*": "x", "、": ",", "،": ",", "w/": "with", "&": "and", "【": "[", "】": "]"}
+
+# A dash, a row of dots or `=`: what leads the eye to a price.
+LEADER = "-"
+END = ""
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
+OWNING = frozenset({":", "with", "on"})
+SEPARATORS = frozenset({",", ";", "and", "+", "|", ".", LEADER}) | OWNING
+BOUNDARIES = SEPARATORS | {END, *CLOSERS, *CLOSERS.values()}
+
+# So that a reader may look a few tokens ahead without minding the end.
+_PADDING = [END] * 8
+
+
+class Tokens:
+    """`keys` are folded, and the first `count` of them are real."""
+
+    __slots__ = ("_spans", "count", "keys", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.keys: list[str] = []
+        self._spans: list[tuple[int, int]] = []
+        for found in _TOKEN.finditer(text):
+            key = LEADER if found.lastgroup else _key(found[0])
+            if key:
+                self.keys.append(_SAME.get(key, key))
+                self._spans.append(found.span())
+        self.count = len(self.keys)
+        self.keys += _PADDING
+
+    def written(self, start: int, end: int) -> str:
+        end = min(end, self.count)
+        return self.text[self._spans[start][0] : self._spans[end - 1][1]] if start < end else ""
+
+    def gap_before(self, at: int) -> str:
+        return self.text[self._spans[at - 1][1] : self._spans[at][0]] if 0 < at < self.count else ""
+
+    def may_end_name(self, at: int) -> bool:
+        key = self.keys[at]
+        return (
+            key in BOUNDARIES
+            or key[0].isdecimal()
+            or (key == "x" and self.keys[at + 1][:1].isdecimal())
+            or "\t" in self.gap_before(at)
+        )
+
+
+def _key(word: str) -> str:
+    if word.isascii():
+        return word.lower()
+    key = fold(word.replace("\u200c", "").replace("\u200d", ""))
+    # Folding makes digits of `²` and `½`, which are no counts.
+    return word if key[:1].isdecimal() and not word[0].isdecimal() else key
+
+
+def spelling(name: str) -> tuple[str, ...]:
+    tokens = Tokens(name)
+    return tuple(tokens.keys[: tokens.count])
