@@ -24,7 +24,6 @@ class Limits:
     def __init__(self, planner: Planner) -> None:
         self._planner = planner
         self._bounds: dict[Sheet, tuple[Bound, Bound]] = {}
-        self._with_least: dict[Thing, list[Sheet]] = {}
 
     def to_check(self, army: Army) -> Iterator[tuple[Sheet, list[Pick]]]:
         """Each entry whose limit the army could break, with all its picks under whichever book."""
@@ -40,8 +39,9 @@ class Limits:
                 books.update(
                     choice.book for offer in plan.sheet.offers for choice in offer.choices if choice.book
                 )
-        for book in self._planner.ruleset.books:
-            sheets.update(dict.fromkeys(self._needed(book) if book in books else ()))
+        for book in self._planner.ruleset.books.values():
+            for entry in book.required if book.thing in books else ():
+                sheets[book.sheets[entry]] = None
         for sheet in sheets:
             picks, limit = by_entry.get(sheet.thing, []), sheet.limits[0][0]
             most = constant(limit.most) if limit.most and limit.most.dimension == PLAIN else None
@@ -51,14 +51,6 @@ class Limits:
                 or (limit.most and (most is None or sum([each.total for each in picks]) > most))
             ):
                 yield sheet, picks
-
-    def _needed(self, book: Thing) -> list[Sheet]:
-        if book not in self._with_least:
-            sheets = self._planner.ruleset.books[book].sheets.values()
-            self._with_least[book] = [
-                each for each in sheets if any(limit.least for tier in each.limits for limit in tier)
-            ]
-        return self._with_least[book]
 
     def check(self, sheet: Sheet, picks: list[Pick], army: Army) -> Iterator[Finding]:
         planner, root = self._planner, army.root

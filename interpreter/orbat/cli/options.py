@@ -20,7 +20,7 @@ VariantsOption = Annotated[
     typer.Option(
         "--with",
         metavar="VARIANT",
-        help="House rules to lay over it, in place of the header's. May be repeated.",
+        help="House rules to lay over it, in place of the header's. May be repeated; `none` is none.",
     ),
 ]
 PointsOption = Annotated[

@@ -53,12 +53,8 @@ class Planner:
         self.compiler = Compiler(ruleset, _BUILDERS)
         self.free: tuple[Exact, ...] = (0,) * len(ruleset.currencies)
         self._plans: dict[tuple[Sheet, tuple[clauses.Clause, ...]], Plan] = {}
+        self.has_teams = any(book.teams for book in ruleset.books.values())
         self.army = Option(self, ruleset.main.army)
-
-    @cached_property
-    def has_teams(self) -> bool:
-        """Whether any force is a whole army of its own."""
-        return any(sheet.whole for book in self.ruleset.books.values() for sheet in book.sheets.values())
 
     def plan(self, sheet: Sheet, block: tuple[clauses.Clause, ...] = ()) -> "Plan":
         if (sheet, block) not in self._plans:

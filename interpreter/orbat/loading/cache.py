@@ -15,10 +15,10 @@ from orbat.common.version import VERSION
 _MOST_FILES = 200
 
 
-def fetch(key: str) -> bytes | None:
+def fetch(key: str) -> memoryview | None:
     with suppress(OSError):
         if path := _path(key):
-            stored = path.read_bytes()
+            stored = memoryview(path.read_bytes())
             seal, data = stored[:32], stored[32:]
             return data if seal == _seal(path, data) else None
     return None
@@ -35,8 +35,10 @@ def store(key: str, data: bytes) -> None:
                 old.unlink()
 
 
-def _seal(path: Path, data: bytes) -> bytes:
-    return hashlib.sha256(path.name.encode() + data).digest()
+def _seal(path: Path, data: bytes | memoryview) -> bytes:
+    digest = hashlib.sha256(path.name.encode())
+    digest.update(data)
+    return digest.digest()
 
 
 def _path(key: str) -> Path | None:

@@ -1,28 +1,43 @@
 """Loads a ruleset: from the cache if every file it came from is unchanged, and otherwise from the files."""
 
+import gc
 import hashlib
 import os
 import pickle
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from orbat.common.problems import RulebookError
 from orbat.common.spans import Source
 from orbat.loading import cache
+from orbat.loading.packing import pack, unpack
 from orbat.loading.shelf import Reference, find, package_folder
 from orbat.model.ruleset import Ruleset
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A load makes many objects and no garbage, and looking for some would take most of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def load_ruleset(references: Sequence[Reference]) -> Ruleset:
     """`references` are the book and then its variants. Raises `RulebookError`."""
     grammar = (package_folder("grammar") / "orbat.lark").read_bytes()
     key = repr((os.path.realpath("."), list(references), hashlib.sha256(grammar).hexdigest()))
     if (kept := cache.fetch(key)) is not None:
-        asked, pickled = pickle.loads(kept)
+        end = 8 + int.from_bytes(kept[:8])
+        asked = pickle.loads(kept[8:end])
         with suppress(RulebookError):
             if all(_identity(find(reference).source) == identity for reference, identity in asked):
-                ruleset: Ruleset = pickle.loads(pickled)
-                return ruleset
+                return unpack(kept[end:])
 
     from orbat.loading.reader import Reader
 
@@ -32,7 +47,8 @@ def load_ruleset(references: Sequence[Reference]) -> Ruleset:
         raise RulebookError(resolution.problems)
     with suppress(RecursionError):
         asked = [(reference, _identity(source)) for reference, source in reader.asked.items()]
-        cache.store(key, pickle.dumps((asked, pickle.dumps(resolution.ruleset))))
+        files = pickle.dumps(asked)
+        cache.store(key, len(files).to_bytes(8) + files + pack(resolution.ruleset))
     return resolution.ruleset
 
 

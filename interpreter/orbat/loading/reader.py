@@ -22,9 +22,10 @@ def grammar_text() -> str:
 @once
 def grammar() -> Grammar:
     key = f"{lark.__version__}\0{grammar_text()}"
-    if (saved := cache.fetch(key)) is None:
-        saved = tables(grammar_text())
-        cache.store(key, saved)
+    if (kept := cache.fetch(key)) is not None:
+        return Grammar(bytes(kept))
+    saved = tables(grammar_text())
+    cache.store(key, saved)
     return Grammar(saved)
 
 

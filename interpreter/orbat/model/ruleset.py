@@ -51,12 +51,18 @@ class Sheet:
 
 @frozen(eq=False, slots=False)
 class Book:
-    """`army` is the sheet of a roster's top level, and holds the army-wide rules."""
+    """`army` is the sheet of a roster's top level, and holds the army-wide rules.
+
+    Sheets from the cache are unpacked one by one, so checking never goes through them all: `required`
+    are the entries whose limit has a least, and `teams` the forces that are whole armies.
+    """
 
     thing: Thing
     army: Sheet
     sheets: Mapping[Thing, Sheet]
     categories: tuple[Thing, ...]
+    required: tuple[Thing, ...] = ()
+    teams: tuple[Thing, ...] = ()
 
 
 @frozen(eq=False, slots=False)

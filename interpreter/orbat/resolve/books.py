@@ -30,7 +30,13 @@ def bind(binder: Binder, categories: tuple[Thing, ...], problems: Problems) -> B
         _check_sheet(sheet, sheets, binder, problems)
     _check_circles(sheets, problems)
     top_level = _top_level(army, [sheets[entry] for entry in binder.entries], binder.book)
-    return Book(binder.book, evolve(army, offers=(*army.offers, top_level)), sheets, categories)
+    required = tuple(
+        entry for entry, sheet in sheets.items() if any(each.least for tier in sheet.limits for each in tier)
+    )
+    teams = tuple(entry for entry, sheet in sheets.items() if sheet.whole)
+    return Book(
+        binder.book, evolve(army, offers=(*army.offers, top_level)), sheets, categories, required, teams
+    )
 
 
 def _entries_named(said: tuple[clauses.Clause, ...]) -> Iterator[Thing]:

@@ -26,12 +26,22 @@ class Parts:
     """The children of one grammar rule: its own words, and the nodes built from the rules inside it."""
 
     def __init__(self, children: list[Any]) -> None:
-        present = [child.value if isinstance(child, Token) else child for child in children if child]
-        self.span: Span = present[0].span.to(present[-1].span)
-        self.words: list[Word] = [child for child in present if isinstance(child, Word)]
-        self.nodes: list[Any] = [child for child in present if not isinstance(child, Word)]
-        self.keywords = [word.text for word in self.words if word.sort in ("word", "sign")]
-        self._children = present
+        self._children: list[Any] = []
+        self.words: list[Word] = []
+        self.nodes: list[Any] = []
+        for child in children:
+            if type(child) is Token:
+                self.words.append(child.value)
+                self._children.append(child.value)
+            elif child is not None:
+                self.nodes.append(child)
+                self._children.append(child)
+        first, last = self._children[0], self._children[-1]
+        self.span: Span = first.span if first is last else first.span.to(last.span)
+
+    @property
+    def keywords(self) -> list[str]:
+        return [word.text for word in self.words if word.sort in ("word", "sign")]
 
     def all(self, sort: type[T]) -> tuple[T, ...]:
         return tuple(node for node in self.nodes if isinstance(node, sort))

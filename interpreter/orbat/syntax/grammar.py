@@ -48,9 +48,11 @@ class Grammar:
                     terminal = self.terminals.get(word.text, "NAME" if terminal == "word" else "?")
                     if word.text in SOFT_KEYWORDS and terminal not in parser.choices():  # type: ignore[no-untyped-call]
                         terminal = "NAME"
-                if terminal == "NAME":
+                if terminal == "NAME" and word.sort != "NAME":
                     word = Word("NAME", word.text, word.span)
-                parser.feed_token(Token(terminal, word))
+                token = Token(terminal, word.text)
+                token.value = word
+                parser.feed_token(token)
                 read.append(word)
             word = None
             statement: Statement = parser.feed_token(Token("$END", ""))
