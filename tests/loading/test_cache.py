@@ -1,0 +1,170 @@
+"""Whatever state the cache is in, the answer is the one that the files give."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import orbat
+from orbat.loading.reader import Reader
+
+BOOK = 'rulebook "Book"\nuse "prices"\ncategory Core\nunit Levy in Core\n  cost 5 points\n  may take Spear\n'
+PRICES = "item Spear\n  cost 1 point\n"
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    (tmp_path / "desk").mkdir()
+    monkeypatch.chdir(tmp_path / "desk")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    write("book.orbat", BOOK)
+    write("prices.orbat", PRICES)
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    """Grows by one whenever a rulebook is worked out from its files."""
+    seen, resolve = [], Reader.resolve
+    monkeypatch.setattr(Reader, "resolve", lambda *given: seen.append(given) or resolve(*given))
+    return seen
+
+
+def write(name, text):
+    Path(name).write_text(text, "utf-8")
+
+
+def answer(*books, roster="Levy: Spear"):
+    return orbat.load(*books or ["book"]).check(roster, points=100).to_dict()
+
+
+def points(*books, **roster):
+    return answer(*books, **roster)["costs"]["points"]
+
+
+def files_in(folder):
+    found = sorted(path for path in folder.rglob("*") if path.is_file())
+    assert found
+    return found
+
+
+def test_a_second_load_comes_from_the_cache_and_says_the_same(readings):
+    roster = "3 Samurai: Yari, Full Command\nEmpire Allies\n  Griffon"
+    assert answer("nippon", "club-night", roster=roster) == answer("nippon", "club-night", roster=roster)
+    assert len(readings) == 1
+
+
+def test_a_missing_cache_is_made_again(cache, readings):
+    before = answer()
+    shutil.rmtree(cache)
+    assert answer() == answer() == before
+    assert len(readings) == 2
+
+
+def test_an_edited_library_counts_even_with_its_old_size_and_date():
+    assert points() == 6
+    old = os.stat("prices.orbat")
+    write("prices.orbat", PRICES.replace("1", "3"))
+    os.utime("prices.orbat", ns=(old.st_atime_ns, old.st_mtime_ns))
+    assert points() == 8
+
+
+def test_a_deleted_library_is_missed():
+    assert points() == 6
+    os.remove("prices.orbat")
+    with pytest.raises(orbat.RulebookError, match="prices"):
+        answer()
+
+
+@pytest.mark.parametrize("book", ["dwarfs", "club"])
+def test_a_new_file_hides_a_bundled_one_until_it_is_removed(book):
+    write("club.orbat", 'variant "Club" of "dwarfs"\nadvice "Full": points spent ≥ 90%\n')
+    assert points(book, roster="Stone Thrower") == 80
+    write("dwarfs.orbat", 'rulebook "Mine"\ncategory Core\nunit Stone Thrower in Core\n  cost 7 points\n')
+    assert points(book, roster="Stone Thrower") == 7
+    os.remove("dwarfs.orbat")
+    assert points(book, roster="Stone Thrower") == 80
+
+
+def test_the_same_names_in_another_folder_are_other_files(tmp_path, monkeypatch):
+    assert points() == 6
+    monkeypatch.chdir(shutil.copytree(".", tmp_path / "elsewhere"))
+    write("prices.orbat", PRICES.replace("1", "4"))
+    assert points() == 9
+
+
+def test_the_order_of_variants_is_kept_apart():
+    for name, cost in (("cheap", 2), ("dear", 9)):
+        write(f"{name}.orbat", f'variant "{name}"\namend Spear\n  cost {cost} points\n')
+    assert [points("book", "cheap", "dear"), points("book", "dear", "cheap"), points()] == [14, 7, 6]
+
+
+DAMAGE = {
+    "emptied": lambda data: b"",
+    "cut short": lambda data: data[: len(data) // 2],
+    "overwritten": lambda data: bytes(range(256)),
+    "one bit wrong": lambda data: data[:-40] + bytes([data[-40] ^ 1]) + data[-39:],
+    "a name changed": lambda data: data.replace(b"Spear", b"Sword"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_cache_is_passed_over_and_mended(cache, readings, damage):
+    before = answer()
+    for path in files_in(cache):
+        path.write_bytes(DAMAGE[damage](path.read_bytes()))
+    assert answer() == answer() == before
+    assert len(readings) == 2
+
+
+def test_a_new_process_survives_damage_to_everything_that_it_kept(cache, orbat_command):
+    def check():
+        return orbat_command("check", "-", "-r", "book", "--json", input="Levy: Spear", cwd=Path.cwd())
+
+    before = check()
+    files = files_in(cache)
+    contents = [path.read_bytes() for path in files]
+    for path, data in zip(files, contents[1:] + contents[:1], strict=True):
+        path.write_bytes(data)
+    after = check()
+    assert (after.returncode, after.stdout, after.stderr) == (0, before.stdout, "")
+
+
+def test_a_read_only_cache_is_never_stale(cache):
+    assert points() == 6
+    folders = [cache, *(path for path in cache.rglob("*") if path.is_dir())]
+    try:
+        for folder in folders:
+            folder.chmod(0o500)
+        if os.access(cache, os.W_OK):
+            pytest.skip("this user may write anywhere")
+        write("prices.orbat", PRICES.replace("1", "3"))
+        assert points() == points() == 8
+    finally:
+        for folder in folders:
+            folder.chmod(0o700)
+
+
+@pytest.mark.parametrize("blocked", ["the folder", "each file"])
+def test_a_cache_that_nobody_can_write_changes_nothing(cache, blocked):
+    before = answer()
+    if blocked == "the folder":
+        shutil.rmtree(cache)
+        cache.write_text("a file in the folder's place")
+    else:
+        for path in files_in(cache):
+            path.unlink()
+            path.mkdir()
+    assert answer() == answer() == before
+
+
+def test_a_cache_that_came_with_the_files_is_neither_read_nor_written(cache, tmp_path, monkeypatch, readings):
+    before = answer()
+    brought = shutil.copytree(cache, Path("cache"))
+    stamps = {path: path.stat().st_mtime_ns for path in files_in(brought)}
+    monkeypatch.setenv("XDG_CACHE_HOME", "cache")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert answer() == before
+    assert len(readings) == 2
+    assert {path: path.stat().st_mtime_ns for path in files_in(brought)} == stamps
