@@ -1,0 +1,1 @@
+"""The one layout of a rulebook file. `formatter.formatted` is the way in."""

@@ -1,0 +1,10 @@
+"""Every Orbat file at hand: the bundled ones, and those of ../shared where it exists."""
+
+from support.places import CHECKOUT, SHARED
+
+BUNDLED = sorted(path for folder in ("rulebooks", "stdlib") for path in (CHECKOUT / folder).rglob("*.orbat"))
+AT_HAND = [*BUNDLED, *sorted((SHARED / "cases").rglob("*.orbat"))]
+
+
+def short_name(path):
+    return "/".join(path.parts[-2:])
