@@ -187,6 +187,15 @@ CASES = {
         "kind Armed\namend Armed\n  may take Axe, Bow\nunit Monk is Armed in Core\n  may not take Axe",
         [("Monk: Bow", 4, []), ("Monk: Axe", 2, ["not-offered"])],
     ),
+    "one price for all models": (
+        "unit Mob in Core\n  cost (if unit ≤ 10 models then 80 else 190) for all models\n"
+        "  each model may take Sword\namend Mob\n  cost usual + 1 for all models",
+        [("10 Mob", 81, []), ("11 Mob: Sword", 202, [])],
+    ),
+    "each model that it comes with": (
+        "model Man\n  may take Bow\namend Hero\n  has 3 Man\n  each model may take Axe",
+        [("Hero: Axe", 106, []), ("Hero: Axe\n  Man: Bow", 110, [])],
+    ),
     "a ban on a category": ("ban Rare when Levy = 0", [("Hero", 100, ["ban"]), ("Hero\n1 Levy", 105, [])]),
 }
 

@@ -23,6 +23,8 @@ MISTAKES = [
     ('rule "R": Levy + 3 units ≤ 5 models', "Levy + 3 units ≤ 5 models", "mixes units"),
     ('rule "R": Core ≤ Allies + 0 × 1 points × 1 points', "0 × 1 points × 1 points", "cannot be multiplied"),
     ('rule "R": unit ≥ 5 models', "unit", "each unit in army"),
+    ('rule "R": points of army except Levy ≤ 9', "army except Levy", "whole picks"),
+    ('  rule "R": each other in Gear: other matches this', "this", "the same pick"),
     ('rule "R": Levy', "Levy", "Levy ≥ 1"),
     ('rule "R": Levy ≤ 2 Spear', "Spear", "not a currency"),
     ('rule "R": Levy ≤ 5 modles', "modles", "Did you mean models?"),

@@ -6,6 +6,7 @@ from orbat.checking.agreement import Agreement, agree
 from orbat.checking.judge import Judge
 from orbat.checking.mustering import TooMany, muster
 from orbat.checking.outcome import UNCHARGED, Outcome
+from orbat.checking.stated import stated_prices
 from orbat.common import limits
 from orbat.common.findings import UNDECIDED, Finding
 from orbat.common.numbers import Exact
@@ -37,9 +38,8 @@ class Checker:
     def check_roster(self, roster: Roster, points: Exact | None = None) -> Outcome:
         agreement = agree(self.ruleset, roster.header, points)
         findings = [*roster.findings, *agreement.findings]
-        outcome = Outcome(
-            (), self.planner, title=roster.header["army"].value if "army" in roster.header else ""
-        )
+        title = roster.header["army"].value if "army" in roster.header else ""
+        outcome = Outcome((), self.planner, title=title, title_lines=tuple(roster.title))
         try:
             outcome = self._price_and_judge(roster, agreement, outcome, findings)
         except TooMany as error:
@@ -67,6 +67,7 @@ class Checker:
             return outcome
         if understood:
             self._judge.judge(root, agreement, findings)
+            findings += stated_prices(root, roster)
         costs = {
             name: unscaled(ledger.cost_of_all(root, place), name)
             for place, name in enumerate(self.ruleset.currencies)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from orbat.checking.reasons import Reasons
 from orbat.checking.wording import against, so_many
+from orbat.checking.workings import Workings
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
 from orbat.engine import measures
@@ -68,7 +68,9 @@ class Limits:
             found = self._amount(picks, bound.dimension, root)
             if found < allowed if sign == "≥" else found > allowed:
                 measured = f"{root.plan.name} has {so_many(found, bound.dimension, sheet.thing.name)}"
-                working = Reasons(planner.compiler).working(bound, root, root.frame)
+                place = next(place for place, tier in enumerate(sheet.limits) if limit in tier)
+                usual = decide(rivals[place + 1 :], root, root.frame, None)[1]
+                working = Workings(planner.compiler).working(bound, root, root.frame.replacing(usual))
                 line = max((pick.line or 0 for pick in picks), default=0) or root.line
                 message = against(measured, found, sign, allowed, bound.dimension, working)
                 yield Finding("limit", message, line, source=limit.span)

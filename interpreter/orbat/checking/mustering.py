@@ -73,10 +73,10 @@ class _Builder:
                 self._add(holder, option, None, holder.size, 0, depth)
             for order in orders:
                 option = order.option
-                if order.number is None and order.copies == 1 and (plan.sized or not option.per_model):
+                if order.number is None and order.copies == 1:
                     self._add(holder, option, order, holder.size if option.per_model else 1, 1, depth)
                 else:
-                    supply = count_of(order, holder, orders, self.findings)
+                    supply = count_of(order, holder, holder.size, self.findings)
                     self._supply(holder, order, supply.count, supply.bought, depth)
         else:
             for supply in supplies(holder, own, self._planner, self._holds, self.findings):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from orbat.checking.reasons import Reasons
 from orbat.checking.wording import against, figure
+from orbat.checking.workings import Workings
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
 from orbat.common.words import listed
@@ -50,7 +50,14 @@ def _not_offered(pick: Pick, holder: Pick, planner: Planner) -> Finding:
             )
         return Finding("not-offered", message, pick.line, source=terms.offer.span)
     if option.included:
-        message = f"{holder.plan.name} has more {name} than it comes with, and may not take more."
+        same = [each for each in holder.children if each.option is option]
+        total, given = (
+            sum(each.number for each in same if wanted or not each.bought) for wanted in (True, False)
+        )
+        swapped = " after its swaps" if any(each.option.swap for each in holder.children) else ""
+        message = (
+            f"{holder.plan.name} has {total} {name}, but comes with {given}{swapped} and may take no more."
+        )
     elif holder.parent:
         message = f"{holder.plan.name} may not take {name}."
     else:
@@ -98,7 +105,7 @@ def _check_bounds(terms: Terms, picks: list[Pick], holder: Pick, planner: Planne
                     terms,
                     holder,
                 )
-                working = Reasons(planner.compiler).working(bound, holder, holder.frame)
+                working = Workings(planner.compiler).working(bound, holder, holder.frame)
                 message = against(measured, found, sign, allowed, bound.dimension, working)
                 yield Finding(
                     "offer",

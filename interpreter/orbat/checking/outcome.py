@@ -27,6 +27,7 @@ class Outcome:
     planner: Planner | None = None
     army: Pick | None = None
     title: str = ""
+    title_lines: tuple[str, ...] = ()
     limit: Exact | None = None
     costs: Mapping[str, Exact] = field(factory=dict)
     categories: Mapping[str, Exact] = field(factory=dict)
@@ -42,6 +43,7 @@ class Outcome:
         return {
             "roster": roster,
             "army": self.title or None,
+            "title": list(self.title_lines),
             "verdict": self.verdict,
             "rulebook": ruleset and ruleset.main.thing.name,
             "variants": [variant.name for variant in ruleset.variants] if ruleset else [],

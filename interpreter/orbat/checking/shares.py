@@ -38,7 +38,9 @@ def shares(outcome: Outcome) -> list[Share]:
     root, compiler = outcome.army, outcome.planner.compiler
     for rule, *_ in root.plan.rules:
         with suppress(Unworkable, Exhausted):
-            for name, measure, sign, bound in () if rule.advice else _bounds(rule.test, root, compiler):
+            for name, measure, sign, bound in (
+                () if rule.advice else _bounds(rule.test, root, compiler, set())
+            ):
                 points, value = (
                     unscaled(compiler.number(each)(root, root.frame), POINTS) for each in (measure, bound)
                 )
@@ -50,16 +52,18 @@ def shares(outcome: Outcome) -> list[Share]:
 
 
 def _bounds(
-    test: model.Condition, root: Pick, compiler: Compiler
+    test: model.Condition, root: Pick, compiler: Compiler, seen: set[model.Condition]
 ) -> Iterator[tuple[str, model.Quantity, str, model.Quantity]]:
-    root.frame.muster.spend(1)
+    if test in seen:
+        return
+    seen.add(test)
     match test:
         case model.Logic(operator="and" | "define"):
             for part in test.operands:
-                yield from _bounds(part, root, compiler)
+                yield from _bounds(part, root, compiler, seen)
         case model.Logic(operator="when" | "unless", operands=(rule, guard)):
             if compiler.condition(guard)(root, root.frame) == (test.operator == "when"):
-                yield from _bounds(rule, root, compiler)
+                yield from _bounds(rule, root, compiler, seen)
         case model.Comparison() if test.sign in _MIRRORED:
             if name := _category(test.left):
                 yield name, test.left, test.sign, test.right

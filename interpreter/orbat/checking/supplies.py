@@ -23,14 +23,13 @@ class Supply:
     bought: int
 
 
-def count_of(order: Order, holder: Pick, orders: list[Order], findings: list[Finding]) -> Supply:
+def count_of(order: Order, holder: Pick, models: int, findings: list[Finding]) -> Supply:
     option, number = order.option, order.number
     if option.sheet.sized:
         return Supply(order, order.copies, order.copies)
     number = order.copies * (number or 1) if number or order.copies > 1 else None
     if not option.per_model:
         return Supply(order, number or 1, number or 1)
-    models = own_models(holder, orders)
     if number is None or number % models == 0:
         return Supply(order, number or models, (number or models) // models)
     if not option.included:
@@ -39,36 +38,35 @@ def count_of(order: Order, holder: Pick, orders: list[Order], findings: list[Fin
     return Supply(order, number, 1)
 
 
-def own_models(holder: Pick, orders: list[Order]) -> int:
-    if holder.plan.sized:
-        return holder.size
-    written = {order.option for order in orders}
-    numbers = [order.number for order in orders if order.option.sheet.thing.sort == "model"]
-    numbers += [
-        each.number
-        for each, option in holder.plan.has
-        if each.entry.sort == "model" and option not in written
-    ]
-    return sum(number or 1 for number in numbers) or 1
-
-
 def supplies(
     holder: Pick, own: Order, planner: Planner, holds: Holds, findings: list[Finding]
 ) -> list[Supply]:
     """`own` is the order that made the holder. What comes with it stands first."""
+    given = [Order(option, holder.line, each.number) for each, option in holder.plan.has if holds(each, own)]
+    orders = _with_brought(own.orders, given, holder, planner, holds)
+    models = holder.size
+    if not holder.plan.sized and any(order.option.per_model for order in orders):
+        # Its models are its model picks, which are known only once all else is settled.
+        others = _settled(holder, [order for order in orders if not order.option.per_model], given, 1, [])
+        models = sum(each.count for each in others if each.order.option.plan.sort == "model") or 1
+    return _settled(holder, orders, given, models, findings)
+
+
+def _settled(
+    holder: Pick, orders: list[Order], given: list[Order], models: int, findings: list[Finding]
+) -> list[Supply]:
     plan = holder.plan
-    had = [(included, option) for included, option in plan.has if holds(included, own)]
-    orders = own.orders
-    given = [Order(option, holder.line, included.number) for included, option in had]
-    orders = _with_brought(orders, given, holder, planner, holds)
-    wanted = [count_of(order, holder, orders, findings) for order in orders]
+    wanted = [count_of(order, holder, models, findings) for order in orders]
+    firsts = {supply.order.option: supply for supply in reversed(wanted)}
     stock: dict[Option, int] = {}
     for order in given:
         each = 1 if order.option.sheet.sized else order.number or 1
         stock[order.option] = stock.get(order.option, 0) + each * holder.size
-    _swap(stock, wanted, holder, orders, findings)
+    _swap(stock, wanted, holder, findings)
     sizes = {order.option: order.number for order in given if order.option.sheet.sized}
-    result = [part for supply in wanted for part in _from_stock(supply, stock, sizes, wanted)]
+    result = [
+        part for supply in wanted for part in _from_stock(supply, stock, sizes, firsts[supply.order.option])
+    ]
     for option, left in stock.items():
         repeats = [supply for supply in result if supply.order.option is option and not supply.bought]
         if left and repeats and repeats[0].order.number:
@@ -117,9 +115,7 @@ def _how_many(order: Order) -> int:
     return order.copies * (1 if one else order.number or 1)
 
 
-def _swap(
-    stock: dict[Option, int], wanted: list[Supply], holder: Pick, orders: list[Order], findings: list[Finding]
-) -> None:
+def _swap(stock: dict[Option, int], wanted: list[Supply], holder: Pick, findings: list[Finding]) -> None:
     taken: dict[Option, list[Supply]] = {}
     for supply in wanted:
         if supply.order.option.swap:
@@ -147,7 +143,7 @@ def _swap(
 
 
 def _from_stock(
-    supply: Supply, stock: dict[Option, int], sizes: dict[Option, int | None], wanted: list[Supply]
+    supply: Supply, stock: dict[Option, int], sizes: dict[Option, int | None], first: Supply
 ) -> Iterator[Supply]:
     """What a roster repeats is not bought; only what it asks for beyond that."""
     order, option = supply.order, supply.order.option
@@ -155,7 +151,6 @@ def _from_stock(
         yield supply
         return
     bare = order.number is None and order.copies == 1 and option.sheet.thing.sort == "item"
-    first = next(other for other in wanted if other.order.option is option)
     if bare and first is not supply and not first.bought:
         first.order = evolve(first.order, orders=[*first.order.orders, *order.orders])
         return

@@ -5,7 +5,14 @@ from orbat.engine.picks import unscaled
 from orbat.model.things import MODELS, POINTS, UNITS, Value
 
 _BOUNDS = {"≤": "at most {} allowed", "≥": "at least {} needed", "=": "exactly {} needed"}
-_OPEN_BOUNDS = {"<": "it must be less than {}", ">": "it must be more than {}", "≠": "it may not be {}"}
+_SPELT_OUT = {
+    "≤": "be at most",
+    "≥": "be at least",
+    "=": "be",
+    "<": "be less than",
+    ">": "be more than",
+    "≠": "not be",
+}
 
 
 def figure(value: Value, dimension: str) -> str:
@@ -19,7 +26,7 @@ def figure(value: Value, dimension: str) -> str:
 
 def so_many(value: Value, dimension: str, of: str) -> str:
     """`3 Cannon` or `55 points of Relic`."""
-    return f"{figure(value, dimension)} {'of ' if dimension else ''}{of}"
+    return f"{figure(value, dimension)} {'of ' if dimension else ''}{of}" if value else f"no {of}"
 
 
 def bare(value: Value, dimension: str) -> str:
@@ -30,14 +37,19 @@ def against(measured: str, found: Value, sign: str, bound: Value, dimension: str
     """`<measured>; at most 250 are allowed (25% of 1000). That is 50 over.`"""
     shown = bare(bound, dimension)
     if isinstance(found, str) or isinstance(bound, str):
-        return f"{measured}; it {'must' if sign == '=' else 'may not'} be {shown}."
-    if sign in _OPEN_BOUNDS:
-        allowed = _OPEN_BOUNDS[sign].format(shown)
-    elif not bound and sign != "≥":
+        return spelt_out(measured, sign, shown, working)
+    if sign not in _BOUNDS:
+        return spelt_out(measured, sign, shown, working) + _miss(found, sign, bound, dimension)
+    if not bound and sign != "≥":
         allowed = "none is allowed"
     else:
         allowed = _BOUNDS[sign].format(f"{shown} {'is' if shown == '1' else 'are'}")
     return f"{measured}; {allowed}{f' ({working})' if working else ''}.{_miss(found, sign, bound, dimension)}"
+
+
+def spelt_out(measured: str, sign: str, bound: str, working: str) -> str:
+    """For a figure that is no number of things: `<measured>; it must be at most 1275 (Year).`"""
+    return f"{measured}; it must {_SPELT_OUT[sign]} {bound}{f' ({working})' if working else ''}."
 
 
 def _miss(found: Exact, sign: str, bound: Exact, dimension: str) -> str:

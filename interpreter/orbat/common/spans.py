@@ -30,11 +30,15 @@ class Source:
 
 @frozen(slots=False)
 class Span:
-    """Characters `start` to `end` of a source. Lines and columns count from 1."""
+    """Characters `start` to `end` of a source. Lines and columns count from 1.
+
+    `words` stand for its text inside a `define`, where the arguments have been written in.
+    """
 
     source: Source
     start: int
     end: int
+    words: str = field(default="", eq=False)
 
     @property
     def line(self) -> int:
@@ -47,7 +51,7 @@ class Span:
     @property
     def text(self) -> str:
         """The words as written, on one line."""
-        return " ".join(self.source.text[self.start : self.end].split())
+        return self.words or " ".join(self.source.text[self.start : self.end].split())
 
     @property
     def where(self) -> str:

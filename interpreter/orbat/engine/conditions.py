@@ -78,10 +78,10 @@ def _has(holder: Pick, labels: frozenset[Thing], frame: Frame) -> bool:
 
 def matches(node: model.Matches, compiler: Compiler) -> Test:
     left, right = compiler.selection(node.left), compiler.selection(node.right)
-    return lambda pick, frame: _make_up(left(pick, frame)) == _make_up(right(pick, frame))
+    return lambda pick, frame: make_up(left(pick, frame)) == make_up(right(pick, frame))
 
 
-def _make_up(picks: Picks) -> Counter[Thing]:
+def make_up(picks: Picks) -> Counter[Thing]:
     """How many of each entry one bearer has, so that ten spears for ten models match one for one."""
     counted: Counter[Thing] = Counter()
     for pick in picks:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from orbat.common.numbers import Exact
+from orbat.common.numbers import Exact, divide
 from orbat.common.words import fold
 from orbat.engine import arithmetic, conditions, measures, selections
 from orbat.engine.compiler import Builder, Compiler
@@ -65,7 +65,10 @@ class Planner:
         return self.compiler.condition(clause.when) if clause.when else None
 
     def pricing(self, costs: Tiers[clauses.Cost], currency: str) -> Rivals[clauses.Cost, Exact]:
-        return self.figures(costs, lambda cost: cost.price.get(currency), 0)
+        tiers = self.figures(costs, lambda cost: cost.price.get(currency), 0)
+        for rival in (rival for tier in tiers for rival in tier if rival.clause.for_all_models):
+            rival.value = _shared_out(rival.value)
+        return tiers
 
     def figures(
         self, tiers: Tiers[C], figure_of: Callable[[C], model.Quantity | None], default: V
@@ -118,6 +121,7 @@ class Option:
         self.listings: list[tuple[clauses.Offer, clauses.Choice]] = []
         self.per_model = False
         self.included = False
+        self.for_model_picks = False
         self.swap: tuple[clauses.Offer, clauses.Choice] | None = None
         self.may_charge = bool(category or sheet.charges or sheet.thing.sort == "force")
 
@@ -157,7 +161,7 @@ class Option:
 
     @cached_property
     def needs_supplies(self) -> bool:
-        return bool(self.included or self.swap or self.sheet.brings)
+        return bool(self.included or self.for_model_picks or self.swap or self.sheet.brings)
 
     @cached_property
     def one_by_one(self) -> bool:
@@ -165,6 +169,16 @@ class Option:
         figures = (part for tier in self.costs for cost in tier for part in (cost.when, *cost.price.values()))
         nodes = model.everything_in(*figures)
         return any(isinstance(node, model.Narrowed) and node.how == "earlier" for node in nodes)
+
+
+def _shared_out(whole: Reckon) -> Reckon:
+    """A pick's price is always that of one model, so a price for all of them is divided up, exactly."""
+
+    def one(pick: Pick, frame: Frame) -> Exact:
+        usual = None if frame.usual is None else frame.usual * pick.size
+        return divide(whole(pick, frame.replacing(usual)), pick.size)
+
+    return one
 
 
 def _at_parent(test: model.Condition) -> model.Condition:
@@ -175,7 +189,13 @@ def _fixed_price(costs: Tiers[clauses.Cost], currency: str) -> Exact | None:
     if not costs:
         return 0
     cost = costs[0][0]
-    return None if cost.when else arithmetic.constant(cost.price[currency]) if currency in cost.price else 0
+    return (
+        None
+        if cost.when or cost.for_all_models
+        else arithmetic.constant(cost.price[currency])
+        if currency in cost.price
+        else 0
+    )
 
 
 def _fixed_category(labels: Tiers[clauses.Label]) -> Thing | None:
@@ -295,6 +315,7 @@ class Plan:
             given.per_model = given.per_model if given.listings else self.sized
         for (entry, category), each in options.items():
             plain = options.get((entry, None)) if category else None
+            each.for_model_picks = each.per_model and not self.sized
             each.counted_by = [*each.offered_by, *(plain.offered_by if plain else ())]
             each.listings += plain.listings if plain else []
         return options

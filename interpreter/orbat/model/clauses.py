@@ -22,8 +22,15 @@ class Clause:
 
 @frozen(eq=False, slots=False)
 class Cost(Clause):
+    """`for_all_models` is the price of a sized unit as a whole."""
+
     price: Price
     per_model: bool = False
+    for_all_models: bool = False
+
+    @property
+    def sizes(self) -> bool:
+        return self.per_model or self.for_all_models
 
 
 @frozen(eq=False, slots=False)

@@ -69,7 +69,9 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
     span, scope = statement.span, context.scope
     match statement:
         case tree.Cost():
-            yield clauses.Cost(span, offers.priced(statement.price, context), statement.per_model)
+            yield clauses.Cost(
+                span, offers.priced(statement.price, context), statement.per_model, statement.for_all_models
+            )
         case tree.Naming(word="aka"):
             yield from (clauses.Text(name.span, "aka", name.text) for name in statement.names)
         case tree.Naming():

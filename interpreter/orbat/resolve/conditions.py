@@ -1,9 +1,11 @@
 """Resolves the expressions that are true or false."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from attrs import evolve
 
+from orbat.common import limits
 from orbat.common.spans import Span
 from orbat.common.words import did_you_mean, fold, listed
 from orbat.model import expressions as model
@@ -11,7 +13,7 @@ from orbat.model.expressions import Condition
 from orbat.model.things import PLAIN, Thing, Value
 from orbat.resolve.context import Context, Faulty
 from orbat.resolve.dimensions import OPEN, combine, common_dimension, quantity, settle
-from orbat.resolve.quantities import as_given
+from orbat.resolve.quantities import GATHERINGS, as_given
 from orbat.resolve.selections import narrow
 from orbat.syntax import tree
 
@@ -111,6 +113,10 @@ def for_each(operation: tree.Operation, context: Context) -> Condition:
     if isinstance(binder, tree.Name):
         variable = Thing("variable", binder.text, binder.span)
         inner = evolve(inner, bound={**context.bound, binder.text: variable})
+        words = {each.span.text: each for each in _plain_words(body)}
+        if context.holder != "army" and "this" in words and binder.text in words:
+            hint = f"To keep hold of the block's own pick, name it first: `each mine in this: each {binder.text} in …`."
+            context.fault(words["this"].span, f"Here `this` and `{binder.text}` are the same pick.", hint)
     elif binder.span.text in ("unit", "force"):
         picks = model.Related(source.span, binder.span.text, picks)
         inner = evolve(inner, holder="force") if binder.span.text == "force" else inner
@@ -119,6 +125,17 @@ def for_each(operation: tree.Operation, context: Context) -> Condition:
         context.fault(binder.span, f"`each {binder.span.text} in` is not a form that Orbat has.", hint)
         return Faulty(operation.span, PLAIN)
     return model.Each(operation.span, variable, picks, inner.condition(body))
+
+
+def _plain_words(expression: tree.Expression, depth: int = 0) -> Iterator[tree.Expression]:
+    """Its names and keywords, but for those in a part that has a `this` of its own."""
+    operator = expression.operator if isinstance(expression, tree.Operation) else ""
+    if isinstance(expression, tree.Name | tree.Keyword):
+        yield expression
+    elif operator not in ("each in :", "where", *GATHERINGS) and depth < limits.EXPRESSION_DEPTH:
+        for value in vars(expression).values():
+            for part in value if isinstance(value, tuple) else (value,):
+                yield from _plain_words(part, depth + 1) if isinstance(part, tree.Expression) else ()
 
 
 def conditional(operation: tree.Operation, context: Context) -> model.Node:

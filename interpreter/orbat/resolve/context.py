@@ -25,6 +25,10 @@ class TooBig(Exception):
     """Ends the resolving of one statement."""
 
 
+def too_deep() -> TooBig:
+    return TooBig(f"Written out in full, this nests more than {limits.EXPRESSION_DEPTH} operations deep.")
+
+
 @frozen
 class Argument:
     """What a `define` was given, to be read where the `define` uses it but with the caller's names."""
@@ -45,6 +49,7 @@ class Shared:
     resolved_defines: dict[tuple[Thing, str, bool, bool], tuple[model.Node, int]] = field(factory=dict)
     settled: dict[tuple[model.Node, str], model.Quantity] = field(factory=dict)
     ranks: Iterator[int] = field(factory=count)
+    too_big: set[Thing] = field(factory=set)
     deepest: int = 0
     depth: int = 0
     parts: int = 0
@@ -85,9 +90,7 @@ class Context:
     def reach(self, depth: int) -> None:
         self.shared.deepest = max(self.shared.deepest, depth)
         if depth > limits.EXPRESSION_DEPTH:
-            raise TooBig(
-                f"Written out in full, this nests more than {limits.EXPRESSION_DEPTH} operations deep."
-            )
+            raise too_deep()
 
     def selection(self, expression: tree.Expression) -> model.Selection:
         node = self.read(expression)

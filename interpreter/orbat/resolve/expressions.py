@@ -7,9 +7,10 @@ from attrs import evolve
 from orbat.model import expressions as model
 from orbat.model.things import PLAIN, Thing
 from orbat.resolve import conditions, quantities, selections
-from orbat.resolve.context import Argument, Context, Faulty
+from orbat.resolve.context import Argument, Context, Faulty, TooBig, too_deep
 from orbat.resolve.dimensions import quantity
 from orbat.resolve.names import SELECTABLE
+from orbat.resolve.rewording import reworded
 from orbat.syntax import tree
 
 _OPERATIONS: dict[str, Callable[[tree.Operation, Context], model.Node]] = {
@@ -119,6 +120,8 @@ def _expand(
     if define in context.defining:
         _report_circle(context.defining[context.defining.index(define) :], context)
         return Faulty(use.span, PLAIN)
+    if define in shared.too_big:
+        return Faulty(use.span, PLAIN)
     if len(arguments) != len(statement.parameters):
         form = ", ".join(parameter.text for parameter in statement.parameters)
         hint = f"Write it as `{define.name}({form})`." if form else "Write it without brackets."
@@ -137,8 +140,13 @@ def _expand(
         }
         inner = evolve(context, scope=scope, bound=bound, usual=None, defining=(*context.defining, define))
         deepest, shared.deepest = shared.deepest, shared.depth
-        with shared.problems.reached_from(use.span):
-            body = inner.read(statement.body)
+        given = {parameter: argument.expression for parameter, argument in bound.items()}
+        try:
+            with shared.problems.reached_from(use.span):
+                body = inner.read(reworded(statement.body, given) if given else statement.body)
+        except (TooBig, RecursionError) as error:
+            shared.too_big.add(define)
+            raise error if isinstance(error, TooBig) else too_deep() from None
         if not arguments:
             shared.resolved_defines[key] = (body, shared.deepest - shared.depth)
         context.reach(deepest)

@@ -79,9 +79,12 @@ def _check_once(statement: tree.Statement, place: int, context: Context) -> None
 
 def _check_define(statement: tree.Define, context: Context) -> None:
     context.shared.parts = 0
+    define = context.scope.module.things[statement.name.span]
     try:
-        check_define(context.scope.module.things[statement.name.span], context)
+        if define not in context.shared.too_big:
+            check_define(define, context)
     except TooBig as error:
+        context.shared.too_big.add(define)
         context.fault(statement.name.span, str(error), code="too-big")
 
 

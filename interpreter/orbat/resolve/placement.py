@@ -63,7 +63,7 @@ def _places(statement: tree.Statement, word: str) -> frozenset[str]:
             return _places_of(statement) - {"offer"}
         case tree.Offer(each_model=True):
             return frozenset({"unit", "kind", "offer"})
-        case tree.Cost(per_model=True):
+        case tree.Cost(per_model=True) | tree.Cost(for_all_models=True):
             return frozenset({"unit", "kind"})
     if word in ("say", "source"):
         return frozenset()
@@ -86,7 +86,7 @@ def _hint(statement: tree.Statement, place: str) -> str:
             return "Indent it under its rule."
         case tree.Expect():
             return "Indent it under a `test`."
-        case tree.Cost(per_model=True) if place != "top":
+        case tree.Cost(per_model=True) | tree.Cost(for_all_models=True) if place != "top":
             return (
                 "Only a unit is priced per model. For an option, write `each model may take …` in the unit."
             )

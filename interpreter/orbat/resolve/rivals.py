@@ -107,7 +107,7 @@ def _meaning(clause: clauses.Clause) -> Hashable:
         figure and (figure.dimension, figure.value if isinstance(figure, model.Literal) else figure.span.text)
         for figure in _figures(clause)
     )
-    return figures, isinstance(clause, clauses.Cost) and clause.per_model
+    return figures, isinstance(clause, clauses.Cost) and (clause.per_model, clause.for_all_models)
 
 
 def same_price(first: clauses.Choice, second: clauses.Choice) -> bool:

@@ -54,7 +54,16 @@ def narrowed(operation: tree.Operation, context: Context) -> model.Selection:
     if how == "in" and isinstance(left, tree.Operation) and left.operator == "own":
         how, left = "own", left.operands[0]
     picks = (context.over_army() if how in ("in", "own") else context).selection(left)
-    return narrow(operation.span, how, picks, context.over_army().selection(right))
+    by = context.over_army().selection(right)
+    if how == "except" and isinstance(picks, model.Place) and not isinstance(by, model.Place | Faulty):
+        whole, part = left.span.text, right.span.text
+        message = f"`except` leaves out whole picks, so it cannot take {part} out of `{whole}`."
+        hint = (
+            f"Subtract, as in `points of {whole} - points of {part} in {whole}`, "
+            f"or end the rule with `unless unit is {part}`."
+        )
+        return context.fault(operation.span, message, hint)
+    return narrow(operation.span, how, picks, by)
 
 
 def narrow(span: Span, how: str, picks: model.Selection, by: model.Selection) -> model.Selection:

@@ -92,7 +92,7 @@ class Binder:
             self.book,
             kinds=frozenset(self.lineage.kinds(entry)) - {entry},
             conditional_kinds=tuple(label for label in said.all(clauses.Label, "is") if label.when),
-            sized=any(cost.per_model for tier in costs for cost in tier),
+            sized=any(cost.sizes for tier in costs for cost in tier),
             costs=costs,
             categories=self._tiers(said.said(clauses.Label, "in"), entry),
             charges=self._tiers(said.said(clauses.Label, "charged to"), entry),
@@ -185,18 +185,24 @@ class Binder:
         in_force = [cost for tier in costs for cost in tier]
         amended = any(each.layer.amends and each.clause in in_force for each in said)
         sized = next(
-            (each.clause for each in said if each.clause.per_model and (amended or each.clause in in_force)),
+            (each.clause for each in said if each.clause.sizes and (amended or each.clause in in_force)),
             None,
         )
         if sized and entry.sort != "unit":
             message = f"{entry.name} is not a unit, so it cannot be priced per model."
             self._problems.error("misplaced", entry.span, message, related=[("its cost", sized.span)])
         original = next((each.clause for each in said if not each.layer.amends), None)
-        for cost in in_force if sized and (sized in in_force or (original and original.per_model)) else ():
-            if sized and not cost.per_model:
-                message = f"{entry.name} is priced per model, and this cost is not."
-                related = [("priced per model", sized.span)]
-                self._problems.error("meaning", cost.span, message, "End it with `per model`.", related)
+        for cost in in_force if sized and (sized in in_force or (original and original.sizes)) else ():
+            if sized and not cost.sizes:
+                message = f"{entry.name} is sized, and this cost does not say what it is for."
+                related = [("it is sized", sized.span)]
+                self._problems.error(
+                    "meaning",
+                    cost.span,
+                    message,
+                    "End it with `per model`, or with `for all models`.",
+                    related,
+                )
 
 
 def _only_adds(clause: clauses.Clause) -> bool:

@@ -147,7 +147,7 @@ class Clauses:
         return evolve(clause, span=p.span, condition=p.nodes[1])
 
     def cost(self, p: Parts) -> tree.Cost:
-        return tree.Cost(p.span, p.nodes[0], len(p.nodes) > 1)
+        return tree.Cost(p.span, p.nodes[0], p.says("per model"), p.says("for all models"))
 
     def naming(self, p: Parts) -> tree.Naming:
         return tree.Naming(p.span, " ".join(p.keywords), p.nodes[0].values)

@@ -14,7 +14,7 @@ from orbat.syntax.tree import Statement
 # Keywords only where the grammar can take them; elsewhere an author may use them as names.
 SOFT_KEYWORDS = frozenset(
     {
-        *("as", "broken", "currency", "down", "expect", "for", "id", "illegal", "legal", "matches"),
+        *("all", "as", "broken", "currency", "down", "expect", "for", "id", "illegal", "legal", "matches"),
         *("message", "set", "show", "swap", "test", "undecided", "where", "whole"),
     }
 )

@@ -102,7 +102,9 @@ def _place(line: Line, holders: list[Line], problems: Problems) -> None:
     while len(holders) > 1 and _width(holders[-1]) >= _width(line):
         holders.pop()
     if len(holders) > limits.NESTING + 1:
-        problems.error("too-big", line.span, f"Blocks may be nested at most {limits.NESTING} deep.")
+        if not holders[-1].faulty:
+            problems.error("too-big", line.span, f"Blocks may be nested at most {limits.NESTING} deep.")
+        holders[-1].faulty = True
         return
     holder = holders[-1]
     expected = "" if len(holders) == 1 else holder.block[0].indent if holder.block else line.indent

@@ -185,6 +185,7 @@ class Remark(Statement):
 class Cost(Statement):
     price: Expression
     per_model: bool
+    for_all_models: bool = False
 
 
 @frozen(slots=False)

@@ -1,0 +1,85 @@
+"""A finding says what was measured, what is allowed, how that was reached and by how much it is missed."""
+
+import pytest
+
+from support.books import checker
+
+BOOK = """rulebook "T"
+category Core, Allies
+stat Ld
+setting Year: 1275
+kind Gear
+table of items is Gear
+  | name  | points |
+  | Spear | 1      |
+  | Bow   | 2      |
+unit Levy in Core
+  cost 5 points per model
+  profile Ld 7
+  may take any number of Gear
+unit Guest in Allies
+  cost 300 points
+"""
+ROSTER = "Points: 1000\n4 Levy: Spear\n6 Levy: Spear, Bow\nGuest"
+
+
+@pytest.mark.parametrize(
+    ("added", "line", "message"),
+    [
+        (
+            'rule "R": allies ≤ 25%',
+            4,
+            "Allies cost 300 points; at most 250 are allowed (25% of 1000). That is 50 over.",
+        ),
+        (
+            'rule "R": 25% ≥ allies',
+            4,
+            "Allies cost 300 points; at most 250 are allowed (25% of 1000). That is 50 over.",
+        ),
+        (
+            'rule "R": allies ≤ points limit / 6',
+            4,
+            "Allies cost 300 points; at most 166 2/3 are allowed (points limit / 6, where the points limit is 1000). "
+            "That is 133 1/3 over.",
+        ),
+        (
+            'rule "R": each unit in Levy: unit ≥ 5 models',
+            2,
+            "Levy has 4 models; at least 5 are needed. That is 1 short.",
+        ),
+        (
+            'rule "R": Guest = 0 when Year < 1300',
+            4,
+            "The army has 1 Guest; none is allowed. That is 1 over. This applies when Year < 1300.",
+        ),
+        ('rule "R": Year ≥ 1300', None, "`Year` is 1275; it must be at least 1300."),
+        ('rule "R": army has no Bow', 3, "The army has Bow, which is not allowed."),
+        ('rule "R": count of Gear ≤ distinct Gear', 3, "Spear is taken 2 times; once is allowed."),
+        (
+            'define fewer(a, b): count of a < b + 1\nrule "R": fewer(Gear, Levy)',
+            2,
+            "The army has 3 Gear; it must be less than 3 (Levy + 1, where the number of Levy is 2).",
+        ),
+        (
+            "amend Levy\n  limit if Year < 1300 then 1 else 3",
+            3,
+            "The army has 2 Levy; at most 1 is allowed (as Year < 1300). That is 1 over.",
+        ),
+        (
+            "amend Guest\n  must take one of Gear",
+            4,
+            "Guest has no Spear or Bow; at least 1 is needed. That is 1 short.",
+        ),
+        ("ban Allies", 4, "Guest is banned, like all Allies."),
+    ],
+)
+def test_the_message(added, line, message):
+    (finding,) = checker(BOOK + added).check(ROSTER).findings
+    assert (finding.line, finding.message) == (line, message)
+    assert finding.source.line == len((BOOK + added).splitlines())
+
+
+def test_errors_come_first_and_then_in_the_order_of_rules_and_picks():
+    added = 'advice "A": Guest = 0\nrule "B": Guest = 0\namend Levy\n  rule "C": unit ≥ 9 models\nrule "D": Levy = 0'
+    findings = checker(BOOK + added).check(ROSTER).findings
+    assert [(each.rule, each.line) for each in findings] == [("B", 4), ("D", 2), ("C", 2), ("C", 3), ("A", 4)]
