@@ -38,16 +38,16 @@ def test(
             _print_failure(result, console)
         else:
             passed += 1
-    for error in runner.errors:
-        Console(sys.stderr).lines(f"{error}\n")
+    for problem in runner.problems:
+        Console(sys.stderr).lines(f"{problem}\n")
     _print_unbroken(runner.coverage.unbroken(), console)
-    if runner.errors:
+    if not runner.all_loaded:
         console.line(("Some files did not load, so their tests were not run.", "bad"))
     elif not passed + failed:
         console.line(
             ('There are no tests. Add a block `test "name"` with a roster and `expect legal`.', "bad")
         )
-    status = 2 if runner.errors else 1 if failed or not passed else 0
+    status = 2 if not runner.all_loaded else 1 if failed or not passed else 0
     console.line((f"{passed} passed, {failed} failed", "bad" if status else "good"))
     raise typer.Exit(status)
 
@@ -58,7 +58,7 @@ def _print_failure(result: "Result", console: Console) -> None:
         console.line(f"  expected  {miss.expected}", (f"  (line {miss.span.line})", "dim"))
         console.line(f"  actual    {miss.actual}")
     for finding in result.findings:
-        if finding.code != "no-limit":
+        if finding.code not in ("no-limit", "rulebook"):
             line = f"line {finding.line}: " if finding.line else ""
             rule = f'"{finding.rule}": ' if finding.rule else ""
             console.line(f"  {finding.severity:<8}  {line}{rule}{finding.message}")

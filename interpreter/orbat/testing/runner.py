@@ -7,7 +7,7 @@ from attrs import frozen
 
 from orbat.checking.checker import Checker
 from orbat.common.findings import Finding
-from orbat.common.problems import RulebookError
+from orbat.common.problems import Problem, RulebookError
 from orbat.common.spans import Span
 from orbat.loading.loader import load_ruleset
 from orbat.loading.shelf import Reference
@@ -30,20 +30,24 @@ class Result:
 
 
 class Runner:
-    """`errors` are why files did not load, each once."""
+    """`problems` are what loading the files reported, each once however many books met it."""
 
     def __init__(self) -> None:
         self.coverage = Coverage()
-        self.errors: dict[str, RulebookError] = {}
+        self.problems: dict[str, Problem] = {}
         self._seen: set[str] = set()
         self._load = lru_cache(_BOOKS_KEPT)(_load)
+
+    @property
+    def all_loaded(self) -> bool:
+        return all(problem.severity != "error" for problem in self.problems.values())
 
     def run(self, names: Iterable[str]) -> Iterator[Result]:
         for name in names:
             try:
                 references = files_named(name)
             except RulebookError as error:
-                self._note(error)
+                self._note(error.diagnostics)
                 continue
             for reference in references:
                 yield from self._run_file(reference)
@@ -57,13 +61,13 @@ class Runner:
             for books in subject.stacks():
                 self._checker(subject, books)
         except RulebookError as error:
-            self._note(error)
+            self._note(error.diagnostics)
             return
         for test in subject.tests:
             try:
                 yield self._run_test(subject, test)
             except RulebookError as error:
-                self._note(error)
+                self._note(error.diagnostics)
                 yield _not_run(test, "books that load", error.diagnostics[0].message)
 
     def _run_test(self, subject: Subject, written: tree.Test) -> Result:
@@ -82,11 +86,12 @@ class Runner:
 
     def _checker(self, subject: Subject, books: Books) -> Checker:
         checker = self._load(books)
+        self._note(checker.ruleset.warnings)
         self.coverage.add_rules(subject, checker.ruleset)
         return checker
 
-    def _note(self, error: RulebookError) -> None:
-        self.errors.setdefault(str(error), error)
+    def _note(self, problems: Iterable[Problem]) -> None:
+        self.problems.update((str(problem), problem) for problem in problems)
 
 
 def _load(books: Books) -> Checker:

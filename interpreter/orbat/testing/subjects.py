@@ -18,34 +18,23 @@ Books = tuple[Reference, ...]
 
 @frozen
 class Subject:
-    """A file under test. It is only parsed: a library or an event pack cannot be loaded alone."""
+    """A file under test. It is only parsed: a library or an event pack cannot be loaded alone.
+
+    `served` are the rulebooks that it is or names. A library, or a variant of any book, has none.
+    """
 
     reference: Reference
     found: Found
-    heading: tree.Heading | None
+    role: str
+    served: tuple[Reference, ...]
     tests: tuple[tree.Test, ...]
 
-    @property
-    def role(self) -> str:
-        return self.heading.word if self.heading else "library"
-
-    def stacks(self, above: frozenset[str] = frozenset()) -> list[Books]:
-        """One way to load it for each book that it names. A library, or a variant of any book, has none."""
-        place = self.found.source.place
-        if self.role == "rulebook" or place in above:
-            return [(self.reference,)]
-        try:
-            bases = [
-                open_subject(self.found.beside(base.text))
-                for base in (self.heading.bases if self.heading else ())
-            ]
-        except RulebookError:
-            # Loading it reports the mistake, and the line that leads there.
-            return [(self.reference,)]
-        return [(stack[0], self.reference) for base in bases for stack in base.stacks(above | {place})]
+    def stacks(self) -> list[Books]:
+        """Every way to load it that needs no word from a test."""
+        return [tuple(dict.fromkeys([book, self.reference])) for book in self.served]
 
     def books_for(self, test: tree.Test) -> Books | None:
-        """None if the test has to name a rulebook and does not."""
+        """None if the test has to name a rulebook and does not. Raises `RulebookError`."""
         named, house_rules = books_named(test.roster)
         variants = [self.found.beside(name) for name in house_rules]
         if self.role == "variant" and not any(map(self._is, variants)):
@@ -53,8 +42,7 @@ class Subject:
         if named:
             book = self.found.beside(named)
             return (self.reference if self._is(book) else book, *variants)
-        stacks = self.stacks()
-        return (stacks[0][0], *variants) if len(stacks) == 1 else None
+        return (self.served[0], *variants) if len(self.served) == 1 else None
 
     def _is(self, reference: Reference) -> bool:
         return find(reference).source.place == self.found.source.place
@@ -66,9 +54,34 @@ def open_subject(reference: Reference) -> Subject:
     file = parse(found.source, grammar())
     if any(problem.severity == "error" for problem in file.problems):
         raise RulebookError(file.problems)
-    heading = next((each for each in file.statements if isinstance(each, tree.Heading)), None)
+    heading = _heading(file)
     tests = tuple(each for each in file.statements if isinstance(each, tree.Test))
-    return Subject(reference, found, heading, tests)
+    served = _served(reference, found, heading) if heading else ()
+    return Subject(reference, found, heading.word if heading else "library", served, tests)
+
+
+def _served(reference: Reference, found: Found, heading: tree.Heading) -> tuple[Reference, ...]:
+    """Where `of` leads nowhere, the file stands for itself, so that loading it says what is wrong."""
+    books: list[Reference] = []
+    seen, waiting, serves_any = {found.source.place}, [(reference, found, heading)], False
+    for name, user, stated in waiting:
+        books += [name] if stated.word == "rulebook" else []
+        serves_any |= stated.word == "variant" and not stated.bases
+        for base in (user.beside(each.text) for each in stated.bases):
+            try:
+                beneath = find(base)
+            except RulebookError:
+                return (reference,)
+            if beneath.source.place not in seen:
+                seen.add(beneath.source.place)
+                if not (its_heading := _heading(parse(beneath.source, grammar()))):
+                    return (reference,)
+                waiting.append((base, beneath, its_heading))
+    return tuple(books) if books or serves_any else (reference,)
+
+
+def _heading(file: tree.File) -> tree.Heading | None:
+    return next((each for each in file.statements if isinstance(each, tree.Heading)), None)
 
 
 def files_named(name: str) -> list[Reference]:
