@@ -5,10 +5,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from orbat.checking.checker import Checker
+from orbat.books import Books
 from orbat.checking.outcome import Outcome, Verdict
 from orbat.common.numbers import simplest
-from orbat.loading.loader import load_ruleset
 from orbat.loading.shelf import Reference
 
 
@@ -34,20 +33,20 @@ class Report:
 class Rulebook:
     """A rulebook with its variants, ready to check any number of rosters. `load` makes one."""
 
-    def __init__(self, checker: Checker) -> None:
-        self._checker = checker
+    def __init__(self, books: Books) -> None:
+        self._books = books
 
     def check(self, text: str, points: int | float | Fraction | Decimal | None = None) -> Report:
         """Price and judge a roster. `points` wins over its header. A bad roster never raises."""
         limit = None if points is None else simplest(Fraction(str(points)))
         if limit is not None and limit < 0:
             raise ValueError("points must not be negative")
-        return Report(self._checker.check(text, limit))
+        return Report(self._books.check(text, limit))
 
     def __repr__(self) -> str:
-        return f"<Rulebook: {self._checker.ruleset.main.thing.name}>"
+        return f"<Rulebook: {self._books.title}>"
 
 
 def load(rulebook: str | os.PathLike[str], *variants: str | os.PathLike[str]) -> Rulebook:
     """Load a rulebook and lay variants over it, each a path or a bundled name. Raises `RulebookError`."""
-    return Rulebook(Checker(load_ruleset([Reference(os.fspath(name)) for name in (rulebook, *variants)])))
+    return Rulebook(Books([Reference(os.fspath(name)) for name in (rulebook, *variants)]))

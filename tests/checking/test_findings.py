@@ -39,8 +39,8 @@ ROSTER = "Points: 1000\n4 Levy: Spear\n6 Levy: Spear, Bow\nGuest"
         (
             'rule "R": allies ≤ points limit / 6',
             4,
-            "Allies cost 300 points; at most 166 2/3 are allowed (points limit / 6, where the points limit is 1000). "
-            "That is 133 1/3 over.",
+            "Allies cost 300 points; at most 166 2/3 are allowed (points limit / 6, where "
+            "the points limit is 1000). That is 133 1/3 over.",
         ),
         (
             'rule "R": each unit in Levy: unit ≥ 5 models',
@@ -80,6 +80,7 @@ def test_the_message(added, line, message):
 
 
 def test_errors_come_first_and_then_in_the_order_of_rules_and_picks():
-    added = 'advice "A": Guest = 0\nrule "B": Guest = 0\namend Levy\n  rule "C": unit ≥ 9 models\nrule "D": Levy = 0'
+    added = 'advice "A": Guest = 0\nrule "B": Guest = 0\n'
+    added += 'amend Levy\n  rule "C": unit ≥ 9 models\nrule "D": Levy = 0'
     findings = checker(BOOK + added).check(ROSTER).findings
     assert [(each.rule, each.line) for each in findings] == [("B", 4), ("D", 2), ("C", 2), ("C", 3), ("A", 4)]

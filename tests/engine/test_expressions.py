@@ -103,6 +103,7 @@ HOLDS = [
     "distinct God in army = 2 and distinct Gear = 4 and distinct Gear in Levy = 3",
     'Levy where (unit ≥ 6 models) = 2 and God of Lord = "red" and God of Levy is Blue',
     "Save of Mounted = 4 and Mounted = 1",
+    "any model = 4 and any force = 1 and any unit in Band = 2",
     "copies of (Levy with Bow) = 3",
     "Year < 1300 and Foe is Orcs and Foe is not Elves and not Legends and Legends = no",
     "1 ≤ Levy ≤ 3 and 20 ≤ Levy ≤ 21 models",
@@ -134,6 +135,7 @@ def test_it_holds_and_its_opposite_does_not(condition):
     ("condition", "why"),
     [
         ("1 / (Gun - 1) ≥ 0", "divides by zero"),
+        ("undecided when Gun = 1", "leaves it undecided"),
         ("W of Gun = 1", "Gun has no W"),
         ("W of (Lord, Levy) = 1", "differ"),
         ("God of Lord ≥ 1", "no number"),

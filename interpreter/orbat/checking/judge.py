@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from orbat.checking.agreement import Agreement
 from orbat.checking.limits import Limits, bans, check_ban
 from orbat.checking.offers import check_offers
@@ -55,7 +57,8 @@ class Judge:
                     if (when is None or when(pick, pick.frame)) and not test(pick, pick.frame):
                         findings += self._broken(rule, pick)
                 except Unworkable as error:
-                    findings.append(_unworkable(f'The rule "{rule.name}"', error, pick, rule.span, rule.name))
+                    found = _unworkable(f'The rule "{rule.name}"', error, pick, rule.span, rule.name)
+                    findings.append(evolve(found, say=rule.say))
             if pick.children or plan.required:
                 try:
                     check_offers(pick, self._planner, findings)

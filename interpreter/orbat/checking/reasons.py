@@ -147,7 +147,8 @@ class Reasons:
             if (times := sum(picks[each] for each in group)) > 1 and value is not None:
                 text = f"{group[0].plan.name} is taken {times} times; once is allowed."
                 if figure:
-                    text = f"{listed(each.plan.name for each in group)} have the same {figure.stat.name}, {value}."
+                    names = listed(each.plan.name for each in group)
+                    text = f"{names} have the same {figure.stat.name}, {value}."
                 reasons.append(Reason(group[-1].line, text))
         return reasons
 

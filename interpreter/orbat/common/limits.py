@@ -1,6 +1,9 @@
 """Bounds on input, so that a stranger's file gets a quick refusal. docs/limits.md lists them."""
 
 ROSTER_BYTES = 1_000_000
+# A BattleScribe roster, and a BattleScribe data set, each unpacked.
+SAVED_ROSTER_BYTES = 20_000_000
+DATA_SET_BYTES = 500_000_000
 RULEBOOK_BYTES = 20_000_000
 PICKS = 50_000
 NESTING = 64

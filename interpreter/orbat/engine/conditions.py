@@ -7,7 +7,7 @@ from typing import Any
 
 from orbat.engine import selections
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import Frame, Pick, Picks, Test
+from orbat.engine.picks import Frame, Pick, Picks, Test, Unworkable
 from orbat.model import expressions as model
 from orbat.model.things import Thing
 
@@ -23,9 +23,15 @@ SIGNS: dict[str, Callable[[Any, Any], bool]] = {
 
 def truth(node: model.Truth, compiler: Compiler) -> Test:
     value = node.value
+    if value is None:
+        return _undecided
     if isinstance(value, Thing):
         return lambda pick, frame: bool(frame.muster.settings[value])
     return lambda pick, frame: value
+
+
+def _undecided(pick: Pick, frame: Frame) -> bool:
+    raise Unworkable("the rulebook leaves it undecided")
 
 
 def comparison(node: model.Comparison, compiler: Compiler) -> Test:
@@ -67,6 +73,11 @@ def exists(node: model.Exists, compiler: Compiler) -> Test:
             return lambda pick, frame: not labels.isdisjoint(locate(pick, frame).plan.labels)
         if labels and found.how == "with":
             return lambda pick, frame: _has(locate(pick, frame), labels, frame)
+        is_one = selections.recogniser(found.by, compiler)
+        if is_one and found.how == "is":
+            return lambda pick, frame: is_one(locate(pick, frame), frame)
+        if is_one and found.how == "with":
+            return lambda pick, frame: _has_one(locate(pick, frame), is_one, frame)
     picks = compiler.selection(found)
     return lambda pick, frame: bool(picks(pick, frame))
 
@@ -74,6 +85,11 @@ def exists(node: model.Exists, compiler: Compiler) -> Test:
 def _has(holder: Pick, labels: frozenset[Thing], frame: Frame) -> bool:
     frame.muster.spend(len(holder.inside))
     return any(not labels.isdisjoint(each.plan.labels) for each in holder.inside)
+
+
+def _has_one(holder: Pick, is_one: Test, frame: Frame) -> bool:
+    frame.muster.spend(len(holder.inside))
+    return any(is_one(each, frame) for each in holder.inside)
 
 
 def matches(node: model.Matches, compiler: Compiler) -> Test:

@@ -1,6 +1,7 @@
 """An entry's sheet compiled for use, with what can stand under it. Each is made when first needed."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from functools import cached_property
 from typing import TypeVar
 
@@ -15,7 +16,7 @@ from orbat.engine.picks import Frame, Pick, Reckon, Select, Tell, Test
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Ruleset, Sheet, Tiers
-from orbat.model.things import PLAIN, POINTS, Thing, Value
+from orbat.model.things import PLAIN, POINTS, Thing, Value, any_of
 
 V = TypeVar("V")
 
@@ -123,11 +124,13 @@ class Option:
         self.included = False
         self.for_model_picks = False
         self.swap: tuple[clauses.Offer, clauses.Choice] | None = None
+        # A force of a companion book is written with that book's title.
+        self.suffix = f" as {category.name}" if category else ""
         self.may_charge = bool(category or sheet.charges or sheet.thing.sort == "force")
 
     @property
     def name(self) -> str:
-        return self.sheet.thing.name + (f" as {self.category.name}" if self.category else "")
+        return self.sheet.thing.name + self.suffix
 
     @cached_property
     def plan(self) -> "Plan":
@@ -207,7 +210,7 @@ class Plan:
         compiler = planner.compiler
         self._planner = planner
         self.sheet, self.thing, self.name, self.sort = sheet, sheet.thing, sheet.thing.name, sheet.thing.sort
-        self.labels = sheet.kinds | {sheet.thing}
+        self.labels = sheet.kinds | {sheet.thing, any_of(self.sort)}
         self.is_unit, self.is_force, self.sized = self.sort == "unit", self.sort == "force", sheet.sized
         self.army = planner.ruleset.books[sheet.whole].army if sheet.whole else None
         sheets = [sheet, *([self.army] if self.army else [])]
@@ -288,7 +291,27 @@ class Plan:
 
     @cached_property
     def options(self) -> dict[tuple[Thing, Thing | None], Option]:
-        """All that it comes with or may take, by entry and by the category that an offer lets it take."""
+        """All that it comes with or may take, by entry and by the category that an offer lets it take.
+
+        A force of another of the roster's books has that book in place of a category.
+        """
+        ruleset = self._planner.ruleset
+        if not ruleset.companions or self.sort not in ("army", "force"):
+            return self._own_options
+        options = dict(self._own_options)
+        for book in (ruleset.main, *(ruleset.books[each] for each in ruleset.companions)):
+            same = book.sheets.get(self.thing) if self.is_force else book.army
+            if same and book.thing is not self.sheet.book:
+                for theirs in self._planner.plan(same)._own_options.values():
+                    if theirs.sheet.thing.sort == "force":
+                        option = options[theirs.sheet.thing, book.thing] = copy(theirs)
+                        option.suffix = f" from {book.thing.name}"
+                        ours = self._own_options.get((theirs.sheet.thing, None), theirs)
+                        option.offered_by, option.counted_by = ours.offered_by, ours.counted_by
+        return options
+
+    @cached_property
+    def _own_options(self) -> dict[tuple[Thing, Thing | None], Option]:
         options: dict[tuple[Thing, Thing | None], Option] = {}
         own_offers = set(self.army.offers) if self.army else set()
 
@@ -326,9 +349,8 @@ class Plan:
         names: dict[str, list[Option]] = {}
         akas: dict[str, list[Option]] = {}
         for option in self.options.values():
-            suffix = f" as {option.category.name}" if option.category else ""
             names.setdefault(fold(option.name), []).append(option)
-            for aka in dict.fromkeys(fold(aka + suffix) for aka in option.sheet.akas):
+            for aka in dict.fromkeys(fold(aka + option.suffix) for aka in option.sheet.akas):
                 akas.setdefault(aka, []).append(option)
         return akas | names
 

@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from orbat.engine import ledger
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import Frame, Pick, Picks, Select, Unworkable
+from orbat.engine.picks import Frame, Pick, Picks, Select, Test, Unworkable
 from orbat.model import expressions as model
 from orbat.model.things import Thing
 
@@ -82,6 +82,26 @@ def named(node: model.Named, compiler: Compiler) -> Select:
     return run
 
 
+def recogniser(node: model.Selection, compiler: Compiler) -> Test | None:
+    """Whether one pick is among those named. It asks about no other, whose kinds may depend on the answer."""
+    if not isinstance(node, model.Named):
+        return None
+    categories = frozenset(thing for thing in node.things if thing.sort == "category")
+    labels = node.things - categories
+
+    def is_one(pick: Pick, frame: Frame) -> bool:
+        plan, view = pick.plan, frame.view
+        if not labels.isdisjoint(plan.labels) or (plan.conditional_kinds and _is_for_now(pick, labels)):
+            return True
+        return (
+            bool(categories)
+            and 0 < pick.index - view.index <= len(view.inside)
+            and (_begins_charge(pick, categories, frame) or _also_counts(pick, categories, frame))
+        )
+
+    return is_one
+
+
 def _is_for_now(pick: Pick, kinds: frozenset[Thing]) -> bool:
     return any(
         pick.frame.muster.once(
@@ -97,28 +117,33 @@ def _is_for_now(pick: Pick, kinds: frozenset[Thing]) -> bool:
 def charged(categories: frozenset[Thing], frame: Frame) -> list[Pick]:
     """The picks at which a charge to one of these categories begins."""
     frame.muster.spend(len(frame.view.inside))
-    return [
-        pick
-        for pick in frame.view.inside
-        if not categories.isdisjoint(pick.option.possible_categories)
+    return [pick for pick in frame.view.inside if _begins_charge(pick, categories, frame)]
+
+
+def _begins_charge(pick: Pick, categories: frozenset[Thing], frame: Frame) -> bool:
+    return (
+        not categories.isdisjoint(pick.option.possible_categories)
         and (category := ledger.category(pick, frame)) in categories
-        and pick.parent
+        and pick.parent is not None
         and ledger.category(pick.parent, frame) is not category
-    ]
+    )
 
 
 def also_counted(categories: frozenset[Thing], frame: Frame) -> list[Pick]:
     """The picks that count in one of these through `is`. A force with a category keeps its own out."""
-    return [
-        pick
-        for pick in frame.view.inside
-        if (
-            not categories.isdisjoint(pick.plan.labels)
-            or (pick.plan.conditional_kinds and _is_for_now(pick, categories))
+    return [pick for pick in frame.view.inside if _also_counts(pick, categories, frame)]
+
+
+def _also_counts(pick: Pick, categories: frozenset[Thing], frame: Frame) -> bool:
+    plan = pick.plan
+    return (
+        (
+            not categories.isdisjoint(plan.labels)
+            or bool(plan.conditional_kinds and _is_for_now(pick, categories))
         )
-        and pick.parent
+        and pick.parent is not None
         and ledger.closing_force(pick.parent, frame) is None
-    ]
+    )
 
 
 def either(node: model.Either, compiler: Compiler) -> Select:
@@ -138,21 +163,40 @@ def joined(members: list[Select]) -> Select:
 
 
 def narrowed(node: model.Narrowed, compiler: Compiler) -> Select:
-    labels = plain_labels(node.picks, compiler)
-    if labels is None or node.how not in ("in", "own") or not isinstance(node.by, model.Place):
+    labels, is_one = plain_labels(node.picks, compiler), recogniser(node.picks, compiler)
+    if is_one and node.how == "with" and isinstance(node.by, model.Place):
+        return _around(is_one, locator(node.by))
+    if is_one is None or node.how not in ("in", "own") or not isinstance(node.by, model.Place):
         return narrowing(compiler.selection(node.picks), node, compiler)
     locate, directly = locator(node.by), node.how == "own"
 
     def inside_one(pick: Pick, frame: Frame) -> Picks:
         holder = locate(pick, frame)
-        frame.muster.spend(len(holder.inside))
-        return {
-            each: each.total // holder.total
-            for each in (holder.children if directly else holder.inside)
-            if not labels.isdisjoint(each.plan.labels)
-        }
+        contents = holder.children if directly else holder.inside
+        frame.muster.spend(len(contents))
+        if labels is not None:
+            return {
+                each: each.total // holder.total
+                for each in contents
+                if not labels.isdisjoint(each.plan.labels)
+            }
+        view = holder.frame if holder.plan.is_force or holder.parent is None else frame
+        return {each: each.total // holder.total for each in contents if is_one(each, view)}
 
     return inside_one
+
+
+def _around(is_one: Test, locate: Callable[[Pick, Frame], Pick]) -> Select:
+    def run(pick: Pick, frame: Frame) -> Picks:
+        found, above = [], locate(pick, frame).parent
+        while above is not None and above.index > frame.army.root.index:
+            frame.muster.spend(1)
+            if is_one(above, frame):
+                found.append(above)
+            above = above.parent
+        return {each: each.total for each in reversed(found)}
+
+    return run
 
 
 def narrowing(picks: Select, node: model.Narrowed | model.Where, compiler: Compiler) -> Select:

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 import webencodings
 
@@ -16,9 +16,13 @@ class Unreadable(Exception):
 
 def read_file(path: Path, name: str, most_bytes: int) -> str:
     """`name` is what to call the file in a message."""
+    return decoded(read_bytes(path, name, most_bytes), name)
+
+
+def read_bytes(path: Path, name: str, most_bytes: int) -> bytes:
     try:
         with path.open("rb") as stream:
-            return read_stream(stream, name, most_bytes)
+            return bounded(stream, name, most_bytes)
     except FileNotFoundError:
         raise Unreadable(f"There is no file called {name}.") from None
     except IsADirectoryError:
@@ -27,10 +31,18 @@ def read_file(path: Path, name: str, most_bytes: int) -> str:
         raise Unreadable(f"{name} cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 
-def read_stream(stream: BinaryIO, name: str, most_bytes: int) -> str:
+def read_stream(stream: IO[bytes], name: str, most_bytes: int) -> str:
+    return decoded(bounded(stream, name, most_bytes), name)
+
+
+def bounded(stream: IO[bytes], name: str, most_bytes: int) -> bytes:
     data = stream.read(most_bytes + 1)
     if len(data) > most_bytes:
         raise Unreadable(f"{name} is larger than the limit of {most_bytes // 1_000_000} MB.")
+    return data
+
+
+def decoded(data: bytes, name: str) -> str:
     not_text = Unreadable(
         f"{name} is not plain text in UTF-8, so it cannot be read.",
         "Open it, choose Save As, and pick plain text (.txt) with the encoding UTF-8.",

@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from orbat.common.problems import RulebookError
+from orbat.common.problems import Problem, RulebookError
 from orbat.common.spans import Source
 from orbat.loading import cache
 from orbat.loading.packing import pack, unpack
@@ -42,7 +42,14 @@ def load_ruleset(references: Sequence[Reference]) -> Ruleset:
     from orbat.loading.reader import Reader
 
     reader = Reader()
-    resolution = reader.resolve(references)
+    try:
+        resolution = reader.resolve(references)
+    except MemoryError:
+        del reader
+        gc.collect()
+        raise RulebookError(
+            [Problem("too-big", "This rulebook is too large for the memory at hand.")]
+        ) from None
     if resolution.ruleset is None:
         raise RulebookError(resolution.problems)
     with suppress(RecursionError):

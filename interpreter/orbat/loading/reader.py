@@ -47,15 +47,17 @@ class Reader:
         self.asked: dict[Reference, Source] = {}
 
     def resolve(self, references: Sequence[Reference]) -> Resolution:
-        files, missing = [], list[Problem]()
+        files, companions, missing = list[tree.File](), list[tree.File](), list[Problem]()
         for reference in references:
             try:
-                files.append(self._open(reference))
+                (companions if reference.companion else files).append(self._open(reference))
             except RulebookError as error:
                 missing += error.diagnostics
         if missing:
             return Resolution(None, tuple(missing), {})
-        return resolve(files, lambda name, user: self._open(self._files[user.place][0].beside(name)))
+        return resolve(
+            files, lambda name, user: self._open(self._files[user.place][0].beside(name)), companions
+        )
 
     def _open(self, reference: Reference) -> tree.File:
         if reference not in self.asked:

@@ -22,12 +22,14 @@ _UNLISTED_FOLDER = "cookbook"
 class Reference:
     """A name, and the folder to look in first. With a `fence`, no file outside that folder is read.
 
-    With no folder, only bundled files are found.
+    With no folder, only bundled files are found. A `companion` is no variant, but a further book of the
+    same game from which the roster takes forces.
     """
 
     name: str
     folder: str | None = ""
     fence: str | None = None
+    companion: bool = False
 
 
 @frozen

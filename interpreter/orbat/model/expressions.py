@@ -144,9 +144,9 @@ class If(Quantity):
 
 @frozen(eq=False, slots=False)
 class Truth(Condition):
-    """`yes`, `no`, or a setting that is one of them."""
+    """`yes`, `no`, or a setting that is one of them. None is `undecided`."""
 
-    value: bool | Thing
+    value: bool | Thing | None
 
 
 @frozen(eq=False, slots=False)

@@ -115,3 +115,4 @@ class Ruleset:
     tests: tuple[Test, ...]
     warnings: tuple[Problem, ...]
     fingerprint: str
+    companions: tuple[Thing, ...] = ()

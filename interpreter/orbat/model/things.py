@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from orbat.common.numbers import Exact
-from orbat.common.spans import Span
+from orbat.common.spans import Source, Span
 
 ENTRY_SORTS = ("unit", "model", "item", "force")
 
@@ -38,3 +38,18 @@ class Thing:
 
     def __repr__(self) -> str:
         return f"<{self.sort} {self.name}>"
+
+
+class _Sort(Thing):
+    """The same thing in every ruleset, also in one that comes from the cache."""
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return any_of, (self.name.removeprefix("any "),)
+
+
+_SORTS = {sort: _Sort("kind", f"any {sort}", Span(Source("", ""), 0, 0)) for sort in (*ENTRY_SORTS, "army")}
+
+
+def any_of(sort: str) -> Thing:
+    """The label that `any model` stands for, which every entry of that sort has without saying so."""
+    return _SORTS[sort]

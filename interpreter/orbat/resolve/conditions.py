@@ -115,7 +115,7 @@ def for_each(operation: tree.Operation, context: Context) -> Condition:
         inner = evolve(inner, bound={**context.bound, binder.text: variable})
         words = {each.span.text: each for each in _plain_words(body)}
         if context.holder != "army" and "this" in words and binder.text in words:
-            hint = f"To keep hold of the block's own pick, name it first: `each mine in this: each {binder.text} in …`."
+            hint = f"Name the block's own pick first: `each mine in this: each {binder.text} in …`."
             context.fault(words["this"].span, f"Here `this` and `{binder.text}` are the same pick.", hint)
     elif binder.span.text in ("unit", "force"):
         picks = model.Related(source.span, binder.span.text, picks)

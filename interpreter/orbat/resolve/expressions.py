@@ -5,7 +5,7 @@ from collections.abc import Callable
 from attrs import evolve
 
 from orbat.model import expressions as model
-from orbat.model.things import PLAIN, Thing
+from orbat.model.things import PLAIN, Thing, any_of
 from orbat.resolve import conditions, quantities, selections
 from orbat.resolve.context import Argument, Context, Faulty, TooBig, too_deep
 from orbat.resolve.dimensions import quantity
@@ -71,6 +71,10 @@ def _keyword(keyword: tree.Keyword, context: Context) -> model.Node:
     span, word = keyword.span, keyword.word
     if word in ("yes", "no"):
         return model.Truth(span, word == "yes")
+    if word == "undecided":
+        return model.Truth(span, None)
+    if word.startswith("any "):
+        return selections.here(model.Named(span, frozenset([any_of(word.removeprefix("any "))])), context)
     if word == "free":
         return model.Literal(span, PLAIN, 0)
     if word != "usual":

@@ -1,7 +1,7 @@
 """From parsed files to a ruleset. Every mistake on the way is gathered; none stops the rest."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from attrs import evolve, frozen
@@ -38,14 +38,15 @@ class Resolution:
     layers: tuple[Layer, ...] = ()
 
 
-def resolve(files: list[tree.File], open_file: Opener) -> Resolution:
+def resolve(files: list[tree.File], open_file: Opener, companions: Sequence[tree.File] = ()) -> Resolution:
     """`files` are the book and then its variants."""
     problems = Problems()
     linker = Linker(open_file, problems)
-    asked = linker.link(files)
+    linked = linker.link([*files, *companions])
+    asked = linked[: len(files)]
     if not (stacked := stack(asked, problems)):
         return Resolution(None, problems.in_order(), {}, tuple(linker.modules))
-    resolver = _Resolver(stacked, linker.modules, problems)
+    resolver = _Resolver(stacked, linked[len(files) :], linker.modules, problems)
     ruleset = resolver.ruleset()
     references = {
         span: things for each in resolver.contexts.values() for span, things in each.scope.references.items()
@@ -60,7 +61,10 @@ def resolve(files: list[tree.File], open_file: Opener) -> Resolution:
 
 
 class _Resolver:
-    def __init__(self, stacked: Stack, linked: list[Module], problems: Problems) -> None:
+    def __init__(
+        self, stacked: Stack, companions: list[Module], linked: list[Module], problems: Problems
+    ) -> None:
+        self._companions = companions
         self._main, self._variants, self._problems = stacked.book, stacked.variants, problems
         laid_over = dict.fromkeys(module for variant in self._variants for module in variant.taken_in)
         self._house = [module for module in laid_over if module not in self._main.taken_in]
@@ -78,7 +82,7 @@ class _Resolver:
 
     def _with_allies(self, books: list[Module]) -> list[Module]:
         """The roster's book, these, and every book that one of them or a variant calls on."""
-        found = [self._main, *books]
+        found = [self._main, *self._companions, *books]
         found += [book for module in self._house for book in module.books.values()]
         for book in found:
             found += [
@@ -142,6 +146,7 @@ class _Resolver:
             second_categories=frozenset(label.thing for label in labels if label.thing.sort == "category"),
             tests=all_tests,
             warnings=self._problems.in_order(),
+            companions=tuple(book.thing for book in self._companions),
             fingerprint=_fingerprint(self._modules),
         )
 

@@ -145,10 +145,11 @@ class Binder:
         for choice in offer.choices:
             binder = self._binders[choice.book] if choice.book else self
             for entry in binder.members(choice.thing):
-                shared &= entry.owner is None
+                is_open = entry.owner is None or entry.owner in binder.lineage.kinds(entry)
+                shared &= is_open
                 if entry is choice.thing:
                     choices[entry, choice.category] = choice
-                elif self._can_name(holder, entry):
+                elif is_open or self._can_name(holder, entry):
                     choices.setdefault((entry, choice.category), evolve(choice, thing=entry, by=choice.thing))
         block = (
             self._offer(clause, holder, outcomes) if isinstance(clause, clauses.Offer)

@@ -15,7 +15,7 @@ from orbat.syntax.tree import Statement
 SOFT_KEYWORDS = frozenset(
     {
         *("all", "as", "broken", "currency", "down", "expect", "for", "id", "illegal", "legal", "matches"),
-        *("message", "set", "show", "swap", "test", "undecided", "where", "whole"),
+        *("message", "set", "show", "swap", "test", "where", "whole"),
     }
 )
 

@@ -1,0 +1,59 @@
+"""What a roster is checked against: one rulebook, or a folder of imported ones chosen for each roster."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from orbat.checking.checker import Checker
+from orbat.checking.outcome import Outcome
+from orbat.common.findings import Finding
+from orbat.common.numbers import Exact
+from orbat.loading.loader import load_ruleset
+from orbat.loading.shelf import Reference
+
+if TYPE_CHECKING:
+    from orbat.battlescribe.library import Library
+
+# `orbat import` leaves this beside the books that it writes.
+INDEX = os.path.join("battlescribe", "index.json")
+
+
+class Books:
+    """`references` are a book or an imported folder, and then variants. Raises `RulebookError`."""
+
+    def __init__(self, references: Sequence[Reference]) -> None:
+        first = references[0]
+        folder = os.path.join(first.folder or "", first.name)
+        self._checker: Checker | None = None
+        self._library: Library | None = None
+        if first.folder is None or first.fence is not None or not _is_imported(folder):
+            self._checker = Checker(load_ruleset(references))
+            folder = os.path.dirname(self._checker.ruleset.main.thing.span.source.place)
+        self.title = self._checker.ruleset.main.thing.name if self._checker else first.name
+        if _is_imported(folder):
+            from orbat.battlescribe import library
+
+            self._library = library.Library(folder, references, self._checker)
+
+    def check(self, text: str, points: Exact | None = None) -> Outcome:
+        """Never raises for a bad roster."""
+        if self._library:
+            return self._library.check(text, points)
+        assert self._checker
+        if not is_xml(text):
+            return self._checker.check(text, points)
+        return Outcome((Finding("header", NOT_IMPORTED),), self._checker.planner)
+
+
+NOT_IMPORTED = (
+    "This is XML, as a BattleScribe roster is. Convert its game with `orbat import DATA -o DIR`, "
+    "and pass `-r DIR`."
+)
+
+
+def is_xml(text: str) -> bool:
+    return text[:1000].lstrip("\ufeff \t\r\n").startswith(("<?xml", "<roster", "<!"))
+
+
+def _is_imported(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, INDEX))
