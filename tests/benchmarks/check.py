@@ -72,6 +72,7 @@ def against_plain_python(board, nippon):
 def repeated_command(board):
     command, imports = [*ORBAT, "check", ROSTER], [sys.executable, "-c", "import lark, attrs, typer"]
     run(command)
+    run(imports)
     seconds = in_turns(lambda: run(command), lambda: run(imports), rounds=21, keep=median)
     board.ratio("orbat check against importing lark, attrs and typer", *seconds, at_most=1.5)
     board.megabytes("orbat check, peak memory", peak_megabytes(command), at_most=80)
@@ -112,7 +113,9 @@ def larger_rulebook(board, folder):
 def main():
     board = Scoreboard()
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = folder
+        # An installed package has its bytecode, so both sides get theirs, whatever the shell says.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ.update(XDG_CACHE_HOME=folder, PYTHONPYCACHEPREFIX=folder)
         nippon = orbat.load("nippon")
         against_plain_python(board, nippon)
         repeated_command(board)

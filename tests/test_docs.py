@@ -1,0 +1,65 @@
+"""The examples in the README and the manual run, and their links lead somewhere. `support.pages` says how."""
+
+import shutil
+
+import pytest
+
+from support.pages import broken_links, fits, run_examples
+from support.places import CHECKOUT
+
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@each_page
+def test_the_examples_run(page, tmp_path):
+    if page.parent == CHECKOUT:
+        # The README is followed from the checkout, which its examples must not litter.
+        shutil.copytree(CHECKOUT / "rulebooks", tmp_path / "rulebooks")
+    run_examples(page, tmp_path)
+
+
+@each_page
+def test_the_links_resolve(page):
+    assert broken_links(page) == []
+
+
+@pytest.mark.parametrize(
+    ("fence", "said"),
+    [
+        ("console\n$ orbat --version\norbat 0.0.0 ...", "but it prints"),
+        ("console\n$ orbat --version", "but it prints"),
+        ("console\n$ ls", "only orbat"),
+        ("console\norbat --version", "starts with"),
+        ('orbat title="a.orbat"\nrulebook "A"\nunit Levy in Nowhere', "Nowhere"),
+        ('orbat title="a.orbat"\nvariant "A" of "nippon"\nban Nobody', "Nobody"),
+        ('orbat title="a.orbat"\nitme Spear', "itme"),
+        ('orbat title="a.orbat" fails\nitem Spear', "meant to fail"),
+        ('python\nassert 1 == 2, "sums"', "sums"),
+    ],
+)
+def test_a_wrong_example_is_caught(tmp_path, fence, said):
+    page = tmp_path / "page.md"
+    page.write_text(f"# Page\n\n```{fence}\n```\n")
+    with pytest.raises(AssertionError, match=said):
+        run_examples(page, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("a\n...\nc", True),
+        ("a\nb\n...\nc", True),
+        ("...\nc", True),
+        ("a\n...\nb", False),
+        ("a ...... c", False),
+    ],
+)
+def test_dots_stand_for_any_text(shown, expected):
+    assert fits(shown, "a\nb \nc\n") == expected
+
+
+def test_a_broken_link_is_caught(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("# A `b`\n[1](page.md#a-b) [2](#c) ![3](gone.png) [4](https://example.org) `[5](code)`\n")
+    assert broken_links(page) == ["#c", "gone.png"]
