@@ -1,0 +1,111 @@
+"""`orbat lint`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
+
+import typer
+from attrs import evolve, frozen
+
+from orbat.cli.console import Console
+from orbat.common.problems import Problem, RulebookError
+from orbat.common.spans import Span
+from orbat.loading.shelf import Reference
+
+_STATUS = {"clean": 0, "warnings": 1, "errors": 2}
+
+
+@frozen
+class _Linted:
+    """A variant that names no book has nothing to be checked against, and so is `syntax_only`."""
+
+    name: str
+    problems: Sequence[Problem]
+    syntax_only: bool = False
+
+    @property
+    def verdict(self) -> str:
+        severities = {problem.severity for problem in self.problems}
+        return "errors" if "error" in severities else "warnings" if severities else "clean"
+
+
+def lint(
+    books: Annotated[
+        list[str],
+        typer.Argument(metavar="BOOK...", help="Rulebooks, variants, libraries, or folders of them."),
+    ],
+    variants: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--with", metavar="VARIANT", help="Also lint these house rules over it. May be repeated."
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+) -> None:
+    """Find what loads but cannot be meant, such as an item that nobody may take.
+
+    The exit status is 0 if nothing is found, 1 if there are warnings, and 2 if a file does not load. A
+    comment such as `# lint: allow unused` silences a warning where it stands.
+
+    \b
+    Examples:
+      orbat lint my-army.orbat
+      orbat lint nippon --with my-club.orbat
+      orbat lint my-rulebooks/ --json
+    """
+    console, status, files = Console(), 0, 0
+    told: set[str] = set()
+    for linted in _lint_all(books, variants or []):
+        status, files = max(status, _STATUS[linted.verdict]), files + 1
+        if as_json:
+            print(json.dumps(_to_dict(linted)))
+            continue
+        for problem in linted.problems:
+            coded = evolve(problem, message=f"{problem.message} [{problem.code}]")
+            if (text := str(coded if problem.severity == "warning" else problem)) not in told:
+                told.add(text)
+                console.lines(f"{text}\n")
+        if linted.syntax_only:
+            console.line(
+                f"{linted.name} names no book, so only its syntax was checked. Lay it over one with --with."
+            )
+    if not as_json:
+        found = f"{len(told) or 'No'} problem{'s' * (len(told) != 1)} in {files} file{'s' * (files != 1)}"
+        console.line((found, ("good", "doubt", "bad")[status]))
+    raise typer.Exit(status)
+
+
+def _lint_all(books: list[str], variants: list[str]) -> Iterator[_Linted]:
+    from orbat.linting import linter
+    from orbat.linting.subjects import Opener
+    from orbat.testing.subjects import files_named
+
+    opener = Opener()
+    for name in books:
+        try:
+            references = files_named(name)
+        except RulebookError as error:
+            references = []
+            yield _Linted(name, error.diagnostics)
+        for book in references:
+            stack = [book, *map(Reference, variants)]
+            for place, reference in enumerate(stack):
+                try:
+                    subject = opener.open(reference, stack[:place])
+                except RulebookError as error:
+                    yield _Linted(reference.name, error.diagnostics)
+                    break
+                yield _Linted(subject.file.source.name, linter.lint(subject, opener), not subject.resolutions)
+
+
+def _to_dict(linted: _Linted) -> dict[str, Any]:
+    findings = [
+        {"severity": each.severity, "code": each.code, **_place(each.span), "message": each.message}
+        | {"hint": each.hint or None, "related": [_place(span) for _, span in each.related]}
+        for each in linted.problems
+    ]
+    return {"rulebook": linted.name, "verdict": linted.verdict, "findings": findings}
+
+
+def _place(span: Span | None) -> dict[str, Any]:
+    return {"file": span and span.source.name, "line": span and span.line, "column": span and span.column}

@@ -1,0 +1,74 @@
+"""Names that are of no use: to the rulebook itself, or to any roster."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from orbat.common.problems import Problem
+from orbat.common.words import fold, listed
+from orbat.engine.plans import Planner
+from orbat.linting.survey import Survey, with_blocks
+from orbat.model import clauses
+from orbat.model.things import Thing
+
+
+def never_offered(survey: Survey) -> Iterator[Problem]:
+    """Only the outermost entry is named: what it alone offers comes right with it."""
+    if not survey.whole:
+        return
+    reached: set[Thing] = set()
+    for sheet in survey.sheets:
+        for clause in with_blocks((*sheet.has, *sheet.brings, *sheet.offers)):
+            if isinstance(clause, clauses.Offer):
+                reached.update(choice.thing for choice in clause.choices if choice.thing is not sheet.thing)
+            elif isinstance(clause, clauses.Including):
+                reached.add(clause.entry)
+    for thing in survey.declared:
+        if thing.is_entry and thing not in reached:
+            hint = f"List it in an offer, as in `may take {thing.span.text}`."
+            if thing.sort == "unit" and not thing.owner:
+                hint = "Give it a category with `in`, or list it in an offer."
+            message = f"No roster can have {thing.name}: nothing offers it or comes with it."
+            yield survey.warning("never-offered", thing.span, message, hint)
+
+
+def unused_names(survey: Survey) -> Iterator[Problem]:
+    used = {thing for things in survey.resolution.references.values() for thing in things}
+    for thing in survey.declared if survey.whole else ():
+        if not thing.is_entry and thing not in used:
+            message = f"The {thing.sort} {thing.name} is never used."
+            yield survey.warning("unused", thing.span, message, "Use it, or take it out.")
+
+
+def ambiguous_aliases(survey: Survey) -> Iterator[Problem]:
+    """Entries may share an alias, so long as somewhere a roster can mean each of them by it."""
+    sheets = {sheet.thing: sheet for sheet in survey.sheets}.values()
+    bearers = Counter(name for each in sheets for name in {*map(fold, (each.thing.name, *each.akas))})
+    doubted = {(each.thing, fold(aka)) for each in sheets for aka in each.akas if bearers[fold(aka)] > 1}
+    if not (doubted and survey.whole):
+        return
+    rivals: dict[tuple[Thing, str], dict[str, None]] = {}
+    plans = [Planner(survey.ruleset).army.plan]
+    seen = set(plans)
+    for plan in plans:
+        for option in plan.options.values() if doubted else ():
+            entry = option.sheet.thing
+            for aka in map(fold, option.sheet.akas) if not option.category else ():
+                if others := [each.name for each in plan.names[aka] if each is not option]:
+                    rivals.setdefault((entry, aka), {}).update(dict.fromkeys(others))
+                else:
+                    doubted.discard((entry, aka))
+            holds = option.sheet.offers or option.sheet.has or option.sheet.whole
+            if (holds or any(offer.block for offer, _ in option.listings)) and option.plan not in seen:
+                seen.add(option.plan)
+                plans.append(option.plan)
+    for layer in survey.resolution.layers:
+        for clause in layer.clauses:
+            if isinstance(clause, clauses.Text) and clause.word == "aka":
+                key = layer.target, fold(clause.text)
+                if key in doubted and key in rivals:
+                    message = (
+                        f"No roster can call {layer.target.name} by the name {clause.text}: "
+                        f"wherever {survey.ruleset.main.thing.name} offers it, "
+                        f"that also stands for {listed(rivals[key], 'or')}."
+                    )
+                    yield survey.warning("ambiguous-alias", clause.span, message, "Give it another alias.")

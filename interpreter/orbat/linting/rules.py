@@ -1,0 +1,106 @@
+"""Rules that decide nothing, and shares of the points that cannot all be kept."""
+
+from collections.abc import Iterator
+
+from attrs import frozen
+
+from orbat.common.numbers import Exact, written
+from orbat.common.problems import Problem
+from orbat.common.words import listed
+from orbat.linting.certainty import Claim
+from orbat.linting.survey import Survey
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.things import POINTS, Thing
+
+
+def foregone_rules(survey: Survey) -> Iterator[Problem]:
+    """A library's rule may well be idle in one book, so it counts only if it fails every army."""
+    own = [each.replacement if isinstance(each, clauses.RuleChange) else each for each in survey.written]
+    taken_in = [rule for rule in survey.ruleset.main.army.rules if not survey.owns(rule.span)]
+    for rule in (*own, *taken_in):
+        if not isinstance(rule, clauses.Rule):
+            continue
+        answer = survey.certainty.decide(rule.test)
+        if answer and survey.owns(rule.span):
+            message = f'"{rule.name}" is always true, so no roster can break it.'
+            yield survey.warning("always-true", rule.span, message, _hint(rule, survey))
+        elif answer is False and not rule.when:
+            message = f'"{rule.name}" is always false, so it is broken wherever it applies.'
+            yield survey.warning("always-false", rule.span, message, _hint(rule, survey))
+
+
+def _hint(rule: clauses.Rule, survey: Survey) -> str:
+    named = (node.things for node in model.everything_in(rule.test) if isinstance(node, model.Named))
+    empty = sorted({thing.name for things in named for thing in things if survey.is_empty(thing)})
+    return f"No entry is of the kind {listed(empty, 'or')}." if empty else "Check its signs and its figures."
+
+
+@frozen
+class _Bound:
+    rule: clauses.Rule
+    claim: Claim
+    categories: frozenset[Thing]
+
+
+def impossible_shares(survey: Survey) -> Iterator[Problem]:
+    """Every point is charged to one category, so the least shares of separate categories add up."""
+    leasts = [bound for bound in _army_bounds(survey) if bound.claim.sign in "≥>=" and bound.claim.bound > 0]
+    counted: list[_Bound] = []
+    taken = set(survey.ruleset.second_categories)
+    for bound in sorted(leasts, key=lambda each: -each.claim.bound):
+        if bound.categories and taken.isdisjoint(bound.categories):
+            counted.append(bound)
+            taken |= bound.categories
+    total = sum(bound.claim.bound for bound in counted)
+    if len(counted) > 1 and (total > 1 or (total == 1 and any(each.claim.sign == ">" for each in counted))):
+        parts = " + ".join(
+            f"{'more than ' * (each.claim.sign == '>')}{_percent(each.claim.bound)} "
+            + listed(sorted(thing.name for thing in each.categories))
+            for each in counted
+        )
+        message = f"The least shares add up to more than the whole army: {parts}."
+        related = [("and this", rule.span) for rule in dict.fromkeys(each.rule for each in counted)]
+        yield survey.warning("shares", related[0][1], message, "Lower one of them.", related[1:])
+
+
+def clashing_bounds(survey: Survey) -> Iterator[Problem]:
+    """Two army-wide rules, one with a least and one with a smaller most for the same figure."""
+    earlier: dict[object, list[_Bound]] = {}
+    for bound in _army_bounds(survey):
+        claim = bound.claim
+        for other in earlier.setdefault(claim.unknown, []):
+            cases = claim.unknown.cases({claim.bound, other.claim.bound})
+            if other.rule is not bound.rule and not any(
+                claim.holds_at(value) and other.claim.holds_at(value) for value in cases
+            ):
+                message = f'No army can keep both "{bound.rule.name}" and "{other.rule.name}".'
+                yield survey.warning(
+                    "empty-range", bound.rule.span, message, "", [("the other", other.rule.span)]
+                )
+        earlier[claim.unknown].append(bound)
+
+
+def _army_bounds(survey: Survey) -> Iterator[_Bound]:
+    for rule in survey.ruleset.main.army.rules:
+        waiting = [] if rule.advice or rule.when else [rule.test]
+        for test in waiting:
+            if isinstance(test, model.Logic):
+                needed = test.operands if test.operator in ("and", "define") else ()
+                waiting += [each for each in needed if each not in waiting]
+            elif isinstance(claim := survey.certainty.claim(test), Claim):
+                yield _Bound(rule, claim, _categories(claim, survey))
+
+
+def _categories(claim: Claim, survey: Survey) -> frozenset[Thing]:
+    """The categories, if the claim is about their share of the points."""
+    match [survey.sums.figures[figure] for figure, _ in claim.unknown.terms]:
+        case [model.Measure(what="cost", picks=model.Named(things=things)) as cost]:
+            is_share = claim.unknown.share is not None and cost.dimension == POINTS
+            if is_share and all(thing.sort == "category" for thing in things):
+                return things
+    return frozenset()
+
+
+def _percent(share: Exact) -> str:
+    return f"{written(share * 100)}%"

@@ -1,0 +1,31 @@
+"""Lints a rulebook written inside a test."""
+
+from textwrap import dedent
+
+from orbat.common.spans import Source
+from orbat.linting.linter import lint
+from orbat.linting.subjects import Opener
+from orbat.loading.shelf import Found, Reference, find
+
+
+def linted(text, **others):
+    """The problems of the text. The other files go by their keywords."""
+    texts = {"subject": text} | others
+
+    def finder(reference):
+        name = reference.name
+        return (
+            Found(Source(name, dedent(texts[name]), name), None, None) if name in texts else find(reference)
+        )
+
+    opener = Opener(finder)
+    return lint(opener.open(Reference("subject", None)), opener)
+
+
+def marks(text, **others):
+    """Each problem's code, with the text that it underlines."""
+    return [(problem.code, problem.span.text) for problem in linted(text, **others)]
+
+
+def codes(text, **others):
+    return [problem.code for problem in linted(text, **others)]
