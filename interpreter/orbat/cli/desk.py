@@ -9,19 +9,21 @@ from pathlib import Path
 
 from attrs import frozen
 
-from orbat.checking.checker import Checker, as_finding
+from orbat.books import NOT_IMPORTED, Books, is_xml
+from orbat.checking.checker import as_finding
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
 from orbat.common.problems import RulebookError
 from orbat.common.words import fold
-from orbat.loading.files import Unreadable, read_file, read_stream
-from orbat.loading.loader import load_ruleset
+from orbat.loading.files import Unreadable, bounded, decoded, read_bytes
 from orbat.loading.shelf import Reference, find
 from orbat.roster.header import books_named
 
 _BOOKS_KEPT = 16
+# BattleScribe rosters, which may be larger than typed ones.
+_SAVED_SUFFIXES = (".ros", ".rosz", ".xml", ".zip")
 
 
 @frozen
@@ -36,6 +38,10 @@ class Checked:
     outcome: Outcome
     error: RulebookError | None = None
     own_variants: bool = False
+
+
+class _BadHeader(Exception):
+    """The text is the whole message."""
 
 
 class Desk:
@@ -56,13 +62,10 @@ class Desk:
             return Checked(
                 name, "", Outcome((Finding("unreadable", f"{error.message} {error.hint}".rstrip()),))
             )
-        if not (references := self._references(name, text)):
-            message = (
-                "No rulebook is named. Add a line such as `Rulebook: NAME` to the roster, or pass `-r NAME`."
-            )
-            return Checked(
-                name, text, Outcome((Finding("header", f"{message} `orbat list` names the bundled ones."),))
-            )
+        try:
+            references = self._references(name, text)
+        except _BadHeader as error:
+            return Checked(name, text, Outcome((Finding("header", str(error)),)))
         checker = self._checker(references)
         if isinstance(checker, RulebookError):
             return Checked(name, text, Outcome(tuple(map(as_finding, checker.diagnostics))), checker)
@@ -70,25 +73,40 @@ class Desk:
         return Checked(name, text, checker.check(text, self._points), own_variants=own_variants)
 
     def _references(self, name: str, text: str) -> tuple[Reference, ...]:
-        rulebook, variants = (None, []) if self._rulebook and self.variants_given else books_named(text)
+        headless = is_xml(text) or (self._rulebook and self.variants_given)
+        rulebook, variants = (None, []) if headless else books_named(text)
         folder = os.path.dirname(name)
         book = (
             Reference(self._rulebook) if self._rulebook else rulebook and self._from_header(rulebook, folder)
         )
+        if not book and is_xml(text):
+            raise _BadHeader(NOT_IMPORTED)
         if not book:
-            return ()
+            raise _BadHeader(
+                "No rulebook is named. Add a line such as `Rulebook: NAME` to the roster, or pass `-r NAME`. "
+                "`orbat list` names the bundled ones."
+            )
         if self.variants_given:
             return (book, *map(Reference, self._variants))
+        if len(variants) > limits.NESTING:
+            raise _BadHeader(f"A header may name at most {limits.NESTING} house rules.")
         return (book, *(self._from_header(variant, folder) for variant in variants))
 
 
 def read_roster(name: str) -> str:
-    if name == "-":
-        text = read_stream(sys.stdin.buffer, "Standard input", limits.ROSTER_BYTES)
-    else:
-        text = read_file(Path(name), name, limits.ROSTER_BYTES)
+    called = "Standard input" if name == "-" else name
+    may_be_saved = name == "-" or name.casefold().endswith(_SAVED_SUFFIXES)
+    most = limits.SAVED_ROSTER_BYTES if may_be_saved else limits.ROSTER_BYTES
+    data = bounded(sys.stdin.buffer, called, most) if name == "-" else read_bytes(Path(name), name, most)
+    if data.startswith(b"PK\x03\x04"):
+        from orbat.battlescribe.archives import roster_in
+
+        data = roster_in(data, called) or data
+    text = decoded(data, called)
+    if len(data) > limits.ROSTER_BYTES and not is_xml(text):
+        raise Unreadable(f"{called} is larger than the limit of {limits.ROSTER_BYTES // 1_000_000} MB.")
     if not text.strip():
-        raise Unreadable(f"{'Standard input' if name == '-' else name} is empty.")
+        raise Unreadable(f"{called} is empty.")
     return text
 
 
@@ -102,8 +120,8 @@ def _from_header(name: str, folder: str) -> Reference:
     return reference
 
 
-def _load(references: tuple[Reference, ...]) -> Checker | RulebookError:
+def _load(references: tuple[Reference, ...]) -> Books | RulebookError:
     try:
-        return Checker(load_ruleset(references))
+        return Books(references)
     except RulebookError as error:
         return error

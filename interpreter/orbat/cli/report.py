@@ -11,19 +11,22 @@ from orbat.cli.desk import Checked
 from orbat.common.numbers import Exact, written
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Planner
-from orbat.event.results import Remark, result_of, rules_of
+from orbat.event.results import Remark, result_of, rules_of, shortened
 
 VERDICT_STYLES = {"legal": "good", "illegal": "bad", "undecided": "doubt"}
 
 _WIDTH = 78
 _BAR = 24
+_LONGEST_TITLE = 200
 
 
 def print_report(checked: Checked, console: Console, verdict: bool = True) -> None:
     outcome, planner = checked.outcome, checked.outcome.planner
-    console.line((outcome.title or checked.name, "bold"))
+    console.line((shortened(outcome.title, _LONGEST_TITLE) or checked.name, "bold"))
     if planner:
         console.line((rules_of(outcome), "dim"))
+    for line in outcome.title_lines:
+        console.line(("Title: ", "dim"), shortened(line, _LONGEST_TITLE))
     if checked.own_variants:
         console.line(("The house rules are those of the roster's header; --with replaces them.", "doubt"))
     if planner and outcome.army and outcome.army.children:
@@ -93,7 +96,8 @@ def _other_costs(pick: Pick, planner: Planner) -> Iterator[str]:
 def _print_shares(outcome: Outcome, console: Console) -> None:
     found = shares(outcome)
     whole = max(outcome.limit or 0, outcome.costs["points"])
-    if not found or whole <= 0:
+    # With a line unread, a category would look short of its bound for want of it.
+    if not found or whole <= 0 or outcome.verdict == "undecided":
         return
     console.line()
     names = max(width(share.category) for share in found)

@@ -39,6 +39,7 @@ class Result:
 
     file: str
     army: str
+    title_lines: tuple[str, ...]
     verdict: Verdict
     points: Exact | None
     limit: Exact | None
@@ -78,7 +79,8 @@ def result_of(name: str, text: str, outcome: Outcome) -> Result:
     lines = text.split("\n") if findings else []
     return Result(
         name,
-        outcome.title,
+        shortened(outcome.title or next(iter(outcome.title_lines), ""), _LONGEST_QUOTE),
+        tuple(shortened(line, _LONGEST_QUOTE) for line in outcome.title_lines[:_MOST_REMARKS]),
         verdict,
         None if verdict == "undecided" else outcome.costs.get(POINTS),
         None if verdict == "undecided" or "no-limit" in codes else outcome.limit,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from attrs import frozen
 
 from orbat.checking.outcome import UNCHARGED, cost_of, count_of
-from orbat.checking.reasons import Reasons
+from orbat.checking.workings import Workings
 from orbat.common.numbers import Exact, divide, written
 from orbat.common.spans import Span
 from orbat.engine import ledger
@@ -94,8 +94,11 @@ class _Adder:
         return pick.plan.sized or any(map(self._price, pick.inside))
 
     def _terms(self, pick: Pick, parts: list[Pick]) -> str:
-        own = [_signed(self._price(pick))] if self._price(pick) or not parts or pick.plan.sized else []
-        others = []
+        price, lump, own, others = self._price(pick), [], [], []
+        if self._is_for_all_models(pick):
+            lump.append(f"{_signed(price * pick.size)} for all models")
+        elif price or not parts or pick.plan.sized:
+            own.append(_signed(price))
         for inner in parts:
             cost = cost_of(inner, self._place)
             if pick.plan.sized and inner.option.per_model and inner.number == pick.size:
@@ -104,9 +107,14 @@ class _Adder:
                 others.append(f"{inner.number} × {_signed(self._price(inner))} {inner.option.name}")
             else:
                 others.append(f"{_signed(cost)} {inner.option.name}")
-        if pick.plan.sized:
-            own = [_times(pick.size, own)]
-        return _times(pick.number, own + others) if pick.number > 1 else " + ".join(own + others)
+        terms = lump + ([_times(pick.size, own)] if pick.plan.sized and own else own) + others
+        return _times(pick.number, terms) if pick.number > 1 else " + ".join(terms)
+
+    def _is_for_all_models(self, pick: Pick) -> bool:
+        if not (pick.plan.sized and pick.bought):
+            return False
+        clause = decide(pick.option.pricing[self._place], pick, pick.frame, 0)[0]
+        return bool(clause and clause.for_all_models)
 
     def _charged(self, pick: Pick) -> dict[str, Exact]:
         ticks: dict[str, Exact] = {}
@@ -134,11 +142,12 @@ class _Adder:
         place = next(at for at, tier in enumerate(tiers) if any(rival.clause is clause for rival in tier))
         weaker, frame = tiers[place + 1 :], pick.frame
         needs_usual = "usual" in self._compiler.needs(figure)
+        models = pick.size if clause.for_all_models else 1
         if needs_usual:
-            frame = frame.replacing(decide(weaker, pick, frame, 0)[1])
-        working = figure.span.text if is_plain else Reasons(self._compiler).working(figure, pick, frame)
+            frame = frame.replacing(decide(weaker, pick, frame, 0)[1] * models)
+        working = Workings(self._compiler).working(figure, pick, frame) or figure.span.text
         condition = f" ({clause.when.span.text})" if clause.when else ""
-        yield Step(f"{what} is {written(divide(ticks, TICKS))}: {working}{condition}", clause.span)
+        yield Step(f"{what} is {written(divide(ticks * models, TICKS))}: {working}{condition}", clause.span)
         if needs_usual:
             yield from self._decided("its usual price", weaker, pick, True)
 
