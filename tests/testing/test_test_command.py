@@ -221,3 +221,9 @@ def test_a_warning_from_loading_is_shown_and_fails_nothing(run):
     status, printed = run("dear", book=book + "amend Levy\n  may take Torch\n", dear=dear)
     assert status == 0
     assert printed.count("warning:") == 1
+
+
+@pytest.mark.parametrize("rule", ["undecided", "undecided when army has Scout"])
+def test_a_rule_that_is_not_written_yet_needs_no_test(run, rule):
+    pack = f'variant "V" of "book"\nrule "Later": {rule}\n' + block("Scout", "expect undecided")
+    assert run("pack", book=BOOK, pack=pack) == (0, "1 passed, 0 failed\n")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from orbat.checking.outcome import Outcome
 from orbat.common.spans import Span
 from orbat.model import clauses
+from orbat.model import expressions as model
 from orbat.model.ruleset import Book, Ruleset
 from orbat.testing.subjects import Subject
 
@@ -25,7 +26,7 @@ class Coverage:
             for rule in _rules_of(book):
                 source = rule.span.source
                 used = alone and book is ruleset.main and not source.name.startswith("std/")
-                if used or source.place == own:
+                if (used or source.place == own) and _can_break(rule.test):
                     self._rules.setdefault(_place(rule.span), rule)
 
     def add_outcome(self, outcome: Outcome) -> None:
@@ -41,6 +42,13 @@ class Coverage:
 
 def _place(span: Span) -> _Place:
     return span.source.place, span.start
+
+
+def _can_break(test: model.Condition) -> bool:
+    """`undecided` stands for a rule that is not written yet, which no roster could break."""
+    while isinstance(test, model.Logic) and test.operator in ("when", "unless"):
+        test = test.operands[0]
+    return not (isinstance(test, model.Truth) and test.value is None)
 
 
 def _rules_of(book: Book) -> Iterator[clauses.Rule]:

@@ -36,6 +36,7 @@ class Runner:
         self.coverage = Coverage()
         self.problems: dict[str, Problem] = {}
         self._seen: set[str] = set()
+        self._loaded: set[tuple[str, Books]] = set()
         self._load = lru_cache(_BOOKS_KEPT)(_load)
 
     @property
@@ -86,8 +87,10 @@ class Runner:
 
     def _checker(self, subject: Subject, books: Books) -> Checker:
         checker = self._load(books)
-        self._note(checker.ruleset.warnings)
-        self.coverage.add_rules(subject, checker.ruleset)
+        if (loaded := (subject.found.source.place, books)) not in self._loaded:
+            self._loaded.add(loaded)
+            self._note(checker.ruleset.warnings)
+            self.coverage.add_rules(subject, checker.ruleset)
         return checker
 
     def _note(self, problems: Iterable[Problem]) -> None:
