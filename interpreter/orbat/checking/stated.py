@@ -30,10 +30,10 @@ def _lines(holder: Pick) -> Iterator[Finding]:
     for (line, option, stated), picks in orders.items():
         fair = _fair_prices(picks, holder)
         # A line may list several options, and one such as Full Command brings others beside it.
-        if line != holder.line or option.sheet.brings:
-            fair.insert(0 if option.sheet.brings else 1, whole_lines[line])
-        if stated not in fair:
-            yield _differs(f"{option.name} costs", fair[0], stated, line)
+        shared = (line != holder.line or option.sheet.brings) and whole_lines[line] != fair[0]
+        if stated not in fair and not (shared and stated == whole_lines[line]):
+            what = f"{option.name}, with what is beside it, costs" if shared else f"{option.name} costs"
+            yield _differs(what, whole_lines[line] if shared else fair[0], stated, line)
 
 
 def _fair_prices(picks: list[Pick], holder: Pick) -> list[Exact]:

@@ -129,7 +129,7 @@ class Entries:
             raise
         order.stated = price.points if price else None
         if place.repeat:
-            order.orders = holder.orders
+            order.orders, holder.repeated = holder.orders, True
         else:
             holder.orders.append(order)
         runs_on = tokens.keys[tokens.count - 1] in _RUNNING_ON

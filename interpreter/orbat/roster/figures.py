@@ -70,7 +70,7 @@ def price_at(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
     start = at + (opening in CLOSERS or opening == LEADER)
     start += keys[start] in ("+", LEADER) and start > at
     sign = -1 if opening in CLOSERS and keys[start - 1] == LEADER else 1
-    if (figure := _figure(tokens, start, currencies)) is None:
+    if (figure := _figure(tokens, start, currencies, start > at)) is None:
         return None
     points, end, named = figure
     for _ in currencies:
@@ -95,13 +95,13 @@ def price_in_front(tokens: Tokens, currencies: Currencies) -> Price | None:
     return Price(points, 2) if points is not None and keys[1] == LEADER else None
 
 
-def _figure(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
+def _figure(tokens: Tokens, at: int, currencies: Currencies, led: bool = False) -> Price | None:
     """A number, which is `sure` if its currency is named."""
     keys = tokens.keys
     if (number := amount(keys[at])) is None:
         return None
-    # Thousands set apart by a space, as in `1 500 pts`.
-    if len(keys[at]) == 1 and len(keys[at + 1]) == 3 and keys[at + 1].isdecimal():
+    # Thousands set apart by a space, as in `[1 500 pts]`. `Cannon 2 190 pts` is two numbers.
+    if led and len(keys[at]) == 1 and len(keys[at + 1]) == 3 and keys[at + 1].isdecimal():
         number, at = number * 1000 + int(keys[at + 1]), at + 1
     if keys[at + 1] in POINT_WORDS:
         return Price(number, at + 2 + (keys[at + 2] == "."))

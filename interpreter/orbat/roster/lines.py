@@ -18,12 +18,13 @@ _JOINERS = re.compile("(?<![^ -~])[\u200c\u200d]+|[\u200c\u200d](?![^ -~])")
 # Struck-out text is left marked, so that it is asked about.
 _TAGS = re.compile(
     r"\[/?(?:[biu]|center|centre|code|colou?r|font|indent|left|list|[ou]l|quote|size|spoiler|url|h[1-6])"
-    r"(?:=[^\[\]]{0,200})?\]|\[/(?:\*|li)\]|</?(?:[biup]|strong|em|br ?/?)>",
+    r"(?:=[^\[\]]{0,200})?\]|\[/(?:\*|li)\]|</?(?:[biu]|strong|em)>|^<p>|<(?:/p|br ?/?)>$",
     re.IGNORECASE,
 )
+_LIST_TAGS = re.compile(r"\[(/?)(?:list|[ou]l|indent)(?:=[^\[\]]{0,200})?\]", re.IGNORECASE)
 _ESCAPE_OR_EMPHASIS = re.compile(
-    r"\\([\[\]\\*_#`<>()|~&!+-])|(?<=\d)(\*)(?=\d)|\*\*+|`+|(?<![\w*])[*_]+(?=[^\s\d*_])|(?<![\w*])__+"
-    r"|(?<=[^\s*_])[*_]+(?![\w*])"
+    r"\\([\[\]\\*_#`<>()|~&!+-])|(?<=\d)(\*)(?=\d)|(?<=\d)\\(?=\.)|`+"
+    r"|(?P<opens>\*\*+|(?<![\w*])(?:__+|[*_]+(?=[^\s\d*_])))|(?P<closes>(?<=[^\s*_])[*_]+(?![\w*]))"
 )
 _WRAPPED = re.compile(r"([*_])(\d[^*_]*)\1")
 _SUB_BULLETS = "◦○▫□§\uf0a7"
@@ -44,6 +45,8 @@ class Line:
     """`rank` is 0 with no bullet, and greater the more subordinate the bullet looks.
 
     `text` is empty for a blank line, a comment, or a `rule` of signs. `framed` is `++ Like this ++`.
+    `bullet` is the last one, as written. `lists` is how many more forum lists are open where the text
+    starts than before the line, and then at its end.
     """
 
     number: int
@@ -53,6 +56,8 @@ class Line:
     framed: bool = False
     rule: str = ""
     comment: str = ""
+    bullet: str = ""
+    lists: tuple[int, int] = (0, 0)
 
 
 def split_lines(text: str) -> list[str]:
@@ -69,7 +74,7 @@ def undress(raw: str, number: int, in_name: Callable[[str, int], bool] | None = 
     """`in_name` tells whether the `#` at some place in a text is part of a name."""
     text, line = plain_characters(raw), Line(number)
     if "[" in text or "<" in text:
-        text = _TAGS.sub("", text)
+        text = _without_tags(text, line)
     if "#" in text:
         text, line.comment = _without_comment(text, in_name)
     if text.startswith(">"):
@@ -91,7 +96,32 @@ def undress(raw: str, number: int, in_name: Callable[[str, int], bool] | None = 
 def without_emphasis(text: str) -> str:
     if wrapped := _WRAPPED.match(text):
         text = wrapped[2] + text[wrapped.end() :]
-    return _ESCAPE_OR_EMPHASIS.sub(lambda found: found[1] or found[2] or "", text).strip()
+    opened = False
+
+    def kept(found: re.Match[str]) -> str:
+        # A star that closes nothing may be part of a name.
+        nonlocal opened
+        opened |= bool(found["opens"])
+        return found[1] or found[2] or (found["closes"] if found["closes"] and not opened else "")
+
+    return _ESCAPE_OR_EMPHASIS.sub(kept, text).strip()
+
+
+def _without_tags(text: str, line: Line) -> str:
+    start, before, after = 0, 0, 0
+    while tag := _TAGS.match(text, start + (text[start : start + 1] == " ")):
+        start = tag.end()
+    for tag in _LIST_TAGS.finditer(text):
+        after += -1 if tag[1] else 1
+        before = after if tag.start() < start else before
+    line.lists = before, after
+    # With nothing to close it, the `[U]` of `Ogre [U]` is no tag.
+    closed = "[/" in text or "</" in text
+    bare = _TAGS.sub(
+        lambda tag: tag[0] if len(tag[0]) == 3 and tag.start() > start and not closed else "", text
+    )
+    line.comment = "" if bare.strip() else text
+    return bare
 
 
 def _without_comment(text: str, in_name: Callable[[str, int], bool] | None) -> tuple[str, str]:
@@ -117,5 +147,5 @@ def _without_bullets(text: str, line: Line) -> str:
         if bullet["number"] and line.rank:
             break
         line.rank += 1 if bullet["number"] else 3 if bullet["sub"] else 2
-        at = bullet.end()
+        at, line.bullet = bullet.end(), bullet[0]
     return text[at:].lstrip()

@@ -31,10 +31,19 @@ def heading(tokens: Tokens, line: int, matcher: Matcher) -> tuple[Heading, bool]
     return Heading(categories, line, next(_prices(tokens, end, matcher), None)), exact
 
 
+def after_heading(tokens: Tokens, matcher: Matcher) -> str:
+    """The `Daimyo` of `Characters: Daimyo`."""
+    found = matcher.categories.longest(tokens, 0)
+    return (
+        tokens.written(found[0] + 1, tokens.count) if found and tokens.keys[found[0]] in (":", LEADER) else ""
+    )
+
+
 def total(tokens: Tokens, matcher: Matcher) -> Exact | None:
     """`Total: 1547 pts`, `1547 points total` or `Army total: 1547/2000`."""
     if _TOTALS.isdisjoint(tokens.keys) or not _only(tokens, 0, _TOTAL_WORDS, matcher):
         return None
+    tokens = Tokens(tokens.text.replace(":", "-"))
     numbers = (amount(key) for key in tokens.keys)
     first = next((number for number in numbers if number is not None), None)
     return first if {"/", "of"} & set(tokens.keys) else next(_prices(tokens, 0, matcher), first)

@@ -1,5 +1,6 @@
 """Finds what a name in a roster stands for: first among what its parent has or may take."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
@@ -77,7 +78,7 @@ class Matcher:
     def offered(self, holder: Plan) -> Names[Option]:
         if holder not in self._offered:
             named = [(name, option) for name, options in holder.names.items() for option in options]
-            paths = [(path(option), option) for option in holder.options.values() if option.sheet.thing.owner]
+            paths = [(name, option) for option in holder.options.values() for name in _paths(option)]
             self._offered[holder] = Names([*named, *paths])
         return self._offered[holder]
 
@@ -144,10 +145,18 @@ def written_names(holder: Plan) -> list[str]:
     return [name for option in holder.options.values() for name in (option.name, *option.sheet.akas)]
 
 
-def path(option: Option) -> str:
-    """`Shield in Halberdiers`, which tells apart entries that share a name."""
-    owner = option.sheet.thing.owner
-    return f"{option.name} in {owner.name}" if owner else option.name
+def told_apart(options: list[Option]) -> list[str]:
+    """A way to write each, such as `Shield in Halberdiers` where they share a name."""
+    ways = {option: [option.name, *_paths(option)] for option in options}
+    uses = Counter(fold(way) for each in ways.values() for way in each)
+    return sorted({next((way for way in each if uses[fold(way)] == 1), each[0]) for each in ways.values()})
+
+
+def _paths(option: Option) -> Iterator[str]:
+    if owner := option.sheet.thing.owner:
+        yield f"{option.name} in {owner.name}"
+    if option.sheet.thing.sort == "unit":
+        yield f"{option.name} from {option.sheet.book.name}"
 
 
 def _cut(name: str) -> bool:

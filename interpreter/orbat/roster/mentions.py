@@ -7,7 +7,7 @@ from attrs import define
 from orbat.common.words import listed
 from orbat.roster.doubts import Doubt, quoted
 from orbat.roster.figures import Count, count_at
-from orbat.roster.matching import Match, path
+from orbat.roster.matching import Match, told_apart
 from orbat.roster.orders import Order
 from orbat.roster.tokens import Tokens
 
@@ -59,8 +59,7 @@ def order_for(found: Mention, tokens: Tokens, line: int) -> tuple[Order, int]:
     """Also gives the place after the last count."""
     options, at = found.match.options, found.match.end
     if len(options) > 1:
-        names = [option.name for option in options]
-        names = sorted(names if len(set(names)) == len(names) else map(path, options))
+        names = told_apart(options)
         written = quoted(tokens.written(found.start, at))
         raise Doubt(f"{written} could be {listed(names, 'or')}. Which is meant?", "ambiguous")
     order, counts = Order(options[0], line), list(found.counts)

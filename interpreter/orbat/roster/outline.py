@@ -30,6 +30,7 @@ class Branch:
     rank: int = 0
     breaks: int = 0
     runs_on: bool = False
+    repeated: bool = False
 
     @property
     def holds_units(self) -> bool:
@@ -50,6 +51,7 @@ class Outline:
         self._matcher = matcher
         self.branches = [Branch(matcher.army, orders)]
         self.breaks = 0
+        self.top_level: list[Branch] = []
 
     def holder_at(self, indent: int) -> Branch:
         """By indentation alone."""
@@ -67,6 +69,8 @@ class Outline:
         self.close(holder)
         if len(self.branches) > limits.NESTING:
             raise GivenUp(f"Picks may be nested at most {limits.NESTING} deep.")
+        if len(self.branches) == 1:
+            self.top_level.append(branch)
         self.branches.append(branch)
 
     def level_with(self, line: Line) -> list[Branch]:
@@ -94,8 +98,9 @@ class Outline:
                 (first.holder in lesser and first.holder.breaks != self.breaks and not self._in_list(line))
                 or (rival.holder.runs_on and first.holder not in lesser)
                 or (rival.mention.match.exact and not first.mention.match.exact)
+                or (first.holder in near and first.holder.holds_units and _is_equipment(first))
             ):
-                raise _whose(first, rival)
+                raise _whose(*sorted((first, rival), key=lambda place: self.branches.index(place.holder)))
         return first
 
     def _in_list(self, line: Line) -> bool:
@@ -117,16 +122,27 @@ class Outline:
             other = mention(starts, partial(self._matcher.under, plan, tokens))
             if other and other.fit + (plan is holders[0] and order.number is not None) > found.fit:
                 return None
+        # Two units of a kind may follow one another, but the same number twice looks like a repeat.
+        numbers = (None, 1, *(count.number for count in found.counts))
+        if by_bullet and not above.repeated and order.number not in numbers:
+            return None
         return Place(above, found, repeat=True)
 
 
-def _whose(*places: Place) -> Doubt:
-    inner, outer = sorted(places, key=lambda place: -place.holder.indent)
+def _is_equipment(place: Place) -> bool:
+    return place.mention.match.options[0].sheet.thing.sort in ("item", "model")
+
+
+def _whose(outer: Place, inner: Place) -> Doubt:
     assert inner.holder.order
     name, holder = inner.mention.match.options[0].name, inner.holder.order.option.name
-    other = f"for {outer.holder.order.option.name}" if outer.holder.order else "a unit of its own"
+    if outer.holder.order:
+        other = outer.holder.order.option.name
+        return Doubt(
+            f"Is {name} for {holder} or for {other}? Indent it under the one that has it.", "ambiguous"
+        )
     return Doubt(
-        f"Is {name} for {holder}, or {other}? Indent it under {holder}, or set it apart by a blank line "
-        "and give it no bullet.",
+        f"Is {name} for {holder}, or a unit of its own? Indent it under {holder}, "
+        "or set it apart by a blank line and give it no bullet.",
         "ambiguous",
     )

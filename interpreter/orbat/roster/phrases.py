@@ -8,7 +8,7 @@ from orbat.common import limits
 from orbat.common.numbers import Exact, written
 from orbat.engine.picks import TICKS
 from orbat.roster.doubts import Doubt, Doubts, quoted
-from orbat.roster.figures import Price, amount, price_at
+from orbat.roster.figures import POINT_WORDS, Price, price_at
 from orbat.roster.matching import Matcher
 from orbat.roster.mentions import Mention, mention, openings, order_for
 from orbat.roster.orders import Order
@@ -40,7 +40,11 @@ class Phrase:
         owners += [_Owner(beside), _Owner(head, loose=True)] if beside else [_Owner(head)]
         last, named_owner = head, False
         while (key := keys[at]) != END:
-            if price := price_at(self._tokens, at, self._matcher.currencies):
+            # A name may begin like a price or a sign: `10 Point Harness`, `+1 Attack`, `On Foot`.
+            named = self._matcher.offered(owners[-1].order.option.plan).longest(self._tokens, at)
+            if named or (key not in BOUNDARIES and not key[0].isdecimal()):
+                key = ""
+            elif price := price_at(self._tokens, at, self._matcher.currencies):
                 self._state(price, head, last)
                 at = price.end
                 continue
@@ -107,7 +111,7 @@ class Phrase:
 
     def _unknown(self, at: int, start: int, reach: int) -> int:
         end = name_end(self._tokens, start)
-        if end == start:
+        if end == start or self._tokens.keys[start] in POINT_WORDS:
             raise stray_number(self._tokens.written(at, max(end, at + 1)))
         plans = [owner.order.option.plan for owner in self._owners[reach:]]
         doubt = self._doubts.unknown(self._tokens.written(start, end), plans)
@@ -146,10 +150,12 @@ def looks_like_price(number: Exact, order: Order) -> bool:
 def name_end(tokens: Tokens, at: int) -> int:
     """Where a name that the rulebook does not know seems to stop."""
     keys, end = tokens.keys, at
-    while keys[end] not in BOUNDARIES and amount(keys[end]) is None:
-        if keys[end] == "x" and end > at and amount(keys[end + 1]) is not None:
-            break
+    while keys[end] not in BOUNDARIES:
         end += 1
+    while end > at and (
+        keys[end - 1][0].isdecimal() or (end > at + 1 and keys[end - 1] in ("x", *POINT_WORDS))
+    ):
+        end -= 1
     return end
 
 

@@ -12,6 +12,7 @@ from orbat.roster.lines import Line
 from orbat.roster.matching import Matcher, written_names
 from orbat.roster.mentions import openings
 from orbat.roster.orders import Roster, Total
+from orbat.roster.outline import Branch
 from orbat.roster.phrases import name_end
 from orbat.roster.tokens import CLOSERS, SEPARATORS, Tokens
 
@@ -34,23 +35,28 @@ class Candidate:
     line: Line
     rules: int
     breaks: int
+    under_heading: bool
 
 
 class Title:
     def __init__(self, matcher: Matcher, roster: Roster, doubts: Doubts) -> None:
         self._matcher, self._roster, self._doubts = matcher, roster, doubts
 
-    def read(self, candidates: list[Candidate], rules: int, breaks: int) -> None:
-        """`rules` and `breaks` are those before the first unit."""
+    def read(self, candidates: list[Candidate], rules: int, breaks: int, units: list[Branch]) -> None:
+        """`rules` and `breaks` are those before the first of the `units`."""
         for each in candidates:
             try:
-                self._line(each.line, 0 < each.rules < rules, each.breaks < breaks)
+                apart = each.breaks < breaks
+                heads = each is candidates[-1] and not apart and _heads_options(each.line, units)
+                listed = each.under_heading or heads or bool(each.line.bullet and ":" not in each.line.text)
+                self._line(each.line, 0 < each.rules < rules, apart, listed)
             except Doubt as doubt:
                 self._doubts.add(doubt, each.line.number)
             else:
                 self._roster.title.append(each.line.text)
 
-    def _line(self, line: Line, between_rules: bool, apart: bool) -> None:
+    def _line(self, line: Line, between_rules: bool, apart: bool, listed: bool) -> None:
+        """`listed` is whether it stands where a unit would, and `apart` whether a gap follows it."""
         tokens, army = Tokens(_NOT_FIGURES.sub("", line.text[: 10 * _LONGEST])), self._matcher.army
         self._check_key(line.text)
         front = price_in_front(tokens, self._matcher.currencies)
@@ -63,7 +69,7 @@ class Title:
             len(line.text) > _LONGEST * 10
             or (not framed and (counted or price or amount(tokens.keys[0]) is not None))
             or _near(name, written_names(army))
-            or (not framed and self._lists_entries(tokens))
+            or (not framed and (listed or self._lists_entries(tokens)))
         ):
             raise self._doubts.unknown(name or line.text, [army], _ADVICE)
         if not framed and (unit := self._unit_named(tokens)):
@@ -116,6 +122,14 @@ class Title:
             ):
                 return found[2][0].name
         return None
+
+
+def _heads_options(line: Line, units: list[Branch]) -> bool:
+    """Whether the first pick stands under the line as an option would, and not as all the units do."""
+    if not units or (units[0].indent, units[0].rank) <= (line.indent, line.rank):
+        return False
+    stray = units[0].order and not units[0].order.option.offered_by
+    return bool(stray) or any((unit.indent, unit.rank) == (line.indent, line.rank) for unit in units)
 
 
 def _near(text: str, names: Iterable[str]) -> str | None:

@@ -1,0 +1,255 @@
+"""What each way of typing is read as, and what is asked about."""
+
+import pytest
+
+from orbat.common import limits
+from orbat.roster.doubts import MOST_DOUBTS
+from orbat.roster.reader import Reader
+from support.books import checker
+from support.typing_styles import nippon, shape
+
+READER = Reader(nippon().planner)
+
+
+@pytest.mark.parametrize(
+    ("text", "read_as"),
+    [
+        ("2x Samurai (15)\n15 Samurai x2\n2x15 Samurai", "2x15 Samurai; 2x15 Samurai; 2x15 Samurai"),
+        (
+            "Cannon (2)\nCannon - 2\n2 - Cannon\n2. Cannon\n② Cannon",
+            "2 Cannon; Cannon; Cannon; Cannon; Cannon",
+        ),
+        ("Daimyo 111\n20\tSamurai\t190\n| Cannon | 95 |", "Daimyo; 20 Samurai; Cannon"),
+        ("Samurai - 20 models - 190\n1,000 Ashigaru", "20 Samurai; 1000 Ashigaru"),
+        ("Daimyo - 2 Dispel Scrolls", "Daimyo(2 Dispel Scroll)"),
+        ("*Daimyo*\n_20 Samurai_\n* *2 Cannon*", "Daimyo; 20 Samurai; 2 Cannon"),
+        ("Daimyo on a Warhorse w/ Lance & Jade Armour", "Daimyo(Warhorse, Lance, Jade Armour)"),
+        ("9 Samurai with champion with fox charm and musician", "9 Samurai(Champion(Fox Charm), Musician)"),
+        ("9 Samurai\n  Spear, Yori", "9 Samurai(Spear, Yori)"),
+        ("9 Samurai\nChampion\nFox Charm\nMusician", "9 Samurai(Champion(Fox Charm), Musician)"),
+        ("Daimyo\nTemple Dog", "Daimyo; Temple Dog"),
+        ("Daimyo\n- Temple Dog\n- Cannon", "Daimyo(Temple Dog); Cannon"),
+        ("- Daimyo\n- Temple Dog", "Daimyo; Temple Dog"),
+        ("• Daimyo\n◦ Temple Dog", "Daimyo(Temple Dog)"),
+        ("1. Daimyo\n- Temple Dog\n2. Dragon", "Daimyo(Temple Dog); Dragon"),
+        ("[list][*]Daimyo\n[list]\n[*]Ki-Rin\n[/list]\n[*]Dragon[/list]", "Daimyo(Ki-Rin); Dragon"),
+        ("Daimyo\nMonsters\n- Temple Dog", "Daimyo; Temple Dog"),
+        ("Daimyo\nMonsters\n  Temple Dog", "Daimyo; Temple Dog"),
+        ("Characters: Daimyo\nMonsters: Dragon - 450", "Daimyo; Dragon"),
+        ("Daimyo\n\nLance", "Daimyo; Lance"),
+        ("111 - Daimyo\n 85 - Temple Dog", "Daimyo; Temple Dog"),
+        ("Ashigaru [40pts]\n. 5x Ashigaru: 5x Sling\n. Musician", "5 Ashigaru(5 Sling, Musician)"),
+        ("30 Samurai\n- 10 Samurai", "30 Samurai; 10 Samurai"),
+        (
+            "Empire Allies\n10 Halberdiers\nMusician\nGreat Cannon\nCannon",
+            "Empire Allies(10 Halberdiers(Musician), Great Cannon); Cannon",
+        ),
+        ("Daimyo # with Lance\n# Cannon\n## Monsters\nOni", "Daimyo; Oni"),
+        (
+            "\ufeffDaimyo\r\n\u00a0\u00a0Ki\u2011Rin\r２０ Samu\u200drai：Spears",
+            "Daimyo(Ki-Rin); 20 Samurai(Spear)",
+        ),
+    ],
+)
+def test_is_read_as(text, read_as):
+    roster = READER.read(text)
+    assert (shape(roster.orders), roster.findings) == (read_as, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "asks"),
+    [
+        ("Cannon 2", 1, "What is `2`"),
+        ("Cannon: 2", 1, "What is `2`"),
+        ("Cannon 2 190 pts", 1, "What is `2 190 pts`"),
+        ("95\tCannon", 1, "What is `95`"),
+        ("Samurai - 20", 1, "How many models"),
+        ("20 Samurai (190)", 1, "20 and 190"),
+        ("20x Samurai (190)", 1, "20 and 190"),
+        ("0 Cannon", 1, "is nothing"),
+        ("Oni\n1.5 Cannon", 2, "1.5 Cannon"),
+        ("Daimyo [111 pts] - 120", 1, "two prices"),
+        ("Daimyo,\nTemple Dog", 2, "Is Temple Dog for Daimyo"),
+        ("Daimyo\n\n- Temple Dog", 3, "Is Temple Dog for Daimyo"),
+        ("Daimyo - 111\vTemple Dog", 1, "line or page break"),
+        ("20 Samurai\n. 20x Samurai", 2, "again, or another unit"),
+        ("Ashigaru\n. 5x Ashigaru\n. 6x Ashigaru: Bow", 3, "again, or another unit"),
+        ("Monsters: Oni, Dragon", 1, "several units"),
+        ("Daimyo (Lance", 1, "never closed"),
+        ("Daimyo, Lance)", 1, "closes no bracket"),
+        ("Daimyo: Lanse, Warhors", 1, "Did you mean Warhorse?"),
+        ("Daimyo\n~~Cannon~~", 2, "~~Cannon~~"),
+        ("Oni\n### Daimyo [111 pts]", 2, "starts a comment"),
+        ("Oni\n20 Samurai #2: Spear", 2, "Samurai #"),
+        ("Daimyo\n100\nCannon", 2, "What is this number for?"),
+        ("Daimyo\nCreated with 2 Cannon", 2, "Created"),
+        ("Daimyo\n2 Monsters", 2, "Monsters"),
+        ("Daimyo\nPoints: 1000", 2, "above the first unit"),
+        ("Daimyo\nSpecial characters agreed: yes", 2, "above the first unit"),
+        ("Points: 1000\nPoints: 2000\nDaimyo", 2, "given twice"),
+        # None of these may pass for a title.
+        ("Daimio\n\nOni", 1, "Did you mean Daimyo?"),
+        ("++ Daimio [111 pts] ++\nOni", 1, "Did you mean Daimyo?"),
+        ("Daimyo Takeda\nOni", 1, "a Daimyo?"),
+        ("Warlord: Lance\nOni", 1, "Warlord"),
+        ("Warlord\n- Temple Dog\nOni", 1, "Warlord"),
+        ("• Trolls\n• Oni", 1, "Trolls"),
+        ("Monsters\nTrolls\nOni", 2, "Trolls"),
+        ("Trolls x3\nOni", 1, "Trolls"),
+        ("Trolls 400\nOni", 1, "Trolls"),
+        ("===\nTrolls - 400\nOni\n===", 2, "Trolls"),
+        ("Pionts: 1000\nOni", 1, "`Points: …`"),
+        ("Points 2000\nOni", 1, "`Points: …`"),
+        ("House rule: club\nOni", 1, "`House rules: …`"),
+        ("Special characters agreed\nOni", 1, "`Special Characters Agreed: …`"),
+        ("Legends: yes\nOni", 1, "no header line called Legends"),
+    ],
+)
+def test_is_asked_about(text, line, asks):
+    outcome = nippon().check(text, 2000)
+    assert outcome.verdict == "undecided"
+    assert [each for each in outcome.findings if each.line == line and asks in each.message]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Samurai of the North",
+        "Player: Aiko",
+        "Spring Open 2026",
+        "Date: 2026-03-01",
+        "The 1st Army",
+        "北の軍",
+    ],
+)
+def test_a_line_above_the_first_unit_is_the_title(title):
+    roster = READER.read(f"{title}\n  Daimyo\n  Oni")
+    assert (roster.title, roster.findings, shape(roster.orders)) == ([title], [], "Daimyo; Oni")
+
+
+def test_a_title_that_holds_a_units_name_gets_a_warning():
+    roster = READER.read("The Dragon Host\n\nDaimyo")
+    assert roster.title == ["The Dragon Host"]
+    assert [(each.severity, each.line) for each in roster.findings] == [("warning", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("1234567890123 Cannon", "12 digits"),
+        ("Daimyo - " + "9" * 5000, "12 digits"),
+        ("Daimyo " + "(" * 10_000, "64 deep"),
+        ("Daimyo: " + "Lance (" * 10_000, "64 deep"),
+        ("(" * 10_000 + "Daimyo", "64 deep"),
+        ("".join(" " * depth + "Daimyo\n" for depth in range(100)), "64 deep"),
+        ("Oni\n" * (limits.PICKS + 1), "50,000 picks"),
+        ("2 Canon\n" * 75_000, f"limit of {MOST_DOUBTS}"),
+        ("Oni\n" + "1\n" * 400_000, f"limit of {MOST_DOUBTS}"),
+    ],
+    ids=range(9),
+)
+def test_past_a_limit_the_answer_names_it(text, says):
+    outcome = nippon().check(text, 2000)
+    assert outcome.verdict == "undecided"
+    assert len(outcome.findings) <= MOST_DOUBTS + 2
+    assert [each for each in outcome.findings if each.code == "too-big" and says in each.message]
+
+
+ODD_NAMES = checker(
+    """
+    rulebook "Odd names"
+    category Core, Heroes
+    currency Support
+    kind Gear
+    item Sword is Gear
+    item Shield is Gear
+    item "Sword and Shield" is Gear
+    item "Sword, Great" is Gear
+    item "Rune: Fire" is Gear
+    item "Bow (Long)" is Gear
+    item "+1 Attack" is Gear
+    item "10 Point Harness" is Gear
+    item "On Foot" is Gear
+    item "Mark #3" is Gear
+    item "Sword*" is Gear
+    item "Sword [U]" is Gear
+    item Knife is Gear
+    item Barding is Gear
+    item Horse is Gear
+      may take Barding
+    unit Hero in Heroes
+      may take any number of Gear
+    unit "Hero, Mounted" in Heroes
+    unit "88 Flak" in Core
+    unit "Panzer 4" in Core
+    unit "1. Kompanie" in Core
+    unit "Cart with Oxen" in Core
+    unit Man-at-Arms in Core
+    unit "Knight of the Realm" in Core
+    unit Wolf in Core
+    unit Harpy in Core
+    unit Spearmen in Core
+    unit Élite in Core
+    unit 足軽 in Core
+    unit Стрельцы in Core
+    unit Veterans in Heroes
+      cost 5 points per model
+    kind Left
+      item Flag
+      may take Flag
+    kind Right
+      item Flag
+      may take Flag
+    unit Centre is Left, Right in Core
+    force Friends in Core
+      from "north": Core
+      from "south": Core
+    army
+      may take any number of Veterans as Core
+    """,
+    north='rulebook "North"\ncategory Core\nunit Scout in Core',
+    south='rulebook "South"\ncategory Core\nunit Scout in Core',
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "read_as"),
+    [
+        ("Hero: Sword and Shield, Shield and Sword", "Hero(Sword and Shield, Shield, Sword)"),
+        ("Hero: Sword, Great, Sword, Shield", "Hero(Sword, Great, Sword, Shield)"),
+        ("Hero, Rune: Fire, Bows (Long) x2 - 10", "Hero(Rune: Fire, 2 Bow (Long))"),
+        ("Hero: +1 Attack, 10 Point Harness, On Foot", "Hero(+1 Attack, 10 Point Harness, On Foot)"),
+        ("Hero: Mark #3, Sword*, Sword [U], 2 Knives # spare", "Hero(Mark #3, Sword*, Sword [U], 2 Knife)"),
+        ("Hero with Horse with Barding", "Hero(Horse(Barding))"),
+        ("Hero, Mounted [5 pts, 2 Support]", "Hero, Mounted"),
+        ("88 Flak\n2 88 Flaks - 88", "88 Flak; 2 88 Flak"),
+        ("Panzer 4 x2\n1. Kompanie\n2. 1. Kompanie", "2 Panzer 4; 1. Kompanie; 1. Kompanie"),
+        ("2 Carts with Oxen\n2 Men-at-Arms", "2 Cart with Oxen; 2 Man-at-Arms"),
+        ("Knights of the Realm\nWolves\nHarpies\nSpearman", "Knight of the Realm; Wolf; Harpy; Spearmen"),
+        ("E\u0301LITE\n足軽×２\n• стрельцы – 5", "Élite; 2 足軽; Стрельцы"),
+        (
+            "10 Veterans as Core\nveterans as core (5)\n5 Veterans",
+            "10 Veterans as Core; 5 Veterans as Core; 5 Veterans",
+        ),
+        ("Friends\n  2 Scouts from South", "Friends(2 Scout)"),
+        ("Heroes\nHero\nCentre: Flag in Left", "Hero; Centre(Flag)"),
+    ],
+)
+def test_names_are_found_whatever_they_hold(text, read_as):
+    roster = Reader(ODD_NAMES.planner).read(text)
+    assert (shape(roster.orders), roster.findings) == (read_as, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "asks"),
+    [
+        ("Centre: Flag", "Flag could be Flag in Left or Flag in Right"),
+        ("Hero\n  Horse, Barding", "Is Barding for Horse or for Hero?"),
+        ("Friends: Scout", "Scout could be Scout from North or Scout from South"),
+        ("Hero\nElite", "Did you mean Élite?"),
+    ],
+)
+def test_a_name_that_could_be_two_things_is_asked_about(text, asks):
+    outcome = ODD_NAMES.check(text, 100)
+    assert outcome.verdict == "undecided"
+    assert asks in outcome.findings[0].message
