@@ -1,11 +1,16 @@
 """Measures, pads and wraps text by the cells that it takes on a terminal, where 侍 takes two."""
 
-import unicodedata
 from collections.abc import Iterator
+
+from orbat.common.words import printable
 
 
 def width(text: str) -> int:
-    return len(text) if text.isascii() else sum(map(_cells, text))
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(0, wcswidth(printable(text)))
 
 
 def padded(text: str, cells: int) -> str:
@@ -24,9 +29,3 @@ def wrapped(text: str, cells: int, first: str = "", rest: str = "") -> Iterator[
         else:
             line, used = f"{line} {word}", used + 1 + width(word)
     yield line
-
-
-def _cells(character: str) -> int:
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
