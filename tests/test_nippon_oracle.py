@@ -11,6 +11,7 @@ from support.nippon_armies import ENTRIES, FAULTS, armies, legal_armies, muster_
 from support.nippon_rules import Army, Regiment, Unit, judge
 
 EVERY_OPTION = [*(rules.EQUIPMENT | rules.RIDDEN | rules.MAGIC), *rules.COMMAND]
+MAGIC_THAT_GOES_TOGETHER = ["Fox Charm", "Moon Amulet", "Jade Armour", "Dawn Blade"]
 
 
 @pytest.fixture(scope="module")
@@ -69,8 +70,10 @@ def test_they_agree_on_every_option_of_every_entry(nippon, name):
         units = [Unit(name, 5, [option], []) for option in EVERY_OPTION]
         units += [Unit(name, 5, ["Standard Bearer", standard]) for standard in rules.MAGIC_STANDARDS]
         units += [Unit(name, 5, [], [option]) for option in (*rules.MAGIC, "Pistol", "Dragon")]
+        units += [Unit(name, size, [], champion) for size in range(1, 6) for champion in (None, [])]
     else:
         units = [Unit(name, None, [option]) for option in EVERY_OPTION]
+        units += [Unit(name, None, MAGIC_THAT_GOES_TOGETHER[:count]) for count in (2, 3, 4)]
     for unit in units:
         army = Army(3000, [Unit("Ashigaru", 150)], special_characters_agreed=True)
         army.units += [] if name == "Daimyo" else [Unit("Daimyo")]

@@ -124,3 +124,10 @@ def test_a_nonsense_rulebook_loads_or_is_explained(shelf):
 
     attempt()
     assert sum(loaded) > len(loaded) / 5, "too few books load for the engine to be tried"
+
+
+@pytest.mark.parametrize("line", ["  limit number", "  may take any 5 of Spear"])
+def test_the_word_number_is_not_a_numeral(tmp_path, line):
+    text = f'rulebook "B"\ncategory Core\nitem Spear\nunit Levy in Core\n{line}\n'
+    assert assert_loads_or_explains(tmp_path / "book.orbat", text.replace(line, "  limit 5"), [])
+    assert not assert_loads_or_explains(tmp_path / "book.orbat", text, [])
