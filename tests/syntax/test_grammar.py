@@ -14,6 +14,10 @@ def test_the_grammar_is_lalr_without_conflicts():
     assert build(grammar_text(), strict=True).options.strict
 
 
+def test_no_keyword_shares_a_terminal_with_names_or_numbers():
+    assert {"NAME", "STRING", "NUMBER"}.isdisjoint(grammar().terminals.values())
+
+
 def test_the_reference_lists_every_keyword():
     section = (CHECKOUT / "docs/language.md").read_text("utf-8").split("## Keywords")[1]
     hard, soft = (set(re.findall(r"`([a-z ]+)`", part)) for part in section.split("only where"))

@@ -137,7 +137,7 @@ def _measured(picks: list[Pick], choices: list[str], amount: str, terms: Terms, 
         return f"{name} has no {listed(choices, 'or') or 'choice that it could make'}"
     taken = listed(dict.fromkeys(pick.option.name for pick in picks))
     if terms.offer.given_up:
-        return f"{name} swaps for {taken}, and the number of swaps is {amount}"
+        return f"{name} makes {amount} swaps for {taken}"
     if len({pick.option for pick in picks}) == 1:
         return f"{name} has {amount} {'of ' if ' ' in amount else ''}{taken}"
     return f"{name} has {taken}, which is {amount} from one choice"

@@ -6,7 +6,7 @@ import os
 import sys
 from typing import TextIO
 
-import typer
+import click
 
 from orbat.common.words import printable
 
@@ -52,7 +52,7 @@ class Console:
         """Each part is text, or text and a style: `good`, `bad`, `doubt`, `bold` or `dim`."""
         text = "".join(printable(part) if isinstance(part, str) else self._styled(*part) for part in parts)
         if self._coloured:
-            typer.echo(text.rstrip(), self._stream, color=True)
+            click.echo(text.rstrip(), self._stream, color=True)
         else:
             self._stream.write(text.rstrip() + "\n")
 
@@ -63,6 +63,6 @@ class Console:
     def _styled(self, text: str, style: str) -> str:
         if not self._coloured or not style:
             return printable(text)
-        return typer.style(
+        return click.style(
             printable(text), fg=_STYLES.get(style), bold=style == "bold" or None, dim=style == "dim" or None
         )

@@ -1,10 +1,13 @@
 """`orbat list`."""
 
+import click
+
 from orbat.cli.console import Console
 from orbat.common.words import listed
 from orbat.loading.shelf import Reference, bundled, find
 
 
+@click.command("list")
 def list_books() -> None:
     """Name the bundled rulebooks and house rules.
 

@@ -42,6 +42,14 @@ class Label(Clause):
 
 
 @frozen(eq=False, slots=False)
+class Dropping(Clause):
+    """Takes away the clauses that start with `word` and one of these things or folded texts."""
+
+    word: str
+    names: frozenset[Thing | str]
+
+
+@frozen(eq=False, slots=False)
 class Limit(Clause):
     least: Quantity | None
     most: Quantity | None

@@ -11,6 +11,7 @@ from orbat.model.things import ENTRY_SORTS, PLAIN, POINTS, Thing
 from orbat.resolve import dimensions, offers, rules
 from orbat.resolve.conditions import text_for
 from orbat.resolve.context import Context, TooBig
+from orbat.resolve.droppings import droppings
 from orbat.resolve.names import PICKABLE, SELECTABLE
 from orbat.resolve.placement import check_placement
 from orbat.resolve.settings import set_setting
@@ -74,6 +75,8 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
             )
         case tree.Naming(word="aka"):
             yield from (clauses.Text(name.span, "aka", name.text) for name in statement.names)
+        case tree.Naming() if statement.word.startswith("drop "):
+            yield from droppings(statement, context)
         case tree.Naming():
             yield from _labels(statement, holder, context)
         case tree.Including():

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Mapping
 from attrs import evolve
 
 from orbat.common import limits
-from orbat.common.problems import Problem, Problems
-from orbat.common.words import listed
+from orbat.common.problems import Problems
 from orbat.model import clauses
-from orbat.model import expressions as model
 from orbat.model.ruleset import Book, Sheet
 from orbat.model.things import PLAIN, POINTS, Thing
 from orbat.resolve.layers import ARMY, Layer
@@ -162,35 +160,3 @@ def check_conditional_kinds(layers: list[Layer], problems: Problems) -> None:
                 if choice.thing.sort == "kind" and (label := conditional.get(choice.thing)):
                     message = f"{choice.thing.name} is given under a condition, so no offer can list it."
                     problems.error("meaning", choice.span, message, related=[("the condition", label.span)])
-
-
-def warn_of_hidden_prices(book: Book, changes: Mapping[clauses.Clause, int], problems: Problems) -> None:
-    """`changes` are the clauses of the variants, each with the place of its variant in the order."""
-    order = {clause.span: place for clause, place in changes.items()}
-    hidden: dict[tuple[clauses.Cost, Thing], dict[clauses.Choice, list[str]]] = {}
-    for holder in (book.army, *book.sheets.values()) if changes else ():
-        for offer in holder.offers:
-            for choice in offer.choices:
-                costs = book.sheets[choice.thing].costs if choice.price and not choice.book else ()
-                new = next((cost for tier in costs for cost in tier if cost in changes), None)
-                figures = model.everything_in(*(choice.price or {}).values()) if new else ()
-                if (
-                    new
-                    and order.get(offer.span, -1) < changes[new]
-                    and not any(isinstance(node, model.Usual) for node in figures)
-                ):
-                    hidden.setdefault((new, choice.thing), {}).setdefault(choice, []).append(
-                        holder.thing.name
-                    )
-    for (cost, entry), choices in hidden.items():
-        holders = listed(dict.fromkeys(name for names in choices.values() for name in names))
-        problems.add(
-            Problem(
-                "hidden-price",
-                f"The new cost of {entry.name} does not reach {holders}, where an offer sets its own price.",
-                cost.span,
-                "To change it there too, amend that entry with `replace may take …`.",
-                tuple(("the price is set", choice.span) for choice in choices),
-                "warning",
-            )
-        )

@@ -49,6 +49,8 @@ class Shared:
     resolved_defines: dict[tuple[Thing, str, bool, bool], tuple[model.Node, int]] = field(factory=dict)
     settled: dict[tuple[model.Node, str], model.Quantity] = field(factory=dict)
     ranks: Iterator[int] = field(factory=count)
+    # For a replaced `define`, what `usual` stands for in it.
+    usual_defines: dict[Thing, Thing] = field(factory=dict)
     too_big: set[Thing] = field(factory=set)
     deepest: int = 0
     depth: int = 0

@@ -8,6 +8,7 @@ from orbat.common.problems import Problems
 from orbat.common.words import fold
 from orbat.model import clauses
 from orbat.model.things import Thing
+from orbat.resolve.droppings import drops
 from orbat.resolve.lineage import Said
 from orbat.resolve.rivals import clash, report_clash
 from orbat.resolve.rule_changes import declared_rules
@@ -30,6 +31,17 @@ class Exceptions:
         self._members = members
         self._reached = reached
         self._problems = problems
+
+    def left(self, everything: list[Said[clauses.Clause]]) -> list[Said[clauses.Clause]]:
+        """The clauses that no `drop` takes away."""
+        for change in list(everything):
+            if isinstance(dropping := change.clause, clauses.Dropping):
+                gone = [
+                    said for said in everything if drops(dropping, said.clause) and _overrides(change, said)
+                ]
+                self._reached.update([dropping, *(said.clause for said in gone)] if gone else [])
+                everything = [said for said in everything if said not in gone]
+        return everything
 
     def has(
         self, included: Sequence[Said[clauses.Including]], removals: Sequence[Said[clauses.Label]]
@@ -85,8 +97,8 @@ class Exceptions:
         return found[0] if len(found) == 1 else None
 
     def _without(self, removal: Said[clauses.Label], said: Said[clauses.Offer]) -> Said[clauses.Offer]:
-        gone = set(self._members(removal.clause.thing))
-        choices = tuple(choice for choice in said.clause.choices if choice.thing not in gone)
+        gone = {removal.clause.thing, *self._members(removal.clause.thing)}
+        choices = tuple(each for each in said.clause.choices if gone.isdisjoint((each.thing, each.by)))
         if len(choices) == len(said.clause.choices):
             return said
         if removal.rank == said.rank and removal.about is said.about and not choices:

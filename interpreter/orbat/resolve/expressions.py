@@ -79,8 +79,10 @@ def _keyword(keyword: tree.Keyword, context: Context) -> model.Node:
         return model.Literal(span, PLAIN, 0)
     if word != "usual":
         return selections.place(span, word, context)
+    if context.defining and (old := context.shared.usual_defines.get(context.defining[-1])):
+        return _expand(old, keyword, context.shared.defines[context.defining[-1]][0].parameters, context)
     if context.usual is None:
-        hint = "It can stand in `cost`, `at`, `limit`, `set` and `replace rule`."
+        hint = "It can stand in `cost`, `at`, `limit`, a stat's `set`, and after `replace`."
         return context.fault(
             span, "`usual` means the value that is replaced, and nothing is replaced here.", hint
         )

@@ -79,12 +79,13 @@ def _check_once(statement: tree.Statement, place: int, context: Context) -> None
 
 def _check_define(statement: tree.Define, context: Context) -> None:
     context.shared.parts = 0
-    define = context.scope.module.things[statement.name.span]
+    named = (each for each, (written, _) in context.shared.defines.items() if written is statement)
+    define = next(named, None) if statement.replaces else context.scope.module.things[statement.name.span]
     try:
-        if define not in context.shared.too_big:
+        if define and define not in context.shared.too_big:
             check_define(define, context)
     except TooBig as error:
-        context.shared.too_big.add(define)
+        context.shared.too_big.update([define] if define else [])
         context.fault(statement.name.span, str(error), code="too-big")
 
 

@@ -147,7 +147,7 @@ def _declare(module: Module, statements: Iterable[tree.Statement], owner: Thing 
                 _declare(module, statement.block, things[0])
             case tree.Setting():
                 add("setting", statement.name)
-            case tree.Define():
+            case tree.Define(replaces=False):
                 add("define", statement.name)
             case tree.Remark(word="id") if owner and fold(statement.text.text) != fold(owner.name):
                 module.names.setdefault(fold(statement.text.text), []).append(owner)

@@ -82,7 +82,7 @@ class Scope:
                 "ambiguous",
                 span,
                 f"{span.text} could be {len(found)} different things.",
-                'Say which, as in `Shield in Halberdiers` or `Hero from "empire"`.',
+                'Say which, with `in` and the entry that it is declared in, or with `from "book"`.',
                 [("it could be this", thing.span) for thing in found],
             )
             return None

@@ -38,7 +38,9 @@ def check_placement(statement: tree.Statement, place: str, context: Context) -> 
         )
         return False
     if statement.condition and (
-        word in _WITHOUT_CONDITION or (isinstance(statement, tree.From) and not statement.categories)
+        word.startswith("drop ")
+        or word in _WITHOUT_CONDITION
+        or (isinstance(statement, tree.From) and not statement.categories)
     ):
         context.fault(statement.condition.span, f"`{opening}` cannot have a condition.", code="misplaced")
     holds = isinstance(statement, tree.Offer | tree.Declaration | tree.Table)
@@ -65,6 +67,8 @@ def _places(statement: tree.Statement, word: str) -> frozenset[str]:
             return frozenset({"unit", "kind", "offer"})
         case tree.Cost(per_model=True) | tree.Cost(for_all_models=True):
             return frozenset({"unit", "kind"})
+    if word in ("drop ban", "drop show"):
+        return _PLACES[tree.Ban if word == "drop ban" else tree.Show]
     if word in ("say", "source"):
         return frozenset()
     if word in ("brings", "id"):

@@ -11,8 +11,9 @@ from orbat.common.spans import Span
 from orbat.model import clauses
 from orbat.model.ruleset import Book, Ruleset, Setting
 from orbat.model.things import POINTS, Thing
-from orbat.resolve import books, rivals, settings
+from orbat.resolve import advisories, books, rivals, settings
 from orbat.resolve.context import Context, Shared
+from orbat.resolve.defines import declare_defines
 from orbat.resolve.effects import report_idle_changes
 from orbat.resolve.expressions import dispatch
 from orbat.resolve.layers import ARMY, Layer, layers
@@ -152,10 +153,9 @@ class _Resolver:
 
     def _declare(self) -> None:
         for module, context in self.contexts.items():
+            declare_defines(context)
             for statement in module.file.statements:
-                if isinstance(statement, tree.Define):
-                    self._shared.defines[module.things[statement.name.span]] = (statement, context.scope)
-                elif isinstance(statement, tree.Setting):
+                if isinstance(statement, tree.Setting):
                     thing = module.things[statement.name.span]
                     self._shared.settings[thing] = settings.setting(statement, thing, context)
 
@@ -193,8 +193,8 @@ class _Resolver:
         report_idle_changes(certain, list(binders.values()), reached, problems)
         house = [layer for layer in found if layer.module.changes_all and layer.amends]
         changes = {clause: self._house.index(layer.module) for layer in house for clause in layer.clauses}
-        for each in bound.values():
-            books.warn_of_hidden_prices(each, changes, problems)
+        advisories.warn_of_hidden_prices(bound.values(), changes, problems)
+        advisories.refuse_idle_categories(bound.values(), changes, problems)
         return bound
 
     def _reaches(self, layer: Layer, book: Module) -> bool:

@@ -20,16 +20,21 @@ def tiers(
 ) -> Tiers[C]:
     """The entry's own wins, then the nearest kind's; of one thing's, the latest. Adds to `reached`."""
     found: list[tuple[C, ...]] = []
+    met: set[clauses.Clause] = set()
     for _, equally_near in groupby(rivals, key=lambda said: said.distance):
         each_kinds = [list(said) for _, said in groupby(equally_near, key=lambda said: said.about)]
-        reached.update(said.clause for own in each_kinds for said in own)
+        met.update(said.clause for own in each_kinds for said in own)
         found += _merged([_of_one_thing(own, problems) for own in each_kinds], entry, problems)
         if _is_final(found):
+            reached |= met
             return tuple(found)
     for clause in found[-1] if found else ():
+        if isinstance(clause, clauses.Limit) and uses_usual(clause):
+            met.discard(clause)
         if isinstance(clause, clauses.Cost) and not clause.when:
             hint = f"Give {entry.name} or one of its kinds a cost of its own."
             problems.error("no-target", clause.span, f"{entry.name} has no usual cost.", hint)
+    reached |= met
     return tuple(found)
 
 

@@ -70,9 +70,9 @@ class Binder:
         return (thing,) if thing.is_entry else self._members.get(thing, ())
 
     def sheet(self, entry: Thing) -> Sheet:
-        everything = self.lineage.said(entry)
-        said = _Sorted(everything)
         exceptions = Exceptions(self.members, self._reached, self._problems)
+        everything = exceptions.left(self.lineage.said(entry))
+        said = _Sorted(everything)
         outcomes = exceptions.rules(
             [*said.said(clauses.Rule), *said.said(clauses.Offer)], said.said(clauses.RuleChange)
         )
@@ -209,6 +209,8 @@ class Binder:
 def _only_adds(clause: clauses.Clause) -> bool:
     match clause:
         case clauses.Cost() | clauses.Limit() | clauses.ProfileValue() | clauses.RuleChange():
+            return False
+        case clauses.Dropping() | clauses.Ban():
             return False
         case clauses.Label():
             return clause.word == "is"

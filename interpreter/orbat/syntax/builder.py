@@ -106,7 +106,9 @@ class Statements:
 
     def define(self, p: Parts) -> tree.Define:
         parameters = p.first(_Part)
-        return tree.Define(p.span, p.nodes[0], parameters.values if parameters else (), p.nodes[-1])
+        return tree.Define(
+            p.span, p.after("define"), parameters.values if parameters else (), p.nodes[-1], p.says("replace")
+        )
 
     def army(self, p: Parts) -> tree.Army:
         return tree.Army(p.span)

@@ -5,10 +5,11 @@ from io import BytesIO
 from typing import Any
 
 from lark import Lark, Token, UnexpectedToken
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from orbat.syntax.builder import Builder
 from orbat.syntax.mistakes import unexpected
-from orbat.syntax.tokens import Word
+from orbat.syntax.tokens import Misread, Word
 from orbat.syntax.tree import Statement
 
 # Keywords only where the grammar can take them; elsewhere an author may use them as names.
@@ -43,21 +44,39 @@ class Grammar:
         word: Word | None = None
         try:
             for word in words:
-                terminal = word.sort
-                if terminal in ("word", "sign"):
-                    terminal = self.terminals.get(word.text, "NAME" if terminal == "word" else "?")
-                    if word.text in SOFT_KEYWORDS and terminal not in parser.choices():  # type: ignore[no-untyped-call]
-                        terminal = "NAME"
-                if terminal == "NAME" and word.sort != "NAME":
-                    word = Word("NAME", word.text, word.span)
-                token = Token(terminal, word.text)
-                token.value = word
-                parser.feed_token(token)
+                word = self._feed(parser, word)
                 read.append(word)
             word = None
             statement: Statement = parser.feed_token(Token("$END", ""))
         except UnexpectedToken as error:
-            expected = {text for text, name in self.terminals.items() if name in error.expected}
-            expected |= {"NAME", "STRING", "NUMBER", "$END"} & error.expected
-            raise unexpected(read, word, expected, self.terminals.keys()) from None
+            if word and word.sort == "word" and error.token.type == "NAME":
+                word = Word("NAME", word.text, word.span)
+            raise unexpected(read, word, self._texts(error.expected), self.terminals.keys()) from None
         return statement
+
+    def following(self, words: Iterable[Word]) -> set[str]:
+        """What may come after these words: keywords, signs, NAME, STRING, NUMBER or $END."""
+        parser = self._lark.parse_interactive()
+        try:
+            for word in words:
+                self._feed(parser, word)
+        except (UnexpectedToken, Misread):
+            return set()
+        return self._texts(parser.accepts())  # type: ignore[no-untyped-call]
+
+    def _texts(self, terminals: set[str]) -> set[str]:
+        texts = {text for text, name in self.terminals.items() if name in terminals}
+        return texts | ({"NAME", "STRING", "NUMBER", "$END"} & terminals)
+
+    def _feed(self, parser: InteractiveParser, word: Word) -> Word:
+        terminal = word.sort
+        if terminal in ("word", "sign"):
+            terminal = self.terminals.get(word.text, "NAME" if terminal == "word" else "?")
+            if word.text in SOFT_KEYWORDS and terminal not in parser.choices():  # type: ignore[no-untyped-call]
+                terminal = "NAME"
+            if terminal == "NAME":
+                word = Word("NAME", word.text, word.span)
+        token = Token(terminal, word.text)
+        token.value = word
+        parser.feed_token(token)
+        return word

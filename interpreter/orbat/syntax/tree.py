@@ -135,6 +135,7 @@ class Define(Statement):
     name: Name
     parameters: tuple[Name, ...]
     body: Expression
+    replaces: bool = False
 
 
 @frozen(slots=False)
@@ -190,7 +191,7 @@ class Cost(Statement):
 
 @frozen(slots=False)
 class Naming(Statement):
-    """A clause that only lists names: `aka`, `is`, `is not`, `in`, `charged to`, `has no`, `may not take`."""
+    """A clause that only lists names, such as `aka`, `is not`, `charged to` or `drop ban`."""
 
     word: str
     names: tuple[Name, ...]
