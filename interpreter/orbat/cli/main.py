@@ -2,9 +2,8 @@
 
 import sys
 from importlib import import_module
-from typing import Annotated
 
-import typer
+import click
 
 from orbat.cli.console import prepare_streams
 from orbat.common.version import LANGUAGE_VERSION, VERSION
@@ -12,21 +11,42 @@ from orbat.common.version import LANGUAGE_VERSION, VERSION
 # Each command's module in this package, and its function there.
 _COMMANDS = {
     "check": ("check", "check"),
+    "print": ("printing", "print_sheet"),
     "list": ("listing", "list_books"),
+    "new": ("new", "new"),
+    "test": ("testing", "test"),
+    "diff": ("diff", "diff"),
+    "import": ("importing", "import_data"),
+    "fmt": ("fmt", "fmt"),
+    "lint": ("lint", "lint"),
+    "lsp": ("lsp", "lsp"),
+    "fix": ("solving", "fix"),
+    "fill": ("solving", "fill"),
+    "serve": ("serve", "serve"),
 }
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"orbat {VERSION} (language {LANGUAGE_VERSION})")
-        raise typer.Exit
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, function = _COMMANDS[cmd_name]
+        command: click.Command = getattr(import_module(f"orbat.cli.{module}"), function)
+        if not isinstance(command, click.Command):  # TRANSITION
+            import typer
+
+            app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+            app.command()(command)
+            app(sys.argv[2:], prog_name=f"orbat {cmd_name}")
+        return command
 
 
-def _orbat(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, message=f"orbat %(version)s (language {LANGUAGE_VERSION})")
+def orbat() -> None:
     """Army lists as text, and rosters checked against them.
 
     \b
@@ -36,21 +56,6 @@ def _orbat(
     """
 
 
-def application(arguments: list[str]) -> typer.Typer:
-    app = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_orbat)
-    for name in [name for name in arguments[:1] if name in _COMMANDS] or _COMMANDS:
-        module, function = _COMMANDS[name]
-        app.command(name)(getattr(import_module(f"orbat.cli.{module}"), function))
-    return app
-
-
 def main() -> None:
     prepare_streams()
-    application(sys.argv[1:])(prog_name="orbat")
+    orbat(prog_name="orbat")
