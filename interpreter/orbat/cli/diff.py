@@ -1,40 +1,50 @@
 """`orbat diff`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Sequence
 
-import typer
+import click
 
+from orbat.books import Books, is_xml
+from orbat.checking.checker import Checker
 from orbat.cli.console import Console
-from orbat.cli.options import PointsOption, points_limit
+from orbat.cli.desk import read_roster
+from orbat.cli.flags import points_flag
+from orbat.cli.report import VERDICT_STYLES
 from orbat.common.numbers import Exact
 from orbat.common.problems import RulebookError
+from orbat.comparing.changes import Comparison
+from orbat.comparing.rosters import effect, house_rules_left_out
+from orbat.comparing.telling import told
+from orbat.comparing.versions import Stack, versions
+from orbat.loading.files import Unreadable
+from orbat.loading.loader import load_ruleset
 
-if TYPE_CHECKING:
-    from orbat.comparing.changes import Comparison
 
-
+@click.command("diff")
+@click.argument("old")
+@click.argument("new")
+@click.argument("rosters", nargs=-1, metavar="[ROSTER]...")
+@click.option("-r", "--rulebook", metavar="BOOK", help="Lay OLD and NEW, both variants, over this.")
+@click.option(
+    "--with",
+    "variants",
+    metavar="VARIANT",
+    multiple=True,
+    help="House rules to lay over both. May be repeated.",
+)
+@points_flag
 def diff(
-    old: Annotated[
-        str, typer.Argument(metavar="OLD", help="A rulebook or a variant: a file or a bundled name.")
-    ],
-    new: Annotated[
-        str, typer.Argument(metavar="NEW", help="Another version of it, or a variant to lay over it.")
-    ],
-    rosters: Annotated[
-        list[str] | None, typer.Argument(metavar="[ROSTER]...", help="Rosters to check under both.")
-    ] = None,
-    rulebook: Annotated[
-        str | None,
-        typer.Option("-r", "--rulebook", metavar="BOOK", help="Lay OLD and NEW, both variants, over this."),
-    ] = None,
-    variants: Annotated[
-        list[str] | None,
-        typer.Option("--with", metavar="VARIANT", help="House rules to lay over both. May be repeated."),
-    ] = None,
-    points: PointsOption = None,
+    old: str,
+    new: str,
+    rosters: tuple[str, ...],
+    rulebook: str | None,
+    variants: tuple[str, ...],
+    points: Exact | None,
 ) -> None:
     """Say what changed in prices, options and rules, and what that does to rosters.
+
+    OLD and NEW are files or bundled names: two versions of a rulebook, or one and a variant to lay over it.
 
     Order, comments and layout are no change. The exit status is 0 if nothing changed, 1 if something
     did, and 2 if a rulebook or a roster cannot be read.
@@ -45,47 +55,53 @@ def diff(
       orbat diff last-year/my-army.orbat my-army.orbat *.roster
       orbat diff club-night spring-open -r empire
     """
-    from orbat.comparing.changes import Comparison
-    from orbat.comparing.telling import told
-    from orbat.comparing.versions import versions
-
-    console, limit = Console(), points_limit(points)
+    console = Console()
     try:
-        comparison = Comparison(*versions(old, new, rulebook, variants or ()))
+        stacks = versions(old, new, rulebook, [name for name in variants if name != "none"])
+        comparison = Comparison(load_ruleset(stacks[0]), load_ruleset(stacks[1]))
+        differ = _print_changes(comparison, (old, new), console)
+        all_judged = _print_rosters(rosters, comparison, stacks, points, console)
     except RulebookError as error:
         Console(sys.stderr).lines(str(error))
-        raise typer.Exit(2) from None
+        sys.exit(2)
+    sys.exit(int(differ) if all_judged else 2)
+
+
+def _print_changes(comparison: Comparison, names: tuple[str, str], console: Console) -> bool:
     titles = [
         " + ".join(each.name for each in (ruleset.main.thing, *ruleset.variants))
         for ruleset in (comparison.old, comparison.new)
     ]
-    console.line((" → ".join(titles if titles[0] != titles[1] else (old, new)), "bold"))
+    console.line((" → ".join(titles if titles[0] != titles[1] else names), "bold"))
     lines = told(comparison)
     for line in lines:
         console.line("  ", line)
     console.line(f"{len(lines)} change{'s' * (len(lines) > 1)}." if lines else "No changes.")
-    all_read = _print_rosters(rosters or [], comparison, limit, console)
-    raise typer.Exit(int(bool(lines)) if all_read else 2)
+    return bool(lines)
 
 
-def _print_rosters(names: list[str], comparison: "Comparison", limit: Exact | None, console: Console) -> bool:
+def _print_rosters(
+    names: Sequence[str],
+    comparison: Comparison,
+    stacks: Sequence[Stack],
+    points: Exact | None,
+    console: Console,
+) -> bool:
     """Whether each could be judged under at least one of the two."""
-    from orbat.checking.checker import Checker
-    from orbat.cli.desk import read_roster
-    from orbat.cli.report import VERDICT_STYLES
-    from orbat.comparing.rosters import effect, house_rules_left_out
-    from orbat.loading.files import Unreadable
-
-    checkers, all_read = (Checker(comparison.old), Checker(comparison.new)), True
+    typed, saved = [Checker(comparison.old), Checker(comparison.new)], list[Books]()
+    all_judged = True
     for name in names:
         console.line()
         try:
             text = read_roster(name)
         except Unreadable as error:
             console.line((name, "bold"), f": {error.message} {error.hint}")
-            all_read = False
+            all_judged = False
             continue
-        before, after = (checker.check(text, limit) for checker in checkers)
+        # A typed roster is checked against the very rulesets compared, so that it follows their renames.
+        if is_xml(text):
+            saved = saved or list(map(Books, stacks))
+        before, after = (each.check(text, points) for each in (saved if is_xml(text) else typed))
         found = effect(before, after, comparison.identities)
         summary = found.summary if found.changed else f"unchanged ({found.summary})"
         console.line((name, "bold"), ": ", (summary, VERDICT_STYLES[after.verdict]))
@@ -96,5 +112,5 @@ def _print_rosters(names: list[str], comparison: "Comparison", limit: Exact | No
             console.line(
                 (f"  Checked without its own house rules. To lay them over both, add {flags}.", "doubt")
             )
-        all_read &= (before.verdict, after.verdict) != ("undecided", "undecided")
-    return all_read
+        all_judged &= (before.verdict, after.verdict) != ("undecided", "undecided")
+    return all_judged

@@ -14,7 +14,7 @@ from orbat.engine.plans import Planner
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Book, C, Ruleset, Sheet, Tiers
-from orbat.model.things import POINTS, Thing
+from orbat.model.things import POINTS
 
 T = TypeVar("T")
 
@@ -40,10 +40,7 @@ class Facts:
 
     def of_ruleset(self) -> Iterator[Fact]:
         ruleset, of = self.ruleset, self._meanings.of
-        books = books_in_play(ruleset)
-        # A variant for several books brings in the names of those that are not being played.
-        idle = _files(ruleset.books.values()) - _files(books)
-        for setting in (each for each in ruleset.settings if each.thing.span.source.place not in idle):
+        for setting in ruleset.settings:
             aspect, topic = f"setting {setting.thing.name}", of(setting.thing)
             meaning = of((setting.default, bool(setting.fixed)))
             yield Fact(aspect, phrasing.setting_words(setting), meaning, topic)
@@ -51,11 +48,7 @@ class Facts:
                 words = listed(setting.choices, "or")
                 yield Fact(f"choices of {aspect}", words, of(frozenset(setting.choices)), ("choices", topic))
         yield from (Fact("currency", each, of(each)) for each in ruleset.currencies if each != POINTS)
-        stats = {
-            (fold(stat.name), stat in ruleset.rolls): stat.name
-            for stat in ruleset.stats
-            if stat.span.source.place not in idle
-        }
+        stats = {(fold(stat.name), stat in ruleset.rolls): stat.name for stat in ruleset.stats}
         for (name, roll), written in stats.items():
             yield Fact("stat", written + ", a dice roll" * roll, (name, roll), name)
 
@@ -91,7 +84,7 @@ class Facts:
         amounts = fixed_price(costs, self.planner)
         words = phrasing.cost_words(costs, self.planner, sized)
         fact = self._decided(aspect, costs, words, None if amounts is None else frozenset(amounts))
-        return evolve(fact, meaning=(fact.meaning, sized))
+        return evolve(fact, meaning=(fact.meaning, sized, bool(costs) and costs[0][0].for_all_models))
 
     def compounding_changes(self) -> dict[str, list[clauses.StatChange]]:
         """By stat, the changes built on `usual`, in the order in which they are made."""
@@ -151,12 +144,3 @@ def _stat_changes(said: Iterable[clauses.Clause]) -> Iterator[clauses.StatChange
             yield clause
         elif isinstance(clause, clauses.Offer):
             yield from _stat_changes(clause.block)
-
-
-def _files(books: Iterable[Book]) -> set[str]:
-    things: set[Thing] = set()
-    for book in books:
-        things.update(
-            (book.thing,), book.categories, book.sheets, *(each.kinds for each in book.sheets.values())
-        )
-    return {thing.span.source.place for thing in things}

@@ -20,6 +20,8 @@ class _Varies(Exception):
 
 def fixed_price(costs: Tiers[clauses.Cost], planner: Planner) -> list[Amount] | None:
     """The amounts that are not nothing, or None if the price depends on the roster."""
+    if len({cost.for_all_models for tier in costs for cost in tier}) > 1:
+        return None
 
     def amount(currency: str) -> Amount:
         ticks = _figure(costs, lambda cost: cost.price.get(currency), 0, planner)

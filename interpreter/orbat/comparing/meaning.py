@@ -17,8 +17,13 @@ from orbat.model.things import Thing
 
 Part = model.Node | clauses.Clause | clauses.Choice
 
-# Where and how it was written. The order that `rank` gives is compared by itself.
-_INCIDENTAL = ("span", "replaces", "by", "rank")
+# Beside its span, what says only how a clause was written. The order that `rank` gives is compared by itself.
+_INCIDENTAL: dict[type, str] = {
+    clauses.Rule: "replaces",
+    clauses.Offer: "replaces",
+    clauses.Choice: "by",
+    clauses.StatChange: "rank",
+}
 _MIRRORED = {"≥": "≤", ">": "<"}
 # Not `and` and `or`: the first of their operands may shield the second from a division by zero.
 _IN_ANY_ORDER = ("+", "×", "least", "greatest")
@@ -32,18 +37,17 @@ class Meanings:
     def __init__(self, identities: Identities) -> None:
         self._identities = identities
         self._numbers: dict[Hashable, int] = {}
-        self._known: dict[Part, int] = {}
+        self._known: dict[Part | Thing, int] = {}
 
     def of(self, value: object) -> int:
-        if not isinstance(value, Part):
+        if isinstance(value, Thing):
+            if value not in self._known:
+                self._known[value] = self._number(("thing", self._identities.key(value)))
+        elif not isinstance(value, Part):
             return self._number(self._plain(value))
-        if value not in self._known:
+        elif value not in self._known:
             part = _plainest(value)
-            fields = (
-                (name, self._field(part, name, held))
-                for name, held in vars(part).items()
-                if name not in _INCIDENTAL
-            )
+            fields = ((name, self._field(part, name, held)) for name, held in _fields(part).items())
             self._known[value] = self._number((type(part).__name__, *fields))
         return self._known[value]
 
@@ -55,8 +59,6 @@ class Meanings:
 
     def _plain(self, value: object) -> Hashable:
         match value:
-            case Thing():
-                return "thing", self._identities.key(value)
             case str():
                 return "text", fold(value)
             case bool():
@@ -103,6 +105,11 @@ def wording(words: str) -> str:
     return _SIGN.sub(lambda found: _SIGNS[found[0]], fold(words))
 
 
+def _fields(part: Part) -> dict[str, object]:
+    left_out = "span", _INCIDENTAL.get(type(part))
+    return {name: held for name, held in vars(part).items() if name not in left_out}
+
+
 def _operator(node: model.Node) -> str:
     return getattr(node, "operator", "")
 
@@ -143,9 +150,7 @@ def _expressions(value: object) -> Iterator[model.Node]:
         case model.Node():
             yield value
         case clauses.Clause() | clauses.Choice():
-            yield from _expressions(
-                tuple(held for name, held in vars(value).items() if name not in _INCIDENTAL)
-            )
+            yield from _expressions(tuple(_fields(value).values()))
         case Mapping():
             yield from value.values()
         case tuple():

@@ -12,6 +12,7 @@ from orbat.comparing.phrasing import choice_words, offer_words
 from orbat.model import clauses
 from orbat.model.expressions import Usual, everything_in
 from orbat.model.ruleset import Sheet
+from orbat.model.things import Thing
 
 Pair = tuple[Fact | None, Fact | None]
 
@@ -30,6 +31,7 @@ class Offered:
     def __init__(self, holder: Sheet, facts: Facts, meanings: Meanings, common: set[int]) -> None:
         self._holder, self._facts, self._meanings = holder, facts, meanings
         self.listings: dict[Hashable, list[tuple[clauses.Offer, clauses.Choice]]] = {}
+        self._terms: dict[clauses.Offer, int] = {}
         self.pieces: list[_Piece] = []
         for offer in holder.offers:
             # A new entry is announced with its kinds, so each offer of those kinds need not be.
@@ -41,15 +43,21 @@ class Offered:
             for choice in choices:
                 self.listings.setdefault(self.option(choice), []).append((offer, choice))
             if offer.apart or (offer.least is None and offer.most is None and not offer.must):
-                self.pieces += (_Piece(offer, (choice,)) for choice in choices)
+                by_entry: dict[Thing, list[clauses.Choice]] = {}
+                for choice in choices:
+                    by_entry.setdefault(choice.thing, []).append(choice)
+                self.pieces += (_Piece(offer, tuple(same)) for same in by_entry.values())
             elif choices or offer.must:
                 self.pieces.append(_Piece(offer, choices))
 
     def option(self, choice: clauses.Choice) -> Hashable:
-        return self._meanings.of((choice.thing, choice.category, choice.book))
+        of = self._meanings.of
+        return of(choice.thing), choice.category and of(choice.category), choice.book and of(choice.book)
 
     def terms(self, offer: clauses.Offer) -> int:
-        return self._meanings.of(evolve(offer, choices=(), apart=False))
+        if offer not in self._terms:
+            self._terms[offer] = self._meanings.of(evolve(offer, choices=(), apart=False))
+        return self._terms[offer]
 
     def meaning(self, piece: _Piece) -> Hashable:
         return self.terms(piece.offer), frozenset((self.option(each), each.number) for each in piece.choices)
@@ -71,7 +79,7 @@ class Offered:
         by_entry = any(self.option(choice) in self.listings for choice in in_part)
         shown = evolve(piece.offer, choices=piece.choices or piece.offer.choices)
         words = offer_words(shown, self._facts.ruleset, by_entry)
-        return Fact("offer", words, self.meaning(piece), said=(piece.offer,))
+        return Fact("offer", words, (self.meaning(piece), piece.offer.apart), said=(piece.offer,))
 
     def prices_set(self, option: Hashable) -> list[clauses.Cost]:
         return [

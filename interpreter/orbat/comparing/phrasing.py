@@ -50,12 +50,18 @@ def price_words(price: clauses.Price) -> str:
 
 def cost_words(costs: Tiers[clauses.Cost], planner: Planner, sized: bool = False) -> str:
     """`4.5 points per model`, `free`, or `5 points when …, otherwise 4 points`."""
-    per_model = " per model" if sized else ""
+    basis = _basis(costs[0][0], sized) if costs else " per model" * sized
     if (amounts := fixed_price(costs, planner)) is not None:
-        return (" + ".join(map(amount_words, amounts)) or ("0 points" if sized else "free")) + per_model
-    first = ", or ".join(price_words(cost.price) + per_model + condition_words(cost) for cost in costs[0])
+        return (" + ".join(map(amount_words, amounts)) or ("0 points" if sized else "free")) + basis
+    first = ", or ".join(
+        price_words(cost.price) + _basis(cost, sized) + condition_words(cost) for cost in costs[0]
+    )
     figures = [share for cost in costs[0] for share in cost.price.values()]
     return _falling_back(first, costs[0][0], figures, cost_words(costs[1:], planner, sized))
+
+
+def _basis(cost: clauses.Cost, sized: bool) -> str:
+    return " for all models" if cost.for_all_models else " per model" * sized
 
 
 def limit_words(limits: Tiers[clauses.Limit], planner: Planner) -> str:
@@ -165,7 +171,7 @@ def clause_words(clause: clauses.Clause, ruleset: Ruleset) -> str:
         case clauses.ProfileValue():
             return f"{clause.stat.name} {profile_words([clause], ruleset)}"
         case clauses.Cost():
-            words = f"cost {price_words(clause.price)}{' per model' if clause.per_model else ''}"
+            words = f"cost {price_words(clause.price)}{_basis(clause, clause.per_model)}"
         case clauses.Limit():
             words = f"limit {_bounds(clause)}"
         case clauses.Label():

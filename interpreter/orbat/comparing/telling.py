@@ -1,5 +1,6 @@
 """Changes as lines for a player. What happens to a whole kind, or in several books, is told once."""
 
+import re
 from collections.abc import Hashable
 
 from orbat.common.words import listed
@@ -9,6 +10,7 @@ from orbat.model import clauses
 from orbat.model.ruleset import Sheet
 from orbat.model.things import Thing
 
+_DUTY = re.compile("may|must")
 _SHORT = ("limit", "category", "charged to")
 _VERBS = ("is", "has", "brings")
 # More exceptions than this read worse than the names of the entries themselves.
@@ -32,10 +34,11 @@ def change_words(change: Change) -> str:
             verb = "" if aspect == "offer" else f"{aspect} "
             return f"{verb}{old} → {verb}{new}"
         return f"{aspect}{'' if change.entry and aspect in _SHORT else ':'} {_arrow(old, new)}"
+    state = "now" if old is None else "no longer"
     if aspect == "offer":
-        return f"now {new}" if old is None else f"no longer {old}"
+        return _DUTY.sub(rf"\g<0> {state}", old or new or "", count=1)
     if aspect in _VERBS:
-        return f"now {aspect} {new}" if old is None else f"no longer {aspect} {old}"
+        return f"is {state} {old or new}" if aspect == "is" else f"{state} {aspect} {old or new}"
     if aspect == "entry" and change.entry:
         return f"new {change.entry.thing.sort} ({new})" if old is None else "removed"
     return f"new {aspect}: {new}" if old is None else f"dropped {aspect}: {old}"
@@ -74,11 +77,13 @@ def _line(group: list[Change], comparison: Comparison) -> str:
         tiers = (*first.entry.costs, *first.entry.limits)
         state = "now" if any(first.cause in tier for tier in tiers) else "no longer"
         example = f"{first.entry.thing.name}: {words}"
-        words = f"{state} {clause_words(first.cause, comparison.new)} (for example {example})"
+        verb = "costs" if first.aspect == "cost" else "has limit"
+        figure = clause_words(first.cause, comparison.new).removeprefix(first.aspect)
+        words = f"{state} {verb}{figure} (for example {example})"
     books = dict.fromkeys(change.book for change in group)
     where = "" if comparison.new.main in books else f"{listed(book.thing.name for book in books)}, "
     if first.defined or first.entry is None:
-        return where + words
+        return where + "the army: " * (first.aspect == "offer" or first.aspect in _VERBS) + words
     if first.aspect == "name":
         return f"{where}{first.old}: renamed {first.new}"
     return f"{where}{_subject(group, comparison)}: {words}"

@@ -1,4 +1,4 @@
-"""Loads the two rulesets that a pair of names stands for."""
+"""Which book and variants each of a pair of names stands for."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,28 +8,33 @@ from orbat.loading.loader import load_ruleset
 from orbat.loading.shelf import Reference
 from orbat.model.ruleset import Ruleset
 
+# A book, and then its variants.
+Stack = list[Reference]
 
-def versions(old: str, new: str, book: str | None, variants: Sequence[str]) -> tuple[Ruleset, Ruleset]:
+
+def versions(old: str, new: str, book: str | None, variants: Sequence[str]) -> tuple[Stack, Stack]:
     """With a `book`, both are variants to lay over it. `variants` lie over both. Raises `RulebookError`."""
 
-    def load(*names: str) -> Ruleset:
-        return load_ruleset([Reference(name) for name in (*names, *variants)])
+    def stack(*names: str) -> Stack:
+        references = [Reference(name) for name in (*names, *variants)]
+        load_ruleset(references)
+        return references
 
     if book:
-        return load(book, old), load(book, new)
+        return stack(book, old), stack(book, new)
     before, after = _alone(old), _alone(new)
     if before and after:
         # A variant of one book also serves any book that takes that one in.
         with suppress(RulebookError):
             if after.variants and not before.variants:
-                return load(old), load(old, new)
+                return stack(old), stack(old, new)
             if before.variants and not after.variants:
-                return load(new, old), load(new)
-        return load(old), load(new)
+                return stack(new, old), stack(new)
+        return stack(old), stack(new)
     if before:
-        return load(old), load(old, new)
+        return stack(old), stack(old, new)
     if after:
-        return load(new, old), load(new)
+        return stack(new, old), stack(new)
     message = f"{old} and {new} are both variants, and neither says which one rulebook to compare them over."
     raise RulebookError([Problem("wrong-file", message, hint="Name the rulebook with `-r BOOK`.")])
 
