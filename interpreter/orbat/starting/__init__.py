@@ -1,0 +1,1 @@
+"""Drafts a new rulebook or variant that already works."""
