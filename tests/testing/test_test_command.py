@@ -3,7 +3,6 @@
 from textwrap import dedent
 
 import pytest
-import typer
 
 from orbat.cli import testing
 
@@ -36,10 +35,10 @@ def run(tmp_path, monkeypatch, capsys):
             path = tmp_path / f"{name.replace('__', '/')}.orbat"
             path.parent.mkdir(exist_ok=True)
             path.write_text(text, "utf-8")
-        with pytest.raises(typer.Exit) as stop:
+        with pytest.raises(SystemExit) as stop:
             testing.test(list(names))
         printed = capsys.readouterr()
-        return stop.value.exit_code, printed.err + printed.out
+        return stop.value.code, printed.err + printed.out
 
     return run
 

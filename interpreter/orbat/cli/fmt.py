@@ -3,9 +3,8 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from orbat.cli.console import Console
 from orbat.cli.output import write_output
@@ -14,11 +13,11 @@ from orbat.common.problems import Problem, RulebookError
 from orbat.loading.files import Unreadable, read_file
 
 
-def fmt(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Orbat files, or folders of them.")],
-    check: Annotated[bool, typer.Option("--check", help="Only name the files that would change.")] = False,
-) -> None:
-    """Give rulebook files the one layout, without changing what they say.
+@click.command("fmt")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--check", is_flag=True, help="Only name the files that would change.")
+def fmt(files: tuple[str, ...], check: bool) -> None:
+    """Give rulebook files the one layout, without changing what they say. A FILE may be a folder of them.
 
     The exit status is 1 if --check finds a file to change, and 2 if a file cannot be read or has a
     syntax error. Such a file is left as it is.
@@ -43,11 +42,11 @@ def fmt(
                     kept += 1
             except RulebookError as error:
                 failed = _report(error)
-            except typer.Exit:
+            except SystemExit:
                 failed = True
     if changed or kept:
         console.line(f"{changed} {'to format' if check else 'formatted'}, {kept} unchanged")
-    raise typer.Exit(2 if failed else 1 if check and changed else 0)
+    sys.exit(2 if failed else 1 if check and changed else 0)
 
 
 def _paths(name: str) -> list[str]:

@@ -1,10 +1,11 @@
 """`orbat lint`."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 from attrs import evolve, frozen
 
 from orbat.cli.console import Console
@@ -29,20 +30,20 @@ class _Linted:
         return "errors" if "error" in severities else "warnings" if severities else "clean"
 
 
-def lint(
-    books: Annotated[
-        list[str],
-        typer.Argument(metavar="BOOK...", help="Rulebooks, variants, libraries, or folders of them."),
-    ],
-    variants: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--with", metavar="VARIANT", help="Also lint these house rules over it. May be repeated."
-        ),
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
-) -> None:
+@click.command("lint")
+@click.argument("books", metavar="BOOK...", nargs=-1, required=True)
+@click.option(
+    "--with",
+    "variants",
+    metavar="VARIANT",
+    multiple=True,
+    help="Also lint these house rules over it. May be repeated.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+def lint(books: tuple[str, ...], variants: tuple[str, ...], as_json: bool) -> None:
     """Find what loads but cannot be meant, such as an item that nobody may take.
+
+    A BOOK is a rulebook, a variant, a library, or a folder of them.
 
     The exit status is 0 if nothing is found, 1 if there are warnings, and 2 if a file does not load. A
     comment such as `# lint: allow unused` silences a warning where it stands.
@@ -55,7 +56,7 @@ def lint(
     """
     console, status, files = Console(), 0, 0
     told: set[str] = set()
-    for linted in _lint_all(books, variants or []):
+    for linted in _lint_all(books, variants):
         status, files = max(status, _STATUS[linted.verdict]), files + 1
         if as_json:
             print(json.dumps(_to_dict(linted)))
@@ -72,10 +73,10 @@ def lint(
     if not as_json:
         found = f"{len(told) or 'No'} problem{'s' * (len(told) != 1)} in {files} file{'s' * (files != 1)}"
         console.line((found, ("good", "doubt", "bad")[status]))
-    raise typer.Exit(status)
+    sys.exit(status)
 
 
-def _lint_all(books: list[str], variants: list[str]) -> Iterator[_Linted]:
+def _lint_all(books: Sequence[str], variants: Sequence[str]) -> Iterator[_Linted]:
     from orbat.linting import linter
     from orbat.linting.subjects import Opener
     from orbat.testing.subjects import files_named

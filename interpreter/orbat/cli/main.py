@@ -1,6 +1,5 @@
 """Puts the commands together. Only the one that is called is imported, which keeps `orbat check` quick."""
 
-import sys
 from importlib import import_module
 
 import click
@@ -16,13 +15,8 @@ _COMMANDS = {
     "new": ("new", "new"),
     "test": ("testing", "test"),
     "diff": ("diff", "diff"),
-    "import": ("importing", "import_data"),
     "fmt": ("fmt", "fmt"),
     "lint": ("lint", "lint"),
-    "lsp": ("lsp", "lsp"),
-    "fix": ("solving", "fix"),
-    "fill": ("solving", "fill"),
-    "serve": ("serve", "serve"),
 }
 
 
@@ -35,12 +29,6 @@ class _Commands(click.Group):
             return None
         module, function = _COMMANDS[cmd_name]
         command: click.Command = getattr(import_module(f"orbat.cli.{module}"), function)
-        if not isinstance(command, click.Command):  # TRANSITION
-            import typer
-
-            app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-            app.command()(command)
-            app(sys.argv[2:], prog_name=f"orbat {cmd_name}")
         return command
 
 

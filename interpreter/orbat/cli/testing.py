@@ -2,9 +2,9 @@
 
 import sys
 from itertools import groupby
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from orbat.cli.console import Console
 from orbat.common.words import listed
@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from orbat.testing.runner import Result
 
 
-def test(
-    books: Annotated[
-        list[str], typer.Argument(metavar="BOOK...", help="Rulebooks, variants, or folders of them.")
-    ],
-) -> None:
+@click.command("test")
+@click.argument("books", metavar="BOOK...", nargs=-1, required=True)
+def test(books: tuple[str, ...]) -> None:
     """Run the `test` blocks in rulebooks, and name the rules that no test breaks.
+
+    A BOOK is a rulebook, a variant, or a folder of them.
 
     The exit status is 0 if all pass, 1 if some fail or there are none, and 2 if a file does not load.
 
@@ -49,7 +49,7 @@ def test(
         )
     status = 2 if not runner.all_loaded else 1 if failed or not passed else 0
     console.line((f"{passed} passed, {failed} failed", "bad" if status else "good"))
-    raise typer.Exit(status)
+    sys.exit(status)
 
 
 def _print_failure(result: "Result", console: Console) -> None:
