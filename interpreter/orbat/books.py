@@ -4,6 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from orbat.battlescribe.signs import is_imported
+from orbat.battlescribe.signs import is_xml as is_xml
 from orbat.checking.checker import Checker
 from orbat.checking.outcome import Outcome
 from orbat.common.findings import Finding
@@ -14,9 +16,6 @@ from orbat.loading.shelf import Reference
 if TYPE_CHECKING:
     from orbat.battlescribe.library import Library
 
-# `orbat import` leaves this beside the books that it writes.
-INDEX = os.path.join("battlescribe", "index.json")
-
 
 class Books:
     """`references` are a book or an imported folder, and then variants. Raises `RulebookError`."""
@@ -26,11 +25,11 @@ class Books:
         folder = os.path.join(first.folder or "", first.name)
         self._checker: Checker | None = None
         self._library: Library | None = None
-        if first.folder is None or first.fence is not None or not _is_imported(folder):
+        if first.folder is None or first.fence is not None or not is_imported(folder):
             self._checker = Checker(load_ruleset(references))
             folder = os.path.dirname(self._checker.ruleset.main.thing.span.source.place)
         self.title = self._checker.ruleset.main.thing.name if self._checker else first.name
-        if _is_imported(folder):
+        if is_imported(folder):
             from orbat.battlescribe import library
 
             self._library = library.Library(folder, references, self._checker)
@@ -49,11 +48,3 @@ NOT_IMPORTED = (
     "This is XML, as a BattleScribe roster is. Convert its game with `orbat import DATA -o DIR`, "
     "and pass `-r DIR`."
 )
-
-
-def is_xml(text: str) -> bool:
-    return text[:1000].lstrip("\ufeff \t\r\n").startswith(("<?xml", "<roster", "<!"))
-
-
-def _is_imported(folder: str) -> bool:
-    return os.path.isfile(os.path.join(folder, INDEX))

@@ -1,0 +1,1 @@
+"""Reads BattleScribe's files, and checks its rosters against the books that `orbat import` wrote."""

@@ -1,0 +1,75 @@
+"""Unpacks zips in memory, up to a limit. Nothing in one is ever written to disk."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from io import BytesIO
+
+from orbat.common import limits
+from orbat.loading.files import Unreadable
+
+_CLIMBS = re.compile(r"(^|[/\\])\.\.[/\\]")
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
+# Other methods can unpack far more than is asked for in one step.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
+class Allowance:
+    """How much may still be unpacked, over zips inside zips too."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most = self.left = most_bytes
+
+    def spend(self, size: int, name: str) -> None:
+        self.left -= size
+        if self.left < 0:
+            raise Unreadable(f"{name} unpacks to more than the limit of {self._most // 1_000_000} MB.")
+
+
+def is_zip(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def climbs(name: str) -> bool:
+    return bool(_CLIMBS.search(name))
+
+
+def members(
+    data: bytes, name: str, suffixes: tuple[str, ...], room: Allowance
+) -> Iterator[tuple[str, bytes]]:
+    """The files with these suffixes, in order of name."""
+    try:
+        with zipfile.ZipFile(BytesIO(data)) as archive:
+            wanted = []
+            for member in sorted(archive.infolist(), key=lambda each: each.filename):
+                if climbs(member.filename) or _ABSOLUTE.match(member.filename):
+                    raise Unreadable(f"{name} holds {member.filename}, a name that leads outside its folder.")
+                room.spend(member.file_size, name)
+                if member.filename.lower().endswith(suffixes) and not is_hidden(member.filename):
+                    wanted.append(member)
+            for member in wanted:
+                if member.compress_type not in _METHODS or member.flag_bits & 1:
+                    raise Unreadable(
+                        f"{name} has a password, or is packed in an unusual way.", "Unpack it first."
+                    )
+                with archive.open(member) as stream:
+                    yield member.filename, stream.read(member.file_size + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError):
+        raise Unreadable(
+            f"{name} is a zip that is cut short or damaged.", "Save or download it again."
+        ) from None
+
+
+def is_hidden(path: str) -> bool:
+    """Such as the `._Nippon.cat` that a Mac puts beside each file."""
+    return any(part.startswith((".", "__MACOSX")) and part != "." for part in re.split(r"[/\\]", path))
+
+
+def roster_in(data: bytes, name: str) -> bytes | None:
+    """The roster in a `.rosz`, or None if the zip is something else."""
+    found = list(members(data, name, (".ros", ""), Allowance(limits.SAVED_ROSTER_BYTES)))
+    rosters = [content for inner, content in found if inner.lower().endswith(".ros") or len(found) == 1]
+    if len(rosters) > 1:
+        raise Unreadable(f"{name} holds {len(rosters)} rosters.", "Unpack it, and name each of them.")
+    return rosters[0] if rosters else None

@@ -1,0 +1,181 @@
+"""Turns a saved BattleScribe roster into orders. The costs that it records are only ever compared."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+from attrs import evolve
+
+from orbat.battlescribe import markup
+from orbat.battlescribe.library import Library, Volume
+from orbat.checking.outcome import Outcome
+from orbat.common import limits
+from orbat.common.findings import Finding
+from orbat.common.numbers import Exact, written
+from orbat.common.words import fold
+from orbat.engine.plans import Option, Plan
+from orbat.loading.files import Unreadable
+from orbat.roster.orders import HeaderLine, Order, Roster
+
+_OPTIONS_KEPT = 4096
+
+
+def check_saved(text: str, points: Exact | None, library: Library) -> Outcome:
+    if len(text) > limits.SAVED_ROSTER_BYTES:
+        raise Unreadable(
+            f"This roster is larger than the limit of {limits.SAVED_ROSTER_BYTES // 1_000_000} MB."
+        )
+    return _Saved(markup.parse(text, "This roster"), library).check(points)
+
+
+class _Saved:
+    def __init__(self, root: Element, library: Library) -> None:
+        if not root.tag.endswith("roster"):
+            raise Unreadable("This XML is not a BattleScribe roster.", "Data goes to `orbat import`.")
+        self._root, self._library, self._space = root, library, root.tag.removesuffix("roster")
+        self._roster = Roster()
+        self._room = limits.PICKS
+        self._game = self._volume(root, "gameSystem", library.volumes)
+        self._currencies = library.currencies.get(self._game.id, {})
+        self._books = {force: self._book(force) for force in root.iter(f"{self._space}force")}
+
+    def check(self, points: Exact | None) -> Outcome:
+        books, main = dict.fromkeys(self._books.values()), self._library.main
+        if not books:
+            raise Unreadable("This roster is empty: it lists no forces.")
+        if main and main not in books:
+            raise Unreadable(f"This roster is for {next(iter(books)).title}, not for {main.title}.")
+        checker = self._library.checker(tuple(dict.fromkeys([main, *books] if main else books)))
+        self._read_header()
+        self._roster.orders = self._forces(
+            self._root, checker.planner.army.plan, main or next(iter(books)), 0
+        )
+        outcome = checker.check_roster(self._roster, points)
+        return evolve(outcome, findings=(*outcome.findings, *self._differences(outcome)))
+
+    def _inside(self, element: Element, wrapper: str) -> Element | tuple[()]:
+        found = element.find(self._space + wrapper)
+        return () if found is None else found
+
+    def _volume(self, element: Element, word: str, volumes: list[Volume]) -> Volume:
+        wanted, name = element.get(f"{word}Id"), element.get(f"{word}Name") or element.get(f"{word}Id")
+        volume = next((each for each in volumes if each.id == wanted), None)
+        if volume is None:
+            raise Unreadable(
+                f"This roster uses {name or 'a catalogue without a name'}, which was not imported here."
+            )
+        revision = element.get(f"{word}Revision")
+        if revision and volume.revision and revision != volume.revision:
+            message = (
+                f"This roster was made with revision {revision} of {volume.title}, "
+                f"and is checked against revision {volume.revision}."
+            )
+            self._roster.findings.append(Finding("revision", message, severity="warning"))
+        return volume
+
+    def _book(self, force: Element) -> Volume:
+        books = [each for each in self._library.books if each.game == self._game.id]
+        if force.get("catalogueId") in (None, "", self._game.id) and len(books) == 1:
+            return books[0]
+        return self._volume(force, "catalogue", books)
+
+    def _read_header(self) -> None:
+        header = self._roster.header
+        header["army"] = HeaderLine("Army", self._root.get("name", ""), 1)
+        for currency, limit in self._amounts("costLimits").items():
+            if limit >= 0:
+                # Six places, as three would be read as thousands.
+                header[fold(currency)] = HeaderLine(currency, f"{float(limit):f}".removesuffix(".000000"), 1)
+
+    def _amounts(self, wrapper: str) -> dict[str, Exact]:
+        amounts = {}
+        for cost in self._inside(self._root, wrapper):
+            currency = self._currencies.get(cost.get("typeId") or cost.get("costTypeId", ""))
+            value, name = markup.number(cost.get("value")), cost.get("name", "").strip()
+            if currency and value is not None:
+                amounts[currency] = value
+            elif wrapper == "costLimits" and (value is None or value >= 0):
+                self._doubt("header", f"The roster's limit of {cost.get('value')} {name} cannot be applied.")
+        return amounts
+
+    def _forces(self, element: Element, holder: Plan, outer: Volume, depth: int) -> list[Order]:
+        orders = []
+        for force in self._inside(element, "forces"):
+            book = self._books.get(force, outer)
+            suffix = "" if book is outer else f" from {book.title}"
+            if option := self._option(force, holder, book, suffix, depth):
+                inner = self._selections(force, option.plan, book, 1, depth + 1)
+                inner += self._forces(force, option.plan, book, depth + 1)
+                orders.append(Order(option, None, orders=inner))
+        return orders
+
+    def _selections(
+        self, element: Element, holder: Plan, book: Volume, holders: int, depth: int
+    ) -> list[Order]:
+        """A saved number is for all the `holders` together, and an order's for each of them."""
+        orders = []
+        for selection in self._inside(element, "selections"):
+            given = selection.get("number", "1")
+            total = 1 if given == "1" else markup.number(given)
+            if not isinstance(total, int) or total < 0:
+                self._doubt("unclear", f"{selection.get('name')} has the number {given}, which is no count.")
+            elif total % holders:
+                message = (
+                    f"{total} {selection.get('name')} cannot be shared evenly among {holders} {holder.name}."
+                )
+                self._doubt("unclear", message)
+            elif total and (option := self._option(selection, holder, book, "", depth)):
+                inner = self._selections(selection, option.plan, book, total, depth + 1)
+                orders.append(
+                    Order(option, None, None if total == holders else total // holders, orders=inner)
+                )
+        return orders
+
+    def _option(self, element: Element, holder: Plan, book: Volume, suffix: str, depth: int) -> Option | None:
+        self._room -= 1
+        if depth >= limits.NESTING or self._room < 0:
+            raise Unreadable(
+                f"This roster is past the limit of {limits.PICKS:,} picks, {limits.NESTING} deep."
+            )
+        option = _offered(holder, element.get("entryId", ""), self._library, book, suffix)
+        if option is None:
+            where = f"under {holder.name} " if depth else ""
+            name = element.get("name") or element.get("entryId") or "A pick"
+            self._doubt(
+                "unknown-name", f"{name} no longer exists {where}in {book.title}, or was not converted."
+            )
+        return option
+
+    def _doubt(self, code: str, message: str) -> None:
+        self._roster.findings.append(Finding(code, message))
+
+    def _differences(self, outcome: Outcome) -> Iterator[Finding]:
+        for currency, recorded in self._amounts("costs").items():
+            cost = outcome.costs.get(currency)
+            if cost is not None and round(cost - recorded, 6):
+                message = f"The roster records {written(recorded)} {currency}, but it costs {written(cost)}."
+                yield Finding("stated-total", message, severity="warning")
+
+
+@lru_cache(_OPTIONS_KEPT)
+def _offered(holder: Plan, path: str, library: Library, book: Volume, suffix: str) -> Option | None:
+    """A path is the links crossed and then the entry. The longest end of it that is known decides."""
+    ids, names = path.split("::")[-limits.NESTING :], library.names(book)
+    for start in range(len(ids)):
+        for name in names.get("::".join(ids[start:]), ()):
+            if option := _called(holder, name, suffix):
+                return option
+    # A new revision may reach the same entry through another link.
+    relinked = (called for key, called in names.items() if key.rpartition("::")[2] == ids[-1])
+    found = {option for called in relinked for name in called if (option := _called(holder, name, suffix))}
+    return found.pop() if len(found) == 1 else None
+
+
+def _called(holder: Plan, name: str, suffix: str) -> Option | None:
+    """An entry that has been renamed since the import keeps its old name as an `id` or an `aka`."""
+    if found := holder.names.get(fold(name + suffix)):
+        exact = [each for each in found if name == each.sheet.thing.name or name in each.sheet.akas]
+        if len(exact) == 1:
+            return exact[0]
+    options = holder.options.values()
+    return next((each for each in options if name in each.sheet.ids and each.suffix == suffix), None)
