@@ -139,6 +139,34 @@ def test_a_title_stays_text_in_markdown(nippon, title):
     assert nippon.check(text).title == outcome.title
 
 
+def test_both_kinds_of_text_are_laid_out_for_a_reader(nippon):
+    outcome = nippon.check(
+        "Points: 500\ndaimyo\n19 Samurai with Spear\n  Champion: Fox Charm\nCannon\nCannon"
+    )
+    assert as_text(outcome).split("\n\n")[1:3] == [
+        "Daimyo [111 pts]\n19 Samurai: Spear [248.5 pts]\n  Champion: Fox Charm\n2 Cannon [190 pts]",
+        "Total: 549.5 pts",
+    ]
+    assert "- **19 Samurai**: Spear [248.5 pts]\n  - Champion: Fox Charm\n" in as_text(outcome, markdown=True)
+
+
+@pytest.mark.parametrize(
+    "name", ["Ring, Greater", "Sword and Board", "3 Pounder", "Gun [Heavy]", "<b>_x_*", "Mk: II", "Gun (20)"]
+)
+def test_odd_names_read_back(name):
+    book = checker(f"""
+        rulebook "B"
+        category C
+        unit "{name}" in C
+          aka First
+          cost 5 points
+          may take "Small {name}"
+        item "Small {name}"
+          aka Second
+    """)
+    assert_reads_back(book, "2 First: Second")
+
+
 def test_an_undecided_roster_is_refused(nippon):
     with pytest.raises(Unprintable, match="undecided"):
         as_text(nippon.check("Daimyo\n10 Samuria"))

@@ -1,9 +1,12 @@
 """`orbat print` as a player calls it."""
 
 import json
+import sys
 
 import pytest
+from click.testing import CliRunner
 
+from orbat.cli.printing import print_sheet
 from support.printed import Page, pdf_words, says
 
 LEGAL = "Army: Ōda's Own\nRulebook: nippon\nHouse rules: club-night\nPoints: 400\nDaimyo\n20 Samurai: Spear\n"
@@ -69,8 +72,9 @@ def test_an_undecided_roster_gets_a_marked_sheet_and_no_text(orbat_command, rost
         (("army.txt", "-o", "a.docx"), ".html, .pdf, .txt or .md"),
         (("missing.txt", "-o", "a.html"), "missing.txt"),
         (("army.txt", "-r", "nipon", "-o", "a.html"), "Did you mean nippon?"),
-        (("-o", "a.html"), "name a roster, or a rulebook"),
+        (("-o", "a.html"), "Name a roster, or a rulebook"),
         (("-r", "nippon", "-o", "a.md"), ".html or .pdf"),
+        (("-r", "nippon", "--with", "club-nite", "-o", "a.pdf"), "Did you mean club-night?"),
     ],
 )
 def test_a_wrong_call_writes_nothing(orbat_command, roster, tmp_path, arguments, message):
@@ -81,12 +85,17 @@ def test_a_wrong_call_writes_nothing(orbat_command, roster, tmp_path, arguments,
     assert roster.read_text("utf-8") == LEGAL
 
 
-def test_without_typst_it_says_what_to_install(orbat_command, tmp_path):
-    # `python -m` looks in the current folder first.
-    (tmp_path / "typst.py").write_text("raise ImportError")
-    done = orbat_command("print", "army.txt", "-o", "a.pdf")
-    assert (done.returncode, (tmp_path / "a.pdf").exists()) == (2, False)
-    assert 'pip install "orbat[pdf]"' in done.stderr
+def test_the_book_of_a_variant_is_marked_against_its_base(orbat_command, tmp_path):
+    (tmp_path / "mine.orbat").write_text('variant "Mine" of "nippon"\namend Cannon\n  cost 90 points\n')
+    assert orbat_command("print", "-r", "mine", "-o", "book.html").returncode == 0
+    assert says(Page((tmp_path / "book.html").read_text("utf-8")).words, "Cannon: 95 → 90 points")
+
+
+def test_without_typst_it_says_what_to_install(roster, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+    done = CliRunner().invoke(print_sheet, [str(roster), "-o", str(tmp_path / "a.pdf")])
+    assert (done.exit_code, (tmp_path / "a.pdf").exists()) == (2, False)
+    assert 'pip install ".[pdf]"' in done.stderr
 
 
 def test_a_letter_that_no_font_has_is_warned_of(orbat_command):

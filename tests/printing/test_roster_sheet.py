@@ -1,6 +1,7 @@
 """What a roster's sheet says, as data and on the page."""
 
 import pytest
+from attrs import evolve
 
 from orbat.checking.checker import Checker
 from orbat.loading.loader import load_ruleset
@@ -9,7 +10,7 @@ from orbat.printing.pages import as_html, as_pdf
 from orbat.printing.profiles import Note, Table
 from orbat.printing.roster_sheet import Unprintable, roster_sheet
 from support.books import checker
-from support.printed import Page, says, words_of
+from support.printed import HOSTILE, Page, says, words_of
 
 WATCH = """Army: The Northern Watch
 Points: 1000
@@ -40,12 +41,6 @@ SKIRMISH = """
       cost 5 points
       profile Range 48, Effect "Whoever is under it goes to ground for a turn."
 """
-HOSTILE = [
-    "<script>alert(1)</script>",
-    "</title></style><img src=x>",
-    "*bold* _it_ $x^2$ @ref <lab> `raw` // gone",
-    "= Head ]) --- ~ {{ 7*7 }} &amp;",
-]
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +115,13 @@ def test_the_page_has_all_of_it(nippon, kind):
     words = words_of("roster", sheet_of(nippon, WATCH), kind)
     for phrase in (
         *("The Northern Watch", "Illegal", "981.5 of 1000 points", "Daimyo 4 6 6 4 4 3 6 4 10 3+"),
-        *("That is 50 over.", "at most 250", "Fox Charm", "Great Cannon 95 pts", "Light and flexible."),
+        *(
+            "That is 50 over.",
+            "at most 250",
+            "Fox Charm",
+            "Great Cannon War Machine 95 pts",
+            "Light and flexible.",
+        ),
         f"Nippon · rules {nippon.ruleset.fingerprint}",
     ):
         assert says(words, phrase), phrase
@@ -133,6 +134,12 @@ def test_a_roster_with_an_unread_line_is_not_printed_as_whole(nippon, kind):
     assert says(words, "Line 11: 10 Samuria: Spear")
     assert not says(words, "981.5")
     assert not says(words, "Legal")
+
+
+def test_lines_that_were_read_as_a_title_are_shown(nippon):
+    assert sheet_of(nippon, "My army for Saturday\n\nDaimyo").figures == (
+        Note("Title", "My army for Saturday"),
+    )
 
 
 def test_a_roster_that_cannot_be_priced_is_refused(nippon):
@@ -158,7 +165,7 @@ def test_names_and_notes_stay_text(kind, text):
           note "N{text} #panic()"
         item "I{text}"
     """)
-    sheet = sheet_of(book, f"Army: A{text}\nPoints: 5")
+    sheet = roster_sheet(evolve(book.check("Points: 5"), title=f"A{text}"))
     words = words_of("roster", sheet, kind)
     assert all(says(words, place + text) for place in "ABCSRYUIVN")
     assert says(words, "#panic()")

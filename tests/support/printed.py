@@ -7,6 +7,13 @@ from pypdf import PdfReader
 
 from orbat.printing.pages import as_html, as_pdf
 
+HOSTILE = [
+    "<script>alert(1)</script>",
+    "</title></style><img src=x>",
+    "*bold* _it_ $x^2$ @ref <lab> `raw` // gone",
+    "= Head ]) --- ~ {{ 7*7 }} &amp;",
+]
+
 
 class Page(HTMLParser):
     """`tags` are all of its elements with their attributes, and `words` its visible text."""

@@ -3,37 +3,42 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 from attrs import AttrsInstance
 
 from orbat.cli.console import Console
 from orbat.cli.desk import Checked, Desk
-from orbat.cli.options import STATUS, PointsOption, RulebookOption, VariantsOption, points_limit
+from orbat.cli.extras import require
+from orbat.cli.flags import STATUS, points_flag, rulebook_flag, variants_flag
 from orbat.cli.output import ensure_writable, write_output
 from orbat.cli.report import VERDICT_STYLES, print_report
-from orbat.common.numbers import written
+from orbat.common.numbers import Exact, written
+from orbat.common.problems import RulebookError
 from orbat.common.words import listed
+from orbat.loading.loader import load_ruleset
+from orbat.loading.shelf import Reference
 from orbat.printing.roster_sheet import Unprintable, roster_sheet
 
 _PAGES = (".html", ".pdf")
 _TEXTS = (".txt", ".md")
 
 
+@click.command("print")
+@click.argument("roster", metavar="[ROSTER]", required=False)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    required=True,
+    help="Ends in .html or .pdf; for a roster also .txt or .md.",
+)
+@rulebook_flag
+@variants_flag
+@points_flag
 def print_sheet(
-    output: Annotated[
-        str,
-        typer.Option(
-            "-o", "--output", metavar="FILE", help="Ends in .html or .pdf; for a roster also .txt or .md."
-        ),
-    ],
-    roster: Annotated[
-        str | None, typer.Argument(metavar="[ROSTER]", help="A roster file; - is standard input.")
-    ] = None,
-    rulebook: RulebookOption = None,
-    variants: VariantsOption = None,
-    points: PointsOption = None,
+    roster: str | None, output: str, rulebook: str | None, variants: tuple[str, ...], points: Exact | None
 ) -> None:
     """Print a roster to play from or, with no roster, the army book.
 
@@ -48,11 +53,30 @@ def print_sheet(
     suffixes = _PAGES if roster is None else _PAGES + _TEXTS
     if _suffix(output) not in suffixes:
         what = "an army book" if roster is None else "a roster"
-        raise typer.BadParameter(f"for {what} it must end in {listed(suffixes, 'or')}.", param_hint="-o")
+        raise click.BadParameter(f"for {what} it must end in {listed(suffixes, 'or')}.", param_hint="-o")
+    if _suffix(output) == ".pdf":
+        require("pdf", "A PDF", "typst")
     if roster is not None:
         ensure_writable(output, [Path(roster)])
-        _print_roster(Desk(rulebook, variants, points_limit(points)).check(roster), output)
-    raise typer.BadParameter("name a roster, or a rulebook with -r.")
+        _print_roster(Desk(rulebook, variants, points).check(roster), output)
+    if rulebook is None:
+        raise click.UsageError("Name a roster, or a rulebook with -r.")
+    if points is not None:
+        raise click.BadParameter("an army book is the same at every size.", param_hint="--points")
+    ensure_writable(output)
+    _print_book(rulebook, variants, output)
+
+
+def _print_book(rulebook: str, variants: tuple[str, ...], output: str) -> None:
+    from orbat.printing.army_book import army_book
+
+    try:
+        ruleset = load_ruleset([Reference(name) for name in (rulebook, *variants)])
+        base = load_ruleset([Reference(ruleset.main.thing.span.source.place)]) if ruleset.variants else None
+        _write_page("book", army_book(ruleset, base), output)
+    except RulebookError as error:
+        _refuse(str(error))
+    Console().line(f"Wrote {output}.")
 
 
 def _print_roster(checked: Checked, output: str) -> NoReturn:
@@ -72,7 +96,7 @@ def _print_roster(checked: Checked, output: str) -> NoReturn:
     Console().line(
         f"Wrote {output}. The roster is ", verdict, "." if outcome.verdict == "legal" else ", and it says so."
     )
-    raise typer.Exit(STATUS[outcome.verdict])
+    sys.exit(STATUS[outcome.verdict])
 
 
 def _write_text(checked: Checked, output: str) -> None:
@@ -115,4 +139,4 @@ def _warn(message: str) -> None:
 
 def _refuse(message: str) -> NoReturn:
     Console(sys.stderr).lines(message)
-    raise typer.Exit(2)
+    sys.exit(2)

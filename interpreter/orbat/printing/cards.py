@@ -29,6 +29,7 @@ class Card:
     """A force has `cards`, and any other pick `parts`."""
 
     name: str
+    kinds: str
     price: str
     equipment: str
     parts: tuple[Part, ...]
@@ -57,8 +58,11 @@ def price_of(pick: Pick, planner: Planner, times: int = 1) -> str:
 
 def amounts(costs: Mapping[str, Exact]) -> str:
     """`210 pts` or `30 pts, 1 Support`."""
-    said = (f"{written(cost)} {'pts' if name == POINTS else name}" for name, cost in costs.items() if cost)
-    return ", ".join(said)
+    return ", ".join(
+        f"{written(cost)} {name if name != POINTS else 'pt' if cost == 1 else 'pts'}"
+        for name, cost in costs.items()
+        if cost
+    )
 
 
 def has_card(pick: Pick) -> bool:
@@ -77,6 +81,7 @@ def _card(pick: Pick, planner: Planner, layouts: Layouts) -> Card:
     rows = [pick, *sorted(own, key=lambda each: each.plan.sort == "item")]
     return Card(
         _label(pick),
+        ", ".join(sorted(kind.name for kind in pick.plan.sheet.kinds)),
         price_of(pick, planner),
         _equipment(pick),
         tuple(_parts(pick, planner, 0)),

@@ -104,6 +104,7 @@ class _Draft:
             yield ""
         # A comment to Orbat is a heading to Markdown, so there it is the smallest kind.
         mark = "######" if self.markdown else "#"
+        yield from (f"{mark} Title: {self._text(line)}" for line in outcome.title_lines)
         yield f"{mark} {outcome.verdict.capitalize()}, by rules {planner.ruleset.fingerprint}."
         if (limit := forced_limit(outcome)) is not None:
             yield f"{mark} Check it with --points {written(limit)}, because these rules set another limit."

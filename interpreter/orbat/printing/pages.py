@@ -10,7 +10,6 @@ import jinja2
 from attrs import AttrsInstance, asdict, frozen
 
 from orbat.common.words import printable
-from orbat.printing.roster_sheet import Unprintable
 
 # Typst draws a box for a letter that no font has, and says nothing. Asked for PDF/A, it names them.
 _PROOF = b"#for letter in json(bytes(sys.inputs.letters)) [#box(letter) ]"
@@ -39,13 +38,8 @@ def as_html(template: str, document: AttrsInstance) -> str:
 
 
 def as_pdf(template: str, document: AttrsInstance) -> Pdf:
-    """Raises `Unprintable` where typst is not installed."""
-    try:
-        import typst
-    except ImportError:
-        raise Unprintable(
-            'A PDF needs the typst package. Install it with `pip install "orbat[pdf]"`, or print to .html.'
-        ) from None
+    import typst
+
     data, fonts = json.dumps(_plain(document), ensure_ascii=False), typst.Fonts()
     source = _template("parts.typ") + _template(f"{template}.typ")
     pdf = typst.compile(source.encode(), sys_inputs={"data": data}, font_paths=fonts)

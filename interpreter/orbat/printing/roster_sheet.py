@@ -83,6 +83,7 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
     lines = text.split("\n")
     # What was not understood comes first, because it explains the rest.
     findings = sorted(outcome.findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
+    titles = (("Title", line) for line in outcome.title_lines)
     notes = (
         Note(pick.plan.name, note.text)
         for pick in army.inside
@@ -97,7 +98,9 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
         outcome.verdict,
         "" if whole else _NOT_WHOLE,
         tuple(totals(outcome)) if whole else (),
-        tuple(Note(*each) for each in (*settings(outcome), *(shown(army, planner) if whole else ()))),
+        tuple(
+            Note(*each) for each in (*titles, *settings(outcome), *(shown(army, planner) if whole else ()))
+        ),
         _bars(outcome) if whole else (),
         tuple(_remark(finding, lines) for finding in findings),
         _groups(army, planner),

@@ -34,11 +34,20 @@
   body,
 ))
 
-// Typst fills one column before it starts the next, so a short list is halved here.
-#let halves(blocks) = {
-  let half = calc.ceil(blocks.len() / 2)
-  grid(columns: (1fr, 1fr), column-gutter: 8mm, blocks.slice(0, half).join(), blocks.slice(half).join())
-}
+// Typst fills one column before it starts the next, so a list of less than a page is halved here.
+#let two-columns(blocks) = layout(room => {
+  let gutter = 9mm
+  let heights = blocks.map(each => measure(each, width: (room.width - gutter) / 2).height + 2mm)
+  let half = heights.sum(default: 0pt) / 2
+  if half > 0.8 * room.height { return columns(2, gutter: gutter, blocks.join()) }
+  let (cut, filled) = (0, 0pt)
+  while cut < blocks.len() and filled + heights.at(cut) / 2 <= half {
+    filled += heights.at(cut)
+    cut += 1
+  }
+  let halves = (blocks.slice(0, cut).join(), blocks.slice(cut).join())
+  block(breakable: false, grid(columns: (1fr, 1fr), column-gutter: gutter, ..halves))
+})
 
 #set document(title: data.title, date: none)
 #set text(font: "Libertinus Serif", size: 10pt, fill: ink)

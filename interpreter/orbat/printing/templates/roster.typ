@@ -48,7 +48,7 @@
     set text(size: 10pt)
     grid(
       columns: (1fr, auto), column-gutter: 4mm, align: bottom,
-      text(11.5pt, strong(card.name)), strong(card.price),
+      text(11.5pt, strong(card.name)) + h(2mm) + soft(size: 8pt, card.kinds), strong(card.price),
     )
     if card.profile.wide or card.profile.tables.len() == 0 {
       carried(card)
@@ -87,5 +87,5 @@
 }
 #if data.notes.len() > 0 {
   heading[Notes]
-  halves(data.notes.map(named))
+  two-columns(data.notes.map(named))
 }

@@ -1,0 +1,167 @@
+"""One entry of the army book: its price, profile, options and rules."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from attrs import frozen
+
+from orbat.checking.checker import Checker
+from orbat.comparing import phrasing
+from orbat.comparing.changes import Change
+from orbat.comparing.fixed import fixed_limit
+from orbat.comparing.telling import change_words
+from orbat.model import clauses
+from orbat.model.ruleset import Sheet
+from orbat.model.things import Thing
+from orbat.printing.english import English, joined, sentence
+from orbat.printing.options import Options
+from orbat.printing.profiles import Profile, Stats, layouts_of, profile_of
+
+_MOST_FORCES_NAMED = 3
+_LONGEST_PRICE = 32
+_FEW_STATS = 2
+_TOPICS = ("Price", "Limit", "Comes with", "Brings", "Options", "Rules")
+
+
+@frozen
+class Line:
+    """`say` is the author's own wording of a rule. A variant has added or altered what is `changed`.
+
+    In an entry, lines stand together under their `topic`.
+    """
+
+    text: str
+    name: str = ""
+    say: str = ""
+    changed: bool = False
+    topic: str = "Rules"
+
+
+@frozen
+class Entry:
+    """`inner` are the entries declared inside it that have more to say than a price."""
+
+    name: str
+    aka: str
+    kinds: str
+    price: str
+    profile: Profile
+    lines: tuple[Line, ...]
+    notes: tuple[str, ...]
+    changes: tuple[str, ...]
+    inner: tuple["Entry", ...]
+
+
+class Entries:
+    """Writes up the sheets of a ruleset's own book. `changes` are what its variants do to it."""
+
+    def __init__(self, checker: Checker, changes: Sequence[Change]) -> None:
+        self._planner, self._ruleset = checker.planner, checker.ruleset
+        sheets = checker.ruleset.main.sheets
+        forces = [thing.name for thing in sheets if thing.sort == "force"]
+        apart = joined(forces, "or") if len(forces) <= _MOST_FORCES_NAMED else "its forces"
+        self.english = English(f"the army (not counting {apart})" if forces else "the army")
+        self.options = Options(checker)
+        self._causes = {change.cause for change in changes}
+        self._changes: defaultdict[Sheet, list[Change]] = defaultdict(list)
+        for change in changes:
+            self._changes[change.entry or change.book.army].append(change)
+        self._owned: defaultdict[Thing | None, list[Sheet]] = defaultdict(list)
+        for thing, sheet in sheets.items():
+            self._owned[thing.owner].append(sheet)
+        self._layouts = layouts_of(map(self._stats, sheets.values()))
+
+    def entry(self, sheet: Sheet, told_apart: Collection[clauses.Rule], own_row: bool = True) -> Entry:
+        """The rules in `told_apart` are left out."""
+        thing, owned = sheet.thing, self._owned[sheet.thing]
+        price, lines = self.options.price(sheet), []
+        if (alone := self.options.price_alone(sheet)) or len(price) > _LONGEST_PRICE:
+            price, lines = alone and f"{alone} by itself", [Line(sentence(price), "Price", topic="Price")]
+        lines += [*self.lines(sheet, told_apart), *self._standing(sheet)]
+        lines.sort(key=lambda line: _TOPICS.index(line.topic))
+        if thing.sort == "item" and own_row and 0 < len(stats := self._stats(sheet)) <= _FEW_STATS:
+            lines[:0], own_row = (Line(value, stat) for stat, value in stats), False
+        rows = [sheet] * own_row + sorted(owned, key=lambda each: each.thing.sort == "item")
+        inner = (self.entry(each, told_apart, own_row=False) for each in owned)
+        changes = (
+            sentence(change_words(change))
+            for change in self._changes[sheet]
+            if change.aspect != "note" and change.cause not in told_apart
+        )
+        return Entry(
+            thing.name,
+            ", ".join(sheet.akas),
+            ", ".join(sorted(kind.name for kind in sheet.kinds)),
+            price,
+            profile_of(((each.thing.name, self._stats(each)) for each in rows), self._layouts),
+            tuple(dict.fromkeys(lines)),
+            tuple(note.text for note in sheet.notes),
+            tuple(dict.fromkeys(changes)),
+            tuple(
+                each
+                for each in inner
+                if each.lines or each.notes or each.changes or each.inner or each.profile.tables
+            ),
+        )
+
+    def lines(self, sheet: Sheet, told_apart: Collection[clauses.Rule] = ()) -> Iterator[Line]:
+        """What the army has in common with an entry."""
+        english = self.english if sheet is self._ruleset.main.army else self.english.at_pick()
+        for name, included in (("Comes with", sheet.has), ("Brings", sheet.brings)):
+            things = (
+                f"{each.number or ''} {each.entry.name}{english.proviso(each)}".strip() for each in included
+            )
+            if included:
+                yield Line(
+                    f"{', '.join(things)}.", name, changed=not self._causes.isdisjoint(included), topic=name
+                )
+        for offer in sheet.offers:
+            # The top level holds every unit that has a category without anyone's saying so.
+            if any(choice.span != choice.thing.span for choice in offer.choices):
+                yield self._line(self.options.offer(offer, sheet, english), offer, "Options")
+        for clause in (*sheet.set_limits, *sheet.stat_changes, *sheet.conditional_kinds, *sheet.bans):
+            yield self._line(self.options.clause(clause, english), clause)
+        yield from (self.rule(rule, sheet) for rule in sheet.rules if rule not in told_apart)
+
+    def rule(self, rule: clauses.Rule, holder: Sheet) -> Line:
+        english = self.english if holder is self._ruleset.main.army else self.english.at_pick()
+        say = " ".join(filter(None, (rule.say, rule.citation and f"({rule.citation})")))
+        changed = self.changed(holder, phrasing.rule_title(rule))
+        return Line(sentence(english.rule(rule)), rule.name + " (advice)" * rule.advice, say, changed)
+
+    def changed(self, sheet: Sheet, aspect: str) -> bool:
+        return any(change.aspect.endswith(aspect) for change in self._changes[sheet])
+
+    def _line(self, words: str, clause: clauses.Clause, topic: str = "Rules") -> Line:
+        return Line(sentence(words), changed=clause in self._causes, topic=topic)
+
+    def _standing(self, sheet: Sheet) -> Iterator[Line]:
+        for ban in self.options.bans_on(sheet):
+            yield self._line(f"may not be taken{self.english.proviso(ban)}", ban, "Limit")
+        if limit := self._limit(sheet):
+            yield Line(sentence(limit), changed=self.changed(sheet, "limit"), topic="Limit")
+        if any(label.when for tier in sheet.categories for label in tier):
+            yield Line(sentence(phrasing.category_words(sheet.categories)), "Category")
+        if sheet.charges:
+            words = f"its points count as {phrasing.category_words(sheet.charges)}"
+            yield Line(sentence(words), changed=self.changed(sheet, "charged to"))
+        if sheet.whole:
+            yield Line(f"A whole army, chosen by the rules of {sheet.whole.name}.")
+
+    def _limit(self, sheet: Sheet) -> str:
+        words = phrasing.limit_words(sheet.limits, self._planner)
+        if (bounds := fixed_limit(sheet.limits, self._planner)) is None:
+            return f"limit in the army: {words}"
+        least, most = bounds
+        if least and most and least != most:
+            return f"the army must have {words}"
+        if most:
+            return f"{'exactly' if least else 'at most'} {phrasing.amount_words(most)} in the army"
+        return f"at least {words} in the army" if least else ""
+
+    def _stats(self, sheet: Sheet) -> Stats:
+        values: defaultdict[Thing, list[clauses.ProfileValue]] = defaultdict(list)
+        for value in sheet.profile:
+            values[value.stat].append(value)
+        stats = (stat for stat in self._ruleset.stats if stat in values)
+        return [(stat.name, phrasing.profile_words(values[stat], self._ruleset)) for stat in stats]

@@ -1,0 +1,132 @@
+"""Prices, offers and what taking something does, as the army book words them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from orbat.checking.checker import Checker
+from orbat.comparing import phrasing
+from orbat.comparing.fixed import fixed_price
+from orbat.engine.plans import Option
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.ruleset import Sheet
+from orbat.model.things import Thing
+from orbat.printing.cards import amounts, price_of
+from orbat.printing.english import English, joined
+from orbat.roster.orders import Order, Roster
+
+# A kind with more entries than this is named, and the reader finds them in its list.
+_MOST_WRITTEN_OUT = 5
+
+
+class Options:
+    def __init__(self, checker: Checker) -> None:
+        self._checker, self._planner, self._ruleset = checker, checker.planner, checker.ruleset
+        self._members: defaultdict[tuple[Thing, Thing], list[Thing]] = defaultdict(list)
+        for book in self._ruleset.books.values():
+            for sheet in (each for each in book.sheets.values() if not each.thing.owner):
+                for group in {*sheet.kinds, home_of(sheet) or sheet.thing}:
+                    self._members[book.thing, group].append(sheet.thing)
+
+    def members(self, kind: Thing, book: Thing | None = None) -> list[Thing]:
+        return self._members[book or self._ruleset.main.thing, kind]
+
+    def bans_on(self, sheet: Sheet) -> Iterator[clauses.Ban]:
+        for ban in self._ruleset.main.army.bans:
+            if isinstance(ban.picks, model.Named) and ban.picks.things & {sheet.thing, *sheet.kinds}:
+                yield ban
+
+    def price(self, priced: Sheet | Option) -> str:
+        """Nothing where no price is given: a bundle or a better stat is not free for having none."""
+        costs, sized = priced.costs, (priced if isinstance(priced, Sheet) else priced.sheet).sized
+        if not costs:
+            return ""
+        if (fixed := fixed_price(costs, self._planner)) is None:
+            return phrasing.cost_words(costs, self._planner, sized)
+        price = amounts({currency: amount for amount, currency in fixed})
+        basis = " for all models" if costs[0][0].for_all_models else " per model" * sized
+        return price + basis if price else "free"
+
+    def price_alone(self, sheet: Sheet) -> str:
+        """What a unit that is priced by a formula comes to in a roster with nothing else in it."""
+        option = self._planner.army.plan.options.get((sheet.thing, None))
+        if option is None or sheet.sized or fixed_price(sheet.costs, self._planner) is not None:
+            return ""
+        figures = (
+            part for tier in option.costs for cost in tier for part in (cost.when, *cost.price.values())
+        )
+        if any(
+            isinstance(node, model.AgreedLimit | model.SettingValue) for node in model.everything_in(*figures)
+        ):
+            return ""
+        army = self._checker.check_roster(Roster(orders=[Order(option, 1)])).army
+        bought = [pick for pick in army.children if pick.option is option and pick.bought] if army else []
+        return price_of(bought[0], self._planner) if bought else ""
+
+    def offer(self, offer: clauses.Offer, holder: Sheet, english: English) -> str:
+        options = self._planner.plan(holder).options
+        groups: defaultdict[object, list[clauses.Choice]] = defaultdict(list)
+        for choice in offer.choices:
+            groups[(choice.by, choice.book, choice.category) if choice.by else choice].append(choice)
+        words: list[str] = []
+        shown: list[clauses.Choice] = []
+        for choices in groups.values():
+            listed = [options[choice.thing, choice.category] for choice in choices]
+            in_a_list = all(each.costs == each.sheet.costs and not each.sheet.thing.owner for each in listed)
+            if len(choices) > _MOST_WRITTEN_OUT and in_a_list:
+                words.append(self._kind(choices))
+            else:
+                choices = [evolve(choice, by=None, price=None, book=None) for choice in choices]
+                words += map(self._choice, choices, listed)
+            shown += choices
+        opening = phrasing.offer_opening(evolve(offer, choices=tuple(shown)))
+        then = "; ".join(self.clause(clause, english.at_pick()) for clause in offer.block)
+        terms = english.proviso(offer) + (then and f". For what is taken so: {then}")
+        return f"{opening} {', '.join(words)}{terms}"
+
+    def clause(self, clause: clauses.Clause, english: English) -> str:
+        match clause:
+            case clauses.Rule():
+                return english.rule(clause)
+            case clauses.StatChange():
+                words = f"{english.stat(clause.stat.name, clause.picks)} {self._change(clause, english)}"
+            case clauses.SetLimit():
+                words = f"the {clause.value.dimension} limit is {english.quantity(clause.value)}"
+            case clauses.Ban():
+                words = f"no {english.picks(clause.picks)} may be taken"
+            case clauses.Label(word="is"):
+                words = f"counts as {clause.thing.name}"
+            case _:
+                return phrasing.clause_words(clause, self._ruleset)
+        return words + english.proviso(clause)
+
+    def _change(self, change: clauses.StatChange, english: English) -> str:
+        match change.value:
+            case model.Arithmetic(operator="+", operands=(model.Usual(), step)):
+                if isinstance(step, model.Arithmetic) and step.operator == "-":
+                    return f"goes down by {english.quantity(step.operands[0])}"
+                return f"goes up by {english.quantity(step)}"
+            case model.Literal(value=int()) if change.stat in self._ruleset.rolls:
+                return f"becomes {english.quantity(change.value)}+"
+        return f"becomes {english.quantity(change.value)}"
+
+    def _choice(self, choice: clauses.Choice, option: Option) -> str:
+        banned = any(not ban.when for ban in self.bans_on(option.sheet))
+        price = "banned" if banned else self.price(option)
+        return phrasing.choice_words(choice) + (price and f" ({price})")
+
+    def _kind(self, choices: list[clauses.Choice]) -> str:
+        first, listed = choices[0], {choice.thing for choice in choices}
+        assert first.by
+        left_out = joined(
+            [each.name for each in self.members(first.by, first.book) if each not in listed], "and"
+        )
+        return phrasing.choice_words(first) + (left_out and f" (but not {left_out})")
+
+
+def home_of(sheet: Sheet) -> Thing | None:
+    """The category under which a book lists it."""
+    labels = [label for tier in sheet.categories for label in tier]
+    return next((label.thing for label in labels if not label.when), labels[0].thing if labels else None)
