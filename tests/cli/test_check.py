@@ -107,7 +107,7 @@ def test_a_plain_check_imports_nothing_heavy(orbat_command):
     imports = orbat_command("check", "legal", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "orbat.cli.report" in imported
-    assert not imported & {"rich", "jinja2", "lark", "orbat.explaining", "orbat.cli.event"}
+    assert not imported & {"rich", "jinja2", "lark", "orbat.explaining", "orbat.event.results"}
 
 
 @pytest.mark.parametrize("arguments", [["legal"], ["legal", "legal"], ["legal", "legal", "--json"]])

@@ -1,18 +1,15 @@
 """Prints each roster's answer in the form that was asked for, and keeps the exit status."""
 
 import errno
-import json
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-import typer
-
 from orbat.cli.console import Console
 from orbat.cli.desk import Checked
-from orbat.cli.options import STATUS
+from orbat.cli.flags import STATUS
 from orbat.cli.report import print_report, print_verdict
 
 # Windows reports a closed pipe as an invalid argument.
@@ -44,6 +41,8 @@ class Answers:
                 self._print_report(checked, console)
 
     def _print_json(self, checked: Checked) -> None:
+        import json
+
         answer = checked.outcome.to_dict(checked.name)
         if self.explain:
             from orbat.explaining.explanation import explain
@@ -74,4 +73,4 @@ def printing(stream: TextIO) -> Iterator[Console]:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         if error.errno not in _CLOSED_PIPE:
             Console(sys.stderr).line(("error", "bad"), f": the answer cannot be written: {error.strerror}.")
-            raise typer.Exit(2) from None
+            sys.exit(2)

@@ -1,38 +1,41 @@
 """`orbat check`."""
 
 import os
-from typing import Annotated
+import sys
 
-import typer
+import click
 
 from orbat.cli.answers import Answers
 from orbat.cli.desk import Desk
-from orbat.cli.options import PointsOption, RulebookOption, VariantsOption, points_limit
+from orbat.cli.flags import points_flag, rulebook_flag, variants_flag
+from orbat.common.numbers import Exact
 
 
+@click.command("check")
+@click.argument("rosters", metavar="ROSTER...", nargs=-1, required=True)
+@rulebook_flag
+@variants_flag
+@points_flag
+@click.option(
+    "--explain", is_flag=True, help="Also show how each price and each rule's figures were reached."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@click.option("--csv", metavar="FILE", help="Write the table for a spreadsheet.")
+@click.option("--html", metavar="FILE", help="Write a page with each player's findings.")
 def check(
-    rosters: Annotated[
-        list[str],
-        typer.Argument(metavar="ROSTER...", help="Roster files, or folders of them; - is standard input."),
-    ],
-    rulebook: RulebookOption = None,
-    variants: VariantsOption = None,
-    points: PointsOption = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Also show how each price and each rule's figures were reached.")
-    ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
-    csv: Annotated[
-        str | None, typer.Option("--csv", metavar="FILE", help="Write the table for a spreadsheet.")
-    ] = None,
-    html: Annotated[
-        str | None, typer.Option("--html", metavar="FILE", help="Write a page with each player's findings.")
-    ] = None,
+    rosters: tuple[str, ...],
+    rulebook: str | None,
+    variants: tuple[str, ...],
+    points: Exact | None,
+    explain: bool,
+    as_json: bool,
+    csv: str | None,
+    html: str | None,
 ) -> None:
     """Price rosters and say whether they are legal.
 
-    One roster gets a report, and several get a table. With -r, --with and --points all given, no header
-    can change the rules. `--with none` allows no house rules.
+    A ROSTER is a file, a folder of them, or - for standard input. One roster gets a report, and several get
+    a table. With -r, --with and --points all given, no header can change the rules.
 
     The exit status is 0 if all are legal, 1 if some are illegal, and 2 if some are undecided.
 
@@ -43,7 +46,7 @@ def check(
       orbat check entries -r nippon --with club-night --points 1500 --html results.html
       orbat check *.roster --json
     """
-    desk, answers = Desk(rulebook, variants, points_limit(points)), Answers(as_json, explain)
+    desk, answers = Desk(rulebook, variants, points), Answers(as_json, explain)
     alone = len(rosters) == 1 and (rosters[0] == "-" or not os.path.isdir(rosters[0]))
     if alone and csv is None and html is None:
         answers.give(desk.check(rosters[0]))
@@ -51,4 +54,4 @@ def check(
         from orbat.cli.event import check_event
 
         check_event(rosters, desk, answers, tabled=not (alone or as_json), csv=csv, html=html)
-    raise typer.Exit(answers.status)
+    sys.exit(answers.status)

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-
-from attrs import frozen
+from typing import NamedTuple
 
 from orbat.books import NOT_IMPORTED, Books, is_xml
 from orbat.checking.checker import as_finding
@@ -26,8 +25,7 @@ _BOOKS_KEPT = 16
 _SAVED_SUFFIXES = (".ros", ".rosz", ".xml", ".zip")
 
 
-@frozen
-class Checked:
+class Checked(NamedTuple):
     """`error` is why the rulebook could not be loaded; the outcome's findings say so too.
 
     `own_variants` is whether the header laid house rules over a rulebook that the call named.

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from orbat.event.spreadsheet import spreadsheet
 
 
 def check_event(
-    names: list[str], desk: Desk, answers: Answers, tabled: bool, csv: str | None, html: str | None
+    names: Sequence[str], desk: Desk, answers: Answers, tabled: bool, csv: str | None, html: str | None
 ) -> None:
     """With a table, a roster gets a report of its own only if it is to be explained."""
     entries = gather(names)

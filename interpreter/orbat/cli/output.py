@@ -9,8 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NoReturn
 
-import typer
-
 from orbat.cli.console import Console
 
 
@@ -74,4 +72,4 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
 
 def refuse_output(path: str | os.PathLike[str], why: str) -> NoReturn:
     Console(sys.stderr).line(("error", "bad"), f": {os.fspath(path)} cannot be written: {why}.")
-    raise typer.Exit(2)
+    sys.exit(2)

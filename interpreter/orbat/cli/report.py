@@ -11,7 +11,7 @@ from orbat.cli.desk import Checked
 from orbat.common.numbers import Exact, written
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Planner
-from orbat.event.results import Remark, result_of, rules_of, shortened
+from orbat.event.remarks import Remark, remarks_on, rules_of, shortened
 
 VERDICT_STYLES = {"legal": "good", "illegal": "bad", "undecided": "doubt"}
 
@@ -139,13 +139,13 @@ def _bounds(share: Share) -> Iterator[str]:
 
 
 def _print_findings(checked: Checked, console: Console) -> None:
-    result = result_of(checked.name, checked.text, checked.outcome)
-    for remark in result.remarks:
+    remarks = remarks_on(checked.name, checked.text, checked.outcome)
+    for remark in remarks:
         console.line()
         _print_remark(remark, console)
-    if result.unshown:
+    if unshown := len(checked.outcome.findings) - len(remarks):
         console.line()
-        console.line(f"There are {result.unshown} more findings; --json gives them all.")
+        console.line(f"There are {unshown} more findings; --json gives them all.")
 
 
 def _print_remark(remark: Remark, console: Console) -> None:

@@ -7,7 +7,8 @@ from orbat.cli.columns import padded, width, wrapped
 from orbat.cli.console import Console
 from orbat.cli.report import VERDICT_STYLES
 from orbat.event.register import Register
-from orbat.event.results import Result, shortened
+from orbat.event.remarks import shortened
+from orbat.event.results import Result
 
 _LONGEST_ARMY = 28
 _WIDEST_COLUMN = 48

@@ -6,27 +6,12 @@ from attrs import frozen
 
 from orbat.checking.agreement import spoken
 from orbat.checking.outcome import Outcome, Verdict
-from orbat.common.findings import UNDECIDED, Finding
 from orbat.common.numbers import Exact, written
-from orbat.common.problems import Severity
 from orbat.engine.picks import unscaled
+from orbat.event.remarks import Remark, remarks_on, rules_of, shortened
 from orbat.model.things import POINTS
 
-_LONGEST_QUOTE = 100
-_LONGEST_MESSAGE = 1000
-# A file that is no roster at all has a finding on every line.
-_MOST_REMARKS = 1000
-
-
-@frozen
-class Remark:
-    """A finding ready to show. `say` is the rule's own words, and `quotes` are places with their lines."""
-
-    severity: Severity
-    rule: str | None
-    message: str
-    say: str
-    quotes: tuple[tuple[str, str], ...]
+_LONGEST_TITLE = 100
 
 
 @frozen
@@ -74,13 +59,10 @@ def result_of(name: str, text: str, outcome: Outcome) -> Result:
     codes = {finding.code for finding in outcome.findings}
     errors = sum(finding.severity == "error" for finding in outcome.findings)
     verdict = outcome.verdict
-    # What keeps a roster undecided comes before what is wrong with it.
-    findings = sorted(outcome.findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
-    lines = text.split("\n") if findings else []
     return Result(
         name,
-        shortened(outcome.title or next(iter(outcome.title_lines), ""), _LONGEST_QUOTE),
-        tuple(shortened(line, _LONGEST_QUOTE) for line in outcome.title_lines[:_MOST_REMARKS]),
+        shortened(outcome.title or next(iter(outcome.title_lines), ""), _LONGEST_TITLE),
+        tuple(shortened(line, _LONGEST_TITLE) for line in outcome.title_lines),
         verdict,
         None if verdict == "undecided" else outcome.costs.get(POINTS),
         None if verdict == "undecided" or "no-limit" in codes else outcome.limit,
@@ -89,23 +71,9 @@ def result_of(name: str, text: str, outcome: Outcome) -> Result:
         tuple(_choices(outcome)),
         "overruled" in codes,
         errors,
-        len(findings) - errors,
-        tuple(_remark(finding, name, lines) for finding in findings[:_MOST_REMARKS]),
+        len(outcome.findings) - errors,
+        remarks_on(name, text, outcome),
     )
-
-
-def rules_of(outcome: Outcome) -> str:
-    """`Nippon + Club Night (rules f0e263f291c4)`."""
-    if not outcome.planner:
-        return ""
-    ruleset = outcome.planner.ruleset
-    titles = " + ".join(each.name for each in (ruleset.main.thing, *ruleset.variants))
-    return f"{titles} (rules {ruleset.fingerprint})"
-
-
-def shortened(text: str, most: int) -> str:
-    words = " ".join(text.split())
-    return words if len(words) <= most else f"{words[: most - 1]}…"
 
 
 def _choices(outcome: Outcome) -> Iterator[str]:
@@ -118,20 +86,3 @@ def _choices(outcome: Outcome) -> Iterator[str]:
     for setting in outcome.planner.ruleset.settings:
         if (value := frame.muster.settings[setting.thing]) != setting.default:
             yield f"{setting.thing.name}: {spoken(value)}"
-
-
-def _remark(finding: Finding, name: str, lines: list[str]) -> Remark:
-    quotes = []
-    if finding.line and finding.line <= len(lines):
-        quotes.append((f"{name}:{finding.line}", lines[finding.line - 1]))
-    if source := finding.source:
-        quotes.append((source.where, source.source.line_text(source.line)))
-    if finding.replaces:
-        quotes.append((f"in place of {finding.replaces.where}", finding.replaces.text))
-    return Remark(
-        finding.severity,
-        finding.rule,
-        shortened(finding.message, _LONGEST_MESSAGE),
-        " ".join(filter(None, (finding.say, finding.citation and f"({finding.citation})"))),
-        tuple((place, shortened(line[:_LONGEST_MESSAGE], _LONGEST_QUOTE)) for place, line in quotes),
-    )
