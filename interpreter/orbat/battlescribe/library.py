@@ -18,7 +18,7 @@ from orbat.common.numbers import Exact
 from orbat.common.problems import Problem, RulebookError
 from orbat.common.words import did_you_mean, fold, listed
 from orbat.loading.files import Unreadable, read_file
-from orbat.loading.loader import load_ruleset
+from orbat.loading.loader import Loader
 from orbat.loading.shelf import SUFFIX, Reference
 from orbat.roster.header import books_named
 
@@ -45,7 +45,10 @@ class Volume:
 class Library:
     """`checker` is the book that `references` name, unless they name only the folder."""
 
-    def __init__(self, folder: str, references: Sequence[Reference], checker: Checker | None) -> None:
+    def __init__(
+        self, folder: str, references: Sequence[Reference], checker: Checker | None, load: Loader
+    ) -> None:
+        self._load = load
         self._folder, self._references, self._given = folder, tuple(references), checker
         try:
             index = _read_json(os.path.join(folder, INDEX))
@@ -100,7 +103,7 @@ class Library:
         main, *others = (Reference(each.file, self._folder, self._folder) for each in books)
         first = self._references[0] if self._given else main
         companions = (evolve(each, companion=True) for each in others)
-        return Checker(load_ruleset([first, *self._references[1:], *companions]))
+        return Checker(self._load([first, *self._references[1:], *companions]))
 
     def _names(self, book: Volume) -> Names:
         names: Names = {}

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from orbat.books import NOT_IMPORTED, Books, is_xml
+from orbat.books import NOT_IMPORTED, Books, is_xml, roster_text
 from orbat.checking.checker import as_finding
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
@@ -16,7 +16,7 @@ from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
 from orbat.common.problems import RulebookError
 from orbat.common.words import fold
-from orbat.loading.files import Unreadable, bounded, decoded, read_bytes
+from orbat.loading.files import Unreadable, bounded, read_bytes
 from orbat.loading.shelf import Reference, find
 from orbat.roster.header import books_named
 
@@ -96,16 +96,7 @@ def read_roster(name: str) -> str:
     may_be_saved = name == "-" or name.casefold().endswith(_SAVED_SUFFIXES)
     most = limits.SAVED_ROSTER_BYTES if may_be_saved else limits.ROSTER_BYTES
     data = bounded(sys.stdin.buffer, called, most) if name == "-" else read_bytes(Path(name), name, most)
-    if data.startswith(b"PK\x03\x04"):
-        from orbat.battlescribe.archives import roster_in
-
-        data = roster_in(data, called) or data
-    text = decoded(data, called)
-    if len(data) > limits.ROSTER_BYTES and not is_xml(text):
-        raise Unreadable(f"{called} is larger than the limit of {limits.ROSTER_BYTES // 1_000_000} MB.")
-    if not text.strip():
-        raise Unreadable(f"{called} is empty.")
-    return text
+    return roster_text(data, called)
 
 
 def _from_header(name: str, folder: str) -> Reference:

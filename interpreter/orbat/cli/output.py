@@ -2,14 +2,13 @@
 
 import errno
 import os
-import stat
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import NoReturn
 
 from orbat.cli.console import Console
+from orbat.loading.saving import replacing
 
 
 def write_output(path: str | os.PathLike[str], data: bytes | str, inputs: Iterable[Path] = ()) -> None:
@@ -23,7 +22,7 @@ def stream_output(
     """Like `write_output`, for an output that is made piece by piece."""
     ensure_writable(path, inputs)
     try:
-        with _replacing(Path(path)) as stream:
+        with replacing(Path(path)) as stream:
             for part in parts:
                 stream.write(part.encode(errors="replace") if isinstance(part, str) else part)
     except OSError as error:
@@ -49,25 +48,6 @@ def same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> boo
         return os.path.samefile(one, other)
     except OSError:
         return os.path.realpath(one) == os.path.realpath(other)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    if path.exists() and not path.is_file():
-        # A pipe or a device is written to, not replaced.
-        with path.open("wb") as stream:
-            yield stream
-        return
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".orbat-{os.urandom(6).hex()}.tmp")
-    try:
-        with draft.open("xb") as stream:
-            yield stream
-        with suppress(OSError):
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def refuse_output(path: str | os.PathLike[str], why: str) -> NoReturn:

@@ -4,15 +4,17 @@ import gc
 import hashlib
 import os
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from orbat.common.problems import Problem, RulebookError
 from orbat.common.spans import Source
 from orbat.loading import cache
 from orbat.loading.packing import pack, unpack
-from orbat.loading.shelf import Reference, find, package_folder
+from orbat.loading.shelf import Found, Reference, find, package_folder
 from orbat.model.ruleset import Ruleset
+
+Loader = Callable[[Sequence[Reference]], Ruleset]
 
 
 @contextmanager
@@ -28,7 +30,7 @@ def _without_collection() -> Iterator[None]:
 
 
 @_without_collection()
-def load_ruleset(references: Sequence[Reference]) -> Ruleset:
+def load_ruleset(references: Sequence[Reference], finder: Callable[[Reference], Found] = find) -> Ruleset:
     """`references` are the book and then its variants. Raises `RulebookError`."""
     grammar = (package_folder("grammar") / "orbat.lark").read_bytes()
     key = repr((os.path.realpath("."), list(references), hashlib.sha256(grammar).hexdigest()))
@@ -36,12 +38,12 @@ def load_ruleset(references: Sequence[Reference]) -> Ruleset:
         end = 8 + int.from_bytes(kept[:8])
         asked = pickle.loads(kept[8:end])
         with suppress(RulebookError):
-            if all(_identity(find(reference).source) == identity for reference, identity in asked):
+            if all(_identity(finder(reference).source) == identity for reference, identity in asked):
                 return unpack(kept[end:])
 
     from orbat.loading.reader import Reader
 
-    reader = Reader()
+    reader = Reader(finder)
     try:
         resolution = reader.resolve(references)
     except MemoryError:
