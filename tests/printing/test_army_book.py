@@ -78,10 +78,23 @@ def test_options_have_the_price_that_this_entry_pays():
     """.rstrip() + "".join(f"\n          | A{n} | {n} |" for n in range(1, 9)))  # fmt: skip
     found = entries(army_book(book.ruleset))
     assert [found[name].price for name in ("Rich", "Poor", "Odd")] == [
-        *("190 pts for all models", "2.5 pts per model", "4 pts by itself")
+        *("190 pts for all models", "2.5 pts per model", "4 pts without options")
     ]
-    assert texts(found["Rich"])[0].startswith("May take A1 (7 pts), A2 (2 pts), ")
-    assert texts(found["Poor"]) == ["May take any of Gear (but not A2)."]
+    assert texts(found["Rich"])[0].startswith("May take any of A1 (7 pts), A2 (2 pts), ")
+    assert texts(found["Poor"]) == ["May take any from the Gear list (but not A2)."]
+
+
+def test_a_fixed_price_that_replaces_a_formula_is_given_plainly(nippon):
+    assert [text for text in texts(entries(nippon)["Daimyo's Guard"]) if "Musician" in text] == [
+        "May take any of Standard Bearer (free) and Musician (free)."
+    ]
+
+
+def test_a_long_list_of_options_is_set_out_once():
+    found = entries(army_book(loaded("impetus-sky-dwarfs")))
+    assert "May take up to 4 Extra VBU." in texts(found["New CP"])
+    assert [line.text for line in found["New CM"].lines if line.topic == "Options"] == ["As for New CP."]
+    assert "May take any from the Ability list (but not Flying)." in texts(found["New FLU"])
 
 
 def test_the_names_in_prices_are_explained(nippon):
@@ -112,7 +125,7 @@ def test_the_page_has_all_of_it(club, kind):
         *("Contents", "with Club night", "Allies must cost at most 40% of the points limit."),
         *("four models make a regiment", "Daimyo 4 6 6 4 4 3 6 4 10", "5 → 4.5 points per model"),
         *(
-            "Each model may take one of Spear (1 pt), Halberd (2 pts)",
+            "Each model may take one of Spear (1 pt) or Halberd (2 pts)",
             "Light and flexible.",
             club.fingerprint,
         ),

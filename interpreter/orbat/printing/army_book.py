@@ -22,6 +22,7 @@ from orbat.printing.options import home_of
 
 _OTHERS = {"force": "Forces", "unit": "Other units", "model": "Models"}
 _MOST_EXCEPTIONS = 3
+_MOST_REPEATED = 4
 
 
 @frozen
@@ -62,7 +63,9 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
     homes: dict[str, list[Entry]] = {
         title: [] for title in (*(c.name for c in book.categories), *_OTHERS.values())
     }
-    for sheet in (each for each in outermost if each.thing.sort != "item"):
+    # The book's own troops come before those that it shares with other books.
+    troops = (each for each in outermost if each.thing.sort != "item")
+    for sheet in sorted(troops, key=lambda each: each.thing.span.source != book.thing.span.source):
         home = home_of(sheet)
         homes.setdefault(home.name if home else _OTHERS[sheet.thing.sort], []).append(
             entries.entry(sheet, told_apart)
@@ -80,7 +83,10 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
         _chapter(
             "Equipment", _price_lists([each for each in outermost if each.thing.sort == "item"], entries)
         ),
-        *(_chapter(title, [Section(entries=tuple(found))]) for title, found in homes.items()),
+        *(
+            _chapter(title, [Section(entries=tuple(_without_repeats(found)))])
+            for title, found in homes.items()
+        ),
         _chapter("Terms", [Section(lines=tuple(_terms(book.army, sheets, entries)))]),
     ]
     return ArmyBook(
@@ -98,6 +104,18 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
 
 def _chapter(title: str, sections: Iterable[Section]) -> Chapter:
     return Chapter(title, tuple(each for each in sections if each.lines or each.entries or each.items))
+
+
+def _without_repeats(entries: list[Entry]) -> Iterator[Entry]:
+    """A long list of options that an entry above has word for word is not set out again."""
+    first_with: dict[tuple[Line, ...], Entry] = {}
+    for entry in entries:
+        options = tuple(line for line in entry.lines if line.topic == "Options")
+        if len(options) > _MOST_REPEATED and (first := first_with.setdefault(options, entry)) is not entry:
+            as_above = Line(f"As for {first.name}.", topic="Options", changed=any(o.changed for o in options))
+            lines = dict.fromkeys(as_above if line in options else line for line in entry.lines)
+            entry = evolve(entry, lines=tuple(lines))
+        yield entry
 
 
 def _in_use(ruleset: Ruleset) -> list[Sheet]:
@@ -187,8 +205,8 @@ def _price_lists(sheets: list[Sheet], entries: Entries) -> Iterator[Section]:
         ]
         yield Section(
             title,
-            f"also {joined(wider, 'and')}" if wider else "",
-            (Line("Each of these:"), *common) if common else (),
+            f"also on the {joined(wider, 'and')} list{'s' * (len(wider) > 1)}" if wider else "",
+            tuple(evolve(line, name=line.name or "Each") for line in common),
             items=tuple(
                 evolve(item, lines=tuple(each for each in item.lines if each not in common)) for item in items
             ),

@@ -63,6 +63,8 @@ class English:
                 return self._defined((test, verb, holds), lambda: self.condition(inner, verb, holds), name)
             case model.Logic(operator="not", operands=(inner,)):
                 return self.condition(inner, verb, not holds)
+            case model.Logic(operator="and" | "or") if holds and (found := self._values(test, be)):
+                return found
             case model.Logic(operator="and" | "or"):
                 parts = [self._clause(each, verb, holds, len(test.operands) > 1) for each in test.operands]
                 if (test.operator == "and") == holds or len(parts) == 1:
@@ -103,23 +105,34 @@ class English:
             core = core.operands[0]
         return f"({words})" if nested and isinstance(core, model.Logic | model.Each) else words
 
+    def _values(self, test: model.Logic, be: str) -> str:
+        """`150 ≤ x ≤ 300 or x = 500` names its subject once. Nothing if the test has another shape."""
+        ranges = [_range(each) for each in (test.operands if test.operator == "or" else (test,))]
+        subjects = {self.quantity(each[0]) for each in ranges if each}
+        if len(subjects) != 1 or not all(ranges):
+            return ""
+        values = [" to ".join(map(self.quantity, each[1:])) for each in ranges if each]
+        return f"{subjects.pop()} {be} {joined(values, 'or')}"
+
     def _comparison(self, test: model.Comparison, sign: str, verb: str) -> str:
-        left, right = test.left, test.right
-        if isinstance(left, model.Literal):
-            left, right, sign = right, left, sign.translate(_MIRRORED)
+        left, sign, right = _subject_first(test, sign)
         text = isinstance(right, model.Literal) and isinstance(right.value, str)
         bound = self._term(right) if isinstance(_core(right), model.If) else self.quantity(right)
-        bound = bound if text and sign == "=" else f"{_SIGNS[sign]} {bound}"
+        counted = isinstance(left, model.Measure) and left.what in ("count", "models", "units")
+        words = "fewer than" if counted and sign == "<" else _SIGNS[sign]
+        bound = bound if text and sign == "=" else f"{words} {bound}"
         be = f"{verb} be" if verb else "is"
         match left, right:
             case model.Measure(what="count"), model.Literal(value=0) if sign in "≤=":
                 return f"there {be} no {self.counted(left.picks)}"
-            case model.Measure(what="count"), model.Literal(value=number):
+            case model.Measure(what="count"), model.Literal(value=number) if sign != "≠":
                 return f"there {'are' if not verb and number != 1 else be} {bound} {self.counted(left.picks)}"
             case model.Measure(what="models", picks=model.Place() as place), model.Literal(
                 dimension="models"
             ):
                 return f"{self.picks(place)} {f'{verb} have' if verb else 'has'} {bound}"
+            case model.Gathered(figure=None), model.Literal(value=1) if sign == "≤":
+                return f"there {be} at most one sort of {self.counted(left.picks)}"
             case model.Measure(what="cost", dimension="points"), _ if verb:
                 return f"{self.counted(left.picks)} {verb} cost {bound}"
         return f"{self.quantity(left)} {be} {bound}"
@@ -162,15 +175,25 @@ class English:
 
     def stat(self, name: str, picks: model.Selection) -> str:
         whose = self.counted(picks)
-        return f"its {name}" if whose == "it" else f"the {name} of {whose}"
+        if isinstance(picks, model.Place) and whose in _PLACES.values():
+            return f"its {name}" if whose == "it" else f"{whose}'s {name}"
+        return f"the {name} of {whose}"
 
     def _per(self, value: model.Per) -> str:
         step = self.quantity(value.step)
+        if isinstance(value.step, model.Literal) and value.step.value == 1:
+            match value.base:
+                case model.Measure(what="count", picks=picks):
+                    return f"{self._term(value.amount)} for each {self.counted(picks)}"
+                case model.Measure(what="models" | "units" as what, picks=picks):
+                    return f"{self._term(value.amount)} for each {what[:-1]} in {self.counted(picks)}"
         match value.base:
             case model.Measure(what="count", picks=picks):
                 each = f"{step} {self.counted(picks)}"
             case model.Measure(what="models" | "units", picks=picks):
                 each = f"{step} in {self.counted(picks)}"
+            case model.AgreedLimit():
+                each = f"{step} of the limit"
             case base:
                 each = f"{step} of {self._term(base)}"
         each = f"{each} (a part counts too)" if value.rounded_up else f"full {each}"
@@ -201,7 +224,8 @@ class English:
             case other:
                 figure = f"value of ({self.at_pick().quantity(other)})"
         how = {"sum": "total", "least": "lowest", "greatest": "highest", "distinct": "number of different"}
-        return f"the {how[value.how]} {figure} among {picks}"
+        among = "in" if isinstance(value.picks, model.Place) else "among"
+        return f"the {how[value.how]} {figure} {among} {picks}"
 
     def _arithmetic(self, value: model.Arithmetic) -> str:
         operator, first = value.operator, value.operands[0]
@@ -224,7 +248,7 @@ class English:
         if operator in ("least", "greatest"):
             return f"the {'lower' if operator == 'least' else 'higher'} of {joined(terms, 'and')}"
         if operator in _ROUNDINGS:
-            return f"{terms[0]}, {_ROUNDINGS[operator]}"
+            return f"{self.quantity(first) if _is_sum(first) else terms[0]}, {_ROUNDINGS[operator]}"
         return f"minus {terms[0]}" if operator == "-" else f" {_OPERATORS[operator]} ".join(terms)
 
     def _term(self, value: model.Quantity) -> str:
@@ -280,6 +304,24 @@ def sentence(words: str) -> str:
     return f"{words[:1].upper()}{words[1:]}."
 
 
+def _subject_first(test: model.Comparison, sign: str) -> tuple[model.Quantity, str, model.Quantity]:
+    if isinstance(test.left, model.Literal):
+        return test.right, sign.translate(_MIRRORED), test.left
+    return test.left, sign, test.right
+
+
+def _range(test: model.Condition) -> tuple[model.Quantity, ...]:
+    """A figure and the one value that it has, or the two that it lies between."""
+    parts = test.operands if isinstance(test, model.Logic) and test.operator == "and" else (test,)
+    said = [_subject_first(each, each.sign) for each in parts if isinstance(each, model.Comparison)]
+    match said if len(said) == len(parts) else []:
+        case [(figure, "=", model.Literal() as value)]:
+            return figure, value
+        case [(figure, "≥", model.Literal() as least), (same, "≤", model.Literal() as most)]:
+            return (figure, least, most) if English().quantity(figure) == English().quantity(same) else ()
+    return ()
+
+
 def _name(thing: Thing) -> str:
     return next((sort for sort in ENTRY_SORTS if thing is any_of(sort)), thing.name)
 
@@ -288,6 +330,11 @@ def _core(value: model.Quantity) -> model.Quantity:
     while isinstance(value, model.Arithmetic) and value.operator in ("define", "as"):
         value = value.operands[0]
     return value
+
+
+def _is_sum(value: model.Quantity) -> bool:
+    """Plain arithmetic, whose end a comma marks as well as a bracket would."""
+    return isinstance(core := _core(value), model.Arithmetic) and core.operator in ("+", "×", "/")
 
 
 def _is_armywide(picks: model.Selection) -> bool:

@@ -14,7 +14,7 @@ from orbat.model import clauses
 from orbat.model.ruleset import Sheet
 from orbat.model.things import Thing
 from orbat.printing.english import English, joined, sentence
-from orbat.printing.options import Options
+from orbat.printing.options import Options, each_once
 from orbat.printing.profiles import Profile, Stats, layouts_of, profile_of
 
 _MOST_FORCES_NAMED = 3
@@ -63,6 +63,7 @@ class Entries:
         self.english = English(f"the army (not counting {apart})" if forces else "the army")
         self.options = Options(checker)
         self._causes = {change.cause for change in changes}
+        self._changed_places = {cause.span for cause in self._causes if cause}
         self._changes: defaultdict[Sheet, list[Change]] = defaultdict(list)
         for change in changes:
             self._changes[change.entry or change.book.army].append(change)
@@ -76,7 +77,10 @@ class Entries:
         thing, owned = sheet.thing, self._owned[sheet.thing]
         price, lines = self.options.price(sheet), []
         if (alone := self.options.price_alone(sheet)) or len(price) > _LONGEST_PRICE:
-            price, lines = alone and f"{alone} by itself", [Line(sentence(price), "Price", topic="Price")]
+            price, lines = (
+                alone and f"{alone} without options",
+                [Line(sentence(price), "Price", topic="Price")],
+            )
         lines += [*self.lines(sheet, told_apart), *self._standing(sheet)]
         lines.sort(key=lambda line: _TOPICS.index(line.topic))
         if thing.sort == "item" and own_row and 0 < len(stats := self._stats(sheet)) <= _FEW_STATS:
@@ -115,7 +119,7 @@ class Entries:
                 yield Line(
                     f"{', '.join(things)}.", name, changed=not self._causes.isdisjoint(included), topic=name
                 )
-        for offer in sheet.offers:
+        for offer in each_once(sheet.offers):
             # The top level holds every unit that has a category without anyone's saying so.
             if any(choice.span != choice.thing.span for choice in offer.choices):
                 yield self._line(self.options.offer(offer, sheet, english), offer, "Options")
@@ -133,7 +137,7 @@ class Entries:
         return any(change.aspect.endswith(aspect) for change in self._changes[sheet])
 
     def _line(self, words: str, clause: clauses.Clause, topic: str = "Rules") -> Line:
-        return Line(sentence(words), changed=clause in self._causes, topic=topic)
+        return Line(sentence(words), changed=clause.span in self._changed_places, topic=topic)
 
     def _standing(self, sheet: Sheet) -> Iterator[Line]:
         for ban in self.options.bans_on(sheet):
@@ -143,7 +147,7 @@ class Entries:
         if any(label.when for tier in sheet.categories for label in tier):
             yield Line(sentence(phrasing.category_words(sheet.categories)), "Category")
         if sheet.charges:
-            words = f"its points count as {phrasing.category_words(sheet.charges)}"
+            words = f"its points are charged to {phrasing.category_words(sheet.charges)}"
             yield Line(sentence(words), changed=self.changed(sheet, "charged to"))
         if sheet.whole:
             yield Line(f"A whole army, chosen by the rules of {sheet.whole.name}.")
@@ -154,7 +158,7 @@ class Entries:
             return f"limit in the army: {words}"
         least, most = bounds
         if least and most and least != most:
-            return f"the army must have {words}"
+            return f"{words} in the army"
         if most:
             return f"{'exactly' if least else 'at most'} {phrasing.amount_words(most)} in the army"
         return f"at least {words} in the army" if least else ""

@@ -1,7 +1,7 @@
 """Prices, offers and what taking something does, as the army book words them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
@@ -11,7 +11,7 @@ from orbat.comparing.fixed import fixed_price
 from orbat.engine.plans import Option
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Sheet
+from orbat.model.ruleset import Sheet, Tiers
 from orbat.model.things import Thing
 from orbat.printing.cards import amounts, price_of
 from orbat.printing.english import English, joined
@@ -43,7 +43,7 @@ class Options:
         costs, sized = priced.costs, (priced if isinstance(priced, Sheet) else priced.sheet).sized
         if not costs:
             return ""
-        if (fixed := fixed_price(costs, self._planner)) is None:
+        if (fixed := fixed_price(_deciding(costs), self._planner)) is None:
             return phrasing.cost_words(costs, self._planner, sized)
         price = amounts({currency: amount for amount, currency in fixed})
         basis = " for all models" if costs[0][0].for_all_models else " per model" * sized
@@ -71,12 +71,13 @@ class Options:
         for choice in offer.choices:
             groups[(choice.by, choice.book, choice.category) if choice.by else choice].append(choice)
         words: list[str] = []
+        lists: list[str] = []
         shown: list[clauses.Choice] = []
         for choices in groups.values():
             listed = [options[choice.thing, choice.category] for choice in choices]
             in_a_list = all(each.costs == each.sheet.costs and not each.sheet.thing.owner for each in listed)
             if len(choices) > _MOST_WRITTEN_OUT and in_a_list:
-                words.append(self._kind(choices))
+                lists.append(self._kind(choices))
             else:
                 choices = [evolve(choice, by=None, price=None, book=None) for choice in choices]
                 words += map(self._choice, choices, listed)
@@ -84,7 +85,7 @@ class Options:
         opening = phrasing.offer_opening(evolve(offer, choices=tuple(shown)))
         then = "; ".join(self.clause(clause, english.at_pick()) for clause in offer.block)
         terms = english.proviso(offer) + (then and f". For what is taken so: {then}")
-        return f"{opening} {', '.join(words)}{terms}"
+        return _taking(opening, words, lists, offer.apart) + terms
 
     def clause(self, clause: clauses.Clause, english: English) -> str:
         match clause:
@@ -106,10 +107,14 @@ class Options:
         match change.value:
             case model.Arithmetic(operator="+", operands=(model.Usual(), step)):
                 if isinstance(step, model.Arithmetic) and step.operator == "-":
-                    return f"goes down by {english.quantity(step.operands[0])}"
+                    amount = english.quantity(step.operands[0])
+                    is_roll = change.stat in self._ruleset.rolls and amount == "1"
+                    return f"goes down by {amount}" + ", as from 5+ to 4+" * is_roll
                 return f"goes up by {english.quantity(step)}"
             case model.Literal(value=int()) if change.stat in self._ruleset.rolls:
                 return f"becomes {english.quantity(change.value)}+"
+            case model.Stat(picks=model.Place(word="this")) if change.value.stat is change.stat:
+                return "becomes the one given here"
         return f"becomes {english.quantity(change.value)}"
 
     def _choice(self, choice: clauses.Choice, option: Option) -> str:
@@ -123,7 +128,43 @@ class Options:
         left_out = joined(
             [each.name for each in self.members(first.by, first.book) if each not in listed], "and"
         )
-        return phrasing.choice_words(first) + (left_out and f" (but not {left_out})")
+        words = phrasing.choice_words(first).replace(first.by.name, f"the {first.by.name} list", 1)
+        return words + (left_out and f" (but not {left_out})")
+
+
+def each_once(offers: Iterable[clauses.Offer]) -> Iterator[clauses.Offer]:
+    """An entry may list again what its kind lists, only to price it. That is one option to a reader."""
+    seen: set[object] = set()
+    for offer in offers:
+        if offer.apart and not (offer.must or offer.when or offer.block or offer.given_up):
+            keys = {(each.thing, each.category, offer.each_model): each for each in offer.choices}
+            fresh = tuple(each for key, each in keys.items() if key not in seen)
+            seen.update(keys)
+            if not fresh:
+                continue
+            offer = offer if len(fresh) == len(offer.choices) else evolve(offer, choices=fresh)
+        yield offer
+
+
+def _deciding(costs: Tiers[clauses.Cost]) -> Tiers[clauses.Cost]:
+    """Without the prices that the first takes the place of, if it does so always and in every currency."""
+    first = costs[0][0]
+    builds_on = any(isinstance(node, model.Usual) for node in model.everything_in(*first.price.values()))
+    covers = all(cost.price.keys() <= first.price.keys() for tier in costs for cost in tier)
+    return costs[:1] if covers and not (builds_on or first.when) else costs
+
+
+def _taking(opening: str, named: list[str], lists: list[str], apart: bool) -> str:
+    """`opening` is as the language has it, such as `may take up to 3 of`."""
+    verb = opening.removesuffix(" of")
+    if len(named) + len(lists) == 1 and " swap " not in opening:
+        if lists:
+            return f"{verb} from {lists[0]}"
+        return f"{verb if verb[-1].isdigit() else opening} {named[0]}"
+    if apart and opening.endswith("may take"):
+        opening += " any of"
+    choices = [*named, *(f"anything from {each}" for each in lists)]
+    return f"{opening} {joined(choices, 'or' if opening.endswith(('one of', ' for')) else 'and')}"
 
 
 def home_of(sheet: Sheet) -> Thing | None:

@@ -166,7 +166,7 @@ def _bars(outcome: Outcome) -> tuple[Bar, ...]:
         Bar(
             share.category,
             written(share.points),
-            f"{round(share.points * 100 / limit)}%" if limit else "",
+            f"{(share.points * 200 + limit) // (2 * limit)}%" if limit else "",
             ", ".join(_bounds(share)),
             share.kept,
             along(share.points),

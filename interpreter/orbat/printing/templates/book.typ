@@ -16,7 +16,7 @@
 }
 
 #let rules(lines) = table(
-  columns: (3fr, 2fr), inset: (x: 0pt, y: 1.5mm), column-gutter: 6mm, stroke: (_, y) => if y > 0 { (top: hairline) },
+  columns: (3fr, 2fr), inset: (x, _) => (left: x * 6mm, right: 0pt, y: 1.5mm), stroke: (_, y) => if y > 0 { (top: hairline) },
   ..lines.map(line => if line.say == "" { table.cell(colspan: 2, stated(line)) } else {
     (stated(line), note(line.say))
   }).flatten(),
@@ -48,7 +48,7 @@
 #let priced(entry, name, price) = {
   name
   if entry.changes.len() > 0 [ #mark]
-  if entry.aka != "" { soft(small(emph(" (" + entry.aka + ")"))) }
+  if entry.aka != "" { soft(small(emph(" (or " + entry.aka + ")"))) }
   if entry.price != "" { dots + box(price) }
 }
 
@@ -57,18 +57,21 @@
     [#text(11.5pt, accent, strong(section.title)) #soft(small(emph(section.subtitle)))])
 }
 
-// As blocks, between which a column may end.
-#let price-list(section) = section.items.enumerate().map(((place, item)) => {
-  if place == 0 {
-    titled(section)
-    if section.lines.len() > 0 { block(sticky: true, below: 2mm, text(9pt, grey, listed(section.lines))) }
-  }
-  together({
-    priced(item, item.name, item.price)
-    let more = details(item)
-    if more != none { block(above: 0.5em, inset: (left: 3mm), small(more)) }
+// As blocks, between which a column may end. A short list is one block.
+#let price-list(section) = {
+  let blocks = section.items.enumerate().map(((place, item)) => {
+    if place == 0 {
+      titled(section)
+      if section.lines.len() > 0 { block(sticky: true, below: 2mm, text(9pt, grey, listed(section.lines))) }
+    }
+    together({
+      priced(item, item.name, item.price)
+      let more = details(item)
+      if more != none { block(above: 0.5em, inset: (left: 3mm), small(more)) }
+    })
   })
-})
+  if blocks.len() <= 8 { (blocks.join(),) } else { blocks }
+}
 
 #let full(entry) = block(above: 5mm, together({
   show heading: it => box(text(12pt, it.body))
@@ -77,6 +80,7 @@
   details(entry, lay-out: by-topic)
 }))
 
+#show regex("\\([0-9.]+ pts?\\)"): box
 #set page(margin: (x: 20mm, top: 18mm, bottom: 22mm))
 #show heading.where(level: 1): it => block(
   width: 100%, above: 9mm, below: 3mm, inset: (bottom: 2mm), stroke: (bottom: 1.2pt + accent), sticky: true,
