@@ -74,6 +74,7 @@ def test_a_repeated_check_imports_nothing_heavy(orbat_command, flags):
     assert done.returncode == 0
     assert "orbat.checking.checker" in imported
     assert not {name.split(".")[0] for name in imported} & HEAVY
+    assert "importlib.metadata" not in imported
 
 
 def prose_removed(tree):

@@ -59,4 +59,5 @@ def _program() -> str:
         for entry in os.scandir(folder)
         if entry.name.endswith(".py")
     ]
-    return repr((VERSION, sys.version, attrs.__version__, sorted(files)))
+    # Asking attrs for its version would take a tenth of a whole check.
+    return repr((VERSION, sys.version, os.stat(attrs.__file__).st_mtime_ns, sorted(files)))
