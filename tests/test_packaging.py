@@ -20,6 +20,7 @@ SHIPPED = {
     "rulebooks": "orbat/rulebooks",
     "stdlib": "orbat/stdlib",
 }
+LITTER = ("__pycache__", "node_modules", ".*")
 
 
 def run(*command, **options):
@@ -37,7 +38,7 @@ def copy(tmp_path_factory):
     """Building leaves files behind, and stale ones would hide what is missing."""
     folder = tmp_path_factory.mktemp("checkout")
     for name in SHIPPED:
-        shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns(*LITTER))
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(CHECKOUT / name, folder)
     return folder
@@ -51,9 +52,9 @@ def wheel(copy):
 
 
 def is_read_by_the_program(folder, path):
-    """Notes, and the editor's files beside the grammar, are used from the checkout."""
+    """Notes, the page's sources and the editor's files beside the grammar are used from the checkout."""
     if folder == "interpreter/orbat":
-        return path.is_file()
+        return path.is_file() and "/orbat/web/page/" not in path.as_posix()
     return path.suffix in (".lark", ".orbat", ".roster")
 
 
