@@ -1,0 +1,1 @@
+"""What an editor asks about a text. Only `server`, `session` and `positions` need pygls."""

@@ -1,0 +1,155 @@
+"""What could be typed at the cursor: in a rulebook what the grammar allows, in a roster what is offered."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from attrs import frozen
+
+from orbat.common.problems import Problems
+from orbat.common.spans import Span
+from orbat.common.words import fold
+from orbat.editor.offers import on_offer
+from orbat.editor.renaming import spelt
+from orbat.editor.rosters import RosterText, rosters_in
+from orbat.editor.workspace import Document, Workspace
+from orbat.formatting.comments import every_line, is_row
+from orbat.linting.subjects import Subject
+from orbat.loading.reader import grammar
+from orbat.loading.shelf import SUFFIX, bundled, package_folder
+from orbat.model.things import ENTRY_SORTS, Thing
+from orbat.resolve.names import SELECTABLE
+from orbat.roster.header import KEYS
+from orbat.syntax.layout import outline, without_comment
+from orbat.syntax.tables import COLUMNS
+from orbat.syntax.tokens import Misread, Word, words
+
+_FILE_NAME = re.compile(r'\b(?:(use)|from|variant .* of(?: .*,)?)\s*"([^"]*)$')
+_BOOK_HEADER = re.compile(r"\s*(?:rulebook|house rules)\s*:(?:.*,)?\s*(.*)", re.IGNORECASE)
+_ROSTER_NAME = re.compile(r"(?:.*(?:[:,;(\[+]|\b(?:with|and) ))?[\W\d]*(?:x )?(.*)", re.IGNORECASE)
+# What a name must be after each of these words.
+_SORTS_AFTER = {
+    **dict.fromkeys(("to", "as"), ("category",)),
+    **dict.fromkeys(("take", "for", "ban", "amend"), SELECTABLE),
+    **dict.fromkeys(("brings", "swap"), ENTRY_SORTS),
+    "profile": ("stat",),
+}
+_OPENING_EXPRESSION = frozenset({":", "(", "when", "unless", "cost", "limit", "expect"})
+_DECLARING = ("category", "currency", "define", "kind", "setting", "stat", "aka", *ENTRY_SORTS)
+
+
+@frozen
+class Suggestion:
+    """`sort` is a thing's, or `keyword` or `file`. `text` takes the place of `span`."""
+
+    span: Span
+    text: str
+    sort: str
+    detail: str = ""
+
+
+def suggestions(workspace: Workspace, document: Document, offset: int) -> list[Suggestion]:
+    source = document.source
+    typed = Span(source, source.line_starts[source.line_at(offset) - 1], offset)
+    text = source.text[typed.start : offset]
+    if source.text[without_comment(typed).end : offset].strip():
+        return []
+    if named := _BOOK_HEADER.fullmatch(text):
+        return list(_files(_last(typed, named[1]), document, False))
+    is_statement = not document.is_roster and (text.split()[:1] == ["expect"] or not text[:1].isspace())
+    for roster in () if is_statement else rosters_in(workspace, document, offset):
+        return list(_in_roster(roster, typed))
+    if document.is_roster:
+        return [Suggestion(_last(typed, text.lstrip()), "Rulebook: ", "keyword")] * (":" not in text)
+    if named := _FILE_NAME.search(text):
+        return list(_files(_last(typed, named[2]), document, bool(named[1])))
+    return list(dict.fromkeys(_in_rulebook(workspace.subject(document), typed)))
+
+
+def _last(typed: Span, text: str) -> Span:
+    return Span(typed.source, typed.end - len(text), typed.end)
+
+
+def _files(span: Span, document: Document, libraries: bool) -> Iterator[Suggestion]:
+    beside = Path(document.folder).glob(f"*{SUFFIX}") if document.folder else ()
+    names = [*sorted(path.stem for path in beside if path.name != document.source.name), *bundled()]
+    if libraries:
+        names += sorted(f"std/{path.stem}" for path in package_folder("stdlib").glob(f"*{SUFFIX}"))
+    return (Suggestion(span, name, "file") for name in dict.fromkeys(names))
+
+
+def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
+    text, ruleset = typed.source.text[typed.start : typed.end], roster.game.ruleset
+    partial = _ROSTER_NAME.fullmatch(text)
+    span = _last(typed, partial[1] if partial else "")
+    key, colon, _ = text.partition(":")
+    if colon and fold(key) in roster.matcher.header_keys:
+        for setting in (each for each in ruleset.settings if fold(each.thing.name) == fold(key)):
+            values = setting.choices or ("yes", "no") * isinstance(setting.default, bool)
+            yield from (Suggestion(span, value, "keyword") for value in values)
+        return
+    holder = roster.holder_at(span.start)
+    for option, price in on_offer(holder, roster.game.checker.planner) if holder else ():
+        yield Suggestion(span, option.name, option.sheet.thing.sort, price)
+    first_unit = min((order.line or 0 for order in roster.roster.orders), default=typed.line)
+    if not colon and holder is roster.matcher.army and typed.line - roster.above <= first_unit:
+        keys = [*map(str.capitalize, KEYS), *(setting.thing.name for setting in ruleset.settings)]
+        yield from (
+            Suggestion(span, f"{key}: ", "keyword") for key in keys if fold(key) not in roster.roster.header
+        )
+
+
+def _in_rulebook(subject: Subject, typed: Span) -> Iterator[Suggestion]:
+    source, things = typed.source, _things(subject)
+    lines = [line for line in every_line(outline(source, Problems())) if line.span.start <= typed.end]
+    line = lines[-1] if lines else None
+    # After a comma or inside brackets, the statement began on an earlier line.
+    goes_on = line and (line.span.end >= typed.start or line.faulty or line.span.text.endswith(","))
+    if line and goes_on and is_row(line):
+        cell = _last(typed, re.split(r"[|,]", source.text[typed.start : typed.end])[-1].lstrip())
+        is_first = len(lines) < 2 or not is_row(lines[-2])
+        yield from (Suggestion(cell, column, "keyword") for column in COLUMNS if is_first)
+        yield from (_name(cell, thing) for thing in things if (thing.sort == "stat") == is_first)
+        return
+    try:
+        before = list(words(Span(source, line.span.start if line and goes_on else typed.start, typed.end)))
+    except Misread:
+        return
+    span = Span(source, typed.end, typed.end)
+    if before and before[-1].sort in ("NAME", "word") and before[-1].span.end == typed.end:
+        span = before.pop().span
+    following = grammar().following(before)
+    yield from (Suggestion(span, each, "keyword") for each in sorted(following) if each.islower())
+    if "NAME" in following:
+        sorts = _sorts_wanted(before)
+        yield from (_name(span, thing) for thing in things if sorts is None or thing.sort in sorts)
+
+
+def _name(span: Span, thing: Thing) -> Suggestion:
+    return Suggestion(span, spelt(thing.name), thing.sort, thing.sort)
+
+
+def _things(subject: Subject) -> list[Thing]:
+    """What the file can see: its own names, those that it takes in, and those of the books beneath it."""
+    modules = [
+        module for each in subject.resolutions for module in each.modules if module.file is subject.file
+    ]
+    for module in modules:
+        modules += [each for each in (*module.taken_in, *module.bases) if each not in modules]
+    return [thing for module in modules for thing in module.things.values() if thing.sort != "unread"]
+
+
+def _sorts_wanted(before: list[Word]) -> tuple[str, ...] | None:
+    """None in an expression, where any name may stand."""
+    keywords = [word.text for word in before if word.sort in ("word", "sign") and word.text != ","]
+    if not keywords or keywords[-1] == "at" or not _OPENING_EXPRESSION.isdisjoint(keywords):
+        return None
+    if keywords[-1] in _DECLARING:
+        return ()
+    if keywords[-1] in ("is", "not"):
+        return "kind", "category"
+    if keywords[-1] == "in" and keywords[0] not in ("amend", "ban"):
+        return ("category",)
+    if keywords[0] == "set":
+        return ("stat", "setting", "currency") if len(keywords) == 1 else None
+    return _SORTS_AFTER.get(keywords[-1], SELECTABLE)

@@ -1,0 +1,63 @@
+"""Turns the "Did you mean …?" of a problem into edits. Nothing is ever corrected unasked."""
+
+import re
+from collections.abc import Iterator
+
+from orbat.common.problems import Problem
+from orbat.common.spans import Span
+from orbat.editor.diagnostics import ELSEWHERE, diagnostics
+from orbat.editor.renaming import Edit, spelt
+from orbat.editor.rosters import rosters_in
+from orbat.editor.workspace import Document, Workspace
+
+_MEANT = re.compile(r"Did you mean (.+)\?")
+_KEYWORD = re.compile(r"(?:Did you mean|Keywords are lower case: write) `([a-z ]+)`(?: for `(.+)`)?[?.]")
+_HEADER_KEY = re.compile(r"Did you mean `(.+): …`\?")
+
+
+def quick_fixes(workspace: Workspace, document: Document, start: int, end: int) -> list[tuple[Problem, Edit]]:
+    """For the problems that touch this stretch of the text."""
+    return [
+        (problem, edit)
+        for problem in diagnostics(workspace, document)
+        if (span := problem.span) and span.start <= end and start <= span.end
+        if not any(label == ELSEWHERE for label, _ in problem.related)
+        for edit in (
+            _in_roster(workspace, document, problem, span) if document.is_roster else _in_book(problem, span)
+        )
+    ]
+
+
+def _in_book(problem: Problem, span: Span) -> Iterator[Edit]:
+    source = span.source
+    if problem.code == "syntax" and (keyword := _KEYWORD.fullmatch(problem.hint)):
+        if not keyword[2]:
+            # One that starts with a capital has run on into the name after it.
+            yield Edit(Span(source, span.start, span.start + len(span.text.split()[0])), keyword[1])
+        elif (at := source.text.rfind(keyword[2], 0, span.start)) >= 0:
+            yield Edit(Span(source, at, at + len(keyword[2])), keyword[1])
+    elif meant := _MEANT.fullmatch(problem.hint):
+        name = meant[1]
+        if problem.code == "table" or (
+            problem.code == "unknown-name" and name in ("points", "models", "units")
+        ):
+            yield Edit(span, name)
+        elif problem.code == "unknown-name":
+            yield Edit(span, spelt(name))
+        elif problem.code in ("no-target", "unreadable"):
+            yield Edit(span, spelt(name[1:-1] if problem.code == "no-target" else name, quoted=True))
+
+
+def _in_roster(workspace: Workspace, document: Document, problem: Problem, span: Span) -> Iterator[Edit]:
+    if problem.code == "unreadable" and (meant := _MEANT.fullmatch(problem.hint)):
+        yield Edit(span, meant[1])
+    elif problem.code == "header" and (meant := _HEADER_KEY.search(problem.message)):
+        if key := re.compile(r"\w[^:*\[]*").search(span.source.text, span.start, span.end):
+            yield Edit(Span(span.source, *key.span()), meant[1])
+    elif problem.code == "unknown-name" and f"called {span.text}." in problem.message:
+        # A name may itself hold a comma, so the likely ones are worked out afresh, not cut from the message.
+        for roster in rosters_in(workspace, document):
+            holder = roster.holder_at(span.start)
+            yield from (
+                Edit(span, name) for name in roster.matcher.likely(span.text, [holder] if holder else [])
+            )

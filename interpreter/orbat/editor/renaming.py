@@ -1,0 +1,120 @@
+"""Renames a thing in every file at hand, or says why that would not be safe."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from attrs import frozen
+
+from orbat.common.spans import Span
+from orbat.common.words import fold, printable, with_article
+from orbat.editor.mentions import files_that_may_name, is_same, mention_at, references
+from orbat.editor.rosters import Mention, rosters_in
+from orbat.editor.workspace import Document, Workspace
+from orbat.loading.shelf import package_folder
+from orbat.model.things import Thing
+from orbat.syntax.tokens import is_plain_name
+
+
+@frozen
+class Edit:
+    span: Span
+    text: str
+
+
+class Refused(Exception):
+    """The text is the whole message."""
+
+
+def spelt(name: str, quoted: bool = False) -> str:
+    """The name as a rulebook has to write it."""
+    if is_plain_name(name) and not quoted:
+        return name
+    return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def renamable(workspace: Workspace, document: Document, offset: int) -> Mention:
+    """Raises `Refused`."""
+    mention = mention_at(workspace, document, offset)
+    if mention is None:
+        raise Refused("There is no name here to rename.")
+    if len(mention.things) > 1:
+        raise Refused(f"{mention.span.text} stands for several things here. Rename one where it is declared.")
+    thing = mention.things[0]
+    home = Path(thing.span.source.place)
+    shipped = any(home.is_relative_to(package_folder(name).resolve()) for name in ("rulebooks", "stdlib"))
+    if shipped and not any(home.is_relative_to(Path(root).resolve()) for root in workspace.roots):
+        raise Refused(f"{thing.name} is declared in {thing.span.source.name}, which comes with Orbat.")
+    return mention
+
+
+def rename(workspace: Workspace, document: Document, offset: int, name: str) -> list[Edit]:
+    """Raises `Refused`. Where a roster uses an alias, it keeps it."""
+    thing, name = renamable(workspace, document, offset).things[0], " ".join(name.split())
+    name = name[1:-1] if len(name) > 2 and name[0] == name[-1] == '"' else name
+    if not name or printable(name) != name:
+        raise Refused("That cannot be a name.")
+    edits: dict[str, list[Edit]] = {}
+    documents = {}
+    for other, mention in references(workspace, document, thing):
+        if len(mention.things) > 1 and not mention.option and not other.is_roster:
+            raise Refused(f"At {mention.span.where}, {mention.span.text} also stands for something else.")
+        if not mention.by_alias:
+            in_roster = other.is_roster or _in_test(workspace, other, mention.span)
+            bare = in_roster or (thing.sort == "variable" and name.isalpha())
+            edits.setdefault(other.source.place, []).append(Edit(mention.span, name if bare else spelt(name)))
+            documents[other.source.place] = other
+    _check_files(workspace, files_that_may_name(workspace, document, thing), thing, documents, name)
+    _check_outcome(workspace, documents, edits)
+    return [edit for each in edits.values() for edit in each]
+
+
+def _in_test(workspace: Workspace, document: Document, span: Span) -> bool:
+    """An `expect` line stands among a test's roster lines, but is blank in the roster."""
+    return any(
+        roster.text.split("\n")[span.line - roster.above - 1]
+        for roster in rosters_in(workspace, document, span.start)
+    )
+
+
+def _check_files(
+    workspace: Workspace, files: Iterable[Document], thing: Thing, changed: dict[str, Document], name: str
+) -> None:
+    for document in files:
+        if document.is_roster:
+            continue
+        subject = workspace.subject(document)
+        modules = [module for resolution in subject.resolutions for module in resolution.modules]
+        if not any(module.file.source.place == thing.span.source.place for module in modules):
+            continue
+        mistakes = [each.span for each in subject.problems if each.severity == "error" and each.span]
+        if mistakes and fold(thing.name) in fold(document.source.text):
+            raise Refused(f"Mend the mistake at {mistakes[0].where} first, or some mentions would be missed.")
+        for twin in (each for module in modules for each in module.names.get(fold(name), ())):
+            if document.source.place in changed and not is_same(thing, twin):
+                raise Refused(f"There is {with_article(twin.sort)} called {twin.name}, at {twin.span.where}.")
+
+
+def _check_outcome(
+    workspace: Workspace, documents: dict[str, Document], edits: dict[str, list[Edit]]
+) -> None:
+    """Tries the edits on a copy. Each file must load no worse, and each roster must come to the same."""
+    trial = Workspace()
+    trial.open_documents = dict(workspace.open_documents)
+    renamed = {}
+    for place, document in documents.items():
+        text = document.source.text
+        for edit in sorted(edits[place], key=lambda edit: -edit.span.start):
+            text = text[: edit.span.start] + edit.text + text[edit.span.end :]
+        renamed[place] = trial.open_documents[place] = document.with_text(text)
+    for place, document in documents.items():
+        if _standing(trial, renamed[place]) != _standing(workspace, document):
+            raise Refused(f"With that name, {document.source.name} would no longer mean the same.")
+
+
+def _standing(workspace: Workspace, document: Document) -> object:
+    problems = [] if document.is_roster else workspace.subject(document).problems
+    sound = not any(problem.severity == "error" for problem in problems)
+    outcomes = [roster.outcome for roster in rosters_in(workspace, document)] if sound else []
+    return sorted(each.code for each in problems), [
+        (each.verdict, [*each.costs.values()]) for each in outcomes
+    ]
