@@ -116,7 +116,15 @@ CASES = {
     "40 doubling defines with an argument": _book(
         lambda: _doubling("(x): x + 1", "(x): {last}(x) + {last}(x + 1)", 'rule "R": {last}(1) ≥ Levy'),
         2,
-        "50,000",
+        "75,000 parts",
+    ),
+    "1,000 rules that each use a large define": _book(
+        lambda: (
+            _doubling("(x): x + 1", "(x): {last}(x) + {last}(x + 1)", "", times=8)
+            + "".join(f'rule "R{n}": D8({n}) ≥ Levy\n' for n in range(1000))
+        ),
+        2,
+        "75,000",
     ),
     "40 squarings": _book(
         lambda: _doubling(": 3", ": {last} × {last}", 'rule "R": {last} ≥ Levy'), 2, "too large"

@@ -13,6 +13,9 @@ DIGITS = 12
 EXPRESSION_DEPTH = 150
 # Parts of one expression once `define`s with arguments are written out.
 EXPRESSION_PARTS = 50_000
+# The same over a whole load, so that many large ones cannot add up: this much, and more for each one written.
+LOAD_PARTS = 75_000
+LOAD_PARTS_EACH = 500
 # Work on one roster. A step is one pick looked at, or one `define` or `each` entered.
 STEPS = 3_000_000
 # Repeated squaring would otherwise fill the memory in a few steps.

@@ -55,6 +55,7 @@ class Shared:
     deepest: int = 0
     depth: int = 0
     parts: int = 0
+    spare_parts: int = limits.LOAD_PARTS
 
 
 @frozen
@@ -82,6 +83,15 @@ class Context:
         shared.parts += 1
         if shared.parts > limits.EXPRESSION_PARTS:
             raise TooBig(f"Written out in full, this has more than {limits.EXPRESSION_PARTS:,} parts.")
+        if not shared.depth:
+            shared.spare_parts += limits.LOAD_PARTS_EACH
+        elif self.defining:
+            shared.spare_parts -= 1
+            if shared.spare_parts < 0:
+                raise TooBig(
+                    f"Written out in full, this rulebook's `define`s have more than {limits.LOAD_PARTS:,} "
+                    f"parts, and {limits.LOAD_PARTS_EACH} more for each expression in it."
+                )
         shared.depth += 1
         try:
             self.reach(shared.depth)

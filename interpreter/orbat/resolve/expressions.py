@@ -126,7 +126,8 @@ def _expand(
     if define in context.defining:
         _report_circle(context.defining[context.defining.index(define) :], context)
         return Faulty(use.span, PLAIN)
-    if define in shared.too_big:
+    # After one refusal the load has failed, and writing out more would only repeat it.
+    if define in shared.too_big or (shared.too_big and arguments):
         return Faulty(use.span, PLAIN)
     if len(arguments) != len(statement.parameters):
         form = ", ".join(parameter.text for parameter in statement.parameters)
