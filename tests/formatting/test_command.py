@@ -1,6 +1,14 @@
 import pytest
 
+from support.orbat_files import BUNDLED
+from support.places import CHECKOUT
+
 UNTIDY, TIDY = 'rule  "r":1<=2', 'rule "r": 1 ≤ 2\n'
+
+
+def test_the_bundled_files_are_formatted(orbat_command):
+    done = orbat_command("fmt", "--check", "rulebooks", "stdlib", cwd=CHECKOUT)
+    assert (done.returncode, done.stdout) == (0, f"0 to format, {len(BUNDLED)} unchanged\n")
 
 
 def test_it_writes_and_check_does_not(orbat_command, tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.token import Comment, Error, Keyword, Number, Operator, String
 
 from orbat.common.problems import Problems
@@ -56,6 +57,15 @@ def test_the_keywords_are_the_lark_grammar_s():
     pattern = in_grammar_folder("orbat.tmLanguage.json")["repository"]["keyword"]["match"]
     assert alternatives(pattern) == wanted
     assert re.findall(pattern, ", ".join(sorted(wanted))) == sorted(wanted)
+
+
+@pytest.mark.parametrize("language", LEXERS)
+def test_pygments_finds_the_lexers_by_entry_point(language):
+    assert (
+        type(get_lexer_by_name(language))
+        is type(get_lexer_for_filename(f"a.{language}"))
+        is type(LEXERS[language])
+    )
 
 
 def test_the_header_keys_are_the_reader_s():

@@ -1,5 +1,6 @@
 import json
 
+from support.orbat_files import BUNDLED
 from support.places import CHECKOUT
 
 BOOK = 'rulebook "B"\ncategory Troops\nunit Levy in Troops\n  cost 5 points\n'
@@ -7,7 +8,7 @@ BOOK = 'rulebook "B"\ncategory Troops\nunit Levy in Troops\n  cost 5 points\n'
 
 def test_the_bundled_files_are_clean(orbat_command):
     done = orbat_command("lint", "rulebooks", "stdlib", cwd=CHECKOUT)
-    assert done.returncode == 0, done.stdout
+    assert (done.returncode, done.stdout) == (0, f"No problems in {len(BUNDLED)} files\n")
 
 
 def test_json_has_a_line_for_each_book_and_the_worst_sets_the_status(orbat_command, tmp_path):

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from orbat.common.problems import Problem
-from orbat.common.spans import Span
+from orbat.common.spans import Source, Span
 from orbat.editor.diagnostics import ELSEWHERE, diagnostics
 from orbat.editor.renaming import Edit, spelt
 from orbat.editor.rosters import rosters_in
 from orbat.editor.workspace import Document, Workspace
+from orbat.loading.reader import parse_source
 
 _MEANT = re.compile(r"Did you mean (.+)\?")
 _KEYWORD = re.compile(r"(?:Did you mean|Keywords are lower case: write) `([a-z ]+)`(?: for `(.+)`)?[?.]")
@@ -16,11 +17,12 @@ _HEADER_KEY = re.compile(r"Did you mean `(.+): …`\?")
 
 
 def quick_fixes(workspace: Workspace, document: Document, start: int, end: int) -> list[tuple[Problem, Edit]]:
-    """For the problems that touch this stretch of the text."""
+    """For the problems on the lines of this stretch of the text."""
+    first, last = document.source.line_at(start), document.source.line_at(end)
     return [
         (problem, edit)
         for problem in diagnostics(workspace, document)
-        if (span := problem.span) and span.start <= end and start <= span.end
+        if (span := problem.span) and first <= span.line <= last
         if not any(label == ELSEWHERE for label, _ in problem.related)
         for edit in (
             _in_roster(workspace, document, problem, span) if document.is_roster else _in_book(problem, span)
@@ -33,9 +35,12 @@ def _in_book(problem: Problem, span: Span) -> Iterator[Edit]:
     if problem.code == "syntax" and (keyword := _KEYWORD.fullmatch(problem.hint)):
         if not keyword[2]:
             # One that starts with a capital has run on into the name after it.
-            yield Edit(Span(source, span.start, span.start + len(span.text.split()[0])), keyword[1])
-        elif (at := source.text.rfind(keyword[2], 0, span.start)) >= 0:
-            yield Edit(Span(source, at, at + len(keyword[2])), keyword[1])
+            slip = Span(source, span.start, span.start + len(span.text.split()[0]))
+        else:
+            at = source.text.rfind(keyword[2], 0, span.start)
+            slip = Span(source, at, at + len(keyword[2]))
+        if _reads_further(edit := Edit(slip, keyword[1]), span):
+            yield edit
     elif meant := _MEANT.fullmatch(problem.hint):
         name = meant[1]
         if problem.code == "table" or (
@@ -46,6 +51,15 @@ def _in_book(problem: Problem, span: Span) -> Iterator[Edit]:
             yield Edit(span, spelt(name))
         elif problem.code in ("no-target", "unreadable"):
             yield Edit(span, spelt(name[1:-1] if problem.code == "no-target" else name, quoted=True))
+
+
+def _reads_further(edit: Edit, mistake: Span) -> bool:
+    """A hint may name a keyword that looks alike and yet cannot stand there."""
+    source, start = mistake.source, edit.span.start
+    text = source.text[:start] + edit.text + source.text[edit.span.end :]
+    last = mistake.start + (len(text) - len(source.text) if mistake.start > start else 0)
+    problems = parse_source(Source(source.name, text)).problems
+    return not any(each.span and start <= each.span.start <= last for each in problems)
 
 
 def _in_roster(workspace: Workspace, document: Document, problem: Problem, span: Span) -> Iterator[Edit]:

@@ -59,15 +59,17 @@ def is_same(one: Thing, other: Thing) -> bool:
     return identity(one) == identity(other)
 
 
-def files_that_may_name(workspace: Workspace, document: Document, thing: Thing) -> Iterator[Document]:
+def files_that_may_name(
+    workspace: Workspace, document: Document, thing: Thing, *also: str
+) -> Iterator[Document]:
     """Loading is slow, so a rulebook file must at least hold the name. A roster may have it in any form."""
     if thing.sort == "variable":
         yield document
         return
-    name = fold(thing.name.partition('"')[0].partition("\\")[0])
+    names = [fold(name.partition('"')[0].partition("\\")[0]) for name in (thing.name, *also)]
     for other in workspace.files(document.folder, os.path.dirname(thing.span.source.place)):
         text = fold(other.source.text)
-        if other.is_roster or name in text or 'test "' in text:
+        if other.is_roster or any(name in text for name in names) or 'test "' in text:
             yield other
 
 

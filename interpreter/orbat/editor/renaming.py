@@ -1,6 +1,5 @@
 """Renames a thing in every file at hand, or says why that would not be safe."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from attrs import frozen
@@ -54,7 +53,6 @@ def rename(workspace: Workspace, document: Document, offset: int, name: str) -> 
     if not name or printable(name) != name:
         raise Refused("That cannot be a name.")
     edits: dict[str, list[Edit]] = {}
-    documents = {}
     for other, mention in references(workspace, document, thing):
         if len(mention.things) > 1 and not mention.option and not other.is_roster:
             raise Refused(f"At {mention.span.where}, {mention.span.text} also stands for something else.")
@@ -62,9 +60,10 @@ def rename(workspace: Workspace, document: Document, offset: int, name: str) -> 
             in_roster = other.is_roster or _in_test(workspace, other, mention.span)
             bare = in_roster or (thing.sort == "variable" and name.isalpha())
             edits.setdefault(other.source.place, []).append(Edit(mention.span, name if bare else spelt(name)))
-            documents[other.source.place] = other
-    _check_files(workspace, files_that_may_name(workspace, document, thing), thing, documents, name)
-    _check_outcome(workspace, documents, edits)
+    # A file that has only the new name may come to mean something else by it.
+    files = list(files_that_may_name(workspace, document, thing, name))
+    _check_books(workspace, files, thing, name)
+    _check_outcome(workspace, files, edits)
     return [edit for each in edits.values() for edit in each]
 
 
@@ -76,9 +75,7 @@ def _in_test(workspace: Workspace, document: Document, span: Span) -> bool:
     )
 
 
-def _check_files(
-    workspace: Workspace, files: Iterable[Document], thing: Thing, changed: dict[str, Document], name: str
-) -> None:
+def _check_books(workspace: Workspace, files: list[Document], thing: Thing, name: str) -> None:
     for document in files:
         if document.is_roster:
             continue
@@ -89,32 +86,35 @@ def _check_files(
         mistakes = [each.span for each in subject.problems if each.severity == "error" and each.span]
         if mistakes and fold(thing.name) in fold(document.source.text):
             raise Refused(f"Mend the mistake at {mistakes[0].where} first, or some mentions would be missed.")
-        for twin in (each for module in modules for each in module.names.get(fold(name), ())):
-            if document.source.place in changed and not is_same(thing, twin):
+        # A stat may share its name, and so may entries that are declared inside others.
+        seen = [each for module in modules if module.file is subject.file for each in module.taken_in]
+        for twin in (each for module in seen for each in module.names.get(fold(name), ())):
+            apart = thing.owner or twin.owner or (thing.sort == "stat") != (twin.sort == "stat")
+            if not apart and not is_same(thing, twin):
                 raise Refused(f"There is {with_article(twin.sort)} called {twin.name}, at {twin.span.where}.")
 
 
-def _check_outcome(
-    workspace: Workspace, documents: dict[str, Document], edits: dict[str, list[Edit]]
-) -> None:
+def _check_outcome(workspace: Workspace, files: list[Document], edits: dict[str, list[Edit]]) -> None:
     """Tries the edits on a copy. Each file must load no worse, and each roster must come to the same."""
     trial = Workspace()
-    trial.open_documents = dict(workspace.open_documents)
-    renamed = {}
-    for place, document in documents.items():
-        text = document.source.text
-        for edit in sorted(edits[place], key=lambda edit: -edit.span.start):
+    for document in (*workspace.open_documents.values(), *files):
+        text, place = document.source.text, document.source.place
+        for edit in sorted(edits.get(place, ()), key=lambda edit: -edit.span.start):
             text = text[: edit.span.start] + edit.text + text[edit.span.end :]
-        renamed[place] = trial.open_documents[place] = document.with_text(text)
-    for place, document in documents.items():
-        if _standing(trial, renamed[place]) != _standing(workspace, document):
+        trial.open_documents[place] = document.with_text(text)
+    for document in files:
+        if _standing(trial, trial.open_documents[document.source.place]) != _standing(workspace, document):
             raise Refused(f"With that name, {document.source.name} would no longer mean the same.")
 
 
 def _standing(workspace: Workspace, document: Document) -> object:
     problems = [] if document.is_roster else workspace.subject(document).problems
     sound = not any(problem.severity == "error" for problem in problems)
-    outcomes = [roster.outcome for roster in rosters_in(workspace, document)] if sound else []
     return sorted(each.code for each in problems), [
-        (each.verdict, [*each.costs.values()]) for each in outcomes
+        (
+            roster.outcome.verdict,
+            list(roster.outcome.costs.values()),
+            [(each.things[0].span.source.place, each.things[0].span.line) for each in roster.mentions()],
+        )
+        for roster in (rosters_in(workspace, document) if sound else ())
     ]

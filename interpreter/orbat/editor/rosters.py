@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice, takewhile
 
 from attrs import frozen
 
@@ -16,7 +17,7 @@ from orbat.engine.plans import Option, Plan
 from orbat.loading.shelf import Reference
 from orbat.model.things import Thing
 from orbat.roster.header import books_named
-from orbat.roster.lines import undress
+from orbat.roster.lines import Line, undress
 from orbat.roster.matching import Matcher, Names
 from orbat.roster.orders import Order, Roster
 from orbat.roster.tokens import CLOSERS, OWNING, Tokens
@@ -104,10 +105,28 @@ class RosterText:
             if line.text and (line.indent, line.rank) < depth:
                 depth = line.indent, line.rank
                 chain.insert(0, line.text)
-        holder = self.matcher.army
-        for text in chain:
-            holder = self._first_under(holder, Tokens(text)) or holder
-        return self._within_line(holder, Tokens(here.text))
+        holders, tokens = [self.matcher.army], Tokens(here.text)
+        for above in map(Tokens, chain):
+            # A bullet or an indent only counts where the line above may take what follows it.
+            holders += islice(filter(None, (self._first_under(each, above) for each in holders[::-1])), 1)
+        holders.reverse()
+        if not chain:
+            holders += self._unit_above(lines)
+        holder = next((each for each in holders if self._opens(each, tokens)), holders[0])
+        return self._within_line(holder, tokens)
+
+    def _unit_above(self, lines: list[Line]) -> list[Plan]:
+        """It takes a flush-left name that cannot stand at the top, unless a blank line lies between."""
+        above = takewhile(lambda line: line.text or line.comment, reversed(lines))
+        units = (self._first_under(self.matcher.army, Tokens(line.text)) for line in above)
+        return list(islice(filter(None, units), 1))
+
+    def _opens(self, holder: Plan, tokens: Tokens) -> bool:
+        """Whether the holder may take the line's first name. The last token is the cursor's."""
+        words = (
+            at for at in range(tokens.count - 1) if tokens.keys[at][0].isalpha() and tokens.keys[at] != "x"
+        )
+        return any(self.matcher.under(holder, tokens, at) for at in islice(words, 1))
 
     @cached_property
     def _margin(self) -> int:
