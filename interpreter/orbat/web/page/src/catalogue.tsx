@@ -1,0 +1,98 @@
+// What can be added to the army, or to the force that is open.
+import { useLayoutEffect, useState } from "preact/hooks";
+import { army, built, edit, everyRow, openRow, sameWay } from "./building";
+import { Field, Icon } from "./parts";
+import type { Choice, Group } from "./replies";
+import { pane } from "./shell";
+
+// An imported book can offer thousands, and drawing them all would slow every click.
+const SHOWN_AT_FIRST = 40;
+
+const plain = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").replace(/’/g, "'").toLowerCase();
+
+export function searched(groups: Group[], query: string): Group[] {
+  const words = plain(query).split(/\s+/).filter(Boolean);
+  if (!words.length) return groups;
+  const fits = (group: Group, choice: Choice) =>
+    words.every((word) => plain(`${choice.label} ${group.title}`).includes(word));
+  return groups
+    .map((group) => ({ ...group, choices: group.choices.filter((choice) => fits(group, choice)) }))
+    .filter((group) => group.choices.length);
+}
+
+export function Catalogue() {
+  const [query, setQuery] = useState("");
+  const at = army.value?.catalogue.at ?? [];
+  useLayoutEffect(() => setQuery(""), [at.join()]);
+  if (!army.value) return <section class="catalogue" aria-label="Add units" />;
+  const forces = everyRow(army.value.rows).filter((row) => row.rows);
+  const groups = searched(army.value.catalogue.groups, query);
+  const add = (choice: Choice) => {
+    edit({ do: "take", at, name: choice.name });
+    pane.value = "main";
+  };
+  return (
+    <section class="catalogue" aria-label="Add units" inert={!built.value?.army}>
+      <div class="finder">
+        {forces.length > 0 && (
+          <Field label="Add to">
+            {(id) => (
+              <select
+                id={id}
+                value={forces.findIndex((force) => sameWay(force.at, at))}
+                onChange={(event) => openRow(forces[Number(event.currentTarget.value)]?.at ?? [])}
+              >
+                <option value={-1}>The army</option>
+                {forces.map((force, place) => (
+                  <option value={place}>{force.name}</option>
+                ))}
+              </select>
+            )}
+          </Field>
+        )}
+        <input
+          type="search"
+          aria-label="Search units"
+          placeholder="Search units"
+          value={query}
+          onInput={(event) => setQuery(event.currentTarget.value)}
+          onKeyDown={(event) =>
+            event.key === "Enter" && query && groups[0]?.choices[0] && add(groups[0].choices[0])
+          }
+        />
+      </div>
+      {groups.map((group) => (
+        <Shelf key={group.title} group={group} add={add} />
+      ))}
+      {!groups.length && (
+        <p class="soft">{query ? `Nothing here is called “${query}”.` : "There is nothing to add here."}</p>
+      )}
+    </section>
+  );
+}
+
+function Shelf({ group, add }: { group: Group; add: (choice: Choice) => void }) {
+  const [whole, setWhole] = useState(false);
+  const shown = whole ? group.choices : group.choices.slice(0, SHOWN_AT_FIRST);
+  return (
+    <>
+      <h3>{group.title}</h3>
+      <ul>
+        {shown.map((choice) => (
+          <li key={choice.name}>
+            <button class="ware" title={choice.note} onClick={() => add(choice)}>
+              <Icon name="add" />
+              <span class="unseen">Add </span>
+              <span class="name">{choice.label}</span> <span class="price">{choice.price}</span>
+            </button>
+          </li>
+        ))}
+      </ul>
+      {shown.length < group.choices.length && (
+        <button class="link" onClick={() => setWhole(true)}>
+          Show all {group.choices.length}
+        </button>
+      )}
+    </>
+  );
+}
