@@ -38,9 +38,12 @@ async def test_the_findings_are_those_of_check(editor):
 async def test_a_roster_follows_unsaved_changes_to_its_book(editor):
     editor.save("b.orbat", BOOK)
     assert await editor.write("a.roster", "Rulebook: b\nPoints: 7\nLevy: Bow") == []
+    editor.client.hints_outdated = False
     editor.send("b.orbat", BOOK.replace("5 points", "6 points"))
     [told] = await editor.published("a.roster")
     assert "1 over" in told.message
+    await editor.ask("documentSymbol")
+    assert editor.client.hints_outdated
 
 
 @pytest.mark.parametrize(
@@ -92,6 +95,7 @@ async def test_completion_has_only_what_that_unit_may_take(editor, typed):
         ("10 Samurai\nSpear\nChampion: ‸", "Fox Charm", "10 points", "Musician"),
         ("Daimyo\n- 10 Samurai\n  - ‸", "Yori", "3 points for each model", "Fox Charm"),
         ("Daimyo: Dragon\n  ‸", "Fox Charm", "10 points", "Samurai"),
+        ("5 Shinobi: ‸", "Full Command", "the price of Standard Bearer, Musician, Champion", "Yori"),
         ("Dwarf Allies\n  ‸", "Stone Thrower", "80 points", "Samurai"),
         ("Special characters agreed: ‸", "yes", None, "Samurai"),
         ("House rules: cl‸", "club-night", None, "Samurai"),

@@ -24,8 +24,11 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
 async def editing(folder, encoding="utf-16"):
     # The client's own `wait_for_notification` misses the second of two that come together.
     client, news = LanguageClient(), asyncio.Queue()
-    queued = {types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: lambda params: news.put_nowait(params)}
-    register_lsp_features(client, DEFAULT_CLIENT_FEATURES | queued)
+    heard = {
+        types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: lambda params: news.put_nowait(params),
+        types.WORKSPACE_INLAY_HINT_REFRESH: lambda params: setattr(client, "hints_outdated", True),
+    }
+    register_lsp_features(client, DEFAULT_CLIENT_FEATURES | heard)
     await ClientServerConfig([sys.executable, "-m", "orbat", "lsp"], lambda: client).start()
     capabilities = client_capabilities("neovim@v0.11.0")
     capabilities.general.position_encodings = [encoding]

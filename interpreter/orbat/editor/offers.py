@@ -22,7 +22,10 @@ def price_of(option: Option, planner: Planner) -> str:
     if option.sheet.thing.sort == "force" and not option.costs:
         return "what is in it"
     words = phrasing.cost_words(option.costs, planner, option.sheet.sized)
-    return words + " for each model" * (option.per_model and words != "free")
+    words += " for each model" * (option.per_model and words != "free")
+    if brought := ", ".join(map(phrasing.included_words, option.sheet.brings)):
+        return f"the price of {brought}" if words == "free" else f"{words}, and the price of {brought}"
+    return words
 
 
 def _is_forbidden(option: Option, holder: Plan, planner: Planner) -> bool:

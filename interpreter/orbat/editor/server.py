@@ -83,6 +83,8 @@ def _complete(params: types.CompletionParams) -> list[types.CompletionItem]:
             each.text.strip(),
             kind=types.CompletionItemKind[_SYMBOLS.get(each.sort, "Variable")],
             detail=each.detail or None,
+            # Editors show this on every row of the list, and `detail` only on the chosen one.
+            label_details=types.CompletionItemLabelDetails(description=each.detail or None),
             filter_text=each.text.strip('"'),
             text_edit=types.TextEdit(server.range(each.span), space + each.text),
         )

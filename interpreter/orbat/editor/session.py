@@ -27,6 +27,7 @@ class Session(LanguageServer):
         super().__init__("orbat", VERSION, text_document_sync_kind=types.TextDocumentSyncKind.Full)
         self.texts = Workspace()
         self.documents: dict[str, Document] = {}
+        self._reviewed: dict[str, Document] = {}
         self._open: dict[str, tuple[str, Positions]] = {}
         self._on_disk: dict[str, tuple[Source, Positions]] = {}
 
@@ -40,6 +41,7 @@ class Session(LanguageServer):
     def drop_text(self, uri: str) -> None:
         if document := self.documents.pop(uri, None):
             self.texts.close(document)
+            self._reviewed.pop(uri, None)
             self._open.pop(document.source.place, None)
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
 
@@ -79,9 +81,15 @@ class Session(LanguageServer):
         )
 
     def publish(self, uri: str) -> None:
-        found = list(map(self.diagnostic, diagnostics(self.texts, self.documents[uri])))
+        document = self.documents[uri]
+        found = list(map(self.diagnostic, diagnostics(self.texts, document)))
         version = self.workspace.get_text_document(uri).version
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
+        # An editor asks for prices again when the text changes, but cannot know that its rulebook has.
+        hints = self.client_capabilities.workspace and self.client_capabilities.workspace.inlay_hint
+        if hints and hints.refresh_support and self._reviewed.get(uri) is document:
+            self.workspace_inlay_hint_refresh(None)
+        self._reviewed[uri] = document
 
     def _positions(self, source: Source) -> Positions:
         if source.place in self._open:
