@@ -1,0 +1,19 @@
+"""docs/authoring.md has a line for every code, and shows the layout that `orbat fmt` really gives."""
+
+import re
+
+from orbat.formatting.formatter import formatted
+from support.places import CHECKOUT
+
+PAGE = (CHECKOUT / "docs/authoring.md").read_text("utf-8")
+
+
+def test_every_code_has_its_line():
+    sources = "".join(path.read_text("utf-8") for path in CHECKOUT.glob("interpreter/orbat/linting/*.py"))
+    codes = set(re.findall(r'\.warning\(\s*"([a-z-]+)"', sources))
+    assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", PAGE)) == codes | {"hidden-price"}
+
+
+def test_the_formatted_example():
+    before, after = re.findall(r"(?s)```orbat[^\n]*\n(.*?)```", PAGE)[:2]
+    assert formatted(before) == after
