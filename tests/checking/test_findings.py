@@ -1,8 +1,12 @@
 """A finding says what was measured, what is allowed, how that was reached and by how much it is missed."""
 
+import re
+
 import pytest
 
 from support.books import checker
+from support.places import CHECKOUT
+from support.typing_styles import nippon
 
 BOOK = """rulebook "T"
 category Core, Allies
@@ -84,3 +88,46 @@ def test_errors_come_first_and_then_in_the_order_of_rules_and_picks():
     added += 'amend Levy\n  rule "C": unit ≥ 9 models\nrule "D": Levy = 0'
     findings = checker(BOOK + added).check(ROSTER).findings
     assert [(each.rule, each.line) for each in findings] == [("B", 4), ("D", 2), ("C", 2), ("C", 3), ("A", 4)]
+
+
+@pytest.mark.parametrize(("word", "verdict"), [("rule", "illegal"), ("advice", "legal")])
+def test_a_part_that_is_guarded_by_a_failed_one_is_not_worked_out(word, verdict):
+    units = "unit Levy in Core\nunit Archer in Core"
+    book = f'rulebook "T"\ncategory Core\n{units}\n{word} "R": Levy ≥ 1 and Archer / Levy ≤ 2'
+    outcome = checker(book).check("Points: 10\nArcher")
+    assert (outcome.verdict, [each.rule for each in outcome.findings]) == (verdict, ["R"])
+
+
+def test_a_second_one_of_what_every_model_has_is_for_all_or_none():
+    book = checker(
+        'rulebook "T"\ncategory Core\nitem Spear\nunit Levy in Core\n  cost 4 per model\n  has Spear\n'
+        "  each model may take Spear"
+    )
+    assert [book.check(f"10 Levy: {n} Spear").verdict for n in (10, 13, 20)] == ["legal", "illegal", "legal"]
+
+
+def test_every_code_is_in_the_manual():
+    code = re.compile(r'(?:Finding|\.warn)\(\s*"([a-z-]+)"')
+    sources = (CHECKOUT / "interpreter/orbat").rglob("*.py")
+    used = {found for path in sources for found in code.findall(path.read_text("utf-8"))}
+    manual = "".join(path.read_text("utf-8") for path in CHECKOUT.glob("docs/*.md"))
+    assert "over-limit" in used
+    assert [each for each in sorted(used) if f"`{each}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("roster", "words"),
+    [
+        ("9 Samurai: Standard Bearer (Sun Banner)", "If it is for Samurai, list it beside Standard Bearer."),
+        ("9 Samurai: Champion, Fox Charm", "write `Champion (Fox Charm)`"),
+        ("Daimyo, 9 Samurai", "give it a line of its own"),
+        ("Daimyo: Daisho, Daisho", "For two, write `2 Daisho`."),
+    ],
+)
+def test_a_finding_says_how_to_write_what_was_likely_meant(roster, words):
+    assert any(words in each.message for each in nippon().check(roster, 1000).findings)
+
+
+def test_a_count_of_sized_units_says_that_it_counts_units():
+    book = checker('rulebook "T"\ncategory Core\nunit Levy in Core\n  cost 1 per model\nrule "R": Levy ≥ 10')
+    assert book.check("20 Levy", 100).findings[0].message.startswith("The army has 1 unit of Levy;")

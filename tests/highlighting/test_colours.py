@@ -13,11 +13,11 @@ from pygments.token import Comment, Error, Keyword, Number, Operator, String
 from orbat.common.problems import Problems
 from orbat.common.spans import Source
 from orbat.common.version import VERSION
+from orbat.common.words import HEADER_KEYS
 from orbat.formatting.comments import comments
 from orbat.highlighting.keywords import KEYWORDS
 from orbat.highlighting.lexer import OrbatLexer, RosterLexer
 from orbat.loading.reader import grammar
-from orbat.roster.header import KEYS
 from orbat.syntax.layout import outline
 from support.orbat_files import BUNDLED
 from support.places import CHECKOUT
@@ -69,7 +69,9 @@ def test_pygments_finds_the_lexers_by_entry_point(language):
 
 
 def test_the_header_keys_are_the_reader_s():
-    assert alternatives(in_grammar_folder("roster.tmLanguage.json")["patterns"][0]["match"]) == set(KEYS)
+    assert alternatives(in_grammar_folder("roster.tmLanguage.json")["patterns"][0]["match"]) == set(
+        HEADER_KEYS
+    )
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample["about"])

@@ -92,6 +92,15 @@ MISTAKES = [
     ('setting Foe: one of Orcs, Elves\nrule "R": Foe is Orks', "Orks", "Did you mean Orcs?"),
     ('currency Gold\nrule "R": 1 Gold + 1 point ≤ 3', "1 Gold + 1 point", "Only a price"),
     ('test "T"\n  5 Levy', 'test "T"', "expects nothing"),
+    ("  may take Spear or Bow", "or", "one of A, B"),
+    ("  has Spear and Bow", "and", "comma"),
+    ('rule "R": Allies ≤ 0.25', "Allies", "`25%`"),
+    ('rule "R": Levy ≤ 1 per 1000', "1000", "1 per 1000 points"),
+    ('rule "R": at most 2 Levy', "at", "comparison"),
+    ('rule "R": Levy ≤ 50% of count of Levy rounded up', "rounded", "round up (…)"),
+    ("  may take Spear at usual - 10%", "10%", "10% of usual"),
+    ("  aka Militia\nban Militia", "Militia", "only a roster"),
+    ('test "T"\n  Expect illegal\n  5 Levy\n  expect legal', "Expect", "lower case"),
     ('rulebook "U"', 'rulebook "U"', "already a rulebook"),
     ("language 1", "language 1", "first statement"),
     ("  is Gear when yes\nunit Mob\n  may take Gear", "Gear", "no offer can list it"),
@@ -106,6 +115,26 @@ def test_a_mistake_gives_one_clear_message(added, underlined, words):
     assert (first.span.text, words in f"{first.message} {first.hint}") == (underlined, True), str(first)
     assert not others or {each.code for each in resolution.problems} == {"cycle"}, "\n".join(map(str, others))
     assert not re.search(r"\b(NAME|STRING|NUMBER|LPAR|ANON)\b|\$END", str(first))
+
+
+@pytest.mark.parametrize(
+    ("added", "words"),
+    [
+        ('  rule "R": Levy ≤ 20 models', "`Levy in army`, or `this`"),
+        ('  rule "R": Core ≤ 10%', "no Core can be inside Levy"),
+        ("  may take Spear when Lord ≥ 1\nunit Lord in Core", "no Lord can be inside Levy"),
+        ('rule "R": Spear ≤ 10 models', "`count of Spear`"),
+        ('rule "R": units of Gear ≤ 2', "has no units"),
+        ("unit Mob in Core\n  cost 20 points + 5 points per model", "for all models"),
+        ('  rule "R": Levy in army ≤ 20 models and Spear ≤ 1', None),
+        ('  may take Lord\n  rule "R": Lord ≤ 1\nunit Lord', None),
+        ('item Cart\n  has Driver\nmodel Driver\nrule "R": Cart ≤ 3 models', None),
+    ],
+)
+def test_what_cannot_mean_what_it_says_is_warned_of(added, words):
+    resolution = resolved(START + added)
+    assert resolution.ruleset
+    assert [words in f"{each.message} {each.hint}" for each in resolution.problems] == [True] * bool(words)
 
 
 def test_every_mistake_is_reported_in_one_run():

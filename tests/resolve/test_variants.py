@@ -85,6 +85,14 @@ def judged(roster, *changes):
             (80, []),
         ),
         (["ban Hero"], "Band\n  Hero", (40, [])),
+        (['amend Bow from "hills"\n  cost 1'], "5 Levy: Bow\nBand\n  5 Clan: Bow", (65, [])),
+        (['drop rule "Size" from "hills"'], "Band\n  1 Clan", (6, [])),
+        (['drop rule "Size" from "hills"'], "1 Levy", (4, ["Size"])),
+        (["set points limit: 10 when Legends"], "Hero\n230 Levy", (1020, ["over-limit"])),
+        (["set points limit: 10 when Legends"], "Legends: yes\n5 Levy", (20, ["over-limit"])),
+        (["amend Levy\n  may take up to 12 points of Gear"], "5 Levy: Bow", (30, [])),
+        (["amend Levy\n  may take up to 12 points of Gear"], "5 Levy: Spear", (35, ["offer"])),
+        (['rule "Cap": Hero ≤ 1', 'rule "Cap": Levy ≤ 1'], "5 Levy\n5 Levy", (40, ["Cap"])),
         (["ban Allies"], "Band\n  Hero", (40, ["ban"])),
         (['replace rule "Size": unit ≥ 10 models'], "3 Scouts\n10 Levy", (64, [])),
         (['replace rule "Size": unit ≥ 10 models'], "Band\n  9 Clan", (54, ["Size"])),
@@ -145,6 +153,15 @@ def test_a_change_takes_effect(changes, roster, expected):
         ("amend Hero\n  replace may take Bow", "No offer of Hero", 1),
         ("kind Ghost\namend Ghost\n  limit 1", "changes nothing", 1),
         ("unit Levy in Core", "declared twice", 2),
+        ("amend Levy\n  may take Bow at 1 point", "Start both lines with `each model`", 2),
+        ("amend Levy\n  each model may take any of Gear", "Write `replace` in front", 2),
+        ("amend Hero\n  may take any number of Spear", "Write `replace` in front", 2),
+        ('rule "Rare": Rare ≤ 40%', "Write `replace rule`", 2),
+        ('amend Levy\n  rule "size": unit ≥ 3 models', "Write `replace rule`", 2),
+        ("amend Levy\n  charged to Rare", "Write `in Rare`", 1),
+        ('amend Band\n  from "hills": Core', "all of this, and more", 2),
+        ('ban Bow from "hills"', "also in Home", 1),
+        ('drop rule "Led" from "hills"', "army-wide rules do not apply", 1),
     ],
 )
 def test_a_change_that_cannot_apply_is_refused(change, words, places):
@@ -160,6 +177,24 @@ def test_a_hidden_price_is_warned_of_in_every_report():
     outcome = checker(*texts, **others).check("Points: 1000\nHero: Spear")
     assert (outcome.verdict, outcome.costs["points"]) == ("legal", 105)
     assert "does not reach Hero" in outcome.findings[0].message
+
+
+def test_a_price_that_a_nearer_offer_hides_is_warned_of():
+    texts, others = over_home("kind Lord\namend Hero\n  is Lord", "amend Lord\n  may take Spear at 1 point")
+    outcome = checker(*texts, **others).check("Points: 1000\nHero: Spear")
+    assert outcome.costs["points"] == 105
+    assert "does not reach Hero" in outcome.findings[0].message
+
+
+def test_a_dropped_ban_is_dropped_for_allies_too():
+    files = {"common": f"{COMMON}ban Bow", "hills": HILLS}
+    book = checker(BOOK, 'variant "V"\ndrop ban Bow', **files)
+    assert book.check("Points: 1000\nBand\n  5 Clan: Bow").verdict == "legal"
+
+
+def test_a_rulebook_may_change_its_ally():
+    book = checker(f'{BOOK}amend Hero from "hills"\n  cost 1', common=COMMON, hills=HILLS)
+    assert book.check("Points: 1000\nHero\nBand\n  Hero").costs["points"] == 101
 
 
 def test_a_finding_names_its_file_and_the_rule_it_replaced():

@@ -16,7 +16,7 @@ READER = Reader(nippon().planner)
     [
         ("2x Samurai (15)\n15 Samurai x2\n2x15 Samurai", "2x15 Samurai; 2x15 Samurai; 2x15 Samurai"),
         (
-            "Cannon (2)\nCannon - 2\n2 - Cannon\n2. Cannon\n② Cannon",
+            "Cannon (2)\nCannon - 2 pts\n90 - Cannon\n2. Cannon\n② Cannon",
             "2 Cannon; Cannon; Cannon; Cannon; Cannon",
         ),
         ("Daimyo 111\n20\tSamurai\t190\n| Cannon | 95 |", "Daimyo; 20 Samurai; Cannon"),
@@ -27,6 +27,10 @@ READER = Reader(nippon().planner)
         ("9 Samurai with champion with fox charm and musician", "9 Samurai(Champion(Fox Charm), Musician)"),
         ("9 Samurai\n  Spear, Yori", "9 Samurai(Spear, Yori)"),
         ("9 Samurai\nChampion\nFox Charm\nMusician", "9 Samurai(Champion(Fox Charm), Musician)"),
+        ("Samurai [315pts]: 30x Samurai, 30x Spear", "30 Samurai(30 Spear)"),
+        ("Cannon [x3]\n2 units of 15 Samurai\n1 Daimyo @ 111 Pts", "3 Cannon; 2x15 Samurai; 1 Daimyo"),
+        ("Daimyo [114 pts]\n(Lance, Ki-Rin)\nWar Machines: none", "Daimyo(Lance, Ki-Rin)"),
+        ("## Samurai of the North\n## Characters [114 pts]\nDaimyo", "Daimyo"),
         ("Daimyo\nTemple Dog", "Daimyo; Temple Dog"),
         ("Daimyo\n- Temple Dog\n- Cannon", "Daimyo(Temple Dog); Cannon"),
         ("- Daimyo\n- Temple Dog", "Daimyo; Temple Dog"),
@@ -102,6 +106,17 @@ def test_is_read_as(text, read_as):
         ("Points 2000\nOni", 1, "`Points: …`"),
         ("House rule: club\nOni", 1, "`House rules: …`"),
         ("Special characters agreed\nOni", 1, "`Special Characters Agreed: …`"),
+        ("Oni\nRocket Battery - 3", 2, "What is `3`"),
+        ("Oni\n3 - Cannon", 2, "What is `3`"),
+        ("Oni\nCannon [2]", 2, "What is `2`"),
+        ("Oni\n### 40 Ashigari (200 pts)", 2, "part of the army"),
+        ("Oni\n## 20 Ashigaru spearmen", 2, "part of the army"),
+        ("Oni\n### Dragonn", 2, "part of the army"),
+        ("30 Samurai\n- Champion with halberd", 2, "for Champion alone"),
+        ("30 Samurai\n- Champion with Fox Charm and Longbow", 2, "for Champion alone"),
+        ("30 Samurai with champion with halberd", 1, "for Champion alone"),
+        ("2x Cannon\n. 1x Cannon", 2, "again, or another"),
+        ("2x Ashigaru\n. 10x Ashigaru", 2, "again, or another"),
         ("Legends: yes\nOni", 1, "no header line called Legends"),
     ],
 )
@@ -253,3 +268,14 @@ def test_a_name_that_could_be_two_things_is_asked_about(text, asks):
     outcome = ODD_NAMES.check(text, 100)
     assert outcome.verdict == "undecided"
     assert asks in outcome.findings[0].message
+
+
+@pytest.mark.parametrize(
+    "text", ["20 Samurai #2 - Spear", "20 Ashigaru #1 Spear, Bow", "Twenty Samurai\nDaimyo"]
+)
+def test_what_could_be_lost_as_a_comment_or_a_title_is_asked_about(text):
+    assert [each.severity for each in READER.read(text).findings] == ["error"]
+
+
+def test_a_title_that_names_a_unit_without_a_number_gets_a_warning():
+    assert [each.code for each in READER.read("Ashigaru spearmen\nDaimyo").findings] == ["title"]

@@ -55,6 +55,7 @@ class _Builder:
         root.models = root.bought = 0
         root.index = -1
         root.frame = Frame(Muster(agreement.settings), Army(root, agreement.limits), root, {}, {})
+        root.frame.army.stated = {currency: limit for currency, (limit, _) in agreement.overruled.items()}
         self._fill(root, Order(option, None, orders=orders), 0)
         return root
 
@@ -63,7 +64,7 @@ class _Builder:
 
     def _fill(self, holder: Pick, own: Order, depth: int) -> None:
         if depth > limits.NESTING:
-            raise TooMany(f"Picks may be nested at most {limits.NESTING} deep.")
+            raise TooMany(limits.PICKS_TOO_DEEP)
         plan, orders, start = holder.plan, own.orders, len(self._made)
         holder.children = []
         for included, test in plan.questions:
@@ -93,7 +94,7 @@ class _Builder:
             self._add(holder, option, order, count, bought, depth)
             return
         if count > self._room:
-            raise _too_many()
+            raise TooMany(limits.TOO_MANY_PICKS)
         for _ in range(count):
             self._add(holder, option, order, 1, min(bought, 1), depth)
 
@@ -114,7 +115,7 @@ class _Builder:
         holder.children.append(pick)
         self._room -= holder.total if option.per_model else total
         if self._room < 0:
-            raise _too_many()
+            raise TooMany(limits.TOO_MANY_PICKS)
         if plan.sort != "item":
             self._place(pick, holder, order)
         if plan.has or plan.questions or (order and order.orders):
@@ -136,7 +137,3 @@ class _Builder:
             # A unit that is not sized is one model only while it has no model picks.
             if pick.unit and not pick.unit.plan.sized:
                 pick.unit.models = 0
-
-
-def _too_many() -> TooMany:
-    return TooMany(f"This roster has more than {limits.PICKS:,} picks, which is the most that Orbat checks.")

@@ -12,6 +12,8 @@ from orbat.engine.picks import Pick
 from orbat.engine.plans import Planner, Terms
 from orbat.model.things import MODELS, PLAIN, UNITS
 
+_MOST_ASKED = 30
+
 
 def check_offers(holder: Pick, planner: Planner, findings: list[Finding]) -> None:
     plan = holder.plan
@@ -59,7 +61,7 @@ def _not_offered(pick: Pick, holder: Pick, planner: Planner) -> Finding:
             f"{holder.plan.name} has {total} {name}, but comes with {given}{swapped} and may take no more."
         )
     elif holder.parent:
-        message = f"{holder.plan.name} may not take {name}."
+        message = f"{holder.plan.name} may not take {name}.{_where_else(pick, holder)}"
     else:
         holders = [
             sheet.thing.name
@@ -74,6 +76,20 @@ def _not_offered(pick: Pick, holder: Pick, planner: Planner) -> Finding:
         pick.line,
         source=holder.plan.thing.span if holder.parent else pick.plan.thing.span,
     )
+
+
+def _where_else(pick: Pick, holder: Pick) -> str:
+    """A pick that is not offered has often only been written in the wrong place."""
+    key, name = (pick.plan.thing, None), pick.option.name
+    for beside in dict.fromkeys(each.plan for each in holder.children[:_MOST_ASKED]):
+        if key in beside.options and not beside.is_force:
+            return f" If it is for {beside.name}, write `{beside.name} ({name})`."
+    outer = holder.parent
+    if outer and key in outer.plan.options and not holder.plan.is_force:
+        if outer.parent is None or outer.plan.is_force:
+            return " If it is a unit of its own, give it a line of its own."
+        return f" If it is for {outer.plan.name}, list it beside {holder.plan.name}."
+    return ""
 
 
 def _check_bounds(terms: Terms, picks: list[Pick], holder: Pick, planner: Planner) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """Says why a condition fails, by asking the same compiled functions that judged it for their figures."""
 
 from collections.abc import Hashable, Iterator
+from itertools import islice
 
 from attrs import frozen
 
@@ -9,7 +10,7 @@ from orbat.checking.workings import Workings
 from orbat.common.words import listed
 from orbat.engine.compiler import Compiler
 from orbat.engine.conditions import make_up, visits
-from orbat.engine.picks import Frame, Pick
+from orbat.engine.picks import Frame, Pick, Unworkable
 from orbat.engine.selections import locator
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
@@ -32,7 +33,15 @@ class Reasons:
 
     def why_false(self, node: model.Condition, pick: Pick, frame: Frame) -> list[Reason]:
         """One reason for each thing that would have to change."""
-        return list(self._reasons(node, pick, frame, set()))
+        reasons: list[Reason] = []
+        try:
+            for reason in self._reasons(node, pick, frame, set()):
+                reasons.append(reason)
+        except Unworkable:
+            # The verdict never needed this part: an earlier one failed, and may be its guard.
+            if not reasons:
+                raise
+        return reasons
 
     def _reasons(
         self, node: model.Condition, pick: Pick, frame: Frame, told: set[Hashable]
@@ -54,7 +63,7 @@ class Reasons:
                     )
             case model.Logic(operator="or"):
                 ways = [
-                    way for part in node.operands for way in list(self._reasons(part, pick, frame, told))[:1]
+                    way for part in node.operands for way in islice(self._reasons(part, pick, frame, told), 1)
                 ]
                 yield from (Reason(first.line, " Or: ".join(way.text for way in ways)) for first in ways[:1])
             case model.Logic(operator="when" | "unless", operands=(rule, guard)):

@@ -32,7 +32,7 @@ def count_of(order: Order, holder: Pick, models: int, findings: list[Finding]) -
         return Supply(order, number or 1, number or 1)
     if number is None or number % models == 0:
         return Supply(order, number or models, (number or models) // models)
-    if not option.included:
+    if not option.included or (option.listings and number > models):
         message = f"{option.name} is for all {models} models of {holder.plan.name} or none, not for {number}."
         findings.append(Finding("some-models", message, order.line, source=option.listings[0][0].span))
     return Supply(order, number, 1)
@@ -63,6 +63,17 @@ def _settled(
         each = 1 if order.option.sheet.sized else order.number or 1
         stock[order.option] = stock.get(order.option, 0) + each * holder.size
     _swap(stock, wanted, holder, findings)
+    for supply in wanted:
+        order, option = supply.order, supply.order.option
+        if (
+            firsts[option] is not supply
+            and option.listings
+            and stock.get(option) == 1
+            and _is_bare(order)
+            and _is_bare(firsts[option].order)
+        ):
+            message = f"{option.name} is named twice, and is counted once. For two, write `2 {option.name}`."
+            findings.append(Finding("comes-with", message, order.line, "warning"))
     sizes = {order.option: order.number for order in given if order.option.sheet.sized}
     result = [
         part for supply in wanted for part in _from_stock(supply, stock, sizes, firsts[supply.order.option])
@@ -142,6 +153,10 @@ def _swap(stock: dict[Option, int], wanted: list[Supply], holder: Pick, findings
         stock[given_up] = max(0, left - needed)
 
 
+def _is_bare(order: Order) -> bool:
+    return order.number is None and order.copies == 1 and order.option.sheet.thing.sort == "item"
+
+
 def _from_stock(
     supply: Supply, stock: dict[Option, int], sizes: dict[Option, int | None], first: Supply
 ) -> Iterator[Supply]:
@@ -150,7 +165,7 @@ def _from_stock(
     if option not in stock or order.number != sizes.get(option, order.number):
         yield supply
         return
-    bare = order.number is None and order.copies == 1 and option.sheet.thing.sort == "item"
+    bare = _is_bare(order)
     if bare and first is not supply and not first.bought:
         first.order = evolve(first.order, orders=[*first.order.orders, *order.orders])
         return

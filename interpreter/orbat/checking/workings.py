@@ -9,7 +9,7 @@ from orbat.engine.compiler import Compiler
 from orbat.engine.picks import Frame, Pick
 from orbat.engine.selections import locator
 from orbat.model import expressions as model
-from orbat.model.things import POINTS, Value, is_currency
+from orbat.model.things import POINTS, UNITS, Value, is_currency
 
 _READINGS = (model.Measure, model.Stat, model.SettingValue, model.Gathered, model.AgreedLimit, model.Usual)
 _MOST_READINGS = 6
@@ -54,6 +54,9 @@ class Workings:
                 categories = [each.name for each in picks.things if each.sort == "category"]
                 if not holder.parent and node.dimension == POINTS and len(categories) == len(picks.things):
                     return f"{listed(sorted(set(categories)))} cost {amount}"
+                sheets = [self._compiler.ruleset.main.sheets.get(each) for each in picks.things]
+                if counted and value and not node.dimension and all(each and each.sized for each in sheets):
+                    return f"{holder.plan.name} has {so_many(value, UNITS, picks.span.text)}"
                 what = f"different {picks.span.text}" if distinct else picks.span.text
                 return f"{holder.plan.name} has {so_many(value, node.dimension, what)}"
         whose = f"For {pick.plan.name}, " if pick.parent else ""

@@ -9,6 +9,9 @@ PICKS = 50_000
 NESTING = 64
 DIGITS = 12
 
+TOO_MANY_PICKS = f"This roster has more than {PICKS:,} picks, which is the most that Orbat checks."
+PICKS_TOO_DEEP = f"Picks may be nested at most {NESTING} deep."
+
 # Operators inside one another, through `define`s too. It keeps every stage within Python's stack.
 EXPRESSION_DEPTH = 150
 # Parts of one expression once `define`s with arguments are written out.

@@ -8,6 +8,10 @@ _TYPOGRAPHY = str.maketrans("’‘ʼ`´“”„‐‑", "'''''\"\"\"--", "\u00
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONGEST_LIST = 12
 
+# A roster's header has these keys, so no setting may.
+HEADER_KEYS = ("army", "rulebook", "house rules", "points")
+LINE_BREAK = re.compile("\r\n?|[\x85\u2028\u2029]")
+
 
 def fold(name: str) -> str:
     """The form in which two spellings of one name are equal."""

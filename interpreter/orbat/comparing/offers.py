@@ -98,12 +98,12 @@ class Offered:
         return self._facts.cost(f"price of {name}", costs, sheet.sized)
 
     def precedence(self, option: Hashable) -> Fact:
-        """Of several offers of one entry, the first decides `each model`, and its block leads."""
+        """Of several offers of one entry, the block of the first leads."""
         offers = [offer for offer, _ in self.listings[option]]
         blocks = tuple(self.terms(offer) for offer in offers if offer.block)
         name = self.listings[option][0][1].thing.name
         words = "; ".join(offer_words(offer, self._facts.ruleset) for offer in offers)
-        return Fact(f"order of the offers of {name}", words, (offers[0].each_model, blocks))
+        return Fact(f"order of the offers of {name}", words, blocks)
 
 
 def _is_final(cost: clauses.Cost) -> bool:

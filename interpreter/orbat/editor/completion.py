@@ -8,7 +8,7 @@ from attrs import frozen
 
 from orbat.common.problems import Problems
 from orbat.common.spans import Span
-from orbat.common.words import fold
+from orbat.common.words import HEADER_KEYS, fold
 from orbat.editor.offers import on_offer
 from orbat.editor.renaming import spelt
 from orbat.editor.rosters import RosterText, rosters_in
@@ -19,7 +19,6 @@ from orbat.loading.reader import grammar
 from orbat.loading.shelf import SUFFIX, bundled, package_folder
 from orbat.model.things import ENTRY_SORTS, Thing
 from orbat.resolve.names import SELECTABLE
-from orbat.roster.header import KEYS
 from orbat.syntax.layout import outline, without_comment
 from orbat.syntax.tables import COLUMNS
 from orbat.syntax.tokens import Misread, Word, words
@@ -93,7 +92,7 @@ def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
         yield Suggestion(span, option.name, option.sheet.thing.sort, price)
     first_unit = min((order.line or 0 for order in roster.roster.orders), default=typed.line)
     if not colon and holder is roster.matcher.army and typed.line - roster.above <= first_unit:
-        keys = [*map(str.capitalize, KEYS), *(setting.thing.name for setting in ruleset.settings)]
+        keys = [*map(str.capitalize, HEADER_KEYS), *(setting.thing.name for setting in ruleset.settings)]
         yield from (
             Suggestion(span, f"{key}: ", "keyword") for key in keys if fold(key) not in roster.roster.header
         )

@@ -53,7 +53,7 @@ def agreed_limit(army: Army, currency: str, frame: Frame) -> Exact | None:
             inner = army.outer if of_force and army.outer else root.frame
             if limit.value.dimension == currency and (when is None or when(root, inner)):
                 return value(root, inner)
-        return agreed_limit(army.outer.army, currency, frame) if army.outer else None
+        return agreed_limit(army.outer.army, currency, frame) if army.outer else army.stated.get(currency)
 
     return frame.muster.once((army, currency), work, f"the {currency} limit")
 

@@ -107,13 +107,17 @@ class Muster:
 
 
 class Army:
-    """The roster, or a force in it that is a whole army of its own. `agreed` holds limits, in ticks."""
+    """The roster, or a force in it that is a whole army of its own.
 
-    __slots__ = ("_by_plan", "_home", "agreed", "outer", "root")
+    `agreed` holds limits, in ticks. Those in `stated` count only where no `set` of the rules holds.
+    """
+
+    __slots__ = ("_by_plan", "_home", "agreed", "outer", "root", "stated")
 
     def __init__(self, root: Pick, agreed: Mapping[str, Exact], outer: "Frame | None" = None) -> None:
         self.root = root
         self.agreed = agreed
+        self.stated: Mapping[str, Exact] = {}
         self.outer = outer
         self._by_plan: dict[Plan, list[Pick]] | None = None
         self._home: Pick | None = None

@@ -327,7 +327,7 @@ class Plan:
             book = self.army.book if self.army and offer in own_offers else self.sheet.book
             for choice in offer.choices:
                 listed = option(choice.thing, choice.category, choice.book or book)
-                listed.per_model = listed.per_model if listed.listings else offer.each_model
+                listed.per_model |= offer.each_model
                 listed.swap = (offer, choice) if offer.given_up else listed.swap
                 listed.listings.append((offer, choice))
                 listed.offered_by.append(terms)

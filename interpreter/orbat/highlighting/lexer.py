@@ -7,8 +7,8 @@ from typing import ClassVar
 from pygments.lexer import RegexLexer, bygroups, include, using, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
+from orbat.common.words import HEADER_KEYS
 from orbat.highlighting.keywords import KEYWORDS
-from orbat.roster.header import KEYS
 from orbat.syntax.tokens import STRING
 
 _IN_WORD = r'[^\s≤≥≠×−–<>=!*/%:,()+"“”„#|;.?&$@^~`{}\[\]\\]'
@@ -23,7 +23,7 @@ class RosterLexer(RegexLexer):
 
     tokens: ClassVar = {
         "root": [
-            (rf"(?i)^({_GAP}*)({'|'.join(KEYS)})(?={_GAP}*:)", bygroups(Whitespace, Keyword)),
+            (rf"(?i)^({_GAP}*)({'|'.join(HEADER_KEYS)})(?={_GAP}*:)", bygroups(Whitespace, Keyword)),
             (rf"^({_GAP}*)(#.*)", bygroups(Whitespace, Comment.Single)),
             (rf"\n|{_GAP}+", Whitespace),
             # `Samurai #2: Spear` numbers a unit.

@@ -1,10 +1,11 @@
 """Reads a text file, or says in a user's words why it cannot."""
 
-import re
 from pathlib import Path
 from typing import IO
 
 import webencodings
+
+from orbat.common.words import LINE_BREAK
 
 
 class Unreadable(Exception):
@@ -53,4 +54,4 @@ def decoded(data: bytes, name: str) -> str:
         raise not_text from None
     if "\0" in text:
         raise not_text
-    return re.sub("\r\n?|[\x85\u2028\u2029]", "\n", text)
+    return LINE_BREAK.sub("\n", text)

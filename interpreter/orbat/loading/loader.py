@@ -18,7 +18,7 @@ Loader = Callable[[Sequence[Reference]], Ruleset]
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """A load makes many objects and no garbage, and looking for some would take most of its time."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -29,7 +29,7 @@ def _without_collection() -> Iterator[None]:
             gc.enable()
 
 
-@_without_collection()
+@without_collection()
 def load_ruleset(references: Sequence[Reference], finder: Callable[[Reference], Found] = find) -> Ruleset:
     """`references` are the book and then its variants. Raises `RulebookError`."""
     grammar = (package_folder("grammar") / "orbat.lark").read_bytes()

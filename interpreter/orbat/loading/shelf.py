@@ -72,6 +72,14 @@ def find(reference: Reference) -> Found:
         raise RulebookError([Problem("unreadable", error.message, hint=error.hint)]) from None
 
 
+def hides_bundled(name: str) -> bool:
+    try:
+        bare = not Path(name).suffix
+        return bare and find(Reference(name, None)).source.text != find(Reference(name)).source.text
+    except RulebookError:
+        return False
+
+
 def _beside(reference: Reference, name: str) -> Iterator[Path]:
     if reference.folder is None or "\0" in name or not name:
         return

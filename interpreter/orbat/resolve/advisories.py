@@ -8,6 +8,7 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Book
 from orbat.model.things import Thing
+from orbat.resolve.books import entries_named
 
 # The clauses of the variants, each with the place of its variant in the order.
 Changes = Mapping[clauses.Clause, int]
@@ -22,7 +23,7 @@ def warn_of_hidden_prices(books: Collection[Book], changes: Changes, problems: P
             for choice in offer.choices:
                 costs = book.sheets[choice.thing].costs if choice.price and not choice.book else ()
                 new = next((cost for tier in costs for cost in tier if cost in changes), None)
-                if new and order.get(offer.span, -1) < changes[new] and not _builds_on_usual(choice):
+                if new and order.get(offer.span, -1) < changes[new] and not builds_on_usual(choice):
                     hidden.setdefault((new, choice.thing), []).append((holder, choice))
     for (cost, entry), places in hidden.items():
         holders = listed(dict.fromkeys(holder.name for holder, _ in places))
@@ -38,7 +39,7 @@ def warn_of_hidden_prices(books: Collection[Book], changes: Changes, problems: P
         )
 
 
-def _builds_on_usual(choice: clauses.Choice) -> bool:
+def builds_on_usual(choice: clauses.Choice) -> bool:
     return any(isinstance(node, model.Usual) for node in model.everything_in(*(choice.price or {}).values()))
 
 
@@ -58,3 +59,21 @@ def refuse_idle_categories(books: Collection[Book], changes: Changes, problems: 
             message = "Only what stands at a roster's top level goes by `in`, so this changes nothing."
             hint = f"Write `charged to {label.thing.name}`."
             problems.error("no-effect", label.span, message, hint)
+
+
+def refuse_idle_charges(books: Collection[Book], changes: Changes, problems: Problems) -> None:
+    """`charged to` gives way to `in` at the top level, so it needs an entry that can stand inside a pick."""
+    labels = {each for each in changes if isinstance(each, clauses.Label) and each.word == "charged to"}
+    sheets = [sheet for book in books for sheet in book.sheets.values()] if labels else []
+    holders = [sheet for sheet in sheets if sheet.thing.sort != "force"]
+    inside = {
+        entry for sheet in holders for entry in entries_named((*sheet.has, *sheet.brings, *sheet.offers))
+    }
+    works: dict[clauses.Label, bool] = {}
+    for sheet in sheets:
+        has_home = any(not label.when for tier in sheet.categories for label in tier)
+        for label in (label for tier in sheet.charges for label in tier if label in labels):
+            works[label] = works.get(label) or not has_home or sheet.thing in inside
+    for label in (label for label in works if not works[label]):
+        message = "Only what stands inside another pick goes by `charged to`, so this changes nothing."
+        problems.error("no-effect", label.span, message, f"Write `in {label.thing.name}`.")

@@ -1,10 +1,12 @@
 """Resolves the clauses in a block, and refuses those that mean nothing where they stand."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from orbat.common.words import did_you_mean, with_article
+from orbat.common.problems import Problem
+from orbat.common.words import did_you_mean, listed, with_article
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.things import ENTRY_SORTS, PLAIN, POINTS, Thing
@@ -70,6 +72,7 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
     span, scope = statement.span, context.scope
     match statement:
         case tree.Cost():
+            _warn_of_a_sum_per_model(statement, context)
             yield clauses.Cost(
                 span, offers.priced(statement.price, context), statement.per_model, statement.for_all_models
             )
@@ -101,7 +104,7 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
             yield rules.rule(statement, context)
         case tree.Ban():
             for target in statement.targets:
-                if things := scope.targets(target, SELECTABLE):
+                if (things := scope.targets(target, SELECTABLE)) and not _is_shared(target, things, context):
                     yield clauses.Ban(target.span, model.Named(target.span, frozenset(things)))
         case tree.Show():
             yield clauses.Show(span, statement.label, dimensions.closed(statement.value, context))
@@ -111,6 +114,31 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
             yield from set_setting(statement, context)
         case tree.SetValue():
             yield from _stat_change(statement, context)
+
+
+def _warn_of_a_sum_per_model(cost: tree.Cost, context: Context) -> None:
+    terms = cost.price.operands if cost.per_model and isinstance(cost.price, tree.Chain) else ()
+    if terms and all(re.fullmatch(r"[\d.]+( points?)?", term.span.text) for term in terms):
+        message = "`per model` is said of the whole sum, so every model pays each part of it."
+        hint = "Add them up, or write it as `cost 20 points + 5 points × models of this for all models`."
+        context.shared.problems.add(Problem("meaning", message, cost.span, hint, severity="warning"))
+
+
+def _is_shared(target: tree.Target, things: list[Thing], context: Context) -> bool:
+    """A ban is about the whole army, so `from` cannot keep it to one of the books that share a thing."""
+    if not target.book:
+        return False
+    others = context.scope.other_books_with(things, target.book)
+    if others:
+        books = listed(each.thing.name for each in others)
+        message = f"{things[0].name} is also in {books}, where this would ban it too."
+        context.fault(
+            target.span,
+            message,
+            "Leave out `from`, or put a rule in the block of the allies' force.",
+            "ambiguous",
+        )
+    return bool(others)
 
 
 def _labels(statement: tree.Naming, holder: Thing, context: Context) -> Iterator[clauses.Label]:

@@ -20,14 +20,14 @@ def bind(binder: Binder, categories: tuple[Thing, ...], problems: Problems) -> B
     # A variant for several books can hand this book an entry from another of them.
     waiting = [army, *sheets.values()]
     for sheet in waiting:
-        for entry in _entries_named((*sheet.has, *sheet.brings, *sheet.offers)):
+        for entry in entries_named((*sheet.has, *sheet.brings, *sheet.offers)):
             if entry not in sheets:
                 sheets[entry] = binder.sheet(entry)
                 waiting.append(sheets[entry])
     for sheet in waiting:
         _check_sheet(sheet, sheets, binder, problems)
     _check_circles(sheets, problems)
-    top_level = _top_level(army, [sheets[entry] for entry in binder.entries], binder.book)
+    top_level = binder.left_at_top(_top_level(army, [sheets[entry] for entry in binder.entries], binder.book))
     required = tuple(
         entry for entry, sheet in sheets.items() if any(each.least for tier in sheet.limits for each in tier)
     )
@@ -37,20 +37,20 @@ def bind(binder: Binder, categories: tuple[Thing, ...], problems: Problems) -> B
     )
 
 
-def _entries_named(said: tuple[clauses.Clause, ...]) -> Iterator[Thing]:
+def entries_named(said: tuple[clauses.Clause, ...]) -> Iterator[Thing]:
     for clause in said:
         if isinstance(clause, clauses.Including):
             yield clause.entry
         elif isinstance(clause, clauses.Offer):
             yield from (choice.thing for choice in clause.choices if choice.book is None)
-            yield from _entries_named(clause.block)
+            yield from entries_named(clause.block)
 
 
 def _top_level(army: Sheet, sheets: list[Sheet], book: Thing) -> clauses.Offer:
     """Units that have a category and forces that no offer lists, unless the `army` block speaks of them."""
     spoken_of = {choice.thing for offer in army.offers for choice in offer.choices if not choice.category}
     spoken_of |= {included.entry for included in army.has}
-    offered = set(_entries_named(tuple({offer for sheet in sheets for offer in sheet.offers})))
+    offered = set(entries_named(tuple({offer for sheet in sheets for offer in sheet.offers})))
     free = [
         sheet.thing
         for sheet in sheets
@@ -105,6 +105,7 @@ def _check_sheet(sheet: Sheet, sheets: Mapping[Thing, Sheet], binder: Binder, pr
 
 
 def _check_offers(sheet: Sheet, problems: Problems) -> None:
+    _check_each_model(sheet, problems)
     swapped_in: dict[Thing, clauses.Offer] = {}
     for offer in sheet.offers:
         if offer.each_model and sheet.thing.sort != "unit":
@@ -123,6 +124,20 @@ def _check_offers(sheet: Sheet, problems: Problems) -> None:
                 problems.error("clash", choice.span, message, related=[("the other", other.span)])
 
 
+def _check_each_model(sheet: Sheet, problems: Problems) -> None:
+    """A roster's `Bow` must mean one bow, or one for every model, whichever offer it is taken through."""
+    for_each = {choice.thing: offer for offer in sheet.offers if offer.each_model for choice in offer.choices}
+    for offer in sheet.offers if for_each else ():
+        for choice in () if offer.each_model else offer.choices:
+            # An offer of a whole kind, such as an allowance of points, only counts what is bought for each.
+            if (other := for_each.get(choice.thing)) and (other.when or choice.by is None):
+                message = (
+                    f"{choice.thing.name} is offered once for the unit here, but also for each of its models."
+                )
+                hint = "Start both lines with `each model`, or neither."
+                problems.error("clash", choice.span, message, hint, [("for each model", other.span)])
+
+
 def _check_circles(sheets: Mapping[Thing, Sheet], problems: Problems) -> None:
     done: set[Thing] = set()
 
@@ -134,9 +149,7 @@ def _check_circles(sheets: Mapping[Thing, Sheet], problems: Problems) -> None:
                 )
                 problems.error("cycle", included.span, f"{included.entry.name} comes with itself: {chain}.")
             elif len(trail) > limits.NESTING:
-                problems.error(
-                    "too-big", included.span, f"Picks may be nested at most {limits.NESTING} deep."
-                )
+                problems.error("too-big", included.span, limits.PICKS_TOO_DEEP)
             else:
                 follow(included.entry, (*trail, included.entry))
         done.add(entry)

@@ -1,5 +1,6 @@
 """Points, models and units are never mixed, and a selection is measured in whichever it meets."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from attrs import evolve, frozen
@@ -157,7 +158,9 @@ def measured(
     if not _needs_a_dimension(picks):
         return model.Measure(span, PLAIN, "count", picks)
     hint = f"Write `points of {span.text}`, or `models of`, `units of` or `count of`."
-    if beside:
+    if re.fullmatch(r"0\.\d\d?", beside):
+        hint = f"For a share of the points limit, write `{int(beside[2:].ljust(2, '0'))}%`."
+    elif beside:
         hint = f"Did you mean `{beside}%`, `{beside} points`, `{beside} models` or `{beside} units`?"
     return context.fault(span, f"It is not clear how `{span.text}` is to be measured.", hint, "dimension")
 

@@ -20,7 +20,7 @@ def report_idle_changes(
     banned: dict[tuple[Module, frozenset[Thing]], clauses.Ban] = {}
     for layer in layers:
         target = layer.target
-        house_rule = layer.amends and layer.module.changes_all
+        house_rule = layer.amends and (layer.module.changes_all or layer.book is not None)
         for clause in layer.clauses:
             if clause in reached or not (house_rule or _takes_away(clause)):
                 continue

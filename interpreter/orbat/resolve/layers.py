@@ -23,7 +23,8 @@ ARMY = Thing("army", "The army", Span(Source("", ""), 0, 0))
 class Layer:
     """With `each`, it amends every entry of the kind as if it stood in that entry's own block.
 
-    A `lossy` layer has a line that could not be resolved, and so is missing from its clauses.
+    A `lossy` layer has a line that could not be resolved, and so is missing from its clauses. `book` is the
+    one after `from`, for which alone the change holds.
     """
 
     module: Module
@@ -33,6 +34,7 @@ class Layer:
     amends: bool = False
     each: bool = False
     lossy: bool = False
+    book: Module | None = None
 
 
 def context_in(holder: Thing, context: Context) -> Context:
@@ -125,6 +127,7 @@ def _amended(statement: tree.Amend, context: Context) -> Iterator[Layer]:
             True,
             statement.each,
             _loses_a_line(statement, changes),
+            scope.module.books[written.book.text] if written.book else None,
         )
 
 

@@ -6,7 +6,7 @@ from orbat.common.problems import Problems
 from orbat.common.spans import Span
 from orbat.common.words import did_you_mean, fold, listed, with_article
 from orbat.model.things import ENTRY_SORTS, Thing
-from orbat.resolve.modules import Module
+from orbat.resolve.modules import Module, all_statements
 from orbat.syntax import tree
 
 PICKABLE = (*ENTRY_SORTS, "kind")
@@ -96,6 +96,18 @@ class Scope:
         scope.references = self.references
         return scope
 
+    def other_books_with(self, things: list[Thing], book: tree.Name) -> list[Module]:
+        """The rulebooks that have one of these things other than by taking in that book."""
+        named, sources = self.module.books[book.text], {thing.span.source for thing in things}
+        return [
+            other
+            for other in self._everywhere
+            if other.role == "rulebook"
+            and named not in other.taken_in
+            and other not in named.taken_in
+            and any(module.file.source in sources for module in other.taken_in)
+        ]
+
     def targets(self, target: tree.Target, sorts: Collection[str]) -> list[Thing]:
         scope = self.of_book(target.book) if target.book else self
         found: list[Thing] = []
@@ -124,6 +136,11 @@ class Scope:
                     f"{module.file.source.name} declares it, but this file does not `use` that one. "
                     '`amend` and `ban` can reach into an allied book with `from "book"`.'
                 )
+        statements = (each for module in self.modules for each in all_statements(module.file.statements))
+        for holder in statements:
+            akas = (each for each in holder.block if isinstance(each, tree.Naming) and each.word == "aka")
+            if any(fold(each.text) == fold(name.text) for aka in akas for each in aka.names):
+                return "That is an `aka`, which only a roster can use. Write the entry's own name."
         known = [*(thing.name for thing in self.things() if thing.sort in sorts), *also]
         if "-" in name.text and self.called(name.text.split("-")[0]):
             return "A minus needs a space on each side."

@@ -23,7 +23,20 @@ def priced(expression: tree.Expression, context: Context) -> clauses.Price:
         shares = {currency: model.Usual(span, currency) for currency in (POINTS, *context.scope.currencies)}
         return dimensions.Mixed(span, dimensions.MIXED, shares) if len(shares) > 1 else shares[POINTS]
 
-    return dimensions.price(expression, evolve(context, usual=usual, in_price=True))
+    price = dimensions.price(expression, evolve(context, usual=usual, in_price=True))
+    if "%" in expression.span.text:
+        _refuse_a_bare_share(price, context)
+    return price
+
+
+def _refuse_a_bare_share(price: clauses.Price, context: Context) -> None:
+    """`usual - 10%` reads as a discount, but would take off a tenth of the points limit."""
+    nodes = model.everything_in(*price.values())
+    if any(isinstance(node, model.Usual) for node in nodes):
+        for node in nodes:
+            if isinstance(node, model.AgreedLimit) and node.span.text.endswith("%"):
+                hint = f"Write `{node.span.text} of usual`, or `{node.span.text} of points limit`."
+                context.fault(node.span, "It is not clear what this is a share of.", hint)
 
 
 def whole_number(number: tree.Number | None, context: Context) -> int | None:

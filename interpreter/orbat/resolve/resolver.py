@@ -11,7 +11,7 @@ from orbat.common.spans import Span
 from orbat.model import clauses
 from orbat.model.ruleset import Book, Ruleset, Setting
 from orbat.model.things import POINTS, Thing
-from orbat.resolve import advisories, books, rivals, settings
+from orbat.resolve import advisories, blanks, books, overshadowed, rivals, settings
 from orbat.resolve.context import Context, Shared
 from orbat.resolve.defines import declare_defines
 from orbat.resolve.effects import report_idle_changes
@@ -161,18 +161,23 @@ class _Resolver:
 
     def _bind(self, found: list[Layer]) -> dict[Thing, Book]:
         problems = self._problems
+        # What an allied book changes in other books holds only when it is the roster's own.
+        own = {*self._main.taken_in, *self._house}
+        found = [layer for layer in found if not layer.book or layer.module in own]
         declarations = {layer.target: layer for layer in found if not layer.amends}
         binders: dict[Thing, Binder] = {}
         reached: set[clauses.Clause] = set()
         categories: dict[Thing, tuple[Thing, ...]] = {}
         for book in self._books:
             modules = list(dict.fromkeys([*book.taken_in, *self._house]))
-            amendments = [
-                layer
-                for layer in found
-                if layer.amends and layer.module in modules and self._reaches(layer, book)
-            ]
-            lineage = Lineage(declarations, amendments, modules, problems)
+            amendments = list(filter(None, (self._reaching(layer, book, modules) for layer in found)))
+            outside = [layer.module for layer in amendments if layer.module not in modules]
+            order = list(
+                dict.fromkeys(
+                    [*book.taken_in, *outside, *(each for each in modules if each not in book.taken_in)]
+                )
+            )
+            lineage = Lineage(declarations, amendments, order, problems)
             things = [
                 thing
                 for module in modules
@@ -195,13 +200,42 @@ class _Resolver:
         changes = {clause: self._house.index(layer.module) for layer in house for clause in layer.clauses}
         advisories.warn_of_hidden_prices(bound.values(), changes, problems)
         advisories.refuse_idle_categories(bound.values(), changes, problems)
+        advisories.refuse_idle_charges(bound.values(), changes, problems)
+        if not problems.failed:
+            blanks.warn_of_blanks(bound.values(), problems)
+        overshadowed.report(bound.values(), changes, problems)
+        self._refuse_changes_to_rules_out_of_play(found, bound)
         return bound
 
-    def _reaches(self, layer: Layer, book: Module) -> bool:
-        """What a variant says of the army is about the roster's own, unless it changes a book's rule."""
+    def _reaching(self, layer: Layer, book: Module, modules: list[Module]) -> Layer | None:
+        """The part of an amendment that holds for this book, whose files are `modules`."""
+        if not layer.amends or not (layer.book in book.taken_in if layer.book else layer.module in modules):
+            return None
         if layer.target is not ARMY or book is self._main or layer.module in book.taken_in:
-            return True
-        return any(isinstance(clause, clauses.RuleChange) and clause.original for clause in layer.clauses)
+            return layer
+        # What a variant adds to the army is about the roster's own; what it takes away, about every book.
+        removals = tuple(
+            clause
+            for clause in layer.clauses
+            if isinstance(clause, clauses.Dropping)
+            or (isinstance(clause, clauses.RuleChange) and clause.original)
+        )
+        return evolve(layer, clauses=removals) if removals else None
+
+    def _refuse_changes_to_rules_out_of_play(self, found: list[Layer], bound: dict[Thing, Book]) -> None:
+        whole = {book.sheets[team].whole for book in bound.values() for team in book.teams}
+        for layer in found:
+            served = [*self._main.taken_in, *books_under(layer.module)]
+            if (
+                layer.target is ARMY
+                and layer.book
+                and layer.book not in served
+                and layer.book.thing not in whole
+            ):
+                message = "An allied book's army-wide rules do not apply, so this changes nothing."
+                self._problems.error(
+                    "no-effect", layer.span, message, "Put a rule in the block of the allies' force."
+                )
 
     def _can_name(self, book: Module, module: Module, thing: Thing) -> bool:
         """A variant's new units join the roster's own book; its new items are open to allies as well."""

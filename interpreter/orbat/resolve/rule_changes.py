@@ -43,7 +43,15 @@ def rule_changes(context: Context, layers: list[Layer], allied: Collection[Modul
             for change in block([statement], layer.target, inside, "top"):
                 assert isinstance(change, clauses.RuleChange)
                 changes = (evolve(change, original=rule),)
-                yield Layer(scope.module, statement.span, layer.target, changes, amends=True, each=layer.each)
+                yield Layer(
+                    scope.module,
+                    statement.span,
+                    layer.target,
+                    changes,
+                    amends=True,
+                    each=layer.each,
+                    book=None if seen is scope else seen.module,
+                )
 
 
 def declared_rules(said: tuple[clauses.Clause, ...]) -> Iterator[clauses.Rule]:

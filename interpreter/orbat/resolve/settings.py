@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator
 
-from orbat.common.words import fold, listed
+from orbat.common.words import HEADER_KEYS, fold, listed
 from orbat.model.clauses import SetSetting
 from orbat.model.ruleset import Setting
 from orbat.model.things import Thing, Value
 from orbat.resolve.context import Context
 from orbat.syntax import tree
 
-# A roster's header has these keys already.
-_HEADER_KEYS = ("army", "rulebook", "house rules", "points")
-
 
 def setting(statement: tree.Setting, thing: Thing, context: Context) -> Setting:
-    if fold(thing.name) in _HEADER_KEYS:
+    if fold(thing.name) in HEADER_KEYS:
         context.fault(
             thing.span, f"A roster's header already has a line called {thing.name}.", code="duplicate"
         )

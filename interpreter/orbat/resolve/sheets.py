@@ -52,6 +52,7 @@ class Binder:
         self._reached = reached
         self._problems = problems
         self._members: defaultdict[Thing, list[Thing]] = defaultdict(list)
+        self._refused_at_top: set[Thing] = set()
         self._written_out: dict[clauses.Offer, clauses.Offer] = {}
         for entry in entries:
             kinds = lineage.kinds(entry)
@@ -111,6 +112,17 @@ class Binder:
             set_limits=self._set_limits(said.said(clauses.SetLimit), entry),
             whole=self._whole(entry, said.all(clauses.Whole)),
         )
+
+    def left_at_top(self, offer: clauses.Offer) -> clauses.Offer:
+        """What stands at the top level without an offer of its own, less what the army `may not take`."""
+        for said in _Sorted(self.lineage.said(ARMY)).said(clauses.Label, "may not take"):
+            gone = set(self.members(said.clause.thing))
+            left = tuple(choice for choice in offer.choices if choice.thing not in gone)
+            if len(left) < len(offer.choices) or (gone and said.clause.thing in self._refused_at_top):
+                self._reached.add(said.clause)
+                self._refused_at_top.add(said.clause.thing)
+            offer = evolve(offer, choices=left)
+        return offer
 
     def _tiers(self, said: Sequence[Said[C]], entry: Thing) -> Tiers[C]:
         return rivals.tiers(said, entry, self._reached, self._problems) if said else ()

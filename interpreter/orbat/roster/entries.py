@@ -7,11 +7,11 @@ from orbat.common import limits
 from orbat.roster.doubts import Doubt, Doubts, GivenUp
 from orbat.roster.figures import Count, Price, price_in_front
 from orbat.roster.lines import Line
-from orbat.roster.matching import Matcher
+from orbat.roster.matching import Matcher, near, written_names
 from orbat.roster.mentions import mention, openings, order_for
 from orbat.roster.orders import Order
 from orbat.roster.outline import Branch, Outline, Place
-from orbat.roster.phrases import Phrase, looks_like_price, name_end, stray_number
+from orbat.roster.phrases import Phrase, check_small_price, looks_like_price, name_end, stray_number
 from orbat.roster.tokens import Tokens
 
 _PLAIN = re.compile(r"( *)(?:([1-9][0-9]{0,5}) )?([a-z][a-z '-]*)(?:: ([a-z][a-z ,'-]*))?")
@@ -84,7 +84,16 @@ class Entries:
 
     def names_unit(self, tokens: Tokens) -> bool:
         found = mention(self._opening(tokens)[1], partial(self._matcher.under, self._matcher.army, tokens))
-        return bool(found and (found.counts or not self._matcher.categories.longest(tokens, 0)))
+        if found or self._matcher.categories.longest(tokens, 0, whole=False):
+            return bool(found and (found.counts or not self._matcher.categories.longest(tokens, 0)))
+        start, counts = self._opening(tokens)[1][-1]
+        name, army = tokens.written(start, name_end(tokens, start)), self._matcher.army
+        if counts and (
+            self._matcher.offered(army).longest(tokens, start, whole=False)
+            or self._matcher.likely(name, [army])
+        ):
+            return True
+        return bool(near(name, written_names(army)))
 
     def unknown(self, line: Line, tokens: Tokens) -> Doubt:
         holder, start = self.outline.holder_at(line.indent), self._opening(tokens)[1][-1][0]
@@ -121,6 +130,8 @@ class Entries:
         try:
             order, at = order_for(place.mention, tokens, line.number)
             _check_first_column(order, place, tokens)
+            if price:
+                check_small_price(price, tokens, order)
             if place.repeat:
                 assert holder.order
                 self._resize(holder.order, order)
@@ -151,6 +162,8 @@ class Entries:
 
     def _resize(self, unit: Order, repeat: Order) -> None:
         name = unit.option.name
+        if not unit.option.sheet.sized:
+            raise Doubt(f"Is this the {name} of line {unit.line} again, or another? Give another no bullet.")
         if unit.number is not None or repeat.number is None or repeat.copies > 1:
             raise Doubt(
                 f"Is this the {name} of line {unit.line} again, or another unit? "
@@ -166,9 +179,7 @@ class Entries:
         self.last_line = line
         self._room -= orders
         if self._room < 0:
-            raise GivenUp(
-                f"This roster has more than {limits.PICKS:,} picks, which is the most that Orbat checks."
-            )
+            raise GivenUp(limits.TOO_MANY_PICKS)
 
 
 def _check_first_column(order: Order, place: Place, tokens: Tokens) -> None:

@@ -45,9 +45,18 @@ def too_long(digits: str) -> bool:
 
 
 def count_at(tokens: Tokens, at: int, in_front: bool) -> Count | None:
-    """`20x`, `x20`, `20 models`, any of them or `20` in round brackets, and `20` in front of a name."""
+    """`20x`, `x20`, `20 models`, any of them or `20` in round brackets, and `20` or `2 units of` in front."""
     keys = tokens.keys
-    bracketed = keys[at] == "("
+    if (
+        in_front
+        and keys[at].isdecimal()
+        and len(keys[at]) < 4
+        and keys[at + 1] in ("unit", "units")
+        and keys[at + 2] == "of"
+    ):
+        return Count(int(keys[at]), True, at + 3)
+    closer = CLOSERS[keys[at]] if keys[at] in ("(", "[") else ""
+    bracketed = bool(closer)
     at += bracketed or (keys[at] == LEADER and not in_front)
     times = keys[at] == "x"
     digits = keys[at + times]
@@ -59,7 +68,7 @@ def count_at(tokens: Tokens, at: int, in_front: bool) -> Count | None:
     if marked and not times:
         times, end = keys[end] == "x", end + 1
     if bracketed:
-        return Count(number, times, end + 1) if keys[end] == ")" else None
+        return Count(number, times, end + 1) if keys[end] == closer and (marked or closer == ")") else None
     return Count(number, times, end) if in_front or (marked and tokens.may_end_name(end)) else None
 
 

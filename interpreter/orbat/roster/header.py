@@ -9,8 +9,6 @@ from orbat.roster.figures import amount
 from orbat.roster.lines import Line, split_lines, undress
 from orbat.roster.orders import HeaderLine
 
-KEYS = ("army", "rulebook", "house rules", "points")
-
 _NUMBER = re.compile(r"(-?)(\d[\d,. ]*?) ?(?:pts?\.?|points?)?")
 _SPACED = re.compile(r"\d{1,3}(?: \d{3})+")
 # `2.000` is two thousand in much of Europe.

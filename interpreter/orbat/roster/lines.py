@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 from attrs import define
 
-_BREAKS = re.compile("\r\n?|[\x85\u2028\u2029]")
+from orbat.common.words import LINE_BREAK
+
 _PLAIN_CHARACTERS: dict[int, str | None] = {
     **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
     **dict.fromkeys([0xA0, 0x1680, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " "),
@@ -36,7 +37,8 @@ _BULLET = re.compile(
 _RULE_MARKS = " \t=-‐‑‒–—―_*~+.·•|:`─━═"
 _COMMENT = re.compile(r"(?<!\\)#")
 # `Samurai #2: Spear` numbers a unit; as a comment it would lose the spears.
-_LABEL = re.compile(r"#\d{1,12}\s{0,3}(?:[:,(\[]|with\b)")
+_LABEL = re.compile(r"#\d{1,12}\b\s{0,3}\S")
+_ALL_IN_BRACKETS = re.compile(r"\(([^\W\d][^()]*)\)")
 _MOST_BULLETS = 64
 
 
@@ -62,7 +64,7 @@ class Line:
 
 def split_lines(text: str) -> list[str]:
     if "\r" in text or not text.isascii():
-        text = _BREAKS.sub("\n", text)
+        text = LINE_BREAK.sub("\n", text)
     return text.split("\n")
 
 
@@ -89,6 +91,9 @@ def undress(raw: str, number: int, in_name: Callable[[str, int], bool] | None = 
         body = _without_bullets(_without_frame(body, line), line)
     if "*" in body or "_" in body or "`" in body or "\\" in body:
         body = _without_bullets(_without_frame(without_emphasis(body), line), line)
+    if found := _ALL_IN_BRACKETS.fullmatch(body):
+        # Some apps put a unit's options in brackets on the line below it.
+        body, line.rank = found[1], line.rank + 2
     line.text = body
     return line
 

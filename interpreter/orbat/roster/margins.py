@@ -12,7 +12,7 @@ from orbat.roster.tokens import CLOSERS, LEADER, Tokens
 _SIGNS = frozenset({":", LEADER, ",", ".", "|", "/", "%", *CLOSERS, *CLOSERS.values()})
 _TOTALS = frozenset({"total", "subtotal", "sub-total"})
 _TOTAL_WORDS = _TOTALS | POINT_WORDS | {"army", "grand", "cost", "list", "roster", "spent", "of", "out"}
-_HEADING_WORDS = _TOTALS | POINT_WORDS | {"units", "unit", "choices", "min", "max", "of"}
+_HEADING_WORDS = _TOTALS | POINT_WORDS | {"units", "unit", "choices", "min", "max", "of", "none"}
 _FOOTER = re.compile(
     r"(?:(?:list|roster) )?(?:created|exported|generated|made|built) (?:with|by|using|from|in|on) "
     r"|sent from my |[\[<(]?(?:https?://|www\.)\S+$",

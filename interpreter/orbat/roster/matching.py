@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
-from orbat.common.words import fold, nearest
+from orbat.common.words import HEADER_KEYS, fold, nearest
 from orbat.engine.plans import Option, Plan, Planner
 from orbat.model.ruleset import Sheet
 from orbat.model.things import POINTS, Thing
-from orbat.roster.header import KEYS
 from orbat.roster.lines import plain_characters, without_emphasis
 from orbat.roster.plurals import other_numbers
 from orbat.roster.tokens import Tokens, spelling
 
 T = TypeVar("T")
+
+_NEAR = 0.75
 
 
 class Match(NamedTuple):
@@ -57,7 +58,7 @@ class Matcher:
     def __init__(self, planner: Planner) -> None:
         self.army = planner.army.plan
         self._ruleset = ruleset = planner.ruleset
-        keys = (*map(str.capitalize, KEYS), *(each.thing.name for each in ruleset.settings))
+        keys = (*map(str.capitalize, HEADER_KEYS), *(each.thing.name for each in ruleset.settings))
         self.header_keys = {fold(key): key for key in (*ruleset.currencies, *keys)}
         self.currencies = [spelling(name) for name in ruleset.currencies if name != POINTS]
         self._offered: dict[Plan, Names[Option]] = {}
@@ -161,3 +162,13 @@ def _paths(option: Option) -> Iterator[str]:
 
 def _cut(name: str) -> bool:
     return "," in name or ":" in name
+
+
+def near(text: str, names: Iterable[str]) -> str | None:
+    """Stricter than a suggestion: it takes a slip of about one letter in four."""
+    from difflib import SequenceMatcher
+
+    for name in nearest(text, names):
+        if SequenceMatcher(None, fold(text)[:100], fold(name)).ratio() >= _NEAR or len(name) <= 3:
+            return name
+    return None

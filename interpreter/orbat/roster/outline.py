@@ -68,7 +68,7 @@ class Outline:
     def grow(self, holder: Branch, branch: Branch) -> None:
         self.close(holder)
         if len(self.branches) > limits.NESTING:
-            raise GivenUp(f"Picks may be nested at most {limits.NESTING} deep.")
+            raise GivenUp(limits.PICKS_TOO_DEEP)
         if len(self.branches) == 1:
             self.top_level.append(branch)
         self.branches.append(branch)
@@ -111,7 +111,7 @@ class Outline:
         self, above: Branch, by_bullet: bool, tokens: Tokens, starts: Sequence[tuple[int, list[Count]]]
     ) -> Place | None:
         order = above.order
-        if not order or not order.option.sheet.sized:
+        if not order or not (order.option.sheet.sized or (by_bullet and order.option.plan.is_unit)):
             return None
         found = mention(starts, partial(self._matcher.itself, order.option, tokens))
         if not found:
@@ -122,9 +122,10 @@ class Outline:
             other = mention(starts, partial(self._matcher.under, plan, tokens))
             if other and other.fit + (plan is holders[0] and order.number is not None) > found.fit:
                 return None
-        # Two units of a kind may follow one another, but the same number twice looks like a repeat.
-        numbers = (None, 1, *(count.number for count in found.counts))
-        if by_bullet and not above.repeated and order.number not in numbers:
+        # Two units of a kind may follow one another, but the same size twice, or a `1x`, looks like a repeat.
+        sizes = (None, 1, *(count.number for count in found.counts))
+        is_alike = order.option.sheet.sized and (above.repeated or order.number in sizes)
+        if by_bullet and not is_alike and not any(count.times for count in found.counts):
             return None
         return Place(above, found, repeat=True)
 

@@ -8,7 +8,7 @@ from orbat.common import limits
 from orbat.common.numbers import Exact, written
 from orbat.engine.picks import TICKS
 from orbat.roster.doubts import Doubt, Doubts, quoted
-from orbat.roster.figures import POINT_WORDS, Price, price_at
+from orbat.roster.figures import POINT_WORDS, Count, Price, price_at
 from orbat.roster.matching import Matcher
 from orbat.roster.mentions import Mention, mention, openings, order_for
 from orbat.roster.orders import Order
@@ -32,6 +32,7 @@ class Phrase:
         self._matcher, self._doubts = matcher, doubts
         self._owners: list[_Owner] = []
         self._options_priced = False
+        self._bearer: Order | None = None
         self.made: list[tuple[Order, list[Order]]] = []
 
     def read(self, head: Order, at: int, beside: Order | None) -> None:
@@ -54,6 +55,7 @@ class Phrase:
                 last = self._close(key)
             elif key in OWNING:
                 named_owner = True
+                self._bearer = last if last.option.sheet.thing.sort == "model" else None
                 if last is not owners[-1].order:
                     self._open(_Owner(last, loose=True))
                 elif key == ":":
@@ -61,6 +63,8 @@ class Phrase:
             elif key not in SEPARATORS:
                 order, at = self._option(at, named_owner)
                 last, named_owner = order or last, False
+                # On its own line, all that follows a model's `with` may be meant for that model.
+                self._bearer = self._bearer if self._bearer is head else None
                 continue
             at += 1
         if any(owner.closer for owner in owners):
@@ -90,6 +94,16 @@ class Phrase:
                 starts, partial(self._matcher.under, owners[place].order.option.plan, tokens)
             ):
                 takers.append((place, found))
+        if takers and self._bearer and owners[takers[0][0]].order is not self._bearer:
+            option, model = takers[0][1].match.options[0], self._bearer.option.name
+            if option.per_model and option.listings:
+                raise Doubt(
+                    f"Is {option.name} for {model} alone, who may not take it, or for every model? "
+                    f"For every model, put it before {model}.",
+                    "ambiguous",
+                )
+        if not takers and (end := self._size(owners[0].order, starts)):
+            return None, end
         if len(takers) > 1 and not named_owner:
             inner, outer = (owners[place].order.option.name for place, _ in takers[:2])
             name = takers[0][1].match.options[0].name
@@ -108,6 +122,17 @@ class Phrase:
         owners[place].order.orders.append(order)
         self.made.append((order, owners[place].order.orders))
         return order, at
+
+    def _size(self, unit: Order, starts: list[tuple[int, list[Count]]]) -> int | None:
+        """In `Levy: 30x Levy, 30x Spear` the unit's name again gives its size. This is where that ends."""
+        if unit.option.sheet.sized and unit.number is None:
+            found = mention(starts, partial(self._matcher.itself, unit.option, self._tokens))
+            if found and len(found.counts) == 1:
+                repeat, end = order_for(found, self._tokens, self._line)
+                if repeat.copies == 1:
+                    unit.number = repeat.number
+                    return end
+        return None
 
     def _unknown(self, at: int, start: int, reach: int) -> int:
         end = name_end(self._tokens, start)
@@ -128,6 +153,7 @@ class Phrase:
         order = head if of_line else last
         if not price.sure and not looks_like_price(price.points, order):
             raise stray_number(written(price.points))
+        check_small_price(price, self._tokens, order)
         if order.stated is not None and order is not head and head.stated is None:
             order = head
         if order.stated not in (None, price.points):
@@ -145,6 +171,20 @@ def looks_like_price(number: Exact, order: Order) -> bool:
         return False
     least = (option.prices[0] or 0) * (order.number or 1)
     return number >= _LEAST_BARE_PRICE and 2 * number * TICKS >= least
+
+
+def check_small_price(price: Price, tokens: Tokens, order: Order) -> None:
+    """The 3 of `Cannon - 3` stands as a price does, but is far more likely a count."""
+    points, real = price.points, order.option.prices[0] or 0
+    is_small = isinstance(points, int) and 1 < points < _LEAST_BARE_PRICE and 4 * points * TICKS < real
+    is_named = not POINT_WORDS.isdisjoint(tokens.keys[max(0, price.end - 3) : price.end])
+    if (
+        is_small
+        and not is_named
+        and order.number is None
+        and not (order.option.sheet.sized or order.option.per_model)
+    ):
+        raise stray_number(str(points))
 
 
 def name_end(tokens: Tokens, at: int) -> int:

@@ -1,15 +1,14 @@
 """Decides whether lines above the first unit are a title, or a unit or header line gone wrong."""
 
 import re
-from collections.abc import Iterable
 
 from attrs import define
 
-from orbat.common.words import fold, nearest
+from orbat.common.words import fold
 from orbat.roster.doubts import Doubt, Doubts, quoted
 from orbat.roster.figures import Price, amount, count_at, price_at, price_in_front
 from orbat.roster.lines import Line
-from orbat.roster.matching import Matcher, written_names
+from orbat.roster.matching import Matcher, near, written_names
 from orbat.roster.mentions import openings
 from orbat.roster.orders import Roster, Total
 from orbat.roster.outline import Branch
@@ -18,12 +17,15 @@ from orbat.roster.tokens import CLOSERS, SEPARATORS, Tokens
 
 MOST_TITLE_LINES = 40
 _LONGEST = 200
-_NEAR = 0.75
 _NOT_FIGURES = re.compile(
     r"\b\d{1,4}([-/.])\d{1,2}\1\d{2,4}\b|\b\d+(?:st|nd|rd|th|k)\b|\b40,000\b|\bv\d[\d.]*"
     r"|\b(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?:19|20)\d\d\b"
     r"|(?<=[a-z:] )(?:19|20)\d\d$|(?<=\b(?:game|list|week) )\d\d?$|(?<=\bround )\d\d?$",
     re.IGNORECASE,
+)
+_NUMBER_WORDS = frozenset(
+    "two three four five six seven eight nine ten eleven twelve dozen thirteen fourteen fifteen sixteen "  # noqa: SIM905
+    "seventeen eighteen nineteen twenty thirty forty fifty sixty hundred".split()
 )
 _ADVICE = " If this line is a title, write `Army:` in front of it, or `#` to leave it out."
 
@@ -68,12 +70,13 @@ class Title:
         if (
             len(line.text) > _LONGEST * 10
             or (not framed and (counted or price or amount(tokens.keys[0]) is not None))
-            or _near(name, written_names(army))
+            or near(name, written_names(army))
             or (not framed and (listed or self._lists_entries(tokens)))
         ):
             raise self._doubts.unknown(name or line.text, [army], _ADVICE)
-        if not framed and (unit := self._unit_named(tokens)):
-            if not apart:
+        if not framed and (named := self._unit_named(tokens)):
+            unit, could_be_one = named
+            if could_be_one and not apart:
                 raise Doubt(f"Is `{quoted(line.text)}` a {unit}? Then write just that name.{_ADVICE}")
             self._doubts.warn(
                 "title", f"`{quoted(line.text)}` is read as a title, not as {unit}.", line.number
@@ -87,10 +90,10 @@ class Title:
         words = fold(key).split()
         if colon:
             within = (name for folded, name in keys.items() if words and set(words) <= set(folded.split()))
-            likely = _near(key, keys.values()) or next(within, None)
+            likely = near(key, keys.values()) or next(within, None)
         else:
             names = [name for folded, name in keys.items() if folded != "army"]
-            likely = _near(key, names) or _near(" ".join(words[:-1]).rstrip(" -"), names)
+            likely = near(key, names) or near(" ".join(words[:-1]).rstrip(" -"), names)
         if likely:
             raise Doubt(f"`{quoted(text)}` is not a header line. Did you mean `{likely}: …`?", "header")
         if fold(value) in ("yes", "no", "true", "false") or amount(value.strip()) is not None:
@@ -112,15 +115,16 @@ class Title:
             for start, _ in openings(tokens, at + 1)
         )
 
-    def _unit_named(self, tokens: Tokens) -> str | None:
-        """A unit that needs no number, as in `Daimyo Takeda`, or one with a number anywhere in the line."""
+    def _unit_named(self, tokens: Tokens) -> tuple[str, bool] | None:
+        """A unit that the line may mean, and whether it has any number that it needs."""
         units = self._matcher.offered(self._matcher.army)
-        numbered = any(amount(key) is not None for key in tokens.keys)
+        numbered = any(amount(key) is not None or key in _NUMBER_WORDS for key in tokens.keys)
         for at in range(tokens.count):
-            if (found := units.longest(tokens, at, whole=False)) and (
-                numbered or not found[2][0].sheet.sized
-            ):
-                return found[2][0].name
+            if found := units.longest(tokens, at, whole=False):
+                end, _, (unit, *_) = found
+                whole = numbered or not unit.sheet.sized
+                if whole or tokens.count - (end - at) <= 1:
+                    return unit.name, whole
         return None
 
 
@@ -130,13 +134,3 @@ def _heads_options(line: Line, units: list[Branch]) -> bool:
         return False
     stray = units[0].order and not units[0].order.option.offered_by
     return bool(stray) or any((unit.indent, unit.rank) == (line.indent, line.rank) for unit in units)
-
-
-def _near(text: str, names: Iterable[str]) -> str | None:
-    """Stricter than a suggestion: it takes a slip of about one letter in four."""
-    from difflib import SequenceMatcher
-
-    for name in nearest(text, names):
-        if SequenceMatcher(None, fold(text)[:100], fold(name)).ratio() >= _NEAR or len(name) <= 3:
-            return name
-    return None

@@ -5,15 +5,15 @@ import re
 from orbat.common.words import fold
 
 _DASHES = "‐‑‒–—―−-"
-_SIGNS = rf",:;()\[\]{{}}+&|/=.…×*、،【】\"“”„{_DASHES}"
+_SIGNS = rf",:;()\[\]{{}}+&|/=@.…×*、،【】\"“”„{_DASHES}"
 _LETTER = rf"[^\s\d{_SIGNS}]"
 _TOKEN = re.compile(
     rf"\d+(?:[.,]\d+)*|(?<=\d)x(?=[A-Z][a-z])|[wW]/|{_LETTER}+(?:[‐‑-]{_LETTER}+)*"
-    rf"|(?P<leader>[.…](?: ?[.…])+|…|[{_DASHES}]+>?|=+>?)|[^\s\"“”„]"
+    rf"|(?P<leader>[.…](?: ?[.…])+|…|[{_DASHES}]+>?|=+>?|@)|[^\s\"“”„]"
 )
 _SAME = {"×": "x", "*": "x", "、": ",", "،": ",", "w/": "with", "&": "and", "【": "[", "】": "]"}
 
-# A dash, a row of dots or `=`: what leads the eye to a price.
+# A dash, a row of dots `=` or `@`: what leads the eye to a price.
 LEADER = "-"
 END = ""
 CLOSERS = {"(": ")", "[": "]", "{": "}"}

@@ -61,7 +61,7 @@ class _Reader:
         roster, expectations = [], []
         for span in line.verbatim:
             statement = without_comment(span)
-            expects = re.match(r"expect\b", statement.text)
+            expects = re.match(r"expect\b", statement.text, re.IGNORECASE)
             if expects:
                 expectations.append(self._statement(Line(statement, "")))
             roster.append("" if expects or not statement.text else span.source.text[span.start : span.end])
