@@ -1,6 +1,7 @@
 """`orbat check` on one roster, and on files that cannot be read."""
 
 import os
+import shlex
 import subprocess
 import sys
 
@@ -119,3 +120,19 @@ def test_a_closed_pipe_changes_neither_status_nor_files(tmp_path, arguments):
     os.close(writer)
     assert (done.returncode, done.stderr) == (0, b"")
     assert (tmp_path / "out.csv").read_text("utf-8").count("The Watch") == arguments.count("legal")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
+@pytest.mark.parametrize(
+    ("command", "status", "says"),
+    [
+        ("list >/dev/full", 2, "cannot be written"),
+        ("diff nippon club-night >/dev/full", 2, "cannot be written"),
+        ("check - -r nippon <&- >&2", 2, "is empty"),
+        ("check legal >&-", 0, ""),
+    ],
+)
+def test_a_full_or_closed_stream_gives_no_traceback(tmp_path, command, status, says):
+    line = f"{shlex.quote(sys.executable)} -m orbat {command}"
+    done = subprocess.run(line, shell=True, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (done.returncode, says in done.stderr, "Traceback" in done.stderr) == (status, True, False)

@@ -146,3 +146,13 @@ def test_an_output_that_would_do_harm_is_refused_at_once(orbat_command, tmp_path
     assert (done.returncode, done.stdout) == (2, "")
     assert why in done.stderr
     assert files() == before
+
+
+def test_a_file_among_the_entries_cannot_take_the_place_of_bundled_rules(orbat_command, tmp_path):
+    write(tmp_path, {"club-night.orbat": 'variant "Club night"\n', "a.txt": "Daimyo\n30 Samurai\n"})
+    flags = ("-r", "nippon", "--points", "1000", "--with")
+    refused = orbat_command("check", ".", *flags, "club-night")
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "write club-night.orbat to mean it" in refused.stderr
+    assert "That file is used" in orbat_command("check", "a.txt", *flags, "club-night").stderr
+    assert orbat_command("check", "a.txt", "a.txt", *flags, "club-night.orbat").returncode == 0

@@ -1,19 +1,14 @@
 """Prints each roster's answer in the form that was asked for, and keeps the exit status."""
 
-import errno
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from orbat.cli.console import Console
+from orbat.cli.console import Console, abandon
 from orbat.cli.desk import Checked
 from orbat.cli.flags import STATUS
 from orbat.cli.report import print_report, print_verdict
-
-# Windows reports a closed pipe as an invalid argument.
-_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
 
 
 class Answers:
@@ -70,7 +65,5 @@ def printing(stream: TextIO) -> Iterator[Console]:
         yield Console(stream)
         stream.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        if error.errno not in _CLOSED_PIPE:
-            Console(sys.stderr).line(("error", "bad"), f": the answer cannot be written: {error.strerror}.")
+        if abandon(stream, error):
             sys.exit(2)

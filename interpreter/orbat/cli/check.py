@@ -6,6 +6,7 @@ import sys
 import click
 
 from orbat.cli.answers import Answers
+from orbat.cli.console import Console
 from orbat.cli.desk import Desk
 from orbat.cli.flags import points_flag, rulebook_flag, variants_flag
 from orbat.common.numbers import Exact
@@ -35,7 +36,8 @@ def check(
     """Price rosters and say whether they are legal.
 
     A ROSTER is a file, a folder of them, or - for standard input. One roster gets a report, and several get
-    a table. With -r, --with and --points all given, no header can change the rules.
+    a table. With -r, --with and --points all given, no header can change the
+    rulebook, the house rules, the points or what the house rules `set`.
 
     The exit status is 0 if all are legal, 1 if some are illegal, and 2 if some are undecided.
 
@@ -48,6 +50,12 @@ def check(
     """
     desk, answers = Desk(rulebook, variants, points), Answers(as_json, explain)
     alone = len(rosters) == 1 and (rosters[0] == "-" or not os.path.isdir(rosters[0]))
+    for name in desk.hidden_books():
+        # Among strangers' files it may be a player's own house rules, under the event's name.
+        message = f"{name} is a bundled name, but {name}.orbat in this folder has it too, with other rules."
+        if not alone:
+            raise click.UsageError(f"{message} Move that file away, or write {name}.orbat to mean it.")
+        Console(sys.stderr).line(("warning", "doubt"), f": {message} That file is used.")
     if alone and csv is None and html is None:
         answers.give(desk.check(rosters[0]))
     else:

@@ -1,6 +1,7 @@
 """Writes to a terminal or a pipe. Users' text stays text, and colour is only for a terminal that wants it."""
 
 import codecs
+import errno
 import io
 import os
 import sys
@@ -24,14 +25,30 @@ _STAND_INS = {
     "’": "'",
 }
 _STYLES = {"good": "green", "bad": "red", "doubt": "yellow"}
+# Windows reports a closed pipe as an invalid argument.
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
 
 
 def prepare_streams() -> None:
     """A console that cannot show `≤` gets `<=`, and any other character that it lacks becomes `?`."""
     codecs.register_error("orbat", _stand_in)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        # Python leaves a stream that the caller closed as None.
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="orbat")
+
+
+def abandon(stream: TextIO, error: OSError) -> bool:
+    """Stops writing to a stream. Unless its reader merely went away, it says why, and gives True."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    if error.errno in _CLOSED_PIPE:
+        return False
+    what = error.filename or "the answer cannot be written"
+    Console(sys.stderr).line(("error", "bad"), f": {what}: {error.strerror or error}.")
+    return True
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:

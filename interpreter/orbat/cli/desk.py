@@ -11,13 +11,13 @@ from typing import NamedTuple
 from orbat.books import NOT_IMPORTED, Books, is_xml, roster_text
 from orbat.checking.checker import as_finding
 from orbat.checking.outcome import Outcome
+from orbat.cli.flags import named_variants
 from orbat.common import limits
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
 from orbat.common.problems import RulebookError
-from orbat.common.words import fold
 from orbat.loading.files import Unreadable, bounded, read_bytes
-from orbat.loading.shelf import Reference, find
+from orbat.loading.shelf import Reference, find, hides_bundled
 from orbat.roster.header import books_named
 
 _BOOKS_KEPT = 16
@@ -45,12 +45,16 @@ class _BadHeader(Exception):
 class Desk:
     def __init__(self, rulebook: str | None, variants: Sequence[str] | None, points: Exact | None) -> None:
         self._rulebook = rulebook
-        self._variants = [name for name in variants or () if fold(name) != "none"]
+        self._variants = named_variants(variants or ())
         self.variants_given = bool(variants)
         self.books_given = [*([rulebook] if rulebook else []), *self._variants]
         self._points = points
         self._checker = lru_cache(_BOOKS_KEPT)(_load)
         self._from_header = lru_cache(_BOOKS_KEPT)(_from_header)
+
+    def hidden_books(self) -> list[str]:
+        """The bundled names among the flags that a different file in the working folder answers to."""
+        return [name for name in self.books_given if hides_bundled(name)]
 
     def check(self, name: str) -> Checked:
         """`name` is a path, or `-` for standard input."""

@@ -9,7 +9,7 @@ from orbat.books import Books, is_xml
 from orbat.checking.checker import Checker
 from orbat.cli.console import Console
 from orbat.cli.desk import read_roster
-from orbat.cli.flags import points_flag
+from orbat.cli.flags import named_variants, points_flag
 from orbat.cli.report import VERDICT_STYLES
 from orbat.common.numbers import Exact
 from orbat.common.problems import RulebookError
@@ -57,7 +57,7 @@ def diff(
     """
     console = Console()
     try:
-        stacks = versions(old, new, rulebook, [name for name in variants if name != "none"])
+        stacks = versions(old, new, rulebook, named_variants(variants))
         comparison = Comparison(load_ruleset(stacks[0]), load_ruleset(stacks[1]))
         differ = _print_changes(comparison, (old, new), console)
         all_judged = _print_rosters(rosters, comparison, stacks, points, console)

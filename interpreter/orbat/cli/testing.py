@@ -42,7 +42,7 @@ def test(books: tuple[str, ...]) -> None:
         Console(sys.stderr).lines(f"{problem}\n")
     _print_unbroken(runner.coverage.unbroken(), console)
     if not runner.all_loaded:
-        console.line(("Some files did not load, so their tests were not run.", "bad"))
+        console.line(("Some files did not load, so the tests that need them were not run.", "bad"))
     elif not passed + failed:
         console.line(
             ('There are no tests. Add a block `test "name"` with a roster and `expect legal`.', "bad")
