@@ -1,10 +1,11 @@
 """Puts the commands together. Only the one that is called is imported, which keeps `orbat check` quick."""
 
+import sys
 from importlib import import_module
 
 import click
 
-from orbat.cli.console import prepare_streams
+from orbat.cli.console import abandon, prepare_streams
 from orbat.common.version import LANGUAGE_VERSION, VERSION
 
 # Each command's module in this package, and its function there.
@@ -17,7 +18,9 @@ _COMMANDS = {
     "diff": ("diff", "diff"),
     "fmt": ("fmt", "fmt"),
     "lint": ("lint", "lint"),
+    "lsp": ("lsp", "lsp"),
 }
+_INTERRUPTED = 130
 
 
 class _Commands(click.Group):
@@ -30,6 +33,19 @@ class _Commands(click.Group):
         module, function = _COMMANDS[cmd_name]
         command: click.Command = getattr(import_module(f"orbat.cli.{module}"), function)
         return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except OSError as error:
+            abandon(sys.stdout, error)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            # click would end with 1, which here means "illegal".
+            ctx.exit(_INTERRUPTED)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
