@@ -1,5 +1,7 @@
 """What the server does for someone who writes a roster."""
 
+import json
+
 import pytest
 from lsprotocol import types
 
@@ -150,6 +152,23 @@ async def test_each_line_has_its_points_with_what_stands_under_it(editor):
         ("15 Halberdiers", "105 points"),
         ("Great Cannon", "95 points"),
     ]
+
+
+async def test_a_force_from_another_book_of_an_imported_game(editor):
+    editor.save("game.orbat", "category Troops\nforce Host\n  may take any number of Troops\n")
+    volumes = []
+    for file, unit, points in (("men", "Levy", 5), ("elves", "Archer", 9)):
+        editor.save(
+            f"{file}.orbat", f'rulebook "{file}"\nuse "game"\nunit {unit} in Troops\n  cost {points} points'
+        )
+        same = {"revision": "1", "game": "game", "uses": ["game"], "playable": True}
+        volumes.append({"id": file, "title": file, "file": file, **same})
+    (editor.folder / "battlescribe").mkdir()
+    editor.save("battlescribe/index.json", json.dumps({"volumes": volumes, "currencies": {}}))
+    roster = "Rulebook: men\nPoints: 20\nHost\n  Levy\nHost from elves\n  Archer\n"
+    assert await editor.write("a.roster", roster) == []
+    assert (await editor.prices())[-1] == ("Archer", "9 points")
+    assert await prices_offered(editor, roster + "  ‸") == {"Archer": "9 points"}
 
 
 async def test_outline_and_no_formatting(editor):

@@ -1,12 +1,15 @@
 """A roster in a text, which is the whole of a roster file or one `test` block, and where its names stand."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice, takewhile
 
 from attrs import frozen
 
+from orbat.battlescribe.signs import is_imported
+from orbat.books import Books
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
 from orbat.common.problems import RulebookError
@@ -14,7 +17,9 @@ from orbat.common.spans import Source, Span
 from orbat.common.words import fold
 from orbat.editor.workspace import Document, Game, Workspace
 from orbat.engine.plans import Option, Plan
+from orbat.linting.subjects import Stack
 from orbat.loading.shelf import Reference
+from orbat.model.ruleset import Ruleset
 from orbat.model.things import Thing
 from orbat.roster.header import books_named
 from orbat.roster.lines import Line, undress
@@ -188,7 +193,28 @@ def game_named(workspace: Workspace, document: Document, text: str) -> Game | Ru
     book, variants = books_named(text)
     fence = document.folder if document.is_roster else None
     names = [book, *variants[: limits.NESTING]] if book else []
-    return workspace.game(tuple(Reference(name, document.folder, fence) for name in names)) if names else None
+    stack = tuple(Reference(name, document.folder, fence) for name in names)
+    game = workspace.game(stack) if stack else None
+    if isinstance(game, Game) and " from " in fold(text) and is_imported(os.path.dirname(_book(game))):
+        return _with_companions(workspace, stack, text)
+    return game
+
+
+def _with_companions(workspace: Workspace, stack: Stack, text: str) -> Game | RulebookError:
+    """In an imported game a force may be `from` another book. This loads those that `orbat check` would."""
+    loaded: list[Game | RulebookError] = []
+
+    def load(references: Sequence[Reference]) -> Ruleset:
+        loaded.append(game := workspace.game(tuple(references)))
+        if isinstance(game, RulebookError):
+            raise game
+        return game.ruleset
+
+    try:
+        Books(stack, load).check(text)
+    except RulebookError as error:
+        return error
+    return loaded[-1]
 
 
 def rosters_in(workspace: Workspace, document: Document, offset: int | None = None) -> Iterator[RosterText]:
