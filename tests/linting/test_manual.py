@@ -11,7 +11,8 @@ PAGE = (CHECKOUT / "docs/authoring.md").read_text("utf-8")
 def test_every_code_has_its_line():
     sources = "".join(path.read_text("utf-8") for path in CHECKOUT.glob("interpreter/orbat/linting/*.py"))
     codes = set(re.findall(r'\.warning\(\s*"([a-z-]+)"', sources))
-    assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", PAGE)) == codes | {"hidden-price"}
+    checks = PAGE.partition("These come from loading")[0]
+    assert set(re.findall(r"(?m)^\| `([a-z-]+)` \|", checks)) == codes
 
 
 def test_the_formatted_example():
