@@ -131,6 +131,11 @@ async def test_a_completion_replaces_what_was_begun(editor, typed, done):
     assert editor.edited([(await editor.completions())["Dawn Blade"].text_edit]) == HEADER + done
 
 
+async def test_a_unit_that_is_priced_by_its_models_is_not_called_free(editor):
+    editor.save("b.orbat", BOOK + "  must take Cub\nmodel Cub\n  cost 3 points\n")
+    assert (await prices_offered(editor, "Rulebook: b\nLevy\n‸"))["Wolf"] == "what is in it"
+
+
 async def test_hover_and_definition(editor):
     await editor.write("a.roster", HEADER + "10 Samurai: Spear, Yo‸ri")
     told = (await editor.ask("hover")).contents.value

@@ -19,7 +19,7 @@ def price_of(option: Option, planner: Planner) -> str:
     """Under its holder, where an offer may set the price, or it may come free."""
     if option.included and not option.listings:
         return "included"
-    if option.sheet.thing.sort == "force" and not option.costs:
+    if not option.costs and (option.sheet.offers or option.sheet.thing.sort == "force"):
         return "what is in it"
     words = phrasing.cost_words(option.costs, planner, option.sheet.sized)
     words += " for each model" * (option.per_model and words != "free")
