@@ -6,7 +6,6 @@ import subprocess
 import sys
 from itertools import count
 from pathlib import Path
-from statistics import median
 
 from harness import ORBAT, Scoreboard, in_turns
 
@@ -59,7 +58,7 @@ def measure(board, label, path, edits, code, baseline, at_most, rounds):
     with subprocess.Popen([*ORBAT, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         edit = Editor(server).typing_in(path, *edits)
         assert [each["code"] for each in edit()] == [code] * bool(code)
-        board.ratio(label, *in_turns(edit, baseline, rounds=rounds, keep=median), at_most=at_most)
+        board.ratio(label, *in_turns(edit, baseline, rounds=rounds), at_most=at_most)
 
 
 def main():
