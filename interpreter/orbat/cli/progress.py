@@ -7,21 +7,21 @@ from collections.abc import Generator, Sequence
 _PATIENCE = 0.5
 
 
-def with_progress(names: Sequence[str], wanted: bool) -> Generator[str, None, None]:
+def with_progress(names: Sequence[str], wanted: bool, title: str = "Checking") -> Generator[str, None, None]:
     """Close it when done, so that the bar is taken away also after Ctrl-C."""
     wanted, start = wanted and sys.stderr.isatty(), time.monotonic()
     for place, name in enumerate(names):
         if wanted and time.monotonic() - start > _PATIENCE:
-            yield from _with_bar(names, place)
+            yield from _with_bar(names, place, title)
             return
         yield name
 
 
-def _with_bar(names: Sequence[str], done: int) -> Generator[str, None, None]:
+def _with_bar(names: Sequence[str], done: int, title: str) -> Generator[str, None, None]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = ("Checking", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    columns = (title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
     ) as progress:

@@ -245,6 +245,8 @@ class Plan:
         self.list_price = _fixed_price(sheet.costs, POINTS)
         self.charged_to = _fixed_category(sheet.charges)
         self.top_category = _fixed_category(sheet.categories) or self.charged_to
+        # A force that only says where its own price goes leaves what is inside it to their own categories.
+        self.closes = self.is_force and bool(sheet.categories or self.list_price == 0)
         self.shifts_category = any(
             label.when for tier in (*sheet.categories, *sheet.charges) for label in tier
         )

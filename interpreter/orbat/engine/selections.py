@@ -166,6 +166,8 @@ def narrowed(node: model.Narrowed, compiler: Compiler) -> Select:
     labels, is_one = plain_labels(node.picks, compiler), recogniser(node.picks, compiler)
     if is_one and node.how == "with" and isinstance(node.by, model.Place):
         return _around(is_one, locator(node.by))
+    if is_one and labels is None and node.how == "earlier":
+        return _before(is_one)
     if is_one is None or node.how not in ("in", "own") or not isinstance(node.by, model.Place):
         return narrowing(compiler.selection(node.picks), node, compiler)
     locate, directly = locator(node.by), node.how == "own"
@@ -195,6 +197,18 @@ def _around(is_one: Test, locate: Callable[[Pick, Frame], Pick]) -> Select:
                 found.append(above)
             above = above.parent
         return {each: each.total for each in reversed(found)}
+
+    return run
+
+
+def _before(is_one: Test) -> Select:
+    """Asks only about earlier picks, so that `is Leader when force has no earlier Leader` has an answer."""
+
+    def run(pick: Pick, frame: Frame) -> Picks:
+        root = frame.army.root
+        earlier = root.inside[: max(0, pick.index - root.index - 1)]
+        frame.muster.spend(len(earlier))
+        return {each: each.total for each in earlier if is_one(each, frame)}
 
     return run
 

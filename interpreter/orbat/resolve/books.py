@@ -73,7 +73,7 @@ def _check_sheet(sheet: Sheet, sheets: Mapping[Thing, Sheet], binder: Binder, pr
             hint = f"Say how many models, as in `{included.word} 10 {included.entry.name}`."
             problems.error("meaning", included.span, f"{included.entry.name} is priced per model.", hint)
     for cost in (cost for tier in sheet.costs for cost in tier):
-        if sheet.thing.sort == "force" and not sheet.categories and POINTS in cost.price:
+        if sheet.thing.sort == "force" and not (sheet.categories or sheet.charges) and POINTS in cost.price:
             message = f"{name} has no category, so there is nowhere to charge its points."
             problems.error(
                 "meaning", cost.span, message, f"Write `force {name} in …`, or leave out the cost."

@@ -14,7 +14,7 @@ from orbat.model.things import PLAIN, Thing, Value
 from orbat.resolve.context import Context, Faulty
 from orbat.resolve.dimensions import OPEN, combine, common_dimension, quantity, settle
 from orbat.resolve.quantities import GATHERINGS, as_given
-from orbat.resolve.selections import narrow
+from orbat.resolve.selections import is_this, narrow
 from orbat.syntax import tree
 
 SIGNS = ("≤", "≥", "<", ">", "=", "≠")
@@ -89,6 +89,7 @@ def text_for(subject: model.Node, expression: tree.Expression, context: Context)
 def membership(operation: tree.Operation, context: Context) -> Condition:
     span, (left, right) = operation.span, operation.operands
     verb, *negation = operation.operator.split()
+    context = context.over_army() if verb == "has" and is_this(right) else context
     subject = context.read(left)
     test: Condition
     if isinstance(subject, Faulty):

@@ -49,11 +49,17 @@ def _merged(span: Span, members: list[model.Selection]) -> model.Named | None:
     return model.Named(span, frozenset().union(*(member.things for member in named)))
 
 
+def is_this(expression: tree.Expression) -> bool:
+    """Nothing inside a pick can hold that pick, so in `Knights has this` the name ranges over the army."""
+    return isinstance(expression, tree.Keyword) and expression.word == "this"
+
+
 def narrowed(operation: tree.Operation, context: Context) -> model.Selection:
     how, (left, right) = operation.operator, operation.operands
     if how == "in" and isinstance(left, tree.Operation) and left.operator == "own":
         how, left = "own", left.operands[0]
-    picks = (context.over_army() if how in ("in", "own") else context).selection(left)
+    is_wide = how in ("in", "own") or (how in ("with", "without") and is_this(right))
+    picks = (context.over_army() if is_wide else context).selection(left)
     by = context.over_army().selection(right)
     if how == "except" and isinstance(picks, model.Place) and not isinstance(by, model.Place | Faulty):
         whole, part = left.span.text, right.span.text
