@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from orbat.battlescribe.signs import INDEX, is_xml
+from orbat.battlescribe.signs import IDS, INDEX, is_xml
 from orbat.checking.checker import Checker, as_finding
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
@@ -25,8 +25,8 @@ from orbat.roster.header import books_named
 _SETS_KEPT = 8
 _AGAIN = "Run `orbat import` again."
 
-# The names of the entries that a path of BattleScribe ids can stand for.
-Names = dict[str, list[str]]
+# The entries that a path of BattleScribe ids can stand for: each one's name, and that of its owner.
+Names = dict[str, list[list[str]]]
 
 
 @frozen
@@ -108,7 +108,7 @@ class Library:
     def _names(self, book: Volume) -> Names:
         names: Names = {}
         for file in (book.file, *book.uses):
-            path = os.path.join(self._folder, os.path.dirname(INDEX), f"{os.path.basename(file)}.ids.json")
+            path = os.path.join(self._folder, IDS.format(os.path.basename(file)))
             try:
                 for key, called in _read_json(path).items():
                     names[key] = names[key] + called if key in names else called

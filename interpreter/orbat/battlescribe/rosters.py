@@ -1,13 +1,14 @@
 """Turns a saved BattleScribe roster into orders. The costs that it records are only ever compared."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from attrs import evolve
 
 from orbat.battlescribe import markup
 from orbat.battlescribe.library import Library, Volume
+from orbat.battlescribe.numbering import shared_out
+from orbat.battlescribe.paths import offered
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
 from orbat.common.findings import Finding
@@ -16,8 +17,6 @@ from orbat.common.words import fold
 from orbat.engine.plans import Option, Plan
 from orbat.loading.files import Unreadable
 from orbat.roster.orders import HeaderLine, Order, Roster
-
-_OPTIONS_KEPT = 4096
 
 
 def check_saved(text: str, points: Exact | None, library: Library) -> Outcome:
@@ -104,40 +103,38 @@ class _Saved:
             book = self._books.get(force, outer)
             suffix = "" if book is outer else f" from {book.title}"
             if option := self._option(force, holder, book, suffix, depth):
-                inner = self._selections(force, option.plan, book, 1, depth + 1)
+                inner = self._selections(force, option.plan, book, depth + 1)
                 inner += self._forces(force, option.plan, book, depth + 1)
                 orders.append(Order(option, None, orders=inner))
         return orders
 
-    def _selections(
-        self, element: Element, holder: Plan, book: Volume, holders: int, depth: int
-    ) -> list[Order]:
-        """A saved number is for all the `holders` together, and an order's for each of them."""
+    def _selections(self, element: Element, holder: Plan, book: Volume, depth: int) -> list[Order]:
+        """Their numbers are as saved: for all of the holder together."""
         orders = []
         for selection in self._inside(element, "selections"):
             given = selection.get("number", "1")
             total = 1 if given == "1" else markup.number(given)
             if not isinstance(total, int) or total < 0:
                 self._doubt("unclear", f"{selection.get('name')} has the number {given}, which is no count.")
-            elif total % holders:
-                message = (
-                    f"{total} {selection.get('name')} cannot be shared evenly among {holders} {holder.name}."
-                )
-                self._doubt("unclear", message)
             elif total and (option := self._option(selection, holder, book, "", depth)):
-                inner = self._selections(selection, option.plan, book, total, depth + 1)
-                orders.append(
-                    Order(option, None, None if total == holders else total // holders, orders=inner)
-                )
+                inner = self._selections(selection, option.plan, book, depth + 1)
+                if total == 1:
+                    orders.append(Order(option, None, orders=inner))
+                else:
+                    self._spend(total)
+                    orders += shared_out(option, total, inner)
         return orders
 
+    def _spend(self, picks: int) -> None:
+        self._room -= picks
+        if self._room < 0:
+            raise Unreadable(f"This roster is past the limit of {limits.PICKS:,} picks.")
+
     def _option(self, element: Element, holder: Plan, book: Volume, suffix: str, depth: int) -> Option | None:
-        self._room -= 1
-        if depth >= limits.NESTING or self._room < 0:
-            raise Unreadable(
-                f"This roster is past the limit of {limits.PICKS:,} picks, {limits.NESTING} deep."
-            )
-        option = _offered(holder, element.get("entryId", ""), self._library, book, suffix)
+        self._spend(1)
+        if depth >= limits.NESTING:
+            raise Unreadable(f"Picks may be nested at most {limits.NESTING} deep.")
+        option = offered(holder, element.get("entryId", ""), self._library, book, suffix)
         if option is None:
             where = f"under {holder.name} " if depth else ""
             name = element.get("name") or element.get("entryId") or "A pick"
@@ -155,27 +152,3 @@ class _Saved:
             if cost is not None and round(cost - recorded, 6):
                 message = f"The roster records {written(recorded)} {currency}, but it costs {written(cost)}."
                 yield Finding("stated-total", message, severity="warning")
-
-
-@lru_cache(_OPTIONS_KEPT)
-def _offered(holder: Plan, path: str, library: Library, book: Volume, suffix: str) -> Option | None:
-    """A path is the links crossed and then the entry. The longest end of it that is known decides."""
-    ids, names = path.split("::")[-limits.NESTING :], library.names(book)
-    for start in range(len(ids)):
-        for name in names.get("::".join(ids[start:]), ()):
-            if option := _called(holder, name, suffix):
-                return option
-    # A new revision may reach the same entry through another link.
-    relinked = (called for key, called in names.items() if key.rpartition("::")[2] == ids[-1])
-    found = {option for called in relinked for name in called if (option := _called(holder, name, suffix))}
-    return found.pop() if len(found) == 1 else None
-
-
-def _called(holder: Plan, name: str, suffix: str) -> Option | None:
-    """An entry that has been renamed since the import keeps its old name as an `id` or an `aka`."""
-    if found := holder.names.get(fold(name + suffix)):
-        exact = [each for each in found if name == each.sheet.thing.name or name in each.sheet.akas]
-        if len(exact) == 1:
-            return exact[0]
-    options = holder.options.values()
-    return next((each for each in options if name in each.sheet.ids and each.suffix == suffix), None)

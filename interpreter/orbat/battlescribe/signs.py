@@ -4,6 +4,8 @@ import os
 
 # `orbat import` leaves this beside the books that it writes.
 INDEX = os.path.join("battlescribe", "index.json")
+# For each file that it writes, the entries by their BattleScribe ids.
+IDS = os.path.join("battlescribe", "{}.ids.json")
 
 
 def is_xml(text: str) -> bool:

@@ -1,0 +1,43 @@
+"""A saved number is for all of a pick's holders together, and an order's is for each of them."""
+
+from attrs import evolve
+
+from orbat.engine.plans import Option
+from orbat.roster.orders import Order
+
+
+def shared_out(option: Option, total: int, inner: list[Order]) -> list[Order]:
+    """Three models with one sword between them are one model with it, and two without."""
+    shares = [divmod(order.number or 1, total) for order in inner]
+    if not any(over for _, over in shares):
+        return [
+            Order(
+                option,
+                None,
+                total,
+                orders=[_times(order, each) for order, (each, _) in zip(inner, shares, strict=True)],
+            )
+        ]
+    # What is left over is dealt out in turn, so that alternatives go to different holders.
+    hands: list[list[int]] = [[each for each, _ in shares] for _ in range(total)]
+    turn = 0
+    for place, (_, over) in enumerate(shares):
+        for _ in range(over):
+            hands[turn % total][place] += 1
+            turn += 1
+    alike: dict[tuple[int, ...], int] = {}
+    for hand in map(tuple, hands):
+        alike[hand] = alike.get(hand, 0) + 1
+    return [
+        Order(
+            option,
+            None,
+            number,
+            orders=[_times(order, each) for order, each in zip(inner, hand, strict=True) if each],
+        )
+        for hand, number in alike.items()
+    ]
+
+
+def _times(order: Order, number: int) -> Order:
+    return evolve(order, number=None if number == 1 else number)

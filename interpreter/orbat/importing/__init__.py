@@ -1,0 +1,1 @@
+"""Converts BattleScribe data and spreadsheets into Orbat text."""

@@ -1,0 +1,103 @@
+"""Constraints as rules, for those that no offer's bounds can say."""
+
+from collections.abc import Iterable, Iterator
+
+from attrs import frozen
+
+from orbat.common.numbers import Exact
+from orbat.importing import modifiers, queries
+from orbat.importing.conditions import value_of
+from orbat.importing.data import Node
+from orbat.importing.modifiers import Effect, Sources
+from orbat.importing.phrases import (
+    Amount,
+    Comparison,
+    Test,
+    all_of,
+    bracketed,
+    figure,
+    may_be_negative,
+    quoted,
+    term,
+    when,
+    without,
+)
+from orbat.importing.queries import LIMIT, Wanted
+from orbat.importing.scopes import Standpoint
+from orbat.importing.tally import Unconvertible
+from orbat.model.things import POINTS
+
+
+@frozen
+class Bound:
+    """It binds only where `test` holds. `currency` is empty where picks are counted."""
+
+    constraint: Node
+    amount: Amount
+    test: Test
+    currency: str
+
+    @property
+    def is_least(self) -> bool:
+        return self.constraint.get("type") == "min"
+
+
+def bound(constraint: Node, sources: Sources, others: Iterable[Effect] = ()) -> Bound | None:
+    """None if it never binds, as a least of 0 and a most of -1 do not."""
+    at, sort = sources[0][1], constraint.get("type")
+    if sort not in ("min", "max"):
+        raise Unconvertible(constraint, f"a constraint of the type {sort}")
+    for unknown in constraint.children:
+        raise Unconvertible(constraint, f"the element {unknown.tag} in a constraint")
+    amount = modifiers.amount(value_of(constraint), (*modifiers.effects(sources, constraint.id), *others))
+    if (currency := queries.currency_of(constraint, at)) == "":
+        at.words.tally.broken(constraint, "a constraint on a cost type that does not exist")
+        return None
+    at.words.tally.done(constraint)
+    idle = (lambda value: value == -1 or (value <= 0 and not currency)) if sort == "min" else _is_unlimited
+    test, amount = without(amount, idle)
+    if sort == "max" and not isinstance(amount, Exact) and may_be_negative(amount):
+        test = all_of(test, Comparison(term(amount), "≠", "-1"))
+    if sort == "min" and amount == 0:
+        return None
+    return None if test is False else Bound(constraint, amount, test, currency or "")
+
+
+def _is_unlimited(value: Exact) -> bool:
+    return value == -1
+
+
+def rule(bound: Bound, wanted: Wanted, title: str, at: Standpoint, guard: Test = True) -> Iterator[str]:
+    """`wanted` is the constraint's owner."""
+    node, sign = bound.constraint, "≥" if bound.is_least else "≤"
+    scope = at.scope(node)
+    if scope is None or (guard := all_of(guard, bound.test, not bound.is_least or scope.exists)) is False:
+        return
+    owners = at.words.matching(wanted.id) if wanted.id else wanted.entries
+    is_inward = node.get("scope") == "self" and not at.is_group and not wanted.id
+    if node.get("childId", "any") != "any" or is_inward:
+        wanted = queries.asked_for(node)
+        guard = all_of(guard, scope.exists)
+    elif scope.entries & owners & at.reach.forces and node.get("scope") != "parent":
+        wanted = Wanted("any")
+    # A constraint that could never see its own entry is meant to, whatever its flag says.
+    is_nested = (
+        owners
+        & at.reach.selections
+        & ~(at.reach.children(scope.entries) if scope.entries else at.reach.roots)
+    )
+    deep = True if is_nested and not wanted.id and node.get("scope") != "parent" else None
+    if node.get("field", "").startswith(LIMIT) and not node.flag("percentValue"):
+        measured: str | None = f"{bound.currency} limit"
+    else:
+        measured = queries.quantity(node, wanted, scope, at, deep)
+    if measured is None and not bound.is_least:
+        return
+    allowed = term(bound.amount, bound.currency)
+    if node.flag("percentValue"):
+        base = queries.share_base(node, scope, at)
+        allowed = f"{bracketed(bound.amount)}%" + ("" if base == f"{POINTS} limit" else f" of {base}")
+    if measured and bound.currency and measured.startswith(f"{bound.currency} of ") and wanted.id != "any":
+        measured = measured.removeprefix(f"{bound.currency} of ")
+    name = quoted(f"{title} {'minimum' if bound.is_least else 'maximum'}")
+    yield f"rule {name}: {measured or figure(0, bound.currency)} {sign} {allowed}{when(guard)}"
