@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 
 # Of the time that a document's last review took: how long to wait for keystrokes already on their way.
-_PATIENCE = 0.05
+_PATIENCE = 0.02
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.001, 0.3
 
 
