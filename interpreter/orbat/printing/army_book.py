@@ -16,24 +16,28 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Ruleset, Sheet
 from orbat.model.things import Thing
+from orbat.printing.contents import Contents
 from orbat.printing.english import joined, sentence
 from orbat.printing.entries import Entries, Entry, Line
 from orbat.printing.options import home_of
+from orbat.printing.profiles import Note
+from orbat.printing.repeats import Repeats
 
 _OTHERS = {"force": "Forces", "unit": "Other units", "model": "Models"}
 _MOST_EXCEPTIONS = 3
-_MOST_REPEATED = 4
+_MOST_ITEMS_IN_FRONT = 100
 
 
 @frozen
 class Section:
-    """`entries` are set out in full, and `items` as a price list."""
+    """`entries` are set out in full, `items` as a price list, and `texts` as a glossary."""
 
     title: str = ""
     subtitle: str = ""
     lines: tuple[Line, ...] = ()
     entries: tuple[Entry, ...] = ()
     items: tuple[Entry, ...] = ()
+    texts: tuple[Note, ...] = ()
 
 
 @frozen
@@ -56,9 +60,9 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
     """`base` is the same book without its variants. What differs from it is marked."""
     comparison = Comparison(base, ruleset) if base else None
     book = ruleset.main
-    entries = Entries(Checker(ruleset), comparison.changes if comparison else ())
-    sheets = _in_use(ruleset)
-    outermost = [sheet for sheet in sheets if not (sheet.thing.owner and sheet.thing.owner.is_entry)]
+    contents = Contents(ruleset)
+    entries = Entries(Checker(ruleset), comparison.changes if comparison else (), contents)
+    sheets, outermost = contents.sheets, contents.outermost
     shared, told_apart = _shared_rules([each for each in outermost if each.thing.sort != "item"], entries)
     homes: dict[str, list[Entry]] = {
         title: [] for title in (*(c.name for c in book.categories), *_OTHERS.values())
@@ -71,6 +75,18 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
             entries.entry(sheet, told_apart)
         )
     changes = [line for line in told(comparison) if not line.startswith("new note")] if comparison else []
+    # Forces say how an army is chosen, so they come before what they hold.
+    homes = {_OTHERS["force"]: [], **homes}
+    main = [
+        _chapter(contents.captions.label(title), [Section(entries=tuple(found))])
+        for title, found in homes.items()
+    ]
+    items = [each for each in outermost if each.thing.sort == "item"]
+    main.insert(
+        1 if len(items) <= _MOST_ITEMS_IN_FRONT else len(main),
+        _chapter("Equipment", _price_lists(items, entries, contents)),
+    )
+    glossary = sorted(entries.glossary, key=lambda text: (text.name.casefold(), text.name))
     chapters = [
         _chapter(
             "What the house rules change",
@@ -80,13 +96,8 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
             "Army selection",
             [Section(lines=tuple(entries.lines(book.army))), _settings(ruleset, entries), *shared],
         ),
-        _chapter(
-            "Equipment", _price_lists([each for each in outermost if each.thing.sort == "item"], entries)
-        ),
-        *(
-            _chapter(title, [Section(entries=tuple(_without_repeats(found)))])
-            for title, found in homes.items()
-        ),
+        *_without_repeats(main),
+        _chapter("Special rules", [Section(texts=tuple(glossary))]),
         _chapter("Terms", [Section(lines=tuple(_terms(book.army, sheets, entries)))]),
     ]
     return ArmyBook(
@@ -103,42 +114,18 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
 
 
 def _chapter(title: str, sections: Iterable[Section]) -> Chapter:
-    return Chapter(title, tuple(each for each in sections if each.lines or each.entries or each.items))
+    return Chapter(
+        title, tuple(each for each in sections if each.lines or each.entries or each.items or each.texts)
+    )
 
 
-def _without_repeats(entries: list[Entry]) -> Iterator[Entry]:
-    """A long list of options that an entry above has word for word is not set out again."""
-    first_with: dict[tuple[Line, ...], Entry] = {}
-    for entry in entries:
-        options = tuple(line for line in entry.lines if line.topic == "Options")
-        if len(options) > _MOST_REPEATED and (first := first_with.setdefault(options, entry)) is not entry:
-            as_above = Line(f"As for {first.name}.", topic="Options", changed=any(o.changed for o in options))
-            lines = dict.fromkeys(as_above if line in options else line for line in entry.lines)
-            entry = evolve(entry, lines=tuple(lines))
-        yield entry
-
-
-def _in_use(ruleset: Ruleset) -> list[Sheet]:
-    """The book's own entries, and of its libraries' those that a roster can reach."""
-    book = ruleset.main
-    files = {each.span.source for each in (book.thing, *ruleset.variants)}
-    waiting = [book.army, *(sheet for thing, sheet in book.sheets.items() if thing.span.source in files)]
-    reached = set(waiting)
-    while waiting:
-        for thing in _named_in((*(sheet := waiting.pop()).offers, *sheet.has, *sheet.brings)):
-            if (found := book.sheets.get(thing)) and found not in reached:
-                reached.add(found)
-                waiting.append(found)
-    return [sheet for sheet in book.sheets.values() if sheet in reached]
-
-
-def _named_in(said: Iterable[clauses.Clause]) -> Iterator[Thing]:
-    for clause in said:
-        if isinstance(clause, clauses.Including):
-            yield clause.entry
-        elif isinstance(clause, clauses.Offer):
-            yield from (choice.thing for choice in clause.choices)
-            yield from _named_in(clause.block)
+def _without_repeats(chapters: list[Chapter]) -> Iterator[Chapter]:
+    repeats = Repeats()
+    for chapter in chapters:
+        sections = (
+            evolve(each, entries=tuple(map(repeats.shortened, each.entries))) for each in chapter.sections
+        )
+        yield evolve(chapter, sections=tuple(sections))
 
 
 def _settings(ruleset: Ruleset, entries: Entries) -> Section:
@@ -187,17 +174,21 @@ def _shared_rules(sheets: list[Sheet], entries: Entries) -> tuple[list[Section],
             exceptions = joined(spared[kind], "or")
             by_subject[kind].append(evolve(line, text=line.text + (exceptions and f" Not for {exceptions}.")))
             told_apart.update(bound.values())
-    return [Section(f"Every {kind}", lines=tuple(lines)) for kind, lines in by_subject.items()], told_apart
+    return [
+        Section(f"Every {entries.english.label(kind).removeprefix('Any ')}", lines=tuple(lines))
+        for kind, lines in by_subject.items()
+    ], told_apart
 
 
-def _price_lists(sheets: list[Sheet], entries: Entries) -> Iterator[Section]:
+def _price_lists(sheets: list[Sheet], entries: Entries, contents: Contents) -> Iterator[Section]:
     """One for each set of kinds. What is true of all its items is said once, above them."""
     by_kinds: defaultdict[frozenset[Thing], list[Entry]] = defaultdict(list)
     for sheet in sheets:
-        by_kinds[sheet.kinds].append(entries.entry(sheet, ()))
+        listed_by = sheet.kinds & contents.lists if contents.captions.imported else frozenset()
+        by_kinds[listed_by or frozenset(entries.kinds(sheet))].append(entries.entry(sheet, ()))
     for kinds, items in sorted(by_kinds.items(), key=lambda pair: not pair[0]):
         title, *wider = [
-            kind.name
+            contents.captions.label(kind.name)
             for kind in sorted(kinds, key=lambda kind: (len(entries.options.members(kind)), kind.name))
         ] or ["Other options" if len(by_kinds) > 1 else ""]
         common = [

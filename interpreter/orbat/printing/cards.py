@@ -1,5 +1,6 @@
 """One unit of a roster as a player needs it at the table."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
@@ -11,7 +12,10 @@ from orbat.common.numbers import Exact, written
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Planner
 from orbat.model.things import POINTS
-from orbat.printing.profiles import Layouts, Note, Profile, Stats, profile_of
+from orbat.printing.captions import Captions
+from orbat.printing.profiles import Note, Profile, Stats, layouts_of, profile_of
+
+_LONGEST_ON_A_CARD = 400
 
 
 @frozen
@@ -39,16 +43,62 @@ class Card:
     cards: tuple["Card", ...]
 
 
-def cards_of(picks: Iterable[Pick], planner: Planner, layouts: Layouts) -> tuple[Card, ...]:
-    """Neighbours that are alike share a card."""
-    cards = []
-    for card, run in groupby(picks, lambda pick: _card(pick, planner, layouts)):
-        first, *others = run
-        if others:
-            times = 1 + len(others)
-            card = evolve(card, name=f"{times} × {card.name}", price=price_of(first, planner, times))
-        cards.append(card)
-    return tuple(cards)
+class Cards:
+    """`notes` are for the end of the sheet: those on equipment, and named rules that are long or shared."""
+
+    def __init__(self, army: Pick, planner: Planner) -> None:
+        self._planner, self.captions = planner, Captions(planner.ruleset)
+        self._of = {pick: self.captions.of(pick.plan.sheet, _stats(pick, planner)) for pick in army.inside}
+        self._layouts = layouts_of(row for each in self._of.values() for _, row in each.rows)
+        on_cards = {pick.plan.sheet: each.texts for pick, each in self._of.items() if has_card(pick)}
+        uses = Counter(text for texts in on_cards.values() for text in set(texts))
+        self.notes = {
+            text for text, times in uses.items() if times > 1 or len(text.text) > _LONGEST_ON_A_CARD
+        }
+        for pick, caption in self._of.items():
+            if not has_card(pick):
+                self.notes.update(caption.texts, (Note(pick.plan.name, note) for note in caption.notes))
+
+    def of(self, picks: Iterable[Pick]) -> tuple[Card, ...]:
+        """Neighbours that are alike share a card."""
+        cards = []
+        for card, run in groupby(picks, self._card):
+            first, *others = run
+            if others:
+                times = 1 + len(others)
+                card = evolve(
+                    card, name=f"{times} × {card.name}", price=price_of(first, self._planner, times)
+                )
+            cards.append(card)
+        return tuple(cards)
+
+    def _card(self, pick: Pick) -> Card:
+        planner, caption = self._planner, self._of[pick]
+        own = [each for child in pick.children if not has_card(child) for each in (child, *child.inside)]
+        figures = [
+            Note(label if each is pick else f"{each.plan.name}, {label}", value)
+            for each in (pick, *own)
+            for label, value in shown(each, planner)
+        ]
+        # A profile starts with the troops, whatever they carry.
+        rows = [pick, *sorted(own, key=lambda each: each.plan.sort == "item")]
+        profile = profile_of((row for each in rows for row in self._of[each].rows), self._layouts)
+        names = {each.plan.name for each in own}
+        texts = [text for each in rows for text in self._of[each].texts]
+        if elsewhere := [text.name for text in texts if text in self.notes and text.name not in names]:
+            figures.append(Note("Rules", ", ".join(dict.fromkeys(elsewhere))))
+        here = (text for text in caption.texts if text not in self.notes)
+        return Card(
+            _label(pick),
+            self.captions.labels(caption.kinds),
+            price_of(pick, planner),
+            _equipment(pick),
+            tuple(_parts(pick, planner, 0)),
+            evolve(profile, remarks=(*profile.remarks, *here)),
+            tuple(dict.fromkeys(figures)),
+            caption.notes,
+            self.of(filter(has_card, pick.children)),
+        )
 
 
 def price_of(pick: Pick, planner: Planner, times: int = 1) -> str:
@@ -68,28 +118,6 @@ def amounts(costs: Mapping[str, Exact]) -> str:
 def has_card(pick: Pick) -> bool:
     holder = pick.parent
     return bool(holder and (not holder.parent or (holder.plan.is_force and pick.plan.sort != "item")))
-
-
-def _card(pick: Pick, planner: Planner, layouts: Layouts) -> Card:
-    own = [each for child in pick.children if not has_card(child) for each in (child, *child.inside)]
-    figures = [
-        Note(label if each is pick else f"{each.plan.name}, {label}", value)
-        for each in (pick, *own)
-        for label, value in shown(each, planner)
-    ]
-    # A profile starts with the troops, whatever they carry.
-    rows = [pick, *sorted(own, key=lambda each: each.plan.sort == "item")]
-    return Card(
-        _label(pick),
-        ", ".join(sorted(kind.name for kind in pick.plan.sheet.kinds)),
-        price_of(pick, planner),
-        _equipment(pick),
-        tuple(_parts(pick, planner, 0)),
-        profile_of(((each.plan.name, _stats(each, planner)) for each in rows), layouts),
-        tuple(dict.fromkeys(figures)),
-        tuple(note.text for note in pick.plan.sheet.notes),
-        cards_of(filter(has_card, pick.children), planner, layouts),
-    )
 
 
 def _stats(pick: Pick, planner: Planner) -> Stats:

@@ -38,10 +38,14 @@ _LONGEST_DEFINITION = 400
 
 @frozen
 class English:
-    """`home` is what `force` means outside any force. In a pick, a name that ranges over the army says so."""
+    """`home` is what `force` means outside any force. In a pick, a name that ranges over the army says so.
+
+    `label` gives the name to print for a kind or a category.
+    """
 
     home: str = "the army"
     in_pick: bool = False
+    label: Callable[[str], str] = str
     _said: dict[object, str] = field(factory=dict, alias="said")
 
     def at_pick(self) -> "English":
@@ -267,7 +271,7 @@ class English:
     def _picks(self, picks: model.Selection) -> str:
         match picks:
             case model.Named():
-                return joined(sorted({_name(thing) for thing in picks.things}), "or")
+                return joined(sorted({self._name(thing) for thing in picks.things}), "or")
             case model.Place(word=str(word)):
                 return self.home if word == "force" and not self.in_pick else _PLACES[word]
             case model.Place(word=Thing() as variable):
@@ -285,8 +289,14 @@ class English:
                 return f"{picks.how} in {self.picks(picks.picks)}"
         raise AssertionError(picks)
 
+    def _name(self, thing: Thing) -> str:
+        called = thing.name if thing.is_entry else self.label(thing.name)
+        return next((sort for sort in ENTRY_SORTS if thing is any_of(sort)), called)
+
     def _bracketed(self, picks: model.Selection) -> str:
-        return self.picks(picks) if isinstance(picks, model.Named | model.Place) else f"({self.picks(picks)})"
+        parts = picks.members if isinstance(picks, model.Either) else (picks,)
+        plain = all(isinstance(each, model.Named | model.Place) for each in parts)
+        return self.picks(picks) if plain else f"({self.picks(picks)})"
 
     def _defined(self, key: object, spell_out: Callable[[], str], name: str) -> str:
         if (key := (key, self.in_pick)) not in self._said:
@@ -320,10 +330,6 @@ def _range(test: model.Condition) -> tuple[model.Quantity, ...]:
         case [(figure, "≥", model.Literal() as least), (same, "≤", model.Literal() as most)]:
             return (figure, least, most) if English().quantity(figure) == English().quantity(same) else ()
     return ()
-
-
-def _name(thing: Thing) -> str:
-    return next((sort for sort in ENTRY_SORTS if thing is any_of(sort)), thing.name)
 
 
 def _core(value: model.Quantity) -> model.Quantity:

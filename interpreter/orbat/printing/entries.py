@@ -1,9 +1,9 @@
 """One entry of the army book: its price, profile, options and rules."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from orbat.checking.checker import Checker
 from orbat.comparing import phrasing
@@ -13,14 +13,15 @@ from orbat.comparing.telling import change_words
 from orbat.model import clauses
 from orbat.model.ruleset import Sheet
 from orbat.model.things import Thing
+from orbat.printing.captions import FEW_STATS
+from orbat.printing.contents import Contents
 from orbat.printing.english import English, joined, sentence
 from orbat.printing.options import Options, each_once
-from orbat.printing.profiles import Profile, Stats, layouts_of, profile_of
+from orbat.printing.profiles import Note, Profile, Stats, layouts_of, profile_of
 
 _MOST_FORCES_NAMED = 3
 _LONGEST_PRICE = 32
-_FEW_STATS = 2
-_TOPICS = ("Price", "Limit", "Comes with", "Brings", "Options", "Rules")
+_TOPICS = ("Price", "Limit", "Comes with", "Brings", "Options", "Rules", "Special rules")
 
 
 @frozen
@@ -55,37 +56,49 @@ class Entry:
 class Entries:
     """Writes up the sheets of a ruleset's own book. `changes` are what its variants do to it."""
 
-    def __init__(self, checker: Checker, changes: Sequence[Change]) -> None:
+    def __init__(self, checker: Checker, changes: Sequence[Change], contents: Contents) -> None:
         self._planner, self._ruleset = checker.planner, checker.ruleset
         sheets = checker.ruleset.main.sheets
         forces = [thing.name for thing in sheets if thing.sort == "force"]
         apart = joined(forces, "or") if len(forces) <= _MOST_FORCES_NAMED else "its forces"
-        self.english = English(f"the army (not counting {apart})" if forces else "the army")
-        self.options = Options(checker)
+        self._contents, self._captions = contents, contents.captions
+        home = f"the army (not counting {apart})" if forces else "the army"
+        self.english = English(home, label=self._captions.label)
+        self.options = Options(checker, self.english)
         self._causes = {change.cause for change in changes}
         self._changed_places = {cause.span for cause in self._causes if cause}
         self._changes: defaultdict[Sheet, list[Change]] = defaultdict(list)
         for change in changes:
             self._changes[change.entry or change.book.army].append(change)
-        self._owned: defaultdict[Thing | None, list[Sheet]] = defaultdict(list)
-        for thing, sheet in sheets.items():
-            self._owned[thing.owner].append(sheet)
-        self._layouts = layouts_of(map(self._stats, sheets.values()))
+        self._caption = {sheet: self._captions.of(sheet, self._stats(sheet)) for sheet in contents.sheets}
+        self._layouts = layouts_of(row for each in self._caption.values() for _, row in each.rows)
+        self.glossary = _shared(text for each in self._caption.values() for text in set(each.texts))
+
+    def kinds(self, sheet: Sheet) -> tuple[Thing, ...]:
+        return self._caption[sheet].kinds
 
     def entry(self, sheet: Sheet, told_apart: Collection[clauses.Rule], own_row: bool = True) -> Entry:
         """The rules in `told_apart` are left out."""
-        thing, owned = sheet.thing, self._owned[sheet.thing]
-        price, lines = self.options.price(sheet), []
+        thing, owned, caption = sheet.thing, self._contents.inside[sheet], self._caption[sheet]
+        price, lines = self.options.price(sheet) or self._price_by_model(sheet), []
         if (alone := self.options.price_alone(sheet)) or len(price) > _LONGEST_PRICE:
             price, lines = (
                 alone and f"{alone} without options",
                 [Line(sentence(price), "Price", topic="Price")],
             )
         lines += [*self.lines(sheet, told_apart), *self._standing(sheet)]
+        if named := [
+            text.name for text in caption.texts if text in self.glossary and text.name != thing.name
+        ]:
+            lines.append(Line(f"{', '.join(dict.fromkeys(named))}.", "Special rules", topic="Special rules"))
         lines.sort(key=lambda line: _TOPICS.index(line.topic))
-        if thing.sort == "item" and own_row and 0 < len(stats := self._stats(sheet)) <= _FEW_STATS:
-            lines[:0], own_row = (Line(value, stat) for stat, value in stats), False
-        rows = [sheet] * own_row + sorted(owned, key=lambda each: each.thing.sort == "item")
+        rows = [*caption.rows] * own_row
+        if thing.sort == "item" and len(rows) == 1 and 0 < len(rows[0][1]) <= FEW_STATS:
+            lines[:0], rows = (Line(value, stat) for stat, value in rows[0][1]), []
+        for each in sorted(owned, key=lambda each: each.thing.sort == "item"):
+            rows += self._caption[each].rows
+        profile = profile_of(rows, self._layouts)
+        here = [text for text in caption.texts if text not in self.glossary]
         inner = (self.entry(each, told_apart, own_row=False) for each in owned)
         changes = (
             sentence(change_words(change))
@@ -95,18 +108,30 @@ class Entries:
         return Entry(
             thing.name,
             ", ".join(sheet.akas),
-            ", ".join(sorted(kind.name for kind in sheet.kinds)),
+            self._captions.labels(caption.kinds),
             price,
-            profile_of(((each.thing.name, self._stats(each)) for each in rows), self._layouts),
+            evolve(profile, remarks=(*profile.remarks, *(text for text in here if text.name != thing.name))),
             tuple(dict.fromkeys(lines)),
-            tuple(note.text for note in sheet.notes),
+            (*(text.text for text in here if text.name == thing.name), *caption.notes),
             tuple(dict.fromkeys(changes)),
             tuple(
                 each
                 for each in inner
-                if each.lines or each.notes or each.changes or each.inner or each.profile.tables
+                if each.lines or each.notes or each.changes or each.inner or each.profile != Profile()
             ),
         )
+
+    def _price_by_model(self, sheet: Sheet) -> str:
+        """For a unit that has no price but that of the one sort of model that it must take."""
+        options = self._planner.plan(sheet).options
+        musts = (
+            choice for offer in sheet.offers if offer.must and not offer.when for choice in offer.choices
+        )
+        models = {options[each.thing, each.category] for each in musts if each.thing.sort == "model"}
+        if sheet.thing.sort != "unit" or len(models) != 1:
+            return ""
+        price = self.options.price(*models)
+        return f"{price} per model" if price[:1].isdigit() and len(price) < _LONGEST_PRICE // 2 else ""
 
     def lines(self, sheet: Sheet, told_apart: Collection[clauses.Rule] = ()) -> Iterator[Line]:
         """What the army has in common with an entry."""
@@ -131,7 +156,8 @@ class Entries:
         english = self.english if holder is self._ruleset.main.army else self.english.at_pick()
         say = " ".join(filter(None, (rule.say, rule.citation and f"({rule.citation})")))
         changed = self.changed(holder, phrasing.rule_title(rule))
-        return Line(sentence(english.rule(rule)), rule.name + " (advice)" * rule.advice, say, changed)
+        name = self._captions.rule_name(rule.name) + " (advice)" * rule.advice
+        return Line(sentence(english.rule(rule)), name.strip(), say, changed)
 
     def changed(self, sheet: Sheet, aspect: str) -> bool:
         return any(change.aspect.endswith(aspect) for change in self._changes[sheet])
@@ -169,3 +195,12 @@ class Entries:
             values[value.stat].append(value)
         stats = (stat for stat in self._ruleset.stats if stat in values)
         return [(stat.name, phrasing.profile_words(values[stat], self._ruleset)) for stat in stats]
+
+
+def _shared(texts: Iterable[Note]) -> set[Note]:
+    """The named rules that several entries have. Of two with one name, only the commoner can be looked up."""
+    by_name: dict[str, Note] = {}
+    for text, times in sorted(Counter(texts).items(), key=lambda pair: (-pair[1], pair[0].text)):
+        if times > 1:
+            by_name.setdefault(text.name, text)
+    return set(by_name.values())

@@ -22,11 +22,12 @@ _MOST_WRITTEN_OUT = 5
 
 
 class Options:
-    def __init__(self, checker: Checker) -> None:
+    def __init__(self, checker: Checker, english: English) -> None:
+        self._english = english.at_pick()
         self._checker, self._planner, self._ruleset = checker, checker.planner, checker.ruleset
         self._members: defaultdict[tuple[Thing, Thing], list[Thing]] = defaultdict(list)
         for book in self._ruleset.books.values():
-            for sheet in (each for each in book.sheets.values() if not each.thing.owner):
+            for sheet in (each for each in book.sheets.values() if not is_inner(each)):
                 for group in {*sheet.kinds, home_of(sheet) or sheet.thing}:
                     self._members[book.thing, group].append(sheet.thing)
 
@@ -44,10 +45,30 @@ class Options:
         if not costs:
             return ""
         if (fixed := fixed_price(_deciding(costs), self._planner)) is None:
-            return phrasing.cost_words(costs, self._planner, sized)
+            return self._varying(costs, priced)
         price = amounts({currency: amount for amount, currency in fixed})
         basis = " for all models" if costs[0][0].for_all_models else " per model" * sized
         return price + basis if price else "free"
+
+    def _varying(self, costs: Tiers[clauses.Cost], priced: Sheet | Option) -> str:
+        said = [cost for tier in costs for cost in tier]
+        sized = (priced if isinstance(priced, Sheet) else priced.sheet).sized
+        if all(not cost.when and _reads_as_written(*cost.price.values()) for cost in said):
+            return phrasing.cost_words(costs, self._planner, sized)
+        english, words = self._english, list[str]()
+        for cost in said:
+            figures = (each for each in cost.price.values() if not _is(each, 0))
+            price = " + ".join(dict.fromkeys(self._figure(each, english) for each in figures)) or "free"
+            price += " for all models" if cost.for_all_models else " per model" * sized
+            words.append(price + (f" if {english.condition(cost.when)}" if cost.when else ""))
+            if not (cost.when or _builds_on(cost)):
+                break
+        else:
+            words.append("free")
+        return "; otherwise ".join(words)
+
+    def _figure(self, value: model.Quantity, english: English) -> str:
+        return phrasing.expression_words(value) if _reads_as_written(value) else english.quantity(value)
 
     def price_alone(self, sheet: Sheet) -> str:
         """What a unit that is priced by a formula comes to in a roster with nothing else in it."""
@@ -75,17 +96,23 @@ class Options:
         shown: list[clauses.Choice] = []
         for choices in groups.values():
             listed = [options[choice.thing, choice.category] for choice in choices]
-            in_a_list = all(each.costs == each.sheet.costs and not each.sheet.thing.owner for each in listed)
+            in_a_list = all(each.costs == each.sheet.costs and not is_inner(each.sheet) for each in listed)
             if len(choices) > _MOST_WRITTEN_OUT and in_a_list:
                 lists.append(self._kind(choices))
             else:
                 choices = [evolve(choice, by=None, price=None, book=None) for choice in choices]
                 words += map(self._choice, choices, listed)
             shown += choices
-        opening = phrasing.offer_opening(evolve(offer, choices=tuple(shown)))
         then = "; ".join(self.clause(clause, english.at_pick()) for clause in offer.block)
-        terms = english.proviso(offer) + (then and f". For what is taken so: {then}")
-        return _taking(opening, words, lists, offer.apart) + terms
+        proviso, then = english.proviso(offer), then and f". For what is taken so: {then}"
+        bounds = {"at least": offer.least, "at most": offer.most}
+        if _reads_as_written(*bounds.values()) or offer.given_up:
+            opening = phrasing.offer_opening(evolve(offer, choices=tuple(shown)))
+            return _taking(opening, words, lists, offer.apart) + proviso + then
+        verb = "each model " * offer.each_model + ("must" if offer.must else "may")
+        how_many = "; ".join(f"{word} {english.quantity(each)}" for word, each in bounds.items() if each)
+        choices_said = joined([*words, *(f"anything from {each}" for each in lists)], "or")
+        return f"{verb} take {choices_said}{proviso}: {how_many}{then}"
 
     def clause(self, clause: clauses.Clause, english: English) -> str:
         match clause:
@@ -128,7 +155,9 @@ class Options:
         left_out = joined(
             [each.name for each in self.members(first.by, first.book) if each not in listed], "and"
         )
-        words = phrasing.choice_words(first).replace(first.by.name, f"the {first.by.name} list", 1)
+        words = phrasing.choice_words(first).replace(
+            first.by.name, f"the {self._english.label(first.by.name)} list", 1
+        )
         return words + (left_out and f" (but not {left_out})")
 
 
@@ -149,9 +178,26 @@ def each_once(offers: Iterable[clauses.Offer]) -> Iterator[clauses.Offer]:
 def _deciding(costs: Tiers[clauses.Cost]) -> Tiers[clauses.Cost]:
     """Without the prices that the first takes the place of, if it does so always and in every currency."""
     first = costs[0][0]
-    builds_on = any(isinstance(node, model.Usual) for node in model.everything_in(*first.price.values()))
     covers = all(cost.price.keys() <= first.price.keys() for tier in costs for cost in tier)
-    return costs[:1] if covers and not (builds_on or first.when) else costs
+    return costs[:1] if covers and not (_builds_on(first) or first.when) else costs
+
+
+def _builds_on(cost: clauses.Cost) -> bool:
+    return any(isinstance(node, model.Usual) for node in model.everything_in(*cost.price.values()))
+
+
+def _is(value: model.Quantity, number: int) -> bool:
+    return isinstance(value, model.Literal) and value.value == number
+
+
+def _reads_as_written(*values: model.Node | None) -> bool:
+    """Such as `1 per 5 models` or `30 points + Kit`: nothing in it is a condition."""
+    for value in filter(None, values):
+        if isinstance(value, model.Arithmetic) and value.operator == "define":
+            continue
+        if isinstance(value, model.Condition) or not _reads_as_written(*model.parts(value)):
+            return False
+    return True
 
 
 def _taking(opening: str, named: list[str], lists: list[str], apart: bool) -> str:
@@ -165,6 +211,11 @@ def _taking(opening: str, named: list[str], lists: list[str], apart: bool) -> st
         opening += " any of"
     choices = [*named, *(f"anything from {each}" for each in lists)]
     return f"{opening} {joined(choices, 'or' if opening.endswith(('one of', ' for')) else 'and')}"
+
+
+def is_inner(sheet: Sheet) -> bool:
+    """Declared inside an entry, and so printed there."""
+    return bool(sheet.thing.owner and sheet.thing.owner.is_entry)
 
 
 def home_of(sheet: Sheet) -> Thing | None:

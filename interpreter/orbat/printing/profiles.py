@@ -9,7 +9,7 @@ Layouts = Sequence[tuple[str, ...]]
 
 _NONE = "–"
 # A longer value is a sentence, and would crush the columns beside it.
-_LONGEST_CELL = 24
+LONGEST_CELL = 28
 _NARROW_TABLE = 45
 
 
@@ -38,7 +38,7 @@ class Profile:
 
 def layouts_of(profiles: Iterable[Stats]) -> Layouts:
     """The sets of columns in a whole document, widest first."""
-    found = {tuple(stat for stat, value in stats if len(value) <= _LONGEST_CELL) for stats in profiles}
+    found = {tuple(stat for stat, value in stats if len(value) <= LONGEST_CELL) for stats in profiles}
     return sorted(found, key=lambda columns: (-len(columns), columns))
 
 
@@ -47,8 +47,8 @@ def profile_of(named: Iterable[tuple[str, Stats]], layouts: Layouts) -> Profile:
     groups: list[tuple[list[str], list[tuple[str, dict[str, str]]]]] = []
     remarks = []
     for name, stats in dict.fromkeys((name, tuple(stats)) for name, stats in named):
-        remarks += [Note(f"{name}, {stat}", value) for stat, value in stats if len(value) > _LONGEST_CELL]
-        if not (cells := {stat: value for stat, value in stats if len(value) <= _LONGEST_CELL}):
+        remarks += [Note(f"{name}, {stat}", value) for stat, value in stats if len(value) > LONGEST_CELL]
+        if not (cells := {stat: value for stat, value in stats if len(value) <= LONGEST_CELL}):
             continue
         for columns, rows in groups:
             if cells.keys() <= set(columns) or cells.keys() >= set(columns):

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from orbat.battlescribe.signs import is_xml
 from orbat.checking.agreement import spoken
-from orbat.checking.figures import shown, stats
+from orbat.checking.figures import shown
 from orbat.checking.outcome import UNCHARGED, Outcome, Verdict
 from orbat.checking.shares import Share, shares
 from orbat.common.findings import UNDECIDED, Finding
@@ -14,8 +15,9 @@ from orbat.engine import ledger
 from orbat.engine.picks import Exhausted, Pick, Unworkable, unscaled
 from orbat.engine.plans import Planner
 from orbat.model.things import POINTS
-from orbat.printing.cards import Card, cards_of, has_card
-from orbat.printing.profiles import Note, layouts_of
+from orbat.printing.captions import Captions
+from orbat.printing.cards import Card, Cards, has_card
+from orbat.printing.profiles import Note
 
 _LONGEST_QUOTE = 160
 _NOT_WHOLE = (
@@ -80,16 +82,11 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
     """`text` is the roster as typed, from which findings quote. Raises `Unprintable`."""
     army, planner = priced(outcome)
     ruleset, whole = planner.ruleset, outcome.verdict != "undecided"
-    lines = text.split("\n")
+    lines = None if is_xml(text) else text.split("\n")
     # What was not understood comes first, because it explains the rest.
     findings = sorted(outcome.findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
     titles = (("Title", line) for line in outcome.title_lines)
-    notes = (
-        Note(pick.plan.name, note.text)
-        for pick in army.inside
-        if not has_card(pick)
-        for note in pick.plan.sheet.notes
-    )
+    cards = Cards(army, planner)
     return RosterSheet(
         outcome.title or f"{ruleset.main.thing.name} roster",
         ruleset.main.thing.name,
@@ -101,10 +98,10 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
         tuple(
             Note(*each) for each in (*titles, *settings(outcome), *(shown(army, planner) if whole else ()))
         ),
-        _bars(outcome) if whole else (),
+        _bars(outcome, cards.captions) if whole else (),
         tuple(_remark(finding, lines) for finding in findings),
-        _groups(army, planner),
-        tuple(sorted(set(notes), key=lambda note: (note.name.casefold(), note.text))),
+        _groups(army, planner, cards),
+        tuple(sorted(cards.notes, key=lambda note: (note.name.casefold(), note.text))),
     )
 
 
@@ -132,16 +129,21 @@ def totals(outcome: Outcome) -> Iterator[str]:
             yield f"{written(cost)} {currency}"
 
 
-def _groups(army: Pick, planner: Planner) -> tuple[Group, ...]:
-    layouts = layouts_of(stats(pick, planner) for pick in army.inside)
+def _groups(army: Pick, planner: Planner, cards: Cards) -> tuple[Group, ...]:
+    picks, heading = list(army.children), list[Group]()
+    if len(picks) == 1 and picks[0].plan.is_force and _category(picks[0]) == UNCHARGED:
+        # The force is the whole army, so its units can stand under their categories.
+        [card] = cards.of(picks)
+        picks, heading = list(filter(has_card, picks[0].children)), [Group("", (evolve(card, cards=()),))]
     by_category: dict[str, list[Pick]] = {each.name: [] for each in planner.ruleset.main.categories}
-    for pick in army.children:
+    for pick in picks:
         by_category.setdefault(_category(pick), []).append(pick)
-    return tuple(
-        Group("" if title == UNCHARGED else title, cards_of(picks, planner, layouts))
-        for title, picks in sorted(by_category.items(), key=lambda pair: pair[0] != UNCHARGED)
-        if picks
+    groups = (
+        Group("" if title == UNCHARGED else cards.captions.label(title), cards.of(found))
+        for title, found in sorted(by_category.items(), key=lambda pair: pair[0] != UNCHARGED)
+        if found
     )
+    return (*heading, *groups)
 
 
 def _category(pick: Pick) -> str:
@@ -153,7 +155,7 @@ def _category(pick: Pick) -> str:
     return category.name if category else UNCHARGED
 
 
-def _bars(outcome: Outcome) -> tuple[Bar, ...]:
+def _bars(outcome: Outcome, captions: Captions) -> tuple[Bar, ...]:
     limit = outcome.limit or 0
     width = max(limit, outcome.costs[POINTS])
     if width <= 0:
@@ -164,7 +166,7 @@ def _bars(outcome: Outcome) -> tuple[Bar, ...]:
 
     return tuple(
         Bar(
-            share.category,
+            captions.label(share.category),
             written(share.points),
             f"{(share.points * 200 + limit) // (2 * limit)}%" if limit else "",
             ", ".join(_bounds(share)),
@@ -183,9 +185,9 @@ def _bounds(share: Share) -> Iterator[str]:
             yield f"{words} {written(bound)}"
 
 
-def _remark(finding: Finding, lines: Sequence[str]) -> Remark:
+def _remark(finding: Finding, lines: Sequence[str] | None) -> Remark:
     quote = ""
-    if finding.line:
+    if finding.line and lines is not None:
         words = " ".join("".join(lines[finding.line - 1 : finding.line]).split())
         words = words[:_LONGEST_QUOTE] + "…" * (len(words) > _LONGEST_QUOTE)
         quote = f"Line {finding.line}: {words}" if words else f"Line {finding.line}"

@@ -32,8 +32,8 @@
 
 #let details(entry, lay-out: listed) = {
   tables(entry.profile)
-  entry.profile.remarks.map(named).join()
   if entry.lines.len() > 0 { lay-out(entry.lines) }
+  entry.profile.remarks.map(named).join()
   entry.notes.map(note).join()
   for change in entry.changes { block(changed(small[#mark #change])) }
   for inner in entry.inner {
@@ -109,6 +109,8 @@
   heading(chapter.title)
   if chapter.sections.first().items.len() > 0 {
     two-columns(chapter.sections.map(price-list).flatten())
+  } else if chapter.sections.first().texts.len() > 0 {
+    two-columns(chapter.sections.first().texts.map(each => block(below: 1em, named(each))))
   } else {
     for section in chapter.sections {
       titled(section)
