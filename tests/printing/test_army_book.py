@@ -97,6 +97,40 @@ def test_a_long_list_of_options_is_set_out_once():
     assert "May take any from the Ability list (but not Flying)." in texts(found["New FLU"])
 
 
+@pytest.mark.parametrize(
+    ("offers", "sentences"),
+    [
+        (["may take one of A, B"], ["May take one of A (2 pts) or B."]),
+        (["must take A, B"], ["Must take A (2 pts) and B."]),
+        (["must take 2 to 4 of A"], ["Must take 2 to 4 A (2 pts each)."]),
+        (["may take one of A, B", "may take A"], ["May take one of A (2 pts) or B."]),
+        (["may take one of A, B", "must take B"], ["May take one of A (2 pts) or B.", "Must take B."]),
+        (
+            ["may take one of A, B", "may take one of B, A"],
+            ["May take one of A (2 pts) or B.", "May take one of B or A (2 pts)."],
+        ),
+        (["must take 2 of A, B", "may take A, B"], ["Must take 2 of A (2 pts) and B, none of them twice."]),
+        (["may take up to (if this has A then 0 else 1) of B"], ["May take B, but not if it has A."]),
+        (
+            ["may take up to (if this has A then 2 else 0) of B"],
+            ["May take up to 2 B, but only if it has A."],
+        ),
+        (
+            ["may take up to (if this has A then 2 else 1) of B"],
+            ["May take B: at most 2 if it has A, otherwise 1."],
+        ),
+        (
+            ["may take B at (if unit has A then 3 points else 1 point)"],
+            ["May take B (3 points if the unit has A, otherwise 1 point)."],
+        ),
+    ],
+)
+def test_offers_in_english(offers, sentences):
+    block = "".join(f"  {offer}\n" for offer in offers)
+    book = checker(f'rulebook "R"\ncategory C\nitem A\n  cost 2 points\nitem B\nunit U in C\n{block}')
+    assert texts(entries(army_book(book.ruleset))["U"]) == sentences
+
+
 def test_the_names_in_prices_are_explained(nippon):
     assert "May take Champion (38 points + Trooper's Kit)." in texts(entries(nippon)["Samurai"])
     assert [line.name for line in sections(nippon)[-1].lines] == ["One Trooper", "Trooper's Kit"]

@@ -8,6 +8,7 @@ from typing import NoReturn
 import click
 from attrs import AttrsInstance
 
+from orbat.battlescribe.signs import is_imported
 from orbat.cli.console import Console
 from orbat.cli.desk import Checked, Desk
 from orbat.cli.extras import require
@@ -71,12 +72,24 @@ def _print_book(rulebook: str, variants: tuple[str, ...], output: str) -> None:
     from orbat.printing.army_book import army_book
 
     try:
-        ruleset = load_ruleset([Reference(name) for name in (rulebook, *variants)])
+        ruleset = load_ruleset([Reference(name) for name in (_one_book(rulebook), *variants)])
         base = load_ruleset([Reference(ruleset.main.thing.span.source.place)]) if ruleset.variants else None
         _write_page("book", army_book(ruleset, base), output)
     except RulebookError as error:
         _refuse(str(error))
     Console().line(f"Wrote {output}.")
+
+
+def _one_book(rulebook: str) -> str:
+    """An imported game is a folder, with a rulebook for each army."""
+    if not is_imported(rulebook):
+        return rulebook
+    from orbat.battlescribe.library import Library
+
+    books = [os.path.join(rulebook, each.file) for each in Library(rulebook, (), None, load_ruleset).books]
+    if len(books) != 1:
+        _refuse("\n  ".join([f"error: {rulebook} has {len(books)} rulebooks. Name one with -r:", *books]))
+    return books[0]
 
 
 def _print_roster(checked: Checked, output: str) -> NoReturn:

@@ -16,10 +16,12 @@ from orbat.model.things import Thing
 from orbat.printing.profiles import LONGEST_CELL, Note, Stats
 
 FEW_STATS = 2
+# A stat that is too long for a cell stands under its table, and a longer text may go to the glossary.
+_LONGEST_STAT = 120
 _TITLED = re.compile(r"(.{1,70}?): (.+)", re.DOTALL)
 _QUALIFIER = re.compile(r" \((category|group|profile|rule|[0-9])\)$")
 _BOOKKEEPING = re.compile(r"(Allowed|Any) .*|.* (entry|Force)|Only")
-_MADE_UP_RULE = re.compile(r" (minimum|maximum|availability)$")
+_MADE_UP_RULE = re.compile(r"(^| )(minimum|maximum|availability)$", re.IGNORECASE)
 
 
 @frozen
@@ -36,7 +38,7 @@ class Captions:
     def __init__(self, ruleset: Ruleset) -> None:
         self.imported = is_imported(os.path.dirname(ruleset.main.thing.span.source.place))
         names = sorted((stat.name for stat in ruleset.stats), key=len, reverse=True)
-        self._stat = re.compile(f"({'|'.join(map(re.escape, names))}) (.{{1,{LONGEST_CELL}}})")
+        self._stat = re.compile(f"({'|'.join(map(re.escape, names)) or '(?!)'}) (.+)")
         self._read = cache(self._read_note)
 
     def of(self, sheet: Sheet, stats: Stats = ()) -> Caption:
@@ -50,7 +52,7 @@ class Captions:
         rows: list[tuple[str, Stats]] = [(name, stats)]
         texts, notes, titles = [], [], {name}
         if sheet.thing.sort == "item" and 0 < len(stats) <= FEW_STATS:
-            rows, texts = [], [Note(name, "; ".join(map(" ".join, stats)))]
+            rows, texts = [], [Note(name, "; ".join(map(": ".join, stats)))]
         for note in sheet.notes:
             title, cells, text = self._read(note.text)
             titles.add(title)
@@ -81,9 +83,17 @@ class Captions:
             return "", (), note
         parts, cells = titled[2].split("; "), dict[str, str]()
         for part in parts:
-            if not (found := self._stat.fullmatch(part)) or found[1] in cells:
+            if not (found := self._stat.fullmatch(part)) or found[1] in cells or len(found[2]) > LONGEST_CELL:
                 break
             cells[found[1]] = found[2]
-        if len(cells) <= FEW_STATS:
-            return titled[1], (), titled[2]
-        return titled[1], tuple(cells.items()), "; ".join(parts[len(cells) :])
+        row = tuple(cells.items()) if len(cells) > FEW_STATS else ()
+        last = self._stat.fullmatch("; ".join(parts[len(row) :]))
+        if row and last and len(last[1]) > 1 and last[1] not in cells and len(last[2]) <= _LONGEST_STAT:
+            return titled[1], (*row, (last[1], last[2])), ""
+        rest = map(self._with_colon, parts[len(row) :]) if cells and len(parts) > 1 else parts
+        return titled[1], row, "; ".join(rest)
+
+    def _with_colon(self, part: str) -> str:
+        """A stat of one letter may as well be the first word of a sentence."""
+        found = self._stat.fullmatch(part)
+        return f"{found[1]}: {found[2]}" if found and len(found[1]) > 1 else part

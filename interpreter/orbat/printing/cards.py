@@ -13,9 +13,10 @@ from orbat.engine.picks import Pick
 from orbat.engine.plans import Planner
 from orbat.model.things import POINTS
 from orbat.printing.captions import Captions
-from orbat.printing.profiles import Note, Profile, Stats, layouts_of, profile_of
+from orbat.printing.profiles import Note, Profile, Stats, layouts_of, one_of_each_name, profile_of
 
 _LONGEST_ON_A_CARD = 400
+_LONGEST_REPEATED = 80
 
 
 @frozen
@@ -50,14 +51,19 @@ class Cards:
         self._planner, self.captions = planner, Captions(planner.ruleset)
         self._of = {pick: self.captions.of(pick.plan.sheet, _stats(pick, planner)) for pick in army.inside}
         self._layouts = layouts_of(row for each in self._of.values() for _, row in each.rows)
-        on_cards = {pick.plan.sheet: each.texts for pick, each in self._of.items() if has_card(pick)}
-        uses = Counter(text for texts in on_cards.values() for text in set(texts))
-        self.notes = {
-            text for text, times in uses.items() if times > 1 or len(text.text) > _LONGEST_ON_A_CARD
-        }
-        for pick, caption in self._of.items():
-            if not has_card(pick):
-                self.notes.update(caption.texts, (Note(pick.plan.name, note) for note in caption.notes))
+        sheets = {(pick.plan.sheet, has_card(pick)): caption for pick, caption in self._of.items()}
+        uses = Counter(text for caption in sheets.values() for text in set(caption.texts))
+        self.notes = one_of_each_name(
+            {
+                text: uses[text]
+                for (_, is_card), caption in sheets.items()
+                for text in caption.texts
+                if not is_card
+                or len(text.text) > (_LONGEST_REPEATED if uses[text] > 1 else _LONGEST_ON_A_CARD)
+            }
+        )
+        for (sheet, is_card), caption in sheets.items():
+            self.notes.update(Note(sheet.thing.name, note) for note in caption.notes if not is_card)
 
     def of(self, picks: Iterable[Pick]) -> tuple[Card, ...]:
         """Neighbours that are alike share a card."""
@@ -87,7 +93,7 @@ class Cards:
         texts = [text for each in rows for text in self._of[each].texts]
         if elsewhere := [text.name for text in texts if text in self.notes and text.name not in names]:
             figures.append(Note("Rules", ", ".join(dict.fromkeys(elsewhere))))
-        here = (text for text in caption.texts if text not in self.notes)
+        here = dict.fromkeys(text for text in texts if text not in self.notes)
         return Card(
             _label(pick),
             self.captions.labels(caption.kinds),

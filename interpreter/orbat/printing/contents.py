@@ -41,10 +41,10 @@ class Contents:
         """Imported data often declares apart what only one entry uses, such as a regiment's captain."""
         if sheet.thing.owner and is_inner(sheet):
             return ruleset.main.sheets.get(sheet.thing.owner)
-        stands_apart = home_of(sheet) or sheet.thing.sort == "force" or sheet.kinds & self.lists
-        return (
-            next(iter(holders)) if self.captions.imported and len(holders) == 1 and not stands_apart else None
-        )
+        if not self.captions.imported or len(holders) != 1 or home_of(sheet) or sheet.kinds & self.lists:
+            return None
+        [holder] = holders
+        return None if {sheet.thing.sort, holder.thing.sort} & {"force", "army"} else holder
 
 
 def _leads_back(start: Sheet, above: dict[Sheet, Sheet | None]) -> bool:

@@ -40,12 +40,13 @@ _LONGEST_DEFINITION = 400
 class English:
     """`home` is what `force` means outside any force. In a pick, a name that ranges over the army says so.
 
-    `label` gives the name to print for a kind or a category.
+    `label` gives the name to print for a kind or a category, and `holder` is what `parent` is called.
     """
 
     home: str = "the army"
     in_pick: bool = False
     label: Callable[[str], str] = str
+    holder: str = _PLACES["parent"]
     _said: dict[object, str] = field(factory=dict, alias="said")
 
     def at_pick(self) -> "English":
@@ -240,10 +241,8 @@ class English:
             return self.quantity(first) + unit * isinstance(_core(first), model.Stat)
         if operator == "+":
             signed = (
-                f"minus {self._term(each.operands[0])}"
-                if isinstance(each, model.Arithmetic) and each.operator == "-"
-                else f"plus {self._term(each)}"
-                for each in value.operands
+                f"minus {self._term(taken)}" if (taken := _taken_away(each)) else f"plus {self._addend(each)}"
+                for each in sorted(value.operands, key=lambda each: bool(_taken_away(each)))
             )
             return " ".join(signed).removeprefix("plus ")
         terms = [self._term(each) for each in value.operands]
@@ -254,6 +253,12 @@ class English:
         if operator in _ROUNDINGS:
             return f"{self.quantity(first) if _is_sum(first) else terms[0]}, {_ROUNDINGS[operator]}"
         return f"minus {terms[0]}" if operator == "-" else f" {_OPERATORS[operator]} ".join(terms)
+
+    def _addend(self, value: model.Quantity) -> str:
+        match _core(value):
+            case model.If(test=test, then=then, otherwise=model.Literal(value=0)):
+                return f"({self._term(then)} if {self._clause(test)})"
+        return self._term(value)
 
     def _term(self, value: model.Quantity) -> str:
         core = _core(value)
@@ -272,6 +277,8 @@ class English:
         match picks:
             case model.Named():
                 return joined(sorted({self._name(thing) for thing in picks.things}), "or")
+            case model.Place(word="parent"):
+                return self.holder
             case model.Place(word=str(word)):
                 return self.home if word == "force" and not self.in_pick else _PLACES[word]
             case model.Place(word=Thing() as variable):
@@ -299,7 +306,7 @@ class English:
         return self.picks(picks) if plain else f"({self.picks(picks)})"
 
     def _defined(self, key: object, spell_out: Callable[[], str], name: str) -> str:
-        if (key := (key, self.in_pick)) not in self._said:
+        if (key := (key, self.in_pick, self.holder)) not in self._said:
             words = spell_out()
             self._said[key] = words if len(words) <= _LONGEST_DEFINITION else name
         return self._said[key]
@@ -336,6 +343,10 @@ def _core(value: model.Quantity) -> model.Quantity:
     while isinstance(value, model.Arithmetic) and value.operator in ("define", "as"):
         value = value.operands[0]
     return value
+
+
+def _taken_away(value: model.Quantity) -> model.Quantity | None:
+    return value.operands[0] if isinstance(value, model.Arithmetic) and value.operator == "-" else None
 
 
 def _is_sum(value: model.Quantity) -> bool:

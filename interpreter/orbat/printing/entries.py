@@ -1,11 +1,12 @@
 """One entry of the army book: its price, profile, options and rules."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from orbat.checking.checker import Checker
+from orbat.common.words import fold
 from orbat.comparing import phrasing
 from orbat.comparing.changes import Change
 from orbat.comparing.fixed import fixed_limit
@@ -16,11 +17,12 @@ from orbat.model.things import Thing
 from orbat.printing.captions import FEW_STATS
 from orbat.printing.contents import Contents
 from orbat.printing.english import English, joined, sentence
-from orbat.printing.options import Options, each_once
-from orbat.printing.profiles import Note, Profile, Stats, layouts_of, profile_of
+from orbat.printing.offers import Offers
+from orbat.printing.options import LONGEST_PRICE, Options
+from orbat.printing.profiles import Note, Profile, Stats, layouts_of, one_of_each_name, profile_of
 
 _MOST_FORCES_NAMED = 3
-_LONGEST_PRICE = 32
+_BRIEF_LINES = 2
 _TOPICS = ("Price", "Limit", "Comes with", "Brings", "Options", "Rules", "Special rules")
 
 
@@ -40,7 +42,10 @@ class Line:
 
 @frozen
 class Entry:
-    """`inner` are the entries declared inside it that have more to say than a price."""
+    """`inner` are the entries declared inside it that have more to say than a price.
+
+    A `brief` one has only lines, so few that they can follow its name.
+    """
 
     name: str
     aka: str
@@ -51,6 +56,12 @@ class Entry:
     notes: tuple[str, ...]
     changes: tuple[str, ...]
     inner: tuple["Entry", ...]
+    brief: bool = field(init=False)
+
+    @brief.default
+    def _is_brief(self) -> bool:
+        more = self.notes or self.changes or self.inner or self.profile != Profile()
+        return not more and len(self.lines) <= _BRIEF_LINES and not any(line.say for line in self.lines)
 
 
 class Entries:
@@ -64,7 +75,8 @@ class Entries:
         self._contents, self._captions = contents, contents.captions
         home = f"the army (not counting {apart})" if forces else "the army"
         self.english = English(home, label=self._captions.label)
-        self.options = Options(checker, self.english)
+        self.options = Options(checker, self.english, self._captions.imported)
+        self._offers = Offers(checker.planner, self.options)
         self._causes = {change.cause for change in changes}
         self._changed_places = {cause.span for cause in self._causes if cause}
         self._changes: defaultdict[Sheet, list[Change]] = defaultdict(list)
@@ -72,7 +84,8 @@ class Entries:
             self._changes[change.entry or change.book.army].append(change)
         self._caption = {sheet: self._captions.of(sheet, self._stats(sheet)) for sheet in contents.sheets}
         self._layouts = layouts_of(row for each in self._caption.values() for _, row in each.rows)
-        self.glossary = _shared(text for each in self._caption.values() for text in set(each.texts))
+        uses = Counter(text for each in self._caption.values() for text in set(each.texts))
+        self.glossary = one_of_each_name({text: times for text, times in uses.items() if times > 1})
 
     def kinds(self, sheet: Sheet) -> tuple[Thing, ...]:
         return self._caption[sheet].kinds
@@ -81,16 +94,19 @@ class Entries:
         """The rules in `told_apart` are left out."""
         thing, owned, caption = sheet.thing, self._contents.inside[sheet], self._caption[sheet]
         price, lines = self.options.price(sheet) or self._price_by_model(sheet), []
-        if (alone := self.options.price_alone(sheet)) or len(price) > _LONGEST_PRICE:
+        if (alone := self.options.price_alone(sheet)) or len(price) > LONGEST_PRICE:
             price, lines = (
                 alone and f"{alone} without options",
                 [Line(sentence(price), "Price", topic="Price")],
             )
         lines += [*self.lines(sheet, told_apart), *self._standing(sheet)]
-        if named := [
-            text.name for text in caption.texts if text in self.glossary and text.name != thing.name
-        ]:
-            lines.append(Line(f"{', '.join(dict.fromkeys(named))}.", "Special rules", topic="Special rules"))
+        named = dict.fromkeys(text.name for text in caption.texts if text in self.glossary)
+        # Where the glossary has it under much the same name, the reader needs no pointer.
+        others = [name for name in named if name != thing.name]
+        if not all(fold(name) in fold(thing.name) or fold(thing.name) in fold(name) for name in others):
+            lines.append(Line(f"{', '.join(others)}.", "Special rules", topic="Special rules"))
+        if len(lines) == 1 and not own_row and lines[0].topic in ("Price", "Special rules"):
+            lines = [evolve(lines[0], name="")]
         lines.sort(key=lambda line: _TOPICS.index(line.topic))
         rows = [*caption.rows] * own_row
         if thing.sort == "item" and len(rows) == 1 and 0 < len(rows[0][1]) <= FEW_STATS:
@@ -98,7 +114,8 @@ class Entries:
         for each in sorted(owned, key=lambda each: each.thing.sort == "item"):
             rows += self._caption[each].rows
         profile = profile_of(rows, self._layouts)
-        here = [text for text in caption.texts if text not in self.glossary]
+        own = (text for text in caption.texts if text not in self.glossary)
+        here = (Note("", text.text) if text.name == thing.name else text for text in own)
         inner = (self.entry(each, told_apart, own_row=False) for each in owned)
         changes = (
             sentence(change_words(change))
@@ -110,15 +127,11 @@ class Entries:
             ", ".join(sheet.akas),
             self._captions.labels(caption.kinds),
             price,
-            evolve(profile, remarks=(*profile.remarks, *(text for text in here if text.name != thing.name))),
+            evolve(profile, remarks=(*profile.remarks, *here)),
             tuple(dict.fromkeys(lines)),
-            (*(text.text for text in here if text.name == thing.name), *caption.notes),
+            caption.notes,
             tuple(dict.fromkeys(changes)),
-            tuple(
-                each
-                for each in inner
-                if each.lines or each.notes or each.changes or each.inner or each.profile != Profile()
-            ),
+            tuple(each for each in inner if each.lines or not each.brief),
         )
 
     def _price_by_model(self, sheet: Sheet) -> str:
@@ -131,11 +144,11 @@ class Entries:
         if sheet.thing.sort != "unit" or len(models) != 1:
             return ""
         price = self.options.price(*models)
-        return f"{price} per model" if price[:1].isdigit() and len(price) < _LONGEST_PRICE // 2 else ""
+        return f"{price} per model" if price[:1].isdigit() and len(price) < LONGEST_PRICE // 2 else ""
 
     def lines(self, sheet: Sheet, told_apart: Collection[clauses.Rule] = ()) -> Iterator[Line]:
         """What the army has in common with an entry."""
-        english = self.english if sheet is self._ruleset.main.army else self.english.at_pick()
+        english = self.options.english(sheet)
         for name, included in (("Comes with", sheet.has), ("Brings", sheet.brings)):
             things = (
                 f"{each.number or ''} {each.entry.name}{english.proviso(each)}".strip() for each in included
@@ -144,16 +157,16 @@ class Entries:
                 yield Line(
                     f"{', '.join(things)}.", name, changed=not self._causes.isdisjoint(included), topic=name
                 )
-        for offer in each_once(sheet.offers):
-            # The top level holds every unit that has a category without anyone's saying so.
-            if any(choice.span != choice.thing.span for choice in offer.choices):
-                yield self._line(self.options.offer(offer, sheet, english), offer, "Options")
+        # The top level holds every unit that has a category without anyone's saying so.
+        said = [each for each in sheet.offers if any(one.span != one.thing.span for one in each.choices)]
+        for offer, words in self._offers.sentences(said, sheet):
+            yield self._line(words, offer, "Options")
         for clause in (*sheet.set_limits, *sheet.stat_changes, *sheet.conditional_kinds, *sheet.bans):
             yield self._line(self.options.clause(clause, english), clause)
         yield from (self.rule(rule, sheet) for rule in sheet.rules if rule not in told_apart)
 
     def rule(self, rule: clauses.Rule, holder: Sheet) -> Line:
-        english = self.english if holder is self._ruleset.main.army else self.english.at_pick()
+        english = self.options.english(holder)
         say = " ".join(filter(None, (rule.say, rule.citation and f"({rule.citation})")))
         changed = self.changed(holder, phrasing.rule_title(rule))
         name = self._captions.rule_name(rule.name) + " (advice)" * rule.advice
@@ -195,12 +208,3 @@ class Entries:
             values[value.stat].append(value)
         stats = (stat for stat in self._ruleset.stats if stat in values)
         return [(stat.name, phrasing.profile_words(values[stat], self._ruleset)) for stat in stats]
-
-
-def _shared(texts: Iterable[Note]) -> set[Note]:
-    """The named rules that several entries have. Of two with one name, only the commoner can be looked up."""
-    by_name: dict[str, Note] = {}
-    for text, times in sorted(Counter(texts).items(), key=lambda pair: (-pair[1], pair[0].text)):
-        if times > 1:
-            by_name.setdefault(text.name, text)
-    return set(by_name.values())

@@ -7,16 +7,18 @@ from collections.abc import Hashable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from orbat.checking.checker import Checker
 from orbat.checking.outcome import Outcome, cost_of, count_of
 from orbat.common.numbers import Exact, written
-from orbat.common.words import printable
+from orbat.common.words import fold, printable
 from orbat.engine.picks import Pick, unscaled
 from orbat.loading.shelf import SUFFIX, bundled
 from orbat.model.things import POINTS, Thing
+from orbat.printing.cards import has_card
 from orbat.printing.roster_sheet import Unprintable, priced, settings
+from orbat.roster.matching import told_apart
 
 # What Markdown would obey in the middle of a line.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
@@ -30,6 +32,7 @@ class _Line:
     points: Exact
     short: tuple[str, ...]
     long: tuple["_Line", ...]
+    priced: bool
 
 
 def as_text(outcome: Outcome, folder: str = "", markdown: bool = False) -> str:
@@ -137,7 +140,7 @@ class _Draft:
         for (line, separate), run in groupby(picks, lambda pick: (lines[pick], _is_separate(pick))):
             times = len(list(run))
             if separate and times > 1:
-                yield _Line(f"{times} {line.name}", line.points * times, line.short, line.long)
+                yield evolve(line, name=f"{times} {line.name}", points=line.points * times)
             else:
                 yield from [line] * times
 
@@ -146,15 +149,16 @@ class _Draft:
         apart = self.plain or pick.plan.is_force
         # The order of picks can change their prices, so only the first few go after the colon.
         short = next((at for at, each in enumerate(inner) if apart or each.short or each.long), len(inner))
-        name = f"{count_of(pick)} {pick.option.name}" if _is_counted(pick) else pick.option.name
-        return _Line(name, cost_of(pick), tuple(each.name for each in inner[:short]), tuple(inner[short:]))
+        name = f"{count_of(pick)} {_name(pick)}" if _is_counted(pick) else _name(pick)
+        after_colon = tuple(each.name for each in inner[:short])
+        return _Line(name, cost_of(pick), after_colon, tuple(inner[short:]), has_card(pick))
 
     def _written(self, line: _Line, depth: int) -> Iterator[str]:
         name = self._text(line.name)
         if self.markdown:
-            name = f"- {name}" if depth else f"- **{name}**"
+            name = f"- **{name}**" if line.priced else f"- {name}"
         options = f": {self._text(', '.join(line.short))}" if line.short else ""
-        price = "" if depth else self._price(line.points)
+        price = self._price(line.points) if line.priced else ""
         yield f"{'  ' * depth}{name}{options}{price and f' [{price}]'}"
         for inner in line.long:
             yield from self._written(inner, depth + 1)
@@ -166,6 +170,18 @@ class _Draft:
 
     def _text(self, words: str) -> str:
         return _MARKUP.sub(r"\\\g<0>", printable(words)) if self.markdown else printable(words)
+
+
+def _name(pick: Pick) -> str:
+    """With its owner or its book, where the holder may take another entry of that name."""
+    assert pick.parent
+    option = pick.option
+    namesakes = [each for each in pick.parent.plan.options.values() if fold(each.name) == fold(option.name)]
+    if len(namesakes) < 2:
+        return option.name
+    owner, book = option.sheet.thing.owner, option.sheet.book
+    own = [owner and f"{option.name} in {owner.name}", f"{option.name} from {book.name}"]
+    return next((way for way in told_apart(namesakes) if way in own), option.name)
 
 
 def _is_separate(pick: Pick) -> bool:

@@ -15,6 +15,8 @@ from orbat.common.words import printable
 _PROOF = b"#for letter in json(bytes(sys.inputs.letters)) [#box(letter) ]"
 _UNDRAWN = re.compile(r'the text `?"(.+?)"`? could not be displayed')
 _ESCAPED = re.compile(r"\\u\{([0-9a-f]+)\}")
+# Text pasted from Word has its bullet as a letter of a private font.
+_SPELLINGS = str.maketrans("\n\uf0b7", " •")
 
 
 @frozen
@@ -59,7 +61,7 @@ def _template(name: str) -> str:
 def _plain(document: AttrsInstance) -> dict[str, Any]:
     def clean(_owner: object, _field: object, value: object) -> object:
         if isinstance(value, str):
-            return printable(unicodedata.normalize("NFC", value.replace("\n", " ")))
+            return printable(unicodedata.normalize("NFC", value.translate(_SPELLINGS)))
         return value
 
     return asdict(document, value_serializer=clean)

@@ -1,6 +1,6 @@
 """Puts the stats of several things into as few tables as will read well."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import frozen
 
@@ -8,8 +8,9 @@ Stats = Sequence[tuple[str, str]]
 Layouts = Sequence[tuple[str, ...]]
 
 _NONE = "–"
+_BELOW = "see below"
 # A longer value is a sentence, and would crush the columns beside it.
-LONGEST_CELL = 28
+LONGEST_CELL = 36
 _NARROW_TABLE = 45
 
 
@@ -36,6 +37,14 @@ class Profile:
     wide: bool = False
 
 
+def one_of_each_name(texts: Mapping[Note, int]) -> set[Note]:
+    """Of two texts with one name, a glossary can have only the commoner. The values are counts."""
+    by_name: dict[str, Note] = {}
+    for text in sorted(texts, key=lambda text: (-texts[text], text.text)):
+        by_name.setdefault(text.name, text)
+    return set(by_name.values())
+
+
 def layouts_of(profiles: Iterable[Stats]) -> Layouts:
     """The sets of columns in a whole document, widest first."""
     found = {tuple(stat for stat, value in stats if len(value) <= LONGEST_CELL) for stats in profiles}
@@ -50,13 +59,14 @@ def profile_of(named: Iterable[tuple[str, Stats]], layouts: Layouts) -> Profile:
         remarks += [Note(f"{name}, {stat}", value) for stat, value in stats if len(value) > LONGEST_CELL]
         if not (cells := {stat: value for stat, value in stats if len(value) <= LONGEST_CELL}):
             continue
+        row = dict.fromkeys(dict(stats), _BELOW) | cells
         for columns, rows in groups:
             if cells.keys() <= set(columns) or cells.keys() >= set(columns):
                 columns[:] = cells if len(cells) > len(columns) else columns[:]
-                rows.append((name, cells))
+                rows.append((name, row))
                 break
         else:
-            groups.append((list(cells), [(name, cells)]))
+            groups.append((list(cells), [(name, row)]))
     for columns, _ in groups:
         # A table that lacks only a stat or two gets them as blanks, and so lines up with its neighbours.
         fuller = (each for each in layouts if set(columns) <= set(each) and 3 * len(each) <= 4 * len(columns))

@@ -23,7 +23,7 @@
 )
 
 #let by-topic(lines) = grid(
-  columns: (22mm, 1fr), row-gutter: 0.62em,
+  columns: (24mm, 1fr), row-gutter: 0.62em,
   ..lines.enumerate().map(((place, line)) => (
     if place == 0 or lines.at(place - 1).topic != line.topic { text(accent, smallcaps(line.topic)) } else { [] },
     listed((if line.name == line.topic { line + (name: "") } else { line },)),
@@ -37,10 +37,14 @@
   entry.notes.map(note).join()
   for change in entry.changes { block(changed(small[#mark #change])) }
   for inner in entry.inner {
-    block(inset: (left: 3mm), stroke: (left: 1.2pt + hairline.paint), {
+    block(above: if inner.brief { 0.6em } else { 2.8mm }, inset: (left: 3mm, y: 0.3mm), stroke: (left: 1.2pt + hairline.paint), {
       set text(size: 9pt)
-      block(sticky: true, strong(inner.name))
-      details(inner)
+      if inner.brief {
+        block(par(hanging-indent: 1em)[#strong(inner.name + ":") #inner.lines.map(stated).join(" ")])
+      } else {
+        block(sticky: true, strong(inner.name))
+        details(inner)
+      }
     })
   }
 }

@@ -11,7 +11,7 @@
 #let soft = text.with(fill: grey)
 #let small = text.with(size: 9pt)
 #let note(words) = block(soft(small(emph(words))))
-#let named(each) = block(small[#strong(each.name + ":") #each.text])
+#let named(each) = block(small[#if each.name != "" [#strong(each.name + ":") ]#each.text])
 
 #let tables(profile) = for each in profile.tables {
   set text(size: 9pt)
