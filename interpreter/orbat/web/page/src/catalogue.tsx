@@ -14,7 +14,8 @@ export function searched(groups: Group[], query: string): Group[] {
   const words = plain(query).split(/\s+/).filter(Boolean);
   if (!words.length) return groups;
   const fits = (group: Group, choice: Choice) =>
-    words.every((word) => plain(`${choice.label} ${group.title}`).includes(word));
+    words.every((word) => plain(`${choice.label} ${group.title}`).includes(word)) ||
+    choice.taken?.some((each) => searched(each.options, query).length);
   return groups
     .map((group) => ({ ...group, choices: group.choices.filter((choice) => fits(group, choice)) }))
     .filter((group) => group.choices.length);

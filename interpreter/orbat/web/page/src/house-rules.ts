@@ -13,6 +13,8 @@ const PAUSE_MS = 150;
 
 export const review = signal<Review | Error | null>(null);
 
+export const reviewing = signal(false);
+
 const home = () => folderOf(roster.path.peek());
 
 function comeToRules(): void {
@@ -74,13 +76,15 @@ export async function changeRule(wording: string, source: Place): Promise<void> 
 }
 
 export function followRules(): void {
+  let asking = new AbortController();
   const ask = following(
     async () => {
       const path = rules.path.peek();
-      return path && !isBundled(path) ? api.lint(path, currentRoster()) : null;
+      return path && !isBundled(path) ? api.lint(path, currentRoster(), asking.signal) : null;
     },
     (reply) => {
       review.value = reply;
+      reviewing.value = false;
       const problems = reply instanceof Error ? [] : (reply?.problems ?? []);
       rules.editor.mark(
         problems
@@ -102,6 +106,10 @@ export function followRules(): void {
   effect(() => {
     rules.changes.value;
     built.value;
-    if (tab.value === "rules") untracked(ask);
+    if (tab.value !== "rules") return;
+    reviewing.value = true;
+    asking.abort();
+    asking = new AbortController();
+    untracked(ask);
   });
 }

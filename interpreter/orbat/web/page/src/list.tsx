@@ -1,14 +1,19 @@
 // The army, a row for each unit and force.
 import { useEffect, useRef } from "preact/hooks";
-import { army, built, edit, openRow, sameWay } from "./building";
+import { army, built, edit, openRow, sameWay, trouble } from "./building";
 import { Opened, Stepper } from "./options";
-import { Icon, IconButton } from "./parts";
+import { Icon, IconButton, Waiting } from "./parts";
 import type { Army, Row, Way } from "./replies";
 import { pane } from "./shell";
 import { Terms } from "./terms";
 
 export function List() {
-  if (!built.value) return <section class="main" aria-label="Your army" />;
+  if (!built.value)
+    return (
+      <section class="main" aria-label="Your army">
+        {!trouble.value && <Waiting>Reading the rulebook…</Waiting>}
+      </section>
+    );
   const { header, army: current } = built.value;
   return (
     <section class="main" aria-label="Your army" tabIndex={-1}>

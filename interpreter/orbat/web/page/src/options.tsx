@@ -1,18 +1,24 @@
 // The options of the unit that is open, and those of whatever it has taken.
-import { useState } from "preact/hooks";
+import { createContext } from "preact";
+import { useContext, useState } from "preact/hooks";
 import { army, edit, everyRow, sameWay } from "./building";
 import { searched } from "./catalogue";
 import { Entry, IconButton } from "./parts";
 import type { Army, Choice, Group, Taken, Way } from "./replies";
 
-// A longer list shows only what is ticked until it is opened.
-const LONGEST_OPEN = 16;
-const MOST_UNSEARCHED = 40;
+// Where a unit has so many options that they are searched, a longer list shows only what is ticked.
+const LONGEST_OPEN = 6;
+const LONGEST_NOTES = 240;
+const MOST_UNSEARCHED = 50;
 
-const everyTaken = (groups: Group[]): Taken[] =>
+const everyChoice = (groups: Group[]): Choice[] =>
   groups
-    .flatMap((group) => group.choices.flatMap((choice) => choice.taken ?? []))
-    .flatMap((each) => [each, ...everyTaken(each.options)]);
+    .flatMap((group) => group.choices)
+    .flatMap((choice) => [choice, ...(choice.taken ?? []).flatMap((each) => everyChoice(each.options))]);
+
+const everyTaken = (groups: Group[]): Taken[] => everyChoice(groups).flatMap((choice) => choice.taken ?? []);
+
+const Search = createContext({ query: "", crowded: false });
 
 export function Stepper({ at, name, count, label }: { at: Way; name: string; count: number; label: string }) {
   const latest = () => {
@@ -41,7 +47,8 @@ export function Stepper({ at, name, count, label }: { at: Way; name: string; cou
 
 export function Opened({ at, open }: { at: Way; open: NonNullable<Army["open"]> }) {
   const [query, setQuery] = useState("");
-  const count = open.options.reduce((sum, group) => sum + group.choices.length, 0);
+  const notes = open.notes.map((note) => <p class="note">{note}</p>);
+  const count = everyChoice(open.options).length;
   return (
     <div class="opened">
       {open.profile.length > 0 && (
@@ -54,9 +61,14 @@ export function Opened({ at, open }: { at: Way; open: NonNullable<Army["open"]> 
           ))}
         </dl>
       )}
-      {open.notes.map((note) => (
-        <p class="note">{note}</p>
-      ))}
+      {open.notes.join().length > LONGEST_NOTES ? (
+        <details>
+          <summary class="soft small">Notes ({notes.length})</summary>
+          {notes}
+        </details>
+      ) : (
+        notes
+      )}
       {(count > MOST_UNSEARCHED || query) && (
         <input
           type="search"
@@ -66,7 +78,9 @@ export function Opened({ at, open }: { at: Way; open: NonNullable<Army["open"]> 
           onInput={(event) => setQuery(event.currentTarget.value)}
         />
       )}
-      <Groups at={at} groups={searched(open.options, query)} />
+      <Search.Provider value={{ query, crowded: count > MOST_UNSEARCHED }}>
+        <Groups at={at} groups={open.options} />
+      </Search.Provider>
       {count === 0 && <p class="soft">It has no options.</p>}
     </div>
   );
@@ -75,7 +89,7 @@ export function Opened({ at, open }: { at: Way; open: NonNullable<Army["open"]> 
 function Groups({ at, groups }: { at: Way; groups: Group[] }) {
   return (
     <>
-      {groups.map((group) => (
+      {searched(groups, useContext(Search).query).map((group) => (
         <Offer key={`${group.title} ${group.bound} ${group.choices[0]?.name}`} at={at} group={group} />
       ))}
     </>
@@ -83,7 +97,7 @@ function Groups({ at, groups }: { at: Way; groups: Group[] }) {
 }
 
 function Offer({ at, group }: { at: Way; group: Group }) {
-  const isLong = group.choices.length > LONGEST_OPEN;
+  const isLong = useContext(Search).crowded && group.choices.length > LONGEST_OPEN;
   const [whole, setWhole] = useState(false);
   const shown = whole || !isLong ? group.choices : group.choices.filter((choice) => choice.taken?.length);
   const isGiven = ({ price, taken = [] }: Choice) =>

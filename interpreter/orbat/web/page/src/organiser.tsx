@@ -106,6 +106,9 @@ export function Organiser() {
         <button onClick={() => enterFolder().catch(complain)}>Use the workbench's folder</button>
         {sent.length > 0 && <button onClick={() => (rosters.value = [])}>Clear</button>}
       </div>
+      {Object.keys(drafts).length > 0 && (
+        <p class="caution">Unsaved rules stand in for their files: {Object.keys(drafts).join(", ")}.</p>
+      )}
       {sent.length > 0 && !answer && <Waiting>Checking {sent.length}…</Waiting>}
       {answer instanceof Error ? <Trouble error={answer} /> : answer && <Table event={answer} />}
     </main>

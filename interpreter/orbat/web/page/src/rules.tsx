@@ -4,8 +4,8 @@ import { api } from "./api";
 import { built } from "./building";
 import { roster, rules } from "./desk";
 import { drafts } from "./drafts";
-import { freePath, isTaken, playWith, review, startHouseRules, startRules } from "./house-rules";
-import { Dialog, EditorBox, Field, Trouble, Words } from "./parts";
+import { freePath, isTaken, playWith, review, reviewing, startHouseRules, startRules } from "./house-rules";
+import { Dialog, EditorBox, Field, Trouble, Waiting, Words } from "./parts";
 import { baseName, complain, dialog, files, folderOf, isBundled, nameFrom } from "./shell";
 import { RuleLink } from "./standing";
 
@@ -107,13 +107,9 @@ function Open({ path }: { path: string }) {
 function Reviewed() {
   const now = review.value;
   if (!now || now instanceof Error)
-    return (
-      <div class="review">
-        <Trouble error={now} />
-      </div>
-    );
+    return <div class="review">{now ? <Trouble error={now} /> : <Waiting>Checking…</Waiting>}</div>;
   return (
-    <div class="review" tabIndex={0} role="group" aria-label="Review">
+    <div class="review" tabIndex={0} role="group" aria-label="Review" aria-busy={reviewing.value}>
       <ul class="findings" aria-label="Problems">
         {now.problems.slice(0, 100).map(({ severity, message, hint, file, line }) => (
           <li class={`finding ${severity}`}>

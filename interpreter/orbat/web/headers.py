@@ -1,0 +1,42 @@
+"""Reads and sets one line of a roster's header. It needs no rulebook, since the header is what names one."""
+
+import re
+from collections.abc import Container, Iterator
+
+from orbat.common.words import HEADER_KEYS, fold
+from orbat.roster.header import header_line
+from orbat.roster.lines import undress
+from orbat.roster.orders import HeaderLine
+
+# What the reader would take for a comment, a tag or bold marks.
+_MARKS = re.compile(r"[\\#*_`\]>]")
+
+
+def header_value(text: str, key: str) -> str:
+    return next((line.value for line in _lines(text.split("\n"), [fold(key)])), "")
+
+
+def with_header(text: str, key: str, value: str) -> str:
+    """An empty value takes the line out."""
+    lines = text.split("\n")
+    value = " ".join(value.split())
+    if header_value(f"{key}: {value}", key) != value:
+        value = _MARKS.sub(r"\\\g<0>", value)
+    if old := next(_lines(lines, [fold(key)]), None):
+        comment = undress(lines[old.line - 1], 0).comment
+        parts = list(filter(None, (value and f"{old.key}: {value}", comment)))
+        lines[old.line - 1 : old.line] = ["  ".join(parts)] if parts else []
+    elif value:
+        # A `Points:` line far down is a stray total, and nothing belongs beside it.
+        top = lines[: next((at for at, line in enumerate(lines) if at and not line.strip()), len(lines))]
+        earlier = HEADER_KEYS[: HEADER_KEYS.index(fold(key))] if fold(key) in HEADER_KEYS else HEADER_KEYS
+        at = max((line.line for line in _lines(top, earlier)), default=0)
+        gap = [""] if lines[0].strip() and not any(_lines(top, HEADER_KEYS)) else []
+        lines[at:at] = [f"{' '.join(key.split())}: {value}", *gap]
+    return "\n".join(lines)
+
+
+def _lines(lines: list[str], keys: Container[str]) -> Iterator[HeaderLine]:
+    for number, raw in enumerate(lines, 1):
+        if (":" in raw or not raw.isascii()) and (line := header_line(undress(raw, number), keys)):
+            yield line

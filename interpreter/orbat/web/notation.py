@@ -1,0 +1,213 @@
+"""Writes a changed roster back into its text. Only the lines that change are touched, and comments stay.
+
+The new text is read back before it is handed over, so a click can never come to mean something else.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+
+from attrs import evolve
+
+from orbat.common.words import fold
+from orbat.engine.plans import Option, Plan, Planner
+from orbat.roster.lines import undress
+from orbat.roster.matching import Matcher, told_apart
+from orbat.roster.orders import Order, Roster
+from orbat.roster.reader import Reader
+from orbat.roster.tokens import Tokens
+from orbat.web.asking import Refusal
+
+_MARGIN = re.compile(r"\s*(?:[-*+.•◦]\s+)?")
+_STEP = "  "
+
+
+class Notation:
+    """How one ruleset's rosters are read and written."""
+
+    def __init__(self, planner: Planner) -> None:
+        self.planner, self.reader, self.matcher = planner, Reader(planner), Matcher(planner)
+        self._names: dict[tuple[Plan, Option], str] = {}
+
+    def name(self, option: Option, holder: Plan) -> str:
+        """The plainest way to write it that means nothing else there."""
+        rivals = holder.names.get(fold(option.name), ())
+        if len(rivals) < 2:
+            return option.name
+        if (holder, option) not in self._names:
+            ways = (option.name, *option.sheet.akas, *told_apart(list(rivals)))
+            matches = ((way, self.matcher.under(holder, Tokens(way), 0)) for way in ways)
+            sure = (way for way, match in matches if match and match.options == [option])
+            self._names[holder, option] = next(sure, option.name)
+        return self._names[holder, option]
+
+    def block(self, order: Order, holder: Plan, margin: str = "", plain: bool = False) -> Iterator[str]:
+        """An order on lines of its own. A `plain` one has a line for each option."""
+        plan, apart = order.option.plan, plain or order.option.plan.is_force
+        short = next((at for at, each in enumerate(order.orders) if apart or not _is_short(each)), None)
+        options = ", ".join(self._counted(each, plan) for each in order.orders[:short])
+        yield margin + self._counted(order, holder) + (options and f": {options}")
+        for inner in () if short is None else order.orders[short:]:
+            yield from self.block(inner, plan, _blank(margin) + _STEP, plain)
+
+    def lines(self, orders: list[Order]) -> dict[int, str]:
+        """What each line that has orders says, in the plain form."""
+        heads: dict[int, list[tuple[Order, Plan]]] = defaultdict(list)
+        for order, holder in every_order(Order(self.planner.army, None, orders=orders)):
+            if order.line and order.line != holder.line:
+                heads[order.line].append((order, holder.option.plan))
+        return {
+            line: ", ".join(self._phrase(*head, alone=len(found) == 1) for head in found)
+            for line, found in heads.items()
+        }
+
+    def _phrase(self, order: Order, holder: Plan, alone: bool = False) -> str:
+        beside = (each for each in order.orders if each.line == order.line)
+        options = ", ".join(self._phrase(each, order.option.plan) for each in beside)
+        return self._counted(order, holder) + (options and (f": {options}" if alone else f" ({options})"))
+
+    def _counted(self, order: Order, holder: Plan) -> str:
+        copies = f"{order.copies}x " * (order.copies > 1)
+        return f"{copies}{f'{order.number} ' if order.number else ''}{self.name(order.option, holder)}"
+
+
+notation_of = lru_cache(8)(Notation)
+
+
+class Manuscript:
+    """A roster's text. Change `roster.orders`, giving new ones no line, and ask for it `rewritten`."""
+
+    def __init__(self, text: str, notation: Notation) -> None:
+        self.notation, self.roster = notation, notation.reader.read(text)
+        self._lines = text.split("\n")
+        self._unread = _unread(self.roster)
+        self._said = self.notation.lines(self.roster.orders)
+        self._shapes = {order.line: _shape(order) for order in self.roster.orders}
+        self._repeats = dict(self._repeated_names())
+
+    def rewritten(self) -> str:
+        army, orders = self.notation.planner.army, self.roster.orders
+        # Options on a line join those that are there, so their order is settled first.
+        root = Order(army, None, orders=orders)
+        _join_lines(root, None)
+        changed = {order.line for order in orders if self._shapes.get(order.line) != _shape(order)}
+        # A list from elsewhere may have a layout in which one changed line reads wrongly.
+        for anew in (None, changed, {order.line for order in orders}):
+            text = "\n".join(self._draft(root, anew))
+            again = self.notation.reader.read(text)
+            same = list(map(_shape, again.orders)) == list(map(_shape, orders))
+            if same and len(_unread(again)) == len(self._unread):
+                return text
+        raise Refusal("That cannot be written into this roster for sure. Please type it in the text.", 422)
+
+    def _draft(self, root: Order, anew: set[int | None] | None) -> Iterator[str]:
+        """`anew` are the first lines of the units to write out plainly."""
+        kept = [order for order in root.orders if order.line not in (anew or ())]
+        said, added = self.notation.lines(kept), defaultdict[int, list[str]](list)
+        self._place(root, anew, added)
+        yield from added[0]
+        for number, raw in enumerate(self._lines, 1):
+            repeat_is_idle = number in self._repeats and self._repeats[number] not in said
+            if said.get(number) == self._said.get(number) and not repeat_is_idle:
+                yield raw
+            elif number in self._unread:
+                raise Refusal(f"Line {number} is not understood yet. Correct it in the text first.", 422)
+            else:
+                comment = undress(raw, 0, self.notation.matcher.in_name).comment
+                remark = comment if comment.startswith("#") else ""
+                if number in said:
+                    yield _margin(raw) + said[number] + (remark and f"  {remark}")
+                elif remark:
+                    yield _blank(_margin(raw)) + remark
+            yield from added[number]
+
+    def _place(self, holder: Order, anew: set[int | None] | None, added: dict[int, list[str]]) -> None:
+        """Notes the lines to add, by the line that they follow."""
+        own = [each.line for each in holder.orders if each.line and each.line != holder.line]
+        margin = _blank(_margin(self._lines[holder.line - 1])) + _STEP if holder.line else ""
+        margin = _margin(self._lines[own[-1] - 1]) if own and anew is None else margin
+        after = holder.line
+        for order in holder.orders:
+            if order.line and not (holder.line is None and order.line in (anew or ())):
+                self._place(order, anew, added)
+                after = max(after or 0, last_line(order))
+                continue
+            if order.line:
+                at, after = order.line, last_line(order)
+            elif after:
+                at = self._past_deeper(after, len(margin))
+            else:
+                at = max((at for at, raw in enumerate(self._lines, 1) if raw.strip()), default=0)
+                added[at] += [""] * (at > 0 and not added[at])
+            added[at] += self.notation.block(order, holder.option.plan, margin, anew is not None)
+
+    def _past_deeper(self, line: int, indent: int) -> int:
+        """A comment or an unread line that is indented under the last unit stays with it."""
+        for raw in self._lines[line:]:
+            if not raw.strip() or len(raw) - len(raw.lstrip()) <= indent:
+                break
+            line += 1
+        return line
+
+    def _repeated_names(self) -> Iterator[tuple[int, int]]:
+        """Lines like `. 5x Archers` that only give the size of the unit above, with that unit's line."""
+        for order, _ in every_order(Order(self.notation.planner.army, None, orders=self.roster.orders)):
+            if order.option.sheet.sized and order.line and order.line < len(self._lines):
+                tokens = Tokens(undress(self._lines[order.line], 0).text)
+                named = (self.notation.matcher.itself(order.option, tokens, at) for at in range(tokens.count))
+                if order.line + 1 not in self._said and order.line + 1 not in self._unread and any(named):
+                    yield order.line + 1, order.line
+
+
+def every_order(holder: Order) -> Iterator[tuple[Order, Order]]:
+    """All that are inside it, each with the one that holds it."""
+    for order in holder.orders:
+        yield order, holder
+        yield from every_order(order)
+
+
+def last_line(order: Order) -> int:
+    return max([order.line or 0, *map(last_line, order.orders)])
+
+
+def unplaced(order: Order) -> Order:
+    """A copy that stands on no line yet."""
+    return evolve(order, line=None, stated=None, orders=list(map(unplaced, order.orders)))
+
+
+def _join_lines(holder: Order, outer_line: int | None) -> None:
+    """Puts new options on their holder's line, where they are short or it has no line of its own."""
+    apart = [each for each in holder.orders if each.line and each.line != holder.line]
+    one_a_line = any(map(_is_short, apart)) and all(each.line != holder.line for each in holder.orders)
+    takes_short = not (one_a_line or holder.option.plan.is_force)
+    for order in list(holder.orders) if holder.line else ():
+        if order.line is None and (holder.line == outer_line or (takes_short and _is_short(order))):
+            holder.orders.remove(order)
+            holder.orders.insert(sum(each.line == holder.line for each in holder.orders), order)
+            order.line = holder.line
+    for order in holder.orders:
+        _join_lines(order, holder.line)
+
+
+def _is_short(order: Order) -> bool:
+    """Whether it can never have options of its own."""
+    return not (order.orders or order.option.plan.terms or order.option.plan.is_force)
+
+
+def _shape(order: Order) -> Hashable:
+    option = order.option
+    return option.sheet.thing, option.name, order.copies, order.number, tuple(map(_shape, order.orders))
+
+
+def _unread(roster: Roster) -> list[int | None]:
+    return [finding.line for finding in roster.findings if finding.severity == "error"]
+
+
+def _margin(raw: str) -> str:
+    found = _MARGIN.match(raw)
+    return found[0] if found else ""
+
+
+def _blank(margin: str) -> str:
+    return re.sub(r"\S", " ", margin)
