@@ -3,16 +3,24 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from attrs import evolve, frozen
 
 from orbat.cli.console import Console
+from orbat.cli.extras import require
+from orbat.cli.flags import points_flag
+from orbat.common.numbers import Exact
 from orbat.common.problems import Problem, RulebookError
 from orbat.common.spans import Span
+from orbat.common.words import listed
 from orbat.loading.shelf import Reference
 
+if TYPE_CHECKING:
+    from orbat.linting.subjects import Subject
+
+_SECONDS = 30
 _STATUS = {"clean": 0, "warnings": 1, "errors": 2}
 
 
@@ -39,8 +47,9 @@ class _Linted:
     multiple=True,
     help="Also lint these house rules over it. May be repeated.",
 )
+@points_flag
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-def lint(books: tuple[str, ...], variants: tuple[str, ...], as_json: bool) -> None:
+def lint(books: tuple[str, ...], variants: tuple[str, ...], points: Exact | None, as_json: bool) -> None:
     """Find what loads but cannot be meant, such as an item that nobody may take.
 
     A BOOK is a rulebook, a variant, a library, or a folder of them.
@@ -52,11 +61,14 @@ def lint(books: tuple[str, ...], variants: tuple[str, ...], as_json: bool) -> No
     Examples:
       orbat lint my-army.orbat
       orbat lint nippon --with my-club.orbat
+      orbat lint nippon --points 500
       orbat lint my-rulebooks/ --json
     """
+    if points is not None:
+        require("solve", "orbat lint --points", "ortools")
     console, status, files = Console(), 0, 0
     told: set[str] = set()
-    for linted in _lint_all(books, variants):
+    for linted in _lint_all(books, variants, points):
         status, files = max(status, _STATUS[linted.verdict]), files + 1
         if as_json:
             print(json.dumps(_to_dict(linted)))
@@ -76,7 +88,7 @@ def lint(books: tuple[str, ...], variants: tuple[str, ...], as_json: bool) -> No
     sys.exit(status)
 
 
-def _lint_all(books: Sequence[str], variants: Sequence[str]) -> Iterator[_Linted]:
+def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | None) -> Iterator[_Linted]:
     from orbat.linting import linter
     from orbat.linting.subjects import Opener
     from orbat.testing.subjects import files_named
@@ -96,7 +108,27 @@ def _lint_all(books: Sequence[str], variants: Sequence[str]) -> Iterator[_Linted
                 except RulebookError as error:
                     yield _Linted(reference.name, error.diagnostics)
                     break
-                yield _Linted(subject.file.source.name, linter.lint(subject, opener), not subject.resolutions)
+                wanted = reference is stack[-1] and subject.role != "library"
+                further = _never_fielded(subject, points) if wanted and points is not None else ()
+                problems = linter.lint(subject, opener, further)
+                yield _Linted(subject.file.source.name, problems, not subject.resolutions)
+
+
+def _never_fielded(subject: "Subject", points: Exact) -> Iterator[Problem]:
+    from orbat.cli.patience import watched
+    from orbat.solving.unfieldable import survey
+
+    for ruleset in filter(None, (each.ruleset for each in subject.resolutions)):
+        with watched(_SECONDS) as effort:
+            found = survey(ruleset, points, effort)
+        if effort.stop.is_set():
+            raise KeyboardInterrupt
+        yield from found.warnings
+        if found.unsettled:
+            names = listed(dict.fromkeys(entry.name for entry in found.unsettled))
+            Console(sys.stderr).line(
+                f"In {ruleset.main.thing.name}, no army was found with {names}, but none is ruled out."
+            )
 
 
 def _to_dict(linted: _Linted) -> dict[str, Any]:

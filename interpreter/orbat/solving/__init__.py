@@ -1,0 +1,1 @@
+"""Finds legal rosters with OR-Tools CP-SAT."""

@@ -1,0 +1,83 @@
+"""Why there is no army: the few rules that cannot hold together, and the figures that show it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from orbat.common.words import listed
+from orbat.solving.amounts import TRUE, Lit, one_if, total
+from orbat.solving.answers import Answer, Stopped, TooLarge
+from orbat.solving.causes import Cause
+from orbat.solving.distance import in_order
+from orbat.solving.picked import bracketed
+from orbat.solving.question import Question
+from orbat.solving.running import Run, run
+from orbat.solving.search import Search
+from orbat.solving.space import Space
+
+_WORK = 0.5
+_MOST_WITNESSES = 6
+
+
+def no_army(question: Question, build: Callable[[], Space], summary: str) -> Answer:
+    """It is proved already that there is none. `build` makes the same model, but blaming."""
+    reasons: list[str] = []
+    with suppress(Stopped, TooLarge):
+        question.clock.effort.progress("There is none. Finding out why")
+        space = build()
+        core = clashing(space, [])
+        reasons += map(str, core)
+        if core:
+            summary += " These cannot hold together:" if core[1:] else " This cannot hold:"
+        search = Search(question, space)
+        if core[1:] and search.widen(*_without_each(search, core, TRUE)):
+            search = Search(question, build())
+        reasons += _witness(search, core)
+    return Answer("none", summary, reasons=tuple(reasons))
+
+
+def clashing(space: Space, given: Sequence[Lit]) -> list[Cause]:
+    """Causes that rule out every army, none of which is proved spare. Halving keeps the runs few."""
+
+    def impossible(causes: list[Cause]) -> bool:
+        literals = [literal if cause in causes else ~literal for cause, literal in space.causes.items()]
+        return run(space.algebra, space.clock, [*given, *literals], work=_WORK).impossible
+
+    def needed(settled: list[Cause], doubtful: list[Cause], grown: bool) -> list[Cause]:
+        if grown and impossible(settled):
+            return []
+        if len(doubtful) < 2:
+            return doubtful
+        first, second = doubtful[: len(doubtful) // 2], doubtful[len(doubtful) // 2 :]
+        late = needed(settled + first, second, True)
+        return needed(settled + late, first, bool(late)) + late
+
+    # A rule with a name tells a player more than an offer does, so those are kept by preference.
+    causes = sorted(space.causes, key=lambda each: not each.words.startswith("The "))
+    return needed([], causes, True) if impossible(causes) else []
+
+
+def _without_each(search: Search, core: list[Cause], given: Lit) -> list[Run]:
+    """The cheapest armies that keep to all but one of the causes."""
+    space, runs = search.space, []
+    named = total(one_if(each.there) for each in space.wishes.all)
+    goal = in_order(space, one_if(space.loose), space.spent, named)
+    for waived in core[:_MOST_WITNESSES] if core[1:] else ():
+        literals = [lit if cause in core and cause != waived else ~lit for cause, lit in space.causes.items()]
+        runs.append(run(space.algebra, space.clock, [given, *literals], goal, _WORK))
+    return [each for each in runs if each.values]
+
+
+def _witness(search: Search, core: list[Cause]) -> Iterator[str]:
+    """The interpreter's own words on one such army. Too much of something says more than too little."""
+    spans, examples = {each.span for each in core}, []
+    for solution in filter(None, map(search.written, _without_each(search, core, ~search.space.loose))):
+        errors = (each for each in solution.outcome.findings if each.severity == "error")
+        broken = (
+            each for each in errors if each.source in spans and (each.source or each.code == "over-limit")
+        )
+        examples += [(solution.army, each.message) for each in broken][:1]
+    if examples:
+        army, message = max(examples, key=lambda each: " over." in each[1])
+        names = [bracketed(each) for each in army if not (each.old and search.space.keeps)]
+        kept = ["what is there"] * (len(names) < len(army))
+        yield f"For example, with just {listed(kept + names)}: {message}"

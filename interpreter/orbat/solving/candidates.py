@@ -1,0 +1,179 @@
+"""The part of all rosters that a model spells out. It starts small, and is widened where that helps."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from attrs import define, field
+
+from orbat.engine.plans import Option, Plan
+from orbat.roster.matching import Matcher, told_apart
+from orbat.roster.orders import Order
+from orbat.roster.tokens import Tokens
+from orbat.solving.atlas import Atlas
+
+_DEEPEST = 12
+_CHOICES_OF_A_MUST = 4
+
+
+@define(eq=False)
+class Candidate:
+    """Something that the roster may name: an `order` that it has now, or else something new.
+
+    A new unit is just one, unless it may be `several` alike. `wanted` is how many a draft would like, and
+    `size` how many models. One that `replaces` an order takes over its line, and the lines under it.
+    """
+
+    option: Option
+    order: Order | None = None
+    inner: list["Candidate"] = field(factory=list)
+    several: bool = False
+    wanted: int = 0
+    size: int = 0
+    replaces: Order | None = None
+
+    @property
+    def plan(self) -> Plan:
+        return self.option.plan
+
+    @property
+    def is_new(self) -> bool:
+        return not (self.order or self.replaces)
+
+    def walk(self) -> Iterator["Candidate"]:
+        yield self
+        for each in self.inner:
+            yield from each.walk()
+
+
+def holds_units(plan: Plan) -> bool:
+    return plan.sort in ("army", "force")
+
+
+def stands_alone(option: Option) -> bool:
+    """Whether each of several is a pick of its own."""
+    return option.sheet.thing.sort in ("unit", "force") and not option.per_model
+
+
+def count_in(order: Order) -> int:
+    return order.copies * (1 if order.option.sheet.sized else order.number or 1)
+
+
+class Scope:
+    """`cap` bounds the numbers that nothing in the rules does."""
+
+    def __init__(self, atlas: Atlas, orders: list[Order]) -> None:
+        self.atlas, self.cap = atlas, 100
+        self.matcher = Matcher(atlas.planner)
+        self.name, self.choices = cache(self._name), cache(self._choices)
+        self.root = Candidate(atlas.planner.army, inner=list(map(_existing, orders)))
+
+    def _name(self, holder: Plan, option: Option) -> str | None:
+        """A way to write it that the reader takes for nothing else."""
+
+        def meant(name: str) -> list[Option]:
+            tokens = Tokens(name)
+            found = self.matcher.under(holder, tokens, 0)
+            return found.options if found and found.end == tokens.count else []
+
+        if (rivals := meant(option.name)) == [option]:
+            return option.name
+        ways = (*told_apart(rivals), *(aka + option.suffix for aka in option.sheet.akas))
+        return next((way for way in ways if meant(way) == [option]), None)
+
+    def _choices(self, holder: Plan) -> list[Option]:
+        """All that naming under it could change anything."""
+        return [
+            option
+            for option in holder.options.values()
+            if option.offered_by or not self.atlas.is_leaf(option.plan)
+        ]
+
+    def may_add(self, holder: Plan, option: Option) -> bool:
+        ceiling = self.atlas.ceiling(holder, option)
+        return (not ceiling or ceiling.most > 0) and self.name(holder, option) is not None
+
+    def add(self, holder: Candidate, option: Option) -> Candidate:
+        self.atlas.clock.check()
+        candidate = Candidate(option, several=self.atlas.is_leaf(option.plan))
+        holder.inner.append(candidate)
+        return candidate
+
+    def furnish(self, holders: Iterable[Candidate], room: int) -> None:
+        """Gives each what it must take, and then all its options, level by level, while there is room."""
+        level = list(holders)
+        for holder in level:
+            self.equip(holder)
+        for _ in range(_DEEPEST):
+            lacking = {holder: self._lacking(holder) for holder in level}
+            for holder in sorted(level, key=lambda each: len(lacking[each])):
+                if len(lacking[holder]) > room:
+                    break
+                for option in lacking[holder]:
+                    if self.may_add(holder.plan, option):
+                        room -= self.equip(self.add(holder, option))
+            level = [
+                each
+                for holder in level
+                for each in holder.inner
+                if not each.order and each.plan is not holder.plan
+            ]
+
+    def _lacking(self, holder: Candidate) -> list[Option]:
+        there = {each.option for each in holder.inner if each.is_new or not stands_alone(each.option)}
+        return [option for option in self.choices(holder.plan) if option not in there]
+
+    def equip(self, holder: Candidate, depth: int = 0) -> int:
+        """Adds a few ways to meet each `must take`, and gives how many candidates that makes in all."""
+        made = 1
+        for terms in holder.plan.required if depth < _DEEPEST else ():
+            there = {each.option for each in holder.inner}
+            options = [each for each in self.choices(holder.plan) if terms in each.offered_by]
+            if terms.offer.apart or there.isdisjoint(options):
+                options = [each for each in options if each not in there and self.may_add(holder.plan, each)]
+                for option in options if terms.offer.apart else options[: max(1, _CHOICES_OF_A_MUST - depth)]:
+                    made += self.equip(self.add(holder, option), depth + 1)
+        return made
+
+    def widen(self, lacks: Iterable[tuple[Candidate, tuple[Option, ...]]], room: int) -> bool:
+        """Spells out more of these options. Gives whether there was any more to spell out."""
+        added, widened = [], False
+        for holder, options in lacks:
+            for option in options:
+                copies = [each for each in holder.inner if each.option is option and each.is_new]
+                if stands_alone(option) and not all(each.several for each in copies):
+                    widened = True
+                    for each in copies:
+                        each.several = True
+                elif self.name(holder.plan, option) is not None:
+                    for _ in range(min(max(1, len(copies)), 8)):
+                        added.append(self.add(holder, option))
+                        added[-1].several |= bool(copies)
+        self.furnish(added, room)
+        return widened or bool(added)
+
+    def tidy(self) -> None:
+        """Puts what is new in the order of the book: by category, and then as its offers have it."""
+        ranks: dict[object, int] = {
+            each: place for place, each in enumerate(self.atlas.planner.ruleset.main.categories)
+        }
+        for holder in self.root.walk():
+            places = {option: place for place, option in enumerate(holder.plan.options.values())}
+            by_category = holds_units(holder.plan)
+            new = [
+                (
+                    by_category and ranks.get(each.plan.top_category, len(ranks)),
+                    places[each.option],
+                    place,
+                    each,
+                )
+                for place, each in enumerate(holder.inner)
+                if not each.order
+            ]
+            holder.inner = [
+                *(each for each in holder.inner if each.order),
+                *(each[-1] for each in sorted(new)),
+            ]
+
+
+def _existing(order: Order) -> Candidate:
+    return Candidate(order.option, order, list(map(_existing, order.orders)))

@@ -1,0 +1,102 @@
+"""What a player owns, typed like a roster, as a bound on what an army may hold."""
+
+from collections import Counter
+
+from orbat.checking.mustering import TooMany, muster
+from orbat.common.words import fold
+from orbat.engine.picks import Exhausted, Pick, Unworkable
+from orbat.engine.plans import Option, Plan
+from orbat.solving.amounts import ZERO, Amount, one_if, total
+from orbat.solving.answers import Refused
+from orbat.solving.atlas import Ceiling
+from orbat.solving.candidates import holds_units
+from orbat.solving.causes import Cause
+from orbat.solving.question import Question, refuse_doubts
+from orbat.solving.space import Space
+
+# Whose it is, and what. A unit is nobody's, and neither is an option that stands on a line of its own.
+_Key = tuple[str, str]
+_UNREADABLE = "The collection cannot be read."
+
+
+class Collection:
+    """What the roster has already counts as owned, whether the collection lists it or not."""
+
+    def __init__(self, question: Question, text: str) -> None:
+        roster = question.reader.read(text)
+        refuse_doubts(_UNREADABLE, roster.findings)
+        if not roster.orders:
+            raise Refused("The collection lists no units.")
+        try:
+            listed = _counted(muster(roster.orders, question.checker.planner, question.agreement, []))
+        except (TooMany, Unworkable, Exhausted) as error:
+            raise Refused(_UNREADABLE, str(error)) from None
+        fielded = _counted(question.outcome.army) if question.outcome.army else Counter()
+        self._owned = listed.copy()
+        for (whose, name), count in fielded.items():
+            spare = listed["", name] if whose else 0
+            self._owned[whose, name] = max(listed[whose, name], count - spare)
+
+    def most(self, holder: Plan, option: Option) -> Ceiling | None:
+        """Of picks, or of a sized unit's models. None if it needs no owning."""
+        if not _needs_owning(option) or (option.included and not option.plan.is_unit):
+            return None
+        whose, name = _key(holder, option)
+        return Ceiling(self._owned["", name] + (self._owned[whose, name] if whose else 0), _cause(option))
+
+    def lists(self, holder: Plan, option: Option) -> bool:
+        return self._owned[_key(holder, option)] > 0
+
+    def bind(self, space: Space) -> None:
+        algebra = space.algebra
+        used: dict[str, dict[str, list[Amount]]] = {}
+        causes: dict[str, Cause] = {}
+        for slot in space.root.inside:
+            assert slot.parent
+            if slot.gap:
+                counts = (
+                    len(slot.gap.options) == 1
+                    and not slot.option.included
+                    and slot.option not in space.scope.atlas.brought_under(slot.parent.plan)
+                )
+                amount = one_if(slot.there) if counts else ZERO
+            else:
+                counts = slot.bought is not None or slot.plan.is_unit
+                amount = algebra.times(slot.total, slot.size) if counts else ZERO
+            if amount is not ZERO and _needs_owning(slot.option):
+                whose, name = _key(slot.parent.plan, slot.option)
+                used.setdefault(name, {}).setdefault(whose, []).append(amount)
+                causes[name] = _cause(slot.option)
+        for name, by_holder in used.items():
+            borrowed = (
+                algebra.greatest([total(amounts) - Amount(self._owned[whose, name]), ZERO])
+                if whose
+                else total(amounts)
+                for whose, amounts in by_holder.items()
+            )
+            algebra.insist(total(borrowed), Amount(self._owned["", name]), [space.asked(causes[name])])
+
+
+def _needs_owning(option: Option) -> bool:
+    """An item that is free, or that the rules force on its bearer, is taken for granted."""
+    if option.sheet.thing.sort != "item":
+        return not option.plan.is_force
+    return option.prices[0] != 0 and not any(terms.offer.must for terms in option.offered_by)
+
+
+def _key(holder: Plan, option: Option) -> _Key:
+    return "" if option.plan.is_unit or holds_units(holder) else fold(holder.name), fold(
+        option.sheet.thing.name
+    )
+
+
+def _cause(option: Option) -> Cause:
+    return Cause(f"How many {option.sheet.thing.name} the collection has")
+
+
+def _counted(army: Pick) -> Counter[_Key]:
+    counted: Counter[_Key] = Counter()
+    for pick in army.inside:
+        if pick.parent and (pick.bought or pick.plan.is_unit):
+            counted[_key(pick.parent.plan, pick.option)] += pick.total * pick.size
+    return counted

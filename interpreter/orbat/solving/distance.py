@@ -1,0 +1,125 @@
+"""How far a solution is from the roster as it stands: in changed lines, and in points moved."""
+
+from collections.abc import Hashable
+
+from orbat.common.numbers import Exact
+from orbat.engine import ledger as priced
+from orbat.engine.picks import Pick
+from orbat.engine.plans import Plan
+from orbat.roster.orders import Order
+from orbat.solving import ledger
+from orbat.solving.amounts import ONE, ZERO, Amount, Lit, one_if, total
+from orbat.solving.candidates import count_in, holds_units
+from orbat.solving.layout import Layout, line_of
+from orbat.solving.question import Question
+from orbat.solving.slots import Slot
+from orbat.solving.space import Space
+from orbat.solving.wishes import Wish
+
+
+class Lines:
+    """`changed` counts the lines that are edited or go, and `added` the new ones that take the place of none.
+
+    Both are only bounded from below, so they mean something once they have been made small.
+    """
+
+    def __init__(self, space: Space, layout: Layout) -> None:
+        self._space, self._algebra, self._layout = space, space.algebra, layout
+        self._changed: dict[int, Lit] = {}
+        self._added: list[Amount] = []
+        self.edits: list[Amount] = []
+        # An order may be kept by its own wish, or by one under an heir.
+        self._unchanged: dict[tuple[Order, bool], list[Lit]] = {}
+        self._count(space.wishes.root)
+        for (order, is_size), ways in self._unchanged.items():
+            self._algebra.clause([*ways, self._line(layout.size_line(order) if is_size else line_of(order))])
+            self.edits.append(one_if(~self._algebra.any(ways)))
+        self.changed = total(map(one_if, self._changed.values()))
+        self.added = total(self._added)
+
+    def _line(self, line: int) -> Lit:
+        if line not in self._changed:
+            self._changed[line] = self._algebra.choice()
+        return self._changed[line]
+
+    def _count(self, holder: Wish) -> None:
+        algebra, order = self._algebra, holder.candidate.order
+        new = [each.there for each in holder.inner if each.candidate.is_new]
+        # To name a thing is plainer than to name another that brings it.
+        self.edits += [
+            one_if(each.there) * (1 + bool(each.candidate.plan.brings))
+            for each in holder.inner
+            if not each.candidate.order
+        ]
+        if holds_units(holder.candidate.plan):
+            self._count_new_lines(holder, new)
+        elif order:
+            hosts = list(map(self._line, self._layout.hosts(order)))
+            for there in (*new, *(gap.there for gap in holder.gaps)):
+                algebra.clause([~there, *hosts])
+        for wish in holder.inner:
+            self._count_edits(wish)
+            self._count(wish)
+
+    def _count_new_lines(self, holder: Wish, new: list[Lit]) -> None:
+        algebra = self._algebra
+        added = total(map(one_if, [*new, *(gap.there for gap in holder.gaps if not gap.alike)]))
+        on_line: dict[Order, list[Lit]] = {}
+        for each in holder.inner:
+            if (order := each.candidate.order or each.candidate.replaces) and self._layout.is_alone(order):
+                on_line.setdefault(order, []).append(each.there)
+        for rivals in on_line.values():
+            algebra.insist(total(map(one_if, rivals)), ONE)
+        freed = total(one_if(algebra.both(holder.there, ~algebra.any(rivals))) for rivals in on_line.values())
+        if self._space.scope.atlas.ordered:
+            freed = algebra.only_if(self._space.loose, freed)
+        self._added.append(added if freed is ZERO else algebra.greatest([added - freed, ZERO]))
+
+    def _count_edits(self, wish: Wish) -> None:
+        if (order := wish.candidate.order) is None:
+            return
+        algebra, numbered = self._algebra, order.number or order.copies > 1
+        figures = [(wish.number if wish.number and numbered else wish.count, count_in(order), False)]
+        if order.option.sheet.sized:
+            figures.append((wish.size, order.number or 1, True))
+        for amount, old, is_size in figures:
+            same = algebra.both(wish.there, algebra.equal(Amount(amount.base, amount.terms), Amount(old)))
+            self._unchanged.setdefault((order, is_size), []).append(same)
+
+
+def points_moved(space: Space, question: Question) -> Amount:
+    """The sum, over every pick, of what it now costs more or less than it did."""
+    named = {(order.line, order.option.sheet.thing) for order in question.layout.holder}
+    keys: dict[Pick | Slot | None, Hashable] = {}
+
+    def key(pick: Pick | Slot, plan: Plan, which: Hashable) -> Hashable:
+        # Options are told apart by name, so that one which was brought may be named instead for nothing.
+        keys[pick] = (keys.get(pick.parent), plan.thing, which if plan.is_unit or plan.is_force else None)
+        return keys[pick]
+
+    before: dict[Hashable, Exact] = {}
+    for pick in question.outcome.army.inside if question.outcome.army else ():
+        its = key(pick, pick.plan, pick.line if (pick.line, pick.plan.thing) in named else None)
+        before[its] = before.get(its, 0) + priced.price(pick, 0) * pick.size * pick.total
+    after: dict[Hashable, list[Amount]] = {its: [] for its in before}
+    for slot in space.root.inside:
+        candidate = slot.wish and slot.wish.candidate
+        its = (
+            slot
+            if slot.gap
+            else key(slot, slot.plan, candidate.order.line if candidate and candidate.order else candidate)
+        )
+        after.setdefault(its, []).append(ledger.cost(slot, slot.total, 0))
+    return total(
+        space.algebra.distance(total(costs) - Amount(before.get(its, 0))) for its, costs in after.items()
+    )
+
+
+def in_order(space: Space, *goals: Amount) -> Amount:
+    """One figure that is least where the first goal is, among those where the second is, and so on."""
+    combined, weight = ZERO, ONE.base
+    for goal in reversed(goals):
+        steps = Amount(0, goal.terms).in_steps()[0]
+        least, most = space.algebra.bounds(steps)
+        combined, weight = combined + steps * weight, weight * (most - least + 1)
+    return combined

@@ -1,0 +1,111 @@
+"""The legal roster nearest to a given one: the fewest changed lines, and then the fewest points moved."""
+
+from contextlib import suppress
+
+from orbat.common.numbers import Exact, written
+from orbat.engine.picks import unscaled
+from orbat.model.ruleset import Ruleset
+from orbat.model.things import POINTS
+from orbat.solving import telling
+from orbat.solving.amounts import ONE, Amount, one_if, total
+from orbat.solving.answers import Answer, Clock, Effort, Refused, Stopped, TooLarge
+from orbat.solving.blame import no_army
+from orbat.solving.candidates import holds_units
+from orbat.solving.distance import Lines, in_order, points_moved
+from orbat.solving.heirs import Heirs
+from orbat.solving.question import Question
+from orbat.solving.search import Search, Solution
+
+_ROOM = 1500
+# Once there is a repair, so many more rounds are spent on bettering it or on proving it best.
+_ROUNDS_FOR_PROOF = 4
+_WORK = 2.0
+
+
+def fix(ruleset: Ruleset, text: str, points: Exact | None = None, effort: Effort | None = None) -> Answer:
+    """Never raises for a bad roster."""
+    try:
+        question = Question(ruleset, text, points, Clock(effort or Effort()))
+    except Refused as refusal:
+        return refusal.answer
+    if question.outcome.verdict == "legal":
+        return Answer("found", "The roster is legal as it is.", text, proved=True)
+    repair = _Repair(question)
+    with suppress(Stopped, TooLarge):
+        repair.search()
+    if repair.impossible:
+        return no_army(question, lambda: question.space(blaming=True), "No roster with this header is legal.")
+    if repair.best is None:
+        return Answer("unknown", f"No repair was found {question.clock.why_ended}. There may still be one.")
+    changes = telling.changes(question, repair.best)
+    return Answer("found", repair.summary(), repair.best.text, changes, proved=repair.proved)
+
+
+class _Repair:
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        self.best: Solution | None = None
+        self.impossible = False
+        # Lines and points: of the best so far, and what no repair can beat.
+        self._score: tuple[Exact, Exact] = (0, 0)
+        self._bound: tuple[Exact, Exact] = (1, 0)
+
+    @property
+    def proved(self) -> bool:
+        return self.best is not None and self._score <= self._bound
+
+    def search(self) -> None:
+        scope = self._question.scope
+        scope.furnish([each for each in scope.root.walk() if not holds_units(each.plan)], _ROOM)
+        rounds, heirs = 0, Heirs(self._question)
+        while rounds <= _ROUNDS_FOR_PROOF and self._round(heirs) and not self.proved:
+            rounds += self.best is not None
+
+    def _round(self, heirs: Heirs) -> bool:
+        """Gives whether another could do better."""
+        space = self._question.space()
+        search, algebra = Search(self._question, space), space.algebra
+        counted = Lines(space, self._question.layout)
+        lines, moved = counted.changed + counted.added, points_moved(space, self._question)
+        algebra.insist(ONE, lines)
+        if self.best:
+            algebra.insist(lines, Amount(self._score[0]))
+        # Of repairs that are as near, the one that touches the fewest things.
+        goal = in_order(space, lines, moved, one_if(space.loose), total(counted.edits))
+        loose = search.loosely(least=goal, work=_WORK)
+        self.impossible = loose.impossible and not self.best
+        if loose.impossible:
+            return False
+        exact = loose.values and not loose.holds(space.loose)
+        found = (search.accept(loose) if exact else None) or search.best(least=goal, work=_WORK)
+        if (
+            found
+            and found.run
+            and (not self.best or (found.run.value(lines), found.run.value(moved)) < self._score)
+        ):
+            self.best, self._score = found, (found.run.value(lines), found.run.value(moved))
+            self._question.clock.effort.progress(f"Found a repair of {self._size()}")
+        if exact and not (found and found.run is loose):
+            # What the interpreter has turned down since then may have raised the bound.
+            loose = search.loosely(least=goal, work=_WORK)
+            self.impossible = loose.impossible and not self.best
+        if not loose.values:
+            return False
+        bound = loose.value(lines), loose.value(moved)
+        rivals = heirs.rivals(*bound)
+        if loose.settled and space.faithful and not rivals:
+            self._bound = max(self._bound, bound)
+        return not self.proved and any([search.widen(loose), heirs.add(rivals)])
+
+    def _size(self) -> str:
+        lines, moved = self._score[0], unscaled(self._score[1], POINTS)
+        return f"{lines} line{'s' * (lines != 1)} and {written(moved)} point{'s' * (moved != 1)}"
+
+    def summary(self) -> str:
+        if self.proved:
+            proof = "It is proved best: no repair is smaller."
+        elif self._score[0] == self._bound[0]:
+            proof = "It is not proved best: no repair has fewer lines, but one may move fewer points."
+        else:
+            proof = "It is not proved best: there may be a smaller repair."
+        return f"Legal after a change of {self._size()}. {proof}"

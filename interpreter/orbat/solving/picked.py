@@ -1,0 +1,123 @@
+"""The roster that a solution stands for, and its plain wording."""
+
+from collections.abc import Hashable, Iterable, Iterator
+
+from attrs import define
+
+from orbat.engine.plans import Option
+from orbat.roster.orders import Order
+from orbat.solving.candidates import Scope, count_in, holds_units, stands_alone
+from orbat.solving.running import Run
+from orbat.solving.wishes import Wish
+
+
+@define(eq=False)
+class Picked:
+    """An order of the new roster. `number` and `copies` are as they are to be written."""
+
+    wish: Wish
+    name: str
+    number: int | None
+    copies: int
+    inner: list["Picked"]
+
+    @property
+    def option(self) -> Option:
+        return self.wish.candidate.option
+
+    @property
+    def old(self) -> Order | None:
+        return self.wish.candidate.order
+
+    @property
+    def renumbered(self) -> bool:
+        return self.old is not None and (self.number, self.copies) != (self.old.number, self.old.copies)
+
+    @property
+    def counted(self) -> str:
+        return counted(self.name, self.number, self.copies)
+
+
+def counted(name: str, number: int | None, copies: int) -> str:
+    return f"{f'{copies}x ' * (copies > 1)}{f'{number} ' * bool(number)}{name}"
+
+
+def picked_in(holder: Wish, run: Run, scope: Scope) -> list[Picked]:
+    picks = [
+        Picked(
+            wish,
+            scope.name(holder.candidate.plan, wish.candidate.option) or wish.candidate.option.name,
+            *_numbers(wish, run),
+            picked_in(wish, run, scope),
+        )
+        for wish in sorted(holder.inner, key=lambda each: run.value(each.place))
+        if run.holds(wish.there)
+    ]
+    merged: list[Picked] = []
+    for picked in picks:
+        if merged and _are_twins(merged[-1], picked):
+            merged[-1].number = (merged[-1].number or 1) + (picked.number or 1)
+        else:
+            merged.append(picked)
+    return merged
+
+
+def _are_twins(first: Picked, second: Picked) -> bool:
+    """Whether two new units can share a line, as in `2 Cannon`."""
+    option = first.option
+    plain = stands_alone(option) and option.plan.is_unit and not option.sheet.sized
+    return (
+        plain
+        and option is second.option
+        and all(each.wish.candidate.is_new for each in (first, second))
+        and shape(first.inner) == shape(second.inner)
+    )
+
+
+def _numbers(wish: Wish, run: Run) -> tuple[int | None, int]:
+    option, old = wish.candidate.option, wish.candidate.order
+    count = int(run.value(wish.count))
+    if option.sheet.sized:
+        return int(run.value(wish.size)), count
+    number = int(run.value(wish.number)) if wish.number else count
+    if old and (old.number or old.copies > 1):
+        if number == count_in(old):
+            return old.number, old.copies
+        if option.per_model or option.included:
+            return number, 1
+    return number if count > 1 else None, 1
+
+
+def every(army: Iterable[Picked]) -> Iterator[Picked]:
+    for each in army:
+        yield each
+        yield from every(each.inner)
+
+
+def bracketed(picked: Picked, inner: list[Picked] | None = None) -> str:
+    """As an option among others."""
+    inner = picked.inner if inner is None else inner
+    return f"{picked.counted} ({', '.join(map(bracketed, inner))})" if inner else picked.counted
+
+
+def as_lines(picked: Picked) -> list[str]:
+    if holds_units(picked.option.plan):
+        return [picked.counted, *(f"  {line}" for each in picked.inner for line in as_lines(each))]
+    return [
+        f"{picked.counted}: {', '.join(map(bracketed, picked.inner))}" if picked.inner else picked.counted
+    ]
+
+
+def shape(orders: Iterable[Picked | Order]) -> list[tuple[int, str, int, int, tuple[Hashable, ...]]]:
+    """What a roster asks for, whatever its order and wording."""
+    shapes = (
+        (
+            id(each.option.sheet),
+            each.option.name,
+            each.number or 0,
+            each.copies,
+            tuple(shape(each.inner if isinstance(each, Picked) else each.orders)),
+        )
+        for each in orders
+    )
+    return sorted(shapes)

@@ -1,0 +1,71 @@
+"""A roster as the solver is handed it: read, checked, and found fit to work on."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from orbat.books import is_xml
+from orbat.checking.agreement import agree
+from orbat.checking.checker import Checker
+from orbat.common.findings import UNDECIDED, Finding
+from orbat.common.numbers import Exact
+from orbat.model.ruleset import Ruleset
+from orbat.roster.reader import Reader
+from orbat.solving.answers import Clock, Refused
+from orbat.solving.atlas import Atlas
+from orbat.solving.candidates import Scope
+from orbat.solving.layout import Layout
+from orbat.solving.space import Space
+
+
+class Question:
+    """Raises `Refused` unless every line is understood, because no guess may be built on.
+
+    With `any_settings`, the solver chooses those that a header could.
+    """
+
+    def __init__(
+        self, ruleset: Ruleset, text: str, points: Exact | None, clock: Clock, any_settings: bool = False
+    ) -> None:
+        if is_xml(text):
+            raise Refused("Only a typed roster can be worked on, and this one is XML.")
+        self.text, self.points, self.clock = text, points, clock
+        self.checker = Checker(ruleset)
+        self.reader = Reader(self.checker.planner)
+        self.outcome = self.checker.check(text, points)
+        too_big = [each for each in self.outcome.findings if each.code == "too-big"]
+        refuse_doubts("This roster is past a limit.", too_big)
+        self.roster = self.reader.read(text)
+        self.agreement = agree(ruleset, self.roster.header, points)
+        refuse_doubts(
+            "Some of this roster cannot be read, and nothing is guessed.",
+            [*self.roster.findings, *self.agreement.findings],
+        )
+        fixed = {each.thing for each in ruleset.settings if each.fixed or not any_settings}
+        self.settings = {each: value for each, value in self.agreement.settings.items() if each in fixed}
+
+    @cached_property
+    def atlas(self) -> Atlas:
+        return Atlas(self.checker.planner, self.agreement.limits, self.settings, self.clock)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope(self.atlas, self.roster.orders)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.text, self.roster.orders, self.scope.matcher)
+
+    def space(self, keep: bool = False, blaming: bool = False) -> Space:
+        space = Space(self.scope, self.agreement, self.settings, self.clock, keep=keep, blaming=blaming)
+        if not (self.roster.header and self.checker.planner.army.plan.has):
+            army = space.wishes.root
+            space.algebra.clause([*(each.there for each in army.inner), *(each.there for each in army.gaps)])
+        return space
+
+
+def refuse_doubts(summary: str, findings: Iterable[Finding]) -> None:
+    doubts = [each for each in findings if each.severity == "error" and each.code in UNDECIDED]
+    if doubts:
+        raise Refused(
+            summary, *(f"Line {each.line}: {each.message}" if each.line else each.message for each in doubts)
+        )

@@ -1,0 +1,177 @@
+"""Gets rosters out of a model. None counts until the interpreter has read its text and called it legal."""
+
+from collections.abc import Iterable, Iterator
+
+from attrs import frozen
+
+from orbat.checking.agreement import spoken
+from orbat.checking.outcome import Outcome
+from orbat.common import limits
+from orbat.common.numbers import Exact, divide
+from orbat.common.words import fold
+from orbat.engine import ledger
+from orbat.engine.picks import TICKS
+from orbat.roster.orders import HeaderLine, Order
+from orbat.solving.amounts import ZERO, Amount, Lit
+from orbat.solving.layout import line_of
+from orbat.solving.picked import Picked, every, picked_in, shape
+from orbat.solving.question import Question
+from orbat.solving.running import Run, run
+from orbat.solving.space import Space
+from orbat.solving.wishes import Wish
+from orbat.solving.writing import STYLES, Writer
+
+# After so many candidates have been turned down, the units that were to blame are given up as well.
+_PATIENCE = 3
+_ROOM = 1500
+
+
+@frozen
+class Solution:
+    """One with no `run` is the roster as it stands."""
+
+    run: Run | None
+    army: list[Picked]
+    text: str
+    outcome: Outcome
+
+
+class Search:
+    def __init__(self, question: Question, space: Space) -> None:
+        self.question, self.space = question, space
+        self._rejected = 0
+
+    def loosely(self, given: Iterable[Lit] = (), least: Amount = ZERO, work: float | None = None) -> Run:
+        """What is impossible here, or no better than this, is so for every roster."""
+        found = run(self.space.algebra, self.question.clock, given, least, work)
+        return found if self.space.faithful else Run(found.values, False)
+
+    def best(
+        self,
+        given: Iterable[Lit] = (),
+        least: Amount = ZERO,
+        work: float | None = None,
+        start: Run | None = None,
+    ) -> Solution | None:
+        """Among the rosters that the model spells out."""
+        literals = [~self.space.loose, *given]
+        while (found := run(self.space.algebra, self.question.clock, literals, least, work, start)).values:
+            if solution := self.accept(found):
+                return solution
+        return None
+
+    def written(self, found: Run) -> Solution | None:
+        """Whatever its verdict. None if no wording is read as meant."""
+        question = self.question
+        army = picked_in(self.space.wishes.root, found, question.scope)
+        for style in STYLES:
+            writer = Writer(question.layout, army, style, question.atlas.ordered)
+            if outcome := self._reads_as(text := writer.text({}), army, found):
+                prices = self._prices(writer, army, text, outcome)
+                if prices and (repriced := self._reads_as(priced := writer.text(prices), army, found)):
+                    text, outcome = priced, repriced
+                return Solution(found, army, text, outcome)
+        return None
+
+    def _reads_as(self, text: str, army: list[Picked], found: Run) -> Outcome | None:
+        question = self.question
+        roster = question.reader.read(text)
+        same_header = {key: each.value for key, each in roster.header.items()} == {
+            key: each.value for key, each in question.roster.header.items()
+        }
+        if len(text) > limits.ROSTER_BYTES or not same_header or shape(roster.orders) != shape(army):
+            return None
+        roster.header |= self._agreed(found)
+        return question.checker.check_roster(roster, question.points)
+
+    def _agreed(self, found: Run) -> dict[str, HeaderLine]:
+        """The settings that the solver has chosen, as a header would give them."""
+        header, texts = {}, {code: text for text, code in self.space.texts.items()}
+        for setting in self.question.checker.ruleset.settings:
+            if setting.thing not in self.question.settings:
+                value = found.value(self.space.settings[setting.thing])
+                words = spoken(
+                    bool(value) if isinstance(setting.default, bool) else texts.get(int(value), value)
+                )
+                header[fold(setting.thing.name)] = HeaderLine(setting.thing.name, words, 1)
+        return header
+
+    def _prices(self, writer: Writer, army: list[Picked], text: str, outcome: Outcome) -> dict[Order, Exact]:
+        """The real prices for the changed lines on which the player wrote one."""
+        stale = {old for old in writer.kept if old.stated is not None and line_of(old) in writer.changed}
+        if not stale or not outcome.army:
+            return {}
+        prices: dict[Order, Exact] = {}
+        for picked, order in _paired(army, self.question.reader.read(text).orders):
+            if picked.old in stale:
+                picks = [
+                    each
+                    for each in outcome.army.inside
+                    if each.line == order.line and each.option is order.option
+                ]
+                prices[picked.old] = sum(
+                    divide(ledger.cost_of_all(each, 0), TICKS * each.parent.total)
+                    for each in picks
+                    if each.parent
+                )
+        return prices
+
+    def accept(self, found: Run) -> Solution | None:
+        """A roster that is turned down is ruled out of the model."""
+        solution = self.written(found)
+        if solution and solution.outcome.verdict == "legal":
+            if solution.outcome.costs[self.question.atlas.currencies[0]] * TICKS != found.value(
+                self.space.spent
+            ):
+                self.space.faithful = False
+            return solution
+        self._rejected += 1
+        space = self.space
+        # In another order, or under other settings, the same picks might be legal.
+        unique = not self.question.atlas.ordered and not self._agreed(found)
+        surely = unique and solution and solution.outcome.verdict == "illegal"
+        unseen = [*(gap.there for gap in space.wishes.gaps), *space.wishes.beyond]
+        self.rule_out(space.wishes.all, found, unseen if surely else [space.loose])
+        if solution and self._rejected > _PATIENCE:
+            lines = {each.line for each in solution.outcome.findings if each.severity == "error"}
+            for picked, order in _paired(solution.army, self.question.reader.read(solution.text).orders):
+                if order.line in lines and picked.option.plan.is_unit and not picked.old:
+                    self.rule_out([each.wish for each in every([picked])], found, [space.loose], sizes=False)
+        return None
+
+    def rule_out(self, wishes: list[Wish], found: Run, unless: list[Lit], sizes: bool = True) -> None:
+        algebra, differs = self.space.algebra, list(unless)
+        for wish in wishes:
+            differs.append(~wish.there if found.holds(wish.there) else wish.there)
+            for amount in (
+                (wish.count, wish.size, wish.number or ZERO) if sizes and found.holds(wish.there) else ()
+            ):
+                differs.append(~algebra.equal(Amount(amount.base, amount.terms), Amount(found.value(amount))))
+        algebra.clause(differs)
+
+    def widen(self, *runs: Run) -> bool:
+        """Spells out what loose solutions relied on. Gives whether there was anything."""
+        scope, wishes = self.question.scope, self.space.wishes
+        used = [gap for gap in wishes.gaps if any(found.holds(gap.there) for found in runs)]
+        # Its neighbours would be tried one by one in the rounds to come, so a few are taken along.
+        holders = {gap.holder for gap in used if gap.fresh}
+        beside = [gap for gap in wishes.gaps if gap.fresh and gap.holder in holders and gap not in used]
+        used += (
+            beside
+            if sum(scope.atlas.breadth(option.plan) for gap in beside for option in gap.options) < _ROOM
+            else []
+        )
+        small = scope.atlas.breadth(scope.root.plan) < _ROOM
+        widened = scope.widen([(gap.holder, gap.options) for gap in used], _ROOM if small else _ROOM // 8)
+        if scope.cap < 10**6 and any(found.holds(each) for found in runs for each in wishes.beyond):
+            scope.cap, widened = scope.cap * 10, True
+        return widened
+
+
+def _paired(army: list[Picked], orders: list[Order]) -> Iterator[tuple[Picked, Order]]:
+    """The two have one shape."""
+    for picked, order in zip(
+        *(sorted(side, key=lambda each: shape([each])) for side in (army, orders)), strict=True
+    ):
+        yield picked, order
+        yield from _paired(picked.inner, order.orders)

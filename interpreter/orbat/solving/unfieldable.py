@@ -1,0 +1,138 @@
+"""Finds the entries that can be in no legal army of a size, whatever a roster's header agrees to."""
+
+from contextlib import suppress
+
+from attrs import define, field
+
+from orbat.common.numbers import Exact, written
+from orbat.common.problems import Problem
+from orbat.model.ruleset import Ruleset
+from orbat.model.things import Thing
+from orbat.solving.amounts import TRUE, Lit, one_if, total
+from orbat.solving.answers import Clock, Effort, Stopped, TooLarge
+from orbat.solving.blame import clashing
+from orbat.solving.causes import Cause
+from orbat.solving.distance import in_order
+from orbat.solving.question import Question
+from orbat.solving.search import Search
+from orbat.solving.space import Space
+
+_ROOM = 3000
+_WORK = 0.3
+_MOST_ROUNDS = 8
+
+
+@define
+class Survey:
+    """Nothing is warned of without proof. The `unsettled` were neither seen in an army nor ruled out."""
+
+    warnings: list[Problem] = field(factory=list)
+    unsettled: list[Thing] = field(factory=list)
+
+
+def survey(ruleset: Ruleset, points: Exact, effort: Effort) -> Survey:
+    question = Question(ruleset, "Army: Any\n", points, Clock(effort), any_settings=True)
+    trial = _Trial(question)
+    with suppress(Stopped, TooLarge):
+        trial.search()
+    with suppress(Stopped, TooLarge):
+        trial.explain()
+    army = f"{written(points)} points for {ruleset.main.thing.name}"
+    return Survey(
+        [_warning(entry, causes, army, ruleset) for entry, causes in trial.ruled_out.items()], trial.open
+    )
+
+
+def _warning(entry: Thing | None, causes: list[Cause], army: str, ruleset: Ruleset) -> Problem:
+    places = {each.span: each.words[0].lower() + each.words[1:] for each in causes if each.span}
+    related = tuple((f"because of {words}", span) for span, words in places.items())
+    hint = " ".join(
+        f"{each.words} also plays a part." if related else f"{each.words} rules it out."
+        for each in causes
+        if not each.span
+    )
+    if entry is None:
+        message = f"There is no legal army of {army}."
+        return Problem("no-army", message, ruleset.main.thing.span, hint, related, "warning")
+    message = f"{entry.name} can be in no legal army of {army}."
+    return Problem("never-fielded", message, entry.span, hint, related, "warning")
+
+
+class _Trial:
+    """None among those `ruled_out` stands for the army itself."""
+
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        self.open = list(question.checker.ruleset.main.sheets)
+        self.ruled_out: dict[Thing | None, list[Cause]] = {}
+
+    def search(self) -> None:
+        scope = self._question.scope
+        self.open = list(dict.fromkeys(plan.thing for plan in scope.atlas.plans[1:]))
+        scope.furnish([scope.root], _ROOM)
+        for _ in range(_MOST_ROUNDS):
+            search = Search(self._question, self._question.space())
+            self._field_some(search)
+            if not self._rule_out_some(search):
+                return
+
+    def _field_some(self, search: Search) -> None:
+        """As many at a time as one army will hold."""
+        algebra, work = search.space.algebra, _work(search.space)
+        # Half the time is kept for the proofs, which are what the author asked for.
+        clock = self._question.clock
+        kept = clock.left / 2
+        while self.open and clock.left > kept:
+            clock.effort.progress(f"Entries left to try: {len(self.open)}")
+            there = [_fielded(search.space, entry, loosely=False) for entry in self.open]
+            found = search.best([algebra.any(there)], total(map(one_if, there)) * -1, work)
+            found = found or search.best([algebra.any(there)], work=4 * work)
+            seen = (
+                {pick.plan.thing for pick in found.outcome.army.inside}
+                if found and found.outcome.army
+                else set()
+            )
+            if seen.isdisjoint(self.open):
+                return
+            self.open = [entry for entry in self.open if entry not in seen]
+
+    def _rule_out_some(self, search: Search) -> bool:
+        """Gives whether the scope has grown."""
+        if self.open and search.loosely(work=4 * _work(search.space)).impossible:
+            self.open, self.ruled_out = [], {None: []}
+        space, runs = search.space, []
+        gaps = total(one_if(gap.there) for gap in space.wishes.gaps)
+        doubtful = {entry: _fielded(space, entry, loosely=True) for entry in self.open}
+        while doubtful:
+            goal = in_order(space, gaps, total(map(one_if, doubtful.values())) * -1)
+            found = search.loosely([space.algebra.any(doubtful.values())], goal, 4 * _work(space))
+            if found.impossible:
+                self.ruled_out |= {entry: [] for entry in doubtful}
+                self.open = [entry for entry in self.open if entry not in doubtful]
+            if not found.values:
+                break
+            runs.append(found)
+            doubtful = {entry: there for entry, there in doubtful.items() if not found.holds(there)}
+        return search.widen(*runs)
+
+    def explain(self) -> None:
+        if self.ruled_out:
+            space = self._question.space(blaming=True)
+            for entry in self.ruled_out:
+                self.ruled_out[entry] = clashing(
+                    space, [_fielded(space, entry, loosely=True) if entry else TRUE]
+                )
+
+
+def _fielded(space: Space, entry: Thing, loosely: bool) -> Lit:
+    """Where an option has a candidate, that can be taken to be the pick which holds the entry."""
+    ordered = space.scope.atlas.ordered
+    return space.algebra.any(
+        slot.there
+        for slot in space.labelled(frozenset([entry]), space.root)
+        if (loosely and (slot.gap.fresh or ordered) if slot.gap else slot.plan.thing is entry)
+    )
+
+
+def _work(space: Space) -> float:
+    return _WORK * (0.1 + len(space.root.inside) / 2500)

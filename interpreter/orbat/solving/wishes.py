@@ -1,0 +1,214 @@
+"""What the solver chooses: a roster's orders, with variables for numbers.
+
+A model spells out only its candidates. All else that a roster could name is a `Gap`, which is known only by
+what it might hold and by what it costs, and which is open only to a `loose` model. Every legal roster is
+therefore a solution of the loose model, and that is what makes a proof from it hold for them all.
+"""
+
+from typing import TYPE_CHECKING
+
+from attrs import define, field
+
+from orbat.engine.plans import Option
+from orbat.solving import causes
+from orbat.solving.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if
+from orbat.solving.atlas import Ceiling, Contents
+from orbat.solving.candidates import Candidate, count_in, holds_units, stands_alone
+from orbat.solving.causes import Cause
+
+if TYPE_CHECKING:
+    from orbat.solving.space import Space
+
+KEEPING = Cause("Keeping all that the roster has", say="`orbat fix` can change that.")
+_MOST_UNROLLED = 8
+
+
+@define(eq=False)
+class Gap:
+    """Further picks of `options` under a holder. `costs` are by currency, with all that is inside them.
+
+    It is `fresh` if no new candidate stands for the first of them. With `alike`, they may merely be more of
+    a candidate, and so need no line of their own.
+    """
+
+    holder: Candidate
+    options: tuple[Option, ...]
+    beside: tuple[Option, ...]
+    contents: Contents
+    there: Lit
+    costs: list[Amount]
+    fresh: bool
+    alike: bool
+
+
+@define(eq=False)
+class Wish:
+    """`count` is how many, or how many for each model. Then `number` is how many that makes.
+
+    New ones are written in the order of their `place`, where order matters at all.
+    """
+
+    candidate: Candidate
+    there: Lit
+    count: Amount
+    size: Amount
+    inner: list["Wish"] = field(factory=list)
+    gaps: list[Gap] = field(factory=list)
+    number: Amount | None = None
+    place: Amount = ZERO
+
+
+class Wishes:
+    """With `keep`, nothing that the roster has now may go or shrink."""
+
+    def __init__(self, space: "Space", keep: bool) -> None:
+        self._space, self._keep = space, keep
+        self._algebra, self._scope, self._atlas = space.algebra, space.scope, space.scope.atlas
+        self.all: list[Wish] = []
+        self.gaps: list[Gap] = []
+        self.beyond: list[Lit] = []
+        self.root = Wish(self._scope.root, TRUE, ONE, ONE)
+        self._fill(self.root)
+
+    def _fill(self, holder: Wish) -> None:
+        self._space.clock.check()
+        plan = holder.candidate.plan
+        by_option: dict[Option, list[Wish]] = {}
+        for candidate in holder.candidate.inner:
+            wish = self._wish(holder, candidate)
+            self.all.append(wish)
+            holder.inner.append(wish)
+            if not candidate.replaces:
+                by_option.setdefault(candidate.option, []).append(wish)
+            if candidate.inner or self._scope.choices(candidate.plan):
+                self._fill(wish)
+        if self._atlas.ordered:
+            self._order([each for each in holder.inner if each.candidate.is_new])
+        lump = []
+        for option in self._scope.choices(plan):
+            wishes = by_option.get(option, [])
+            if (room := self._room(holder, option, wishes)) == FALSE:
+                continue
+            new = [each for each in wishes if not each.candidate.order]
+            if new or holds_units(plan) or room != TRUE:
+                self._gap(holder, (option,), room, new)
+            else:
+                lump.append(option)
+        if lump:
+            self._gap(holder, tuple(lump), TRUE, [])
+
+    def _order(self, new: list[Wish]) -> None:
+        last: dict[Option, Wish] = {}
+        for wish in new if len({each.candidate.option for each in new}) > 1 else ():
+            wish.place = self._algebra.number(0, len(new) - 1)
+            if before := last.get(wish.candidate.option):
+                self._algebra.insist(before.place, wish.place)
+            last[wish.candidate.option] = wish
+
+    def _wish(self, holder: Wish, candidate: Candidate) -> Wish:
+        option, order = candidate.option, candidate.order
+        kept = self._space.asked(KEEPING) if order and self._keep else FALSE
+        there = TRUE if kept == TRUE else self._algebra.choice(holder.there)
+        old = count_in(order) if order and not option.per_model else 1
+        ceiling = self._atlas.ceiling(holder.candidate.plan, option)
+        if order and not (option.offered_by or option.included):
+            count = one_if(there)
+        elif self._is_open_ended(candidate):
+            count = self._open_ended(there, old, ceiling)
+        elif stands_alone(option) and (order or not candidate.several):
+            count = self._algebra.count(there, old if kept == TRUE else 1, old)
+        else:
+            count = self._algebra.count(
+                there, 1, max(old, min(ceiling.most if ceiling else self._scope.cap, _MOST_UNROLLED))
+            )
+        size = ONE
+        if option.sheet.sized:
+            size = self._open_ended(
+                there, (order and order.number) or 1, self._atlas.affordable(option, models=True)
+            )
+        if order and kept != FALSE:
+            self._algebra.insist(Amount(old), count, [kept])
+            self._algebra.insist(Amount((order.number or 1) if option.sheet.sized else 1), size, [kept])
+        return Wish(candidate, there, count, size)
+
+    def _is_open_ended(self, candidate: Candidate) -> bool:
+        if self._space.unrolls(candidate.option):
+            return False
+        return not stands_alone(candidate.option) or (candidate.several and not candidate.order)
+
+    def _open_ended(self, there: Lit, old: int, ceiling: Ceiling | None) -> Amount:
+        """A number whose greatest value also stands for any beyond it that the rules may allow."""
+        algebra = self._algebra
+        if ceiling and ceiling.most <= 100 * self._scope.cap:
+            most, may_pass = max(old, ceiling.most), ~self._space.asked(ceiling.cause)
+        else:
+            most, may_pass = 2 * old + self._scope.cap, TRUE
+        count = algebra.count(there, 1, most)
+        if may_pass == FALSE:
+            return count
+        self.beyond.append(beyond := algebra.choice(self._space.loose))
+        algebra.clause([~beyond, may_pass])
+        algebra.insist(Amount(most), count, [beyond])
+        return Amount(count.base, count.terms, frozenset([beyond]), nonzero=there)
+
+    def _room(self, holder: Wish, option: Option, wishes: list[Wish]) -> Lit:
+        """Whether a legal roster could have picks of the option that these do not cover."""
+        atlas = self._atlas
+        ceiling, leaf = atlas.ceiling(holder.candidate.plan, option), atlas.is_leaf(option.plan)
+        if leaf and any(self._is_open_ended(each.candidate) for each in wishes):
+            return FALSE
+        if not ceiling:
+            return TRUE
+        covered = 0
+        for wish in wishes:
+            if not wish.candidate.order:
+                covered += int(self._algebra.bounds(wish.count)[1]) if leaf else 1
+            elif not atlas.ordered and ceiling.most == 1:
+                covered += 1
+        return ~self._space.asked(ceiling.cause) if covered >= ceiling.most else TRUE
+
+    def _gap(self, holder: Wish, options: tuple[Option, ...], room: Lit, new: list[Wish]) -> None:
+        algebra, atlas, plan = self._algebra, self._atlas, holder.candidate.plan
+        there = algebra.choice(holder.there)
+        # The candidates can always be taken to be the first picks of their option.
+        for needed in (self._space.loose, room, *(each.there for each in new)):
+            algebra.clause([~there, needed])
+        beside = tuple(dict.fromkeys(each for option in options for each in atlas.beside(plan, option)))
+        contents = atlas.contents(beside)
+        may_be_free = any(option.included for option in options) or not atlas.brought_under(plan).isdisjoint(
+            options
+        )
+        costs = [
+            self._cost(there, options, contents, place, may_be_free) for place in range(len(atlas.currencies))
+        ]
+        alike = any(
+            stands_alone(each.candidate.option) and not self._is_open_ended(each.candidate) for each in new
+        )
+        gap = Gap(holder.candidate, options, beside, contents, there, costs, not new, alike)
+        holder.gaps.append(gap)
+        self.gaps.append(gap)
+
+    def _cost(
+        self, there: Lit, options: tuple[Option, ...], contents: Contents, place: int, may_be_free: bool
+    ) -> Amount:
+        algebra, atlas = self._algebra, self._atlas
+        currency, step = atlas.currencies[place], contents.steps[place]
+        if step == 0:
+            return ZERO
+        floors = [atlas.floor(option, place) for option in options]
+        least = 0 if may_be_free else min(floors)
+        if isinstance(least, float) or (
+            contents.refunds
+            and (may_be_free or min(floors) < 0 or any(each.sheet.brings for each in options))
+        ):
+            return ZERO.doubted([there], [there])
+        limit = atlas.limits.get(currency)
+        if limit is None or step is None:
+            return (one_if(there) * least).doubted([there])
+        fewest = -(-least // step)
+        most = max(fewest, limit // step + 1)
+        steps = algebra.count(there, fewest, most)
+        may_pass = TRUE if atlas.estimates.refunds else ~self._space.asked(causes.of_spending(currency))
+        beyond = algebra.choice(algebra.both(there, may_pass))
+        algebra.insist(Amount(most), steps, [beyond])
+        return (steps * step).doubted([beyond])

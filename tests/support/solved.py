@@ -1,0 +1,67 @@
+"""What the solver's tests share: the bundled books, and ways to hold its model against the interpreter."""
+
+import difflib
+from functools import cache
+
+from orbat.engine.picks import TICKS
+from orbat.loading.loader import load_ruleset
+from orbat.loading.shelf import Reference
+from orbat.roster.header import books_named
+from orbat.solving.amounts import Amount
+from orbat.solving.answers import Clock, Effort
+from orbat.solving.candidates import count_in
+from orbat.solving.question import Question
+from orbat.solving.running import run
+
+# No test may depend on how busy the machine is.
+PATIENT = Effort(seconds=300)
+
+
+@cache
+def ruleset(*names):
+    return load_ruleset([Reference(str(name)) for name in names])
+
+
+def own_tests(path):
+    """The rosters of a file's `test` blocks, each with its ruleset."""
+    variant = "\nvariant " in f"\n{path.read_text('utf-8')}"
+    for test in ruleset(*(["nippon"] if variant and path.parent.name == "nippon" else []), path).tests:
+        if test.span.source.place == str(path):
+            book, _ = books_named(test.roster)
+            yield ruleset(*([book] if book and variant else []), path), test.roster
+
+
+def lines_changed(before, after):
+    opcodes = difflib.SequenceMatcher(
+        None, before.splitlines(), after.splitlines(), autojunk=False
+    ).get_opcodes()
+    return sum(max(end - start, to - at) for tag, start, end, at, to in opcodes if tag != "equal")
+
+
+def as_modelled(book, text, points=None):
+    """Whether the model, held to just this roster, finds it legal; and what it finds that it costs."""
+    question = Question(book, text, points, Clock(PATIENT))
+    space = question.space()
+    algebra, given = space.algebra, [~space.loose]
+    for wish in space.wishes.all:
+        order = wish.candidate.order
+        count = wish.number if wish.number and (order.number or order.copies > 1) else wish.count
+        size = order.number if order.option.sheet.sized else 1
+        given += [
+            wish.there,
+            algebra.equal(count, Amount(count_in(order))),
+            algebra.equal(wish.size, Amount(size)),
+        ]
+    found = run(algebra, question.clock, given)
+    assert found.settled
+    return (True, found.value(space.spent) / TICKS) if found.values else (False, None)
+
+
+def is_within_the_loose_model(book, text, outcome, room):
+    """Whether a model made from the header alone has room for an army of just this cost."""
+    question = Question(book, text, None, Clock(PATIENT))
+    question.scope.root.inner.clear()
+    question.scope.furnish([question.scope.root], room)
+    space = question.space()
+    costs = space.algebra.equal(space.spent, Amount(outcome.costs["points"] * TICKS))
+    return not run(space.algebra, question.clock, [costs], work=0.3).impossible
