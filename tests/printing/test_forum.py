@@ -123,6 +123,15 @@ def test_swaps_bundles_forces_and_odd_prices_read_back(platoon, text):
     assert_reads_back(platoon, text)
 
 
+def test_a_headers_limit_is_kept_where_the_rules_set_none_this_time():
+    book = checker(
+        'rulebook "B"\ncategory C\nsetting Cup: no\nset points limit: 50 when Cup\n'
+        "unit U in C\n  cost 9 points"
+    )
+    assert "Points: 20\n" in as_text(book.check("Points: 20\nU"))
+    assert "Points:" not in as_text(book.check("Points: 20\nCup: yes\nU"))
+
+
 def test_house_rules_and_a_limit_from_the_caller_go_into_the_header():
     book = Checker(load_ruleset([Reference("nippon"), Reference("club-night")]))
     text = as_text(book.check("Points: 900\nDaimyo\n20 Ashigaru", points=300))

@@ -17,10 +17,11 @@ from orbat.model import expressions as model
 from orbat.model.ruleset import Ruleset, Sheet
 from orbat.model.things import Thing
 from orbat.printing.contents import Contents
-from orbat.printing.english import joined, sentence
+from orbat.printing.english import sentence
 from orbat.printing.entries import Entries, Entry, Line
 from orbat.printing.options import home_of
 from orbat.printing.profiles import Note
+from orbat.printing.quantities import joined
 from orbat.printing.repeats import Repeats
 
 _OTHERS = {"force": "Forces", "unit": "Other units", "model": "Models"}

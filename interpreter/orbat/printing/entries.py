@@ -16,10 +16,11 @@ from orbat.model.ruleset import Sheet
 from orbat.model.things import Thing
 from orbat.printing.captions import FEW_STATS
 from orbat.printing.contents import Contents
-from orbat.printing.english import English, joined, sentence
+from orbat.printing.english import English, sentence
 from orbat.printing.offers import Offers
 from orbat.printing.options import LONGEST_PRICE, Options
 from orbat.printing.profiles import Note, Profile, Stats, layouts_of, one_of_each_name, profile_of
+from orbat.printing.quantities import joined
 
 _MOST_FORCES_NAMED = 3
 _BRIEF_LINES = 2

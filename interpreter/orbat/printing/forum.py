@@ -13,6 +13,7 @@ from orbat.checking.checker import Checker
 from orbat.checking.outcome import Outcome, cost_of, count_of
 from orbat.common.numbers import Exact, written
 from orbat.common.words import fold, printable
+from orbat.engine import ledger
 from orbat.engine.picks import Pick, unscaled
 from orbat.loading.shelf import SUFFIX, bundled
 from orbat.model.things import POINTS, Thing
@@ -123,7 +124,7 @@ class _Draft:
         yield "Rulebook", book_name(ruleset.main.thing, self.folder)[0]
         if ruleset.variants:
             yield "House rules", ", ".join(book_name(each, self.folder)[0] for each in ruleset.variants)
-        for currency, limit in army.frame.army.agreed.items():
+        for currency, limit in _limits(army):
             yield "Points" if currency == POINTS else currency, written(unscaled(limit, currency))
         yield from settings(self.outcome)
 
@@ -170,6 +171,14 @@ class _Draft:
 
     def _text(self, words: str) -> str:
         return _MARKUP.sub(r"\\\g<0>", printable(words)) if self.markdown else printable(words)
+
+
+def _limits(army: Pick) -> Iterator[tuple[str, Exact]]:
+    """Those from the players or the caller. A header's counts only where the rules have set no other."""
+    given = army.frame.army
+    for currency, limit in {**given.stated, **given.agreed}.items():
+        if limit == ledger.agreed_limit(given, currency, army.frame):
+            yield currency, limit
 
 
 def _name(pick: Pick) -> str:

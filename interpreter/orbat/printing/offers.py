@@ -12,8 +12,9 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Sheet
 from orbat.model.things import PLAIN
-from orbat.printing.english import English, joined
+from orbat.printing.english import English
 from orbat.printing.options import LONGEST_PRICE, Options, is_inner, reads_as_written
+from orbat.printing.quantities import joined
 
 # A kind with more entries than this is named, and the reader finds them in its list.
 _MOST_WRITTEN_OUT = 5

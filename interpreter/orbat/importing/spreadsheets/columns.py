@@ -59,7 +59,7 @@ def columns_of(found: List, remarks: list[str]) -> Columns:
         remarks.append(
             f"What stands under {listed(rules)} is shown on the profile, and is not checked as a rule."
         )
-        if "points" in by_place.values():
+        if "points" in by_place.values() and any(map(headings.sounds_like_a_size, columns.stats)):
             remarks.append(
                 "A price is that of a whole entry. If it is for one model, head it `Points per model`."
             )

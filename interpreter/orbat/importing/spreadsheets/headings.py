@@ -32,7 +32,7 @@ _COLUMNS = {
     "limit": {"limit", "army limit", "max per army", "maximum per army"},
     "note": {"note", "description", "comment", "remark"},
 }
-_RULES = {"option", "upgrade", "min", "max", "minimum", "maximum", "size", "model"}
+_SIZES = {"min", "max", "minimum", "maximum", "size", "model"}
 
 
 def words_of(heading: str) -> list[str]:
@@ -67,7 +67,11 @@ def is_price(heading: str) -> bool:
 
 
 def sounds_like_a_rule(heading: str) -> bool:
-    return not _RULES.isdisjoint(words_of(heading))
+    return sounds_like_a_size(heading) or not {"option", "upgrade"}.isdisjoint(words_of(heading))
+
+
+def sounds_like_a_size(heading: str) -> bool:
+    return not _SIZES.isdisjoint(words_of(heading))
 
 
 def likeness(row: Row) -> int:

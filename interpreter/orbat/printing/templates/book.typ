@@ -40,7 +40,7 @@
     block(above: if inner.brief { 0.6em } else { 2.8mm }, inset: (left: 3mm, y: 0.3mm), stroke: (left: 1.2pt + hairline.paint), {
       set text(size: 9pt)
       if inner.brief {
-        block(par(hanging-indent: 1em)[#strong(inner.name + ":") #inner.lines.map(stated).join(" ")])
+        block(par(hanging-indent: 1em)[#strong(inner.name + ":") #{ set strong(delta: 0); inner.lines.map(stated).join(" ") }])
       } else {
         block(sticky: true, strong(inner.name))
         details(inner)
@@ -58,7 +58,7 @@
 
 #let titled(section) = if section.title != "" {
   block(above: 4.5mm, below: 2mm, sticky: true,
-    [#text(11.5pt, accent, strong(section.title)) #soft(small(emph(section.subtitle)))])
+    [#text(11.5pt, accent, strong(section.title)) #box(soft(small(emph(section.subtitle))))])
 }
 
 // As blocks, between which a column may end. A short list is one block.
@@ -71,7 +71,7 @@
     together({
       priced(item, item.name, item.price)
       let more = details(item)
-      if more != none { block(above: 0.5em, inset: (left: 3mm), small(more)) }
+      if more != none { block(above: 0.5em, inset: (left: 3mm, bottom: 0.6mm), soft(small(more))) }
     })
   })
   if blocks.len() <= 8 { (blocks.join(),) } else { blocks }

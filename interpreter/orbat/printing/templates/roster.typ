@@ -5,7 +5,7 @@
   let track(bar) = box(width: 100%, height: 2.5mm, fill: tint, {
     place(rect(width: bar.length * 1%, height: 100%, fill: if bar.kept { accent } else { colours.illegal }))
     for mark in bar.marks {
-      place(dx: mark * 1% - 1pt, dy: -0.6mm, rect(width: 2pt, height: 3.7mm, fill: ink, stroke: 0.7pt + white))
+      place(top + left, dx: mark * 1% - 1pt, dy: -0.6mm, rect(width: 2pt, height: 3.7mm, fill: ink, stroke: 0.7pt + white))
     }
   })
   grid(
