@@ -24,7 +24,7 @@ async function send<Reply>(route: string, request: object, signal?: AbortSignal)
   } catch {
     throw new Refusal("Orbat is not answering. Start it again with `orbat serve`.", 0);
   }
-  if (response.status >= 500)
+  if (response.status === 500)
     throw new Refusal("Orbat has met a fault of its own. Its terminal says more.", 500);
   const reply = JSON.parse(text);
   if (!response.ok) throw new Refusal(reply.error, response.status);

@@ -1,0 +1,106 @@
+"""The workbench over HTTP, for this computer alone and for no other site's pages."""
+
+import asyncio
+import json
+import os
+import socket
+import threading
+from importlib.resources import files
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from orbat.web.asking import BODY_BYTES, Json, too_large
+from orbat.web.workbench import Workbench
+
+HOST = "127.0.0.1"
+
+_HEADERS = {
+    # CodeMirror and the printed roster bring their own styles. Scripts come from here alone.
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+_READ_ONLY = ("about", "files")
+
+
+def listen(port: int) -> socket.socket:
+    """Port 0 is any that is free. Raises `OSError`."""
+    listener = socket.create_server((HOST, port))
+    # A reply's head and body are sent apart, and the body must not wait for the head to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def server(folder: str | os.PathLike[str], port: int) -> uvicorn.Server:
+    """Run it with the socket from `listen`."""
+    app = application(Workbench(folder), port)
+    config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1)
+    return uvicorn.Server(config)
+
+
+def application(workbench: Workbench, port: int) -> ASGIApp:
+    async def api(request: Request) -> Response:
+        route = request.path_params["route"]
+        if request.method != "POST" and route not in _READ_ONLY:
+            return _reply(405, {"error": "This route takes a POST."})
+        try:
+            return _reply(*await _answer(workbench, route, request))
+        except (ClientDisconnect, asyncio.CancelledError):
+            return _reply(503, {"error": "The workbench was stopped before it had the answer."})
+
+    page = StaticFiles(directory=str(files("orbat.web") / "static"), html=True)
+    return _guarded(
+        Starlette(routes=[Route("/api/{route}", api, methods=["GET", "POST"]), Mount("/", page)]), port
+    )
+
+
+async def _answer(workbench: Workbench, route: str, request: Request) -> tuple[int, Json]:
+    body = bytearray()
+    async for part in request.stream():
+        body += part
+        if max(len(body), int(request.headers.get("content-length", 0))) > BODY_BYTES:
+            return 413, {"error": str(too_large("The request", BODY_BYTES))}
+    # All that can still come is word that the caller has gone, and then a solve need not go on.
+    abandoned, leaving = threading.Event(), asyncio.ensure_future(request.receive())
+    leaving.add_done_callback(lambda _: abandoned.set())
+    try:
+        return await run_in_threadpool(workbench.answer, route, bytes(body), abandoned)
+    finally:
+        leaving.cancel()
+
+
+def _guarded(app: ASGIApp, port: int) -> ASGIApp:
+    """Any site can have a browser call this address, or point a name of its own at it."""
+    hosts = {name if port == 80 else f"{name}:{port}" for name in (HOST, "localhost")}
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+        welcome = host in hosts and all(origin == f"http://{host}" for origin in headers.getlist("origin"))
+        target = (
+            app
+            if welcome
+            else _reply(403, {"error": f"The workbench answers only at http://{HOST}:{port}/."})
+        )
+        await target(scope, receive, send_with_headers)
+
+    return guarded
+
+
+def _reply(status: int, content: Json) -> Response:
+    return Response(json.dumps(content, separators=(",", ":")), status, media_type="application/json")

@@ -1,0 +1,113 @@
+"""The workbench: a check through the API, and the time from a click to its new total in a real browser."""
+
+import http.client
+import json
+import statistics
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from harness import ORBAT, Scoreboard, in_turns, run
+
+import orbat
+from support.places import CHECKOUT, SHARED
+from support.served import Caller, Served, chromium
+
+CLICK_SECONDS = 0.1
+CLICKS = 20
+
+# Timed inside the page, until the frame that has the new total has been drawn.
+_CLICK = """target => new Promise(done => {
+  const score = document.querySelector(".score"), before = score.textContent, start = performance.now();
+  const watch = new MutationObserver(() => {
+    if (score.textContent === before) return;
+    watch.disconnect();
+    requestAnimationFrame(() => setTimeout(() => done((performance.now() - start) / 1000)));
+  });
+  watch.observe(score, { subtree: true, childList: true, characterData: true });
+  target.click();
+})"""
+
+
+def through_the_api(board, served, label, book, text):
+    """Over one kept connection, with the plainest client, whose own time would otherwise pad the baseline."""
+    with closing(http.client.HTTPConnection("127.0.0.1", served.port)) as connection:
+
+        def post(route, body):
+            connection.request("POST", f"/api/{route}", body)
+            return connection.getresponse().read()
+
+        body = json.dumps({"text": text}).encode()
+        assert json.loads(post("check", body))["costs"] == book.check(text).to_dict()["costs"]
+        asked, empty, direct = in_turns(
+            lambda: post("check", body), lambda: post("about", b""), lambda: book.check(text), calls=10
+        )
+    board.ratio(
+        f"{label}: /api/check against an empty request plus book.check", asked, empty + direct, at_most=3
+    )
+
+
+def clicks(board, browser, served, label, text, unit, option):
+    (served.folder / "timed.roster").write_text(text, "utf-8")
+    with browser.new_context(viewport={"width": 1360, "height": 900}) as context:
+        page = context.new_page()
+        page.goto(served.url)
+        page.get_by_role("button", name="timed.roster").click()
+        page.get_by_role("listitem", name=unit, exact=True).first.locator(".title").click()
+        targets = {
+            f"ticking {option}": page.get_by_role("checkbox", name=option).first,
+            f"adding {unit}": page.get_by_role("button", name=f"Add {unit}").first,
+        }
+        for action, target in targets.items():
+            rounds = CLICKS if action.startswith("ticking") else CLICKS // 4
+            seconds = statistics.median(target.evaluate(_CLICK) for _ in range(rounds))
+            board.ratio(f"{label}: {action}, against a tenth of a second", seconds, CLICK_SECONDS, at_most=1)
+
+
+def clicked_army(folder, book):
+    """Units from every category in turn, until it comes to 2000 points."""
+    ask = Caller(folder)
+    reply = ask("build", text=f"Rulebook: {book}\nPoints: 2000\n")
+
+    def take(at, choice):
+        return ask("build", text=reply["text"], edits=[{"do": "take", "at": at, "name": choice["name"]}])
+
+    reply = take([], reply["army"]["catalogue"]["groups"][0]["choices"][0])
+    groups = [group["choices"] for group in reply["army"]["catalogue"]["groups"] if len(group["choices"]) > 4]
+    for choice in (choice for row in zip(*groups, strict=False) for choice in row):
+        if reply["report"]["costs"].get("points", 0) < 2000:
+            reply = take([0], choice)
+    return reply["text"]
+
+
+def main(folder):
+    board = Scoreboard()
+    muster = (CHECKOUT / "rulebooks/nippon/rosters/spring-muster.roster").read_text("utf-8")
+    games = [("Nippon", "nippon", muster, "Daimyo", "Pistol")]
+    if (data := SHARED / "battlescribe/old-world.zip").is_file():
+        run([*ORBAT, "import", data, "-o", folder / "old-world"])
+        book = "old-world/the-empire-of-man"
+        games.append(
+            (
+                "Old World",
+                folder / f"{book}.orbat",
+                clicked_army(folder, book),
+                "Captain of the Empire",
+                "Pistol",
+            )
+        )
+    else:
+        print("Leaving out the imported book: ../shared is absent.")
+    with Served(folder) as served:
+        for label, book, text, *_ in games:
+            through_the_api(board, served, label, orbat.load(book), text)
+        with chromium() as browser:
+            for label, _, text, unit, option in games:
+                clicks(board, browser, served, label, text, unit, option)
+    return board.status
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(main(Path(scratch)))
