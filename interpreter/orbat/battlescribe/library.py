@@ -77,6 +77,14 @@ class Library:
         except RulebookError as error:
             return Outcome(tuple(map(as_finding, error.diagnostics)))
 
+    def book_of(self, text: str) -> Volume:
+        """The one that a roster is made for. Raises `Unreadable`."""
+        if is_xml(text):
+            from orbat.battlescribe.rosters import book_of_saved
+
+            return book_of_saved(text, self)
+        return self._typed(text)[0]
+
     def _typed(self, text: str) -> tuple[Volume, ...]:
         """The book that the header names, and any that a force is said to be `from`."""
         main, words = self.main or self._named(books_named(text)[0]), fold(text)

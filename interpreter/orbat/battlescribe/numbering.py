@@ -8,7 +8,9 @@ from orbat.roster.orders import Order
 
 def shared_out(option: Option, total: int, inner: list[Order]) -> list[Order]:
     """Three models with one sword between them are one model with it, and two without."""
-    shares = [divmod(order.number or 1, total) for order in inner]
+    shares = [
+        divmod(order.copies if order.option.sheet.sized else order.number or 1, total) for order in inner
+    ]
     if not any(over for _, over in shares):
         return [
             Order(
@@ -40,4 +42,6 @@ def shared_out(option: Option, total: int, inner: list[Order]) -> list[Order]:
 
 
 def _times(order: Order, number: int) -> Order:
-    return evolve(order, number=None if number == 1 else number)
+    if order.option.sheet.sized:
+        return evolve(order, copies=number)
+    return evolve(order, number=None if number == 1 and not order.option.per_model else number)

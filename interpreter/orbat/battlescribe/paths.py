@@ -5,6 +5,7 @@ from functools import lru_cache
 from orbat.battlescribe.library import Library, Volume
 from orbat.common import limits
 from orbat.engine.plans import Option, Plan
+from orbat.model.ruleset import Ruleset
 
 _OPTIONS_KEPT = 4096
 
@@ -20,6 +21,19 @@ def offered(holder: Plan, path: str, library: Library, book: Volume, suffix: str
     relinked = (called for key, called in names.items() if key.rpartition("::")[2] == ids[-1])
     found = {option for called in relinked if (option := _one_of(holder, called, suffix))}
     return found.pop() if len(found) == 1 else None
+
+
+def misplaced(force: Plan, path: str, library: Library, book: Volume, ruleset: Ruleset) -> Option | None:
+    """A root entry that the book has, but this force may not take."""
+    wanted = {name for name, owner in library.names(book).get(path, ()) if name and not owner}
+    sheets = ruleset.books[force.sheet.book].sheets
+    entries = (thing for thing in (sheets if wanted else ()) if thing.name in wanted and not thing.owner)
+    return next((force.stray(sheets[thing]) for thing in entries), None)
+
+
+def is_own_model(path: str, library: Library, book: Volume) -> bool:
+    """The model that a sized unit is made of is no entry, and so has no name."""
+    return any(not name for name, _ in library.names(book).get(path.rpartition("::")[2], ()))
 
 
 def _one_of(holder: Plan, places: list[list[str]], suffix: str) -> Option | None:

@@ -1,5 +1,6 @@
 """Turns a saved BattleScribe roster into orders. The costs that it records are only ever compared."""
 
+import os
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
@@ -8,7 +9,7 @@ from attrs import evolve
 from orbat.battlescribe import markup
 from orbat.battlescribe.library import Library, Volume
 from orbat.battlescribe.numbering import shared_out
-from orbat.battlescribe.paths import offered
+from orbat.battlescribe.paths import is_own_model, misplaced, offered
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
 from orbat.common.findings import Finding
@@ -16,6 +17,8 @@ from orbat.common.numbers import Exact, written
 from orbat.common.words import fold
 from orbat.engine.plans import Option, Plan
 from orbat.loading.files import Unreadable
+from orbat.loading.shelf import SUFFIX
+from orbat.model.ruleset import Ruleset
 from orbat.roster.orders import HeaderLine, Order, Roster
 
 
@@ -27,6 +30,10 @@ def check_saved(text: str, points: Exact | None, library: Library) -> Outcome:
     return _Saved(markup.parse(text, "This roster"), library).check(points)
 
 
+def book_of_saved(text: str, library: Library) -> Volume:
+    return _Saved(markup.parse(text, "This roster"), library).books[0]
+
+
 class _Saved:
     def __init__(self, root: Element, library: Library) -> None:
         if not root.tag.endswith("roster"):
@@ -34,21 +41,22 @@ class _Saved:
         self._root, self._library, self._space = root, library, root.tag.removesuffix("roster")
         self._roster = Roster()
         self._room = limits.PICKS
+        self._ruleset: Ruleset | None = None
         self._game = self._volume(root, "gameSystem", library.volumes)
         self._currencies = library.currencies.get(self._game.id, {})
         self._books = {force: self._book(force) for force in root.iter(f"{self._space}force")}
+        self.books = list(dict.fromkeys(self._books.values()))
+        if not self.books:
+            raise Unreadable("This roster is empty: it lists no forces.")
 
     def check(self, points: Exact | None) -> Outcome:
-        books, main = dict.fromkeys(self._books.values()), self._library.main
-        if not books:
-            raise Unreadable("This roster is empty: it lists no forces.")
+        books, main = self.books, self._library.main
         if main and main not in books:
-            raise Unreadable(f"This roster is for {next(iter(books)).title}, not for {main.title}.")
+            raise Unreadable(f"This roster is for {books[0].title}, not for {main.title}.")
         checker = self._library.checker(tuple(dict.fromkeys([main, *books] if main else books)))
+        self._ruleset = checker.ruleset
         self._read_header()
-        self._roster.orders = self._forces(
-            self._root, checker.planner.army.plan, main or next(iter(books)), 0
-        )
+        self._roster.orders = self._forces(self._root, checker.planner.army.plan, main or books[0], 0)
         outcome = checker.check_roster(self._roster, points)
         return evolve(outcome, findings=(*outcome.findings, *self._differences(outcome)))
 
@@ -103,38 +111,68 @@ class _Saved:
             book = self._books.get(force, outer)
             suffix = "" if book is outer else f" from {book.title}"
             if option := self._option(force, holder, book, suffix, depth):
-                inner = self._selections(force, option.plan, book, depth + 1)
+                inner = self._selections(force, option.plan, book, depth + 1)[0]
                 inner += self._forces(force, option.plan, book, depth + 1)
                 orders.append(Order(option, None, orders=inner))
         return orders
 
-    def _selections(self, element: Element, holder: Plan, book: Volume, depth: int) -> list[Order]:
-        """Their numbers are as saved: for all of the holder together."""
-        orders = []
+    def _selections(
+        self, element: Element, holder: Plan, book: Volume, depth: int
+    ) -> tuple[list[Order], int]:
+        """The orders, with their numbers as saved, and how many own models a sized holder has."""
+        orders, size = list[Order](), 0
         for selection in self._inside(element, "selections"):
             given = selection.get("number", "1")
             total = 1 if given == "1" else markup.number(given)
             if not isinstance(total, int) or total < 0:
                 self._doubt("unclear", f"{selection.get('name')} has the number {given}, which is no count.")
+            elif total and holder.sized and is_own_model(selection.get("entryId", ""), self._library, book):
+                self._spend(1, depth)
+                size += total
+                orders += self._selections(selection, holder, book, depth + 1)[0]
             elif total and (option := self._option(selection, holder, book, "", depth)):
-                inner = self._selections(selection, option.plan, book, depth + 1)
-                if total == 1:
-                    orders.append(Order(option, None, orders=inner))
-                else:
-                    self._spend(total)
-                    orders += shared_out(option, total, inner)
+                orders += self._orders(selection, option, total, book, depth + 1)
+        return orders, size
+
+    def _orders(self, element: Element, option: Option, total: int, book: Volume, depth: int) -> list[Order]:
+        plan = option.plan
+        inner, size = self._selections(element, plan, book, depth)
+        if plan.has:
+            self._ask_for_gear(plan, inner, max(size, total), book)
+        if plan.sized and (size == 0 or size % total):
+            message = f"{plan.name} has {size} models" + f" in {total} units" * (total > 1) + "."
+            self._doubt("unclear" if size else "offer", message)
+        if total == 1:
+            return [Order(option, None, size or (1 if option.per_model else None), orders=inner)]
+        if inner:
+            self._spend(total, depth)
+        orders = shared_out(option, total, inner)
+        if plan.sized:
+            return [evolve(each, number=max(1, size // total), copies=each.number or 1) for each in orders]
         return orders
 
-    def _spend(self, picks: int) -> None:
+    def _ask_for_gear(self, plan: Plan, orders: list[Order], holders: int, book: Volume) -> None:
+        """What a typed roster may leave out because it comes with its holder, a saved one has to list."""
+        for included, option in plan.has:
+            found = sum([each.number or 1 for each in orders if each.option is option])
+            if found < holders and not included.when:
+                file = os.path.basename(included.span.source.place).removesuffix(SUFFIX)
+                if file in (book.file, *book.uses):
+                    message = f"{plan.name} has {found or 'no'} {option.name}, and must have {holders}."
+                    self._roster.findings.append(Finding("offer", message, source=included.span))
+
+    def _spend(self, picks: int, depth: int) -> None:
         self._room -= picks
-        if self._room < 0:
-            raise Unreadable(f"This roster is past the limit of {limits.PICKS:,} picks.")
+        if self._room < 0 or depth >= limits.NESTING:
+            raise Unreadable(
+                f"This roster is past the limit of {limits.PICKS:,} picks, {limits.NESTING} deep."
+            )
 
     def _option(self, element: Element, holder: Plan, book: Volume, suffix: str, depth: int) -> Option | None:
-        self._spend(1)
-        if depth >= limits.NESTING:
-            raise Unreadable(f"Picks may be nested at most {limits.NESTING} deep.")
+        self._spend(1, depth)
         option = offered(holder, element.get("entryId", ""), self._library, book, suffix)
+        if option is None and holder.is_force and self._ruleset:
+            option = misplaced(holder, element.get("entryId", ""), self._library, book, self._ruleset)
         if option is None:
             where = f"under {holder.name} " if depth else ""
             name = element.get("name") or element.get("entryId") or "A pick"

@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
+from orbat.battlescribe.signs import is_imported
 from orbat.books import Books, is_xml
 from orbat.checking.checker import Checker
 from orbat.cli.console import Console
@@ -14,6 +16,7 @@ from orbat.cli.report import VERDICT_STYLES
 from orbat.common.numbers import Exact
 from orbat.common.problems import RulebookError
 from orbat.comparing.changes import Comparison
+from orbat.comparing.folders import Pairing, book_by_book
 from orbat.comparing.rosters import effect, house_rules_left_out
 from orbat.comparing.telling import told
 from orbat.comparing.versions import Stack, versions
@@ -45,6 +48,7 @@ def diff(
     """Say what changed in prices, options and rules, and what that does to rosters.
 
     OLD and NEW are files or bundled names: two versions of a rulebook, or one and a variant to lay over it.
+    Imported folders are compared book by book.
 
     Order, comments and layout are no change. The exit status is 0 if nothing changed, 1 if something
     did, and 2 if a rulebook or a roster cannot be read.
@@ -55,16 +59,31 @@ def diff(
       orbat diff last-year/my-army.orbat my-army.orbat *.roster
       orbat diff club-night spring-open -r empire
     """
-    console = Console()
+    console, differ, all_judged = Console(), False, True
     try:
-        stacks = versions(old, new, rulebook, named_variants(variants))
-        comparison = Comparison(load_ruleset(stacks[0]), load_ruleset(stacks[1]))
-        differ = _print_changes(comparison, (old, new), console)
-        all_judged = _print_rosters(rosters, comparison, stacks, points, console)
+        for title, (before, after, book), missing, own in _pairings([old, new, rulebook or ""], rosters):
+            if missing:
+                console.line((title, "bold"), f" is not in {missing[0]}.")
+                differ, all_judged = True, all_judged and not own
+                continue
+            stacks = versions(before, after, book, named_variants(variants))
+            comparison = Comparison(load_ruleset(stacks[0]), load_ruleset(stacks[1]))
+            differ |= _print_changes(comparison, (before, after), console)
+            all_judged &= _print_rosters(own, comparison, stacks, points, console)
     except RulebookError as error:
         Console(sys.stderr).lines(str(error))
         sys.exit(2)
     sys.exit(int(differ) if all_judged else 2)
+
+
+def _pairings(names: list[str], rosters: Sequence[str]) -> list[Pairing]:
+    if not any(name and is_imported(name) for name in names):
+        return [Pairing("", names, [], list(rosters))]
+    texts = dict.fromkeys(rosters, "")
+    for name in rosters:
+        with suppress(Unreadable):
+            texts[name] = read_roster(name)
+    return book_by_book(names, texts)
 
 
 def _print_changes(comparison: Comparison, names: tuple[str, str], console: Console) -> bool:

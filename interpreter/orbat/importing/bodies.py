@@ -18,6 +18,7 @@ from orbat.importing.phrases import Test, all_of, name, negated, quoted, said, w
 from orbat.importing.places import Body, Group, Member, is_local
 from orbat.importing.queries import Wanted
 from orbat.importing.scopes import Standpoint
+from orbat.importing.sizing import EACH_MODEL
 from orbat.importing.tally import undecided
 
 
@@ -171,7 +172,12 @@ class Bodies:
         for member in group.members:
             found += self._member(writing, member, around)
         for inner in group.groups:
-            found += self._group(writing, inner, around)
+            made = self._group(writing, inner, around)
+            found += (
+                [evolve(each, is_for_each_model=True) for each in made]
+                if inner.nodes[0].get(EACH_MODEL)
+                else made
+            )
         return found
 
     def _member(self, writing: _Writing, member: Member, around: _Around) -> list[Offer]:
@@ -224,7 +230,7 @@ class Bodies:
         if shown is not True:
             yield from self._availability(entry.name, Wanted("", entry.bit, entry.nodes[-1]), shown, at)
         if around.cap is not None:
-            bounds = [each for each in bounds if not _is_implied(each, around.cap)]
+            bounds = [each for bound in bounds for each in _beyond(bound, around.cap)]
         made = offers.offers(choice, bounds, open_for_least, around.is_listed)
         if is_free and made == [Offer("must take", (choice,))] and entries.can_come_with(member, body):
             made = [Offer("has", (choice,))]
@@ -258,5 +264,9 @@ def _closing_at_zero(shown: Test, bounds: list[Bound]) -> tuple[Test, list[Bound
     return shown, bounds
 
 
-def _is_implied(bound: Bound, cap: Exact) -> bool:
-    return not (bound.is_least or bound.currency) and isinstance(bound.amount, Exact) and bound.amount >= cap
+def _beyond(bound: Bound, cap: Exact) -> list[Bound]:
+    """What is left of a bound where the group allows only so many anyway."""
+    if bound.is_least or bound.currency:
+        return [bound]
+    binds, amount = without(bound.amount, lambda value: value >= cap)
+    return [] if binds is False else [evolve(bound, amount=amount, test=all_of(bound.test, binds))]

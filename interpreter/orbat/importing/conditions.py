@@ -203,8 +203,11 @@ def repeated(repeat: Node, each: Exact, at: Standpoint) -> Amount:
     if not (measured := queries.quantity(repeat, queries.asked_for(repeat), scope, at)):
         return 0
     if repeat.flag("percentValue"):
-        measured = measured if currency or measured.startswith("count of") else f"count of {measured}"
+        found = None if currency else queries.picks(repeat, queries.asked_for(repeat), scope, at)
+        measured = found.figure if found else measured
         measured = f"(100 × {measured} / greatest of ({queries.share_base(repeat, scope, at)}, 1))"
+    elif measured == "models of unit" or (measured == "models of parent" and not at.entries & at.words.units):
+        return Repeated(each, f"{written(step)} model{'s' * (step != 1)}{rounding}")
     elif measured.endswith(" spent"):
         measured = f"{currency} of army"
     return Repeated(each, f"{written(step)} {measured}{rounding}" if step != 1 or currency else measured)

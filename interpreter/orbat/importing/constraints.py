@@ -67,8 +67,10 @@ def _is_unlimited(value: Exact) -> bool:
     return value == -1
 
 
-def rule(bound: Bound, wanted: Wanted, title: str, at: Standpoint, guard: Test = True) -> Iterator[str]:
-    """`wanted` is the constraint's owner."""
+def rule(
+    bound: Bound, wanted: Wanted, title: str, at: Standpoint, guard: Test = True, opening: str = ""
+) -> Iterator[str]:
+    """`wanted` is the constraint's owner, and `opening` an `each` that leads to the standpoint."""
     node, sign = bound.constraint, "≥" if bound.is_least else "≤"
     scope = at.scope(node)
     if scope is None or (guard := all_of(guard, bound.test, not bound.is_least or scope.exists)) is False:
@@ -99,5 +101,6 @@ def rule(bound: Bound, wanted: Wanted, title: str, at: Standpoint, guard: Test =
         allowed = f"{bracketed(bound.amount)}%" + ("" if base == f"{POINTS} limit" else f" of {base}")
     if measured and bound.currency and measured.startswith(f"{bound.currency} of ") and wanted.id != "any":
         measured = measured.removeprefix(f"{bound.currency} of ")
-    name = quoted(f"{title} {'minimum' if bound.is_least else 'maximum'}")
-    yield f"rule {name}: {measured or figure(0, bound.currency)} {sign} {allowed}{when(guard)}"
+    of_what = " share" if node.flag("percentValue") else " cost" if bound.currency else ""
+    name = quoted(f"{title} {'minimum' if bound.is_least else 'maximum'}{of_what}")
+    yield f"rule {name}: {opening}{measured or figure(0, bound.currency)} {sign} {allowed}{when(guard)}"

@@ -78,6 +78,8 @@ def _ids(words: Vocabulary, writer: Writer) -> dict[Part, dict[str, list[list[st
         for path, member in _paths(body.top, ()):
             called, place = found[body.part]["::".join(path)], [member.entry.name, writer.owner(member.entry)]
             called += [place] * (place not in called)
+    for unit, model in words.layout.models.items():
+        found[words.parts.shared[unit.file]][model.id].append(["", ""])
     return {part: dict(ids) for part, ids in found.items()}
 
 

@@ -39,11 +39,11 @@ _TARGETS = {
 class Node:
     """A `shared` one stands where only a link can reach it."""
 
-    __slots__ = ("children", "file", "get", "id", "parent", "shared", "tag", "text")
+    __slots__ = ("attributes", "children", "file", "get", "id", "parent", "shared", "tag", "text")
 
     def __init__(self, element: Element, file: "File", parent: "Node | None", shared: bool) -> None:
         self.tag = element.tag.rpartition("}")[2]
-        self.get = element.attrib.get
+        self.attributes, self.get = element.attrib, element.attrib.get
         self.id = self.get("id", "")
         self.text = (element.text or "").strip()
         self.file, self.parent, self.shared = file, parent, shared

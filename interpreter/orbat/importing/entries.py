@@ -19,10 +19,11 @@ from orbat.importing.reach import bits
 from orbat.importing.remarks import Remarks
 from orbat.importing.remote import Remote
 from orbat.importing.scopes import Standpoint
+from orbat.importing.sizing import EACH_MODEL
 from orbat.importing.slots import Slots
 from orbat.importing.tally import Unconvertible
 from orbat.importing.vocabulary import Vocabulary
-from orbat.model.things import POINTS
+from orbat.model.things import MODELS, POINTS
 
 
 class Entries:
@@ -68,11 +69,14 @@ class Entries:
                 home = found.write(block, bool(entry and entry.is_root))
                 self.slots.homes.update({entry: home} if entry and home and entry.sort == "unit" else {})
             block.cost = self._price([*sources, *passed], entry)
+            block.cost += " per model" * (shape.node in self.words.layout.models)
             if shape.node.tag == "forceEntry" and block.cost:
                 return [f"charged to {name(self.words.for_forces.name)}"]
             return []
 
         block.clauses += attempt(categories_and_price)
+        if model := self.words.layout.models.get(shape.node):
+            block.clauses += attempt(lambda: self._size(model, sources[0][1]))
         if entry not in self.gated:
             block.clauses += attempt(lambda: self._availability(shape, entry, sources))
         for node, at in sources:
@@ -86,6 +90,13 @@ class Entries:
         if shape.node.tag == "forceEntry":
             block.clauses[:0] = self.slots.offers(tuple(node for node, _ in sources))
         return block
+
+    def _size(self, model: Node, unit: Standpoint) -> Iterator[str]:
+        at = Standpoint(self.words, unit.part, unit.entries, is_group=True)
+        for node in model.all("constraint"):
+            if bound := constraints.bound(node, [(model, at)]):
+                word, sign = ("Least", "≥") if bound.is_least else ("Greatest", "≤")
+                yield f'rule "{word} size": unit {sign} {term(bound.amount, MODELS)}{when(bound.test)}'
 
     def _price(self, sources: Sources, entry: Entry | None) -> str:
         """Empty if it is free. A link's cost takes the place of its target's."""
@@ -190,6 +201,12 @@ class Entries:
         entry, currencies = member.entry, self.words.currencies
         return (
             entry.sort == "item"
+            # In a sized unit, every model has what the unit `has`.
+            and (body.node in self.words.layout.models)
+            == any(each.get(EACH_MODEL) for each in member.nodes[-1].upwards())
+            and not any(
+                user.shape.node in self.words.layout.models and user.body is body for user in body.users
+            )
             and not any(self._remote.reaches(entry, each) for each in currencies)
             and not any(each.get("field") in currencies for node in member.nodes for each in node.modifiers())
             and not any(value_of(each, default="0") for node in member.nodes for each in node.all("cost"))

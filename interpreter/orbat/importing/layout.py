@@ -12,6 +12,7 @@ from orbat.common.words import fold
 from orbat.importing.data import ENTRIES, GROUP, LINKS, Game, Node
 from orbat.importing.parts import Part, Parts
 from orbat.importing.places import Body, Entry, Group, Member, Shape, is_local
+from orbat.importing.sizing import EACH_MODEL, Sizing
 from orbat.importing.tally import Tally
 from orbat.loading.files import Unreadable
 
@@ -25,7 +26,11 @@ Route = tuple[Node, ...]
 class Layout:
     def __init__(self, game: Game, parts: Parts, tally: Tally) -> None:
         self._game, self._parts, self._tally = game, parts, tally
+        self.models = Sizing(game).models
         nodes = [node for file in game.files for node in file.nodes]
+        nodes += [each for unit in self.models for each in unit.children if each.get(EACH_MODEL)]
+        gone = set(self.models.values())
+        nodes = [node for node in nodes if node not in gone]
         self._routes = {node: game.route(node) for node in nodes if node.tag in (*ENTRIES, *LINKS, GROUP)}
         self._uses = Counter(route[0] for node, route in self._routes.items() if route and not node.shared)
         self._asked_for = {id for node in nodes for id in (node.get("childId"), node.get("scope")) if id}

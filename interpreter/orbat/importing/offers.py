@@ -20,6 +20,7 @@ class Offer:
     words: str
     choices: tuple[str, ...]
     test: Test = True
+    is_for_each_model: bool = False
 
 
 def offers(choices: str | Sequence[str], bounds: list[Bound], shown: Test, is_permitted: bool) -> list[Offer]:
@@ -65,11 +66,11 @@ def cap(bounds: list[Bound]) -> Exact | None:
     return min((each for each in fixed if isinstance(each, Exact)), default=None)
 
 
-def lines(found: list[Offer], prices: dict[str, str], opening: str = "") -> Iterator[str]:
+def lines(found: list[Offer], prices: dict[str, str]) -> Iterator[str]:
     """Each price goes to the first offer that always lists its choice."""
     merged: dict[object, Offer] = {}
     for place, offer in enumerate(found):
-        key = (offer.words, offer.test) if offer.words in _APART else place
+        key = (offer.words, offer.test, offer.is_for_each_model) if offer.words in _APART else place
         merged[key] = (
             evolve(offer, choices=(*merged[key].choices, *offer.choices)) if key in merged else offer
         )
@@ -78,6 +79,6 @@ def lines(found: list[Offer], prices: dict[str, str], opening: str = "") -> Iter
             f"{each} at {prices.pop(each)}" if offer.test is True and each in prices else each
             for each in dict.fromkeys(offer.choices)
         ]
-        yield listing(offer.words if offer.words == "has" else opening + offer.words, choices) + when(
-            offer.test
-        )
+        yield listing(
+            "each model " * (offer.is_for_each_model and offer.words != "has") + offer.words, choices
+        ) + when(offer.test)

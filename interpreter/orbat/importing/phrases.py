@@ -244,7 +244,8 @@ def figure(amount: Amount, unit: str = "") -> str:
             return f"{bracketed(amount.amount, unit)} {amount.how} {bracketed(amount.by)}"
         case Adjusted():
             return f"{amount.how} ({figure(amount.amount, unit)}, {figure(amount.by, unit)})"
-    return f"{written(amount)} {'point' if unit == 'points' and abs(amount) == 1 else unit}".rstrip()
+    is_one = abs(amount) == 1 and unit in ("points", "models")
+    return f"{written(amount)} {unit[:-1] if is_one else unit}".rstrip()
 
 
 def term(amount: Amount, unit: str = "") -> str:

@@ -7,6 +7,7 @@ from attrs import frozen
 from orbat.importing.data import Node
 from orbat.importing.phrases import either, name
 from orbat.importing.scopes import Scope, Standpoint
+from orbat.importing.sizing import EACH_MODEL
 from orbat.importing.vocabulary import Words
 from orbat.model.things import POINTS
 
@@ -31,6 +32,12 @@ class Picks:
     names: Words
     holder: str = ""
     is_category: bool = False
+    is_figure: bool = False
+
+    @property
+    def figure(self) -> str:
+        """A number whatever it meets."""
+        return self.text if self.is_figure else f"count of {self.text}"
 
     @property
     def count(self) -> str:
@@ -54,6 +61,35 @@ def picks(
     node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint, deep: bool | None = None
 ) -> Picks | None:
     """None if there can be none. `deep` overrules what the node says of nested selections."""
+    found = _entries(node, wanted, scope, at, deep)
+    units = at.words.sized.get(wanted.id, 0) if currency_of(node, at) is None else 0
+    if (
+        not units
+        or scope is None
+        or node.get("field") == "forces"
+        or (at.is_group and node.get("scope") == "self")
+    ):
+        return found
+    terms = [found.count] if found else []
+    if scope.entries & units:
+        is_all = not scope.entries & ~units
+        names = "" if is_all else either(at.words.words(units, scope.entries, at.part, "Sized Unit"))
+        terms.append(f"models of {scope.text}" + ("" if is_all else f" where (this is {names})"))
+    is_deep = node.flag("includeChildSelections") if deep is None else deep
+    if is_deep and (inner := _entries(node, Wanted("", units, "Sized Unit"), scope, at, True)):
+        terms.append(f"models of {inner.text}")
+    if len(terms) == bool(found):
+        return found
+    if len(terms) == 1 and not node.flag("percentValue"):
+        return Picks(terms[0], (), is_figure=True)
+    # `1 per` makes a plain number of models, to go with other counts.
+    plain = [*([found.figure] if found else []), *(f"1 per {each}" for each in terms[bool(found) :])]
+    return Picks(f"({' + '.join(plain)})", (), is_figure=True)
+
+
+def _entries(
+    node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint, deep: bool | None = None
+) -> Picks | None:
     if scope is None:
         return None
     reach, words = at.reach, at.words
@@ -63,6 +99,9 @@ def picks(
     entries = words.matching(wanted.id) if wanted.id else wanted.entries
     entries &= reach.forces if is_forces else reach.everything
     deep = node.flag("includeChildSelections") if deep is None else deep
+    is_apart = not deep and entries & words.per_model and node.parent is not None
+    if is_apart := is_apart and not any(each.get(EACH_MODEL) for each in node.upwards()):
+        entries &= ~words.per_model
     is_group = at.is_group and node.get("scope", "self") == "self"
     if is_group:
         near, far = at.subject, reach.below(at.subject)
@@ -82,7 +121,7 @@ def picks(
     among |= reach.forces if crosses else 0
     if not entries & among and not is_category:
         return None
-    if is_group or not wanted.id:
+    if is_group or not wanted.id or (is_apart and not is_category):
         names = words.words(entries, among, at.part, wanted.about or "Chosen entry")
     else:
         names = words.words_for(wanted.id, among, at.part)
@@ -145,5 +184,6 @@ def share_base(node: Node, scope: Scope | None, at: Standpoint) -> str:
     currency = currency_of(node, at)
     if node.get("field", "").startswith(LIMIT):
         return f"{currency} limit"
-    whole = quantity(node, Wanted("any"), scope, at) or "0"
-    return whole if currency or whole == "0" else f"count of {whole}"
+    if currency:
+        return quantity(node, Wanted("any"), scope, at) or "0"
+    return whole.figure if (whole := picks(node, Wanted("any"), scope, at)) else "0"

@@ -18,7 +18,7 @@ from orbat.importing.scopes import Standpoint
 from orbat.importing.tally import Unconvertible, undecided
 from orbat.importing.vocabulary import Vocabulary
 
-_LONGEST_STAT = 16
+_LONGEST_STAT = 40
 _LONGEST_TITLE = 60
 _NUMBER = re.compile(r"-?[0-9]{1,6}(\.[0-9]{1,4})?")
 _MESSAGES = {"error": "rule", "warning": "advice"}

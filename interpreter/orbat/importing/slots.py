@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from orbat.common.numbers import Exact
 from orbat.importing import constraints, modifiers
 from orbat.importing.categories import Category, linked
 from orbat.importing.data import Node
@@ -24,6 +25,7 @@ class Slots:
         self._words, self._reach = words, words.reach
         self._linking = defaultdict[Category, int](int)
         self._open = 0
+        self.army_rules = defaultdict[Part, list[str]](list)
         self.homes: dict[Entry, Category] = {}
         self._view = cache(lambda part: Standpoint(words, part, self._reach.forces))
         for force in self._reach.each(self._reach.forces):
@@ -102,6 +104,16 @@ class Slots:
         if not (bound := constraints.bound(constraint, [(node, at)])):
             return
         shown = negated(modifiers.hidden([(node, at)])) if bound.is_least else True
-        for rule in constraints.rule(bound, Wanted(id), category.name, at, shown):
-            title, _, test = rule.rpartition('mum": ')
-            yield rule if is_in_force else f'{title}mum": each pick in {name(category.name)}: {test}'
+        opening = "" if is_in_force else f"each pick in {name(category.name)}: "
+        is_fixed = shown is True and bound.test is True and isinstance(bound.amount, Exact)
+        if (
+            is_fixed
+            and constraint.get("scope") == "roster"
+            and reach.forces.bit_count() == 1
+            and at.part is self._words.parts.system
+        ):
+            # Every roster has the game's only force, so this is simply a rule of the army.
+            army = Standpoint(self._words, at.part, 0)
+            self.army_rules[at.part] += constraints.rule(bound, Wanted(id), category.name, army)
+        else:
+            yield from constraints.rule(bound, Wanted(id), category.name, at, shown, opening)

@@ -12,6 +12,7 @@ from orbat.importing.parts import Part, Parts
 from orbat.importing.phrases import name, tidy
 from orbat.importing.places import Entry
 from orbat.importing.reach import Reach, bits
+from orbat.importing.sizing import EACH_MODEL
 from orbat.importing.tally import Tally
 from orbat.model.things import MODELS, POINTS, UNITS
 
@@ -43,6 +44,15 @@ class Vocabulary:
             self._sorts[entry.sort] |= entry.bit
             self._called[fold(entry.name)] |= entry.bit
         self.units = self._sorts["unit"]
+        # The sized units whose own models an id counts, and the options that those models take.
+        self.sized, self.per_model = defaultdict[str, int](int), 0
+        for unit, model in layout.models.items():
+            for id in (model.id, "model", "model-or-unit", "any"):
+                self.sized[id] |= self.reach.by_node[unit]
+            group = next(
+                each for each in layout.shapes[unit].body.top.groups if each.nodes[0].get(EACH_MODEL)
+            )
+            self.per_model |= bits(each.entry for each in group.all_members() if not each.is_common)
         self._name_kinds()
         self._labels: dict[tuple[int, Part], str] = {}
         self.words = cache(self._words)

@@ -116,7 +116,7 @@ class Writer:
                 "# The picks of a force, less those of the forces inside it.\n"
                 f"define {words.apart}(picks, it): picks in it except (picks in (any force in it))"
             )
-        yield "\n".join(dict.fromkeys(self._top[part].notes))
+        yield "\n".join(dict.fromkeys([*self._entries.slots.army_rules[part], *self._top[part].notes]))
         self._forces[part].kinds += [words.armies[part]] if part in words.armies else []
         for heading, block in (("army", self._army[part]), (f"amend {words.any_force}", self._forces[part])):
             block.texts, block.kinds = [*block.kinds, *block.texts], []
