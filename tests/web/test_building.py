@@ -205,13 +205,16 @@ def click_about(ask, text, clicks, seed=0):
     """No click is refused, loses a comment or leaves a line that is not understood."""
     dice, comments = random.Random(seed), sorted(re.findall("# .*", text))
     army = ask("build", text=text)["army"]
-    for _ in range(clicks if army["whole"] else 0):
+    if not army["whole"]:
+        return False
+    for _ in range(clicks):
         focus = [dice.randrange(len(army["rows"]) or 1), *[0] * dice.randrange(2)]
         edit = dice.choice(dice.choice(clicks_on(ask("build", text=text, focus=focus)["army"])))
         reply = ask("build", text=text, focus=focus, edits=[edit])
         assert reply["army"]["whole"], (text, edit)
         text, army = reply["text"], reply["army"]
         assert sorted(re.findall("# .*", text)) == comments
+    return True
 
 
 @pytest.mark.parametrize(
@@ -219,16 +222,17 @@ def click_about(ask, text, clicks, seed=0):
 )
 def test_any_clicks_on_a_bundled_roster(ask, path):
     lines = path.read_text("utf-8").splitlines()
-    click_about(ask, "".join(f"{line}  # {place}\n" for place, line in enumerate(lines)), 25)
+    assert click_about(ask, "".join(f"{line}  # {place}\n" for place, line in enumerate(lines)), 25)
 
 
 def test_any_clicks_in_every_recipe(ask):
     for path in sorted(CHECKOUT.glob("rulebooks/cookbook/*.orbat")):
         if ask("build", text=(text := f"Rulebook: {path.stem}\n"))["army"]:
-            click_about(ask, text, 8)
+            assert click_about(ask, text, 8)
 
 
 @needs_shared
 def test_any_clicks_on_lists_as_people_type_them(ask):
-    for path in sorted(SHARED.glob("cases/typed/rosters/*")):
-        click_about(ask, f"Rulebook: nippon\n{path.read_text('utf-8-sig')}", 4)
+    texts = [path.read_text("utf-8-sig") for path in sorted(SHARED.glob("cases/typed/rosters/*"))]
+    understood = sum(click_about(ask, f"Rulebook: nippon\n{text}", 4) for text in texts)
+    assert understood > len(texts) / 2
