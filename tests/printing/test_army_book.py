@@ -101,6 +101,7 @@ def test_a_long_list_of_options_is_set_out_once():
     ("offers", "sentences"),
     [
         (["may take one of A, B"], ["May take one of A (2 pts) or B."]),
+        (["may take B at 2 points per 1 model"], ["May take B (2 points per model)."]),
         (["must take A, B"], ["Must take A (2 pts) and B."]),
         (["must take 2 to 4 of A"], ["Must take 2 to 4 A (2 pts each)."]),
         (["may take one of A, B", "may take A"], ["May take one of A (2 pts) or B."]),

@@ -1,5 +1,6 @@
 """Prices, and what taking something does, as the army book words them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -19,6 +20,7 @@ from orbat.roster.orders import Order, Roster
 
 # A longer one is a sentence, and gets a line of its own.
 LONGEST_PRICE = 40
+_PER_ONE = re.compile(r"\bper 1 models?\b")
 
 
 class Options:
@@ -64,7 +66,7 @@ class Options:
         said = [cost for tier in costs for cost in tier]
         sized = sheet.sized
         if all(not cost.when and reads_as_written(*cost.price.values()) for cost in said):
-            return phrasing.cost_words(costs, self._planner, sized)
+            return _PER_ONE.sub("per model", phrasing.cost_words(costs, self._planner, sized))
         english, words = self.english(sheet), list[str]()
         for cost in said:
             figures = (each for each in cost.price.values() if not _is(each, 0))

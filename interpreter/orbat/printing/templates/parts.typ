@@ -16,6 +16,7 @@
 #let tables(profile) = for each in profile.tables {
   set text(size: 9pt)
   let cell(body) = context box(width: calc.max(measure(body).width, 3.6mm), body)
+  show table: block.with(breakable: each.rows.len() > 12)
   table(
     columns: (if profile.wide { auto } else { 33mm },) + (auto,) * each.columns.len(),
     align: (x, _) => horizon + if x == 0 { left } else { center },
