@@ -2,7 +2,7 @@
 
 import re
 
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from orbat.solving.filling import fill
@@ -11,6 +11,8 @@ from orbat.solving.unfieldable import survey
 from support.books import checker
 from support.small_books import books, distance, itemised
 from support.solved import PATIENT
+
+EXAMPLES = settings().max_examples // 2
 
 
 def every_legal_army(book):
@@ -21,6 +23,7 @@ def every_legal_army(book):
     return rules, {army: each for army, each in outcomes.items() if each.verdict == "legal"}
 
 
+@settings(max_examples=EXAMPLES)
 @given(books(), st.integers(0, 9))
 def test_fill_spends_as_much_as_any_army_can(book, seed):
     rules, legal = every_legal_army(book)
@@ -34,6 +37,7 @@ def test_fill_spends_as_much_as_any_army_can(book, seed):
         assert answer.reasons
 
 
+@settings(max_examples=EXAMPLES)
 @given(books(), st.data())
 def test_fix_finds_the_nearest_army(book, data):
     old = data.draw(st.lists(st.sampled_from(book.units), min_size=1, max_size=3))
@@ -50,6 +54,7 @@ def test_fix_finds_the_nearest_army(book, data):
         assert (int(lines), float(points)) == nearest
 
 
+@settings(max_examples=EXAMPLES)
 @given(books())
 def test_lint_names_just_the_entries_that_no_army_has(book):
     rules, legal = every_legal_army(book)

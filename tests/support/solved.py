@@ -3,6 +3,7 @@
 import difflib
 from functools import cache
 
+from orbat.common.numbers import divide
 from orbat.engine.picks import TICKS
 from orbat.loading.loader import load_ruleset
 from orbat.loading.shelf import Reference
@@ -54,7 +55,7 @@ def as_modelled(book, text, points=None):
         ]
     found = run(algebra, question.clock, given)
     assert found.settled
-    return (True, found.value(space.spent) / TICKS) if found.values else (False, None)
+    return (True, divide(found.value(space.spent), TICKS)) if found.values else (False, None)
 
 
 def is_within_the_loose_model(book, text, outcome, room):

@@ -10,6 +10,7 @@ from orbat.roster.orders import Order
 from orbat.solving import ledger
 from orbat.solving.amounts import ONE, ZERO, Amount, Lit, one_if, total
 from orbat.solving.candidates import count_in, holds_units
+from orbat.solving.circuit import LARGEST
 from orbat.solving.layout import Layout, line_of
 from orbat.solving.question import Question
 from orbat.solving.slots import Slot
@@ -34,8 +35,21 @@ class Lines:
         for (order, is_size), ways in self._unchanged.items():
             self._algebra.clause([*ways, self._line(layout.size_line(order) if is_size else line_of(order))])
             self.edits.append(one_if(~self._algebra.any(ways)))
+        if not space.scope.atlas.ordered:
+            self._prefer_the_last()
         self.changed = total(map(one_if, self._changed.values()))
         self.added = total(self._added)
+
+    def _prefer_the_last(self) -> None:
+        """Of lines that say just the same, the later changes first, which also makes the shortest diff."""
+        layout = self._layout
+        last: dict[tuple[Order | None, str], int] = {}
+        for line, (order, *_) in layout.heads.items():
+            if layout.is_alone(order) and layout.last_line(order) == line:
+                key = layout.holder[order], layout.lines[line]
+                if key in last:
+                    self._algebra.clause([~self._line(last[key]), self._line(line)])
+                last[key] = line
 
     def _line(self, line: int) -> Lit:
         if line not in self._changed:
@@ -122,4 +136,7 @@ def in_order(space: Space, *goals: Amount) -> Amount:
         steps = Amount(0, goal.terms).in_steps()[0]
         least, most = space.algebra.bounds(steps)
         combined, weight = combined + steps * weight, weight * (most - least + 1)
+    if weight > LARGEST and goals[2:]:
+        # The last only breaks ties, and can be spared.
+        return in_order(space, *goals[:-1])
     return combined

@@ -7,7 +7,7 @@ from orbat.engine.picks import TICKS
 from orbat.model.ruleset import Ruleset
 from orbat.model.things import POINTS
 from orbat.solving import ledger, telling
-from orbat.solving.amounts import FALSE, ZERO, Amount, one_if, total
+from orbat.solving.amounts import FALSE, ZERO, Amount
 from orbat.solving.answers import Answer, Clock, Effort, Refused, Stopped, TooLarge
 from orbat.solving.blame import no_army
 from orbat.solving.collection import Collection
@@ -92,8 +92,7 @@ class _Filling:
         self._approach(search, short, taste)
         if self._proved:
             return False
-        gaps = total(one_if(each) for each in (space.loose, *(gap.there for gap in space.wishes.gaps)))
-        loose = search.loosely(least=in_order(space, short, gaps), work=_WORK)
+        loose = search.loosely(least=in_order(space, short, search.reliance), work=_WORK)
         self._impossible = loose.impossible and not self._best
         if loose.settled and loose.values:
             self._bound = max(self._bound, loose.value(short))

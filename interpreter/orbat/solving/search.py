@@ -12,7 +12,7 @@ from orbat.common.words import fold
 from orbat.engine import ledger
 from orbat.engine.picks import TICKS
 from orbat.roster.orders import HeaderLine, Order
-from orbat.solving.amounts import ZERO, Amount, Lit
+from orbat.solving.amounts import ZERO, Amount, Lit, one_if, total
 from orbat.solving.layout import line_of
 from orbat.solving.picked import Picked, every, picked_in, shape
 from orbat.solving.question import Question
@@ -148,6 +148,13 @@ class Search:
             ):
                 differs.append(~algebra.equal(Amount(amount.base, amount.terms), Amount(found.value(amount))))
         algebra.clause(differs)
+
+    @property
+    def reliance(self) -> Amount:
+        """How much a loose solution leaves unsaid. Another force is far more to spell out than a unit."""
+        gaps = self.space.wishes.gaps
+        sizes = (one_if(gap.there) * (1 + 9 * gap.options[0].plan.is_force) for gap in gaps)
+        return total([one_if(self.space.loose), *sizes])
 
     def widen(self, *runs: Run) -> bool:
         """Spells out what loose solutions relied on. Gives whether there was anything."""

@@ -12,7 +12,6 @@ from orbat.solving.amounts import TRUE, Lit, one_if, total
 from orbat.solving.answers import Clock, Effort, Stopped, TooLarge
 from orbat.solving.blame import clashing
 from orbat.solving.causes import Cause
-from orbat.solving.distance import in_order
 from orbat.solving.question import Question
 from orbat.solving.search import Search
 from orbat.solving.space import Space
@@ -62,7 +61,7 @@ class _Trial:
     """None among those `ruled_out` stands for the army itself."""
 
     def __init__(self, question: Question) -> None:
-        self._question = question
+        self._question, self._has_army = question, False
         self.open = list(question.checker.ruleset.main.sheets)
         self.ruled_out: dict[Thing | None, list[Cause]] = {}
 
@@ -94,18 +93,22 @@ class _Trial:
             )
             if seen.isdisjoint(self.open):
                 return
-            self.open = [entry for entry in self.open if entry not in seen]
+            self.open, self._has_army = [entry for entry in self.open if entry not in seen], True
 
     def _rule_out_some(self, search: Search) -> bool:
         """Gives whether the scope has grown."""
-        if self.open and search.loosely(work=4 * _work(search.space)).impossible:
+        if self.open and not self._has_army and search.loosely(work=4 * _work(search.space)).impossible:
             self.open, self.ruled_out = [], {None: []}
         space, runs = search.space, []
-        gaps = total(one_if(gap.there) for gap in space.wishes.gaps)
         doubtful = {entry: _fielded(space, entry, loosely=True) for entry in self.open}
         while doubtful:
-            goal = in_order(space, gaps, total(map(one_if, doubtful.values())) * -1)
-            found = search.loosely([space.algebra.any(doubtful.values())], goal, 4 * _work(space))
+            goal = total(map(one_if, doubtful.values())) * -1
+            found = search.loosely([space.algebra.any(doubtful.values())], goal, _work(space))
+            found = (
+                found
+                if found.values or found.settled
+                else search.loosely([space.algebra.any(doubtful.values())])
+            )
             if found.impossible:
                 self.ruled_out |= {entry: [] for entry in doubtful}
                 self.open = [entry for entry in self.open if entry not in doubtful]

@@ -109,6 +109,8 @@ class Writer:
         dress = self._layout.dress(number)
         if number in self._instead:
             first, *others = self._instead[number]
+            if dress.comment:
+                return [f"{first}  # was: {dress.body} {dress.comment}", *others]
             return [*self._remains(number), first, *others]
         if not (body := self._afresh(number)):
             return self._remains(number)
