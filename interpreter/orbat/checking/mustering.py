@@ -70,7 +70,7 @@ class _Builder:
         for included, test in plan.questions:
             self.questions.append(((included, own.line), test, holder))
         if plan.is_plain and not any([order.option.needs_supplies for order in orders]):  # noqa: C419
-            for _, option in plan.has:
+            for _, option in plan.has if holder.size else ():
                 self._add(holder, option, None, holder.size, 0, depth)
             for order in orders:
                 option = order.option
@@ -127,7 +127,9 @@ class _Builder:
         plan, outer = pick.plan, holder.frame
         if plan.is_unit:
             pick.unit = pick
-            pick.size = pick.models = order.number if plan.sized and order and order.number else 1
+            # Only a saved roster can hold a sized unit with no models.
+            size = order.number if plan.sized and order else None
+            pick.size = pick.models = 1 if size is None else size
         elif plan.is_force:
             pick.unit, pick.force = None, pick
             army = Army(pick, {}, outer) if plan.army else outer.army

@@ -55,7 +55,7 @@ class Planner:
         self.free: tuple[Exact, ...] = (0,) * len(ruleset.currencies)
         self._plans: dict[tuple[Sheet, tuple[clauses.Clause, ...]], Plan] = {}
         self.has_teams = any(book.teams for book in ruleset.books.values())
-        self.army = Option(self, ruleset.main.army)
+        self.army = Option(self, ruleset.main.thing, ruleset.main.army.thing)
 
     def plan(self, sheet: Sheet, block: tuple[clauses.Clause, ...] = ()) -> "Plan":
         if (sheet, block) not in self._plans:
@@ -113,9 +113,10 @@ class Terms:
 class Option:
     """An entry under one holder. `offered_by` permit it; `counted_by` also has those that only count it."""
 
-    def __init__(self, planner: Planner, sheet: Sheet, category: Thing | None = None) -> None:
+    def __init__(self, planner: Planner, book: Thing, entry: Thing, category: Thing | None = None) -> None:
         self._planner = planner
-        self.sheet = sheet
+        self._book = book
+        self.entry = entry
         self.category = category
         self.offered_by: list[Terms] = []
         self.counted_by: list[Terms] = []
@@ -126,11 +127,20 @@ class Option:
         self.swap: tuple[clauses.Offer, clauses.Choice] | None = None
         # A force of a companion book is written with that book's title.
         self.suffix = f" as {category.name}" if category else ""
-        self.may_charge = bool(category or sheet.charges or sheet.thing.sort == "force")
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        """Most of what is on offer is never taken, and so is never unpacked from the cache."""
+        book = self._planner.ruleset.books[self._book]
+        return book.army if self.entry.sort == "army" else book.sheets[self.entry]
+
+    @cached_property
+    def may_charge(self) -> bool:
+        return bool(self.category or self.sheet.charges or self.entry.sort == "force")
 
     @property
     def name(self) -> str:
-        return self.sheet.thing.name + self.suffix
+        return self.entry.name + self.suffix
 
     @cached_property
     def plan(self) -> "Plan":
@@ -179,7 +189,7 @@ def _shared_out(whole: Reckon) -> Reckon:
 
     def one(pick: Pick, frame: Frame) -> Exact:
         usual = None if frame.usual is None else frame.usual * pick.size
-        return divide(whole(pick, frame.replacing(usual)), pick.size)
+        return divide(whole(pick, frame.replacing(usual)), pick.size or 1)
 
     return one
 
@@ -305,10 +315,10 @@ class Plan:
             same = book.sheets.get(self.thing) if self.is_force else book.army
             if same and book.thing is not self.sheet.book:
                 for theirs in self._planner.plan(same)._own_options.values():
-                    if theirs.sheet.thing.sort == "force":
-                        option = options[theirs.sheet.thing, book.thing] = copy(theirs)
+                    if theirs.entry.sort == "force":
+                        option = options[theirs.entry, book.thing] = copy(theirs)
                         option.suffix = f" from {book.thing.name}"
-                        ours = self._own_options.get((theirs.sheet.thing, None), theirs)
+                        ours = self._own_options.get((theirs.entry, None), theirs)
                         option.offered_by, option.counted_by = ours.offered_by, ours.counted_by
         return options
 
@@ -319,9 +329,7 @@ class Plan:
 
         def option(entry: Thing, category: Thing | None, book: Thing) -> Option:
             if (entry, category) not in options:
-                options[entry, category] = Option(
-                    self._planner, self._planner.ruleset.books[book].sheets[entry], category
-                )
+                options[entry, category] = Option(self._planner, book, entry, category)
             return options[entry, category]
 
         for terms in self.terms:
@@ -358,4 +366,4 @@ class Plan:
 
     def stray(self, sheet: Sheet) -> Option:
         """The option for an entry, also where nothing here offers it."""
-        return self.options.get((sheet.thing, None)) or Option(self._planner, sheet)
+        return self.options.get((sheet.thing, None)) or Option(self._planner, sheet.book, sheet.thing)

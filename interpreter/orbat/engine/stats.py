@@ -44,7 +44,7 @@ def _work_out(pick: Pick, stat: Thing) -> Value | None:
 
 def _times(source: Pick, target: Pick) -> int:
     """Two charms on a hero count twice; a shield for each model of a unit counts once."""
-    return max(1, source.total // (target.total * target.size)) if source is not target else 1
+    return max(1, source.total // (target.total * target.size or 1)) if source is not target else 1
 
 
 def _changes(pick: Pick, stat: Thing) -> "dict[Pick, list[tuple[Change, Pick]]]":
