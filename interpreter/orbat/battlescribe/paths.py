@@ -39,11 +39,12 @@ def is_own_model(path: str, library: Library, book: Volume) -> bool:
 def _one_of(holder: Plan, places: list[list[str]], suffix: str) -> Option | None:
     """An entry that has been renamed since the import keeps its old name as an `id` or an `aka`."""
     options = [each for each in holder.options.values() if each.suffix == suffix] if places else []
-    for is_renamed in (False, True):
-        for name, owner in places:
-            for option in options:
-                sheet, thing = option.sheet, option.sheet.thing
-                is_same = name == thing.name and owner == (thing.owner.name if thing.owner else "")
-                if is_same or (is_renamed and name in (thing.name, *sheet.ids, *sheet.akas)):
-                    return option
-    return None
+    for name, owner in places:
+        for option in options:
+            if (entry := option.entry).name == name and owner == (entry.owner.name if entry.owner else ""):
+                return option
+    names = {name for name, _ in places}
+    renamed = (
+        each for each in options if not names.isdisjoint((each.entry.name, *each.sheet.ids, *each.sheet.akas))
+    )
+    return next(renamed, None)

@@ -17,11 +17,13 @@ from orbat.common.numbers import Exact, written
 from orbat.common.words import fold
 from orbat.engine.plans import Option, Plan
 from orbat.loading.files import Unreadable
+from orbat.loading.loader import without_collection
 from orbat.loading.shelf import SUFFIX
 from orbat.model.ruleset import Ruleset
 from orbat.roster.orders import HeaderLine, Order, Roster
 
 
+@without_collection()
 def check_saved(text: str, points: Exact | None, library: Library) -> Outcome:
     if len(text) > limits.SAVED_ROSTER_BYTES:
         raise Unreadable(
@@ -138,17 +140,18 @@ class _Saved:
         plan = option.plan
         inner, size = self._selections(element, plan, book, depth)
         if plan.has:
-            self._ask_for_gear(plan, inner, max(size, total), book)
-        if plan.sized and (size == 0 or size % total):
-            message = f"{plan.name} has {size} models" + f" in {total} units" * (total > 1) + "."
-            self._doubt("unclear" if size else "offer", message)
+            self._ask_for_gear(plan, inner, size if plan.sized else total, book)
+        if size % total:
+            self._doubt("unclear", f"{size} models cannot be shared evenly among {total} {plan.name}.")
         if total == 1:
-            return [Order(option, None, size or (1 if option.per_model else None), orders=inner)]
+            return [
+                Order(option, None, size if plan.sized else 1 if option.per_model else None, orders=inner)
+            ]
         if inner:
             self._spend(total, depth)
         orders = shared_out(option, total, inner)
         if plan.sized:
-            return [evolve(each, number=max(1, size // total), copies=each.number or 1) for each in orders]
+            return [evolve(each, number=size // total, copies=each.number or 1) for each in orders]
         return orders
 
     def _ask_for_gear(self, plan: Plan, orders: list[Order], holders: int, book: Volume) -> None:
