@@ -59,10 +59,10 @@ def count_in(order: Order) -> int:
 
 
 class Scope:
-    """`cap` bounds the numbers that nothing in the rules does."""
+    """`cap` bounds the numbers that no rule does. New lines keep their order unless it `reorders`."""
 
     def __init__(self, atlas: Atlas, orders: list[Order]) -> None:
-        self.atlas, self.cap = atlas, 100
+        self.atlas, self.cap, self.reorders = atlas, 100, False
         self.matcher = Matcher(atlas.planner)
         self.name, self.choices = cache(self._name), cache(self._choices)
         self.root = Candidate(atlas.planner.army, inner=list(map(_existing, orders)))

@@ -87,6 +87,8 @@ class Draft:
     def _add(self, holder: Candidate, option: Option, wanted: bool) -> Candidate:
         candidate = self._scope.add(holder, option)
         candidate.wanted = int(wanted)
+        # Where each of several needs a slot, a draft has enough slots as it is.
+        candidate.several &= not (wanted and self._scope.atlas.tells_apart)
         self._fielded[option.sheet] += wanted
         return candidate
 
@@ -121,7 +123,7 @@ class Draft:
             )
             cost = cost or self._limit / _FREE_UNITS
             spent, wants[name] = spent + cost, -1 if drawn.plan.is_force else wants[name] - cost
-        if len(drafted) == _MOST_UNITS and spent:
+        if len(drafted) == _MOST_UNITS and spent and not self._scope.atlas.ordered:
             for each in drafted:
                 each.several, each.wanted = True, round(budget / spent)
             return budget

@@ -172,6 +172,8 @@ class Search:
         widened = scope.widen([(gap.holder, gap.options) for gap in used], _ROOM if small else _ROOM // 8)
         if scope.cap < 10**6 and any(found.holds(each) for found in runs for each in wishes.beyond):
             scope.cap, widened = scope.cap * 10, True
+        if runs and scope.atlas.ordered and not scope.reorders:
+            scope.reorders = widened = True
         return widened
 
 

@@ -82,7 +82,7 @@ class Wishes:
                 by_option.setdefault(candidate.option, []).append(wish)
             if candidate.inner or self._scope.choices(candidate.plan):
                 self._fill(wish)
-        if self._atlas.ordered:
+        if self._scope.reorders:
             self._order([each for each in holder.inner if each.candidate.is_new])
         lump = []
         for option in self._scope.choices(plan):
