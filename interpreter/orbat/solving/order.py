@@ -24,7 +24,7 @@ def _swapped(first: Slot, second: Slot) -> Lit:
     space, one, other = first.frame.space, first.wish, second.wish
     if one and other and (one is other or not (one.candidate.is_new or other.candidate.is_new)):
         return FALSE
-    if one and other and one.candidate.is_new and other.candidate.is_new:
-        if space.scope.reorders or one.candidate.option is other.candidate.option:
-            return ~space.algebra.at_most(one.place, other.place)
+    placed = space.scope.reorders or first.option is second.option
+    if placed and one and other and one.candidate.is_new and other.candidate.is_new:
+        return ~space.algebra.at_most(one.place, other.place)
     return space.algebra.choice(space.loose)
