@@ -77,6 +77,13 @@ def test_a_bad_roster_is_undecided_and_says_why(done, text, words):
     assert (report["verdict"], words in messages(report, "error")[0]) == ("undecided", True)
 
 
+def test_two_armies_with_one_id_are_told_apart_by_name(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/copy.cat").write_text(catalogue(unit("Lord", points=1), name="Copy"))
+    done = Imported(tmp_path, north())
+    assert [done.points(force(pick("Lord"), catalogueName=name)) for name in ("North", "Copy")] == [100, 1]
+
+
 def test_a_roster_loads_only_its_own_catalogues(done):
     (done.folder / "south.orbat").write_text("not Orbat at all")
     assert done.verdict(LORD) == "legal"

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from harness import ORBAT, Scoreboard, in_turns, peak_megabytes, run
 
 import orbat
+from orbat.loading.loader import without_collection
 from orbat.loading.reader import Reader
 from orbat.loading.shelf import Reference
 from support.places import SHARED
@@ -63,7 +64,8 @@ def every_book(board, folder):
         run([*ORBAT, "import", DATA / f"{game}.zip", "-o", folder / game])
         volumes = json.loads((folder / game / "battlescribe/index.json").read_bytes())["volumes"]
         books, reader = [each["file"] for each in volumes if each["playable"]], Reader()
-        faulty = [book for book in books if reader.resolve([Reference(str(folder / game / book))]).problems]
+        resolve = without_collection()(reader.resolve)
+        faulty = [book for book in books if resolve([Reference(str(folder / game / book))]).problems]
         print(f"{'MISS' if faulty else 'ok  '} {game}: {len(books) - len(faulty)} of {len(books)} books load")
         board.status |= bool(faulty)
 

@@ -167,6 +167,22 @@ def test_a_modifier_moves_a_unit_to_another_category(north):
     assert done.report(pick("Guard"), pick("Lord"))["categories"] == {"Core": 7, "Rare": 0}
 
 
+def test_a_primary_category_that_comes_and_goes(north):
+    with_lord = has("Lord", "force")
+    guard = entry("Guard", modifier("set-primary", "category", "Rare", with_lord), type="unit", points=7)
+    levy = unit("Levy", modifier("remove", "category", "Core", with_lord), points=1)
+    done = north(unit("Lord"), guard, levy)
+    alone, led = (done.report(pick("Guard"), pick("Levy"), *more) for more in ([], [pick("Lord")]))
+    assert alone["categories"] == {"Core": 1, "Rare": 0, "No category": 7}
+    assert led["categories"] == {"Core": 0, "Rare": 7, "No category": 1}
+    assert (led["verdict"], done.book.check("Guard").verdict) == ("legal", "illegal")
+
+
+def test_a_long_run_of_prices(north):
+    steps = [modifier("set", "pts", n * n, condition("atLeast", n, "self", "Gem")) for n in range(1, 90)]
+    assert north(unit("Lord", entry("Gem"), *steps)).points(pick("Lord", pick("Gem", number=7))) == 49
+
+
 def test_the_first_pick_takes_a_category_that_only_one_may_have(north):
     first = modifier("add", "category", "Chief", condition("lessThan", 1, "force", "Chief"))
     done = north(

@@ -185,7 +185,7 @@ class PlainReading:
             is_hidden = any(self.modified(0, "hidden", each, holder) for each in way)
             if taken and is_hidden:
                 return False
-            for node, limit in ((node, each) for node in nodes for each in node.findall("constraints/*")):
+            for node, limit in ((one, each) for one in nodes for each in one.findall("constraints/*")):
                 counted = taken
                 if limit.get("scope") == "force":
                     owner = node if nodes[0].tag != "selectionEntry" else nodes[0]

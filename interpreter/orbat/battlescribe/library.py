@@ -85,6 +85,14 @@ class Library:
             return book_of_saved(text, self)
         return self._typed(text)[0]
 
+    def references(self, text: str) -> tuple[Reference, ...]:
+        """All that a typed roster is checked against. Raises `Unreadable` if it names none of the books."""
+        return self._references if self._given and not self.main else self._references_to(self._typed(text))
+
+    def key(self, book: Volume) -> str:
+        """What the book is known by in another release: its id, unless a copy of it has that too."""
+        return book.id + book.title * (sum(each.id == book.id for each in self.books) > 1)
+
     def _typed(self, text: str) -> tuple[Volume, ...]:
         """The book that the header names, and any that a force is said to be `from`."""
         main, words = self.main or self._named(books_named(text)[0]), fold(text)
@@ -108,10 +116,12 @@ class Library:
     def _checker(self, books: tuple[Volume, ...]) -> Checker:
         if self._given and len(books) == 1:
             return self._given
+        return Checker(self._load(self._references_to(books)))
+
+    def _references_to(self, books: tuple[Volume, ...]) -> tuple[Reference, ...]:
         main, *others = (Reference(each.file, self._folder, self._folder) for each in books)
         first = self._references[0] if self._given else main
-        companions = (evolve(each, companion=True) for each in others)
-        return Checker(self._load([first, *self._references[1:], *companions]))
+        return (first, *self._references[1:], *(evolve(each, companion=True) for each in others))
 
     def _names(self, book: Volume) -> Names:
         names: Names = {}

@@ -14,9 +14,9 @@ _OPTIONS_KEPT = 4096
 def offered(holder: Plan, path: str, library: Library, book: Volume, suffix: str) -> Option | None:
     """The longest end of the path that is known decides."""
     ids, names = path.split("::")[-limits.NESTING :], library.names(book)
-    for start in range(len(ids)):
-        if option := _one_of(holder, names.get("::".join(ids[start:]), []), suffix):
-            return option
+    places = [place for start in range(len(ids)) for place in names.get("::".join(ids[start:]), ())]
+    if option := _one_of(holder, places, suffix) or _renamed(holder, places, suffix):
+        return option
     # A new revision may reach the same entry through another link.
     relinked = (called for key, called in names.items() if key.rpartition("::")[2] == ids[-1])
     found = {option for called in relinked if (option := _one_of(holder, called, suffix))}
@@ -37,14 +37,19 @@ def is_own_model(path: str, library: Library, book: Volume) -> bool:
 
 
 def _one_of(holder: Plan, places: list[list[str]], suffix: str) -> Option | None:
-    """An entry that has been renamed since the import keeps its old name as an `id` or an `aka`."""
     options = [each for each in holder.options.values() if each.suffix == suffix] if places else []
     for name, owner in places:
         for option in options:
             if (entry := option.entry).name == name and owner == (entry.owner.name if entry.owner else ""):
                 return option
+    return None
+
+
+def _renamed(holder: Plan, places: list[list[str]], suffix: str) -> Option | None:
+    """An entry that has been renamed since the import keeps its old name as an `id` or an `aka`."""
     names = {name for name, _ in places}
-    renamed = (
-        each for each in options if not names.isdisjoint((each.entry.name, *each.sheet.ids, *each.sheet.akas))
-    )
-    return next(renamed, None)
+    for option in holder.options.values() if names else ():
+        sheet = option.sheet
+        if option.suffix == suffix and not names.isdisjoint((sheet.thing.name, *sheet.ids, *sheet.akas)):
+            return option
+    return None

@@ -68,7 +68,10 @@ class _Saved:
 
     def _volume(self, element: Element, word: str, volumes: list[Volume]) -> Volume:
         wanted, name = element.get(f"{word}Id"), element.get(f"{word}Name") or element.get(f"{word}Id")
-        volume = next((each for each in volumes if each.id == wanted), None)
+        alike = [each for each in volumes if each.id == wanted]
+        volume = next(
+            (each for each in alike if fold(each.title) == fold(name or "")), alike[0] if alike else None
+        )
         if volume is None:
             raise Unreadable(
                 f"This roster uses {name or 'a catalogue without a name'}, which was not imported here."

@@ -15,7 +15,7 @@ from orbat.loading.files import Unreadable
 if TYPE_CHECKING:
     from orbat.importing.conversion import Conversion
 
-_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _MOST_LISTED = 20
 _REPORT = "not-converted.txt"
 
@@ -51,13 +51,17 @@ def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
     from orbat.importing import folders, spreadsheets
 
     files: dict[str, str] = {}
-    for path in paths:
-        for name, text in spreadsheets.convert(path).items():
+    remarks: dict[Path, list[str]] = {path: [] for path in paths}
+    for path, said in remarks.items():
+        for name, text in spreadsheets.convert(path, said.append).items():
             if files.setdefault(name, text) != text:
                 raise Unreadable(f"Two of these would be written as {name}.", "Rename one of them.")
     folders.write(folder, files, force)
     for name in files:
         Console().line(f"Wrote {folder / name}.")
+    for path, said in remarks.items():
+        for remark in said:
+            Console().line(f"{path.name}: {remark}")
 
 
 def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:

@@ -23,15 +23,15 @@ class Pairing(NamedTuple):
 def book_by_book(names: Sequence[str], rosters: Mapping[str, str]) -> list[Pairing]:
     """With `rosters`, which are texts by name, only the books that they are for."""
     libraries = {name: Library(name, (), None, load_ruleset) for name in names if name and is_imported(name)}
-    files = {name: {book.id: book.file for book in each.books} for name, each in libraries.items()}
-    titles = {book.id: book.title for each in libraries.values() for book in each.books}
+    files = {name: {each.key(book): book.file for book in each.books} for name, each in libraries.items()}
+    titles = {each.key(book): book.title for each in libraries.values() for book in each.books}
     by_book: dict[str, list[str]] = {} if rosters else {id: [] for id in titles}
     strays: list[str] = []
     for roster, text in rosters.items():
         found = []
         for library in libraries.values():
             with suppress(Unreadable):
-                found.append(library.book_of(text).id)
+                found.append(library.key(library.book_of(text)))
         (by_book.setdefault(found[0], []) if found else strays).append(roster)
     # One that fits no book is checked with the first, and the report says what is wrong with it.
     for first in list(by_book or titles)[:1] if strays else ():

@@ -185,9 +185,9 @@ def _of_catalogue(id: str, word: str, at: Standpoint) -> Test:
         return False
     books = [book for book in at.words.parts.books if at.part in book.sees]
     wanted = [book for book in books if book.file.root.id == id]
-    if not wanted or len(books) == 1:
+    if not wanted or wanted == books:
         return bool(wanted)
-    kind = (at.words.army(wanted[0]),)
+    kind = tuple(map(at.words.army, wanted))
     return Membership("force", "is", kind) if at.entries else Membership("army", "has", kind)
 
 

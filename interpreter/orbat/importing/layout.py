@@ -68,7 +68,7 @@ class Layout:
             part = parts.shared[file] if is_force else parts.roots[file]
             if child.get("import") == "false" and not is_force:
                 if not file.is_playable:
-                    self._tally.broken(child, "it is not imported, so no catalogue can take it")
+                    self._tally.broken(child, "its import is turned off, so no army can take it")
                     continue
                 part = parts.fronts[file]
             if (part, is_force) not in bodies:

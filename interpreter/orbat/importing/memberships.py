@@ -26,6 +26,9 @@ class Memberships:
             self._within[id] = True
             self._primary = {id: True} if link.flag("primary") else self._primary
         self._home = next(iter(self._primary), "")
+        # When a primary is taken away, and when another is given.
+        self._gaps: list[Test] = []
+        self._moves: list[Test] = [False]
 
     def change(self, sources: Sources, others: Iterable[Effect]) -> None:
         own = [
@@ -52,25 +55,29 @@ class Memberships:
         elif how != "unset-primary":
             self._within[id] = any_of(self._within.get(id, False), test)
         if how == "set-primary":
+            self._moves.append(test)
+            self._home = id if test is True else self._home
             mine = any_of(self._primary.get(id, False), test)
             self._primary = {other: all_of(was, negated(test)) for other, was in self._primary.items()} | {
                 id: mine
             }
         elif how != "add" and id in self._primary:
+            self._gaps.append(test)
             self._primary[id] = all_of(self._primary[id], negated(test))
 
     def write(self, block: Block, is_root: bool) -> Category | None:
-        """Gives the category in the heading. Points must go somewhere, so it holds while no other does."""
+        """Gives the category in the heading, which holds while no other does. One that can lapse has none."""
         categories = self._words.categories
         primary = {id: test for id, test in self._primary.items() if is_root and test is not False}
-        home = self._home if self._home in primary else next(iter(primary), "")
+        is_sure = self._home in primary and all(each in self._moves for each in self._gaps)
+        home = self._home if is_sure else ""
         for id, test in primary.items():
             if id == home:
                 block.category = name(categories[id].name)
             else:
                 block.clauses.append(f"in {name(categories[id].name)}{when(test)}")
         for id, within in self._within.items():
-            if within is False or (id in primary and (len(primary) == 1 or primary[id] == within)):
+            if within is False or primary.get(id) == within:
                 continue
             if within is True:
                 block.kinds.append(name(categories[id].name))

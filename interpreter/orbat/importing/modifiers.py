@@ -26,7 +26,7 @@ from orbat.importing.tally import Unconvertible
 
 # Each step can nest the value once more, or double its length.
 _LARGEST = 40_000
-_DEEPEST = 40
+_DEEPEST = 100
 
 # A node of the source, with the standpoint from which its conditions are written.
 Sources = Sequence[tuple[Node, Standpoint]]

@@ -206,7 +206,9 @@ def size(value: Amount | Test) -> tuple[int, int]:
     """How many parts it has when written, and how deep they nest."""
     match value:
         case Choice():
-            inner = [size(value.then), size(value.otherwise)]
+            # What follows `else` needs no brackets, so it may run on further.
+            parts, depth = size(value.otherwise)
+            inner = [size(value.then), (parts, depth - 1)]
         case Total():
             inner = list(map(size, value.terms))
         case Adjusted():
@@ -215,7 +217,7 @@ def size(value: Amount | Test) -> tuple[int, int]:
             inner = list(map(size, value.parts))
         case _:
             return 1, 0
-    return 1 + sum(parts for parts, _ in inner), 1 + max(depth for _, depth in inner)
+    return 1 + sum(parts for parts, _ in inner), 2 + max(depth for _, depth in inner)
 
 
 def listing(opening: str, items: Iterable[str]) -> str:

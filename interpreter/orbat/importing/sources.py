@@ -68,11 +68,13 @@ def read(name: str, data: bytes) -> File:
 
 
 def games(files: list[File], tally: Tally) -> list[Game]:
-    newest: dict[tuple[str, str], File] = {}
+    newest: dict[tuple[str, str, str], File] = {}
     for file in sorted(
         files, key=lambda each: (-(markup.number(each.root.get("revision")) or 0), each.source)
     ):
-        if (kept := newest.setdefault((file.root.id, file.root.get("gameSystemId", "")), file)) is not file:
+        # An army that began as a copy of another may still have its id.
+        key = (file.root.id, file.root.get("gameSystemId", ""), file.title * (file.root.tag == "catalogue"))
+        if (kept := newest.setdefault(key, file)) is not file:
             tally.broken(file.root, f"it is another copy of {kept.source}, and no newer")
     files = sorted(newest.values(), key=lambda each: (fold(each.source), each.root.id))
     _give_slugs(files)

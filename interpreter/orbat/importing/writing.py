@@ -46,8 +46,11 @@ class Writer:
             (self._army if body.is_army else self._forces)[body.part].add(self._bodies.block(body))
             roots = [each.entry for each in body.top.all_members() if each.entry.is_root]
             self._forces[body.part].clauses[:0] = slots.other_offers(roots, body.part)
-            if homes := dict.fromkeys(name(slots.homes[each].name) for each in roots if each in slots.homes):
-                self._army[body.part].clauses.append(listing("may not take", homes))
+            homes = [slots.homes[each].name for each in roots if each in slots.homes]
+            homes += [each.name for each in roots if each not in slots.homes and self._has_category(each)]
+            self._army[body.part].clauses += [
+                listing("may not take", map(name, dict.fromkeys(homes)))
+            ] * bool(homes)
         for file, part in words.parts.shared.items():
             forces = Standpoint(words, part, words.reach.forces)
             for node in file.root.all("categoryEntry"):
@@ -59,6 +62,13 @@ class Writer:
             self._about(part, forces)
         for file in words.game.files:
             self._entries.remarks.unused(file.root)
+
+    def _has_category(self, entry: Entry) -> bool:
+        """Any such unit could stand outside a force, if nothing said otherwise."""
+        block = self._blocks[entry]
+        return entry.sort == "unit" and any(
+            [block.category, *(each.startswith("in ") for each in block.clauses)]
+        )
 
     def _about(self, part: Part, forces: Standpoint) -> None:
         """What a file says of itself. Its rules text stands at the top, and what it links to on forces."""
