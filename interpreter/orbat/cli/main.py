@@ -16,9 +16,13 @@ _COMMANDS = {
     "new": ("new", "new"),
     "test": ("testing", "test"),
     "diff": ("diff", "diff"),
+    "import": ("importing", "import_data"),
     "fmt": ("fmt", "fmt"),
     "lint": ("lint", "lint"),
     "lsp": ("lsp", "lsp"),
+    "fix": ("solving", "fix"),
+    "fill": ("solving", "fill"),
+    "serve": ("serve", "serve"),
 }
 _INTERRUPTED = 130
 
