@@ -48,7 +48,8 @@ def test_fix_finds_the_nearest_army(book, data):
     assert answer.status == ("found" if legal else "none")
     if legal:
         assert rules.check(answer.text).verdict == "legal"
-    if legal and not book.ordered:
+    # `distance` knows nothing of the order of lines, or of those under a force.
+    if legal and not book.ordered and "Band" not in book.text:
         nearest = min(distance(old, itemised(before), new, itemised(each)) for new, each in legal.items())
         lines, points = re.search(r"(\d+) lines? and ([\d.]+) point", answer.summary).groups()
         assert (int(lines), float(points)) == nearest
@@ -66,5 +67,11 @@ def test_lint_names_just_the_entries_that_no_army_has(book):
     named = {each.message.split()[0] for each in found.warnings}
     assert not found.unsettled
     offers = "".join(re.findall(r"(?m)^  (?:may|must|each|has) .*?(?= when|$)", book.text))
-    reachable = {"Foot", "Horse", *re.findall("Bow|Axe|Kit|Boss", offers.replace("Gear", "Bow Axe"))}
+    reachable = {
+        "Foot",
+        "Horse",
+        *re.findall(
+            "Bow|Axe|Kit|Boss|Band|Scout", offers.replace("Gear", "Bow Axe").replace("Scout", "Scout Band")
+        ),
+    }
     assert named == reachable - fielded

@@ -25,6 +25,18 @@ model Boss
   charged to Rare
   cost 3 points + list price of own Gear in unit
 """
+_FORCE = """\
+force Band{}
+  must take 1 to 2 of Scout
+  rule "Scouts": Gear ≤ 1
+unit Scout is Troop in Core
+  cost {} points
+  profile Might 2
+  may take Axe
+army
+  may not take Scout
+"""
+_SCOUTS = [(1, ("Scout",)), (1, ("Scout (Axe)",)), (2, ("2 Scout",)), (2, ("Scout", "Scout (Axe)"))]
 # Each with all that a roster could write under it, and some that it may not.
 _OFFERS = {
     "": [[]],
@@ -65,6 +77,8 @@ _PICKS = [
 ]
 _PICKS += [
     "Troop except Foot",
+    "Troop in force",
+    "Core in any force",
     "Gear in Horse",
     "own Troop in army",
     "Troop where (Might > 2)",
@@ -168,6 +182,9 @@ def books(draw):
             Unit(name, size, tuple(options), size * each if size else min(whole, 12))
             for size, options in product(sizes, _OFFERS[offer])
         ]
+    if draw(st.integers(0, 3)) == 0:
+        text += _FORCE.format(draw(st.sampled_from(["", " in Rare"])), cost := draw(st.integers(7, 11)))
+        units += [Unit("Band", None, scouts, cost * count) for count, scouts in _SCOUTS]
     for place, condition in enumerate(draw(st.lists(_conditions(), max_size=2))):
         text += f'rule "Rule {place}": {condition}\n'
     return Book(text, limit, tuple(units))

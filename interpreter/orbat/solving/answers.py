@@ -45,6 +45,10 @@ class TooLarge(Exception):
     """The model would outgrow the memory, or its numbers the solver's integers."""
 
 
+# What ends a search early, with whatever it has found so far.
+ENDED = (Stopped, TooLarge, RecursionError)
+
+
 class Clock:
     def __init__(self, effort: Effort) -> None:
         self.effort = effort

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from orbat.common.words import listed
 from orbat.solving.amounts import TRUE, Lit, one_if, total
-from orbat.solving.answers import Answer, Stopped, TooLarge
+from orbat.solving.answers import ENDED, Answer
 from orbat.solving.causes import Cause
 from orbat.solving.distance import in_order
 from orbat.solving.picked import bracketed
@@ -21,7 +21,7 @@ _MOST_WITNESSES = 6
 def no_army(question: Question, build: Callable[[], Space], summary: str) -> Answer:
     """It is proved already that there is none. `build` makes the same model, but blaming."""
     reasons: list[str] = []
-    with suppress(Stopped, TooLarge):
+    with suppress(*ENDED):
         question.clock.effort.progress("There is none. Finding out why")
         space = build()
         core = clashing(space, [])

@@ -13,6 +13,7 @@ from orbat.solving.atlas import Atlas
 
 _DEEPEST = 12
 _CHOICES_OF_A_MUST = 4
+_ROUNDS, _SMALL = 4, 50
 
 
 @define(eq=False)
@@ -150,6 +151,10 @@ class Scope:
                         added[-1].several |= bool(copies)
         self.furnish(added, room)
         return widened or bool(added)
+
+    def is_worth_a_round(self, rounds: int) -> bool:
+        """After so many that had an answer to better or to prove best. Small models are tried for longer."""
+        return rounds <= _ROUNDS or (rounds <= 4 * _ROUNDS and sum(1 for _ in self.root.walk()) < _SMALL)
 
     def tidy(self) -> None:
         """Puts what is new in the order of the book: by category, and then as its offers have it."""

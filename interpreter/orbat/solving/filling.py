@@ -8,7 +8,7 @@ from orbat.model.ruleset import Ruleset
 from orbat.model.things import POINTS
 from orbat.solving import ledger, telling
 from orbat.solving.amounts import FALSE, ZERO, Amount
-from orbat.solving.answers import Answer, Clock, Effort, Refused, Stopped, TooLarge
+from orbat.solving.answers import ENDED, Answer, Clock, Effort, Refused
 from orbat.solving.blame import no_army
 from orbat.solving.collection import Collection
 from orbat.solving.distance import in_order
@@ -18,8 +18,6 @@ from orbat.solving.search import Search, Solution
 from orbat.solving.space import Space
 from orbat.solving.taste import distaste
 
-# Once there is an army, so many more rounds are spent on bettering it or on proving it best.
-_ROUNDS_FOR_PROOF = 3
 _WORK, _WORK_ON_TASTE = 1.0, 0.1
 # What spending nothing would cost, in the measure of taste.
 _EMPTY_ARMY = 20_000
@@ -38,7 +36,7 @@ def fill(
     try:
         question = Question(ruleset, text, points, Clock(effort or Effort()))
         filling = _Filling(question, None if owned is None else Collection(question, owned))
-        with suppress(Stopped, TooLarge):
+        with suppress(*ENDED):
             filling.search(seed)
     except Refused as refusal:
         return refusal.answer
@@ -72,7 +70,7 @@ class _Filling:
             self._question.atlas.owned = self._owned.most
         Draft(self._question, seed, self._owned).sketch()
         rounds = 0
-        while rounds <= _ROUNDS_FOR_PROOF and self._round():
+        while self._question.scope.is_worth_a_round(rounds) and self._round():
             rounds += self._best is not None and self._best.run is not None
 
     def _space(self, blaming: bool = False) -> Space:

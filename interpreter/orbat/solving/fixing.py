@@ -8,7 +8,7 @@ from orbat.model.ruleset import Ruleset
 from orbat.model.things import POINTS
 from orbat.solving import telling
 from orbat.solving.amounts import ONE, Amount, one_if, total
-from orbat.solving.answers import Answer, Clock, Effort, Refused, Stopped, TooLarge
+from orbat.solving.answers import ENDED, Answer, Clock, Effort, Refused
 from orbat.solving.blame import no_army
 from orbat.solving.candidates import holds_units
 from orbat.solving.distance import Lines, in_order, points_moved
@@ -17,8 +17,6 @@ from orbat.solving.question import Question
 from orbat.solving.search import Search, Solution
 
 _ROOM = 1500
-# Once there is a repair, so many more rounds are spent on bettering it or on proving it best.
-_ROUNDS_FOR_PROOF = 4
 _WORK = 2.0
 
 
@@ -31,7 +29,7 @@ def fix(ruleset: Ruleset, text: str, points: Exact | None = None, effort: Effort
     if question.outcome.verdict == "legal":
         return Answer("found", "The roster is legal as it is.", text, proved=True)
     repair = _Repair(question)
-    with suppress(Stopped, TooLarge):
+    with suppress(*ENDED):
         repair.search()
     if repair.impossible:
         return no_army(question, lambda: question.space(blaming=True), "No roster with this header is legal.")
@@ -58,7 +56,7 @@ class _Repair:
         scope = self._question.scope
         scope.furnish([each for each in scope.root.walk() if not holds_units(each.plan)], _ROOM)
         rounds, heirs = 0, Heirs(self._question)
-        while rounds <= _ROUNDS_FOR_PROOF and self._round(heirs) and not self.proved:
+        while scope.is_worth_a_round(rounds) and self._round(heirs) and not self.proved:
             rounds += self.best is not None
 
     def _round(self, heirs: Heirs) -> bool:

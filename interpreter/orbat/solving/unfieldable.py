@@ -9,7 +9,7 @@ from orbat.common.problems import Problem
 from orbat.model.ruleset import Ruleset
 from orbat.model.things import Thing
 from orbat.solving.amounts import TRUE, Lit, one_if, total
-from orbat.solving.answers import Clock, Effort, Stopped, TooLarge
+from orbat.solving.answers import ENDED, Clock, Effort
 from orbat.solving.blame import clashing
 from orbat.solving.causes import Cause
 from orbat.solving.question import Question
@@ -32,9 +32,9 @@ class Survey:
 def survey(ruleset: Ruleset, points: Exact, effort: Effort) -> Survey:
     question = Question(ruleset, "Army: Any\n", points, Clock(effort), any_settings=True)
     trial = _Trial(question)
-    with suppress(Stopped, TooLarge):
+    with suppress(*ENDED):
         trial.search()
-    with suppress(Stopped, TooLarge):
+    with suppress(*ENDED):
         trial.explain()
     army = f"{written(points)} points for {ruleset.main.thing.name}"
     return Survey(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from attrs import define, field
 
+from orbat.engine.picks import TICKS
 from orbat.engine.plans import Option
 from orbat.solving import causes
 from orbat.solving.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if
@@ -203,12 +204,16 @@ class Wishes:
         ):
             return ZERO.doubted([there], [there])
         limit = atlas.limits.get(currency)
-        if limit is None or step is None:
+        if step is None:
             return (one_if(there) * least).doubted([there])
         fewest = -(-least // step)
-        most = max(fewest, limit // step + 1)
+        most = max(fewest, (100 * self._scope.cap * TICKS if limit is None else limit) // step + 1)
         steps = algebra.count(there, fewest, most)
-        may_pass = TRUE if atlas.estimates.refunds else ~self._space.asked(causes.of_spending(currency))
+        may_pass = (
+            TRUE
+            if limit is None or atlas.estimates.refunds
+            else ~self._space.asked(causes.of_spending(currency))
+        )
         beyond = algebra.choice(algebra.both(there, may_pass))
         algebra.insist(Amount(most), steps, [beyond])
         return (steps * step).doubted([beyond])
