@@ -5,7 +5,7 @@ from functools import partial
 
 from orbat.model import expressions as model
 from orbat.model.things import Thing, any_of
-from orbat.solving import ledger, selections
+from orbat.solving import ledger, membership, selections
 from orbat.solving.amounts import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
 from orbat.solving.slots import Found, Frame, Slot, perhaps
 
@@ -172,13 +172,13 @@ def _parts(node: model.Selection, slot: Slot, frame: Frame) -> list[_Part]:
         case model.Named() if (split := space.sorted_out(node.things))[0]:
             categories, labels = split
             parts: list[_Part] = [
-                (each, partial(_listed, selections.begins_charge, frozenset([each])))
+                (each, partial(_listed, membership.begins_charge, frozenset([each])))
                 for each in sorted(categories, key=lambda each: each.name)
             ]
             if labels:
                 parts.append((None, partial(selections.named, model.Named(node.span, labels), slot)))
             if not categories.isdisjoint(space.scope.atlas.planner.ruleset.second_categories):
-                parts.append((None, partial(_listed, selections.also_counts, categories)))
+                parts.append((None, partial(_listed, membership.also_counts, categories)))
             return parts
         case model.Either():
             return [part for member in node.members for part in _parts(member, slot, frame)]

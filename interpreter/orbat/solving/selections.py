@@ -1,12 +1,11 @@
 """Translates selections. A gap is kept wherever anything in it might be."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 
 from orbat.model import expressions as model
 from orbat.model.things import Thing, any_of
-from orbat.solving import ledger
 from orbat.solving.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit
+from orbat.solving.membership import has_label, is_one
 from orbat.solving.order import precedes
 from orbat.solving.slots import Found, Frame, Slot, perhaps
 
@@ -39,53 +38,6 @@ def _among(node: model.Named, slots: Iterable[Slot], frame: Frame, number: Calla
         for each in slots
         if (test := is_one(each, node.things, frame)) != FALSE
     }
-
-
-def is_one(slot: Slot, things: frozenset[Thing], frame: Frame) -> Lit:
-    """Whether a slot is among those named; for a gap, whether anything in it may be."""
-    space = frame.space
-    categories, labels = space.sorted_out(things)
-    if not categories or not slot.is_in(frame.view):
-        return has_label(slot, labels)
-    return space.algebra.any(
-        [
-            has_label(slot, labels),
-            begins_charge(slot, categories, frame),
-            also_counts(slot, categories, frame),
-        ]
-    )
-
-
-def has_label(slot: Slot, labels: frozenset[Thing]) -> Lit:
-    if not labels.isdisjoint(slot.gap.contents.labels if slot.gap else slot.plan.labels):
-        return TRUE
-    if slot.gap or not slot.plan.conditional_kinds:
-        return FALSE
-    space = slot.frame.space
-    return space.algebra.any(
-        space.asks((slot, label), partial(space.holds, label, slot))
-        for label, _ in slot.plan.conditional_kinds
-        if label.thing in labels
-    )
-
-
-def begins_charge(slot: Slot, categories: frozenset[Thing], frame: Frame) -> Lit:
-    if slot.gap:
-        return FALSE if categories.isdisjoint(ledger.possible_categories(slot, frame.view)) else TRUE
-    if categories.isdisjoint(slot.option.possible_categories) or slot.parent is None:
-        return FALSE
-    algebra, above = frame.space.algebra, ledger.category(slot.parent, frame.view)
-    return algebra.any(
-        algebra.both(test, ~above.get(each, FALSE))
-        for each, test in ledger.category(slot, frame.view).items()
-        if each in categories
-    )
-
-
-def also_counts(slot: Slot, categories: frozenset[Thing], frame: Frame) -> Lit:
-    if (labelled := has_label(slot, categories)) == FALSE or slot.parent is None:
-        return FALSE
-    return frame.space.algebra.both(labelled, ledger.is_open(slot.parent, frame.view))
 
 
 def either(node: model.Either, slot: Slot, frame: Frame) -> Found:

@@ -41,7 +41,10 @@ def _changes(before: list[Order], after: list[Picked], where: str) -> Iterator[s
             yield from _changes(order.orders, new.inner, order.option.name)
         if edits := list(_edits(order, new, "")):
             yield f"{order.option.name}{_line(order, before)}: {', '.join(edits)}"
-    yield from (f"Added {bracketed(each)}{where and f' to {where}'}" for each in after if not each.old)
+    for new in (each for each in after if not each.old):
+        is_force = holds_units(new.option.plan)
+        yield f"Added {new.counted if is_force else bracketed(new)}{where and f' to {where}'}"
+        yield from _changes([], new.inner, new.option.name) if is_force else ()
 
 
 def _line(order: Order, siblings: list[Order]) -> str:

@@ -100,10 +100,9 @@ class Writer:
                     *self._after.get(number, ()),
                 ]
                 parts += [(line, ending or layout.newline) for line in lines]
-        # The last line has no ending, be it empty or not.
-        return layout.mark + "".join(part for pair in parts for part in pair).removesuffix(
-            parts[-1][1] if parts else ""
-        )
+        # The player's last line has no ending, be it empty or not. A new one after it has.
+        unended = parts[-1][1] if parts and len(layout.lines) - 1 not in self._after else ""
+        return layout.mark + "".join(part for pair in parts for part in pair).removesuffix(unended)
 
     def _lines(self, number: int, prices: Mapping[Order, Exact]) -> list[str]:
         dress = self._layout.dress(number)
