@@ -168,3 +168,9 @@ def test_a_cache_that_came_with_the_files_is_neither_read_nor_written(cache, tmp
     assert answer() == before
     assert len(readings) == 2
     assert {path: path.stat().st_mtime_ns for path in files_in(brought)} == stamps
+
+
+def test_a_large_file_is_read_again_once_it_changes():
+    for price in (1, 2):
+        write("prices.orbat", f"# {'.' * 50_000}\nitem Spear\n  cost {price} points\n")
+        assert orbat.load("book.orbat").check("Levy: Spear").to_dict()["costs"]["points"] == 5 + price

@@ -28,7 +28,7 @@ def categories(game: Game, parts: Parts, layout: Layout, names: Names) -> dict[s
     declared, users = defaultdict[str, list[Node]](list), defaultdict[str, set[Part]](set)
     for file in game.files:
         for node in file.nodes:
-            if node.tag == "categoryEntry":
+            if node.tag == "categoryEntry" and node.id:
                 declared[node.id].append(node)
             elif node.tag not in ("categoryLink", "modifier", "condition", "repeat", "constraint"):
                 continue

@@ -69,7 +69,8 @@ class Entries:
                 home = found.write(block, bool(entry and entry.is_root))
                 self.slots.homes.update({entry: home} if entry and home and entry.sort == "unit" else {})
             block.cost = self._price([*sources, *passed], entry)
-            block.cost += " per model" * (shape.node in self.words.layout.models)
+            if shape.node in self.words.layout.models:
+                block.cost = f"{block.cost or 'free'} per model"
             if shape.node.tag == "forceEntry" and block.cost:
                 return [f"charged to {name(self.words.for_forces.name)}"]
             return []

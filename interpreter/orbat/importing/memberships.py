@@ -83,4 +83,4 @@ class Memberships:
                 block.kinds.append(name(categories[id].name))
             else:
                 block.clauses.append(f"is {name(categories[id].name)}{when(within)}")
-        return categories.get(home)
+        return categories[home] if home else None

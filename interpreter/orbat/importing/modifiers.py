@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from orbat.common.numbers import Exact
 from orbat.importing.categories import is_remote
@@ -11,12 +11,14 @@ from orbat.importing.data import Node
 from orbat.importing.phrases import (
     Adjusted,
     Amount,
+    Choice,
     Comparison,
     Test,
     all_of,
     any_of,
     choice,
     negated,
+    parts_of,
     size,
     term,
     total,
@@ -94,6 +96,10 @@ def amount(base: Exact, changes: Iterable[Effect]) -> Amount:
 
 
 def _changed(value: Amount, effect: Effect) -> Amount:
+    if isinstance(value, Choice) and set(parts_of(value.test)) <= set(asked := parts_of(effect.test)):
+        # It can only apply where the earlier one did, so it is written inside that.
+        rest = all_of(*(each for each in asked if each not in parts_of(value.test)))
+        return choice(value.test, _changed(value.then, evolve(effect, test=rest)), value.otherwise)
     modifier = effect.modifier
     how, by = modifier.get("type"), value_of(modifier)
     if how in ("increment", "decrement"):

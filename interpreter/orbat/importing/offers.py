@@ -31,7 +31,9 @@ def offers(choices: str | Sequence[str], bounds: list[Bound], shown: Test, is_pe
     is_one = isinstance(choices, str)
     choices = (choices,) if isinstance(choices, str) else tuple(choices)
     bounds = [evolve(each, test=all_of(each.test, shown)) if each.is_least else each for each in bounds]
-    bounds, found = [each for each in bounds if each.test is not False], list[Offer]()
+    # A link often repeats the constraints of its target.
+    distinct = {(each.is_least, each.amount, each.test, each.currency): each for each in bounds}
+    bounds, found = [each for each in distinct.values() if each.test is not False], list[Offer]()
     while bounds:
         first = bounds.pop(0)
         pairs = (each for each in bounds if (each.test, each.currency) == (first.test, first.currency))

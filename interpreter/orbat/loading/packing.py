@@ -28,6 +28,8 @@ _CLASSES: list[type] = [
     ),
 ]
 _PLACES = {each: place for place, each in enumerate(_CLASSES)}
+# Most values are of these, and are never pieces of their own.
+_PLAIN = frozenset({Span, bool, int, str, tuple, type(None)})
 
 
 def pack(ruleset: Ruleset) -> bytes:
@@ -90,7 +92,7 @@ class _Pickler(pickle.Pickler):
         self._top = top
 
     def persistent_id(self, value: object) -> object:
-        return None if value is self._top else self._packer.reference(value)
+        return None if type(value) in _PLAIN or value is self._top else self._packer.reference(value)
 
     def reducer_override(self, value: object) -> Any:
         if (place := _PLACES.get(type(value))) is None:

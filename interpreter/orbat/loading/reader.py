@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache as once
+from functools import lru_cache
 
 import lark
 
@@ -13,6 +14,9 @@ from orbat.resolve.resolver import Resolution, resolve
 from orbat.syntax import tree
 from orbat.syntax.grammar import Grammar, tables
 from orbat.syntax.parser import parse
+
+_LARGE = 40_000
+_LARGE_FILES_KEPT = 32
 
 
 def grammar_text() -> str:
@@ -33,13 +37,29 @@ def parse_source(source: Source) -> tree.File:
     return parse(source, grammar())
 
 
+def _parse_once(source: Source) -> tree.File:
+    """The books of an imported game share large libraries, and parsing is half of a load."""
+    if len(source.text) < _LARGE:
+        return parse_source(source)
+    latest = _latest(source.name, source.place)
+    if not latest or latest[0].source.text != source.text:
+        latest[:] = [parse_source(source)]
+    return latest[0]
+
+
+@lru_cache(_LARGE_FILES_KEPT)
+def _latest(name: str, place: str) -> list[tree.File]:
+    """Room for one version of the file, so that editing it does not fill the memory."""
+    return []
+
+
 class Reader:
     """`asked` notes what each name led to, so that a later load can tell whether anything has changed."""
 
     def __init__(
         self,
         finder: Callable[[Reference], Found] = find,
-        parser: Callable[[Source], tree.File] = parse_source,
+        parser: Callable[[Source], tree.File] = _parse_once,
     ) -> None:
         self._find = finder
         self._parse = parser
