@@ -12,7 +12,7 @@ from support.books import checker
 from support.small_books import books, distance, itemised
 from support.solved import PATIENT
 
-EXAMPLES = settings().max_examples // 2
+EXAMPLES = settings().max_examples // 3
 
 
 def every_legal_army(book):

@@ -85,7 +85,7 @@ def test_what_is_there_stays_word_for_word():
         "  Champion",
     ]
     answer, outcome = filled("\n".join(lines))
-    assert [line for line in answer.text.split("\n") if line in lines] == lines
+    assert [line for line in answer.text.splitlines() if line in lines] == lines
     assert outcome.costs["points"] == 1500
 
 

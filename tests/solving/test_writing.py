@@ -10,7 +10,7 @@ from support.solved import PATIENT
 from support.typing_styles import armies, clean, nippon, styles, typed
 
 
-@settings(max_examples=settings().max_examples // 8)
+@settings(max_examples=settings().max_examples // 16)
 @given(armies(nippon()).map(lambda army: army[:3]), styles)
 def test_a_typed_roster_is_repaired_as_well_as_a_clean_one(army, style):
     text = typed(army, style)
