@@ -1,5 +1,7 @@
 """A resolved rule in plain English. It is what the checker runs, so the two cannot disagree."""
 
+import re
+
 from orbat.comparing.phrasing import as_written
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -16,6 +18,7 @@ _SIGNS = {
 }
 _OPPOSITES = {"≤": ">", "≥": "<", "=": "≠", "≠": "=", "<": "≥", ">": "≤"}
 _MIRRORED = str.maketrans("≤≥<>", "≥≤><")
+_COUNTED_AGAIN = re.compile(r"(?<=\d) (model|unit)s?\b")
 
 
 class English(Quantities):
@@ -24,7 +27,11 @@ class English(Quantities):
 
     def proviso(self, clause: clauses.Clause) -> str:
         """With its leading space, or nothing."""
-        return f" (only if {self.condition(clause.when)})" if clause.when else ""
+        if not clause.when:
+            return ""
+        # `may not be taken (only if …)` would read as leave to take it then.
+        test = self.condition(clause.when)
+        return f" if {test}" if isinstance(clause, clauses.Ban) else f" (only if {test})"
 
     def condition(self, test: model.Condition, verb: str = "", holds: bool = True) -> str:
         """A demand if there is a `verb` such as `must`, and otherwise a statement."""
@@ -77,8 +84,8 @@ class English(Quantities):
         subjects = {self.quantity(each[0]) for each in ranges if each}
         if len(subjects) != 1 or not all(ranges):
             return ""
-        values = [" to ".join(map(self.quantity, each[1:])) for each in ranges if each]
-        return f"{subjects.pop()} {be} {joined(values, 'or')}"
+        values = joined([" to ".join(map(self.quantity, each[1:])) for each in ranges if each], "or")
+        return f"{subjects.pop()} {be} {_COUNTED_AGAIN.sub('', values)}"
 
     def _comparison(self, test: model.Comparison, sign: str, verb: str) -> str:
         left, sign, right = _subject_first(test, sign)
@@ -92,7 +99,8 @@ class English(Quantities):
             case model.Measure(what="count"), model.Literal(value=0) if sign in "≤=":
                 return f"there {be} no {self.counted(left.picks)}"
             case model.Measure(what="count"), model.Literal(value=number) if sign != "≠":
-                return f"there {'are' if not verb and number != 1 else be} {bound} {self.counted(left.picks)}"
+                picks = self.numbered(left.picks, number)
+                return f"there {'are' if not verb and number != 1 else be} {bound} {picks}"
             case model.Measure(what="models", picks=model.Place() as place), model.Literal(
                 dimension="models"
             ):
@@ -116,7 +124,7 @@ class English(Quantities):
 
 
 def sentence(words: str) -> str:
-    return f"{words[:1].upper()}{words[1:]}."
+    return re.sub(r"^\(*.", lambda start: start[0].upper(), words) + "."
 
 
 def _subject_first(test: model.Comparison, sign: str) -> tuple[model.Quantity, str, model.Quantity]:

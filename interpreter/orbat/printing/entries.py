@@ -9,10 +9,9 @@ from orbat.checking.checker import Checker
 from orbat.common.words import fold
 from orbat.comparing import phrasing
 from orbat.comparing.changes import Change
-from orbat.comparing.fixed import fixed_limit
 from orbat.comparing.telling import change_words
 from orbat.model import clauses
-from orbat.model.ruleset import Sheet
+from orbat.model.ruleset import Ruleset, Sheet
 from orbat.model.things import Thing
 from orbat.printing.captions import FEW_STATS
 from orbat.printing.contents import Contents
@@ -75,7 +74,7 @@ class Entries:
         apart = joined(forces, "or") if len(forces) <= _MOST_FORCES_NAMED else "its forces"
         self._contents, self._captions = contents, contents.captions
         home = f"the army (not counting {apart})" if forces else "the army"
-        self.english = English(home, label=self._captions.label)
+        self.english = English(home, label=self._captions.label, sized=_sized(checker.ruleset))
         self.options = Options(checker, self.english, self._captions.imported)
         self._offers = Offers(checker.planner, self.options)
         self._causes = {change.cause for change in changes}
@@ -182,26 +181,16 @@ class Entries:
     def _standing(self, sheet: Sheet) -> Iterator[Line]:
         for ban in self.options.bans_on(sheet):
             yield self._line(f"may not be taken{self.english.proviso(ban)}", ban, "Limit")
-        if limit := self._limit(sheet):
+        if limit := self.options.limit(sheet):
             yield Line(sentence(limit), changed=self.changed(sheet, "limit"), topic="Limit")
         if any(label.when for tier in sheet.categories for label in tier):
-            yield Line(sentence(phrasing.category_words(sheet.categories)), "Category")
+            yield Line(sentence(self.options.categories(sheet.categories, sheet, "none")), "Category")
         if sheet.charges:
-            words = f"its points are charged to {phrasing.category_words(sheet.charges)}"
+            charged = self.options.categories(sheet.charges, sheet, "the same category as its holder's")
+            words = f"its points are charged to {charged}"
             yield Line(sentence(words), changed=self.changed(sheet, "charged to"))
         if sheet.whole:
             yield Line(f"A whole army, chosen by the rules of {sheet.whole.name}.")
-
-    def _limit(self, sheet: Sheet) -> str:
-        words = phrasing.limit_words(sheet.limits, self._planner)
-        if (bounds := fixed_limit(sheet.limits, self._planner)) is None:
-            return f"limit in the army: {words}"
-        least, most = bounds
-        if least and most and least != most:
-            return f"{words} in the army"
-        if most:
-            return f"{'exactly' if least else 'at most'} {phrasing.amount_words(most)} in the army"
-        return f"at least {words} in the army" if least else ""
 
     def _stats(self, sheet: Sheet) -> Stats:
         values: defaultdict[Thing, list[clauses.ProfileValue]] = defaultdict(list)
@@ -209,3 +198,11 @@ class Entries:
             values[value.stat].append(value)
         stats = (stat for stat in self._ruleset.stats if stat in values)
         return [(stat.name, phrasing.profile_words(values[stat], self._ruleset)) for stat in stats]
+
+
+def _sized(ruleset: Ruleset) -> frozenset[Thing]:
+    """The units that are priced by the model, and those of their kinds that only units have."""
+    sheets = [sheet for book in ruleset.books.values() for sheet in book.sheets.values()]
+    mixed = {kind for sheet in sheets if sheet.thing.sort != "unit" for kind in sheet.kinds}
+    sized = {thing for sheet in sheets if sheet.sized for thing in (sheet.thing, *sheet.kinds)}
+    return frozenset(thing for thing in sized - mixed if thing.sort != "category")

@@ -43,7 +43,9 @@ class Offers:
                 offer, proviso = evolve(offer, most=most), f"{proviso}, but not if {english.condition(test)}"
             case model.If(test=test, then=most, otherwise=model.Literal(value=0)) if not offer.least:
                 offer, proviso = evolve(offer, most=most), f"{proviso}, but only if {english.condition(test)}"
-        if reads_as_written(offer.least, offer.most) or offer.given_up:
+        # `1 per 5 models of Pistol` would read as if the models were pistols.
+        is_rate = any(isinstance(bound, model.Per) for bound in (offer.least, offer.most))
+        if (reads_as_written(offer.least, offer.most) and not is_rate) or offer.given_up:
             opening = phrasing.offer_opening(evolve(offer, choices=shown))
             return _taking(opening, named, lists, offer.apart) + proviso + then
         verb = "each model " * offer.each_model + ("must" if offer.must else "may")

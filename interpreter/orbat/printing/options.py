@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
 from orbat.checking.checker import Checker
 from orbat.comparing import phrasing
-from orbat.comparing.fixed import fixed_price
+from orbat.comparing.fixed import fixed_limit, fixed_price
 from orbat.engine.plans import Option
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -20,6 +20,7 @@ from orbat.roster.orders import Order, Roster
 
 # A longer one is a sentence, and gets a line of its own.
 LONGEST_PRICE = 40
+_NO_LIMIT = "any number"
 _PER_ONE = re.compile(r"\bper 1 models?\b")
 
 
@@ -72,12 +73,27 @@ class Options:
             figures = (each for each in cost.price.values() if not _is(each, 0))
             price = " + ".join(dict.fromkeys(self._figure(each, english) for each in figures)) or "free"
             price += " for all models" if cost.for_all_models else " per model" * sized
-            words.append(price + (f" if {english.condition(cost.when)}" if cost.when else ""))
-            if not (cost.when or _builds_on(cost)):
-                break
-        else:
-            words.append("free")
-        return "; otherwise ".join(words)
+            words.append(price)
+        return _in_turn(zip(said, words, strict=True), "free", english)
+
+    def limit(self, sheet: Sheet) -> str:
+        """Nothing if it has none."""
+        english, said = self.english(sheet), [limit for tier in sheet.limits for limit in tier]
+        if (fixed := fixed_limit(sheet.limits, self._planner)) is None:
+            words = (
+                _between(self._bound(each.least, english), self._bound(each.most, english), sheet)
+                for each in said
+            )
+            return _in_turn(zip(said, words, strict=True), _NO_LIMIT, english)
+        least, most = (bound and phrasing.amount_words(bound) for bound in fixed)
+        return _between(least, most, sheet) if least or most else ""
+
+    def _bound(self, value: model.Quantity | None, english: English) -> str | None:
+        return None if value is None else self._figure(value, english)
+
+    def categories(self, labels: Tiers[clauses.Label], sheet: Sheet, otherwise: str) -> str:
+        said = ((label, label.thing.name) for tier in labels for label in tier)
+        return _in_turn(said, otherwise, self.english(sheet))
 
     def _figure(self, value: model.Quantity, english: English) -> str:
         return phrasing.expression_words(value) if reads_as_written(value) else english.quantity(value)
@@ -90,9 +106,7 @@ class Options:
         figures = (
             part for tier in option.costs for cost in tier for part in (cost.when, *cost.price.values())
         )
-        if any(
-            isinstance(node, model.AgreedLimit | model.SettingValue) for node in model.everything_in(*figures)
-        ):
+        if any(map(_is_agreed, model.everything_in(*figures))):
             return ""
         army = self._checker.check_roster(Roster(orders=[Order(option, 1)])).army
         bought = [pick for pick in army.children if pick.option is option and pick.bought] if army else []
@@ -136,8 +150,43 @@ def _deciding(costs: Tiers[clauses.Cost]) -> Tiers[clauses.Cost]:
     return costs[:1] if covers and not (_builds_on(first) or first.when) else costs
 
 
-def _builds_on(cost: clauses.Cost) -> bool:
-    return any(isinstance(node, model.Usual) for node in model.everything_in(*cost.price.values()))
+def _in_turn(said: Iterable[tuple[clauses.Clause, str]], last: str, english: English) -> str:
+    """Rival clauses and their words, the strongest first. `last` is what holds if none of them does."""
+    words = []
+    for clause, text in said:
+        words.append(text + (f" if {english.condition(clause.when)}" if clause.when else ""))
+        if not (clause.when or _builds_on(clause)):
+            break
+    else:
+        words.append(last)
+    return "; otherwise ".join(words)
+
+
+def _between(least: str | None, most: str | None, sheet: Sheet) -> str:
+    if not most:
+        return f"at least {least} in the army" if least else _NO_LIMIT
+    # `at most 2` of what is priced by the model could be taken for two models.
+    number = re.match(r"\d+(?= per |$)", most)
+    if number and sheet.sized:
+        most = f"{number[0]} unit{'s' * (number[0] != '1')}{most[number.end() :]}"
+    if not least or least == "0":
+        return f"at most {most} in the army"
+    is_exact = number and least == number.string
+    return f"{'exactly' if is_exact else f'{least} to'} {most} in the army"
+
+
+def _builds_on(clause: clauses.Clause) -> bool:
+    figures: Iterable[model.Quantity | None] = ()
+    if isinstance(clause, clauses.Cost):
+        figures = clause.price.values()
+    elif isinstance(clause, clauses.Limit):
+        figures = clause.least, clause.most
+    return any(isinstance(node, model.Usual) for node in model.everything_in(*figures))
+
+
+def _is_agreed(node: model.Node) -> bool:
+    is_switch = isinstance(node, model.Truth) and isinstance(node.value, Thing)
+    return is_switch or isinstance(node, model.AgreedLimit | model.SettingValue)
 
 
 def _is(value: model.Quantity, number: int) -> bool:
@@ -149,6 +198,8 @@ def reads_as_written(*values: model.Node | None) -> bool:
     for value in filter(None, values):
         if isinstance(value, model.Arithmetic) and value.operator == "define":
             continue
+        if isinstance(value, model.Place) and value.span.text in ("this", "parent"):
+            return False
         if isinstance(value, model.Condition | model.Narrowed) or not reads_as_written(*model.parts(value)):
             return False
     return True

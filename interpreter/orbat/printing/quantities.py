@@ -32,12 +32,14 @@ class Quantities(ABC):
     """`home` is what `force` means outside any force. In a pick, a name that ranges over the army says so.
 
     `label` gives the name to print for a kind or a category, and `holder` is what `parent` is called.
+    `sized` are the units that are priced by the model, and their kinds.
     """
 
     home: str = "the army"
     in_pick: bool = False
     label: Callable[[str], str] = str
     holder: str = _PLACES["parent"]
+    sized: frozenset[Thing] = frozenset()
     _said: dict[object, str] = field(factory=dict, alias="said")
 
     def at_pick(self) -> Self:
@@ -89,12 +91,12 @@ class Quantities(ABC):
         if isinstance(value.step, model.Literal) and value.step.value == 1:
             match value.base:
                 case model.Measure(what="count", picks=picks):
-                    return f"{self._term(value.amount)} for each {self.counted(picks)}"
+                    return f"{self._term(value.amount)} for each {self.numbered(picks, 1)}"
                 case model.Measure(what="models" | "units" as what, picks=picks):
                     return f"{self._term(value.amount)} for each {what[:-1]} in {self.counted(picks)}"
         match value.base:
             case model.Measure(what="count", picks=picks):
-                each = f"{step} {self.counted(picks)}"
+                each = f"{step} {self.numbered(picks)}"
             case model.Measure(what="models" | "units", picks=picks):
                 each = f"{step} in {self.counted(picks)}"
             case model.AgreedLimit():
@@ -116,8 +118,14 @@ class Quantities(ABC):
                 if picks in _PLACES.values()
                 else "one of each "
             )
-            return f"the {value.what} of {several}{picks}"
-        return f"the number of {'' if value.what == 'count' else f'{value.what} in '}{picks}"
+            is_holder = isinstance(value.picks, model.Place) and value.picks.word == "parent"
+            one = " (of one model, if it is priced by the model)" * (
+                is_holder and not several and bool(self.sized)
+            )
+            return f"the {value.what} of {several}{picks}{one}"
+        if value.what == "count":
+            return f"the number of {self.numbered(value.picks)}"
+        return f"the number of {value.what} in {picks}"
 
     def _gathered(self, value: model.Gathered) -> str:
         picks = self.counted(value.picks)
@@ -170,6 +178,16 @@ class Quantities(ABC):
     def counted(self, picks: model.Selection) -> str:
         return self.picks(picks) + " in the army" * (self.in_pick and _is_armywide(picks))
 
+    def numbered(self, picks: model.Selection, number: object = None) -> str:
+        """`3 Levy` is three models in a roster, so where a rule counts units it says so."""
+        named = picks
+        while isinstance(named, model.Narrowed | model.Where | model.Related):
+            named = named.picks
+        things = named.things if isinstance(named, model.Named) else frozenset()
+        if things & self.sized and all(thing.sort == "unit" for thing in things - self.sized):
+            return f"{'unit' if number == 1 else 'units'} of {self.counted(picks)}"
+        return self.counted(picks)
+
     def picks(self, picks: model.Selection) -> str:
         return self._defined(picks, lambda: self._picks(picks), as_written(picks.span))
 
@@ -187,14 +205,20 @@ class Quantities(ABC):
                 return joined([self._bracketed(each) for each in picks.members], "or")
             case model.Narrowed():
                 how = _NARROWINGS.get(picks.how, picks.how)
-                return f"{self.picks(picks.picks)} {how} {self._bracketed(picks.by)}"
+                return f"{self._narrowed_further(picks.picks)} {how} {self._bracketed(picks.by)}"
             case model.Where():
-                return f"{self.picks(picks.picks)} (where {self.at_pick().condition(picks.test)})"
+                test = self.at_pick().condition(picks.test)
+                return f"{self._narrowed_further(picks.picks)} (where {test})"
             case model.Related(how="copies"):
                 return f"copies of {self._bracketed(picks.picks)}"
             case model.Related():
                 return f"{picks.how} in {self.picks(picks.picks)}"
         raise AssertionError(picks)
+
+    def _narrowed_further(self, picks: model.Selection) -> str:
+        """In `Levy other than Lord with Bow`, anyone would take the bow to be the lord's."""
+        ends_in_a_name = isinstance(picks, model.Narrowed) and not isinstance(picks.by, model.Place)
+        return f"({self.picks(picks)})" if ends_in_a_name else self.picks(picks)
 
     def _name(self, thing: Thing) -> str:
         called = thing.name if thing.is_entry else self.label(thing.name)
@@ -224,6 +248,8 @@ def core_of(value: model.Quantity) -> model.Quantity:
 
 
 def _taken_away(value: model.Quantity) -> model.Quantity | None:
+    while isinstance(value, model.Arithmetic) and value.operator == "as":
+        value = value.operands[0]
     return value.operands[0] if isinstance(value, model.Arithmetic) and value.operator == "-" else None
 
 
