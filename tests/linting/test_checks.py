@@ -219,3 +219,70 @@ def test_an_error_cannot_be_silenced():
 
 def test_variants_in_a_circle():
     assert "cycle" in codes('variant "A" of "b"', b='variant "B" of "subject"')
+
+
+@pytest.mark.parametrize(
+    ("offers", "is_shut_out"),
+    [
+        ("may take up to 0 of Crown", True),
+        ("may take Crown when Levy < 0", True),
+        ("may take up to 25 points of Crown", True),
+        ("may take up to 30 points of Crown", False),
+        ("may take up to 25 points of Crown at 20 points", False),
+        ("may take up to 25 points of Crown, Curse\nitem Curse\n  cost -10 points", False),
+        ("may take up to 0 of Crown\namend Lord\n  may take Crown", False),
+    ],
+)
+def test_an_offer_with_no_room_does_not_offer(offers, is_shut_out):
+    found = marks(f"{GUARD}{offers}\nitem Crown\n  cost 30 points")
+    assert (("never-offered", "Crown") in found) == is_shut_out
+
+
+@pytest.mark.parametrize(("budget", "found"), [(3, ["cannot-be-met"]), (4, [])])
+def test_a_must_take_that_a_budget_has_no_room_for(budget, found):
+    assert codes(f"{GUARD}must take 2 of Bow\n  may take up to {budget} points of Weapon") == found
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ('rule "a": Lord ≥ 2', 'No army can keep "a": at most 1 Lord can be taken.'),
+        ('rule "a": Lord > 1', 'No army can keep "a": at most 1 Lord can be taken.'),
+        ('rule "a": Levy ≥ 1\nban Levy', 'No army can keep "a": no Levy can be taken.'),
+        ('rule "a": Lord ≥ 1', None),
+        ('rule "a": (Lord, Levy) ≥ 2', None),
+        ('rule "a": Lord + Levy ≥ 2', None),
+        ('rule "a": Lord ≥ 2 when Levy ≥ 9', None),
+        ('rule "a": Lord ≥ 2\namend Lord\n  limit 2 when Levy ≥ 9', None),
+        (
+            'amend Levy\n  rule "a": unit ≥ 10 models\n  rule "b": unit ≤ 5 models',
+            'No Levy can keep both "b" and "a".',
+        ),
+        ('amend Levy\n  rule "a": unit ≥ 5 models\n  rule "b": unit ≤ 5 models', None),
+        ('amend Levy\n  rule "a": unit ≥ 10 models\namend Lord\n  rule "b": unit ≤ 5 models', None),
+    ],
+)
+def test_a_least_above_a_most_that_stands_elsewhere(more, message):
+    found = [(each.code, each.message) for each in linted(BOOK + more)]
+    assert found == [("empty-range", message)] * bool(message)
+
+
+@pytest.mark.parametrize(
+    ("change", "is_idle"),
+    [
+        ('replace rule "Half": 50% ≥ Heroes', True),
+        ('replace rule "Half": 50% > Heroes', False),
+        ('rule "Again": Heroes ≤ 50%', True),
+        ('rule "Again": Heroes ≤ 50%\ndrop rule "Half"', False),
+        ("amend Levy\n  limit none", True),
+        ("amend Lord\n  limit none", False),
+    ],
+)
+def test_a_house_rule_that_says_the_same_in_other_words(change, is_idle):
+    found = codes(f'variant "V" of "book"\n{change}', book=BOOK + 'rule "Half": Heroes ≤ 50%')
+    assert found == ["no-change"] * is_idle
+
+
+def test_a_code_with_a_digit_can_be_silenced():
+    shown = BOOK + 'rule "r": models of Bow ≤ 3'
+    assert (codes(shown), codes(shown + "  # lint: allow always-0")) == (["always-0"], [])

@@ -9,11 +9,12 @@ from orbat.common.numbers import Exact, written
 from orbat.common.problems import Problem
 from orbat.common.spans import Span
 from orbat.common.words import listed
+from orbat.linting.rules import demands
 from orbat.linting.survey import Survey, with_blocks
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Book, Sheet
-from orbat.model.things import PLAIN, Thing
+from orbat.model.ruleset import Sheet
+from orbat.model.things import PLAIN
 
 
 def empty_ranges(survey: Survey) -> Iterator[Problem]:
@@ -37,13 +38,7 @@ class _Room:
 
 def unmeetable_offers(survey: Survey) -> Iterator[Problem]:
     book = survey.ruleset.main
-    banned = {
-        thing: ban.span
-        for ban in book.army.bans
-        if not ban.when and isinstance(ban.picks, model.Named)
-        for thing in ban.picks.things
-    }
-    rooms = _Rooms(survey, book, banned)
+    rooms = _Rooms(survey)
     for holder in (book.army, *book.sheets.values()):
         blocks = [each.block for each in with_blocks(holder.offers) if isinstance(each, clauses.Offer)]
         for beside in (holder.offers, *blocks) if rooms.in_army(holder).most else ():
@@ -51,6 +46,26 @@ def unmeetable_offers(survey: Survey) -> Iterator[Problem]:
             for offer in offers:
                 if offer.must and (problem := _unmet(offer, offers, rooms, survey)):
                     yield problem
+
+
+def unmeetable_rules(survey: Survey) -> Iterator[Problem]:
+    """An army-wide rule that asks for more of an entry than its limit or a ban lets in."""
+    rooms = _Rooms(survey)
+    # Each whole army of a team has limits of its own.
+    for rule, claim in () if survey.ruleset.main.teams else demands(survey.ruleset.main.army, survey):
+        match [survey.sums.figures[figure] for figure, _ in claim.unknown.terms]:
+            case [model.Measure(what="count", picks=model.Named(things=things))] if claim.sign in "≥>=":
+                sheets = [sheet for thing in things if (sheet := survey.sole_sheet(thing))]
+                found = [rooms.in_army(sheet) for sheet in sheets]
+                most = sum(room.most for room in found)
+                is_short = most <= claim.bound if claim.sign == ">" else most < claim.bound
+                if is_short and len(sheets) == len(things) and claim.unknown.share is None:
+                    assert not isinstance(most, float)
+                    names = listed(sorted(thing.name for thing in things), "or")
+                    allowed = f"at most {written(most)}" if most else "no"
+                    message = f'No army can keep "{rule.name}": {allowed} {names} can be taken.'
+                    related = [("because of", span) for room in found for span in room.reasons]
+                    yield survey.warning("empty-range", rule.span, message, "", related)
 
 
 def _unmet(
@@ -84,8 +99,14 @@ def _unmet(
 
 
 class _Rooms:
-    def __init__(self, survey: Survey, book: Book, banned: dict[Thing, Span]) -> None:
-        self._survey, self._book, self._banned = survey, book, banned
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self._book = survey, survey.ruleset.main
+        self._banned = {
+            thing: ban.span
+            for ban in self._book.army.bans
+            if not ban.when and isinstance(ban.picks, model.Named)
+            for thing in ban.picks.things
+        }
 
     def in_army(self, sheet: Sheet) -> _Room:
         for thing in (sheet.thing, *sheet.kinds):
@@ -110,7 +131,10 @@ class _Rooms:
 
     def _one(self, choice: clauses.Choice, others: list[clauses.Offer]) -> _Room:
         book = self._survey.ruleset.books[choice.book] if choice.book else self._book
-        rooms = [self._bounded_by(offer) for offer in others if _counts(offer, choice)]
+        rooms = []
+        for offer in (each for each in others if _counts(each, choice)):
+            fit = self._survey.affordable(choice, offer)
+            rooms.append(self._bounded_by(offer) if fit is None else _Room(fit, (offer.span,)))
         return min([self.in_army(book.sheets[choice.thing]), *rooms], key=lambda room: room.most)
 
     def _bounded_by(self, clause: clauses.Limit | clauses.Offer) -> _Room:

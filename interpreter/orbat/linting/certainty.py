@@ -6,7 +6,6 @@ Different figures are taken to be independent, which only adds cases, so an answ
 import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import cached_property
 from itertools import pairwise, product
 from math import ceil, floor, prod
 
@@ -145,15 +144,11 @@ class Certainty:
         )
         return Claim(unknown, test.sign if lead > 0 else _MIRRORED[test.sign], Fraction(-constant, lead))
 
-    @cached_property
-    def _refunds(self) -> bool:
-        return self._has_refunds()
-
     def _never_negative(self, figure: model.Quantity) -> bool:
         if isinstance(figure, model.Per):
             return (self.sums.constant(figure.amount) or -1) > 0 and self._never_negative(figure.base)
         priced = isinstance(figure, model.Measure | model.AgreedLimit)
-        return _is_count(figure) or (priced and not self._refunds)
+        return _is_count(figure) or (priced and not self._has_refunds())
 
     def _is_zero(self, figure: model.Quantity) -> bool:
         return isinstance(figure, model.Measure | model.Gathered) and self._selects_nothing(figure.picks)

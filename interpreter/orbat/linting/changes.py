@@ -67,6 +67,10 @@ class _Changes:
             case clauses.Label(word="is", when=None):
                 had = identity(clause.thing) in map(identity, old.kinds)
                 return had and all(self._same(part, new, old) for part in _DISPLACING.values())
+            case clauses.Limit(least=None, most=None) if not old.limits:
+                return self._stands_alone(clause, new)
+            case clauses.Rule() if self._is_said_already(clause, new, old):
+                return True
             case clauses.SetLimit():
                 return list(map(signature, new.set_limits)) == list(map(signature, old.set_limits))
             case clauses.ProfileValue() if self._stands_alone(clause, new):
@@ -78,6 +82,16 @@ class _Changes:
             added = {signature(each) for each in getattr(new, _ADDING[aspect]) if each.span == clause.span}
             return added <= set(map(signature, getattr(old, _ADDING[aspect]))) if added else None
         return False
+
+    def _is_said_already(self, rule: clauses.Rule, new: Sheet, old: Sheet) -> bool:
+        """Under another name, by a rule of the book that still holds."""
+        signature = self._sums.signature
+        kept = set(map(signature, old.rules))
+        return any(
+            signature(each) in kept and not each.when and each.advice == rule.advice
+            for each in new.rules
+            if signature(each.test) == signature(rule.test)
+        )
 
     def _restates(self, rule: clauses.Clause) -> bool:
         if not (isinstance(rule, clauses.Rule) and (old := rule.replaces)):

@@ -16,6 +16,7 @@ _CHECKS = (
     names.ambiguous_aliases,
     bounds.empty_ranges,
     bounds.unmeetable_offers,
+    bounds.unmeetable_rules,
     rules.foregone_rules,
     rules.impossible_shares,
     rules.clashing_bounds,

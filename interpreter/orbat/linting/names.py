@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from orbat.common.problems import Problem
+from orbat.common.spans import Span
 from orbat.common.words import fold, listed
 from orbat.engine.plans import Planner
 from orbat.linting.survey import Survey, with_blocks
 from orbat.model import clauses
-from orbat.model.things import Thing
+from orbat.model.things import PLAIN, Thing
 
 
 def never_offered(survey: Survey) -> Iterator[Problem]:
@@ -16,19 +17,34 @@ def never_offered(survey: Survey) -> Iterator[Problem]:
     if not survey.whole:
         return
     reached: set[Thing] = set()
+    shut_out: dict[Thing, Span] = {}
     for sheet in survey.sheets:
         for clause in with_blocks((*sheet.has, *sheet.brings, *sheet.offers)):
             if isinstance(clause, clauses.Offer):
-                reached.update(choice.thing for choice in clause.choices if choice.thing is not sheet.thing)
+                is_shut = _lets_nothing_in(clause, survey)
+                for choice in (each for each in clause.choices if each.thing is not sheet.thing):
+                    if is_shut or survey.affordable(choice, clause) == 0:
+                        shut_out.setdefault(choice.thing, clause.span)
+                    else:
+                        reached.add(choice.thing)
             elif isinstance(clause, clauses.Including):
                 reached.add(clause.entry)
     for thing in survey.declared:
-        if thing.is_entry and thing not in reached:
+        if thing in shut_out and thing not in reached:
+            message = f"No roster can have {thing.name}: no offer that lists it has room for one."
+            hint, offer = "Check the offer's bound and condition.", ("it is listed", shut_out[thing])
+            yield survey.warning("never-offered", thing.span, message, hint, [offer])
+        elif thing.is_entry and thing not in reached:
             hint = f"List it in an offer, as in `may take {thing.span.text}`."
             if thing.sort == "unit" and not thing.owner:
                 hint = "Give it a category with `in`, or list it in an offer."
             message = f"No roster can have {thing.name}: nothing offers it or comes with it."
             yield survey.warning("never-offered", thing.span, message, hint)
+
+
+def _lets_nothing_in(offer: clauses.Offer, survey: Survey) -> bool:
+    is_none = offer.most and offer.most.dimension == PLAIN and survey.sums.constant(offer.most) == 0
+    return bool(is_none or (offer.when and survey.certainty.decide(offer.when) is False))
 
 
 def unused_names(survey: Survey) -> Iterator[Problem]:

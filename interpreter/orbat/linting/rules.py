@@ -11,6 +11,7 @@ from orbat.linting.certainty import Claim
 from orbat.linting.survey import Survey
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.ruleset import Sheet
 from orbat.model.things import POINTS, Thing
 
 
@@ -45,7 +46,11 @@ class _Bound:
 
 def impossible_shares(survey: Survey) -> Iterator[Problem]:
     """Every point is charged to one category, so the least shares of separate categories add up."""
-    leasts = [bound for bound in _army_bounds(survey) if bound.claim.sign in "≥>=" and bound.claim.bound > 0]
+    leasts = [
+        _Bound(rule, claim, _categories(claim, survey))
+        for rule, claim in demands(survey.ruleset.main.army, survey)
+        if claim.sign in "≥>=" and claim.bound > 0
+    ]
     counted: list[_Bound] = []
     taken = set(survey.ruleset.second_categories)
     for bound in sorted(leasts, key=lambda each: -each.claim.bound):
@@ -65,31 +70,32 @@ def impossible_shares(survey: Survey) -> Iterator[Problem]:
 
 
 def clashing_bounds(survey: Survey) -> Iterator[Problem]:
-    """Two army-wide rules, one with a least and one with a smaller most for the same figure."""
-    earlier: dict[object, list[_Bound]] = {}
-    for bound in _army_bounds(survey):
-        claim = bound.claim
-        for other in earlier.setdefault(claim.unknown, []):
-            cases = claim.unknown.cases({claim.bound, other.claim.bound})
-            if other.rule is not bound.rule and not any(
-                claim.holds_at(value) and other.claim.holds_at(value) for value in cases
-            ):
-                message = f'No army can keep both "{bound.rule.name}" and "{other.rule.name}".'
-                yield survey.warning(
-                    "empty-range", bound.rule.span, message, "", [("the other", other.rule.span)]
-                )
-        earlier[claim.unknown].append(bound)
+    """Two rules of the army or of one entry, with a least and a smaller most for the same figure."""
+    book, told = survey.ruleset.main, set()
+    for sheet in (each for each in (book.army, *book.sheets.values()) if len(each.rules) > 1):
+        earlier: dict[object, list[tuple[clauses.Rule, Claim]]] = {}
+        for rule, claim in demands(sheet, survey):
+            for other, said in earlier.setdefault(claim.unknown, []):
+                cases = claim.unknown.cases({claim.bound, said.bound})
+                can_agree = any(claim.holds_at(value) and said.holds_at(value) for value in cases)
+                if other is not rule and not can_agree and (rule.span, other.span) not in told:
+                    told.add((rule.span, other.span))
+                    who = "army" if sheet is book.army else sheet.thing.name
+                    message = f'No {who} can keep both "{rule.name}" and "{other.name}".'
+                    yield survey.warning("empty-range", rule.span, message, "", [("the other", other.span)])
+            earlier[claim.unknown].append((rule, claim))
 
 
-def _army_bounds(survey: Survey) -> Iterator[_Bound]:
-    for rule in survey.ruleset.main.army.rules:
+def demands(sheet: Sheet, survey: Survey) -> Iterator[tuple[clauses.Rule, Claim]]:
+    """What its rules ask for in every roster."""
+    for rule in sheet.rules:
         waiting = [] if rule.advice or rule.when else [rule.test]
         for test in waiting:
             if isinstance(test, model.Logic):
                 needed = test.operands if test.operator in ("and", "define") else ()
                 waiting += [each for each in needed if each not in waiting]
             elif isinstance(claim := survey.certainty.claim(test), Claim):
-                yield _Bound(rule, claim, _categories(claim, survey))
+                yield rule, claim
 
 
 def _categories(claim: Claim, survey: Survey) -> frozenset[Thing]:

@@ -8,7 +8,7 @@ from orbat.common.spans import Source
 from orbat.formatting.comments import comments, every_line
 from orbat.syntax.layout import Line, outline
 
-_ALLOW = re.compile(r"#\s*lint:\s*allow\s+([a-z-]+(?:\s*,\s*[a-z-]+)*)", re.IGNORECASE)
+_ALLOW = re.compile(r"#\s*lint:\s*allow\s+([a-z0-9-]+(?:\s*,\s*[a-z0-9-]+)*)", re.IGNORECASE)
 
 
 def unsilenced(problems: Iterable[Problem]) -> Iterator[Problem]:

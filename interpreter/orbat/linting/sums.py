@@ -16,6 +16,7 @@ CONSTANT = -1
 
 # Where a clause stands, and what it took the place of, are no part of what it says.
 _UNSAID = ("span", "replaces", "original", "rank")
+_TURNED = {"≥": "≤", ">": "<"}
 
 
 def identity(thing: Thing) -> Hashable:
@@ -41,6 +42,9 @@ class Sums:
                 self._signatures[value] = self._numbers.setdefault(said, len(self._numbers))
             elif isinstance(value, model.Logic) and value.operator == "define":
                 self._signatures[value] = self.signature(value.operands[0])
+            elif isinstance(value, model.Comparison) and value.sign in _TURNED:
+                turned = model.Comparison(value.span, _TURNED[value.sign], value.right, value.left)
+                self._signatures[value] = self._as_written(turned)
             else:
                 self._signatures[value] = self._as_written(value)
         return self._signatures[value]

@@ -10,7 +10,7 @@ from orbat.linting.subjects import Subject
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Sheet
-from orbat.model.things import Thing
+from orbat.model.things import POINTS, Thing
 from orbat.resolve.resolver import Resolution
 
 
@@ -22,7 +22,7 @@ class Survey:
         self.resolution, self.ruleset = resolution, resolution.ruleset
         self.whole = whole
         self._place = subject.file.source.place
-        self.certainty = Certainty(self.is_empty, self._has_refunds)
+        self.certainty = Certainty(self.is_empty, lambda: self._has_refunds)
         self.sums = self.certainty.sums
 
     def owns(self, span: Span) -> bool:
@@ -60,6 +60,31 @@ class Survey:
     def is_empty(self, thing: Thing) -> bool:
         return self.whole and thing.sort == "kind" and thing not in self._filled
 
+    def affordable(self, choice: clauses.Choice, offer: clauses.Offer) -> int | None:
+        """How many of it fit into an offer such as `up to 50 points of`, if that is sure."""
+        if not offer.most or offer.most.dimension != POINTS or offer.each_model or offer.given_up:
+            return None
+        sheet = self.sole_sheet(choice.thing)
+        if not sheet or sheet.sized or not sheet.costs:
+            return None
+        cost = sheet.costs[0][0]
+        price, most = self.sums.constant(cost.price.get(POINTS)), self.sums.constant(offer.most)
+        if not price or most is None or cost.when or choice.thing in self._repriced or self._has_refunds:
+            return None
+        return int(most // price)
+
+    def sole_sheet(self, entry: Thing) -> Sheet | None:
+        """None if an ally's book has the entry, as that may give it another price or limit."""
+        books = [book for book in self.ruleset.books.values() if entry in book.sheets]
+        return books[0].sheets[entry] if books == [self.ruleset.main] else None
+
+    @cached_property
+    def _repriced(self) -> set[Thing]:
+        offers = (each for sheet in self.sheets for each in with_blocks(sheet.offers))
+        choices = (one for each in offers if isinstance(each, clauses.Offer) for one in each.choices)
+        return {choice.thing for choice in choices if choice.price is not None}
+
+    @cached_property
     def _has_refunds(self) -> bool:
         """Whether any price has a minus in it. A library cannot know what its books will charge."""
         prices: list[model.Quantity] = []
