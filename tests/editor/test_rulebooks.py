@@ -105,6 +105,13 @@ async def test_completion_in_a_half_written_line(editor, typed, offered, withhel
     assert (offered - labels, withheld & labels) == (set(), set())
 
 
+async def test_a_house_rule_is_offered_the_names_of_the_book_s_rules(editor):
+    editor.save("base.orbat", 'rulebook "B"\ncategory C\nrule "Half": C ≤ 50%\nadvice "Some": C ≥ 5%')
+    for typed, names in (('drop rule "‸', ["Half"]), ('replace advice "S‸"', ["Some"])):
+        await editor.write("club.orbat", f'variant "V" of "base"\n{typed}')
+        assert list(await editor.completions()) == names
+
+
 async def test_a_completed_name_has_the_quotes_that_it_needs(editor):
     await editor.write("book.orbat", BOOK + 'item "Ring of Fire"\nban Rin‸')
     assert editor.edited([(await editor.completions())['"Ring of Fire"'].text_edit]).endswith(

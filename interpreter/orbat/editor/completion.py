@@ -18,12 +18,15 @@ from orbat.linting.subjects import Subject
 from orbat.loading.reader import grammar
 from orbat.loading.shelf import SUFFIX, bundled, package_folder
 from orbat.model.things import ENTRY_SORTS, Thing
+from orbat.resolve.modules import Module, all_statements
 from orbat.resolve.names import SELECTABLE
+from orbat.syntax import tree
 from orbat.syntax.layout import outline, without_comment
 from orbat.syntax.tables import COLUMNS
 from orbat.syntax.tokens import Misread, Word, words
 
 _FILE_NAME = re.compile(r'\b(?:(use)|from|variant .* of(?: .*,)?)\s*"([^"]*)$')
+_RULE_NAME = re.compile(r'\s*(?:replace|drop)\s+(rule|advice)\s+"([^"]*)')
 _BOOK_HEADER = re.compile(r"\s*(?:rulebook|house rules)\s*:(?:.*,)?\s*(.*)", re.IGNORECASE)
 _ROSTER_NAME = re.compile(r"(?:.*(?:[:,;(\[+]|\b(?:with|and) ))?[\W\d]*(?:x )?(.*)", re.IGNORECASE)
 # What a name must be after each of these words.
@@ -62,6 +65,8 @@ def suggestions(workspace: Workspace, document: Document, offset: int) -> list[S
         return [Suggestion(_last(typed, text.lstrip()), "Rulebook: ", "keyword")] * (":" not in text)
     if named := _FILE_NAME.search(text):
         return list(_files(_last(typed, named[2]), document, bool(named[1])))
+    if named := _RULE_NAME.fullmatch(text):
+        return list(dict.fromkeys(_rules(workspace.subject(document), _last(typed, named[2]), named[1])))
     return list(dict.fromkeys(_in_rulebook(workspace.subject(document), typed)))
 
 
@@ -128,14 +133,25 @@ def _name(span: Span, thing: Thing) -> Suggestion:
     return Suggestion(span, spelt(thing.name), thing.sort, thing.sort)
 
 
+def _rules(subject: Subject, span: Span, word: str) -> Iterator[Suggestion]:
+    for module in _modules(subject):
+        for rule in all_statements(module.file.statements):
+            if isinstance(rule, tree.Rule) and not rule.changes and rule.advice == (word == "advice"):
+                yield Suggestion(span, rule.name.text.replace('"', '\\"'), word, word)
+
+
 def _things(subject: Subject) -> list[Thing]:
-    """What the file can see: its own names, those that it takes in, and those of the books beneath it."""
+    return [thing for each in _modules(subject) for thing in each.things.values() if thing.sort != "unread"]
+
+
+def _modules(subject: Subject) -> list[Module]:
+    """What the file can see: itself, the files that it takes in, and the books beneath it."""
     modules = [
         module for each in subject.resolutions for module in each.modules if module.file is subject.file
     ]
     for module in modules:
         modules += [each for each in (*module.taken_in, *module.bases) if each not in modules]
-    return [thing for module in modules for thing in module.things.values() if thing.sort != "unread"]
+    return modules
 
 
 def _sorts_wanted(before: list[Word]) -> tuple[str, ...] | None:

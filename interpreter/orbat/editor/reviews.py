@@ -1,12 +1,15 @@
 """Decides when each open document is looked over, so that the server keeps up with quick typing."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Callable, Iterable
 
 # Of the time that a document's last review took: how long to wait for keystrokes already on their way.
 _PATIENCE = 0.02
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.001, 0.3
+# About what one load of a small book leaves behind.
+_OBJECTS_WORTH_SWEEPING = 20_000
 
 
 class Reviews:
@@ -39,3 +42,6 @@ class Reviews:
         finally:
             self._seconds[uri] = time.perf_counter() - start
             self.ask(())
+        # Now that the answer is out, so that it does not fall in the middle of the next review.
+        if not self._waiting and gc.get_count()[0] > _OBJECTS_WORTH_SWEEPING:
+            gc.collect()

@@ -1,6 +1,7 @@
 """Answers each request of the Language Server Protocol with one of this package's plain functions."""
 
 import gc
+import sys
 from contextlib import suppress
 
 from lsprotocol import types
@@ -28,7 +29,9 @@ def serve() -> None:
     # A load makes many objects, and looking for garbage after every few would take a fifth of its time.
     gc.freeze()
     gc.set_threshold(200_000)
-    server.start_io()
+    # pygls closes the stream that it is given, and the command line still has to flush its own.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        server.start_io(stdout=output)
 
 
 @server.feature(types.INITIALIZED)
