@@ -363,6 +363,90 @@ def test_a_slow_click_or_save_never_replaces_what_was_typed_meanwhile(player, fo
     )
 
 
+def test_a_click_never_lands_on_a_row_that_has_moved(player, folder):
+    page, text = player.page, "Rulebook: nippon\nCannon\nOni  # first\nOni  # second\nOni  # third\n"
+    (folder / "watch.roster").write_text(text)
+    player.open()
+    held = []
+    page.route("**/api/build", lambda request: held.append(request))
+    player.button("More Cannon").click()
+    player.button("Remove Oni").first.click()
+    with page.expect_request("**/api/build"):
+        held[0].continue_()
+    player.sees("Illegal", 370)
+    # The first is still drawn, so the second's place is about to be the third's.
+    player.button("More Oni").nth(1).click()
+    expect(page.locator(".notice")).to_contain_text("click again")
+    held[1].continue_()
+    player.sees("Illegal", 310)
+    assert player.typed().endswith("\nOni  # second\nOni  # third\n")
+
+
+def test_save_and_print_wait_for_what_was_typed_in_a_box(player, folder):
+    page = player.page
+    player.open()
+    page.get_by_label("Army name").fill("The Late Watch")
+    page.keyboard.press("Control+s")
+    expect(page.locator(".notice")).to_contain_text("Saved watch.roster")
+    assert (folder / "watch.roster").read_text() == WATCH.replace("Northern", "Late")
+
+    release = held_back(page, "build")
+    page.get_by_label("Points").fill("900")
+    with page.expect_request("**/api/build"):
+        player.button("Print").click()
+    release()
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text("981.5 of 900 points")
+
+
+def test_enter_adds_the_unit_that_was_named(player):
+    player.start("Nippon", "500")
+    player.page.get_by_label("Search units").press_sequentially("samurai\n")
+    expect(player.page.locator(".row .title b")).to_have_text("Samurai")
+
+
+def test_a_list_in_the_form_outlasts_a_reload_and_takes_the_points_typed_beside_it(player):
+    page, box = player.page, player.page.get_by_label("Paste a list")
+    box.fill(WATCH)
+    page.reload()
+    expect(box).to_have_value(WATCH)
+    page.get_by_label("Points").fill("900")
+    player.click("Start")
+    expect(player.score).to_contain_text("981.5 of 900")
+    player.click("New")
+    expect(box).to_have_value("")
+
+
+def test_an_imported_game_asks_for_a_force_first(player, folder):
+    saved_roster(folder)
+    player.page.reload()
+    player.start("Rangers", "100")
+    expect(player.button("Add your first force")).to_be_visible()
+    player.add("Patrol", "Scout")
+    player.sees("Legal", 7)
+
+
+def test_mistakes_in_a_rule_do_not_wait_for_the_differences(player):
+    page = player.page
+    page.route("**/api/lint", lambda asked: asked.request.post_data_json["compare"] or asked.continue_())
+    player.open()
+    for name in ("Rules", "New house rules", "Create"):
+        player.button(name).click()
+    expect(player.text).to_contain_text("House rules: house-rules")
+    player.type("ban Dra", player.rules)
+    expect(player.rules.locator(".cm-lintRange-error")).to_have_text("Dra")
+    player.type("gon", player.rules)
+    expect(page.get_by_text("Working out the differences")).to_be_visible()
+    expect(player.rules.locator(".cm-lintRange-error")).to_have_count(0)
+
+
+def test_the_organisers_table_follows_a_file_changed_in_another_window(player, folder):
+    player.click("Organiser", "Use the workbench's folder")
+    expect(player.page.get_by_role("row", name="Northern Watch")).to_contain_text("Illegal")
+    (folder / "watch.roster").write_text(WATCH.replace("1000", "1200").replace("19 ", "29 "), "utf-8")
+    player.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(player.page.get_by_role("row", name="Northern Watch")).to_contain_text("Legal")
+
+
 def test_a_name_that_looks_like_markup_stays_text(player, folder):
     page, name = player.page, "<img src=x onerror=document.title=1>"
     quoted = json.dumps(name)

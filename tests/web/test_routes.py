@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -205,6 +206,18 @@ def test_lint_lists_a_variants_changes_and_their_effect(ask):
     reply = ask("lint", file="club.orbat", text=CLUB, drafts={"club.orbat": GENEROUS})
     assert (reply["problems"], reply["changes"]) == ([], ["rule Allies: 25% → 40%"])
     assert reply["effect"]["summary"] == "illegal → legal, 981.5 points"
+
+
+def test_lint_can_leave_out_the_differences(ask):
+    reply = ask("lint", file="club.orbat", text=CLUB, drafts={"club.orbat": GENEROUS}, compare=False)
+    assert reply == {"problems": [], "changes": None, "effect": None}
+
+
+def test_a_comparison_ends_when_its_caller_goes(ask, monkeypatch):
+    gone = threading.Event()
+    monkeypatch.setattr("orbat.comparing.changes.offer_changes", lambda *_: gone.set() or ())
+    body = json.dumps({"file": "club.orbat", "drafts": {"club.orbat": GENEROUS}}).encode()
+    assert ask.workbench.answer("lint", body, gone) == (400, {"error": "The caller has gone."})
 
 
 def test_lint_compares_a_rulebook_with_its_saved_self(ask, folder):

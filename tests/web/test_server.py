@@ -1,17 +1,22 @@
 """`orbat serve`, and who it answers. Every request here goes to the test's own server."""
 
 import http.client
+import json
+import multiprocessing
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import chain, repeat
+from unittest.mock import Mock
 
 import httpx
 import pytest
 
 from orbat.solving.answers import Answer
-from orbat.web.server import listen, server
+from orbat.web.aside import Aside
+from orbat.web.server import Server, listen
 from support.places import CHECKOUT
-from support.served import WATCH, Served
+from support.served import GENEROUS, WATCH, Served
 
 
 @contextmanager
@@ -99,7 +104,7 @@ def test_a_solve_holds_up_no_check_and_ends_when_its_caller_goes(tmp_path, monke
     monkeypatch.setattr("orbat.solving.fixing.fix", endless)
     with listen(0) as listener, ThreadPoolExecutor() as threads:
         port = listener.getsockname()[1]
-        running = server(tmp_path, port)
+        running = Server(tmp_path, port)
         threads.submit(running.run, [listener])
         try:
             caller = http.client.HTTPConnection("127.0.0.1", port)
@@ -120,8 +125,26 @@ def test_ctrl_c_ends_it_cleanly_while_a_request_is_open(tmp_path):
         caller.request("POST", "/api/check", b"{", {"Content-Length": "100"})
         with client_of(running.port) as client:
             assert client.get("/api/about").status_code == 200
-        assert "Traceback" not in running.stop()
+        assert running.stop() == ""
+        assert caller.getresponse().status == 503
     assert running.process.returncode == 0
+
+
+def test_rules_are_reviewed_in_another_process_which_is_replaced_if_it_ends(tmp_path):
+    aside, wanted = Aside(tmp_path), threading.Event()
+    body = json.dumps({"file": "a.orbat", "drafts": {"a.orbat": GENEROUS}}).encode()
+    with closing(aside):
+        assert aside.answer("lint", body, wanted)[1]["changes"] == ["rule Allies: 25% → 40%"]
+        (child,) = (each for each in multiprocessing.active_children() if each.name == "orbat-aside")
+        child.kill()
+        child.join()
+        # The caller goes while the new process starts, and the next caller gets an answer of its own.
+        leaving = Mock(is_set=Mock(side_effect=chain([False], repeat(True))))
+        assert aside.answer("lint", body, leaving) == (400, {"error": "The caller has gone."})
+        assert aside.answer("lint", body.replace(b"40%", b"30%"), wanted)[1]["changes"] == [
+            "rule Allies: 25% → 30%"
+        ]
+    assert aside.answer("lint", body, wanted)[0] == 503
 
 
 def test_the_lock_file_names_no_registry():

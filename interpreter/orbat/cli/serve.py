@@ -34,7 +34,7 @@ def serve(folder: str, port: int) -> None:
       orbat serve my-armies --port 9000
     """
     require("web", "The workbench", "starlette", "uvicorn")
-    from orbat.web.server import HOST, listen, server
+    from orbat.web.server import HOST, Server, listen
 
     try:
         listener = listen(port)
@@ -46,7 +46,7 @@ def serve(folder: str, port: int) -> None:
         )
         sys.exit(2)
     port = listener.getsockname()[1]
-    address, running = f"http://{HOST}:{port}/", server(folder, port)
+    address, running = f"http://{HOST}:{port}/", Server(folder, port)
     Console().line(f"The workbench for {os.path.abspath(folder)} is at ", (address, "bold"))
     Console().line("Leave this running while you use it. Ctrl-C stops it.")
     sys.stdout.flush()

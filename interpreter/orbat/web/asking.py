@@ -15,6 +15,7 @@ Json = dict[str, Any]
 
 # The largest file that Orbat reads, in base64, with room to spare for the other fields.
 BODY_BYTES = 30_000_000
+STOPPED = "The workbench was stopped before it had the answer."
 
 _SORTS = {str: "a text", int: "a whole number", bool: "true or false", list: "a list", dict: "an object"}
 
@@ -60,6 +61,10 @@ class Request:
         if not isinstance(fields, dict):
             raise Refusal("The request must be a JSON object.")
         return Request(fields, abandoned)
+
+    def ensure_wanted(self) -> None:
+        if self.abandoned.is_set():
+            raise Refusal("The caller has gone.")
 
     def maybe(self, key: str, sort: type[T]) -> T | None:
         value = self.fields.get(key)

@@ -50,6 +50,10 @@ class Menus:
         titles = sorted(groups, key=lambda title: order.get(title, len(order)))
         return [{"title": title, "bound": "", "choices": groups[title]} for title in titles]
 
+    def only_forces(self, holder: Rank) -> bool:
+        offered = _ever_offered(holder.option.plan, self._parade.planner)
+        return bool(offered) and all(option.plan.is_force for option in offered)
+
     def options(self, holder: Rank) -> list[Json]:
         """By offer. What the pick has is always there, so that it can be taken off again."""
         had: dict[Option, list[Rank]] = {}

@@ -1,36 +1,49 @@
 """What an author needs while typing a rule: what is wrong with the file, and what it changes."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
-from threading import Event
 
 from orbat.checking.checker import Checker
 from orbat.common.problems import Problem, RulebookError
-from orbat.comparing.changes import Comparison
+from orbat.comparing.changes import Change, Comparison
 from orbat.comparing.rosters import effect
 from orbat.comparing.telling import told
 from orbat.linting.linter import lint
 from orbat.linting.subjects import Subject
 from orbat.loading.shelf import Reference
-from orbat.model.ruleset import Ruleset
-from orbat.web.asking import Json
+from orbat.model.ruleset import Book, Ruleset, Sheet
+from orbat.web.asking import Json, Request
 from orbat.web.loads import Loads, Terms
 
 
-def review(loads: Loads, path: str, roster: str, home: str, abandoned: Event) -> Json:
+class _Comparison(Comparison):
+    """Comparing two imported books takes seconds, and the next key's mistakes must not wait for that."""
+
+    def __init__(self, old: Ruleset, new: Ruleset, request: Request) -> None:
+        self._request = request
+        super().__init__(old, new)
+
+    def _entries(self, old: Sheet, new: Sheet, book: Book) -> Iterator[Change]:
+        self._request.ensure_wanted()
+        return super()._entries(old, new, book)
+
+
+def review(loads: Loads, path: str, roster: str, home: str, request: Request) -> Json:
     """The file is among the drafts. Where the roster's header names it, it is judged over that book."""
     root, stack = str(loads.folder.root), loads.references(roster, home, Terms())
     place = os.path.realpath(loads.folder.root / path)
     at = next((at for at, each in enumerate(stack) if loads.draft_place(each) == place), 0)
     subject = loads.opener.open(stack[at] if at else Reference(path, root, root), stack[:at])
+    request.ensure_wanted()
     problems = lint(subject, loads.opener)
     answer: Json = {"problems": list(map(_problem, problems)), "changes": None, "effect": None}
-    # Comparing two imported books takes seconds, and by now the next key may have been typed.
-    if abandoned.is_set() or any(problem.severity == "error" for problem in problems):
+    if request.maybe("compare", bool) is False or any(problem.severity == "error" for problem in problems):
         return answer
+    request.ensure_wanted()
     with suppress(RulebookError):
         if pair := _before_and_after(loads, subject, stack):
-            comparison = Comparison(*pair)
+            comparison = _Comparison(*pair, request)
             answer["changes"] = told(comparison)
             if stack and loads.opener.find(stack[0]).source.place == pair[1].main.thing.span.source.place:
                 before, after = (Checker(each).check(roster) for each in pair)

@@ -17,7 +17,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from orbat.web.asking import BODY_BYTES, Json, too_large
+from orbat.web.aside import Aside
+from orbat.web.asking import BODY_BYTES, STOPPED, Json, too_large
 from orbat.web.workbench import Workbench
 
 HOST = "127.0.0.1"
@@ -41,30 +42,42 @@ def listen(port: int) -> socket.socket:
     return listener
 
 
-def server(folder: str | os.PathLike[str], port: int) -> uvicorn.Server:
+class Server(uvicorn.Server):
     """Run it with the socket from `listen`."""
-    app = application(Workbench(folder), port)
-    config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=1)
-    return uvicorn.Server(config)
 
+    def __init__(self, folder: str | os.PathLike[str], port: int) -> None:
+        self._workbench, self._aside = Workbench(folder), Aside(folder)
+        self._answering: set[asyncio.Task[tuple[int, Json]]] = set()
+        page = StaticFiles(directory=str(files("orbat.web") / "static"), html=True)
+        routes = [Route("/api/{route}", self._api, methods=["GET", "POST"]), Mount("/", page)]
+        app = _guarded(Starlette(routes=routes), port)
+        super().__init__(
+            uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=5)
+        )
 
-def application(workbench: Workbench, port: int) -> ASGIApp:
-    async def api(request: Request) -> Response:
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Nobody wants to wait for a solve after Ctrl-C. A save that has begun ends on its own thread."""
+        for task in self._answering:
+            task.cancel()
+        self._aside.close()
+        await super().shutdown(sockets)
+
+    async def _api(self, request: Request) -> Response:
         route = request.path_params["route"]
         if request.method != "POST" and route not in _READ_ONLY:
             return _reply(405, {"error": "This route takes a POST."})
+        task = asyncio.create_task(
+            _answer(self._aside if route == "lint" else self._workbench, route, request)
+        )
+        self._answering.add(task)
+        task.add_done_callback(self._answering.discard)
         try:
-            return _reply(*await _answer(workbench, route, request))
+            return _reply(*await task)
         except (ClientDisconnect, asyncio.CancelledError):
-            return _reply(503, {"error": "The workbench was stopped before it had the answer."})
-
-    page = StaticFiles(directory=str(files("orbat.web") / "static"), html=True)
-    return _guarded(
-        Starlette(routes=[Route("/api/{route}", api, methods=["GET", "POST"]), Mount("/", page)]), port
-    )
+            return _reply(503, {"error": STOPPED})
 
 
-async def _answer(workbench: Workbench, route: str, request: Request) -> tuple[int, Json]:
+async def _answer(workbench: Workbench | Aside, route: str, request: Request) -> tuple[int, Json]:
     body = bytearray()
     async for part in request.stream():
         body += part

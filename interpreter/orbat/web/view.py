@@ -83,6 +83,7 @@ def _army(text: str, notation: Notation, focus: list[int]) -> Json:
         "focus": opened.at,
         "open": None if opened.holds_units else _opened(opened, parade, menus),
         "catalogue": {"at": force.at, "groups": menus.catalogue(force)},
+        "takes": "force" if menus.only_forces(parade.army) else "unit",
         "rows": [_row(rank, parade) for rank in parade.army.ranks],
         "settings": list(_settings(notation.planner.ruleset, roster.header)),
         "whole": not any(finding.severity == "error" for finding in roster.findings),

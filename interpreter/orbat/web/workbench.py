@@ -142,7 +142,7 @@ class Workbench:
         if self._folder.locate(path).suffix != SUFFIX:
             raise Refusal(f"`file` must end in {SUFFIX}.")
         with self._lane("lint", request) as loads:
-            return review(loads, path, roster, self._home(request), request.abandoned)
+            return review(loads, path, roster, self._home(request), request)
 
     def _event(self, request: Request) -> Json:
         terms, rosters = _terms(request), request.several("rosters", dict, _MOST_ROSTERS)
@@ -188,8 +188,7 @@ class Workbench:
         }
         lock, loads = self._lanes[name]
         with lock:
-            if request.abandoned.is_set():
-                raise Refusal("The caller has gone.")
+            request.ensure_wanted()
             loads.drafts = drafts
             yield loads
 

@@ -56,8 +56,8 @@ export const api = {
     send<Report & { explanation: Explanation }>("check", { ...roster, explain: true }),
   print: (roster: Roster, format: "html" | "txt" | "md") =>
     send<{ text: string }>("print", { ...roster, format }),
-  lint: (file: string, roster: Roster, signal: AbortSignal) =>
-    send<Review>("lint", { ...roster, file }, signal),
+  lint: (file: string, roster: Roster, compare: boolean, signal: AbortSignal) =>
+    send<Review>("lint", { ...roster, file, compare }, signal),
   solve: (job: "fix" | "fill", roster: Roster, seed: number, signal: AbortSignal) =>
     send<Solved>(job, { ...roster, seed }, signal),
   event: (rosters: Sent[], terms: Terms, drafts: Drafts, signal: AbortSignal) =>

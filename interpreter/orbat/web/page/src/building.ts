@@ -1,6 +1,6 @@
 // Keeps what is drawn in step with the roster's text, and sends each click to become a change in that text.
 import { batch, effect, signal, untracked } from "@preact/signals";
-import { api, Refusal } from "./api";
+import { api, Refusal, type Roster } from "./api";
 import { currentRoster, roster } from "./desk";
 import { ruleDrafts } from "./drafts";
 import type { Army, Built, Edit, Row, Way } from "./replies";
@@ -16,13 +16,14 @@ export const trouble = signal<Error | null>(null);
 export const busy = signal(false);
 
 let focus: Way = [];
-/** Whether rows may have moved since they were drawn, so that a click could hit the wrong one. */
+/** Whether the text has changed since the rows were drawn, so that a click could hit the wrong one. */
 let shifted = false;
 /** Rises with everything that makes an answer on its way out of date. */
 let turn = 0;
 let retrying = 0;
-let editing = false;
-const queue: (() => Edit[])[] = [];
+let sending: Promise<void> | null = null;
+/** The clicks that have no answer yet. The first is on its way. */
+const queue: (() => Edit)[] = [];
 
 export const sameWay = (a: Way, b: Way): boolean => a.join() === b.join();
 export const everyRow = (rows: Row[]): Row[] => rows.flatMap((row) => [row, ...everyRow(row.rows ?? [])]);
@@ -78,27 +79,53 @@ export function openRow(way: Way): void {
 export function edit(click: Edit | (() => Edit)): void {
   const made = typeof click === "function" ? click : () => click;
   const first = made();
-  if (shifted && first.do !== "header" && first.at.length) {
-    rebuild();
+  if (
+    first.do !== "header" &&
+    first.at.length &&
+    (shifted || queue.some((each) => moves(each(), first.at)))
+  ) {
+    if (!sending) rebuild();
     return tell("The list was changing just then. Please click again.", true);
   }
-  shifted ||= first.do === "remove" || first.do === "copy";
-  queue.push(() => [made()]);
-  void sendEdits();
+  queue.push(made);
+  sending ??= sendEdits();
 }
+
+/** Whether, once that click is answered, the way may lead to another pick. */
+function moves(click: Edit, way: Way): boolean {
+  if (click.do === "header" || click.do === "count") return false;
+  if (click.do === "remove" || click.do === "copy") return true;
+  // A new unit goes last, but an option can take the place of another.
+  const force = everyRow(army.peek()?.rows ?? []).find((row) => row.rows && sameWay(row.at, click.at));
+  const depth = click.at.length;
+  return depth > 0 && !force && way.length > depth && sameWay(way.slice(0, depth), click.at);
+}
+
+/** Waits until the text has all that was clicked, and what was typed in a box of the form. */
+export async function settled(): Promise<void> {
+  const box = document.activeElement;
+  if (box instanceof HTMLInputElement && box.closest(".main")) {
+    box.blur();
+    box.focus();
+  }
+  await sending;
+}
+
+export const settledRoster = (): Promise<Roster> => settled().then(currentRoster);
 
 export const setHeader = (name: string, value: string): void => edit({ do: "header", name, value });
 
 async function sendEdits(): Promise<void> {
-  if (editing) return;
-  editing = busy.value = true;
-  for (let next = queue.shift(); next; next = queue.shift()) {
+  busy.value = true;
+  for (let next = queue[0]; next; next = queue[0]) {
     const [mine, sent, changes] = [++turn, currentRoster(), roster.changes.peek()];
     try {
-      const reply = await api.build(sent, focus, next());
+      const reply = await api.build(sent, focus, [next()]);
       if (changes !== roster.changes.peek())
         throw new Error("You typed meanwhile, so that click was left out.");
+      queue.shift();
       roster.editor.replace(reply.text, true);
+      shifted = true;
       if (mine === turn) show(reply);
       else rebuild();
     } catch (error) {
@@ -107,7 +134,7 @@ async function sendEdits(): Promise<void> {
       rebuild();
     }
   }
-  editing = false;
+  sending = null;
 }
 
 export function followRoster(): void {

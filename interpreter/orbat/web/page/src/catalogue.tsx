@@ -28,6 +28,9 @@ export function Catalogue() {
   if (!army.value) return <section class="catalogue" aria-label="Add units" />;
   const forces = everyRow(army.value.rows).filter((row) => row.rows);
   const groups = searched(army.value.catalogue.groups, query);
+  const found = query.trim() ? groups.flatMap((group) => group.choices) : [];
+  // Enter on “samurai” means the Samurai, though the Samurai Hero is listed first.
+  const meant = found.find((choice) => plain(choice.label) === plain(query.trim())) ?? found[0];
   const add = (choice: Choice) => {
     edit({ do: "take", at, name: choice.name });
     pane.value = "main";
@@ -57,14 +60,15 @@ export function Catalogue() {
           placeholder="Search units"
           value={query}
           onInput={(event) => setQuery(event.currentTarget.value)}
-          onKeyDown={(event) =>
-            event.key === "Enter" && query && groups[0]?.choices[0] && add(groups[0].choices[0])
-          }
+          onKeyDown={(event) => event.key === "Enter" && meant && add(meant)}
         />
       </div>
       {groups.map((group) => (
-        <Shelf key={group.title} group={group} add={add} />
+        <Shelf key={group.title} group={group} meant={meant} add={add} />
       ))}
+      {!query && !at.length && army.value.takes === "force" && (
+        <p class="soft">Add a force first. Its units are then listed here.</p>
+      )}
       {!groups.length && (
         <p class="soft">{query ? `Nothing here is called “${query}”.` : "There is nothing to add here."}</p>
       )}
@@ -72,7 +76,7 @@ export function Catalogue() {
   );
 }
 
-function Shelf({ group, add }: { group: Group; add: (choice: Choice) => void }) {
+function Shelf({ group, meant, add }: { group: Group; meant?: Choice; add: (choice: Choice) => void }) {
   const [whole, setWhole] = useState(false);
   const shown = whole ? group.choices : group.choices.slice(0, SHOWN_AT_FIRST);
   return (
@@ -81,7 +85,11 @@ function Shelf({ group, add }: { group: Group; add: (choice: Choice) => void }) 
       <ul>
         {shown.map((choice) => (
           <li key={choice.name}>
-            <button class="ware" title={choice.note} onClick={() => add(choice)}>
+            <button
+              class={`ware ${choice === meant ? "meant" : ""}`}
+              title={choice.note}
+              onClick={() => add(choice)}
+            >
               <Icon name="add" />
               <span class="unseen">Add </span>
               <span class="name">{choice.label}</span> <span class="price">{choice.price}</span>

@@ -79,6 +79,10 @@ export function lastOpen(kind: Kind): string | null {
   return stored(session, `${prefix}open:${kind}`) ?? stored(local, `${prefix}open:${kind}`);
 }
 
+/** A list that is in the form for a new army, and is no roster yet. */
+export const keepPasted = (text: string): void => void store(session, `${prefix}pasted`, text || null);
+export const lastPasted = (): string => stored<string>(session, `${prefix}pasted`) ?? "";
+
 /** Drafts belong to one folder. `elsewhere` hears of what another tab does to them. */
 export function recoverDrafts(folder: string, elsewhere: (id: string, doc: Doc | null) => void): void {
   prefix = `orbat:${JSON.stringify(folder)}:`;

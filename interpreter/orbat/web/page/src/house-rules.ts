@@ -75,27 +75,43 @@ export async function changeRule(wording: string, source: Place): Promise<void> 
   rules.editor.goTo(text.split("\n").length);
 }
 
+export const hasErrors = ({ problems }: Review): boolean =>
+  problems.some((each) => each.severity === "error");
+
+function showReview(reply: Review | Error | null): void {
+  review.value = reply;
+  const problems = reply instanceof Error ? [] : (reply?.problems ?? []);
+  rules.editor.mark(
+    problems
+      .filter((problem) => problem.file === rules.path.peek())
+      .map(({ start, end, severity, message, hint }) => ({
+        from: start,
+        to: end,
+        severity,
+        message: `${message} ${hint ?? ""}`,
+      })),
+  );
+}
+
+/** The mistakes are shown first, because the differences can take seconds. */
+async function askForReview(stop: AbortSignal): Promise<Review | null> {
+  const [path, sent] = [rules.path.peek(), currentRoster()];
+  if (!path || isBundled(path)) return null;
+  const first = await api.lint(path, sent, false, stop);
+  if (stop.aborted || hasErrors(first)) return first;
+  const last = review.peek();
+  showReview(last && !(last instanceof Error) ? { ...last, problems: first.problems } : first);
+  return api.lint(path, sent, true, stop);
+}
+
 export function followRules(): void {
   let asking = new AbortController();
   const ask = following(
-    async () => {
-      const path = rules.path.peek();
-      return path && !isBundled(path) ? api.lint(path, currentRoster(), asking.signal) : null;
-    },
+    () => askForReview(asking.signal),
     (reply) => {
-      review.value = reply;
+      if (asking.signal.aborted) return;
+      showReview(reply);
       reviewing.value = false;
-      const problems = reply instanceof Error ? [] : (reply?.problems ?? []);
-      rules.editor.mark(
-        problems
-          .filter((problem) => problem.file === rules.path.peek())
-          .map(({ start, end, severity, message, hint }) => ({
-            from: start,
-            to: end,
-            severity,
-            message: `${message} ${hint ?? ""}`,
-          })),
-      );
     },
     PAUSE_MS,
   );
@@ -106,9 +122,9 @@ export function followRules(): void {
   effect(() => {
     rules.changes.value;
     built.value;
+    asking.abort();
     if (tab.value !== "rules") return;
     reviewing.value = true;
-    asking.abort();
     asking = new AbortController();
     untracked(ask);
   });

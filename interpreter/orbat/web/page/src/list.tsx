@@ -52,7 +52,7 @@ function Rows({ at, rows, whole }: { at: Way; rows: Row[]; whole: Army }) {
       </ul>
       <button class={`shop ${rows.length ? "" : "first"}`} onClick={shop}>
         <Icon name="add" />
-        {at.length ? "Add a unit to this force" : rows.length ? "Add a unit" : "Add your first unit"}
+        {at.length ? "Add a unit to this force" : `Add ${rows.length ? "a" : "your first"} ${whole.takes}`}
       </button>
     </>
   );

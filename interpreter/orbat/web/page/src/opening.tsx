@@ -4,7 +4,7 @@ import { api } from "./api";
 import { BookOptions, booksFrom } from "./books";
 import { built } from "./building";
 import { roster, slots } from "./desk";
-import { type Doc, drafts, forget, ruleDrafts } from "./drafts";
+import { type Doc, drafts, forget, keepPasted, lastPasted, ruleDrafts } from "./drafts";
 import { closeDialog, Dialog, Field, FileButton, Trouble } from "./parts";
 import type { Edit } from "./replies";
 import { asSent, baseName, complain, files, isBundled, pane, tab } from "./shell";
@@ -29,13 +29,14 @@ export function NewRoster() {
   async function start(form: FormData) {
     const [text, rulebook] = [String(form.get("list")), String(form.get("Rulebook"))];
     const blank = { text, path: null, drafts: ruleDrafts.peek() };
-    // What a pasted list says of itself is kept.
     const { header } = await api.build(blank, [], []);
     if (!header.rulebook && !rulebook) throw new Error("Choose a rulebook.");
-    const edits = Object.entries({ Army: header.army, Rulebook: header.rulebook, Points: header.points })
-      .filter(([, own]) => !own)
-      .map(([name]): Edit => ({ do: "header", name, value: String(form.get(name)) }));
+    // What was typed in the form wins over the list's own header. The rulebook may be only the last one used.
+    const edits = ["Army", ...(header.rulebook ? [] : ["Rulebook"]), "Points"]
+      .map((name): Edit & { value: string } => ({ do: "header", name, value: String(form.get(name)).trim() }))
+      .filter(({ value }) => value);
     roster.start((await api.build(blank, [], edits)).text);
+    keepPasted("");
     comeToArmy();
   }
   return (
@@ -67,6 +68,8 @@ export function NewRoster() {
             id={id}
             name="list"
             rows={4}
+            defaultValue={lastPasted()}
+            onInput={(event) => keepPasted(event.currentTarget.value)}
             placeholder="Optional: from a forum, a word processor or an app"
           />
         )}

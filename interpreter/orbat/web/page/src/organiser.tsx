@@ -54,6 +54,8 @@ export function Organiser() {
   const answer = useAnswer(
     async (signal) => (sent.length ? api.event(sent, now, drafts, signal) : null),
     [sent, now, drafts],
+    // The files are listed anew on coming back from another window, where a pack may have been changed.
+    files.value,
   );
   const set = (change: Partial<Terms>) => (terms.value = { ...terms.peek(), ...change });
   return (

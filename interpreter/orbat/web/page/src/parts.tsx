@@ -134,20 +134,24 @@ export function Dialog({
   );
 }
 
-/** Null until the answer comes. One to an earlier question is never given. */
+/**
+ * Null until the answer comes. One to an earlier question is never given.
+ * When `again` changes the same question is put anew, and the old answer stays meanwhile.
+ */
 export function useAnswer<Reply>(
   ask: (signal: AbortSignal) => Promise<Reply>,
   inputs: unknown[],
+  again?: unknown,
 ): Reply | Error | null {
   const [answer, setAnswer] = useState<Reply | Error | null>(null);
+  useLayoutEffect(() => setAnswer(null), inputs);
   useLayoutEffect(() => {
     const asking = new AbortController();
-    setAnswer(null);
     void ask(asking.signal)
       .catch((error: Error) => error)
       .then((reply) => asking.signal.aborted || setAnswer(reply));
     return () => asking.abort();
-  }, inputs);
+  }, [...inputs, again]);
   return answer;
 }
 

@@ -108,6 +108,8 @@ export interface Army {
   rows: Row[];
   settings: Setting[];
   whole: boolean;
+  /** What the army itself is made of. */
+  takes: "unit" | "force";
 }
 
 export interface Built {

@@ -4,7 +4,16 @@ import { api } from "./api";
 import { built } from "./building";
 import { roster, rules } from "./desk";
 import { drafts } from "./drafts";
-import { freePath, isTaken, playWith, review, reviewing, startHouseRules, startRules } from "./house-rules";
+import {
+  freePath,
+  hasErrors,
+  isTaken,
+  playWith,
+  review,
+  reviewing,
+  startHouseRules,
+  startRules,
+} from "./house-rules";
 import { Dialog, EditorBox, Field, Trouble, Waiting, Words } from "./parts";
 import { baseName, complain, dialog, files, folderOf, isBundled, nameFrom } from "./shell";
 import { RuleLink } from "./standing";
@@ -109,7 +118,7 @@ function Reviewed() {
   if (!now || now instanceof Error)
     return <div class="review">{now ? <Trouble error={now} /> : <Waiting>Checking…</Waiting>}</div>;
   return (
-    <div class="review" tabIndex={0} role="group" aria-label="Review" aria-busy={reviewing.value}>
+    <div class="review" tabIndex={0} role="group" aria-label="Review">
       <ul class="findings" aria-label="Problems">
         {now.problems.slice(0, 100).map(({ severity, message, hint, file, line }) => (
           <li class={`finding ${severity}`}>
@@ -118,14 +127,15 @@ function Reviewed() {
           </li>
         ))}
       </ul>
+      {!now.changes && reviewing.value && !hasErrors(now) && <Waiting>Working out the differences…</Waiting>}
       {now.changes && (
-        <section aria-label="Differences">
+        <section aria-label="Differences" aria-busy={reviewing.value}>
           <h3>Differences from the book</h3>
           <ul>{now.changes.length ? now.changes.map((change) => <li>{change}</li>) : <li>None yet.</li>}</ul>
         </section>
       )}
       {now.effect && Boolean(now.changes?.length) && (
-        <section aria-label="Effect">
+        <section aria-label="Effect" aria-busy={reviewing.value}>
           <h3>What that does to your roster</h3>
           <ul>
             {[now.effect.summary, ...now.effect.reasons].map((line) => (

@@ -3,7 +3,7 @@ import { computed } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { api, Refusal } from "./api";
 import { sameBook } from "./books";
-import { built } from "./building";
+import { built, settled } from "./building";
 import { roster, rules, slots, write } from "./desk";
 import { type Doc, drafts } from "./drafts";
 import { closeDialog, Dialog, Field, Trouble, useAnswer, Waiting } from "./parts";
@@ -25,6 +25,7 @@ export async function save(): Promise<void> {
   if (saving) return;
   saving = true;
   try {
+    await settled();
     for (const doc of toSave.peek()) {
       if (!doc.path) return void (dialog.value = <SaveAs doc={doc} />);
       if (!(await saveTo(doc, doc.path, doc.version))) return;
@@ -90,7 +91,8 @@ function SaveAs({ doc }: { doc: Doc }) {
   );
 }
 
-export function saveCopy(): void {
+export async function saveCopy(): Promise<void> {
+  await settled();
   const doc = roster.doc.peek();
   if (doc) dialog.value = <SaveAs doc={doc} />;
 }

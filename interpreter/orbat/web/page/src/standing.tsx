@@ -44,7 +44,7 @@ export function Standing() {
     );
   const findings = isBlank(now) ? [] : now.report.findings;
   return (
-    <section class="standing" aria-label="Findings" tabIndex={0}>
+    <section class="standing" aria-label="Findings" tabIndex={0} aria-busy={busy.value}>
       <div class="bars">
         {now.bars.map((bar) => (
           <div class={`bar ${bar.kept ? "" : "broken"}`} role="group" aria-label={bar.category}>

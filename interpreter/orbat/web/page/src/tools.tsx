@@ -1,7 +1,7 @@
 // Fix, fill, explain and print.
 import { useRef, useState } from "preact/hooks";
 import { api } from "./api";
-import { built } from "./building";
+import { built, settledRoster } from "./building";
 import { currentRoster, roster } from "./desk";
 import { closeDialog, Dialog, Trouble, useAnswer, Waiting, Words } from "./parts";
 import type { Sum } from "./replies";
@@ -14,14 +14,19 @@ const JOBS = {
 };
 
 export function Solve({ job }: { job: "fix" | "fill" }) {
-  const [sent] = useState(currentRoster);
   const [seed, setSeed] = useState(0);
-  const answer = useAnswer((signal) => api.solve(job, sent, seed, signal), [seed]);
+  const answer = useAnswer(
+    async (signal) => {
+      const sent = await settledRoster();
+      return { before: sent.text, ...(await api.solve(job, sent, seed, signal)) };
+    },
+    [seed],
+  );
   const solved = answer instanceof Error ? null : answer;
-  const text = solved?.text === sent.text ? null : solved?.text;
+  const text = solved?.text === solved?.before ? null : solved?.text;
   function apply() {
     closeDialog();
-    if (!text || currentRoster().text !== sent.text)
+    if (!text || currentRoster().text !== solved?.before)
       return tell("The roster has changed meanwhile. Try again.", true);
     roster.editor.replace(text);
   }
@@ -57,7 +62,7 @@ export function Solve({ job }: { job: "fix" | "fill" }) {
 }
 
 export function Explain() {
-  const answer = useAnswer(() => api.explain(currentRoster()), []);
+  const answer = useAnswer(() => settledRoster().then(api.explain), []);
   const found = answer instanceof Error ? null : answer?.explanation;
   return (
     <Dialog title="How it is worked out" wide>
@@ -106,7 +111,10 @@ const FORMATS = { html: "Sheet to play from", txt: "Text for a forum", md: "Mark
 
 export function Print() {
   const [format, setFormat] = useState<keyof typeof FORMATS>("html");
-  const answer = useAnswer(async () => ({ format, ...(await api.print(currentRoster(), format)) }), [format]);
+  const answer = useAnswer(
+    async () => ({ format, ...(await api.print(await settledRoster(), format)) }),
+    [format],
+  );
   const printed = answer instanceof Error ? null : answer;
   const frame = useRef<HTMLIFrameElement>(null);
   const stem =
