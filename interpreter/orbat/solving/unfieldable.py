@@ -13,10 +13,11 @@ from orbat.solving.answers import ENDED, Clock, Effort
 from orbat.solving.blame import clashing
 from orbat.solving.causes import Cause
 from orbat.solving.question import Question
+from orbat.solving.running import Run
 from orbat.solving.search import Search
 from orbat.solving.space import Space
 
-_ROOM = 3000
+_ROOM = 600
 _WORK = 0.3
 _MOST_ROUNDS = 8
 
@@ -38,7 +39,7 @@ def survey(ruleset: Ruleset, points: Exact, effort: Effort) -> Survey:
         trial.explain()
     army = f"{written(points)} points for {ruleset.main.thing.name}"
     return Survey(
-        [_warning(entry, causes, army, ruleset) for entry, causes in trial.ruled_out.items()], trial.open
+        [_warning(entry, trial.ruled_out[entry], army, ruleset) for entry in trial.named], trial.open
     )
 
 
@@ -65,24 +66,28 @@ class _Trial:
         self.open = list(question.checker.ruleset.main.sheets)
         self.ruled_out: dict[Thing | None, list[Cause]] = {}
 
+    @property
+    def named(self) -> list[Thing | None]:
+        """What is declared inside an entry that is ruled out goes without saying."""
+        return [each for each in self.ruled_out if not (each and each.owner and each.owner in self.ruled_out)]
+
     def search(self) -> None:
         scope = self._question.scope
         self.open = list(dict.fromkeys(plan.thing for plan in scope.atlas.plans[1:]))
         scope.furnish([scope.root], _ROOM)
         for _ in range(_MOST_ROUNDS):
             search = Search(self._question, self._question.space())
+            # The proofs come first, because they are what the author asked for.
+            self._rule_out_some(search)
             self._field_some(search)
-            if not self._rule_out_some(search):
+            if not search.widen(*self._rule_out_some(search)):
                 return
 
     def _field_some(self, search: Search) -> None:
         """As many at a time as one army will hold."""
         algebra, work = search.space.algebra, _work(search.space)
-        # Half the time is kept for the proofs, which are what the author asked for.
-        clock = self._question.clock
-        kept = clock.left / 2
-        while self.open and clock.left > kept:
-            clock.effort.progress(f"Entries left to try: {len(self.open)}")
+        while self.open:
+            self._question.clock.effort.progress(f"Entries left to try: {len(self.open)}")
             there = [_fielded(search.space, entry, loosely=False) for entry in self.open]
             found = search.best([algebra.any(there)], total(map(one_if, there)) * -1, work)
             found = found or search.best([algebra.any(there)], work=4 * work)
@@ -95,8 +100,8 @@ class _Trial:
                 return
             self.open, self._has_army = [entry for entry in self.open if entry not in seen], True
 
-    def _rule_out_some(self, search: Search) -> bool:
-        """Gives whether the scope has grown."""
+    def _rule_out_some(self, search: Search) -> list[Run]:
+        """Gives the loose solutions that keep the others in doubt."""
         if self.open and not self._has_army and search.loosely(work=4 * _work(search.space)).impossible:
             self.open, self.ruled_out = [], {None: []}
         space, runs = search.space, []
@@ -116,12 +121,12 @@ class _Trial:
                 break
             runs.append(found)
             doubtful = {entry: there for entry, there in doubtful.items() if not found.holds(there)}
-        return search.widen(*runs)
+        return runs
 
     def explain(self) -> None:
-        if self.ruled_out:
+        if self.named:
             space = self._question.space(blaming=True)
-            for entry in self.ruled_out:
+            for entry in self.named:
                 self.ruled_out[entry] = clashing(
                     space, [_fielded(space, entry, loosely=True) if entry else TRUE]
                 )
@@ -138,4 +143,4 @@ def _fielded(space: Space, entry: Thing, loosely: bool) -> Lit:
 
 
 def _work(space: Space) -> float:
-    return _WORK * (0.1 + len(space.root.inside) / 2500)
+    return _WORK * (0.3 + len(space.root.inside) / 1000)
