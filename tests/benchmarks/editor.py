@@ -6,6 +6,7 @@ import subprocess
 import sys
 from itertools import count
 from pathlib import Path
+from statistics import median
 
 from harness import ORBAT, Scoreboard, in_turns
 
@@ -54,22 +55,24 @@ class Editor:
         return json.loads(self._server.stdout.read(int(headers[b"Content-Length"])))
 
 
-def measure(board, label, path, edits, code, baseline, at_most, rounds):
+def measure(board, label, path, edits, code, baseline, at_most, rounds, keeps):
     with subprocess.Popen([*ORBAT, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         edit = Editor(server).typing_in(path, *edits)
         assert [each["code"] for each in edit()] == [code] * bool(code)
-        board.ratio(label, *in_turns(edit, baseline, rounds=rounds), at_most=at_most)
+        # The last turn clears what the baseline left, which would otherwise be swept on the edit's time.
+        edited, usual, _ = in_turns(edit, baseline, lambda: gc.collect(1), rounds=rounds, keep=list)
+        for keep in keeps:
+            board.ratio(f"{label}, {keep.__name__}", keep(edited), keep(usual), at_most=at_most)
 
 
 def main():
     board, book, roster = Scoreboard(), NIPPON / "nippon.orbat", NIPPON / "rosters/spring-muster.roster"
     nippon, text = orbat.load("nippon"), roster.read_text("utf-8")
+    gc.disable()
 
     def load():
-        """As the loader does it, less the time that it takes to fill the cache."""
-        gc.disable()
+        """As the loader does it, with no collector, less the time that it takes to fill the cache."""
         assert Reader().resolve([Reference(str(book))]).ruleset
-        gc.enable()
 
     def check():
         assert nippon.check(text).verdict == "legal"
@@ -78,12 +81,13 @@ def main():
         ("an edit to the book", ("cost 111 points", "cost 112 points", "cost 113 points"), None),
         ("a half-written line in the book", ("cost 111 points", "cost 11 +", "cost 111 +"), "syntax"),
     ):
-        measure(board, f"{label} against an uncached load", book, edits, code, load, 1, 40)
+        measure(board, f"{label} against an uncached load", book, edits, code, load, 1, 40, (min, median))
     for label, edits, code in (
         ("an edit to a roster", ("24 Ashigaru", "22 Ashigaru", "23 Ashigaru"), None),
         ("a half-written name in a roster", ("Shuriken", "Shurik", "Shurike"), "unknown-name"),
     ):
-        measure(board, f"{label} against one check", roster, edits, code, check, 5, 400)
+        # On a busy machine, the median of so short a wait would time the scheduler.
+        measure(board, f"{label} against one check", roster, edits, code, check, 5, 400, (min,))
     return board.status
 
 
