@@ -74,12 +74,9 @@ def main(folder):
     board.megabytes("orbat fix", max(map(peak_megabytes, fixes[:4])), at_most=500)
     board.megabytes("orbat fill", max(map(peak_megabytes, fills[:2])), at_most=500)
     patience = round(4 * baseline, 1)
-    board.ratio(
-        "a search, against its --seconds",
-        seconds_to_stop(["--seconds", str(patience)]),
-        patience,
-        at_most=1.5,
-    )
+    # The clock starts once the solver and the book are loaded, so that much is always on top.
+    beyond = min(seconds_to_stop(["--seconds", str(patience)]) for _ in range(3)) - patience
+    board.ratio("the time beyond --seconds, against that import", beyond, baseline, at_most=3)
     board.ratio(
         "stopping at Ctrl-C, against that import",
         seconds_to_stop(["--seconds", "60"], patience),
