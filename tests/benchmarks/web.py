@@ -5,6 +5,8 @@ import json
 import statistics
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -46,6 +48,26 @@ def through_the_api(board, served, label, book, text):
     board.ratio(
         f"{label}: /api/check against an empty request plus book.check", asked, empty + direct, at_most=3
     )
+
+
+def beside_a_review(board, served, book, text):
+    """The slowest check counts, since one long stall is what a player would notice."""
+
+    def post(route, **fields):
+        with closing(http.client.HTTPConnection("127.0.0.1", served.port)) as connection:
+            start = time.perf_counter()
+            connection.request("POST", f"/api/{route}", json.dumps(fields))
+            return json.load(connection.getresponse()), time.perf_counter() - start
+
+    drafts = {"small.orbat": f'variant "Small" of "{book}"\nrule "Small": army ≤ 3 units\n'}
+    with ThreadPoolExecutor() as threads:
+        review, checks = threads.submit(post, "lint", file="small.orbat", drafts=drafts), []
+        while not review.done():
+            checks.append(post("check", text=text)[1])
+            time.sleep(CLICK_SECONDS)
+    assert review.result()[0]["changes"]
+    label = "Old World: the slowest check during a review, against a tenth of a second"
+    board.ratio(label, max(checks), CLICK_SECONDS, at_most=1)
 
 
 def clicks(board, browser, served, label, text, unit, option):
@@ -102,6 +124,8 @@ def main(folder):
     with Served(folder) as served:
         for label, book, text, *_ in games:
             through_the_api(board, served, label, orbat.load(book), text)
+            if label == "Old World":
+                beside_a_review(board, served, book.relative_to(folder).as_posix(), text)
         with chromium() as browser:
             for label, _, text, unit, option in games:
                 clicks(board, browser, served, label, text, unit, option)

@@ -4,7 +4,7 @@ import { api } from "./api";
 import { booksFrom, sameBook } from "./books";
 import { built } from "./building";
 import { currentRoster, roster, rules } from "./desk";
-import { drafts } from "./drafts";
+import { drafts, ruleDrafts } from "./drafts";
 import type { Place, Review } from "./replies";
 import { dialog, files, folderOf, following, isBundled, nameFrom, pane, tab } from "./shell";
 import { changeHouseRules } from "./terms";
@@ -121,7 +121,8 @@ export function followRules(): void {
   });
   effect(() => {
     rules.changes.value;
-    built.value;
+    // Not the roster's verdict, whose coming would cut short a review of the very same texts.
+    [roster.doc.value, ruleDrafts.value, files.value];
     asking.abort();
     if (tab.value !== "rules") return;
     reviewing.value = true;
