@@ -65,7 +65,7 @@ def test_zipped_files_inside_a_zip(tmp_path):
 
 def test_a_new_release_replaces_the_old_but_never_an_edit(tmp_path):
     out = tmp_path / "out"
-    run(write_data(tmp_path / "old", NORTH, catalogue(id="south")), "-o", out)
+    run(write_data(tmp_path / "old", NORTH, catalogue(id="south", library=True)), "-o", out)
     new = write_data(tmp_path / "new", catalogue(unit("Lord", points=12)))
     (out / "club.orbat").write_text("mine")
     original = (out / "north.orbat").read_bytes()
@@ -83,6 +83,26 @@ def test_a_new_release_replaces_the_old_but_never_an_edit(tmp_path):
     (out / "north.orbat").write_text("mine")
     assert run(new, "-o", out, "--force").exit_code == 0
     assert "cost 12 points" in (out / "north.orbat").read_text("utf-8")
+
+
+def test_importing_another_catalogue_does_not_take_the_first_away(tmp_path):
+    out, south = tmp_path / "out", write_data(tmp_path / "south", catalogue(id="south"))
+    run(write_data(tmp_path / "north", NORTH), "-o", out)
+    before, refused = contents(out), run(south, "-o", out)
+    assert (refused.exit_code, "would lose North" in refused.output, contents(out)) == (2, True, before)
+    assert f"Removed {out / 'north.orbat'}" in run(south, "-o", out, "--force").output
+    assert not (out / "north.orbat").exists()
+
+
+def test_an_edited_spreadsheet_is_imported_again_but_not_over_an_edit(tmp_path):
+    out, gear, arms = tmp_path / "out", tmp_path / "gear.csv", tmp_path / "arms.csv"
+    for sheet, points in ((gear, 1), (arms, 2), (gear, 3)):
+        sheet.write_text(f"name,points\nSpear,{points}\n")
+        assert run(sheet, "-o", out).exit_code == 0
+    assert "| 3" in (out / "gear.orbat").read_text("utf-8")
+    assert (out / "arms.orbat").exists()
+    (out / "gear.orbat").write_text("mine")
+    assert run(gear, "-o", out).exit_code == 2
 
 
 @pytest.mark.parametrize("failing", [1, 4])

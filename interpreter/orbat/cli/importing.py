@@ -11,11 +11,11 @@ import click
 from orbat.cli.console import Console
 from orbat.cli.progress import with_progress
 from orbat.loading.files import Unreadable
+from orbat.loading.shelf import SUFFIX
 
 if TYPE_CHECKING:
     from orbat.importing.conversion import Conversion
 
-_SPREADSHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _MOST_LISTED = 20
 _REPORT = "not-converted.txt"
 
@@ -37,7 +37,9 @@ def import_data(data: tuple[Path, ...], output: str, force: bool) -> None:
       orbat check my-army.rosz -r my-game
       orbat import units.xlsx -o my-book
     """
-    sheets = [path for path in data if path.suffix.lower() in _SPREADSHEETS]
+    from orbat.importing.spreadsheets import SUFFIXES
+
+    sheets = [path for path in data if path.suffix.lower() in SUFFIXES]
     if sheets and len(sheets) < len(data):
         raise click.UsageError("Import spreadsheets and BattleScribe data one after the other.")
     try:
@@ -75,7 +77,9 @@ def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:
         done = conversion.convert(paths, watch)
     left_out = done.tally.left_out()
     report = {_REPORT: "".join(f"{line}\n" for line in left_out)} if left_out else {}
-    folders.write(folder, done.files | report, force)
+    removed = folders.write(folder, done.files | report, force)
+    for name in (each for each in removed if each.endswith(SUFFIX)):
+        Console().line(f"Removed {folder / name}, which the data no longer has.")
     _summarise(done, left_out, folder)
 
 

@@ -14,13 +14,19 @@ from orbat.common.words import listed
 from orbat.loading.files import Unreadable
 
 _WRITTEN = os.path.join(os.path.dirname(INDEX), "written.json")
+_SHEETS_WRITTEN = ".imported.json"
 
 
-def write(folder: Path, files: Mapping[str, str], overwrite: bool) -> None:
-    """Also takes away what the last import of a game wrote and this one does not. Raises `Unreadable`."""
+def write(folder: Path, files: Mapping[str, str], overwrite: bool) -> list[str]:
+    """Takes away what the last import of a game wrote and this one does not, and gives those files' names.
+
+    Raises `Unreadable`.
+    """
+    is_game = INDEX in files
+    record = _WRITTEN if is_game else _SHEETS_WRITTEN
     fresh = {name: text.encode() for name, text in files.items()}
     try:
-        before = _written_before(folder) if INDEX in files else {}
+        before = _written_before(folder / record)
         now = {name: _digest(data) for name, data in sorted(fresh.items())}
         edited = [name for name in now if _state(folder / name) not in (None, now[name], before.get(name))]
         if edited and not overwrite:
@@ -28,14 +34,30 @@ def write(folder: Path, files: Mapping[str, str], overwrite: bool) -> None:
                 f"Nothing was written, since it would overwrite changes to {listed(edited)} in {folder}.",
                 "Move your changes to a variant, choose another folder, or pass --force.",
             )
-        if INDEX in files:
-            fresh[_WRITTEN] = (json.dumps(now, ensure_ascii=False, indent=1) + "\n").encode()
+        if is_game and not overwrite and (lost := _books_lost(folder, files[INDEX])):
+            raise Unreadable(
+                f"Nothing was written, since {folder} would lose {listed(lost)}, which this data lacks.",
+                "Import all of a game's files together, choose another folder, or pass --force.",
+            )
+        # Spreadsheets are imported one by one, and add to each other.
+        now = now if is_game else before | now
+        fresh[record] = (json.dumps(now, ensure_ascii=False, indent=1) + "\n").encode()
         stale = [
             name for name, digest in before.items() if name not in now and _state(folder / name) == digest
         ]
         _swap_in(folder, fresh, stale)
     except OSError as error:
         raise Unreadable(f"{error.filename or folder} cannot be written: {error.strerror}.") from None
+    return stale
+
+
+def _books_lost(folder: Path, index: str) -> list[str]:
+    """By id, since a new release may rename a catalogue."""
+    kept = {each["id"] for each in json.loads(index)["volumes"]}
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        before = json.loads((folder / INDEX).read_bytes())["volumes"]
+        return [str(each["title"]) for each in before if each["playable"] and each["id"] not in kept]
+    return []
 
 
 def _digest(data: bytes) -> str:
@@ -47,9 +69,9 @@ def _state(path: Path) -> str | None:
     return _digest(path.read_bytes()) if path.exists() else None
 
 
-def _written_before(folder: Path) -> dict[str, str]:
+def _written_before(record: Path) -> dict[str, str]:
     with suppress(OSError, ValueError, AttributeError):
-        found = json.loads((folder / _WRITTEN).read_bytes())
+        found = json.loads(record.read_bytes())
         homes = (Path(), Path(_WRITTEN).parent)
         return {name: digest for name, digest in found.items() if Path(name).parent in homes}
     return {}
