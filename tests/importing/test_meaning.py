@@ -255,12 +255,52 @@ def test_an_error_modifier_is_a_rule_with_its_words(north):
         most(1, "roster", type="about"),
         most("some"),
         element("association", min=1),
+        category_link("Rare", most(0, "force")),
+        category_link("Rare", hide()),
+        least(1, "self", field="associations"),
+        hide(has("any", "self", field="associations")),
+        modifier("increment", "pts", 1, repeat(1, "self", field="associations")),
+        modifier("set", "forbidden", True),
+        most(0, "ancestor"),
     ],
 )
 def test_what_cannot_be_converted_is_listed_and_leaves_only_its_rosters_undecided(north, strange):
     done = north(unit("Lord", entry("Charm", strange)))
     assert [line for line in done.tally.left_out() if "not converted: north.cat > Lord > Charm" in line]
     assert (done.verdict(pick("Lord")), done.verdict(pick("Lord", pick("Charm")))) == ("legal", "undecided")
+
+
+@pytest.mark.parametrize(
+    "stray",
+    [
+        most(1, "roster"),
+        category("Holy", modifier("increment", "pts", 9, scope="roster", affects="self.entries.recursive")),
+        unit("Hero", category_link("Rare", least(1, "force"))),
+    ],
+)
+def test_a_rule_that_no_pick_answers_for_leaves_its_catalogue_undecided(tmp_path, stray):
+    done = Imported(tmp_path, catalogue(unit("Lord"), stray), catalogue(unit("Nomad"), id="south"))
+    assert done.tally.counts["missed"] == 1
+    assert done.verdict(pick("Lord")) == "undecided"
+    assert done.verdict(force(pick("Nomad"), book="south")) == "legal"
+
+
+@pytest.mark.parametrize("inside", [(), (link("a", "Lost"),)])
+def test_a_choice_that_must_be_made_from_nothing_is_undecided(north, inside):
+    arms = group("Arms", least(1), hide(has("Pass")), *inside)
+    done = north(unit("Lord", arms, entry("Pass")))
+    assert "north.cat > Lord > Arms: a group from which to choose" in "".join(done.tally.left_out())
+    assert (done.verdict(pick("Lord")), done.verdict(pick("Lord", pick("Pass")))) == ("undecided", "legal")
+
+
+def test_whatever_names_a_missing_cost_type_is_listed(north):
+    gone = "12ab-34cd"
+    done = north(unit("Lord", cost(500, gone), cost(0, "old"), hide(has("any", field=gone)), points=1))
+    assert [line.rpartition(": ")[2] for line in done.tally.left_out()] == [
+        "a condition on a cost type that does not exist",
+        "a cost of 500 in a cost type that does not exist",
+    ]
+    assert (done.verdict(pick("Lord")), done.points(pick("Lord"))) == ("legal", 1)
 
 
 def test_dangling_links_are_listed_and_a_dangling_condition_counts_nothing(north):

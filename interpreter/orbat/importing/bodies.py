@@ -14,7 +14,7 @@ from orbat.importing.data import Node
 from orbat.importing.entries import Entries
 from orbat.importing.modifiers import Sources
 from orbat.importing.offers import Offer
-from orbat.importing.phrases import Test, all_of, name, negated, quoted, said, when, without
+from orbat.importing.phrases import Comparison, Test, all_of, name, negated, quoted, said, term, when, without
 from orbat.importing.places import Body, Group, Member, is_local
 from orbat.importing.queries import Wanted
 from orbat.importing.scopes import Standpoint
@@ -125,6 +125,9 @@ class Bodies:
                     bounds.append(bound)
                 elif bound and choices:
                     yield from constraints.rule(bound, wanted, title, at, shown if bound.is_least else True)
+                elif bound and bound.is_least:
+                    self._tally.broken(nodes[0], "a group from which to choose, with nothing in it")
+                    yield from _unmeetable(group, bound, shown)
 
         block.clauses += self._tally.attempt(write, lambda: self._matters(nodes, wanted, at))
         for node in nodes:
@@ -249,6 +252,14 @@ class Bodies:
 
 
 _ONCE = {("max", "selections", "1"), ("max", "selections", "1.0")}
+
+
+def _unmeetable(group: Group, least: Bound, shown: Test) -> Iterator[str]:
+    """The least of a group that has nothing in it."""
+    asks = isinstance(least.amount, Exact) or Comparison(term(least.amount), ">", "0")
+    if (binds := all_of(shown, least.test, asks)) is not False:
+        title = group.nodes[0].name
+        yield undecided(f"nothing left in the group {title}, from which something must be taken", binds)
 
 
 def _gated(found: list[Offer], shown: Test) -> list[Offer]:

@@ -47,11 +47,12 @@ def bound(constraint: Node, sources: Sources, others: Iterable[Effect] = ()) -> 
     at, sort = sources[0][1], constraint.get("type")
     if sort not in ("min", "max"):
         raise Unconvertible(constraint, f"a constraint of the type {sort}")
+    if constraint.get("scope") == "ancestor":
+        raise Unconvertible(constraint, "a constraint with the scope ancestor")
     for unknown in constraint.children:
         raise Unconvertible(constraint, f"the element {unknown.tag} in a constraint")
     amount = modifiers.amount(value_of(constraint), (*modifiers.effects(sources, constraint.id), *others))
     if (currency := queries.currency_of(constraint, at)) == "":
-        at.words.tally.broken(constraint, "a constraint on a cost type that does not exist")
         return None
     at.words.tally.done(constraint)
     idle = (lambda value: value == -1 or (value <= 0 and not currency)) if sort == "min" else _is_unlimited

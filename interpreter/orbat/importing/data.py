@@ -36,6 +36,11 @@ _TARGETS = {
 }
 
 
+def is_id(word: str) -> bool:
+    """The apps make ids of digits and letters. Anything else is a keyword, if perhaps a newer one."""
+    return any(map(str.isdigit, word))
+
+
 class Node:
     """A `shared` one stands where only a link can reach it."""
 

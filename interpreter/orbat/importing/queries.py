@@ -4,10 +4,11 @@ from xml.etree.ElementTree import Element
 
 from attrs import frozen
 
-from orbat.importing.data import Node
+from orbat.importing.data import Node, is_id
 from orbat.importing.phrases import either, name
 from orbat.importing.scopes import Scope, Standpoint
 from orbat.importing.sizing import EACH_MODEL
+from orbat.importing.tally import Unconvertible
 from orbat.importing.vocabulary import Words
 from orbat.model.things import POINTS
 
@@ -50,6 +51,10 @@ def currency_of(node: Node, at: Standpoint) -> str | None:
     if field in ("selections", "forces"):
         return None
     currency = at.words.currencies.get(field.removeprefix(LIMIT), "")
+    if not currency and node.tag != "modifier":
+        if not is_id(field) and not field.startswith(LIMIT):
+            raise Unconvertible(node, f"a {node.tag} that counts {field}")
+        at.words.tally.broken(node, f"a {node.tag} on a cost type that does not exist")
     return currency if currency in ("", POINTS) else name(currency)
 
 

@@ -28,7 +28,6 @@ class Reach:
         self.forces = bits(each for each in entries if each.is_force)
         self.selections = self.everything & ~self.forces
         self.roots = bits(each for each in entries if each.is_root)
-        self.top_forces = union(self.in_group(body.top) for body in layout.roots if body.is_army)
         self._in_body = cache(lambda body: self.in_group(body.top))
         self.holders = cache(self._holders)
         self.children = self._spread(self._children)

@@ -11,7 +11,7 @@ from orbat.common.words import fold
 from orbat.importing import modifiers
 from orbat.importing.blocks import Block
 from orbat.importing.categories import is_remote
-from orbat.importing.data import INFOS, Node
+from orbat.importing.data import INFOS, Node, is_id
 from orbat.importing.parts import Part
 from orbat.importing.phrases import figure, name, negated, quoted, said, tidy, when
 from orbat.importing.scopes import Standpoint
@@ -52,7 +52,8 @@ class Remarks:
         self._kinds: dict[Node, str] = {}
         self._currencies = set(map(fold, words.currencies.values()))
         self._anywhere = cache(lambda part: Standpoint(words, part, words.reach.selections))
-        nodes = (node for file in words.game.files for node in file.nodes)
+        nodes = [node for file in words.game.files for node in file.nodes]
+        self._limits = {node.id for node in nodes if node.tag == "constraint"}
         self._fields = {node.id: node.name for node in nodes if node.tag == "characteristicType"}
 
     def add(self, block: Block, node: Node, at: Standpoint, *, has_stats: bool = False) -> None:
@@ -71,8 +72,13 @@ class Remarks:
                 or ".profiles" in f".{modifier.get('affects')}"
             ):
                 block.notes += self._changed(modifier, "", at)
-            elif field not in ("hidden", "category", *self._words.currencies):
+            elif field in ("hidden", "category", *self._words.currencies):
+                continue
+            elif is_id(field) or field in self._limits:
                 self._tally.broken(modifier, "a modifier of something that is not there")
+            else:
+                self._tally.missed(modifier, what := f"a modifier of {field or 'nothing'}")
+                block.clauses.append(undecided(what))
         for info in node.all(*INFOS, "infoLink"):
             if not info.shared:
                 self._info(block, info, at, has_stats, ())

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from attrs import frozen
 
-from orbat.importing.data import Node
+from orbat.importing.data import Node, is_id
 from orbat.importing.parts import Part
 from orbat.importing.phrases import Comparison, Test, either
 from orbat.importing.tally import Unconvertible
@@ -84,7 +84,7 @@ class Standpoint:
             return self._nearest(reach.roots, "root", True)
         if word == "ancestor":
             return None
-        if word not in _TYPES and word not in self.words.game.everywhere and not any(map(str.isdigit, word)):
+        if word not in _TYPES and word not in self.words.game.everywhere and not is_id(word):
             raise Unconvertible(node, f"the scope {word}")
         return self._nearest(self.words.matching(word), word, word not in self.words.categories)
 

@@ -1,7 +1,7 @@
 """Accounts for every constraint and modifier, so that none is dropped in silence."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from orbat.importing.data import File, Node
 from orbat.importing.phrases import Test, quoted, when
@@ -52,6 +52,17 @@ class Tally:
             self.missed(error.node, error.what)
             return [undecided(error.what, matters())]
 
+    def strays(self, files: Iterable[File]) -> Iterator[tuple[Node, str]]:
+        """Those that stand where nothing looked for them, and what each is. Ask once all else is written."""
+        seen = {*self._done, *self._noted}
+        for node in (node for file in files for node in file.nodes if node.tag in COUNTED):
+            if node not in seen and not any(
+                above in self._broken or above in self._missed for above in node.upwards()
+            ):
+                owner = next(each for each in node.upwards() if not each.tag.startswith(COUNTED))
+                self.missed(node, what := f"a {node.tag} of {node.get('field')} on a {owner.tag}")
+                yield node, what
+
     def close(self, files: Iterable[File]) -> None:
         done = set(self._done)
         self._broken = {node: why for node, why in self._broken.items() if node not in done}
@@ -63,11 +74,8 @@ class Tally:
     def _fate(self, node: Node) -> str:
         if node in self._noted:
             return "noted"
-        for above in node.upwards():
-            if above in self._broken or above in self._missed:
-                return "broken" if above in self._broken else "missed"
-        self.missed(node, f"a {node.tag} of {node.get('field')} here")
-        return "missed"
+        nearest = next(each for each in node.upwards() if each in self._broken or each in self._missed)
+        return "broken" if nearest in self._broken else "missed"
 
     def left_out(self) -> list[str]:
         return [

@@ -5,14 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from wcwidth import wcswidth
 
+from orbat.battlescribe.markup import number
+from orbat.common.spans import Source, Span
+from orbat.formatting.tables import aligned
 from orbat.importing.blocks import Block
 from orbat.importing.bodies import Bodies
-from orbat.importing.data import File
+from orbat.importing.data import INFOS, File, Node
 from orbat.importing.entries import Entries
 from orbat.importing.parts import Part
 from orbat.importing.phrases import listing, name, quoted, tidy
 from orbat.importing.places import Body, Entry, Shape
 from orbat.importing.scopes import Standpoint
+from orbat.importing.tally import undecided
 from orbat.importing.vocabulary import Vocabulary
 from orbat.model.things import POINTS
 
@@ -62,6 +66,23 @@ class Writer:
             self._about(part, forces)
         for file in words.game.files:
             self._entries.remarks.unused(file.root)
+        for node, what in words.tally.strays(words.game.files):
+            for block in self._bearing(node):
+                block.clauses.append(undecided(what))
+
+    def _bearing(self, stray: Node) -> list[Block]:
+        """The blocks of the picks that it could bind. A least binds even where its entry is not taken."""
+        reach, around = self._words.reach, list(stray.upwards())
+        if any(each.tag in (*INFOS, "infoLink") for each in around):
+            return []
+        entries = next(filter(None, map(reach.by_node.get, around)), 0)
+        if stray.get("type") == "min":
+            entries |= reach.parents(entries & reach.selections)
+        # The forces are shared by all catalogues, so each speaks of them in its own file.
+        is_own = not entries & reach.forces or any(each.tag.startswith("force") for each in around)
+        if entries and is_own:
+            return [self._blocks[entry] for entry in reach.each(entries)]
+        return [self._forces[self._words.parts.shared[stray.file]]]
 
     def _has_category(self, entry: Entry) -> bool:
         """Any such unit could stand outside a force, if nothing said otherwise."""
@@ -75,6 +96,9 @@ class Writer:
         root, remarks, words = part.file.root, Block(), self._words
         for link in set(root.all("catalogueLink")) - set(words.game.linked(part.file)):
             words.tally.broken(link, "a link to a catalogue that is not among the files")
+        for cost in (each for each in part.file.nodes if each.tag == "cost"):
+            if cost.get("typeId") not in words.currencies and number(cost.get("value", "0")) != 0:
+                words.tally.broken(cost, f"a cost of {cost.get('value')} in a cost type that does not exist")
         for node in (root, *root.all("costType")):
             self._entries.remarks.add(remarks, node, forces)
         self._top[part].notes += remarks.notes
@@ -212,12 +236,7 @@ def _fits_a_cell(text: str) -> bool:
 
 
 def _table(kinds: tuple[str, ...], rows: list[tuple[str, str]]) -> str:
-    widths = [max(map(wcswidth, column)) for column in zip(*rows, strict=True)]
-    lines = [
-        "| "
-        + " | ".join(cell + " " * (width - wcswidth(cell)) for cell, width in zip(row, widths, strict=True))
-        + " |"
-        for row in rows
-    ]
-    lines.insert(1, f"|{'|'.join('-' * (width + 2) for width in widths)}|")
-    return "\n  ".join([listing("table of items is", kinds) if kinds else "table of items", *lines])
+    heading, *lines = (f"| {' | '.join(row)} |" for row in rows)
+    spans = [Span(Source("", line), 0, len(line)) for line in (heading, "|-|-|", *lines)]
+    opening = listing("table of items is", kinds) if kinds else "table of items"
+    return "\n  ".join([opening, *aligned(spans, set())])
