@@ -361,7 +361,7 @@ def test_the_data_has_a_change_for_each_entry():
     after = ruleset(FILES, 'variant "Club"\namend each Regiment\n  limit 2')
     changes = Comparison(ruleset(FILES), after).changes
     assert [(each.entry.thing.name, each.aspect, each.old, each.new) for each in changes] == [
-        (name, "limit", "none", "2") for name in ("Levy", "Guard", "Scouts")
+        (name, "limit", "any number", "2") for name in ("Levy", "Guard", "Scouts")
     ]
 
 

@@ -11,6 +11,7 @@ from orbat.comparing.facts import Fact, Facts
 from orbat.comparing.identities import Identities, paired
 from orbat.comparing.meaning import Meanings, wording
 from orbat.comparing.offers import Offered, offer_changes
+from orbat.comparing.phrasing import NO_LIMIT
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Book, Ruleset, Sheet
@@ -174,7 +175,7 @@ def _only_adds(change: clauses.StatChange) -> bool:
 def _outline(facts: Iterable[Fact]) -> str:
     """An entry in a line: its price, its place and its kinds."""
     found = list(facts)
-    words = {fact.aspect: fact.words for fact in reversed(found) if fact.words != "none"}
+    words = {fact.aspect: fact.words for fact in reversed(found) if fact.words not in ("none", NO_LIMIT)}
     kinds = ", ".join(fact.words for fact in found if fact.aspect == "is")
     parts = [words["cost"], "category" in words and f"in {words['category']}", kinds and f"is {kinds}"]
     return "; ".join(part for part in (*parts, "limit" in words and f"limit {words['limit']}") if part)

@@ -21,6 +21,8 @@ from orbat.model.ruleset import Ruleset, Setting, Tiers
 
 _COMMENT = re.compile(r'("[^"\n]*"|“[^”\n]*”)|#.*')
 
+NO_LIMIT = "any number"
+
 
 def as_written(span: Span) -> str:
     """On one line, without the comments that brackets may hold."""
@@ -65,9 +67,9 @@ def _basis(cost: clauses.Cost, sized: bool) -> str:
 
 
 def limit_words(limits: Tiers[clauses.Limit], planner: Planner) -> str:
-    """`2`, `8 to 24` or `none`."""
+    """`2`, `8 to 24` or `any number`."""
     if (bounds := fixed_limit(limits, planner)) is not None:
-        return " to ".join(amount_words(bound) for bound in bounds if bound) or "none"
+        return " to ".join(amount_words(bound) for bound in bounds if bound) or NO_LIMIT
     first = ", or ".join(_bounds(limit) + condition_words(limit) for limit in limits[0])
     figures = [bound for limit in limits[0] for bound in (limit.least, limit.most) if bound]
     return _falling_back(first, limits[0][0], figures, limit_words(limits[1:], planner))
@@ -88,7 +90,7 @@ def _falling_back(words: str, clause: clauses.Clause, figures: list[model.Quanti
 
 
 def _bounds(limit: clauses.Limit) -> str:
-    return " to ".join(expression_words(bound) for bound in (limit.least, limit.most) if bound) or "none"
+    return " to ".join(expression_words(bound) for bound in (limit.least, limit.most) if bound) or NO_LIMIT
 
 
 def profile_words(values: Iterable[clauses.ProfileValue], ruleset: Ruleset) -> str:
