@@ -7,12 +7,14 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from orbat.common.numbers import Exact, divide
+from orbat.common.numbers import Exact
 from orbat.common.words import fold
-from orbat.engine import arithmetic, conditions, measures, selections
-from orbat.engine.compiler import Builder, Compiler
+from orbat.engine import arithmetic
+from orbat.engine.builders import BUILDERS
+from orbat.engine.compiler import Compiler
 from orbat.engine.decisions import Rivals, rivals
 from orbat.engine.picks import Frame, Pick, Reckon, Select, Tell, Test
+from orbat.engine.prices import at_parent, fixed_price, shared_out
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Ruleset, Sheet, Tiers
@@ -20,38 +22,13 @@ from orbat.model.things import PLAIN, POINTS, Thing, Value, any_of
 
 V = TypeVar("V")
 
-_BUILDERS: dict[type[model.Node], Builder] = {
-    model.Named: selections.named,
-    model.Place: selections.place,
-    model.Either: selections.either,
-    model.Narrowed: selections.narrowed,
-    model.Where: selections.where,
-    model.Related: selections.related,
-    model.Measure: measures.measure,
-    model.Literal: arithmetic.literal,
-    model.AgreedLimit: arithmetic.agreed_limit,
-    model.Usual: arithmetic.usual,
-    model.SettingValue: arithmetic.setting,
-    model.Stat: arithmetic.stat,
-    model.Arithmetic: arithmetic.arithmetic,
-    model.Per: arithmetic.per,
-    model.Gathered: arithmetic.gathered,
-    model.If: arithmetic.conditional,
-    model.Truth: conditions.truth,
-    model.Comparison: conditions.comparison,
-    model.Logic: conditions.logic,
-    model.Exists: conditions.exists,
-    model.Matches: conditions.matches,
-    model.Each: conditions.each,
-}
-
 
 class Planner:
     """A ruleset compiled once, for any number of rosters."""
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
-        self.compiler = Compiler(ruleset, _BUILDERS)
+        self.compiler = Compiler(ruleset, BUILDERS)
         self.free: tuple[Exact, ...] = (0,) * len(ruleset.currencies)
         self._plans: dict[tuple[Sheet, tuple[clauses.Clause, ...]], Plan] = {}
         self.has_teams = any(book.teams for book in ruleset.books.values())
@@ -68,7 +45,7 @@ class Planner:
     def pricing(self, costs: Tiers[clauses.Cost], currency: str) -> Rivals[clauses.Cost, Exact]:
         tiers = self.figures(costs, lambda cost: cost.price.get(currency), 0)
         for rival in (rival for tier in tiers for rival in tier if rival.clause.for_all_models):
-            rival.value = _shared_out(rival.value)
+            rival.value = shared_out(rival.value)
         return tiers
 
     def figures(
@@ -157,7 +134,7 @@ class Option:
     def costs(self) -> Tiers[clauses.Cost]:
         """The prices that the offers set, nearest first, and then the entry's own."""
         at = [
-            clauses.Cost(choice.span, choice.price, when=offer.when and _at_parent(offer.when))
+            clauses.Cost(choice.span, choice.price, when=offer.when and at_parent(offer.when))
             for offer, choice in self.listings
             if choice.price is not None
         ]
@@ -170,7 +147,7 @@ class Option:
     @cached_property
     def prices(self) -> tuple[Exact | None, ...]:
         """By currency; None where it depends on the roster."""
-        return tuple(_fixed_price(self.costs, currency) for currency in self._planner.ruleset.currencies)
+        return tuple(fixed_price(self.costs, currency) for currency in self._planner.ruleset.currencies)
 
     @cached_property
     def needs_supplies(self) -> bool:
@@ -182,33 +159,6 @@ class Option:
         figures = (part for tier in self.costs for cost in tier for part in (cost.when, *cost.price.values()))
         nodes = model.everything_in(*figures)
         return any(isinstance(node, model.Narrowed) and node.how == "earlier" for node in nodes)
-
-
-def _shared_out(whole: Reckon) -> Reckon:
-    """A pick's price is always that of one model, so a price for all of them is divided up, exactly."""
-
-    def one(pick: Pick, frame: Frame) -> Exact:
-        usual = None if frame.usual is None else frame.usual * pick.size
-        return divide(whole(pick, frame.replacing(usual)), pick.size or 1)
-
-    return one
-
-
-def _at_parent(test: model.Condition) -> model.Condition:
-    return model.Each(test.span, None, model.Place(test.span, "parent"), test)
-
-
-def _fixed_price(costs: Tiers[clauses.Cost], currency: str) -> Exact | None:
-    if not costs:
-        return 0
-    cost = costs[0][0]
-    return (
-        None
-        if cost.when or cost.for_all_models
-        else arithmetic.constant(cost.price[currency])
-        if currency in cost.price
-        else 0
-    )
 
 
 def _fixed_category(labels: Tiers[clauses.Label]) -> Thing | None:
@@ -252,7 +202,7 @@ class Plan:
             for part in sheets
             for limit in part.set_limits
         ]
-        self.list_price = _fixed_price(sheet.costs, POINTS)
+        self.list_price = fixed_price(sheet.costs, POINTS)
         self.charged_to = _fixed_category(sheet.charges)
         self.top_category = _fixed_category(sheet.categories) or self.charged_to
         # A force that only says where its own price goes leaves what is inside it to their own categories.

@@ -1,0 +1,35 @@
+"""Prices that are not simply a `cost` worked out at the pick."""
+
+from orbat.common.numbers import Exact, divide
+from orbat.engine import arithmetic
+from orbat.engine.picks import Frame, Pick, Reckon
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.ruleset import Tiers
+
+
+def shared_out(whole: Reckon) -> Reckon:
+    """A pick's price is always that of one model, so a price for all of them is divided up, exactly."""
+
+    def one(pick: Pick, frame: Frame) -> Exact:
+        usual = None if frame.usual is None else frame.usual * pick.size
+        return divide(whole(pick, frame.replacing(usual)), pick.size or 1)
+
+    return one
+
+
+def at_parent(test: model.Condition) -> model.Condition:
+    return model.Each(test.span, None, model.Place(test.span, "parent"), test)
+
+
+def fixed_price(costs: Tiers[clauses.Cost], currency: str) -> Exact | None:
+    if not costs:
+        return 0
+    cost = costs[0][0]
+    return (
+        None
+        if cost.when or cost.for_all_models
+        else arithmetic.constant(cost.price[currency])
+        if currency in cost.price
+        else 0
+    )
