@@ -439,6 +439,21 @@ def test_mistakes_in_a_rule_do_not_wait_for_the_differences(player):
     expect(player.rules.locator(".cm-lintRange-error")).to_have_count(0)
 
 
+def test_a_verdict_does_not_start_the_review_of_a_rule_again(player):
+    page, asked = player.page, []
+    player.open()
+    player.click("Rules", "New house rules", "Create")
+    expect(player.text).to_contain_text("House rules: house-rules")
+    release = held_back(page, "build")
+    player.type(GENEROUS.partition("\n")[2], player.rules)
+    expect(page.get_by_role("region", name="Differences")).to_contain_text("25% → 40%")
+    page.on("request", lambda request: asked.append(request.url))
+    release()
+    player.sees("Legal", 981.5)
+    player.settle()
+    assert not any(url.endswith("lint") for url in asked)
+
+
 def test_the_organisers_table_follows_a_file_changed_in_another_window(player, folder):
     player.click("Organiser", "Use the workbench's folder")
     expect(player.page.get_by_role("row", name="Northern Watch")).to_contain_text("Illegal")
