@@ -213,6 +213,58 @@ def test_a_force_stops_at_the_forces_inside_it_and_may_have_a_price(north):
     assert done.verdict(force(force(pick("Cannon"), id="Allies"))) == "illegal"
 
 
+def test_a_force_inside_another_keeps_to_its_own_catalogue(tmp_path):
+    def book(id, points):
+        lord = unit(f"{id}-lord", category_link(f"{id}-holy"), name="Lord", points=points)
+        return catalogue(category(f"{id}-holy", most(1, "force")), lord, id=id)
+
+    game = system(forces=[force_entry("Patrol", force_entry("Allies", force_entry("Scouts")))])
+    done = Imported(tmp_path, book("north", 20), book("south", 7), game=game)
+    ours, theirs = pick("north-lord"), pick("south-lord")
+
+    def army(*allies):
+        return force(ours, force(*allies, id="Allies", book="south"))
+
+    report = done.report(army(theirs, force(ours, id="Scouts")))
+    assert (report["verdict"], report["costs"]["points"]) == ("legal", 47)
+    assert done.verdict(army(theirs, theirs)) == "illegal"
+    assert done.verdict(army(force(ours, ours, id="Scouts"))) == "illegal"
+    assert done.verdict(army(ours)) == "undecided"
+    typed = (
+        "Rulebook: north\nPatrol\n  Lord\n  Allies from South\n    Lord\n    Scouts from North\n      Lord\n"
+    )
+    report = done.book.check(typed).to_dict()
+    assert (report["verdict"], report["costs"]["points"]) == ("legal", 47)
+
+
+def test_a_least_that_can_count_nothing_is_said_in_words_or_has_no_parent_to_bind(north):
+    done = north(unit("Lord", least(1, "self", childId="gone-1")), shared(entry("Spare", least(1))))
+    assert "0 ≥" not in done.texts["north.orbat"]
+    assert "item Spare\n" in done.texts["north.orbat"]
+    assert "Spare minimum" not in done.texts["north.orbat"]
+    assert "where there can be none" in str(done.report(pick("Lord")))
+    assert (done.verdict(), done.verdict(pick("Lord"))) == ("legal", "illegal")
+
+
+def test_what_is_added_is_written_before_what_is_taken_away(north):
+    steps = [modifier(how, "pts", 3, repeat(1, "self", how)) for how in ("decrement", "increment")]
+    done = north(unit("Lord", entry("decrement", name="Debt"), entry("increment", name="Gem"), *steps))
+    assert "cost 3 points per Gem - 3 points per Debt" in done.texts["north.orbat"]
+    assert done.points(pick("Lord", pick("increment", number=3), pick("decrement"))) == 6
+
+
+def test_no_alias_is_written_that_could_never_be_typed(north):
+    done = north(unit("Guard"), unit("other", name="Guard", slot="Rare"))
+    assert 'unit "Guard (Rare)"' in done.texts["north.orbat"]
+    assert "aka" not in done.texts["north.orbat"]
+
+
+def test_picks_under_one_numbered_zero_are_not_passed_over(north):
+    done = north(unit("Lord", entry("Gem", points=500)))
+    assert done.verdict(pick("Lord", pick("Gem"), number=0)) == "undecided"
+    assert done.verdict(pick("Lord", pick("Gem", number=0), number=0)) == "legal"
+
+
 def test_a_shared_entry_knows_its_catalogue_and_counts_across_catalogues(tmp_path):
     giant = unit(
         "Giant", most(1, "roster"), modifier("set", "pts", 9, is_a("south", "primary-catalogue")), points=5

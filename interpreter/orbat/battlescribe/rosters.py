@@ -137,6 +137,11 @@ class _Saved:
                 orders += self._selections(selection, holder, book, depth + 1)[0]
             elif total and (option := self._option(selection, holder, book, "", depth)):
                 orders += self._orders(selection, option, total, book, depth + 1)
+            elif not total and any(
+                markup.number(each.get("number", "1")) for each in selection.iter(selection.tag)
+            ):
+                name = selection.get("name") or "A pick"
+                self._doubt("unclear", f"{name} has the number 0, but has something under it.")
         return orders, size
 
     def _orders(self, element: Element, option: Option, total: int, book: Volume, depth: int) -> list[Order]:

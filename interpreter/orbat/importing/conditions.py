@@ -42,7 +42,7 @@ Known = Mapping[str, Test]
 
 def value_of(node: Node, attribute: str = "value", default: str = "") -> Exact:
     if (value := number(node.get(attribute, default))) is None:
-        raise Unconvertible(node, f"the {attribute} {node.get(attribute, '')}, which is no number")
+        raise Unconvertible(node, f"the {attribute} `{node.get(attribute, '')}`, which is no number")
     return value
 
 

@@ -104,4 +104,8 @@ def rule(
         measured = measured.removeprefix(f"{bound.currency} of ")
     of_what = " share" if node.flag("percentValue") else " cost" if bound.currency else ""
     name = quoted(f"{title} {'minimum' if bound.is_least else 'maximum'}{of_what}")
-    yield f"rule {name}: {opening}{measured or figure(0, bound.currency)} {sign} {allowed}{when(guard)}"
+    if measured is None and not node.flag("percentValue") and isinstance(bound.amount, Exact):
+        why = quoted(f"The data asks for at least {allowed} of {title} where there can be none.")
+        yield from [f"rule {name}: {opening}no{when(guard)}\n  say {why}"] * (bound.amount > 0)
+    else:
+        yield f"rule {name}: {opening}{measured or figure(0, bound.currency)} {sign} {allowed}{when(guard)}"

@@ -59,7 +59,7 @@ class Entries:
     def _block(self, shape: Shape, entry: Entry | None) -> Block:
         block, sources, attempt = Block(), self._sources(shape, entry), self._tally.attempt
         passed = [(group, self._in_entry(entry)) for group in (entry.groups if entry else ())]
-        if entry and fold(entry.name) != fold(called(entry)):
+        if entry and fold(entry.name) != fold(called(entry)) and not self.words.is_outranked(entry):
             block.clauses.append(f"aka {name(called(entry))}")
 
         def categories_and_price() -> list[str]:
@@ -143,8 +143,13 @@ class Entries:
         at = (
             sources[0][1] if node.parent is shape.node and (is_shared or not entry) else self._in_entry(first)
         )
-        if first.holders and self._is_holders(node, first):
-            return
+        if self._is_holders(node, first):
+            if first.holders:
+                return
+            if node.get("type") == "min" and node.get("scope") == "parent":
+                # Nothing offers it, so there is no parent to ask for it.
+                constraints.bound(node, sources)
+                return
         if not (bound := constraints.bound(node, sources, self._sent(entry, node.id))):
             return
         wanted = self.counted(first, node)

@@ -238,7 +238,8 @@ def figure(amount: Amount, unit: str = "") -> str:
                 f"if {said(amount.test)} then {term(amount.then, unit)} else {figure(amount.otherwise, unit)}"
             )
         case Total():
-            first, *others = (term(each, unit) for each in amount.terms)
+            terms = (term(each, unit) for each in amount.terms)
+            first, *others = sorted(terms, key=lambda each: each[0] == "-")
             return first + "".join(f" - {each[1:]}" if each[0] == "-" else f" + {each}" for each in others)
         case Repeated():
             return f"{figure(amount.each, unit)} per {amount.per}"

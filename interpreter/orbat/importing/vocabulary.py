@@ -88,6 +88,11 @@ class Vocabulary:
         for pool in self.layout.pools.values():
             pool.name = self.names.for_kind(pool.node.name, pool.part, "group")
 
+    def is_outranked(self, entry: Entry) -> bool:
+        """Whether its name in the source means another entry wherever it stands, so is no use as an alias."""
+        namesakes = self.reach.each(self._called[fold(called(entry))] & ~entry.bit)
+        return bool(entry.holders) and any(set(entry.holders) <= set(each.holders) for each in namesakes)
+
     def matching(self, id: str) -> int:
         """The entries that a `childId` or a scope can mean."""
         if category := self.categories.get(id):
