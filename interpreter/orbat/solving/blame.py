@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from orbat.common.words import listed
+from orbat.model.things import POINTS
 from orbat.solving.amounts import TRUE, Lit, one_if, total
 from orbat.solving.answers import ENDED, Answer
 from orbat.solving.causes import Cause
@@ -51,8 +52,8 @@ def clashing(space: Space, given: Sequence[Lit]) -> list[Cause]:
         late = needed(settled + first, second, True)
         return needed(settled + late, first, bool(late)) + late
 
-    # A rule with a name tells a player more than an offer does, so those are kept by preference.
-    causes = sorted(space.causes, key=lambda each: not each.words.startswith("The "))
+    # The first are kept by preference.
+    causes = sorted(space.causes, key=lambda each: not each.outright)
     return needed([], causes, True) if impossible(causes) else []
 
 
@@ -68,16 +69,17 @@ def _without_each(search: Search, core: list[Cause], given: Lit) -> list[Run]:
 
 
 def _witness(search: Search, core: list[Cause]) -> Iterator[str]:
-    """The interpreter's own words on one such army. Too much of something says more than too little."""
+    """The interpreter's words on the dearest such army. Too much of something says more than too little."""
     spans, examples = {each.span for each in core}, []
     for solution in filter(None, map(search.written, _without_each(search, core, ~search.space.loose))):
         errors = (each for each in solution.outcome.findings if each.severity == "error")
         broken = (
             each for each in errors if each.source in spans and (each.source or each.code == "over-limit")
         )
-        examples += [(solution.army, each.message) for each in broken][:1]
+        examples += [(solution, each.message) for each in broken][:1]
     if examples:
-        army, message = max(examples, key=lambda each: " over." in each[1])
+        solution, message = max(examples, key=lambda each: each[0].outcome.costs[POINTS])
+        army = solution.army
         names = [bracketed(each) for each in army if not (each.old and search.space.keeps)]
         kept = ["what is there"] * (len(names) < len(army))
         yield f"For example, with just {listed(kept + names)}: {message}"

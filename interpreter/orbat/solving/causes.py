@@ -9,9 +9,12 @@ from orbat.model.ruleset import Sheet
 
 @frozen
 class Cause:
+    """Rules, limits and bans are `outright`, and tell a player more than an offer does."""
+
     words: str
     span: Span | None = None
     say: str = field(default="", eq=False)
+    outright: bool = False
 
     def __str__(self) -> str:
         place = f" ({self.span.where})" if self.span else ""
@@ -19,7 +22,7 @@ class Cause:
 
 
 def of_rule(rule: clauses.Rule) -> Cause:
-    return Cause(f'The rule "{rule.name}"', rule.span, rule.say or rule.test.span.text)
+    return Cause(f'The rule "{rule.name}"', rule.span, rule.say or rule.test.span.text, outright=True)
 
 
 def of_offer(offer: clauses.Offer, holder: str) -> Cause:
@@ -28,8 +31,8 @@ def of_offer(offer: clauses.Offer, holder: str) -> Cause:
 
 def of_limit(sheet: Sheet) -> Cause:
     span = sheet.limits[0][0].span
-    return Cause(f"The limit on {sheet.thing.name}", span, span.text)
+    return Cause(f"The limit on {sheet.thing.name}", span, span.text, outright=True)
 
 
 def of_spending(currency: str) -> Cause:
-    return Cause(f"The {currency} limit")
+    return Cause(f"The {currency} limit", outright=True)

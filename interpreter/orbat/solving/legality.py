@@ -207,7 +207,7 @@ def _bans(army: Army, space: "Space") -> None:
     for book in space.scope.atlas.planner.ruleset.books.values():
         for ban in book.army.bans:
             given = [
-                space.asked(Cause(f"The ban on {ban.span.text}", ban.span)),
+                space.asked(Cause(f"The ban on {ban.span.text}", ban.span, outright=True)),
                 root.there,
                 space.holds(ban, root),
             ]
