@@ -113,7 +113,7 @@ def agreed_limit(army: Army, currency: str) -> tuple[Lit, Amount]:
 
     def work() -> tuple[Lit, Amount]:
         stated = space.agreement.overruled.get(currency)
-        has, value = (TRUE, Amount(stated[0])) if stated else (FALSE, ZERO)
+        has, value = (TRUE, Amount(stated[0])) if stated else space.open_limits.get(currency, (FALSE, ZERO))
         has, value = agreed_limit(army.outer.army, currency) if army.outer else (has, value)
         for limit, _, _, of_force in reversed(root.plan.set_limits):
             if limit.value.dimension == currency:

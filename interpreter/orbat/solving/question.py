@@ -9,6 +9,7 @@ from orbat.checking.checker import Checker
 from orbat.common.findings import UNDECIDED, Finding
 from orbat.common.numbers import Exact
 from orbat.model.ruleset import Ruleset
+from orbat.model.things import POINTS
 from orbat.roster.reader import Reader
 from orbat.solving.answers import Clock, Refused
 from orbat.solving.atlas import Atlas
@@ -20,7 +21,7 @@ from orbat.solving.space import Space
 class Question:
     """Raises `Refused` unless every line is understood, because no guess may be built on.
 
-    With `any_settings`, the solver chooses those that a header could.
+    With `any_settings`, the solver chooses the settings and the other limits that a header could.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Question:
         )
         fixed = {each.thing for each in ruleset.settings if each.fixed or not any_settings}
         self.settings = {each: value for each, value in self.agreement.settings.items() if each in fixed}
+        self._open = [each for each in ruleset.currencies if any_settings and each != POINTS]
 
     @cached_property
     def atlas(self) -> Atlas:
@@ -56,7 +58,15 @@ class Question:
         return Layout(self.text, self.roster.orders, self.scope.matcher)
 
     def space(self, keep: bool = False, blaming: bool = False) -> Space:
-        space = Space(self.scope, self.agreement, self.settings, self.clock, keep=keep, blaming=blaming)
+        space = Space(
+            self.scope,
+            self.agreement,
+            self.settings,
+            self.clock,
+            keep=keep,
+            blaming=blaming,
+            open_currencies=self._open,
+        )
         if not (self.roster.header and self.checker.planner.army.plan.has):
             army = space.wishes.root
             space.algebra.clause([*(each.there for each in army.inner), *(each.there for each in army.gaps)])

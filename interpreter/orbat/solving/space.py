@@ -1,10 +1,11 @@
 """One CP-SAT model of the legal rosters in a scope, made from the expressions that the engine compiles."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
 from orbat.checking.agreement import Agreement
+from orbat.engine.picks import TICKS
 from orbat.engine.plans import Option
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -54,7 +55,8 @@ class Space:
     """Its solutions without `loose` are rosters, and with it they take in every legal roster besides.
 
     That holds unless it has met something that it cannot mirror, and is no longer `faithful`. A `blaming`
-    model has a literal for each cause, under which alone that holds. A setting that is not given is chosen.
+    model has a literal for each cause, under which alone that holds. A setting that is not given is chosen,
+    and so is the limit, if any, in each of the `open_currencies`.
     """
 
     def __init__(
@@ -66,6 +68,7 @@ class Space:
         *,
         keep: bool = False,
         blaming: bool = False,
+        open_currencies: Iterable[str] = (),
     ) -> None:
         self.scope, self.agreement, self.clock, self._blaming = scope, agreement, clock, blaming
         self.algebra, self.keeps = Algebra(), keep
@@ -83,6 +86,9 @@ class Space:
             if each.thing in settings
             else self._any_value(each.default, each.choices)
             for each in scope.atlas.planner.ruleset.settings
+        }
+        self.open_limits = {
+            each: (self.algebra.choice(), self._any_value(0, ()) * TICKS) for each in open_currencies
         }
         self.wishes = Wishes(self, keep)
         self.root = muster(self, self.wishes.root)
