@@ -37,6 +37,31 @@ def test_fill_spends_as_much_as_any_army_can(book, seed):
         assert answer.reasons
 
 
+def keeps(new, old):
+    options = {*new.options, *(each.removeprefix("2 ") for each in new.options)}
+    return new.name == old.name and (new.size or 1) >= (old.size or 1) and options >= set(old.options)
+
+
+@settings(max_examples=EXAMPLES)
+@given(books(), st.data())
+def test_fill_spends_as_much_as_any_army_that_keeps_the_roster(book, data):
+    assume(not book.ordered)
+    unit = data.draw(
+        st.sampled_from([each for each in book.units if each.name != "Band" and each.least < 14])
+    )
+    copies = data.draw(st.sampled_from([2, 1, 3]))
+    rules, legal = every_legal_army(book)
+    costs = [
+        each.costs["points"]
+        for army, each in legal.items()
+        if sum(keeps(new, unit) for new in army) >= copies
+    ]
+    answer = fill(rules.ruleset, book.roster([f"{copies}x {unit}" if copies > 1 else unit]), effort=PATIENT)
+    assert answer.status == ("found" if costs else "none")
+    if costs:
+        assert rules.check(answer.text).costs["points"] == max(costs)
+
+
 @settings(max_examples=EXAMPLES)
 @given(books(), st.data())
 def test_fix_finds_the_nearest_army(book, data):

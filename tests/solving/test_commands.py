@@ -8,20 +8,35 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from orbat.cli import extras
+from orbat.cli import extras, lint
 from orbat.cli.main import orbat
 from orbat.cli.patience import watched
+from support.solved import PATIENT
 
 ROSTER = "Rulebook: nippon\r\nPoints: 1000\r\n\r\nDaimyo # Ōda\r\n30 Samurai\n4 Ashigaru\r\n"
 
 
+@pytest.fixture(autouse=True)
+def _patient_lint(monkeypatch):
+    monkeypatch.setattr(lint, "_SECONDS", PATIENT.seconds)
+
+
+def patiently(command, *arguments):
+    """A later `--seconds` wins."""
+    return list(
+        map(str, [command, *(["--seconds", PATIENT.seconds] if command != "lint" else []), *arguments])
+    )
+
+
 def called(*arguments, **options):
-    return CliRunner().invoke(orbat, list(map(str, arguments)), catch_exceptions=False, **options)
+    return CliRunner().invoke(orbat, patiently(*arguments), catch_exceptions=False, **options)
 
 
 def test_the_roster_is_printed_and_the_file_left_alone(tmp_path):
     (path := tmp_path / "a.roster").write_bytes(ROSTER.encode())
-    done = subprocess.run([sys.executable, "-m", "orbat", "fix", path], capture_output=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "orbat", *patiently("fix", path)], capture_output=True, check=True
+    )
     assert done.stdout == ROSTER.replace("4 Ash", "5 Ash").encode()
     assert b"5 models" in done.stderr
     assert path.read_bytes() == ROSTER.encode()
@@ -69,7 +84,10 @@ def test_fill_reads_standard_input_and_a_collection(tmp_path):
     assert called("fill", "-", "--write").exit_code == 2
 
 
-def test_the_first_ctrl_c_only_stops_the_search():
+def test_the_first_ctrl_c_only_stops_the_search(request):
+    # A suite that is run in the background starts with the signal ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     with watched(10) as effort:
         signal.raise_signal(signal.SIGINT)
         assert effort.stop.is_set()
@@ -116,3 +134,23 @@ def test_lint_names_what_no_army_of_the_size_can_have(tmp_path, points, found):
     done = called("lint", path, "--points", points, "--json")
     assert [(each["code"], each["line"]) for each in json.loads(done.stdout)["findings"]] == found
     assert done.exit_code == bool(found)
+
+
+@pytest.mark.parametrize(
+    ("test", "found"),
+    [
+        ("Gold limit ≥ 50", []),
+        ("Gold limit = 7", []),
+        ("Gold limit ≥ 50 and this ≥ 11 points", ["never-fielded"]),
+    ],
+)
+def test_lint_allows_for_any_limit_that_a_header_could_give(tmp_path, test, found):
+    (path := tmp_path / "rich.orbat").write_text(
+        'rulebook "Rich"\ncurrency Gold\ncategory Troops\n'
+        "unit Levy in Troops\n  cost 5 points + 1 Gold\n"
+        f'unit Wyrm in Troops\n  cost 10 points\n  rule "Rich": {test}\n',
+        "utf-8",
+    )
+    done = called("lint", path, "--points", 100, "--json")
+    codes = [each["code"] for each in json.loads(done.stdout)["findings"]]
+    assert (codes, done.stderr) == (found, "")

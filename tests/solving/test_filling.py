@@ -108,6 +108,39 @@ def test_a_limit_that_cannot_be_reached_is_proved_so():
     assert (book.check(answer.text).costs["points"], answer.proved) == (1000, True)
 
 
+GUARDS = """
+rulebook "Guards"
+category Troops
+item Flag
+  cost 80 points
+  limit 1
+item Drum
+  cost 1 point
+"""
+BOSSES = 'unit Boss in Troops\n  cost 9 points\n  may take Flag, Drum\nrule "Two": Boss = 2\n'
+CREW = "unit Boss in Troops\n  cost 20 points\n  limit 1\n  must take 3 of Man\nmodel Man\n  may take Flag\n"
+
+
+@pytest.mark.parametrize("rule", ["", 'rule "Flag": Flag = 1'])
+@pytest.mark.parametrize(
+    ("entries", "before", "after"),
+    [
+        (BOSSES, "2 Boss: Drum # twins", "Boss: Drum # twins\nBoss: Flag, Drum"),
+        (CREW, "Boss\n  3 Man", "Boss\n  2 Man, Man (Flag)"),
+    ],
+    ids=["units", "models"],
+)
+def test_the_copies_on_a_line_may_get_different_options(entries, before, after, rule):
+    answer = fill(checker(GUARDS + entries + rule).ruleset, f"Points: 100\n{before}\n", effort=PATIENT)
+    assert (answer.text, answer.proved) == (f"Points: 100\n{after}\n", True)
+
+
+def test_the_copies_on_a_line_may_grow_to_different_sizes():
+    book = checker(GUARDS + "unit Levy in Troops\n  cost 10 points per model\n  limit 2")
+    answer = fill(book.ruleset, "Points: 110\n2x 5 Levy\n", effort=PATIENT)
+    assert answer.text == "Points: 110\n5 Levy\n6 Levy\n"
+
+
 def test_with_no_army_the_clash_is_named_with_its_figures():
     answer = fill(ruleset("nippon"), "Points: 200\n", effort=PATIENT)
     assert answer.status == "none"
@@ -147,9 +180,19 @@ def test_a_small_collection_is_all_used():
     assert fielded(filled("Points: 2000\n", owned=COLLECTION)[1]) == OWNED
 
 
+def test_what_the_roster_has_is_owned_though_one_spare_is_listed():
+    entries = "".join(
+        f"unit {name} in Troops\n  cost 9 points\n  may take Drum\n" for name in ("Boss", "Aide")
+    )
+    roster = "Points: 100\nBoss: Drum\nAide: Drum\n"
+    answer = fill(checker(GUARDS + entries).ruleset, roster, owned="2 Boss\n\nDrum\n", effort=PATIENT)
+    assert answer.text == f"{roster}Boss\n"
+
+
 def test_a_collection_that_lacks_a_general_is_to_blame():
     answer = fill(ruleset("nippon"), "Points: 500\n", owned="40 Samurai", effort=PATIENT)
     assert answer.status == "none"
+    assert answer.summary.startswith("No legal army from this collection")
     assert "How many Daimyo the collection has." in answer.reasons
 
 

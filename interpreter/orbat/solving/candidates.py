@@ -22,6 +22,7 @@ class Candidate:
 
     A new unit is just one, unless it may be `several` alike. `wanted` is how many a draft would like, and
     `size` how many models. One that `replaces` an order takes over its line, and the lines under it.
+    A new one that `mirrors` an order is one of its copies set apart, or an option that such a copy keeps.
     """
 
     option: Option
@@ -31,6 +32,8 @@ class Candidate:
     wanted: int = 0
     size: int = 0
     replaces: Order | None = None
+    mirrors: Order | None = None
+    apart: bool = False
 
     @property
     def plan(self) -> Plan:
@@ -39,6 +42,11 @@ class Candidate:
     @property
     def is_new(self) -> bool:
         return not (self.order or self.replaces)
+
+    @property
+    def typed(self) -> Order | None:
+        """Without one, it could be any pick of its option."""
+        return self.order or self.mirrors
 
     def walk(self) -> Iterator["Candidate"]:
         yield self
@@ -140,7 +148,9 @@ class Scope:
         added, widened = [], False
         for holder, options in lacks:
             for option in options:
-                copies = [each for each in holder.inner if each.option is option and each.is_new]
+                copies = [
+                    each for each in holder.inner if each.option is option and each.is_new and not each.typed
+                ]
                 if stands_alone(option) and not all(each.several for each in copies):
                     widened = True
                     for each in copies:
@@ -151,6 +161,16 @@ class Scope:
                         added[-1].several |= bool(copies)
         self.furnish(added, room)
         return widened or bool(added)
+
+    def set_apart(self, holder: Candidate, order: Order, room: int) -> bool:
+        """Lets more of the order's copies differ from the rest. Gives whether any more could."""
+        if self.name(holder.plan, order.option) is None:
+            return False
+        before = sum(each.apart and each.mirrors is order for each in holder.inner)
+        parts = [_mirror(order, True) for _ in range(min(max(1, before), count_in(order) - 1 - before, 8))]
+        holder.inner += parts
+        self.furnish(parts, room)
+        return bool(parts)
 
     def is_worth_a_round(self, rounds: int) -> bool:
         """After so many that had an answer to better or to prove best. Small models are tried for longer."""
@@ -178,6 +198,10 @@ class Scope:
                 *(each for each in holder.inner if each.order),
                 *(each[-1] for each in sorted(new)),
             ]
+
+
+def _mirror(order: Order, apart: bool = False) -> Candidate:
+    return Candidate(order.option, inner=list(map(_mirror, order.orders)), mirrors=order, apart=apart)
 
 
 def _existing(order: Order) -> Candidate:

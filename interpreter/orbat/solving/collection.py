@@ -33,9 +33,12 @@ class Collection:
             raise Refused(_UNREADABLE, str(error)) from None
         fielded = _counted(question.outcome.army) if question.outcome.army else Counter()
         self._owned = listed.copy()
-        for (whose, name), count in fielded.items():
-            spare = listed["", name] if whose else 0
-            self._owned[whose, name] = max(listed[whose, name], count - spare)
+        # What is for anyone can be lent only once.
+        lent: Counter[str] = Counter()
+        for (whose, name), count in (fielded - listed).items():
+            borrowed = min(count, listed["", name] - lent[name]) if whose else 0
+            lent[name] += borrowed
+            self._owned[whose, name] += count - borrowed
 
     def most(self, holder: Plan, option: Option) -> Ceiling | None:
         """Of picks, or of a sized unit's models. None if it needs no owning."""

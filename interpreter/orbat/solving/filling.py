@@ -121,7 +121,8 @@ class _Filling:
         question, best = self._question, self._best
         if self._impossible:
             kept = "keeps all that this roster has" if question.roster.orders else "has this header"
-            return no_army(question, lambda: self._space(blaming=True), f"No legal army {kept}.")
+            army = "army from this collection" if self._owned else "army"
+            return no_army(question, lambda: self._space(blaming=True), f"No legal {army} {kept}.")
         if best is None:
             return Answer(
                 "unknown", f"No legal army was found {question.clock.why_ended}. There may still be one."

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from attrs import frozen
-
+from orbat.roster.dress import Dress, dress_of
 from orbat.roster.lines import undress
 from orbat.roster.matching import Matcher
 from orbat.roster.mentions import mention, openings
@@ -13,19 +12,6 @@ from orbat.roster.orders import Order
 from orbat.roster.tokens import Tokens
 
 _ENDINGS = re.compile("(\r\n?|[\n\x85\u2028\u2029])")
-_BLOCK = r"(?:list|[ou]l|li|\*|indent|quote|code|spoiler|center|centre)(?:=[^\[\]]*)?\]"
-_LEAD = re.compile(rf"[\s>]*(?:\[{_BLOCK}\s*)*", re.IGNORECASE)
-_CLOSING = re.compile(rf"\[/?{_BLOCK}|<br ?/?>", re.IGNORECASE)
-
-
-@frozen
-class Dress:
-    """A line is its `lead` of spaces and bullets, its `body`, and a `tail` of closing tags and comment."""
-
-    lead: str
-    body: str
-    tail: str
-    comment: str
 
 
 class Layout:
@@ -96,17 +82,7 @@ class Layout:
         return last
 
     def dress(self, number: int) -> Dress:
-        raw = self.lines[number]
-        line = undress(raw, number, self.matcher.in_name)
-        before = raw.rsplit("#", line.comment.count("#"))[0] if line.comment.startswith("#") else raw
-        end = len(before.rstrip())
-        while tag := next((each for each in _CLOSING.finditer(raw, 0, end) if each.end() == end), None):
-            end = len(raw[: tag.start()].rstrip())
-        lead = _LEAD.match(raw)
-        start = lead.end() if lead else 0
-        if line.bullet and (at := raw.find(line.bullet)) >= 0:
-            start = max(start, at + len(line.bullet))
-        return Dress(raw[:start], raw[start:end], raw[end:], raw[len(before) :])
+        return dress_of(self.lines[number], self.matcher)
 
 
 def line_of(order: Order) -> int:

@@ -75,7 +75,7 @@ def _are_twins(first: Picked, second: Picked) -> bool:
 
 
 def _numbers(wish: Wish, run: Run) -> tuple[int | None, int]:
-    option, old = wish.candidate.option, wish.candidate.order
+    option, old = wish.candidate.option, wish.candidate.typed
     count = int(run.value(wish.count))
     if option.sheet.sized:
         return int(run.value(wish.size)), count

@@ -85,7 +85,7 @@ class Search:
         return question.checker.check_roster(roster, question.points)
 
     def _agreed(self, found: Run) -> dict[str, HeaderLine]:
-        """The settings that the solver has chosen, as a header would give them."""
+        """The settings and limits that the solver has chosen, as a header would give them."""
         header, texts = {}, {code: text for text, code in self.space.texts.items()}
         for setting in self.question.checker.ruleset.settings:
             if setting.thing not in self.question.settings:
@@ -94,6 +94,9 @@ class Search:
                     bool(value) if isinstance(setting.default, bool) else texts.get(int(value), value)
                 )
                 header[fold(setting.thing.name)] = HeaderLine(setting.thing.name, words, 1)
+        for currency, (has, limit) in self.space.open_limits.items():
+            if found.holds(has):
+                header[fold(currency)] = HeaderLine(currency, spoken(divide(found.value(limit), TICKS)), 1)
         return header
 
     def _prices(self, writer: Writer, army: list[Picked], text: str, outcome: Outcome) -> dict[Order, Exact]:
@@ -128,7 +131,7 @@ class Search:
         self._rejected += 1
         space = self.space
         # In another order, or under other settings, the same picks might be legal.
-        unique = not self.question.atlas.ordered and not self._agreed(found)
+        unique = not self.question.atlas.ordered and not (self._agreed(found) or space.open_limits)
         surely = unique and solution and solution.outcome.verdict == "illegal"
         unseen = [*(gap.there for gap in space.wishes.gaps), *space.wishes.beyond]
         self.rule_out(space.wishes.all, found, unseen if surely else [space.loose])
@@ -154,7 +157,8 @@ class Search:
         """How much a loose solution leaves unsaid. Another force is far more to spell out than a unit."""
         gaps = self.space.wishes.gaps
         sizes = (one_if(gap.there) * (1 + 9 * gap.options[0].plan.is_force) for gap in gaps)
-        return total([one_if(self.space.loose), *sizes])
+        splits = (one_if(each.there) for each in self.space.wishes.splits)
+        return total([one_if(self.space.loose), *sizes, *splits])
 
     def widen(self, *runs: Run) -> bool:
         """Spells out what loose solutions relied on. Gives whether there was anything."""
@@ -170,6 +174,9 @@ class Search:
         )
         small = scope.atlas.breadth(scope.root.plan) < _ROOM
         widened = scope.widen([(gap.holder, gap.options) for gap in used], _ROOM if small else _ROOM // 8)
+        for split in wishes.splits:
+            if any(found.holds(split.there) for found in runs):
+                widened |= scope.set_apart(split.holder, split.order, _ROOM // 8)
         if scope.cap < 10**6 and any(found.holds(each) for found in runs for each in wishes.beyond):
             scope.cap, widened = scope.cap * 10, True
         if runs and scope.atlas.ordered and not scope.reorders:

@@ -122,7 +122,7 @@ class Supplies:
         if option.per_model and not option.sheet.sized:
             there = algebra.some(number)
             number = algebra.times(number, models)
-            order = wish and wish.candidate.order
+            order = wish and wish.candidate.typed
             if option.included and order and order.number:
                 # What comes with the unit anyway may be named for just some of its models.
                 number = algebra.either(algebra.choice(there), Amount(count_in(order)), number)
@@ -198,7 +198,7 @@ class Supplies:
             ]
             if repeats and not self._space.scope.atlas.is_leaf(option.plan):
                 # The interpreter merges the options of such repeats, so here each names its number.
-                self._space.faithful &= not (supply.wish and supply.wish.candidate.order)
+                self._space.faithful &= not (supply.wish and supply.wish.candidate.typed)
                 algebra.clause([~bare, ~algebra.any(repeats), self._space.loose])
             covered = algebra.both(bare, algebra.any([algebra.some(left), *repeats]))
             free, paid = algebra.either(covered, left, free), algebra.only_if(~covered, paid)
@@ -208,7 +208,7 @@ class Supplies:
 
     def _is_bare(self, supply: Supply) -> Lit:
         """An item with no number means all of it that comes with the holder."""
-        order = supply.wish and supply.wish.candidate.order
+        order = supply.wish and supply.wish.candidate.typed
         if supply.option.sheet.thing.sort != "item" or (order and (order.number or order.copies > 1)):
             return FALSE
         return self._algebra.equal(supply.bought or ZERO, ONE)

@@ -11,8 +11,9 @@ from attrs import define, field
 
 from orbat.engine.picks import TICKS
 from orbat.engine.plans import Option
+from orbat.roster.orders import Order
 from orbat.solving import causes
-from orbat.solving.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if
+from orbat.solving.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total
 from orbat.solving.atlas import Ceiling, Contents
 from orbat.solving.candidates import Candidate, count_in, holds_units, stands_alone
 from orbat.solving.causes import Cause
@@ -59,6 +60,15 @@ class Wish:
     place: Amount = ZERO
 
 
+@define(eq=False)
+class Split:
+    """If it is `there`, more copies of the order differ from the rest than the model sets apart."""
+
+    holder: Candidate
+    order: Order
+    there: Lit
+
+
 class Wishes:
     """With `keep`, nothing that the roster has now may go or shrink."""
 
@@ -68,6 +78,7 @@ class Wishes:
         self.all: list[Wish] = []
         self.gaps: list[Gap] = []
         self.beyond: list[Lit] = []
+        self.splits: list[Split] = []
         self.root = Wish(self._scope.root, TRUE, ONE, ONE)
         self._fill(self.root)
 
@@ -90,13 +101,37 @@ class Wishes:
             wishes = by_option.get(option, [])
             if (room := self._room(holder, option, wishes)) == FALSE:
                 continue
-            new = [each for each in wishes if not each.candidate.order]
+            new = [each for each in wishes if not each.candidate.typed]
             if new or holds_units(plan) or room != TRUE:
                 self._gap(holder, (option,), room, new)
             else:
                 lump.append(option)
         if lump:
             self._gap(holder, tuple(lump), TRUE, [])
+        for wish in holder.inner:
+            if order := self._to_keep(wish.candidate):
+                self._keep_copies(holder, wish, order)
+
+    def _to_keep(self, candidate: Candidate) -> Order | None:
+        return candidate.typed if self._keep and not candidate.apart else None
+
+    def _may_differ(self, order: Order) -> bool:
+        option = order.option
+        return count_in(order) > 1 and not (option.per_model or self._atlas.is_leaf(option.plan))
+
+    def _keep_copies(self, holder: Wish, wish: Wish, order: Order) -> None:
+        """`2 Boss` is kept by `Boss` and `Boss: Sword` too."""
+        algebra, option = self._algebra, order.option
+        given = [self._space.asked(KEEPING), holder.there]
+        old = Amount(1 if option.per_model else count_in(order))
+        parts = [each for each in holder.inner if each.candidate.mirrors is order and each is not wish]
+        if self._may_differ(order) and len(parts) < count_in(order) - 1:
+            self.splits.append(split := Split(holder.candidate, order, algebra.choice(self._space.loose)))
+            alike = total(each.count for each in holder.inner if each.candidate.option is option)
+            unseen = (~gap.there for gap in holder.gaps if option in gap.options)
+            algebra.insist(old, alike, [*given, *unseen])
+            given.append(~split.there)
+        algebra.insist(old, total(each.count for each in (wish, *parts)), given)
 
     def _order(self, new: list[Wish]) -> None:
         last: dict[Option, Wish] = {}
@@ -107,9 +142,9 @@ class Wishes:
             last[wish.candidate.option] = wish
 
     def _wish(self, holder: Wish, candidate: Candidate) -> Wish:
-        option, order = candidate.option, candidate.order
-        kept = self._space.asked(KEEPING) if order and self._keep else FALSE
-        there = TRUE if kept == TRUE else self._algebra.choice(holder.there)
+        option, order = candidate.option, candidate.typed
+        kept = self._space.asked(KEEPING) if self._to_keep(candidate) else FALSE
+        there = holder.there if kept == TRUE else self._algebra.choice(holder.there)
         old = count_in(order) if order and not option.per_model else 1
         ceiling = self._atlas.ceiling(holder.candidate.plan, option)
         if order and not (option.offered_by or option.included):
@@ -117,7 +152,8 @@ class Wishes:
         elif self._is_open_ended(candidate):
             count = self._open_ended(there, old, ceiling)
         elif stands_alone(option) and (order or not candidate.several):
-            count = self._algebra.count(there, old if kept == TRUE else 1, old)
+            whole = order and kept == TRUE and not self._may_differ(order)
+            count = self._algebra.count(there, old if whole else 1, old)
         else:
             count = self._algebra.count(
                 there, 1, max(old, min(ceiling.most if ceiling else self._scope.cap, _MOST_UNROLLED))
@@ -127,15 +163,20 @@ class Wishes:
             size = self._open_ended(
                 there, (order and order.number) or 1, self._atlas.affordable(option, models=True)
             )
-        if order and kept != FALSE:
-            self._algebra.insist(Amount(old), count, [kept])
-            self._algebra.insist(Amount((order.number or 1) if option.sheet.sized else 1), size, [kept])
+        # New picks of an option are taken to be interchangeable in order, and one set apart is not.
+        self._space.faithful &= not (candidate.apart and self._atlas.ordered)
+        if order and self._keep:
+            asked = self._space.asked(KEEPING)
+            self._algebra.clause([~kept, ~holder.there, there])
+            self._algebra.insist(
+                Amount((order.number or 1) if option.sheet.sized else 1), size, [asked, there]
+            )
         return Wish(candidate, there, count, size)
 
     def _is_open_ended(self, candidate: Candidate) -> bool:
         if self._space.unrolls(candidate.option):
             return False
-        return not stands_alone(candidate.option) or (candidate.several and not candidate.order)
+        return not stands_alone(candidate.option) or (candidate.several and not candidate.typed)
 
     def _open_ended(self, there: Lit, old: int, ceiling: Ceiling | None) -> Amount:
         """A number whose greatest value also stands for any beyond it that the rules may allow."""
@@ -162,9 +203,9 @@ class Wishes:
             return TRUE
         covered = 0
         for wish in wishes:
-            if not wish.candidate.order:
+            if not wish.candidate.typed:
                 covered += int(self._algebra.bounds(wish.count)[1]) if leaf else 1
-            elif not atlas.ordered and ceiling.most == 1:
+            elif not (atlas.ordered or wish.candidate.apart) and ceiling.most == 1:
                 covered += 1
         return ~self._space.asked(ceiling.cause) if covered >= ceiling.most else TRUE
 
