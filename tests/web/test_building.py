@@ -46,7 +46,7 @@ def choices(groups):
             "9 Samurai: Full Command\n  Champion: Fox Charm\n",
         ),
         ("9 Samurai: Spear, Yori\n", click("drop", "Spear", 0), "9 Samurai: Yori\n"),
-        ("9 Samurai\n  Spear, Yori # both\n", click("drop", "Yori", 0), "9 Samurai\n  Spear  # both\n"),
+        ("9 Samurai\n  Spear, Yori # both\n", click("drop", "Yori", 0), "9 Samurai\n  Spear # both\n"),
         (
             "• Samurai (x9) - 85.5 pts\ncannons x2\n",
             click("count", "Samurai", 0, count=12),
@@ -236,3 +236,17 @@ def test_any_clicks_on_lists_as_people_type_them(ask):
     texts = [path.read_text("utf-8-sig") for path in sorted(SHARED.glob("cases/typed/rosters/*"))]
     understood = sum(click_about(ask, f"Rulebook: nippon\n{text}", 4) for text in texts)
     assert understood > len(texts) / 2
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Daimyo\n20 Samurai # ＡＢ [b]x[/b]",
+        "1. Daimyo\n2. 20 Samurai",
+        "[list][*]Daimyo\n[*]20 Samurai: Spear[/list]",
+    ],
+)
+def test_a_click_keeps_what_stands_around_the_words(ask, typed):
+    text = f"Rulebook: nippon\n\n{typed}\n"
+    reply = ask("build", text=text, edits=[{"do": "count", "at": [1], "name": "Samurai", "count": 21}])
+    assert reply["text"] == text.replace("20", "21")

@@ -12,6 +12,7 @@ from attrs import evolve
 
 from orbat.common.words import fold
 from orbat.engine.plans import Option, Plan, Planner
+from orbat.roster.dress import dress_of
 from orbat.roster.lines import undress
 from orbat.roster.matching import Matcher, told_apart
 from orbat.roster.orders import Order, Roster
@@ -114,12 +115,11 @@ class Manuscript:
             elif number in self._unread:
                 raise Refusal(f"Line {number} is not understood yet. Correct it in the text first.", 422)
             else:
-                comment = undress(raw, 0, self.notation.matcher.in_name).comment
-                remark = comment if comment.startswith("#") else ""
+                dress = dress_of(raw, self.notation.matcher)
                 if number in said:
-                    yield _margin(raw) + said[number] + (remark and f"  {remark}")
-                elif remark:
-                    yield _blank(_margin(raw)) + remark
+                    yield dress.lead + said[number] + dress.tail
+                elif dress.tail.strip():
+                    yield _blank(_margin(raw)) + dress.tail.lstrip()
             yield from added[number]
 
     def _place(self, holder: Order, anew: set[int | None] | None, added: dict[int, list[str]]) -> None:
