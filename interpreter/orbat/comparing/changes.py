@@ -1,6 +1,6 @@
 """What differs between two rulesets, as one change for each entry and aspect."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 
 from attrs import evolve, frozen
@@ -35,10 +35,13 @@ class Change:
 
 
 class Comparison:
-    """`changes` is empty only if the two rulesets price and judge every roster alike."""
+    """`changes` is empty only if the two rulesets price and judge every roster alike.
 
-    def __init__(self, old: Ruleset, new: Ruleset) -> None:
-        self.old, self.new = old, new
+    `before_each` is called before each entry is compared, and may raise to give up.
+    """
+
+    def __init__(self, old: Ruleset, new: Ruleset, before_each: Callable[[], None] = lambda: None) -> None:
+        self.old, self.new, self._before_each = old, new, before_each
         self.identities = Identities(old, new)
         self._meanings = Meanings(self.identities)
         self._old, self._new = Facts(old, self._meanings), Facts(new, self._meanings)
@@ -74,6 +77,7 @@ class Comparison:
                 yield Change(new, sheet, "entry", _outline(self._old.of_entry(sheet)), None)
 
     def _entries(self, old: Sheet, new: Sheet, book: Book) -> Iterator[Change]:
+        self._before_each()
         self.kept[new] = old
         if self.identities.key(old.thing) != self.identities.key(new.thing):
             places = old.thing.span.source.name, new.thing.span.source.name

@@ -1,32 +1,19 @@
 """What an author needs while typing a rule: what is wrong with the file, and what it changes."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 
 from orbat.checking.checker import Checker
 from orbat.common.problems import Problem, RulebookError
-from orbat.comparing.changes import Change, Comparison
+from orbat.comparing.changes import Comparison
 from orbat.comparing.rosters import effect
 from orbat.comparing.telling import told
 from orbat.linting.linter import lint
 from orbat.linting.subjects import Subject
 from orbat.loading.shelf import Reference
-from orbat.model.ruleset import Book, Ruleset, Sheet
+from orbat.model.ruleset import Ruleset
 from orbat.web.asking import Json, Request
 from orbat.web.loads import Loads, Terms
-
-
-class _Comparison(Comparison):
-    """Comparing two imported books takes seconds, and the next key's mistakes must not wait for that."""
-
-    def __init__(self, old: Ruleset, new: Ruleset, request: Request) -> None:
-        self._request = request
-        super().__init__(old, new)
-
-    def _entries(self, old: Sheet, new: Sheet, book: Book) -> Iterator[Change]:
-        self._request.ensure_wanted()
-        return super()._entries(old, new, book)
 
 
 def review(loads: Loads, path: str, roster: str, home: str, request: Request) -> Json:
@@ -43,7 +30,8 @@ def review(loads: Loads, path: str, roster: str, home: str, request: Request) ->
     request.ensure_wanted()
     with suppress(RulebookError):
         if pair := _before_and_after(loads, subject, stack):
-            comparison = _Comparison(*pair, request)
+            # Comparing imported books takes seconds, and the next key's mistakes must not wait for that.
+            comparison = Comparison(*pair, before_each=request.ensure_wanted)
             answer["changes"] = told(comparison)
             if stack and loads.opener.find(stack[0]).source.place == pair[1].main.thing.span.source.place:
                 before, after = (Checker(each).check(roster) for each in pair)
