@@ -48,7 +48,8 @@ def test_colour_unless_it_is_unwanted(monkeypatch):
 def test_the_table_fits_the_terminal(monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", str(columns))
     monkeypatch.setenv("NO_COLOR", "1")
-    seen = on_a_terminal("legal", "illegal")
+    # On a busy machine a progress bar comes first, and ends by clearing its line.
+    seen = on_a_terminal("legal", "illegal").rpartition("\x1b[2K")[2]
     assert max(map(len, seen.splitlines())) < columns
     assert "Levy has 4 models; at least 5 are needed. That is 1 short." in " ".join(seen.split())
 
