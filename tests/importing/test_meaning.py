@@ -289,6 +289,14 @@ def test_root_entries_come_along_only_when_they_are_imported(tmp_path, imports, 
     assert done.verdict(pick("Nomad")) == verdict
 
 
+def test_an_army_whose_library_was_left_out_is_undecided(tmp_path):
+    linked = element("catalogueLink", targetId="lib", name="Armoury")
+    done = Imported(tmp_path, catalogue(linked, unit("Lord")), catalogue(unit("Nomad"), id="south"))
+    report = done.report(pick("Lord"))
+    assert (report["verdict"], "Armoury, which was not imported" in str(report)) == ("undecided", True)
+    assert done.verdict(force(pick("Nomad"), book="south")) == "legal"
+
+
 def test_an_error_modifier_is_a_rule_with_its_words(north):
     done = north(
         unit("Lord", modifier("add", "error", "Not with a Thief.", has("Thief", "force"))), unit("Thief")

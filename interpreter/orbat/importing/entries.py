@@ -88,6 +88,7 @@ class Entries:
                 self.remarks.add(block, link, at)
             block.clauses += self._remote.failed.get(node, ())
             self.remarks.add(block, node, at, has_stats=True)
+        block.clauses += (each for group, _ in passed for each in self._remote.failed.get(group, ()))
         if shape.node.tag == "forceEntry":
             block.clauses[:0] = self.slots.offers(tuple(node for node, _ in sources))
         return block

@@ -6,7 +6,7 @@ from functools import cache
 
 from orbat.common.numbers import Exact
 from orbat.importing import constraints, modifiers
-from orbat.importing.categories import Category, linked
+from orbat.importing.categories import Category, is_remote, linked
 from orbat.importing.data import Node
 from orbat.importing.parts import Part
 from orbat.importing.phrases import Membership, Test, listing, name, negated, when
@@ -89,7 +89,7 @@ class Slots:
             found += self._words.tally.attempt(lambda: self._rule(constraint, node, id, at))  # noqa: B023
         # With nothing to lift, hiding a category changes only how a list is shown.
         for modifier in node.modifiers():
-            if modifier.get("field") == "hidden":
+            if modifier.get("field") == "hidden" and not is_remote(modifier):
                 self._words.tally.done(modifier)
         return found
 

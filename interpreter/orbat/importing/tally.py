@@ -55,13 +55,18 @@ class Tally:
     def strays(self, files: Iterable[File]) -> Iterator[tuple[Node, str]]:
         """Those that stand where nothing looked for them, and what each is. Ask once all else is written."""
         seen = {*self._done, *self._noted}
-        for node in (node for file in files for node in file.nodes if node.tag in COUNTED):
-            if node not in seen and not any(
-                above in self._broken or above in self._missed for above in node.upwards()
-            ):
+        for node in (node for file in files for node in file.nodes):
+            if node.tag == "categoryLink":
+                for unknown in (each for each in node.unknown() if not self._is_listed(each)):
+                    self.missed(unknown, what := f"the element {unknown.tag}")
+                    yield unknown, what
+            elif node.tag in COUNTED and node not in seen and not self._is_listed(node):
                 owner = next(each for each in node.upwards() if not each.tag.startswith(COUNTED))
-                self.missed(node, what := f"a {node.tag} of {node.get('field')} on a {owner.tag}")
+                self.missed(node, what := f"a {node.tag} of {node.get('field')} on its {owner.tag}")
                 yield node, what
+
+    def _is_listed(self, node: Node) -> bool:
+        return any(above in self._broken or above in self._missed for above in node.upwards())
 
     def close(self, files: Iterable[File]) -> None:
         done = set(self._done)

@@ -94,8 +94,12 @@ class Writer:
     def _about(self, part: Part, forces: Standpoint) -> None:
         """What a file says of itself. Its rules text stands at the top, and what it links to on forces."""
         root, remarks, words = part.file.root, Block(), self._words
-        for link in set(root.all("catalogueLink")) - set(words.game.linked(part.file)):
-            words.tally.broken(link, "a link to a catalogue that is not among the files")
+        for link in root.all("catalogueLink"):
+            if link not in words.game.linked(part.file):
+                words.tally.broken(link, "a link to a catalogue that is not among the files")
+                # There is no knowing what it would have asked of an army.
+                missing = link.name or link.get("targetId")
+                remarks.clauses.append(undecided(f"a link to {missing}, which was not imported with it"))
         for cost in (each for each in part.file.nodes if each.tag == "cost"):
             if cost.get("typeId") not in words.currencies and number(cost.get("value", "0")) != 0:
                 words.tally.broken(cost, f"a cost of {cost.get('value')} in a cost type that does not exist")
