@@ -125,14 +125,19 @@ CREW = "unit Boss in Troops\n  cost 20 points\n  limit 1\n  must take 3 of Man\n
 @pytest.mark.parametrize(
     ("entries", "before", "after"),
     [
-        (BOSSES, "2 Boss: Drum # twins", "Boss: Drum # twins\nBoss: Flag, Drum"),
-        (CREW, "Boss\n  3 Man", "Boss\n  2 Man, Man (Flag)"),
+        (
+            BOSSES,
+            "2 Boss: Drum # twins",
+            ["Boss: Drum # twins\nBoss: Flag, Drum", "Boss: Drum, Flag # twins\nBoss: Drum"],
+        ),
+        (CREW, "Boss\n  3 Man", ["Boss\n  2 Man, Man (Flag)", "Boss\n  Man (Flag), 2 Man"]),
     ],
     ids=["units", "models"],
 )
 def test_the_copies_on_a_line_may_get_different_options(entries, before, after, rule):
     answer = fill(checker(GUARDS + entries + rule).ruleset, f"Points: 100\n{before}\n", effort=PATIENT)
-    assert (answer.text, answer.proved) == (f"Points: 100\n{after}\n", True)
+    assert answer.text in [f"Points: 100\n{each}\n" for each in after]
+    assert answer.proved
 
 
 def test_the_copies_on_a_line_may_grow_to_different_sizes():
@@ -151,8 +156,14 @@ def test_with_no_army_the_clash_is_named_with_its_figures():
     assert "Daimyo: Characters cost 111 points; at most 100 are allowed (50% of 200)" in answer.reasons[-1]
 
 
-def test_nothing_is_taken_away_to_make_room():
-    answer = fill(ruleset("nippon"), "Points: 1000\n2 Daimyo\n", effort=PATIENT)
+def test_more_than_a_fixed_list_comes_with_is_to_blame():
+    answer = fill(ruleset("impetus-french"), "4 Skirmishers\n", effort=PATIENT)
+    assert "The army may have no more Skirmishers than it comes with." in answer.reasons
+
+
+@pytest.mark.parametrize("lines", ["2 Daimyo", "Daimyo\n12x 10 Samurai"])
+def test_nothing_is_taken_away_to_make_room(lines):
+    answer = fill(ruleset("nippon"), f"Points: 1000\n{lines}\n", effort=PATIENT)
     assert answer.status == "none"
     assert any("orbat fix" in each for each in answer.reasons)
 
@@ -178,6 +189,11 @@ def test_a_collection_is_kept_to():
 
 def test_a_small_collection_is_all_used():
     assert fielded(filled("Points: 2000\n", owned=COLLECTION)[1]) == OWNED
+
+
+def test_allies_that_are_not_owned_leave_no_doubt():
+    answer, outcome = filled("Points: 800\n", owned="Daimyo\n25 Samurai\n2 Cannon\n")
+    assert (outcome.costs["points"], answer.proved) == (538.5, True)
 
 
 def test_what_the_roster_has_is_owned_though_one_spare_is_listed():

@@ -91,6 +91,16 @@ def test_several_alike_are_one_new_line():
     assert (answer.text, answer.proved) == ("Points: 100\nLord\n5 Levy\n3x 1 Levy\n", True)
 
 
+def test_without_points_a_line_is_cut_no_more_than_it_must_be():
+    answer = fixed("Knights: Commander\n4 Skirmishers\n", None, "impetus-french")
+    assert answer.text == "Knights: Commander\n3 Skirmishers\n"
+
+
+def test_a_count_that_falls_to_one_leaves_every_line_as_it_was_worded():
+    answer = fixed("2 daimyo, warhorse\n4 ashigaru w/ spears\n30 samurai\n")
+    assert answer.text == "daimyo, warhorse\n5 ashigaru w/ spears\n30 samurai\n"
+
+
 def test_the_header_is_never_the_way_out():
     answer = fixed("Special characters agreed: no\nPoints: 1000\nDaimyo\nRed Ronin\n30 Samurai\n", None)
     assert answer.text == "Special characters agreed: no\nPoints: 1000\nDaimyo\n30 Samurai\n"

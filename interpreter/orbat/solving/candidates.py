@@ -13,6 +13,7 @@ from orbat.solving.atlas import Atlas
 
 _DEEPEST = 12
 _CHOICES_OF_A_MUST = 4
+_MOST_APART = 32
 _ROUNDS, _SMALL = 4, 50
 
 
@@ -162,14 +163,13 @@ class Scope:
         self.furnish(added, room)
         return widened or bool(added)
 
-    def set_apart(self, holder: Candidate, order: Order, room: int) -> bool:
+    def set_apart(self, holder: Candidate, order: Order) -> bool:
         """Lets more of the order's copies differ from the rest. Gives whether any more could."""
         if self.name(holder.plan, order.option) is None:
             return False
         before = sum(each.apart and each.mirrors is order for each in holder.inner)
-        parts = [_mirror(order, True) for _ in range(min(max(1, before), count_in(order) - 1 - before, 8))]
+        parts = [_mirror(order, True) for _ in range(min(count_in(order) - 1 - before, _MOST_APART))]
         holder.inner += parts
-        self.furnish(parts, room)
         return bool(parts)
 
     def is_worth_a_round(self, rounds: int) -> bool:

@@ -17,6 +17,7 @@ from orbat.solving.space import Space
 # Whose it is, and what. A unit is nobody's, and neither is an option that stands on a line of its own.
 _Key = tuple[str, str]
 _UNREADABLE = "The collection cannot be read."
+_NO_FORCE = Cause("The forces of which the collection has no units")
 
 
 class Collection:
@@ -50,6 +51,15 @@ class Collection:
     def lists(self, holder: Plan, option: Option) -> bool:
         return self._owned[_key(holder, option)] > 0
 
+    def _is_empty(self, force: Option) -> bool:
+        """Whether it is free, and could hold nothing but units that are not owned."""
+        inner = force.plan.options.values()
+        return (
+            force.plan.is_force
+            and force.prices[0] == 0
+            and all(each.plan.is_unit and not self.lists(force.plan, each) for each in inner)
+        )
+
     def bind(self, space: Space) -> None:
         algebra = space.algebra
         used: dict[str, dict[str, list[Amount]]] = {}
@@ -57,6 +67,8 @@ class Collection:
         for slot in space.root.inside:
             assert slot.parent
             if slot.gap:
+                if all(map(self._is_empty, slot.gap.beside)):
+                    algebra.insist(slot.gap.costs[0], ZERO, [space.asked(_NO_FORCE)])
                 counts = (
                     len(slot.gap.options) == 1
                     and not slot.option.included

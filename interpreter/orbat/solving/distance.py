@@ -98,6 +98,9 @@ class Lines:
             figures.append((wish.size, order.number or 1, True))
         for amount, old, is_size in figures:
             same = algebra.both(wish.there, algebra.equal(Amount(amount.base, amount.terms), Amount(old)))
+            if self._space.scope.atlas.is_free:
+                # No points tell a small cut from a large one.
+                self.edits.append(algebra.distance(Amount(amount.base - old, amount.terms)))
             self._unchanged.setdefault((order, is_size), []).append(same)
 
 

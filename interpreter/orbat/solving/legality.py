@@ -89,6 +89,9 @@ def _offers(holder: Slot, space: "Space") -> None:
 def _not_offered(slot: Slot, holder: Slot) -> Cause:
     if slot.option.offered_by:
         return causes.of_offer(slot.option.offered_by[0].offer, holder.plan.name)
+    if slot.option.included:
+        whose = holder.plan.name if holder.parent else "The army"
+        return Cause(f"{whose} may have no more {slot.option.name} than it comes with")
     where = f"{holder.plan.name} may not take {slot.option.name}"
     return Cause(where if holder.parent else f"{slot.option.name} cannot stand by itself in this army")
 

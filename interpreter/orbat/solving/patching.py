@@ -63,7 +63,12 @@ class Patch:
         )
         if nearest is None:
             raise Unpatchable
-        self._edits.append((*nearest.span(), str(new.number or 1)))
+        if new.number:
+            self._edits.append((*nearest.span(), str(new.number)))
+        elif nearest.end() <= start and self._body[nearest.end() : start].strip() in ("", "x", "×"):
+            self._edits.append((nearest.start(), start, ""))
+        else:
+            raise Unpatchable
 
     def remove(self, order: Order) -> None:
         start, end = self._names[order]

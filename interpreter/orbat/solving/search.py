@@ -163,6 +163,10 @@ class Search:
     def widen(self, *runs: Run) -> bool:
         """Spells out what loose solutions relied on. Gives whether there was anything."""
         scope, wishes = self.question.scope, self.space.wishes
+        splits = [each for each in wishes.splits if any(found.holds(each.there) for found in runs)]
+        # Copies that are not yet set apart hide in the gaps, which then say nothing of what else is lacking.
+        if sum(scope.set_apart(each.holder, each.order) for each in splits):
+            return True
         used = [gap for gap in wishes.gaps if any(found.holds(gap.there) for found in runs)]
         # Its neighbours would be tried one by one in the rounds to come, so a few are taken along.
         holders = {gap.holder for gap in used if gap.fresh}
@@ -174,9 +178,6 @@ class Search:
         )
         small = scope.atlas.breadth(scope.root.plan) < _ROOM
         widened = scope.widen([(gap.holder, gap.options) for gap in used], _ROOM if small else _ROOM // 8)
-        for split in wishes.splits:
-            if any(found.holds(split.there) for found in runs):
-                widened |= scope.set_apart(split.holder, split.order, _ROOM // 8)
         if scope.cap < 10**6 and any(found.holds(each) for found in runs for each in wishes.beyond):
             scope.cap, widened = scope.cap * 10, True
         if runs and scope.atlas.ordered and not scope.reorders:

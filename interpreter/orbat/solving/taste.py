@@ -33,6 +33,8 @@ def _departures(holder: Wish, space: Space) -> Iterator[Amount]:
         is_unit = candidate.plan.is_unit and holds_units(holder.candidate.plan)
         if candidate.wanted and not candidate.plan.is_force:
             yield (one_if(holder.there) - there) * (_MISSING_UNIT if is_unit else _MISSING_OPTION)
+        elif candidate.apart:
+            yield there * _EDITED_LINE
         elif not order:
             yield there * (_OTHER_UNIT if is_unit else _OTHER_OPTION)
         count = count_in(order) if order and not candidate.option.per_model else candidate.wanted or 1

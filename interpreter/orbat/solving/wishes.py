@@ -5,6 +5,7 @@ what it might hold and by what it costs, and which is open only to a `loose` mod
 therefore a solution of the loose model, and that is what makes a proof from it hold for them all.
 """
 
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from attrs import define, field
@@ -132,6 +133,9 @@ class Wishes:
             algebra.insist(old, alike, [*given, *unseen])
             given.append(~split.there)
         algebra.insist(old, total(each.count for each in (wish, *parts)), given)
+        # They are interchangeable, and a proof need not try each in turn.
+        for before, after in pairwise(parts):
+            algebra.clause([~after.there, before.there])
 
     def _order(self, new: list[Wish]) -> None:
         last: dict[Option, Wish] = {}
