@@ -120,6 +120,7 @@ def test_every_code_is_in_the_manual():
     [
         ("9 Samurai: Standard Bearer (Sun Banner)", "If it is for Samurai, list it beside Standard Bearer."),
         ("9 Samurai: Champion, Fox Charm", "write `Champion (Fox Charm)`"),
+        ("9 Samurai: Fox Charm", "write `Champion (Fox Charm)`"),
         ("Daimyo, 9 Samurai", "give it a line of its own"),
         ("Daimyo: Daisho, Daisho", "For two, write `2 Daisho`."),
     ],
@@ -131,3 +132,16 @@ def test_a_finding_says_how_to_write_what_was_likely_meant(roster, words):
 def test_a_count_of_sized_units_says_that_it_counts_units():
     book = checker('rulebook "T"\ncategory Core\nunit Levy in Core\n  cost 1 per model\nrule "R": Levy ≥ 10')
     assert book.check("20 Levy", 100).findings[0].message.startswith("The army has 1 unit of Levy;")
+
+
+def test_a_count_that_stops_at_inner_forces_is_told_as_what_the_force_has():
+    book = checker("""
+        rulebook "T"
+        category Core
+        unit Flag in Core
+        define Only(X, F): X in F except (X in (any force in F))
+        force Patrol
+          may take any number of Flag
+          rule "R": Only(Flag, this) ≤ 1
+    """)
+    assert book.check("Patrol\n  3 Flag", 100).findings[0].message.startswith("Patrol has 3 Flag;")

@@ -1,6 +1,7 @@
 """Checks what stands under a pick against its offers."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from orbat.checking.wording import against, figure
 from orbat.checking.workings import Workings
@@ -12,7 +13,7 @@ from orbat.engine.picks import Pick
 from orbat.engine.plans import Planner, Terms
 from orbat.model.things import MODELS, PLAIN, UNITS
 
-_MOST_ASKED = 30
+_MOST_ASKED = 60
 
 
 def check_offers(holder: Pick, planner: Planner, findings: list[Finding]) -> None:
@@ -81,7 +82,9 @@ def _not_offered(pick: Pick, holder: Pick, planner: Planner) -> Finding:
 def _where_else(pick: Pick, holder: Pick) -> str:
     """A pick that is not offered has often only been written in the wrong place."""
     key, name = (pick.plan.thing, None), pick.option.name
-    for beside in dict.fromkeys(each.plan for each in holder.children[:_MOST_ASKED]):
+    taken = (each.option for each in holder.children)
+    for option in islice(chain(taken, holder.plan.options.values()), _MOST_ASKED):
+        beside = option.plan
         if key in beside.options and not beside.is_force:
             return f" If it is for {beside.name}, write `{beside.name} ({name})`."
     outer = holder.parent

@@ -43,7 +43,7 @@ class Workings:
         if isinstance(node, model.Stat) and isinstance(node.picks, model.Place):
             return f"{node.stat.name} of {locator(node.picks)(pick, frame).plan.name} is {amount}"
         if isinstance(node, model.Measure | model.Gathered) and (counted or distinct):
-            picks, holder = node.picks, frame.army.root
+            picks, holder = _own_force(node.picks), frame.army.root
             if isinstance(picks, model.Place) and node.dimension:
                 verb = "costs" if is_currency(node.dimension) else "has"
                 return f"{locator(picks)(pick, frame).plan.name} {verb} {amount}"
@@ -90,6 +90,20 @@ class Workings:
 
     def _bare(self, node: model.Quantity, pick: Pick, frame: Frame) -> str:
         return bare(self._compiler.value(node)(pick, frame), node.dimension)
+
+
+def _own_force(picks: model.Selection) -> model.Selection:
+    """`X in force except (X in (any force in force))` is told as what that force has."""
+    match picks:
+        case model.Narrowed(
+            how="except",
+            picks=model.Narrowed(how="in", picks=model.Named() as named, by=model.Place()) as whole,
+            by=model.Narrowed(
+                how="in", picks=model.Named() as again, by=model.Narrowed(how="in", picks=inner)
+            ),
+        ) if named.things == again.things and inner.span.text == "any force":
+            return whole
+    return picks
 
 
 def _called(reading: model.Quantity) -> str:
