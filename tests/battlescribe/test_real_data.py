@@ -1,4 +1,4 @@
-"""The shared cases and the five real data sets. Every case passes, and must go on passing."""
+"""The conformance cases and the five data sets. The real rosters take minutes, so `.ci/run` has them."""
 
 import json
 import zipfile
@@ -30,7 +30,7 @@ def imported(data, folder):
     return done
 
 
-@pytest.mark.parametrize(("home", "data", "found"), [*cases("conformance"), *cases("real-rosters")])
+@pytest.mark.parametrize(("home", "data", "found"), cases("conformance"))
 def test_cases(home, data, found, tmp_path):
     imported(home / data, tmp_path)
     book = orbat.load(tmp_path)
