@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from orbat.engine.plans import Option
+from orbat.engine.options import Option
 from orbat.roster.orders import Order
 
 

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 from orbat.battlescribe.library import Library, Volume
 from orbat.common import limits
-from orbat.engine.plans import Option, Plan
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan
 from orbat.model.ruleset import Ruleset
 
 _OPTIONS_KEPT = 4096

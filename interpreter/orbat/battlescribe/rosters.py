@@ -15,7 +15,8 @@ from orbat.common import limits
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact, written
 from orbat.common.words import fold
-from orbat.engine.plans import Option, Plan
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan
 from orbat.loading.files import Unreadable
 from orbat.loading.loader import without_collection
 from orbat.loading.shelf import SUFFIX

@@ -4,8 +4,9 @@ from orbat.checking.agreement import Agreement
 from orbat.checking.supplies import count_of, supplies
 from orbat.common import limits
 from orbat.common.findings import Finding
+from orbat.engine.options import Option
 from orbat.engine.picks import Army, Frame, Muster, Pick, Test, Unworkable
-from orbat.engine.plans import Option, Planner
+from orbat.engine.plans import Planner
 from orbat.model import clauses
 from orbat.roster.orders import Order
 

@@ -9,8 +9,9 @@ from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
 from orbat.common.words import listed
 from orbat.engine import measures
+from orbat.engine.options import Terms
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Planner, Terms
+from orbat.engine.plans import Planner
 from orbat.model.things import MODELS, PLAIN, UNITS
 
 _MOST_ASKED = 60

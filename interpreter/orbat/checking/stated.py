@@ -7,8 +7,8 @@ from itertools import accumulate
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact, divide, written
 from orbat.engine import ledger
+from orbat.engine.options import Option
 from orbat.engine.picks import TICKS, Pick
-from orbat.engine.plans import Option
 from orbat.roster.orders import Roster
 
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from attrs import define, evolve
 
 from orbat.common.findings import Finding
+from orbat.engine.options import Option
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Option, Planner
+from orbat.engine.plans import Planner
 from orbat.model import clauses
 from orbat.roster.orders import Order
 

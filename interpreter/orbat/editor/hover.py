@@ -9,7 +9,7 @@ from orbat.editor.mentions import mention_at
 from orbat.editor.offers import price_of
 from orbat.editor.rosters import rosters_in
 from orbat.editor.workspace import Document, Game, Workspace
-from orbat.engine.plans import Option
+from orbat.engine.options import Option
 from orbat.model.ruleset import Sheet
 from orbat.model.things import Thing
 

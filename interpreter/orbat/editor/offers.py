@@ -2,7 +2,8 @@
 
 from orbat.comparing import phrasing
 from orbat.comparing.fixed import fixed_limit
-from orbat.engine.plans import Option, Plan, Planner
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan, Planner
 from orbat.model import expressions as model
 
 

@@ -16,7 +16,8 @@ from orbat.common.problems import RulebookError
 from orbat.common.spans import Source, Span
 from orbat.common.words import fold
 from orbat.editor.workspace import Document, Game, Workspace
-from orbat.engine.plans import Option, Plan
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan
 from orbat.linting.subjects import Stack
 from orbat.loading.shelf import Reference
 from orbat.model.ruleset import Ruleset

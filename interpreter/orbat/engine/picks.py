@@ -12,7 +12,8 @@ from orbat.common.numbers import Exact, divide
 from orbat.model.things import Thing, Value, is_currency
 
 if TYPE_CHECKING:
-    from orbat.engine.plans import Option, Plan
+    from orbat.engine.options import Option
+    from orbat.engine.plans import Plan
 
 T = TypeVar("T")
 

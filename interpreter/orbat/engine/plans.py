@@ -9,16 +9,16 @@ from attrs import frozen
 
 from orbat.common.numbers import Exact
 from orbat.common.words import fold
-from orbat.engine import arithmetic
 from orbat.engine.builders import BUILDERS
 from orbat.engine.compiler import Compiler
 from orbat.engine.decisions import Rivals, rivals
+from orbat.engine.options import Option, Terms
 from orbat.engine.picks import Frame, Pick, Reckon, Select, Tell, Test
-from orbat.engine.prices import at_parent, fixed_price, shared_out
+from orbat.engine.prices import fixed_price, shared_out
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Ruleset, Sheet, Tiers
-from orbat.model.things import PLAIN, POINTS, Thing, Value, any_of
+from orbat.model.things import POINTS, Thing, Value, any_of
 
 V = TypeVar("V")
 
@@ -66,99 +66,6 @@ class Change:
     picks: Select
     value: Tell
     needs_usual: bool
-
-
-class Terms:
-    """An offer, compiled. Where `one_is_fine`, taking a single thing needs no more checking."""
-
-    __slots__ = ("least", "most", "offer", "one_is_fine", "when")
-
-    def __init__(self, offer: clauses.Offer, planner: Planner) -> None:
-        self.offer = offer
-        self.when = planner.test(offer)
-        self.least = planner.compiler.number(offer.least) if offer.least else None
-        self.most = planner.compiler.number(offer.most) if offer.most else None
-        least, most = arithmetic.constant(offer.least), arithmetic.constant(offer.most)
-        self.one_is_fine = (
-            all(bound is None or bound.dimension == PLAIN for bound in (offer.least, offer.most))
-            and (offer.least is None or (least is not None and least <= 1))
-            and (offer.most is None or (most is not None and most >= 1))
-            and not (offer.given_up or (offer.apart and offer.must))
-        )
-
-
-class Option:
-    """An entry under one holder. `offered_by` permit it; `counted_by` also has those that only count it."""
-
-    def __init__(self, planner: Planner, book: Thing, entry: Thing, category: Thing | None = None) -> None:
-        self._planner = planner
-        self._book = book
-        self.entry = entry
-        self.category = category
-        self.offered_by: list[Terms] = []
-        self.counted_by: list[Terms] = []
-        self.listings: list[tuple[clauses.Offer, clauses.Choice]] = []
-        self.per_model = False
-        self.included = False
-        self.for_model_picks = False
-        self.swap: tuple[clauses.Offer, clauses.Choice] | None = None
-        # A force of a companion book is written with that book's title.
-        self.suffix = f" as {category.name}" if category else ""
-
-    @cached_property
-    def sheet(self) -> Sheet:
-        """Most of what is on offer is never taken, and so is never unpacked from the cache."""
-        book = self._planner.ruleset.books[self._book]
-        return book.army if self.entry.sort == "army" else book.sheets[self.entry]
-
-    @cached_property
-    def may_charge(self) -> bool:
-        return bool(self.category or self.sheet.charges or self.entry.sort == "force")
-
-    @property
-    def name(self) -> str:
-        return self.entry.name + self.suffix
-
-    @cached_property
-    def plan(self) -> "Plan":
-        return self._planner.plan(
-            self.sheet, tuple(clause for offer, _ in self.listings for clause in offer.block)
-        )
-
-    @cached_property
-    def possible_categories(self) -> frozenset[Thing]:
-        labels = (label.thing for tier in (*self.sheet.categories, *self.sheet.charges) for label in tier)
-        return frozenset([self.category] if self.category else labels)
-
-    @cached_property
-    def costs(self) -> Tiers[clauses.Cost]:
-        """The prices that the offers set, nearest first, and then the entry's own."""
-        at = [
-            clauses.Cost(choice.span, choice.price, when=offer.when and at_parent(offer.when))
-            for offer, choice in self.listings
-            if choice.price is not None
-        ]
-        return (*((cost,) for cost in at), *self.sheet.costs)
-
-    @cached_property
-    def pricing(self) -> list[Rivals[clauses.Cost, Exact]]:
-        return [self._planner.pricing(self.costs, currency) for currency in self._planner.ruleset.currencies]
-
-    @cached_property
-    def prices(self) -> tuple[Exact | None, ...]:
-        """By currency; None where it depends on the roster."""
-        return tuple(fixed_price(self.costs, currency) for currency in self._planner.ruleset.currencies)
-
-    @cached_property
-    def needs_supplies(self) -> bool:
-        return bool(self.included or self.for_model_picks or self.swap or self.sheet.brings)
-
-    @cached_property
-    def one_by_one(self) -> bool:
-        """Whether each of several must be a pick of its own, because later ones may cost more."""
-        figures = (part for tier in self.costs for cost in tier for part in (cost.when, *cost.price.values()))
-        nodes = model.everything_in(*figures)
-        return any(isinstance(node, model.Narrowed) and node.how == "earlier" for node in nodes)
 
 
 def _fixed_category(labels: Tiers[clauses.Label]) -> Thing | None:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from orbat.comparing import phrasing
-from orbat.engine.plans import Option, Planner
+from orbat.engine.options import Option
+from orbat.engine.plans import Planner
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Sheet

@@ -9,7 +9,7 @@ from attrs import evolve
 from orbat.checking.checker import Checker
 from orbat.comparing import phrasing
 from orbat.comparing.fixed import fixed_limit, fixed_price
-from orbat.engine.plans import Option
+from orbat.engine.options import Option
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Sheet, Tiers

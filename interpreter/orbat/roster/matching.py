@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from orbat.common.words import HEADER_KEYS, fold, nearest
-from orbat.engine.plans import Option, Plan, Planner
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan, Planner
 from orbat.model.ruleset import Sheet
 from orbat.model.things import POINTS, Thing
 from orbat.roster.lines import plain_characters, without_emphasis

@@ -4,7 +4,7 @@ from attrs import define, field
 
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
-from orbat.engine.plans import Option
+from orbat.engine.options import Option
 from orbat.model.things import Thing
 
 

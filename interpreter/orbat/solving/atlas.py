@@ -7,7 +7,8 @@ from math import inf
 from attrs import frozen
 
 from orbat.common.numbers import Exact
-from orbat.engine.plans import Option, Plan, Planner
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan, Planner
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.things import PLAIN, POINTS, Thing, Value

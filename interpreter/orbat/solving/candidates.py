@@ -5,7 +5,8 @@ from functools import cache
 
 from attrs import define, field
 
-from orbat.engine.plans import Option, Plan
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan
 from orbat.roster.matching import Matcher, told_apart
 from orbat.roster.orders import Order
 from orbat.roster.tokens import Tokens

@@ -4,8 +4,9 @@ from collections import Counter
 
 from orbat.checking.mustering import TooMany, muster
 from orbat.common.words import fold
+from orbat.engine.options import Option
 from orbat.engine.picks import Exhausted, Pick, Unworkable
-from orbat.engine.plans import Option, Plan
+from orbat.engine.plans import Plan
 from orbat.solving.amounts import ZERO, Amount, one_if, total
 from orbat.solving.answers import Refused
 from orbat.solving.atlas import Ceiling

@@ -9,8 +9,8 @@ from random import Random
 from orbat.checking.mustering import TooMany, muster
 from orbat.checking.outcome import Outcome
 from orbat.checking.shares import Share, shares
+from orbat.engine.options import Option
 from orbat.engine.picks import TICKS, Exhausted, Unworkable
-from orbat.engine.plans import Option
 from orbat.model.things import POINTS
 from orbat.solving.candidates import Candidate, count_in, stands_alone
 from orbat.solving.collection import Collection

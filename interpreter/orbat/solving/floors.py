@@ -4,7 +4,8 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from orbat.engine.arithmetic import constant
-from orbat.engine.plans import Option, Plan
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan
 from orbat.model.things import PLAIN
 from orbat.solving.estimates import Bound
 

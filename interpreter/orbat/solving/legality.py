@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from orbat.engine.plans import Option, Terms
+from orbat.engine.options import Option, Terms
 from orbat.model import clauses
 from orbat.model.ruleset import Sheet
 from orbat.model.things import MODELS, PLAIN, UNITS, Thing

@@ -3,7 +3,8 @@
 from collections import Counter
 from random import Random
 
-from orbat.engine.plans import Option, Plan, Terms
+from orbat.engine.options import Option, Terms
+from orbat.engine.plans import Plan
 from orbat.model.ruleset import Sheet
 from orbat.solving.candidates import Candidate, Scope
 from orbat.solving.collection import Collection

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 
 from orbat.common.numbers import Exact, written
-from orbat.engine.plans import Option
+from orbat.engine.options import Option
 from orbat.roster.figures import amount
 from orbat.roster.matching import Matcher
 from orbat.roster.orders import Order

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from attrs import define
 
-from orbat.engine.plans import Option
+from orbat.engine.options import Option
 from orbat.roster.orders import Order
 from orbat.solving.candidates import Scope, count_in, holds_units, stands_alone
 from orbat.solving.running import Run

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import define, field
 
-from orbat.engine.plans import Option, Plan
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan
 from orbat.model.things import Thing
 from orbat.solving.amounts import ONE, TRUE, ZERO, Amount, Lit
 from orbat.solving.wishes import Gap, Wish

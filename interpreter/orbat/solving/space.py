@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any, TypeVar
 
 from orbat.checking.agreement import Agreement
+from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
-from orbat.engine.plans import Option
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.things import Thing, Value

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from attrs import define, evolve
 
 from orbat.common import limits
-from orbat.engine.plans import Option
+from orbat.engine.options import Option
 from orbat.model import clauses
 from orbat.solving import causes
 from orbat.solving.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total

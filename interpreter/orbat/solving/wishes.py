@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from attrs import define, field
 
+from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
-from orbat.engine.plans import Option
 from orbat.roster.orders import Order
 from orbat.solving import causes
 from orbat.solving.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total

@@ -5,7 +5,8 @@ Imported games offer hundreds of these. The answer only tidies a list: no verdic
 
 from contextlib import suppress
 
-from orbat.engine.plans import Option, Planner
+from orbat.engine.options import Option
+from orbat.engine.plans import Planner
 from orbat.model import expressions as model
 from orbat.web.ranks import FAILURES, Rank
 

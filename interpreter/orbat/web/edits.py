@@ -5,7 +5,7 @@ from contextlib import suppress
 from orbat.common import limits
 from orbat.common.words import fold
 from orbat.engine.arithmetic import constant
-from orbat.engine.plans import Option, Terms
+from orbat.engine.options import Option, Terms
 from orbat.model.things import PLAIN
 from orbat.roster.orders import Order
 from orbat.web.asking import Refusal, Request

@@ -7,8 +7,8 @@ from functools import lru_cache
 from attrs import evolve
 
 from orbat.comparing.phrasing import offer_opening
+from orbat.engine.options import Terms
 from orbat.engine.picks import Reckon, unscaled
-from orbat.engine.plans import Terms
 from orbat.model.expressions import Literal, Quantity
 from orbat.web.ranks import FAILURES, Rank
 

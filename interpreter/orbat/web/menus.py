@@ -8,8 +8,9 @@ from orbat.checking.limits import bans
 from orbat.common.numbers import Exact
 from orbat.editor.offers import on_offer
 from orbat.engine.arithmetic import constant
+from orbat.engine.options import Option, Terms
 from orbat.engine.picks import unscaled
-from orbat.engine.plans import Option, Plan, Planner, Terms
+from orbat.engine.plans import Plan, Planner
 from orbat.event.remarks import shortened
 from orbat.model import expressions as model
 from orbat.model.ruleset import Sheet

@@ -11,7 +11,8 @@ from functools import lru_cache
 from attrs import evolve
 
 from orbat.common.words import fold
-from orbat.engine.plans import Option, Plan, Planner
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan, Planner
 from orbat.roster.dress import dress_of
 from orbat.roster.lines import undress
 from orbat.roster.matching import Matcher, told_apart

@@ -9,8 +9,9 @@ from orbat.checking.agreement import agree
 from orbat.checking.mustering import TooMany, muster
 from orbat.checking.outcome import cost_of, count_of
 from orbat.common.numbers import Exact
+from orbat.engine.options import Option
 from orbat.engine.picks import Exhausted, Pick, Unworkable
-from orbat.engine.plans import Option, Planner
+from orbat.engine.plans import Planner
 from orbat.roster.orders import Order, Roster
 
 # What can keep an army from being mustered or priced. The check itself reports it.

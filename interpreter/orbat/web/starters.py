@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from orbat.engine.options import Option
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Option
 from orbat.model.things import MODELS, PLAIN
 from orbat.roster.orders import Order
 from orbat.web.ranks import FAILURES, Parade, Rank
