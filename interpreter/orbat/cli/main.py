@@ -1,5 +1,6 @@
 """Puts the commands together. Only the one that is called is imported, which keeps `orbat check` quick."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -65,5 +66,7 @@ def orbat() -> None:
 
 
 def main() -> None:
+    # What the imports made lives to the end, and sweeping it would take a fifth of a whole check.
+    gc.freeze()
     prepare_streams()
     orbat(prog_name="orbat")
