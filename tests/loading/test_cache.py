@@ -131,19 +131,17 @@ def test_a_new_process_survives_damage_to_everything_that_it_kept(cache, orbat_c
     assert (after.returncode, after.stdout, after.stderr) == (0, before.stdout, "")
 
 
-def test_a_read_only_cache_is_never_stale(cache):
+def test_a_read_only_cache_is_never_stale(cache, monkeypatch):
+    def refuse(path, data):
+        raise PermissionError(path)
+
     assert points() == 6
-    folders = [cache, *(path for path in cache.rglob("*") if path.is_dir())]
-    try:
-        for folder in folders:
-            folder.chmod(0o500)
-        if os.access(cache, os.W_OK):
-            pytest.skip("this user may write anywhere")
-        write("prices.orbat", PRICES.replace("1", "3"))
-        assert points() == points() == 8
-    finally:
-        for folder in folders:
-            folder.chmod(0o700)
+    kept = {path: path.read_bytes() for path in files_in(cache)}
+    # A folder's mode would not stop root, who runs CI.
+    monkeypatch.setattr(Path, "write_bytes", refuse)
+    write("prices.orbat", PRICES.replace("1", "3"))
+    assert points() == points() == 8
+    assert {path: path.read_bytes() for path in files_in(cache)} == kept
 
 
 @pytest.mark.parametrize("blocked", ["the folder", "each file"])
