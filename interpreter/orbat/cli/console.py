@@ -5,7 +5,7 @@ import errno
 import io
 import os
 import sys
-from typing import TextIO
+from typing import NoReturn, TextIO
 
 import click
 
@@ -49,6 +49,18 @@ def abandon(stream: TextIO, error: OSError) -> bool:
     what = error.filename or "the answer cannot be written"
     Console(sys.stderr).line(("error", "bad"), f": {what}: {error.strerror or error}.")
     return True
+
+
+def refuse(message: str) -> NoReturn:
+    """Ends the command with one line of error."""
+    Console(sys.stderr).line(("error", "bad"), f": {message}")
+    sys.exit(2)
+
+
+def stop_with(text: str) -> NoReturn:
+    """Ends the command with text that is laid out already, as a rulebook's mistakes are."""
+    Console(sys.stderr).lines(text)
+    sys.exit(2)
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:

@@ -9,7 +9,7 @@ import click
 from orbat.battlescribe.signs import is_imported
 from orbat.books import Books, is_xml
 from orbat.checking.checker import Checker
-from orbat.cli.console import Console
+from orbat.cli.console import Console, stop_with
 from orbat.cli.desk import read_roster
 from orbat.cli.flags import named_variants, points_flag
 from orbat.cli.report import VERDICT_STYLES
@@ -71,8 +71,7 @@ def diff(
             differ |= _print_changes(comparison, (before, after), console)
             all_judged &= _print_rosters(own, comparison, stacks, points, console)
     except RulebookError as error:
-        Console(sys.stderr).lines(str(error))
-        sys.exit(2)
+        stop_with(str(error))
     sys.exit(int(differ) if all_judged else 2)
 
 

@@ -1,6 +1,5 @@
 """`orbat import`."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from orbat.cli.console import Console
+from orbat.cli.console import Console, refuse
 from orbat.cli.progress import with_progress
 from orbat.loading.files import Unreadable
 from orbat.loading.shelf import SUFFIX
@@ -45,8 +44,7 @@ def import_data(data: tuple[Path, ...], output: str, force: bool) -> None:
     try:
         (_import_sheets if sheets else _import_game)(data, Path(output), force)
     except Unreadable as error:
-        Console(sys.stderr).line(("error", "bad"), f": {error.message} {error.hint}")
-        sys.exit(2)
+        refuse(f"{error.message} {error.hint}")
 
 
 def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:

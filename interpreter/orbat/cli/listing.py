@@ -15,14 +15,13 @@ def list_books() -> None:
     Example:
       orbat list
     """
-    from orbat.loading.reader import grammar
-    from orbat.syntax.parser import parse
+    from orbat.loading.reader import parse_source
     from orbat.syntax.tree import Heading
 
     headings = {
         name: statement
         for name in bundled()
-        for statement in parse(find(Reference(name, None)).source, grammar()).statements
+        for statement in parse_source(find(Reference(name, None)).source).statements
         if isinstance(statement, Heading)
     }
     console, width = Console(), max(map(len, headings))

@@ -2,12 +2,11 @@
 
 import os
 import shlex
-import sys
 from pathlib import Path
 
 import click
 
-from orbat.cli.console import Console
+from orbat.cli.console import Console, stop_with
 from orbat.cli.output import refuse_output
 from orbat.common.problems import RulebookError
 from orbat.common.words import printable
@@ -33,8 +32,7 @@ def new(name: str, book: str | None) -> None:
     try:
         text = rulebook_text(path) if book is None else variant_text(path, book)
     except RulebookError as error:
-        Console(sys.stderr).lines(str(error))
-        sys.exit(2)
+        stop_with(str(error))
     _create(path, text)
     _print_next_steps(path, book)
 

@@ -2,12 +2,11 @@
 
 import errno
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NoReturn
 
-from orbat.cli.console import Console
+from orbat.cli.console import refuse
 from orbat.loading.saving import replacing
 
 
@@ -51,5 +50,4 @@ def same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> boo
 
 
 def refuse_output(path: str | os.PathLike[str], why: str) -> NoReturn:
-    Console(sys.stderr).line(("error", "bad"), f": {os.fspath(path)} cannot be written: {why}.")
-    sys.exit(2)
+    refuse(f"{os.fspath(path)} cannot be written: {why}.")

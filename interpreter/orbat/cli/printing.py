@@ -9,7 +9,7 @@ import click
 from attrs import AttrsInstance
 
 from orbat.battlescribe.signs import is_imported
-from orbat.cli.console import Console
+from orbat.cli.console import Console, stop_with
 from orbat.cli.desk import Checked, Desk
 from orbat.cli.extras import require
 from orbat.cli.flags import STATUS, points_flag, rulebook_flag, variants_flag
@@ -76,7 +76,7 @@ def _print_book(rulebook: str, variants: tuple[str, ...], output: str) -> None:
         base = load_ruleset([Reference(ruleset.main.thing.span.source.place)]) if ruleset.variants else None
         _write_page("book", army_book(ruleset, base), output)
     except RulebookError as error:
-        _refuse(str(error))
+        stop_with(str(error))
     Console().line(f"Wrote {output}.")
 
 
@@ -88,14 +88,14 @@ def _one_book(rulebook: str) -> str:
 
     books = [os.path.join(rulebook, each.file) for each in Library(rulebook, (), None, load_ruleset).books]
     if len(books) != 1:
-        _refuse("\n  ".join([f"error: {rulebook} has {len(books)} rulebooks. Name one with -r:", *books]))
+        stop_with("\n  ".join([f"error: {rulebook} has {len(books)} rulebooks. Name one with -r:", *books]))
     return books[0]
 
 
 def _print_roster(checked: Checked, output: str) -> NoReturn:
     outcome, errors = checked.outcome, Console(sys.stderr)
     if checked.error:
-        _refuse(str(checked.error))
+        stop_with(str(checked.error))
     if outcome.verdict == "undecided":
         print_report(checked, errors)
     try:
@@ -104,7 +104,7 @@ def _print_roster(checked: Checked, output: str) -> NoReturn:
         else:
             _write_page("roster", roster_sheet(outcome, checked.text), output)
     except Unprintable as error:
-        _refuse(f"error: {output} was not written. {error}")
+        stop_with(f"error: {output} was not written. {error}")
     verdict = (outcome.verdict, VERDICT_STYLES[outcome.verdict])
     Console().line(
         f"Wrote {output}. The roster is ", verdict, "." if outcome.verdict == "legal" else ", and it says so."
@@ -148,8 +148,3 @@ def _suffix(output: str) -> str:
 
 def _warn(message: str) -> None:
     Console(sys.stderr).line(("warning", "doubt"), f": {message}")
-
-
-def _refuse(message: str) -> NoReturn:
-    Console(sys.stderr).lines(message)
-    sys.exit(2)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import click
 
-from orbat.cli.console import Console
+from orbat.cli.console import Console, refuse
 from orbat.cli.extras import require
 
 # A browser keeps drafts by address, so the port is the same from one run to the next.
@@ -39,12 +39,10 @@ def serve(folder: str, port: int) -> None:
     try:
         listener = listen(port)
     except OSError as error:
-        Console(sys.stderr).line(
-            ("error", "bad"),
-            f": port {port} cannot be used: {os.strerror(error.errno or 0)}. "
-            f"If the workbench is running already, open http://{HOST}:{port}/. Otherwise pass --port N.",
+        refuse(
+            f"port {port} cannot be used: {os.strerror(error.errno or 0)}. "
+            f"If the workbench is running already, open http://{HOST}:{port}/. Otherwise pass --port N."
         )
-        sys.exit(2)
     port = listener.getsockname()[1]
     address, running = f"http://{HOST}:{port}/", Server(folder, port)
     Console().line(f"The workbench for {os.path.abspath(folder)} is at ", (address, "bold"))

@@ -9,7 +9,7 @@ import click
 import webencodings
 
 from orbat.books import is_xml
-from orbat.cli.console import Console
+from orbat.cli.console import Console, refuse, stop_with
 from orbat.cli.desk import Desk
 from orbat.cli.extras import require
 from orbat.cli.flags import points_flag, rulebook_flag, variants_flag
@@ -106,7 +106,7 @@ def fill(
     try:
         collection = None if owned is None else read_file(Path(owned), owned, limits.ROSTER_BYTES)
     except Unreadable as error:
-        _refuse(f"{error.message} {error.hint}")
+        refuse(f"{error.message} {error.hint}")
 
     def solve(ruleset: Ruleset, text: str, effort: Effort) -> Answer:
         from orbat.solving import filling
@@ -120,13 +120,12 @@ def _work_on(
     name: str, desk: Desk, solve: Callable[[Ruleset, str, Effort], Answer], seconds: float, write: bool
 ) -> NoReturn:
     if write and name == "-":
-        _refuse("--write needs a file, not standard input.")
+        refuse("--write needs a file, not standard input.")
     checked = desk.check(name)
     if checked.error:
-        Console(sys.stderr).lines(str(checked.error))
-        sys.exit(2)
+        stop_with(str(checked.error))
     if checked.outcome.planner is None:
-        _refuse(" ".join(each.message for each in checked.outcome.findings))
+        refuse(" ".join(each.message for each in checked.outcome.findings))
     data = _as_saved(name)
     # Nothing is lost that way: not the file's line endings, nor the mark that names its encoding.
     text, encoding = (
@@ -156,7 +155,7 @@ def _as_saved(name: str) -> bytes | None:
     try:
         return read_bytes(Path(name), name, limits.SAVED_ROSTER_BYTES)
     except Unreadable as error:
-        _refuse(error.message)
+        refuse(error.message)
 
 
 def _print(text: str) -> None:
@@ -174,8 +173,3 @@ def _tell(answer: Answer) -> None:
     console.line((answer.summary, ("good", "bad", "doubt")[_STATUS[answer.status]]))
     for reason in answer.reasons:
         console.line("  ", reason)
-
-
-def _refuse(message: str) -> NoReturn:
-    Console(sys.stderr).line(("error", "bad"), f": {message}")
-    sys.exit(2)
