@@ -13,7 +13,7 @@ from orbat.engine.picks import Army, Pick
 from orbat.engine.plans import Planner
 from orbat.model import clauses
 from orbat.model.ruleset import Sheet
-from orbat.model.things import MODELS, PLAIN, UNITS, Thing
+from orbat.model.things import PLAIN, Thing
 
 Bound = Rivals[clauses.Limit, Exact | None]
 
@@ -79,9 +79,7 @@ class Limits:
         taken = {pick: pick.total for pick in picks}
         if dimension == PLAIN:
             return sum(taken.values())
-        if dimension in (MODELS, UNITS):
-            return (measures.models if dimension == MODELS else measures.units)(taken, root.frame)
-        return measures.cost(taken, self._planner.ruleset.currencies.index(dimension), root.frame)
+        return measures.amount(taken, dimension, self._planner.ruleset.currencies, root.frame)
 
 
 def bans(army: Army, planner: Planner) -> Iterator[tuple[clauses.Ban, Thing | None]]:

@@ -12,7 +12,7 @@ from orbat.engine import measures
 from orbat.engine.options import Terms
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Planner
-from orbat.model.things import MODELS, PLAIN, UNITS
+from orbat.model.things import PLAIN
 
 _MOST_ASKED = 60
 
@@ -146,9 +146,7 @@ def _amount(picks: list[Pick], terms: Terms, dimension: str, holder: Pick, plann
     if dimension == PLAIN:
         return sum([pick.bought for pick in picks])
     taken = {pick: pick.number for pick in picks}
-    if dimension in (MODELS, UNITS):
-        return (measures.models if dimension == MODELS else measures.units)(taken, holder.frame)
-    return measures.cost(taken, planner.ruleset.currencies.index(dimension), holder.frame)
+    return measures.amount(taken, dimension, planner.ruleset.currencies, holder.frame)
 
 
 def _measured(picks: list[Pick], choices: list[str], amount: str, terms: Terms, holder: Pick) -> str:

@@ -9,14 +9,12 @@ from orbat.checking.wording import against, bare, spelt_out
 from orbat.checking.workings import Workings
 from orbat.common.words import listed
 from orbat.engine.compiler import Compiler
-from orbat.engine.conditions import make_up, visits
+from orbat.engine.conditions import MIRRORED, make_up, visits
 from orbat.engine.picks import Frame, Pick, Unworkable
 from orbat.engine.selections import locator
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
 from orbat.model.ruleset import Setting
-
-_MIRRORED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<", "=": "=", "≠": "≠"}
 
 
 @frozen
@@ -124,7 +122,7 @@ class Reasons:
         """Its figures, whether it holds or not."""
         left, sign, right = node.left, node.sign, node.right
         if _is_a_bound(left) and not _is_a_bound(right):
-            left, sign, right = right, _MIRRORED[sign], left
+            left, sign, right = right, MIRRORED[sign], left
         found, bound = (self._compiler.value(side)(pick, frame) for side in (left, right))
         measured, working = (
             self._workings.measured(left, found, pick, frame),

@@ -1,5 +1,7 @@
 """What is wrong with a roster, or worth a warning."""
 
+from collections.abc import Iterable
+
 from attrs import frozen
 
 from orbat.common.problems import Severity
@@ -27,3 +29,12 @@ class Finding:
     say: str = ""
     citation: str = ""
     replaces: Span | None = None
+
+
+def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+    """What keeps a roster undecided explains the rest. Then come the errors, and then the warnings."""
+    return sorted(findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
+
+
+def own_words(say: str, citation: str) -> str:
+    return " ".join(filter(None, (say, citation and f"({citation})")))

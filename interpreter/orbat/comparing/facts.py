@@ -93,7 +93,7 @@ class Facts:
             for book in books_in_play(self.ruleset)
             for sheet in (book.army, *book.sheets.values())
             for change in _stat_changes((*sheet.stat_changes, *sheet.offers))
-            if any(isinstance(node, model.Usual) for node in model.everything_in(change.value))
+            if model.has_usual(change.value)
         }
         ordered = sorted(found, key=lambda change: change.rank)
         return {name: list(same) for name, same in _grouped(ordered, lambda change: fold(change.stat.name))}

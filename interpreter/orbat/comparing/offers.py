@@ -10,7 +10,7 @@ from orbat.comparing.identities import paired
 from orbat.comparing.meaning import Meanings, wording
 from orbat.comparing.phrasing import choice_words, offer_words
 from orbat.model import clauses
-from orbat.model.expressions import Usual, everything_in
+from orbat.model.expressions import has_usual
 from orbat.model.ruleset import Sheet
 from orbat.model.things import Thing
 
@@ -107,7 +107,7 @@ class Offered:
 
 
 def _is_final(cost: clauses.Cost) -> bool:
-    return not cost.when and not any(isinstance(node, Usual) for node in everything_in(*cost.price.values()))
+    return not cost.when and not has_usual(*cost.price.values())
 
 
 def offer_changes(old: Offered, new: Offered, meanings: Meanings) -> Iterator[Pair]:

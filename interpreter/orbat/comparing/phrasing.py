@@ -84,7 +84,7 @@ def category_words(labels: Tiers[clauses.Label]) -> str:
 
 
 def _falling_back(words: str, clause: clauses.Clause, figures: list[model.Quantity], rest: str) -> str:
-    if any(isinstance(node, model.Usual) for node in model.everything_in(*figures)):
+    if model.has_usual(*figures):
         return f"{words}, where usual is {rest}"
     return f"{words}, otherwise {rest}" if clause.when else words
 

@@ -25,7 +25,7 @@ from orbat.model.things import Thing
 from orbat.roster.header import books_named
 from orbat.roster.lines import Line, undress
 from orbat.roster.matching import Matcher, Names
-from orbat.roster.orders import Order, Roster
+from orbat.roster.orders import Order, Roster, within
 from orbat.roster.tokens import CLOSERS, OWNING, Tokens
 from orbat.syntax import tree
 
@@ -76,7 +76,7 @@ class RosterText:
         """Orders are made from left to right, so each is looked for after the one before it."""
         found: dict[Order, Mention] = {}
         reached: dict[int, int] = {}
-        for order in _every_order(self.roster.orders):
+        for order in within(self.roster.orders):
             thing, line = order.option.sheet.thing, order.line or 0
             names = Names([(thing.name, False), *((aka, True) for aka in order.option.sheet.akas)])
             if located := self._locate(line, names, reached.get(line, 0)):
@@ -170,12 +170,6 @@ def whole_line(source: Source, number: int) -> Span:
     text, start = source.line_text(number), source.line_starts[number - 1]
     end = start + len(text.rstrip())
     return Span(source, end - len(text.strip()), end)
-
-
-def _every_order(orders: list[Order]) -> Iterator[Order]:
-    for order in orders:
-        yield order
-        yield from _every_order(order.orders)
 
 
 def books_in_header(source: Source) -> Iterator[Span]:

@@ -11,6 +11,7 @@ from orbat.engine.picks import Frame, Pick, Picks, Test, Unworkable
 from orbat.model import expressions as model
 from orbat.model.things import Thing
 
+MIRRORED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<", "=": "=", "≠": "≠"}
 SIGNS: dict[str, Callable[[Any, Any], bool]] = {
     "≤": operator.le,
     "≥": operator.ge,

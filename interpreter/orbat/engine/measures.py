@@ -1,13 +1,13 @@
 """Compiles the measures, which turn a selection into a number."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from orbat.common.numbers import Exact, divide
 from orbat.engine import ledger, selections
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import Frame, Pick, Picks, Reckon, Select
 from orbat.model import expressions as model
-from orbat.model.things import Thing
+from orbat.model.things import MODELS, UNITS, Thing
 
 
 def measure(node: model.Measure, compiler: Compiler) -> Reckon:
@@ -153,3 +153,10 @@ def _listed(find: Callable[[frozenset[Thing], Frame], list[Pick]], categories: f
         return found
 
     return run
+
+
+def amount(picks: Picks, dimension: str, currencies: Sequence[str], frame: Frame) -> Exact:
+    """In models, units or a currency."""
+    if dimension in (MODELS, UNITS):
+        return (models if dimension == MODELS else units)(picks, frame)
+    return cost(picks, currencies.index(dimension), frame)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from orbat.common.numbers import Exact
 from orbat.engine import arithmetic
 from orbat.engine.decisions import Rivals
-from orbat.engine.prices import at_parent, fixed_price
+from orbat.engine.prices import fixed_price
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Sheet, Tiers
@@ -82,7 +82,7 @@ class Option:
     def costs(self) -> Tiers[clauses.Cost]:
         """The prices that the offers set, nearest first, and then the entry's own."""
         at = [
-            clauses.Cost(choice.span, choice.price, when=offer.when and at_parent(offer.when))
+            clauses.Cost(choice.span, choice.price, when=offer.when and model.at_parent(offer.when))
             for offer, choice in self.listings
             if choice.price is not None
         ]

@@ -4,7 +4,6 @@ from orbat.common.numbers import Exact, divide
 from orbat.engine import arithmetic
 from orbat.engine.picks import Frame, Pick, Reckon
 from orbat.model import clauses
-from orbat.model import expressions as model
 from orbat.model.ruleset import Tiers
 
 
@@ -16,10 +15,6 @@ def shared_out(whole: Reckon) -> Reckon:
         return divide(whole(pick, frame.replacing(usual)), pick.size or 1)
 
     return one
-
-
-def at_parent(test: model.Condition) -> model.Condition:
-    return model.Each(test.span, None, model.Place(test.span, "parent"), test)
 
 
 def fixed_price(costs: Tiers[clauses.Cost], currency: str) -> Exact | None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from orbat.checking.outcome import Outcome
-from orbat.common.findings import UNDECIDED, Finding
+from orbat.common.findings import Finding, gravest_first, own_words
 from orbat.common.problems import Severity
 
 _LONGEST_QUOTE = 100
@@ -23,8 +23,7 @@ class Remark(NamedTuple):
 
 
 def remarks_on(name: str, text: str, outcome: Outcome) -> tuple[Remark, ...]:
-    """What keeps a roster undecided comes first, then what is wrong with it, then the warnings."""
-    findings = sorted(outcome.findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
+    findings = gravest_first(outcome.findings)
     lines = text.split("\n") if findings else []
     return tuple(_remark(finding, name, lines) for finding in findings[:_MOST_REMARKS])
 
@@ -55,6 +54,6 @@ def _remark(finding: Finding, name: str, lines: list[str]) -> Remark:
         finding.severity,
         finding.rule,
         shortened(finding.message, _LONGEST_MESSAGE),
-        " ".join(filter(None, (finding.say, finding.citation and f"({finding.citation})"))),
+        own_words(finding.say, finding.citation),
         tuple((place, shortened(line[:_LONGEST_MESSAGE], _LONGEST_QUOTE)) for place, line in quotes),
     )

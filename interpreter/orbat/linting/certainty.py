@@ -3,7 +3,6 @@
 Different figures are taken to be independent, which only adds cases, so an answer is never wrong.
 """
 
-import operator
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import pairwise, product
@@ -12,15 +11,11 @@ from math import ceil, floor, prod
 from attrs import frozen
 
 from orbat.common.numbers import Exact
+from orbat.engine.conditions import MIRRORED, SIGNS
 from orbat.linting.sums import CONSTANT, Sums
 from orbat.model import expressions as model
 from orbat.model.things import POINTS, Thing
 
-_SIGNS: dict[str, Callable[[Exact, Exact], bool]] = {
-    **{"≤": operator.le, "≥": operator.ge, "<": operator.lt},
-    **{">": operator.gt, "=": operator.eq, "≠": operator.ne},
-}
-_MIRRORED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<", "=": "=", "≠": "≠"}
 _MOST_CASES = 500
 
 
@@ -55,7 +50,7 @@ class Claim:
     bound: Exact
 
     def holds_at(self, value: Exact) -> bool:
-        return _SIGNS[self.sign](value, self.bound)
+        return SIGNS[self.sign](value, self.bound)
 
 
 class Certainty:
@@ -128,7 +123,7 @@ class Certainty:
         if share is not None:
             constant = terms.pop(share)
         if not terms:
-            return _SIGNS[test.sign](constant, 0)
+            return SIGNS[test.sign](constant, 0)
         lead = terms[min(terms)]
         scaled = {figure: Fraction(multiple, lead) for figure, multiple in terms.items()}
         rising = all(
@@ -142,7 +137,7 @@ class Certainty:
             share is None and only is not None and _is_count(only),
             share,
         )
-        return Claim(unknown, test.sign if lead > 0 else _MIRRORED[test.sign], Fraction(-constant, lead))
+        return Claim(unknown, test.sign if lead > 0 else MIRRORED[test.sign], Fraction(-constant, lead))
 
     def _never_negative(self, figure: model.Quantity) -> bool:
         if isinstance(figure, model.Per):

@@ -55,7 +55,7 @@ class Opener:
         """`beneath` is a book and its variants to lay it over. Raises `RulebookError` if there is no file."""
         found = self._find(reference)
         file = self.parse(found.source)
-        heading = _heading(file)
+        heading = file.heading
         role = heading.word if heading else "library"
         if beneath:
             return Subject(found, file, role, (self.resolve((*beneath, reference)),))
@@ -111,10 +111,10 @@ class Opener:
         """By place. `seen` tells for each variant met so far whether it has been finished."""
         books: dict[str, Reference] = {}
         seen[variant.source.place] = False
-        heading = _heading(self.parse(variant.source))
+        heading = self.parse(variant.source).heading
         for name in heading.bases if heading else ():
             base = self._find(reference := variant.beside(name.text))
-            place, above = base.source.place, _heading(self.parse(base.source))
+            place, above = base.source.place, self.parse(base.source).heading
             if not above or seen.get(place) is False or len(seen) > limits.NESTING:
                 raise RulebookError([])
             if above.word == "rulebook":
@@ -123,7 +123,3 @@ class Opener:
                 books |= self._books_under(base, seen)
         seen[variant.source.place] = True
         return books
-
-
-def _heading(file: tree.File) -> tree.Heading | None:
-    return next((each for each in file.statements if isinstance(each, tree.Heading)), None)

@@ -200,3 +200,11 @@ def everything_in(*nodes: Node | None) -> set[Node]:
             seen.add(node)
             waiting.extend(parts(node))
     return seen
+
+
+def has_usual(*nodes: Node | None) -> bool:
+    return any(isinstance(node, Usual) for node in everything_in(*nodes))
+
+
+def at_parent(test: Condition) -> Condition:
+    return Each(test.span, None, Place(test.span, "parent"), test)

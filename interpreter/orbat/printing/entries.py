@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from attrs import evolve, field, frozen
 
 from orbat.checking.checker import Checker
+from orbat.common.findings import own_words
 from orbat.common.words import fold
 from orbat.comparing import phrasing
 from orbat.comparing.changes import Change
@@ -167,7 +168,7 @@ class Entries:
 
     def rule(self, rule: clauses.Rule, holder: Sheet) -> Line:
         english = self.options.english(holder)
-        say = " ".join(filter(None, (rule.say, rule.citation and f"({rule.citation})")))
+        say = own_words(rule.say, rule.citation)
         changed = self.changed(holder, phrasing.rule_title(rule))
         name = self._captions.rule_name(rule.name) + " (advice)" * rule.advice
         return Line(sentence(english.rule(rule)), name.strip(), say, changed)

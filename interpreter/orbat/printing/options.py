@@ -181,7 +181,7 @@ def _builds_on(clause: clauses.Clause) -> bool:
         figures = clause.price.values()
     elif isinstance(clause, clauses.Limit):
         figures = clause.least, clause.most
-    return any(isinstance(node, model.Usual) for node in model.everything_in(*figures))
+    return model.has_usual(*figures)
 
 
 def _is_agreed(node: model.Node) -> bool:

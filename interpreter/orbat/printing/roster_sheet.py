@@ -9,7 +9,7 @@ from orbat.checking.agreement import spoken
 from orbat.checking.figures import shown
 from orbat.checking.outcome import UNCHARGED, Outcome, Verdict
 from orbat.checking.shares import Share, shares
-from orbat.common.findings import UNDECIDED, Finding
+from orbat.common.findings import Finding, gravest_first, own_words
 from orbat.common.numbers import Exact, written
 from orbat.engine import ledger
 from orbat.engine.picks import Exhausted, Pick, Unworkable, unscaled
@@ -83,8 +83,7 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
     army, planner = priced(outcome)
     ruleset, whole = planner.ruleset, outcome.verdict != "undecided"
     lines = None if is_xml(text) else text.split("\n")
-    # What was not understood comes first, because it explains the rest.
-    findings = sorted(outcome.findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
+    findings = gravest_first(outcome.findings)
     titles = (("Title", line) for line in outcome.title_lines)
     cards = Cards(army, planner)
     return RosterSheet(
@@ -191,6 +190,6 @@ def _remark(finding: Finding, lines: Sequence[str] | None) -> Remark:
         words = " ".join("".join(lines[finding.line - 1 : finding.line]).split())
         words = words[:_LONGEST_QUOTE] + "…" * (len(words) > _LONGEST_QUOTE)
         quote = f"Line {finding.line}: {words}" if words else f"Line {finding.line}"
-    say = " ".join(filter(None, (finding.say, finding.citation and f"({finding.citation})")))
+    say = own_words(finding.say, finding.citation)
     heading = finding.severity.capitalize() + (f", {finding.rule}" if finding.rule else "")
     return Remark(finding.severity, heading, finding.message, say, quote)

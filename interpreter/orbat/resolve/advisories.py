@@ -40,7 +40,7 @@ def warn_of_hidden_prices(books: Collection[Book], changes: Changes, problems: P
 
 
 def builds_on_usual(choice: clauses.Choice) -> bool:
-    return any(isinstance(node, model.Usual) for node in model.everything_in(*(choice.price or {}).values()))
+    return model.has_usual(*(choice.price or {}).values())
 
 
 def refuse_idle_categories(books: Collection[Book], changes: Changes, problems: Problems) -> None:

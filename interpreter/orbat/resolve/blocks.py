@@ -62,7 +62,7 @@ def _condition(statement: tree.Statement, context: Context) -> model.Condition |
 def _under(clause: clauses.Clause, when: model.Condition) -> clauses.Clause:
     if isinstance(clause, clauses.Offer) and clause.block:
         # The block's clauses are worked out at the pick that is taken, but the condition at its parent.
-        at_parent = model.Each(when.span, None, model.Place(when.span, "parent"), when)
+        at_parent = model.at_parent(when)
         clause = evolve(clause, block=tuple(_under(inner, at_parent) for inner in clause.block))
     both = model.Logic(when.span, "and", (when, clause.when)) if clause.when else when
     return evolve(clause, when=both)

@@ -62,7 +62,7 @@ class Linker:
     def _module(self, file: tree.File, trail: tuple[tuple[Module, Span], ...]) -> Module:
         if known := self._by_place.get(file.source.place):
             return known
-        heading = next((each for each in file.statements if isinstance(each, tree.Heading)), None)
+        heading = file.heading
         title, span = (
             (heading.title, heading.span) if heading else (file.source.name, Span(file.source, 0, 0))
         )

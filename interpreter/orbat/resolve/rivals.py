@@ -12,7 +12,7 @@ from orbat.resolve.lineage import Said
 
 
 def uses_usual(clause: clauses.Clause) -> bool:
-    return any(isinstance(node, model.Usual) for node in model.everything_in(*_figures(clause)))
+    return model.has_usual(*_figures(clause))
 
 
 def tiers(

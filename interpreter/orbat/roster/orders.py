@@ -1,5 +1,7 @@
 """What a roster asks for, once its lines are matched to the rulebook."""
 
+from collections.abc import Iterable, Iterator
+
 from attrs import define, field
 
 from orbat.common.findings import Finding
@@ -58,3 +60,9 @@ class Roster:
     title: list[str] = field(factory=list)
     headings: list[Heading] = field(factory=list)
     totals: list[Total] = field(factory=list)
+
+
+def within(orders: Iterable[Order]) -> Iterator[Order]:
+    for order in orders:
+        yield order
+        yield from within(order.orders)

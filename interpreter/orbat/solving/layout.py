@@ -1,14 +1,13 @@
 """Which of a roster's lines say what, so that changes can be counted and made line by line."""
 
 import re
-from collections.abc import Iterable, Iterator
 from functools import partial
 
 from orbat.roster.dress import Dress, dress_of
 from orbat.roster.lines import undress
 from orbat.roster.matching import Matcher
 from orbat.roster.mentions import mention, openings
-from orbat.roster.orders import Order
+from orbat.roster.orders import Order, within
 from orbat.roster.tokens import Tokens
 
 _ENDINGS = re.compile("(\r\n?|[\n\x85\u2028\u2029])")
@@ -88,9 +87,3 @@ class Layout:
 def line_of(order: Order) -> int:
     assert order.line
     return order.line
-
-
-def within(orders: Iterable[Order]) -> Iterator[Order]:
-    for order in orders:
-        yield order
-        yield from within(order.orders)

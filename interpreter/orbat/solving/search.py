@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from orbat.checking.agreement import spoken
-from orbat.checking.outcome import Outcome
+from orbat.checking.outcome import Outcome, cost_of
 from orbat.common import limits
 from orbat.common.numbers import Exact, divide
 from orbat.common.words import fold
-from orbat.engine import ledger
 from orbat.engine.picks import TICKS
 from orbat.roster.orders import HeaderLine, Order
 from orbat.solving.amounts import ZERO, Amount, Lit, one_if, total
@@ -107,15 +106,10 @@ class Search:
         prices: dict[Order, Exact] = {}
         for picked, order in _paired(army, self.question.reader.read(text).orders):
             if picked.old in stale:
-                picks = [
-                    each
+                prices[picked.old] = sum(
+                    cost_of(each)
                     for each in outcome.army.inside
                     if each.line == order.line and each.option is order.option
-                ]
-                prices[picked.old] = sum(
-                    divide(ledger.cost_of_all(each, 0), TICKS * each.parent.total)
-                    for each in picks
-                    if each.parent
                 )
         return prices
 

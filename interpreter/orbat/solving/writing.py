@@ -7,9 +7,9 @@ from typing import Literal
 from attrs import evolve
 
 from orbat.common.numbers import Exact
-from orbat.roster.orders import Order
+from orbat.roster.orders import Order, within
 from orbat.solving.candidates import holds_units
-from orbat.solving.layout import Layout, line_of, within
+from orbat.solving.layout import Layout, line_of
 from orbat.solving.patching import Patch, Unpatchable
 from orbat.solving.picked import Picked, as_lines, bracketed, every
 

@@ -293,3 +293,7 @@ class File:
     source: Source
     statements: tuple[Statement, ...]
     problems: tuple[Problem, ...]
+
+    @property
+    def heading(self) -> Heading | None:
+        return next((each for each in self.statements if isinstance(each, Heading)), None)

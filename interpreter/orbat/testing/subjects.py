@@ -54,7 +54,7 @@ def open_subject(reference: Reference) -> Subject:
     file = parse(found.source, grammar())
     if any(problem.severity == "error" for problem in file.problems):
         raise RulebookError(file.problems)
-    heading = _heading(file)
+    heading = file.heading
     tests = tuple(each for each in file.statements if isinstance(each, tree.Test))
     served = _served(reference, found, heading) if heading else ()
     return Subject(reference, found, heading.word if heading else "library", served, tests)
@@ -74,14 +74,10 @@ def _served(reference: Reference, found: Found, heading: tree.Heading) -> tuple[
                 return (reference,)
             if beneath.source.place not in seen:
                 seen.add(beneath.source.place)
-                if not (its_heading := _heading(parse(beneath.source, grammar()))):
+                if not (its_heading := parse(beneath.source, grammar()).heading):
                     return (reference,)
                 waiting.append((base, beneath, its_heading))
     return tuple(books) if books or serves_any else (reference,)
-
-
-def _heading(file: tree.File) -> tree.Heading | None:
-    return next((each for each in file.statements if isinstance(each, tree.Heading)), None)
 
 
 def files_named(name: str) -> list[Reference]:
