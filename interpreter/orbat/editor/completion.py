@@ -9,7 +9,7 @@ from attrs import frozen
 from orbat.common.problems import Problems
 from orbat.common.spans import Span
 from orbat.common.words import HEADER_KEYS, fold
-from orbat.editor.offers import on_offer
+from orbat.editor.offers import on_offer, price_of
 from orbat.editor.renaming import spelt
 from orbat.editor.rosters import RosterText, rosters_in
 from orbat.editor.workspace import Document, Workspace
@@ -93,8 +93,9 @@ def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
             yield from (Suggestion(span, value, "keyword") for value in values)
         return
     holder = roster.holder_at(span.start)
-    for option, price in on_offer(holder, roster.game.checker.planner) if holder else ():
-        yield Suggestion(span, option.name, option.sheet.thing.sort, price)
+    planner = roster.game.checker.planner
+    for option in on_offer(holder, planner) if holder else ():
+        yield Suggestion(span, option.name, option.sheet.thing.sort, price_of(option, planner))
     first_unit = min((order.line or 0 for order in roster.roster.orders), default=typed.line)
     if not colon and holder is roster.matcher.army and typed.line - roster.above <= first_unit:
         keys = [*map(str.capitalize, HEADER_KEYS), *(setting.thing.name for setting in ruleset.settings)]

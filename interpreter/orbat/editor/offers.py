@@ -7,10 +7,10 @@ from orbat.engine.plans import Plan, Planner
 from orbat.model import expressions as model
 
 
-def on_offer(holder: Plan, planner: Planner) -> list[tuple[Option, str]]:
+def on_offer(holder: Plan, planner: Planner) -> list[Option]:
     """Also what it comes with, if that has options of its own. What no roster may have is left out."""
     return [
-        (option, price_of(option, planner))
+        option
         for option in holder.options.values()
         if (option.offered_by or option.plan.options) and not _is_forbidden(option, holder, planner)
     ]

@@ -46,6 +46,7 @@ class Bodies:
         self._entries, self._words, self._reach = entries, entries.words, entries.words.reach
         self._tally = entries.words.tally
         self.block = cache(self._block)
+        self._keeps_bounds = cache(self._work_out_keeps_bounds)
         self.simple_bounds = cache(self._simple_bounds)
         self.allowance = cache(lambda pool: self._words.names.for_kind(f"Allowed {pool.name}", pool.part))
 
@@ -65,7 +66,7 @@ class Bodies:
         around.shown = negated(modifiers.hidden(sources))
         return []
 
-    def _keeps_bounds(self, pool: Body) -> bool:
+    def _work_out_keeps_bounds(self, pool: Body) -> bool:
         """Whether the group's own constraints are the same at every link, and so are written once."""
         ids = {each.id for each in pool.node.all("constraint")} | {"hidden"}
         has_least = any(each.get("type") == "min" for each in pool.node.all("constraint"))

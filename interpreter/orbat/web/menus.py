@@ -175,7 +175,7 @@ def _note(sheet: Sheet) -> str:
 
 @lru_cache(2000)
 def _ever_offered(holder: Plan, planner: Planner) -> frozenset[Option]:
-    return frozenset(option for option, _ in on_offer(holder, planner))
+    return frozenset(on_offer(holder, planner))
 
 
 @lru_cache(8)
