@@ -35,3 +35,8 @@ def test_a_rulebook_that_another_uses_keeps_names_for_it(orbat_command, tmp_path
     assert "[unused]" in orbat_command("lint", "b").stdout
     (tmp_path / "giants.orbat").write_text('rulebook "G"\nuse "b"\nunit Ogre is Giant in Troops\n')
     assert orbat_command("lint", "b").returncode == 0
+
+
+def test_with_none_lints_the_plain_book(orbat_command):
+    done = orbat_command("lint", "nippon", "--with", "none")
+    assert (done.returncode, done.stdout) == (0, "No problems in 1 file\n")

@@ -102,3 +102,9 @@ def test_a_letter_that_no_font_has_is_warned_of(orbat_command):
     done = orbat_command("print", "-", "-o", "a.pdf", input=LEGAL.replace("Ō", "\u0378"))
     assert done.returncode == 0
     assert "U+0378" in done.stderr
+
+
+def test_with_none_prints_the_plain_book(orbat_command, tmp_path):
+    assert orbat_command("print", "-r", "nippon", "--with", "none", "-o", "none.html").returncode == 0
+    orbat_command("print", "-r", "nippon", "-o", "plain.html")
+    assert (tmp_path / "none.html").read_bytes() == (tmp_path / "plain.html").read_bytes()

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 
 from orbat.cli.console import Console
 from orbat.cli.extras import require
-from orbat.cli.flags import points_flag
+from orbat.cli.flags import named_variants, points_flag
 from orbat.common.numbers import Exact
 from orbat.common.problems import Problem, RulebookError
 from orbat.common.spans import Span
@@ -68,7 +68,7 @@ def lint(books: tuple[str, ...], variants: tuple[str, ...], points: Exact | None
         require("solve", "orbat lint --points", "ortools")
     console, status, files = Console(), 0, 0
     told: set[str] = set()
-    for linted in _lint_all(books, variants, points):
+    for linted in _lint_all(books, named_variants(variants), points):
         status, files = max(status, _STATUS[linted.verdict]), files + 1
         if as_json:
             print(json.dumps(_to_dict(linted)))

@@ -12,7 +12,7 @@ from orbat.battlescribe.signs import is_imported
 from orbat.cli.console import Console, stop_with
 from orbat.cli.desk import Checked, Desk
 from orbat.cli.extras import require
-from orbat.cli.flags import STATUS, points_flag, rulebook_flag, variants_flag
+from orbat.cli.flags import STATUS, named_variants, points_flag, rulebook_flag, variants_flag
 from orbat.cli.output import ensure_writable, write_output
 from orbat.cli.report import VERDICT_STYLES, print_report
 from orbat.common.numbers import Exact, written
@@ -65,10 +65,10 @@ def print_sheet(
     if points is not None:
         raise click.BadParameter("an army book is the same at every size.", param_hint="--points")
     ensure_writable(output)
-    _print_book(rulebook, variants, output)
+    _print_book(rulebook, named_variants(variants), output)
 
 
-def _print_book(rulebook: str, variants: tuple[str, ...], output: str) -> None:
+def _print_book(rulebook: str, variants: list[str], output: str) -> None:
     from orbat.printing.army_book import army_book
 
     try:
