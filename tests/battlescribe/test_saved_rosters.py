@@ -5,7 +5,20 @@ import zipfile
 import pytest
 
 import orbat
-from support.scribed import Imported, catalogue, cost, entry, force, link, most, pick, roster, shared, unit
+from support.scribed import (
+    Imported,
+    catalogue,
+    cost,
+    entry,
+    force,
+    least,
+    link,
+    most,
+    pick,
+    roster,
+    shared,
+    unit,
+)
 
 RIDER = entry("Rider", entry("Lance", most(1), points=2), entry("Bow", points=1), type="model", points=10)
 LORD = pick("Lord", pick("a::Sword"))
@@ -119,3 +132,12 @@ def test_diff_compares_two_releases_book_by_book(done, tmp_path, orbat_command):
     assert (whole.returncode, "South is not in new/out." in whole.stdout) == (1, True)
     assert (mine.returncode, "South" in mine.stdout) == (1, False)
     assert all(words in mine.stdout for words in ("Sword", "108", "illegal"))
+
+
+@pytest.mark.parametrize("number", [1, 3])
+def test_gear_for_each_model_of_a_unit_with_no_models_is_undecided(tmp_path, number):
+    man = entry("Man", least(10), entry("Bow", most(1), points=1, collective=True), type="model", points=5)
+    done = Imported(tmp_path, catalogue(unit("Levy", man)))
+    report = done.report(pick("Levy", pick("Bow", number=number)), limit=200)
+    assert report["verdict"] == "undecided"
+    assert "Levy has no models to carry Bow." in messages(report, "error")

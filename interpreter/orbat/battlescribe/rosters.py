@@ -150,6 +150,9 @@ class _Saved:
         inner, size = self._selections(element, plan, book, depth)
         if plan.has:
             self._ask_for_gear(plan, inner, size if plan.sized else total, book)
+        if plan.sized and not size and (gear := [each for each in inner if each.option.per_model]):
+            self._doubt("unclear", f"{plan.name} has no models to carry {gear[0].option.name}.")
+            inner = [each for each in inner if not each.option.per_model]
         if size % total:
             self._doubt("unclear", f"{size} models cannot be shared evenly among {total} {plan.name}.")
         if total == 1:

@@ -45,7 +45,7 @@ def supplies(
     """`own` is the order that made the holder. What comes with it stands first."""
     given = [Order(option, holder.line, each.number) for each, option in holder.plan.has if holds(each, own)]
     orders = _with_brought(own.orders, given, holder, planner, holds)
-    models = holder.size
+    models = holder.size or 1
     if not holder.plan.sized and any(order.option.per_model for order in orders):
         # Its models are its model picks, which are known only once all else is settled.
         others = _settled(holder, [order for order in orders if not order.option.per_model], given, 1, [])

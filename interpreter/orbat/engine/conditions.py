@@ -104,7 +104,7 @@ def make_up(picks: Picks) -> Counter[Thing]:
     for pick in picks:
         per_model = pick.option.per_model and pick.parent
         counted[pick.plan.thing] += (
-            max(1, pick.number // pick.parent.size) if per_model and pick.parent else pick.number
+            max(1, pick.number // (pick.parent.size or 1)) if per_model and pick.parent else pick.number
         )
     return counted
 
