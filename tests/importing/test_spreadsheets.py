@@ -325,3 +325,13 @@ def test_text_stays_text(tmp_path_factory, name, category, stat, value, note, de
     assert [(each.stat.name, each.value) for each in sheet.profile] == [(tidy(stat), tidy(value))]
     assert [each.text for each in sheet.notes] == [tidy(note)]
     assert [each.name for each in found.checker.ruleset.main.categories] == [tidy(f"C{category}")]
+
+
+def test_a_column_called_comes_with_is_kept_beside_unknown_equipment(from_text):
+    found = from_text("Unit,Points,Equipment,Comes with\nOrc,5,Sword,A Banner\n")
+    assert found.row("Orc") == {
+        "in": "Troops",
+        "points": "5",
+        "Comes with 2": "A Banner",
+        "Comes with": "Sword",
+    }

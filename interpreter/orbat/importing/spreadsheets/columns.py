@@ -12,6 +12,8 @@ from orbat.importing.spreadsheets.lists import List
 from orbat.loading.files import Unreadable
 from orbat.syntax.tables import COLUMNS
 
+# The column for equipment that names no item.
+UNLINKED = "Comes with"
 _LEAST_STATS_OF_A_UNIT = 4
 
 
@@ -53,7 +55,7 @@ def columns_of(found: List, remarks: list[str]) -> Columns:
         elif all(cell.is_date for cell in cells):
             remarks.append(f"{quote(heading)} in {top.column(at)} was passed over: it holds dates.")
         else:
-            by_place[at] = unused(heading, {*COLUMNS, *map(fold, by_place.values())})
+            by_place[at] = unused(heading, {*COLUMNS, fold(UNLINKED), *map(fold, by_place.values())})
     columns = Columns(name, dict(sorted(by_place.items())))
     if rules := [quote(stat) for stat in columns.stats if headings.sounds_like_a_rule(stat)]:
         remarks.append(

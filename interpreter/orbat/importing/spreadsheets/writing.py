@@ -9,7 +9,7 @@ from orbat.common.spans import Source
 from orbat.common.words import fold, listed
 from orbat.formatting.formatter import formatted
 from orbat.importing.phrases import name, quoted, tidy
-from orbat.importing.spreadsheets.columns import unused
+from orbat.importing.spreadsheets.columns import UNLINKED, unused
 from orbat.importing.spreadsheets.entries import Entry, Table
 from orbat.loading.files import Unreadable
 from orbat.loading.reader import Reader
@@ -18,7 +18,6 @@ from orbat.loading.shelf import Found, Reference
 _MARKS = re.compile(r'[|#"“”„]')
 _COUNTED = re.compile(r"(?:([1-9][0-9]*) ?[x×]? )?(.+)")
 _FIRST = ("in", "is", "aka", "points", "points per model", "limit", "has")
-_UNLINKED = "Comes with"
 _NAMES_IN_A_LINE = 10
 
 
@@ -88,11 +87,11 @@ def _link_equipment(tables: list[Table], remarks: list[str]) -> None:
                 linked.append(f"{count} {name(item.name)}".strip())
             else:
                 others.append(said)
-        entry.texts |= {"has": ", ".join(linked), _UNLINKED: ", ".join(others)}
+        entry.texts |= {"has": ", ".join(linked), UNLINKED: ", ".join(others)}
         unknown += others
     if unknown:
         remarks.append(
-            f"These are not among the spreadsheet's items, so they are only text under `{_UNLINKED}`: "
+            f"These are not among the spreadsheet's items, so they are only text under `{UNLINKED}`: "
             f"{listed(dict.fromkeys(unknown))}."
         )
 
@@ -116,7 +115,7 @@ def _labels(
 
 def _columns(table: Table) -> list[str]:
     """Those that any entry fills."""
-    order = dict.fromkeys((*_FIRST, *table.columns.stats, _UNLINKED, "note"))
+    order = dict.fromkeys((*_FIRST, *table.columns.stats, UNLINKED, "note"))
     return [
         column
         for column in order
