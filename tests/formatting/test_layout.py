@@ -193,3 +193,20 @@ def test_a_layout_that_changes_the_meaning_is_caught(monkeypatch, old, new):
     monkeypatch.setattr(formatter._Layout, "written", lambda _: text.replace(old, new).split("\n"))
     with pytest.raises(RulebookError, match="would change what it says"):
         formatted(text)
+
+
+def test_a_ruled_line_keeps_its_comment():
+    assert_layout(
+        """
+        table of items
+          |name|points|
+          |-|-| # ruled
+          |Bow|1|
+        """,
+        """
+        table of items
+          | name | points |
+          |------|--------|  # ruled
+          | Bow  | 1      |
+        """,
+    )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from orbat import RulebookError
 from support.books import broken, checker
 
 CLEAN = """rulebook "T"
@@ -66,3 +67,15 @@ def test_a_table_is_the_blocks_it_stands_for():
     assert [note.text for note in levy.plan.sheet.notes] == ["Rank #1"]
     assert [value.value for value in levy.plan.sheet.profile] == ['24"']
     assert broken(book.check("Points: 50\n4 A | B")) == ["limit"]
+
+
+@pytest.mark.parametrize("ruled", ["|---|---|  # ruled", "|---|---  # ruled", "|---|---|  # name | note"])
+def test_a_ruled_line_with_a_comment_is_no_entry(ruled):
+    book = checker(f'rulebook "T"\ntable of units\n  | name | note |\n  {ruled}\n  | Levy | poor |\n')
+    assert [sheet.thing.name for sheet in book.ruleset.main.sheets.values()] == ["Levy"]
+
+
+@pytest.mark.parametrize("row", ["| #1 Squad | 5 |", "| #1 Squad | 5", "| - | #1 Squad |"])
+def test_a_row_cut_short_by_a_comment_is_not_taken_for_a_ruled_line(row):
+    with pytest.raises(RulebookError, match="cells, but the table has 2 columns"):
+        checker(f'rulebook "T"\ntable of units\n  | name | points |\n  {row}\n')

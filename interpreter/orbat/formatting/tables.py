@@ -7,7 +7,7 @@ from wcwidth import wcswidth
 from orbat.common.spans import Span
 from orbat.common.words import fold
 from orbat.formatting.spacing import spaced
-from orbat.syntax.tables import CLAUSE_COLUMNS, RULED, cells
+from orbat.syntax.tables import CLAUSE_COLUMNS, cells, ruled_lines
 from orbat.syntax.tokens import unquoted
 
 # A longer cell sticks out, since padding every row to match it could multiply the size of the file.
@@ -16,7 +16,8 @@ _WIDEST_COLUMN = 120
 
 def aligned(rows: list[Span], joined: set[int]) -> Iterator[str]:
     """A text for each row, without its comment."""
-    found = [[] if RULED.fullmatch(row.text) else cells(row) for row in rows]
+    ruled = ruled_lines(rows)
+    found = [[] if row.start in ruled else cells(row) for row in rows]
     first = next(row for row in found if row)
     clause_columns = {place for place, cell in enumerate(first) if _heading(cell) in CLAUSE_COLUMNS}
     texts = [
@@ -34,7 +35,7 @@ def aligned(rows: list[Span], joined: set[int]) -> Iterator[str]:
             )
             yield f"| {' | '.join(padded)} |"
         else:
-            filler = "-" if written.text.strip("| ") else " "
+            filler = "-" if written.text.partition("#")[0].strip("| ") else " "
             yield f"|{'|'.join(filler * (width + 2) for width in widths)}|"
 
 

@@ -40,8 +40,17 @@ def cells(row: Span) -> list[Span]:
     return [_trimmed(Span(row.source, start, end)) for start, end in found]
 
 
+def ruled_lines(rows: list[Span]) -> set[int]:
+    """Where each starts. One with a comment spans the table, unlike a row cut short: `| - | #1 Squad |`."""
+    wordless = {row.start: row for row in rows if RULED.fullmatch(row.text.partition("#")[0])}
+    width = next((len(cells(row)) for row in rows if row.start not in wordless), 0)
+    return {start for start, row in wordless.items() if "#" not in row.text or len(cells(row)) == width}
+
+
 def read_table(table: tree.Table, lines: list[Line], grammar: Grammar, problems: Problems) -> tree.Table:
-    rows = [row for row in _rows(lines, problems) if not RULED.fullmatch(row.text)]
+    rows = list(_rows(lines, problems))
+    ruled = ruled_lines(rows)
+    rows = [row for row in rows if row.start not in ruled]
     if not rows:
         problems.error("table", table.span, "This table has no rows.", "Indent its rows under this line.")
         return table
