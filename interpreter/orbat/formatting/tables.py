@@ -17,7 +17,7 @@ _WIDEST_COLUMN = 120
 def aligned(rows: list[Span], joined: set[int]) -> Iterator[str]:
     """A text for each row, without its comment."""
     ruled = ruled_lines(rows)
-    found = [[] if row.start in ruled else cells(row) for row in rows]
+    found = [[] if place in ruled else cells(row) for place, row in enumerate(rows)]
     first = next(row for row in found if row)
     clause_columns = {place for place, cell in enumerate(first) if _heading(cell) in CLAUSE_COLUMNS}
     texts = [

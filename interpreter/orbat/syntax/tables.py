@@ -41,16 +41,16 @@ def cells(row: Span) -> list[Span]:
 
 
 def ruled_lines(rows: list[Span]) -> set[int]:
-    """Where each starts. One with a comment spans the table, unlike a row cut short: `| - | #1 Squad |`."""
-    wordless = {row.start: row for row in rows if RULED.fullmatch(row.text.partition("#")[0])}
-    width = next((len(cells(row)) for row in rows if row.start not in wordless), 0)
-    return {start for start, row in wordless.items() if "#" not in row.text or len(cells(row)) == width}
+    """Their places. One with a comment spans the table, unlike a row cut short: `| - | #1 Squad |`."""
+    wordless = {place: row for place, row in enumerate(rows) if RULED.fullmatch(row.text.partition("#")[0])}
+    width = next((len(cells(row)) for place, row in enumerate(rows) if place not in wordless), 0)
+    return {place for place, row in wordless.items() if "#" not in row.text or len(cells(row)) == width}
 
 
 def read_table(table: tree.Table, lines: list[Line], grammar: Grammar, problems: Problems) -> tree.Table:
     rows = list(_rows(lines, problems))
     ruled = ruled_lines(rows)
-    rows = [row for row in rows if row.start not in ruled]
+    rows = [row for place, row in enumerate(rows) if place not in ruled]
     if not rows:
         problems.error("table", table.span, "This table has no rows.", "Indent its rows under this line.")
         return table
