@@ -16,13 +16,11 @@ def list_books() -> None:
       orbat list
     """
     from orbat.loading.reader import parse_source
-    from orbat.syntax.tree import Heading
 
     headings = {
-        name: statement
+        name: heading
         for name in bundled()
-        for statement in parse_source(find(Reference(name, None)).source).statements
-        if isinstance(statement, Heading)
+        if (heading := parse_source(find(Reference(name, None)).source).heading)
     }
     console, width = Console(), max(map(len, headings))
     for word, title in (

@@ -10,17 +10,16 @@ from orbat.formatting.comments import comments, every_line, is_row
 from orbat.formatting.meaning import nodes, same_tree
 from orbat.formatting.spacing import INDENT, joints, spaced
 from orbat.formatting.tables import aligned
-from orbat.loading.reader import grammar
+from orbat.loading.reader import parse_source
 from orbat.resolve.modules import all_statements
 from orbat.syntax import tree
 from orbat.syntax.layout import Line, outline, without_comment
-from orbat.syntax.parser import parse
 
 
 def formatted(text: str, name: str = "the file") -> str:
     """Raises `RulebookError` for a syntax error, or if the new text cannot be shown to mean the same."""
     source = Source(name, text)
-    file = parse(source, grammar())
+    file = parse_source(source)
     if file.problems:
         raise RulebookError(file.problems)
     lines = outline(source, Problems())
@@ -33,7 +32,7 @@ def formatted(text: str, name: str = "the file") -> str:
 
 
 def _says_the_same(source: Source, file: tree.File, remarks: dict[int, str]) -> bool:
-    again = parse(source, grammar())
+    again = parse_source(source)
     kept = comments(source, outline(source, Problems()))
     return not again.problems and same_tree(file, again) and list(kept.values()) == list(remarks.values())
 

@@ -7,11 +7,10 @@ from pathlib import Path
 from attrs import frozen
 
 from orbat.common.problems import Problem, RulebookError
-from orbat.loading.reader import grammar
+from orbat.loading.reader import parse_source
 from orbat.loading.shelf import SUFFIX, Found, Reference, find
 from orbat.roster.header import books_named
 from orbat.syntax import tree
-from orbat.syntax.parser import parse
 
 Books = tuple[Reference, ...]
 
@@ -51,7 +50,7 @@ class Subject:
 def open_subject(reference: Reference) -> Subject:
     """Raises `RulebookError`."""
     found = find(reference)
-    file = parse(found.source, grammar())
+    file = parse_source(found.source)
     if any(problem.severity == "error" for problem in file.problems):
         raise RulebookError(file.problems)
     heading = file.heading
@@ -74,7 +73,7 @@ def _served(reference: Reference, found: Found, heading: tree.Heading) -> tuple[
                 return (reference,)
             if beneath.source.place not in seen:
                 seen.add(beneath.source.place)
-                if not (its_heading := parse(beneath.source, grammar()).heading):
+                if not (its_heading := parse_source(beneath.source).heading):
                     return (reference,)
                 waiting.append((base, beneath, its_heading))
     return tuple(books) if books or serves_any else (reference,)

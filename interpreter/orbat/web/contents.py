@@ -10,7 +10,6 @@ from orbat.loading.files import Unreadable
 from orbat.loading.reader import parse_source
 from orbat.loading.shelf import SUFFIX, bundled
 from orbat.roster.header import books_named
-from orbat.syntax.tree import Heading
 from orbat.web.asking import Json, Refusal
 from orbat.web.folder import SAVED, Folder, shipped, suffix_of
 from orbat.web.headers import header_value
@@ -45,8 +44,7 @@ def _described(folder: Folder, path: str, stamp: object) -> Json:
             "of": [book] * bool(book),
         }
     line = _HEADING.search(text)
-    for heading in parse_source(Source(path, line[0])).statements if line else ():
-        if isinstance(heading, Heading):
-            bases = [base.text for base in heading.bases]
-            return {"path": path, "kind": heading.word, "title": heading.title, "of": bases}
+    if line and (heading := parse_source(Source(path, line[0])).heading):
+        bases = [base.text for base in heading.bases]
+        return {"path": path, "kind": heading.word, "title": heading.title, "of": bases}
     return {"path": path, "kind": "library", "title": "", "of": []}
