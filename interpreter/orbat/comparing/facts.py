@@ -100,7 +100,7 @@ class Facts:
 
     def _listed(self, sheet: Sheet) -> Iterator[Fact]:
         """The clauses that add up, which the army has as well as an entry."""
-        for included in (*sheet.has, *sheet.brings):
+        for included in (*sheet.has, *sheet.brings, *sheet.defaults):
             yield self._one(included.word, phrasing.included_words(included), included, included.entry)
         for rule in sheet.rules:
             yield self._one(phrasing.rule_title(rule), phrasing.rule_words(rule), rule, "rule")

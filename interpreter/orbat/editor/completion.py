@@ -33,7 +33,7 @@ _ROSTER_NAME = re.compile(r"(?:.*(?:[:,;(\[+]|\b(?:with|and) ))?[\W\d]*(?:x )?(.
 _SORTS_AFTER = {
     **dict.fromkeys(("to", "as"), ("category",)),
     **dict.fromkeys(("take", "for", "ban", "amend"), SELECTABLE),
-    **dict.fromkeys(("brings", "swap"), ENTRY_SORTS),
+    **dict.fromkeys(("brings", "default", "swap"), ENTRY_SORTS),
     "profile": ("stat",),
 }
 _OPENING_EXPRESSION = frozenset({":", "(", "when", "unless", "cost", "limit", "expect"})

@@ -61,6 +61,7 @@ def _entry(sheet: Sheet, option: Option | None, game: Game) -> Iterator[str]:
         ("Limit", sheet.limits and phrasing.limit_words(sheet.limits, planner)),
         ("Has", ", ".join(map(phrasing.included_words, sheet.has))),
         ("Brings", ", ".join(map(phrasing.included_words, sheet.brings))),
+        ("Default", ", ".join(map(phrasing.included_words, sheet.defaults))),
         ("Also called", ", ".join(sheet.akas)),
     ):
         if words:

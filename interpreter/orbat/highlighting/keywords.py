@@ -10,6 +10,6 @@ KEYWORDS = (
     *("table", "take", "then", "this", "to", "undecided", "unit", "units", "unless", "up", "use", "usual"),
     *("variant", "when", "with", "without", "yes"),
     # These may be names too, where no keyword could stand.
-    *("all", "as", "broken", "currency", "down", "expect", "for", "id", "illegal", "legal", "matches"),
-    *("message", "set", "show", "swap", "test", "where", "whole"),
+    *("all", "as", "broken", "currency", "default", "down", "expect", "for", "id", "illegal"),
+    *("legal", "matches", "message", "set", "show", "swap", "test", "where", "whole"),
 )

@@ -19,7 +19,7 @@ def never_offered(survey: Survey) -> Iterator[Problem]:
     reached: set[Thing] = set()
     shut_out: dict[Thing, Span] = {}
     for sheet in survey.sheets:
-        for clause in with_blocks((*sheet.has, *sheet.brings, *sheet.offers)):
+        for clause in with_blocks((*sheet.has, *sheet.brings, *sheet.defaults, *sheet.offers)):
             if isinstance(clause, clauses.Offer):
                 is_shut = _lets_nothing_in(clause, survey)
                 for choice in (each for each in clause.choices if each.thing is not sheet.thing):

@@ -57,7 +57,7 @@ class Limit(Clause):
 
 @frozen(eq=False, slots=False)
 class Including(Clause):
-    """`word` is `has` or `brings`."""
+    """`word` is `has`, `brings` or `default`."""
 
     word: str
     entry: Thing

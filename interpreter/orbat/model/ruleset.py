@@ -22,7 +22,7 @@ Tiers = tuple[tuple[C, ...], ...]
 class Sheet:
     """One entry as one book has it, with the clauses of its kinds and amendments worked in.
 
-    `kinds` may hold categories, in which it then also counts. Offers stand nearest first.
+    `kinds` may hold categories, in which it then also counts. Offers and defaults stand nearest first.
     """
 
     thing: Thing
@@ -36,6 +36,7 @@ class Sheet:
     limits: Tiers[clauses.Limit] = ()
     has: tuple[clauses.Including, ...] = ()
     brings: tuple[clauses.Including, ...] = ()
+    defaults: tuple[clauses.Including, ...] = ()
     offers: tuple[clauses.Offer, ...] = ()
     rules: tuple[clauses.Rule, ...] = ()
     profile: tuple[clauses.ProfileValue, ...] = ()

@@ -150,7 +150,8 @@ class Entries:
     def lines(self, sheet: Sheet, told_apart: Collection[clauses.Rule] = ()) -> Iterator[Line]:
         """What the army has in common with an entry."""
         english = self.options.english(sheet)
-        for name, included in (("Comes with", sheet.has), ("Brings", sheet.brings)):
+        lists = {"Comes with": sheet.has, "Brings": sheet.brings, "By default": sheet.defaults}
+        for name, included in lists.items():
             things = (
                 f"{each.number or ''} {each.entry.name}{english.proviso(each)}".strip() for each in included
             )

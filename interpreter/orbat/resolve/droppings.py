@@ -10,7 +10,13 @@ from orbat.resolve.context import Context
 from orbat.resolve.names import SELECTABLE
 from orbat.syntax import tree
 
-_NAMED = {"ban": SELECTABLE, "brings": ENTRY_SORTS, "charged to": ("category",), "set": ("stat",)}
+_NAMED = {
+    "ban": SELECTABLE,
+    "brings": ENTRY_SORTS,
+    "charged to": ("category",),
+    "default": ENTRY_SORTS,
+    "set": ("stat",),
+}
 
 
 def droppings(statement: tree.Naming, context: Context) -> Iterator[clauses.Dropping]:

@@ -71,8 +71,10 @@ def _places(statement: tree.Statement, word: str) -> frozenset[str]:
         return _PLACES[tree.Ban if word == "drop ban" else tree.Show]
     if word in ("say", "source"):
         return frozenset()
-    if word in ("brings", "id"):
-        return _ENTRIES if word == "brings" else frozenset(ENTRY_SORTS)
+    if word in ("brings", "default"):
+        return _ENTRIES
+    if word == "id":
+        return frozenset(ENTRY_SORTS)
     return _ENTRIES | {"army"} if word in ("may not take", "has no") else _places_of(statement)
 
 

@@ -100,6 +100,7 @@ class Binder:
             limits=self._tiers(said.said(clauses.Limit), entry),
             has=exceptions.has(said.said(clauses.Including, "has"), said.said(clauses.Label, "has no")),
             brings=exceptions.has(said.said(clauses.Including, "brings"), ()),
+            defaults=_nearest_first(said.said(clauses.Including, "default")),
             offers=tuple(each.clause for each in offers if each.clause.choices or each.clause.must),
             rules=tuple(filter(None, (outcomes.get(each.clause, each.clause) for each in farthest_first))),
             profile=self._profile(said.said(clauses.ProfileValue), entry),
@@ -216,6 +217,12 @@ class Binder:
                     "End it with `per model`, or with `for all models`.",
                     related,
                 )
+
+
+def _nearest_first(said: Iterable[Said[C]]) -> tuple[C, ...]:
+    """An amendment stands before what it amends, and a clause with a condition before one without."""
+    ordered = sorted(said, key=lambda each: (each.distance, -each.rank, not each.clause.when))
+    return tuple(each.clause for each in ordered)
 
 
 def _only_adds(clause: clauses.Clause) -> bool:

@@ -15,8 +15,8 @@ from orbat.syntax.tree import Statement
 # Keywords only where the grammar can take them; elsewhere an author may use them as names.
 SOFT_KEYWORDS = frozenset(
     {
-        *("all", "as", "broken", "currency", "down", "expect", "for", "id", "illegal", "legal", "matches"),
-        *("message", "set", "show", "swap", "test", "where", "whole"),
+        *("all", "as", "broken", "currency", "default", "down", "expect", "for", "id", "illegal"),
+        *("legal", "matches", "message", "set", "show", "swap", "test", "where", "whole"),
     }
 )
 

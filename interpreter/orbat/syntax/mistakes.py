@@ -21,7 +21,7 @@ _KNOWN_SLIPS = [
     (r"(?<!\d) ?per model$|^(?!cost).*per model$", "Only `cost` ends in `per model`. To charge an option for "
      "each model write `each model may take …`; to count models write `1 per 1 model`."),
     (r"take .* or$", "Write `one of A, B`."),
-    (r"^(each model )?(may|must) .* and$|^(has|brings|is) .* and$", "Put a comma between the names."),
+    (r"^(each model )?(may|must) .* and$|^(has|brings|default|is) .* and$", "Put a comma between the names."),
     (r"\bper [\d.]+$", "Say what it is counted per: `1 per 1000 points`, or `1 per 5 models`."),
     (r": ?at$", "Write a comparison, as in `Giant ≤ 2`."),
     (r"^(?!.*\bper\b).* rounded$", "`rounded up` follows only a `per`. Write `round up (…)` around it."),

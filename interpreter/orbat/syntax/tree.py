@@ -208,7 +208,7 @@ class Choice:
 
 @frozen(slots=False)
 class Including(Statement):
-    """`has` or `brings`."""
+    """`has`, `brings` or `default`."""
 
     word: str
     choices: tuple[Choice, ...]
