@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 import orbat
+from orbat.loading import cache as storage
+from orbat.loading.loader import load_ruleset
 from orbat.loading.reader import Reader
+from orbat.loading.shelf import Reference
 
 BOOK = 'rulebook "Book"\nuse "prices"\ncategory Core\nunit Levy in Core\n  cost 5 points\n  may take Spear\n'
 PRICES = "item Spear\n  cost 1 point\n"
@@ -172,3 +175,85 @@ def test_a_large_file_is_read_again_once_it_changes():
     for price in (1, 2):
         write("prices.orbat", f"# {'.' * 50_000}\nitem Spear\n  cost {price} points\n")
         assert orbat.load("book.orbat").check("Levy: Spear").to_dict()["costs"]["points"] == 5 + price
+
+
+def test_any_folder_and_any_spelling_share_one_load(tmp_path, monkeypatch, readings):
+    assert points() == 6
+    assert points("./book.orbat") == points(str(tmp_path / "desk/book.orbat")) == 6
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree("desk", "copy")
+    assert points("desk/book") == points("./desk/../copy/book.orbat") == 6
+    assert len(readings) == 1
+
+
+def test_names_and_places_are_those_of_an_uncached_load(cache, tmp_path, monkeypatch, readings):
+    """Each file has a warning, and the order of their names depends on the working folder."""
+    warned = "unit Band{0} in Core\n  cost 1 point + 2 points per model\n"
+    write("book.orbat", BOOK + 'use "../shared"\n' + warned.format("A"))
+    write("../shared.orbat", "category Other\n" + warned.format("B").replace("Core", "Other"))
+
+    def seen(name):
+        ruleset = load_ruleset([Reference(name)])
+        places = [(each.span.source.name, each.span.source.place) for each in ruleset.main.sheets]
+        return places, list(map(str, ruleset.warnings)), answer(name, roster="BandA\nBandB")
+
+    first = seen("book")
+    assert len(first[1]) == 2
+    shutil.copytree(".", tmp_path / "copy")
+    monkeypatch.chdir(tmp_path)
+    cached = seen("copy/book")
+    assert len(readings) == 1
+    assert [each[:6] for each in first[1] + cached[1]] == ["../sha", "book.o", "copy/b", "shared"]
+    shutil.rmtree(cache)
+    assert cached == seen("copy/book") != first
+
+
+def test_two_releases_under_one_unchanged_book_are_both_kept(tmp_path, readings):
+    shutil.copytree(".", tmp_path / "next")
+    write("../next/prices.orbat", 'use "more"\n')
+    write("../next/more.orbat", PRICES.replace("1", "4"))
+    assert [points(name) for name in ("book", "../next/book") * 2] == [6, 9, 6, 9]
+    assert len(readings) == 2
+
+
+def test_a_fence_holds_for_a_book_that_is_in_the_cache():
+    os.rename("prices.orbat", "../prices.orbat")
+    write("book.orbat", BOOK.replace("prices", "../prices"))
+    assert points() == 6
+    with pytest.raises(orbat.RulebookError, match="outside the roster's folder"):
+        load_ruleset([Reference("book", fence=".")])
+
+
+def test_one_file_under_two_names_is_not_two_equal_files():
+    write("book.orbat", BOOK + 'use "again"\n')
+    os.symlink("prices.orbat", "again.orbat")
+    assert points() == 6
+    os.remove("again.orbat")
+    write("again.orbat", PRICES)
+    with pytest.raises(orbat.RulebookError, match="Spear"):
+        answer()
+
+
+def test_a_file_is_imported_only_while_its_ids_are_beside_it():
+    def imported():
+        return {
+            each.name: each.span.source.imported for each in load_ruleset([Reference("book")]).main.sheets
+        }
+
+    write("prices.orbat", f"# {'.' * 50_000}\n{PRICES}")
+    assert imported() == {"Levy": False, "Spear": False}
+    os.mkdir("battlescribe")
+    write("battlescribe/prices.ids.json", "{}")
+    assert imported() == imported() == {"Levy": False, "Spear": True}
+
+
+@pytest.mark.parametrize(("limit", "most"), [("_MOST_FILES", 2), ("_MOST_BYTES", 300)])
+def test_a_full_cache_drops_what_was_least_recently_used(cache, monkeypatch, limit, most):
+    monkeypatch.setattr(storage, limit, most)
+    storage.store("used", bytes(100))
+    storage.store("unused", bytes(100))
+    for path in files_in(cache):
+        os.utime(path, (1, 1))
+    storage.fetch("used")
+    storage.store("new", bytes(100))
+    assert [key for key in ("used", "unused", "new") if storage.fetch(key)] == ["used", "new"]

@@ -2,10 +2,10 @@
 
 import os
 
+from orbat.loading.imported import IDS as IDS
+
 # `orbat import` leaves this beside the books that it writes.
 INDEX = os.path.join("battlescribe", "index.json")
-# For each file that it writes, the entries by their BattleScribe ids.
-IDS = os.path.join("battlescribe", "{}.ids.json")
 
 
 def is_xml(text: str) -> bool:

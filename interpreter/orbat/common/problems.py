@@ -82,10 +82,14 @@ class Problems:
         return any(problem.severity == "error" for problem in self._found.values())
 
     def in_order(self) -> tuple[Problem, ...]:
-        def position(problem: Problem) -> tuple[str, int]:
-            return (problem.span.source.name, problem.span.start) if problem.span else ("", 0)
+        return in_file_order(self._found.values())
 
-        return tuple(sorted(self._found.values(), key=position))
+
+def in_file_order(problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    def position(problem: Problem) -> tuple[str, int]:
+        return (problem.span.source.name, problem.span.start) if problem.span else ("", 0)
+
+    return tuple(sorted(problems, key=position))
 
 
 def underlined(span: Span) -> list[str]:

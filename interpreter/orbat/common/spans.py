@@ -9,11 +9,15 @@ from attrs import field, frozen
 
 @frozen(eq=False, slots=False)
 class Source:
-    """One file. `name` is for people; `place` is the same however the file was reached."""
+    """One file. `name` is for people; `place` is the same however the file was reached.
+
+    It is `imported` if `orbat import` wrote it from BattleScribe data.
+    """
 
     name: str
     text: str = field(repr=False)
     place: str = ""
+    imported: bool = False
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -15,6 +15,7 @@ from orbat.common.problems import RulebookError
 from orbat.common.spans import Source
 from orbat.linting.subjects import Opener, Stack, Subject
 from orbat.loading.files import Unreadable, read_file, read_stream
+from orbat.loading.imported import has_ids
 from orbat.loading.shelf import SUFFIX, Found, Reference, find
 from orbat.model.ruleset import Ruleset
 from orbat.roster.reader import Reader
@@ -165,4 +166,5 @@ def _document(path: str, is_roster: bool, read: Callable[[str, int], str]) -> Do
         text = read(name, limits.ROSTER_BYTES if is_roster else limits.RULEBOOK_BYTES)
     except Unreadable as error:
         return Document(Source(name, "", place), folder, is_roster, error.message)
-    return Document(Source(name, text, place), folder, is_roster)
+    imported = saved and not is_roster and has_ids(place)
+    return Document(Source(name, text, place, imported), folder, is_roster)

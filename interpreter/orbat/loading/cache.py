@@ -1,6 +1,7 @@
 """Keeps slow results in the user's own cache folder. Losing or damaging it changes no answer."""
 
 import hashlib
+import inspect
 import os
 import sys
 from contextlib import suppress
@@ -11,8 +12,12 @@ import attrs
 import platformdirs
 
 from orbat.common.version import VERSION
+from orbat.loading.shelf import package_folder
 
-_MOST_FILES = 200
+_MOST_FILES = 4000
+_MOST_BYTES = 2_000_000_000
+# The packages whose code decides what a load gives.
+_PACKAGES = ("common", "loading", "model", "resolve", "syntax")
 
 
 def fetch(key: str) -> memoryview | None:
@@ -20,7 +25,10 @@ def fetch(key: str) -> memoryview | None:
         if path := _path(key):
             stored = memoryview(path.read_bytes())
             seal, data = stored[:32], stored[32:]
-            return data if seal == _seal(path, data) else None
+            if seal == _seal(path, data):
+                with suppress(OSError):
+                    os.utime(path)  # so that the files least recently used are the first to be removed
+                return data
     return None
 
 
@@ -31,8 +39,17 @@ def store(key: str, data: bytes) -> None:
             draft = path.with_suffix(f".{os.getpid()}")
             draft.write_bytes(_seal(path, data) + data)
             draft.replace(path)
-            for old in sorted(path.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_MOST_FILES]:
-                old.unlink()
+            _trim(path.parent)
+
+
+def _trim(folder: Path) -> None:
+    with os.scandir(folder) as entries:
+        newest_first = sorted(entries, key=lambda entry: entry.stat().st_mtime_ns, reverse=True)
+    size = 0
+    for count, entry in enumerate(newest_first, 1):
+        size += entry.stat().st_size
+        if count > _MOST_FILES or size > _MOST_BYTES:
+            os.unlink(entry)
 
 
 def _seal(path: Path, data: bytes | memoryview) -> bytes:
@@ -51,13 +68,18 @@ def _path(key: str) -> Path | None:
 
 @cache
 def _program() -> str:
-    """The version, and since a checkout can be edited under one version, the state of its files."""
-    files = [
-        (entry.path, entry.stat().st_mtime_ns, entry.stat().st_size)
-        for folder in sorted(Path(__file__).parents[1].iterdir())
-        if folder.name in ("common", "loading", "model", "resolve", "syntax")
-        for entry in os.scandir(folder)
-        if entry.name.endswith(".py")
+    """The version, and since a checkout can be edited under one version, the content of its files."""
+    root = os.path.dirname(os.path.dirname(__file__))
+    paths = [
+        os.path.join(root, package, name)
+        for package in _PACKAGES
+        for name in sorted(os.listdir(os.path.join(root, package)))
+        if name.endswith(".py")
     ]
     # Asking attrs for its version would take a tenth of a whole check.
-    return repr((VERSION, sys.version, os.stat(attrs.__file__).st_mtime_ns, sorted(files)))
+    paths += [inspect.getfile(attrs.Attribute), str(package_folder("grammar") / "orbat.lark")]
+    digest = hashlib.sha256(f"{VERSION}\0{sys.version}".encode())
+    for path in paths:
+        with open(path, "rb", buffering=0) as file:
+            digest.update(f"\0{os.path.basename(path)}\0".encode() + file.read())
+    return digest.hexdigest()

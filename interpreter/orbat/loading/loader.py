@@ -1,20 +1,21 @@
-"""Loads a ruleset: from the cache if every file it came from is unchanged, and otherwise from the files."""
+"""Loads a ruleset: from the cache if files with the same content were loaded before, or else from them."""
 
 import gc
-import hashlib
-import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache as once
 
 from orbat.common.problems import Problem, RulebookError
-from orbat.common.spans import Source
 from orbat.loading import cache
+from orbat.loading.inputs import Inputs, Link
 from orbat.loading.packing import pack, unpack
-from orbat.loading.shelf import Found, Reference, find, package_folder
+from orbat.loading.shelf import Found, Reference, find
 from orbat.model.ruleset import Ruleset
 
 Loader = Callable[[Sequence[Reference]], Ruleset]
+
+_MOST_LINK_LISTS = 8
 
 
 @contextmanager
@@ -32,14 +33,10 @@ def without_collection() -> Iterator[None]:
 @without_collection()
 def load_ruleset(references: Sequence[Reference], finder: Callable[[Reference], Found] = find) -> Ruleset:
     """`references` are the book and then its variants. Raises `RulebookError`."""
-    grammar = (package_folder("grammar") / "orbat.lark").read_bytes()
-    key = repr((os.path.realpath("."), list(references), hashlib.sha256(grammar).hexdigest()))
-    if (kept := cache.fetch(key)) is not None:
-        end = 8 + int.from_bytes(kept[:8])
-        asked = pickle.loads(kept[8:end])
-        with suppress(RulebookError):
-            if all(_identity(finder(reference).source) == identity for reference, identity in asked):
-                return unpack(kept[end:])
+    finder = once(finder)
+    with suppress(RulebookError):
+        if ruleset := _fetch(references, finder):
+            return ruleset
 
     from orbat.loading.reader import Reader
 
@@ -55,11 +52,35 @@ def load_ruleset(references: Sequence[Reference], finder: Callable[[Reference], 
     if resolution.ruleset is None:
         raise RulebookError(resolution.problems)
     with suppress(RecursionError):
-        asked = [(reference, _identity(source)) for reference, source in reader.asked.items()]
-        files = pickle.dumps(asked)
-        cache.store(key, len(files).to_bytes(8) + files + pack(resolution.ruleset))
+        _store(resolution.ruleset, _opened(references, finder), reader.inputs)
     return resolution.ruleset
 
 
-def _identity(source: Source) -> tuple[str, str, bytes]:
-    return source.name, source.place, hashlib.sha256(source.text.encode()).digest()
+def _fetch(references: Sequence[Reference], finder: Callable[[Reference], Found]) -> Ruleset | None:
+    """Every file is found as an uncached load would find it, so names and fences are the caller's own."""
+    for links in _link_lists(_opened(references, finder)):
+        inputs = _opened(references, finder)
+        with suppress(RulebookError):
+            if inputs.follow(links) and (kept := cache.fetch(f"ruleset {inputs.key()}")) is not None:
+                return unpack(kept, [found.source for found in inputs.files])
+    return None
+
+
+def _store(ruleset: Ruleset, roots: Inputs, inputs: Inputs) -> None:
+    cache.store(f"ruleset {inputs.key()}", pack(ruleset, [found.source for found in inputs.files]))
+    links = list(inputs.links)
+    others = [each for each in _link_lists(roots) if each != links]
+    cache.store(f"links {roots.key()}", pickle.dumps([links, *others][:_MOST_LINK_LISTS]))
+
+
+def _opened(references: Sequence[Reference], finder: Callable[[Reference], Found]) -> Inputs:
+    inputs = Inputs(finder)
+    for reference in references:
+        inputs.open(reference)
+    return inputs
+
+
+def _link_lists(roots: Inputs) -> list[list[Link]]:
+    """The links that earlier loads of these books followed. Each release of a library may have its own."""
+    kept = cache.fetch(f"links {roots.key()}")
+    return [] if kept is None else pickle.loads(kept)

@@ -4,13 +4,14 @@ import io
 import pickle
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import Any
 
 import attrs
 
+from orbat.common.problems import in_file_order
 from orbat.common.spans import Source, Span
 from orbat.model import clauses, expressions
 from orbat.model import ruleset as rulesets
@@ -32,22 +33,25 @@ _PLACES = {each: place for place, each in enumerate(_CLASSES)}
 _PLAIN = frozenset({Span, bool, int, str, tuple, type(None)})
 
 
-def pack(ruleset: Ruleset) -> bytes:
-    packer = _Packer(ruleset)
+def pack(ruleset: Ruleset, sources: Sequence[Source]) -> bytes:
+    """The `sources` are left out, so that what is packed holds no file's name or place."""
+    packer = _Packer(ruleset, sources)
     pieces = [packer.piece(each) for each in packer.waiting]
     ends = array("Q", accumulate(map(len, pieces), initial=0))
     return b"".join([len(ends).to_bytes(8), ends.tobytes(), *pieces])
 
 
-def unpack(packed: memoryview) -> Ruleset:
-    ruleset: Ruleset = _Store(packed).piece(0)
-    return ruleset
+def unpack(packed: memoryview, sources: Sequence[Source]) -> Ruleset:
+    """`sources` have the same texts, in the same order, as those that `pack` was given."""
+    ruleset: Ruleset = _Store(packed, sources).piece(0)
+    return attrs.evolve(ruleset, warnings=in_file_order(ruleset.warnings))
 
 
 class _Packer:
     """Whatever several sheets share, or must stay itself, is a piece of its own."""
 
-    def __init__(self, ruleset: Ruleset) -> None:
+    def __init__(self, ruleset: Ruleset, sources: Sequence[Source]) -> None:
+        self._sources = {source.place: -1 - index for index, source in enumerate(sources)}
         self.waiting: list[object] = [ruleset]
         self._numbers: dict[int, int] = {}
         sheets = [sheet for book in ruleset.books.values() for sheet in (book.army, *book.sheets.values())]
@@ -68,6 +72,8 @@ class _Packer:
 
     def reference(self, value: Any) -> object:
         sort = type(value)
+        if sort is Source and value.place in self._sources:
+            return self._sources[value.place]
         if sort is dict and id(value) in self._indexes:
             return {self.number(thing): self.number(sheet) for thing, sheet in value.items()}
         if sort in (Thing, Source, Sheet) or (sort in _PLACES and sort is not Span and value in self._shared):
@@ -95,6 +101,8 @@ class _Pickler(pickle.Pickler):
         return None if type(value) in _PLAIN or value is self._top else self._packer.reference(value)
 
     def reducer_override(self, value: object) -> Any:
+        if type(value) is Thing and value.sort == "book" and value.span.end == 0:
+            return _library, (value.span,)
         if (place := _PLACES.get(type(value))) is None:
             return NotImplemented
         return _made, (place, *(getattr(value, name) for name in _fields(place)))
@@ -111,12 +119,19 @@ def _made(place: int, *values: object) -> object:
     return made
 
 
+def _library(span: Span) -> Thing:
+    """A file with no heading is named after the file."""
+    return Thing("book", span.source.name, span)
+
+
 class _Store:
-    def __init__(self, packed: memoryview) -> None:
+    """Pieces are numbered from 0 upwards, and sources from -1 downwards."""
+
+    def __init__(self, packed: memoryview, sources: Sequence[Source]) -> None:
         start = 8 + 8 * int.from_bytes(packed[:8])
         self._ends = packed[8:start].cast("Q")
         self._pieces = packed[start:]
-        self._unpacked: dict[int, Any] = {}
+        self._unpacked: dict[int, Any] = {-1 - index: source for index, source in enumerate(sources)}
         self.numbers: dict[Thing, int] = {}
 
     def piece(self, number: int) -> Any:

@@ -9,6 +9,7 @@ import lark
 from orbat.common.problems import Problem, RulebookError
 from orbat.common.spans import Source
 from orbat.loading import cache
+from orbat.loading.inputs import Inputs
 from orbat.loading.shelf import Found, Reference, find, package_folder
 from orbat.resolve.resolver import Resolution, resolve
 from orbat.syntax import tree
@@ -41,48 +42,43 @@ def _parse_once(source: Source) -> tree.File:
     """The books of an imported game share large libraries, and parsing is half of a load."""
     if len(source.text) < _LARGE:
         return parse_source(source)
-    latest = _latest(source.name, source.place)
+    latest = _latest(source.name, source.place, source.imported)
     if not latest or latest[0].source.text != source.text:
         latest[:] = [parse_source(source)]
     return latest[0]
 
 
 @lru_cache(_LARGE_FILES_KEPT)
-def _latest(name: str, place: str) -> list[tree.File]:
+def _latest(name: str, place: str, imported: bool) -> list[tree.File]:
     """Room for one version of the file, so that editing it does not fill the memory."""
     return []
 
 
 class Reader:
-    """`asked` notes what each name led to, so that a later load can tell whether anything has changed."""
+    """`inputs` notes what each name led to, so that a later load can tell whether anything has changed."""
 
     def __init__(
         self,
         finder: Callable[[Reference], Found] = find,
         parser: Callable[[Source], tree.File] = _parse_once,
     ) -> None:
-        self._find = finder
         self._parse = parser
-        self._files: dict[str, tuple[Found, tree.File]] = {}
-        self.asked: dict[Reference, Source] = {}
+        self._files: dict[str, tree.File] = {}
+        self.inputs = Inputs(finder)
 
     def resolve(self, references: Sequence[Reference]) -> Resolution:
         files, companions, missing = list[tree.File](), list[tree.File](), list[Problem]()
         for reference in references:
             try:
-                (companions if reference.companion else files).append(self._open(reference))
+                file = self._parsed(self.inputs.open(reference))
+                (companions if reference.companion else files).append(file)
             except RulebookError as error:
                 missing += error.diagnostics
         if missing:
             return Resolution(None, tuple(missing), {})
-        return resolve(
-            files, lambda name, user: self._open(self._files[user.place][0].beside(name)), companions
-        )
+        return resolve(files, lambda name, user: self._parsed(self.inputs.open_from(name, user)), companions)
 
-    def _open(self, reference: Reference) -> tree.File:
-        if reference not in self.asked:
-            found = self._find(reference)
-            self.asked[reference] = found.source
-            if found.source.place not in self._files:
-                self._files[found.source.place] = found, self._parse(found.source)
-        return self._files[self.asked[reference].place][1]
+    def _parsed(self, source: Source) -> tree.File:
+        if source.place not in self._files:
+            self._files[source.place] = self._parse(source)
+        return self._files[source.place]

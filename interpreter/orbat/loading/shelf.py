@@ -12,6 +12,7 @@ from orbat.common.problems import Problem, RulebookError
 from orbat.common.spans import Source
 from orbat.common.words import did_you_mean
 from orbat.loading.files import Unreadable, read_file
+from orbat.loading.imported import has_ids
 
 SUFFIX = ".orbat"
 # Its files are examples, so their names are not kept for good as those of the games are.
@@ -120,4 +121,5 @@ def _read(path: Path, name: str, fence: str | None) -> Found:
     text = read_file(path, name, limits.RULEBOOK_BYTES)
     if not text.strip():
         raise Unreadable(f"{name} is empty.")
-    return Found(Source(name, text, os.path.realpath(path)), str(path.parent), fence)
+    place = os.path.realpath(path)
+    return Found(Source(name, text, place, has_ids(place)), str(path.parent), fence)

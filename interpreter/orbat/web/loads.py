@@ -19,6 +19,7 @@ from orbat.common.spans import Source
 from orbat.common.words import printable
 from orbat.engine.plans import Planner
 from orbat.linting.subjects import Opener
+from orbat.loading.imported import has_ids
 from orbat.loading.loader import load_ruleset, without_collection
 from orbat.loading.shelf import SUFFIX, Found, Reference, find
 from orbat.model.ruleset import Ruleset
@@ -181,7 +182,7 @@ class Loads:
         if place := self.draft_place(reference):
             self._stamps[place] = self._stamp(place)
             if place in self.drafts:
-                source = Source(self.folder.path_of(place), self.drafts[place], place)
+                source = Source(self.folder.path_of(place), self.drafts[place], place, has_ids(place))
                 return Found(source, os.path.dirname(place), reference.fence)
         found = find(reference)
         place = found.source.place
