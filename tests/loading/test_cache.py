@@ -8,6 +8,7 @@ import pytest
 
 import orbat
 from orbat.loading import cache as storage
+from orbat.loading import reader
 from orbat.loading.loader import load_ruleset
 from orbat.loading.reader import Reader
 from orbat.loading.shelf import Reference
@@ -257,3 +258,25 @@ def test_a_full_cache_drops_what_was_least_recently_used(cache, monkeypatch, lim
     storage.fetch("used")
     storage.store("new", bytes(100))
     assert [key for key in ("used", "unused", "new") if storage.fetch(key)] == ["used", "new"]
+
+
+def test_two_books_parse_their_library_once_and_each_has_its_own_name_for_it(tmp_path, monkeypatch):
+    parsed, parse = [], reader.parse_source
+    monkeypatch.setattr(reader, "parse_source", lambda source: parsed.append(source.name) or parse(source))
+    write("prices.orbat", f"# {'.' * 5_000}\n{PRICES}")
+    assert points() == 6
+    shutil.copytree(".", tmp_path / "copy")
+    write("../copy/book.orbat", BOOK.replace("5", "7"))
+    places = {each.span.where for each in load_ruleset([Reference("../copy/book")]).main.sheets}
+    assert places == {"../copy/book.orbat:4", "../copy/prices.orbat:2"}
+    assert parsed == ["book.orbat", "prices.orbat", "../copy/book.orbat"]
+
+
+def test_a_mistake_in_a_parsed_file_from_the_cache_is_reported_as_before():
+    write("prices.orbat", f"# {'.' * 5_000}\n{PRICES}  cost cost\n")
+    messages = []
+    for _ in range(2):
+        with pytest.raises(orbat.RulebookError, match=r"prices\.orbat:4") as raised:
+            answer()
+        messages.append(str(raised.value))
+    assert messages[0] == messages[1]

@@ -38,9 +38,9 @@ def load_ruleset(references: Sequence[Reference], finder: Callable[[Reference], 
         if ruleset := _fetch(references, finder):
             return ruleset
 
-    from orbat.loading.reader import Reader
+    from orbat.loading.reader import Reader, parse_cached
 
-    reader = Reader(finder)
+    reader = Reader(finder, parse_cached)
     try:
         resolution = reader.resolve(references)
     except MemoryError:

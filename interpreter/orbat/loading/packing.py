@@ -1,36 +1,31 @@
 """Packs a ruleset for the cache in pieces, so that a roster unpacks only the entries that it meets."""
 
-import io
 import pickle
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any
 
 import attrs
 
 from orbat.common.problems import in_file_order
 from orbat.common.spans import Source, Span
+from orbat.loading.pickling import Reduced, by_key, dumps, loads
 from orbat.model import clauses, expressions
 from orbat.model import ruleset as rulesets
-from orbat.model.ruleset import Ruleset, Sheet
+from orbat.model.ruleset import Book, Ruleset, Sheet
 from orbat.model.things import Thing
 
 # Each is packed as its place here and its values, which is far smaller than pickle's own form.
 _CLASSES: list[type] = [
-    Span,
-    *(
-        each
-        for module in (clauses, expressions, rulesets)
-        for each in vars(module).values()
-        if isinstance(each, type) and attrs.has(each) and each is not Span
-    ),
+    each
+    for module in (clauses, expressions, rulesets)
+    for each in vars(module).values()
+    if isinstance(each, type) and attrs.has(each) and each.__module__ == module.__name__
 ]
-_PLACES = {each: place for place, each in enumerate(_CLASSES)}
-# Most values are of these, and are never pieces of their own.
-_PLAIN = frozenset({Span, bool, int, str, tuple, type(None)})
+_FIELDS = [tuple(field.name for field in attrs.fields(each)) for each in _CLASSES]
 
 
 def pack(ruleset: Ruleset, sources: Sequence[Source]) -> bytes:
@@ -56,8 +51,16 @@ class _Packer:
         self._numbers: dict[int, int] = {}
         sheets = [sheet for book in ruleset.books.values() for sheet in (book.army, *book.sheets.values())]
         uses = Counter(clause for sheet in sheets for clause in _clauses(tuple(vars(sheet).values())))
-        self._shared: set[object] = {clause for clause, count in uses.items() if count > 1}
-        self._indexes = {id(book.sheets) for book in ruleset.books.values()}
+        self._shared: set[object] = {*sheets, *(clause for clause, count in uses.items() if count > 1)}
+        self._top: object = None
+        self._reducers: dict[type, Callable[[Any], Any]] = {
+            **{each: self._reducer(place) for place, each in enumerate(_CLASSES)},
+            Span: lambda span: (Span, (span.source, span.start, span.end, span.words)),
+            Source: self._source,
+            Thing: self._thing,
+            Book: self._book,
+            _Index: lambda index: by_key(dict(index)),
+        }
 
     def number(self, piece: object) -> int:
         if id(piece) not in self._numbers:
@@ -66,21 +69,49 @@ class _Packer:
         return self._numbers[id(piece)]
 
     def piece(self, top: object) -> bytes:
-        stream = io.BytesIO()
-        _Pickler(stream, self, top).dump(top)
-        return stream.getvalue()
+        self._top = top
+        return dumps(top, self._reducers)
 
-    def reference(self, value: Any) -> object:
-        sort = type(value)
-        if sort is Source and value.place in self._sources:
-            return self._sources[value.place]
-        if sort is dict and id(value) in self._indexes:
-            return {self.number(thing): self.number(sheet) for thing, sheet in value.items()}
-        if sort in (Thing, Source, Sheet) or (sort in _PLACES and sort is not Span and value in self._shared):
-            return self.number(value)
-        if sort in (expressions.Arithmetic, expressions.Logic) and value.operator == "define":
-            self._shared.add(value.operands[0])
-        return None
+    def _reducer(self, place: int) -> Callable[[Any], Reduced]:
+        # For one name, `attrgetter` gives the value and not a tuple.
+        values, is_single = attrgetter(*_FIELDS[place]), len(_FIELDS[place]) == 1
+        can_be_define = _CLASSES[place] in (expressions.Arithmetic, expressions.Logic)
+
+        def reduce(value: Any) -> Reduced:
+            if value in self._shared and value is not self._top:
+                return by_key(self.number(value))
+            if can_be_define and value.operator == "define":
+                self._shared.add(value.operands[0])
+            return _made, (place, values(value)) if is_single else (place, *values(value))
+
+        return reduce
+
+    def _source(self, source: Source) -> object:
+        if source.place in self._sources:
+            return by_key(self._sources[source.place])
+        return self._own_piece(source)
+
+    def _thing(self, thing: Thing) -> object:
+        if thing is self._top and thing.sort == "book" and thing.span.end == 0:
+            return _library, (thing.span,)
+        return self._own_piece(thing)
+
+    def _own_piece(self, value: object) -> object:
+        if value is self._top:
+            return value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+        return by_key(self.number(value))
+
+    def _book(self, book: Book) -> Reduced:
+        index = _Index({self.number(thing): self.number(sheet) for thing, sheet in book.sheets.items()})
+        place = _CLASSES.index(Book)
+        return _made, (
+            place,
+            *(index if name == "sheets" else getattr(book, name) for name in _FIELDS[place]),
+        )
+
+
+class _Index(dict[int, int]):
+    """A book's sheets, as the number of each entry's piece and that of its sheet's."""
 
 
 def _clauses(values: tuple[object, ...]) -> Iterator[clauses.Clause]:
@@ -91,31 +122,9 @@ def _clauses(values: tuple[object, ...]) -> Iterator[clauses.Clause]:
             yield from _clauses(value)
 
 
-class _Pickler(pickle.Pickler):
-    def __init__(self, stream: io.BytesIO, packer: _Packer, top: object) -> None:
-        super().__init__(stream, pickle.HIGHEST_PROTOCOL)
-        self._packer = packer
-        self._top = top
-
-    def persistent_id(self, value: object) -> object:
-        return None if type(value) in _PLAIN or value is self._top else self._packer.reference(value)
-
-    def reducer_override(self, value: object) -> Any:
-        if type(value) is Thing and value.sort == "book" and value.span.end == 0:
-            return _library, (value.span,)
-        if (place := _PLACES.get(type(value))) is None:
-            return NotImplemented
-        return _made, (place, *(getattr(value, name) for name in _fields(place)))
-
-
-@cache
-def _fields(place: int) -> tuple[str, ...]:
-    return tuple(field.name for field in attrs.fields(_CLASSES[place]))
-
-
 def _made(place: int, *values: object) -> object:
     made: object = object.__new__(_CLASSES[place])
-    vars(made).update(zip(_fields(place), values, strict=True))
+    vars(made).update(zip(_FIELDS[place], values, strict=True))
     return made
 
 
@@ -137,19 +146,13 @@ class _Store:
     def piece(self, number: int) -> Any:
         if number not in self._unpacked:
             packed = self._pieces[self._ends[number] : self._ends[number + 1]]
-            piece = self._unpacked.setdefault(number, _Unpickler(io.BytesIO(packed), self).load())
+            piece = self._unpacked.setdefault(number, loads(packed, self._look_up))
             if type(piece) is Thing:
                 self.numbers[piece] = number
         return self._unpacked[number]
 
-
-class _Unpickler(pickle.Unpickler):
-    def __init__(self, stream: io.BytesIO, store: _Store) -> None:
-        super().__init__(stream)
-        self._store = store
-
-    def persistent_load(self, reference: Any) -> Any:
-        return _Sheets(reference, self._store) if type(reference) is dict else self._store.piece(reference)
+    def _look_up(self, key: int | dict[int, int]) -> object:
+        return self.piece(key) if isinstance(key, int) else _Sheets(key, self)
 
 
 class _Sheets(Mapping[Thing, Sheet]):

@@ -1,6 +1,7 @@
 """Parses and resolves a rulebook's files. Only a load that the cache cannot answer imports this."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache as once
 from functools import lru_cache
 
@@ -9,13 +10,15 @@ import lark
 from orbat.common.problems import Problem, RulebookError
 from orbat.common.spans import Source
 from orbat.loading import cache
-from orbat.loading.inputs import Inputs
+from orbat.loading.inputs import Inputs, digest
+from orbat.loading.pickling import by_key, dumps, loads
 from orbat.loading.shelf import Found, Reference, find, package_folder
 from orbat.resolve.resolver import Resolution, resolve
 from orbat.syntax import tree
 from orbat.syntax.grammar import Grammar, tables
 from orbat.syntax.parser import parse
 
+_WORTH_STORING = 4_000
 _LARGE = 40_000
 _LARGE_FILES_KEPT = 32
 
@@ -38,13 +41,31 @@ def parse_source(source: Source) -> tree.File:
     return parse(source, grammar())
 
 
-def _parse_once(source: Source) -> tree.File:
+def parse_cached(source: Source) -> tree.File:
+    """Also shares the tree with other processes, so it is for saved files and not for drafts."""
+    return _parse_once(source, _fetch_or_parse)
+
+
+def _fetch_or_parse(source: Source) -> tree.File:
+    if len(source.text) < _WORTH_STORING:
+        return parse_source(source)
+    key = f"tree {digest(source)}"
+    if (kept := cache.fetch(key)) is not None:
+        file: tree.File = loads(kept, lambda _: source)
+        return file
+    file = parse_source(source)
+    with suppress(RecursionError):
+        cache.store(key, dumps(file, {Source: lambda _: by_key(None)}))
+    return file
+
+
+def _parse_once(source: Source, parser: Callable[[Source], tree.File] = parse_source) -> tree.File:
     """The books of an imported game share large libraries, and parsing is half of a load."""
     if len(source.text) < _LARGE:
-        return parse_source(source)
+        return parser(source)
     latest = _latest(source.name, source.place, source.imported)
     if not latest or latest[0].source.text != source.text:
-        latest[:] = [parse_source(source)]
+        latest[:] = [parser(source)]
     return latest[0]
 
 

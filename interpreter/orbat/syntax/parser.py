@@ -3,11 +3,12 @@
 import re
 from contextlib import suppress
 from textwrap import dedent
+from typing import Any
 
 from attrs import evolve
 
 from orbat.common.problems import Problems
-from orbat.common.spans import Source
+from orbat.common.spans import Source, Span
 from orbat.common.version import LANGUAGE_VERSION
 from orbat.common.words import nearest
 from orbat.syntax import tree
@@ -18,6 +19,7 @@ from orbat.syntax.tokens import Misread, Word, words
 
 _DECLARING = ("category", "currency", "define", "force", "item", "kind", "model", "setting", "stat", "unit")
 _OPENING = (*_DECLARING, "advice", "rule", "rulebook", "table", "use", "variant")
+_NODES = {each for each in vars(tree).values() if isinstance(each, type) and each.__module__ == tree.__name__}
 
 
 def parse(source: Source, grammar: Grammar) -> tree.File:
@@ -35,10 +37,27 @@ def parse(source: Source, grammar: Grammar) -> tree.File:
     return tree.File(source, statements, problems.in_order())
 
 
+def _moved(value: Any, distance: int) -> Any:
+    """A copy of a tree, with every span `distance` characters further on."""
+    sort = type(value)
+    if sort is Span:
+        return Span(value.source, value.start + distance, value.end + distance, value.words)
+    if sort is tuple:
+        return tuple([_moved(each, distance) for each in value])
+    if sort not in _NODES:
+        return value
+    copy = object.__new__(sort)
+    fields = vars(copy)
+    for name, each in vars(value).items():
+        fields[name] = _moved(each, distance)
+    return copy
+
+
 class _Reader:
     def __init__(self, grammar: Grammar, problems: Problems) -> None:
         self._grammar = grammar
         self._problems = problems
+        self._parsed: dict[str, tuple[int, tree.Statement]] = {}
 
     def block(self, lines: list[Line]) -> tuple[tree.Statement, ...]:
         return tuple(map(self._statement, lines))
@@ -47,7 +66,7 @@ class _Reader:
         if line.faulty:
             return self._unread(line)
         try:
-            statement = self._grammar.statement(words(line.span))
+            statement = self._parse(line.span)
         except Misread as mistake:
             self._problems.add(mistake.problem)
             return self._unread(line)
@@ -56,6 +75,18 @@ class _Reader:
         if isinstance(statement, tree.Test):
             return self._test(statement, line)
         return evolve(statement, block=statement.block + self.block(line.block)) if line.block else statement
+
+    def _parse(self, span: Span) -> tree.Statement:
+        """Imported files repeat most of their lines, and copying a tree is quicker than parsing it."""
+        text = span.source.text[span.start : span.end]
+        if text in self._parsed:
+            start, first = self._parsed[text]
+            with suppress(RecursionError):
+                copy: tree.Statement = _moved(first, span.start - start)
+                return copy
+        statement = self._grammar.statement(words(span))
+        self._parsed[text] = span.start, statement
+        return statement
 
     def _test(self, test: tree.Test, line: Line) -> tree.Test:
         roster, expectations = [], []
