@@ -158,7 +158,7 @@ EDITS = [
     ),
     ("has", "has Sword", "has 2 Sword", "Marshal: has Sword → has 2 Sword"),
     ("brings", "  brings Drum\n", "", "Banner: no longer brings Drum"),
-    ("defaults", "  brings Drum\n", "  brings Drum\n  default Drum\n", "Banner: new default: Drum"),
+    ("defaults", "has Sword", "has Sword\n  default Horse", "Marshal: new default: Horse"),
     ("profile", 'Save "4+"', 'Save "3+"', "Marshal: Save: 4+ → 3+"),
     ("stat_changes", "usual + 1", "usual + 2", "Horse: set W of parent: usual + 1 → usual + 2"),
     ("shows", "sum of W", "greatest W", "show Wounds: sum of W in army → greatest W in army"),

@@ -38,3 +38,14 @@ def test_a_variant_changes_them(change, names):
 def test_the_word_may_still_be_a_name():
     book = BOOK + '  may take default\n  default default\nitem default\nrule "Few": default ≤ 1\n'
     assert ("default", None, False) in defaults(book)
+
+
+def test_it_names_an_entry_inside_the_kind_that_is_offered():
+    kinds = "kind Marks\n  item Red is Marks\n  item Blue is Marks\nkind Flags\n  item Red is Flags\n"
+    assert (
+        defaults(BOOK + "  must take one of Marks\n  default Red\n" + kinds).count(("Red", None, False)) == 1
+    )
+
+
+def test_one_that_no_offer_lists_is_left_out():
+    assert defaults(BOOK + "  default Horn\nitem Horn\n") == defaults(BOOK)

@@ -85,7 +85,7 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
         case tree.Including():
             for written in statement.choices:
                 number = offers.whole_number(written.number, context)
-                if entry := scope.one(written.name, ENTRY_SORTS, holder):
+                for entry in _included(statement.word, written.name, holder, context):
                     yield clauses.Including(written.span, statement.word, entry, number)
         case tree.Profile():
             yield from _profile(statement, context)
@@ -114,6 +114,24 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
             yield from set_setting(statement, context)
         case tree.SetValue():
             yield from _stat_change(statement, context)
+
+
+def _included(word: str, name: tree.Name, holder: Thing, context: Context) -> list[Thing]:
+    """A `default` may also mean an entry that is declared inside a kind, since an offer can list that kind.
+
+    The sheet keeps those of them that its offers do list.
+    """
+    scope = context.scope
+    called = [each for each in scope.called(name.text) if each.is_entry] if word == "default" else []
+    in_kinds = [each for each in called if each.owner and each.owner.sort == "kind"]
+    around: list[Thing | None] = [holder]
+    while inner := around[-1]:
+        around.append(inner.owner)
+    if in_kinds and not any(each.owner in around for each in called):
+        scope.references[name.span] = tuple(in_kinds)
+        return in_kinds
+    nearest = scope.one(name, ENTRY_SORTS, holder)
+    return list(dict.fromkeys([nearest, *in_kinds])) if nearest else []
 
 
 def _warn_of_a_sum_per_model(cost: tree.Cost, context: Context) -> None:

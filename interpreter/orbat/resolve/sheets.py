@@ -100,7 +100,7 @@ class Binder:
             limits=self._tiers(said.said(clauses.Limit), entry),
             has=exceptions.has(said.said(clauses.Including, "has"), said.said(clauses.Label, "has no")),
             brings=exceptions.has(said.said(clauses.Including, "brings"), ()),
-            defaults=_nearest_first(said.said(clauses.Including, "default")),
+            defaults=_defaults(said.said(clauses.Including, "default"), offers),
             offers=tuple(each.clause for each in offers if each.clause.choices or each.clause.must),
             rules=tuple(filter(None, (outcomes.get(each.clause, each.clause) for each in farthest_first))),
             profile=self._profile(said.said(clauses.ProfileValue), entry),
@@ -219,10 +219,13 @@ class Binder:
                 )
 
 
-def _nearest_first(said: Iterable[Said[C]]) -> tuple[C, ...]:
-    """An amendment stands before what it amends, and a clause with a condition before one without."""
+def _defaults(
+    said: Sequence[Said[clauses.Including]], offers: Sequence[Said[clauses.Offer]]
+) -> tuple[clauses.Including, ...]:
+    """Those that an offer lists, nearest first. One with a condition stands before one without."""
+    listed = {choice.thing for offer in offers for choice in offer.clause.choices} if said else set()
     ordered = sorted(said, key=lambda each: (each.distance, -each.rank, not each.clause.when))
-    return tuple(each.clause for each in ordered)
+    return tuple(each.clause for each in ordered if each.clause.entry in listed)
 
 
 def _only_adds(clause: clauses.Clause) -> bool:
