@@ -103,12 +103,12 @@ def repeat(value, scope, child="any", **more):
     return element("repeat", value=value, scope=scope, childId=child, **said)
 
 
-def system(*children, forces=None):
+def system(*children, forces=None, **more):
     types = [element("costType", id=id, name=name) for id, name in (("pts", " pts"), ("cp", "CP"))]
     forces = forces or [force_entry("Patrol")]
     return element(
         "gameSystem", *types, category("Core"), category("Rare"), *forces, *children,
-        id="game", name="Game", revision=1, battleScribeVersion="2.03",
+        id="game", name="Game", revision=1, battleScribeVersion="2.03", **more,
     )  # fmt: skip
 
 

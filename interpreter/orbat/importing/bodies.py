@@ -6,7 +6,7 @@ from functools import cache
 from attrs import define, evolve, field
 
 from orbat.common.numbers import Exact
-from orbat.importing import constraints, modifiers, offers, queries
+from orbat.importing import constraints, defaults, modifiers, offers, queries
 from orbat.importing.blocks import Block
 from orbat.importing.conditions import present
 from orbat.importing.constraints import Bound
@@ -131,6 +131,8 @@ class Bodies:
                     yield from _unmeetable(group, bound, shown)
 
         block.clauses += self._tally.attempt(write, lambda: self._matters(nodes, wanted, at))
+        if any(each.is_least for each in bounds):
+            block.clauses += defaults.of_group(group, at)
         for node in nodes:
             self._entries.remarks.add(block, node, at)
         for link in group.dangling:
@@ -225,6 +227,7 @@ class Bodies:
                     yield from constraints.rule(bound, entries.counted(entry, each), entry.name, at, guard)
         if entry.is_root:
             return
+        yield from _default_amount(member, bounds, at)
         if is_free:
             shown, bounds = _closing_at_zero(shown, bounds)
             if shown is not True and shown is not False:
@@ -253,6 +256,14 @@ class Bodies:
 
 
 _ONCE = {("max", "selections", "1"), ("max", "selections", "1.0")}
+
+
+def _default_amount(member: Member, bounds: list[Bound], at: Standpoint) -> Iterator[str]:
+    """An entry that must be taken needs a default only where its number can be chosen."""
+    leasts = [each.amount for each in bounds if each.is_least and not each.currency]
+    if leasts and not any(each.amount in leasts for each in bounds if not each.is_least):
+        fixed = (int(each) for each in leasts if isinstance(each, Exact))
+        yield from defaults.of_member(member, at, max(fixed, default=1))
 
 
 def _unmeetable(group: Group, least: Bound, shown: Test) -> Iterator[str]:

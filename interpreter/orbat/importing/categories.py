@@ -30,7 +30,14 @@ def categories(game: Game, parts: Parts, layout: Layout, names: Names) -> dict[s
         for node in file.nodes:
             if node.tag == "categoryEntry" and node.id:
                 declared[node.id].append(node)
-            elif node.tag not in ("categoryLink", "modifier", "condition", "repeat", "constraint"):
+            elif node.tag not in (
+                "categoryLink",
+                "modifier",
+                "condition",
+                "repeat",
+                "constraint",
+                "association",
+            ):
                 continue
             # A modifier that reaches other entries is written in their files, wherever they are.
             reaches = any(each.tag == "modifier" and is_remote(each) for each in node.upwards())
@@ -58,6 +65,15 @@ def linked(entry: Entry) -> list[Node]:
     """A force's links are its slots, and say nothing of what it is itself."""
     nodes = () if entry.is_force else (*entry.groups, *entry.nodes)
     return [link for node in nodes for link in node.all("categoryLink")]
+
+
+def primary_ids(entry: Entry) -> list[str]:
+    """The categories that can be its primary, by a link or by a modifier."""
+    changes = (each for node in entry.nodes for each in node.modifiers())
+    return [
+        *(link.get("targetId", "") for link in linked(entry) if link.flag("primary")),
+        *(each.get("value", "") for each in changes if each.get("type") == "set-primary"),
+    ]
 
 
 def _enrol(entry: Entry, found: dict[str, Category]) -> None:

@@ -2,12 +2,15 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from functools import reduce
+from itertools import pairwise
 
 from orbat.battlescribe.markup import number
 from orbat.common.numbers import Exact, written
 from orbat.importing import queries
 from orbat.importing.data import Node
 from orbat.importing.phrases import (
+    Adjusted,
     Amount,
     Comparison,
     Membership,
@@ -18,6 +21,7 @@ from orbat.importing.phrases import (
     choice,
     figure,
     negated,
+    product,
     said,
     term,
     total,
@@ -34,6 +38,24 @@ _SIGNS: dict[str, tuple[str, Callable[[Exact, Exact], bool]]] = {
     "greaterThan": (">", operator.gt),
     "lessThan": ("<", operator.lt),
 }
+_COMPARING_GROUPS = {
+    "greater": ">",
+    "greaterOrEqual": "≥",
+    "less": "<",
+    "lessOrEqual": "≤",
+    "equal": "=",
+    "notEqual": "≠",
+}
+_OPERATIONS: dict[str, Callable[[Amount, Amount], Amount]] = {
+    "add": total,
+    "subtract": lambda left, right: total(left, product(-1, right)),
+    "multiply": product,
+    "divide": lambda left, right: Adjusted("/", left, right),
+    "modulo": lambda left, right: Adjusted("modulo", left, right),
+    "min": lambda left, right: Adjusted("least of", left, right),
+    "max": lambda left, right: Adjusted("greatest of", left, right),
+}
+_ANY_ORDER = ("add", "multiply", "min", "max", "equal", "notEqual")
 _CONDITIONS = ("condition", "conditionGroup", "localConditionGroup")
 
 # What the pick is known to be so far, by category id, while its own categories are worked out.
@@ -64,8 +86,13 @@ def _parts(node: Node, at: Standpoint, known: Known) -> list[Test]:
 
 def _test(node: Node, at: Standpoint, known: Known) -> Test:
     sort = node.get("type", "")
+    if node.tag == "conditionGroup" and sort in _COMPARING_GROUPS:
+        pairs = pairwise(_operands(node, at))
+        return all_of(*(_comparison(left, _COMPARING_GROUPS[sort], right) for left, right in pairs))
     if node.tag == "conditionGroup":
         return _group(node, _parts(node, at, known))
+    if sort in ("always", "never"):
+        return sort == "always"
     if sort in ("instanceOf", "notInstanceOf"):
         is_known = node.get("scope") == "self" and node.get("childId") in known
         test = known[node.get("childId", "")] if is_known else _instance(node, at)
@@ -89,7 +116,7 @@ def _group(node: Node, tests: list[Test]) -> Test:
         case "or":
             return any_of(*tests) if tests else True
         case "not":
-            return negated(any_of(*tests))
+            return negated(all_of(*tests)) if tests else True
         case "count" if node.get("min") or node.get("max"):
             met = term(total(*(choice(test, 1, 0) for test in tests)))
             bounds = [
@@ -97,6 +124,41 @@ def _group(node: Node, tests: list[Test]) -> Test:
             ]
             return all_of(*(Comparison(met, sign, written(value)) for sign, value in bounds if value >= 0))
     raise Unconvertible(node, f"a group of conditions of the type {node.get('type')}")
+
+
+def _comparison(left: Amount, sign: str, right: Amount) -> Test:
+    if isinstance(left, Exact) and isinstance(right, Exact):
+        return dict(_SIGNS.values())[sign](left, right)
+    return Comparison(term(left), sign, term(right))
+
+
+def _operands(group: Node, at: Standpoint) -> list[Amount]:
+    """The numbers that the members of an arithmetic or a comparison group stand for."""
+    members, sort = group.all(*_CONDITIONS), group.get("type")
+    if len(members) < 2 or group.unknown():
+        raise Unconvertible(group, f"a group of the type {sort} without two numbers")
+    if sort not in _ANY_ORDER and len({each.tag for each in members}) > 1:
+        # The file keeps conditions and groups in separate lists, so it does not say which comes first.
+        raise Unconvertible(group, f"a group of the type {sort} that mixes conditions and groups")
+    return [_number(each, at) for each in members]
+
+
+def _number(node: Node, at: Standpoint) -> Amount:
+    sort = node.get("type", "")
+    if node.tag == "conditionGroup" and sort in _OPERATIONS:
+        return reduce(_OPERATIONS[sort], _operands(node, at))
+    if node.tag != "condition" or sort not in _SIGNS or node.flag("percentValue"):
+        raise Unconvertible(node, f"a condition of the type {sort} where a number is needed")
+    currency = queries.currency_of(node, at)
+    if currency and node.get("field", "").startswith(LIMIT):
+        return Repeated(1, f"1 {currency}")
+    measured = queries.quantity(node, queries.asked_for(node), at.scope(node), at)
+    # `1 per 1` makes a plain number, so that points and counts can meet.
+    return (
+        Repeated(1, f"1 {measured.replace(' spent', ' of army') if currency else measured}")
+        if measured
+        else 0
+    )
 
 
 def _compared(node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint) -> Test:
@@ -139,11 +201,12 @@ def _instance(node: Node, at: Standpoint) -> Test:
         return _in_one(id, at)
     if word in ("roster", "primary-catalogue"):
         return False
-    if word == "primary-category" and id not in at.words.categories:
-        return False
+    if word == "primary-category":
+        return id in at.words.categories and is_one(at.root, id, at)
     if word == "self" and at.is_group:
         return is_one(at.this, id, at)
-    return is_one(at.scope(node), id, at)
+    scope = at.scope(node)
+    return is_one(None if scope and scope.is_slot else scope, id, at)
 
 
 def is_one(scope: Scope | None, id: str, at: Standpoint) -> Test:

@@ -55,17 +55,17 @@ def bound(constraint: Node, sources: Sources, others: Iterable[Effect] = ()) -> 
     if (currency := queries.currency_of(constraint, at)) == "":
         return None
     at.words.tally.done(constraint)
-    idle = (lambda value: value == -1 or (value <= 0 and not currency)) if sort == "min" else _is_unlimited
-    test, amount = without(amount, idle)
-    if sort == "max" and not isinstance(amount, Exact) and may_be_negative(amount):
+    has_unlimited = not constraint.flag("negative")
+
+    def is_idle(value: Exact) -> bool:
+        return (value == -1 and has_unlimited) or (sort == "min" and value <= 0 and not currency)
+
+    test, amount = without(amount, is_idle)
+    if sort == "max" and has_unlimited and not isinstance(amount, Exact) and may_be_negative(amount):
         test = all_of(test, Comparison(term(amount), "≠", "-1"))
     if sort == "min" and amount == 0:
         return None
     return None if test is False else Bound(constraint, amount, test, currency or "")
-
-
-def _is_unlimited(value: Exact) -> bool:
-    return value == -1
 
 
 def rule(

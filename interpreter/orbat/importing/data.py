@@ -41,6 +41,16 @@ def is_id(word: str) -> bool:
     return any(map(str.isdigit, word))
 
 
+def _split(element: Element) -> list[Element]:
+    """A constraint of the type `exactly` is a minimum and a maximum with one id."""
+    if element.get("type") != "exactly" or not element.tag.endswith("constraint"):
+        return [element]
+    bounds = [Element(element.tag, element.attrib | {"type": sort}) for sort in ("min", "max")]
+    for each in bounds:
+        each.extend(element)
+    return bounds
+
+
 class Node:
     """A `shared` one stands where only a link can reach it."""
 
@@ -57,6 +67,11 @@ class Node:
     @property
     def name(self) -> str:
         return self.get("name", "").strip()
+
+    @property
+    def entry_type(self) -> str:
+        """As a query sees it: a model that is `crew` or a `mount` is not counted as a `model`."""
+        return self.get("subType") or self.get("type", "upgrade")
 
     def flag(self, attribute: str) -> bool:
         return self.get(attribute, "").lower() in ("true", "1")
@@ -92,6 +107,8 @@ class File:
         self.sees: list[File] = [self]
         # Those whose root entries it offers, itself first.
         self.imports: list[File] = [self]
+        # Only New Recruit's editor writes a `type` on the root.
+        self.is_for_new_recruit = bool(self.root.get("type"))
         self.is_playable = self.root.tag == "catalogue" and not self.root.flag("library")
 
     def _node(self, element: Element, parent: Node | None, shared: bool, depth: int) -> Node:
@@ -103,7 +120,9 @@ class File:
             tag = child.tag.rpartition("}")[2]
             for each in child if tag in _WRAPPERS else (child,):
                 if each.tag.rpartition("}")[2] not in _PASSED_OVER:
-                    node.children.append(self._node(each, node, tag.startswith("shared"), depth + 1))
+                    node.children += (
+                        self._node(one, node, tag.startswith("shared"), depth + 1) for one in _split(each)
+                    )
         return node
 
     @cached_property
@@ -120,6 +139,7 @@ class Game:
         self._by_id = {file.root.id: file for file in catalogues}
         for file in catalogues:
             self._take_in(file, ())
+            file.is_for_new_recruit |= system.is_for_new_recruit
         self.everywhere = {id: node for file in reversed(self.files) for id, node in file.by_id.items()}
 
     def _take_in(self, file: File, trail: tuple[File, ...]) -> None:

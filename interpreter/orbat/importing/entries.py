@@ -5,6 +5,7 @@ from functools import cache
 
 from orbat.common.words import fold
 from orbat.importing import constraints, modifiers
+from orbat.importing.aliases import printed_names
 from orbat.importing.blocks import Block, share_out
 from orbat.importing.categories import linked
 from orbat.importing.conditions import value_of
@@ -59,8 +60,7 @@ class Entries:
     def _block(self, shape: Shape, entry: Entry | None) -> Block:
         block, sources, attempt = Block(), self._sources(shape, entry), self._tally.attempt
         passed = [(group, self._in_entry(entry)) for group in (entry.groups if entry else ())]
-        if entry and fold(entry.name) != fold(called(entry)) and not self.words.is_outranked(entry):
-            block.clauses.append(f"aka {name(called(entry))}")
+        block.clauses += self._aliases(entry) if entry else ()
 
         def categories_and_price() -> list[str]:
             if shape.node.tag != "forceEntry":
@@ -92,6 +92,13 @@ class Entries:
         if shape.node.tag == "forceEntry":
             block.clauses[:0] = self.slots.offers(tuple(node for node, _ in sources))
         return block
+
+    def _aliases(self, entry: Entry) -> Iterator[str]:
+        seen = {"", fold(entry.name)}
+        for alias in printed_names(entry):
+            if fold(alias) not in seen and not self.words.is_outranked(entry, alias):
+                seen.add(fold(alias))
+                yield f"aka {name(alias)}"
 
     def _size(self, model: Node, unit: Standpoint) -> Iterator[str]:
         at = Standpoint(self.words, unit.part, unit.entries, is_group=True)

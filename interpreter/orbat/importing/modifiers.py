@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from attrs import evolve, frozen
 
 from orbat.common.numbers import Exact
+from orbat.importing import arithmetic
 from orbat.importing.categories import is_remote
 from orbat.importing.conditions import Known, holds, repeated, value_of
 from orbat.importing.data import Node
@@ -29,6 +30,10 @@ from orbat.importing.tally import Unconvertible
 # Each step can nest the value once more, or double its length.
 _LARGEST = 40_000
 _DEEPEST = 100
+
+# New Recruit applies modifiers by type, in this order. Arithmetic that is not listed has the place 2.
+_ORDER = {"set": 0, "append": 1, "prepend": 1, "floor": 3, "ceil": 3, "replace": 4}
+_ORDER |= dict.fromkeys(("cumulative-add", "cumulative-multiply", "cumulative-power"), 4)
 
 # A node of the source, with the standpoint from which its conditions are written.
 Sources = Sequence[tuple[Node, Standpoint]]
@@ -87,9 +92,14 @@ def hidden(sources: Sources, others: Iterable[Effect] = ()) -> Test:
     return test
 
 
+def order_of(modifier: Node) -> int:
+    """A key for a stable sort. BattleScribe keeps the order of the file."""
+    return _ORDER.get(modifier.get("type", ""), 2) if modifier.file.is_for_new_recruit else 2
+
+
 def amount(base: Exact, changes: Iterable[Effect]) -> Amount:
     value: Amount = base
-    for each in changes:
+    for each in sorted(changes, key=lambda change: order_of(change.modifier)):
         value = _changed(value, each)
         _check_size(value, each.modifier)
     return value
@@ -121,6 +131,11 @@ def _changed(value: Amount, effect: Effect) -> Amount:
         return Adjusted("×", value, choice(effect.test, by, 1))
     if how == "divide" and by and not effect.times:
         return Adjusted("/", value, choice(effect.test, by, 1))
+    times = effect.times(1) if effect.times else 1
+    if effect.applies is False:
+        return value
+    if (changed := arithmetic.changed(how or "", value, by, times)) is not None:
+        return choice(effect.applies, changed, value)
     raise Unconvertible(modifier, f"a {'repeated ' * bool(effect.times)}modifier of the type {how}")
 
 

@@ -145,7 +145,7 @@ class Repeated:
 
 @frozen
 class Adjusted:
-    """`how` is `×`, `/`, `least of` or `greatest of`."""
+    """`how` is `×`, `/`, `modulo`, `least of` or `greatest of`."""
 
     how: str
     amount: "Amount"
@@ -168,6 +168,12 @@ def total(*amounts: Amount) -> Amount:
     fixed = sum(term for term in terms if isinstance(term, Exact))
     terms = [*([fixed] if fixed else []), *(term for term in terms if not isinstance(term, Exact))]
     return Total(tuple(terms)) if len(terms) > 1 else terms[0] if terms else 0
+
+
+def product(first: Amount, second: Amount) -> Amount:
+    if isinstance(first, Exact) and isinstance(second, Exact):
+        return first * second
+    return second if first == 1 else first if second == 1 else Adjusted("×", first, second)
 
 
 def without(amount: Amount, unwanted: Callable[[Exact], bool]) -> tuple[Test, Amount]:
@@ -212,7 +218,7 @@ def size(value: Amount | Test) -> tuple[int, int]:
         case Total():
             inner = list(map(size, value.terms))
         case Adjusted():
-            inner = [size(value.amount)]
+            inner = [size(value.amount), size(value.by)] * (2 if value.how == "modulo" else 1)
         case Junction():
             inner = list(map(size, value.parts))
         case _:
@@ -245,6 +251,9 @@ def figure(amount: Amount, unit: str = "") -> str:
             return f"{figure(amount.each, unit)} per {amount.per}"
         case Adjusted(how="×" | "/"):
             return f"{bracketed(amount.amount, unit)} {amount.how} {bracketed(amount.by)}"
+        case Adjusted(how="modulo"):
+            quotient = f"round down ({bracketed(amount.amount)} / {bracketed(amount.by)})"
+            return f"({term(amount.amount, unit)} - {bracketed(amount.by, unit)} × {quotient})"
         case Adjusted():
             return f"{amount.how} ({figure(amount.amount, unit)}, {figure(amount.by, unit)})"
     is_one = abs(amount) == 1 and unit in ("points", "models")

@@ -66,7 +66,10 @@ def picks(
     node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint, deep: bool | None = None
 ) -> Picks | None:
     """None if there can be none. `deep` overrules what the node says of nested selections."""
-    found = _entries(node, wanted, scope, at, deep)
+    if deep is None:
+        deep = node.flag("includeChildSelections") or node.get("scope") == "ancestor"
+    inside = None if scope and scope.is_slot and not deep else _entries(node, wanted, scope, at, deep)
+    found = _with_scope_itself(inside, node, wanted, scope, at)
     units = at.words.sized.get(wanted.id, 0) if currency_of(node, at) is None else 0
     if (
         not units
@@ -76,12 +79,11 @@ def picks(
     ):
         return found
     terms = [found.count] if found else []
-    if scope.entries & units:
+    if scope.entries & units and (deep or not scope.is_slot):
         is_all = not scope.entries & ~units
         names = "" if is_all else either(at.words.words(units, scope.entries, at.part, "Sized Unit"))
         terms.append(f"models of {scope.text}" + ("" if is_all else f" where (this is {names})"))
-    is_deep = node.flag("includeChildSelections") if deep is None else deep
-    if is_deep and (inner := _entries(node, Wanted("", units, "Sized Unit"), scope, at, True)):
+    if deep and (inner := _entries(node, Wanted("", units, "Sized Unit"), scope, at, True)):
         terms.append(f"models of {inner.text}")
     if len(terms) == bool(found):
         return found
@@ -92,9 +94,25 @@ def picks(
     return Picks(f"({' + '.join(plain)})", (), is_figure=True)
 
 
-def _entries(
-    node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint, deep: bool | None = None
+def _with_scope_itself(
+    inside: Picks | None, node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint
 ) -> Picks | None:
+    if not (scope and scope.counts_itself) or node.tag == "modifier" or node.get("field") == "forces":
+        return inside
+    words = at.words
+    if not (entries := words.matching(wanted.id) if wanted.id else wanted.entries) & scope.entries:
+        return inside
+    names = (
+        words.words_for(wanted.id, scope.entries, at.part)
+        if wanted.id
+        else words.words(entries, scope.entries, at.part, wanted.about or "Chosen entry")
+    )
+    test = f"this is {either(names)}" + (f" and ({wanted.where})" if wanted.where else "")
+    selections = [f"{scope.text} where ({test})", *([inside.text] if inside else [])]
+    return Picks(f"({', '.join(selections)})", names, is_category=True)
+
+
+def _entries(node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint, deep: bool) -> Picks | None:
     if scope is None:
         return None
     reach, words = at.reach, at.words
@@ -103,7 +121,6 @@ def _entries(
         wanted = Wanted("force")
     entries = words.matching(wanted.id) if wanted.id else wanted.entries
     entries &= reach.forces if is_forces else reach.everything
-    deep = node.flag("includeChildSelections") if deep is None else deep
     is_apart = not deep and entries & words.per_model and node.parent is not None
     if is_apart := is_apart and not any(each.get(EACH_MODEL) for each in node.upwards()):
         entries &= ~words.per_model

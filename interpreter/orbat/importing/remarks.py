@@ -8,7 +8,7 @@ from functools import cache
 from orbat.battlescribe.markup import number
 from orbat.common.numbers import written
 from orbat.common.words import fold
-from orbat.importing import modifiers
+from orbat.importing import associations, modifiers
 from orbat.importing.blocks import Block
 from orbat.importing.categories import is_remote
 from orbat.importing.data import INFOS, Node, is_id
@@ -58,7 +58,11 @@ class Remarks:
 
     def add(self, block: Block, node: Node, at: Standpoint, *, has_stats: bool = False) -> None:
         """All that the node has to say to a reader, and what in it is unknown."""
+        is_entry = node.tag in ("selectionEntry", "entryLink") and not at.is_holder
         for unknown in node.unknown():
+            if unknown.tag == "association" and is_entry:
+                block.clauses += self._tally.attempt(lambda: associations.rule(unknown, at))  # noqa: B023
+                continue
             self._tally.missed(unknown, what := f"the element {unknown.tag}")
             block.clauses.append(undecided(what))
         for modifier in node.modifiers():

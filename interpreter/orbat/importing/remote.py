@@ -13,7 +13,7 @@ from orbat.importing.modifiers import Effect, effect
 from orbat.importing.phrases import Amount, Membership, Repeated, Test, all_of, any_of, either, figure, said
 from orbat.importing.places import Entry
 from orbat.importing.queries import Picks, Wanted
-from orbat.importing.scopes import Scope, Standpoint
+from orbat.importing.scopes import TYPE_SCOPES, Scope, Standpoint
 from orbat.importing.tally import Unconvertible
 from orbat.importing.vocabulary import Vocabulary
 
@@ -136,7 +136,7 @@ class Remote:
             inside = queries.picks(modifier, wanted, scope, at, modifier.get("scope") != "parent")
             found += [inside] if inside else []
             tests.append(present(inside))
-            if scope.entries & sources and modifier.get("scope") != "parent":
+            if scope.entries & sources and modifier.get("scope") not in ("parent", *TYPE_SCOPES):
                 names = self._called(wanted, scope.entries, at)
                 tests.append(Membership(scope.text, "is", names))
                 found.append(Picks(f"{scope.text} where (this is {either(names)})", names))

@@ -6,7 +6,7 @@ from functools import cache
 
 from orbat.common.numbers import Exact
 from orbat.importing import constraints, modifiers
-from orbat.importing.categories import Category, is_remote, linked
+from orbat.importing.categories import Category, is_remote
 from orbat.importing.data import Node
 from orbat.importing.parts import Part
 from orbat.importing.phrases import Membership, Test, listing, name, negated, when
@@ -39,15 +39,8 @@ class Slots:
 
     def _holding(self, entry: Entry) -> int:
         """The forces with a slot for a category that can be the entry's primary."""
-        ids = [link.get("targetId", "") for link in linked(entry) if link.flag("primary")]
-        ids += [
-            each.get("value", "")
-            for node in entry.nodes
-            for each in node.modifiers()
-            if each.get("type") == "set-primary"
-        ]
         found = 0
-        for category in filter(None, map(self._words.categories.get, ids)):
+        for category in self._words.primary_categories(entry.bit):
             found |= self._linking[category]
         return found
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache, cached_property
 
 from orbat.common.words import fold
-from orbat.importing.categories import Category, categories
+from orbat.importing.categories import Category, categories, primary_ids
 from orbat.importing.data import Game, Node
 from orbat.importing.layout import Layout
 from orbat.importing.naming import Names, called
@@ -40,14 +40,15 @@ class Vocabulary:
         self._called = defaultdict[str, int](int)
         for entry in layout.entries:
             entry.sort = self._sort(entry)
-            self.types["force" if entry.is_force else entry.shape.node.get("type", "upgrade")] |= entry.bit
+            self.types["force" if entry.is_force else entry.shape.node.entry_type] |= entry.bit
             self._sorts[entry.sort] |= entry.bit
             self._called[fold(entry.name)] |= entry.bit
         self.units = self._sorts["unit"]
         # The sized units whose own models an id counts, and the options that those models take.
         self.sized, self.per_model = defaultdict[str, int](int), 0
         for unit, model in layout.models.items():
-            for id in (model.id, "model", "model-or-unit", "any"):
+            types = ("model", "model-or-unit") if model.entry_type == "model" else (model.entry_type,)
+            for id in (model.id, *types, "any"):
                 self.sized[id] |= self.reach.by_node[unit]
             group = next(
                 each for each in layout.shapes[unit].body.top.groups if each.nodes[0].get(EACH_MODEL)
@@ -56,6 +57,7 @@ class Vocabulary:
         self._name_kinds()
         self._labels: dict[tuple[int, Part], str] = {}
         self.words = cache(self._words)
+        self.primary_categories = cache(self._primary_categories)
 
     def _currencies(self) -> dict[str, str]:
         """By id. Cost types of one name are one currency if they are in different files."""
@@ -88,9 +90,9 @@ class Vocabulary:
         for pool in self.layout.pools.values():
             pool.name = self.names.for_kind(pool.node.name, pool.part, "group")
 
-    def is_outranked(self, entry: Entry) -> bool:
-        """Whether its name in the source means another entry wherever it stands, so is no use as an alias."""
-        namesakes = self.reach.each(self._called[fold(called(entry))] & ~entry.bit)
+    def is_outranked(self, entry: Entry, alias: str) -> bool:
+        """Whether the alias is another entry's name wherever this one stands, and so is of no use."""
+        namesakes = self.reach.each(self._called[fold(alias)] & ~entry.bit)
         return bool(entry.holders) and any(set(entry.holders) <= set(each.holders) for each in namesakes)
 
     def matching(self, id: str) -> int:
@@ -102,6 +104,11 @@ class Vocabulary:
         if id == "model-or-unit":
             return self.types["model"] | self.types["unit"]
         return self.reach.by_id.get(id) or self.types.get(id, 0)
+
+    def _primary_categories(self, roots: int) -> list[Category]:
+        """All that can be the primary category of one of these root entries."""
+        ids = dict.fromkeys(id for entry in self.reach.each(roots) for id in primary_ids(entry))
+        return [self.categories[id] for id in ids if id in self.categories]
 
     def words_for(self, id: str, among: int, part: Part) -> Words:
         if category := self.categories.get(id):

@@ -1,0 +1,286 @@
+"""What data written for New Recruit means, where that goes beyond BattleScribe or differs from it."""
+
+import pytest
+
+from support.books import resolved
+from support.scribed import (
+    Imported,
+    catalogue,
+    category,
+    category_link,
+    condition,
+    cost,
+    element,
+    entry,
+    force,
+    group,
+    has,
+    hide,
+    is_a,
+    least,
+    link,
+    modifier,
+    most,
+    pick,
+    repeat,
+    shared,
+    system,
+    unit,
+)
+
+
+@pytest.fixture
+def north(tmp_path):
+    return lambda *children: Imported(tmp_path, catalogue(*children), game=system(type="gameSystem"))
+
+
+def conditions(type, *members):
+    return element("conditionGroup", *members, type=type)
+
+
+def picks(*names):
+    return map(pick, names)
+
+
+def test_crew_and_mounts_are_not_counted_as_models(north):
+    drill = entry(
+        "Drill", modifier("increment", "pts", 1, repeat(1, "parent", "model", includeChildSelections=True))
+    )
+    knight = entry("Knight", entry("Horse", type="model", subType="mount"), type="model")
+    done = north(unit("Knights", knight, entry("Drummer", type="model", subType="crew"), drill))
+    riders = pick("Knight", pick("Horse", number=7), number=7)
+    assert done.points(pick("Knights", riders, *picks("Drummer", "Drill"))) == 7
+
+
+@pytest.mark.parametrize(("saved_by", "mounted"), [({"type": "gameSystem"}, "legal"), ({}, "illegal")])
+def test_only_new_recruit_counts_in_the_ancestors(tmp_path, saved_by, mounted):
+    lance = entry("Lance", hide(condition("atMost", 0, "ancestor", "mount", includeChildSelections=False)))
+    lord = unit("Lord", entry("Horse", type="model", subType="mount"), entry("Kit", link("a", "Lance")))
+    done = Imported(tmp_path, catalogue(lord, shared(lance)), game=system(**saved_by))
+    armed = pick("Kit", pick("a::Lance"))
+    assert done.verdict(pick("Lord", armed, pick("Horse"))) == mounted
+    assert done.verdict(pick("Lord", armed), pick("Lord", pick("Horse"))) == "illegal"
+
+
+def test_the_root_entry_is_one_of_the_ancestors_that_are_counted(north):
+    helm = shared(entry("Helm", modifier("set", "pts", 9, has("Prince", "ancestor"))))
+    done = north(unit("Prince", link("a", "Helm")), unit("Mage", link("b", "Helm")), helm)
+    assert done.points(pick("Prince", pick("a::Helm")), pick("Mage", pick("b::Helm"))) == 9
+
+
+@pytest.mark.parametrize(("scope", "points"), [("upgrade", 2), ("upgrade-self", 1)])
+def test_a_type_scope_starts_above_its_entry(north, scope, points):
+    price = modifier("increment", "pts", 1, repeat(1, scope, "Gem"))
+    done = north(
+        unit("Lord", entry("Kit", link("a", "Gem"), entry("Ring", link("b", "Gem"), price))),
+        shared(entry("Gem")),
+    )
+    assert (
+        done.points(pick("Lord", pick("Kit", pick("a::Gem", number=2), pick("Ring", pick("b::Gem")))))
+        == points
+    )
+
+
+@pytest.mark.parametrize(("scope", "points"), [("unit", 1), ("unit-self", 2), ("model", 0)])
+def test_a_scope_with_self_counts_itself(north, scope, points):
+    flag = entry("Flag", category_link("Holy"), modifier("increment", "pts", 1, repeat(1, scope, "Holy")))
+    done = north(category("Holy"), unit("Lord", category_link("Holy"), flag))
+    assert done.points(pick("Lord", pick("Flag"))) == points
+
+
+@pytest.mark.parametrize(("saved_by", "points"), [({"type": "gameSystem"}, 22), ({}, 20)])
+def test_new_recruit_orders_modifiers_by_type(tmp_path, saved_by, points):
+    steps = [modifier("ceil", "pts", 22), modifier("increment", "pts", 5), modifier("set", "pts", 20)]
+    done = Imported(tmp_path, catalogue(unit("Lord", *steps, points=1)), game=system(**saved_by))
+    assert done.points(pick("Lord")) == points
+
+
+@pytest.mark.parametrize(
+    ("test", "holds_for"),
+    [
+        (conditions("not", has("A", "self"), has("B", "self")), ["", "A", "B"]),
+        (condition("always", 1, "self", "A"), ["", "A", "B", "AB"]),
+        (condition("never", 1, "self", "A"), []),
+        (conditions("greater", has("A", "self"), has("B", "self")), ["A"]),
+        (conditions("equal", has("A", "self"), has("gone-1", "self")), ["", "B"]),
+        (conditions("equal", has("B", "self"), has("any", "self", field="cp")), ["", "A", "B", "AB"]),
+        *(
+            (
+                conditions("equal", has("A", "self"), conditions(how, has("A", "self"), has("B", "self"))),
+                holds,
+            )
+            for how, holds in [
+                ("add", ["", "A"]),
+                ("subtract", ["", "A"]),
+                ("multiply", ["", "B", "AB"]),
+                ("max", ["", "A", "AB"]),
+                ("min", ["", "B", "AB"]),
+            ]
+        ),
+    ],
+)
+def test_groups_of_conditions(north, test, holds_for):
+    done = north(unit("Lord", entry("A"), entry("B", cost(1, "cp")), modifier("set", "pts", 1, test)))
+    assert [each for each in ("", "A", "B", "AB") if done.points(pick("Lord", *picks(*each)))] == holds_for
+
+
+def test_a_comparison_whose_order_the_file_does_not_give_is_undecided(north):
+    mixed = conditions("less", has("A"), conditions("add", has("A"), has("A")))
+    assert north(unit("Lord", entry("A", hide(mixed)))).verdict(pick("Lord", pick("A"))) == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("how", "by", "prices"),
+    [
+        ("multiply", 2, [12, 24, 48, 96]),
+        ("exponent", 2, [12, 24, 48, 96]),
+        ("divide", 2, [12, 6, 3, 1.5]),
+        ("modulo", 5, [12, 2, 2, 2]),
+        ("triangular", 2, [12, 14, 18, 24]),
+        ("cumulative-add", 2, [12, 14, 15, 16]),
+        ("cumulative-multiply", 2, [12, 24, 72, 168]),
+        ("cumulative-power", 2, [12, 12, 18, 28]),
+    ],
+)
+def test_repeated_arithmetic(north, how, by, prices):
+    done = north(unit("Lord", entry("Gem"), modifier(how, "pts", by, repeat(1, "self", "Gem")), points=12))
+    assert [done.points(pick("Lord", pick("Gem", number=count))) for count in range(4)] == prices
+
+
+def test_more_repeats_than_were_written_out_are_undecided(north):
+    done = north(
+        unit("Lord", entry("Gem"), modifier("multiply", "pts", 2, repeat(1, "self", "Gem")), points=1)
+    )
+    assert done.points(pick("Lord", pick("Gem", number=20))) == 2**20
+    assert done.verdict(pick("Lord", pick("Gem", number=21))) == "undecided"
+
+
+def test_a_power_of_a_price_that_varies(north):
+    steps = [modifier("increment", "pts", 1, repeat(1, "self", "Gem")), modifier("power", "pts", 3)]
+    assert north(unit("Lord", entry("Gem"), *steps, points=2)).points(pick("Lord", pick("Gem"))) == 27
+
+
+def test_exactly_is_a_minimum_and_a_maximum(north):
+    gems = entry("Gem", most(2, type="exactly"), modifier("set", "exactly", 3, has("Pass")))
+    done = north(unit("Lord", gems, entry("Pass")))
+    for more, legal in (([], 2), ([pick("Pass")], 3)):
+        verdicts = {count: done.verdict(pick("Lord", pick("Gem", number=count), *more)) for count in range(5)}
+        assert [count for count in verdicts if verdicts[count] == "legal"] == [legal]
+
+
+def test_negative_makes_minus_one_a_bound(north):
+    debt = most(-1, "self", field="pts", negative=True, includeChildSelections=True)
+    done = north(unit("Lord", debt, entry("Loan", points=-1)))
+    assert (done.verdict(pick("Lord")), done.verdict(pick("Lord", pick("Loan")))) == ("illegal", "legal")
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_the_primary_category_is_its_slot_in_the_force(north, is_shared):
+    flag = entry("Flag", modifier("increment", "pts", 1, repeat(1, "primary-category", "unit")))
+    gun = unit("Gun", *[link("b", "Flag")] * is_shared, slot="Rare")
+    done = north(unit("Levy", link("a", "Flag")), unit("Bows"), gun, shared(flag))
+    levy = pick("Levy", pick("a::Flag"))
+    assert done.points(force(levy, *picks("Bows", "Bows", "Gun")), force(pick("Bows"))) == 3
+    if is_shared:
+        assert done.points(levy, pick("Gun", pick("b::Flag")), pick("Gun")) == 3
+
+
+def test_a_category_as_a_scope_is_its_slot_in_the_force(north):
+    cheaper = modifier("set", "pts", 1, has("Crown", "Rare"))
+    done = north(
+        unit("Levy", cheaper, link("a", "Crown"), points=5),
+        unit("King", link("b", "Crown"), slot="Rare"),
+        shared(entry("Crown")),
+    )
+    assert done.points(pick("Levy"), pick("King", pick("b::Crown"))) == 1
+    assert done.points(pick("Levy", pick("a::Crown")), pick("King")) == 5
+
+
+def association(scope, child, min=1):
+    return element("association", min=min, max=1, scope=scope, childId=child)
+
+
+def test_an_association_needs_a_partner_in_its_scope(north):
+    done = north(
+        category("Regiment"),
+        unit("Guard", category_link("Regiment")),
+        unit("Levy", entry("Detachment", association("force", "Regiment"))),
+        unit("Band", entry("Man", type="model"), link("a", "Icon", association("Band", "model"))),
+        unit("Scout", association("force", "Guard", min=0)),
+        shared(entry("Icon")),
+    )
+    detached = pick("Levy", pick("Detachment"))
+    assert done.tally.left_out() == []
+    assert done.verdict(detached, pick("Guard")) == done.verdict(pick("Levy"), pick("Scout")) == "legal"
+    assert "Detachment needs at least 1 Regiment" in str(done.report(detached))
+    assert done.verdict(force(detached), force(pick("Guard"))) == "illegal"
+    assert done.verdict(pick("Band", *picks("Man", "a::Icon"))) == "legal"
+    assert done.verdict(pick("Band", pick("a::Icon"))) == "illegal"
+
+
+def lines(done, word):
+    found = (line.strip() for line in done.texts["north.orbat"].splitlines())
+    return [line for line in found if line.startswith(f"{word} ")]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (group("G", least(1), entry("A"), entry("B"), defaultSelectionEntryId="B"), ["B"]),
+        (group("G", most(1), entry("A"), entry("B"), defaultSelectionEntryId="B"), []),
+        (group("G", least(1), entry("A"), defaultSelectionEntryId="A"), []),
+        (group("G", least(1), entry("A"), entry("B"), defaultSelectionEntryId="none"), []),
+        (
+            group("G", least(5), entry("A"), entry("B", defaultAmount=2), defaultSelectionEntryId="A"),
+            ["2 B", "A"],
+        ),
+        (
+            group("G", least(1), entry("A"), entry("B", hide(has("Pass"))), defaultSelectionEntryId="B"),
+            ["B unless this has Pass"],
+        ),
+        (
+            group("G", least(1), entry("A"), entry("B", modifier("set", "defaultAmount", 1, has("Pass")))),
+            ["B when this has Pass"],
+        ),
+        (entry("A", least(2), most(9), type="model", defaultAmount="1,1,3"), ["5 A"]),
+        (entry("A", least(5), most(5), type="model", defaultAmount="1,1,3"), []),
+        (entry("A", least(1), defaultAmount="0,1,1"), []),
+        (entry("A", most(1), defaultAmount=1), []),
+    ],
+)
+def test_a_default_is_written_where_it_settles_a_choice(north, options, expected):
+    done = north(unit("Lord", options, entry("Pass")))
+    assert lines(done, "default") == [f"default {each}" for each in expected]
+    assert done.points(pick("Lord")) == 0
+
+
+@pytest.mark.parametrize("inside", [[], [most(1)], [most(2)]])
+def test_a_shared_group_gives_its_default_to_each_holder(north, inside):
+    marks = group("Marks", least(1), *(entry(each, *inside) for each in "AB"), defaultSelectionEntryId="B")
+    done = north(unit("Lord", link("a", "Marks")), unit("Hero", link("b", "Marks")), shared(marks))
+    sheets = resolved(done.texts["north.orbat"], game=done.texts["game.orbat"]).ruleset.main.sheets
+    defaults = {thing.name: [each.entry.name for each in sheet.defaults] for thing, sheet in sheets.items()}
+    assert (defaults["Lord"], defaults["Hero"]) == (["B"], ["B"])
+    assert done.verdict(pick("Lord")) == "illegal"
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ([modifier("set", "name", "Long Bow")], ["Long Bow"]),
+        ([modifier("append", "name", "Plus"), modifier("set", "name", "Sling")], ["Sling Plus"]),
+        ([modifier("prepend", "name", "Great", has("Pass"), join="-")], ["Great-Bow"]),
+        ([modifier("append", "name", "(Veteran)", has("Pass"))], []),
+        ([modifier("set", "name", "Pass"), modifier("set", "name", "", is_a("Lord", "parent"))], []),
+        ([modifier("set", "name", "Other", scope="parent")], []),
+    ],
+)
+def test_a_name_that_a_modifier_gives_is_an_alias(north, changes, expected):
+    done = north(unit("Lord", entry("Bow", *changes), entry("Pass")))
+    assert lines(done, "aka") == [f"aka {each}" for each in expected]
+
+
+def test_an_alias_is_kept_and_a_link_shows_its_targets_name(north):
+    bow = shared('<selectionEntry id="Bow" name="Bow" type="upgrade"><alias>Bows</alias></selectionEntry>')
+    stale = element("entryLink", id="a", name="Old Name", targetId="Bow")
+    assert lines(north(unit("Lord", stale), bow), "aka") == ["aka Bows"]
