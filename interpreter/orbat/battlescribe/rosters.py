@@ -8,7 +8,7 @@ from attrs import evolve
 
 from orbat.battlescribe import markup
 from orbat.battlescribe.library import Library, Volume
-from orbat.battlescribe.numbering import shared_out
+from orbat.roster.numbering import shared_out
 from orbat.battlescribe.paths import is_own_model, misplaced, offered
 from orbat.checking.outcome import Outcome
 from orbat.common import limits

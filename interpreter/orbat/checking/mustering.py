@@ -51,7 +51,7 @@ class _Builder:
     def army(self, orders: list[Order], agreement: Agreement) -> Pick:
         root, option = Pick(), self._planner.army
         root.option, root.plan, root.prices = option, option.plan, self._planner.free
-        root.parent = root.unit = root.force = root.line = root.stated = None
+        root.parent = root.unit = root.force = root.line = root.stated = root.origin = None
         root.number = root.total = root.size = 1
         root.models = root.bought = 0
         root.index = -1
@@ -108,7 +108,7 @@ class _Builder:
         pick.total = total = number * holder.total
         pick.prices = option.prices if bought else self._planner.free
         pick.line = order.line if order else holder.line
-        pick.stated = order.stated if order else None
+        pick.stated, pick.origin = order.stated if order else None, order
         pick.size, pick.models = 1, 0
         pick.unit, pick.force, pick.frame = holder.unit, holder.force, holder.frame
         pick.index = len(self._made)

@@ -21,13 +21,15 @@ def stated_prices(root: Pick, roster: Roster) -> Iterator[Finding]:
 
 
 def _lines(holder: Pick) -> Iterator[Finding]:
-    orders: dict[tuple[int | None, Option, Exact], list[Pick]] = {}
+    orders: dict[tuple[object, int | None, Option, Exact], list[Pick]] = {}
     whole_lines: dict[int | None, Exact] = {}
     for pick in holder.children:
         whole_lines[pick.line] = whole_lines.get(pick.line, 0) + _cost(pick, holder)
         if pick.stated is not None:
-            orders.setdefault((pick.line, pick.option, pick.stated), []).append(pick)
-    for (line, option, stated), picks in orders.items():
+            # Two like units can stand on one line, each with its price.
+            unit = pick.origin if pick.plan.is_unit and not pick.option.included else None
+            orders.setdefault((unit, pick.line, pick.option, pick.stated), []).append(pick)
+    for (_, line, option, stated), picks in orders.items():
         fair = _fair_prices(picks, holder)
         # A line may list several options, and one such as Full Command brings others beside it.
         shared = (line != holder.line or option.sheet.brings) and whole_lines[line] != fair[0]

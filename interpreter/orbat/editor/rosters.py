@@ -23,7 +23,7 @@ from orbat.loading.shelf import Reference
 from orbat.model.ruleset import Ruleset
 from orbat.model.things import Thing
 from orbat.roster.header import books_named
-from orbat.roster.lines import Line, undress
+from orbat.roster.lines import Line, strip_markup
 from orbat.roster.matching import Matcher, Names
 from orbat.roster.orders import Order, Roster, within
 from orbat.roster.tokens import CLOSERS, OWNING, Tokens
@@ -102,9 +102,9 @@ class RosterText:
         """The pick whose options can stand here. The line need not be finished, nor those above it sound."""
         number = self.source.line_at(offset)
         typed = self.source.text[self.source.line_starts[number - 1] : offset]
-        lines = [undress(each, 0) for each in self.text.split("\n")[: number - self.above - 1]]
+        lines = [strip_markup(each, 0) for each in self.text.split("\n")[: number - self.above - 1]]
         # A letter stands in for the name, so that an empty line has an indent and a bullet too.
-        here = undress(typed + "x", 0)
+        here = strip_markup(typed + "x", 0)
         margin = self._margin if self.above else 0
         depth, chain = (here.indent - margin, here.rank), list[str]()
         for line in reversed(lines):
@@ -139,7 +139,7 @@ class RosterText:
         """How far a test's roster is indented."""
         for number, text in enumerate(self.text.split("\n"), self.above + 1):
             if text:
-                return undress(self.source.line_text(number), 0).indent - undress(text, 0).indent
+                return strip_markup(self.source.line_text(number), 0).indent - strip_markup(text, 0).indent
         return 2
 
     def _first_under(self, holder: Plan, tokens: Tokens) -> Plan | None:

@@ -46,11 +46,12 @@ class Pick:
     `size` is a sized unit's own models, and otherwise 1. `models` is what one of it adds to a count of
     models. `bought` is how many times its parent's offers count it: 0 if it came with the parent.
     `prices` are for one of it (one model, if sized), by currency, with None for one not yet known.
+    `origin` is the roster's order that made it, if one did.
     """
 
     __slots__ = (
         *("bought", "children", "force", "frame", "index", "inside", "line", "models", "number"),
-        *("option", "parent", "plan", "prices", "size", "stated", "total", "unit"),
+        *("option", "origin", "parent", "plan", "prices", "size", "stated", "total", "unit"),
     )
 
     bought: int
@@ -63,6 +64,7 @@ class Pick:
     models: int
     number: int
     option: "Option"
+    origin: object
     parent: "Pick | None"
     plan: "Plan"
     prices: Sequence[Exact | None]

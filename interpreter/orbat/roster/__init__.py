@@ -1,1 +1,1 @@
-"""Roster text to orders: lines matched to what the rulebook offers."""
+"""Roster text to orders, in three stages: the layout, the phrases of each line, and placing."""

@@ -8,9 +8,10 @@ from orbat.common import limits
 from orbat.common.numbers import Exact, exact
 from orbat.roster.tokens import BOUNDARIES, CLOSERS, END, LEADER, Tokens
 
-POINT_WORDS = frozenset({"pts", "pt", "points", "point", "p"})
+POINT_WORDS = frozenset({"pts", "pt", "points", "point", "p", "pkt", "pkte", "punkte", "p.ti"})
 
 _AMOUNT = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+)(?:[.,](\d+))?")
+_DOTTED_AMOUNT = re.compile(r"(\d{1,3}(?:\.\d{3})+),(\d+)")
 _MODEL_WORDS = ("models", "model", "strong")
 
 # The rulebook's currencies other than points, as they are spelt in tokens.
@@ -18,26 +19,37 @@ Currencies = Sequence[tuple[str, ...]]
 
 
 class Count(NamedTuple):
-    """`times` is whether it has an `x`."""
+    """`times` is whether it has an `x`, and `units` whether it says `units of`.
+
+    One that is not `sure` stands bare in round brackets or in a column, where it may be a price.
+    """
 
     number: int
     times: bool
     end: int
+    sure: bool = True
+    units: bool = False
 
 
 class Price(NamedTuple):
-    """`points` is None for a price that is all in other currencies."""
+    """`points` is None for a price that is all in other currencies.
+
+    It is `sure` unless it is a bare number, and `named` if it has a word such as `pts`.
+    """
 
     points: Exact | None
     end: int
     sure: bool = True
+    named: bool = False
 
 
 def amount(digits: str) -> Exact | None:
-    """A comma before exactly three digits groups thousands; any other is a decimal comma."""
-    if not digits[:1].isdecimal() or too_long(digits) or not (found := _AMOUNT.fullmatch(digits)):
+    """A comma before exactly three digits groups thousands; any other is a decimal comma, as in `1.070,5`."""
+    if not digits[:1].isdecimal() or too_long(digits):
         return None
-    return exact(found[1].replace(",", "") + (f".{found[2]}" if found[2] else ""))
+    if not (found := _AMOUNT.fullmatch(digits) or _DOTTED_AMOUNT.fullmatch(digits)):
+        return None
+    return exact(found[1].replace(",", "").replace(".", "") + (f".{found[2]}" if found[2] else ""))
 
 
 def too_long(digits: str) -> bool:
@@ -54,7 +66,7 @@ def count_at(tokens: Tokens, at: int, in_front: bool) -> Count | None:
         and keys[at + 1] in ("unit", "units")
         and keys[at + 2] == "of"
     ):
-        return Count(int(keys[at]), True, at + 3)
+        return Count(int(keys[at]), True, at + 3, units=True)
     closer = CLOSERS[keys[at]] if keys[at] in ("(", "[") else ""
     bracketed = bool(closer)
     at += bracketed or (keys[at] == LEADER and not in_front)
@@ -68,12 +80,13 @@ def count_at(tokens: Tokens, at: int, in_front: bool) -> Count | None:
     if marked and not times:
         times, end = keys[end] == "x", end + 1
     if bracketed:
-        return Count(number, times, end + 1) if keys[end] == closer and (marked or closer == ")") else None
+        is_count = keys[end] == closer and (marked or closer == ")")
+        return Count(number, times, end + 1, sure=marked) if is_count else None
     return Count(number, times, end) if in_front or (marked and tokens.may_end_name(end)) else None
 
 
 def price_at(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
-    """`210 pts`, `(210 pts)`, `[210]`, `- 210`, `[210 pts, 2 Support]`, or a bare number at the end."""
+    """`210 pts`, `(210 pts)`, `(+3)`, `[210]`, `- 210`, `[210 pts, 2 Support]`, or a bare number at the end."""
     keys = tokens.keys
     opening = keys[at]
     start = at + (opening in CLOSERS or opening == LEADER)
@@ -81,16 +94,17 @@ def price_at(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
     sign = -1 if opening in CLOSERS and keys[start - 1] == LEADER else 1
     if (figure := _figure(tokens, start, currencies, start > at)) is None:
         return None
-    points, end, named = figure
+    points, end, named = figure.points, figure.end, figure.sure
     for _ in currencies:
         more = _figure(tokens, end + 1, currencies) if keys[end] in (",", "+", "/", ";") else None
         if more and more.sure and None in (points, more.points):
             points, end = more.points if points is None else points, more.end
     points = points and points * sign
     if opening in CLOSERS:
-        return Price(points, end + 1) if keys[end] == CLOSERS[opening] and (named or opening == "[") else None
+        is_price = keys[end] == CLOSERS[opening] and (named or opening == "[" or start > at + 1)
+        return Price(points, end + 1, named=named or start > at + 1) if is_price else None
     if named or (opening == LEADER and keys[end] in BOUNDARIES):
-        return Price(points, end)
+        return Price(points, end, named=named)
     return Price(points, end, sure=False) if keys[end] == END else None
 
 
@@ -99,7 +113,7 @@ def price_in_front(tokens: Tokens, currencies: Currencies) -> Price | None:
     keys = tokens.keys
     price = price_at(tokens, 0, currencies)
     if price and price.sure:
-        return Price(price.points, price.end + (keys[price.end] in (LEADER, ":", "|", ",")))
+        return price._replace(end=price.end + (keys[price.end] in (LEADER, ":", "|", ",")))
     points = amount(keys[0])
     return Price(points, 2) if points is not None and keys[1] == LEADER else None
 
@@ -110,7 +124,8 @@ def _figure(tokens: Tokens, at: int, currencies: Currencies, led: bool = False) 
     if (number := amount(keys[at])) is None:
         return None
     # Thousands set apart by a space, as in `[1 500 pts]`. `Cannon 2 190 pts` is two numbers.
-    if led and len(keys[at]) == 1 and len(keys[at + 1]) == 3 and keys[at + 1].isdecimal():
+    is_grouped = len(keys[at]) == 1 and len(keys[at + 1]) == 3 and tokens.gap_before(at + 1) == " "
+    if led and is_grouped and keys[at + 1].isdecimal():
         number, at = number * 1000 + int(keys[at + 1]), at + 1
     if keys[at + 1] in POINT_WORDS:
         return Price(number, at + 2 + (keys[at + 2] == "."))

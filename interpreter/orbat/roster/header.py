@@ -6,7 +6,7 @@ from collections.abc import Container
 from orbat.common.numbers import Exact
 from orbat.common.words import fold
 from orbat.roster.figures import amount
-from orbat.roster.lines import Line, split_lines, undress
+from orbat.roster.lines import Line, split_lines, strip_markup
 from orbat.roster.orders import HeaderLine
 
 _NUMBER = re.compile(r"(-?)(\d[\d,. ]*?) ?(?:pts?\.?|points?)?")
@@ -14,14 +14,21 @@ _SPACED = re.compile(r"\d{1,3}(?: \d{3})+")
 # `2.000` is two thousand in much of Europe.
 _DOTTED = re.compile(r"[1-9]\d{0,2}\.\d\d0")
 _LONGEST = 40
+_OTHER_KEYS = {
+    **dict.fromkeys(("pack", "event pack", "rules pack", "comp pack"), "House rules"),
+    **dict.fromkeys(("limit", "points limit", "point limit", "game size"), "Points"),
+}
 
 
 def header_line(line: Line, keys: Container[str]) -> HeaderLine | None:
-    """`keys` are folded. One may itself hold a colon."""
+    """`keys` are folded. One may itself hold a colon. Another word for a key is given as that key."""
     at = -1
     while (at := line.text.find(":", at + 1, 200)) >= 0:
-        if fold(line.text[:at]) in keys:
-            return HeaderLine(line.text[:at].strip(), line.text[at + 1 :].strip(), line.number)
+        key = line.text[:at].strip()
+        if fold(key) not in keys and not (line.indent or line.bullet):
+            key = _OTHER_KEYS.get(fold(key), key)
+        if fold(key) in keys:
+            return HeaderLine(key, line.text[at + 1 :].strip(), line.number)
     return None
 
 
@@ -29,8 +36,8 @@ def books_named(text: str) -> tuple[str | None, list[str]]:
     """The header's rulebook and house rules, which are needed before the rest can be read."""
     found: dict[str, str] = {}
     for raw in split_lines(text):
-        likely = not raw.isascii() or (":" in raw and "rule" in raw.lower())
-        if likely and (line := header_line(undress(raw, 0), ("rulebook", "house rules"))):
+        likely = not raw.isascii() or (":" in raw and ("rule" in raw.lower() or "pack" in raw.lower()))
+        if likely and (line := header_line(strip_markup(raw, 0), ("rulebook", "house rules"))):
             found.setdefault(fold(line.key), line.value)
     return found.get("rulebook") or None, names_in(found.get("house rules", ""))
 

@@ -1,7 +1,8 @@
-"""Takes the dress off a line: bullets, bold marks, frames, comments and characters that do not show."""
+"""Takes the markup off a line: bullets, bold marks, frames, comments and characters that do not show."""
 
 import re
 from collections.abc import Callable
+from enum import Enum, auto
 
 from attrs import define
 
@@ -29,17 +30,41 @@ _ESCAPE_OR_EMPHASIS = re.compile(
 )
 _WRAPPED = re.compile(r"([*_])(\d[^*_]*)\1")
 _SUB_BULLETS = "◦○▫□§\uf0a7"
+# Arrows, shapes, dingbats and emoji.
+_PICTURES = "\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
 _BULLET = re.compile(
     rf"(?P<number>\d{{1,3}}(?:\)|\.(?![\d.]))|[a-z][.)](?=\s)|[①-⒛❶-➓])\s*"
     rf"|(?P<sub>[{_SUB_BULLETS}]|o(?=\t))\s*"
-    r"|(?:[-‐-―−•‣⁃∙·●▪■◆►▶▸➢➤→✓✔・\uf0b7]|[*+.](?=\s)|\+(?=[^\W\d])|\[(?:\*|li)\])\s*(?:\[[ x]\]\s)?"
+    rf"|(?:-#(?=\s)|[-=]+>|[-‐-―−•‣⁃∙·・»\uf0b7]|[{_PICTURES}][{_PICTURES}\u200d]*|[*+.](?=\s)|\+(?=[^\W\d])|\[(?:\*|li)\])\s*(?:\[[ x]\]\s)?"
 )
 _RULE_MARKS = " \t=-‐‑‒–—―_*~+.·•|:`─━═"
 _COMMENT = re.compile(r"(?<!\\)#")
+# Discord shows a line that starts with `-# ` in small print. It is no comment.
+_SMALL_PRINT = re.compile(r"[\s>]*-# ")
+_QUOTED = re.compile(r">(?: ?>)* ?")
 # `Samurai #2: Spear` numbers a unit; as a comment it would lose the spears.
 _LABEL = re.compile(r"#\d{1,12}\b\s{0,3}\S")
 _ALL_IN_BRACKETS = re.compile(r"\(([^\W\d][^()]*)\)")
 _MOST_BULLETS = 64
+
+
+class Role(Enum):
+    """What a line is for, as far as its layout can tell without the rulebook."""
+
+    # No mark says what it is, so the rulebook's names decide.
+    UNMARKED = auto()
+    # `Points: 2000` and the like.
+    HEADER = auto()
+    TITLE = auto()
+    # Part of an app's header: the faction, the force, or something that the whole army takes.
+    TERM = auto()
+    FORCE = auto()
+    HEADING = auto()
+    UNIT = auto()
+    # The models and options of the unit above.
+    DETAIL = auto()
+    # What an app prints that buys nothing: its footer, stats and special rules.
+    NOTE = auto()
 
 
 @define
@@ -49,6 +74,9 @@ class Line:
     `text` is empty for a blank line, a comment, or a `rule` of signs. `framed` is `++ Like this ++`.
     `bullet` is the last one, as written. `lists` is how many more forum lists are open where the text
     starts than before the line, and then at its end.
+
+    A layout sets the rest. `level` is how deep a detail stands under its unit, or a force or heading
+    under the main force. `book` is the rulebook that a force is said to be from.
     """
 
     number: int
@@ -60,6 +88,9 @@ class Line:
     comment: str = ""
     bullet: str = ""
     lists: tuple[int, int] = (0, 0)
+    role: Role = Role.UNMARKED
+    level: int = 0
+    book: str = ""
 
 
 def split_lines(text: str) -> list[str]:
@@ -72,15 +103,15 @@ def plain_characters(text: str) -> str:
     return text if text.isascii() else _JOINERS.sub("", text.translate(_PLAIN_CHARACTERS))
 
 
-def undress(raw: str, number: int, in_name: Callable[[str, int], bool] | None = None) -> Line:
+def strip_markup(raw: str, number: int, in_name: Callable[[str, int], bool] | None = None) -> Line:
     """`in_name` tells whether the `#` at some place in a text is part of a name."""
     text, line = plain_characters(raw), Line(number)
     if "[" in text or "<" in text:
         text = _without_tags(text, line)
     if "#" in text:
         text, line.comment = _without_comment(text, in_name)
-    if text.startswith(">"):
-        text = text.lstrip(">").removeprefix(" ")
+    if quoted := _QUOTED.match(text):
+        text = text[quoted.end() :]
     body = text.lstrip()
     line.indent = len(text[: len(text) - len(body)].expandtabs(4))
     body = body.rstrip()
@@ -131,7 +162,8 @@ def _without_tags(text: str, line: Line) -> str:
 
 def _without_comment(text: str, in_name: Callable[[str, int], bool] | None) -> tuple[str, str]:
     indent = len(text) - len(text.lstrip())
-    for found in _COMMENT.finditer(text):
+    small_print = _SMALL_PRINT.match(text)
+    for found in _COMMENT.finditer(text, small_print.end() if small_print else 0):
         at = found.start()
         if at == indent or not (_LABEL.match(text, at) or (in_name and in_name(text, at))):
             return text[:at], text[at:]

@@ -14,7 +14,8 @@ from orbat.model.things import Thing
 class Order:
     """`number` is as written before the name, and `copies` is the 2 of `2x 15 Samurai`.
 
-    `stated` is a price that the player wrote, which is only ever compared.
+    `stated` is a price that the player wrote, which is only ever compared. An `implied` order is not
+    named in the text: the rulebook left no choice about it, or something that is named stands inside it.
     """
 
     option: Option
@@ -23,6 +24,12 @@ class Order:
     copies: int = 1
     orders: list["Order"] = field(factory=list)
     stated: Exact | None = None
+    implied: bool = False
+
+    def copy(self) -> "Order":
+        """With copies of all that is inside it."""
+        inside = [each.copy() for each in self.orders]
+        return Order(self.option, self.line, self.number, self.copies, inside, self.stated, self.implied)
 
 
 @define
@@ -48,10 +55,19 @@ class Total:
 
 
 @define
+class PassedOver:
+    """Words of the text that were read as nothing."""
+
+    text: str
+    line: int
+
+
+@define
 class Roster:
     """`header` is by folded key. Any error among `findings` means that a line was not understood.
 
-    `title` is the lines above the first unit that were read as nothing else.
+    `title` is the lines above the first unit that were read as nothing else. `layout` names the app whose
+    export this is, and is empty for a typed list. `lines` are those of each unit and each force.
     """
 
     header: dict[str, HeaderLine] = field(factory=dict)
@@ -60,6 +76,9 @@ class Roster:
     title: list[str] = field(factory=list)
     headings: list[Heading] = field(factory=list)
     totals: list[Total] = field(factory=list)
+    layout: str = ""
+    passed_over: list[PassedOver] = field(factory=list)
+    lines: dict[Order, list[int]] = field(factory=dict)
 
 
 def within(orders: Iterable[Order]) -> Iterator[Order]:

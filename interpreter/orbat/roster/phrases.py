@@ -1,205 +1,274 @@
-"""Reads what follows the first name on a line: options, their own options, and prices."""
+"""Cuts a line into names, counts and prices. The longest known name wins over a comma, a bracket or `and`."""
 
-from functools import partial
+from collections.abc import Hashable
+from enum import Enum, auto
+from typing import NamedTuple, TypeVar
 
-from attrs import define
+from attrs import define, field
 
 from orbat.common import limits
-from orbat.common.numbers import Exact, written
-from orbat.engine.picks import TICKS
-from orbat.roster.doubts import Doubt, Doubts, quoted
-from orbat.roster.figures import POINT_WORDS, Count, Price, price_at
-from orbat.roster.matching import Matcher
-from orbat.roster.mentions import Mention, mention, openings, order_for
-from orbat.roster.orders import Order
-from orbat.roster.tokens import BOUNDARIES, CLOSERS, END, OWNING, SEPARATORS, Tokens
+from orbat.roster.figures import POINT_WORDS, Count, Currencies, Price, amount, count_at, price_at
+from orbat.roster.matching import Route
+from orbat.roster.names import Found, Names
+from orbat.roster.questions import UnclearError, not_understood, quoted
+from orbat.roster.tokens import BOUNDARIES, CLOSERS, END, LEADER, OWNING, SEPARATORS, Tokens
 
-_LEAST_BARE_PRICE = 10
+T = TypeVar("T", bound=Hashable)
 
-
-@define
-class _Owner:
-    """A `loose` owner lets what it may not take fall to the one before it. `closer` ends a bracket."""
-
-    order: Order
-    loose: bool = False
-    closer: str = ""
+_ARTICLES = ("a", "an", "the")
+_MAX_COUNTS = 3
+_JOINING_WORDS = ("and", "with", "on")
+_COLUMN_SIGNS = (",", ";", "|")
 
 
-class Phrase:
-    def __init__(self, tokens: Tokens, line: int, matcher: Matcher, doubts: Doubts) -> None:
-        self._tokens, self._line = tokens, line
-        self._matcher, self._doubts = matcher, doubts
-        self._owners: list[_Owner] = []
-        self._options_priced = False
-        self._bearer: Order | None = None
-        self.made: list[tuple[Order, list[Order]]] = []
+class Link(Enum):
+    """How a name is tied to the one that it follows."""
 
-    def read(self, head: Order, at: int, beside: Order | None) -> None:
-        """`beside` is the unit that the head is an option of, so the line may list more of its options."""
-        keys, owners = self._tokens.keys, self._owners
-        owners += [_Owner(beside), _Owner(head, loose=True)] if beside else [_Owner(head)]
-        last, named_owner = head, False
-        while (key := keys[at]) != END:
-            # A name may begin like a price or a sign: `10 Point Harness`, `+1 Attack`, `On Foot`.
-            named = self._matcher.offered(owners[-1].order.option.plan).longest(self._tokens, at)
-            if named or (key not in BOUNDARIES and not key[0].isdecimal()):
-                key = ""
-            elif price := price_at(self._tokens, at, self._matcher.currencies):
-                self._state(price, head, last)
-                at = price.end
-                continue
-            if key in CLOSERS:
-                self._open(_Owner(last, closer=CLOSERS[key]))
-            elif key in CLOSERS.values():
-                last = self._close(key)
-            elif key in OWNING:
-                named_owner = True
-                self._bearer = last if last.option.sheet.thing.sort == "model" else None
-                if last is not owners[-1].order:
-                    self._open(_Owner(last, loose=True))
-                elif key == ":":
-                    owners[-1].loose = False
-            elif key not in SEPARATORS:
-                order, at = self._option(at, named_owner)
-                last, named_owner = order or last, False
-                # On its own line, all that follows a model's `with` may be meant for that model.
-                self._bearer = self._bearer if self._bearer is head else None
-                continue
+    # In its brackets, after its colon or indented under it.
+    INSIDE = auto()
+    # After `with` or `on`: for that one if it may take it.
+    WITH = auto()
+    # On a bulleted line below it.
+    BULLET = auto()
+    # After a comma or `and`: for that one, or for whatever holds it.
+    EITHER = auto()
+
+
+@define(eq=False)
+class Mention:
+    """One name as it was written, with the routes that it may stand for, each with its distance.
+
+    The first `in_front` of its counts stand before it. `text` is empty in `3 with Fangs`, which is three
+    models. A `label` has a colon after it, and a `gloss` stands in round brackets.
+    """
+
+    text: str
+    line: int
+    routes: dict[Route, int] = field(factory=dict)
+    counts: list[Count] = field(factory=list)
+    in_front: int = 0
+    price: Price | None = None
+    parent: "Mention | None" = None
+    link: Link = Link.INSIDE
+    inner: list["Mention"] = field(factory=list)
+    label: bool = False
+    gloss: bool = False
+
+    @property
+    def count(self) -> int | None:
+        return self.counts[-1].number if self.counts else None
+
+    def adopt(self, inner: "Mention", link: Link) -> None:
+        inner.parent, inner.link = self, link
+        self.inner.append(inner)
+
+
+class Opening(NamedTuple):
+    """A place where a name may begin, and the counts before it."""
+
+    start: int
+    counts: list[Count]
+
+
+def openings(tokens: Tokens, at: int) -> list[Opening]:
+    """A number is tried as part of a name before it is taken for a count."""
+    found, counts = [Opening(at, [])], list[Count]()
+    for _ in range(_MAX_COUNTS):
+        if count := count_at(tokens, at, in_front=True):
+            if count.end == at + 2 and tokens.keys[at] != "x":
+                # The x of `2 X Wings` or the Strong of `5 Strong Men` may begin the name.
+                found.append(Opening(at + 1, [*counts, Count(count.number, False, at + 1)]))
+            at, counts = count.end, [*counts, count]
+        elif tokens.keys[at] in _ARTICLES:
             at += 1
-        if any(owner.closer for owner in owners):
-            raise Doubt("A bracket on this line is never closed. Where should it end?")
-
-    def _open(self, owner: _Owner) -> None:
-        if len(self._owners) > limits.NESTING:
-            raise Doubt(f"Brackets and options may be nested at most {limits.NESTING} deep.", "too-big")
-        self._owners.append(owner)
-
-    def _close(self, closer: str) -> Order:
-        while self._owners and not self._owners[-1].closer:
-            self._owners.pop()
-        if not self._owners or self._owners[-1].closer != closer:
-            raise Doubt(f"The `{closer}` on this line closes no bracket. Where should it begin?")
-        return self._owners.pop().order
-
-    def _option(self, at: int, named_owner: bool) -> tuple[Order | None, int]:
-        tokens, owners = self._tokens, self._owners
-        starts = openings(tokens, at)
-        reach = len(owners) - 1
-        while owners[reach].loose:
-            reach -= 1
-        takers: list[tuple[int, Mention]] = []
-        for place in range(len(owners) - 1, reach - 1, -1):
-            if found := mention(
-                starts, partial(self._matcher.under, owners[place].order.option.plan, tokens)
-            ):
-                takers.append((place, found))
-        if takers and self._bearer and owners[takers[0][0]].order is not self._bearer:
-            option, model = takers[0][1].match.options[0], self._bearer.option.name
-            if option.per_model and option.listings:
-                raise Doubt(
-                    f"Is {option.name} for {model} alone, who may not take it, or for every model? "
-                    f"For every model, put it before {model}.",
-                    "ambiguous",
-                )
-        if not takers and (end := self._size(owners[0].order, starts)):
-            return None, end
-        if len(takers) > 1 and not named_owner:
-            inner, outer = (owners[place].order.option.name for place, _ in takers[:2])
-            name = takers[0][1].match.options[0].name
-            raise Doubt(
-                f"Is {name} for {inner} or for {outer}? Write `{inner} ({name})`, or put it before {inner}.",
-                "ambiguous",
-            )
-        if not takers:
-            plan = owners[reach].order.option.plan
-            if not (found := mention(starts, partial(self._matcher.anywhere, plan, tokens))):
-                return None, self._unknown(at, starts[-1][0], reach)
-            takers.append((len(owners) - 1 if named_owner else reach, found))
-        place, found = takers[0]
-        del owners[place + 1 :]
-        order, at = order_for(found, tokens, self._line)
-        owners[place].order.orders.append(order)
-        self.made.append((order, owners[place].order.orders))
-        return order, at
-
-    def _size(self, unit: Order, starts: list[tuple[int, list[Count]]]) -> int | None:
-        """In `Levy: 30x Levy, 30x Spear` the unit's name again gives its size. This is where that ends."""
-        if unit.option.sheet.sized and unit.number is None:
-            found = mention(starts, partial(self._matcher.itself, unit.option, self._tokens))
-            if found and len(found.counts) == 1:
-                repeat, end = order_for(found, self._tokens, self._line)
-                if repeat.copies == 1:
-                    unit.number = repeat.number
-                    return end
-        return None
-
-    def _unknown(self, at: int, start: int, reach: int) -> int:
-        end = name_end(self._tokens, start)
-        if end == start or self._tokens.keys[start] in POINT_WORDS:
-            raise stray_number(self._tokens.written(at, max(end, at + 1)))
-        plans = [owner.order.option.plan for owner in self._owners[reach:]]
-        doubt = self._doubts.unknown(self._tokens.written(start, end), plans)
-        if self._tokens.keys[end] not in (",", "and"):
-            raise doubt
-        self._doubts.add(doubt, self._line)
-        return end
-
-    def _state(self, price: Price, head: Order, last: Order) -> None:
-        """A price that ends the line is the whole line's, unless its parts are priced one by one."""
-        if price.points is None:
-            return
-        of_line = self._tokens.keys[price.end] == END and head.stated is None and not self._options_priced
-        order = head if of_line else last
-        if not price.sure and not looks_like_price(price.points, order):
-            raise stray_number(written(price.points))
-        check_small_price(price, self._tokens, order)
-        if order.stated is not None and order is not head and head.stated is None:
-            order = head
-        if order.stated not in (None, price.points):
-            raise Doubt(f"{order.option.name} has two prices on this line. Keep one.")
-        order.stated = price.points
-        self._options_priced |= order is not head
+        elif tokens.keys[at : at + 2] == ["unit", "of"]:
+            at += 2
+        else:
+            break
+        found.append(Opening(at, counts))
+    return found
 
 
-def looks_like_price(number: Exact, order: Order) -> bool:
-    """Whether a bare number is near enough to what the order costs that it cannot be meant as a count."""
-    option = order.option
-    if not isinstance(number, int):
-        return True
-    if option.per_model or (option.sheet.sized and order.number is None):
-        return False
-    least = (option.prices[0] or 0) * (order.number or 1)
-    return number >= _LEAST_BARE_PRICE and 2 * number * TICKS >= least
+def first_name(names: Names[T], tokens: Tokens, starts: list[Opening]) -> tuple[Opening, Found[T]] | None:
+    for opening in starts:
+        if found := names.longest(tokens, opening.start):
+            return opening, found
+    opening = starts[-1]
+    for end in possible_ends(tokens, opening.start):
+        if found := names.reordered(tokens, opening.start, end):
+            return opening, found
+    return None
 
 
-def check_small_price(price: Price, tokens: Tokens, order: Order) -> None:
-    """The 3 of `Cannon - 3` stands as a price does, but is far more likely a count."""
-    points, real = price.points, order.option.prices[0] or 0
-    is_small = isinstance(points, int) and 1 < points < _LEAST_BARE_PRICE and 4 * points * TICKS < real
-    is_named = not POINT_WORDS.isdisjoint(tokens.keys[max(0, price.end - 3) : price.end])
-    if (
-        is_small
-        and not is_named
-        and order.number is None
-        and not (order.option.sheet.sized or order.option.per_model)
-    ):
-        raise stray_number(str(points))
+def possible_ends(tokens: Tokens, at: int) -> list[int]:
+    """Where a name that is not spelt as in the rulebook might stop, furthest first."""
+    ends, depth = [], 0
+    for end in range(at + 1, min(tokens.count, at + 20) + 1):
+        key = tokens.keys[end - 1]
+        depth += (key in CLOSERS) - (key in CLOSERS.values())
+        if depth < 0 or len(ends) > 5:
+            break
+        if not depth and key not in SEPARATORS and tokens.may_end_name(end):
+            ends.append(end)
+    return ends[::-1]
 
 
 def name_end(tokens: Tokens, at: int) -> int:
     """Where a name that the rulebook does not know seems to stop."""
     keys, end = tokens.keys, at
-    while keys[end] not in BOUNDARIES:
+    while keys[end] not in BOUNDARIES and (end == at or "\t" not in tokens.gap_before(end)):
         end += 1
-    while end > at and (
-        keys[end - 1][0].isdecimal() or (end > at + 1 and keys[end - 1] in ("x", *POINT_WORDS))
-    ):
+    while end > at and (keys[end - 1][0].isdecimal() or (end > at + 1 and keys[end - 1] in ("x", *POINT_WORDS))):
         end -= 1
     return end
 
 
-def stray_number(text: str) -> Doubt:
-    return Doubt(
-        f"What is `{quoted(text)}` on this line? Put a count in front of its name, and `pts` after a price."
-    )
+def counted(tokens: Tokens, line: int, opening: Opening, end: int) -> tuple[Mention, int]:
+    """The name from the opening to `end`, with the counts on both sides. Also gives where they stop."""
+    counts, keys, at = list(opening.counts), tokens.keys, end
+    while len(counts) < _MAX_COUNTS and (count := _count_after(tokens, at, first=not counts)):
+        at = count.end
+        counts.append(count)
+        # `3x15` is three times fifteen.
+        if count.times and keys[at - 1] == "x" and keys[at].isdecimal() and not tokens.gap_before(at):
+            counts.append(Count(int(keys[at]), False, at := at + 1, sure=False))
+    return Mention(tokens.written(opening.start, end), line, {}, counts, len(opening.counts)), at
+
+
+def _count_after(tokens: Tokens, at: int, first: bool) -> Count | None:
+    keys = tokens.keys
+    if count := count_at(tokens, at, in_front=False):
+        return count
+    if not first:
+        return None
+    # `Samurai, 30 models`
+    if keys[at] in (",", ":") and (count := count_at(tokens, at + 1, in_front=False)):
+        return count if keys[at + 1] != "(" and not count.times and keys[count.end] in BOUNDARIES else None
+    # A spreadsheet's row, where a number with a further column after it is likely the count.
+    start = at + (keys[at] in (*_COLUMN_SIGNS, LEADER))
+    if keys[start].isdecimal() and (start > at or "\t" in tokens.gap_before(start)):
+        after = start + 1 + (keys[start + 1] in _COLUMN_SIGNS)
+        is_column = after > start + 1 or "\t" in tokens.gap_before(after)
+        if is_column and keys[after] != END and (amount(keys[after]) is not None or start == at):
+            return Count(int(keys[start]), False, after, sure=False)
+    return None
+
+
+@define
+class _Owner:
+    """What the next name is tied to. `closer` ends a bracket, and `used` is whether a name has followed."""
+
+    mention: Mention
+    link: Link
+    closer: str = ""
+    used: bool = False
+
+
+class Phrases:
+    """Reads the lines of one unit, by the names of all that may stand in it."""
+
+    def __init__(self, names: Names[Route], own: Names[T], currencies: Currencies) -> None:
+        self._names, self._own, self._currencies = names, own, currencies
+
+    def detail(self, tokens: Tokens, at: int, line: int, parent: Mention, link: Link) -> Mention:
+        """A line under the unit. Gives its first name."""
+        first, at = self._mention(tokens, at, line)
+        parent.adopt(first, link)
+        self.rest(tokens, at, first, Link.EITHER)
+        return first
+
+    def rest(self, tokens: Tokens, at: int, head: Mention, link: Link = Link.INSIDE) -> None:
+        """What follows the line's first name. `link` is for names that only a comma ties to it."""
+        keys, owners = tokens.keys, [_Owner(head, link)]
+        last, parts_priced = head, False
+        while (key := keys[at]) != END:
+            # A name may begin like a price or a sign: `10 Point Harness`, `+1 Attack`, `On Foot`.
+            is_word = key not in BOUNDARIES and not key[0].isdecimal()
+            if is_word or (key not in (",", ":", *CLOSERS) and self._names.longest(tokens, at)):
+                key = ""
+            elif price := price_at(tokens, at, self._currencies):
+                # In `@ 9.5 = 285` the first figure is for one model.
+                if tokens.written(at, at + 1) != "@" or not price_at(tokens, price.end, self._currencies):
+                    ends_line = keys[price.end] == END and not parts_priced
+                    parts_priced |= _give_price(price, head, last, ends_line) is not head
+                at = price.end
+                continue
+            if key in CLOSERS:
+                _open(owners, _Owner(last, Link.INSIDE, CLOSERS[key]))
+            elif key in CLOSERS.values():
+                last = _close(owners, key)
+            elif key in OWNING and keys[at + 1] != "foot":
+                _own(owners, last, head, key)
+            elif key not in SEPARATORS or key in OWNING:
+                last, at = self._mention(tokens, at, head.line)
+                owner = owners[-1]
+                is_later = owner.used and owner.link is Link.WITH and owner.mention is not head
+                owner.mention.adopt(last, Link.EITHER if is_later else owner.link)
+                owner.used, last.gloss = True, owner.closer == ")"
+                continue
+            at += 1
+        if any(owner.closer for owner in owners):
+            raise UnclearError("A bracket on this line is never closed. Where should it end?")
+
+    def _mention(self, tokens: Tokens, at: int, line: int) -> tuple[Mention, int]:
+        starts, keys = openings(tokens, at), tokens.keys
+        known, own = first_name(self._names, tokens, starts), first_name(self._own, tokens, starts)
+        if known and not (own and own[1].end > known[1].end):
+            mention, end = counted(tokens, line, known[0], known[1].end)
+            mention.routes = known[1].meanings
+            return mention, end
+        opening = own[0] if own else starts[-1]
+        if opening.counts and keys[opening.start] == "with":
+            return Mention("", line, {}, opening.counts, len(opening.counts)), opening.start
+        end = own[1].end if own else self._unknown_end(tokens, opening.start)
+        if end == opening.start or keys[opening.start] in POINT_WORDS:
+            raise not_understood(tokens.written(at, max(end, name_end(tokens, at), opening.start + 1)))
+        return counted(tokens, line, opening, end)
+
+    def _unknown_end(self, tokens: Tokens, at: int) -> int:
+        """An unknown name runs on over `and`, unless a known one follows."""
+        end = name_end(tokens, at + (tokens.keys[at] == "on"))
+        while end > at and tokens.keys[end] in _JOINING_WORDS:
+            further = name_end(tokens, end + 1)
+            if further == end + 1 or first_name(self._names, tokens, openings(tokens, end + 1)):
+                break
+            end = further
+        # A chariot's armour is written as just `4+`.
+        is_roll = tokens.keys[at - 1].isdecimal() and tokens.keys[at] == "+" and not tokens.gap_before(at)
+        return at + 1 if end == at and is_roll else end
+
+
+def _own(owners: list[_Owner], last: Mention, head: Mention, word: str) -> None:
+    """After `:`, `with` or `on`, the names that follow are for the last one."""
+    last.label |= word == ":"
+    if last is not owners[-1].mention:
+        _open(owners, _Owner(last, Link.WITH))
+    elif word == ":":
+        owners[-1].link = Link.INSIDE
+    elif last is head and owners[-1].link is Link.EITHER:
+        owners[-1].link = Link.WITH
+
+
+def _open(owners: list[_Owner], owner: _Owner) -> None:
+    if len(owners) > limits.NESTING:
+        raise UnclearError(f"Brackets and options may be nested at most {limits.NESTING} deep.", "too-big")
+    owners.append(owner)
+
+
+def _close(owners: list[_Owner], closer: str) -> Mention:
+    while owners and not owners[-1].closer:
+        owners.pop()
+    if not owners or owners[-1].closer != closer:
+        raise UnclearError(f"The `{closer}` on this line closes no bracket. Where should it begin?")
+    return owners.pop().mention
+
+
+def _give_price(price: Price, head: Mention, last: Mention, ends_line: bool) -> Mention:
+    """A price that ends the line is the whole line's, unless its parts are priced one by one."""
+    if price.points is None:
+        return head
+    owner = head if head.price is None and (ends_line or last.price) else last
+    if owner.price and owner.price.points != price.points:
+        raise UnclearError(f"{quoted(owner.text)} has two prices on this line. Keep one.")
+    owner.price = price
+    return owner

@@ -11,7 +11,7 @@ from orbat.roster.doubts import Doubt, Doubts, GivenUp, quoted
 from orbat.roster.entries import Entries
 from orbat.roster.figures import too_long
 from orbat.roster.header import header_line
-from orbat.roster.lines import Line, split_lines, undress
+from orbat.roster.lines import Line, split_lines, strip_markup
 from orbat.roster.matching import Matcher
 from orbat.roster.orders import HeaderLine, Roster, Total
 from orbat.roster.title import MOST_TITLE_LINES, Candidate, Title
@@ -57,7 +57,7 @@ class _Reading:
                 self._outline.breaks += 1
             elif self._lists or not read_plain(raw, number):
                 try:
-                    self._line(undress(raw, number, self._matcher.in_name))
+                    self._line(strip_markup(raw, number, self._matcher.in_name))
                 except Doubt as doubt:
                     self._doubts.add(doubt, number)
             if self._top is None and self._entries.last_line:
@@ -144,7 +144,7 @@ class _Reading:
         self._rules += line.rule.startswith(("==", "++", "══"))
         marks = _MARKDOWN_HEADING.match(line.comment)
         self._outline.breaks += bool(marks or not line.comment)
-        if marks and self._entries.names_unit(Tokens(undress(line.comment[marks.end() :], 0).text)):
+        if marks and self._entries.names_unit(Tokens(strip_markup(line.comment[marks.end() :], 0).text)):
             raise Doubt(
                 f"Is `{quoted(line.comment)}` part of the army? A `#` starts a comment: "
                 "take them all off to keep the line, or leave just one to leave it out."

@@ -1,6 +1,7 @@
 """Cuts a line, and a rulebook's name, into the same words, numbers and signs, to compare them."""
 
 import re
+from functools import lru_cache
 
 from orbat.common.words import fold
 
@@ -8,7 +9,7 @@ _DASHES = "‐‑‒–—―−-"
 _SIGNS = rf",:;()\[\]{{}}+&|/=@.…×*、،【】\"“”„{_DASHES}"
 _LETTER = rf"[^\s\d{_SIGNS}]"
 _TOKEN = re.compile(
-    rf"\d+(?:[.,]\d+)*|(?<=\d)x(?=[A-Z][a-z])|[wW]/|{_LETTER}+(?:[‐‑-]{_LETTER}+)*"
+    rf"\d+(?:[.,]\d+)*|p\.ti\b|(?<=\d)x(?=[A-Z][a-z])|[wW]/|{_LETTER}+(?:[‐‑-]{_LETTER}+)*"
     rf"|(?P<leader>[.…](?: ?[.…])+|…|[{_DASHES}]+>?|=+>?|@)|[^\s\"“”„]"
 )
 _SAME = {"×": "x", "*": "x", "、": ",", "،": ",", "w/": "with", "&": "and", "【": "[", "】": "]"}
@@ -17,7 +18,7 @@ _SAME = {"×": "x", "*": "x", "、": ",", "،": ",", "w/": "with", "&": "and", "
 LEADER = "-"
 END = ""
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
-OWNING = frozenset({":", "with", "on"})
+OWNING = frozenset({":", "with", "on", "riding"})
 SEPARATORS = frozenset({",", ";", "and", "+", "|", ".", LEADER}) | OWNING
 BOUNDARIES = SEPARATORS | {END, *CLOSERS, *CLOSERS.values()}
 
@@ -46,6 +47,10 @@ class Tokens:
         end = min(end, self.count)
         return self.text[self._spans[start][0] : self._spans[end - 1][1]] if start < end else ""
 
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """Where these tokens stand in the text."""
+        return self._spans[start][0], self._spans[min(end, self.count) - 1][1]
+
     def gap_before(self, at: int) -> str:
         return self.text[self._spans[at - 1][1] : self._spans[at][0]] if 0 < at < self.count else ""
 
@@ -67,6 +72,7 @@ def _key(word: str) -> str:
     return word if key[:1].isdecimal() and not word[0].isdecimal() else key
 
 
+@lru_cache(1 << 14)
 def spelling(name: str) -> tuple[str, ...]:
     tokens = Tokens(name)
     return tuple(tokens.keys[: tokens.count])

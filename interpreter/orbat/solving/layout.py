@@ -3,8 +3,8 @@
 import re
 from functools import partial
 
-from orbat.roster.dress import Dress, dress_of
-from orbat.roster.lines import undress
+from orbat.roster.decoration import Decoration, decoration_of
+from orbat.roster.lines import strip_markup
 from orbat.roster.matching import Matcher
 from orbat.roster.mentions import mention, openings
 from orbat.roster.orders import Order, within
@@ -53,7 +53,7 @@ class Layout:
                 return
 
     def _counts(self, order: Order, line: int) -> bool:
-        tokens = Tokens(undress(self.lines[line], line, self.matcher.in_name).text)
+        tokens = Tokens(strip_markup(self.lines[line], line, self.matcher.in_name).text)
         named = any(
             mention(openings(tokens, at), partial(self.matcher.itself, order.option, tokens))
             for at in range(tokens.count)
@@ -73,15 +73,15 @@ class Layout:
     def last_line(self, order: Order) -> int:
         """Also of the forum lists that close after it."""
         last = max(max(line_of(each), self.size_line(each)) for each in within([order]))
-        depth = sum(undress(self.lines[line], line).lists[1] for line in range(line_of(order), last + 1))
+        depth = sum(strip_markup(self.lines[line], line).lists[1] for line in range(line_of(order), last + 1))
         while (
-            depth > 0 and last + 1 < len(self.lines) and not (after := undress(self.lines[last + 1], 0)).text
+            depth > 0 and last + 1 < len(self.lines) and not (after := strip_markup(self.lines[last + 1], 0)).text
         ):
             last, depth = last + 1, depth + after.lists[1]
         return last
 
-    def dress(self, number: int) -> Dress:
-        return dress_of(self.lines[number], self.matcher)
+    def dress(self, number: int) -> Decoration:
+        return decoration_of(self.lines[number], self.matcher)
 
 
 def line_of(order: Order) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 
 from orbat.common.words import HEADER_KEYS, fold
 from orbat.roster.header import header_line
-from orbat.roster.lines import undress
+from orbat.roster.lines import strip_markup
 from orbat.roster.orders import HeaderLine
 
 # What the reader would take for a comment, a tag or bold marks.
@@ -23,7 +23,7 @@ def with_header(text: str, key: str, value: str) -> str:
     if header_value(f"{key}: {value}", key) != value:
         value = _MARKS.sub(r"\\\g<0>", value)
     if old := next(_lines(lines, [fold(key)]), None):
-        comment = undress(lines[old.line - 1], 0).comment
+        comment = strip_markup(lines[old.line - 1], 0).comment
         parts = list(filter(None, (value and f"{old.key}: {value}", comment)))
         lines[old.line - 1 : old.line] = ["  ".join(parts)] if parts else []
     elif value:
@@ -38,5 +38,5 @@ def with_header(text: str, key: str, value: str) -> str:
 
 def _lines(lines: list[str], keys: Container[str]) -> Iterator[HeaderLine]:
     for number, raw in enumerate(lines, 1):
-        if (":" in raw or not raw.isascii()) and (line := header_line(undress(raw, number), keys)):
+        if (":" in raw or not raw.isascii()) and (line := header_line(strip_markup(raw, number), keys)):
             yield line

@@ -13,8 +13,8 @@ from attrs import evolve
 from orbat.common.words import fold
 from orbat.engine.options import Option
 from orbat.engine.plans import Plan, Planner
-from orbat.roster.dress import dress_of
-from orbat.roster.lines import undress
+from orbat.roster.decoration import decoration_of
+from orbat.roster.lines import strip_markup
 from orbat.roster.matching import Matcher, told_apart
 from orbat.roster.orders import Order, Roster
 from orbat.roster.reader import Reader
@@ -116,7 +116,7 @@ class Manuscript:
             elif number in self._unread:
                 raise Refusal(f"Line {number} is not understood yet. Correct it in the text first.", 422)
             else:
-                dress = dress_of(raw, self.notation.matcher)
+                dress = decoration_of(raw, self.notation.matcher)
                 if number in said:
                     yield dress.lead + said[number] + dress.tail
                 elif dress.tail.strip():
@@ -155,7 +155,7 @@ class Manuscript:
         """Lines like `. 5x Archers` that only give the size of the unit above, with that unit's line."""
         for order, _ in every_order(Order(self.notation.planner.army, None, orders=self.roster.orders)):
             if order.option.sheet.sized and order.line and order.line < len(self._lines):
-                tokens = Tokens(undress(self._lines[order.line], 0).text)
+                tokens = Tokens(strip_markup(self._lines[order.line], 0).text)
                 named = (self.notation.matcher.itself(order.option, tokens, at) for at in range(tokens.count))
                 if order.line + 1 not in self._said and order.line + 1 not in self._unread and any(named):
                     yield order.line + 1, order.line

@@ -1,4 +1,4 @@
-"""A saved number is for all of a pick's holders together, and an order's is for each of them."""
+"""An app's number is for all of a pick's holders together, and an order's is for each of them."""
 
 from attrs import evolve
 

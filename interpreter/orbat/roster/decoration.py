@@ -4,7 +4,7 @@ import re
 
 from attrs import frozen
 
-from orbat.roster.lines import undress
+from orbat.roster.lines import strip_markup
 from orbat.roster.matching import Matcher
 
 _BLOCK = r"(?:list|[ou]l|li|\*|indent|quote|code|spoiler|center|centre)(?:=[^\[\]]*)?\]"
@@ -13,7 +13,7 @@ _CLOSING = re.compile(rf"\[/?{_BLOCK}|<br ?/?>", re.IGNORECASE)
 
 
 @frozen
-class Dress:
+class Decoration:
     """A line is its `lead` of spaces and bullets, its `body`, and a `tail` of closing tags and comment."""
 
     lead: str
@@ -22,8 +22,8 @@ class Dress:
     comment: str
 
 
-def dress_of(raw: str, matcher: Matcher) -> Dress:
-    line = undress(raw, 0, matcher.in_name)
+def decoration_of(raw: str, matcher: Matcher) -> Decoration:
+    line = strip_markup(raw, 0, matcher.in_name)
     before = raw.rsplit("#", line.comment.count("#"))[0] if line.comment.startswith("#") else raw
     end = len(before.rstrip())
     while tag := next((each for each in _CLOSING.finditer(raw, 0, end) if each.end() == end), None):
@@ -32,4 +32,4 @@ def dress_of(raw: str, matcher: Matcher) -> Dress:
     start = lead.end() if lead else 0
     if line.bullet and (at := raw.find(line.bullet)) >= 0:
         start = max(start, at + len(line.bullet))
-    return Dress(raw[:start], raw[start:end], raw[end:], raw[len(before) :])
+    return Decoration(raw[:start], raw[start:end], raw[end:], raw[len(before) :])

@@ -1,0 +1,40 @@
+"""New Recruit's Markdown, in which `#` is a force and `##` a category."""
+
+import re
+
+from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure, uncomment_heading
+from orbat.roster.lines import Role
+from orbat.roster.orders import Total
+
+LAYOUT = Layout("New Recruit, Markdown")
+
+_COSTS = rf"\[({FIGURE}) ?pts[^\[\]]*\]"
+# The catalogue and the list's name. Both may hold ` - `.
+_FIRST_LINE = re.compile(rf"(.+) - (.*) - {_COSTS}$")
+_FORCE = re.compile(rf"# (?:\+\+ .+ \+\+(?: {_COSTS})?|.+ \[(?:{FIGURE})pts[^\[\]]*\])\s*$")
+_PRICED = re.compile(_COSTS)
+
+
+def mark(outline: Outline) -> bool:
+    lines = outline.unmarked
+    first = _FIRST_LINE.match(lines[0].text) if lines and not lines[0].rank else None
+    forces = [line for line in outline.lines if not line.text and _FORCE.match(line.comment)]
+    has_units = any(not line.rank and _PRICED.search(line.text) for line in lines[bool(first) :])
+    if not (has_units and (first or forces)):
+        return False
+    outline.layout = LAYOUT
+    if first:
+        outline.total = Total(figure(first[3]), lines[0].number)
+        *names, _ = f"{first[1]} - {first[2]}".split(" - ")
+        outline.split(lines[0], [(Role.TITLE, " - ".join([*names, first[2].rpartition(" - ")[2]]))])
+    for line in lines[bool(first) :]:
+        line.role, line.level = (Role.DETAIL, 1) if line.rank or line.indent else (Role.UNMARKED, 0)
+        if line.role is Role.UNMARKED and (_PRICED.search(line.text) or ":" in line.text):
+            line.role = Role.UNIT
+    for line in outline.lines:
+        if line.comment.startswith("## ") and uncomment_heading(line):
+            line.role, line.level = Role.HEADING, 1
+    for line in forces:
+        uncomment_heading(line)
+        line.role, line.text = Role.FORCE, " ".join(line.text.replace("++", "").split())
+    return True

@@ -1,0 +1,44 @@
+"""One line for each unit, with its price in front, as New Recruit and many tournaments write a list."""
+
+import re
+
+from orbat.roster.layouts.outline import Layout, Outline
+from orbat.roster.lines import Line, Role
+
+LAYOUT = Layout("New Recruit, one line a unit")
+
+_UNIT = re.compile(r"(\d{1,5})(?:[.,]\d)? ?[-–] +\S")
+# A word processor can join two lines with a space.
+_JOINED = re.compile(r"(?<=[^\s,\d-]) +(?=\d{2,5} [-–] (?:\d+x? )?[^\W\d])")
+_LAST_NUMBER = re.compile(r" (\d{3,5})$")
+_DROPS = re.compile(r"(?i)\d+ drops$|(?:total )?drops: \d+$")
+
+
+def mark(outline: Outline) -> bool:
+    lines = outline.unmarked
+    units = [line for line in lines if _is_unit(line)]
+    if len(units) < 2:
+        return False
+    body = [line for line in lines if units[0].number <= line.number <= units[-1].number]
+    if 2 * len(units) <= sum(not (line.rank or line.indent > 1) for line in body):
+        return False
+    outline.layout = LAYOUT
+    prices = 0
+    for line in lines:
+        if _is_unit(line) or (line.rank and line.number > units[0].number):
+            first, *joined = _JOINED.split(line.text)
+            prices += sum(int(found[1]) for each in (first, *joined) if (found := _UNIT.match(each)))
+            texts, total = [first, *joined], _LAST_NUMBER.search(line.text)
+            roles = [Role.UNIT if _is_unit(line) else Role.DETAIL, *[Role.UNIT] * len(joined)]
+            if total and line is lines[-1] and int(total[1]) == prices:
+                texts[-1:], roles = [texts[-1].removesuffix(total[0]), total[1]], [*roles, Role.UNMARKED]
+            for part in outline.split(line, zip(roles, texts, strict=True)):
+                is_detail = part.role is Role.DETAIL
+                part.level, part.indent, part.rank = (1, part.indent, part.rank) if is_detail else (0, 0, 0)
+        elif _DROPS.match(line.text):
+            line.role = Role.NOTE
+    return True
+
+
+def _is_unit(line: Line) -> bool:
+    return not line.rank and line.indent < 2 and bool(_UNIT.match(line.text))

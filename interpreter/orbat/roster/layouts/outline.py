@@ -1,0 +1,78 @@
+"""A roster's lines, each with the role that its layout gives it."""
+
+import re
+from collections.abc import Iterable
+
+from attrs import define, evolve, field, frozen
+
+from orbat.common.numbers import Exact
+from orbat.roster.figures import amount
+from orbat.roster.lines import Line, Role, strip_markup
+from orbat.roster.orders import Total
+
+# A price as the apps write it: `2000`, `2,000`, `2 000`, `2.000` or `1,500.5`.
+FIGURE = r"\d{1,3}(?:[, .]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d{1,12}(?:[.,]\d\d?)?"
+
+_THOUSANDS = re.compile(r"[, .](?=\d{3})")
+_MARKDOWN_HEADING = re.compile(r"(#{1,6})\s+(.*)")
+
+
+@frozen
+class Layout:
+    """`app` is empty for a typed list.
+
+    With `totals`, `7x Axe` under `9x Raider` is seven axes in all, and not seven each. With `loadouts`,
+    models are listed with all their equipment, and not under the names that the data has for each loadout.
+    With `glosses`, round brackets after an option only explain it.
+    """
+
+    app: str = ""
+    totals: bool = False
+    loadouts: bool = False
+    glosses: bool = False
+
+
+TYPED = Layout()
+
+
+@define
+class Outline:
+    """`total` is what the army is said to cost, and `limit` what it may.
+
+    `problem` is why the list cannot be checked at all.
+    """
+
+    lines: list[Line]
+    layout: Layout = TYPED
+    total: Total | None = None
+    limit: Total | None = None
+    problem: str = ""
+    _replacements: dict[int, list[Line]] = field(factory=dict)
+
+    @property
+    def unmarked(self) -> list[Line]:
+        return [line for line in self.lines if line.text and line.role is Role.UNMARKED]
+
+    def split(self, line: Line, parts: Iterable[tuple[Role, str]]) -> list[Line]:
+        """Makes several of a line that says several things. They keep its number."""
+        lines = [evolve(line, role=role, text=text.strip()) for role, text in parts if text.strip()]
+        self._replacements[id(line)] = lines
+        return lines
+
+    def apply_splits(self) -> None:
+        self.lines = [part for line in self.lines for part in self._replacements.get(id(line), [line])]
+        self._replacements.clear()
+
+
+def figure(digits: str) -> Exact:
+    """Of text that `FIGURE` matched."""
+    return amount(_THOUSANDS.sub("", digits)) or 0
+
+
+def uncomment_heading(line: Line) -> int:
+    """Gives a Markdown heading its text back, where an app is known to write them. Also gives its level."""
+    if line.text or not (found := _MARKDOWN_HEADING.fullmatch(line.comment.strip())):
+        return 0
+    inner = strip_markup(found[2], line.number, lambda text, at: True)
+    line.text, line.comment = inner.text, ""
+    return len(found[1])

@@ -1,0 +1,234 @@
+"""Compares the names in a roster with those of a rulebook, without their decoration."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import Generic, NamedTuple, TypeVar
+
+from orbat.roster.lines import plain_characters, without_emphasis
+from orbat.roster.plurals import other_numbers
+from orbat.roster.tokens import CLOSERS, LEADER, Tokens, spelling
+
+T = TypeVar("T", bound=Hashable)
+
+# How far what was written is from the rulebook's name: the same; its plural or singular; the same words
+# with other signs or in another order; and the name without a prefix or a gloss.
+EXACT, OTHER_NUMBER, RESPELT, SHORTENED = 0, 1, 2, 4
+
+_NAMES_KEPT = 1 << 14
+_NEAR = 0.8
+# Stands in a key for a colon, a dash or an opening bracket, so that `Knight: Lance` is never one name.
+_BREAK = "|"
+_DEPTHS = {**dict.fromkeys(CLOSERS, 1), **dict.fromkeys(CLOSERS.values(), -1)}
+_IGNORED_SIGNS = re.compile(r"['°†•✦❖۞.!?)\]}]")
+_SMALL_WORDS = frozenset({"", _BREAK, "the", "of", "and"})
+_NUMBERING = re.compile(r"^(?:\d+[.)]\s+|[^\w\s+(\[\"'‘“-]+\s*)")
+_PREFIX = re.compile(r"^[^:()\[\]]+?(?::| [-–]) +(?=\S)")
+_GLOSS = re.compile(r"\s*(?:\(([^()]*(?:\([^()]*\))?[^()]*)\)|\[([^\[\]]*)\]|[*†]+)$")
+
+
+class Found(NamedTuple, Generic[T]):
+    """Where a name ends, and all that it may stand for, each with its distance."""
+
+    end: int
+    meanings: dict[T, int]
+
+    @property
+    def distance(self) -> int:
+        return min(self.meanings.values())
+
+    @property
+    def best(self) -> list[T]:
+        nearest = self.distance
+        return [meaning for meaning, distance in self.meanings.items() if distance == nearest]
+
+
+class Names(Generic[T]):
+    """Names as tokens, so that one is found whatever commas, digits or brackets it holds."""
+
+    def __init__(self, named: Iterable[tuple[str, T]]) -> None:
+        self.meanings: dict[str, list[T]] = {}
+        for name, meaning in named:
+            self.meanings.setdefault(name, []).append(meaning)
+        self._by_key: dict[str, list[tuple[_Forms, int]]] = {}
+        self._before_comma: set[str] = set()
+        self._most_tokens = 0
+        for name in self.meanings:
+            forms = _forms(name)
+            self._most_tokens = max(self._most_tokens, forms.most_tokens)
+            self._before_comma.update(forms.before_comma)
+            for key, distance in forms.keys.items():
+                self._by_key.setdefault(key, []).append((forms, distance))
+
+    def longest(self, tokens: Tokens, at: int, whole: bool = True) -> Found[T] | None:
+        """Unless `whole`, more words may follow the name."""
+        keys, key, depth = tokens.keys, "", 0
+        ends = []
+        for end in range(at + 1, min(tokens.count, at + self._most_tokens + 3) + 1):
+            token = keys[end - 1]
+            if token == "," and key not in self._before_comma:
+                break
+            if token != "the" or end > at + 1:
+                key += _piece(token)
+            depth += _DEPTHS.get(token, 0)
+            if key in self._by_key and (not whole or tokens.may_end_name(end)):
+                ends.append((end, key, depth))
+        for end, key, depth in reversed(ends):
+            written, meanings = tuple(keys[at:end]), dict[T, int]()
+            is_tidy = not depth and _piece(written[0]) != "" and written[-1] != "."
+            for forms, distance in self._by_key[key]:
+                distance = forms.spellings.get(written, distance)
+                if is_tidy or distance <= OTHER_NUMBER:
+                    self._note(meanings, forms.name, distance)
+            if meanings:
+                return Found(end, meanings)
+        return None
+
+    def reordered(self, tokens: Tokens, at: int, end: int) -> Found[T] | None:
+        """A name with just these words in another order, as `Level 2 Wizard` has those of `Wizard Level 2`."""
+        meanings: dict[T, int] = {}
+        for name, distance in self._by_words.get(_words(tokens.keys[at:end]), ()):
+            self._note(meanings, name, distance)
+        return Found(end, meanings) if meanings else None
+
+    def whole(self, text: str) -> dict[T, int]:
+        """What all of the text stands for."""
+        tokens = Tokens(text)
+        found = self.longest(tokens, 0)
+        if not found or found.end < tokens.count:
+            found = self.reordered(tokens, 0, tokens.count)
+        return found.meanings if found else {}
+
+    def near(self, text: str) -> list[str]:
+        """The names that the text nearly is, nearest first: it has a slip, or a word too few or too many."""
+        from difflib import SequenceMatcher
+
+        words, key = frozenset(words_of(text)), key_of(text)
+        names = dict.fromkeys(name for word in sorted(words) for name in self._by_start.get(word[:2], ()))
+        likeness, compare = dict[str, float](), SequenceMatcher(None, "", key[:100])
+        for name in names:
+            theirs = _forms(name).short_words
+            is_part = words <= theirs or (theirs < words and 2 * len(theirs) >= len(words))
+            compare.set_seq1(short_key(name))
+            if is_part or (compare.real_quick_ratio() >= _NEAR and compare.quick_ratio() >= _NEAR):
+                ratio = compare.ratio()
+                if is_part or ratio >= _NEAR:
+                    likeness[name] = ratio
+        return sorted(likeness, key=lambda name: -likeness[name])
+
+    def _note(self, meanings: dict[T, int], name: str, distance: int) -> None:
+        for meaning in self.meanings[name]:
+            meanings[meaning] = min(distance, meanings.get(meaning, distance))
+
+    @cached_property
+    def _by_words(self) -> dict[tuple[str, ...], list[tuple[str, int]]]:
+        by_words: dict[tuple[str, ...], list[tuple[str, int]]] = {}
+        for name in self.meanings:
+            for words, distance in _forms(name).words.items():
+                by_words.setdefault(words, []).append((name, distance))
+        return by_words
+
+    @cached_property
+    def _by_start(self) -> dict[str, list[str]]:
+        by_start: dict[str, list[str]] = {}
+        for name in self.meanings:
+            for start in {word[:2] for word in _forms(name).short_words}:
+                by_start.setdefault(start, []).append(name)
+        return by_start
+
+
+def key_of(text: str) -> str:
+    """The form in which two ways of writing one name are equal."""
+    return _key(spelling(text))
+
+
+@lru_cache(_NAMES_KEPT)
+def short_key(name: str) -> str:
+    """The same for a name without its numbering and its glosses, which namesakes share."""
+    return key_of(without_gloss(name))
+
+
+def without_gloss(name: str) -> str:
+    name = _NUMBERING.sub("", name)
+    while (gloss := _GLOSS.search(name)) and gloss.start():
+        name = name[: gloss.start()]
+    return name
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """Without plurals, signs and small words, in alphabetical order."""
+    return tuple(word for word in _words(spelling(text)) if word != ",")
+
+
+class _Forms:
+    """The ways in which one name may be written, each with its distance."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.spellings: dict[tuple[str, ...], int] = {}
+        self.keys: dict[str, int] = {}
+        self.words: dict[tuple[str, ...], int] = {}
+        self.before_comma: set[str] = set()
+        self.most_tokens = 0
+        plain = plain_characters(name)
+        self.short_words = frozenset(words_of(without_gloss(plain)))
+        for written in filter(None, map(spelling, dict.fromkeys([plain, without_emphasis(plain)]))):
+            self.spellings[written] = EXACT
+            for other in other_numbers(written):
+                self.spellings.setdefault(other, OTHER_NUMBER)
+        for written in self.spellings:
+            self._add(written, RESPELT)
+        for written in filter(None, map(spelling, _shortened(plain))):
+            for each in (written, *other_numbers(written)):
+                self._add(each, SHORTENED)
+
+    def _add(self, written: tuple[str, ...], distance: int) -> None:
+        key = _key(written)
+        self.most_tokens = max(self.most_tokens, len(written))
+        self.words.setdefault(_words(written), distance)
+        for each in (key, key.replace(_BREAK, "")):
+            self.keys.setdefault(each, distance)
+            if "," in each:
+                self.before_comma.update(each[:at] for at, sign in enumerate(each) if sign == ",")
+
+
+_forms = lru_cache(_NAMES_KEPT)(_Forms)
+
+
+def _shortened(name: str) -> Iterator[str]:
+    """`1. CG: Ogre (Old Style)` may lose its number, its prefix and its gloss, or be `Ogre [OS]`."""
+    unnumbered = _NUMBERING.sub("", name)
+    for each in dict.fromkeys([name, unnumbered, _PREFIX.sub("", unnumbered)]):
+        if each != name:
+            yield each
+        while (gloss := _GLOSS.search(each)) and gloss.start():
+            each, words = each[: gloss.start()], (gloss[1] or gloss[2] or "").split()
+            yield each
+            if len(words) > 1 and all(map(str.isalpha, words)):
+                yield f"{each} ({''.join(word[0] for word in words)})"
+
+
+def _key(written: tuple[str, ...]) -> str:
+    return "".join(map(_piece, written[1:] if written[:1] == ("the",) and written[1:] else written))
+
+
+def _words(written: Iterable[str]) -> tuple[str, ...]:
+    words = (word for token in written for word in _parts(token))
+    return tuple(sorted(word for word in words if word not in _SMALL_WORDS))
+
+
+@lru_cache(_NAMES_KEPT)
+def _piece(token: str) -> str:
+    return "".join(_parts(token))
+
+
+@lru_cache(_NAMES_KEPT)
+def _parts(token: str) -> tuple[str, ...]:
+    if token in (":", LEADER, *CLOSERS):
+        return (_BREAK,)
+    if token == "+":
+        return ("and",)
+    if token[:1].isdecimal():
+        return (token,)
+    words = _IGNORED_SIGNS.sub("", token).split("-")
+    return tuple(word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word for word in words)

@@ -1,0 +1,72 @@
+"""What the reader has to ask about. There is a limit, so that a file of rubbish gets a quick answer."""
+
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from orbat.common.findings import Finding
+from orbat.common.words import fold, listed, nearest, printable
+
+MAX_QUESTIONS = 100
+_MAX_SUGGESTIONS = 20
+_LONGEST_QUOTE = 60
+
+
+class UnclearError(Exception):
+    """A line cannot be read. With no `line`, it is the one that is being read."""
+
+    def __init__(self, message: str, code: str = "unclear", line: int | None = None) -> None:
+        self.message, self.code, self.line = message, code, line
+
+
+class TooBigError(Exception):
+    """The rest of the roster is not read. The text is the whole message."""
+
+
+class Questions:
+    def __init__(self) -> None:
+        self._lines: dict[Finding, list[int | None]] = {}
+        self._asked = 0
+
+    def __bool__(self) -> bool:
+        return self._asked > 0
+
+    def ask(self, error: UnclearError, line: int | None) -> None:
+        self._asked += 1
+        if self._asked > MAX_QUESTIONS:
+            raise TooBigError(
+                f"Reading stopped at the limit of {MAX_QUESTIONS} things that were not understood."
+            )
+        self._lines.setdefault(Finding(error.code, error.message), []).append(error.line or line)
+
+    def warn(self, code: str, message: str, line: int | None) -> None:
+        self._lines.setdefault(Finding(code, message, severity="warning"), []).append(line)
+
+    def unknown(self, name: str, offered: Iterable[str], advice: str = "", line: int | None = None) -> UnclearError:
+        """`offered` are the names that could stand there."""
+        others = (each for each in offered if fold(each) != fold(name))
+        likely = nearest(name, others, 3) if self._asked < _MAX_SUGGESTIONS else []
+        hint = f" Did you mean {listed(likely, 'or')}?" if likely else ""
+        message = f"The rulebook has nothing called {quoted(name)}.{hint}{advice}"
+        return UnclearError(message, "unknown-name", line)
+
+    def findings(self) -> list[Finding]:
+        """The same question about several lines is asked once."""
+        found = []
+        for finding, lines in self._lines.items():
+            first, *others = dict.fromkeys(lines)
+            also = f" The same goes for line{'s' * (len(others) > 1)} {listed(map(str, others))}."
+            found.append(evolve(finding, line=first, message=finding.message + also * bool(others)))
+        return found
+
+
+def quoted(text: str) -> str:
+    return printable(text[:_LONGEST_QUOTE]) + "…" * (len(text) > _LONGEST_QUOTE)
+
+
+def not_understood(text: str, line: int | None = None) -> UnclearError:
+    """For words that are no name. The advice on numbers is given only if there is one."""
+    advice = "Take it out, or put `# ` in front of it."
+    if any(map(str.isdecimal, text)):
+        advice = "Put a count in front of its name, and `pts` after a price."
+    return UnclearError(f"What is `{quoted(text)}` on this line? {advice}", line=line)
