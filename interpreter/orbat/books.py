@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from orbat.battlescribe.signs import is_imported
-from orbat.battlescribe.signs import is_xml as is_xml
+from orbat.battlescribe.signs import is_saved as is_saved
 from orbat.checking.checker import Checker
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
@@ -41,14 +41,14 @@ class Books:
         if self._library:
             return self._library.check(text, points)
         assert self._checker
-        if not is_xml(text):
+        if not is_saved(text):
             return self._checker.check(text, points)
         return Outcome((Finding("header", NOT_IMPORTED),), self._checker.planner)
 
 
 NOT_IMPORTED = (
-    "This is XML, as a BattleScribe roster is. Convert its game with `orbat import DATA -o DIR`, "
-    "and pass `-r DIR`."
+    "This is XML or JSON, as BattleScribe and New Recruit save a roster. "
+    "Convert its game with `orbat import DATA -o DIR`, and pass `-r DIR`."
 )
 
 
@@ -59,7 +59,7 @@ def roster_text(data: bytes, called: str) -> str:
 
         data = roster_in(data, called) or data
     text = decoded(data, called)
-    if len(data) > limits.ROSTER_BYTES and not is_xml(text):
+    if len(data) > limits.ROSTER_BYTES and not is_saved(text):
         raise Unreadable(f"{called} is larger than the limit of {limits.ROSTER_BYTES // 1_000_000} MB.")
     if not text.strip():
         raise Unreadable(f"{called} is empty.")

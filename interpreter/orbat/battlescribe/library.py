@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from orbat.battlescribe.signs import IDS, INDEX, is_xml
+from orbat.battlescribe.signs import IDS, INDEX, is_saved
 from orbat.checking.checker import Checker, as_finding
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
@@ -65,7 +65,7 @@ class Library:
 
     def check(self, text: str, points: Exact | None) -> Outcome:
         try:
-            if is_xml(text):
+            if is_saved(text):
                 from orbat.battlescribe.rosters import check_saved
 
                 return check_saved(text, points, self)
@@ -79,7 +79,7 @@ class Library:
 
     def book_of(self, text: str) -> Volume:
         """The one that a roster is made for. Raises `Unreadable`."""
-        if is_xml(text):
+        if is_saved(text):
             from orbat.battlescribe.rosters import book_of_saved
 
             return book_of_saved(text, self)

@@ -6,10 +6,11 @@ from xml.etree.ElementTree import Element
 
 from attrs import evolve
 
-from orbat.battlescribe import markup
+from orbat.battlescribe import json_rosters, markup
 from orbat.battlescribe.library import Library, Volume
 from orbat.battlescribe.numbering import shared_out
 from orbat.battlescribe.paths import is_own_model, misplaced, offered
+from orbat.battlescribe.signs import is_json
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
 from orbat.common.findings import Finding
@@ -30,11 +31,15 @@ def check_saved(text: str, points: Exact | None, library: Library) -> Outcome:
         raise Unreadable(
             f"This roster is larger than the limit of {limits.SAVED_ROSTER_BYTES // 1_000_000} MB."
         )
-    return _Saved(markup.parse(text, "This roster"), library).check(points)
+    return _Saved(_tree(text), library).check(points)
 
 
 def book_of_saved(text: str, library: Library) -> Volume:
-    return _Saved(markup.parse(text, "This roster"), library).books[0]
+    return _Saved(_tree(text), library).books[0]
+
+
+def _tree(text: str) -> Element:
+    return json_rosters.parse(text) if is_json(text) else markup.parse(text, "This roster")
 
 
 class _Saved:
@@ -96,9 +101,15 @@ class _Saved:
         header = self._roster.header
         header["army"] = HeaderLine("Army", self._root.get("name", ""), 1)
         for currency, limit in self._amounts("costLimits").items():
-            if limit >= 0:
+            if self._is_limit(limit):
                 # Six places, as three would be read as thousands.
                 header[fold(currency)] = HeaderLine(currency, f"{float(limit):f}".removesuffix(".000000"), 1)
+
+    def _is_limit(self, amount: Exact) -> bool:
+        """For no limit BattleScribe saves -1, and New Recruit may also save 0."""
+        if amount == 0:
+            return "newrecruit" not in fold(self._root.get("generatedBy", "")).replace(" ", "")
+        return amount > 0
 
     def _amounts(self, wrapper: str) -> dict[str, Exact]:
         amounts = {}
@@ -107,7 +118,7 @@ class _Saved:
             value, name = markup.number(cost.get("value")), cost.get("name", "").strip()
             if currency and value is not None:
                 amounts[currency] = value
-            elif wrapper == "costLimits" and (value is None or value >= 0):
+            elif wrapper == "costLimits" and (value is None or self._is_limit(value)):
                 self._doubt("header", f"The roster's limit of {cost.get('value')} {name} cannot be applied.")
         return amounts
 

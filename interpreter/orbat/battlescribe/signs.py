@@ -1,6 +1,7 @@
 """Tells BattleScribe's things from Orbat's own. Every check asks, so this imports next to nothing."""
 
 import os
+import re
 
 from orbat.loading.imported import IDS as IDS
 
@@ -8,8 +9,17 @@ from orbat.loading.imported import IDS as IDS
 INDEX = os.path.join("battlescribe", "index.json")
 
 
-def is_xml(text: str) -> bool:
-    return text[:1000].lstrip("\ufeff \t\r\n").startswith(("<?xml", "<roster", "<!"))
+def is_saved(text: str) -> bool:
+    """Whether it is a roster's tree as an app saved it: XML, or New Recruit's JSON."""
+    return bool(re.match(r'<\?xml|<roster|<!|\{\s*"roster"\s*:\s*\{', _start(text)))
+
+
+def is_json(text: str) -> bool:
+    return bool(re.match(r'(\[\s*)?\{\s*"', _start(text)))
+
+
+def _start(text: str) -> str:
+    return text[:1000].lstrip("\ufeff \t\r\n")
 
 
 def is_imported(folder: str) -> bool:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from orbat.books import NOT_IMPORTED, Books, is_xml, roster_text
+from orbat.books import NOT_IMPORTED, Books, is_saved, roster_text
 from orbat.checking.checker import as_finding
 from orbat.checking.outcome import Outcome
 from orbat.cli.flags import named_variants
@@ -22,7 +22,7 @@ from orbat.roster.header import books_named
 
 _BOOKS_KEPT = 16
 # BattleScribe rosters, which may be larger than typed ones.
-_SAVED_SUFFIXES = (".ros", ".rosz", ".xml", ".zip")
+_SAVED_SUFFIXES = (".ros", ".rosz", ".xml", ".json", ".zip")
 
 
 class Checked(NamedTuple):
@@ -75,13 +75,13 @@ class Desk:
         return Checked(name, text, checker.check(text, self._points), own_variants=own_variants)
 
     def _references(self, name: str, text: str) -> tuple[Reference, ...]:
-        headless = is_xml(text) or (self._rulebook and self.variants_given)
+        headless = is_saved(text) or (self._rulebook and self.variants_given)
         rulebook, variants = (None, []) if headless else books_named(text)
         folder = os.path.dirname(name)
         book = (
             Reference(self._rulebook) if self._rulebook else rulebook and self._from_header(rulebook, folder)
         )
-        if not book and is_xml(text):
+        if not book and is_saved(text):
             raise _BadHeader(NOT_IMPORTED)
         if not book:
             raise _BadHeader(

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from orbat.battlescribe.signs import is_imported
-from orbat.books import Books, is_xml
+from orbat.books import Books, is_saved
 from orbat.checking.checker import Checker
 from orbat.cli.console import Console, stop_with
 from orbat.cli.desk import read_roster
@@ -117,9 +117,9 @@ def _print_rosters(
             all_judged = False
             continue
         # A typed roster is checked against the very rulesets compared, so that it follows their renames.
-        if is_xml(text):
+        if is_saved(text):
             saved = saved or list(map(Books, stacks))
-        before, after = (each.check(text, points) for each in (saved if is_xml(text) else typed))
+        before, after = (each.check(text, points) for each in (saved if is_saved(text) else typed))
         found = effect(before, after, comparison.identities)
         summary = found.summary if found.changed else f"unchanged ({found.summary})"
         console.line((name, "bold"), ": ", (summary, VERDICT_STYLES[after.verdict]))

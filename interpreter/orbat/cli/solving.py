@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 import webencodings
 
-from orbat.books import is_xml
+from orbat.books import is_saved
 from orbat.cli.console import Console, refuse, stop_with
 from orbat.cli.desk import Desk
 from orbat.cli.extras import require
@@ -130,7 +130,7 @@ def _work_on(
     # Nothing is lost that way: not the file's line endings, nor the mark that names its encoding.
     text, encoding = (
         webencodings.decode(data, "utf-8")
-        if data and not is_xml(checked.text)
+        if data and not is_saved(checked.text)
         else (checked.text, webencodings.UTF8)
     )
     mark = "\ufeff" * (data is not None and data.startswith("\ufeff".encode(encoding.codec_info.name)))

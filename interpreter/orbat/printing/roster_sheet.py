@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve, frozen
 
-from orbat.battlescribe.signs import is_xml
+from orbat.battlescribe.signs import is_saved
 from orbat.checking.agreement import spoken
 from orbat.checking.figures import shown
 from orbat.checking.outcome import UNCHARGED, Outcome, Verdict
@@ -82,7 +82,7 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
     """`text` is the roster as typed, from which findings quote. Raises `Unprintable`."""
     army, planner = priced(outcome)
     ruleset, whole = planner.ruleset, outcome.verdict != "undecided"
-    lines = None if is_xml(text) else text.split("\n")
+    lines = None if is_saved(text) else text.split("\n")
     findings = gravest_first(outcome.findings)
     titles = (("Title", line) for line in outcome.title_lines)
     cards = Cards(army, planner)

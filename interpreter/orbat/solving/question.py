@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from orbat.books import is_xml
+from orbat.books import is_saved
 from orbat.checking.agreement import agree
 from orbat.checking.checker import Checker
 from orbat.common.findings import UNDECIDED, Finding
@@ -27,8 +27,8 @@ class Question:
     def __init__(
         self, ruleset: Ruleset, text: str, points: Exact | None, clock: Clock, any_settings: bool = False
     ) -> None:
-        if is_xml(text):
-            raise Refused("Only a typed roster can be worked on, and this one is XML.")
+        if is_saved(text):
+            raise Refused("Only a typed roster can be worked on, and this one is XML or JSON.")
         self.text, self.points, self.clock = text, points, clock
         self.checker = Checker(ruleset)
         self.reader = Reader(self.checker.planner)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from orbat.battlescribe.signs import INDEX, is_imported, is_xml
+from orbat.battlescribe.signs import INDEX, is_imported, is_saved
 from orbat.books import Books
 from orbat.checking.checker import as_finding
 from orbat.checking.outcome import Outcome
@@ -64,7 +64,7 @@ class Loads:
 
     def check(self, text: str, home: str, terms: Terms) -> Outcome:
         """`home` is the folder of the roster, where its header's names are looked for."""
-        if is_xml(text) and not terms.rulebook:
+        if is_saved(text) and not terms.rulebook:
             return self._check_saved(text, terms)
         if not (references := self.references(text, home, terms)):
             return Outcome((Finding("header", _NO_BOOK),))
@@ -80,7 +80,7 @@ class Loads:
         return self.check(text, home, Terms()).planner
 
     def references(self, text: str, home: str, terms: Terms) -> tuple[Reference, ...]:
-        rulebook, variants = (None, []) if is_xml(text) else books_named(text)
+        rulebook, variants = (None, []) if is_saved(text) else books_named(text)
         book = self._given(terms.rulebook) if terms.rulebook else rulebook and Reference(rulebook, home, home)
         if not book:
             return ()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from orbat.battlescribe.signs import is_xml
+from orbat.battlescribe.signs import is_saved
 from orbat.books import roster_text
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
@@ -84,7 +84,7 @@ class Workbench:
     def _read(self, request: Request) -> Json:
         """A BattleScribe roster comes as a typed one, which is then no version of that file."""
         text, version = self._sent_file(request)
-        if not is_xml(text) or (request.maybe("path", str) or "").endswith(SUFFIX):
+        if not is_saved(text) or (request.maybe("path", str) or "").endswith(SUFFIX):
             return {"text": text, "version": version}
         with self._lane("check", request) as loads:
             return {
@@ -109,7 +109,7 @@ class Workbench:
 
     def _build(self, request: Request) -> Json:
         text, home, focus = _roster(request), self._home(request), request.several("focus", int)
-        if is_xml(text):
+        if is_saved(text):
             raise Refusal(
                 "This is a BattleScribe roster. Open or drop its file, and it becomes a typed one.", 422
             )
@@ -199,7 +199,7 @@ def _real(place: Path) -> Path:
 
 def _roster(request: Request) -> str:
     text = request.need("text", str)
-    return clean(text, "This roster", limits.SAVED_ROSTER_BYTES if is_xml(text) else limits.ROSTER_BYTES)
+    return clean(text, "This roster", limits.SAVED_ROSTER_BYTES if is_saved(text) else limits.ROSTER_BYTES)
 
 
 def _terms(request: Request) -> Terms:
