@@ -172,7 +172,7 @@ class _Saved:
             ]
         if inner:
             self._spend(total, depth)
-        orders = shared_out(option, total, inner)
+        orders = shared_out(Order(option, None), total, inner)
         if plan.sized:
             return [evolve(each, number=size // total, copies=each.number or 1) for each in orders]
         return orders

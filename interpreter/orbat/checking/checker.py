@@ -1,5 +1,7 @@
 """Checks rosters against one ruleset: read, muster, price, judge."""
 
+from functools import partial
+
 from attrs import evolve
 
 from orbat.checking.agreement import Agreement, agree
@@ -7,6 +9,7 @@ from orbat.checking.judge import Judge
 from orbat.checking.mustering import TooMany, muster
 from orbat.checking.outcome import UNCHARGED, Outcome
 from orbat.checking.stated import stated_prices
+from orbat.checking.trial import Trial
 from orbat.common import limits
 from orbat.common.findings import UNDECIDED, Finding
 from orbat.common.numbers import Exact
@@ -24,8 +27,8 @@ class Checker:
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.planner = Planner(ruleset)
-        self._reader = Reader(self.planner)
         self._judge = Judge(self.planner)
+        self.reader = Reader(self.planner, partial(Trial, self.planner, self._judge))
         self._warnings = list(map(as_finding, ruleset.warnings))
 
     def check(self, text: str, points: Exact | None = None) -> Outcome:
@@ -33,13 +36,15 @@ class Checker:
         if len(text) > limits.ROSTER_BYTES:
             message = f"This roster is larger than the limit of {limits.ROSTER_BYTES // 1_000_000} MB."
             return Outcome((Finding("too-big", message),), self.planner)
-        return self.check_roster(self._reader.read(text), points)
+        return self.check_roster(self.reader.read(text, points), points)
 
     def check_roster(self, roster: Roster, points: Exact | None = None) -> Outcome:
         agreement = agree(self.ruleset, roster.header, points)
         findings = [*roster.findings, *agreement.findings]
         title = roster.header["army"].value if "army" in roster.header else ""
-        outcome = Outcome((), self.planner, title=title, title_lines=tuple(roster.title))
+        outcome = Outcome(
+            (), self.planner, None, title, tuple(roster.title), roster.layout, tuple(roster.passed_over)
+        )
         try:
             outcome = self._price_and_judge(roster, agreement, outcome, findings)
         except TooMany as error:

@@ -12,6 +12,7 @@ from orbat.common.spans import Span
 from orbat.engine import ledger
 from orbat.engine.picks import TICKS, Pick
 from orbat.engine.plans import Planner
+from orbat.roster.orders import PassedOver
 
 Verdict = Literal["legal", "illegal", "undecided"]
 
@@ -28,6 +29,8 @@ class Outcome:
     army: Pick | None = None
     title: str = ""
     title_lines: tuple[str, ...] = ()
+    layout: str = ""
+    passed_over: tuple[PassedOver, ...] = ()
     limit: Exact | None = None
     costs: Mapping[str, Exact] = field(factory=dict)
     categories: Mapping[str, Exact] = field(factory=dict)
@@ -44,6 +47,8 @@ class Outcome:
             "roster": roster,
             "army": self.title or None,
             "title": list(self.title_lines),
+            "layout": self.layout or None,
+            "passed_over": [{"line": each.line, "text": each.text} for each in self.passed_over],
             "verdict": self.verdict,
             "rulebook": ruleset and ruleset.main.thing.name,
             "variants": [variant.name for variant in ruleset.variants] if ruleset else [],

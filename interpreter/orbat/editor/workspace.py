@@ -54,7 +54,7 @@ class Game:
     @staticmethod
     def of(ruleset: Ruleset) -> "Game":
         checker = Checker(ruleset)
-        return Game(ruleset, checker, Reader(checker.planner))
+        return Game(ruleset, checker, checker.reader)
 
 
 class Workspace:

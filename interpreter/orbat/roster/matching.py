@@ -9,7 +9,7 @@ from orbat.engine.options import Option
 from orbat.engine.plans import Plan, Planner
 from orbat.model.ruleset import Book
 from orbat.model.things import POINTS, Thing
-from orbat.roster.names import Found, Names
+from orbat.roster.names import Found, Names, words_of
 from orbat.roster.tokens import Tokens, spelling
 
 # The options that lead from a unit down to one that is inside it, that one included.
@@ -22,7 +22,7 @@ _LONGEST_NOTE_TITLE = 60
 
 class Matcher:
     def __init__(self, planner: Planner) -> None:
-        self.army = planner.army.plan
+        self.army_option, self.army = planner.army, planner.army.plan
         self.ruleset = ruleset = planner.ruleset
         keys = (*map(str.capitalize, HEADER_KEYS), *(each.thing.name for each in ruleset.settings))
         self.header_keys = {fold(key): key for key in (*ruleset.currencies, *keys)}
@@ -77,6 +77,10 @@ class Matcher:
     def itself(self, option: Option, tokens: Tokens, at: int) -> Found[Option] | None:
         return self.own(option).longest(tokens, at)
 
+    def starts_name(self, tokens: Tokens, at: int) -> bool:
+        """Whether a name that starts with a figure or a sign, such as `1. Company`, stands here."""
+        return self._unusual.longest(tokens, at) is not None
+
     def strays(self, holder: Plan, entries: Iterable[tuple[Book, Thing]]) -> list[Option]:
         """Options for entries that the holder is not offered, which make the roster illegal later."""
         entries = list(entries)
@@ -98,9 +102,35 @@ class Matcher:
         return Names(self._entries())
 
     @cached_property
+    def units(self) -> Names[Option]:
+        """What a line of its own may name: what the army takes, and what an imported book's forces take."""
+        holders, seen = [self.army], set[Thing]()
+        named: dict[str, Option] = {}
+        for holder in holders:
+            named = dict(_named_options(holder)) | named
+            for option in holder.options.values() if self.imported else ():
+                if option.entry.sort == "force" and option.entry not in seen and not option.suffix:
+                    seen.add(option.entry)
+                    holders.append(option.plan)
+        return Names(named.items())
+
+    @cached_property
+    def words(self) -> dict[str, str]:
+        """Each word of the name of an entry or of a unit's kind, with one such name."""
+        names = [name for name, _ in self._entries()]
+        if not self.imported:
+            sheets = self.ruleset.main.sheets.values()
+            names += sorted({kind.name for sheet in sheets for kind in sheet.kinds})
+        return {word: name for name in reversed(names) for word in words_of(name) if word.isalpha()}
+
+    @cached_property
     def categories(self) -> Names[Thing]:
         books = self.ruleset.books.values()
         return Names((category.name, category) for book in books for category in book.categories)
+
+    @cached_property
+    def _unusual(self) -> Names[None]:
+        return Names((name, None) for name, _ in self._entries() if not name[:1].isalpha())
 
     @cached_property
     def _hashed(self) -> set[tuple[str, int]]:
@@ -119,11 +149,12 @@ def is_imported(thing: Thing) -> bool:
     return thing.span.source.imported
 
 
-def told_apart(options: list[Option]) -> list[str]:
-    """A way to write each, such as `Shield in Halberdiers` where they share a name."""
+def told_apart(options: list[Option], only: Option | None = None) -> list[str]:
+    """A way to write each, or `only` one, such as `Shield in Halberdiers` where they share a name."""
     ways = {option: [option.name, *_qualified(option)] for option in options}
     uses = Counter(fold(way) for each in ways.values() for way in each)
-    return sorted({next((way for way in each if uses[fold(way)] == 1), each[0]) for each in ways.values()})
+    wanted = [ways[only]] if only else ways.values()
+    return sorted({next((way for way in each if uses[fold(way)] == 1), each[0]) for each in wanted})
 
 
 def written_names(holder: Plan) -> list[str]:

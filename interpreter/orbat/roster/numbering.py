@@ -2,24 +2,17 @@
 
 from attrs import evolve
 
-from orbat.engine.options import Option
 from orbat.roster.orders import Order
 
 
-def shared_out(option: Option, total: int, inner: list[Order]) -> list[Order]:
+def shared_out(holder: Order, total: int, inner: list[Order]) -> list[Order]:
     """Three models with one sword between them are one model with it, and two without."""
     shares = [
         divmod(order.copies if order.option.sheet.sized else order.number or 1, total) for order in inner
     ]
     if not any(over for _, over in shares):
-        return [
-            Order(
-                option,
-                None,
-                total,
-                orders=[_times(order, each) for order, (each, _) in zip(inner, shares, strict=True)],
-            )
-        ]
+        orders = [_times(order, each) for order, (each, _) in zip(inner, shares, strict=True)]
+        return [evolve(holder, number=total, orders=orders)]
     # What is left over is dealt out in turn, so that alternatives go to different holders.
     hands: list[list[int]] = [[each for each, _ in shares] for _ in range(total)]
     turn = 0
@@ -31,11 +24,10 @@ def shared_out(option: Option, total: int, inner: list[Order]) -> list[Order]:
     for hand in map(tuple, hands):
         alike[hand] = alike.get(hand, 0) + 1
     return [
-        Order(
-            option,
-            None,
-            number,
-            orders=[_times(order, each) for order, each in zip(inner, hand, strict=True) if each],
+        evolve(
+            holder,
+            number=number,
+            orders=[_times(order, each).copy() for order, each in zip(inner, hand, strict=True) if each],
         )
         for hand, number in alike.items()
     ]

@@ -23,13 +23,15 @@ class Layout:
 
     With `totals`, `7x Axe` under `9x Raider` is seven axes in all, and not seven each. With `loadouts`,
     models are listed with all their equipment, and not under the names that the data has for each loadout.
-    With `glosses`, round brackets after an option only explain it.
+    With `glosses`, round brackets after an option only explain it. With `attached_units`, a unit may be
+    listed and priced among another's options.
     """
 
     app: str = ""
     totals: bool = False
     loadouts: bool = False
     glosses: bool = False
+    attached_units: bool = False
 
 
 TYPED = Layout()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from orbat.common.numbers import Exact
 from orbat.roster.figures import POINT_WORDS, amount, count_at, price_at
 from orbat.roster.matching import Matcher
+from orbat.roster.names import EXACT
 from orbat.roster.orders import Heading
 from orbat.roster.tokens import CLOSERS, LEADER, Tokens
 
@@ -15,7 +16,7 @@ _TOTAL_WORDS = _TOTALS | POINT_WORDS | {"army", "grand", "cost", "list", "roster
 _HEADING_WORDS = _TOTALS | POINT_WORDS | {"units", "unit", "choices", "min", "max", "of", "none"}
 _FOOTER = re.compile(
     r"(?:(?:list|roster) )?(?:created|exported|generated|made|built) (?:with|by|using|from|in|on) "
-    r"|sent from my |[\[<(]?(?:https?://|www\.)\S+$",
+    r"|sent from my |data version: |[\[<(]?(?:https?://|www\.)\S+$",
     re.IGNORECASE,
 )
 _LONGEST = 40
@@ -25,18 +26,16 @@ def heading(tokens: Tokens, line: int, matcher: Matcher) -> tuple[Heading, bool]
     """A category's name and nothing but figures. Also gives whether the name was exact."""
     if not (found := matcher.categories.longest(tokens, 0, whole=False)):
         return None
-    end, exact, categories = found
-    if not _only(tokens, end, _HEADING_WORDS, matcher):
+    if not _only(tokens, found.end, _HEADING_WORDS, matcher):
         return None
-    return Heading(categories, line, next(_prices(tokens, end, matcher), None)), exact
+    return Heading(found.best, line, next(_prices(tokens, found.end, matcher), None)), found.distance == EXACT
 
 
 def after_heading(tokens: Tokens, matcher: Matcher) -> str:
     """The `Daimyo` of `Characters: Daimyo`."""
     found = matcher.categories.longest(tokens, 0)
-    return (
-        tokens.written(found[0] + 1, tokens.count) if found and tokens.keys[found[0]] in (":", LEADER) else ""
-    )
+    is_label = found and tokens.keys[found.end] in (":", LEADER)
+    return tokens.written(found.end + 1, tokens.count) if found and is_label else ""
 
 
 def total(tokens: Tokens, matcher: Matcher) -> Exact | None:
@@ -47,6 +46,12 @@ def total(tokens: Tokens, matcher: Matcher) -> Exact | None:
     numbers = (amount(key) for key in tokens.keys)
     first = next((number for number in numbers if number is not None), None)
     return first if {"/", "of"} & set(tokens.keys) else next(_prices(tokens, 0, matcher), first)
+
+
+def limit(tokens: Tokens) -> Exact | None:
+    """The 2000 of a total that is written `1547/2000` or `1547 of 2000`."""
+    numbers = [number for key in tokens.keys if (number := amount(key)) is not None]
+    return numbers[1] if len(numbers) == 2 and {"/", "of"} & set(tokens.keys) else None
 
 
 def lone_number(tokens: Tokens, matcher: Matcher) -> Exact | None:
@@ -62,7 +67,7 @@ def is_footer(tokens: Tokens, matcher: Matcher) -> bool:
     """Not if a unit has run into it: after a count, or after a comma."""
     if tokens.count > 2 * _LONGEST or not _FOOTER.match(tokens.text):
         return False
-    units = matcher.offered(matcher.army)
+    units = matcher.units
     for at in range(tokens.count):
         count = count_at(tokens, at, in_front=True)
         if (count or tokens.keys[at] == ",") and units.longest(tokens, count.end if count else at + 1):

@@ -1,0 +1,1 @@
+"""Placing: the search for the picks that a list's words describe. It knows the book's offers, and no app."""

@@ -1,0 +1,123 @@
+"""A list's lines, grouped by the unit and the force that they belong to."""
+
+from collections.abc import Iterator
+
+from attrs import define, evolve, field
+
+from orbat.engine.options import Option
+from orbat.model.things import Thing
+from orbat.roster.figures import Price, price_in_front
+from orbat.roster.lines import Line
+from orbat.roster.matching import Matcher
+from orbat.roster.orders import Order
+from orbat.roster.phrases import Link, Opening, openings
+from orbat.roster.tokens import Tokens
+
+
+@define(eq=False)
+class Entry:
+    """A line that names something. Its words begin at `start`, after any `price` in front."""
+
+    line: Line
+    tokens: Tokens
+    start: int = 0
+    price: Price | None = None
+    parent: "Entry | None" = None
+    link: Link = Link.INSIDE
+
+    @property
+    def openings(self) -> list[Opening]:
+        return openings(self.tokens, self.start)
+
+
+def entry_for(line: Line, tokens: Tokens, matcher: Matcher) -> Entry:
+    price = price_in_front(tokens, matcher.currencies)
+    if price and matcher.starts_name(tokens, 0):
+        price = None
+    return Entry(line, tokens, price.end if price else 0, price)
+
+
+@define(eq=False)
+class Block:
+    """The lines of one unit, or of one item that a whole force takes.
+
+    Its name runs from `opening` to `end`, and may be any of `options`, each with its distance. If it
+    `is_near`, the rulebook has no such name, and they are those that it nearly is. `attached` are the
+    units that an app lists, and prices, as part of this one. A block that `is_term` is in an app's header.
+    After a category's name, a line `may_list_units`.
+    """
+
+    head: Entry
+    opening: Opening
+    end: int
+    options: dict[Option, int]
+    force: "Force"
+    heading: frozenset[Thing] = frozenset()
+    is_near: bool = False
+    is_term: bool = False
+    may_list_units: bool = False
+    details: list[Entry] = field(factory=list)
+    attached: list["Block"] = field(factory=list)
+    order: Order | None = None
+
+    @property
+    def name(self) -> str:
+        return self.head.tokens.written(self.opening.start, self.end)
+
+    @property
+    def lines(self) -> list[int]:
+        return list(dict.fromkeys(entry.line.number for entry in (self.head, *self.details)))
+
+    @property
+    def is_item(self) -> bool:
+        return all(option.entry.sort == "item" for option in self.options)
+
+
+@define(eq=False)
+class Force:
+    """The army, or a force in it. One that is `by_layout` was opened by an app's heading."""
+
+    order: Order
+    parent: "Force | None" = None
+    by_layout: bool = False
+    parts: list["Force | Block"] = field(factory=list)
+    supplied: list[Order] = field(factory=list)
+
+    def open(self, order: Order, by_layout: bool = False) -> "Force":
+        self.parts.append(force := Force(order, self, by_layout))
+        return force
+
+    @property
+    def blocks(self) -> Iterator[Block]:
+        for part in self.parts:
+            yield from part.blocks if isinstance(part, Force) else (part,)
+
+    @property
+    def forces(self) -> Iterator["Force"]:
+        """Those inside it, at any depth."""
+        for part in self.parts:
+            if isinstance(part, Force):
+                yield part
+                yield from part.forces
+
+    def orders(self) -> list[Order]:
+        """Of all that is inside it and has been read."""
+        orders = list(self.supplied)
+        for part in self.parts:
+            if isinstance(part, Force):
+                part.order.orders = part.orders()
+                if part.parts or not part.by_layout or part.order.stated is not None:
+                    orders.append(part.order)
+            elif part.order:
+                orders.append(part.order)
+        return orders
+
+    def around(self, orders: list[Order]) -> list[Order]:
+        """An army of just these orders, in this force with the items that it and those around it take."""
+        items = [
+            part.order for part in self.parts if isinstance(part, Block) and part.order and part.is_item
+        ]
+        inside = [*self.supplied, *items, *orders]
+        if self.parent is None:
+            return inside
+        return self.parent.around([evolve(self.order, number=None, copies=1, orders=inside)])

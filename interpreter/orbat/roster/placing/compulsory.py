@@ -1,0 +1,191 @@
+"""Supplies what a roster may leave out: the only thing that imported data allows, or a book's `default`."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from math import ceil
+
+from attrs import frozen
+
+from orbat.engine.arithmetic import constant
+from orbat.engine.options import Option, Terms
+from orbat.engine.picks import Pick, Test, Unworkable
+from orbat.engine.plans import Plan, Planner
+from orbat.model import expressions
+from orbat.model.things import PLAIN
+from orbat.roster.orders import Order
+
+_DEEPEST = 8
+
+
+@frozen
+class Default:
+    option: Option
+    number: int | None = None
+    when: Test | None = None
+
+
+@frozen(eq=False)
+class Need:
+    """A minimum on some options. `minimum` is None if it depends on the roster, or holds only sometimes.
+
+    `free` is the only one of them that costs nothing, which an app may leave out.
+    """
+
+    terms: Terms
+    options: tuple[Option, ...]
+    minimum: int | None
+    defaults: tuple[Default, ...]
+    free: Option | None
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.minimum is not None and not any(default.when for default in self.defaults)
+
+    @property
+    def is_exact(self) -> bool:
+        least, most = self.terms.offer.least, self.terms.offer.most
+        return bool(least and most and least.span.text == most.span.text)
+
+
+class Needs:
+    """The minimums of each entry of one ruleset."""
+
+    def __init__(self, planner: Planner) -> None:
+        self._planner = planner
+        self.of, self.compulsory, self.maximum = cache(self._of), cache(self._compulsory), cache(_maximum)
+        self._suppliable = cache(lambda plan: [each for each in self.of(plan) if each.defaults or each.free])
+
+    @staticmethod
+    def limit(terms: Terms) -> int | None:
+        """An offer's maximum, if it is a number of picks that always holds."""
+        return None if terms.when else _plain(terms.offer.most)
+
+    def supply(self, order: Order, is_export: bool, depth: int = 0) -> bool:
+        """Adds all that does not depend on the roster. Gives whether anything is left that does."""
+        plan, depends = order.option.plan, False
+        if depth > _DEEPEST:
+            return False
+        for need in self._suppliable(plan):
+            if need.is_fixed:
+                self._meet(order, need, need.minimum or 0, list(need.defaults), is_export)
+            else:
+                depends = True
+        for _, option in plan.has:
+            is_missing = option.sheet.offers and not any(each.option is option for each in order.orders)
+            if is_missing and any(need.is_fixed and need.defaults for need in self.of(option.plan)):
+                order.orders.append(Order(option, order.line, implied=True))
+        for inner in order.orders:
+            if inner.option.sheet.offers or inner.option.sheet.has:
+                depends |= self.supply(inner, is_export, depth + 1)
+        return depends
+
+    def supply_by_rules(self, unit: Pick, is_export: bool) -> bool:
+        """Adds what depends on the roster, to the orders behind a unit's picks. Gives whether it added any."""
+        added = False
+        for pick in (unit, *unit.inside):
+            for need in self._suppliable(pick.plan) if isinstance(pick.origin, Order) else ():
+                if not need.is_fixed and (minimum := _minimum_for(need, pick)):
+                    with suppress(Unworkable):
+                        defaults = [d for d in need.defaults if not d.when or d.when(pick, pick.frame)]
+                        assert isinstance(pick.origin, Order)
+                        added |= self._meet(pick.origin, need, minimum, defaults, is_export)
+        return added
+
+    def _meet(self, holder: Order, need: Need, minimum: int, defaults: list[Default], is_export: bool) -> bool:
+        taken = [each for each in holder.orders if each.option in need.options]
+        missing = minimum - sum(map(_bought, taken))
+        if missing <= 0 or any(map(_is_counted_model, taken)):
+            return False
+        uncounted = [each for each in taken if each.number is None and each.option.entry.sort != "item"]
+        if uncounted and (self.maximum(uncounted[0].option) or minimum) >= missing + 1:
+            uncounted[0].number, uncounted[0].implied = missing + 1, True
+            return True
+        added = False
+        for default in defaults or ([Default(need.free)] if is_export and need.free else []):
+            same = [each for each in taken if each.option is default.option]
+            number = min(missing, self._room(holder, default.option))
+            number = min(number, default.number or number) if len(defaults) > 1 else number
+            if number <= 0 or any(each.number and not each.implied for each in same):
+                continue
+            if same and same[0].number is None:
+                same[0].number = number + 1
+            else:
+                holder.orders.append(Order(default.option, holder.line, number if number > 1 else None))
+                holder.orders[-1].implied = True
+            missing, added = missing - number, True
+        return added
+
+    def _room(self, holder: Order, option: Option) -> int:
+        """How many more the holder may take, as far as that does not depend on the roster."""
+        room = 1_000
+        for terms in option.offered_by:
+            if (most := self.limit(terms)) is not None:
+                taken = (each for each in holder.orders if terms in each.option.offered_by)
+                taken = (each for each in taken if each.option is option or not terms.offer.apart)
+                room = min(room, most - sum(map(_bought, taken)))
+        return room
+
+    def _of(self, plan: Plan) -> list[Need]:
+        """The smallest groups come first, because what meets them also counts towards the larger ones."""
+        return sorted(self._needs(plan), key=lambda need: len(need.options))
+
+    def _needs(self, plan: Plan) -> Iterator[Need]:
+        for terms in plan.required:
+            offer = terms.offer
+            if offer.least is None or offer.least.dimension != PLAIN or offer.given_up:
+                continue
+            options = [plan.options[choice.thing, choice.category] for choice in offer.choices]
+            for group in [[option] for option in options] if offer.apart else [options]:
+                by_entry = {option.entry: option for option in group}
+                defaults = [
+                    Default(by_entry[each.entry], each.number, self._planner.test(each))
+                    for each in plan.sheet.defaults
+                    if each.entry in by_entry
+                ]
+                free: list[Option] = []
+                # In a book written by hand, `must take` means that the player has to say so.
+                if offer.span.source.imported and len(group) == 1:
+                    defaults = [Default(group[0])]
+                elif offer.span.source.imported and not defaults:
+                    free = [each for each in group if each.entry.sort == "item" and each.prices[0] == 0]
+                minimum = None if terms.when else _plain(offer.least)
+                yield Need(terms, tuple(group), minimum, tuple(defaults), free[0] if len(free) == 1 else None)
+
+    def _compulsory(self, plan: Plan) -> dict[Option, Need]:
+        """What the entry is given unless a roster chooses otherwise."""
+        needs = (need for need in reversed(self.of(plan)) if need.minimum != 0)
+        return {default.option: need for need in needs for default in need.defaults}
+
+
+def _maximum(option: Option) -> int | None:
+    """None if there is none, or if it depends on the roster."""
+    limits = [_plain(terms.offer.most) for terms in option.offered_by]
+    always = [
+        limit
+        for limit, terms in zip(limits, option.offered_by, strict=True)
+        if limit is not None and (not terms.when or len(limits) == 1)
+    ]
+    return min(always, default=None)
+
+
+def _plain(bound: expressions.Quantity | None) -> int | None:
+    number = constant(bound) if bound and bound.dimension == PLAIN else None
+    return None if number is None else ceil(number)
+
+
+def _minimum_for(need: Need, pick: Pick) -> int:
+    terms = need.terms
+    with suppress(Unworkable):
+        if terms.least and (terms.when is None or terms.when(pick, pick.frame)):
+            return ceil(terms.least(pick, pick.frame))
+    return 0
+
+
+def _bought(order: Order) -> int:
+    is_one = order.option.sheet.sized or order.option.per_model
+    return order.copies * (1 if is_one else order.number or 1)
+
+
+def _is_counted_model(order: Order) -> bool:
+    return order.number is not None and not order.implied and order.option.entry.sort != "item"

@@ -1,0 +1,129 @@
+"""Finds the force that a unit stands in where the list does not say, and what that force must take."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from orbat.common.numbers import Exact
+from orbat.common.words import listed
+from orbat.engine.options import Option
+from orbat.engine.picks import Pick, Unworkable
+from orbat.roster.matching import is_imported
+from orbat.roster.names import key_of
+from orbat.roster.orders import Order
+from orbat.roster.phrases import first_name
+from orbat.roster.placing.blocks import Block, Entry, Force
+from orbat.roster.placing.context import Context
+from orbat.roster.questions import UnclearError
+
+# The names that `orbat import` gives to the rules that hide an entry, and that demand one.
+_AVAILABILITY = "Availability"
+_MINIMUM = "{} minimum"
+_SIZE = re.compile(r"(?i)\b(\d{3,5}) points?\b")
+
+
+class Forces:
+    """`skip` is how many of an imported book's forces have been tried in vain, where the list names none."""
+
+    def __init__(self, context: Context, skip: int = 0) -> None:
+        self._context, self._skip = context, skip
+        self.army = Force(Order(context.matcher.army_option, None))
+        self.implied: Force | None = None
+        self.has_choice = False
+
+    def main(self) -> Force:
+        """The last force at the top level. An imported army that has none yet is given its book's first."""
+        last = next((part for part in reversed(self.army.parts) if isinstance(part, Force)), None)
+        if last or not self._context.matcher.imported:
+            return last or self.army
+        options = [each for each in _forces_under(self.army) if not each.suffix]
+        available = (each for each in options if self.is_available(self.army, each))
+        for _ in range(self._skip):
+            next(available, None)
+        if not (option := next(available, None) or next(iter(options), None)):
+            return self.army
+        self.implied = self.army.open(Order(option, None, implied=True))
+        self.has_choice = next(available, None) is not None
+        return self.implied
+
+    def inner_force_for(self, entry: Entry, outer: Force, heading: str) -> Force | None:
+        """The only force that could be opened for this unit. Under a heading, those of other books count."""
+        context, matcher = self._context, self._context.matcher
+        if not (matcher.imported or context.is_export):
+            return None
+        holders = [outer, self.army] if outer.parent and heading else [outer]
+        fitting = [
+            (holder, option)
+            for holder in holders
+            for option in _forces_under(holder)
+            if (heading or not option.suffix)
+            and not option.prices[0]
+            and first_name(matcher.offered(option.plan), entry.tokens, entry.openings)
+        ]
+        fitting = [each for each in fitting if key_of(each[1].entry.name) in key_of(heading)] or fitting
+        fitting = [each for each in fitting if self.is_available(*each)] or fitting
+        names = list(dict.fromkeys(option.entry.name for _, option in fitting))
+        if len(names) > 1:
+            raise UnclearError(
+                f"Which force is this in: {listed(names, 'or')}? Put its name on a line above its units.",
+                "ambiguous",
+            )
+        if not fitting:
+            return None
+        holder, option = fitting[0]
+        same = (part for part in holder.parts if isinstance(part, Force) and part.order.option is option)
+        return next(same, None) or holder.open(Order(option, None, implied=True))
+
+    def is_available(self, holder: Force, option: Option, inside: Option | None = None) -> bool:
+        """Whether the app that the data was written for would show it, or the choice `inside` it."""
+        last = Order(inside or option, None)
+        if not any(rule.name == _AVAILABILITY for rule, _, _ in last.option.plan.rules):
+            return True
+        pick = self._pick(holder.around([Order(option, None, orders=[last]) if inside else last]), last)
+        return not pick or _AVAILABILITY not in _broken_rules(pick, {_AVAILABILITY})
+
+    def supply_items(self, force: Force, limit: Exact) -> None:
+        """Adds each free item that an imported force must have once, and no app prints."""
+        plan = force.order.option.plan
+        taken = {part.order.option for part in force.parts if isinstance(part, Block) and part.order}
+        wanted = {
+            _MINIMUM.format(option.name): option
+            for option in plan.options.values()
+            if option.entry.sort == "item" and option not in taken and is_imported(option.entry)
+        }
+        if not any(rule.name in wanted for rule, _, _ in plan.rules):
+            return
+        root = self._context.trial.priced(force.around([]))
+        picks = (pick for pick in (root.inside if root else ()) if pick.plan is plan)
+        for name in _broken_rules(pick, set(wanted)) if (pick := next(picks, None)) else ():
+            if wanted[name].prices[0] == 0:
+                order = Order(wanted[name], None, implied=True)
+                order.orders += [Order(each, None, implied=True) for each in self._size(force, order, limit)]
+                self._context.needs.supply(order, self._context.is_export)
+                force.supplied.append(order)
+
+    def _size(self, force: Force, item: Order, limit: Exact) -> list[Option]:
+        """Of choices such as `Incursion (1000 Point limit)`, the smallest that holds the army."""
+        sizes = [
+            (int(found[1]), option)
+            for option in item.option.plan.options.values()
+            if (found := _SIZE.search(option.name)) and self.is_available(force, item.option, option)
+        ]
+        sizes.sort(key=lambda each: (each[0] < limit, abs(each[0] - limit)))
+        return [option for _, option in sizes[:1]]
+
+    def _pick(self, army: list[Order], order: Order) -> Pick | None:
+        root = self._context.trial.priced(army)
+        return next((pick for pick in root.inside if pick.origin is order), None) if root else None
+
+
+def _forces_under(holder: Force) -> list[Option]:
+    return [each for each in holder.order.option.plan.options.values() if each.entry.sort == "force"]
+
+
+def _broken_rules(pick: Pick, names: set[str]) -> Iterator[str]:
+    for rule, when, test in pick.plan.rules:
+        with suppress(Unworkable):
+            if rule.name in names and (not when or when(pick, pick.frame)) and not test(pick, pick.frame):
+                names = names - {rule.name}
+                yield rule.name

@@ -1,0 +1,238 @@
+"""Finds the data's loadouts again, where an app lists models under one name with all their equipment.
+
+`9x Raider` with seven axes and two flails may be seven `Raider` and two `Raider w/ flail` in the data.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from attrs import define, field
+
+from orbat.engine.options import Option, Terms
+from orbat.roster.figures import Count
+from orbat.roster.matching import Route
+from orbat.roster.names import EXACT, key_of, short_key, words_of
+from orbat.roster.phrases import Link, Mention
+from orbat.roster.placing.context import Context
+from orbat.roster.placing.kits import Kit
+
+_LOADOUT = re.compile(r"(?i) (?:w/|with) ?.*| \(.*")
+_MAX_STEPS = 400
+_DEEPEST = 3
+
+
+@define
+class _Group:
+    """Some models, with all that they carry. `others` are the names that are no plain equipment."""
+
+    source: Mention
+    models: int
+    kit: Kit = field(factory=Counter)
+    sources: dict[str, Mention] = field(factory=dict)
+    others: list[Mention] = field(factory=list)
+
+
+def regroup(head: Mention, unit: Option, context: Context) -> None:
+    """Rewrites the names under the head so that each stands for exactly one of the unit's options."""
+    _Loadouts(head, unit, context).regroup()
+
+
+class _Loadouts:
+    def __init__(self, head: Mention, unit: Option, context: Context) -> None:
+        self._head, self._unit, self._needs = head, unit, context.needs
+        self._kits = context.kits
+        self._models = list(_model_routes(unit, ()))
+        self._taken = Counter[tuple[Terms, Option | None]]()
+
+    def regroup(self) -> None:
+        head, listed = self._head, self._unnested(self._head)
+        head.inner, own = [], _Group(self._head, 1)
+        groups: list[tuple[_Group, list[Route]]] = []
+        for mention in listed:
+            variants = self._variants(mention)
+            if variants or (not mention.text and not self._models):
+                groups += [(group, variants) for group in self._groups(mention)]
+            elif groups and self._is_flattened(mention, groups[-1][0]):
+                self._carry(groups[-1][0], mention, 1)
+            else:
+                self._carry(own, mention, 1)
+        # The groups with the fewest ways go first, so that the others take what is left.
+        for group, variants in sorted(groups, key=lambda each: len(each[1])):
+            if variants:
+                self._place(group, variants)
+            else:
+                own.kit, own.others = own.kit + group.kit, own.others + group.others
+                own.sources |= group.sources
+        self._equip(own, [(head, (), self._unit, 1)], own.kit - self._kits.given(self._unit))
+
+    def _unnested(self, holder: Mention) -> list[Mention]:
+        """`2 with A, 3 with B` is two groups side by side."""
+        found = []
+        for mention in holder.inner:
+            found.append(mention)
+            while not mention.text and (later := next((m for m in mention.inner if not m.text), None)):
+                mention.inner.remove(later)
+                found.append(mention := later)
+        return found
+
+    def _is_flattened(self, mention: Mention, above: _Group) -> bool:
+        """Whether it is a model's equipment whose indentation was lost."""
+        key = _key(mention)
+        is_below = mention.line > above.source.line and bool(mention.counts) and not above.source.inner
+        return is_below and key is not None and not self._fits([key], self._unit)
+
+    def _fits(self, keys: Kit | list[str], holder: Option) -> bool:
+        return all(key in self._kits.possible(holder) for key in keys)
+
+    def _variants(self, mention: Mention) -> list[Route]:
+        """The models that a name may stand for."""
+        if not mention.counts or not self._models:
+            return []
+        if not mention.text:
+            return self._models
+        key = key_of(_LOADOUT.sub("", mention.text))
+        named = [route for route in mention.routes if route in self._models]
+        same = [route for route in self._models if key_of(_LOADOUT.sub("", route[-1].name)) == key]
+        if named and _LOADOUT.search(mention.text):
+            return named
+        is_equipment = mention.routes and not named and not same
+        if is_equipment or not (named or same or mention.inner):
+            return []
+        words = set(words_of(mention.text))
+        alike = [route for route in self._models if words & set(words_of(route[-1].name))]
+        return list(dict.fromkeys([*named, *same, *alike])) if named or same else alike or self._models
+
+    def _groups(self, mention: Mention) -> Iterator[_Group]:
+        inner, models = self._unnested(mention), mention.count or 1
+        rest = _Group(mention, models)
+        for each in inner:
+            if each.text:
+                is_for_each = not mention.text or (each.line == mention.line and not each.counts)
+                self._carry(rest, each, models if is_for_each else 1)
+            elif (size := min(each.count or 1, rest.models)) > 0:
+                group, rest.models = _Group(mention, size), rest.models - size
+                for item in each.inner:
+                    self._carry(group, item, size)
+                last = group
+                yield group
+        if rest.models:
+            yield rest
+        else:
+            last.kit, last.others = last.kit + rest.kit, last.others + rest.others
+            last.sources |= rest.sources
+
+    def _carry(self, group: _Group, mention: Mention, times: int) -> None:
+        """A line of several names is one mention with the others inside it."""
+        beside = [each for each in mention.inner if each.link is Link.EITHER]
+        mention.inner = [each for each in mention.inner if each not in beside]
+        if (key := _key(mention)) and not mention.inner:
+            group.kit[key] += (mention.count or 1) * times
+            group.sources.setdefault(key, mention)
+        else:
+            group.others.append(mention)
+        for each in beside:
+            self._carry(group, each, times)
+
+    def _place(self, group: _Group, variants: list[Route]) -> None:
+        counts = self._best_counts(group, variants)
+        holders, left = [], Counter(group.kit)
+        for route, number in counts.items():
+            option = route[-1]
+            mention = _exactly(route, number, group.source)
+            self._head.adopt(mention, Link.INSIDE)
+            holders.append((mention, route, option, number))
+            left -= Counter({key: n * number for key, n in self._kits.given(option).items()})
+            for terms in option.offered_by:
+                self._taken[terms, option if terms.offer.apart else None] += number
+        self._equip(group, holders, left)
+
+    def _best_counts(self, group: _Group, variants: list[Route]) -> dict[Route, int]:
+        """How many of each variant best explain the equipment."""
+        key, kits = key_of(_LOADOUT.sub("", group.source.text)), self._kits
+        compulsory = self._needs.compulsory(self._unit.plan)
+        others = {route: key_of(_LOADOUT.sub("", route[-1].name)) != key for route in variants}
+        ordered = sorted(variants, key=lambda route: (others[route], -len(kits.given(route[-1]))))
+        best: tuple[tuple[float, ...], dict[Route, int]] | None = None
+        steps = _MAX_STEPS
+
+        def judge(counts: dict[Route, int], left: Kit) -> None:
+            nonlocal best
+            options = [route[-1] for route in counts]
+            missing = sum(-n for n in left.values() if n < 0) if group.kit else 0
+            lost = sum(n for each, n in left.items() if n > 0 and not any(self._fits([each], o) for o in options))
+            chosen = sum(n for n in left.values() if n > 0)
+            strangers = sum(n for route, n in counts.items() if others[route] and group.source.text)
+            unusual = sum(n for route, n in counts.items() if route[0] not in compulsory)
+            over = sum(max(0, n - self._room(route[-1])) for route, n in counts.items())
+            score = (lost + missing + over + strangers / 2, chosen, len(counts), unusual)
+            if best is None or score < best[0]:
+                best = score, counts
+
+        def extend(at: int, counts: dict[Route, int], models: int, left: Kit) -> None:
+            nonlocal steps
+            steps -= 1
+            for place, route in enumerate(ordered[at:], at):
+                given = kits.given(route[-1])
+                fits = min((left[each] // n for each, n in given.items()), default=models)
+                for number in dict.fromkeys([models, *range(min(fits, models, self._room(route[-1])), 0, -1)]):
+                    rest = Counter(left)
+                    rest.subtract({each: n * number for each, n in given.items()})
+                    if number == models:
+                        judge({**counts, route: number}, rest)
+                    elif steps > 0 and not (best and best[0][:2] == (0, 0)):
+                        extend(place + 1, {**counts, route: number}, models - number, rest)
+
+        extend(0, {}, group.models, group.kit)
+        assert best
+        return best[1]
+
+    def _room(self, option: Option) -> int:
+        limits = ((self._needs.limit(terms), terms) for terms in option.offered_by)
+        return min(
+            (most - self._taken[terms, option if terms.offer.apart else None] for most, terms in limits if most is not None),
+            default=1_000,
+        )
+
+    def _equip(self, group: _Group, holders: list[tuple[Mention, Route, Option, int]], left: Kit) -> None:
+        """Gives the holders the options that make up what is left. The rest is placed like any other name."""
+        for mention, route, option, number in holders:
+            taken = Counter[tuple[Terms, Option | None]]()
+            for choice, kit in self._kits.choices(option):
+                limits = [
+                    ((terms, choice if terms.offer.apart else None), most)
+                    for terms in choice.offered_by
+                    if (most := self._needs.limit(terms)) is not None
+                ]
+                room = min((most * number - taken[key] for key, most in limits), default=1_000)
+                if (copies := min(room, *(left[key] // n for key, n in kit.items()))) > 0:
+                    source = group.sources[next(iter(kit))]
+                    mention.adopt(_exactly((*route, choice), copies, source), Link.INSIDE)
+                    left -= Counter({key: n * copies for key, n in kit.items()})
+                    taken.update({key: copies for key, _ in limits})
+        for key, number in left.items():
+            holder = next((each for each in holders if self._fits([key], each[2])), holders[0])
+            if key not in self._kits.given(holder[2]):
+                source = group.sources[key]
+                source.counts, source.in_front = [Count(number, True, 0)], 1
+                holder[0].adopt(source, Link.INSIDE)
+        for mention in group.others:
+            holders[0][0].adopt(mention, Link.INSIDE)
+
+
+def _model_routes(holder: Option, route: Route) -> Iterator[Route]:
+    for option in holder.plan.options.values():
+        if option.entry.sort != "item":
+            yield (*route, option)
+        elif option.sheet.offers and len(route) + 1 < _DEEPEST and any(terms.offer.must for terms in option.offered_by):
+            yield from _model_routes(option, (*route, option))
+
+
+def _key(mention: Mention) -> str | None:
+    """None unless it names equipment."""
+    route = min(mention.routes, key=mention.routes.__getitem__, default=None)
+    return short_key(route[-1].name) if route and route[-1].entry.sort == "item" else None
+
+
+def _exactly(route: Route, number: int, source: Mention) -> Mention:
+    return Mention(route[-1].name, source.line, {route: EXACT}, [Count(number, True, 0)], 1)

@@ -1,0 +1,91 @@
+"""A unit's picks while they are being placed, with their numbers as the list gives them."""
+
+from attrs import define, field
+
+from orbat.common.numbers import Exact
+from orbat.engine.options import Option
+from orbat.roster.matching import Route
+from orbat.roster.numbering import shared_out
+from orbat.roster.orders import Order
+
+
+@define(eq=False)
+class Node:
+    """One that is not `named` is only there for what stands inside it. `route` leads to it from its unit.
+
+    `number` is for each of its holders, or for all of them together if it `is_total`. One that `is_given`
+    comes with its holder anyway.
+    """
+
+    option: Option
+    line: int
+    parent: "Node | None" = None
+    route: Route = ()
+    named: bool = False
+    number: int | None = None
+    copies: int = 1
+    is_total: bool = False
+    is_given: bool = False
+    stated: Exact | None = None
+    inner: list["Node"] = field(factory=list)
+
+    def add(self, option: Option, line: int) -> "Node":
+        self.inner.append(node := Node(option, line, self, (*self.route, option)))
+        return node
+
+    def last(self, option: Option) -> "Node | None":
+        for node in reversed(self.inner):
+            if node.option is option:
+                return node
+        return None
+
+    def reach(self, route: Route, line: int) -> "Node":
+        """The pick at the end of a route from here. Any that are missing on the way are added."""
+        node = self
+        for option in route:
+            node = node.last(option) or node.add(option, line)
+        return node
+
+    def is_within(self, other: "Node") -> bool:
+        return self is other or bool(self.parent and self.parent.is_within(other))
+
+    def order(self) -> Order:
+        """Of a whole unit."""
+        order = self._bare_order()
+        order.orders = [each for node in self._kept() for each in node._orders(1)]
+        return order
+
+    def _kept(self) -> list["Node"]:
+        return [node for node in self.inner if not node._is_idle()]
+
+    def _is_idle(self) -> bool:
+        return (self.is_given or not (self.named or self.number)) and not self._kept()
+
+    def _has_totals(self) -> bool:
+        return any(node.is_total or node._has_totals() for node in self._kept())
+
+    def _bare_order(self) -> Order:
+        number = None if self.is_given else self.number
+        return Order(self.option, self.line, number, self.copies, [], self.stated, not self.named and not number)
+
+    def _orders(self, holders: int) -> list[Order]:
+        """Their numbers are for all the holders together."""
+        order, option = self._bare_order(), self.option
+        if option.sheet.sized or (holders == 1 and not self._has_totals()):
+            order.orders = [each for node in self._kept() for each in node._orders(1)]
+            order.copies *= holders
+            return [order]
+        total = order.copies * (order.number or 1) * (1 if self.is_total and order.number else holders)
+        if order.number is None and holders == 1 and option.entry.sort != "item":
+            # Nothing says how many there are, so there are at least enough to carry what is listed.
+            carried = (node.number or 1 for node in self._kept() if node.is_total)
+            total, order.implied = max(carried, default=1) if _may_be_several(option) else 1, True
+        order.copies, inner = 1, [each for node in self._kept() for each in node._orders(total)]
+        if total > 1:
+            return shared_out(order, total, inner)
+        order.orders = inner
+        return [order]
+
+
+def _may_be_several(option: Option) -> bool:
+    return not any(terms.offer.most and terms.offer.most.span.text == "1" for terms in option.offered_by)

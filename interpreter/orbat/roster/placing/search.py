@@ -1,0 +1,195 @@
+"""Chooses a unit's reading. It is certain if it is the only one, if it alone costs what the list says, or if
+all that remain cost the same and break the same rules. Otherwise the player is asked.
+"""
+
+from heapq import heappop, heappush
+from itertools import count, islice, product
+
+from attrs import define, field
+
+from orbat.common.numbers import Exact, written
+from orbat.roster.orders import within
+from orbat.roster.placing.blocks import Force
+from orbat.roster.placing.context import Context
+from orbat.roster.placing.readings import Alternative, Choices, Reading
+from orbat.roster.placing.units import Unit
+from orbat.roster.questions import UnclearError
+
+# How many readings are tried for one unit and for one list, and how many whole armies are judged.
+UNIT_BUDGET, LIST_BUDGET, ARMY_BUDGET = 80, 1500, 64
+_TIED = 0.01
+_NAMESAKE_REGRET = 3
+_MAX_RIVALS = 12
+
+
+@define(eq=False)
+class Result:
+    """`rivals` are as likely as the reading and cost the same, each with the question that tells them apart."""
+
+    unit: Unit
+    reading: Reading
+    rivals: list[tuple[Reading, Alternative]] = field(factory=list)
+
+    def use(self, reading: Reading) -> None:
+        self.unit.block.order = reading.order
+
+
+class Search:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._readings, self._armies = LIST_BUDGET, ARMY_BUDGET
+
+    def best(self, unit: Unit, attached: Exact = 0) -> Result:
+        """`attached` is the part of the unit's stated price that is for other units."""
+        first = unit.reading({}, trusting=True, priced=self._is_free(unit))
+        has_price = first.stated is not None or self._is_free(unit)
+        proved, is_complete = self._proved(unit, first, attached) if has_price else (None, True)
+        if proved:
+            result = proved
+        else:
+            result = Result(unit, unit.reading({}, trusting=False) if first.needs_proof else first)
+            self._find_rivals(result, None)
+            self._check_price(result, attached, is_complete)
+        result.use(result.reading)
+        return result
+
+    def settle(self, results: list[Result], army: Force) -> None:
+        """Settles what only the whole army can tell."""
+        self._choose_namesakes(results, army)
+        tied = [result for result in results if result.rivals]
+        expected = self._broken(army) if tied else None
+        for result in tied:
+            for rival, alternative in result.rivals:
+                result.use(rival)
+                if self._armies <= 0 or self._broken(army) != expected:
+                    result.reading.questions.append(alternative.question())
+                    break
+            result.use(result.reading)
+        if len(tied) > 1 and not any(result.reading.questions for result in tied):
+            for result in tied:
+                result.use(result.rivals[0][0])
+            if self._broken(army) != expected:
+                tied[0].reading.questions.append(tied[0].rivals[0][1].question())
+            for result in tied:
+                result.use(result.reading)
+
+    def _is_free(self, unit: Unit) -> bool:
+        """An app prints no price for a free item of its header, or for a unit whose force has one price."""
+        block = unit.block
+        is_unpriced = block.is_term or block.is_item or block.force.order.stated is not None
+        return self._context.is_export and self._context.matcher.imported and is_unpriced
+
+    def _agrees(self, unit: Unit, reading: Reading, attached: Exact) -> bool:
+        stated = 0 if reading.stated is None and self._is_free(unit) else reading.stated
+        return stated is not None and not reading.questions and reading.cost == stated - attached
+
+    def _proved(self, unit: Unit, first: Reading, attached: Exact) -> tuple[Result | None, bool]:
+        """The likeliest reading that costs what the list says. Also gives whether all were tried."""
+        waiting: list[tuple[float, int, Choices, Alternative]] = []
+        seen, turn = set[frozenset[object]](), count()
+        reading, regret = first, 0.0
+        for _ in range(UNIT_BUDGET):
+            if self._agrees(unit, reading, attached):
+                result = Result(unit, reading)
+                self._find_rivals(result, attached)
+                while waiting and waiting[0][0] - regret < _TIED and len(result.rivals) < _MAX_RIVALS:
+                    _, _, choices, alternative = heappop(waiting)
+                    if self._agrees(unit, rival := self._read(unit, choices, True), attached):
+                        result.rivals.append((rival, alternative))
+                return result, True
+            for each in reading.alternatives:
+                choices = {**reading.choices, each.key: each.index}
+                if (key := frozenset(choices.items())) not in seen:
+                    seen.add(key)
+                    further = regret + each.regret + _NAMESAKE_REGRET * each.is_namesake
+                    heappush(waiting, (further, next(turn), choices, each))
+            if not waiting or self._readings <= 0:
+                break
+            regret, _, choices, _ = heappop(waiting)
+            reading = self._read(unit, choices, True)
+        return None, not waiting
+
+    def _find_rivals(self, result: Result, attached: Exact | None) -> None:
+        """With `attached`, the price is evidence, and a reading that costs otherwise is no rival."""
+        unit, reading = result.unit, result.reading
+        ties = [each for each in reading.alternatives if each.regret < _TIED and not each.is_namesake]
+        if not ties or reading.questions:
+            return
+        if reading.cost is None:
+            reading.cost = self._read(unit, reading.choices, reading.trusting).cost
+        for place, each in enumerate(ties):
+            if place >= _MAX_RIVALS or self._readings <= 0:
+                reading.questions.append(each.question())
+                return
+            rival = self._read(unit, {**reading.choices, each.key: each.index}, reading.trusting)
+            if rival.cost == reading.cost and not rival.questions and (attached is not None or not rival.needs_proof):
+                result.rivals.append((rival, each))
+            elif attached is None and not rival.needs_proof:
+                reading.questions.append(each.question())
+                return
+
+    def _check_price(self, result: Result, attached: Exact, is_complete: bool) -> None:
+        """An app works its prices out, so in an export one that differs may mean that something is lost."""
+        reading, context, block = result.reading, self._context, result.unit.block
+        if not context.is_export or reading.questions or reading.stated is None or reading.cost is None:
+            return
+        assert reading.order
+        cost, orders = reading.cost + attached, list(within([reading.order]))
+        is_repriced = any(
+            not clause.span.source.imported for each in orders for tier in each.option.costs for clause in tier
+        )
+        if not is_repriced and context.matcher.imported and (cost < reading.stated or not is_complete):
+            message = (
+                f"{reading.order.option.name} costs {written(cost)} points as it is read, not "
+                f"{written(reading.stated)} as the list says. Is something of it missing, or was the list made "
+                "with other prices? If all of it is there, correct the price."
+            )
+            reading.questions.append(UnclearError(message, line=block.head.line.number))
+
+    def _read(self, unit: Unit, choices: Choices, trusting: bool) -> Reading:
+        self._readings -= 1
+        return unit.reading(choices, trusting, priced=True)
+
+    def _broken(self, army: Force) -> list[tuple[str, str]]:
+        self._armies -= 1
+        return sorted((each.code, each.rule or "") for each in self._context.trial.errors(army.orders()))
+
+    def _choose_namesakes(self, results: list[Result], army: Force) -> None:
+        """A list cannot say which of the data's copies of a thing it means, so it means one that it may take."""
+        open_ = {
+            result: [each for each in result.reading.alternatives if each.is_namesake] for result in results
+        }
+        if not any(open_.values()) or not (errors := self._context.trial.errors(army.orders())):
+            return
+        fewest, lines = len(errors), {each.line for each in errors}
+        for result, namesakes in open_.items():
+            for each in namesakes if lines.intersection(result.unit.block.lines) else ():
+                if fewest and self._armies > 0 and (other := self._namesake(result, each)):
+                    result.use(other)
+                    if (broken := len(self._broken(army))) < fewest:
+                        result.reading, result.rivals, fewest = other, [], broken
+                    result.use(result.reading)
+        # Which category a unit stands in shows only in the army's shares.
+        ways = {
+            result: [result.reading, *others]
+            for result, namesakes in open_.items()
+            if fewest and (others := [o for e in namesakes if e.key == "name" and (o := self._namesake(result, e))])
+        }
+        for readings in islice(product(*ways.values()), 1, max(self._armies // 2, 1)) if ways else ():
+            for result, reading in zip(ways, readings, strict=True):
+                result.use(reading)
+            if fewest and (broken := len(self._broken(army))) < fewest:
+                fewest = broken
+                for result, reading in zip(ways, readings, strict=True):
+                    result.reading, result.rivals = reading, []
+        for result in ways:
+            result.use(result.reading)
+
+    def _namesake(self, result: Result, alternative: Alternative) -> Reading | None:
+        reading = result.reading
+        other = self._read(result.unit, {**reading.choices, alternative.key: alternative.index}, reading.trusting)
+        if reading.cost is None:
+            reading.cost = self._read(result.unit, reading.choices, reading.trusting).cost
+        may_differ = alternative.key == "size" and reading.stated is None
+        is_same = (may_differ or other.cost == reading.cost) and other.needs_proof <= reading.needs_proof
+        return other if is_same and not other.questions else None

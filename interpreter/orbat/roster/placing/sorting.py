@@ -1,0 +1,252 @@
+"""Sorts a list's lines into header lines, titles, terms, headings, totals and units. None is dropped unseen."""
+
+import re
+
+from attrs import evolve
+
+from orbat.common import limits
+from orbat.common.numbers import written
+from orbat.common.words import fold
+from orbat.roster.figures import price_at, too_long
+from orbat.roster.header import header_line
+from orbat.roster.layouts.outline import Outline
+from orbat.roster.lines import Line, Role, strip_markup
+from orbat.roster.orders import HeaderLine, PassedOver, Total
+from orbat.roster.placing import margins, terms
+from orbat.roster.placing.blocks import Entry, entry_for
+from orbat.roster.placing.context import Context
+from orbat.roster.placing.forces import Forces
+from orbat.roster.placing.grouping import Grouping
+from orbat.roster.placing.titles import MAX_TITLE_LINES, Candidate, Titles
+from orbat.roster.questions import UnclearError, quoted
+from orbat.roster.tokens import Tokens
+
+# Only `# ` is the player's word that a line is left out. `###### ` starts what `orbat print` adds.
+_HASHES = re.compile(r"(?:#{2,5} |#{1,6}(?=[^\s#])\d*[.)]?|#{6} (?!Title:|Legal|Illegal|error:|warning:|Check it))\s*")
+
+
+class Sorting:
+    """`limit` is one that the list gives outside its header lines, and `title_limit` one that it only hints at."""
+
+    def __init__(self, context: Context, forces: Forces, outline: Outline) -> None:
+        self._context, self._matcher, self._roster = context, context.matcher, context.roster
+        self._forces, self._outline = forces, outline
+        self._grouping, self._titles = Grouping(context, forces), Titles(context)
+        self._candidates: list[Candidate] = []
+        self._rules = 0
+        # How many rules and blank lines came before the first unit, once there is one.
+        self._top: tuple[int, int] | None = None
+        self._lone: tuple[Total, Tokens] | None = None
+        self.limit, self.title_limit = outline.limit, self._titles.limit
+
+    def read(self) -> None:
+        grouping, lines = self._grouping, self._outline.lines
+        force_line = self._open_named_force()
+        for line in lines:
+            try:
+                if line is not force_line:
+                    self._line(line)
+            except UnclearError as error:
+                self._context.questions.ask(error, line.number)
+            if self._top is None and grouping.last_line:
+                self._top = self._rules, grouping.breaks
+        self._titles.read(self._candidates, *(self._top or (self._rules, grouping.breaks)), grouping.top_level)
+        self.title_limit = self._titles.limit
+        if self._lone and self._lone[0].line >= grouping.last_line:
+            self._total(*self._lone)
+        else:
+            self._next_lone(None)
+
+    def _open_named_force(self) -> Line | None:
+        """The force decides what the other terms mean, wherever it stands among them."""
+        for line in (each for each in self._outline.lines if each.role is Role.TERM):
+            if option := terms.force_named(Entry(line, Tokens(line.text)), self._context):
+                if not any(each.role is Role.FORCE and not each.level for each in self._outline.lines):
+                    self._grouping.open_force(option, line)
+                    return line
+        return None
+
+    def _line(self, line: Line) -> None:
+        if not line.text:
+            self._between(line)
+            return
+        header = header_line(line, self._matcher.header_keys) if line.role is Role.HEADER else None
+        if header and self._top is None:
+            self._header(header)
+        elif line.role is Role.NOTE:
+            self._pass_over(line)
+        elif line.role is Role.TITLE:
+            self._candidates.append(Candidate(line, self._rules, self._grouping.breaks, False))
+        elif line.role is Role.TERM:
+            self._term(self._entry(line))
+        elif line.role is Role.FORCE:
+            self._force(self._entry(line))
+        elif line.role is Role.HEADING:
+            self._heading(self._entry(line))
+        else:
+            self._unmarked(self._entry(line), header)
+
+    def _entry(self, line: Line) -> Entry:
+        if "\v" in line.text or "\f" in line.text:
+            raise UnclearError("This line holds a word processor's line or page break. Press Enter there instead.")
+        tokens = Tokens(line.text)
+        if any(map(too_long, tokens.keys)):
+            raise UnclearError(f"A number may have at most {limits.DIGITS} digits.", "too-big")
+        if "(" * (limits.NESTING + 1) in line.text or "[" * (limits.NESTING + 1) in line.text:
+            raise UnclearError(f"Brackets may be nested at most {limits.NESTING} deep.", "too-big")
+        # What looked like a bullet may begin a name: `1. Kompanie`.
+        is_number = line.bullet[:1].isdecimal()
+        if is_number or line.bullet[-1:].strip():
+            whole = Tokens(line.bullet + line.text)
+            if self._matcher.starts_name(whole, 0):
+                line, tokens = evolve(line, rank=line.rank - (1 if is_number else 2)), whole
+        return entry_for(line, tokens, self._matcher)
+
+    def _unmarked(self, entry: Entry, header: HeaderLine | None) -> None:
+        line, tokens, matcher, grouping = entry.line, entry.tokens, self._matcher, self._grouping
+        is_marked = line.role in (Role.UNIT, Role.DETAIL)
+        heading = None if is_marked else margins.heading(tokens, line.number, matcher)
+        total = None if heading or line.role is Role.DETAIL else margins.total(tokens, matcher)
+        lone = margins.lone_number(tokens, matcher) if self._top and not is_marked else None
+        is_margin = heading or header or total is not None or lone is not None
+        is_margin = is_margin or (self._top and not is_marked and margins.is_footer(tokens, matcher))
+        if not self._top and not is_marked and not is_margin and self._is_book_title(entry):
+            self._unknown(entry)
+        # `Heroes` is the category, not the plural of a unit called Hero.
+        elif grouping.read(entry, exact=bool(heading and heading[1]), offered_only=bool(is_margin)):
+            pass
+        elif heading:
+            self._roster.headings.append(heading[0])
+            grouping.heading(line, heading[0].categories)
+        elif header:
+            advice = " If it is what the army costs, write `Total:`." * (fold(header.key) == "points")
+            raise UnclearError(f"`{quoted(line.text)}` must stand above the first unit.{advice}", "header")
+        elif total is not None:
+            self._total(Total(total, line.number), tokens)
+            grouping.breaks += 1
+        elif lone is not None:
+            self._next_lone((Total(lone, line.number), tokens))
+        elif is_margin:
+            self._pass_over(line)
+            grouping.breaks += 1
+        elif not self._read_after_heading(entry) and not self._read_item(entry):
+            is_title = not self._top and (line.framed or (self._context.is_export and not is_marked))
+            if is_title or not grouping.read_unoffered(entry):
+                self._unknown(entry)
+
+    def _is_book_title(self, entry: Entry) -> bool:
+        """An imported book's name can be that of its force, or the plural of one of its units."""
+        is_plain = self._matcher.imported and not (entry.line.indent or entry.line.rank)
+        return is_plain and fold(entry.line.text) in map(fold, self._matcher.ruleset.main.thing.name.split(" - ")) and not terms.force_named(entry, self._context)
+
+    def _read_item(self, entry: Entry) -> bool:
+        """A sub-faction or the like, typed on a line of its own."""
+        is_typed = self._matcher.imported and entry.line.role is Role.UNMARKED
+        return is_typed and terms.read_item(entry, self._forces.main(), self._context)
+
+    def _read_after_heading(self, entry: Entry) -> bool:
+        """As in `Characters: Daimyo`."""
+        if not (rest := margins.after_heading(entry.tokens, self._matcher)):
+            return False
+        tokens, units = Tokens(rest), self._matcher.units
+        self._grouping.heading(entry.line, [])
+        if not self._grouping.read(entry_for(entry.line, tokens, self._matcher), offered_only=True):
+            return False
+        if block := self._grouping.last_block:
+            block.may_list_units = any(units.longest(tokens, at) for at in range(1, tokens.count))
+        return True
+
+    def _term(self, entry: Entry) -> None:
+        line, context = entry.line, self._context
+        force = self._forces.main() if self._matcher.imported else self._forces.army
+        if terms.read_item(entry, force, context) or terms.names_book(line.text, context):
+            return
+        if terms.force_named(entry, context) or terms.read_item(entry, force, context, near=True):
+            return
+        tokens, named = entry.tokens, self._matcher.units.whole(line.text)
+        prices = (price_at(tokens, at, ()) for at in range(tokens.count))
+        if any(each.entry.sort == "unit" for each in named) or any(each and each.sure and each.points for each in prices):
+            self._unmarked(entry_for(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
+        else:
+            self._pass_over(line)
+
+    def _force(self, entry: Entry) -> None:
+        if not self._grouping.read_force(entry):
+            if self._matcher.imported:
+                forces = [name for name, (option, *_) in self._matcher.units.meanings.items() if option.plan.is_force]
+                raise self._context.questions.unknown(entry.line.text.partition(" [")[0], forces)
+            self._heading(entry)
+
+    def _heading(self, entry: Entry) -> None:
+        """One that an app wrote. It need not be a category of the rulebook."""
+        line, grouping = entry.line, self._grouping
+        heading = margins.heading(entry.tokens, line.number, self._matcher)
+        if not heading and not self._matcher.imported and self._titles.unit_in(line.text):
+            if not self._top and line.framed:
+                self._unknown(entry)
+                return
+            grouping.unread(line)
+            raise UnclearError(f"Is `{quoted(line.text)}` part of the army? It is written as a heading.")
+        if heading and not self._matcher.imported:
+            self._roster.headings.append(heading[0])
+        elif not heading:
+            self._pass_over(line)
+        grouping.heading(line, heading[0].categories if heading else [])
+
+    def _total(self, total: Total, tokens: Tokens) -> None:
+        self._roster.totals.append(total)
+        if (limit := margins.limit(tokens)) is not None:
+            if self.limit and self.limit.stated != limit:
+                limits_ = f"{written(self.limit.stated)} on line {self.limit.line}, and {written(limit)} here"
+                self._context.questions.ask(UnclearError(f"The limit is given twice: {limits_}."), total.line)
+            self.limit = Total(limit, total.line)
+
+    def _next_lone(self, lone: tuple[Total, Tokens] | None) -> None:
+        """A line with only a number is the total if it is the last one."""
+        if self._lone:
+            message = "What is this number for? Put a price or a count on its unit's own line."
+            self._context.questions.ask(UnclearError(message), self._lone[0].line)
+        self._lone = lone
+
+    def _between(self, line: Line) -> None:
+        self._rules += line.rule.startswith(("==", "++", "══"))
+        marks = _HASHES.match(line.comment)
+        self._grouping.breaks += bool(marks or not line.comment)
+        if marks and self._titles.unit_in(text := strip_markup(line.comment[marks.end() :], 0).text):
+            if self._top or not terms.names_book(text, self._context):
+                raise UnclearError(
+                    f"Is `{quoted(line.comment)}` part of the army? To keep the line, take off the `#`. "
+                    "To leave it out, start it with one `#` and a space."
+                )
+
+    def _header(self, line: HeaderLine) -> None:
+        self._grouping.breaks += 1
+        first = self._roster.header.setdefault(fold(line.key), line)
+        if first is not line and fold(first.value) != fold(line.value):
+            values = f"{quoted(first.value)} on line {first.line}, and {quoted(line.value)} here"
+            raise UnclearError(f"{line.key} is given twice: {values}.", "header")
+
+    def _unknown(self, entry: Entry) -> None:
+        line, grouping = entry.line, self._grouping
+        is_unit = line.role in (Role.UNIT, Role.DETAIL)
+        if self._top is None and len(self._candidates) < MAX_TITLE_LINES and (not is_unit or line.framed):
+            self._candidates.append(Candidate(line, self._rules, grouping.breaks, bool(self._roster.headings)))
+        elif self._is_remark(entry):
+            self._pass_over(line)
+        else:
+            raise grouping.unknown(entry)
+
+    def _is_remark(self, entry: Entry) -> bool:
+        """An export prices every unit, so a player's words between them buy nothing unless they name one."""
+        line = entry.line
+        return (
+            self._context.is_export
+            and self._outline.total is not None
+            and line.role is Role.UNMARKED
+            and not any(map(str.isdecimal, line.text))
+            and not self._titles.unit_in(line.text)
+            and not self._matcher.entries.near(line.text)
+        )
+
+    def _pass_over(self, line: Line) -> None:
+        self._roster.passed_over.append(PassedOver(line.text, line.number))

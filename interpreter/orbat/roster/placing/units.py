@@ -1,0 +1,211 @@
+"""Makes the readings of one unit: which entry it is, what its numbers mean, and what it costs."""
+
+from functools import partial
+
+from orbat.common.numbers import Exact, divide
+from orbat.common.words import listed
+from orbat.engine import ledger
+from orbat.engine.options import Option
+from orbat.engine.picks import TICKS
+from orbat.roster.figures import Count
+from orbat.roster.matching import is_imported, told_apart
+from orbat.roster.names import key_of, short_key, without_gloss
+from orbat.roster.orders import Order, within
+from orbat.roster.phrases import Mention, Phrases, counted
+from orbat.roster.placing import counts
+from orbat.roster.placing.blocks import Block, Entry
+from orbat.roster.placing.context import Context
+from orbat.roster.placing.loadouts import regroup
+from orbat.roster.placing.mentions import Mentions, near_message
+from orbat.roster.placing.nodes import Node
+from orbat.roster.placing.readings import Choices, Meaning, Reading
+from orbat.roster.placing.sizes import Size, holds_models, sizes, variable_models
+from orbat.roster.questions import UnclearError, not_understood, quoted
+
+_DISTANCE = 0.1
+_OTHER_HEADING = 0.5
+_MAX_ROUNDS = 5
+
+
+class Unit:
+    def __init__(self, block: Block, context: Context) -> None:
+        self.block, self._context = block, context
+        self._phrases: dict[Option, tuple[Mention, list[UnclearError]]] = {}
+        self._line = block.head.line.number
+
+    def reading(self, choices: Choices, trusting: bool, priced: bool = False) -> Reading:
+        """Its cost is worked out if the list states one, or if it is wanted `priced`."""
+        reading = Reading(choices, trusting)
+        try:
+            option = reading.choose("name", self._names(reading), self._which)
+            head, errors = self._phrases.get(option) or self._phrases.setdefault(option, self._read(option))
+            reading.questions += errors
+            root = Node(option, self._line, named=True, stated=head.price and head.price.points)
+            self._count(reading, head, root)
+            mentions = Mentions(self._context, reading, head, root)
+            mentions.place_all()
+            number = root.number or mentions.size
+            if holds_models(option) and number:
+                root.number = None
+                self._size(reading, root, number)
+            reading.order, reading.stated = root.order(), root.stated
+            self._complete(reading, priced)
+            self._check(reading, head, bool(number))
+        except UnclearError as error:
+            error.line = error.line or self._line
+            reading.questions.append(error)
+        return reading
+
+    def _names(self, reading: Reading) -> list[Meaning[Option]]:
+        block, options = self.block, list(self.block.options)
+        if len(options) == 1 and not block.is_near:
+            return [Meaning(0, "", lambda: options[0])]
+        meanings = []
+        for option, distance in block.options.items():
+            is_elsewhere = block.heading and block.heading.isdisjoint(option.possible_categories)
+            is_told = block.heading and (self._context.is_export or is_imported(option.entry))
+            penalty = _DISTANCE * distance + _OTHER_HEADING * bool(is_told and is_elsewhere)
+            namesake = short_key(option.name) if _is_namesake(option) else None
+            namesake = namesake and (namesake, bool(is_told and is_elsewhere))
+            take = partial(self._take_name, reading, option)
+            meanings.append(Meaning(penalty, told_apart(options, option)[0], take, block.is_near, namesake))
+        if block.is_near:
+            meanings.append(Meaning(len(options), "", self._unknown))
+        return meanings
+
+    def _take_name(self, reading: Reading, option: Option) -> Option:
+        if self.block.is_near:
+            reading.warnings.append((near_message(self.block.name, option.name), self._line))
+        return option
+
+    def _unknown(self) -> Option:
+        raise self._context.questions.unknown(self.block.name, self._context.matcher.units.meanings)
+
+    def _which(self, meanings: list[str]) -> UnclearError:
+        name = quoted(self.block.name or self.block.head.line.text)
+        message = f"{name} could be {listed(sorted(set(meanings)), 'or')}. Which is meant?"
+        return UnclearError(message, "ambiguous", self._line)
+
+    def _read(self, option: Option) -> tuple[Mention, list[UnclearError]]:
+        """Cuts the unit's lines into phrases, by the names that this entry has inside it."""
+        block, matcher, errors = self.block, self._context.matcher, list[UnclearError]()
+        phrases = Phrases(matcher.inside(option.plan), matcher.own(option), matcher.currencies)
+        head, at = counted(block.head.tokens, self._line, block.opening, block.end) if block.end else (Mention("", self._line), 0)
+        head.price = block.head.price
+        mentions: dict[Entry | None, Mention] = {}
+        for entry in (block.head, *block.details):
+            try:
+                if entry is block.head:
+                    mentions[entry] = head
+                    phrases.rest(entry.tokens, at, head)
+                elif parent := mentions.get(entry.parent):
+                    line = entry.line.number
+                    first = mentions[entry] = phrases.detail(entry.tokens, entry.start, line, parent, entry.link)
+                    first.price = first.price or entry.price
+            except UnclearError as error:
+                error.line = entry.line.number
+                errors.append(error)
+        if self._context.layout.loadouts and is_imported(option.entry):
+            regroup(head, option, self._context)
+        return head, errors
+
+    def _count(self, reading: Reading, head: Mention, root: Node) -> None:
+        numbers = head.counts
+
+        def as_price() -> list[Count]:
+            root.stated = numbers[-1].number
+            return numbers[:-1]
+
+        def as_count() -> list[Count]:
+            basic = counts.basic_cost(root.option, None)
+            if len(numbers) == 1 and basic and counts.looks_like_price(numbers[0].number, basic):
+                raise not_understood(f"({numbers[0].number})")
+            return numbers
+
+        if numbers and not numbers[-1].sure and not head.price:
+            meanings = [Meaning(0, "a price", as_price, True), Meaning(1, "a count", as_count)]
+            numbers = reading.choose("count", meanings, self._which)
+        option, tokens = root.option, self.block.head.tokens
+        has_size = option.sheet.sized or (
+            len(numbers) > 1 and holds_models(option) and bool(variable_models(option, self._context.needs))
+        )
+        root.copies, root.number = counts.copies_and_number(numbers, head.in_front, option.name, has_size)
+        # A spreadsheet's row may begin with the price.
+        is_column = self.block.opening.start == 1 and root.number and "\t" in tokens.gap_before(1)
+        if is_column and root.number and (basic := counts.basic_cost(option, None)):
+            if counts.looks_like_price(root.number, basic):
+                raise not_understood(tokens.keys[0])
+
+    def _size(self, reading: Reading, root: Node, number: int) -> None:
+        def take(size: Size) -> None:
+            root.copies *= size.copies
+            if size.model:
+                node = next((each for each in root.inner if each.option is size.model and not each.number), None)
+                (node or root.add(size.model, self._line)).number = size.number
+            if size.item:
+                root.add(size.item, self._line).named = True
+
+        meanings = [
+            Meaning(each.penalty, each.what, partial(take, each), each.needs_proof, each.model and each.what)
+            for each in sizes(root, number, self._context.needs, self._context.is_export)
+        ]
+        if all(each.needs_proof for each in meanings):
+            meanings.append(Meaning(9, f"{number} units", partial(take, Size(0, "", number))))
+
+        def which(ways: list[str]) -> UnclearError:
+            message = (
+                f"Is `{number} {root.option.name}` {listed(dict.fromkeys(ways), 'or')}? "
+                "Put each number before the name of its model, and give each unit a line of its own."
+            )
+            return UnclearError(message, "ambiguous", self._line)
+
+        reading.choose("size", meanings, which)
+
+    def _complete(self, reading: Reading, priced: bool) -> None:
+        """Adds what is compulsory, and finds the cost."""
+        context, order = self._context, reading.order
+        assert order
+        depends = context.needs.supply(order, context.is_export)
+        if not (depends or priced or reading.stated is not None or reading.needs_proof):
+            return
+        for _ in range(_MAX_ROUNDS):
+            if not (root := context.trial.priced(self.block.force.around([order]))):
+                return
+            picks = [pick for pick in root.inside if pick.origin is order]
+            reading.cost = divide(sum(ledger.cost_of_all(pick, 0) for pick in picks), TICKS)
+            if not (depends and picks and context.needs.supply_by_rules(picks[0], context.is_export)):
+                return
+            context.needs.supply(order, context.is_export)
+
+    def _check(self, reading: Reading, head: Mention, is_counted: bool) -> None:
+        order, context = reading.order, self._context
+        assert order
+        option = order.option
+        for each in within([order]):
+            if each.option.sheet.sized and each.number is None and not reading.questions:
+                raise _how_many(each)
+        if head.price and head.price.points != reading.cost:
+            basic: Exact | None = counts.basic_cost(option, order.number)
+            basic = reading.cost if holds_models(option) else basic
+            counts.check_price(head.price, basic, is_counted or option.sheet.sized)
+        is_proved = reading.stated is not None and reading.stated == reading.cost
+        if holds_models(option) and not (is_counted or context.is_export or is_proved or reading.questions):
+            supplied = [each.option for each in order.orders if each.implied and (each.number or 1) > 1]
+            exact = {each for need in context.needs.of(option.plan) if need.is_exact for each in need.options}
+            if supplied and any(each in supplied and each not in exact for each in variable_models(option, context.needs)):
+                raise _how_many(order)
+        if self.block.may_list_units and any(not each.option.offered_by and not each.option.included for each in order.orders):
+            raise UnclearError("Does this line list several units? Give each a line of its own.")
+
+
+def _how_many(order: Order) -> UnclearError:
+    name = order.option.name
+    return UnclearError(f"How many models has {name}? Write the number in front, as in `10 {name}`.", line=order.line)
+
+
+def _is_namesake(option: Option) -> bool:
+    """Whether its name has at most the number or the category by which the import told it from another."""
+    name = option.entry.name
+    gloss = key_of(name.removeprefix(without_gloss(name))).lstrip("|")
+    categories = [key_of(each.name) for each in option.possible_categories]
+    return is_imported(option.entry) and (not gloss or gloss.isdecimal() or gloss in categories)
