@@ -3,13 +3,15 @@
 import json
 import os
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve
 
+from orbat.battlescribe.factions import Factions
 from orbat.battlescribe.signs import IDS, INDEX, is_saved
+from orbat.battlescribe.volumes import Volume as Volume
 from orbat.checking.checker import Checker, as_finding
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
@@ -21,25 +23,14 @@ from orbat.loading.files import Unreadable, read_file
 from orbat.loading.loader import Loader
 from orbat.loading.shelf import SUFFIX, Reference
 from orbat.roster.header import books_named
+from orbat.roster.layouts.outline import Outline
+from orbat.roster.layouts.recognition import outline_of
 
 _SETS_KEPT = 8
 _AGAIN = "Run `orbat import` again."
 
 # The entries that a path of BattleScribe ids can stand for: each one's name, and that of its owner.
 Names = dict[str, list[list[str]]]
-
-
-@frozen
-class Volume:
-    """A game system or a catalogue. `file` has no suffix, and `uses` are all the files that it takes in."""
-
-    id: str
-    title: str
-    revision: str
-    game: str
-    file: str
-    uses: tuple[str, ...]
-    playable: bool
 
 
 class Library:
@@ -94,24 +85,41 @@ class Library:
         return book.id + book.title * (sum(each.id == book.id for each in self.books) > 1)
 
     def _typed(self, text: str) -> tuple[Volume, ...]:
-        """The book that the header names, and any that a force is said to be `from`."""
-        main, words = self.main or self._named(books_named(text)[0]), fold(text)
+        """The roster's own book, and then those that its other forces are from."""
+        outline, words = outline_of(text[: limits.ROSTER_BYTES]), fold(text)
+        if outline.problem:
+            raise Unreadable(outline.problem)
+        main = self.main or self._main(books_named(text)[0], outline)
         others = (each for each in self.books if each.game == main.game and each is not main)
-        return (main, *(each for each in others if f" from {fold(each.title)}" in words))
+        named = (each for each in others if f" from {fold(each.title)}" in words)
+        return tuple(dict.fromkeys([main, *named, *self._factions.companions(outline, main)]))
 
-    def _named(self, name: str | None) -> Volume:
+    def _main(self, name: str | None, outline: Outline) -> Volume:
         if len(self.books) == 1:
             return self.books[0]
         stem = fold((name or "").replace("\\", "/").rpartition("/")[2].removesuffix(SUFFIX))
         found = [each for each in self.books if fold(each.file) == stem]
         found = found or [each for each in self.books if fold(each.title) == fold(name or "")]
+        found = found if name else self._factions.main(outline)
         if len(found) == 1:
             return found[0]
-        files = [each.file for each in self.books]
+        files = [each.file for each in found or self.books]
+        reason = "the roster does not name one of them"
+        if not name:
+            reason = (
+                "several of them have this list's units" if found else "none of them has this list's units"
+            )
         raise Unreadable(
-            f"{self._folder} has several rulebooks, and the roster does not name one of them.",
+            f"{self._folder} has several rulebooks, and {reason}.",
             did_you_mean(stem, files) or f"Add a line `Rulebook: NAME`, with {listed(files, 'or')}.",
         )
+
+    @cached_property
+    def _factions(self) -> Factions:
+        def entries(file: str) -> list[str]:
+            return [name for called in self._ids(file).values() for name, owner in called if not owner]
+
+        return Factions(self.books, entries)
 
     def _checker(self, books: tuple[Volume, ...]) -> Checker:
         if self._given and len(books) == 1:
@@ -126,13 +134,19 @@ class Library:
     def _names(self, book: Volume) -> Names:
         names: Names = {}
         for file in (book.file, *book.uses):
-            path = os.path.join(self._folder, IDS.format(os.path.basename(file)))
-            try:
-                for key, called in _read_json(path).items():
-                    names[key] = names[key] + called if key in names else called
-            except (AttributeError, TypeError, ValueError):
-                raise Unreadable(f"{path} is damaged.", _AGAIN) from None
+            for key, called in self._ids(file).items():
+                names[key] = names[key] + called if key in names else called
         return names
+
+    def _ids(self, file: str) -> Names:
+        path = os.path.join(self._folder, IDS.format(os.path.basename(file)))
+        try:
+            return {
+                key: [[str(name), str(owner)] for name, owner in called]
+                for key, called in _read_json(path).items()
+            }
+        except (AttributeError, TypeError, ValueError):
+            raise Unreadable(f"{path} is damaged.", _AGAIN) from None
 
 
 def _read_json(path: str) -> Any:

@@ -13,7 +13,9 @@ from orbat.roster.orders import HeaderLine, Order
 class Trial:
     """What stops a trial is not reported here: it stops the real check too."""
 
-    def __init__(self, planner: Planner, judge: Judge, header: dict[str, HeaderLine], points: Exact | None) -> None:
+    def __init__(
+        self, planner: Planner, judge: Judge, header: dict[str, HeaderLine], points: Exact | None
+    ) -> None:
         self._planner, self._judge, self._header, self._points = planner, judge, header, points
         self._agreed: tuple[int, Agreement] | None = None
 

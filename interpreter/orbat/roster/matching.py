@@ -51,7 +51,9 @@ class Matcher:
 
     def _choices(self, force: Plan) -> Names[Route]:
         """What an imported force's own items offer, such as the detachments of its `Detachment`."""
-        items = [each for each in force.options.values() if each.entry.sort == "item" and is_imported(each.entry)]
+        items = [
+            each for each in force.options.values() if each.entry.sort == "item" and is_imported(each.entry)
+        ]
         return Names(
             (name, (item, option))
             for item in items

@@ -231,4 +231,6 @@ def _parts(token: str) -> tuple[str, ...]:
     if token[:1].isdecimal():
         return (token,)
     words = _IGNORED_SIGNS.sub("", token).split("-")
-    return tuple(word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word for word in words)
+    return tuple(
+        word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word for word in words
+    )

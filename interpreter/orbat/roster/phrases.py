@@ -118,7 +118,9 @@ def name_end(tokens: Tokens, at: int) -> int:
     keys, end = tokens.keys, at
     while keys[end] not in BOUNDARIES and (end == at or "\t" not in tokens.gap_before(end)):
         end += 1
-    while end > at and (keys[end - 1][0].isdecimal() or (end > at + 1 and keys[end - 1] in ("x", *POINT_WORDS))):
+    while end > at and (
+        keys[end - 1][0].isdecimal() or (end > at + 1 and keys[end - 1] in ("x", *POINT_WORDS))
+    ):
         end -= 1
     return end
 

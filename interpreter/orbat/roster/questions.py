@@ -42,7 +42,9 @@ class Questions:
     def warn(self, code: str, message: str, line: int | None) -> None:
         self._lines.setdefault(Finding(code, message, severity="warning"), []).append(line)
 
-    def unknown(self, name: str, offered: Iterable[str], advice: str = "", line: int | None = None) -> UnclearError:
+    def unknown(
+        self, name: str, offered: Iterable[str], advice: str = "", line: int | None = None
+    ) -> UnclearError:
         """`offered` are the names that could stand there."""
         others = (each for each in offered if fold(each) != fold(name))
         likely = nearest(name, others, 3) if self._asked < _MAX_SUGGESTIONS else []

@@ -75,7 +75,9 @@ class Layout:
         last = max(max(line_of(each), self.size_line(each)) for each in within([order]))
         depth = sum(strip_markup(self.lines[line], line).lists[1] for line in range(line_of(order), last + 1))
         while (
-            depth > 0 and last + 1 < len(self.lines) and not (after := strip_markup(self.lines[last + 1], 0)).text
+            depth > 0
+            and last + 1 < len(self.lines)
+            and not (after := strip_markup(self.lines[last + 1], 0)).text
         ):
             last, depth = last + 1, depth + after.lists[1]
         return last

@@ -25,7 +25,9 @@ _HIDDEN_ITEMS = (
 def mark(outline: Outline) -> bool:
     lines = outline.unmarked
     footer = [line for line in lines if _FOOTER.search(line.text) and not _is_priced(line)]
-    game = next((line for line in lines[:6] if _GAME.match(line.text) and not (line.indent or line.rank)), None)
+    game = next(
+        (line for line in lines[:6] if _GAME.match(line.text) and not (line.indent or line.rank)), None
+    )
     is_markdown = any(line.bullet.startswith(_SMALL_PRINT) for line in lines)
     has_headings = any(line.framed and _PRICE.search(line.text) for line in lines)
     has_units = any(not line.framed and _PRICE.search(line.text) for line in lines)
@@ -56,7 +58,10 @@ def _mark_header(outline: Outline, game: Line | None) -> None:
         if line.text and line.number < end and line.role is not Role.HEADER:
             line.role = Role.TITLE
             if price := _PRICE.search(line.text):
-                line.text, outline.total = line.text[: price.start()].strip(), Total(figure(price[1]), line.number)
+                line.text, outline.total = (
+                    line.text[: price.start()].strip(),
+                    Total(figure(price[1]), line.number),
+                )
     if game and (terms := _GAME.match(game.text)):
         game.role = Role.TERM
         name = game.text[: terms.start(1) - 2]

@@ -30,7 +30,9 @@ def outline_of(text: str) -> Outline | None:
     try:
         saved = json.loads(text.lstrip("\ufeff"), parse_float=Fraction)
         if isinstance(saved, list) and len(saved) > 1:
-            return Outline([], problem=f"This file holds {len(saved)} lists. Export the one to check by itself.")
+            return Outline(
+                [], problem=f"This file holds {len(saved)} lists. Export the one to check by itself."
+            )
         saved = saved[0] if isinstance(saved, list) else saved
         if "army" not in saved or not any(section in saved for section in _SECTIONS):
             return Outline([], problem="This JSON is not a list from Old World Builder or New Recruit.")
@@ -78,7 +80,9 @@ class _List:
             if section != "command" or not is_detachment:
                 price += sum(self._options(unit.get(section) or (), models, level + 1, carried))
         price += sum(self._item(each, models, level + 1) for each in items)
-        price += sum(self._unit(each, level + 1) for each in unit.get("detachments") or () if each.get("strength"))
+        price += sum(
+            self._unit(each, level + 1) for each in unit.get("detachments") or () if each.get("strength")
+        )
         if lore := unit.get("activeLore") or next(iter(unit.get("lores") or ()), ""):
             self._add(Role.DETAIL, lore.replace("-", " "), level + 1)
         if not level:

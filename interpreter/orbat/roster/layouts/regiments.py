@@ -67,8 +67,11 @@ def _is_group(line: Line) -> bool:
 
 
 def _is_leader(line: Line) -> bool:
-    return not line.rank and not line.text.startswith("[") and bool(_PRICE.search(line.text)) and (
-        not line.text.casefold().endswith("points)")
+    return (
+        not line.rank
+        and not line.text.startswith("[")
+        and bool(_PRICE.search(line.text))
+        and (not line.text.casefold().endswith("points)"))
     )
 
 

@@ -77,7 +77,9 @@ class ArmyReading:
         reading = result.reading
         is_proved = reading.stated is not None and reading.cost == reading.stated - attached
         for unit, trusted in zip(units, readings, strict=True):
-            self._results[unit.block] = other = Result(unit, trusted) if is_proved else self._search.best(unit)
+            self._results[unit.block] = other = (
+                Result(unit, trusted) if is_proved else self._search.best(unit)
+            )
             other.use(other.reading)
 
     def _supply_forces(self) -> None:
@@ -90,7 +92,9 @@ class ArmyReading:
                 self._forces.supply_items(force, limit)
             if force is self._forces.implied and self._forces.has_choice:
                 name = force.order.option.name
-                message = f"The list names no force, so it is checked as {name}. For another, give its name a line."
+                message = (
+                    f"The list names no force, so it is checked as {name}. For another, give its name a line."
+                )
                 self._context.questions.warn("implied-force", message, None)
 
     def _report(self, result: Result) -> None:
@@ -107,8 +111,23 @@ class ArmyReading:
 
     def _stated_sum(self) -> Exact:
         units = (result.reading.stated for result in self._results.values())
-        return sum(filter(None, (*units, *(force.order.stated for force in self._army.forces if not any(
-            self._results[block].reading.stated for block in force.blocks if block in self._results)))))
+        return sum(
+            filter(
+                None,
+                (
+                    *units,
+                    *(
+                        force.order.stated
+                        for force in self._army.forces
+                        if not any(
+                            self._results[block].reading.stated
+                            for block in force.blocks
+                            if block in self._results
+                        )
+                    ),
+                ),
+            )
+        )
 
     def _cost(self) -> Exact:
         root = self._context.trial.priced(self._army.orders())

@@ -114,9 +114,7 @@ class Force:
 
     def around(self, orders: list[Order]) -> list[Order]:
         """An army of just these orders, in this force with the items that it and those around it take."""
-        items = [
-            part.order for part in self.parts if isinstance(part, Block) and part.order and part.is_item
-        ]
+        items = [part.order for part in self.parts if isinstance(part, Block) and part.order and part.is_item]
         inside = [*self.supplied, *items, *orders]
         if self.parent is None:
             return inside

@@ -92,7 +92,9 @@ class Needs:
                         added |= self._meet(pick.origin, need, minimum, defaults, is_export)
         return added
 
-    def _meet(self, holder: Order, need: Need, minimum: int, defaults: list[Default], is_export: bool) -> bool:
+    def _meet(
+        self, holder: Order, need: Need, minimum: int, defaults: list[Default], is_export: bool
+    ) -> bool:
         taken = [each for each in holder.orders if each.option in need.options]
         missing = minimum - sum(map(_bought, taken))
         if missing <= 0 or any(map(_is_counted_model, taken)):

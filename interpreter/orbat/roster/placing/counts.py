@@ -12,7 +12,9 @@ _FEW_UNITS = 5
 _GROUPED_PRICE = 1000
 
 
-def copies_and_number(counts: list[Count], in_front: int, name: str, has_size: bool) -> tuple[int, int | None]:
+def copies_and_number(
+    counts: list[Count], in_front: int, name: str, has_size: bool
+) -> tuple[int, int | None]:
     """The 2 and the 15 of `2x 15 Samurai`. The first `in_front` of the counts stand before the name."""
     if any(count.number == 0 for count in counts):
         raise UnclearError(f"0 {name} is nothing. Give a number, or take it out.")

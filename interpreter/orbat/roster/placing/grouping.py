@@ -235,14 +235,20 @@ class Grouping:
         first, *rivals = (fit for fit in fits if fit.found.end == longest)
         last = self._branches[-1]
         in_list = last.rank >= line.rank and last.breaks == self.breaks
-        for rival in (each for each in rivals if each.branch.block or first.branch.block or not self._matcher.imported):
+        for rival in (
+            each for each in rivals if each.branch.block or first.branch.block or not self._matcher.imported
+        ):
             holder = rival.branch
             if holder.last_word == ":" and holder.block and not holder.block.details:
                 return rival
             if (
                 (first.branch in lesser and first.branch.breaks != self.breaks and not in_list)
                 or (holder.last_word in _RUNNING_ON and first.branch not in lesser)
-                or (rival.found.distance == EXACT and first.found.distance != EXACT and not self._matcher.imported)
+                or (
+                    rival.found.distance == EXACT
+                    and first.found.distance != EXACT
+                    and not self._matcher.imported
+                )
                 or (first.branch in near and first.branch.force and _is_equipment(first))
             ):
                 outer, inner = sorted((first.branch, holder), key=self._branches.index)
@@ -318,7 +324,9 @@ class Grouping:
             last = self._branches[-1]
             return not (last.force or last.block)
         line, unit = entry.line, above[0]
-        holder = [each for each in above if each is unit or (each.entry and each.entry.line.level < line.level)]
+        holder = [
+            each for each in above if each is unit or (each.entry and each.entry.line.level < line.level)
+        ]
         force, starts = self._branch_of(self._innermost_force(line)), entry.openings
         if self._matcher.imported and starts[-1].counts and len(holder) == 1 and unit.block:
             own, other = self._fit_under(unit, entry), self._fit_under(force, entry)
@@ -369,7 +377,10 @@ class Grouping:
         tokens, line, (option, *others) = entry.tokens, entry.line, found.best
         try:
             if others:
-                names, written = listed(told_apart(found.best), "or"), tokens.written(opening.start, found.end)
+                names, written = (
+                    listed(told_apart(found.best), "or"),
+                    tokens.written(opening.start, found.end),
+                )
                 raise UnclearError(f"{quoted(written)} could be {names}. Which is meant?", "ambiguous")
             mention, at = counted(tokens, line.number, opening, found.end)
             copies, number = copies_and_number(mention.counts, mention.in_front, option.name, False)

@@ -16,12 +16,20 @@ _DEEPEST = 3
 class Kits:
     def __init__(self, needs: Needs) -> None:
         self.needs = needs
-        self.given, self.choices, self.possible = cache(self._given), cache(self._choices), cache(self._possible)
+        self.given, self.choices, self.possible = (
+            cache(self._given),
+            cache(self._choices),
+            cache(self._possible),
+        )
 
     def _given(self, holder: Option, depth: int = 0) -> Kit:
         """What it always has."""
         parts = [(option, each.number or 1) for each, option in holder.plan.has if not each.when]
-        parts += [(need.options[0], need.minimum) for need in self.needs.of(holder.plan) if need.minimum and len(need.options) == 1]
+        parts += [
+            (need.options[0], need.minimum)
+            for need in self.needs.of(holder.plan)
+            if need.minimum and len(need.options) == 1
+        ]
         kit = Kit()
         for option, number in parts if depth < _DEEPEST else ():
             if option.entry.sort == "item":
@@ -36,7 +44,11 @@ class Kits:
             if option.entry.sort == "item" and option.offered_by:
                 own = short_key(option.name)
                 inside = self.given(option) if option.sheet.has or option.sheet.offers else Kit()
-                if inside and not (inside.keys() <= given.keys() and option in self.needs.compulsory(holder.plan) and self._is_fixed(holder, option)):
+                if inside and not (
+                    inside.keys() <= given.keys()
+                    and option in self.needs.compulsory(holder.plan)
+                    and self._is_fixed(holder, option)
+                ):
                     choices.append((option, inside))
                 if own not in inside and not self._is_fixed(holder, option):
                     choices.append((option, Kit([own])))
@@ -55,4 +67,6 @@ class Kits:
     def _possible(self, holder: Option) -> frozenset[str]:
         """All that it may carry."""
         own = (short_key(option.name) for option in holder.plan.options.values())
-        return frozenset([*own, *self.given(holder), *(key for _, kit in self.choices(holder) for key in kit)])
+        return frozenset(
+            [*own, *self.given(holder), *(key for _, kit in self.choices(holder) for key in kit)]
+        )

@@ -160,7 +160,9 @@ class _Loadouts:
             nonlocal best
             options = [route[-1] for route in counts]
             missing = sum(-n for n in left.values() if n < 0) if group.kit else 0
-            lost = sum(n for each, n in left.items() if n > 0 and not any(self._fits([each], o) for o in options))
+            lost = sum(
+                n for each, n in left.items() if n > 0 and not any(self._fits([each], o) for o in options)
+            )
             chosen = sum(n for n in left.values() if n > 0)
             strangers = sum(n for route, n in counts.items() if others[route] and group.source.text)
             unusual = sum(n for route, n in counts.items() if route[0] not in compulsory)
@@ -175,7 +177,9 @@ class _Loadouts:
             for place, route in enumerate(ordered[at:], at):
                 given = kits.given(route[-1])
                 fits = min((left[each] // n for each, n in given.items()), default=models)
-                for number in dict.fromkeys([models, *range(min(fits, models, self._room(route[-1])), 0, -1)]):
+                for number in dict.fromkeys(
+                    [models, *range(min(fits, models, self._room(route[-1])), 0, -1)]
+                ):
                     rest = Counter(left)
                     rest.subtract({each: n * number for each, n in given.items()})
                     if number == models:
@@ -190,7 +194,11 @@ class _Loadouts:
     def _room(self, option: Option) -> int:
         limits = ((self._needs.limit(terms), terms) for terms in option.offered_by)
         return min(
-            (most - self._taken[terms, option if terms.offer.apart else None] for most, terms in limits if most is not None),
+            (
+                most - self._taken[terms, option if terms.offer.apart else None]
+                for most, terms in limits
+                if most is not None
+            ),
             default=1_000,
         )
 
@@ -224,7 +232,11 @@ def _model_routes(holder: Option, route: Route) -> Iterator[Route]:
     for option in holder.plan.options.values():
         if option.entry.sort != "item":
             yield (*route, option)
-        elif option.sheet.offers and len(route) + 1 < _DEEPEST and any(terms.offer.must for terms in option.offered_by):
+        elif (
+            option.sheet.offers
+            and len(route) + 1 < _DEEPEST
+            and any(terms.offer.must for terms in option.offered_by)
+        ):
             yield from _model_routes(option, (*route, option))
 
 

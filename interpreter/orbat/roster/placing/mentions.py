@@ -75,7 +75,9 @@ class Mentions:
             for inner in mention.inner:
                 self._place(inner, postponed)
 
-    def _as_picks(self, mention: Mention, routes: dict[Route, int], around: list[tuple[Node, float]]) -> _Meanings:
+    def _as_picks(
+        self, mention: Mention, routes: dict[Route, int], around: list[tuple[Node, float]]
+    ) -> _Meanings:
         is_gloss = mention.gloss and self._context.layout.glosses and mention.parent and mention.parent.routes
         is_gloss = is_gloss and mention.parent is not self._head
         places = [
@@ -97,11 +99,20 @@ class Mentions:
             what = self._describe(option, holder, places)
             if same and same.named and imported and not is_given and not (mention.counts and same.number):
                 if self._context.is_export and self._context.needs.maximum(option) == 1:
-                    is_priced = option.prices[0] != 0 and self._context.needs.compulsory(holder.plan).get(option) is None
-                    yield Meaning(penalty + _NAMED_AGAIN - _SAYS_NOTHING, what, partial(_same, same), is_priced)
+                    is_priced = (
+                        option.prices[0] != 0
+                        and self._context.needs.compulsory(holder.plan).get(option) is None
+                    )
+                    yield Meaning(
+                        penalty + _NAMED_AGAIN - _SAYS_NOTHING, what, partial(_same, same), is_priced
+                    )
                 penalty += _NAMED_AGAIN
-            namesake = (place.node, place.rest[:-1], short_key(option.name), option.prices[0]) if imported else None
-            yield Meaning(penalty, what, partial(self._add, mention, place, is_given), place.needs_proof, namesake)
+            namesake = (
+                (place.node, place.rest[:-1], short_key(option.name), option.prices[0]) if imported else None
+            )
+            yield Meaning(
+                penalty, what, partial(self._add, mention, place, is_given), place.needs_proof, namesake
+            )
 
     def _describe(self, option: Option, holder: Option, places: list[Place]) -> str:
         if len(places) == 1:
@@ -125,11 +136,17 @@ class Mentions:
                     is_offered = any(len(route) == len(node.route) + 1 for route in mention.routes)
                     is_size = node.option.sheet.sized and node.number is None and mention.counts
                     if is_size or not is_offered:
-                        yield Meaning(-1 if is_size else _SAYS_NOTHING, "its size", partial(self._repeat, mention, node))
+                        yield Meaning(
+                            -1 if is_size else _SAYS_NOTHING, "its size", partial(self._repeat, mention, node)
+                        )
                         return
         if mention.gloss and context.layout.glosses and mention.parent is not self._head:
-            yield nothing._replace(penalty=_SAYS_NOTHING if mention.parent and mention.parent.routes else _GLOSS)
-        elif (mention.counts and not context.is_export) or (mention.price and mention.price.points and not mention.inner):
+            yield nothing._replace(
+                penalty=_SAYS_NOTHING if mention.parent and mention.parent.routes else _GLOSS
+            )
+        elif (mention.counts and not context.is_export) or (
+            mention.price and mention.price.points and not mention.inner
+        ):
             return
         elif _NOTHING.fullmatch(text) or self._is_label(mention):
             yield nothing._replace(penalty=_NAMED_AGAIN if mention.routes else _SAYS_NOTHING)
@@ -181,7 +198,12 @@ class Mentions:
                 yield Meaning(_LAST_RESORT, option.name, partial(self._add, mention, place, False))
             return
         is_priced = mention.price and mention.price.points and not mention.inner
-        if context.is_export and not is_priced and (not near or mention.inner) and not self._matcher.units.whole(text):
+        if (
+            context.is_export
+            and not is_priced
+            and (not near or mention.inner)
+            and not self._matcher.units.whole(text)
+        ):
             yield Meaning(_PASSED_OVER, "nothing", partial(self._pass_over, mention, around[0][0]), True)
         yield Meaning(_LAST_RESORT, "", partial(self._unknown, mention))
 
@@ -198,7 +220,11 @@ class Mentions:
         plan = self._unit.option.plan
         options = [each for each in plan.options.values() if is_imported(each.entry) and each.offered_by]
         marked = [each for each in options if self._matcher.traits(each.plan).whole("command")]
-        groups = [marked] if marked else [[each for each in options if terms in each.offered_by] for terms in plan.terms]
+        groups = (
+            [marked]
+            if marked
+            else [[each for each in options if terms in each.offered_by] for terms in plan.terms]
+        )
         for group in groups:
             singles = [each for each in group if self._context.needs.maximum(each) == 1]
             models = [each for each in singles if each.entry.sort == "model"]
@@ -218,15 +244,23 @@ class Mentions:
         holder = place.node.reach(place.rest[:-1], mention.line)
         self._check_bearer(mention, place, holder)
         same = holder.last(option)
-        node = same if same and (not same.named or (is_given and same.is_given)) else holder.add(option, mention.line)
+        node = (
+            same
+            if same and (not same.named or (is_given and same.is_given))
+            else holder.add(option, mention.line)
+        )
         node.named, node.is_given, node.line = True, is_given, mention.line
         self._holders.latest = node
         numbers, price = list(mention.counts), mention.price
         basic = None if option.prices[0] is None else divide(option.prices[0], TICKS)
         if numbers and not numbers[-1].sure and not price and numbers[-1].number == basic:
-            if basic >= counts.SMALLEST_BARE_PRICE or (self._head.counts and self._unit.stated == self._head.count):
+            if basic >= counts.SMALLEST_BARE_PRICE or (
+                self._head.counts and self._unit.stated == self._head.count
+            ):
                 node.stated = numbers.pop().number
-        node.copies, node.number = counts.copies_and_number(numbers, mention.in_front, option.name, option.sheet.sized)
+        node.copies, node.number = counts.copies_and_number(
+            numbers, mention.in_front, option.name, option.sheet.sized
+        )
         parent = self._holders.nodes[mention.parent] if mention.parent else self._unit
         node.is_total = layout.totals or (holder is not parent and not place.lifted) or not holder.named
         if mention.parent and not mention.parent.text and mention.parent is not self._head:
@@ -262,7 +296,9 @@ class Mentions:
         if node.option.sheet.sized:
             is_known = node.number is not None and not (self._context.is_export and node.number in (1, count))
             if is_known or count is None or len(mention.counts) > 1:
-                raise UnclearError(f"{again} unit? Give each unit one line with all its models, as in `10 {name}`.")
+                raise UnclearError(
+                    f"{again} unit? Give each unit one line with all its models, as in `10 {name}`."
+                )
             node.number = counts.copies_and_number(mention.counts, mention.in_front, name, True)[1]
         elif not self._context.is_export and not (mention.gloss and count is None):
             raise UnclearError(f"{again}? Give another a line of its own, with no bullet.")

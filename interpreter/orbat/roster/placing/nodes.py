@@ -66,7 +66,9 @@ class Node:
 
     def _bare_order(self) -> Order:
         number = None if self.is_given else self.number
-        return Order(self.option, self.line, number, self.copies, [], self.stated, not self.named and not number)
+        return Order(
+            self.option, self.line, number, self.copies, [], self.stated, not self.named and not number
+        )
 
     def _orders(self, holders: int) -> list[Order]:
         """Their numbers are for all the holders together."""

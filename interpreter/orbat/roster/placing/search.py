@@ -122,7 +122,11 @@ class Search:
                 reading.questions.append(each.question())
                 return
             rival = self._read(unit, {**reading.choices, each.key: each.index}, reading.trusting)
-            if rival.cost == reading.cost and not rival.questions and (attached is not None or not rival.needs_proof):
+            if (
+                rival.cost == reading.cost
+                and not rival.questions
+                and (attached is not None or not rival.needs_proof)
+            ):
                 result.rivals.append((rival, each))
             elif attached is None and not rival.needs_proof:
                 reading.questions.append(each.question())
@@ -136,7 +140,10 @@ class Search:
         assert reading.order
         cost, orders = reading.cost + attached, list(within([reading.order]))
         is_repriced = any(
-            not clause.span.source.imported for each in orders for tier in each.option.costs for clause in tier
+            not clause.span.source.imported
+            for each in orders
+            for tier in each.option.costs
+            for clause in tier
         )
         if not is_repriced and context.matcher.imported and (cost < reading.stated or not is_complete):
             message = (
@@ -173,7 +180,8 @@ class Search:
         ways = {
             result: [result.reading, *others]
             for result, namesakes in open_.items()
-            if fewest and (others := [o for e in namesakes if e.key == "name" and (o := self._namesake(result, e))])
+            if fewest
+            and (others := [o for e in namesakes if e.key == "name" and (o := self._namesake(result, e))])
         }
         for readings in islice(product(*ways.values()), 1, max(self._armies // 2, 1)) if ways else ():
             for result, reading in zip(ways, readings, strict=True):
@@ -187,7 +195,9 @@ class Search:
 
     def _namesake(self, result: Result, alternative: Alternative) -> Reading | None:
         reading = result.reading
-        other = self._read(result.unit, {**reading.choices, alternative.key: alternative.index}, reading.trusting)
+        other = self._read(
+            result.unit, {**reading.choices, alternative.key: alternative.index}, reading.trusting
+        )
         if reading.cost is None:
             reading.cost = self._read(result.unit, reading.choices, reading.trusting).cost
         may_differ = alternative.key == "size" and reading.stated is None

@@ -44,7 +44,11 @@ def variable_models(unit: Option, needs: Needs) -> list[Option]:
         need = minimums.get(option)
         least = (need.minimum or 0) if need and len(need.options) == 1 else 0
         is_model = option.entry.sort != "item"
-        if (is_model and need) or ((is_model or need) and _is_alike(unit, option)) or (least > 1 and option.prices[0]):
+        if (
+            (is_model and need)
+            or ((is_model or need) and _is_alike(unit, option))
+            or (least > 1 and option.prices[0])
+        ):
             if option.offered_by and (needs.maximum(option) or least + 2) > max(least, 1):
                 models.append(option)
     return models

@@ -22,7 +22,9 @@ from orbat.roster.questions import UnclearError, quoted
 from orbat.roster.tokens import Tokens
 
 # Only `# ` is the player's word that a line is left out. `###### ` starts what `orbat print` adds.
-_HASHES = re.compile(r"(?:#{2,5} |#{1,6}(?=[^\s#])\d*[.)]?|#{6} (?!Title:|Legal|Illegal|error:|warning:|Check it))\s*")
+_HASHES = re.compile(
+    r"(?:#{2,5} |#{1,6}(?=[^\s#])\d*[.)]?|#{6} (?!Title:|Legal|Illegal|error:|warning:|Check it))\s*"
+)
 
 
 class Sorting:
@@ -50,7 +52,9 @@ class Sorting:
                 self._context.questions.ask(error, line.number)
             if self._top is None and grouping.last_line:
                 self._top = self._rules, grouping.breaks
-        self._titles.read(self._candidates, *(self._top or (self._rules, grouping.breaks)), grouping.top_level)
+        self._titles.read(
+            self._candidates, *(self._top or (self._rules, grouping.breaks)), grouping.top_level
+        )
         self.title_limit = self._titles.limit
         if self._lone and self._lone[0].line >= grouping.last_line:
             self._total(*self._lone)
@@ -88,7 +92,9 @@ class Sorting:
 
     def _entry(self, line: Line) -> Entry:
         if "\v" in line.text or "\f" in line.text:
-            raise UnclearError("This line holds a word processor's line or page break. Press Enter there instead.")
+            raise UnclearError(
+                "This line holds a word processor's line or page break. Press Enter there instead."
+            )
         tokens = Tokens(line.text)
         if any(map(too_long, tokens.keys)):
             raise UnclearError(f"A number may have at most {limits.DIGITS} digits.", "too-big")
@@ -137,7 +143,11 @@ class Sorting:
     def _is_book_title(self, entry: Entry) -> bool:
         """An imported book's name can be that of its force, or the plural of one of its units."""
         is_plain = self._matcher.imported and not (entry.line.indent or entry.line.rank)
-        return is_plain and fold(entry.line.text) in map(fold, self._matcher.ruleset.main.thing.name.split(" - ")) and not terms.force_named(entry, self._context)
+        return (
+            is_plain
+            and fold(entry.line.text) in map(fold, self._matcher.ruleset.main.thing.name.split(" - "))
+            and not terms.force_named(entry, self._context)
+        )
 
     def _read_item(self, entry: Entry) -> bool:
         """A sub-faction or the like, typed on a line of its own."""
@@ -165,7 +175,9 @@ class Sorting:
             return
         tokens, named = entry.tokens, self._matcher.units.whole(line.text)
         prices = (price_at(tokens, at, ()) for at in range(tokens.count))
-        if any(each.entry.sort == "unit" for each in named) or any(each and each.sure and each.points for each in prices):
+        if any(each.entry.sort == "unit" for each in named) or any(
+            each and each.sure and each.points for each in prices
+        ):
             self._unmarked(entry_for(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
         else:
             self._pass_over(line)
@@ -173,7 +185,11 @@ class Sorting:
     def _force(self, entry: Entry) -> None:
         if not self._grouping.read_force(entry):
             if self._matcher.imported:
-                forces = [name for name, (option, *_) in self._matcher.units.meanings.items() if option.plan.is_force]
+                forces = [
+                    name
+                    for name, (option, *_) in self._matcher.units.meanings.items()
+                    if option.plan.is_force
+                ]
                 raise self._context.questions.unknown(entry.line.text.partition(" [")[0], forces)
             self._heading(entry)
 
@@ -230,7 +246,9 @@ class Sorting:
         line, grouping = entry.line, self._grouping
         is_unit = line.role in (Role.UNIT, Role.DETAIL)
         if self._top is None and len(self._candidates) < MAX_TITLE_LINES and (not is_unit or line.framed):
-            self._candidates.append(Candidate(line, self._rules, grouping.breaks, bool(self._roster.headings)))
+            self._candidates.append(
+                Candidate(line, self._rules, grouping.breaks, bool(self._roster.headings))
+            )
         elif self._is_remark(entry):
             self._pass_over(line)
         else:

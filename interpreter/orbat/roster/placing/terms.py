@@ -25,7 +25,9 @@ def read_item(entry: Entry, force: Force, context: Context, near: bool = False) 
     """Whether it names an item that the force takes, or one of such an item's choices. If so, it is added."""
     matcher, tokens, plan = context.matcher, entry.tokens, force.order.option.plan
     found = first_name(matcher.offered(plan), tokens, entry.openings[:1])
-    items = {each: far for each, far in found[1].meanings.items() if each.entry.sort == "item"} if found else {}
+    items = (
+        {each: far for each, far in found[1].meanings.items() if each.entry.sort == "item"} if found else {}
+    )
     if found and items and matcher.imported:
         # Apps print the label of a choice that was not made too.
         if any(map(str.isalpha, tokens.written(found[1].end, tokens.count))) or not any(

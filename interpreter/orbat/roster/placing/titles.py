@@ -157,7 +157,9 @@ class Titles:
             names = [name for folded, name in keys.items() if folded != "army"]
             likely = _near(key, names) or _near(" ".join(words[:-1]).rstrip(" -"), names)
         if likely:
-            raise UnclearError(f"`{quoted(text)}` is not a header line. Did you mean `{likely}: …`?", "header")
+            raise UnclearError(
+                f"`{quoted(text)}` is not a header line. Did you mean `{likely}: …`?", "header"
+            )
         if fold(value) in ("yes", "no", "true", "false") or amount(value.strip()) is not None:
             known = ", ".join(keys.values())
             message = f"There is no header line called {quoted(key.strip())}. There are: {known}."

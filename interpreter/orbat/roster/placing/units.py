@@ -90,7 +90,11 @@ class Unit:
         """Cuts the unit's lines into phrases, by the names that this entry has inside it."""
         block, matcher, errors = self.block, self._context.matcher, list[UnclearError]()
         phrases = Phrases(matcher.inside(option.plan), matcher.own(option), matcher.currencies)
-        head, at = counted(block.head.tokens, self._line, block.opening, block.end) if block.end else (Mention("", self._line), 0)
+        head, at = (
+            counted(block.head.tokens, self._line, block.opening, block.end)
+            if block.end
+            else (Mention("", self._line), 0)
+        )
         head.price = block.head.price
         mentions: dict[Entry | None, Mention] = {}
         for entry in (block.head, *block.details):
@@ -100,7 +104,9 @@ class Unit:
                     phrases.rest(entry.tokens, at, head)
                 elif parent := mentions.get(entry.parent):
                     line = entry.line.number
-                    first = mentions[entry] = phrases.detail(entry.tokens, entry.start, line, parent, entry.link)
+                    first = mentions[entry] = phrases.detail(
+                        entry.tokens, entry.start, line, parent, entry.link
+                    )
                     first.price = first.price or entry.price
             except UnclearError as error:
                 error.line = entry.line.number
@@ -140,7 +146,9 @@ class Unit:
         def take(size: Size) -> None:
             root.copies *= size.copies
             if size.model:
-                node = next((each for each in root.inner if each.option is size.model and not each.number), None)
+                node = next(
+                    (each for each in root.inner if each.option is size.model and not each.number), None
+                )
                 (node or root.add(size.model, self._line)).number = size.number
             if size.item:
                 root.add(size.item, self._line).named = True
@@ -192,15 +200,21 @@ class Unit:
         if holds_models(option) and not (is_counted or context.is_export or is_proved or reading.questions):
             supplied = [each.option for each in order.orders if each.implied and (each.number or 1) > 1]
             exact = {each for need in context.needs.of(option.plan) if need.is_exact for each in need.options}
-            if supplied and any(each in supplied and each not in exact for each in variable_models(option, context.needs)):
+            if supplied and any(
+                each in supplied and each not in exact for each in variable_models(option, context.needs)
+            ):
                 raise _how_many(order)
-        if self.block.may_list_units and any(not each.option.offered_by and not each.option.included for each in order.orders):
+        if self.block.may_list_units and any(
+            not each.option.offered_by and not each.option.included for each in order.orders
+        ):
             raise UnclearError("Does this line list several units? Give each a line of its own.")
 
 
 def _how_many(order: Order) -> UnclearError:
     name = order.option.name
-    return UnclearError(f"How many models has {name}? Write the number in front, as in `10 {name}`.", line=order.line)
+    return UnclearError(
+        f"How many models has {name}? Write the number in front, as in `10 {name}`.", line=order.line
+    )
 
 
 def _is_namesake(option: Option) -> bool:
