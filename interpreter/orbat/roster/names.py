@@ -109,11 +109,12 @@ class Names(Generic[T]):
         for name in names:
             theirs = _forms(name).short_words
             is_part = words <= theirs or (theirs < words and 2 * len(theirs) >= len(words))
-            compare.set_seq1(short_key(name))
-            if is_part or (compare.real_quick_ratio() >= _NEAR and compare.quick_ratio() >= _NEAR):
-                ratio = compare.ratio()
-                if is_part or ratio >= _NEAR:
-                    likeness[name] = ratio
+            for each in _forms(name).short_keys:
+                compare.set_seq1(each)
+                if is_part or (compare.real_quick_ratio() >= _NEAR and compare.quick_ratio() >= _NEAR):
+                    ratio = compare.ratio()
+                    if is_part or ratio >= _NEAR:
+                        likeness[name] = max(ratio, likeness.get(name, 0))
         return sorted(likeness, key=lambda name: -likeness[name])
 
     def _note(self, meanings: dict[T, int], name: str, distance: int) -> None:
@@ -172,6 +173,7 @@ class _Forms:
         self.most_tokens = 0
         plain = plain_characters(name)
         self.short_words = frozenset(words_of(without_gloss(plain)))
+        self.short_keys = {short_key(plain), short_key(_PREFIX.sub("", plain))}
         for written in filter(None, map(spelling, dict.fromkeys([plain, without_emphasis(plain)]))):
             self.spellings[written] = EXACT
             for other in other_numbers(written):

@@ -16,6 +16,7 @@ from orbat.model.things import PLAIN
 from orbat.roster.orders import Order
 
 _DEEPEST = 8
+_FEW = 3
 
 
 @frozen
@@ -53,7 +54,7 @@ class Needs:
 
     def __init__(self, planner: Planner) -> None:
         self._planner = planner
-        self.of, self.compulsory, self.maximum = cache(self._of), cache(self._compulsory), cache(_maximum)
+        self.of, self.compulsory, self.maximum = cache(self._of), cache(self._compulsory), cache(maximum)
         self._suppliable = cache(lambda plan: [each for each in self.of(plan) if each.defaults or each.free])
 
     @staticmethod
@@ -160,7 +161,7 @@ class Needs:
         return {default.option: need for need in needs for default in need.defaults}
 
 
-def _maximum(option: Option) -> int | None:
+def maximum(option: Option) -> int | None:
     """None if there is none, or if it depends on the roster."""
     limits = [_plain(terms.offer.most) for terms in option.offered_by]
     always = [
@@ -169,6 +170,13 @@ def _maximum(option: Option) -> int | None:
         if limit is not None and (not terms.when or len(limits) == 1)
     ]
     return min(always, default=None)
+
+
+def is_for_few(option: Option) -> bool:
+    """Whether a rule allows so few that it cannot be meant for every model of a unit, as with a banner."""
+    tests = (rule.test for rule, when, _ in option.plan.rules if not when)
+    bounds = (test.right for test in tests if isinstance(test, expressions.Comparison) and test.sign == "≤")
+    return any(0 < (_plain(bound) or 0) <= _FEW for bound in bounds)
 
 
 def _plain(bound: expressions.Quantity | None) -> int | None:

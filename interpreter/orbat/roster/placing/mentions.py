@@ -13,6 +13,7 @@ from orbat.roster.names import EXACT, SHORTENED, key_of, short_key, words_of
 from orbat.roster.orders import PassedOver
 from orbat.roster.phrases import Link, Mention
 from orbat.roster.placing import counts
+from orbat.roster.placing.compulsory import is_for_few
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.holders import Holders, Place
 from orbat.roster.placing.nodes import Node
@@ -193,6 +194,11 @@ class Mentions:
             best = [entry for entry, distance in known.items() if distance == min(known.values())]
             strays = [holder.option.plan.stray(route[-1].sheet) for route in mention.routes][:1]
             strays = strays or self._matcher.strays(holder.option.plan, best)
+            # An app names a free weapon that the data leaves out, to put an enchantment in its brackets.
+            holds_more = any(each.link is Link.INSIDE and each.routes for each in mention.inner)
+            if context.is_export and holds_more and self._unit.stated and not any(each.prices[0] for each in strays):
+                if all(each.entry.sort == "item" for each in strays) and not context.layout.totals:
+                    yield Meaning(_PASSED_OVER, "nothing", partial(self._pass_over, mention, around[0][0]), True)
             for option in strays[:1] if self._matcher.imported else strays:
                 place = Place(0, holder, (option,), False, False)
                 yield Meaning(_LAST_RESORT, option.name, partial(self._add, mention, place, False))
@@ -267,9 +273,27 @@ class Mentions:
             node.number = (node.number or 1) * (mention.parent.count or 1)
         elif layout.totals and node.number is None and holder.named and (holder.number or 1) > 1:
             node.number = None if option.per_model or holder is self._unit else 1
+        elif node.number is None and not is_given and self._may_be_several(holder):
+            self._choose_bearers(mention, node)
         if price:
             self._state(node, mention, counts.basic_cost(option, node.number))
         return node
+
+    def _may_be_several(self, holder: Node) -> bool:
+        is_model = holder.parent is self._unit and is_imported(holder.option.entry)
+        if holder.number is not None:
+            return is_model and holder.number > 1 and self._context.is_export
+        return is_model and self._context.needs.maximum(holder.option) != 1
+
+    def _choose_bearers(self, mention: Mention, node: Node) -> None:
+        """An option with no count is for every model, unless only a few may have it."""
+        is_few = is_for_few(node.option)
+        meanings = [
+            Meaning(_NAMED_AGAIN * is_few, "for every model", lambda: False, is_few),
+            Meaning(_NAMED_AGAIN * (not is_few), "for one model", lambda: True, not is_few),
+        ]
+        if self._reading.choose((mention, "bearers"), meanings, partial(_which, mention)):
+            node.number, node.is_total = 1, True
 
     def _state(self, node: Node, mention: Mention, basic: Exact | None) -> None:
         assert mention.price

@@ -7,6 +7,7 @@ from orbat.engine.options import Option
 from orbat.roster.matching import Route
 from orbat.roster.numbering import shared_out
 from orbat.roster.orders import Order
+from orbat.roster.placing.compulsory import maximum
 
 
 @define(eq=False)
@@ -80,14 +81,11 @@ class Node:
         total = order.copies * (order.number or 1) * (1 if self.is_total and order.number else holders)
         if order.number is None and holders == 1 and option.entry.sort != "item":
             # Nothing says how many there are, so there are at least enough to carry what is listed.
-            carried = (node.number or 1 for node in self._kept() if node.is_total)
-            total, order.implied = max(carried, default=1) if _may_be_several(option) else 1, True
+            counted = [(node.number or 1, maximum(node.option)) for node in self._kept() if node.is_total]
+            total = max((-(-number // (most or number)) for number, most in counted), default=1)
+            total, order.implied = min(total, maximum(option) or total), True
         order.copies, inner = 1, [each for node in self._kept() for each in node._orders(total)]
         if total > 1:
             return shared_out(order, total, inner)
         order.orders = inner
         return [order]
-
-
-def _may_be_several(option: Option) -> bool:
-    return not any(terms.offer.most and terms.offer.most.span.text == "1" for terms in option.offered_by)

@@ -93,7 +93,8 @@ class Titles:
     def _check(self, line: Line, between_rules: bool, listed: bool) -> None:
         """`listed` is whether it stands where a unit would."""
         tokens = Tokens(_NOT_FIGURES.sub("", line.text[: 10 * _LONGEST]))
-        units, questions = self._matcher.units.meanings, self._context.questions
+        offered, questions = self._matcher.units.meanings, self._context.questions
+        units = [name for name in offered if not names_book(name, self._context)]
         self._check_key(line.text)
         front = price_in_front(tokens, self._matcher.currencies)
         start, counts = openings(tokens, front.end if front else 0)[-1]
