@@ -136,6 +136,12 @@ def test_a_rule_about_a_kind_that_nothing_is():
     assert (problem.code, problem.hint) == ("always-false", "No entry is of the kind General.")
 
 
+def test_a_default_needs_a_must_take_that_lists_it():
+    archer = BOOK + "unit Archer in Troops\n  may take Spear\n  must take 1 to 2 of Bow\n"
+    assert marks(archer + "  default 2 Bow") == []
+    assert marks(archer + "  default Spear") == [("unused", "Spear")]
+
+
 def test_an_alias_is_fine_if_it_is_clear_anywhere():
     shared = BOOK + "amend Bow\n  aka Stick\namend Spear\n  aka Stick\n"
     assert marks(shared) == [("ambiguous-alias", "Stick")] * 2

@@ -110,6 +110,11 @@ def _changed(value: Amount, effect: Effect) -> Amount:
         # It can only apply where the earlier one did, so it is written inside that.
         rest = all_of(*(each for each in asked if each not in parts_of(value.test)))
         return choice(value.test, _changed(value.then, evolve(effect, test=rest)), value.otherwise)
+    if isinstance(value, Choice) and not set(map(negated, parts_of(value.test))).isdisjoint(
+        parts_of(effect.test)
+    ):
+        # It can only apply where the earlier one did not.
+        return choice(value.test, value.then, _changed(value.otherwise, effect))
     modifier = effect.modifier
     how, by = modifier.get("type"), value_of(modifier)
     if how in ("increment", "decrement"):

@@ -13,6 +13,7 @@ from orbat.resolve.resolver import Resolution
 _CHECKS = (
     names.never_offered,
     names.unused_names,
+    names.unused_defaults,
     names.ambiguous_aliases,
     bounds.empty_ranges,
     bounds.unmeetable_offers,

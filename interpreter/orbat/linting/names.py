@@ -19,7 +19,7 @@ def never_offered(survey: Survey) -> Iterator[Problem]:
     reached: set[Thing] = set()
     shut_out: dict[Thing, Span] = {}
     for sheet in survey.sheets:
-        for clause in with_blocks((*sheet.has, *sheet.brings, *sheet.defaults, *sheet.offers)):
+        for clause in with_blocks((*sheet.has, *sheet.brings, *sheet.offers)):
             if isinstance(clause, clauses.Offer):
                 is_shut = _lets_nothing_in(clause, survey)
                 for choice in (each for each in clause.choices if each.thing is not sheet.thing):
@@ -53,6 +53,23 @@ def unused_names(survey: Survey) -> Iterator[Problem]:
         if not thing.is_entry and thing not in used:
             message = f"The {thing.sort} {thing.name} is never used."
             yield survey.warning("unused", thing.span, message, "Use it, or take it out.")
+
+
+def unused_defaults(survey: Survey) -> Iterator[Problem]:
+    """A default acts only through a `must take` of the same entry that lists it."""
+    used = {
+        default.span
+        for sheet in survey.sheets
+        for default in sheet.defaults
+        for offer in sheet.offers
+        if offer.must and any(choice.thing is default.entry for choice in offer.choices)
+    }
+    for clause in survey.written if survey.whole else ():
+        if isinstance(clause, clauses.Including) and clause.word == "default" and clause.span not in used:
+            message = f"No `must take` here lists {clause.entry.name}, so this default is never used."
+            yield survey.warning(
+                "unused", clause.span, message, "For what always comes with it, write `has`."
+            )
 
 
 def ambiguous_aliases(survey: Survey) -> Iterator[Problem]:
