@@ -14,6 +14,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = CHECKOUT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+MAY_BE_DOCUMENTS = (".docx", ".htm", ".html", ".odt", ".pdf", ".rtf", ".zip")
 
 
 def set_up(extras: str) -> None:
@@ -39,7 +40,13 @@ def main(command: list[str]) -> int:
         sys.exit("Orbat needs Python 3.11 or later.")
     if not command:
         sys.exit(__doc__)
-    set_up("" if command[:2] == ["orbat", "check"] else "[all]" if command[0] == "orbat" else "[all,dev]")
+    if command[:2] == ["orbat", "check"]:
+        needs_readers = any(
+            each.lower().endswith(MAY_BE_DOCUMENTS) or os.path.isdir(each) for each in command[2:]
+        )
+        set_up("[documents]" if needs_readers else "")
+    else:
+        set_up("[all]" if command[0] == "orbat" else "[all,dev]")
     path = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
     return subprocess.call([str(PROGRAMS / command[0]), *command[1:]], env={**os.environ, "PATH": path})
 

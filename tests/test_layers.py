@@ -26,6 +26,7 @@ CORE = {
 HEAVY = {
     *("lark", "rich", "jinja2"),
     *("typst", "pygls", "lsprotocol", "starlette", "uvicorn", "ortools", "numpy", "openpyxl"),
+    *("cssselect2", "docx", "lxml", "odfdo", "pdfminer", "striprtf", "tinycss2"),
 }
 
 

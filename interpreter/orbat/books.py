@@ -8,10 +8,8 @@ from orbat.battlescribe.signs import is_imported
 from orbat.battlescribe.signs import is_saved as is_saved
 from orbat.checking.checker import Checker
 from orbat.checking.outcome import Outcome
-from orbat.common import limits
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
-from orbat.loading.files import Unreadable, decoded
 from orbat.loading.loader import Loader, load_ruleset
 from orbat.loading.shelf import Reference
 
@@ -50,17 +48,3 @@ NOT_IMPORTED = (
     "This is XML or JSON, as BattleScribe and New Recruit save a roster. "
     "Convert its game with `orbat import DATA -o DIR`, and pass `-r DIR`."
 )
-
-
-def roster_text(data: bytes, called: str) -> str:
-    """A roster file's text, whether typed, saved by BattleScribe or zipped. Raises `Unreadable`."""
-    if data.startswith(b"PK\x03\x04"):
-        from orbat.battlescribe.archives import roster_in
-
-        data = roster_in(data, called) or data
-    text = decoded(data, called)
-    if len(data) > limits.ROSTER_BYTES and not is_saved(text):
-        raise Unreadable(f"{called} is larger than the limit of {limits.ROSTER_BYTES // 1_000_000} MB.")
-    if not text.strip():
-        raise Unreadable(f"{called} is empty.")
-    return text

@@ -26,7 +26,7 @@ def test_a_bad_file_is_left_alone_and_stops_no_other(orbat_command, tmp_path):
     (tmp_path / "inner").mkdir()
     files = {
         "a.orbat": b"unit   (",
-        "b.orbat": b"unit  \xc4",
+        "b.orbat": b"unit  \0",
         "inner/c.orbat": UNTIDY.encode(),
         "d.roster": b"a  b",
     }

@@ -137,9 +137,10 @@ def test_other_ways_to_save_it_give_the_same_entries(from_text, text):
     }
 
 
-def test_unicode_text_is_read_and_an_older_encoding_is_refused(from_text):
+def test_unicode_text_and_ansi_are_read(from_text):
     assert from_text(CLEAN.replace(",", "\t"), "army.TSV", "utf-16").text == TABLE
-    assert "CSV UTF-8" in refusal(from_text, "Item,Points\nÉpée,1", encoding="cp1252")
+    assert "Épée" in from_text("Item,Points\nÉpée,1", encoding="cp1252").text
+    assert "CSV UTF-8" in refusal(from_text, CLEAN, encoding="utf-16-le")
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 
-from orbat.common import limits
 from orbat.loading.files import Unreadable
 
 _CLIMBS = re.compile(r"(^|[/\\])\.\.[/\\]")
@@ -35,26 +35,40 @@ def climbs(name: str) -> bool:
     return bool(_CLIMBS.search(name))
 
 
+def names_in(data: bytes, name: str) -> list[str]:
+    """Of its files. Nothing is unpacked."""
+    with _opened(data, name) as archive:
+        return [each for each in archive.namelist() if not each.endswith("/")]
+
+
 def members(
-    data: bytes, name: str, suffixes: tuple[str, ...], room: Allowance
+    data: bytes, name: str, suffixes: tuple[str, ...], room: Allowance, with_hidden: bool = False
 ) -> Iterator[tuple[str, bytes]]:
     """The files with these suffixes, in order of name."""
+    with _opened(data, name) as archive:
+        wanted = []
+        for member in sorted(archive.infolist(), key=lambda each: each.filename):
+            path = member.filename
+            if climbs(path) or _ABSOLUTE.match(path):
+                raise Unreadable(f"{name} holds {path}, a name that leads outside its folder.")
+            room.spend(member.file_size, name)
+            is_file = not path.endswith("/")
+            if is_file and path.lower().endswith(suffixes) and (with_hidden or not is_hidden(path)):
+                wanted.append(member)
+        for member in wanted:
+            if member.compress_type not in _METHODS or member.flag_bits & 1:
+                raise Unreadable(
+                    f"{name} has a password, or is packed in an unusual way.", "Unpack it first."
+                )
+            with archive.open(member) as stream:
+                yield member.filename, stream.read(member.file_size + 1)
+
+
+@contextmanager
+def _opened(data: bytes, name: str) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive:
-            wanted = []
-            for member in sorted(archive.infolist(), key=lambda each: each.filename):
-                if climbs(member.filename) or _ABSOLUTE.match(member.filename):
-                    raise Unreadable(f"{name} holds {member.filename}, a name that leads outside its folder.")
-                room.spend(member.file_size, name)
-                if member.filename.lower().endswith(suffixes) and not is_hidden(member.filename):
-                    wanted.append(member)
-            for member in wanted:
-                if member.compress_type not in _METHODS or member.flag_bits & 1:
-                    raise Unreadable(
-                        f"{name} has a password, or is packed in an unusual way.", "Unpack it first."
-                    )
-                with archive.open(member) as stream:
-                    yield member.filename, stream.read(member.file_size + 1)
+            yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError):
         raise Unreadable(
             f"{name} is a zip that is cut short or damaged.", "Save or download it again."
@@ -64,12 +78,3 @@ def members(
 def is_hidden(path: str) -> bool:
     """Such as the `._Nippon.cat` that a Mac puts beside each file."""
     return any(part.startswith((".", "__MACOSX")) and part != "." for part in re.split(r"[/\\]", path))
-
-
-def roster_in(data: bytes, name: str) -> bytes | None:
-    """The roster in a `.rosz`, or None if the zip is something else."""
-    found = list(members(data, name, (".ros", ""), Allowance(limits.SAVED_ROSTER_BYTES)))
-    rosters = [content for inner, content in found if inner.lower().endswith(".ros") or len(found) == 1]
-    if len(rosters) > 1:
-        raise Unreadable(f"{name} holds {len(rosters)} rosters.", "Unpack it, and name each of them.")
-    return rosters[0] if rosters else None

@@ -10,6 +10,7 @@ from orbat.cli.console import Console
 from orbat.cli.desk import Desk
 from orbat.cli.flags import points_flag, rulebook_flag, variants_flag
 from orbat.common.numbers import Exact
+from orbat.loading.files import Unreadable
 
 
 @click.command("check")
@@ -35,8 +36,9 @@ def check(
 ) -> None:
     """Price rosters and say whether they are legal.
 
-    A ROSTER is a file, a folder of them, or - for standard input. One roster gets a report, and several get
-    a table. With -r, --with and --points all given, no header can change the
+    A ROSTER is a file, a folder or a zip of them, or - for standard input. A file may be text, .docx, .odt,
+    .rtf, .pdf, .html, .xlsx, .csv, or saved by BattleScribe or New Recruit. One roster gets a report, and
+    several get a table. With -r, --with and --points all given, no header can change the
     rulebook, the house rules, the points or what the house rules `set`.
 
     The exit status is 0 if all are legal, 1 if some are illegal, and 2 if some are undecided.
@@ -49,7 +51,7 @@ def check(
       orbat check *.roster --json
     """
     desk, answers = Desk(rulebook, variants, points), Answers(as_json, explain)
-    alone = len(rosters) == 1 and (rosters[0] == "-" or not os.path.isdir(rosters[0]))
+    alone = len(rosters) == 1 and not _is_event(rosters[0])
     for name in desk.hidden_books():
         # Among strangers' files it may be a player's own house rules, under the event's name.
         message = f"{name} is a bundled name, but {name}.orbat in this folder has it too, with other rules."
@@ -63,3 +65,15 @@ def check(
 
         check_event(rosters, desk, answers, tabled=not (alone or as_json), csv=csv, html=html)
     sys.exit(answers.status)
+
+
+def _is_event(name: str) -> bool:
+    if not name.casefold().endswith(".zip") or os.path.isdir(name):
+        return name != "-" and os.path.isdir(name)
+    from orbat.event.folders import is_zip_of_lists
+
+    try:
+        return is_zip_of_lists(name)
+    except Unreadable:
+        # As an event, it is refused by the limits of one.
+        return True

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from orbat.books import NOT_IMPORTED, Books, is_saved, roster_text
+from orbat.books import NOT_IMPORTED, Books, is_saved
 from orbat.checking.checker import as_finding
 from orbat.checking.outcome import Outcome
 from orbat.cli.flags import named_variants
@@ -16,13 +16,14 @@ from orbat.common import limits
 from orbat.common.findings import Finding
 from orbat.common.numbers import Exact
 from orbat.common.problems import RulebookError
+from orbat.documents.reading import roster_text
 from orbat.loading.files import Unreadable, bounded, read_bytes
 from orbat.loading.shelf import Reference, find, hides_bundled
 from orbat.roster.header import books_named
 
 _BOOKS_KEPT = 16
-# BattleScribe rosters, which may be larger than typed ones.
-_SAVED_SUFFIXES = (".ros", ".rosz", ".xml", ".json", ".zip")
+# Any other file may be a document or a saved roster, and those may be larger.
+_TYPED_SUFFIXES = (".roster", ".txt", ".md")
 
 
 class Checked(NamedTuple):
@@ -56,10 +57,10 @@ class Desk:
         """The bundled names among the flags that a different file in the working folder answers to."""
         return [name for name in self.books_given if hides_bundled(name)]
 
-    def check(self, name: str) -> Checked:
-        """`name` is a path, or `-` for standard input."""
+    def check(self, name: str, data: bytes | None = None) -> Checked:
+        """`name` is a path, or `-` for standard input. `data` is the content of a file inside a zip."""
         try:
-            text = read_roster(name)
+            text = read_roster(name) if data is None else roster_text(data, name)
         except Unreadable as error:
             return Checked(
                 name, "", Outcome((Finding("unreadable", f"{error.message} {error.hint}".rstrip()),))
@@ -97,8 +98,7 @@ class Desk:
 
 def read_roster(name: str) -> str:
     called = "Standard input" if name == "-" else name
-    may_be_saved = name == "-" or name.casefold().endswith(_SAVED_SUFFIXES)
-    most = limits.SAVED_ROSTER_BYTES if may_be_saved else limits.ROSTER_BYTES
+    most = limits.ROSTER_BYTES if name.casefold().endswith(_TYPED_SUFFIXES) else limits.SAVED_ROSTER_BYTES
     data = bounded(sys.stdin.buffer, called, most) if name == "-" else read_bytes(Path(name), name, most)
     return roster_text(data, called)
 

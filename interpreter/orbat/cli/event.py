@@ -17,6 +17,7 @@ from orbat.event.folders import Entries, gather, is_report
 from orbat.event.register import Register
 from orbat.event.results import result_of
 from orbat.event.spreadsheet import spreadsheet
+from orbat.loading.files import Unreadable
 
 
 def check_event(
@@ -24,7 +25,7 @@ def check_event(
 ) -> None:
     """With a table, a roster gets a report of its own only if it is to be explained."""
     entries = gather(names)
-    _guard_outputs(csv, html, [*entries.rosters, *desk.books_given])
+    _guard_outputs(csv, html, [*entries.files, *desk.books_given])
     _print_passed_over(entries)
     one_by_one = answers.explain or not tabled
     wants_bar = not (one_by_one and sys.stdout.isatty())
@@ -51,7 +52,10 @@ def check_event(
 def _check(name: str, entries: Entries, desk: Desk) -> Checked:
     if name in entries.refused:
         return Checked(name, "", Outcome((Finding("unreadable", entries.refused[name]),)))
-    return desk.check(name)
+    try:
+        return desk.check(name, entries.content(name))
+    except Unreadable as error:
+        return Checked(name, "", Outcome((Finding("unreadable", error.message),)))
 
 
 def _keep(checked: Checked, register: Register) -> None:

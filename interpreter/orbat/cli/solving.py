@@ -1,23 +1,25 @@
 """`orbat fix` and `orbat fill`."""
 
+import codecs
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
 import click
-import webencodings
 
+from orbat.battlescribe.signs import is_json
 from orbat.books import is_saved
 from orbat.cli.console import Console, refuse, stop_with
-from orbat.cli.desk import Desk
+from orbat.cli.desk import Desk, read_roster
 from orbat.cli.extras import require
 from orbat.cli.flags import points_flag, rulebook_flag, variants_flag
 from orbat.cli.output import ensure_writable, refuse_output, write_output
 from orbat.cli.patience import seconds_flag, watched
 from orbat.common import limits
 from orbat.common.numbers import Exact
-from orbat.loading.files import Unreadable, read_bytes, read_file
+from orbat.documents.formats import Format, format_of
+from orbat.loading.files import Unreadable, encoded_like, read_bytes, text_and_encoding
 from orbat.model.ruleset import Ruleset
 from orbat.roster.lines import split_lines
 from orbat.solving.answers import Answer, Effort
@@ -104,7 +106,7 @@ def fill(
     """
     require("solve", "orbat fill", "ortools")
     try:
-        collection = None if owned is None else read_file(Path(owned), owned, limits.ROSTER_BYTES)
+        collection = None if owned is None else read_roster(owned)
     except Unreadable as error:
         refuse(f"{error.message} {error.hint}")
 
@@ -127,23 +129,23 @@ def _work_on(
     if checked.outcome.planner is None:
         refuse(" ".join(each.message for each in checked.outcome.findings))
     data = _as_saved(name)
-    # Nothing is lost that way: not the file's line endings, nor the mark that names its encoding.
-    text, encoding = (
-        webencodings.decode(data, "utf-8")
-        if data and not is_saved(checked.text)
-        else (checked.text, webencodings.UTF8)
-    )
-    mark = "\ufeff" * (data is not None and data.startswith("\ufeff".encode(encoding.codec_info.name)))
+    text, encoding = checked.text, "utf-8"
+    if data and not is_saved(text):
+        if format_of(data, name) is Format.TEXT and not is_json(text):
+            # Read again, so that the answer keeps the file's line endings and encoding.
+            text, encoding = text_and_encoding(data, name)
+        elif write:
+            refuse_output(name, "it is not plain text. Leave out --write, and save what is printed")
     if write:
         ensure_writable(name)
     with watched(seconds) as effort:
         answer = solve(checked.outcome.planner.ruleset, text, effort)
     if answer.text is not None and not write:
-        _print(mark * (encoding is webencodings.UTF8) + answer.text)
+        _print("\ufeff" * (data or b"").startswith(codecs.BOM_UTF8) + answer.text)
     elif answer.text not in (None, text):
         if _as_saved(name) != data:
             refuse_output(name, "it was changed during the search")
-        write_output(name, f"{mark}{answer.text}".encode(encoding.codec_info.name))
+        write_output(name, encoded_like(data or b"", encoding, answer.text or ""))
     _tell(answer)
     sys.exit(_STATUS[answer.status])
 

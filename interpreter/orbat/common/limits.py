@@ -4,6 +4,19 @@ ROSTER_BYTES = 1_000_000
 # A BattleScribe roster, and a BattleScribe data set, each unpacked.
 SAVED_ROSTER_BYTES = 20_000_000
 DATA_SET_BYTES = 500_000_000
+# A roster sent as .docx, .pdf or the like, both as it is and unpacked.
+DOCUMENT_BYTES = 20_000_000
+# Of its XML or HTML. An end tag counts too.
+DOCUMENT_TAGS = 100_000
+# Not counting its pictures.
+RTF_BYTES = 2_000_000
+PDF_PAGES = 100
+# Drawing instructions and letters share one budget. Either alone may reach its figure.
+PDF_DRAWING_BYTES = 2_000_000
+PDF_LETTERS = 200_000
+# A zip of an event's lists, both as it is and unpacked.
+EVENT_ZIP_BYTES = 100_000_000
+EVENT_ZIP_FILES = 10_000
 RULEBOOK_BYTES = 20_000_000
 PICKS = 50_000
 NESTING = 64

@@ -12,9 +12,9 @@ from functools import cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from orbat.books import roster_text
 from orbat.common import limits
 from orbat.common.words import printable
+from orbat.documents.reading import roster_text
 from orbat.loading.files import decoded, read_bytes
 from orbat.loading.saving import replacing
 from orbat.loading.shelf import SUFFIX, package_folder

@@ -1,19 +1,23 @@
 """What each route of the API does. Of HTTP it knows only the statuses, so it can run with no server."""
 
+import base64
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from orbat.battlescribe.signs import is_saved
-from orbat.books import roster_text
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
 from orbat.common.findings import Finding
 from orbat.common.problems import RulebookError
 from orbat.common.version import VERSION
+from orbat.common.words import listed
+from orbat.documents.reading import most_bytes, roster_text
+from orbat.documents.zips import files_in, is_event, why_not_a_list
 from orbat.event.results import Result, result_of
 from orbat.explaining.explanation import explain
 from orbat.highlighting.keywords import KEYWORDS
@@ -147,9 +151,14 @@ class Workbench:
     def _event(self, request: Request) -> Json:
         terms, rosters = _terms(request), request.several("rosters", dict, _MOST_ROSTERS)
         with self._lane("event", request) as loads:
-            wanted = (Request(each) for each in rosters if not request.abandoned.is_set())
+            skipped: list[str] = []
+            unzipped = (each for sent in rosters for each in _unzipped(Request(sent), skipped))
+            wanted = takewhile(lambda _: not request.abandoned.is_set(), unzipped)
             results = (self._result(each, loads, terms) for each in wanted)
-            return table(results, terms.variants is not None, self._folder)
+            reply = table(results, terms.variants is not None, self._folder)
+            if skipped:
+                reply["cautions"].append(f"Not taken for rosters: {listed(skipped)}.")
+            return reply
 
     def _solve(self, job: str, request: Request) -> Json:
         text, terms = _roster(request), _terms(request)
@@ -197,9 +206,24 @@ def _real(place: Path) -> Path:
     return Path(os.path.realpath(place))
 
 
+def _unzipped(sent: Request, skipped: list[str]) -> Iterator[Request]:
+    """A request for each list in a zip of them, or else the request itself. Other files go to `skipped`."""
+    files: dict[str, bytes] = {}
+    # A file that cannot be read gets a row that says why.
+    with suppress(Refusal, Unreadable):
+        name, data = sent.need("name", str), sent.data("data")
+        files = files_in(data, name) if is_event(data, name) else {}
+    lists = [path for path in files if not why_not_a_list(path)]
+    skipped += [f"{name}/{path}" for path in files if why_not_a_list(path)]
+    for path in lists:
+        yield Request({"name": f"{name}/{path}", "data": base64.b64encode(files[path]).decode()})
+    if not lists:
+        yield sent
+
+
 def _roster(request: Request) -> str:
     text = request.need("text", str)
-    return clean(text, "This roster", limits.SAVED_ROSTER_BYTES if is_saved(text) else limits.ROSTER_BYTES)
+    return clean(text, "This roster", most_bytes(text))
 
 
 def _terms(request: Request) -> Terms:

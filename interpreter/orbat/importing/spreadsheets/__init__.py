@@ -7,9 +7,10 @@ from pathlib import Path
 from orbat.importing.phrases import tidy
 from orbat.importing.spreadsheets.delimited import delimited_grid
 from orbat.importing.spreadsheets.entries import table_of
+from orbat.importing.spreadsheets.grids import MOST_BYTES
 from orbat.importing.spreadsheets.lists import lists_in
 from orbat.importing.spreadsheets.writing import orbat_text
-from orbat.loading.files import Unreadable
+from orbat.loading.files import Unreadable, read_bytes
 
 _DELIMITED = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xlsm")
@@ -24,11 +25,11 @@ def convert(path: Path, remark: Callable[[str], None] = lambda _: None) -> dict[
     """
     remarks: list[str] = []
     if path.suffix.lower() in _DELIMITED:
-        grids = [delimited_grid(path)]
+        grids = [delimited_grid(read_bytes(path, path.name, MOST_BYTES), path.name)]
     elif path.suffix.lower() in _WORKBOOKS:
         from orbat.importing.spreadsheets.workbooks import workbook_grids
 
-        grids = workbook_grids(path, remarks)
+        grids = workbook_grids(read_bytes(path, path.name, MOST_BYTES), path.name, remarks)
     else:
         raise Unreadable(f"{path.name} is not a .csv, .tsv or .xlsx file.", "Open it, and save it as .xlsx.")
     lists = [each for grid in grids for each in lists_in(grid, remarks)]

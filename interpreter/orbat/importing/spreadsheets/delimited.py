@@ -2,16 +2,15 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import StringIO
 from itertools import islice
-from pathlib import Path
 
 from orbat.importing.phrases import tidy
-from orbat.importing.spreadsheets.grids import MOST_BYTES, MOST_CELLS, Cell, Grid, Row, too_large
+from orbat.importing.spreadsheets.grids import MOST_CELLS, Cell, Grid, Row, too_large
 from orbat.importing.spreadsheets.headings import likeness
-from orbat.loading.files import Unreadable, decoded, read_bytes
+from orbat.loading.files import Unreadable, decoded
 
 _DELIMITERS = "\t;,|"
 # Excel's own way to name the delimiter. It is not one of the rows.
@@ -19,21 +18,25 @@ _DECLARED = re.compile(r'"?sep=([^"\n])"?\n', re.IGNORECASE)
 _ROWS_TRIED = 100
 
 
-def delimited_grid(path: Path) -> Grid:
-    data = read_bytes(path, path.name, MOST_BYTES)
+def delimited_grid(
+    data: bytes, name: str, find_delimiter: Callable[[str], str] | None = None, keeps_indents: bool = False
+) -> Grid:
+    """Unless `find_delimiter` is given, the delimiter is the one that brings out a row of headings."""
     try:
-        text = decoded(data, path.name)
+        text = decoded(data, name)
     except Unreadable as error:
         raise Unreadable(error.message, "Open it, choose Save As, and pick CSV UTF-8 or .xlsx.") from None
     if declared := _DECLARED.match(text):
         text, delimiter = text[declared.end() :], declared[1]
+    elif find_delimiter:
+        delimiter = find_delimiter(text)
     else:
         delimiter = max(_DELIMITERS, key=lambda each: _best_headings(text, each))
     rows, cells = [], 0
-    for row in _rows(text, delimiter):
+    for row in _rows(text, delimiter, keeps_indents):
         rows.append(row)
         if (cells := cells + len(row.cells)) > MOST_CELLS:
-            raise too_large(path.name)
+            raise too_large(name)
     return Grid("", tuple(rows))
 
 
@@ -48,13 +51,17 @@ def _best_headings(text: str, delimiter: str) -> tuple[int, int, bool]:
     return *best, delimiter in text and delimiter != ","
 
 
-def _rows(text: str, delimiter: str) -> Iterator[Row]:
+def _rows(text: str, delimiter: str, keeps_indents: bool = False) -> Iterator[Row]:
     number = 0
     try:
-        reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            StringIO(text), delimiter=delimiter, skipinitialspace=not keeps_indents, strict=True
+        )
         for number, fields in enumerate(reader, 1):
             if cells := {
-                at: Cell(words) for at, field in enumerate(fields) if field and (words := tidy(field))
+                at: Cell(words, typed=field)
+                for at, field in enumerate(fields)
+                if field and (words := tidy(field))
             }:
                 yield Row("", number, cells, len(fields))
     except (csv.Error, ValueError):

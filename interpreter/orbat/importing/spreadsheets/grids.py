@@ -15,7 +15,9 @@ _LONGEST_QUOTE = 60
 class Cell:
     """The text `is_number` if the file stored a number, whose point is then no thousands mark.
 
-    A `fault` is why the cell cannot be used, and the fix. `width` is the columns that it is merged across.
+    A `fault` is why the cell cannot be used, and the fix. `width` is the columns that it is merged across,
+    and it `is_repeat` in the further rows that it is merged down. `typed` is its text with its indent and
+    line breaks. It `is_struck` if any of that is struck out.
     """
 
     text: str
@@ -23,6 +25,9 @@ class Cell:
     is_date: bool = False
     fault: tuple[str, str] | None = None
     width: int = 1
+    is_repeat: bool = False
+    typed: str = ""
+    is_struck: bool = False
 
 
 @frozen
@@ -36,6 +41,7 @@ class Row:
     number: int
     cells: Mapping[int, Cell]
     fields: int = 0
+    hidden: bool = False
 
     @property
     def place(self) -> str:

@@ -6,11 +6,11 @@ import warnings
 from collections.abc import Iterator
 from decimal import Decimal
 from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 import openpyxl
 from attrs import evolve
+from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.utils import range_boundaries
 from openpyxl.xml.functions import iterparse
 
@@ -18,7 +18,7 @@ from orbat.battlescribe.archives import Allowance, is_zip, members
 from orbat.common.words import listed
 from orbat.importing.phrases import tidy
 from orbat.importing.spreadsheets.grids import MOST_BYTES, MOST_CELLS, Cell, Grid, Row, too_large
-from orbat.loading.files import Unreadable, read_bytes
+from orbat.loading.files import Unreadable
 
 Cells = dict[int, dict[int, Cell]]
 
@@ -34,20 +34,19 @@ _UNSAVED = (
 _FAILED = ("is a formula's error", "Mend the formula, or type the value.")
 
 
-def workbook_grids(path: Path, remarks: list[str]) -> list[Grid]:
-    data = read_bytes(path, path.name, MOST_BYTES)
+def workbook_grids(data: bytes, name: str, remarks: list[str]) -> list[Grid]:
     damaged = Unreadable(
-        f"{path.name} is not an .xlsx workbook, is damaged, or has a password.",
+        f"{name} is not an .xlsx workbook, is damaged, or has a password.",
         "Open it, and save it as .xlsx with no password.",
     )
     if not is_zip(data):
         raise damaged
-    parts = [name for name, _ in members(data, path.name, (".xml",), Allowance(MOST_BYTES))]
-    if any("comment" in name.lower() for name in parts):
+    parts = [part for part, _ in members(data, name, (".xml",), Allowance(MOST_BYTES))]
+    if any("comment" in part.lower() for part in parts):
         remarks.append("Comments on cells were passed over. To keep one, put it in a column headed Note.")
     try:
         with warnings.catch_warnings(action="ignore"):
-            return list(_grids(data, path.name, remarks))
+            return list(_grids(data, name, remarks))
     except Unreadable:
         raise
     except Exception:  # openpyxl has no error of its own: a damaged part fails wherever it is first used.
@@ -57,7 +56,8 @@ def workbook_grids(path: Path, remarks: list[str]) -> list[Grid]:
 def _grids(data: bytes, name: str, remarks: list[str]) -> Iterator[Grid]:
     # Only in this mode does openpyxl not make a cell for every place in a merged range, however large.
     results, formulas = (
-        openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=saved) for saved in (True, False)
+        openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=saved, rich_text=saved)
+        for saved in (True, False)
     )
     budget = _Budget(name)
     for sheet, with_formulas in zip(results.worksheets, formulas.worksheets, strict=True):
@@ -70,7 +70,11 @@ def _grids(data: bytes, name: str, remarks: list[str]) -> Iterator[Grid]:
         if hidden:
             remarks.append(f"Hidden rows of the sheet {title} were read too: {listed(map(str, hidden))}.")
         called = title if len(results.worksheets) > 1 else ""
-        rows = (Row(called, number, dict(sorted(row.items()))) for number, row in sorted(cells.items()))
+        unseen = set(hidden)
+        rows = (
+            Row(called, number, dict(sorted(row.items())), hidden=number in unseen)
+            for number, row in sorted(cells.items())
+        )
         yield Grid(title, tuple(rows))
 
 
@@ -100,6 +104,17 @@ def _cells(sheet: Any, with_formulas: Any, budget: _Budget) -> Cells:
 
 
 def _cell(saved: Any, typed: Any) -> Cell:
+    cell = _value(saved, typed)
+    # The cell that stands in for a formula with no saved result has no style.
+    styled = getattr(saved, "has_style", False)
+    margin = "  " * int(saved.alignment.indent) if styled else ""
+    pieces = saved.value if isinstance(saved.value, CellRichText) else [saved.value]
+    fonts = [each.font if isinstance(each, TextBlock) else saved.font for each in pieces]
+    text = str(saved.value) if isinstance(saved.value, str | CellRichText) else cell.text
+    return evolve(cell, typed=margin + text, is_struck=any(font and font.strike for font in fonts))
+
+
+def _value(saved: Any, typed: Any) -> Cell:
     match saved.value:
         case None if saved.data_type == "str":
             return Cell("")
@@ -145,4 +160,4 @@ def _merge(cells: Cells, reference: str, budget: _Budget) -> None:
             budget.spend(1, len(row))
             # LibreOffice keeps what a merge has covered, and nobody can see it.
             shown = {at: cell for at, cell in row.items() if not left <= at < right}
-            cells[number] = shown | {left - 1: evolve(first, width=right - left + 1)}
+            cells[number] = shown | {left - 1: evolve(first, width=right - left + 1, is_repeat=number > top)}

@@ -1,4 +1,4 @@
-// Files dropped anywhere on the page: one is opened, and several go to the organiser's table.
+// Files dropped anywhere on the page: one is opened, and several, or a zip, go to the organiser's table.
 import { openFile } from "./opening";
 import { enter } from "./organiser";
 import { complain, tab } from "./shell";
@@ -28,7 +28,8 @@ async function take(transfer: DataTransfer): Promise<void> {
     return entry?.isDirectory ? filesIn(entry) : file ? [[file, file.name]] : [];
   });
   const dropped = (await Promise.all(items)).flat();
-  if (dropped[0] && dropped.length === 1 && tab.peek() !== "organiser") return openFile(dropped[0][0]);
+  const only = dropped.length === 1 ? dropped[0]?.[0] : undefined;
+  if (only && !/\.zip$/i.test(only.name) && tab.peek() !== "organiser") return openFile(only);
   tab.value = "organiser";
   await enter(dropped);
 }

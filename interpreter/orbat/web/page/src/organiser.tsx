@@ -102,7 +102,7 @@ export function Organiser() {
         </Field>
       </div>
       <div class={`dropzone ${sent.length ? "" : "first"}`}>
-        <p>Drop the players' lists here, or a whole folder of them.</p>
+        <p>Drop the players' lists here, or a folder or zip of them.</p>
         <FileButton label="Choose files…" many onFiles={enterFiles} />
         <FileButton label="Choose a folder…" folder onFiles={enterFiles} />
         <button onClick={() => enterFolder().catch(complain)}>Use the workbench's folder</button>
