@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import orbat
+from support.documents import zipped
 from support.places import CHECKOUT
 from support.served import GENEROUS, WATCH, Served, chromium, saved_roster
 
@@ -231,6 +232,14 @@ def test_a_list_is_pasted_or_dropped(player, folder):
     player.click("Open")
     player.page.get_by_role("button", name="Unnamed army").click()
     player.sees("Legal", 303)
+
+
+def test_a_document_and_a_zip_are_dropped(player):
+    word = (CHECKOUT / "tests/documents/samples/muster.docx").read_bytes()
+    player.drop({"muster.docx": word})
+    player.sees("Legal", "1000")
+    player.drop({"event.zip": zipped({"ann.docx": word, "bob.txt": WATCH})})
+    expect(player.page.get_by_text("2 rosters: 1 legal, 1 illegal")).to_be_visible()
 
 
 def test_an_organiser_checks_a_folder_under_a_pack(player, tmp_path):
