@@ -6,7 +6,6 @@ from pathlib import Path
 
 from harness import Scoreboard, in_turns
 
-from orbat.roster.reader import Reader
 from support.typing_styles import nippon
 
 ROSTER = Path(__file__).resolve().parents[2] / "rulebooks/nippon/rosters/spring-muster.roster"
@@ -15,7 +14,7 @@ REPEATED = ["\n- **20 Samurai**, spears [210 pts]", ", Lance", " *_", " .", " #1
 
 def main():
     board, checker, text = Scoreboard(), nippon(), ROSTER.read_text("utf-8")
-    read = Reader(checker.planner).read
+    read = checker.reader.read
     times = in_turns(partial(read, text), partial(checker.check, text), calls=100)
     board.ratio("reading a plain roster, against checking it", *times, at_most=0.4)
     for piece in REPEATED:

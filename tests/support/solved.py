@@ -8,9 +8,9 @@ from orbat.engine.picks import TICKS
 from orbat.loading.loader import load_ruleset
 from orbat.loading.shelf import Reference
 from orbat.roster.header import books_named
+from orbat.roster.writer import how_many
 from orbat.solving.amounts import Amount
 from orbat.solving.answers import Clock, Effort
-from orbat.solving.candidates import count_in
 from orbat.solving.question import Question
 from orbat.solving.running import run
 
@@ -50,7 +50,7 @@ def as_modelled(book, text, points=None):
         size = order.number if order.option.sheet.sized else 1
         given += [
             wish.there,
-            algebra.equal(count, Amount(count_in(order))),
+            algebra.equal(count, Amount(how_many(order))),
             algebra.equal(wish.size, Amount(size)),
         ]
     found = run(algebra, question.clock, given)

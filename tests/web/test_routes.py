@@ -263,7 +263,7 @@ def test_a_battlescribe_roster_is_read_as_a_typed_one_and_never_written(ask, fol
     (folder / "night.rosz").write_bytes(rosz)
     reply = ask("read", path="night.rosz")
     assert reply == {
-        "text": "Army: Night Patrol\nRulebook: skirmish/rangers\n\nPatrol\n  3 Scout\n",
+        "text": "Army: Night Patrol\nRulebook: skirmish/rangers\n\n3x Scout\n",
         "version": None,
     }
     assert ask("event", rosters=[sent("a.rosz", rosz)])["results"][0]["spent"] == "21"

@@ -65,6 +65,10 @@ class Desk:
             return Checked(
                 name, "", Outcome((Finding("unreadable", f"{error.message} {error.hint}".rstrip()),))
             )
+        return self.check_text(name, text)
+
+    def check_text(self, name: str, text: str) -> Checked:
+        """As if it were the content of that file."""
         try:
             references = self._references(name, text)
         except _BadHeader as error:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import click
+from attrs import evolve
 
 from orbat.battlescribe.signs import is_json
 from orbat.books import is_saved
@@ -21,6 +22,7 @@ from orbat.common.numbers import Exact
 from orbat.documents.formats import Format, format_of
 from orbat.loading.files import Unreadable, encoded_like, read_bytes, text_and_encoding
 from orbat.model.ruleset import Ruleset
+from orbat.rewriting.headers import with_book
 from orbat.roster.lines import split_lines
 from orbat.solving.answers import Answer, Effort
 
@@ -138,8 +140,12 @@ def _work_on(
             refuse_output(name, "it is not plain text. Leave out --write, and save what is printed")
     if write:
         ensure_writable(name)
+    ruleset = checked.outcome.planner.ruleset
     with watched(seconds) as effort:
-        answer = solve(checked.outcome.planner.ruleset, text, effort)
+        answer = solve(ruleset, text, effort)
+    if answer.text not in (None, text):
+        again = desk.check_text(name, answer.text or "").outcome
+        answer = evolve(answer, text=with_book(answer.text or "", ruleset, again))
     if answer.text is not None and not write:
         _print("\ufeff" * (data or b"").startswith(codecs.BOM_UTF8) + answer.text)
     elif answer.text not in (None, text):

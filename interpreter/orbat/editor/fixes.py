@@ -5,12 +5,16 @@ from collections.abc import Iterator
 
 from orbat.common.problems import Problem
 from orbat.common.spans import Source, Span
+from orbat.common.words import nearest
 from orbat.editor.diagnostics import ELSEWHERE, diagnostics
 from orbat.editor.renaming import Edit, spelt
 from orbat.editor.rosters import rosters_in
 from orbat.editor.workspace import Document, Workspace
+from orbat.engine.plans import Plan
 from orbat.loading.reader import parse_source
+from orbat.roster.matching import Matcher, written_names
 
+_MOST_NAMES = 3
 _MEANT = re.compile(r"Did you mean (.+)\?")
 _KEYWORD = re.compile(r"(?:Did you mean|Keywords are lower case: write) `([a-z ]+)`(?: for `(.+)`)?[?.]")
 _HEADER_KEY = re.compile(r"Did you mean `(.+): …`\?")
@@ -72,6 +76,11 @@ def _in_roster(workspace: Workspace, document: Document, problem: Problem, span:
         # A name may itself hold a comma, so the likely ones are worked out afresh, not cut from the message.
         for roster in rosters_in(workspace, document):
             holder = roster.holder_at(span.start)
-            yield from (
-                Edit(span, name) for name in roster.matcher.likely(span.text, [holder] if holder else [])
-            )
+            yield from (Edit(span, name) for name in _likely(span.text, holder, roster.matcher))
+
+
+def _likely(name: str, holder: Plan | None, matcher: Matcher) -> list[str]:
+    """Those that the holder is offered come first, then those that stand deeper, and then any."""
+    deeper = matcher.inside(holder) if holder and holder.is_unit else matcher.units
+    tiers = (written_names(holder) if holder else (), deeper.meanings, matcher.entries.meanings)
+    return next(filter(None, (nearest(name, each, _MOST_NAMES) for each in tiers)), [])

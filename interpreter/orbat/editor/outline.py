@@ -65,6 +65,9 @@ def _names(statement: tree.Statement) -> Iterator[tuple[str, str, Span]]:
 def _of_orders(orders: list[Order], found: dict[Order, Mention], roster: RosterText) -> Iterator[Topic]:
     for order in orders:
         inside = tuple(_of_orders(order.orders, found, roster))
+        if order.implied:
+            yield from inside
+            continue
         span = found[order].span if order in found else roster.line(order.line or 1)
         whole = Span(span.source, span.start, max([span.end, *(each.whole.end for each in inside)]))
         name = f"{order.number or ''} {order.option.name}".lstrip()

@@ -24,7 +24,8 @@ from orbat.model.ruleset import Ruleset
 from orbat.model.things import Thing
 from orbat.roster.header import books_named
 from orbat.roster.lines import Line, strip_markup
-from orbat.roster.matching import Matcher, Names
+from orbat.roster.matching import Matcher
+from orbat.roster.names import Names
 from orbat.roster.orders import Order, Roster, within
 from orbat.roster.tokens import CLOSERS, OWNING, Tokens
 from orbat.syntax import tree
@@ -54,9 +55,9 @@ class RosterText:
     def outcome(self) -> Outcome:
         return self.game.checker.check_roster(self.roster)
 
-    @cached_property
+    @property
     def matcher(self) -> Matcher:
-        return Matcher(self.game.checker.planner)
+        return self.game.reader.matcher
 
     def line(self, number: int) -> Span:
         return whole_line(self.source, self.above + number)
@@ -77,6 +78,8 @@ class RosterText:
         found: dict[Order, Mention] = {}
         reached: dict[int, int] = {}
         for order in within(self.roster.orders):
+            if order.implied:
+                continue
             thing, line = order.option.sheet.thing, order.line or 0
             names = Names([(thing.name, False), *((aka, True) for aka in order.option.sheet.akas)])
             if located := self._locate(line, names, reached.get(line, 0)):
@@ -94,8 +97,8 @@ class RosterText:
         tokens = Tokens(self.source.text[start : line.end])
         for at in range(tokens.count):
             if found := names.longest(tokens, at, whole=False):
-                end = start + tokens.text.find(tokens.written(0, 1)) + len(tokens.written(0, found[0]))
-                return Span(self.source, end - len(tokens.written(at, found[0])), end), all(found[2])
+                end = start + tokens.text.find(tokens.written(0, 1)) + len(tokens.written(0, found.end))
+                return Span(self.source, end - len(tokens.written(at, found.end)), end), all(found.best)
         return None
 
     def holder_at(self, offset: int) -> Plan | None:
@@ -144,7 +147,7 @@ class RosterText:
 
     def _first_under(self, holder: Plan, tokens: Tokens) -> Plan | None:
         matches = (self.matcher.under(holder, tokens, at) for at in range(tokens.count))
-        return next((match.options[0].plan for match in matches if match), None)
+        return next((match.best[0].plan for match in matches if match), None)
 
     def _within_line(self, holder: Plan, tokens: Tokens) -> Plan | None:
         owners: list[Plan | None] = [holder]
@@ -153,7 +156,7 @@ class RosterText:
         while at < tokens.count - 1:
             key, owner = tokens.keys[at], owners[-1]
             if owner and (match := self.matcher.under(owner, tokens, at)):
-                last, at = match.options[0].plan, match.end
+                last, at = match.best[0].plan, match.end
                 continue
             opens_list = key in (",", "and") and len(owners) == 1 and last is not None and last.is_unit
             if key in OWNING or key in CLOSERS or opens_list:

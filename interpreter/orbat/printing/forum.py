@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from itertools import groupby
+from functools import partial
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -12,28 +12,20 @@ from attrs import evolve, frozen
 from orbat.checking.checker import Checker
 from orbat.checking.outcome import Outcome, cost_of, count_of
 from orbat.common.numbers import Exact, written
-from orbat.common.words import fold, printable
+from orbat.common.words import printable
 from orbat.engine import ledger
 from orbat.engine.picks import Pick, unscaled
 from orbat.loading.shelf import SUFFIX, bundled
 from orbat.model.things import POINTS, Thing
-from orbat.printing.cards import has_card
+from orbat.printing.named import Named
 from orbat.printing.roster_sheet import Unprintable, priced, settings
-from orbat.roster.matching import told_apart
+from orbat.rewriting.sameness import units_in
+from orbat.rewriting.trying import Trying
+from orbat.roster.matching import Matcher
+from orbat.roster.writer import INDENT, Way, Wording, Writer, with_options
 
 # What Markdown would obey in the middle of a line.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
-
-
-@frozen
-class _Line:
-    """One pick of the list. `short` options fit after its colon, and `long` ones need a line each."""
-
-    name: str
-    points: Exact
-    short: tuple[str, ...]
-    long: tuple["_Line", ...]
-    priced: bool
 
 
 def as_text(outcome: Outcome, folder: str = "", markdown: bool = False) -> str:
@@ -41,15 +33,39 @@ def as_text(outcome: Outcome, folder: str = "", markdown: bool = False) -> str:
 
     Raises `Unprintable` for a roster that would not read back as itself.
     """
-    _, planner = priced(outcome)
+    drafts = [_Draft(outcome, folder, markdown=True)] * markdown
+    # Indented, it is a block of code, in which Markdown obeys nothing.
+    drafts += [_Draft(outcome, folder, plain=plain, margin="    " * markdown) for plain in (False, True)]
+    return _first_sure(outcome, drafts)
+
+
+def as_list(outcome: Outcome, folder: str) -> str:
+    """With no prices and no verdict, for a list that is still to be changed. Raises `Unprintable`."""
+    return _first_sure(outcome, [_Draft(outcome, folder, plain=plain, bare=True) for plain in (False, True)])
+
+
+def _first_sure(outcome: Outcome, drafts: list["_Draft"]) -> str:
+    """The handsomest comes first. Odd names, such as one with a comma in it, may need a plainer one."""
+    army, planner = priced(outcome)
     if outcome.verdict == "undecided":
         raise Unprintable("This roster is undecided, and a list made from it could pass for the whole army.")
-    checker, wanted = Checker(planner.ruleset), _identity(outcome)
-    for text, same_title in _drafts(outcome, folder, markdown):
-        again = checker.check(text, forced_limit(outcome))
-        if again.army and _identity(again) == wanted and (again.title == outcome.title or not same_title):
-            return text
+    checker, wanted, limit = Checker(planner.ruleset), _identity(outcome), forced_limit(outcome)
+    named, writer = Named(army), Writer(planner, Matcher(planner))
+    ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(named.orders, army.plan)}
+    for draft in drafts:
+        own = {unit: each[-1:] if draft.plain else each for unit, each in ways.items()}
+        trying = Trying(checker, named.orders, own, limit)
+        text = partial(_composed, named, writer, trying)
+        # A wording that only its price makes clear would be unclear once the prices have changed.
+        trying.written(partial(text, evolve(draft, bare=True)))
+        again = checker.check(found := text(draft), limit)
+        if again.army and _identity(again) == wanted and (again.title == outcome.title or draft.plain):
+            return found
     raise Unprintable("As text, this roster would not read back the same. Print it to .html or .pdf.")
+
+
+def _composed(named: Named, writer: Writer, trying: Trying[Way], draft: "_Draft") -> str:
+    return draft.text(writer.army(named.orders, trying.chosen), named)
 
 
 def book_name(book: Thing, folder: str) -> tuple[str, bool]:
@@ -70,29 +86,23 @@ def forced_limit(outcome: Outcome) -> Exact | None:
     return outcome.limit if fixed and POINTS in army.frame.army.agreed else None
 
 
-def _drafts(outcome: Outcome, folder: str, markdown: bool) -> Iterator[tuple[str, bool]]:
-    """The handsomest first. Odd names, such as one with a comma in it, may need a plainer one."""
-    if markdown:
-        yield "\n".join(_Draft(outcome, folder, markdown=True).lines()) + "\n", True
-    for plain in (False, True):
-        # Indented, it is a block of code, in which Markdown obeys nothing.
-        margin = "    " if markdown else ""
-        lines = _Draft(outcome, folder, plain=plain).lines()
-        yield "".join(f"{margin}{line}\n" if line else "\n" for line in lines), not plain
-
-
 @frozen
 class _Draft:
-    """A `plain` one has no prices, and a line for each option."""
+    """A `plain` one has no prices, and a line for each option. A `bare` one has no prices or verdict."""
 
     outcome: Outcome
     folder: str
     markdown: bool = False
     plain: bool = False
+    bare: bool = False
+    margin: str = ""
 
-    def lines(self) -> Iterator[str]:
+    def text(self, wordings: list[Wording], named: Named) -> str:
+        return "".join(f"{self.margin}{line}\n" if line else "\n" for line in self._lines(wordings, named))
+
+    def _lines(self, wordings: list[Wording], named: Named) -> Iterator[str]:
         outcome = self.outcome
-        army, planner = priced(outcome)
+        _, planner = priced(outcome)
         for key, value in self._header():
             yield (
                 f"**{self._text(key)}:** {self._text(value)}  "
@@ -100,8 +110,10 @@ class _Draft:
                 else printable(f"{key}: {value}")
             )
         yield ""
-        for line in self._lines(army):
-            yield from self._written(line, 0)
+        for wording in wordings:
+            yield from self._written(wording, named, 0)
+        if self.bare:
+            return
         yield ""
         if total := self._price(outcome.costs[POINTS]):
             yield f"**Total: {total}**" if self.markdown else f"Total: {total}"
@@ -128,46 +140,20 @@ class _Draft:
             yield "Points" if currency == POINTS else currency, written(unscaled(limit, currency))
         yield from settings(self.outcome)
 
-    def _lines(self, holder: Pick) -> Iterator[_Line]:
-        lines = {pick: self._line(pick) for pick in holder.children}
-        repeats = Counter(pick.option for pick in lines)
-        # What comes with the holder is left out, unless more of it is bought or it is not all alike.
-        named = {
-            pick.option
-            for pick, line in lines.items()
-            if pick.bought or line.short or line.long or repeats[pick.option] > 1
-        }
-        picks = (pick for pick in lines if pick.option in named)
-        for (line, separate), run in groupby(picks, lambda pick: (lines[pick], _is_separate(pick))):
-            times = len(list(run))
-            if separate and times > 1:
-                yield evolve(line, name=f"{times} {line.name}", points=line.points * times)
-            else:
-                yield from [line] * times
-
-    def _line(self, pick: Pick) -> _Line:
-        inner = list(self._lines(pick))
-        apart = self.plain or pick.plan.is_force
-        # The order of picks can change their prices, so only the first few go after the colon.
-        short = next((at for at, each in enumerate(inner) if apart or each.short or each.long), len(inner))
-        name = f"{count_of(pick)} {_name(pick)}" if _is_counted(pick) else _name(pick)
-        after_colon = tuple(each.name for each in inner[:short])
-        return _Line(name, cost_of(pick), after_colon, tuple(inner[short:]), has_card(pick))
-
-    def _written(self, line: _Line, depth: int) -> Iterator[str]:
-        name = self._text(line.name)
+    def _written(self, wording: Wording, named: Named, depth: int) -> Iterator[str]:
+        name, points = self._text(wording.name), named.price(wording)
         if self.markdown:
-            name = f"- **{name}**" if line.priced else f"- {name}"
-        options = f": {self._text(', '.join(line.short))}" if line.short else ""
-        price = self._price(line.points) if line.priced else ""
-        yield f"{'  ' * depth}{name}{options}{price and f' [{price}]'}"
-        for inner in line.long:
-            yield from self._written(inner, depth + 1)
+            name = f"- {name}" if points is None else f"- **{name}**"
+        price = self._price(points or 0)
+        line = with_options(name, list(map(self._text, wording.options)))
+        yield f"{INDENT * depth}{line}{price and f' [{price}]'}"
+        for inner in wording.below:
+            yield from self._written(inner, named, depth + 1)
 
     def _price(self, points: Exact) -> str:
         """Only one that can be typed: not a third of a point, and not a refund."""
         figure = written(points)
-        return "" if self.plain or points <= 0 or "/" in figure else f"{figure} pts"
+        return "" if self.plain or self.bare or points <= 0 or "/" in figure else f"{figure} pts"
 
     def _text(self, words: str) -> str:
         return _MARKUP.sub(r"\\\g<0>", printable(words)) if self.markdown else printable(words)
@@ -179,37 +165,6 @@ def _limits(army: Pick) -> Iterator[tuple[str, Exact]]:
     for currency, limit in {**given.stated, **given.agreed}.items():
         if limit == ledger.agreed_limit(given, currency, army.frame):
             yield currency, limit
-
-
-def _name(pick: Pick) -> str:
-    """With its owner or its book, where the holder may take another entry of that name."""
-    assert pick.parent
-    option = pick.option
-    namesakes = [each for each in pick.parent.plan.options.values() if fold(each.name) == fold(option.name)]
-    if len(namesakes) < 2:
-        return option.name
-    owner, book = option.sheet.thing.owner, option.sheet.book
-    own = [owner and f"{option.name} in {owner.name}", f"{option.name} from {book.name}"]
-    return next((way for way in told_apart(namesakes) if way in own), option.name)
-
-
-def _is_separate(pick: Pick) -> bool:
-    """Whether a number before its name means that many picks."""
-    return (pick.plan.is_unit or pick.plan.is_force) and not _is_counted(pick)
-
-
-def _is_counted(pick: Pick) -> bool:
-    option = pick.option
-    if pick.plan.sized or (option.included and pick.plan.sort == "item"):
-        return True
-    return pick.number > 1 and not (option.per_model and pick.bought == 1 and pick.number == _models(pick))
-
-
-def _models(pick: Pick) -> int:
-    holder = pick.parent
-    assert holder
-    models = sum(each.number for each in holder.children if each.plan.sort == "model")
-    return holder.size if holder.plan.sized else models
 
 
 def _identity(outcome: Outcome) -> Hashable:

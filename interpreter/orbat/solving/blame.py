@@ -9,7 +9,6 @@ from orbat.solving.amounts import TRUE, Lit, one_if, total
 from orbat.solving.answers import ENDED, Answer
 from orbat.solving.causes import Cause
 from orbat.solving.distance import in_order
-from orbat.solving.picked import bracketed
 from orbat.solving.question import Question
 from orbat.solving.running import Run, run
 from orbat.solving.search import Search
@@ -80,6 +79,6 @@ def _witness(search: Search, core: list[Cause]) -> Iterator[str]:
     if examples:
         solution, message = max(examples, key=lambda each: each[0].outcome.costs[POINTS])
         army = solution.army
-        names = [bracketed(each) for each in army if not (each.old and search.space.keeps)]
+        names = [each.bracketed for each in army if not (each.old and search.space.keeps)]
         kept = ["what is there"] * (len(names) < len(army))
         yield f"For example, with just {listed(kept + names)}: {message}"

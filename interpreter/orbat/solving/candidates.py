@@ -7,9 +7,8 @@ from attrs import define, field
 
 from orbat.engine.options import Option
 from orbat.engine.plans import Plan
-from orbat.roster.matching import Matcher, told_apart
 from orbat.roster.orders import Order
-from orbat.roster.tokens import Tokens
+from orbat.roster.writer import Writer, how_many
 from orbat.solving.atlas import Atlas
 
 _DEEPEST = 12
@@ -65,31 +64,16 @@ def stands_alone(option: Option) -> bool:
     return option.sheet.thing.sort in ("unit", "force") and not option.per_model
 
 
-def count_in(order: Order) -> int:
-    return order.copies * (1 if order.option.sheet.sized else order.number or 1)
-
-
 class Scope:
     """`cap` bounds the numbers that no rule does. New lines keep their order unless it `reorders`."""
 
-    def __init__(self, atlas: Atlas, orders: list[Order]) -> None:
+    def __init__(self, atlas: Atlas, orders: list[Order], writer: Writer) -> None:
         self.atlas, self.cap, self.reorders = atlas, 100, False
-        self.matcher = Matcher(atlas.planner)
-        self.name, self.choices = cache(self._name), cache(self._choices)
+        self.writer, self.choices = writer, cache(self._choices)
         self.root = Candidate(atlas.planner.army, inner=list(map(_existing, orders)))
 
-    def _name(self, holder: Plan, option: Option) -> str | None:
-        """A way to write it that the reader takes for nothing else."""
-
-        def meant(name: str) -> list[Option]:
-            tokens = Tokens(name)
-            found = self.matcher.under(holder, tokens, 0)
-            return found.options if found and found.end == tokens.count else []
-
-        if (rivals := meant(option.name)) == [option]:
-            return option.name
-        ways = (*told_apart(rivals), *(aka + option.suffix for aka in option.sheet.akas))
-        return next((way for way in ways if meant(way) == [option]), None)
+    def name(self, holder: Plan, option: Option) -> str | None:
+        return self.writer.sure_name(option, holder)
 
     def _choices(self, holder: Plan) -> list[Option]:
         """All that naming under it could change anything."""
@@ -169,7 +153,7 @@ class Scope:
         if self.name(holder.plan, order.option) is None:
             return False
         before = sum(each.apart and each.mirrors is order for each in holder.inner)
-        parts = [_mirror(order, True) for _ in range(min(count_in(order) - 1 - before, _MOST_APART))]
+        parts = [_mirror(order, True) for _ in range(min(how_many(order) - 1 - before, _MOST_APART))]
         holder.inner += parts
         return bool(parts)
 

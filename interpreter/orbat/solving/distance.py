@@ -7,11 +7,12 @@ from orbat.engine import ledger as priced
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Plan
 from orbat.roster.orders import Order
+from orbat.roster.writer import how_many
 from orbat.solving import ledger
 from orbat.solving.amounts import ONE, ZERO, Amount, Lit, one_if, total
-from orbat.solving.candidates import count_in, holds_units
+from orbat.solving.candidates import holds_units
 from orbat.solving.circuit import LARGEST
-from orbat.solving.layout import Layout, line_of
+from orbat.solving.layout import Layout
 from orbat.solving.question import Question
 from orbat.solving.slots import Slot
 from orbat.solving.space import Space
@@ -33,7 +34,9 @@ class Lines:
         self._unchanged: dict[tuple[Order, bool], list[Lit]] = {}
         self._count(space.wishes.root)
         for (order, is_size), ways in self._unchanged.items():
-            self._algebra.clause([*ways, self._line(layout.size_line(order) if is_size else line_of(order))])
+            self._algebra.clause(
+                [*ways, self._line(layout.size_line(order) if is_size else layout.line_of(order))]
+            )
             self.edits.append(one_if(~self._algebra.any(ways)))
         if not space.scope.atlas.ordered:
             self._prefer_the_last()
@@ -45,7 +48,7 @@ class Lines:
         layout = self._layout
         last: dict[tuple[Order | None, str], int] = {}
         for line, (order, *_) in layout.heads.items():
-            if layout.is_alone(order) and layout.last_line(order) == line:
+            if line > 0 and layout.is_alone(order) and layout.last_line(order) == line:
                 key = layout.holder[order], layout.lines[line]
                 if key in last:
                     self._algebra.clause([~self._line(last[key]), self._line(line)])
@@ -93,7 +96,7 @@ class Lines:
         if (order := wish.candidate.order) is None:
             return
         algebra, numbered = self._algebra, order.number or order.copies > 1
-        figures = [(wish.number if wish.number and numbered else wish.count, count_in(order), False)]
+        figures = [(wish.number if wish.number and numbered else wish.count, how_many(order), False)]
         if order.option.sheet.sized:
             figures.append((wish.size, order.number or 1, True))
         for amount, old, is_size in figures:

@@ -12,7 +12,8 @@ from orbat.checking.shares import Share, shares
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS, Exhausted, Unworkable
 from orbat.model.things import POINTS
-from orbat.solving.candidates import Candidate, count_in, stands_alone
+from orbat.roster.writer import how_many
+from orbat.solving.candidates import Candidate, stands_alone
 from orbat.solving.collection import Collection
 from orbat.solving.outfitting import Outfitter
 from orbat.solving.question import Question
@@ -80,7 +81,7 @@ class Draft:
         given = sum(
             1 if option.sheet.sized else said.number or 1 for said, each in holder.plan.has if each is option
         )
-        named = sum(count_in(each.order) for each in holder.inner if each.order and each.option is option)
+        named = sum(how_many(each.order) for each in holder.inner if each.order and each.option is option)
         for _ in range(min(given - named, _MOST_UNITS) if self._scope.name(holder.plan, option) else 0):
             self.outfitter.outfit(self._add(holder, option, wanted=True))
 

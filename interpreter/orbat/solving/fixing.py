@@ -1,6 +1,7 @@
 """The legal roster nearest to a given one: the fewest changed lines, and then the fewest points moved."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from orbat.common.numbers import Exact, written
 from orbat.engine.picks import unscaled
@@ -13,7 +14,9 @@ from orbat.solving.blame import no_army
 from orbat.solving.candidates import holds_units
 from orbat.solving.distance import Lines, in_order, points_moved
 from orbat.solving.heirs import Heirs
+from orbat.solving.incomplete import incomplete_units
 from orbat.solving.question import Question
+from orbat.solving.running import Run
 from orbat.solving.search import Search, Solution
 
 _ROOM = 1500
@@ -39,14 +42,22 @@ def fix(ruleset: Ruleset, text: str, points: Exact | None = None, effort: Effort
     return Answer("found", repair.summary(), repair.best.text, changes, proved=repair.proved)
 
 
+class _Score(NamedTuple):
+    """`deleted` is how many units go that could perhaps have been completed."""
+
+    deleted: Exact
+    lines: Exact
+    moved: Exact
+
+
 class _Repair:
     def __init__(self, question: Question) -> None:
         self._question = question
         self.best: Solution | None = None
         self.impossible = False
-        # Lines and points: of the best so far, and what no repair can beat.
-        self._score: tuple[Exact, Exact] = (0, 0)
-        self._bound: tuple[Exact, Exact] = (1, 0)
+        self._incomplete = incomplete_units(question)
+        # Of the best so far, and what no repair can beat.
+        self._score, self._bound = _Score(0, 0, 0), _Score(0, 1, 0)
 
     @property
     def proved(self) -> bool:
@@ -66,22 +77,32 @@ class _Repair:
         counted = Lines(space, self._question.layout)
         lines, moved = counted.changed + counted.added, points_moved(space, self._question)
         algebra.insist(ONE, lines)
-        if self.best:
-            algebra.insist(lines, Amount(self._score[0]))
+        deleted = total(
+            one_if(~each.there) for each in space.wishes.all if each.candidate.order in self._incomplete
+        )
+        if self.best and self._score.deleted <= self._bound.deleted:
+            algebra.insist(lines, Amount(self._score.lines))
+
+        def score(run: Run) -> _Score:
+            return _Score(run.value(deleted), run.value(lines), run.value(moved))
+
         # Of repairs that are as near, the one that touches the fewest things.
-        goal = in_order(space, lines, moved, one_if(space.loose), total(counted.edits))
+        goal = in_order(
+            space,
+            *[deleted] * bool(self._incomplete),
+            lines,
+            moved,
+            one_if(space.loose),
+            total(counted.edits),
+        )
         loose = search.loosely(least=goal, work=_WORK)
         self.impossible = loose.impossible and not self.best
         if loose.impossible:
             return False
         exact = loose.values and not loose.holds(space.loose)
         found = (search.accept(loose) if exact else None) or search.best(least=goal, work=_WORK)
-        if (
-            found
-            and found.run
-            and (not self.best or (found.run.value(lines), found.run.value(moved)) < self._score)
-        ):
-            self.best, self._score = found, (found.run.value(lines), found.run.value(moved))
+        if found and found.run and (not self.best or score(found.run) < self._score):
+            self.best, self._score = found, score(found.run)
             self._question.clock.effort.progress(f"Found a repair of {self._size()}")
         if exact and not (found and found.run is loose):
             # What the interpreter has turned down since then may have raised the bound.
@@ -89,21 +110,23 @@ class _Repair:
             self.impossible = loose.impossible and not self.best
         if not loose.values:
             return False
-        bound = loose.value(lines), loose.value(moved)
-        rivals = heirs.rivals(*bound)
+        bound = score(loose)
+        rivals = heirs.rivals(bound.lines, bound.moved)
         if loose.settled and space.faithful and not rivals:
             self._bound = max(self._bound, bound)
         return not self.proved and any([search.widen(loose), heirs.add(rivals)])
 
     def _size(self) -> str:
-        lines, moved = self._score[0], unscaled(self._score[1], POINTS)
+        lines, moved = self._score.lines, unscaled(self._score.moved, POINTS)
         return f"{lines} line{'s' * (lines != 1)} and {written(moved)} point{'s' * (moved != 1)}"
 
     def summary(self) -> str:
         if self.proved:
             proof = "It is proved best: no repair is smaller."
-        elif self._score[0] == self._bound[0]:
+        elif self._score[:2] == self._bound[:2]:
             proof = "It is not proved best: no repair has fewer lines, but one may move fewer points."
         else:
             proof = "It is not proved best: there may be a smaller repair."
+        if self._incomplete and not self._score.deleted:
+            proof = proof.replace("no repair", "no repair that completes every unit")
         return f"Legal after a change of {self._size()}. {proof}"

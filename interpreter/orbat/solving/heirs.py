@@ -22,7 +22,8 @@ class Heirs:
         self._waiting = {
             each.order: holder
             for holder in question.scope.root.walk()
-            if holds_units(holder.plan)
+            # In any other list a unit is written as a whole, so none of its lines can be handed on.
+            if holds_units(holder.plan) and layout.is_spelt_out
             for each in holder.inner
             if each.order and layout.is_alone(each.order) and layout.size_line(each.order) == each.order.line
             if any(inner.line != each.order.line for inner in each.order.orders)

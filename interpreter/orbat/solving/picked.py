@@ -1,12 +1,14 @@
-"""The roster that a solution stands for, and its plain wording."""
+"""The roster that a solution stands for."""
 
 from collections.abc import Hashable, Iterable, Iterator
 
 from attrs import define
 
 from orbat.engine.options import Option
+from orbat.engine.plans import Plan
 from orbat.roster.orders import Order
-from orbat.solving.candidates import Scope, count_in, holds_units, stands_alone
+from orbat.roster.writer import Wording, Writer, counted, how_many
+from orbat.solving.candidates import Scope, stands_alone
 from orbat.solving.running import Run
 from orbat.solving.wishes import Wish
 
@@ -16,7 +18,8 @@ class Picked:
     """An order of the new roster. `number` and `copies` are as they are to be written."""
 
     wish: Wish
-    name: str
+    writer: Writer
+    holder: Plan
     number: int | None
     copies: int
     inner: list["Picked"]
@@ -37,16 +40,36 @@ class Picked:
     def counted(self) -> str:
         return counted(self.name, self.number, self.copies)
 
+    @property
+    def bracketed(self) -> str:
+        return self.writer.bracketed(self.as_order({}), self.holder)
 
-def counted(name: str, number: int | None, copies: int) -> str:
-    return f"{f'{copies}x ' * (copies > 1)}{f'{number} ' * bool(number)}{name}"
+    @property
+    def lines(self) -> list[str]:
+        return self.writer.on_one_line(self.as_order({}), self.holder).lines()
+
+    @property
+    def shortest(self) -> Wording:
+        return self.writer.shortest(self.as_order({}), self.holder)
+
+    @property
+    def name(self) -> str:
+        return self.writer.name(self.option, self.holder)
+
+    def as_order(self, made: dict["Picked", Order]) -> Order:
+        """Notes in `made` what it and each pick inside it has become."""
+        inner = [each.as_order(made) for each in self.inner]
+        implied = bool(self.old and self.old.implied and not self.renumbered)
+        made[self] = Order(self.option, None, self.number, self.copies, inner, implied=implied)
+        return made[self]
 
 
 def picked_in(holder: Wish, run: Run, scope: Scope) -> list[Picked]:
     picks = [
         Picked(
             wish,
-            scope.name(holder.candidate.plan, wish.candidate.option) or wish.candidate.option.name,
+            scope.writer,
+            holder.candidate.plan,
             *_numbers(wish, run),
             picked_in(wish, run, scope),
         )
@@ -81,7 +104,7 @@ def _numbers(wish: Wish, run: Run) -> tuple[int | None, int]:
         return int(run.value(wish.size)), count
     number = int(run.value(wish.number)) if wish.number else count
     if old and (old.number or old.copies > 1):
-        if number == count_in(old):
+        if number == how_many(old):
             return old.number, old.copies
         if option.per_model or option.included:
             return number, 1
@@ -92,20 +115,6 @@ def every(army: Iterable[Picked]) -> Iterator[Picked]:
     for each in army:
         yield each
         yield from every(each.inner)
-
-
-def bracketed(picked: Picked, inner: list[Picked] | None = None) -> str:
-    """As an option among others."""
-    inner = picked.inner if inner is None else inner
-    return f"{picked.counted} ({', '.join(map(bracketed, inner))})" if inner else picked.counted
-
-
-def as_lines(picked: Picked) -> list[str]:
-    if holds_units(picked.option.plan):
-        return [picked.counted, *(f"  {line}" for each in picked.inner for line in as_lines(each))]
-    return [
-        f"{picked.counted}: {', '.join(map(bracketed, picked.inner))}" if picked.inner else picked.counted
-    ]
 
 
 def shape(orders: Iterable[Picked | Order]) -> list[tuple[int, str, int, int, tuple[Hashable, ...]]]:

@@ -10,7 +10,8 @@ from orbat.common.findings import UNDECIDED, Finding
 from orbat.common.numbers import Exact
 from orbat.model.ruleset import Ruleset
 from orbat.model.things import POINTS
-from orbat.roster.reader import Reader
+from orbat.rewriting.text import ListText
+from orbat.rewriting.trying import writer_of
 from orbat.solving.answers import Clock, Refused
 from orbat.solving.atlas import Atlas
 from orbat.solving.candidates import Scope
@@ -31,11 +32,11 @@ class Question:
             raise Refused("Only a typed roster can be worked on, and this one is XML or JSON.")
         self.text, self.points, self.clock = text, points, clock
         self.checker = Checker(ruleset)
-        self.reader = Reader(self.checker.planner)
+        self.reader = self.checker.reader
         self.outcome = self.checker.check(text, points)
         too_big = [each for each in self.outcome.findings if each.code == "too-big"]
         refuse_doubts("This roster is past a limit.", too_big)
-        self.roster = self.reader.read(text)
+        self.roster = self.reader.read(text, points)
         self.agreement = agree(ruleset, self.roster.header, points)
         refuse_doubts(
             "Some of this roster cannot be read, and nothing is guessed.",
@@ -51,11 +52,11 @@ class Question:
 
     @cached_property
     def scope(self) -> Scope:
-        return Scope(self.atlas, self.roster.orders)
+        return Scope(self.atlas, self.roster.orders, writer_of(self.checker))
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.text, self.roster.orders, self.scope.matcher)
+        return Layout(ListText(self.text, self.roster, self.reader.matcher))
 
     def space(self, keep: bool = False, blaming: bool = False) -> Space:
         space = Space(

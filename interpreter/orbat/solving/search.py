@@ -1,8 +1,8 @@
 """Gets rosters out of a model. None counts until the interpreter has read its text and called it legal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from attrs import frozen
+from attrs import field, frozen
 
 from orbat.checking.agreement import spoken
 from orbat.checking.outcome import Outcome, cost_of
@@ -10,15 +10,15 @@ from orbat.common import limits
 from orbat.common.numbers import Exact, divide
 from orbat.common.words import fold
 from orbat.engine.picks import TICKS
-from orbat.roster.orders import HeaderLine, Order
+from orbat.rewriting.rewriter import rewritten, terms_of
+from orbat.roster.orders import HeaderLine, Order, Roster
 from orbat.solving.amounts import ZERO, Amount, Lit, one_if, total
-from orbat.solving.layout import line_of
 from orbat.solving.picked import Picked, every, picked_in, shape
 from orbat.solving.question import Question
 from orbat.solving.running import Run, run
 from orbat.solving.space import Space
 from orbat.solving.wishes import Wish
-from orbat.solving.writing import STYLES, Writer
+from orbat.solving.writing import STYLES, LineWriter
 
 # After so many candidates have been turned down, the units that were to blame are given up as well.
 _PATIENCE = 3
@@ -27,12 +27,14 @@ _ROOM = 1500
 
 @frozen
 class Solution:
-    """One with no `run` is the roster as it stands."""
+    """One with no `run` is the roster as it stands. `lines` are where the new text has its picks."""
 
     run: Run | None
     army: list[Picked]
     text: str
     outcome: Outcome
+    lines: Mapping[Picked, int | None] = field(factory=dict)
+    is_afresh: bool = False
 
 
 class Search:
@@ -63,25 +65,43 @@ class Search:
         """Whatever its verdict. None if no wording is read as meant."""
         question = self.question
         army = picked_in(self.space.wishes.root, found, question.scope)
+        in_words = self._word_by_word(army, found) if question.layout.is_spelt_out else None
+        return in_words or self._unit_by_unit(army, found)
+
+    def _word_by_word(self, army: list[Picked], found: Run) -> Solution | None:
+        question = self.question
         for style in STYLES:
-            writer = Writer(question.layout, army, style, question.atlas.ordered)
-            if outcome := self._reads_as(text := writer.text({}), army, found):
-                prices = self._prices(writer, army, text, outcome)
-                if prices and (repriced := self._reads_as(priced := writer.text(prices), army, found)):
-                    text, outcome = priced, repriced
-                return Solution(found, army, text, outcome)
+            writer = LineWriter(question.layout, army, style, question.atlas.ordered)
+            if roster := self._reads_as(text := writer.text({}), army):
+                outcome = self._checked(roster, found)
+                prices = self._prices(writer, army, roster, outcome)
+                if prices and (repriced := self._reads_as(priced := writer.text(prices), army)):
+                    text, roster, outcome = priced, repriced, self._checked(repriced, found)
+                lines = {picked: order.line for picked, order in _paired(army, roster.orders)}
+                return Solution(found, army, text, outcome, lines)
         return None
 
-    def _reads_as(self, text: str, army: list[Picked], found: Run) -> Outcome | None:
-        question = self.question
-        roster = question.reader.read(text)
-        same_header = {key: each.value for key, each in roster.header.items()} == {
-            key: each.value for key, each in question.roster.header.items()
-        }
-        if len(text) > limits.ROSTER_BYTES or not same_header or shape(roster.orders) != shape(army):
+    def _unit_by_unit(self, army: list[Picked], found: Run) -> Solution | None:
+        question, made = self.question, dict[Picked, Order]()
+        orders = [each.as_order(made) for each in army]
+        was = {made[each]: each.old for each in every(army) if each.old and each.option is each.old.option}
+        written = rewritten(question.checker, question.layout.text, orders, was, question.points)
+        if not written or len(written.text) > limits.ROSTER_BYTES:
             return None
+        lines = {each: written.read_as[new].line for each, new in made.items() if new in written.read_as}
+        return Solution(
+            found, army, written.text, self._checked(written.roster, found), lines, written.is_afresh
+        )
+
+    def _reads_as(self, text: str, army: list[Picked]) -> Roster | None:
+        question = self.question
+        roster = question.reader.read(text, question.points)
+        is_same = terms_of(roster) == terms_of(question.roster) and shape(roster.orders) == shape(army)
+        return roster if is_same and len(text) <= limits.ROSTER_BYTES else None
+
+    def _checked(self, roster: Roster, found: Run) -> Outcome:
         roster.header |= self._agreed(found)
-        return question.checker.check_roster(roster, question.points)
+        return self.question.checker.check_roster(roster, self.question.points)
 
     def _agreed(self, found: Run) -> dict[str, HeaderLine]:
         """The settings and limits that the solver has chosen, as a header would give them."""
@@ -98,13 +118,19 @@ class Search:
                 header[fold(currency)] = HeaderLine(currency, spoken(divide(found.value(limit), TICKS)), 1)
         return header
 
-    def _prices(self, writer: Writer, army: list[Picked], text: str, outcome: Outcome) -> dict[Order, Exact]:
+    def _prices(
+        self, writer: LineWriter, army: list[Picked], roster: Roster, outcome: Outcome
+    ) -> dict[Order, Exact]:
         """The real prices for the changed lines on which the player wrote one."""
-        stale = {old for old in writer.kept if old.stated is not None and line_of(old) in writer.changed}
+        stale = {
+            old
+            for old in writer.kept
+            if old.stated is not None and self.question.layout.line_of(old) in writer.changed
+        }
         if not stale or not outcome.army:
             return {}
         prices: dict[Order, Exact] = {}
-        for picked, order in _paired(army, self.question.reader.read(text).orders):
+        for picked, order in _paired(army, roster.orders):
             if picked.old in stale:
                 prices[picked.old] = sum(
                     cost_of(each)
@@ -131,8 +157,8 @@ class Search:
         self.rule_out(space.wishes.all, found, unseen if surely else [space.loose])
         if solution and self._rejected > _PATIENCE:
             lines = {each.line for each in solution.outcome.findings if each.severity == "error"}
-            for picked, order in _paired(solution.army, self.question.reader.read(solution.text).orders):
-                if order.line in lines and picked.option.plan.is_unit and not picked.old:
+            for picked, line in solution.lines.items():
+                if line in lines and picked.option.plan.is_unit and not picked.old:
                     self.rule_out([each.wish for each in every([picked])], found, [space.loose], sizes=False)
         return None
 

@@ -7,9 +7,9 @@ from attrs import define, evolve
 from orbat.common import limits
 from orbat.engine.options import Option
 from orbat.model import clauses
+from orbat.roster.writer import how_many
 from orbat.solving import causes
 from orbat.solving.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total
-from orbat.solving.candidates import count_in
 from orbat.solving.slots import Slot
 from orbat.solving.wishes import Gap, Wish
 
@@ -125,7 +125,7 @@ class Supplies:
             order = wish and wish.candidate.typed
             if option.included and order and order.number:
                 # What comes with the unit anyway may be named for just some of its models.
-                number = algebra.either(algebra.choice(there), Amount(count_in(order)), number)
+                number = algebra.either(algebra.choice(there), Amount(how_many(order)), number)
             number = Amount(number.base, number.terms, number.more, number.less, there)
         if wish and option.per_model:
             # Several slots may share the wish, and any of them that is there tells its number.

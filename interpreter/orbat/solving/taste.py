@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from orbat.roster.writer import how_many
 from orbat.solving.amounts import ONE, ZERO, Amount, one_if, total
-from orbat.solving.candidates import count_in, holds_units
+from orbat.solving.candidates import holds_units
 from orbat.solving.distance import Lines
 from orbat.solving.layout import Layout
 from orbat.solving.outfitting import is_heading
@@ -37,7 +38,7 @@ def _departures(holder: Wish, space: Space) -> Iterator[Amount]:
             yield there * _EDITED_LINE
         elif not order:
             yield there * (_OTHER_UNIT if is_unit else _OTHER_OPTION)
-        count = count_in(order) if order and not candidate.option.per_model else candidate.wanted or 1
+        count = how_many(order) if order and not candidate.option.per_model else candidate.wanted or 1
         if count > 1:
             yield from _astray(wish.count, there, count, space)
         else:

@@ -8,8 +8,9 @@ from orbat.common.numbers import written
 from orbat.common.words import listed
 from orbat.model.things import POINTS
 from orbat.roster.orders import Order
-from orbat.solving.candidates import count_in, holds_units
-from orbat.solving.picked import Picked, bracketed, counted
+from orbat.roster.writer import counted, how_many, with_brackets
+from orbat.solving.candidates import holds_units
+from orbat.solving.picked import Picked
 from orbat.solving.question import Question
 from orbat.solving.search import Solution
 
@@ -27,6 +28,8 @@ def changes(question: Question, solution: Solution) -> tuple[str, ...]:
         told.append(
             f"The points written on line{'s' * (len(lines) > 1)} {listed(lines)} are not the real ones"
         )
+    if solution.is_afresh:
+        told.append("The list could not be changed in place, so all of it is written in the plain form")
     return tuple(f"{each}." for each in told)
 
 
@@ -43,13 +46,14 @@ def _changes(before: list[Order], after: list[Picked], where: str) -> Iterator[s
             yield f"{order.option.name}{_line(order, before)}: {', '.join(edits)}"
     for new in (each for each in after if not each.old):
         is_force = holds_units(new.option.plan)
-        yield f"Added {new.counted if is_force else bracketed(new)}{where and f' to {where}'}"
+        yield f"Added {new.counted if is_force else _short(new)}{where and f' to {where}'}"
         yield from _changes([], new.inner, new.option.name) if is_force else ()
 
 
 def _line(order: Order, siblings: list[Order]) -> str:
     """Only where its name alone does not say which is meant."""
-    return f" (line {order.line})" if sum(each.option is order.option for each in siblings) > 1 else ""
+    has_namesakes = sum(each.option is order.option for each in siblings) > 1
+    return f" (line {order.line})" if order.line and has_namesakes else ""
 
 
 def _edits(order: Order, new: Picked, name: str) -> Iterator[str]:
@@ -60,17 +64,29 @@ def _edits(order: Order, new: Picked, name: str) -> Iterator[str]:
         if new.number != order.number:
             yield f"{name} {order.number} → {new.number} models".lstrip()
     elif new.renumbered:
-        yield f"{name} {count_in(order)} → {new.number or 1}".lstrip()
+        yield f"{name} {how_many(order)} → {new.number or 1}".lstrip()
     if holds_units(order.option.plan):
         return
     kept, whose = {each.old: each for each in new.inner}, name and f"{name} "
     if gone := [_named(each) for each in order.orders if each not in kept]:
         yield f"{whose}without {listed(gone)}"
-    if added := [bracketed(each) for each in new.inner if not each.old]:
+    if added := [_short(each) for each in new.inner if not each.old]:
         yield f"{whose}now with {listed(added)}"
     for each in order.orders:
         if each in kept:
-            yield from _edits(each, kept[each], each.option.name)
+            # The model inside a character is the character.
+            yield from _edits(
+                each,
+                kept[each],
+                name
+                if each.option.name == order.option.name and not kept[each].renumbered
+                else each.option.name,
+            )
+
+
+def _short(new: Picked) -> str:
+    wording = new.shortest
+    return with_brackets(wording.name, wording.options)
 
 
 def _named(order: Order) -> str:

@@ -13,10 +13,11 @@ from attrs import define, field
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
 from orbat.roster.orders import Order
+from orbat.roster.writer import how_many
 from orbat.solving import causes
 from orbat.solving.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total
 from orbat.solving.atlas import Ceiling, Contents
-from orbat.solving.candidates import Candidate, count_in, holds_units, stands_alone
+from orbat.solving.candidates import Candidate, holds_units, stands_alone
 from orbat.solving.causes import Cause
 
 if TYPE_CHECKING:
@@ -118,15 +119,15 @@ class Wishes:
 
     def _may_differ(self, order: Order) -> bool:
         option = order.option
-        return count_in(order) > 1 and not (option.per_model or self._atlas.is_leaf(option.plan))
+        return how_many(order) > 1 and not (option.per_model or self._atlas.is_leaf(option.plan))
 
     def _keep_copies(self, holder: Wish, wish: Wish, order: Order) -> None:
         """`2 Boss` is kept by `Boss` and `Boss: Sword` too."""
         algebra, option = self._algebra, order.option
         given = [self._space.asked(KEEPING), holder.there]
-        old = Amount(1 if option.per_model else count_in(order))
+        old = Amount(1 if option.per_model else how_many(order))
         parts = [each for each in holder.inner if each.candidate.mirrors is order and each is not wish]
-        if self._may_differ(order) and len(parts) < count_in(order) - 1:
+        if self._may_differ(order) and len(parts) < how_many(order) - 1:
             self.splits.append(split := Split(holder.candidate, order, algebra.choice(self._space.loose)))
             alike = total(each.count for each in holder.inner if each.candidate.option is option)
             unseen = (~gap.there for gap in holder.gaps if option in gap.options)
@@ -149,7 +150,7 @@ class Wishes:
         option, order = candidate.option, candidate.typed
         kept = self._space.asked(KEEPING) if self._to_keep(candidate) else FALSE
         there = holder.there if kept == TRUE else self._algebra.choice(holder.there)
-        old = count_in(order) if order and not option.per_model else 1
+        old = how_many(order) if order and not option.per_model else 1
         ceiling = self._atlas.ceiling(holder.candidate.plan, option)
         if order and not (option.offered_by or option.included):
             count = one_if(there)

@@ -9,10 +9,10 @@ from orbat.common.spans import Source
 from orbat.loading.files import Unreadable
 from orbat.loading.reader import parse_source
 from orbat.loading.shelf import SUFFIX, bundled
+from orbat.rewriting.headers import header_value
 from orbat.roster.header import books_named
 from orbat.web.asking import Json, Refusal
 from orbat.web.folder import SAVED, Folder, shipped, suffix_of
-from orbat.web.headers import header_value
 
 # Parsing a whole imported game for its titles would take seconds.
 _HEADING = re.compile(r"^(?:rulebook|variant)\b(?:.*,[ \t]*(?:#.*)?\n)*.*", re.MULTILINE)

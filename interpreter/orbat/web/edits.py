@@ -41,9 +41,10 @@ def edited(manuscript: Manuscript, edit: Request, focus: list[int]) -> tuple[str
         rank.holder.order.orders.insert(rank.at[-1] + 1, wanted[0])
     else:
         rank.holder.order.orders.remove(rank.order)
-    text = manuscript.rewritten()
-    ways = (_way_to(order, parade.army.order) for order in wanted)
-    return text, next(way for way in ways if way is not None)
+    written = manuscript.rewritten()
+    army = Order(parade.army.option, None, orders=written.roster.orders)
+    ways = (_way_to(written.read_as[order], army) for order in wanted if order in written.read_as)
+    return written.text, next((way for way in ways if way is not None), [])
 
 
 def allows_one(terms: Terms) -> bool:
@@ -61,7 +62,7 @@ def is_open(terms: Terms, holder: Rank) -> bool:
 def _named(manuscript: Manuscript, holder: Rank, name: str) -> Option:
     plan = holder.option.plan
     for option in plan.options.values():
-        if fold(manuscript.notation.name(option, plan)) == fold(name):
+        if fold(manuscript.notation.writer.name(option, plan)) == fold(name):
             return option
     raise Refusal(f"{plan.name} is not offered {name}.", 422)
 

@@ -21,7 +21,7 @@ from orbat.engine.plans import Planner
 from orbat.linting.subjects import Opener
 from orbat.loading.imported import has_ids
 from orbat.loading.loader import load_ruleset, without_collection
-from orbat.loading.shelf import SUFFIX, Found, Reference, find
+from orbat.loading.shelf import SUFFIX, Found, Reference, bundled, find
 from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
 from orbat.web.folder import Folder, shipped
@@ -60,14 +60,18 @@ class Loads:
         self._kept: dict[tuple[Reference, ...], tuple[_Stamps, Books | RulebookError]] = {}
         self._stamps: _Stamps = {}
         self._last: tuple[tuple[Reference, ...], str, Planner | None] | None = None
+        self._last_game = ""
         self._shipped = {str(place): path for path, place in shipped().items()}
 
     def check(self, text: str, home: str, terms: Terms) -> Outcome:
         """`home` is the folder of the roster, where its header's names are looked for."""
-        if is_saved(text) and not terms.rulebook:
-            return self._check_saved(text, terms)
-        if not (references := self.references(text, home, terms)):
-            return Outcome((Finding("header", _NO_BOOK),))
+        references = self.references(text, home, terms)
+        if not terms.rulebook and not (references and self._is_there(references[0])):
+            variants = self._variants(text, home, terms)
+            if found := self._in_a_game(text, references[:1], variants, terms.points):
+                return found
+        if not references:
+            return Outcome((Finding("header", _NOT_IMPORTED if is_saved(text) else _NO_BOOK),))
         outcome = self._checked(references, text, terms.points)
         self._last = references, text, outcome.planner
         return outcome
@@ -80,14 +84,16 @@ class Loads:
         return self.check(text, home, Terms()).planner
 
     def references(self, text: str, home: str, terms: Terms) -> tuple[Reference, ...]:
-        rulebook, variants = (None, []) if is_saved(text) else books_named(text)
-        book = self._given(terms.rulebook) if terms.rulebook else rulebook and Reference(rulebook, home, home)
-        if not book:
-            return ()
+        rulebook = None if is_saved(text) else books_named(text)[0]
+        book = self._book(terms.rulebook) if terms.rulebook else rulebook and Reference(rulebook, home, home)
+        return (book, *self._variants(text, home, terms)) if book else ()
+
+    def _variants(self, text: str, home: str, terms: Terms) -> list[Reference]:
         if terms.variants is not None:
-            return (book, *map(self._given, terms.variants))
+            return list(map(self._given, terms.variants))
+        names = [] if is_saved(text) else books_named(text)[1]
         # One more than may be laid over a book, so that too many are refused and never left out.
-        return (book, *(Reference(name, home, home) for name in variants[: limits.NESTING + 1]))
+        return [Reference(name, home, home) for name in names[: limits.NESTING + 1]]
 
     def ruleset(self, references: Sequence[Reference]) -> Ruleset:
         """Raises `RulebookError`."""
@@ -106,15 +112,39 @@ class Loads:
     def _given(self, name: str) -> Reference:
         return Reference(printable(name), str(self.folder.root), str(self.folder.root))
 
-    def _check_saved(self, text: str, terms: Terms) -> Outcome:
-        """A BattleScribe roster names its own game, so each imported one is tried."""
+    def _book(self, name: str) -> Reference:
+        """The name may be that of an imported game's folder, which stands for all its books."""
+        place = os.path.realpath(self.folder.root / printable(name))
+        return Reference(place) if self.folder.holds(place) and is_imported(place) else self._given(name)
+
+    def _is_there(self, reference: Reference) -> bool:
+        if (
+            reference.fence is None
+            or os.path.exists(place := self.draft_place(reference))
+            or place in self.drafts
+        ):
+            return True
+        return reference.name.casefold() in bundled()
+
+    def _in_a_game(
+        self, text: str, named: Sequence[Reference], variants: Sequence[Reference], points: Exact | None
+    ) -> Outcome | None:
+        """Tries each imported game in the folder, or each that has the `named` book. None if none fits."""
         homes = {(self.folder.root / path).parent for path in self.folder.paths() if path.endswith(SUFFIX)}
-        outcome = Outcome((Finding("header", _NOT_IMPORTED),))
-        for home in sorted(filter(is_imported, map(str, homes))):
-            references = (Reference(home), *map(self._given, terms.variants or ()))
-            if (outcome := self._checked(references, text, terms.points)).planner:
-                break
-        return outcome
+        games = sorted(filter(is_imported, map(str, homes)), key=lambda each: (each != self._last_game, each))
+        files = [os.path.basename(each.name).removesuffix(SUFFIX) + SUFFIX for each in named]
+        outcomes = []
+        for game in (
+            each for each in games if all(os.path.isfile(os.path.join(each, file)) for file in files)
+        ):
+            outcome = self._checked((Reference(game), *variants), text, points)
+            if outcome.planner and (outcome.verdict != "undecided" or is_saved(text)):
+                self._last_game = game
+                return outcome
+            outcomes.append(outcome)
+        # A typed list that is mostly unread is likelier to be for some other book.
+        fitting = [each for each in outcomes if is_saved(text) or named or _units(each) > _errors(each)]
+        return max(fitting, key=_units, default=None)
 
     def _checked(self, references: tuple[Reference, ...], text: str, points: Exact | None) -> Outcome:
         is_fresh, kept = self._is_fresh(references), self._kept.pop(references, None)
@@ -191,6 +221,14 @@ class Loads:
         if not (place.endswith(SUFFIX) and self.folder.holds(place)):
             raise _unreadable(f"{reference.name} is not a rulebook in the workbench's folder.")
         return evolve(found, source=evolve(found.source, name=self.folder.path_of(place)))
+
+
+def _units(outcome: Outcome) -> int:
+    return sum(pick.plan.is_unit for pick in outcome.army.inside) if outcome.army else 0
+
+
+def _errors(outcome: Outcome) -> int:
+    return sum(each.severity == "error" for each in outcome.findings)
 
 
 def _unreadable(message: str) -> RulebookError:

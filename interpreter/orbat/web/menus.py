@@ -109,7 +109,7 @@ class Menus:
 
     def _choice(self, option: Option, holder: Rank, ranks: list[Rank] | None = None) -> Json:
         return {
-            "name": self._notation.name(option, holder.option.plan),
+            "name": self._notation.writer.name(option, holder.option.plan),
             "label": option.name,
             "price": self._price(option, holder, ranks or []),
             "note": _note(option.sheet),

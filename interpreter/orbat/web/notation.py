@@ -10,48 +10,37 @@ from functools import lru_cache
 
 from attrs import evolve
 
-from orbat.common.words import fold
-from orbat.engine.options import Option
+from orbat.checking.checker import Checker
 from orbat.engine.plans import Plan, Planner
+from orbat.model.ruleset import Ruleset
+from orbat.rewriting.rewriter import UnreadLineError, is_spelt_out, rewritten
+from orbat.rewriting.text import ListText
+from orbat.rewriting.trying import Written, unread_lines, writer_of
 from orbat.roster.decoration import decoration_of
 from orbat.roster.lines import strip_markup
-from orbat.roster.matching import Matcher, told_apart
-from orbat.roster.orders import Order, Roster
-from orbat.roster.reader import Reader
+from orbat.roster.orders import Order, within
 from orbat.roster.tokens import Tokens
+from orbat.roster.writer import INDENT, with_brackets, with_options
 from orbat.web.asking import Refusal
 
 _MARGIN = re.compile(r"\s*(?:[-*+.•◦]\s+)?")
-_STEP = "  "
 
 
 class Notation:
     """How one ruleset's rosters are read and written."""
 
-    def __init__(self, planner: Planner) -> None:
-        self.planner, self.reader, self.matcher = planner, Reader(planner), Matcher(planner)
-        self._names: dict[tuple[Plan, Option], str] = {}
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.checker = checker = Checker(ruleset)
+        self.planner, self.reader, self.matcher = checker.planner, checker.reader, checker.reader.matcher
+        self.writer = writer_of(checker)
 
-    def name(self, option: Option, holder: Plan) -> str:
-        """The plainest way to write it that means nothing else there."""
-        rivals = holder.names.get(fold(option.name), ())
-        if len(rivals) < 2:
-            return option.name
-        if (holder, option) not in self._names:
-            ways = (option.name, *option.sheet.akas, *told_apart(list(rivals)))
-            matches = ((way, self.matcher.under(holder, Tokens(way), 0)) for way in ways)
-            sure = (way for way, match in matches if match and match.options == [option])
-            self._names[holder, option] = next(sure, option.name)
-        return self._names[holder, option]
-
-    def block(self, order: Order, holder: Plan, margin: str = "", plain: bool = False) -> Iterator[str]:
+    def block(self, order: Order, holder: Plan, margin: str, plain: bool) -> list[str]:
         """An order on lines of its own. A `plain` one has a line for each option."""
-        plan, apart = order.option.plan, plain or order.option.plan.is_force
-        short = next((at for at, each in enumerate(order.orders) if apart or not _is_short(each)), None)
-        options = ", ".join(self._counted(each, plan) for each in order.orders[:short])
-        yield margin + self._counted(order, holder) + (options and f": {options}")
-        for inner in () if short is None else order.orders[short:]:
-            yield from self.block(inner, plan, _blank(margin) + _STEP, plain)
+        wording = (
+            self.writer.plainly(order, holder) if plain else self.writer.in_full(order, holder, _is_short)
+        )
+        first, *others = wording.lines()
+        return [margin + first, *(_blank(margin) + line for line in others)]
 
     def lines(self, orders: list[Order]) -> dict[int, str]:
         """What each line that has orders says, in the plain form."""
@@ -66,29 +55,45 @@ class Notation:
 
     def _phrase(self, order: Order, holder: Plan, alone: bool = False) -> str:
         beside = (each for each in order.orders if each.line == order.line)
-        options = ", ".join(self._phrase(each, order.option.plan) for each in beside)
-        return self._counted(order, holder) + (options and (f": {options}" if alone else f" ({options})"))
-
-    def _counted(self, order: Order, holder: Plan) -> str:
-        copies = f"{order.copies}x " * (order.copies > 1)
-        return f"{copies}{f'{order.number} ' if order.number else ''}{self.name(order.option, holder)}"
+        options = [self._phrase(each, order.option.plan) for each in beside]
+        return (with_options if alone else with_brackets)(self.writer.counted(order, holder), options)
 
 
-notation_of = lru_cache(8)(Notation)
+@lru_cache(8)
+def notation_of(planner: Planner) -> Notation:
+    return Notation(planner.ruleset)
 
 
 class Manuscript:
     """A roster's text. Change `roster.orders`, giving new ones no line, and ask for it `rewritten`."""
 
     def __init__(self, text: str, notation: Notation) -> None:
-        self.notation, self.roster = notation, notation.reader.read(text)
+        read = notation.reader.read(text)
+        self.notation, self.roster = notation, evolve(read, orders=[each.copy() for each in read.orders])
+        self._text = ListText(text, read, notation.matcher)
+        self._was = dict(zip(within(self.roster.orders), within(read.orders), strict=True))
         self._lines = text.split("\n")
-        self._unread = _unread(self.roster)
+        self._unread = unread_lines(self.roster)
         self._said = self.notation.lines(self.roster.orders)
         self._shapes = {order.line: _shape(order) for order in self.roster.orders}
         self._repeats = dict(self._repeated_names())
 
-    def rewritten(self) -> str:
+    def rewritten(self) -> Written:
+        if is_spelt_out(self._text) and (written := self._line_by_line()):
+            return written
+        orders = self.roster.orders
+        was = {each: self._was[each] for each in within(orders) if each in self._was}
+        try:
+            written = rewritten(self.notation.checker, self._text, orders, was)
+        except UnreadLineError as error:
+            raise _not_understood(error.line) from None
+        if not written:
+            raise Refusal(
+                "That cannot be written into this roster for sure. Please type it in the text.", 422
+            )
+        return written
+
+    def _line_by_line(self) -> Written | None:
         army, orders = self.notation.planner.army, self.roster.orders
         # Options on a line join those that are there, so their order is settled first.
         root = Order(army, None, orders=orders)
@@ -99,9 +104,9 @@ class Manuscript:
             text = "\n".join(self._draft(root, anew))
             again = self.notation.reader.read(text)
             same = list(map(_shape, again.orders)) == list(map(_shape, orders))
-            if same and len(_unread(again)) == len(self._unread):
-                return text
-        raise Refusal("That cannot be written into this roster for sure. Please type it in the text.", 422)
+            if same and len(unread_lines(again)) == len(self._unread):
+                return Written(text, again, dict(zip(within(orders), within(again.orders), strict=True)))
+        return None
 
     def _draft(self, root: Order, anew: set[int | None] | None) -> Iterator[str]:
         """`anew` are the first lines of the units to write out plainly."""
@@ -114,7 +119,7 @@ class Manuscript:
             if said.get(number) == self._said.get(number) and not repeat_is_idle:
                 yield raw
             elif number in self._unread:
-                raise Refusal(f"Line {number} is not understood yet. Correct it in the text first.", 422)
+                raise _not_understood(number)
             else:
                 dress = decoration_of(raw, self.notation.matcher)
                 if number in said:
@@ -126,7 +131,7 @@ class Manuscript:
     def _place(self, holder: Order, anew: set[int | None] | None, added: dict[int, list[str]]) -> None:
         """Notes the lines to add, by the line that they follow."""
         own = [each.line for each in holder.orders if each.line and each.line != holder.line]
-        margin = _blank(_margin(self._lines[holder.line - 1])) + _STEP if holder.line else ""
+        margin = _blank(_margin(self._lines[holder.line - 1])) + INDENT if holder.line else ""
         margin = _margin(self._lines[own[-1] - 1]) if own and anew is None else margin
         after = holder.line
         for order in holder.orders:
@@ -201,8 +206,11 @@ def _shape(order: Order) -> Hashable:
     return option.sheet.thing, option.name, order.copies, order.number, tuple(map(_shape, order.orders))
 
 
-def _unread(roster: Roster) -> list[int | None]:
-    return [finding.line for finding in roster.findings if finding.severity == "error"]
+def _not_understood(line: int | None) -> Refusal:
+    return Refusal(
+        f"{f'Line {line}' if line else 'This roster'} is not understood yet. Correct it in the text first.",
+        422,
+    )
 
 
 def _margin(raw: str) -> str:

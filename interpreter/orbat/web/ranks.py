@@ -58,7 +58,7 @@ class Parade:
     """One roster drawn up. `army.order.orders` is the roster's own list."""
 
     def __init__(self, roster: Roster, planner: Planner) -> None:
-        self.planner = planner
+        self.planner, self.lines = planner, roster.lines
         self._agreement = agree(planner.ruleset, roster.header, None)
         self._root = Order(planner.army, None, orders=roster.orders)
         pick, numbers = self._muster()

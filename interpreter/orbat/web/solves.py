@@ -1,23 +1,27 @@
 """Fix and fill. The solver is an extra, and is imported only when it is asked for."""
 
+from collections.abc import Callable
 from importlib.util import find_spec
 
 from orbat.checking.outcome import Outcome
 from orbat.common.numbers import Exact
+from orbat.rewriting.headers import with_book
 from orbat.solving.answers import Effort
 from orbat.web.asking import Json, Refusal, Request, refusal_for
 
 _MOST_SEED = 2**31 - 1
 
 
-def solve(job: str, request: Request, text: str, outcome: Outcome, points: Exact | None) -> Json:
+def solve(
+    job: str, request: Request, text: str, check: Callable[[str], Outcome], points: Exact | None
+) -> Json:
     if find_spec("ortools") is None:
         raise Refusal(
             "Fix and Fill need the extra `solve`. Install it with `pip install ortools`, "
             'or with `pip install ".[solve]"` in a clone of Orbat.',
             422,
         )
-    if outcome.planner is None:
+    if (outcome := check(text)).planner is None:
         raise refusal_for(outcome)
     if not 0 <= (seed := request.maybe("seed", int) or 0) <= _MOST_SEED:
         raise Refusal(f"`seed` must be from 0 to {_MOST_SEED}.")
@@ -32,7 +36,7 @@ def solve(job: str, request: Request, text: str, outcome: Outcome, points: Exact
     )
     return {
         "status": answer.status,
-        "text": answer.text,
+        "text": answer.text and with_book(answer.text, ruleset, check(answer.text)),
         "summary": answer.summary,
         "changes": answer.changes,
         "reasons": answer.reasons,

@@ -11,13 +11,15 @@ from orbat.common.numbers import for_json, written
 from orbat.common.words import fold
 from orbat.engine import ledger
 from orbat.engine.picks import unscaled
+from orbat.loading.shelf import SUFFIX
 from orbat.model.ruleset import Ruleset
 from orbat.model.things import POINTS
 from orbat.printing.cards import amounts
+from orbat.rewriting.headers import header_value
 from orbat.roster.header import books_named
+from orbat.roster.matching import is_imported
 from orbat.roster.orders import HeaderLine
 from orbat.web.asking import Json
-from orbat.web.headers import header_value
 from orbat.web.menus import Menus, has_count
 from orbat.web.notation import Notation, last_line, notation_of
 from orbat.web.ranks import FAILURES, Parade, Rank
@@ -28,6 +30,9 @@ _PER_MILLE = 1000
 def view(text: str, outcome: Outcome, focus: list[int]) -> Json:
     """`army` is null unless the rulebook loads."""
     rulebook, variants = books_named(text)
+    if outcome.planner and not rulebook:
+        # It was found in an imported game, so the page need not ask for it.
+        rulebook = outcome.planner.ruleset.main.thing.span.source.name.removesuffix(SUFFIX)
     header = {"army": header_value(text, "army"), "points": header_value(text, "points")}
     return {
         "header": header | {"rulebook": rulebook or "", "variants": variants},
@@ -84,13 +89,13 @@ def _army(text: str, notation: Notation, focus: list[int]) -> Json:
         "open": None if opened.holds_units else _opened(opened, parade, menus),
         "catalogue": {"at": force.at, "groups": menus.catalogue(force)},
         "takes": "force" if menus.only_forces(parade.army) else "unit",
-        "rows": [_row(rank, parade) for rank in parade.army.ranks],
+        "rows": [_row(rank, parade, notation) for rank in parade.army.ranks],
         "settings": list(_settings(notation.planner.ruleset, roster.header)),
         "whole": not any(finding.severity == "error" for finding in roster.findings),
     }
 
 
-def _row(rank: Rank, parade: Parade) -> Json:
+def _row(rank: Rank, parade: Parade, notation: Notation) -> Json:
     costs, order = parade.costs(rank.picks), rank.order
     # Beside a unit whose models are among its options, a 1 would be taken for its size.
     counted = rank.option.sheet.sized or rank.count > 1 or not rank.option.plan.terms
@@ -101,11 +106,22 @@ def _row(rank: Rank, parade: Parade) -> Json:
         "count": rank.count if counted and has_count(rank) and rank.written else None,
         "sized": rank.option.sheet.sized,
         "written": rank.written,
-        "lines": [order.line, last_line(order)] if order.line else None,
+        "lines": [order.line, max([last_line(order), *parade.lines.get(order, ())])] if order.line else None,
         "price": "?" if costs is None or not rank.picks else amounts(costs),
-        "summary": "" if rank.holds_units else _summary(rank),
-        "rows": [_row(each, parade) for each in rank.ranks] if rank.holds_units else None,
+        "summary": ""
+        if rank.holds_units
+        else _short(rank, notation)
+        if is_imported(rank.option.entry)
+        else _summary(rank),
+        "rows": [_row(each, parade, notation) for each in rank.ranks] if rank.holds_units else None,
     }
+
+
+def _short(rank: Rank, notation: Notation) -> str:
+    assert rank.holder
+    writer, holder = notation.writer, rank.holder.option.plan
+    size = writer.size(rank.order)
+    return ", ".join([*[f"{size} models"] * (size > 1), *writer.shortest(rank.order, holder).options])
 
 
 def _summary(holder: Rank) -> str:

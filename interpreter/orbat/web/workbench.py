@@ -23,9 +23,10 @@ from orbat.explaining.explanation import explain
 from orbat.highlighting.keywords import KEYWORDS
 from orbat.loading.files import Unreadable
 from orbat.loading.shelf import SUFFIX
-from orbat.printing.forum import as_text
+from orbat.printing.forum import as_list, as_text
 from orbat.printing.pages import as_html
 from orbat.printing.roster_sheet import Unprintable, roster_sheet
+from orbat.rewriting.headers import with_book, with_header
 from orbat.roster.header import number_in
 from orbat.starting.drafts import rulebook_text
 from orbat.web.asking import Json, Refusal, Request, clean, refusal_for
@@ -33,7 +34,6 @@ from orbat.web.contents import contents
 from orbat.web.edits import edited
 from orbat.web.events import table
 from orbat.web.folder import BUNDLED, Folder
-from orbat.web.headers import with_header
 from orbat.web.loads import Loads, Terms
 from orbat.web.notation import Manuscript, notation_of
 from orbat.web.rules import review
@@ -123,7 +123,10 @@ class Workbench:
                     text = with_header(text, edit.need("name", str), edit.need("value", str))
                     text = clean(text, "This roster", limits.ROSTER_BYTES)
                 elif planner := loads.planner(text, home):
-                    text, focus = edited(Manuscript(text, notation_of(planner)), edit, focus)
+                    notation = notation_of(planner)
+                    text, focus = edited(Manuscript(text, notation), edit, focus)
+                    if notation.matcher.imported:
+                        text = with_book(text, planner.ruleset, loads.check(text, home, Terms()))
                 else:
                     raise Refusal("Nothing can be picked until the roster's rulebook loads.", 422)
             outcome = loads.check(text, home, Terms())
@@ -163,7 +166,8 @@ class Workbench:
     def _solve(self, job: str, request: Request) -> Json:
         text, terms = _roster(request), _terms(request)
         with self._lane("solve", request) as loads:
-            return solve(job, request, text, loads.check(text, self._home(request), terms), terms.points)
+            check = partial(loads.check, home=self._home(request), terms=terms)
+            return solve(job, request, text, check, terms.points)
 
     def _result(self, roster: Request, loads: Loads, terms: Terms) -> Result:
         """One bad file never stops the others."""
@@ -239,11 +243,4 @@ def _typed(outcome: Outcome, folder: Folder) -> str:
     """Without the prices and the verdict of a forum's list, which would go stale at the first click."""
     if outcome.verdict == "undecided" or not outcome.planner:
         raise refusal_for(outcome)
-    text, notation = as_text(outcome, str(folder.root)), notation_of(outcome.planner)
-    orders, army = notation.reader.read(text).orders, outcome.planner.army.plan
-    lines = [
-        text.partition("\n\n")[0],
-        "",
-        *(line for order in orders for line in notation.block(order, army)),
-    ]
-    return "\n".join(lines) + "\n"
+    return as_list(outcome, str(folder.root))

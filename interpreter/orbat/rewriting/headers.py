@@ -2,10 +2,14 @@
 
 import re
 from collections.abc import Container, Iterator
+from pathlib import Path
 
+from orbat.checking.outcome import Outcome
 from orbat.common.words import HEADER_KEYS, fold
+from orbat.model.ruleset import Ruleset
 from orbat.roster.header import header_line
 from orbat.roster.lines import strip_markup
+from orbat.roster.matching import is_imported
 from orbat.roster.orders import HeaderLine
 
 # What the reader would take for a comment, a tag or bold marks.
@@ -16,12 +20,14 @@ def header_value(text: str, key: str) -> str:
     return next((line.value for line in _lines(text.split("\n"), [fold(key)])), "")
 
 
+def header_text(key: str, value: str) -> str:
+    return f"{key}: {_escaped(key, value)}"
+
+
 def with_header(text: str, key: str, value: str) -> str:
     """An empty value takes the line out."""
     lines = text.split("\n")
-    value = " ".join(value.split())
-    if header_value(f"{key}: {value}", key) != value:
-        value = _MARKS.sub(r"\\\g<0>", value)
+    value = _escaped(key, value)
     if old := next(_lines(lines, [fold(key)]), None):
         comment = strip_markup(lines[old.line - 1], 0).comment
         parts = list(filter(None, (value and f"{old.key}: {value}", comment)))
@@ -34,6 +40,23 @@ def with_header(text: str, key: str, value: str) -> str:
         gap = [""] if lines[0].strip() and not any(_lines(top, HEADER_KEYS)) else []
         lines[at:at] = [f"{' '.join(key.split())}: {value}", *gap]
     return "\n".join(lines)
+
+
+def book_file(ruleset: Ruleset) -> str:
+    """What a header calls the main book of an imported game."""
+    return Path(ruleset.main.thing.span.source.place).stem
+
+
+def with_book(text: str, ruleset: Ruleset, found: Outcome) -> str:
+    """A list that was known by its units may no longer be, once they have changed. `found` is its check."""
+    is_same = found.planner and book_file(found.planner.ruleset) == book_file(ruleset)
+    is_known = is_same or header_value(text, "rulebook") or not is_imported(ruleset.main.thing)
+    return text if is_known else with_header(text, "Rulebook", book_file(ruleset))
+
+
+def _escaped(key: str, value: str) -> str:
+    value = " ".join(value.split())
+    return value if header_value(f"{key}: {value}", key) == value else _MARKS.sub(r"\\\g<0>", value)
 
 
 def _lines(lines: list[str], keys: Container[str]) -> Iterator[HeaderLine]:

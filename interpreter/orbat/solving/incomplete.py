@@ -1,0 +1,21 @@
+"""The units that a repair should complete. To delete one is often the smaller change, but is never meant."""
+
+from orbat.rewriting.sameness import units_in
+from orbat.roster.matching import is_imported
+from orbat.roster.orders import Order
+from orbat.roster.placing.compulsory import MINIMUM
+from orbat.solving.question import Question
+
+
+def incomplete_units(question: Question) -> set[Order]:
+    """The imported ones that have too few or too many of something, such as models."""
+    lines = {
+        each.line
+        for each in question.outcome.findings
+        if each.severity == "error" and (each.code == "offer" or (each.rule or "").endswith(MINIMUM))
+    }
+    return {
+        unit
+        for unit, _ in units_in(question.roster.orders, question.checker.planner.army.plan)
+        if is_imported(unit.option.entry) and not lines.isdisjoint(question.roster.lines.get(unit, ()))
+    }
