@@ -3,12 +3,11 @@
 import pytest
 
 from orbat.common import limits
-from orbat.roster.doubts import MOST_DOUBTS
-from orbat.roster.reader import Reader
+from orbat.roster.questions import MAX_QUESTIONS
 from support.books import checker
 from support.typing_styles import nippon, shape
 
-READER = Reader(nippon().planner)
+READER = nippon().reader
 
 
 @pytest.mark.parametrize(
@@ -21,6 +20,12 @@ READER = Reader(nippon().planner)
         ),
         ("Daimyo 111\n20\tSamurai\t190\n| Cannon | 95 |", "Daimyo; 20 Samurai; Cannon"),
         ("Samurai - 20 models - 190\n1,000 Ashigaru", "20 Samurai; 1000 Ashigaru"),
+        ("Daimyo (111)\n20 Samurai (190)\nCannon (2)", "Daimyo; 20 Samurai; 2 Cannon"),
+        ("Shinobi 3x15\nCannon,3,285\nUnit of 20 Ashigaru", "3x15 Shinobi; 3 Cannon; 20 Ashigaru"),
+        ("Daimyo:\nDragon\nSamurai Hero riding a Dragon", "Daimyo(Dragon); Samurai Hero(Dragon)"),
+        ("Daimyo\nwith Lance\nand Jade Armour", "Daimyo(Lance, Jade Armour)"),
+        ("Daimyo (General), on foot\nMagic items: Dawn Blade", "Daimyo(Dawn Blade)"),
+        ("9 Samurai: Champion, Fox Charm", "9 Samurai(Champion(Fox Charm))"),
         ("Daimyo - 2 Dispel Scrolls", "Daimyo(2 Dispel Scroll)"),
         ("*Daimyo*\n_20 Samurai_\n* *2 Cannon*", "Daimyo; 20 Samurai; 2 Cannon"),
         ("Daimyo on a Warhorse w/ Lance & Jade Armour", "Daimyo(Warhorse, Lance, Jade Armour)"),
@@ -30,7 +35,7 @@ READER = Reader(nippon().planner)
         ("Samurai [315pts]: 30x Samurai, 30x Spear", "30 Samurai(30 Spear)"),
         ("Cannon [x3]\n2 units of 15 Samurai\n1 Daimyo @ 111 Pts", "3 Cannon; 2x15 Samurai; 1 Daimyo"),
         ("Daimyo [114 pts]\n(Lance, Ki-Rin)\nWar Machines: none", "Daimyo(Lance, Ki-Rin)"),
-        ("## Samurai of the North\n## Characters [114 pts]\nDaimyo", "Daimyo"),
+        ("## Watch of the North\n## Characters [114 pts]\nDaimyo", "Daimyo"),
         ("Daimyo\nTemple Dog", "Daimyo; Temple Dog"),
         ("Daimyo\n- Temple Dog\n- Cannon", "Daimyo(Temple Dog); Cannon"),
         ("- Daimyo\n- Temple Dog", "Daimyo; Temple Dog"),
@@ -68,8 +73,18 @@ def test_is_read_as(text, read_as):
         ("Cannon 2 190 pts", 1, "What is `2 190 pts`"),
         ("95\tCannon", 1, "What is `95`"),
         ("Samurai - 20", 1, "How many models"),
-        ("20 Samurai (190)", 1, "20 and 190"),
-        ("20x Samurai (190)", 1, "20 and 190"),
+        ("20 Samurai (180)", 1, "20 and 180"),
+        ("20x Samurai (180)", 1, "20 and 180"),
+        ("Daimyo (100)", 1, "What is `(100)`"),
+        ("Cannon 3,285", 1, "What is `3285`"),
+        ("3 units of Shinobi", 1, "How many models"),
+        ("Daimyo:\nLance\nDragon", 3, "Is Dragon for Daimyo"),
+        ("Samurai of the North\n\nOni", 1, "It reads like Samurai"),
+        ("Ashigaru spearmen\nDaimyo", 1, "It reads like Ashigaru"),
+        ("Three Trolls\nOni", 1, "It holds a number"),
+        ("Tournament pack: spring-open\nOni", 1, "`House rules: …`"),
+        ("Oni\n##Dragon", 2, "part of the army"),
+        ("Oni\n#3 Dragon", 2, "part of the army"),
         ("0 Cannon", 1, "is nothing"),
         ("Oni\n1.5 Cannon", 2, "1.5 Cannon"),
         ("Daimyo [111 pts] - 120", 1, "two prices"),
@@ -83,7 +98,7 @@ def test_is_read_as(text, read_as):
         ("Daimyo, Lance)", 1, "closes no bracket"),
         ("Daimyo: Lanse, Warhors", 1, "Did you mean Warhorse?"),
         ("Daimyo\n~~Cannon~~", 2, "~~Cannon~~"),
-        ("Oni\n### Daimyo [111 pts]", 2, "starts a comment"),
+        ("Oni\n### Daimyo [111 pts]", 2, "take off the `#`"),
         ("Oni\n20 Samurai #2: Spear", 2, "Samurai #"),
         ("Daimyo\n100\nCannon", 2, "What is this number for?"),
         ("Daimyo\nCreated with 2 Cannon", 2, "Created"),
@@ -94,7 +109,7 @@ def test_is_read_as(text, read_as):
         # None of these may pass for a title.
         ("Daimio\n\nOni", 1, "Did you mean Daimyo?"),
         ("++ Daimio [111 pts] ++\nOni", 1, "Did you mean Daimyo?"),
-        ("Daimyo Takeda\nOni", 1, "a Daimyo?"),
+        ("Daimyo Takeda\nOni", 1, "It reads like Daimyo"),
         ("Warlord: Lance\nOni", 1, "Warlord"),
         ("Warlord\n- Temple Dog\nOni", 1, "Warlord"),
         ("• Trolls\n• Oni", 1, "Trolls"),
@@ -129,7 +144,9 @@ def test_is_asked_about(text, line, asks):
 @pytest.mark.parametrize(
     "title",
     [
-        "Samurai of the North",
+        "Watch of the North",
+        "++ Samurai of the North ++",
+        "Name: The Dragon Host",
         "Player: Aiko",
         "Spring Open 2026",
         "Date: 2026-03-01",
@@ -139,13 +156,7 @@ def test_is_asked_about(text, line, asks):
 )
 def test_a_line_above_the_first_unit_is_the_title(title):
     roster = READER.read(f"{title}\n  Daimyo\n  Oni")
-    assert (roster.title, roster.findings, shape(roster.orders)) == ([title], [], "Daimyo; Oni")
-
-
-def test_a_title_that_holds_a_units_name_gets_a_warning():
-    roster = READER.read("The Dragon Host\n\nDaimyo")
-    assert roster.title == ["The Dragon Host"]
-    assert [(each.severity, each.line) for each in roster.findings] == [("warning", 1)]
+    assert (roster.title, roster.findings, shape(roster.orders)) == ([title.strip("+ ")], [], "Daimyo; Oni")
 
 
 @pytest.mark.parametrize(
@@ -158,15 +169,15 @@ def test_a_title_that_holds_a_units_name_gets_a_warning():
         ("(" * 10_000 + "Daimyo", "64 deep"),
         ("".join(" " * depth + "Daimyo\n" for depth in range(100)), "64 deep"),
         ("Oni\n" * (limits.PICKS + 1), "50,000 picks"),
-        ("2 Canon\n" * 75_000, f"limit of {MOST_DOUBTS}"),
-        ("Oni\n" + "1\n" * 400_000, f"limit of {MOST_DOUBTS}"),
+        ("2 Canon\n" * 75_000, f"limit of {MAX_QUESTIONS}"),
+        ("Oni\n" + "1\n" * 400_000, f"limit of {MAX_QUESTIONS}"),
     ],
     ids=range(9),
 )
 def test_past_a_limit_the_answer_names_it(text, says):
     outcome = nippon().check(text, 2000)
     assert outcome.verdict == "undecided"
-    assert len(outcome.findings) <= MOST_DOUBTS + 2
+    assert len(outcome.findings) <= MAX_QUESTIONS + 2
     assert [each for each in outcome.findings if each.code == "too-big" and says in each.message]
 
 
@@ -191,7 +202,7 @@ ODD_NAMES = checker(
     item Knife is Gear
     item Barding is Gear
     item Horse is Gear
-      may take Barding
+      may take Barding at 3 points
     unit Hero in Heroes
       may take any number of Gear
     unit "Hero, Mounted" in Heroes
@@ -211,6 +222,7 @@ ODD_NAMES = checker(
       cost 5 points per model
     kind Left
       item Flag
+        cost 5 points
       may take Flag
     kind Right
       item Flag
@@ -223,7 +235,7 @@ ODD_NAMES = checker(
       may take any number of Veterans as Core
     """,
     north='rulebook "North"\ncategory Core\nunit Scout in Core',
-    south='rulebook "South"\ncategory Core\nunit Scout in Core',
+    south='rulebook "South"\ncategory Core\nunit Scout in Core\n  cost 9 points',
 )
 
 
@@ -251,7 +263,7 @@ ODD_NAMES = checker(
     ],
 )
 def test_names_are_found_whatever_they_hold(text, read_as):
-    roster = Reader(ODD_NAMES.planner).read(text)
+    roster = ODD_NAMES.reader.read(text)
     assert (shape(roster.orders), roster.findings) == (read_as, [])
 
 
@@ -259,7 +271,7 @@ def test_names_are_found_whatever_they_hold(text, read_as):
     ("text", "asks"),
     [
         ("Centre: Flag", "Flag could be Flag in Left or Flag in Right"),
-        ("Hero\n  Horse, Barding", "Is Barding for Horse or for Hero?"),
+        ("Hero\n  Horse, Barding", "Is Barding for Hero or for Horse?"),
         ("Friends: Scout", "Scout could be Scout from North or Scout from South"),
         ("Hero\nElite", "Did you mean Élite?"),
     ],
@@ -275,7 +287,3 @@ def test_a_name_that_could_be_two_things_is_asked_about(text, asks):
 )
 def test_what_could_be_lost_as_a_comment_or_a_title_is_asked_about(text):
     assert [each.severity for each in READER.read(text).findings] == ["error"]
-
-
-def test_a_title_that_names_a_unit_without_a_number_gets_a_warning():
-    assert [each.code for each in READER.read("Ashigaru spearmen\nDaimyo").findings] == ["title"]

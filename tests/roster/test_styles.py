@@ -5,11 +5,10 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orbat.roster.reader import Reader
 from support.typing_styles import armies, clean, mangled, nippon, shape, styles, typed
 
 CHECKER = nippon()
-READER = Reader(CHECKER.planner)
+READER = CHECKER.reader
 # Enough to be legal by itself, so that a mangled roster has a chance of that verdict.
 CORE = "Points: 3000\nDaimyo\n90 Samurai\n"
 

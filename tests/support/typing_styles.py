@@ -85,7 +85,7 @@ _ABOVE = [
     *("", "\ufeff", "My list for the club\n\n", "Army: Red\n", "**Characters**\n"),
     *("++ Standard (Nippon) [1,500.5pts] ++\n\n", "===\nThe Watch [1761 pts]\nFantasy, Fifth\n===\n"),
 ]
-_BELOW = ["", "\nTotal: 1,547 pts", "1572", "++ Total: [99pts] ++\nCreated with BattleScribe", "---"]
+_BELOW = ["", "\nTotal: 1,547 pts", "72", "++ Total: [99pts] ++\nCreated with BattleScribe", "---"]
 _CHARACTERS = [
     {},
     str.maketrans({" ": "\u00a0", "'": "’"}),

@@ -40,6 +40,11 @@ class Outcome:
         codes = {finding.code for finding in self.findings if finding.severity == "error"}
         return "undecided" if codes & UNDECIDED else "illegal" if codes else "legal"
 
+    @property
+    def has_limit(self) -> bool:
+        """Without one, `limit` is what was spent."""
+        return self.limit is not None and not any(finding.code == "no-limit" for finding in self.findings)
+
     def to_dict(self, roster: str | None = None) -> dict[str, Any]:
         ruleset = self.planner and self.planner.ruleset
         currencies = ruleset.currencies if ruleset else ()

@@ -18,6 +18,8 @@ VERDICT_STYLES = {"legal": "good", "illegal": "bad", "undecided": "doubt"}
 _WIDTH = 78
 _BAR = 24
 _LONGEST_TITLE = 200
+_LONGEST_PASSED_OVER = 60
+_MAX_PASSED_OVER = 30
 
 
 def print_report(checked: Checked, console: Console, verdict: bool = True) -> None:
@@ -25,6 +27,8 @@ def print_report(checked: Checked, console: Console, verdict: bool = True) -> No
     console.line((shortened(outcome.title, _LONGEST_TITLE) or checked.name, "bold"))
     if planner:
         console.line((rules_of(outcome), "dim"))
+    if outcome.layout:
+        console.line(("Read as: ", "dim"), outcome.layout)
     for line in outcome.title_lines:
         console.line(("Title: ", "dim"), shortened(line, _LONGEST_TITLE))
     if checked.own_variants:
@@ -38,6 +42,7 @@ def print_report(checked: Checked, console: Console, verdict: bool = True) -> No
             console.line()
             for label, value in figures:
                 console.line(f"  {label}: {value}")
+    _print_passed_over(outcome, console)
     if not checked.error:
         _print_findings(checked, console)
     if verdict:
@@ -65,8 +70,20 @@ def _stands_alone(pick: Pick) -> bool:
     )
 
 
+def _children(pick: Pick) -> list[Pick]:
+    """Imported data has a character as a unit that holds a model of the same name, which is shown once."""
+    children: list[Pick] = []
+    for inner in pick.children:
+        is_same = pick.plan.is_unit and inner.plan.name == pick.plan.name and inner.number == 1
+        children += (
+            inner.children if is_same and inner.plan.sort == "model" and not inner.plan.shows else [inner]
+        )
+    return children
+
+
 def _print_pick(pick: Pick, depth: int, planner: Planner, console: Console) -> None:
-    options = ", ".join(_label(inner) for inner in pick.children if inner.bought and not _stands_alone(inner))
+    children = _children(pick)
+    options = ", ".join(_label(inner) for inner in children if inner.bought and not _stands_alone(inner))
     indent = "  " * depth
     text = f"{_label(pick)}: {options}" if options else _label(pick)
     *first, last = wrapped(text, _WIDTH - 10, indent, indent + "    ")
@@ -82,7 +99,7 @@ def _print_pick(pick: Pick, depth: int, planner: Planner, console: Console) -> N
     )
     if figures := " · ".join([*_other_costs(pick, planner), *map(": ".join, shown(pick, planner))]):
         console.line((f"{indent}    {figures}", "dim"))
-    for inner in pick.children:
+    for inner in children:
         if _stands_alone(inner):
             _print_pick(inner, depth + 1, planner, console)
 
@@ -138,6 +155,16 @@ def _bounds(share: Share) -> Iterator[str]:
             yield f"{written(share.points - share.most)} over"
 
 
+def _print_passed_over(outcome: Outcome, console: Console) -> None:
+    texts = list(dict.fromkeys(shortened(each.text, _LONGEST_PASSED_OVER) for each in outcome.passed_over))
+    if texts[_MAX_PASSED_OVER:]:
+        texts[_MAX_PASSED_OVER:] = [f"and {len(texts) - _MAX_PASSED_OVER} more; --json gives them all"]
+    if texts:
+        console.line()
+        for line in wrapped(f"Passed over: {' · '.join(texts)}", _WIDTH, rest="  "):
+            console.line((line, "dim"))
+
+
 def _print_findings(checked: Checked, console: Console) -> None:
     remarks = remarks_on(checked.name, checked.text, checked.outcome)
     for remark in remarks:
@@ -163,10 +190,9 @@ def _summary(checked: Checked) -> str:
     outcome = checked.outcome
     if checked.error:
         return ": its rulebook cannot be loaded."
+    limit = f" of {written(outcome.limit or 0)} points" if outcome.has_limit else " points with no limit"
     parts = [
-        f"{written(cost)} of {written(outcome.limit)} points"
-        if currency == "points" and outcome.limit is not None
-        else f"{written(cost)} {currency}"
+        written(cost) + (limit if currency == "points" else f" {currency}")
         for currency, cost in outcome.costs.items()
         if outcome.verdict != "undecided" and (cost or (currency == "points" and outcome.limit))
     ]

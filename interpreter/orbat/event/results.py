@@ -65,7 +65,7 @@ def result_of(name: str, text: str, outcome: Outcome) -> Result:
         tuple(shortened(line, _LONGEST_TITLE) for line in outcome.title_lines),
         verdict,
         None if verdict == "undecided" else outcome.costs.get(POINTS),
-        None if verdict == "undecided" or "no-limit" in codes else outcome.limit,
+        outcome.limit if outcome.has_limit and verdict != "undecided" else None,
         rules_of(outcome),
         bool(outcome.planner and outcome.planner.ruleset.variants),
         tuple(_choices(outcome)),

@@ -182,7 +182,7 @@ class Phrases:
     def rest(self, tokens: Tokens, at: int, head: Mention, link: Link = Link.INSIDE) -> None:
         """What follows the line's first name. `link` is for names that only a comma ties to it."""
         keys, owners = tokens.keys, [_Owner(head, link)]
-        last, parts_priced = head, False
+        last, parts_priced, after_name = head, False, at if head.text else -1
         while (key := keys[at]) != END:
             # A name may begin like a price or a sign: `10 Point Harness`, `+1 Attack`, `On Foot`.
             is_word = key not in BOUNDARIES and not key[0].isdecimal()
@@ -202,7 +202,15 @@ class Phrases:
             elif key in OWNING and keys[at + 1] != "foot":
                 _own(owners, last, head, key)
             elif key not in SEPARATORS or key in OWNING:
+                follows_name = at == after_name or (
+                    keys[at - 1] in CLOSERS.values() and keys[at] not in OWNING
+                )
                 last, at = self._mention(tokens, at, head.line)
+                if follows_name and last.text and not last.routes:
+                    raise UnclearError(
+                        f"Have two lines run together? Give {quoted(last.text)} a line of its own."
+                    )
+                after_name = at
                 owner = owners[-1]
                 is_later = owner.used and owner.link is Link.WITH and owner.mention is not head
                 owner.mention.adopt(last, Link.EITHER if is_later else owner.link)

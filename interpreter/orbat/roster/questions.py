@@ -19,6 +19,10 @@ class UnclearError(Exception):
         self.message, self.code, self.line = message, code, line
 
 
+class OtherBookError(UnclearError):
+    """The whole list seems to be for another rulebook."""
+
+
 class TooBigError(Exception):
     """The rest of the roster is not read. The text is the whole message."""
 
@@ -51,6 +55,10 @@ class Questions:
         hint = f" Did you mean {listed(likely, 'or')}?" if likely else ""
         message = f"The rulebook has nothing called {quoted(name)}.{hint}{advice}"
         return UnclearError(message, "unknown-name", line)
+
+    def unknown_lines(self) -> list[int]:
+        lines = (line for each, lines in self._lines.items() if each.code == "unknown-name" for line in lines)
+        return sorted(set(filter(None, lines)))
 
     def findings(self) -> list[Finding]:
         """The same question about several lines is asked once."""

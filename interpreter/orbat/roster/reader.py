@@ -36,12 +36,12 @@ class Reader:
 
     def read_in_stages(self, text: str, points: Exact | None = None) -> Roster:
         """Where an imported army names no force, it is the first that its units fit."""
-        first, has_choice = self._read(text, points, 0)
+        first, fits, has_choice = self._read(text, points, 0)
         for skip in range(1, _MAX_FORCES_TRIED):
-            if not (has_choice and _errors(first)):
+            if fits or not has_choice:
                 break
-            other, has_choice = self._read(text, points, skip)
-            if not _errors(other):
+            other, fits, has_choice = self._read(text, points, skip)
+            if fits:
                 return other
         return first
 
@@ -52,32 +52,36 @@ class Reader:
 
         return Kits(Needs(self._planner))
 
-    def _read(self, text: str, points: Exact | None, skip: int) -> tuple[Roster, bool]:
+    def _read(self, text: str, points: Exact | None, skip: int) -> tuple[Roster, bool, bool]:
+        """Also gives whether the force that was supplied fits, and whether there is another to try."""
         from orbat.roster.layouts.recognition import outline_of
         from orbat.roster.placing.army import ArmyReading
         from orbat.roster.placing.context import Context
         from orbat.roster.placing.forces import Forces
-        from orbat.roster.questions import Questions, TooBigError
+        from orbat.roster.questions import OtherBookError, Questions, TooBigError
 
         matcher, kits, questions = self.matcher, self._kits, Questions()
         outline = outline_of(text, matcher.header_keys, matcher.in_name)
         roster = Roster(layout=outline.layout.app)
         if outline.problem and (matcher.imported or not outline.lines):
             roster.findings.append(Finding("unreadable", outline.problem))
-            return roster, False
+            return roster, False, False
         trial = self._trials(roster.header, points)
         context = Context(matcher, kits.needs, kits, trial, outline.layout, roster, questions)
         forces = Forces(context, skip)
         try:
             ArmyReading(outline, context, forces, points).read()
+        except OtherBookError as error:
+            roster.findings.append(Finding(error.code, error.message, error.line))
+            return roster, False, False
         except TooBigError as error:
             roster.orders.clear()
             roster.findings.append(Finding("too-big", str(error)))
         roster.findings += questions.findings()
         roster.findings.sort(key=lambda finding: finding.line or limits.ROSTER_BYTES)
         roster.passed_over.sort(key=lambda each: each.line)
-        return roster, forces.has_choice
-
-
-def _errors(roster: Roster) -> bool:
-    return any(each.severity == "error" for each in roster.findings)
+        return (
+            roster,
+            forces.implied is not None and not questions and forces.implied_fits(),
+            forces.has_choice,
+        )

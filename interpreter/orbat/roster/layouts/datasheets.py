@@ -37,10 +37,12 @@ def mark(outline: Outline) -> bool:
 def mark_header(outline: Outline) -> None:
     """It ends at the first heading. The title has what was spent, and the battle size has the limit."""
     lines = outline.unmarked
-    first_bullet = next((at for at, line in enumerate(lines) if line.rank and at), 0)
-    end = next((at for at in range(first_bullet - 1, 0, -1) if _is_heading(lines[at])), 0)
+    first_bullet = next((at for at, line in enumerate(lines) if line.rank and at), len(lines))
+    headings = (at for at in range(first_bullet - 1, 0, -1) if _is_heading(lines[at]))
+    # A title may be in capitals too, but no unit stands above the first heading.
+    end = next((at for at in headings if sum(bool(_PRICE.search(each.text)) for each in lines[:at]) <= 2), 0)
     priced = [(line, price) for line in lines[:end] if (price := _PRICE.search(line.text))]
-    if not priced or len(priced) > 2:
+    if not priced:
         return
     (title, spent), (size, limit) = priced[0], priced[-1]
     for line in lines[:end]:

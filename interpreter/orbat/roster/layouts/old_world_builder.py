@@ -6,7 +6,7 @@ from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure, uncomm
 from orbat.roster.lines import Line, Role
 from orbat.roster.orders import Total
 
-LAYOUT = Layout("Old World Builder", glosses=True, attached_units=True)
+LAYOUT = Layout("Old World Builder", glosses=True, attached_units=True, subtotals=True)
 
 _FOOTER = re.compile(r'(?i)"?old.world.builder(?:"|”|\.com|$)')
 _PRICE = re.compile(rf"\[({FIGURE}) (?:pts|Pkte\.|p\.ti|pkt\.)\]$")

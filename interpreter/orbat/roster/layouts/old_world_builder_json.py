@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
+from attrs import evolve
+
 from orbat.common import limits
 from orbat.common.numbers import Exact, simplest, written
 from orbat.roster.layouts.old_world_builder import LAYOUT
@@ -57,7 +59,7 @@ class _List:
                 self._add(Role.HEADING, section)
                 total += sum(map(self._unit, units))
         limit = Total(_number(saved["points"]), 1) if saved.get("points") else None
-        return Outline(self._lines, LAYOUT, Total(simplest(total), 1), limit)
+        return Outline(self._lines, evolve(LAYOUT, footer=False), Total(simplest(total), 1), limit)
 
     def _add(self, role: Role, text: str, level: int = 0) -> Line:
         line = Line(1, " ".join(_TAGS.sub("", text).split()), role=role, level=level)

@@ -2,10 +2,11 @@
 
 import re
 
+from orbat.roster.figures import amount
 from orbat.roster.layouts.outline import Layout, Outline
 from orbat.roster.lines import Line, Role
 
-LAYOUT = Layout("New Recruit, one line a unit")
+LAYOUT = Layout("New Recruit, one line a unit", footer=False)
 
 _UNIT = re.compile(r"(\d{1,5})(?:[.,]\d)? ?[-–] +\S")
 # A word processor can join two lines with a space.
@@ -17,7 +18,8 @@ _DROPS = re.compile(r"(?i)\d+ drops$|(?:total )?drops: \d+$")
 def mark(outline: Outline) -> bool:
     lines = outline.unmarked
     units = [line for line in lines if _is_unit(line)]
-    if len(units) < 2:
+    has_sum = bool(units) and any(amount(line.text) and line.number > units[-1].number for line in lines)
+    if len(units) < 2 and not has_sum:
         return False
     body = [line for line in lines if units[0].number <= line.number <= units[-1].number]
     if 2 * len(units) <= sum(not (line.rank or line.indent > 1) for line in body):

@@ -24,7 +24,8 @@ class Layout:
     With `totals`, `7x Axe` under `9x Raider` is seven axes in all, and not seven each. With `loadouts`,
     models are listed with all their equipment, and not under the names that the data has for each loadout.
     With `glosses`, round brackets after an option only explain it. With `attached_units`, a unit may be
-    listed and priced among another's options.
+    listed and priced among another's options. With `subtotals`, a heading's price is the sum of the lines
+    under it. With `footer`, no list of the app's ends in a unit.
     """
 
     app: str = ""
@@ -32,6 +33,12 @@ class Layout:
     loadouts: bool = False
     glosses: bool = False
     attached_units: bool = False
+    subtotals: bool = False
+    footer: bool = True
+
+    @property
+    def marks_details(self) -> bool:
+        return self.totals or self.glosses
 
 
 TYPED = Layout()

@@ -6,10 +6,10 @@ from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
 from orbat.roster.lines import Line, Role
 from orbat.roster.orders import Total
 
-_SPENT_OF_LIMIT = re.compile(rf"(?i)(\d{{1,5}})/({FIGURE}) ?(?:pts|points)$")
+_SPENT_OF_LIMIT = re.compile(rf"(?i)(\d{{1,5}}(?:\.\d)?)/({FIGURE}) ?(?:pts|points)$")
 # New Recruit's title has no limit, and ends with the handbook.
 _SPENT = re.compile(rf"(?i)\(({FIGURE}) points\)(?: - (.+))?$")
-_PRICE = re.compile(r"(?i)\s*(?:- )?\(\+?(\d+)(?: points?| pts)?\)(?: points?)?$")
+_PRICE = re.compile(r"(?i)\s*(?:- )?\(\+?(\d+(?:\.\d)?)(?: points?| pts)?\)(?: points?)?$")
 _FIRST_REGIMENT = re.compile(r"(?i)general['’]s regiment$")
 _REGIMENT = re.compile(r"(?i)(?:general['’]s regiment|regiment \d+)$")
 _AUXILIARIES = re.compile(r"(?i)auxiliary(?: units?)?$|auxiliaries$")

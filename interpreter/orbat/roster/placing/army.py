@@ -1,5 +1,8 @@
 """Reads a whole list: its lines are sorted and grouped, each unit is placed, and the sums are held together."""
 
+from bisect import bisect_left
+from itertools import pairwise
+
 from orbat.common import limits
 from orbat.common.numbers import Exact, divide, written
 from orbat.engine import ledger
@@ -8,22 +11,28 @@ from orbat.model.things import POINTS
 from orbat.roster.header import number_in
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.orders import HeaderLine, Total, within
-from orbat.roster.placing.blocks import Block
+from orbat.roster.placing.blocks import Block, Force
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.forces import Forces
 from orbat.roster.placing.search import Result, Search
 from orbat.roster.placing.sorting import Sorting
 from orbat.roster.placing.units import Unit
-from orbat.roster.questions import TooBigError, UnclearError
+from orbat.roster.questions import OtherBookError, TooBigError, UnclearError
+
+_SEVERAL = 5
 
 
 class ArmyReading:
-    """Fills in the context's roster. `points` is the limit that the caller gives. Raises `TooBigError`."""
+    """Fills in the context's roster. `points` is the limit that the caller gives.
+
+    Raises `TooBigError` or `OtherBookError`.
+    """
 
     def __init__(self, outline: Outline, context: Context, forces: Forces, points: Exact | None) -> None:
         self._outline, self._context, self._forces, self._points = outline, context, forces, points
         self._roster, self._army = context.roster, forces.army
-        self._search = Search(context)
+        last = next((line for line in reversed(outline.lines) if line.text), None)
+        self._search = Search(context, last.number if last and outline.layout.footer else None)
         self._results: dict[Block, Result] = {}
 
     def read(self) -> None:
@@ -33,17 +42,22 @@ class ArmyReading:
         self._set_limit(sorting.limit, sorting.title_limit)
         if outline.total:
             roster.totals.append(outline.total)
+        self._check_book()
         self._place_units()
         results = list(self._results.values())
         if not context.questions and not any(result.reading.questions for result in results):
             self._supply_forces()
             self._search.settle(results, self._army)
-        roster.orders = self._army.orders()
+        is_empty = all(block.is_term for block in self._results) and not any(
+            map(_is_typed, self._army.forces)
+        )
+        roster.orders = [] if is_empty else self._army.orders()
         for result in results:
             self._report(result)
         roster.lines.update((each.order, [each.order.line]) for each in self._army.forces if each.order.line)
         if context.is_export and not context.questions:
-            self._check_total()
+            self._check_total(sorting.sum)
+            self._check_subtotals(sorting.subtotals)
 
     def _set_limit(self, limit: Total | None, hinted: Total | None) -> None:
         header = self._roster.header
@@ -52,6 +66,23 @@ class ArmyReading:
             self._context.questions.warn("overruled", message, limit.line)
         if limit := limit or (hinted if self._points is None else None):
             header.setdefault(POINTS, HeaderLine("Points", written(limit.stated), limit.line))
+
+    def _check_book(self) -> None:
+        """Where most units are unknown the cause is one, and so is the finding."""
+        unknown = self._context.questions.unknown_lines()
+        known = sum(
+            1
+            for block in self._army.blocks
+            if not block.is_near and any(each.offered_by for each in block.options)
+        )
+        if len(unknown) >= _SEVERAL and len(unknown) > 2 * known:
+            book = self._context.matcher.ruleset.main.thing.name
+            raise OtherBookError(
+                f"{book} has nothing for {len(unknown)} of this list's lines, from this one on. "
+                "Is the list for another rulebook?",
+                "unknown-name",
+                unknown[0],
+            )
 
     def _place_units(self) -> None:
         blocks = list(self._army.blocks)
@@ -90,6 +121,7 @@ class ArmyReading:
         for force in self._army.forces:
             if force.parent is self._army:
                 self._forces.supply_items(force, limit)
+                self._forces.supply_switches(force)
             if force is self._forces.implied and self._forces.has_choice:
                 name = force.order.option.name
                 message = (
@@ -133,12 +165,29 @@ class ArmyReading:
         root = self._context.trial.priced(self._army.orders())
         return divide(ledger.cost_of_all(root, 0), TICKS) if root else 0
 
-    def _check_total(self) -> None:
+    def _check_total(self, total: Total | None) -> None:
         """An app's total is the sum of its lines, so if they come to less, some have been cut off."""
-        total = max(self._roster.totals, key=lambda each: each.stated, default=None)
-        if total and (lines := self._stated_sum()) and lines < total.stated and self._cost() < total.stated:
+        if total and (lines := self._stated_sum()) < total.stated and (cost := self._cost()) < total.stated:
             message = (
                 f"The list says that it costs {written(total.stated)} points, but its lines come to "
-                f"{written(lines)}. Is a unit missing? If not, correct the total."
+                f"{written(lines or cost)}. Is a unit missing? If not, correct the total."
             )
             self._context.questions.ask(UnclearError(message), total.line)
+
+    def _check_subtotals(self, headings: list[tuple[int, Exact | None]]) -> None:
+        units = sorted(
+            (block.head.line.number, result.reading.stated or 0) for block, result in self._results.items()
+        )
+        for (line, stated), (end, _) in pairwise([*headings, (limits.ROSTER_BYTES, None)]):
+            under = units[bisect_left(units, (line,)) : bisect_left(units, (end,))]
+            lines = sum(price for _, price in under)
+            if stated and lines < stated and (lines or not under) and not self._context.questions:
+                message = (
+                    f"This heading says {written(stated)} points, but the lines under it come to "
+                    f"{written(lines)}. Is a unit missing? If not, correct the heading."
+                )
+                self._context.questions.ask(UnclearError(message), line)
+
+
+def _is_typed(force: Force) -> bool:
+    return not force.order.implied and (not force.by_layout or force.order.stated is not None)

@@ -5,15 +5,18 @@ from contextlib import suppress
 from functools import cache
 from math import ceil
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from orbat.engine.arithmetic import constant
 from orbat.engine.options import Option, Terms
-from orbat.engine.picks import Pick, Test, Unworkable
+from orbat.engine.picks import Pick, Reckon, Test, Unworkable
 from orbat.engine.plans import Plan, Planner
 from orbat.model import expressions
 from orbat.model.things import PLAIN
 from orbat.roster.orders import Order
+
+# How `orbat import` ends the name of a rule that demands an entry.
+MINIMUM = " minimum"
 
 _DEEPEST = 8
 _FEW = 3
@@ -57,6 +60,8 @@ class Needs:
         self.of, self.compulsory, self.maximum = cache(self._of), cache(self._compulsory), cache(maximum)
         self._suppliable = cache(lambda plan: [each for each in self.of(plan) if each.defaults or each.free])
 
+        self._demands = cache(self._demanded)
+
     @staticmethod
     def limit(terms: Terms) -> int | None:
         """An offer's maximum, if it is a number of picks that always holds."""
@@ -64,9 +69,10 @@ class Needs:
 
     def supply(self, order: Order, is_export: bool, depth: int = 0) -> bool:
         """Adds all that does not depend on the roster. Gives whether anything is left that does."""
-        plan, depends = order.option.plan, False
+        plan = order.option.plan
         if depth > _DEEPEST:
             return False
+        depends = is_export and bool(self._demands(plan))
         for need in self._suppliable(plan):
             if need.is_fixed:
                 self._meet(order, need, need.minimum or 0, list(need.defaults), is_export)
@@ -91,7 +97,47 @@ class Needs:
                         defaults = [d for d in need.defaults if not d.when or d.when(pick, pick.frame)]
                         assert isinstance(pick.origin, Order)
                         added |= self._meet(pick.origin, need, minimum, defaults, is_export)
-        return added
+        return added or (is_export and any(self._meet_demands(pick) for pick in unit.inside))
+
+    def _meet_demands(self, pick: Pick) -> bool:
+        """Gives as many of the pick's models as are needed a free item that a rule demands for its unit."""
+        order, holder = pick.origin, pick.parent and pick.parent.origin
+        for option, when, found, wanted in self._demands(pick.plan):
+            if not isinstance(order, Order) or not isinstance(holder, Order):
+                break
+            with suppress(Unworkable):
+                missing = ceil(wanted(pick, pick.frame) - found(pick, pick.frame))
+                if missing > 0 and (not when or when(pick, pick.frame)) and not order.orders:
+                    if missing < (order.number or 1):
+                        order.number = (order.number or 1) - missing
+                        holder.orders.append(order := evolve(order.copy(), number=missing))
+                    order.orders.append(Order(option, order.line, implied=True))
+                    return True
+        return False
+
+    def _demanded(self, plan: Plan) -> list[tuple[Option, Test | None, Reckon, Reckon]]:
+        """The importer's rules for a minimum of one of the entry's options, as far as they stay in its unit."""
+        demands, number = [], self._planner.compiler.number
+        for rule, when, _ in plan.rules:
+            test, name = rule.test, rule.name.removesuffix(MINIMUM)
+            if name != rule.name and rule.span.source.imported and isinstance(test, expressions.Comparison):
+                places = {
+                    each.word
+                    for each in expressions.everything_in(test.left)
+                    if isinstance(each, expressions.Place)
+                }
+                options = [
+                    each for each in plan.options.values() if each.name == name and each.prices[0] == 0
+                ]
+                if (
+                    options
+                    and test.sign == "≥"
+                    and places
+                    and places <= {"parent", "unit"}
+                    and plan.sort == "model"
+                ):
+                    demands.append((options[0], when, number(test.left), number(test.right)))
+        return demands
 
     def _meet(
         self, holder: Order, need: Need, minimum: int, defaults: list[Default], is_export: bool

@@ -8,17 +8,19 @@ from orbat.common.numbers import Exact
 from orbat.common.words import listed
 from orbat.engine.options import Option
 from orbat.engine.picks import Pick, Unworkable
+from orbat.model import expressions
 from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of
 from orbat.roster.orders import Order
 from orbat.roster.phrases import first_name
 from orbat.roster.placing.blocks import Block, Entry, Force
+from orbat.roster.placing.compulsory import MINIMUM
 from orbat.roster.placing.context import Context
 from orbat.roster.questions import UnclearError
 
-# The names that `orbat import` gives to the rules that hide an entry, and that demand one.
+# The name that `orbat import` gives to a rule that hides an entry.
 _AVAILABILITY = "Availability"
-_MINIMUM = "{} minimum"
+_SWITCH = re.compile(r"Show |.* are visible$")
 _SIZE = re.compile(r"(?i)\b(\d{3,5}) points?\b")
 
 
@@ -82,12 +84,27 @@ class Forces:
         pick = self._pick(holder.around([Order(option, None, orders=[last]) if inside else last]), last)
         return not pick or _AVAILABILITY not in _broken_rules(pick, {_AVAILABILITY})
 
+    def implied_fits(self) -> bool:
+        """Whether the force that was supplied is offered the units, and what the whole army takes."""
+        force = self.implied
+        if force and any(not each.offered_by for block in force.blocks for each in block.options):
+            return False
+        items = [part for part in force.parts if isinstance(part, Block) and part.is_item] if force else []
+        if not (force and items):
+            return True
+        lines = {line for block in items for line in block.lines}
+        errors = self._context.trial.errors(force.around([]))
+        return not any(
+            each.line in lines and (each.rule == _AVAILABILITY or each.code == "not-offered")
+            for each in errors
+        )
+
     def supply_items(self, force: Force, limit: Exact) -> None:
         """Adds each free item that an imported force must have once, and no app prints."""
         plan = force.order.option.plan
         taken = {part.order.option for part in force.parts if isinstance(part, Block) and part.order}
         wanted = {
-            _MINIMUM.format(option.name): option
+            option.name + MINIMUM: option
             for option in plan.options.values()
             if option.entry.sort == "item" and option not in taken and is_imported(option.entry)
         }
@@ -101,6 +118,22 @@ class Forces:
                 order.orders += [Order(each, None, implied=True) for each in self._size(force, order, limit)]
                 self._context.needs.supply(order, self._context.is_export)
                 force.supplied.append(order)
+
+    def supply_switches(self, force: Force) -> None:
+        """Switches on what shows the army's units in the app, such as `Show Allies`. No list says that."""
+        rules = (
+            rule for block in force.blocks if block.order for rule, _, _ in block.order.option.plan.rules
+        )
+        parts = expressions.everything_in(*(rule.test for rule in rules if rule.name == _AVAILABILITY))
+        things = {thing for part in parts if isinstance(part, expressions.Named) for thing in part.things}
+        choices = self._context.matcher.choices(force.order.option.plan).meanings
+        for name in sorted(thing.name for thing in things if _SWITCH.match(thing.name)):
+            for item, switch in choices.get(name, [])[:1]:
+                orders = (*force.supplied, *(block.order for block in force.blocks if block.order))
+                if not (holder := next((each for each in orders if each.option is item), None)):
+                    force.supplied.append(holder := Order(item, None, implied=True))
+                if switch.prices[0] == 0 and not any(each.option is switch for each in holder.orders):
+                    holder.orders.append(Order(switch, holder.line, implied=True))
 
     def _size(self, force: Force, item: Order, limit: Exact) -> list[Option]:
         """Of choices such as `Incursion (1000 Point limit)`, the smallest that holds the army."""

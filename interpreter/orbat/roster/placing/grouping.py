@@ -61,7 +61,7 @@ class Grouping:
         self._context, self._matcher, self._forces = context, context.matcher, forces
         self._branches = [Branch(force=forces.army)]
         self._categories, self._heading = frozenset[Thing](), ""
-        self._is_lost = False
+        self.is_lost = False
         self.breaks = 0
         self.last_line = 0
         self.top_level: list[Branch] = []
@@ -77,9 +77,11 @@ class Grouping:
         """
         line = entry.line
         base = self._base(line.indent)
+        if not offered_only and self._has_lost_its_mark(entry):
+            line = entry.line = evolve(line, role=Role.DETAIL, level=1)
         if line.role is Role.DETAIL and self._read_marked_detail(entry):
             return True
-        if (not base.force and not base.block) or (self._is_lost and line.role is Role.UNIT):
+        if (not base.force and not base.block) or (self.is_lost and line.role is Role.UNIT):
             # What it stands under has been reported, and nothing says what that may take.
             self.unread(line)
             return True
@@ -120,6 +122,9 @@ class Grouping:
             if near := {option: rank for rank, option in enumerate(meanings) if option.entry.sort != "force"}:
                 self._add_block(self._branch_of(force), entry, opening, Found(end, near)).is_near = True
                 return True
+        if known and self._context.is_export and all(each.entry.sort in ("item", "model") for each in strays):
+            self.unread(line)
+            raise UnclearError(f"Which unit is {strays[0].name} for? Put it under that unit.")
         if known:
             found = Found(known[1].end, dict.fromkeys(strays, known[1].distance))
             self._take(_Fit(self._branch_of(force), known[0], found), entry)
@@ -129,7 +134,7 @@ class Grouping:
         """A line that an app's layout marks as a force. It holds all that follows, up to the next one."""
         line, tokens, matcher = entry.line, entry.tokens, self._matcher
         holder = self._forces.main() if line.level else self._forces.army
-        names, self._is_lost = matcher.offered(holder.order.option.plan), False
+        names, self.is_lost = matcher.offered(holder.order.option.plan), False
         end = next((at for at in range(tokens.count) if price_at(tokens, at, ())), tokens.count)
         written = tokens.written(0, end)
         meanings = names.whole(written) or {
@@ -138,7 +143,10 @@ class Grouping:
         forces = [each for each in sorted(meanings, key=meanings.__getitem__) if each.entry.sort == "force"]
         del self._branches[1:]
         if not forces:
-            self._is_lost = matcher.imported
+            # Where the data has no such forces at all, the app's word for them is only a heading.
+            self.is_lost = matcher.imported and any(
+                each.entry.sort == "force" for each in holder.order.option.plan.options.values()
+            )
             return False
         of_book = [
             each
@@ -160,7 +168,7 @@ class Grouping:
         self._categories, self._heading = frozenset(categories), line.text
         self._close(self._base(line.indent))
         if line.role is Role.HEADING and not line.level:
-            self._is_lost = False
+            self.is_lost = False
             del self._branches[1 + self._matcher.imported :]
         while (last := self._branches[-1]).block or (
             last.force and last.force.order.implied and last.force is not self._forces.implied
@@ -241,6 +249,8 @@ class Grouping:
             holder = rival.branch
             if holder.last_word == ":" and holder.block and not holder.block.details:
                 return rival
+            if holder.block and holder.block.name and first.found.best[0] in holder.block.options:
+                continue
             if (
                 (first.branch in lesser and first.branch.breaks != self.breaks and not in_list)
                 or (holder.last_word in _RUNNING_ON and first.branch not in lesser)
@@ -267,7 +277,9 @@ class Grouping:
             for unit in branch.block.options if branch.block else ():
                 if inside := first_name(matcher.inside(unit.plan), tokens, each):
                     is_label = each is not starts
-                    if not is_label or not first_name(matcher.units, tokens, starts):
+                    if not is_label or not (
+                        first_name(matcher.units, tokens, starts) or matcher.categories.longest(tokens, 0)
+                    ):
                         return _Fit(branch, *inside)
         return None
 
@@ -317,6 +329,18 @@ class Grouping:
         last.block.details.append(entry)
         self.last_line = entry.line.number
         return True
+
+    def _has_lost_its_mark(self, entry: Entry) -> bool:
+        """An app prices every unit, so a line with no price that the last unit may take is one of its details."""
+        unit = next((each for each in self._branches if each.block), None)
+        if not (
+            self._context.layout.marks_details and entry.line.role is Role.UNMARKED and unit and unit.block
+        ):
+            return False
+        tokens, options = entry.tokens, unit.block.options
+        is_own = any(first_name(self._matcher.own(each), tokens, entry.openings) for each in options)
+        is_priced = any(price.sure for at in range(tokens.count) if (price := price_at(tokens, at, ())))
+        return not is_priced and bool(is_own or self._fit_under(unit, entry))
 
     def _read_marked_detail(self, entry: Entry) -> bool:
         above = [each for each in self._branches if each.block and each.entry]

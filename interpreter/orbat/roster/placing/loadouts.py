@@ -32,6 +32,10 @@ class _Group:
     sources: dict[str, Mention] = field(factory=dict)
     others: list[Mention] = field(factory=list)
 
+    def add(self, other: "_Group") -> None:
+        self.kit, self.others = self.kit + other.kit, self.others + other.others
+        self.sources |= other.sources
+
 
 def regroup(head: Mention, unit: Option, context: Context) -> None:
     """Rewrites the names under the head so that each stands for exactly one of the unit's options."""
@@ -57,14 +61,39 @@ class _Loadouts:
                 self._carry(groups[-1][0], mention, 1)
             else:
                 self._carry(own, mention, 1)
+        for group, _ in (each for each in groups if not each[1]):
+            own.add(group)
+        if not groups and self._models and head.count in (None, 1):
+            # A unit of one model has no line for it.
+            kit = Kit({key: number for key, number in own.kit.items() if not self._fits([key], self._unit)})
+            own.kit -= kit
+            groups += [(_Group(Mention("", head.line), 1, kit, own.sources), self._models)] if kit else []
         # The groups with the fewest ways go first, so that the others take what is left.
-        for group, variants in sorted(groups, key=lambda each: len(each[1])):
-            if variants:
-                self._place(group, variants)
-            else:
-                own.kit, own.others = own.kit + group.kit, own.others + group.others
-                own.sources |= group.sources
+        groups = sorted((each for each in groups if each[1]), key=lambda each: len(each[1]))
+        sizes = dict.fromkeys(route[0] for _, variants in groups for route in variants if route[1:])
+        ways = (self._composition(groups, size) for size in sizes or [None])
+        for (group, _), counts in zip(groups, min(ways, key=lambda way: way[0])[1], strict=True):
+            self._place(group, counts)
         self._equip(own, [(head, (), self._unit, 1)], own.kit - self._kits.given(self._unit))
+
+    def _composition(
+        self, groups: list[tuple[_Group, list[Route]]], size: Option | None
+    ) -> tuple[float, list[dict[Route, int]]]:
+        """Each group's models, and how badly they fit. Data may put them inside an item that fixes their `size`."""
+        self._taken.clear()
+        misfit, counts, models = 0.0, list[dict[Route, int]](), Counter[Option]()
+        for group, variants in groups:
+            fitting = [route for route in variants if len(route) == 1 or route[0] is size]
+            score, best = self._best_counts(group, fitting or variants)
+            misfit += score + group.models * (not fitting)
+            counts.append(best)
+            for route, number in best.items():
+                models[route[-1]] += number
+                for terms in route[-1].offered_by:
+                    self._taken[terms, route[-1] if terms.offer.apart else None] += number
+        for need in self._needs.of(size.plan) if size else ():
+            misfit += max(0, (need.minimum or 0) - sum(models[each] for each in need.options))
+        return misfit, counts
 
     def _unnested(self, holder: Mention) -> list[Mention]:
         """`2 with A, 3 with B` is two groups side by side."""
@@ -101,7 +130,7 @@ class _Loadouts:
             return []
         words = set(words_of(mention.text))
         alike = [route for route in self._models if words & set(words_of(route[-1].name))]
-        return list(dict.fromkeys([*named, *same, *alike])) if named or same else alike or self._models
+        return list(dict.fromkeys([*named, *same, *alike])) if named or same else self._models
 
     def _groups(self, mention: Mention) -> Iterator[_Group]:
         inner, models = self._unnested(mention), mention.count or 1
@@ -119,8 +148,7 @@ class _Loadouts:
         if rest.models:
             yield rest
         else:
-            last.kit, last.others = last.kit + rest.kit, last.others + rest.others
-            last.sources |= rest.sources
+            last.add(rest)
 
     def _carry(self, group: _Group, mention: Mention, times: int) -> None:
         """A line of several names is one mention with the others inside it."""
@@ -129,13 +157,19 @@ class _Loadouts:
         if (key := _key(mention)) and not mention.inner:
             group.kit[key] += (mention.count or 1) * times
             group.sources.setdefault(key, mention)
-        else:
+        elif not self._has_strayed(mention, group):
             group.others.append(mention)
         for each in beside:
             self._carry(group, each, times)
 
-    def _place(self, group: _Group, variants: list[Route]) -> None:
-        counts = self._best_counts(group, variants)
+    def _has_strayed(self, mention: Mention, group: _Group) -> bool:
+        """A model's or the unit's own name can stray into a model's equipment, and says nothing there."""
+        is_model = not mention.counts and any(route in self._models for route in mention.routes)
+        is_own = key_of(mention.text) in (key_of(group.source.text), short_key(self._unit.name))
+        is_repeat = all(_key(each) in group.kit for each in mention.inner)
+        return group.source is not self._head and (is_model or is_own) and is_repeat
+
+    def _place(self, group: _Group, counts: dict[Route, int]) -> None:
         holders, left = [], Counter(group.kit)
         for route, number in counts.items():
             option = route[-1]
@@ -143,15 +177,18 @@ class _Loadouts:
             self._head.adopt(mention, Link.INSIDE)
             holders.append((mention, route, option, number))
             left -= Counter({key: n * number for key, n in self._kits.given(option).items()})
-            for terms in option.offered_by:
-                self._taken[terms, option if terms.offer.apart else None] += number
         self._equip(group, holders, left)
 
-    def _best_counts(self, group: _Group, variants: list[Route]) -> dict[Route, int]:
+    def _best_counts(self, group: _Group, variants: list[Route]) -> tuple[float, dict[Route, int]]:
         """How many of each variant best explain the equipment."""
         key, kits = key_of(_LOADOUT.sub("", group.source.text)), self._kits
         compulsory = self._needs.compulsory(self._unit.plan)
-        others = {route: key_of(_LOADOUT.sub("", route[-1].name)) != key for route in variants}
+        others = {
+            route: key_of(_LOADOUT.sub("", route[-1].name)) != key and route not in group.source.routes
+            for route in variants
+        }
+        if all(others.values()):
+            others = dict.fromkeys(variants, False)
         ordered = sorted(variants, key=lambda route: (others[route], -len(kits.given(route[-1]))))
         best: tuple[tuple[float, ...], dict[Route, int]] | None = None
         steps = _MAX_STEPS
@@ -164,10 +201,10 @@ class _Loadouts:
                 n for each, n in left.items() if n > 0 and not any(self._fits([each], o) for o in options)
             )
             chosen = sum(n for n in left.values() if n > 0)
-            strangers = sum(n for route, n in counts.items() if others[route] and group.source.text)
+            strangers = sum(n for route, n in counts.items() if others[route])
             unusual = sum(n for route, n in counts.items() if route[0] not in compulsory)
             over = sum(max(0, n - self._room(route[-1])) for route, n in counts.items())
-            score = (lost + missing + over + strangers / 2, chosen, len(counts), unusual)
+            score = (lost + missing + over + 2 * strangers, chosen, len(counts), unusual)
             if best is None or score < best[0]:
                 best = score, counts
 
@@ -189,7 +226,7 @@ class _Loadouts:
 
         extend(0, {}, group.models, group.kit)
         assert best
-        return best[1]
+        return best[0][0], best[1]
 
     def _room(self, option: Option) -> int:
         limits = ((self._needs.limit(terms), terms) for terms in option.offered_by)
@@ -235,7 +272,7 @@ def _model_routes(holder: Option, route: Route) -> Iterator[Route]:
         elif (
             option.sheet.offers
             and len(route) + 1 < _DEEPEST
-            and any(terms.offer.must for terms in option.offered_by)
+            and (option.included or any(terms.offer.must for terms in option.offered_by))
         ):
             yield from _model_routes(option, (*route, option))
 

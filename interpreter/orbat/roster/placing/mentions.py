@@ -94,6 +94,8 @@ class Mentions:
             same = place.node.last(option) if len(place.rest) == 1 else None
             imported = is_imported(option.entry)
             is_given = imported and option.included and not (option.listings and (mention.count or 1) > 1)
+            # What is given once and named twice may be given and also chosen, under two entries.
+            penalty += _SAYS_NOTHING * (is_given and (bool(same and same.named) or (mention.count or 1) > 1))
             if is_given and has_given and not mention.inner:
                 continue
             has_given |= is_given and not place.needs_proof
@@ -196,9 +198,16 @@ class Mentions:
             strays = strays or self._matcher.strays(holder.option.plan, best)
             # An app names a free weapon that the data leaves out, to put an enchantment in its brackets.
             holds_more = any(each.link is Link.INSIDE and each.routes for each in mention.inner)
-            if context.is_export and holds_more and self._unit.stated and not any(each.prices[0] for each in strays):
+            if (
+                context.is_export
+                and holds_more
+                and self._unit.stated
+                and not any(each.prices[0] for each in strays)
+            ):
                 if all(each.entry.sort == "item" for each in strays) and not context.layout.totals:
-                    yield Meaning(_PASSED_OVER, "nothing", partial(self._pass_over, mention, around[0][0]), True)
+                    yield Meaning(
+                        _PASSED_OVER, "nothing", partial(self._pass_over, mention, around[0][0]), True
+                    )
             for option in strays[:1] if self._matcher.imported else strays:
                 place = Place(0, holder, (option,), False, False)
                 yield Meaning(_LAST_RESORT, option.name, partial(self._add, mention, place, False))
@@ -219,7 +228,8 @@ class Mentions:
             routes = {route: EXACT for route in names.meanings[name] if route not in mention.routes}
             for meaning in self._as_picks(mention, routes, around):
                 take = partial(self._take_near, mention, name, meaning)
-                yield Meaning(_NEAR + rank / 2 + meaning.penalty / 5, name, take, True)
+                what = meaning.what if meaning.what.startswith("for ") else name
+                yield Meaning(_NEAR + rank / 2 + meaning.penalty / 5, what, take, True, meaning.namesake)
 
     def _as_command(self, mention: Mention) -> _Meanings:
         """Imported data has no entry for all of a unit's command, but offers its three parts together."""
@@ -267,6 +277,14 @@ class Mentions:
         node.copies, node.number = counts.copies_and_number(
             numbers, mention.in_front, option.name, option.sheet.sized
         )
+        if node.number and not is_given and holder.number in (None, 1) and is_imported(option.entry):
+            given = (
+                each.number or 1
+                for each, other in holder.option.plan.has
+                if other is not option and short_key(other.name) == short_key(option.name)
+            )
+            is_beyond = node.number > (self._context.needs.maximum(option) or node.number)
+            node.number = max(1, node.number - sum(given)) if is_beyond else node.number
         parent = self._holders.nodes[mention.parent] if mention.parent else self._unit
         node.is_total = layout.totals or (holder is not parent and not place.lifted) or not holder.named
         if mention.parent and not mention.parent.text and mention.parent is not self._head:

@@ -84,6 +84,7 @@ class Node:
             counted = [(node.number or 1, maximum(node.option)) for node in self._kept() if node.is_total]
             total = max((-(-number // (most or number)) for number, most in counted), default=1)
             total, order.implied = min(total, maximum(option) or total), True
+            order.number = total if counted and maximum(option) != 1 else None
         order.copies, inner = 1, [each for node in self._kept() for each in node._orders(total)]
         if total > 1:
             return shared_out(order, total, inner)

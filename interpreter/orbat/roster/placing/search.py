@@ -20,6 +20,8 @@ UNIT_BUDGET, LIST_BUDGET, ARMY_BUDGET = 80, 1500, 64
 _TIED = 0.01
 _NAMESAKE_REGRET = 3
 _MAX_RIVALS = 12
+# A unit that costs more than this many times its stated price is more likely misread than repriced.
+_PRICE_RISE = 1.15
 
 
 @define(eq=False)
@@ -35,8 +37,10 @@ class Result:
 
 
 class Search:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    """`last_line` is the one where the text ends, if it has lost its app's footer."""
+
+    def __init__(self, context: Context, last_line: int | None) -> None:
+        self._context, self._last_line = context, last_line
         self._readings, self._armies = LIST_BUDGET, ARMY_BUDGET
 
     def best(self, unit: Unit, attached: Exact = 0) -> Result:
@@ -145,7 +149,9 @@ class Search:
             for tier in each.option.costs
             for clause in tier
         )
-        if not is_repriced and context.matcher.imported and (cost < reading.stated or not is_complete):
+        may_have_risen = is_complete and reading.stated <= cost <= reading.stated * _PRICE_RISE
+        is_cut = cost < reading.stated and self._last_line in block.lines
+        if is_cut or (context.matcher.imported and not (is_repriced or may_have_risen)):
             message = (
                 f"{reading.order.option.name} costs {written(cost)} points as it is read, not "
                 f"{written(reading.stated)} as the list says. Is something of it missing, or was the list made "

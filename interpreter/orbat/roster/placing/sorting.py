@@ -5,7 +5,7 @@ import re
 from attrs import evolve
 
 from orbat.common import limits
-from orbat.common.numbers import written
+from orbat.common.numbers import Exact, written
 from orbat.common.words import fold
 from orbat.roster.figures import price_at, too_long
 from orbat.roster.header import header_line
@@ -28,18 +28,22 @@ _HASHES = re.compile(
 
 
 class Sorting:
-    """`limit` is one that the list gives outside its header lines, and `title_limit` one that it only hints at."""
+    """`limit` is one that the list gives outside its header lines, and `title_limit` one that it only hints at.
+
+    `sum` is a total that stands where an app puts it, and `subtotals` are an app's headings, by line.
+    """
 
     def __init__(self, context: Context, forces: Forces, outline: Outline) -> None:
         self._context, self._matcher, self._roster = context, context.matcher, context.roster
         self._forces, self._outline = forces, outline
         self._grouping, self._titles = Grouping(context, forces), Titles(context)
         self._candidates: list[Candidate] = []
+        self.subtotals: list[tuple[int, Exact | None]] = []
         self._rules = 0
         # How many rules and blank lines came before the first unit, once there is one.
         self._top: tuple[int, int] | None = None
         self._lone: tuple[Total, Tokens] | None = None
-        self.limit, self.title_limit = outline.limit, self._titles.limit
+        self.limit, self.title_limit, self.sum = outline.limit, self._titles.limit, outline.total
 
     def read(self) -> None:
         grouping, lines = self._grouping, self._outline.lines
@@ -58,6 +62,7 @@ class Sorting:
         self.title_limit = self._titles.limit
         if self._lone and self._lone[0].line >= grouping.last_line:
             self._total(*self._lone)
+            self.sum = self._lone[0]
         else:
             self._next_lone(None)
 
@@ -184,7 +189,7 @@ class Sorting:
 
     def _force(self, entry: Entry) -> None:
         if not self._grouping.read_force(entry):
-            if self._matcher.imported:
+            if self._grouping.is_lost:
                 forces = [
                     name
                     for name, (option, *_) in self._matcher.units.meanings.items()
@@ -203,6 +208,9 @@ class Sorting:
                 return
             grouping.unread(line)
             raise UnclearError(f"Is `{quoted(line.text)}` part of the army? It is written as a heading.")
+        if self._context.layout.subtotals:
+            prices = (price_at(entry.tokens, at, ()) for at in range(entry.tokens.count))
+            self.subtotals.append((line.number, next((each.points for each in prices if each), None)))
         if heading and not self._matcher.imported:
             self._roster.headings.append(heading[0])
         elif not heading:
