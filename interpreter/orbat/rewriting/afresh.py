@@ -10,7 +10,6 @@ from orbat.rewriting.headers import book_file, header_text
 from orbat.rewriting.sameness import units_in
 from orbat.rewriting.text import ListText
 from orbat.rewriting.trying import Trying, Written, writer_of
-from orbat.roster.layouts.recognition import outline_of
 from orbat.roster.orders import Order
 from orbat.roster.writer import INDENT, Wording
 
@@ -62,7 +61,7 @@ def _header(ruleset: Ruleset, text: ListText) -> Iterator[str]:
 
 def _notes(text: ListText) -> list[tuple[int, str]]:
     """Each comment, and as a comment all that was passed over, with its line."""
-    lines = outline_of(text.text, text.matcher.header_keys, text.matcher.in_name).lines
+    lines = text.outline.lines
     notes = [(each.number, each.comment.strip()) for each in lines if each.comment.startswith("#")]
     notes += [(each.line, f"# {printable(each.text)}") for each in text.roster.passed_over if each.text]
     return sorted(dict.fromkeys(notes), key=lambda each: each[0])

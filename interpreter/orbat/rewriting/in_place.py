@@ -1,8 +1,9 @@
 """Rewrites only the lines of the units that have changed, and puts right the sums that the list states."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import cached_property
+from itertools import pairwise
 
 from orbat.checking.checker import Checker
 from orbat.common.numbers import Exact
@@ -12,12 +13,17 @@ from orbat.rewriting.sameness import shape, units_in
 from orbat.rewriting.styles import Style
 from orbat.rewriting.text import ListText
 from orbat.rewriting.trying import Trying, Written, unread_lines, writer_of
+from orbat.roster.lines import Role
 from orbat.roster.orders import Order, within
 from orbat.roster.writer import INDENT, how_many
 
 
 class InPlace:
-    """`was` leads from each unit and force of the `army` to the one of the text that it stands for."""
+    """`was` leads from each unit and force of the `army` to the one of the text that it stands for.
+
+    Units in `doubted` are written again though they are unchanged. After a failure, `misread` has any such
+    units: an app's words for one may have been clear only beside what has changed.
+    """
 
     def __init__(
         self,
@@ -26,14 +32,19 @@ class InPlace:
         army: Sequence[Order],
         was: Mapping[Order, Order],
         points: Exact | None,
+        doubted: Set[Order] = frozenset(),
     ) -> None:
         self._checker, self._text, self._army, self._was, self._points = checker, text, army, was, points
         self._writer, self._roster, self._top = writer_of(checker), text.roster, checker.planner.army.plan
+        self.misread: set[Order] = set()
+        # The line of each unit, or the one that it is to follow.
+        self._at = {new: own[0] for new, old in was.items() if (own := self._own(old))}
         self._ways: dict[Order, list[list[str]]] = {}
         # The units and the lines of new forces, by the line that they follow or that they replace.
         self._after: dict[int, list[Order | str]] = {}
         self._instead: dict[int, list[Order | str]] = {}
         same = {was[new] for new, _ in units_in(army, self._top) if new in was and _is_same(new, was[new])}
+        same -= {was[new] for new in doubted}
         same |= {was[new] for new in was if new.option.plan.is_force and how_many(new) == how_many(was[new])}
         self.touched = {n for old, own in self._roster.lines.items() if old not in same for n in own}
         self._users = Counter(number for own in self._roster.lines.values() for number in own)
@@ -54,7 +65,11 @@ class InPlace:
         def compose() -> str:
             return self._text.changed(lines(self._instead), lines(self._after))
 
-        return trying.written(compose, len(unread_lines(self._roster)))
+        kept = [new for new, _ in units_in(self._army, self._top) if self._was.get(new) in self._same]
+        spare = {new for new in kept if not self._own(self._was[new])}
+        found = trying.written(compose, len(unread_lines(self._roster)), spare)
+        self.misread = {new for new in kept if new not in trying.read_as} - spare
+        return found
 
     def _own(self, old: Order) -> list[int]:
         return self._roster.lines.get(old, [])
@@ -125,6 +140,7 @@ class InPlace:
             at = self._end([last]) if last else (force.line or 0) if force else 0
         margin = text.indent(force.line) + INDENT if force and force.line else ""
         parts = self._after.setdefault(at or text.last_line, [])
+        self._at.update(dict.fromkeys(within([new]), at or text.last_line))
         if last:
             first = self._own(last)[0]
             is_spaced = len(self._own(last)) > 1 or last.option.plan.is_force
@@ -164,8 +180,9 @@ class InPlace:
         sums += [
             (each.line, each.stated, self._now.under(each))
             for each in roster.headings
-            if each.stated is not None and each.stated == self._before.under(each)
+            if each.stated is not None and not roster.layout and each.stated == self._before.under(each)
         ]
+        sums += self._subtotals() if roster.layout and self._has_prices else ()
         greatest = max((each.stated for each in roster.totals), default=None)
         sums += [
             (each.line, each.stated, self._now.total)
@@ -176,6 +193,25 @@ class InPlace:
             if number and number not in self.touched:
                 (line,) = self._instead.get(number) or [self._text.lines[number]]
                 self._instead[number] = [repriced(str(line), stated, price)]
+
+    def _subtotals(self) -> Iterator[tuple[int, Exact, Exact]]:
+        """An app's heading gives the sum of the lines under it."""
+        headings = sorted({each.number for each in self._text.outline.lines if each.role is Role.HEADING})
+        olds = [
+            (own[0], old.stated)
+            for old, _ in units_in(self._roster.orders, self._top)
+            if (own := self._own(old))
+        ]
+        news = [
+            (self._at[new], self._was[new].stated if self._was.get(new) in self._same else self._price(new))
+            for new, _ in units_in(self._army, self._top)
+            if new in self._at
+        ]
+        for start, end in pairwise([*headings, len(self._text.lines)]):
+            before, now = (
+                sum(price or 0 for at, price in side if start <= at < end) for side in (olds, news)
+            )
+            yield start, before, now
 
     def _price(self, new: Order) -> Exact | None:
         return self._now.of(new) if self._has_prices else None

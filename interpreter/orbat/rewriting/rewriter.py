@@ -43,6 +43,8 @@ def rewritten(
         for line in (each for each in unread if each in in_place.touched):
             raise UnreadLineError(line)
         found = in_place.written()
+        if not (found or unread) and in_place.misread:
+            found = InPlace(checker, text, army, was, points, in_place.misread).written()
         if found and _keeps_figures(checker, roster, found.roster, points):
             return found
     if unread:

@@ -29,12 +29,18 @@ def is_same_unit(wanted: Order, read: Order) -> bool:
 class Pairing:
     """`read_as` has what each wanted unit and force is read as, and lacks those that are misread.
 
-    Orders that are `unsure` pair with nothing.
+    Read orders that are `unsure` pair with nothing. Wanted ones that are `spare` need not be there.
     """
 
-    def __init__(self, wanted: Sequence[Order], read: Sequence[Order], unsure: Container[Order] = ()) -> None:
+    def __init__(
+        self,
+        wanted: Sequence[Order],
+        read: Sequence[Order],
+        unsure: Container[Order] = (),
+        spare: Container[Order] = (),
+    ) -> None:
         self.read_as: dict[Order, Order] = {}
-        self._unsure = unsure
+        self._unsure, self._spare = unsure, spare
         self.is_whole = self._pair(wanted, read)
 
     def _pair(self, wanted: Sequence[Order], read: Sequence[Order]) -> bool:
@@ -51,7 +57,7 @@ class Pairing:
                 if not missing:
                     self.read_as[order] = other
                     break
-            is_whole &= not missing
+            is_whole &= not missing or order in self._spare
         return is_whole and all(not number or is_unwritten(each) for each, number in left.items())
 
 

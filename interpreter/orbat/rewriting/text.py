@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from orbat.roster.decoration import Decoration, decoration_of
+from orbat.roster.layouts.outline import Outline
+from orbat.roster.layouts.recognition import outline_of
 from orbat.roster.matching import Matcher
 from orbat.roster.orders import Roster
 
@@ -19,6 +22,10 @@ class ListText:
         parts = _ENDINGS.split(text.removeprefix(self._mark))
         self.lines, self._endings = ["", *parts[::2]], ["", *parts[1::2], ""]
         self._newline = self._endings[1] or "\n"
+
+    @cached_property
+    def outline(self) -> Outline:
+        return outline_of(self.text, self.matcher.header_keys, self.matcher.in_name)
 
     def dress(self, number: int) -> Decoration:
         return decoration_of(self.lines[number], self.matcher)

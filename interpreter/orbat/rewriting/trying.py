@@ -1,6 +1,6 @@
 """Finds, for each unit of a list, the first of its wordings that is read back as meant."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -23,24 +23,34 @@ class Written(NamedTuple):
 
 
 class Trying(Generic[T]):
-    """`ways` are for the units that have to be written, the best first. `chosen` is the one in use."""
+    """`ways` are for the units that have to be written, the best first. `chosen` is the one in use.
+
+    `read_as` has those that were read as meant in the last try.
+    """
 
     def __init__(
         self, checker: Checker, army: Sequence[Order], ways: Mapping[Order, Sequence[T]], points: Exact | None
     ) -> None:
         self._reader, self._army, self._points = checker.reader, army, points
         self._left = {order: list(each) for order, each in ways.items()}
+        self.read_as: Mapping[Order, Order] = {}
 
     def chosen(self, order: Order) -> T:
         return self._left[order][0]
 
-    def written(self, compose: Callable[[], str], unread: int = 0) -> Written | None:
-        """`compose` makes the list of what is chosen. `unread` is how many questions it may still raise."""
+    def written(
+        self, compose: Callable[[], str], unread: int = 0, spare: Container[Order] = ()
+    ) -> Written | None:
+        """`compose` makes the list of what is chosen. `unread` is how many questions it may still raise.
+
+        What is `spare` was only implied, and the reader may now imply something else.
+        """
         while True:
             roster = self._reader.read(text := compose(), self._points)
             lines = unread_lines(roster)
             unsure = {each for each, own in roster.lines.items() if not set(own).isdisjoint(lines)}
-            pairing = Pairing(self._army, roster.orders)
+            pairing = Pairing(self._army, roster.orders, spare=spare)
+            self.read_as = pairing.read_as
             if pairing.is_whole and len(lines) == unread:
                 return Written(text, roster, pairing.read_as)
             sure = Pairing(
