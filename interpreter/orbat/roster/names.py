@@ -100,7 +100,7 @@ class Names(Generic[T]):
         return found.meanings if found else {}
 
     def near(self, text: str) -> list[str]:
-        """The names that the text nearly is, nearest first: it has a slip, or a word too few or too many."""
+        """The names that the text nearly is, nearest first: by a slip, by a word more or less, or as initials."""
         from difflib import SequenceMatcher
 
         words, key = frozenset(words_of(text)), key_of(text)
@@ -115,6 +115,12 @@ class Names(Generic[T]):
                     ratio = compare.ratio()
                     if is_part or ratio >= _NEAR:
                         likeness[name] = max(ratio, likeness.get(name, 0))
+        if text.isupper() and text.isalpha() and len(text) > 2:
+            likeness |= {
+                name: _NEAR
+                for name in self.meanings
+                if "".join(word[0] for word in name.split()).upper() == text
+            }
         return sorted(likeness, key=lambda name: -likeness[name])
 
     def _note(self, meanings: dict[T, int], name: str, distance: int) -> None:

@@ -1,6 +1,6 @@
 """What the reader has to ask about. There is a limit, so that a file of rubbish gets a quick answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
@@ -47,14 +47,14 @@ class Questions:
         self._lines.setdefault(Finding(code, message, severity="warning"), []).append(line)
 
     def unknown(
-        self, name: str, offered: Iterable[str], advice: str = "", line: int | None = None
+        self, name: str, offered: Iterable[str], advice: str = "", likely: Sequence[str] = ()
     ) -> UnclearError:
-        """`offered` are the names that could stand there."""
+        """`offered` are the names that could stand there, and `likely` is the hint if none is like it."""
         others = (each for each in offered if fold(each) != fold(name))
-        likely = nearest(name, others, 3) if self._asked < _MAX_SUGGESTIONS else []
+        likely = (nearest(name, others, 3) if self._asked < _MAX_SUGGESTIONS else []) or likely
         hint = f" Did you mean {listed(likely, 'or')}?" if likely else ""
         message = f"The rulebook has nothing called {quoted(name)}.{hint}{advice}"
-        return UnclearError(message, "unknown-name", line)
+        return UnclearError(message, "unknown-name")
 
     def unknown_lines(self) -> list[int]:
         lines = (line for each, lines in self._lines.items() if each.code == "unknown-name" for line in lines)

@@ -9,6 +9,7 @@ from orbat.roster.lines import Line, Role
 LAYOUT = Layout("New Recruit, one line a unit", footer=False)
 
 _UNIT = re.compile(r"(\d{1,5})(?:[.,]\d)? ?[-–] +\S")
+_UNDASHED = re.compile(r"([1-9]\d{1,3}) +(?=\w)")
 # A word processor can join two lines with a space.
 _JOINED = re.compile(r"(?<=[^\s,\d-]) +(?=\d{2,5} [-–] (?:\d+x? )?[^\W\d])")
 _LAST_NUMBER = re.compile(r" (\d{3,5})$")
@@ -17,6 +18,7 @@ _DROPS = re.compile(r"(?i)\d+ drops$|(?:total )?drops: \d+$")
 
 def mark(outline: Outline) -> bool:
     lines = outline.unmarked
+    _add_dashes(lines)
     units = [line for line in lines if _is_unit(line)]
     has_sum = bool(units) and any(amount(line.text) and line.number > units[-1].number for line in lines)
     if len(units) < 2 and not has_sum:
@@ -40,6 +42,14 @@ def mark(outline: Outline) -> bool:
         elif _DROPS.match(line.text):
             line.role = Role.NOTE
     return True
+
+
+def _add_dashes(lines: list[Line]) -> None:
+    """Typed in imitation, it has none. The numbers in front are prices if the last line is their sum."""
+    priced = [(line, found) for line in lines[:-1] if (found := _UNDASHED.match(line.text))]
+    if len(priced) > 1 and lines[-1].text == str(sum(int(found[1]) for _, found in priced)):
+        for line, found in priced:
+            line.text = f"{found[1]} - {line.text[found.end() :]}"
 
 
 def _is_unit(line: Line) -> bool:

@@ -44,6 +44,7 @@ class ArmyReading:
             roster.totals.append(outline.total)
         self._check_book()
         self._place_units()
+        self._ask_about_prices()
         results = list(self._results.values())
         if not context.questions and not any(result.reading.questions for result in results):
             self._supply_forces()
@@ -112,6 +113,18 @@ class ArmyReading:
                 Result(unit, trusted) if is_proved else self._search.best(unit)
             )
             other.use(other.reading)
+
+    def _ask_about_prices(self) -> None:
+        """However many differ, the cause is likely one: the list was made with another release of the data."""
+        differences = sorted(self._search.differences, key=lambda each: each[1])
+        if differences:
+            first, *others = dict.fromkeys(text for text, _ in differences)
+            message = (
+                f"As it is read, {first} as the list says{''.join(f'; {each}' for each in others[:_SEVERAL])}"
+                f"{'; and more differ' * (len(others) > _SEVERAL)}. Is something missing, or was the list made "
+                "with another release of the game's data? If nothing is missing, correct the prices."
+            )
+            self._context.questions.ask(UnclearError(message), differences[0][1])
 
     def _supply_forces(self) -> None:
         if not self._context.matcher.imported:

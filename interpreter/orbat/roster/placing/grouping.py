@@ -11,7 +11,7 @@ from orbat.model.things import Thing
 from orbat.roster.figures import price_at
 from orbat.roster.lines import Line, Role
 from orbat.roster.matching import Route, told_apart
-from orbat.roster.names import EXACT, SHORTENED, Found, key_of
+from orbat.roster.names import EXACT, SHORTENED, Found, Names, key_of, words_of
 from orbat.roster.orders import Order
 from orbat.roster.phrases import Link, Opening, counted, first_name, name_end, possible_ends
 from orbat.roster.placing.blocks import Block, Entry, Force, entry_for
@@ -114,10 +114,7 @@ class Grouping:
         plan, opening = force.order.option.plan, entry.openings[-1]
         strays = matcher.strays(plan, known[1].best) if known else []
         if line.role is Role.UNIT and not any(each.entry.sort == "unit" for each in strays):
-            ends = possible_ends(tokens, opening.start)
-            end = next((each for each in ends if matcher.offered(plan).whole(tokens.written(0, each))), 0)
-            end = end or name_end(tokens, opening.start)
-            names = matcher.offered(plan).near(tokens.written(opening.start, end))[:_NEAR_NAMES]
+            end, names = _near_names(matcher.offered(plan), tokens, opening.start)
             meanings = [option for name in names for option in matcher.offered(plan).meanings[name]]
             if near := {option: rank for rank, option in enumerate(meanings) if option.entry.sort != "force"}:
                 self._add_block(self._branch_of(force), entry, opening, Found(end, near)).is_near = True
@@ -438,6 +435,16 @@ class Grouping:
             if not (self.read(part) or self.read_unoffered(part)):
                 self._context.questions.ask(self.unknown(part), line.number)
             self._close(branch)
+
+
+def _near_names(offered: Names[Option], tokens: Tokens, start: int) -> tuple[int, list[str]]:
+    """Where a unit's name seems to end, and what it nearly is. It may run on over `with` or a bracket."""
+    shortest = name_end(tokens, start)
+    for end in (each for each in possible_ends(tokens, start) if each > shortest):
+        written = tokens.written(start, end)
+        if names := [each for each in offered.near(written) if set(words_of(written)) <= set(words_of(each))]:
+            return end, names[:_NEAR_NAMES]
+    return shortest, offered.near(tokens.written(start, shortest))[:_NEAR_NAMES]
 
 
 def _options(fit: _Fit) -> dict[Option, int]:

@@ -29,10 +29,12 @@ _LABELS = frozenset(
         "selections,enhancements,spells,lore".split(","),
     )
 )
-_NOTHING = re.compile(r"(?i)on foot|(?:no|without) \D+")
+_NOTHING = re.compile(r"(?i)on foot|(?:no|without) \D+|\+")
 _ALL_COMMAND = key_of("full command")
 _COMMAND_MODELS = 3
 _NEAR_NAMES = 4
+# So little that two near names which both give the stated price count as equally likely.
+NEAR_RANK = 0.002
 _DISTANCE = 0.1
 _SAYS_NOTHING, _NAMED_AGAIN, _GLOSS, _NEAR, _PASSED_OVER, _LAST_RESORT = 0.5, 3, 3, 10, 15, 20
 
@@ -220,7 +222,7 @@ class Mentions:
             and not self._matcher.units.whole(text)
         ):
             yield Meaning(_PASSED_OVER, "nothing", partial(self._pass_over, mention, around[0][0]), True)
-        yield Meaning(_LAST_RESORT, "", partial(self._unknown, mention))
+        yield Meaning(_LAST_RESORT, "", partial(self._unknown, mention, bool(near)))
 
     def _as_near(self, mention: Mention, around: list[tuple[Node, float]]) -> _Meanings:
         names = self._matcher.inside(self._unit.option.plan)
@@ -229,7 +231,9 @@ class Mentions:
             for meaning in self._as_picks(mention, routes, around):
                 take = partial(self._take_near, mention, name, meaning)
                 what = meaning.what if meaning.what.startswith("for ") else name
-                yield Meaning(_NEAR + rank / 2 + meaning.penalty / 5, what, take, True, meaning.namesake)
+                yield Meaning(
+                    _NEAR + rank * NEAR_RANK + meaning.penalty / 5, what, take, True, meaning.namesake
+                )
 
     def _as_command(self, mention: Mention) -> _Meanings:
         """Imported data has no entry for all of a unit's command, but offers its three parts together."""
@@ -358,9 +362,12 @@ class Mentions:
         self._reading.passed_over.append(PassedOver(mention.text, mention.line))
         return parent
 
-    def _unknown(self, mention: Mention) -> None:
-        offered = self._matcher.inside(self._unit.option.plan).meanings
-        raise self._context.questions.unknown(mention.text, offered)
+    def _unknown(self, mention: Mention, is_near: bool) -> None:
+        names = self._matcher.inside(self._unit.option.plan)
+        near = names.near(mention.text)[:1] if is_near else []
+        error = self._context.questions.unknown(mention.text, names.meanings, likely=near)
+        self._reading.near_misses += [error] * is_near
+        raise error
 
 
 def near_message(written: str, name: str) -> str:

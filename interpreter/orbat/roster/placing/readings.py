@@ -40,7 +40,10 @@ class Alternative(NamedTuple):
 
 @define(eq=False)
 class Reading:
-    """With `trusting`, meanings that need proof may be taken. `stated` is the unit's price in the list."""
+    """With `trusting`, meanings that need proof may be taken. `stated` is the unit's price in the list.
+
+    `near_misses` are those of the `questions` that the right price would have answered.
+    """
 
     choices: Choices
     trusting: bool
@@ -49,6 +52,7 @@ class Reading:
     cost: Exact | None = None
     needs_proof: bool = False
     questions: list[UnclearError] = field(factory=list)
+    near_misses: list[UnclearError] = field(factory=list)
     warnings: list[tuple[str, int]] = field(factory=list)
     passed_over: list[PassedOver] = field(factory=list)
     alternatives: list[Alternative] = field(factory=list)

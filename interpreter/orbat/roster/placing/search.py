@@ -37,10 +37,14 @@ class Result:
 
 
 class Search:
-    """`last_line` is the one where the text ends, if it has lost its app's footer."""
+    """`last_line` is the one where the text ends, if it has lost its app's footer.
+
+    `differences` are the prices of an export that no reading gives, each with its line.
+    """
 
     def __init__(self, context: Context, last_line: int | None) -> None:
         self._context, self._last_line = context, last_line
+        self.differences: list[tuple[str, int]] = []
         self._readings, self._armies = LIST_BUDGET, ARMY_BUDGET
 
     def best(self, unit: Unit, attached: Exact = 0) -> Result:
@@ -52,6 +56,9 @@ class Search:
             result = proved
         else:
             result = Result(unit, unit.reading({}, trusting=False) if first.needs_proof else first)
+            reading = result.reading
+            causes = [each for each in reading.questions if each not in reading.near_misses]
+            reading.questions = causes or reading.questions
             self._find_rivals(result, None)
             self._check_price(result, attached, is_complete)
         result.use(result.reading)
@@ -152,12 +159,10 @@ class Search:
         may_have_risen = is_complete and reading.stated <= cost <= reading.stated * _PRICE_RISE
         is_cut = cost < reading.stated and self._last_line in block.lines
         if is_cut or (context.matcher.imported and not (is_repriced or may_have_risen)):
-            message = (
-                f"{reading.order.option.name} costs {written(cost)} points as it is read, not "
-                f"{written(reading.stated)} as the list says. Is something of it missing, or was the list made "
-                "with other prices? If all of it is there, correct the price."
+            difference = (
+                f"{reading.order.option.name} costs {written(cost)} points, not {written(reading.stated)}"
             )
-            reading.questions.append(UnclearError(message, line=block.head.line.number))
+            self.differences.append((difference, block.head.line.number))
 
     def _read(self, unit: Unit, choices: Choices, trusting: bool) -> Reading:
         self._readings -= 1

@@ -74,8 +74,13 @@ def sizes(unit: Node, number: int, needs: Needs, is_export: bool) -> Iterator[Si
         groups = [need.options for need in needs.of(option.plan) if model in need.options]
         beside = sum(counted.get(each, 0) for each in {each for group in groups for each in group})
         penalty = 2 * (not unit.last(model) and model not in compulsory) + (not _is_alike(option, model))
+        singles = (
+            sum(fixed.values())
+            + sum(n for each, n in counted.items() if each not in fixed and each.entry.sort == "model")
+            - beside
+        )
         likely = number - beside - sum(fixed.values())
-        for each in dict.fromkeys([likely, number - beside, number - every, number]):
+        for each in dict.fromkeys([likely, number - beside, number - beside - singles, number]):
             if each > 0:
                 is_likely = each == likely or (likely < 1 and not listed)
                 size = penalty + (0 if is_likely else 0.7)

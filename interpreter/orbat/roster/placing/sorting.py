@@ -11,6 +11,7 @@ from orbat.roster.figures import price_at, too_long
 from orbat.roster.header import header_line
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Line, Role, strip_markup
+from orbat.roster.names import EXACT
 from orbat.roster.orders import HeaderLine, PassedOver, Total
 from orbat.roster.placing import margins, terms
 from orbat.roster.placing.blocks import Entry, entry_for
@@ -147,12 +148,13 @@ class Sorting:
 
     def _is_book_title(self, entry: Entry) -> bool:
         """An imported book's name can be that of its force, or the plural of one of its units."""
-        is_plain = self._matcher.imported and not (entry.line.indent or entry.line.rank)
-        return (
-            is_plain
-            and fold(entry.line.text) in map(fold, self._matcher.ruleset.main.thing.name.split(" - "))
-            and not terms.force_named(entry, self._context)
-        )
+        line, context = entry.line, self._context
+        name, _, rest = line.text.partition(":")
+        if not self._matcher.imported or line.indent or line.rank or not terms.names_book(name, context):
+            return False
+        if rest:
+            return context.is_export
+        return not (terms.force_named(entry, context) or EXACT in self._matcher.units.whole(name).values())
 
     def _read_item(self, entry: Entry) -> bool:
         """A sub-faction or the like, typed on a line of its own."""
@@ -267,7 +269,7 @@ class Sorting:
         line = entry.line
         return (
             self._context.is_export
-            and self._outline.total is not None
+            and bool(self._outline.total or self._lone)
             and line.role is Role.UNMARKED
             and not any(map(str.isdecimal, line.text))
             and not self._titles.unit_in(line.text)

@@ -16,7 +16,7 @@ from orbat.roster.placing import counts
 from orbat.roster.placing.blocks import Block, Entry
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.loadouts import regroup
-from orbat.roster.placing.mentions import Mentions, near_message
+from orbat.roster.placing.mentions import NEAR_RANK, Mentions, near_message
 from orbat.roster.placing.nodes import Node
 from orbat.roster.placing.readings import Choices, Meaning, Reading
 from orbat.roster.placing.sizes import Size, holds_models, sizes, variable_models
@@ -64,7 +64,9 @@ class Unit:
         for option, distance in block.options.items():
             is_elsewhere = block.heading and block.heading.isdisjoint(option.possible_categories)
             is_told = block.heading and (self._context.is_export or is_imported(option.entry))
-            penalty = _DISTANCE * distance + _OTHER_HEADING * bool(is_told and is_elsewhere)
+            penalty = (NEAR_RANK if block.is_near else _DISTANCE) * distance + _OTHER_HEADING * bool(
+                is_told and is_elsewhere
+            )
             namesake = short_key(option.name) if _is_namesake(option) else None
             namesake = namesake and (namesake, bool(is_told and is_elsewhere))
             take = partial(self._take_name, reading, option)
