@@ -170,7 +170,10 @@ def test_every_illegal_case_is_repaired_in_one_line(folder, monkeypatch):
         book = before.outcome.planner.ruleset
         answer = fix(book, before.text, points, PATIENT)
         assert Checker(book).check(answer.text, points).verdict == "legal", case
-        if lines_changed(before.text, answer.text) != 1:
+        if before.outcome.layout:
+            # An export's sums are put right too, and they do not count.
+            assert "change of 1 line " in answer.summary, case
+        elif lines_changed(before.text, answer.text) != 1:
             assert answer.proved, case
             longer.append(case["roster"])
     assert longer == {"core": ["rosters/all-faults-at-once.roster"]}.get(folder, [])

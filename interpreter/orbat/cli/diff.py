@@ -106,7 +106,7 @@ def _print_rosters(
     console: Console,
 ) -> bool:
     """Whether each could be judged under at least one of the two."""
-    typed, saved = [Checker(comparison.old), Checker(comparison.new)], list[Books]()
+    typed, folders = [Checker(comparison.old), Checker(comparison.new)], list[Books]()
     all_judged = True
     for name in names:
         console.line()
@@ -117,9 +117,15 @@ def _print_rosters(
             all_judged = False
             continue
         # A typed roster is checked against the very rulesets compared, so that it follows their renames.
-        if is_saved(text):
-            saved = saved or list(map(Books, stacks))
-        before, after = (each.check(text, points) for each in (saved if is_saved(text) else typed))
+        outcomes = [] if is_saved(text) else [each.check(text, points) for each in typed]
+        # In an imported game it may have allies from other books, which only the folder can find.
+        may_have_allies = typed[0].reader.matcher.imported and all(
+            each.verdict == "undecided" for each in outcomes
+        )
+        if may_have_allies or not outcomes:
+            folders = folders or list(map(Books, stacks))
+            outcomes = [each.check(text, points) for each in folders]
+        before, after = outcomes
         found = effect(before, after, comparison.identities)
         summary = found.summary if found.changed else f"unchanged ({found.summary})"
         console.line((name, "bold"), ": ", (summary, VERDICT_STYLES[after.verdict]))

@@ -24,7 +24,7 @@ from orbat.printing.quantities import joined
 
 _MOST_FORCES_NAMED = 3
 _BRIEF_LINES = 2
-_TOPICS = ("Price", "Limit", "Comes with", "Brings", "Options", "Rules", "Special rules")
+_TOPICS = ("Price", "Limit", "Comes with", "Brings", "By default", "Options", "Rules", "Special rules")
 
 
 @frozen

@@ -58,7 +58,8 @@ class Pairing:
                     self.read_as[order] = other
                     break
             is_whole &= not missing or order in self._spare
-        return is_whole and all(not number or is_unwritten(each) for each, number in left.items())
+        others = (each for each, number in left.items() if number)
+        return is_whole and all(is_unwritten(each) and not each.option.plan.is_force for each in others)
 
 
 def shape(order: Order, routes: Container[_Route] | None = None, route: _Route = ()) -> Hashable:

@@ -147,6 +147,25 @@ class Atlas:
     def _is_refund(self, option: Option) -> bool:
         return any(self.prices(option, place)[0] < 0 for place in range(len(self.currencies)))
 
+    def may_refund(self, option: Option) -> bool:
+        """Whether it, or anything inside it, can cost less than nothing."""
+        return option.plan in self._refunding or self._is_refund(option)
+
+    @cached_property
+    def _refunding(self) -> set[Plan]:
+        """Found upwards from each refund, as to look down from each option takes long in a large book."""
+        holders: dict[Plan, list[Plan]] = {}
+        for plan in self.plans:
+            for option in self._under(plan):
+                holders.setdefault(option.plan, []).append(plan)
+        waiting = [plan for plan in self.plans if any(map(self._is_refund, self._under(plan)))]
+        found = set(waiting)
+        while waiting:
+            new = set(holders.get(waiting.pop(), ())) - found
+            found |= new
+            waiting += new
+        return found
+
     def _own_contents(self, plan: Plan) -> Contents:
         """Of one pick, and the prices of what stands directly under it."""
         options = self._under(plan)

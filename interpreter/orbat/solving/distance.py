@@ -6,6 +6,7 @@ from orbat.common.numbers import Exact
 from orbat.engine import ledger as priced
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Plan
+from orbat.roster.matching import is_imported
 from orbat.roster.orders import Order
 from orbat.roster.writer import how_many
 from orbat.solving import ledger
@@ -74,9 +75,19 @@ class Lines:
             hosts = list(map(self._line, self._layout.hosts(order)))
             for there in (*new, *(gap.there for gap in holder.gaps)):
                 algebra.clause([~there, *hosts])
+            self._count_split_models(holder)
         for wish in holder.inner:
             self._count_edits(wish)
             self._count(wish)
+
+    def _count_split_models(self, holder: Wish) -> None:
+        """More of an imported unit's models are to be like those that it has. Others count as a line."""
+        olds = [each for each in holder.inner if each.candidate.order and each.candidate.plan.sort == "model"]
+        for new in (each for each in holder.inner if each.candidate.is_new):
+            option = new.candidate.option
+            alike = [each.there for each in olds if each.candidate.option is option]
+            if alike and is_imported(option.entry):
+                self._added.append(one_if(self._algebra.both(new.there, self._algebra.any(alike))))
 
     def _count_new_lines(self, holder: Wish, new: list[Lit]) -> None:
         algebra = self._algebra

@@ -4,9 +4,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from orbat.common.numbers import Exact, written
+from orbat.common.words import listed
 from orbat.engine.picks import unscaled
 from orbat.model.ruleset import Ruleset
 from orbat.model.things import POINTS
+from orbat.roster.orders import within
 from orbat.solving import telling
 from orbat.solving.amounts import ONE, Amount, one_if, total
 from orbat.solving.answers import ENDED, Answer, Clock, Effort, Refused
@@ -43,7 +45,7 @@ def fix(ruleset: Ruleset, text: str, points: Exact | None = None, effort: Effort
 
 
 class _Score(NamedTuple):
-    """`deleted` is how many units go that could perhaps have been completed."""
+    """`deleted` is how many of the picks that the list names in its incomplete units go."""
 
     deleted: Exact
     lines: Exact
@@ -77,9 +79,8 @@ class _Repair:
         counted = Lines(space, self._question.layout)
         lines, moved = counted.changed + counted.added, points_moved(space, self._question)
         algebra.insist(ONE, lines)
-        deleted = total(
-            one_if(~each.there) for each in space.wishes.all if each.candidate.order in self._incomplete
-        )
+        named = {each for each in within(self._incomplete) if not each.implied}
+        deleted = total(one_if(~each.there) for each in space.wishes.all if each.candidate.order in named)
         if self.best and self._score.deleted <= self._bound.deleted:
             algebra.insist(lines, Amount(self._score.lines))
 
@@ -127,6 +128,6 @@ class _Repair:
             proof = "It is not proved best: no repair has fewer lines, but one may move fewer points."
         else:
             proof = "It is not proved best: there may be a smaller repair."
-        if self._incomplete and not self._score.deleted:
-            proof = proof.replace("no repair", "no repair that completes every unit")
+        if names := dict.fromkeys(each.option.name for each in self._incomplete):
+            proof = proof.replace("no repair", f"no repair that keeps as much of {listed(names)}")
         return f"Legal after a change of {self._size()}. {proof}"

@@ -43,9 +43,9 @@ class Floors:
         atlas = self._atlas
         most: Bound = 0
         for option in plan.options.values() if atlas.estimates.refunds else ():
-            if option.sheet.brings and atlas.contents(atlas.beside(plan, option)).refunds:
+            if option.sheet.brings and any(map(atlas.may_refund, atlas.beside(plan, option))):
                 return -inf
-            if not atlas.contents((option,)).refunds:
+            if not atlas.may_refund(option):
                 continue
             ceiling = atlas.ceiling(plan, option)
             if option.included or (self.floor(option, place) < 0 and (option.per_model or not ceiling)):

@@ -6,16 +6,19 @@ from orbat.roster.orders import Order
 from orbat.roster.placing.compulsory import MINIMUM
 from orbat.solving.question import Question
 
+# How `orbat import` ends the names of the rules on a sized unit's models.
+_SIZE = " size"
 
-def incomplete_units(question: Question) -> set[Order]:
+
+def incomplete_units(question: Question) -> list[Order]:
     """The imported ones that have too few or too many of something, such as models."""
     lines = {
         each.line
         for each in question.outcome.findings
-        if each.severity == "error" and (each.code == "offer" or (each.rule or "").endswith(MINIMUM))
+        if each.severity == "error" and (each.code == "offer" or (each.rule or "").endswith((MINIMUM, _SIZE)))
     }
-    return {
+    return [
         unit
         for unit, _ in units_in(question.roster.orders, question.checker.planner.army.plan)
         if is_imported(unit.option.entry) and not lines.isdisjoint(question.roster.lines.get(unit, ()))
-    }
+    ]

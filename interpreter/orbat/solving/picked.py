@@ -56,9 +56,15 @@ class Picked:
     def name(self) -> str:
         return self.writer.name(self.option, self.holder)
 
+    @property
+    def _is_emptied(self) -> bool:
+        """Whether it is a free item that was only there for what has now gone from it."""
+        is_free = self.option.plan.sort == "item" and self.option.prices[0] == 0
+        return bool(is_free and self.old and self.old.implied and self.old.orders and not self.inner)
+
     def as_order(self, made: dict["Picked", Order]) -> Order:
         """Notes in `made` what it and each pick inside it has become."""
-        inner = [each.as_order(made) for each in self.inner]
+        inner = [each.as_order(made) for each in self.inner if not each._is_emptied]
         implied = bool(self.old and self.old.implied and not self.renumbered)
         made[self] = Order(self.option, None, self.number, self.copies, inner, implied=implied)
         return made[self]

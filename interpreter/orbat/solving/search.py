@@ -84,7 +84,7 @@ class Search:
     def _unit_by_unit(self, army: list[Picked], found: Run) -> Solution | None:
         question, made = self.question, dict[Picked, Order]()
         orders = [each.as_order(made) for each in army]
-        was = {made[each]: each.old for each in every(army) if each.old and each.option is each.old.option}
+        was = {new: each.old for each, new in made.items() if each.old and each.option is each.old.option}
         written = rewritten(question.checker, question.layout.text, orders, was, question.points)
         if not written or len(written.text) > limits.ROSTER_BYTES:
             return None
