@@ -16,6 +16,7 @@ T = TypeVar("T", bound=Hashable)
 EXACT, OTHER_NUMBER, RESPELT, SHORTENED = 0, 1, 2, 4
 
 _NAMES_KEPT = 1 << 14
+_NEAR_KEPT = 64
 _NEAR = 0.8
 # Stands in a key for a colon, a dash or an opening bracket, so that `Knight: Lance` is never one name.
 _BREAK = "|"
@@ -53,6 +54,7 @@ class Names(Generic[T]):
         self._by_key: dict[str, list[tuple[_Forms, int]]] = {}
         self._before_comma: set[str] = set()
         self._most_tokens = 0
+        self.near = lru_cache(_NEAR_KEPT)(self._near)
         for name in self.meanings:
             forms = _forms(name)
             self._most_tokens = max(self._most_tokens, forms.most_tokens)
@@ -99,7 +101,7 @@ class Names(Generic[T]):
             found = self.reordered(tokens, 0, tokens.count)
         return found.meanings if found else {}
 
-    def near(self, text: str) -> list[str]:
+    def _near(self, text: str) -> list[str]:
         """The names that the text nearly is, nearest first: by a slip, by a word more or less, or as initials."""
         from difflib import SequenceMatcher
 

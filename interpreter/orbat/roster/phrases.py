@@ -16,6 +16,7 @@ from orbat.roster.tokens import BOUNDARIES, CLOSERS, END, LEADER, OWNING, SEPARA
 T = TypeVar("T", bound=Hashable)
 
 _ARTICLES = ("a", "an", "the")
+_BEFORE_NAME = frozenset({*_ARTICLES, "x", "unit"})
 _MAX_COUNTS = 3
 _JOINING_WORDS = ("and", "with", "on")
 _COLUMN_SIGNS = (",", ";", "|")
@@ -73,6 +74,8 @@ class Opening(NamedTuple):
 def openings(tokens: Tokens, at: int) -> list[Opening]:
     """A number is tried as part of a name before it is taken for a count."""
     found, counts = [Opening(at, [])], list[Count]()
+    if tokens.keys[at].isalpha() and tokens.keys[at] not in _BEFORE_NAME:
+        return found
     for _ in range(_MAX_COUNTS):
         if count := count_at(tokens, at, in_front=True):
             if count.end == at + 2 and tokens.keys[at] != "x":
@@ -139,6 +142,8 @@ def counted(tokens: Tokens, line: int, opening: Opening, end: int) -> tuple[Ment
 
 def _count_after(tokens: Tokens, at: int, first: bool) -> Count | None:
     keys = tokens.keys
+    if keys[at] == END:
+        return None
     if count := count_at(tokens, at, in_front=False):
         return count
     if not first:
@@ -222,7 +227,8 @@ class Phrases:
 
     def _mention(self, tokens: Tokens, at: int, line: int) -> tuple[Mention, int]:
         starts, keys = openings(tokens, at), tokens.keys
-        known, own = first_name(self._names, tokens, starts), first_name(self._own, tokens, starts)
+        known = first_name(self._names, tokens, starts)
+        own = None if known and known[1].end == tokens.count else first_name(self._own, tokens, starts)
         if known and not (own and own[1].end > known[1].end):
             mention, end = counted(tokens, line, known[0], known[1].end)
             mention.routes = known[1].meanings

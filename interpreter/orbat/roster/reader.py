@@ -69,8 +69,9 @@ class Reader:
         trial = self._trials(roster.header, points)
         context = Context(matcher, kits.needs, kits, trial, outline.layout, roster, questions)
         forces = Forces(context, skip)
+        reading = ArmyReading(outline, context, forces, points)
         try:
-            ArmyReading(outline, context, forces, points).read()
+            reading.read()
         except OtherBookError as error:
             roster.findings.append(Finding(error.code, error.message, error.line))
             return roster, False, False
@@ -82,6 +83,6 @@ class Reader:
         roster.passed_over.sort(key=lambda each: each.line)
         return (
             roster,
-            forces.implied is not None and not questions and forces.implied_fits(),
+            forces.has_choice + skip > 0 and reading.found_all_units and forces.implied_fits(),
             forces.has_choice,
         )

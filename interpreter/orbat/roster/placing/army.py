@@ -33,12 +33,14 @@ class ArmyReading:
         self._roster, self._army = context.roster, forces.army
         last = next((line for line in reversed(outline.lines) if line.text), None)
         self._search = Search(context, last.number if last and outline.layout.footer else None)
+        self.found_all_units = False
         self._results: dict[Block, Result] = {}
 
     def read(self) -> None:
         context, outline, roster = self._context, self._outline, self._roster
         sorting = Sorting(context, self._forces, outline)
         sorting.read()
+        self.found_all_units = not context.questions and not any(each.is_near for each in self._army.blocks)
         self._set_limit(sorting.limit, sorting.title_limit)
         if outline.total:
             roster.totals.append(outline.total)

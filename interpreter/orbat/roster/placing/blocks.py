@@ -1,14 +1,15 @@
 """A list's lines, grouped by the unit and the force that they belong to."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from attrs import define, evolve, field
 
 from orbat.engine.options import Option
 from orbat.model.things import Thing
 from orbat.roster.figures import Price, price_in_front
-from orbat.roster.lines import Line
-from orbat.roster.matching import Matcher
+from orbat.roster.lines import Line, Role
+from orbat.roster.matching import Matcher, is_imported
 from orbat.roster.orders import Order
 from orbat.roster.phrases import Link, Opening, openings
 from orbat.roster.tokens import Tokens
@@ -25,13 +26,13 @@ class Entry:
     parent: "Entry | None" = None
     link: Link = Link.INSIDE
 
-    @property
+    @cached_property
     def openings(self) -> list[Opening]:
         return openings(self.tokens, self.start)
 
 
 def entry_for(line: Line, tokens: Tokens, matcher: Matcher) -> Entry:
-    price = price_in_front(tokens, matcher.currencies)
+    price = None if line.role is Role.DETAIL else price_in_front(tokens, matcher.currencies)
     if price and matcher.starts_name(tokens, 0):
         price = None
     return Entry(line, tokens, price.end if price else 0, price)
@@ -81,7 +82,15 @@ class Force:
     parent: "Force | None" = None
     by_layout: bool = False
     parts: list["Force | Block"] = field(factory=list)
+    items: list[Block] = field(factory=list)
     supplied: list[Order] = field(factory=list)
+
+    def add(self, block: Block) -> Block:
+        self.parts.append(block)
+        # What an imported force takes as a whole can change the prices of its units.
+        if block.is_item and all(each.offered_by and is_imported(each.entry) for each in block.options):
+            self.items.append(block)
+        return block
 
     def open(self, order: Order, by_layout: bool = False) -> "Force":
         self.parts.append(force := Force(order, self, by_layout))
@@ -114,7 +123,7 @@ class Force:
 
     def around(self, orders: list[Order]) -> list[Order]:
         """An army of just these orders, in this force with the items that it and those around it take."""
-        items = [part.order for part in self.parts if isinstance(part, Block) and part.order and part.is_item]
+        items = [block.order for block in self.items if block.order]
         inside = [*self.supplied, *items, *orders]
         if self.parent is None:
             return inside

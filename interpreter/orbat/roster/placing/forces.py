@@ -13,7 +13,7 @@ from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of
 from orbat.roster.orders import Order
 from orbat.roster.phrases import first_name
-from orbat.roster.placing.blocks import Block, Entry, Force
+from orbat.roster.placing.blocks import Entry, Force
 from orbat.roster.placing.compulsory import MINIMUM
 from orbat.roster.placing.context import Context
 from orbat.roster.questions import UnclearError
@@ -89,7 +89,7 @@ class Forces:
         force = self.implied
         if force and any(not each.offered_by for block in force.blocks for each in block.options):
             return False
-        items = [part for part in force.parts if isinstance(part, Block) and part.is_item] if force else []
+        items = force.items if force else []
         if not (force and items):
             return True
         lines = {line for block in items for line in block.lines}
@@ -102,7 +102,7 @@ class Forces:
     def supply_items(self, force: Force, limit: Exact) -> None:
         """Adds each free item that an imported force must have once, and no app prints."""
         plan = force.order.option.plan
-        taken = {part.order.option for part in force.parts if isinstance(part, Block) and part.order}
+        taken = {block.order.option for block in force.items if block.order}
         wanted = {
             option.name + MINIMUM: option
             for option in plan.options.values()

@@ -321,7 +321,7 @@ class Grouping:
         last, word = self._branches[-1], entry.tokens.keys[entry.start]
         if word not in _CONTINUING or not last.block or not last.entry or last.breaks != self.breaks:
             return False
-        entry.start += entry.tokens.keys[entry.start + 1] != "foot"
+        entry = evolve(entry, start=entry.start + (entry.tokens.keys[entry.start + 1] != "foot"))
         entry.parent, entry.link = last.entry, Link.WITH if word in OWNING else Link.EITHER
         last.block.details.append(entry)
         self.last_line = entry.line.number
@@ -349,12 +349,18 @@ class Grouping:
             each for each in above if each is unit or (each.entry and each.entry.line.level < line.level)
         ]
         force, starts = self._branch_of(self._innermost_force(line)), entry.openings
-        if self._matcher.imported and starts[-1].counts and len(holder) == 1 and unit.block:
+        if (
+            self._context.layout.attached_units
+            and self._matcher.imported
+            and starts[-1].counts
+            and len(holder) == 1
+            and unit.block
+        ):
             own, other = self._fit_under(unit, entry), self._fit_under(force, entry)
-            if other and not own and not _is_equipment(other) and self._context.layout.attached_units:
+            if other and not own and not _is_equipment(other):
                 assert force.force
                 block = Block(entry, other.opening, other.found.end, _options(other), force.force)
-                force.force.parts.append(block)
+                force.force.add(block)
                 unit.block.attached.append(block)
                 return True
         self._add_detail(holder[-1], entry)
@@ -389,7 +395,7 @@ class Grouping:
         assert holder.force
         options = {each: distance for each, distance in found.meanings.items() if each.entry.sort != "force"}
         block = Block(entry, opening, found.end, options, holder.force, self._categories)
-        holder.force.parts.append(block)
+        holder.force.add(block)
         self._grow(holder, evolve(self._branch_for(entry), block=block))
         return block
 

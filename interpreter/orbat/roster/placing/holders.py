@@ -1,6 +1,6 @@
 """Which pick of a unit an option is for. It may stand deeper than it is written, or beside what it follows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from orbat.engine.options import Option
@@ -71,11 +71,11 @@ class Holders:
             is_last = self.latest.is_within(inner)
             penalty += _COMPULSORY if is_there_anyway else _NAMED_LAST if is_last else _NAMED_EARLIER
             node, rest = inner, rest[1:]
-        holder, beside = node.option, [each.option for each in node.inner]
+        holder, beside = node.option, node.latest
         for option in rest[:-1]:
             if (step := self._unnamed(holder, option, beside)) is None:
                 return None
-            holder, beside, penalty = option, [], penalty + step
+            holder, beside, penalty = option, {}, penalty + step
             needs_proof |= step == _UNNAMED
         return Place(max(penalty, 0), node, rest, needs_proof, lifted)
 
@@ -83,7 +83,7 @@ class Holders:
         need = self._context.needs.compulsory(holder.plan).get(option)
         return option.included or bool(need and (need.minimum or not need.terms.when))
 
-    def _unnamed(self, holder: Option, option: Option, beside: list[Option]) -> int | None:
+    def _unnamed(self, holder: Option, option: Option, beside: Iterable[Option]) -> int | None:
         """The penalty of adding a pick that the list does not name. None if only the list may add it."""
         if option.included:
             return _COMPULSORY

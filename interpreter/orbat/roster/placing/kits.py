@@ -22,6 +22,19 @@ class Kits:
             cache(self._possible),
         )
 
+        self._places = cache(self._places_by_key)
+
+    def choices_for(self, holder: Option, kit: Kit) -> list[tuple[Option, Kit]]:
+        """Those of its choices that hold some of this equipment."""
+        places, choices = self._places(holder), self.choices(holder)
+        return [choices[place] for place in sorted({place for key in kit for place in places.get(key, ())})]
+
+    def _places_by_key(self, holder: Option) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, (_, kit) in enumerate(self.choices(holder)):
+            places.setdefault(next(iter(kit)), []).append(place)
+        return places
+
     def _given(self, holder: Option, depth: int = 0) -> Kit:
         """What it always has."""
         parts = [(option, each.number or 1) for each, option in holder.plan.has if not each.when]

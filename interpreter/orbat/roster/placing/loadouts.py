@@ -181,6 +181,8 @@ class _Loadouts:
 
     def _best_counts(self, group: _Group, variants: list[Route]) -> tuple[float, dict[Route, int]]:
         """How many of each variant best explain the equipment."""
+        if len(variants) == 1 and not variants[0][1:]:
+            return 0, {variants[0]: group.models}
         key, kits = key_of(_LOADOUT.sub("", group.source.text)), self._kits
         compulsory = self._needs.compulsory(self._unit.plan)
         others = {
@@ -243,7 +245,7 @@ class _Loadouts:
         """Gives the holders the options that make up what is left. The rest is placed like any other name."""
         for mention, route, option, number in holders:
             taken = Counter[tuple[Terms, Option | None]]()
-            for choice, kit in self._kits.choices(option):
+            for choice, kit in self._kits.choices_for(option, left):
                 limits = [
                     ((terms, choice if terms.offer.apart else None), most)
                     for terms in choice.offered_by

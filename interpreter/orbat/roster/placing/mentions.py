@@ -59,7 +59,10 @@ class Mentions:
 
     def _place(self, mention: Mention, postponed: list[Mention] | None) -> None:
         around = self._holders.around(mention)
-        meanings = [*self._as_picks(mention, mention.routes, around), *self._as_nothing(mention, around)]
+        meanings = list(self._as_picks(mention, mention.routes, around))
+        meanings += self._as_nothing(
+            mention, around, is_offered=not all(each.needs_proof for each in meanings)
+        )
         if all(each.needs_proof or each.penalty >= _LAST_RESORT for each in meanings):
             if postponed is not None and mention.routes:
                 postponed.append(mention)
@@ -127,7 +130,7 @@ class Mentions:
             return f"for {holder.name}"
         return told_apart(options, option)[0]
 
-    def _as_nothing(self, mention: Mention, around: list[tuple[Node, float]]) -> _Meanings:
+    def _as_nothing(self, mention: Mention, around: list[tuple[Node, float]], is_offered: bool) -> _Meanings:
         """Words that only repeat what the unit is or has, or that label what follows."""
         parent, text, context = around[0][0], mention.text, self._context
         nothing = Meaning[Node | None](_SAYS_NOTHING, "nothing", partial(_same, parent))
@@ -137,10 +140,10 @@ class Mentions:
             return
         if not mention.routes or mention.parent is not self._head or self._unit.option.sheet.sized:
             for node in dict.fromkeys([parent, self._unit]):
-                if self._matcher.own(node.option).whole(text):
-                    is_offered = any(len(route) == len(node.route) + 1 for route in mention.routes)
+                if self._is_own_name(text, node.option, is_offered):
+                    is_inside = any(len(route) == len(node.route) + 1 for route in mention.routes)
                     is_size = node.option.sheet.sized and node.number is None and mention.counts
-                    if is_size or not is_offered:
+                    if is_size or not is_inside:
                         yield Meaning(
                             -1 if is_size else _SAYS_NOTHING, "its size", partial(self._repeat, mention, node)
                         )
@@ -155,9 +158,14 @@ class Mentions:
             return
         elif _NOTHING.fullmatch(text) or self._is_label(mention):
             yield nothing._replace(penalty=_NAMED_AGAIN if mention.routes else _SAYS_NOTHING)
-        elif not mention.routes or context.is_export:
+        elif not mention.routes or (context.is_export and not is_offered):
             if any(self._matcher.traits(node.option.plan).whole(text) for node in self._described(parent)):
                 yield nothing._replace(penalty=_NEAR - 1, needs_proof=False)
+
+    def _is_own_name(self, text: str, option: Option, is_offered: bool) -> bool:
+        if is_offered and not option.sheet.sized:
+            return short_key(text) == short_key(option.name)
+        return bool(self._matcher.own(option).whole(text))
 
     def _described(self, parent: Node) -> list[Node]:
         """The picks whose kinds and rules a word may repeat."""

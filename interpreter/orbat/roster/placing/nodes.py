@@ -29,16 +29,15 @@ class Node:
     is_given: bool = False
     stated: Exact | None = None
     inner: list["Node"] = field(factory=list)
+    latest: dict[Option, "Node"] = field(factory=dict)
 
     def add(self, option: Option, line: int) -> "Node":
         self.inner.append(node := Node(option, line, self, (*self.route, option)))
+        self.latest[option] = node
         return node
 
     def last(self, option: Option) -> "Node | None":
-        for node in reversed(self.inner):
-            if node.option is option:
-                return node
-        return None
+        return self.latest.get(option)
 
     def reach(self, route: Route, line: int) -> "Node":
         """The pick at the end of a route from here. Any that are missing on the way are added."""

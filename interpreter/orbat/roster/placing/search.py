@@ -15,8 +15,8 @@ from orbat.roster.placing.readings import Alternative, Choices, Reading
 from orbat.roster.placing.units import Unit
 from orbat.roster.questions import UnclearError
 
-# How many readings are tried for one unit and for one list, and how many whole armies are judged.
-UNIT_BUDGET, LIST_BUDGET, ARMY_BUDGET = 80, 1500, 64
+# How many words are placed again for one unit and for one list, and how many whole armies are judged.
+UNIT_BUDGET, LIST_BUDGET, ARMY_BUDGET = 2_000, 20_000, 64
 _TIED = 0.01
 _NAMESAKE_REGRET = 3
 _MAX_RIVALS = 12
@@ -45,7 +45,7 @@ class Search:
     def __init__(self, context: Context, last_line: int | None) -> None:
         self._context, self._last_line = context, last_line
         self.differences: list[tuple[str, int]] = []
-        self._readings, self._armies = LIST_BUDGET, ARMY_BUDGET
+        self._words, self._armies = LIST_BUDGET, ARMY_BUDGET
 
     def best(self, unit: Unit, attached: Exact = 0) -> Result:
         """`attached` is the part of the unit's stated price that is for other units."""
@@ -99,7 +99,7 @@ class Search:
         waiting: list[tuple[float, int, Choices, Alternative]] = []
         seen, turn = set[frozenset[object]](), count()
         reading, regret = first, 0.0
-        for _ in range(UNIT_BUDGET):
+        for _ in range(1 + UNIT_BUDGET // unit.words):
             if self._agrees(unit, reading, attached):
                 result = Result(unit, reading)
                 self._find_rivals(result, attached)
@@ -114,7 +114,7 @@ class Search:
                     seen.add(key)
                     further = regret + each.regret + _NAMESAKE_REGRET * each.is_namesake
                     heappush(waiting, (further, next(turn), choices, each))
-            if not waiting or self._readings <= 0:
+            if not waiting or self._words <= 0:
                 break
             regret, _, choices, _ = heappop(waiting)
             reading = self._read(unit, choices, True)
@@ -129,7 +129,7 @@ class Search:
         if reading.cost is None:
             reading.cost = self._read(unit, reading.choices, reading.trusting).cost
         for place, each in enumerate(ties):
-            if place >= _MAX_RIVALS or self._readings <= 0:
+            if place >= _MAX_RIVALS or self._words <= 0:
                 reading.questions.append(each.question())
                 return
             rival = self._read(unit, {**reading.choices, each.key: each.index}, reading.trusting)
@@ -165,7 +165,7 @@ class Search:
             self.differences.append((difference, block.head.line.number))
 
     def _read(self, unit: Unit, choices: Choices, trusting: bool) -> Reading:
-        self._readings -= 1
+        self._words -= unit.words
         return unit.reading(choices, trusting, priced=True)
 
     def _broken(self, army: Force) -> list[tuple[str, str]]:

@@ -26,6 +26,7 @@ from orbat.roster.tokens import Tokens
 _HASHES = re.compile(
     r"(?:#{2,5} |#{1,6}(?=[^\s#])\d*[.)]?|#{6} (?!Title:|Legal|Illegal|error:|warning:|Check it))\s*"
 )
+_LONG_NUMBER = re.compile(rf"[\d.,]{{{limits.DIGITS + 1}}}")
 
 
 class Sorting:
@@ -102,13 +103,13 @@ class Sorting:
                 "This line holds a word processor's line or page break. Press Enter there instead."
             )
         tokens = Tokens(line.text)
-        if any(map(too_long, tokens.keys)):
+        if _LONG_NUMBER.search(line.text) and any(map(too_long, tokens.keys)):
             raise UnclearError(f"A number may have at most {limits.DIGITS} digits.", "too-big")
         if "(" * (limits.NESTING + 1) in line.text or "[" * (limits.NESTING + 1) in line.text:
             raise UnclearError(f"Brackets may be nested at most {limits.NESTING} deep.", "too-big")
         # What looked like a bullet may begin a name: `1. Kompanie`.
         is_number = line.bullet[:1].isdecimal()
-        if is_number or line.bullet[-1:].strip():
+        if is_number or (line.bullet and not line.bullet[-1].isspace()):
             whole = Tokens(line.bullet + line.text)
             if self._matcher.starts_name(whole, 0):
                 line, tokens = evolve(line, rank=line.rank - (1 if is_number else 2)), whole

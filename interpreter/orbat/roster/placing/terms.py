@@ -33,7 +33,7 @@ def read_item(entry: Entry, force: Force, context: Context, near: bool = False) 
         if any(map(str.isalpha, tokens.written(found[1].end, tokens.count))) or not any(
             item.sheet.offers for item in items
         ):
-            force.parts.append(Block(entry, found[0], found[1].end, items, force, is_term=True))
+            force.add(Block(entry, found[0], found[1].end, items, force, is_term=True))
         return True
     choices = matcher.choices(plan)
     end = next((at for at in range(1, tokens.count) if price_at(tokens, at, ())), tokens.count)
@@ -44,11 +44,11 @@ def read_item(entry: Entry, force: Force, context: Context, near: bool = False) 
     if not routes:
         return False
     items = {route[0]: distance for route, distance in sorted(routes.items(), key=lambda each: -each[1])}
-    for part in force.parts:
-        if isinstance(part, Block) and part.is_term and items.keys() & part.options.keys():
+    for part in force.items:
+        if part.is_term and items.keys() & part.options.keys():
             if key_of(part.head.line.text) != key_of(entry.line.text):
                 entry.parent = part.head
                 part.details.append(entry)
             return True
-    force.parts.append(Block(entry, Opening(0, []), 0, items, force, is_term=True))
+    force.add(Block(entry, Opening(0, []), 0, items, force, is_term=True))
     return True

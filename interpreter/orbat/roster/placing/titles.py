@@ -103,6 +103,8 @@ class Titles:
         if names_book(name, self._context) and not counts and self._only_figures(tokens, name):
             self._note_size(tokens, line)
             return
+        if names_book(name, self._context) and self._context.is_export and not (counts or price):
+            return
         counted = counts or any(count_at(tokens, at, in_front=False) for at in range(tokens.count))
         framed = line.framed or (between_rules and not counted)
         has_figures = counted or price or amount(tokens.keys[0]) is not None

@@ -25,6 +25,8 @@ from orbat.roster.questions import UnclearError, not_understood, quoted
 _DISTANCE = 0.1
 _OTHER_HEADING = 0.5
 _MAX_ROUNDS = 5
+# What a reading takes apart from its words, counted in words.
+_FIXED_WORK = 10
 
 
 class Unit:
@@ -32,6 +34,7 @@ class Unit:
         self.block, self._context = block, context
         self._phrases: dict[Option, tuple[Mention, list[UnclearError]]] = {}
         self._line = block.head.line.number
+        self.words = _FIXED_WORK + sum(each.tokens.count for each in (block.head, *block.details)) // 2
 
     def reading(self, choices: Choices, trusting: bool, priced: bool = False) -> Reading:
         """Its cost is worked out if the list states one, or if it is wanted `priced`."""
@@ -176,7 +179,8 @@ class Unit:
         context, order = self._context, reading.order
         assert order
         depends = context.needs.supply(order, context.is_export)
-        if not (depends or priced or reading.stated is not None or reading.needs_proof):
+        is_evidence = reading.alternatives or context.is_export or holds_models(order.option)
+        if not (depends or priced or reading.needs_proof or (reading.stated is not None and is_evidence)):
             return
         for _ in range(_MAX_ROUNDS):
             if not (root := context.trial.priced(self.block.force.around([order]))):
