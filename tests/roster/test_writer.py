@@ -31,6 +31,7 @@ def lines_for(game, text):
         ("Pikemen: 10 Pikeman, Champion (Charm)", "10 Pikemen: Champion, Charm"),
         ("Pikemen: 3 Pikeman (Shield), 9 Pikeman", "12 Pikemen: 3 Shield"),
         ("Pikemen: 4 Pikeman", "4 Pikemen"),
+        ("Pikemen: 4 Pikeman, 6 Pikeman", "10 Pikemen"),
         ("Pikemen: 10 Pikeman\n  Pikemen: 10 Pikeman", "2x 10 Pikemen"),
     ],
 )

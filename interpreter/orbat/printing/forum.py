@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from orbat.checking.checker import Checker
-from orbat.checking.outcome import Outcome, cost_of, count_of
+from orbat.checking.outcome import Outcome, cost_of
 from orbat.common.numbers import Exact, written
 from orbat.common.words import printable
 from orbat.engine import ledger
@@ -174,6 +173,9 @@ def _identity(outcome: Outcome) -> Hashable:
 
 
 def _shape(pick: Pick) -> Hashable:
-    """What comes with a pick stands first or where it was named, so the order is left out."""
-    inside = frozenset(Counter(map(_shape, pick.children)).items())
-    return pick.plan.thing, pick.option.category, count_of(pick), cost_of(pick), inside
+    """Of one of it. Neither the order of what it has counts, nor whether `2 Axe` is written `Axe, Axe`."""
+    inside: dict[Hashable, tuple[int, Exact]] = {}
+    for each in pick.children:
+        number, cost = inside.get(shape := _shape(each), (0, 0))
+        inside[shape] = number + each.number, cost + cost_of(each)
+    return pick.plan.thing, pick.option.category, pick.size, frozenset(inside.items())

@@ -1,5 +1,6 @@
 """Which of a roster's lines say what, so that changes can be counted and made line by line."""
 
+from orbat.battlescribe.signs import is_json
 from orbat.rewriting.rewriter import is_spelt_out
 from orbat.rewriting.text import ListText
 from orbat.roster.lines import strip_markup
@@ -11,26 +12,28 @@ from orbat.roster.tokens import Tokens
 class Layout:
     """Lines count from 1. A line's `heads` are the orders on it whose holder is not.
 
-    What is implied and stands on no line counts as if it had one of its own, with a number below 0.
+    What is implied and stands on no line counts as if it had one of its own, with a number below 0. So does
+    each unit of a list in JSON.
     """
 
     def __init__(self, text: ListText) -> None:
         self.text, self.lines, self.matcher, self.orders = text, text.lines, text.matcher, text.roster.orders
         self.is_spelt_out = is_spelt_out(text)
+        self._has_lines = not is_json(text.text)
         self.heads: dict[int, list[Order]] = {}
         self.holder: dict[Order, Order | None] = {}
         self._lines: dict[Order, int] = {}
         self._repeats: dict[Order, int] = {}
         self._note(self.orders, None)
         for order in self.holder:
-            if order.option.sheet.sized and order.line:
+            if order.option.sheet.sized and self._lines[order] > 0:
                 self._find_repeat(order)
 
     def _note(self, orders: list[Order], holder: Order | None) -> None:
         for order in orders:
             self.holder[order] = holder
             inherited = holder and not holder.option.plan.is_force and self._lines[holder]
-            line = self._lines[order] = order.line or inherited or -len(self.holder)
+            line = self._lines[order] = (self._has_lines and order.line) or inherited or -len(self.holder)
             if holder is None or self._lines[holder] != line:
                 self.heads.setdefault(line, []).append(order)
             self._note(order.orders, order)

@@ -52,7 +52,7 @@ def _changes(before: list[Order], after: list[Picked], where: str) -> Iterator[s
 
 def _line(order: Order, siblings: list[Order]) -> str:
     """Only where its name alone does not say which is meant."""
-    has_namesakes = sum(each.option is order.option for each in siblings) > 1
+    has_namesakes = any(each.option is order.option and each.line != order.line for each in siblings)
     return f" (line {order.line})" if order.line and has_namesakes else ""
 
 
