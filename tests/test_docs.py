@@ -7,13 +7,13 @@ import pytest
 from support.pages import broken_links, fits, run_examples
 from support.places import CHECKOUT
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 @each_page
 def test_the_examples_run(page, tmp_path):
-    if page.parent == CHECKOUT:
+    if page.name == "README.md":
         # The README is followed from the checkout, which its examples must not litter.
         shutil.copytree(CHECKOUT / "rulebooks", tmp_path / "rulebooks")
     run_examples(page, tmp_path)

@@ -18,8 +18,8 @@ def main():
     times = in_turns(partial(read, text), partial(checker.check, text), calls=100)
     board.ratio("reading a plain roster, against checking it", *times, at_most=0.4)
     for piece in REPEATED:
-        large, small = (partial(read, "Daimyo" + piece * count) for count in (20_000, 2_000))
-        board.ratio(f"ten times as much of {piece!r}", *in_turns(large, small, rounds=3), at_most=20)
+        large, small = (partial(read, "Daimyo" + piece * count) for count in (5_000, 500))
+        board.ratio(f"ten times as much of {piece!r}", *in_turns(large, small, rounds=3), at_most=15)
     return board.status
 
 

@@ -33,7 +33,7 @@ def click(action, name, *at, **more):
 
 
 def codes(report):
-    return {each["code"] for each in report["findings"]} - {"implied-force", "no-limit"}
+    return {each["code"] for each in report["findings"]} - {"assumed", "no-limit"}
 
 
 @pytest.mark.parametrize(

@@ -287,3 +287,32 @@ def test_a_name_that_could_be_two_things_is_asked_about(text, asks):
 )
 def test_what_could_be_lost_as_a_comment_or_a_title_is_asked_about(text):
     assert [each.severity for each in READER.read(text).findings] == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("text", "points", "limit"),
+    [
+        ("Daimyo\nTotal: 111/500", None, 500),
+        ("Daimyo\n111/500", None, 500),
+        ("Points: 400\nDaimyo\nTotal: 111 of 500", None, 400),
+        ("Daimyo\nTotal: 111/500", 300, 300),
+        ("Nippon 1000pts\nDaimyo", None, 1000),
+        ("Night raid 111/750 pts\nGeneral's Regiment\nDaimyo (111)\nApp: 1.31.0", None, 750),
+    ],
+)
+def test_a_limit_is_read_where_a_list_gives_it(text, points, limit):
+    assert nippon().check(text, points).limit == limit
+
+
+@pytest.mark.parametrize(
+    ("text", "asks"),
+    [
+        ("111 - Daimyo\n95 - Cannon\n491", "its lines come to 206"),
+        ('++ Monsters [145 pts] ++\nOni [60 pts]\n\nCreated with "Old World Builder"', "come to 60"),
+        ("++ Characters [116 pts] ++\nDaimyo [116 pts]\n- Lance", "costs 113 points, not 116"),
+        ('{"army": "nippon", "core": [{"name_en": "On', "cut short"),
+    ],
+)
+def test_an_export_that_has_lost_lines_is_undecided(text, asks):
+    outcome = nippon().check(text, 2000)
+    assert (outcome.verdict, asks in outcome.findings[0].message) == ("undecided", True)

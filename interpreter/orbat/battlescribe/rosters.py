@@ -8,7 +8,6 @@ from attrs import evolve
 
 from orbat.battlescribe import json_rosters, markup
 from orbat.battlescribe.library import Library, Volume
-from orbat.roster.numbering import shared_out
 from orbat.battlescribe.paths import is_own_model, misplaced, offered
 from orbat.battlescribe.signs import is_json
 from orbat.checking.outcome import Outcome
@@ -22,6 +21,7 @@ from orbat.loading.files import Unreadable
 from orbat.loading.loader import without_collection
 from orbat.loading.shelf import SUFFIX
 from orbat.model.ruleset import Ruleset
+from orbat.roster.numbering import shared_out
 from orbat.roster.orders import HeaderLine, Order, Roster
 
 

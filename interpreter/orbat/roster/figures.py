@@ -86,7 +86,7 @@ def count_at(tokens: Tokens, at: int, in_front: bool) -> Count | None:
 
 
 def price_at(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
-    """`210 pts`, `(210 pts)`, `(+3)`, `[210]`, `- 210`, `[210 pts, 2 Support]`, or a bare number at the end."""
+    """`210 pts`, `(210 pts)`, `(+3)`, `[210]`, `- 210`, `[210 pts, 2 Support]`, or a last bare number."""
     keys = tokens.keys
     opening = keys[at]
     start = at + (opening in CLOSERS or opening == LEADER)
@@ -106,6 +106,14 @@ def price_at(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
     if named or (opening == LEADER and keys[end] in BOUNDARIES):
         return Price(points, end, named=named)
     return Price(points, end, sure=False) if keys[end] == END else None
+
+
+def first_price(tokens: Tokens, currencies: Currencies, start: int = 0) -> tuple[int, Price | None]:
+    """Also gives where it starts, which with no price is the end of the line."""
+    for at in range(start, tokens.count):
+        if price := price_at(tokens, at, currencies):
+            return at, price
+    return tokens.count, None
 
 
 def price_in_front(tokens: Tokens, currencies: Currencies) -> Price | None:

@@ -87,7 +87,7 @@ class Names(Generic[T]):
         return None
 
     def reordered(self, tokens: Tokens, at: int, end: int) -> Found[T] | None:
-        """A name with just these words in another order, as `Level 2 Wizard` has those of `Wizard Level 2`."""
+        """A name with just these words in another order, as `Wizard Level 2` for `Level 2 Wizard`."""
         meanings: dict[T, int] = {}
         for name, distance in self._by_words.get(_words(tokens.keys[at:end]), ()):
             self._note(meanings, name, distance)
@@ -102,7 +102,7 @@ class Names(Generic[T]):
         return found.meanings if found else {}
 
     def _near(self, text: str) -> list[str]:
-        """The names that the text nearly is, nearest first: by a slip, by a word more or less, or as initials."""
+        """The names that it nearly is, nearest first: by a slip, a word more or less, or as initials."""
         from difflib import SequenceMatcher
 
         words, key = frozenset(words_of(text)), key_of(text)

@@ -105,7 +105,7 @@ def first_name(names: Names[T], tokens: Tokens, starts: list[Opening]) -> tuple[
 
 def possible_ends(tokens: Tokens, at: int) -> list[int]:
     """Where a name that is not spelt as in the rulebook might stop, furthest first."""
-    ends, depth = [], 0
+    ends, depth = list[int](), 0
     for end in range(at + 1, min(tokens.count, at + 20) + 1):
         key = tokens.keys[end - 1]
         depth += (key in CLOSERS) - (key in CLOSERS.values())
@@ -249,6 +249,13 @@ class Phrases:
             if further == end + 1 or first_name(self._names, tokens, openings(tokens, end + 1)):
                 break
             end = further
+        # The 4 of `Level 4` is too small for a price, and a count would stand in front.
+        end += (
+            end > at
+            and len(tokens.keys[end]) == 1
+            and tokens.keys[end].isdecimal()
+            and tokens.keys[end + 1] in BOUNDARIES
+        )
         # A chariot's armour is written as just `4+`.
         is_roll = tokens.keys[at - 1].isdecimal() and tokens.keys[at] == "+" and not tokens.gap_before(at)
         return at + 1 if end == at and is_roll else end

@@ -24,7 +24,7 @@ _MAX_FORCES_TRIED = 3
 
 
 class Reader:
-    """Neither way of reading raises. The stages are imported when first needed, as a plain roster needs none."""
+    """Neither way of reading raises. The stages are imported late, as a plain roster needs none."""
 
     def __init__(self, planner: Planner, trials: Trials) -> None:
         self._planner, self._trials = planner, trials

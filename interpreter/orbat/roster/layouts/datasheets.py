@@ -1,6 +1,7 @@
 """The app that lists datasheets: `Raiders (180 points)`, with each model and weapon on a bulleted line."""
 
 import re
+from itertools import pairwise
 
 from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
 from orbat.roster.lines import Line, Role
@@ -24,7 +25,7 @@ def mark(outline: Outline) -> bool:
     lines = outline.unmarked
     counted = any(
         _ends_in_price(above) and line.bullet.startswith("•") and _COUNTED.match(line.text)
-        for above, line in zip(lines, lines[1:], strict=False)
+        for above, line in pairwise(lines)
     )
     if not (counted or any(_FOOTER.match(line.text) for line in lines[-3:])):
         return False

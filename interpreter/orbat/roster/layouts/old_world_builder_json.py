@@ -72,7 +72,7 @@ class _List:
         models = _number(size or 1)
         count = f"{models}{'x' * level} " if size else ""
         line = self._add(Role.DETAIL if level else Role.UNIT, count + unit["name_en"], level)
-        price = models * _number(unit.get("points", 0))
+        price: Exact = models * _number(unit.get("points", 0))
         items = [item for each in unit.get("items", ()) for item in each.get("selected") or ()]
         carried = {each["name_en"].casefold() for each in items}
         is_detachment = any(
@@ -80,7 +80,7 @@ class _List:
         )
         for section in _OPTIONS:
             if section != "command" or not is_detachment:
-                price += sum(self._options(unit.get(section) or (), models, level + 1, carried))
+                price = sum(self._options(unit.get(section) or [], models, level + 1, carried), price)
         price += sum(self._item(each, models, level + 1) for each in items)
         price += sum(
             self._unit(each, level + 1) for each in unit.get("detachments") or () if each.get("strength")

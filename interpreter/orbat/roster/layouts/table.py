@@ -13,7 +13,7 @@ _COLUMNS = {
         "count": "qty,quantity,count,models,size,number,no,no.,num,amount,unit size",
         "price": "points,pts,cost,price,total,total points,total pts,total cost",
         "options": "options,equipment,upgrades,wargear,gear,weapons,mount,items,magic items,command",
-        "unread": "category,type,slot,role,each,cost each,points each,pts each,per model,points per model,ppm",
+        "unread": "category,type,slot,role,each,cost each,points each,pts each,per model,points per model",
     }.items()
     for word in words.split(",")
 }
@@ -63,4 +63,4 @@ def _rewrite(row: Line, columns: list[str], cells: list[str]) -> None:
     price = f"{price} pts" if price[-1:].isdecimal() else price
     row.text = named + (f": {', '.join(options)}" if options else "") + (price and f" [{price}]")
     # A row without a name goes on with the unit above.
-    row.indent = (row.indent if not cells[0] == "" else 0) if name else 1
+    row.indent = (row.indent if cells[0] else 0) if name else 1

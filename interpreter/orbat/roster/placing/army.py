@@ -1,4 +1,4 @@
-"""Reads a whole list: its lines are sorted and grouped, each unit is placed, and the sums are held together."""
+"""Reads a whole list: sorts and groups its lines, places each unit, and checks an export's sums."""
 
 from bisect import bisect_left
 from itertools import pairwise
@@ -117,14 +117,15 @@ class ArmyReading:
             other.use(other.reading)
 
     def _ask_about_prices(self) -> None:
-        """However many differ, the cause is likely one: the list was made with another release of the data."""
+        """However many differ, the likely cause is one: another release of the data."""
         differences = sorted(self._search.differences, key=lambda each: each[1])
         if differences:
             first, *others = dict.fromkeys(text for text, _ in differences)
             message = (
                 f"As it is read, {first} as the list says{''.join(f'; {each}' for each in others[:_SEVERAL])}"
-                f"{'; and more differ' * (len(others) > _SEVERAL)}. Is something missing, or was the list made "
-                "with another release of the game's data? If nothing is missing, correct the prices."
+                f"{'; and more differ' * (len(others) > _SEVERAL)}. Is something missing, "
+                "or was the list made with another release of the game's data? "
+                "If nothing is missing, correct the prices."
             )
             self._context.questions.ask(UnclearError(message), differences[0][1])
 
@@ -142,7 +143,7 @@ class ArmyReading:
                 message = (
                     f"The list names no force, so it is checked as {name}. For another, give its name a line."
                 )
-                self._context.questions.warn("implied-force", message, None)
+                self._context.questions.warn("assumed", message, None)
 
     def _report(self, result: Result) -> None:
         reading, block, questions = result.reading, result.unit.block, self._context.questions
@@ -151,6 +152,10 @@ class ArmyReading:
         for message, line in reading.warnings:
             questions.warn("near-name", message, line)
         self._roster.passed_over += reading.passed_over
+        if block.order and result.is_chosen:
+            name = block.order.option.name
+            message = f"The list does not say which {block.name} it means, so it is checked as {name}."
+            questions.warn("assumed", message, block.head.line.number)
         if block.order:
             self._roster.lines[block.order] = block.lines
             attached = sum(self._results[each].reading.cost or 0 for each in block.attached)

@@ -97,6 +97,10 @@ class Force:
         return force
 
     @property
+    def offered_forces(self) -> list[Option]:
+        return [each for each in self.order.option.plan.options.values() if each.entry.sort == "force"]
+
+    @property
     def blocks(self) -> Iterator[Block]:
         for part in self.parts:
             yield from part.blocks if isinstance(part, Force) else (part,)

@@ -88,7 +88,7 @@ class Needs:
         return depends
 
     def supply_by_rules(self, unit: Pick, is_export: bool) -> bool:
-        """Adds what depends on the roster, to the orders behind a unit's picks. Gives whether it added any."""
+        """Adds what depends on the roster to the orders behind a unit's picks. Gives whether it did."""
         added = False
         for pick in (unit, *unit.inside):
             for need in self._suppliable(pick.plan) if isinstance(pick.origin, Order) else ():
@@ -116,7 +116,7 @@ class Needs:
         return False
 
     def _demanded(self, plan: Plan) -> list[tuple[Option, Test | None, Reckon, Reckon]]:
-        """The importer's rules for a minimum of one of the entry's options, as far as they stay in its unit."""
+        """The importer's rules for a minimum of one of a model's options in its own unit."""
         demands, number = [], self._planner.compiler.number
         for rule, when, _ in plan.rules:
             test, name = rule.test, rule.name.removesuffix(MINIMUM)

@@ -38,7 +38,7 @@ class Forces:
         last = next((part for part in reversed(self.army.parts) if isinstance(part, Force)), None)
         if last or not self._context.matcher.imported:
             return last or self.army
-        options = [each for each in _forces_under(self.army) if not each.suffix]
+        options = [each for each in self.army.offered_forces if not each.suffix]
         available = (each for each in options if self.is_available(self.army, each))
         for _ in range(self._skip):
             next(available, None)
@@ -47,6 +47,25 @@ class Forces:
         self.implied = self.army.open(Order(option, None, implied=True))
         self.has_choice = next(available, None) is not None
         return self.implied
+
+    def named(self, holder: Force, name: str, book: str) -> Option | None:
+        """The force that an app means by this name, which may be of another `book`."""
+        names = self._context.matcher.offered(holder.order.option.plan)
+        meanings = names.whole(name) or {
+            each: 0 for near in names.near(name)[:1] for each in names.meanings[near]
+        }
+        forces = (each for each in sorted(meanings, key=meanings.__getitem__) if each.entry.sort == "force")
+        force, key = next(forces, None), key_of(book)
+        if not force or key in ("", key_of(self._context.matcher.ruleset.main.thing.name)):
+            return force
+        others = (each for each in holder.offered_forces if each.entry is force.entry)
+        return next((each for each in others if key in key_of(each.suffix)), force)
+
+    def drop_unused(self) -> None:
+        """A force that was supplied only to try a line in must not stand in the way of one that is named."""
+        if self.implied and not self.implied.parts:
+            self.army.parts.remove(self.implied)
+            self.implied, self.has_choice = None, False
 
     def inner_force_for(self, entry: Entry, outer: Force, heading: str) -> Force | None:
         """The only force that could be opened for this unit. Under a heading, those of other books count."""
@@ -57,7 +76,7 @@ class Forces:
         fitting = [
             (holder, option)
             for holder in holders
-            for option in _forces_under(holder)
+            for option in holder.offered_forces
             if (heading or not option.suffix)
             and not option.prices[0]
             and first_name(matcher.offered(option.plan), entry.tokens, entry.openings)
@@ -148,10 +167,6 @@ class Forces:
     def _pick(self, army: list[Order], order: Order) -> Pick | None:
         root = self._context.trial.priced(army)
         return next((pick for pick in root.inside if pick.origin is order), None) if root else None
-
-
-def _forces_under(holder: Force) -> list[Option]:
-    return [each for each in holder.order.option.plan.options.values() if each.entry.sort == "force"]
 
 
 def _broken_rules(pick: Pick, names: set[str]) -> Iterator[str]:

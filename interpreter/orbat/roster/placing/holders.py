@@ -1,4 +1,4 @@
-"""Which pick of a unit an option is for. It may stand deeper than it is written, or beside what it follows."""
+"""Which pick of a unit an option is for. It may stand deeper than it is written, or further out."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -15,9 +15,15 @@ _COMPULSORY, _NAMED_LAST, _NAMED_EARLIER, _WRAPPER, _CHOSEN, _UNNAMED = 1, 2, 3,
 # The penalties of being for what holds the name that it is written under.
 _BESIDE, _BESIDE_IN_EXPORT, _OUTSIDE = 1, 1.5, 5
 
+# Picks that an option may be for, each with its penalty.
+Around = list[tuple[Node, float]]
+
 
 class Place(NamedTuple):
-    """The option goes at the end of `rest`, a route from `node`. `lifted` is whether that is outside its parent."""
+    """The option goes at the end of `rest`, a route from `node`.
+
+    It is `lifted` if that is outside what it is written under.
+    """
 
     penalty: float
     node: Node
@@ -25,28 +31,32 @@ class Place(NamedTuple):
     needs_proof: bool
     lifted: bool
 
+    @property
+    def holder(self) -> Option:
+        return self.rest[-2] if self.rest[1:] else self.node.option
+
 
 class Holders:
-    """`nodes` are the picks that the mentions so far became, or for a label, the pick that it stands under."""
+    """`nodes` are what the mentions so far became. For a label, that is the pick that it stands under."""
 
-    def __init__(self, context: Context, unit: Node) -> None:
-        self._context, self._unit = context, unit
-        self.nodes: dict[Mention, Node] = {}
+    def __init__(self, context: Context, head: Mention, unit: Node) -> None:
+        self._context, self.head, self.unit = context, head, unit
+        self.nodes = {head: unit}
         self.latest = unit
 
-    def around(self, mention: Mention) -> list[tuple[Node, float]]:
-        """What it is written under, and then the picks further out that it may be for, with their penalties."""
-        found, penalty = list[tuple[Node, float]](), 0.0
+    def around(self, mention: Mention) -> Around:
+        """What it is written under, and then the picks further out that it may be for."""
+        found, penalty = Around(), 0.0
         while (parent := mention.parent) and (node := self.nodes.get(parent)):
             found.append((node, penalty))
             is_label = parent.parent is not None and self.nodes.get(parent.parent) is node
             step = 0 if is_label else self._lift(mention.link, node)
-            if step is None or node is self._unit:
+            if step is None or node is self.unit:
                 break
             mention, penalty = parent, penalty + step
         return found
 
-    def places(self, route: Route, around: list[tuple[Node, float]]) -> Iterator[Place]:
+    def places(self, route: Route, around: Around) -> Iterator[Place]:
         seen = set[tuple[Node, int]]()
         for node, penalty in around:
             if route[: len(node.route)] == node.route and len(route) > len(node.route):
@@ -89,11 +99,14 @@ class Holders:
             return _COMPULSORY
         groups = [need for need in self._context.needs.of(holder.plan) if option in need.options]
         groups = [need for need in groups if not need.terms.when]
-        has_rival = any(need.is_exact and each in need.options for need in groups for each in beside)
+        has_rival = any(
+            need.is_exact and need.minimum == 1 and each in need.options for need in groups for each in beside
+        )
         if self._is_compulsory(holder, option) and not has_rival:
             return _COMPULSORY
         if not is_imported(option.entry):
             return None
         if option.entry.sort == "item" and option.prices[0] == 0 and not has_rival:
             return _WRAPPER
-        return _CHOSEN if groups and not has_rival and not groups[0].defaults else _UNNAMED
+        is_open = any(not need.defaults or (need.minimum != 1 and option.prices[0] == 0) for need in groups)
+        return _CHOSEN if is_open and not has_rival else _UNNAMED

@@ -79,7 +79,7 @@ class _Loadouts:
     def _composition(
         self, groups: list[tuple[_Group, list[Route]]], size: Option | None
     ) -> tuple[float, list[dict[Route, int]]]:
-        """Each group's models, and how badly they fit. Data may put them inside an item that fixes their `size`."""
+        """How badly the groups fit, and their models. Those may be inside an item that fixes the `size`."""
         self._taken.clear()
         misfit, counts, models = 0.0, list[dict[Route, int]](), Counter[Option]()
         for group, variants in groups:

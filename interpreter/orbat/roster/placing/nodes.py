@@ -1,5 +1,7 @@
 """A unit's picks while they are being placed, with their numbers as the list gives them."""
 
+from collections.abc import Iterator
+
 from attrs import define, field
 
 from orbat.common.numbers import Exact
@@ -45,6 +47,12 @@ class Node:
         for option in route:
             node = node.last(option) or node.add(option, line)
         return node
+
+    def within(self) -> Iterator["Node"]:
+        """Itself, and all inside it."""
+        yield self
+        for node in self.inner:
+            yield from node.within()
 
     def is_within(self, other: "Node") -> bool:
         return self is other or bool(self.parent and self.parent.is_within(other))

@@ -1,22 +1,30 @@
 """One reading of a unit's lines: a choice among the meanings of each of its names and numbers."""
 
 from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from attrs import define, field
 
 from orbat.common.numbers import Exact
+from orbat.common.words import listed
 from orbat.roster.orders import Order, PassedOver
-from orbat.roster.questions import UnclearError
+from orbat.roster.phrases import Mention
+from orbat.roster.questions import UnclearError, quoted
 
 T = TypeVar("T")
+
+# The penalty for each step of a name's distance from the rulebook's.
+DISTANCE = 0.1
+# That for each rank among near names is so small that two which both give the stated price count as tied.
+NEAR_RANK = 0.002
 
 # Which meaning to take, where it is not the likeliest.
 Choices = Mapping[Hashable, int]
 
 
 class Meaning(NamedTuple, Generic[T]):
-    """A lower `penalty` is likelier. One that `needs_proof` is taken only if the line then costs what it says.
+    """A lower `penalty` is likelier. One that `needs_proof` is taken only if the price then agrees.
 
     Meanings with the same `namesake` are one thing to a player, which the data holds several times.
     """
@@ -29,10 +37,10 @@ class Meaning(NamedTuple, Generic[T]):
 
 
 class Alternative(NamedTuple):
-    """A meaning that was not taken, and how much less likely it is. `question` asks between the two."""
+    """A meaning that was not taken: its `place` among the others, and how much less likely it is."""
 
     key: Hashable
-    index: int
+    place: int
     regret: float
     is_namesake: bool
     question: Callable[[], UnclearError]
@@ -70,8 +78,20 @@ class Reading:
                 tied = [each.what for each in meanings if each.penalty <= other.penalty]
                 is_namesake = other.namesake is not None and other.namesake == taken.namesake
                 regret = other.penalty - taken.penalty
-                self.alternatives.append(
-                    Alternative(key, index, regret, is_namesake, lambda tied=tied: ask(tied))  # type: ignore[misc]
-                )
+                self.alternatives.append(Alternative(key, index, regret, is_namesake, partial(ask, tied)))
         self.needs_proof |= taken.needs_proof
         return taken.take()
+
+    def note_near(self, written: str, name: str, line: int) -> None:
+        message = f"`{quoted(written)}` is read as {name}, because the line then costs what it says."
+        self.warnings.append((message, line))
+
+
+def which(mention: Mention, meanings: list[str]) -> UnclearError:
+    name, meanings = quoted(mention.text), list(dict.fromkeys(meanings))
+    if meanings[0].startswith("for "):
+        first = meanings[0].removeprefix("for ")
+        message = f"Is {name} {listed(meanings, 'or')}? Say whose it is, as in `{first} ({name})`."
+    else:
+        message = f"{name} could be {listed(sorted(meanings), 'or')}. Which is meant?"
+    return UnclearError(message, "ambiguous", mention.line)

@@ -13,7 +13,6 @@ from orbat.roster.placing.blocks import Force
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.readings import Alternative, Choices, Reading
 from orbat.roster.placing.units import Unit
-from orbat.roster.questions import UnclearError
 
 # How many words are placed again for one unit and for one list, and how many whole armies are judged.
 UNIT_BUDGET, LIST_BUDGET, ARMY_BUDGET = 2_000, 20_000, 64
@@ -26,11 +25,16 @@ _PRICE_RISE = 1.15
 
 @define(eq=False)
 class Result:
-    """`rivals` are as likely as the reading and cost the same, each with the question that tells them apart."""
+    """`rivals` are as likely and cost the same, each with the choice that it differs in."""
 
     unit: Unit
     reading: Reading
     rivals: list[tuple[Reading, Alternative]] = field(factory=list)
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether it is another of the data's copies of the unit than the one that the name is nearest to."""
+        return "name" in self.reading.choices and not self.unit.block.is_near
 
     def use(self, reading: Reading) -> None:
         self.unit.block.order = reading.order
@@ -109,7 +113,7 @@ class Search:
                         result.rivals.append((rival, alternative))
                 return result, True
             for each in reading.alternatives:
-                choices = {**reading.choices, each.key: each.index}
+                choices = {**reading.choices, each.key: each.place}
                 if (key := frozenset(choices.items())) not in seen:
                     seen.add(key)
                     further = regret + each.regret + _NAMESAKE_REGRET * each.is_namesake
@@ -132,7 +136,7 @@ class Search:
             if place >= _MAX_RIVALS or self._words <= 0:
                 reading.questions.append(each.question())
                 return
-            rival = self._read(unit, {**reading.choices, each.key: each.index}, reading.trusting)
+            rival = self._read(unit, {**reading.choices, each.key: each.place}, reading.trusting)
             if (
                 rival.cost == reading.cost
                 and not rival.questions
@@ -173,7 +177,7 @@ class Search:
         return sorted((each.code, each.rule or "") for each in self._context.trial.errors(army.orders()))
 
     def _choose_namesakes(self, results: list[Result], army: Force) -> None:
-        """A list cannot say which of the data's copies of a thing it means, so it means one that it may take."""
+        """A list cannot say which of the data's copies of a thing it means, so the player may have any."""
         open_ = {
             result: [each for each in result.reading.alternatives if each.is_namesake] for result in results
         }
@@ -207,7 +211,7 @@ class Search:
     def _namesake(self, result: Result, alternative: Alternative) -> Reading | None:
         reading = result.reading
         other = self._read(
-            result.unit, {**reading.choices, alternative.key: alternative.index}, reading.trusting
+            result.unit, {**reading.choices, alternative.key: alternative.place}, reading.trusting
         )
         if reading.cost is None:
             reading.cost = self._read(result.unit, reading.choices, reading.trusting).cost

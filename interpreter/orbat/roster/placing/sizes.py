@@ -17,7 +17,7 @@ _STEM = 4
 
 @frozen
 class Size:
-    """So many `copies` of the unit, each with a `number` of one `model`, and with an `item` that sets its size.
+    """So many `copies` of the unit, each with a `number` of one `model`, or an `item` that sets its size.
 
     A lower `penalty` is a likelier meaning. One that `needs_proof` is taken only if the price then agrees.
     """
@@ -44,13 +44,11 @@ def variable_models(unit: Option, needs: Needs) -> list[Option]:
         need = minimums.get(option)
         least = (need.minimum or 0) if need and len(need.options) == 1 else 0
         is_model = option.entry.sort != "item"
-        if (
-            (is_model and need)
-            or ((is_model or need) and _is_alike(unit, option))
-            or (least > 1 and option.prices[0])
-        ):
-            if option.offered_by and (needs.maximum(option) or least + 2) > max(least, 1):
-                models.append(option)
+        # Some data has a unit's rank and file as items.
+        is_member = bool((is_model and need) or (least > 1 and option.prices[0]))
+        is_member = is_member or (bool(is_model or need) and _is_alike(unit, option))
+        if is_member and option.offered_by and (needs.maximum(option) or least + 2) > max(least, 1):
+            models.append(option)
     return models
 
 
@@ -81,7 +79,7 @@ def sizes(unit: Node, number: int, needs: Needs, is_export: bool) -> Iterator[Si
         )
         likely = number - beside - sum(fixed.values())
         for each in dict.fromkeys([likely, number - beside, number - beside - singles, number]):
-            if each > 0:
+            if each > 0 and (_is_alike(option, model) or each <= (needs.maximum(model) or each)):
                 is_likely = each == likely or (likely < 1 and not listed)
                 size = penalty + (0 if is_likely else 0.7)
                 yield Size(size, f"{each} {model.name}", 1, model, each, needs_proof=not is_likely)

@@ -1,4 +1,4 @@
-"""Sorts a list's lines into header lines, titles, terms, headings, totals and units. None is dropped unseen."""
+"""Sorts a list's lines into header lines, titles, terms, headings, totals and units."""
 
 import re
 
@@ -7,7 +7,7 @@ from attrs import evolve
 from orbat.common import limits
 from orbat.common.numbers import Exact, written
 from orbat.common.words import fold
-from orbat.roster.figures import price_at, too_long
+from orbat.roster.figures import first_price, too_long
 from orbat.roster.header import header_line
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Line, Role, strip_markup
@@ -30,7 +30,7 @@ _LONG_NUMBER = re.compile(rf"[\d.,]{{{limits.DIGITS + 1}}}")
 
 
 class Sorting:
-    """`limit` is one that the list gives outside its header lines, and `title_limit` one that it only hints at.
+    """`limit` is one that the list gives outside its header lines, and `title_limit` one that it hints at.
 
     `sum` is a total that stands where an app puts it, and `subtotals` are an app's headings, by line.
     """
@@ -39,6 +39,7 @@ class Sorting:
         self._context, self._matcher, self._roster = context, context.matcher, context.roster
         self._forces, self._outline = forces, outline
         self._grouping, self._titles = Grouping(context, forces), Titles(context)
+        self._branches = self._grouping.branches
         self._candidates: list[Candidate] = []
         self.subtotals: list[tuple[int, Exact | None]] = []
         self._rules = 0
@@ -48,7 +49,7 @@ class Sorting:
         self.limit, self.title_limit, self.sum = outline.limit, self._titles.limit, outline.total
 
     def read(self) -> None:
-        grouping, lines = self._grouping, self._outline.lines
+        lines = self._outline.lines
         force_line = self._open_named_force()
         for line in lines:
             try:
@@ -56,13 +57,15 @@ class Sorting:
                     self._line(line)
             except UnclearError as error:
                 self._context.questions.ask(error, line.number)
-            if self._top is None and grouping.last_line:
-                self._top = self._rules, grouping.breaks
+            if len(self._branches.open) == 1:
+                self._forces.drop_unused()
+            if self._top is None and self._branches.last_line:
+                self._top = self._rules, self._branches.breaks
         self._titles.read(
-            self._candidates, *(self._top or (self._rules, grouping.breaks)), grouping.top_level
+            self._candidates, *(self._top or (self._rules, self._branches.breaks)), self._branches.top_level
         )
         self.title_limit = self._titles.limit
-        if self._lone and self._lone[0].line >= grouping.last_line:
+        if self._lone and self._lone[0].line >= self._branches.last_line:
             self._total(*self._lone)
             self.sum = self._lone[0]
         else:
@@ -70,11 +73,12 @@ class Sorting:
 
     def _open_named_force(self) -> Line | None:
         """The force decides what the other terms mean, wherever it stands among them."""
+        if any(each.role is Role.FORCE and not each.level for each in self._outline.lines):
+            return None
         for line in (each for each in self._outline.lines if each.role is Role.TERM):
             if option := terms.force_named(Entry(line, Tokens(line.text)), self._context):
-                if not any(each.role is Role.FORCE and not each.level for each in self._outline.lines):
-                    self._grouping.open_force(option, line)
-                    return line
+                self._grouping.open_force(option, line)
+                return line
         return None
 
     def _line(self, line: Line) -> None:
@@ -87,7 +91,7 @@ class Sorting:
         elif line.role is Role.NOTE:
             self._pass_over(line)
         elif line.role is Role.TITLE:
-            self._candidates.append(Candidate(line, self._rules, self._grouping.breaks, False))
+            self._candidates.append(Candidate(line, self._rules, self._branches.breaks, False))
         elif line.role is Role.TERM:
             self._term(self._entry(line))
         elif line.role is Role.FORCE:
@@ -118,15 +122,15 @@ class Sorting:
     def _unmarked(self, entry: Entry, header: HeaderLine | None) -> None:
         line, tokens, matcher, grouping = entry.line, entry.tokens, self._matcher, self._grouping
         is_marked = line.role in (Role.UNIT, Role.DETAIL)
-        heading = None if is_marked else margins.heading(tokens, line.number, matcher)
+        heading = None if line.role is Role.DETAIL else margins.heading(tokens, line.number, matcher)
         total = None if heading or line.role is Role.DETAIL else margins.total(tokens, matcher)
         lone = margins.lone_number(tokens, matcher) if self._top and not is_marked else None
-        is_margin = heading or header or total is not None or lone is not None
-        is_margin = is_margin or (self._top and not is_marked and margins.is_footer(tokens, matcher))
+        is_footer = self._top is not None and not is_marked and margins.is_footer(tokens, matcher)
+        is_margin = bool(heading or header) or total is not None or lone is not None or is_footer
         if not self._top and not is_marked and not is_margin and self._is_book_title(entry):
             self._unknown(entry)
         # `Heroes` is the category, not the plural of a unit called Hero.
-        elif grouping.read(entry, exact=bool(heading and heading[1]), offered_only=bool(is_margin)):
+        elif grouping.read(entry, exact=bool(heading and heading[1]), offered_only=is_margin):
             pass
         elif heading:
             self._roster.headings.append(heading[0])
@@ -136,12 +140,12 @@ class Sorting:
             raise UnclearError(f"`{quoted(line.text)}` must stand above the first unit.{advice}", "header")
         elif total is not None:
             self._total(Total(total, line.number), tokens)
-            grouping.breaks += 1
+            self._branches.breaks += 1
         elif lone is not None:
             self._next_lone((Total(lone, line.number), tokens))
-        elif is_margin:
+        elif is_footer:
             self._pass_over(line)
-            grouping.breaks += 1
+            self._branches.breaks += 1
         elif not self._read_after_heading(entry) and not self._read_item(entry):
             is_title = not self._top and (line.framed or (self._context.is_export and not is_marked))
             if is_title or not grouping.read_unoffered(entry):
@@ -170,7 +174,7 @@ class Sorting:
         self._grouping.heading(entry.line, [])
         if not self._grouping.read(entry_for(entry.line, tokens, self._matcher), offered_only=True):
             return False
-        if block := self._grouping.last_block:
+        if block := self._branches.last.block:
             block.may_list_units = any(units.longest(tokens, at) for at in range(1, tokens.count))
         return True
 
@@ -182,17 +186,15 @@ class Sorting:
         if terms.force_named(entry, context) or terms.read_item(entry, force, context, near=True):
             return
         tokens, named = entry.tokens, self._matcher.units.whole(line.text)
-        prices = (price_at(tokens, at, ()) for at in range(tokens.count))
-        if any(each.entry.sort == "unit" for each in named) or any(
-            each and each.sure and each.points for each in prices
-        ):
+        price = first_price(tokens, ())[1]
+        if any(each.entry.sort == "unit" for each in named) or (price and price.sure and price.points):
             self._unmarked(entry_for(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
         else:
             self._pass_over(line)
 
     def _force(self, entry: Entry) -> None:
         if not self._grouping.read_force(entry):
-            if self._grouping.is_lost:
+            if self._grouping.is_in_unknown_force:
                 forces = [
                     name
                     for name, (option, *_) in self._matcher.units.meanings.items()
@@ -209,11 +211,11 @@ class Sorting:
             if not self._top and line.framed:
                 self._unknown(entry)
                 return
-            grouping.unread(line)
+            self._branches.unread(line)
             raise UnclearError(f"Is `{quoted(line.text)}` part of the army? It is written as a heading.")
         if self._context.layout.subtotals:
-            prices = (price_at(entry.tokens, at, ()) for at in range(entry.tokens.count))
-            self.subtotals.append((line.number, next((each.points for each in prices if each), None)))
+            price = first_price(entry.tokens, ())[1]
+            self.subtotals.append((line.number, price.points if price else None))
         if heading and not self._matcher.imported:
             self._roster.headings.append(heading[0])
         elif not heading:
@@ -224,8 +226,8 @@ class Sorting:
         self._roster.totals.append(total)
         if (limit := margins.limit(tokens)) is not None:
             if self.limit and self.limit.stated != limit:
-                limits_ = f"{written(self.limit.stated)} on line {self.limit.line}, and {written(limit)} here"
-                self._context.questions.ask(UnclearError(f"The limit is given twice: {limits_}."), total.line)
+                both = f"{written(self.limit.stated)} on line {self.limit.line}, and {written(limit)} here"
+                self._context.questions.ask(UnclearError(f"The limit is given twice: {both}."), total.line)
             self.limit = Total(limit, total.line)
 
     def _next_lone(self, lone: tuple[Total, Tokens] | None) -> None:
@@ -238,16 +240,16 @@ class Sorting:
     def _between(self, line: Line) -> None:
         self._rules += line.rule.startswith(("==", "++", "══"))
         marks = _HASHES.match(line.comment)
-        self._grouping.breaks += bool(marks or not line.comment)
-        if marks and self._titles.unit_in(text := strip_markup(line.comment[marks.end() :], 0).text):
-            if self._top or not terms.names_book(text, self._context):
-                raise UnclearError(
-                    f"Is `{quoted(line.comment)}` part of the army? To keep the line, take off the `#`. "
-                    "To leave it out, start it with one `#` and a space."
-                )
+        self._branches.breaks += bool(marks or not line.comment)
+        text = strip_markup(line.comment[marks.end() :], 0).text if marks else ""
+        if text and self._titles.unit_in(text) and (self._top or not terms.names_book(text, self._context)):
+            raise UnclearError(
+                f"Is `{quoted(line.comment)}` part of the army? To keep the line, take off the `#`. "
+                "To leave it out, start it with one `#` and a space."
+            )
 
     def _header(self, line: HeaderLine) -> None:
-        self._grouping.breaks += 1
+        self._branches.breaks += 1
         first = self._roster.header.setdefault(fold(line.key), line)
         if first is not line and fold(first.value) != fold(line.value):
             values = f"{quoted(first.value)} on line {first.line}, and {quoted(line.value)} here"
@@ -258,7 +260,7 @@ class Sorting:
         is_unit = line.role in (Role.UNIT, Role.DETAIL)
         if self._top is None and len(self._candidates) < MAX_TITLE_LINES and (not is_unit or line.framed):
             self._candidates.append(
-                Candidate(line, self._rules, grouping.breaks, bool(self._roster.headings))
+                Candidate(line, self._rules, self._branches.breaks, bool(self._roster.headings))
             )
         elif self._is_remark(entry):
             self._pass_over(line)

@@ -1,7 +1,7 @@
 """Reads the terms of an app's header: the faction, the force, and what the whole army takes."""
 
 from orbat.engine.options import Option
-from orbat.roster.figures import price_at
+from orbat.roster.figures import first_price
 from orbat.roster.names import Names, key_of, without_gloss, words_of
 from orbat.roster.phrases import Opening, first_name
 from orbat.roster.placing.blocks import Block, Entry, Force
@@ -36,8 +36,7 @@ def read_item(entry: Entry, force: Force, context: Context, near: bool = False) 
             force.add(Block(entry, found[0], found[1].end, items, force, is_term=True))
         return True
     choices = matcher.choices(plan)
-    end = next((at for at in range(1, tokens.count) if price_at(tokens, at, ())), tokens.count)
-    written = tokens.written(0, end)
+    written = tokens.written(0, first_price(tokens, (), 1)[0])
     routes = choices.whole(written) or choices.whole(without_gloss(written))
     if near and not routes:
         routes = {route: 0 for name in choices.near(written)[:1] for route in choices.meanings[name]}

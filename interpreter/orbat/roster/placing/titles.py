@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from attrs import define
 
 from orbat.common.words import fold, nearest
-from orbat.roster.figures import Price, amount, count_at, price_at, price_in_front
+from orbat.roster.figures import Price, amount, count_at, first_price, price_in_front
 from orbat.roster.lines import Line, Role
 from orbat.roster.names import words_of
 from orbat.roster.orders import Total
 from orbat.roster.phrases import first_name, name_end, openings
+from orbat.roster.placing.branches import Branch
 from orbat.roster.placing.context import Context
-from orbat.roster.placing.grouping import Branch
 from orbat.roster.placing.terms import names_book
 from orbat.roster.questions import UnclearError, quoted
 from orbat.roster.tokens import CLOSERS, SEPARATORS, Tokens
@@ -83,9 +83,8 @@ class Titles:
         if category and not (found and (found[0].counts or found[1].end > category.end)):
             return None
         for at in range(tokens.count):
-            if named := units.longest(tokens, at, whole=False):
-                if named.best[0].entry.sort == "unit":
-                    return named.best[0].name
+            if (named := units.longest(tokens, at, whole=False)) and named.best[0].entry.sort == "unit":
+                return named.best[0].name
         name = tokens.written(starts[-1].start, name_end(tokens, starts[-1].start))
         likely = nearest(name, units.meanings) if starts[-1].counts else []
         return _near(name, units.meanings) or next(iter(likely), None)
@@ -169,8 +168,7 @@ class Titles:
             raise UnclearError(message, "header")
 
     def _price(self, tokens: Tokens) -> Price | None:
-        prices = (price_at(tokens, at, self._matcher.currencies) for at in range(tokens.count))
-        return next(filter(None, prices), None)
+        return first_price(tokens, self._matcher.currencies)[1]
 
     def _lists_entries(self, tokens: Tokens) -> bool:
         """As in `Leader: Lance`."""

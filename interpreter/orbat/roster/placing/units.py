@@ -16,14 +16,14 @@ from orbat.roster.placing import counts
 from orbat.roster.placing.blocks import Block, Entry
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.loadouts import regroup
-from orbat.roster.placing.mentions import NEAR_RANK, Mentions, near_message
+from orbat.roster.placing.mentions import Mentions
 from orbat.roster.placing.nodes import Node
-from orbat.roster.placing.readings import Choices, Meaning, Reading
+from orbat.roster.placing.readings import DISTANCE, NEAR_RANK, Choices, Meaning, Reading
 from orbat.roster.placing.sizes import Size, holds_models, sizes, variable_models
 from orbat.roster.questions import UnclearError, not_understood, quoted
 
-_DISTANCE = 0.1
 _OTHER_HEADING = 0.5
+_UNLIKELY = 9
 _MAX_ROUNDS = 5
 # What a reading takes apart from its words, counted in words.
 _FIXED_WORK = 10
@@ -45,9 +45,8 @@ class Unit:
             reading.questions += errors
             root = Node(option, self._line, named=True, stated=head.price and head.price.points)
             self._count(reading, head, root)
-            mentions = Mentions(self._context, reading, head, root)
-            mentions.place_all()
-            number = root.number or mentions.size
+            size = Mentions(self._context, reading, head, root).place_all()
+            number = root.number or size
             if holds_models(option) and number:
                 root.number = None
                 self._size(reading, root, number)
@@ -67,11 +66,12 @@ class Unit:
         for option, distance in block.options.items():
             is_elsewhere = block.heading and block.heading.isdisjoint(option.possible_categories)
             is_told = block.heading and (self._context.is_export or is_imported(option.entry))
-            penalty = (NEAR_RANK if block.is_near else _DISTANCE) * distance + _OTHER_HEADING * bool(
+            penalty = (NEAR_RANK if block.is_near else DISTANCE) * distance + _OTHER_HEADING * bool(
                 is_told and is_elsewhere
             )
-            namesake = short_key(option.name) if _is_namesake(option) else None
-            namesake = namesake and (namesake, bool(is_told and is_elsewhere))
+            namesake = (
+                (short_key(option.name), bool(is_told and is_elsewhere)) if _is_namesake(option) else None
+            )
             take = partial(self._take_name, reading, option)
             meanings.append(Meaning(penalty, told_apart(options, option)[0], take, block.is_near, namesake))
         if block.is_near:
@@ -80,7 +80,7 @@ class Unit:
 
     def _take_name(self, reading: Reading, option: Option) -> Option:
         if self.block.is_near:
-            reading.warnings.append((near_message(self.block.name, option.name), self._line))
+            reading.note_near(self.block.name, option.name, self._line)
         return option
 
     def _unknown(self) -> Option:
@@ -143,9 +143,9 @@ class Unit:
         root.copies, root.number = counts.copies_and_number(numbers, head.in_front, option.name, has_size)
         # A spreadsheet's row may begin with the price.
         is_column = self.block.opening.start == 1 and root.number and "\t" in tokens.gap_before(1)
-        if is_column and root.number and (basic := counts.basic_cost(option, None)):
-            if counts.looks_like_price(root.number, basic):
-                raise not_understood(tokens.keys[0])
+        basic = counts.basic_cost(option, None)
+        if is_column and root.number and basic and counts.looks_like_price(root.number, basic):
+            raise not_understood(tokens.keys[0])
 
     def _size(self, reading: Reading, root: Node, number: int) -> None:
         def take(size: Size) -> None:
@@ -163,7 +163,7 @@ class Unit:
             for each in sizes(root, number, self._context.needs, self._context.is_export)
         ]
         if all(each.needs_proof for each in meanings):
-            meanings.append(Meaning(9, f"{number} units", partial(take, Size(0, "", number))))
+            meanings.append(Meaning(_UNLIKELY, "", partial(_ask_for_models, root.option, number)))
 
         def which(ways: list[str]) -> UnclearError:
             message = (
@@ -214,6 +214,12 @@ class Unit:
             not each.option.offered_by and not each.option.included for each in order.orders
         ):
             raise UnclearError("Does this line list several units? Give each a line of its own.")
+
+
+def _ask_for_models(unit: Option, number: int) -> None:
+    raise UnclearError(
+        f"Which models are these {number} {unit.name}? List them after a colon, each with its number."
+    )
 
 
 def _how_many(order: Order) -> UnclearError:

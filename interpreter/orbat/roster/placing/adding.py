@@ -1,0 +1,147 @@
+"""Adds a name's pick to its unit, with what its numbers mean: how many, for whom, and at what price."""
+
+from functools import partial
+
+from orbat.common.numbers import divide
+from orbat.engine.picks import TICKS
+from orbat.roster.matching import is_imported
+from orbat.roster.names import short_key
+from orbat.roster.phrases import Link, Mention
+from orbat.roster.placing import counts
+from orbat.roster.placing.compulsory import is_for_few
+from orbat.roster.placing.context import Context
+from orbat.roster.placing.holders import Holders, Place
+from orbat.roster.placing.nodes import Node
+from orbat.roster.placing.readings import Meaning, Reading, which
+from orbat.roster.questions import UnclearError
+
+_OTHER_BEARERS = 3
+
+
+class Adding:
+    """`size` is the count before an imported unit's own name, where a line under it repeats that."""
+
+    def __init__(self, context: Context, reading: Reading, holders: Holders) -> None:
+        self._context, self._reading, self._holders = context, reading, holders
+        self._head, self._unit = holders.head, holders.unit
+        self.size: int | None = None
+
+    def add(self, mention: Mention, place: Place, is_given: bool) -> Node:
+        """With `is_given`, the pick comes with its holder anyway."""
+        option, holder = place.rest[-1], place.node.reach(place.rest[:-1], mention.line)
+        if is_given and place.rest[1:] and self._is_chosen_model(holder):
+            # Equipment that only one sort of model has stands for those models.
+            holder.named, holder.number = True, mention.count
+        if not self._context.is_export:
+            self._check_bearer(mention, place, holder)
+            self._check_not_another(mention)
+        same = holder.last(option)
+        is_same = same and (not same.named or (is_given and same.is_given))
+        node = same if same and is_same else holder.add(option, mention.line)
+        node.named, node.is_given, node.line = True, is_given, mention.line
+        self._holders.latest = node
+        self._count(mention, node, holder)
+        self._share(mention, node, holder, place.lifted)
+        # An export's prices for options are for one model in some apps, and for all in others.
+        if mention.price and not (self._context.is_export and self._context.matcher.imported):
+            is_counted = bool(mention.counts) or option.sheet.sized
+            counts.check_price(mention.price, counts.basic_cost(option, node.number), is_counted)
+            node.stated = mention.price.points
+        return node
+
+    def repeat(self, mention: Mention, node: Node) -> Node:
+        """The pick's own name again, which can give its size."""
+        name, count, is_export = node.option.name, mention.count, self._context.is_export
+        again = f"Is this the {name} of line {node.line} again, or another"
+        if node.option.sheet.sized:
+            is_known = node.number is not None and not (is_export and node.number in (1, count))
+            if is_known or count is None or len(mention.counts) > 1:
+                advice = f"Give each unit one line with all its models, as in `10 {name}`."
+                raise UnclearError(f"{again} unit? {advice}")
+            node.number = counts.copies_and_number(mention.counts, mention.in_front, name, True)[1]
+        elif not is_export and not (mention.gloss and count is None):
+            raise UnclearError(f"{again}? Give another a line of its own, with no bullet.")
+        elif node is self._unit and count:
+            self.size = (self.size or 0) + count
+        if mention.price and node.stated is None:
+            node.stated = mention.price.points
+        return node
+
+    def _count(self, mention: Mention, node: Node, holder: Node) -> None:
+        option, numbers, head = node.option, list(mention.counts), self._head
+        price = None if option.prices[0] is None else divide(option.prices[0], TICKS)
+        if numbers and not numbers[-1].sure and not mention.price and numbers[-1].number == price:
+            # A small one, as in `Lance (2)`, is a price only if the unit's price is written so too.
+            is_style = bool(head.counts) and self._unit.stated == head.count
+            if is_style or numbers[-1].number >= counts.SMALLEST_BARE_PRICE:
+                node.stated = numbers.pop().number
+        node.copies, node.number = counts.copies_and_number(
+            numbers, mention.in_front, option.name, option.sheet.sized
+        )
+        is_beyond = node.number and node.number > (self._context.needs.maximum(option) or node.number)
+        if node.number and is_beyond and holder.number in (None, 1) and is_imported(option.entry):
+            # One of them may come with the holder, as another entry of the same name.
+            given = (
+                each.number or 1
+                for each, other in holder.option.plan.has
+                if other is not option and short_key(other.name) == short_key(option.name)
+            )
+            node.number = max(1, node.number - sum(given))
+
+    def _share(self, mention: Mention, node: Node, holder: Node, lifted: bool) -> None:
+        """Settles whether its number is for each of the holder's models, or for all of them together."""
+        totals, group = self._context.layout.totals, mention.parent
+        assert group
+        node.is_total = (
+            totals or not holder.named or (holder is not self._holders.nodes[group] and not lifted)
+        )
+        if not group.text and group is not self._head:
+            # `3 with 2x Claw` is six claws.
+            node.number = (node.number or 1) * (group.count or 1)
+        elif node.number is not None:
+            return
+        elif totals and holder.named and (holder.number or 1) > 1:
+            node.number = None if node.option.per_model or holder is self._unit else 1
+        elif not node.is_given and self._may_be_several(holder) and self._is_for_one(mention, node):
+            node.number, node.is_total = 1, True
+
+    def _is_for_one(self, mention: Mention, node: Node) -> bool:
+        """An option with no count is for every model, unless only a few may have it."""
+        is_few = is_for_few(node.option)
+        meanings = [
+            Meaning(_OTHER_BEARERS * is_few, "for every model", lambda: False, is_few),
+            Meaning(_OTHER_BEARERS * (not is_few), "for one model", lambda: True, not is_few),
+        ]
+        return self._reading.choose((mention, "bearers"), meanings, partial(which, mention))
+
+    def _may_be_several(self, holder: Node) -> bool:
+        if holder.parent is not self._unit or not is_imported(holder.option.entry):
+            return False
+        if holder.number is not None:
+            return holder.number > 1 and self._context.is_export
+        return self._context.needs.maximum(holder.option) != 1
+
+    def _is_chosen_model(self, holder: Node) -> bool:
+        is_model = holder.parent is self._unit and holder.option.entry.sort == "model"
+        return is_model and holder.option not in self._context.needs.compulsory(self._unit.option.plan)
+
+    def _check_bearer(self, mention: Mention, place: Place, holder: Node) -> None:
+        assert mention.parent
+        option, model = place.rest[-1], self._holders.nodes[mention.parent]
+        is_after_model = place.lifted and mention.link is Link.WITH and model.option.entry.sort == "model"
+        is_for_others = holder.option.entry.sort == "model" and not model.is_within(holder)
+        if is_after_model and (is_for_others or (option.per_model and option.listings)):
+            name = model.option.name
+            raise UnclearError(
+                f"Is {option.name} for {name} alone, who may not take it, or for every model? "
+                f"For every model, put it before {name}.",
+                "ambiguous",
+            )
+
+    def _check_not_another(self, mention: Mention) -> None:
+        """Imported data has a model inside a unit of the same name, so `Gun, Gun` could be one or two."""
+        head, unit = self._head, self._unit.option
+        is_listed = mention.parent is head and mention.line == head.line and not (head.label or mention.gloss)
+        is_again = is_imported(unit.entry) and short_key(mention.text) == short_key(unit.name)
+        if is_listed and is_again and not mention.counts:
+            raise UnclearError(f"Is this one {unit.name} or two? Give each a line of its own.", "ambiguous")
