@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from orbat.battlescribe.signs import is_imported
+from orbat.battlescribe.signs import is_imported_folder
 from orbat.battlescribe.signs import is_saved as is_saved
 from orbat.checking.checker import Checker
 from orbat.checking.outcome import Outcome
@@ -25,11 +25,11 @@ class Books:
         folder = os.path.join(first.folder or "", first.name)
         self._checker: Checker | None = None
         self._library: Library | None = None
-        if first.folder is None or first.fence is not None or not is_imported(folder):
+        if first.folder is None or first.fence is not None or not is_imported_folder(folder):
             self._checker = Checker(load(references))
             folder = os.path.dirname(self._checker.ruleset.main.thing.span.source.place)
         self.title = self._checker.ruleset.main.thing.name if self._checker else first.name
-        if is_imported(folder):
+        if is_imported_folder(folder):
             from orbat.battlescribe import library
 
             self._library = library.Library(folder, references, self._checker, load)

@@ -55,6 +55,7 @@ def test_a_unit_is_typed_as_its_army_book_has_it(check, text, read_as, points):
         ("10 Pike Company: Halberd, Long Spear", "at most 1"),
         ("10 Pike Company: Lance", "may not take Lance"),
         ("Bombard: 2 Gun Crew", "at least 3"),
+        ("Marshal: 3 Hand Weapons", "comes with 1"),
         ("3 Bombards", "at most 2"),
     ],
 )
@@ -147,6 +148,18 @@ def test_an_option_is_never_dropped_to_make_a_price_agree(check):
     outcome = check(export("90 - Marshal, Lance"))
     assert (outcome.costs["points"], [each.code for each in outcome.findings]) == (144, ["stated-price"])
     assert check(export("90 - Marshal, Wyvern")).verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("text", "asks"),
+    [
+        ("90 - Marshal\n125 - Bombard\nTotal: 340", "its lines come to 215"),
+        ("++ Rare [90 pts] ++\nMarshal [90 pts]\n### Bombard", "written as a heading"),
+    ],
+)
+def test_a_unit_that_an_export_may_have_lost_is_asked_about(check, text, asks):
+    (question,) = errors(check(text))
+    assert asks in question
 
 
 def test_many_prices_that_differ_are_one_question(check):

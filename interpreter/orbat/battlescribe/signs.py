@@ -22,5 +22,5 @@ def _start(text: str) -> str:
     return text[:1000].lstrip("\ufeff \t\r\n")
 
 
-def is_imported(folder: str) -> bool:
+def is_imported_folder(folder: str) -> bool:
     return os.path.isfile(os.path.join(folder, INDEX))

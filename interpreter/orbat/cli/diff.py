@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import click
 
-from orbat.battlescribe.signs import is_imported
+from orbat.battlescribe.signs import is_imported_folder
 from orbat.books import Books, is_saved
 from orbat.checking.checker import Checker
 from orbat.cli.console import Console, stop_with
@@ -76,7 +76,7 @@ def diff(
 
 
 def _pairings(names: list[str], rosters: Sequence[str]) -> list[Pairing]:
-    if not any(name and is_imported(name) for name in names):
+    if not any(name and is_imported_folder(name) for name in names):
         return [Pairing("", names, [], list(rosters))]
     texts = dict.fromkeys(rosters, "")
     for name in rosters:

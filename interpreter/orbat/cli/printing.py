@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 from attrs import AttrsInstance
 
-from orbat.battlescribe.signs import is_imported
+from orbat.battlescribe.signs import is_imported_folder
 from orbat.cli.console import Console, stop_with
 from orbat.cli.desk import Checked, Desk
 from orbat.cli.extras import require
@@ -82,7 +82,7 @@ def _print_book(rulebook: str, variants: list[str], output: str) -> None:
 
 def _one_book(rulebook: str) -> str:
     """An imported game is a folder, with a rulebook for each army."""
-    if not is_imported(rulebook):
+    if not is_imported_folder(rulebook):
         return rulebook
     from orbat.battlescribe.library import Library
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from orbat.battlescribe.library import Library
-from orbat.battlescribe.signs import is_imported
+from orbat.battlescribe.signs import is_imported_folder
 from orbat.loading.files import Unreadable
 from orbat.loading.loader import load_ruleset
 
@@ -22,7 +22,9 @@ class Pairing(NamedTuple):
 
 def book_by_book(names: Sequence[str], rosters: Mapping[str, str]) -> list[Pairing]:
     """With `rosters`, which are texts by name, only the books that they are for."""
-    libraries = {name: Library(name, (), None, load_ruleset) for name in names if name and is_imported(name)}
+    libraries = {
+        name: Library(name, (), None, load_ruleset) for name in names if name and is_imported_folder(name)
+    }
     files = {name: {each.key(book): book.file for book in each.books} for name, each in libraries.items()}
     titles = {each.key(book): book.title for each in libraries.values() for book in each.books}
     by_book: dict[str, list[str]] = {} if rosters else {id: [] for id in titles}

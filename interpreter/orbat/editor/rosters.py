@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 
 from attrs import frozen
 
-from orbat.battlescribe.signs import is_imported
+from orbat.battlescribe.signs import is_imported_folder
 from orbat.books import Books
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
@@ -193,7 +193,7 @@ def game_named(workspace: Workspace, document: Document, text: str) -> Game | Ru
     names = [book, *variants[: limits.NESTING]] if book else []
     stack = tuple(Reference(name, document.folder, fence) for name in names)
     game = workspace.game(stack) if stack else None
-    if isinstance(game, Game) and " from " in fold(text) and is_imported(os.path.dirname(_book(game))):
+    if isinstance(game, Game) and " from " in fold(text) and is_imported_folder(os.path.dirname(_book(game))):
         return _with_companions(workspace, stack, text)
     return game
 

@@ -10,7 +10,7 @@ from functools import cache
 
 from attrs import frozen
 
-from orbat.battlescribe.signs import is_imported
+from orbat.battlescribe.signs import is_imported_folder
 from orbat.model.ruleset import Ruleset, Sheet
 from orbat.model.things import Thing
 from orbat.printing.profiles import LONGEST_CELL, Note, Stats
@@ -36,7 +36,7 @@ class Caption:
 
 class Captions:
     def __init__(self, ruleset: Ruleset) -> None:
-        self.imported = is_imported(os.path.dirname(ruleset.main.thing.span.source.place))
+        self.imported = is_imported_folder(os.path.dirname(ruleset.main.thing.span.source.place))
         names = sorted((stat.name for stat in ruleset.stats), key=len, reverse=True)
         self._stat = re.compile(f"({'|'.join(map(re.escape, names)) or '(?!)'}) (.+)")
         self._read = cache(self._read_note)

@@ -89,9 +89,9 @@ class InPlace:
             old, plan = self._was.get(new), new.option.plan
             if old and plan.is_force:
                 if old not in self._same and old.line:
-                    dress = self._text.dress(old.line)
+                    decoration = self._text.decoration(old.line)
                     self._instead[old.line].append(
-                        dress.lead + self._writer.counted(new, holder) + dress.tail
+                        decoration.lead + self._writer.counted(new, holder) + decoration.tail
                     )
                 self._place(new.orders, old.orders, plan, old)
             elif old and old not in self._same and self._own(old):
@@ -105,9 +105,12 @@ class InPlace:
         is_alone = all(self._users[number] == (number in own) for number in span)
         notes = [line for number in (span if is_alone else own) for line in self._notes(number, own)]
         ways = [style.lines(way, self._price(new)) for way in self._writer.ways(new, holder) if way]
-        comment = text.dress(own[0]).comment if is_alone else ""
+        comment = text.decoration(own[0]).comment if is_alone else ""
         if comment and notes[0].strip() == comment.strip():
-            ways, notes = [[first + text.dress(own[0]).tail, *others] for first, *others in ways], notes[1:]
+            ways, notes = (
+                [[first + text.decoration(own[0]).tail, *others] for first, *others in ways],
+                notes[1:],
+            )
         self._ways[new] = [[*way, *notes] for way in ways]
         if is_alone:
             self._instead.update((number, []) for number in span)

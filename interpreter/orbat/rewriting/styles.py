@@ -21,13 +21,13 @@ class Style:
         self._text, roster = text, text.roster
         own = roster.lines[model] if model else []
         self.lead = text.lead(own[0]) if own else margin
-        words = text.dress(own[0]).body if own else ""
+        words = text.decoration(own[0]).body if own else ""
         self._marks = marks_in(words, model.stated) if model and model.stated is not None else None
         others = (lines for each, lines in roster.lines.items() if roster.layout and each.option.plan.is_unit)
         # A line that is set like the unit's first would not show whose its option is.
         leads = ((text.lead(lines[0]), text.lead(lines[1])) for lines in (own, *others) if len(lines) > 1)
         self._bullet = next((second for first, second in leads if first != second), None)
-        heads = (text.dress(lines[0]).body for lines in roster.lines.values() if lines)
+        heads = (text.decoration(lines[0]).body for lines in roster.lines.values() if lines)
         self._times = bool(roster.layout) and any(map(_TIMES.search, heads))
 
     def lines(self, way: Way, price: Exact | None) -> list[str]:
@@ -57,7 +57,7 @@ class Style:
         """The unit's own lines, with only its size, its price and whole options changed. It is a guess."""
         text, unit = self._text, old.order
         numbers = text.roster.lines[unit]
-        bodies = {number: text.dress(number).body for number in numbers}
+        bodies = {number: text.decoration(number).body for number in numbers}
         if len(PRICE.findall(" ".join(bodies.values()))) > (unit.stated is not None):
             return None
         if old.name != new.name and not self._resize(bodies, old, new):
@@ -76,7 +76,7 @@ class Style:
             if number in gone:
                 lines += text.remains(number)
             elif number in bodies:
-                lines.append(text.dress(number).lead + bodies[number] + text.dress(number).tail)
+                lines.append(text.decoration(number).lead + bodies[number] + text.decoration(number).tail)
             else:
                 lines.append(text.lines[number])
         return lines + [self._bullet + self._count(each) for each in added if self._bullet is not None]

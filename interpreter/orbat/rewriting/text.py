@@ -27,7 +27,7 @@ class ListText:
     def outline(self) -> Outline:
         return outline_of(self.text, self.matcher.header_keys, self.matcher.in_name)
 
-    def dress(self, number: int) -> Decoration:
+    def decoration(self, number: int) -> Decoration:
         return decoration_of(self.lines[number], self.matcher)
 
     def indent(self, number: int) -> str:
@@ -36,14 +36,16 @@ class ListText:
 
     def lead(self, number: int) -> str:
         """What a further line like this one begins with. A numeral or a tag is not to be repeated."""
-        lead = self.dress(number).lead
+        lead = self.decoration(number).lead
         return self.indent(number) if "[" in lead or any(map(str.isalnum, lead)) else lead
 
     def remains(self, number: int) -> list[str]:
         """What a line that goes leaves behind: its comment, and the tags of the list that it was in."""
-        dress = self.dress(number)
-        tags = dress.lead.replace("[*]", "").replace("[li]", "").strip() if "[" in dress.lead else ""
-        left = f"{tags}{dress.tail.replace('[/*]', '').replace('[/li]', '').replace('<br>', '')}".strip()
+        decoration = self.decoration(number)
+        tags = (
+            decoration.lead.replace("[*]", "").replace("[li]", "").strip() if "[" in decoration.lead else ""
+        )
+        left = f"{tags}{decoration.tail.replace('[/*]', '').replace('[/li]', '').replace('<br>', '')}".strip()
         return [self.indent(number) + left] if left else []
 
     @property

@@ -95,21 +95,21 @@ class LineWriter:
         return self._layout.text.changed(instead, self._after)
 
     def _lines(self, number: int, prices: Mapping[Order, Exact]) -> list[str]:
-        dress = self._layout.text.dress(number)
+        decoration = self._layout.text.decoration(number)
         if number in self._instead:
             first, *others = self._instead[number]
-            if dress.comment:
-                return [f"{first}  # was: {dress.body} {dress.comment}", *others]
+            if decoration.comment:
+                return [f"{first}  # was: {decoration.body} {decoration.comment}", *others]
             return [*self._layout.text.remains(number), first, *others]
         if not (body := self._afresh(number)):
             return self._layout.text.remains(number)
         if self._style == "patched":
             with suppress(Unpatchable):
-                body = self._patched(number, dress.body, prices)
+                body = self._patched(number, decoration.body, prices)
         top = self._style == "plain" and any(
             self._layout.holder[each] is None for each in self._layout.heads.get(number, ())
         )
-        return [(dress.lead.lstrip() if top else dress.lead) + body + dress.tail]
+        return [(decoration.lead.lstrip() if top else decoration.lead) + body + decoration.tail]
 
     def _repeated(self, number: int) -> Order | None:
         layout = self._layout

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from orbat.battlescribe.signs import INDEX, is_imported, is_saved
+from orbat.battlescribe.signs import INDEX, is_imported_folder, is_saved
 from orbat.books import Books
 from orbat.checking.checker import as_finding
 from orbat.checking.outcome import Outcome
@@ -115,7 +115,9 @@ class Loads:
     def _book(self, name: str) -> Reference:
         """The name may be that of an imported game's folder, which stands for all its books."""
         place = os.path.realpath(self.folder.root / printable(name))
-        return Reference(place) if self.folder.holds(place) and is_imported(place) else self._given(name)
+        return (
+            Reference(place) if self.folder.holds(place) and is_imported_folder(place) else self._given(name)
+        )
 
     def _is_there(self, reference: Reference) -> bool:
         if (
@@ -131,7 +133,9 @@ class Loads:
     ) -> Outcome | None:
         """Tries each imported game in the folder, or each that has the `named` book. None if none fits."""
         homes = {(self.folder.root / path).parent for path in self.folder.paths() if path.endswith(SUFFIX)}
-        games = sorted(filter(is_imported, map(str, homes)), key=lambda each: (each != self._last_game, each))
+        games = sorted(
+            filter(is_imported_folder, map(str, homes)), key=lambda each: (each != self._last_game, each)
+        )
         files = [os.path.basename(each.name).removesuffix(SUFFIX) + SUFFIX for each in named]
         outcomes = []
         for game in (

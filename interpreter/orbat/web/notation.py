@@ -121,11 +121,11 @@ class Manuscript:
             elif number in self._unread:
                 raise _not_understood(number)
             else:
-                dress = decoration_of(raw, self.notation.matcher)
+                decoration = decoration_of(raw, self.notation.matcher)
                 if number in said:
-                    yield dress.lead + said[number] + dress.tail
-                elif dress.tail.strip():
-                    yield _blank(_margin(raw)) + dress.tail.lstrip()
+                    yield decoration.lead + said[number] + decoration.tail
+                elif decoration.tail.strip():
+                    yield _blank(_margin(raw)) + decoration.tail.lstrip()
             yield from added[number]
 
     def _place(self, holder: Order, anew: set[int | None] | None, added: dict[int, list[str]]) -> None:

@@ -1,7 +1,7 @@
 """The app that lists datasheets: `Raiders (180 points)`, with each model and weapon on a bulleted line."""
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
 from orbat.roster.lines import Line, Role
@@ -39,9 +39,18 @@ def mark_header(outline: Outline) -> None:
     """It ends at the first heading. The title has what was spent, and the battle size has the limit."""
     lines = outline.unmarked
     first_bullet = next((at for at, line in enumerate(lines) if line.rank and at), len(lines))
-    headings = (at for at in range(first_bullet - 1, 0, -1) if _is_heading(lines[at]))
-    # A title may be in capitals too, but no unit stands above the first heading.
-    end = next((at for at in headings if sum(bool(_PRICE.search(each.text)) for each in lines[:at]) <= 2), 0)
+    # A title may be in capitals too, but only the title and the battle size have a price above a heading.
+    first_unit = next(
+        islice((at for at, line in enumerate(lines) if _PRICE.search(line.text)), 2, None), len(lines)
+    )
+    end = next(
+        (
+            at
+            for at in range(min(first_bullet, first_unit + 1, len(lines)) - 1, 0, -1)
+            if _is_heading(lines[at])
+        ),
+        0,
+    )
     priced = [(line, price) for line in lines[:end] if (price := _PRICE.search(line.text))]
     if not priced:
         return

@@ -19,14 +19,15 @@ def mark(outline: Outline) -> bool:
     lines = outline.unmarked
     first = _FIRST_LINE.match(lines[0].text) if lines and not lines[0].rank else None
     forces = [line for line in outline.lines if not line.text and _FORCE.match(line.comment)]
-    has_units = any(not line.rank and _PRICED.search(line.text) for line in lines[bool(first) :])
-    if not (has_units and (first or forces)):
+    prices = [_PRICED.search(line.text) for line in lines[bool(first) :] if not line.rank]
+    spent = sum(figure(price[1]) for price in prices if price)
+    # A typed unit can look like the first line, but does not cost as much as all the rest.
+    if not (any(prices) and (forces or (first and figure(first[3]) >= spent))):
         return False
     outline.layout = LAYOUT
     if first:
         outline.total = Total(figure(first[3]), lines[0].number)
-        *names, _ = f"{first[1]} - {first[2]}".split(" - ")
-        outline.split(lines[0], [(Role.TITLE, " - ".join([*names, first[2].rpartition(" - ")[2]]))])
+        lines[0].role, lines[0].text = Role.TITLE, f"{first[1]} - {first[2]}"
     for line in lines[bool(first) :]:
         line.role, line.level = (Role.DETAIL, 1) if line.rank or line.indent else (Role.UNMARKED, 0)
         if line.role is Role.UNMARKED and (_PRICED.search(line.text) or ":" in line.text):

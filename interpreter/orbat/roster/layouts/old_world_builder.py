@@ -15,6 +15,8 @@ _SIMPLE_PRICE = re.compile(r" - \d+(?:\.\d+)?$")
 _GAME = re.compile(r"\w+: The [^,:]+, (.+)")
 _NOTE = re.compile(r"(?i)special rules\b[^:]*:|\[[^\]]+\] (?:\w+\([^()]*\) ?)+$")
 _OWN_NOTES = re.compile(r"(?i)your notes:")
+_HEADER_LINES = 3
+_LONGEST_OPTION = 2000
 _SMALL_PRINT = "-#"
 _HIDDEN_ITEMS = (
     "This list has no prices, so it was exported with Hide items switched on, which also leaves out its "
@@ -26,12 +28,20 @@ def mark(outline: Outline) -> bool:
     lines = outline.unmarked
     footer = [line for line in lines if _FOOTER.search(line.text) and not _is_priced(line)]
     game = next(
-        (line for line in lines[:6] if _GAME.match(line.text) and not (line.indent or line.rank)), None
+        (line for line in lines[:_HEADER_LINES] if _GAME.match(line.text) and not (line.indent or line.rank)),
+        None,
+    )
+    if game and sum(_is_priced(line) for line in lines if line.number < game.number) > 1:
+        game = None
+    is_simple = (
+        game in lines[1:2]
+        and _PRICE.search(lines[0].text)
+        and any(_SIMPLE_PRICE.search(line.text) for line in lines[2:3])
     )
     is_markdown = any(line.bullet.startswith(_SMALL_PRINT) for line in lines)
     has_headings = any(line.framed and _PRICE.search(line.text) for line in lines)
     has_units = any(not line.framed and _PRICE.search(line.text) for line in lines)
-    if not (footer or is_markdown or (has_headings and has_units) or (game and _PRICE.search(lines[0].text))):
+    if not (footer or is_markdown or (has_headings and has_units) or is_simple):
         return False
     outline.layout = LAYOUT
     for line in outline.lines:
@@ -73,7 +83,7 @@ def _mark_units(outline: Outline) -> None:
     unit_bullet = bool(priced and priced[0].rank)
     unit: Line | None = None
     unfinished: Line | None = None
-    in_notes = False
+    in_notes, depth = False, 0
     for line in outline.lines:
         in_notes = in_notes and bool(line.text) and not _is_priced(line)
         if not line.text or line.role is not Role.UNMARKED:
@@ -85,10 +95,16 @@ def _mark_units(outline: Outline) -> None:
         elif unfinished and line.rank:
             # The app breaks a line at every comma, also inside brackets.
             unfinished.text += f", {line.text}"
+            depth += _open_brackets(line.text)
             line.text, line.comment = "", line.comment or "#"
         elif line.bullet.startswith(_SMALL_PRINT) or (unit and (line.rank or line.text.startswith("("))):
             line.role, line.level, unfinished = Role.DETAIL, 1 + (line.indent > 1), line
             if line.text.startswith("(") and line.text.endswith(")"):
                 line.text = line.text[1:-1]
-        if unfinished and sum(map(unfinished.text.count, "([")) <= sum(map(unfinished.text.count, ")]")):
+            depth = _open_brackets(line.text)
+        if unfinished and (depth <= 0 or len(unfinished.text) > _LONGEST_OPTION):
             unfinished = None
+
+
+def _open_brackets(text: str) -> int:
+    return sum(map(text.count, "([")) - sum(map(text.count, ")]"))

@@ -13,7 +13,7 @@ _COLUMNS = {
         "count": "qty,quantity,count,models,size,number,no,no.,num,amount,unit size",
         "price": "points,pts,cost,price,total,total points,total pts,total cost",
         "options": "options,equipment,upgrades,wargear,gear,weapons,mount,items,magic items,command",
-        "unread": "category,type,slot,role,each,cost each,points each,pts each,per model,points per model",
+        "each": "each,cost each,points each,pts each,per model,points per model",
     }.items()
     for word in words.split(",")
 }
@@ -52,6 +52,9 @@ def _rewrite(row: Line, columns: list[str], cells: list[str]) -> None:
     values: dict[str, list[str]] = {}
     for column, cell in zip(columns, cells, strict=False):
         if cell:
+            # A spreadsheet may write a count as `30.0`. Only a figure is passed over as the price of each.
+            cell = cell.removesuffix(".0") if column == "count" else cell
+            column = "options" if column == "each" and not cell[0].isdecimal() else column
             values.setdefault(column, []).append(cell)
     name, counts, options = (values.get(column, []) for column in ("name", "count", "options"))
     if len(counts) > 1 or not (name or options):

@@ -11,6 +11,7 @@ LAYOUT = Layout("New Recruit, tournament style", totals=True, loadouts=True)
 
 _FIELD = re.compile(r"([A-Z][A-Z /]+):\s*(.*)")
 _TERMS = ("FACTION KEYWORD", "DETACHMENT")
+_KEYS = (*_TERMS, "TOTAL ARMY POINTS", "WARLORD:", "ENHANCEMENT:", "NUMBER OF UNITS", "SECONDARY:")
 _FIGURE = re.compile(FIGURE)
 _LOADOUT = re.compile(r"(?:^|: )\d+ with ")
 _CHARACTER = re.compile(r"Char\d+: \d+x ")
@@ -24,7 +25,9 @@ def mark(outline: Outline) -> bool:
     outline.layout = LAYOUT
     in_block = False
     for line in lines:
-        field = _FIELD.match(line.text)
+        field = (
+            _FIELD.match(line.text) if line.bullet.startswith("+") or line.text.startswith(_KEYS) else None
+        )
         # The warlord and the enhancements are repeated in the body, so here they buy nothing.
         in_block = bool(field) or (in_block and line.text.startswith("& "))
         if field and field[1] in _TERMS:

@@ -32,6 +32,9 @@ class Adding:
         if is_given and place.rest[1:] and self._is_chosen_model(holder):
             # Equipment that only one sort of model has stands for those models.
             holder.named, holder.number = True, mention.count
+        elif not self._context.is_export and (mention.count or 1) > 1:
+            # The checker says so if that is more than it comes with.
+            is_given = False
         if not self._context.is_export:
             self._check_bearer(mention, place, holder)
             self._check_not_another(mention)

@@ -10,6 +10,7 @@ from orbat.engine.picks import TICKS
 from orbat.model.things import POINTS
 from orbat.roster.header import number_in
 from orbat.roster.layouts.outline import Outline
+from orbat.roster.lines import Line
 from orbat.roster.orders import HeaderLine, Total, within
 from orbat.roster.placing.blocks import Block, Force
 from orbat.roster.placing.context import Context
@@ -17,7 +18,7 @@ from orbat.roster.placing.forces import Forces
 from orbat.roster.placing.search import Result, Search
 from orbat.roster.placing.sorting import Sorting
 from orbat.roster.placing.units import Unit
-from orbat.roster.questions import OtherBookError, TooBigError, UnclearError
+from orbat.roster.questions import OtherBookError, TooBigError, UnclearError, quoted
 
 _SEVERAL = 5
 
@@ -41,7 +42,7 @@ class ArmyReading:
         sorting = Sorting(context, self._forces, outline)
         sorting.read()
         self.found_all_units = not context.questions and not any(each.is_near for each in self._army.blocks)
-        self._set_limit(sorting.limit, sorting.title_limit)
+        self._set_limit(sorting.limit, sorting.titles.limit)
         if outline.total:
             roster.totals.append(outline.total)
         self._check_book()
@@ -59,6 +60,7 @@ class ArmyReading:
             self._report(result)
         roster.lines.update((each.order, [each.order.line]) for each in self._army.forces if each.order.line)
         if context.is_export and not context.questions:
+            self._check_titles(sorting.titles.like_units, sorting.sum)
             self._check_total(sorting.sum)
             self._check_subtotals(sorting.subtotals)
 
@@ -184,6 +186,12 @@ class ArmyReading:
     def _cost(self) -> Exact:
         root = self._context.trial.priced(self._army.orders())
         return divide(ledger.cost_of_all(root, 0), TICKS) if root else 0
+
+    def _check_titles(self, titles: list[Line], total: Total | None) -> None:
+        """A list may be named like a unit, but then its total is that of the other lines."""
+        for line in titles if not total or total.stated < self._stated_sum() else ():
+            message = f"Is `{quoted(line.text)}` the list's name or a unit? Write `Army:` in front of a name."
+            self._context.questions.ask(UnclearError(message), line.number)
 
     def _check_total(self, total: Total | None) -> None:
         """An app's total is the sum of its lines, so if they come to less, some have been cut off."""

@@ -16,14 +16,14 @@ from orbat.roster.tokens import Tokens
 
 
 @define(eq=False)
-class Entry:
+class Row:
     """A line that names something. Its words begin at `start`, after any `price` in front."""
 
     line: Line
     tokens: Tokens
     start: int = 0
     price: Price | None = None
-    parent: "Entry | None" = None
+    parent: "Row | None" = None
     link: Link = Link.INSIDE
 
     @cached_property
@@ -31,11 +31,11 @@ class Entry:
         return openings(self.tokens, self.start)
 
 
-def entry_for(line: Line, tokens: Tokens, matcher: Matcher) -> Entry:
+def row_for(line: Line, tokens: Tokens, matcher: Matcher) -> Row:
     price = None if line.role is Role.DETAIL else price_in_front(tokens, matcher.currencies)
     if price and matcher.starts_name(tokens, 0):
         price = None
-    return Entry(line, tokens, price.end if price else 0, price)
+    return Row(line, tokens, price.end if price else 0, price)
 
 
 @define(eq=False)
@@ -48,7 +48,7 @@ class Block:
     After a category's name, a line `may_list_units`.
     """
 
-    head: Entry
+    head: Row
     opening: Opening
     end: int
     options: dict[Option, int]
@@ -57,7 +57,7 @@ class Block:
     is_near: bool = False
     is_term: bool = False
     may_list_units: bool = False
-    details: list[Entry] = field(factory=list)
+    details: list[Row] = field(factory=list)
     attached: list["Block"] = field(factory=list)
     order: Order | None = None
 
@@ -67,7 +67,7 @@ class Block:
 
     @property
     def lines(self) -> list[int]:
-        return list(dict.fromkeys(entry.line.number for entry in (self.head, *self.details)))
+        return list(dict.fromkeys(row.line.number for row in (self.head, *self.details)))
 
     @property
     def is_item(self) -> bool:

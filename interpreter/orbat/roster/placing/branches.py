@@ -4,7 +4,7 @@ from attrs import define
 
 from orbat.common import limits
 from orbat.roster.lines import Line
-from orbat.roster.placing.blocks import Block, Entry, Force
+from orbat.roster.placing.blocks import Block, Force, Row
 from orbat.roster.questions import TooBigError
 
 # A line that ends in one of these may go on below.
@@ -13,7 +13,7 @@ RUNNING_ON = (",", "and", "with", "on", "+", ":")
 
 @define(eq=False)
 class Branch:
-    """A `force`, or an `entry` of a `block`, or with neither, a line that could not be read.
+    """A `force`, or a `row` of a `block`, or with neither, a line that could not be read.
 
     `breaks` is how many blank lines came before it, and `last_word` is the sign or word that it ends in.
     """
@@ -24,7 +24,7 @@ class Branch:
     last_word: str = ""
     force: Force | None = None
     block: Block | None = None
-    entry: Entry | None = None
+    row: Row | None = None
 
     @property
     def name(self) -> str:
@@ -72,14 +72,14 @@ class Branches:
             self.open.pop()
 
     def grow(
-        self, holder: Branch, entry: Entry, block: Block | None = None, force: Force | None = None
+        self, holder: Branch, row: Row, block: Block | None = None, force: Force | None = None
     ) -> Branch:
-        line, last_word = entry.line, entry.tokens.keys[entry.tokens.count - 1]
+        line, last_word = row.line, row.tokens.keys[row.tokens.count - 1]
         for branch in self.open:
             if branch.last_word != ":" and last_word not in RUNNING_ON:
                 branch.last_word = ""
         return self._add(
-            holder, line, Branch(line.indent, line.rank, self.breaks, last_word, force, block, entry)
+            holder, line, Branch(line.indent, line.rank, self.breaks, last_word, force, block, row)
         )
 
     def unread(self, line: Line) -> None:

@@ -9,7 +9,7 @@ from orbat.roster.lines import Line
 from orbat.roster.matching import Matcher, Route
 from orbat.roster.names import EXACT, Found
 from orbat.roster.phrases import Opening, counted, first_name
-from orbat.roster.placing.blocks import Entry, Force
+from orbat.roster.placing.blocks import Force, Row
 from orbat.roster.placing.branches import RUNNING_ON, Branch, Branches
 from orbat.roster.placing.forces import Forces
 from orbat.roster.questions import UnclearError, quoted
@@ -38,23 +38,23 @@ class Fitting:
     def __init__(self, matcher: Matcher, forces: Forces, branches: Branches) -> None:
         self._matcher, self._forces, self._branches = matcher, forces, branches
 
-    def by_position(self, entry: Entry) -> Fit | None:
+    def by_position(self, row: Row) -> Fit | None:
         """By the line's indentation and bullet. Raises `UnclearError` if two lines could as well take it."""
-        branches, line = self._branches, entry.line
+        branches, line = self._branches, row.line
         base, lesser = branches.base(line), branches.lesser(line)
-        if lesser and (repeat := self._repeat(lesser, entry)):
+        if lesser and (repeat := self._repeat(lesser, row)):
             return repeat
         near = [
             each
             for each in branches.level_with(line)
             if base.force and each.breaks == branches.breaks
-            if not each.block or each.entry is each.block.head
+            if not each.block or each.row is each.block.head
         ]
         holders = [lesser, base]
         if near and self._matcher.imported:
             holders.append(branches.of(self.innermost_force(line)))
         holders += [each for each in near if not (lesser and each.block is lesser.block)]
-        fits = [fit for each in dict.fromkeys(holders) if each and (fit := self.under(each, entry))]
+        fits = [fit for each in dict.fromkeys(holders) if each and (fit := self.under(each, row))]
         if not fits:
             return None
         longest = max(fit.found.end for fit in fits)
@@ -65,11 +65,11 @@ class Fitting:
                 return rival
             if self._is_as_likely(rival, first, line, is_near=first.branch in near):
                 outer, inner = sorted((first.branch, rival.branch), key=branches.open.index)
-                raise _whose(entry.tokens.written(first.opening.start, longest), outer, inner)
+                raise _whose(row.tokens.written(first.opening.start, longest), outer, inner)
         return first
 
-    def under(self, branch: Branch, entry: Entry) -> Fit | None:
-        tokens, matcher, starts = entry.tokens, self._matcher, entry.openings
+    def under(self, branch: Branch, row: Row) -> Fit | None:
+        tokens, matcher, starts = row.tokens, self._matcher, row.openings
         if branch.force:
             offered = first_name(matcher.offered(branch.force.order.option.plan), tokens, starts)
             return offered and Fit(branch, *offered)
@@ -82,37 +82,37 @@ class Fitting:
             return None
         if first_name(matcher.units, tokens, starts) or matcher.categories.longest(tokens, 0):
             return None
-        starts = evolve(entry, start=tokens.keys.index(":") + 1).openings
+        starts = evolve(row, start=tokens.keys.index(":") + 1).openings
         found = (first_name(matcher.inside(unit.plan), tokens, starts) for unit in units)
         return next((Fit(branch, *each) for each in found if each), None)
 
-    def in_forces(self, entry: Entry, heading: str) -> Fit | None:
+    def in_forces(self, row: Row, heading: str) -> Fit | None:
         """In a force that is open, or that an imported army or an export need not name."""
-        line, matcher, branches = entry.line, self._matcher, self._branches
+        line, matcher, branches = row.line, self._matcher, self._branches
         for branch in reversed(branches.open):
             is_open = branch.indent < line.indent or matcher.imported
-            if branch.force and is_open and (fit := self.under(branch, entry)):
+            if branch.force and is_open and (fit := self.under(branch, row)):
                 return fit
         main = self._forces.main() if matcher.imported else self._forces.army
-        if fit := self._in(main, entry):
+        if fit := self._in(main, row):
             return fit
-        if matcher.imported and not heading and not first_name(matcher.units, entry.tokens, entry.openings):
+        if matcher.imported and not heading and not first_name(matcher.units, row.tokens, row.openings):
             return None
         try:
-            force = self._forces.inner_force_for(entry, main, heading)
+            force = self._forces.inner_force_for(row, main, heading)
         except UnclearError:
             branches.unread(line)
             raise
-        return self._in(force, entry) if force else None
+        return self._in(force, row) if force else None
 
-    def inside_main_force(self, fit: Fit, entry: Entry) -> Fit | None:
+    def inside_main_force(self, fit: Fit, row: Row) -> Fit | None:
         """Imported data may offer a force at the top level, but show it only inside another."""
         matcher, army, option = self._matcher, self._forces.army, next(iter(fit.options))
         if fit.branch.force is not army or not matcher.imported or self._forces.is_available(army, option):
             return None
         outer = (each.plan for each in matcher.army.options.values() if each.entry.sort == "force")
         is_inner = any(matcher.offered(plan).whole(option.name) for plan in outer)
-        return self._in(self._forces.main(), entry) if is_inner else None
+        return self._in(self._forces.main(), row) if is_inner else None
 
     def innermost_force(self, line: Line) -> Force:
         """An imported army's units are always in a force, however they are indented."""
@@ -122,8 +122,8 @@ class Fitting:
         force = next(each.force for each in reversed(around) if each.force)
         return self._forces.main() if force.parent is None and imported else force
 
-    def _in(self, force: Force, entry: Entry) -> Fit | None:
-        fit = self.under(Branch(force=force), entry)
+    def _in(self, force: Force, row: Row) -> Fit | None:
+        fit = self.under(Branch(force=force), row)
         return fit and fit._replace(branch=self._branches.of(force))
 
     def _is_as_likely(self, rival: Fit, first: Fit, line: Line, is_near: bool) -> bool:
@@ -142,15 +142,15 @@ class Fitting:
         is_more_exact = rival.found.distance == EXACT != first.found.distance and not imported
         return is_more_exact or (is_near and first.branch.force is not None and first.is_equipment)
 
-    def _repeat(self, above: Branch, entry: Entry) -> Fit | None:
+    def _repeat(self, above: Branch, row: Row) -> Fit | None:
         """A bulleted line with the unit's own name again, as in `Levy` and then `. 5x Levy: 5x Sling`."""
-        block, matcher, tokens = above.block, self._matcher, entry.tokens
-        if not block or above.entry is not block.head or len(block.options) > 1 or matcher.imported:
+        block, matcher, tokens = above.block, self._matcher, row.tokens
+        if not block or above.row is not block.head or len(block.options) > 1 or matcher.imported:
             return None
         (unit,) = block.options
-        if not (own := first_name(matcher.own(unit), tokens, entry.openings)):
+        if not (own := first_name(matcher.own(unit), tokens, row.openings)):
             return None
-        other = first_name(matcher.offered(matcher.army), tokens, entry.openings)
+        other = first_name(matcher.offered(matcher.army), tokens, row.openings)
         if other and other[1].end > own[1].end:
             return None
         # Two units of a kind may follow one another, but the same size twice, or a `1x`, looks like a repeat.

@@ -13,7 +13,7 @@ from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of
 from orbat.roster.orders import Order
 from orbat.roster.phrases import first_name
-from orbat.roster.placing.blocks import Entry, Force
+from orbat.roster.placing.blocks import Force, Row
 from orbat.roster.placing.compulsory import MINIMUM
 from orbat.roster.placing.context import Context
 from orbat.roster.questions import UnclearError
@@ -67,7 +67,7 @@ class Forces:
             self.army.parts.remove(self.implied)
             self.implied, self.has_choice = None, False
 
-    def inner_force_for(self, entry: Entry, outer: Force, heading: str) -> Force | None:
+    def inner_force_for(self, row: Row, outer: Force, heading: str) -> Force | None:
         """The only force that could be opened for this unit. Under a heading, those of other books count."""
         context, matcher = self._context, self._context.matcher
         if not (matcher.imported or context.is_export):
@@ -79,7 +79,7 @@ class Forces:
             for option in holder.offered_forces
             if (heading or not option.suffix)
             and not option.prices[0]
-            and first_name(matcher.offered(option.plan), entry.tokens, entry.openings)
+            and first_name(matcher.offered(option.plan), row.tokens, row.openings)
         ]
         fitting = [each for each in fitting if key_of(each[1].entry.name) in key_of(heading)] or fitting
         fitting = [each for each in fitting if self.is_available(*each)] or fitting

@@ -11,7 +11,7 @@ from orbat.roster.matching import told_apart
 from orbat.roster.names import EXACT, Found, Names, words_of
 from orbat.roster.orders import Order
 from orbat.roster.phrases import Link, counted, first_name, name_end, possible_ends
-from orbat.roster.placing.blocks import Block, Entry, entry_for
+from orbat.roster.placing.blocks import Block, Row, row_for
 from orbat.roster.placing.branches import Branch, Branches
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.counts import check_price, copies_and_number
@@ -34,53 +34,53 @@ class Grouping:
         self._categories, self._heading = frozenset[Thing](), ""
         self.is_in_unknown_force = False
 
-    def read(self, entry: Entry, exact: bool = False, offered_only: bool = False) -> bool:
+    def read(self, row: Row, exact: bool = False, offered_only: bool = False) -> bool:
         """Whether something above is offered the line's first name, or it is indented under a unit.
 
         With `exact`, a plural will not do, and with `offered_only`, nor will the indentation.
         """
-        if not offered_only and self._has_lost_its_mark(entry):
-            entry.line = evolve(entry.line, role=Role.DETAIL, level=1)
-        line, base, fitting = entry.line, self.branches.base(entry.line), self._fitting
+        if not offered_only and self._has_lost_its_mark(row):
+            row.line = evolve(row.line, role=Role.DETAIL, level=1)
+        line, base, fitting = row.line, self.branches.base(row.line), self._fitting
         is_unit = line.role is Role.UNIT
-        if line.role is Role.DETAIL and self._read_marked_detail(entry):
+        if line.role is Role.DETAIL and self._read_marked_detail(row):
             return True
         if not (base.force or base.block) or (self.is_in_unknown_force and is_unit):
             # What it stands under has been reported.
             self.branches.unread(line)
             return True
-        fit = None if is_unit else fitting.by_position(entry)
-        if not fit and self._continues(entry):
+        fit = None if is_unit else fitting.by_position(row)
+        if not fit and self._continues(row):
             return True
         if not fit and (base.force or is_unit):
-            fit = fitting.in_forces(entry, self._heading)
+            fit = fitting.in_forces(row, self._heading)
         if not fit and is_unit:
-            fit = fitting.by_position(entry)
+            fit = fitting.by_position(row)
         if fit and not (exact and fit.found.distance != EXACT):
-            self._take(fit, entry)
+            self._take(fit, row)
         elif base.block and not offered_only:
-            self._add_detail(base, entry)
+            self._add_detail(base, row)
         else:
             return False
         return True
 
-    def read_unoffered(self, entry: Entry) -> bool:
+    def read_unoffered(self, row: Row) -> bool:
         """Whether its first name is in the rulebook at all, or in an export, nearly one that is on offer."""
-        line, tokens, matcher, is_export = entry.line, entry.tokens, self._matcher, self._context.is_export
+        line, tokens, matcher, is_export = row.line, row.tokens, self._matcher, self._context.is_export
         holder = self.branches.lesser(line) or self.branches.base(line)
-        known = first_name(matcher.entries, tokens, entry.openings)
+        known = first_name(matcher.entries, tokens, row.openings)
         if holder.block and line.role is not Role.UNIT:
             if known or is_export:
-                self._add_detail(holder, entry)
+                self._add_detail(holder, row)
             return bool(known or is_export)
         force = self._fitting.innermost_force(line)
-        plan, opening = force.order.option.plan, entry.openings[-1]
+        plan, opening = force.order.option.plan, row.openings[-1]
         strays = matcher.strays(plan, known[1].best) if known else []
         sorts = {each.entry.sort for each in strays}
         if line.role is Role.UNIT and "unit" not in sorts:
             near = _near_units(matcher.offered(plan), tokens, opening.start)
             if near.meanings:
-                self._add_block(Fit(self.branches.of(force), opening, near), entry).is_near = True
+                self._add_block(Fit(self.branches.of(force), opening, near), row).is_near = True
                 return True
         if not known:
             return False
@@ -92,12 +92,12 @@ class Grouping:
             self.branches.unread(line)
             raise UnclearError(f"Which unit is {strays[0].name} for? Put it under that unit.")
         found = Found(known[1].end, dict.fromkeys(strays, known[1].distance))
-        self._take(Fit(self.branches.of(force), known[0], found), entry)
+        self._take(Fit(self.branches.of(force), known[0], found), row)
         return True
 
-    def read_force(self, entry: Entry) -> bool:
+    def read_force(self, row: Row) -> bool:
         """A line that an app's layout marks as a force. It holds all that follows, up to the next one."""
-        line, tokens = entry.line, entry.tokens
+        line, tokens = row.line, row.tokens
         holder = self._forces.main() if line.level else self._forces.army
         end, price = first_price(tokens, self._matcher.currencies)
         option = self._forces.named(holder, tokens.written(0, end), line.book)
@@ -126,8 +126,8 @@ class Grouping:
         ):
             branches.open.pop()
 
-    def unknown(self, entry: Entry) -> UnclearError:
-        line, tokens, start, matcher = entry.line, entry.tokens, entry.openings[-1].start, self._matcher
+    def unknown(self, row: Row) -> UnclearError:
+        line, tokens, start, matcher = row.line, row.tokens, row.openings[-1].start, self._matcher
         above = next((each.block.options for each in self.branches.level_with(line) if each.block), ())
         self.branches.unread(line)
         if not (name := tokens.written(start, name_end(tokens, start))):
@@ -135,78 +135,76 @@ class Grouping:
         inside = (each for unit in above for each in matcher.inside(unit.plan).meanings)
         return self._context.questions.unknown(name, [*matcher.units.meanings, *inside])
 
-    def _continues(self, entry: Entry) -> bool:
+    def _continues(self, row: Row) -> bool:
         """A line that starts with `with` or `and` goes on with the line above."""
-        last, word = self.branches.last, entry.tokens.keys[entry.start]
+        last, word = self.branches.last, row.tokens.keys[row.start]
         if word not in _CONTINUING or not last.block or last.breaks != self.branches.breaks:
             return False
-        start = entry.start + (entry.tokens.keys[entry.start + 1] != "foot")
+        start = row.start + (row.tokens.keys[row.start + 1] != "foot")
         link = Link.WITH if word in OWNING else Link.EITHER
-        last.block.details.append(evolve(entry, start=start, parent=last.entry, link=link))
-        self.branches.last_line = entry.line.number
+        last.block.details.append(evolve(row, start=start, parent=last.row, link=link))
+        self.branches.last_line = row.line.number
         return True
 
-    def _has_lost_its_mark(self, entry: Entry) -> bool:
+    def _has_lost_its_mark(self, row: Row) -> bool:
         """An app prices every unit, so a line with no price that the last unit may take is a detail of it."""
-        if not self._context.layout.marks_details or entry.line.role is not Role.UNMARKED:
+        if not self._context.layout.marks_details or row.line.role is not Role.UNMARKED:
             return False
         unit = next((each for each in self.branches.open if each.block), None)
-        price = first_price(entry.tokens, ())[1]
+        price = first_price(row.tokens, ())[1]
         if not unit or not unit.block or (price and price.sure):
             return False
-        own = (
-            first_name(self._matcher.own(each), entry.tokens, entry.openings) for each in unit.block.options
-        )
-        return any(own) or self._fitting.under(unit, entry) is not None
+        own = (first_name(self._matcher.own(each), row.tokens, row.openings) for each in unit.block.options)
+        return any(own) or self._fitting.under(unit, row) is not None
 
-    def _read_marked_detail(self, entry: Entry) -> bool:
+    def _read_marked_detail(self, row: Row) -> bool:
         above = [each for each in self.branches.open if each.block]
         if not above:
             # Under a line that could not be read, it is not reported again.
             return not self.branches.last.force
         unit, *details = above
-        details = [each for each in details if each.entry and each.entry.line.level < entry.line.level]
-        if details or not self._attach(entry, unit):
-            self._add_detail(details[-1] if details else unit, entry)
+        details = [each for each in details if each.row and each.row.line.level < row.line.level]
+        if details or not self._attach(row, unit):
+            self._add_detail(details[-1] if details else unit, row)
         return True
 
-    def _attach(self, entry: Entry, unit: Branch) -> bool:
+    def _attach(self, row: Row, unit: Branch) -> bool:
         """Whether it is a counted unit that the app lists among another's options."""
-        if not (self._context.layout.attached_units and self._matcher.imported and entry.openings[-1].counts):
+        if not (self._context.layout.attached_units and self._matcher.imported and row.openings[-1].counts):
             return False
-        force = self._fitting.innermost_force(entry.line)
-        fit = self._fitting.under(Branch(force=force), entry)
-        if not fit or fit.is_equipment or not unit.block or self._fitting.under(unit, entry):
+        force = self._fitting.innermost_force(row.line)
+        fit = self._fitting.under(Branch(force=force), row)
+        if not fit or fit.is_equipment or not unit.block or self._fitting.under(unit, row):
             return False
-        unit.block.attached.append(force.add(Block(entry, fit.opening, fit.found.end, fit.options, force)))
+        unit.block.attached.append(force.add(Block(row, fit.opening, fit.found.end, fit.options, force)))
         return True
 
-    def _take(self, fit: Fit, entry: Entry) -> None:
+    def _take(self, fit: Fit, row: Row) -> None:
         if fit.branch.block:
-            self._add_detail(fit.branch, entry)
+            self._add_detail(fit.branch, row)
         elif min(fit.options, key=fit.options.__getitem__).entry.sort == "force":
-            self._add_force(self._fitting.inside_main_force(fit, entry) or fit, entry)
+            self._add_force(self._fitting.inside_main_force(fit, row) or fit, row)
         else:
-            self._add_block(fit, entry)
+            self._add_block(fit, row)
 
-    def _add_detail(self, holder: Branch, entry: Entry) -> None:
+    def _add_detail(self, holder: Branch, row: Row) -> None:
         assert holder.block
-        is_under = holder.indent < entry.line.indent or entry.line.role is Role.DETAIL
-        entry.parent, entry.link = holder.entry, Link.INSIDE if is_under else Link.BULLET
-        holder.block.details.append(entry)
-        self.branches.grow(holder, entry, block=holder.block)
+        is_under = holder.indent < row.line.indent or row.line.role is Role.DETAIL
+        row.parent, row.link = holder.row, Link.INSIDE if is_under else Link.BULLET
+        holder.block.details.append(row)
+        self.branches.grow(holder, row, block=holder.block)
 
-    def _add_block(self, fit: Fit, entry: Entry) -> Block:
+    def _add_block(self, fit: Fit, row: Row) -> Block:
         force = fit.branch.force
         assert force
         options = {each: distance for each, distance in fit.options.items() if each.entry.sort != "force"}
-        block = force.add(Block(entry, fit.opening, fit.found.end, options, force, self._categories))
-        self.branches.grow(fit.branch, entry, block=block)
+        block = force.add(Block(row, fit.opening, fit.found.end, options, force, self._categories))
+        self.branches.grow(fit.branch, row, block=block)
         return block
 
-    def _add_force(self, fit: Fit, entry: Entry) -> None:
+    def _add_force(self, fit: Fit, row: Row) -> None:
         assert fit.branch.force
-        tokens, line, options = entry.tokens, entry.line, Found(fit.found.end, fit.options).best
+        tokens, line, options = row.tokens, row.line, Found(fit.found.end, fit.options).best
         mention, at = counted(tokens, line.number, fit.opening, fit.found.end)
         try:
             if options[1:]:
@@ -216,16 +214,16 @@ class Grouping:
         except UnclearError:
             self.branches.unread(line)
             raise
-        order = Order(options[0], line.number, number, copies, stated=entry.price and entry.price.points)
-        branch = self.branches.grow(fit.branch, entry, force=fit.branch.force.open(order))
+        order = Order(options[0], line.number, number, copies, stated=row.price and row.price.points)
+        branch = self.branches.grow(fit.branch, row, force=fit.branch.force.open(order))
         if price := price_at(tokens, at, self._matcher.currencies):
             check_price(price, 0, bool(number))
             order.stated, at = price.points, price.end
-        self._read_inline(branch, entry, at)
+        self._read_inline(branch, row, at)
 
-    def _read_inline(self, branch: Branch, entry: Entry, at: int) -> None:
+    def _read_inline(self, branch: Branch, row: Row, at: int) -> None:
         """What a force holds may follow on its own line. Each name that it is offered starts a new part."""
-        tokens, line, end = entry.tokens, entry.line, entry.tokens.count
+        tokens, line, end = row.tokens, row.line, row.tokens.count
         if CLOSERS.get(tokens.keys[at]) == tokens.keys[end - 1]:
             at, end = at + 1, end - 1
         starts, depth = list[int](), 0
@@ -233,14 +231,14 @@ class Grouping:
             key = tokens.keys[place]
             is_next = not depth and tokens.keys[place - 1] in (",", ";", "and", "+")
             if key not in SEPARATORS and (
-                not starts or (is_next and self._fitting.under(branch, evolve(entry, start=place)))
+                not starts or (is_next and self._fitting.under(branch, evolve(row, start=place)))
             ):
                 starts.append(place)
             depth += (key in CLOSERS) - (key in CLOSERS.values())
         for start, stop in zip(starts, [*starts[1:], end], strict=False):
             text = tokens.written(start, stop - (stop < end))
             inner = evolve(line, text=text, indent=line.indent + 1, role=Role.UNMARKED)
-            part = entry_for(inner, Tokens(text), self._matcher)
+            part = row_for(inner, Tokens(text), self._matcher)
             if not (self.read(part) or self.read_unoffered(part)):
                 self._context.questions.ask(self.unknown(part), line.number)
             self.branches.close(branch)

@@ -123,7 +123,8 @@ class _Loadouts:
         key = key_of(_LOADOUT.sub("", mention.text))
         named = [route for route in mention.routes if route in self._models]
         same = [route for route in self._models if key_of(_LOADOUT.sub("", route[-1].name)) == key]
-        if named and _LOADOUT.search(mention.text):
+        is_single = len(named) == 1 and same == named and self._needs.maximum(named[0][-1]) == mention.count
+        if named and (is_single or _LOADOUT.search(mention.text)):
             return named
         is_equipment = mention.routes and not named and not same
         if is_equipment or not (named or same or mention.inner):

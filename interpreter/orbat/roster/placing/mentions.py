@@ -16,6 +16,7 @@ from orbat.roster.placing.holders import Around, Holders, Place
 from orbat.roster.placing.nodes import Node
 from orbat.roster.placing.readings import DISTANCE, NEAR_RANK, Meaning, Reading, which
 from orbat.roster.questions import UnclearError, not_understood, quoted
+from orbat.roster.tokens import Tokens
 
 _Meanings = Iterator[Meaning[Node]]
 
@@ -27,7 +28,7 @@ _LABELS = frozenset(
     )
 )
 # The sign is what is left of an armour value such as `4+`.
-_NOTHING = re.compile(r"(?i)on foot|(?:no|without) \D+|\+")
+_NOTHING = re.compile(r"(?i)on foot|(?:no|without) (\D+)|\+")
 _ALL_COMMAND = key_of("full command")
 _COMMAND_PARTS = 3
 _NEAR_NAMES = 4
@@ -117,12 +118,14 @@ class Mentions:
         elif repeat := self._as_repeat(mention, parent, is_offered):
             yield repeat
         elif self._is_gloss(mention):
-            penalty = _SAYS_NOTHING if mention.parent and mention.parent.routes else _GLOSS
-            may_cost = is_offered and any(route[-1].prices[0] != 0 for route in mention.routes)
-            yield Meaning(penalty, "nothing", pass_over, may_cost)
+            explains = bool(mention.parent and mention.parent.routes)
+            may_cost = any(route[-1].prices[0] != 0 for route in mention.routes)
+            if not (explains and may_cost):
+                needs_proof = may_cost or (self._unit.stated is None and not self._is_trait(text, parent))
+                yield Meaning(_SAYS_NOTHING if explains else _GLOSS, "nothing", pass_over, needs_proof)
         elif is_priced or (mention.counts and not context.is_export):
             return
-        elif _NOTHING.fullmatch(text) or self._is_label(mention):
+        elif self._says_none(text) or self._is_label(mention):
             take = unchanged if mention.inner or text == "+" else pass_over
             yield Meaning(_NAMED_AGAIN if mention.routes else _SAYS_NOTHING, "nothing", take)
         elif (not mention.routes or (context.is_export and not is_offered)) and self._is_trait(text, parent):
@@ -143,6 +146,14 @@ class Mentions:
                 take = partial(self._adding.repeat, mention, node)
                 return Meaning(-1 if is_size else _SAYS_NOTHING, "its size", take)
         return None
+
+    def _says_none(self, text: str) -> bool:
+        """As `no shield` does, but not `no shield but a Dragon`."""
+        if not (found := _NOTHING.fullmatch(text)):
+            return False
+        tokens, entries = Tokens(found[1] or ""), self._matcher.entries
+        later = (entries.longest(tokens, at, whole=False) for at in range(1, tokens.count))
+        return not tokens.count or bool(entries.whole(tokens.text)) or (tokens.count < 3 and not any(later))
 
     def _is_gloss(self, mention: Mention) -> bool:
         return mention.gloss and self._context.layout.glosses and mention.parent is not self._head

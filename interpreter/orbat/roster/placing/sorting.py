@@ -14,7 +14,7 @@ from orbat.roster.lines import Line, Role, strip_markup
 from orbat.roster.names import EXACT
 from orbat.roster.orders import HeaderLine, PassedOver, Total
 from orbat.roster.placing import margins, terms
-from orbat.roster.placing.blocks import Entry, entry_for
+from orbat.roster.placing.blocks import Row, row_for
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.forces import Forces
 from orbat.roster.placing.grouping import Grouping
@@ -30,7 +30,7 @@ _LONG_NUMBER = re.compile(rf"[\d.,]{{{limits.DIGITS + 1}}}")
 
 
 class Sorting:
-    """`limit` is one that the list gives outside its header lines, and `title_limit` one that it hints at.
+    """`limit` is one that the list gives outside its header lines.
 
     `sum` is a total that stands where an app puts it, and `subtotals` are an app's headings, by line.
     """
@@ -38,7 +38,7 @@ class Sorting:
     def __init__(self, context: Context, forces: Forces, outline: Outline) -> None:
         self._context, self._matcher, self._roster = context, context.matcher, context.roster
         self._forces, self._outline = forces, outline
-        self._grouping, self._titles = Grouping(context, forces), Titles(context)
+        self._grouping, self.titles = Grouping(context, forces), Titles(context)
         self._branches = self._grouping.branches
         self._candidates: list[Candidate] = []
         self.subtotals: list[tuple[int, Exact | None]] = []
@@ -46,7 +46,7 @@ class Sorting:
         # How many rules and blank lines came before the first unit, once there is one.
         self._top: tuple[int, int] | None = None
         self._lone: tuple[Total, Tokens] | None = None
-        self.limit, self.title_limit, self.sum = outline.limit, self._titles.limit, outline.total
+        self.limit, self.sum = outline.limit, outline.total
 
     def read(self) -> None:
         lines = self._outline.lines
@@ -61,10 +61,9 @@ class Sorting:
                 self._forces.drop_unused()
             if self._top is None and self._branches.last_line:
                 self._top = self._rules, self._branches.breaks
-        self._titles.read(
+        self.titles.read(
             self._candidates, *(self._top or (self._rules, self._branches.breaks)), self._branches.top_level
         )
-        self.title_limit = self._titles.limit
         if self._lone and self._lone[0].line >= self._branches.last_line:
             self._total(*self._lone)
             self.sum = self._lone[0]
@@ -76,7 +75,7 @@ class Sorting:
         if any(each.role is Role.FORCE and not each.level for each in self._outline.lines):
             return None
         for line in (each for each in self._outline.lines if each.role is Role.TERM):
-            if option := terms.force_named(Entry(line, Tokens(line.text)), self._context):
+            if option := terms.force_named(Row(line, Tokens(line.text)), self._context):
                 self._grouping.open_force(option, line)
                 return line
         return None
@@ -89,19 +88,23 @@ class Sorting:
         if header and self._top is None:
             self._header(header)
         elif line.role is Role.NOTE:
+            if not line.bullet.startswith("+") and self.titles.starts_with_unit(line.text):
+                raise UnclearError(
+                    f"Is `{quoted(line.text)}` part of the army? It stands where the app puts notes."
+                )
             self._pass_over(line)
         elif line.role is Role.TITLE:
             self._candidates.append(Candidate(line, self._rules, self._branches.breaks, False))
         elif line.role is Role.TERM:
-            self._term(self._entry(line))
+            self._term(self._row(line))
         elif line.role is Role.FORCE:
-            self._force(self._entry(line))
+            self._force(self._row(line))
         elif line.role is Role.HEADING:
-            self._heading(self._entry(line))
+            self._heading(self._row(line))
         else:
-            self._unmarked(self._entry(line), header)
+            self._unmarked(self._row(line), header)
 
-    def _entry(self, line: Line) -> Entry:
+    def _row(self, line: Line) -> Row:
         if "\v" in line.text or "\f" in line.text:
             raise UnclearError(
                 "This line holds a word processor's line or page break. Press Enter there instead."
@@ -117,20 +120,20 @@ class Sorting:
             whole = Tokens(line.bullet + line.text)
             if self._matcher.starts_name(whole, 0):
                 line, tokens = evolve(line, rank=line.rank - (1 if is_number else 2)), whole
-        return entry_for(line, tokens, self._matcher)
+        return row_for(line, tokens, self._matcher)
 
-    def _unmarked(self, entry: Entry, header: HeaderLine | None) -> None:
-        line, tokens, matcher, grouping = entry.line, entry.tokens, self._matcher, self._grouping
+    def _unmarked(self, row: Row, header: HeaderLine | None) -> None:
+        line, tokens, matcher, grouping = row.line, row.tokens, self._matcher, self._grouping
         is_marked = line.role in (Role.UNIT, Role.DETAIL)
         heading = None if line.role is Role.DETAIL else margins.heading(tokens, line.number, matcher)
         total = None if heading or line.role is Role.DETAIL else margins.total(tokens, matcher)
         lone = margins.lone_number(tokens, matcher) if self._top and not is_marked else None
         is_footer = self._top is not None and not is_marked and margins.is_footer(tokens, matcher)
         is_margin = bool(heading or header) or total is not None or lone is not None or is_footer
-        if not self._top and not is_marked and not is_margin and self._is_book_title(entry):
-            self._unknown(entry)
+        if not self._top and not is_marked and not is_margin and self._is_book_title(row):
+            self._unknown(row)
         # `Heroes` is the category, not the plural of a unit called Hero.
-        elif grouping.read(entry, exact=bool(heading and heading[1]), offered_only=is_margin):
+        elif grouping.read(row, exact=bool(heading and heading[1]), offered_only=is_margin):
             pass
         elif heading:
             self._roster.headings.append(heading[0])
@@ -140,81 +143,85 @@ class Sorting:
             raise UnclearError(f"`{quoted(line.text)}` must stand above the first unit.{advice}", "header")
         elif total is not None:
             self._total(Total(total, line.number), tokens)
+            if matcher.imported or self._context.layout.footer:
+                self.sum = self.sum or Total(total, line.number)
             self._branches.breaks += 1
         elif lone is not None:
             self._next_lone((Total(lone, line.number), tokens))
         elif is_footer:
             self._pass_over(line)
             self._branches.breaks += 1
-        elif not self._read_after_heading(entry) and not self._read_item(entry):
+        elif not self._read_after_heading(row) and not self._read_item(row):
             is_title = not self._top and (line.framed or (self._context.is_export and not is_marked))
-            if is_title or not grouping.read_unoffered(entry):
-                self._unknown(entry)
+            if is_title or not grouping.read_unoffered(row):
+                self._unknown(row)
 
-    def _is_book_title(self, entry: Entry) -> bool:
+    def _is_book_title(self, row: Row) -> bool:
         """An imported book's name can be that of its force, or the plural of one of its units."""
-        line, context = entry.line, self._context
+        line, context = row.line, self._context
         name, _, rest = line.text.partition(":")
         if not self._matcher.imported or line.indent or line.rank or not terms.names_book(name, context):
             return False
         if rest:
             return context.is_export
-        return not (terms.force_named(entry, context) or EXACT in self._matcher.units.whole(name).values())
+        return not (terms.force_named(row, context) or EXACT in self._matcher.units.whole(name).values())
 
-    def _read_item(self, entry: Entry) -> bool:
+    def _read_item(self, row: Row) -> bool:
         """A sub-faction or the like, typed on a line of its own."""
-        is_typed = self._matcher.imported and entry.line.role is Role.UNMARKED
-        return is_typed and terms.read_item(entry, self._forces.main(), self._context)
+        is_typed = self._matcher.imported and row.line.role is Role.UNMARKED
+        return is_typed and terms.read_item(row, self._forces.main(), self._context)
 
-    def _read_after_heading(self, entry: Entry) -> bool:
+    def _read_after_heading(self, row: Row) -> bool:
         """As in `Characters: Daimyo`."""
-        if not (rest := margins.after_heading(entry.tokens, self._matcher)):
+        if not (rest := margins.after_heading(row.tokens, self._matcher)):
             return False
         tokens, units = Tokens(rest), self._matcher.units
-        self._grouping.heading(entry.line, [])
-        if not self._grouping.read(entry_for(entry.line, tokens, self._matcher), offered_only=True):
+        self._grouping.heading(row.line, [])
+        if not self._grouping.read(row_for(row.line, tokens, self._matcher), offered_only=True):
             return False
         if block := self._branches.last.block:
             block.may_list_units = any(units.longest(tokens, at) for at in range(1, tokens.count))
         return True
 
-    def _term(self, entry: Entry) -> None:
-        line, context = entry.line, self._context
+    def _term(self, row: Row) -> None:
+        line, context = row.line, self._context
         force = self._forces.main() if self._matcher.imported else self._forces.army
-        if terms.read_item(entry, force, context) or terms.names_book(line.text, context):
+        if terms.read_item(row, force, context) or terms.names_book(line.text, context):
             return
-        if terms.force_named(entry, context) or terms.read_item(entry, force, context, near=True):
+        if terms.force_named(row, context) or terms.read_item(row, force, context, near=True):
             return
-        tokens, named = entry.tokens, self._matcher.units.whole(line.text)
+        tokens, named = row.tokens, self._matcher.units.whole(line.text)
         price = first_price(tokens, ())[1]
         if any(each.entry.sort == "unit" for each in named) or (price and price.sure and price.points):
-            self._unmarked(entry_for(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
+            self._unmarked(row_for(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
         else:
             self._pass_over(line)
 
-    def _force(self, entry: Entry) -> None:
-        if not self._grouping.read_force(entry):
+    def _force(self, row: Row) -> None:
+        if not self._grouping.read_force(row):
             if self._grouping.is_in_unknown_force:
                 forces = [
                     name
                     for name, (option, *_) in self._matcher.units.meanings.items()
                     if option.plan.is_force
                 ]
-                raise self._context.questions.unknown(entry.line.text.partition(" [")[0], forces)
-            self._heading(entry)
+                raise self._context.questions.unknown(row.line.text.partition(" [")[0], forces)
+            self._heading(row)
 
-    def _heading(self, entry: Entry) -> None:
+    def _heading(self, row: Row) -> None:
         """One that an app wrote. It need not be a category of the rulebook."""
-        line, grouping = entry.line, self._grouping
-        heading = margins.heading(entry.tokens, line.number, self._matcher)
-        if not heading and not self._matcher.imported and self._titles.unit_in(line.text):
+        line, grouping = row.line, self._grouping
+        heading = margins.heading(row.tokens, line.number, self._matcher)
+        # Imported games have so many names that any heading is like one of them.
+        names_unit = self.titles.starts_with_unit if self._matcher.imported else self.titles.unit_in
+        if not heading and names_unit(line.text):
             if not self._top and line.framed:
-                self._unknown(entry)
+                self._unknown(row)
                 return
             self._branches.unread(line)
             raise UnclearError(f"Is `{quoted(line.text)}` part of the army? It is written as a heading.")
         if self._context.layout.subtotals:
-            price = first_price(entry.tokens, ())[1]
+            price = first_price(row.tokens, ())[1]
             self.subtotals.append((line.number, price.points if price else None))
         if heading and not self._matcher.imported:
             self._roster.headings.append(heading[0])
@@ -242,7 +249,7 @@ class Sorting:
         marks = _HASHES.match(line.comment)
         self._branches.breaks += bool(marks or not line.comment)
         text = strip_markup(line.comment[marks.end() :], 0).text if marks else ""
-        if text and self._titles.unit_in(text) and (self._top or not terms.names_book(text, self._context)):
+        if text and self.titles.unit_in(text) and (self._top or not terms.names_book(text, self._context)):
             raise UnclearError(
                 f"Is `{quoted(line.comment)}` part of the army? To keep the line, take off the `#`. "
                 "To leave it out, start it with one `#` and a space."
@@ -255,27 +262,27 @@ class Sorting:
             values = f"{quoted(first.value)} on line {first.line}, and {quoted(line.value)} here"
             raise UnclearError(f"{line.key} is given twice: {values}.", "header")
 
-    def _unknown(self, entry: Entry) -> None:
-        line, grouping = entry.line, self._grouping
+    def _unknown(self, row: Row) -> None:
+        line, grouping = row.line, self._grouping
         is_unit = line.role in (Role.UNIT, Role.DETAIL)
         if self._top is None and len(self._candidates) < MAX_TITLE_LINES and (not is_unit or line.framed):
             self._candidates.append(
                 Candidate(line, self._rules, self._branches.breaks, bool(self._roster.headings))
             )
-        elif self._is_remark(entry):
+        elif self._is_remark(row):
             self._pass_over(line)
         else:
-            raise grouping.unknown(entry)
+            raise grouping.unknown(row)
 
-    def _is_remark(self, entry: Entry) -> bool:
+    def _is_remark(self, row: Row) -> bool:
         """An export prices every unit, so a player's words between them buy nothing unless they name one."""
-        line = entry.line
+        line = row.line
         return (
             self._context.is_export
             and bool(self._outline.total or self._lone)
             and line.role is Role.UNMARKED
             and not any(map(str.isdecimal, line.text))
-            and not self._titles.unit_in(line.text)
+            and not self.titles.unit_in(line.text)
             and not self._matcher.entries.near(line.text)
         )
 

@@ -4,12 +4,12 @@ from orbat.engine.options import Option
 from orbat.roster.figures import first_price
 from orbat.roster.names import Names, key_of, without_gloss, words_of
 from orbat.roster.phrases import Opening, first_name
-from orbat.roster.placing.blocks import Block, Entry, Force
+from orbat.roster.placing.blocks import Block, Force, Row
 from orbat.roster.placing.context import Context
 
 
-def force_named(entry: Entry, context: Context) -> Option | None:
-    meanings = context.matcher.offered(context.matcher.army).whole(entry.line.text)
+def force_named(row: Row, context: Context) -> Option | None:
+    meanings = context.matcher.offered(context.matcher.army).whole(row.line.text)
     return next((each for each in sorted(meanings, key=meanings.__getitem__) if each.plan.is_force), None)
 
 
@@ -21,10 +21,10 @@ def names_book(text: str, context: Context) -> bool:
     return bool(words and (words <= set(words_of(title)) or parts.whole(text)))
 
 
-def read_item(entry: Entry, force: Force, context: Context, near: bool = False) -> bool:
+def read_item(row: Row, force: Force, context: Context, near: bool = False) -> bool:
     """Whether it names an item that the force takes, or one of such an item's choices. If so, it is added."""
-    matcher, tokens, plan = context.matcher, entry.tokens, force.order.option.plan
-    found = first_name(matcher.offered(plan), tokens, entry.openings[:1])
+    matcher, tokens, plan = context.matcher, row.tokens, force.order.option.plan
+    found = first_name(matcher.offered(plan), tokens, row.openings[:1])
     items = (
         {each: far for each, far in found[1].meanings.items() if each.entry.sort == "item"} if found else {}
     )
@@ -33,7 +33,7 @@ def read_item(entry: Entry, force: Force, context: Context, near: bool = False) 
         if any(map(str.isalpha, tokens.written(found[1].end, tokens.count))) or not any(
             item.sheet.offers for item in items
         ):
-            force.add(Block(entry, found[0], found[1].end, items, force, is_term=True))
+            force.add(Block(row, found[0], found[1].end, items, force, is_term=True))
         return True
     choices = matcher.choices(plan)
     written = tokens.written(0, first_price(tokens, (), 1)[0])
@@ -45,9 +45,9 @@ def read_item(entry: Entry, force: Force, context: Context, near: bool = False) 
     items = {route[0]: distance for route, distance in sorted(routes.items(), key=lambda each: -each[1])}
     for part in force.items:
         if part.is_term and items.keys() & part.options.keys():
-            if key_of(part.head.line.text) != key_of(entry.line.text):
-                entry.parent = part.head
-                part.details.append(entry)
+            if key_of(part.head.line.text) != key_of(row.line.text):
+                row.parent = part.head
+                part.details.append(row)
             return True
-    force.add(Block(entry, Opening(0, []), 0, items, force, is_term=True))
+    force.add(Block(row, Opening(0, []), 0, items, force, is_term=True))
     return True

@@ -58,6 +58,15 @@ class Titles:
         self._context, self._matcher, self._roster = context, context.matcher, context.roster
         # The round figure in a title that is just the rulebook's name.
         self.limit: Total | None = None
+        # Titles in an app's place for one, which could also be units.
+        self.like_units: list[Line] = []
+
+    def starts_with_unit(self, text: str) -> bool:
+        tokens = Tokens(text[:_LONGEST])
+        found = first_name(self._matcher.units, tokens, openings(tokens, 0))
+        if not found or found[1].best[0].entry.sort != "unit":
+            return False
+        return not names_book(tokens.written(0, found[1].end), self._context)
 
     def read(self, candidates: list[Candidate], rules: int, breaks: int, units: list[Branch]) -> None:
         """`rules` and `breaks` are those before the first of the `units`."""
@@ -68,6 +77,8 @@ class Titles:
                 listed = each.under_heading or heads or bool(each.line.bullet and ":" not in each.line.text)
                 if each.line.role is not Role.TITLE:
                     self._check(each.line, 0 < each.rules < rules, listed)
+                elif self.starts_with_unit(each.line.text):
+                    self.like_units.append(each.line)
             except UnclearError as error:
                 self._context.questions.ask(error, each.line.number)
             else:

@@ -13,7 +13,7 @@ from orbat.roster.names import key_of, short_key, without_gloss
 from orbat.roster.orders import Order, within
 from orbat.roster.phrases import Mention, Phrases, counted
 from orbat.roster.placing import counts
-from orbat.roster.placing.blocks import Block, Entry
+from orbat.roster.placing.blocks import Block, Row
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.loadouts import regroup
 from orbat.roster.placing.mentions import Mentions
@@ -101,20 +101,18 @@ class Unit:
             else (Mention("", self._line), 0)
         )
         head.price = block.head.price
-        mentions: dict[Entry | None, Mention] = {}
-        for entry in (block.head, *block.details):
+        mentions: dict[Row | None, Mention] = {}
+        for row in (block.head, *block.details):
             try:
-                if entry is block.head:
-                    mentions[entry] = head
-                    phrases.rest(entry.tokens, at, head)
-                elif parent := mentions.get(entry.parent):
-                    line = entry.line.number
-                    first = mentions[entry] = phrases.detail(
-                        entry.tokens, entry.start, line, parent, entry.link
-                    )
-                    first.price = first.price or entry.price
+                if row is block.head:
+                    mentions[row] = head
+                    phrases.rest(row.tokens, at, head)
+                elif parent := mentions.get(row.parent):
+                    line = row.line.number
+                    first = mentions[row] = phrases.detail(row.tokens, row.start, line, parent, row.link)
+                    first.price = first.price or row.price
             except UnclearError as error:
-                error.line = entry.line.number
+                error.line = row.line.number
                 errors.append(error)
         if self._context.layout.loadouts and is_imported(option.entry):
             regroup(head, option, self._context)
