@@ -34,6 +34,11 @@ def errors(outcome):
         ("2 Pike Company\n  12 Pikeman", "Pike Company(12 Pikeman); Pike Company(12 Pikeman)", 120),
         ("10 Pike Company, Sergeant, Fox Charm", "Pike Company(Sergeant(Fox Charm), 10 Pikeman)", 65),
         ("10 Pike Company, full command", "Pike Company(Sergeant, Ensign, Drummer, 10 Pikeman)", 65),
+        (
+            "10 Pike Company: Ensign (Rune of Ash)",
+            "Pike Company(Ensign(Rune of Ash), 10 Pikeman, Runes Allowed)",
+            65,
+        ),
         ("Bombard", "Bombard(Bombard(3 Gun Crew))", 125),
         ("2 Bombards", "Bombard(Bombard(3 Gun Crew)); Bombard(Bombard(3 Gun Crew))", 250),
         ("Bombard\n  Bombard: 3 Gun Crew", "Bombard(Bombard(3 Gun Crew))", 125),
@@ -142,6 +147,18 @@ def test_an_exports_label_is_passed_over_only_if_its_price_agrees(check):
     assert (report["verdict"], report["passed_over"]) == ("legal", [{"line": 3, "text": "Parent Unit"}])
     assert report["layout"] == "New Recruit, one line a unit"
     assert check(export("99 - Marshal, Parent Unit, Lance")).verdict == "undecided"
+
+
+def test_another_books_entry_is_never_passed_over(check):
+    (question,) = errors(check("Rulebook: north\n" + export("90 - Marshal, Ash Hound")))
+    assert "Chaos - Ash Raiders has" in question
+
+
+def test_more_equipment_than_any_loadout_has_is_asked_about(check):
+    body = "Raiders (110 points)\n  • 1x Raider Chief\n  • 6x Raider\n    • 4x Axe\n      3x Flail"
+    body += "\n      6x Pistol"
+    (question,) = errors(check(f"+ FACTION KEYWORD: Marsh Kingdoms\n+ TOTAL ARMY POINTS: 110pts\n{body}"))
+    assert "Raiders has 3 Flail" in question
 
 
 def test_an_option_is_never_dropped_to_make_a_price_agree(check):

@@ -5,9 +5,13 @@ from orbat.loading.shelf import Reference
 from support.scribed import (
     Imported,
     catalogue,
+    category,
+    category_link,
+    condition,
     entry,
     force_entry,
     group,
+    hide,
     least,
     modifier,
     most,
@@ -62,9 +66,15 @@ def _north():
         points=5,
         number=(10, 40),
     )
+    runes = group(
+        "Runes",
+        entry("Rune of Ash", points=9),
+        hide(condition("equalTo", 0, "Pike Company", "Runes Allowed")),
+    )
     command = (
         model("Sergeant", item("Fox Charm", points=10), points=5, number=(0, 1)),
-        model("Ensign", item("Reed Banner", points=25), points=6, number=(0, 1)),
+        model("Ensign", item("Reed Banner", points=25), runes, points=6, number=(0, 1)),
+        item("Runes Allowed", category_link("NO EXPORT")),
         model("Drummer", points=4, number=(0, 1)),
     )
     crew = model("Gun Crew", given("Hand Weapon", "crew"), number=(3, 3))
@@ -99,7 +109,9 @@ def imported(folder):
         id="south",
         name="Chaos - Ash Raiders",
     )
-    game = system(forces=[force_entry("1. Open War"), force_entry("2. Siege", slots=("Core",))])
+    game = system(
+        category("NO EXPORT"), forces=[force_entry("1. Open War"), force_entry("2. Siege", slots=("Core",))]
+    )
     return Imported(folder, _north(), south, game=game)
 
 

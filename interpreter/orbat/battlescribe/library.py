@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,8 @@ from orbat.loading.shelf import SUFFIX, Reference
 from orbat.roster.header import books_named
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.layouts.recognition import outline_of
+from orbat.roster.names import key_of, short_key
+from orbat.roster.questions import quoted
 
 _SETS_KEPT = 8
 _AGAIN = "Run `orbat import` again."
@@ -60,9 +62,10 @@ class Library:
                 from orbat.battlescribe.rosters import check_saved
 
                 return check_saved(text, points, self)
-            if self._given and not self.main:
-                return self._given.check(text, points)
-            return self.checker(self._typed(text)).check(text, points)
+            is_given = self._given and not self.main
+            checker = self._given if self._given and is_given else self.checker(self._typed(text))
+            outcome = checker.check(text, points)
+            return evolve(outcome, findings=(*self._of_other_books(outcome), *outcome.findings))
         except Unreadable as error:
             return Outcome((Finding("unreadable", f"{error.message} {error.hint}".rstrip()),))
         except RulebookError as error:
@@ -83,6 +86,21 @@ class Library:
     def key(self, book: Volume) -> str:
         """What the book is known by in another release: its id, unless a copy of it has that too."""
         return book.id + book.title * (sum(each.id == book.id for each in self.books) > 1)
+
+    def _of_other_books(self, outcome: Outcome) -> Iterator[Finding]:
+        """A word that was passed over is no mere label if another of the game's books has it as an entry."""
+        for each in outcome.passed_over:
+            if each.is_unknown and (title := self._books_by_entry.get(key_of(each.text))):
+                message = f"This army's book has no {quoted(each.text)}, but {title} has. Is it meant?"
+                yield Finding("unknown-name", message, each.line)
+
+    @cached_property
+    def _books_by_entry(self) -> dict[str, str]:
+        titles = {each.file: each.title for each in self.volumes}
+        titles |= {file: book.title for book in self.books for file in book.uses if file not in titles}
+        ids = ((self._ids(file).values(), title) for file, title in titles.items())
+        names = {name: title for places, title in ids for called in places for name, _ in called}
+        return {short_key(name): title for name, title in names.items()}
 
     def _typed(self, text: str) -> tuple[Volume, ...]:
         """The roster's own book, and then those that its other forces are from."""

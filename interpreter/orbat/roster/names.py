@@ -117,7 +117,7 @@ class Names(Generic[T]):
                     ratio = compare.ratio()
                     if is_part or ratio >= _NEAR:
                         likeness[name] = max(ratio, likeness.get(name, 0))
-        if text.isupper() and text.isalpha() and len(text) > 2:
+        if text.isupper() and text.isalpha() and len(text) > 1:
             likeness |= {
                 name: _NEAR
                 for name in self.meanings

@@ -56,10 +56,11 @@ class Total:
 
 @define
 class PassedOver:
-    """Words of the text that were read as nothing."""
+    """Words of the text that were read as nothing. One that `is_unknown` stands where a name would."""
 
     text: str
     line: int
+    is_unknown: bool = False
 
 
 @define

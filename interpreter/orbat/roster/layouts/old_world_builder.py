@@ -14,6 +14,7 @@ _SIMPLE_PRICE = re.compile(r" - \d+(?:\.\d+)?$")
 # The game, and then the faction, perhaps a sub-faction, and the format.
 _GAME = re.compile(r"\w+: The [^,:]+, (.+)")
 _NOTE = re.compile(r"(?i)special rules\b[^:]*:|\[[^\]]+\] (?:\w+\([^()]*\) ?)+$")
+_PAGE = re.compile(r" \[[^\[\]+]{1,60}(?: pp?\.? ?\d{1,3}| \d{2,3})(?:-\d{1,3})?\]")
 _OWN_NOTES = re.compile(r"(?i)your notes:")
 _HEADER_LINES = 3
 _LONGEST_OPTION = 2000
@@ -85,7 +86,7 @@ def _mark_units(outline: Outline) -> None:
     unfinished: Line | None = None
     in_notes, depth = False, 0
     for line in outline.lines:
-        in_notes = in_notes and bool(line.text) and not _is_priced(line)
+        in_notes = in_notes and bool(line.text) and not (_is_priced(line) or line.rank)
         if not line.text or line.role is not Role.UNMARKED:
             unit = None if line.text else unit
         elif in_notes or _NOTE.match(line.text) or _OWN_NOTES.match(line.text):
@@ -99,6 +100,7 @@ def _mark_units(outline: Outline) -> None:
             line.text, line.comment = "", line.comment or "#"
         elif line.bullet.startswith(_SMALL_PRINT) or (unit and (line.rank or line.text.startswith("("))):
             line.role, line.level, unfinished = Role.DETAIL, 1 + (line.indent > 1), line
+            line.text = _PAGE.sub("", line.text)
             if line.text.startswith("(") and line.text.endswith(")"):
                 line.text = line.text[1:-1]
             depth = _open_brackets(line.text)

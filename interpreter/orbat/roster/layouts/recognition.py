@@ -48,7 +48,7 @@ def outline_of(
     any(mark(outline) for mark in _LAYOUTS)
     outline.apply_splits()
     general.mark(outline)
-    for line in outline.lines if outline.layout.app and not outline.limit else ():
-        if line.role in (Role.UNIT, Role.TERM) and (found := _NAMED_LIMIT.search(line.text)):
+    for line in outline.lines if not outline.limit else ():
+        if line.role in (Role.UNIT, Role.TERM, Role.UNMARKED) and (found := _NAMED_LIMIT.search(line.text)):
             outline.limit = Total(figure(found[1]), line.number)
     return outline

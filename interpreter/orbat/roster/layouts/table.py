@@ -13,27 +13,51 @@ _COLUMNS = {
         "count": "qty,quantity,count,models,size,number,no,no.,num,amount,unit size",
         "price": "points,pts,cost,price,total,total points,total pts,total cost",
         "options": "options,equipment,upgrades,wargear,gear,weapons,mount,items,magic items,command",
-        "each": "each,cost each,points each,pts each,per model,points per model",
     }.items()
     for word in words.split(",")
 }
 _SEPARATORS = ("\t", "|", ";", ",")
+_EACH = re.compile(r"\beach\b|\bper\b|/ ?model|^ppm$")
 _ROWS_ABOVE = 12
 _TOTAL = re.compile(r"(?i)(?:grand |army |sub-?)?total\b")
 
 
 def mark(outline: Outline) -> bool:
+    for line in outline.lines[:_ROWS_ABOVE]:
+        # The heading of a column of row numbers looks like a comment.
+        if (
+            not line.text
+            and line.comment[1:2] in _SEPARATORS
+            and "name" in map(_column, line.comment.split(line.comment[1]))
+        ):
+            line.text, line.comment = f"No.{line.comment[1:]}", ""
     lines = outline.unmarked
     for place, line in enumerate(lines[:_ROWS_ABOVE]):
         for separator in _SEPARATORS:
-            columns = [_COLUMNS.get(fold(cell), "options") for cell in _cells(line, separator, 0)]
+            columns = [_column(cell) for cell in _cells(line, separator, 0)]
             if columns.count("name") == 1 and {"count", "price"} & set(columns):
                 line.role = Role.NOTE
-                width = len(columns)
-                for row in lines[place + 1 :]:
-                    _rewrite(row, columns, _cells(row, separator, width, line.indent))
+                rows = [
+                    (row, _cells(row, separator, len(columns), line.indent)) for row in lines[place + 1 :]
+                ]
+                if columns[0] == "count" and _is_numbering(
+                    [cells[0] for _, cells in rows if cells and cells[0]]
+                ):
+                    columns[0] = "figure"
+                for row, cells in rows:
+                    _rewrite(row, columns, cells)
                 return True
     return False
+
+
+def _column(heading: str) -> str:
+    """A `figure`, such as the price of one model, is not read."""
+    return "figure" if _EACH.search(fold(heading)) else _COLUMNS.get(fold(heading), "options")
+
+
+def _is_numbering(cells: list[str]) -> bool:
+    numbers = [cell for cell in cells if cell.isdecimal()]
+    return len(numbers) > 2 and numbers == [str(number + 1) for number in range(len(numbers))]
 
 
 def _cells(row: Line, separator: str, width: int, margin: int = 0) -> list[str]:
@@ -52,9 +76,9 @@ def _rewrite(row: Line, columns: list[str], cells: list[str]) -> None:
     values: dict[str, list[str]] = {}
     for column, cell in zip(columns, cells, strict=False):
         if cell:
-            # A spreadsheet may write a count as `30.0`. Only a figure is passed over as the price of each.
+            # A spreadsheet may write a count as `30.0`. Words among figures are read all the same.
             cell = cell.removesuffix(".0") if column == "count" else cell
-            column = "options" if column == "each" and not cell[0].isdecimal() else column
+            column = "options" if column == "figure" and not cell[0].isdecimal() else column
             values.setdefault(column, []).append(cell)
     name, counts, options = (values.get(column, []) for column in ("name", "count", "options"))
     if len(counts) > 1 or not (name or options):

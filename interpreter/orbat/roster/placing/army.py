@@ -41,13 +41,14 @@ class ArmyReading:
         context, outline, roster = self._context, self._outline, self._roster
         sorting = Sorting(context, self._forces, outline)
         sorting.read()
-        self.found_all_units = not context.questions and not any(each.is_near for each in self._army.blocks)
+        self.found_all_units = not context.questions
         self._set_limit(sorting.limit, sorting.titles.limit)
         if outline.total:
             roster.totals.append(outline.total)
         self._check_book()
         self._place_units()
         self._ask_about_prices()
+        self._ask_about_brackets()
         results = list(self._results.values())
         if not context.questions and not any(result.reading.questions for result in results):
             self._supply_forces()
@@ -130,6 +131,16 @@ class ArmyReading:
                 "If nothing is missing, correct the prices."
             )
             self._context.questions.ask(UnclearError(message), differences[0][1])
+
+    def _ask_about_brackets(self) -> None:
+        """Where one line has its price in round brackets, such a number on another is hardly a count."""
+        if any(result.reading.bracket_is_price for result in self._results.values()):
+            message = (
+                "Is the number in brackets a price, as on other lines? Write the number of models in front."
+            )
+            for block, result in self._results.items():
+                if result.reading.bracket_is_price is False:
+                    self._context.questions.ask(UnclearError(message), block.head.line.number)
 
     def _supply_forces(self) -> None:
         if not self._context.matcher.imported:

@@ -14,10 +14,10 @@ from orbat.engine.plans import Plan, Planner
 from orbat.model import expressions
 from orbat.model.things import PLAIN
 from orbat.roster.orders import Order
+from orbat.roster.placing.switches import Switches
 
 # How `orbat import` ends the name of a rule that demands an entry.
 MINIMUM = " minimum"
-
 _DEEPEST = 8
 _FEW = 3
 
@@ -60,7 +60,7 @@ class Needs:
         self.of, self.compulsory, self.maximum = cache(self._of), cache(self._compulsory), cache(maximum)
         self._suppliable = cache(lambda plan: [each for each in self.of(plan) if each.defaults or each.free])
 
-        self._demands = cache(self._demanded)
+        self._demands, self._switches = cache(self._demanded), Switches(planner)
 
     @staticmethod
     def limit(terms: Terms) -> int | None:
@@ -72,7 +72,7 @@ class Needs:
         plan = order.option.plan
         if depth > _DEEPEST:
             return False
-        depends = is_export and bool(self._demands(plan))
+        depends = bool(self._switches.of(plan) or (is_export and self._demands(plan)))
         for need in self._suppliable(plan):
             if need.is_fixed:
                 self._meet(order, need, need.minimum or 0, list(need.defaults), is_export)
@@ -97,6 +97,7 @@ class Needs:
                         defaults = [d for d in need.defaults if not d.when or d.when(pick, pick.frame)]
                         assert isinstance(pick.origin, Order)
                         added |= self._meet(pick.origin, need, minimum, defaults, is_export)
+        added = added or any(self._switches.turn_on(pick) for pick in (unit, *unit.inside))
         return added or (is_export and any(self._meet_demands(pick) for pick in unit.inside))
 
     def _meet_demands(self, pick: Pick) -> bool:
@@ -177,7 +178,20 @@ class Needs:
 
     def _of(self, plan: Plan) -> list[Need]:
         """The smallest groups come first, because what meets them also counts towards the larger ones."""
-        return sorted(self._needs(plan), key=lambda need: len(need.options))
+        needs = sorted(self._needs(plan), key=lambda need: len(need.options))
+        # With no default, a group of models is filled up with the one that it must have anyway.
+        basic = [
+            need.defaults[0]
+            for need in needs
+            if len(need.options) == 1 and need.defaults and need.minimum != 1
+        ]
+        basic = [each for each in basic if each.option.entry.sort == "model"]
+        return [
+            need
+            if need.defaults
+            else evolve(need, defaults=tuple(d for d in basic if d.option in need.options))
+            for need in needs
+        ]
 
     def _needs(self, plan: Plan) -> Iterator[Need]:
         for terms in plan.required:

@@ -8,7 +8,6 @@ from orbat.common.numbers import Exact
 from orbat.common.words import listed
 from orbat.engine.options import Option
 from orbat.engine.picks import Pick, Unworkable
-from orbat.model import expressions
 from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of
 from orbat.roster.orders import Order
@@ -16,10 +15,9 @@ from orbat.roster.phrases import first_name
 from orbat.roster.placing.blocks import Force, Row
 from orbat.roster.placing.compulsory import MINIMUM
 from orbat.roster.placing.context import Context
+from orbat.roster.placing.switches import AVAILABILITY, things_in
 from orbat.roster.questions import UnclearError
 
-# The name that `orbat import` gives to a rule that hides an entry.
-_AVAILABILITY = "Availability"
 _SWITCH = re.compile(r"Show |.* are visible$")
 _SIZE = re.compile(r"(?i)\b(\d{3,5}) points?\b")
 
@@ -98,10 +96,10 @@ class Forces:
     def is_available(self, holder: Force, option: Option, inside: Option | None = None) -> bool:
         """Whether the app that the data was written for would show it, or the choice `inside` it."""
         last = Order(inside or option, None)
-        if not any(rule.name == _AVAILABILITY for rule, _, _ in last.option.plan.rules):
+        if not any(rule.name == AVAILABILITY for rule, _, _ in last.option.plan.rules):
             return True
         pick = self._pick(holder.around([Order(option, None, orders=[last]) if inside else last]), last)
-        return not pick or _AVAILABILITY not in _broken_rules(pick, {_AVAILABILITY})
+        return not pick or AVAILABILITY not in _broken_rules(pick, {AVAILABILITY})
 
     def implied_fits(self) -> bool:
         """Whether the force that was supplied is offered the units, and what the whole army takes."""
@@ -114,7 +112,7 @@ class Forces:
         lines = {line for block in items for line in block.lines}
         errors = self._context.trial.errors(force.around([]))
         return not any(
-            each.line in lines and (each.rule == _AVAILABILITY or each.code == "not-offered")
+            each.line in lines and (each.rule == AVAILABILITY or each.code == "not-offered")
             for each in errors
         )
 
@@ -143,8 +141,7 @@ class Forces:
         rules = (
             rule for block in force.blocks if block.order for rule, _, _ in block.order.option.plan.rules
         )
-        parts = expressions.everything_in(*(rule.test for rule in rules if rule.name == _AVAILABILITY))
-        things = {thing for part in parts if isinstance(part, expressions.Named) for thing in part.things}
+        things = things_in(*(rule.test for rule in rules if rule.name == AVAILABILITY))
         choices = self._context.matcher.choices(force.order.option.plan).meanings
         for name in sorted(thing.name for thing in things if _SWITCH.match(thing.name)):
             for item, switch in choices.get(name, [])[:1]:

@@ -16,6 +16,7 @@ from orbat.roster.names import EXACT, key_of, short_key, words_of
 from orbat.roster.phrases import Link, Mention
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.kits import Kit
+from orbat.roster.questions import UnclearError
 
 _LOADOUT = re.compile(r"(?i) (?:w/|with) ?.*| \(.*")
 _MAX_STEPS = 400
@@ -24,28 +25,39 @@ _DEEPEST = 3
 
 @define
 class _Group:
-    """Some models, with all that they carry. `others` are the names that are no plain equipment."""
+    """Some models, with all that they carry. `others` are the names that are no plain equipment.
+
+    `repeated` is the part of the kit that is named again on one line, which an app may do for no reason.
+    """
 
     source: Mention
     models: int
     kit: Kit = field(factory=Counter)
+    repeated: Kit = field(factory=Counter)
     sources: dict[str, Mention] = field(factory=dict)
     others: list[Mention] = field(factory=list)
 
     def add(self, other: "_Group") -> None:
         self.kit, self.others = self.kit + other.kit, self.others + other.others
+        self.repeated += other.repeated
         self.sources |= other.sources
 
 
-def regroup(head: Mention, unit: Option, context: Context) -> None:
-    """Rewrites the names under the head so that each stands for exactly one of the unit's options."""
-    _Loadouts(head, unit, context).regroup()
+def regroup(head: Mention, unit: Option, context: Context) -> list[UnclearError]:
+    """Rewrites the names under the head so that each stands for exactly one of the unit's options.
+
+    Gives a question for each piece of equipment of which there is more than any loadout has.
+    """
+    loadouts = _Loadouts(head, unit, context)
+    loadouts.regroup()
+    return loadouts.questions
 
 
 class _Loadouts:
     def __init__(self, head: Mention, unit: Option, context: Context) -> None:
         self._head, self._unit, self._needs = head, unit, context.needs
         self._kits = context.kits
+        self.questions: list[UnclearError] = []
         self._models = list(_model_routes(unit, ()))
         self._taken = Counter[tuple[Terms, Option | None]]()
 
@@ -67,7 +79,11 @@ class _Loadouts:
             # A unit of one model has no line for it.
             kit = Kit({key: number for key, number in own.kit.items() if not self._fits([key], self._unit)})
             own.kit -= kit
-            groups += [(_Group(Mention("", head.line), 1, kit, own.sources), self._models)] if kit else []
+            groups += (
+                [(_Group(Mention("", head.line), 1, kit, own.repeated, own.sources), self._models)]
+                if kit
+                else []
+            )
         # The groups with the fewest ways go first, so that the others take what is left.
         groups = sorted((each for each in groups if each[1]), key=lambda each: len(each[1]))
         sizes = dict.fromkeys(route[0] for _, variants in groups for route in variants if route[1:])
@@ -157,7 +173,8 @@ class _Loadouts:
         mention.inner = [each for each in mention.inner if each not in beside]
         if (key := _key(mention)) and not mention.inner:
             group.kit[key] += (mention.count or 1) * times
-            group.sources.setdefault(key, mention)
+            first = group.sources.setdefault(key, mention)
+            group.repeated[key] += times * (first is not mention and not mention.counts)
         elif not self._has_strayed(mention, group):
             group.others.append(mention)
         for each in beside:
@@ -259,11 +276,17 @@ class _Loadouts:
                     left -= Counter({key: n * copies for key, n in kit.items()})
                     taken.update({key: copies for key, _ in limits})
         for key, number in left.items():
-            holder = next((each for each in holders if self._fits([key], each[2])), holders[0])
-            if key not in self._kits.given(holder[2]):
-                source = group.sources[key]
+            source, listed = group.sources[key], group.kit[key]
+            if number == listed:
+                holder = next((each for each in holders if self._fits([key], each[2])), holders[0])
                 source.counts, source.in_front = [Count(number, True, 0)], 1
                 holder[0].adopt(source, Link.INSIDE)
+            elif number > group.repeated[key]:
+                message = (
+                    f"{self._unit.name} has {listed} {source.text}, but the loadouts that fit the rest "
+                    f"of its equipment have {listed - number}. Is the number right?"
+                )
+                self.questions.append(UnclearError(message, line=source.line))
         for mention in group.others:
             holders[0][0].adopt(mention, Link.INSIDE)
 

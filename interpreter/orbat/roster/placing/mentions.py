@@ -198,10 +198,13 @@ class Mentions:
             )
         else:
             yield Meaning(_LAST_RESORT, "", partial(self._unknown, mention, bool(near)))
-            is_priced = mention.price and mention.price.points
+            # The unit's own price proves it, but only imported data leaves its options' prices uncompared.
+            is_priced = mention.price and mention.price.points and not self._matcher.imported
             is_label = bool(mention.inner or not (near or is_priced)) and not self._matcher.units.whole(text)
-        if is_export and is_label:
-            yield Meaning(_PASSED_OVER, "nothing", partial(self._pass_over, mention, around[0][0]), True)
+        # Under an item of the whole force, such as a choice of spells, every name is a choice.
+        if is_export and is_label and self._unit.option.entry.sort != "item":
+            take = self._pass_over if strays else self._pass_over_unknown
+            yield Meaning(_PASSED_OVER, "nothing", partial(take, mention, around[0][0]), True)
 
     def _strays(self, mention: Mention, holder: Node) -> list[Option]:
         """The entries of that name, none of which is offered here. They make the roster illegal."""
@@ -253,6 +256,12 @@ class Mentions:
 
     def _pass_over(self, mention: Mention, parent: Node) -> Node:
         self._reading.passed_over.append(PassedOver(mention.text, mention.line))
+        return parent
+
+    def _pass_over_unknown(self, mention: Mention, parent: Node) -> Node:
+        message = f"`{quoted(mention.text)}` is passed over, because the line costs what it says without it."
+        self._reading.warnings.append((message, mention.line))
+        self._reading.passed_over.append(PassedOver(mention.text, mention.line, is_unknown=True))
         return parent
 
     def _unknown(self, mention: Mention, is_near: bool) -> Node:

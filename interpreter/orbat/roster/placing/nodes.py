@@ -1,15 +1,16 @@
 """A unit's picks while they are being placed, with their numbers as the list gives them."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from attrs import define, field
 
 from orbat.common.numbers import Exact
-from orbat.engine.options import Option
+from orbat.engine.options import Option, Terms
 from orbat.roster.matching import Route
 from orbat.roster.numbering import shared_out
 from orbat.roster.orders import Order
-from orbat.roster.placing.compulsory import maximum
+from orbat.roster.placing.compulsory import Needs, maximum
 
 
 @define(eq=False)
@@ -88,8 +89,8 @@ class Node:
         total = order.copies * (order.number or 1) * (1 if self.is_total and order.number else holders)
         if order.number is None and holders == 1 and option.entry.sort != "item":
             # Nothing says how many there are, so there are at least enough to carry what is listed.
-            counted = [(node.number or 1, maximum(node.option)) for node in self._kept() if node.is_total]
-            total = max((-(-number // (most or number)) for number, most in counted), default=1)
+            counted = [node for node in self._kept() if node.is_total]
+            total = _carriers(counted)
             total, order.implied = min(total, maximum(option) or total), True
             order.number = total if counted and maximum(option) != 1 else None
         order.copies, inner = 1, [each for node in self._kept() for each in node._orders(total)]
@@ -97,3 +98,13 @@ class Node:
             return shared_out(order, total, inner)
         order.orders = inner
         return [order]
+
+
+def _carriers(nodes: list[Node]) -> int:
+    """How many models it takes to carry them all, as far as their offers limit each model."""
+    taken = Counter[tuple[int, Terms, Option | None]]()
+    for node in nodes:
+        for terms in node.option.offered_by:
+            if most := Needs.limit(terms):
+                taken[most, terms, node.option if terms.offer.apart else None] += node.number or 1
+    return max((-(-number // most) for (most, _, _), number in taken.items()), default=1)

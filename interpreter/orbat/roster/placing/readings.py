@@ -51,6 +51,7 @@ class Reading:
     """With `trusting`, meanings that need proof may be taken. `stated` is the unit's price in the list.
 
     `near_misses` are those of the `questions` that the right price would have answered.
+    `bracket_is_price` says how a large number in round brackets was read, if there is one.
     """
 
     choices: Choices
@@ -59,6 +60,7 @@ class Reading:
     stated: Exact | None = None
     cost: Exact | None = None
     needs_proof: bool = False
+    bracket_is_price: bool | None = None
     questions: list[UnclearError] = field(factory=list)
     near_misses: list[UnclearError] = field(factory=list)
     warnings: list[tuple[str, int]] = field(factory=list)

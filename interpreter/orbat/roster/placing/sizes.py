@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from orbat.engine.options import Option
-from orbat.model import expressions
 from orbat.roster.matching import is_imported
 from orbat.roster.names import without_gloss, words_of
 from orbat.roster.placing.compulsory import Needs
 from orbat.roster.placing.nodes import Node
+from orbat.roster.placing.switches import things_in
 
 _FEW_UNITS = 5
 _STEM = 4
@@ -122,8 +122,7 @@ def _fixed_models(unit: Option, needs: Needs, variable: list[Option]) -> dict[Op
 def _size_items(unit: Option, model: Option, needs: Needs) -> list[Option]:
     """The options that the model's exact number depends on, such as one that doubles the unit."""
     exact = [need for need in needs.of(unit.plan) if model in need.options and need.is_exact]
-    parts = expressions.everything_in(*(need.terms.offer.least for need in exact))
-    named = {thing for part in parts if isinstance(part, expressions.Named) for thing in part.things}
+    named = things_in(*(need.terms.offer.least for need in exact))
     options = unit.plan.options.values()
     return [each for each in options if each.entry in named and each.entry.sort == "item"] if named else []
 

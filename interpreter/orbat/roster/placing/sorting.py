@@ -6,7 +6,7 @@ from attrs import evolve
 
 from orbat.common import limits
 from orbat.common.numbers import Exact, written
-from orbat.common.words import fold
+from orbat.common.words import fold, listed
 from orbat.roster.figures import first_price, too_long
 from orbat.roster.header import header_line
 from orbat.roster.layouts.outline import Outline
@@ -195,7 +195,7 @@ class Sorting:
         if any(each.entry.sort == "unit" for each in named) or (price and price.sure and price.points):
             self._unmarked(row_for(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
         else:
-            self._pass_over(line)
+            self._roster.passed_over.append(PassedOver(line.text, line.number, is_unknown=True))
 
     def _force(self, row: Row) -> None:
         if not self._grouping.read_force(row):
@@ -205,7 +205,8 @@ class Sorting:
                     for name, (option, *_) in self._matcher.units.meanings.items()
                     if option.plan.is_force
                 ]
-                raise self._context.questions.unknown(row.line.text.partition(" [")[0], forces)
+                advice = f" Its forces are {listed(forces)}."
+                raise self._context.questions.unknown(row.line.text.partition(" [")[0], forces, advice)
             self._heading(row)
 
     def _heading(self, row: Row) -> None:

@@ -115,20 +115,22 @@ class Unit:
                 error.line = row.line.number
                 errors.append(error)
         if self._context.layout.loadouts and is_imported(option.entry):
-            regroup(head, option, self._context)
+            errors += regroup(head, option, self._context)
         return head, errors
 
     def _count(self, reading: Reading, head: Mention, root: Node) -> None:
         numbers = head.counts
 
         def as_price() -> list[Count]:
-            root.stated = numbers[-1].number
+            root.stated, reading.bracket_is_price = numbers[-1].number, True
             return numbers[:-1]
 
         def as_count() -> list[Count]:
             basic = counts.basic_cost(root.option, None)
             if len(numbers) == 1 and basic and counts.looks_like_price(numbers[0].number, basic):
                 raise not_understood(f"({numbers[0].number})")
+            if numbers[-1].number >= counts.SMALLEST_BARE_PRICE:
+                reading.bracket_is_price = False
             return numbers
 
         if numbers and not numbers[-1].sure and not head.price:
