@@ -2,6 +2,8 @@
 
 import pytest
 
+from orbat.books import Books
+from orbat.loading.shelf import Reference
 from support import marches
 
 ARMY = "Rulebook: north\nPoints: 2000\nOpen War\n"
@@ -163,18 +165,30 @@ def test_more_equipment_than_any_loadout_has_is_asked_about(check):
 
 def test_an_option_is_never_dropped_to_make_a_price_agree(check):
     outcome = check(export("90 - Marshal, Lance"))
-    assert (outcome.costs["points"], [each.code for each in outcome.findings]) == (144, ["stated-price"])
-    assert check(export("90 - Marshal, Wyvern")).verdict == "undecided"
+    assert (outcome.verdict, outcome.costs["points"]) == ("undecided", 144)
+    assert "Marshal costs 94 points, not 90" in errors(outcome)[0]
+
+
+def test_a_house_rules_price_is_no_reason_to_doubt_an_export(tmp_path):
+    game = marches.imported(tmp_path)
+    (tmp_path / "club.orbat").write_text(
+        'variant "Club" of "out/north"\namend Limber\n  cost 9 points\n', "utf-8"
+    )
+    outcome = Books([Reference(str(game.folder)), Reference(str(tmp_path / "club"))]).check(
+        export("130 - Bombard, Limber")
+    )
+    assert (outcome.verdict, outcome.costs["points"]) == ("legal", 184)
 
 
 @pytest.mark.parametrize(
     ("text", "asks"),
     [
         ("90 - Marshal\n125 - Bombard\nTotal: 340", "its lines come to 215"),
+        ("90 - Marshal\n125 - Bombard\n125 - Bombard\n215", "Is a line there twice?"),
         ("++ Rare [90 pts] ++\nMarshal [90 pts]\n### Bombard", "written as a heading"),
     ],
 )
-def test_a_unit_that_an_export_may_have_lost_is_asked_about(check, text, asks):
+def test_a_unit_that_an_export_may_have_lost_or_gained_is_asked_about(check, text, asks):
     (question,) = errors(check(text))
     assert asks in question
 

@@ -206,10 +206,20 @@ class ArmyReading:
 
     def _check_total(self, total: Total | None) -> None:
         """An app's total is the sum of its lines, so if they come to less, some have been cut off."""
-        if total and (lines := self._stated_sum()) < total.stated and (cost := self._cost()) < total.stated:
+        if not total:
+            return
+        matcher, lines = self._context.matcher, self._stated_sum()
+        # An imported game with no house rules has the app's own prices, so no other total can be right.
+        has_same_prices = matcher.imported and not matcher.ruleset.variants
+        if lines >= total.stated and not has_same_prices:
+            return
+        cost = self._cost()
+        if cost < total.stated or (cost > total.stated and has_same_prices):
+            found = cost if has_same_prices else lines or cost
+            question = "Is a unit missing?" if found < total.stated else "Is a line there twice?"
             message = (
                 f"The list says that it costs {written(total.stated)} points, but its lines come to "
-                f"{written(lines or cost)}. Is a unit missing? If not, correct the total."
+                f"{written(found)}. {question} If not, correct the total."
             )
             self._context.questions.ask(UnclearError(message), total.line)
 

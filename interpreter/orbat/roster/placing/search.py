@@ -19,8 +19,6 @@ UNIT_BUDGET, LIST_BUDGET, ARMY_BUDGET = 2_000, 20_000, 64
 _TIED = 0.01
 _NAMESAKE_REGRET = 3
 _MAX_RIVALS = 12
-# A unit that costs more than this many times its stated price is more likely misread than repriced.
-_PRICE_RISE = 1.15
 
 
 @define(eq=False)
@@ -55,16 +53,14 @@ class Search:
         """`attached` is the part of the unit's stated price that is for other units."""
         first = unit.reading({}, trusting=True, priced=self._is_free(unit))
         has_price = first.stated is not None or self._is_free(unit)
-        proved, is_complete = self._proved(unit, first, attached) if has_price else (None, True)
-        if proved:
-            result = proved
-        else:
+        result = self._proved(unit, first, attached) if has_price else None
+        if not result:
             result = Result(unit, unit.reading({}, trusting=False) if first.needs_proof else first)
             reading = result.reading
             causes = [each for each in reading.questions if each not in reading.near_misses]
             reading.questions = causes or reading.questions
             self._find_rivals(result, None)
-            self._check_price(result, attached, is_complete)
+            self._check_price(result, attached)
         result.use(result.reading)
         return result
 
@@ -98,8 +94,8 @@ class Search:
         stated = 0 if reading.stated is None and self._is_free(unit) else reading.stated
         return stated is not None and not reading.questions and reading.cost == stated - attached
 
-    def _proved(self, unit: Unit, first: Reading, attached: Exact) -> tuple[Result | None, bool]:
-        """The likeliest reading that costs what the list says. Also gives whether all were tried."""
+    def _proved(self, unit: Unit, first: Reading, attached: Exact) -> Result | None:
+        """The likeliest reading that costs what the list says."""
         waiting: list[tuple[float, int, Choices, Alternative]] = []
         seen, turn = set[frozenset[object]](), count()
         reading, regret = first, 0.0
@@ -111,7 +107,7 @@ class Search:
                     _, _, choices, alternative = heappop(waiting)
                     if self._agrees(unit, rival := self._read(unit, choices, True), attached):
                         result.rivals.append((rival, alternative))
-                return result, True
+                return result
             for each in reading.alternatives:
                 choices = {**reading.choices, each.key: each.place}
                 if (key := frozenset(choices.items())) not in seen:
@@ -122,7 +118,7 @@ class Search:
                 break
             regret, _, choices, _ = heappop(waiting)
             reading = self._read(unit, choices, True)
-        return None, not waiting
+        return None
 
     def _find_rivals(self, result: Result, attached: Exact | None) -> None:
         """With `attached`, the price is evidence, and a reading that costs otherwise is no rival."""
@@ -147,8 +143,8 @@ class Search:
                 reading.questions.append(each.question())
                 return
 
-    def _check_price(self, result: Result, attached: Exact, is_complete: bool) -> None:
-        """An app works its prices out, so in an export one that differs may mean that something is lost."""
+    def _check_price(self, result: Result, attached: Exact) -> None:
+        """An app works its prices out, so in an export one that differs may mean that the unit is misread."""
         reading, context, block = result.reading, self._context, result.unit.block
         if not context.is_export or reading.questions or reading.stated is None or reading.cost is None:
             return
@@ -160,9 +156,8 @@ class Search:
             for tier in each.option.costs
             for clause in tier
         )
-        may_have_risen = is_complete and reading.stated <= cost <= reading.stated * _PRICE_RISE
         is_cut = cost < reading.stated and self._last_line in block.lines
-        if is_cut or (context.matcher.imported and not (is_repriced or may_have_risen)):
+        if is_cut or (context.matcher.imported and cost != reading.stated and not is_repriced):
             difference = (
                 f"{reading.order.option.name} costs {written(cost)} points, not {written(reading.stated)}"
             )
