@@ -102,10 +102,10 @@ def test_a_roster_loads_only_its_own_catalogues(done):
     assert done.verdict(LORD) == "legal"
 
 
-def test_a_typed_roster_needs_its_force(done):
+def test_a_typed_roster_need_not_name_its_only_force(done):
     assert done.book.check("Rulebook: north\nPatrol\n  Lord: Sword").verdict == "legal"
     report = orbat.load(done.folder / "north").check("Lord: Sword").to_dict()
-    assert (report["verdict"], "belongs under Patrol" in messages(report, "error")[0]) == ("illegal", True)
+    assert (report["verdict"], report["picks"][0]["name"]) == ("legal", "Patrol")
 
 
 def test_house_rules_hold_for_a_saved_roster(done, tmp_path):

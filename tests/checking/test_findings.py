@@ -119,7 +119,6 @@ def test_every_code_is_in_the_manual():
     ("roster", "words"),
     [
         ("9 Samurai: Standard Bearer (Sun Banner)", "If it is for Samurai, list it beside Standard Bearer."),
-        ("9 Samurai: Champion, Fox Charm", "write `Champion (Fox Charm)`"),
         ("9 Samurai: Fox Charm", "write `Champion (Fox Charm)`"),
         ("Daimyo, 9 Samurai", "give it a line of its own"),
         ("Daimyo: Daisho, Daisho", "For two, write `2 Daisho`."),

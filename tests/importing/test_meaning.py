@@ -175,7 +175,8 @@ def test_a_primary_category_that_comes_and_goes(north):
     alone, led = (done.report(pick("Guard"), pick("Levy"), *more) for more in ([], [pick("Lord")]))
     assert alone["categories"] == {"Core": 1, "Rare": 0, "No category": 7}
     assert led["categories"] == {"Core": 0, "Rare": 7, "No category": 1}
-    assert (led["verdict"], done.book.check("Guard").verdict) == ("legal", "illegal")
+    assert led["verdict"] == "legal"
+    assert done.book.check("Guard").to_dict()["picks"][0]["name"] == "Patrol"
 
 
 def test_a_long_run_of_prices(north):

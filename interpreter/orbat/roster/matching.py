@@ -111,7 +111,9 @@ class Matcher:
         for holder in holders:
             named = dict(_named_options(holder)) | named
             for option in holder.options.values() if self.imported else ():
-                if option.entry.sort == "force" and option.entry not in seen and not option.suffix:
+                # A force with a price of its own is a set of fixed units, and a game may have a hundred.
+                is_open = option.entry.sort == "force" and not option.suffix and not option.prices[0]
+                if is_open and option.entry not in seen:
                     seen.add(option.entry)
                     holders.append(option.plan)
         return Names(named.items())

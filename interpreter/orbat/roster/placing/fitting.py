@@ -93,7 +93,12 @@ class Fitting:
             is_open = branch.indent < line.indent or matcher.imported
             if branch.force and is_open and (fit := self.under(branch, row)):
                 return fit
-        main = self._forces.main() if matcher.imported else self._forces.army
+            if branch.force and 0 <= branch.indent < line.indent:
+                # A line that is indented under a force is in it, whether or not it may be.
+                main = branch.force
+                break
+        else:
+            main = self._forces.main() if matcher.imported else self._forces.army
         if fit := self._in(main, row):
             return fit
         if matcher.imported and not heading and not first_name(matcher.units, row.tokens, row.openings):
