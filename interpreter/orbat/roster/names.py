@@ -21,7 +21,7 @@ _NEAR = 0.8
 # Stands in a key for a colon, a dash or an opening bracket, so that `Knight: Lance` is never one name.
 _BREAK = "|"
 _DEPTHS = {**dict.fromkeys(CLOSERS, 1), **dict.fromkeys(CLOSERS.values(), -1)}
-_IGNORED_SIGNS = re.compile(r"['°†•✦❖۞.!?)\]}]")
+_IGNORED_SIGNS = re.compile(r"['°†•✦❖۞.!)\]}]")
 _SMALL_WORDS = frozenset({"", _BREAK, "the", "of", "and"})
 _NUMBERING = re.compile(r"^(?:\d+[.)]\s+|[^\w\s+(\[\"'‘“-]+\s*)")
 _PREFIX = re.compile(r"^[^:()\[\]]+?(?::| [-–]) +(?=\S)")

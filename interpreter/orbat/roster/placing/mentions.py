@@ -48,9 +48,11 @@ class Mentions:
     def place_all(self) -> int | None:
         """Gives the unit's size, if a line under it repeats its name to say that."""
         # What nothing may take so far may be for a pick that is named later, such as a mount.
+        # In a list typed for a written book, the order says whose an option is.
         postponed: list[Mention] = []
+        may_postpone = self._context.is_export or self._matcher.imported
         for mention in self._head.inner:
-            self._place(mention, postponed)
+            self._place(mention, postponed if may_postpone else None)
         for mention in postponed:
             self._place(mention, None)
         return self._adding.size
@@ -142,7 +144,9 @@ class Mentions:
                 is_own = bool(self._matcher.own(option).whole(mention.text))
             is_size = option.sheet.sized and node.number is None and bool(mention.counts)
             is_inside = any(len(route) == len(node.route) + 1 for route in mention.routes)
-            if is_own and (is_size or not is_inside):
+            # `Dragon: Dragon` is a dragon with another, as far as a typed list can tell.
+            is_option = mention.line == node.line and not (mention.gloss or self._context.is_export)
+            if is_own and (is_size or not (is_inside or (is_option and not option.sheet.sized))):
                 take = partial(self._adding.repeat, mention, node)
                 return Meaning(-1 if is_size else _SAYS_NOTHING, "its size", take)
         return None
