@@ -337,9 +337,19 @@ def test_a_limit_is_read_where_a_list_gives_it(text, points, limit):
         ("111 - Daimyo\n95 - Cannon\n491", "its lines come to 206"),
         ('++ Monsters [145 pts] ++\nOni [60 pts]\n\nCreated with "Old World Builder"', "come to 60"),
         ("++ Characters [116 pts] ++\nDaimyo [116 pts]\n- Lance", "costs 113 points, not 116"),
+        (". 57x Samurai\n\n++ Total: [891pts] ++\n\nCreated with BattleScribe", "Is a unit missing?"),
+        (
+            "### Regiments\n- 9 Ashigaru [63 pts] -# (Bow)\n- Daimyo [113 pts]\n -# (Lance)",
+            "nothing called #",
+        ),
         ('{"army": "nippon", "core": [{"name_en": "On', "cut short"),
     ],
 )
 def test_an_export_that_has_lost_lines_is_undecided(text, asks):
     outcome = nippon().check(text, 2000)
     assert (outcome.verdict, asks in outcome.findings[0].message) == ("undecided", True)
+
+
+def test_small_print_that_was_joined_to_its_unit_is_no_comment():
+    roster = READER.read("### Regiments\n- 9 Ashigaru [63 pts] -# (Bow)\n- Daimyo [114 pts]\n -# (Warhorse)")
+    assert shape(roster.orders) == "9 Ashigaru(Bow); Daimyo(Warhorse)"

@@ -166,6 +166,9 @@ def _without_comment(text: str, in_name: Callable[[str, int], bool] | None) -> t
     small_print = _SMALL_PRINT.match(text)
     for found in _COMMENT.finditer(text, small_print.end() if small_print else 0):
         at = found.start()
+        # Small print may have been joined to the line above it.
+        if text.startswith("-# (", at - 1):
+            continue
         if at == indent or not (_LABEL.match(text, at) or (in_name and in_name(text, at))):
             return text[:at], text[at:]
     return text, ""
