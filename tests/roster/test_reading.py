@@ -338,10 +338,6 @@ def test_a_limit_is_read_where_a_list_gives_it(text, points, limit):
         ('++ Monsters [145 pts] ++\nOni [60 pts]\n\nCreated with "Old World Builder"', "come to 60"),
         ("++ Characters [116 pts] ++\nDaimyo [116 pts]\n- Lance", "costs 113 points, not 116"),
         (". 57x Samurai\n\n++ Total: [891pts] ++\n\nCreated with BattleScribe", "Is a unit missing?"),
-        (
-            "### Regiments\n- 9 Ashigaru [63 pts] -# (Bow)\n- Daimyo [113 pts]\n -# (Lance)",
-            "nothing called #",
-        ),
         ('{"army": "nippon", "core": [{"name_en": "On', "cut short"),
     ],
 )

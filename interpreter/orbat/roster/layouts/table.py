@@ -33,7 +33,7 @@ def mark(outline: Outline) -> bool:
             line.text, line.comment = f"No.{line.comment[1:]}", ""
     lines = outline.unmarked
     for place, line in enumerate(lines[:_ROWS_ABOVE]):
-        for separator in _SEPARATORS:
+        for separator in (each for each in _SEPARATORS if each in line.text):
             columns = [_column(cell) for cell in _cells(line, separator, 0)]
             if columns.count("name") == 1 and {"count", "price"} & set(columns):
                 line.role = Role.NOTE
