@@ -8,6 +8,7 @@ import re
 from functools import cache
 
 from orbat.common import limits
+from orbat.common.findings import Finding
 from orbat.engine.options import Option
 from orbat.engine.plans import Plan
 from orbat.roster.matching import Matcher
@@ -57,7 +58,9 @@ class PlainReader:
             siblings.append(order)
             above.append((len(spaces), plan, order.orders, None if plan.is_force else own_lines))
             room -= 1 + len(order.orders)
-        return roster if room >= 0 else None
+            if room < 0:
+                return Roster(findings=[Finding("too-big", limits.TOO_MANY_PICKS)])
+        return roster
 
     def _read_header(self, raw: str, number: int, roster: Roster) -> bool:
         found = _HEADER.fullmatch(raw)

@@ -19,7 +19,7 @@ from orbat.roster.placing.context import Context
 from orbat.roster.placing.forces import Forces
 from orbat.roster.placing.grouping import Grouping
 from orbat.roster.placing.titles import MAX_TITLE_LINES, Candidate, Titles
-from orbat.roster.questions import UnclearError, quoted
+from orbat.roster.questions import TooBigError, UnclearError, quoted
 from orbat.roster.tokens import Tokens
 
 # Only `# ` is the player's word that a line is left out. `###### ` starts what `orbat print` adds.
@@ -42,7 +42,7 @@ class Sorting:
         self._branches = self._grouping.branches
         self._candidates: list[Candidate] = []
         self.subtotals: list[tuple[int, Exact | None]] = []
-        self._rules = 0
+        self._rules, self._room = 0, limits.PICKS
         # How many rules and blank lines came before the first unit, once there is one.
         self._top: tuple[int, int] | None = None
         self._lone: tuple[Total, Tokens] | None = None
@@ -109,6 +109,10 @@ class Sorting:
             raise UnclearError(
                 "This line holds a word processor's line or page break. Press Enter there instead."
             )
+        # Placing is too slow to find this out by trying.
+        self._room -= 1 + line.text.count(", ")
+        if self._room < 0:
+            raise TooBigError(limits.TOO_MANY_PICKS)
         tokens = Tokens(line.text)
         if _LONG_NUMBER.search(line.text) and any(map(too_long, tokens.keys)):
             raise UnclearError(f"A number may have at most {limits.DIGITS} digits.", "too-big")
