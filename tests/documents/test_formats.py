@@ -165,7 +165,7 @@ def test_odt_tables_spaces_and_comments():
         ("\\pard Hero\\\n\\pard\\li720\\fi-720{\\listtext\t\\uc0\\u8226 \t}Horse\\\n", "Hero\n  - Horse\n"),
         (r"\trowd\intbl Levy\cell\cell Bow\par Spear\cell\row\pard Hero", "Levy\t\tBow, Spear\nHero\n"),
         (r"{\stylesheet{\s1\strike\li99 Old;}}\strike0 \'c9p\u233?e \u-10179?\u-8923?", "Épée 🔥\n"),
-        (r"Hero\line\tab Horse{\pict " + "0f" * 2_000_000 + "}", "Hero\n  Horse\n"),
+        (r"Hero\line\tab Horse{\pict " + "0f" * 2_000_000 + "}", "Hero\n  Horse\n[picture]\n"),
     ],
     ids=range(5),
 )

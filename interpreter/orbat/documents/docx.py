@@ -11,7 +11,7 @@ from docx.text.paragraph import Paragraph
 from lxml import etree
 
 from orbat.common import limits
-from orbat.documents.lines import LIST_STEP, Line, not_read, paragraph, struck_out, table_row
+from orbat.documents.lines import LIST_STEP, PICTURE, Line, not_read, paragraph, struck_out, table_row
 from orbat.documents.zips import repacked
 
 # python-docx passes over the text inside these tags, so they are taken from around it.
@@ -33,6 +33,8 @@ def read(data: bytes, name: str) -> list[Line]:
     for path, what in _NOT_READ.items():
         if document.element.xpath(path):
             raise not_read(name, what)
+    for run in document.element.xpath(".//w:r[.//a:blip or .//*[local-name() = 'imagedata']]"):
+        run.text = f"{run.text}\n{PICTURE}\n"
     styles = {style.style_id: style for style in document.styles}
 
     @cache

@@ -14,6 +14,7 @@ from lxml.html.defs import block_tags
 from orbat.common import limits
 from orbat.documents.lines import (
     LIST_STEP,
+    PICTURE,
     Line,
     not_read,
     paragraph,
@@ -76,7 +77,11 @@ def read(data: bytes, name: str) -> list[Line]:
                 cells += [_lines(list(pieces(cell, 0.0, keeps_spaces)), 0.0), *[[]] * (int(span[0]) - 1)]
             yield from table_row(cells)
             return
-        own = {"br": "\n", "input": element.get("value", "")}.get(tag) or _spaced(element.text, keeps_spaces)
+        # Mail programs show an emoji as a picture, and keep its character as the other text.
+        picture = alt if 0 < len(alt := element.get("alt", "")) < 3 else f"\n{PICTURE}\n"
+        own = {"br": "\n", "input": element.get("value", ""), "img": picture}.get(tag) or _spaced(
+            element.text, keeps_spaces
+        )
         inside: list[str | Line] = [own]
         for child in node.iter_children():
             inside += [*pieces(child, indent, keeps_spaces), _spaced(child.etree_element.tail, keeps_spaces)]

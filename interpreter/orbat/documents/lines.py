@@ -9,6 +9,8 @@ from orbat.common.words import LINE_BREAK, printable
 from orbat.loading.files import Unreadable, too_large
 
 BULLET = "- "
+# Stands for a picture, which could show units. Above the first unit it is read as a title.
+PICTURE = "[picture]"
 # Distances are in typographic points. Indents that differ by less than a space look the same.
 LIST_STEP = 36.0
 _SPACE = 4.0
@@ -52,7 +54,7 @@ def as_text(lines: Sequence[Line], name: str) -> str:
         if indent - last >= _SPACE:
             level, last = min(level + 1, limits.NESTING), indent
         margins[indent] = "  " * level
-    if not margins:
+    if all(line.text in ("", PICTURE) for line in lines):
         raise Unreadable(f"{name} has no text.", "If the list is a picture in it, ask for the list as text.")
     text = "\n".join(margins[line.indent] + line.text if line.text else "" for line in lines).rstrip("\n")
     # RTF spells a character above U+FFFF as two halves.

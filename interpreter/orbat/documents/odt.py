@@ -6,7 +6,7 @@ from functools import cache
 from odfdo import Document, Element
 
 from orbat.common import limits
-from orbat.documents.lines import LIST_STEP, Line, not_read, paragraph, points, struck_out, table_row
+from orbat.documents.lines import LIST_STEP, PICTURE, Line, not_read, paragraph, points, struck_out, table_row
 from orbat.documents.zips import repacked
 from orbat.loading.files import too_large, unknown_format
 
@@ -26,6 +26,8 @@ def read(data: bytes, name: str) -> list[Line]:
     if document.get_type() != "text":
         raise unknown_format(name)
     for each in document.body.get_elements("//office:annotation | //draw:frame[draw:image]"):
+        if each.tag == "draw:frame":
+            each.tail = f"\n{PICTURE}\n{each.tail or ''}"
         each.delete()
     # odfdo would write a link's address after its text.
     for each in document.body.get_elements("//text:a"):

@@ -19,7 +19,7 @@ from pdfminer.pdfparser import PDFParser
 
 from orbat.battlescribe.archives import Allowance
 from orbat.common import limits
-from orbat.documents.lines import BULLET, Line, not_read, struck_out, too_complex
+from orbat.documents.lines import BULLET, PICTURE, Line, not_read, struck_out, too_complex
 from orbat.loading.files import Unreadable
 
 # pdfminer logs each oddity of a file, and with no handler Python would print that.
@@ -28,6 +28,7 @@ logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 # Symbol fonts give bullets private codes. Word's second bullet is the letter o.
 _BULLET = re.compile(r"[•◦▪▫●○■□‣⁃∙·\ue000-\uf8ff]\s*|([-–o*]|(\d{1,2}|[a-z]|[ivx]{1,4})[.)])(\s+|$)")
 _WRITTEN_ON = ("StrikeOut", "FreeText", "Widget", "Ink", "Line", "Redact")
+_SMALL_PICTURE = 20
 # A scanning app may stamp a line or two on its picture.
 _STAMP_LINES = 2
 
@@ -69,7 +70,13 @@ def _page(page: LTPage, number: int, name: str) -> Iterator[Line]:
     strokes = [each for each in items if isinstance(each, LTCurve) and each.height < 2.5]
     strokes.sort(key=lambda each: each.y0)
     fullest: list[LTTextLine] = []
+    # Their heights on the page, lowest first. A small one is a bullet or an emoji.
+    pictures = sorted(each.y1 for each in items if isinstance(each, LTImage) and each.height > _SMALL_PICTURE)
+    margin = min((each.x0 for each in letters), default=0.0)
     for row in rows:
+        while pictures and pictures[-1] > row[0].y1:
+            pictures.pop()
+            yield Line(PICTURE, margin)
         row.sort(key=lambda each: each.x0)
         for piece in row:
             if _is_struck(piece, strokes):
@@ -91,6 +98,7 @@ def _page(page: LTPage, number: int, name: str) -> Iterator[Line]:
         else:
             fullest = max(row, fullest, key=len)
         yield Line("\t".join(texts), left if texts[0] else fullest[0].x0)
+    yield from [Line(PICTURE, margin)] * len(pictures)
 
 
 def _first_letter(piece: LTTextLine) -> LTChar:

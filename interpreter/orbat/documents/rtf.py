@@ -9,10 +9,20 @@ import re
 from striprtf.striprtf import rtf_to_text
 
 from orbat.common import limits
-from orbat.documents.lines import Line, damaged, not_read, paragraph, struck_out, table_row, too_complex
+from orbat.documents.lines import (
+    PICTURE,
+    Line,
+    damaged,
+    not_read,
+    paragraph,
+    struck_out,
+    table_row,
+    too_complex,
+)
 
 _WORD = re.compile(r"\\(?:([a-z]{1,32})(-?\d{1,9})? ?|.)", re.DOTALL)
 _PICTURE = re.compile(r"(?<=\s)[0-9a-fA-F]{64}[0-9a-fA-F\s]*")
+_PICTURE_GROUP = re.compile(r"(?=\{(?:\\\*\\shppict|\\pict)\b)")
 _BULLETS = ("listtext", "pntext")
 _STRIKES = ("strike", "striked", "deleted", "v")
 _KEPT = ("pard", "li", "fi", "intbl", "line", "cell", "row", *_STRIKES)
@@ -37,6 +47,7 @@ def read(data: bytes, name: str) -> list[Line]:
     source = _PICTURE.sub("", data.decode("cp1252", "replace").replace("\0", ""))
     if len(source) > limits.RTF_BYTES:
         raise too_complex(name)
+    source = _PICTURE_GROUP.sub(lambda _: f"\\line {PICTURE}\\line ", source)
     braces = re.sub(r"\\.", "", source)
     if braces.count("{") != braces.count("}"):
         raise damaged(name)
