@@ -5,13 +5,12 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
-from orbat.battlescribe.factions import Factions
 from orbat.battlescribe.signs import IDS, INDEX, is_saved
-from orbat.battlescribe.volumes import Volume as Volume
+from orbat.battlescribe.volumes import Volume
 from orbat.checking.checker import Checker, as_finding
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
@@ -23,10 +22,13 @@ from orbat.loading.files import Unreadable, read_file
 from orbat.loading.loader import Loader
 from orbat.loading.shelf import SUFFIX, Reference
 from orbat.roster.header import books_named
-from orbat.roster.layouts.outline import Outline
-from orbat.roster.layouts.recognition import outline_of
 from orbat.roster.names import key_of, short_key
 from orbat.roster.questions import quoted
+
+# What reads a typed list is imported where it is used, so that checking a saved roster does not wait for it.
+if TYPE_CHECKING:
+    from orbat.battlescribe.factions import Factions
+    from orbat.roster.layouts.outline import Outline
 
 _SETS_KEPT = 8
 _AGAIN = "Run `orbat import` again."
@@ -62,8 +64,7 @@ class Library:
                 from orbat.battlescribe.rosters import check_saved
 
                 return check_saved(text, points, self)
-            is_given = self._given and not self.main
-            checker = self._given if self._given and is_given else self.checker(self._typed(text))
+            checker = self._given if self._given and not self.main else self.checker(self._typed(text))
             outcome = checker.check(text, points)
             return evolve(outcome, findings=(*self._of_other_books(outcome), *outcome.findings))
         except Unreadable as error:
@@ -104,6 +105,8 @@ class Library:
 
     def _typed(self, text: str) -> tuple[Volume, ...]:
         """The roster's own book, and then those that its other forces are from."""
+        from orbat.roster.layouts.recognition import outline_of
+
         outline, words = outline_of(text[: limits.ROSTER_BYTES]), fold(text)
         if outline.problem:
             raise Unreadable(outline.problem)
@@ -112,7 +115,7 @@ class Library:
         named = (each for each in others if f" from {fold(each.title)}" in words)
         return tuple(dict.fromkeys([main, *named, *self._factions.companions(outline, main)]))
 
-    def _main(self, name: str | None, outline: Outline) -> Volume:
+    def _main(self, name: str | None, outline: "Outline") -> Volume:
         if len(self.books) == 1:
             return self.books[0]
         stem = fold((name or "").replace("\\", "/").rpartition("/")[2].removesuffix(SUFFIX))
@@ -133,7 +136,9 @@ class Library:
         )
 
     @cached_property
-    def _factions(self) -> Factions:
+    def _factions(self) -> "Factions":
+        from orbat.battlescribe.factions import Factions
+
         def entries(file: str) -> list[str]:
             return [name for called in self._ids(file).values() for name, owner in called if not owner]
 

@@ -2,7 +2,8 @@
 
 from functools import lru_cache
 
-from orbat.battlescribe.library import Library, Volume
+from orbat.battlescribe.library import Library
+from orbat.battlescribe.volumes import Volume
 from orbat.common import limits
 from orbat.engine.options import Option
 from orbat.engine.plans import Plan

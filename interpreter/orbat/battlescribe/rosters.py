@@ -7,9 +7,10 @@ from xml.etree.ElementTree import Element
 from attrs import evolve
 
 from orbat.battlescribe import json_rosters, markup
-from orbat.battlescribe.library import Library, Volume
+from orbat.battlescribe.library import Library
 from orbat.battlescribe.paths import is_own_model, misplaced, offered
 from orbat.battlescribe.signs import is_json
+from orbat.battlescribe.volumes import Volume
 from orbat.checking.outcome import Outcome
 from orbat.common import limits
 from orbat.common.findings import Finding

@@ -100,7 +100,7 @@ def _with_brought(
     orders = list(orders)
     unclaimed: dict[Option, int] = {}
     for order in orders:
-        unclaimed[order.option] = unclaimed.get(order.option, 0) + _how_many(order)
+        unclaimed[order.option] = unclaimed.get(order.option, 0) + order.times_bought
     bringers = [*given, *(order for order in orders if not order.option.included)]
     for bringer in bringers:
         holder.frame.muster.spend(1 + len(orders) * bool(bringer.option.plan.brings))
@@ -111,7 +111,7 @@ def _with_brought(
             option = next(
                 (named for named in unclaimed if named.sheet is option.sheet and not named.category), option
             )
-            needed = _how_many(bringer) * _how_many(Order(option, None, brought.number))
+            needed = bringer.times_bought * Order(option, None, brought.number).times_bought
             claimed = min(needed, unclaimed.get(option, 0))
             unclaimed[option] = unclaimed.get(option, 0) - claimed
             if missing := needed - claimed:
@@ -120,11 +120,6 @@ def _with_brought(
                 orders.append(order)
                 bringers.append(order)
     return orders
-
-
-def _how_many(order: Order) -> int:
-    one = order.option.sheet.sized or order.option.per_model
-    return order.copies * (1 if one else order.number or 1)
 
 
 def _swap(stock: dict[Option, int], wanted: list[Supply], holder: Pick, findings: list[Finding]) -> None:

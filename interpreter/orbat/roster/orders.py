@@ -26,6 +26,12 @@ class Order:
     stated: Exact | None = None
     implied: bool = False
 
+    @property
+    def times_bought(self) -> int:
+        """The number in front of a sized unit or a per-model option counts models, not purchases."""
+        is_one = self.option.sheet.sized or self.option.per_model
+        return self.copies * (1 if is_one else self.number or 1)
+
     def copy(self) -> "Order":
         """With copies of all that is inside it."""
         inside = [each.copy() for each in self.orders]

@@ -74,6 +74,12 @@ def quoted(text: str) -> str:
     return printable(text[:_LONGEST_QUOTE]) + "…" * (len(text) > _LONGEST_QUOTE)
 
 
+def which_is_meant(text: str, meanings: Iterable[str], line: int | None = None) -> UnclearError:
+    return UnclearError(
+        f"{quoted(text)} could be {listed(meanings, 'or')}. Which is meant?", "ambiguous", line
+    )
+
+
 def not_understood(text: str, line: int | None = None) -> UnclearError:
     """For words that are no name. The advice on numbers is given only if there is one."""
     advice = "Take it out, or put `# ` in front of it."

@@ -83,6 +83,6 @@ class Reader:
         roster.passed_over.sort(key=lambda each: each.line)
         return (
             roster,
-            forces.has_choice + skip > 0 and reading.found_all_units and forces.implied_fits(),
+            (forces.has_choice or skip > 0) and reading.found_all_units and forces.implied_fits(),
             forces.has_choice,
         )

@@ -175,24 +175,10 @@ class ArmyReading:
             block.order.stated = None if reading.stated is None else reading.stated - attached
 
     def _stated_sum(self) -> Exact:
-        units = (result.reading.stated for result in self._results.values())
-        return sum(
-            filter(
-                None,
-                (
-                    *units,
-                    *(
-                        force.order.stated
-                        for force in self._army.forces
-                        if not any(
-                            self._results[block].reading.stated
-                            for block in force.blocks
-                            if block in self._results
-                        )
-                    ),
-                ),
-            )
-        )
+        """A force's own figure counts only if none of its units has one."""
+        units = {block: result.reading.stated or 0 for block, result in self._results.items()}
+        forces = (force for force in self._army.forces if not any(map(units.get, force.blocks)))
+        return sum(units.values()) + sum(force.order.stated or 0 for force in forces)
 
     def _cost(self) -> Exact:
         root = self._context.trial.priced(self._army.orders())

@@ -21,6 +21,9 @@ MINIMUM = " minimum"
 _DEEPEST = 8
 _FEW = 3
 
+# What one maximum counts: all the picks of an offer, or those of one option if each has its own.
+Quota = tuple[Terms, Option | None]
+
 
 @frozen
 class Default:
@@ -61,11 +64,6 @@ class Needs:
         self._suppliable = cache(lambda plan: [each for each in self.of(plan) if each.defaults or each.free])
 
         self._demands, self._switches = cache(self._demanded), Switches(planner)
-
-    @staticmethod
-    def limit(terms: Terms) -> int | None:
-        """An offer's maximum, if it is a number of picks that always holds."""
-        return None if terms.when else _plain(terms.offer.most)
 
     def supply(self, order: Order, is_export: bool, depth: int = 0) -> bool:
         """Adds all that does not depend on the roster. Gives whether anything is left that does."""
@@ -144,7 +142,7 @@ class Needs:
         self, holder: Order, need: Need, minimum: int, defaults: list[Default], is_export: bool
     ) -> bool:
         taken = [each for each in holder.orders if each.option in need.options]
-        missing = minimum - sum(map(_bought, taken))
+        missing = minimum - sum(each.times_bought for each in taken)
         if missing <= 0 or any(map(_is_counted_model, taken)):
             return False
         uncounted = [each for each in taken if each.number is None and each.option.entry.sort != "item"]
@@ -169,11 +167,10 @@ class Needs:
     def _room(self, holder: Order, option: Option) -> int:
         """How many more the holder may take, as far as that does not depend on the roster."""
         room = 1_000
-        for terms in option.offered_by:
-            if (most := self.limit(terms)) is not None:
-                taken = (each for each in holder.orders if terms in each.option.offered_by)
-                taken = (each for each in taken if each.option is option or not terms.offer.apart)
-                room = min(room, most - sum(map(_bought, taken)))
+        for (terms, only), most in quotas(option):
+            taken = (each for each in holder.orders if terms in each.option.offered_by)
+            taken = (each for each in taken if only is None or each.option is only)
+            room = min(room, most - sum(each.times_bought for each in taken))
         return room
 
     def _of(self, plan: Plan) -> list[Need]:
@@ -232,6 +229,15 @@ def maximum(option: Option) -> int | None:
     return min(always, default=None)
 
 
+def quotas(option: Option) -> list[tuple[Quota, int]]:
+    """The maximums that the option counts towards, where they are numbers of picks that always hold."""
+    return [
+        ((terms, option if terms.offer.apart else None), most)
+        for terms in option.offered_by
+        if not terms.when and (most := _plain(terms.offer.most)) is not None
+    ]
+
+
 def is_for_few(option: Option) -> bool:
     """Whether a rule allows so few that it cannot be meant for every model of a unit, as with a banner."""
     tests = (rule.test for rule, when, _ in option.plan.rules if not when)
@@ -250,11 +256,6 @@ def _minimum_for(need: Need, pick: Pick) -> int:
         if terms.least and (terms.when is None or terms.when(pick, pick.frame)):
             return ceil(terms.least(pick, pick.frame))
     return 0
-
-
-def _bought(order: Order) -> int:
-    is_one = order.option.sheet.sized or order.option.per_model
-    return order.copies * (1 if is_one else order.number or 1)
 
 
 def _is_counted_model(order: Order) -> bool:

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from orbat.common.words import did_you_mean, listed
+from orbat.common.words import did_you_mean
 from orbat.engine.options import Option
 from orbat.model.things import Thing
 from orbat.roster.figures import first_price, price_at
@@ -17,7 +17,7 @@ from orbat.roster.placing.context import Context
 from orbat.roster.placing.counts import check_price, copies_and_number
 from orbat.roster.placing.fitting import Fit, Fitting
 from orbat.roster.placing.forces import Forces
-from orbat.roster.questions import UnclearError, not_understood, quoted
+from orbat.roster.questions import UnclearError, not_understood, which_is_meant
 from orbat.roster.tokens import CLOSERS, OWNING, SEPARATORS, Tokens
 
 _CONTINUING = ("with", "and", "on", "riding", "+")
@@ -208,8 +208,7 @@ class Grouping:
         mention, at = counted(tokens, line.number, fit.opening, fit.found.end)
         try:
             if options[1:]:
-                names = listed(told_apart(options), "or")
-                raise UnclearError(f"{quoted(mention.text)} could be {names}. Which is meant?", "ambiguous")
+                raise which_is_meant(mention.text, told_apart(options))
             copies, number = copies_and_number(mention.counts, mention.in_front, options[0].name, False)
         except UnclearError:
             self.branches.unread(line)

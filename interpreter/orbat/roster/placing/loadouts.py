@@ -9,11 +9,12 @@ from collections.abc import Iterator
 
 from attrs import define, field
 
-from orbat.engine.options import Option, Terms
+from orbat.engine.options import Option
 from orbat.roster.figures import Count
 from orbat.roster.matching import Route
 from orbat.roster.names import EXACT, key_of, short_key, words_of
 from orbat.roster.phrases import Link, Mention
+from orbat.roster.placing.compulsory import Quota, quotas
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.kits import Kit
 from orbat.roster.questions import UnclearError
@@ -59,7 +60,7 @@ class _Loadouts:
         self._kits = context.kits
         self.questions: list[UnclearError] = []
         self._models = list(_model_routes(unit, ()))
-        self._taken = Counter[tuple[Terms, Option | None]]()
+        self._taken = Counter[Quota]()
 
     def regroup(self) -> None:
         head, listed = self._head, self._unnested(self._head)
@@ -77,7 +78,7 @@ class _Loadouts:
             own.add(group)
         if not groups and self._models and head.count in (None, 1):
             # A unit of one model has no line for it.
-            kit = Kit({key: number for key, number in own.kit.items() if not self._fits([key], self._unit)})
+            kit = Kit({key: number for key, number in own.kit.items() if not self._fits(key, self._unit)})
             own.kit -= kit
             groups += (
                 [(_Group(Mention("", head.line), 1, kit, own.repeated, own.sources), self._models)]
@@ -105,8 +106,8 @@ class _Loadouts:
             counts.append(best)
             for route, number in best.items():
                 models[route[-1]] += number
-                for terms in route[-1].offered_by:
-                    self._taken[terms, route[-1] if terms.offer.apart else None] += number
+                for quota, _ in quotas(route[-1]):
+                    self._taken[quota] += number
         for need in self._needs.of(size.plan) if size else ():
             misfit += max(0, (need.minimum or 0) - sum(models[each] for each in need.options))
         return misfit, counts
@@ -125,10 +126,10 @@ class _Loadouts:
         """Whether it is a model's equipment whose indentation was lost."""
         key = _key(mention)
         is_below = mention.line > above.source.line and bool(mention.counts) and not above.source.inner
-        return is_below and key is not None and not self._fits([key], self._unit)
+        return is_below and key is not None and not self._fits(key, self._unit)
 
-    def _fits(self, keys: Kit | list[str], holder: Option) -> bool:
-        return all(key in self._kits.possible(holder) for key in keys)
+    def _fits(self, key: str, holder: Option) -> bool:
+        return key in self._kits.possible(holder)
 
     def _variants(self, mention: Mention) -> list[Route]:
         """The models that a name may stand for."""
@@ -218,7 +219,7 @@ class _Loadouts:
             options = [route[-1] for route in counts]
             missing = sum(-n for n in left.values() if n < 0) if group.kit else 0
             lost = sum(
-                n for each, n in left.items() if n > 0 and not any(self._fits([each], o) for o in options)
+                n for each, n in left.items() if n > 0 and not any(self._fits(each, o) for o in options)
             )
             chosen = sum(n for n in left.values() if n > 0)
             strangers = sum(n for route, n in counts.items() if others[route])
@@ -249,26 +250,14 @@ class _Loadouts:
         return best[0][0], best[1]
 
     def _room(self, option: Option) -> int:
-        limits = ((self._needs.limit(terms), terms) for terms in option.offered_by)
-        return min(
-            (
-                most - self._taken[terms, option if terms.offer.apart else None]
-                for most, terms in limits
-                if most is not None
-            ),
-            default=1_000,
-        )
+        return min((most - self._taken[quota] for quota, most in quotas(option)), default=1_000)
 
     def _equip(self, group: _Group, holders: list[tuple[Mention, Route, Option, int]], left: Kit) -> None:
         """Gives the holders the options that make up what is left. The rest is placed like any other name."""
         for mention, route, option, number in holders:
-            taken = Counter[tuple[Terms, Option | None]]()
+            taken = Counter[Quota]()
             for choice, kit in self._kits.choices_for(option, left):
-                limits = [
-                    ((terms, choice if terms.offer.apart else None), most)
-                    for terms in choice.offered_by
-                    if (most := self._needs.limit(terms)) is not None
-                ]
+                limits = quotas(choice)
                 room = min((most * number - taken[key] for key, most in limits), default=1_000)
                 if (copies := min(room, *(left[key] // n for key, n in kit.items()))) > 0:
                     source = group.sources[next(iter(kit))]
@@ -278,7 +267,7 @@ class _Loadouts:
         for key, number in left.items():
             source, listed = group.sources[key], group.kit[key]
             if number == listed:
-                holder = next((each for each in holders if self._fits([key], each[2])), holders[0])
+                holder = next((each for each in holders if self._fits(key, each[2])), holders[0])
                 source.counts, source.in_front = [Count(number, True, 0)], 1
                 holder[0].adopt(source, Link.INSIDE)
             elif number > group.repeated[key]:

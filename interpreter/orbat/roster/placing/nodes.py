@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from attrs import define, field
 
 from orbat.common.numbers import Exact
-from orbat.engine.options import Option, Terms
+from orbat.engine.options import Option
 from orbat.roster.matching import Route
 from orbat.roster.numbering import shared_out
 from orbat.roster.orders import Order
-from orbat.roster.placing.compulsory import Needs, maximum
+from orbat.roster.placing.compulsory import Quota, maximum, quotas
 
 
 @define(eq=False)
@@ -102,9 +102,9 @@ class Node:
 
 def _carriers(nodes: list[Node]) -> int:
     """How many models it takes to carry them all, as far as their offers limit each model."""
-    taken = Counter[tuple[int, Terms, Option | None]]()
+    taken = Counter[tuple[Quota, int]]()
     for node in nodes:
-        for terms in node.option.offered_by:
-            if most := Needs.limit(terms):
-                taken[most, terms, node.option if terms.offer.apart else None] += node.number or 1
-    return max((-(-number // most) for (most, _, _), number in taken.items()), default=1)
+        for quota, most in quotas(node.option):
+            if most:
+                taken[quota, most] += node.number or 1
+    return max((-(-number // most) for (_, most), number in taken.items()), default=1)

@@ -10,7 +10,7 @@ from orbat.common.numbers import Exact
 from orbat.common.words import listed
 from orbat.roster.orders import Order, PassedOver
 from orbat.roster.phrases import Mention
-from orbat.roster.questions import UnclearError, quoted
+from orbat.roster.questions import UnclearError, quoted, which_is_meant
 
 T = TypeVar("T")
 
@@ -90,10 +90,9 @@ class Reading:
 
 
 def which(mention: Mention, meanings: list[str]) -> UnclearError:
-    name, meanings = quoted(mention.text), list(dict.fromkeys(meanings))
-    if meanings[0].startswith("for "):
-        first = meanings[0].removeprefix("for ")
-        message = f"Is {name} {listed(meanings, 'or')}? Say whose it is, as in `{first} ({name})`."
-    else:
-        message = f"{name} could be {listed(sorted(meanings), 'or')}. Which is meant?"
+    meanings = list(dict.fromkeys(meanings))
+    if not meanings[0].startswith("for "):
+        return which_is_meant(mention.text, sorted(meanings), mention.line)
+    name, first = quoted(mention.text), meanings[0].removeprefix("for ")
+    message = f"Is {name} {listed(meanings, 'or')}? Say whose it is, as in `{first} ({name})`."
     return UnclearError(message, "ambiguous", mention.line)

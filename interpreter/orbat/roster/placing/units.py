@@ -20,7 +20,7 @@ from orbat.roster.placing.mentions import Mentions
 from orbat.roster.placing.nodes import Node
 from orbat.roster.placing.readings import DISTANCE, NEAR_RANK, Choices, Meaning, Reading
 from orbat.roster.placing.sizes import Size, holds_models, sizes, variable_models
-from orbat.roster.questions import UnclearError, not_understood, quoted
+from orbat.roster.questions import UnclearError, not_understood, which_is_meant
 
 _OTHER_HEADING = 0.5
 _UNLIKELY = 9
@@ -87,9 +87,7 @@ class Unit:
         raise self._context.questions.unknown(self.block.name, self._context.matcher.units.meanings)
 
     def _which(self, meanings: list[str]) -> UnclearError:
-        name = quoted(self.block.name or self.block.head.line.text)
-        message = f"{name} could be {listed(sorted(set(meanings)), 'or')}. Which is meant?"
-        return UnclearError(message, "ambiguous", self._line)
+        return which_is_meant(self.block.name or self.block.head.line.text, sorted(set(meanings)), self._line)
 
     def _read(self, option: Option) -> tuple[Mention, list[UnclearError]]:
         """Cuts the unit's lines into phrases, by the names that this entry has inside it."""
