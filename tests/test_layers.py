@@ -73,7 +73,7 @@ def test_a_repeated_check_imports_nothing_heavy(orbat_command, flags):
     done = orbat_command(*command, env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = set(re.findall(r"(?m)^import time:.*\| +([\w.]+)$", done.stderr))
     assert done.returncode == 0
-    assert "orbat.checking.checker" in imported
+    assert "orbat.check.checker" in imported
     assert not {name.split(".")[0] for name in imported} & HEAVY
     assert "importlib.metadata" not in imported
 

@@ -52,9 +52,9 @@ def wheel(copy):
 
 
 def is_read_by_the_program(folder, path):
-    """Notes, the page's sources and the editor's files beside the grammar are used from the checkout."""
+    """Notes and the editor's files beside the grammar are used from the checkout."""
     if folder == "interpreter/orbat":
-        return path.is_file() and "/orbat/web/page/" not in path.as_posix()
+        return path.is_file()
     return path.suffix in (".lark", ".orbat", ".roster")
 
 

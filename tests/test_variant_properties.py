@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orbat.comparing.changes import Comparison
-from orbat.comparing.telling import told
-from orbat.loading.loader import load_ruleset
-from orbat.loading.reader import Reader
-from orbat.loading.shelf import Reference, bundled, find
+from orbat.tools.diff.changes import Comparison
+from orbat.tools.diff.telling import told
+from orbat.workspace.loader import load_ruleset
+from orbat.workspace.lookup import Reference, bundled, find
+from orbat.workspace.reader import Reader
 from support import nippon_armies
 from support.books import checker
 

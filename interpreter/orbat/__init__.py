@@ -4,6 +4,6 @@ Only the names in `__all__` are public. Every module inside the package is priva
 """
 
 from orbat.api import Report, Rulebook, load
-from orbat.common.problems import RulebookError
+from orbat.base.problems import RulebookError
 
 __all__ = ["Report", "Rulebook", "RulebookError", "load"]

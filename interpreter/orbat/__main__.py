@@ -1,5 +1,5 @@
 """`python -m orbat` is the `orbat` command."""
 
-from orbat.cli.main import main
+from orbat.apps.cli.main import main
 
 main()

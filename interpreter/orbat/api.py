@@ -5,10 +5,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from orbat.books import Books
-from orbat.checking.outcome import Outcome, Verdict
-from orbat.common.numbers import simplest
-from orbat.loading.shelf import Reference
+from orbat.base.numbers import simplest
+from orbat.check.outcome import Outcome, Verdict
+from orbat.workspace.books import Books
+from orbat.workspace.lookup import Reference
 
 
 class Report:

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 from harness import ORBAT, Scoreboard, in_turns, peak_megabytes, run
 
 import orbat
-from orbat.loading.loader import without_collection
-from orbat.loading.reader import Reader
-from orbat.loading.shelf import Reference
+from orbat.workspace.loader import without_collection
+from orbat.workspace.lookup import Reference
+from orbat.workspace.reader import Reader
 from support.places import SHARED
 
 DATA = SHARED / "battlescribe"

@@ -11,8 +11,8 @@ from statistics import median
 from harness import ORBAT, Scoreboard, in_turns
 
 import orbat
-from orbat.loading.reader import Reader
-from orbat.loading.shelf import Reference
+from orbat.workspace.lookup import Reference
+from orbat.workspace.reader import Reader
 
 NIPPON = Path(__file__).resolve().parents[2] / "rulebooks/nippon"
 

@@ -8,12 +8,12 @@ from xml.sax.saxutils import escape, quoteattr
 
 from harness import ORBAT, Scoreboard, in_turns, run
 
-from orbat.battlescribe.library import Library
-from orbat.battlescribe.paths import offered
-from orbat.books import Books
-from orbat.checking.outcome import cost_of
-from orbat.loading.loader import load_ruleset
-from orbat.loading.shelf import Reference
+from orbat.check.outcome import cost_of
+from orbat.workspace.books import Books
+from orbat.workspace.imported.game import Library
+from orbat.workspace.imported.id_paths import offered
+from orbat.workspace.loader import load_ruleset
+from orbat.workspace.lookup import Reference
 from support import marches
 from support.places import SHARED
 

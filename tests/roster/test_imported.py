@@ -2,8 +2,8 @@
 
 import pytest
 
-from orbat.books import Books
-from orbat.loading.shelf import Reference
+from orbat.workspace.books import Books
+from orbat.workspace.lookup import Reference
 from support import marches
 
 ARMY = "Rulebook: north\nPoints: 2000\nOpen War\n"

@@ -7,8 +7,8 @@ from attrs import frozen
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orbat.checking.outcome import cost_of
-from orbat.common.numbers import written
+from orbat.base.numbers import written
+from orbat.check.outcome import cost_of
 from support import marches
 from support.exports import WRITERS, Part, Unit, damaged
 from support.typing_styles import Entry, clean, nippon

@@ -2,7 +2,7 @@
 
 import pytest
 
-from orbat.common import limits
+from orbat.base import limits
 from orbat.roster.questions import MAX_QUESTIONS
 from support.books import checker
 from support.typing_styles import nippon, shape

@@ -2,9 +2,9 @@
 
 import pytest
 
-from orbat.books import Books
-from orbat.loading.shelf import Reference
-from orbat.printing.forum import as_list, as_text
+from orbat.exchange.print.forum import as_list, as_text
+from orbat.workspace.books import Books
+from orbat.workspace.lookup import Reference
 from support.scribed import Imported, catalogue, entry, least, most, pick, roster, unit
 from support.short_game import short_game
 

@@ -2,11 +2,11 @@
 
 from textwrap import dedent
 
-from orbat.checking.checker import Checker
-from orbat.common.problems import RulebookError
-from orbat.common.spans import Source
-from orbat.loading.reader import Reader
-from orbat.loading.shelf import Found, Reference, find
+from orbat.base.problems import RulebookError
+from orbat.base.spans import Source
+from orbat.check.checker import Checker
+from orbat.workspace.lookup import Found, Reference, find
+from orbat.workspace.reader import Reader
 
 
 def resolved(book, *variants, **others):

@@ -2,10 +2,10 @@
 
 from textwrap import dedent
 
-from orbat.common.spans import Source
-from orbat.linting.linter import lint
-from orbat.linting.subjects import Opener
-from orbat.loading.shelf import Found, Reference, find
+from orbat.base.spans import Source
+from orbat.tools.lint.linter import lint
+from orbat.tools.lint.subjects import Opener
+from orbat.workspace.lookup import Found, Reference, find
 
 
 def linted(text, **others):

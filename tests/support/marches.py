@@ -1,7 +1,7 @@
 """A small made-up game as BattleScribe data, with the shapes that real data has."""
 
-from orbat.books import Books
-from orbat.loading.shelf import Reference
+from orbat.workspace.books import Books
+from orbat.workspace.lookup import Reference
 from support.scribed import (
     Imported,
     catalogue,

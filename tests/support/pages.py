@@ -22,8 +22,8 @@ from urllib.parse import unquote, urlsplit
 from markdown_it import MarkdownIt
 
 import orbat
-from orbat.common.spans import Source
-from orbat.loading.reader import parse_source
+from orbat.base.spans import Source
+from orbat.workspace.reader import parse_source
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _COMMAND = re.compile(r"(?:python3? interpreter/run\.py )?orbat\b(.*)", re.DOTALL)

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from pypdf import PdfReader
 
-from orbat.printing.pages import as_html, as_pdf
+from orbat.exchange.print.pages import as_html, as_pdf
 
 HOSTILE = [
     "<script>alert(1)</script>",

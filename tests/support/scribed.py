@@ -3,8 +3,8 @@
 from xml.sax.saxutils import quoteattr
 
 import orbat
-from orbat.formatting.formatter import formatted
-from orbat.importing import conversion, folders
+from orbat.exchange.importing import conversion, folders
+from orbat.tools.format.formatter import formatted
 
 _PLURALS = {
     "selectionEntry": "selectionEntries",

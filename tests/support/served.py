@@ -14,7 +14,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from orbat.web.workbench import Workbench
+from orbat.apps.workbench.workbench import Workbench
 from support.places import CHECKOUT
 
 WATCH = (CHECKOUT / "rulebooks/nippon/rosters/northern-watch.roster").read_text("utf-8")

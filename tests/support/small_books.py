@@ -6,7 +6,7 @@ from itertools import permutations, product
 
 from hypothesis import strategies as st
 
-from orbat.engine import ledger
+from orbat.engine import pricing
 from orbat.engine.picks import TICKS
 
 _PREAMBLE = """\
@@ -196,7 +196,7 @@ def itemised(outcome):
     for unit in outcome.army.children:
         costs = Counter()
         for pick in (unit, *unit.inside):
-            costs[pick.plan.name] += ledger.price(pick, 0) * pick.size * pick.total / TICKS
+            costs[pick.plan.name] += pricing.price(pick, 0) * pick.size * pick.total / TICKS
         units.append(costs)
     return units
 

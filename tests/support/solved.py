@@ -3,16 +3,16 @@
 import difflib
 from functools import cache
 
-from orbat.common.numbers import divide
+from orbat.base.numbers import divide
 from orbat.engine.picks import TICKS
-from orbat.loading.loader import load_ruleset
-from orbat.loading.shelf import Reference
 from orbat.roster.header import books_named
 from orbat.roster.writer import how_many
-from orbat.solving.amounts import Amount
-from orbat.solving.answers import Clock, Effort
-from orbat.solving.question import Question
-from orbat.solving.running import run
+from orbat.tools.solve.amounts import Amount
+from orbat.tools.solve.answers import Clock, Effort
+from orbat.tools.solve.question import Question
+from orbat.tools.solve.running import run
+from orbat.workspace.loader import load_ruleset
+from orbat.workspace.lookup import Reference
 
 # No test may depend on how busy the machine is.
 PATIENT = Effort(seconds=300)

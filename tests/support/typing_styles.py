@@ -5,9 +5,9 @@ from functools import cache
 from attrs import frozen
 from hypothesis import strategies as st
 
-from orbat.checking.checker import Checker
-from orbat.loading.loader import load_ruleset
-from orbat.loading.shelf import Reference
+from orbat.check.checker import Checker
+from orbat.workspace.loader import load_ruleset
+from orbat.workspace.lookup import Reference
 
 
 @frozen

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import ceil, floor
 
-from orbat.common import limits
-from orbat.common.numbers import Exact, divide, simplest
-from orbat.engine import ledger
+from orbat.base import limits
+from orbat.base.numbers import Exact, divide, simplest
+from orbat.engine import pricing
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import Frame, Pick, Picks, Reckon, Tell, Unworkable, scale
 from orbat.engine.selections import BLOCK_STEPS, entering, outermost
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
-from orbat.model.things import Thing, Value
+from orbat.model.symbols import Thing, Value
 
 _ROUNDINGS: dict[str, Callable[[Exact], int]] = {
     "round": lambda value: floor(value + Fraction(1, 2)),
@@ -44,12 +44,12 @@ def agreed_limit(node: model.AgreedLimit, compiler: Compiler) -> Reckon:
     currency, place = node.dimension, compiler.ruleset.currencies.index(node.dimension)
 
     def run(pick: Pick, frame: Frame) -> Exact:
-        limit = ledger.agreed_limit(frame.army, currency, frame)
+        limit = pricing.agreed_limit(frame.army, currency, frame)
         if limit is not None:
             return limit
         if not frame.muster.priced and not place:
             raise Unworkable("it needs the points limit, and none is given")
-        return ledger.cost_of_all(frame.army.root, place)
+        return pricing.cost_of_all(frame.army.root, place)
 
     return run
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from orbat.common.numbers import Exact
+from orbat.base.numbers import Exact
 from orbat.engine.picks import Frame, Pick, Reckon, Select, Tell, Test, Unworkable
 from orbat.model import expressions as model
 from orbat.model.ruleset import Ruleset
-from orbat.model.things import Thing
+from orbat.model.symbols import Thing
 
 Builder = Callable[[Any, "Compiler"], Callable[[Pick, Frame], Any]]
 

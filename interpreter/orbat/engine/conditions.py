@@ -9,7 +9,7 @@ from orbat.engine import selections
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import Frame, Pick, Picks, Test, Unworkable
 from orbat.model import expressions as model
-from orbat.model.things import Thing
+from orbat.model.symbols import Thing
 
 MIRRORED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<", "=": "=", "≠": "≠"}
 SIGNS: dict[str, Callable[[Any, Any], bool]] = {

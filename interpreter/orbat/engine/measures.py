@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
-from orbat.common.numbers import Exact, divide
-from orbat.engine import ledger, selections
+from orbat.base.numbers import Exact, divide
+from orbat.engine import pricing, selections
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import Frame, Pick, Picks, Reckon, Select
 from orbat.model import expressions as model
-from orbat.model.things import MODELS, UNITS, Thing
+from orbat.model.symbols import MODELS, UNITS, Thing
 
 
 def measure(node: model.Measure, compiler: Compiler) -> Reckon:
@@ -19,9 +19,9 @@ def measure(node: model.Measure, compiler: Compiler) -> Reckon:
     if node.what == "count":
         return lambda pick, frame: sum(picks(pick, frame).values())
     if node.what == "price":
-        return lambda pick, frame: sum([ledger.price(each, 0) for each in picks(pick, frame)])
+        return lambda pick, frame: sum([pricing.price(each, 0) for each in picks(pick, frame)])
     if node.what == "list price":
-        return lambda pick, frame: sum(map(ledger.list_price, picks(pick, frame)))
+        return lambda pick, frame: sum(map(pricing.list_price, picks(pick, frame)))
     if node.what == "units":
         return lambda pick, frame: units(picks(pick, frame), frame)
     return lambda pick, frame: models(picks(pick, frame), frame)
@@ -55,7 +55,7 @@ def _models_of_one(place: model.Place) -> Reckon:
 
 
 def _cost_of(covered: Picks, currency: int) -> Exact:
-    return sum(ledger.price(each, currency) * each.size * number for each, number in covered.items())
+    return sum(pricing.price(each, currency) * each.size * number for each, number in covered.items())
 
 
 def _cover(picks: Picks, category: Thing | None, frame: Frame, covered: Picks) -> Picks:
@@ -63,18 +63,18 @@ def _cover(picks: Picks, category: Thing | None, frame: Frame, covered: Picks) -
     for holder, number in picks.items():
         frame.muster.spend(1 + len(holder.inside))
         for each in (holder, *holder.inside):
-            if category is None or ledger.category(each, _view_of(holder, category, frame)) is category:
+            if category is None or pricing.category(each, _view_of(holder, category, frame)) is category:
                 covered[each] = max(each.total * number // holder.total, covered.get(each, 0))
     return covered
 
 
 def _view_of(holder: Pick, category: Thing, frame: Frame) -> Frame:
     """The outermost view in which the pick is charged to the category, as it was when it was selected."""
-    if ledger.category(holder, frame) is category:
+    if pricing.category(holder, frame) is category:
         return frame
     found, force = frame.army.root.frame, holder.force
     while force is not None and force.parent:
-        if ledger.category(holder, force.frame) is category:
+        if pricing.category(holder, force.frame) is category:
             found = force.frame
         force = force.parent.force
     return found
@@ -87,7 +87,7 @@ def _cost(node: model.Selection, currency: int, compiler: Compiler) -> Reckon:
         def of_one(pick: Pick, frame: Frame) -> Exact:
             holder = locate(pick, frame)
             frame.muster.spend(len(holder.inside))
-            return divide(ledger.cost_of_all(holder, currency), holder.total)
+            return divide(pricing.cost_of_all(holder, currency), holder.total)
 
         return of_one
     parts = _parts(node, compiler)
@@ -105,7 +105,7 @@ def _cost(node: model.Selection, currency: int, compiler: Compiler) -> Reckon:
         # While prices are still being found, adding up every category could go round in a circle.
         if not frame.muster.priced:
             return of_parts(pick, frame)
-        totals = ledger.category_totals(frame, currency)
+        totals = pricing.category_totals(frame, currency)
         return sum([totals.get(category, 0) for category in parts])
 
     return of_categories

@@ -3,14 +3,14 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from orbat.common.numbers import Exact
+from orbat.base.numbers import Exact
 from orbat.engine import arithmetic
-from orbat.engine.decisions import Rivals
+from orbat.engine.precedence import Rivals
 from orbat.engine.prices import fixed_price
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Sheet, Tiers
-from orbat.model.things import PLAIN, Thing
+from orbat.model.symbols import PLAIN, Thing
 
 if TYPE_CHECKING:
     from orbat.engine.plans import Plan, Planner

@@ -7,9 +7,9 @@ first needed, because one may depend on another.
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from orbat.common import limits
-from orbat.common.numbers import Exact, divide
-from orbat.model.things import Thing, Value, is_currency
+from orbat.base import limits
+from orbat.base.numbers import Exact, divide
+from orbat.model.symbols import Thing, Value, is_currency
 
 if TYPE_CHECKING:
     from orbat.engine.options import Option

@@ -7,18 +7,18 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from orbat.common.numbers import Exact
-from orbat.common.words import fold
+from orbat.base.numbers import Exact
+from orbat.base.text import fold
 from orbat.engine.builders import BUILDERS
 from orbat.engine.compiler import Compiler
-from orbat.engine.decisions import Rivals, rivals
 from orbat.engine.options import Option, Terms
 from orbat.engine.picks import Frame, Pick, Reckon, Select, Tell, Test
+from orbat.engine.precedence import Rivals, rivals
 from orbat.engine.prices import fixed_price, shared_out
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Ruleset, Sheet, Tiers
-from orbat.model.things import POINTS, Thing, Value, any_of
+from orbat.model.symbols import POINTS, Thing, Value, any_of
 
 V = TypeVar("V")
 

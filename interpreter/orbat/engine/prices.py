@@ -1,6 +1,6 @@
 """Prices that are not simply a `cost` worked out at the pick."""
 
-from orbat.common.numbers import Exact, divide
+from orbat.base.numbers import Exact, divide
 from orbat.engine import arithmetic
 from orbat.engine.picks import Frame, Pick, Reckon
 from orbat.model import clauses

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from operator import attrgetter
 
-from orbat.engine import ledger
+from orbat.engine import pricing
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import Frame, Pick, Picks, Select, Test, Unworkable
 from orbat.model import expressions as model
-from orbat.model.things import Thing
+from orbat.model.symbols import Thing
 
 _IN_ROSTER_ORDER = attrgetter("index")
 # Entering a pick's block costs about as much time as looking at this many picks.
@@ -123,9 +123,9 @@ def charged(categories: frozenset[Thing], frame: Frame) -> list[Pick]:
 def _begins_charge(pick: Pick, categories: frozenset[Thing], frame: Frame) -> bool:
     return (
         not categories.isdisjoint(pick.option.possible_categories)
-        and (category := ledger.category(pick, frame)) in categories
+        and (category := pricing.category(pick, frame)) in categories
         and pick.parent is not None
-        and ledger.category(pick.parent, frame) is not category
+        and pricing.category(pick.parent, frame) is not category
     )
 
 
@@ -142,7 +142,7 @@ def _also_counts(pick: Pick, categories: frozenset[Thing], frame: Frame) -> bool
             or bool(plan.conditional_kinds and _is_for_now(pick, categories))
         )
         and pick.parent is not None
-        and ledger.closing_force(pick.parent, frame) is None
+        and pricing.closing_force(pick.parent, frame) is None
     )
 
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from orbat.engine.picks import Pick, Unworkable
-from orbat.model.things import Thing, Value
+from orbat.model.symbols import Thing, Value
 
 if TYPE_CHECKING:
     from orbat.engine.plans import Change

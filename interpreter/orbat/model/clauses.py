@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from attrs import field, frozen
 
-from orbat.common.spans import Span
+from orbat.base.spans import Span
 from orbat.model.expressions import Condition, Quantity, Selection
-from orbat.model.things import Thing, Value
+from orbat.model.symbols import Thing, Value
 
 # One quantity for each currency that is named.
 Price = Mapping[str, Quantity]

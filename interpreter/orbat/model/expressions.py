@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from orbat.common.spans import Span
-from orbat.model.things import Thing, Value
+from orbat.base.spans import Span
+from orbat.model.symbols import Thing, Value
 
 
 @frozen(eq=False, slots=False)

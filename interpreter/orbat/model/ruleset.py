@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from orbat.common.problems import Problem
-from orbat.common.spans import Span
+from orbat.base.problems import Problem
+from orbat.base.spans import Span
 from orbat.model import clauses
 from orbat.model.expressions import Condition
-from orbat.model.things import Thing, Value
+from orbat.model.symbols import Thing, Value
 
 C = TypeVar("C", bound=clauses.Clause)
 

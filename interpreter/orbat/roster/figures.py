@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from orbat.common import limits
-from orbat.common.numbers import Exact, exact
+from orbat.base import limits
+from orbat.base.numbers import Exact, exact
 from orbat.roster.tokens import BOUNDARIES, CLOSERS, END, LEADER, Tokens
 
 POINT_WORDS = frozenset({"pts", "pt", "points", "point", "p", "pkt", "pkte", "punkte", "p.ti"})

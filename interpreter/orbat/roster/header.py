@@ -3,11 +3,11 @@
 import re
 from collections.abc import Container
 
-from orbat.common.numbers import Exact
-from orbat.common.words import fold
+from orbat.base.numbers import Exact
+from orbat.base.text import fold
 from orbat.roster.figures import amount
+from orbat.roster.items import HeaderLine
 from orbat.roster.lines import Line, split_lines, strip_markup
-from orbat.roster.orders import HeaderLine
 
 _NUMBER = re.compile(r"(-?)(\d[\d,. ]*?) ?(?:pts?\.?|points?)?")
 _SPACED = re.compile(r"\d{1,3}(?: \d{3})+")

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from attrs import define
 
-from orbat.common.words import LINE_BREAK
+from orbat.base.text import LINE_BREAK
 
 _PLAIN_CHARACTERS: dict[int, str | None] = {
     **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
-from orbat.common.words import HEADER_KEYS, fold
+from orbat.base.text import HEADER_KEYS, fold
 from orbat.engine.options import Option
 from orbat.engine.plans import Plan, Planner
 from orbat.model.ruleset import Book
-from orbat.model.things import POINTS, Thing
+from orbat.model.symbols import POINTS, Thing
 from orbat.roster.names import Found, Names, words_of
 from orbat.roster.tokens import Tokens, spelling
 

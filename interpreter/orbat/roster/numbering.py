@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from orbat.roster.orders import Order
+from orbat.roster.items import Order
 
 
 def shared_out(holder: Order, total: int, inner: list[Order]) -> list[Order]:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from attrs import define, field
 
-from orbat.common import limits
+from orbat.base import limits
 from orbat.roster.figures import POINT_WORDS, Count, Currencies, Price, amount, count_at, price_at
 from orbat.roster.matching import Route
 from orbat.roster.names import Found, Names

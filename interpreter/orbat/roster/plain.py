@@ -7,12 +7,12 @@ property test holds the two together.
 import re
 from functools import cache
 
-from orbat.common import limits
-from orbat.common.findings import Finding
+from orbat.base import limits
+from orbat.base.findings import Finding
 from orbat.engine.options import Option
 from orbat.engine.plans import Plan
+from orbat.roster.items import HeaderLine, Order, Roster
 from orbat.roster.matching import Matcher
-from orbat.roster.orders import HeaderLine, Order, Roster
 
 _ENTRY = re.compile(r"( *)(?:([1-9][0-9]{0,5}) )?([a-z][a-z '-]*)(?:: ([a-z][a-z ,'-]*))?")
 _HEADER = re.compile(r"([A-Za-z][A-Za-z ]*[a-z]): ([A-Za-z0-9](?:[A-Za-z0-9 ,'./-]*[A-Za-z0-9])?)")

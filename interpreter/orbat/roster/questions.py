@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
-from orbat.common.findings import Finding
-from orbat.common.words import fold, listed, nearest, printable
+from orbat.base.findings import Finding
+from orbat.base.text import fold, listed, nearest, printable
 
 MAX_QUESTIONS = 100
 _MAX_SUGGESTIONS = 20

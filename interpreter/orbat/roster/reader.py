@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from orbat.common import limits
-from orbat.common.findings import Finding
-from orbat.common.numbers import Exact
+from orbat.base import limits
+from orbat.base.findings import Finding
+from orbat.base.numbers import Exact
 from orbat.engine.plans import Planner
+from orbat.roster.items import HeaderLine, Roster
 from orbat.roster.lines import split_lines
 from orbat.roster.matching import Matcher
-from orbat.roster.orders import HeaderLine, Roster
 from orbat.roster.plain import PlainReader
 
 if TYPE_CHECKING:

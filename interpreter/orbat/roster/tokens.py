@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from orbat.common.words import fold
+from orbat.base.text import fold
 
 _DASHES = "‐‑‒–—―−-"
 _SIGNS = rf",:;()\[\]{{}}+&|/=@.…×*、،【】\"“”„{_DASHES}"

@@ -11,8 +11,8 @@ from attrs import evolve, field, frozen
 
 from orbat.engine.options import Option
 from orbat.engine.plans import Plan, Planner
+from orbat.roster.items import Order, within
 from orbat.roster.matching import Matcher, is_imported, told_apart
-from orbat.roster.orders import Order, within
 from orbat.roster.placing.compulsory import Needs
 from orbat.roster.placing.sizes import holds_models, variable_models
 from orbat.roster.tokens import Tokens

@@ -2,9 +2,9 @@
 
 import re
 
+from orbat.roster.items import Total
 from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
 from orbat.roster.lines import Role
-from orbat.roster.orders import Total
 
 LAYOUT = Layout("BattleScribe", totals=True)
 

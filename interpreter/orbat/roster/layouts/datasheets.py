@@ -3,9 +3,9 @@
 import re
 from itertools import islice, pairwise
 
+from orbat.roster.items import Total
 from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
 from orbat.roster.lines import Line, Role
-from orbat.roster.orders import Total
 
 LAYOUT = Layout("Games Workshop app, by datasheets", totals=True, loadouts=True)
 

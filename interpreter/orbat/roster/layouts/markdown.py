@@ -2,9 +2,9 @@
 
 import re
 
+from orbat.roster.items import Total
 from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure, uncomment_heading
 from orbat.roster.lines import Role
-from orbat.roster.orders import Total
 
 LAYOUT = Layout("New Recruit, Markdown")
 

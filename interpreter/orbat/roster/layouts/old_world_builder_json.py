@@ -7,12 +7,12 @@ from typing import Any
 
 from attrs import evolve
 
-from orbat.common import limits
-from orbat.common.numbers import Exact, simplest, written
+from orbat.base import limits
+from orbat.base.numbers import Exact, simplest, written
+from orbat.roster.items import Total
 from orbat.roster.layouts.old_world_builder import LAYOUT
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Line, Role
-from orbat.roster.orders import Total
 
 Json = dict[str, Any]
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from attrs import define, evolve, field, frozen
 
-from orbat.common.numbers import Exact
+from orbat.base.numbers import Exact
 from orbat.roster.figures import amount
+from orbat.roster.items import Total
 from orbat.roster.lines import Line, Role, strip_markup
-from orbat.roster.orders import Total
 
 # A price as the apps write it: `2000`, `2,000`, `2 000`, `2.000` or `1,500.5`.
 FIGURE = r"\d{1,3}(?:[, .]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d{1,12}(?:[.,]\d\d?)?"

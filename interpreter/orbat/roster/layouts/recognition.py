@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Container
 
-from orbat.common.words import HEADER_KEYS
+from orbat.base.text import HEADER_KEYS
 from orbat.roster.header import header_line
+from orbat.roster.items import Total
 from orbat.roster.layouts import (
     battlescribe,
     datasheets,
@@ -19,7 +20,6 @@ from orbat.roster.layouts import (
 )
 from orbat.roster.layouts.outline import FIGURE, Outline, figure
 from orbat.roster.lines import Role, split_lines, strip_markup
-from orbat.roster.orders import Total
 
 # Each marks the lines and says yes if the list is in its layout. Those with the surest marks come first.
 _LAYOUTS: tuple[Callable[[Outline], bool], ...] = (

@@ -2,9 +2,9 @@
 
 import re
 
+from orbat.roster.items import Total
 from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
 from orbat.roster.lines import Line, Role
-from orbat.roster.orders import Total
 
 _SPENT_OF_LIMIT = re.compile(rf"(?i)(\d{{1,5}}(?:\.\d)?)/({FIGURE}) ?(?:pts|points)$")
 # New Recruit's title has no limit, and ends with the handbook.

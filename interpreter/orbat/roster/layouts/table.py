@@ -2,7 +2,7 @@
 
 import re
 
-from orbat.common.words import fold
+from orbat.base.text import fold
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Line, Role
 

@@ -2,10 +2,10 @@
 
 import re
 
+from orbat.roster.items import Total
 from orbat.roster.layouts import datasheets
 from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
 from orbat.roster.lines import Role
-from orbat.roster.orders import Total
 
 LAYOUT = Layout("New Recruit, tournament style", totals=True, loadouts=True)
 

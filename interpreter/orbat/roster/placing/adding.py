@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from orbat.common.numbers import divide
+from orbat.base.numbers import divide
 from orbat.engine.picks import TICKS
 from orbat.roster.matching import is_imported
 from orbat.roster.names import short_key

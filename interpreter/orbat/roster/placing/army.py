@@ -3,15 +3,15 @@
 from bisect import bisect_left
 from itertools import pairwise
 
-from orbat.common import limits
-from orbat.common.numbers import Exact, divide, written
-from orbat.engine import ledger
+from orbat.base import limits
+from orbat.base.numbers import Exact, divide, written
+from orbat.engine import pricing
 from orbat.engine.picks import TICKS
-from orbat.model.things import POINTS
+from orbat.model.symbols import POINTS
 from orbat.roster.header import number_in
+from orbat.roster.items import HeaderLine, Total, within
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Line
-from orbat.roster.orders import HeaderLine, Total, within
 from orbat.roster.placing.blocks import Block, Force
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.forces import Forces
@@ -182,7 +182,7 @@ class ArmyReading:
 
     def _cost(self) -> Exact:
         root = self._context.trial.priced(self._army.orders())
-        return divide(ledger.cost_of_all(root, 0), TICKS) if root else 0
+        return divide(pricing.cost_of_all(root, 0), TICKS) if root else 0
 
     def _check_titles(self, titles: list[Line], total: Total | None) -> None:
         """A list may be named like a unit, but then its total is that of the other lines."""

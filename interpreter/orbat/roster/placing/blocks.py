@@ -6,11 +6,11 @@ from functools import cached_property
 from attrs import define, evolve, field
 
 from orbat.engine.options import Option
-from orbat.model.things import Thing
+from orbat.model.symbols import Thing
 from orbat.roster.figures import Price, price_in_front
+from orbat.roster.items import Order
 from orbat.roster.lines import Line, Role
 from orbat.roster.matching import Matcher, is_imported
-from orbat.roster.orders import Order
 from orbat.roster.phrases import Link, Opening, openings
 from orbat.roster.tokens import Tokens
 

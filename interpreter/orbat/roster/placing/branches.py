@@ -2,7 +2,7 @@
 
 from attrs import define
 
-from orbat.common import limits
+from orbat.base import limits
 from orbat.roster.lines import Line
 from orbat.roster.placing.blocks import Block, Force, Row
 from orbat.roster.questions import TooBigError

@@ -12,8 +12,8 @@ from orbat.engine.options import Option, Terms
 from orbat.engine.picks import Pick, Reckon, Test, Unworkable
 from orbat.engine.plans import Plan, Planner
 from orbat.model import expressions
-from orbat.model.things import PLAIN
-from orbat.roster.orders import Order
+from orbat.model.symbols import PLAIN
+from orbat.roster.items import Order
 from orbat.roster.placing.switches import Switches
 
 # How `orbat import` ends the name of a rule that demands an entry.

@@ -4,11 +4,11 @@ from typing import Protocol
 
 from attrs import frozen
 
-from orbat.common.findings import Finding
+from orbat.base.findings import Finding
 from orbat.engine.picks import Pick
+from orbat.roster.items import Order, Roster
 from orbat.roster.layouts.outline import Layout
 from orbat.roster.matching import Matcher
-from orbat.roster.orders import Order, Roster
 from orbat.roster.placing.compulsory import Needs
 from orbat.roster.placing.kits import Kits
 from orbat.roster.questions import Questions

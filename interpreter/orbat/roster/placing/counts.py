@@ -1,7 +1,7 @@
 """What the numbers beside a name mean: how many, of what size, or at what price."""
 
-from orbat.common.numbers import Exact, divide, written
-from orbat.common.words import listed
+from orbat.base.numbers import Exact, divide, written
+from orbat.base.text import listed
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
 from orbat.roster.figures import Count, Price

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from orbat.common.numbers import Exact
-from orbat.common.words import listed
+from orbat.base.numbers import Exact
+from orbat.base.text import listed
 from orbat.engine.options import Option
 from orbat.engine.picks import Pick, Unworkable
+from orbat.roster.items import Order
 from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of
-from orbat.roster.orders import Order
 from orbat.roster.phrases import first_name
 from orbat.roster.placing.blocks import Force, Row
 from orbat.roster.placing.compulsory import MINIMUM

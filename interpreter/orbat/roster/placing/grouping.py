@@ -2,14 +2,14 @@
 
 from attrs import evolve
 
-from orbat.common.words import did_you_mean
+from orbat.base.text import did_you_mean
 from orbat.engine.options import Option
-from orbat.model.things import Thing
+from orbat.model.symbols import Thing
 from orbat.roster.figures import first_price, price_at
+from orbat.roster.items import Order
 from orbat.roster.lines import Line, Role
 from orbat.roster.matching import told_apart
 from orbat.roster.names import EXACT, Found, Names, words_of
-from orbat.roster.orders import Order
 from orbat.roster.phrases import Link, counted, first_name, name_end, possible_ends
 from orbat.roster.placing.blocks import Block, Row, row_for
 from orbat.roster.placing.branches import Branch, Branches

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from orbat.common.numbers import Exact
+from orbat.base.numbers import Exact
 from orbat.roster.figures import POINT_WORDS, amount, count_at, price_at
+from orbat.roster.items import Heading
 from orbat.roster.matching import Matcher
 from orbat.roster.names import EXACT
-from orbat.roster.orders import Heading
 from orbat.roster.tokens import CLOSERS, LEADER, Tokens
 
 _SIGNS = frozenset({":", LEADER, ",", ".", "|", "/", "%", *CLOSERS, *CLOSERS.values()})

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from orbat.common.words import listed
+from orbat.base.text import listed
 from orbat.engine.options import Option
+from orbat.roster.items import PassedOver
 from orbat.roster.matching import Route, is_imported, told_apart
 from orbat.roster.names import EXACT, SHORTENED, key_of, short_key, words_of
-from orbat.roster.orders import PassedOver
 from orbat.roster.phrases import Link, Mention
 from orbat.roster.placing.adding import Adding
 from orbat.roster.placing.context import Context

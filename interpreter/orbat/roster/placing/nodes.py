@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from attrs import define, field
 
-from orbat.common.numbers import Exact
+from orbat.base.numbers import Exact
 from orbat.engine.options import Option
+from orbat.roster.items import Order
 from orbat.roster.matching import Route
 from orbat.roster.numbering import shared_out
-from orbat.roster.orders import Order
 from orbat.roster.placing.compulsory import Quota, maximum, quotas
 
 

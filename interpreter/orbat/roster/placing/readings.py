@@ -6,9 +6,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 from attrs import define, field
 
-from orbat.common.numbers import Exact
-from orbat.common.words import listed
-from orbat.roster.orders import Order, PassedOver
+from orbat.base.numbers import Exact
+from orbat.base.text import listed
+from orbat.roster.items import Order, PassedOver
 from orbat.roster.phrases import Mention
 from orbat.roster.questions import UnclearError, quoted, which_is_meant
 

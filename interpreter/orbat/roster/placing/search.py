@@ -7,8 +7,8 @@ from itertools import count, islice, product
 
 from attrs import define, field
 
-from orbat.common.numbers import Exact, written
-from orbat.roster.orders import within
+from orbat.base.numbers import Exact, written
+from orbat.roster.items import within
 from orbat.roster.placing.blocks import Force
 from orbat.roster.placing.context import Context
 from orbat.roster.placing.readings import Alternative, Choices, Reading

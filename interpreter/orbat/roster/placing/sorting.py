@@ -4,15 +4,15 @@ import re
 
 from attrs import evolve
 
-from orbat.common import limits
-from orbat.common.numbers import Exact, written
-from orbat.common.words import fold, listed
+from orbat.base import limits
+from orbat.base.numbers import Exact, written
+from orbat.base.text import fold, listed
 from orbat.roster.figures import first_price, too_long
 from orbat.roster.header import header_line
+from orbat.roster.items import HeaderLine, PassedOver, Total
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Line, Role, strip_markup
 from orbat.roster.names import EXACT
-from orbat.roster.orders import HeaderLine, PassedOver, Total
 from orbat.roster.placing import margins, terms
 from orbat.roster.placing.blocks import Row, row_for
 from orbat.roster.placing.context import Context

@@ -7,8 +7,8 @@ from functools import cache
 from orbat.engine.picks import Pick, Unworkable
 from orbat.engine.plans import Plan, Planner
 from orbat.model import expressions
-from orbat.model.things import Thing
-from orbat.roster.orders import Order
+from orbat.model.symbols import Thing
+from orbat.roster.items import Order
 
 # The name that `orbat import` gives to a rule that hides an entry, and the end of one that hides a group.
 AVAILABILITY = "Availability"

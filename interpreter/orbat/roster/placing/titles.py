@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 from attrs import define
 
-from orbat.common.words import fold, nearest
+from orbat.base.text import fold, nearest
 from orbat.roster.figures import Price, amount, count_at, first_price, price_in_front
+from orbat.roster.items import Total
 from orbat.roster.lines import Line, Role
 from orbat.roster.names import words_of
-from orbat.roster.orders import Total
 from orbat.roster.phrases import first_name, name_end, openings
 from orbat.roster.placing.branches import Branch
 from orbat.roster.placing.context import Context

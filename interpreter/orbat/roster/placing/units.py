@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from orbat.common.numbers import Exact, divide
-from orbat.common.words import listed
-from orbat.engine import ledger
+from orbat.base.numbers import Exact, divide
+from orbat.base.text import listed
+from orbat.engine import pricing
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
 from orbat.roster.figures import Count
+from orbat.roster.items import Order, within
 from orbat.roster.matching import is_imported, told_apart
 from orbat.roster.names import key_of, short_key, without_gloss
-from orbat.roster.orders import Order, within
 from orbat.roster.phrases import Mention, Phrases, counted
 from orbat.roster.placing import counts
 from orbat.roster.placing.blocks import Block, Row
@@ -184,7 +184,7 @@ class Unit:
             if not (root := context.trial.priced(self.block.force.around([order]))):
                 return
             picks = [pick for pick in root.inside if pick.origin is order]
-            reading.cost = divide(sum(ledger.cost_of_all(pick, 0) for pick in picks), TICKS)
+            reading.cost = divide(sum(pricing.cost_of_all(pick, 0) for pick in picks), TICKS)
             if not (depends and picks and context.needs.supply_by_rules(picks[0], context.is_export)):
                 return
             context.needs.supply(order, context.is_export)

@@ -1,0 +1,79 @@
+"""`orbat check`."""
+
+import os
+import sys
+
+import click
+
+from orbat.apps.cli.answers import Answers
+from orbat.apps.cli.console import Console
+from orbat.apps.cli.flags import points_flag, rulebook_flag, variants_flag
+from orbat.base.numbers import Exact
+from orbat.formats.text import Unreadable
+from orbat.workspace.check_files import Desk
+
+
+@click.command("check")
+@click.argument("rosters", metavar="ROSTER...", nargs=-1, required=True)
+@rulebook_flag
+@variants_flag
+@points_flag
+@click.option(
+    "--explain", is_flag=True, help="Also show how each price and each rule's figures were reached."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@click.option("--csv", metavar="FILE", help="Write the table for a spreadsheet.")
+@click.option("--html", metavar="FILE", help="Write a page with each player's findings.")
+def check(
+    rosters: tuple[str, ...],
+    rulebook: str | None,
+    variants: tuple[str, ...],
+    points: Exact | None,
+    explain: bool,
+    as_json: bool,
+    csv: str | None,
+    html: str | None,
+) -> None:
+    """Price rosters and say whether they are legal.
+
+    A ROSTER is a file, a folder or a zip of them, or - for standard input. A file may be text, .docx, .odt,
+    .rtf, .pdf, .html, .xlsx, .csv, or saved by BattleScribe or New Recruit. One roster gets a report, and
+    several get a table. With -r, --with and --points all given, no header can change the
+    rulebook, the house rules, the points or what the house rules `set`.
+
+    The exit status is 0 if all are legal, 1 if some are illegal, and 2 if some are undecided.
+
+    \b
+    Examples:
+      orbat check my-army.roster
+      orbat check my-army.txt -r nippon --points 2000 --explain
+      orbat check entries -r nippon --with club-night --points 1500 --html results.html
+      orbat check *.roster --json
+    """
+    desk, answers = Desk(rulebook, variants, points), Answers(as_json, explain)
+    alone = len(rosters) == 1 and not _is_event(rosters[0])
+    for name in desk.hidden_books():
+        # Among strangers' files it may be a player's own house rules, under the event's name.
+        message = f"{name} is a bundled name, but {name}.orbat in this folder has it too, with other rules."
+        if not alone:
+            raise click.UsageError(f"{message} Move that file away, or write {name}.orbat to mean it.")
+        Console(sys.stderr).line(("warning", "doubt"), f": {message} That file is used.")
+    if alone and csv is None and html is None:
+        answers.give(desk.check(rosters[0]))
+    else:
+        from orbat.apps.cli.event import check_event
+
+        check_event(rosters, desk, answers, tabled=not (alone or as_json), csv=csv, html=html)
+    sys.exit(answers.status)
+
+
+def _is_event(name: str) -> bool:
+    if not name.casefold().endswith(".zip") or os.path.isdir(name):
+        return name != "-" and os.path.isdir(name)
+    from orbat.exchange.event.folders import is_zip_of_lists
+
+    try:
+        return is_zip_of_lists(name)
+    except Unreadable:
+        # As an event, it is refused by the limits of one.
+        return True

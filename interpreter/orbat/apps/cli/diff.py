@@ -1,0 +1,140 @@
+"""`orbat diff`."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+import click
+
+from orbat.apps.cli.console import Console, stop_with
+from orbat.apps.cli.flags import named_variants, points_flag
+from orbat.apps.cli.report import VERDICT_STYLES
+from orbat.base.numbers import Exact
+from orbat.base.problems import RulebookError
+from orbat.check.checker import Checker
+from orbat.formats.text import Unreadable
+from orbat.tools.diff.changes import Comparison
+from orbat.tools.diff.folders import Pairing, book_by_book
+from orbat.tools.diff.rosters import effect, house_rules_left_out
+from orbat.tools.diff.telling import told
+from orbat.tools.diff.versions import Stack, versions
+from orbat.workspace.books import Books, is_saved
+from orbat.workspace.check_files import read_roster
+from orbat.workspace.imported.index import is_imported_folder
+from orbat.workspace.loader import load_ruleset
+
+
+@click.command("diff")
+@click.argument("old")
+@click.argument("new")
+@click.argument("rosters", nargs=-1, metavar="[ROSTER]...")
+@click.option("-r", "--rulebook", metavar="BOOK", help="Lay OLD and NEW, both variants, over this.")
+@click.option(
+    "--with",
+    "variants",
+    metavar="VARIANT",
+    multiple=True,
+    help="House rules to lay over both. May be repeated.",
+)
+@points_flag
+def diff(
+    old: str,
+    new: str,
+    rosters: tuple[str, ...],
+    rulebook: str | None,
+    variants: tuple[str, ...],
+    points: Exact | None,
+) -> None:
+    """Say what changed in prices, options and rules, and what that does to rosters.
+
+    OLD and NEW are files or bundled names: two versions of a rulebook, or one and a variant to lay over it.
+    Imported folders are compared book by book.
+
+    Order, comments and layout are no change. The exit status is 0 if nothing changed, 1 if something
+    did, and 2 if a rulebook or a roster cannot be read.
+
+    \b
+    Examples:
+      orbat diff nippon club-night
+      orbat diff last-year/my-army.orbat my-army.orbat *.roster
+      orbat diff club-night spring-open -r empire
+    """
+    console, differ, all_judged = Console(), False, True
+    try:
+        for title, (before, after, book), missing, own in _pairings([old, new, rulebook or ""], rosters):
+            if missing:
+                console.line((title, "bold"), f" is not in {missing[0]}.")
+                differ, all_judged = True, all_judged and not own
+                continue
+            stacks = versions(before, after, book, named_variants(variants))
+            comparison = Comparison(load_ruleset(stacks[0]), load_ruleset(stacks[1]))
+            differ |= _print_changes(comparison, (before, after), console)
+            all_judged &= _print_rosters(own, comparison, stacks, points, console)
+    except RulebookError as error:
+        stop_with(str(error))
+    sys.exit(int(differ) if all_judged else 2)
+
+
+def _pairings(names: list[str], rosters: Sequence[str]) -> list[Pairing]:
+    if not any(name and is_imported_folder(name) for name in names):
+        return [Pairing("", names, [], list(rosters))]
+    texts = dict.fromkeys(rosters, "")
+    for name in rosters:
+        with suppress(Unreadable):
+            texts[name] = read_roster(name)
+    return book_by_book(names, texts)
+
+
+def _print_changes(comparison: Comparison, names: tuple[str, str], console: Console) -> bool:
+    titles = [
+        " + ".join(each.name for each in (ruleset.main.thing, *ruleset.variants))
+        for ruleset in (comparison.old, comparison.new)
+    ]
+    console.line((" → ".join(titles if titles[0] != titles[1] else names), "bold"))
+    lines = told(comparison)
+    for line in lines:
+        console.line("  ", line)
+    console.line(f"{len(lines)} change{'s' * (len(lines) > 1)}." if lines else "No changes.")
+    return bool(lines)
+
+
+def _print_rosters(
+    names: Sequence[str],
+    comparison: Comparison,
+    stacks: Sequence[Stack],
+    points: Exact | None,
+    console: Console,
+) -> bool:
+    """Whether each could be judged under at least one of the two."""
+    typed, folders = [Checker(comparison.old), Checker(comparison.new)], list[Books]()
+    all_judged = True
+    for name in names:
+        console.line()
+        try:
+            text = read_roster(name)
+        except Unreadable as error:
+            console.line((name, "bold"), f": {error.message} {error.hint}")
+            all_judged = False
+            continue
+        # A typed roster is checked against the very rulesets compared, so that it follows their renames.
+        outcomes = [] if is_saved(text) else [each.check(text, points) for each in typed]
+        # In an imported game it may have allies from other books, which only the folder can find.
+        may_have_allies = typed[0].reader.matcher.imported and all(
+            each.verdict == "undecided" for each in outcomes
+        )
+        if may_have_allies or not outcomes:
+            folders = folders or list(map(Books, stacks))
+            outcomes = [each.check(text, points) for each in folders]
+        before, after = outcomes
+        found = effect(before, after, comparison.identities)
+        summary = found.summary if found.changed else f"unchanged ({found.summary})"
+        console.line((name, "bold"), ": ", (summary, VERDICT_STYLES[after.verdict]))
+        for reason in found.reasons:
+            console.line("  ", reason)
+        if left_out := house_rules_left_out(text, comparison.old, comparison.new):
+            flags = " ".join(f"--with {each}" for each in left_out)
+            console.line(
+                (f"  Checked without its own house rules. To lay them over both, add {flags}.", "doubt")
+            )
+        all_judged &= (before.verdict, after.verdict) != ("undecided", "undecided")
+    return all_judged

@@ -1,0 +1,83 @@
+"""`orbat fmt`."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from orbat.apps.cli.console import Console
+from orbat.apps.cli.output import write_output
+from orbat.base import limits
+from orbat.base.problems import Problem, RulebookError
+from orbat.formats.text import Unreadable, read_file
+
+
+@click.command("fmt")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--check", is_flag=True, help="Only name the files that would change.")
+def fmt(files: tuple[str, ...], check: bool) -> None:
+    """Give rulebook files the one layout, without changing what they say. A FILE may be a folder of them.
+
+    The exit status is 1 if --check finds a file to change, and 2 if a file cannot be read or has a
+    syntax error. Such a file is left as it is.
+
+    \b
+    Examples:
+      orbat fmt my-army.orbat
+      orbat fmt --check my-rulebooks/
+    """
+    console, changed, kept, failed = Console(), 0, 0, False
+    for name in files:
+        try:
+            paths = _paths(name)
+        except RulebookError as error:
+            paths, failed = [], _report(error)
+        for path in paths:
+            try:
+                if _format(path, write=not check):
+                    changed += 1
+                    console.line(f"{path} ", ("would be formatted", "doubt") if check else "is formatted now")
+                else:
+                    kept += 1
+            except RulebookError as error:
+                failed = _report(error)
+            except SystemExit:
+                failed = True
+    if changed or kept:
+        console.line(f"{changed} {'to format' if check else 'formatted'}, {kept} unchanged")
+    sys.exit(2 if failed else 1 if check and changed else 0)
+
+
+def _paths(name: str) -> list[str]:
+    """Unlike other commands, this one never takes a name for a bundled book, which is not its to change."""
+    from orbat.tools.test.subjects import files_named
+
+    if not os.path.isdir(name):
+        return [name]
+    return [os.path.join(each.folder or "", each.name) for each in files_named(os.path.join(name, ""))]
+
+
+def _format(path: str, write: bool) -> bool:
+    from orbat.tools.format.formatter import formatted
+
+    try:
+        if path.lower().endswith(".roster"):
+            raise Unreadable(f"{path} is a roster, and only rulebook files are formatted.")
+        text = read_file(Path(path), path, limits.RULEBOOK_BYTES)
+        result = formatted(text, path)
+        if len(result.encode()) > limits.RULEBOOK_BYTES:
+            most = limits.RULEBOOK_BYTES // 1_000_000
+            raise Unreadable(
+                f"{path} would grow past the limit of {most} MB.", "Split it into several files."
+            )
+    except Unreadable as error:
+        raise RulebookError([Problem("unreadable", error.message, hint=error.hint)]) from None
+    if write and result != text:
+        write_output(path, result)
+    return result != text
+
+
+def _report(error: RulebookError) -> bool:
+    Console(sys.stderr).lines(f"{error}\n")
+    return True

@@ -1,0 +1,144 @@
+"""`orbat lint`."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+from attrs import evolve, frozen
+
+from orbat.apps.cli.console import Console
+from orbat.apps.cli.extras import require
+from orbat.apps.cli.flags import named_variants, points_flag
+from orbat.base.numbers import Exact
+from orbat.base.problems import Problem, RulebookError
+from orbat.base.spans import Span
+from orbat.base.text import listed
+from orbat.workspace.lookup import Reference
+
+if TYPE_CHECKING:
+    from orbat.tools.lint.subjects import Subject
+
+_SECONDS = 30
+_STATUS = {"clean": 0, "warnings": 1, "errors": 2}
+
+
+@frozen
+class _Linted:
+    """A variant that names no book has nothing to be checked against, and so is `syntax_only`."""
+
+    name: str
+    problems: Sequence[Problem]
+    syntax_only: bool = False
+
+    @property
+    def verdict(self) -> str:
+        severities = {problem.severity for problem in self.problems}
+        return "errors" if "error" in severities else "warnings" if severities else "clean"
+
+
+@click.command("lint")
+@click.argument("books", metavar="BOOK...", nargs=-1, required=True)
+@click.option(
+    "--with",
+    "variants",
+    metavar="VARIANT",
+    multiple=True,
+    help="Also lint these house rules over it. May be repeated.",
+)
+@points_flag
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+def lint(books: tuple[str, ...], variants: tuple[str, ...], points: Exact | None, as_json: bool) -> None:
+    """Find what loads but cannot be meant, such as an item that nobody may take.
+
+    A BOOK is a rulebook, a variant, a library, or a folder of them.
+
+    The exit status is 0 if nothing is found, 1 if there are warnings, and 2 if a file does not load. A
+    comment such as `# lint: allow unused` silences a warning where it stands.
+
+    \b
+    Examples:
+      orbat lint my-army.orbat
+      orbat lint nippon --with my-club.orbat
+      orbat lint nippon --points 500
+      orbat lint my-rulebooks/ --json
+    """
+    if points is not None:
+        require("solve", "orbat lint --points", "ortools")
+    console, status, files = Console(), 0, 0
+    told: set[str] = set()
+    for linted in _lint_all(books, named_variants(variants), points):
+        status, files = max(status, _STATUS[linted.verdict]), files + 1
+        if as_json:
+            print(json.dumps(_to_dict(linted)))
+            continue
+        for problem in linted.problems:
+            coded = evolve(problem, message=f"{problem.message} [{problem.code}]")
+            if (text := str(coded if problem.severity == "warning" else problem)) not in told:
+                told.add(text)
+                console.lines(f"{text}\n")
+        if linted.syntax_only:
+            console.line(
+                f"{linted.name} names no book, so only its syntax was checked. Lay it over one with --with."
+            )
+    if not as_json:
+        found = f"{len(told) or 'No'} problem{'s' * (len(told) != 1)} in {files} file{'s' * (files != 1)}"
+        console.line((found, ("good", "doubt", "bad")[status]))
+    sys.exit(status)
+
+
+def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | None) -> Iterator[_Linted]:
+    from orbat.tools.lint import linter
+    from orbat.tools.lint.subjects import Opener
+    from orbat.tools.test.subjects import files_named
+
+    opener = Opener()
+    for name in books:
+        try:
+            references = files_named(name)
+        except RulebookError as error:
+            references = []
+            yield _Linted(name, error.diagnostics)
+        for book in references:
+            stack = [book, *map(Reference, variants)]
+            for place, reference in enumerate(stack):
+                try:
+                    subject = opener.open(reference, stack[:place])
+                except RulebookError as error:
+                    yield _Linted(reference.name, error.diagnostics)
+                    break
+                wanted = reference is stack[-1] and subject.role != "library"
+                further = _never_fielded(subject, points) if wanted and points is not None else ()
+                problems = linter.lint(subject, opener, further)
+                yield _Linted(subject.file.source.name, problems, not subject.resolutions)
+
+
+def _never_fielded(subject: "Subject", points: Exact) -> Iterator[Problem]:
+    from orbat.apps.cli.time_limit import watched
+    from orbat.tools.solve.unfieldable import survey
+
+    for ruleset in filter(None, (each.ruleset for each in subject.resolutions)):
+        with watched(_SECONDS) as effort:
+            found = survey(ruleset, points, effort)
+        if effort.stop.is_set():
+            raise KeyboardInterrupt
+        yield from found.warnings
+        if found.unsettled:
+            names = listed(dict.fromkeys(entry.name for entry in found.unsettled))
+            Console(sys.stderr).line(
+                f"In {ruleset.main.thing.name}, no army was found with {names}, but none is ruled out."
+            )
+
+
+def _to_dict(linted: _Linted) -> dict[str, Any]:
+    findings = [
+        {"severity": each.severity, "code": each.code, **_place(each.span), "message": each.message}
+        | {"hint": each.hint or None, "related": [_place(span) for _, span in each.related]}
+        for each in linted.problems
+    ]
+    return {"rulebook": linted.name, "verdict": linted.verdict, "findings": findings}
+
+
+def _place(span: Span | None) -> dict[str, Any]:
+    return {"file": span and span.source.name, "line": span and span.line, "column": span and span.column}

@@ -1,0 +1,72 @@
+"""Puts the commands together. Only the one that is called is imported, which keeps `orbat check` quick."""
+
+import gc
+import sys
+from importlib import import_module
+
+import click
+
+from orbat.apps.cli.console import abandon, prepare_streams
+from orbat.base.version import LANGUAGE_VERSION, VERSION
+
+# Each command's module in this package, and its function there.
+_COMMANDS = {
+    "check": ("check", "check"),
+    "print": ("printing", "print_sheet"),
+    "list": ("listing", "list_books"),
+    "new": ("new", "new"),
+    "test": ("testing", "test"),
+    "diff": ("diff", "diff"),
+    "import": ("importing", "import_data"),
+    "fmt": ("fmt", "fmt"),
+    "lint": ("lint", "lint"),
+    "lsp": ("lsp", "lsp"),
+    "fix": ("solving", "fix"),
+    "fill": ("solving", "fill"),
+    "serve": ("serve", "serve"),
+}
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, function = _COMMANDS[cmd_name]
+        command: click.Command = getattr(import_module(f"orbat.apps.cli.{module}"), function)
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except OSError as error:
+            abandon(sys.stdout, error)
+            ctx.exit(2)
+        except KeyboardInterrupt:
+            # click would end with 1, which here means "illegal".
+            ctx.exit(_INTERRUPTED)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, message=f"orbat %(version)s (language {LANGUAGE_VERSION})")
+def orbat() -> None:
+    """Army lists as text, and rosters checked against them.
+
+    \b
+    Examples:
+      orbat list
+      orbat check my-army.roster -r nippon --points 2000
+    """
+
+
+def main() -> None:
+    # What the imports made lives to the end, and sweeping it would take a fifth of a whole check.
+    gc.freeze()
+    prepare_streams()
+    orbat(prog_name="orbat")

@@ -1,0 +1,63 @@
+"""Prints what `--explain` adds to a report."""
+
+from itertools import groupby
+
+from orbat.apps.cli.columns import wrapped
+from orbat.apps.cli.console import Console
+from orbat.base.numbers import written
+from orbat.base.text import listed
+from orbat.check.explain_prices import Sum
+from orbat.check.explain_rules import Ruling
+from orbat.check.explanation import Explanation
+
+_WIDTH = 100
+_STYLES = {"kept": "good", "broken": "bad", "not applied": "dim", "unworkable": "doubt"}
+_RESULT_WIDTH = max(map(len, _STYLES))
+
+
+def print_workings(explanation: Explanation, console: Console) -> None:
+    if explanation.prices:
+        console.line()
+        console.line(("Prices", "bold"))
+    for found in explanation.prices:
+        _print_sum(found, "  ", set(), console)
+    if explanation.rules:
+        console.line()
+    for (of, line), rulings in groupby(explanation.rules, lambda each: (each.of, each.line)):
+        console.line((f"Rules for {of or 'the army'}", "bold"), (f" (line {line})" if line else "", "dim"))
+        for ruling in rulings:
+            _print_ruling(ruling, console)
+    if explanation.gap:
+        console.line()
+        console.line(explanation.gap)
+
+
+def _print_sum(found: Sum, indent: str, outer: set[str], console: Console) -> None:
+    """`outer` are the categories of the sum that this one is a term of."""
+    unit = "" if found.currency == "points" else f" {found.currency}"
+    # A sum is never wrapped, so that it can be read, and found, as one line.
+    console.line(f"{indent}{found.name}: {found.working}{unit}")
+    for step in found.steps:
+        *lines, last = wrapped(step.text, _WIDTH, f"{indent}  ", f"{indent}    ")
+        for line in lines:
+            console.line(line)
+        console.line(last, (f"  {step.source.where}", "dim"))
+    if found.charged and (len(outer) != 1 or outer != set(found.charged)):
+        several = len(found.charged) > 1
+        parts = (f"{name} ({written(cost)})" if several else name for name, cost in found.charged.items())
+        console.line((f"{indent}  charged to {listed(parts)}", "dim"))
+    for inner in found.inside:
+        _print_sum(inner, f"{indent}  ", set(found.charged), console)
+
+
+def _print_ruling(ruling: Ruling, console: Console) -> None:
+    style = "doubt" if ruling.advice and ruling.result == "broken" else _STYLES[ruling.result]
+    console.line(
+        (f"  {ruling.result:<{_RESULT_WIDTH}}  ", style),
+        ruling.rule + " (advice)" * ruling.advice,
+        (f"  {ruling.source.where}", "dim"),
+    )
+    indent = " " * (_RESULT_WIDTH + 6)
+    for figure in ruling.figures:
+        for line in wrapped(figure, _WIDTH, indent, f"{indent}  "):
+            console.line(line)

@@ -1,0 +1,171 @@
+"""What could be typed at the cursor: in a rulebook what the grammar allows, in a roster what is offered."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from attrs import frozen
+
+from orbat.apps.lsp.offers import on_offer, price_of
+from orbat.apps.lsp.renaming import spelt
+from orbat.apps.lsp.rosters import RosterText, rosters_in
+from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.base.problems import Problems
+from orbat.base.spans import Span
+from orbat.base.text import HEADER_KEYS, fold
+from orbat.compiler.resolve.modules import Module, all_statements
+from orbat.compiler.resolve.names import SELECTABLE
+from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.comments import every_line, is_row
+from orbat.compiler.syntax.indentation import outline, without_comment
+from orbat.compiler.syntax.tables import COLUMNS
+from orbat.compiler.syntax.tokens import Misread, Word, words
+from orbat.model.symbols import ENTRY_SORTS, Thing
+from orbat.tools.lint.subjects import Subject
+from orbat.workspace.lookup import SUFFIX, bundled, package_folder
+from orbat.workspace.reader import grammar
+
+_FILE_NAME = re.compile(r'\b(?:(use)|from|variant .* of(?: .*,)?)\s*"([^"]*)$')
+_RULE_NAME = re.compile(r'\s*(?:replace|drop)\s+(rule|advice)\s+"([^"]*)')
+_BOOK_HEADER = re.compile(r"\s*(?:rulebook|house rules)\s*:(?:.*,)?\s*(.*)", re.IGNORECASE)
+_ROSTER_NAME = re.compile(r"(?:.*(?:[:,;(\[+]|\b(?:with|and) ))?[\W\d]*(?:x )?(.*)", re.IGNORECASE)
+# What a name must be after each of these words.
+_SORTS_AFTER = {
+    **dict.fromkeys(("to", "as"), ("category",)),
+    **dict.fromkeys(("take", "for", "ban", "amend"), SELECTABLE),
+    **dict.fromkeys(("brings", "default", "swap"), ENTRY_SORTS),
+    "profile": ("stat",),
+}
+_OPENING_EXPRESSION = frozenset({":", "(", "when", "unless", "cost", "limit", "expect"})
+_DECLARING = ("category", "currency", "define", "kind", "setting", "stat", "aka", *ENTRY_SORTS)
+
+
+@frozen
+class Suggestion:
+    """`sort` is a thing's, or `keyword` or `file`. `text` takes the place of `span`."""
+
+    span: Span
+    text: str
+    sort: str
+    detail: str = ""
+
+
+def suggestions(workspace: Workspace, document: Document, offset: int) -> list[Suggestion]:
+    source = document.source
+    typed = Span(source, source.line_starts[source.line_at(offset) - 1], offset)
+    text = source.text[typed.start : offset]
+    if source.text[without_comment(typed).end : offset].strip():
+        return []
+    if named := _BOOK_HEADER.fullmatch(text):
+        return list(_files(_last(typed, named[1]), document, False))
+    is_statement = not document.is_roster and (text.split()[:1] == ["expect"] or not text[:1].isspace())
+    for roster in () if is_statement else rosters_in(workspace, document, offset):
+        return list(_in_roster(roster, typed))
+    if document.is_roster:
+        return [Suggestion(_last(typed, text.lstrip()), "Rulebook: ", "keyword")] * (":" not in text)
+    if named := _FILE_NAME.search(text):
+        return list(_files(_last(typed, named[2]), document, bool(named[1])))
+    if named := _RULE_NAME.fullmatch(text):
+        return list(dict.fromkeys(_rules(workspace.subject(document), _last(typed, named[2]), named[1])))
+    return list(dict.fromkeys(_in_rulebook(workspace.subject(document), typed)))
+
+
+def _last(typed: Span, text: str) -> Span:
+    return Span(typed.source, typed.end - len(text), typed.end)
+
+
+def _files(span: Span, document: Document, libraries: bool) -> Iterator[Suggestion]:
+    beside = Path(document.folder).glob(f"*{SUFFIX}") if document.folder else ()
+    names = [*sorted(path.stem for path in beside if path.name != document.source.name), *bundled()]
+    if libraries:
+        names += sorted(f"std/{path.stem}" for path in package_folder("stdlib").glob(f"*{SUFFIX}"))
+    return (Suggestion(span, name, "file") for name in dict.fromkeys(names))
+
+
+def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
+    text, ruleset = typed.source.text[typed.start : typed.end], roster.game.ruleset
+    partial = _ROSTER_NAME.fullmatch(text)
+    span = _last(typed, partial[1] if partial else "")
+    key, colon, _ = text.partition(":")
+    if colon and fold(key) in roster.matcher.header_keys:
+        for setting in (each for each in ruleset.settings if fold(each.thing.name) == fold(key)):
+            values = setting.choices or ("yes", "no") * isinstance(setting.default, bool)
+            yield from (Suggestion(span, value, "keyword") for value in values)
+        return
+    holder = roster.holder_at(span.start)
+    planner = roster.game.checker.planner
+    for option in on_offer(holder, planner) if holder else ():
+        yield Suggestion(span, option.name, option.sheet.thing.sort, price_of(option, planner))
+    first_unit = min((order.line or 0 for order in roster.roster.orders), default=typed.line)
+    if not colon and holder is roster.matcher.army and typed.line - roster.above <= first_unit:
+        keys = [*map(str.capitalize, HEADER_KEYS), *(setting.thing.name for setting in ruleset.settings)]
+        yield from (
+            Suggestion(span, f"{key}: ", "keyword") for key in keys if fold(key) not in roster.roster.header
+        )
+
+
+def _in_rulebook(subject: Subject, typed: Span) -> Iterator[Suggestion]:
+    source, things = typed.source, _things(subject)
+    lines = [line for line in every_line(outline(source, Problems())) if line.span.start <= typed.end]
+    line = lines[-1] if lines else None
+    # After a comma or inside brackets, the statement began on an earlier line.
+    goes_on = line and (line.span.end >= typed.start or line.faulty or line.span.text.endswith(","))
+    if line and goes_on and is_row(line):
+        cell = _last(typed, re.split(r"[|,]", source.text[typed.start : typed.end])[-1].lstrip())
+        is_first = len(lines) < 2 or not is_row(lines[-2])
+        yield from (Suggestion(cell, column, "keyword") for column in COLUMNS if is_first)
+        yield from (_name(cell, thing) for thing in things if (thing.sort == "stat") == is_first)
+        return
+    try:
+        before = list(words(Span(source, line.span.start if line and goes_on else typed.start, typed.end)))
+    except Misread:
+        return
+    span = Span(source, typed.end, typed.end)
+    if before and before[-1].sort in ("NAME", "word") and before[-1].span.end == typed.end:
+        span = before.pop().span
+    following = grammar().following(before)
+    yield from (Suggestion(span, each, "keyword") for each in sorted(following) if each.islower())
+    if "NAME" in following:
+        sorts = _sorts_wanted(before)
+        yield from (_name(span, thing) for thing in things if sorts is None or thing.sort in sorts)
+
+
+def _name(span: Span, thing: Thing) -> Suggestion:
+    return Suggestion(span, spelt(thing.name), thing.sort, thing.sort)
+
+
+def _rules(subject: Subject, span: Span, word: str) -> Iterator[Suggestion]:
+    for module in _modules(subject):
+        for rule in all_statements(module.file.statements):
+            if isinstance(rule, tree.Rule) and not rule.changes and rule.advice == (word == "advice"):
+                yield Suggestion(span, rule.name.text.replace('"', '\\"'), word, word)
+
+
+def _things(subject: Subject) -> list[Thing]:
+    return [thing for each in _modules(subject) for thing in each.things.values() if thing.sort != "unread"]
+
+
+def _modules(subject: Subject) -> list[Module]:
+    """What the file can see: itself, the files that it takes in, and the books beneath it."""
+    modules = [
+        module for each in subject.resolutions for module in each.modules if module.file is subject.file
+    ]
+    for module in modules:
+        modules += [each for each in (*module.taken_in, *module.bases) if each not in modules]
+    return modules
+
+
+def _sorts_wanted(before: list[Word]) -> tuple[str, ...] | None:
+    """None in an expression, where any name may stand."""
+    keywords = [word.text for word in before if word.sort in ("word", "sign") and word.text != ","]
+    if not keywords or keywords[-1] == "at" or not _OPENING_EXPRESSION.isdisjoint(keywords):
+        return None
+    if keywords[-1] in _DECLARING:
+        return ()
+    if keywords[-1] in ("is", "not"):
+        return "kind", "category"
+    if keywords[-1] == "in" and keywords[0] not in ("amend", "ban"):
+        return ("category",)
+    if keywords[0] == "set":
+        return ("stat", "setting", "currency") if len(keywords) == 1 else None
+    return _SORTS_AFTER.get(keywords[-1], SELECTABLE)

@@ -1,0 +1,120 @@
+"""What is wrong with a text. Every problem has a span in that text, wherever its cause may be."""
+
+import re
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from orbat.apps.lsp.rosters import RosterText, books_in_header, game_named, whole_line
+from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.base.findings import Finding
+from orbat.base.problems import Problem, RulebookError
+from orbat.base.spans import Source, Span
+from orbat.base.text import fold
+from orbat.compiler.resolve.modules import Module, all_statements
+from orbat.compiler.syntax import tree
+from orbat.tools.lint.linter import lint
+from orbat.tools.lint.subjects import Subject
+
+# The label of the place in another file where a problem really is.
+ELSEWHERE = "here"
+
+_UNKNOWN = re.compile(r"The rulebook has nothing called (.+?)\.(?: |$)")
+
+
+def diagnostics(workspace: Workspace, document: Document) -> list[Problem]:
+    source = document.source
+    if document.unreadable:
+        return [Problem("unreadable", document.unreadable, Span(source, 0, 0))]
+    if not source.text.strip():
+        return []
+    if document.is_roster:
+        return list(_of_roster(workspace, document))
+    subject = workspace.subject(document)
+    workspace.games(document)
+    return [
+        problem
+        if problem.span and problem.span.source.place == source.place
+        else _from_elsewhere(problem, _way_to(problem, subject))
+        for problem in lint(subject, workspace.opener)
+    ]
+
+
+def _from_elsewhere(problem: Problem, shown_at: Span) -> Problem:
+    if problem.span is None:
+        return evolve(problem, span=shown_at)
+    message = f"In {problem.span.where}: {problem.message}"
+    return evolve(
+        problem, message=message, span=shown_at, related=((ELSEWHERE, problem.span), *problem.related)
+    )
+
+
+def _way_to(problem: Problem, subject: Subject) -> Span:
+    """The line of this file that has a part in the problem, or that takes in the file where it is."""
+    own = subject.file.source
+    for _, span in problem.related:
+        if span.source is own:
+            return span
+    modules = {each.file.source: each for resolution in subject.resolutions for each in resolution.modules}
+    by_stem = {_stem(source.place): module for source, module in modules.items()}
+    for name in files_named(subject.file):
+        if problem.span and problem.span.source in _reached(by_stem.get(_stem(name.text))):
+            return name.span
+    return subject.file.statements[0].span if subject.file.statements else Span(own, 0, 0)
+
+
+def _stem(path: str) -> str:
+    return fold(re.split(r"[/\\]", path)[-1].removesuffix(".orbat"))
+
+
+def _reached(start: Module | None) -> set[Source]:
+    found = [start] if start else []
+    for module in found:
+        found += {*module.taken_in, *module.bases, *module.books.values()}.difference(found)
+    return {module.file.source for module in found}
+
+
+def files_named(file: tree.File) -> Iterator[tree.Name]:
+    for statement in all_statements(file.statements):
+        match statement:
+            case tree.Heading():
+                yield from statement.bases
+            case tree.Use(path=name) | tree.From(book=name):
+                yield name
+
+
+def _of_roster(workspace: Workspace, document: Document) -> Iterator[Problem]:
+    source = document.source
+    game = game_named(workspace, document, source.text)
+    if game is None:
+        # `orbat check -r` can still check it, so this is no error.
+        message, hint = (
+            "No rulebook is named, so nothing is checked.",
+            "Add a line `Rulebook: NAME` at the top.",
+        )
+        yield Problem("header", message, whole_line(source, 1), hint, severity="warning")
+    elif isinstance(game, RulebookError):
+        names = list(books_in_header(source))
+        yield from (_from_elsewhere(problem, _to_blame(problem, names)) for problem in game.diagnostics)
+    else:
+        roster = RosterText(source, source.text, 0, game)
+        yield from (_as_problem(finding, roster) for finding in roster.outcome.findings)
+
+
+def _to_blame(problem: Problem, names: list[Span]) -> Span:
+    """The name in the header of the file that is missing or at fault, or else the rulebook's."""
+    about = f" {_stem(problem.span.source.place) if problem.span else fold(problem.message)} "
+    found = (each for each in names if re.search(rf"[ /]{re.escape(_stem(each.text))}(\.orbat)? ", about))
+    return next(found, names[0])
+
+
+def _as_problem(finding: Finding, roster: RosterText) -> Problem:
+    span = roster.line(finding.line or 1)
+    name = _UNKNOWN.match(finding.message) if finding.code == "unknown-name" else None
+    # `Spea` is also in `Spear`, so only whole words count.
+    pattern = name and re.compile(rf"(?<![^\W\d]){re.escape(name[1])}(?![^\W\d])")
+    if pattern and (found := pattern.search(span.source.text, span.start, span.end)):
+        span = Span(span.source, *found.span())
+    message = f"{finding.rule}: {finding.message}" if finding.rule else finding.message
+    related = (("the rulebook says", finding.source),) if finding.source else ()
+    return Problem(finding.code, message, span, finding.say, related, finding.severity)

@@ -1,0 +1,121 @@
+"""Which thing each name in a text stands for: go to definition, and find references."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from orbat.analysis.linear_sums import identity
+from orbat.apps.lsp.diagnostics import files_named
+from orbat.apps.lsp.rosters import Mention, books_in_header, rosters_in
+from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.base.problems import RulebookError
+from orbat.base.spans import Span
+from orbat.base.text import fold
+from orbat.compiler.syntax import tree
+from orbat.model.symbols import Thing
+from orbat.tools.format.meaning import nodes
+from orbat.tools.lint.subjects import Subject
+from orbat.workspace.lookup import Reference
+
+
+def mention_at(workspace: Workspace, document: Document, offset: int) -> Mention | None:
+    """The cursor may also stand just after the name."""
+    found = (
+        each for each in _mentions(workspace, document, offset) if each.span.start <= offset <= each.span.end
+    )
+    return next(found, None)
+
+
+def definitions(workspace: Workspace, document: Document, offset: int) -> list[Span]:
+    """A file's name leads to that file."""
+    if mention := mention_at(workspace, document, offset):
+        return [thing.span for thing in mention.things]
+    folder = document.folder
+    if document.is_roster:
+        files = [(span, Reference(span.text, folder, folder)) for span in books_in_header(document.source)]
+    else:
+        files = [
+            (name.span, Reference(name.text, folder))
+            for name in files_named(workspace.subject(document).file)
+        ]
+    for span, reference in files:
+        with suppress(RulebookError):
+            if span.start <= offset <= span.end:
+                return [Span(workspace.opener.find(reference).source, 0, 0)]
+    return []
+
+
+def references(workspace: Workspace, document: Document, thing: Thing) -> Iterator[tuple[Document, Mention]]:
+    """Its declaration too. Rosters count, in their own files and in tests."""
+    for other in files_that_may_name(workspace, document, thing):
+        for mention in _mentions(workspace, other):
+            if any(is_same(thing, each) for each in mention.things):
+                yield other, mention
+
+
+def is_same(one: Thing, other: Thing) -> bool:
+    if one.sort == "variable":
+        return one.span == other.span
+    return identity(one) == identity(other)
+
+
+def files_that_may_name(
+    workspace: Workspace, document: Document, thing: Thing, *also: str
+) -> Iterator[Document]:
+    """Loading is slow, so a rulebook file must at least hold the name. A roster may have it in any form."""
+    if thing.sort == "variable":
+        yield document
+        return
+    names = [fold(name.partition('"')[0].partition("\\")[0]) for name in (thing.name, *also)]
+    for other in workspace.files(document.folder, os.path.dirname(thing.span.source.place)):
+        text = fold(other.source.text)
+        if other.is_roster or any(name in text for name in names) or 'test "' in text:
+            yield other
+
+
+def _mentions(workspace: Workspace, document: Document, offset: int | None = None) -> Iterator[Mention]:
+    """With an `offset`, rosters that stand elsewhere are spared."""
+    if not document.is_roster:
+        yield from _in_statements(workspace.subject(document))
+    for roster in rosters_in(workspace, document, offset):
+        yield from roster.mentions()
+
+
+def _in_statements(subject: Subject) -> Iterator[Mention]:
+    source = subject.file.source
+    found: dict[Span, dict[object, Thing]] = {}
+    for resolution in subject.resolutions:
+        declared = (each.things for each in resolution.modules if each.file.source is source)
+        for span, things in (
+            *((span, (thing,)) for each in declared for span, thing in each.items()),
+            *resolution.references.items(),
+        ):
+            if span.source is source:
+                found.setdefault(span, {}).update((identity(thing), thing) for thing in things)
+    for span, things_there in found.items():
+        if things := tuple(things_there.values()):
+            # An entry can also be named by its `id`.
+            by_id = not any(fold(thing.name) in fold(span.text.replace("\\", "")) for thing in things)
+            yield Mention(span, things, by_alias=by_id)
+    yield from _variables(subject.file, found)
+
+
+def _variables(file: tree.File, resolved: dict[Span, dict[object, Thing]]) -> Iterator[Mention]:
+    """The names that a `define` or an `each` gives. Nothing else in their reach is left without a thing."""
+    names, binders = [], []
+    for node in nodes(file):
+        match node:
+            case tree.Name() if node.span not in resolved:
+                names.append(node)
+            case tree.Define():
+                binders += [(name, node.body.span) for name in node.parameters]
+            case tree.Operation(operator="each in :", operands=(tree.Name() as name, _, body)):
+                binders.append((name, body.span))
+    variables: dict[str, list[tuple[Thing, Span]]] = {}
+    for name, reach in sorted(binders, key=lambda binder: -binder[0].span.start):
+        variables.setdefault(fold(name.text), []).append((Thing("variable", name.text, name.span), reach))
+    for name in names:
+        for variable, reach in variables.get(fold(name.text), ()):
+            if name.span == variable.span or reach.start <= name.span.start < reach.end:
+                yield Mention(name.span, (variable,))
+                break

@@ -1,0 +1,89 @@
+"""A text's contents as a tree, and the points of each roster line."""
+
+from collections.abc import Iterable, Iterator
+
+from attrs import frozen
+
+from orbat.apps.lsp.rosters import Mention, RosterText, rosters_in
+from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.base.numbers import Exact
+from orbat.base.spans import Span
+from orbat.compiler.syntax import tree
+from orbat.describe.values import figure
+from orbat.engine import pricing
+from orbat.model.symbols import POINTS
+from orbat.roster.items import Order
+
+
+@frozen
+class Topic:
+    """`sort` is the word that declares it. `whole` runs to the end of its block."""
+
+    name: str
+    sort: str
+    span: Span
+    whole: Span
+    inside: tuple["Topic", ...] = ()
+
+
+def topics(workspace: Workspace, document: Document) -> list[Topic]:
+    if not document.is_roster:
+        return list(_of_statements(workspace.opener.parse(document.source).statements))
+    rosters = rosters_in(workspace, document)
+    return [each for roster in rosters for each in _of_orders(roster.roster.orders, roster.ordered(), roster)]
+
+
+def _of_statements(statements: Iterable[tree.Statement]) -> Iterator[Topic]:
+    for statement in statements:
+        inside = tuple(_of_statements(statement.block))
+        named = list(_names(statement))
+        whole = Span(statement.span.source, statement.span.start, _end(statement))
+        yield from (Topic(name.strip() or '""', sort, span, whole, inside) for name, sort, span in named)
+        yield from () if named else inside
+
+
+def _end(statement: tree.Statement) -> int:
+    return max([statement.span.end, *map(_end, statement.block[-1:])])
+
+
+def _names(statement: tree.Statement) -> Iterator[tuple[str, str, Span]]:
+    match statement:
+        case tree.Declaration():
+            yield from ((name.text, statement.sort, name.span) for name in statement.names)
+        case tree.Define(name=name) | tree.Setting(name=name):
+            yield name.text, type(statement).__name__.lower(), name.span
+        case tree.Rule(name=name):
+            yield name.text, "advice" if statement.advice else "rule", name.span
+        case tree.Amend(target=target):
+            yield target.span.text, "amend", target.span
+        case tree.Test():
+            yield statement.name, "test", statement.span
+        case tree.Army():
+            yield "army", "army", statement.span
+
+
+def _of_orders(orders: list[Order], found: dict[Order, Mention], roster: RosterText) -> Iterator[Topic]:
+    for order in orders:
+        inside = tuple(_of_orders(order.orders, found, roster))
+        if order.implied:
+            yield from inside
+            continue
+        span = found[order].span if order in found else roster.line(order.line or 1)
+        whole = Span(span.source, span.start, max([span.end, *(each.whole.end for each in inside)]))
+        name = f"{order.number or ''} {order.option.name}".lstrip()
+        yield Topic(name, order.option.sheet.thing.sort, span, whole, inside)
+
+
+def line_prices(workspace: Workspace, document: Document) -> Iterator[tuple[Span, str]]:
+    """What each roster line costs, with all that stands under it."""
+    for roster in rosters_in(workspace, document):
+        currencies, army = roster.game.ruleset.currencies, roster.outcome.army
+        totals: dict[int, dict[str, Exact]] = {}
+        for pick in army.inside if army else ():
+            if pick.line and pick.parent and pick.parent.line != pick.line:
+                total = totals.setdefault(pick.line, dict.fromkeys(currencies, 0))
+                for place, currency in enumerate(currencies):
+                    total[currency] += pricing.cost_of_all(pick, place)
+        for line, total in sorted(totals.items()):
+            parts = (figure(ticks, name) for name, ticks in total.items() if ticks or name == POINTS)
+            yield roster.line(line), " + ".join(parts)

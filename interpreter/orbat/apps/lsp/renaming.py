@@ -1,0 +1,120 @@
+"""Renames a thing in every file at hand, or says why that would not be safe."""
+
+from pathlib import Path
+
+from attrs import frozen
+
+from orbat.apps.lsp.mentions import files_that_may_name, is_same, mention_at, references
+from orbat.apps.lsp.rosters import Mention, rosters_in
+from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.base.spans import Span
+from orbat.base.text import fold, printable, with_article
+from orbat.compiler.syntax.tokens import is_plain_name
+from orbat.model.symbols import Thing
+from orbat.workspace.lookup import package_folder
+
+
+@frozen
+class Edit:
+    span: Span
+    text: str
+
+
+class Refused(Exception):
+    """The text is the whole message."""
+
+
+def spelt(name: str, quoted: bool = False) -> str:
+    """The name as a rulebook has to write it."""
+    if is_plain_name(name) and not quoted:
+        return name
+    return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def renamable(workspace: Workspace, document: Document, offset: int) -> Mention:
+    """Raises `Refused`."""
+    mention = mention_at(workspace, document, offset)
+    if mention is None:
+        raise Refused("There is no name here to rename.")
+    if len(mention.things) > 1:
+        raise Refused(f"{mention.span.text} stands for several things here. Rename one where it is declared.")
+    thing = mention.things[0]
+    home = Path(thing.span.source.place)
+    shipped = any(home.is_relative_to(package_folder(name).resolve()) for name in ("rulebooks", "stdlib"))
+    if shipped and not any(home.is_relative_to(Path(root).resolve()) for root in workspace.roots):
+        raise Refused(f"{thing.name} is declared in {thing.span.source.name}, which comes with Orbat.")
+    return mention
+
+
+def rename(workspace: Workspace, document: Document, offset: int, name: str) -> list[Edit]:
+    """Raises `Refused`. Where a roster uses an alias, it keeps it."""
+    thing, name = renamable(workspace, document, offset).things[0], " ".join(name.split())
+    name = name[1:-1] if len(name) > 2 and name[0] == name[-1] == '"' else name
+    if not name or printable(name) != name:
+        raise Refused("That cannot be a name.")
+    edits: dict[str, list[Edit]] = {}
+    for other, mention in references(workspace, document, thing):
+        if len(mention.things) > 1 and not mention.option and not other.is_roster:
+            raise Refused(f"At {mention.span.where}, {mention.span.text} also stands for something else.")
+        if not mention.by_alias:
+            in_roster = other.is_roster or _in_test(workspace, other, mention.span)
+            bare = in_roster or (thing.sort == "variable" and name.isalpha())
+            edits.setdefault(other.source.place, []).append(Edit(mention.span, name if bare else spelt(name)))
+    # A file that has only the new name may come to mean something else by it.
+    files = list(files_that_may_name(workspace, document, thing, name))
+    _check_books(workspace, files, thing, name)
+    _check_outcome(workspace, files, edits)
+    return [edit for each in edits.values() for edit in each]
+
+
+def _in_test(workspace: Workspace, document: Document, span: Span) -> bool:
+    """An `expect` line stands among a test's roster lines, but is blank in the roster."""
+    return any(
+        roster.text.split("\n")[span.line - roster.above - 1]
+        for roster in rosters_in(workspace, document, span.start)
+    )
+
+
+def _check_books(workspace: Workspace, files: list[Document], thing: Thing, name: str) -> None:
+    for document in files:
+        if document.is_roster:
+            continue
+        subject = workspace.subject(document)
+        modules = [module for resolution in subject.resolutions for module in resolution.modules]
+        if not any(module.file.source.place == thing.span.source.place for module in modules):
+            continue
+        mistakes = [each.span for each in subject.problems if each.severity == "error" and each.span]
+        if mistakes and fold(thing.name) in fold(document.source.text):
+            raise Refused(f"Mend the mistake at {mistakes[0].where} first, or some mentions would be missed.")
+        # A stat may share its name, and so may entries that are declared inside others.
+        seen = [each for module in modules if module.file is subject.file for each in module.taken_in]
+        for twin in (each for module in seen for each in module.names.get(fold(name), ())):
+            apart = thing.owner or twin.owner or (thing.sort == "stat") != (twin.sort == "stat")
+            if not apart and not is_same(thing, twin):
+                raise Refused(f"There is {with_article(twin.sort)} called {twin.name}, at {twin.span.where}.")
+
+
+def _check_outcome(workspace: Workspace, files: list[Document], edits: dict[str, list[Edit]]) -> None:
+    """Tries the edits on a copy. Each file must load no worse, and each roster must come to the same."""
+    trial = Workspace()
+    for document in (*workspace.open_documents.values(), *files):
+        text, place = document.source.text, document.source.place
+        for edit in sorted(edits.get(place, ()), key=lambda edit: -edit.span.start):
+            text = text[: edit.span.start] + edit.text + text[edit.span.end :]
+        trial.open_documents[place] = document.with_text(text)
+    for document in files:
+        if _standing(trial, trial.open_documents[document.source.place]) != _standing(workspace, document):
+            raise Refused(f"With that name, {document.source.name} would no longer mean the same.")
+
+
+def _standing(workspace: Workspace, document: Document) -> object:
+    problems = [] if document.is_roster else workspace.subject(document).problems
+    sound = not any(problem.severity == "error" for problem in problems)
+    return sorted(each.code for each in problems), [
+        (
+            roster.outcome.verdict,
+            list(roster.outcome.costs.values()),
+            [(each.things[0].span.source.place, each.things[0].span.line) for each in roster.mentions()],
+        )
+        for roster in (rosters_in(workspace, document) if sound else ())
+    ]

@@ -1,0 +1,238 @@
+"""A roster in a text, which is the whole of a roster file or one `test` block, and where its names stand."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice, takewhile
+
+from attrs import frozen
+
+from orbat.apps.lsp.workspace import Document, Game, Workspace
+from orbat.base import limits
+from orbat.base.problems import RulebookError
+from orbat.base.spans import Source, Span
+from orbat.base.text import fold
+from orbat.check.outcome import Outcome
+from orbat.compiler.syntax import tree
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan
+from orbat.model.ruleset import Ruleset
+from orbat.model.symbols import Thing
+from orbat.roster.header import books_named
+from orbat.roster.items import Order, Roster, within
+from orbat.roster.lines import Line, strip_markup
+from orbat.roster.matching import Matcher
+from orbat.roster.names import Names
+from orbat.roster.tokens import CLOSERS, OWNING, Tokens
+from orbat.tools.lint.subjects import Stack
+from orbat.workspace.books import Books
+from orbat.workspace.imported.index import is_imported_folder
+from orbat.workspace.lookup import Reference
+
+
+@frozen
+class Mention:
+    """A name and what it stands for. In a roster, `option` is the entry as its holder is offered it."""
+
+    span: Span
+    things: tuple[Thing, ...]
+    option: Option | None = None
+    by_alias: bool = False
+
+
+class RosterText:
+    """Its line 1 is the source's line after `above`."""
+
+    def __init__(self, source: Source, text: str, above: int, game: Game) -> None:
+        self.source, self.text, self.above, self.game = source, text, above, game
+
+    @cached_property
+    def roster(self) -> Roster:
+        return self.game.reader.read(self.text)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        return self.game.checker.check_roster(self.roster)
+
+    @property
+    def matcher(self) -> Matcher:
+        return self.game.reader.matcher
+
+    def line(self, number: int) -> Span:
+        return whole_line(self.source, self.above + number)
+
+    def mentions(self) -> Iterator[Mention]:
+        for order, mention in self.ordered().items():
+            yield mention
+            if category := order.option.category:
+                yield from self._named(order.line or 0, [category], mention.span.end)
+        for heading in self.roster.headings:
+            yield from self._named(heading.line, heading.categories)
+        for setting in self.game.ruleset.settings:
+            if line := self.roster.header.get(fold(setting.thing.name)):
+                yield from self._named(line.line, [setting.thing])
+
+    def ordered(self) -> dict[Order, Mention]:
+        """Orders are made from left to right, so each is looked for after the one before it."""
+        found: dict[Order, Mention] = {}
+        reached: dict[int, int] = {}
+        for order in within(self.roster.orders):
+            if order.implied:
+                continue
+            thing, line = order.option.sheet.thing, order.line or 0
+            names = Names([(thing.name, False), *((aka, True) for aka in order.option.sheet.akas)])
+            if located := self._locate(line, names, reached.get(line, 0)):
+                reached[line] = located[0].end
+                found[order] = Mention(located[0], (thing,), order.option, located[1])
+        return found
+
+    def _named(self, line: int, things: list[Thing], after: int = 0) -> Iterator[Mention]:
+        if located := self._locate(line, Names([(things[0].name, False)]), after):
+            yield Mention(located[0], tuple(things))
+
+    def _locate(self, number: int, names: Names[bool], after: int) -> tuple[Span, bool] | None:
+        line = self.line(number)
+        start = max(line.start, after)
+        tokens = Tokens(self.source.text[start : line.end])
+        for at in range(tokens.count):
+            if found := names.longest(tokens, at, whole=False):
+                end = start + tokens.text.find(tokens.written(0, 1)) + len(tokens.written(0, found.end))
+                return Span(self.source, end - len(tokens.written(at, found.end)), end), all(found.best)
+        return None
+
+    def holder_at(self, offset: int) -> Plan | None:
+        """The pick whose options can stand here. The line need not be finished, nor those above it sound."""
+        number = self.source.line_at(offset)
+        typed = self.source.text[self.source.line_starts[number - 1] : offset]
+        lines = [strip_markup(each, 0) for each in self.text.split("\n")[: number - self.above - 1]]
+        # A letter stands in for the name, so that an empty line has an indent and a bullet too.
+        here = strip_markup(typed + "x", 0)
+        margin = self._margin if self.above else 0
+        depth, chain = (here.indent - margin, here.rank), list[str]()
+        for line in reversed(lines):
+            if line.text and (line.indent, line.rank) < depth:
+                depth = line.indent, line.rank
+                chain.insert(0, line.text)
+        holders, tokens = [self.matcher.army], Tokens(here.text)
+        for above in map(Tokens, chain):
+            # A bullet or an indent only counts where the line above may take what follows it.
+            holders += islice(filter(None, (self._first_under(each, above) for each in holders[::-1])), 1)
+        holders.reverse()
+        if not chain:
+            holders += self._unit_above(lines)
+        holder = next((each for each in holders if self._opens(each, tokens)), holders[0])
+        return self._within_line(holder, tokens)
+
+    def _unit_above(self, lines: list[Line]) -> list[Plan]:
+        """It takes a flush-left name that cannot stand at the top, unless a blank line lies between."""
+        above = takewhile(lambda line: line.text or line.comment, reversed(lines))
+        units = (self._first_under(self.matcher.army, Tokens(line.text)) for line in above)
+        return list(islice(filter(None, units), 1))
+
+    def _opens(self, holder: Plan, tokens: Tokens) -> bool:
+        """Whether the holder may take the line's first name. The last token is the cursor's."""
+        words = (
+            at for at in range(tokens.count - 1) if tokens.keys[at][0].isalpha() and tokens.keys[at] != "x"
+        )
+        return any(self.matcher.under(holder, tokens, at) for at in islice(words, 1))
+
+    @cached_property
+    def _margin(self) -> int:
+        """How far a test's roster is indented."""
+        for number, text in enumerate(self.text.split("\n"), self.above + 1):
+            if text:
+                return strip_markup(self.source.line_text(number), 0).indent - strip_markup(text, 0).indent
+        return 2
+
+    def _first_under(self, holder: Plan, tokens: Tokens) -> Plan | None:
+        matches = (self.matcher.under(holder, tokens, at) for at in range(tokens.count))
+        return next((match.best[0].plan for match in matches if match), None)
+
+    def _within_line(self, holder: Plan, tokens: Tokens) -> Plan | None:
+        owners: list[Plan | None] = [holder]
+        last: Plan | None = None
+        at = 0
+        while at < tokens.count - 1:
+            key, owner = tokens.keys[at], owners[-1]
+            if owner and (match := self.matcher.under(owner, tokens, at)):
+                last, at = match.best[0].plan, match.end
+                continue
+            opens_list = key in (",", "and") and len(owners) == 1 and last is not None and last.is_unit
+            if key in OWNING or key in CLOSERS or opens_list:
+                owners.append(last)
+            elif key in CLOSERS.values() and len(owners) > 1:
+                last = owners.pop()
+            at += 1
+        return owners[-1]
+
+
+def whole_line(source: Source, number: int) -> Span:
+    """Without the space around it."""
+    number = max(1, min(number, len(source.line_starts)))
+    text, start = source.line_text(number), source.line_starts[number - 1]
+    end = start + len(text.rstrip())
+    return Span(source, end - len(text.strip()), end)
+
+
+def books_in_header(source: Source) -> Iterator[Span]:
+    """Where a roster names its rulebook, and then each of its house rules."""
+    book, variants = books_named(source.text)
+    named = [("rulebook", book), *(("house rules", each) for each in variants[: limits.NESTING])]
+    for key, name in named if book else ():
+        found = re.search(
+            rf"(?im)^[^#\n]*?{key}.*?(?<![^\W_]|-)({re.escape(name or '')})(?![^\W_]|-)", source.text
+        )
+        yield Span(source, *found.span(1)) if found else whole_line(source, 1)
+
+
+def game_named(workspace: Workspace, document: Document, text: str) -> Game | RulebookError | None:
+    """What the header names. A roster file may be a stranger's, so it is kept to its own folder."""
+    book, variants = books_named(text)
+    fence = document.folder if document.is_roster else None
+    names = [book, *variants[: limits.NESTING]] if book else []
+    stack = tuple(Reference(name, document.folder, fence) for name in names)
+    game = workspace.game(stack) if stack else None
+    if isinstance(game, Game) and " from " in fold(text) and is_imported_folder(os.path.dirname(_book(game))):
+        return _with_companions(workspace, stack, text)
+    return game
+
+
+def _with_companions(workspace: Workspace, stack: Stack, text: str) -> Game | RulebookError:
+    """In an imported game a force may be `from` another book. This loads those that `orbat check` would."""
+    loaded: list[Game | RulebookError] = []
+
+    def load(references: Sequence[Reference]) -> Ruleset:
+        loaded.append(game := workspace.game(tuple(references)))
+        if isinstance(game, RulebookError):
+            raise game
+        return game.ruleset
+
+    try:
+        Books(stack, load).check(text)
+    except RulebookError as error:
+        return error
+    return loaded[-1]
+
+
+def rosters_in(workspace: Workspace, document: Document, offset: int | None = None) -> Iterator[RosterText]:
+    """Those whose rulebook loads; with an `offset`, only the one that stands there."""
+    source = document.source
+    if document.is_roster:
+        if isinstance(game := game_named(workspace, document, source.text), Game):
+            yield RosterText(source, source.text, 0, game)
+        return
+    for test in workspace.subject(document).file.statements:
+        if not isinstance(test, tree.Test):
+            continue
+        above = test.span.line
+        if offset is None or above < source.line_at(offset) <= above + test.roster.count("\n") + 1:
+            own, named = workspace.games(document), game_named(workspace, document, test.roster)
+            games = [named] if isinstance(named, Game) else []
+            # A variant's test names only the book, and is played under the variant as well.
+            games = [each for each in own if not games or _book(each) == _book(games[0])] or games
+            yield from (RosterText(source, test.roster, above, each) for each in games[:1])
+
+
+def _book(game: Game) -> str:
+    return game.ruleset.main.thing.span.source.place

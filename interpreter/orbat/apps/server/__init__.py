@@ -1,0 +1,1 @@
+"""Serves the workbench and its page over HTTP."""

@@ -1,0 +1,40 @@
+"""What is wrong with a roster, or worth a warning."""
+
+from collections.abc import Iterable
+
+from attrs import frozen
+
+from orbat.base.problems import Severity
+from orbat.base.spans import Span
+
+# Errors with these codes mean that the roster could not be judged, not that it breaks a rule.
+UNDECIDED = frozenset(
+    {"ambiguous", "header", "rulebook", "too-big", "unclear", "unknown-name", "unreadable", "unworkable"}
+)
+
+
+@frozen
+class Finding:
+    """`line` is in the roster, and `source` in the rulebook. `rule` is None for a built-in check.
+
+    `say` and `citation` are the rule's own words, and `replaces` is the rule that a house rule replaced.
+    """
+
+    code: str
+    message: str
+    line: int | None = None
+    severity: Severity = "error"
+    rule: str | None = None
+    source: Span | None = None
+    say: str = ""
+    citation: str = ""
+    replaces: Span | None = None
+
+
+def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+    """What keeps a roster undecided explains the rest. Then come the errors, and then the warnings."""
+    return sorted(findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
+
+
+def own_words(say: str, citation: str) -> str:
+    return " ".join(filter(None, (say, citation and f"({citation})")))

@@ -1,0 +1,106 @@
+"""The result of checking one roster, and its JSON form."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from attrs import field, frozen
+
+from orbat.base.findings import UNDECIDED, Finding
+from orbat.base.numbers import Exact, divide, for_json
+from orbat.base.spans import Span
+from orbat.check.figures import shown
+from orbat.engine import pricing
+from orbat.engine.picks import TICKS, Pick
+from orbat.engine.plans import Planner
+from orbat.roster.items import PassedOver
+
+Verdict = Literal["legal", "illegal", "undecided"]
+
+# Where the points of a pick go that no category takes, so that the categories always add up.
+UNCHARGED = "No category"
+
+
+@frozen
+class Outcome:
+    """Amounts are in whole points, not ticks. `army` is there only if every pick in it has its price."""
+
+    findings: tuple[Finding, ...]
+    planner: Planner | None = None
+    army: Pick | None = None
+    title: str = ""
+    title_lines: tuple[str, ...] = ()
+    layout: str = ""
+    passed_over: tuple[PassedOver, ...] = ()
+    limit: Exact | None = None
+    costs: Mapping[str, Exact] = field(factory=dict)
+    categories: Mapping[str, Exact] = field(factory=dict)
+
+    @property
+    def verdict(self) -> Verdict:
+        codes = {finding.code for finding in self.findings if finding.severity == "error"}
+        return "undecided" if codes & UNDECIDED else "illegal" if codes else "legal"
+
+    @property
+    def has_limit(self) -> bool:
+        """Without one, `limit` is what was spent."""
+        return self.limit is not None and not any(finding.code == "no-limit" for finding in self.findings)
+
+    def to_dict(self, roster: str | None = None) -> dict[str, Any]:
+        ruleset = self.planner and self.planner.ruleset
+        currencies = ruleset.currencies if ruleset else ()
+        return {
+            "roster": roster,
+            "army": self.title or None,
+            "title": list(self.title_lines),
+            "layout": self.layout or None,
+            "passed_over": [{"line": each.line, "text": each.text} for each in self.passed_over],
+            "verdict": self.verdict,
+            "rulebook": ruleset and ruleset.main.thing.name,
+            "variants": [variant.name for variant in ruleset.variants] if ruleset else [],
+            "fingerprint": ruleset and ruleset.fingerprint,
+            "limit": None if self.limit is None else for_json(self.limit),
+            "costs": {currency: for_json(cost) for currency, cost in self.costs.items()},
+            "categories": {category: for_json(cost) for category, cost in self.categories.items()},
+            "shown": dict(shown(self.army, self.planner)) if self.army and self.planner else {},
+            "picks": [_pick(pick, currencies) for pick in self.army.children] if self.army else [],
+            "findings": [_finding(finding, roster) for finding in self.findings],
+        }
+
+
+def cost_of(pick: Pick, currency: int = 0) -> Exact:
+    """In whole points, with what is inside it: all of the pick that stand under one of its parent."""
+    holders = pick.parent.total if pick.parent else 1
+    return divide(pricing.cost_of_all(pick, currency), TICKS * holders)
+
+
+def count_of(pick: Pick) -> int:
+    return pick.size if pick.plan.sized else pick.number
+
+
+def _pick(pick: Pick, currencies: tuple[str, ...]) -> dict[str, Any]:
+    return {
+        "name": pick.plan.name,
+        "count": count_of(pick),
+        "line": pick.line,
+        "costs": {currency: for_json(cost_of(pick, place)) for place, currency in enumerate(currencies)},
+        "picks": [_pick(inner, currencies) for inner in pick.children],
+    }
+
+
+def _finding(finding: Finding, roster: str | None) -> dict[str, Any]:
+    return {
+        "severity": finding.severity,
+        "code": finding.code,
+        "rule": finding.rule,
+        "file": roster,
+        "line": finding.line,
+        "message": finding.message,
+        "say": finding.say or None,
+        "citation": finding.citation or None,
+        "source": _place(finding.source),
+        "replaces": _place(finding.replaces),
+    }
+
+
+def _place(span: Span | None) -> dict[str, Any] | None:
+    return {"file": span.source.name, "line": span.line} if span else None

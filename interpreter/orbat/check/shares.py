@@ -1,0 +1,81 @@
+"""Each category's points beside the bounds that the army's rules put on it, for a bar or a chart."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from attrs import frozen
+
+from orbat.base.numbers import Exact
+from orbat.check.outcome import Outcome
+from orbat.engine.compiler import Compiler
+from orbat.engine.picks import Exhausted, Pick, Unworkable, unscaled
+from orbat.model import expressions as model
+from orbat.model.symbols import POINTS
+
+_MIRRORED = {"≤": "≥", "≥": "≤", "=": "="}
+
+
+@frozen
+class Share:
+    """`points` is what the rules count, which includes picks that are in it as a second category."""
+
+    category: str
+    points: Exact
+    least: Exact | None = None
+    most: Exact | None = None
+
+    @property
+    def kept(self) -> bool:
+        return (self.least is None or self.points >= self.least) and (
+            self.most is None or self.points <= self.most
+        )
+
+
+def shares(outcome: Outcome) -> list[Share]:
+    if not (outcome.army and outcome.planner):
+        return []
+    found = {name: Share(name, points) for name, points in outcome.categories.items()}
+    root, compiler = outcome.army, outcome.planner.compiler
+    for rule, *_ in root.plan.rules:
+        with suppress(Unworkable, Exhausted):
+            for name, measure, sign, bound in (
+                () if rule.advice else _bounds(rule.test, root, compiler, set())
+            ):
+                points, value = (
+                    unscaled(compiler.number(each)(root, root.frame), POINTS) for each in (measure, bound)
+                )
+                share = found.get(name, Share(name, points))
+                least = max(value, share.least or value) if sign != "≤" else share.least
+                most = min(value, value if share.most is None else share.most) if sign != "≥" else share.most
+                found[name] = Share(name, points, least, most)
+    return list(found.values())
+
+
+def _bounds(
+    test: model.Condition, root: Pick, compiler: Compiler, seen: set[model.Condition]
+) -> Iterator[tuple[str, model.Quantity, str, model.Quantity]]:
+    if test in seen:
+        return
+    seen.add(test)
+    match test:
+        case model.Logic(operator="and" | "define"):
+            for part in test.operands:
+                yield from _bounds(part, root, compiler, seen)
+        case model.Logic(operator="when" | "unless", operands=(rule, guard)):
+            if compiler.condition(guard)(root, root.frame) == (test.operator == "when"):
+                yield from _bounds(rule, root, compiler, seen)
+        case model.Comparison() if test.sign in _MIRRORED:
+            if name := _category(test.left):
+                yield name, test.left, test.sign, test.right
+            elif name := _category(test.right):
+                yield name, test.right, _MIRRORED[test.sign], test.left
+
+
+def _category(side: model.Quantity) -> str | None:
+    match side:
+        case model.Measure(what="cost", dimension="points", picks=model.Named(things=things)):
+            names = {thing.name for thing in things}
+            return (
+                names.pop() if len(names) == 1 and all(each.sort == "category" for each in things) else None
+            )
+    return None

@@ -1,0 +1,95 @@
+"""Compares the prices that a player wrote with the real ones. A difference is only ever a warning."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import accumulate
+
+from orbat.base.findings import Finding
+from orbat.base.numbers import Exact, divide, written
+from orbat.engine import pricing
+from orbat.engine.options import Option
+from orbat.engine.picks import TICKS, Pick
+from orbat.roster.items import Roster
+
+
+def stated_prices(root: Pick, roster: Roster) -> Iterator[Finding]:
+    """Every pick in `root` must have its price."""
+    for holder in (root, *root.inside) if any(pick.stated is not None for pick in root.inside) else ():
+        yield from _lines(holder)
+    if roster.totals or roster.headings:
+        yield from _sums(root, roster)
+
+
+def _lines(holder: Pick) -> Iterator[Finding]:
+    orders: dict[tuple[object, int | None, Option, Exact], list[Pick]] = {}
+    whole_lines: dict[int | None, Exact] = {}
+    for pick in holder.children:
+        whole_lines[pick.line] = whole_lines.get(pick.line, 0) + _cost(pick, holder)
+        if pick.stated is not None:
+            # Two like units can stand on one line, each with its price.
+            unit = pick.origin if pick.plan.is_unit and not pick.option.included else None
+            orders.setdefault((unit, pick.line, pick.option, pick.stated), []).append(pick)
+    for (_, line, option, stated), picks in orders.items():
+        fair = _fair_prices(picks, holder)
+        # A line may list several options, and one such as Full Command brings others beside it.
+        shared = (line != holder.line or option.sheet.brings) and whole_lines[line] != fair[0]
+        if stated not in fair and not (shared and stated == whole_lines[line]):
+            what = f"{option.name}, with what is beside it, costs" if shared else f"{option.name} costs"
+            yield _differs(what, whole_lines[line] if shared else fair[0], stated, line)
+
+
+def _fair_prices(picks: list[Pick], holder: Pick) -> list[Exact]:
+    """What the picks of one order cost, and then the other figures that a player may rightly give."""
+    whole = sum(_cost(pick, holder) for pick in picks)
+    children = [child for pick in picks for child in pick.children]
+    charged_elsewhere = sum(_cost(child, holder) for child in children if child.option.may_charge)
+    priced_below = sum(
+        _cost(child, holder) for child in children if child.stated is not None and child.line != picks[0].line
+    )
+    priced_apart = sum(_cost(child, holder) for child in children if child.stated is not None)
+    fair = [whole, whole - charged_elsewhere, whole - priced_below, whole - priced_apart]
+    if picks[0].option.per_model:
+        fair.append(divide(pricing.price(picks[0], 0), TICKS))
+    return fair
+
+
+def _sums(root: Pick, roster: Roster) -> Iterator[Finding]:
+    sections = _Sections(root)
+    end = max((pick.line or 0 for pick in root.inside), default=0) + 1
+    marks = sorted({0, end, *(each.line for each in roster.headings), *(each.line for each in roster.totals)})
+    whole, charged = _cost(root, root), pricing.category_totals(root.frame, 0)
+    for heading in roster.headings:
+        if heading.stated is not None:
+            following = marks[min(bisect_left(marks, heading.line) + 1, len(marks) - 1)]
+            real = divide(sum(charged.get(category, 0) for category in set(heading.categories)), TICKS)
+            if heading.stated not in (real, sections.between(heading.line, following)):
+                yield _differs(f"{heading.categories[0].name} cost", real, heading.stated, heading.line)
+    for total in roster.totals:
+        section = sections.between(marks[bisect_left(marks, total.line) - 1], total.line)
+        is_subtotal = total is not roster.totals[-1] or total.line < end
+        if total.stated != whole and not (is_subtotal and section and total.stated == section):
+            yield _differs("The army costs", whole, total.stated, total.line)
+
+
+class _Sections:
+    """What the picks on a run of lines cost."""
+
+    def __init__(self, root: Pick) -> None:
+        costs = sorted(
+            (pick.line or 0, pricing.price(pick, 0) * pick.size * pick.total) for pick in root.inside
+        )
+        self._lines = [line for line, _ in costs]
+        self._sums: list[Exact] = [0, *accumulate(cost for _, cost in costs)]
+
+    def between(self, start: int, end: int) -> Exact:
+        before, through = (self._sums[bisect_left(self._lines, line)] for line in (start, end))
+        return divide(through - before, TICKS)
+
+
+def _cost(pick: Pick, holder: Pick) -> Exact:
+    return divide(pricing.cost_of_all(pick, 0), TICKS * holder.total)
+
+
+def _differs(what: str, real: Exact, stated: Exact, line: int | None) -> Finding:
+    message = f"{what} {written(real)} points, not {written(stated)} as the roster says."
+    return Finding("stated-price", message, line, "warning")

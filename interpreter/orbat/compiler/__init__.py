@@ -1,0 +1,1 @@
+"""Turns rulebook text into the model. It never reads a file."""

@@ -1,0 +1,114 @@
+"""Reads a whole file, one statement at a time, and keeps going after a mistake."""
+
+import re
+from contextlib import suppress
+from textwrap import dedent
+from typing import Any
+
+from attrs import evolve
+
+from orbat.base.problems import Problems
+from orbat.base.spans import Source, Span
+from orbat.base.text import nearest
+from orbat.base.version import LANGUAGE_VERSION
+from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.grammar import Grammar
+from orbat.compiler.syntax.indentation import Line, outline, without_comment
+from orbat.compiler.syntax.tables import cells, read_table
+from orbat.compiler.syntax.tokens import Misread, Word, words
+
+_DECLARING = ("category", "currency", "define", "force", "item", "kind", "model", "setting", "stat", "unit")
+_OPENING = (*_DECLARING, "advice", "rule", "rulebook", "table", "use", "variant")
+_NODES = {each for each in vars(tree).values() if isinstance(each, type) and each.__module__ == tree.__name__}
+
+
+def parse(source: Source, grammar: Grammar) -> tree.File:
+    problems = Problems()
+    reader = _Reader(grammar, problems)
+    statements = reader.block(outline(source, problems))
+    for statement in statements[:1]:
+        if isinstance(statement, tree.Language) and statement.version not in range(1, LANGUAGE_VERSION + 1):
+            # What else looks wrong may be right in that version, so this is the only message.
+            problems, statements = Problems(), (tree.Unread(statement.span, "language", ()),)
+            message = (
+                f"This file is in {statement.span.text}, but this Orbat reads language {LANGUAGE_VERSION}."
+            )
+            problems.error("language", statement.span, message, "A newer Orbat may read it.")
+    return tree.File(source, statements, problems.in_order())
+
+
+def _moved(value: Any, distance: int) -> Any:
+    """A copy of a tree, with every span `distance` characters further on."""
+    sort = type(value)
+    if sort is Span:
+        return Span(value.source, value.start + distance, value.end + distance, value.words)
+    if sort is tuple:
+        return tuple([_moved(each, distance) for each in value])
+    if sort not in _NODES:
+        return value
+    copy = object.__new__(sort)
+    fields = vars(copy)
+    for name, each in vars(value).items():
+        fields[name] = _moved(each, distance)
+    return copy
+
+
+class _Reader:
+    def __init__(self, grammar: Grammar, problems: Problems) -> None:
+        self._grammar = grammar
+        self._problems = problems
+        self._parsed: dict[str, tuple[int, tree.Statement]] = {}
+
+    def block(self, lines: list[Line]) -> tuple[tree.Statement, ...]:
+        return tuple(map(self._statement, lines))
+
+    def _statement(self, line: Line) -> tree.Statement:
+        if line.faulty:
+            return self._unread(line)
+        try:
+            statement = self._parse(line.span)
+        except Misread as mistake:
+            self._problems.add(mistake.problem)
+            return self._unread(line)
+        if isinstance(statement, tree.Table):
+            return read_table(statement, line.block, self._grammar, self._problems)
+        if isinstance(statement, tree.Test):
+            return self._test(statement, line)
+        return evolve(statement, block=statement.block + self.block(line.block)) if line.block else statement
+
+    def _parse(self, span: Span) -> tree.Statement:
+        """Imported files repeat most of their lines, and copying a tree is quicker than parsing it."""
+        text = span.source.text[span.start : span.end]
+        if text in self._parsed:
+            start, first = self._parsed[text]
+            with suppress(RecursionError):
+                copy: tree.Statement = _moved(first, span.start - start)
+                return copy
+        statement = self._grammar.statement(words(span))
+        self._parsed[text] = span.start, statement
+        return statement
+
+    def _test(self, test: tree.Test, line: Line) -> tree.Test:
+        roster, expectations = [], []
+        for span in line.verbatim:
+            statement = without_comment(span)
+            expects = re.match(r"expect\b", statement.text, re.IGNORECASE)
+            if expects:
+                expectations.append(self._statement(Line(statement, "")))
+            roster.append("" if expects or not statement.text else span.source.text[span.start : span.end])
+        return evolve(test, roster=dedent("\n".join(roster)), block=tuple(expectations))
+
+    def _unread(self, line: Line) -> tree.Unread:
+        found: list[Word] = []
+        with suppress(Misread):
+            found.extend(words(line.span))
+        opening, _, run_on = found[0].text.partition(" ") if found else ("", "", "")
+        first_word = "".join(nearest(opening, _OPENING))
+        names = [tree.Name(word.span, word.text) for word in found[1:] if word.sort != "sign"]
+        if run_on:
+            names.insert(0, tree.Name(found[0].span, run_on))
+        if first_word not in ("category", "currency", "kind", "stat"):
+            names = names[:1] if first_word in (*_DECLARING, "advice", "rule") else []
+        rows = [inner for inner in line.block if inner.span.text.startswith("|")]
+        names += [tree.Name(cell, cell.text.strip('"')) for row in rows for cell in cells(row.span)[:1]]
+        return tree.Unread(line.span, first_word, tuple(names), block=() if rows else self.block(line.block))

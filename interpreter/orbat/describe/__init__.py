@@ -1,0 +1,1 @@
+"""The English for rules, prices, offers and picks."""

@@ -1,0 +1,60 @@
+"""Figures and bounds in a player's words."""
+
+from orbat.base.numbers import Exact, written
+from orbat.engine.picks import unscaled
+from orbat.model.symbols import MODELS, POINTS, UNITS, Value
+
+_BOUNDS = {"≤": "at most {} allowed", "≥": "at least {} needed", "=": "exactly {} needed"}
+_SPELT_OUT = {
+    "≤": "be at most",
+    "≥": "be at least",
+    "=": "be",
+    "<": "be less than",
+    ">": "be more than",
+    "≠": "not be",
+}
+
+
+def figure(value: Value, dimension: str) -> str:
+    """`300 points`, `1 model` or `3`, from a value as the engine holds it."""
+    if isinstance(value, str):
+        return value
+    number = unscaled(value, dimension)
+    unit = dimension.removesuffix("s") if number == 1 and dimension in (POINTS, MODELS, UNITS) else dimension
+    return f"{written(number)} {unit}".rstrip()
+
+
+def so_many(value: Value, dimension: str, of: str) -> str:
+    """`3 Cannon` or `55 points of Relic`."""
+    return f"{figure(value, dimension)} {'of ' if dimension else ''}{of}" if value else f"no {of}"
+
+
+def bare(value: Value, dimension: str) -> str:
+    return value if isinstance(value, str) else written(unscaled(value, dimension))
+
+
+def against(measured: str, found: Value, sign: str, bound: Value, dimension: str, working: str = "") -> str:
+    """`<measured>; at most 250 are allowed (25% of 1000). That is 50 over.`"""
+    shown = bare(bound, dimension)
+    if isinstance(found, str) or isinstance(bound, str):
+        return spelt_out(measured, sign, shown, working)
+    if sign not in _BOUNDS:
+        return spelt_out(measured, sign, shown, working) + _miss(found, sign, bound, dimension)
+    if not bound and sign != "≥":
+        allowed = "none is allowed"
+    else:
+        allowed = _BOUNDS[sign].format(f"{shown} {'is' if shown == '1' else 'are'}")
+    return f"{measured}; {allowed}{f' ({working})' if working else ''}.{_miss(found, sign, bound, dimension)}"
+
+
+def spelt_out(measured: str, sign: str, bound: str, working: str) -> str:
+    """For a figure that is no number of things: `<measured>; it must be at most 1275 (Year).`"""
+    return f"{measured}; it must {_SPELT_OUT[sign]} {bound}{f' ({working})' if working else ''}."
+
+
+def _miss(found: Exact, sign: str, bound: Exact, dimension: str) -> str:
+    if found > bound and sign in "≤<=":
+        return f" That is {bare(found - bound, dimension)} over."
+    if found < bound and sign in "≥>=":
+        return f" That is {bare(bound - found, dimension)} short."
+    return ""

@@ -1,0 +1,119 @@
+"""What each pick costs, and which category that is charged to."""
+
+from orbat.base.numbers import Exact
+from orbat.engine.picks import Army, Frame, Pick
+from orbat.engine.precedence import decide
+from orbat.model.symbols import Thing
+
+
+def price(pick: Pick, currency: int) -> Exact:
+    """Of one of the pick, in ticks. `currency` is a place in the ruleset's list; points are first."""
+    known = pick.prices[currency]
+    if known is None:
+        known = pick.frame.muster.once(
+            (pick, currency),
+            lambda: decide(pick.option.pricing[currency], pick, pick.frame, 0)[1],
+            f"the price of {pick.plan.name}",
+        )
+        prices = pick.prices = list(pick.prices)
+        prices[currency] = known
+    return known
+
+
+def list_price(pick: Pick) -> Exact:
+    plan = pick.plan
+    if plan.list_price is not None:
+        return plan.list_price
+    return pick.frame.muster.once(
+        (pick, "list price"),
+        lambda: decide(plan.pricing, pick, pick.frame, 0)[1],
+        f"the list price of {plan.name}",
+    )
+
+
+def cost_of_all(pick: Pick, currency: int) -> Exact:
+    """Of every one of the pick in the army, with what is inside it."""
+    cost = price(pick, currency) * pick.size * pick.total
+    for inner in pick.inside:
+        each = inner.prices[currency]
+        if each != 0:
+            cost += (each or price(inner, currency)) * inner.size * inner.total
+    return cost
+
+
+def agreed_limit(army: Army, currency: str, frame: Frame) -> Exact | None:
+    """The limit in ticks, or None where nobody has given one."""
+    root = army.root
+    if currency in army.agreed or not (root.plan.set_limits or army.outer):
+        return army.agreed.get(currency)
+
+    def work() -> Exact | None:
+        for limit, when, value, of_force in root.plan.set_limits:
+            # A force's own `set` divides up the limit of the army around it.
+            inner = army.outer if of_force and army.outer else root.frame
+            if limit.value.dimension == currency and (when is None or when(root, inner)):
+                return value(root, inner)
+        return agreed_limit(army.outer.army, currency, frame) if army.outer else army.stated.get(currency)
+
+    return frame.muster.once((army, currency), work, f"the {currency} limit")
+
+
+def category(pick: Pick, frame: Frame) -> Thing | None:
+    """Where the pick's points go if the frame's view is taken as the whole army."""
+    view, parent = frame.view, pick.parent
+    if pick is view or parent is None:
+        return None
+    if (closed := closing_force(parent, frame)) is not None:
+        return _declared(closed, True)
+    return _declared(pick, parent is view or parent.plan.is_force) or category(parent, frame)
+
+
+def closing_force(pick: Pick, frame: Frame) -> Pick | None:
+    """The outermost force at or above the pick, within the view, that takes all inside it to its category."""
+    closing, force = None, pick.force
+    while force is not None and force is not frame.view and force.parent:
+        if force.plan.closes and _declared(force, True):
+            closing = force
+        force = force.parent.force
+    return closing
+
+
+def _declared(pick: Pick, at_top: bool) -> Thing | None:
+    plan = pick.plan
+    if pick.option.category:
+        return pick.option.category
+    if not plan.shifts_category:
+        return plan.top_category if at_top or plan.is_force else plan.charged_to
+
+    def work() -> Thing | None:
+        own = decide(plan.categories, pick, pick.frame, None)[1] if at_top or plan.is_force else None
+        return own or decide(plan.charges, pick, pick.frame, None)[1]
+
+    return pick.frame.muster.once((pick, "category", at_top), work, f"the category of {plan.name}")
+
+
+def category_totals(frame: Frame, currency: int) -> dict[Thing | None, Exact]:
+    """What is charged to each category in the frame's view."""
+    key = ("totals", currency)
+    if key not in frame.memo:
+        totals: dict[Thing | None, Exact] = {}
+        _add_up(frame.view, None, totals, currency)
+        frame.memo[key] = totals
+    found: dict[Thing | None, Exact] = frame.memo[key]
+    return found
+
+
+def _add_up(holder: Pick, charged: Thing | None, totals: dict[Thing | None, Exact], currency: int) -> None:
+    at_top = holder.parent is None or holder.plan.is_force
+    for pick in holder.children:
+        own = _declared(pick, at_top) if at_top or pick.option.may_charge else None
+        goes_to = own or charged
+        if own and pick.plan.closes:
+            cost = cost_of_all(pick, currency)
+        else:
+            each = pick.prices[currency]
+            cost = each != 0 and (each or price(pick, currency)) * pick.size * pick.total
+            if pick.children:
+                _add_up(pick, goes_to, totals, currency)
+        if cost:
+            totals[goes_to] = totals.get(goes_to, 0) + cost

@@ -1,0 +1,1 @@
+"""Data on its way into or out of Orbat: imports, printed sheets and event reports."""

@@ -1,0 +1,59 @@
+"""An outcome's findings and rules in the words that the report, the table and the page share."""
+
+from typing import NamedTuple
+
+from orbat.base.findings import Finding, gravest_first, own_words
+from orbat.base.problems import Severity
+from orbat.check.outcome import Outcome
+
+_LONGEST_QUOTE = 100
+_LONGEST_MESSAGE = 1000
+# A file that is no roster at all has a finding on every line.
+_MOST_REMARKS = 1000
+
+
+class Remark(NamedTuple):
+    """A finding ready to show. `say` is the rule's own words, and `quotes` are places with their lines."""
+
+    severity: Severity
+    rule: str | None
+    message: str
+    say: str
+    quotes: tuple[tuple[str, str], ...]
+
+
+def remarks_on(name: str, text: str, outcome: Outcome) -> tuple[Remark, ...]:
+    findings = gravest_first(outcome.findings)
+    lines = text.split("\n") if findings else []
+    return tuple(_remark(finding, name, lines) for finding in findings[:_MOST_REMARKS])
+
+
+def rules_of(outcome: Outcome) -> str:
+    """`Nippon + Club Night (rules f0e263f291c4)`."""
+    if not outcome.planner:
+        return ""
+    ruleset = outcome.planner.ruleset
+    titles = " + ".join(each.name for each in (ruleset.main.thing, *ruleset.variants))
+    return f"{titles} (rules {ruleset.fingerprint})"
+
+
+def shortened(text: str, most: int) -> str:
+    words = " ".join(text.split())
+    return words if len(words) <= most else f"{words[: most - 1]}…"
+
+
+def _remark(finding: Finding, name: str, lines: list[str]) -> Remark:
+    quotes = []
+    if finding.line and finding.line <= len(lines):
+        quotes.append((f"{name}:{finding.line}", lines[finding.line - 1]))
+    if source := finding.source:
+        quotes.append((source.where, source.source.line_text(source.line)))
+    if finding.replaces:
+        quotes.append((f"in place of {finding.replaces.where}", finding.replaces.text))
+    return Remark(
+        finding.severity,
+        finding.rule,
+        shortened(finding.message, _LONGEST_MESSAGE),
+        own_words(finding.say, finding.citation),
+        tuple((place, shortened(line[:_LONGEST_MESSAGE], _LONGEST_QUOTE)) for place, line in quotes),
+    )

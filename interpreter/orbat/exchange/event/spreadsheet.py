@@ -1,0 +1,38 @@
+"""The event's table as CSV that a spreadsheet opens as it is meant."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from orbat.base.numbers import Exact, for_json
+from orbat.base.text import printable
+from orbat.exchange.event.results import Result
+
+_HEADINGS = "File,Army,Points,Limit,Verdict,First reason,Errors,Warnings,Rules,Header chose"
+# Where a formula could start. In many countries a spreadsheet also begins a new cell at a semicolon.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-+=@－＋＝＠])""")
+
+
+def spreadsheet(results: Iterable[Result]) -> Iterator[str]:
+    # Without a byte order mark, Excel takes UTF-8 for the local code page.
+    yield "\ufeff" + _row(_HEADINGS.split(","))
+    for each in results:
+        yield _row(
+            (
+                *(each.file, each.army, each.points, each.limit, each.verdict, each.first_reason),
+                *(each.errors, each.warnings, each.rules, ", ".join(each.choices)),
+            )
+        )
+
+
+def _row(cells: Iterable[str | Exact | None]) -> str:
+    row = io.StringIO()
+    csv.writer(row).writerow(map(_cell, cells))
+    return row.getvalue()
+
+
+def _cell(value: str | Exact | None) -> str | float | None:
+    if isinstance(value, str):
+        return _FORMULA.sub(r"\1'", printable(value).replace("\t", " "))
+    return None if value is None else for_json(value)

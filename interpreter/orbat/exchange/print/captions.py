@@ -1,0 +1,99 @@
+"""An entry's kinds, profiles and notes as a reader wants them.
+
+An author's are printed as written. `orbat import` has only kinds and notes in which to keep named rules,
+further profiles and its own bookkeeping, so these are sorted out again.
+"""
+
+import os
+import re
+from functools import cache
+
+from attrs import frozen
+
+from orbat.exchange.print.profiles import LONGEST_CELL, Note, Stats
+from orbat.model.ruleset import Ruleset, Sheet
+from orbat.model.symbols import Thing
+from orbat.workspace.imported.index import is_imported_folder
+
+FEW_STATS = 2
+# A stat that is too long for a cell stands under its table, and a longer text may go to the glossary.
+_LONGEST_STAT = 120
+_TITLED = re.compile(r"(.{1,70}?): (.+)", re.DOTALL)
+_QUALIFIER = re.compile(r" \((category|group|profile|rule|[0-9])\)$")
+_BOOKKEEPING = re.compile(r"(Allowed|Any) .*|.* (entry|Force)|Only")
+_MADE_UP_RULE = re.compile(r"(^| )(minimum|maximum|availability)$", re.IGNORECASE)
+
+
+@frozen
+class Caption:
+    """`rows` are named profiles, `texts` the notes that have a title, and `notes` the others."""
+
+    kinds: tuple[Thing, ...]
+    rows: tuple[tuple[str, Stats], ...]
+    texts: tuple[Note, ...]
+    notes: tuple[str, ...]
+
+
+class Captions:
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.imported = is_imported_folder(os.path.dirname(ruleset.main.thing.span.source.place))
+        names = sorted((stat.name for stat in ruleset.stats), key=len, reverse=True)
+        self._stat = re.compile(f"({'|'.join(map(re.escape, names)) or '(?!)'}) (.+)")
+        self._read = cache(self._read_note)
+
+    def of(self, sheet: Sheet, stats: Stats = ()) -> Caption:
+        """`stats` are its own profile."""
+        name, kinds = sheet.thing.name, sorted(sheet.kinds, key=lambda kind: kind.name)
+        if not self.imported:
+            return Caption(tuple(kinds), ((name, stats),), (), tuple(note.text for note in sheet.notes))
+        # A game's stats are declared in one list, which mixes those of troops and weapons.
+        order = {value.stat.name: place for place, value in enumerate(sheet.profile)}
+        stats = sorted(stats, key=lambda pair: order.get(pair[0], len(order)))
+        rows: list[tuple[str, Stats]] = [(name, stats)]
+        texts, notes, titles = [], [], {name}
+        if sheet.thing.sort == "item" and 0 < len(stats) <= FEW_STATS:
+            rows, texts = [], [Note(name, "; ".join(map(": ".join, stats)))]
+        for note in sheet.notes:
+            title, cells, text = self._read(note.text)
+            titles.add(title)
+            rows += [(title, cells)] if cells else []
+            texts += [Note(title, text)] if title and text else []
+            notes += [] if title else [text]
+        shown = (kind for kind in kinds if not self._is_bookkeeping(kind.name, titles))
+        return Caption(tuple(shown), tuple(rows), tuple(texts), tuple(notes))
+
+    def label(self, name: str) -> str:
+        """A kind's or a category's name, without what only tells it from an entry's."""
+        return _QUALIFIER.sub("", name) if self.imported else name
+
+    def labels(self, kinds: tuple[Thing, ...]) -> str:
+        return ", ".join(dict.fromkeys(self.label(kind.name) for kind in kinds))
+
+    def rule_name(self, name: str) -> str:
+        """Nothing where it only says again what the rule does."""
+        return "" if self.imported and _MADE_UP_RULE.search(name) else name
+
+    def _is_bookkeeping(self, kind: str, titles: set[str]) -> bool:
+        names = {kind, self.label(kind), kind.rpartition(" (")[0]}
+        return bool(names & titles or _BOOKKEEPING.fullmatch(self.label(kind)))
+
+    def _read_note(self, note: str) -> tuple[str, Stats, str]:
+        """`Ogre: M 6; S 4; T 4; Eats a lot` is a title, three stats and a text."""
+        if not (titled := _TITLED.fullmatch(note)):
+            return "", (), note
+        parts, cells = titled[2].split("; "), dict[str, str]()
+        for part in parts:
+            if not (found := self._stat.fullmatch(part)) or found[1] in cells or len(found[2]) > LONGEST_CELL:
+                break
+            cells[found[1]] = found[2]
+        row = tuple(cells.items()) if len(cells) > FEW_STATS else ()
+        last = self._stat.fullmatch("; ".join(parts[len(row) :]))
+        if row and last and len(last[1]) > 1 and last[1] not in cells and len(last[2]) <= _LONGEST_STAT:
+            return titled[1], (*row, (last[1], last[2])), ""
+        rest = map(self._with_colon, parts[len(row) :]) if cells and len(parts) > 1 else parts
+        return titled[1], row, "; ".join(rest)
+
+    def _with_colon(self, part: str) -> str:
+        """A stat of one letter may as well be the first word of a sentence."""
+        found = self._stat.fullmatch(part)
+        return f"{found[1]}: {found[2]}" if found and len(found[1]) > 1 else part

@@ -1,0 +1,154 @@
+"""One unit of a roster as a player needs it at the table."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+
+from attrs import evolve, frozen
+
+from orbat.base.numbers import Exact, written
+from orbat.check.figures import shown, stats
+from orbat.check.outcome import cost_of, count_of
+from orbat.engine.picks import Pick
+from orbat.engine.plans import Planner
+from orbat.exchange.print.captions import Captions
+from orbat.exchange.print.profiles import Note, Profile, Stats, layouts_of, one_of_each_name, profile_of
+from orbat.model.symbols import POINTS
+
+_LONGEST_ON_A_CARD = 400
+_LONGEST_REPEATED = 80
+
+
+@frozen
+class Part:
+    """A model, mount or other pick with a line of its own. Its price is part of its unit's."""
+
+    name: str
+    price: str
+    equipment: str
+    depth: int
+
+
+@frozen
+class Card:
+    """A force has `cards`, and any other pick `parts`."""
+
+    name: str
+    kinds: str
+    price: str
+    equipment: str
+    parts: tuple[Part, ...]
+    profile: Profile
+    figures: tuple[Note, ...]
+    notes: tuple[str, ...]
+    cards: tuple["Card", ...]
+
+
+class Cards:
+    """`notes` are for the end of the sheet: those on equipment, and named rules that are long or shared."""
+
+    def __init__(self, army: Pick, planner: Planner) -> None:
+        self._planner, self.captions = planner, Captions(planner.ruleset)
+        self._of = {pick: self.captions.of(pick.plan.sheet, _stats(pick, planner)) for pick in army.inside}
+        self._layouts = layouts_of(row for each in self._of.values() for _, row in each.rows)
+        sheets = {(pick.plan.sheet, has_card(pick)): caption for pick, caption in self._of.items()}
+        uses = Counter(text for caption in sheets.values() for text in set(caption.texts))
+        self.notes = one_of_each_name(
+            {
+                text: uses[text]
+                for (_, is_card), caption in sheets.items()
+                for text in caption.texts
+                if not is_card
+                or len(text.text) > (_LONGEST_REPEATED if uses[text] > 1 else _LONGEST_ON_A_CARD)
+            }
+        )
+        for (sheet, is_card), caption in sheets.items():
+            self.notes.update(Note(sheet.thing.name, note) for note in caption.notes if not is_card)
+
+    def of(self, picks: Iterable[Pick]) -> tuple[Card, ...]:
+        """Neighbours that are alike share a card."""
+        cards = []
+        for card, run in groupby(picks, self._card):
+            first, *others = run
+            if others:
+                times = 1 + len(others)
+                card = evolve(
+                    card, name=f"{times} × {card.name}", price=price_of(first, self._planner, times)
+                )
+            cards.append(card)
+        return tuple(cards)
+
+    def _card(self, pick: Pick) -> Card:
+        planner, caption = self._planner, self._of[pick]
+        own = [each for child in pick.children if not has_card(child) for each in (child, *child.inside)]
+        figures = [
+            Note(label if each is pick else f"{each.plan.name}, {label}", value)
+            for each in (pick, *own)
+            for label, value in shown(each, planner)
+        ]
+        # A profile starts with the troops, whatever they carry.
+        rows = [pick, *sorted(own, key=lambda each: each.plan.sort == "item")]
+        profile = profile_of((row for each in rows for row in self._of[each].rows), self._layouts)
+        names = {each.plan.name for each in own}
+        texts = [text for each in rows for text in self._of[each].texts]
+        if elsewhere := [text.name for text in texts if text in self.notes and text.name not in names]:
+            figures.append(Note("Rules", ", ".join(dict.fromkeys(elsewhere))))
+        here = dict.fromkeys(text for text in texts if text not in self.notes)
+        return Card(
+            _label(pick),
+            self.captions.labels(caption.kinds),
+            price_of(pick, planner),
+            _equipment(pick),
+            tuple(_parts(pick, planner, 0)),
+            evolve(profile, remarks=(*profile.remarks, *here)),
+            tuple(dict.fromkeys(figures)),
+            caption.notes,
+            self.of(filter(has_card, pick.children)),
+        )
+
+
+def price_of(pick: Pick, planner: Planner, times: int = 1) -> str:
+    currencies = enumerate(planner.ruleset.currencies)
+    return amounts({name: cost_of(pick, place) * times for place, name in currencies})
+
+
+def amounts(costs: Mapping[str, Exact]) -> str:
+    """`210 pts` or `30 pts, 1 Support`."""
+    return ", ".join(
+        f"{written(cost)} {name if name != POINTS else 'pt' if cost == 1 else 'pts'}"
+        for name, cost in costs.items()
+        if cost
+    )
+
+
+def has_card(pick: Pick) -> bool:
+    holder = pick.parent
+    return bool(holder and (not holder.parent or (holder.plan.is_force and pick.plan.sort != "item")))
+
+
+def _stats(pick: Pick, planner: Planner) -> Stats:
+    """Without what an item only hands on: the save of a suit of armour is in its wearer's row."""
+    handed_on = {stat.name for stat in pick.plan.stat_changes} if pick.plan.sort == "item" else ()
+    return [(stat, value) for stat, value in stats(pick, planner) if stat not in handed_on]
+
+
+def _label(pick: Pick) -> str:
+    holder = pick.parent
+    for_all = pick.option.per_model and holder and pick.number == holder.size
+    counted = pick.plan.sized or (pick.number > 1 and not for_all)
+    return f"{count_of(pick)} {pick.option.name}" if counted else pick.option.name
+
+
+def _is_part(pick: Pick) -> bool:
+    return pick.plan.sort != "item" or bool(pick.children)
+
+
+def _equipment(pick: Pick) -> str:
+    return ", ".join(_label(each) for each in pick.children if not _is_part(each))
+
+
+def _parts(holder: Pick, planner: Planner, depth: int) -> Iterator[Part]:
+    for pick in holder.children:
+        if _is_part(pick) and not has_card(pick):
+            yield Part(_label(pick), price_of(pick, planner), _equipment(pick), depth)
+            yield from _parts(pick, planner, depth + 1)

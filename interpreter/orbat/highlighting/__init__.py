@@ -1,1 +1,0 @@
-"""Colours for rulebooks and rosters."""

@@ -1,0 +1,55 @@
+"""Everything that has a name. A thing is itself alone, so things compare by identity."""
+
+from attrs import frozen
+
+from orbat.base.numbers import Exact
+from orbat.base.spans import Source, Span
+
+ENTRY_SORTS = ("unit", "model", "item", "force")
+
+# A quantity's dimension is one of these, or the name of a currency.
+PLAIN = ""
+MODELS = "models"
+UNITS = "units"
+POINTS = "points"
+
+Value = Exact | str | bool
+
+
+def is_currency(dimension: str) -> bool:
+    return dimension not in (PLAIN, MODELS, UNITS)
+
+
+@frozen(eq=False, slots=False)
+class Thing:
+    """`sort` is an entry's, or kind, category, stat, currency, setting, define, variable, book or army.
+
+    `owner` is the entry or kind in whose block it was declared.
+    """
+
+    sort: str
+    name: str
+    span: Span
+    owner: "Thing | None" = None
+
+    @property
+    def is_entry(self) -> bool:
+        return self.sort in ENTRY_SORTS
+
+    def __repr__(self) -> str:
+        return f"<{self.sort} {self.name}>"
+
+
+class _Sort(Thing):
+    """The same thing in every ruleset, also in one that comes from the cache."""
+
+    def __reduce__(self) -> tuple[object, tuple[str]]:
+        return any_of, (self.name.removeprefix("any "),)
+
+
+_SORTS = {sort: _Sort("kind", f"any {sort}", Span(Source("", ""), 0, 0)) for sort in (*ENTRY_SORTS, "army")}
+
+
+def any_of(sort: str) -> Thing:
+    """The label that `any model` stands for, which every entry of that sort has without saying so."""
+    return _SORTS[sort]

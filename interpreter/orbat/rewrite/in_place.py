@@ -1,0 +1,236 @@
+"""Rewrites only the lines of the units that have changed, and puts right the sums that the list states."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import cached_property
+from itertools import pairwise
+
+from orbat.base.numbers import Exact
+from orbat.check.checker import Checker
+from orbat.engine.plans import Plan
+from orbat.rewrite.prices import Prices, repriced
+from orbat.rewrite.sameness import shape, units_in
+from orbat.rewrite.styles import Style
+from orbat.rewrite.text import ListText
+from orbat.rewrite.trying import Trying, Written, unread_lines, writer_of
+from orbat.roster.items import Order, within
+from orbat.roster.lines import Role
+from orbat.roster.writer import INDENT, how_many
+
+
+class InPlace:
+    """`was` leads from each unit and force of the `army` to the one of the text that it stands for.
+
+    Units in `doubted` are written again though they are unchanged. After a failure, `misread` has any such
+    units: an app's words for one may have been clear only beside what has changed.
+    """
+
+    def __init__(
+        self,
+        checker: Checker,
+        text: ListText,
+        army: Sequence[Order],
+        was: Mapping[Order, Order],
+        points: Exact | None,
+        doubted: Set[Order] = frozenset(),
+    ) -> None:
+        self._checker, self._text, self._army, self._was, self._points = checker, text, army, was, points
+        self._writer, self._roster, self._top = writer_of(checker), text.roster, checker.planner.army.plan
+        self.misread: set[Order] = set()
+        # The line of each unit, or the one that it is to follow.
+        self._at = {new: own[0] for new, old in was.items() if (own := self._own(old))}
+        self._ways: dict[Order, list[list[str]]] = {}
+        # The units and the lines of new forces, by the line that they follow or that they replace.
+        self._after: dict[int, list[Order | str]] = {}
+        self._instead: dict[int, list[Order | str]] = {}
+        same = {was[new] for new, _ in units_in(army, self._top) if new in was and _is_same(new, was[new])}
+        same -= {was[new] for new in doubted}
+        same |= {was[new] for new in was if new.option.plan.is_force and how_many(new) == how_many(was[new])}
+        self.touched = {n for old, own in self._roster.lines.items() if old not in same for n in own}
+        self._users = Counter(number for own in self._roster.lines.values() for number in own)
+        self._same = {old for old in same if self.touched.isdisjoint(self._own(old))}
+
+    def written(self) -> Written | None:
+        self._clear()
+        self._place(self._army, self._roster.orders, self._top, None)
+        self._reprice()
+        trying = Trying(self._checker, self._army, self._ways, self._points)
+
+        def lines(parts: Mapping[int, list[Order | str]]) -> dict[int, list[str]]:
+            return {
+                number: [line for p in each for line in ([p] if isinstance(p, str) else trying.chosen(p))]
+                for number, each in parts.items()
+            }
+
+        def compose() -> str:
+            return self._text.changed(lines(self._instead), lines(self._after))
+
+        kept = [new for new, _ in units_in(self._army, self._top) if self._was.get(new) in self._same]
+        spare = {new for new in kept if not self._own(self._was[new])}
+        found = trying.written(compose, len(unread_lines(self._roster)), spare)
+        self.misread = {new for new in kept if new not in trying.read_as} - spare
+        return found
+
+    def _own(self, old: Order) -> list[int]:
+        return self._roster.lines.get(old, [])
+
+    def _clear(self) -> None:
+        """Takes out the lines of all that goes or is written again. No blank line is doubled."""
+        lines, kept = self._text.lines, set(self._was.values())
+        for old, own in self._roster.lines.items():
+            for number in own if old not in self._same else ():
+                self._instead[number] = [] if old in kept else [*self._text.remains(number)]
+            is_gone = old not in kept and own and own[-1] + 2 < len(lines)
+            if is_gone and not (lines[own[0] - 1].strip() or lines[own[-1] + 1].strip()):
+                self._instead[own[-1] + 1] = []
+
+    def _place(self, orders: Sequence[Order], olds: list[Order], holder: Plan, force: Order | None) -> None:
+        for new in orders:
+            old, plan = self._was.get(new), new.option.plan
+            if old and plan.is_force:
+                if old not in self._same and old.line:
+                    decoration = self._text.decoration(old.line)
+                    self._instead[old.line].append(
+                        decoration.lead + self._writer.counted(new, holder) + decoration.tail
+                    )
+                self._place(new.orders, old.orders, plan, old)
+            elif old and old not in self._same and self._own(old):
+                self._rewrite(new, old, holder)
+            elif old not in self._same:
+                self._add(new, olds, holder, force)
+
+    def _rewrite(self, new: Order, old: Order, holder: Plan) -> None:
+        text, own, style = self._text, self._own(old), Style(self._text, old)
+        span = range(own[0], own[-1] + 1)
+        is_alone = all(self._users[number] == (number in own) for number in span)
+        notes = [line for number in (span if is_alone else own) for line in self._notes(number, own)]
+        ways = [style.lines(way, self._price(new)) for way in self._writer.ways(new, holder) if way]
+        comment = text.decoration(own[0]).comment if is_alone else ""
+        if comment and notes[0].strip() == comment.strip():
+            ways, notes = (
+                [[first + text.decoration(own[0]).tail, *others] for first, *others in ways],
+                notes[1:],
+            )
+        self._ways[new] = [[*way, *notes] for way in ways]
+        if is_alone:
+            self._instead.update((number, []) for number in span)
+            before, after = (self._writer.shortest(each, holder) for each in (old, new))
+            if how_many(new) == how_many(old) and (patched := style.patched(before, after, self._price(new))):
+                self._ways[new].insert(0, patched)
+        self._instead[own[0]].append(new)
+
+    def _notes(self, number: int, own: list[int]) -> Iterator[str]:
+        """What a line has besides its unit. Words that were passed over are kept as a comment."""
+        text = self._text
+        passed = [each.text for each in self._roster.passed_over if each.line == number and each.text]
+        if number in own:
+            yield from text.remains(number)
+            yield from [f"{text.indent(own[0])}# {', '.join(passed)}"] * bool(passed)
+        elif text.lines[number].strip():
+            yield text.lines[number]
+
+    def _add(self, new: Order, olds: list[Order], holder: Plan, force: Order | None) -> None:
+        """After the last of its category, or else after the last of its sort."""
+        text, plan = self._text, new.option.plan
+        lined = [each for each in olds if self._own(each)]
+        alike = [each for each in lined if each.option.plan.sort == plan.sort]
+        kin = [each for each in alike if each.option.plan.top_category is plan.top_category]
+        units = [each for each in lined if not each.option.plan.is_force]
+        last = next(reversed(lined if plan.is_force else kin or alike or units), None)
+        if plan.is_force:
+            at = self._end(olds) or self._end([force] if force else [])
+        else:
+            at = self._end([last]) if last else (force.line or 0) if force else 0
+        margin = text.indent(force.line) + INDENT if force and force.line else ""
+        parts = self._after.setdefault(at or text.last_line, [])
+        self._at.update(dict.fromkeys(within([new]), at or text.last_line))
+        if last:
+            first = self._own(last)[0]
+            is_spaced = len(self._own(last)) > 1 or last.option.plan.is_force
+            parts += [""] * (is_spaced and first > 1 and not text.lines[first - 1].strip())
+        elif not (at or parts) and text.last_line:
+            parts.append("")
+        if plan.is_force:
+            self._add_force(new, holder, text.indent(self._own(alike[-1])[0]) if alike else margin, parts)
+        else:
+            self._add_unit(new, holder, Style(text, last, margin), parts)
+
+    def _add_force(self, new: Order, holder: Plan, margin: str, parts: list[Order | str]) -> None:
+        parts.append(margin + self._writer.counted(new, holder))
+        priced = (each for each, _ in units_in(self._roster.orders, self._top) if each.option.plan.is_unit)
+        model = next((each for each in priced if self._own(each) and self._roster.layout), None)
+        for each in new.orders:
+            if each.option.plan.is_force:
+                self._add_force(each, new.option.plan, margin + INDENT, parts)
+            else:
+                self._add_unit(each, new.option.plan, Style(self._text, model, margin + INDENT), parts)
+
+    def _add_unit(self, new: Order, holder: Plan, style: Style, parts: list[Order | str]) -> None:
+        self._ways[new] = [style.lines(way, self._price(new)) for way in self._writer.ways(new, holder)]
+        parts.append(new)
+
+    def _end(self, olds: list[Order]) -> int:
+        return max((number for each in within(olds) for number in self._own(each)), default=0)
+
+    def _reprice(self) -> None:
+        """A sum is put right if it was right before. An app's total always is, as the reader checks it."""
+        roster = self._roster
+        sums = [
+            (old.line, old.stated, self._price(new))
+            for new, old in self._was.items()
+            if old in self._same and old.stated is not None and old.stated == self._before.of(old)
+        ]
+        sums += [
+            (each.line, each.stated, self._now.under(each))
+            for each in roster.headings
+            if each.stated is not None and not roster.layout and each.stated == self._before.under(each)
+        ]
+        sums += self._subtotals() if roster.layout and self._has_prices else ()
+        greatest = max((each.stated for each in roster.totals), default=None)
+        sums += [
+            (each.line, each.stated, self._now.total)
+            for each in roster.totals
+            if each.stated == (greatest if roster.layout else self._before.total)
+        ]
+        for number, stated, price in sums:
+            if number and number not in self.touched:
+                (line,) = self._instead.get(number) or [self._text.lines[number]]
+                self._instead[number] = [repriced(str(line), stated, price)]
+
+    def _subtotals(self) -> Iterator[tuple[int, Exact, Exact]]:
+        """An app's heading gives the sum of the lines under it."""
+        headings = sorted({each.number for each in self._text.outline.lines if each.role is Role.HEADING})
+        olds = [
+            (own[0], old.stated)
+            for old, _ in units_in(self._roster.orders, self._top)
+            if (own := self._own(old))
+        ]
+        news = [
+            (self._at[new], self._was[new].stated if self._was.get(new) in self._same else self._price(new))
+            for new, _ in units_in(self._army, self._top)
+            if new in self._at
+        ]
+        for start, end in pairwise([*headings, len(self._text.lines)]):
+            before, now = (
+                sum(price or 0 for at, price in side if start <= at < end) for side in (olds, news)
+            )
+            yield start, before, now
+
+    def _price(self, new: Order) -> Exact | None:
+        return self._now.of(new) if self._has_prices else None
+
+    @cached_property
+    def _has_prices(self) -> bool:
+        return any(each.stated is not None for each in within(self._roster.orders))
+
+    @cached_property
+    def _before(self) -> Prices:
+        return Prices(self._checker, self._roster, self._roster.orders, self._points)
+
+    @cached_property
+    def _now(self) -> Prices:
+        return Prices(self._checker, self._roster, self._army, self._points)
+
+
+def _is_same(new: Order, old: Order) -> bool:
+    return how_many(new) == how_many(old) and shape(new) == shape(old)

@@ -1,0 +1,94 @@
+"""What a roster asks for, once its lines are matched to the rulebook."""
+
+from collections.abc import Iterable, Iterator
+
+from attrs import define, field
+
+from orbat.base.findings import Finding
+from orbat.base.numbers import Exact
+from orbat.engine.options import Option
+from orbat.model.symbols import Thing
+
+
+@define(eq=False)
+class Order:
+    """`number` is as written before the name, and `copies` is the 2 of `2x 15 Samurai`.
+
+    `stated` is a price that the player wrote, which is only ever compared. An `implied` order is not
+    named in the text: the rulebook left no choice about it, or something that is named stands inside it.
+    """
+
+    option: Option
+    line: int | None
+    number: int | None = None
+    copies: int = 1
+    orders: list["Order"] = field(factory=list)
+    stated: Exact | None = None
+    implied: bool = False
+
+    @property
+    def times_bought(self) -> int:
+        """The number in front of a sized unit or a per-model option counts models, not purchases."""
+        is_one = self.option.sheet.sized or self.option.per_model
+        return self.copies * (1 if is_one else self.number or 1)
+
+    def copy(self) -> "Order":
+        """With copies of all that is inside it."""
+        inside = [each.copy() for each in self.orders]
+        return Order(self.option, self.line, self.number, self.copies, inside, self.stated, self.implied)
+
+
+@define
+class HeaderLine:
+    key: str
+    value: str
+    line: int
+
+
+@define
+class Heading:
+    """A line that names a category (one for each book that has the name), with the subtotal that it gives."""
+
+    categories: list[Thing]
+    line: int
+    stated: Exact | None = None
+
+
+@define
+class Total:
+    stated: Exact
+    line: int
+
+
+@define
+class PassedOver:
+    """Words of the text that were read as nothing. One that `is_unknown` stands where a name would."""
+
+    text: str
+    line: int
+    is_unknown: bool = False
+
+
+@define
+class Roster:
+    """`header` is by folded key. Any error among `findings` means that a line was not understood.
+
+    `title` is the lines above the first unit that were read as nothing else. `layout` names the app whose
+    export this is, and is empty for a typed list. `lines` are those of each unit and each force.
+    """
+
+    header: dict[str, HeaderLine] = field(factory=dict)
+    orders: list[Order] = field(factory=list)
+    findings: list[Finding] = field(factory=list)
+    title: list[str] = field(factory=list)
+    headings: list[Heading] = field(factory=list)
+    totals: list[Total] = field(factory=list)
+    layout: str = ""
+    passed_over: list[PassedOver] = field(factory=list)
+    lines: dict[Order, list[int]] = field(factory=dict)
+
+
+def within(orders: Iterable[Order]) -> Iterator[Order]:
+    for order in orders:
+        yield order
+        yield from within(order.orders)

@@ -1,0 +1,136 @@
+"""Which book, entry or kind of the new ruleset is which of the old. Each ruleset has things of its own."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from pathlib import PurePath
+from typing import TypeVar
+
+from orbat.base.text import fold
+from orbat.model import clauses
+from orbat.model.ruleset import Book, Ruleset
+from orbat.model.symbols import Thing
+
+T = TypeVar("T")
+
+
+def books_in_play(ruleset: Ruleset) -> list[Book]:
+    """The roster's own book and those that its forces reach. A variant's other books are not in play."""
+    found = [ruleset.main]
+    for book in found:
+        for sheet in (book.army, *book.sheets.values()):
+            for other in filter(None, (sheet.whole, *_books_offered(sheet.offers))):
+                if ruleset.books[other] not in found:
+                    found.append(ruleset.books[other])
+    return found
+
+
+def _books_offered(said: Iterable[clauses.Clause]) -> Iterator[Thing | None]:
+    for offer in said:
+        if isinstance(offer, clauses.Offer):
+            yield from (choice.book for choice in offer.choices)
+            yield from _books_offered(offer.block)
+
+
+def paired(
+    old: Iterable[T], new: Iterable[T], *marks: Callable[[T], Iterable[Hashable]]
+) -> list[tuple[T | None, T | None]]:
+    """Pairs those that share a mark, trying each way of marking in turn. In the new order, then the lost."""
+    left, new = dict(enumerate(old)), list(new)
+    partners: dict[int, T] = {}
+    for marks_of in marks:
+        bearers: dict[Hashable, list[int]] = {}
+        for place, each in left.items():
+            for mark in marks_of(each):
+                bearers.setdefault(mark, []).append(place)
+        for place, each in enumerate(new):
+            free = (at for mark in marks_of(each) for at in bearers.get(mark, ()) if at in left)
+            if place not in partners and (found := next(free, None)) is not None:
+                partners[place] = left.pop(found)
+    return [
+        *((partners.get(place), each) for place, each in enumerate(new)),
+        *((each, None) for each in left.values()),
+    ]
+
+
+class Identities:
+    """`books` pairs the books in play, and `entries` the entries of each pair, by the new book."""
+
+    def __init__(self, old: Ruleset, new: Ruleset) -> None:
+        self._keys: dict[Thing, Hashable] = {}
+        self._namesakes = Counter[Hashable]()
+        self._claimed: set[Hashable] = set()
+        self._renamed: dict[Thing, Thing] = {}
+        self.entries: dict[Book, list[tuple[Thing | None, Thing | None]]] = {}
+        allies = paired(
+            books_in_play(old)[1:],
+            books_in_play(new)[1:],
+            lambda book: [(fold(book.thing.name), _file(book))],
+            lambda book: [fold(book.thing.name)],
+            lambda book: [_file(book)],
+        )
+        self.books = [(old.main, new.main), *allies]
+        for before, after in self.books:
+            self._join(before.thing if before else None, after.thing if after else None)
+            if before and after:
+                self._join_books(before, after)
+
+    def key(self, thing: Thing) -> Hashable:
+        """Equal for a thing of the old ruleset and its counterpart in the new."""
+        return self._keys.get(thing) or (self._path(thing), 1)
+
+    def _join_books(self, old: Book, new: Book) -> None:
+        ids = {
+            thing: [(_path_of(thing.owner), fold(each)) for each in sheet.ids]
+            for book in (old, new)
+            for thing, sheet in book.sheets.items()
+        }
+        entries: list[tuple[Thing | None, Thing | None]] = []
+        # An entry declared inside another is known by its owner, so owners are paired first.
+        for depth in sorted({len(_path_of(thing)) for thing in ids}):
+            pairs = paired(
+                [each for each in old.sheets if len(_path_of(each)) == depth],
+                [each for each in new.sheets if len(_path_of(each)) == depth],
+                lambda thing: ids[thing],
+                lambda thing: [self._path(thing)],
+                lambda thing: [*ids[thing], (_path_of(thing.owner), fold(thing.name))],
+            )
+            self._renamed.update({after: before for before, after in pairs if before and after})
+            entries += pairs
+        self.entries[new] = entries
+        for before, after in (*entries, *paired(_labels(old), _labels(new), lambda each: [self._path(each)])):
+            self._join(before, after)
+
+    def _join(self, old: Thing | None, new: Thing | None) -> None:
+        """An entry that two books shared and now declare apart is two things, so each key is given once."""
+        if old and old not in self._keys:
+            self._keys[old] = self._fresh(old)
+        if new and new not in self._keys:
+            inherits = old is not None and self._keys[old] not in self._claimed
+            self._keys[new] = self._keys[old] if old and inherits else self._fresh(new)
+            self._claimed.add(self._keys[new])
+
+    def _fresh(self, thing: Thing) -> Hashable:
+        path = self._path(thing)
+        self._namesakes[path] += 1
+        return path, self._namesakes[path]
+
+    def _path(self, thing: Thing) -> Hashable:
+        owner = thing.owner and self._path(self._renamed.get(thing.owner, thing.owner))
+        return "entry" if thing.is_entry else thing.sort, fold(thing.name), owner
+
+
+def _path_of(thing: Thing | None) -> tuple[str, ...]:
+    return (*_path_of(thing.owner), fold(thing.name)) if thing else ()
+
+
+def _labels(book: Book) -> list[Thing]:
+    found = list(book.categories)
+    for sheet in book.sheets.values():
+        found += sorted(sheet.kinds, key=lambda kind: kind.name)
+        found += (label.thing for label in sheet.conditional_kinds)
+        found += (value.stat for value in sheet.profile)
+    return list(dict.fromkeys(found))
+
+
+def _file(book: Book) -> str:
+    return PurePath(book.thing.span.source.name).name

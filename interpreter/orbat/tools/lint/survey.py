@@ -1,0 +1,110 @@
+"""What the checks know about the file in hand, as one of its books has it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from orbat.analysis.certainty import Certainty
+from orbat.base.problems import Problem
+from orbat.base.spans import Span
+from orbat.compiler.resolve.resolver import Resolution
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.ruleset import Sheet
+from orbat.model.symbols import POINTS, Thing
+from orbat.tools.lint.subjects import Subject
+
+
+class Survey:
+    """A library is not `whole`: the books that use it may offer, name and fill whatever it declares."""
+
+    def __init__(self, subject: Subject, resolution: Resolution, whole: bool) -> None:
+        assert resolution.ruleset
+        self.resolution, self.ruleset = resolution, resolution.ruleset
+        self.whole = whole
+        self._place = subject.file.source.place
+        self.certainty = Certainty(self.is_empty, lambda: self._has_refunds)
+        self.sums = self.certainty.sums
+
+    def owns(self, span: Span) -> bool:
+        return span.source.place == self._place
+
+    def warning(
+        self, code: str, span: Span, message: str, hint: str = "", related: Iterable[tuple[str, Span]] = ()
+    ) -> Problem:
+        """It is shown in the file in hand if that has any part in it, so that it can be silenced there."""
+        others = list(related)
+        own = next((each for each in others if self.owns(each[1])), None)
+        if own and not self.owns(span):
+            others[others.index(own)], span = ("see also", span), own[1]
+        return Problem(code, message, span, hint, tuple(others), "warning")
+
+    @cached_property
+    def declared(self) -> list[Thing]:
+        modules = (each for each in self.resolution.modules if self.owns(each.thing.span))
+        return [thing for module in modules for thing in module.things.values()]
+
+    @cached_property
+    def written(self) -> list[clauses.Clause]:
+        """The clauses of the file in hand, as they stand there."""
+        layers = (layer for layer in self.resolution.layers if self.owns(layer.span))
+        return [clause for layer in layers for clause in with_blocks(layer.clauses)]
+
+    @cached_property
+    def sheets(self) -> list[Sheet]:
+        return [sheet for book in self.ruleset.books.values() for sheet in (book.army, *book.sheets.values())]
+
+    @cached_property
+    def _filled(self) -> set[Thing]:
+        return {kind for sheet in self.sheets for kind in sheet.kinds} | self.ruleset.conditional_kinds
+
+    def is_empty(self, thing: Thing) -> bool:
+        return self.whole and thing.sort == "kind" and thing not in self._filled
+
+    def affordable(self, choice: clauses.Choice, offer: clauses.Offer) -> int | None:
+        """How many of it fit into an offer such as `up to 50 points of`, if that is sure."""
+        if not offer.most or offer.most.dimension != POINTS or offer.each_model or offer.given_up:
+            return None
+        sheet = self.sole_sheet(choice.thing)
+        if not sheet or sheet.sized or not sheet.costs:
+            return None
+        cost = sheet.costs[0][0]
+        price, most = self.sums.constant(cost.price.get(POINTS)), self.sums.constant(offer.most)
+        if not price or most is None or cost.when or choice.thing in self._repriced or self._has_refunds:
+            return None
+        return int(most // price)
+
+    def sole_sheet(self, entry: Thing) -> Sheet | None:
+        """None if an ally's book has the entry, as that may give it another price or limit."""
+        books = [book for book in self.ruleset.books.values() if entry in book.sheets]
+        return books[0].sheets[entry] if books == [self.ruleset.main] else None
+
+    @cached_property
+    def _repriced(self) -> set[Thing]:
+        offers = (each for sheet in self.sheets for each in with_blocks(sheet.offers))
+        choices = (one for each in offers if isinstance(each, clauses.Offer) for one in each.choices)
+        return {choice.thing for choice in choices if choice.price is not None}
+
+    @cached_property
+    def _has_refunds(self) -> bool:
+        """Whether any price has a minus in it. A library cannot know what its books will charge."""
+        prices: list[model.Quantity] = []
+        for clause in with_blocks(each for layer in self.resolution.layers for each in layer.clauses):
+            if isinstance(clause, clauses.Cost):
+                prices += clause.price.values()
+            elif isinstance(clause, clauses.Offer):
+                prices += [part for choice in clause.choices for part in (choice.price or {}).values()]
+        return not self.whole or any(map(_may_be_negative, model.everything_in(*prices)))
+
+
+def _may_be_negative(node: model.Node) -> bool:
+    if isinstance(node, model.Literal):
+        return not isinstance(node.value, str) and node.value < 0
+    is_minus = isinstance(node, model.Arithmetic) and node.operator == "-"
+    return is_minus or isinstance(node, model.Stat | model.SettingValue)
+
+
+def with_blocks(said: Iterable[clauses.Clause]) -> Iterator[clauses.Clause]:
+    for clause in said:
+        yield clause
+        if isinstance(clause, clauses.Offer):
+            yield from with_blocks(clause.block)

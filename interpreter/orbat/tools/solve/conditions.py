@@ -1,0 +1,144 @@
+"""Translates conditions. One that depends on what is not spelt out may go either way."""
+
+from collections.abc import Iterator
+
+from orbat.model import expressions as model
+from orbat.model.symbols import Thing
+from orbat.tools.solve.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, total
+from orbat.tools.solve.quantities import as_fraction
+from orbat.tools.solve.slots import Found, Frame, Slot
+
+
+def truth(node: model.Truth, slot: Slot, frame: Frame) -> Lit:
+    space = frame.space
+    if node.value is None:
+        # No roster that reaches it is called legal, but none is proved illegal by it either.
+        return space.algebra.choice(space.loose)
+    if isinstance(node.value, Thing):
+        return space.algebra.some(space.settings[node.value])
+    return TRUE if node.value else FALSE
+
+
+def _sides(node: model.Comparison, slot: Slot, frame: Frame) -> tuple[Amount, Amount, Lit]:
+    """The smaller first, with any divisors multiplied out; and whether none of those is 0."""
+    algebra = frame.space.algebra
+    (left, left_by), (right, right_by) = (as_fraction(side, slot, frame) for side in (node.left, node.right))
+    left, right = algebra.times(left, right_by), algebra.times(right, left_by)
+    works = algebra.all(~algebra.at_most(each, ZERO) for each in (left_by, right_by) if each is not ONE)
+    return (right, left, works) if node.sign in ("≥", ">") else (left, right, works)
+
+
+def comparison(node: model.Comparison, slot: Slot, frame: Frame) -> Lit:
+    algebra = frame.space.algebra
+    small, large, works = _sides(node, slot, frame)
+    match node.sign:
+        case "≤" | "≥":
+            holds = algebra.at_most(small, large)
+        case "<" | ">":
+            holds = ~algebra.at_most(large, small)
+        case _:
+            holds = algebra.equal(small, large)
+    return algebra.both(works, ~holds if node.sign == "≠" else holds)
+
+
+def logic(node: model.Logic, slot: Slot, frame: Frame) -> Lit:
+    space, algebra = frame.space, frame.space.algebra
+    if node.operator in ("when", "unless"):
+        guard = space.test(node.operands[-1], slot, frame)
+        excused = ~guard if node.operator == "when" else guard
+        return TRUE if excused == TRUE else algebra.any([excused, space.test(node.operands[0], slot, frame)])
+    tests = [space.test(operand, slot, frame) for operand in node.operands]
+    match node.operator:
+        case "and":
+            return algebra.all(tests)
+        case "or":
+            return algebra.any(tests)
+        case "not":
+            return ~tests[0]
+        case "if":
+            return algebra.any([algebra.both(tests[0], tests[1]), algebra.both(~tests[0], tests[2])])
+    return tests[0]
+
+
+def exists(node: model.Exists, slot: Slot, frame: Frame) -> Lit:
+    algebra = frame.space.algebra
+    return algebra.any(map(algebra.some, frame.space.select(node.picks, slot, frame).values()))
+
+
+def matches(node: model.Matches, slot: Slot, frame: Frame) -> Lit:
+    algebra = frame.space.algebra
+    sides = [frame.space.select(side, slot, frame) for side in (node.left, node.right)]
+    left, right = (_make_up(side, frame) for side in sides)
+    known = algebra.all([algebra.equal(left.get(each, ZERO), right.get(each, ZERO)) for each in left | right])
+    unseen = algebra.any(each.there for side in sides for each in side if each.gap)
+    return algebra.any([algebra.both(~unseen, known), algebra.choice(unseen)])
+
+
+def _make_up(picks: Found, frame: Frame) -> dict[Thing, Amount]:
+    algebra = frame.space.algebra
+    counted: dict[Thing, list[Amount]] = {}
+    for each, number in picks.items():
+        if each.gap:
+            continue
+        own, above = each.number, each.parent
+        if each.option.per_model and above and above.plan.sized:
+            own = (
+                algebra.greatest([ONE, algebra.floor(own, above.size)])
+                if each.bought is None
+                else each.bought
+            )
+        elif each.split:
+            own = number
+        while above and number is not each.number and number is not ONE:
+            own = (
+                own.doubted([algebra.at_most(Amount(2), above.number)])
+                if above.split and above.several
+                else own
+            )
+            above = above.parent
+        counted.setdefault(each.plan.thing, []).append(algebra.only_if(algebra.some(number), own))
+    return {entry: total(amounts) for entry, amounts in counted.items()}
+
+
+def _visits(node: model.Each, picks: Found, frame: Frame) -> Iterator[tuple[Lit, Slot, Frame]]:
+    for visited, number in picks.items():
+        if not visited.gap:
+            inner = frame.entering(visited)
+            inner = inner.binding({**frame.bound, node.variable: visited}) if node.variable else inner
+            yield frame.space.algebra.some(number), visited, inner
+
+
+def each(node: model.Each, slot: Slot, frame: Frame) -> Lit:
+    space, algebra = frame.space, frame.space.algebra
+    picks = space.select(node.picks, slot, frame)
+    tests = [
+        algebra.any([~there, space.test(node.test, at, inner)])
+        for there, at, inner in _visits(node, picks, frame)
+    ]
+    return algebra.all([*tests, *(~algebra.some(number) for visited, number in picks.items() if visited.gap)])
+
+
+def insist(node: model.Condition, slot: Slot, frame: Frame, given: list[Lit], seen: set[object]) -> None:
+    """Makes it hold wherever all that is given does. That needs only half of what its truth would."""
+    space, algebra = frame.space, frame.space.algebra
+    if FALSE in given or (key := (node, slot, *given, *frame.bound.values())) in seen:
+        return
+    seen.add(key)
+    match node:
+        case model.Logic(operator="and" | "define"):
+            for part in node.operands:
+                insist(part, slot, frame, given, seen)
+        case model.Logic(operator="when" | "unless", operands=(rule, guard)):
+            test = space.test(guard, slot, frame)
+            insist(rule, slot, frame, [*given, test if node.operator == "when" else ~test], seen)
+        case model.Each():
+            for there, visited, inner in _visits(node, space.select(node.picks, slot, frame), frame):
+                insist(node.test, visited, inner, [*given, there], seen)
+        case model.Comparison() if node.sign != "≠":
+            small, large, works = _sides(node, slot, frame)
+            algebra.clause([works, *(~each for each in given)])
+            algebra.insist(small, large, given, strictly=node.sign in ("<", ">"))
+            if node.sign == "=":
+                algebra.insist(large, small, given)
+        case _:
+            algebra.clause([space.test(node, slot, frame), *(~each for each in given)])

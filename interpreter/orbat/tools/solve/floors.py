@@ -1,0 +1,55 @@
+"""The least that one pick can cost, with what it must take and with every refund that it may."""
+
+from math import inf
+from typing import TYPE_CHECKING
+
+from orbat.engine.arithmetic import constant
+from orbat.engine.options import Option
+from orbat.engine.plans import Plan
+from orbat.model.symbols import PLAIN
+from orbat.tools.solve.estimates import Bound
+
+if TYPE_CHECKING:
+    from orbat.tools.solve.atlas import Atlas
+
+
+class Floors:
+    def __init__(self, atlas: "Atlas") -> None:
+        self._atlas = atlas
+        self._inside: dict[tuple[Plan, int], Bound] = {}
+
+    def floor(self, option: Option, place: int = 0) -> Bound:
+        """Of one that is bought. `place` is the currency's."""
+        own, key = self._atlas.prices(option, place)[0], (option.plan, place)
+        if key not in self._inside:
+            # This stands while a pick that may hold its own like is being worked out.
+            self._inside[key] = -inf if self._atlas.estimates.refunds else 0
+            self._inside[key] = self._required(*key) + self._refunded(*key)
+        return -inf if own < 0 and option.sheet.sized else own + self._inside[key]
+
+    def _required(self, plan: Plan, place: int) -> Bound:
+        least: Bound = 0
+        counted: set[Option] = set()
+        for terms in plan.required:
+            offer = terms.offer
+            options = [each for each in plan.options.values() if terms in each.counted_by]
+            number = constant(offer.least) if offer.least and offer.least.dimension == PLAIN else None
+            if options and number and number > 0 and not offer.when and counted.isdisjoint(options):
+                counted.update(options)
+                least += number * max(0, min(self.floor(each, place) for each in options))
+        return least
+
+    def _refunded(self, plan: Plan, place: int) -> Bound:
+        atlas = self._atlas
+        most: Bound = 0
+        for option in plan.options.values() if atlas.estimates.refunds else ():
+            if option.sheet.brings and any(map(atlas.may_refund, atlas.beside(plan, option))):
+                return -inf
+            if not atlas.may_refund(option):
+                continue
+            ceiling = atlas.ceiling(plan, option)
+            if option.included or (self.floor(option, place) < 0 and (option.per_model or not ceiling)):
+                return -inf
+            if ceiling and ceiling.most and self.floor(option, place) < 0:
+                most += ceiling.most * self.floor(option, place)
+        return most

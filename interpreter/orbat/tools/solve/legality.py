@@ -1,0 +1,221 @@
+"""Asks of the slots all that `checking.judge` asks of an army."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from orbat.engine.options import Option, Terms
+from orbat.model import clauses
+from orbat.model.ruleset import Sheet
+from orbat.model.symbols import MODELS, PLAIN, UNITS, Thing
+from orbat.tools.solve import causes, conditions, ledger, measures
+from orbat.tools.solve.amounts import FALSE, TRUE, ZERO, Amount, Lit, total
+from orbat.tools.solve.answers import TooLarge
+from orbat.tools.solve.causes import Cause
+from orbat.tools.solve.slots import Army, Found, Frame, Slot, perhaps
+
+if TYPE_CHECKING:
+    from orbat.tools.solve.space import Space
+
+
+def judge(space: "Space", advised: bool) -> list[Lit]:
+    """With `advised`, gives a literal for each piece of advice, which holds only if that is followed."""
+    algebra, root = space.algebra, space.root
+    followed: dict[clauses.Rule, Lit] = {}
+    for said, answer, slot in space.questions:
+        algebra.same(answer, space.holds(said, slot), slot.there)
+    for slot in (root, *(each for each in root.inside if not each.gap)):
+        space.clock.check()
+        for rule, *_ in slot.plan.rules:
+            if rule.advice and advised and rule not in followed:
+                followed[rule] = algebra.choice()
+            if (
+                asked := followed.get(rule, FALSE) if rule.advice else space.asked(causes.of_rule(rule))
+            ) != FALSE:
+                with _if_it_fits():
+                    conditions.insist(
+                        rule.test, slot, slot.frame, [asked, slot.there, space.holds(rule, slot)], set()
+                    )
+        if slot.children or slot.plan.required:
+            _offers(slot, space)
+        if slot is root or slot.plan.army:
+            _spending(slot.frame.army, space)
+            _limits(slot.frame.army, space)
+            _bans(slot.frame.army, space)
+    return list(followed.values())
+
+
+@contextmanager
+def _if_it_fits() -> Iterator[None]:
+    """A rule whose figures are too large for the solver is left to the interpreter."""
+    try:
+        yield
+    except TooLarge:
+        return
+
+
+def _spending(army: Army, space: "Space") -> None:
+    for place, currency in enumerate(space.scope.atlas.currencies):
+        has, limit = ledger.agreed_limit(army, currency)
+        if has != FALSE:
+            given = [space.asked(causes.of_spending(currency)), has, army.root.there]
+            space.algebra.insist(ledger.cost_of_one(army.root, place), limit, given)
+
+
+def _offers(holder: Slot, space: "Space") -> None:
+    algebra, plan = space.algebra, holder.plan
+    is_open = {terms: space.holds(terms.offer, holder) for terms in plan.terms}
+    taken: dict[Terms, list[Slot]] = {terms: [] for terms in plan.required}
+    for slot in holder.children:
+        if slot.gap:
+            for terms in dict.fromkeys(terms for option in slot.gap.beside for terms in option.counted_by):
+                taken.setdefault(terms, []).append(slot)
+        elif slot.bought is not None:
+            ways = [is_open.get(terms, TRUE) for terms in slot.option.offered_by]
+            if TRUE not in ways:
+                algebra.clause([~space.asked(_not_offered(slot, holder)), ~slot.there, *ways])
+            for terms in slot.option.counted_by:
+                taken.setdefault(terms, []).append(slot)
+    for terms, slots in taken.items():
+        offer = terms.offer
+        if (offer.least or offer.most) and is_open.get(terms) != FALSE:
+            given = [space.asked(causes.of_offer(offer, plan.name)), holder.there, is_open.get(terms, TRUE)]
+            for group in _groups(offer, slots):
+                with _if_it_fits():
+                    _bounds(offer, group, holder, given)
+
+
+def _not_offered(slot: Slot, holder: Slot) -> Cause:
+    if slot.option.offered_by:
+        return causes.of_offer(slot.option.offered_by[0].offer, holder.plan.name)
+    if slot.option.included:
+        whose = holder.plan.name if holder.parent else "The army"
+        return Cause(f"{whose} may have no more {slot.option.name} than it comes with")
+    where = f"{holder.plan.name} may not take {slot.option.name}"
+    return Cause(where if holder.parent else f"{slot.option.name} cannot stand by itself in this army")
+
+
+def _groups(offer: clauses.Offer, slots: list[Slot]) -> list[list[Slot]]:
+    if not offer.apart:
+        return [slots]
+    groups: dict[Thing, list[Slot]] = {choice.thing: [] for choice in offer.choices} if offer.must else {}
+    for slot in slots:
+        if not slot.gap:
+            groups.setdefault(slot.plan.thing, []).append(slot)
+    for slot in slots:
+        for entry in dict.fromkeys(option.sheet.thing for option in slot.gap.beside) if slot.gap else ():
+            groups.get(entry, []).append(slot)
+    return list(groups.values())
+
+
+def _bounds(offer: clauses.Offer, group: list[Slot], holder: Slot, given: list[Lit]) -> None:
+    space, algebra = holder.frame.space, holder.frame.space.algebra
+    for bound in filter(None, (offer.least, offer.most)):
+        allowed = space.number(bound, holder, holder.frame)
+        if bound.dimension != PLAIN:
+            found = _amount(
+                {each: perhaps(each) if each.gap else each.number for each in group},
+                bound.dimension,
+                holder.frame,
+            )
+        elif offer.given_up:
+            found = _swaps(group, space)
+        else:
+            found = total(each.bought or perhaps(each) for each in group)
+        # Taking nothing is allowed, unless it is a must.
+        optional = not offer.must and (bound is offer.least or algebra.bounds(allowed)[0] < 0 or allowed.less)
+        taking = algebra.any(each.there for each in group if not each.gap) if optional else TRUE
+        if bound is offer.least:
+            algebra.insist(allowed, found, [*given, taking])
+        if bound is offer.most:
+            algebra.insist(found, allowed, [*given, taking])
+
+
+def _swaps(group: list[Slot], space: "Space") -> Amount:
+    bought: dict[Option, Amount] = {}
+    for each in group:
+        if each.bought is not None:
+            bought[each.option] = bought.get(each.option, ZERO) + each.bought
+    swaps = (
+        space.algebra.ceiling(count, Amount(option.swap[1].number if option.swap else 1))
+        for option, count in bought.items()
+    )
+    return total(swaps).doubted(each.there for each in group if each.gap)
+
+
+def _amount(picks: Found, dimension: str, frame: Frame) -> Amount:
+    if dimension == PLAIN:
+        return total(picks.values())
+    if dimension in (MODELS, UNITS):
+        return (measures.models if dimension == MODELS else measures.units)(picks, frame)
+    return measures.cost(picks, frame.space.scope.atlas.currencies.index(dimension), frame)
+
+
+def _own(army: Army, slot: Slot) -> bool:
+    return slot.parent is not None and slot.parent.frame.army is army
+
+
+def _book_of(army: Army) -> Thing:
+    return army.root.plan.sheet.whole or army.root.plan.sheet.book
+
+
+def _limits(army: Army, space: "Space") -> None:
+    algebra, root = space.algebra, army.root
+    sheets: dict[Sheet, list[Lit]] = {}
+    books: dict[Thing, list[Lit]] = {_book_of(army): [TRUE]}
+    for slot in root.inside:
+        if not slot.gap and _own(army, slot):
+            if slot.plan.sheet.limits:
+                sheets.setdefault(slot.plan.sheet, []).append(slot.there)
+            offers = slot.plan.sheet.offers if slot.plan.is_force else ()
+            for book in dict.fromkeys(
+                choice.book for offer in offers for choice in offer.choices if choice.book
+            ):
+                books.setdefault(book, []).append(slot.there)
+    for thing, when in books.items():
+        its = space.scope.atlas.planner.ruleset.books[thing]
+        for entry in its.required:
+            sheets.setdefault(its.sheets[entry], []).extend(when)
+    for sheet, when in sheets.items():
+        slots = [each for each in space.labelled(frozenset([sheet.thing]), root) if _own(army, each)]
+        picks = {
+            each: perhaps(each) if each.gap else each.total
+            for each in slots
+            if each.gap or each.plan.thing is sheet.thing
+        }
+        for side in ("least", "most"):
+            figure = attrgetter(side)
+            dimensions = {figure(limit).dimension for tier in sheet.limits for limit in tier if figure(limit)}
+            # Rivals that count in different ways are left to the interpreter.
+            if len(dimensions) == 1:
+                has, allowed = ledger.bound(sheet.limits, figure, root)
+                found = _amount(picks, dimensions.pop(), root.frame)
+                always = (
+                    side == "most"
+                    and algebra.bounds(allowed)[0] >= 0
+                    and len(space.scope.atlas.planner.ruleset.books) == 1
+                )
+                given = [
+                    space.asked(causes.of_limit(sheet)),
+                    root.there,
+                    has,
+                    TRUE if always and not allowed.less else algebra.any(when),
+                ]
+                algebra.insist(*((allowed, found) if side == "least" else (found, allowed)), given)
+
+
+def _bans(army: Army, space: "Space") -> None:
+    algebra, root = space.algebra, army.root
+    for book in space.scope.atlas.planner.ruleset.books.values():
+        for ban in book.army.bans:
+            given = [
+                space.asked(Cause(f"The ban on {ban.span.text}", ban.span, outright=True)),
+                root.there,
+                space.holds(ban, root),
+            ]
+            for slot, number in space.select(ban.picks, root, root.frame).items():
+                if not slot.gap and (
+                    book.thing is _book_of(army) or (slot.plan.sheet.book is book.thing and _own(army, slot))
+                ):
+                    algebra.clause([~algebra.some(number), *(~each for each in given)])

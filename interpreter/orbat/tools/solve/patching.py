@@ -1,0 +1,116 @@
+"""Changes one line in place, so that the rest of it stays as the player typed it.
+
+These are only good guesses: the reader is asked afterwards what the line now says.
+"""
+
+import re
+from collections.abc import Mapping
+
+from orbat.base.numbers import Exact, written
+from orbat.engine.options import Option
+from orbat.roster.figures import amount
+from orbat.roster.items import Order
+from orbat.roster.matching import Matcher
+from orbat.roster.tokens import Tokens
+from orbat.tools.solve.picked import Picked
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_JOINT = r"(?:\s*[,;+&]|\s+and\b)\s*"
+_BEFORE = re.compile(
+    rf"(?:(?P<joint>{_JOINT})|(?P<opens>\s*[:(\[]\s*|\s+with\s+)|^)(?:\d+\s?[x×]?\s*|an? )?$", re.IGNORECASE
+)
+_AFTER = re.compile(rf"(?P<joint>{_JOINT})|(?P<closes>\s*[)\]])|", re.IGNORECASE)
+
+
+class Unpatchable(Exception):
+    """The line has to be written afresh."""
+
+
+class Patch:
+    """`orders` are those on the line, in the order in which they stand."""
+
+    def __init__(self, body: str, orders: list[Order], matcher: Matcher) -> None:
+        self._body, self._matcher = body, matcher
+        self._edits: list[tuple[int, int, str]] = []
+        self._names: dict[Order, tuple[int, int]] = {}
+        at = 0
+        for order in orders:
+            self._names[order] = _, at = self._find(order.option, at)
+
+    def _find(self, option: Option, start: int) -> tuple[int, int]:
+        tokens = Tokens(self._body[start:].replace("*", " ").replace("_", " "))
+        for at in range(tokens.count):
+            if found := self._matcher.itself(option, tokens, at):
+                name = tokens.written(at, found.end)
+                place = (
+                    start
+                    + len(tokens.written(0, found.end))
+                    - len(name)
+                    + tokens.text.find(tokens.written(0, 1))
+                )
+                return place, place + len(name)
+        raise Unpatchable
+
+    def renumber(self, order: Order, new: Picked) -> None:
+        start, end = self._names[order]
+        if new.copies != order.copies or not order.number:
+            raise Unpatchable
+        numbers = [each for each in _NUMBER.finditer(self._body) if each[0] == str(order.number)]
+        nearest = min(
+            numbers,
+            key=lambda each: abs(start - each.end()) if each.end() <= start else 1 + abs(each.start() - end),
+            default=None,
+        )
+        if nearest is None:
+            raise Unpatchable
+        if new.number:
+            self._edits.append((*nearest.span(), str(new.number)))
+        elif nearest.end() <= start and self._body[nearest.end() : start].strip() in ("", "x", "×"):
+            self._edits.append((nearest.start(), start, ""))
+        else:
+            raise Unpatchable
+
+    def remove(self, order: Order) -> None:
+        start, end = self._names[order]
+        before, after = _BEFORE.search(self._body, 0, start), _AFTER.match(self._body, end)
+        if (
+            not before
+            or not after
+            or order.stated is not None
+            or any(each in self._names for each in order.orders)
+        ):
+            raise Unpatchable
+        if before["joint"]:
+            self._edits.append((before.start(), end, ""))
+        elif after["joint"]:
+            self._edits.append((before.start() + len(before["opens"] or ""), after.end(), ""))
+        else:
+            bracket = (before["opens"] or "").strip() in ("(", "[")
+            self._edits.append((before.start(), after.end() if bracket else end, ""))
+
+    def append(self, words: str) -> None:
+        priced = any(order.stated is not None for order in self._names)
+        end = max(end for _, end in self._names.values()) if priced else len(self._body)
+        end += len(self._body[end:]) - len(self._body[end:].lstrip("*_"))
+        self._edits.append((end, end, words))
+
+    def reprice(self, prices: Mapping[Order, Exact]) -> None:
+        for order, price in prices.items():
+            free = (
+                each
+                for each in _NUMBER.finditer(self._body)
+                if all(each.start() != edit[0] for edit in self._edits)
+            )
+            if order in self._names and (same := [each for each in free if amount(each[0]) == order.stated]):
+                figure = written(price)
+                comma = re.search(r",\d{1,2}$", same[-1][0])
+                self._edits.append((*same[-1].span(), figure.replace(".", ",") if comma else figure))
+
+    def text(self) -> str:
+        parts, at = [], 0
+        for start, end, words in sorted(self._edits):
+            if start < at:
+                raise Unpatchable
+            parts += [self._body[at:start], words]
+            at = end
+        return "".join([*parts, self._body[at:]])

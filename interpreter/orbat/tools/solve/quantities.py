@@ -1,0 +1,192 @@
+"""Translates quantities other than the measures."""
+
+from collections.abc import Hashable
+from fractions import Fraction
+
+from orbat.base.numbers import divide
+from orbat.engine.arithmetic import constant
+from orbat.engine.picks import scale
+from orbat.model import expressions as model
+from orbat.model.symbols import Thing
+from orbat.tools.solve import ledger, selections
+from orbat.tools.solve.amounts import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, one_if, total
+from orbat.tools.solve.slots import Found, Frame, Slot, perhaps
+from orbat.tools.solve.stats import may_have, stat_of
+
+_FEW_VALUES = 12
+
+
+def literal(node: model.Literal, slot: Slot, frame: Frame) -> Amount:
+    value = constant(node)
+    return frame.space.value(node.value if value is None else value)
+
+
+def setting(node: model.SettingValue, slot: Slot, frame: Frame) -> Amount:
+    return frame.space.settings[node.setting]
+
+
+def usual(node: model.Usual, slot: Slot, frame: Frame) -> Amount:
+    return UNKNOWN if frame.usual is None else frame.usual
+
+
+def agreed_limit(node: model.AgreedLimit, slot: Slot, frame: Frame) -> Amount:
+    has, limit = ledger.agreed_limit(frame.army, node.dimension)
+    if has == TRUE:
+        return limit
+    place = frame.space.scope.atlas.currencies.index(node.dimension)
+    return frame.space.algebra.either(has, limit, ledger.cost_of_one(frame.army.root, place))
+
+
+def conditional(node: model.If, slot: Slot, frame: Frame) -> Amount:
+    space = frame.space
+    test = space.test(node.test, slot, frame)
+    then = ZERO if test == FALSE else space.number(node.then, slot, frame)
+    return space.algebra.either(
+        test, then, ZERO if test == TRUE else space.number(node.otherwise, slot, frame)
+    )
+
+
+def arithmetic(node: model.Arithmetic, slot: Slot, frame: Frame) -> Amount:
+    algebra, unit = frame.space.algebra, scale(node.dimension)
+    if node.operator.startswith("round"):
+        above, below = as_fraction(node.operands[0], slot, frame)
+        below = below * unit
+        if node.operator == "round up":
+            return algebra.ceiling(above, below) * unit
+        return (
+            algebra.floor(above + below * Fraction(1, 2) if node.operator == "round" else above, below) * unit
+        )
+    operands = [frame.space.number(operand, slot, frame) for operand in node.operands]
+    first, last = operands[0], operands[-1]
+    match node.operator:
+        case "define":
+            return first
+        case "+":
+            return total(operands)
+        case "-":
+            return first * -1
+        case "as":
+            return first * unit
+        case "×":
+            return algebra.times(first, last)
+        case "%":
+            return algebra.times(first, last) * Fraction(1, 100)
+        case "/":
+            return _quotient(first, last, frame)
+    return algebra.least(operands) if node.operator == "least" else algebra.greatest(operands)
+
+
+def _quotient(dividend: Amount, divisor: Amount, frame: Frame) -> Amount:
+    """A divisor that can be only a few things is taken case by case."""
+    if divisor.fixed:
+        return dividend * divide(1, divisor.base)
+    algebra, (whole, step) = frame.space.algebra, divisor.in_steps()
+    least, most = map(int, algebra.bounds(whole))
+    if most - least > _FEW_VALUES:
+        return UNKNOWN
+    cases = (
+        algebra.only_if(algebra.equal(whole, Amount(value)), dividend) * divide(1, value * step)
+        for value in range(least, most + 1)
+        if value
+    )
+    return total(cases).doubted(divisor.doubts, divisor.doubts)
+
+
+def as_fraction(node: model.Quantity, slot: Slot, frame: Frame) -> tuple[Amount, Amount]:
+    """A dividend, and a divisor that is never below 0. So a ratio can be compared or rounded exactly."""
+    space, algebra = frame.space, frame.space.algebra
+    match node:
+        case model.Arithmetic(operator="define"):
+            return as_fraction(node.operands[0], slot, frame)
+        case model.Arithmetic(operator="/", operands=(first, last)):
+            divisor = space.number(last, slot, frame)
+            if divisor.fixed is None and algebra.bounds(divisor)[0] >= 0 and not divisor.less:
+                above, below = as_fraction(first, slot, frame)
+                return above, algebra.times(below, divisor)
+    return space.number(node, slot, frame), ONE
+
+
+def per(node: model.Per, slot: Slot, frame: Frame) -> Amount:
+    algebra = frame.space.algebra
+    amount, step, base = (
+        frame.space.number(each, slot, frame) for each in (node.amount, node.step, node.base)
+    )
+    return algebra.times(amount, (algebra.ceiling if node.rounded_up else algebra.floor)(base, step))
+
+
+def stat(node: model.Stat, slot: Slot, frame: Frame) -> Amount:
+    """Picks that differ make the rule unworkable, so any one of them tells."""
+    algebra, value = frame.space.algebra, ZERO
+    for each, number in frame.space.select(node.picks, slot, frame).items():
+        own = UNKNOWN if each.gap else stat_of(each, node.stat)[1]
+        value = own if value is ZERO and own.fixed else algebra.either(algebra.some(number), own, value)
+    return value
+
+
+def gathered(node: model.Gathered, slot: Slot, frame: Frame) -> Amount:
+    space, algebra, figure = frame.space, frame.space.algebra, node.figure
+    picks = space.select(node.picks, slot, frame)
+    if isinstance(figure, model.Stat) and figure.span == figure.picks.span:
+        picks = _bearers(picks, figure.stat, frame)
+    gaps = [each.there for each in picks if each.gap]
+    picks = {each: number for each, number in picks.items() if not each.gap}
+    if figure is None:
+        return _distinct(
+            [(each.plan.thing, algebra.some(number)) for each, number in picks.items()], frame
+        ).doubted(gaps)
+    values = [(space.number(figure, each, frame.entering(each)), number) for each, number in picks.items()]
+    rising = space.scope.atlas.estimates.of(figure)[0] >= 0
+    if node.how == "sum":
+        return total(algebra.times(number, value) for value, number in values).doubted(
+            gaps, () if rising else gaps
+        )
+    present = [(value, algebra.some(number)) for value, number in values]
+    if node.how == "distinct":
+        return _distinct_values(present, frame).doubted(gaps)
+    found, seen = ZERO, FALSE
+    for value, there in present:
+        better = (algebra.least if node.how == "least" else algebra.greatest)([found, value])
+        found = algebra.either(there, algebra.either(seen, better, value), found)
+        seen = algebra.any([seen, there])
+    return found.doubted(gaps, () if rising and node.how == "greatest" else gaps)
+
+
+def _distinct(values: list[tuple[Hashable, Lit]], frame: Frame) -> Amount:
+    alike: dict[Hashable, list[Lit]] = {}
+    for value, there in values:
+        alike.setdefault(value, []).append(there)
+    return total(one_if(frame.space.algebra.any(each)) for each in alike.values())
+
+
+def _distinct_values(values: list[tuple[Amount, Lit]], frame: Frame) -> Amount:
+    algebra = frame.space.algebra
+    if all(value.fixed is not None for value, _ in values):
+        return _distinct([(value.base, there) for value, there in values], frame)
+    firsts = (
+        algebra.all(
+            [
+                there,
+                *(
+                    ~algebra.both(other_there, algebra.equal(value, other))
+                    for other, other_there in values[:place]
+                ),
+            ]
+        )
+        for place, (value, there) in enumerate(values)
+    )
+    return total(map(one_if, firsts))
+
+
+def _bearers(picks: Found, wanted: Thing, frame: Frame) -> Found:
+    """The outermost slots that have the stat, and the models in them; a sized unit counts for each model."""
+    space, algebra = frame.space, frame.space.algebra
+    found: Found = {}
+    for bearer, number in selections.outermost(picks, lambda each: may_have(each, wanted), frame).items():
+        found[bearer] = number if bearer.gap else algebra.times(number, bearer.size)
+        for each in bearer.inside if bearer.plan.sized else ():
+            if each.gap:
+                found[each] = perhaps(each)
+            elif each.plan.sort == "model":
+                inner = algebra.only_if(may_have(each, wanted), space.under(each, bearer, number))
+                selections.keep_most(found, each, inner, frame)
+    return found

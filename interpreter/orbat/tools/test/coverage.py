@@ -1,0 +1,66 @@
+"""Keeps track of the rules that no test has broken, which could say anything and still pass."""
+
+from collections.abc import Iterable, Iterator
+
+from orbat.base.spans import Span
+from orbat.check.outcome import Outcome
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.ruleset import Book, Ruleset
+from orbat.tools.test.subjects import Subject
+
+# A rule is the same rule however often its file is loaded.
+_Place = tuple[str, int]
+
+
+class Coverage:
+    def __init__(self) -> None:
+        self._rules: dict[_Place, clauses.Rule] = {}
+        self._broken: set[_Place] = set()
+
+    def add_rules(self, subject: Subject, ruleset: Ruleset) -> None:
+        """A file answers for its own rules, and a rulebook also for those it uses, but for `std/`."""
+        own = subject.found.source.place
+        alone = ruleset.main.thing.span.source.place == own and not ruleset.variants
+        for book in ruleset.books.values():
+            for rule in _rules_of(book):
+                source = rule.span.source
+                used = alone and book is ruleset.main and not source.name.startswith("std/")
+                if (used or source.place == own) and _can_break(rule.test):
+                    self._rules.setdefault(_place(rule.span), rule)
+
+    def add_outcome(self, outcome: Outcome) -> None:
+        self._broken.update(
+            _place(each.source)
+            for each in outcome.findings
+            if each.source and each.code in ("rule", "advice")
+        )
+
+    def unbroken(self) -> list[clauses.Rule]:
+        return [self._rules[place] for place in sorted(self._rules.keys() - self._broken)]
+
+
+def _place(span: Span) -> _Place:
+    return span.source.place, span.start
+
+
+def _can_break(test: model.Condition) -> bool:
+    """`undecided` stands for a rule that is not written yet, which no roster could break."""
+    while isinstance(test, model.Logic) and test.operator in ("when", "unless"):
+        test = test.operands[0]
+    return not (isinstance(test, model.Truth) and test.value is None)
+
+
+def _rules_of(book: Book) -> Iterator[clauses.Rule]:
+    for sheet in (book.army, *book.sheets.values()):
+        yield from _rules_in((*sheet.rules, *sheet.offers))
+
+
+def _rules_in(block: Iterable[clauses.Clause]) -> Iterator[clauses.Rule]:
+    for clause in block:
+        if isinstance(clause, clauses.Rule):
+            yield clause
+        elif isinstance(clause, clauses.RuleChange) and clause.replacement:
+            yield clause.replacement
+        elif isinstance(clause, clauses.Offer):
+            yield from _rules_in(clause.block)

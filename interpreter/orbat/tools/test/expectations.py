@@ -1,0 +1,73 @@
+"""Holds what a roster gave against what its test expects."""
+
+from collections.abc import Iterable, Iterator
+
+from attrs import frozen
+
+from orbat.base.spans import Span
+from orbat.base.text import fold
+from orbat.check.outcome import Outcome
+from orbat.check.reasons import Reasons
+from orbat.describe.values import figure
+from orbat.engine.picks import Exhausted, Unworkable
+from orbat.model import expressions as model
+from orbat.model.ruleset import Expectation, Test
+
+
+@frozen
+class Miss:
+    span: Span
+    expected: str
+    actual: str
+
+
+def misses(test: Test, outcome: Outcome) -> Iterator[Miss]:
+    words = {expectation.word for expectation in test.expectations}
+    if outcome.verdict == "undecided" and not words & {"legal", "illegal", "undecided"}:
+        # With a line unread, the figures are those of some other army.
+        yield Miss(test.span, "a roster that can be judged", "undecided")
+        return
+    for expectation in test.expectations:
+        if actual := _instead(expectation, outcome):
+            yield Miss(expectation.span, expectation.span.text.removeprefix("expect").strip(), actual)
+
+
+def _instead(expectation: Expectation, outcome: Outcome) -> str:
+    """What happened instead, or nothing if the expectation is met."""
+    if expectation.test is not None:
+        return _figures(expectation.test, outcome)
+    if expectation.word == "broken":
+        broken = dict.fromkeys(
+            each.rule for each in outcome.findings if each.rule and each.code != "unworkable"
+        )
+        if set(map(fold, broken)) == set(map(fold, expectation.texts)):
+            return ""
+        return f"broken {_quoted(broken)}" if broken else "no rule is broken"
+    if expectation.word == "message":
+        said = [fold(text) for each in outcome.findings for text in (each.message, each.say)]
+        unsaid = [
+            words for words in expectation.texts if not fold(words) or not any(fold(words) in t for t in said)
+        ]
+        return f"no message says {_quoted(unsaid)}" if unsaid else ""
+    return "" if outcome.verdict == expectation.word else outcome.verdict
+
+
+def _figures(condition: model.Condition, outcome: Outcome) -> str:
+    if outcome.army is None or outcome.planner is None:
+        return "the roster has no price"
+    compiler, army = outcome.planner.compiler, outcome.army
+    try:
+        if compiler.condition(condition)(army, army.frame):
+            return ""
+        if isinstance(condition, model.Comparison) and condition.left.span == condition.right.span:
+            # `expect 235 points` has only the one figure.
+            return figure(compiler.value(condition.left)(army, army.frame), condition.left.dimension)
+        return " ".join(reason.text for reason in Reasons(compiler).why_false(condition, army, army.frame))
+    except Unworkable as error:
+        return f"it cannot be worked out: {error}"
+    except (Exhausted, RecursionError):
+        return "it is too much work to find out"
+
+
+def _quoted(texts: Iterable[str]) -> str:
+    return ", ".join(f'"{text}"' for text in texts)

@@ -1,0 +1,124 @@
+"""Finds which of a game's books a list is for, from its faction line or its units, without loading any."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from orbat.roster.figures import price_in_front
+from orbat.roster.layouts.outline import Outline
+from orbat.roster.lines import Line, Role
+from orbat.roster.names import key_of, short_key, without_gloss, words_of
+from orbat.roster.phrases import openings, possible_ends
+from orbat.roster.tokens import Tokens
+from orbat.workspace.imported.index import Volume
+
+_PARTS = re.compile(r" [-–] |[,|:()]")
+# A catalogue's title may end in its edition: `Marsh Kingdoms 2021 Beta 3`.
+_EDITION = re.compile(r" v?\d.*")
+_ALLIES = re.compile(r"(?i)\ball(?:y|ies|ied)\b")
+_TITLE_LINES = 4
+_LINES_READ = 400
+_NEAR = 0.88
+
+
+class Factions:
+    """`entries` gives the names of a file's top-level entries."""
+
+    def __init__(self, books: Sequence[Volume], entries: Callable[[str], list[str]]) -> None:
+        self._books, self._entries = books, entries
+        self._parts = {
+            book: [_EDITION.sub("", without_gloss(part)) for part in book.title.split(" - ")]
+            for book in books
+        }
+
+    def main(self, outline: Outline) -> list[Volume]:
+        """The list's own book: one, or none, or several that nothing tells apart."""
+        lines = [line for line in outline.lines if line.text and line.role is not Role.HEADER][:_LINES_READ]
+        forces = [line.book for line in lines if line.role is Role.FORCE and line.book and not line.level]
+        if named := self._named(forces[:1] or [line.text for line in lines if line.role is Role.TERM]):
+            return [named]
+        own = lines[: next((at for at, line in enumerate(lines) if _starts_allies(line)), None)]
+        votes = self._votes(own)
+        # A title is free text, so the units come first.
+        titles = [line.text for line in lines[:_TITLE_LINES] if line.role in (Role.UNMARKED, Role.TITLE)]
+        best = [book for book in self._books if votes[book] == max(votes.values(), default=0)]
+        if (titled := self._named(titles)) and votes[titled] >= max(votes.values(), default=0) - 1:
+            return [titled]
+        return self._base(best) if votes else []
+
+    def companions(self, outline: Outline, main: Volume) -> list[Volume]:
+        """The books that its other forces are from."""
+        found = [self._named([line.book]) for line in outline.lines if line.role is Role.FORCE and line.book]
+        lines = [line for line in outline.lines if line.text]
+        if (start := next((at for at, line in enumerate(lines) if _starts_allies(line)), None)) is not None:
+            votes = self._votes([line for line in lines[start + 1 :] if main not in self._holders(line)])
+            found += self._base([book for book in votes if votes[book] == max(votes.values())])[:1]
+        return [book for book in dict.fromkeys(found) if book and book is not main and book.game == main.game]
+
+    def _named(self, texts: list[str]) -> Volume | None:
+        """A later term is more particular than an earlier one, as a sub-faction follows its faction."""
+        hints = [_EDITION.sub("", part).strip() for text in texts for part in _PARTS.split(text[:300])]
+        hints = [hint for hint in hints if hint]
+        ranks = {}
+        for book, (*outer, last) in self._parts.items():
+            others = sum(any(_is_same(part, hint) for hint in hints) for part in outer)
+            places = [
+                at
+                for at, hint in enumerate(hints)
+                if _is_same(last, hint) or (others and set(words_of(last)) < set(words_of(hint)))
+            ]
+            if places:
+                ranks[book] = (
+                    places[0],
+                    any(key_of(last) == key_of(each) for each in hints),
+                    others,
+                    -len(outer),
+                )
+        best = [book for book, rank in ranks.items() if rank == max(ranks.values())]
+        return best[0] if len(best) == 1 else None
+
+    def _votes(self, lines: list[Line]) -> Counter[Volume]:
+        return Counter(book for line in lines for book in self._holders(line))
+
+    def _holders(self, line: Line) -> set[Volume]:
+        """The books that have the unit with which the line starts."""
+        if line.role not in (Role.UNIT, Role.UNMARKED):
+            return set()
+        tokens = Tokens(line.text[:300])
+        price = price_in_front(tokens, ())
+        start = openings(tokens, price.end if price else 0)[-1].start
+        keys = (key_of(tokens.written(start, end)) for end in possible_ends(tokens, start))
+        return next((self._by_entry[key] for key in keys if key in self._by_entry), set())
+
+    @cached_property
+    def _by_entry(self) -> dict[str, set[Volume]]:
+        users: dict[str, list[Volume]] = {}
+        for book in self._books:
+            for file in (book.file, *book.uses):
+                users.setdefault(file, []).append(book)
+        by_entry: dict[str, set[Volume]] = {}
+        for file, books in users.items():
+            for name in set(self._entries(file)):
+                by_entry.setdefault(short_key(name), set()).update(books)
+        return by_entry
+
+    def _base(self, books: list[Volume]) -> list[Volume]:
+        """Of a faction and the sub-factions or chapters that build on it, the faction."""
+
+        def builds_on(book: Volume, base: Volume) -> bool:
+            uses_it = any(file.startswith(f"{base.file}-") or file == base.file for file in book.uses)
+            return book is base or book.title.startswith(f"{base.title} - ") or uses_it
+
+        bases = [base for base in books if all(builds_on(book, base) for book in books)]
+        return [min(bases, key=lambda book: len(book.title))] if bases else books
+
+
+def _starts_allies(line: Line) -> bool:
+    return line.role is Role.HEADING and bool(_ALLIES.search(line.text))
+
+
+def _is_same(part: str, hint: str) -> bool:
+    ours, theirs = key_of(part), key_of(hint)
+    return abs(len(ours) - len(theirs)) < 3 and SequenceMatcher(None, ours, theirs).ratio() >= _NEAR

@@ -1,0 +1,19 @@
+"""A line that a file repeats is copied and not parsed again, which must give the same tree."""
+
+import pytest
+
+from orbat.base.spans import Source
+from orbat.compiler.syntax import parser
+from orbat.compiler.syntax.tokens import words
+from orbat.workspace.reader import grammar, parse_source
+from support.places import CHECKOUT
+
+FILES = sorted([*CHECKOUT.glob("rulebooks/*/*.orbat"), *CHECKOUT.glob("stdlib/*.orbat")])
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_a_copied_statement_equals_a_parsed_one(path, monkeypatch):
+    source = Source(path.name, f"{path.read_text('utf-8')}\n" * 2)
+    copied = parse_source(source)
+    monkeypatch.setattr(parser._Reader, "_parse", lambda _, span: grammar().statement(words(span)))
+    assert copied == parse_source(source)
