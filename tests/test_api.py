@@ -18,8 +18,8 @@ def nippon():
     return orbat.load("nippon")
 
 
-def public(thing):
-    return {name for name in dir(thing) if not name.startswith("_")}
+def public(symbol):
+    return {name for name in dir(symbol) if not name.startswith("_")}
 
 
 def test_the_public_names_are_these_and_each_is_described(nippon):

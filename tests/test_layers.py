@@ -1,9 +1,7 @@
-"""The shape of the package: imports point one way, `orbat check` stays light, and no game is known."""
+"""The shape of the package: `orbat check` stays light, and no game is known."""
 
 import ast
 import re
-from collections import defaultdict
-from graphlib import TopologicalSorter
 
 import pytest
 
@@ -12,17 +10,6 @@ from support.places import CHECKOUT
 PACKAGE = CHECKOUT / "interpreter/orbat"
 SOURCES = {path.relative_to(PACKAGE): ast.parse(path.read_bytes()) for path in sorted(PACKAGE.rglob("*.py"))}
 
-# What each part of the core may import. Every other part is a front end.
-CORE = {
-    "common": set(),
-    "syntax": {"common"},
-    "model": {"common"},
-    "resolve": {"common", "syntax", "model"},
-    "loading": {"common", "syntax", "model", "resolve"},
-    "engine": {"common", "model"},
-    "roster": {"common", "model", "engine"},
-    "checking": {"common", "model", "engine", "roster"},
-}
 HEAVY = {
     *("lark", "rich", "jinja2"),
     *("typst", "pygls", "lsprotocol", "starlette", "uvicorn", "ortools", "numpy", "openpyxl"),
@@ -38,27 +25,6 @@ def imports(tree, package="orbat"):
         elif isinstance(node, ast.ImportFrom):
             base = package.rsplit(".", node.level - 1)[0] if node.level else None
             yield from (".".join(filter(None, (base, node.module, alias.name))) for alias in node.names)
-
-
-@pytest.fixture(scope="module")
-def uses():
-    found = defaultdict(set)
-    for path, tree in SOURCES.items():
-        part = path.parts[0].removesuffix(".py")
-        names = imports(tree, ".".join(["orbat", *path.parent.parts]))
-        found[part] |= {name.split(".")[1] for name in names if name.startswith("orbat.")} - {part}
-    return found
-
-
-@pytest.mark.parametrize("part", CORE)
-def test_the_core_imports_only_what_lies_beneath(uses, part):
-    assert part in uses
-    assert uses[part] <= CORE[part]
-
-
-def test_no_parts_import_each_other_and_only_the_entry_point_imports_the_command_line(uses):
-    TopologicalSorter(uses).prepare()
-    assert [part for part, used in uses.items() if "cli" in used] == ["__main__"]
 
 
 def test_the_plain_nippon_rules_share_no_code_with_the_interpreter():

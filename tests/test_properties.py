@@ -61,8 +61,8 @@ def assert_loads_or_explains(path, text, rosters, under=()):
 
 @given(armies(), randoms)
 def test_the_order_of_units_and_options_changes_nothing(nippon, army, random):
-    def mixed(things):
-        return random.sample(list(things), len(things))
+    def mixed(symbols):
+        return random.sample(list(symbols), len(symbols))
 
     def reordered(units):
         return [replace(unit, options=mixed(unit.options)) for unit in mixed(units)]

@@ -28,14 +28,14 @@ TIMED = (
 
 def described(pick):
     """What an app saves with each pick besides its id: its costs, categories, stats and rules."""
-    sheet = pick.plan.sheet
+    resolved = pick.compiled.resolved
     costs = f'<costs><cost name="pts" value="{float(cost_of(pick))}"/></costs>'
-    kinds = "".join(f"<category name={quoteattr(each.name)}/>" for each in sheet.kinds)
+    kinds = "".join(f"<category name={quoteattr(each.name)}/>" for each in resolved.kinds)
     stats = "".join(
         f"<characteristic name={quoteattr(each.stat.name)}>{escape(str(each.value))}</characteristic>"
-        for each in sheet.profile
+        for each in resolved.profile
     )
-    rules = "".join(f"<rule><description>{escape(each.text)}</description></rule>" for each in sheet.notes)
+    rules = "".join(f"<rule><description>{escape(each.text)}</description></rule>" for each in resolved.notes)
     return f"{costs}<categories>{kinds}</categories><profiles>{stats}</profiles><rules>{rules}</rules>"
 
 
@@ -49,12 +49,16 @@ def saved(outcome, library, book):
     def inside(holder):
         parts = {"selection": "", "force": ""}
         for pick in holder.children:
-            known = (each for each in paths[pick.plan.name] if offered(holder.plan, each, library, book, ""))
-            path = next(
-                each for each in known if offered(holder.plan, each, library, book, "") is pick.option
+            known = (
+                each
+                for each in paths[pick.compiled.name]
+                if offered(holder.compiled, each, library, book, "")
             )
-            tag = "force" if pick.plan.is_force else "selection"
-            said = f"name={quoteattr(pick.plan.name)} entryId={quoteattr(path)}"
+            path = next(
+                each for each in known if offered(holder.compiled, each, library, book, "") is pick.option
+            )
+            tag = "force" if pick.compiled.is_force else "selection"
+            said = f"name={quoteattr(pick.compiled.name)} entryId={quoteattr(path)}"
             said += f' number="{pick.total}" catalogueId="{book.id}"'
             parts[tag] += f"<{tag} {said}>{described(pick)}{inside(pick)}</{tag}>"
         return "".join(f"<{tag}s>{text}</{tag}s>" for tag, text in parts.items())

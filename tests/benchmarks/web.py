@@ -105,8 +105,8 @@ def clicked_army(folder, book):
 
 def main(folder):
     board = Scoreboard()
-    muster = (CHECKOUT / "rulebooks/nippon/rosters/spring-muster.roster").read_text("utf-8")
-    games = [("Nippon", "nippon", muster, "Daimyo", "Pistol")]
+    state = (CHECKOUT / "rulebooks/nippon/rosters/spring-muster.roster").read_text("utf-8")
+    games = [("Nippon", "nippon", state, "Daimyo", "Pistol")]
     if (data := SHARED / "battlescribe/old-world.zip").is_file():
         run([*ORBAT, "import", data, "-o", folder / "old-world"])
         book = "old-world/the-empire-of-man"

@@ -19,8 +19,10 @@ unit Levy is Regiment
 
 
 def defaults(*texts):
-    sheet = next(each for each in resolved(*texts).ruleset.main.sheets.values() if each.thing.name == "Levy")
-    return [(each.entry.name, each.number, bool(each.when)) for each in sheet.defaults]
+    entry = next(
+        each for each in resolved(*texts).ruleset.main.entries.values() if each.symbol.name == "Levy"
+    )
+    return [(each.entry.name, each.number, bool(each.when)) for each in entry.defaults]
 
 
 def test_the_nearest_stands_first():

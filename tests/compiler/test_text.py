@@ -64,15 +64,15 @@ def test_a_table_is_the_blocks_it_stands_for():
     outcome = book.check("Points: 50\n4 Lune")
     levy = outcome.army.children[0]
     assert (outcome.verdict, outcome.costs["points"], levy.children[0].number) == ("legal", 18, 4)
-    assert [note.text for note in levy.plan.sheet.notes] == ["Rank #1"]
-    assert [value.value for value in levy.plan.sheet.profile] == ['24"']
+    assert [note.text for note in levy.compiled.resolved.notes] == ["Rank #1"]
+    assert [value.value for value in levy.compiled.resolved.profile] == ['24"']
     assert broken(book.check("Points: 50\n4 A | B")) == ["limit"]
 
 
 @pytest.mark.parametrize("ruled", ["|---|---|  # ruled", "|---|---  # ruled", "|---|---|  # name | note"])
 def test_a_ruled_line_with_a_comment_is_no_entry(ruled):
     book = checker(f'rulebook "T"\ntable of units\n  | name | note |\n  {ruled}\n  | Levy | poor |\n')
-    assert [sheet.thing.name for sheet in book.ruleset.main.sheets.values()] == ["Levy"]
+    assert [resolved.symbol.name for resolved in book.ruleset.main.entries.values()] == ["Levy"]
 
 
 @pytest.mark.parametrize("row", ["| #1 Squad | 5 |", "| #1 Squad | 5", "| - | #1 Squad |"])

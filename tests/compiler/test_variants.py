@@ -240,7 +240,7 @@ def test_an_empty_pack_brings_in_nothing_of_its_other_books():
     ruleset = resolved(
         'variant "V" of "home"', 'variant "P" of "home", "other"', other=other, **FILES
     ).ruleset
-    assert (ruleset.currencies, [each.thing.name for each in ruleset.settings]) == (("points",), ["Legends"])
+    assert (ruleset.currencies, [each.symbol.name for each in ruleset.settings]) == (("points",), ["Legends"])
 
 
 def test_a_later_variant_changes_a_stat_later():

@@ -16,7 +16,7 @@ from openpyxl.styles import Alignment, Font
 from pypdf.annotations import FreeText
 
 from orbat.formats.reading import roster_text
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from support.documents import odt_file, pdf_file, saved, word_file, workbook, zipped
 
 SAMPLES = sorted((Path(__file__).parent / "samples").iterdir())
@@ -42,7 +42,7 @@ def read(data, name="list"):
 
 
 def refusal(data, name="list"):
-    with pytest.raises(Unreadable) as caught:
+    with pytest.raises(UnreadableError) as caught:
         read(data, name)
     return caught.value.message
 
@@ -70,7 +70,7 @@ def test_damage_gives_text_or_a_refusal(sample):
         at = chance.randrange(len(data))
         try:
             read(data[:at] + chance.randbytes(3) + data[at + 9 :], sample.name)
-        except Unreadable as error:
+        except UnreadableError as error:
             assert sample.name in error.message  # noqa: PT017
     if sample.suffix != ".html":
         assert "damaged" in refusal(data[: len(data) * 9 // 10])

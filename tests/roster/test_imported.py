@@ -16,7 +16,7 @@ def check(tmp_path_factory):
 
 def shape(pick):
     inside = ", ".join(shape(each) for each in pick.children if each.bought)
-    return f"{pick.number} " * (pick.number > 1) + pick.plan.name + (f"({inside})" if inside else "")
+    return f"{pick.number} " * (pick.number > 1) + pick.compiled.name + (f"({inside})" if inside else "")
 
 
 def units(outcome):
@@ -92,13 +92,13 @@ def test_a_typed_line_that_is_unclear_gets_one_question(check, text, asks):
 
 def test_with_no_force_named_it_is_the_first_that_fits_and_a_warning_says_so(check):
     outcome = check("Marshal\n10 Pike Company", 500)
-    assert outcome.army.children[0].plan.name == "1. Open War"
+    assert outcome.army.children[0].compiled.name == "1. Open War"
     assert [each.code for each in outcome.findings] == ["assumed"]
 
 
 def test_a_title_above_a_named_force_adds_no_other(check):
     outcome = check("Night Watch\nPoints: 500\n\nSiege\n10 Pike Company")
-    assert ([each.plan.name for each in outcome.army.children], outcome.findings) == (["2. Siege"], ())
+    assert ([each.compiled.name for each in outcome.army.children], outcome.findings) == (["2. Siege"], ())
 
 
 def test_a_named_force_is_kept_though_the_army_is_illegal_in_it(check):

@@ -7,7 +7,7 @@ from attrs import frozen
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orbat.base.numbers import written
+from orbat.base.numbers import format_number
 from orbat.check.outcome import cost_of
 from support import marches
 from support.exports import WRITERS, Part, Unit, damaged
@@ -32,7 +32,7 @@ class Game:
         outcome = self.check(f"Rulebook: {'north' if self.force else 'nippon'}\n{text}")
         picks = outcome.army.children[0].children if self.force else outcome.army.children
         units = [
-            Unit(pick.plan.name, written(cost_of(pick)), pick.plan.top_category.name, *shown)
+            Unit(pick.compiled.name, format_number(cost_of(pick)), pick.compiled.top_category.name, *shown)
             for pick, (_, shown) in zip(picks, drawn, strict=True)
         ]
         return outcome, units
@@ -137,7 +137,7 @@ def test_written_out_and_read_back_an_army_has_its_price_and_verdict(game, write
     text = writer(units, game.faction)
     outcome = game.check(text)
     # A gun is in both of the imported game's books.
-    if outcome.planner or any(each.name != "Bombard" for each in units):
+    if outcome.engine or any(each.name != "Bombard" for each in units):
         assert summary(outcome) == summary(wanted), (text, outcome.findings)
         assert not [each for each in outcome.findings if each.code in ("stated-price", "near-name")]
 

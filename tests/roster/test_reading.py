@@ -80,7 +80,7 @@ READER = nippon().reader
 )
 def test_is_read_as(text, read_as):
     roster = READER.read(text)
-    assert (shape(roster.orders), roster.findings) == (read_as, [])
+    assert (shape(roster.items), roster.findings) == (read_as, [])
 
 
 @pytest.mark.parametrize(
@@ -183,7 +183,7 @@ def test_is_asked_about(text, line, asks):
 )
 def test_a_line_above_the_first_unit_is_the_title(title):
     roster = READER.read(f"{title}\n  Daimyo\n  Oni")
-    assert (roster.title, roster.findings, shape(roster.orders)) == ([title.strip("+ ")], [], "Daimyo; Oni")
+    assert (roster.title, roster.findings, shape(roster.items)) == ([title.strip("+ ")], [], "Daimyo; Oni")
 
 
 @pytest.mark.parametrize(
@@ -291,7 +291,7 @@ ODD_NAMES = checker(
 )
 def test_names_are_found_whatever_they_hold(text, read_as):
     roster = ODD_NAMES.reader.read(text)
-    assert (shape(roster.orders), roster.findings) == (read_as, [])
+    assert (shape(roster.items), roster.findings) == (read_as, [])
 
 
 @pytest.mark.parametrize(
@@ -348,4 +348,4 @@ def test_an_export_that_has_lost_lines_is_undecided(text, asks):
 
 def test_small_print_that_was_joined_to_its_unit_is_no_comment():
     roster = READER.read("### Regiments\n- 9 Ashigaru [63 pts] -# (Bow)\n- Daimyo [114 pts]\n -# (Warhorse)")
-    assert shape(roster.orders) == "9 Ashigaru(Bow); Daimyo(Warhorse)"
+    assert shape(roster.items) == "9 Ashigaru(Bow); Daimyo(Warhorse)"

@@ -13,10 +13,10 @@ READER = CHECKER.reader
 CORE = "Points: 3000\nDaimyo\n90 Samurai\n"
 
 
-def every(orders):
-    for order in orders:
-        yield order
-        yield from every(order.orders)
+def every(items):
+    for item in items:
+        yield item
+        yield from every(item.items)
 
 
 @settings(max_examples=400)
@@ -25,7 +25,7 @@ def test_a_typed_roster_gets_the_price_and_verdict_of_its_clean_form(army, style
     text = typed(army, style)
     roster = READER.read(text)
     assert roster.findings == []
-    assert shape(roster.orders) == shape(READER.read(clean(army)).orders)
+    assert shape(roster.items) == shape(READER.read(clean(army)).items)
     got, wanted = CHECKER.check(text, 2000), CHECKER.check(clean(army), 2000)
     assert (got.verdict, got.costs, got.categories) == (wanted.verdict, wanted.costs, wanted.categories)
 
@@ -37,8 +37,8 @@ def test_a_mangled_roster_is_never_judged_with_a_line_unaccounted_for(army, styl
     roster = READER.read(text)
     if CHECKER.check(text, 2000).verdict == "undecided":
         return
-    used = [*every(roster.orders), *roster.header.values(), *roster.headings, *roster.totals]
-    first = min(order.line for order in roster.orders)
+    used = [*every(roster.items), *roster.header.values(), *roster.headings, *roster.totals]
+    first = min(item.line for item in roster.items)
     titles = 0
     for number, line in enumerate(re.split("\r\n?|\n", text), 1):
         words = re.sub(
@@ -69,9 +69,9 @@ def test_a_slip_in_any_name_makes_the_roster_undecided(army, style, data):
 def test_the_quick_way_for_plain_lines_reads_as_the_general_one_does(army):
     text = clean(army)
     quick, general = READER.read(text), READER.read(text.replace("\n", " # no longer plain\n"))
-    assert shape(quick.orders) == shape(general.orders)
-    assert [order.line for order in every(quick.orders)] == list(range(1, text.count("\n") + 1))
-    assert [order.line for order in every(general.orders)] == list(range(1, text.count("\n") + 1))
+    assert shape(quick.items) == shape(general.items)
+    assert [item.line for item in every(quick.items)] == list(range(1, text.count("\n") + 1))
+    assert [item.line for item in every(general.items)] == list(range(1, text.count("\n") + 1))
 
 
 PIECES = [

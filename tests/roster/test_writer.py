@@ -5,7 +5,7 @@ import pytest
 from orbat.exchange.print.forum import as_list, as_text
 from orbat.workspace.books import Books
 from orbat.workspace.lookup import Reference
-from support.scribed import Imported, catalogue, entry, least, most, pick, roster, unit
+from support.scribed import Imported, catalogue, entry, maximum, minimum, pick, roster, unit
 from support.short_game import short_game
 
 
@@ -46,7 +46,11 @@ def test_the_force_keeps_its_line_where_there_are_several(tmp_path):
 def test_only_the_unit_that_would_be_misread_is_longer(tmp_path):
     def model(name):
         return entry(
-            name, least(1), most(1), entry(f"{name} axe", most(1), name="Axe", points=len(name)), type="model"
+            name,
+            minimum(1),
+            maximum(1),
+            entry(f"{name} axe", maximum(1), name="Axe", points=len(name)),
+            type="model",
         )
 
     game = Imported(

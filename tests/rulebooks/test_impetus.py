@@ -24,8 +24,8 @@ SUMERIANS = {
 @pytest.mark.parametrize("halved", [False, True])
 @pytest.mark.parametrize("name", SUMERIANS)
 def test_a_sumerian_row_has_its_price_and_its_bounds(name, halved):
-    least, most, *_, points, _ = SUMERIANS[name]
-    least, most = (-(-bound // 2) if halved else bound for bound in (least, most))
+    minimum, maximum, *_, points, _ = SUMERIANS[name]
+    minimum, maximum = (-(-bound // 2) if halved else bound for bound in (minimum, maximum))
     book = orbat.load("impetus-halved" if halved else "impetus-sumerians")
 
     def report(number):
@@ -33,9 +33,13 @@ def test_a_sumerian_row_has_its_price_and_its_bounds(name, halved):
         others = f"Command Structure\n{general}: Poor General\n" + "8 Spearmen\n" * (name != "Spearmen")
         return book.check(others + f"{name}\n" * number, points=1000).to_dict()
 
-    assert report(most)["picks"][-1]["costs"]["points"] == points
-    assert [report(number)["verdict"] for number in (least, most, most + 1)] == ["legal", "legal", "illegal"]
-    assert not least or report(least - 1)["verdict"] == "illegal"
+    assert report(maximum)["picks"][-1]["costs"]["points"] == points
+    assert [report(number)["verdict"] for number in (minimum, maximum, maximum + 1)] == [
+        "legal",
+        "legal",
+        "illegal",
+    ]
+    assert not minimum or report(minimum - 1)["verdict"] == "illegal"
 
 
 @pytest.mark.parametrize("name", SUMERIANS)

@@ -12,9 +12,9 @@ from support.scribed import (
     force_entry,
     group,
     hide,
-    least,
+    maximum,
+    minimum,
     modifier,
-    most,
     repeat,
     system,
     unit,
@@ -22,15 +22,15 @@ from support.scribed import (
 
 
 def item(id, *children, points=0, limit=1, **more):
-    return entry(id, most(limit), *children, points=points, **more)
+    return entry(id, maximum(limit), *children, points=points, **more)
 
 
 def given(id, owner):
-    return entry(f"{id} of {owner}", least(1), most(1), name=id)
+    return entry(f"{id} of {owner}", minimum(1), maximum(1), name=id)
 
 
 def model(id, *children, points=0, number=(1, 1), **more):
-    bounds = [least(number[0])] * bool(number[0]) + [most(number[1])]
+    bounds = [minimum(number[0])] * bool(number[0]) + [maximum(number[1])]
     return entry(id, *bounds, *children, type="model", points=points, **more)
 
 
@@ -39,18 +39,18 @@ def _north():
         "the marshal",
         given("Hand Weapon", "marshal"),
         item("General"),
-        group("Weapons", most(1), entry("Lance", points=4), entry("Great Axe", points=6)),
+        group("Weapons", maximum(1), entry("Lance", points=4), entry("Great Axe", points=6)),
         group(
             "Armour",
-            least(1),
-            most(1),
+            minimum(1),
+            maximum(1),
             entry("Light Armour"),
             entry("Plate Armour", points=7),
             defaultSelectionEntryId="Light Armour",
         ),
         group(
             "Mounts",
-            most(1),
+            maximum(1),
             entry("Courser", item("Barding", points=3), type="model", points=12),
             entry("Wyvern", given("Fangs", "wyvern"), type="model", points=130),
         ),
@@ -62,7 +62,7 @@ def _north():
         "Pikeman",
         given("Hand Weapon", "pikeman"),
         item("Shield", points=1),
-        group("Pole arms", most(1), entry("Halberd", points=2), entry("Long Spear", points=1)),
+        group("Pole arms", maximum(1), entry("Halberd", points=2), entry("Long Spear", points=1)),
         points=5,
         number=(10, 40),
     )
@@ -83,8 +83,8 @@ def _north():
         model("Raider Chief", given("Axe", "chief"), given("Pistol", "chief")),
         group(
             "Raider models",
-            least(4),
-            most(9),
+            minimum(4),
+            maximum(9),
             entry("Raider", given("Axe", "raider"), given("Pistol", "raider"), type="model"),
             model("Raider w/ flail", given("Flail", "flail"), given("Pistol", "flail"), number=(0, 2)),
             defaultSelectionEntryId="Raider",
@@ -94,7 +94,7 @@ def _north():
     return catalogue(
         unit("Marshal", marshal, slot="Rare"),
         unit("Pike Company", pikeman, *command),
-        unit("Bombard", gun, item("Limber", points=5), most(2, "force"), slot="Rare"),
+        unit("Bombard", gun, item("Limber", points=5), maximum(2, "force"), slot="Rare"),
         unit("Raiders", *raiders, points=5),
         id="north",
         name="Order - Marsh Kingdoms",

@@ -49,8 +49,8 @@ class _Muster:
     def one(self, among):
         return self.random.choice(list(among))
 
-    def some(self, among, most):
-        return self.random.sample(list(among), self.random.randint(0, min(most, len(among))))
+    def some(self, among, maximum):
+        return self.random.sample(list(among), self.random.randint(0, min(maximum, len(among))))
 
     def sometimes(self):
         return self.random.randint(0, 2) == 2
@@ -60,7 +60,7 @@ class _Muster:
 
     def add(self, name, *options, size=None, champion=None):
         entry = ENTRIES[name]
-        size = size or (entry.least if isinstance(entry, Regiment) else None)
+        size = size or (entry.minimum if isinstance(entry, Regiment) else None)
         unit = Unit(name, size, list(options), champion)
         contingent = next((each for each, entries in rules.ALLIES.items() if name in entries), None)
         (self.army.allies.setdefault(contingent, []) if contingent else self.army.units).append(unit)
@@ -80,9 +80,9 @@ class _Muster:
             unit.champion = unit.champion and [name for name in unit.champion if name not in items]
         return list(items)
 
-    def magic(self, offered, most):
+    def magic(self, offered, maximum):
         chosen = []
-        for _ in range(self.random.randint(0, most)):
+        for _ in range(self.random.randint(0, maximum)):
             kinds = [kind for kind in (rules.MAGIC_WEAPONS, rules.MAGIC_ARMOURS) if set(kind) & set(chosen)]
             spare = [n for n in offered if n in self.spare_magic and not any(n in kind for kind in kinds)]
             if spare:
@@ -106,7 +106,7 @@ class _Muster:
             if entry.magic_standard and "Standard Bearer" in unit.options:
                 unit.options += self.magic(rules.MAGIC_STANDARDS, 1)
             unit.champion = self.magic(rules.COMMON_MAGIC, 1) if self.sometimes() else None
-            unit.size = entry.least - (unit.champion is not None) + self.one((0, 0, 1, 6, 15, 22))
+            unit.size = entry.minimum - (unit.champion is not None) + self.one((0, 0, 1, 6, 15, 22))
 
     def raise_army(self):
         self.recruit("Daimyo")
@@ -116,15 +116,17 @@ class _Muster:
     def limits(self):
         """The least and the greatest points limit at which the total and every share are right."""
         judged = judge(self.army)
-        least = max(judged.total, *(judged.categories[name] / share for name, share in rules.AT_MOST.items()))
-        return least, judged.categories["Regiments"] / rules.AT_LEAST["Regiments"]
+        minimum = max(
+            judged.total, *(judged.categories[name] / share for name, share in rules.AT_MOST.items())
+        )
+        return minimum, judged.categories["Regiments"] / rules.AT_LEAST["Regiments"]
 
     def settle_limit(self):
-        least, greatest = self.limits()
-        while least > greatest:
-            self.add("Samurai", size=5 + int(least - greatest) // 30)
-            least, greatest = self.limits()
-        self.army.limit = self.one((least, greatest, least + (greatest - least) // 2))
+        minimum, greatest = self.limits()
+        while minimum > greatest:
+            self.add("Samurai", size=5 + int(minimum - greatest) // 30)
+            minimum, greatest = self.limits()
+        self.army.limit = self.one((minimum, greatest, minimum + (greatest - minimum) // 2))
 
     def overspend(self, category):
         """Makes this category the one that decides the least limit, and sets the limit just below that."""
@@ -147,73 +149,73 @@ class _Muster:
         return self.limits()[1] + STEP
 
 
-def _no_general(muster):
-    del muster.army.units[0]
-    muster.add(muster.with_room(("Samurai Hero", "Empire General", "Dwarf Lord")))
+def _no_general(state):
+    del state.army.units[0]
+    state.add(state.with_room(("Samurai Hero", "Empire General", "Dwarf Lord")))
 
 
-def _over_its_limit(muster):
-    name = muster.one(rules.LIMITS)
-    while muster.has_room_for(name):
-        muster.add(name)
-    muster.add(name)
+def _over_its_limit(state):
+    name = state.one(rules.LIMITS)
+    while state.has_room_for(name):
+        state.add(name)
+    state.add(name)
 
 
-def _not_agreed(muster):
-    if muster.has_room_for("Red Ronin"):
-        muster.add("Red Ronin")
-    muster.army.special_characters_agreed = False
+def _not_agreed(state):
+    if state.has_room_for("Red Ronin"):
+        state.add("Red Ronin")
+    state.army.special_characters_agreed = False
 
 
-def _magic_item_twice(muster):
-    [item] = muster.claim(muster.one(rules.COMMON_MAGIC | rules.MAGIC_STANDARDS))
+def _magic_item_twice(state):
+    [item] = state.claim(state.one(rules.COMMON_MAGIC | rules.MAGIC_STANDARDS))
     for _ in range(2):
         if item in rules.MAGIC_STANDARDS:
-            muster.add("Samurai", "Standard Bearer", item)
-        elif muster.sometimes():
-            muster.add(muster.one(("Ashigaru", "Halberdiers", "Dwarf Warriors")), champion=[item])
+            state.add("Samurai", "Standard Bearer", item)
+        elif state.sometimes():
+            state.add(state.one(("Ashigaru", "Halberdiers", "Dwarf Warriors")), champion=[item])
         else:
-            muster.add(muster.one(("Samurai Hero", "Empire Hero", "Dwarf Hero")), item)
+            state.add(state.one(("Samurai Hero", "Empire Hero", "Dwarf Hero")), item)
 
 
-def _not_offered(muster):
+def _not_offered(state):
     """Any option on any unit or champion, for as long as the plain rules find it on offer."""
     options = [*rules.EQUIPMENT, *rules.MAGIC, *rules.RIDDEN, *rules.COMMAND]
     for _ in range(5):
-        unit = muster.one(muster.everyone())
-        if unit.champion is not None and muster.sometimes():
-            unit.champion += muster.claim(muster.one(("Pistol", "Dispel Scroll", "Sun Banner", "Ki-Rin")))
+        unit = state.one(state.everyone())
+        if unit.champion is not None and state.sometimes():
+            unit.champion += state.claim(state.one(("Pistol", "Dispel Scroll", "Sun Banner", "Ki-Rin")))
         else:
-            unit.options.append(muster.one(options))
-        if "not offered" in judge(muster.army).faults:
+            unit.options.append(state.one(options))
+        if "not offered" in judge(state.army).faults:
             return
-    muster.add("Griffon")
+    state.add("Griffon")
 
 
-def _too_many_magic_items(muster):
-    name = muster.with_room(n for n, entry in ENTRIES.items() if isinstance(entry, Character) and entry.magic)
+def _too_many_magic_items(state):
+    name = state.with_room(n for n, entry in ENTRIES.items() if isinstance(entry, Character) and entry.magic)
     items = ("Fox Charm", "Moon Amulet", "Jade Armour", "Dawn Blade")[: ENTRIES[name].magic_items + 1]
-    muster.add(name, *muster.claim(*items))
+    state.add(name, *state.claim(*items))
 
 
-def _two_of_one_choice(muster):
-    name = muster.with_room(n for n in REGIMENTS if any(len(group) > 1 for group in ENTRIES[n].choices))
-    muster.add(name, *muster.random.sample(muster.one(g for g in ENTRIES[name].choices if len(g) > 1), 2))
+def _two_of_one_choice(state):
+    name = state.with_room(n for n in REGIMENTS if any(len(group) > 1 for group in ENTRIES[n].choices))
+    state.add(name, *state.random.sample(state.one(g for g in ENTRIES[name].choices if len(g) > 1), 2))
 
 
-def _too_small(muster):
-    name = muster.with_room(name for name, entry in ENTRIES.items() if isinstance(entry, Regiment))
-    led = muster.sometimes()
-    command = muster.some(rules.COMMAND, 1)
-    muster.add(name, *command, size=ENTRIES[name].least - 1 - led, champion=[] if led else None)
+def _too_small(state):
+    name = state.with_room(name for name, entry in ENTRIES.items() if isinstance(entry, Regiment))
+    led = state.sometimes()
+    command = state.some(rules.COMMAND, 1)
+    state.add(name, *command, size=ENTRIES[name].minimum - 1 - led, champion=[] if led else None)
 
 
-def _two(muster, among):
-    return muster.claim(*muster.random.sample(list(among), 2))
+def _two(state, among):
+    return state.claim(*state.random.sample(list(among), 2))
 
 
-def _hero(muster):
-    return muster.one(("Samurai Hero", "Master Shikenja", "Empire Hero", "Dwarf Hero"))
+def _hero(state):
+    return state.one(("Samurai Hero", "Master Shikenja", "Empire Hero", "Dwarf Hero"))
 
 
 _SPOILERS = {
@@ -242,24 +244,24 @@ _SPOILERS = {
 _WRONG_LIMITS = {
     "over the points limit": _Muster.overspend_in_all,
     "too little in Regiments": _Muster.underspend,
-    **{f"too much in {name}": lambda muster, name=name: muster.overspend(name) for name in rules.AT_MOST},
+    **{f"too much in {name}": lambda state, name=name: state.overspend(name) for name in rules.AT_MOST},
 }
 FAULTS = (*_SPOILERS, *_WRONG_LIMITS)
 
 
 def muster_army(random, fault=None, at_the_edge=False):
     """`at_the_edge` moves a wrong limit back by half a point, which makes the army just legal."""
-    muster = _Muster(random)
-    muster.raise_army()
+    state = _Muster(random)
+    state.raise_army()
     if fault in _WRONG_LIMITS:
-        limit = _WRONG_LIMITS[fault](muster)
+        limit = _WRONG_LIMITS[fault](state)
         back = -STEP if fault == "too little in Regiments" else STEP
-        muster.army.limit = limit + back * at_the_edge
+        state.army.limit = limit + back * at_the_edge
     else:
         if fault:
-            _SPOILERS[fault](muster)
-        muster.settle_limit()
-    return muster.army
+            _SPOILERS[fault](state)
+        state.settle_limit()
+    return state.army
 
 
 def legal_armies():

@@ -76,7 +76,7 @@ class Regiment:
     comes_with: tuple[str, ...] = ()
     choices: tuple[tuple[str, ...], ...] = ()
     magic_standard: bool = False
-    least: int = 5
+    minimum: int = 5
     free_command: bool = False
 
 
@@ -113,7 +113,7 @@ NIPPON = {
     ),
     "Ashigaru Handgunners": Regiment(8, 30, ("Handgun",), (("Padded Armour",),)),
     "Shinobi": Regiment(
-        Fraction(15, 2), 30, choices=(("Shuriken",), ("Pistol",), ("Padded Armour",)), least=3
+        Fraction(15, 2), 30, choices=(("Shuriken",), ("Pistol",), ("Padded Armour",)), minimum=3
     ),
     "Cannon": Single(95, "War Machines"),
     "Rocket Battery": Single(60, "War Machines"),
@@ -245,7 +245,7 @@ def _regiment(unit, entry, faults):
         faults.add("two magic standards")
     if standards and "Standard Bearer" not in command:
         faults.add("magic standard without a bearer")
-    if unit.size + (unit.champion is not None) < entry.least:
+    if unit.size + (unit.champion is not None) < entry.minimum:
         faults.add("regiment too small")
 
     trooper = Fraction(entry.per_model) + sum(EQUIPMENT[name] for name in equipment)

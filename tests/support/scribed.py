@@ -68,13 +68,13 @@ def force_entry(id, *children, slots=("Core", "Rare")):
     return element("forceEntry", *map(category_link, slots), *children, id=id, name=id)
 
 
-def most(value, scope="parent", type="max", **more):
+def maximum(value, scope="parent", type="max", **more):
     said = {"id": type, "field": "selections", "shared": True} | more
     return element("constraint", type=type, value=value, scope=scope, **said)
 
 
-def least(value, scope="parent", **more):
-    return most(value, scope, "min", **more)
+def minimum(value, scope="parent", **more):
+    return maximum(value, scope, "min", **more)
 
 
 def modifier(type, field, value, *children, **more):

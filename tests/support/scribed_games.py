@@ -44,13 +44,15 @@ class RandomGame:
 
     def rules(self, id, is_group):
         pick, some = self.random.choice, self.some
-        found = some(0.5, lambda: scribed.most(pick([1, 1, 2]), id=f"{id}-max", shared=pick([True, False])))
+        found = some(
+            0.5, lambda: scribed.maximum(pick([1, 1, 2]), id=f"{id}-max", shared=pick([True, False]))
+        )
         found += some(
             0.3 * len(found), lambda: scribed.modifier("set", f"{id}-max", pick([-1, 0, 3]), self.condition())
         )
-        found += some(0.15, lambda: scribed.least(1, id=f"{id}-min", shared=False))
+        found += some(0.15, lambda: scribed.minimum(1, id=f"{id}-min", shared=False))
         found += some(
-            0.1, lambda: scribed.most(pick([1, 2]), "force", id=f"{id}-far", includeChildSelections=True)
+            0.1, lambda: scribed.maximum(pick([1, 2]), "force", id=f"{id}-far", includeChildSelections=True)
         )
         found += some(0.12, lambda: scribed.hide(self.condition()))
         if not is_group:
@@ -75,8 +77,10 @@ class RandomGame:
         )
 
     def troops(self):
-        gear = scribed.entry(next(self.ids), scribed.most(1), points=1, collective=self.random.random() < 0.8)
-        return scribed.entry(next(self.ids), scribed.least(2), gear, type="model", points=3)
+        gear = scribed.entry(
+            next(self.ids), scribed.maximum(1), points=1, collective=self.random.random() < 0.8
+        )
+        return scribed.entry(next(self.ids), scribed.minimum(2), gear, type="model", points=3)
 
     def group(self, depth):
         id = next(self.ids)

@@ -1,6 +1,6 @@
 """A small imported game whose units are deeper than a player types them."""
 
-from support.scribed import Imported, catalogue, entry, force_entry, group, least, most, system, unit
+from support.scribed import Imported, catalogue, entry, force_entry, group, maximum, minimum, system, unit
 
 EXPORT = """\
 ===
@@ -26,17 +26,17 @@ Created with "Old World Builder"
 
 
 def _one(name, *children, **more):
-    return entry(name, most(1, id=f"{name} max"), *children, **more)
+    return entry(name, maximum(1, id=f"{name} max"), *children, **more)
 
 
 def _model(name, fewest, greatest, *children, id=None, **more):
-    bounds = least(fewest, id=f"{name} min"), most(greatest, id=f"{name} max")
+    bounds = minimum(fewest, id=f"{name} min"), maximum(greatest, id=f"{name} max")
     return entry(id or name, *bounds, *children, type="model", name=name, **more)
 
 
 def short_game(folder, forces=("Patrol",)):
     relics = _one("Relics", _one("Old Sword", points=20), _one("Lucky Coin", points=5))
-    orders = group("Orders", least(1), most(1), _one("Advance", points=15), _one("Hold", points=10))
+    orders = group("Orders", minimum(1), maximum(1), _one("Advance", points=15), _one("Hold", points=10))
     north = catalogue(
         unit("Captain", _model("Captain", 1, 1, _one("Lance", points=5), relics, id="man", points=45)),
         unit(

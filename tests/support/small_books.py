@@ -108,7 +108,7 @@ class Unit:
     name: str
     size: int | None
     options: tuple[str, ...]
-    least: float
+    minimum: float
 
     def __str__(self):
         return f"{self.size or ''} {self.name}{': ' * bool(self.options)}{', '.join(self.options)}".strip()
@@ -131,10 +131,10 @@ class Book:
         """Every one that the limit might allow; in every order, where that matters."""
         left = self.limit if left is None else left
         for place, unit in enumerate(self.units[start:], start):
-            if unit.least <= left:
+            if unit.minimum <= left:
                 yield (unit,)
                 yield from (
-                    (unit, *rest) for rest in self.armies(left - unit.least, 0 if self.ordered else place)
+                    (unit, *rest) for rest in self.armies(left - unit.minimum, 0 if self.ordered else place)
                 )
 
 
@@ -196,7 +196,7 @@ def itemised(outcome):
     for unit in outcome.army.children:
         costs = Counter()
         for pick in (unit, *unit.inside):
-            costs[pick.plan.name] += pricing.price(pick, 0) * pick.size * pick.total / TICKS
+            costs[pick.compiled.name] += pricing.price(pick, 0) * pick.size * pick.total / TICKS
         units.append(costs)
     return units
 

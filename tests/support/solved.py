@@ -45,12 +45,12 @@ def as_modelled(book, text, points=None):
     space = question.space()
     algebra, given = space.algebra, [~space.loose]
     for wish in space.wishes.all:
-        order = wish.candidate.order
-        count = wish.number if wish.number and (order.number or order.copies > 1) else wish.count
-        size = order.number if order.option.sheet.sized else 1
+        item = wish.candidate.item
+        count = wish.number if wish.number and (item.number or item.copies > 1) else wish.count
+        size = item.number if item.option.resolved.sized else 1
         given += [
             wish.there,
-            algebra.equal(count, Amount(how_many(order))),
+            algebra.equal(count, Amount(how_many(item))),
             algebra.equal(wish.size, Amount(size)),
         ]
     found = run(algebra, question.clock, given)

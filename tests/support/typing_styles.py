@@ -24,32 +24,32 @@ def nippon():
     return Checker(load_ruleset([Reference("nippon")]))
 
 
-def shape(orders):
+def shape(items):
     """The orders as one line, such as `2x15 Samurai(Spear); Cannon`."""
 
-    def one(order):
-        count = f"{order.copies}x" * (order.copies > 1) + (f"{order.number} " if order.number else "")
-        inside = f"({', '.join(map(one, order.orders))})" if order.orders else ""
-        return count + order.option.name + inside
+    def one(item):
+        count = f"{item.copies}x" * (item.copies > 1) + (f"{item.number} " if item.number else "")
+        inside = f"({', '.join(map(one, item.items))})" if item.items else ""
+        return count + item.option.name + inside
 
-    return "; ".join(map(one, orders))
+    return "; ".join(map(one, items))
 
 
 def armies(checker):
-    return st.lists(_entries(checker.planner.army.plan, 0), min_size=1, max_size=6)
+    return st.lists(_entries(checker.engine.army.compiled, 0), min_size=1, max_size=6)
 
 
 @st.composite
 def _entries(draw, holder, depth):
     option = draw(st.sampled_from([each for each in holder.options.values() if each.offered_by]))
-    plan, number, inside = option.plan, None, []
-    if plan.sized:
+    compiled, number, inside = option.compiled, None, []
+    if compiled.sized:
         number = draw(st.integers(3, 30))
-    elif plan.is_unit and (depth == 0 or holder.is_force):
+    elif compiled.is_unit and (depth == 0 or holder.is_force):
         number = draw(st.sampled_from([None, None, None, 2]))
-    if depth < 3 and any(each.offered_by for each in plan.options.values()):
-        inside = draw(st.lists(_entries(plan, depth + 1), max_size=4, unique_by=lambda each: each.name))
-    return Entry(option.name, number, tuple(inside), plan.sort, option.per_model)
+    if depth < 3 and any(each.offered_by for each in compiled.options.values()):
+        inside = draw(st.lists(_entries(compiled, depth + 1), max_size=4, unique_by=lambda each: each.name))
+    return Entry(option.name, number, tuple(inside), compiled.sort, option.per_model)
 
 
 def clean(army, depth=0):
@@ -126,10 +126,14 @@ def _named(entry, style):
 
 
 def _inline(entries, style):
-    *most, last = (
+    *maximum, last = (
         _named(each, style) + (f" ({_inline(each.inside, style)})" if each.inside else "") for each in entries
     )
-    return f"{', '.join(most)} and {last}" if most and style.options == " with " else ", ".join([*most, last])
+    return (
+        f"{', '.join(maximum)} and {last}"
+        if maximum and style.options == " with "
+        else ", ".join([*maximum, last])
+    )
 
 
 def _lines(entry, style, depth, place):

@@ -195,7 +195,7 @@ def test_names_and_places_are_those_of_an_uncached_load(cache, tmp_path, monkeyp
 
     def seen(name):
         ruleset = load_ruleset([Reference(name)])
-        places = [(each.span.source.name, each.span.source.place) for each in ruleset.main.sheets]
+        places = [(each.span.source.name, each.span.source.place) for each in ruleset.main.entries]
         return places, list(map(str, ruleset.warnings)), answer(name, roster="BandA\nBandB")
 
     first = seen("book")
@@ -238,7 +238,7 @@ def test_one_file_under_two_names_is_not_two_equal_files():
 def test_a_file_is_imported_only_while_its_ids_are_beside_it():
     def imported():
         return {
-            each.name: each.span.source.imported for each in load_ruleset([Reference("book")]).main.sheets
+            each.name: each.span.source.imported for each in load_ruleset([Reference("book")]).main.entries
         }
 
     write("prices.orbat", f"# {'.' * 50_000}\n{PRICES}")
@@ -248,9 +248,9 @@ def test_a_file_is_imported_only_while_its_ids_are_beside_it():
     assert imported() == imported() == {"Levy": False, "Spear": True}
 
 
-@pytest.mark.parametrize(("limit", "most"), [("_MOST_FILES", 2), ("_MOST_BYTES", 300)])
-def test_a_full_cache_drops_what_was_least_recently_used(cache, monkeypatch, limit, most):
-    monkeypatch.setattr(storage, limit, most)
+@pytest.mark.parametrize(("limit", "maximum"), [("_MOST_FILES", 2), ("_MOST_BYTES", 300)])
+def test_a_full_cache_drops_what_was_least_recently_used(cache, monkeypatch, limit, maximum):
+    monkeypatch.setattr(storage, limit, maximum)
     storage.store("used", bytes(100))
     storage.store("unused", bytes(100))
     for path in files_in(cache):
@@ -267,7 +267,7 @@ def test_two_books_parse_their_library_once_and_each_has_its_own_name_for_it(tmp
     assert points() == 6
     shutil.copytree(".", tmp_path / "copy")
     write("../copy/book.orbat", BOOK.replace("5", "7"))
-    places = {each.span.where for each in load_ruleset([Reference("../copy/book")]).main.sheets}
+    places = {each.span.where for each in load_ruleset([Reference("../copy/book")]).main.entries}
     assert places == {"../copy/book.orbat:4", "../copy/prices.orbat:2"}
     assert parsed == ["book.orbat", "prices.orbat", "../copy/book.orbat"]
 

@@ -14,7 +14,7 @@ from orbat.analysis.linear_sums import CONSTANT, Sums
 from orbat.base.numbers import Exact
 from orbat.engine.conditions import MIRRORED, SIGNS
 from orbat.model import expressions as model
-from orbat.model.symbols import POINTS, Thing
+from orbat.model.symbols import POINTS, Symbol
 
 _MOST_CASES = 500
 
@@ -24,22 +24,23 @@ class Unknown:
     """A sum of `terms`, or its `share` of the points limit or points spent; or whether a `fact` holds."""
 
     terms: frozenset[tuple[int, Exact]]
-    least: Exact | None = None
-    most: Exact | None = None
+    minimum: Exact | None = None
+    maximum: Exact | None = None
     whole: bool = False
     share: int | None = None
     fact: int | None = None
 
     def cases(self, bounds: set[Exact]) -> list[Exact]:
         """A value at each bound, between each two, and beyond them."""
-        marks = sorted(bounds | {end for end in (self.least, self.most) if end is not None})
+        marks = sorted(bounds | {end for end in (self.minimum, self.maximum) if end is not None})
         values = {marks[0] - 1, *marks, *(Fraction(a + b, 2) for a, b in pairwise(marks)), marks[-1] + 1}
         if self.whole:
             values = {rounded(value) for value in values for rounded in (floor, ceil)}
         return [
             value
             for value in values
-            if (self.least is None or value >= self.least) and (self.most is None or value <= self.most)
+            if (self.minimum is None or value >= self.minimum)
+            and (self.maximum is None or value <= self.maximum)
         ]
 
 
@@ -56,11 +57,11 @@ class Claim:
 class Certainty:
     """`is_empty` knows the kinds that no entry has. `has_refunds` tells whether a price can be negative."""
 
-    def __init__(self, is_empty: Callable[[Thing], bool], has_refunds: Callable[[], bool]) -> None:
+    def __init__(self, is_empty: Callable[[Symbol], bool], has_refunds: Callable[[], bool]) -> None:
         self._is_empty, self._has_refunds = is_empty, has_refunds
         self.sums = Sums(self._is_zero)
         self._claims: dict[model.Condition, Claim | bool] = {}
-        self._nothing: dict[model.Node, bool] = {}
+        self._nothing: dict[model.Expression, bool] = {}
 
     def decide(self, test: model.Condition) -> bool | None:
         answers: dict[model.Condition, bool | None] = {}
@@ -152,7 +153,7 @@ class Certainty:
         if picks not in self._nothing:
             match picks:
                 case model.Named():
-                    nothing = all(map(self._is_empty, picks.things))
+                    nothing = all(map(self._is_empty, picks.symbols))
                 case model.Either():
                     nothing = all(map(self._selects_nothing, picks.members))
                 case model.Narrowed(how="in" | "own" | "with" | "is"):

@@ -8,7 +8,7 @@ from orbat.base.numbers import Exact
 from orbat.base.spans import Span
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 # The multiple of each unknown figure, by its signature. The constant part is under CONSTANT.
 Sum = dict[int, Exact]
@@ -19,9 +19,9 @@ _UNSAID = ("span", "replaces", "original", "rank")
 _TURNED = {"≥": "≤", ">": "<"}
 
 
-def identity(thing: Thing) -> Hashable:
+def identity(symbol: Symbol) -> Hashable:
     """The same for one declaration in two loads."""
-    return thing.name if thing.sort == "variable" else (thing.span.source.place, thing.span.start)
+    return symbol.name if symbol.sort == "variable" else (symbol.span.source.place, symbol.span.start)
 
 
 class Sums:
@@ -34,7 +34,7 @@ class Sums:
         self._sums: dict[model.Quantity, Sum] = {}
         self.figures: dict[int, model.Quantity] = {}
 
-    def signature(self, value: model.Node | clauses.Clause | clauses.Choice) -> int:
+    def signature(self, value: model.Expression | clauses.Clause | clauses.Choice) -> int:
         """Equal for two that say the same."""
         if value not in self._signatures:
             if isinstance(value, model.Quantity) and not _is_text(value):
@@ -55,9 +55,9 @@ class Sums:
 
     def _part(self, part: object) -> Hashable:
         match part:
-            case model.Node() | clauses.Clause() | clauses.Choice():
+            case model.Expression() | clauses.Clause() | clauses.Choice():
                 return self.signature(part)
-            case Thing():
+            case Symbol():
                 return identity(part)
             case tuple():
                 return tuple(map(self._part, part))

@@ -20,10 +20,10 @@ def divide(dividend: Exact, divisor: Exact) -> Exact:
     return Fraction(dividend, divisor) if remainder else quotient
 
 
-def written(value: Exact) -> str:
+def format_number(value: Exact) -> str:
     """`12`, `4.5` or `66 2/3`: never rounded, so a figure at a bound cannot look like the bound."""
     if value < 0:
-        return f"-{written(-value)}"
+        return f"-{format_number(-value)}"
     whole, part = divmod(value, 1)
     if not part:
         return str(whole)

@@ -20,12 +20,12 @@ def fold(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-def nearest(name: str, known: Iterable[str], most: int = 1) -> list[str]:
+def nearest(name: str, known: Iterable[str], maximum: int = 1) -> list[str]:
     """The known names that `name` may be a slip for, best first."""
     from difflib import get_close_matches
 
     by_folded = {fold(candidate): candidate for candidate in known}
-    return [by_folded[match] for match in get_close_matches(fold(name)[:100], by_folded, most, 0.65)]
+    return [by_folded[match] for match in get_close_matches(fold(name)[:100], by_folded, maximum, 0.65)]
 
 
 def did_you_mean(name: str, known: Iterable[str], quote: str = "") -> str:

@@ -8,15 +8,15 @@ from orbat.base import limits
 from orbat.base.findings import UNDECIDED, Finding
 from orbat.base.numbers import Exact
 from orbat.base.problems import Problem
-from orbat.check.game_setup import Agreement, agree
+from orbat.check.game_setup import GameSetup, game_setup
 from orbat.check.outcome import UNCHARGED, Outcome
-from orbat.check.rules import Judge
+from orbat.check.rules import RuleChecker
 from orbat.check.stated_prices import stated_prices
 from orbat.check.trial import Trial
 from orbat.engine import pricing
-from orbat.engine.build_army import TooMany, muster
-from orbat.engine.picks import Exhausted, Pick, Unworkable, unscaled
-from orbat.engine.plans import Planner
+from orbat.engine.build_army import TooManyPicksError, build_army
+from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
+from orbat.engine.plans import Engine
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.roster.items import Roster
@@ -26,32 +26,32 @@ from orbat.roster.reader import Reader
 class Checker:
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
-        self.planner = Planner(ruleset)
-        self._judge = Judge(self.planner)
-        self.reader = Reader(self.planner, partial(Trial, self.planner, self._judge))
+        self.engine = Engine(ruleset)
+        self._judge = RuleChecker(self.engine)
+        self.reader = Reader(self.engine, partial(Trial, self.engine, self._judge))
         self._warnings = list(map(as_finding, ruleset.warnings))
 
     def check(self, text: str, points: Exact | None = None) -> Outcome:
         """Never raises for a bad roster."""
         if len(text) > limits.ROSTER_BYTES:
             message = f"This roster is larger than the limit of {limits.ROSTER_BYTES // 1_000_000} MB."
-            return Outcome((Finding("too-big", message),), self.planner)
+            return Outcome((Finding("too-big", message),), self.engine)
         return self.check_roster(self.reader.read(text, points), points)
 
     def check_roster(self, roster: Roster, points: Exact | None = None) -> Outcome:
-        agreement = agree(self.ruleset, roster.header, points)
-        findings = [*roster.findings, *agreement.findings]
+        setup = game_setup(self.ruleset, roster.header, points)
+        findings = [*roster.findings, *setup.findings]
         title = roster.header["army"].value if "army" in roster.header else ""
         outcome = Outcome(
-            (), self.planner, None, title, tuple(roster.title), roster.layout, tuple(roster.passed_over)
+            (), self.engine, None, title, tuple(roster.title), roster.layout, tuple(roster.passed_over)
         )
         try:
-            outcome = self._price_and_judge(roster, agreement, outcome, findings)
-        except TooMany as error:
+            outcome = self._price_and_judge(roster, setup, outcome, findings)
+        except TooManyPicksError as error:
             findings.append(Finding("too-big", str(error)))
-        except Unworkable as error:
+        except EvaluationError as error:
             findings.append(Finding("unworkable", f"This roster cannot be worked out: {error}."))
-        except (Exhausted, RecursionError):
+        except (StepLimitError, RecursionError):
             message = f"Checking this roster is past the limit of {limits.STEPS:,} steps of work."
             findings.append(Finding("too-big", message))
         findings += self._warnings
@@ -60,18 +60,18 @@ class Checker:
         )
 
     def _price_and_judge(
-        self, roster: Roster, agreement: Agreement, outcome: Outcome, findings: list[Finding]
+        self, roster: Roster, setup: GameSetup, outcome: Outcome, findings: list[Finding]
     ) -> Outcome:
         # With a line unread, any rule might seem broken for want of it, so none is judged.
         understood = not any(each.code in UNDECIDED and each.severity == "error" for each in findings)
-        if understood and not roster.orders and not (roster.header and self.planner.army.plan.has):
+        if understood and not roster.items and not (roster.header and self.engine.army.compiled.has):
             findings.append(Finding("unreadable", "This roster is empty: it lists no units."))
             return outcome
-        root = muster(roster.orders, self.planner, agreement, findings)
+        root = build_army(roster.items, self.engine, setup, findings)
         if not self._judge.price(root, findings):
             return outcome
         if understood:
-            self._judge.judge(root, agreement, findings)
+            self._judge.judge(root, setup, findings)
             findings += stated_prices(root, roster)
         costs = {
             name: unscaled(pricing.cost_of_all(root, place), name)

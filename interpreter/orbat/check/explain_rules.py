@@ -8,8 +8,8 @@ from attrs import frozen
 from orbat.base.spans import Span
 from orbat.check.reasons import Reasons
 from orbat.engine.conditions import visits
-from orbat.engine.picks import Frame, Pick, Test, Unworkable
-from orbat.engine.plans import Planner
+from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick
+from orbat.engine.plans import Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
 
@@ -32,26 +32,26 @@ class Ruling:
     source: Span
 
 
-def rulings(root: Pick, planner: Planner) -> Iterator[Ruling]:
+def rulings(root: Pick, engine: Engine) -> Iterator[Ruling]:
     """In the order in which they are judged: the army's rules, then each pick's."""
-    teller = _Teller(planner)
+    teller = _Teller(engine)
     for pick in (root, *root.inside):
-        for rule, when, test in pick.plan.rules:
+        for rule, when, test in pick.compiled.rules:
             result, figures = teller.judged(rule, when, test, pick)
             of = pick.option.name if pick.parent else None
             yield Ruling(rule.name, rule.advice, of, pick.line, result, tuple(figures), rule.span)
 
 
 class _Teller:
-    def __init__(self, planner: Planner) -> None:
-        self._compiler = planner.compiler
-        self._reasons = Reasons(planner.compiler)
+    def __init__(self, engine: Engine) -> None:
+        self._compiler = engine.compiler
+        self._reasons = Reasons(engine.compiler)
 
     def judged(
-        self, rule: clauses.Rule, when: Test | None, test: Test, pick: Pick
+        self, rule: clauses.Rule, when: ConditionFn | None, test: ConditionFn, pick: Pick
     ) -> tuple[Result, list[str]]:
         frame, node = pick.frame, rule.test
-        frame.muster.spend(_STEPS_A_FIGURE)
+        frame.state.spend(_STEPS_A_FIGURE)
         try:
             if rule.when and when and not when(pick, frame):
                 return "not applied", [f"It applies only {rule.when.span.text}."]
@@ -61,12 +61,12 @@ class _Teller:
                 node = node.operands[0]
             result: Result = "not applied" if self._is_waived(node, pick, frame) else "kept"
             return result, list(self._figures(node, pick, frame))
-        except Unworkable as error:
+        except EvaluationError as error:
             return "unworkable", [f"It cannot be worked out: {error}."]
 
     def _figures(self, node: model.Condition, pick: Pick, frame: Frame) -> Iterator[str]:
         """Only the parts that were looked at: one that is passed over may have no answer."""
-        frame.muster.spend(_STEPS_A_FIGURE)
+        frame.state.spend(_STEPS_A_FIGURE)
         match node:
             case model.Comparison():
                 yield self._reasons.comparison(node, pick, frame).text
@@ -80,7 +80,7 @@ class _Teller:
                 for part in node.operands:
                     try:
                         yield from self._figures(part, pick, frame)
-                    except Unworkable:
+                    except EvaluationError:
                         # The rule has an answer, so an earlier part failed and guards this one.
                         return
             case model.Logic(operator="or"):

@@ -11,7 +11,7 @@ from orbat.base.spans import Span
 from orbat.check.explain_prices import Sum, sums
 from orbat.check.explain_rules import Ruling, rulings
 from orbat.check.outcome import Outcome
-from orbat.engine.picks import Exhausted, Unworkable
+from orbat.engine.picks import EvaluationError, StepLimitError
 
 
 @frozen
@@ -31,27 +31,27 @@ class Explanation:
 
 
 def explain(outcome: Outcome) -> Explanation:
-    root, planner = outcome.army, outcome.planner
-    if root is None or planner is None:
+    root, engine = outcome.army, outcome.engine
+    if root is None or engine is None:
         return Explanation(gap="There is nothing to explain until the roster can be priced.")
     prices: list[Sum] = []
     rules: list[Ruling] = []
     gap = ""
     # It has a budget of its own, and leaves the roster's as it found it.
-    muster = root.frame.muster
-    left, muster.steps = muster.steps, limits.STEPS
+    state = root.frame.state
+    left, state.steps = state.steps, limits.STEPS
     try:
-        prices.extend(sums(root, planner))
+        prices.extend(sums(root, engine))
         if _was_judged(outcome):
-            rules.extend(rulings(root, planner))
+            rules.extend(rulings(root, engine))
         else:
             gap = "No rule is judged until every line of the roster is understood."
-    except (Exhausted, RecursionError):
+    except (StepLimitError, RecursionError):
         gap = f"The rest is left out: explaining it is past the limit of {limits.STEPS:,} steps of work."
-    except Unworkable as error:
+    except EvaluationError as error:
         gap = f"The rest is left out: {error}."
     finally:
-        muster.steps = left
+        state.steps = left
     return Explanation(tuple(prices), tuple(rules), gap)
 
 

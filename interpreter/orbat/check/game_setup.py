@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from attrs import define, field
 
 from orbat.base.findings import Finding
-from orbat.base.numbers import Exact, simplest, written
+from orbat.base.numbers import Exact, format_number, simplest
 from orbat.base.text import fold, listed
 from orbat.engine.picks import TICKS
 from orbat.model.ruleset import Ruleset, Setting
-from orbat.model.symbols import POINTS, Thing, Value
+from orbat.model.symbols import POINTS, Symbol, Value
 from orbat.roster.header import names_in, number_in
 from orbat.roster.items import HeaderLine
 
@@ -17,55 +17,53 @@ _TRUTHS = {"yes": True, "no": False, "true": True, "false": False, "y": True, "n
 
 
 @define
-class Agreement:
+class GameSetup:
     """`limits` are in ticks. `overruled` are the header's limits that the rules set for themselves."""
 
     limits: dict[str, Exact] = field(factory=dict)
     overruled: dict[str, tuple[Exact, HeaderLine]] = field(factory=dict)
-    settings: dict[Thing, Value] = field(factory=dict)
+    settings: dict[Symbol, Value] = field(factory=dict)
     findings: list[Finding] = field(factory=list)
 
 
-def agree(ruleset: Ruleset, header: dict[str, HeaderLine], points: Exact | None) -> Agreement:
-    agreement = Agreement()
+def game_setup(ruleset: Ruleset, header: dict[str, HeaderLine], points: Exact | None) -> GameSetup:
+    setup = GameSetup()
     for currency in ruleset.currencies:
         _agree_limit(
-            currency, header.get(fold(currency)), points if currency == POINTS else None, ruleset, agreement
+            currency, header.get(fold(currency)), points if currency == POINTS else None, ruleset, setup
         )
     for setting in ruleset.settings:
-        line = header.get(fold(setting.thing.name))
-        agreement.settings[setting.thing] = _setting(setting, line, agreement) if line else setting.default
-    agreement.findings += _other_books(ruleset, header)
-    return agreement
+        line = header.get(fold(setting.symbol.name))
+        setup.settings[setting.symbol] = _setting(setting, line, setup) if line else setting.default
+    setup.findings += _other_books(ruleset, header)
+    return setup
 
 
 def spoken(value: Value) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return value if isinstance(value, str) else written(value)
+    return value if isinstance(value, str) else format_number(value)
 
 
 def _agree_limit(
-    currency: str, line: HeaderLine | None, given: Exact | None, ruleset: Ruleset, agreement: Agreement
+    currency: str, line: HeaderLine | None, given: Exact | None, ruleset: Ruleset, setup: GameSetup
 ) -> None:
     stated = number_in(line.value) if line else None
     if line and (stated is None or stated < 0):
         message = f"{line.key} must be a number, such as `{line.key}: 2000`, not `{line.value}`."
-        agreement.findings.append(
-            Finding("header", message, line.line, "error" if given is None else "warning")
-        )
+        setup.findings.append(Finding("header", message, line.line, "error" if given is None else "warning"))
         stated = None
     if given is not None:
-        agreement.limits[currency] = simplest(given * TICKS)
+        setup.limits[currency] = simplest(given * TICKS)
     if line is None or stated is None:
         return
     if given is not None or any(limit.value.dimension == currency for limit in ruleset.main.army.set_limits):
-        agreement.overruled[currency] = simplest(stated * TICKS), line
+        setup.overruled[currency] = simplest(stated * TICKS), line
     else:
-        agreement.limits[currency] = simplest(stated * TICKS)
+        setup.limits[currency] = simplest(stated * TICKS)
 
 
-def _setting(setting: Setting, line: HeaderLine, agreement: Agreement) -> Value:
+def _setting(setting: Setting, line: HeaderLine, setup: GameSetup) -> Value:
     value: Value | None
     if setting.choices:
         value = next((choice for choice in setting.choices if fold(choice) == fold(line.value)), None)
@@ -74,19 +72,17 @@ def _setting(setting: Setting, line: HeaderLine, agreement: Agreement) -> Value:
         value, allowed = _TRUTHS.get(fold(line.value)), "yes or no"
     else:
         value, allowed = number_in(line.value), "a number"
-    name = setting.thing.name
+    name = setting.symbol.name
     if setting.fixed and value != setting.default:
         message = f"The roster says {name}: {line.value}, but the rules set it to {spoken(setting.default)}."
-        agreement.findings.append(Finding("overruled", message, line.line, "warning", source=setting.fixed))
+        setup.findings.append(Finding("overruled", message, line.line, "warning", source=setting.fixed))
     elif value is None:
-        agreement.findings.append(
-            Finding("header", f"{name} must be {allowed}, not `{line.value}`.", line.line)
-        )
+        setup.findings.append(Finding("header", f"{name} must be {allowed}, not `{line.value}`.", line.line))
     return setting.default if setting.fixed or value is None else value
 
 
 def _other_books(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[Finding]:
-    used = [ruleset.main.thing, *ruleset.variants]
+    used = [ruleset.main.symbol, *ruleset.variants]
     for key in ("rulebook", "house rules"):
         for name in names_in(header[key].value) if key in header else ():
             if not any(

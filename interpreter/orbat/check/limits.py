@@ -9,68 +9,73 @@ from orbat.describe.values import against, so_many
 from orbat.engine import measures
 from orbat.engine.arithmetic import constant
 from orbat.engine.picks import Army, Pick
-from orbat.engine.plans import Planner
-from orbat.engine.precedence import Rivals, decide
+from orbat.engine.plans import Engine
+from orbat.engine.precedence import CompiledTiers, decide
 from orbat.model import clauses
-from orbat.model.ruleset import Sheet
-from orbat.model.symbols import PLAIN, Thing
+from orbat.model.ruleset import ResolvedEntry
+from orbat.model.symbols import PLAIN, Symbol
 
-Bound = Rivals[clauses.Limit, Exact | None]
+Bound = CompiledTiers[clauses.Limit, Exact | None]
 
 
 class Limits:
     """The limits of a ruleset, compiled as each is first needed."""
 
-    def __init__(self, planner: Planner) -> None:
-        self._planner = planner
-        self._bounds: dict[Sheet, tuple[Bound, Bound]] = {}
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._bounds: dict[ResolvedEntry, tuple[Bound, Bound]] = {}
 
-    def to_check(self, army: Army) -> Iterator[tuple[Sheet, list[Pick]]]:
+    def to_check(self, army: Army) -> Iterator[tuple[ResolvedEntry, list[Pick]]]:
         """Each entry whose limit the army could break, with all its picks under whichever book."""
-        by_entry: dict[Thing, list[Pick]] = {}
-        sheets: dict[Sheet, None] = {}
+        by_entry: dict[Symbol, list[Pick]] = {}
+        sheets: dict[ResolvedEntry, None] = {}
         books = {_book_of(army)}
-        for plan, picks in army.by_plan.items():
-            own = [pick for pick in picks if _army_of(pick) is army] if self._planner.has_teams else picks
-            by_entry[plan.thing] = by_entry[plan.thing] + own if plan.thing in by_entry else own
-            if own and plan.sheet.limits:
-                sheets[plan.sheet] = None
-            if own and plan.is_force:
+        for compiled, picks in army.by_entry.items():
+            own = [pick for pick in picks if _army_of(pick) is army] if self._engine.has_teams else picks
+            by_entry[compiled.symbol] = (
+                by_entry[compiled.symbol] + own if compiled.symbol in by_entry else own
+            )
+            if own and compiled.resolved.limits:
+                sheets[compiled.resolved] = None
+            if own and compiled.is_force:
                 books.update(
-                    choice.book for offer in plan.sheet.offers for choice in offer.choices if choice.book
+                    choice.book
+                    for offer in compiled.resolved.offers
+                    for choice in offer.choices
+                    if choice.book
                 )
-        for book in self._planner.ruleset.books.values():
-            for entry in book.required if book.thing in books else ():
-                sheets[book.sheets[entry]] = None
-        for sheet in sheets:
-            picks, limit = by_entry.get(sheet.thing, []), sheet.limits[0][0]
-            most = constant(limit.most) if limit.most and limit.most.dimension == PLAIN else None
+        for book in self._engine.ruleset.books.values():
+            for entry in book.required if book.symbol in books else ():
+                sheets[book.entries[entry]] = None
+        for resolved in sheets:
+            picks, limit = by_entry.get(resolved.symbol, []), resolved.limits[0][0]
+            maximum = constant(limit.maximum) if limit.maximum and limit.maximum.dimension == PLAIN else None
             if (
                 limit.when
-                or limit.least
-                or (limit.most and (most is None or sum([each.total for each in picks]) > most))
+                or limit.minimum
+                or (limit.maximum and (maximum is None or sum([each.total for each in picks]) > maximum))
             ):
-                yield sheet, picks
+                yield resolved, picks
 
-    def check(self, sheet: Sheet, picks: list[Pick], army: Army) -> Iterator[Finding]:
-        planner, root = self._planner, army.root
-        if sheet not in self._bounds:
-            self._bounds[sheet] = (
-                planner.figures(sheet.limits, lambda limit: limit.least, None),
-                planner.figures(sheet.limits, lambda limit: limit.most, None),
+    def check(self, resolved: ResolvedEntry, picks: list[Pick], army: Army) -> Iterator[Finding]:
+        engine, root = self._engine, army.root
+        if resolved not in self._bounds:
+            self._bounds[resolved] = (
+                engine.figures(resolved.limits, lambda limit: limit.minimum, None),
+                engine.figures(resolved.limits, lambda limit: limit.maximum, None),
             )
-        for sign, rivals in zip("≥≤", self._bounds[sheet], strict=True):
+        for sign, rivals in zip("≥≤", self._bounds[resolved], strict=True):
             limit, allowed = decide(rivals, root, root.frame, None)
             if limit is None or allowed is None:
                 continue
-            bound = limit.least if sign == "≥" else limit.most
+            bound = limit.minimum if sign == "≥" else limit.maximum
             assert bound
             found = self._amount(picks, bound.dimension, root)
             if found < allowed if sign == "≥" else found > allowed:
-                measured = f"{root.plan.name} has {so_many(found, bound.dimension, sheet.thing.name)}"
-                place = next(place for place, tier in enumerate(sheet.limits) if limit in tier)
+                measured = f"{root.compiled.name} has {so_many(found, bound.dimension, resolved.symbol.name)}"
+                place = next(place for place, tier in enumerate(resolved.limits) if limit in tier)
                 usual = decide(rivals[place + 1 :], root, root.frame, None)[1]
-                working = Workings(planner.compiler).working(bound, root, root.frame.replacing(usual))
+                working = Workings(engine.compiler).working(bound, root, root.frame.replacing(usual))
                 line = max((pick.line or 0 for pick in picks), default=0) or root.line
                 message = against(measured, found, sign, allowed, bound.dimension, working)
                 yield Finding("limit", message, line, source=limit.span)
@@ -79,40 +84,42 @@ class Limits:
         taken = {pick: pick.total for pick in picks}
         if dimension == PLAIN:
             return sum(taken.values())
-        return measures.amount(taken, dimension, self._planner.ruleset.currencies, root.frame)
+        return measures.amount(taken, dimension, self._engine.ruleset.currencies, root.frame)
 
 
-def bans(army: Army, planner: Planner) -> Iterator[tuple[clauses.Ban, Thing | None]]:
+def bans(army: Army, engine: Engine) -> Iterator[tuple[clauses.Ban, Symbol | None]]:
     """The army's own bans hold for allies too; an allied book's hold for the picks made under it."""
-    own, books = _book_of(army), planner.ruleset.books
+    own, books = _book_of(army), engine.ruleset.books
     yield from ((ban, None) for ban in books[own].army.bans)
     for book in books.values():
-        if book.army.bans and book.thing is not own:
-            yield from ((ban, book.thing) for ban in book.army.bans)
+        if book.army.bans and book.symbol is not own:
+            yield from ((ban, book.symbol) for ban in book.army.bans)
 
 
-def check_ban(ban: clauses.Ban, book: Thing | None, army: Army, planner: Planner) -> Iterator[Finding]:
+def check_ban(ban: clauses.Ban, book: Symbol | None, army: Army, engine: Engine) -> Iterator[Finding]:
     root = army.root
-    picks = planner.compiler.selection(ban.picks)(root, root.frame)
+    picks = engine.compiler.selection(ban.picks)(root, root.frame)
     banned = [
-        pick for pick in picks if book is None or (pick.plan.sheet.book is book and _army_of(pick) is army)
+        pick
+        for pick in picks
+        if book is None or (pick.compiled.resolved.book is book and _army_of(pick) is army)
     ]
-    if not banned or ((when := planner.test(ban)) and not when(root, root.frame)):
+    if not banned or ((when := engine.test(ban)) and not when(root, root.frame)):
         return
     for pick in banned:
         name = ban.span.text.strip('"')
-        why = "" if name.casefold().startswith(pick.plan.name.casefold()) else f", like all {name}"
+        why = "" if name.casefold().startswith(pick.compiled.name.casefold()) else f", like all {name}"
         yield Finding(
             "ban",
-            f"{pick.plan.name} is banned{why}{f' {ban.when.span.text}' if ban.when else ''}.",
+            f"{pick.compiled.name} is banned{why}{f' {ban.when.span.text}' if ban.when else ''}.",
             pick.line,
             source=ban.span,
         )
 
 
-def _book_of(army: Army) -> Thing:
-    sheet = army.root.plan.sheet
-    return sheet.whole or sheet.book
+def _book_of(army: Army) -> Symbol:
+    resolved = army.root.compiled.resolved
+    return resolved.whole or resolved.book
 
 
 def _army_of(pick: Pick) -> Army:

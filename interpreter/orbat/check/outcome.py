@@ -11,7 +11,7 @@ from orbat.base.spans import Span
 from orbat.check.figures import shown
 from orbat.engine import pricing
 from orbat.engine.picks import TICKS, Pick
-from orbat.engine.plans import Planner
+from orbat.engine.plans import Engine
 from orbat.roster.items import PassedOver
 
 Verdict = Literal["legal", "illegal", "undecided"]
@@ -25,7 +25,7 @@ class Outcome:
     """Amounts are in whole points, not ticks. `army` is there only if every pick in it has its price."""
 
     findings: tuple[Finding, ...]
-    planner: Planner | None = None
+    engine: Engine | None = None
     army: Pick | None = None
     title: str = ""
     title_lines: tuple[str, ...] = ()
@@ -46,7 +46,7 @@ class Outcome:
         return self.limit is not None and not any(finding.code == "no-limit" for finding in self.findings)
 
     def to_dict(self, roster: str | None = None) -> dict[str, Any]:
-        ruleset = self.planner and self.planner.ruleset
+        ruleset = self.engine and self.engine.ruleset
         currencies = ruleset.currencies if ruleset else ()
         return {
             "roster": roster,
@@ -55,13 +55,13 @@ class Outcome:
             "layout": self.layout or None,
             "passed_over": [{"line": each.line, "text": each.text} for each in self.passed_over],
             "verdict": self.verdict,
-            "rulebook": ruleset and ruleset.main.thing.name,
+            "rulebook": ruleset and ruleset.main.symbol.name,
             "variants": [variant.name for variant in ruleset.variants] if ruleset else [],
             "fingerprint": ruleset and ruleset.fingerprint,
             "limit": None if self.limit is None else for_json(self.limit),
             "costs": {currency: for_json(cost) for currency, cost in self.costs.items()},
             "categories": {category: for_json(cost) for category, cost in self.categories.items()},
-            "shown": dict(shown(self.army, self.planner)) if self.army and self.planner else {},
+            "shown": dict(shown(self.army, self.engine)) if self.army and self.engine else {},
             "picks": [_pick(pick, currencies) for pick in self.army.children] if self.army else [],
             "findings": [_finding(finding, roster) for finding in self.findings],
         }
@@ -74,12 +74,12 @@ def cost_of(pick: Pick, currency: int = 0) -> Exact:
 
 
 def count_of(pick: Pick) -> int:
-    return pick.size if pick.plan.sized else pick.number
+    return pick.size if pick.compiled.sized else pick.number
 
 
 def _pick(pick: Pick, currencies: tuple[str, ...]) -> dict[str, Any]:
     return {
-        "name": pick.plan.name,
+        "name": pick.compiled.name,
         "count": count_of(pick),
         "line": pick.line,
         "costs": {currency: for_json(cost_of(pick, place)) for place, currency in enumerate(currencies)},

@@ -7,10 +7,10 @@ from attrs import frozen
 
 from orbat.base.text import listed
 from orbat.check.workings import Workings
-from orbat.describe.values import against, bare, spelt_out
+from orbat.describe.values import against, format_without_unit, spelt_out
 from orbat.engine.compiler import Compiler
 from orbat.engine.conditions import MIRRORED, make_up, visits
-from orbat.engine.picks import Frame, Pick, Unworkable
+from orbat.engine.picks import EvaluationError, Frame, Pick
 from orbat.engine.selections import locator
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
@@ -35,7 +35,7 @@ class Reasons:
         try:
             for reason in self._reasons(node, pick, frame, set()):
                 reasons.append(reason)
-        except Unworkable:
+        except EvaluationError:
             # The verdict never needed this part: an earlier one failed, and may be its guard.
             if not reasons:
                 raise
@@ -82,8 +82,8 @@ class Reasons:
     def _scope(self, operator: str, guard: model.Condition) -> str:
         if operator == "unless" and (setting := self._setting(guard)):
             if setting.fixed:
-                return f" The rules set {setting.thing.name} to no."
-            return f" This applies unless the roster says `{setting.thing.name}: yes`."
+                return f" The rules set {setting.symbol.name} to no."
+            return f" This applies unless the roster says `{setting.symbol.name}: yes`."
         return f" This applies {operator} {guard.span.text}."
 
     def fact(self, node: model.Condition, pick: Pick, frame: Frame) -> Reason:
@@ -104,14 +104,14 @@ class Reasons:
 
     def _membership(self, subject: Pick, how: str, by: model.Selection, pick: Pick, frame: Frame) -> Reason:
         members, name = self._compiler.selection(by)(pick, frame), by.span.text
-        frame.muster.spend(len(subject.inside))
+        frame.state.spend(len(subject.inside))
         found = [each for each in (subject.inside if how == "with" else [subject]) if each in members]
         verb = "has" if how == "with" else "is"
-        names = listed(dict.fromkeys(each.plan.name for each in found)) if how == "with" else name
+        names = listed(dict.fromkeys(each.compiled.name for each in found)) if how == "with" else name
         what = f"no {name}" if not found else names if names == name else f"{names} ({name})"
-        whose = "" if subject is pick or pick.parent is None else f"{pick.plan.name}: "
+        whose = "" if subject is pick or pick.parent is None else f"{pick.compiled.name}: "
         line = pick.line or next((each.line for each in found), None)
-        return Reason(line, f"{whose}{subject.plan.name} {verb} {what}.")
+        return Reason(line, f"{whose}{subject.compiled.name} {verb} {what}.")
 
     def _make_up(self, picks: model.Selection, pick: Pick, frame: Frame) -> str:
         counted = make_up(self._compiler.selection(picks)(pick, frame))
@@ -129,7 +129,7 @@ class Reasons:
             self.working(right, pick, frame),
         )
         if isinstance(left, model.Stat | model.SettingValue):
-            text = spelt_out(measured, sign, bare(bound, left.dimension), working)
+            text = spelt_out(measured, sign, format_without_unit(bound, left.dimension), working)
         else:
             text = against(measured, found, sign, bound, left.dimension, working)
         return Reason(pick.line or self._first_line(left, pick, frame), text)
@@ -148,20 +148,20 @@ class Reasons:
             return []
         alike: dict[Hashable, list[Pick]] = {}
         for each in picks:
-            alike.setdefault(stat_of(each, figure.stat) if figure else each.plan.thing, []).append(each)
+            alike.setdefault(stat_of(each, figure.stat) if figure else each.compiled.symbol, []).append(each)
         reasons = []
         for value, group in alike.items():
             if (times := sum(picks[each] for each in group)) > 1 and value is not None:
-                text = f"{group[0].plan.name} is taken {times} times; once is allowed."
+                text = f"{group[0].compiled.name} is taken {times} times; once is allowed."
                 if figure:
-                    names = listed(each.plan.name for each in group)
+                    names = listed(each.compiled.name for each in group)
                     text = f"{names} have the same {figure.stat.name}, {value}."
                 reasons.append(Reason(group[-1].line, text))
         return reasons
 
     def _setting(self, node: model.Condition) -> Setting | None:
         wanted = node.value if isinstance(node, model.Truth) else None
-        return next((each for each in self._compiler.ruleset.settings if each.thing is wanted), None)
+        return next((each for each in self._compiler.ruleset.settings if each.symbol is wanted), None)
 
     def _holds(self, node: model.Condition, pick: Pick, frame: Frame) -> bool:
         return self._compiler.condition(node)(pick, frame)
@@ -182,4 +182,4 @@ def _is_a_bound(node: model.Quantity) -> bool:
 
 
 def _name(pick: Pick) -> str:
-    return pick.plan.name if pick.parent else "the army"
+    return pick.compiled.name if pick.parent else "the army"

@@ -6,23 +6,23 @@ from attrs import evolve
 
 from orbat.base.findings import Finding
 from orbat.base.spans import Span
-from orbat.check.game_setup import Agreement
+from orbat.check.game_setup import GameSetup
 from orbat.check.limits import Limits, bans, check_ban
 from orbat.check.offers import check_offers
 from orbat.check.reasons import Reasons
-from orbat.describe.values import against, bare, figure
+from orbat.describe.values import against, format_value, format_without_unit
 from orbat.engine import pricing
-from orbat.engine.picks import Army, Pick, Unworkable
-from orbat.engine.plans import Planner
+from orbat.engine.picks import Army, EvaluationError, Pick
+from orbat.engine.plans import Engine
 from orbat.model import clauses
 from orbat.model.symbols import POINTS
 
 
-class Judge:
-    def __init__(self, planner: Planner) -> None:
-        self._planner = planner
-        self._limits = Limits(planner)
-        self._reasons = Reasons(planner.compiler)
+class RuleChecker:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._limits = Limits(engine)
+        self._reasons = Reasons(engine.compiler)
 
     def price(self, root: Pick, findings: list[Finding]) -> bool:
         """Whether every price and category could be found."""
@@ -32,70 +32,74 @@ class Judge:
                 try:
                     for currency in range(len(pick.prices)):
                         pricing.price(pick, currency)
-                except Unworkable as error:
+                except EvaluationError as error:
                     findings.append(
                         _unworkable(
-                            f"The price of {pick.plan.name}", error, pick, pick.option.costs[0][0].span
+                            f"The price of {pick.compiled.name}", error, pick, pick.option.costs[0][0].span
                         )
                     )
-        root.frame.muster.priced = len(findings) == before
-        return root.frame.muster.priced
+        root.frame.state.priced = len(findings) == before
+        return root.frame.state.priced
 
-    def judge(self, root: Pick, agreement: Agreement, findings: list[Finding]) -> None:
+    def judge(self, root: Pick, setup: GameSetup, findings: list[Finding]) -> None:
         armies = [root.frame.army]
-        if self._planner.has_teams:
-            armies += [pick.frame.army for pick in root.inside if pick.plan.army]
+        if self._engine.has_teams:
+            armies += [pick.frame.army for pick in root.inside if pick.compiled.army]
         for army in armies:
             try:
-                findings += self._spending(army, agreement)
-            except Unworkable as error:
+                findings += self._spending(army, setup)
+            except EvaluationError as error:
                 findings.append(_unworkable("The limit", error, army.root, None))
         for pick in (root, *root.inside):
-            plan = pick.plan
-            for rule, when, test in plan.rules:
+            compiled = pick.compiled
+            for rule, when, test in compiled.rules:
                 try:
                     if (when is None or when(pick, pick.frame)) and not test(pick, pick.frame):
                         findings += self._broken(rule, pick)
-                except Unworkable as error:
+                except EvaluationError as error:
                     found = _unworkable(f'The rule "{rule.name}"', error, pick, rule.span, rule.name)
                     findings.append(evolve(found, say=rule.say))
-            if pick.children or plan.required:
+            if pick.children or compiled.required:
                 try:
-                    check_offers(pick, self._planner, findings)
-                except Unworkable as error:
-                    findings.append(_unworkable(f"What {plan.name} may take", error, pick, None))
+                    check_offers(pick, self._engine, findings)
+                except EvaluationError as error:
+                    findings.append(_unworkable(f"What {compiled.name} may take", error, pick, None))
         for army in armies:
             self._limits_and_bans(army, findings)
 
     def _limits_and_bans(self, army: Army, findings: list[Finding]) -> None:
-        for sheet, picks in self._limits.to_check(army):
+        for resolved, picks in self._limits.to_check(army):
             try:
-                findings += self._limits.check(sheet, picks, army)
-            except Unworkable as error:
+                findings += self._limits.check(resolved, picks, army)
+            except EvaluationError as error:
                 findings.append(
-                    _unworkable(f"The limit on {sheet.thing.name}", error, army.root, sheet.limits[0][0].span)
+                    _unworkable(
+                        f"The limit on {resolved.symbol.name}", error, army.root, resolved.limits[0][0].span
+                    )
                 )
-        for ban, book in bans(army, self._planner):
+        for ban, book in bans(army, self._engine):
             try:
-                findings += check_ban(ban, book, army, self._planner)
-            except Unworkable as error:
+                findings += check_ban(ban, book, army, self._engine)
+            except EvaluationError as error:
                 findings.append(_unworkable(f"The ban on {ban.span.text}", error, army.root, ban.span))
 
-    def _spending(self, army: Army, agreement: Agreement) -> Iterator[Finding]:
+    def _spending(self, army: Army, setup: GameSetup) -> Iterator[Finding]:
         root = army.root
-        for place, currency in enumerate(self._planner.ruleset.currencies):
+        for place, currency in enumerate(self._engine.ruleset.currencies):
             spent, limit = pricing.cost_of_all(root, place), pricing.agreed_limit(army, currency, root.frame)
             stated, line = (
-                agreement.overruled.get(currency, (None, None)) if root.parent is None else (None, None)
+                setup.overruled.get(currency, (None, None)) if root.parent is None else (None, None)
             )
             if line and stated is not None and limit is not None and stated != limit:
                 message = (
-                    f"The roster says {line.key}: {line.value}, but the limit is {bare(limit, currency)}."
+                    f"The roster says {line.key}: {line.value}, "
+                    f"but the limit is {format_without_unit(limit, currency)}."
                 )
                 yield Finding("overruled", message, line.line, "warning")
             if limit is None and spent and currency == POINTS and root.parent is None:
                 message = (
-                    f"No points limit is given, so it is taken to be the {figure(spent, currency)} spent."
+                    "No points limit is given, "
+                    f"so it is taken to be the {format_value(spent, currency)} spent."
                 )
                 yield Finding(
                     "no-limit",
@@ -104,10 +108,11 @@ class Judge:
                 )
             elif limit is not None and spent > limit:
                 source = next(
-                    (each.span for each, *_ in root.plan.set_limits if each.value.dimension == currency), None
+                    (each.span for each, *_ in root.compiled.set_limits if each.value.dimension == currency),
+                    None,
                 )
                 message = against(
-                    f"{root.plan.name} costs {figure(spent, currency)}",
+                    f"{root.compiled.name} costs {format_value(spent, currency)}",
                     spent,
                     "≤",
                     limit,
@@ -134,7 +139,7 @@ class Judge:
 
 
 def _unworkable(
-    what: str, error: Unworkable, pick: Pick, source: Span | None, rule: str | None = None
+    what: str, error: EvaluationError, pick: Pick, source: Span | None, rule: str | None = None
 ) -> Finding:
     return Finding(
         "unworkable", f"{what} cannot be worked out: {error}.", pick.line, rule=rule, source=source

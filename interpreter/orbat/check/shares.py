@@ -8,7 +8,7 @@ from attrs import frozen
 from orbat.base.numbers import Exact
 from orbat.check.outcome import Outcome
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import Exhausted, Pick, Unworkable, unscaled
+from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
 from orbat.model import expressions as model
 from orbat.model.symbols import POINTS
 
@@ -21,23 +21,23 @@ class Share:
 
     category: str
     points: Exact
-    least: Exact | None = None
-    most: Exact | None = None
+    minimum: Exact | None = None
+    maximum: Exact | None = None
 
     @property
     def kept(self) -> bool:
-        return (self.least is None or self.points >= self.least) and (
-            self.most is None or self.points <= self.most
+        return (self.minimum is None or self.points >= self.minimum) and (
+            self.maximum is None or self.points <= self.maximum
         )
 
 
 def shares(outcome: Outcome) -> list[Share]:
-    if not (outcome.army and outcome.planner):
+    if not (outcome.army and outcome.engine):
         return []
     found = {name: Share(name, points) for name, points in outcome.categories.items()}
-    root, compiler = outcome.army, outcome.planner.compiler
-    for rule, *_ in root.plan.rules:
-        with suppress(Unworkable, Exhausted):
+    root, compiler = outcome.army, outcome.engine.compiler
+    for rule, *_ in root.compiled.rules:
+        with suppress(EvaluationError, StepLimitError):
             for name, measure, sign, bound in (
                 () if rule.advice else _bounds(rule.test, root, compiler, set())
             ):
@@ -45,9 +45,13 @@ def shares(outcome: Outcome) -> list[Share]:
                     unscaled(compiler.number(each)(root, root.frame), POINTS) for each in (measure, bound)
                 )
                 share = found.get(name, Share(name, points))
-                least = max(value, share.least or value) if sign != "≤" else share.least
-                most = min(value, value if share.most is None else share.most) if sign != "≥" else share.most
-                found[name] = Share(name, points, least, most)
+                minimum = max(value, share.minimum or value) if sign != "≤" else share.minimum
+                maximum = (
+                    min(value, value if share.maximum is None else share.maximum)
+                    if sign != "≥"
+                    else share.maximum
+                )
+                found[name] = Share(name, points, minimum, maximum)
     return list(found.values())
 
 
@@ -73,9 +77,9 @@ def _bounds(
 
 def _category(side: model.Quantity) -> str | None:
     match side:
-        case model.Measure(what="cost", dimension="points", picks=model.Named(things=things)):
-            names = {thing.name for thing in things}
+        case model.Measure(what="cost", dimension="points", picks=model.Named(symbols=symbols)):
+            names = {symbol.name for symbol in symbols}
             return (
-                names.pop() if len(names) == 1 and all(each.sort == "category" for each in things) else None
+                names.pop() if len(names) == 1 and all(each.sort == "category" for each in symbols) else None
             )
     return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from orbat.base.findings import Finding
-from orbat.base.numbers import Exact, divide, written
+from orbat.base.numbers import Exact, divide, format_number
 from orbat.engine import pricing
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS, Pick
@@ -21,18 +21,18 @@ def stated_prices(root: Pick, roster: Roster) -> Iterator[Finding]:
 
 
 def _lines(holder: Pick) -> Iterator[Finding]:
-    orders: dict[tuple[object, int | None, Option, Exact], list[Pick]] = {}
+    items: dict[tuple[object, int | None, Option, Exact], list[Pick]] = {}
     whole_lines: dict[int | None, Exact] = {}
     for pick in holder.children:
         whole_lines[pick.line] = whole_lines.get(pick.line, 0) + _cost(pick, holder)
         if pick.stated is not None:
             # Two like units can stand on one line, each with its price.
-            unit = pick.origin if pick.plan.is_unit and not pick.option.included else None
-            orders.setdefault((unit, pick.line, pick.option, pick.stated), []).append(pick)
-    for (_, line, option, stated), picks in orders.items():
+            unit = pick.origin if pick.compiled.is_unit and not pick.option.included else None
+            items.setdefault((unit, pick.line, pick.option, pick.stated), []).append(pick)
+    for (_, line, option, stated), picks in items.items():
         fair = _fair_prices(picks, holder)
         # A line may list several options, and one such as Full Command brings others beside it.
-        shared = (line != holder.line or option.sheet.brings) and whole_lines[line] != fair[0]
+        shared = (line != holder.line or option.resolved.brings) and whole_lines[line] != fair[0]
         if stated not in fair and not (shared and stated == whole_lines[line]):
             what = f"{option.name}, with what is beside it, costs" if shared else f"{option.name} costs"
             yield _differs(what, whole_lines[line] if shared else fair[0], stated, line)
@@ -91,5 +91,5 @@ def _cost(pick: Pick, holder: Pick) -> Exact:
 
 
 def _differs(what: str, real: Exact, stated: Exact, line: int | None) -> Finding:
-    message = f"{what} {written(real)} points, not {written(stated)} as the roster says."
+    message = f"{what} {format_number(real)} points, not {format_number(stated)} as the roster says."
     return Finding("stated-price", message, line, "warning")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from orbat.base.text import listed
-from orbat.describe.values import bare, figure, so_many
+from orbat.describe.values import format_value, format_without_unit, so_many
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import Frame, Pick
 from orbat.engine.selections import locator
@@ -37,29 +37,29 @@ class Workings:
 
     def measured(self, node: model.Quantity, value: Value, pick: Pick, frame: Frame) -> str:
         """`Levy has 4 models` where the quantity is simple enough, and otherwise its own words."""
-        amount = figure(value, node.dimension)
+        amount = format_value(value, node.dimension)
         counted = isinstance(node, model.Measure) and node.what not in ("price", "list price")
         distinct = isinstance(node, model.Gathered) and node.figure is None
         if isinstance(node, model.Stat) and isinstance(node.picks, model.Place):
-            return f"{node.stat.name} of {locator(node.picks)(pick, frame).plan.name} is {amount}"
+            return f"{node.stat.name} of {locator(node.picks)(pick, frame).compiled.name} is {amount}"
         if isinstance(node, model.Measure | model.Gathered) and (counted or distinct):
             picks, holder = _own_force(node.picks), frame.army.root
             if isinstance(picks, model.Place) and node.dimension:
                 verb = "costs" if is_currency(node.dimension) else "has"
-                return f"{locator(picks)(pick, frame).plan.name} {verb} {amount}"
+                return f"{locator(picks)(pick, frame).compiled.name} {verb} {amount}"
             match picks:
                 case model.Narrowed(how="in" | "own", picks=inner, by=model.Place() as place):
                     picks, holder = inner, locator(place)(pick, frame)
             if isinstance(picks, model.Named):
-                categories = [each.name for each in picks.things if each.sort == "category"]
-                if not holder.parent and node.dimension == POINTS and len(categories) == len(picks.things):
+                categories = [each.name for each in picks.symbols if each.sort == "category"]
+                if not holder.parent and node.dimension == POINTS and len(categories) == len(picks.symbols):
                     return f"{listed(sorted(set(categories)))} cost {amount}"
-                sheets = [self._compiler.ruleset.main.sheets.get(each) for each in picks.things]
+                sheets = [self._compiler.ruleset.main.entries.get(each) for each in picks.symbols]
                 if counted and value and not node.dimension and all(each and each.sized for each in sheets):
-                    return f"{holder.plan.name} has {so_many(value, UNITS, picks.span.text)}"
+                    return f"{holder.compiled.name} has {so_many(value, UNITS, picks.span.text)}"
                 what = f"different {picks.span.text}" if distinct else picks.span.text
-                return f"{holder.plan.name} has {so_many(value, node.dimension, what)}"
-        whose = f"For {pick.plan.name}, " if pick.parent else ""
+                return f"{holder.compiled.name} has {so_many(value, node.dimension, what)}"
+        whose = f"For {pick.compiled.name}, " if pick.parent else ""
         return f"{whose}`{node.span.text}` is {amount}{self._figures(node, pick, frame)}"
 
     def readings(self, node: model.Quantity, pick: Pick, frame: Frame) -> Iterator[model.Quantity]:
@@ -89,7 +89,7 @@ class Workings:
         return f", where {figures}" if figures else ""
 
     def _bare(self, node: model.Quantity, pick: Pick, frame: Frame) -> str:
-        return bare(self._compiler.value(node)(pick, frame), node.dimension)
+        return format_without_unit(self._compiler.value(node)(pick, frame), node.dimension)
 
 
 def _own_force(picks: model.Selection) -> model.Selection:
@@ -101,7 +101,7 @@ def _own_force(picks: model.Selection) -> model.Selection:
             by=model.Narrowed(
                 how="in", picks=model.Named() as again, by=model.Narrowed(how="in", picks=inner)
             ),
-        ) if named.things == again.things and inner.span.text == "any force":
+        ) if named.symbols == again.symbols and inner.span.text == "any force":
             return whole
     return picks
 

@@ -12,9 +12,9 @@ from attrs import evolve
 from orbat.analysis.constants import Amount, fixed_limit, fixed_price
 from orbat.base.spans import Span
 from orbat.check.game_setup import spoken
-from orbat.describe.values import figure
+from orbat.describe.values import format_value
 from orbat.engine.picks import scale
-from orbat.engine.plans import Planner
+from orbat.engine.plans import Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import Ruleset, Setting, Tiers
@@ -30,7 +30,7 @@ def as_written(span: Span) -> str:
     return " ".join(_COMMENT.sub(lambda found: found[1] or "", text).split())
 
 
-def expression_words(node: model.Node) -> str:
+def expression_words(node: model.Expression) -> str:
     if isinstance(node, model.Literal) and not isinstance(node.value, str):
         return amount_words((node.value, node.dimension))
     return as_written(node.span)
@@ -38,7 +38,7 @@ def expression_words(node: model.Node) -> str:
 
 def amount_words(amount: Amount) -> str:
     number, dimension = amount
-    return figure(number * scale(dimension), dimension)
+    return format_value(number * scale(dimension), dimension)
 
 
 def condition_words(clause: clauses.Clause) -> str:
@@ -50,36 +50,36 @@ def price_words(price: clauses.Price) -> str:
     return " + ".join(dict.fromkeys(map(expression_words, price.values())))
 
 
-def cost_words(costs: Tiers[clauses.Cost], planner: Planner, sized: bool = False) -> str:
+def cost_words(costs: Tiers[clauses.Cost], engine: Engine, sized: bool = False) -> str:
     """`4.5 points per model`, `free`, or `5 points when …, otherwise 4 points`."""
     basis = _basis(costs[0][0], sized) if costs else " per model" * sized
-    if (amounts := fixed_price(costs, planner)) is not None:
+    if (amounts := fixed_price(costs, engine)) is not None:
         return (" + ".join(map(amount_words, amounts)) or ("0 points" if sized else "free")) + basis
     first = ", or ".join(
         price_words(cost.price) + _basis(cost, sized) + condition_words(cost) for cost in costs[0]
     )
     figures = [share for cost in costs[0] for share in cost.price.values()]
-    return _falling_back(first, costs[0][0], figures, cost_words(costs[1:], planner, sized))
+    return _falling_back(first, costs[0][0], figures, cost_words(costs[1:], engine, sized))
 
 
 def _basis(cost: clauses.Cost, sized: bool) -> str:
     return " for all models" if cost.for_all_models else " per model" * sized
 
 
-def limit_words(limits: Tiers[clauses.Limit], planner: Planner) -> str:
+def limit_words(limits: Tiers[clauses.Limit], engine: Engine) -> str:
     """`2`, `8 to 24` or `any number`."""
-    if (bounds := fixed_limit(limits, planner)) is not None:
+    if (bounds := fixed_limit(limits, engine)) is not None:
         return " to ".join(amount_words(bound) for bound in bounds if bound) or NO_LIMIT
     first = ", or ".join(_bounds(limit) + condition_words(limit) for limit in limits[0])
-    figures = [bound for limit in limits[0] for bound in (limit.least, limit.most) if bound]
-    return _falling_back(first, limits[0][0], figures, limit_words(limits[1:], planner))
+    figures = [bound for limit in limits[0] for bound in (limit.minimum, limit.maximum) if bound]
+    return _falling_back(first, limits[0][0], figures, limit_words(limits[1:], engine))
 
 
 def category_words(labels: Tiers[clauses.Label]) -> str:
     """Of an entry's `in`, or of its `charged to`."""
     if not labels:
         return "none"
-    first = ", or ".join(label.thing.name + condition_words(label) for label in labels[0])
+    first = ", or ".join(label.symbol.name + condition_words(label) for label in labels[0])
     return _falling_back(first, labels[0][0], [], category_words(labels[1:]))
 
 
@@ -90,7 +90,9 @@ def _falling_back(words: str, clause: clauses.Clause, figures: list[model.Quanti
 
 
 def _bounds(limit: clauses.Limit) -> str:
-    return " to ".join(expression_words(bound) for bound in (limit.least, limit.most) if bound) or NO_LIMIT
+    return (
+        " to ".join(expression_words(bound) for bound in (limit.minimum, limit.maximum) if bound) or NO_LIMIT
+    )
 
 
 def profile_words(values: Iterable[clauses.ProfileValue], ruleset: Ruleset) -> str:
@@ -122,19 +124,23 @@ def rule_title(rule: clauses.Rule) -> str:
 
 def offer_opening(offer: clauses.Offer) -> str:
     """All that stands before the choices: `each model may take one of`, or `may swap 2 Bow for`."""
-    least, most = (bound and expression_words(bound) for bound in (offer.least, offer.most))
-    if offer.apart or (most == "1" and len(offer.choices) == 1 and least == ("1" if offer.must else None)):
+    minimum, maximum = (bound and expression_words(bound) for bound in (offer.minimum, offer.maximum))
+    if offer.apart or (
+        maximum == "1" and len(offer.choices) == 1 and minimum == ("1" if offer.must else None)
+    ):
         how_many = "any of" if any(choice.by for choice in offer.choices) else ""
-    elif most == "1" and least == ("1" if offer.must else None):
+    elif maximum == "1" and minimum == ("1" if offer.must else None):
         how_many = "one of"
-    elif least and most:
-        how_many = f"{least} of" if least == most and offer.must else f"{least} to {most} of"
+    elif minimum and maximum:
+        how_many = f"{minimum} of" if minimum == maximum and offer.must else f"{minimum} to {maximum} of"
     else:
-        how_many = f"at least {least} of" if least else f"up to {most} of" if most else "any number of"
+        how_many = (
+            f"at least {minimum} of" if minimum else f"up to {maximum} of" if maximum else "any number of"
+        )
     verb = ("each model " if offer.each_model else "") + ("must" if offer.must else "may")
     if given_up := offer.given_up:
         how_many = "" if how_many == "one of" else how_many
-        words = [verb, "swap", how_many, _numbered(given_up.number, given_up.thing.name, 1), "for"]
+        words = [verb, "swap", how_many, _numbered(given_up.number, given_up.symbol.name, 1), "for"]
     else:
         words = [verb, "take", how_many]
     return " ".join(filter(None, words))
@@ -143,7 +149,7 @@ def offer_opening(offer: clauses.Offer) -> str:
 def choice_words(choice: clauses.Choice) -> str:
     """One entry of an offer, or the kind by which the offer lists it."""
     return (
-        _numbered(choice.number, (choice.by or choice.thing).name, 1)
+        _numbered(choice.number, (choice.by or choice.symbol).name, 1)
         + (f" from {choice.book.name}" if choice.book else "")
         + (f" as {choice.category.name}" if choice.category else "")
         + (f" at {price_words(choice.price)}" if choice.price is not None else "")
@@ -177,7 +183,7 @@ def clause_words(clause: clauses.Clause, ruleset: Ruleset) -> str:
         case clauses.Limit():
             words = f"limit {_bounds(clause)}"
         case clauses.Label():
-            words = f"{clause.word} {clause.thing.name}"
+            words = f"{clause.word} {clause.symbol.name}"
         case clauses.Text():
             words = f'{clause.word} "{clause.text}"'
         case clauses.Ban():

@@ -8,7 +8,7 @@ from attrs import evolve, field, frozen
 
 from orbat.describe.phrasing import amount_words, as_written
 from orbat.model import expressions as model
-from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Thing, any_of
+from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol, any_of
 
 _PLACES = {"this": "it", "parent": "its holder", "unit": "the unit", "force": "its force", "army": "the army"}
 _NARROWINGS = {
@@ -39,7 +39,7 @@ class Quantities(ABC):
     in_pick: bool = False
     label: Callable[[str], str] = str
     holder: str = _PLACES["parent"]
-    sized: frozenset[Thing] = frozenset()
+    sized: frozenset[Symbol] = frozenset()
     _said: dict[object, str] = field(factory=dict, alias="said")
 
     def at_pick(self) -> Self:
@@ -183,8 +183,8 @@ class Quantities(ABC):
         named = picks
         while isinstance(named, model.Narrowed | model.Where | model.Related):
             named = named.picks
-        things = named.things if isinstance(named, model.Named) else frozenset()
-        if things & self.sized and all(thing.sort == "unit" for thing in things - self.sized):
+        symbols = named.symbols if isinstance(named, model.Named) else frozenset()
+        if symbols & self.sized and all(symbol.sort == "unit" for symbol in symbols - self.sized):
             return f"{'unit' if number == 1 else 'units'} of {self.counted(picks)}"
         return self.counted(picks)
 
@@ -194,12 +194,12 @@ class Quantities(ABC):
     def _picks(self, picks: model.Selection) -> str:
         match picks:
             case model.Named():
-                return joined(sorted({self._name(thing) for thing in picks.things}), "or")
+                return joined(sorted({self._name(symbol) for symbol in picks.symbols}), "or")
             case model.Place(word="parent"):
                 return self.holder
             case model.Place(word=str(word)):
                 return self.home if word == "force" and not self.in_pick else _PLACES[word]
-            case model.Place(word=Thing() as variable):
+            case model.Place(word=Symbol() as variable):
                 return f"“{variable.name}”"
             case model.Either():
                 return joined([self._bracketed(each) for each in picks.members], "or")
@@ -220,9 +220,9 @@ class Quantities(ABC):
         ends_in_a_name = isinstance(picks, model.Narrowed) and not isinstance(picks.by, model.Place)
         return f"({self.picks(picks)})" if ends_in_a_name else self.picks(picks)
 
-    def _name(self, thing: Thing) -> str:
-        called = thing.name if thing.is_entry else self.label(thing.name)
-        return next((sort for sort in ENTRY_SORTS if thing is any_of(sort)), called)
+    def _name(self, symbol: Symbol) -> str:
+        called = symbol.name if symbol.is_entry else self.label(symbol.name)
+        return next((sort for sort in ENTRY_SORTS if symbol is any_of(sort)), called)
 
     def _bracketed(self, picks: model.Selection) -> str:
         parts = picks.members if isinstance(picks, model.Either) else (picks,)

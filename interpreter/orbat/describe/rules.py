@@ -6,7 +6,7 @@ from orbat.describe.phrasing import as_written
 from orbat.describe.quantities import Quantities, core_of, joined
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 _SIGNS = {
     "≤": "at most",
@@ -57,7 +57,7 @@ class English(Quantities):
                 return "this always holds" if value == holds else "this is not allowed"
             case model.Truth(value=bool(value)):
                 return "always" if value == holds else "never"
-            case model.Truth(value=Thing() as setting):
+            case model.Truth(value=Symbol() as setting):
                 return f"“{setting.name}” {be} {'yes' if holds else 'no'}"
             case model.Exists():
                 return self._exists(test.picks, verb, holds)
@@ -140,6 +140,8 @@ def _range(test: model.Condition) -> tuple[model.Quantity, ...]:
     match said if len(said) == len(parts) else []:
         case [(figure, "=", model.Literal() as value)]:
             return figure, value
-        case [(figure, "≥", model.Literal() as least), (same, "≤", model.Literal() as most)]:
-            return (figure, least, most) if English().quantity(figure) == English().quantity(same) else ()
+        case [(figure, "≥", model.Literal() as minimum), (same, "≤", model.Literal() as maximum)]:
+            return (
+                (figure, minimum, maximum) if English().quantity(figure) == English().quantity(same) else ()
+            )
     return ()

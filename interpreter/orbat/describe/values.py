@@ -1,6 +1,6 @@
 """Figures and bounds in a player's words."""
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.engine.picks import unscaled
 from orbat.model.symbols import MODELS, POINTS, UNITS, Value
 
@@ -15,27 +15,27 @@ _SPELT_OUT = {
 }
 
 
-def figure(value: Value, dimension: str) -> str:
+def format_value(value: Value, dimension: str) -> str:
     """`300 points`, `1 model` or `3`, from a value as the engine holds it."""
     if isinstance(value, str):
         return value
     number = unscaled(value, dimension)
     unit = dimension.removesuffix("s") if number == 1 and dimension in (POINTS, MODELS, UNITS) else dimension
-    return f"{written(number)} {unit}".rstrip()
+    return f"{format_number(number)} {unit}".rstrip()
 
 
 def so_many(value: Value, dimension: str, of: str) -> str:
     """`3 Cannon` or `55 points of Relic`."""
-    return f"{figure(value, dimension)} {'of ' if dimension else ''}{of}" if value else f"no {of}"
+    return f"{format_value(value, dimension)} {'of ' if dimension else ''}{of}" if value else f"no {of}"
 
 
-def bare(value: Value, dimension: str) -> str:
-    return value if isinstance(value, str) else written(unscaled(value, dimension))
+def format_without_unit(value: Value, dimension: str) -> str:
+    return value if isinstance(value, str) else format_number(unscaled(value, dimension))
 
 
 def against(measured: str, found: Value, sign: str, bound: Value, dimension: str, working: str = "") -> str:
     """`<measured>; at most 250 are allowed (25% of 1000). That is 50 over.`"""
-    shown = bare(bound, dimension)
+    shown = format_without_unit(bound, dimension)
     if isinstance(found, str) or isinstance(bound, str):
         return spelt_out(measured, sign, shown, working)
     if sign not in _BOUNDS:
@@ -54,7 +54,7 @@ def spelt_out(measured: str, sign: str, bound: str, working: str) -> str:
 
 def _miss(found: Exact, sign: str, bound: Exact, dimension: str) -> str:
     if found > bound and sign in "≤<=":
-        return f" That is {bare(found - bound, dimension)} over."
+        return f" That is {format_without_unit(found - bound, dimension)} over."
     if found < bound and sign in "≥>=":
-        return f" That is {bare(bound - found, dimension)} short."
+        return f" That is {format_without_unit(bound - found, dimension)} short."
     return ""

@@ -8,11 +8,11 @@ from orbat.base import limits
 from orbat.base.numbers import Exact, divide, simplest
 from orbat.engine import pricing
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import Frame, Pick, Picks, Reckon, Tell, Unworkable, scale
+from orbat.engine.picks import EvaluationError, Frame, NumberFn, Pick, Picks, ValueFn, scale
 from orbat.engine.selections import BLOCK_STEPS, entering, outermost
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing, Value
+from orbat.model.symbols import Symbol, Value
 
 _ROUNDINGS: dict[str, Callable[[Exact], int]] = {
     "round": lambda value: floor(value + Fraction(1, 2)),
@@ -27,34 +27,34 @@ def constant(node: model.Quantity | None) -> Exact | None:
     return None
 
 
-def literal(node: model.Literal, compiler: Compiler) -> Tell:
+def literal(node: model.Literal, compiler: Compiler) -> ValueFn:
     value = node.value if isinstance(node.value, str) else simplest(node.value * scale(node.dimension))
     return lambda pick, frame: value
 
 
-def setting(node: model.SettingValue, compiler: Compiler) -> Tell:
-    return lambda pick, frame: frame.muster.settings[node.setting]
+def setting(node: model.SettingValue, compiler: Compiler) -> ValueFn:
+    return lambda pick, frame: frame.state.settings[node.setting]
 
 
 def usual(node: model.Usual, compiler: Compiler) -> Callable[[Pick, Frame], Value | None]:
     return lambda pick, frame: frame.usual
 
 
-def agreed_limit(node: model.AgreedLimit, compiler: Compiler) -> Reckon:
+def agreed_limit(node: model.AgreedLimit, compiler: Compiler) -> NumberFn:
     currency, place = node.dimension, compiler.ruleset.currencies.index(node.dimension)
 
     def run(pick: Pick, frame: Frame) -> Exact:
         limit = pricing.agreed_limit(frame.army, currency, frame)
         if limit is not None:
             return limit
-        if not frame.muster.priced and not place:
-            raise Unworkable("it needs the points limit, and none is given")
+        if not frame.state.priced and not place:
+            raise EvaluationError("it needs the points limit, and none is given")
         return pricing.cost_of_all(frame.army.root, place)
 
     return run
 
 
-def conditional(node: model.If, compiler: Compiler) -> Tell:
+def conditional(node: model.If, compiler: Compiler) -> ValueFn:
     test, then, otherwise = (
         compiler.condition(node.test),
         compiler.value(node.then),
@@ -63,7 +63,7 @@ def conditional(node: model.If, compiler: Compiler) -> Tell:
     return lambda pick, frame: then(pick, frame) if test(pick, frame) else otherwise(pick, frame)
 
 
-def arithmetic(node: model.Arithmetic, compiler: Compiler) -> Tell:
+def arithmetic(node: model.Arithmetic, compiler: Compiler) -> ValueFn:
     operator, unit = node.operator, scale(node.dimension)
     if operator == "define":
         return _defined(compiler.value(node.operands[0]))
@@ -91,9 +91,9 @@ def arithmetic(node: model.Arithmetic, compiler: Compiler) -> Tell:
     return lambda pick, frame: extreme([operand(pick, frame) for operand in operands])
 
 
-def _defined(body: Tell) -> Tell:
+def _defined(body: ValueFn) -> ValueFn:
     def run(pick: Pick, frame: Frame) -> Value:
-        frame.muster.spend(BLOCK_STEPS)
+        frame.state.spend(BLOCK_STEPS)
         return body(pick, frame)
 
     return run
@@ -104,38 +104,38 @@ def _bounded(value: Exact) -> Exact:
         value.numerator.bit_length() > limits.NUMBER_BITS
         or value.denominator.bit_length() > limits.NUMBER_BITS
     ):
-        raise Unworkable("a number in it grows too large")
+        raise EvaluationError("a number in it grows too large")
     return value.numerator if value.denominator == 1 else value
 
 
-def _quotient(node: model.Arithmetic, dividend: Reckon, divisor: Reckon) -> Reckon:
+def _quotient(node: model.Arithmetic, dividend: NumberFn, divisor: NumberFn) -> NumberFn:
     def run(pick: Pick, frame: Frame) -> Exact:
         if not (by := divisor(pick, frame)):
-            raise Unworkable(f"it divides by zero (`{node.operands[1].span.text}`)")
+            raise EvaluationError(f"it divides by zero (`{node.operands[1].span.text}`)")
         return _bounded(divide(dividend(pick, frame), by))
 
     return run
 
 
-def per(node: model.Per, compiler: Compiler) -> Reckon:
+def per(node: model.Per, compiler: Compiler) -> NumberFn:
     amount, step, base = map(compiler.number, (node.amount, node.step, node.base))
     if node.rounded_up:
         return lambda pick, frame: _bounded(amount(pick, frame) * -(-base(pick, frame) // step(pick, frame)))
     return lambda pick, frame: _bounded(amount(pick, frame) * (base(pick, frame) // step(pick, frame)))
 
 
-def stat(node: model.Stat, compiler: Compiler) -> Tell:
+def stat(node: model.Stat, compiler: Compiler) -> ValueFn:
     picks, wanted = compiler.selection(node.picks), node.stat
 
     def run(pick: Pick, frame: Frame) -> Value:
         found = picks(pick, frame)
-        frame.muster.spend(BLOCK_STEPS * len(found))
+        frame.state.spend(BLOCK_STEPS * len(found))
         values = {stat_of(each, wanted): each for each in found}
         if None in values:
-            raise Unworkable(f"{values[None].plan.name} has no {wanted.name}")
+            raise EvaluationError(f"{values[None].compiled.name} has no {wanted.name}")
         if len(values) != 1:
             which = "several picks that differ in" if values else "no pick to take"
-            raise Unworkable(
+            raise EvaluationError(
                 f"`{node.picks.span.text}` gives {which} {wanted.name}{'' if values else ' from'}"
             )
         return next(value for value in values if value is not None)
@@ -143,10 +143,10 @@ def stat(node: model.Stat, compiler: Compiler) -> Tell:
     return run
 
 
-def gathered(node: model.Gathered, compiler: Compiler) -> Reckon:
+def gathered(node: model.Gathered, compiler: Compiler) -> NumberFn:
     picks, figure = compiler.selection(node.picks), node.figure
     if figure is None:
-        return lambda pick, frame: len({each.plan.thing for each in picks(pick, frame)})
+        return lambda pick, frame: len({each.compiled.symbol for each in picks(pick, frame)})
     if isinstance(figure, model.Stat) and figure.span == figure.picks.span:
         # A bare stat is read wherever it is printed: on the picks, or else on what is inside them.
         holders, wanted = picks, figure.stat
@@ -165,12 +165,12 @@ def gathered(node: model.Gathered, compiler: Compiler) -> Reckon:
     )
 
 
-def _bearers(picks: Picks, wanted: Thing, frame: Frame) -> Picks:
+def _bearers(picks: Picks, wanted: Symbol, frame: Frame) -> Picks:
     """The outermost picks that have the stat, and the models in them; a sized unit counts for each model."""
     found: Picks = {}
     for bearer, number in outermost(picks, lambda each: stat_of(each, wanted) is not None, frame).items():
         found[bearer] = number * bearer.size
-        for each in bearer.inside if bearer.plan.sized else ():
-            if each.plan.sort == "model" and stat_of(each, wanted) is not None:
+        for each in bearer.inside if bearer.compiled.sized else ():
+            if each.compiled.sort == "model" and stat_of(each, wanted) is not None:
                 found[each] = each.total * number // bearer.total
     return found

@@ -4,7 +4,7 @@ from orbat.engine import arithmetic, conditions, measures, selections
 from orbat.engine.compiler import Builder
 from orbat.model import expressions as model
 
-BUILDERS: dict[type[model.Node], Builder] = {
+BUILDERS: dict[type[model.Expression], Builder] = {
     model.Named: selections.named,
     model.Place: selections.place,
     model.Either: selections.either,

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from orbat.base.numbers import Exact
-from orbat.engine.picks import Frame, Pick, Reckon, Select, Tell, Test, Unworkable
+from orbat.engine.picks import ConditionFn, EvaluationError, Frame, NumberFn, Pick, SelectionFn, ValueFn
 from orbat.model import expressions as model
 from orbat.model.ruleset import Ruleset
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 Builder = Callable[[Any, "Compiler"], Callable[[Pick, Frame], Any]]
 
@@ -15,24 +15,24 @@ _MAY_BE_TEXT = (model.Stat, model.SettingValue, model.Usual)
 
 
 class Compiler:
-    def __init__(self, ruleset: Ruleset, builders: Mapping[type[model.Node], Builder]) -> None:
+    def __init__(self, ruleset: Ruleset, builders: Mapping[type[model.Expression], Builder]) -> None:
         self.ruleset = ruleset
         self._builders = builders
-        self._compiled: dict[model.Node, Callable[[Pick, Frame], Any]] = {}
-        self._needs: dict[model.Node, frozenset[str | Thing]] = {}
-        self.shortcuts: dict[model.Node, Any] = {}
+        self._compiled: dict[model.Expression, Callable[[Pick, Frame], Any]] = {}
+        self._needs: dict[model.Expression, frozenset[str | Symbol]] = {}
+        self.shortcuts: dict[model.Expression, Any] = {}
 
-    def selection(self, node: model.Selection) -> Select:
+    def selection(self, node: model.Selection) -> SelectionFn:
         return self._compile(node)
 
-    def condition(self, node: model.Condition) -> Test:
+    def condition(self, node: model.Condition) -> ConditionFn:
         return self._compile(node)
 
-    def value(self, node: model.Quantity) -> Tell:
+    def value(self, node: model.Quantity) -> ValueFn:
         """A number, or the text of a stat or a setting."""
         return self._compile(node)
 
-    def number(self, node: model.Quantity) -> Reckon:
+    def number(self, node: model.Quantity) -> NumberFn:
         value = self._compile(node)
         if not _may_be_text(node):
             return value
@@ -40,21 +40,21 @@ class Compiler:
         def number(pick: Pick, frame: Frame) -> Exact:
             found: Exact | str = value(pick, frame)
             if isinstance(found, str):
-                raise Unworkable(f'{node.span.text} is "{found}", which is no number')
+                raise EvaluationError(f'{node.span.text} is "{found}", which is no number')
             return found
 
         return number
 
-    def needs(self, node: model.Node) -> frozenset[str | Thing]:
+    def needs(self, node: model.Expression) -> frozenset[str | Symbol]:
         """What the answer depends on beyond the army: `this`, `usual`, and names given by `each`."""
         if node not in self._needs:
             self._needs[node] = self._work_out_needs(node)
         return self._needs[node]
 
-    def _work_out_needs(self, node: model.Node) -> frozenset[str | Thing]:
+    def _work_out_needs(self, node: model.Expression) -> frozenset[str | Symbol]:
         match node:
             case model.Place(word=word):
-                return frozenset(() if word == "army" else (word if isinstance(word, Thing) else "this",))
+                return frozenset(() if word == "army" else (word if isinstance(word, Symbol) else "this",))
             case model.Usual():
                 return frozenset(("usual",))
             case model.Each():
@@ -65,7 +65,7 @@ class Compiler:
                 return self.needs(node.picks) | (self.needs(node.figure) - {"this"})
         return frozenset().union(*map(self.needs, model.parts(node)))
 
-    def _compile(self, node: model.Node) -> Callable[[Pick, Frame], Any]:
+    def _compile(self, node: model.Expression) -> Callable[[Pick, Frame], Any]:
         if node not in self._compiled:
             run = self._builders[type(node)](node, self)
             costly = not isinstance(
@@ -75,7 +75,7 @@ class Compiler:
         return self._compiled[node]
 
 
-def _remembered(node: model.Node, run: Callable[[Pick, Frame], Any]) -> Callable[[Pick, Frame], Any]:
+def _remembered(node: model.Expression, run: Callable[[Pick, Frame], Any]) -> Callable[[Pick, Frame], Any]:
     """A rule on every unit that looks at the whole army looks only once."""
 
     def remembered(pick: Pick, frame: Frame) -> Any:

@@ -7,9 +7,9 @@ from typing import Any
 
 from orbat.engine import selections
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import Frame, Pick, Picks, Test, Unworkable
+from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 MIRRORED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<", "=": "=", "≠": "≠"}
 SIGNS: dict[str, Callable[[Any, Any], bool]] = {
@@ -22,26 +22,26 @@ SIGNS: dict[str, Callable[[Any, Any], bool]] = {
 }
 
 
-def truth(node: model.Truth, compiler: Compiler) -> Test:
+def truth(node: model.Truth, compiler: Compiler) -> ConditionFn:
     value = node.value
     if value is None:
         return _undecided
-    if isinstance(value, Thing):
-        return lambda pick, frame: bool(frame.muster.settings[value])
+    if isinstance(value, Symbol):
+        return lambda pick, frame: bool(frame.state.settings[value])
     return lambda pick, frame: value
 
 
 def _undecided(pick: Pick, frame: Frame) -> bool:
-    raise Unworkable("the rulebook leaves it undecided")
+    raise EvaluationError("the rulebook leaves it undecided")
 
 
-def comparison(node: model.Comparison, compiler: Compiler) -> Test:
+def comparison(node: model.Comparison, compiler: Compiler) -> ConditionFn:
     compile_side = compiler.value if node.sign in ("=", "≠") else compiler.number
     holds, left, right = SIGNS[node.sign], compile_side(node.left), compile_side(node.right)
     return lambda pick, frame: holds(left(pick, frame), right(pick, frame))
 
 
-def logic(node: model.Logic, compiler: Compiler) -> Test:
+def logic(node: model.Logic, compiler: Compiler) -> ConditionFn:
     """Each stops as soon as its answer is known, so a condition can guard a division."""
     tests = [compiler.condition(operand) for operand in node.operands]
     first, last = tests[0], tests[-1]
@@ -60,18 +60,18 @@ def logic(node: model.Logic, compiler: Compiler) -> Test:
             return lambda pick, frame: (tests[1] if first(pick, frame) else last)(pick, frame)
 
     def defined(pick: Pick, frame: Frame) -> bool:
-        frame.muster.spend(selections.BLOCK_STEPS)
+        frame.state.spend(selections.BLOCK_STEPS)
         return first(pick, frame)
 
     return defined
 
 
-def exists(node: model.Exists, compiler: Compiler) -> Test:
+def exists(node: model.Exists, compiler: Compiler) -> ConditionFn:
     found = node.picks
     if isinstance(found, model.Narrowed) and isinstance(found.picks, model.Place):
         labels, locate = selections.plain_labels(found.by, compiler), selections.locator(found.picks)
         if labels and found.how == "is":
-            return lambda pick, frame: not labels.isdisjoint(locate(pick, frame).plan.labels)
+            return lambda pick, frame: not labels.isdisjoint(locate(pick, frame).compiled.labels)
         if labels and found.how == "with":
             return lambda pick, frame: _has(locate(pick, frame), labels, frame)
         is_one = selections.recogniser(found.by, compiler)
@@ -83,27 +83,27 @@ def exists(node: model.Exists, compiler: Compiler) -> Test:
     return lambda pick, frame: bool(picks(pick, frame))
 
 
-def _has(holder: Pick, labels: frozenset[Thing], frame: Frame) -> bool:
-    frame.muster.spend(len(holder.inside))
-    return any(not labels.isdisjoint(each.plan.labels) for each in holder.inside)
+def _has(holder: Pick, labels: frozenset[Symbol], frame: Frame) -> bool:
+    frame.state.spend(len(holder.inside))
+    return any(not labels.isdisjoint(each.compiled.labels) for each in holder.inside)
 
 
-def _has_one(holder: Pick, is_one: Test, frame: Frame) -> bool:
-    frame.muster.spend(len(holder.inside))
+def _has_one(holder: Pick, is_one: ConditionFn, frame: Frame) -> bool:
+    frame.state.spend(len(holder.inside))
     return any(is_one(each, frame) for each in holder.inside)
 
 
-def matches(node: model.Matches, compiler: Compiler) -> Test:
+def matches(node: model.Matches, compiler: Compiler) -> ConditionFn:
     left, right = compiler.selection(node.left), compiler.selection(node.right)
     return lambda pick, frame: make_up(left(pick, frame)) == make_up(right(pick, frame))
 
 
-def make_up(picks: Picks) -> Counter[Thing]:
+def make_up(picks: Picks) -> Counter[Symbol]:
     """How many of each entry one bearer has, so that ten spears for ten models match one for one."""
-    counted: Counter[Thing] = Counter()
+    counted: Counter[Symbol] = Counter()
     for pick in picks:
         per_model = pick.option.per_model and pick.parent
-        counted[pick.plan.thing] += (
+        counted[pick.compiled.symbol] += (
             max(1, pick.number // (pick.parent.size or 1)) if per_model and pick.parent else pick.number
         )
     return counted
@@ -120,7 +120,7 @@ def visits(node: model.Each, compiler: Compiler) -> Callable[[Pick, Frame], Iter
     return run
 
 
-def each(node: model.Each, compiler: Compiler) -> Test:
+def each(node: model.Each, compiler: Compiler) -> ConditionFn:
     visit, test = visits(node, compiler), compiler.condition(node.test)
     # Every pick is tried, so that one which cannot be worked out is never hidden behind one that fails.
     return lambda pick, frame: all([test(*visited) for visited in visit(pick, frame)])  # noqa: C419

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from orbat.base.numbers import Exact, divide
 from orbat.engine import pricing, selections
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import Frame, Pick, Picks, Reckon, Select
+from orbat.engine.picks import Frame, NumberFn, Pick, Picks, SelectionFn
 from orbat.model import expressions as model
-from orbat.model.symbols import MODELS, UNITS, Thing
+from orbat.model.symbols import MODELS, UNITS, Symbol
 
 
-def measure(node: model.Measure, compiler: Compiler) -> Reckon:
+def measure(node: model.Measure, compiler: Compiler) -> NumberFn:
     if node.what == "cost":
         return _cost(node.picks, compiler.ruleset.currencies.index(node.dimension), compiler)
     if node.what == "models" and isinstance(node.picks, model.Place):
@@ -28,7 +28,7 @@ def measure(node: model.Measure, compiler: Compiler) -> Reckon:
 
 
 def units(picks: Picks, frame: Frame) -> int:
-    return sum(selections.outermost(picks, lambda each: each.plan.is_unit, frame).values())
+    return sum(selections.outermost(picks, lambda each: each.compiled.is_unit, frame).values())
 
 
 def models(picks: Picks, frame: Frame) -> int:
@@ -39,12 +39,12 @@ def cost(picks: Picks, currency: int, frame: Frame) -> Exact:
     return _cost_of(_cover(picks, None, frame, {}), currency)
 
 
-def _models_of_one(place: model.Place) -> Reckon:
+def _models_of_one(place: model.Place) -> NumberFn:
     locate = selections.locator(place)
 
     def run(pick: Pick, frame: Frame) -> int:
         holder = locate(pick, frame)
-        frame.muster.spend(len(holder.inside))
+        frame.state.spend(len(holder.inside))
         inside = 0
         for each in holder.inside:
             if each.models:
@@ -58,17 +58,17 @@ def _cost_of(covered: Picks, currency: int) -> Exact:
     return sum(pricing.price(each, currency) * each.size * number for each, number in covered.items())
 
 
-def _cover(picks: Picks, category: Thing | None, frame: Frame, covered: Picks) -> Picks:
+def _cover(picks: Picks, category: Symbol | None, frame: Frame, covered: Picks) -> Picks:
     """Adds the picks and all inside them, each once. With a category, only what is charged to it."""
     for holder, number in picks.items():
-        frame.muster.spend(1 + len(holder.inside))
+        frame.state.spend(1 + len(holder.inside))
         for each in (holder, *holder.inside):
             if category is None or pricing.category(each, _view_of(holder, category, frame)) is category:
                 covered[each] = max(each.total * number // holder.total, covered.get(each, 0))
     return covered
 
 
-def _view_of(holder: Pick, category: Thing, frame: Frame) -> Frame:
+def _view_of(holder: Pick, category: Symbol, frame: Frame) -> Frame:
     """The outermost view in which the pick is charged to the category, as it was when it was selected."""
     if pricing.category(holder, frame) is category:
         return frame
@@ -80,13 +80,13 @@ def _view_of(holder: Pick, category: Thing, frame: Frame) -> Frame:
     return found
 
 
-def _cost(node: model.Selection, currency: int, compiler: Compiler) -> Reckon:
+def _cost(node: model.Selection, currency: int, compiler: Compiler) -> NumberFn:
     if isinstance(node, model.Place):
         locate = selections.locator(node)
 
         def of_one(pick: Pick, frame: Frame) -> Exact:
             holder = locate(pick, frame)
-            frame.muster.spend(len(holder.inside))
+            frame.state.spend(len(holder.inside))
             return divide(pricing.cost_of_all(holder, currency), holder.total)
 
         return of_one
@@ -103,7 +103,7 @@ def _cost(node: model.Selection, currency: int, compiler: Compiler) -> Reckon:
 
     def of_categories(pick: Pick, frame: Frame) -> Exact:
         # While prices are still being found, adding up every category could go round in a circle.
-        if not frame.muster.priced:
+        if not frame.state.priced:
             return of_parts(pick, frame)
         totals = pricing.category_totals(frame, currency)
         return sum([totals.get(category, 0) for category in parts])
@@ -111,24 +111,24 @@ def _cost(node: model.Selection, currency: int, compiler: Compiler) -> Reckon:
     return of_categories
 
 
-def _parts(node: model.Selection, compiler: Compiler) -> dict[Thing | None, Select]:
+def _parts(node: model.Selection, compiler: Compiler) -> dict[Symbol | None, SelectionFn]:
     """The selection split by the category that each part comes from, or None for a part taken whole."""
     if node not in compiler.shortcuts:
         compiler.shortcuts[node] = _split(node, compiler)
-    parts: dict[Thing | None, Select] = compiler.shortcuts[node]
+    parts: dict[Symbol | None, SelectionFn] = compiler.shortcuts[node]
     return parts
 
 
-def _split(node: model.Selection, compiler: Compiler) -> dict[Thing | None, Select]:
-    members: list[dict[Thing | None, Select]] = []
+def _split(node: model.Selection, compiler: Compiler) -> dict[Symbol | None, SelectionFn]:
+    members: list[dict[Symbol | None, SelectionFn]] = []
     match node:
         case model.Named() if categories := frozenset(
-            each for each in node.things if each.sort == "category"
+            each for each in node.symbols if each.sort == "category"
         ):
             members = [
                 {category: _listed(selections.charged, frozenset([category]))} for category in categories
             ]
-            if labels := node.things - categories:
+            if labels := node.symbols - categories:
                 members.append({None: compiler.selection(model.Named(node.span, labels))})
             if not categories.isdisjoint(compiler.ruleset.second_categories):
                 members.append({None: _listed(selections.also_counted, categories)})
@@ -144,7 +144,9 @@ def _split(node: model.Selection, compiler: Compiler) -> dict[Thing | None, Sele
     return {key: selections.joined([member[key] for member in members if key in member]) for key in keys}
 
 
-def _listed(find: Callable[[frozenset[Thing], Frame], list[Pick]], categories: frozenset[Thing]) -> Select:
+def _listed(
+    find: Callable[[frozenset[Symbol], Frame], list[Pick]], categories: frozenset[Symbol]
+) -> SelectionFn:
     def run(pick: Pick, frame: Frame) -> Picks:
         key = (find, categories)
         if key not in frame.memo:

@@ -5,32 +5,32 @@ from typing import TYPE_CHECKING
 
 from orbat.base.numbers import Exact
 from orbat.engine import arithmetic
-from orbat.engine.precedence import Rivals
+from orbat.engine.precedence import CompiledTiers
 from orbat.engine.prices import fixed_price
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Sheet, Tiers
-from orbat.model.symbols import PLAIN, Thing
+from orbat.model.ruleset import ResolvedEntry, Tiers
+from orbat.model.symbols import PLAIN, Symbol
 
 if TYPE_CHECKING:
-    from orbat.engine.plans import Plan, Planner
+    from orbat.engine.plans import CompiledEntry, Engine
 
 
-class Terms:
+class CompiledOffer:
     """An offer, compiled. Where `one_is_fine`, taking a single thing needs no more checking."""
 
-    __slots__ = ("least", "most", "offer", "one_is_fine", "when")
+    __slots__ = ("maximum", "minimum", "offer", "one_is_fine", "when")
 
-    def __init__(self, offer: clauses.Offer, planner: "Planner") -> None:
+    def __init__(self, offer: clauses.Offer, engine: "Engine") -> None:
         self.offer = offer
-        self.when = planner.test(offer)
-        self.least = planner.compiler.number(offer.least) if offer.least else None
-        self.most = planner.compiler.number(offer.most) if offer.most else None
-        least, most = arithmetic.constant(offer.least), arithmetic.constant(offer.most)
+        self.when = engine.test(offer)
+        self.minimum = engine.compiler.number(offer.minimum) if offer.minimum else None
+        self.maximum = engine.compiler.number(offer.maximum) if offer.maximum else None
+        minimum, maximum = arithmetic.constant(offer.minimum), arithmetic.constant(offer.maximum)
         self.one_is_fine = (
-            all(bound is None or bound.dimension == PLAIN for bound in (offer.least, offer.most))
-            and (offer.least is None or (least is not None and least <= 1))
-            and (offer.most is None or (most is not None and most >= 1))
+            all(bound is None or bound.dimension == PLAIN for bound in (offer.minimum, offer.maximum))
+            and (offer.minimum is None or (minimum is not None and minimum <= 1))
+            and (offer.maximum is None or (maximum is not None and maximum >= 1))
             and not (offer.given_up or (offer.apart and offer.must))
         )
 
@@ -38,13 +38,13 @@ class Terms:
 class Option:
     """An entry under one holder. `offered_by` permit it; `counted_by` also has those that only count it."""
 
-    def __init__(self, planner: "Planner", book: Thing, entry: Thing, category: Thing | None = None) -> None:
-        self._planner = planner
+    def __init__(self, engine: "Engine", book: Symbol, entry: Symbol, category: Symbol | None = None) -> None:
+        self._engine = engine
         self._book = book
         self.entry = entry
         self.category = category
-        self.offered_by: list[Terms] = []
-        self.counted_by: list[Terms] = []
+        self.offered_by: list[CompiledOffer] = []
+        self.counted_by: list[CompiledOffer] = []
         self.listings: list[tuple[clauses.Offer, clauses.Choice]] = []
         self.per_model = False
         self.included = False
@@ -54,28 +54,30 @@ class Option:
         self.suffix = f" as {category.name}" if category else ""
 
     @cached_property
-    def sheet(self) -> Sheet:
+    def resolved(self) -> ResolvedEntry:
         """Most of what is on offer is never taken, and so is never unpacked from the cache."""
-        book = self._planner.ruleset.books[self._book]
-        return book.army if self.entry.sort == "army" else book.sheets[self.entry]
+        book = self._engine.ruleset.books[self._book]
+        return book.army if self.entry.sort == "army" else book.entries[self.entry]
 
     @cached_property
     def may_charge(self) -> bool:
-        return bool(self.category or self.sheet.charges or self.entry.sort == "force")
+        return bool(self.category or self.resolved.charges or self.entry.sort == "force")
 
     @property
     def name(self) -> str:
         return self.entry.name + self.suffix
 
     @cached_property
-    def plan(self) -> "Plan":
-        return self._planner.plan(
-            self.sheet, tuple(clause for offer, _ in self.listings for clause in offer.block)
+    def compiled(self) -> "CompiledEntry":
+        return self._engine.compiled(
+            self.resolved, tuple(clause for offer, _ in self.listings for clause in offer.block)
         )
 
     @cached_property
-    def possible_categories(self) -> frozenset[Thing]:
-        labels = (label.thing for tier in (*self.sheet.categories, *self.sheet.charges) for label in tier)
+    def possible_categories(self) -> frozenset[Symbol]:
+        labels = (
+            label.symbol for tier in (*self.resolved.categories, *self.resolved.charges) for label in tier
+        )
         return frozenset([self.category] if self.category else labels)
 
     @cached_property
@@ -86,20 +88,20 @@ class Option:
             for offer, choice in self.listings
             if choice.price is not None
         ]
-        return (*((cost,) for cost in at), *self.sheet.costs)
+        return (*((cost,) for cost in at), *self.resolved.costs)
 
     @cached_property
-    def pricing(self) -> list[Rivals[clauses.Cost, Exact]]:
-        return [self._planner.pricing(self.costs, currency) for currency in self._planner.ruleset.currencies]
+    def pricing(self) -> list[CompiledTiers[clauses.Cost, Exact]]:
+        return [self._engine.pricing(self.costs, currency) for currency in self._engine.ruleset.currencies]
 
     @cached_property
     def prices(self) -> tuple[Exact | None, ...]:
         """By currency; None where it depends on the roster."""
-        return tuple(fixed_price(self.costs, currency) for currency in self._planner.ruleset.currencies)
+        return tuple(fixed_price(self.costs, currency) for currency in self._engine.ruleset.currencies)
 
     @cached_property
     def needs_supplies(self) -> bool:
-        return bool(self.included or self.for_model_picks or self.swap or self.sheet.brings)
+        return bool(self.included or self.for_model_picks or self.swap or self.resolved.brings)
 
     @cached_property
     def one_by_one(self) -> bool:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from orbat.base import limits
 from orbat.base.numbers import Exact, divide
-from orbat.model.symbols import Thing, Value, is_currency
+from orbat.model.symbols import Symbol, Value, is_currency
 
 if TYPE_CHECKING:
     from orbat.engine.options import Option
-    from orbat.engine.plans import Plan
+    from orbat.engine.plans import CompiledEntry
 
 T = TypeVar("T")
 
@@ -32,11 +32,11 @@ def unscaled(value: Exact, dimension: str) -> Exact:
     return divide(value, scale(dimension))
 
 
-class Unworkable(Exception):
+class EvaluationError(Exception):
     """Something has no answer for this roster, which is then undecided. The text ends a sentence."""
 
 
-class Exhausted(Exception):
+class StepLimitError(Exception):
     """The roster has used up its budget of steps."""
 
 
@@ -51,7 +51,7 @@ class Pick:
 
     __slots__ = (
         *("bought", "children", "force", "frame", "index", "inside", "line", "models", "number"),
-        *("option", "origin", "parent", "plan", "prices", "size", "stated", "total", "unit"),
+        *("option", "origin", "parent", "compiled", "prices", "size", "stated", "total", "unit"),
     )
 
     bought: int
@@ -66,7 +66,7 @@ class Pick:
     option: "Option"
     origin: object
     parent: "Pick | None"
-    plan: "Plan"
+    compiled: "CompiledEntry"
     prices: Sequence[Exact | None]
     size: int
     stated: Exact | None
@@ -78,12 +78,12 @@ class Pick:
 Picks = dict[Pick, int]
 
 
-class Muster:
+class EvalState:
     """What is shared by everything that is worked out for one roster."""
 
     __slots__ = ("answers", "priced", "settings", "steps")
 
-    def __init__(self, settings: Mapping[Thing, Value]) -> None:
+    def __init__(self, settings: Mapping[Symbol, Value]) -> None:
         self.settings = settings
         self.steps = limits.STEPS
         self.priced = False
@@ -92,7 +92,7 @@ class Muster:
     def spend(self, steps: int) -> None:
         self.steps -= steps
         if self.steps < 0:
-            raise Exhausted
+            raise StepLimitError
 
     def once(self, question: Hashable, work: Callable[[], T], what: str) -> T:
         """Works a thing out the first time that it is asked for, and notices if it needs itself."""
@@ -105,7 +105,7 @@ class Muster:
                 raise
         answer: T = self.answers[question]
         if answer is _WORKING:
-            raise Unworkable(f"{what} depends on itself")
+            raise EvaluationError(f"{what} depends on itself")
         return answer
 
 
@@ -115,27 +115,27 @@ class Army:
     `agreed` holds limits, in ticks. Those in `stated` count only where no `set` of the rules holds.
     """
 
-    __slots__ = ("_by_plan", "_home", "agreed", "outer", "root", "stated")
+    __slots__ = ("_by_entry", "_home", "agreed", "outer", "root", "stated")
 
     def __init__(self, root: Pick, agreed: Mapping[str, Exact], outer: "Frame | None" = None) -> None:
         self.root = root
         self.agreed = agreed
         self.stated: Mapping[str, Exact] = {}
         self.outer = outer
-        self._by_plan: dict[Plan, list[Pick]] | None = None
+        self._by_entry: dict[CompiledEntry, list[Pick]] | None = None
         self._home: Pick | None = None
 
     @property
-    def by_plan(self) -> "dict[Plan, list[Pick]]":
-        if self._by_plan is None:
-            by_plan: dict[Plan, list[Pick]] = {}
-            self._by_plan = by_plan
+    def by_entry(self) -> "dict[CompiledEntry, list[Pick]]":
+        if self._by_entry is None:
+            by_entry: dict[CompiledEntry, list[Pick]] = {}
+            self._by_entry = by_entry
             for pick in self.root.inside:
-                if pick.plan in by_plan:
-                    by_plan[pick.plan].append(pick)
+                if pick.compiled in by_entry:
+                    by_entry[pick.compiled].append(pick)
                 else:
-                    by_plan[pick.plan] = [pick]
-        return self._by_plan
+                    by_entry[pick.compiled] = [pick]
+        return self._by_entry
 
     @property
     def home(self) -> Pick:
@@ -152,32 +152,32 @@ class Army:
 class Frame:
     """`view` is the army or force whose categories are meant; `memo` holds what depends on nothing else."""
 
-    __slots__ = ("army", "bound", "memo", "muster", "usual", "view")
+    __slots__ = ("army", "bound", "memo", "state", "usual", "view")
 
     def __init__(
         self,
-        muster: Muster,
+        state: EvalState,
         army: Army,
         view: Pick,
         memo: dict[Hashable, Any],
-        bound: Mapping[Thing, Pick],
+        bound: Mapping[Symbol, Pick],
         usual: Value | None = None,
     ) -> None:
-        self.muster = muster
+        self.state = state
         self.army = army
         self.view = view
         self.memo = memo
         self.bound = bound
         self.usual = usual
 
-    def binding(self, bound: Mapping[Thing, Pick]) -> "Frame":
-        return Frame(self.muster, self.army, self.view, self.memo, bound) if bound else self
+    def binding(self, bound: Mapping[Symbol, Pick]) -> "Frame":
+        return Frame(self.state, self.army, self.view, self.memo, bound) if bound else self
 
     def replacing(self, usual: Value | None) -> "Frame":
-        return Frame(self.muster, self.army, self.view, self.memo, self.bound, usual)
+        return Frame(self.state, self.army, self.view, self.memo, self.bound, usual)
 
 
-Select = Callable[[Pick, Frame], Picks]
-Reckon = Callable[[Pick, Frame], Exact]
-Tell = Callable[[Pick, Frame], Value]
-Test = Callable[[Pick, Frame], bool]
+SelectionFn = Callable[[Pick, Frame], Picks]
+NumberFn = Callable[[Pick, Frame], Exact]
+ValueFn = Callable[[Pick, Frame], Value]
+ConditionFn = Callable[[Pick, Frame], bool]

@@ -11,38 +11,38 @@ from orbat.base.numbers import Exact
 from orbat.base.text import fold
 from orbat.engine.builders import BUILDERS
 from orbat.engine.compiler import Compiler
-from orbat.engine.options import Option, Terms
-from orbat.engine.picks import Frame, Pick, Reckon, Select, Tell, Test
-from orbat.engine.precedence import Rivals, rivals
+from orbat.engine.options import CompiledOffer, Option
+from orbat.engine.picks import ConditionFn, Frame, NumberFn, Pick, SelectionFn, ValueFn
+from orbat.engine.precedence import CompiledTiers, compile_tiers
 from orbat.engine.prices import fixed_price, shared_out
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import C, Ruleset, Sheet, Tiers
-from orbat.model.symbols import POINTS, Thing, Value, any_of
+from orbat.model.ruleset import C, ResolvedEntry, Ruleset, Tiers
+from orbat.model.symbols import POINTS, Symbol, Value, any_of
 
 V = TypeVar("V")
 
 
-class Planner:
+class Engine:
     """A ruleset compiled once, for any number of rosters."""
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.compiler = Compiler(ruleset, BUILDERS)
         self.free: tuple[Exact, ...] = (0,) * len(ruleset.currencies)
-        self._plans: dict[tuple[Sheet, tuple[clauses.Clause, ...]], Plan] = {}
+        self._plans: dict[tuple[ResolvedEntry, tuple[clauses.Clause, ...]], CompiledEntry] = {}
         self.has_teams = any(book.teams for book in ruleset.books.values())
-        self.army = Option(self, ruleset.main.thing, ruleset.main.army.thing)
+        self.army = Option(self, ruleset.main.symbol, ruleset.main.army.symbol)
 
-    def plan(self, sheet: Sheet, block: tuple[clauses.Clause, ...] = ()) -> "Plan":
-        if (sheet, block) not in self._plans:
-            self._plans[sheet, block] = Plan(self, sheet, block)
-        return self._plans[sheet, block]
+    def compiled(self, resolved: ResolvedEntry, block: tuple[clauses.Clause, ...] = ()) -> "CompiledEntry":
+        if (resolved, block) not in self._plans:
+            self._plans[resolved, block] = CompiledEntry(self, resolved, block)
+        return self._plans[resolved, block]
 
-    def test(self, clause: clauses.Clause) -> Test | None:
+    def test(self, clause: clauses.Clause) -> ConditionFn | None:
         return self.compiler.condition(clause.when) if clause.when else None
 
-    def pricing(self, costs: Tiers[clauses.Cost], currency: str) -> Rivals[clauses.Cost, Exact]:
+    def pricing(self, costs: Tiers[clauses.Cost], currency: str) -> CompiledTiers[clauses.Cost, Exact]:
         tiers = self.figures(costs, lambda cost: cost.price.get(currency), 0)
         for rival in (rival for tier in tiers for rival in tier if rival.clause.for_all_models):
             rival.value = shared_out(rival.value)
@@ -50,101 +50,108 @@ class Planner:
 
     def figures(
         self, tiers: Tiers[C], figure_of: Callable[[C], model.Quantity | None], default: V
-    ) -> Rivals[C, Exact | V]:
+    ) -> CompiledTiers[C, Exact | V]:
         def value(clause: C) -> tuple[Callable[[Pick, Frame], Exact | V], bool]:
             if (figure := figure_of(clause)) is None:
                 return (lambda pick, frame: default), False
             return self.compiler.number(figure), "usual" in self.compiler.needs(figure)
 
-        return rivals(tiers, self.compiler, value)
+        return compile_tiers(tiers, self.compiler, value)
 
 
 @frozen
-class Change:
+class CompiledStatChange:
     clause: clauses.StatChange
-    when: Test | None
-    picks: Select
-    value: Tell
+    when: ConditionFn | None
+    picks: SelectionFn
+    value: ValueFn
     needs_usual: bool
 
 
-def _fixed_category(labels: Tiers[clauses.Label]) -> Thing | None:
-    return labels[0][0].thing if labels else None
+def _fixed_category(labels: Tiers[clauses.Label]) -> Symbol | None:
+    return labels[0][0].symbol if labels else None
 
 
-class Plan:
-    def __init__(self, planner: Planner, sheet: Sheet, block: tuple[clauses.Clause, ...]) -> None:
-        compiler = planner.compiler
-        self._planner = planner
-        self.sheet, self.thing, self.name, self.sort = sheet, sheet.thing, sheet.thing.name, sheet.thing.sort
-        self.labels = sheet.kinds | {sheet.thing, any_of(self.sort)}
-        self.is_unit, self.is_force, self.sized = self.sort == "unit", self.sort == "force", sheet.sized
-        self.army = planner.ruleset.books[sheet.whole].army if sheet.whole else None
-        sheets = [sheet, *([self.army] if self.army else [])]
+class CompiledEntry:
+    def __init__(self, engine: Engine, resolved: ResolvedEntry, block: tuple[clauses.Clause, ...]) -> None:
+        compiler = engine.compiler
+        self._engine = engine
+        self.resolved, self.symbol, self.name, self.sort = (
+            resolved,
+            resolved.symbol,
+            resolved.symbol.name,
+            resolved.symbol.sort,
+        )
+        self.labels = resolved.kinds | {resolved.symbol, any_of(self.sort)}
+        self.is_unit, self.is_force, self.sized = self.sort == "unit", self.sort == "force", resolved.sized
+        self.army = engine.ruleset.books[resolved.whole].army if resolved.whole else None
+        sheets = [resolved, *([self.army] if self.army else [])]
 
-        def said(own: Callable[[Sheet], Iterable[C]], sort: type[C]) -> list[C]:
+        def said(own: Callable[[ResolvedEntry], Iterable[C]], sort: type[C]) -> list[C]:
             return [
                 *(each for each in block if isinstance(each, sort)),
                 *(each for part in sheets for each in own(part)),
             ]
 
         self.rules = [
-            (rule, planner.test(rule), compiler.condition(rule.test))
+            (rule, engine.test(rule), compiler.condition(rule.test))
             for rule in said(lambda s: s.rules, clauses.Rule)
         ]
-        self.terms = [Terms(offer, planner) for offer in said(lambda s: s.offers, clauses.Offer)]
+        self.terms = [CompiledOffer(offer, engine) for offer in said(lambda s: s.offers, clauses.Offer)]
         self.required = [terms for terms in self.terms if terms.offer.must]
         self.has_conditional_offers = any(terms.when for terms in self.terms)
         self._has = said(lambda s: s.has, clauses.Including)
-        self.brings = sheet.brings
+        self.brings = resolved.brings
         self.questions = [
             (each, compiler.condition(each.when)) for each in (*self._has, *self.brings) if each.when
         ]
         self.shows = said(lambda s: s.shows, clauses.Show)
         self.conditional_kinds = [
-            (each, compiler.condition(each.when)) for each in sheet.conditional_kinds if each.when
+            (each, compiler.condition(each.when)) for each in resolved.conditional_kinds if each.when
         ]
-        self.set_limits: list[tuple[clauses.SetLimit, Test | None, Reckon, bool]] = [
-            (limit, planner.test(limit), compiler.number(limit.value), part is sheet)
+        self.set_limits: list[tuple[clauses.SetLimit, ConditionFn | None, NumberFn, bool]] = [
+            (limit, engine.test(limit), compiler.number(limit.value), part is resolved)
             for part in sheets
             for limit in part.set_limits
         ]
-        self.list_price = fixed_price(sheet.costs, POINTS)
-        self.charged_to = _fixed_category(sheet.charges)
-        self.top_category = _fixed_category(sheet.categories) or self.charged_to
+        self.list_price = fixed_price(resolved.costs, POINTS)
+        self.charged_to = _fixed_category(resolved.charges)
+        self.top_category = _fixed_category(resolved.categories) or self.charged_to
         # A force that only says where its own price goes leaves what is inside it to their own categories.
-        self.closes = self.is_force and bool(sheet.categories or self.list_price == 0)
+        self.closes = self.is_force and bool(resolved.categories or self.list_price == 0)
         self.shifts_category = any(
-            label.when for tier in (*sheet.categories, *sheet.charges) for label in tier
+            label.when for tier in (*resolved.categories, *resolved.charges) for label in tier
         )
-        self.stat_changes: dict[Thing, list[Change]] = {}
+        self.stat_changes: dict[Symbol, list[CompiledStatChange]] = {}
         for change in said(lambda s: s.stat_changes, clauses.StatChange):
             picks, value = compiler.selection(change.picks), compiler.value(change.value)
-            compiled = Change(
-                change, planner.test(change), picks, value, "usual" in compiler.needs(change.value)
+            compiled = CompiledStatChange(
+                change, engine.test(change), picks, value, "usual" in compiler.needs(change.value)
             )
             self.stat_changes.setdefault(change.stat, []).append(compiled)
 
     @cached_property
-    def pricing(self) -> Rivals[clauses.Cost, Exact]:
-        return self._planner.pricing(self.sheet.costs, POINTS)
+    def pricing(self) -> CompiledTiers[clauses.Cost, Exact]:
+        return self._engine.pricing(self.resolved.costs, POINTS)
 
     @cached_property
-    def categories(self) -> Rivals[clauses.Label, Thing | None]:
-        return self._labelled(self.sheet.categories)
+    def categories(self) -> CompiledTiers[clauses.Label, Symbol | None]:
+        return self._labelled(self.resolved.categories)
 
     @cached_property
-    def charges(self) -> Rivals[clauses.Label, Thing | None]:
-        return self._labelled(self.sheet.charges)
+    def charges(self) -> CompiledTiers[clauses.Label, Symbol | None]:
+        return self._labelled(self.resolved.charges)
 
-    def _labelled(self, tiers: Tiers[clauses.Label]) -> Rivals[clauses.Label, Thing | None]:
-        return rivals(tiers, self._planner.compiler, lambda label: ((lambda pick, frame: label.thing), False))
+    def _labelled(self, tiers: Tiers[clauses.Label]) -> CompiledTiers[clauses.Label, Symbol | None]:
+        return compile_tiers(
+            tiers, self._engine.compiler, lambda label: ((lambda pick, frame: label.symbol), False)
+        )
 
     @cached_property
-    def profile(self) -> dict[Thing, list[tuple[Value, Test | None]]]:
-        profile: dict[Thing, list[tuple[Value, Test | None]]] = {}
-        for line in self.sheet.profile:
-            profile.setdefault(line.stat, []).append((line.value, self._planner.test(line)))
+    def profile(self) -> dict[Symbol, list[tuple[Value, ConditionFn | None]]]:
+        profile: dict[Symbol, list[tuple[Value, ConditionFn | None]]] = {}
+        for line in self.resolved.profile:
+            profile.setdefault(line.stat, []).append((line.value, self._engine.test(line)))
         return profile
 
     @cached_property
@@ -154,52 +161,52 @@ class Plan:
     @cached_property
     def is_plain(self) -> bool:
         """Whether what it comes with is always just one of each, for each model."""
-        return not any(each.when or each.number or option.sheet.brings for each, option in self.has) and len(
-            {option for _, option in self.has}
-        ) == len(self.has)
+        return not any(
+            each.when or each.number or option.resolved.brings for each, option in self.has
+        ) and len({option for _, option in self.has}) == len(self.has)
 
     @cached_property
-    def options(self) -> dict[tuple[Thing, Thing | None], Option]:
+    def options(self) -> dict[tuple[Symbol, Symbol | None], Option]:
         """All that it comes with or may take, by entry and by the category that an offer lets it take.
 
         A force of another of the roster's books has that book in place of a category.
         """
-        ruleset = self._planner.ruleset
+        ruleset = self._engine.ruleset
         if not ruleset.companions or self.sort not in ("army", "force"):
             return self._own_options
         options = dict(self._own_options)
         for book in (ruleset.main, *(ruleset.books[each] for each in ruleset.companions)):
-            same = book.sheets.get(self.thing) if self.is_force else book.army
-            if same and book.thing is not self.sheet.book:
-                for theirs in self._planner.plan(same)._own_options.values():
+            same = book.entries.get(self.symbol) if self.is_force else book.army
+            if same and book.symbol is not self.resolved.book:
+                for theirs in self._engine.compiled(same)._own_options.values():
                     if theirs.entry.sort == "force":
-                        option = options[theirs.entry, book.thing] = copy(theirs)
-                        option.suffix = f" from {book.thing.name}"
+                        option = options[theirs.entry, book.symbol] = copy(theirs)
+                        option.suffix = f" from {book.symbol.name}"
                         ours = self._own_options.get((theirs.entry, None), theirs)
                         option.offered_by, option.counted_by = ours.offered_by, ours.counted_by
         return options
 
     @cached_property
-    def _own_options(self) -> dict[tuple[Thing, Thing | None], Option]:
-        options: dict[tuple[Thing, Thing | None], Option] = {}
+    def _own_options(self) -> dict[tuple[Symbol, Symbol | None], Option]:
+        options: dict[tuple[Symbol, Symbol | None], Option] = {}
         own_offers = set(self.army.offers) if self.army else set()
 
-        def option(entry: Thing, category: Thing | None, book: Thing) -> Option:
+        def option(entry: Symbol, category: Symbol | None, book: Symbol) -> Option:
             if (entry, category) not in options:
-                options[entry, category] = Option(self._planner, book, entry, category)
+                options[entry, category] = Option(self._engine, book, entry, category)
             return options[entry, category]
 
         for terms in self.terms:
             offer = terms.offer
-            book = self.army.book if self.army and offer in own_offers else self.sheet.book
+            book = self.army.book if self.army and offer in own_offers else self.resolved.book
             for choice in offer.choices:
-                listed = option(choice.thing, choice.category, choice.book or book)
+                listed = option(choice.symbol, choice.category, choice.book or book)
                 listed.per_model |= offer.each_model
                 listed.swap = (offer, choice) if offer.given_up else listed.swap
                 listed.listings.append((offer, choice))
                 listed.offered_by.append(terms)
         for included in self._has:
-            book = self.army.book if self.army and included in self.army.has else self.sheet.book
+            book = self.army.book if self.army and included in self.army.has else self.resolved.book
             given = option(included.entry, None, book)
             given.included = True
             given.per_model = given.per_model if given.listings else self.sized
@@ -217,10 +224,12 @@ class Plan:
         akas: dict[str, list[Option]] = {}
         for option in self.options.values():
             names.setdefault(fold(option.name), []).append(option)
-            for aka in dict.fromkeys(fold(aka + option.suffix) for aka in option.sheet.akas):
+            for aka in dict.fromkeys(fold(aka + option.suffix) for aka in option.resolved.akas):
                 akas.setdefault(aka, []).append(option)
         return akas | names
 
-    def stray(self, sheet: Sheet) -> Option:
+    def stray(self, resolved: ResolvedEntry) -> Option:
         """The option for an entry, also where nothing here offers it."""
-        return self.options.get((sheet.thing, None)) or Option(self._planner, sheet.book, sheet.thing)
+        return self.options.get((resolved.symbol, None)) or Option(
+            self._engine, resolved.book, resolved.symbol
+        )

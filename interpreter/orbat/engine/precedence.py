@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import Frame, Pick, Test, Unworkable
+from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick
 from orbat.model.ruleset import C, Tiers
 from orbat.model.symbols import Value
 
 V = TypeVar("V")
 
 
-class Rival(Generic[C, V]):
+class CompiledClause(Generic[C, V]):
     __slots__ = ("clause", "needs_usual", "value", "when")
 
     def __init__(
-        self, clause: C, when: Test | None, value: Callable[[Pick, Frame], V], needs_usual: bool
+        self, clause: C, when: ConditionFn | None, value: Callable[[Pick, Frame], V], needs_usual: bool
     ) -> None:
         self.clause = clause
         self.when = when
@@ -23,23 +23,25 @@ class Rival(Generic[C, V]):
         self.needs_usual = needs_usual
 
 
-Rivals = Sequence[Sequence[Rival[C, V]]]
+CompiledTiers = Sequence[Sequence[CompiledClause[C, V]]]
 
 
-def rivals(
+def compile_tiers(
     tiers: Tiers[C], compiler: Compiler, value_of: Callable[[C], tuple[Callable[[Pick, Frame], V], bool]]
-) -> Rivals[C, V]:
+) -> CompiledTiers[C, V]:
     """`value_of` gives a clause's value as a function, and whether that needs `usual`."""
     return [
         [
-            Rival(clause, compiler.condition(clause.when) if clause.when else None, *value_of(clause))
+            CompiledClause(
+                clause, compiler.condition(clause.when) if clause.when else None, *value_of(clause)
+            )
             for clause in tier
         ]
         for tier in tiers
     ]
 
 
-def decide(tiers: Rivals[C, V], pick: Pick, frame: Frame, default: V) -> tuple[C | None, V]:
+def decide(tiers: CompiledTiers[C, V], pick: Pick, frame: Frame, default: V) -> tuple[C | None, V]:
     """The clause that holds, and its value. Where there is no usual value, `usual + 1` has none either."""
     for place, tier in enumerate(tiers):
         holding = [rival for rival in tier if rival.when is None or rival.when(pick, frame)]
@@ -57,6 +59,6 @@ def decide(tiers: Rivals[C, V], pick: Pick, frame: Frame, default: V) -> tuple[C
                 both = " and ".join(
                     f"`{each.clause.span.text}` ({each.clause.span.where})" for each in (first, other)
                 )
-                raise Unworkable(f"{both} both hold")
+                raise EvaluationError(f"{both} both hold")
         return first.clause, value
     return None, default

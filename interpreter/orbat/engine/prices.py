@@ -2,12 +2,12 @@
 
 from orbat.base.numbers import Exact, divide
 from orbat.engine import arithmetic
-from orbat.engine.picks import Frame, Pick, Reckon
+from orbat.engine.picks import Frame, NumberFn, Pick
 from orbat.model import clauses
 from orbat.model.ruleset import Tiers
 
 
-def shared_out(whole: Reckon) -> Reckon:
+def shared_out(whole: NumberFn) -> NumberFn:
     """A pick's price is always that of one model, so a price for all of them is divided up, exactly."""
 
     def one(pick: Pick, frame: Frame) -> Exact:

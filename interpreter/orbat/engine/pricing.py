@@ -3,17 +3,17 @@
 from orbat.base.numbers import Exact
 from orbat.engine.picks import Army, Frame, Pick
 from orbat.engine.precedence import decide
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 
 def price(pick: Pick, currency: int) -> Exact:
     """Of one of the pick, in ticks. `currency` is a place in the ruleset's list; points are first."""
     known = pick.prices[currency]
     if known is None:
-        known = pick.frame.muster.once(
+        known = pick.frame.state.once(
             (pick, currency),
             lambda: decide(pick.option.pricing[currency], pick, pick.frame, 0)[1],
-            f"the price of {pick.plan.name}",
+            f"the price of {pick.compiled.name}",
         )
         prices = pick.prices = list(pick.prices)
         prices[currency] = known
@@ -21,13 +21,13 @@ def price(pick: Pick, currency: int) -> Exact:
 
 
 def list_price(pick: Pick) -> Exact:
-    plan = pick.plan
-    if plan.list_price is not None:
-        return plan.list_price
-    return pick.frame.muster.once(
+    compiled = pick.compiled
+    if compiled.list_price is not None:
+        return compiled.list_price
+    return pick.frame.state.once(
         (pick, "list price"),
-        lambda: decide(plan.pricing, pick, pick.frame, 0)[1],
-        f"the list price of {plan.name}",
+        lambda: decide(compiled.pricing, pick, pick.frame, 0)[1],
+        f"the list price of {compiled.name}",
     )
 
 
@@ -44,71 +44,71 @@ def cost_of_all(pick: Pick, currency: int) -> Exact:
 def agreed_limit(army: Army, currency: str, frame: Frame) -> Exact | None:
     """The limit in ticks, or None where nobody has given one."""
     root = army.root
-    if currency in army.agreed or not (root.plan.set_limits or army.outer):
+    if currency in army.agreed or not (root.compiled.set_limits or army.outer):
         return army.agreed.get(currency)
 
     def work() -> Exact | None:
-        for limit, when, value, of_force in root.plan.set_limits:
+        for limit, when, value, of_force in root.compiled.set_limits:
             # A force's own `set` divides up the limit of the army around it.
             inner = army.outer if of_force and army.outer else root.frame
             if limit.value.dimension == currency and (when is None or when(root, inner)):
                 return value(root, inner)
         return agreed_limit(army.outer.army, currency, frame) if army.outer else army.stated.get(currency)
 
-    return frame.muster.once((army, currency), work, f"the {currency} limit")
+    return frame.state.once((army, currency), work, f"the {currency} limit")
 
 
-def category(pick: Pick, frame: Frame) -> Thing | None:
+def category(pick: Pick, frame: Frame) -> Symbol | None:
     """Where the pick's points go if the frame's view is taken as the whole army."""
     view, parent = frame.view, pick.parent
     if pick is view or parent is None:
         return None
     if (closed := closing_force(parent, frame)) is not None:
         return _declared(closed, True)
-    return _declared(pick, parent is view or parent.plan.is_force) or category(parent, frame)
+    return _declared(pick, parent is view or parent.compiled.is_force) or category(parent, frame)
 
 
 def closing_force(pick: Pick, frame: Frame) -> Pick | None:
     """The outermost force at or above the pick, within the view, that takes all inside it to its category."""
     closing, force = None, pick.force
     while force is not None and force is not frame.view and force.parent:
-        if force.plan.closes and _declared(force, True):
+        if force.compiled.closes and _declared(force, True):
             closing = force
         force = force.parent.force
     return closing
 
 
-def _declared(pick: Pick, at_top: bool) -> Thing | None:
-    plan = pick.plan
+def _declared(pick: Pick, at_top: bool) -> Symbol | None:
+    compiled = pick.compiled
     if pick.option.category:
         return pick.option.category
-    if not plan.shifts_category:
-        return plan.top_category if at_top or plan.is_force else plan.charged_to
+    if not compiled.shifts_category:
+        return compiled.top_category if at_top or compiled.is_force else compiled.charged_to
 
-    def work() -> Thing | None:
-        own = decide(plan.categories, pick, pick.frame, None)[1] if at_top or plan.is_force else None
-        return own or decide(plan.charges, pick, pick.frame, None)[1]
+    def work() -> Symbol | None:
+        own = decide(compiled.categories, pick, pick.frame, None)[1] if at_top or compiled.is_force else None
+        return own or decide(compiled.charges, pick, pick.frame, None)[1]
 
-    return pick.frame.muster.once((pick, "category", at_top), work, f"the category of {plan.name}")
+    return pick.frame.state.once((pick, "category", at_top), work, f"the category of {compiled.name}")
 
 
-def category_totals(frame: Frame, currency: int) -> dict[Thing | None, Exact]:
+def category_totals(frame: Frame, currency: int) -> dict[Symbol | None, Exact]:
     """What is charged to each category in the frame's view."""
     key = ("totals", currency)
     if key not in frame.memo:
-        totals: dict[Thing | None, Exact] = {}
+        totals: dict[Symbol | None, Exact] = {}
         _add_up(frame.view, None, totals, currency)
         frame.memo[key] = totals
-    found: dict[Thing | None, Exact] = frame.memo[key]
+    found: dict[Symbol | None, Exact] = frame.memo[key]
     return found
 
 
-def _add_up(holder: Pick, charged: Thing | None, totals: dict[Thing | None, Exact], currency: int) -> None:
-    at_top = holder.parent is None or holder.plan.is_force
+def _add_up(holder: Pick, charged: Symbol | None, totals: dict[Symbol | None, Exact], currency: int) -> None:
+    at_top = holder.parent is None or holder.compiled.is_force
     for pick in holder.children:
         own = _declared(pick, at_top) if at_top or pick.option.may_charge else None
         goes_to = own or charged
-        if own and pick.plan.closes:
+        if own and pick.compiled.closes:
             cost = cost_of_all(pick, currency)
         else:
             each = pick.prices[currency]

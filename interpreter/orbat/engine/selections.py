@@ -6,25 +6,25 @@ from operator import attrgetter
 
 from orbat.engine import pricing
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import Frame, Pick, Picks, Select, Test, Unworkable
+from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks, SelectionFn
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 _IN_ROSTER_ORDER = attrgetter("index")
 # Entering a pick's block costs about as much time as looking at this many picks.
 BLOCK_STEPS = 4
 
 
-def plain_labels(node: model.Selection, compiler: Compiler) -> frozenset[Thing] | None:
+def plain_labels(node: model.Selection, compiler: Compiler) -> frozenset[Symbol] | None:
     """The things named, if a pick's entry and kinds alone say whether it is one of them."""
-    if isinstance(node, model.Named) and node.things.isdisjoint(compiler.ruleset.conditional_kinds):
-        return None if any(thing.sort == "category" for thing in node.things) else node.things
+    if isinstance(node, model.Named) and node.symbols.isdisjoint(compiler.ruleset.conditional_kinds):
+        return None if any(symbol.sort == "category" for symbol in node.symbols) else node.symbols
     return None
 
 
 def locator(node: model.Place) -> Callable[[Pick, Frame], Pick]:
     word = node.word
-    if isinstance(word, Thing):
+    if isinstance(word, Symbol):
         return lambda pick, frame: frame.bound[word]
     return {"this": _this, "parent": _parent, "unit": _unit, "force": _force, "army": _army}[word]
 
@@ -35,13 +35,13 @@ def _this(pick: Pick, frame: Frame) -> Pick:
 
 def _parent(pick: Pick, frame: Frame) -> Pick:
     if pick.parent is None:
-        raise Unworkable("the army has no parent")
+        raise EvaluationError("the army has no parent")
     return pick.parent
 
 
 def _unit(pick: Pick, frame: Frame) -> Pick:
     if pick.unit is None:
-        raise Unworkable(f"{pick.plan.name} is not in a unit")
+        raise EvaluationError(f"{pick.compiled.name} is not in a unit")
     return pick.unit
 
 
@@ -53,45 +53,47 @@ def _army(pick: Pick, frame: Frame) -> Pick:
     return frame.army.root
 
 
-def place(node: model.Place, compiler: Compiler) -> Select:
+def place(node: model.Place, compiler: Compiler) -> SelectionFn:
     locate = locator(node)
     return lambda pick, frame: {locate(pick, frame): 1}
 
 
-def named(node: model.Named, compiler: Compiler) -> Select:
-    things = node.things
-    categories = frozenset(thing for thing in things if thing.sort == "category")
-    labels = things - categories
+def named(node: model.Named, compiler: Compiler) -> SelectionFn:
+    symbols = node.symbols
+    categories = frozenset(symbol for symbol in symbols if symbol.sort == "category")
+    labels = symbols - categories
     conditional = labels & compiler.ruleset.conditional_kinds
 
     def run(pick: Pick, frame: Frame) -> Picks:
         found: list[Pick] = []
-        by_plan = frame.army.by_plan
-        for plan, picks in by_plan.items():
-            if not labels.isdisjoint(plan.labels):
+        by_entry = frame.army.by_entry
+        for compiled, picks in by_entry.items():
+            if not labels.isdisjoint(compiled.labels):
                 found += picks
-            elif conditional and plan.conditional_kinds:
+            elif conditional and compiled.conditional_kinds:
                 found += [each for each in picks if _is_for_now(each, conditional)]
         if categories:
             found += charged(categories, frame)
             found += also_counted(categories, frame)
-        frame.muster.spend(len(by_plan) + len(found))
+        frame.state.spend(len(by_entry) + len(found))
         found.sort(key=_IN_ROSTER_ORDER)
         return {each: each.total for each in found}
 
     return run
 
 
-def recogniser(node: model.Selection, compiler: Compiler) -> Test | None:
+def recogniser(node: model.Selection, compiler: Compiler) -> ConditionFn | None:
     """Whether one pick is among those named. It asks about no other, whose kinds may depend on the answer."""
     if not isinstance(node, model.Named):
         return None
-    categories = frozenset(thing for thing in node.things if thing.sort == "category")
-    labels = node.things - categories
+    categories = frozenset(symbol for symbol in node.symbols if symbol.sort == "category")
+    labels = node.symbols - categories
 
     def is_one(pick: Pick, frame: Frame) -> bool:
-        plan, view = pick.plan, frame.view
-        if not labels.isdisjoint(plan.labels) or (plan.conditional_kinds and _is_for_now(pick, labels)):
+        compiled, view = pick.compiled, frame.view
+        if not labels.isdisjoint(compiled.labels) or (
+            compiled.conditional_kinds and _is_for_now(pick, labels)
+        ):
             return True
         return (
             bool(categories)
@@ -102,25 +104,25 @@ def recogniser(node: model.Selection, compiler: Compiler) -> Test | None:
     return is_one
 
 
-def _is_for_now(pick: Pick, kinds: frozenset[Thing]) -> bool:
+def _is_for_now(pick: Pick, kinds: frozenset[Symbol]) -> bool:
     return any(
-        pick.frame.muster.once(
+        pick.frame.state.once(
             (pick, label),
             partial(test, pick, pick.frame),
-            f"whether {pick.plan.name} is {label.thing.name}",
+            f"whether {pick.compiled.name} is {label.symbol.name}",
         )
-        for label, test in pick.plan.conditional_kinds
-        if label.thing in kinds
+        for label, test in pick.compiled.conditional_kinds
+        if label.symbol in kinds
     )
 
 
-def charged(categories: frozenset[Thing], frame: Frame) -> list[Pick]:
+def charged(categories: frozenset[Symbol], frame: Frame) -> list[Pick]:
     """The picks at which a charge to one of these categories begins."""
-    frame.muster.spend(len(frame.view.inside))
+    frame.state.spend(len(frame.view.inside))
     return [pick for pick in frame.view.inside if _begins_charge(pick, categories, frame)]
 
 
-def _begins_charge(pick: Pick, categories: frozenset[Thing], frame: Frame) -> bool:
+def _begins_charge(pick: Pick, categories: frozenset[Symbol], frame: Frame) -> bool:
     return (
         not categories.isdisjoint(pick.option.possible_categories)
         and (category := pricing.category(pick, frame)) in categories
@@ -129,40 +131,40 @@ def _begins_charge(pick: Pick, categories: frozenset[Thing], frame: Frame) -> bo
     )
 
 
-def also_counted(categories: frozenset[Thing], frame: Frame) -> list[Pick]:
+def also_counted(categories: frozenset[Symbol], frame: Frame) -> list[Pick]:
     """The picks that count in one of these through `is`. A force with a category keeps its own out."""
     return [pick for pick in frame.view.inside if _also_counts(pick, categories, frame)]
 
 
-def _also_counts(pick: Pick, categories: frozenset[Thing], frame: Frame) -> bool:
-    plan = pick.plan
+def _also_counts(pick: Pick, categories: frozenset[Symbol], frame: Frame) -> bool:
+    compiled = pick.compiled
     return (
         (
-            not categories.isdisjoint(plan.labels)
-            or bool(plan.conditional_kinds and _is_for_now(pick, categories))
+            not categories.isdisjoint(compiled.labels)
+            or bool(compiled.conditional_kinds and _is_for_now(pick, categories))
         )
         and pick.parent is not None
         and pricing.closing_force(pick.parent, frame) is None
     )
 
 
-def either(node: model.Either, compiler: Compiler) -> Select:
+def either(node: model.Either, compiler: Compiler) -> SelectionFn:
     return joined([compiler.selection(member) for member in node.members])
 
 
-def joined(members: list[Select]) -> Select:
+def joined(members: list[SelectionFn]) -> SelectionFn:
     def run(pick: Pick, frame: Frame) -> Picks:
         found: Picks = {}
         for member in members:
             for each, number in member(pick, frame).items():
                 found[each] = max(number, found.get(each, 0))
-            frame.muster.spend(BLOCK_STEPS + len(found))
+            frame.state.spend(BLOCK_STEPS + len(found))
         return {each: found[each] for each in sorted(found, key=_IN_ROSTER_ORDER)}
 
     return run if len(members) > 1 else members[0]
 
 
-def narrowed(node: model.Narrowed, compiler: Compiler) -> Select:
+def narrowed(node: model.Narrowed, compiler: Compiler) -> SelectionFn:
     labels, is_one = plain_labels(node.picks, compiler), recogniser(node.picks, compiler)
     if is_one and node.how == "with" and isinstance(node.by, model.Place):
         return _around(is_one, locator(node.by))
@@ -175,24 +177,24 @@ def narrowed(node: model.Narrowed, compiler: Compiler) -> Select:
     def inside_one(pick: Pick, frame: Frame) -> Picks:
         holder = locate(pick, frame)
         contents = holder.children if directly else holder.inside
-        frame.muster.spend(len(contents))
+        frame.state.spend(len(contents))
         if labels is not None:
             return {
                 each: each.total // holder.total
                 for each in contents
-                if not labels.isdisjoint(each.plan.labels)
+                if not labels.isdisjoint(each.compiled.labels)
             }
-        view = holder.frame if holder.plan.is_force or holder.parent is None else frame
+        view = holder.frame if holder.compiled.is_force or holder.parent is None else frame
         return {each: each.total // holder.total for each in contents if is_one(each, view)}
 
     return inside_one
 
 
-def _around(is_one: Test, locate: Callable[[Pick, Frame], Pick]) -> Select:
+def _around(is_one: ConditionFn, locate: Callable[[Pick, Frame], Pick]) -> SelectionFn:
     def run(pick: Pick, frame: Frame) -> Picks:
         found, above = [], locate(pick, frame).parent
         while above is not None and above.index > frame.army.root.index:
-            frame.muster.spend(1)
+            frame.state.spend(1)
             if is_one(above, frame):
                 found.append(above)
             above = above.parent
@@ -201,19 +203,19 @@ def _around(is_one: Test, locate: Callable[[Pick, Frame], Pick]) -> Select:
     return run
 
 
-def _before(is_one: Test) -> Select:
+def _before(is_one: ConditionFn) -> SelectionFn:
     """Asks only about earlier picks, so that `is Leader when force has no earlier Leader` has an answer."""
 
     def run(pick: Pick, frame: Frame) -> Picks:
         root = frame.army.root
         earlier = root.inside[: max(0, pick.index - root.index - 1)]
-        frame.muster.spend(len(earlier))
+        frame.state.spend(len(earlier))
         return {each: each.total for each in earlier if is_one(each, frame)}
 
     return run
 
 
-def narrowing(picks: Select, node: model.Narrowed | model.Where, compiler: Compiler) -> Select:
+def narrowing(picks: SelectionFn, node: model.Narrowed | model.Where, compiler: Compiler) -> SelectionFn:
     """`picks` narrowed as the node says. They need not be the node's own: a measure narrows in parts."""
     if isinstance(node, model.Where):
         test = compiler.condition(node.test)
@@ -227,7 +229,7 @@ def narrowing(picks: Select, node: model.Narrowed | model.Where, compiler: Compi
 
     def run(pick: Pick, frame: Frame) -> Picks:
         found, others = picks(pick, frame), by(pick, frame)
-        frame.muster.spend(BLOCK_STEPS + len(found))
+        frame.state.spend(BLOCK_STEPS + len(found))
         return {
             each: kept for each, number in found.items() if (kept := keep(each, number, others, frame)) > 0
         }
@@ -236,7 +238,7 @@ def narrowing(picks: Select, node: model.Narrowed | model.Where, compiler: Compi
 
 
 def _holds(holder: Pick, others: Picks, frame: Frame) -> bool:
-    frame.muster.spend(len(holder.inside))
+    frame.state.spend(len(holder.inside))
     return not others.keys().isdisjoint(holder.inside)
 
 
@@ -249,19 +251,19 @@ _KEEP: dict[str, Callable[[Pick, int, Picks, Frame], int]] = {
 }
 
 
-def _inside(picks: Select, holders: Select, contents: Callable[[Pick], list[Pick]]) -> Select:
+def _inside(picks: SelectionFn, holders: SelectionFn, contents: Callable[[Pick], list[Pick]]) -> SelectionFn:
     def run(pick: Pick, frame: Frame) -> Picks:
         found: Picks = {}
         seen_from: dict[Pick, Picks] = {}
         for holder, number in holders(pick, frame).items():
             # In a force, a category means what it would if that force were the whole army.
-            view = holder.frame.view if holder.plan.is_force or holder.parent is None else frame.view
+            view = holder.frame.view if holder.compiled.is_force or holder.parent is None else frame.view
             if view not in seen_from:
                 seen_from[view] = picks(
                     pick, frame if view is frame.view else view.frame.binding(frame.bound)
                 )
             candidates = seen_from[view]
-            frame.muster.spend(1 + len(contents(holder)))
+            frame.state.spend(1 + len(contents(holder)))
             for each in contents(holder):
                 if each in candidates:
                     found[each] = max(
@@ -274,29 +276,33 @@ def _inside(picks: Select, holders: Select, contents: Callable[[Pick], list[Pick
 
 def entering(pick: Pick, frame: Frame) -> Frame:
     """The frame of the pick's own block, with the names that `each` has given so far."""
-    frame.muster.spend(BLOCK_STEPS)
+    frame.state.spend(BLOCK_STEPS)
     inner = pick.frame
-    if inner.army is not frame.army and not pick.plan.is_force:
+    if inner.army is not frame.army and not pick.compiled.is_force:
         # A rule about a team keeps looking at the team, also from a pick in one member's army.
         inner = frame.army.root.frame
     return inner.binding(frame.bound)
 
 
-def where(node: model.Where, compiler: Compiler) -> Select:
+def where(node: model.Where, compiler: Compiler) -> SelectionFn:
     return narrowing(compiler.selection(node.picks), node, compiler)
 
 
-def related(node: model.Related, compiler: Compiler) -> Select:
+def related(node: model.Related, compiler: Compiler) -> SelectionFn:
     picks, sort = compiler.selection(node.picks), node.how
     if sort != "copies":
-        return lambda pick, frame: outermost(picks(pick, frame), lambda each: each.plan.sort == sort, frame)
+        return lambda pick, frame: outermost(
+            picks(pick, frame), lambda each: each.compiled.sort == sort, frame
+        )
 
     def copies(pick: Pick, frame: Frame) -> Picks:
-        entries = frozenset(each.plan.thing for each in picks(pick, frame))
+        entries = frozenset(each.compiled.symbol for each in picks(pick, frame))
         if entries not in frame.memo:
-            by_plan = frame.army.by_plan
-            found = [each for plan, same in by_plan.items() if plan.thing in entries for each in same]
-            frame.muster.spend(len(by_plan) + len(found))
+            by_entry = frame.army.by_entry
+            found = [
+                each for compiled, same in by_entry.items() if compiled.symbol in entries for each in same
+            ]
+            frame.state.spend(len(by_entry) + len(found))
             frame.memo[entries] = {each: each.total for each in sorted(found, key=_IN_ROSTER_ORDER)}
         same_entries: Picks = frame.memo[entries]
         return same_entries
@@ -316,7 +322,7 @@ def outermost(picks: Picks, wanted: Callable[[Pick], bool], frame: Frame) -> Pic
                 descend(pick.children, top, number)
 
     for top, number in picks.items():
-        frame.muster.spend(1 + len(top.inside))
+        frame.state.spend(1 + len(top.inside))
         descend((top,), top, number)
     return {pick: number for pick, number in found.items() if not _below_one_of(pick, found)}
 

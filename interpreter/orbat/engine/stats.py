@@ -2,23 +2,23 @@
 
 from typing import TYPE_CHECKING
 
-from orbat.engine.picks import Pick, Unworkable
-from orbat.model.symbols import Thing, Value
+from orbat.engine.picks import EvaluationError, Pick
+from orbat.model.symbols import Symbol, Value
 
 if TYPE_CHECKING:
-    from orbat.engine.plans import Change
+    from orbat.engine.plans import CompiledStatChange
 
 
-def stat_of(pick: Pick, stat: Thing) -> Value | None:
-    return pick.frame.muster.once(
-        (pick, stat), lambda: _work_out(pick, stat), f"{stat.name} of {pick.plan.name}"
+def stat_of(pick: Pick, stat: Symbol) -> Value | None:
+    return pick.frame.state.once(
+        (pick, stat), lambda: _work_out(pick, stat), f"{stat.name} of {pick.compiled.name}"
     )
 
 
-def _work_out(pick: Pick, stat: Thing) -> Value | None:
+def _work_out(pick: Pick, stat: Symbol) -> Value | None:
     """Changes that name a value come first, then those built on `usual`, in the rulebook's order."""
     printed = (
-        value for value, when in pick.plan.profile.get(stat, ()) if when is None or when(pick, pick.frame)
+        value for value, when in pick.compiled.profile.get(stat, ()) if when is None or when(pick, pick.frame)
     )
     value = next(printed, None)
     changes = [
@@ -30,14 +30,16 @@ def _work_out(pick: Pick, stat: Thing) -> Value | None:
         change.value(source, source.frame): source for change, source in changes if not change.needs_usual
     }
     if len(outright) > 1:
-        names = " and ".join(source.plan.name for source in outright.values())
-        raise Unworkable(f"{names} set {stat.name} of {pick.plan.name} differently")
+        names = " and ".join(source.compiled.name for source in outright.values())
+        raise EvaluationError(f"{names} set {stat.name} of {pick.compiled.name} differently")
     value = next(iter(outright), value)
     for change, source in changes:
         for _ in range(_times(source, pick) if change.needs_usual else 0):
             if value is None:
-                raise Unworkable(f"{pick.plan.name} has no {stat.name} for {source.plan.name} to change")
-            pick.frame.muster.spend(1)
+                raise EvaluationError(
+                    f"{pick.compiled.name} has no {stat.name} for {source.compiled.name} to change"
+                )
+            pick.frame.state.spend(1)
             value = change.value(source, source.frame.replacing(value))
     return value
 
@@ -47,20 +49,22 @@ def _times(source: Pick, target: Pick) -> int:
     return max(1, source.total // (target.total * target.size or 1)) if source is not target else 1
 
 
-def _changes(pick: Pick, stat: Thing) -> "dict[Pick, list[tuple[Change, Pick]]]":
+def _changes(pick: Pick, stat: Symbol) -> "dict[Pick, list[tuple[CompiledStatChange, Pick]]]":
     root = pick
     while root.parent:
         root = root.parent
 
-    def work() -> "dict[Pick, list[tuple[Change, Pick]]]":
+    def work() -> "dict[Pick, list[tuple[CompiledStatChange, Pick]]]":
         sources = [
-            (change, each) for each in (root, *root.inside) for change in each.plan.stat_changes.get(stat, ())
+            (change, each)
+            for each in (root, *root.inside)
+            for change in each.compiled.stat_changes.get(stat, ())
         ]
         sources.sort(key=lambda pair: pair[0].clause.rank)
-        by_target: dict[Pick, list[tuple[Change, Pick]]] = {}
+        by_target: dict[Pick, list[tuple[CompiledStatChange, Pick]]] = {}
         for change, source in sources:
             for target in change.picks(source, source.frame):
                 by_target.setdefault(target, []).append((change, source))
         return by_target
 
-    return root.frame.muster.once(stat, work, f"whose {stat.name} is changed")
+    return root.frame.state.once(stat, work, f"whose {stat.name} is changed")

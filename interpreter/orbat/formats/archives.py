@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 
 _CLIMBS = re.compile(r"(^|[/\\])\.\.[/\\]")
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")
@@ -18,13 +18,13 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 class Allowance:
     """How much may still be unpacked, over zips inside zips too."""
 
-    def __init__(self, most_bytes: int) -> None:
-        self._most = self.left = most_bytes
+    def __init__(self, max_bytes: int) -> None:
+        self._most = self.left = max_bytes
 
     def spend(self, size: int, name: str) -> None:
         self.left -= size
         if self.left < 0:
-            raise Unreadable(f"{name} unpacks to more than the limit of {self._most // 1_000_000} MB.")
+            raise UnreadableError(f"{name} unpacks to more than the limit of {self._most // 1_000_000} MB.")
 
 
 def is_zip(data: bytes) -> bool:
@@ -50,14 +50,14 @@ def members(
         for member in sorted(archive.infolist(), key=lambda each: each.filename):
             path = member.filename
             if climbs(path) or _ABSOLUTE.match(path):
-                raise Unreadable(f"{name} holds {path}, a name that leads outside its folder.")
+                raise UnreadableError(f"{name} holds {path}, a name that leads outside its folder.")
             room.spend(member.file_size, name)
             is_file = not path.endswith("/")
             if is_file and path.lower().endswith(suffixes) and (with_hidden or not is_hidden(path)):
                 wanted.append(member)
         for member in wanted:
             if member.compress_type not in _METHODS or member.flag_bits & 1:
-                raise Unreadable(
+                raise UnreadableError(
                     f"{name} has a password, or is packed in an unusual way.", "Unpack it first."
                 )
             with archive.open(member) as stream:
@@ -70,7 +70,7 @@ def _opened(data: bytes, name: str) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(BytesIO(data)) as archive:
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError):
-        raise Unreadable(
+        raise UnreadableError(
             f"{name} is a zip that is cut short or damaged.", "Save or download it again."
         ) from None
 

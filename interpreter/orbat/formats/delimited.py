@@ -10,7 +10,7 @@ from itertools import islice
 from orbat.exchange.importing.phrases import tidy
 from orbat.exchange.importing.spreadsheets.headings import likeness
 from orbat.formats.grids import MOST_CELLS, Cell, Grid, Row, too_large
-from orbat.formats.text import Unreadable, decoded
+from orbat.formats.text import UnreadableError, decoded
 
 _DELIMITERS = "\t;,|"
 # Excel's own way to name the delimiter. It is not one of the rows.
@@ -24,8 +24,10 @@ def delimited_grid(
     """Unless `find_delimiter` is given, the delimiter is the one that brings out a row of headings."""
     try:
         text = decoded(data, name)
-    except Unreadable as error:
-        raise Unreadable(error.message, "Open it, choose Save As, and pick CSV UTF-8 or .xlsx.") from None
+    except UnreadableError as error:
+        raise UnreadableError(
+            error.message, "Open it, choose Save As, and pick CSV UTF-8 or .xlsx."
+        ) from None
     if declared := _DECLARED.match(text):
         text, delimiter = text[declared.end() :], declared[1]
     elif find_delimiter:
@@ -43,7 +45,7 @@ def delimited_grid(
 def _best_headings(text: str, delimiter: str) -> tuple[int, int, bool]:
     """Counting marks would be misled by decimal commas. The right one brings out a row of headings."""
     best = (0, 0)
-    with suppress(Unreadable):
+    with suppress(UnreadableError):
         for row in islice(_rows(text, delimiter), _ROWS_TRIED):
             if like := likeness(row):
                 best = max(best, (like, len(row.cells)))
@@ -65,7 +67,7 @@ def _rows(text: str, delimiter: str, keeps_indents: bool = False) -> Iterator[Ro
             }:
                 yield Row("", number, cells, len(fields))
     except (csv.Error, ValueError):
-        raise Unreadable(
+        raise UnreadableError(
             f"In row {number + 1}, a cell opens with a quote that is not closed at the cell's end, "
             "or is far too long.",
             "Take the quote out, or save the file again from a spreadsheet program.",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 
 MOST_BYTES = 20_000_000
 MOST_CELLS = 50_000
@@ -54,9 +54,9 @@ class Row:
     def column(self, column: int) -> str:
         return f"column {_letters(column)}{self._of_sheet}"
 
-    def refusal(self, column: int, what: str, hint: str) -> Unreadable:
+    def refusal(self, column: int, what: str, hint: str) -> UnreadableError:
         cell = f"row {self.number}, {self.column(column)}"
-        return Unreadable(f"In {cell}, {quote(self.cells[column].text)} {what}.", hint)
+        return UnreadableError(f"In {cell}, {quote(self.cells[column].text)} {what}.", hint)
 
     @property
     def _of_sheet(self) -> str:
@@ -75,8 +75,8 @@ def quote(text: str) -> str:
     return f"`{text[:_LONGEST_QUOTE]}{'…' * (len(text) > _LONGEST_QUOTE)}`"
 
 
-def too_large(name: str) -> Unreadable:
-    return Unreadable(
+def too_large(name: str) -> UnreadableError:
+    return UnreadableError(
         f"{name} has more than the limit of {MOST_CELLS:,} cells.",
         "Copy only the entries to a new spreadsheet, or split it.",
     )

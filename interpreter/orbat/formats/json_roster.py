@@ -4,7 +4,7 @@ import json
 from xml.etree.ElementTree import Element, SubElement
 
 from orbat.base import limits
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 
 # Each array that a check reads, and the tag of its items. The others hold only rules text and profiles.
 _ITEM_TAGS = {"forces": "force", "selections": "selection", "costs": "cost", "costLimits": "costLimit"}
@@ -19,19 +19,19 @@ def parse(text: str) -> Element:
         _fill(root, saved["roster"])
     except ValueError as error:
         message = f"This roster is cut short or damaged, so its JSON cannot be read ({error})."
-        raise Unreadable(message, _AGAIN) from None
+        raise UnreadableError(message, _AGAIN) from None
     except RecursionError:
-        raise Unreadable(limits.PICKS_TOO_DEEP) from None
+        raise UnreadableError(limits.PICKS_TOO_DEEP) from None
     return root
 
 
 def _fill(element: Element, fields: object) -> None:
     if not isinstance(fields, dict):
-        raise Unreadable(f"This roster has a {element.tag} that is not a JSON object.", _AGAIN)
+        raise UnreadableError(f"This roster has a {element.tag} that is not a JSON object.", _AGAIN)
     for key, value in fields.items():
         if key in _ITEM_TAGS and value is not None:
             if not isinstance(value, list):
-                raise Unreadable(f"This roster has `{key}` that are not a JSON array.", _AGAIN)
+                raise UnreadableError(f"This roster has `{key}` that are not a JSON array.", _AGAIN)
             wrapper = SubElement(element, key)
             for item in value:
                 _fill(SubElement(wrapper, _ITEM_TAGS[key]), item)

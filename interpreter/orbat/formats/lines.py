@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from orbat.base import limits
 from orbat.base.text import LINE_BREAK, printable
-from orbat.formats.text import Unreadable, too_large
+from orbat.formats.text import UnreadableError, too_large
 
 BULLET = "- "
 # Stands for a picture, which could show units. Above the first unit it is read as a title.
@@ -55,7 +55,9 @@ def as_text(lines: Sequence[Line], name: str) -> str:
             level, last = min(level + 1, limits.NESTING), indent
         margins[indent] = "  " * level
     if all(line.text in ("", PICTURE) for line in lines):
-        raise Unreadable(f"{name} has no text.", "If the list is a picture in it, ask for the list as text.")
+        raise UnreadableError(
+            f"{name} has no text.", "If the list is a picture in it, ask for the list as text."
+        )
     text = "\n".join(margins[line.indent] + line.text if line.text else "" for line in lines).rstrip("\n")
     # RTF spells a character above U+FFFF as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
@@ -70,20 +72,22 @@ def points(length: str | None) -> float:
     return float(found[1]) * _UNITS.get(found[2], 0.0) if found else 0.0
 
 
-def struck_out(name: str, text: str) -> Unreadable:
+def struck_out(name: str, text: str) -> UnreadableError:
     words = printable(" ".join(text.split())[:60])
-    return Unreadable(
+    return UnreadableError(
         f'{name} has text that is struck out or hidden: "{words}".', "Delete it, or make it ordinary text."
     )
 
 
-def not_read(name: str, what: str) -> Unreadable:
-    return Unreadable(f"{name} has {what}, which Orbat does not read.", "Copy the list into a text file.")
+def not_read(name: str, what: str) -> UnreadableError:
+    return UnreadableError(
+        f"{name} has {what}, which Orbat does not read.", "Copy the list into a text file."
+    )
 
 
-def too_complex(name: str) -> Unreadable:
-    return Unreadable(f"{name} is past the limit on formatting.", "Copy the list into a text file.")
+def too_complex(name: str) -> UnreadableError:
+    return UnreadableError(f"{name} is past the limit on formatting.", "Copy the list into a text file.")
 
 
-def damaged(name: str) -> Unreadable:
-    return Unreadable(f"{name} is cut short or damaged.", "Save or download it again.")
+def damaged(name: str) -> UnreadableError:
+    return UnreadableError(f"{name} is cut short or damaged.", "Save or download it again.")

@@ -20,7 +20,7 @@ from pdfminer.pdfparser import PDFParser
 from orbat.base import limits
 from orbat.formats.archives import Allowance
 from orbat.formats.lines import BULLET, PICTURE, Line, not_read, struck_out, too_complex
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 
 # pdfminer logs each oddity of a file, and with no handler Python would print that.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
@@ -37,11 +37,11 @@ def read(data: bytes, name: str) -> list[Line]:
     try:
         document = PDFDocument(_Parser(data, name))
     except PDFEncryptionError:
-        raise Unreadable(f"{name} has a password.", "Save it again without one.") from None
+        raise UnreadableError(f"{name} has a password.", "Save it again without one.") from None
     device, lines = _Device(name), list[Line]()
     for number, page in enumerate(PDFPage.create_pages(document), 1):
         if number > limits.PDF_PAGES:
-            raise Unreadable(f"{name} has more than the limit of {limits.PDF_PAGES} pages.")
+            raise UnreadableError(f"{name} has more than the limit of {limits.PDF_PAGES} pages.")
         for each in map(pdftypes.dict_value, pdftypes.list_value(page.annots or [])):
             if getattr(each.get("Subtype"), "name", "") in _WRITTEN_ON:
                 raise not_read(name, "a form, or marks that were added in a PDF viewer")
@@ -64,7 +64,9 @@ def _page(page: LTPage, number: int, name: str) -> Iterator[Line]:
     # Letters that were turned into outlines are many small shapes.
     is_drawn = not rows and (pictured or len(items) - len(letters) > 20)
     if is_drawn or (pictured > page.width * page.height / 2 and len(rows) <= _STAMP_LINES):
-        raise Unreadable(f"{name} is a scan or a picture, which Orbat cannot read.", "Ask for it as text.")
+        raise UnreadableError(
+            f"{name} is a scan or a picture, which Orbat cannot read.", "Ask for it as text."
+        )
     if sum(each.get_text().startswith("(cid:") for each in letters) * 2 > len(letters):
         raise not_read(name, "fonts that do not say which letters they draw")
     strokes = [each for each in items if isinstance(each, LTCurve) and each.height < 2.5]
@@ -148,7 +150,7 @@ class _Stream(pdftypes.PDFStream):
             elif method in pdftypes.LITERALS_ASCII85_DECODE:
                 data = ascii85decode(data)
             else:
-                raise Unreadable(f"{self._name} is packed in an unusual way.", "Print it to a new PDF.")
+                raise UnreadableError(f"{self._name} is packed in an unusual way.", "Print it to a new PDF.")
         super().decode()
 
 

@@ -5,7 +5,7 @@ from importlib import import_module
 from orbat.base import limits
 from orbat.base.text import missing_extra
 from orbat.formats.formats import Format, format_of
-from orbat.formats.text import Unreadable, decoded, too_large, unknown_format
+from orbat.formats.text import UnreadableError, decoded, too_large, unknown_format
 from orbat.workspace.imported.index import is_json, is_saved
 
 _PACKAGES = "cssselect2 odfdo pdfminer.six python-docx striprtf"
@@ -18,14 +18,14 @@ def roster_text(data: bytes, name: str) -> str:
         inner, data = _only_file(data, name)
         found = format_of(data, inner)
     text = decoded(data, name) if found is Format.TEXT else _document_text(found, data, name)
-    if found is Format.TEXT and len(data) > most_bytes(text):
-        raise too_large(name, most_bytes(text))
+    if found is Format.TEXT and len(data) > max_bytes(text):
+        raise too_large(name, max_bytes(text))
     if not text.strip():
-        raise Unreadable(f"{name} is empty.")
+        raise UnreadableError(f"{name} is empty.")
     return text
 
 
-def most_bytes(text: str) -> int:
+def max_bytes(text: str) -> int:
     """What an app saves may be larger than a typed roster."""
     return limits.SAVED_ROSTER_BYTES if is_saved(text) or is_json(text) else limits.ROSTER_BYTES
 
@@ -39,9 +39,9 @@ def _only_file(data: bytes, name: str) -> tuple[str, bytes]:
     if name.casefold().endswith(".rosz"):
         files = [each for each in files if each[0].casefold().endswith(".ros")] or files
     if not files:
-        raise Unreadable(f"{name} holds no rosters.")
+        raise UnreadableError(f"{name} holds no rosters.")
     if len(files) > 1:
-        raise Unreadable(f"{name} holds {len(files)} rosters.", "Unpack it, and name each of them.")
+        raise UnreadableError(f"{name} holds {len(files)} rosters.", "Unpack it, and name each of them.")
     return files[0]
 
 
@@ -49,9 +49,9 @@ def _document_text(found: Format, data: bytes, name: str) -> str:
     from orbat.formats.lines import as_text, damaged, too_complex
 
     if found is Format.PICTURE:
-        raise Unreadable(f"{name} is a picture, which Orbat cannot read.", "Ask for the list as text.")
+        raise UnreadableError(f"{name} is a picture, which Orbat cannot read.", "Ask for the list as text.")
     if found is Format.ZIP:
-        raise Unreadable(f"{name} holds another zip.", "Unpack it first.")
+        raise UnreadableError(f"{name} holds another zip.", "Unpack it first.")
     if found is Format.OTHER_OFFICE:
         raise unknown_format(name)
     if len(data) > limits.DOCUMENT_BYTES:
@@ -59,10 +59,10 @@ def _document_text(found: Format, data: bytes, name: str) -> str:
     try:
         reader = import_module(f"orbat.formats.{found.name.lower()}")
     except ModuleNotFoundError:
-        raise Unreadable(missing_extra("documents", f"Reading {name}", _PACKAGES)) from None
+        raise UnreadableError(missing_extra("documents", f"Reading {name}", _PACKAGES)) from None
     try:
         lines = reader.read(data, name)
-    except Unreadable:
+    except UnreadableError:
         raise
     except RecursionError:
         raise too_complex(name) from None

@@ -8,47 +8,47 @@ from ftfy import guess_bytes
 from orbat.base.text import LINE_BREAK
 
 
-class Unreadable(Exception):
+class UnreadableError(Exception):
     def __init__(self, message: str, hint: str = "") -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
 
 
-def read_file(path: Path, name: str, most_bytes: int) -> str:
+def read_file(path: Path, name: str, max_bytes: int) -> str:
     """`name` is what to call the file in a message."""
-    return decoded(read_bytes(path, name, most_bytes), name)
+    return decoded(read_bytes(path, name, max_bytes), name)
 
 
-def read_bytes(path: Path, name: str, most_bytes: int) -> bytes:
+def read_bytes(path: Path, name: str, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as stream:
-            return bounded(stream, name, most_bytes)
+            return bounded(stream, name, max_bytes)
     except FileNotFoundError:
-        raise Unreadable(f"There is no file called {name}.") from None
+        raise UnreadableError(f"There is no file called {name}.") from None
     except IsADirectoryError:
-        raise Unreadable(f"{name} is a folder, not a file.") from None
+        raise UnreadableError(f"{name} is a folder, not a file.") from None
     except (OSError, ValueError) as error:
-        raise Unreadable(f"{name} cannot be read: {getattr(error, 'strerror', error)}.") from None
+        raise UnreadableError(f"{name} cannot be read: {getattr(error, 'strerror', error)}.") from None
 
 
-def read_stream(stream: IO[bytes], name: str, most_bytes: int) -> str:
-    return decoded(bounded(stream, name, most_bytes), name)
+def read_stream(stream: IO[bytes], name: str, max_bytes: int) -> str:
+    return decoded(bounded(stream, name, max_bytes), name)
 
 
-def bounded(stream: IO[bytes], name: str, most_bytes: int) -> bytes:
-    data = stream.read(most_bytes + 1)
-    if len(data) > most_bytes:
-        raise too_large(name, most_bytes)
+def bounded(stream: IO[bytes], name: str, max_bytes: int) -> bytes:
+    data = stream.read(max_bytes + 1)
+    if len(data) > max_bytes:
+        raise too_large(name, max_bytes)
     return data
 
 
-def too_large(name: str, most_bytes: int) -> Unreadable:
-    return Unreadable(f"{name} is larger than the limit of {most_bytes // 1_000_000} MB.")
+def too_large(name: str, max_bytes: int) -> UnreadableError:
+    return UnreadableError(f"{name} is larger than the limit of {max_bytes // 1_000_000} MB.")
 
 
-def unknown_format(name: str) -> Unreadable:
-    return Unreadable(
+def unknown_format(name: str) -> UnreadableError:
+    return UnreadableError(
         f"{name} has a password, or is in a format that Orbat does not read.",
         "Save it as .docx, .xlsx, .pdf or plain text, with no password.",
     )
@@ -60,7 +60,7 @@ def decoded(data: bytes, name: str) -> str:
 
 def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
     """Reads UTF-8, UTF-16 with its byte-order mark, or Windows-1252. Line endings stay as they are."""
-    not_text = Unreadable(
+    not_text = UnreadableError(
         f"{name} is not plain text, so it cannot be read.",
         "Open it, choose Save As, and pick plain text (.txt) with the encoding UTF-8.",
     )

@@ -18,7 +18,7 @@ from orbat.base.text import listed
 from orbat.exchange.importing.phrases import tidy
 from orbat.formats.archives import Allowance, is_zip, members
 from orbat.formats.grids import MOST_BYTES, MOST_CELLS, Cell, Grid, Row, too_large
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 
 Cells = dict[int, dict[int, Cell]]
 
@@ -35,7 +35,7 @@ _FAILED = ("is a formula's error", "Mend the formula, or type the value.")
 
 
 def workbook_grids(data: bytes, name: str, remarks: list[str]) -> list[Grid]:
-    damaged = Unreadable(
+    damaged = UnreadableError(
         f"{name} is not an .xlsx workbook, is damaged, or has a password.",
         "Open it, and save it as .xlsx with no password.",
     )
@@ -47,7 +47,7 @@ def workbook_grids(data: bytes, name: str, remarks: list[str]) -> list[Grid]:
     try:
         with warnings.catch_warnings(action="ignore"):
             return list(_grids(data, name, remarks))
-    except Unreadable:
+    except UnreadableError:
         raise
     except Exception:  # openpyxl has no error of its own: a damaged part fails wherever it is first used.
         raise damaged from None

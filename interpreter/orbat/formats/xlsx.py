@@ -7,7 +7,7 @@ from orbat.base.text import listed
 from orbat.formats.archives import Allowance, members
 from orbat.formats.csv import grid_lines
 from orbat.formats.lines import Line, not_read
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.formats.workbooks import workbook_grids
 
 
@@ -21,7 +21,7 @@ def read(data: bytes, name: str) -> list[Line]:
     grids = [grid for grid in workbook_grids(data, name, []) if grid.rows]
     # They may be parts of one list, several lists, or a list and its prices.
     if len(grids) > 1:
-        raise Unreadable(
+        raise UnreadableError(
             f"{name} has {len(grids)} sheets that are not empty: {listed(grid.title for grid in grids)}.",
             "Put the whole list on one sheet, and hide or delete the others.",
         )

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from orbat.base import limits
 from orbat.base.numbers import Exact, simplest
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 
 # Entities can only be declared in a document type, and that only before the first element.
 _PROLOGUE = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
@@ -18,11 +18,11 @@ def parse(text: str, name: str) -> ElementTree.Element:
     text = text.lstrip("\ufeff \t\r\n")
     prologue = _PROLOGUE.match(text)
     if prologue and text.startswith("<!D", prologue.end()):
-        raise Unreadable(f"{name} has a DOCTYPE, which can declare XML entities, so it is not read.")
+        raise UnreadableError(f"{name} has a DOCTYPE, which can declare XML entities, so it is not read.")
     try:
         return ElementTree.fromstring(text)
     except (ElementTree.ParseError, ValueError) as error:
-        raise Unreadable(
+        raise UnreadableError(
             f"{name} is cut short or damaged, so its XML cannot be read ({error}).",
             "Save or download it again.",
         ) from None

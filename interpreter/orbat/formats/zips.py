@@ -9,7 +9,7 @@ from orbat.base import limits
 from orbat.formats.archives import Allowance, members, names_in
 from orbat.formats.formats import Format, format_of
 from orbat.formats.lines import too_complex
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.workspace.lookup import SUFFIX
 
 _SYSTEM_FILES = ("desktop.ini", "thumbs.db", "__macosx")
@@ -44,7 +44,7 @@ def files_in(data: bytes, name: str) -> dict[str, bytes]:
             unique = f"{path} ({copies[path]})"
         files[unique] = content
         if len(files) > limits.EVENT_ZIP_FILES:
-            raise Unreadable(f"{name} holds more than the limit of {limits.EVENT_ZIP_FILES:,} files.")
+            raise UnreadableError(f"{name} holds more than the limit of {limits.EVENT_ZIP_FILES:,} files.")
     return files
 
 
@@ -54,7 +54,7 @@ def _unpacked(data: bytes, name: str, room: Allowance, depth: int) -> Iterator[t
         try:
             is_inner = depth < _DEEPEST and not why_not_a_list(path) and is_event(content, path)
             inner = list(_unpacked(content, name, room, depth + 1)) if is_inner else []
-        except Unreadable:
+        except UnreadableError:
             if room.left < 0:
                 raise
             # One player's bad zip stays a file, and says what is wrong when it is checked.

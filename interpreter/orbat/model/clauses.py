@@ -6,7 +6,7 @@ from attrs import field, frozen
 
 from orbat.base.spans import Span
 from orbat.model.expressions import Condition, Quantity, Selection
-from orbat.model.symbols import Thing, Value
+from orbat.model.symbols import Symbol, Value
 
 # One quantity for each currency that is named.
 Price = Mapping[str, Quantity]
@@ -38,7 +38,7 @@ class Label(Clause):
     """`word` is `is`, `in` or `charged to`; or `is not`, `has no` or `may not take`, which take away."""
 
     word: str
-    thing: Thing
+    symbol: Symbol
 
 
 @frozen(eq=False, slots=False)
@@ -46,13 +46,13 @@ class Dropping(Clause):
     """Takes away the clauses that start with `word` and one of these things or folded texts."""
 
     word: str
-    names: frozenset[Thing | str]
+    names: frozenset[Symbol | str]
 
 
 @frozen(eq=False, slots=False)
 class Limit(Clause):
-    least: Quantity | None
-    most: Quantity | None
+    minimum: Quantity | None
+    maximum: Quantity | None
 
 
 @frozen(eq=False, slots=False)
@@ -60,7 +60,7 @@ class Including(Clause):
     """`word` is `has`, `brings` or `default`."""
 
     word: str
-    entry: Thing
+    entry: Symbol
     number: int | None
 
 
@@ -74,7 +74,7 @@ class Text(Clause):
 
 @frozen(eq=False, slots=False)
 class ProfileValue(Clause):
-    stat: Thing
+    stat: Symbol
     value: Value
 
 
@@ -82,7 +82,7 @@ class ProfileValue(Clause):
 class StatChange(Clause):
     """Changes are made in the order of `rank`: files in the order taken in, and lines from the top."""
 
-    stat: Thing
+    stat: Symbol
     picks: Selection
     value: Quantity
     rank: int
@@ -97,7 +97,7 @@ class SetLimit(Clause):
 
 @frozen(eq=False, slots=False)
 class SetSetting(Clause):
-    setting: Thing
+    setting: Symbol
     value: Value
 
 
@@ -143,12 +143,12 @@ class Choice:
     """
 
     span: Span
-    thing: Thing
+    symbol: Symbol
     price: Price | None = None
-    category: Thing | None = None
+    category: Symbol | None = None
     number: int = 1
-    book: Thing | None = None
-    by: Thing | None = None
+    book: Symbol | None = None
+    by: Symbol | None = None
 
 
 @frozen(eq=False, slots=False)
@@ -159,8 +159,8 @@ class Offer(Clause):
     """
 
     choices: tuple[Choice, ...]
-    least: Quantity | None = None
-    most: Quantity | None = None
+    minimum: Quantity | None = None
+    maximum: Quantity | None = None
     apart: bool = False
     must: bool = False
     each_model: bool = False
@@ -173,4 +173,4 @@ class Offer(Clause):
 class Whole(Clause):
     """`from "book" whole`: the force is an army of that book."""
 
-    book: Thing
+    book: Symbol

@@ -9,26 +9,26 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from orbat.base.spans import Span
-from orbat.model.symbols import Thing, Value
+from orbat.model.symbols import Symbol, Value
 
 
 @frozen(eq=False, slots=False)
-class Node:
+class Expression:
     span: Span
 
 
-class Selection(Node):
+class Selection(Expression):
     """Picks, each with how many of it there are."""
 
 
 @frozen(eq=False, slots=False)
-class Quantity(Node):
+class Quantity(Expression):
     """A number in a dimension. A stat or a setting may also give text."""
 
     dimension: str
 
 
-class Condition(Node):
+class Condition(Expression):
     """True or false."""
 
 
@@ -36,14 +36,14 @@ class Condition(Node):
 class Named(Selection):
     """Every pick in the army of these entries, kinds or categories."""
 
-    things: frozenset[Thing]
+    symbols: frozenset[Symbol]
 
 
 @frozen(eq=False, slots=False)
 class Place(Selection):
     """`this`, `parent`, `unit`, `force` or `army`, or the pick that an `each` has named."""
 
-    word: str | Thing
+    word: str | Symbol
 
 
 @frozen(eq=False, slots=False)
@@ -97,12 +97,12 @@ class Usual(Quantity):
 
 @frozen(eq=False, slots=False)
 class SettingValue(Quantity):
-    setting: Thing
+    setting: Symbol
 
 
 @frozen(eq=False, slots=False)
 class Stat(Quantity):
-    stat: Thing
+    stat: Symbol
     picks: Selection
 
 
@@ -146,7 +146,7 @@ class If(Quantity):
 class Truth(Condition):
     """`yes`, `no`, or a setting that is one of them. None is `undecided`."""
 
-    value: bool | Thing | None
+    value: bool | Symbol | None
 
 
 @frozen(eq=False, slots=False)
@@ -177,23 +177,23 @@ class Matches(Condition):
 
 @frozen(eq=False, slots=False)
 class Each(Condition):
-    variable: Thing | None
+    variable: Symbol | None
     picks: Selection
     test: Condition
 
 
-def parts(node: Node) -> Iterator[Node]:
+def parts(node: Expression) -> Iterator[Expression]:
     """The nodes directly inside this one."""
     for value in vars(node).values():
-        if isinstance(value, Node):
+        if isinstance(value, Expression):
             yield value
         elif isinstance(value, tuple):
             yield from value
 
 
-def everything_in(*nodes: Node | None) -> set[Node]:
+def everything_in(*nodes: Expression | None) -> set[Expression]:
     """These nodes and all inside them."""
-    seen: set[Node] = set()
+    seen: set[Expression] = set()
     waiting = [node for node in nodes if node]
     while waiting:
         if (node := waiting.pop()) not in seen:
@@ -202,7 +202,7 @@ def everything_in(*nodes: Node | None) -> set[Node]:
     return seen
 
 
-def has_usual(*nodes: Node | None) -> bool:
+def has_usual(*nodes: Expression | None) -> bool:
     return any(isinstance(node, Usual) for node in everything_in(*nodes))
 
 

@@ -9,7 +9,7 @@ from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.model import clauses
 from orbat.model.expressions import Condition
-from orbat.model.symbols import Thing, Value
+from orbat.model.symbols import Symbol, Value
 
 C = TypeVar("C", bound=clauses.Clause)
 
@@ -19,15 +19,15 @@ Tiers = tuple[tuple[C, ...], ...]
 
 
 @frozen(eq=False, slots=False)
-class Sheet:
+class ResolvedEntry:
     """One entry as one book has it, with the clauses of its kinds and amendments worked in.
 
     `kinds` may hold categories, in which it then also counts. Offers and defaults stand nearest first.
     """
 
-    thing: Thing
-    book: Thing
-    kinds: frozenset[Thing] = frozenset()
+    symbol: Symbol
+    book: Symbol
+    kinds: frozenset[Symbol] = frozenset()
     conditional_kinds: tuple[clauses.Label, ...] = ()
     sized: bool = False
     costs: Tiers[clauses.Cost] = ()
@@ -47,7 +47,7 @@ class Sheet:
     notes: tuple[clauses.Text, ...] = ()
     bans: tuple[clauses.Ban, ...] = ()
     set_limits: tuple[clauses.SetLimit, ...] = ()
-    whole: Thing | None = None
+    whole: Symbol | None = None
 
 
 @frozen(eq=False, slots=False)
@@ -58,19 +58,19 @@ class Book:
     are the entries whose limit has a least, and `teams` the forces that are whole armies.
     """
 
-    thing: Thing
-    army: Sheet
-    sheets: Mapping[Thing, Sheet]
-    categories: tuple[Thing, ...]
-    required: tuple[Thing, ...] = ()
-    teams: tuple[Thing, ...] = ()
+    symbol: Symbol
+    army: ResolvedEntry
+    entries: Mapping[Symbol, ResolvedEntry]
+    categories: tuple[Symbol, ...]
+    required: tuple[Symbol, ...] = ()
+    teams: tuple[Symbol, ...] = ()
 
 
 @frozen(eq=False, slots=False)
 class Setting:
     """`fixed` is the `set` that keeps a roster's header from changing it."""
 
-    thing: Thing
+    symbol: Symbol
     default: Value
     choices: tuple[str, ...] = ()
     fixed: Span | None = None
@@ -105,15 +105,15 @@ class Ruleset:
     """
 
     main: Book
-    books: Mapping[Thing, Book]
-    variants: tuple[Thing, ...]
+    books: Mapping[Symbol, Book]
+    variants: tuple[Symbol, ...]
     settings: tuple[Setting, ...]
     currencies: tuple[str, ...]
-    stats: tuple[Thing, ...]
-    rolls: frozenset[Thing]
-    conditional_kinds: frozenset[Thing]
-    second_categories: frozenset[Thing]
+    stats: tuple[Symbol, ...]
+    rolls: frozenset[Symbol]
+    conditional_kinds: frozenset[Symbol]
+    second_categories: frozenset[Symbol]
     tests: tuple[Test, ...]
     warnings: tuple[Problem, ...]
     fingerprint: str
-    companions: tuple[Thing, ...] = ()
+    companions: tuple[Symbol, ...] = ()

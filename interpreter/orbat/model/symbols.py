@@ -21,7 +21,7 @@ def is_currency(dimension: str) -> bool:
 
 
 @frozen(eq=False, slots=False)
-class Thing:
+class Symbol:
     """`sort` is an entry's, or kind, category, stat, currency, setting, define, variable, book or army.
 
     `owner` is the entry or kind in whose block it was declared.
@@ -30,7 +30,7 @@ class Thing:
     sort: str
     name: str
     span: Span
-    owner: "Thing | None" = None
+    owner: "Symbol | None" = None
 
     @property
     def is_entry(self) -> bool:
@@ -40,7 +40,7 @@ class Thing:
         return f"<{self.sort} {self.name}>"
 
 
-class _Sort(Thing):
+class _Sort(Symbol):
     """The same thing in every ruleset, also in one that comes from the cache."""
 
     def __reduce__(self) -> tuple[object, tuple[str]]:
@@ -50,6 +50,6 @@ class _Sort(Thing):
 _SORTS = {sort: _Sort("kind", f"any {sort}", Span(Source("", ""), 0, 0)) for sort in (*ENTRY_SORTS, "army")}
 
 
-def any_of(sort: str) -> Thing:
+def any_of(sort: str) -> Symbol:
     """The label that `any model` stands for, which every entry of that sort has without saying so."""
     return _SORTS[sort]

@@ -10,21 +10,25 @@ from orbat.rewrite.headers import book_file, header_text
 from orbat.rewrite.sameness import units_in
 from orbat.rewrite.text import ListText
 from orbat.rewrite.trying import Trying, Written, writer_of
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 from orbat.roster.writer import INDENT, Wording
 
 
 def afresh(
-    checker: Checker, text: ListText, army: Sequence[Order], was: Mapping[Order, Order], points: Exact | None
+    checker: Checker,
+    text: ListText,
+    army: Sequence[RosterItem],
+    was: Mapping[RosterItem, RosterItem],
+    points: Exact | None,
 ) -> Written | None:
     """`was` leads from each unit and force to the one of the text that it stands for."""
     writer, roster, notes = writer_of(checker), text.roster, _notes(text)
-    ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(army, checker.planner.army.plan)}
+    ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(army, checker.engine.army.compiled)}
     trying = Trying(checker, army, ways, points)
     # A comment stays with the unit on whose lines it stands, or else with the next one.
     ends = sorted((own[-1], place, new) for place, (new, old) in enumerate(was.items())
                   if new in ways and not new.implied and (own := roster.lines.get(old)))  # fmt: skip
-    above: dict[Order | None, list[str]] = {}
+    above: dict[RosterItem | None, list[str]] = {}
     for number, note in notes:
         above.setdefault(next((new for end, _, new in ends if end >= number), None), []).append(note)
     header = list(_header(checker.ruleset, text))

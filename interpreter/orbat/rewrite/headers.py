@@ -44,13 +44,13 @@ def with_header(text: str, key: str, value: str) -> str:
 
 def book_file(ruleset: Ruleset) -> str:
     """What a header calls the main book of an imported game."""
-    return Path(ruleset.main.thing.span.source.place).stem
+    return Path(ruleset.main.symbol.span.source.place).stem
 
 
 def with_book(text: str, ruleset: Ruleset, found: Outcome) -> str:
     """A list that was known by its units may no longer be, once they have changed. `found` is its check."""
-    is_same = found.planner and book_file(found.planner.ruleset) == book_file(ruleset)
-    is_known = is_same or header_value(text, "rulebook") or not is_imported(ruleset.main.thing)
+    is_same = found.engine and book_file(found.engine.ruleset) == book_file(ruleset)
+    is_known = is_same or header_value(text, "rulebook") or not is_imported(ruleset.main.symbol)
     return text if is_known else with_header(text, "Rulebook", book_file(ruleset))
 
 

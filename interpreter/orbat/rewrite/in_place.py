@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
-from orbat.engine.plans import Plan
+from orbat.engine.plans import CompiledEntry
 from orbat.rewrite.prices import Prices, repriced
 from orbat.rewrite.sameness import shape, units_in
 from orbat.rewrite.styles import Style
 from orbat.rewrite.text import ListText
 from orbat.rewrite.trying import Trying, Written, unread_lines, writer_of
-from orbat.roster.items import Order, within
+from orbat.roster.items import RosterItem, within
 from orbat.roster.lines import Role
 from orbat.roster.writer import INDENT, how_many
 
@@ -29,34 +29,36 @@ class InPlace:
         self,
         checker: Checker,
         text: ListText,
-        army: Sequence[Order],
-        was: Mapping[Order, Order],
+        army: Sequence[RosterItem],
+        was: Mapping[RosterItem, RosterItem],
         points: Exact | None,
-        doubted: Set[Order] = frozenset(),
+        doubted: Set[RosterItem] = frozenset(),
     ) -> None:
         self._checker, self._text, self._army, self._was, self._points = checker, text, army, was, points
-        self._writer, self._roster, self._top = writer_of(checker), text.roster, checker.planner.army.plan
-        self.misread: set[Order] = set()
+        self._writer, self._roster, self._top = writer_of(checker), text.roster, checker.engine.army.compiled
+        self.misread: set[RosterItem] = set()
         # The line of each unit, or the one that it is to follow.
         self._at = {new: own[0] for new, old in was.items() if (own := self._own(old))}
-        self._ways: dict[Order, list[list[str]]] = {}
+        self._ways: dict[RosterItem, list[list[str]]] = {}
         # The units and the lines of new forces, by the line that they follow or that they replace.
-        self._after: dict[int, list[Order | str]] = {}
-        self._instead: dict[int, list[Order | str]] = {}
+        self._after: dict[int, list[RosterItem | str]] = {}
+        self._instead: dict[int, list[RosterItem | str]] = {}
         same = {was[new] for new, _ in units_in(army, self._top) if new in was and _is_same(new, was[new])}
         same -= {was[new] for new in doubted}
-        same |= {was[new] for new in was if new.option.plan.is_force and how_many(new) == how_many(was[new])}
+        same |= {
+            was[new] for new in was if new.option.compiled.is_force and how_many(new) == how_many(was[new])
+        }
         self.touched = {n for old, own in self._roster.lines.items() if old not in same for n in own}
         self._users = Counter(number for own in self._roster.lines.values() for number in own)
         self._same = {old for old in same if self.touched.isdisjoint(self._own(old))}
 
     def written(self) -> Written | None:
         self._clear()
-        self._place(self._army, self._roster.orders, self._top, None)
+        self._place(self._army, self._roster.items, self._top, None)
         self._reprice()
         trying = Trying(self._checker, self._army, self._ways, self._points)
 
-        def lines(parts: Mapping[int, list[Order | str]]) -> dict[int, list[str]]:
+        def lines(parts: Mapping[int, list[RosterItem | str]]) -> dict[int, list[str]]:
             return {
                 number: [line for p in each for line in ([p] if isinstance(p, str) else trying.chosen(p))]
                 for number, each in parts.items()
@@ -71,7 +73,7 @@ class InPlace:
         self.misread = {new for new in kept if new not in trying.read_as} - spare
         return found
 
-    def _own(self, old: Order) -> list[int]:
+    def _own(self, old: RosterItem) -> list[int]:
         return self._roster.lines.get(old, [])
 
     def _clear(self) -> None:
@@ -84,22 +86,28 @@ class InPlace:
             if is_gone and not (lines[own[0] - 1].strip() or lines[own[-1] + 1].strip()):
                 self._instead[own[-1] + 1] = []
 
-    def _place(self, orders: Sequence[Order], olds: list[Order], holder: Plan, force: Order | None) -> None:
-        for new in orders:
-            old, plan = self._was.get(new), new.option.plan
-            if old and plan.is_force:
+    def _place(
+        self,
+        items: Sequence[RosterItem],
+        olds: list[RosterItem],
+        holder: CompiledEntry,
+        force: RosterItem | None,
+    ) -> None:
+        for new in items:
+            old, compiled = self._was.get(new), new.option.compiled
+            if old and compiled.is_force:
                 if old not in self._same and old.line:
                     decoration = self._text.decoration(old.line)
                     self._instead[old.line].append(
                         decoration.lead + self._writer.counted(new, holder) + decoration.tail
                     )
-                self._place(new.orders, old.orders, plan, old)
+                self._place(new.items, old.items, compiled, old)
             elif old and old not in self._same and self._own(old):
                 self._rewrite(new, old, holder)
             elif old not in self._same:
                 self._add(new, olds, holder, force)
 
-    def _rewrite(self, new: Order, old: Order, holder: Plan) -> None:
+    def _rewrite(self, new: RosterItem, old: RosterItem, holder: CompiledEntry) -> None:
         text, own, style = self._text, self._own(old), Style(self._text, old)
         span = range(own[0], own[-1] + 1)
         is_alone = all(self._users[number] == (number in own) for number in span)
@@ -129,15 +137,17 @@ class InPlace:
         elif text.lines[number].strip():
             yield text.lines[number]
 
-    def _add(self, new: Order, olds: list[Order], holder: Plan, force: Order | None) -> None:
+    def _add(
+        self, new: RosterItem, olds: list[RosterItem], holder: CompiledEntry, force: RosterItem | None
+    ) -> None:
         """After the last of its category, or else after the last of its sort."""
-        text, plan = self._text, new.option.plan
+        text, compiled = self._text, new.option.compiled
         lined = [each for each in olds if self._own(each)]
-        alike = [each for each in lined if each.option.plan.sort == plan.sort]
-        kin = [each for each in alike if each.option.plan.top_category is plan.top_category]
-        units = [each for each in lined if not each.option.plan.is_force]
-        last = next(reversed(lined if plan.is_force else kin or alike or units), None)
-        if plan.is_force:
+        alike = [each for each in lined if each.option.compiled.sort == compiled.sort]
+        kin = [each for each in alike if each.option.compiled.top_category is compiled.top_category]
+        units = [each for each in lined if not each.option.compiled.is_force]
+        last = next(reversed(lined if compiled.is_force else kin or alike or units), None)
+        if compiled.is_force:
             at = self._end(olds) or self._end([force] if force else [])
         else:
             at = self._end([last]) if last else (force.line or 0) if force else 0
@@ -146,30 +156,34 @@ class InPlace:
         self._at.update(dict.fromkeys(within([new]), at or text.last_line))
         if last:
             first = self._own(last)[0]
-            is_spaced = len(self._own(last)) > 1 or last.option.plan.is_force
+            is_spaced = len(self._own(last)) > 1 or last.option.compiled.is_force
             parts += [""] * (is_spaced and first > 1 and not text.lines[first - 1].strip())
         elif not (at or parts) and text.last_line:
             parts.append("")
-        if plan.is_force:
+        if compiled.is_force:
             self._add_force(new, holder, text.indent(self._own(alike[-1])[0]) if alike else margin, parts)
         else:
             self._add_unit(new, holder, Style(text, last, margin), parts)
 
-    def _add_force(self, new: Order, holder: Plan, margin: str, parts: list[Order | str]) -> None:
+    def _add_force(
+        self, new: RosterItem, holder: CompiledEntry, margin: str, parts: list[RosterItem | str]
+    ) -> None:
         parts.append(margin + self._writer.counted(new, holder))
-        priced = (each for each, _ in units_in(self._roster.orders, self._top) if each.option.plan.is_unit)
+        priced = (each for each, _ in units_in(self._roster.items, self._top) if each.option.compiled.is_unit)
         model = next((each for each in priced if self._own(each) and self._roster.layout), None)
-        for each in new.orders:
-            if each.option.plan.is_force:
-                self._add_force(each, new.option.plan, margin + INDENT, parts)
+        for each in new.items:
+            if each.option.compiled.is_force:
+                self._add_force(each, new.option.compiled, margin + INDENT, parts)
             else:
-                self._add_unit(each, new.option.plan, Style(self._text, model, margin + INDENT), parts)
+                self._add_unit(each, new.option.compiled, Style(self._text, model, margin + INDENT), parts)
 
-    def _add_unit(self, new: Order, holder: Plan, style: Style, parts: list[Order | str]) -> None:
+    def _add_unit(
+        self, new: RosterItem, holder: CompiledEntry, style: Style, parts: list[RosterItem | str]
+    ) -> None:
         self._ways[new] = [style.lines(way, self._price(new)) for way in self._writer.ways(new, holder)]
         parts.append(new)
 
-    def _end(self, olds: list[Order]) -> int:
+    def _end(self, olds: list[RosterItem]) -> int:
         return max((number for each in within(olds) for number in self._own(each)), default=0)
 
     def _reprice(self) -> None:
@@ -202,7 +216,7 @@ class InPlace:
         headings = sorted({each.number for each in self._text.outline.lines if each.role is Role.HEADING})
         olds = [
             (own[0], old.stated)
-            for old, _ in units_in(self._roster.orders, self._top)
+            for old, _ in units_in(self._roster.items, self._top)
             if (own := self._own(old))
         ]
         news = [
@@ -216,21 +230,21 @@ class InPlace:
             )
             yield start, before, now
 
-    def _price(self, new: Order) -> Exact | None:
+    def _price(self, new: RosterItem) -> Exact | None:
         return self._now.of(new) if self._has_prices else None
 
     @cached_property
     def _has_prices(self) -> bool:
-        return any(each.stated is not None for each in within(self._roster.orders))
+        return any(each.stated is not None for each in within(self._roster.items))
 
     @cached_property
     def _before(self) -> Prices:
-        return Prices(self._checker, self._roster, self._roster.orders, self._points)
+        return Prices(self._checker, self._roster, self._roster.items, self._points)
 
     @cached_property
     def _now(self) -> Prices:
         return Prices(self._checker, self._roster, self._army, self._points)
 
 
-def _is_same(new: Order, old: Order) -> bool:
+def _is_same(new: RosterItem, old: RosterItem) -> bool:
     return how_many(new) == how_many(old) and shape(new) == shape(old)

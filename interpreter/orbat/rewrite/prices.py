@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.check.checker import Checker
 from orbat.check.outcome import cost_of
 from orbat.model.symbols import POINTS
-from orbat.roster.items import Heading, Order, Roster, within
+from orbat.roster.items import Heading, Roster, RosterItem, within
 from orbat.roster.layouts.outline import FIGURE, figure
 
 _FIGURES = re.compile(rf"(?<![\d.])(?:{FIGURE})", re.IGNORECASE)
@@ -23,21 +23,23 @@ PRICE = re.compile(rf"\d{_UNIT.pattern}", re.IGNORECASE)
 class Prices:
     """What an army costs under a roster's header. Each is None if the army cannot be priced."""
 
-    def __init__(self, checker: Checker, roster: Roster, army: Sequence[Order], points: Exact | None) -> None:
+    def __init__(
+        self, checker: Checker, roster: Roster, army: Sequence[RosterItem], points: Exact | None
+    ) -> None:
         copies = [each.copy() for each in army]
         # A pick is traced to its order by its line, and a new order has none yet.
         for line, copy in enumerate(within(copies), 1):
             copy.line, copy.stated = line, None
         self._outcome = checker.check_roster(Roster(dict(roster.header), copies), points)
-        self._lines = {order: line for line, order in enumerate(within(army), 1)}
+        self._lines = {item: line for line, item in enumerate(within(army), 1)}
         self._costs: dict[int | None, Exact] = {}
         for pick in self._outcome.army.inside if self._outcome.army else ():
             if pick.parent and pick.parent.line != pick.line:
                 self._costs[pick.line] = self._costs.get(pick.line, 0) + cost_of(pick)
         self.total = self._outcome.costs.get(POINTS)
 
-    def of(self, order: Order) -> Exact | None:
-        return self._costs.get(self._lines[order])
+    def of(self, item: RosterItem) -> Exact | None:
+        return self._costs.get(self._lines[item])
 
     def under(self, heading: Heading) -> Exact | None:
         names = {each.name for each in heading.categories}
@@ -53,7 +55,7 @@ class Marks:
     in_front: bool = False
 
     def around(self, price: Exact) -> str:
-        return f"{self.before}{written(price)}{self.after}"
+        return f"{self.before}{format_number(price)}{self.after}"
 
 
 def marks_in(words: str, stated: Exact) -> Marks:
@@ -83,4 +85,4 @@ def price_in(words: str, stated: Exact) -> re.Match[str] | None:
 def repriced(words: str, stated: Exact | None, price: Exact | None) -> str:
     if stated is None or price is None or price == stated or not (found := price_in(words, stated)):
         return words
-    return words[: found.start()] + written(price) + words[found.end() :]
+    return words[: found.start()] + format_number(price) + words[found.end() :]

@@ -8,7 +8,7 @@ from orbat.rewrite.afresh import afresh
 from orbat.rewrite.in_place import InPlace
 from orbat.rewrite.text import ListText
 from orbat.rewrite.trying import Written, unread_lines
-from orbat.roster.items import Order, Roster, within
+from orbat.roster.items import Roster, RosterItem, within
 from orbat.workspace.imported.index import is_json
 
 
@@ -22,14 +22,14 @@ class UnreadLineError(Exception):
 def is_spelt_out(text: ListText) -> bool:
     """Whether each order has words of its own in a typed list, so that they can be changed one by one."""
     roster = text.roster
-    return not (roster.layout or text.matcher.imported or any(each.implied for each in within(roster.orders)))
+    return not (roster.layout or text.matcher.imported or any(each.implied for each in within(roster.items)))
 
 
 def rewritten(
     checker: Checker,
     text: ListText,
-    army: Sequence[Order],
-    was: Mapping[Order, Order],
+    army: Sequence[RosterItem],
+    was: Mapping[RosterItem, RosterItem],
     points: Exact | None = None,
 ) -> Written | None:
     """`was` leads from each unit and force that is not new to the one of the text that it stands for.

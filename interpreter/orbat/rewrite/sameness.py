@@ -4,24 +4,26 @@ from collections import Counter
 from collections.abc import Container, Hashable, Iterator, Sequence
 
 from orbat.engine.options import Option
-from orbat.engine.plans import Plan
-from orbat.roster.items import Order
+from orbat.engine.plans import CompiledEntry
+from orbat.roster.items import RosterItem
 from orbat.roster.writer import how_many, is_unwritten
 
 # The entries that lead from a unit down to one inside it.
 _Route = tuple[Hashable, ...]
 
 
-def units_in(orders: Sequence[Order], holder: Plan) -> Iterator[tuple[Order, Plan]]:
+def units_in(
+    items: Sequence[RosterItem], holder: CompiledEntry
+) -> Iterator[tuple[RosterItem, CompiledEntry]]:
     """The units of every force, and the items that a force takes, each with what holds it."""
-    for order in orders:
-        if order.option.plan.is_force:
-            yield from units_in(order.orders, order.option.plan)
+    for item in items:
+        if item.option.compiled.is_force:
+            yield from units_in(item.items, item.option.compiled)
         else:
-            yield order, holder
+            yield item, holder
 
 
-def is_same_unit(wanted: Order, read: Order) -> bool:
+def is_same_unit(wanted: RosterItem, read: RosterItem) -> bool:
     """However many there are of each. What the reader supplied may be there besides."""
     return _entry(wanted.option) == _entry(read.option) and shape(wanted) == shape(read, set(_routes(wanted)))
 
@@ -34,54 +36,54 @@ class Pairing:
 
     def __init__(
         self,
-        wanted: Sequence[Order],
-        read: Sequence[Order],
-        unsure: Container[Order] = (),
-        spare: Container[Order] = (),
+        wanted: Sequence[RosterItem],
+        read: Sequence[RosterItem],
+        unsure: Container[RosterItem] = (),
+        spare: Container[RosterItem] = (),
     ) -> None:
-        self.read_as: dict[Order, Order] = {}
+        self.read_as: dict[RosterItem, RosterItem] = {}
         self._unsure, self._spare = unsure, spare
         self.is_whole = self._pair(wanted, read)
 
-    def _pair(self, wanted: Sequence[Order], read: Sequence[Order]) -> bool:
+    def _pair(self, wanted: Sequence[RosterItem], read: Sequence[RosterItem]) -> bool:
         left, is_whole = {each: how_many(each) for each in read}, True
-        for order in wanted:
-            missing = how_many(order)
+        for item in wanted:
+            missing = how_many(item)
             for other in (each for each in read if left[each] and each not in self._unsure):
-                if order.option.plan.is_force and _entry(order.option) == _entry(other.option):
-                    is_whole &= self._pair(order.orders, other.orders)
-                elif order.option.plan.is_force or not is_same_unit(order, other):
+                if item.option.compiled.is_force and _entry(item.option) == _entry(other.option):
+                    is_whole &= self._pair(item.items, other.items)
+                elif item.option.compiled.is_force or not is_same_unit(item, other):
                     continue
                 taken = min(missing, left[other])
                 missing, left[other] = missing - taken, left[other] - taken
                 if not missing:
-                    self.read_as[order] = other
+                    self.read_as[item] = other
                     break
-            is_whole &= not missing or order in self._spare
+            is_whole &= not missing or item in self._spare
         others = (each for each, number in left.items() if number)
-        return is_whole and all(is_unwritten(each) and not each.option.plan.is_force for each in others)
+        return is_whole and all(is_unwritten(each) and not each.option.compiled.is_force for each in others)
 
 
-def shape(order: Order, routes: Container[_Route] | None = None, route: _Route = ()) -> Hashable:
+def shape(item: RosterItem, routes: Container[_Route] | None = None, route: _Route = ()) -> Hashable:
     """What one of the order has, in any order. With `routes`, what is implied must be on one to count."""
     inside: Counter[Hashable] = Counter()
-    for each in order.orders:
+    for each in item.items:
         option, way = each.option, (*route, _entry(each.option))
         if routes is not None and way not in routes and is_unwritten(each):
             continue
         is_bare = each.number is None and each.copies == 1
-        if not (option.included and is_bare and not each.orders):
+        if not (option.included and is_bare and not each.items):
             # With no number, such an option is for every model, or is all that comes with its holder.
             is_all = is_bare and (option.per_model or (option.included and bool(option.listings)))
             inside[shape(each, routes, way), is_all] += how_many(each)
-    return _entry(order.option), order.option.sheet.sized and order.number, frozenset(inside.items())
+    return _entry(item.option), item.option.resolved.sized and item.number, frozenset(inside.items())
 
 
 def _entry(option: Option) -> Hashable:
     return option.entry, option.name
 
 
-def _routes(order: Order, route: _Route = ()) -> Iterator[_Route]:
-    for each in order.orders:
+def _routes(item: RosterItem, route: _Route = ()) -> Iterator[_Route]:
+    for each in item.items:
         yield (*route, _entry(each.option))
         yield from _routes(each, (*route, _entry(each.option)))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from orbat.base.numbers import Exact, divide
 from orbat.rewrite.prices import PRICE, Marks, marks_in, price_in, repriced
 from orbat.rewrite.text import ListText
-from orbat.roster.items import Order, within
+from orbat.roster.items import RosterItem, within
 from orbat.roster.writer import INDENT, Way, Wording
 
 _COUNT = re.compile(r"^(\d+) (?!x )")
@@ -17,13 +17,15 @@ _TIMES = re.compile(r"\b\d+x ")
 class Style:
     """That of one unit of the list, the `model`. Without one, lines are plain and begin with `margin`."""
 
-    def __init__(self, text: ListText, model: Order | None, margin: str = "") -> None:
+    def __init__(self, text: ListText, model: RosterItem | None, margin: str = "") -> None:
         self._text, roster = text, text.roster
         own = roster.lines[model] if model else []
         self.lead = text.lead(own[0]) if own else margin
         words = text.decoration(own[0]).body if own else ""
         self._marks = marks_in(words, model.stated) if model and model.stated is not None else None
-        others = (lines for each, lines in roster.lines.items() if roster.layout and each.option.plan.is_unit)
+        others = (
+            lines for each, lines in roster.lines.items() if roster.layout and each.option.compiled.is_unit
+        )
         # A line that is set like the unit's first would not show whose its option is.
         leads = ((text.lead(lines[0]), text.lead(lines[1])) for lines in (own, *others) if len(lines) > 1)
         self._bullet = next((second for first, second in leads if first != second), None)
@@ -55,14 +57,14 @@ class Style:
 
     def patched(self, old: Wording, new: Wording, price: Exact | None) -> list[str] | None:
         """The unit's own lines, with only its size, its price and whole options changed. It is a guess."""
-        text, unit = self._text, old.order
+        text, unit = self._text, old.item
         numbers = text.roster.lines[unit]
         bodies = {number: text.decoration(number).body for number in numbers}
         if len(PRICE.findall(" ".join(bodies.values()))) > (unit.stated is not None):
             return None
         if old.name != new.name and not self._resize(bodies, old, new):
             return None
-        options = {each.option for each in within([new.order])}
+        options = {each.option for each in within([new.item])}
         named = [each for each in within([unit]) if not each.implied]
         gone = {each.line for each in named if each.option not in options}
         if any(each.line in gone for each in named if each.option in options):
@@ -92,7 +94,7 @@ class Style:
                 return True
         return False
 
-    def _extended(self, body: str, unit: Order, words: str) -> str:
+    def _extended(self, body: str, unit: RosterItem, words: str) -> str:
         end = len(body)
         if self._marks and unit.stated is not None and (found := price_in(body, unit.stated)):
             is_last = body[found.end() :] == self._marks.after and not self._text.roster.layout

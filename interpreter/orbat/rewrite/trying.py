@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
 from orbat.rewrite.sameness import Pairing
-from orbat.roster.items import Order, Roster
+from orbat.roster.items import Roster, RosterItem
 from orbat.roster.writer import Writer
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ class Written(NamedTuple):
 
     text: str
     roster: Roster
-    read_as: Mapping[Order, Order]
+    read_as: Mapping[RosterItem, RosterItem]
     is_afresh: bool = False
 
 
@@ -29,17 +29,21 @@ class Trying(Generic[T]):
     """
 
     def __init__(
-        self, checker: Checker, army: Sequence[Order], ways: Mapping[Order, Sequence[T]], points: Exact | None
+        self,
+        checker: Checker,
+        army: Sequence[RosterItem],
+        ways: Mapping[RosterItem, Sequence[T]],
+        points: Exact | None,
     ) -> None:
         self._reader, self._army, self._points = checker.reader, army, points
-        self._left = {order: list(each) for order, each in ways.items()}
-        self.read_as: Mapping[Order, Order] = {}
+        self._left = {item: list(each) for item, each in ways.items()}
+        self.read_as: Mapping[RosterItem, RosterItem] = {}
 
-    def chosen(self, order: Order) -> T:
-        return self._left[order][0]
+    def chosen(self, item: RosterItem) -> T:
+        return self._left[item][0]
 
     def written(
-        self, compose: Callable[[], str], unread: int = 0, spare: Container[Order] = ()
+        self, compose: Callable[[], str], unread: int = 0, spare: Container[RosterItem] = ()
     ) -> Written | None:
         """`compose` makes the list of what is chosen. `unread` is how many questions it may still raise.
 
@@ -49,20 +53,20 @@ class Trying(Generic[T]):
             roster = self._reader.read(text := compose(), self._points)
             lines = unread_lines(roster)
             unsure = {each for each, own in roster.lines.items() if not set(own).isdisjoint(lines)}
-            pairing = Pairing(self._army, roster.orders, spare=spare)
+            pairing = Pairing(self._army, roster.items, spare=spare)
             self.read_as = pairing.read_as
             if pairing.is_whole and len(lines) == unread:
                 return Written(text, roster, pairing.read_as)
             sure = Pairing(
-                self._army, roster.orders, {each for each in unsure if not each.option.plan.is_force}
+                self._army, roster.items, {each for each in unsure if not each.option.compiled.is_force}
             )
             misread = [each for each in self._left if each not in sure.read_as]
             # While the reader has a question about a unit, it supplies nothing to the forces.
             misread = [each for each in misread if not each.implied] or misread
             if not misread or any(len(self._left[each]) == 1 for each in misread):
                 return None
-            for order in misread:
-                del self._left[order][0]
+            for item in misread:
+                del self._left[item][0]
 
 
 def unread_lines(roster: Roster) -> list[int | None]:
@@ -71,4 +75,4 @@ def unread_lines(roster: Roster) -> list[int | None]:
 
 @lru_cache(8)
 def writer_of(checker: Checker) -> Writer:
-    return Writer(checker.planner, checker.reader.matcher)
+    return Writer(checker.engine, checker.reader.matcher)

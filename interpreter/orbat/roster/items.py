@@ -7,11 +7,11 @@ from attrs import define, field
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
 from orbat.engine.options import Option
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 
 @define(eq=False)
-class Order:
+class RosterItem:
     """`number` is as written before the name, and `copies` is the 2 of `2x 15 Samurai`.
 
     `stated` is a price that the player wrote, which is only ever compared. An `implied` order is not
@@ -22,20 +22,20 @@ class Order:
     line: int | None
     number: int | None = None
     copies: int = 1
-    orders: list["Order"] = field(factory=list)
+    items: list["RosterItem"] = field(factory=list)
     stated: Exact | None = None
     implied: bool = False
 
     @property
     def times_bought(self) -> int:
         """The number in front of a sized unit or a per-model option counts models, not purchases."""
-        is_one = self.option.sheet.sized or self.option.per_model
+        is_one = self.option.resolved.sized or self.option.per_model
         return self.copies * (1 if is_one else self.number or 1)
 
-    def copy(self) -> "Order":
+    def copy(self) -> "RosterItem":
         """With copies of all that is inside it."""
-        inside = [each.copy() for each in self.orders]
-        return Order(self.option, self.line, self.number, self.copies, inside, self.stated, self.implied)
+        inside = [each.copy() for each in self.items]
+        return RosterItem(self.option, self.line, self.number, self.copies, inside, self.stated, self.implied)
 
 
 @define
@@ -49,7 +49,7 @@ class HeaderLine:
 class Heading:
     """A line that names a category (one for each book that has the name), with the subtotal that it gives."""
 
-    categories: list[Thing]
+    categories: list[Symbol]
     line: int
     stated: Exact | None = None
 
@@ -78,17 +78,17 @@ class Roster:
     """
 
     header: dict[str, HeaderLine] = field(factory=dict)
-    orders: list[Order] = field(factory=list)
+    items: list[RosterItem] = field(factory=list)
     findings: list[Finding] = field(factory=list)
     title: list[str] = field(factory=list)
     headings: list[Heading] = field(factory=list)
     totals: list[Total] = field(factory=list)
     layout: str = ""
     passed_over: list[PassedOver] = field(factory=list)
-    lines: dict[Order, list[int]] = field(factory=dict)
+    lines: dict[RosterItem, list[int]] = field(factory=dict)
 
 
-def within(orders: Iterable[Order]) -> Iterator[Order]:
-    for order in orders:
-        yield order
-        yield from within(order.orders)
+def within(items: Iterable[RosterItem]) -> Iterator[RosterItem]:
+    for item in items:
+        yield item
+        yield from within(item.items)

@@ -6,9 +6,9 @@ from functools import cache, cached_property
 
 from orbat.base.text import HEADER_KEYS, fold
 from orbat.engine.options import Option
-from orbat.engine.plans import Plan, Planner
+from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model.ruleset import Book
-from orbat.model.symbols import POINTS, Thing
+from orbat.model.symbols import POINTS, Symbol
 from orbat.roster.names import Found, Names, words_of
 from orbat.roster.tokens import Tokens, spelling
 
@@ -21,35 +21,35 @@ _LONGEST_NOTE_TITLE = 60
 
 
 class Matcher:
-    def __init__(self, planner: Planner) -> None:
-        self.army_option, self.army = planner.army, planner.army.plan
-        self.ruleset = ruleset = planner.ruleset
-        keys = (*map(str.capitalize, HEADER_KEYS), *(each.thing.name for each in ruleset.settings))
+    def __init__(self, engine: Engine) -> None:
+        self.army_option, self.army = engine.army, engine.army.compiled
+        self.ruleset = ruleset = engine.ruleset
+        keys = (*map(str.capitalize, HEADER_KEYS), *(each.symbol.name for each in ruleset.settings))
         self.header_keys = {fold(key): key for key in (*ruleset.currencies, *keys)}
         self.currencies = [spelling(name) for name in ruleset.currencies if name != POINTS]
-        self.imported = is_imported(ruleset.main.thing)
+        self.imported = is_imported(ruleset.main.symbol)
         self.offered, self.inside = cache(self._offered), cache(self._inside)
         self.choices, self.own, self.traits = cache(self._choices), cache(self._own), cache(self._traits)
 
-    def _offered(self, holder: Plan) -> Names[Option]:
+    def _offered(self, holder: CompiledEntry) -> Names[Option]:
         """What may stand directly under the holder."""
         return Names(_named_options(holder))
 
-    def _inside(self, unit: Plan) -> Names[Route]:
+    def _inside(self, unit: CompiledEntry) -> Names[Route]:
         """What may stand in the unit at any depth, nearest first."""
         named: list[tuple[str, Route]] = []
-        holders: list[tuple[Plan, Route]] = [(unit, ())]
+        holders: list[tuple[CompiledEntry, Route]] = [(unit, ())]
         for holder, route in holders:
             named += [(name, (*route, option)) for name, option in _named_options(holder)]
             if len(route) + 1 < _DEEPEST_ROUTE and len(named) < _MAX_ROUTES:
                 holders += [
-                    (option.plan, (*route, option))
+                    (option.compiled, (*route, option))
                     for option in holder.options.values()
-                    if _holds_anything(option) and all(each.sheet is not option.sheet for each in route)
+                    if _holds_anything(option) and all(each.resolved is not option.resolved for each in route)
                 ]
         return Names(named)
 
-    def _choices(self, force: Plan) -> Names[Route]:
+    def _choices(self, force: CompiledEntry) -> Names[Route]:
         """What an imported force's own items offer, such as the detachments of its `Detachment`."""
         items = [
             each for each in force.options.values() if each.entry.sort == "item" and is_imported(each.entry)
@@ -57,23 +57,25 @@ class Matcher:
         return Names(
             (name, (item, option))
             for item in items
-            if item.sheet.offers
-            for name, option in _named_options(item.plan)
+            if item.resolved.offers
+            for name, option in _named_options(item.compiled)
         )
 
     def _own(self, option: Option) -> Names[Option]:
-        return Names((name, option) for name in (option.name, option.entry.name, *option.sheet.akas))
+        return Names((name, option) for name in (option.name, option.entry.name, *option.resolved.akas))
 
-    def _traits(self, plan: Plan) -> Names[str]:
+    def _traits(self, compiled: CompiledEntry) -> Names[str]:
         """What an entry is: its kinds and categories, and the profiles and rules that an import noted."""
-        sheet = plan.sheet
-        names = [each.name for each in sheet.kinds]
-        names += [label.thing.name for tier in (*sheet.categories, sheet.conditional_kinds) for label in tier]
-        if is_imported(sheet.thing):
-            names += [note.text[:_LONGEST_NOTE_TITLE].partition(":")[0] for note in sheet.notes]
+        resolved = compiled.resolved
+        names = [each.name for each in resolved.kinds]
+        names += [
+            label.symbol.name for tier in (*resolved.categories, resolved.conditional_kinds) for label in tier
+        ]
+        if is_imported(resolved.symbol):
+            names += [note.text[:_LONGEST_NOTE_TITLE].partition(":")[0] for note in resolved.notes]
         return Names((name, name) for name in sorted(names))
 
-    def under(self, holder: Plan, tokens: Tokens, at: int) -> Found[Option] | None:
+    def under(self, holder: CompiledEntry, tokens: Tokens, at: int) -> Found[Option] | None:
         return self.offered(holder).longest(tokens, at)
 
     def itself(self, option: Option, tokens: Tokens, at: int) -> Found[Option] | None:
@@ -83,14 +85,17 @@ class Matcher:
         """Whether a name that starts with a figure or a sign, such as `1. Company`, stands here."""
         return self._unusual.longest(tokens, at) is not None
 
-    def strays(self, holder: Plan, entries: Iterable[tuple[Book, Thing]]) -> list[Option]:
+    def strays(self, holder: CompiledEntry, entries: Iterable[tuple[Book, Symbol]]) -> list[Option]:
         """Options for entries that the holder is not offered, which make the roster illegal later."""
         entries = list(entries)
-        books = {holder.sheet.book, *(choice.book for each in holder.terms for choice in each.offer.choices)}
-        entries = [(book, entry) for book, entry in entries if book.thing in books] or entries
+        books = {
+            holder.resolved.book,
+            *(choice.book for each in holder.terms for choice in each.offer.choices),
+        }
+        entries = [(book, entry) for book, entry in entries if book.symbol in books] or entries
         # Entries that share a name are all equally out of place, so there is nothing to ask.
         by_name = {fold(entry.name): (book, entry) for book, entry in reversed(entries)}
-        return [holder.stray(book.sheets[entry]) for book, entry in by_name.values()]
+        return [holder.stray(book.entries[entry]) for book, entry in by_name.values()]
 
     def in_name(self, text: str, at: int) -> bool:
         """Whether the `#` at this place belongs to one of the rulebook's names."""
@@ -100,13 +105,13 @@ class Matcher:
         )
 
     @cached_property
-    def entries(self) -> Names[tuple[Book, Thing]]:
+    def entries(self) -> Names[tuple[Book, Symbol]]:
         return Names(self._entries())
 
     @cached_property
     def units(self) -> Names[Option]:
         """What a line of its own may name: what the army takes, and what an imported book's forces take."""
-        holders, seen = [self.army], set[Thing]()
+        holders, seen = [self.army], set[Symbol]()
         named: dict[str, Option] = {}
         for holder in holders:
             named = dict(_named_options(holder)) | named
@@ -115,7 +120,7 @@ class Matcher:
                 is_open = option.entry.sort == "force" and not option.suffix and not option.prices[0]
                 if is_open and option.entry not in seen:
                     seen.add(option.entry)
-                    holders.append(option.plan)
+                    holders.append(option.compiled)
         return Names(named.items())
 
     @cached_property
@@ -123,12 +128,12 @@ class Matcher:
         """Each word of the name of an entry or of a unit's kind, with one such name."""
         names = [name for name, _ in self._entries()]
         if not self.imported:
-            sheets = self.ruleset.main.sheets.values()
-            names += sorted({kind.name for sheet in sheets for kind in sheet.kinds})
+            sheets = self.ruleset.main.entries.values()
+            names += sorted({kind.name for resolved in sheets for kind in resolved.kinds})
         return {word: name for name in reversed(names) for word in words_of(name) if word.isalpha()}
 
     @cached_property
-    def categories(self) -> Names[Thing]:
+    def categories(self) -> Names[Symbol]:
         books = self.ruleset.books.values()
         return Names((category.name, category) for book in books for category in book.categories)
 
@@ -141,16 +146,16 @@ class Matcher:
         names = {name.lower() for name, _ in self._entries() if "#" in name}
         return {(name, place) for name in names for place, sign in enumerate(name) if sign == "#"}
 
-    def _entries(self) -> Iterator[tuple[str, tuple[Book, Thing]]]:
+    def _entries(self) -> Iterator[tuple[str, tuple[Book, Symbol]]]:
         for book in self.ruleset.books.values():
-            for entry in book.sheets:
+            for entry in book.entries:
                 # An imported book has thousands of sheets, which are not unpacked just for their akas.
-                for name in (entry.name, *(() if is_imported(entry) else book.sheets[entry].akas)):
+                for name in (entry.name, *(() if is_imported(entry) else book.entries[entry].akas)):
                     yield name, (book, entry)
 
 
-def is_imported(thing: Thing) -> bool:
-    return thing.span.source.imported
+def is_imported(symbol: Symbol) -> bool:
+    return symbol.span.source.imported
 
 
 def told_apart(options: list[Option], only: Option | None = None) -> list[str]:
@@ -161,14 +166,14 @@ def told_apart(options: list[Option], only: Option | None = None) -> list[str]:
     return sorted({next((way for way in each if uses[fold(way)] == 1), each[0]) for each in wanted})
 
 
-def written_names(holder: Plan) -> list[str]:
-    return [name for option in holder.options.values() for name in (option.name, *option.sheet.akas)]
+def written_names(holder: CompiledEntry) -> list[str]:
+    return [name for option in holder.options.values() for name in (option.name, *option.resolved.akas)]
 
 
-def _named_options(holder: Plan) -> Iterator[tuple[str, Option]]:
+def _named_options(holder: CompiledEntry) -> Iterator[tuple[str, Option]]:
     for option in holder.options.values():
         yield option.name, option
-        for aka in option.sheet.akas:
+        for aka in option.resolved.akas:
             # An entry's own name hides another's `aka`.
             if option in holder.names[fold(aka + option.suffix)]:
                 yield aka + option.suffix, option
@@ -181,8 +186,10 @@ def _qualified(option: Option) -> Iterator[str]:
     if owner := option.entry.owner:
         yield f"{option.name} in {owner.name}"
     if option.entry.sort == "unit":
-        yield f"{option.name} from {option.sheet.book.name}"
+        yield f"{option.name} from {option.resolved.book.name}"
 
 
 def _holds_anything(option: Option) -> bool:
-    return bool(option.sheet.offers or option.sheet.has or any(offer.block for offer, _ in option.listings))
+    return bool(
+        option.resolved.offers or option.resolved.has or any(offer.block for offer, _ in option.listings)
+    )

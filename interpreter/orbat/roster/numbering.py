@@ -2,17 +2,17 @@
 
 from attrs import evolve
 
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 
 
-def shared_out(holder: Order, total: int, inner: list[Order]) -> list[Order]:
+def shared_out(holder: RosterItem, total: int, inner: list[RosterItem]) -> list[RosterItem]:
     """Three models with one sword between them are one model with it, and two without."""
     shares = [
-        divmod(order.copies if order.option.sheet.sized else order.number or 1, total) for order in inner
+        divmod(item.copies if item.option.resolved.sized else item.number or 1, total) for item in inner
     ]
     if not any(over for _, over in shares):
-        orders = [_times(order, each) for order, (each, _) in zip(inner, shares, strict=True)]
-        return [evolve(holder, number=total, orders=orders)]
+        items = [_times(item, each) for item, (each, _) in zip(inner, shares, strict=True)]
+        return [evolve(holder, number=total, items=items)]
     # What is left over is dealt out in turn, so that alternatives go to different holders.
     hands: list[list[int]] = [[each for each, _ in shares] for _ in range(total)]
     turn = 0
@@ -27,13 +27,13 @@ def shared_out(holder: Order, total: int, inner: list[Order]) -> list[Order]:
         evolve(
             holder,
             number=number,
-            orders=[_times(order, each).copy() for order, each in zip(inner, hand, strict=True) if each],
+            items=[_times(item, each).copy() for item, each in zip(inner, hand, strict=True) if each],
         )
         for hand, number in alike.items()
     ]
 
 
-def _times(order: Order, number: int) -> Order:
-    if order.option.sheet.sized:
-        return evolve(order, copies=number)
-    return evolve(order, number=None if number == 1 and not order.option.per_model else number)
+def _times(item: RosterItem, number: int) -> RosterItem:
+    if item.option.resolved.sized:
+        return evolve(item, copies=number)
+    return evolve(item, number=None if number == 1 and not item.option.per_model else number)

@@ -10,8 +10,8 @@ from functools import cache
 from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.engine.options import Option
-from orbat.engine.plans import Plan
-from orbat.roster.items import HeaderLine, Order, Roster
+from orbat.engine.plans import CompiledEntry
+from orbat.roster.items import HeaderLine, Roster, RosterItem
 from orbat.roster.matching import Matcher
 
 _ENTRY = re.compile(r"( *)(?:([1-9][0-9]{0,5}) )?([a-z][a-z '-]*)(?:: ([a-z][a-z ,'-]*))?")
@@ -27,13 +27,13 @@ class PlainReader:
     def read(self, lines: list[str]) -> Roster | None:
         roster, room, names_under = Roster(), limits.PICKS, self._names
         # The lines that a further one could be indented under.
-        above: list[tuple[int, Plan, list[Order], list[int] | None]] = [
-            (-1, self._matcher.army, roster.orders, None)
+        above: list[tuple[int, CompiledEntry, list[RosterItem], list[int] | None]] = [
+            (-1, self._matcher.army, roster.items, None)
         ]
         for number, raw in enumerate(lines, 1):
             if not raw or raw.startswith("# "):
                 continue
-            if not roster.orders and self._read_header(raw, number, roster):
+            if not roster.items and self._read_header(raw, number, roster):
                 continue
             if not (found := _ENTRY.fullmatch(raw.lower())):
                 return None
@@ -43,21 +43,21 @@ class PlainReader:
             _, holder, siblings, own_lines = above[-1]
             if not (option := names_under(holder).get(name)) or len(above) > limits.NESTING:
                 return None
-            if f"{digits} {name}" in holder.names if digits else option.sheet.sized:
+            if f"{digits} {name}" in holder.names if digits else option.resolved.sized:
                 return None
-            order, plan = Order(option, number, int(digits) if digits else None), option.plan
+            item, compiled = RosterItem(option, number, int(digits) if digits else None), option.compiled
             if listed:
-                names = names_under(plan)
+                names = names_under(compiled)
                 for each in listed.split(", "):
-                    if not (inner := names.get(each)) or inner.sheet.sized or plan.is_force:
+                    if not (inner := names.get(each)) or inner.resolved.sized or compiled.is_force:
                         return None
-                    order.orders.append(Order(inner, number))
+                    item.items.append(RosterItem(inner, number))
             if own_lines is None:
-                roster.lines[order] = own_lines = []
+                roster.lines[item] = own_lines = []
             own_lines.append(number)
-            siblings.append(order)
-            above.append((len(spaces), plan, order.orders, None if plan.is_force else own_lines))
-            room -= 1 + len(order.orders)
+            siblings.append(item)
+            above.append((len(spaces), compiled, item.items, None if compiled.is_force else own_lines))
+            room -= 1 + len(item.items)
             if room < 0:
                 return Roster(findings=[Finding("too-big", limits.TOO_MANY_PICKS)])
         return roster
@@ -69,7 +69,7 @@ class PlainReader:
         roster.header[key] = HeaderLine(found[1], found[2], number)
         return True
 
-    def _unmistakable_names(self, holder: Plan) -> dict[str, Option]:
+    def _unmistakable_names(self, holder: CompiledEntry) -> dict[str, Option]:
         """The names that mean one thing under the holder, whatever stands after them on a line."""
         starts = {_NAME_BREAK.split(name)[0].strip() for name in holder.names if _NAME_BREAK.search(name)}
         return {
@@ -78,5 +78,5 @@ class PlainReader:
             if len(options) == 1
             and name not in starts
             and name not in self._matcher.header_keys
-            and not (options[0].entry.span.source.imported or options[0].sheet.defaults)
+            and not (options[0].entry.span.source.imported or options[0].resolved.defaults)
         }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
-from orbat.engine.plans import Planner
+from orbat.engine.plans import Engine
 from orbat.roster.items import HeaderLine, Roster
 from orbat.roster.lines import split_lines
 from orbat.roster.matching import Matcher
@@ -26,9 +26,9 @@ _MAX_FORCES_TRIED = 3
 class Reader:
     """Neither way of reading raises. The stages are imported late, as a plain roster needs none."""
 
-    def __init__(self, planner: Planner, trials: Trials) -> None:
-        self._planner, self._trials = planner, trials
-        self.matcher = Matcher(planner)
+    def __init__(self, engine: Engine, trials: Trials) -> None:
+        self._engine, self._trials = engine, trials
+        self.matcher = Matcher(engine)
         self._plain = PlainReader(self.matcher)
 
     def read(self, text: str, points: Exact | None = None) -> Roster:
@@ -50,7 +50,7 @@ class Reader:
         from orbat.roster.placing.compulsory import Needs
         from orbat.roster.placing.kits import Kits
 
-        return Kits(Needs(self._planner))
+        return Kits(Needs(self._engine))
 
     def _read(self, text: str, points: Exact | None, skip: int) -> tuple[Roster, bool, bool]:
         """Also gives whether the force that was supplied fits, and whether there is another to try."""
@@ -76,7 +76,7 @@ class Reader:
             roster.findings.append(Finding(error.code, error.message, error.line))
             return roster, False, False
         except TooBigError as error:
-            roster.orders.clear()
+            roster.items.clear()
             roster.findings.append(Finding("too-big", str(error)))
         roster.findings += questions.findings()
         roster.findings.sort(key=lambda finding: finding.line or limits.ROSTER_BYTES)

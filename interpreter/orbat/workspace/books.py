@@ -27,8 +27,8 @@ class Books:
         self._library: Library | None = None
         if first.folder is None or first.fence is not None or not is_imported_folder(folder):
             self._checker = Checker(load(references))
-            folder = os.path.dirname(self._checker.ruleset.main.thing.span.source.place)
-        self.title = self._checker.ruleset.main.thing.name if self._checker else first.name
+            folder = os.path.dirname(self._checker.ruleset.main.symbol.span.source.place)
+        self.title = self._checker.ruleset.main.symbol.name if self._checker else first.name
         if is_imported_folder(folder):
             from orbat.workspace.imported import game
 
@@ -41,7 +41,7 @@ class Books:
         assert self._checker
         if not is_saved(text):
             return self._checker.check(text, points)
-        return Outcome((Finding("header", NOT_IMPORTED),), self._checker.planner)
+        return Outcome((Finding("header", NOT_IMPORTED),), self._checker.engine)
 
 
 NOT_IMPORTED = (

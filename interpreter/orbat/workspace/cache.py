@@ -17,7 +17,7 @@ from orbat.workspace.lookup import package_folder
 _MOST_FILES = 4000
 _MOST_BYTES = 2_000_000_000
 # The packages whose code decides what a load gives.
-_PACKAGES = ("common", "loading", "model", "resolve", "syntax")
+_PACKAGES = ("base", "compiler/resolve", "compiler/syntax", "model", "workspace")
 
 
 def fetch(key: str) -> memoryview | None:

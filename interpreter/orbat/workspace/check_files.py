@@ -16,7 +16,7 @@ from orbat.base.problems import RulebookError
 from orbat.check.checker import as_finding
 from orbat.check.outcome import Outcome
 from orbat.formats.reading import roster_text
-from orbat.formats.text import Unreadable, bounded, read_bytes
+from orbat.formats.text import UnreadableError, bounded, read_bytes
 from orbat.roster.header import books_named
 from orbat.workspace.books import NOT_IMPORTED, Books, is_saved
 from orbat.workspace.lookup import Reference, find, hides_bundled
@@ -43,7 +43,7 @@ class _BadHeader(Exception):
     """The text is the whole message."""
 
 
-class Desk:
+class FileChecker:
     def __init__(self, rulebook: str | None, variants: Sequence[str] | None, points: Exact | None) -> None:
         self._rulebook = rulebook
         self._variants = named_variants(variants or ())
@@ -61,7 +61,7 @@ class Desk:
         """`name` is a path, or `-` for standard input. `data` is the content of a file inside a zip."""
         try:
             text = read_roster(name) if data is None else roster_text(data, name)
-        except Unreadable as error:
+        except UnreadableError as error:
             return Checked(
                 name, "", Outcome((Finding("unreadable", f"{error.message} {error.hint}".rstrip()),))
             )
@@ -102,8 +102,10 @@ class Desk:
 
 def read_roster(name: str) -> str:
     called = "Standard input" if name == "-" else name
-    most = limits.ROSTER_BYTES if name.casefold().endswith(_TYPED_SUFFIXES) else limits.SAVED_ROSTER_BYTES
-    data = bounded(sys.stdin.buffer, called, most) if name == "-" else read_bytes(Path(name), name, most)
+    maximum = limits.ROSTER_BYTES if name.casefold().endswith(_TYPED_SUFFIXES) else limits.SAVED_ROSTER_BYTES
+    data = (
+        bounded(sys.stdin.buffer, called, maximum) if name == "-" else read_bytes(Path(name), name, maximum)
+    )
     return roster_text(data, called)
 
 

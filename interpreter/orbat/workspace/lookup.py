@@ -11,7 +11,7 @@ from orbat.base import limits
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
 from orbat.base.text import did_you_mean
-from orbat.formats.text import Unreadable, read_file
+from orbat.formats.text import UnreadableError, read_file
 from orbat.workspace.imported.index import has_ids
 
 SUFFIX = ".orbat"
@@ -62,14 +62,16 @@ def find(reference: Reference) -> Found:
         for path in _beside(reference, name):
             if reference.fence is not None and not _inside(path, reference.fence):
                 hint = "Put the file beside the roster, or name it with -r or --with."
-                raise Unreadable(f"{reference.name} is outside the roster's folder, so it is not read.", hint)
+                raise UnreadableError(
+                    f"{reference.name} is outside the roster's folder, so it is not read.", hint
+                )
             if os.path.isfile(path):
                 return _read(path, _shown(path), reference.fence)
         books = bundled()
         return _shipped(
             stem, books.get(stem.casefold()), "here or among the bundled ones", _known(reference, books)
         )
-    except Unreadable as error:
+    except UnreadableError as error:
         raise RulebookError([Problem("unreadable", error.message, hint=error.hint)]) from None
 
 
@@ -107,7 +109,7 @@ def _known(reference: Reference, books: dict[str, Path]) -> dict[str, Path]:
 def _shipped(stem: str, path: Path | None, where: str, known: dict[str, Path]) -> Found:
     if path is None:
         hint = did_you_mean(stem, known) or "`orbat list` names the bundled rulebooks."
-        raise Unreadable(f"There is no rulebook file called {stem} {where}.", hint)
+        raise UnreadableError(f"There is no rulebook file called {stem} {where}.", hint)
     return _read(path, stem + SUFFIX if stem.startswith("std/") else path.name, None)
 
 
@@ -120,6 +122,6 @@ def _shown(path: Path) -> str:
 def _read(path: Path, name: str, fence: str | None) -> Found:
     text = read_file(path, name, limits.RULEBOOK_BYTES)
     if not text.strip():
-        raise Unreadable(f"{name} is empty.")
+        raise UnreadableError(f"{name} is empty.")
     place = os.path.realpath(path)
     return Found(Source(name, text, place, has_ids(place)), str(path.parent), fence)

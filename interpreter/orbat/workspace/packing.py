@@ -14,8 +14,8 @@ from orbat.base.problems import in_file_order
 from orbat.base.spans import Source, Span
 from orbat.model import clauses, expressions
 from orbat.model import ruleset as rulesets
-from orbat.model.ruleset import Book, Ruleset, Sheet
-from orbat.model.symbols import Thing
+from orbat.model.ruleset import Book, ResolvedEntry, Ruleset
+from orbat.model.symbols import Symbol
 from orbat.workspace.pickling import Reduced, by_key, dumps, loads
 
 # Each is packed as its place here and its values, which is far smaller than pickle's own form.
@@ -49,15 +49,17 @@ class _Packer:
         self._sources = {source.place: -1 - index for index, source in enumerate(sources)}
         self.waiting: list[object] = [ruleset]
         self._numbers: dict[int, int] = {}
-        sheets = [sheet for book in ruleset.books.values() for sheet in (book.army, *book.sheets.values())]
-        uses = Counter(clause for sheet in sheets for clause in _clauses(tuple(vars(sheet).values())))
+        sheets = [
+            resolved for book in ruleset.books.values() for resolved in (book.army, *book.entries.values())
+        ]
+        uses = Counter(clause for resolved in sheets for clause in _clauses(tuple(vars(resolved).values())))
         self._shared: set[object] = {*sheets, *(clause for clause, count in uses.items() if count > 1)}
         self._top: object = None
         self._reducers: dict[type, Callable[[Any], Any]] = {
             **{each: self._reducer(place) for place, each in enumerate(_CLASSES)},
             Span: lambda span: (Span, (span.source, span.start, span.end, span.words)),
             Source: self._source,
-            Thing: self._thing,
+            Symbol: self._thing,
             Book: self._book,
             _Index: lambda index: by_key(dict(index)),
         }
@@ -91,10 +93,10 @@ class _Packer:
             return by_key(self._sources[source.place])
         return self._own_piece(source)
 
-    def _thing(self, thing: Thing) -> object:
-        if thing is self._top and thing.sort == "book" and thing.span.end == 0:
-            return _library, (thing.span,)
-        return self._own_piece(thing)
+    def _thing(self, symbol: Symbol) -> object:
+        if symbol is self._top and symbol.sort == "book" and symbol.span.end == 0:
+            return _library, (symbol.span,)
+        return self._own_piece(symbol)
 
     def _own_piece(self, value: object) -> object:
         if value is self._top:
@@ -102,11 +104,13 @@ class _Packer:
         return by_key(self.number(value))
 
     def _book(self, book: Book) -> Reduced:
-        index = _Index({self.number(thing): self.number(sheet) for thing, sheet in book.sheets.items()})
+        index = _Index(
+            {self.number(symbol): self.number(resolved) for symbol, resolved in book.entries.items()}
+        )
         place = _CLASSES.index(Book)
         return _made, (
             place,
-            *(index if name == "sheets" else getattr(book, name) for name in _FIELDS[place]),
+            *(index if name == "entries" else getattr(book, name) for name in _FIELDS[place]),
         )
 
 
@@ -128,9 +132,9 @@ def _made(place: int, *values: object) -> object:
     return made
 
 
-def _library(span: Span) -> Thing:
+def _library(span: Span) -> Symbol:
     """A file with no heading is named after the file."""
-    return Thing("book", span.source.name, span)
+    return Symbol("book", span.source.name, span)
 
 
 class _Store:
@@ -141,13 +145,13 @@ class _Store:
         self._ends = packed[8:start].cast("Q")
         self._pieces = packed[start:]
         self._unpacked: dict[int, Any] = {-1 - index: source for index, source in enumerate(sources)}
-        self.numbers: dict[Thing, int] = {}
+        self.numbers: dict[Symbol, int] = {}
 
     def piece(self, number: int) -> Any:
         if number not in self._unpacked:
             packed = self._pieces[self._ends[number] : self._ends[number + 1]]
             piece = self._unpacked.setdefault(number, loads(packed, self._look_up))
-            if type(piece) is Thing:
+            if type(piece) is Symbol:
                 self.numbers[piece] = number
         return self._unpacked[number]
 
@@ -155,16 +159,16 @@ class _Store:
         return self.piece(key) if isinstance(key, int) else _Sheets(key, self)
 
 
-class _Sheets(Mapping[Thing, Sheet]):
+class _Sheets(Mapping[Symbol, ResolvedEntry]):
     def __init__(self, index: dict[int, int], store: _Store) -> None:
         self._index = index
         self._store = store
 
-    def __getitem__(self, thing: Thing) -> Sheet:
-        sheet: Sheet = self._store.piece(self._index[self._store.numbers[thing]])
-        return sheet
+    def __getitem__(self, symbol: Symbol) -> ResolvedEntry:
+        resolved: ResolvedEntry = self._store.piece(self._index[self._store.numbers[symbol]])
+        return resolved
 
-    def __iter__(self) -> Iterator[Thing]:
+    def __iter__(self) -> Iterator[Symbol]:
         return map(self._store.piece, self._index)
 
     def __len__(self) -> int:

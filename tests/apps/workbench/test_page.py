@@ -235,7 +235,7 @@ def test_a_list_is_pasted_or_dropped(player, folder):
 
 
 def test_a_document_and_a_zip_are_dropped(player):
-    word = (CHECKOUT / "tests/documents/samples/muster.docx").read_bytes()
+    word = (CHECKOUT / "tests/formats/samples/muster.docx").read_bytes()
     player.drop({"muster.docx": word})
     player.sees("Legal", "1000")
     player.drop({"event.zip": zipped({"ann.docx": word, "bob.txt": WATCH})})

@@ -294,7 +294,10 @@ def test_without_the_solver_the_page_is_told_what_to_install(ask, monkeypatch):
 
 
 def test_the_routes_need_no_server_and_no_solver():
-    code = "import sys, orbat.apps.workbench.workbench; print({'starlette', 'uvicorn', 'ortools'} & set(sys.modules))"
+    code = (
+        "import sys, orbat.apps.workbench.workbench; "
+        "print({'starlette', 'uvicorn', 'ortools'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -17,10 +17,10 @@ from support.scribed import (
     has,
     hide,
     is_a,
-    least,
     link,
+    maximum,
+    minimum,
     modifier,
-    most,
     pick,
     repeat,
     roster,
@@ -36,14 +36,16 @@ def north(tmp_path):
 
 
 def test_common_shapes_read_as_an_author_would_write_them(north):
-    share = least(25, "roster", field="limit::pts", percentValue=True, includeChildSelections=True)
+    share = minimum(25, "roster", field="limit::pts", percentValue=True, includeChildSelections=True)
     arms = group(
-        "Arms", most(1), *(entry(each, most(1), points=1, collective=True) for each in ("Spear", "Bow"))
+        "Arms", maximum(1), *(entry(each, maximum(1), points=1, collective=True) for each in ("Spear", "Bow"))
     )
     per_thousand = modifier("increment", "max", 1, repeat(1000, "roster", field="limit::pts"))
     done = north(
-        unit("Levy", entry("Man", least(10), arms, type="model", points=5)),
-        unit("Cannon", most(0, "roster"), per_thousand, entry("Crew", least(1), most(1)), slot="Rare"),
+        unit("Levy", entry("Man", minimum(10), arms, type="model", points=5)),
+        unit(
+            "Cannon", maximum(0, "roster"), per_thousand, entry("Crew", minimum(1), maximum(1)), slot="Rare"
+        ),
         game=system(forces=[force_entry("Patrol", category_link("Core", share), slots=["Rare"])]),
     )
     lines = {line.strip() for text in done.texts.values() for line in text.splitlines()}
@@ -70,7 +72,7 @@ def test_a_sized_units_models_are_still_counted(north, asked):
     flag = unit(
         "Flag", modifier("increment", "pts", 100, repeat(5, "force", "Man", includeChildSelections=True))
     )
-    done = north(unit("Levy", entry("Man", least(5), type="model", points=5), shields), flag)
+    done = north(unit("Levy", entry("Man", minimum(5), type="model", points=5), shields), flag)
     assert "cost 5 points per model" in done.texts["north.orbat"]
     levy = pick("Levy", pick("Man", number=10), pick("Shields"))
     assert done.points(levy, pick("Flag")) == 50 + 2 * (10 + (asked == "any")) + 200
@@ -78,8 +80,8 @@ def test_a_sized_units_models_are_still_counted(north, asked):
 
 def test_a_link_sets_its_own_price_and_bounds_on_an_entry_written_once(north):
     done = north(
-        unit("Lord", link("a", "Sword", cost(10), most(1))),
-        unit("Hero", link("b", "Sword", most(2))),
+        unit("Lord", link("a", "Sword", cost(10), maximum(1))),
+        unit("Hero", link("b", "Sword", maximum(2))),
         shared(entry("Sword", points=4)),
     )
     assert done.texts["north.orbat"].count("item Sword") == 1
@@ -89,11 +91,13 @@ def test_a_link_sets_its_own_price_and_bounds_on_an_entry_written_once(north):
 
 
 def test_a_link_changes_the_allowance_of_a_shared_group(north):
-    relics = [entry(each, most(1), most(1, "roster", id="one"), points=30) for each in ("Ring", "Orb", "Rod")]
+    relics = [
+        entry(each, maximum(1), maximum(1, "roster", id="one"), points=30) for each in ("Ring", "Orb", "Rod")
+    ]
     done = north(
         unit("Lord", link("a", "Relics")),
         unit("Hero", link("b", "Relics", modifier("set", "max", 30))),
-        shared(group("Relics", most(60, field="pts"), *relics)),
+        shared(group("Relics", maximum(60, field="pts"), *relics)),
     )
     assert done.texts["north.orbat"].count("item Ring") == 1
     lord = pick("Lord", pick("a::Ring"), pick("a::Orb"))
@@ -103,7 +107,7 @@ def test_a_link_changes_the_allowance_of_a_shared_group(north):
 
 
 def test_a_group_of_one_shared_group_counts_its_entries_together(north):
-    arms = shared(group("Arms", most(1), entry("Axe", most(1)), entry("Bow", most(1))))
+    arms = shared(group("Arms", maximum(1), entry("Axe", maximum(1)), entry("Bow", maximum(1))))
     done = north(unit("Lord", link("a", "Arms"), link("b", "Arms")), unit("Hero", link("c", "Arms")), arms)
     assert done.verdict(pick("Lord", pick("a::Axe"), pick("b::Bow"))) == "legal"
     assert done.verdict(pick("Lord", pick("a::Axe"), pick("a::Bow"))) == "illegal"
@@ -112,7 +116,7 @@ def test_a_group_of_one_shared_group_counts_its_entries_together(north):
 
 @pytest.mark.parametrize("is_linked", [False, True])
 def test_hiding_a_group_forbids_its_entries_and_lifts_their_leasts(north, is_linked):
-    tack = [entry("Saddle", least(1), points=1), entry("Plume")]
+    tack = [entry("Saddle", minimum(1), points=1), entry("Plume")]
     on_foot = hide(condition("lessThan", 1, "parent", "Horse"))
     gear = link("a", "Tack", on_foot) if is_linked else group("Tack", on_foot, *tack)
     others = [shared(group("Tack", *tack)), unit("Groom", link("b", "Tack"))] if is_linked else []
@@ -155,7 +159,9 @@ def test_modifiers_apply_in_order(north):
 
 
 def test_a_most_of_minus_one_is_no_limit(north):
-    done = north(unit("Lord", entry("Pass"), entry("Gem", most(1), modifier("set", "max", -1, has("Pass")))))
+    done = north(
+        unit("Lord", entry("Pass"), entry("Gem", maximum(1), modifier("set", "max", -1, has("Pass"))))
+    )
     assert done.verdict(pick("Lord", pick("Gem", number=9), pick("Pass"))) == "legal"
     assert done.verdict(pick("Lord", pick("Gem", number=2))) == "illegal"
 
@@ -196,7 +202,9 @@ def test_a_modifier_reaches_other_entries(north):
     blessing = modifier("add", "category", "Holy", scope="force", affects="self.entries.recursive.Core")
     tax = entry("Tax", modifier("increment", "pts", 3, scope="unit"))
     done = north(
-        category("Holy", most(1, "force")), unit("Priest", blessing, slot="Rare"), unit("Levy", tax, points=1)
+        category("Holy", maximum(1, "force")),
+        unit("Priest", blessing, slot="Rare"),
+        unit("Levy", tax, points=1),
     )
     assert done.verdict(pick("Levy"), pick("Levy")) == "legal"
     assert done.verdict(pick("Levy"), pick("Levy"), pick("Priest")) == "illegal"
@@ -205,7 +213,7 @@ def test_a_modifier_reaches_other_entries(north):
 
 def test_a_force_stops_at_the_forces_inside_it_and_may_have_a_price(north):
     game = system(forces=[force_entry("Patrol", force_entry("Allies", cost(50), slots=["Core"]))])
-    once = most(1, "force", includeChildSelections=True)
+    once = maximum(1, "force", includeChildSelections=True)
     done = north(unit("Lord", entry("Flag", once), points=1), unit("Cannon", slot="Rare"), game=game)
     lord = pick("Lord", pick("Flag"))
     report = done.report(force(lord, force(lord, id="Allies")))
@@ -217,7 +225,7 @@ def test_a_force_stops_at_the_forces_inside_it_and_may_have_a_price(north):
 def test_a_force_inside_another_keeps_to_its_own_catalogue(tmp_path):
     def book(id, points):
         lord = unit(f"{id}-lord", category_link(f"{id}-holy"), name="Lord", points=points)
-        return catalogue(category(f"{id}-holy", most(1, "force")), lord, id=id)
+        return catalogue(category(f"{id}-holy", maximum(1, "force")), lord, id=id)
 
     game = system(forces=[force_entry("Patrol", force_entry("Allies", force_entry("Scouts")))])
     done = Imported(tmp_path, book("north", 20), book("south", 7), game=game)
@@ -239,7 +247,7 @@ def test_a_force_inside_another_keeps_to_its_own_catalogue(tmp_path):
 
 
 def test_a_least_that_can_count_nothing_is_said_in_words_or_has_no_parent_to_bind(north):
-    done = north(unit("Lord", least(1, "self", childId="gone-1")), shared(entry("Spare", least(1))))
+    done = north(unit("Lord", minimum(1, "self", childId="gone-1")), shared(entry("Spare", minimum(1))))
     assert "0 ≥" not in done.texts["north.orbat"]
     assert "item Spare\n" in done.texts["north.orbat"]
     assert "Spare minimum" not in done.texts["north.orbat"]
@@ -268,7 +276,7 @@ def test_picks_under_one_numbered_zero_are_not_passed_over(north):
 
 def test_a_shared_entry_knows_its_catalogue_and_counts_across_catalogues(tmp_path):
     giant = unit(
-        "Giant", most(1, "roster"), modifier("set", "pts", 9, is_a("south", "primary-catalogue")), points=5
+        "Giant", maximum(1, "roster"), modifier("set", "pts", 9, is_a("south", "primary-catalogue")), points=5
     )
     books = [catalogue(link(id[0], "Giant"), id=id) for id in ("north", "south")]
     done = Imported(tmp_path, *books, game=system(shared(giant)))
@@ -313,16 +321,16 @@ def test_an_error_modifier_is_a_rule_with_its_words(north):
         modifier("juggle", "pts", 2),
         hide(condition("rhymesWith", 1, "force", "Lord")),
         hide(has("Lord", "galaxy")),
-        most(1, "roster", type="about"),
-        most("some"),
+        maximum(1, "roster", type="about"),
+        maximum("some"),
         element("association", min=1),
-        category_link("Rare", most(0, "force")),
+        category_link("Rare", maximum(0, "force")),
         category_link("Rare", hide()),
-        least(1, "self", field="associations"),
+        minimum(1, "self", field="associations"),
         hide(has("any", "self", field="associations")),
         modifier("increment", "pts", 1, repeat(1, "self", field="associations")),
         modifier("set", "forbidden", True),
-        most(0, "ancestor"),
+        maximum(0, "ancestor"),
     ],
 )
 def test_what_cannot_be_converted_is_listed_and_leaves_only_its_rosters_undecided(north, strange):
@@ -334,9 +342,9 @@ def test_what_cannot_be_converted_is_listed_and_leaves_only_its_rosters_undecide
 @pytest.mark.parametrize(
     "stray",
     [
-        most(1, "roster"),
+        maximum(1, "roster"),
         category("Holy", modifier("increment", "pts", 9, scope="roster", affects="self.entries.recursive")),
-        unit("Hero", category_link("Rare", least(1, "force"))),
+        unit("Hero", category_link("Rare", minimum(1, "force"))),
     ],
 )
 def test_a_rule_that_no_pick_answers_for_leaves_its_catalogue_undecided(tmp_path, stray):
@@ -348,7 +356,7 @@ def test_a_rule_that_no_pick_answers_for_leaves_its_catalogue_undecided(tmp_path
 
 @pytest.mark.parametrize("inside", [(), (link("a", "Lost"),)])
 def test_a_choice_that_must_be_made_from_nothing_is_undecided(north, inside):
-    arms = group("Arms", least(1), hide(has("Pass")), *inside)
+    arms = group("Arms", minimum(1), hide(has("Pass")), *inside)
     done = north(unit("Lord", arms, entry("Pass")))
     assert "north.cat > Lord > Arms: a group from which to choose" in "".join(done.tally.left_out())
     assert (done.verdict(pick("Lord")), done.verdict(pick("Lord", pick("Pass")))) == ("undecided", "legal")
@@ -366,7 +374,7 @@ def test_whatever_names_a_missing_cost_type_is_listed(north):
 
 def test_dangling_links_are_listed_and_a_dangling_condition_counts_nothing(north):
     done = north(
-        unit("Lord", link("a", "Lost"), hide(has("gone-1"))), unit("Hero", link("b", "Lost", least(1)))
+        unit("Lord", link("a", "Lost"), hide(has("gone-1"))), unit("Hero", link("b", "Lost", minimum(1)))
     )
     assert len(done.tally.left_out()) == 2
     assert done.verdict(pick("Lord")) == "legal"
@@ -381,7 +389,7 @@ def test_any_name_survives(north, name):
     done = north(
         unit(
             "Lord",
-            entry("x", most(1, "force"), name=name),
+            entry("x", maximum(1, "force"), name=name),
             entry("y", name=name, points=2),
             *others,
             name=name,

@@ -17,10 +17,10 @@ from support.scribed import (
     has,
     hide,
     is_a,
-    least,
     link,
+    maximum,
+    minimum,
     modifier,
-    most,
     pick,
     repeat,
     shared,
@@ -161,7 +161,7 @@ def test_a_power_of_a_price_that_varies(north):
 
 
 def test_exactly_is_a_minimum_and_a_maximum(north):
-    gems = entry("Gem", most(2, type="exactly"), modifier("set", "exactly", 3, has("Pass")))
+    gems = entry("Gem", maximum(2, type="exactly"), modifier("set", "exactly", 3, has("Pass")))
     done = north(unit("Lord", gems, entry("Pass")))
     for more, legal in (([], 2), ([pick("Pass")], 3)):
         verdicts = {count: done.verdict(pick("Lord", pick("Gem", number=count), *more)) for count in range(5)}
@@ -169,7 +169,7 @@ def test_exactly_is_a_minimum_and_a_maximum(north):
 
 
 def test_negative_makes_minus_one_a_bound(north):
-    debt = most(-1, "self", field="pts", negative=True, includeChildSelections=True)
+    debt = maximum(-1, "self", field="pts", negative=True, includeChildSelections=True)
     done = north(unit("Lord", debt, entry("Loan", points=-1)))
     assert (done.verdict(pick("Lord")), done.verdict(pick("Lord", pick("Loan")))) == ("illegal", "legal")
 
@@ -226,26 +226,26 @@ def lines(done, word):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        (group("G", least(1), entry("A"), entry("B"), defaultSelectionEntryId="B"), ["B"]),
-        (group("G", most(1), entry("A"), entry("B"), defaultSelectionEntryId="B"), []),
-        (group("G", least(1), entry("A"), defaultSelectionEntryId="A"), []),
-        (group("G", least(1), entry("A"), entry("B"), defaultSelectionEntryId="none"), []),
+        (group("G", minimum(1), entry("A"), entry("B"), defaultSelectionEntryId="B"), ["B"]),
+        (group("G", maximum(1), entry("A"), entry("B"), defaultSelectionEntryId="B"), []),
+        (group("G", minimum(1), entry("A"), defaultSelectionEntryId="A"), []),
+        (group("G", minimum(1), entry("A"), entry("B"), defaultSelectionEntryId="none"), []),
         (
-            group("G", least(5), entry("A"), entry("B", defaultAmount=2), defaultSelectionEntryId="A"),
+            group("G", minimum(5), entry("A"), entry("B", defaultAmount=2), defaultSelectionEntryId="A"),
             ["2 B", "A"],
         ),
         (
-            group("G", least(1), entry("A"), entry("B", hide(has("Pass"))), defaultSelectionEntryId="B"),
+            group("G", minimum(1), entry("A"), entry("B", hide(has("Pass"))), defaultSelectionEntryId="B"),
             ["B unless this has Pass"],
         ),
         (
-            group("G", least(1), entry("A"), entry("B", modifier("set", "defaultAmount", 1, has("Pass")))),
+            group("G", minimum(1), entry("A"), entry("B", modifier("set", "defaultAmount", 1, has("Pass")))),
             ["B when this has Pass"],
         ),
-        (entry("A", least(2), most(9), type="model", defaultAmount="1,1,3"), ["5 A"]),
-        (entry("A", least(5), most(5), type="model", defaultAmount="1,1,3"), []),
-        (entry("A", least(1), defaultAmount="0,1,1"), []),
-        (entry("A", most(1), defaultAmount=1), []),
+        (entry("A", minimum(2), maximum(9), type="model", defaultAmount="1,1,3"), ["5 A"]),
+        (entry("A", minimum(5), maximum(5), type="model", defaultAmount="1,1,3"), []),
+        (entry("A", minimum(1), defaultAmount="0,1,1"), []),
+        (entry("A", maximum(1), defaultAmount=1), []),
     ],
 )
 def test_a_default_is_written_where_it_settles_a_choice(north, options, expected):
@@ -254,12 +254,12 @@ def test_a_default_is_written_where_it_settles_a_choice(north, options, expected
     assert done.points(pick("Lord")) == 0
 
 
-@pytest.mark.parametrize("inside", [[], [most(1)], [most(2)]])
+@pytest.mark.parametrize("inside", [[], [maximum(1)], [maximum(2)]])
 def test_a_shared_group_gives_its_default_to_each_holder(north, inside):
-    marks = group("Marks", least(1), *(entry(each, *inside) for each in "AB"), defaultSelectionEntryId="B")
+    marks = group("Marks", minimum(1), *(entry(each, *inside) for each in "AB"), defaultSelectionEntryId="B")
     done = north(unit("Lord", link("a", "Marks")), unit("Hero", link("b", "Marks")), shared(marks))
     sheets = resolved(done.texts["north.orbat"], game=done.texts["game.orbat"]).ruleset.main.sheets
-    defaults = {thing.name: [each.entry.name for each in sheet.defaults] for thing, sheet in sheets.items()}
+    defaults = {symbol.name: [each.entry.name for each in sheet.defaults] for symbol, sheet in sheets.items()}
     assert (defaults["Lord"], defaults["Hero"]) == (["B"], ["B"])
     assert done.verdict(pick("Lord")) == "illegal"
 

@@ -13,7 +13,7 @@ from openpyxl.comments import Comment
 
 from orbat.exchange.importing.phrases import tidy
 from orbat.exchange.importing.spreadsheets import convert
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.tools.format.formatter import formatted
 from support.books import checker
 
@@ -47,7 +47,7 @@ class Imported:
         self.remarks = "\n".join(remarks)
         self.text = "".join(line for line in text.splitlines(True) if not line.startswith("#")).lstrip()
         self.checker = checker('rulebook "B"\nuse "sheet"', sheet=text)
-        self.sheets = {thing.name: sheet for thing, sheet in self.checker.ruleset.main.sheets.items()}
+        self.sheets = {symbol.name: sheet for symbol, sheet in self.checker.ruleset.main.sheets.items()}
 
     def row(self, name):
         """The cells of that entry that are not empty."""
@@ -95,7 +95,7 @@ def from_workbook(tmp_path):
 
 
 def refusal(read, *arguments, **named):
-    with pytest.raises(Unreadable) as caught:
+    with pytest.raises(UnreadableError) as caught:
         read(*arguments, **named)
     return f"{caught.value.message} {caught.value.hint}"
 
@@ -207,7 +207,7 @@ def test_all_that_is_passed_over_is_told(from_text):
 )
 def test_units_are_told_from_items(from_text, name, text, sort, guessed):
     found = from_text(text, name)
-    assert f"{found.sheets['Bow'].thing.sort}s" == sort
+    assert f"{found.sheets['Bow'].symbol.sort}s" == sort
     assert (f"taken for {sort}" in found.remarks) == guessed
 
 
@@ -226,7 +226,7 @@ def test_names_are_not_taken_from_a_column_of_weapons(from_text):
 def test_two_lists_on_one_sheet(from_text):
     found = from_text("Name,Pts,Equipment\nLevy,5,2 x bow; Cap\n\nWeapons\nName,Pts,Type\nBow,1,Missile\n")
     assert found.row("Levy") == {"in": "Troops", "points": "5", "has": "2 Bow", "Comes with": "Cap"}
-    assert (found.sheets["Bow"].thing.sort, found.row("Bow")) == ("item", {"is": "Missile", "points": "1"})
+    assert (found.sheets["Bow"].symbol.sort, found.row("Bow")) == ("item", {"is": "Missile", "points": "1"})
 
 
 def test_every_sheet_of_a_workbook_is_read_or_told_of(from_workbook):

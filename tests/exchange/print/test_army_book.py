@@ -38,7 +38,7 @@ def texts(holder):
 
 
 def test_every_entry_is_in_the_book_under_its_category(nippon):
-    assert set(entries(nippon)) == {thing.name for thing in loaded("nippon").main.sheets}
+    assert set(entries(nippon)) == {symbol.name for symbol in loaded("nippon").main.entries}
     assert [chapter.title for chapter in nippon.chapters] == [
         *("Army selection", "Equipment", "Characters", "Regiments", "War Machines", "Monsters", "Allies"),
         *("Models", "Terms"),

@@ -28,7 +28,7 @@ def said(test, in_block=False, before=""):
     rule = f'rule "R": {test}'
     text = BOOK.format(in_block=f"  {rule}" * in_block, at_top=before + rule * (not in_block))
     book = checker(text).ruleset.main
-    [rule] = (rule for sheet in (book.army, *book.sheets.values()) for rule in sheet.rules)
+    [rule] = (rule for resolved in (book.army, *book.entries.values()) for rule in resolved.rules)
     return English(in_pick=in_block).rule(rule)
 
 

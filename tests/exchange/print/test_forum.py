@@ -76,7 +76,7 @@ def facts(outcome):
     report = outcome.to_dict()
     return {key: report[key] for key in ("army", "verdict", "limit", "costs", "categories")} | {
         "picks": tree(report["picks"]),
-        "settings": dict(outcome.army.frame.muster.settings),
+        "settings": dict(outcome.army.frame.state.settings),
         "limits": dict(outcome.army.frame.army.agreed),
         "broken": {each.rule or each.code for each in outcome.findings if each.severity == "error"},
     }

@@ -9,7 +9,7 @@ from orbat.exchange.print.army_book import army_book
 from orbat.exchange.print.forum import as_text
 from orbat.exchange.print.profiles import Note
 from orbat.exchange.print.roster_sheet import roster_sheet
-from orbat.workspace.check_files import Desk
+from orbat.workspace.check_files import FileChecker
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.places import SHARED, needs_shared
@@ -64,7 +64,7 @@ def game(tmp_path):
 
 def checked(folder, text):
     (folder.parent / "army.txt").write_text(text, "utf-8")
-    return Desk(str(folder), (), None).check(str(folder.parent / "army.txt")).outcome
+    return FileChecker(str(folder), (), None).check(str(folder.parent / "army.txt")).outcome
 
 
 def test_the_book_has_profiles_a_glossary_and_no_bookkeeping(game):
@@ -147,7 +147,7 @@ def test_real_rosters_read_back_as_text(tmp_path):
     rosters = sorted(cases.glob("*.ros"))
     assert rosters
     for roster in rosters:
-        saved = Desk(str(folder), (), None).check(str(roster))
+        saved = FileChecker(str(folder), (), None).check(str(roster))
         again = checked(folder, as_text(saved.outcome, str(tmp_path)))
         assert (again.verdict, again.costs) == (saved.outcome.verdict, saved.outcome.costs)
         assert not any(each.quote for each in roster_sheet(saved.outcome, saved.text).findings)

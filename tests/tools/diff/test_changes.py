@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orbat.model.ruleset import Book, Ruleset, Setting, Sheet
+from orbat.model.ruleset import Book, ResolvedEntry, Ruleset, Setting
 from orbat.tools.diff.changes import Comparison
 from orbat.tools.diff.identities import Identities
 from orbat.tools.diff.meaning import Meanings
@@ -168,10 +168,10 @@ EDITS = [
     ("bans", "Year > 1300", "Year > 1250", "ban: Levy when Year > 1300 → Levy when Year > 1250"),
     ("set_limits", "limit: 50%", "limit: 60%", "Partner: points limit: 50% → 60%"),
     ("set_limits", "limit: 5\n", "limit: 6\n", "Support limit: 5 → 6 Support"),
-    ("thing", "item Drum", "model Drum", "Drum: sort: item → model"),
+    ("symbol", "item Drum", "model Drum", "Drum: sort: item → model"),
     ("main", '"Marches"', '"Borders"', "title: Marches → Borders"),
-    ("sheets", "item Drum", "item Drum\nitem Orb is Relic\n  cost 5", "Orb: new item (5 points; is Relic)"),
-    ("sheets", "item Crown is Relic\n  cost 30 points\n", "", "Crown: removed"),
+    ("entries", "item Drum", "item Drum\nitem Orb is Relic\n  cost 5", "Orb: new item (5 points; is Relic)"),
+    ("entries", "item Crown is Relic\n  cost 30 points\n", "", "Crown: removed"),
     ("default", "Year: 1200", "Year: 1350", "setting Year: 1200 → 1350 unless agreed otherwise"),
     (
         "fixed",
@@ -215,7 +215,9 @@ def test_an_edit_is_told_once(field, old, new, expected):
 
 def test_every_field_of_the_model_has_an_edit():
     """A new field needs a fact in comparing/facts.py and an edit above, unless it can change no verdict."""
-    fields = {field.name for model in (Sheet, Book, Setting, Ruleset) for field in attrs.fields(model)}
+    fields = {
+        field.name for model in (ResolvedEntry, Book, Setting, Ruleset) for field in attrs.fields(model)
+    }
     provenance = {"book", "variants", "tests", "warnings", "fingerprint", "companions"}
     indexes_of_the_sheets = {"required", "teams"}
     assert fields - provenance - indexes_of_the_sheets == {edit[0] for edit in (*EDITS, *LONGER_EDITS)}
@@ -361,7 +363,7 @@ def test_a_variant_is_told_by_what_it_does(change, expected):
 def test_the_data_has_a_change_for_each_entry():
     after = ruleset(FILES, 'variant "Club"\namend each Regiment\n  limit 2')
     changes = Comparison(ruleset(FILES), after).changes
-    assert [(each.entry.thing.name, each.aspect, each.old, each.new) for each in changes] == [
+    assert [(each.entry.symbol.name, each.aspect, each.old, each.new) for each in changes] == [
         (name, "limit", "any number", "2") for name in ("Levy", "Guard", "Scouts")
     ]
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Source, Span
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.tools.format.formatter import formatted
 from orbat.workspace.lookup import Found, Reference, find
 from orbat.workspace.reader import Reader, parse_source
@@ -49,7 +49,7 @@ find_once, parse_once = cache(find), cache(parse_source)
 
 def meaning(value):
     """A loaded value without its spans. A thing is known by its sort and name."""
-    if isinstance(value, Thing):
+    if isinstance(value, Symbol):
         return value.sort, value.name
     if isinstance(value, Span):
         return None

@@ -47,7 +47,7 @@ def keeps(new, old):
 def test_fill_spends_as_much_as_any_army_that_keeps_the_roster(book, data):
     assume(not book.ordered)
     unit = data.draw(
-        st.sampled_from([each for each in book.units if each.name != "Band" and each.least < 14])
+        st.sampled_from([each for each in book.units if each.name != "Band" and each.minimum < 14])
     )
     copies = data.draw(st.sampled_from([2, 1, 3]))
     rules, legal = every_legal_army(book)
@@ -88,7 +88,7 @@ def test_lint_names_just_the_entries_that_no_army_has(book):
     if not legal:
         assert [each.code for each in found.warnings] == ["no-army"]
         return
-    fielded = {pick.plan.name for each in legal.values() for pick in each.army.inside}
+    fielded = {pick.compiled.name for each in legal.values() for pick in each.army.inside}
     named = {each.message.split()[0] for each in found.warnings}
     assert not found.unsettled
     offers = "".join(re.findall(r"(?m)^  (?:may|must|each|has) .*?(?= when|$)", book.text))

@@ -32,7 +32,7 @@ def filled(text, *names, **options):
 def fielded(outcome):
     counted = Counter()
     for pick in outcome.army.inside:
-        counted[pick.plan.name] += pick.total * pick.size * bool(pick.bought)
+        counted[pick.compiled.name] += pick.total * pick.size * bool(pick.bought)
     return +counted
 
 
@@ -41,8 +41,8 @@ def fielded(outcome):
 def test_a_header_becomes_an_army_that_a_player_might_field(limit, seed):
     answer, outcome = filled(f"Points: {limit}\n", seed=seed)
     assert (outcome.costs["points"], answer.proved) == (limit, True)
-    regiments = [pick for pick in outcome.army.inside if pick.plan.sized]
-    assert len({pick.plan.name for pick in regiments}) >= 3
+    regiments = [pick for pick in outcome.army.inside if pick.compiled.sized]
+    assert len({pick.compiled.name for pick in regiments}) >= 3
     assert all(pick.size <= 45 for pick in regiments)
     assert all(sum(each.bought for each in pick.children) <= 8 for pick in outcome.army.inside)
 
@@ -71,7 +71,7 @@ def test_an_imported_book_gives_an_army(tmp_path):
     write(tmp_path, convert([SHARED / "battlescribe/whfb-4th.zip"]).files, False)
     answer, outcome = filled("Points: 2000\n", tmp_path / "empire-4ed.orbat")
     assert outcome.costs["points"] == 2000
-    assert len({pick.plan.name for pick in outcome.army.inside if pick.plan.is_unit}) >= 6
+    assert len({pick.compiled.name for pick in outcome.army.inside if pick.compiled.is_unit}) >= 6
     assert as_modelled(ruleset(tmp_path / "empire-4ed.orbat"), answer.text) == (True, 2000)
 
 
@@ -183,7 +183,9 @@ def test_a_collection_is_kept_to():
     assert fielded(outcome) <= OWNED
     assert outcome.costs["points"] == 750
     assert all(
-        pick.parent.plan.name == "Samurai" for pick in outcome.army.inside if pick.plan.name == "Spear"
+        pick.parent.compiled.name == "Samurai"
+        for pick in outcome.army.inside
+        if pick.compiled.name == "Spear"
     )
 
 

@@ -9,7 +9,7 @@ import pytest
 from orbat.check.checker import Checker
 from orbat.tools.solve.answers import Effort
 from orbat.tools.solve.fixing import fix
-from orbat.workspace.check_files import Desk
+from orbat.workspace.check_files import FileChecker
 from support.books import checker
 from support.places import SHARED, needs_shared
 from support.solved import PATIENT, lines_changed, ruleset
@@ -165,9 +165,11 @@ def test_every_illegal_case_is_repaired_in_one_line(folder, monkeypatch):
     for case in illegal_cases(folder):
         flags = list(zip(case.get("args", [])[::2], case.get("args", [])[1::2], strict=True))
         points = int(dict(flags)["--points"]) if "--points" in dict(flags) else None
-        desk = Desk(dict(flags).get("-r"), [value for flag, value in flags if flag == "--with"], points)
+        desk = FileChecker(
+            dict(flags).get("-r"), [value for flag, value in flags if flag == "--with"], points
+        )
         before = desk.check(case["roster"])
-        book = before.outcome.planner.ruleset
+        book = before.outcome.engine.ruleset
         answer = fix(book, before.text, points, PATIENT)
         assert Checker(book).check(answer.text, points).verdict == "legal", case
         if before.outcome.layout:

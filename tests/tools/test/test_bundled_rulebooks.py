@@ -8,7 +8,7 @@ from tests.support.places import CHECKOUT
 
 from orbat.tools.test.runner import Runner
 from orbat.tools.test.subjects import open_subject
-from orbat.workspace.check_files import Desk
+from orbat.workspace.check_files import FileChecker
 from orbat.workspace.lookup import Reference, bundled
 
 RULEBOOKS = CHECKOUT / "rulebooks"
@@ -68,6 +68,6 @@ def test_an_altered_price_or_bound_fails(orbat_command, tmp_path, file, right, w
 
 @pytest.mark.parametrize("name", ["border-patrol", "dragon-lord", "northern-watch", "spring-muster"])
 def test_the_example_rosters_get_their_verdicts(name):
-    outcome = Desk(None, None, None).check(str(RULEBOOKS / f"nippon/rosters/{name}.roster")).outcome
+    outcome = FileChecker(None, None, None).check(str(RULEBOOKS / f"nippon/rosters/{name}.roster")).outcome
     # The Northern Watch is there to show what a broken rule looks like.
     assert [each.rule for each in outcome.findings] == (["Allies"] if name == "northern-watch" else [])

@@ -11,16 +11,16 @@ from support.scribed import (
     cost,
     entry,
     force,
-    least,
     link,
-    most,
+    maximum,
+    minimum,
     pick,
     roster,
     shared,
     unit,
 )
 
-RIDER = entry("Rider", entry("Lance", most(1), points=2), entry("Bow", points=1), type="model", points=10)
+RIDER = entry("Rider", entry("Lance", maximum(1), points=2), entry("Bow", points=1), type="model", points=10)
 LORD = pick("Lord", pick("a::Sword"))
 
 
@@ -136,7 +136,9 @@ def test_diff_compares_two_releases_book_by_book(done, tmp_path, orbat_command):
 
 @pytest.mark.parametrize("number", [1, 3])
 def test_gear_for_each_model_of_a_unit_with_no_models_is_undecided(tmp_path, number):
-    man = entry("Man", least(10), entry("Bow", most(1), points=1, collective=True), type="model", points=5)
+    man = entry(
+        "Man", minimum(10), entry("Bow", maximum(1), points=1, collective=True), type="model", points=5
+    )
     done = Imported(tmp_path, catalogue(unit("Levy", man)))
     report = done.report(pick("Levy", pick("Bow", number=number)), limit=200)
     assert report["verdict"] == "undecided"

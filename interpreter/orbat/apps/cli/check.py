@@ -9,8 +9,8 @@ from orbat.apps.cli.answers import Answers
 from orbat.apps.cli.console import Console
 from orbat.apps.cli.flags import points_flag, rulebook_flag, variants_flag
 from orbat.base.numbers import Exact
-from orbat.formats.text import Unreadable
-from orbat.workspace.check_files import Desk
+from orbat.formats.text import UnreadableError
+from orbat.workspace.check_files import FileChecker
 
 
 @click.command("check")
@@ -50,7 +50,7 @@ def check(
       orbat check entries -r nippon --with club-night --points 1500 --html results.html
       orbat check *.roster --json
     """
-    desk, answers = Desk(rulebook, variants, points), Answers(as_json, explain)
+    desk, answers = FileChecker(rulebook, variants, points), Answers(as_json, explain)
     alone = len(rosters) == 1 and not _is_event(rosters[0])
     for name in desk.hidden_books():
         # Among strangers' files it may be a player's own house rules, under the event's name.
@@ -74,6 +74,6 @@ def _is_event(name: str) -> bool:
 
     try:
         return is_zip_of_lists(name)
-    except Unreadable:
+    except UnreadableError:
         # As an event, it is refused by the limits of one.
         return True

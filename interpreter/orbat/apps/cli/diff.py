@@ -12,7 +12,7 @@ from orbat.apps.cli.report import VERDICT_STYLES
 from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
 from orbat.check.checker import Checker
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.tools.diff.changes import Comparison
 from orbat.tools.diff.folders import Pairing, book_by_book
 from orbat.tools.diff.rosters import effect, house_rules_left_out
@@ -80,14 +80,14 @@ def _pairings(names: list[str], rosters: Sequence[str]) -> list[Pairing]:
         return [Pairing("", names, [], list(rosters))]
     texts = dict.fromkeys(rosters, "")
     for name in rosters:
-        with suppress(Unreadable):
+        with suppress(UnreadableError):
             texts[name] = read_roster(name)
     return book_by_book(names, texts)
 
 
 def _print_changes(comparison: Comparison, names: tuple[str, str], console: Console) -> bool:
     titles = [
-        " + ".join(each.name for each in (ruleset.main.thing, *ruleset.variants))
+        " + ".join(each.name for each in (ruleset.main.symbol, *ruleset.variants))
         for ruleset in (comparison.old, comparison.new)
     ]
     console.line((" → ".join(titles if titles[0] != titles[1] else names), "bold"))
@@ -112,7 +112,7 @@ def _print_rosters(
         console.line()
         try:
             text = read_roster(name)
-        except Unreadable as error:
+        except UnreadableError as error:
             console.line((name, "bold"), f": {error.message} {error.hint}")
             all_judged = False
             continue

@@ -16,12 +16,12 @@ from orbat.exchange.event.folders import Entries, gather, is_report
 from orbat.exchange.event.register import Register
 from orbat.exchange.event.results import result_of
 from orbat.exchange.event.spreadsheet import spreadsheet
-from orbat.formats.text import Unreadable
-from orbat.workspace.check_files import Checked, Desk
+from orbat.formats.text import UnreadableError
+from orbat.workspace.check_files import Checked, FileChecker
 
 
 def check_event(
-    names: Sequence[str], desk: Desk, answers: Answers, tabled: bool, csv: str | None, html: str | None
+    names: Sequence[str], desk: FileChecker, answers: Answers, tabled: bool, csv: str | None, html: str | None
 ) -> None:
     """With a table, a roster gets a report of its own only if it is to be explained."""
     entries = gather(names)
@@ -49,12 +49,12 @@ def check_event(
             stream_output(html, page(register))
 
 
-def _check(name: str, entries: Entries, desk: Desk) -> Checked:
+def _check(name: str, entries: Entries, desk: FileChecker) -> Checked:
     if name in entries.refused:
         return Checked(name, "", Outcome((Finding("unreadable", entries.refused[name]),)))
     try:
         return desk.check(name, entries.content(name))
-    except Unreadable as error:
+    except UnreadableError as error:
         return Checked(name, "", Outcome((Finding("unreadable", error.message),)))
 
 

@@ -10,7 +10,7 @@ from orbat.apps.cli.console import Console
 from orbat.apps.cli.output import write_output
 from orbat.base import limits
 from orbat.base.problems import Problem, RulebookError
-from orbat.formats.text import Unreadable, read_file
+from orbat.formats.text import UnreadableError, read_file
 
 
 @click.command("fmt")
@@ -63,15 +63,15 @@ def _format(path: str, write: bool) -> bool:
 
     try:
         if path.lower().endswith(".roster"):
-            raise Unreadable(f"{path} is a roster, and only rulebook files are formatted.")
+            raise UnreadableError(f"{path} is a roster, and only rulebook files are formatted.")
         text = read_file(Path(path), path, limits.RULEBOOK_BYTES)
         result = formatted(text, path)
         if len(result.encode()) > limits.RULEBOOK_BYTES:
-            most = limits.RULEBOOK_BYTES // 1_000_000
-            raise Unreadable(
-                f"{path} would grow past the limit of {most} MB.", "Split it into several files."
+            maximum = limits.RULEBOOK_BYTES // 1_000_000
+            raise UnreadableError(
+                f"{path} would grow past the limit of {maximum} MB.", "Split it into several files."
             )
-    except Unreadable as error:
+    except UnreadableError as error:
         raise RulebookError([Problem("unreadable", error.message, hint=error.hint)]) from None
     if write and result != text:
         write_output(path, result)

@@ -9,7 +9,7 @@ import click
 
 from orbat.apps.cli.console import Console, refuse
 from orbat.apps.cli.progress import with_progress
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.workspace.lookup import SUFFIX
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def import_data(data: tuple[Path, ...], output: str, force: bool) -> None:
         raise click.UsageError("Import spreadsheets and BattleScribe data one after the other.")
     try:
         (_import_sheets if sheets else _import_game)(data, Path(output), force)
-    except Unreadable as error:
+    except UnreadableError as error:
         refuse(f"{error.message} {error.hint}")
 
 
@@ -55,7 +55,7 @@ def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
     for path, said in remarks.items():
         for name, text in spreadsheets.convert(path, said.append).items():
             if files.setdefault(name, text) != text:
-                raise Unreadable(f"Two of these would be written as {name}.", "Rename one of them.")
+                raise UnreadableError(f"Two of these would be written as {name}.", "Rename one of them.")
     folders.write(folder, files, force)
     for name in files:
         Console().line(f"Wrote {folder / name}.")

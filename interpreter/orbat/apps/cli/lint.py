@@ -127,7 +127,7 @@ def _never_fielded(subject: "Subject", points: Exact) -> Iterator[Problem]:
         if found.unsettled:
             names = listed(dict.fromkeys(entry.name for entry in found.unsettled))
             Console(sys.stderr).line(
-                f"In {ruleset.main.thing.name}, no army was found with {names}, but none is ruled out."
+                f"In {ruleset.main.symbol.name}, no army was found with {names}, but none is ruled out."
             )
 
 

@@ -13,11 +13,11 @@ from orbat.apps.cli.extras import require
 from orbat.apps.cli.flags import STATUS, named_variants, points_flag, rulebook_flag, variants_flag
 from orbat.apps.cli.output import ensure_writable, write_output
 from orbat.apps.cli.report import VERDICT_STYLES, print_report
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import RulebookError
 from orbat.base.text import listed
 from orbat.exchange.print.roster_sheet import Unprintable, roster_sheet
-from orbat.workspace.check_files import Checked, Desk
+from orbat.workspace.check_files import Checked, FileChecker
 from orbat.workspace.imported.index import is_imported_folder
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
@@ -59,7 +59,7 @@ def print_sheet(
         require("pdf", "A PDF", "typst")
     if roster is not None:
         ensure_writable(output, [Path(roster)])
-        _print_roster(Desk(rulebook, variants, points).check(roster), output)
+        _print_roster(FileChecker(rulebook, variants, points).check(roster), output)
     if rulebook is None:
         raise click.UsageError("Name a roster, or a rulebook with -r.")
     if points is not None:
@@ -73,7 +73,7 @@ def _print_book(rulebook: str, variants: list[str], output: str) -> None:
 
     try:
         ruleset = load_ruleset([Reference(name) for name in (_one_book(rulebook), *variants)])
-        base = load_ruleset([Reference(ruleset.main.thing.span.source.place)]) if ruleset.variants else None
+        base = load_ruleset([Reference(ruleset.main.symbol.span.source.place)]) if ruleset.variants else None
         _write_page("book", army_book(ruleset, base), output)
     except RulebookError as error:
         stop_with(str(error))
@@ -117,13 +117,13 @@ def _write_text(checked: Checked, output: str) -> None:
 
     outcome, folder = checked.outcome, os.path.dirname(output)
     write_output(output, as_text(outcome, folder, markdown=_suffix(output) == ".md"))
-    assert outcome.planner
-    for book in (outcome.planner.ruleset.main.thing, *outcome.planner.ruleset.variants):
+    assert outcome.engine
+    for book in (outcome.engine.ruleset.main.symbol, *outcome.engine.ruleset.variants):
         name, found = book_name(book, folder)
         if not found:
             _warn(f"{output} names {name}. To check it, keep {book.span.source.name} beside it.")
     if (limit := forced_limit(outcome)) is not None:
-        _warn(f"These rules set another limit, so check {output} with --points {written(limit)}.")
+        _warn(f"These rules set another limit, so check {output} with --points {format_number(limit)}.")
 
 
 def _write_page(template: str, document: AttrsInstance, output: str) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from orbat.apps.cli.columns import padded, width, wrapped
 from orbat.apps.cli.console import Console
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.check.figures import shown
 from orbat.check.outcome import Outcome, cost_of, count_of
 from orbat.check.shares import Share, shares
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Planner
+from orbat.engine.plans import Engine
 from orbat.exchange.event.remarks import Remark, remarks_on, rules_of, shortened
 from orbat.workspace.check_files import Checked
 
@@ -23,9 +23,9 @@ _MAX_PASSED_OVER = 30
 
 
 def print_report(checked: Checked, console: Console, verdict: bool = True) -> None:
-    outcome, planner = checked.outcome, checked.outcome.planner
+    outcome, engine = checked.outcome, checked.outcome.engine
     console.line((shortened(outcome.title, _LONGEST_TITLE) or checked.name, "bold"))
-    if planner:
+    if engine:
         console.line((rules_of(outcome), "dim"))
     if outcome.layout:
         console.line(("Read as: ", "dim"), outcome.layout)
@@ -33,12 +33,12 @@ def print_report(checked: Checked, console: Console, verdict: bool = True) -> No
         console.line(("Title: ", "dim"), shortened(line, _LONGEST_TITLE))
     if checked.own_variants:
         console.line(("The house rules are those of the roster's header; --with replaces them.", "doubt"))
-    if planner and outcome.army and outcome.army.children:
+    if engine and outcome.army and outcome.army.children:
         console.line()
         for pick in outcome.army.children:
-            _print_pick(pick, 1, planner, console)
+            _print_pick(pick, 1, engine, console)
         _print_shares(outcome, console)
-        if figures := shown(outcome.army, planner):
+        if figures := shown(outcome.army, engine):
             console.line()
             for label, value in figures:
                 console.line(f"  {label}: {value}")
@@ -56,17 +56,17 @@ def print_verdict(checked: Checked, console: Console) -> None:
 
 
 def _label(pick: Pick) -> str:
-    counted = pick.plan.sized or (pick.number > 1 and not pick.option.per_model)
+    counted = pick.compiled.sized or (pick.number > 1 and not pick.option.per_model)
     return f"{count_of(pick)} {pick.option.name}" if counted else pick.option.name
 
 
 def _stands_alone(pick: Pick) -> bool:
     holder = pick.parent
     return (
-        bool(holder and holder.plan.is_force)
+        bool(holder and holder.compiled.is_force)
         or any(inner.bought for inner in pick.inside)
-        or pick.plan.sort == "model"
-        or any(each.plan.shows for each in (pick, *pick.inside))
+        or pick.compiled.sort == "model"
+        or any(each.compiled.shows for each in (pick, *pick.inside))
     )
 
 
@@ -74,14 +74,16 @@ def _children(pick: Pick) -> list[Pick]:
     """Imported data has a character as a unit that holds a model of the same name, which is shown once."""
     children: list[Pick] = []
     for inner in pick.children:
-        is_same = pick.plan.is_unit and inner.plan.name == pick.plan.name and inner.number == 1
+        is_same = pick.compiled.is_unit and inner.compiled.name == pick.compiled.name and inner.number == 1
         children += (
-            inner.children if is_same and inner.plan.sort == "model" and not inner.plan.shows else [inner]
+            inner.children
+            if is_same and inner.compiled.sort == "model" and not inner.compiled.shows
+            else [inner]
         )
     return children
 
 
-def _print_pick(pick: Pick, depth: int, planner: Planner, console: Console) -> None:
+def _print_pick(pick: Pick, depth: int, engine: Engine, console: Console) -> None:
     children = _children(pick)
     options = ", ".join(_label(inner) for inner in children if inner.bought and not _stands_alone(inner))
     indent = "  " * depth
@@ -90,24 +92,24 @@ def _print_pick(pick: Pick, depth: int, planner: Planner, console: Console) -> N
     for line in first:
         console.line(line)
     # What stands inside another pick is part of that one's price, so it is in brackets.
-    price = written(cost_of(pick))
+    price = format_number(cost_of(pick))
     price = f"{price} " if depth == 1 else f"({price})"
     console.line(
         last,
         (f" {'.' * max(2, _WIDTH - width(last) - len(price) - 2)} ", "dim"),
         (price, "" if depth == 1 else "dim"),
     )
-    if figures := " · ".join([*_other_costs(pick, planner), *map(": ".join, shown(pick, planner))]):
+    if figures := " · ".join([*_other_costs(pick, engine), *map(": ".join, shown(pick, engine))]):
         console.line((f"{indent}    {figures}", "dim"))
     for inner in children:
         if _stands_alone(inner):
-            _print_pick(inner, depth + 1, planner, console)
+            _print_pick(inner, depth + 1, engine, console)
 
 
-def _other_costs(pick: Pick, planner: Planner) -> Iterator[str]:
-    for place, currency in enumerate(planner.ruleset.currencies):
+def _other_costs(pick: Pick, engine: Engine) -> Iterator[str]:
+    for place, currency in enumerate(engine.ruleset.currencies):
         if place and (cost := cost_of(pick, place)):
-            yield f"{written(cost)} {currency}"
+            yield f"{format_number(cost)} {currency}"
 
 
 def _print_shares(outcome: Outcome, console: Console) -> None:
@@ -118,13 +120,13 @@ def _print_shares(outcome: Outcome, console: Console) -> None:
         return
     console.line()
     names = max(width(share.category) for share in found)
-    figures = max(len(written(share.points)) for share in found)
+    figures = max(len(format_number(share.points)) for share in found)
     for share in found:
         style = "good" if share.kept else "bad"
         console.line(
             f"  {padded(share.category, names)}  ",
             (_bar(share, whole), style),
-            f"  {written(share.points):>{figures}}  ",
+            f"  {format_number(share.points):>{figures}}  ",
             (", ".join(_bounds(share)), "dim" if share.kept else style),
         )
 
@@ -135,7 +137,7 @@ def _bar(share: Share, whole: Exact) -> str:
 
     filled = max(cells(share.points), share.points > 0)
     bar = ["█"] * filled + ["░"] * (_BAR - filled)
-    for bound in (share.least, share.most):
+    for bound in (share.minimum, share.maximum):
         if bound is not None:
             # The mark stands on the right side of the bar's end even when they fall in one cell.
             at = cells(bound)
@@ -145,14 +147,14 @@ def _bar(share: Share, whole: Exact) -> str:
 
 
 def _bounds(share: Share) -> Iterator[str]:
-    if share.least is not None:
-        yield f"at least {written(share.least)}"
-        if share.points < share.least:
-            yield f"{written(share.least - share.points)} short"
-    if share.most is not None:
-        yield f"at most {written(share.most)}"
-        if share.points > share.most:
-            yield f"{written(share.points - share.most)} over"
+    if share.minimum is not None:
+        yield f"at least {format_number(share.minimum)}"
+        if share.points < share.minimum:
+            yield f"{format_number(share.minimum - share.points)} short"
+    if share.maximum is not None:
+        yield f"at most {format_number(share.maximum)}"
+        if share.points > share.maximum:
+            yield f"{format_number(share.points - share.maximum)} over"
 
 
 def _print_passed_over(outcome: Outcome, console: Console) -> None:
@@ -190,9 +192,11 @@ def _summary(checked: Checked) -> str:
     outcome = checked.outcome
     if checked.error:
         return ": its rulebook cannot be loaded."
-    limit = f" of {written(outcome.limit or 0)} points" if outcome.has_limit else " points with no limit"
+    limit = (
+        f" of {format_number(outcome.limit or 0)} points" if outcome.has_limit else " points with no limit"
+    )
     parts = [
-        written(cost) + (limit if currency == "points" else f" {currency}")
+        format_number(cost) + (limit if currency == "points" else f" {currency}")
         for currency, cost in outcome.costs.items()
         if outcome.verdict != "undecided" and (cost or (currency == "points" and outcome.limit))
     ]

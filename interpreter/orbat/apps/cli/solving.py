@@ -17,13 +17,13 @@ from orbat.apps.cli.time_limit import seconds_flag, watched
 from orbat.base import limits
 from orbat.base.numbers import Exact
 from orbat.formats.formats import Format, format_of
-from orbat.formats.text import Unreadable, encoded_like, read_bytes, text_and_encoding
+from orbat.formats.text import UnreadableError, encoded_like, read_bytes, text_and_encoding
 from orbat.model.ruleset import Ruleset
 from orbat.rewrite.headers import with_book
 from orbat.roster.lines import split_lines
 from orbat.tools.solve.answers import Answer, Effort
 from orbat.workspace.books import is_saved
-from orbat.workspace.check_files import Desk, read_roster
+from orbat.workspace.check_files import FileChecker, read_roster
 from orbat.workspace.imported.index import is_json
 
 _STATUS = {"found": 0, "none": 1, "unknown": 2, "refused": 2}
@@ -66,7 +66,7 @@ def fix(
 
         return fixing.fix(ruleset, text, points, effort)
 
-    _work_on(roster, Desk(rulebook, variants, points), solve, seconds, write)
+    _work_on(roster, FileChecker(rulebook, variants, points), solve, seconds, write)
 
 
 @click.command("fill")
@@ -109,7 +109,7 @@ def fill(
     require("solve", "orbat fill", "ortools")
     try:
         collection = None if owned is None else read_roster(owned)
-    except Unreadable as error:
+    except UnreadableError as error:
         refuse(f"{error.message} {error.hint}")
 
     def solve(ruleset: Ruleset, text: str, effort: Effort) -> Answer:
@@ -117,18 +117,18 @@ def fill(
 
         return filling.fill(ruleset, text, points, seed, collection, effort)
 
-    _work_on(roster, Desk(rulebook, variants, points), solve, seconds, write)
+    _work_on(roster, FileChecker(rulebook, variants, points), solve, seconds, write)
 
 
 def _work_on(
-    name: str, desk: Desk, solve: Callable[[Ruleset, str, Effort], Answer], seconds: float, write: bool
+    name: str, desk: FileChecker, solve: Callable[[Ruleset, str, Effort], Answer], seconds: float, write: bool
 ) -> NoReturn:
     if write and name == "-":
         refuse("--write needs a file, not standard input.")
     checked = desk.check(name)
     if checked.error:
         stop_with(str(checked.error))
-    if checked.outcome.planner is None:
+    if checked.outcome.engine is None:
         refuse(" ".join(each.message for each in checked.outcome.findings))
     data = _as_saved(name)
     text, encoding = checked.text, "utf-8"
@@ -140,7 +140,7 @@ def _work_on(
             refuse_output(name, "it is not plain text. Leave out --write, and save what is printed")
     if write:
         ensure_writable(name)
-    ruleset = checked.outcome.planner.ruleset
+    ruleset = checked.outcome.engine.ruleset
     with watched(seconds) as effort:
         answer = solve(ruleset, text, effort)
     if answer.text not in (None, text):
@@ -162,7 +162,7 @@ def _as_saved(name: str) -> bytes | None:
         return None
     try:
         return read_bytes(Path(name), name, limits.SAVED_ROSTER_BYTES)
-    except Unreadable as error:
+    except UnreadableError as error:
         refuse(error.message)
 
 

@@ -22,7 +22,8 @@ def print_table(register: Register, console: Console) -> None:
     for result in register:
         cells = _cells(result, register)
         widths = [
-            max(most, min(width(cell), _WIDEST_COLUMN)) for most, cell in zip(widths, cells, strict=True)
+            max(maximum, min(width(cell), _WIDEST_COLUMN))
+            for maximum, cell in zip(widths, cells, strict=True)
         ]
     # In a pipe each roster is one line, for grep. A terminal too narrow for that has reasons beneath rows.
     columns = shutil.get_terminal_size().columns - 1 if sys.stdout.isatty() else sys.maxsize
@@ -56,7 +57,7 @@ def _cells(result: Result, register: Register) -> list[str]:
 def _aligned(cells: list[str], widths: list[int]) -> list[str]:
     file, army, points, *rest = cells
     cells = [file, army, points.rjust(widths[2]), *rest]
-    return [f"{padded(cell, most)}  " for cell, most in zip(cells, widths, strict=True)]
+    return [f"{padded(cell, maximum)}  " for cell, maximum in zip(cells, widths, strict=True)]
 
 
 def _reason(result: Result) -> str:

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from orbat.apps.cli.columns import wrapped
 from orbat.apps.cli.console import Console
-from orbat.base.numbers import written
+from orbat.base.numbers import format_number
 from orbat.base.text import listed
 from orbat.check.explain_prices import Sum
 from orbat.check.explain_rules import Ruling
@@ -44,7 +44,9 @@ def _print_sum(found: Sum, indent: str, outer: set[str], console: Console) -> No
         console.line(last, (f"  {step.source.where}", "dim"))
     if found.charged and (len(outer) != 1 or outer != set(found.charged)):
         several = len(found.charged) > 1
-        parts = (f"{name} ({written(cost)})" if several else name for name, cost in found.charged.items())
+        parts = (
+            f"{name} ({format_number(cost)})" if several else name for name, cost in found.charged.items()
+        )
         console.line((f"{indent}  charged to {listed(parts)}", "dim"))
     for inner in found.inside:
         _print_sum(inner, f"{indent}  ", set(found.charged), console)

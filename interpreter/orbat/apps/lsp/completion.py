@@ -20,7 +20,7 @@ from orbat.compiler.syntax.comments import every_line, is_row
 from orbat.compiler.syntax.indentation import outline, without_comment
 from orbat.compiler.syntax.tables import COLUMNS
 from orbat.compiler.syntax.tokens import Misread, Word, words
-from orbat.model.symbols import ENTRY_SORTS, Thing
+from orbat.model.symbols import ENTRY_SORTS, Symbol
 from orbat.tools.lint.subjects import Subject
 from orbat.workspace.lookup import SUFFIX, bundled, package_folder
 from orbat.workspace.reader import grammar
@@ -88,24 +88,24 @@ def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
     span = _last(typed, partial[1] if partial else "")
     key, colon, _ = text.partition(":")
     if colon and fold(key) in roster.matcher.header_keys:
-        for setting in (each for each in ruleset.settings if fold(each.thing.name) == fold(key)):
+        for setting in (each for each in ruleset.settings if fold(each.symbol.name) == fold(key)):
             values = setting.choices or ("yes", "no") * isinstance(setting.default, bool)
             yield from (Suggestion(span, value, "keyword") for value in values)
         return
     holder = roster.holder_at(span.start)
-    planner = roster.game.checker.planner
-    for option in on_offer(holder, planner) if holder else ():
-        yield Suggestion(span, option.name, option.sheet.thing.sort, price_of(option, planner))
-    first_unit = min((order.line or 0 for order in roster.roster.orders), default=typed.line)
+    engine = roster.game.checker.engine
+    for option in on_offer(holder, engine) if holder else ():
+        yield Suggestion(span, option.name, option.resolved.symbol.sort, price_of(option, engine))
+    first_unit = min((item.line or 0 for item in roster.roster.items), default=typed.line)
     if not colon and holder is roster.matcher.army and typed.line - roster.above <= first_unit:
-        keys = [*map(str.capitalize, HEADER_KEYS), *(setting.thing.name for setting in ruleset.settings)]
+        keys = [*map(str.capitalize, HEADER_KEYS), *(setting.symbol.name for setting in ruleset.settings)]
         yield from (
             Suggestion(span, f"{key}: ", "keyword") for key in keys if fold(key) not in roster.roster.header
         )
 
 
 def _in_rulebook(subject: Subject, typed: Span) -> Iterator[Suggestion]:
-    source, things = typed.source, _things(subject)
+    source, symbols = typed.source, _things(subject)
     lines = [line for line in every_line(outline(source, Problems())) if line.span.start <= typed.end]
     line = lines[-1] if lines else None
     # After a comma or inside brackets, the statement began on an earlier line.
@@ -114,7 +114,7 @@ def _in_rulebook(subject: Subject, typed: Span) -> Iterator[Suggestion]:
         cell = _last(typed, re.split(r"[|,]", source.text[typed.start : typed.end])[-1].lstrip())
         is_first = len(lines) < 2 or not is_row(lines[-2])
         yield from (Suggestion(cell, column, "keyword") for column in COLUMNS if is_first)
-        yield from (_name(cell, thing) for thing in things if (thing.sort == "stat") == is_first)
+        yield from (_name(cell, symbol) for symbol in symbols if (symbol.sort == "stat") == is_first)
         return
     try:
         before = list(words(Span(source, line.span.start if line and goes_on else typed.start, typed.end)))
@@ -127,11 +127,11 @@ def _in_rulebook(subject: Subject, typed: Span) -> Iterator[Suggestion]:
     yield from (Suggestion(span, each, "keyword") for each in sorted(following) if each.islower())
     if "NAME" in following:
         sorts = _sorts_wanted(before)
-        yield from (_name(span, thing) for thing in things if sorts is None or thing.sort in sorts)
+        yield from (_name(span, symbol) for symbol in symbols if sorts is None or symbol.sort in sorts)
 
 
-def _name(span: Span, thing: Thing) -> Suggestion:
-    return Suggestion(span, spelt(thing.name), thing.sort, thing.sort)
+def _name(span: Span, symbol: Symbol) -> Suggestion:
+    return Suggestion(span, spelt(symbol.name), symbol.sort, symbol.sort)
 
 
 def _rules(subject: Subject, span: Span, word: str) -> Iterator[Suggestion]:
@@ -141,8 +141,10 @@ def _rules(subject: Subject, span: Span, word: str) -> Iterator[Suggestion]:
                 yield Suggestion(span, rule.name.text.replace('"', '\\"'), word, word)
 
 
-def _things(subject: Subject) -> list[Thing]:
-    return [thing for each in _modules(subject) for thing in each.things.values() if thing.sort != "unread"]
+def _things(subject: Subject) -> list[Symbol]:
+    return [
+        symbol for each in _modules(subject) for symbol in each.symbols.values() if symbol.sort != "unread"
+    ]
 
 
 def _modules(subject: Subject) -> list[Module]:

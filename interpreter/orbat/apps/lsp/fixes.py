@@ -10,7 +10,7 @@ from orbat.apps.lsp.workspace import Document, Workspace
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
 from orbat.base.text import nearest
-from orbat.engine.plans import Plan
+from orbat.engine.plans import CompiledEntry
 from orbat.roster.matching import Matcher, written_names
 from orbat.workspace.reader import parse_source
 
@@ -79,7 +79,7 @@ def _in_roster(workspace: Workspace, document: Document, problem: Problem, span:
             yield from (Edit(span, name) for name in _likely(span.text, holder, roster.matcher))
 
 
-def _likely(name: str, holder: Plan | None, matcher: Matcher) -> list[str]:
+def _likely(name: str, holder: CompiledEntry | None, matcher: Matcher) -> list[str]:
     """Those that the holder is offered come first, then those that stand deeper, and then any."""
     deeper = matcher.inside(holder) if holder and holder.is_unit else matcher.units
     tiers = (written_names(holder) if holder else (), deeper.meanings, matcher.entries.meanings)

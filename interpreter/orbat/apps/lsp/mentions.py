@@ -12,7 +12,7 @@ from orbat.base.problems import RulebookError
 from orbat.base.spans import Span
 from orbat.base.text import fold
 from orbat.compiler.syntax import tree
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.tools.format.meaning import nodes
 from orbat.tools.lint.subjects import Subject
 from orbat.workspace.lookup import Reference
@@ -29,7 +29,7 @@ def mention_at(workspace: Workspace, document: Document, offset: int) -> Mention
 def definitions(workspace: Workspace, document: Document, offset: int) -> list[Span]:
     """A file's name leads to that file."""
     if mention := mention_at(workspace, document, offset):
-        return [thing.span for thing in mention.things]
+        return [symbol.span for symbol in mention.symbols]
     folder = document.folder
     if document.is_roster:
         files = [(span, Reference(span.text, folder, folder)) for span in books_in_header(document.source)]
@@ -45,29 +45,31 @@ def definitions(workspace: Workspace, document: Document, offset: int) -> list[S
     return []
 
 
-def references(workspace: Workspace, document: Document, thing: Thing) -> Iterator[tuple[Document, Mention]]:
+def references(
+    workspace: Workspace, document: Document, symbol: Symbol
+) -> Iterator[tuple[Document, Mention]]:
     """Its declaration too. Rosters count, in their own files and in tests."""
-    for other in files_that_may_name(workspace, document, thing):
+    for other in files_that_may_name(workspace, document, symbol):
         for mention in _mentions(workspace, other):
-            if any(is_same(thing, each) for each in mention.things):
+            if any(is_same(symbol, each) for each in mention.symbols):
                 yield other, mention
 
 
-def is_same(one: Thing, other: Thing) -> bool:
+def is_same(one: Symbol, other: Symbol) -> bool:
     if one.sort == "variable":
         return one.span == other.span
     return identity(one) == identity(other)
 
 
 def files_that_may_name(
-    workspace: Workspace, document: Document, thing: Thing, *also: str
+    workspace: Workspace, document: Document, symbol: Symbol, *also: str
 ) -> Iterator[Document]:
     """Loading is slow, so a rulebook file must at least hold the name. A roster may have it in any form."""
-    if thing.sort == "variable":
+    if symbol.sort == "variable":
         yield document
         return
-    names = [fold(name.partition('"')[0].partition("\\")[0]) for name in (thing.name, *also)]
-    for other in workspace.files(document.folder, os.path.dirname(thing.span.source.place)):
+    names = [fold(name.partition('"')[0].partition("\\")[0]) for name in (symbol.name, *also)]
+    for other in workspace.files(document.folder, os.path.dirname(symbol.span.source.place)):
         text = fold(other.source.text)
         if other.is_roster or any(name in text for name in names) or 'test "' in text:
             yield other
@@ -83,24 +85,24 @@ def _mentions(workspace: Workspace, document: Document, offset: int | None = Non
 
 def _in_statements(subject: Subject) -> Iterator[Mention]:
     source = subject.file.source
-    found: dict[Span, dict[object, Thing]] = {}
+    found: dict[Span, dict[object, Symbol]] = {}
     for resolution in subject.resolutions:
-        declared = (each.things for each in resolution.modules if each.file.source is source)
-        for span, things in (
-            *((span, (thing,)) for each in declared for span, thing in each.items()),
+        declared = (each.symbols for each in resolution.modules if each.file.source is source)
+        for span, symbols in (
+            *((span, (symbol,)) for each in declared for span, symbol in each.items()),
             *resolution.references.items(),
         ):
             if span.source is source:
-                found.setdefault(span, {}).update((identity(thing), thing) for thing in things)
+                found.setdefault(span, {}).update((identity(symbol), symbol) for symbol in symbols)
     for span, things_there in found.items():
-        if things := tuple(things_there.values()):
+        if symbols := tuple(things_there.values()):
             # An entry can also be named by its `id`.
-            by_id = not any(fold(thing.name) in fold(span.text.replace("\\", "")) for thing in things)
-            yield Mention(span, things, by_alias=by_id)
+            by_id = not any(fold(symbol.name) in fold(span.text.replace("\\", "")) for symbol in symbols)
+            yield Mention(span, symbols, by_alias=by_id)
     yield from _variables(subject.file, found)
 
 
-def _variables(file: tree.File, resolved: dict[Span, dict[object, Thing]]) -> Iterator[Mention]:
+def _variables(file: tree.File, resolved: dict[Span, dict[object, Symbol]]) -> Iterator[Mention]:
     """The names that a `define` or an `each` gives. Nothing else in their reach is left without a thing."""
     names, binders = [], []
     for node in nodes(file):
@@ -111,9 +113,9 @@ def _variables(file: tree.File, resolved: dict[Span, dict[object, Thing]]) -> It
                 binders += [(name, node.body.span) for name in node.parameters]
             case tree.Operation(operator="each in :", operands=(tree.Name() as name, _, body)):
                 binders.append((name, body.span))
-    variables: dict[str, list[tuple[Thing, Span]]] = {}
+    variables: dict[str, list[tuple[Symbol, Span]]] = {}
     for name, reach in sorted(binders, key=lambda binder: -binder[0].span.start):
-        variables.setdefault(fold(name.text), []).append((Thing("variable", name.text, name.span), reach))
+        variables.setdefault(fold(name.text), []).append((Symbol("variable", name.text, name.span), reach))
     for name in names:
         for variable, reach in variables.get(fold(name.text), ()):
             if name.span == variable.span or reach.start <= name.span.start < reach.end:

@@ -9,10 +9,10 @@ from orbat.apps.lsp.workspace import Document, Workspace
 from orbat.base.numbers import Exact
 from orbat.base.spans import Span
 from orbat.compiler.syntax import tree
-from orbat.describe.values import figure
+from orbat.describe.values import format_value
 from orbat.engine import pricing
 from orbat.model.symbols import POINTS
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 
 
 @frozen
@@ -30,7 +30,7 @@ def topics(workspace: Workspace, document: Document) -> list[Topic]:
     if not document.is_roster:
         return list(_of_statements(workspace.opener.parse(document.source).statements))
     rosters = rosters_in(workspace, document)
-    return [each for roster in rosters for each in _of_orders(roster.roster.orders, roster.ordered(), roster)]
+    return [each for roster in rosters for each in _of_orders(roster.roster.items, roster.ordered(), roster)]
 
 
 def _of_statements(statements: Iterable[tree.Statement]) -> Iterator[Topic]:
@@ -62,16 +62,18 @@ def _names(statement: tree.Statement) -> Iterator[tuple[str, str, Span]]:
             yield "army", "army", statement.span
 
 
-def _of_orders(orders: list[Order], found: dict[Order, Mention], roster: RosterText) -> Iterator[Topic]:
-    for order in orders:
-        inside = tuple(_of_orders(order.orders, found, roster))
-        if order.implied:
+def _of_orders(
+    items: list[RosterItem], found: dict[RosterItem, Mention], roster: RosterText
+) -> Iterator[Topic]:
+    for item in items:
+        inside = tuple(_of_orders(item.items, found, roster))
+        if item.implied:
             yield from inside
             continue
-        span = found[order].span if order in found else roster.line(order.line or 1)
+        span = found[item].span if item in found else roster.line(item.line or 1)
         whole = Span(span.source, span.start, max([span.end, *(each.whole.end for each in inside)]))
-        name = f"{order.number or ''} {order.option.name}".lstrip()
-        yield Topic(name, order.option.sheet.thing.sort, span, whole, inside)
+        name = f"{item.number or ''} {item.option.name}".lstrip()
+        yield Topic(name, item.option.resolved.symbol.sort, span, whole, inside)
 
 
 def line_prices(workspace: Workspace, document: Document) -> Iterator[tuple[Span, str]]:
@@ -85,5 +87,5 @@ def line_prices(workspace: Workspace, document: Document) -> Iterator[tuple[Span
                 for place, currency in enumerate(currencies):
                     total[currency] += pricing.cost_of_all(pick, place)
         for line, total in sorted(totals.items()):
-            parts = (figure(ticks, name) for name, ticks in total.items() if ticks or name == POINTS)
+            parts = (format_value(ticks, name) for name, ticks in total.items() if ticks or name == POINTS)
             yield roster.line(line), " + ".join(parts)

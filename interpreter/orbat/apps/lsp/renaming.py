@@ -10,7 +10,7 @@ from orbat.apps.lsp.workspace import Document, Workspace
 from orbat.base.spans import Span
 from orbat.base.text import fold, printable, with_article
 from orbat.compiler.syntax.tokens import is_plain_name
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.workspace.lookup import package_folder
 
 
@@ -36,33 +36,33 @@ def renamable(workspace: Workspace, document: Document, offset: int) -> Mention:
     mention = mention_at(workspace, document, offset)
     if mention is None:
         raise Refused("There is no name here to rename.")
-    if len(mention.things) > 1:
+    if len(mention.symbols) > 1:
         raise Refused(f"{mention.span.text} stands for several things here. Rename one where it is declared.")
-    thing = mention.things[0]
-    home = Path(thing.span.source.place)
+    symbol = mention.symbols[0]
+    home = Path(symbol.span.source.place)
     shipped = any(home.is_relative_to(package_folder(name).resolve()) for name in ("rulebooks", "stdlib"))
     if shipped and not any(home.is_relative_to(Path(root).resolve()) for root in workspace.roots):
-        raise Refused(f"{thing.name} is declared in {thing.span.source.name}, which comes with Orbat.")
+        raise Refused(f"{symbol.name} is declared in {symbol.span.source.name}, which comes with Orbat.")
     return mention
 
 
 def rename(workspace: Workspace, document: Document, offset: int, name: str) -> list[Edit]:
     """Raises `Refused`. Where a roster uses an alias, it keeps it."""
-    thing, name = renamable(workspace, document, offset).things[0], " ".join(name.split())
+    symbol, name = renamable(workspace, document, offset).symbols[0], " ".join(name.split())
     name = name[1:-1] if len(name) > 2 and name[0] == name[-1] == '"' else name
     if not name or printable(name) != name:
         raise Refused("That cannot be a name.")
     edits: dict[str, list[Edit]] = {}
-    for other, mention in references(workspace, document, thing):
-        if len(mention.things) > 1 and not mention.option and not other.is_roster:
+    for other, mention in references(workspace, document, symbol):
+        if len(mention.symbols) > 1 and not mention.option and not other.is_roster:
             raise Refused(f"At {mention.span.where}, {mention.span.text} also stands for something else.")
         if not mention.by_alias:
             in_roster = other.is_roster or _in_test(workspace, other, mention.span)
-            bare = in_roster or (thing.sort == "variable" and name.isalpha())
+            bare = in_roster or (symbol.sort == "variable" and name.isalpha())
             edits.setdefault(other.source.place, []).append(Edit(mention.span, name if bare else spelt(name)))
     # A file that has only the new name may come to mean something else by it.
-    files = list(files_that_may_name(workspace, document, thing, name))
-    _check_books(workspace, files, thing, name)
+    files = list(files_that_may_name(workspace, document, symbol, name))
+    _check_books(workspace, files, symbol, name)
     _check_outcome(workspace, files, edits)
     return [edit for each in edits.values() for edit in each]
 
@@ -75,22 +75,22 @@ def _in_test(workspace: Workspace, document: Document, span: Span) -> bool:
     )
 
 
-def _check_books(workspace: Workspace, files: list[Document], thing: Thing, name: str) -> None:
+def _check_books(workspace: Workspace, files: list[Document], symbol: Symbol, name: str) -> None:
     for document in files:
         if document.is_roster:
             continue
         subject = workspace.subject(document)
         modules = [module for resolution in subject.resolutions for module in resolution.modules]
-        if not any(module.file.source.place == thing.span.source.place for module in modules):
+        if not any(module.file.source.place == symbol.span.source.place for module in modules):
             continue
         mistakes = [each.span for each in subject.problems if each.severity == "error" and each.span]
-        if mistakes and fold(thing.name) in fold(document.source.text):
+        if mistakes and fold(symbol.name) in fold(document.source.text):
             raise Refused(f"Mend the mistake at {mistakes[0].where} first, or some mentions would be missed.")
         # A stat may share its name, and so may entries that are declared inside others.
         seen = [each for module in modules if module.file is subject.file for each in module.taken_in]
         for twin in (each for module in seen for each in module.names.get(fold(name), ())):
-            apart = thing.owner or twin.owner or (thing.sort == "stat") != (twin.sort == "stat")
-            if not apart and not is_same(thing, twin):
+            apart = symbol.owner or twin.owner or (symbol.sort == "stat") != (twin.sort == "stat")
+            if not apart and not is_same(symbol, twin):
                 raise Refused(f"There is {with_article(twin.sort)} called {twin.name}, at {twin.span.where}.")
 
 
@@ -114,7 +114,7 @@ def _standing(workspace: Workspace, document: Document) -> object:
         (
             roster.outcome.verdict,
             list(roster.outcome.costs.values()),
-            [(each.things[0].span.source.place, each.things[0].span.line) for each in roster.mentions()],
+            [(each.symbols[0].span.source.place, each.symbols[0].span.line) for each in roster.mentions()],
         )
         for roster in (rosters_in(workspace, document) if sound else ())
     ]

@@ -16,11 +16,11 @@ from orbat.base.text import fold
 from orbat.check.outcome import Outcome
 from orbat.compiler.syntax import tree
 from orbat.engine.options import Option
-from orbat.engine.plans import Plan
+from orbat.engine.plans import CompiledEntry
 from orbat.model.ruleset import Ruleset
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.roster.header import books_named
-from orbat.roster.items import Order, Roster, within
+from orbat.roster.items import Roster, RosterItem, within
 from orbat.roster.lines import Line, strip_markup
 from orbat.roster.matching import Matcher
 from orbat.roster.names import Names
@@ -36,7 +36,7 @@ class Mention:
     """A name and what it stands for. In a roster, `option` is the entry as its holder is offered it."""
 
     span: Span
-    things: tuple[Thing, ...]
+    symbols: tuple[Symbol, ...]
     option: Option | None = None
     by_alias: bool = False
 
@@ -63,33 +63,33 @@ class RosterText:
         return whole_line(self.source, self.above + number)
 
     def mentions(self) -> Iterator[Mention]:
-        for order, mention in self.ordered().items():
+        for item, mention in self.ordered().items():
             yield mention
-            if category := order.option.category:
-                yield from self._named(order.line or 0, [category], mention.span.end)
+            if category := item.option.category:
+                yield from self._named(item.line or 0, [category], mention.span.end)
         for heading in self.roster.headings:
             yield from self._named(heading.line, heading.categories)
         for setting in self.game.ruleset.settings:
-            if line := self.roster.header.get(fold(setting.thing.name)):
-                yield from self._named(line.line, [setting.thing])
+            if line := self.roster.header.get(fold(setting.symbol.name)):
+                yield from self._named(line.line, [setting.symbol])
 
-    def ordered(self) -> dict[Order, Mention]:
+    def ordered(self) -> dict[RosterItem, Mention]:
         """Orders are made from left to right, so each is looked for after the one before it."""
-        found: dict[Order, Mention] = {}
+        found: dict[RosterItem, Mention] = {}
         reached: dict[int, int] = {}
-        for order in within(self.roster.orders):
-            if order.implied:
+        for item in within(self.roster.items):
+            if item.implied:
                 continue
-            thing, line = order.option.sheet.thing, order.line or 0
-            names = Names([(thing.name, False), *((aka, True) for aka in order.option.sheet.akas)])
+            symbol, line = item.option.resolved.symbol, item.line or 0
+            names = Names([(symbol.name, False), *((aka, True) for aka in item.option.resolved.akas)])
             if located := self._locate(line, names, reached.get(line, 0)):
                 reached[line] = located[0].end
-                found[order] = Mention(located[0], (thing,), order.option, located[1])
+                found[item] = Mention(located[0], (symbol,), item.option, located[1])
         return found
 
-    def _named(self, line: int, things: list[Thing], after: int = 0) -> Iterator[Mention]:
-        if located := self._locate(line, Names([(things[0].name, False)]), after):
-            yield Mention(located[0], tuple(things))
+    def _named(self, line: int, symbols: list[Symbol], after: int = 0) -> Iterator[Mention]:
+        if located := self._locate(line, Names([(symbols[0].name, False)]), after):
+            yield Mention(located[0], tuple(symbols))
 
     def _locate(self, number: int, names: Names[bool], after: int) -> tuple[Span, bool] | None:
         line = self.line(number)
@@ -101,7 +101,7 @@ class RosterText:
                 return Span(self.source, end - len(tokens.written(at, found.end)), end), all(found.best)
         return None
 
-    def holder_at(self, offset: int) -> Plan | None:
+    def holder_at(self, offset: int) -> CompiledEntry | None:
         """The pick whose options can stand here. The line need not be finished, nor those above it sound."""
         number = self.source.line_at(offset)
         typed = self.source.text[self.source.line_starts[number - 1] : offset]
@@ -124,13 +124,13 @@ class RosterText:
         holder = next((each for each in holders if self._opens(each, tokens)), holders[0])
         return self._within_line(holder, tokens)
 
-    def _unit_above(self, lines: list[Line]) -> list[Plan]:
+    def _unit_above(self, lines: list[Line]) -> list[CompiledEntry]:
         """It takes a flush-left name that cannot stand at the top, unless a blank line lies between."""
         above = takewhile(lambda line: line.text or line.comment, reversed(lines))
         units = (self._first_under(self.matcher.army, Tokens(line.text)) for line in above)
         return list(islice(filter(None, units), 1))
 
-    def _opens(self, holder: Plan, tokens: Tokens) -> bool:
+    def _opens(self, holder: CompiledEntry, tokens: Tokens) -> bool:
         """Whether the holder may take the line's first name. The last token is the cursor's."""
         words = (
             at for at in range(tokens.count - 1) if tokens.keys[at][0].isalpha() and tokens.keys[at] != "x"
@@ -145,18 +145,18 @@ class RosterText:
                 return strip_markup(self.source.line_text(number), 0).indent - strip_markup(text, 0).indent
         return 2
 
-    def _first_under(self, holder: Plan, tokens: Tokens) -> Plan | None:
+    def _first_under(self, holder: CompiledEntry, tokens: Tokens) -> CompiledEntry | None:
         matches = (self.matcher.under(holder, tokens, at) for at in range(tokens.count))
-        return next((match.best[0].plan for match in matches if match), None)
+        return next((match.best[0].compiled for match in matches if match), None)
 
-    def _within_line(self, holder: Plan, tokens: Tokens) -> Plan | None:
-        owners: list[Plan | None] = [holder]
-        last: Plan | None = None
+    def _within_line(self, holder: CompiledEntry, tokens: Tokens) -> CompiledEntry | None:
+        owners: list[CompiledEntry | None] = [holder]
+        last: CompiledEntry | None = None
         at = 0
         while at < tokens.count - 1:
             key, owner = tokens.keys[at], owners[-1]
             if owner and (match := self.matcher.under(owner, tokens, at)):
-                last, at = match.best[0].plan, match.end
+                last, at = match.best[0].compiled, match.end
                 continue
             opens_list = key in (",", "and") and len(owners) == 1 and last is not None and last.is_unit
             if key in OWNING or key in CLOSERS or opens_list:
@@ -235,4 +235,4 @@ def rosters_in(workspace: Workspace, document: Document, offset: int | None = No
 
 
 def _book(game: Game) -> str:
-    return game.ruleset.main.thing.span.source.place
+    return game.ruleset.main.symbol.span.source.place

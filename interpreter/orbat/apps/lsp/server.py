@@ -117,9 +117,9 @@ def _references(params: types.ReferenceParams) -> list[types.Location]:
     named = mentions.mention_at(server.texts, document, server.offset(document, params.position))
     return [
         server.location(mention.span)
-        for thing in (named.things if named else ())
-        for _, mention in mentions.references(server.texts, document, thing)
-        if params.context.include_declaration or server.location(mention.span) != server.location(thing.span)
+        for symbol in (named.symbols if named else ())
+        for _, mention in mentions.references(server.texts, document, symbol)
+        if params.context.include_declaration or server.location(mention.span) != server.location(symbol.span)
     ]
 
 
@@ -134,7 +134,7 @@ def _prepare_rename(params: types.PrepareRenameParams) -> types.PrepareRenamePla
         mention = renaming.renamable(server.texts, document, server.offset(document, params.position))
     except renaming.Refused as error:
         raise _refusal(error) from None
-    return types.PrepareRenamePlaceholder(server.range(mention.span), mention.things[0].name)
+    return types.PrepareRenamePlaceholder(server.range(mention.span), mention.symbols[0].name)
 
 
 @server.feature(types.TEXT_DOCUMENT_RENAME)

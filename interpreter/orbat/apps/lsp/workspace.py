@@ -13,7 +13,7 @@ from orbat.base import limits
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Source
 from orbat.check.checker import Checker
-from orbat.formats.text import Unreadable, read_file, read_stream
+from orbat.formats.text import UnreadableError, read_file, read_stream
 from orbat.model.ruleset import Ruleset
 from orbat.roster.reader import Reader
 from orbat.tools.lint.subjects import Opener, Stack, Subject
@@ -74,7 +74,7 @@ class Workspace:
         if is_roster is None or path.lower().endswith((SUFFIX, ROSTER_SUFFIX)):
             is_roster = not path.lower().endswith(SUFFIX)
         data = BytesIO(text.encode(errors="replace"))
-        document = _document(path, is_roster, lambda name, most: read_stream(data, name, most))
+        document = _document(path, is_roster, lambda name, maximum: read_stream(data, name, maximum))
         self.open_documents[document.source.place] = document
         return document
 
@@ -98,7 +98,7 @@ class Workspace:
 
     def on_disk(self, path: Path) -> Document:
         is_roster = path.suffix.lower() == ROSTER_SUFFIX
-        return _document(str(path), is_roster, lambda name, most: read_file(path, name, most))
+        return _document(str(path), is_roster, lambda name, maximum: read_file(path, name, maximum))
 
     def subject(self, document: Document) -> Subject:
         """The rulebook file, loaded with each book that it serves."""
@@ -164,7 +164,7 @@ def _document(path: str, is_roster: bool, read: Callable[[str, int], str]) -> Do
     folder = os.path.dirname(path) if saved else None
     try:
         text = read(name, limits.ROSTER_BYTES if is_roster else limits.RULEBOOK_BYTES)
-    except Unreadable as error:
+    except UnreadableError as error:
         return Document(Source(name, "", place), folder, is_roster, error.message)
     imported = saved and not is_roster and has_ids(place)
     return Document(Source(name, text, place, imported), folder, is_roster)

@@ -28,8 +28,8 @@ class Refusal(Exception):
         self.status = status
 
 
-def too_large(what: str, most_bytes: int) -> Refusal:
-    return Refusal(f"{what} is larger than the limit of {most_bytes // 1_000_000} MB.", 413)
+def too_large(what: str, max_bytes: int) -> Refusal:
+    return Refusal(f"{what} is larger than the limit of {max_bytes // 1_000_000} MB.", 413)
 
 
 def refusal_for(outcome: Outcome) -> Refusal:
@@ -37,11 +37,11 @@ def refusal_for(outcome: Outcome) -> Refusal:
     return Refusal("\n".join(dict.fromkeys(errors)), 422)
 
 
-def clean(text: str, what: str, most_bytes: int) -> str:
+def clean(text: str, what: str, max_bytes: int) -> str:
     """The text as it would read from a file."""
     data = text.encode(errors="replace")
-    if len(data) > most_bytes:
-        raise too_large(what, most_bytes)
+    if len(data) > max_bytes:
+        raise too_large(what, max_bytes)
     return decoded(data, what)
 
 
@@ -77,10 +77,10 @@ class Request:
             raise Refusal(f"The request needs `{key}`.")
         return value
 
-    def several(self, key: str, sort: type[T], most: int = limits.NESTING) -> list[T]:
+    def several(self, key: str, sort: type[T], maximum: int = limits.NESTING) -> list[T]:
         values = self.maybe(key, list) or []
-        if len(values) > most or any(type(each) is not sort for each in values):
-            raise Refusal(f"`{key}` must be a list of at most {most}, each {_SORTS[sort]}.")
+        if len(values) > maximum or any(type(each) is not sort for each in values):
+            raise Refusal(f"`{key}` must be a list of at most {maximum}, each {_SORTS[sort]}.")
         return values
 
     def data(self, key: str) -> bytes:

@@ -7,19 +7,19 @@ from contextlib import suppress
 
 from orbat.apps.workbench.ranks import FAILURES, Rank
 from orbat.engine.options import Option
-from orbat.engine.plans import Planner
+from orbat.engine.plans import Engine
 from orbat.model import expressions as model
 
 
 class Belonging:
-    def __init__(self, holder: Rank, planner: Planner) -> None:
-        self._compiler = planner.compiler
+    def __init__(self, holder: Rank, engine: Engine) -> None:
+        self._compiler = engine.compiler
         self._picks = [pick for rank in holder.chain() for pick in rank.picks[:1]] if holder.picks else []
         self._known: dict[object, bool] = {}
 
     def suits(self, option: Option) -> bool:
         with suppress(*FAILURES):
-            rules = option.sheet.rules if self._picks and option.sheet.thing.sort != "force" else ()
+            rules = option.resolved.rules if self._picks and option.resolved.symbol.sort != "force" else ()
             return not any(self._fails(rule.test) for rule in rules if not (rule.when or rule.advice))
         return True
 
@@ -46,7 +46,7 @@ class Belonging:
             return all(map(self._is_outside, outer.members))
         if not isinstance(outer, model.Named):
             return False
-        if outer.things not in self._known:
+        if outer.symbols not in self._known:
             found = self._compiler.selection(outer)(self._picks[0], self._picks[0].frame)
-            self._known[outer.things] = not any(pick in found for pick in self._picks)
-        return self._known[outer.things]
+            self._known[outer.symbols] = not any(pick in found for pick in self._picks)
+        return self._known[outer.symbols]

@@ -8,7 +8,7 @@ from functools import lru_cache
 from orbat.apps.workbench.asking import Json, Refusal
 from orbat.apps.workbench.folder import SAVED, Folder, shipped, suffix_of
 from orbat.base.spans import Source
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.rewrite.headers import header_value
 from orbat.roster.header import books_named
 from orbat.workspace.lookup import SUFFIX, bundled
@@ -33,7 +33,7 @@ def contents(folder: Folder) -> list[Json]:
 def _described(folder: Folder, path: str, stamp: object) -> Json:
     text = ""
     # One that cannot be read is listed all the same, and says why when it is opened.
-    with suppress(Unreadable, Refusal):
+    with suppress(UnreadableError, Refusal):
         text = "" if suffix_of(path) in SAVED else folder.read(path)[0]
     if suffix_of(path) != SUFFIX:
         book = books_named(text)[0]

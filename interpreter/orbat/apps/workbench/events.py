@@ -10,7 +10,7 @@ from orbat.apps.workbench.folder import Folder
 from orbat.exchange.event.register import Register
 from orbat.exchange.event.results import Result
 from orbat.exchange.event.spreadsheet import spreadsheet
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.workspace.lookup import SUFFIX, bundled
 
 _FLAG_ADVICE = re.compile(r" To [^.]*, pass --.*")
@@ -33,7 +33,7 @@ def _impostors(folder: Folder) -> Iterator[str]:
     books = bundled()
     for path in folder.paths():
         book = books.get(PurePosixPath(path).stem.casefold()) if path.endswith(SUFFIX) else None
-        with suppress(Unreadable):
+        with suppress(UnreadableError):
             if book and folder.read(path)[0] != book.read_text("utf-8"):
                 yield f"{path} has the name of a bundled file but other rules, and is used in its place."
 

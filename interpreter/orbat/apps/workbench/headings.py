@@ -8,13 +8,13 @@ from attrs import evolve
 
 from orbat.apps.workbench.ranks import FAILURES, Rank
 from orbat.describe.phrasing import offer_opening
-from orbat.engine.options import Terms
-from orbat.engine.picks import Reckon, unscaled
+from orbat.engine.options import CompiledOffer
+from orbat.engine.picks import NumberFn, unscaled
 from orbat.model.expressions import Literal, Quantity
 
 
 @lru_cache(20_000)
-def title_of(terms: Terms) -> str:
+def title_of(terms: CompiledOffer) -> str:
     """The kind by which the offer lists most of its choices, or its two kinds."""
     kinds = Counter(choice.by.name if choice.by else "" for choice in terms.offer.choices)
     if all(kinds) and len(kinds) < 3:
@@ -22,16 +22,16 @@ def title_of(terms: Terms) -> str:
     return next((name for name, count in kinds.items() if 2 * count > kinds.total()), "")
 
 
-def is_plain(terms: Terms) -> bool:
+def is_plain(terms: CompiledOffer) -> bool:
     """Whether there is nothing to say of it but that its choices may be taken."""
     offer = terms.offer
     return not (offer.must or offer.given_up or title_of(terms)) and (offer.apart or len(offer.choices) == 1)
 
 
-def bound_of(terms: Terms, holder: Rank) -> str:
+def bound_of(terms: CompiledOffer, holder: Rank) -> str:
     """`may take up to 3`, with the figures as they work out for this pick."""
 
-    def here(bound: Quantity | None, reckon: Reckon | None) -> Quantity | None:
+    def here(bound: Quantity | None, reckon: NumberFn | None) -> Quantity | None:
         with suppress(*FAILURES):
             if bound and reckon and holder.picks:
                 value = unscaled(reckon(holder.picks[0], holder.picks[0].frame), bound.dimension)
@@ -39,5 +39,7 @@ def bound_of(terms: Terms, holder: Rank) -> str:
         return bound
 
     offer = terms.offer
-    worked_out = evolve(offer, least=here(offer.least, terms.least), most=here(offer.most, terms.most))
+    worked_out = evolve(
+        offer, minimum=here(offer.minimum, terms.minimum), maximum=here(offer.maximum, terms.maximum)
+    )
     return offer_opening(worked_out).removesuffix(" of")

@@ -16,7 +16,7 @@ from orbat.base.spans import Source
 from orbat.base.text import printable
 from orbat.check.checker import as_finding
 from orbat.check.outcome import Outcome
-from orbat.engine.plans import Planner
+from orbat.engine.plans import Engine
 from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
 from orbat.tools.lint.subjects import Opener
@@ -58,7 +58,7 @@ class Loads:
         self.opener = Opener(self._find)
         self._kept: dict[tuple[Reference, ...], tuple[_Stamps, Books | RulebookError]] = {}
         self._stamps: _Stamps = {}
-        self._last: tuple[tuple[Reference, ...], str, Planner | None] | None = None
+        self._last: tuple[tuple[Reference, ...], str, Engine | None] | None = None
         self._last_game = ""
         self._shipped = {str(place): path for path, place in shipped().items()}
 
@@ -72,15 +72,15 @@ class Loads:
         if not references:
             return Outcome((Finding("header", _NOT_IMPORTED if is_saved(text) else _NO_BOOK),))
         outcome = self._checked(references, text, terms.points)
-        self._last = references, text, outcome.planner
+        self._last = references, text, outcome.engine
         return outcome
 
-    def planner(self, text: str, home: str) -> Planner | None:
+    def engine(self, text: str, home: str) -> Engine | None:
         """A click is on the text that was judged last, which need not be judged again to learn its books."""
         references = self.references(text, home, Terms())
         if self._last and self._last[:2] == (references, text) and self._is_fresh(references):
             return self._last[2]
-        return self.check(text, home, Terms()).planner
+        return self.check(text, home, Terms()).engine
 
     def references(self, text: str, home: str, terms: Terms) -> tuple[Reference, ...]:
         rulebook = None if is_saved(text) else books_named(text)[0]
@@ -141,7 +141,7 @@ class Loads:
             each for each in games if all(os.path.isfile(os.path.join(each, file)) for file in files)
         ):
             outcome = self._checked((Reference(game), *variants), text, points)
-            if outcome.planner and (outcome.verdict != "undecided" or is_saved(text)):
+            if outcome.engine and (outcome.verdict != "undecided" or is_saved(text)):
                 self._last_game = game
                 return outcome
             outcomes.append(outcome)
@@ -227,7 +227,7 @@ class Loads:
 
 
 def _units(outcome: Outcome) -> int:
-    return sum(pick.plan.is_unit for pick in outcome.army.inside) if outcome.army else 0
+    return sum(pick.compiled.is_unit for pick in outcome.army.inside) if outcome.army else 0
 
 
 def _errors(outcome: Outcome) -> int:

@@ -33,7 +33,7 @@ def review(loads: Loads, path: str, roster: str, home: str, request: Request) ->
             # Comparing imported books takes seconds, and the next key's mistakes must not wait for that.
             comparison = Comparison(*pair, before_each=request.ensure_wanted)
             answer["changes"] = told(comparison)
-            if stack and loads.opener.find(stack[0]).source.place == pair[1].main.thing.span.source.place:
+            if stack and loads.opener.find(stack[0]).source.place == pair[1].main.symbol.span.source.place:
                 before, after = (Checker(each).check(roster) for each in pair)
                 found = effect(before, after, comparison.identities)
                 answer["effect"] = {"summary": found.summary, "reasons": found.reasons}

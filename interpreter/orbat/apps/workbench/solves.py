@@ -21,14 +21,14 @@ def solve(
             'or with `pip install ".[solve]"` in a clone of Orbat.',
             422,
         )
-    if (outcome := check(text)).planner is None:
+    if (outcome := check(text)).engine is None:
         raise refusal_for(outcome)
     if not 0 <= (seed := request.maybe("seed", int) or 0) <= _MOST_SEED:
         raise Refusal(f"`seed` must be from 0 to {_MOST_SEED}.")
     from orbat.tools.solve.filling import fill
     from orbat.tools.solve.fixing import fix
 
-    ruleset, effort = outcome.planner.ruleset, Effort(stop=request.abandoned)
+    ruleset, effort = outcome.engine.ruleset, Effort(stop=request.abandoned)
     answer = (
         fix(ruleset, text, points, effort=effort)
         if job == "fix"

@@ -6,56 +6,56 @@ from orbat.apps.workbench.ranks import FAILURES, Parade, Rank
 from orbat.engine.options import Option
 from orbat.engine.picks import Pick
 from orbat.model.symbols import MODELS, PLAIN
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 
 _LARGEST = 30
 _DEEPEST = 4
 
 
-def starter(parade: Parade, holder: Rank, option: Option) -> Order:
-    order = Order(option, None)
-    if option.sheet.sized:
-        order.number = _least_size(parade, holder, order)
+def starter(parade: Parade, holder: Rank, option: Option) -> RosterItem:
+    item = RosterItem(option, None)
+    if option.resolved.sized:
+        item.number = _least_size(parade, holder, item)
     # A least may depend on the army, so each level is mustered before the next is filled in.
-    newest = [order]
+    newest = [item]
     for _ in range(_DEEPEST):
-        if any(each.option.plan.required for each in newest):
-            picks = [pick for pick in parade.trial(holder, order) if pick.option is option]
-            newest = _filled(order, picks[0]) if picks else []
-    return order
+        if any(each.option.compiled.required for each in newest):
+            picks = [pick for pick in parade.trial(holder, item) if pick.option is option]
+            newest = _filled(item, picks[0]) if picks else []
+    return item
 
 
-def _filled(order: Order, pick: Pick) -> list[Order]:
+def _filled(item: RosterItem, pick: Pick) -> list[RosterItem]:
     """Gives the orders that it added."""
     added = []
-    for inner in order.orders:
+    for inner in item.items:
         made = [child for child in pick.children if child.option is inner.option]
         added += _filled(inner, made[-1]) if made else []
-    for terms in pick.plan.required:
-        offer, least = terms.offer, 0
+    for terms in pick.compiled.required:
+        offer, minimum = terms.offer, 0
         is_settled = offer.apart or len(offer.choices) == 1
-        if is_settled and terms.least and offer.least and offer.least.dimension in (PLAIN, MODELS):
+        if is_settled and terms.minimum and offer.minimum and offer.minimum.dimension in (PLAIN, MODELS):
             with suppress(*FAILURES):
                 if terms.when is None or terms.when(pick, pick.frame):
-                    least = -(-terms.least(pick, pick.frame) // 1)
-        for choice in offer.choices if least > 0 else ():
-            option = pick.plan.options[choice.thing, choice.category]
-            if not (option.sheet.sized or any(child.option is option for child in pick.children)) and all(
-                each.option is not option for each in order.orders
+                    minimum = -(-terms.minimum(pick, pick.frame) // 1)
+        for choice in offer.choices if minimum > 0 else ():
+            option = pick.compiled.options[choice.symbol, choice.category]
+            if not (option.resolved.sized or any(child.option is option for child in pick.children)) and all(
+                each.option is not option for each in item.items
             ):
-                order.orders.append(
-                    Order(option, None, least if least > 1 and not option.per_model else None)
+                item.items.append(
+                    RosterItem(option, None, minimum if minimum > 1 and not option.per_model else None)
                 )
-                added.append(order.orders[-1])
+                added.append(item.items[-1])
     return added
 
 
-def _least_size(parade: Parade, holder: Rank, order: Order) -> int:
+def _least_size(parade: Parade, holder: Rank, item: RosterItem) -> int:
     """The smallest at which the unit breaks the fewest of its own rules."""
     broken: dict[int, int] = {}
     for size in range(1, _LARGEST + 1):
-        order.number = size
-        broken[size] = sum(map(_broken_rules, parade.trial(holder, order)))
+        item.number = size
+        broken[size] = sum(map(_broken_rules, parade.trial(holder, item)))
         if not broken[size]:
             break
     return min(broken, key=broken.__getitem__)
@@ -65,6 +65,6 @@ def _broken_rules(pick: Pick) -> int:
     with suppress(*FAILURES):
         return sum(
             (when is None or when(pick, pick.frame)) and not test(pick, pick.frame)
-            for _, when, test in pick.plan.rules
+            for _, when, test in pick.compiled.rules
         )
     return 0

@@ -7,10 +7,10 @@ from orbat.apps.workbench.asking import Json
 from orbat.apps.workbench.menus import Menus, has_count
 from orbat.apps.workbench.notation import Notation, last_line, notation_of
 from orbat.apps.workbench.ranks import FAILURES, Parade, Rank
-from orbat.base.numbers import for_json, written
+from orbat.base.numbers import for_json, format_number
 from orbat.base.text import fold
 from orbat.check.figures import shown, stats
-from orbat.check.game_setup import agree, spoken
+from orbat.check.game_setup import game_setup, spoken
 from orbat.check.outcome import Outcome
 from orbat.check.shares import shares
 from orbat.engine import pricing
@@ -30,16 +30,16 @@ _PER_MILLE = 1000
 def view(text: str, outcome: Outcome, focus: list[int]) -> Json:
     """`army` is null unless the rulebook loads."""
     rulebook, variants = books_named(text)
-    if outcome.planner and not rulebook:
+    if outcome.engine and not rulebook:
         # It was found in an imported game, so the page need not ask for it.
-        rulebook = outcome.planner.ruleset.main.thing.span.source.name.removesuffix(SUFFIX)
+        rulebook = outcome.engine.ruleset.main.symbol.span.source.name.removesuffix(SUFFIX)
     header = {"army": header_value(text, "army"), "points": header_value(text, "points")}
     return {
         "header": header | {"rulebook": rulebook or "", "variants": variants},
         "wordings": [each.source.text if each.rule and each.source else None for each in outcome.findings],
         "totals": list(_totals(outcome)),
         "bars": list(_bars(outcome)),
-        "army": outcome.planner and _army(text, notation_of(outcome.planner), focus),
+        "army": outcome.engine and _army(text, notation_of(outcome.engine), focus),
     }
 
 
@@ -53,9 +53,9 @@ def _totals(outcome: Outcome) -> Iterator[Json]:
         if cost or limit is not None:
             yield {
                 "currency": currency,
-                "spent": written(cost),
-                "limit": None if limit is None else written(limit),
-                "left": None if limit is None else written(max(limit - cost, cost - limit)),
+                "spent": format_number(cost),
+                "limit": None if limit is None else format_number(limit),
+                "left": None if limit is None else format_number(max(limit - cost, cost - limit)),
                 "over": limit is not None and cost > limit,
             }
 
@@ -64,12 +64,14 @@ def _bars(outcome: Outcome) -> Iterator[Json]:
     """Lengths are in thousandths of the chart."""
     width = max(outcome.limit or 0, outcome.costs.get(POINTS, 0))
     for share in shares(outcome) if width > 0 else ():
-        bounds = [(words, at) for words, at in (("min", share.least), ("max", share.most)) if at is not None]
+        bounds = [
+            (words, at) for words, at in (("min", share.minimum), ("max", share.maximum)) if at is not None
+        ]
         if share.points or bounds:
             yield {
                 "category": share.category,
-                "points": written(share.points),
-                "bounds": ", ".join(f"{words} {written(at)}" for words, at in bounds),
+                "points": format_number(share.points),
+                "bounds": ", ".join(f"{words} {format_number(at)}" for words, at in bounds),
                 "kept": share.kept,
                 "length": for_json(share.points * _PER_MILLE // width),
                 "marks": [for_json(at * _PER_MILLE // width) for _, at in bounds],
@@ -78,7 +80,7 @@ def _bars(outcome: Outcome) -> Iterator[Json]:
 
 def _army(text: str, notation: Notation, focus: list[int]) -> Json:
     roster = notation.reader.read(text)
-    parade = Parade(roster, notation.planner)
+    parade = Parade(roster, notation.engine)
     menus, opened = Menus(parade, notation), parade.army.find(focus)
     # Only rows open. What is inside a unit is in that row's options.
     chain = list(opened.chain())[::-1]
@@ -90,23 +92,23 @@ def _army(text: str, notation: Notation, focus: list[int]) -> Json:
         "catalogue": {"at": force.at, "groups": menus.catalogue(force)},
         "takes": "force" if menus.only_forces(parade.army) else "unit",
         "rows": [_row(rank, parade, notation) for rank in parade.army.ranks],
-        "settings": list(_settings(notation.planner.ruleset, roster.header)),
+        "settings": list(_settings(notation.engine.ruleset, roster.header)),
         "whole": not any(finding.severity == "error" for finding in roster.findings),
     }
 
 
 def _row(rank: Rank, parade: Parade, notation: Notation) -> Json:
-    costs, order = parade.costs(rank.picks), rank.order
+    costs, item = parade.costs(rank.picks), rank.item
     # Beside a unit whose models are among its options, a 1 would be taken for its size.
-    counted = rank.option.sheet.sized or rank.count > 1 or not rank.option.plan.terms
+    counted = rank.option.resolved.sized or rank.count > 1 or not rank.option.compiled.terms
     return {
         "at": rank.at,
         "name": rank.option.name,
-        "copies": order.copies if rank.option.sheet.sized else 1,
+        "copies": item.copies if rank.option.resolved.sized else 1,
         "count": rank.count if counted and has_count(rank) and rank.written else None,
-        "sized": rank.option.sheet.sized,
+        "sized": rank.option.resolved.sized,
         "written": rank.written,
-        "lines": [order.line, max([last_line(order), *parade.lines.get(order, ())])] if order.line else None,
+        "lines": [item.line, max([last_line(item), *parade.lines.get(item, ())])] if item.line else None,
         "price": "?" if costs is None or not rank.picks else amounts(costs),
         "summary": ""
         if rank.holds_units
@@ -119,9 +121,9 @@ def _row(rank: Rank, parade: Parade, notation: Notation) -> Json:
 
 def _short(rank: Rank, notation: Notation) -> str:
     assert rank.holder
-    writer, holder = notation.writer, rank.holder.option.plan
-    size = writer.size(rank.order)
-    return ", ".join([*[f"{size} models"] * (size > 1), *writer.shortest(rank.order, holder).options])
+    writer, holder = notation.writer, rank.holder.option.compiled
+    size = writer.size(rank.item)
+    return ", ".join([*[f"{size} models"] * (size > 1), *writer.shortest(rank.item, holder).options])
 
 
 def _summary(holder: Rank) -> str:
@@ -130,25 +132,27 @@ def _summary(holder: Rank) -> str:
         inner = _summary(rank)
         return f"{count}{rank.option.name}{inner and f' ({inner})'}"
 
-    return ", ".join(said(rank) for rank in holder.ranks if rank.written or rank.option.plan.sort == "model")
+    return ", ".join(
+        said(rank) for rank in holder.ranks if rank.written or rank.option.compiled.sort == "model"
+    )
 
 
 def _opened(rank: Rank, parade: Parade, menus: Menus) -> Json:
-    figures = (each(pick, parade.planner) for pick in rank.picks[:1] for each in (stats, shown))
+    figures = (each(pick, parade.engine) for pick in rank.picks[:1] for each in (stats, shown))
     return {
         "profile": [pair for pairs in figures for pair in pairs],
-        "notes": [note.text for note in rank.option.sheet.notes],
+        "notes": [note.text for note in rank.option.resolved.notes],
         "options": menus.options(rank),
     }
 
 
 def _settings(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[Json]:
     """The header lines that this rulebook adds. One with no `choices` is a number."""
-    values = agree(ruleset, header, None).settings
+    values = game_setup(ruleset, header, None).settings
     for setting in ruleset.settings:
         choices = setting.choices or ("yes", "no") * isinstance(setting.default, bool)
-        value = spoken(values[setting.thing])
-        yield {"name": setting.thing.name, "value": value, "choices": choices, "fixed": bool(setting.fixed)}
+        value = spoken(values[setting.symbol])
+        yield {"name": setting.symbol.name, "value": value, "choices": choices, "fixed": bool(setting.fixed)}
     for currency in ruleset.currencies[1:]:
         line = header.get(fold(currency))
         yield {"name": currency, "value": line.value if line else "", "choices": (), "fixed": False}

@@ -31,8 +31,8 @@ from orbat.exchange.event.results import Result, result_of
 from orbat.exchange.print.forum import as_list, as_text
 from orbat.exchange.print.pages import as_html
 from orbat.exchange.print.roster_sheet import Unprintable, roster_sheet
-from orbat.formats.reading import most_bytes, roster_text
-from orbat.formats.text import Unreadable
+from orbat.formats.reading import max_bytes, roster_text
+from orbat.formats.text import UnreadableError
 from orbat.formats.zips import files_in, is_event, why_not_a_list
 from orbat.rewrite.headers import with_book, with_header
 from orbat.roster.header import number_in
@@ -74,7 +74,7 @@ class Workbench:
             return 200, self._routes[route](Request.parse(body, abandoned))
         except Refusal as refusal:
             return refusal.status, {"error": str(refusal)}
-        except Unreadable as error:
+        except UnreadableError as error:
             return 422, {"error": f"{error.message} {error.hint}".rstrip()}
         except (Unprintable, RulebookError) as error:
             return 422, {"error": str(error)}
@@ -122,11 +122,11 @@ class Workbench:
                 if edit.need("do", str) == "header":
                     text = with_header(text, edit.need("name", str), edit.need("value", str))
                     text = clean(text, "This roster", limits.ROSTER_BYTES)
-                elif planner := loads.planner(text, home):
-                    notation = notation_of(planner)
+                elif engine := loads.engine(text, home):
+                    notation = notation_of(engine)
                     text, focus = edited(Manuscript(text, notation), edit, focus)
                     if notation.matcher.imported:
-                        text = with_book(text, planner.ruleset, loads.check(text, home, Terms()))
+                        text = with_book(text, engine.ruleset, loads.check(text, home, Terms()))
                 else:
                     raise Refusal("Nothing can be picked until the roster's rulebook loads.", 422)
             outcome = loads.check(text, home, Terms())
@@ -175,7 +175,7 @@ class Workbench:
         try:
             text, _ = self._sent_file(roster)
             return result_of(name, text, loads.check(text, self._home(roster), terms))
-        except (Refusal, Unreadable) as error:
+        except (Refusal, UnreadableError) as error:
             message = f"{error} {getattr(error, 'hint', '')}".rstrip()
             return result_of(name, "", Outcome((Finding("unreadable", message),)))
 
@@ -214,7 +214,7 @@ def _unzipped(sent: Request, skipped: list[str]) -> Iterator[Request]:
     """A request for each list in a zip of them, or else the request itself. Other files go to `skipped`."""
     files: dict[str, bytes] = {}
     # A file that cannot be read gets a row that says why.
-    with suppress(Refusal, Unreadable):
+    with suppress(Refusal, UnreadableError):
         name, data = sent.need("name", str), sent.data("data")
         files = files_in(data, name) if is_event(data, name) else {}
     lists = [path for path in files if not why_not_a_list(path)]
@@ -227,7 +227,7 @@ def _unzipped(sent: Request, skipped: list[str]) -> Iterator[Request]:
 
 def _roster(request: Request) -> str:
     text = request.need("text", str)
-    return clean(text, "This roster", most_bytes(text))
+    return clean(text, "This roster", max_bytes(text))
 
 
 def _terms(request: Request) -> Terms:
@@ -241,6 +241,6 @@ def _terms(request: Request) -> Terms:
 
 def _typed(outcome: Outcome, folder: Folder) -> str:
     """Without the prices and the verdict of a forum's list, which would go stale at the first click."""
-    if outcome.verdict == "undecided" or not outcome.planner:
+    if outcome.verdict == "undecided" or not outcome.engine:
         raise refusal_for(outcome)
     return as_list(outcome, str(folder.root))

@@ -18,7 +18,7 @@ from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.tables import COLUMNS
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Thing
+from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol
 
 _LABELS = {
     "is": ("kind", "category"),
@@ -31,7 +31,7 @@ _LABELS = {
 
 
 def block(
-    statements: Iterable[tree.Statement], holder: Thing, context: Context, place: str = ""
+    statements: Iterable[tree.Statement], holder: Symbol, context: Context, place: str = ""
 ) -> tuple[clauses.Clause, ...]:
     """`place` is what the clauses are about, where that is not the holder: `offer` or `top`."""
     found: list[clauses.Clause] = []
@@ -68,7 +68,7 @@ def _under(clause: clauses.Clause, when: model.Condition) -> clauses.Clause:
     return evolve(clause, when=both)
 
 
-def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iterator[clauses.Clause]:
+def _clauses(statement: tree.Statement, holder: Symbol, context: Context) -> Iterator[clauses.Clause]:
     span, scope = statement.span, context.scope
     match statement:
         case tree.Cost():
@@ -104,8 +104,10 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
             yield rules.rule(statement, context)
         case tree.Ban():
             for target in statement.targets:
-                if (things := scope.targets(target, SELECTABLE)) and not _is_shared(target, things, context):
-                    yield clauses.Ban(target.span, model.Named(target.span, frozenset(things)))
+                if (symbols := scope.targets(target, SELECTABLE)) and not _is_shared(
+                    target, symbols, context
+                ):
+                    yield clauses.Ban(target.span, model.Named(target.span, frozenset(symbols)))
         case tree.Show():
             yield clauses.Show(span, statement.label, dimensions.closed(statement.value, context))
         case tree.SetLimit():
@@ -116,7 +118,7 @@ def _clauses(statement: tree.Statement, holder: Thing, context: Context) -> Iter
             yield from _stat_change(statement, context)
 
 
-def _included(word: str, name: tree.Name, holder: Thing, context: Context) -> list[Thing]:
+def _included(word: str, name: tree.Name, holder: Symbol, context: Context) -> list[Symbol]:
     """A `default` may also mean an entry that is declared inside a kind, since an offer can list that kind.
 
     The sheet keeps those of them that its offers do list.
@@ -124,7 +126,7 @@ def _included(word: str, name: tree.Name, holder: Thing, context: Context) -> li
     scope = context.scope
     called = [each for each in scope.called(name.text) if each.is_entry] if word == "default" else []
     in_kinds = [each for each in called if each.owner and each.owner.sort == "kind"]
-    around: list[Thing | None] = [holder]
+    around: list[Symbol | None] = [holder]
     while inner := around[-1]:
         around.append(inner.owner)
     if in_kinds and not any(each.owner in around for each in called):
@@ -142,14 +144,14 @@ def _warn_of_a_sum_per_model(cost: tree.Cost, context: Context) -> None:
         context.shared.problems.add(Problem("meaning", message, cost.span, hint, severity="warning"))
 
 
-def _is_shared(target: tree.Target, things: list[Thing], context: Context) -> bool:
+def _is_shared(target: tree.Target, symbols: list[Symbol], context: Context) -> bool:
     """A ban is about the whole army, so `from` cannot keep it to one of the books that share a thing."""
     if not target.book:
         return False
-    others = context.scope.other_books_with(things, target.book)
+    others = context.scope.other_books_with(symbols, target.book)
     if others:
-        books = listed(each.thing.name for each in others)
-        message = f"{things[0].name} is also in {books}, where this would ban it too."
+        books = listed(each.symbol.name for each in others)
+        message = f"{symbols[0].name} is also in {books}, where this would ban it too."
         context.fault(
             target.span,
             message,
@@ -159,22 +161,22 @@ def _is_shared(target: tree.Target, things: list[Thing], context: Context) -> bo
     return bool(others)
 
 
-def _labels(statement: tree.Naming, holder: Thing, context: Context) -> Iterator[clauses.Label]:
+def _labels(statement: tree.Naming, holder: Symbol, context: Context) -> Iterator[clauses.Label]:
     if statement.word in ("in", "charged to") and len(statement.names) > 1:
         hint = f"To count in a second one as well, add `is {statement.names[1].text}`."
         context.fault(statement.span, "Points are charged to one category.", hint)
         return
     for name in statement.names:
-        if thing := context.scope.one(name, _LABELS[statement.word], holder):
+        if symbol := context.scope.one(name, _LABELS[statement.word], holder):
             span = statement.span if len(statement.names) == 1 else name.span
-            yield clauses.Label(span, statement.word, thing)
+            yield clauses.Label(span, statement.word, symbol)
 
 
 def _profile(statement: tree.Profile, context: Context) -> Iterator[clauses.ProfileValue]:
     for name, written in statement.values:
         # A table's cell has its stat's name from the heading, and an unknown one is reported there.
         in_table = name.span.start < statement.span.start
-        if in_table and not any(thing.sort == "stat" for thing in context.scope.called(name.text)):
+        if in_table and not any(symbol.sort == "stat" for symbol in context.scope.called(name.text)):
             continue
         if stat := context.scope.one(name, ("stat",)):
             stats = context.shared.stats
@@ -186,13 +188,13 @@ def _profile(statement: tree.Profile, context: Context) -> Iterator[clauses.Prof
 def check_columns(table: tree.Table, context: Context) -> None:
     scope = context.scope
     for column in table.stat_columns:
-        sorts = [thing.sort for thing in scope.called(column.text)]
+        sorts = [symbol.sort for symbol in scope.called(column.text)]
         if "stat" in sorts:
             scope.one(column, ("stat",))  # notes the reference, for editors
         if "stat" in sorts or "unread" in sorts or any(module.incomplete for module in scope.modules):
             continue
         hint = did_you_mean(
-            column.text, [*COLUMNS, *(each.name for each in scope.things() if each.sort == "stat")]
+            column.text, [*COLUMNS, *(each.name for each in scope.symbols() if each.sort == "stat")]
         )
         if sorts:
             hint = (
@@ -204,19 +206,19 @@ def check_columns(table: tree.Table, context: Context) -> None:
 
 def _limit(statement: tree.Limit, context: Context) -> clauses.Limit:
     context = evolve(context, holder="army", usual=lambda span: model.Usual(span, PLAIN))
-    bounds = (statement.least, statement.most)
-    least, most = (dimensions.closed(bound, context) if bound else None for bound in bounds)
-    if least and most:
-        least, most = offers.same_dimension(statement.span, least, most, context)
-    return clauses.Limit(statement.span, least, most)
+    bounds = (statement.minimum, statement.maximum)
+    minimum, maximum = (dimensions.closed(bound, context) if bound else None for bound in bounds)
+    if minimum and maximum:
+        minimum, maximum = offers.same_dimension(statement.span, minimum, maximum, context)
+    return clauses.Limit(statement.span, minimum, maximum)
 
 
 def _set_limit(statement: tree.SetLimit, context: Context) -> Iterator[clauses.SetLimit]:
     currency = POINTS
     if isinstance(statement.currency, tree.Name):
-        if not (thing := context.scope.one(statement.currency, ("currency",))):
+        if not (symbol := context.scope.one(statement.currency, ("currency",))):
             return
-        currency = thing.name
+        currency = symbol.name
     value = dimensions.quantity(statement.value, context)
     yield clauses.SetLimit(statement.span, dimensions.settle(value, currency, context))
 

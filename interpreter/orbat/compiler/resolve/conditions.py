@@ -15,7 +15,7 @@ from orbat.compiler.resolve.selections import is_this, narrow
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.expressions import Condition
-from orbat.model.symbols import PLAIN, Thing, Value
+from orbat.model.symbols import PLAIN, Symbol, Value
 
 SIGNS = ("≤", "≥", "<", ">", "=", "≠")
 MEMBERSHIP = ("is", "is not", "has", "has no")
@@ -60,7 +60,9 @@ def _comparison(
     return model.Comparison(span, sign, *sides)
 
 
-def text_for(subject: model.Node, expression: tree.Expression, context: Context) -> model.Quantity | None:
+def text_for(
+    subject: model.Expression, expression: tree.Expression, context: Context
+) -> model.Quantity | None:
     """A name that stands for one of the values which this stat or setting can take."""
     name, context = as_given(expression, context)
     if not isinstance(name, tree.Name) or context.binding(name):
@@ -112,7 +114,7 @@ def for_each(operation: tree.Operation, context: Context) -> Condition:
     binder, source, body = operation.operands
     picks, inner, variable = context.selection(source), evolve(context.at_pick(), usual=None), None
     if isinstance(binder, tree.Name):
-        variable = Thing("variable", binder.text, binder.span)
+        variable = Symbol("variable", binder.text, binder.span)
         inner = evolve(inner, bound={**context.bound, binder.text: variable})
         words = {each.span.text: each for each in _plain_words(body)}
         if context.holder != "army" and "this" in words and binder.text in words:
@@ -139,7 +141,7 @@ def _plain_words(expression: tree.Expression, depth: int = 0) -> Iterator[tree.E
                 yield from _plain_words(part, depth + 1) if isinstance(part, tree.Expression) else ()
 
 
-def conditional(operation: tree.Operation, context: Context) -> model.Node:
+def conditional(operation: tree.Operation, context: Context) -> model.Expression:
     span, test = operation.span, context.condition(operation.operands[0])
     branches = [context.read(branch) for branch in operation.operands[1:]]
     tests = [branch for branch in branches if isinstance(branch, Condition)]

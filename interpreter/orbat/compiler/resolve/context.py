@@ -14,7 +14,7 @@ from orbat.compiler.resolve.stats import StatValues
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.ruleset import Setting
-from orbat.model.symbols import PLAIN, Thing
+from orbat.model.symbols import PLAIN, Symbol
 
 
 class Faulty(model.Quantity, model.Selection, model.Condition):
@@ -43,15 +43,15 @@ class Shared:
 
     problems: Problems
     stats: StatValues
-    dispatch: Callable[[tree.Expression, "Context"], model.Node]
-    defines: dict[Thing, tuple[tree.Define, Scope]] = field(factory=dict)
-    settings: dict[Thing, Setting] = field(factory=dict)
-    resolved_defines: dict[tuple[Thing, str, bool, bool], tuple[model.Node, int]] = field(factory=dict)
-    settled: dict[tuple[model.Node, str], model.Quantity] = field(factory=dict)
+    dispatch: Callable[[tree.Expression, "Context"], model.Expression]
+    defines: dict[Symbol, tuple[tree.Define, Scope]] = field(factory=dict)
+    settings: dict[Symbol, Setting] = field(factory=dict)
+    resolved_defines: dict[tuple[Symbol, str, bool, bool], tuple[model.Expression, int]] = field(factory=dict)
+    settled: dict[tuple[model.Expression, str], model.Quantity] = field(factory=dict)
     ranks: Iterator[int] = field(factory=count)
     # For a replaced `define`, what `usual` stands for in it.
-    usual_defines: dict[Thing, Thing] = field(factory=dict)
-    too_big: set[Thing] = field(factory=set)
+    usual_defines: dict[Symbol, Symbol] = field(factory=dict)
+    too_big: set[Symbol] = field(factory=set)
     deepest: int = 0
     depth: int = 0
     parts: int = 0
@@ -66,19 +66,19 @@ class Context:
     scope: Scope
     holder: str = "army"
     wide: bool = False
-    bound: Mapping[str, Thing | Argument | Faulty] = field(factory=dict)
-    usual: Callable[[Span], model.Node] | None = None
-    defining: tuple[Thing, ...] = ()
+    bound: Mapping[str, Symbol | Argument | Faulty] = field(factory=dict)
+    usual: Callable[[Span], model.Expression] | None = None
+    defining: tuple[Symbol, ...] = ()
     in_price: bool = False
 
-    def binding(self, name: tree.Name) -> Thing | Argument | Faulty | None:
+    def binding(self, name: tree.Name) -> Symbol | Argument | Faulty | None:
         """What an `each` or a `define` calls so. In `each levy in Levy`, the spelling tells the two apart."""
         if not self.bound or name.text in self.bound:
             return self.bound.get(name.text)
         alike = (bound for text, bound in self.bound.items() if fold(text) == fold(name.text))
         return None if self.scope.called(name.text) else next(alike, None)
 
-    def read(self, expression: tree.Expression) -> model.Node:
+    def read(self, expression: tree.Expression) -> model.Expression:
         shared = self.shared
         shared.parts += 1
         if shared.parts > limits.EXPRESSION_PARTS:

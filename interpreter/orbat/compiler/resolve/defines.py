@@ -2,7 +2,7 @@
 
 from orbat.compiler.resolve.context import Context
 from orbat.compiler.syntax import tree
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 
 def declare_defines(context: Context) -> None:
@@ -10,7 +10,7 @@ def declare_defines(context: Context) -> None:
     statements = [each for each in scope.module.file.statements if isinstance(each, tree.Define)]
     for statement in statements:
         if not statement.replaces:
-            shared.defines[scope.module.things[statement.name.span]] = (statement, scope)
+            shared.defines[scope.module.symbols[statement.name.span]] = (statement, scope)
     for statement in statements:
         if statement.replaces:
             _replace(statement, context)
@@ -33,7 +33,7 @@ def _replace(statement: tree.Define, context: Context) -> None:
         message = f"{define.name} takes {len(old.parameters)} in brackets, so its replacement must too."
         shared.problems.error("meaning", statement.name.span, message, related=related)
     else:
-        usual = Thing("define", define.name, old.name.span)
+        usual = Symbol("define", define.name, old.name.span)
         if define in shared.usual_defines:
             shared.usual_defines[usual] = shared.usual_defines[define]
         shared.usual_defines[define] = usual

@@ -174,7 +174,7 @@ def _needs_a_dimension(picks: model.Selection) -> bool:
         match node:
             case model.Place():
                 return True
-            case model.Named() if any(thing.sort == "category" for thing in node.things):
+            case model.Named() if any(symbol.sort == "category" for symbol in node.symbols):
                 return True
             case model.Either():
                 waiting += node.members

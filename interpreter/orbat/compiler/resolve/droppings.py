@@ -8,7 +8,7 @@ from orbat.compiler.resolve.names import SELECTABLE
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import ENTRY_SORTS, Thing
+from orbat.model.symbols import ENTRY_SORTS, Symbol
 
 _NAMED = {
     "ban": SELECTABLE,
@@ -24,8 +24,8 @@ def droppings(statement: tree.Naming, context: Context) -> Iterator[clauses.Drop
     for name in statement.names:
         if word not in _NAMED:
             yield clauses.Dropping(name.span, word, frozenset([fold(name.text)]))
-        elif things := context.scope.all(name, _NAMED[word]):
-            yield clauses.Dropping(name.span, word, frozenset(things))
+        elif symbols := context.scope.all(name, _NAMED[word]):
+            yield clauses.Dropping(name.span, word, frozenset(symbols))
 
 
 def drops(dropping: clauses.Dropping, clause: clauses.Clause) -> bool:
@@ -33,14 +33,14 @@ def drops(dropping: clauses.Dropping, clause: clauses.Clause) -> bool:
     return word == dropping.word and not dropping.names.isdisjoint(names)
 
 
-def _opening(clause: clauses.Clause) -> tuple[str, frozenset[Thing] | list[Thing | str]]:
+def _opening(clause: clauses.Clause) -> tuple[str, frozenset[Symbol] | list[Symbol | str]]:
     match clause:
-        case clauses.Ban(picks=model.Named(things=things)):
-            return "ban", things
+        case clauses.Ban(picks=model.Named(symbols=symbols)):
+            return "ban", symbols
         case clauses.Including():
             return clause.word, [clause.entry]
         case clauses.Label():
-            return clause.word, [clause.thing]
+            return clause.word, [clause.symbol]
         case clauses.StatChange():
             return "set", [clause.stat]
         case clauses.Text():

@@ -11,13 +11,13 @@ from orbat.compiler.resolve.rule_changes import declared_rules
 from orbat.compiler.resolve.sheets import Binder
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 
 def report_idle_changes(
     layers: Iterable[Layer], binders: list[Binder], reached: set[clauses.Clause], problems: Problems
 ) -> None:
-    banned: dict[tuple[Module, frozenset[Thing]], clauses.Ban] = {}
+    banned: dict[tuple[Module, frozenset[Symbol]], clauses.Ban] = {}
     for layer in layers:
         target = layer.target
         house_rule = layer.amends and (layer.module.changes_all or layer.book is not None)
@@ -26,13 +26,13 @@ def report_idle_changes(
                 continue
             if isinstance(clause, clauses.Ban) and isinstance(clause.picks, model.Named):
                 first = (
-                    clause if clause.when else banned.setdefault((layer.module, clause.picks.things), clause)
+                    clause if clause.when else banned.setdefault((layer.module, clause.picks.symbols), clause)
                 )
-                _check_ban(clause, clause.picks.things, first, binders, problems)
+                _check_ban(clause, clause.picks.symbols, first, binders, problems)
             elif isinstance(clause, clauses.Label) and clause.word == "is not":
-                if not any(_was(clause.thing, layer, binder) for binder in binders):
+                if not any(_was(clause.symbol, layer, binder) for binder in binders):
                     problems.error(
-                        "no-target", clause.span, f"{target.name} is no {clause.thing.name} anyway."
+                        "no-target", clause.span, f"{target.name} is no {clause.symbol.name} anyway."
                     )
             elif target.sort == "kind" and not any(binder.members(target) for binder in binders):
                 if house_rule and not (isinstance(clause, clauses.RuleChange) and clause.original):
@@ -43,19 +43,23 @@ def report_idle_changes(
 
 
 def _check_ban(
-    ban: clauses.Ban, things: frozenset[Thing], first: clauses.Ban, binders: list[Binder], problems: Problems
+    ban: clauses.Ban,
+    symbols: frozenset[Symbol],
+    first: clauses.Ban,
+    binders: list[Binder],
+    problems: Problems,
 ) -> None:
-    def is_met(kind: Thing, binder: Binder) -> bool:
+    def is_met(kind: Symbol, binder: Binder) -> bool:
         labels = (each.clause for entry in binder.entries for each in binder.lineage.said(entry))
         return bool(binder.members(kind)) or any(
-            isinstance(each, clauses.Label) and each.thing is kind for each in labels
+            isinstance(each, clauses.Label) and each.symbol is kind for each in labels
         )
 
     if first is not ban:
         problems.error(
             "clash", ban.span, f"{ban.span.text} is banned twice.", related=[("first", first.span)]
         )
-    elif all(kind.sort == "kind" and not any(is_met(kind, each) for each in binders) for kind in things):
+    elif all(kind.sort == "kind" and not any(is_met(kind, each) for each in binders) for kind in symbols):
         problems.error(
             "no-effect", ban.span, f"No entry is of the kind {ban.span.text}, so this bans nothing."
         )
@@ -70,19 +74,19 @@ def _takes_away(clause: clauses.Clause) -> bool:
     return isinstance(clause, clauses.RuleChange | clauses.Dropping)
 
 
-def _was(kind: Thing, layer: Layer, binder: Binder) -> bool:
+def _was(kind: Symbol, layer: Layer, binder: Binder) -> bool:
     """Whether anything that the layer is about would be of that kind without it."""
     waiting = [layer.target, *binder.members(layer.target)]
-    for thing in waiting:
-        for each in binder.lineage.layers(thing):
+    for symbol in waiting:
+        for each in binder.lineage.layers(symbol):
             labels = (
                 label for label in each.clauses if isinstance(label, clauses.Label) and label.word == "is"
             )
-            waiting += [label.thing for label in labels if not label.when and label.thing not in waiting]
+            waiting += [label.symbol for label in labels if not label.when and label.symbol not in waiting]
     return kind in waiting
 
 
-def _why_idle(clause: clauses.Clause, target: Thing, binders: list[Binder]) -> tuple[str, str]:
+def _why_idle(clause: clauses.Clause, target: Symbol, binders: list[Binder]) -> tuple[str, str]:
     name = "the army" if target.sort == "army" else target.name
     match clause:
         case clauses.Dropping():
@@ -95,11 +99,11 @@ def _why_idle(clause: clauses.Clause, target: Thing, binders: list[Binder]) -> t
             return f'{target.name} has no rule called "{clause.name}".', hint
         case clauses.Label(word="may not take"):
             return (
-                f"No offer of {name} lists {clause.thing.name}.",
+                f"No offer of {name} lists {clause.symbol.name}.",
                 "To forbid it everywhere, use `ban`.",
             )
         case clauses.Label(word="has no"):
-            return f"{target.name} does not come with {clause.thing.name}.", ""
+            return f"{target.name} does not come with {clause.symbol.name}.", ""
         case clauses.Offer():
             return f"No offer of {name} lists any of these.", "To add an offer, leave out `replace`."
     hint = f"To change every one of them, write `amend each {target.name}`."

@@ -12,9 +12,9 @@ from orbat.compiler.resolve.rivals import clash, report_clash
 from orbat.compiler.resolve.rule_changes import declared_rules
 from orbat.compiler.resolve.rules import replaced
 from orbat.model import clauses
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
-Members = Callable[[Thing], Sequence[Thing]]
+Members = Callable[[Symbol], Sequence[Symbol]]
 
 
 def _overrides(change: Said[clauses.Clause], said: Said[clauses.Clause]) -> bool:
@@ -51,7 +51,7 @@ class Exceptions:
             removing = [
                 removal.clause
                 for removal in removals
-                if said.clause.entry in self._members(removal.clause.thing) and _overrides(removal, said)
+                if said.clause.entry in self._members(removal.clause.symbol) and _overrides(removal, said)
             ]
             self._reached.update(removing)
             if not removing:
@@ -76,13 +76,13 @@ class Exceptions:
     def _offer_replaced(
         self, change: Said[clauses.Offer], kept: list[Said[clauses.Offer]]
     ) -> Said[clauses.Offer] | None:
-        listed = {choice.thing for choice in change.clause.choices}
+        listed = {choice.symbol for choice in change.clause.choices}
         found = [
             said
             for said in kept
-            if _overrides(change, said) and any(choice.thing in listed for choice in said.clause.choices)
+            if _overrides(change, said) and any(choice.symbol in listed for choice in said.clause.choices)
         ]
-        same = [said for said in found if {choice.thing for choice in said.clause.choices} == listed]
+        same = [said for said in found if {choice.symbol for choice in said.clause.choices} == listed]
         found = same or found
         if found:
             self._reached.update(each for each in change.layer.clauses if each.span == change.clause.span)
@@ -97,12 +97,12 @@ class Exceptions:
         return found[0] if len(found) == 1 else None
 
     def _without(self, removal: Said[clauses.Label], said: Said[clauses.Offer]) -> Said[clauses.Offer]:
-        gone = {removal.clause.thing, *self._members(removal.clause.thing)}
-        choices = tuple(each for each in said.clause.choices if gone.isdisjoint((each.thing, each.by)))
+        gone = {removal.clause.symbol, *self._members(removal.clause.symbol)}
+        choices = tuple(each for each in said.clause.choices if gone.isdisjoint((each.symbol, each.by)))
         if len(choices) == len(said.clause.choices):
             return said
         if removal.rank == said.rank and removal.about is said.about and not choices:
-            report_clash(said, removal, f"whether {removal.clause.thing.name} may be taken", self._problems)
+            report_clash(said, removal, f"whether {removal.clause.symbol.name} may be taken", self._problems)
         self._reached.add(removal.clause)
         return evolve(
             said, clause=evolve(said.clause, choices=choices, must=said.clause.must and bool(choices))

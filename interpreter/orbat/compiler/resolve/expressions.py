@@ -11,9 +11,9 @@ from orbat.compiler.resolve.names import SELECTABLE
 from orbat.compiler.resolve.rewording import reworded
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
-from orbat.model.symbols import PLAIN, Thing, any_of
+from orbat.model.symbols import PLAIN, Symbol, any_of
 
-_OPERATIONS: dict[str, Callable[[tree.Operation, Context], model.Node]] = {
+_OPERATIONS: dict[str, Callable[[tree.Operation, Context], model.Expression]] = {
     **dict.fromkeys(selections.NARROWING, selections.narrowed),
     **dict.fromkeys(selections.RELATIVE, selections.relative),
     "where": selections.where,
@@ -32,7 +32,7 @@ _OPERATIONS: dict[str, Callable[[tree.Operation, Context], model.Node]] = {
 }
 
 
-def dispatch(expression: tree.Expression, context: Context) -> model.Node:
+def dispatch(expression: tree.Expression, context: Context) -> model.Expression:
     span = expression.span
     match expression:
         case tree.Name():
@@ -67,7 +67,7 @@ def dispatch(expression: tree.Expression, context: Context) -> model.Node:
     raise AssertionError(f"The grammar gave {expression}")
 
 
-def _keyword(keyword: tree.Keyword, context: Context) -> model.Node:
+def _keyword(keyword: tree.Keyword, context: Context) -> model.Expression:
     span, word = keyword.span, keyword.word
     if word in ("yes", "no"):
         return model.Truth(span, word == "yes")
@@ -89,38 +89,38 @@ def _keyword(keyword: tree.Keyword, context: Context) -> model.Node:
     return context.usual(span)
 
 
-def _name(name: tree.Name, context: Context) -> model.Node:
+def _name(name: tree.Name, context: Context) -> model.Expression:
     span = name.span
     match context.binding(name):
-        case Thing() as variable:
+        case Symbol() as variable:
             return model.Place(span, variable)
         case Argument(expression=expression, caller=caller):
             return evolve(caller, holder=context.holder, wide=context.wide).read(expression)
         case Faulty() as unknown:
             return unknown
     found = context.scope.all(name, (*SELECTABLE, "define", "setting", "stat"))
-    if pickable := frozenset(thing for thing in found if thing.sort in SELECTABLE):
+    if pickable := frozenset(symbol for symbol in found if symbol.sort in SELECTABLE):
         return selections.here(model.Named(span, pickable), context)
-    sorts = [thing.sort for thing in found if thing.sort != "stat"] or ["stat"]
-    if not found or not (thing := context.scope.one(name, sorts)):
+    sorts = [symbol.sort for symbol in found if symbol.sort != "stat"] or ["stat"]
+    if not found or not (symbol := context.scope.one(name, sorts)):
         return Faulty(span, PLAIN)
-    if thing.sort == "define":
-        return _expand(thing, name, (), context)
-    if thing.sort == "stat":
+    if symbol.sort == "define":
+        return _expand(symbol, name, (), context)
+    if symbol.sort == "stat":
         if context.holder == "army":
             hint = f"Say whose, as in `{name.text} of General`, or write `sum of {name.text} in army`."
             return context.fault(span, f"{name.text} is a stat, and the army has none of its own.", hint)
-        return model.Stat(span, PLAIN, thing, model.Place(span, "this"))
-    if thing not in context.shared.settings:
+        return model.Stat(span, PLAIN, symbol, model.Place(span, "this"))
+    if symbol not in context.shared.settings:
         return Faulty(span, PLAIN)
-    if isinstance(context.shared.settings[thing].default, bool):
-        return model.Truth(span, thing)
-    return model.SettingValue(span, PLAIN, thing)
+    if isinstance(context.shared.settings[symbol].default, bool):
+        return model.Truth(span, symbol)
+    return model.SettingValue(span, PLAIN, symbol)
 
 
 def _expand(
-    define: Thing, use: tree.Expression, arguments: tuple[tree.Expression, ...], context: Context
-) -> model.Node:
+    define: Symbol, use: tree.Expression, arguments: tuple[tree.Expression, ...], context: Context
+) -> model.Expression:
     shared = context.shared
     statement, scope = shared.defines[define]
     if define in context.defining:
@@ -165,7 +165,7 @@ def _expand(
     return quantities.arithmetic(use.span, "define", [body], context)
 
 
-def _report_circle(circle: tuple[Thing, ...], context: Context) -> None:
+def _report_circle(circle: tuple[Symbol, ...], context: Context) -> None:
     """Start from the first one declared, so that the circle is reported once wherever it was entered."""
     start = circle.index(min(circle, key=lambda define: define.span.start))
     circle = circle[start:] + circle[:start]
@@ -179,7 +179,7 @@ def _report_circle(circle: tuple[Thing, ...], context: Context) -> None:
     )
 
 
-def check_define(define: Thing, context: Context) -> None:
+def check_define(define: Symbol, context: Context) -> None:
     """Finds the mistakes in a `define`, whether or not anything uses it."""
     statement, _ = context.shared.defines[define]
     unknown = {parameter.text: Faulty(parameter.span, PLAIN) for parameter in statement.parameters}

@@ -13,10 +13,10 @@ from orbat.compiler.resolve.names import PICKABLE
 from orbat.compiler.resolve.placement import refuse_block
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 # The holder of whatever is said about a roster's top level, in every book.
-ARMY = Thing("army", "The army", Span(Source("", ""), 0, 0))
+ARMY = Symbol("army", "The army", Span(Source("", ""), 0, 0))
 
 
 @frozen(eq=False)
@@ -29,7 +29,7 @@ class Layer:
 
     module: Module
     span: Span
-    target: Thing
+    target: Symbol
     clauses: tuple[clauses.Clause, ...]
     amends: bool = False
     each: bool = False
@@ -37,7 +37,7 @@ class Layer:
     book: Module | None = None
 
 
-def context_in(holder: Thing, context: Context) -> Context:
+def context_in(holder: Symbol, context: Context) -> Context:
     return evolve(context, holder=holder.sort if holder.sort in ("army", "force") else "pick")
 
 
@@ -82,7 +82,7 @@ def _check_once(statement: tree.Statement, place: int, context: Context) -> None
 def _check_define(statement: tree.Define, context: Context) -> None:
     context.shared.parts = 0
     named = (each for each, (written, _) in context.shared.defines.items() if written is statement)
-    define = next(named, None) if statement.replaces else context.scope.module.things[statement.name.span]
+    define = next(named, None) if statement.replaces else context.scope.module.symbols[statement.name.span]
     try:
         if define and define not in context.shared.too_big:
             check_define(define, context)
@@ -97,9 +97,9 @@ def _declared(statement: tree.Statement, context: Context) -> Iterator[Layer]:
         check_columns(statement, context)
     elif isinstance(statement, tree.Declaration) and statement.sort in PICKABLE:
         for name in statement.names:
-            thing = module.things[name.span]
-            said = block(statement.block, thing, context_in(thing, context))
-            yield Layer(module, statement.span, thing, said, lossy=_loses_a_line(statement, said))
+            symbol = module.symbols[name.span]
+            said = block(statement.block, symbol, context_in(symbol, context))
+            yield Layer(module, statement.span, symbol, said, lossy=_loses_a_line(statement, said))
     else:
         return
     for inner in statement.block:
@@ -116,7 +116,7 @@ def _amended(statement: tree.Amend, context: Context) -> Iterator[Layer]:
         if isinstance(line, tree.Remark) and line.word == "id":
             context.fault(line.span, "An `id` belongs where the entry is declared.", code="misplaced")
         yield from _declared(line, context)
-    holder = target or Thing("kind", written.span.text, written.span)
+    holder = target or Symbol("kind", written.span.text, written.span)
     changes = block(statement.block, holder, context_in(holder, context))
     if target:
         yield Layer(

@@ -11,7 +11,7 @@ from orbat.base.problems import Problems
 from orbat.compiler.resolve.layers import Layer
 from orbat.compiler.resolve.modules import Module
 from orbat.model import clauses
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 C = TypeVar("C", bound=clauses.Clause, covariant=True)
 
@@ -22,7 +22,7 @@ class Said(Generic[C]):
 
     clause: C
     layer: Layer
-    about: Thing
+    about: Symbol
     distance: int
     rank: int
 
@@ -30,7 +30,7 @@ class Said(Generic[C]):
 class Lineage:
     def __init__(
         self,
-        declarations: Mapping[Thing, Layer],
+        declarations: Mapping[Symbol, Layer],
         amendments: list[Layer],
         modules: list[Module],
         problems: Problems,
@@ -38,27 +38,27 @@ class Lineage:
         self._declarations = declarations
         self._order = {module: place for place, module in enumerate(modules, 1)}
         self._problems = problems
-        self._amendments: dict[tuple[Thing, bool], list[Layer]] = {}
+        self._amendments: dict[tuple[Symbol, bool], list[Layer]] = {}
         for layer in sorted(amendments, key=self._rank):
             self._amendments.setdefault((layer.target, layer.each), []).append(layer)
-        self._known: dict[Thing, tuple[dict[Thing, int], list[Layer]]] = {}
+        self._known: dict[Symbol, tuple[dict[Symbol, int], list[Layer]]] = {}
 
-    def kinds(self, thing: Thing) -> dict[Thing, int]:
+    def kinds(self, symbol: Symbol) -> dict[Symbol, int]:
         """The thing itself and all its kinds, nearest first, with the distance of each."""
-        return self._trace(thing)[0]
+        return self._trace(symbol)[0]
 
-    def said(self, thing: Thing) -> list[Said[clauses.Clause]]:
-        distances, own = self._trace(thing)
+    def said(self, symbol: Symbol) -> list[Said[clauses.Clause]]:
+        distances, own = self._trace(symbol)
         return [
             Said(clause, layer, about, distance, self._rank(layer))
             for about, distance in distances.items()
-            for layer in (own if about is thing else self.layers(about))
+            for layer in (own if about is symbol else self.layers(about))
             for clause in layer.clauses
         ]
 
-    def layers(self, thing: Thing) -> list[Layer]:
-        declaration = self._declarations.get(thing)
-        return [*([declaration] if declaration else []), *self._amendments.get((thing, False), ())]
+    def layers(self, symbol: Symbol) -> list[Layer]:
+        declaration = self._declarations.get(symbol)
+        return [*([declaration] if declaration else []), *self._amendments.get((symbol, False), ())]
 
     @cached_property
     def _amends_each(self) -> bool:
@@ -67,36 +67,36 @@ class Lineage:
     def _rank(self, layer: Layer) -> int:
         return 2 * self._order.get(layer.module, 0) + layer.amends
 
-    def _trace(self, thing: Thing) -> tuple[dict[Thing, int], list[Layer]]:
-        if thing not in self._known:
-            own = self.layers(thing)
-            distances = self._distances(thing, own)
-            if thing.is_entry and self._amends_each:
+    def _trace(self, symbol: Symbol) -> tuple[dict[Symbol, int], list[Layer]]:
+        if symbol not in self._known:
+            own = self.layers(symbol)
+            distances = self._distances(symbol, own)
+            if symbol.is_entry and self._amends_each:
                 each = [layer for kind in distances for layer in self._amendments.get((kind, True), ())]
                 own = sorted([*own, *each], key=self._rank)
-                distances = self._distances(thing, own)
-            self._known[thing] = distances, own
-        return self._known[thing]
+                distances = self._distances(symbol, own)
+            self._known[symbol] = distances, own
+        return self._known[symbol]
 
-    def _distances(self, thing: Thing, own: list[Layer]) -> dict[Thing, int]:
-        distances, refused = {thing: 0}, set()
-        waiting = [thing]
+    def _distances(self, symbol: Symbol, own: list[Layer]) -> dict[Symbol, int]:
+        distances, refused = {symbol: 0}, set()
+        waiting = [symbol]
         for current in waiting:
-            labels: dict[Thing, clauses.Label] = {}
-            for layer in own if current is thing else self.layers(current):
+            labels: dict[Symbol, clauses.Label] = {}
+            for layer in own if current is symbol else self.layers(current):
                 for clause in layer.clauses:
                     if (
                         isinstance(clause, clauses.Label)
                         and clause.word in ("is", "is not")
                         and not clause.when
                     ):
-                        labels[clause.thing] = clause
+                        labels[clause.symbol] = clause
             for kind, label in labels.items():
                 if label.word == "is not":
                     refused.add(kind)
-                elif kind is thing:
-                    message = f"{thing.name} is a kind of itself" + (
-                        f", by way of {current.name}." if current is not thing else "."
+                elif kind is symbol:
+                    message = f"{symbol.name} is a kind of itself" + (
+                        f", by way of {current.name}." if current is not symbol else "."
                     )
                     self._problems.error("cycle", label.span, message)
                 elif distances[current] >= limits.NESTING:

@@ -9,7 +9,7 @@ from orbat.base.problems import Problems, RulebookError
 from orbat.base.spans import Source, Span
 from orbat.base.text import fold
 from orbat.compiler.syntax import tree
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 # Gives the file that a name stands for, seen from another file. Raises RulebookError if there is none.
 Opener = Callable[[str, Source], tree.File]
@@ -20,13 +20,13 @@ class Module:
     """One file. `taken_in` is all that it uses, each before its users, and last itself."""
 
     file: tree.File
-    thing: Thing
+    symbol: Symbol
     heading: tree.Heading | None
     taken_in: list["Module"] = field(factory=list)
     bases: list["Module"] = field(factory=list)
     books: dict[str, "Module"] = field(factory=dict)
-    things: dict[Span, Thing] = field(factory=dict)
-    names: dict[str, list[Thing]] = field(factory=dict)
+    symbols: dict[Span, Symbol] = field(factory=dict)
+    names: dict[str, list[Symbol]] = field(factory=dict)
     # A file that it needs is missing or unreadable, so an unknown name proves nothing.
     incomplete: bool = False
     # It is a variant, or only a variant takes it in, so its changes hold for allies too.
@@ -66,7 +66,7 @@ class Linker:
         title, span = (
             (heading.title, heading.span) if heading else (file.source.name, Span(file.source, 0, 0))
         )
-        module = self._by_place[file.source.place] = Module(file, Thing("book", title, span), heading)
+        module = self._by_place[file.source.place] = Module(file, Symbol("book", title, span), heading)
         self.modules.append(module)
         for problem in file.problems:
             self._problems.add(problem)
@@ -134,17 +134,17 @@ def _books_named(file: tree.File) -> Iterator[tree.Name]:
                 yield from (target.book for target in targets if target.book)
 
 
-def _declare(module: Module, statements: Iterable[tree.Statement], owner: Thing | None) -> None:
-    def add(sort: str, name: tree.Name) -> Thing:
-        thing = module.things[name.span] = Thing(sort, name.text, name.span, owner)
-        module.names.setdefault(fold(name.text), []).append(thing)
-        return thing
+def _declare(module: Module, statements: Iterable[tree.Statement], owner: Symbol | None) -> None:
+    def add(sort: str, name: tree.Name) -> Symbol:
+        symbol = module.symbols[name.span] = Symbol(sort, name.text, name.span, owner)
+        module.names.setdefault(fold(name.text), []).append(symbol)
+        return symbol
 
     for statement in statements:
         match statement:
             case tree.Declaration():
-                things = [add(statement.sort, name) for name in statement.names]
-                _declare(module, statement.block, things[0])
+                symbols = [add(statement.sort, name) for name in statement.names]
+                _declare(module, statement.block, symbols[0])
             case tree.Setting():
                 add("setting", statement.name)
             case tree.Define(replaces=False):

@@ -7,7 +7,7 @@ from orbat.base.spans import Span
 from orbat.base.text import did_you_mean, fold, listed, with_article
 from orbat.compiler.resolve.modules import Module, all_statements
 from orbat.compiler.syntax import tree
-from orbat.model.symbols import ENTRY_SORTS, Thing
+from orbat.model.symbols import ENTRY_SORTS, Symbol
 
 PICKABLE = (*ENTRY_SORTS, "kind")
 SELECTABLE = (*PICKABLE, "category")
@@ -33,22 +33,22 @@ class Scope:
         self.problems = problems
         self._everywhere = everywhere
         self._suggestions = 0
-        self.currencies = [thing.name for thing in self.things() if thing.sort == "currency"]
-        self.references: dict[Span, tuple[Thing, ...]] = {}
+        self.currencies = [symbol.name for symbol in self.symbols() if symbol.sort == "currency"]
+        self.references: dict[Span, tuple[Symbol, ...]] = {}
 
-    def things(self) -> Iterator[Thing]:
-        return (thing for module in self.modules for thing in module.things.values())
+    def symbols(self) -> Iterator[Symbol]:
+        return (symbol for module in self.modules for symbol in module.symbols.values())
 
-    def called(self, text: str) -> list[Thing]:
+    def called(self, text: str) -> list[Symbol]:
         key = fold(text)
-        return [thing for module in self.modules for thing in module.names.get(key, ())]
+        return [symbol for module in self.modules for symbol in module.names.get(key, ())]
 
-    def all(self, name: tree.Name, sorts: Collection[str]) -> list[Thing]:
+    def all(self, name: tree.Name, sorts: Collection[str]) -> list[Symbol]:
         """Everything of these sorts that has the name. Where there is nothing, that is reported."""
         called = self.called(name.text)
-        found = [thing for thing in called if thing.sort in sorts]
+        found = [symbol for symbol in called if symbol.sort in sorts]
         self.references[name.span] = tuple(found)
-        if found or any(thing.sort == "unread" for thing in called):
+        if found or any(symbol.sort == "unread" for symbol in called):
             return found
         if called:
             message = f"{name.text} is {with_article(called[0].sort)}, but here it must be {_wanted(sorts)}."
@@ -57,33 +57,35 @@ class Scope:
             self.unknown(name, sorts)
         return []
 
-    def one(self, name: tree.Name, sorts: Collection[str], inside: Thing | None = None) -> Thing | None:
+    def one(self, name: tree.Name, sorts: Collection[str], inside: Symbol | None = None) -> Symbol | None:
         """The nearest thing of that name: one declared in the block of `inside` hides one outside it."""
         found = self.all(name, sorts)
-        while inside and not any(thing.owner is inside for thing in found):
+        while inside and not any(symbol.owner is inside for symbol in found):
             inside = inside.owner
-        nearest = [thing for thing in found if thing.owner is inside]
+        nearest = [symbol for symbol in found if symbol.owner is inside]
         if found and not nearest and found[0].owner:
             message = f"{name.text} is declared inside {found[0].owner.name}, which alone can use it."
             self.problems.error(
                 "unknown-name", name.span, message, "Move it to the top of the file to share it."
             )
             return None
-        in_this_book = [thing for thing in nearest if any(thing.span in each.things for each in self.visible)]
+        in_this_book = [
+            symbol for symbol in nearest if any(symbol.span in each.symbols for each in self.visible)
+        ]
         # Two in one book are reported where they are declared.
         chosen = in_this_book[0] if in_this_book else self.only(name.span, nearest)
         if chosen:
             self.references[name.span] = (chosen,)
         return chosen
 
-    def only(self, span: Span, found: list[Thing]) -> Thing | None:
+    def only(self, span: Span, found: list[Symbol]) -> Symbol | None:
         if len(found) > 1:
             self.problems.error(
                 "ambiguous",
                 span,
                 f"{span.text} could be {len(found)} different things.",
                 'Say which, with `in` and the entry that it is declared in, or with `from "book"`.',
-                [("it could be this", thing.span) for thing in found],
+                [("it could be this", symbol.span) for symbol in found],
             )
             return None
         return found[0] if found else None
@@ -96,9 +98,9 @@ class Scope:
         scope.references = self.references
         return scope
 
-    def other_books_with(self, things: list[Thing], book: tree.Name) -> list[Module]:
+    def other_books_with(self, symbols: list[Symbol], book: tree.Name) -> list[Module]:
         """The rulebooks that have one of these things other than by taking in that book."""
-        named, sources = self.module.books[book.text], {thing.span.source for thing in things}
+        named, sources = self.module.books[book.text], {symbol.span.source for symbol in symbols}
         return [
             other
             for other in self._everywhere
@@ -108,13 +110,13 @@ class Scope:
             and any(module.file.source in sources for module in other.taken_in)
         ]
 
-    def targets(self, target: tree.Target, sorts: Collection[str]) -> list[Thing]:
+    def targets(self, target: tree.Target, sorts: Collection[str]) -> list[Symbol]:
         scope = self.of_book(target.book) if target.book else self
-        found: list[Thing] = []
+        found: list[Symbol] = []
         for depth, name in enumerate(reversed(target.path) if scope else ()):
             assert scope
             called = scope.all(name, sorts if name is target.path[0] else PICKABLE)
-            inner = [thing for thing in called if not depth or thing.owner in found]
+            inner = [symbol for symbol in called if not depth or symbol.owner in found]
             if found and called and not inner:
                 message = f"No {name.text} is declared inside {found[0].name}."
                 self.problems.error("unknown-name", name.span, message)
@@ -141,7 +143,7 @@ class Scope:
             akas = (each for each in holder.block if isinstance(each, tree.Naming) and each.word == "aka")
             if any(fold(each.text) == fold(name.text) for aka in akas for each in aka.names):
                 return "That is an `aka`, which only a roster can use. Write the entry's own name."
-        known = [*(thing.name for thing in self.things() if thing.sort in sorts), *also]
+        known = [*(symbol.name for symbol in self.symbols() if symbol.sort in sorts), *also]
         if "-" in name.text and self.called(name.text.split("-")[0]):
             return "A minus needs a space on each side."
         return (
@@ -156,13 +158,13 @@ def _wanted(sorts: Collection[str]) -> str:
 
 def report_twins(modules: Iterable[Module], problems: Problems) -> None:
     """Stats have names of their own, so a game may have both a stat and a troop type called T."""
-    first: dict[tuple[str, bool, Thing | None], Thing] = {}
+    first: dict[tuple[str, bool, Symbol | None], Symbol] = {}
     for module in modules:
-        for key, things in module.names.items():
-            for thing in things:
-                twin = first.setdefault((key, thing.sort == "stat", thing.owner), thing)
-                if twin is not thing and "unread" not in (twin.sort, thing.sort):
-                    name = thing.name if fold(thing.name) == key else f'The id "{key}"'
+        for key, symbols in module.names.items():
+            for symbol in symbols:
+                twin = first.setdefault((key, symbol.sort == "stat", symbol.owner), symbol)
+                if twin is not symbol and "unread" not in (twin.sort, symbol.sort):
+                    name = symbol.name if fold(symbol.name) == key else f'The id "{key}"'
                     hint = "Give one of them another name, or use `amend` to change the first."
                     related = [("first declared", twin.span)]
-                    problems.error("duplicate", thing.span, f"{name} is declared twice.", hint, related)
+                    problems.error("duplicate", symbol.span, f"{name} is declared twice.", hint, related)

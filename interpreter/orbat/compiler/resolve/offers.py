@@ -11,7 +11,7 @@ from orbat.compiler.resolve.names import SELECTABLE
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Thing
+from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol
 
 Bounds = tuple[model.Quantity | None, model.Quantity | None]
 
@@ -50,33 +50,33 @@ def whole_number(number: tree.Number | None, context: Context) -> int | None:
 
 def offer(
     statement: tree.Offer,
-    holder: Thing,
+    holder: Symbol,
     context: Context,
     read_block: Callable[[tree.Statement], tuple[clauses.Clause, ...]],
 ) -> Iterator[clauses.Offer]:
     def choice(written: tree.Choice, sorts: tuple[str, ...]) -> clauses.Choice | None:
-        thing = context.scope.one(written.name, sorts, holder)
+        symbol = context.scope.one(written.name, sorts, holder)
         price = priced(written.price, context.at_pick()) if written.price else None
         category = context.scope.one(written.category, ("category",)) if written.category else None
         number = whole_number(written.number, context) or 1
-        return clauses.Choice(written.span, thing, price, category, number) if thing else None
+        return clauses.Choice(written.span, symbol, price, category, number) if symbol else None
 
     choices = tuple(filter(None, (choice(written, SELECTABLE) for written in statement.choices)))
     given_up = choice(statement.given_up, ENTRY_SORTS) if statement.given_up else None
-    least, most = _bounds(statement, context)
+    minimum, maximum = _bounds(statement, context)
     wording = statement.how_many.wording if statement.how_many else ""
     apart = wording == "any of" or not (wording or statement.given_up)
     for group in choices if apart and statement.must else ():
-        if not group.thing.is_entry:
-            hint = f"Write `must take one of {group.thing.name}`."
-            context.fault(group.span, f"It is not clear how many of {group.thing.name} must be taken.", hint)
+        if not group.symbol.is_entry:
+            hint = f"Write `must take one of {group.symbol.name}`."
+            context.fault(group.span, f"It is not clear how many of {group.symbol.name} must be taken.", hint)
     block = read_block(statement)
     if len(choices) == len(statement.choices):
         yield clauses.Offer(
             statement.span,
             choices,
-            least,
-            most,
+            minimum,
+            maximum,
             apart=apart,
             must=statement.must,
             each_model=statement.each_model,
@@ -113,18 +113,18 @@ def _bounds(statement: tree.Offer, context: Context) -> Bounds:
     return None, None
 
 
-def same_dimension(span: Span, least: model.Quantity, most: model.Quantity, context: Context) -> Bounds:
+def same_dimension(span: Span, minimum: model.Quantity, maximum: model.Quantity, context: Context) -> Bounds:
     """`5 to 10 models` is models at both ends."""
-    dimension = dimensions.common_dimension(span, [least, most], context)
+    dimension = dimensions.common_dimension(span, [minimum, maximum], context)
     if dimension is None:
         return None, None
-    return dimensions.settle(least, dimension, context), dimensions.settle(most, dimension, context)
+    return dimensions.settle(minimum, dimension, context), dimensions.settle(maximum, dimension, context)
 
 
 def from_book(statement: tree.From, context: Context) -> Iterator[clauses.Clause]:
     if not (scope := context.scope.of_book(statement.book)):
         return
-    book = scope.module.thing
+    book = scope.module.symbol
     if not statement.categories:
         yield clauses.Whole(statement.span, book)
         return

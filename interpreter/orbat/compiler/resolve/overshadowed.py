@@ -11,7 +11,7 @@ from orbat.base.text import fold, listed
 from orbat.compiler.resolve.advisories import Changes, builds_on_usual
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Book, Sheet
+from orbat.model.ruleset import Book, ResolvedEntry
 
 # The place in the order of the variant that each line stands in.
 Order = Mapping[Span, int]
@@ -34,17 +34,19 @@ _OUTDONE = {
 
 def report(books: Collection[Book], changes: Changes, problems: Problems) -> None:
     order = {clause.span: place for clause, place in changes.items()}
-    reached: defaultdict[Span, set[Sheet]] = defaultdict(set)
-    outdone: defaultdict[tuple[Span, str], dict[Sheet, Span]] = defaultdict(dict)
-    for sheet in (sheet for book in books for sheet in (book.army, *book.sheets.values())) if changes else ():
-        _refuse_restated_rules(sheet, changes, problems)
-        for offer in (offer for offer in sheet.offers if offer.span in order):
-            reached[offer.span].add(sheet)
-            for how, older in _outdoing(offer, sheet, order):
-                outdone[offer.span, how].setdefault(sheet, older.span)
+    reached: defaultdict[Span, set[ResolvedEntry]] = defaultdict(set)
+    outdone: defaultdict[tuple[Span, str], dict[ResolvedEntry, Span]] = defaultdict(dict)
+    for resolved in (
+        (resolved for book in books for resolved in (book.army, *book.entries.values())) if changes else ()
+    ):
+        _refuse_restated_rules(resolved, changes, problems)
+        for offer in (offer for offer in resolved.offers if offer.span in order):
+            reached[offer.span].add(resolved)
+            for how, older in _outdoing(offer, resolved, order):
+                outdone[offer.span, how].setdefault(resolved, older.span)
     for (span, how), places in outdone.items():
         message, hint = _OUTDONE[how]
-        names = listed(dict.fromkeys(sheet.thing.name for sheet in places))
+        names = listed(dict.fromkeys(resolved.symbol.name for resolved in places))
         related = tuple(("the other offer", other) for other in dict.fromkeys(places.values()))
         useless = how != "price" and len(places) == len(reached[span])
         if how == "part" and not useless:
@@ -55,9 +57,9 @@ def report(books: Collection[Book], changes: Changes, problems: Problems) -> Non
         )
 
 
-def _refuse_restated_rules(sheet: Sheet, changes: Changes, problems: Problems) -> None:
-    added = [rule for rule in sheet.rules if rule in changes]
-    own = {fold(rule.name): rule for rule in sheet.rules if rule not in changes} if added else {}
+def _refuse_restated_rules(resolved: ResolvedEntry, changes: Changes, problems: Problems) -> None:
+    added = [rule for rule in resolved.rules if rule in changes]
+    own = {fold(rule.name): rule for rule in resolved.rules if rule not in changes} if added else {}
     for rule in added:
         if old := own.get(fold(rule.name)):
             word, what = ("advice", "advice") if old.advice else ("rule", "a rule")
@@ -70,10 +72,12 @@ def _refuse_restated_rules(sheet: Sheet, changes: Changes, problems: Problems) -
             )
 
 
-def _outdoing(new: clauses.Offer, sheet: Sheet, order: Order) -> Iterator[tuple[str, clauses.Offer]]:
+def _outdoing(
+    new: clauses.Offer, resolved: ResolvedEntry, order: Order
+) -> Iterator[tuple[str, clauses.Offer]]:
     """The older offers of the sheet that keep the new one from doing what it says, and how."""
     nearer = True
-    for old in sheet.offers:
+    for old in resolved.offers:
         nearer &= old is not new
         if not old.when and order.get(old.span, -1) < order[new.span]:
             if how := _adds_nothing(new, old):
@@ -84,15 +88,15 @@ def _outdoing(new: clauses.Offer, sheet: Sheet, order: Order) -> Iterator[tuple[
 
 def _adds_nothing(new: clauses.Offer, old: clauses.Offer) -> str:
     """`bound` if all that it says is a looser bound, and `part` if it only lists fewer of the same things."""
-    entries, before = ({choice.thing for choice in offer.choices} for offer in (new, old))
+    entries, before = ({choice.symbol for choice in offer.choices} for offer in (new, old))
     priced = any(each.price or each.category for each in new.choices)
-    if new.replaces or new.least or new.block or new.given_up or priced or not entries <= before:
+    if new.replaces or new.minimum or new.block or new.given_up or priced or not entries <= before:
         return ""
     wanted, allowed = _most(new, len(entries)), _most(old, len(entries))
     if (
         wanted is None
         or allowed is None
-        or (new.most and old.most and new.most.dimension != old.most.dimension)
+        or (new.maximum and old.maximum and new.maximum.dimension != old.maximum.dimension)
     ):
         return ""
     return "bound" if wanted > allowed else "part" if wanted == allowed and entries < before else ""
@@ -100,15 +104,15 @@ def _adds_nothing(new: clauses.Offer, old: clauses.Offer) -> str:
 
 def _most(offer: clauses.Offer, entries: int) -> Exact | float | None:
     """What it allows of so many of its entries together, if that is a plain figure."""
-    if offer.most is None:
+    if offer.maximum is None:
         return math.inf
-    if not isinstance(offer.most, model.Literal) or isinstance(offer.most.value, str):
+    if not isinstance(offer.maximum, model.Literal) or isinstance(offer.maximum.value, str):
         return None
-    return offer.most.value * (entries if offer.apart else 1)
+    return offer.maximum.value * (entries if offer.apart else 1)
 
 
 def _hides_a_price(nearer: clauses.Offer, new: clauses.Offer) -> bool:
     final = {
-        (each.thing, each.category) for each in nearer.choices if each.price and not builds_on_usual(each)
+        (each.symbol, each.category) for each in nearer.choices if each.price and not builds_on_usual(each)
     }
-    return any(each.price and (each.thing, each.category) in final for each in new.choices)
+    return any(each.price and (each.symbol, each.category) in final for each in new.choices)

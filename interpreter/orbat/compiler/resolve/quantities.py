@@ -54,7 +54,7 @@ def _sorts_called(expression: tree.Expression, context: Context) -> set[str]:
         return set()
     if (bound := context.binding(expression)) is not None:
         return {"unread" if isinstance(bound, Faulty) else "variable"}
-    return {thing.sort for thing in context.scope.called(expression.text)}
+    return {symbol.sort for symbol in context.scope.called(expression.text)}
 
 
 def _dimension_named(expression: tree.Expression, context: Context, hint: str) -> str | None:
@@ -98,11 +98,13 @@ def figure_of(operation: tree.Operation, context: Context) -> Quantity:
     name, caller = as_given(operation.operands[0], context)
     if not isinstance(name, tree.Name):
         return context.fault(name.span, f"`{name.span.text}` is not a stat or a currency.")
-    if "unread" in _sorts_called(name, caller) or not (thing := caller.scope.one(name, ("stat", "currency"))):
+    if "unread" in _sorts_called(name, caller) or not (
+        symbol := caller.scope.one(name, ("stat", "currency"))
+    ):
         return Faulty(name.span, PLAIN)
-    if thing.sort == "currency":
-        return model.Measure(operation.span, thing.name, "cost", picks)
-    return model.Stat(operation.span, PLAIN, thing, picks)
+    if symbol.sort == "currency":
+        return model.Measure(operation.span, symbol.name, "cost", picks)
+    return model.Stat(operation.span, PLAIN, symbol, picks)
 
 
 def gathered(operation: tree.Operation, context: Context) -> Quantity:

@@ -25,7 +25,7 @@ from orbat.compiler.resolve.tests import tests
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model.ruleset import Book, Ruleset, Setting
-from orbat.model.symbols import POINTS, Thing
+from orbat.model.symbols import POINTS, Symbol
 
 
 @frozen
@@ -34,7 +34,7 @@ class Resolution:
 
     ruleset: Ruleset | None
     problems: tuple[Problem, ...]
-    references: Mapping[Span, tuple[Thing, ...]]
+    references: Mapping[Span, tuple[Symbol, ...]]
     modules: tuple[Module, ...] = ()
     layers: tuple[Layer, ...] = ()
 
@@ -50,7 +50,9 @@ def resolve(files: list[tree.File], open_file: Opener, companions: Sequence[tree
     resolver = _Resolver(stacked, linked[len(files) :], linker.modules, problems)
     ruleset = resolver.ruleset()
     references = {
-        span: things for each in resolver.contexts.values() for span, things in each.scope.references.items()
+        span: symbols
+        for each in resolver.contexts.values()
+        for span, symbols in each.scope.references.items()
     }
     return Resolution(
         None if problems.failed else ruleset,
@@ -95,7 +97,7 @@ class _Resolver:
         """A variant's other books stay out of the ruleset, unless it names something that only they have."""
         own = {module for book in self._with_allies([]) for module in book.taken_in}
         references = (self.contexts[module].scope.references.values() for module in self._house)
-        named = {thing.span.source for each in references for things in each for thing in things}
+        named = {symbol.span.source for each in references for symbols in each for symbol in symbols}
         return self._with_allies(
             [
                 book
@@ -125,8 +127,8 @@ class _Resolver:
         bound = self._bind(found)
         needed = self._books_needed()
         modules = dict.fromkeys([*(module for book in needed for module in book.taken_in), *self._house])
-        things = [thing for module in modules for thing in module.things.values()]
-        stats = tuple(thing for thing in things if thing.sort == "stat")
+        symbols = [symbol for module in modules for symbol in module.symbols.values()]
+        stats = tuple(symbol for symbol in symbols if symbol.sort == "stat")
         labels = [
             each
             for layer in found
@@ -134,20 +136,20 @@ class _Resolver:
             if isinstance(each, clauses.Label) and each.word == "is"
         ]
         return Ruleset(
-            main=bound[self._main.thing],
-            books={book.thing: bound[book.thing] for book in needed},
-            variants=tuple(variant.thing for variant in self._variants),
-            settings=tuple(each for each in self._settings(found) if each.thing in things),
+            main=bound[self._main.symbol],
+            books={book.symbol: bound[book.symbol] for book in needed},
+            variants=tuple(variant.symbol for variant in self._variants),
+            settings=tuple(each for each in self._settings(found) if each.symbol in symbols),
             currencies=tuple(
-                dict.fromkeys([POINTS, *(each.name for each in things if each.sort == "currency")])
+                dict.fromkeys([POINTS, *(each.name for each in symbols if each.sort == "currency")])
             ),
             stats=stats,
             rolls=frozenset(filter(self._shared.stats.is_roll, stats)),
-            conditional_kinds=frozenset(label.thing for label in labels if label.when),
-            second_categories=frozenset(label.thing for label in labels if label.thing.sort == "category"),
+            conditional_kinds=frozenset(label.symbol for label in labels if label.when),
+            second_categories=frozenset(label.symbol for label in labels if label.symbol.sort == "category"),
             tests=all_tests,
             warnings=self._problems.in_order(),
-            companions=tuple(book.thing for book in self._companions),
+            companions=tuple(book.symbol for book in self._companions),
             fingerprint=_fingerprint(self._modules),
         )
 
@@ -156,18 +158,18 @@ class _Resolver:
             declare_defines(context)
             for statement in module.file.statements:
                 if isinstance(statement, tree.Setting):
-                    thing = module.things[statement.name.span]
-                    self._shared.settings[thing] = settings.setting(statement, thing, context)
+                    symbol = module.symbols[statement.name.span]
+                    self._shared.settings[symbol] = settings.setting(statement, symbol, context)
 
-    def _bind(self, found: list[Layer]) -> dict[Thing, Book]:
+    def _bind(self, found: list[Layer]) -> dict[Symbol, Book]:
         problems = self._problems
         # What an allied book changes in other books holds only when it is the roster's own.
         own = {*self._main.taken_in, *self._house}
         found = [layer for layer in found if not layer.book or layer.module in own]
         declarations = {layer.target: layer for layer in found if not layer.amends}
-        binders: dict[Thing, Binder] = {}
+        binders: dict[Symbol, Binder] = {}
         reached: set[clauses.Clause] = set()
-        categories: dict[Thing, tuple[Thing, ...]] = {}
+        categories: dict[Symbol, tuple[Symbol, ...]] = {}
         for book in self._books:
             modules = list(dict.fromkeys([*book.taken_in, *self._house]))
             amendments = list(filter(None, (self._reaching(layer, book, modules) for layer in found)))
@@ -178,17 +180,17 @@ class _Resolver:
                 )
             )
             lineage = Lineage(declarations, amendments, order, problems)
-            things = [
-                thing
+            symbols = [
+                symbol
                 for module in modules
-                for thing in module.things.values()
-                if self._can_name(book, module, thing)
+                for symbol in module.symbols.values()
+                if self._can_name(book, module, symbol)
             ]
-            for kind in (thing for thing in things if thing.sort == "kind"):
+            for kind in (symbol for symbol in symbols if symbol.sort == "kind"):
                 lineage.kinds(kind)  # finds a circle also among kinds that no entry has
-            entries = [thing for thing in things if thing.is_entry]
-            binders[book.thing] = Binder(book.thing, entries, lineage, binders, reached, problems)
-            categories[book.thing] = tuple(thing for thing in things if thing.sort == "category")
+            entries = [symbol for symbol in symbols if symbol.is_entry]
+            binders[book.symbol] = Binder(book.symbol, entries, lineage, binders, reached, problems)
+            categories[book.symbol] = tuple(symbol for symbol in symbols if symbol.sort == "category")
         bound = {book: books.bind(binder, categories[book], problems) for book, binder in binders.items()}
         books.check_conditional_kinds(found, problems)
         # After a mistake, a change may look idle only because the line that it changes was lost.
@@ -222,45 +224,45 @@ class _Resolver:
         )
         return evolve(layer, clauses=removals) if removals else None
 
-    def _refuse_changes_to_rules_out_of_play(self, found: list[Layer], bound: dict[Thing, Book]) -> None:
-        whole = {book.sheets[team].whole for book in bound.values() for team in book.teams}
+    def _refuse_changes_to_rules_out_of_play(self, found: list[Layer], bound: dict[Symbol, Book]) -> None:
+        whole = {book.entries[team].whole for book in bound.values() for team in book.teams}
         for layer in found:
             served = [*self._main.taken_in, *books_under(layer.module)]
             if (
                 layer.target is ARMY
                 and layer.book
                 and layer.book not in served
-                and layer.book.thing not in whole
+                and layer.book.symbol not in whole
             ):
                 message = "An allied book's army-wide rules do not apply, so this changes nothing."
                 self._problems.error(
                     "no-effect", layer.span, message, "Put a rule in the block of the allies' force."
                 )
 
-    def _can_name(self, book: Module, module: Module, thing: Thing) -> bool:
+    def _can_name(self, book: Module, module: Module, symbol: Symbol) -> bool:
         """A variant's new units join the roster's own book; its new items are open to allies as well."""
-        return book is self._main or module in book.taken_in or thing.sort in ("item", "model")
+        return book is self._main or module in book.taken_in or symbol.sort in ("item", "model")
 
     def _settings(self, found: list[Layer]) -> tuple[Setting, ...]:
         modules = [*self._main.taken_in, *self._house]
         army = [layer for layer in found if layer.target is ARMY and layer.module in modules]
         said = Lineage({}, army, modules, self._problems).said(ARMY)
         agreed = dict(self._shared.settings)
-        for thing, setting in agreed.items():
+        for symbol, setting in agreed.items():
             sets = [
                 each
                 for each in said
-                if isinstance(each.clause, clauses.SetSetting) and each.clause.setting is thing
+                if isinstance(each.clause, clauses.SetSetting) and each.clause.setting is symbol
             ]
             for earlier, later in pairwise(sets):
                 if rivals.clash(earlier, later):
-                    rivals.report_clash(earlier, later, thing.name, self._problems)
+                    rivals.report_clash(earlier, later, symbol.name, self._problems)
             if sets and isinstance(last := sets[-1].clause, clauses.SetSetting):
-                agreed[thing] = evolve(setting, default=last.value, fixed=last.span)
+                agreed[symbol] = evolve(setting, default=last.value, fixed=last.span)
         return tuple(agreed.values())
 
 
-def _rests_on_mistakes(layer: Layer, binders: Mapping[Thing, Binder]) -> bool:
+def _rests_on_mistakes(layer: Layer, binders: Mapping[Symbol, Binder]) -> bool:
     blocks = [
         each
         for binder in binders.values()
@@ -268,7 +270,7 @@ def _rests_on_mistakes(layer: Layer, binders: Mapping[Thing, Binder]) -> bool:
         for each in binder.lineage.layers(kind)
     ]
     return any(each.module.incomplete or each.lossy for each in (layer, *blocks)) or any(
-        thing.sort == "unread" for module in layer.module.taken_in for thing in module.things.values()
+        symbol.sort == "unread" for module in layer.module.taken_in for symbol in module.symbols.values()
     )
 
 

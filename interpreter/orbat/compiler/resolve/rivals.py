@@ -8,7 +8,7 @@ from orbat.compiler.resolve.lineage import Said
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Tiers
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 
 def uses_usual(clause: clauses.Clause) -> bool:
@@ -16,7 +16,7 @@ def uses_usual(clause: clauses.Clause) -> bool:
 
 
 def tiers(
-    rivals: Sequence[Said[C]], entry: Thing, reached: set[clauses.Clause], problems: Problems
+    rivals: Sequence[Said[C]], entry: Symbol, reached: set[clauses.Clause], problems: Problems
 ) -> Tiers[C]:
     """The entry's own wins, then the nearest kind's; of one thing's, the latest. Adds to `reached`."""
     found: list[tuple[C, ...]] = []
@@ -75,7 +75,7 @@ def _of_one_thing(own: list[Said[C]], problems: Problems) -> list[tuple[C, ...]]
     return found
 
 
-def _merged(each_kinds: list[list[tuple[C, ...]]], entry: Thing, problems: Problems) -> list[tuple[C, ...]]:
+def _merged(each_kinds: list[list[tuple[C, ...]]], entry: Symbol, problems: Problems) -> list[tuple[C, ...]]:
     if len(each_kinds) == 1:
         return each_kinds[0]
     conditional = tuple(clause for own in each_kinds for tier in own for clause in tier if clause.when)
@@ -98,14 +98,14 @@ def _figures(clause: clauses.Clause) -> list[model.Quantity | None]:
         case clauses.Cost():
             return list(clause.price.values())
         case clauses.Limit():
-            return [clause.least, clause.most]
+            return [clause.minimum, clause.maximum]
     return []
 
 
 def _meaning(clause: clauses.Clause) -> Hashable:
     match clause:
         case clauses.Label():
-            return clause.thing
+            return clause.symbol
         case clauses.ProfileValue():
             return clause.value
     figures = tuple(

@@ -45,16 +45,16 @@ def _remarks(statement: tree.Rule, context: Context) -> dict[str, str]:
 
 
 def replaced(old: clauses.Rule, new: clauses.Rule) -> clauses.Rule:
-    done: dict[model.Node, model.Node] = {}
+    done: dict[model.Expression, model.Expression] = {}
 
-    def with_usual(node: model.Node) -> model.Node:
+    def with_usual(node: model.Expression) -> model.Expression:
         if isinstance(node, _UsualRule):
             return old.test
         if node not in done:
             changes = {
                 name: tuple(map(with_usual, value)) if isinstance(value, tuple) else with_usual(value)
                 for name, value in vars(node).items()
-                if isinstance(value, model.Node | tuple)
+                if isinstance(value, model.Expression | tuple)
             }
             done[node] = evolve(node, **changes)  # type: ignore[arg-type]
         return done[node]

@@ -46,7 +46,7 @@ def _merged(span: Span, members: list[model.Selection]) -> model.Named | None:
     named = [member for member in members if isinstance(member, model.Named)]
     if len(named) < len(members):
         return None
-    return model.Named(span, frozenset().union(*(member.things for member in named)))
+    return model.Named(span, frozenset().union(*(member.symbols for member in named)))
 
 
 def is_this(expression: tree.Expression) -> bool:

@@ -7,17 +7,17 @@ from orbat.compiler.resolve.context import Context
 from orbat.compiler.syntax import tree
 from orbat.model.clauses import SetSetting
 from orbat.model.ruleset import Setting
-from orbat.model.symbols import Thing, Value
+from orbat.model.symbols import Symbol, Value
 
 
-def setting(statement: tree.Setting, thing: Thing, context: Context) -> Setting:
-    if fold(thing.name) in HEADER_KEYS:
+def setting(statement: tree.Setting, symbol: Symbol, context: Context) -> Setting:
+    if fold(symbol.name) in HEADER_KEYS:
         context.fault(
-            thing.span, f"A roster's header already has a line called {thing.name}.", code="duplicate"
+            symbol.span, f"A roster's header already has a line called {symbol.name}.", code="duplicate"
         )
     default = _literal(statement.default)
     assert default is not None
-    return Setting(thing, default, tuple(choice.text for choice in statement.choices))
+    return Setting(symbol, default, tuple(choice.text for choice in statement.choices))
 
 
 def set_setting(statement: tree.SetValue, context: Context) -> Iterator[SetSetting]:
@@ -25,8 +25,8 @@ def set_setting(statement: tree.SetValue, context: Context) -> Iterator[SetSetti
         context.fault(
             statement.condition.span, "A setting cannot be set under a condition.", code="misplaced"
         )
-    for thing in context.scope.all(statement.name, ("setting",)):
-        if not (declared := context.shared.settings.get(thing)):
+    for symbol in context.scope.all(statement.name, ("setting",)):
+        if not (declared := context.shared.settings.get(symbol)):
             continue
         value = _literal(statement.value)
         if declared.choices:
@@ -37,9 +37,9 @@ def set_setting(statement: tree.SetValue, context: Context) -> Iterator[SetSetti
             allowed = listed(declared.choices, "or") or (
                 "yes or no" if isinstance(declared.default, bool) else "a number"
             )
-            context.fault(statement.value.span, f"{thing.name} must be {allowed}.")
+            context.fault(statement.value.span, f"{symbol.name} must be {allowed}.")
         else:
-            yield SetSetting(statement.span, thing, value)
+            yield SetSetting(statement.span, symbol, value)
 
 
 def _literal(written: tree.Expression) -> Value | None:

@@ -12,8 +12,8 @@ from orbat.compiler.resolve.exceptions import Exceptions
 from orbat.compiler.resolve.layers import ARMY
 from orbat.compiler.resolve.lineage import Lineage, Said
 from orbat.model import clauses
-from orbat.model.ruleset import C, Sheet, Tiers
-from orbat.model.symbols import Thing
+from orbat.model.ruleset import C, ResolvedEntry, Tiers
+from orbat.model.symbols import Symbol
 
 RuleOutcomes = Mapping[clauses.Rule, clauses.Rule | None]
 
@@ -38,10 +38,10 @@ class Binder:
 
     def __init__(
         self,
-        book: Thing,
-        entries: list[Thing],
+        book: Symbol,
+        entries: list[Symbol],
         lineage: Lineage,
-        binders: Mapping[Thing, "Binder"],
+        binders: Mapping[Symbol, "Binder"],
         reached: set[clauses.Clause],
         problems: Problems,
     ) -> None:
@@ -51,8 +51,8 @@ class Binder:
         self._binders = binders
         self._reached = reached
         self._problems = problems
-        self._members: defaultdict[Thing, list[Thing]] = defaultdict(list)
-        self._refused_at_top: set[Thing] = set()
+        self._members: defaultdict[Symbol, list[Symbol]] = defaultdict(list)
+        self._refused_at_top: set[Symbol] = set()
         self._written_out: dict[clauses.Offer, clauses.Offer] = {}
         for entry in entries:
             kinds = lineage.kinds(entry)
@@ -62,15 +62,15 @@ class Binder:
                 if not said.clause.when
             ]
             home = self._tiers(categories, entry) if entry.sort == "unit" else ()
-            for group in dict.fromkeys([*kinds, *(tier[0].thing for tier in home)]):
-                if group.sort == "kind" or (home and group is home[0][0].thing):
+            for group in dict.fromkeys([*kinds, *(tier[0].symbol for tier in home)]):
+                if group.sort == "kind" or (home and group is home[0][0].symbol):
                     self._members[group].append(entry)
 
-    def members(self, thing: Thing) -> Sequence[Thing]:
+    def members(self, symbol: Symbol) -> Sequence[Symbol]:
         """The entries that a name stands for in this book."""
-        return (thing,) if thing.is_entry else self._members.get(thing, ())
+        return (symbol,) if symbol.is_entry else self._members.get(symbol, ())
 
-    def sheet(self, entry: Thing) -> Sheet:
+    def resolved(self, entry: Symbol) -> ResolvedEntry:
         exceptions = Exceptions(self.members, self._reached, self._problems)
         everything = exceptions.left(self.lineage.said(entry))
         said = _Sorted(everything)
@@ -88,7 +88,7 @@ class Binder:
         self._check_sizing(entry, costs, said.said(clauses.Cost))
         self._reached.update(each.clause for each in everything if _only_adds(each.clause))
         farthest_first = sorted(said.said(clauses.Rule), key=lambda each: -each.distance)
-        return Sheet(
+        return ResolvedEntry(
             entry,
             self.book,
             kinds=frozenset(self.lineage.kinds(entry)) - {entry},
@@ -117,53 +117,57 @@ class Binder:
     def left_at_top(self, offer: clauses.Offer) -> clauses.Offer:
         """What stands at the top level without an offer of its own, less what the army `may not take`."""
         for said in _Sorted(self.lineage.said(ARMY)).said(clauses.Label, "may not take"):
-            gone = set(self.members(said.clause.thing))
-            left = tuple(choice for choice in offer.choices if choice.thing not in gone)
-            if len(left) < len(offer.choices) or (gone and said.clause.thing in self._refused_at_top):
+            gone = set(self.members(said.clause.symbol))
+            left = tuple(choice for choice in offer.choices if choice.symbol not in gone)
+            if len(left) < len(offer.choices) or (gone and said.clause.symbol in self._refused_at_top):
                 self._reached.add(said.clause)
-                self._refused_at_top.add(said.clause.thing)
+                self._refused_at_top.add(said.clause.symbol)
             offer = evolve(offer, choices=left)
         return offer
 
-    def _tiers(self, said: Sequence[Said[C]], entry: Thing) -> Tiers[C]:
+    def _tiers(self, said: Sequence[Said[C]], entry: Symbol) -> Tiers[C]:
         return rivals.tiers(said, entry, self._reached, self._problems) if said else ()
 
     def _profile(
-        self, values: list[Said[clauses.ProfileValue]], entry: Thing
+        self, values: list[Said[clauses.ProfileValue]], entry: Symbol
     ) -> tuple[clauses.ProfileValue, ...]:
-        by_stat: defaultdict[Thing, list[Said[clauses.ProfileValue]]] = defaultdict(list)
+        by_stat: defaultdict[Symbol, list[Said[clauses.ProfileValue]]] = defaultdict(list)
         for value in values:
             by_stat[value.clause.stat].append(value)
         return tuple(
             value for each in by_stat.values() for tier in self._tiers(each, entry) for value in tier
         )
 
-    def _set_limits(self, limits: list[Said[clauses.SetLimit]], entry: Thing) -> tuple[clauses.SetLimit, ...]:
+    def _set_limits(
+        self, limits: list[Said[clauses.SetLimit]], entry: Symbol
+    ) -> tuple[clauses.SetLimit, ...]:
         currencies = dict.fromkeys(limit.clause.value.dimension for limit in limits)
         groups = ([limit for limit in limits if limit.clause.value.dimension == each] for each in currencies)
         return tuple(limit for group in groups for tier in self._tiers(group, entry) for limit in tier)
 
-    def _whole(self, entry: Thing, wholes: tuple[clauses.Whole, ...]) -> Thing | None:
+    def _whole(self, entry: Symbol, wholes: tuple[clauses.Whole, ...]) -> Symbol | None:
         for other in wholes[1:]:
             message = f"{entry.name} can be a whole army of only one book."
             self._problems.error("clash", other.span, message, related=[("the other", wholes[0].span)])
         return wholes[0].book if wholes else None
 
-    def _offer(self, offer: clauses.Offer, holder: Thing, outcomes: RuleOutcomes) -> clauses.Offer:
+    def _offer(self, offer: clauses.Offer, holder: Symbol, outcomes: RuleOutcomes) -> clauses.Offer:
         """The offer with each kind written out. One named by itself wins over its kind, for its price."""
         if offer in self._written_out:
             return self._written_out[offer]
-        choices: dict[tuple[Thing, Thing | None], clauses.Choice] = {}
+        choices: dict[tuple[Symbol, Symbol | None], clauses.Choice] = {}
         shared = not offer.block
         for choice in offer.choices:
             binder = self._binders[choice.book] if choice.book else self
-            for entry in binder.members(choice.thing):
+            for entry in binder.members(choice.symbol):
                 is_open = entry.owner is None or entry.owner in binder.lineage.kinds(entry)
                 shared &= is_open
-                if entry is choice.thing:
+                if entry is choice.symbol:
                     choices[entry, choice.category] = choice
                 elif is_open or self._can_name(holder, entry):
-                    choices.setdefault((entry, choice.category), evolve(choice, thing=entry, by=choice.thing))
+                    choices.setdefault(
+                        (entry, choice.category), evolve(choice, symbol=entry, by=choice.symbol)
+                    )
         block = (
             self._offer(clause, holder, outcomes) if isinstance(clause, clauses.Offer)
             else outcomes.get(clause, clause) if isinstance(clause, clauses.Rule)
@@ -175,7 +179,7 @@ class Binder:
             self._written_out[offer] = written_out
         return written_out
 
-    def _can_name(self, holder: Thing | None, entry: Thing) -> bool:
+    def _can_name(self, holder: Symbol | None, entry: Symbol) -> bool:
         while entry.owner and holder and holder is not ARMY and entry.owner not in self.lineage.kinds(holder):
             holder = holder.owner
         return entry.owner is None or (holder is not None and holder is not ARMY)
@@ -185,16 +189,18 @@ class Binder:
         for said in offers:
             for choice in said.clause.choices if not said.clause.when else ():
                 if choice.price is not None:
-                    nearest, other = first.setdefault((choice.thing, choice.category), (said, choice))
+                    nearest, other = first.setdefault((choice.symbol, choice.category), (said, choice))
                     equal = nearest.distance == said.distance and (
                         nearest.rank == said.rank or nearest.about is not said.about
                     )
                     if equal and not rivals.same_price(other, choice):
                         rivals.report_clash(
-                            nearest, said, f"the price of {choice.thing.name}", self._problems
+                            nearest, said, f"the price of {choice.symbol.name}", self._problems
                         )
 
-    def _check_sizing(self, entry: Thing, costs: Tiers[clauses.Cost], said: list[Said[clauses.Cost]]) -> None:
+    def _check_sizing(
+        self, entry: Symbol, costs: Tiers[clauses.Cost], said: list[Said[clauses.Cost]]
+    ) -> None:
         """Whether a unit is sized decides what a roster's number means, so it may not change unnoticed."""
         in_force = [cost for tier in costs for cost in tier]
         amended = any(each.layer.amends and each.clause in in_force for each in said)
@@ -223,7 +229,7 @@ def _defaults(
     said: Sequence[Said[clauses.Including]], offers: Sequence[Said[clauses.Offer]]
 ) -> tuple[clauses.Including, ...]:
     """Those that an offer lists, nearest first. One with a condition stands before one without."""
-    listed = {choice.thing for offer in offers for choice in offer.clause.choices} if said else set()
+    listed = {choice.symbol for offer in offers for choice in offer.clause.choices} if said else set()
     ordered = sorted(said, key=lambda each: (each.distance, -each.rank, not each.clause.when))
     return tuple(each.clause for each in ordered if each.clause.entry in listed)
 

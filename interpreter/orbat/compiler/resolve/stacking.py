@@ -23,12 +23,12 @@ def stack(asked: list[Module], problems: Problems) -> Stack | None:
     if first.role == "variant" and len(books) != 1:
         if not first.incomplete:
             name = first.file.source.name.removesuffix(".orbat")
-            serves = listed((book.thing.name for book in books), "and") or "any rulebook"
+            serves = listed((book.symbol.name for book in books), "and") or "any rulebook"
             hint = (
                 f"Name the rulebook, and lay this over it: `-r BOOK --with {name}`, or `House rules: {name}`."
             )
             problems.error(
-                "wrong-file", first.thing.span, f"This variant serves {serves}, and none is chosen.", hint
+                "wrong-file", first.symbol.span, f"This variant serves {serves}, and none is chosen.", hint
             )
         return None
     book = books[0] if books else first
@@ -59,7 +59,7 @@ def _lay(variant: Module, book: Module, variants: list[Module], problems: Proble
         names = listed((each.file.source.name for each in served), "or")
         message = f"This is a variant of {names}, not of {book.file.source.name}."
         hint = "Add that book after `of`, or leave out `of` to serve any book."
-        problems.error("wrong-file", variant.thing.span, message, hint)
+        problems.error("wrong-file", variant.symbol.span, message, hint)
         return
     for base in variant.bases:
         if base.role == "variant" and any(each in book.taken_in for each in books_under(base) or [book]):

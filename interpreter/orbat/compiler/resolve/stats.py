@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from orbat.base.text import fold
 from orbat.compiler.resolve.modules import Module, all_statements
 from orbat.compiler.syntax import tree
-from orbat.model.symbols import Thing, Value
+from orbat.model.symbols import Symbol, Value
 
 _ROLL = re.compile(r"[0-9]{1,3}\+")
 
@@ -35,13 +35,13 @@ class StatValues:
         else:
             self._texts.setdefault(stat, {}).setdefault(fold(value.text), value.text)
 
-    def is_roll(self, stat: Thing) -> bool:
+    def is_roll(self, stat: Symbol) -> bool:
         return fold(stat.name) in self._rolls
 
-    def texts(self, stat: Thing) -> list[str]:
+    def texts(self, stat: Symbol) -> list[str]:
         return list(self._texts.get(fold(stat.name), {}).values())
 
-    def value(self, stat: Thing, text: str) -> Value | None:
+    def value(self, stat: Symbol, text: str) -> Value | None:
         """One spelling for each text, whatever its letter case; None if no profile has it."""
         if self.is_roll(stat) and _ROLL.fullmatch(text):
             return int(text[:-1])

@@ -221,8 +221,8 @@ class Profile(Statement):
 
 @frozen(slots=False)
 class Limit(Statement):
-    least: Expression | None
-    most: Expression | None
+    minimum: Expression | None
+    maximum: Expression | None
 
 
 @frozen(slots=False)

@@ -13,7 +13,7 @@ from pathlib import Path
 from attrs import define, field
 
 from orbat.base import limits
-from orbat.formats.text import Unreadable, read_bytes
+from orbat.formats.text import UnreadableError, read_bytes
 from orbat.formats.zips import files_in, is_event, why_not_a_list
 
 _REPORT_REASON = "written by orbat check"
@@ -47,7 +47,7 @@ class Entries:
         """A file, or each list in it if it is a zip of them."""
         try:
             files = self._files_in(name) if is_zip_of_lists(name) else None
-        except Unreadable as error:
+        except UnreadableError as error:
             return self.refuse(name, f"{error.message} {error.hint}".rstrip())
         if files is None:
             return self.rosters.append(name)
@@ -68,7 +68,7 @@ class Entries:
             return None
         archive, path = self.zipped[name]
         if (content := self._files_in(archive).get(path)) is None:
-            raise Unreadable(f"{archive} was changed while it was being checked.")
+            raise UnreadableError(f"{archive} was changed while it was being checked.")
         return content
 
     def _files_in(self, name: str) -> dict[str, bytes]:

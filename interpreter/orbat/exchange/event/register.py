@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.text import listed
 from orbat.exchange.event.results import Result
 
@@ -78,7 +78,7 @@ class Register:
             )
         if len(self._limits) > 1 or None in self._limits:
             limits = listed(
-                f"{'none' if limit is None else written(limit)} ({_rosters(count)})"
+                f"{'none' if limit is None else format_number(limit)} ({_rosters(count)})"
                 for limit, count in self._limits.most_common()
             )
             yield f"The points limit was {limits}. To hold all to one, pass --points N."

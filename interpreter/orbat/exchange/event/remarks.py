@@ -30,16 +30,16 @@ def remarks_on(name: str, text: str, outcome: Outcome) -> tuple[Remark, ...]:
 
 def rules_of(outcome: Outcome) -> str:
     """`Nippon + Club Night (rules f0e263f291c4)`."""
-    if not outcome.planner:
+    if not outcome.engine:
         return ""
-    ruleset = outcome.planner.ruleset
-    titles = " + ".join(each.name for each in (ruleset.main.thing, *ruleset.variants))
+    ruleset = outcome.engine.ruleset
+    titles = " + ".join(each.name for each in (ruleset.main.symbol, *ruleset.variants))
     return f"{titles} (rules {ruleset.fingerprint})"
 
 
-def shortened(text: str, most: int) -> str:
+def shortened(text: str, maximum: int) -> str:
     words = " ".join(text.split())
-    return words if len(words) <= most else f"{words[: most - 1]}…"
+    return words if len(words) <= maximum else f"{words[: maximum - 1]}…"
 
 
 def _remark(finding: Finding, name: str, lines: list[str]) -> Remark:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.check.game_setup import spoken
 from orbat.check.outcome import Outcome, Verdict
 from orbat.engine.picks import unscaled
@@ -48,7 +48,7 @@ class Result:
         """`981.5 of 1000`."""
         if self.points is None:
             return ""
-        return written(self.points) + ("" if self.limit is None else f" of {written(self.limit)}")
+        return format_number(self.points) + ("" if self.limit is None else f" of {format_number(self.limit)}")
 
     @property
     def unshown(self) -> int:
@@ -67,7 +67,7 @@ def result_of(name: str, text: str, outcome: Outcome) -> Result:
         None if verdict == "undecided" else outcome.costs.get(POINTS),
         outcome.limit if outcome.has_limit and verdict != "undecided" else None,
         rules_of(outcome),
-        bool(outcome.planner and outcome.planner.ruleset.variants),
+        bool(outcome.engine and outcome.engine.ruleset.variants),
         tuple(_choices(outcome)),
         "overruled" in codes,
         errors,
@@ -77,12 +77,12 @@ def result_of(name: str, text: str, outcome: Outcome) -> Result:
 
 
 def _choices(outcome: Outcome) -> Iterator[str]:
-    if not (outcome.army and outcome.planner):
+    if not (outcome.army and outcome.engine):
         return
     frame = outcome.army.frame
     for currency, limit in frame.army.agreed.items():
         if currency != POINTS:
-            yield f"{currency}: {written(unscaled(limit, currency))}"
-    for setting in outcome.planner.ruleset.settings:
-        if (value := frame.muster.settings[setting.thing]) != setting.default:
-            yield f"{setting.thing.name}: {spoken(value)}"
+            yield f"{currency}: {format_number(unscaled(limit, currency))}"
+    for setting in outcome.engine.ruleset.settings:
+        if (value := frame.state.settings[setting.symbol]) != setting.default:
+            yield f"{setting.symbol.name}: {spoken(value)}"

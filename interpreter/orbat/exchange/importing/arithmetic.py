@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import reduce
 
 from orbat.base import limits
-from orbat.base.numbers import Exact, simplest, written
+from orbat.base.numbers import Exact, format_number, simplest
 from orbat.exchange.importing.phrases import Adjusted, Amount, Comparison, choice, product, term, total
 
 _MOST_REPEATS = 20
@@ -64,5 +64,5 @@ def _by_repeats(times: Amount, factor: Callable[[int], Exact]) -> Amount:
 
 
 def _can_be_written(value: Exact) -> bool:
-    digits = written(value).lstrip("-").replace(".", "")
+    digits = format_number(value).lstrip("-").replace(".", "")
     return digits.isdecimal() and len(digits) <= limits.DIGITS

@@ -4,7 +4,7 @@ written asks only that there are enough picks to link to.
 
 from collections.abc import Iterator
 
-from orbat.base.numbers import written
+from orbat.base.numbers import format_number
 from orbat.exchange.importing import queries
 from orbat.exchange.importing.conditions import value_of
 from orbat.exchange.importing.data import Node
@@ -15,7 +15,7 @@ from orbat.exchange.importing.tally import Unconvertible
 
 def rule(association: Node, at: Standpoint) -> Iterator[str]:
     """`at` is the block of the entry that has the association."""
-    if (least := value_of(association, "min", "0")) <= 0:
+    if (minimum := value_of(association, "min", "0")) <= 0:
         return
     id = association.get("childId", "")
     if association.children or not (id and association.get("scope")):
@@ -28,6 +28,6 @@ def rule(association: Node, at: Standpoint) -> Iterator[str]:
     partner = target.name if target else id.replace("any", "selection")
     owner = association.parent.name if association.parent else ""
     yield (
-        f"rule {quoted(f'{owner} association')}: {partners.count} ≥ {written(least)}\n"
-        f"  say {quoted(f'{owner} needs at least {written(least)} {partner} to be associated with.')}"
+        f"rule {quoted(f'{owner} association')}: {partners.count} ≥ {format_number(minimum)}\n"
+        f"  say {quoted(f'{owner} needs at least {format_number(minimum)} {partner} to be associated with.')}"
     )

@@ -277,10 +277,10 @@ def _default_amount(member: Member, bounds: list[Bound], at: Standpoint) -> Iter
         yield from defaults.of_member(member, at, max(fixed, default=1))
 
 
-def _unmeetable(group: Group, least: Bound, shown: Test) -> Iterator[str]:
+def _unmeetable(group: Group, minimum: Bound, shown: Test) -> Iterator[str]:
     """The least of a group that has nothing in it."""
-    asks = isinstance(least.amount, Exact) or Comparison(term(least.amount), ">", "0")
-    if (binds := all_of(shown, least.test, asks)) is not False:
+    asks = isinstance(minimum.amount, Exact) or Comparison(term(minimum.amount), ">", "0")
+    if (binds := all_of(shown, minimum.test, asks)) is not False:
         title = group.nodes[0].name
         yield undecided(f"nothing left in the group {title}, from which something must be taken", binds)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from itertools import pairwise
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.exchange.importing import queries
 from orbat.exchange.importing.data import Node
 from orbat.exchange.importing.phrases import (
@@ -122,7 +122,9 @@ def _group(node: Node, tests: list[Test]) -> Test:
             bounds = [
                 (sign, value_of(node, word)) for sign, word in (("≥", "min"), ("≤", "max")) if node.get(word)
             ]
-            return all_of(*(Comparison(met, sign, written(value)) for sign, value in bounds if value >= 0))
+            return all_of(
+                *(Comparison(met, sign, format_number(value)) for sign, value in bounds if value >= 0)
+            )
     raise Unconvertible(node, f"a group of conditions of the type {node.get('type')}")
 
 
@@ -170,13 +172,13 @@ def _compared(node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint) -
         found = queries.picks(node, wanted, scope, at)
         if found and value <= 1 and meets(1, value) == meets(2, value):
             return meets(0, value) if meets(0, value) == meets(1, value) else _any(found, meets(1, value))
-        return Comparison(found.count, sign, written(value)) if found else meets(0, value)
+        return Comparison(found.count, sign, format_number(value)) if found else meets(0, value)
     if not (measured := queries.quantity(node, wanted, scope, at)):
         return meets(0, value)
     if is_share and value:
         # Of nothing at all, the share is 0.
         base = queries.share_base(node, scope, at)
-        share = Comparison(measured, sign, f"{written(value)}% of {base}")
+        share = Comparison(measured, sign, f"{format_number(value)}% of {base}")
         empty = Comparison(base, "=", "0")
         return any_of(empty, share) if meets(0, value) else all_of(negated(empty), share)
     return Comparison(measured, sign, figure(value, currency or ""))
@@ -262,7 +264,7 @@ def repeated(repeat: Node, each: Exact, at: Standpoint) -> Amount:
     if step <= 0 or not each or currency == "":
         return 0
     if repeat.get("field", "").startswith(LIMIT) and not repeat.flag("percentValue"):
-        return Repeated(each, f"{written(step)} {currency}{rounding}")
+        return Repeated(each, f"{format_number(step)} {currency}{rounding}")
     if not (measured := queries.quantity(repeat, queries.asked_for(repeat), scope, at)):
         return 0
     if repeat.flag("percentValue"):
@@ -270,7 +272,9 @@ def repeated(repeat: Node, each: Exact, at: Standpoint) -> Amount:
         measured = found.figure if found else measured
         measured = f"(100 × {measured} / greatest of ({queries.share_base(repeat, scope, at)}, 1))"
     elif measured == "models of unit" or (measured == "models of parent" and not at.entries & at.words.units):
-        return Repeated(each, f"{written(step)} model{'s' * (step != 1)}{rounding}")
+        return Repeated(each, f"{format_number(step)} model{'s' * (step != 1)}{rounding}")
     elif measured.endswith(" spent"):
         measured = f"{currency} of army"
-    return Repeated(each, f"{written(step)} {measured}{rounding}" if step != 1 or currency else measured)
+    return Repeated(
+        each, f"{format_number(step)} {measured}{rounding}" if step != 1 or currency else measured
+    )

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from orbat.base import limits
 from orbat.exchange.importing.phrases import tidy
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 
 _WRAPPERS = frozenset(
     """associations attributeTypes attributes catalogueLinks categoryEntries categoryLinks characteristicTypes
@@ -113,7 +113,7 @@ class File:
 
     def _node(self, element: Element, parent: Node | None, shared: bool, depth: int) -> Node:
         if depth >= limits.NESTING:
-            raise Unreadable(f"{self.source} nests its entries past the limit of {limits.NESTING} deep.")
+            raise UnreadableError(f"{self.source} nests its entries past the limit of {limits.NESTING} deep.")
         node = Node(element, self, parent, shared)
         self.nodes.append(node)
         for child in element:
@@ -145,9 +145,11 @@ class Game:
     def _take_in(self, file: File, trail: tuple[File, ...]) -> None:
         if file in trail:
             chain = " → ".join(each.title for each in (*trail[trail.index(file) :], file))
-            raise Unreadable(f"These catalogues link to each other in a cycle: {chain}.")
+            raise UnreadableError(f"These catalogues link to each other in a cycle: {chain}.")
         if len(trail) >= limits.NESTING - 1:
-            raise Unreadable(f"{trail[0].title} links to catalogues past the limit of {limits.NESTING} deep.")
+            raise UnreadableError(
+                f"{trail[0].title} links to catalogues past the limit of {limits.NESTING} deep."
+            )
         if file not in self.files:
             for linked in self.linked(file).values():
                 self._take_in(linked, (*trail, file))
@@ -176,6 +178,6 @@ class Game:
             if (target := self.target(route[0])) is None:
                 return ()
             if target in route or len(route) > limits.NESTING:
-                raise Unreadable(f"{node.file.source} has a cycle of links at {node.name or node.id}.")
+                raise UnreadableError(f"{node.file.source} has a cycle of links at {node.name or node.id}.")
             route.insert(0, target)
         return tuple(route)

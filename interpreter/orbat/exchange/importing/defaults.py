@@ -27,12 +27,12 @@ def of_group(group: Group, at: Standpoint) -> Iterator[str]:
             yield from _clause(member, 1, test, at)
 
 
-def of_member(member: Member, holder: Standpoint, least: int) -> Iterator[str]:
+def of_member(member: Member, holder: Standpoint, minimum: int) -> Iterator[str]:
     """The amount that an entry starts with, where that is more than its minimum gives anyway."""
     for text, test in _values(member.nodes, _AMOUNT, _standpoint(member, holder)).items():
         # `1,1,3` is five models on three rows. An option of theirs has its own amount for each row.
         rows = [number(part) or 0 for part in text.split(",")]
-        if (amount := int(sum(rows) if member.entry.sort == "model" else min(rows))) > least:
+        if (amount := int(sum(rows) if member.entry.sort == "model" else min(rows))) > minimum:
             yield from _clause(member, amount, test, holder)
 
 

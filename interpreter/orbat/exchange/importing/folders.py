@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from orbat.base.text import listed
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.workspace.imported.index import INDEX
 
 _WRITTEN = os.path.join(os.path.dirname(INDEX), "written.json")
@@ -30,12 +30,12 @@ def write(folder: Path, files: Mapping[str, str], overwrite: bool) -> list[str]:
         now = {name: _digest(data) for name, data in sorted(fresh.items())}
         edited = [name for name in now if _state(folder / name) not in (None, now[name], before.get(name))]
         if edited and not overwrite:
-            raise Unreadable(
+            raise UnreadableError(
                 f"Nothing was written, since it would overwrite changes to {listed(edited)} in {folder}.",
                 "Move your changes to a variant, choose another folder, or pass --force.",
             )
         if is_game and not overwrite and (lost := _books_lost(folder, files[INDEX])):
-            raise Unreadable(
+            raise UnreadableError(
                 f"Nothing was written, since {folder} would lose {listed(lost)}, which this data lacks.",
                 "Import all of a game's files together, choose another folder, or pass --force.",
             )
@@ -47,7 +47,7 @@ def write(folder: Path, files: Mapping[str, str], overwrite: bool) -> list[str]:
         ]
         _swap_in(folder, fresh, stale)
     except OSError as error:
-        raise Unreadable(f"{error.filename or folder} cannot be written: {error.strerror}.") from None
+        raise UnreadableError(f"{error.filename or folder} cannot be written: {error.strerror}.") from None
     return stale
 
 

@@ -14,7 +14,7 @@ from orbat.exchange.importing.parts import Part, Parts
 from orbat.exchange.importing.places import Body, Entry, Group, Member, Shape, is_local
 from orbat.exchange.importing.sizing import EACH_MODEL, Sizing
 from orbat.exchange.importing.tally import Tally
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 
 # Real data comes to about one place for each entry and link, but links to links can multiply.
 _PLACES_PER_NODE = 20
@@ -102,9 +102,11 @@ class Layout:
         """`passing` are the groups around it that need entries of their own; a `veiled` one can be hidden."""
         if node in self._trail:
             chain = " → ".join(each.name for each in (*self._trail[self._trail.index(node) :], node))
-            raise Unreadable(f"{node.file.source} has a cycle of links: {chain}.")
+            raise UnreadableError(f"{node.file.source} has a cycle of links: {chain}.")
         if len(self._trail) >= limits.NESTING - 4:
-            raise Unreadable(f"The links in {node.file.source} go past the limit of {limits.NESTING} deep.")
+            raise UnreadableError(
+                f"The links in {node.file.source} go past the limit of {limits.NESTING} deep."
+            )
         self._trail.append(node)
         self._entered.add(node)
         for child in self._children(node):
@@ -114,7 +116,7 @@ class Layout:
     def _place(self, body: Body, group: Group, child: Node, passing: Route, veiled: bool) -> None:
         self._room -= 1
         if self._room < 0 or len(self.entries) > _MOST_ENTRIES:
-            raise Unreadable(
+            raise UnreadableError(
                 f"The links in {child.file.source} multiply into more entries than can be written."
             )
         if not (route := self._routes[child]):

@@ -39,19 +39,21 @@ def offers(choices: str | Sequence[str], bounds: list[Bound], shown: Test, is_pe
         pairs = (each for each in bounds if (each.test, each.currency) == (first.test, first.currency))
         if other := next((each for each in pairs if each.is_least != first.is_least), None):
             bounds.remove(other)
-        least, most = (first, other) if first.is_least else (other, first)
-        words = _words(least.amount if least else None, most.amount if most else None, first.currency, is_one)
+        minimum, maximum = (first, other) if first.is_least else (other, first)
+        words = _words(
+            minimum.amount if minimum else None, maximum.amount if maximum else None, first.currency, is_one
+        )
         found.append(Offer(words, choices, first.test))
     if not is_permitted and not any(each.test is True for each in found):
         found.insert(0, Offer("may take any number of", choices))
     return found
 
 
-def _words(least: Amount | None, most: Amount | None, currency: str, is_one: bool) -> str:
-    duty = "may take" if least is None else "must take"
-    if most == 1 and least in (None, 1) and not currency:
+def _words(minimum: Amount | None, maximum: Amount | None, currency: str, is_one: bool) -> str:
+    duty = "may take" if minimum is None else "must take"
+    if maximum == 1 and minimum in (None, 1) and not currency:
         return duty if is_one else f"{duty} one of"
-    low, high = (None if each is None else _bound(each, currency) for each in (least, most))
+    low, high = (None if each is None else _bound(each, currency) for each in (minimum, maximum))
     if low is None or high is None:
         return f"{duty} up to {high} of" if low is None else f"{duty} at least {low} of"
     return f"{duty} {low} of" if low == high else f"{duty} {low} to {high} of"

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from attrs import evolve, frozen
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.text import printable
 from orbat.compiler.syntax.tokens import is_plain_name
 
@@ -257,7 +257,7 @@ def figure(amount: Amount, unit: str = "") -> str:
         case Adjusted():
             return f"{amount.how} ({figure(amount.amount, unit)}, {figure(amount.by, unit)})"
     is_one = abs(amount) == 1 and unit in ("points", "models")
-    return f"{written(amount)} {unit[:-1] if is_one else unit}".rstrip()
+    return f"{format_number(amount)} {unit[:-1] if is_one else unit}".rstrip()
 
 
 def term(amount: Amount, unit: str = "") -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from orbat.base.numbers import written
+from orbat.base.numbers import format_number
 from orbat.base.text import fold
 from orbat.exchange.importing import associations, modifiers
 from orbat.exchange.importing.blocks import Block
@@ -164,7 +164,9 @@ class Remarks:
                 except Unconvertible:
                     continue
                 changes += (
-                    [f"set {stat}: {figure(amount)}"] if figure(amount) != written(number(text) or 0) else []
+                    [f"set {stat}: {figure(amount)}"]
+                    if figure(amount) != format_number(number(text) or 0)
+                    else []
                 )
                 done.update(found)
         block.profile.append("\n".join([f"profile {', '.join(figures)}", *changes]))

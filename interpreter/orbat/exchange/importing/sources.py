@@ -9,7 +9,7 @@ from orbat.base.text import fold
 from orbat.exchange.importing.data import File, Game
 from orbat.exchange.importing.tally import Tally
 from orbat.formats import archives, xml
-from orbat.formats.text import Unreadable, decoded, read_bytes
+from orbat.formats.text import UnreadableError, decoded, read_bytes
 
 _DATA = (".gst", ".cat", ".gstz", ".catz")
 _ZIPS_IN_ZIPS = 3
@@ -33,7 +33,7 @@ def data_files(paths: Sequence[Path]) -> list[tuple[str, bytes]]:
             room.spend(0 if archives.is_zip(data) else len(data), str(path))
             found += _unpacked(file.name, data, room, 0)
         if len(found) == before:
-            raise Unreadable(
+            raise UnreadableError(
                 f"{path} holds no BattleScribe data.", "That is files that end in .gst and .cat."
             )
     return found
@@ -43,7 +43,7 @@ def _unpacked(name: str, data: bytes, room: archives.Allowance, depth: int) -> I
     if not archives.is_zip(data):
         yield name, data
     elif depth == _ZIPS_IN_ZIPS:
-        raise Unreadable(f"{name} is a zip inside {depth} others.", "Unpack it first.")
+        raise UnreadableError(f"{name} is a zip inside {depth} others.", "Unpack it first.")
     else:
         is_one_file = name.lower().endswith(_DATA)
         for inner, content in archives.members(data, name, ("",) if is_one_file else _DATA, room):
@@ -57,11 +57,11 @@ def read(name: str, data: bytes) -> File:
     file = File(name, xml.parse(decoded(data, name), name))
     if file.root.tag not in ("gameSystem", "catalogue"):
         hint = "A roster goes to `orbat check`." if file.root.tag == "roster" else ""
-        raise Unreadable(f"{name} is neither a BattleScribe game system nor a catalogue.", hint)
+        raise UnreadableError(f"{name} is neither a BattleScribe game system nor a catalogue.", hint)
     if archives.climbs(file.title):
-        raise Unreadable(f"{name} is called {file.title}, a name that leads outside its folder.")
+        raise UnreadableError(f"{name} is called {file.title}, a name that leads outside its folder.")
     if not (version := file.root.get("battleScribeVersion", "2")).startswith("2"):
-        raise Unreadable(
+        raise UnreadableError(
             f"{name} is in format {version}, and Orbat reads 2.x.", "Save it with a newer editor."
         )
     return file
@@ -78,7 +78,9 @@ def games(files: list[File], tally: Tally) -> list[Game]:
     _give_slugs(files)
     systems = {file.root.id: file for file in files if file.root.tag == "gameSystem"}
     if not systems:
-        raise Unreadable("The game system is missing.", "Import the .gst file together with its catalogues.")
+        raise UnreadableError(
+            "The game system is missing.", "Import the .gst file together with its catalogues."
+        )
     catalogues: dict[str, list[File]] = {id: [] for id in systems}
     for file in files:
         if file.root.tag == "catalogue":

@@ -19,8 +19,8 @@ from orbat.exchange.print.profiles import Note
 from orbat.exchange.print.repeats import Repeats
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Ruleset, Sheet
-from orbat.model.symbols import Thing
+from orbat.model.ruleset import ResolvedEntry, Ruleset
+from orbat.model.symbols import Symbol
 from orbat.tools.diff.changes import Comparison
 from orbat.tools.diff.telling import told
 
@@ -63,17 +63,17 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
     book = ruleset.main
     contents = Contents(ruleset)
     entries = Entries(Checker(ruleset), comparison.changes if comparison else (), contents)
-    sheets, outermost = contents.sheets, contents.outermost
-    shared, told_apart = _shared_rules([each for each in outermost if each.thing.sort != "item"], entries)
+    sheets, outermost = contents.entries, contents.outermost
+    shared, told_apart = _shared_rules([each for each in outermost if each.symbol.sort != "item"], entries)
     homes: dict[str, list[Entry]] = {
         title: [] for title in (*(c.name for c in book.categories), *_OTHERS.values())
     }
     # The book's own troops come before those that it shares with other books.
-    troops = (each for each in outermost if each.thing.sort != "item")
-    for sheet in sorted(troops, key=lambda each: each.thing.span.source != book.thing.span.source):
-        home = home_of(sheet)
-        homes.setdefault(home.name if home else _OTHERS[sheet.thing.sort], []).append(
-            entries.entry(sheet, told_apart)
+    troops = (each for each in outermost if each.symbol.sort != "item")
+    for resolved in sorted(troops, key=lambda each: each.symbol.span.source != book.symbol.span.source):
+        home = home_of(resolved)
+        homes.setdefault(home.name if home else _OTHERS[resolved.symbol.sort], []).append(
+            entries.entry(resolved, told_apart)
         )
     changes = [line for line in told(comparison) if not line.startswith("new note")] if comparison else []
     # Forces say how an army is chosen, so they come before what they hold.
@@ -82,7 +82,7 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
         _chapter(contents.captions.label(title), [Section(entries=tuple(found))])
         for title, found in homes.items()
     ]
-    items = [each for each in outermost if each.thing.sort == "item"]
+    items = [each for each in outermost if each.symbol.sort == "item"]
     main.insert(
         1 if len(items) <= _MOST_ITEMS_IN_FRONT else len(main),
         _chapter("Equipment", _price_lists(items, entries, contents)),
@@ -102,13 +102,13 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
         _chapter("Terms", [Section(lines=tuple(_terms(book.army, sheets, entries)))]),
     ]
     return ArmyBook(
-        book.thing.name,
-        book.thing.name,
+        book.symbol.name,
+        book.symbol.name,
         tuple(variant.name for variant in ruleset.variants),
         ruleset.fingerprint,
         tuple(
             note.text
-            for note in sorted(book.army.notes, key=lambda note: note.span.source != book.thing.span.source)
+            for note in sorted(book.army.notes, key=lambda note: note.span.source != book.symbol.span.source)
         ),
         tuple(chapter for chapter in chapters if chapter.sections),
     )
@@ -132,7 +132,7 @@ def _without_repeats(chapters: list[Chapter]) -> Iterator[Chapter]:
 def _settings(ruleset: Ruleset, entries: Entries) -> Section:
     lines = []
     for setting in ruleset.settings:
-        value, name = spoken(setting.default), setting.thing.name
+        value, name = spoken(setting.default), setting.symbol.name
         others = (
             joined([each for each in setting.choices if each != setting.default], "or") or "something else"
         )
@@ -147,23 +147,25 @@ def _settings(ruleset: Ruleset, entries: Entries) -> Section:
     return Section("To agree before the game", lines=tuple(lines))
 
 
-def _shared_rules(sheets: list[Sheet], entries: Entries) -> tuple[list[Section], set[clauses.Rule]]:
+def _shared_rules(sheets: list[ResolvedEntry], entries: Entries) -> tuple[list[Section], set[clauses.Rule]]:
     """A rule of a whole kind is told once, with the army's, and not under each entry."""
     # A variant's replacement is resolved anew for each entry, so rules are gathered by their place.
-    holders: defaultdict[Span, dict[Sheet, clauses.Rule]] = defaultdict(dict)
-    for sheet in sheets:
-        for rule in sheet.rules:
-            holders[rule.span][sheet] = rule
+    holders: defaultdict[Span, dict[ResolvedEntry, clauses.Rule]] = defaultdict(dict)
+    for resolved in sheets:
+        for rule in resolved.rules:
+            holders[rule.span][resolved] = rule
     by_subject: defaultdict[str, list[Line]] = defaultdict(list)
     told_apart: set[clauses.Rule] = set()
     for bound in holders.values():
-        lines = {entries.rule(rule, sheet) for sheet, rule in bound.items()}
-        things = {sheet.thing for sheet in bound}
+        lines = {entries.rule(rule, resolved) for resolved, rule in bound.items()}
+        symbols = {resolved.symbol for resolved in bound}
         spared = {
             kind.name: [
-                sheet.thing.name for sheet in sheets if kind in sheet.kinds and sheet.thing not in things
+                resolved.symbol.name
+                for resolved in sheets
+                if kind in resolved.kinds and resolved.symbol not in symbols
             ]
-            for kind in frozenset.intersection(*(sheet.kinds for sheet in bound))
+            for kind in frozenset.intersection(*(resolved.kinds for resolved in bound))
         }
         kind = min(spared, key=lambda name: (len(spared[name]), name), default=None)
         if (
@@ -181,12 +183,12 @@ def _shared_rules(sheets: list[Sheet], entries: Entries) -> tuple[list[Section],
     ], told_apart
 
 
-def _price_lists(sheets: list[Sheet], entries: Entries, contents: Contents) -> Iterator[Section]:
+def _price_lists(sheets: list[ResolvedEntry], entries: Entries, contents: Contents) -> Iterator[Section]:
     """One for each set of kinds. What is true of all its items is said once, above them."""
-    by_kinds: defaultdict[frozenset[Thing], list[Entry]] = defaultdict(list)
-    for sheet in sheets:
-        listed_by = sheet.kinds & contents.lists if contents.captions.imported else frozenset()
-        by_kinds[listed_by or frozenset(entries.kinds(sheet))].append(entries.entry(sheet, ()))
+    by_kinds: defaultdict[frozenset[Symbol], list[Entry]] = defaultdict(list)
+    for resolved in sheets:
+        listed_by = resolved.kinds & contents.lists if contents.captions.imported else frozenset()
+        by_kinds[listed_by or frozenset(entries.kinds(resolved))].append(entries.entry(resolved, ()))
     for kinds, items in sorted(by_kinds.items(), key=lambda pair: not pair[0]):
         title, *wider = [
             contents.captions.label(kind.name)
@@ -205,17 +207,17 @@ def _price_lists(sheets: list[Sheet], entries: Entries, contents: Contents) -> I
         )
 
 
-def _terms(army: Sheet, sheets: list[Sheet], entries: Entries) -> list[Line]:
+def _terms(army: ResolvedEntry, sheets: list[ResolvedEntry], entries: Entries) -> list[Line]:
     """Prices and bounds keep the names of their `define`s, so these are spelt out, and what is shown."""
     terms = set()
-    for sheet in (army, *sheets):
-        prices = [cost.price for tier in sheet.costs for cost in tier]
-        prices += (choice.price for offer in sheet.offers for choice in offer.choices if choice.price)
-        bounded: list[clauses.Offer | clauses.Limit] = [*sheet.offers, *chain(*sheet.limits)]
+    for resolved in (army, *sheets):
+        prices = [cost.price for tier in resolved.costs for cost in tier]
+        prices += (choice.price for offer in resolved.offers for choice in offer.choices if choice.price)
+        bounded: list[clauses.Offer | clauses.Limit] = [*resolved.offers, *chain(*resolved.limits)]
         waiting = [figure for price in prices for figure in price.values()]
-        waiting += (bound for each in bounded for bound in (each.least, each.most) if bound)
-        english = entries.english if sheet is army else entries.english.at_pick()
-        terms |= {Line(sentence(english.quantity(show.value)), show.label) for show in sheet.shows}
+        waiting += (bound for each in bounded for bound in (each.minimum, each.maximum) if bound)
+        english = entries.english if resolved is army else entries.english.at_pick()
+        terms |= {Line(sentence(english.quantity(show.value)), show.label) for show in resolved.shows}
         for node in model.everything_in(*waiting):
             if isinstance(node, model.Arithmetic) and node.operator == "define":
                 terms.add(Line(sentence(english.quantity(node.operands[0])), as_written(node.span)))

@@ -11,8 +11,8 @@ from functools import cache
 from attrs import frozen
 
 from orbat.exchange.print.profiles import LONGEST_CELL, Note, Stats
-from orbat.model.ruleset import Ruleset, Sheet
-from orbat.model.symbols import Thing
+from orbat.model.ruleset import ResolvedEntry, Ruleset
+from orbat.model.symbols import Symbol
 from orbat.workspace.imported.index import is_imported_folder
 
 FEW_STATS = 2
@@ -28,7 +28,7 @@ _MADE_UP_RULE = re.compile(r"(^| )(minimum|maximum|availability)$", re.IGNORECAS
 class Caption:
     """`rows` are named profiles, `texts` the notes that have a title, and `notes` the others."""
 
-    kinds: tuple[Thing, ...]
+    kinds: tuple[Symbol, ...]
     rows: tuple[tuple[str, Stats], ...]
     texts: tuple[Note, ...]
     notes: tuple[str, ...]
@@ -36,24 +36,24 @@ class Caption:
 
 class Captions:
     def __init__(self, ruleset: Ruleset) -> None:
-        self.imported = is_imported_folder(os.path.dirname(ruleset.main.thing.span.source.place))
+        self.imported = is_imported_folder(os.path.dirname(ruleset.main.symbol.span.source.place))
         names = sorted((stat.name for stat in ruleset.stats), key=len, reverse=True)
         self._stat = re.compile(f"({'|'.join(map(re.escape, names)) or '(?!)'}) (.+)")
         self._read = cache(self._read_note)
 
-    def of(self, sheet: Sheet, stats: Stats = ()) -> Caption:
+    def of(self, resolved: ResolvedEntry, stats: Stats = ()) -> Caption:
         """`stats` are its own profile."""
-        name, kinds = sheet.thing.name, sorted(sheet.kinds, key=lambda kind: kind.name)
+        name, kinds = resolved.symbol.name, sorted(resolved.kinds, key=lambda kind: kind.name)
         if not self.imported:
-            return Caption(tuple(kinds), ((name, stats),), (), tuple(note.text for note in sheet.notes))
+            return Caption(tuple(kinds), ((name, stats),), (), tuple(note.text for note in resolved.notes))
         # A game's stats are declared in one list, which mixes those of troops and weapons.
-        order = {value.stat.name: place for place, value in enumerate(sheet.profile)}
+        order = {value.stat.name: place for place, value in enumerate(resolved.profile)}
         stats = sorted(stats, key=lambda pair: order.get(pair[0], len(order)))
         rows: list[tuple[str, Stats]] = [(name, stats)]
         texts, notes, titles = [], [], {name}
-        if sheet.thing.sort == "item" and 0 < len(stats) <= FEW_STATS:
+        if resolved.symbol.sort == "item" and 0 < len(stats) <= FEW_STATS:
             rows, texts = [], [Note(name, "; ".join(map(": ".join, stats)))]
-        for note in sheet.notes:
+        for note in resolved.notes:
             title, cells, text = self._read(note.text)
             titles.add(title)
             rows += [(title, cells)] if cells else []
@@ -66,7 +66,7 @@ class Captions:
         """A kind's or a category's name, without what only tells it from an entry's."""
         return _QUALIFIER.sub("", name) if self.imported else name
 
-    def labels(self, kinds: tuple[Thing, ...]) -> str:
+    def labels(self, kinds: tuple[Symbol, ...]) -> str:
         return ", ".join(dict.fromkeys(self.label(kind.name) for kind in kinds))
 
     def rule_name(self, name: str) -> str:

@@ -6,11 +6,11 @@ from itertools import groupby
 
 from attrs import evolve, frozen
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.check.figures import shown, stats
 from orbat.check.outcome import cost_of, count_of
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Planner
+from orbat.engine.plans import Engine
 from orbat.exchange.print.captions import Captions
 from orbat.exchange.print.profiles import Note, Profile, Stats, layouts_of, one_of_each_name, profile_of
 from orbat.model.symbols import POINTS
@@ -47,11 +47,13 @@ class Card:
 class Cards:
     """`notes` are for the end of the sheet: those on equipment, and named rules that are long or shared."""
 
-    def __init__(self, army: Pick, planner: Planner) -> None:
-        self._planner, self.captions = planner, Captions(planner.ruleset)
-        self._of = {pick: self.captions.of(pick.plan.sheet, _stats(pick, planner)) for pick in army.inside}
+    def __init__(self, army: Pick, engine: Engine) -> None:
+        self._engine, self.captions = engine, Captions(engine.ruleset)
+        self._of = {
+            pick: self.captions.of(pick.compiled.resolved, _stats(pick, engine)) for pick in army.inside
+        }
         self._layouts = layouts_of(row for each in self._of.values() for _, row in each.rows)
-        sheets = {(pick.plan.sheet, has_card(pick)): caption for pick, caption in self._of.items()}
+        sheets = {(pick.compiled.resolved, has_card(pick)): caption for pick, caption in self._of.items()}
         uses = Counter(text for caption in sheets.values() for text in set(caption.texts))
         self.notes = one_of_each_name(
             {
@@ -62,8 +64,8 @@ class Cards:
                 or len(text.text) > (_LONGEST_REPEATED if uses[text] > 1 else _LONGEST_ON_A_CARD)
             }
         )
-        for (sheet, is_card), caption in sheets.items():
-            self.notes.update(Note(sheet.thing.name, note) for note in caption.notes if not is_card)
+        for (resolved, is_card), caption in sheets.items():
+            self.notes.update(Note(resolved.symbol.name, note) for note in caption.notes if not is_card)
 
     def of(self, picks: Iterable[Pick]) -> tuple[Card, ...]:
         """Neighbours that are alike share a card."""
@@ -72,24 +74,22 @@ class Cards:
             first, *others = run
             if others:
                 times = 1 + len(others)
-                card = evolve(
-                    card, name=f"{times} × {card.name}", price=price_of(first, self._planner, times)
-                )
+                card = evolve(card, name=f"{times} × {card.name}", price=price_of(first, self._engine, times))
             cards.append(card)
         return tuple(cards)
 
     def _card(self, pick: Pick) -> Card:
-        planner, caption = self._planner, self._of[pick]
+        engine, caption = self._engine, self._of[pick]
         own = [each for child in pick.children if not has_card(child) for each in (child, *child.inside)]
         figures = [
-            Note(label if each is pick else f"{each.plan.name}, {label}", value)
+            Note(label if each is pick else f"{each.compiled.name}, {label}", value)
             for each in (pick, *own)
-            for label, value in shown(each, planner)
+            for label, value in shown(each, engine)
         ]
         # A profile starts with the troops, whatever they carry.
-        rows = [pick, *sorted(own, key=lambda each: each.plan.sort == "item")]
+        rows = [pick, *sorted(own, key=lambda each: each.compiled.sort == "item")]
         profile = profile_of((row for each in rows for row in self._of[each].rows), self._layouts)
-        names = {each.plan.name for each in own}
+        names = {each.compiled.name for each in own}
         texts = [text for each in rows for text in self._of[each].texts]
         if elsewhere := [text.name for text in texts if text in self.notes and text.name not in names]:
             figures.append(Note("Rules", ", ".join(dict.fromkeys(elsewhere))))
@@ -97,9 +97,9 @@ class Cards:
         return Card(
             _label(pick),
             self.captions.labels(caption.kinds),
-            price_of(pick, planner),
+            price_of(pick, engine),
             _equipment(pick),
-            tuple(_parts(pick, planner, 0)),
+            tuple(_parts(pick, engine, 0)),
             evolve(profile, remarks=(*profile.remarks, *here)),
             tuple(dict.fromkeys(figures)),
             caption.notes,
@@ -107,15 +107,15 @@ class Cards:
         )
 
 
-def price_of(pick: Pick, planner: Planner, times: int = 1) -> str:
-    currencies = enumerate(planner.ruleset.currencies)
+def price_of(pick: Pick, engine: Engine, times: int = 1) -> str:
+    currencies = enumerate(engine.ruleset.currencies)
     return amounts({name: cost_of(pick, place) * times for place, name in currencies})
 
 
 def amounts(costs: Mapping[str, Exact]) -> str:
     """`210 pts` or `30 pts, 1 Support`."""
     return ", ".join(
-        f"{written(cost)} {name if name != POINTS else 'pt' if cost == 1 else 'pts'}"
+        f"{format_number(cost)} {name if name != POINTS else 'pt' if cost == 1 else 'pts'}"
         for name, cost in costs.items()
         if cost
     )
@@ -123,32 +123,32 @@ def amounts(costs: Mapping[str, Exact]) -> str:
 
 def has_card(pick: Pick) -> bool:
     holder = pick.parent
-    return bool(holder and (not holder.parent or (holder.plan.is_force and pick.plan.sort != "item")))
+    return bool(holder and (not holder.parent or (holder.compiled.is_force and pick.compiled.sort != "item")))
 
 
-def _stats(pick: Pick, planner: Planner) -> Stats:
+def _stats(pick: Pick, engine: Engine) -> Stats:
     """Without what an item only hands on: the save of a suit of armour is in its wearer's row."""
-    handed_on = {stat.name for stat in pick.plan.stat_changes} if pick.plan.sort == "item" else ()
-    return [(stat, value) for stat, value in stats(pick, planner) if stat not in handed_on]
+    handed_on = {stat.name for stat in pick.compiled.stat_changes} if pick.compiled.sort == "item" else ()
+    return [(stat, value) for stat, value in stats(pick, engine) if stat not in handed_on]
 
 
 def _label(pick: Pick) -> str:
     holder = pick.parent
     for_all = pick.option.per_model and holder and pick.number == holder.size
-    counted = pick.plan.sized or (pick.number > 1 and not for_all)
+    counted = pick.compiled.sized or (pick.number > 1 and not for_all)
     return f"{count_of(pick)} {pick.option.name}" if counted else pick.option.name
 
 
 def _is_part(pick: Pick) -> bool:
-    return pick.plan.sort != "item" or bool(pick.children)
+    return pick.compiled.sort != "item" or bool(pick.children)
 
 
 def _equipment(pick: Pick) -> str:
     return ", ".join(_label(each) for each in pick.children if not _is_part(each))
 
 
-def _parts(holder: Pick, planner: Planner, depth: int) -> Iterator[Part]:
+def _parts(holder: Pick, engine: Engine, depth: int) -> Iterator[Part]:
     for pick in holder.children:
         if _is_part(pick) and not has_card(pick):
-            yield Part(_label(pick), price_of(pick, planner), _equipment(pick), depth)
-            yield from _parts(pick, planner, depth + 1)
+            yield Part(_label(pick), price_of(pick, engine), _equipment(pick), depth)
+            yield from _parts(pick, engine, depth + 1)

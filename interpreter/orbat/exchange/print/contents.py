@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from orbat.exchange.print.captions import Captions
 from orbat.exchange.print.options import home_of, is_inner
 from orbat.model import clauses
-from orbat.model.ruleset import Ruleset, Sheet
-from orbat.model.symbols import Thing
+from orbat.model.ruleset import ResolvedEntry, Ruleset
+from orbat.model.symbols import Symbol
 
 
 class Contents:
@@ -18,40 +18,50 @@ class Contents:
 
     def __init__(self, ruleset: Ruleset) -> None:
         book, self.captions = ruleset.main, Captions(ruleset)
-        files = {each.span.source for each in (book.thing, *ruleset.variants)}
-        waiting = [book.army, *(sheet for thing, sheet in book.sheets.items() if thing.span.source in files)]
-        holders: dict[Sheet, set[Sheet]] = {sheet: set() for sheet in waiting}
-        self.lists: set[Thing] = set()
+        files = {each.span.source for each in (book.symbol, *ruleset.variants)}
+        waiting = [
+            book.army,
+            *(resolved for symbol, resolved in book.entries.items() if symbol.span.source in files),
+        ]
+        holders: dict[ResolvedEntry, set[ResolvedEntry]] = {resolved: set() for resolved in waiting}
+        self.lists: set[Symbol] = set()
         while waiting:
-            sheet = waiting.pop()
-            for choice in _named_in((*sheet.offers, *sheet.has, *sheet.brings)):
+            resolved = waiting.pop()
+            for choice in _named_in((*resolved.offers, *resolved.has, *resolved.brings)):
                 self.lists |= {choice.by} if choice.by else set()
-                if found := book.sheets.get(choice.thing):
+                if found := book.entries.get(choice.symbol):
                     waiting += [] if found in holders else [found]
-                    holders.setdefault(found, set()).add(sheet)
-        self.sheets = [sheet for sheet in book.sheets.values() if sheet in holders]
-        self.inside: defaultdict[Sheet, list[Sheet]] = defaultdict(list)
-        self.outermost: list[Sheet] = []
-        above = {sheet: self._holder(sheet, holders[sheet], ruleset) for sheet in self.sheets}
-        for sheet, holder in above.items():
-            is_placed = holder in above and not _leads_back(sheet, above)
-            (self.inside[holder] if holder and is_placed else self.outermost).append(sheet)
+                    holders.setdefault(found, set()).add(resolved)
+        self.entries = [resolved for resolved in book.entries.values() if resolved in holders]
+        self.inside: defaultdict[ResolvedEntry, list[ResolvedEntry]] = defaultdict(list)
+        self.outermost: list[ResolvedEntry] = []
+        above = {resolved: self._holder(resolved, holders[resolved], ruleset) for resolved in self.entries}
+        for resolved, holder in above.items():
+            is_placed = holder in above and not _leads_back(resolved, above)
+            (self.inside[holder] if holder and is_placed else self.outermost).append(resolved)
 
-    def _holder(self, sheet: Sheet, holders: set[Sheet], ruleset: Ruleset) -> Sheet | None:
+    def _holder(
+        self, resolved: ResolvedEntry, holders: set[ResolvedEntry], ruleset: Ruleset
+    ) -> ResolvedEntry | None:
         """Imported data often declares apart what only one entry uses, such as a regiment's captain."""
-        if sheet.thing.owner and is_inner(sheet):
-            return ruleset.main.sheets.get(sheet.thing.owner)
-        if not self.captions.imported or len(holders) != 1 or home_of(sheet) or sheet.kinds & self.lists:
+        if resolved.symbol.owner and is_inner(resolved):
+            return ruleset.main.entries.get(resolved.symbol.owner)
+        if (
+            not self.captions.imported
+            or len(holders) != 1
+            or home_of(resolved)
+            or resolved.kinds & self.lists
+        ):
             return None
         [holder] = holders
-        return None if {sheet.thing.sort, holder.thing.sort} & {"force", "army"} else holder
+        return None if {resolved.symbol.sort, holder.symbol.sort} & {"force", "army"} else holder
 
 
-def _leads_back(start: Sheet, above: dict[Sheet, Sheet | None]) -> bool:
-    seen, sheet = set(), above[start]
-    while sheet and sheet not in seen:
-        seen.add(sheet)
-        sheet = above.get(sheet)
+def _leads_back(start: ResolvedEntry, above: dict[ResolvedEntry, ResolvedEntry | None]) -> bool:
+    seen, resolved = set(), above[start]
+    while resolved and resolved not in seen:
+        seen.add(resolved)
+        resolved = above.get(resolved)
     return start in seen
 
 

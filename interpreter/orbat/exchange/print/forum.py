@@ -8,7 +8,7 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.text import printable
 from orbat.check.checker import Checker
 from orbat.check.outcome import Outcome, cost_of
@@ -16,7 +16,7 @@ from orbat.engine import pricing
 from orbat.engine.picks import Pick, unscaled
 from orbat.exchange.print.named import Named
 from orbat.exchange.print.roster_sheet import Unprintable, priced, settings
-from orbat.model.symbols import POINTS, Thing
+from orbat.model.symbols import POINTS, Symbol
 from orbat.rewrite.sameness import units_in
 from orbat.rewrite.trying import Trying
 from orbat.roster.matching import Matcher
@@ -45,15 +45,15 @@ def as_list(outcome: Outcome, folder: str) -> str:
 
 def _first_sure(outcome: Outcome, drafts: list["_Draft"]) -> str:
     """The handsomest comes first. Odd names, such as one with a comma in it, may need a plainer one."""
-    army, planner = priced(outcome)
+    army, engine = priced(outcome)
     if outcome.verdict == "undecided":
         raise Unprintable("This roster is undecided, and a list made from it could pass for the whole army.")
-    checker, wanted, limit = Checker(planner.ruleset), _identity(outcome), forced_limit(outcome)
-    named, writer = Named(army), Writer(planner, Matcher(planner))
-    ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(named.orders, army.plan)}
+    checker, wanted, limit = Checker(engine.ruleset), _identity(outcome), forced_limit(outcome)
+    named, writer = Named(army), Writer(engine, Matcher(engine))
+    ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(named.items, army.compiled)}
     for draft in drafts:
         own = {unit: each[-1:] if draft.plain else each for unit, each in ways.items()}
-        trying = Trying(checker, named.orders, own, limit)
+        trying = Trying(checker, named.items, own, limit)
         text = partial(_composed, named, writer, trying)
         # A wording that only its price makes clear would be unclear once the prices have changed.
         trying.written(partial(text, evolve(draft, bare=True)))
@@ -64,10 +64,10 @@ def _first_sure(outcome: Outcome, drafts: list["_Draft"]) -> str:
 
 
 def _composed(named: Named, writer: Writer, trying: Trying[Way], draft: "_Draft") -> str:
-    return draft.text(writer.army(named.orders, trying.chosen), named)
+    return draft.text(writer.army(named.items, trying.chosen), named)
 
 
-def book_name(book: Thing, folder: str) -> tuple[str, bool]:
+def book_name(book: Symbol, folder: str) -> tuple[str, bool]:
     """What a header in that folder calls the book, and whether the book will be found from there."""
     path, home = Path(book.span.source.place or book.span.source.name), os.path.realpath(folder)
     name, shipped = path.name.removesuffix(SUFFIX), bundled()
@@ -80,8 +80,8 @@ def book_name(book: Thing, folder: str) -> tuple[str, bool]:
 
 def forced_limit(outcome: Outcome) -> Exact | None:
     """A caller's limit in the place of one that the rules fix. A header alone cannot bring it back."""
-    army, planner = priced(outcome)
-    fixed = any(limit.value.dimension == POINTS for limit in planner.ruleset.main.army.set_limits)
+    army, engine = priced(outcome)
+    fixed = any(limit.value.dimension == POINTS for limit in engine.ruleset.main.army.set_limits)
     return outcome.limit if fixed and POINTS in army.frame.army.agreed else None
 
 
@@ -101,7 +101,7 @@ class _Draft:
 
     def _lines(self, wordings: list[Wording], named: Named) -> Iterator[str]:
         outcome = self.outcome
-        _, planner = priced(outcome)
+        _, engine = priced(outcome)
         for key, value in self._header():
             yield (
                 f"**{self._text(key)}:** {self._text(value)}  "
@@ -120,23 +120,26 @@ class _Draft:
         # A comment to Orbat is a heading to Markdown, so there it is the smallest kind.
         mark = "######" if self.markdown else "#"
         yield from (f"{mark} Title: {self._text(line)}" for line in outcome.title_lines)
-        yield f"{mark} {outcome.verdict.capitalize()}, by rules {planner.ruleset.fingerprint}."
+        yield f"{mark} {outcome.verdict.capitalize()}, by rules {engine.ruleset.fingerprint}."
         if (limit := forced_limit(outcome)) is not None:
-            yield f"{mark} Check it with --points {written(limit)}, because these rules set another limit."
+            yield (
+                f"{mark} Check it with --points {format_number(limit)}, "
+                "because these rules set another limit."
+            )
         for finding in outcome.findings:
             if finding.severity == "error" or finding.rule:
                 yield f"{mark} {finding.severity}: {self._text(finding.message)}"
 
     def _header(self) -> Iterator[tuple[str, str]]:
-        army, planner = priced(self.outcome)
-        ruleset = planner.ruleset
+        army, engine = priced(self.outcome)
+        ruleset = engine.ruleset
         if self.outcome.title:
             yield "Army", self.outcome.title
-        yield "Rulebook", book_name(ruleset.main.thing, self.folder)[0]
+        yield "Rulebook", book_name(ruleset.main.symbol, self.folder)[0]
         if ruleset.variants:
             yield "House rules", ", ".join(book_name(each, self.folder)[0] for each in ruleset.variants)
         for currency, limit in _limits(army):
-            yield "Points" if currency == POINTS else currency, written(unscaled(limit, currency))
+            yield "Points" if currency == POINTS else currency, format_number(unscaled(limit, currency))
         yield from settings(self.outcome)
 
     def _written(self, wording: Wording, named: Named, depth: int) -> Iterator[str]:
@@ -151,7 +154,7 @@ class _Draft:
 
     def _price(self, points: Exact) -> str:
         """Only one that can be typed: not a third of a point, and not a refund."""
-        figure = written(points)
+        figure = format_number(points)
         return "" if self.plain or self.bare or points <= 0 or "/" in figure else f"{figure} pts"
 
     def _text(self, words: str) -> str:
@@ -178,4 +181,4 @@ def _shape(pick: Pick) -> Hashable:
     for each in pick.children:
         number, cost = inside.get(shape := _shape(each), (0, 0))
         inside[shape] = number + each.number, cost + cost_of(each)
-    return pick.plan.thing, pick.option.category, pick.size, frozenset(inside.items())
+    return pick.compiled.symbol, pick.option.category, pick.size, frozenset(inside.items())

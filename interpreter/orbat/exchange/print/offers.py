@@ -10,11 +10,11 @@ from orbat.describe import phrasing
 from orbat.describe.quantities import joined
 from orbat.describe.rules import English
 from orbat.engine.options import Option
-from orbat.engine.plans import Planner
+from orbat.engine.plans import Engine
 from orbat.exchange.print.options import LONGEST_PRICE, Options, is_inner, reads_as_written
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Sheet
+from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import PLAIN
 
 # A kind with more entries than this is named, and the reader finds them in its list.
@@ -23,10 +23,12 @@ _PRICED = re.compile(r"((?<= pts)|(?<= pt))\)$")
 
 
 class Offers:
-    def __init__(self, planner: Planner, options: Options) -> None:
-        self._planner, self._options = planner, options
+    def __init__(self, engine: Engine, options: Options) -> None:
+        self._engine, self._options = engine, options
 
-    def sentences(self, offers: Sequence[clauses.Offer], holder: Sheet) -> list[tuple[clauses.Offer, str]]:
+    def sentences(
+        self, offers: Sequence[clauses.Offer], holder: ResolvedEntry
+    ) -> list[tuple[clauses.Offer, str]]:
         said: list[tuple[clauses.Offer, str]] = []
         for offer in _each_once(offers):
             if said and _only_bars_repeats(offer, said[-1][0]):
@@ -35,38 +37,46 @@ class Offers:
                 said.append((offer, self._words(offer, holder, self._options.english(holder))))
         return said
 
-    def _words(self, offer: clauses.Offer, holder: Sheet, english: English) -> str:
+    def _words(self, offer: clauses.Offer, holder: ResolvedEntry, english: English) -> str:
         named, lists, shown = self._choices(offer, holder, english)
         then = "; ".join(self._options.clause(clause, english.at_pick()) for clause in offer.block)
         proviso, then = english.proviso(offer), then and f". For what is taken so: {then}"
-        match offer.most:
-            case model.If(test=test, then=model.Literal(value=0), otherwise=most) if not offer.least:
-                offer, proviso = evolve(offer, most=most), f"{proviso}, but not if {english.condition(test)}"
-            case model.If(test=test, then=most, otherwise=model.Literal(value=0)) if not offer.least:
-                offer, proviso = evolve(offer, most=most), f"{proviso}, but only if {english.condition(test)}"
+        match offer.maximum:
+            case model.If(test=test, then=model.Literal(value=0), otherwise=maximum) if not offer.minimum:
+                offer, proviso = (
+                    evolve(offer, maximum=maximum),
+                    f"{proviso}, but not if {english.condition(test)}",
+                )
+            case model.If(test=test, then=maximum, otherwise=model.Literal(value=0)) if not offer.minimum:
+                offer, proviso = (
+                    evolve(offer, maximum=maximum),
+                    f"{proviso}, but only if {english.condition(test)}",
+                )
         # `1 per 5 models of Pistol` would read as if the models were pistols.
-        is_rate = any(isinstance(bound, model.Per) for bound in (offer.least, offer.most))
-        if (reads_as_written(offer.least, offer.most) and not is_rate) or offer.given_up:
+        is_rate = any(isinstance(bound, model.Per) for bound in (offer.minimum, offer.maximum))
+        if (reads_as_written(offer.minimum, offer.maximum) and not is_rate) or offer.given_up:
             opening = phrasing.offer_opening(evolve(offer, choices=shown))
             return _taking(opening, named, lists, offer.apart) + proviso + then
         verb = "each model " * offer.each_model + ("must" if offer.must else "may")
-        bounds = {"at least": offer.least, "at most": offer.most}
+        bounds = {"at least": offer.minimum, "at most": offer.maximum}
         how_many = "; ".join(f"{word} {english.quantity(each)}" for word, each in bounds.items() if each)
         choices = joined([*named, *(f"anything from {each}" for each in lists)], "or")
         return f"{verb} take {choices}{proviso}: {how_many}{then}"
 
     def _choices(
-        self, offer: clauses.Offer, holder: Sheet, english: English
+        self, offer: clauses.Offer, holder: ResolvedEntry, english: English
     ) -> tuple[list[str], list[str], tuple[clauses.Choice, ...]]:
         """The entries that are written out, the lists that are only named, and the choices as so shown."""
-        options = self._planner.plan(holder).options
+        options = self._engine.compiled(holder).options
         groups: defaultdict[object, list[clauses.Choice]] = defaultdict(list)
         for choice in self._by_list(offer, holder):
             groups[(choice.by, choice.book, choice.category) if choice.by else choice].append(choice)
         named, lists, shown = list[str](), list[str](), list[clauses.Choice]()
         for choices in groups.values():
-            listed, first = [options[choice.thing, choice.category] for choice in choices], choices[0]
-            in_a_list = all(each.costs == each.sheet.costs and not is_inner(each.sheet) for each in listed)
+            listed, first = [options[choice.symbol, choice.category] for choice in choices], choices[0]
+            in_a_list = all(
+                each.costs == each.resolved.costs and not is_inner(each.resolved) for each in listed
+            )
             is_chapter = first.by and first.by.sort == "category" and not first.book
             if in_a_list and (is_chapter or len(choices) > _MOST_WRITTEN_OUT):
                 lists.append(self._list(first, offer, english))
@@ -76,29 +86,29 @@ class Offers:
             shown += choices
         return named, list(dict.fromkeys(lists)), tuple(shown)
 
-    def _by_list(self, offer: clauses.Offer, holder: Sheet) -> Sequence[clauses.Choice]:
+    def _by_list(self, offer: clauses.Offer, holder: ResolvedEntry) -> Sequence[clauses.Choice]:
         """An offer that spells out most of a list that another offer here names is made to name it too."""
-        things = {each.thing for each in offer.choices if not (each.by or each.book) and each.number == 1}
+        symbols = {each.symbol for each in offer.choices if not (each.by or each.book) and each.number == 1}
         choices = offer.choices
         for kind in dict.fromkeys(each.by for other in holder.offers for each in other.choices if each.by):
             members = set(self._options.members(kind))
-            if len(among := members & things) > max(_MOST_WRITTEN_OUT, 2 * len(members - things)):
-                choices = tuple(evolve(each, by=kind) if each.thing in among else each for each in choices)
-                things -= among
+            if len(among := members & symbols) > max(_MOST_WRITTEN_OUT, 2 * len(members - symbols)):
+                choices = tuple(evolve(each, by=kind) if each.symbol in among else each for each in choices)
+                symbols -= among
         return choices
 
     def _choice(self, choice: clauses.Choice, option: Option) -> str:
-        banned = any(not ban.when for ban in self._options.bans_on(option.sheet))
+        banned = any(not ban.when for ban in self._options.bans_on(option.resolved))
         price = "banned" if banned else self._options.price(option)
-        if len(price) > LONGEST_PRICE and is_inner(option.sheet) and option.costs == option.sheet.costs:
+        if len(price) > LONGEST_PRICE and is_inner(option.resolved) and option.costs == option.resolved.costs:
             price = "priced below"
-        elif choice.thing.sort == "force":
+        elif choice.symbol.sort == "force":
             price = f"a force, {price}" if price else "a force"
         return phrasing.choice_words(choice) + (price and f" ({price})")
 
     def _list(self, first: clauses.Choice, offer: clauses.Offer, english: English) -> str:
         assert first.by
-        listed = {choice.thing for choice in offer.choices if choice.category is first.category}
+        listed = {choice.symbol for choice in offer.choices if choice.category is first.category}
         left_out = [each.name for each in self._options.members(first.by, first.book) if each not in listed]
         words = phrasing.choice_words(first).replace(
             first.by.name, f"the {english.label(first.by.name)} list", 1
@@ -111,7 +121,7 @@ def _each_once(offers: Sequence[clauses.Offer]) -> Iterator[clauses.Offer]:
     seen: set[object] = set()
     one_of = [_keys(each) for each in offers if _is_plain(each) and not each.apart and _most(each) == 1]
     for offer in offers:
-        if offer.must or offer.least or not _is_plain(offer):
+        if offer.must or offer.minimum or not _is_plain(offer):
             yield offer
             continue
         keys = _keys(offer)
@@ -119,7 +129,7 @@ def _each_once(offers: Sequence[clauses.Offer]) -> Iterator[clauses.Offer]:
         implied = (
             keys.keys() < wider.keys() or (is_looser and keys.keys() == wider.keys()) for wider in one_of
         )
-        if (offer.most is None or _most(offer)) and any(implied):
+        if (offer.maximum is None or _most(offer)) and any(implied):
             continue
         if offer.apart:
             fresh = tuple(choice for key, choice in keys.items() if key not in seen)
@@ -139,14 +149,14 @@ def _is_plain(offer: clauses.Offer) -> bool:
 
 
 def _keys(offer: clauses.Offer) -> dict[object, clauses.Choice]:
-    return {(each.thing, each.category, offer.each_model): each for each in offer.choices}
+    return {(each.symbol, each.category, offer.each_model): each for each in offer.choices}
 
 
 def _most(offer: clauses.Offer) -> int | None:
     """If it is a fixed number of picks."""
-    match offer.most:
-        case model.Literal(value=int(most), dimension=dimension) if dimension == PLAIN:
-            return most
+    match offer.maximum:
+        case model.Literal(value=int(maximum), dimension=dimension) if dimension == PLAIN:
+            return maximum
     return None
 
 

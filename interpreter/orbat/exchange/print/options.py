@@ -14,9 +14,9 @@ from orbat.engine.options import Option
 from orbat.exchange.print.cards import amounts, price_of
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Sheet, Tiers
-from orbat.model.symbols import Thing
-from orbat.roster.items import Order, Roster
+from orbat.model.ruleset import ResolvedEntry, Tiers
+from orbat.model.symbols import Symbol
+from orbat.roster.items import Roster, RosterItem
 
 # A longer one is a sentence, and gets a line of its own.
 LONGEST_PRICE = 40
@@ -27,48 +27,48 @@ _PER_ONE = re.compile(r"\bper 1 models?\b")
 class Options:
     def __init__(self, checker: Checker, english: English, imported: bool) -> None:
         self._english, self._imported = english, imported
-        self._checker, self._planner, self._ruleset = checker, checker.planner, checker.ruleset
-        self._members: defaultdict[tuple[Thing, Thing], list[Thing]] = defaultdict(list)
+        self._checker, self._engine, self._ruleset = checker, checker.engine, checker.ruleset
+        self._members: defaultdict[tuple[Symbol, Symbol], list[Symbol]] = defaultdict(list)
         for book in self._ruleset.books.values():
-            for sheet in (each for each in book.sheets.values() if not is_inner(each)):
-                kinds = (kind for kind in sheet.kinds if kind.sort != "category")
-                for group in (*kinds, home_of(sheet) or sheet.thing):
-                    self._members[book.thing, group].append(sheet.thing)
+            for resolved in (each for each in book.entries.values() if not is_inner(each)):
+                kinds = (kind for kind in resolved.kinds if kind.sort != "category")
+                for group in (*kinds, home_of(resolved) or resolved.symbol):
+                    self._members[book.symbol, group].append(resolved.symbol)
 
-    def english(self, sheet: Sheet) -> English:
+    def english(self, resolved: ResolvedEntry) -> English:
         """For what stands in its block. An imported entry is only ever taken where it is declared."""
-        if sheet is self._ruleset.main.army:
+        if resolved is self._ruleset.main.army:
             return self._english
-        english, owner = self._english.at_pick(), sheet.thing.owner
-        if self._imported and owner and owner.sort == "unit" and sheet.thing.sort != "unit":
+        english, owner = self._english.at_pick(), resolved.symbol.owner
+        if self._imported and owner and owner.sort == "unit" and resolved.symbol.sort != "unit":
             return evolve(english, holder="the unit")
-        return evolve(english, holder="its force") if self._imported and home_of(sheet) else english
+        return evolve(english, holder="its force") if self._imported and home_of(resolved) else english
 
-    def members(self, kind: Thing, book: Thing | None = None) -> list[Thing]:
-        return self._members[book or self._ruleset.main.thing, kind]
+    def members(self, kind: Symbol, book: Symbol | None = None) -> list[Symbol]:
+        return self._members[book or self._ruleset.main.symbol, kind]
 
-    def bans_on(self, sheet: Sheet) -> Iterator[clauses.Ban]:
+    def bans_on(self, resolved: ResolvedEntry) -> Iterator[clauses.Ban]:
         for ban in self._ruleset.main.army.bans:
-            if isinstance(ban.picks, model.Named) and ban.picks.things & {sheet.thing, *sheet.kinds}:
+            if isinstance(ban.picks, model.Named) and ban.picks.symbols & {resolved.symbol, *resolved.kinds}:
                 yield ban
 
-    def price(self, priced: Sheet | Option) -> str:
+    def price(self, priced: ResolvedEntry | Option) -> str:
         """Nothing where no price is given: a bundle or a better stat is not free for having none."""
-        costs, sheet = priced.costs, priced if isinstance(priced, Sheet) else priced.sheet
+        costs, resolved = priced.costs, priced if isinstance(priced, ResolvedEntry) else priced.resolved
         if not costs:
             return ""
-        if (fixed := fixed_price(_deciding(costs), self._planner)) is None:
-            return self._varying(costs, sheet)
+        if (fixed := fixed_price(_deciding(costs), self._engine)) is None:
+            return self._varying(costs, resolved)
         price = amounts({currency: amount for amount, currency in fixed})
-        basis = " for all models" if costs[0][0].for_all_models else " per model" * sheet.sized
+        basis = " for all models" if costs[0][0].for_all_models else " per model" * resolved.sized
         return price + basis if price else "free"
 
-    def _varying(self, costs: Tiers[clauses.Cost], sheet: Sheet) -> str:
+    def _varying(self, costs: Tiers[clauses.Cost], resolved: ResolvedEntry) -> str:
         said = [cost for tier in costs for cost in tier]
-        sized = sheet.sized
+        sized = resolved.sized
         if all(not cost.when and reads_as_written(*cost.price.values()) for cost in said):
-            return _PER_ONE.sub("per model", phrasing.cost_words(costs, self._planner, sized))
-        english, words = self.english(sheet), list[str]()
+            return _PER_ONE.sub("per model", phrasing.cost_words(costs, self._engine, sized))
+        english, words = self.english(resolved), list[str]()
         for cost in said:
             figures = (each for each in cost.price.values() if not _is(each, 0))
             price = " + ".join(dict.fromkeys(self._figure(each, english) for each in figures)) or "free"
@@ -76,41 +76,41 @@ class Options:
             words.append(price)
         return _in_turn(zip(said, words, strict=True), "free", english)
 
-    def limit(self, sheet: Sheet) -> str:
+    def limit(self, resolved: ResolvedEntry) -> str:
         """Nothing if it has none."""
-        english, said = self.english(sheet), [limit for tier in sheet.limits for limit in tier]
-        if (fixed := fixed_limit(sheet.limits, self._planner)) is None:
+        english, said = self.english(resolved), [limit for tier in resolved.limits for limit in tier]
+        if (fixed := fixed_limit(resolved.limits, self._engine)) is None:
             words = (
-                _between(self._bound(each.least, english), self._bound(each.most, english), sheet)
+                _between(self._bound(each.minimum, english), self._bound(each.maximum, english), resolved)
                 for each in said
             )
             return _in_turn(zip(said, words, strict=True), _NO_LIMIT, english)
-        least, most = (bound and phrasing.amount_words(bound) for bound in fixed)
-        return _between(least, most, sheet) if least or most else ""
+        minimum, maximum = (bound and phrasing.amount_words(bound) for bound in fixed)
+        return _between(minimum, maximum, resolved) if minimum or maximum else ""
 
     def _bound(self, value: model.Quantity | None, english: English) -> str | None:
         return None if value is None else self._figure(value, english)
 
-    def categories(self, labels: Tiers[clauses.Label], sheet: Sheet, otherwise: str) -> str:
-        said = ((label, label.thing.name) for tier in labels for label in tier)
-        return _in_turn(said, otherwise, self.english(sheet))
+    def categories(self, labels: Tiers[clauses.Label], resolved: ResolvedEntry, otherwise: str) -> str:
+        said = ((label, label.symbol.name) for tier in labels for label in tier)
+        return _in_turn(said, otherwise, self.english(resolved))
 
     def _figure(self, value: model.Quantity, english: English) -> str:
         return phrasing.expression_words(value) if reads_as_written(value) else english.quantity(value)
 
-    def price_alone(self, sheet: Sheet) -> str:
+    def price_alone(self, resolved: ResolvedEntry) -> str:
         """What a unit that is priced by a formula comes to in a roster with nothing else in it."""
-        option = self._planner.army.plan.options.get((sheet.thing, None))
-        if option is None or sheet.sized or fixed_price(sheet.costs, self._planner) is not None:
+        option = self._engine.army.compiled.options.get((resolved.symbol, None))
+        if option is None or resolved.sized or fixed_price(resolved.costs, self._engine) is not None:
             return ""
         figures = (
             part for tier in option.costs for cost in tier for part in (cost.when, *cost.price.values())
         )
         if any(map(_is_agreed, model.everything_in(*figures))):
             return ""
-        army = self._checker.check_roster(Roster(orders=[Order(option, 1)])).army
+        army = self._checker.check_roster(Roster(items=[RosterItem(option, 1)])).army
         bought = [pick for pick in army.children if pick.option is option and pick.bought] if army else []
-        return price_of(bought[0], self._planner) if bought else ""
+        return price_of(bought[0], self._engine) if bought else ""
 
     def clause(self, clause: clauses.Clause, english: English) -> str:
         match clause:
@@ -123,7 +123,7 @@ class Options:
             case clauses.Ban():
                 words = f"no {english.picks(clause.picks)} may be taken"
             case clauses.Label(word="is"):
-                words = f"counts as {clause.thing.name}"
+                words = f"counts as {clause.symbol.name}"
             case _:
                 return phrasing.clause_words(clause, self._ruleset)
         return words + english.proviso(clause)
@@ -162,17 +162,17 @@ def _in_turn(said: Iterable[tuple[clauses.Clause, str]], last: str, english: Eng
     return "; otherwise ".join(words)
 
 
-def _between(least: str | None, most: str | None, sheet: Sheet) -> str:
-    if not most:
-        return f"at least {least} in the army" if least else _NO_LIMIT
+def _between(minimum: str | None, maximum: str | None, resolved: ResolvedEntry) -> str:
+    if not maximum:
+        return f"at least {minimum} in the army" if minimum else _NO_LIMIT
     # `at most 2` of what is priced by the model could be taken for two models.
-    number = re.match(r"\d+(?= per |$)", most)
-    if number and sheet.sized:
-        most = f"{number[0]} unit{'s' * (number[0] != '1')}{most[number.end() :]}"
-    if not least or least == "0":
-        return f"at most {most} in the army"
-    is_exact = number and least == number.string
-    return f"{'exactly' if is_exact else f'{least} to'} {most} in the army"
+    number = re.match(r"\d+(?= per |$)", maximum)
+    if number and resolved.sized:
+        maximum = f"{number[0]} unit{'s' * (number[0] != '1')}{maximum[number.end() :]}"
+    if not minimum or minimum == "0":
+        return f"at most {maximum} in the army"
+    is_exact = number and minimum == number.string
+    return f"{'exactly' if is_exact else f'{minimum} to'} {maximum} in the army"
 
 
 def _builds_on(clause: clauses.Clause) -> bool:
@@ -180,12 +180,12 @@ def _builds_on(clause: clauses.Clause) -> bool:
     if isinstance(clause, clauses.Cost):
         figures = clause.price.values()
     elif isinstance(clause, clauses.Limit):
-        figures = clause.least, clause.most
+        figures = clause.minimum, clause.maximum
     return model.has_usual(*figures)
 
 
-def _is_agreed(node: model.Node) -> bool:
-    is_switch = isinstance(node, model.Truth) and isinstance(node.value, Thing)
+def _is_agreed(node: model.Expression) -> bool:
+    is_switch = isinstance(node, model.Truth) and isinstance(node.value, Symbol)
     return is_switch or isinstance(node, model.AgreedLimit | model.SettingValue)
 
 
@@ -193,7 +193,7 @@ def _is(value: model.Quantity, number: int) -> bool:
     return isinstance(value, model.Literal) and value.value == number
 
 
-def reads_as_written(*values: model.Node | None) -> bool:
+def reads_as_written(*values: model.Expression | None) -> bool:
     """Such as `1 per 5 models` or `30 points + Kit`: it has no condition and says no place."""
     for value in filter(None, values):
         if isinstance(value, model.Arithmetic) and value.operator == "define":
@@ -205,12 +205,12 @@ def reads_as_written(*values: model.Node | None) -> bool:
     return True
 
 
-def is_inner(sheet: Sheet) -> bool:
+def is_inner(resolved: ResolvedEntry) -> bool:
     """Declared inside an entry, and so printed there."""
-    return bool(sheet.thing.owner and sheet.thing.owner.is_entry)
+    return bool(resolved.symbol.owner and resolved.symbol.owner.is_entry)
 
 
-def home_of(sheet: Sheet) -> Thing | None:
+def home_of(resolved: ResolvedEntry) -> Symbol | None:
     """The category under which a book lists it."""
-    labels = [label for tier in sheet.categories for label in tier]
-    return next((label.thing for label in labels if not label.when), labels[0].thing if labels else None)
+    labels = [label for tier in resolved.categories for label in tier]
+    return next((label.symbol for label in labels if not label.when), labels[0].symbol if labels else None)

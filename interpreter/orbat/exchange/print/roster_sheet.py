@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve, frozen
 
 from orbat.base.findings import Finding, gravest_first, own_words
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.check.figures import shown
 from orbat.check.game_setup import spoken
 from orbat.check.outcome import UNCHARGED, Outcome, Verdict
 from orbat.check.shares import Share, shares
 from orbat.engine import pricing
-from orbat.engine.picks import Exhausted, Pick, Unworkable, unscaled
-from orbat.engine.plans import Planner
+from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
+from orbat.engine.plans import Engine
 from orbat.exchange.print.captions import Captions
 from orbat.exchange.print.cards import Card, Cards, has_card
 from orbat.exchange.print.profiles import Note
@@ -80,42 +80,40 @@ class RosterSheet:
 
 def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
     """`text` is the roster as typed, from which findings quote. Raises `Unprintable`."""
-    army, planner = priced(outcome)
-    ruleset, whole = planner.ruleset, outcome.verdict != "undecided"
+    army, engine = priced(outcome)
+    ruleset, whole = engine.ruleset, outcome.verdict != "undecided"
     lines = None if is_saved(text) else text.split("\n")
     findings = gravest_first(outcome.findings)
     titles = (("Title", line) for line in outcome.title_lines)
-    cards = Cards(army, planner)
+    cards = Cards(army, engine)
     return RosterSheet(
-        outcome.title or f"{ruleset.main.thing.name} roster",
-        ruleset.main.thing.name,
+        outcome.title or f"{ruleset.main.symbol.name} roster",
+        ruleset.main.symbol.name,
         tuple(variant.name for variant in ruleset.variants),
         ruleset.fingerprint,
         outcome.verdict,
         "" if whole else _NOT_WHOLE,
         tuple(totals(outcome)) if whole else (),
-        tuple(
-            Note(*each) for each in (*titles, *settings(outcome), *(shown(army, planner) if whole else ()))
-        ),
+        tuple(Note(*each) for each in (*titles, *settings(outcome), *(shown(army, engine) if whole else ()))),
         _bars(outcome, cards.captions) if whole else (),
         tuple(_remark(finding, lines) for finding in findings),
-        _groups(army, planner, cards),
+        _groups(army, engine, cards),
         tuple(sorted(cards.notes, key=lambda note: (note.name.casefold(), note.text))),
     )
 
 
-def priced(outcome: Outcome) -> tuple[Pick, Planner]:
-    if not (outcome.army and outcome.planner):
+def priced(outcome: Outcome) -> tuple[Pick, Engine]:
+    if not (outcome.army and outcome.engine):
         raise Unprintable("This roster cannot be priced, so there is nothing to print.")
-    return outcome.army, outcome.planner
+    return outcome.army, outcome.engine
 
 
 def settings(outcome: Outcome) -> Iterator[tuple[str, str]]:
     """Those that the players have changed."""
-    army, planner = priced(outcome)
-    for setting in planner.ruleset.settings:
-        if (value := army.frame.muster.settings[setting.thing]) != setting.default:
-            yield setting.thing.name, spoken(value)
+    army, engine = priced(outcome)
+    for setting in engine.ruleset.settings:
+        if (value := army.frame.state.settings[setting.symbol]) != setting.default:
+            yield setting.symbol.name, spoken(value)
 
 
 def totals(outcome: Outcome) -> Iterator[str]:
@@ -123,18 +121,18 @@ def totals(outcome: Outcome) -> Iterator[str]:
     for currency, cost in outcome.costs.items():
         limit = pricing.agreed_limit(army.frame.army, currency, army.frame)
         if limit is not None:
-            yield f"{written(cost)} of {written(unscaled(limit, currency))} {currency}"
+            yield f"{format_number(cost)} of {format_number(unscaled(limit, currency))} {currency}"
         elif cost:
-            yield f"{written(cost)} {currency}"
+            yield f"{format_number(cost)} {currency}"
 
 
-def _groups(army: Pick, planner: Planner, cards: Cards) -> tuple[Group, ...]:
+def _groups(army: Pick, engine: Engine, cards: Cards) -> tuple[Group, ...]:
     picks, heading = list(army.children), list[Group]()
-    if len(picks) == 1 and picks[0].plan.is_force and _category(picks[0]) == UNCHARGED:
+    if len(picks) == 1 and picks[0].compiled.is_force and _category(picks[0]) == UNCHARGED:
         # The force is the whole army, so its units can stand under their categories.
         [card] = cards.of(picks)
         picks, heading = list(filter(has_card, picks[0].children)), [Group("", (evolve(card, cards=()),))]
-    by_category: dict[str, list[Pick]] = {each.name: [] for each in planner.ruleset.main.categories}
+    by_category: dict[str, list[Pick]] = {each.name: [] for each in engine.ruleset.main.categories}
     for pick in picks:
         by_category.setdefault(_category(pick), []).append(pick)
     groups = (
@@ -149,7 +147,7 @@ def _category(pick: Pick) -> str:
     assert pick.parent
     try:
         category = pricing.category(pick, pick.parent.frame)
-    except (Unworkable, Exhausted):
+    except (EvaluationError, StepLimitError):
         return UNCHARGED
     return category.name if category else UNCHARGED
 
@@ -166,22 +164,22 @@ def _bars(outcome: Outcome, captions: Captions) -> tuple[Bar, ...]:
     return tuple(
         Bar(
             captions.label(share.category),
-            written(share.points),
+            format_number(share.points),
             f"{(share.points * 200 + limit) // (2 * limit)}%" if limit else "",
             ", ".join(_bounds(share)),
             share.kept,
             along(share.points),
-            tuple(along(bound) for bound in (share.least, share.most) if bound is not None),
+            tuple(along(bound) for bound in (share.minimum, share.maximum) if bound is not None),
         )
         for share in shares(outcome)
-        if share.points or share.least is not None or share.most is not None
+        if share.points or share.minimum is not None or share.maximum is not None
     )
 
 
 def _bounds(share: Share) -> Iterator[str]:
-    for words, bound in (("at least", share.least), ("at most", share.most)):
+    for words, bound in (("at least", share.minimum), ("at most", share.maximum)):
         if bound is not None:
-            yield f"{words} {written(bound)}"
+            yield f"{words} {format_number(bound)}"
 
 
 def _remark(finding: Finding, lines: Sequence[str] | None) -> Remark:

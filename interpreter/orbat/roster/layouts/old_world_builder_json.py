@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from orbat.base import limits
-from orbat.base.numbers import Exact, simplest, written
+from orbat.base.numbers import Exact, format_number, simplest
 from orbat.roster.items import Total
 from orbat.roster.layouts.old_world_builder import LAYOUT
 from orbat.roster.layouts.outline import Outline
@@ -88,7 +88,7 @@ class _List:
         if lore := unit.get("activeLore") or next(iter(unit.get("lores") or ()), ""):
             self._add(Role.DETAIL, lore.replace("-", " "), level + 1)
         if not level:
-            line.text += f" [{written(simplest(price))} pts]"
+            line.text += f" [{format_number(simplest(price))} pts]"
         return price
 
     def _options(self, options: list[Json], models: Exact, level: int, carried: set[str]) -> Iterator[Exact]:

@@ -47,7 +47,7 @@ class Adding:
         self._share(mention, node, holder, place.lifted)
         # An export's prices for options are for one model in some apps, and for all in others.
         if mention.price and not (self._context.is_export and self._context.matcher.imported):
-            is_counted = bool(mention.counts) or option.sheet.sized
+            is_counted = bool(mention.counts) or option.resolved.sized
             counts.check_price(mention.price, counts.basic_cost(option, node.number), is_counted)
             node.stated = mention.price.points
         return node
@@ -56,7 +56,7 @@ class Adding:
         """The pick's own name again, which can give its size."""
         name, count, is_export = node.option.name, mention.count, self._context.is_export
         again = f"Is this the {name} of line {node.line} again, or another"
-        if node.option.sheet.sized:
+        if node.option.resolved.sized:
             is_known = node.number is not None and not (is_export and node.number in (1, count))
             if is_known or count is None or len(mention.counts) > 1:
                 advice = f"Give each unit one line with all its models, as in `10 {name}`."
@@ -79,14 +79,14 @@ class Adding:
             if is_style or numbers[-1].number >= counts.SMALLEST_BARE_PRICE:
                 node.stated = numbers.pop().number
         node.copies, node.number = counts.copies_and_number(
-            numbers, mention.in_front, option.name, option.sheet.sized
+            numbers, mention.in_front, option.name, option.resolved.sized
         )
         is_beyond = node.number and node.number > (self._context.needs.maximum(option) or node.number)
         if node.number and is_beyond and holder.number in (None, 1) and is_imported(option.entry):
             # One of them may come with the holder, as another entry of the same name.
             given = (
                 each.number or 1
-                for each, other in holder.option.plan.has
+                for each, other in holder.option.compiled.has
                 if other is not option and short_key(other.name) == short_key(option.name)
             )
             node.number = max(1, node.number - sum(given))
@@ -126,7 +126,7 @@ class Adding:
 
     def _is_chosen_model(self, holder: Node) -> bool:
         is_model = holder.parent is self._unit and holder.option.entry.sort == "model"
-        return is_model and holder.option not in self._context.needs.compulsory(self._unit.option.plan)
+        return is_model and holder.option not in self._context.needs.compulsory(self._unit.option.compiled)
 
     def _check_bearer(self, mention: Mention, place: Place, holder: Node) -> None:
         assert mention.parent

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from itertools import pairwise
 
 from orbat.base import limits
-from orbat.base.numbers import Exact, divide, written
+from orbat.base.numbers import Exact, divide, format_number
 from orbat.engine import pricing
 from orbat.engine.picks import TICKS
 from orbat.model.symbols import POINTS
@@ -56,10 +56,10 @@ class ArmyReading:
         is_empty = all(block.is_term for block in self._results) and not any(
             map(_is_typed, self._army.forces)
         )
-        roster.orders = [] if is_empty else self._army.orders()
+        roster.items = [] if is_empty else self._army.items()
         for result in results:
             self._report(result)
-        roster.lines.update((each.order, [each.order.line]) for each in self._army.forces if each.order.line)
+        roster.lines.update((each.item, [each.item.line]) for each in self._army.forces if each.item.line)
         if context.is_export and not context.questions:
             self._check_titles(sorting.titles.like_units, sorting.sum)
             self._check_total(sorting.sum)
@@ -68,10 +68,12 @@ class ArmyReading:
     def _set_limit(self, limit: Total | None, hinted: Total | None) -> None:
         header = self._roster.header
         if limit and POINTS in header and number_in(header[POINTS].value) != limit.stated:
-            message = f"The limit here is {written(limit.stated)}, but the line `Points:` is what counts."
+            message = (
+                f"The limit here is {format_number(limit.stated)}, but the line `Points:` is what counts."
+            )
             self._context.questions.warn("overruled", message, limit.line)
         if limit := limit or (hinted if self._points is None else None):
-            header.setdefault(POINTS, HeaderLine("Points", written(limit.stated), limit.line))
+            header.setdefault(POINTS, HeaderLine("Points", format_number(limit.stated), limit.line))
 
     def _check_book(self) -> None:
         """Where most units are unknown the cause is one, and so is the finding."""
@@ -82,7 +84,7 @@ class ArmyReading:
             if not block.is_near and any(each.offered_by for each in block.options)
         )
         if len(unknown) >= _SEVERAL and len(unknown) > 2 * known:
-            book = self._context.matcher.ruleset.main.thing.name
+            book = self._context.matcher.ruleset.main.symbol.name
             raise OtherBookError(
                 f"{book} has nothing for {len(unknown)} of this list's lines, from this one on. "
                 "Is the list for another rulebook?",
@@ -98,7 +100,7 @@ class ArmyReading:
         for block in sorted(blocks, key=lambda each: not each.is_item):
             if block not in attached:
                 self._place(block)
-                room -= sum(1 for _ in within([block.order] if block.order else []))
+                room -= sum(1 for _ in within([block.item] if block.item else []))
                 if room < 0:
                     raise TooBigError(limits.TOO_MANY_PICKS)
                 for error in self._results[block].reading.questions:
@@ -152,7 +154,7 @@ class ArmyReading:
                 self._forces.supply_items(force, limit)
                 self._forces.supply_switches(force)
             if force is self._forces.implied and self._forces.has_choice:
-                name = force.order.option.name
+                name = force.item.option.name
                 message = (
                     f"The list names no force, so it is checked as {name}. For another, give its name a line."
                 )
@@ -165,23 +167,23 @@ class ArmyReading:
         for message, line in reading.warnings:
             questions.warn("near-name", message, line)
         self._roster.passed_over += reading.passed_over
-        if block.order and result.is_chosen:
-            name = block.order.option.name
+        if block.item and result.is_chosen:
+            name = block.item.option.name
             message = f"The list does not say which {block.name} it means, so it is checked as {name}."
             questions.warn("assumed", message, block.head.line.number)
-        if block.order:
-            self._roster.lines[block.order] = block.lines
+        if block.item:
+            self._roster.lines[block.item] = block.lines
             attached = sum(self._results[each].reading.cost or 0 for each in block.attached)
-            block.order.stated = None if reading.stated is None else reading.stated - attached
+            block.item.stated = None if reading.stated is None else reading.stated - attached
 
     def _stated_sum(self) -> Exact:
         """A force's own figure counts only if none of its units has one."""
         units = {block: result.reading.stated or 0 for block, result in self._results.items()}
         forces = (force for force in self._army.forces if not any(map(units.get, force.blocks)))
-        return sum(units.values()) + sum(force.order.stated or 0 for force in forces)
+        return sum(units.values()) + sum(force.item.stated or 0 for force in forces)
 
     def _cost(self) -> Exact:
-        root = self._context.trial.priced(self._army.orders())
+        root = self._context.trial.priced(self._army.items())
         return divide(pricing.cost_of_all(root, 0), TICKS) if root else 0
 
     def _check_titles(self, titles: list[Line], total: Total | None) -> None:
@@ -204,8 +206,8 @@ class ArmyReading:
             found = cost if has_same_prices else lines or cost
             question = "Is a unit missing?" if found < total.stated else "Is a line there twice?"
             message = (
-                f"The list says that it costs {written(total.stated)} points, but its lines come to "
-                f"{written(found)}. {question} If not, correct the total."
+                f"The list says that it costs {format_number(total.stated)} points, but its lines come to "
+                f"{format_number(found)}. {question} If not, correct the total."
             )
             self._context.questions.ask(UnclearError(message), total.line)
 
@@ -218,11 +220,11 @@ class ArmyReading:
             lines = sum(price for _, price in under)
             if stated and lines < stated and (lines or not under) and not self._context.questions:
                 message = (
-                    f"This heading says {written(stated)} points, but the lines under it come to "
-                    f"{written(lines)}. Is a unit missing? If not, correct the heading."
+                    f"This heading says {format_number(stated)} points, but the lines under it come to "
+                    f"{format_number(lines)}. Is a unit missing? If not, correct the heading."
                 )
                 self._context.questions.ask(UnclearError(message), line)
 
 
 def _is_typed(force: Force) -> bool:
-    return not force.order.implied and (not force.by_layout or force.order.stated is not None)
+    return not force.item.implied and (not force.by_layout or force.item.stated is not None)

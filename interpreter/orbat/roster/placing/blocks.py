@@ -6,9 +6,9 @@ from functools import cached_property
 from attrs import define, evolve, field
 
 from orbat.engine.options import Option
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.roster.figures import Price, price_in_front
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 from orbat.roster.lines import Line, Role
 from orbat.roster.matching import Matcher, is_imported
 from orbat.roster.phrases import Link, Opening, openings
@@ -53,13 +53,13 @@ class Block:
     end: int
     options: dict[Option, int]
     force: "Force"
-    heading: frozenset[Thing] = frozenset()
+    heading: frozenset[Symbol] = frozenset()
     is_near: bool = False
     is_term: bool = False
     may_list_units: bool = False
     details: list[Row] = field(factory=list)
     attached: list["Block"] = field(factory=list)
-    order: Order | None = None
+    item: RosterItem | None = None
 
     @property
     def name(self) -> str:
@@ -78,27 +78,27 @@ class Block:
 class Force:
     """The army, or a force in it. One that is `by_layout` was opened by an app's heading."""
 
-    order: Order
+    item: RosterItem
     parent: "Force | None" = None
     by_layout: bool = False
     parts: list["Force | Block"] = field(factory=list)
-    items: list[Block] = field(factory=list)
-    supplied: list[Order] = field(factory=list)
+    army_choices: list[Block] = field(factory=list)
+    supplied: list[RosterItem] = field(factory=list)
 
     def add(self, block: Block) -> Block:
         self.parts.append(block)
         # What an imported force takes as a whole can change the prices of its units.
         if block.is_item and all(each.offered_by and is_imported(each.entry) for each in block.options):
-            self.items.append(block)
+            self.army_choices.append(block)
         return block
 
-    def open(self, order: Order, by_layout: bool = False) -> "Force":
-        self.parts.append(force := Force(order, self, by_layout))
+    def open(self, item: RosterItem, by_layout: bool = False) -> "Force":
+        self.parts.append(force := Force(item, self, by_layout))
         return force
 
     @property
     def offered_forces(self) -> list[Option]:
-        return [each for each in self.order.option.plan.options.values() if each.entry.sort == "force"]
+        return [each for each in self.item.option.compiled.options.values() if each.entry.sort == "force"]
 
     @property
     def blocks(self) -> Iterator[Block]:
@@ -113,22 +113,22 @@ class Force:
                 yield part
                 yield from part.forces
 
-    def orders(self) -> list[Order]:
+    def items(self) -> list[RosterItem]:
         """Of all that is inside it and has been read."""
-        orders = list(self.supplied)
+        items = list(self.supplied)
         for part in self.parts:
             if isinstance(part, Force):
-                part.order.orders = part.orders()
-                if part.parts or not part.by_layout or part.order.stated is not None:
-                    orders.append(part.order)
-            elif part.order:
-                orders.append(part.order)
-        return orders
+                part.item.items = part.items()
+                if part.parts or not part.by_layout or part.item.stated is not None:
+                    items.append(part.item)
+            elif part.item:
+                items.append(part.item)
+        return items
 
-    def around(self, orders: list[Order]) -> list[Order]:
+    def around(self, items: list[RosterItem]) -> list[RosterItem]:
         """An army of just these orders, in this force with the items that it and those around it take."""
-        items = [block.order for block in self.items if block.order]
-        inside = [*self.supplied, *items, *orders]
+        chosen = [block.item for block in self.army_choices if block.item]
+        inside = [*self.supplied, *chosen, *items]
         if self.parent is None:
             return inside
-        return self.parent.around([evolve(self.order, number=None, copies=1, orders=inside)])
+        return self.parent.around([evolve(self.item, number=None, copies=1, items=inside)])

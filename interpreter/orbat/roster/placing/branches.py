@@ -30,7 +30,7 @@ class Branch:
     def name(self) -> str:
         if self.block:
             return next(iter(self.block.options)).name
-        return self.force.order.option.name if self.force else ""
+        return self.force.item.option.name if self.force else ""
 
 
 class Branches:

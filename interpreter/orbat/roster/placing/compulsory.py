@@ -8,12 +8,12 @@ from math import ceil
 from attrs import evolve, frozen
 
 from orbat.engine.arithmetic import constant
-from orbat.engine.options import Option, Terms
-from orbat.engine.picks import Pick, Reckon, Test, Unworkable
-from orbat.engine.plans import Plan, Planner
+from orbat.engine.options import CompiledOffer, Option
+from orbat.engine.picks import ConditionFn, EvaluationError, NumberFn, Pick
+from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model import expressions
 from orbat.model.symbols import PLAIN
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 from orbat.roster.placing.switches import Switches
 
 # How `orbat import` ends the name of a rule that demands an entry.
@@ -22,14 +22,14 @@ _DEEPEST = 8
 _FEW = 3
 
 # What one maximum counts: all the picks of an offer, or those of one option if each has its own.
-Quota = tuple[Terms, Option | None]
+Quota = tuple[CompiledOffer, Option | None]
 
 
 @frozen
 class Default:
     option: Option
     number: int | None = None
-    when: Test | None = None
+    when: ConditionFn | None = None
 
 
 @frozen(eq=False)
@@ -39,7 +39,7 @@ class Need:
     `free` is the only one of them that costs nothing, which an app may leave out.
     """
 
-    terms: Terms
+    terms: CompiledOffer
     options: tuple[Option, ...]
     minimum: int | None
     defaults: tuple[Default, ...]
@@ -51,37 +51,39 @@ class Need:
 
     @property
     def is_exact(self) -> bool:
-        least, most = self.terms.offer.least, self.terms.offer.most
-        return bool(least and most and least.span.text == most.span.text)
+        minimum, maximum = self.terms.offer.minimum, self.terms.offer.maximum
+        return bool(minimum and maximum and minimum.span.text == maximum.span.text)
 
 
 class Needs:
     """The minimums of each entry of one ruleset."""
 
-    def __init__(self, planner: Planner) -> None:
-        self._planner = planner
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self.of, self.compulsory, self.maximum = cache(self._of), cache(self._compulsory), cache(maximum)
-        self._suppliable = cache(lambda plan: [each for each in self.of(plan) if each.defaults or each.free])
+        self._suppliable = cache(
+            lambda compiled: [each for each in self.of(compiled) if each.defaults or each.free]
+        )
 
-        self._demands, self._switches = cache(self._demanded), Switches(planner)
+        self._demands, self._switches = cache(self._demanded), Switches(engine)
 
-    def supply(self, order: Order, is_export: bool, depth: int = 0) -> bool:
+    def supply(self, item: RosterItem, is_export: bool, depth: int = 0) -> bool:
         """Adds all that does not depend on the roster. Gives whether anything is left that does."""
-        plan = order.option.plan
+        compiled = item.option.compiled
         if depth > _DEEPEST:
             return False
-        depends = bool(self._switches.of(plan) or (is_export and self._demands(plan)))
-        for need in self._suppliable(plan):
+        depends = bool(self._switches.of(compiled) or (is_export and self._demands(compiled)))
+        for need in self._suppliable(compiled):
             if need.is_fixed:
-                self._meet(order, need, need.minimum or 0, list(need.defaults), is_export)
+                self._meet(item, need, need.minimum or 0, list(need.defaults), is_export)
             else:
                 depends = True
-        for _, option in plan.has:
-            is_missing = option.sheet.offers and not any(each.option is option for each in order.orders)
-            if is_missing and any(need.is_fixed and need.defaults for need in self.of(option.plan)):
-                order.orders.append(Order(option, order.line, implied=True))
-        for inner in order.orders:
-            if inner.option.sheet.offers or inner.option.sheet.has:
+        for _, option in compiled.has:
+            is_missing = option.resolved.offers and not any(each.option is option for each in item.items)
+            if is_missing and any(need.is_fixed and need.defaults for need in self.of(option.compiled)):
+                item.items.append(RosterItem(option, item.line, implied=True))
+        for inner in item.items:
+            if inner.option.resolved.offers or inner.option.resolved.has:
                 depends |= self.supply(inner, is_export, depth + 1)
         return depends
 
@@ -89,35 +91,37 @@ class Needs:
         """Adds what depends on the roster to the orders behind a unit's picks. Gives whether it did."""
         added = False
         for pick in (unit, *unit.inside):
-            for need in self._suppliable(pick.plan) if isinstance(pick.origin, Order) else ():
+            for need in self._suppliable(pick.compiled) if isinstance(pick.origin, RosterItem) else ():
                 if not need.is_fixed and (minimum := _minimum_for(need, pick)):
-                    with suppress(Unworkable):
+                    with suppress(EvaluationError):
                         defaults = [d for d in need.defaults if not d.when or d.when(pick, pick.frame)]
-                        assert isinstance(pick.origin, Order)
+                        assert isinstance(pick.origin, RosterItem)
                         added |= self._meet(pick.origin, need, minimum, defaults, is_export)
         added = added or any(self._switches.turn_on(pick) for pick in (unit, *unit.inside))
         return added or (is_export and any(self._meet_demands(pick) for pick in unit.inside))
 
     def _meet_demands(self, pick: Pick) -> bool:
         """Gives as many of the pick's models as are needed a free item that a rule demands for its unit."""
-        order, holder = pick.origin, pick.parent and pick.parent.origin
-        for option, when, found, wanted in self._demands(pick.plan):
-            if not isinstance(order, Order) or not isinstance(holder, Order):
+        item, holder = pick.origin, pick.parent and pick.parent.origin
+        for option, when, found, wanted in self._demands(pick.compiled):
+            if not isinstance(item, RosterItem) or not isinstance(holder, RosterItem):
                 break
-            with suppress(Unworkable):
+            with suppress(EvaluationError):
                 missing = ceil(wanted(pick, pick.frame) - found(pick, pick.frame))
-                if missing > 0 and (not when or when(pick, pick.frame)) and not order.orders:
-                    if missing < (order.number or 1):
-                        order.number = (order.number or 1) - missing
-                        holder.orders.append(order := evolve(order.copy(), number=missing))
-                    order.orders.append(Order(option, order.line, implied=True))
+                if missing > 0 and (not when or when(pick, pick.frame)) and not item.items:
+                    if missing < (item.number or 1):
+                        item.number = (item.number or 1) - missing
+                        holder.items.append(item := evolve(item.copy(), number=missing))
+                    item.items.append(RosterItem(option, item.line, implied=True))
                     return True
         return False
 
-    def _demanded(self, plan: Plan) -> list[tuple[Option, Test | None, Reckon, Reckon]]:
+    def _demanded(
+        self, compiled: CompiledEntry
+    ) -> list[tuple[Option, ConditionFn | None, NumberFn, NumberFn]]:
         """The importer's rules for a minimum of one of a model's options in its own unit."""
-        demands, number = [], self._planner.compiler.number
-        for rule, when, _ in plan.rules:
+        demands, number = [], self._engine.compiler.number
+        for rule, when, _ in compiled.rules:
             test, name = rule.test, rule.name.removesuffix(MINIMUM)
             if name != rule.name and rule.span.source.imported and isinstance(test, expressions.Comparison):
                 places = {
@@ -126,22 +130,22 @@ class Needs:
                     if isinstance(each, expressions.Place)
                 }
                 options = [
-                    each for each in plan.options.values() if each.name == name and each.prices[0] == 0
+                    each for each in compiled.options.values() if each.name == name and each.prices[0] == 0
                 ]
                 if (
                     options
                     and test.sign == "≥"
                     and places
                     and places <= {"parent", "unit"}
-                    and plan.sort == "model"
+                    and compiled.sort == "model"
                 ):
                     demands.append((options[0], when, number(test.left), number(test.right)))
         return demands
 
     def _meet(
-        self, holder: Order, need: Need, minimum: int, defaults: list[Default], is_export: bool
+        self, holder: RosterItem, need: Need, minimum: int, defaults: list[Default], is_export: bool
     ) -> bool:
-        taken = [each for each in holder.orders if each.option in need.options]
+        taken = [each for each in holder.items if each.option in need.options]
         missing = minimum - sum(each.times_bought for each in taken)
         if missing <= 0 or any(map(_is_counted_model, taken)):
             return False
@@ -159,23 +163,23 @@ class Needs:
             if same and same[0].number is None:
                 same[0].number = number + 1
             else:
-                holder.orders.append(Order(default.option, holder.line, number if number > 1 else None))
-                holder.orders[-1].implied = True
+                holder.items.append(RosterItem(default.option, holder.line, number if number > 1 else None))
+                holder.items[-1].implied = True
             missing, added = missing - number, True
         return added
 
-    def _room(self, holder: Order, option: Option) -> int:
+    def _room(self, holder: RosterItem, option: Option) -> int:
         """How many more the holder may take, as far as that does not depend on the roster."""
         room = 1_000
-        for (terms, only), most in quotas(option):
-            taken = (each for each in holder.orders if terms in each.option.offered_by)
+        for (terms, only), maximum in quotas(option):
+            taken = (each for each in holder.items if terms in each.option.offered_by)
             taken = (each for each in taken if only is None or each.option is only)
-            room = min(room, most - sum(each.times_bought for each in taken))
+            room = min(room, maximum - sum(each.times_bought for each in taken))
         return room
 
-    def _of(self, plan: Plan) -> list[Need]:
+    def _of(self, compiled: CompiledEntry) -> list[Need]:
         """The smallest groups come first, because what meets them also counts towards the larger ones."""
-        needs = sorted(self._needs(plan), key=lambda need: len(need.options))
+        needs = sorted(self._needs(compiled), key=lambda need: len(need.options))
         # With no default, a group of models is filled up with the one that it must have anyway.
         basic = [
             need.defaults[0]
@@ -190,17 +194,17 @@ class Needs:
             for need in needs
         ]
 
-    def _needs(self, plan: Plan) -> Iterator[Need]:
-        for terms in plan.required:
+    def _needs(self, compiled: CompiledEntry) -> Iterator[Need]:
+        for terms in compiled.required:
             offer = terms.offer
-            if offer.least is None or offer.least.dimension != PLAIN or offer.given_up:
+            if offer.minimum is None or offer.minimum.dimension != PLAIN or offer.given_up:
                 continue
-            options = [plan.options[choice.thing, choice.category] for choice in offer.choices]
+            options = [compiled.options[choice.symbol, choice.category] for choice in offer.choices]
             for group in [[option] for option in options] if offer.apart else [options]:
                 by_entry = {option.entry: option for option in group}
                 defaults = [
-                    Default(by_entry[each.entry], each.number, self._planner.test(each))
-                    for each in plan.sheet.defaults
+                    Default(by_entry[each.entry], each.number, self._engine.test(each))
+                    for each in compiled.resolved.defaults
                     if each.entry in by_entry
                 ]
                 free: list[Option] = []
@@ -209,18 +213,18 @@ class Needs:
                     defaults = [Default(group[0])]
                 elif offer.span.source.imported and not defaults:
                     free = [each for each in group if each.entry.sort == "item" and each.prices[0] == 0]
-                minimum = None if terms.when else _plain(offer.least)
+                minimum = None if terms.when else _plain(offer.minimum)
                 yield Need(terms, tuple(group), minimum, tuple(defaults), free[0] if len(free) == 1 else None)
 
-    def _compulsory(self, plan: Plan) -> dict[Option, Need]:
+    def _compulsory(self, compiled: CompiledEntry) -> dict[Option, Need]:
         """What the entry is given unless a roster chooses otherwise."""
-        needs = (need for need in reversed(self.of(plan)) if need.minimum != 0)
+        needs = (need for need in reversed(self.of(compiled)) if need.minimum != 0)
         return {default.option: need for need in needs for default in need.defaults}
 
 
 def maximum(option: Option) -> int | None:
     """None if there is none, or if it depends on the roster."""
-    limits = [_plain(terms.offer.most) for terms in option.offered_by]
+    limits = [_plain(terms.offer.maximum) for terms in option.offered_by]
     always = [
         limit
         for limit, terms in zip(limits, option.offered_by, strict=True)
@@ -232,15 +236,15 @@ def maximum(option: Option) -> int | None:
 def quotas(option: Option) -> list[tuple[Quota, int]]:
     """The maximums that the option counts towards, where they are numbers of picks that always hold."""
     return [
-        ((terms, option if terms.offer.apart else None), most)
+        ((terms, option if terms.offer.apart else None), maximum)
         for terms in option.offered_by
-        if not terms.when and (most := _plain(terms.offer.most)) is not None
+        if not terms.when and (maximum := _plain(terms.offer.maximum)) is not None
     ]
 
 
 def is_for_few(option: Option) -> bool:
     """Whether a rule allows so few that it cannot be meant for every model of a unit, as with a banner."""
-    tests = (rule.test for rule, when, _ in option.plan.rules if not when)
+    tests = (rule.test for rule, when, _ in option.compiled.rules if not when)
     bounds = (test.right for test in tests if isinstance(test, expressions.Comparison) and test.sign == "≤")
     return any(0 < (_plain(bound) or 0) <= _FEW for bound in bounds)
 
@@ -252,11 +256,11 @@ def _plain(bound: expressions.Quantity | None) -> int | None:
 
 def _minimum_for(need: Need, pick: Pick) -> int:
     terms = need.terms
-    with suppress(Unworkable):
-        if terms.least and (terms.when is None or terms.when(pick, pick.frame)):
-            return ceil(terms.least(pick, pick.frame))
+    with suppress(EvaluationError):
+        if terms.minimum and (terms.when is None or terms.when(pick, pick.frame)):
+            return ceil(terms.minimum(pick, pick.frame))
     return 0
 
 
-def _is_counted_model(order: Order) -> bool:
-    return order.number is not None and not order.implied and order.option.entry.sort != "item"
+def _is_counted_model(item: RosterItem) -> bool:
+    return item.number is not None and not item.implied and item.option.entry.sort != "item"

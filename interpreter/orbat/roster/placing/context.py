@@ -6,7 +6,7 @@ from attrs import frozen
 
 from orbat.base.findings import Finding
 from orbat.engine.picks import Pick
-from orbat.roster.items import Order, Roster
+from orbat.roster.items import Roster, RosterItem
 from orbat.roster.layouts.outline import Layout
 from orbat.roster.matching import Matcher
 from orbat.roster.placing.compulsory import Needs
@@ -17,10 +17,10 @@ from orbat.roster.questions import Questions
 class Trial(Protocol):
     """Tries a possible reading as an army. The checker provides it."""
 
-    def priced(self, orders: list[Order]) -> Pick | None:
+    def priced(self, items: list[RosterItem]) -> Pick | None:
         """The army's own pick, or None if it cannot be priced."""
 
-    def errors(self, orders: list[Order]) -> list[Finding]: ...
+    def errors(self, items: list[RosterItem]) -> list[Finding]: ...
 
 
 @frozen

@@ -1,6 +1,6 @@
 """What the numbers beside a name mean: how many, of what size, or at what price."""
 
-from orbat.base.numbers import Exact, divide, written
+from orbat.base.numbers import Exact, divide, format_number
 from orbat.base.text import listed
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
@@ -39,7 +39,7 @@ def copies_and_number(
 
 def basic_cost(option: Option, number: int | None) -> Exact | None:
     """Without any options. None where a number after the name could well be a count."""
-    if option.per_model or (option.sheet.sized and number is None):
+    if option.per_model or (option.resolved.sized and number is None):
         return None
     return divide((option.prices[0] or 0) * (number or 1), TICKS)
 
@@ -57,10 +57,10 @@ def check_price(price: Price, cost: Exact | None, is_counted: bool) -> None:
     if points is None:
         return
     if not price.sure and not looks_like_price(points, cost):
-        raise not_understood(written(points))
+        raise not_understood(format_number(points))
     if is_counted or not cost or not isinstance(points, int):
         return
     # The 3 of `Cannon - 3`, and of `Cannon 3,285`.
     is_small = 1 < points < SMALLEST_BARE_PRICE and 4 * points < cost and not price.named
     if is_small or (points >= _GROUPED_PRICE and points % _GROUPED_PRICE == points // _GROUPED_PRICE * cost):
-        raise not_understood(written(points))
+        raise not_understood(format_number(points))

@@ -71,11 +71,11 @@ class Fitting:
     def under(self, branch: Branch, row: Row) -> Fit | None:
         tokens, matcher, starts = row.tokens, self._matcher, row.openings
         if branch.force:
-            offered = first_name(matcher.offered(branch.force.order.option.plan), tokens, starts)
+            offered = first_name(matcher.offered(branch.force.item.option.compiled), tokens, starts)
             return offered and Fit(branch, *offered)
         units = branch.block.options if branch.block else ()
         for unit in units:
-            if inside := first_name(matcher.inside(unit.plan), tokens, starts):
+            if inside := first_name(matcher.inside(unit.compiled), tokens, starts):
                 return Fit(branch, *inside)
         # The `Mount:` of `Mount: Warhorse` is a label, but a unit's or a category's name is not.
         if ":" not in tokens.keys[1 : _LONGEST_LABEL + 1]:
@@ -83,7 +83,7 @@ class Fitting:
         if first_name(matcher.units, tokens, starts) or matcher.categories.longest(tokens, 0):
             return None
         starts = evolve(row, start=tokens.keys.index(":") + 1).openings
-        found = (first_name(matcher.inside(unit.plan), tokens, starts) for unit in units)
+        found = (first_name(matcher.inside(unit.compiled), tokens, starts) for unit in units)
         return next((Fit(branch, *each) for each in found if each), None)
 
     def in_forces(self, row: Row, heading: str) -> Fit | None:
@@ -115,8 +115,8 @@ class Fitting:
         matcher, army, option = self._matcher, self._forces.army, next(iter(fit.options))
         if fit.branch.force is not army or not matcher.imported or self._forces.is_available(army, option):
             return None
-        outer = (each.plan for each in matcher.army.options.values() if each.entry.sort == "force")
-        is_inner = any(matcher.offered(plan).whole(option.name) for plan in outer)
+        outer = (each.compiled for each in matcher.army.options.values() if each.entry.sort == "force")
+        is_inner = any(matcher.offered(compiled).whole(option.name) for compiled in outer)
         return self._in(self._forces.main(), row) if is_inner else None
 
     def innermost_force(self, line: Line) -> Force:
@@ -161,12 +161,12 @@ class Fitting:
         # Two units of a kind may follow one another, but the same size twice, or a `1x`, looks like a repeat.
         size = counted(block.head.tokens, 0, block.opening, block.end)[0].count
         counts = counted(tokens, 0, own[0], own[1].end)[0].counts
-        is_alike = unit.sheet.sized and size in (None, 1, *(count.number for count in counts))
+        is_alike = unit.resolved.sized and size in (None, 1, *(count.number for count in counts))
         return Fit(above, *own) if is_alike or any(count.times for count in counts) else None
 
 
 def _whose(name: str, outer: Branch, inner: Branch) -> UnclearError:
-    if outer.block or (outer.force and outer.force.parent and not outer.force.order.implied):
+    if outer.block or (outer.force and outer.force.parent and not outer.force.item.implied):
         question = f"Is {quoted(name)} for {inner.name} or for {outer.name}?"
         return UnclearError(f"{question} Indent it under the one that has it.", "ambiguous")
     return UnclearError(

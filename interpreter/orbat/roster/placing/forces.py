@@ -7,8 +7,8 @@ from contextlib import suppress
 from orbat.base.numbers import Exact
 from orbat.base.text import listed
 from orbat.engine.options import Option
-from orbat.engine.picks import Pick, Unworkable
-from orbat.roster.items import Order
+from orbat.engine.picks import EvaluationError, Pick
+from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of
 from orbat.roster.phrases import first_name
@@ -27,7 +27,7 @@ class Forces:
 
     def __init__(self, context: Context, skip: int = 0) -> None:
         self._context, self._skip = context, skip
-        self.army = Force(Order(context.matcher.army_option, None))
+        self.army = Force(RosterItem(context.matcher.army_option, None))
         self.implied: Force | None = None
         self.has_choice = False
 
@@ -42,19 +42,19 @@ class Forces:
             next(available, None)
         if not (option := next(available, None) or next(iter(options), None)):
             return self.army
-        self.implied = self.army.open(Order(option, None, implied=True))
+        self.implied = self.army.open(RosterItem(option, None, implied=True))
         self.has_choice = next(available, None) is not None
         return self.implied
 
     def named(self, holder: Force, name: str, book: str) -> Option | None:
         """The force that an app means by this name, which may be of another `book`."""
-        names = self._context.matcher.offered(holder.order.option.plan)
+        names = self._context.matcher.offered(holder.item.option.compiled)
         meanings = names.whole(name) or {
             each: 0 for near in names.near(name)[:1] for each in names.meanings[near]
         }
         forces = (each for each in sorted(meanings, key=meanings.__getitem__) if each.entry.sort == "force")
         force, key = next(forces, None), key_of(book)
-        if not force or key in ("", key_of(self._context.matcher.ruleset.main.thing.name)):
+        if not force or key in ("", key_of(self._context.matcher.ruleset.main.symbol.name)):
             return force
         others = (each for each in holder.offered_forces if each.entry is force.entry)
         return next((each for each in others if key in key_of(each.suffix)), force)
@@ -77,7 +77,7 @@ class Forces:
             for option in holder.offered_forces
             if (heading or not option.suffix)
             and not option.prices[0]
-            and first_name(matcher.offered(option.plan), row.tokens, row.openings)
+            and first_name(matcher.offered(option.compiled), row.tokens, row.openings)
         ]
         fitting = [each for each in fitting if key_of(each[1].entry.name) in key_of(heading)] or fitting
         fitting = [each for each in fitting if self.is_available(*each)] or fitting
@@ -90,15 +90,15 @@ class Forces:
         if not fitting:
             return None
         holder, option = fitting[0]
-        same = (part for part in holder.parts if isinstance(part, Force) and part.order.option is option)
-        return next(same, None) or holder.open(Order(option, None, implied=True))
+        same = (part for part in holder.parts if isinstance(part, Force) and part.item.option is option)
+        return next(same, None) or holder.open(RosterItem(option, None, implied=True))
 
     def is_available(self, holder: Force, option: Option, inside: Option | None = None) -> bool:
         """Whether the app that the data was written for would show it, or the choice `inside` it."""
-        last = Order(inside or option, None)
-        if not any(rule.name == AVAILABILITY for rule, _, _ in last.option.plan.rules):
+        last = RosterItem(inside or option, None)
+        if not any(rule.name == AVAILABILITY for rule, _, _ in last.option.compiled.rules):
             return True
-        pick = self._pick(holder.around([Order(option, None, orders=[last]) if inside else last]), last)
+        pick = self._pick(holder.around([RosterItem(option, None, items=[last]) if inside else last]), last)
         return not pick or AVAILABILITY not in _broken_rules(pick, {AVAILABILITY})
 
     def implied_fits(self) -> bool:
@@ -106,7 +106,7 @@ class Forces:
         force = self.implied
         if force and any(not each.offered_by for block in force.blocks for each in block.options):
             return False
-        items = force.items if force else []
+        items = force.army_choices if force else []
         if not (force and items):
             return True
         lines = {line for block in items for line in block.lines}
@@ -118,57 +118,59 @@ class Forces:
 
     def supply_items(self, force: Force, limit: Exact) -> None:
         """Adds each free item that an imported force must have once, and no app prints."""
-        plan = force.order.option.plan
-        taken = {block.order.option for block in force.items if block.order}
+        compiled = force.item.option.compiled
+        taken = {block.item.option for block in force.army_choices if block.item}
         wanted = {
             option.name + MINIMUM: option
-            for option in plan.options.values()
+            for option in compiled.options.values()
             if option.entry.sort == "item" and option not in taken and is_imported(option.entry)
         }
-        if not any(rule.name in wanted for rule, _, _ in plan.rules):
+        if not any(rule.name in wanted for rule, _, _ in compiled.rules):
             return
         root = self._context.trial.priced(force.around([]))
-        picks = (pick for pick in (root.inside if root else ()) if pick.plan is plan)
+        picks = (pick for pick in (root.inside if root else ()) if pick.compiled is compiled)
         for name in _broken_rules(pick, set(wanted)) if (pick := next(picks, None)) else ():
             if wanted[name].prices[0] == 0:
-                order = Order(wanted[name], None, implied=True)
-                order.orders += [Order(each, None, implied=True) for each in self._size(force, order, limit)]
-                self._context.needs.supply(order, self._context.is_export)
-                force.supplied.append(order)
+                item = RosterItem(wanted[name], None, implied=True)
+                item.items += [
+                    RosterItem(each, None, implied=True) for each in self._size(force, item, limit)
+                ]
+                self._context.needs.supply(item, self._context.is_export)
+                force.supplied.append(item)
 
     def supply_switches(self, force: Force) -> None:
         """Switches on what shows the army's units in the app, such as `Show Allies`. No list says that."""
         rules = (
-            rule for block in force.blocks if block.order for rule, _, _ in block.order.option.plan.rules
+            rule for block in force.blocks if block.item for rule, _, _ in block.item.option.compiled.rules
         )
-        things = things_in(*(rule.test for rule in rules if rule.name == AVAILABILITY))
-        choices = self._context.matcher.choices(force.order.option.plan).meanings
-        for name in sorted(thing.name for thing in things if _SWITCH.match(thing.name)):
+        symbols = things_in(*(rule.test for rule in rules if rule.name == AVAILABILITY))
+        choices = self._context.matcher.choices(force.item.option.compiled).meanings
+        for name in sorted(symbol.name for symbol in symbols if _SWITCH.match(symbol.name)):
             for item, switch in choices.get(name, [])[:1]:
-                orders = (*force.supplied, *(block.order for block in force.blocks if block.order))
-                if not (holder := next((each for each in orders if each.option is item), None)):
-                    force.supplied.append(holder := Order(item, None, implied=True))
-                if switch.prices[0] == 0 and not any(each.option is switch for each in holder.orders):
-                    holder.orders.append(Order(switch, holder.line, implied=True))
+                items = (*force.supplied, *(block.item for block in force.blocks if block.item))
+                if not (holder := next((each for each in items if each.option is item), None)):
+                    force.supplied.append(holder := RosterItem(item, None, implied=True))
+                if switch.prices[0] == 0 and not any(each.option is switch for each in holder.items):
+                    holder.items.append(RosterItem(switch, holder.line, implied=True))
 
-    def _size(self, force: Force, item: Order, limit: Exact) -> list[Option]:
+    def _size(self, force: Force, item: RosterItem, limit: Exact) -> list[Option]:
         """Of choices such as `Incursion (1000 Point limit)`, the smallest that holds the army."""
         sizes = [
             (int(found[1]), option)
-            for option in item.option.plan.options.values()
+            for option in item.option.compiled.options.values()
             if (found := _SIZE.search(option.name)) and self.is_available(force, item.option, option)
         ]
         sizes.sort(key=lambda each: (each[0] < limit, abs(each[0] - limit)))
         return [option for _, option in sizes[:1]]
 
-    def _pick(self, army: list[Order], order: Order) -> Pick | None:
+    def _pick(self, army: list[RosterItem], item: RosterItem) -> Pick | None:
         root = self._context.trial.priced(army)
-        return next((pick for pick in root.inside if pick.origin is order), None) if root else None
+        return next((pick for pick in root.inside if pick.origin is item), None) if root else None
 
 
 def _broken_rules(pick: Pick, names: set[str]) -> Iterator[str]:
-    for rule, when, test in pick.plan.rules:
-        with suppress(Unworkable):
+    for rule, when, test in pick.compiled.rules:
+        with suppress(EvaluationError):
             if rule.name in names and (not when or when(pick, pick.frame)) and not test(pick, pick.frame):
                 names = names - {rule.name}
                 yield rule.name

@@ -4,9 +4,9 @@ from attrs import evolve
 
 from orbat.base.text import did_you_mean
 from orbat.engine.options import Option
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.roster.figures import first_price, price_at
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 from orbat.roster.lines import Line, Role
 from orbat.roster.matching import told_apart
 from orbat.roster.names import EXACT, Found, Names, words_of
@@ -31,7 +31,7 @@ class Grouping:
         self._context, self._matcher, self._forces = context, context.matcher, forces
         self.branches = Branches(forces.army)
         self._fitting = Fitting(context.matcher, forces, self.branches)
-        self._categories, self._heading = frozenset[Thing](), ""
+        self._categories, self._heading = frozenset[Symbol](), ""
         self.is_in_unknown_force = False
 
     def read(self, row: Row, exact: bool = False, offered_only: bool = False) -> bool:
@@ -74,11 +74,11 @@ class Grouping:
                 self._add_detail(holder, row)
             return bool(known or is_export)
         force = self._fitting.innermost_force(line)
-        plan, opening = force.order.option.plan, row.openings[-1]
-        strays = matcher.strays(plan, known[1].best) if known else []
+        compiled, opening = force.item.option.compiled, row.openings[-1]
+        strays = matcher.strays(compiled, known[1].best) if known else []
         sorts = {each.entry.sort for each in strays}
         if line.role is Role.UNIT and "unit" not in sorts:
-            near = _near_units(matcher.offered(plan), tokens, opening.start)
+            near = _near_units(matcher.offered(compiled), tokens, opening.start)
             if near.meanings:
                 self._add_block(Fit(self.branches.of(force), opening, near), row).is_near = True
                 return True
@@ -105,15 +105,15 @@ class Grouping:
         # Where the data has no such forces at all, the app's word for them is only a heading.
         self.is_in_unknown_force = not option and self._matcher.imported and bool(holder.offered_forces)
         if option:
-            order = Order(option, line.number, stated=price.points if price else None)
-            self.branches.of(holder.open(order, by_layout=True))
+            item = RosterItem(option, line.number, stated=price.points if price else None)
+            self.branches.of(holder.open(item, by_layout=True))
         return option is not None
 
     def open_force(self, option: Option, line: Line) -> None:
         """One that an app's header names, and that holds the whole army."""
-        self.branches.of(self._forces.army.open(Order(option, line.number)))
+        self.branches.of(self._forces.army.open(RosterItem(option, line.number)))
 
-    def heading(self, line: Line, categories: list[Thing]) -> None:
+    def heading(self, line: Line, categories: list[Symbol]) -> None:
         """It ends the unit above, and a force that was opened for the last heading."""
         branches = self.branches
         self._categories, self._heading = frozenset(categories), line.text
@@ -122,7 +122,7 @@ class Grouping:
             self.is_in_unknown_force = False
             del branches.open[1 + self._matcher.imported :]
         while (last := branches.last).block or (
-            last.force and last.force.order.implied and last.force is not self._forces.implied
+            last.force and last.force.item.implied and last.force is not self._forces.implied
         ):
             branches.open.pop()
 
@@ -132,7 +132,7 @@ class Grouping:
         self.branches.unread(line)
         if not (name := tokens.written(start, name_end(tokens, start))):
             return not_understood(line.text)
-        inside = (each for unit in above for each in matcher.inside(unit.plan).meanings)
+        inside = (each for unit in above for each in matcher.inside(unit.compiled).meanings)
         return self._context.questions.unknown(name, [*matcher.units.meanings, *inside])
 
     def _continues(self, row: Row) -> bool:
@@ -213,11 +213,11 @@ class Grouping:
         except UnclearError:
             self.branches.unread(line)
             raise
-        order = Order(options[0], line.number, number, copies, stated=row.price and row.price.points)
-        branch = self.branches.grow(fit.branch, row, force=fit.branch.force.open(order))
+        item = RosterItem(options[0], line.number, number, copies, stated=row.price and row.price.points)
+        branch = self.branches.grow(fit.branch, row, force=fit.branch.force.open(item))
         if price := price_at(tokens, at, self._matcher.currencies):
             check_price(price, 0, bool(number))
-            order.stated, at = price.points, price.end
+            item.stated, at = price.points, price.end
         self._read_inline(branch, row, at)
 
     def _read_inline(self, branch: Branch, row: Row, at: int) -> None:

@@ -90,14 +90,14 @@ class Holders:
         return Place(max(penalty, 0), node, rest, needs_proof, lifted)
 
     def _is_compulsory(self, holder: Option, option: Option) -> bool:
-        need = self._context.needs.compulsory(holder.plan).get(option)
+        need = self._context.needs.compulsory(holder.compiled).get(option)
         return option.included or bool(need and (need.minimum or not need.terms.when))
 
     def _unnamed(self, holder: Option, option: Option, beside: Iterable[Option]) -> int | None:
         """The penalty of adding a pick that the list does not name. None if only the list may add it."""
         if option.included:
             return _COMPULSORY
-        groups = [need for need in self._context.needs.of(holder.plan) if option in need.options]
+        groups = [need for need in self._context.needs.of(holder.compiled) if option in need.options]
         groups = [need for need in groups if not need.terms.when]
         has_rival = any(
             need.is_exact and need.minimum == 1 and each in need.options for need in groups for each in beside

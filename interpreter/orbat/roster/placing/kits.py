@@ -37,10 +37,10 @@ class Kits:
 
     def _given(self, holder: Option, depth: int = 0) -> Kit:
         """What it always has."""
-        parts = [(option, each.number or 1) for each, option in holder.plan.has if not each.when]
+        parts = [(option, each.number or 1) for each, option in holder.compiled.has if not each.when]
         parts += [
             (need.options[0], need.minimum)
-            for need in self.needs.of(holder.plan)
+            for need in self.needs.of(holder.compiled)
             if need.minimum and len(need.options) == 1
         ]
         kit = Kit()
@@ -53,13 +53,13 @@ class Kits:
     def _choices(self, holder: Option) -> list[tuple[Option, Kit]]:
         """Each item that it may choose, by its own name or by what that holds. The largest come first."""
         given, choices = self.given(holder), []
-        for option in holder.plan.options.values():
+        for option in holder.compiled.options.values():
             if option.entry.sort == "item" and option.offered_by:
                 own = short_key(option.name)
-                inside = self.given(option) if option.sheet.has or option.sheet.offers else Kit()
+                inside = self.given(option) if option.resolved.has or option.resolved.offers else Kit()
                 if inside and not (
                     inside.keys() <= given.keys()
-                    and option in self.needs.compulsory(holder.plan)
+                    and option in self.needs.compulsory(holder.compiled)
                     and self._is_fixed(holder, option)
                 ):
                     choices.append((option, inside))
@@ -74,12 +74,12 @@ class Kits:
         return sorted(choices, key=rank)
 
     def _is_fixed(self, holder: Option, option: Option) -> bool:
-        needs = self.needs.of(holder.plan)
+        needs = self.needs.of(holder.compiled)
         return any(need.options == (option,) and need.minimum and need.is_exact for need in needs)
 
     def _possible(self, holder: Option) -> frozenset[str]:
         """All that it may carry."""
-        own = (short_key(option.name) for option in holder.plan.options.values())
+        own = (short_key(option.name) for option in holder.compiled.options.values())
         return frozenset(
             [*own, *self.given(holder), *(key for _, kit in self.choices(holder) for key in kit)]
         )

@@ -108,7 +108,7 @@ class _Loadouts:
                 models[route[-1]] += number
                 for quota, _ in quotas(route[-1]):
                     self._taken[quota] += number
-        for need in self._needs.of(size.plan) if size else ():
+        for need in self._needs.of(size.compiled) if size else ():
             misfit += max(0, (need.minimum or 0) - sum(models[each] for each in need.options))
         return misfit, counts
 
@@ -203,7 +203,7 @@ class _Loadouts:
         if len(variants) == 1 and not variants[0][1:]:
             return 0, {variants[0]: group.models}
         key, kits = key_of(_LOADOUT.sub("", group.source.text)), self._kits
-        compulsory = self._needs.compulsory(self._unit.plan)
+        compulsory = self._needs.compulsory(self._unit.compiled)
         others = {
             route: key_of(_LOADOUT.sub("", route[-1].name)) != key and route not in group.source.routes
             for route in variants
@@ -250,7 +250,7 @@ class _Loadouts:
         return best[0][0], best[1]
 
     def _room(self, option: Option) -> int:
-        return min((most - self._taken[quota] for quota, most in quotas(option)), default=1_000)
+        return min((maximum - self._taken[quota] for quota, maximum in quotas(option)), default=1_000)
 
     def _equip(self, group: _Group, holders: list[tuple[Mention, Route, Option, int]], left: Kit) -> None:
         """Gives the holders the options that make up what is left. The rest is placed like any other name."""
@@ -258,7 +258,7 @@ class _Loadouts:
             taken = Counter[Quota]()
             for choice, kit in self._kits.choices_for(option, left):
                 limits = quotas(choice)
-                room = min((most * number - taken[key] for key, most in limits), default=1_000)
+                room = min((maximum * number - taken[key] for key, maximum in limits), default=1_000)
                 if (copies := min(room, *(left[key] // n for key, n in kit.items()))) > 0:
                     source = group.sources[next(iter(kit))]
                     mention.adopt(_exactly((*route, choice), copies, source), Link.INSIDE)
@@ -281,11 +281,11 @@ class _Loadouts:
 
 
 def _model_routes(holder: Option, route: Route) -> Iterator[Route]:
-    for option in holder.plan.options.values():
+    for option in holder.compiled.options.values():
         if option.entry.sort != "item":
             yield (*route, option)
         elif (
-            option.sheet.offers
+            option.resolved.offers
             and len(route) + 1 < _DEEPEST
             and (option.included or any(terms.offer.must for terms in option.offered_by))
         ):

@@ -104,7 +104,7 @@ class Mentions:
             elif same and same.named and not (mention.counts and same.number):
                 penalty += _NAMED_AGAIN
                 if self._context.is_export and self._context.needs.maximum(option) == 1:
-                    is_compulsory = option in self._context.needs.compulsory(place.holder.plan)
+                    is_compulsory = option in self._context.needs.compulsory(place.holder.compiled)
                     is_priced = option.prices[0] != 0 and not is_compulsory
                     yield Meaning(penalty - _SAYS_NOTHING, what, partial(_unchanged, same), is_priced)
             namesake = place.node, place.rest[:-1], short_key(option.name), option.prices[0]
@@ -134,19 +134,19 @@ class Mentions:
             yield Meaning(_TRAIT, "nothing", pass_over)
 
     def _as_repeat(self, mention: Mention, parent: Node, is_offered: bool) -> Meaning[Node] | None:
-        if mention.routes and mention.parent is self._head and not self._unit.option.sheet.sized:
+        if mention.routes and mention.parent is self._head and not self._unit.option.resolved.sized:
             return None
         for node in dict.fromkeys([parent, self._unit]):
             option = node.option
-            if is_offered and not option.sheet.sized:
+            if is_offered and not option.resolved.sized:
                 is_own = short_key(mention.text) == short_key(option.name)
             else:
                 is_own = bool(self._matcher.own(option).whole(mention.text))
-            is_size = option.sheet.sized and node.number is None and bool(mention.counts)
+            is_size = option.resolved.sized and node.number is None and bool(mention.counts)
             is_inside = any(len(route) == len(node.route) + 1 for route in mention.routes)
             # `Dragon: Dragon` is a dragon with another, as far as a typed list can tell.
             is_option = mention.line == node.line and not (mention.gloss or self._context.is_export)
-            if is_own and (is_size or not (is_inside or (is_option and not option.sheet.sized))):
+            if is_own and (is_size or not (is_inside or (is_option and not option.resolved.sized))):
                 take = partial(self._adding.repeat, mention, node)
                 return Meaning(-1 if is_size else _SAYS_NOTHING, "its size", take)
         return None
@@ -169,7 +169,7 @@ class Mentions:
         first, text = mention.inner[0], mention.text
         if self._context.is_export and set(words_of(text)) < set(words_of(first.text)):
             return True
-        kinds = (self._matcher.traits(route[-1].plan).whole(text) for route in first.routes)
+        kinds = (self._matcher.traits(route[-1].compiled).whole(text) for route in first.routes)
         return not mention.routes and (key_of(text) in _LABELS or any(kinds))
 
     def _is_trait(self, text: str, parent: Node) -> bool:
@@ -177,8 +177,10 @@ class Mentions:
         options = [parent.option, self._unit.option]
         if self._context.is_export:
             options = [node.option for node in self._unit.within()]
-            options += [each for option in options for each in self._context.needs.compulsory(option.plan)]
-        return any(self._matcher.traits(option.plan).whole(text) for option in dict.fromkeys(options))
+            options += [
+                each for option in options for each in self._context.needs.compulsory(option.compiled)
+            ]
+        return any(self._matcher.traits(option.compiled).whole(text) for option in dict.fromkeys(options))
 
     def _as_unoffered(self, mention: Mention, around: Around) -> _Meanings:
         text, is_export = mention.text, self._context.is_export
@@ -212,17 +214,17 @@ class Mentions:
 
     def _strays(self, mention: Mention, holder: Node) -> list[Option]:
         """The entries of that name, none of which is offered here. They make the roster illegal."""
-        plan = holder.option.plan
+        compiled = holder.option.compiled
         if mention.routes:
-            return [plan.stray(next(iter(mention.routes))[-1].sheet)]
+            return [compiled.stray(next(iter(mention.routes))[-1].resolved)]
         known = self._matcher.entries.whole(mention.text)
         strays = self._matcher.strays(
-            plan, (each for each, far in known.items() if far == min(known.values()))
+            compiled, (each for each, far in known.items() if far == min(known.values()))
         )
         return strays[:1] if self._matcher.imported else strays
 
     def _as_near(self, mention: Mention, around: Around) -> _Meanings:
-        names = self._matcher.inside(self._unit.option.plan)
+        names = self._matcher.inside(self._unit.option.compiled)
         for rank, name in enumerate(names.near(mention.text)[:_NEAR_NAMES]):
             routes = {route: EXACT for route in names.meanings[name] if route not in mention.routes}
             for meaning in self._as_picks(mention, routes, around):
@@ -233,10 +235,12 @@ class Mentions:
 
     def _as_command(self, mention: Mention) -> _Meanings:
         """Imported data has no entry for all of a unit's command, but offers its three parts together."""
-        plan, maximum = self._unit.option.plan, self._context.needs.maximum
-        options = [each for each in plan.options.values() if is_imported(each.entry) and maximum(each) == 1]
-        marked = [each for each in options if self._matcher.traits(each.plan).whole("command")]
-        offers = (terms for terms in plan.terms if terms.offer.apart)
+        compiled, maximum = self._unit.option.compiled, self._context.needs.maximum
+        options = [
+            each for each in compiled.options.values() if is_imported(each.entry) and maximum(each) == 1
+        ]
+        marked = [each for each in options if self._matcher.traits(each.compiled).whole("command")]
+        offers = (terms for terms in compiled.terms if terms.offer.apart)
         for group in (
             [marked] if marked else [[o for o in options if each in o.offered_by] for each in offers]
         ):
@@ -269,7 +273,7 @@ class Mentions:
         return parent
 
     def _unknown(self, mention: Mention, is_near: bool) -> Node:
-        names = self._matcher.inside(self._unit.option.plan)
+        names = self._matcher.inside(self._unit.option.compiled)
         near = names.near(mention.text)[:_NEAR_NAMES]
         error = self._context.questions.unknown(mention.text, names.meanings, likely=near)
         self._reading.near_misses += [error] * is_near

@@ -7,7 +7,7 @@ from attrs import define, field
 
 from orbat.base.numbers import Exact
 from orbat.engine.options import Option
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 from orbat.roster.matching import Route
 from orbat.roster.numbering import shared_out
 from orbat.roster.placing.compulsory import Quota, maximum, quotas
@@ -58,11 +58,11 @@ class Node:
     def is_within(self, other: "Node") -> bool:
         return self is other or bool(self.parent and self.parent.is_within(other))
 
-    def order(self) -> Order:
+    def item(self) -> RosterItem:
         """Of a whole unit."""
-        order = self._bare_order()
-        order.orders = [each for node in self._kept() for each in node._orders(1)]
-        return order
+        item = self._bare_order()
+        item.items = [each for node in self._kept() for each in node._orders(1)]
+        return item
 
     def _kept(self) -> list["Node"]:
         return [node for node in self.inner if not node._is_idle()]
@@ -73,38 +73,38 @@ class Node:
     def _has_totals(self) -> bool:
         return any(node.is_total or node._has_totals() for node in self._kept())
 
-    def _bare_order(self) -> Order:
+    def _bare_order(self) -> RosterItem:
         number = None if self.is_given else self.number
-        return Order(
+        return RosterItem(
             self.option, self.line, number, self.copies, [], self.stated, not self.named and not number
         )
 
-    def _orders(self, holders: int) -> list[Order]:
+    def _orders(self, holders: int) -> list[RosterItem]:
         """Their numbers are for all the holders together."""
-        order, option = self._bare_order(), self.option
-        if option.sheet.sized or (holders == 1 and not self._has_totals()):
-            order.orders = [each for node in self._kept() for each in node._orders(1)]
-            order.copies *= holders
-            return [order]
-        total = order.copies * (order.number or 1) * (1 if self.is_total and order.number else holders)
-        if order.number is None and holders == 1 and option.entry.sort != "item":
+        item, option = self._bare_order(), self.option
+        if option.resolved.sized or (holders == 1 and not self._has_totals()):
+            item.items = [each for node in self._kept() for each in node._orders(1)]
+            item.copies *= holders
+            return [item]
+        total = item.copies * (item.number or 1) * (1 if self.is_total and item.number else holders)
+        if item.number is None and holders == 1 and option.entry.sort != "item":
             # Nothing says how many there are, so there are at least enough to carry what is listed.
             counted = [node for node in self._kept() if node.is_total]
             total = _carriers(counted)
-            total, order.implied = min(total, maximum(option) or total), True
-            order.number = total if counted and maximum(option) != 1 else None
-        order.copies, inner = 1, [each for node in self._kept() for each in node._orders(total)]
+            total, item.implied = min(total, maximum(option) or total), True
+            item.number = total if counted and maximum(option) != 1 else None
+        item.copies, inner = 1, [each for node in self._kept() for each in node._orders(total)]
         if total > 1:
-            return shared_out(order, total, inner)
-        order.orders = inner
-        return [order]
+            return shared_out(item, total, inner)
+        item.items = inner
+        return [item]
 
 
 def _carriers(nodes: list[Node]) -> int:
     """How many models it takes to carry them all, as far as their offers limit each model."""
     taken = Counter[tuple[Quota, int]]()
     for node in nodes:
-        for quota, most in quotas(node.option):
-            if most:
-                taken[quota, most] += node.number or 1
-    return max((-(-number // most) for (_, most), number in taken.items()), default=1)
+        for quota, allowed in quotas(node.option):
+            if allowed:
+                taken[quota, allowed] += node.number or 1
+    return max((-(-number // allowed) for (_, allowed), number in taken.items()), default=1)

@@ -8,7 +8,7 @@ from attrs import define, field
 
 from orbat.base.numbers import Exact
 from orbat.base.text import listed
-from orbat.roster.items import Order, PassedOver
+from orbat.roster.items import PassedOver, RosterItem
 from orbat.roster.phrases import Mention
 from orbat.roster.questions import UnclearError, quoted, which_is_meant
 
@@ -56,7 +56,7 @@ class Reading:
 
     choices: Choices
     trusting: bool
-    order: Order | None = None
+    item: RosterItem | None = None
     stated: Exact | None = None
     cost: Exact | None = None
     needs_proof: bool = False

@@ -7,7 +7,7 @@ from itertools import count, islice, product
 
 from attrs import define, field
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.roster.items import within
 from orbat.roster.placing.blocks import Force
 from orbat.roster.placing.context import Context
@@ -35,7 +35,7 @@ class Result:
         return "name" in self.reading.choices and not self.unit.block.is_near
 
     def use(self, reading: Reading) -> None:
-        self.unit.block.order = reading.order
+        self.unit.block.item = reading.item
 
 
 class Search:
@@ -87,7 +87,7 @@ class Search:
     def _is_free(self, unit: Unit) -> bool:
         """An app prints no price for a free item of its header, or for a unit whose force has one price."""
         block = unit.block
-        is_unpriced = block.is_term or block.is_item or block.force.order.stated is not None
+        is_unpriced = block.is_term or block.is_item or block.force.item.stated is not None
         return self._context.is_export and self._context.matcher.imported and is_unpriced
 
     def _agrees(self, unit: Unit, reading: Reading, attached: Exact) -> bool:
@@ -148,18 +148,16 @@ class Search:
         reading, context, block = result.reading, self._context, result.unit.block
         if not context.is_export or reading.questions or reading.stated is None or reading.cost is None:
             return
-        assert reading.order
-        cost, orders = reading.cost + attached, list(within([reading.order]))
+        assert reading.item
+        cost, items = reading.cost + attached, list(within([reading.item]))
         is_repriced = any(
-            not clause.span.source.imported
-            for each in orders
-            for tier in each.option.costs
-            for clause in tier
+            not clause.span.source.imported for each in items for tier in each.option.costs for clause in tier
         )
         is_cut = cost < reading.stated and self._last_line in block.lines
         if is_cut or (context.matcher.imported and cost != reading.stated and not is_repriced):
             difference = (
-                f"{reading.order.option.name} costs {written(cost)} points, not {written(reading.stated)}"
+                f"{reading.item.option.name} costs {format_number(cost)} points, "
+                f"not {format_number(reading.stated)}"
             )
             self.differences.append((difference, block.head.line.number))
 
@@ -169,14 +167,14 @@ class Search:
 
     def _broken(self, army: Force) -> list[tuple[str, str]]:
         self._armies -= 1
-        return sorted((each.code, each.rule or "") for each in self._context.trial.errors(army.orders()))
+        return sorted((each.code, each.rule or "") for each in self._context.trial.errors(army.items()))
 
     def _choose_namesakes(self, results: list[Result], army: Force) -> None:
         """A list cannot say which of the data's copies of a thing it means, so the player may have any."""
         open_ = {
             result: [each for each in result.reading.alternatives if each.is_namesake] for result in results
         }
-        if not any(open_.values()) or not (errors := self._context.trial.errors(army.orders())):
+        if not any(open_.values()) or not (errors := self._context.trial.errors(army.items())):
             return
         fewest, lines = len(errors), {each.line for each in errors}
         for result, namesakes in open_.items():

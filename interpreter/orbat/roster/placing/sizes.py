@@ -32,29 +32,29 @@ class Size:
 
 
 def holds_models(unit: Option) -> bool:
-    return is_imported(unit.entry) and not unit.sheet.sized and unit.entry.sort != "item"
+    return is_imported(unit.entry) and not unit.resolved.sized and unit.entry.sort != "item"
 
 
 def variable_models(unit: Option, needs: Needs) -> list[Option]:
     """Those whose number a player chooses."""
-    plan = unit.plan
-    minimums = {option: need for need in reversed(needs.of(plan)) for option in need.options}
+    compiled = unit.compiled
+    minimums = {option: need for need in reversed(needs.of(compiled)) for option in need.options}
     models = []
-    for option in plan.options.values():
+    for option in compiled.options.values():
         need = minimums.get(option)
-        least = (need.minimum or 0) if need and len(need.options) == 1 else 0
+        minimum = (need.minimum or 0) if need and len(need.options) == 1 else 0
         is_model = option.entry.sort != "item"
         # Some data has a unit's rank and file as items.
-        is_member = bool((is_model and need) or (least > 1 and option.prices[0]))
+        is_member = bool((is_model and need) or (minimum > 1 and option.prices[0]))
         is_member = is_member or (bool(is_model or need) and _is_alike(unit, option))
-        if is_member and option.offered_by and (needs.maximum(option) or least + 2) > max(least, 1):
+        if is_member and option.offered_by and (needs.maximum(option) or minimum + 2) > max(minimum, 1):
             models.append(option)
     return models
 
 
 def sizes(unit: Node, number: int, needs: Needs, is_export: bool) -> Iterator[Size]:
     option = unit.option
-    models, compulsory = variable_models(option, needs), needs.compulsory(option.plan)
+    models, compulsory = variable_models(option, needs), needs.compulsory(option.compiled)
     counted = {each: _counted(unit, each) for each in dict.fromkeys(node.option for node in unit.inner)}
     fixed = _fixed_models(option, needs, models)
     listed = sum(number for each, number in counted.items() if each in models)
@@ -69,7 +69,7 @@ def sizes(unit: Node, number: int, needs: Needs, is_export: bool) -> Iterator[Si
         else:
             yield Size(5, f"{number} models") if is_export else Size(5, units.what, number)
     for model in (each for each in models if not counted.get(each)):
-        groups = [need.options for need in needs.of(option.plan) if model in need.options]
+        groups = [need.options for need in needs.of(option.compiled) if model in need.options]
         beside = sum(counted.get(each, 0) for each in {each for group in groups for each in group})
         penalty = 2 * (not unit.last(model) and model not in compulsory) + (not _is_alike(option, model))
         singles = (
@@ -102,16 +102,16 @@ def _of_fixed_unit(unit: Node, number: int, needs: Needs, fixed: dict[Option, in
     yield Size(0 if is_size or number == 1 else 3, f"{number} models", needs_proof=not is_size and number > 1)
     if number > 1:
         yield Size(2, f"{number} units", number)
-    for need in needs.of(option.plan):
+    for need in needs.of(option.compiled):
         for item in need.options if not any(map(unit.last, need.options)) else ():
-            inside = sum(_fixed_models(item, needs, []).values()) if item.sheet.offers else 0
+            inside = sum(_fixed_models(item, needs, []).values()) if item.resolved.offers else 0
             if item.entry.sort == "item" and inside and inside + models == number:
                 yield Size(1, item.name, item=item)
 
 
 def _fixed_models(unit: Option, needs: Needs, variable: list[Option]) -> dict[Option, int]:
-    fixed = {option: each.number or 1 for each, option in unit.plan.has if option.entry.sort == "model"}
-    for need in needs.of(unit.plan):
+    fixed = {option: each.number or 1 for each, option in unit.compiled.has if option.entry.sort == "model"}
+    for need in needs.of(unit.compiled):
         first = need.defaults[0].option if need.defaults else need.options[0]
         is_apart = not any(each in variable or each in fixed for each in need.options)
         if need.minimum and is_apart and all(each.entry.sort == "model" for each in need.options):
@@ -121,9 +121,9 @@ def _fixed_models(unit: Option, needs: Needs, variable: list[Option]) -> dict[Op
 
 def _size_items(unit: Option, model: Option, needs: Needs) -> list[Option]:
     """The options that the model's exact number depends on, such as one that doubles the unit."""
-    exact = [need for need in needs.of(unit.plan) if model in need.options and need.is_exact]
-    named = things_in(*(need.terms.offer.least for need in exact))
-    options = unit.plan.options.values()
+    exact = [need for need in needs.of(unit.compiled) if model in need.options and need.is_exact]
+    named = things_in(*(need.terms.offer.minimum for need in exact))
+    options = unit.compiled.options.values()
     return [each for each in options if each.entry in named and each.entry.sort == "item"] if named else []
 
 

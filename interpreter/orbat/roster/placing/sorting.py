@@ -5,7 +5,7 @@ import re
 from attrs import evolve
 
 from orbat.base import limits
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold, listed
 from orbat.roster.figures import first_price, too_long
 from orbat.roster.header import header_line
@@ -207,7 +207,7 @@ class Sorting:
                 forces = [
                     name
                     for name, (option, *_) in self._matcher.units.meanings.items()
-                    if option.plan.is_force
+                    if option.compiled.is_force
                 ]
                 advice = f" Its forces are {listed(forces)}."
                 raise self._context.questions.unknown(row.line.text.partition(" [")[0], forces, advice)
@@ -238,7 +238,10 @@ class Sorting:
         self._roster.totals.append(total)
         if (limit := margins.limit(tokens)) is not None:
             if self.limit and self.limit.stated != limit:
-                both = f"{written(self.limit.stated)} on line {self.limit.line}, and {written(limit)} here"
+                both = (
+                    f"{format_number(self.limit.stated)} on line {self.limit.line}, "
+                    f"and {format_number(limit)} here"
+                )
                 self._context.questions.ask(UnclearError(f"The limit is given twice: {both}."), total.line)
             self.limit = Total(limit, total.line)
 

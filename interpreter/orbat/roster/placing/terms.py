@@ -10,12 +10,12 @@ from orbat.roster.placing.context import Context
 
 def force_named(row: Row, context: Context) -> Option | None:
     meanings = context.matcher.offered(context.matcher.army).whole(row.line.text)
-    return next((each for each in sorted(meanings, key=meanings.__getitem__) if each.plan.is_force), None)
+    return next((each for each in sorted(meanings, key=meanings.__getitem__) if each.compiled.is_force), None)
 
 
 def names_book(text: str, context: Context) -> bool:
     """Whether it is the main rulebook's title, or a part of it such as the faction."""
-    title = context.matcher.ruleset.main.thing.name
+    title = context.matcher.ruleset.main.symbol.name
     parts = Names((part, part) for part in (title, *title.split(" - ")))
     words = set(words_of(text))
     return bool(words and (words <= set(words_of(title)) or parts.whole(text)))
@@ -23,19 +23,19 @@ def names_book(text: str, context: Context) -> bool:
 
 def read_item(row: Row, force: Force, context: Context, near: bool = False) -> bool:
     """Whether it names an item that the force takes, or one of such an item's choices. If so, it is added."""
-    matcher, tokens, plan = context.matcher, row.tokens, force.order.option.plan
-    found = first_name(matcher.offered(plan), tokens, row.openings[:1])
+    matcher, tokens, compiled = context.matcher, row.tokens, force.item.option.compiled
+    found = first_name(matcher.offered(compiled), tokens, row.openings[:1])
     items = (
         {each: far for each, far in found[1].meanings.items() if each.entry.sort == "item"} if found else {}
     )
     if found and items and matcher.imported:
         # Apps print the label of a choice that was not made too.
         if any(map(str.isalpha, tokens.written(found[1].end, tokens.count))) or not any(
-            item.sheet.offers for item in items
+            item.resolved.offers for item in items
         ):
             force.add(Block(row, found[0], found[1].end, items, force, is_term=True))
         return True
-    choices = matcher.choices(plan)
+    choices = matcher.choices(compiled)
     written = tokens.written(0, first_price(tokens, (), 1)[0])
     routes = choices.whole(written) or choices.whole(without_gloss(written))
     if near and not routes:
@@ -43,7 +43,7 @@ def read_item(row: Row, force: Force, context: Context, near: bool = False) -> b
     if not routes:
         return False
     items = {route[0]: distance for route, distance in sorted(routes.items(), key=lambda each: -each[1])}
-    for part in force.items:
+    for part in force.army_choices:
         if part.is_term and items.keys() & part.options.keys():
             if key_of(part.head.line.text) != key_of(row.line.text):
                 row.parent = part.head

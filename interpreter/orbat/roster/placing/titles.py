@@ -135,7 +135,7 @@ class Titles:
             self._roster.totals.append(Total(price.points, line.number))
 
     def _check_words(self, line: Line, tokens: Tokens) -> None:
-        own = _COMMON_WORDS.union(words_of(self._matcher.ruleset.main.thing.name))
+        own = _COMMON_WORDS.union(words_of(self._matcher.ruleset.main.symbol.name))
         words = [word for word in words_of(tokens.text) if word not in own]
         names = [self._matcher.words[word] for word in words if word in self._matcher.words]
         if names or any(word in _NUMBER_WORDS or word.isdecimal() for word in words):

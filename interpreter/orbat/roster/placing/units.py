@@ -8,7 +8,7 @@ from orbat.engine import pricing
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
 from orbat.roster.figures import Count
-from orbat.roster.items import Order, within
+from orbat.roster.items import RosterItem, within
 from orbat.roster.matching import is_imported, told_apart
 from orbat.roster.names import key_of, short_key, without_gloss
 from orbat.roster.phrases import Mention, Phrases, counted
@@ -50,7 +50,7 @@ class Unit:
             if holds_models(option) and number:
                 root.number = None
                 self._size(reading, root, number)
-            reading.order, reading.stated = root.order(), root.stated
+            reading.item, reading.stated = root.item(), root.stated
             self._complete(reading, priced)
             self._check(reading, head, bool(number))
         except UnclearError as error:
@@ -92,7 +92,7 @@ class Unit:
     def _read(self, option: Option) -> tuple[Mention, list[UnclearError]]:
         """Cuts the unit's lines into phrases, by the names that this entry has inside it."""
         block, matcher, errors = self.block, self._context.matcher, list[UnclearError]()
-        phrases = Phrases(matcher.inside(option.plan), matcher.own(option), matcher.currencies)
+        phrases = Phrases(matcher.inside(option.compiled), matcher.own(option), matcher.currencies)
         head, at = (
             counted(block.head.tokens, self._line, block.opening, block.end)
             if block.end
@@ -135,7 +135,7 @@ class Unit:
             meanings = [Meaning(0, "a price", as_price, True), Meaning(1, "a count", as_count)]
             numbers = reading.choose("count", meanings, self._which)
         option, tokens = root.option, self.block.head.tokens
-        has_size = option.sheet.sized or (
+        has_size = option.resolved.sized or (
             len(numbers) > 1 and holds_models(option) and bool(variable_models(option, self._context.needs))
         )
         root.copies, root.number = counts.copies_and_number(numbers, head.in_front, option.name, has_size)
@@ -174,42 +174,44 @@ class Unit:
 
     def _complete(self, reading: Reading, priced: bool) -> None:
         """Adds what is compulsory, and finds the cost."""
-        context, order = self._context, reading.order
-        assert order
-        depends = context.needs.supply(order, context.is_export)
-        is_evidence = reading.alternatives or context.is_export or holds_models(order.option)
+        context, item = self._context, reading.item
+        assert item
+        depends = context.needs.supply(item, context.is_export)
+        is_evidence = reading.alternatives or context.is_export or holds_models(item.option)
         if not (depends or priced or reading.needs_proof or (reading.stated is not None and is_evidence)):
             return
         for _ in range(_MAX_ROUNDS):
-            if not (root := context.trial.priced(self.block.force.around([order]))):
+            if not (root := context.trial.priced(self.block.force.around([item]))):
                 return
-            picks = [pick for pick in root.inside if pick.origin is order]
+            picks = [pick for pick in root.inside if pick.origin is item]
             reading.cost = divide(sum(pricing.cost_of_all(pick, 0) for pick in picks), TICKS)
             if not (depends and picks and context.needs.supply_by_rules(picks[0], context.is_export)):
                 return
-            context.needs.supply(order, context.is_export)
+            context.needs.supply(item, context.is_export)
 
     def _check(self, reading: Reading, head: Mention, is_counted: bool) -> None:
-        order, context = reading.order, self._context
-        assert order
-        option = order.option
-        for each in within([order]):
-            if each.option.sheet.sized and each.number is None and not reading.questions:
+        item, context = reading.item, self._context
+        assert item
+        option = item.option
+        for each in within([item]):
+            if each.option.resolved.sized and each.number is None and not reading.questions:
                 raise _how_many(each)
         if head.price and head.price.points != reading.cost:
-            basic: Exact | None = counts.basic_cost(option, order.number)
+            basic: Exact | None = counts.basic_cost(option, item.number)
             basic = reading.cost if holds_models(option) else basic
-            counts.check_price(head.price, basic, is_counted or option.sheet.sized)
+            counts.check_price(head.price, basic, is_counted or option.resolved.sized)
         is_proved = reading.stated is not None and reading.stated == reading.cost
         if holds_models(option) and not (is_counted or context.is_export or is_proved or reading.questions):
-            supplied = [each.option for each in order.orders if each.implied and (each.number or 1) > 1]
-            exact = {each for need in context.needs.of(option.plan) if need.is_exact for each in need.options}
+            supplied = [each.option for each in item.items if each.implied and (each.number or 1) > 1]
+            exact = {
+                each for need in context.needs.of(option.compiled) if need.is_exact for each in need.options
+            }
             if supplied and any(
                 each in supplied and each not in exact for each in variable_models(option, context.needs)
             ):
-                raise _how_many(order)
+                raise _how_many(item)
         if self.block.may_list_units and any(
-            not each.option.offered_by and not each.option.included for each in order.orders
+            not each.option.offered_by and not each.option.included for each in item.items
         ):
             raise UnclearError("Does this line list several units? Give each a line of its own.")
 
@@ -220,10 +222,10 @@ def _ask_for_models(unit: Option, number: int) -> None:
     )
 
 
-def _how_many(order: Order) -> UnclearError:
-    name = order.option.name
+def _how_many(item: RosterItem) -> UnclearError:
+    name = item.option.name
     return UnclearError(
-        f"How many models has {name}? Write the number in front, as in `10 {name}`.", line=order.line
+        f"How many models has {name}? Write the number in front, as in `10 {name}`.", line=item.line
     )
 
 

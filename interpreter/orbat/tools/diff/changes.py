@@ -10,7 +10,7 @@ from orbat.describe import phrasing
 from orbat.describe.phrasing import NO_LIMIT
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Book, Ruleset, Sheet
+from orbat.model.ruleset import Book, ResolvedEntry, Ruleset
 from orbat.tools.diff.facts import Fact, Facts
 from orbat.tools.diff.identities import Identities, paired
 from orbat.tools.diff.meaning import Meanings, wording
@@ -26,7 +26,7 @@ class Change:
     """
 
     book: Book
-    entry: Sheet | None
+    entry: ResolvedEntry | None
     aspect: str
     old: str | None
     new: str | None
@@ -49,7 +49,7 @@ class Comparison:
         before, after = ({self._meanings.of(pair[side]) for pair in pairs if pair[side]} for side in (0, 1))
         self._common = before & after
         # The sheets of the new ruleset that the old one has too, each with its old self.
-        self.kept: dict[Sheet, Sheet] = {}
+        self.kept: dict[ResolvedEntry, ResolvedEntry] = {}
         self.changes = list(dict.fromkeys(self._all()))
 
     def _all(self) -> Iterator[Change]:
@@ -58,9 +58,9 @@ class Comparison:
             if old and new:
                 yield from self._books(old, new)
             elif old:
-                yield Change(self.new.main, None, "allied book", old.thing.name, None)
+                yield Change(self.new.main, None, "allied book", old.symbol.name, None)
             elif new:
-                yield Change(self.new.main, None, "allied book", None, new.thing.name)
+                yield Change(self.new.main, None, "allied book", None, new.symbol.name)
         yield from self._reordered_stat_changes()
 
     def _books(self, old: Book, new: Book) -> Iterator[Change]:
@@ -68,31 +68,33 @@ class Comparison:
         yield from self._offers(old.army, new.army, new, None)
         for before, after in self.identities.entries[new]:
             if before and after:
-                yield from self._entries(old.sheets[before], new.sheets[after], new)
+                yield from self._entries(old.entries[before], new.entries[after], new)
             elif after:
-                sheet = new.sheets[after]
-                yield Change(new, sheet, "entry", None, _outline(self._new.of_entry(sheet)))
+                resolved = new.entries[after]
+                yield Change(new, resolved, "entry", None, _outline(self._new.of_entry(resolved)))
             elif before:
-                sheet = old.sheets[before]
-                yield Change(new, sheet, "entry", _outline(self._old.of_entry(sheet)), None)
+                resolved = old.entries[before]
+                yield Change(new, resolved, "entry", _outline(self._old.of_entry(resolved)), None)
 
-    def _entries(self, old: Sheet, new: Sheet, book: Book) -> Iterator[Change]:
+    def _entries(self, old: ResolvedEntry, new: ResolvedEntry, book: Book) -> Iterator[Change]:
         self._before_each()
         self.kept[new] = old
-        if self.identities.key(old.thing) != self.identities.key(new.thing):
-            places = old.thing.span.source.name, new.thing.span.source.name
+        if self.identities.key(old.symbol) != self.identities.key(new.symbol):
+            places = old.symbol.span.source.name, new.symbol.span.source.name
             yield Change(book, new, "counted with its namesakes in", *places)
         yield from self._between(self._old.of_entry(old), self._new.of_entry(new), book, new)
         yield from self._offers(old, new, book, new)
 
-    def _offers(self, old: Sheet, new: Sheet, book: Book, entry: Sheet | None) -> Iterator[Change]:
+    def _offers(
+        self, old: ResolvedEntry, new: ResolvedEntry, book: Book, entry: ResolvedEntry | None
+    ) -> Iterator[Change]:
         before = Offered(old, self._old, self._meanings, self._common)
         after = Offered(new, self._new, self._meanings, self._common)
         for was, now in offer_changes(before, after, self._meanings):
             yield from self._change(was, now, book, entry)
 
     def _between(
-        self, old: Iterable[Fact], new: Iterable[Fact], book: Book, entry: Sheet | None
+        self, old: Iterable[Fact], new: Iterable[Fact], book: Book, entry: ResolvedEntry | None
     ) -> Iterator[Change]:
         for was, now in paired(
             old,
@@ -104,7 +106,7 @@ class Comparison:
             yield from self._change(was, now, book, entry)
 
     def _change(
-        self, old: Fact | None, new: Fact | None, book: Book, entry: Sheet | None
+        self, old: Fact | None, new: Fact | None, book: Book, entry: ResolvedEntry | None
     ) -> Iterator[Change]:
         if not (old and new):
             if fact := old or new:
@@ -164,8 +166,8 @@ class Comparison:
             for (place, first), (later, second) in combinations(kept, 2):
                 if place > later and not (_only_adds(first) and _only_adds(second)):
                     words = [phrasing.clause_words(each, self.new) for each in (first, second)]
-                    orders = ", then ".join(words[::-1]), ", then ".join(words)
-                    yield Change(self.new.main, None, f"order of changes to {first.stat.name}", *orders)
+                    items = ", then ".join(words[::-1]), ", then ".join(words)
+                    yield Change(self.new.main, None, f"order of changes to {first.stat.name}", *items)
 
 
 def _only_adds(change: clauses.StatChange) -> bool:

@@ -8,10 +8,10 @@ from attrs import evolve, frozen
 from orbat.analysis.constants import fixed_limit, fixed_price
 from orbat.base.text import fold, listed
 from orbat.describe import phrasing
-from orbat.engine.plans import Planner
+from orbat.engine.plans import Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Book, C, Ruleset, Sheet, Tiers
+from orbat.model.ruleset import Book, C, ResolvedEntry, Ruleset, Tiers
 from orbat.model.symbols import POINTS
 from orbat.tools.diff.identities import books_in_play
 from orbat.tools.diff.meaning import Meanings
@@ -35,13 +35,13 @@ class Facts:
 
     def __init__(self, ruleset: Ruleset, meanings: Meanings) -> None:
         self.ruleset = ruleset
-        self.planner = Planner(ruleset)
+        self.engine = Engine(ruleset)
         self._meanings = meanings
 
     def of_ruleset(self) -> Iterator[Fact]:
         ruleset, of = self.ruleset, self._meanings.of
         for setting in ruleset.settings:
-            aspect, topic = f"setting {setting.thing.name}", of(setting.thing)
+            aspect, topic = f"setting {setting.symbol.name}", of(setting.symbol)
             meaning = of((setting.default, bool(setting.fixed)))
             yield Fact(aspect, phrasing.setting_words(setting), meaning, topic)
             if setting.choices:
@@ -53,36 +53,38 @@ class Facts:
             yield Fact("stat", written + ", a dice roll" * roll, (name, roll), name)
 
     def of_book(self, book: Book) -> Iterator[Fact]:
-        yield Fact("title", book.thing.name, fold(book.thing.name), "title")
+        yield Fact("title", book.symbol.name, fold(book.symbol.name), "title")
         yield from (Fact("category", each.name, self._meanings.of(each)) for each in book.categories)
         yield from self._listed(book.army)
 
-    def of_entry(self, sheet: Sheet) -> Iterator[Fact]:
-        yield Fact("name", sheet.thing.name, fold(sheet.thing.name), "name")
-        yield Fact("sort", sheet.thing.sort, sheet.thing.sort, "sort")
-        yield self.cost("cost", sheet.costs, sheet.sized)
-        bounds = fixed_limit(sheet.limits, self.planner)
-        yield self._decided("limit", sheet.limits, phrasing.limit_words(sheet.limits, self.planner), bounds)
-        for aspect, labels in (("category", sheet.categories), ("charged to", sheet.charges)):
+    def of_entry(self, resolved: ResolvedEntry) -> Iterator[Fact]:
+        yield Fact("name", resolved.symbol.name, fold(resolved.symbol.name), "name")
+        yield Fact("sort", resolved.symbol.sort, resolved.symbol.sort, "sort")
+        yield self.cost("cost", resolved.costs, resolved.sized)
+        bounds = fixed_limit(resolved.limits, self.engine)
+        yield self._decided(
+            "limit", resolved.limits, phrasing.limit_words(resolved.limits, self.engine), bounds
+        )
+        for aspect, labels in (("category", resolved.categories), ("charged to", resolved.charges)):
             yield self._decided(aspect, labels, phrasing.category_words(labels))
-        for kind in sorted(sheet.kinds, key=lambda kind: kind.name):
+        for kind in sorted(resolved.kinds, key=lambda kind: kind.name):
             yield Fact("is", kind.name, self._meanings.of(kind), self._meanings.of(kind))
-        for label in sheet.conditional_kinds:
-            yield self._one("is", label.thing.name + phrasing.condition_words(label), label, label.thing)
-        for stat, values in _grouped(sheet.profile, lambda value: value.stat):
+        for label in resolved.conditional_kinds:
+            yield self._one("is", label.symbol.name + phrasing.condition_words(label), label, label.symbol)
+        for stat, values in _grouped(resolved.profile, lambda value: value.stat):
             words = phrasing.profile_words(values, self.ruleset)
             yield Fact(stat.name, words, self._meanings.of(values), "profile", values)
-        for aspect, names in (("aka", sheet.akas), ("id", sheet.ids)):
+        for aspect, names in (("aka", resolved.akas), ("id", resolved.ids)):
             yield from (
                 Fact(aspect, name, fold(name)) for name in {fold(each): each for each in names}.values()
             )
-        if sheet.whole:
-            yield Fact("a whole army of", sheet.whole.name, self._meanings.of(sheet.whole), "whole")
-        yield from self._listed(sheet)
+        if resolved.whole:
+            yield Fact("a whole army of", resolved.whole.name, self._meanings.of(resolved.whole), "whole")
+        yield from self._listed(resolved)
 
     def cost(self, aspect: str, costs: Tiers[clauses.Cost], sized: bool) -> Fact:
-        amounts = fixed_price(costs, self.planner)
-        words = phrasing.cost_words(costs, self.planner, sized)
+        amounts = fixed_price(costs, self.engine)
+        words = phrasing.cost_words(costs, self.engine, sized)
         fact = self._decided(aspect, costs, words, None if amounts is None else frozenset(amounts))
         return evolve(fact, meaning=(fact.meaning, sized, bool(costs) and costs[0][0].for_all_models))
 
@@ -91,31 +93,31 @@ class Facts:
         found = {
             change: None
             for book in books_in_play(self.ruleset)
-            for sheet in (book.army, *book.sheets.values())
-            for change in _stat_changes((*sheet.stat_changes, *sheet.offers))
+            for resolved in (book.army, *book.entries.values())
+            for change in _stat_changes((*resolved.stat_changes, *resolved.offers))
             if model.has_usual(change.value)
         }
         ordered = sorted(found, key=lambda change: change.rank)
         return {name: list(same) for name, same in _grouped(ordered, lambda change: fold(change.stat.name))}
 
-    def _listed(self, sheet: Sheet) -> Iterator[Fact]:
+    def _listed(self, resolved: ResolvedEntry) -> Iterator[Fact]:
         """The clauses that add up, which the army has as well as an entry."""
-        for included in (*sheet.has, *sheet.brings, *sheet.defaults):
+        for included in (*resolved.has, *resolved.brings, *resolved.defaults):
             yield self._one(included.word, phrasing.included_words(included), included, included.entry)
-        for rule in sheet.rules:
+        for rule in resolved.rules:
             yield self._one(phrasing.rule_title(rule), phrasing.rule_words(rule), rule, "rule")
-        for change in sheet.stat_changes:
+        for change in resolved.stat_changes:
             aspect, _, words = phrasing.clause_words(change, self.ruleset).partition(": ")
             yield self._one(aspect, words, change, change.stat)
-        for show in sheet.shows:
+        for show in resolved.shows:
             words = phrasing.expression_words(show.value) + phrasing.condition_words(show)
             yield self._one(f"show {show.label}", words, show, "show")
-        for ban in sheet.bans:
+        for ban in resolved.bans:
             yield self._one(
                 "ban", phrasing.as_written(ban.span) + phrasing.condition_words(ban), ban, ban.picks
             )
-        yield from (self._one("note", f'"{note.text}"', note, "note") for note in sheet.notes)
-        for currency, limits in _grouped(sheet.set_limits, lambda limit: limit.value.dimension):
+        yield from (self._one("note", f'"{note.text}"', note, "note") for note in resolved.notes)
+        for currency, limits in _grouped(resolved.set_limits, lambda limit: limit.value.dimension):
             each = (phrasing.expression_words(one.value) + phrasing.condition_words(one) for one in limits)
             yield Fact(
                 f"{currency} limit", ", otherwise ".join(each), self._meanings.of(limits), "limit", limits

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.workspace.imported.game import Library
 from orbat.workspace.imported.index import is_imported_folder
 from orbat.workspace.loader import load_ruleset
@@ -32,7 +32,7 @@ def book_by_book(names: Sequence[str], rosters: Mapping[str, str]) -> list[Pairi
     for roster, text in rosters.items():
         found = []
         for library in libraries.values():
-            with suppress(Unreadable):
+            with suppress(UnreadableError):
                 found.append(library.key(library.book_of(text)))
         (by_book.setdefault(found[0], []) if found else strays).append(roster)
     # One that fits no book is checked with the first, and the report says what is wrong with it.

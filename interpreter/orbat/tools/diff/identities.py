@@ -8,7 +8,7 @@ from typing import TypeVar
 from orbat.base.text import fold
 from orbat.model import clauses
 from orbat.model.ruleset import Book, Ruleset
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 T = TypeVar("T")
 
@@ -17,14 +17,14 @@ def books_in_play(ruleset: Ruleset) -> list[Book]:
     """The roster's own book and those that its forces reach. A variant's other books are not in play."""
     found = [ruleset.main]
     for book in found:
-        for sheet in (book.army, *book.sheets.values()):
-            for other in filter(None, (sheet.whole, *_books_offered(sheet.offers))):
+        for resolved in (book.army, *book.entries.values()):
+            for other in filter(None, (resolved.whole, *_books_offered(resolved.offers))):
                 if ruleset.books[other] not in found:
                     found.append(ruleset.books[other])
     return found
 
 
-def _books_offered(said: Iterable[clauses.Clause]) -> Iterator[Thing | None]:
+def _books_offered(said: Iterable[clauses.Clause]) -> Iterator[Symbol | None]:
     for offer in said:
         if isinstance(offer, clauses.Offer):
             yield from (choice.book for choice in offer.choices)
@@ -56,43 +56,43 @@ class Identities:
     """`books` pairs the books in play, and `entries` the entries of each pair, by the new book."""
 
     def __init__(self, old: Ruleset, new: Ruleset) -> None:
-        self._keys: dict[Thing, Hashable] = {}
+        self._keys: dict[Symbol, Hashable] = {}
         self._namesakes = Counter[Hashable]()
         self._claimed: set[Hashable] = set()
-        self._renamed: dict[Thing, Thing] = {}
-        self.entries: dict[Book, list[tuple[Thing | None, Thing | None]]] = {}
+        self._renamed: dict[Symbol, Symbol] = {}
+        self.entries: dict[Book, list[tuple[Symbol | None, Symbol | None]]] = {}
         allies = paired(
             books_in_play(old)[1:],
             books_in_play(new)[1:],
-            lambda book: [(fold(book.thing.name), _file(book))],
-            lambda book: [fold(book.thing.name)],
+            lambda book: [(fold(book.symbol.name), _file(book))],
+            lambda book: [fold(book.symbol.name)],
             lambda book: [_file(book)],
         )
         self.books = [(old.main, new.main), *allies]
         for before, after in self.books:
-            self._join(before.thing if before else None, after.thing if after else None)
+            self._join(before.symbol if before else None, after.symbol if after else None)
             if before and after:
                 self._join_books(before, after)
 
-    def key(self, thing: Thing) -> Hashable:
+    def key(self, symbol: Symbol) -> Hashable:
         """Equal for a thing of the old ruleset and its counterpart in the new."""
-        return self._keys.get(thing) or (self._path(thing), 1)
+        return self._keys.get(symbol) or (self._path(symbol), 1)
 
     def _join_books(self, old: Book, new: Book) -> None:
         ids = {
-            thing: [(_path_of(thing.owner), fold(each)) for each in sheet.ids]
+            symbol: [(_path_of(symbol.owner), fold(each)) for each in resolved.ids]
             for book in (old, new)
-            for thing, sheet in book.sheets.items()
+            for symbol, resolved in book.entries.items()
         }
-        entries: list[tuple[Thing | None, Thing | None]] = []
+        entries: list[tuple[Symbol | None, Symbol | None]] = []
         # An entry declared inside another is known by its owner, so owners are paired first.
-        for depth in sorted({len(_path_of(thing)) for thing in ids}):
+        for depth in sorted({len(_path_of(symbol)) for symbol in ids}):
             pairs = paired(
-                [each for each in old.sheets if len(_path_of(each)) == depth],
-                [each for each in new.sheets if len(_path_of(each)) == depth],
-                lambda thing: ids[thing],
-                lambda thing: [self._path(thing)],
-                lambda thing: [*ids[thing], (_path_of(thing.owner), fold(thing.name))],
+                [each for each in old.entries if len(_path_of(each)) == depth],
+                [each for each in new.entries if len(_path_of(each)) == depth],
+                lambda symbol: ids[symbol],
+                lambda symbol: [self._path(symbol)],
+                lambda symbol: [*ids[symbol], (_path_of(symbol.owner), fold(symbol.name))],
             )
             self._renamed.update({after: before for before, after in pairs if before and after})
             entries += pairs
@@ -100,7 +100,7 @@ class Identities:
         for before, after in (*entries, *paired(_labels(old), _labels(new), lambda each: [self._path(each)])):
             self._join(before, after)
 
-    def _join(self, old: Thing | None, new: Thing | None) -> None:
+    def _join(self, old: Symbol | None, new: Symbol | None) -> None:
         """An entry that two books shared and now declare apart is two things, so each key is given once."""
         if old and old not in self._keys:
             self._keys[old] = self._fresh(old)
@@ -109,28 +109,28 @@ class Identities:
             self._keys[new] = self._keys[old] if old and inherits else self._fresh(new)
             self._claimed.add(self._keys[new])
 
-    def _fresh(self, thing: Thing) -> Hashable:
-        path = self._path(thing)
+    def _fresh(self, symbol: Symbol) -> Hashable:
+        path = self._path(symbol)
         self._namesakes[path] += 1
         return path, self._namesakes[path]
 
-    def _path(self, thing: Thing) -> Hashable:
-        owner = thing.owner and self._path(self._renamed.get(thing.owner, thing.owner))
-        return "entry" if thing.is_entry else thing.sort, fold(thing.name), owner
+    def _path(self, symbol: Symbol) -> Hashable:
+        owner = symbol.owner and self._path(self._renamed.get(symbol.owner, symbol.owner))
+        return "entry" if symbol.is_entry else symbol.sort, fold(symbol.name), owner
 
 
-def _path_of(thing: Thing | None) -> tuple[str, ...]:
-    return (*_path_of(thing.owner), fold(thing.name)) if thing else ()
+def _path_of(symbol: Symbol | None) -> tuple[str, ...]:
+    return (*_path_of(symbol.owner), fold(symbol.name)) if symbol else ()
 
 
-def _labels(book: Book) -> list[Thing]:
+def _labels(book: Book) -> list[Symbol]:
     found = list(book.categories)
-    for sheet in book.sheets.values():
-        found += sorted(sheet.kinds, key=lambda kind: kind.name)
-        found += (label.thing for label in sheet.conditional_kinds)
-        found += (value.stat for value in sheet.profile)
+    for resolved in book.entries.values():
+        found += sorted(resolved.kinds, key=lambda kind: kind.name)
+        found += (label.symbol for label in resolved.conditional_kinds)
+        found += (value.stat for value in resolved.profile)
     return list(dict.fromkeys(found))
 
 
 def _file(book: Book) -> str:
-    return PurePath(book.thing.span.source.name).name
+    return PurePath(book.symbol.span.source.name).name

@@ -12,10 +12,10 @@ from orbat.base.text import fold
 from orbat.describe.phrasing import as_written, expression_words
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.tools.diff.identities import Identities
 
-Part = model.Node | clauses.Clause | clauses.Choice
+Part = model.Expression | clauses.Clause | clauses.Choice
 
 # Beside its span, what says only how a clause was written. The order that `rank` gives is compared by itself.
 _INCIDENTAL: dict[type, str] = {
@@ -37,10 +37,10 @@ class Meanings:
     def __init__(self, identities: Identities) -> None:
         self._identities = identities
         self._numbers: dict[Hashable, int] = {}
-        self._known: dict[Part | Thing, int] = {}
+        self._known: dict[Part | Symbol, int] = {}
 
     def of(self, value: object) -> int:
-        if isinstance(value, Thing):
+        if isinstance(value, Symbol):
             if value not in self._known:
                 self._known[value] = self._number(("thing", self._identities.key(value)))
         elif not isinstance(value, Part):
@@ -84,7 +84,7 @@ class Meanings:
         self, old: Iterable[clauses.Clause], new: Iterable[clauses.Clause]
     ) -> list[tuple[str, str, str]]:
         """Where the same words have a new meaning: those words, and what they stood for and stand for."""
-        before: dict[tuple[type, str], list[model.Node]] = {}
+        before: dict[tuple[type, str], list[model.Expression]] = {}
         for node in _nodes(old):
             before.setdefault((type(node), wording(as_written(node.span))), []).append(node)
         found = set()
@@ -110,7 +110,7 @@ def _fields(part: Part) -> dict[str, object]:
     return {name: held for name, held in vars(part).items() if name not in left_out}
 
 
-def _operator(node: model.Node) -> str:
+def _operator(node: model.Expression) -> str:
     return getattr(node, "operator", "")
 
 
@@ -132,7 +132,9 @@ def _plainest(part: Part) -> Part:
 def _contending(block: tuple[clauses.Clause, ...]) -> list[clauses.Offer]:
     """The offers that list an entry which another lists too: there the first sets the price."""
     offers = [
-        (each, {choice.thing for choice in each.choices}) for each in block if isinstance(each, clauses.Offer)
+        (each, {choice.symbol for choice in each.choices})
+        for each in block
+        if isinstance(each, clauses.Offer)
     ]
     return [
         offer
@@ -141,13 +143,13 @@ def _contending(block: tuple[clauses.Clause, ...]) -> list[clauses.Offer]:
     ]
 
 
-def _nodes(said: Iterable[clauses.Clause]) -> set[model.Node]:
+def _nodes(said: Iterable[clauses.Clause]) -> set[model.Expression]:
     return model.everything_in(*_expressions(tuple(said)))
 
 
-def _expressions(value: object) -> Iterator[model.Node]:
+def _expressions(value: object) -> Iterator[model.Expression]:
     match value:
-        case model.Node():
+        case model.Expression():
             yield value
         case clauses.Clause() | clauses.Choice():
             yield from _expressions(tuple(_fields(value).values()))

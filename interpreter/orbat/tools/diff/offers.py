@@ -8,8 +8,8 @@ from attrs import evolve, frozen
 from orbat.describe.phrasing import choice_words, offer_words
 from orbat.model import clauses
 from orbat.model.expressions import has_usual
-from orbat.model.ruleset import Sheet
-from orbat.model.symbols import Thing
+from orbat.model.ruleset import ResolvedEntry
+from orbat.model.symbols import Symbol
 from orbat.tools.diff.facts import Fact, Facts
 from orbat.tools.diff.identities import paired
 from orbat.tools.diff.meaning import Meanings, wording
@@ -28,7 +28,7 @@ class _Piece:
 class Offered:
     """One holder's offers in one of the two rulesets. `common` are the entries that both rulesets have."""
 
-    def __init__(self, holder: Sheet, facts: Facts, meanings: Meanings, common: set[int]) -> None:
+    def __init__(self, holder: ResolvedEntry, facts: Facts, meanings: Meanings, common: set[int]) -> None:
         self._holder, self._facts, self._meanings = holder, facts, meanings
         self.listings: dict[Hashable, list[tuple[clauses.Offer, clauses.Choice]]] = {}
         self._terms: dict[clauses.Offer, int] = {}
@@ -38,21 +38,22 @@ class Offered:
             choices = tuple(
                 choice
                 for choice in offer.choices
-                if meanings.of(choice.thing) in common or not (choice.by or choice.span == choice.thing.span)
+                if meanings.of(choice.symbol) in common
+                or not (choice.by or choice.span == choice.symbol.span)
             )
             for choice in choices:
                 self.listings.setdefault(self.option(choice), []).append((offer, choice))
-            if offer.apart or (offer.least is None and offer.most is None and not offer.must):
-                by_entry: dict[Thing, list[clauses.Choice]] = {}
+            if offer.apart or (offer.minimum is None and offer.maximum is None and not offer.must):
+                by_entry: dict[Symbol, list[clauses.Choice]] = {}
                 for choice in choices:
-                    by_entry.setdefault(choice.thing, []).append(choice)
+                    by_entry.setdefault(choice.symbol, []).append(choice)
                 self.pieces += (_Piece(offer, tuple(same)) for same in by_entry.values())
             elif choices or offer.must:
                 self.pieces.append(_Piece(offer, choices))
 
     def option(self, choice: clauses.Choice) -> Hashable:
         of = self._meanings.of
-        return of(choice.thing), choice.category and of(choice.category), choice.book and of(choice.book)
+        return of(choice.symbol), choice.category and of(choice.category), choice.book and of(choice.book)
 
     def terms(self, offer: clauses.Offer) -> int:
         if offer not in self._terms:
@@ -90,18 +91,18 @@ class Offered:
 
     def price(self, option: Hashable) -> Fact:
         choice = self.listings[option][0][1]
-        sheet = self._facts.ruleset.books[choice.book or self._holder.book].sheets[choice.thing]
+        resolved = self._facts.ruleset.books[choice.book or self._holder.book].entries[choice.symbol]
         tiers = [(cost,) for cost in self.prices_set(option)]
         final = next((place for place, (cost,) in enumerate(tiers, 1) if _is_final(cost)), None)
-        costs = tuple(tiers[:final]) if final else (*tiers, *sheet.costs)
+        costs = tuple(tiers[:final]) if final else (*tiers, *resolved.costs)
         name = choice_words(evolve(choice, by=None, price=None, number=1))
-        return self._facts.cost(f"price of {name}", costs, sheet.sized)
+        return self._facts.cost(f"price of {name}", costs, resolved.sized)
 
     def precedence(self, option: Hashable) -> Fact:
         """Of several offers of one entry, the block of the first leads."""
         offers = [offer for offer, _ in self.listings[option]]
         blocks = tuple(self.terms(offer) for offer in offers if offer.block)
-        name = self.listings[option][0][1].thing.name
+        name = self.listings[option][0][1].symbol.name
         words = "; ".join(offer_words(offer, self._facts.ruleset) for offer in offers)
         return Fact(f"order of the offers of {name}", words, blocks)
 

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from attrs import frozen
 
 from orbat.base.findings import Finding
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold
 from orbat.check.outcome import Outcome
 from orbat.engine import pricing
@@ -53,7 +53,7 @@ def _stem(name: str) -> str:
 
 
 def _step(old: Exact, new: Exact) -> str:
-    return written(new) if old == new else f"{written(old)} → {written(new)}"
+    return format_number(new) if old == new else f"{format_number(old)} → {format_number(new)}"
 
 
 def _prices(old: Outcome, new: Outcome, identities: Identities) -> Iterator[str]:
@@ -68,11 +68,11 @@ def _own_costs(outcome: Outcome, identities: Identities) -> dict[Hashable, tuple
     """What the picks of each entry on each line cost, without what is inside them."""
     found: dict[Hashable, tuple[str, str, Exact]] = {}
     for pick in outcome.army.inside if outcome.army else ():
-        name = f"line {pick.line}, {pick.plan.name}" if pick.line else pick.plan.name
+        name = f"line {pick.line}, {pick.compiled.name}" if pick.line else pick.compiled.name
         for place, currency in enumerate(outcome.costs):
             inner = sum(pricing.cost_of_all(child, place) for child in pick.children)
             cost = unscaled(pricing.cost_of_all(pick, place) - inner, currency)
-            key = pick.line, identities.key(pick.plan.thing), fold(currency)
+            key = pick.line, identities.key(pick.compiled.symbol), fold(currency)
             found[key] = name, currency, cost + (found[key][2] if key in found else 0)
     return found
 

@@ -6,8 +6,8 @@ from collections.abc import Hashable
 from orbat.base.text import listed
 from orbat.describe.phrasing import clause_words
 from orbat.model import clauses
-from orbat.model.ruleset import Sheet
-from orbat.model.symbols import Thing
+from orbat.model.ruleset import ResolvedEntry
+from orbat.model.symbols import Symbol
 from orbat.tools.diff.changes import Change, Comparison
 
 _DUTY = re.compile("may|must")
@@ -40,7 +40,7 @@ def change_words(change: Change) -> str:
     if aspect in _VERBS:
         return f"is {state} {old or new}" if aspect == "is" else f"{state} {aspect} {old or new}"
     if aspect == "entry" and change.entry:
-        return f"new {change.entry.thing.sort} ({new})" if old is None else "removed"
+        return f"new {change.entry.symbol.sort} ({new})" if old is None else "removed"
     return f"new {aspect}: {new}" if old is None else f"dropped {aspect}: {old}"
 
 
@@ -60,7 +60,7 @@ def _occasion(change: Change) -> Hashable:
     if change.cause and _is_rival(change):
         return change.aspect, change.cause.span
     if change.aspect in ("entry", "name"):
-        return *words, change.entry.thing
+        return *words, change.entry.symbol
     withdrawn = change.new is None
     return *words, "of entries", None if withdrawn or not change.cause else change.cause.span
 
@@ -76,12 +76,12 @@ def _line(group: list[Change], comparison: Comparison) -> str:
     if first.cause and first.entry and len({(change.old, change.new) for change in group}) > 1:
         tiers = (*first.entry.costs, *first.entry.limits)
         state = "now" if any(first.cause in tier for tier in tiers) else "no longer"
-        example = f"{first.entry.thing.name}: {words}"
+        example = f"{first.entry.symbol.name}: {words}"
         verb = "costs" if first.aspect == "cost" else "has limit"
         figure = clause_words(first.cause, comparison.new).removeprefix(first.aspect)
         words = f"{state} {verb}{figure} (for example {example})"
     books = dict.fromkeys(change.book for change in group)
-    where = "" if comparison.new.main in books else f"{listed(book.thing.name for book in books)}, "
+    where = "" if comparison.new.main in books else f"{listed(book.symbol.name for book in books)}, "
     if first.defined or first.entry is None:
         return where + "the army: " * (first.aspect == "offer" or first.aspect in _VERBS) + words
     if first.aspect == "name":
@@ -91,13 +91,17 @@ def _line(group: list[Change], comparison: Comparison) -> str:
 
 def _subject(group: list[Change], comparison: Comparison) -> str:
     sheets = [change.entry for change in group if change.entry]
-    entries = dict.fromkeys(sheet.thing for sheet in sheets)
+    entries = dict.fromkeys(resolved.symbol for resolved in sheets)
     if len(entries) > 1:
-        books = {sheet.book for sheet in sheets}
-        kinds = frozenset.intersection(*(_lasting_kinds(sheet, comparison) for sheet in sheets))
-        around = [sheet for sheet in comparison.kept if sheet.book in books and sheet.thing not in entries]
+        books = {resolved.book for resolved in sheets}
+        kinds = frozenset.intersection(*(_lasting_kinds(resolved, comparison) for resolved in sheets))
+        around = [
+            resolved
+            for resolved in comparison.kept
+            if resolved.book in books and resolved.symbol not in entries
+        ]
         spared = {
-            kind: list(dict.fromkeys(sheet.thing for sheet in around if kind in sheet.kinds))
+            kind: list(dict.fromkeys(resolved.symbol for resolved in around if kind in resolved.kinds))
             for kind in kinds
         }
         if spared:
@@ -108,12 +112,12 @@ def _subject(group: list[Change], comparison: Comparison) -> str:
     return ", ".join(map(_name, entries))
 
 
-def _lasting_kinds(sheet: Sheet, comparison: Comparison) -> frozenset[Thing]:
-    before = {comparison.identities.key(kind) for kind in comparison.kept[sheet].kinds}
-    return frozenset(kind for kind in sheet.kinds if comparison.identities.key(kind) in before)
+def _lasting_kinds(resolved: ResolvedEntry, comparison: Comparison) -> frozenset[Symbol]:
+    before = {comparison.identities.key(kind) for kind in comparison.kept[resolved].kinds}
+    return frozenset(kind for kind in resolved.kinds if comparison.identities.key(kind) in before)
 
 
-def _nearness(kind: Thing, change: Change) -> int:
+def _nearness(kind: Symbol, change: Change) -> int:
     """Of kinds with the same members, the one that was named last above the changed line is likely meant."""
     if change.cause is None:
         return -1
@@ -121,5 +125,5 @@ def _nearness(kind: Thing, change: Change) -> int:
     return span.source.text.rfind(f" {kind.name}\n", 0, span.start)
 
 
-def _name(entry: Thing) -> str:
+def _name(entry: Symbol) -> str:
     return f"{entry.name} in {_name(entry.owner)}" if entry.owner else entry.name

@@ -7,8 +7,8 @@ from orbat.base.problems import Problem
 from orbat.compiler.resolve.layers import Layer
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Ruleset, Sheet
-from orbat.model.symbols import Thing
+from orbat.model.ruleset import ResolvedEntry, Ruleset
+from orbat.model.symbols import Symbol
 from orbat.tools.lint.survey import Survey, with_blocks
 
 # The part of a sheet in which each sort of clause ends up. In the first, a new clause displaces the old.
@@ -21,7 +21,7 @@ def idle_changes(survey: Survey, before: Ruleset) -> Iterator[Problem]:
     for layer in changes.layers:
         for clause in layer.clauses:
             if changes.is_idle(clause, layer.target):
-                message = f"This changes nothing: {before.main.thing.name} says the same without it."
+                message = f"This changes nothing: {before.main.symbol.name} says the same without it."
                 yield survey.warning("no-change", clause.span, message, "Check its figures, or take it out.")
 
 
@@ -30,25 +30,25 @@ class _Changes:
         self.layers = [each for each in survey.resolution.layers if each.amends and survey.owns(each.span)]
         self._before, self._sums = before, Sums()
         self._old = {
-            _key(sheet): sheet
+            _key(resolved): resolved
             for book in before.books.values()
-            for sheet in (book.army, *book.sheets.values())
+            for resolved in (book.army, *book.entries.values())
         }
-        self._reached: dict[Thing, list[Sheet]] = {}
-        for sheet in survey.sheets:
-            if sheet.thing.is_entry or sheet is survey.ruleset.main.army:
-                for thing in (sheet.thing, *sheet.kinds):
-                    self._reached.setdefault(thing, []).append(sheet)
-        self._amending: dict[Thing, list[Layer]] = {}
+        self._reached: dict[Symbol, list[ResolvedEntry]] = {}
+        for resolved in survey.entries:
+            if resolved.symbol.is_entry or resolved is survey.ruleset.main.army:
+                for symbol in (resolved.symbol, *resolved.kinds):
+                    self._reached.setdefault(symbol, []).append(resolved)
+        self._amending: dict[Symbol, list[Layer]] = {}
         for layer in self.layers:
             self._amending.setdefault(layer.target, []).append(layer)
 
-    def is_idle(self, clause: clauses.Clause, target: Thing) -> bool:
-        pairs = [(sheet, self._old.get(_key(sheet))) for sheet in self._reached.get(target, ())]
+    def is_idle(self, clause: clauses.Clause, target: Symbol) -> bool:
+        pairs = [(resolved, self._old.get(_key(resolved))) for resolved in self._reached.get(target, ())]
         answers = [self._idle_for(clause, new, old) if old else False for new, old in pairs]
         return True in answers and False not in answers
 
-    def _idle_for(self, clause: clauses.Clause, new: Sheet, old: Sheet) -> bool | None:
+    def _idle_for(self, clause: clauses.Clause, new: ResolvedEntry, old: ResolvedEntry) -> bool | None:
         """None where the clause does not reach this sheet."""
         aspect, signature = _aspect(clause), self._sums.signature
         match clause:
@@ -59,22 +59,24 @@ class _Changes:
                 return any(
                     each.fixed
                     and each.default == clause.value
-                    and identity(each.thing) == identity(clause.setting)
+                    and identity(each.symbol) == identity(clause.setting)
                     for each in self._before.settings
                 )
             case clauses.Text(word="aka"):
                 return clause.text in old.akas
             case clauses.Label(word="is", when=None):
-                had = identity(clause.thing) in map(identity, old.kinds)
+                had = identity(clause.symbol) in map(identity, old.kinds)
                 return had and all(self._same(part, new, old) for part in _DISPLACING.values())
-            case clauses.Limit(least=None, most=None) if not old.limits:
+            case clauses.Limit(minimum=None, maximum=None) if not old.limits:
                 return self._stands_alone(clause, new)
             case clauses.Rule() if self._is_said_already(clause, new, old):
                 return True
             case clauses.SetLimit():
                 return list(map(signature, new.set_limits)) == list(map(signature, old.set_limits))
             case clauses.ProfileValue() if self._stands_alone(clause, new):
-                values = [[each for each in sheet.profile if _aspect(each) == aspect] for sheet in (new, old)]
+                values = [
+                    [each for each in resolved.profile if _aspect(each) == aspect] for resolved in (new, old)
+                ]
                 return list(map(signature, values[0])) == list(map(signature, values[1]))
         if aspect in _DISPLACING:
             return self._stands_alone(clause, new) and self._same(_DISPLACING[aspect], new, old)
@@ -83,7 +85,7 @@ class _Changes:
             return added <= set(map(signature, getattr(old, _ADDING[aspect]))) if added else None
         return False
 
-    def _is_said_already(self, rule: clauses.Rule, new: Sheet, old: Sheet) -> bool:
+    def _is_said_already(self, rule: clauses.Rule, new: ResolvedEntry, old: ResolvedEntry) -> bool:
         """Under another name, by a rule of the book that still holds."""
         signature = self._sums.signature
         kept = set(map(signature, old.rules))
@@ -100,18 +102,20 @@ class _Changes:
         same_test = self._sums.signature(rule.test) == self._sums.signature(old.test)
         return same_words and same_test and rule.advice == old.advice
 
-    def _stands_alone(self, clause: clauses.Clause, sheet: Sheet) -> bool:
+    def _stands_alone(self, clause: clauses.Clause, resolved: ResolvedEntry) -> bool:
         """An old price said again is no idle line if it keeps one entry out of a change to its kind."""
         return not any(
             other is not clause and _aspect(other) in (_aspect(clause), "is", "is not")
-            for thing in (sheet.thing, *sheet.kinds)
-            for layer in self._amending.get(thing, ())
+            for symbol in (resolved.symbol, *resolved.kinds)
+            for layer in self._amending.get(symbol, ())
             for other in layer.clauses
         )
 
-    def _same(self, part: str, new: Sheet, old: Sheet) -> bool:
-        def said(sheet: Sheet) -> list[list[int]]:
-            tiers = ([each for each in tier if not self._says_usual(each)] for tier in getattr(sheet, part))
+    def _same(self, part: str, new: ResolvedEntry, old: ResolvedEntry) -> bool:
+        def said(resolved: ResolvedEntry) -> list[list[int]]:
+            tiers = (
+                [each for each in tier if not self._says_usual(each)] for tier in getattr(resolved, part)
+            )
             return [list(map(self._sums.signature, tier)) for tier in tiers if tier]
 
         return said(new) == said(old)
@@ -131,5 +135,5 @@ def _aspect(clause: clauses.Clause) -> str:
     return getattr(clause, "word", type(clause).__name__)
 
 
-def _key(sheet: Sheet) -> Hashable:
-    return identity(sheet.book), identity(sheet.thing)
+def _key(resolved: ResolvedEntry) -> Hashable:
+    return identity(resolved.book), identity(resolved.symbol)

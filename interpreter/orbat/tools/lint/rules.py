@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from orbat.analysis.certainty import Claim
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import Problem
 from orbat.base.text import listed
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Sheet
-from orbat.model.symbols import POINTS, Thing
+from orbat.model.ruleset import ResolvedEntry
+from orbat.model.symbols import POINTS, Symbol
 from orbat.tools.lint.survey import Survey
 
 
@@ -32,8 +32,8 @@ def foregone_rules(survey: Survey) -> Iterator[Problem]:
 
 
 def _hint(rule: clauses.Rule, survey: Survey) -> str:
-    named = (node.things for node in model.everything_in(rule.test) if isinstance(node, model.Named))
-    empty = sorted({thing.name for things in named for thing in things if survey.is_empty(thing)})
+    named = (node.symbols for node in model.everything_in(rule.test) if isinstance(node, model.Named))
+    empty = sorted({symbol.name for symbols in named for symbol in symbols if survey.is_empty(symbol)})
     return f"No entry is of the kind {listed(empty, 'or')}." if empty else "Check its signs and its figures."
 
 
@@ -41,7 +41,7 @@ def _hint(rule: clauses.Rule, survey: Survey) -> str:
 class _Bound:
     rule: clauses.Rule
     claim: Claim
-    categories: frozenset[Thing]
+    categories: frozenset[Symbol]
 
 
 def impossible_shares(survey: Survey) -> Iterator[Problem]:
@@ -61,7 +61,7 @@ def impossible_shares(survey: Survey) -> Iterator[Problem]:
     if len(counted) > 1 and (total > 1 or (total == 1 and any(each.claim.sign == ">" for each in counted))):
         parts = " + ".join(
             f"{'more than ' * (each.claim.sign == '>')}{_percent(each.claim.bound)} "
-            + listed(sorted(thing.name for thing in each.categories))
+            + listed(sorted(symbol.name for symbol in each.categories))
             for each in counted
         )
         message = f"The least shares add up to more than the whole army: {parts}."
@@ -72,23 +72,23 @@ def impossible_shares(survey: Survey) -> Iterator[Problem]:
 def clashing_bounds(survey: Survey) -> Iterator[Problem]:
     """Two rules of the army or of one entry, with a least and a smaller most for the same figure."""
     book, told = survey.ruleset.main, set()
-    for sheet in (each for each in (book.army, *book.sheets.values()) if len(each.rules) > 1):
+    for resolved in (each for each in (book.army, *book.entries.values()) if len(each.rules) > 1):
         earlier: dict[object, list[tuple[clauses.Rule, Claim]]] = {}
-        for rule, claim in demands(sheet, survey):
+        for rule, claim in demands(resolved, survey):
             for other, said in earlier.setdefault(claim.unknown, []):
                 cases = claim.unknown.cases({claim.bound, said.bound})
                 can_agree = any(claim.holds_at(value) and said.holds_at(value) for value in cases)
                 if other is not rule and not can_agree and (rule.span, other.span) not in told:
                     told.add((rule.span, other.span))
-                    who = "army" if sheet is book.army else sheet.thing.name
+                    who = "army" if resolved is book.army else resolved.symbol.name
                     message = f'No {who} can keep both "{rule.name}" and "{other.name}".'
                     yield survey.warning("empty-range", rule.span, message, "", [("the other", other.span)])
             earlier[claim.unknown].append((rule, claim))
 
 
-def demands(sheet: Sheet, survey: Survey) -> Iterator[tuple[clauses.Rule, Claim]]:
+def demands(resolved: ResolvedEntry, survey: Survey) -> Iterator[tuple[clauses.Rule, Claim]]:
     """What its rules ask for in every roster."""
-    for rule in sheet.rules:
+    for rule in resolved.rules:
         waiting = [] if rule.advice or rule.when else [rule.test]
         for test in waiting:
             if isinstance(test, model.Logic):
@@ -98,15 +98,15 @@ def demands(sheet: Sheet, survey: Survey) -> Iterator[tuple[clauses.Rule, Claim]
                 yield rule, claim
 
 
-def _categories(claim: Claim, survey: Survey) -> frozenset[Thing]:
+def _categories(claim: Claim, survey: Survey) -> frozenset[Symbol]:
     """The categories, if the claim is about their share of the points."""
     match [survey.sums.figures[figure] for figure, _ in claim.unknown.terms]:
-        case [model.Measure(what="cost", picks=model.Named(things=things)) as cost]:
+        case [model.Measure(what="cost", picks=model.Named(symbols=symbols)) as cost]:
             is_share = claim.unknown.share is not None and cost.dimension == POINTS
-            if is_share and all(thing.sort == "category" for thing in things):
-                return things
+            if is_share and all(symbol.sort == "category" for symbol in symbols):
+                return symbols
     return frozenset()
 
 
 def _percent(share: Exact) -> str:
-    return f"{written(share * 100)}%"
+    return f"{format_number(share * 100)}%"

@@ -74,8 +74,8 @@ class Opener:
     def without_last(self, resolution: Resolution) -> Resolution:
         """The same book and variants, less the variant on top."""
         assert resolution.ruleset
-        things = (resolution.ruleset.main.thing, *resolution.ruleset.variants[:-1])
-        return self.resolve(tuple(self._references[thing.span.source.place] for thing in things))
+        symbols = (resolution.ruleset.main.symbol, *resolution.ruleset.variants[:-1])
+        return self.resolve(tuple(self._references[symbol.span.source.place] for symbol in symbols))
 
     def is_taken_in(self, subject: Subject) -> bool:
         """Whether a file beside it has a `use` for it, which makes even a rulebook a library of sorts."""

@@ -9,8 +9,8 @@ from orbat.base.spans import Span
 from orbat.compiler.resolve.resolver import Resolution
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Sheet
-from orbat.model.symbols import POINTS, Thing
+from orbat.model.ruleset import ResolvedEntry
+from orbat.model.symbols import POINTS, Symbol
 from orbat.tools.lint.subjects import Subject
 
 
@@ -39,9 +39,9 @@ class Survey:
         return Problem(code, message, span, hint, tuple(others), "warning")
 
     @cached_property
-    def declared(self) -> list[Thing]:
-        modules = (each for each in self.resolution.modules if self.owns(each.thing.span))
-        return [thing for module in modules for thing in module.things.values()]
+    def declared(self) -> list[Symbol]:
+        modules = (each for each in self.resolution.modules if self.owns(each.symbol.span))
+        return [symbol for module in modules for symbol in module.symbols.values()]
 
     @cached_property
     def written(self) -> list[clauses.Clause]:
@@ -50,39 +50,43 @@ class Survey:
         return [clause for layer in layers for clause in with_blocks(layer.clauses)]
 
     @cached_property
-    def sheets(self) -> list[Sheet]:
-        return [sheet for book in self.ruleset.books.values() for sheet in (book.army, *book.sheets.values())]
+    def entries(self) -> list[ResolvedEntry]:
+        return [
+            resolved
+            for book in self.ruleset.books.values()
+            for resolved in (book.army, *book.entries.values())
+        ]
 
     @cached_property
-    def _filled(self) -> set[Thing]:
-        return {kind for sheet in self.sheets for kind in sheet.kinds} | self.ruleset.conditional_kinds
+    def _filled(self) -> set[Symbol]:
+        return {kind for resolved in self.entries for kind in resolved.kinds} | self.ruleset.conditional_kinds
 
-    def is_empty(self, thing: Thing) -> bool:
-        return self.whole and thing.sort == "kind" and thing not in self._filled
+    def is_empty(self, symbol: Symbol) -> bool:
+        return self.whole and symbol.sort == "kind" and symbol not in self._filled
 
     def affordable(self, choice: clauses.Choice, offer: clauses.Offer) -> int | None:
         """How many of it fit into an offer such as `up to 50 points of`, if that is sure."""
-        if not offer.most or offer.most.dimension != POINTS or offer.each_model or offer.given_up:
+        if not offer.maximum or offer.maximum.dimension != POINTS or offer.each_model or offer.given_up:
             return None
-        sheet = self.sole_sheet(choice.thing)
-        if not sheet or sheet.sized or not sheet.costs:
+        resolved = self.sole_sheet(choice.symbol)
+        if not resolved or resolved.sized or not resolved.costs:
             return None
-        cost = sheet.costs[0][0]
-        price, most = self.sums.constant(cost.price.get(POINTS)), self.sums.constant(offer.most)
-        if not price or most is None or cost.when or choice.thing in self._repriced or self._has_refunds:
+        cost = resolved.costs[0][0]
+        price, maximum = self.sums.constant(cost.price.get(POINTS)), self.sums.constant(offer.maximum)
+        if not price or maximum is None or cost.when or choice.symbol in self._repriced or self._has_refunds:
             return None
-        return int(most // price)
+        return int(maximum // price)
 
-    def sole_sheet(self, entry: Thing) -> Sheet | None:
+    def sole_sheet(self, entry: Symbol) -> ResolvedEntry | None:
         """None if an ally's book has the entry, as that may give it another price or limit."""
-        books = [book for book in self.ruleset.books.values() if entry in book.sheets]
-        return books[0].sheets[entry] if books == [self.ruleset.main] else None
+        books = [book for book in self.ruleset.books.values() if entry in book.entries]
+        return books[0].entries[entry] if books == [self.ruleset.main] else None
 
     @cached_property
-    def _repriced(self) -> set[Thing]:
-        offers = (each for sheet in self.sheets for each in with_blocks(sheet.offers))
+    def _repriced(self) -> set[Symbol]:
+        offers = (each for resolved in self.entries for each in with_blocks(resolved.offers))
         choices = (one for each in offers if isinstance(each, clauses.Offer) for one in each.choices)
-        return {choice.thing for choice in choices if choice.price is not None}
+        return {choice.symbol for choice in choices if choice.price is not None}
 
     @cached_property
     def _has_refunds(self) -> bool:
@@ -96,7 +100,7 @@ class Survey:
         return not self.whole or any(map(_may_be_negative, model.everything_in(*prices)))
 
 
-def _may_be_negative(node: model.Node) -> bool:
+def _may_be_negative(node: model.Expression) -> bool:
     if isinstance(node, model.Literal):
         return not isinstance(node.value, str) and node.value < 0
     is_minus = isinstance(node, model.Arithmetic) and node.operator == "-"

@@ -11,7 +11,7 @@ from string import Template
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
 from orbat.check.checker import Checker
-from orbat.model.ruleset import Book, Sheet
+from orbat.model.ruleset import Book, ResolvedEntry
 from orbat.tools.test.expectations import misses
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import SUFFIX, Found, Reference, bundled, find
@@ -31,17 +31,17 @@ def rulebook_text(path: Path) -> str:
 def variant_text(path: Path, book: str) -> str:
     """Raises `RulebookError`."""
     ruleset = load_ruleset([Reference(book)])
-    for sheet in islice(_examples(ruleset.main), _MOST_TRIES):
-        name = sheet.thing.name
+    for resolved in islice(_examples(ruleset.main), _MOST_TRIES):
+        name = resolved.symbol.name
         text = _filled(
             "variant",
             title=_quoted(_title(path)),
             book=_quoted(_as_seen_from(path, book)),
             advice=_quoted(f"{_title(path)}: full strength"),
             name=name if _NEEDS_NO_QUOTES.fullmatch(name) else _quoted(name),
-            change=f"cost usual + 1 point{' per model' * sheet.sized}" if sheet.costs else "limit 2",
+            change=f"cost usual + 1 point{' per model' * resolved.sized}" if resolved.costs else "limit 2",
             points=str(_POINTS),
-            pick=f"{_MODELS} {name}" if sheet.sized else name,
+            pick=f"{_MODELS} {name}" if resolved.sized else name,
         )
         if _passes(path, text):
             return text
@@ -50,12 +50,12 @@ def variant_text(path: Path, book: str) -> str:
     raise RulebookError([Problem("wrong-file", message, hint=hint)])
 
 
-def _examples(book: Book) -> Iterator[Sheet]:
+def _examples(book: Book) -> Iterator[ResolvedEntry]:
     """What may stand at a roster's top level, with units that have a price first."""
-    entries = [choice.thing for offer in book.army.offers for choice in offer.choices if not choice.book]
+    entries = [choice.symbol for offer in book.army.offers for choice in offer.choices if not choice.book]
     entries += (included.entry for included in book.army.has)
-    sheets = (book.sheets[entry] for entry in dict.fromkeys(entries))
-    yield from sorted(sheets, key=lambda sheet: (sheet.thing.sort != "unit", not sheet.costs))
+    sheets = (book.entries[entry] for entry in dict.fromkeys(entries))
+    yield from sorted(sheets, key=lambda resolved: (resolved.symbol.sort != "unit", not resolved.costs))
 
 
 def _as_seen_from(path: Path, book: str) -> str:

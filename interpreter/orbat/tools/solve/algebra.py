@@ -22,18 +22,18 @@ _LONG = 40
 
 
 class Algebra(Circuit):
-    def number(self, least: Exact, most: Exact) -> Amount:
+    def number(self, minimum: Exact, maximum: Exact) -> Amount:
         """A new whole number."""
-        return Amount(least) if least == most else Amount(0, {self.variable(least, most): 1})
+        return Amount(minimum) if minimum == maximum else Amount(0, {self.variable(minimum, maximum): 1})
 
-    def count(self, there: Lit, least: int, most: int) -> Amount:
+    def count(self, there: Lit, minimum: int, maximum: int) -> Amount:
         """A new number that is from `least` to `most` if `there`, and otherwise 0."""
-        if there == FALSE or least >= most:
-            return one_if(there) * least
-        count = self.number(least if there == TRUE else 0, most)
-        self.insist(one_if(there) * least, count)
-        self.insist(count, one_if(there) * most)
-        count.nonzero = there if least else None
+        if there == FALSE or minimum >= maximum:
+            return one_if(there) * minimum
+        count = self.number(minimum if there == TRUE else 0, maximum)
+        self.insist(one_if(there) * minimum, count)
+        self.insist(count, one_if(there) * maximum)
+        count.nonzero = there if minimum else None
         return count
 
     def only_if(self, literal: Lit, amount: Amount) -> Amount:
@@ -43,18 +43,18 @@ class Algebra(Circuit):
         if literal == TRUE or self.implies(amount.nonzero, literal):
             return amount
         whole, step = amount.in_steps()
-        least, most = self.bounds(whole)
-        if least == most:
-            gated = one_if(literal) * least
-        elif (least, most) == (0, 1):
+        minimum, maximum = self.bounds(whole)
+        if minimum == maximum:
+            gated = one_if(literal) * minimum
+        elif (minimum, maximum) == (0, 1):
             gated = one_if(self.both(literal, self.some(whole)))
         elif (key := (literal, whole.base, *whole.terms.items())) in self._built:
             gated = self._built[key]
         else:
-            gated = self._built[key] = self.number(min(least, 0), max(most, 0))
+            gated = self._built[key] = self.number(min(minimum, 0), max(maximum, 0))
             self.equate(gated, whole, [literal])
             self.equate(gated, ZERO, [~literal])
-            if least >= 0:
+            if minimum >= 0:
                 # Redundant, but it gives the solver's linear relaxation a grip.
                 self.insist(gated, whole)
         gated = gated * step
@@ -110,19 +110,19 @@ class Algebra(Circuit):
         more = [doubt for each in amounts for doubt in each.more]
         less = [doubt for each in amounts for doubt in each.less]
         ranges = [self.bounds(each) for each in amounts]
-        least, most = max(low for low, _ in ranges), max(high for _, high in ranges)
-        rivals = [each for each, (_, high) in zip(amounts, ranges, strict=True) if high > least]
+        minimum, maximum = max(low for low, _ in ranges), max(high for _, high in ranges)
+        rivals = [each for each, (_, high) in zip(amounts, ranges, strict=True) if high > minimum]
         if not rivals:
-            return Amount(least).doubted(more, less)
-        if len(rivals) == 1 and self.bounds(rivals[0])[0] == least:
+            return Amount(minimum).doubted(more, less)
+        if len(rivals) == 1 and self.bounds(rivals[0])[0] == minimum:
             return rivals[0].doubted(more, less)
-        rivals.append(Amount(least))
+        rivals.append(Amount(minimum))
         step = common_step([share for each in rivals for share in (each.base, *each.terms.values())])
-        result = self.number(divide(least, step), divide(most, step))
+        result = self.number(divide(minimum, step), divide(maximum, step))
         self._define("lin_max", result, [each * divide(1, step) for each in rivals])
         return (result * step).doubted(more, less)
 
-    def least(self, amounts: Sequence[Amount]) -> Amount:
+    def minimum(self, amounts: Sequence[Amount]) -> Amount:
         if all(each is amounts[0] for each in amounts):
             return amounts[0]
         return self.greatest([each * -1 for each in amounts]) * -1
@@ -134,8 +134,8 @@ class Algebra(Circuit):
             whole, step = dividend.in_steps()
             if step.denominator == 1:
                 return dividend
-            least, most = (each // 1 for each in self.bounds(dividend))
-            quotient, exact = self.number(least, most), whole * step
+            minimum, maximum = (each // 1 for each in self.bounds(dividend))
+            quotient, exact = self.number(minimum, maximum), whole * step
             self.insist(quotient, exact)
             self.insist(exact, quotient + ONE, strictly=True)
             return quotient.doubted(dividend.more, dividend.less)
@@ -157,12 +157,12 @@ class Algebra(Circuit):
     def distance(self, amount: Amount) -> Amount:
         """For a figure that is being made small: no less than how far the amount surely is from 0."""
         whole, step = amount.in_steps()
-        least, most = self.bounds(whole)
-        if least >= 0 and not amount.less:
+        minimum, maximum = self.bounds(whole)
+        if minimum >= 0 and not amount.less:
             return whole * step
-        if most <= 0 and not amount.more:
+        if maximum <= 0 and not amount.more:
             return whole * -step
-        distance = self.number(0, max(-least, most)) * step
+        distance = self.number(0, max(-minimum, maximum)) * step
         self.insist(amount, distance)
         self.insist(amount * -1, distance)
         return distance

@@ -8,10 +8,10 @@ from attrs import frozen
 
 from orbat.base.numbers import Exact
 from orbat.engine.options import Option
-from orbat.engine.plans import Plan, Planner
+from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import PLAIN, POINTS, Thing, Value
+from orbat.model.symbols import PLAIN, POINTS, Symbol, Value
 from orbat.tools.solve import causes
 from orbat.tools.solve.answers import Clock
 from orbat.tools.solve.causes import Cause
@@ -25,7 +25,7 @@ from orbat.tools.solve.traits import Traits
 class Ceiling:
     """No legal army has more, because of `cause`."""
 
-    most: int
+    maximum: int
     cause: Cause | None
 
 
@@ -33,18 +33,18 @@ class Ceiling:
 class Contents:
     """What may be at or below some options. Each cost is a multiple of its `steps`, where that is known."""
 
-    labels: frozenset[Thing]
-    changed_stats: frozenset[Thing]
-    charges: frozenset[Thing]
+    labels: frozenset[Symbol]
+    changed_stats: frozenset[Symbol]
+    charges: frozenset[Symbol]
     steps: tuple[Exact | None, ...]
     refunds: bool
 
 
 class Atlas:
     def __init__(
-        self, planner: Planner, agreed: Mapping[str, Exact], settings: Mapping[Thing, Value], clock: Clock
+        self, engine: Engine, agreed: Mapping[str, Exact], settings: Mapping[Symbol, Value], clock: Clock
     ) -> None:
-        self.planner, self.currencies, self.clock = planner, planner.ruleset.currencies, clock
+        self.engine, self.currencies, self.clock = engine, engine.ruleset.currencies, clock
         self.beside, self.contents, self.is_leaf = (
             cache(self._beside),
             cache(self._contents),
@@ -53,81 +53,83 @@ class Atlas:
         self.ceiling, self._own = cache(self._ceiling), cache(self._own_contents)
         self.brought_under, self._under = cache(self._brought_under), cache(self._options_under)
         self.prices, self.steps = cache(self._prices), cache(self._price_steps)
-        self.owned: Callable[[Plan, Option], Ceiling | None] = lambda holder, option: None
-        self.plans = self.below(planner.army.plan)
-        traits = Traits(planner, self.plans)
+        self.owned: Callable[[CompiledEntry, Option], Ceiling | None] = lambda holder, option: None
+        self.plans = self.below(engine.army.compiled)
+        traits = Traits(engine, self.plans)
         self.ordered, self.tells_apart, self.asked_for = traits.ordered, traits.tells_apart, traits.asked_for
         self.floor = Floors(self).floor
         self.limits = self._settled(agreed, settings)
         # A member of a team has a limit of its own, so no one figure stands for `points limit`.
-        known = {} if planner.has_teams else self.limits
+        known = {} if engine.has_teams else self.limits
         self.estimates = Estimates(known, settings, refunds=False)
-        options = [option for plan in self.plans for option in self._under(plan)]
+        options = [option for compiled in self.plans for option in self._under(compiled)]
         if any(map(self._is_refund, options)):
             self.estimates = Estimates(known, settings, refunds=True)
             self.prices.cache_clear()
         self.is_free = all(self.prices(option) == (0, 0) for option in options)
 
-    def _settled(self, agreed: Mapping[str, Exact], settings: Mapping[Thing, Value]) -> dict[str, Exact]:
+    def _settled(self, agreed: Mapping[str, Exact], settings: Mapping[Symbol, Value]) -> dict[str, Exact]:
         limits = dict(agreed)
-        for limit in self.planner.army.sheet.set_limits:
+        for limit in self.engine.army.resolved.set_limits:
             low, high = Estimates({}, settings, refunds=True).of(limit.value)
             rivals = [
                 each
-                for each in self.planner.army.sheet.set_limits
+                for each in self.engine.army.resolved.set_limits
                 if each.value.dimension == limit.value.dimension
             ]
             if limit is rivals[0] and not limit.when and low == high and not isinstance(low, float):
                 limits.setdefault(limit.value.dimension, low)
         return limits
 
-    def _options_under(self, plan: Plan) -> list[Option]:
+    def _options_under(self, compiled: CompiledEntry) -> list[Option]:
         return list(
-            dict.fromkeys(each for option in plan.options.values() for each in self.beside(plan, option))
+            dict.fromkeys(
+                each for option in compiled.options.values() for each in self.beside(compiled, option)
+            )
         )
 
-    def below(self, top: Plan) -> list[Plan]:
+    def below(self, top: CompiledEntry) -> list[CompiledEntry]:
         """It, and every plan that can be inside it."""
         found, seen = [top], {top}
-        for plan in found:
+        for compiled in found:
             self.clock.check()
             new = [
                 each
-                for each in dict.fromkeys(option.plan for option in self._under(plan))
+                for each in dict.fromkeys(option.compiled for option in self._under(compiled))
                 if each not in seen
             ]
             seen.update(new)
             found += new
         return found
 
-    def breadth(self, plan: Plan) -> int:
+    def breadth(self, compiled: CompiledEntry) -> int:
         """Roughly how many candidates it takes to spell out one pick of it."""
-        return 1 + sum(len(each.options) for each in self.below(plan))
+        return 1 + sum(len(each.options) for each in self.below(compiled))
 
-    def brought(self, holder: Plan, bringer: Option, entry: Thing) -> Option:
-        return holder.stray(self.planner.ruleset.books[bringer.sheet.book].sheets[entry])
+    def brought(self, holder: CompiledEntry, bringer: Option, entry: Symbol) -> Option:
+        return holder.stray(self.engine.ruleset.books[bringer.resolved.book].entries[entry])
 
-    def _beside(self, holder: Plan, option: Option) -> tuple[Option, ...]:
+    def _beside(self, holder: CompiledEntry, option: Option) -> tuple[Option, ...]:
         """It, and all that it may bring."""
         found = [option]
         for each in found:
-            for brought in each.sheet.brings:
-                if all(brought.entry is not other.sheet.thing for other in found):
+            for brought in each.resolved.brings:
+                if all(brought.entry is not other.resolved.symbol for other in found):
                     found.append(self.brought(holder, each, brought.entry))
         return tuple(found)
 
-    def _brought_under(self, holder: Plan) -> frozenset[Option]:
+    def _brought_under(self, holder: CompiledEntry) -> frozenset[Option]:
         return frozenset(
             each for option in holder.options.values() for each in self.beside(holder, option)[1:]
         )
 
-    def _is_leaf(self, plan: Plan) -> bool:
+    def _is_leaf(self, compiled: CompiledEntry) -> bool:
         """Whether all picks of it are alike."""
-        found, seen = [plan], {plan}
+        found, seen = [compiled], {compiled}
         for each in found:
-            if each.sized or each.terms or any(option.sheet.brings for _, option in each.has):
+            if each.sized or each.terms or any(option.resolved.brings for _, option in each.has):
                 return False
-            found += [option.plan for _, option in each.has if option.plan not in seen]
+            found += [option.compiled for _, option in each.has if option.compiled not in seen]
             seen.update(found)
         return True
 
@@ -149,16 +151,16 @@ class Atlas:
 
     def may_refund(self, option: Option) -> bool:
         """Whether it, or anything inside it, can cost less than nothing."""
-        return option.plan in self._refunding or self._is_refund(option)
+        return option.compiled in self._refunding or self._is_refund(option)
 
     @cached_property
-    def _refunding(self) -> set[Plan]:
+    def _refunding(self) -> set[CompiledEntry]:
         """Found upwards from each refund, as to look down from each option takes long in a large book."""
-        holders: dict[Plan, list[Plan]] = {}
-        for plan in self.plans:
-            for option in self._under(plan):
-                holders.setdefault(option.plan, []).append(plan)
-        waiting = [plan for plan in self.plans if any(map(self._is_refund, self._under(plan)))]
+        holders: dict[CompiledEntry, list[CompiledEntry]] = {}
+        for compiled in self.plans:
+            for option in self._under(compiled):
+                holders.setdefault(option.compiled, []).append(compiled)
+        waiting = [compiled for compiled in self.plans if any(map(self._is_refund, self._under(compiled)))]
         found = set(waiting)
         while waiting:
             new = set(holders.get(waiting.pop(), ())) - found
@@ -166,20 +168,20 @@ class Atlas:
             waiting += new
         return found
 
-    def _own_contents(self, plan: Plan) -> Contents:
+    def _own_contents(self, compiled: CompiledEntry) -> Contents:
         """Of one pick, and the prices of what stands directly under it."""
-        options = self._under(plan)
+        options = self._under(compiled)
         return Contents(
-            plan.labels | {label.thing for label, _ in plan.conditional_kinds},
-            frozenset(plan.stat_changes),
-            frozenset(each for option in options for each in categories(option, plan.is_force)),
+            compiled.labels | {label.symbol for label, _ in compiled.conditional_kinds},
+            frozenset(compiled.stat_changes),
+            frozenset(each for option in options for each in categories(option, compiled.is_force)),
             self._steps(list(map(self.steps, options))),
             any(map(self._is_refund, options)),
         )
 
     def _contents(self, options: tuple[Option, ...]) -> Contents:
-        plans = [*dict.fromkeys(option.plan for option in options)]
-        parts = [self._own(each) for each in {inner for plan in plans for inner in self.below(plan)}]
+        plans = [*dict.fromkeys(option.compiled for option in options)]
+        parts = [self._own(each) for each in {inner for compiled in plans for inner in self.below(compiled)}]
         return Contents(
             frozenset().union(*(part.labels for part in parts)),
             frozenset().union(*(part.changed_stats for part in parts)),
@@ -200,9 +202,9 @@ class Atlas:
         """By currency, a number of which every price is a multiple, also one that is made of others."""
         costs = {
             tiers
-            for plan in self.plans
-            for each in self._under(plan)
-            for tiers in (each.costs, each.sheet.costs)
+            for compiled in self.plans
+            for each in self._under(compiled)
+            for tiers in (each.costs, each.resolved.costs)
         }
         if any(cost.for_all_models for tiers in costs for tier in tiers for cost in tier):
             return dict.fromkeys(self.currencies)
@@ -221,18 +223,20 @@ class Atlas:
         price = self.prices(option)[0] if models else self.floor(option)
         return Ceiling(int(self.limits[POINTS] // price), causes.of_spending(POINTS)) if price > 0 else None
 
-    def _ceiling(self, holder: Plan, option: Option) -> Ceiling | None:
+    def _ceiling(self, holder: CompiledEntry, option: Option) -> Ceiling | None:
         """How many a roster can name under one holder; if it is for each model, how many for each."""
         found = [self.affordable(option), self.owned(holder, option), *self._offered(holder, option)]
-        limits = option.sheet.limits
-        if limits and all(each.most.dimension == PLAIN for tier in limits for each in tier if each.most):
-            most = self.estimates.decided(limits, lambda limit: limit.most, (-inf, inf))[1]
-            found.append(_ceiling(most, causes.of_limit(option.sheet)))
-        return min(filter(None, reversed(found)), key=lambda each: each.most, default=None)
+        limits = option.resolved.limits
+        if limits and all(
+            each.maximum.dimension == PLAIN for tier in limits for each in tier if each.maximum
+        ):
+            maximum = self.estimates.decided(limits, lambda limit: limit.maximum, (-inf, inf))[1]
+            found.append(_ceiling(maximum, causes.of_limit(option.resolved)))
+        return min(filter(None, reversed(found)), key=lambda each: each.maximum, default=None)
 
-    def _offered(self, holder: Plan, option: Option) -> Iterator[Ceiling | None]:
+    def _offered(self, holder: CompiledEntry, option: Option) -> Iterator[Ceiling | None]:
         given = sum(
-            1 if each.sheet.sized else said.number or 1 for said, each in holder.has if each is option
+            1 if each.resolved.sized else said.number or 1 for said, each in holder.has if each is option
         )
         if given and holder.sized and not option.per_model:
             return
@@ -241,24 +245,28 @@ class Atlas:
         for terms in option.counted_by:
             offer = terms.offer
             if (
-                offer.most
-                and offer.most.dimension == PLAIN
+                offer.maximum
+                and offer.maximum.dimension == PLAIN
                 and (not offer.when or option.offered_by == [terms])
             ):
                 each = option.swap[1].number if option.swap else 1
-                most = max(0, self.estimates.of(offer.most)[1]) * each + given
-                yield _ceiling(most, causes.of_offer(offer, holder.name))
+                maximum = max(0, self.estimates.of(offer.maximum)[1]) * each + given
+                yield _ceiling(maximum, causes.of_offer(offer, holder.name))
 
 
-def categories(option: Option, at_top: bool) -> list[Thing]:
+def categories(option: Option, at_top: bool) -> list[Symbol]:
     """Those that a pick may itself be charged to."""
-    sheet = option.sheet
-    tiers = (*sheet.categories, *sheet.charges) if at_top or sheet.thing.sort == "force" else sheet.charges
-    return [option.category] if option.category else [label.thing for tier in tiers for label in tier]
+    resolved = option.resolved
+    tiers = (
+        (*resolved.categories, *resolved.charges)
+        if at_top or resolved.symbol.sort == "force"
+        else resolved.charges
+    )
+    return [option.category] if option.category else [label.symbol for tier in tiers for label in tier]
 
 
-def _ceiling(most: Bound, cause: Cause) -> Ceiling | None:
-    return None if isinstance(most, float) else Ceiling(max(0, most // 1), cause)
+def _ceiling(maximum: Bound, cause: Cause) -> Ceiling | None:
+    return None if isinstance(maximum, float) else Ceiling(max(0, maximum // 1), cause)
 
 
 def _is_discount(cost: clauses.Cost) -> bool:

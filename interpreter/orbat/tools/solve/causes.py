@@ -4,7 +4,7 @@ from attrs import field, frozen
 
 from orbat.base.spans import Span
 from orbat.model import clauses
-from orbat.model.ruleset import Sheet
+from orbat.model.ruleset import ResolvedEntry
 
 
 @frozen
@@ -29,9 +29,9 @@ def of_offer(offer: clauses.Offer, holder: str) -> Cause:
     return Cause(f"What {holder} {'must' if offer.must else 'may'} take", offer.span, offer.span.text)
 
 
-def of_limit(sheet: Sheet) -> Cause:
-    span = sheet.limits[0][0].span
-    return Cause(f"The limit on {sheet.thing.name}", span, span.text, outright=True)
+def of_limit(resolved: ResolvedEntry) -> Cause:
+    span = resolved.limits[0][0].span
+    return Cause(f"The limit on {resolved.symbol.name}", span, span.text, outright=True)
 
 
 def of_spending(currency: str) -> Cause:

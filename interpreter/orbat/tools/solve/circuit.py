@@ -25,10 +25,10 @@ class Circuit:
         self._needs: dict[Lit, Lit] = {}
         self.variable(1, 1)
 
-    def variable(self, least: Exact, most: Exact) -> int:
-        if max(-least, most) > LARGEST:
+    def variable(self, minimum: Exact, maximum: Exact) -> int:
+        if max(-minimum, maximum) > LARGEST:
             raise TooLarge
-        self._domains.append((int(least), int(most)))
+        self._domains.append((int(minimum), int(maximum)))
         self._proto.variables.add().domain.extend(self._domains[-1])
         return len(self._domains) - 1
 
@@ -84,21 +84,21 @@ class Circuit:
 
     def bounds(self, amount: Amount) -> tuple[Exact, Exact]:
         """Of the figure in the model, whatever its doubts."""
-        least = most = amount.base
+        minimum = maximum = amount.base
         for variable, share in amount.terms.items():
             low, high = self._domains[variable]
-            least += share * (low if share > 0 else high)
-            most += share * (high if share > 0 else low)
-        return least, most
+            minimum += share * (low if share > 0 else high)
+            maximum += share * (high if share > 0 else low)
+        return minimum, maximum
 
     def insist(self, small: Amount, large: Amount, given: Iterable[Lit] = (), strictly: bool = False) -> None:
         """`small ≤ large` wherever all that is `given` holds."""
         excess = small - large
         conditions = {*given, *(~doubt for doubt in excess.less)} - {TRUE}
-        least, most = self.bounds(excess)
-        if FALSE in conditions or (most < 0 if strictly else most <= 0):
+        minimum, maximum = self.bounds(excess)
+        if FALSE in conditions or (maximum < 0 if strictly else maximum <= 0):
             return
-        if least >= 0 if strictly else least > 0:
+        if minimum >= 0 if strictly else minimum > 0:
             self.clause(~each for each in conditions)
             return
         step = common_step(list(excess.terms.values()))
@@ -110,7 +110,7 @@ class Circuit:
         excess = (first - second).in_steps()[0]
         self._linear(excess, 1, int(-excess.base), int(-excess.base), set(given) - {TRUE})
 
-    def _linear(self, amount: Amount, step: Exact, least: int, most: int, given: set[Lit]) -> None:
+    def _linear(self, amount: Amount, step: Exact, minimum: int, maximum: int, given: set[Lit]) -> None:
         shares = [share // step for share in amount.terms.values()]
         sizes = (max(-low, high) for low, high in map(self._domains.__getitem__, amount.terms))
         if sum(abs(share) * (size or 1) for share, size in zip(shares, sizes, strict=True)) > LARGEST * 64:
@@ -120,14 +120,14 @@ class Circuit:
         linear = constraint.linear
         linear.vars.extend(list(amount.terms))
         linear.coeffs.extend(shares)
-        linear.domain.extend((least, most))
+        linear.domain.extend((minimum, maximum))
 
     def at_most(self, small: Amount, large: Amount) -> Lit:
         excess = small - large
-        least, most = self.bounds(excess)
-        if most <= 0 and not excess.more:
+        minimum, maximum = self.bounds(excess)
+        if maximum <= 0 and not excess.more:
             return TRUE
-        if least > 0 and not excess.less:
+        if minimum > 0 and not excess.less:
             return FALSE
         sure = not excess.doubts
         if sure and len(excess.terms) == 1 and self._domains[only := next(iter(excess.terms))] == (0, 1):

@@ -3,10 +3,10 @@
 from collections import Counter
 
 from orbat.base.text import fold
-from orbat.engine.build_army import TooMany, muster
+from orbat.engine.build_army import TooManyPicksError, build_army
 from orbat.engine.options import Option
-from orbat.engine.picks import Exhausted, Pick, Unworkable
-from orbat.engine.plans import Plan
+from orbat.engine.picks import EvaluationError, Pick, StepLimitError
+from orbat.engine.plans import CompiledEntry
 from orbat.tools.solve.amounts import ZERO, Amount, one_if, total
 from orbat.tools.solve.answers import Refused
 from orbat.tools.solve.atlas import Ceiling
@@ -27,11 +27,11 @@ class Collection:
     def __init__(self, question: Question, text: str) -> None:
         roster = question.reader.read(text)
         refuse_doubts(_UNREADABLE, roster.findings)
-        if not roster.orders:
+        if not roster.items:
             raise Refused("The collection lists no units.")
         try:
-            listed = _counted(muster(roster.orders, question.checker.planner, question.agreement, []))
-        except (TooMany, Unworkable, Exhausted) as error:
+            listed = _counted(build_army(roster.items, question.checker.engine, question.setup, []))
+        except (TooManyPicksError, EvaluationError, StepLimitError) as error:
             raise Refused(_UNREADABLE, str(error)) from None
         fielded = _counted(question.outcome.army) if question.outcome.army else Counter()
         self._owned = listed.copy()
@@ -42,23 +42,23 @@ class Collection:
             lent[name] += borrowed
             self._owned[whose, name] += count - borrowed
 
-    def most(self, holder: Plan, option: Option) -> Ceiling | None:
+    def maximum(self, holder: CompiledEntry, option: Option) -> Ceiling | None:
         """Of picks, or of a sized unit's models. None if it needs no owning."""
-        if not _needs_owning(option) or (option.included and not option.plan.is_unit):
+        if not _needs_owning(option) or (option.included and not option.compiled.is_unit):
             return None
         whose, name = _key(holder, option)
         return Ceiling(self._owned["", name] + (self._owned[whose, name] if whose else 0), _cause(option))
 
-    def lists(self, holder: Plan, option: Option) -> bool:
+    def lists(self, holder: CompiledEntry, option: Option) -> bool:
         return self._owned[_key(holder, option)] > 0
 
     def _is_empty(self, force: Option) -> bool:
         """Whether it is free, and could hold nothing but units that are not owned."""
-        inner = force.plan.options.values()
+        inner = force.compiled.options.values()
         return (
-            force.plan.is_force
+            force.compiled.is_force
             and force.prices[0] == 0
-            and all(each.plan.is_unit and not self.lists(force.plan, each) for each in inner)
+            and all(each.compiled.is_unit and not self.lists(force.compiled, each) for each in inner)
         )
 
     def bind(self, space: Space) -> None:
@@ -73,14 +73,14 @@ class Collection:
                 counts = (
                     len(slot.gap.options) == 1
                     and not slot.option.included
-                    and slot.option not in space.scope.atlas.brought_under(slot.parent.plan)
+                    and slot.option not in space.scope.atlas.brought_under(slot.parent.compiled)
                 )
                 amount = one_if(slot.there) if counts else ZERO
             else:
-                counts = slot.bought is not None or slot.plan.is_unit
+                counts = slot.bought is not None or slot.compiled.is_unit
                 amount = algebra.times(slot.total, slot.size) if counts else ZERO
             if amount is not ZERO and _needs_owning(slot.option):
-                whose, name = _key(slot.parent.plan, slot.option)
+                whose, name = _key(slot.parent.compiled, slot.option)
                 used.setdefault(name, {}).setdefault(whose, []).append(amount)
                 causes[name] = _cause(slot.option)
         for name, by_holder in used.items():
@@ -95,24 +95,24 @@ class Collection:
 
 def _needs_owning(option: Option) -> bool:
     """An item that is free, or that the rules force on its bearer, is taken for granted."""
-    if option.sheet.thing.sort != "item":
-        return not option.plan.is_force
+    if option.resolved.symbol.sort != "item":
+        return not option.compiled.is_force
     return option.prices[0] != 0 and not any(terms.offer.must for terms in option.offered_by)
 
 
-def _key(holder: Plan, option: Option) -> _Key:
-    return "" if option.plan.is_unit or holds_units(holder) else fold(holder.name), fold(
-        option.sheet.thing.name
+def _key(holder: CompiledEntry, option: Option) -> _Key:
+    return "" if option.compiled.is_unit or holds_units(holder) else fold(holder.name), fold(
+        option.resolved.symbol.name
     )
 
 
 def _cause(option: Option) -> Cause:
-    return Cause(f"How many {option.sheet.thing.name} the collection has")
+    return Cause(f"How many {option.resolved.symbol.name} the collection has")
 
 
 def _counted(army: Pick) -> Counter[_Key]:
     counted: Counter[_Key] = Counter()
     for pick in army.inside:
-        if pick.parent and (pick.bought or pick.plan.is_unit):
-            counted[_key(pick.parent.plan, pick.option)] += pick.total * pick.size
+        if pick.parent and (pick.bought or pick.compiled.is_unit):
+            counted[_key(pick.parent.compiled, pick.option)] += pick.total * pick.size
     return counted

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.tools.solve.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, total
 from orbat.tools.solve.quantities import as_fraction
 from orbat.tools.solve.slots import Found, Frame, Slot
@@ -14,7 +14,7 @@ def truth(node: model.Truth, slot: Slot, frame: Frame) -> Lit:
     if node.value is None:
         # No roster that reaches it is called legal, but none is proved illegal by it either.
         return space.algebra.choice(space.loose)
-    if isinstance(node.value, Thing):
+    if isinstance(node.value, Symbol):
         return space.algebra.some(space.settings[node.value])
     return TRUE if node.value else FALSE
 
@@ -74,14 +74,14 @@ def matches(node: model.Matches, slot: Slot, frame: Frame) -> Lit:
     return algebra.any([algebra.both(~unseen, known), algebra.choice(unseen)])
 
 
-def _make_up(picks: Found, frame: Frame) -> dict[Thing, Amount]:
+def _make_up(picks: Found, frame: Frame) -> dict[Symbol, Amount]:
     algebra = frame.space.algebra
-    counted: dict[Thing, list[Amount]] = {}
+    counted: dict[Symbol, list[Amount]] = {}
     for each, number in picks.items():
         if each.gap:
             continue
         own, above = each.number, each.parent
-        if each.option.per_model and above and above.plan.sized:
+        if each.option.per_model and above and above.compiled.sized:
             own = (
                 algebra.greatest([ONE, algebra.floor(own, above.size)])
                 if each.bought is None
@@ -96,7 +96,7 @@ def _make_up(picks: Found, frame: Frame) -> dict[Thing, Amount]:
                 else own
             )
             above = above.parent
-        counted.setdefault(each.plan.thing, []).append(algebra.only_if(algebra.some(number), own))
+        counted.setdefault(each.compiled.symbol, []).append(algebra.only_if(algebra.some(number), own))
     return {entry: total(amounts) for entry, amounts in counted.items()}
 
 

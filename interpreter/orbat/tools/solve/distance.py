@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from orbat.base.numbers import Exact
 from orbat.engine import pricing as priced
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Plan
-from orbat.roster.items import Order
+from orbat.engine.plans import CompiledEntry
+from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
 from orbat.roster.writer import how_many
 from orbat.tools.solve import ledger
@@ -32,11 +32,11 @@ class Lines:
         self._added: list[Amount] = []
         self.edits: list[Amount] = []
         # An order may be kept by its own wish, or by one under an heir.
-        self._unchanged: dict[tuple[Order, bool], list[Lit]] = {}
+        self._unchanged: dict[tuple[RosterItem, bool], list[Lit]] = {}
         self._count(space.wishes.root)
-        for (order, is_size), ways in self._unchanged.items():
+        for (item, is_size), ways in self._unchanged.items():
             self._algebra.clause(
-                [*ways, self._line(layout.size_line(order) if is_size else layout.line_of(order))]
+                [*ways, self._line(layout.size_line(item) if is_size else layout.line_of(item))]
             )
             self.edits.append(one_if(~self._algebra.any(ways)))
         if not space.scope.atlas.ordered:
@@ -47,10 +47,10 @@ class Lines:
     def _prefer_the_last(self) -> None:
         """Of lines that say just the same, the later changes first, which also makes the shortest diff."""
         layout = self._layout
-        last: dict[tuple[Order | None, str], int] = {}
-        for line, (order, *_) in layout.heads.items():
-            if line > 0 and layout.is_alone(order) and layout.last_line(order) == line:
-                key = layout.holder[order], layout.lines[line]
+        last: dict[tuple[RosterItem | None, str], int] = {}
+        for line, (item, *_) in layout.heads.items():
+            if line > 0 and layout.is_alone(item) and layout.last_line(item) == line:
+                key = layout.holder[item], layout.lines[line]
                 if key in last:
                     self._algebra.clause([~self._line(last[key]), self._line(line)])
                 last[key] = line
@@ -61,18 +61,18 @@ class Lines:
         return self._changed[line]
 
     def _count(self, holder: Wish) -> None:
-        algebra, order = self._algebra, holder.candidate.order
+        algebra, item = self._algebra, holder.candidate.item
         new = [each.there for each in holder.inner if each.candidate.is_new]
         # To name a thing is plainer than to name another that brings it.
         self.edits += [
-            one_if(each.there) * (1 + bool(each.candidate.plan.brings))
+            one_if(each.there) * (1 + bool(each.candidate.compiled.brings))
             for each in holder.inner
-            if not each.candidate.order
+            if not each.candidate.item
         ]
-        if holds_units(holder.candidate.plan):
+        if holds_units(holder.candidate.compiled):
             self._count_new_lines(holder, new)
-        elif order:
-            hosts = list(map(self._line, self._layout.hosts(order)))
+        elif item:
+            hosts = list(map(self._line, self._layout.hosts(item)))
             for there in (*new, *(gap.there for gap in holder.gaps)):
                 algebra.clause([~there, *hosts])
             self._count_split_models(holder)
@@ -82,7 +82,9 @@ class Lines:
 
     def _count_split_models(self, holder: Wish) -> None:
         """More of an imported unit's models are to be like those that it has. Others count as a line."""
-        olds = [each for each in holder.inner if each.candidate.order and each.candidate.plan.sort == "model"]
+        olds = [
+            each for each in holder.inner if each.candidate.item and each.candidate.compiled.sort == "model"
+        ]
         for new in (each for each in holder.inner if each.candidate.is_new):
             option = new.candidate.option
             alike = [each.there for each in olds if each.candidate.option is option]
@@ -92,10 +94,10 @@ class Lines:
     def _count_new_lines(self, holder: Wish, new: list[Lit]) -> None:
         algebra = self._algebra
         added = total(map(one_if, [*new, *(gap.there for gap in holder.gaps if not gap.alike)]))
-        on_line: dict[Order, list[Lit]] = {}
+        on_line: dict[RosterItem, list[Lit]] = {}
         for each in holder.inner:
-            if (order := each.candidate.order or each.candidate.replaces) and self._layout.is_alone(order):
-                on_line.setdefault(order, []).append(each.there)
+            if (item := each.candidate.item or each.candidate.replaces) and self._layout.is_alone(item):
+                on_line.setdefault(item, []).append(each.there)
         for rivals in on_line.values():
             algebra.insist(total(map(one_if, rivals)), ONE)
         freed = total(one_if(algebra.both(holder.there, ~algebra.any(rivals))) for rivals in on_line.values())
@@ -104,33 +106,37 @@ class Lines:
         self._added.append(added if freed is ZERO else algebra.greatest([added - freed, ZERO]))
 
     def _count_edits(self, wish: Wish) -> None:
-        if (order := wish.candidate.order) is None:
+        if (item := wish.candidate.item) is None:
             return
-        algebra, numbered = self._algebra, order.number or order.copies > 1
-        figures = [(wish.number if wish.number and numbered else wish.count, how_many(order), False)]
-        if order.option.sheet.sized:
-            figures.append((wish.size, order.number or 1, True))
+        algebra, numbered = self._algebra, item.number or item.copies > 1
+        figures = [(wish.number if wish.number and numbered else wish.count, how_many(item), False)]
+        if item.option.resolved.sized:
+            figures.append((wish.size, item.number or 1, True))
         for amount, old, is_size in figures:
             same = algebra.both(wish.there, algebra.equal(Amount(amount.base, amount.terms), Amount(old)))
             if self._space.scope.atlas.is_free:
                 # No points tell a small cut from a large one.
                 self.edits.append(algebra.distance(Amount(amount.base - old, amount.terms)))
-            self._unchanged.setdefault((order, is_size), []).append(same)
+            self._unchanged.setdefault((item, is_size), []).append(same)
 
 
 def points_moved(space: Space, question: Question) -> Amount:
     """The sum, over every pick, of what it now costs more or less than it did."""
-    named = {(order.line, order.option.sheet.thing) for order in question.layout.holder}
+    named = {(item.line, item.option.resolved.symbol) for item in question.layout.holder}
     keys: dict[Pick | Slot | None, Hashable] = {}
 
-    def key(pick: Pick | Slot, plan: Plan, which: Hashable) -> Hashable:
+    def key(pick: Pick | Slot, compiled: CompiledEntry, which: Hashable) -> Hashable:
         # Options are told apart by name, so that one which was brought may be named instead for nothing.
-        keys[pick] = (keys.get(pick.parent), plan.thing, which if plan.is_unit or plan.is_force else None)
+        keys[pick] = (
+            keys.get(pick.parent),
+            compiled.symbol,
+            which if compiled.is_unit or compiled.is_force else None,
+        )
         return keys[pick]
 
     before: dict[Hashable, Exact] = {}
     for pick in question.outcome.army.inside if question.outcome.army else ():
-        its = key(pick, pick.plan, pick.line if (pick.line, pick.plan.thing) in named else None)
+        its = key(pick, pick.compiled, pick.line if (pick.line, pick.compiled.symbol) in named else None)
         before[its] = before.get(its, 0) + priced.price(pick, 0) * pick.size * pick.total
     after: dict[Hashable, list[Amount]] = {its: [] for its in before}
     for slot in space.root.inside:
@@ -138,7 +144,7 @@ def points_moved(space: Space, question: Question) -> Amount:
         its = (
             slot
             if slot.gap
-            else key(slot, slot.plan, candidate.order.line if candidate and candidate.order else candidate)
+            else key(slot, slot.compiled, candidate.item.line if candidate and candidate.item else candidate)
         )
         after.setdefault(its, []).append(ledger.cost(slot, slot.total, 0))
     return total(
@@ -151,8 +157,8 @@ def in_order(space: Space, *goals: Amount) -> Amount:
     combined, weight = ZERO, ONE.base
     for goal in reversed(goals):
         steps = Amount(0, goal.terms).in_steps()[0]
-        least, most = space.algebra.bounds(steps)
-        combined, weight = combined + steps * weight, weight * (most - least + 1)
+        minimum, maximum = space.algebra.bounds(steps)
+        combined, weight = combined + steps * weight, weight * (maximum - minimum + 1)
     if weight > LARGEST and goals[2:]:
         # The last only breaks ties, and can be spared.
         return in_order(space, *goals[:-1])

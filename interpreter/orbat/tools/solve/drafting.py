@@ -8,9 +8,9 @@ from random import Random
 
 from orbat.check.outcome import Outcome
 from orbat.check.shares import Share, shares
-from orbat.engine.build_army import TooMany, muster
+from orbat.engine.build_army import TooManyPicksError, build_army
 from orbat.engine.options import Option
-from orbat.engine.picks import TICKS, Exhausted, Unworkable
+from orbat.engine.picks import TICKS, EvaluationError, StepLimitError
 from orbat.model.symbols import POINTS
 from orbat.roster.writer import how_many
 from orbat.tools.solve.candidates import Candidate, stands_alone
@@ -36,25 +36,27 @@ class Draft:
         self._limit = float(question.atlas.limits.get(POINTS) or (question.outcome.limit or _NOMINAL) * TICKS)
         self.outfitter = Outfitter(self._scope, self._random, self._limit, owned)
         self._shares = {each.category: each for each in _shares(question)}
-        self._fielded = Counter(each.option.sheet for each in self._scope.root.walk())
+        self._fielded = Counter(each.option.resolved for each in self._scope.root.walk())
 
     def sketch(self) -> None:
         root = self._scope.root
-        for candidate in [each for each in root.walk() if each.order and not each.plan.is_force]:
+        for candidate in [each for each in root.walk() if each.item and not each.compiled.is_force]:
             self.outfitter.leave_room(candidate)
         left = self._limit - float(self._question.outcome.costs.get(POINTS, 0) * TICKS)
         self._recruit(root, left, 0)
 
     def _recruit(self, holder: Candidate, budget: float, depth: int) -> float:
         """Into the army or a force. Gives what the draft would cost."""
-        options = [each for each in self._scope.choices(holder.plan) if self._may_add(holder, each, depth)]
-        for option in dict.fromkeys(each for _, each in holder.plan.has if stands_alone(each)):
+        options = [
+            each for each in self._scope.choices(holder.compiled) if self._may_add(holder, each, depth)
+        ]
+        for option in dict.fromkeys(each for _, each in holder.compiled.has if stands_alone(each)):
             self._write_out(holder, option)
         self._random.shuffle(options)
-        options.sort(key=lambda each: self._fielded[each.sheet])
-        hosts = [each for each in options if each.plan.is_force and not _category(each)]
+        options.sort(key=lambda each: self._fielded[each.resolved])
+        hosts = [each for each in options if each.compiled.is_force and not _category(each)]
         units = [each for each in options if each not in hosts and each.offered_by and not each.swap]
-        fielded = [each for each in holder.inner if each.plan.is_force and not _category(each.option)]
+        fielded = [each for each in holder.inner if each.compiled.is_force and not _category(each.option)]
         if hosts and not fielded:
             needed = [
                 each
@@ -64,7 +66,7 @@ class Draft:
             if needed or not units or any(terms.offer.must for each in hosts for terms in each.offered_by):
                 fielded = [
                     self._add(holder, each, wanted=True)
-                    for each in needed or [max(hosts, key=lambda each: len(each.plan.options))]
+                    for each in needed or [max(hosts, key=lambda each: len(each.compiled.options))]
                 ]
         share = budget / (len(fielded) + bool(units) or 1)
         spent = sum(self._recruit(each, share, depth + 1) for each in fielded)
@@ -73,16 +75,18 @@ class Draft:
         return spent
 
     def _may_add(self, holder: Candidate, option: Option, depth: int) -> bool:
-        fits = option.plan.is_unit or (option.plan.is_force and depth < _DEEPEST_FORCE)
-        return fits and self._scope.may_add(holder.plan, option)
+        fits = option.compiled.is_unit or (option.compiled.is_force and depth < _DEEPEST_FORCE)
+        return fits and self._scope.may_add(holder.compiled, option)
 
     def _write_out(self, holder: Candidate, option: Option) -> None:
         """What a fixed list comes with is named, because a player wants to see the whole army."""
         given = sum(
-            1 if option.sheet.sized else said.number or 1 for said, each in holder.plan.has if each is option
+            1 if option.resolved.sized else said.number or 1
+            for said, each in holder.compiled.has
+            if each is option
         )
-        named = sum(how_many(each.order) for each in holder.inner if each.order and each.option is option)
-        for _ in range(min(given - named, _MOST_UNITS) if self._scope.name(holder.plan, option) else 0):
+        named = sum(how_many(each.item) for each in holder.inner if each.item and each.option is option)
+        for _ in range(min(given - named, _MOST_UNITS) if self._scope.name(holder.compiled, option) else 0):
             self.outfitter.outfit(self._add(holder, option, wanted=True))
 
     def _add(self, holder: Candidate, option: Option, wanted: bool) -> Candidate:
@@ -90,7 +94,7 @@ class Draft:
         candidate.wanted = int(wanted)
         # Where each of several needs a slot, a draft has enough slots as it is.
         candidate.several &= not (wanted and self._scope.atlas.tells_apart)
-        self._fielded[option.sheet] += wanted
+        self._fielded[option.resolved] += wanted
         return candidate
 
     def _by_category(self, holder: Candidate, options: list[Option], budget: float, depth: int) -> float:
@@ -108,7 +112,7 @@ class Draft:
                 (
                     each
                     for each, _ in zip(decks[name], groups[name], strict=False)
-                    if self.outfitter.least(each) <= room
+                    if self.outfitter.minimum(each) <= room
                 ),
                 None,
             )
@@ -119,11 +123,11 @@ class Draft:
             drafted.append(candidate := self._add(holder, drawn, wanted=True))
             cost = (
                 self._recruit(candidate, room / 1.3, depth + 1)
-                if drawn.plan.is_force
+                if drawn.compiled.is_force
                 else self.outfitter.outfit(candidate)
             )
             cost = cost or self._limit / _FREE_UNITS
-            spent, wants[name] = spent + cost, -1 if drawn.plan.is_force else wants[name] - cost
+            spent, wants[name] = spent + cost, -1 if drawn.compiled.is_force else wants[name] - cost
         if len(drafted) == _MOST_UNITS and spent and not self._scope.atlas.ordered:
             for each in drafted:
                 each.several, each.wanted = True, round(budget / spent)
@@ -135,9 +139,9 @@ class Draft:
         weights = {}
         for name, group in groups.items():
             share = self._shares.get(name, Share(name, 0))
-            forces = all(each.plan.is_force for each in group)
-            if not forces or share.least or len(groups) == 1 or self._random.random() < _ALLIED:
-                backbone = share.least or sum(each.sheet.sized for each in group) * 2 > len(group)
+            forces = all(each.compiled.is_force for each in group)
+            if not forces or share.minimum or len(groups) == 1 or self._random.random() < _ALLIED:
+                backbone = share.minimum or sum(each.resolved.sized for each in group) * 2 > len(group)
                 weights[name] = (
                     _BACKBONE if backbone else min(1.5, len(group) ** 0.5 / 2)
                 ) * self._random.uniform(0.7, 1.3)
@@ -146,8 +150,8 @@ class Draft:
         wants = {}
         for name, weight in weights.items():
             want = (budget + sum(there.values())) * weight / sum(weights.values())
-            if name in known and (most := known[name].most) is not None:
-                want = min(want, float(most * TICKS) * 0.8)
+            if name in known and (maximum := known[name].maximum) is not None:
+                want = min(want, float(maximum * TICKS) * 0.8)
             wants[name] = want - there[name]
         return wants
 
@@ -155,8 +159,8 @@ class Draft:
         """Each in turn, so that nothing comes twice before all have come once."""
         passed = 0
         for option in cycle(group):
-            ceiling = self._scope.atlas.ceiling(holder.plan, option)
-            if (not ceiling or self._fielded[option.sheet] < ceiling.most) and self.outfitter.has_more(
+            ceiling = self._scope.atlas.ceiling(holder.compiled, option)
+            if (not ceiling or self._fielded[option.resolved] < ceiling.maximum) and self.outfitter.has_more(
                 holder, option
             ):
                 passed = 0
@@ -166,30 +170,30 @@ class Draft:
 
     def _reserves(self, holder: Candidate, options: list[Option], depth: int) -> None:
         """Units that the solver may call on where the rules ask for them, or the draft falls short."""
-        drafted = Counter(each.option for each in holder.inner if not each.order)
+        drafted = Counter(each.option for each in holder.inner if not each.item)
         units = sorted(
-            (each for each in options if stands_alone(each) and each.plan.is_unit),
-            key=lambda each: (self._scope.atlas.asked_for.isdisjoint(each.plan.labels), drafted[each]),
+            (each for each in options if stands_alone(each) and each.compiled.is_unit),
+            key=lambda each: (self._scope.atlas.asked_for.isdisjoint(each.compiled.labels), drafted[each]),
         )
         for option in units[: _MOST_RESERVES // (1 + 2 * bool(_category(holder.option)))]:
-            ceiling = self._scope.atlas.ceiling(holder.plan, option)
-            asked = not self._scope.atlas.asked_for.isdisjoint(option.plan.labels)
-            if (not drafted[option] or option.sheet.sized or asked) and (
-                not ceiling or drafted[option] < ceiling.most
+            ceiling = self._scope.atlas.ceiling(holder.compiled, option)
+            asked = not self._scope.atlas.asked_for.isdisjoint(option.compiled.labels)
+            if (not drafted[option] or option.resolved.sized or asked) and (
+                not ceiling or drafted[option] < ceiling.maximum
             ):
                 self.outfitter.outfit(reserve := self._add(holder, option, wanted=False))
-                reserve.several |= asked and not option.sheet.sized
+                reserve.several |= asked and not option.resolved.sized
 
 
 def _category(option: Option) -> str:
-    category = option.category or option.plan.top_category
-    return category.name if category and option.plan.is_force == option.plan.closes else ""
+    category = option.category or option.compiled.top_category
+    return category.name if category and option.compiled.is_force == option.compiled.closes else ""
 
 
 def _shares(question: Question) -> list[Share]:
-    if question.outcome.army or question.roster.orders:
+    if question.outcome.army or question.roster.items:
         return shares(question.outcome)
-    planner = question.checker.planner
-    with suppress(TooMany, Unworkable, Exhausted):
-        return shares(Outcome((), planner, muster([], planner, question.agreement, [])))
+    engine = question.checker.engine
+    with suppress(TooManyPicksError, EvaluationError, StepLimitError):
+        return shares(Outcome((), engine, build_army([], engine, question.setup, [])))
     return []

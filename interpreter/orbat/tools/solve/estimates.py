@@ -8,7 +8,7 @@ from orbat.engine.arithmetic import constant
 from orbat.engine.picks import scale
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Tiers
-from orbat.model.symbols import Thing, Value
+from orbat.model.symbols import Symbol, Value
 
 # Only an infinity is ever a float.
 Bound = Exact | float
@@ -21,9 +21,9 @@ class Estimates:
     `refunds` is set.
     """
 
-    def __init__(self, limits: Mapping[str, Exact], settings: Mapping[Thing, Value], refunds: bool) -> None:
+    def __init__(self, limits: Mapping[str, Exact], settings: Mapping[Symbol, Value], refunds: bool) -> None:
         self._limits, self._settings, self.refunds = limits, settings, refunds
-        self._known: dict[tuple[model.Node, Range], Range] = {}
+        self._known: dict[tuple[model.Expression, Range], Range] = {}
 
     def of(self, node: model.Quantity, usual: Range = ANYTHING) -> Range:
         if (node, usual) not in self._known:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.engine.picks import TICKS
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
@@ -46,7 +46,7 @@ def fill(
 class _Filling:
     def __init__(self, question: Question, owned: Collection | None) -> None:
         sets = any(each.value.dimension == POINTS for each in question.checker.ruleset.main.army.set_limits)
-        self._has_limit = sets or POINTS in question.agreement.limits
+        self._has_limit = sets or POINTS in question.setup.limits
         self._question, self._owned = question, owned
         self._best = (
             Solution(None, [], question.text, question.outcome)
@@ -67,7 +67,7 @@ class _Filling:
         if self._proved:
             return
         if self._owned:
-            self._question.atlas.owned = self._owned.most
+            self._question.atlas.owned = self._owned.maximum
         Draft(self._question, seed, self._owned).sketch()
         rounds = 0
         while self._question.scope.is_worth_a_round(rounds) and self._round():
@@ -90,7 +90,7 @@ class _Filling:
         self._approach(search, short, taste)
         if self._proved:
             return False
-        loose = search.loosely(least=in_order(space, short, search.reliance), work=_WORK)
+        loose = search.loosely(minimum=in_order(space, short, search.reliance), work=_WORK)
         self._impossible = loose.impossible and not self._best
         if loose.settled and loose.values:
             self._bound = max(self._bound, loose.value(short))
@@ -100,13 +100,13 @@ class _Filling:
         """First a likely army near the limit, then the same units made to fit, and only then any army."""
         algebra, work = search.space.algebra, _WORK_ON_TASTE * (1 + len(search.space.root.inside) / 250)
         limit = algebra.bounds(short)[1] or 1
-        sketch = search.best(least=taste * limit + short * _EMPTY_ARMY, work=work)
+        sketch = search.best(minimum=taste * limit + short * _EMPTY_ARMY, work=work)
         self._keep(sketch)
         full = algebra.at_most(short, Amount(self._bound))
         if sketch and sketch.run and not self._proved:
             units = [each.wish.there for each in sketch.army]
             self._keep(search.best([full, *units], taste, work) or search.best([full], taste, 2 * work))
-        if not self._proved and (found := search.best(least=short, work=_WORK)) and self._keep(found):
+        if not self._proved and (found := search.best(minimum=short, work=_WORK)) and self._keep(found):
             as_near = algebra.at_most(short, Amount(_short(found)))
             self._keep(search.best([as_near], taste, 2 * work, found.run), ties=True)
 
@@ -120,7 +120,7 @@ class _Filling:
     def answer(self) -> Answer:
         question, best = self._question, self._best
         if self._impossible:
-            kept = "keeps all that this roster has" if question.roster.orders else "has this header"
+            kept = "keeps all that this roster has" if question.roster.items else "has this header"
             army = "army from this collection" if self._owned else "army"
             return no_army(question, lambda: self._space(blaming=True), f"No legal {army} {kept}.")
         if best is None:
@@ -145,4 +145,7 @@ def _short(solution: Solution) -> Exact:
 
 
 def _spent(solution: Solution) -> str:
-    return f"{written(solution.outcome.costs[POINTS])} of {written(solution.outcome.limit or 0)} points"
+    return (
+        f"{format_number(solution.outcome.costs[POINTS])} of "
+        f"{format_number(solution.outcome.limit or 0)} points"
+    )

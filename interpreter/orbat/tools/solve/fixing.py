@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.text import listed
 from orbat.engine.picks import unscaled
 from orbat.model.ruleset import Ruleset
@@ -67,7 +67,7 @@ class _Repair:
 
     def search(self) -> None:
         scope = self._question.scope
-        scope.furnish([each for each in scope.root.walk() if not holds_units(each.plan)], _ROOM)
+        scope.furnish([each for each in scope.root.walk() if not holds_units(each.compiled)], _ROOM)
         rounds, heirs = 0, Heirs(self._question)
         while scope.is_worth_a_round(rounds) and self._round(heirs) and not self.proved:
             rounds += self.best is not None
@@ -80,7 +80,7 @@ class _Repair:
         lines, moved = counted.changed + counted.added, points_moved(space, self._question)
         algebra.insist(ONE, lines)
         named = {each for each in within(self._incomplete) if not each.implied}
-        deleted = total(one_if(~each.there) for each in space.wishes.all if each.candidate.order in named)
+        deleted = total(one_if(~each.there) for each in space.wishes.all if each.candidate.item in named)
         if self.best and self._score.deleted <= self._bound.deleted:
             algebra.insist(lines, Amount(self._score.lines))
 
@@ -96,18 +96,18 @@ class _Repair:
             one_if(space.loose),
             total(counted.edits),
         )
-        loose = search.loosely(least=goal, work=_WORK)
+        loose = search.loosely(minimum=goal, work=_WORK)
         self.impossible = loose.impossible and not self.best
         if loose.impossible:
             return False
         exact = loose.values and not loose.holds(space.loose)
-        found = (search.accept(loose) if exact else None) or search.best(least=goal, work=_WORK)
+        found = (search.accept(loose) if exact else None) or search.best(minimum=goal, work=_WORK)
         if found and found.run and (not self.best or score(found.run) < self._score):
             self.best, self._score = found, score(found.run)
             self._question.clock.effort.progress(f"Found a repair of {self._size()}")
         if exact and not (found and found.run is loose):
             # What the interpreter has turned down since then may have raised the bound.
-            loose = search.loosely(least=goal, work=_WORK)
+            loose = search.loosely(minimum=goal, work=_WORK)
             self.impossible = loose.impossible and not self.best
         if not loose.values:
             return False
@@ -119,7 +119,7 @@ class _Repair:
 
     def _size(self) -> str:
         lines, moved = self._score.lines, unscaled(self._score.moved, POINTS)
-        return f"{lines} line{'s' * (lines != 1)} and {written(moved)} point{'s' * (moved != 1)}"
+        return f"{lines} line{'s' * (lines != 1)} and {format_number(moved)} point{'s' * (moved != 1)}"
 
     def summary(self) -> str:
         if self.proved:

@@ -1,7 +1,7 @@
 """The units that a repair should complete. To delete one is often the smaller change, but is never meant."""
 
 from orbat.rewrite.sameness import units_in
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
 from orbat.roster.placing.compulsory import MINIMUM
 from orbat.tools.solve.question import Question
@@ -10,7 +10,7 @@ from orbat.tools.solve.question import Question
 _SIZE = " size"
 
 
-def incomplete_units(question: Question) -> list[Order]:
+def incomplete_units(question: Question) -> list[RosterItem]:
     """The imported ones that have too few or too many of something, such as models."""
     lines = {
         each.line
@@ -19,6 +19,6 @@ def incomplete_units(question: Question) -> list[Order]:
     }
     return [
         unit
-        for unit, _ in units_in(question.roster.orders, question.checker.planner.army.plan)
+        for unit, _ in units_in(question.roster.items, question.checker.engine.army.compiled)
         if is_imported(unit.option.entry) and not lines.isdisjoint(question.roster.lines.get(unit, ()))
     ]

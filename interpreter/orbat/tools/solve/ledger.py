@@ -6,13 +6,13 @@ from orbat.base.numbers import divide
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Tiers
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.tools.solve.amounts import FALSE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
 from orbat.tools.solve.atlas import categories
 from orbat.tools.solve.slots import Army, Slot
 
 # Categories, each with when it is the one. Exactly one of the literals holds.
-Charge = dict[Thing | None, Lit]
+Charge = dict[Symbol | None, Lit]
 _NOWHERE: Charge = {None: TRUE}
 
 
@@ -72,16 +72,18 @@ def price(slot: Slot, place: int, whole: bool = False) -> Amount:
 
 
 def list_price(slot: Slot) -> Amount:
-    if slot.plan.list_price is not None:
-        return Amount(slot.plan.list_price)
+    if slot.compiled.list_price is not None:
+        return Amount(slot.compiled.list_price)
     space = slot.frame.space
     currency = space.scope.atlas.currencies[0]
-    return space.once((slot, "list"), lambda: _priced(slot.plan.sheet.costs, slot, currency, False), UNKNOWN)
+    return space.once(
+        (slot, "list"), lambda: _priced(slot.compiled.resolved.costs, slot, currency, False), UNKNOWN
+    )
 
 
 def cost(slot: Slot, number: Amount, place: int) -> Amount:
     """Of so many of the slot, without what is inside it."""
-    each = slot.gap.costs[place] if slot.gap else price(slot, place, whole=slot.plan.sized)
+    each = slot.gap.costs[place] if slot.gap else price(slot, place, whole=slot.compiled.sized)
     algebra = slot.frame.space.algebra
     if (
         slot.gap
@@ -98,7 +100,7 @@ def cost_of_one(holder: Slot, place: int) -> Amount:
     space = holder.frame.space
 
     def work() -> Amount:
-        own = price(holder, place, whole=holder.plan.sized)
+        own = price(holder, place, whole=holder.compiled.sized)
         inside = (cost(each, space.within(each, holder), place) for each in holder.inside)
         return space.algebra.compact(total([own, *inside]))
 
@@ -108,14 +110,14 @@ def cost_of_one(holder: Slot, place: int) -> Amount:
 def agreed_limit(army: Army, currency: str) -> tuple[Lit, Amount]:
     """Whether there is a limit, and what it is."""
     root, space = army.root, army.root.frame.space
-    if army.outer is None and currency in space.agreement.limits:
-        return TRUE, Amount(space.agreement.limits[currency])
+    if army.outer is None and currency in space.setup.limits:
+        return TRUE, Amount(space.setup.limits[currency])
 
     def work() -> tuple[Lit, Amount]:
-        stated = space.agreement.overruled.get(currency)
+        stated = space.setup.overruled.get(currency)
         has, value = (TRUE, Amount(stated[0])) if stated else space.open_limits.get(currency, (FALSE, ZERO))
         has, value = agreed_limit(army.outer.army, currency) if army.outer else (has, value)
-        for limit, _, _, of_force in reversed(root.plan.set_limits):
+        for limit, _, _, of_force in reversed(root.compiled.set_limits):
             if limit.value.dimension == currency:
                 frame = army.outer if of_force and army.outer else root.frame
                 test = space.test(limit.when, root, frame) if limit.when else TRUE
@@ -133,7 +135,9 @@ def category(slot: Slot, view: Slot) -> Charge:
         return _NOWHERE
     key = (slot, view)
     if key not in space.charges:
-        own = _first(_closing(parent, view), _declared(slot, parent is view or parent.plan.is_force), slot)
+        own = _first(
+            _closing(parent, view), _declared(slot, parent is view or parent.compiled.is_force), slot
+        )
         space.charges[key] = _first(own, category(parent, view), slot) if None in own else own
     return space.charges[key]
 
@@ -146,7 +150,7 @@ def is_open(slot: Slot, view: Slot) -> Lit:
 def _closing(slot: Slot, view: Slot) -> Charge:
     found, force = _NOWHERE, slot.force
     while force is not None and force is not view and force.parent:
-        found = _first(_declared(force, True), found, slot) if force.plan.closes else found
+        found = _first(_declared(force, True), found, slot) if force.compiled.closes else found
         force = force.parent.force
     return found
 
@@ -166,54 +170,56 @@ def _first(charge: Charge, otherwise: Charge, slot: Slot) -> Charge:
 
 
 def _declared(slot: Slot, at_top: bool) -> Charge:
-    plan, space = slot.plan, slot.frame.space
+    compiled, space = slot.compiled, slot.frame.space
     if slot.option.category:
         return {slot.option.category: TRUE}
-    at_top = at_top or plan.is_force
-    if not plan.shifts_category:
-        return {plan.top_category if at_top else plan.charged_to: TRUE}
+    at_top = at_top or compiled.is_force
+    if not compiled.shifts_category:
+        return {compiled.top_category if at_top else compiled.charged_to: TRUE}
     found = _NOWHERE
-    for tier in reversed((*plan.sheet.categories, *plan.sheet.charges) if at_top else plan.sheet.charges):
+    for tier in reversed(
+        (*compiled.resolved.categories, *compiled.resolved.charges) if at_top else compiled.resolved.charges
+    ):
         for label in reversed(tier):
             test = space.asks((slot, label), lambda label=label: space.holds(label, slot))  # type: ignore[misc]
             own = {
-                each: literal for each, literal in ((label.thing, test), (None, ~test)) if literal != FALSE
+                each: literal for each, literal in ((label.symbol, test), (None, ~test)) if literal != FALSE
             }
             found = _first(own, found, slot)
     return found
 
 
-def possible_categories(slot: Slot, view: Slot) -> list[Thing | None]:
+def possible_categories(slot: Slot, view: Slot) -> list[Symbol | None]:
     """Those that anything in a gap may be charged to."""
     if (key := (slot, view)) not in (known := slot.frame.space.possible):
         known[key] = _possible_categories(slot, view)
     return known[key]
 
 
-def _possible_categories(slot: Slot, view: Slot) -> list[Thing | None]:
+def _possible_categories(slot: Slot, view: Slot) -> list[Symbol | None]:
     assert slot.gap
     assert slot.parent
     closing = _closing(slot.parent, view)
-    found: list[Thing | None] = [each for each in closing if each]
+    found: list[Symbol | None] = [each for each in closing if each]
     if None not in closing:
         return found
-    at_top, atlas = slot.parent is view or slot.parent.plan.is_force, slot.frame.space.scope.atlas
+    at_top, atlas = slot.parent is view or slot.parent.compiled.is_force, slot.frame.space.scope.atlas
     closed = True
     for option in slot.gap.beside:
         found += (own := categories(option, at_top))
-        certain = bool(own) and not option.plan.shifts_category
+        certain = bool(own) and not option.compiled.shifts_category
         found += () if certain else category(slot.parent, view)
-        closed = closed and certain and option.plan.closes
+        closed = closed and certain and option.compiled.closes
     inner = () if closed else sorted(atlas.contents(slot.gap.beside).charges, key=lambda each: each.name)
     return list(dict.fromkeys([*found, *inner]))
 
 
-def share(slot: Slot, wanted: Thing, view: Slot, place: int) -> Amount:
+def share(slot: Slot, wanted: Symbol, view: Slot, place: int) -> Amount:
     """What one holder's gap charges to a category."""
     assert slot.gap
     space, whole = slot.frame.space, slot.gap.costs[place]
 
-    def divided() -> dict[Thing | None, Amount]:
+    def divided() -> dict[Symbol | None, Amount]:
         possible = possible_categories(slot, view)
         if len(possible) == 1:
             return dict.fromkeys(possible, whole)

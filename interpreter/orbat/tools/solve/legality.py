@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from orbat.engine.options import Option, Terms
+from orbat.engine.options import CompiledOffer, Option
 from orbat.model import clauses
-from orbat.model.ruleset import Sheet
-from orbat.model.symbols import MODELS, PLAIN, UNITS, Thing
+from orbat.model.ruleset import ResolvedEntry
+from orbat.model.symbols import MODELS, PLAIN, UNITS, Symbol
 from orbat.tools.solve import causes, conditions, ledger, measures
 from orbat.tools.solve.amounts import FALSE, TRUE, ZERO, Amount, Lit, total
 from orbat.tools.solve.answers import TooLarge
@@ -27,7 +27,7 @@ def judge(space: "Space", advised: bool) -> list[Lit]:
         algebra.same(answer, space.holds(said, slot), slot.there)
     for slot in (root, *(each for each in root.inside if not each.gap)):
         space.clock.check()
-        for rule, *_ in slot.plan.rules:
+        for rule, *_ in slot.compiled.rules:
             if rule.advice and advised and rule not in followed:
                 followed[rule] = algebra.choice()
             if (
@@ -37,9 +37,9 @@ def judge(space: "Space", advised: bool) -> list[Lit]:
                     conditions.insist(
                         rule.test, slot, slot.frame, [asked, slot.there, space.holds(rule, slot)], set()
                     )
-        if slot.children or slot.plan.required:
+        if slot.children or slot.compiled.required:
             _offers(slot, space)
-        if slot is root or slot.plan.army:
+        if slot is root or slot.compiled.army:
             _spending(slot.frame.army, space)
             _limits(slot.frame.army, space)
             _bans(slot.frame.army, space)
@@ -64,9 +64,9 @@ def _spending(army: Army, space: "Space") -> None:
 
 
 def _offers(holder: Slot, space: "Space") -> None:
-    algebra, plan = space.algebra, holder.plan
-    is_open = {terms: space.holds(terms.offer, holder) for terms in plan.terms}
-    taken: dict[Terms, list[Slot]] = {terms: [] for terms in plan.required}
+    algebra, compiled = space.algebra, holder.compiled
+    is_open = {terms: space.holds(terms.offer, holder) for terms in compiled.terms}
+    taken: dict[CompiledOffer, list[Slot]] = {terms: [] for terms in compiled.required}
     for slot in holder.children:
         if slot.gap:
             for terms in dict.fromkeys(terms for option in slot.gap.beside for terms in option.counted_by):
@@ -79,8 +79,12 @@ def _offers(holder: Slot, space: "Space") -> None:
                 taken.setdefault(terms, []).append(slot)
     for terms, slots in taken.items():
         offer = terms.offer
-        if (offer.least or offer.most) and is_open.get(terms) != FALSE:
-            given = [space.asked(causes.of_offer(offer, plan.name)), holder.there, is_open.get(terms, TRUE)]
+        if (offer.minimum or offer.maximum) and is_open.get(terms) != FALSE:
+            given = [
+                space.asked(causes.of_offer(offer, compiled.name)),
+                holder.there,
+                is_open.get(terms, TRUE),
+            ]
             for group in _groups(offer, slots):
                 with _if_it_fits():
                     _bounds(offer, group, holder, given)
@@ -88,30 +92,30 @@ def _offers(holder: Slot, space: "Space") -> None:
 
 def _not_offered(slot: Slot, holder: Slot) -> Cause:
     if slot.option.offered_by:
-        return causes.of_offer(slot.option.offered_by[0].offer, holder.plan.name)
+        return causes.of_offer(slot.option.offered_by[0].offer, holder.compiled.name)
     if slot.option.included:
-        whose = holder.plan.name if holder.parent else "The army"
+        whose = holder.compiled.name if holder.parent else "The army"
         return Cause(f"{whose} may have no more {slot.option.name} than it comes with")
-    where = f"{holder.plan.name} may not take {slot.option.name}"
+    where = f"{holder.compiled.name} may not take {slot.option.name}"
     return Cause(where if holder.parent else f"{slot.option.name} cannot stand by itself in this army")
 
 
 def _groups(offer: clauses.Offer, slots: list[Slot]) -> list[list[Slot]]:
     if not offer.apart:
         return [slots]
-    groups: dict[Thing, list[Slot]] = {choice.thing: [] for choice in offer.choices} if offer.must else {}
+    groups: dict[Symbol, list[Slot]] = {choice.symbol: [] for choice in offer.choices} if offer.must else {}
     for slot in slots:
         if not slot.gap:
-            groups.setdefault(slot.plan.thing, []).append(slot)
+            groups.setdefault(slot.compiled.symbol, []).append(slot)
     for slot in slots:
-        for entry in dict.fromkeys(option.sheet.thing for option in slot.gap.beside) if slot.gap else ():
+        for entry in dict.fromkeys(option.resolved.symbol for option in slot.gap.beside) if slot.gap else ():
             groups.get(entry, []).append(slot)
     return list(groups.values())
 
 
 def _bounds(offer: clauses.Offer, group: list[Slot], holder: Slot, given: list[Lit]) -> None:
     space, algebra = holder.frame.space, holder.frame.space.algebra
-    for bound in filter(None, (offer.least, offer.most)):
+    for bound in filter(None, (offer.minimum, offer.maximum)):
         allowed = space.number(bound, holder, holder.frame)
         if bound.dimension != PLAIN:
             found = _amount(
@@ -124,11 +128,13 @@ def _bounds(offer: clauses.Offer, group: list[Slot], holder: Slot, given: list[L
         else:
             found = total(each.bought or perhaps(each) for each in group)
         # Taking nothing is allowed, unless it is a must.
-        optional = not offer.must and (bound is offer.least or algebra.bounds(allowed)[0] < 0 or allowed.less)
+        optional = not offer.must and (
+            bound is offer.minimum or algebra.bounds(allowed)[0] < 0 or allowed.less
+        )
         taking = algebra.any(each.there for each in group if not each.gap) if optional else TRUE
-        if bound is offer.least:
+        if bound is offer.minimum:
             algebra.insist(allowed, found, [*given, taking])
-        if bound is offer.most:
+        if bound is offer.maximum:
             algebra.insist(found, allowed, [*given, taking])
 
 
@@ -156,58 +162,60 @@ def _own(army: Army, slot: Slot) -> bool:
     return slot.parent is not None and slot.parent.frame.army is army
 
 
-def _book_of(army: Army) -> Thing:
-    return army.root.plan.sheet.whole or army.root.plan.sheet.book
+def _book_of(army: Army) -> Symbol:
+    return army.root.compiled.resolved.whole or army.root.compiled.resolved.book
 
 
 def _limits(army: Army, space: "Space") -> None:
     algebra, root = space.algebra, army.root
-    sheets: dict[Sheet, list[Lit]] = {}
-    books: dict[Thing, list[Lit]] = {_book_of(army): [TRUE]}
+    sheets: dict[ResolvedEntry, list[Lit]] = {}
+    books: dict[Symbol, list[Lit]] = {_book_of(army): [TRUE]}
     for slot in root.inside:
         if not slot.gap and _own(army, slot):
-            if slot.plan.sheet.limits:
-                sheets.setdefault(slot.plan.sheet, []).append(slot.there)
-            offers = slot.plan.sheet.offers if slot.plan.is_force else ()
+            if slot.compiled.resolved.limits:
+                sheets.setdefault(slot.compiled.resolved, []).append(slot.there)
+            offers = slot.compiled.resolved.offers if slot.compiled.is_force else ()
             for book in dict.fromkeys(
                 choice.book for offer in offers for choice in offer.choices if choice.book
             ):
                 books.setdefault(book, []).append(slot.there)
-    for thing, when in books.items():
-        its = space.scope.atlas.planner.ruleset.books[thing]
+    for symbol, when in books.items():
+        its = space.scope.atlas.engine.ruleset.books[symbol]
         for entry in its.required:
-            sheets.setdefault(its.sheets[entry], []).extend(when)
-    for sheet, when in sheets.items():
-        slots = [each for each in space.labelled(frozenset([sheet.thing]), root) if _own(army, each)]
+            sheets.setdefault(its.entries[entry], []).extend(when)
+    for resolved, when in sheets.items():
+        slots = [each for each in space.labelled(frozenset([resolved.symbol]), root) if _own(army, each)]
         picks = {
             each: perhaps(each) if each.gap else each.total
             for each in slots
-            if each.gap or each.plan.thing is sheet.thing
+            if each.gap or each.compiled.symbol is resolved.symbol
         }
-        for side in ("least", "most"):
+        for side in ("minimum", "maximum"):
             figure = attrgetter(side)
-            dimensions = {figure(limit).dimension for tier in sheet.limits for limit in tier if figure(limit)}
+            dimensions = {
+                figure(limit).dimension for tier in resolved.limits for limit in tier if figure(limit)
+            }
             # Rivals that count in different ways are left to the interpreter.
             if len(dimensions) == 1:
-                has, allowed = ledger.bound(sheet.limits, figure, root)
+                has, allowed = ledger.bound(resolved.limits, figure, root)
                 found = _amount(picks, dimensions.pop(), root.frame)
                 always = (
-                    side == "most"
+                    side == "maximum"
                     and algebra.bounds(allowed)[0] >= 0
-                    and len(space.scope.atlas.planner.ruleset.books) == 1
+                    and len(space.scope.atlas.engine.ruleset.books) == 1
                 )
                 given = [
-                    space.asked(causes.of_limit(sheet)),
+                    space.asked(causes.of_limit(resolved)),
                     root.there,
                     has,
                     TRUE if always and not allowed.less else algebra.any(when),
                 ]
-                algebra.insist(*((allowed, found) if side == "least" else (found, allowed)), given)
+                algebra.insist(*((allowed, found) if side == "minimum" else (found, allowed)), given)
 
 
 def _bans(army: Army, space: "Space") -> None:
     algebra, root = space.algebra, army.root
-    for book in space.scope.atlas.planner.ruleset.books.values():
+    for book in space.scope.atlas.engine.ruleset.books.values():
         for ban in book.army.bans:
             given = [
                 space.asked(Cause(f"The ban on {ban.span.text}", ban.span, outright=True)),
@@ -216,6 +224,7 @@ def _bans(army: Army, space: "Space") -> None:
             ]
             for slot, number in space.select(ban.picks, root, root.frame).items():
                 if not slot.gap and (
-                    book.thing is _book_of(army) or (slot.plan.sheet.book is book.thing and _own(army, slot))
+                    book.symbol is _book_of(army)
+                    or (slot.compiled.resolved.book is book.symbol and _own(army, slot))
                 ):
                     algebra.clause([~algebra.some(number), *(~each for each in given)])

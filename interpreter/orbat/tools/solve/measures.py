@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing, any_of
+from orbat.model.symbols import Symbol, any_of
 from orbat.tools.solve import ledger, membership, selections
 from orbat.tools.solve.amounts import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
 from orbat.tools.solve.slots import Found, Frame, Slot, perhaps
 
-_Part = tuple[Thing | None, Callable[[Frame], Found]]
+_Part = tuple[Symbol | None, Callable[[Frame], Found]]
 _HAVE_MODELS = frozenset([any_of("unit"), any_of("model")])
 
 
@@ -101,7 +101,7 @@ def _cost(node: model.Measure, slot: Slot, frame: Frame) -> Amount:
     )
 
 
-def _charged(slot: Slot, category: Thing, view: Slot, place: int) -> Amount:
+def _charged(slot: Slot, category: Symbol, view: Slot, place: int) -> Amount:
     assert slot.parent
     algebra = slot.frame.space.algebra
     if slot.gap:
@@ -112,7 +112,7 @@ def _charged(slot: Slot, category: Thing, view: Slot, place: int) -> Amount:
     return ZERO if test == FALSE else algebra.only_if(test, ledger.cost(slot, slot.total, place))
 
 
-def _cost_of(parts: list[tuple[Thing | None, Found]], place: int, frame: Frame) -> Amount:
+def _cost_of(parts: list[tuple[Symbol | None, Found]], place: int, frame: Frame) -> Amount:
     """A part with a category counts only what is charged to that."""
     space, algebra = frame.space, frame.space.algebra
     covered: Found = {}
@@ -150,7 +150,7 @@ def _part_of(slot: Slot, place: int, frame: Frame) -> Amount:
     return part.doubted(whole.more)
 
 
-def _views(holder: Slot, category: Thing, frame: Frame) -> list[Slot]:
+def _views(holder: Slot, category: Symbol, frame: Frame) -> list[Slot]:
     """The views in which the slot may have been selected for its category."""
     forces, force = [], holder.force
     while force is not None and force.parent:
@@ -169,7 +169,7 @@ def _parts(node: model.Selection, slot: Slot, frame: Frame) -> list[_Part]:
     """The selection split by the category that each part comes from, or None for a part taken whole."""
     space = frame.space
     match node:
-        case model.Named() if (split := space.sorted_out(node.things))[0]:
+        case model.Named() if (split := space.sorted_out(node.symbols))[0]:
             categories, labels = split
             parts: list[_Part] = [
                 (each, partial(_listed, membership.begins_charge, frozenset([each])))
@@ -177,7 +177,7 @@ def _parts(node: model.Selection, slot: Slot, frame: Frame) -> list[_Part]:
             ]
             if labels:
                 parts.append((None, partial(selections.named, model.Named(node.span, labels), slot)))
-            if not categories.isdisjoint(space.scope.atlas.planner.ruleset.second_categories):
+            if not categories.isdisjoint(space.scope.atlas.engine.ruleset.second_categories):
                 parts.append((None, partial(_listed, membership.also_counts, categories)))
             return parts
         case model.Either():
@@ -190,7 +190,7 @@ def _parts(node: model.Selection, slot: Slot, frame: Frame) -> list[_Part]:
 
 
 def _listed(
-    test: Callable[[Slot, frozenset[Thing], Frame], Lit], categories: frozenset[Thing], frame: Frame
+    test: Callable[[Slot, frozenset[Symbol], Frame], Lit], categories: frozenset[Symbol], frame: Frame
 ) -> Found:
     if (key := (test, categories)) not in frame.memo:
         frame.memo[key] = {

@@ -2,16 +2,16 @@
 
 from functools import partial
 
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.tools.solve import ledger
 from orbat.tools.solve.amounts import FALSE, TRUE, Lit
 from orbat.tools.solve.slots import Frame, Slot
 
 
-def is_one(slot: Slot, things: frozenset[Thing], frame: Frame) -> Lit:
+def is_one(slot: Slot, symbols: frozenset[Symbol], frame: Frame) -> Lit:
     """Whether a slot is among those named; for a gap, whether anything in it may be."""
     space = frame.space
-    categories, labels = space.sorted_out(things)
+    categories, labels = space.sorted_out(symbols)
     if not categories or not slot.is_in(frame.view):
         return has_label(slot, labels)
     return space.algebra.any(
@@ -23,20 +23,20 @@ def is_one(slot: Slot, things: frozenset[Thing], frame: Frame) -> Lit:
     )
 
 
-def has_label(slot: Slot, labels: frozenset[Thing]) -> Lit:
-    if not labels.isdisjoint(slot.gap.contents.labels if slot.gap else slot.plan.labels):
+def has_label(slot: Slot, labels: frozenset[Symbol]) -> Lit:
+    if not labels.isdisjoint(slot.gap.contents.labels if slot.gap else slot.compiled.labels):
         return TRUE
-    if slot.gap or not slot.plan.conditional_kinds:
+    if slot.gap or not slot.compiled.conditional_kinds:
         return FALSE
     space = slot.frame.space
     return space.algebra.any(
         space.asks((slot, label), partial(space.holds, label, slot))
-        for label, _ in slot.plan.conditional_kinds
-        if label.thing in labels
+        for label, _ in slot.compiled.conditional_kinds
+        if label.symbol in labels
     )
 
 
-def begins_charge(slot: Slot, categories: frozenset[Thing], frame: Frame) -> Lit:
+def begins_charge(slot: Slot, categories: frozenset[Symbol], frame: Frame) -> Lit:
     if slot.gap:
         return FALSE if categories.isdisjoint(ledger.possible_categories(slot, frame.view)) else TRUE
     if categories.isdisjoint(slot.option.possible_categories) or slot.parent is None:
@@ -49,7 +49,7 @@ def begins_charge(slot: Slot, categories: frozenset[Thing], frame: Frame) -> Lit
     )
 
 
-def also_counts(slot: Slot, categories: frozenset[Thing], frame: Frame) -> Lit:
+def also_counts(slot: Slot, categories: frozenset[Symbol], frame: Frame) -> Lit:
     if (labelled := has_label(slot, categories)) == FALSE or slot.parent is None:
         return FALSE
     return frame.space.algebra.both(labelled, ledger.is_open(slot.parent, frame.view))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 MOST_SLOTS = 40_000
 
 
-def muster(space: "Space", wish: Wish) -> Slot:
+def state(space: "Space", wish: Wish) -> Slot:
     root = Slot(wish.candidate.option, None, wish=wish)
     root.frame = Frame(space, Army(root), root)
     _Builder(space).fill(root, 0)
@@ -34,15 +34,15 @@ class _Builder:
             raise TooLarge
         algebra, start = self._algebra, len(self._made)
         for supply in Supplies(self._space, holder).all():
-            most = int(algebra.bounds(supply.number)[1])
-            if most > 1 and self._space.unrolls(supply.option):
-                if most > MOST_SLOTS:
+            maximum = int(algebra.bounds(supply.number)[1])
+            if maximum > 1 and self._space.unrolls(supply.option):
+                if maximum > MOST_SLOTS:
                     raise TooLarge
                 self._space.faithful &= not supply.number.doubts
-                for copy in range(1, most + 1):
+                for copy in range(1, maximum + 1):
                     one = one_if(algebra.at_most(Amount(copy), supply.number))
                     self._add(holder, supply, one, supply.bought and one, depth)
-            elif most > 0 or supply.number.more:
+            elif maximum > 0 or supply.number.more:
                 self._add(holder, supply, supply.number, supply.bought, depth)
         for gap in holder.wish.gaps if holder.wish else ():
             slot = self._place(
@@ -51,12 +51,12 @@ class _Builder:
             slot.number = one_if(slot.there)
             slot.total = self._space.within(slot, None)
         holder.inside = self._made[start:]
-        if holder.plan.is_unit and not holder.plan.sized:
+        if holder.compiled.is_unit and not holder.compiled.sized:
             # A unit that is not sized is one model only while it has no model picks.
             picks = [
                 each
                 for each in holder.inside
-                if each.unit is holder and not each.gap and each.plan.sort == "model"
+                if each.unit is holder and not each.gap and each.compiled.sort == "model"
             ]
             holder.models = one_if(~algebra.any(each.there for each in picks))
 
@@ -72,7 +72,7 @@ class _Builder:
         return slot
 
     def _add(self, holder: Slot, supply: Supply, number: Amount, bought: Amount | None, depth: int) -> None:
-        algebra, option, plan = self._algebra, supply.option, supply.option.plan
+        algebra, option, compiled = self._algebra, supply.option, supply.option.compiled
         if (there := algebra.some(number)) == FALSE:
             return
         if number.doubts and number.nonzero is None:
@@ -84,18 +84,18 @@ class _Builder:
         slot.several = algebra.bounds(number)[1] > 1 or bool(number.more)
         slot.split = stands_alone(option)
         slot.total = self._space.within(slot, None)
-        if plan.is_unit:
+        if compiled.is_unit:
             slot.unit = slot
-            slot.size = slot.models = supply.size if plan.sized else ONE
-        elif plan.is_force:
+            slot.size = slot.models = supply.size if compiled.sized else ONE
+        elif compiled.is_force:
             slot.unit, slot.force = None, slot
             slot.frame = Frame(
-                self._space, Army(slot, holder.frame) if plan.army else holder.frame.army, slot
+                self._space, Army(slot, holder.frame) if compiled.army else holder.frame.army, slot
             )
-        elif plan.sort == "model":
+        elif compiled.sort == "model":
             slot.models = ONE
         self._space.questions += [(said, answer, slot) for said, answer in supply.questions]
-        if plan.has or (supply.wish and (supply.wish.inner or supply.wish.gaps)):
+        if compiled.has or (supply.wish and (supply.wish.inner or supply.wish.gaps)):
             self.fill(slot, depth + 1)
 
     def _settled(self, number: Amount) -> Amount:

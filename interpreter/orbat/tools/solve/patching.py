@@ -6,10 +6,10 @@ These are only good guesses: the reader is asked afterwards what the line now sa
 import re
 from collections.abc import Mapping
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.engine.options import Option
 from orbat.roster.figures import amount
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 from orbat.roster.matching import Matcher
 from orbat.roster.tokens import Tokens
 from orbat.tools.solve.picked import Picked
@@ -29,13 +29,13 @@ class Unpatchable(Exception):
 class Patch:
     """`orders` are those on the line, in the order in which they stand."""
 
-    def __init__(self, body: str, orders: list[Order], matcher: Matcher) -> None:
+    def __init__(self, body: str, items: list[RosterItem], matcher: Matcher) -> None:
         self._body, self._matcher = body, matcher
         self._edits: list[tuple[int, int, str]] = []
-        self._names: dict[Order, tuple[int, int]] = {}
+        self._names: dict[RosterItem, tuple[int, int]] = {}
         at = 0
-        for order in orders:
-            self._names[order] = _, at = self._find(order.option, at)
+        for item in items:
+            self._names[item] = _, at = self._find(item.option, at)
 
     def _find(self, option: Option, start: int) -> tuple[int, int]:
         tokens = Tokens(self._body[start:].replace("*", " ").replace("_", " "))
@@ -51,11 +51,11 @@ class Patch:
                 return place, place + len(name)
         raise Unpatchable
 
-    def renumber(self, order: Order, new: Picked) -> None:
-        start, end = self._names[order]
-        if new.copies != order.copies or not order.number:
+    def renumber(self, item: RosterItem, new: Picked) -> None:
+        start, end = self._names[item]
+        if new.copies != item.copies or not item.number:
             raise Unpatchable
-        numbers = [each for each in _NUMBER.finditer(self._body) if each[0] == str(order.number)]
+        numbers = [each for each in _NUMBER.finditer(self._body) if each[0] == str(item.number)]
         nearest = min(
             numbers,
             key=lambda each: abs(start - each.end()) if each.end() <= start else 1 + abs(each.start() - end),
@@ -70,14 +70,14 @@ class Patch:
         else:
             raise Unpatchable
 
-    def remove(self, order: Order) -> None:
-        start, end = self._names[order]
+    def remove(self, item: RosterItem) -> None:
+        start, end = self._names[item]
         before, after = _BEFORE.search(self._body, 0, start), _AFTER.match(self._body, end)
         if (
             not before
             or not after
-            or order.stated is not None
-            or any(each in self._names for each in order.orders)
+            or item.stated is not None
+            or any(each in self._names for each in item.items)
         ):
             raise Unpatchable
         if before["joint"]:
@@ -89,20 +89,20 @@ class Patch:
             self._edits.append((before.start(), after.end() if bracket else end, ""))
 
     def append(self, words: str) -> None:
-        priced = any(order.stated is not None for order in self._names)
+        priced = any(item.stated is not None for item in self._names)
         end = max(end for _, end in self._names.values()) if priced else len(self._body)
         end += len(self._body[end:]) - len(self._body[end:].lstrip("*_"))
         self._edits.append((end, end, words))
 
-    def reprice(self, prices: Mapping[Order, Exact]) -> None:
-        for order, price in prices.items():
+    def reprice(self, prices: Mapping[RosterItem, Exact]) -> None:
+        for item, price in prices.items():
             free = (
                 each
                 for each in _NUMBER.finditer(self._body)
                 if all(each.start() != edit[0] for edit in self._edits)
             )
-            if order in self._names and (same := [each for each in free if amount(each[0]) == order.stated]):
-                figure = written(price)
+            if item in self._names and (same := [each for each in free if amount(each[0]) == item.stated]):
+                figure = format_number(price)
                 comma = re.search(r",\d{1,2}$", same[-1][0])
                 self._edits.append((*same[-1].span(), figure.replace(".", ",") if comma else figure))
 

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from attrs import define
 
 from orbat.engine.options import Option
-from orbat.engine.plans import Plan
-from orbat.roster.items import Order
+from orbat.engine.plans import CompiledEntry
+from orbat.roster.items import RosterItem
 from orbat.roster.writer import Wording, Writer, counted, how_many
 from orbat.tools.solve.candidates import Scope, stands_alone
 from orbat.tools.solve.running import Run
@@ -19,7 +19,7 @@ class Picked:
 
     wish: Wish
     writer: Writer
-    holder: Plan
+    holder: CompiledEntry
     number: int | None
     copies: int
     inner: list["Picked"]
@@ -29,8 +29,8 @@ class Picked:
         return self.wish.candidate.option
 
     @property
-    def old(self) -> Order | None:
-        return self.wish.candidate.order
+    def old(self) -> RosterItem | None:
+        return self.wish.candidate.item
 
     @property
     def renumbered(self) -> bool:
@@ -59,14 +59,14 @@ class Picked:
     @property
     def _is_emptied(self) -> bool:
         """Whether it is a free item that was only there for what has now gone from it."""
-        is_free = self.option.plan.sort == "item" and self.option.prices[0] == 0
-        return bool(is_free and self.old and self.old.implied and self.old.orders and not self.inner)
+        is_free = self.option.compiled.sort == "item" and self.option.prices[0] == 0
+        return bool(is_free and self.old and self.old.implied and self.old.items and not self.inner)
 
-    def as_order(self, made: dict["Picked", Order]) -> Order:
+    def as_order(self, made: dict["Picked", RosterItem]) -> RosterItem:
         """Notes in `made` what it and each pick inside it has become."""
         inner = [each.as_order(made) for each in self.inner if not each._is_emptied]
         implied = bool(self.old and self.old.implied and not self.renumbered)
-        made[self] = Order(self.option, None, self.number, self.copies, inner, implied=implied)
+        made[self] = RosterItem(self.option, None, self.number, self.copies, inner, implied=implied)
         return made[self]
 
 
@@ -75,7 +75,7 @@ def picked_in(holder: Wish, run: Run, scope: Scope) -> list[Picked]:
         Picked(
             wish,
             scope.writer,
-            holder.candidate.plan,
+            holder.candidate.compiled,
             *_numbers(wish, run),
             picked_in(wish, run, scope),
         )
@@ -94,7 +94,7 @@ def picked_in(holder: Wish, run: Run, scope: Scope) -> list[Picked]:
 def _are_twins(first: Picked, second: Picked) -> bool:
     """Whether two new units can share a line, as in `2 Cannon`."""
     option = first.option
-    plain = stands_alone(option) and option.plan.is_unit and not option.sheet.sized
+    plain = stands_alone(option) and option.compiled.is_unit and not option.resolved.sized
     return (
         plain
         and option is second.option
@@ -106,7 +106,7 @@ def _are_twins(first: Picked, second: Picked) -> bool:
 def _numbers(wish: Wish, run: Run) -> tuple[int | None, int]:
     option, old = wish.candidate.option, wish.candidate.typed
     count = int(run.value(wish.count))
-    if option.sheet.sized:
+    if option.resolved.sized:
         return int(run.value(wish.size)), count
     number = int(run.value(wish.number)) if wish.number else count
     if old and (old.number or old.copies > 1):
@@ -123,16 +123,16 @@ def every(army: Iterable[Picked]) -> Iterator[Picked]:
         yield from every(each.inner)
 
 
-def shape(orders: Iterable[Picked | Order]) -> list[tuple[int, str, int, int, tuple[Hashable, ...]]]:
+def shape(items: Iterable[Picked | RosterItem]) -> list[tuple[int, str, int, int, tuple[Hashable, ...]]]:
     """What a roster asks for, whatever its order and wording."""
     shapes = (
         (
-            id(each.option.sheet),
+            id(each.option.resolved),
             each.option.name,
             each.number or 0,
             each.copies,
-            tuple(shape(each.inner if isinstance(each, Picked) else each.orders)),
+            tuple(shape(each.inner if isinstance(each, Picked) else each.items)),
         )
-        for each in orders
+        for each in items
     )
     return sorted(shapes)

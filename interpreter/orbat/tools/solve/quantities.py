@@ -7,7 +7,7 @@ from orbat.base.numbers import divide
 from orbat.engine.arithmetic import constant
 from orbat.engine.picks import scale
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.tools.solve import ledger, selections
 from orbat.tools.solve.amounts import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, one_if, total
 from orbat.tools.solve.slots import Found, Frame, Slot, perhaps
@@ -73,7 +73,7 @@ def arithmetic(node: model.Arithmetic, slot: Slot, frame: Frame) -> Amount:
             return algebra.times(first, last) * Fraction(1, 100)
         case "/":
             return _quotient(first, last, frame)
-    return algebra.least(operands) if node.operator == "least" else algebra.greatest(operands)
+    return algebra.minimum(operands) if node.operator == "least" else algebra.greatest(operands)
 
 
 def _quotient(dividend: Amount, divisor: Amount, frame: Frame) -> Amount:
@@ -81,12 +81,12 @@ def _quotient(dividend: Amount, divisor: Amount, frame: Frame) -> Amount:
     if divisor.fixed:
         return dividend * divide(1, divisor.base)
     algebra, (whole, step) = frame.space.algebra, divisor.in_steps()
-    least, most = map(int, algebra.bounds(whole))
-    if most - least > _FEW_VALUES:
+    minimum, maximum = map(int, algebra.bounds(whole))
+    if maximum - minimum > _FEW_VALUES:
         return UNKNOWN
     cases = (
         algebra.only_if(algebra.equal(whole, Amount(value)), dividend) * divide(1, value * step)
-        for value in range(least, most + 1)
+        for value in range(minimum, maximum + 1)
         if value
     )
     return total(cases).doubted(divisor.doubts, divisor.doubts)
@@ -132,7 +132,7 @@ def gathered(node: model.Gathered, slot: Slot, frame: Frame) -> Amount:
     picks = {each: number for each, number in picks.items() if not each.gap}
     if figure is None:
         return _distinct(
-            [(each.plan.thing, algebra.some(number)) for each, number in picks.items()], frame
+            [(each.compiled.symbol, algebra.some(number)) for each, number in picks.items()], frame
         ).doubted(gaps)
     values = [(space.number(figure, each, frame.entering(each)), number) for each, number in picks.items()]
     rising = space.scope.atlas.estimates.of(figure)[0] >= 0
@@ -145,7 +145,7 @@ def gathered(node: model.Gathered, slot: Slot, frame: Frame) -> Amount:
         return _distinct_values(present, frame).doubted(gaps)
     found, seen = ZERO, FALSE
     for value, there in present:
-        better = (algebra.least if node.how == "least" else algebra.greatest)([found, value])
+        better = (algebra.minimum if node.how == "least" else algebra.greatest)([found, value])
         found = algebra.either(there, algebra.either(seen, better, value), found)
         seen = algebra.any([seen, there])
     return found.doubted(gaps, () if rising and node.how == "greatest" else gaps)
@@ -177,16 +177,16 @@ def _distinct_values(values: list[tuple[Amount, Lit]], frame: Frame) -> Amount:
     return total(map(one_if, firsts))
 
 
-def _bearers(picks: Found, wanted: Thing, frame: Frame) -> Found:
+def _bearers(picks: Found, wanted: Symbol, frame: Frame) -> Found:
     """The outermost slots that have the stat, and the models in them; a sized unit counts for each model."""
     space, algebra = frame.space, frame.space.algebra
     found: Found = {}
     for bearer, number in selections.outermost(picks, lambda each: may_have(each, wanted), frame).items():
         found[bearer] = number if bearer.gap else algebra.times(number, bearer.size)
-        for each in bearer.inside if bearer.plan.sized else ():
+        for each in bearer.inside if bearer.compiled.sized else ():
             if each.gap:
                 found[each] = perhaps(each)
-            elif each.plan.sort == "model":
+            elif each.compiled.sort == "model":
                 inner = algebra.only_if(may_have(each, wanted), space.under(each, bearer, number))
                 selections.keep_most(found, each, inner, frame)
     return found

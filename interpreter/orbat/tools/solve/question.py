@@ -6,7 +6,7 @@ from functools import cached_property
 from orbat.base.findings import UNDECIDED, Finding
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
-from orbat.check.game_setup import agree
+from orbat.check.game_setup import game_setup
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.rewrite.text import ListText
@@ -37,22 +37,22 @@ class Question:
         too_big = [each for each in self.outcome.findings if each.code == "too-big"]
         refuse_doubts("This roster is past a limit.", too_big)
         self.roster = self.reader.read(text, points)
-        self.agreement = agree(ruleset, self.roster.header, points)
+        self.setup = game_setup(ruleset, self.roster.header, points)
         refuse_doubts(
             "Some of this roster cannot be read, and nothing is guessed.",
-            [*self.roster.findings, *self.agreement.findings],
+            [*self.roster.findings, *self.setup.findings],
         )
-        fixed = {each.thing for each in ruleset.settings if each.fixed or not any_settings}
-        self.settings = {each: value for each, value in self.agreement.settings.items() if each in fixed}
+        fixed = {each.symbol for each in ruleset.settings if each.fixed or not any_settings}
+        self.settings = {each: value for each, value in self.setup.settings.items() if each in fixed}
         self._open = [each for each in ruleset.currencies if any_settings and each != POINTS]
 
     @cached_property
     def atlas(self) -> Atlas:
-        return Atlas(self.checker.planner, self.agreement.limits, self.settings, self.clock)
+        return Atlas(self.checker.engine, self.setup.limits, self.settings, self.clock)
 
     @cached_property
     def scope(self) -> Scope:
-        return Scope(self.atlas, self.roster.orders, writer_of(self.checker))
+        return Scope(self.atlas, self.roster.items, writer_of(self.checker))
 
     @cached_property
     def layout(self) -> Layout:
@@ -61,14 +61,14 @@ class Question:
     def space(self, keep: bool = False, blaming: bool = False) -> Space:
         space = Space(
             self.scope,
-            self.agreement,
+            self.setup,
             self.settings,
             self.clock,
             keep=keep,
             blaming=blaming,
             open_currencies=self._open,
         )
-        if not (self.roster.header and self.checker.planner.army.plan.has):
+        if not (self.roster.header and self.checker.engine.army.compiled.has):
             army = space.wishes.root
             space.algebra.clause([*(each.there for each in army.inner), *(each.there for each in army.gaps)])
         return space

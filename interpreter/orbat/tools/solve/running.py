@@ -37,7 +37,7 @@ def run(
     circuit: Circuit,
     clock: Clock,
     given: Iterable[Lit] = (),
-    least: Amount = ZERO,
+    minimum: Amount = ZERO,
     work: float | None = None,
     start: Run | None = None,
 ) -> Run:
@@ -48,7 +48,7 @@ def run(
     model = circuit.model.clone()
     proto: Any = model.proto
     proto.constraints.add().bool_and.literals.extend(literals)
-    if goal := least.in_steps()[0].terms:
+    if goal := minimum.in_steps()[0].terms:
         proto.objective.vars.extend(list(goal))
         proto.objective.coeffs.extend([int(share) for share in goal.values()])
     if start:

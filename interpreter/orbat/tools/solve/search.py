@@ -11,7 +11,7 @@ from orbat.check.game_setup import spoken
 from orbat.check.outcome import Outcome, cost_of
 from orbat.engine.picks import TICKS
 from orbat.rewrite.rewriter import rewritten, terms_of
-from orbat.roster.items import HeaderLine, Order, Roster
+from orbat.roster.items import HeaderLine, Roster, RosterItem
 from orbat.tools.solve.amounts import ZERO, Amount, Lit, one_if, total
 from orbat.tools.solve.picked import Picked, every, picked_in, shape
 from orbat.tools.solve.question import Question
@@ -42,21 +42,21 @@ class Search:
         self.question, self.space = question, space
         self._rejected = 0
 
-    def loosely(self, given: Iterable[Lit] = (), least: Amount = ZERO, work: float | None = None) -> Run:
+    def loosely(self, given: Iterable[Lit] = (), minimum: Amount = ZERO, work: float | None = None) -> Run:
         """What is impossible here, or no better than this, is so for every roster."""
-        found = run(self.space.algebra, self.question.clock, given, least, work)
+        found = run(self.space.algebra, self.question.clock, given, minimum, work)
         return found if self.space.faithful else Run(found.values, False)
 
     def best(
         self,
         given: Iterable[Lit] = (),
-        least: Amount = ZERO,
+        minimum: Amount = ZERO,
         work: float | None = None,
         start: Run | None = None,
     ) -> Solution | None:
         """Among the rosters that the model spells out."""
         literals = [~self.space.loose, *given]
-        while (found := run(self.space.algebra, self.question.clock, literals, least, work, start)).values:
+        while (found := run(self.space.algebra, self.question.clock, literals, minimum, work, start)).values:
             if solution := self.accept(found):
                 return solution
         return None
@@ -77,15 +77,15 @@ class Search:
                 prices = self._prices(writer, army, roster, outcome)
                 if prices and (repriced := self._reads_as(priced := writer.text(prices), army)):
                     text, roster, outcome = priced, repriced, self._checked(repriced, found)
-                lines = {picked: order.line for picked, order in _paired(army, roster.orders)}
+                lines = {picked: item.line for picked, item in _paired(army, roster.items)}
                 return Solution(found, army, text, outcome, lines)
         return None
 
     def _unit_by_unit(self, army: list[Picked], found: Run) -> Solution | None:
-        question, made = self.question, dict[Picked, Order]()
-        orders = [each.as_order(made) for each in army]
+        question, made = self.question, dict[Picked, RosterItem]()
+        items = [each.as_order(made) for each in army]
         was = {new: each.old for each, new in made.items() if each.old and each.option is each.old.option}
-        written = rewritten(question.checker, question.layout.text, orders, was, question.points)
+        written = rewritten(question.checker, question.layout.text, items, was, question.points)
         if not written or len(written.text) > limits.ROSTER_BYTES:
             return None
         lines = {each: written.read_as[new].line for each, new in made.items() if new in written.read_as}
@@ -96,7 +96,7 @@ class Search:
     def _reads_as(self, text: str, army: list[Picked]) -> Roster | None:
         question = self.question
         roster = question.reader.read(text, question.points)
-        is_same = terms_of(roster) == terms_of(question.roster) and shape(roster.orders) == shape(army)
+        is_same = terms_of(roster) == terms_of(question.roster) and shape(roster.items) == shape(army)
         return roster if is_same and len(text) <= limits.ROSTER_BYTES else None
 
     def _checked(self, roster: Roster, found: Run) -> Outcome:
@@ -107,12 +107,12 @@ class Search:
         """The settings and limits that the solver has chosen, as a header would give them."""
         header, texts = {}, {code: text for text, code in self.space.texts.items()}
         for setting in self.question.checker.ruleset.settings:
-            if setting.thing not in self.question.settings:
-                value = found.value(self.space.settings[setting.thing])
+            if setting.symbol not in self.question.settings:
+                value = found.value(self.space.settings[setting.symbol])
                 words = spoken(
                     bool(value) if isinstance(setting.default, bool) else texts.get(int(value), value)
                 )
-                header[fold(setting.thing.name)] = HeaderLine(setting.thing.name, words, 1)
+                header[fold(setting.symbol.name)] = HeaderLine(setting.symbol.name, words, 1)
         for currency, (has, limit) in self.space.open_limits.items():
             if found.holds(has):
                 header[fold(currency)] = HeaderLine(currency, spoken(divide(found.value(limit), TICKS)), 1)
@@ -120,7 +120,7 @@ class Search:
 
     def _prices(
         self, writer: LineWriter, army: list[Picked], roster: Roster, outcome: Outcome
-    ) -> dict[Order, Exact]:
+    ) -> dict[RosterItem, Exact]:
         """The real prices for the changed lines on which the player wrote one."""
         stale = {
             old
@@ -129,13 +129,13 @@ class Search:
         }
         if not stale or not outcome.army:
             return {}
-        prices: dict[Order, Exact] = {}
-        for picked, order in _paired(army, roster.orders):
+        prices: dict[RosterItem, Exact] = {}
+        for picked, item in _paired(army, roster.items):
             if picked.old in stale:
                 prices[picked.old] = sum(
                     cost_of(each)
                     for each in outcome.army.inside
-                    if each.line == order.line and each.option is order.option
+                    if each.line == item.line and each.option is item.option
                 )
         return prices
 
@@ -158,7 +158,7 @@ class Search:
         if solution and self._rejected > _PATIENCE:
             lines = {each.line for each in solution.outcome.findings if each.severity == "error"}
             for picked, line in solution.lines.items():
-                if line in lines and picked.option.plan.is_unit and not picked.old:
+                if line in lines and picked.option.compiled.is_unit and not picked.old:
                     self.rule_out([each.wish for each in every([picked])], found, [space.loose], sizes=False)
         return None
 
@@ -176,7 +176,7 @@ class Search:
     def reliance(self) -> Amount:
         """How much a loose solution leaves unsaid. Another force is far more to spell out than a unit."""
         gaps = self.space.wishes.gaps
-        sizes = (one_if(gap.there) * (1 + 9 * gap.options[0].plan.is_force) for gap in gaps)
+        sizes = (one_if(gap.there) * (1 + 9 * gap.options[0].compiled.is_force) for gap in gaps)
         splits = (one_if(each.there) for each in self.space.wishes.splits)
         return total([one_if(self.space.loose), *sizes, *splits])
 
@@ -185,7 +185,7 @@ class Search:
         scope, wishes = self.question.scope, self.space.wishes
         splits = [each for each in wishes.splits if any(found.holds(each.there) for found in runs)]
         # Copies that are not yet set apart hide in the gaps, which then say nothing of what else is lacking.
-        if sum(scope.set_apart(each.holder, each.order) for each in splits):
+        if sum(scope.set_apart(each.holder, each.item) for each in splits):
             return True
         used = [gap for gap in wishes.gaps if any(found.holds(gap.there) for found in runs)]
         # Its neighbours would be tried one by one in the rounds to come, so a few are taken along.
@@ -193,10 +193,10 @@ class Search:
         beside = [gap for gap in wishes.gaps if gap.fresh and gap.holder in holders and gap not in used]
         used += (
             beside
-            if sum(scope.atlas.breadth(option.plan) for gap in beside for option in gap.options) < _ROOM
+            if sum(scope.atlas.breadth(option.compiled) for gap in beside for option in gap.options) < _ROOM
             else []
         )
-        small = scope.atlas.breadth(scope.root.plan) < _ROOM
+        small = scope.atlas.breadth(scope.root.compiled) < _ROOM
         widened = scope.widen([(gap.holder, gap.options) for gap in used], _ROOM if small else _ROOM // 8)
         if scope.cap < 10**6 and any(found.holds(each) for found in runs for each in wishes.beyond):
             scope.cap, widened = scope.cap * 10, True
@@ -205,10 +205,10 @@ class Search:
         return widened
 
 
-def _paired(army: list[Picked], orders: list[Order]) -> Iterator[tuple[Picked, Order]]:
+def _paired(army: list[Picked], items: list[RosterItem]) -> Iterator[tuple[Picked, RosterItem]]:
     """The two have one shape."""
-    for picked, order in zip(
-        *(sorted(side, key=lambda each: shape([each])) for side in (army, orders)), strict=True
+    for picked, item in zip(
+        *(sorted(side, key=lambda each: shape([each])) for side in (army, items)), strict=True
     ):
-        yield picked, order
-        yield from _paired(picked.inner, order.orders)
+        yield picked, item
+        yield from _paired(picked.inner, item.items)

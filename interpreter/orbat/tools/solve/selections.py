@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing, any_of
+from orbat.model.symbols import Symbol, any_of
 from orbat.tools.solve.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit
 from orbat.tools.solve.membership import has_label, is_one
 from orbat.tools.solve.order import precedes
@@ -14,7 +14,7 @@ _MANY = 30
 
 def locate(node: model.Place, slot: Slot, frame: Frame) -> Slot | None:
     """None where the interpreter would find the rule unworkable."""
-    if isinstance(node.word, Thing):
+    if isinstance(node.word, Symbol):
         return frame.bound[node.word]
     if node.word == "force":
         return slot.force or frame.army.home
@@ -28,7 +28,7 @@ def place(node: model.Place, slot: Slot, frame: Frame) -> Found:
 
 def named(node: model.Named, slot: Slot, frame: Frame) -> Found:
     root = frame.army.root
-    return _among(node, frame.space.labelled(node.things, root), frame, lambda each: each.total)
+    return _among(node, frame.space.labelled(node.symbols, root), frame, lambda each: each.total)
 
 
 def _among(node: model.Named, slots: Iterable[Slot], frame: Frame, number: Callable[[Slot], Amount]) -> Found:
@@ -36,7 +36,7 @@ def _among(node: model.Named, slots: Iterable[Slot], frame: Frame, number: Calla
     return {
         each: perhaps(each) if each.gap else algebra.only_if(test, number(each))
         for each in slots
-        if (test := is_one(each, node.things, frame)) != FALSE
+        if (test := is_one(each, node.symbols, frame)) != FALSE
     }
 
 
@@ -70,39 +70,39 @@ def narrowed(node: model.Narrowed | model.Where, slot: Slot, frame: Frame) -> Fo
         if (holder := locate(node.by, slot, frame)) is None:
             return {}
         if node.how in ("in", "own"):
-            view = holder.frame if holder.plan.is_force or holder.parent is None else frame
+            view = holder.frame if holder.compiled.is_force or holder.parent is None else frame
             return _under(node.picks, holder, node.how == "own", view)
         if node.how == "with":
             return _among(node.picks, _above(holder, frame), frame, _of_one_pick)
         if node.how == "earlier":
             # Only these are asked about, because a later pick's kinds may depend on the answer.
-            slots = space.labelled(node.picks.things, frame.army.root)
+            slots = space.labelled(node.picks.symbols, frame.army.root)
             before = [each for each in slots if each.gap or precedes(each, holder) != FALSE]
             return _earlier(_among(node.picks, before, frame, lambda each: each.total), {holder: ONE}, frame)
     return narrowing(lambda view: space.select(node.picks, slot, view), node, slot, frame)
 
 
 def _under(node: model.Named, holder: Slot, directly: bool, frame: Frame) -> Found:
-    if (key := (node.things, holder, directly)) not in frame.memo:
+    if (key := (node.symbols, holder, directly)) not in frame.memo:
         space, contents = frame.space, holder.children if directly else holder.inside
         if len(contents) > _MANY:
-            named = set(space.labelled(node.things, holder))
+            named = set(space.labelled(node.symbols, holder))
             contents = [each for each in contents if each in named]
         if directly:
-            contents = [each for each in contents if _may_begin_with(each, node.things)]
+            contents = [each for each in contents if _may_begin_with(each, node.symbols)]
         frame.memo[key] = _among(node, contents, frame, lambda each: space.within(each, holder))
     found: Found = frame.memo[key]
     return found
 
 
-def _may_begin_with(slot: Slot, things: frozenset[Thing]) -> bool:
+def _may_begin_with(slot: Slot, symbols: frozenset[Symbol]) -> bool:
     """Whether one of these may be at the top of a gap, and not merely somewhere in it."""
     return (
         not slot.gap
-        or any(thing.sort == "category" for thing in things)
+        or any(symbol.sort == "category" for symbol in symbols)
         or any(
-            not things.isdisjoint(
-                [*option.plan.labels, *(label.thing for label, _ in option.plan.conditional_kinds)]
+            not symbols.isdisjoint(
+                [*option.compiled.labels, *(label.symbol for label, _ in option.compiled.conditional_kinds)]
             )
             for option in slot.gap.beside
         )
@@ -131,11 +131,11 @@ def narrowing(
         and isinstance(node.picks, model.Place)
         and isinstance(node.by, model.Named)
     ):
-        things = node.by.things
+        symbols = node.by.symbols
 
         def by_name(holder: Slot) -> Lit:
             if node.how == "is":
-                return is_one(holder, things, frame)
+                return is_one(holder, symbols, frame)
             assert isinstance(node.by, model.Named)
             holds = algebra.any(map(algebra.some, _under(node.by, holder, False, frame).values()))
             return holds if node.how == "with" else ~holds
@@ -194,7 +194,7 @@ def _inside(picks: Callable[[Frame], Found], holders: Found, directly: bool, fra
         if holder.gap:
             found[holder] = perhaps(holder)
             continue
-        view = holder.frame.view if holder.plan.is_force or holder.parent is None else frame.view
+        view = holder.frame.view if holder.compiled.is_force or holder.parent is None else frame.view
         if view not in seen_from:
             seen_from[view] = picks(frame if view is frame.view else view.frame.binding(frame.bound))
         candidates = seen_from[view]
@@ -203,7 +203,7 @@ def _inside(picks: Callable[[Frame], Found], holders: Found, directly: bool, fra
                 continue
             meant = candidates[each]
             if not each.gap and (held := space.under(each, holder, number)) is not each.total:
-                meant = held if meant is each.total else algebra.least([meant, held])
+                meant = held if meant is each.total else algebra.minimum([meant, held])
             keep_most(found, each, meant, frame)
     return found
 
@@ -213,20 +213,22 @@ def related(node: model.Related, slot: Slot, frame: Frame) -> Found:
     picks = space.select(node.picks, slot, frame)
     if node.how != "copies":
         return of_sort(picks, node.how, frame)
-    entries: dict[Thing, list[Lit]] = {}
+    entries: dict[Symbol, list[Lit]] = {}
     for each, number in picks.items():
         if not each.gap:
-            entries.setdefault(each.plan.thing, []).append(algebra.some(number))
+            entries.setdefault(each.compiled.symbol, []).append(algebra.some(number))
     gaps = [each for each in picks if each.gap]
     found: Found = {}
     for each in frame.army.root.inside if gaps else space.labelled(frozenset(entries), frame.army.root):
         if each.gap:
             found[each] = perhaps(each)
         else:
-            unseen = [gap.there for gap in gaps if gap.gap and each.plan.thing in gap.gap.contents.labels]
-            found[each] = algebra.only_if(algebra.any(entries.get(each.plan.thing, ())), each.total).doubted(
-                unseen
-            )
+            unseen = [
+                gap.there for gap in gaps if gap.gap and each.compiled.symbol in gap.gap.contents.labels
+            ]
+            found[each] = algebra.only_if(
+                algebra.any(entries.get(each.compiled.symbol, ())), each.total
+            ).doubted(unseen)
     return {each: number for each, number in found.items() if number is not ZERO}
 
 

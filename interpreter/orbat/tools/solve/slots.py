@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from attrs import define, field
 
 from orbat.engine.options import Option
-from orbat.engine.plans import Plan
-from orbat.model.symbols import Thing
+from orbat.engine.plans import CompiledEntry
+from orbat.model.symbols import Symbol
 from orbat.tools.solve.amounts import ONE, TRUE, ZERO, Amount, Lit
 from orbat.tools.solve.wishes import Gap, Wish
 
@@ -46,8 +46,8 @@ class Slot:
     frame: "Frame" = field(init=False)
 
     @property
-    def plan(self) -> Plan:
-        return self.option.plan
+    def compiled(self) -> CompiledEntry:
+        return self.option.compiled
 
     def is_in(self, other: "Slot") -> bool:
         return other.index < self.index <= (other.inside[-1].index if other.inside else other.index)
@@ -78,7 +78,7 @@ class Army:
 
 
 def _at_home(slot: Slot) -> bool:
-    only_forces = slot.gap and all(option.plan.is_force for option in slot.gap.beside)
+    only_forces = slot.gap and all(option.compiled.is_force for option in slot.gap.beside)
     return slot.force is None and not only_forces
 
 
@@ -88,10 +88,10 @@ class Frame:
     army: Army
     view: Slot
     memo: dict[Hashable, Any] = field(factory=dict)
-    bound: Mapping[Thing, Slot] = field(factory=dict)
+    bound: Mapping[Symbol, Slot] = field(factory=dict)
     usual: Amount | None = None
 
-    def binding(self, bound: Mapping[Thing, Slot]) -> "Frame":
+    def binding(self, bound: Mapping[Symbol, Slot]) -> "Frame":
         return Frame(self.space, self.army, self.view, self.memo, bound) if bound else self
 
     def replacing(self, usual: Amount | None) -> "Frame":
@@ -100,6 +100,6 @@ class Frame:
     def entering(self, slot: Slot) -> "Frame":
         """The frame of the slot's own block."""
         inner = slot.frame
-        if inner.army is not self.army and not slot.plan.is_force:
+        if inner.army is not self.army and not slot.compiled.is_force:
             inner = self.army.root.frame
         return inner.binding(self.bound)

@@ -4,25 +4,25 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
-from orbat.check.game_setup import Agreement
+from orbat.check.game_setup import GameSetup
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing, Value
+from orbat.model.symbols import Symbol, Value
 from orbat.tools.solve import conditions, ledger, legality, measures, quantities, selections
 from orbat.tools.solve.algebra import Algebra
 from orbat.tools.solve.amounts import ONE, TRUE, UNKNOWN, Amount, Lit, one_if
 from orbat.tools.solve.answers import Clock, TooLarge
 from orbat.tools.solve.candidates import Scope, stands_alone
 from orbat.tools.solve.causes import Cause
-from orbat.tools.solve.mustering import muster
+from orbat.tools.solve.mustering import state
 from orbat.tools.solve.slots import Found, Frame, Slot
 from orbat.tools.solve.wishes import Wishes
 
 T = TypeVar("T")
 
-_TRANSLATORS: dict[type[model.Node], Callable[[Any, Slot, Frame], Any]] = {
+_TRANSLATORS: dict[type[model.Expression], Callable[[Any, Slot, Frame], Any]] = {
     model.Named: selections.named,
     model.Place: selections.place,
     model.Either: selections.either,
@@ -62,42 +62,42 @@ class Space:
     def __init__(
         self,
         scope: Scope,
-        agreement: Agreement,
-        settings: Mapping[Thing, Value],
+        setup: GameSetup,
+        settings: Mapping[Symbol, Value],
         clock: Clock,
         *,
         keep: bool = False,
         blaming: bool = False,
         open_currencies: Iterable[str] = (),
     ) -> None:
-        self.scope, self.agreement, self.clock, self._blaming = scope, agreement, clock, blaming
+        self.scope, self.setup, self.clock, self._blaming = scope, setup, clock, blaming
         self.algebra, self.keeps = Algebra(), keep
         self.loose, self.faithful = self.algebra.choice(), True
         self.causes: dict[Cause, Lit] = {}
         self.texts: dict[str, int] = {}
         self.charges: dict[tuple[Slot, Slot], ledger.Charge] = {}
-        self.possible: dict[tuple[Slot, Slot], list[Thing | None]] = {}
+        self.possible: dict[tuple[Slot, Slot], list[Symbol | None]] = {}
         self.questions: list[tuple[clauses.Including, Lit, Slot]] = []
         self._answers: dict[Hashable, Any] = {}
-        self._needs = scope.atlas.planner.compiler.needs
+        self._needs = scope.atlas.engine.compiler.needs
         self.sorted_out, self.within = cache(_sorted_out), cache(self._within)
         self.settings = {
-            each.thing: self.value(settings[each.thing])
-            if each.thing in settings
+            each.symbol: self.value(settings[each.symbol])
+            if each.symbol in settings
             else self._any_value(each.default, each.choices)
-            for each in scope.atlas.planner.ruleset.settings
+            for each in scope.atlas.engine.ruleset.settings
         }
         self.open_limits = {
             each: (self.algebra.choice(), self._any_value(0, ()) * TICKS) for each in open_currencies
         }
         self.wishes = Wishes(self, keep)
-        self.root = muster(self, self.wishes.root)
-        self._by_label: dict[Thing, list[Slot]] = {}
+        self.root = state(self, self.wishes.root)
+        self._by_label: dict[Symbol, list[Slot]] = {}
         self._gaps = [slot for slot in self.root.inside if slot.gap]
         for slot in self.root.inside:
             if not slot.gap:
-                kinds = (label.thing for label, _ in slot.plan.conditional_kinds)
-                for label in (*slot.plan.labels, *kinds, *slot.option.possible_categories):
+                kinds = (label.symbol for label, _ in slot.compiled.conditional_kinds)
+                for label in (*slot.compiled.labels, *kinds, *slot.option.possible_categories):
                     self._by_label.setdefault(label, []).append(slot)
         self.advice = legality.judge(self, advised=keep and not blaming)
         self.spent = ledger.cost_of_one(self.root, 0)
@@ -150,14 +150,14 @@ class Space:
             else self.algebra.times(self.within(slot, holder), number)
         )
 
-    def labelled(self, things: frozenset[Thing], root: Slot) -> list[Slot]:
+    def labelled(self, symbols: frozenset[Symbol], root: Slot) -> list[Slot]:
         """The slots of an army that may be of one of these."""
-        slots = {slot for thing in things for slot in self._by_label.get(thing, ())}
-        any_gap = bool(self.sorted_out(things)[0])
+        slots = {slot for symbol in symbols for slot in self._by_label.get(symbol, ())}
+        any_gap = bool(self.sorted_out(symbols)[0])
         slots.update(
             each
             for each in self._gaps
-            if each.gap and (any_gap or not things.isdisjoint(each.gap.contents.labels))
+            if each.gap and (any_gap or not symbols.isdisjoint(each.gap.contents.labels))
         )
         return sorted((slot for slot in slots if slot.is_in(root)), key=lambda slot: slot.index)
 
@@ -207,7 +207,7 @@ class Space:
             return self.algebra.choice()
         return literal
 
-    def _translate(self, node: model.Node, slot: Slot, frame: Frame) -> Any:
+    def _translate(self, node: model.Expression, slot: Slot, frame: Frame) -> Any:
         needs = self._needs(node)
         key: Hashable = node
         if needs:
@@ -219,7 +219,7 @@ class Space:
         return frame.memo[key]
 
 
-def _sorted_out(things: frozenset[Thing]) -> tuple[frozenset[Thing], frozenset[Thing]]:
+def _sorted_out(symbols: frozenset[Symbol]) -> tuple[frozenset[Symbol], frozenset[Symbol]]:
     """The categories among them, and the rest."""
-    categories = frozenset(thing for thing in things if thing.sort == "category")
-    return categories, things - categories
+    categories = frozenset(symbol for symbol in symbols if symbol.sort == "category")
+    return categories, symbols - categories

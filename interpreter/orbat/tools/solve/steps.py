@@ -20,7 +20,7 @@ def price_step(costs: Tiers[clauses.Cost], currency: str, others: Exact | None) 
     said = [cost for tier in costs for cost in tier]
     if len({cost.for_all_models for cost in said}) > 1:
         return None
-    known: dict[model.Node, Exact | None] = {}
+    known: dict[model.Expression, Exact | None] = {}
 
     def step(node: model.Quantity) -> Exact | None:
         if node not in known:

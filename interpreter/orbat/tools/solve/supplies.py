@@ -41,11 +41,11 @@ class Supplies:
         given = [
             Supply(
                 option,
-                one_if(self._ask(said, holder)) * (1 if option.sheet.sized else said.number or 1),
+                one_if(self._ask(said, holder)) * (1 if option.resolved.sized else said.number or 1),
                 None,
                 Amount(said.number or 0),
             )
-            for said, option in holder.plan.has
+            for said, option in holder.compiled.has
         ]
         wanted = [
             Supply(
@@ -59,7 +59,7 @@ class Supplies:
         ]
         self._bring(given, wanted)
         models = holder.size
-        if not holder.plan.sized and any(each.option.per_model for each in wanted):
+        if not holder.compiled.sized and any(each.option.per_model for each in wanted):
             models = self._model_picks(given, wanted)
         wanted = [self._for_each_model(each, models) for each in wanted]
         return self._settled(given, wanted, models)
@@ -75,7 +75,7 @@ class Supplies:
         bringers = [
             each
             for each in (*given, *(each for each in wanted if not each.option.included))
-            if each.option.sheet.brings
+            if each.option.resolved.brings
         ]
         if not bringers:
             return
@@ -83,11 +83,11 @@ class Supplies:
         for each in wanted:
             unclaimed[each.option] = unclaimed.get(each.option, ZERO) + each.number
         for bringer in bringers:
-            for said in bringer.option.sheet.brings:
-                option = self._space.scope.atlas.brought(holder.plan, bringer.option, said.entry)
+            for said in bringer.option.resolved.brings:
+                option = self._space.scope.atlas.brought(holder.compiled, bringer.option, said.entry)
                 holds = algebra.choice(holder.there) if said.when else TRUE
                 bringer.questions += ((said, holds),) if said.when else ()
-                each_time = 1 if option.sheet.sized or option.per_model else said.number or 1
+                each_time = 1 if option.resolved.sized or option.per_model else said.number or 1
                 needed = algebra.only_if(holds, bringer.number) * each_time
                 named = unclaimed.get(option, ZERO) + self._drawn(option, needed)
                 missing = algebra.greatest([needed - named, ZERO]) if named is not ZERO else needed
@@ -95,23 +95,23 @@ class Supplies:
                 if option.per_model:
                     missing = one_if(algebra.some(missing))
                 wanted.append(Supply(option, missing, missing, Amount(said.number or 1)))
-                if option.sheet.brings and len(bringers) < limits.NESTING:
+                if option.resolved.brings and len(bringers) < limits.NESTING:
                     bringers.append(wanted[-1])
-                elif option.sheet.brings:
+                elif option.resolved.brings:
                     self._space.faithful = False
 
-    def _drawn(self, option: Option, most: Amount) -> Amount:
+    def _drawn(self, option: Option, maximum: Amount) -> Amount:
         """How many of what is supplied anyway a gap takes over, by naming it or by swapping it away."""
         gaps = [gap.there for gap in self._gaps if any(_draws_on(each, option) for each in gap.beside)]
         if not gaps:
             return ZERO
-        drawn = self._algebra.count(self._algebra.any(gaps), 0, int(self._algebra.bounds(most)[1]))
-        self._algebra.insist(drawn, most)
-        return drawn.doubted(most.more)
+        drawn = self._algebra.count(self._algebra.any(gaps), 0, int(self._algebra.bounds(maximum)[1]))
+        self._algebra.insist(drawn, maximum)
+        return drawn.doubted(maximum.more)
 
     def _model_picks(self, given: list[Supply], wanted: list[Supply]) -> Amount:
         others = self._settled(given, [each for each in wanted if not each.option.per_model], ONE, trial=True)
-        picks = total(each.number for each in others if each.option.plan.sort == "model")
+        picks = total(each.number for each in others if each.option.compiled.sort == "model")
         return self._algebra.greatest(
             [picks.doubted(gap.there for gap in self._gaps if _has_models(gap)), ONE]
         )
@@ -119,13 +119,13 @@ class Supplies:
     def _for_each_model(self, supply: Supply, models: Amount) -> Supply:
         algebra, option, wish = self._algebra, supply.option, supply.wish
         number = supply.number
-        if option.per_model and not option.sheet.sized:
+        if option.per_model and not option.resolved.sized:
             there = algebra.some(number)
             number = algebra.times(number, models)
-            order = wish and wish.candidate.typed
-            if option.included and order and order.number:
+            item = wish and wish.candidate.typed
+            if option.included and item and item.number:
                 # What comes with the unit anyway may be named for just some of its models.
-                number = algebra.either(algebra.choice(there), Amount(how_many(order)), number)
+                number = algebra.either(algebra.choice(there), Amount(how_many(item)), number)
             number = Amount(number.base, number.terms, number.more, number.less, there)
         if wish and option.per_model:
             # Several slots may share the wish, and any of them that is there tells its number.
@@ -167,14 +167,14 @@ class Supplies:
             assert option.swap
             offer, choice = option.swap
             assert offer.given_up
-            given_up = holder.plan.options[offer.given_up.thing, None]
+            given_up = holder.compiled.options[offer.given_up.symbol, None]
             count = total(each.number for each in wanted if each.option is option)
             count = algebra.greatest([count - had.get(option, ZERO), ZERO])
             swaps = algebra.ceiling(count, Amount(choice.number))
             left = stock.get(given_up, ZERO) - swaps * offer.given_up.number
             stock[given_up] = algebra.greatest([left, ZERO])
             if not trial:
-                asked = self._space.asked(causes.of_offer(offer, holder.plan.name))
+                asked = self._space.asked(causes.of_offer(offer, holder.compiled.name))
                 algebra.insist(ZERO, left, [asked])
                 whole = [asked, *(~gap.there for gap in self._gaps if option in gap.beside)]
                 algebra.insist(swaps * choice.number, count, whole)
@@ -187,16 +187,16 @@ class Supplies:
         assert supply.bought is not None
         fitting = (
             algebra.only_if(algebra.equal(supply.size, size), supply.number)
-            if option.sheet.sized
+            if option.resolved.sized
             else supply.number
         )
-        free = algebra.least([left, fitting])
+        free = algebra.minimum([left, fitting])
         paid = algebra.greatest([supply.number - left, supply.number - fitting, ZERO])
         if (bare := self._is_bare(supply)) != FALSE:
             repeats = [
                 algebra.some(each.number) for each in before if each.option is option and each.bought is None
             ]
-            if repeats and not self._space.scope.atlas.is_leaf(option.plan):
+            if repeats and not self._space.scope.atlas.is_leaf(option.compiled):
                 # The interpreter merges the options of such repeats, so here each names its number.
                 self._space.faithful &= not (supply.wish and supply.wish.candidate.typed)
                 algebra.clause([~bare, ~algebra.any(repeats), self._space.loose])
@@ -208,16 +208,16 @@ class Supplies:
 
     def _is_bare(self, supply: Supply) -> Lit:
         """An item with no number means all of it that comes with the holder."""
-        order = supply.wish and supply.wish.candidate.typed
-        if supply.option.sheet.thing.sort != "item" or (order and (order.number or order.copies > 1)):
+        item = supply.wish and supply.wish.candidate.typed
+        if supply.option.resolved.symbol.sort != "item" or (item and (item.number or item.copies > 1)):
             return FALSE
         return self._algebra.equal(supply.bought or ZERO, ONE)
 
 
 def _draws_on(option: Option, supplied: Option) -> bool:
     given_up = option.swap and option.swap[0].given_up
-    return option is supplied or bool(given_up and given_up.thing is supplied.sheet.thing)
+    return option is supplied or bool(given_up and given_up.symbol is supplied.resolved.symbol)
 
 
 def _has_models(gap: Gap) -> bool:
-    return any(option.plan.sort == "model" or option.swap for option in gap.beside)
+    return any(option.compiled.sort == "model" or option.swap for option in gap.beside)

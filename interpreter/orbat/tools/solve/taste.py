@@ -30,15 +30,15 @@ def _departures(holder: Wish, space: Space) -> Iterator[Amount]:
     algebra = space.algebra
     for wish in holder.inner:
         candidate, there = wish.candidate, one_if(wish.there)
-        order, sized = candidate.order, candidate.option.sheet.sized
-        is_unit = candidate.plan.is_unit and holds_units(holder.candidate.plan)
-        if candidate.wanted and not candidate.plan.is_force:
+        item, sized = candidate.item, candidate.option.resolved.sized
+        is_unit = candidate.compiled.is_unit and holds_units(holder.candidate.compiled)
+        if candidate.wanted and not candidate.compiled.is_force:
             yield (one_if(holder.there) - there) * (_MISSING_UNIT if is_unit else _MISSING_OPTION)
         elif candidate.apart:
             yield there * _EDITED_LINE
-        elif not order:
+        elif not item:
             yield there * (_OTHER_UNIT if is_unit else _OTHER_OPTION)
-        count = how_many(order) if order and not candidate.option.per_model else candidate.wanted or 1
+        count = how_many(item) if item and not candidate.option.per_model else candidate.wanted or 1
         if count > 1:
             yield from _astray(wish.count, there, count, space)
         else:
@@ -46,11 +46,11 @@ def _departures(holder: Wish, space: Space) -> Iterator[Amount]:
         yield wish.place
         if sized:
             yield from _astray(
-                wish.size, there, (order and order.number) or candidate.size or _USUAL_SIZE, space
+                wish.size, there, (item and item.number) or candidate.size or _USUAL_SIZE, space
             )
-        if (candidate.plan.is_force or is_heading(candidate.option)) and wish.inner and not order:
+        if (candidate.compiled.is_force or is_heading(candidate.option)) and wish.inner and not item:
             yield one_if(algebra.all([wish.there, *(~each.there for each in wish.inner)])) * (
-                _ADVICE if candidate.plan.is_force else _OTHER_OPTION
+                _ADVICE if candidate.compiled.is_force else _OTHER_OPTION
             )
         yield from _departures(wish, space)
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from orbat.base.numbers import written
+from orbat.base.numbers import format_number
 from orbat.base.text import listed
 from orbat.check.outcome import Outcome
 from orbat.check.shares import shares
 from orbat.model.symbols import POINTS
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 from orbat.roster.writer import counted, how_many, with_brackets
 from orbat.tools.solve.candidates import holds_units
 from orbat.tools.solve.picked import Picked
@@ -16,7 +16,7 @@ from orbat.tools.solve.search import Solution
 
 
 def changes(question: Question, solution: Solution) -> tuple[str, ...]:
-    told = list(_changes(question.roster.orders, solution.army, ""))
+    told = list(_changes(question.roster.items, solution.army, ""))
     effects = list(_effects(question.outcome, solution.outcome))
     if len(told) == 1 and effects:
         told = [f"{told[0]}, so {listed(effects)}"]
@@ -33,53 +33,53 @@ def changes(question: Question, solution: Solution) -> tuple[str, ...]:
     return tuple(f"{each}." for each in told)
 
 
-def _changes(before: list[Order], after: list[Picked], where: str) -> Iterator[str]:
+def _changes(before: list[RosterItem], after: list[Picked], where: str) -> Iterator[str]:
     """Of an army or a force."""
     kept = {each.old: each for each in after}
-    for order in before:
-        if (new := kept.get(order)) is None:
-            yield f"Removed {_named(order)}{_line(order, before)}{where and f' from {where}'}"
+    for item in before:
+        if (new := kept.get(item)) is None:
+            yield f"Removed {_named(item)}{_line(item, before)}{where and f' from {where}'}"
             continue
-        if holds_units(order.option.plan):
-            yield from _changes(order.orders, new.inner, order.option.name)
-        if edits := list(_edits(order, new, "")):
-            yield f"{order.option.name}{_line(order, before)}: {', '.join(edits)}"
+        if holds_units(item.option.compiled):
+            yield from _changes(item.items, new.inner, item.option.name)
+        if edits := list(_edits(item, new, "")):
+            yield f"{item.option.name}{_line(item, before)}: {', '.join(edits)}"
     for new in (each for each in after if not each.old):
-        is_force = holds_units(new.option.plan)
+        is_force = holds_units(new.option.compiled)
         yield f"Added {new.counted if is_force else _short(new)}{where and f' to {where}'}"
         yield from _changes([], new.inner, new.option.name) if is_force else ()
 
 
-def _line(order: Order, siblings: list[Order]) -> str:
+def _line(item: RosterItem, siblings: list[RosterItem]) -> str:
     """Only where its name alone does not say which is meant."""
-    has_namesakes = any(each.option is order.option and each.line != order.line for each in siblings)
-    return f" (line {order.line})" if order.line and has_namesakes else ""
+    has_namesakes = any(each.option is item.option and each.line != item.line for each in siblings)
+    return f" (line {item.line})" if item.line and has_namesakes else ""
 
 
-def _edits(order: Order, new: Picked, name: str) -> Iterator[str]:
+def _edits(item: RosterItem, new: Picked, name: str) -> Iterator[str]:
     """`name` is empty for the unit itself."""
-    if order.option.sheet.sized:
-        if new.copies != order.copies:
-            yield f"{name} {order.copies} → {new.copies} units".lstrip()
-        if new.number != order.number:
-            yield f"{name} {order.number} → {new.number} models".lstrip()
+    if item.option.resolved.sized:
+        if new.copies != item.copies:
+            yield f"{name} {item.copies} → {new.copies} units".lstrip()
+        if new.number != item.number:
+            yield f"{name} {item.number} → {new.number} models".lstrip()
     elif new.renumbered:
-        yield f"{name} {how_many(order)} → {new.number or 1}".lstrip()
-    if holds_units(order.option.plan):
+        yield f"{name} {how_many(item)} → {new.number or 1}".lstrip()
+    if holds_units(item.option.compiled):
         return
     kept, whose = {each.old: each for each in new.inner}, name and f"{name} "
-    if gone := [_named(each) for each in order.orders if each not in kept]:
+    if gone := [_named(each) for each in item.items if each not in kept]:
         yield f"{whose}without {listed(gone)}"
     if added := [_short(each) for each in new.inner if not each.old]:
         yield f"{whose}now with {listed(added)}"
-    for each in order.orders:
+    for each in item.items:
         if each in kept:
             # The model inside a character is the character.
             yield from _edits(
                 each,
                 kept[each],
                 name
-                if each.option.name == order.option.name and not kept[each].renumbered
+                if each.option.name == item.option.name and not kept[each].renumbered
                 else each.option.name,
             )
 
@@ -89,8 +89,8 @@ def _short(new: Picked) -> str:
     return with_brackets(wording.name, wording.options)
 
 
-def _named(order: Order) -> str:
-    return counted(order.option.name, order.number, order.copies)
+def _named(item: RosterItem) -> str:
+    return counted(item.option.name, item.number, item.copies)
 
 
 def _effects(before: Outcome, after: Outcome) -> Iterator[str]:
@@ -98,9 +98,12 @@ def _effects(before: Outcome, after: Outcome) -> Iterator[str]:
     now = {each.category: each for each in shares(after)}
     for old in shares(before):
         if not old.kept and (new := now.get(old.category)) and new.points != old.points:
-            if new.points < old.points and new.most is not None:
-                yield f"{new.category} fall to {written(new.points)} of {written(new.most)}"
-            elif new.least is not None:
-                yield f"{new.category} rise to {written(new.points)} of the {written(new.least)} needed"
+            if new.points < old.points and new.maximum is not None:
+                yield f"{new.category} fall to {format_number(new.points)} of {format_number(new.maximum)}"
+            elif new.minimum is not None:
+                yield (
+                    f"{new.category} rise to {format_number(new.points)} "
+                    f"of the {format_number(new.minimum)} needed"
+                )
     if before.limit is not None and after.limit is not None and before.costs[POINTS] > before.limit:
-        yield f"the army falls to {written(after.costs[POINTS])} of {written(after.limit)}"
+        yield f"the army falls to {format_number(after.costs[POINTS])} of {format_number(after.limit)}"

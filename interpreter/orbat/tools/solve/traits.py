@@ -3,31 +3,36 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from orbat.engine.plans import Plan, Planner
+from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 
 
 class Traits:
-    def __init__(self, planner: Planner, plans: list[Plan]) -> None:
-        self._planner, self._plans = planner, plans
+    def __init__(self, engine: Engine, plans: list[CompiledEntry]) -> None:
+        self._engine, self._plans = engine, plans
 
     @cached_property
-    def _nodes(self) -> set[model.Node]:
-        bans = [ban for book in self._planner.ruleset.books.values() for ban in book.army.bans]
-        said = {clause for plan in self._plans for clause in _clauses(plan)}
+    def _nodes(self) -> set[model.Expression]:
+        bans = [ban for book in self._engine.ruleset.books.values() for ban in book.army.bans]
+        said = {clause for compiled in self._plans for clause in _clauses(compiled)}
         return model.everything_in(*(node for clause in (*said, *bans) for node in _figures(clause)))
 
     @cached_property
-    def asked_for(self) -> frozenset[Thing]:
+    def asked_for(self) -> frozenset[Symbol]:
         """What a rule of an army or a force names, or a limit requires. An army may well need one."""
         tests = (
-            rule.test for plan in self._plans if plan.sort in ("army", "force") for rule, *_ in plan.rules
+            rule.test
+            for compiled in self._plans
+            if compiled.sort in ("army", "force")
+            for rule, *_ in compiled.rules
         )
-        named = (node.things for node in model.everything_in(*tests) if isinstance(node, model.Named))
-        required = (book.required for book in self._planner.ruleset.books.values())
-        return frozenset(each for things in (*named, *required) for each in things if each.sort != "category")
+        named = (node.symbols for node in model.everything_in(*tests) if isinstance(node, model.Named))
+        required = (book.required for book in self._engine.ruleset.books.values())
+        return frozenset(
+            each for symbols in (*named, *required) for each in symbols if each.sort != "category"
+        )
 
     @cached_property
     def ordered(self) -> bool:
@@ -37,9 +42,9 @@ class Traits:
     @cached_property
     def tells_apart(self) -> bool:
         """Whether a rule can treat one of two equal units otherwise than the other."""
-        needs = self._planner.compiler.needs
+        needs = self._engine.compiler.needs
         return self.ordered or any(
-            (isinstance(node, model.Place) and isinstance(node.word, Thing))
+            (isinstance(node, model.Place) and isinstance(node.word, Symbol))
             or (
                 isinstance(node, model.Narrowed)
                 and node.how in ("is", "except")
@@ -51,26 +56,26 @@ class Traits:
         )
 
 
-def _clauses(plan: Plan) -> Iterable[clauses.Clause]:
-    sheet = plan.sheet
+def _clauses(compiled: CompiledEntry) -> Iterable[clauses.Clause]:
+    resolved = compiled.resolved
     yield from (
         each
-        for tiers in (sheet.costs, sheet.categories, sheet.charges, sheet.limits)
+        for tiers in (resolved.costs, resolved.categories, resolved.charges, resolved.limits)
         for tier in tiers
         for each in tier
     )
     yield from (
         each[0]
-        for said in (plan.rules, plan.questions, plan.conditional_kinds, plan.set_limits)
+        for said in (compiled.rules, compiled.questions, compiled.conditional_kinds, compiled.set_limits)
         for each in said
     )
-    yield from (terms.offer for terms in plan.terms)
-    yield from (change.clause for changes in plan.stat_changes.values() for change in changes)
-    yield from sheet.profile
+    yield from (terms.offer for terms in compiled.terms)
+    yield from (change.clause for changes in compiled.stat_changes.values() for change in changes)
+    yield from resolved.profile
 
 
-def _figures(clause: clauses.Clause) -> Iterator[model.Node]:
-    yield from (value for value in vars(clause).values() if isinstance(value, model.Node))
+def _figures(clause: clauses.Clause) -> Iterator[model.Expression]:
+    yield from (value for value in vars(clause).values() if isinstance(value, model.Expression))
     if isinstance(clause, clauses.Cost):
         yield from clause.price.values()
     if isinstance(clause, clauses.Offer):

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from attrs import define, field
 
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import Problem
 from orbat.model.ruleset import Ruleset
-from orbat.model.symbols import Thing
+from orbat.model.symbols import Symbol
 from orbat.tools.solve.amounts import TRUE, Lit, one_if, total
 from orbat.tools.solve.answers import ENDED, Clock, Effort
 from orbat.tools.solve.blame import clashing
@@ -27,7 +27,7 @@ class Survey:
     """Nothing is warned of without proof. The `unsettled` were neither seen in an army nor ruled out."""
 
     warnings: list[Problem] = field(factory=list)
-    unsettled: list[Thing] = field(factory=list)
+    unsettled: list[Symbol] = field(factory=list)
 
 
 def survey(ruleset: Ruleset, points: Exact, effort: Effort) -> Survey:
@@ -37,13 +37,13 @@ def survey(ruleset: Ruleset, points: Exact, effort: Effort) -> Survey:
         trial.search()
     with suppress(*ENDED):
         trial.explain()
-    army = f"{written(points)} points for {ruleset.main.thing.name}"
+    army = f"{format_number(points)} points for {ruleset.main.symbol.name}"
     return Survey(
         [_warning(entry, trial.ruled_out[entry], army, ruleset) for entry in trial.named], trial.open
     )
 
 
-def _warning(entry: Thing | None, causes: list[Cause], army: str, ruleset: Ruleset) -> Problem:
+def _warning(entry: Symbol | None, causes: list[Cause], army: str, ruleset: Ruleset) -> Problem:
     places = {each.span: each.words[0].lower() + each.words[1:] for each in causes if each.span}
     related = tuple((f"because of {words}", span) for span, words in places.items())
     hint = " ".join(
@@ -53,7 +53,7 @@ def _warning(entry: Thing | None, causes: list[Cause], army: str, ruleset: Rules
     )
     if entry is None:
         message = f"There is no legal army of {army}."
-        return Problem("no-army", message, ruleset.main.thing.span, hint, related, "warning")
+        return Problem("no-army", message, ruleset.main.symbol.span, hint, related, "warning")
     message = f"{entry.name} can be in no legal army of {army}."
     return Problem("never-fielded", message, entry.span, hint, related, "warning")
 
@@ -63,17 +63,17 @@ class _Trial:
 
     def __init__(self, question: Question) -> None:
         self._question, self._has_army = question, False
-        self.open = list(question.checker.ruleset.main.sheets)
-        self.ruled_out: dict[Thing | None, list[Cause]] = {}
+        self.open = list(question.checker.ruleset.main.entries)
+        self.ruled_out: dict[Symbol | None, list[Cause]] = {}
 
     @property
-    def named(self) -> list[Thing | None]:
+    def named(self) -> list[Symbol | None]:
         """What is declared inside an entry that is ruled out goes without saying."""
         return [each for each in self.ruled_out if not (each and each.owner and each.owner in self.ruled_out)]
 
     def search(self) -> None:
         scope = self._question.scope
-        self.open = list(dict.fromkeys(plan.thing for plan in scope.atlas.plans[1:]))
+        self.open = list(dict.fromkeys(compiled.symbol for compiled in scope.atlas.plans[1:]))
         scope.furnish([scope.root], _ROOM)
         for _ in range(_MOST_ROUNDS):
             search = Search(self._question, self._question.space())
@@ -92,7 +92,7 @@ class _Trial:
             found = search.best([algebra.any(there)], total(map(one_if, there)) * -1, work)
             found = found or search.best([algebra.any(there)], work=4 * work)
             seen = (
-                {pick.plan.thing for pick in found.outcome.army.inside}
+                {pick.compiled.symbol for pick in found.outcome.army.inside}
                 if found and found.outcome.army
                 else set()
             )
@@ -132,13 +132,13 @@ class _Trial:
                 )
 
 
-def _fielded(space: Space, entry: Thing, loosely: bool) -> Lit:
+def _fielded(space: Space, entry: Symbol, loosely: bool) -> Lit:
     """Where an option has a candidate, that can be taken to be the pick which holds the entry."""
     ordered = space.scope.atlas.ordered
     return space.algebra.any(
         slot.there
         for slot in space.labelled(frozenset([entry]), space.root)
-        if (loosely and (slot.gap.fresh or ordered) if slot.gap else slot.plan.thing is entry)
+        if (loosely and (slot.gap.fresh or ordered) if slot.gap else slot.compiled.symbol is entry)
     )
 
 

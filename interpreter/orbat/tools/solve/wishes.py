@@ -12,7 +12,7 @@ from attrs import define, field
 
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
-from orbat.roster.items import Order
+from orbat.roster.items import RosterItem
 from orbat.roster.writer import how_many
 from orbat.tools.solve import causes
 from orbat.tools.solve.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total
@@ -67,7 +67,7 @@ class Split:
     """If it is `there`, more copies of the order differ from the rest than the model sets apart."""
 
     holder: Candidate
-    order: Order
+    item: RosterItem
     there: Lit
 
 
@@ -86,7 +86,7 @@ class Wishes:
 
     def _fill(self, holder: Wish) -> None:
         self._space.clock.check()
-        plan = holder.candidate.plan
+        compiled = holder.candidate.compiled
         by_option: dict[Option, list[Wish]] = {}
         for candidate in holder.candidate.inner:
             wish = self._wish(holder, candidate)
@@ -94,41 +94,41 @@ class Wishes:
             holder.inner.append(wish)
             if not candidate.replaces:
                 by_option.setdefault(candidate.option, []).append(wish)
-            if candidate.inner or self._scope.choices(candidate.plan):
+            if candidate.inner or self._scope.choices(candidate.compiled):
                 self._fill(wish)
         if self._scope.reorders:
             self._order([each for each in holder.inner if each.candidate.is_new])
         lump = []
-        for option in self._scope.choices(plan):
+        for option in self._scope.choices(compiled):
             wishes = by_option.get(option, [])
             if (room := self._room(holder, option, wishes)) == FALSE:
                 continue
             new = [each for each in wishes if not each.candidate.typed]
-            if new or holds_units(plan) or room != TRUE:
+            if new or holds_units(compiled) or room != TRUE:
                 self._gap(holder, (option,), room, new)
             else:
                 lump.append(option)
         if lump:
             self._gap(holder, tuple(lump), TRUE, [])
         for wish in holder.inner:
-            if order := self._to_keep(wish.candidate):
-                self._keep_copies(holder, wish, order)
+            if item := self._to_keep(wish.candidate):
+                self._keep_copies(holder, wish, item)
 
-    def _to_keep(self, candidate: Candidate) -> Order | None:
+    def _to_keep(self, candidate: Candidate) -> RosterItem | None:
         return candidate.typed if self._keep and not candidate.apart else None
 
-    def _may_differ(self, order: Order) -> bool:
-        option = order.option
-        return how_many(order) > 1 and not (option.per_model or self._atlas.is_leaf(option.plan))
+    def _may_differ(self, item: RosterItem) -> bool:
+        option = item.option
+        return how_many(item) > 1 and not (option.per_model or self._atlas.is_leaf(option.compiled))
 
-    def _keep_copies(self, holder: Wish, wish: Wish, order: Order) -> None:
+    def _keep_copies(self, holder: Wish, wish: Wish, item: RosterItem) -> None:
         """`2 Boss` is kept by `Boss` and `Boss: Sword` too."""
-        algebra, option = self._algebra, order.option
+        algebra, option = self._algebra, item.option
         given = [self._space.asked(KEEPING), holder.there]
-        old = Amount(1 if option.per_model else how_many(order))
-        parts = [each for each in holder.inner if each.candidate.mirrors is order and each is not wish]
-        if self._may_differ(order) and len(parts) < how_many(order) - 1:
-            self.splits.append(split := Split(holder.candidate, order, algebra.choice(self._space.loose)))
+        old = Amount(1 if option.per_model else how_many(item))
+        parts = [each for each in holder.inner if each.candidate.mirrors is item and each is not wish]
+        if self._may_differ(item) and len(parts) < how_many(item) - 1:
+            self.splits.append(split := Split(holder.candidate, item, algebra.choice(self._space.loose)))
             alike = total(each.count for each in holder.inner if each.candidate.option is option)
             unseen = (~gap.there for gap in holder.gaps if option in gap.options)
             algebra.insist(old, alike, [*given, *unseen])
@@ -147,34 +147,34 @@ class Wishes:
             last[wish.candidate.option] = wish
 
     def _wish(self, holder: Wish, candidate: Candidate) -> Wish:
-        option, order = candidate.option, candidate.typed
+        option, item = candidate.option, candidate.typed
         kept = self._space.asked(KEEPING) if self._to_keep(candidate) else FALSE
         there = holder.there if kept == TRUE else self._algebra.choice(holder.there)
-        old = how_many(order) if order and not option.per_model else 1
-        ceiling = self._atlas.ceiling(holder.candidate.plan, option)
-        if order and not (option.offered_by or option.included):
+        old = how_many(item) if item and not option.per_model else 1
+        ceiling = self._atlas.ceiling(holder.candidate.compiled, option)
+        if item and not (option.offered_by or option.included):
             count = one_if(there)
         elif self._is_open_ended(candidate):
             count = self._open_ended(there, old, ceiling)
-        elif stands_alone(option) and (order or not candidate.several):
-            whole = order and kept == TRUE and not self._may_differ(order)
+        elif stands_alone(option) and (item or not candidate.several):
+            whole = item and kept == TRUE and not self._may_differ(item)
             count = self._algebra.count(there, old if whole else 1, old)
         else:
             count = self._algebra.count(
-                there, 1, max(old, min(ceiling.most if ceiling else self._scope.cap, _MOST_UNROLLED))
+                there, 1, max(old, min(ceiling.maximum if ceiling else self._scope.cap, _MOST_UNROLLED))
             )
         size = ONE
-        if option.sheet.sized:
+        if option.resolved.sized:
             size = self._open_ended(
-                there, (order and order.number) or 1, self._atlas.affordable(option, models=True)
+                there, (item and item.number) or 1, self._atlas.affordable(option, models=True)
             )
         # New picks of an option are taken to be interchangeable in order, and one set apart is not.
         self._space.faithful &= not (candidate.apart and self._atlas.ordered)
-        if order and self._keep:
+        if item and self._keep:
             asked = self._space.asked(KEEPING)
             self._algebra.clause([~kept, ~holder.there, there])
             self._algebra.insist(
-                Amount((order.number or 1) if option.sheet.sized else 1), size, [asked, there]
+                Amount((item.number or 1) if option.resolved.sized else 1), size, [asked, there]
             )
         return Wish(candidate, there, count, size)
 
@@ -186,22 +186,22 @@ class Wishes:
     def _open_ended(self, there: Lit, old: int, ceiling: Ceiling | None) -> Amount:
         """A number whose greatest value also stands for any beyond it that the rules may allow."""
         algebra = self._algebra
-        if ceiling and ceiling.most <= 100 * self._scope.cap:
-            most, may_pass = max(old, ceiling.most), ~self._space.asked(ceiling.cause)
+        if ceiling and ceiling.maximum <= 100 * self._scope.cap:
+            maximum, may_pass = max(old, ceiling.maximum), ~self._space.asked(ceiling.cause)
         else:
-            most, may_pass = 2 * old + self._scope.cap, TRUE
-        count = algebra.count(there, 1, most)
+            maximum, may_pass = 2 * old + self._scope.cap, TRUE
+        count = algebra.count(there, 1, maximum)
         if may_pass == FALSE:
             return count
         self.beyond.append(beyond := algebra.choice(self._space.loose))
         algebra.clause([~beyond, may_pass])
-        algebra.insist(Amount(most), count, [beyond])
+        algebra.insist(Amount(maximum), count, [beyond])
         return Amount(count.base, count.terms, frozenset([beyond]), nonzero=there)
 
     def _room(self, holder: Wish, option: Option, wishes: list[Wish]) -> Lit:
         """Whether a legal roster could have picks of the option that these do not cover."""
         atlas = self._atlas
-        ceiling, leaf = atlas.ceiling(holder.candidate.plan, option), atlas.is_leaf(option.plan)
+        ceiling, leaf = atlas.ceiling(holder.candidate.compiled, option), atlas.is_leaf(option.compiled)
         if leaf and any(self._is_open_ended(each.candidate) for each in wishes):
             return FALSE
         if not ceiling:
@@ -210,21 +210,21 @@ class Wishes:
         for wish in wishes:
             if not wish.candidate.typed:
                 covered += int(self._algebra.bounds(wish.count)[1]) if leaf else 1
-            elif not (atlas.ordered or wish.candidate.apart) and ceiling.most == 1:
+            elif not (atlas.ordered or wish.candidate.apart) and ceiling.maximum == 1:
                 covered += 1
-        return ~self._space.asked(ceiling.cause) if covered >= ceiling.most else TRUE
+        return ~self._space.asked(ceiling.cause) if covered >= ceiling.maximum else TRUE
 
     def _gap(self, holder: Wish, options: tuple[Option, ...], room: Lit, new: list[Wish]) -> None:
-        algebra, atlas, plan = self._algebra, self._atlas, holder.candidate.plan
+        algebra, atlas, compiled = self._algebra, self._atlas, holder.candidate.compiled
         there = algebra.choice(holder.there)
         # The candidates can always be taken to be the first picks of their option.
         for needed in (self._space.loose, room, *(each.there for each in new)):
             algebra.clause([~there, needed])
-        beside = tuple(dict.fromkeys(each for option in options for each in atlas.beside(plan, option)))
+        beside = tuple(dict.fromkeys(each for option in options for each in atlas.beside(compiled, option)))
         contents = atlas.contents(beside)
-        may_be_free = any(option.included for option in options) or not atlas.brought_under(plan).isdisjoint(
-            options
-        )
+        may_be_free = any(option.included for option in options) or not atlas.brought_under(
+            compiled
+        ).isdisjoint(options)
         costs = [
             self._cost(there, options, contents, place, may_be_free) for place in range(len(atlas.currencies))
         ]
@@ -243,23 +243,23 @@ class Wishes:
         if step == 0:
             return ZERO
         floors = [atlas.floor(option, place) for option in options]
-        least = 0 if may_be_free else min(floors)
-        if isinstance(least, float) or (
+        minimum = 0 if may_be_free else min(floors)
+        if isinstance(minimum, float) or (
             contents.refunds
-            and (may_be_free or min(floors) < 0 or any(each.sheet.brings for each in options))
+            and (may_be_free or min(floors) < 0 or any(each.resolved.brings for each in options))
         ):
             return ZERO.doubted([there], [there])
         limit = atlas.limits.get(currency)
         if step is None:
-            return (one_if(there) * least).doubted([there])
-        fewest = -(-least // step)
-        most = max(fewest, (100 * self._scope.cap * TICKS if limit is None else limit) // step + 1)
-        steps = algebra.count(there, fewest, most)
+            return (one_if(there) * minimum).doubted([there])
+        fewest = -(-minimum // step)
+        maximum = max(fewest, (100 * self._scope.cap * TICKS if limit is None else limit) // step + 1)
+        steps = algebra.count(there, fewest, maximum)
         may_pass = (
             TRUE
             if limit is None or atlas.estimates.refunds
             else ~self._space.asked(causes.of_spending(currency))
         )
         beyond = algebra.choice(algebra.both(there, may_pass))
-        algebra.insist(Amount(most), steps, [beyond])
+        algebra.insist(Amount(maximum), steps, [beyond])
         return (steps * step).doubted([beyond])

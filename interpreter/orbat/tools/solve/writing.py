@@ -7,7 +7,7 @@ from typing import Literal
 from attrs import evolve
 
 from orbat.base.numbers import Exact
-from orbat.roster.items import Order, within
+from orbat.roster.items import RosterItem, within
 from orbat.roster.writer import INDENT, with_brackets, with_options
 from orbat.tools.solve.candidates import holds_units
 from orbat.tools.solve.layout import Layout
@@ -26,29 +26,29 @@ class LineWriter:
         self._layout, self._style, self._ordered = layout, style, ordered
         self.kept = {each.old: each for each in every(army) if each.old}
         self.changed: set[int] = set()
-        self._hosted: dict[tuple[Order, int], list[Picked]] = {}
+        self._hosted: dict[tuple[RosterItem, int], list[Picked]] = {}
         self._instead: dict[int, list[str]] = {}
         self._after: dict[int, list[str]] = {}
-        for order in layout.holder:
-            new = self.kept.get(order)
-            if new is None or new.copies != order.copies:
-                self.changed.add(self._layout.line_of(order))
-            if new is None or new.number != order.number:
-                self.changed.add(layout.size_line(order))
-        for order, new in reversed(self.kept.items()):
+        for item in layout.holder:
+            new = self.kept.get(item)
+            if new is None or new.copies != item.copies:
+                self.changed.add(self._layout.line_of(item))
+            if new is None or new.number != item.number:
+                self.changed.add(layout.size_line(item))
+        for item, new in reversed(self.kept.items()):
             added = [each for each in new.inner if not each.old]
-            if added and holds_units(order.option.plan):
-                self._add_lines(added, order.orders, order)
+            if added and holds_units(item.option.compiled):
+                self._add_lines(added, item.items, item)
             elif added:
                 host = next(
-                    (line for line in layout.hosts(order) if line in self.changed),
-                    self._layout.line_of(order),
+                    (line for line in layout.hosts(item) if line in self.changed),
+                    self._layout.line_of(item),
                 )
-                self._hosted[order, host] = added
+                self._hosted[item, host] = added
                 self.changed.add(host)
-        self._add_lines([each for each in army if not each.old], layout.orders, None)
+        self._add_lines([each for each in army if not each.old], layout.items, None)
 
-    def _add_lines(self, added: list[Picked], siblings: list[Order], holder: Order | None) -> None:
+    def _add_lines(self, added: list[Picked], siblings: list[RosterItem], holder: RosterItem | None) -> None:
         layout = self._layout
         below = [each for each in siblings if holder is None or each.line != holder.line]
         freed = [
@@ -58,7 +58,11 @@ class LineWriter:
             self._take_over(heir, holder)
         freed = [each for each in freed if self._layout.line_of(each) not in self._instead]
         for new in (each for each in added if not each.wish.candidate.replaces):
-            alike = [each for each in below if each.option.plan.top_category is new.option.plan.top_category]
+            alike = [
+                each
+                for each in below
+                if each.option.compiled.top_category is new.option.compiled.top_category
+            ]
             if freed:
                 freed.remove(model := next((each for each in freed if each in alike), freed[0]))
                 self._instead[self._layout.line_of(model)] = self._like(model, new, holder)
@@ -71,15 +75,15 @@ class LineWriter:
                 last = layout.text.last_line
                 self._after.setdefault(last, [""] * bool(last)).extend(new.lines)
 
-    def _take_over(self, heir: Picked, holder: Order | None) -> None:
+    def _take_over(self, heir: Picked, holder: RosterItem | None) -> None:
         old, added = heir.wish.candidate.replaces, [each for each in heir.inner if not each.old]
         assert old
-        if holds_units(heir.option.plan):
-            self._add_lines(added, old.orders, old)
+        if holds_units(heir.option.compiled):
+            self._add_lines(added, old.items, old)
             added = []
         self._instead[self._layout.line_of(old)] = self._like(old, evolve(heir, inner=added), holder)
 
-    def _like(self, sibling: Order | None, new: Picked, holder: Order | None) -> list[str]:
+    def _like(self, sibling: RosterItem | None, new: Picked, holder: RosterItem | None) -> list[str]:
         text, line_of = self._layout.text, self._layout.line_of
         if sibling and self._style != "plain":
             lead = text.lead(line_of(sibling))
@@ -89,12 +93,12 @@ class LineWriter:
         first, *others = new.lines
         return [lead + first, *(spaces + line for line in others)]
 
-    def text(self, prices: Mapping[Order, Exact]) -> str:
+    def text(self, prices: Mapping[RosterItem, Exact]) -> str:
         """`prices` are put in place of those that the player wrote on a changed line."""
         instead = {number: self._lines(number, prices) for number in self.changed}
         return self._layout.text.changed(instead, self._after)
 
-    def _lines(self, number: int, prices: Mapping[Order, Exact]) -> list[str]:
+    def _lines(self, number: int, prices: Mapping[RosterItem, Exact]) -> list[str]:
         decoration = self._layout.text.decoration(number)
         if number in self._instead:
             first, *others = self._instead[number]
@@ -111,7 +115,7 @@ class LineWriter:
         )
         return [(decoration.lead.lstrip() if top else decoration.lead) + body + decoration.tail]
 
-    def _repeated(self, number: int) -> Order | None:
+    def _repeated(self, number: int) -> RosterItem | None:
         layout = self._layout
         return next(
             (each for each in layout.holder if each.line != number and layout.size_line(each) == number), None
@@ -127,7 +131,7 @@ class LineWriter:
         if repeated:
             unit = self.kept.get(repeated)
             return with_options(f"{unit.number}x {unit.name}", self._words(here, number)) if unit else ""
-        if len(here) == 1 and (old := here[0].old) and old.option.plan.sort != "item":
+        if len(here) == 1 and (old := here[0].old) and old.option.compiled.sort != "item":
             named = here[0].counted if layout.size_line(old) == number else here[0].name
             return with_options(named, self._words(self._on_line(here[0], number), number))
         return ", ".join(self._words(here, number))
@@ -145,25 +149,25 @@ class LineWriter:
             for each in options
         ]
 
-    def _patched(self, number: int, body: str, prices: Mapping[Order, Exact]) -> str:
+    def _patched(self, number: int, body: str, prices: Mapping[RosterItem, Exact]) -> str:
         layout, repeated = self._layout, self._repeated(number)
-        orders = [
+        items = [
             *([repeated] if repeated else []),
             *(each for each in within(layout.heads.get(number, ())) if each.line == number),
         ]
-        patch = Patch(body, orders, layout.matcher)
-        for order in orders:
-            if order not in self.kept:
-                patch.remove(order)
-            elif self.kept[order].renumbered and layout.size_line(order) == number:
-                patch.renumber(order, self.kept[order])
+        patch = Patch(body, items, layout.matcher)
+        for item in items:
+            if item not in self.kept:
+                patch.remove(item)
+            elif self.kept[item].renumbered and layout.size_line(item) == number:
+                patch.renumber(item, self.kept[item])
         for (holder, line), added in self._hosted.items():
             if line == number:
-                if holder in orders[1:] or (
-                    holder in orders and len(layout.heads.get(number, ())) > 1 and not repeated
+                if holder in items[1:] or (
+                    holder in items and len(layout.heads.get(number, ())) > 1 and not repeated
                 ):
                     raise Unpatchable
-                listed = holder not in orders or any(each in self.kept for each in orders[1:])
+                listed = holder not in items or any(each in self.kept for each in items[1:])
                 patch.append(f"{', ' if listed else ': '}{', '.join(each.bracketed for each in added)}")
         patch.reprice(prices)
         return patch.text()

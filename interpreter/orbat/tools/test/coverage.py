@@ -21,7 +21,7 @@ class Coverage:
     def add_rules(self, subject: Subject, ruleset: Ruleset) -> None:
         """A file answers for its own rules, and a rulebook also for those it uses, but for `std/`."""
         own = subject.found.source.place
-        alone = ruleset.main.thing.span.source.place == own and not ruleset.variants
+        alone = ruleset.main.symbol.span.source.place == own and not ruleset.variants
         for book in ruleset.books.values():
             for rule in _rules_of(book):
                 source = rule.span.source
@@ -52,8 +52,8 @@ def _can_break(test: model.Condition) -> bool:
 
 
 def _rules_of(book: Book) -> Iterator[clauses.Rule]:
-    for sheet in (book.army, *book.sheets.values()):
-        yield from _rules_in((*sheet.rules, *sheet.offers))
+    for resolved in (book.army, *book.entries.values()):
+        yield from _rules_in((*resolved.rules, *resolved.offers))
 
 
 def _rules_in(block: Iterable[clauses.Clause]) -> Iterator[clauses.Rule]:

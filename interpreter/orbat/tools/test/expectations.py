@@ -8,8 +8,8 @@ from orbat.base.spans import Span
 from orbat.base.text import fold
 from orbat.check.outcome import Outcome
 from orbat.check.reasons import Reasons
-from orbat.describe.values import figure
-from orbat.engine.picks import Exhausted, Unworkable
+from orbat.describe.values import format_value
+from orbat.engine.picks import EvaluationError, StepLimitError
 from orbat.model import expressions as model
 from orbat.model.ruleset import Expectation, Test
 
@@ -53,19 +53,19 @@ def _instead(expectation: Expectation, outcome: Outcome) -> str:
 
 
 def _figures(condition: model.Condition, outcome: Outcome) -> str:
-    if outcome.army is None or outcome.planner is None:
+    if outcome.army is None or outcome.engine is None:
         return "the roster has no price"
-    compiler, army = outcome.planner.compiler, outcome.army
+    compiler, army = outcome.engine.compiler, outcome.army
     try:
         if compiler.condition(condition)(army, army.frame):
             return ""
         if isinstance(condition, model.Comparison) and condition.left.span == condition.right.span:
             # `expect 235 points` has only the one figure.
-            return figure(compiler.value(condition.left)(army, army.frame), condition.left.dimension)
+            return format_value(compiler.value(condition.left)(army, army.frame), condition.left.dimension)
         return " ".join(reason.text for reason in Reasons(compiler).why_false(condition, army, army.frame))
-    except Unworkable as error:
+    except EvaluationError as error:
         return f"it cannot be worked out: {error}"
-    except (Exhausted, RecursionError):
+    except (StepLimitError, RecursionError):
         return "it is too much work to find out"
 
 

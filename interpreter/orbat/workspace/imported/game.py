@@ -16,7 +16,7 @@ from orbat.base.problems import Problem, RulebookError
 from orbat.base.text import did_you_mean, fold, listed
 from orbat.check.checker import Checker, as_finding
 from orbat.check.outcome import Outcome
-from orbat.formats.text import Unreadable, read_file
+from orbat.formats.text import UnreadableError, read_file
 from orbat.roster.header import books_named
 from orbat.roster.names import key_of, short_key
 from orbat.roster.questions import quoted
@@ -48,11 +48,11 @@ class Library:
             index = _read_json(os.path.join(folder, INDEX))
             self.volumes = [Volume(**each | {"uses": tuple(each["uses"])}) for each in index["volumes"]]
             self.currencies: dict[str, dict[str, str]] = dict(index["currencies"])
-        except (KeyError, TypeError, ValueError, Unreadable):
+        except (KeyError, TypeError, ValueError, UnreadableError):
             message = f"{os.path.join(folder, INDEX)} is damaged."
             raise RulebookError([Problem("unreadable", message, hint=_AGAIN)]) from None
         self.books = [each for each in self.volumes if each.playable]
-        place = checker and Path(checker.ruleset.main.thing.span.source.place).stem
+        place = checker and Path(checker.ruleset.main.symbol.span.source.place).stem
         self.main = next((each for each in self.books if each.file == place), None)
         self.checker = lru_cache(_SETS_KEPT)(self._checker)
         self.names = lru_cache(_SETS_KEPT)(self._names)
@@ -66,7 +66,7 @@ class Library:
             checker = self._given if self._given and not self.main else self.checker(self._typed(text))
             outcome = checker.check(text, points)
             return evolve(outcome, findings=(*self._of_other_books(outcome), *outcome.findings))
-        except Unreadable as error:
+        except UnreadableError as error:
             return Outcome((Finding("unreadable", f"{error.message} {error.hint}".rstrip()),))
         except RulebookError as error:
             return Outcome(tuple(map(as_finding, error.diagnostics)))
@@ -108,7 +108,7 @@ class Library:
 
         outline, words = outline_of(text[: limits.ROSTER_BYTES]), fold(text)
         if outline.problem:
-            raise Unreadable(outline.problem)
+            raise UnreadableError(outline.problem)
         main = self.main or self._main(books_named(text)[0], outline)
         others = (each for each in self.books if each.game == main.game and each is not main)
         named = (each for each in others if f" from {fold(each.title)}" in words)
@@ -129,7 +129,7 @@ class Library:
             reason = (
                 "several of them have this list's units" if found else "none of them has this list's units"
             )
-        raise Unreadable(
+        raise UnreadableError(
             f"{self._folder} has several rulebooks, and {reason}.",
             did_you_mean(stem, files) or f"Add a line `Rulebook: NAME`, with {listed(files, 'or')}.",
         )
@@ -168,7 +168,7 @@ class Library:
                 for key, called in _read_json(path).items()
             }
         except (AttributeError, TypeError, ValueError):
-            raise Unreadable(f"{path} is damaged.", _AGAIN) from None
+            raise UnreadableError(f"{path} is damaged.", _AGAIN) from None
 
 
 def _read_json(path: str) -> Any:

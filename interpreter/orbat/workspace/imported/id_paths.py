@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from orbat.base import limits
 from orbat.engine.options import Option
-from orbat.engine.plans import Plan
+from orbat.engine.plans import CompiledEntry
 from orbat.model.ruleset import Ruleset
 from orbat.workspace.imported.game import Library
 from orbat.workspace.imported.index import Volume
@@ -13,7 +13,7 @@ _OPTIONS_KEPT = 4096
 
 
 @lru_cache(_OPTIONS_KEPT)
-def offered(holder: Plan, path: str, library: Library, book: Volume, suffix: str) -> Option | None:
+def offered(holder: CompiledEntry, path: str, library: Library, book: Volume, suffix: str) -> Option | None:
     """The longest end of the path that is known decides."""
     ids, names = path.split("::")[-limits.NESTING :], library.names(book)
     places = [place for start in range(len(ids)) for place in names.get("::".join(ids[start:]), ())]
@@ -25,12 +25,14 @@ def offered(holder: Plan, path: str, library: Library, book: Volume, suffix: str
     return found.pop() if len(found) == 1 else None
 
 
-def misplaced(force: Plan, path: str, library: Library, book: Volume, ruleset: Ruleset) -> Option | None:
+def misplaced(
+    force: CompiledEntry, path: str, library: Library, book: Volume, ruleset: Ruleset
+) -> Option | None:
     """A root entry that the book has, but this force may not take."""
     wanted = {name for name, owner in library.names(book).get(path, ()) if name and not owner}
-    sheets = ruleset.books[force.sheet.book].sheets
-    entries = (thing for thing in (sheets if wanted else ()) if thing.name in wanted and not thing.owner)
-    return next((force.stray(sheets[thing]) for thing in entries), None)
+    sheets = ruleset.books[force.resolved.book].entries
+    entries = (symbol for symbol in (sheets if wanted else ()) if symbol.name in wanted and not symbol.owner)
+    return next((force.stray(sheets[symbol]) for symbol in entries), None)
 
 
 def is_own_model(path: str, library: Library, book: Volume) -> bool:
@@ -38,7 +40,7 @@ def is_own_model(path: str, library: Library, book: Volume) -> bool:
     return any(not name for name, _ in library.names(book).get(path.rpartition("::")[2], ()))
 
 
-def _one_of(holder: Plan, places: list[list[str]], suffix: str) -> Option | None:
+def _one_of(holder: CompiledEntry, places: list[list[str]], suffix: str) -> Option | None:
     options = [each for each in holder.options.values() if each.suffix == suffix] if places else []
     for name, owner in places:
         for option in options:
@@ -47,11 +49,13 @@ def _one_of(holder: Plan, places: list[list[str]], suffix: str) -> Option | None
     return None
 
 
-def _renamed(holder: Plan, places: list[list[str]], suffix: str) -> Option | None:
+def _renamed(holder: CompiledEntry, places: list[list[str]], suffix: str) -> Option | None:
     """An entry that has been renamed since the import keeps its old name as an `id` or an `aka`."""
     names = {name for name, _ in places}
     for option in holder.options.values() if names else ():
-        sheet = option.sheet
-        if option.suffix == suffix and not names.isdisjoint((sheet.thing.name, *sheet.ids, *sheet.akas)):
+        resolved = option.resolved
+        if option.suffix == suffix and not names.isdisjoint(
+            (resolved.symbol.name, *resolved.ids, *resolved.akas)
+        ):
             return option
     return None

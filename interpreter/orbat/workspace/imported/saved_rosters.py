@@ -8,15 +8,15 @@ from attrs import evolve
 
 from orbat.base import limits
 from orbat.base.findings import Finding
-from orbat.base.numbers import Exact, written
+from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold
 from orbat.check.outcome import Outcome
 from orbat.engine.options import Option
-from orbat.engine.plans import Plan
+from orbat.engine.plans import CompiledEntry
 from orbat.formats import json_roster, xml
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
-from orbat.roster.items import HeaderLine, Order, Roster
+from orbat.roster.items import HeaderLine, Roster, RosterItem
 from orbat.roster.numbering import shared_out
 from orbat.workspace.imported.game import Library
 from orbat.workspace.imported.id_paths import is_own_model, misplaced, offered
@@ -28,7 +28,7 @@ from orbat.workspace.lookup import SUFFIX
 @without_collection()
 def check_saved(text: str, points: Exact | None, library: Library) -> Outcome:
     if len(text) > limits.SAVED_ROSTER_BYTES:
-        raise Unreadable(
+        raise UnreadableError(
             f"This roster is larger than the limit of {limits.SAVED_ROSTER_BYTES // 1_000_000} MB."
         )
     return _Saved(_tree(text), library).check(points)
@@ -45,7 +45,7 @@ def _tree(text: str) -> Element:
 class _Saved:
     def __init__(self, root: Element, library: Library) -> None:
         if not root.tag.endswith("roster"):
-            raise Unreadable("This XML is not a BattleScribe roster.", "Data goes to `orbat import`.")
+            raise UnreadableError("This XML is not a BattleScribe roster.", "Data goes to `orbat import`.")
         self._root, self._library, self._space = root, library, root.tag.removesuffix("roster")
         self._roster = Roster()
         self._room = limits.PICKS
@@ -55,16 +55,16 @@ class _Saved:
         self._books = {force: self._book(force) for force in root.iter(f"{self._space}force")}
         self.books = list(dict.fromkeys(self._books.values()))
         if not self.books:
-            raise Unreadable("This roster is empty: it lists no forces.")
+            raise UnreadableError("This roster is empty: it lists no forces.")
 
     def check(self, points: Exact | None) -> Outcome:
         books, main = self.books, self._library.main
         if main and main not in books:
-            raise Unreadable(f"This roster is for {books[0].title}, not for {main.title}.")
+            raise UnreadableError(f"This roster is for {books[0].title}, not for {main.title}.")
         checker = self._library.checker(tuple(dict.fromkeys([main, *books] if main else books)))
         self._ruleset = checker.ruleset
         self._read_header()
-        self._roster.orders = self._forces(self._root, checker.planner.army.plan, main or books[0], 0)
+        self._roster.items = self._forces(self._root, checker.engine.army.compiled, main or books[0], 0)
         outcome = checker.check_roster(self._roster, points)
         return evolve(outcome, findings=(*outcome.findings, *self._differences(outcome)))
 
@@ -79,7 +79,7 @@ class _Saved:
             (each for each in alike if fold(each.title) == fold(name or "")), alike[0] if alike else None
         )
         if volume is None:
-            raise Unreadable(
+            raise UnreadableError(
                 f"This roster uses {name or 'a catalogue without a name'}, which was not imported here."
             )
         revision = element.get(f"{word}Revision")
@@ -122,22 +122,22 @@ class _Saved:
                 self._doubt("header", f"The roster's limit of {cost.get('value')} {name} cannot be applied.")
         return amounts
 
-    def _forces(self, element: Element, holder: Plan, outer: Volume, depth: int) -> list[Order]:
-        orders = []
+    def _forces(self, element: Element, holder: CompiledEntry, outer: Volume, depth: int) -> list[RosterItem]:
+        items = []
         for force in self._inside(element, "forces"):
             book = self._books.get(force, outer)
             suffix = "" if book is outer else f" from {book.title}"
             if option := self._option(force, holder, book, suffix, depth):
-                inner = self._selections(force, option.plan, book, depth + 1)[0]
-                inner += self._forces(force, option.plan, book, depth + 1)
-                orders.append(Order(option, None, orders=inner))
-        return orders
+                inner = self._selections(force, option.compiled, book, depth + 1)[0]
+                inner += self._forces(force, option.compiled, book, depth + 1)
+                items.append(RosterItem(option, None, items=inner))
+        return items
 
     def _selections(
-        self, element: Element, holder: Plan, book: Volume, depth: int
-    ) -> tuple[list[Order], int]:
+        self, element: Element, holder: CompiledEntry, book: Volume, depth: int
+    ) -> tuple[list[RosterItem], int]:
         """The orders, with their numbers as saved, and how many own models a sized holder has."""
-        orders, size = list[Order](), 0
+        items, size = list[RosterItem](), 0
         for selection in self._inside(element, "selections"):
             given = selection.get("number", "1")
             total = 1 if given == "1" else xml.number(given)
@@ -146,55 +146,63 @@ class _Saved:
             elif total and holder.sized and is_own_model(selection.get("entryId", ""), self._library, book):
                 self._spend(1, depth)
                 size += total
-                orders += self._selections(selection, holder, book, depth + 1)[0]
+                items += self._selections(selection, holder, book, depth + 1)[0]
             elif total and (option := self._option(selection, holder, book, "", depth)):
-                orders += self._orders(selection, option, total, book, depth + 1)
+                items += self._orders(selection, option, total, book, depth + 1)
             elif not total and any(
                 xml.number(each.get("number", "1")) for each in selection.iter(selection.tag)
             ):
                 name = selection.get("name") or "A pick"
                 self._doubt("unclear", f"{name} has the number 0, but has something under it.")
-        return orders, size
+        return items, size
 
-    def _orders(self, element: Element, option: Option, total: int, book: Volume, depth: int) -> list[Order]:
-        plan = option.plan
-        inner, size = self._selections(element, plan, book, depth)
-        if plan.has:
-            self._ask_for_gear(plan, inner, size if plan.sized else total, book)
-        if plan.sized and not size and (gear := [each for each in inner if each.option.per_model]):
-            self._doubt("unclear", f"{plan.name} has no models to carry {gear[0].option.name}.")
+    def _orders(
+        self, element: Element, option: Option, total: int, book: Volume, depth: int
+    ) -> list[RosterItem]:
+        compiled = option.compiled
+        inner, size = self._selections(element, compiled, book, depth)
+        if compiled.has:
+            self._ask_for_gear(compiled, inner, size if compiled.sized else total, book)
+        if compiled.sized and not size and (gear := [each for each in inner if each.option.per_model]):
+            self._doubt("unclear", f"{compiled.name} has no models to carry {gear[0].option.name}.")
             inner = [each for each in inner if not each.option.per_model]
         if size % total:
-            self._doubt("unclear", f"{size} models cannot be shared evenly among {total} {plan.name}.")
+            self._doubt("unclear", f"{size} models cannot be shared evenly among {total} {compiled.name}.")
         if total == 1:
             return [
-                Order(option, None, size if plan.sized else 1 if option.per_model else None, orders=inner)
+                RosterItem(
+                    option, None, size if compiled.sized else 1 if option.per_model else None, items=inner
+                )
             ]
         if inner:
             self._spend(total, depth)
-        orders = shared_out(Order(option, None), total, inner)
-        if plan.sized:
-            return [evolve(each, number=size // total, copies=each.number or 1) for each in orders]
-        return orders
+        items = shared_out(RosterItem(option, None), total, inner)
+        if compiled.sized:
+            return [evolve(each, number=size // total, copies=each.number or 1) for each in items]
+        return items
 
-    def _ask_for_gear(self, plan: Plan, orders: list[Order], holders: int, book: Volume) -> None:
+    def _ask_for_gear(
+        self, compiled: CompiledEntry, items: list[RosterItem], holders: int, book: Volume
+    ) -> None:
         """What a typed roster may leave out because it comes with its holder, a saved one has to list."""
-        for included, option in plan.has:
-            found = sum([each.number or 1 for each in orders if each.option is option])
+        for included, option in compiled.has:
+            found = sum([each.number or 1 for each in items if each.option is option])
             if found < holders and not included.when:
                 file = os.path.basename(included.span.source.place).removesuffix(SUFFIX)
                 if file in (book.file, *book.uses):
-                    message = f"{plan.name} has {found or 'no'} {option.name}, and must have {holders}."
+                    message = f"{compiled.name} has {found or 'no'} {option.name}, and must have {holders}."
                     self._roster.findings.append(Finding("offer", message, source=included.span))
 
     def _spend(self, picks: int, depth: int) -> None:
         self._room -= picks
         if self._room < 0 or depth >= limits.NESTING:
-            raise Unreadable(
+            raise UnreadableError(
                 f"This roster is past the limit of {limits.PICKS:,} picks, {limits.NESTING} deep."
             )
 
-    def _option(self, element: Element, holder: Plan, book: Volume, suffix: str, depth: int) -> Option | None:
+    def _option(
+        self, element: Element, holder: CompiledEntry, book: Volume, suffix: str, depth: int
+    ) -> Option | None:
         self._spend(1, depth)
         option = offered(holder, element.get("entryId", ""), self._library, book, suffix)
         if option is None and holder.is_force and self._ruleset:
@@ -214,5 +222,8 @@ class _Saved:
         for currency, recorded in self._amounts("costs").items():
             cost = outcome.costs.get(currency)
             if cost is not None and round(cost - recorded, 6):
-                message = f"The roster records {written(recorded)} {currency}, but it costs {written(cost)}."
+                message = (
+                    f"The roster records {format_number(recorded)} {currency}, "
+                    f"but it costs {format_number(cost)}."
+                )
                 yield Finding("stated-total", message, severity="warning")

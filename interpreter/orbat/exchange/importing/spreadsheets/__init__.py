@@ -10,7 +10,7 @@ from orbat.exchange.importing.spreadsheets.lists import lists_in
 from orbat.exchange.importing.spreadsheets.writing import orbat_text
 from orbat.formats.delimited import delimited_grid
 from orbat.formats.grids import MOST_BYTES
-from orbat.formats.text import Unreadable, read_bytes
+from orbat.formats.text import UnreadableError, read_bytes
 
 _DELIMITED = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xlsm")
@@ -31,10 +31,12 @@ def convert(path: Path, remark: Callable[[str], None] = lambda _: None) -> dict[
 
         grids = workbook_grids(read_bytes(path, path.name, MOST_BYTES), path.name, remarks)
     else:
-        raise Unreadable(f"{path.name} is not a .csv, .tsv or .xlsx file.", "Open it, and save it as .xlsx.")
+        raise UnreadableError(
+            f"{path.name} is not a .csv, .tsv or .xlsx file.", "Open it, and save it as .xlsx."
+        )
     lists = [each for grid in grids for each in lists_in(grid, remarks)]
     if not lists:
-        raise Unreadable(
+        raise UnreadableError(
             f"{path.name} has no row of headings with entries below it.",
             "Put a row above the entries that names the columns, such as Name and Points.",
         )

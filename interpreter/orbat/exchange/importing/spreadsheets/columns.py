@@ -10,7 +10,7 @@ from orbat.compiler.syntax.tables import COLUMNS
 from orbat.exchange.importing.spreadsheets import headings
 from orbat.exchange.importing.spreadsheets.lists import List
 from orbat.formats.grids import quote
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 
 # The column for equipment that names no item.
 UNLINKED = "Comes with"
@@ -124,7 +124,7 @@ def _refuse_split_cells(found: List) -> None:
     for row in (row for row in found.rows if row.fields > width and len(row.cells) > 1):
         digits = {at for at, cell in row.cells.items() if cell.text.isdecimal()}
         if max(row.cells) >= width or (uneven and any(at + 1 in digits for at in digits)):
-            raise Unreadable(
+            raise UnreadableError(
                 f"There are more cells in {row.place}, {row.quote}, than in the row of headings.",
                 "If a comma has split a cell such as 4,5, put that cell in quotes. "
                 "Give every column a heading.",

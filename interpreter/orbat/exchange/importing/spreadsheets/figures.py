@@ -68,8 +68,8 @@ def limit(row: Row, column: int) -> str:
     if text in (*_NOTHING, "none", "no limit", "unlimited", "any", "0+"):
         return ""
     if found := _LIMIT.fullmatch(text):
-        least, most, per = found.groups("")
-        return f"{least} to {most}{per}" if least.strip("0") else most + per
+        minimum, maximum, per = found.groups("")
+        return f"{minimum} to {maximum}{per}" if minimum.strip("0") else maximum + per
     if (whole := number(row, column, text)) and whole.isdecimal():
         return whole
     raise row.refusal(column, "is not a limit", "Write one such as 2, 0-1, 2 to 8 or 1 per 1000 points.")

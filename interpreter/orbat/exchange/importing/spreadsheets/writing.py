@@ -10,7 +10,7 @@ from orbat.base.text import fold, listed
 from orbat.exchange.importing.phrases import name, quoted, tidy
 from orbat.exchange.importing.spreadsheets.columns import UNLINKED, unused
 from orbat.exchange.importing.spreadsheets.entries import Entry, Table
-from orbat.formats.text import Unreadable
+from orbat.formats.text import UnreadableError
 from orbat.tools.format.formatter import formatted
 from orbat.workspace.lookup import Found, Reference
 from orbat.workspace.reader import Reader
@@ -62,7 +62,7 @@ def _each_once(tables: list[Table], remarks: list[str]) -> list[Table]:
     def is_new(entry: Entry) -> bool:
         first = seen.setdefault(fold(entry.name), entry)
         if (first.names, first.texts) != (entry.names, entry.texts):
-            raise Unreadable(
+            raise UnreadableError(
                 f"{entry.name} is in {first.row.place} and, with other values, in {entry.row.place}.",
                 "Give one of them another name, or delete it.",
             )
@@ -148,4 +148,4 @@ def _prove(text: str, sources: dict[int, Entry]) -> None:
         problem = next(each for each in resolution.problems if each.severity == "error")
         entry = sources.get(problem.span.line) if problem.span else None
         where = f"{entry.name}, in {entry.row.place}," if entry else "The spreadsheet"
-        raise Unreadable(f"{where} cannot be written as Orbat: {problem.message}", problem.hint)
+        raise UnreadableError(f"{where} cannot be written as Orbat: {problem.message}", problem.hint)
