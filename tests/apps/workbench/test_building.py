@@ -226,9 +226,12 @@ def test_any_clicks_on_a_bundled_roster(ask, path):
 
 
 def test_any_clicks_in_every_recipe(ask):
-    for path in sorted(CHECKOUT.glob("rulebooks/cookbook/*.orbat")):
-        if ask("build", text=(text := f"Rulebook: {path.stem}\n"))["army"]:
-            assert click_about(ask, text, 8)
+    recipes = sorted(CHECKOUT.glob("rulebooks/cookbook/*.orbat"))
+    assert len(recipes) > 50
+    for path in recipes:
+        text = f"Rulebook: {path.stem}\n"
+        assert ask("build", text=text)["army"], f"{path.name} does not load"
+        assert click_about(ask, text, 8)
 
 
 @needs_shared
