@@ -1,11 +1,11 @@
-"""What every test shares: a cache of its own, seeded property tests, and a way to call the command."""
+"""What every test shares: a private cache, seeded property tests, and ways to run the command."""
 
-import os
-import subprocess
-import sys
+import gc
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from support.commands import run_in_new_process, run_in_process
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -13,29 +13,46 @@ settings.register_profile(
 settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=3000)
 settings.load_profile("quick")
 
+# With Python's default of 700, the garbage collector keeps searching every module and loaded rulebook.
+gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_xdist_auto_num_workers(config):
+    """Tests that are named by path run without workers, unless `-n` gives a number."""
+    return 0 if config.args_source == pytest.Config.ArgsSource.ARGS else None
+
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_cache(tmp_path_factory):
+def _private_cache(tmp_path_factory, worker_id):
+    """The workers of one run share a cache, so a rulebook that one has compiled is ready for the others."""
+    own = tmp_path_factory.getbasetemp()
+    run_folder = own if worker_id == "master" else own.parent
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(run_folder / "cache"))
         yield
 
 
 @pytest.fixture
 def orbat_command(tmp_path):
-    """Runs `orbat ARGUMENTS` in the test's own folder, and gives the finished process."""
+    """Runs `orbat ARGUMENTS` in the test's folder, and gives its `returncode`, `stdout` and `stderr`.
+
+    It runs in this process, unless `env` has a `PYTHON...` variable, which Python reads only as it starts.
+    """
 
     def run(*arguments, input=None, cwd=tmp_path, env=None):
-        done = subprocess.run(
-            [sys.executable, "-m", "orbat", *map(str, arguments)],
-            cwd=cwd,
-            input=input,
-            env={**os.environ, "PYTHONIOENCODING": "utf-8", **(env or {})},
-            capture_output=True,
-            encoding="utf-8",
-            check=False,
-        )
-        assert "Traceback" not in done.stderr, done.stderr
-        return done
+        if any(name.startswith("PYTHON") for name in env or ()):
+            return run_in_new_process(arguments, cwd, input, env)
+        return run_in_process(arguments, cwd, input, env)
+
+    return run
+
+
+@pytest.fixture
+def orbat_process(tmp_path):
+    """Like `orbat_command`, but always in a new process, which has imported and remembered nothing."""
+
+    def run(*arguments, input=None, cwd=tmp_path, env=None):
+        return run_in_new_process(arguments, cwd, input, env)
 
     return run
