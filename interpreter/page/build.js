@@ -7,7 +7,7 @@ const outdir = process.argv[2] ?? "../orbat/apps/server/static";
 const { metafile } = await build({
   entryPoints: [
     { in: "src/main.tsx", out: "workbench" },
-    { in: "src/styles/all.css", out: "workbench" },
+    { in: "src/styles/index.css", out: "workbench" },
   ],
   outdir,
   bundle: true,

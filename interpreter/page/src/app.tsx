@@ -1,17 +1,18 @@
-// The frame of the page.
+// The layout of the page: the top bar with its tabs, the toolbar, the panes, and dialogs and notices.
 import { computed } from "@preact/signals";
-import { built } from "./building";
-import { Catalogue } from "./catalogue";
-import { roster, rules } from "./desk";
-import { List } from "./list";
-import { NewDialog, OpenDialog, Welcome } from "./opening";
-import { Organiser } from "./organiser";
-import { EditorBox, IconButton, Words } from "./parts";
-import { Rules } from "./rules";
-import { save, saveCopy, toSave } from "./saving";
-import { complain, dialog, listFiles, notice, pane, tab } from "./shell";
-import { Score, Standing } from "./standing";
-import { Explain, Print, Solve } from "./tools";
+import { ArmyList } from "./army/army-list";
+import { Catalogue } from "./army/catalogue";
+import { FindingsPane, VerdictAndTotals } from "./army/findings";
+import { ExplainDialog, PrintDialog, SolveDialog } from "./army/toolbar-dialogs";
+import { EditorBox, IconButton, Message } from "./components";
+import { listFiles } from "./files/folder";
+import { NewDialog, OpenDialog, Welcome } from "./files/new-and-open";
+import { save, saveCopy, toSave } from "./files/save";
+import { OrganiserTab } from "./organiser/organiser-tab";
+import { RulesTab } from "./rules/rules-tab";
+import { openRoster, openRules } from "./state/open-documents";
+import { latestBuild } from "./state/roster-sync";
+import { dialog, notice, notifyError, pane, tab } from "./state/ui";
 
 const TABS = [
   ["army", "Army"],
@@ -19,34 +20,36 @@ const TABS = [
   ["organiser", "Organiser"],
 ] as const;
 
-const hasRoster = computed(() => roster.id.value !== null);
+const hasRoster = computed(() => openRoster.id.value !== null);
 /** The editor that Undo and Redo act on. */
-export const activeEditor = computed(() => (tab.value === "rules" && rules.id.value ? rules : roster).editor);
+export const activeEditor = computed(
+  () => (tab.value === "rules" && openRules.id.value ? openRules : openRoster).editor,
+);
 
 export function App() {
   return (
     <>
-      <Masthead />
+      <TopBar />
       {tab.value === "organiser" ? (
-        <Organiser />
+        <OrganiserTab />
       ) : tab.value === "army" && !hasRoster.value ? (
         <Welcome />
       ) : (
-        <Bench />
+        <Columns />
       )}
       <Overlays />
     </>
   );
 }
 
-function Masthead() {
+function TopBar() {
   const unsaved = toSave.value.length > 0;
   const open = () => {
     dialog.value = <OpenDialog />;
-    listFiles().catch(complain);
+    listFiles().catch(notifyError);
   };
   return (
-    <header class="masthead">
+    <header class="top-bar">
       <h1>
         <img src="icon.svg" alt="" /> Orbat
       </h1>
@@ -63,7 +66,7 @@ function Masthead() {
           </button>
         ))}
       </nav>
-      <div class="filing">
+      <div class="file-buttons">
         <button onClick={() => (dialog.value = <NewDialog />)}>New</button>
         <button onClick={open}>Open</button>
         <button class={unsaved ? "unsaved" : ""} aria-disabled={!unsaved} onClick={save}>
@@ -74,33 +77,33 @@ function Masthead() {
   );
 }
 
-function Bench() {
+function Columns() {
   const isArmy = tab.value === "army";
   return (
     <main
-      class={`bench ${isArmy ? "" : "for-rules"} ${hasRoster.value ? "" : "alone"}`}
+      class={`columns ${isArmy ? "" : "for-rules"} ${hasRoster.value ? "" : "no-roster"}`}
       data-pane={pane.value}
     >
       {hasRoster.value && <Toolbar />}
       {isArmy && <Catalogue />}
-      {isArmy ? <List /> : <Rules />}
+      {isArmy ? <ArmyList /> : <RulesTab />}
       {hasRoster.value && (
-        <div class="side">
-          <Standing />
-          <section class="text" aria-label="The roster as text">
+        <div class="sidebar">
+          <FindingsPane />
+          <section class="text-pane" aria-label="The roster as text">
             <header>
-              <h3>{roster.path.value ?? "The roster as text"}</h3>
-              {roster.path.value && (
+              <h3>{openRoster.path.value ?? "The roster as text"}</h3>
+              {openRoster.path.value && (
                 <button class="link" onClick={saveCopy}>
                   Save as…
                 </button>
               )}
             </header>
-            <EditorBox editor={roster.editor} />
+            <EditorBox editor={openRoster.editor} />
           </section>
         </div>
       )}
-      {hasRoster.value && <Panes isArmy={isArmy} />}
+      {hasRoster.value && <PaneSwitcher isArmy={isArmy} />}
     </main>
   );
 }
@@ -109,41 +112,48 @@ function Toolbar() {
   const editor = activeEditor.value;
   return (
     <div class="toolbar">
-      <Score />
+      <VerdictAndTotals />
       <div class="actions">
         <IconButton icon="undo" label="Undo" disabled={!editor.canUndo.value} onClick={editor.undo} />
         <IconButton icon="redo" label="Redo" disabled={!editor.canRedo.value} onClick={editor.redo} />
-        <button title="Find the nearest legal roster" onClick={() => (dialog.value = <Solve job="fix" />)}>
+        <button
+          title="Find the nearest legal roster"
+          onClick={() => (dialog.value = <SolveDialog job="fix" />)}
+        >
           Fix
         </button>
-        <button title="Spend the points that are left" onClick={() => (dialog.value = <Solve job="fill" />)}>
+        <button
+          title="Spend the points that are left"
+          onClick={() => (dialog.value = <SolveDialog job="fill" />)}
+        >
           Fill
         </button>
         <button
           title="See how each price and rule is worked out"
-          onClick={() => (dialog.value = <Explain />)}
+          onClick={() => (dialog.value = <ExplainDialog />)}
         >
           Explain
         </button>
-        <button onClick={() => (dialog.value = <Print />)}>Print</button>
+        <button onClick={() => (dialog.value = <PrintDialog />)}>Print</button>
       </div>
     </div>
   );
 }
 
-function Panes({ isArmy }: { isArmy: boolean }) {
-  const count = built.value?.army?.rows.length === 0 ? 0 : built.value?.report.findings.length;
+/** On a narrow screen, these buttons choose which pane is shown. */
+function PaneSwitcher({ isArmy }: { isArmy: boolean }) {
+  const count = latestBuild.value?.army?.rows.length === 0 ? 0 : latestBuild.value?.report.findings.length;
   const panes = [
     ...(isArmy ? ([["catalogue", "Units"]] as const) : []),
     ["main", isArmy ? "List" : "Editor"],
-    ["standing", "Findings"],
+    ["findings", "Findings"],
     ["text", "Text"],
   ] as const;
   return (
-    <nav class="panes" aria-label="Parts">
+    <nav class="pane-switcher" aria-label="Parts">
       {panes.map(([name, label]) => (
         <button aria-current={pane.value === name ? "page" : undefined} onClick={() => (pane.value = name)}>
-          {label} {name === "standing" && Boolean(count) && <span class="badge">{count}</span>}
+          {label} {name === "findings" && Boolean(count) && <span class="finding-count">{count}</span>}
         </button>
       ))}
     </nav>
@@ -151,15 +161,15 @@ function Panes({ isArmy }: { isArmy: boolean }) {
 }
 
 function Overlays() {
-  const now = notice.value;
+  const shown = notice.value;
   return (
     <>
       {dialog.value}
       <div aria-live="polite">
-        {now && (
-          <div class={`notice ${now.bad ? "bad" : ""}`}>
+        {shown && (
+          <div class={`notice ${shown.isError ? "is-error" : ""}`}>
             <p>
-              <Words text={now.text} />
+              <Message text={shown.text} />
             </p>
             <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = null)} />
           </div>

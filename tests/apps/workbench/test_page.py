@@ -13,12 +13,12 @@ from support.documents import zipped
 from support.places import CHECKOUT
 from support.served import GENEROUS, WATCH, Served, chromium, saved_roster
 
-PATIENCE_MS = 30_000
+TIMEOUT_MS = 30_000
 
 
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=TIMEOUT_MS)
     with chromium() as browser:
         yield browser
 
@@ -105,7 +105,7 @@ class Player:
 def player(browser, served, folder):
     """No test may meet a script's error, a blocked resource, or a request to anywhere else."""
     with browser.new_context(viewport={"width": 1360, "height": 900}) as context:
-        context.set_default_timeout(PATIENCE_MS)
+        context.set_default_timeout(TIMEOUT_MS)
         page, faults = context.new_page(), []
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
@@ -162,13 +162,13 @@ def test_the_allies_rule_is_broken_explained_and_changed_by_a_house_rule(player,
 
     page.get_by_role("button", name="Roster line").click()
     expect(player.text).to_be_focused()
-    expect(player.text.locator(".lit")).to_have_text("Empire Allies")
+    expect(player.text.locator(".highlighted")).to_have_text("Empire Allies")
     page.get_by_role("button", name="nippon.orbat:").click()
-    expect(player.rules.locator(".lit")).to_have_text('rule "Allies": allies ≤ 25%')
-    expect(player.rules.locator(".lit .tok-keyword").first).to_have_text("rule")
+    expect(player.rules.locator(".highlighted")).to_have_text('rule "Allies": allies ≤ 25%')
+    expect(player.rules.locator(".highlighted .tok-keyword").first).to_have_text("rule")
 
     player.click("Change this rule")
-    expect(player.rules.locator(".lit")).to_have_text('replace rule "Allies": allies ≤ 25%')
+    expect(player.rules.locator(".highlighted")).to_have_text('replace rule "Allies": allies ≤ 25%')
     expect(player.rules).to_be_focused()
     for _ in "25%":
         page.keyboard.press("Backspace")

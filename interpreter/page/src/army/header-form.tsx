@@ -1,0 +1,129 @@
+// The roster's header as a form: its name, rulebook, house rules, points limit and settings.
+import type { BuildReply, SettingView } from "../api/types";
+import { Field, IconButton, TextInput } from "../components";
+import { folderOf } from "../files/folder";
+import { availableBooks, BookOptions, sameBook } from "../files/rulebooks";
+import { openRoster } from "../state/open-documents";
+import { latestBuild, queueEdit, setHeader, shownArmy } from "../state/roster-sync";
+
+export function changeHouseRules(change: (names: string[]) => string[]): void {
+  queueEdit(() => ({
+    do: "header",
+    name: "House rules",
+    value: change(latestBuild.peek()?.header.variants ?? []).join(", "),
+  }));
+}
+
+export function HeaderForm({ header }: { header: BuildReply["header"] }) {
+  const folder = folderOf(openRoster.path.value);
+  const books = availableBooks(folder, "rulebook");
+  const variants = availableBooks(folder, "variant");
+  const unused = variants.filter((each) => !header.variants.some((name) => sameBook(name, each.name)));
+  const forThisBook = unused.filter((each) => each.of.some((base) => sameBook(base, header.rulebook)));
+  const others = unused.filter((each) => !forThisBook.includes(each));
+  return (
+    <section class="header-form" aria-label="The game">
+      <TextInput
+        class="army-name"
+        aria-label="Army name"
+        placeholder="Name your army"
+        value={header.army}
+        onCommit={(value) => setHeader("Army", value)}
+      />
+      <div class="fields">
+        <Field label="Rulebook">
+          {(id) => (
+            <select
+              id={id}
+              value={header.rulebook}
+              onChange={(event) => setHeader("Rulebook", event.currentTarget.value)}
+            >
+              {!books.some((book) => book.name === header.rulebook) && (
+                <option value={header.rulebook}>{header.rulebook || "Choose…"}</option>
+              )}
+              <BookOptions books={books} />
+            </select>
+          )}
+        </Field>
+        <Field label="Points">
+          {(id) => (
+            <TextInput
+              id={id}
+              class="number-input"
+              inputMode="decimal"
+              value={header.points}
+              onCommit={(value) => setHeader("Points", value)}
+            />
+          )}
+        </Field>
+        <Field label="House rules">
+          {(id) => (
+            <div class="chips">
+              {header.variants.map((name) => (
+                <span class="chip" key={name}>
+                  {variants.find((each) => each.name === name)?.title ?? name}
+                  <IconButton
+                    icon="close"
+                    label={`Play without ${name}`}
+                    onClick={() => changeHouseRules((names) => names.filter((each) => each !== name))}
+                  />
+                </span>
+              ))}
+              <select
+                id={id}
+                class="add-house-rules"
+                value=""
+                onChange={({ currentTarget: { value } }) => changeHouseRules((names) => [...names, value])}
+              >
+                <option value="">{header.variants.length ? "Add…" : "None"}</option>
+                {forThisBook.map((each) => (
+                  <option value={each.name}>{each.title}</option>
+                ))}
+                {others.length > 0 && (
+                  <optgroup label="Others">
+                    {others.map((each) => (
+                      <option value={each.name}>{each.title}</option>
+                    ))}
+                  </optgroup>
+                )}
+              </select>
+            </div>
+          )}
+        </Field>
+        {shownArmy.value?.settings.map((setting) => (
+          <SettingField key={setting.name} setting={setting} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function SettingField({ setting: { name, value, choices, fixed } }: { setting: SettingView }) {
+  return (
+    <Field label={name}>
+      {(id) =>
+        choices.length ? (
+          <select
+            id={id}
+            value={value}
+            disabled={fixed}
+            onChange={(event) => setHeader(name, event.currentTarget.value)}
+          >
+            {choices.map((choice) => (
+              <option>{choice}</option>
+            ))}
+          </select>
+        ) : (
+          <TextInput
+            id={id}
+            class="number-input"
+            inputMode="decimal"
+            value={value}
+            disabled={fixed}
+            onCommit={(typed) => setHeader(name, typed)}
+          />
+        )
+      }
+    </Field>
+  );
+}
