@@ -1,6 +1,7 @@
 """What every test shares: a private cache, seeded property tests, and ways to run the command."""
 
 import gc
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -24,12 +25,16 @@ def pytest_xdist_auto_num_workers(config):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _private_cache(tmp_path_factory, worker_id):
-    """The workers of one run share a cache, so a rulebook that one has compiled is ready for the others."""
+def _private_caches(tmp_path_factory, worker_id):
+    """The workers of one run share their caches, so what one has compiled is ready for the others."""
     own = tmp_path_factory.getbasetemp()
     run_folder = own if worker_id == "master" else own.parent
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(run_folder / "cache"))
+        if sys.dont_write_bytecode:
+            # Each new process would compile Orbat again. Keep the bytecode, but outside the checkout.
+            patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+            patch.setenv("PYTHONPYCACHEPREFIX", str(run_folder / "bytecode"))
         yield
 
 

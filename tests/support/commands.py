@@ -11,23 +11,27 @@ from click.testing import CliRunner
 from orbat.apps.cli.main import main
 
 
-def run_in_process(arguments, cwd, input=None, env=None):
-    """Calls the entry point with its streams captured. A crash is raised, and so fails the test."""
+def run_in_process(arguments, cwd, input=None, env=None, join_streams=False):
+    """Calls the entry point with its streams captured. A crash is raised, and so fails the test.
+
+    With `join_streams`, `stdout` also has the errors, in the order in which a screen would show them.
+    """
     command, status = ["orbat", *map(str, arguments)], 0
     with (
-        CliRunner().isolation(input, env) as (stdout, stderr, _),
+        CliRunner().isolation(input, env) as (stdout, stderr, both),
         chdir(cwd),
         patch("sys.argv", command),
         # Freezing suits a process that is about to end. Here it would keep every test's garbage for good.
         patch("gc.freeze"),
     ):
+        sys.stdout.reconfigure(write_through=True)
+        sys.stderr.reconfigure(write_through=True)
         try:
             main()
         except SystemExit as ending:
             status = ending.code or 0
-        sys.stdout.flush()
-        sys.stderr.flush()
-        done = subprocess.CompletedProcess(command, status, _text(stdout), _text(stderr))
+        printed = both if join_streams else stdout
+        done = subprocess.CompletedProcess(command, status, _text(printed), _text(stderr))
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

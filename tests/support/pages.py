@@ -24,9 +24,12 @@ from markdown_it import MarkdownIt
 import orbat
 from orbat.base.spans import Source
 from orbat.workspace.reader import parse_source
+from support.commands import run_in_process
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _COMMAND = re.compile(r"(?:python3? interpreter/run\.py )?orbat\b(.*)", re.DOTALL)
+# Such as `*.roster` and `> file`.
+_NEEDS_A_SHELL = re.compile(r"[*?\[\]{}<>|&;()$`~#]")
 # Exactly three dots: a longer row is a leader in a priced roster.
 _GAP = re.compile(r"(?m)^ *\.{3}\n|(?<!\.)\.{3}(?!\.)")
 _STANDS_ALONE = re.compile(r'(?m)^(rulebook |variant "[^"]*" of "[^"]*" *(#|$))')
@@ -82,20 +85,17 @@ def _replay(transcript, folder):
 
 
 def _run(line, folder):
-    """The shell is there for `*.roster` and `> file`. Errors and output come mixed, as on a screen."""
+    """What the command prints, with errors and output mixed as on a screen."""
     command = _COMMAND.fullmatch(line)
     assert command, f"only orbat is run; put `{line}` in an sh fence"
+    screen = {"COLUMNS": "80", "NO_COLOR": "1"}
+    if not _NEEDS_A_SHELL.search(command[1]):
+        return run_in_process(shlex.split(command[1]), folder, env=screen, join_streams=True).stdout
     return subprocess.run(
         f"{shlex.quote(sys.executable)} -m orbat{command[1]}",
         shell=True,
         cwd=folder,
-        env={
-            **os.environ,
-            "PYTHONIOENCODING": "utf-8",
-            "PYTHONUNBUFFERED": "1",
-            "COLUMNS": "80",
-            "NO_COLOR": "1",
-        },
+        env={**os.environ, **screen, "PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": "1"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
