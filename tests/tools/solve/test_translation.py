@@ -1,28 +1,58 @@
 """The model mirrors the interpreter. The rosters are those of the bundled books' own tests."""
 
+from collections import Counter
 from random import Random
 
 import pytest
 
 from orbat.check.checker import Checker
 from orbat.model import expressions as model
+from orbat.tools.solve.answers import Refused
 from orbat.tools.solve.space import _TRANSLATORS
 from support.books import resolved
 from support.nonsense import ROSTERS, nonsense_book
 from support.places import CHECKOUT
 from support.solved import as_modelled, is_within_the_loose_model, own_tests
 
+SMALL_BOOK = """\
+rulebook "Small"
+category Troops
+unit Levy in Troops
+  cost 5 points
+unit Lord in Troops
+  cost 9 points
+"""
+
 
 @pytest.mark.parametrize("path", sorted(CHECKOUT.glob("rulebooks/*/*.orbat")), ids=lambda path: path.stem)
 def test_the_model_gives_the_interpreters_verdict_and_price(path):
-    for book, text in own_tests(path):
+    rosters = list(own_tests(path))
+    assert rosters, "the file has no `test` blocks"
+    for book, text in rosters:
         outcome = Checker(book).check(text)
         if outcome.verdict == "legal":
             assert as_modelled(book, text) == (True, outcome.costs["points"]), text
             assert is_within_the_loose_model(book, text, outcome, room=0), text
             assert is_within_the_loose_model(book, text, outcome, room=60), text
-        elif outcome.verdict == "illegal":
+        else:
+            # An undecided roster would give the model nothing to agree with.
+            assert outcome.verdict == "illegal", text
             assert as_modelled(book, text) == (False, None), text
+
+
+@pytest.mark.parametrize("text", ["Levvy", "Levy: Lance"])
+def test_a_roster_with_a_line_that_cannot_be_read_is_refused(text):
+    book = resolved(SMALL_BOOK).ruleset
+    assert Checker(book).check(text).verdict == "undecided"
+    with pytest.raises(Refused):
+        as_modelled(book, text)
+
+
+def test_a_rule_that_cannot_be_worked_out_does_not_hold_in_the_model():
+    book = resolved(SMALL_BOOK + 'rule "Led": Levy / Lord ≤ 9\n').ruleset
+    assert Checker(book).check("Levy").verdict == "undecided"
+    assert as_modelled(book, "Levy") == (False, None)
+    assert as_modelled(book, "Levy\nLord") == (True, 14)
 
 
 def test_every_sort_of_expression_has_a_translator():
@@ -32,12 +62,16 @@ def test_every_sort_of_expression_has_a_translator():
     }
 
 
-def test_no_legal_roster_of_a_nonsense_book_is_ruled_out():
-    tried = 0
+def test_in_a_random_book_the_model_allows_just_the_legal_rosters():
+    verdicts = Counter()
     for book in filter(None, (resolved(nonsense_book(Random(seed))).ruleset for seed in range(60))):
         for text in ROSTERS:
-            if (outcome := Checker(book).check(text)).verdict == "legal":
-                assert as_modelled(book, text)[0], text
+            outcome = Checker(book).check(text)
+            verdicts[outcome.verdict] += 1
+            allowed, _ = as_modelled(book, text)
+            assert allowed == (outcome.verdict == "legal"), text
+            if allowed:
                 assert is_within_the_loose_model(book, text, outcome, room=0), text
-                tried += 1
-    assert tried > 20
+    assert verdicts["legal"] > 20
+    assert verdicts["illegal"] > 20
+    assert verdicts["undecided"] < 10
