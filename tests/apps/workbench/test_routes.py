@@ -202,6 +202,36 @@ def test_a_wrong_request_gets_a_message(ask, route):
             assert status == 200 or reply["error"]
 
 
+@pytest.mark.parametrize(
+    ("route", "fields", "message"),
+    [
+        ("check", {"text": None}, "The request needs `text`."),
+        ("check", {"text": 5}, "`text` must be a text."),
+        ("check", {"explain": "no"}, "`explain` must be true or false."),
+        ("check", {"variants": "club"}, "`variants` must be a list of at most 64, each a text."),
+        ("check", {"drafts": {"a.orbat": 1}}, "`drafts` must be an object whose values are texts."),
+        ("check", {"points": True}, "The points must be a number, such as 2000."),
+        ("print", {"format": "pdf"}, "`format` must be html, txt or md."),
+        ("fill", {"seed": "1"}, "`seed` must be a whole number."),
+        ("fill", {"seed": True}, "`seed` must be a whole number."),
+        ("fill", {"seed": -1}, "`seed` must be from 0 to 2147483647."),
+        ("build", {"focus": [0] * 65}, "`focus` must be a list of at most 64, each a whole number."),
+        ("build", {"edits": ["take"]}, "`edits` must be a list of at most 64, each an object."),
+        ("build", {"edits": [{"do": "take"}]}, "The request needs `name`."),
+        ("build", {"edits": [{"do": "header", "name": "Army"}]}, "The request needs `value`."),
+        ("build", {"edits": [{"do": "count", "name": "x", "count": 1.5}]}, "`count` must be a whole number."),
+        ("build", {"edits": [{"do": "eat"}]}, "`do` must be header, take, drop, count, copy or remove."),
+        ("read", {"name": "a.txt", "data": "?"}, "`data` must be base64."),
+    ],
+)
+def test_a_wrong_field_is_named_and_never_converted(ask, route, fields, message):
+    assert ask(route, 400, **{"text": WATCH} | fields) == {"error": message}
+
+
+def test_a_null_field_counts_as_left_out_and_an_unknown_one_is_ignored(ask):
+    assert ask("check", text=WATCH, explain=None, drafts=None, cancelled=1) == ask("check", text=WATCH)
+
+
 def test_lint_lists_a_variants_changes_and_their_effect(ask):
     reply = ask("lint", file="club.orbat", text=CLUB, drafts={"club.orbat": GENEROUS})
     assert (reply["problems"], reply["changes"]) == ([], ["rule Allies: 25% → 40%"])

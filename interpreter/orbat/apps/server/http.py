@@ -1,4 +1,4 @@
-"""The workbench over HTTP, for this computer alone and for no other site's pages."""
+"""Serves the workbench over HTTP, only to this computer and only to its own page."""
 
 import asyncio
 import json
@@ -17,27 +17,29 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from orbat.apps.server.lint_process import Aside
-from orbat.apps.workbench.asking import BODY_BYTES, STOPPED, Json, too_large
+from orbat.apps.server.lint_process import STOPPED, LintProcess
+from orbat.apps.workbench.asking import Json, too_large
 from orbat.apps.workbench.workbench import Workbench
 
 HOST = "127.0.0.1"
 
+# The largest file that Orbat reads, in base64, with room to spare for the other fields.
+_MAX_BODY_BYTES = 30_000_000
 _HEADERS = {
-    # CodeMirror and the printed roster bring their own styles. Scripts come from here alone.
+    # CodeMirror and the printed roster bring their own styles. Scripts may come only from this server.
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-_READ_ONLY = ("about", "files")
+_GET_ROUTES = ("about", "files")
 
 
 def listen(port: int) -> socket.socket:
-    """Port 0 is any that is free. Raises `OSError`."""
+    """Port 0 means any free port. Raises `OSError`."""
     listener = socket.create_server((HOST, port))
-    # A reply's head and body are sent apart, and the body must not wait for the head to be acknowledged.
+    # A reply's headers and body are sent separately, and the body must not wait for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -46,54 +48,53 @@ class Server(uvicorn.Server):
     """Run it with the socket from `listen`."""
 
     def __init__(self, folder: str | os.PathLike[str], port: int) -> None:
-        self._workbench, self._aside = Workbench(folder), Aside(folder)
-        self._answering: set[asyncio.Task[tuple[int, Json]]] = set()
+        self._workbench, self._lint_process = Workbench(folder), LintProcess(folder)
+        self._open_requests: set[asyncio.Task[tuple[int, Json]]] = set()
         page = StaticFiles(directory=str(files("orbat.apps.server") / "static"), html=True)
         routes = [Route("/api/{route}", self._api, methods=["GET", "POST"]), Mount("/", page)]
-        app = _guarded(Starlette(routes=routes), port)
+        app = _same_origin_only(Starlette(routes=routes), port)
         super().__init__(
             uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=5)
         )
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Nobody wants to wait for a solve after Ctrl-C. A save that has begun ends on its own thread."""
-        for task in self._answering:
+        """Cancels the open requests, so Ctrl-C does not wait for a solve. A save that has begun finishes."""
+        for task in self._open_requests:
             task.cancel()
-        self._aside.close()
+        self._lint_process.close()
         await super().shutdown(sockets)
 
     async def _api(self, request: Request) -> Response:
         route = request.path_params["route"]
-        if request.method != "POST" and route not in _READ_ONLY:
+        if request.method != "POST" and route not in _GET_ROUTES:
             return _reply(405, {"error": "This route takes a POST."})
-        task = asyncio.create_task(
-            _answer(self._aside if route == "lint" else self._workbench, route, request)
-        )
-        self._answering.add(task)
-        task.add_done_callback(self._answering.discard)
+        workbench = self._lint_process if route == "lint" else self._workbench
+        task = asyncio.create_task(_answer(workbench, route, request))
+        self._open_requests.add(task)
+        task.add_done_callback(self._open_requests.discard)
         try:
             return _reply(*await task)
         except (ClientDisconnect, asyncio.CancelledError):
             return _reply(503, {"error": STOPPED})
 
 
-async def _answer(workbench: Workbench | Aside, route: str, request: Request) -> tuple[int, Json]:
+async def _answer(workbench: Workbench | LintProcess, route: str, request: Request) -> tuple[int, Json]:
     body = bytearray()
     async for part in request.stream():
         body += part
-        if max(len(body), int(request.headers.get("content-length", 0))) > BODY_BYTES:
-            return 413, {"error": str(too_large("The request", BODY_BYTES))}
-    # All that can still come is word that the caller has gone, and then a solve need not go on.
-    abandoned, leaving = threading.Event(), asyncio.ensure_future(request.receive())
-    leaving.add_done_callback(lambda _: abandoned.set())
+        if max(len(body), int(request.headers.get("content-length", 0))) > _MAX_BODY_BYTES:
+            return 413, {"error": str(too_large("The request", _MAX_BODY_BYTES))}
+    # The only message that can follow the body is a disconnect, which cancels slow work such as a solve.
+    cancelled, disconnect = threading.Event(), asyncio.ensure_future(request.receive())
+    disconnect.add_done_callback(lambda _: cancelled.set())
     try:
-        return await run_in_threadpool(workbench.answer, route, bytes(body), abandoned)
+        return await run_in_threadpool(workbench.answer, route, bytes(body), cancelled)
     finally:
-        leaving.cancel()
+        disconnect.cancel()
 
 
-def _guarded(app: ASGIApp, port: int) -> ASGIApp:
-    """Any site can have a browser call this address, or point a name of its own at it."""
+def _same_origin_only(app: ASGIApp, port: int) -> ASGIApp:
+    """Checks `Host` and `Origin`: any site can make a browser call this address, or rebind a name to it."""
     hosts = {name if port == 80 else f"{name}:{port}" for name in (HOST, "localhost")}
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
@@ -104,13 +105,11 @@ def _guarded(app: ASGIApp, port: int) -> ASGIApp:
 
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
-        welcome = host in hosts and all(origin == f"http://{host}" for origin in headers.getlist("origin"))
-        target = (
-            app
-            if welcome
-            else _reply(403, {"error": f"The workbench answers only at http://{HOST}:{port}/."})
-        )
-        await target(scope, receive, send_with_headers)
+        if host in hosts and all(origin == f"http://{host}" for origin in headers.getlist("origin")):
+            await app(scope, receive, send_with_headers)
+        else:
+            refusal = _reply(403, {"error": f"The workbench answers only at http://{HOST}:{port}/."})
+            await refusal(scope, receive, send_with_headers)
 
     return guarded
 

@@ -1,7 +1,7 @@
-"""A second workbench, in a process of its own.
+"""Runs /api/lint in a second workbench, in a process of its own.
 
-Reviewing a rule over an imported book takes seconds and makes millions of objects. On a thread it would
-share the interpreter's lock and its garbage collections with every click.
+Reviewing a rule over an imported book takes seconds and creates millions of objects. On a thread, it would
+slow every click by holding Python's global lock and by causing garbage collections.
 """
 
 import multiprocessing
@@ -11,70 +11,72 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from orbat.apps.workbench.asking import STOPPED, Json
+from orbat.apps.workbench.asking import Json
 from orbat.apps.workbench.workbench import Workbench
 from orbat.workspace.loader import without_collection
 
-_GLANCE_SECONDS = 0.05
+STOPPED = "The workbench was stopped before it had the answer."
+
+_POLL_SECONDS = 0.05
 
 
-class Aside:
+class LintProcess:
     """Answers as `Workbench` does, one request at a time. The process starts when it is first needed."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._folder, self._turn = os.path.abspath(folder), threading.Lock()
+        self._folder, self._lock = os.path.abspath(folder), threading.Lock()
         self._process: multiprocessing.process.BaseProcess | None = None
         self._closed = False
 
-    def answer(self, route: str, body: bytes, abandoned: threading.Event) -> tuple[int, Json]:
-        with self._turn, suppress(EOFError, OSError):
-            if not (self._closed or abandoned.is_set()):
+    def answer(self, route: str, body: bytes, cancelled: threading.Event) -> tuple[int, Json]:
+        with self._lock, suppress(EOFError, OSError):
+            if not (self._closed or cancelled.is_set()):
                 if not (self._process and self._process.is_alive()):
                     self._start()
-                self._line.send((route, body))
-                while not self._line.poll(_GLANCE_SECONDS):
-                    if abandoned.is_set():
-                        self._line.send(None)
+                self._pipe.send((route, body))
+                while not self._pipe.poll(_POLL_SECONDS):
+                    if cancelled.is_set():
+                        self._pipe.send(None)
                         break
-                reply: tuple[int, Json] = self._line.recv()
+                reply: tuple[int, Json] = self._pipe.recv()
                 return reply
         return 503, {"error": STOPPED}
 
     def close(self) -> None:
-        """It writes none of the user's files, so it need not finish."""
+        """Stops the process at once, which is safe because it writes none of the user's files."""
         self._closed = True
         if self._process:
             self._process.terminate()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")
-        self._line, theirs = context.Pipe()
-        with theirs:
+        self._pipe, child_end = context.Pipe()
+        with child_end:
             process = context.Process(
-                target=_serve, name="orbat-aside", args=(self._folder, theirs), daemon=True
+                target=_serve, name="orbat-lint", args=(self._folder, child_end), daemon=True
             )
             process.start()
         self._process = process
 
 
-class _Hearing(threading.Event):
-    """All that can come while a request is being answered is word that its caller has gone."""
+class _CancelMessage(threading.Event):
+    """Counts as set once a message is waiting: during a request, the only message is a cancellation."""
 
-    def __init__(self, line: Connection) -> None:
+    def __init__(self, pipe: Connection) -> None:
         super().__init__()
-        self._line = line
+        self._pipe = pipe
 
     def is_set(self) -> bool:
-        return self._line.poll()
+        return self._pipe.poll()
 
 
-def _serve(folder: str, line: Connection) -> None:
-    # Ctrl-C reaches every process of the terminal, and it is for the server to end this one.
+def _serve(folder: str, pipe: Connection) -> None:
+    # Ctrl-C reaches every process of the terminal, but only the server should end this one.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     workbench = Workbench(folder)
     with suppress(EOFError, ConnectionError):
         while True:
-            if (request := line.recv()) is not None:
-                # The garbage is looked for once the answer is on its way.
+            if (request := pipe.recv()) is not None:
+                # Garbage is collected only after the answer has been sent.
                 with without_collection():
-                    line.send(workbench.answer(request[0], request[1], _Hearing(line)))
+                    pipe.send(workbench.answer(request[0], request[1], _CancelMessage(pipe)))

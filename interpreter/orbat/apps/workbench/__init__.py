@@ -1,1 +1,1 @@
-"""The workbench: a JSON API, and the page that uses it."""
+"""The workbench's JSON API, with no web framework. apps/server serves it, and interpreter/page uses it."""

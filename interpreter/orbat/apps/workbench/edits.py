@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
-from orbat.apps.workbench.asking import Refusal, Request
+from orbat.apps.workbench.asking import Refusal
 from orbat.apps.workbench.notation import Manuscript, unplaced
 from orbat.apps.workbench.ranks import FAILURES, Parade, Rank
+from orbat.apps.workbench.requests import RosterEdit, required
 from orbat.apps.workbench.starters import starter
 from orbat.base import limits
 from orbat.base.text import fold
@@ -16,10 +17,10 @@ from orbat.roster.items import RosterItem
 _STALE = "The roster has changed since that was shown. Please try again."
 
 
-def edited(manuscript: Manuscript, edit: Request, focus: list[int]) -> tuple[str, list[int]]:
+def apply_edit(manuscript: Manuscript, edit: RosterEdit, focus: list[int]) -> tuple[str, list[int]]:
     """The new text, and the way to the pick that should then be open."""
     parade = Parade(manuscript.roster, manuscript.notation.engine)
-    action, at, name = edit.need("do", str), edit.several("at", int), edit.need("name", str)
+    action, at, name = edit.do, edit.at, edit.name
     rank, opened = parade.army.find(at), parade.army.find(focus)
     if list(rank.at) != at or (action not in ("take", "drop") and rank.option.name != name):
         raise Refusal(_STALE, 409)
@@ -30,12 +31,10 @@ def edited(manuscript: Manuscript, edit: Request, focus: list[int]) -> tuple[str
     elif action == "drop":
         option = _named(manuscript, rank, name)
         rank.item.items[:] = [each for each in rank.item.items if each.option is not option]
-    elif action not in ("count", "copy", "remove"):
-        raise Refusal("`do` must be header, take, drop, count, copy or remove.")
     elif rank.holder is None or not (rank.written or action == "count"):
         raise Refusal(f"{name} comes with the army or another pick, so it stays as it is.", 422)
     elif action == "count":
-        _count(rank, edit.need("count", int))
+        _count(rank, required(edit.count, "count"))
     elif action == "copy":
         wanted.insert(0, unplaced(rank.item))
         rank.holder.item.items.insert(rank.at[-1] + 1, wanted[0])

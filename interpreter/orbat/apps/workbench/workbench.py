@@ -1,28 +1,29 @@
-"""What each route of the API does. Of HTTP it knows only the statuses, so it can run with no server."""
+"""What each route of the API does. It uses HTTP's statuses, but can run with no server."""
 
 import base64
 import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from importlib.util import find_spec
 from itertools import takewhile
-from pathlib import Path
+from typing import Any, Literal, get_args
 
-from orbat.apps.workbench.asking import Json, Refusal, Request, clean, refusal_for
+from orbat.apps.workbench import replies, requests
+from orbat.apps.workbench.asking import Json, Refusal, clean
 from orbat.apps.workbench.contents import contents
-from orbat.apps.workbench.edits import edited
-from orbat.apps.workbench.events import table
+from orbat.apps.workbench.edits import apply_edit
+from orbat.apps.workbench.event_table import event_table
 from orbat.apps.workbench.folder import BUNDLED, Folder
 from orbat.apps.workbench.loads import Loads, Terms
 from orbat.apps.workbench.notation import Manuscript, notation_of
-from orbat.apps.workbench.rules import review
-from orbat.apps.workbench.solves import solve
+from orbat.apps.workbench.requests import SentFile, required
+from orbat.apps.workbench.rule_review import review_rules
 from orbat.apps.workbench.view import view
 from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.base.problems import RulebookError
-from orbat.base.text import listed
+from orbat.base.text import missing_extra
 from orbat.base.version import VERSION
 from orbat.check.explanation import explain
 from orbat.check.outcome import Outcome
@@ -37,21 +38,26 @@ from orbat.formats.zips import files_in, is_event, why_not_a_list
 from orbat.rewrite.headers import with_book, with_header
 from orbat.roster.header import number_in
 from orbat.tools.scaffold.drafts import rulebook_text
+from orbat.tools.solve.answers import Effort
 from orbat.workspace.imported.index import is_saved
 from orbat.workspace.lookup import SUFFIX
 
-_MOST_ROSTERS = 10_000
+_Job = Literal["check", "lint", "event", "solve"]
+
+_MAX_SEED = 2**31 - 1
 
 
 class Workbench:
-    """Any thread may ask. Slow work has lanes of its own, each with its own books, so checks never wait."""
+    """Safe to call from any thread.
+
+    Each kind of job has its own lock and its own loaded rulebooks, so a check never waits for a slow job.
+    The annotations of a route's method give the types of its request and its reply.
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = Folder(folder)
-        self._lanes = {
-            name: (threading.Lock(), Loads(self._folder)) for name in ("check", "lint", "event", "solve")
-        }
-        self._routes: dict[str, Callable[[Request], Json]] = {
+        self._loaders = {job: (threading.Lock(), Loads(self._folder)) for job in get_args(_Job)}
+        self.routes: dict[str, Callable[[Any], object]] = {
             "about": self._about,
             "files": self._files,
             "read": self._read,
@@ -60,187 +66,205 @@ class Workbench:
             "check": self._check,
             "build": self._build,
             "print": self._print,
-            "fix": partial(self._solve, "fix"),
-            "fill": partial(self._solve, "fill"),
+            "fix": self._fix,
+            "fill": self._fill,
             "lint": self._lint,
             "event": self._event,
         }
 
-    def answer(self, route: str, body: bytes, abandoned: threading.Event | None = None) -> tuple[int, Json]:
-        """The status, and the reply. Slow work ends early once `abandoned` is set."""
+    def answer(self, route: str, body: bytes, cancelled: threading.Event | None = None) -> tuple[int, Json]:
+        """Returns the status and the reply. Slow work ends early once `cancelled` is set."""
+        if route not in self.routes:
+            return 404, {"error": f"There is no such route. There are: {', '.join(self.routes)}."}
+        handle = self.routes[route]
         try:
-            if route not in self._routes:
-                raise Refusal(f"There is no such route. There are: {', '.join(self._routes)}.", 404)
-            return 200, self._routes[route](Request.parse(body, abandoned))
-        except Refusal as refusal:
-            return refusal.status, {"error": str(refusal)}
+            request = requests.parse_request(body, handle.__annotations__["request"])
+            if cancelled:
+                request.cancelled = cancelled
+            return 200, replies.to_json(handle(request), handle.__annotations__["return"])
+        except Refusal as error:
+            return error.status, {"error": str(error)}
         except UnreadableError as error:
             return 422, {"error": f"{error.message} {error.hint}".rstrip()}
         except (Unprintable, RulebookError) as error:
             return 422, {"error": str(error)}
 
-    def _about(self, request: Request) -> Json:
-        return {"version": VERSION, "folder": str(self._folder.root)}
+    def _about(self, request: requests.ApiRequest) -> replies.AboutReply:
+        return replies.AboutReply(VERSION, str(self._folder.root))
 
-    def _files(self, request: Request) -> Json:
-        return {"files": contents(self._folder), "keywords": KEYWORDS}
+    def _files(self, request: requests.ApiRequest) -> replies.FilesReply:
+        return replies.FilesReply([replies.ListedFile(**each) for each in contents(self._folder)], KEYWORDS)
 
-    def _read(self, request: Request) -> Json:
-        """A BattleScribe roster comes as a typed one, which is then no version of that file."""
-        text, version = self._sent_file(request)
-        if not is_saved(text) or (request.maybe("path", str) or "").endswith(SUFFIX):
-            return {"text": text, "version": version}
-        with self._lane("check", request) as loads:
-            return {
-                "text": _typed(loads.check(text, str(self._folder.root), Terms()), self._folder),
-                "version": None,
-            }
+    def _read(self, request: requests.ReadRequest) -> replies.ReadReply:
+        """A BattleScribe roster becomes a typed one. That has no version, since it cannot be saved back."""
+        text, version = self._read_file(request)
+        if not is_saved(text) or (request.path or "").endswith(SUFFIX):
+            return replies.ReadReply(text, version)
+        root = str(self._folder.root)
+        with self._loader("check", request) as loads:
+            outcome = loads.check(text, root, Terms())
+            if outcome.verdict == "undecided" or not outcome.engine:
+                raise _cannot_check(outcome)
+            # A plain list, because prices and a verdict would be out of date after the first click.
+            return replies.ReadReply(as_list(outcome, root), None)
 
-    def _save(self, request: Request) -> Json:
-        path, text = request.need("path", str), request.need("text", str)
-        return {"version": self._folder.save(path, text, request.maybe("version", str))}
+    def _save(self, request: requests.SaveRequest) -> replies.SaveReply:
+        return replies.SaveReply(self._folder.save(request.path, request.text, request.version))
 
-    def _new(self, request: Request) -> Json:
-        return {"text": rulebook_text(self._folder.locate(request.need("path", str)))}
+    def _new(self, request: requests.NewRequest) -> replies.TextReply:
+        return replies.TextReply(rulebook_text(self._folder.locate(request.path)))
 
-    def _check(self, request: Request) -> Json:
-        with self._lane("check", request) as loads:
-            outcome = loads.check(_roster(request), self._home(request), _terms(request))
-            report = outcome.to_dict(request.maybe("path", str))
-            return report | (
-                {"explanation": explain(outcome).to_dict()} if request.maybe("explain", bool) else {}
-            )
+    def _check(self, request: requests.CheckRequest) -> replies.CheckReport:
+        with self._loader("check", request) as loads:
+            outcome = loads.check(_roster_text(request), self._folder_of(request.path), _terms(request))
+            report = outcome.to_dict(request.path)
+            if request.explain:
+                report["explanation"] = explain(outcome).to_dict()
+            return replies.CheckReport(report)
 
-    def _build(self, request: Request) -> Json:
-        text, home, focus = _roster(request), self._home(request), request.several("focus", int)
+    def _build(self, request: requests.BuildRequest) -> Json:
+        text, home, focus = _roster_text(request), self._folder_of(request.path), request.focus
         if is_saved(text):
             raise Refusal(
                 "This is a BattleScribe roster. Open or drop its file, and it becomes a typed one.", 422
             )
-        with self._lane("check", request) as loads:
-            for edit in map(Request, request.several("edits", dict)):
-                if edit.need("do", str) == "header":
-                    text = with_header(text, edit.need("name", str), edit.need("value", str))
+        with self._loader("check", request) as loads:
+            for edit in request.edits:
+                if edit.do == "header":
+                    text = with_header(text, edit.name, required(edit.value, "value"))
                     text = clean(text, "This roster", limits.ROSTER_BYTES)
                 elif engine := loads.engine(text, home):
                     notation = notation_of(engine)
-                    text, focus = edited(Manuscript(text, notation), edit, focus)
+                    text, focus = apply_edit(Manuscript(text, notation), edit, focus)
                     if notation.matcher.imported:
                         text = with_book(text, engine.ruleset, loads.check(text, home, Terms()))
                 else:
                     raise Refusal("Nothing can be picked until the roster's rulebook loads.", 422)
             outcome = loads.check(text, home, Terms())
-            report = outcome.to_dict(request.maybe("path", str))
-            return {"text": text, "report": report, **view(text, outcome, focus)}
+            return {"text": text, "report": outcome.to_dict(request.path), **view(text, outcome, focus)}
 
-    def _print(self, request: Request) -> Json:
-        text, home, form = _roster(request), self._home(request), request.maybe("format", str) or "html"
-        if form not in ("html", "txt", "md"):
-            raise Refusal("`format` must be html, txt or md.")
-        with self._lane("check", request) as loads:
+    def _print(self, request: requests.PrintRequest) -> replies.TextReply:
+        text, home = _roster_text(request), self._folder_of(request.path)
+        with self._loader("check", request) as loads:
             outcome = loads.check(text, home, _terms(request))
-            if form == "html":
-                return {"text": as_html("roster", roster_sheet(outcome, text))}
-            return {"text": as_text(outcome, home, markdown=form == "md")}
+            if request.format == "html":
+                return replies.TextReply(as_html("roster", roster_sheet(outcome, text)))
+            return replies.TextReply(as_text(outcome, home, markdown=request.format == "md"))
 
-    def _lint(self, request: Request) -> Json:
-        path = request.need("file", str)
-        roster = _roster(request) if request.maybe("text", str) else ""
-        if self._folder.locate(path).suffix != SUFFIX:
+    def _fix(self, request: requests.SolveRequest) -> replies.SolveReply:
+        return self._solve("fix", request)
+
+    def _fill(self, request: requests.SolveRequest) -> replies.SolveReply:
+        return self._solve("fill", request)
+
+    def _solve(self, goal: Literal["fix", "fill"], request: requests.SolveRequest) -> replies.SolveReply:
+        text, home, terms = _roster_text(request), self._folder_of(request.path), _terms(request)
+        if not 0 <= request.seed <= _MAX_SEED:
+            raise Refusal(f"`seed` must be from 0 to {_MAX_SEED}.")
+        if find_spec("ortools") is None:
+            raise Refusal(missing_extra("solve", goal.capitalize(), "ortools"), 422)
+        # Imported here because the solver is an optional extra, and slow to load.
+        from orbat.tools.solve.filling import fill
+        from orbat.tools.solve.fixing import fix
+
+        with self._loader("solve", request) as loads:
+            outcome = loads.check(text, home, terms)
+            if outcome.engine is None:
+                raise _cannot_check(outcome)
+            ruleset, effort = outcome.engine.ruleset, Effort(stop=request.cancelled)
+            if goal == "fix":
+                answer = fix(ruleset, text, terms.points, effort=effort)
+            else:
+                answer = fill(ruleset, text, terms.points, request.seed, effort=effort)
+            solved = answer.text and with_book(answer.text, ruleset, loads.check(answer.text, home, terms))
+            return replies.SolveReply(answer.status, solved, answer.summary, answer.changes, answer.reasons)
+
+    def _lint(self, request: requests.LintRequest) -> replies.LintReply:
+        roster = _roster_text(request)
+        if self._folder.locate(request.file).suffix != SUFFIX:
             raise Refusal(f"`file` must end in {SUFFIX}.")
-        with self._lane("lint", request) as loads:
-            return review(loads, path, roster, self._home(request), request)
+        with self._loader("lint", request) as loads:
+            return review_rules(request, loads, roster, self._folder_of(request.path))
 
-    def _event(self, request: Request) -> Json:
-        terms, rosters = _terms(request), request.several("rosters", dict, _MOST_ROSTERS)
-        with self._lane("event", request) as loads:
-            skipped: list[str] = []
-            unzipped = (each for sent in rosters for each in _unzipped(Request(sent), skipped))
-            wanted = takewhile(lambda _: not request.abandoned.is_set(), unzipped)
-            results = (self._result(each, loads, terms) for each in wanted)
-            reply = table(results, terms.variants is not None, self._folder)
-            if skipped:
-                reply["cautions"].append(f"Not taken for rosters: {listed(skipped)}.")
-            return reply
+    def _event(self, request: requests.EventRequest) -> replies.EventReply:
+        terms = _terms(request)
+        skipped: list[str] = []
+        files = (file for sent in request.rosters for file in _unzip(sent, skipped))
+        with self._loader("event", request) as loads:
+            wanted = takewhile(lambda _: not request.cancelled.is_set(), files)
+            results = (self._event_result(file, loads, terms) for file in wanted)
+            return event_table(results, terms.variants is not None, self._folder, skipped)
 
-    def _solve(self, job: str, request: Request) -> Json:
-        text, terms = _roster(request), _terms(request)
-        with self._lane("solve", request) as loads:
-            check = partial(loads.check, home=self._home(request), terms=terms)
-            return solve(job, request, text, check, terms.points)
-
-    def _result(self, roster: Request, loads: Loads, terms: Terms) -> Result:
-        """One bad file never stops the others."""
-        name = roster.maybe("path", str) or roster.need("name", str)
+    def _event_result(self, file: SentFile, loads: Loads, terms: Terms) -> Result:
+        """A file that cannot be read gets a result that says why, so it never stops the others."""
+        name = file.path or required(file.name, "name")
         try:
-            text, _ = self._sent_file(roster)
-            return result_of(name, text, loads.check(text, self._home(roster), terms))
+            text, _ = self._read_file(file)
+            return result_of(name, text, loads.check(text, self._folder_of(file.path), terms))
         except (Refusal, UnreadableError) as error:
             message = f"{error} {getattr(error, 'hint', '')}".rstrip()
             return result_of(name, "", Outcome((Finding("unreadable", message),)))
 
-    def _sent_file(self, request: Request) -> tuple[str, str | None]:
-        if (path := request.maybe("path", str)) is not None:
-            return self._folder.read(path)
-        return roster_text(request.data("data"), request.need("name", str)), None
+    def _read_file(self, file: SentFile) -> tuple[str, str | None]:
+        """Returns the text and the version. An uploaded file has no version."""
+        if file.path is not None:
+            return self._folder.read(file.path)
+        return roster_text(_uploaded_bytes(file), required(file.name, "name")), None
 
-    def _home(self, request: Request) -> str:
-        path = request.maybe("path", str)
-        return str(
-            self._folder.root
-            if not path or path.startswith(BUNDLED)
-            else _real(self._folder.locate(path).parent)
-        )
+    def _folder_of(self, roster_path: str | None) -> str:
+        """The folder in which the rulebooks that a roster names are looked for."""
+        if not roster_path or roster_path.startswith(BUNDLED):
+            return str(self._folder.root)
+        return os.path.realpath(self._folder.locate(roster_path).parent)
 
     @contextmanager
-    def _lane(self, name: str, request: Request) -> Iterator[Loads]:
-        given = Request(request.maybe("drafts", dict) or {})
+    def _loader(self, job: _Job, request: requests.ApiRequest) -> Iterator[Loads]:
+        """Waits for the job's loader to be free, and gives it the request's drafts."""
         drafts = {
-            str(_real(self._folder.locate(path))): clean(given.need(path, str), path, limits.RULEBOOK_BYTES)
-            for path in given.fields
+            os.path.realpath(self._folder.locate(path)): clean(text, path, limits.RULEBOOK_BYTES)
+            for path, text in request.drafts.items()
         }
-        lock, loads = self._lanes[name]
+        lock, loads = self._loaders[job]
         with lock:
-            request.ensure_wanted()
+            request.raise_if_cancelled()
             loads.drafts = drafts
             yield loads
 
 
-def _real(place: Path) -> Path:
-    return Path(os.path.realpath(place))
+def _uploaded_bytes(file: SentFile) -> bytes:
+    try:
+        return base64.b64decode(required(file.data, "data"), validate=True)
+    except ValueError:
+        raise Refusal("`data` must be base64.") from None
 
 
-def _unzipped(sent: Request, skipped: list[str]) -> Iterator[Request]:
-    """A request for each list in a zip of them, or else the request itself. Other files go to `skipped`."""
-    files: dict[str, bytes] = {}
-    # A file that cannot be read gets a row that says why.
+def _unzip(file: SentFile, skipped: list[str]) -> Iterator[SentFile]:
+    """Yields each list in a zip, and adds its other files to `skipped`. Any other file is yielded itself."""
+    members: dict[str, bytes] = {}
+    # The error is raised again, and reported, when the file is read as a roster.
     with suppress(Refusal, UnreadableError):
-        name, data = sent.need("name", str), sent.data("data")
-        files = files_in(data, name) if is_event(data, name) else {}
-    lists = [path for path in files if not why_not_a_list(path)]
-    skipped += [f"{name}/{path}" for path in files if why_not_a_list(path)]
+        name, data = required(file.name, "name"), _uploaded_bytes(file)
+        members = files_in(data, name) if is_event(data, name) else {}
+    lists = [path for path in members if not why_not_a_list(path)]
+    skipped += [f"{name}/{path}" for path in members if why_not_a_list(path)]
     for path in lists:
-        yield Request({"name": f"{name}/{path}", "data": base64.b64encode(files[path]).decode()})
+        yield SentFile(name=f"{name}/{path}", data=base64.b64encode(members[path]).decode())
     if not lists:
-        yield sent
+        yield file
 
 
-def _roster(request: Request) -> str:
-    text = request.need("text", str)
-    return clean(text, "This roster", max_bytes(text))
+def _roster_text(request: requests.RosterRequest) -> str:
+    return clean(request.text, "This roster", max_bytes(request.text))
 
 
-def _terms(request: Request) -> Terms:
-    given = request.fields.get("points")
+def _terms(request: requests.TermsRequest) -> Terms:
+    given = request.points
     points = number_in(str(given)) if isinstance(given, str | int | float) else None
     if given is not None and (points is None or points < 0):
         raise Refusal("The points must be a number, such as 2000.")
-    variants = None if request.maybe("variants", list) is None else tuple(request.several("variants", str))
-    return Terms(request.maybe("rulebook", str), variants, points)
+    return Terms(request.rulebook, None if request.variants is None else tuple(request.variants), points)
 
 
-def _typed(outcome: Outcome, folder: Folder) -> str:
-    """Without the prices and the verdict of a forum's list, which would go stale at the first click."""
-    if outcome.verdict == "undecided" or not outcome.engine:
-        raise refusal_for(outcome)
-    return as_list(outcome, str(folder.root))
+def _cannot_check(outcome: Outcome) -> Refusal:
+    errors = (finding.message for finding in outcome.findings if finding.severity == "error")
+    return Refusal("\n".join(dict.fromkeys(errors)), 422)

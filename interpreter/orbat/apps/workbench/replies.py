@@ -1,0 +1,260 @@
+"""The reply that each route gives. A field's name is its key in the JSON.
+
+The page's TypeScript types are generated from these classes by interpreter/page/generate_types.py.
+A path such as `at` or `focus` leads to a pick by indexes: [2, 0] is the first pick inside the third row.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NewType
+
+from attrs import define
+from cattrs import Converter
+
+from orbat.apps.workbench.asking import Json
+from orbat.base.problems import Severity
+from orbat.check.outcome import Verdict
+
+# What `orbat check --json` prints. Its shape belongs to check/, so it is passed on as it is.
+CheckReport = NewType("CheckReport", Json)
+
+
+@define
+class AboutReply:
+    version: str
+    folder: str
+
+
+@define
+class ListedFile:
+    """`of` names a roster's rulebook, or the rulebooks that a variant is for."""
+
+    path: str
+    kind: Literal["roster", "rulebook", "variant", "library"]
+    title: str
+    of: list[str]
+
+
+@define
+class FilesReply:
+    files: list[ListedFile]
+    keywords: Sequence[str]
+
+
+@define
+class ReadReply:
+    text: str
+    version: str | None
+
+
+@define
+class SaveReply:
+    version: str
+
+
+@define
+class TextReply:
+    text: str
+
+
+@define
+class SolveReply:
+    status: Literal["found", "none", "unknown", "refused"]
+    text: str | None
+    summary: str
+    changes: Sequence[str]
+    reasons: Sequence[str]
+
+
+@define
+class LintProblem:
+    """`start` and `end` count UTF-16 code units, as JavaScript does."""
+
+    severity: Severity
+    code: str
+    message: str
+    hint: str | None
+    file: str | None
+    line: int | None
+    start: int
+    end: int
+
+
+@define
+class EffectOnRoster:
+    summary: str
+    reasons: Sequence[str]
+
+
+@define
+class LintReply:
+    problems: list[LintProblem]
+    changes: list[str] | None
+    effect: EffectOnRoster | None
+
+
+@define
+class EventFinding:
+    """Each of `quotes` is a place, such as `list.txt:3`, and the text of that line."""
+
+    severity: Severity
+    rule: str | None
+    message: str
+    say: str
+    quotes: Sequence[tuple[str, str]]
+
+
+@define
+class EventRow:
+    """`rules` is a letter for the rules that were used, or empty if all rosters had the same."""
+
+    file: str
+    army: str
+    verdict: Verdict
+    spent: str
+    rules: str
+    reason: str
+    findings: list[EventFinding]
+
+
+@define
+class EventReply:
+    results: list[EventRow]
+    summary: list[str]
+    cautions: list[str]
+    csv: str
+
+
+@define
+class TakenOption:
+    """`count` is null if the player cannot choose it. `written` is false if it came with another pick."""
+
+    at: Sequence[int]
+    name: str
+    count: int | None
+    written: bool
+    options: list["MenuGroup"]
+
+
+@define
+class MenuChoice:
+    """`name` is what an edit calls it, and `label` is what the page shows. The catalogue has no `taken`."""
+
+    name: str
+    label: str
+    price: str
+    note: str
+    taken: list[TakenOption] | None = None
+
+
+@define
+class MenuGroup:
+    """`bound` says how many may be taken, such as "may take up to 3"."""
+
+    title: str
+    bound: str
+    choices: list[MenuChoice]
+
+
+@define
+class UnitCatalogue:
+    at: Sequence[int]
+    groups: list[MenuGroup]
+
+
+@define
+class OpenUnit:
+    profile: list[tuple[str, str]]
+    notes: list[str]
+    options: list[MenuGroup]
+
+
+@define
+class ArmyRow:
+    """A unit, or a force with `rows` of its own. `lines` are its first and last line in the text."""
+
+    at: Sequence[int]
+    name: str
+    copies: int
+    count: int | None
+    sized: bool
+    written: bool
+    lines: tuple[int, int] | None
+    price: str
+    summary: str
+    rows: list["ArmyRow"] | None
+
+
+@define
+class SettingView:
+    """A header line that the rulebook adds. One with no `choices` is a number."""
+
+    name: str
+    value: str
+    choices: Sequence[str]
+    fixed: bool
+
+
+@define
+class ArmyView:
+    """`takes` is what the top level of the army holds. `whole` is false if a line was not understood."""
+
+    focus: Sequence[int]
+    open: OpenUnit | None
+    catalogue: UnitCatalogue
+    takes: Literal["unit", "force"]
+    rows: list[ArmyRow]
+    settings: list[SettingView]
+    whole: bool
+
+
+@define
+class HeaderView:
+    army: str
+    points: str
+    rulebook: str
+    variants: list[str]
+
+
+@define
+class CurrencyTotal:
+    """`left` is the distance to the limit, in either direction."""
+
+    currency: str
+    spent: str
+    limit: str | None
+    left: str | None
+    over: bool
+
+
+@define
+class CategoryBar:
+    """`length` and `marks` are in thousandths of the chart's width."""
+
+    category: str
+    points: str
+    bounds: str
+    kept: bool
+    length: float
+    marks: list[float]
+
+
+@define
+class BuildReply:
+    """`wordings` has the text of each finding's rule. `army` is null if the rulebook does not load."""
+
+    text: str
+    report: CheckReport
+    header: HeaderView
+    wordings: list[str | None]
+    totals: list[CurrencyTotal]
+    bars: list[CategoryBar]
+    army: ArmyView | None
+
+
+_converter = Converter(omit_if_default=True)
+_converter.register_unstructure_hook(CheckReport, lambda report: report)
+
+
+def to_json(reply: object, reply_type: type) -> Json:
+    fields: Json = _converter.unstructure(reply, reply_type)
+    return fields

@@ -1,0 +1,206 @@
+"""The request that each route takes, and the checks that turn JSON into one.
+
+The page's TypeScript types are generated from these classes by interpreter/page/generate_types.py.
+"""
+
+import json
+from threading import Event
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from attrs import define, field, has
+from cattrs import ClassValidationError, Converter
+from cattrs.cols import is_mutable_sequence
+
+from orbat.apps.workbench.asking import Refusal
+from orbat.base import limits
+
+T = TypeVar("T")
+
+_MAX_FILES = 10_000
+
+
+@define
+class SentFile:
+    """Either the `path` of a file in the folder, or the `name` and base64 `data` of an uploaded one."""
+
+    path: str | None = None
+    name: str | None = None
+    data: str | None = None
+
+
+@define
+class RosterEdit:
+    """One click. `header` needs a `value`, and `count` a `count`. `at` is the path to the clicked row."""
+
+    do: Literal["header", "take", "drop", "count", "copy", "remove"]
+    name: str
+    at: list[int] = field(factory=list)
+    value: str | None = None
+    count: int | None = None
+
+
+@define(kw_only=True, slots=False)
+class ApiRequest:
+    """`drafts` holds unsaved rulebook texts by path. They are used in place of their files."""
+
+    drafts: dict[str, str] = field(factory=dict)
+    cancelled: Event = field(init=False, factory=Event)
+
+    def raise_if_cancelled(self) -> None:
+        if self.cancelled.is_set():
+            raise Refusal("The caller has gone.")
+
+
+@define(kw_only=True)
+class ReadRequest(SentFile, ApiRequest):
+    pass
+
+
+@define(kw_only=True)
+class SaveRequest(ApiRequest):
+    path: str
+    text: str
+    version: str | None = None
+
+
+@define(kw_only=True)
+class NewRequest(ApiRequest):
+    path: str
+
+
+@define(kw_only=True)
+class RosterRequest(ApiRequest):
+    """The header's rulebooks are looked for in the folder of `path`."""
+
+    text: str
+    path: str | None = None
+
+
+@define(kw_only=True, slots=False)
+class TermsRequest(ApiRequest):
+    """Each of these overrides the roster's header."""
+
+    rulebook: str | None = None
+    variants: list[str] | None = None
+    points: str | float | None = None
+
+
+@define(kw_only=True)
+class CheckRequest(RosterRequest, TermsRequest):
+    explain: bool = False
+
+
+@define(kw_only=True)
+class PrintRequest(RosterRequest, TermsRequest):
+    format: Literal["html", "txt", "md"] = "html"
+
+
+@define(kw_only=True)
+class SolveRequest(RosterRequest, TermsRequest):
+    seed: int = 0
+
+
+@define(kw_only=True)
+class BuildRequest(RosterRequest):
+    """`focus` is the path to the row that is open."""
+
+    edits: list[RosterEdit] = field(factory=list)
+    focus: list[int] = field(factory=list)
+
+
+@define(kw_only=True)
+class LintRequest(RosterRequest):
+    file: str
+    text: str = ""
+    compare: bool = True
+
+
+@define(kw_only=True)
+class EventRequest(TermsRequest):
+    rosters: list[SentFile] = field(factory=list)
+
+
+def parse_request(body: bytes, request_type: type[T]) -> T:
+    """A field that is null counts as left out, and an unknown field is ignored."""
+    try:
+        fields = json.loads(body or b"{}", object_hook=_without_nulls)
+    except (ValueError, RecursionError):
+        raise Refusal("The request is not JSON.") from None
+    if not isinstance(fields, dict):
+        raise Refusal("The request must be a JSON object.")
+    try:
+        return _converter.structure(fields, request_type)
+    except ClassValidationError as error:
+        raise _first_bad_field(error) from None
+
+
+def required(value: T | None, name: str) -> T:
+    """For a field that is needed only together with certain others."""
+    if value is None:
+        raise _missing(name)
+    return value
+
+
+def _missing(name: str) -> Refusal:
+    return Refusal(f"The request needs `{name}`.")
+
+
+def _without_nulls(fields: dict[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _first_bad_field(error: ClassValidationError) -> Refusal:
+    by_field, _ = error.group_exceptions()
+    cause, note = by_field[0]
+    if isinstance(cause, ClassValidationError):
+        return _first_bad_field(cause)
+    if isinstance(cause, KeyError):
+        return _missing(note.name)
+    return Refusal(f"`{note.name}` must be {cause}.")
+
+
+# Left to itself, cattrs would turn 5 into "5" and "ab" into ["a", "b"]. These hooks refuse a wrong type
+# instead, with a TypeError that says what was expected.
+_converter = Converter()
+_TYPE_NAMES = {str: "a text", int: "a whole number", bool: "true or false", dict: "an object"}
+
+
+def _structure_scalar(value: object, expected: type) -> object:
+    if type(value) is not expected:
+        raise TypeError(_TYPE_NAMES[expected])
+    return value
+
+
+def _is_literal(hint: object) -> bool:
+    return get_origin(hint) is Literal
+
+
+def _structure_literal(value: object, literal: Any) -> object:
+    if value not in get_args(literal):
+        *others, last = get_args(literal)
+        raise TypeError(f"{', '.join(others)} or {last}")
+    return value
+
+
+def _structure_list(values: object, list_type: Any) -> list[object]:
+    (item_type,) = get_args(list_type)
+    json_type = dict if has(item_type) else item_type
+    maximum = _MAX_FILES if item_type is SentFile else limits.NESTING
+    if type(values) is not list or len(values) > maximum or set(map(type, values)) - {json_type}:
+        raise TypeError(f"a list of at most {maximum}, each {_TYPE_NAMES[json_type]}")
+    return [_converter.structure(each, item_type) for each in values]
+
+
+def _structure_texts(texts: object, _: object) -> object:
+    if type(texts) is not dict or any(type(each) is not str for each in texts.values()):
+        raise TypeError("an object whose values are texts")
+    return texts
+
+
+for _scalar in (str, int, bool):
+    _converter.register_structure_hook(_scalar, _structure_scalar)
+_converter.register_structure_hook_func(_is_literal, _structure_literal)
+_converter.register_structure_hook_func(is_mutable_sequence, _structure_list)
+_converter.register_structure_hook_func(lambda hint: hint == dict[str, str], _structure_texts)
+# `points` is checked where it is read as a number.
+_converter.register_structure_hook(str | float | None, lambda value, _: value)
