@@ -5,15 +5,19 @@ Different figures are taken to be independent, which only adds cases, so an answ
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise, product
 from math import ceil, floor, prod
 
 from attrs import frozen
 
+from orbat.analysis.bounds import Bounds
+from orbat.analysis.conditions import partial_answer
 from orbat.analysis.linear_sums import CONSTANT, Sums
+from orbat.base.intervals import NOT_NEGATIVE
 from orbat.base.numbers import Exact
-from orbat.engine.conditions import MIRRORED, SIGNS
 from orbat.model import expressions as model
+from orbat.model.operators import Aggregate, Anchor, Metric, Narrowing, Sign
 from orbat.model.symbols import POINTS, Symbol
 
 _MOST_CASES = 500
@@ -47,11 +51,11 @@ class Unknown:
 @frozen
 class Claim:
     unknown: Unknown
-    sign: str
+    sign: Sign
     bound: Exact
 
     def holds_at(self, value: Exact) -> bool:
-        return SIGNS[self.sign](value, self.bound)
+        return self.sign.holds(value, self.bound)
 
 
 class Certainty:
@@ -64,10 +68,16 @@ class Certainty:
         self._nothing: dict[model.Expression, bool] = {}
 
     def decide(self, test: model.Condition) -> bool | None:
-        answers: dict[model.Condition, bool | None] = {}
-        if (answer := self._answer(test, {}, answers)) is not None:
+        claims: list[Claim] = []
+
+        def in_any_case(part: model.Condition) -> bool | None:
+            if isinstance(claim := self.claim(part), bool):
+                return claim
+            claims.append(claim)
+            return None
+
+        if (answer := partial_answer(test, in_any_case)) is not None:
             return answer
-        claims = [claim for each in answers if isinstance(claim := self._claims.get(each), Claim)]
         bounds: dict[Unknown, set[Exact]] = {}
         for claim in claims:
             bounds.setdefault(claim.unknown, set()).add(claim.bound)
@@ -76,22 +86,15 @@ class Certainty:
         cases = [unknown.cases(marks) for unknown, marks in bounds.items()]
         if prod(map(len, cases)) > _MOST_CASES:
             return None
-        found = {self._answer(test, dict(zip(bounds, case, strict=True)), {}) for case in product(*cases)}
+        found = {self._answer(test, dict(zip(bounds, case, strict=True))) for case in product(*cases)}
         return found.pop() if len(found) == 1 else None
 
-    def _answer(
-        self, test: model.Condition, case: Mapping[Unknown, Exact], known: dict[model.Condition, bool | None]
-    ) -> bool | None:
-        if test not in known:
-            if isinstance(test, model.Logic):
-                known[test] = _joined(
-                    test.operator, [self._answer(each, case, known) for each in test.operands]
-                )
-            elif isinstance(claim := self.claim(test), bool):
-                known[test] = claim
-            else:
-                known[test] = claim.holds_at(case[claim.unknown]) if claim.unknown in case else None
-        return known[test]
+    def _answer(self, test: model.Condition, case: Mapping[Unknown, Exact]) -> bool | None:
+        def in_this_case(part: model.Condition) -> bool:
+            claim = self.claim(part)
+            return claim if isinstance(claim, bool) else claim.holds_at(case[claim.unknown])
+
+        return partial_answer(test, in_this_case)
 
     def claim(self, test: model.Condition) -> Claim | bool:
         """What a condition with no `and` or `or` comes to."""
@@ -113,7 +116,7 @@ class Certainty:
                 return False
             case model.Each() if self._selects_nothing(test.picks) or self.decide(test.test):
                 return True
-        return Claim(Unknown(frozenset(), 0, 1, whole=True, fact=self.sums.signature(test)), "=", 1)
+        return Claim(Unknown(frozenset(), 0, 1, whole=True, fact=self.sums.signature(test)), Sign.EQUAL, 1)
 
     def _compared(self, test: model.Comparison) -> Claim | bool:
         terms = self.sums.difference(test.left, test.right)
@@ -124,11 +127,11 @@ class Certainty:
         if share is not None:
             constant = terms.pop(share)
         if not terms:
-            return SIGNS[test.sign](constant, 0)
+            return test.sign.holds(constant, 0)
         lead = terms[min(terms)]
         scaled = {figure: Fraction(multiple, lead) for figure, multiple in terms.items()}
         rising = all(
-            multiple > 0 and self._never_negative(figures[each]) for each, multiple in scaled.items()
+            multiple > 0 and self._bounds.of(figures[each])[0] >= 0 for each, multiple in scaled.items()
         )
         only = figures[min(terms)] if len(terms) == 1 else None
         unknown = Unknown(
@@ -138,13 +141,11 @@ class Certainty:
             share is None and only is not None and _is_count(only),
             share,
         )
-        return Claim(unknown, test.sign if lead > 0 else MIRRORED[test.sign], Fraction(-constant, lead))
+        return Claim(unknown, test.sign if lead > 0 else test.sign.mirrored, Fraction(-constant, lead))
 
-    def _never_negative(self, figure: model.Quantity) -> bool:
-        if isinstance(figure, model.Per):
-            return (self.sums.constant(figure.amount) or -1) > 0 and self._never_negative(figure.base)
-        priced = isinstance(figure, model.Measure | model.AgreedLimit)
-        return _is_count(figure) or (priced and not self._has_refunds())
+    @cached_property
+    def _bounds(self) -> Bounds:
+        return Bounds() if self._has_refunds() else Bounds(refunds=False, unknown_limit=NOT_NEGATIVE)
 
     def _is_zero(self, figure: model.Quantity) -> bool:
         return isinstance(figure, model.Measure | model.Gathered) and self._selects_nothing(figure.picks)
@@ -156,7 +157,7 @@ class Certainty:
                     nothing = all(map(self._is_empty, picks.symbols))
                 case model.Either():
                     nothing = all(map(self._selects_nothing, picks.members))
-                case model.Narrowed(how="in" | "own" | "with" | "is"):
+                case model.Narrowed(how=Narrowing.IN | Narrowing.OWN | Narrowing.WITH | Narrowing.IS):
                     nothing = self._selects_nothing(picks.picks) or self._selects_nothing(picks.by)
                 case model.Narrowed() | model.Where() | model.Related():
                     nothing = self._selects_nothing(picks.picks)
@@ -171,31 +172,15 @@ def _is_points_limit(figure: model.Quantity) -> bool:
 
 
 def _is_cost(figure: model.Quantity | None) -> bool:
-    return isinstance(figure, model.Measure) and (figure.what, figure.dimension) == ("cost", POINTS)
+    return isinstance(figure, model.Measure) and (figure.what, figure.dimension) == (Metric.COST, POINTS)
 
 
 def _is_points_spent(figure: model.Quantity) -> bool:
     picks = figure.picks if isinstance(figure, model.Measure) else None
-    return _is_cost(figure) and isinstance(picks, model.Place) and picks.word == "army"
+    return _is_cost(figure) and isinstance(picks, model.Place) and picks.word is Anchor.ARMY
 
 
 def _is_count(figure: model.Quantity) -> bool:
     if isinstance(figure, model.Measure):
-        return figure.what in ("count", "models", "units")
-    return isinstance(figure, model.Gathered) and figure.how == "distinct"
-
-
-def _joined(how: str, answers: list[bool | None]) -> bool | None:
-    """None is an answer that is not known."""
-    first, last = answers[0], answers[-1]
-    match how:
-        case "not":
-            return None if first is None else not first
-        case "when":
-            return _joined("or", [first, _joined("not", [last])])
-        case "if" if first is None:
-            return last if answers[1] == last else None
-        case "if":
-            return answers[1] if first else last
-    decisive = how != "and"
-    return decisive if decisive in answers else None if None in answers else not decisive
+        return figure.what.is_count
+    return isinstance(figure, model.Gathered) and figure.how is Aggregate.DISTINCT

@@ -8,6 +8,7 @@ from orbat.base.numbers import Exact
 from orbat.base.spans import Span
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Connective, Operator, Sign
 from orbat.model.symbols import Symbol
 
 # The multiple of each unknown figure, by its signature. The constant part is under CONSTANT.
@@ -16,7 +17,6 @@ CONSTANT = -1
 
 # Where a clause stands, and what it took the place of, are no part of what it says.
 _UNSAID = ("span", "replaces", "original", "rank")
-_TURNED = {"≥": "≤", ">": "<"}
 
 
 def identity(symbol: Symbol) -> Hashable:
@@ -40,10 +40,10 @@ class Sums:
             if isinstance(value, model.Quantity) and not _is_text(value):
                 said: Hashable = value.dimension, frozenset(self.of(value).items())
                 self._signatures[value] = self._numbers.setdefault(said, len(self._numbers))
-            elif isinstance(value, model.Logic) and value.operator == "define":
+            elif isinstance(value, model.Logic) and value.operator is Connective.DEFINE:
                 self._signatures[value] = self.signature(value.operands[0])
-            elif isinstance(value, model.Comparison) and value.sign in _TURNED:
-                turned = model.Comparison(value.span, _TURNED[value.sign], value.right, value.left)
+            elif isinstance(value, model.Comparison) and value.sign in (Sign.AT_LEAST, Sign.MORE):
+                turned = model.Comparison(value.span, value.sign.mirrored, value.right, value.left)
                 self._signatures[value] = self._as_written(turned)
             else:
                 self._signatures[value] = self._as_written(value)
@@ -79,9 +79,6 @@ class Sums:
     def difference(self, left: model.Quantity, right: model.Quantity) -> Sum:
         return _added([self.of(left), _times(self.of(right), -1)])
 
-    def constant(self, node: model.Quantity | None) -> Exact | None:
-        return None if node is None else _constant(self.of(node))
-
     def _worked_out(self, node: model.Quantity) -> Sum | None:
         if isinstance(node, model.Literal) and not isinstance(node.value, str):
             return _times({CONSTANT: 1}, node.value)
@@ -89,17 +86,17 @@ class Sums:
             return {} if self._is_zero(node) else None
         parts = [self.of(operand) for operand in node.operands]
         first, last = _constant(parts[0]), _constant(parts[-1])
-        whole = 100 if node.operator == "%" else 1
+        whole = 100 if node.operator is Operator.PERCENT else 1
         match node.operator:
-            case "define" | "as" | "+":
+            case Operator.DEFINE | Operator.AS | Operator.ADD:
                 return _added(parts)
-            case "-":
+            case Operator.NEGATE:
                 return _times(parts[0], -1)
-            case "×" | "%" if first is not None:
+            case Operator.MULTIPLY | Operator.PERCENT if first is not None:
                 return _times(parts[1], Fraction(first, whole))
-            case "×" | "%" if last is not None:
+            case Operator.MULTIPLY | Operator.PERCENT if last is not None:
                 return _times(parts[0], Fraction(last, whole))
-            case "/" if last:
+            case Operator.DIVIDE if last:
                 return _times(parts[0], Fraction(1, last))
         return None
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _TYPOGRAPHY = str.maketrans("’‘ʼ`´“”„‐‑", "'''''\"\"\"--", "\u00ad\u200b\ufeff\u2060\u200e\u200f")
 _CONTROLS = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -37,6 +37,11 @@ def listed(words: Iterable[str], last: str = "and") -> str:
     words = list(words)
     if len(words) > _LONGEST_LIST:
         words[_LONGEST_LIST - 1 :] = [f"{len(words) - _LONGEST_LIST + 1} more"]
+    return joined(words, last)
+
+
+def joined(words: Sequence[str], last: str) -> str:
+    """`A, B and C`, with all of them, however many."""
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 

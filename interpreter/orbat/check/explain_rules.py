@@ -12,6 +12,7 @@ from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick
 from orbat.engine.plans import Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Connective
 
 Result = Literal["kept", "broken", "not applied", "unworkable"]
 
@@ -57,7 +58,7 @@ class _Teller:
                 return "not applied", [f"It applies only {rule.when.span.text}."]
             if not test(pick, frame):
                 return "broken", list(self._figures(node, pick, frame))
-            while isinstance(node, model.Logic) and node.operator == "define":
+            while isinstance(node, model.Logic) and node.operator is Connective.DEFINE:
                 node = node.operands[0]
             result: Result = "not applied" if self._is_waived(node, pick, frame) else "kept"
             return result, list(self._figures(node, pick, frame))
@@ -76,27 +77,27 @@ class _Teller:
                     yield f"There is no {node.picks.span.text} to check."
                 for at in visited:
                     yield from self._figures(node.test, *at)
-            case model.Logic(operator="and" | "define"):
+            case model.Logic(operator=Connective.AND | Connective.DEFINE):
                 for part in node.operands:
                     try:
                         yield from self._figures(part, pick, frame)
                     except EvaluationError:
                         # The rule has an answer, so an earlier part failed and guards this one.
                         return
-            case model.Logic(operator="or"):
+            case model.Logic(operator=Connective.OR):
                 for place, part in enumerate(node.operands):
                     for line, text in enumerate(self._figures(part, pick, frame)):
                         yield f"Or: {text}" if place and not line else text
                     if self._holds(part, pick, frame):
                         return
-            case model.Logic(operator="when" | "unless", operands=(rule, guard)):
+            case model.Logic(operator=Connective.WHEN | Connective.UNLESS, operands=(rule, guard)):
                 if self._is_waived(node, pick, frame):
-                    only = "only when" if node.operator == "when" else "unless"
+                    only = "only when" if node.operator is Connective.WHEN else "unless"
                     yield f"It applies {only} {guard.span.text}."
                     yield from self._numbers(guard, pick, frame)
                 else:
                     yield from self._figures(rule, pick, frame)
-            case model.Logic(operator="if", operands=(test, then, otherwise)):
+            case model.Logic(operator=Connective.IF, operands=(test, then, otherwise)):
                 yield self._reasons.fact(test, pick, frame).text
                 yield from self._figures(then if self._holds(test, pick, frame) else otherwise, pick, frame)
             case _:
@@ -109,8 +110,8 @@ class _Teller:
     def _is_waived(self, node: model.Condition, pick: Pick, frame: Frame) -> bool:
         return (
             isinstance(node, model.Logic)
-            and node.operator in ("when", "unless")
-            and self._holds(node.operands[1], pick, frame) != (node.operator == "when")
+            and node.operator in (Connective.WHEN, Connective.UNLESS)
+            and self._holds(node.operands[1], pick, frame) != (node.operator is Connective.WHEN)
         )
 
     def _holds(self, node: model.Condition, pick: Pick, frame: Frame) -> bool:

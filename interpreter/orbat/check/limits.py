@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
+from orbat.analysis.availability import bans_in_army
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
 from orbat.check.workings import Workings
 from orbat.describe.values import against, so_many
 from orbat.engine import measures
-from orbat.engine.arithmetic import constant
+from orbat.engine.arithmetic import literal_value
 from orbat.engine.picks import Army, Pick
 from orbat.engine.plans import Engine
 from orbat.engine.precedence import CompiledTiers, decide
 from orbat.model import clauses
+from orbat.model.operators import Sign
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import PLAIN, Symbol
 
@@ -49,7 +51,9 @@ class Limits:
                 sheets[book.entries[entry]] = None
         for resolved in sheets:
             picks, limit = by_entry.get(resolved.symbol, []), resolved.limits[0][0]
-            maximum = constant(limit.maximum) if limit.maximum and limit.maximum.dimension == PLAIN else None
+            maximum = (
+                literal_value(limit.maximum) if limit.maximum and limit.maximum.dimension == PLAIN else None
+            )
             if (
                 limit.when
                 or limit.minimum
@@ -64,14 +68,14 @@ class Limits:
                 engine.figures(resolved.limits, lambda limit: limit.minimum, None),
                 engine.figures(resolved.limits, lambda limit: limit.maximum, None),
             )
-        for sign, rivals in zip("≥≤", self._bounds[resolved], strict=True):
+        for sign, rivals in zip((Sign.AT_LEAST, Sign.AT_MOST), self._bounds[resolved], strict=True):
             limit, allowed = decide(rivals, root, root.frame, None)
             if limit is None or allowed is None:
                 continue
-            bound = limit.minimum if sign == "≥" else limit.maximum
+            bound = limit.minimum if sign is Sign.AT_LEAST else limit.maximum
             assert bound
             found = self._amount(picks, bound.dimension, root)
-            if found < allowed if sign == "≥" else found > allowed:
+            if not sign.holds(found, allowed):
                 measured = f"{root.compiled.name} has {so_many(found, bound.dimension, resolved.symbol.name)}"
                 place = next(place for place, tier in enumerate(resolved.limits) if limit in tier)
                 usual = decide(rivals[place + 1 :], root, root.frame, None)[1]
@@ -88,12 +92,7 @@ class Limits:
 
 
 def bans(army: Army, engine: Engine) -> Iterator[tuple[clauses.Ban, Symbol | None]]:
-    """The army's own bans hold for allies too; an allied book's hold for the picks made under it."""
-    own, books = _book_of(army), engine.ruleset.books
-    yield from ((ban, None) for ban in books[own].army.bans)
-    for book in books.values():
-        if book.army.bans and book.symbol is not own:
-            yield from ((ban, book.symbol) for ban in book.army.bans)
+    return bans_in_army(engine.ruleset, _book_of(army))
 
 
 def check_ban(ban: clauses.Ban, book: Symbol | None, army: Army, engine: Engine) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from orbat.engine import measures
 from orbat.engine.options import CompiledOffer
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Engine
+from orbat.model.operators import Sign
 from orbat.model.symbols import PLAIN
 
 _MOST_ASKED = 60
@@ -113,14 +114,17 @@ def _check_bounds(terms: CompiledOffer, picks: list[Pick], holder: Pick, engine:
             by_entry.setdefault(pick.compiled.symbol, []).append(pick)
         groups = list(by_entry.values())
     for place, group in enumerate(groups):
-        for sign, bound, reckon in (("≥", offer.minimum, terms.minimum), ("≤", offer.maximum, terms.maximum)):
+        for sign, bound, reckon in (
+            (Sign.AT_LEAST, offer.minimum, terms.minimum),
+            (Sign.AT_MOST, offer.maximum, terms.maximum),
+        ):
             if bound is None or reckon is None:
                 continue
             found, allowed = (
                 _amount(group, terms, bound.dimension, holder, engine),
                 reckon(holder, holder.frame),
             )
-            if found < allowed if sign == "≥" else found > allowed:
+            if not sign.holds(found, allowed):
                 choices = offer.choices[place : place + 1] if offer.apart else offer.choices
                 measured = _measured(
                     group,
@@ -134,7 +138,7 @@ def _check_bounds(terms: CompiledOffer, picks: list[Pick], holder: Pick, engine:
                 yield Finding(
                     "offer",
                     message,
-                    group[-1].line if sign == "≤" and group else holder.line,
+                    group[-1].line if sign is Sign.AT_MOST and group else holder.line,
                     source=offer.span,
                 )
 

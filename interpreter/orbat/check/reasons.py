@@ -9,11 +9,12 @@ from orbat.base.text import listed
 from orbat.check.workings import Workings
 from orbat.describe.values import against, format_without_unit, spelt_out
 from orbat.engine.compiler import Compiler
-from orbat.engine.conditions import MIRRORED, make_up, visits
+from orbat.engine.conditions import make_up, visits
 from orbat.engine.picks import EvaluationError, Frame, Pick
 from orbat.engine.selections import locator
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
+from orbat.model.operators import Aggregate, Connective, Metric, Narrowing, Operator
 from orbat.model.ruleset import Setting
 
 
@@ -54,41 +55,41 @@ class Reasons:
             case model.Each():
                 for at in visits(node, self._compiler)(pick, frame):
                     yield from () if self._holds(node.test, *at) else self._reasons(node.test, *at, told)
-            case model.Logic(operator="and" | "define"):
+            case model.Logic(operator=Connective.AND | Connective.DEFINE):
                 for part in node.operands:
                     yield from (
                         () if self._holds(part, pick, frame) else self._reasons(part, pick, frame, told)
                     )
-            case model.Logic(operator="or"):
+            case model.Logic(operator=Connective.OR):
                 ways = [
                     way for part in node.operands for way in islice(self._reasons(part, pick, frame, told), 1)
                 ]
                 yield from (Reason(first.line, " Or: ".join(way.text for way in ways)) for first in ways[:1])
-            case model.Logic(operator="when" | "unless", operands=(rule, guard)):
+            case model.Logic(operator=Connective.WHEN | Connective.UNLESS, operands=(rule, guard)):
                 scope = self._scope(node.operator, guard)
                 yield from (
                     Reason(each.line, each.text + scope) for each in self._reasons(rule, pick, frame, told)
                 )
-            case model.Logic(operator="if", operands=(test, then, otherwise)):
+            case model.Logic(operator=Connective.IF, operands=(test, then, otherwise)):
                 yield from self._reasons(
                     then if self._holds(test, pick, frame) else otherwise, pick, frame, told
                 )
-            case model.Logic(operator="not", operands=(model.Exists() | model.Matches(),)):
+            case model.Logic(operator=Connective.NOT, operands=(model.Exists() | model.Matches(),)):
                 fact = self.fact(node, pick, frame)
                 yield Reason(fact.line, f"{fact.text.removesuffix('.')}, which is not allowed.")
             case _:
                 yield self.fact(node, pick, frame)
 
-    def _scope(self, operator: str, guard: model.Condition) -> str:
-        if operator == "unless" and (setting := self._setting(guard)):
+    def _scope(self, operator: Connective, guard: model.Condition) -> str:
+        if operator is Connective.UNLESS and (setting := self._setting(guard)):
             if setting.fixed:
                 return f" The rules set {setting.symbol.name} to no."
             return f" This applies unless the roster says `{setting.symbol.name}: yes`."
-        return f" This applies {operator} {guard.span.text}."
+        return f" This applies {operator.value} {guard.span.text}."
 
     def fact(self, node: model.Condition, pick: Pick, frame: Frame) -> Reason:
         """How things stand with a condition that has no figures."""
-        match node.operands[0] if isinstance(node, model.Logic) and node.operator == "not" else node:
+        match node.operands[0] if isinstance(node, model.Logic) and node.operator is Connective.NOT else node:
             case model.Exists(picks=model.Narrowed(how=how, picks=model.Place() as place, by=by)):
                 return self._membership(locator(place)(pick, frame), how, by, pick, frame)
             case model.Matches(left=left, right=right):
@@ -102,12 +103,14 @@ class Reasons:
         outcome = "holds" if self._holds(node, pick, frame) else "does not hold"
         return Reason(pick.line, f"`{node.span.text}` {outcome} for {_name(pick)}.")
 
-    def _membership(self, subject: Pick, how: str, by: model.Selection, pick: Pick, frame: Frame) -> Reason:
+    def _membership(
+        self, subject: Pick, how: Narrowing, by: model.Selection, pick: Pick, frame: Frame
+    ) -> Reason:
         members, name = self._compiler.selection(by)(pick, frame), by.span.text
         frame.state.spend(len(subject.inside))
-        found = [each for each in (subject.inside if how == "with" else [subject]) if each in members]
-        verb = "has" if how == "with" else "is"
-        names = listed(dict.fromkeys(each.compiled.name for each in found)) if how == "with" else name
+        found = [each for each in (subject.inside if how is Narrowing.WITH else [subject]) if each in members]
+        verb = "has" if how is Narrowing.WITH else "is"
+        names = listed(dict.fromkeys(each.compiled.name for each in found)) if how is Narrowing.WITH else name
         what = f"no {name}" if not found else names if names == name else f"{names} ({name})"
         whose = "" if subject is pick or pick.parent is None else f"{pick.compiled.name}: "
         line = pick.line or next((each.line for each in found), None)
@@ -122,7 +125,7 @@ class Reasons:
         """Its figures, whether it holds or not."""
         left, sign, right = node.left, node.sign, node.right
         if _is_a_bound(left) and not _is_a_bound(right):
-            left, sign, right = right, MIRRORED[sign], left
+            left, sign, right = right, sign.mirrored, left
         found, bound = (self._compiler.value(side)(pick, frame) for side in (left, right))
         measured, working = (
             self._workings.measured(left, found, pick, frame),
@@ -137,8 +140,8 @@ class Reasons:
     def _repeats(self, node: model.Comparison, pick: Pick, frame: Frame) -> list[Reason]:
         """`count of S ≤ distinct S` says that nothing comes twice, so name what does."""
         match node.left, node.right:
-            case model.Measure(what="count") as counted, model.Gathered(
-                how="distinct", figure=figure
+            case model.Measure(what=Metric.COUNT) as counted, model.Gathered(
+                how=Aggregate.DISTINCT, figure=figure
             ) as different:
                 picks = self._compiler.selection(counted.picks)(pick, frame)
             case _:
@@ -177,7 +180,7 @@ class Reasons:
 
 def _is_a_bound(node: model.Quantity) -> bool:
     return isinstance(node, model.Literal | model.Per | model.AgreedLimit) or (
-        isinstance(node, model.Arithmetic) and node.operator == "%"
+        isinstance(node, model.Arithmetic) and node.operator is Operator.PERCENT
     )
 
 

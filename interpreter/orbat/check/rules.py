@@ -15,6 +15,7 @@ from orbat.engine import pricing
 from orbat.engine.picks import Army, EvaluationError, Pick
 from orbat.engine.plans import Engine
 from orbat.model import clauses
+from orbat.model.operators import Sign
 from orbat.model.symbols import POINTS
 
 
@@ -114,7 +115,7 @@ class RuleChecker:
                 message = against(
                     f"{root.compiled.name} costs {format_value(spent, currency)}",
                     spent,
-                    "≤",
+                    Sign.AT_MOST,
                     limit,
                     currency,
                     f"the {currency} limit",

@@ -10,9 +10,8 @@ from orbat.check.outcome import Outcome
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
 from orbat.model import expressions as model
+from orbat.model.operators import Connective, Metric, Sign
 from orbat.model.symbols import POINTS
-
-_MIRRORED = {"≤": "≥", "≥": "≤", "=": "="}
 
 
 @frozen
@@ -45,10 +44,10 @@ def shares(outcome: Outcome) -> list[Share]:
                     unscaled(compiler.number(each)(root, root.frame), POINTS) for each in (measure, bound)
                 )
                 share = found.get(name, Share(name, points))
-                minimum = max(value, share.minimum or value) if sign != "≤" else share.minimum
+                minimum = max(value, share.minimum or value) if sign is not Sign.AT_MOST else share.minimum
                 maximum = (
                     min(value, value if share.maximum is None else share.maximum)
-                    if sign != "≥"
+                    if sign is not Sign.AT_LEAST
                     else share.maximum
                 )
                 found[name] = Share(name, points, minimum, maximum)
@@ -57,27 +56,27 @@ def shares(outcome: Outcome) -> list[Share]:
 
 def _bounds(
     test: model.Condition, root: Pick, compiler: Compiler, seen: set[model.Condition]
-) -> Iterator[tuple[str, model.Quantity, str, model.Quantity]]:
+) -> Iterator[tuple[str, model.Quantity, Sign, model.Quantity]]:
     if test in seen:
         return
     seen.add(test)
     match test:
-        case model.Logic(operator="and" | "define"):
+        case model.Logic(operator=Connective.AND | Connective.DEFINE):
             for part in test.operands:
                 yield from _bounds(part, root, compiler, seen)
-        case model.Logic(operator="when" | "unless", operands=(rule, guard)):
-            if compiler.condition(guard)(root, root.frame) == (test.operator == "when"):
+        case model.Logic(operator=Connective.WHEN | Connective.UNLESS, operands=(rule, guard)):
+            if compiler.condition(guard)(root, root.frame) == (test.operator is Connective.WHEN):
                 yield from _bounds(rule, root, compiler, seen)
-        case model.Comparison() if test.sign in _MIRRORED:
+        case model.Comparison() if test.sign in (Sign.AT_MOST, Sign.AT_LEAST, Sign.EQUAL):
             if name := _category(test.left):
                 yield name, test.left, test.sign, test.right
             elif name := _category(test.right):
-                yield name, test.right, _MIRRORED[test.sign], test.left
+                yield name, test.right, test.sign.mirrored, test.left
 
 
 def _category(side: model.Quantity) -> str | None:
     match side:
-        case model.Measure(what="cost", dimension="points", picks=model.Named(symbols=symbols)):
+        case model.Measure(what=Metric.COST, dimension="points", picks=model.Named(symbols=symbols)):
             names = {symbol.name for symbol in symbols}
             return (
                 names.pop() if len(names) == 1 and all(each.sort == "category" for each in symbols) else None

@@ -9,6 +9,7 @@ from orbat.engine.compiler import Compiler
 from orbat.engine.picks import Frame, Pick
 from orbat.engine.selections import locator
 from orbat.model import expressions as model
+from orbat.model.operators import Metric, Narrowing, Operator
 from orbat.model.symbols import POINTS, UNITS, Value, is_currency
 
 _READINGS = (model.Measure, model.Stat, model.SettingValue, model.Gathered, model.AgreedLimit, model.Usual)
@@ -24,9 +25,9 @@ class Workings:
         match bound:
             case model.Literal():
                 return ""
-            case model.Arithmetic(operator="%", operands=(share, model.AgreedLimit() as limit)):
+            case model.Arithmetic(operator=Operator.PERCENT, operands=(share, model.AgreedLimit() as limit)):
                 return f"{self._bare(share, pick, frame)}% of {self._bare(limit, pick, frame)}"
-            case model.Arithmetic(operator="as", operands=(inner,)):
+            case model.Arithmetic(operator=Operator.AS, operands=(inner,)):
                 return self.working(inner, pick, frame)
             case model.If():
                 holds = self._compiler.condition(bound.test)(pick, frame)
@@ -38,7 +39,7 @@ class Workings:
     def measured(self, node: model.Quantity, value: Value, pick: Pick, frame: Frame) -> str:
         """`Levy has 4 models` where the quantity is simple enough, and otherwise its own words."""
         amount = format_value(value, node.dimension)
-        counted = isinstance(node, model.Measure) and node.what not in ("price", "list price")
+        counted = isinstance(node, model.Measure) and node.what not in (Metric.PRICE, Metric.LIST_PRICE)
         distinct = isinstance(node, model.Gathered) and node.figure is None
         if isinstance(node, model.Stat) and isinstance(node.picks, model.Place):
             return f"{node.stat.name} of {locator(node.picks)(pick, frame).compiled.name} is {amount}"
@@ -48,7 +49,7 @@ class Workings:
                 verb = "costs" if is_currency(node.dimension) else "has"
                 return f"{locator(picks)(pick, frame).compiled.name} {verb} {amount}"
             match picks:
-                case model.Narrowed(how="in" | "own", picks=inner, by=model.Place() as place):
+                case model.Narrowed(how=Narrowing.IN | Narrowing.OWN, picks=inner, by=model.Place() as place):
                     picks, holder = inner, locator(place)(pick, frame)
             if isinstance(picks, model.Named):
                 categories = [each.name for each in picks.symbols if each.sort == "category"]
@@ -79,7 +80,7 @@ class Workings:
                 waiting += [inner for inner in model.parts(part) if isinstance(inner, model.Quantity)][::-1]
 
     def _figures(self, node: model.Quantity, pick: Pick, frame: Frame) -> str:
-        named = isinstance(node, model.Arithmetic) and node.operator == "define"
+        named = isinstance(node, model.Arithmetic) and node.operator is Operator.DEFINE
         readings = {
             _called(each): self._bare(each, pick, frame)
             for each in islice(self.readings(node, pick, frame), _MOST_READINGS)
@@ -96,10 +97,12 @@ def _own_force(picks: model.Selection) -> model.Selection:
     """`X in force except (X in (any force in force))` is told as what that force has."""
     match picks:
         case model.Narrowed(
-            how="except",
-            picks=model.Narrowed(how="in", picks=model.Named() as named, by=model.Place()) as whole,
+            how=Narrowing.EXCEPT,
+            picks=model.Narrowed(how=Narrowing.IN, picks=model.Named() as named, by=model.Place()) as whole,
             by=model.Narrowed(
-                how="in", picks=model.Named() as again, by=model.Narrowed(how="in", picks=inner)
+                how=Narrowing.IN,
+                picks=model.Named() as again,
+                by=model.Narrowed(how=Narrowing.IN, picks=inner),
             ),
         ) if named.symbols == again.symbols and inner.span.text == "any force":
             return whole
@@ -110,9 +113,9 @@ def _called(reading: model.Quantity) -> str:
     text = reading.span.text
     if isinstance(reading, model.AgreedLimit):
         return f"the {reading.dimension} limit"
-    if isinstance(reading, model.Measure) and not text.startswith(f"{reading.what} of"):
-        if reading.what == "count" or text == reading.what:
+    if isinstance(reading, model.Measure) and not text.startswith(f"{reading.what.value} of"):
+        if reading.what is Metric.COUNT or text == reading.what.value:
             return f"the number of {text}"
-        if reading.what in ("models", "units"):
-            return f"{reading.what} of {text}"
+        if reading.what in (Metric.MODELS, Metric.UNITS):
+            return f"{reading.what.value} of {text}"
     return text

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from attrs import evolve
 
-from orbat.analysis.constants import Amount, fixed_limit, fixed_price
+from orbat.analysis.bounds import Amount, fixed_limit, fixed_price
 from orbat.base.spans import Span
 from orbat.check.game_setup import spoken
 from orbat.describe.values import format_value
@@ -53,7 +53,7 @@ def price_words(price: clauses.Price) -> str:
 def cost_words(costs: Tiers[clauses.Cost], engine: Engine, sized: bool = False) -> str:
     """`4.5 points per model`, `free`, or `5 points when …, otherwise 4 points`."""
     basis = _basis(costs[0][0], sized) if costs else " per model" * sized
-    if (amounts := fixed_price(costs, engine)) is not None:
+    if (amounts := fixed_price(costs, engine.ruleset)) is not None:
         return (" + ".join(map(amount_words, amounts)) or ("0 points" if sized else "free")) + basis
     first = ", or ".join(
         price_words(cost.price) + _basis(cost, sized) + condition_words(cost) for cost in costs[0]
@@ -68,7 +68,7 @@ def _basis(cost: clauses.Cost, sized: bool) -> str:
 
 def limit_words(limits: Tiers[clauses.Limit], engine: Engine) -> str:
     """`2`, `8 to 24` or `any number`."""
-    if (bounds := fixed_limit(limits, engine)) is not None:
+    if (bounds := fixed_limit(limits)) is not None:
         return " to ".join(amount_words(bound) for bound in bounds if bound) or NO_LIMIT
     first = ", or ".join(_bounds(limit) + condition_words(limit) for limit in limits[0])
     figures = [bound for limit in limits[0] for bound in (limit.minimum, limit.maximum) if bound]

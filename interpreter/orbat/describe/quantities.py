@@ -1,27 +1,35 @@
 """Figures and selections in plain English."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Self
+from collections.abc import Callable
+from typing import Self, assert_never
 
 from attrs import evolve, field, frozen
 
+from orbat.base.text import joined
 from orbat.describe.phrasing import amount_words, as_written
 from orbat.model import expressions as model
+from orbat.model.operators import Aggregate, Anchor, Metric, Narrowing, Operator, Relation
 from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol, any_of
 
-_PLACES = {"this": "it", "parent": "its holder", "unit": "the unit", "force": "its force", "army": "the army"}
-_NARROWINGS = {
-    "own": "directly in",
-    "except": "other than",
-    "is": "that counts as",
-    "earlier": "listed before",
+_PLACES = {
+    Anchor.THIS: "it",
+    Anchor.PARENT: "its holder",
+    Anchor.UNIT: "the unit",
+    Anchor.FORCE: "its force",
+    Anchor.ARMY: "the army",
 }
-_OPERATORS = {"×": "times", "/": "divided by"}
-_ROUNDINGS = {
-    "round": "rounded to the nearest whole number",
-    "round up": "rounded up",
-    "round down": "rounded down",
+_NARROWINGS = {
+    Narrowing.OWN: "directly in",
+    Narrowing.EXCEPT: "other than",
+    Narrowing.IS: "that counts as",
+    Narrowing.EARLIER: "listed before",
+}
+_AGGREGATES = {
+    Aggregate.SUM: "total",
+    Aggregate.LEAST: "lowest",
+    Aggregate.GREATEST: "highest",
+    Aggregate.DISTINCT: "number of different",
 }
 # Chains of `define` can double at every step, so a long one keeps its name.
 _LONGEST_DEFINITION = 400
@@ -38,7 +46,7 @@ class Quantities(ABC):
     home: str = "the army"
     in_pick: bool = False
     label: Callable[[str], str] = str
-    holder: str = _PLACES["parent"]
+    holder: str = _PLACES[Anchor.PARENT]
     sized: frozenset[Symbol] = frozenset()
     _said: dict[object, str] = field(factory=dict, alias="said")
 
@@ -46,7 +54,7 @@ class Quantities(ABC):
         return evolve(self, in_pick=True)
 
     @abstractmethod
-    def condition(self, test: model.Condition, verb: str = "", holds: bool = True) -> str:
+    def condition(self, node: model.Condition, verb: str = "", holds: bool = True) -> str:
         """Conditions and figures stand inside one another."""
 
     def _clause(self, test: model.Condition, verb: str = "", holds: bool = True, nested: bool = True) -> str:
@@ -55,7 +63,8 @@ class Quantities(ABC):
             core = core.operands[0]
         return f"({words})" if nested and isinstance(core, model.Logic | model.Each) else words
 
-    def quantity(self, value: model.Quantity) -> str:
+    def quantity(self, node: model.Quantity) -> str:
+        value = model.concrete(node)
         match value:
             case model.Literal(value=given):
                 return given if isinstance(given, str) else amount_words((given, value.dimension))
@@ -78,7 +87,8 @@ class Quantities(ABC):
             case model.If():
                 then, other = self._term(value.then), self._term(value.otherwise)
                 return f"{then} if {self._clause(value.test)}, otherwise {other}"
-        raise AssertionError(value)
+            case _:
+                assert_never(value)
 
     def stat(self, name: str, picks: model.Selection) -> str:
         whose = self.counted(picks)
@@ -90,14 +100,14 @@ class Quantities(ABC):
         step = self.quantity(value.step)
         if isinstance(value.step, model.Literal) and value.step.value == 1:
             match value.base:
-                case model.Measure(what="count", picks=picks):
+                case model.Measure(what=Metric.COUNT, picks=picks):
                     return f"{self._term(value.amount)} for each {self.numbered(picks, 1)}"
-                case model.Measure(what="models" | "units" as what, picks=picks):
-                    return f"{self._term(value.amount)} for each {what[:-1]} in {self.counted(picks)}"
+                case model.Measure(what=Metric.MODELS | Metric.UNITS as what, picks=picks):
+                    return f"{self._term(value.amount)} for each {what.value[:-1]} in {self.counted(picks)}"
         match value.base:
-            case model.Measure(what="count", picks=picks):
+            case model.Measure(what=Metric.COUNT, picks=picks):
                 each = f"{step} {self.numbered(picks)}"
-            case model.Measure(what="models" | "units", picks=picks):
+            case model.Measure(what=Metric.MODELS | Metric.UNITS, picks=picks):
                 each = f"{step} in {self.counted(picks)}"
             case model.AgreedLimit():
                 each = f"{step} of the limit"
@@ -108,59 +118,53 @@ class Quantities(ABC):
 
     def _measure(self, value: model.Measure) -> str:
         picks = self.counted(value.picks)
-        if value.what == "cost":
+        if value.what is Metric.COST:
             return f"the {'' if value.dimension == POINTS else 'total '}{value.dimension} spent on {picks}"
-        if value.what in ("price", "list price"):
+        if value.what in (Metric.PRICE, Metric.LIST_PRICE):
             several = (
                 "one model of "
-                if picks == _PLACES["unit"]
+                if picks == _PLACES[Anchor.UNIT]
                 else ""
                 if picks in _PLACES.values()
                 else "one of each "
             )
-            is_holder = isinstance(value.picks, model.Place) and value.picks.word == "parent"
+            is_holder = isinstance(value.picks, model.Place) and value.picks.word is Anchor.PARENT
             one = " (of one model, if it is priced by the model)" * (
                 is_holder and not several and bool(self.sized)
             )
-            return f"the {value.what} of {several}{picks}{one}"
-        if value.what == "count":
+            return f"the {value.what.value} of {several}{picks}{one}"
+        if value.what is Metric.COUNT:
             return f"the number of {self.numbered(value.picks)}"
-        return f"the number of {value.what} in {picks}"
+        return f"the number of {value.what.value} in {picks}"
 
     def _gathered(self, value: model.Gathered) -> str:
         picks = self.counted(value.picks)
         match value.figure:
             case None:
                 return f"the number of different {picks}"
-            case model.Stat(picks=model.Place(word="this"), stat=stat):
+            case model.Stat(picks=model.Place(word=Anchor.THIS), stat=stat):
                 figure = stat.name
             case other:
                 figure = f"value of ({self.at_pick().quantity(other)})"
-        how = {"sum": "total", "least": "lowest", "greatest": "highest", "distinct": "number of different"}
         among = "in" if isinstance(value.picks, model.Place) else "among"
-        return f"the {how[value.how]} {figure} {among} {picks}"
+        return f"the {_AGGREGATES[value.how]} {figure} {among} {picks}"
 
     def _arithmetic(self, value: model.Arithmetic) -> str:
         operator, first = value.operator, value.operands[0]
-        if operator == "define":
+        if operator is Operator.DEFINE:
             return self._defined(value, lambda: self.quantity(first), f"“{as_written(value.span)}”")
-        if operator == "as":
+        if operator is Operator.AS:
             unit = "" if value.dimension == PLAIN else f", in {value.dimension}"
             return self.quantity(first) + unit * isinstance(core_of(first), model.Stat)
-        if operator == "+":
+        if operator is Operator.ADD:
             signed = (
                 f"minus {self._term(taken)}" if (taken := _taken_away(each)) else f"plus {self._addend(each)}"
                 for each in sorted(value.operands, key=lambda each: bool(_taken_away(each)))
             )
             return " ".join(signed).removeprefix("plus ")
-        terms = [self._term(each) for each in value.operands]
-        if operator == "%":
-            return f"{terms[0]}% of {terms[1]}"
-        if operator in ("least", "greatest"):
-            return f"the {'lower' if operator == 'least' else 'higher'} of {joined(terms, 'and')}"
-        if operator in _ROUNDINGS:
-            return f"{self.quantity(first) if _is_sum(first) else terms[0]}, {_ROUNDINGS[operator]}"
-        return f"minus {terms[0]}" if operator == "-" else f" {_OPERATORS[operator]} ".join(terms)
+        if operator.row.needs_whole_units and _is_sum(first):
+            return operator.row.english(self.quantity(first))
+        return operator.row.english(*map(self._term, value.operands))
 
     def _addend(self, value: model.Quantity) -> str:
         match core_of(value):
@@ -171,7 +175,7 @@ class Quantities(ABC):
     def _term(self, value: model.Quantity) -> str:
         core = core_of(value)
         compound = isinstance(core, model.If | model.Per) or (
-            isinstance(core, model.Arithmetic) and core.operator != "%"
+            isinstance(core, model.Arithmetic) and core.operator is not Operator.PERCENT
         )
         return f"({self.quantity(value)})" if compound else self.quantity(value)
 
@@ -191,29 +195,34 @@ class Quantities(ABC):
     def picks(self, picks: model.Selection) -> str:
         return self._defined(picks, lambda: self._picks(picks), as_written(picks.span))
 
-    def _picks(self, picks: model.Selection) -> str:
+    def _picks(self, node: model.Selection) -> str:
+        picks = model.concrete(node)
         match picks:
             case model.Named():
                 return joined(sorted({self._name(symbol) for symbol in picks.symbols}), "or")
-            case model.Place(word="parent"):
-                return self.holder
-            case model.Place(word=str(word)):
-                return self.home if word == "force" and not self.in_pick else _PLACES[word]
-            case model.Place(word=Symbol() as variable):
-                return f"“{variable.name}”"
+            case model.Place():
+                return self._place(picks.word)
             case model.Either():
                 return joined([self._bracketed(each) for each in picks.members], "or")
             case model.Narrowed():
-                how = _NARROWINGS.get(picks.how, picks.how)
+                how = _NARROWINGS.get(picks.how, picks.how.value)
                 return f"{self._narrowed_further(picks.picks)} {how} {self._bracketed(picks.by)}"
             case model.Where():
                 test = self.at_pick().condition(picks.test)
                 return f"{self._narrowed_further(picks.picks)} (where {test})"
-            case model.Related(how="copies"):
+            case model.Related(how=Relation.COPIES):
                 return f"copies of {self._bracketed(picks.picks)}"
             case model.Related():
-                return f"{picks.how} in {self.picks(picks.picks)}"
-        raise AssertionError(picks)
+                return f"{picks.how.value} in {self.picks(picks.picks)}"
+            case _:
+                assert_never(picks)
+
+    def _place(self, word: Anchor | Symbol) -> str:
+        if isinstance(word, Symbol):
+            return f"“{word.name}”"
+        if word is Anchor.PARENT:
+            return self.holder
+        return self.home if word is Anchor.FORCE and not self.in_pick else _PLACES[word]
 
     def _narrowed_further(self, picks: model.Selection) -> str:
         """In `Levy other than Lord with Bow`, anyone would take the bow to be the lord's."""
@@ -236,31 +245,37 @@ class Quantities(ABC):
         return self._said[key]
 
 
-def joined(words: Sequence[str], last: str) -> str:
-    """All of them, however many: a rule that was cut short would be another rule."""
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
 def core_of(value: model.Quantity) -> model.Quantity:
-    while isinstance(value, model.Arithmetic) and value.operator in ("define", "as"):
+    while isinstance(value, model.Arithmetic) and value.operator in (Operator.DEFINE, Operator.AS):
         value = value.operands[0]
     return value
 
 
 def _taken_away(value: model.Quantity) -> model.Quantity | None:
-    while isinstance(value, model.Arithmetic) and value.operator == "as":
+    while isinstance(value, model.Arithmetic) and value.operator is Operator.AS:
         value = value.operands[0]
-    return value.operands[0] if isinstance(value, model.Arithmetic) and value.operator == "-" else None
+    return (
+        value.operands[0]
+        if isinstance(value, model.Arithmetic) and value.operator is Operator.NEGATE
+        else None
+    )
 
 
 def _is_sum(value: model.Quantity) -> bool:
     """Plain arithmetic, whose end a comma marks as well as a bracket would."""
-    return isinstance(core := core_of(value), model.Arithmetic) and core.operator in ("+", "×", "/")
+    return isinstance(core := core_of(value), model.Arithmetic) and core.operator in (
+        Operator.ADD,
+        Operator.MULTIPLY,
+        Operator.DIVIDE,
+    )
 
 
 def _is_armywide(picks: model.Selection) -> bool:
     while isinstance(picks, model.Where) or (
-        isinstance(picks, model.Narrowed) and picks.how not in ("in", "own", "earlier")
+        isinstance(picks, model.Narrowed)
+        and picks.how not in (Narrowing.IN, Narrowing.OWN, Narrowing.EARLIER)
     ):
         picks = picks.picks
-    return isinstance(picks, model.Named) or (isinstance(picks, model.Related) and picks.how == "copies")
+    return isinstance(picks, model.Named) or (
+        isinstance(picks, model.Related) and picks.how is Relation.COPIES
+    )

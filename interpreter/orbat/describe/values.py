@@ -2,17 +2,10 @@
 
 from orbat.base.numbers import Exact, format_number
 from orbat.engine.picks import unscaled
+from orbat.model.operators import Sign
 from orbat.model.symbols import MODELS, POINTS, UNITS, Value
 
-_BOUNDS = {"≤": "at most {} allowed", "≥": "at least {} needed", "=": "exactly {} needed"}
-_SPELT_OUT = {
-    "≤": "be at most",
-    "≥": "be at least",
-    "=": "be",
-    "<": "be less than",
-    ">": "be more than",
-    "≠": "not be",
-}
+_BOUNDS = {Sign.AT_MOST: "allowed", Sign.AT_LEAST: "needed", Sign.EQUAL: "needed"}
 
 
 def format_value(value: Value, dimension: str) -> str:
@@ -33,28 +26,29 @@ def format_without_unit(value: Value, dimension: str) -> str:
     return value if isinstance(value, str) else format_number(unscaled(value, dimension))
 
 
-def against(measured: str, found: Value, sign: str, bound: Value, dimension: str, working: str = "") -> str:
+def against(measured: str, found: Value, sign: Sign, bound: Value, dimension: str, working: str = "") -> str:
     """`<measured>; at most 250 are allowed (25% of 1000). That is 50 over.`"""
     shown = format_without_unit(bound, dimension)
     if isinstance(found, str) or isinstance(bound, str):
         return spelt_out(measured, sign, shown, working)
     if sign not in _BOUNDS:
         return spelt_out(measured, sign, shown, working) + _miss(found, sign, bound, dimension)
-    if not bound and sign != "≥":
+    if not bound and sign is not Sign.AT_LEAST:
         allowed = "none is allowed"
     else:
-        allowed = _BOUNDS[sign].format(f"{shown} {'is' if shown == '1' else 'are'}")
+        allowed = f"{sign.english} {shown} {'is' if shown == '1' else 'are'} {_BOUNDS[sign]}"
     return f"{measured}; {allowed}{f' ({working})' if working else ''}.{_miss(found, sign, bound, dimension)}"
 
 
-def spelt_out(measured: str, sign: str, bound: str, working: str) -> str:
+def spelt_out(measured: str, sign: Sign, bound: str, working: str) -> str:
     """For a figure that is no number of things: `<measured>; it must be at most 1275 (Year).`"""
-    return f"{measured}; it must {_SPELT_OUT[sign]} {bound}{f' ({working})' if working else ''}."
+    must = {Sign.EQUAL: "be", Sign.UNEQUAL: "not be"}.get(sign, f"be {sign.english}")
+    return f"{measured}; it must {must} {bound}{f' ({working})' if working else ''}."
 
 
-def _miss(found: Exact, sign: str, bound: Exact, dimension: str) -> str:
-    if found > bound and sign in "≤<=":
+def _miss(found: Exact, sign: Sign, bound: Exact, dimension: str) -> str:
+    if found > bound and sign.sets_maximum:
         return f" That is {format_without_unit(found - bound, dimension)} over."
-    if found < bound and sign in "≥>=":
+    if found < bound and sign.sets_minimum:
         return f" That is {format_without_unit(bound - found, dimension)} short."
     return ""

@@ -1,27 +1,21 @@
 """Compiles quantities other than the measures."""
 
 from collections.abc import Callable
-from fractions import Fraction
-from math import ceil, floor
+from typing import assert_never
 
 from orbat.base import limits
 from orbat.base.numbers import Exact, divide, simplest
 from orbat.engine import pricing
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import EvaluationError, Frame, NumberFn, Pick, Picks, ValueFn, scale
+from orbat.engine.picks import EvaluationError, Frame, NumberFn, Pick, Picks, T, ValueFn, scale
 from orbat.engine.selections import BLOCK_STEPS, entering, outermost
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
+from orbat.model.operators import Aggregate, Operator
 from orbat.model.symbols import Symbol, Value
 
-_ROUNDINGS: dict[str, Callable[[Exact], int]] = {
-    "round": lambda value: floor(value + Fraction(1, 2)),
-    "round up": ceil,
-    "round down": floor,
-}
 
-
-def constant(node: model.Quantity | None) -> Exact | None:
+def literal_value(node: model.Quantity | None) -> Exact | None:
     if isinstance(node, model.Literal) and not isinstance(node.value, str):
         return simplest(node.value * scale(node.dimension))
     return None
@@ -64,35 +58,25 @@ def conditional(node: model.If, compiler: Compiler) -> ValueFn:
 
 
 def arithmetic(node: model.Arithmetic, compiler: Compiler) -> ValueFn:
-    operator, unit = node.operator, scale(node.dimension)
-    if operator == "define":
-        return _defined(compiler.value(node.operands[0]))
+    if node.operator is Operator.DEFINE:
+        return counting_steps(compiler.value(node.operands[0]))
+    exact = node.operator.row.exact
     operands = [compiler.number(operand) for operand in node.operands]
     first, last = operands[0], operands[-1]
-    if operator in _ROUNDINGS:
-        rounded = _ROUNDINGS[operator]
-        return lambda pick, frame: rounded(divide(first(pick, frame), unit)) * unit
-    match operator:
-        case "+" if len(operands) == 2:
-            return lambda pick, frame: _bounded(first(pick, frame) + last(pick, frame))
-        case "+":
-            return lambda pick, frame: _bounded(sum([operand(pick, frame) for operand in operands]))
-        case "-":
-            return lambda pick, frame: -first(pick, frame)
-        case "as":
-            return lambda pick, frame: simplest(first(pick, frame) * unit)
-        case "×":
-            return lambda pick, frame: _bounded(first(pick, frame) * last(pick, frame))
-        case "%":
-            return lambda pick, frame: _bounded(divide(first(pick, frame) * last(pick, frame), 100))
-        case "/":
-            return _quotient(node, first, last)
-    extreme = min if operator == "least" else max
-    return lambda pick, frame: extreme([operand(pick, frame) for operand in operands])
+    if node.operator is Operator.DIVIDE:
+        return _quotient(node, first, last)
+    if node.operator.row.needs_whole_units:
+        given, unit = scale(node.operands[0].dimension), scale(node.dimension)
+        return lambda pick, frame: simplest(exact(divide(first(pick, frame), given)) * unit)
+    if len(operands) == 2:
+        return lambda pick, frame: _bounded(exact(first(pick, frame), last(pick, frame)))
+    return lambda pick, frame: _bounded(exact(*[operand(pick, frame) for operand in operands]))
 
 
-def _defined(body: ValueFn) -> ValueFn:
-    def run(pick: Pick, frame: Frame) -> Value:
+def counting_steps(body: Callable[[Pick, Frame], T]) -> Callable[[Pick, Frame], T]:
+    """Each use of a `define` counts against the step limit, because nested ones can double the work."""
+
+    def run(pick: Pick, frame: Frame) -> T:
         frame.state.spend(BLOCK_STEPS)
         return body(pick, frame)
 
@@ -151,18 +135,24 @@ def gathered(node: model.Gathered, compiler: Compiler) -> NumberFn:
         # A bare stat is read wherever it is printed: on the picks, or else on what is inside them.
         holders, wanted = picks, figure.stat
         picks = lambda pick, frame: _bearers(holders(pick, frame), wanted, frame)  # noqa: E731
-    if node.how == "distinct":
-        value = compiler.value(figure)
-        return lambda pick, frame: len({value(each, entering(each, frame)) for each in picks(pick, frame)})
-    number = compiler.number(figure)
-    if node.how == "sum":
-        return lambda pick, frame: _bounded(
-            sum(number(each, entering(each, frame)) * count for each, count in picks(pick, frame).items())
-        )
-    extreme = min if node.how == "least" else max
-    return lambda pick, frame: extreme(
-        (number(each, entering(each, frame)) for each in picks(pick, frame)), default=0
-    )
+    match node.how:
+        case Aggregate.DISTINCT:
+            value = compiler.value(figure)
+            return lambda pick, frame: len(
+                {value(each, entering(each, frame)) for each in picks(pick, frame)}
+            )
+        case Aggregate.SUM:
+            number = compiler.number(figure)
+            return lambda pick, frame: _bounded(
+                sum(number(each, entering(each, frame)) * count for each, count in picks(pick, frame).items())
+            )
+        case Aggregate.LEAST | Aggregate.GREATEST:
+            number, extreme = compiler.number(figure), min if node.how is Aggregate.LEAST else max
+            return lambda pick, frame: extreme(
+                (number(each, entering(each, frame)) for each in picks(pick, frame)), default=0
+            )
+        case _:
+            assert_never(node.how)
 
 
 def _bearers(picks: Picks, wanted: Symbol, frame: Frame) -> Picks:

@@ -1,30 +1,60 @@
-"""The function that compiles each sort of expression."""
+"""Sends each sort of expression to the function that compiles it."""
+
+from collections.abc import Callable
+from typing import Any, assert_never
 
 from orbat.engine import arithmetic, conditions, measures, selections
-from orbat.engine.compiler import Builder
+from orbat.engine.compiler import Compiler
+from orbat.engine.picks import Frame, Pick
 from orbat.model import expressions as model
 
-BUILDERS: dict[type[model.Expression], Builder] = {
-    model.Named: selections.named,
-    model.Place: selections.place,
-    model.Either: selections.either,
-    model.Narrowed: selections.narrowed,
-    model.Where: selections.where,
-    model.Related: selections.related,
-    model.Measure: measures.measure,
-    model.Literal: arithmetic.literal,
-    model.AgreedLimit: arithmetic.agreed_limit,
-    model.Usual: arithmetic.usual,
-    model.SettingValue: arithmetic.setting,
-    model.Stat: arithmetic.stat,
-    model.Arithmetic: arithmetic.arithmetic,
-    model.Per: arithmetic.per,
-    model.Gathered: arithmetic.gathered,
-    model.If: arithmetic.conditional,
-    model.Truth: conditions.truth,
-    model.Comparison: conditions.comparison,
-    model.Logic: conditions.logic,
-    model.Exists: conditions.exists,
-    model.Matches: conditions.matches,
-    model.Each: conditions.each,
-}
+
+def build(expression: model.Expression, compiler: Compiler) -> Callable[[Pick, Frame], Any]:
+    node = model.concrete(expression)
+    match node:
+        case model.Named():
+            return selections.named(node, compiler)
+        case model.Place():
+            return selections.place(node, compiler)
+        case model.Either():
+            return selections.either(node, compiler)
+        case model.Narrowed():
+            return selections.narrowed(node, compiler)
+        case model.Where():
+            return selections.where(node, compiler)
+        case model.Related():
+            return selections.related(node, compiler)
+        case model.Measure():
+            return measures.measure(node, compiler)
+        case model.Literal():
+            return arithmetic.literal(node, compiler)
+        case model.AgreedLimit():
+            return arithmetic.agreed_limit(node, compiler)
+        case model.Usual():
+            return arithmetic.usual(node, compiler)
+        case model.SettingValue():
+            return arithmetic.setting(node, compiler)
+        case model.Stat():
+            return arithmetic.stat(node, compiler)
+        case model.Arithmetic():
+            return arithmetic.arithmetic(node, compiler)
+        case model.Per():
+            return arithmetic.per(node, compiler)
+        case model.Gathered():
+            return arithmetic.gathered(node, compiler)
+        case model.If():
+            return arithmetic.conditional(node, compiler)
+        case model.Truth():
+            return conditions.truth(node, compiler)
+        case model.Comparison():
+            return conditions.comparison(node, compiler)
+        case model.Logic():
+            return conditions.logic(node, compiler)
+        case model.Exists():
+            return conditions.exists(node, compiler)
+        case model.Matches():
+            return conditions.matches(node, compiler)
+        case model.Each():
+            return conditions.each(node, compiler)
+        case _:
+            assert_never(node)

@@ -1,23 +1,24 @@
 """Turns each expression into a function once, however many rules share it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from orbat.base.numbers import Exact
 from orbat.engine.picks import ConditionFn, EvaluationError, Frame, NumberFn, Pick, SelectionFn, ValueFn
 from orbat.model import expressions as model
+from orbat.model.operators import Anchor, Operator
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import Symbol
 
-Builder = Callable[[Any, "Compiler"], Callable[[Pick, Frame], Any]]
+Builder = Callable[[model.Expression, "Compiler"], Callable[[Pick, Frame], Any]]
 
 _MAY_BE_TEXT = (model.Stat, model.SettingValue, model.Usual)
 
 
 class Compiler:
-    def __init__(self, ruleset: Ruleset, builders: Mapping[type[model.Expression], Builder]) -> None:
+    def __init__(self, ruleset: Ruleset, build: Builder) -> None:
         self.ruleset = ruleset
-        self._builders = builders
+        self._build = build
         self._compiled: dict[model.Expression, Callable[[Pick, Frame], Any]] = {}
         self._needs: dict[model.Expression, frozenset[str | Symbol]] = {}
         self.shortcuts: dict[model.Expression, Any] = {}
@@ -54,7 +55,9 @@ class Compiler:
     def _work_out_needs(self, node: model.Expression) -> frozenset[str | Symbol]:
         match node:
             case model.Place(word=word):
-                return frozenset(() if word == "army" else (word if isinstance(word, Symbol) else "this",))
+                return frozenset(
+                    () if word is Anchor.ARMY else (word if isinstance(word, Symbol) else "this",)
+                )
             case model.Usual():
                 return frozenset(("usual",))
             case model.Each():
@@ -67,7 +70,7 @@ class Compiler:
 
     def _compile(self, node: model.Expression) -> Callable[[Pick, Frame], Any]:
         if node not in self._compiled:
-            run = self._builders[type(node)](node, self)
+            run = self._build(node, self)
             costly = not isinstance(
                 node, model.Literal | model.Place | model.Truth | model.SettingValue | model.Comparison
             )
@@ -88,7 +91,7 @@ def _remembered(node: model.Expression, run: Callable[[Pick, Frame], Any]) -> Ca
 
 
 def _may_be_text(node: model.Quantity) -> bool:
-    while isinstance(node, model.Arithmetic) and node.operator == "define":
+    while isinstance(node, model.Arithmetic) and node.operator is Operator.DEFINE:
         node = node.operands[0]
     literal_text = isinstance(node, model.Literal) and isinstance(node.value, str)
     return literal_text or isinstance(node, (*_MAY_BE_TEXT, model.If))

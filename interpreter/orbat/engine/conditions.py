@@ -1,25 +1,16 @@
 """Compiles conditions."""
 
-import operator
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import assert_never
 
 from orbat.engine import selections
+from orbat.engine.arithmetic import counting_steps
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks
 from orbat.model import expressions as model
+from orbat.model.operators import Connective, Narrowing, Sign
 from orbat.model.symbols import Symbol
-
-MIRRORED = {"≤": "≥", "≥": "≤", "<": ">", ">": "<", "=": "=", "≠": "≠"}
-SIGNS: dict[str, Callable[[Any, Any], bool]] = {
-    "≤": operator.le,
-    "≥": operator.ge,
-    "<": operator.lt,
-    ">": operator.gt,
-    "=": operator.eq,
-    "≠": operator.ne,
-}
 
 
 def truth(node: model.Truth, compiler: Compiler) -> ConditionFn:
@@ -36,8 +27,8 @@ def _undecided(pick: Pick, frame: Frame) -> bool:
 
 
 def comparison(node: model.Comparison, compiler: Compiler) -> ConditionFn:
-    compile_side = compiler.value if node.sign in ("=", "≠") else compiler.number
-    holds, left, right = SIGNS[node.sign], compile_side(node.left), compile_side(node.right)
+    compile_side = compiler.value if node.sign in (Sign.EQUAL, Sign.UNEQUAL) else compiler.number
+    holds, left, right = node.sign.holds, compile_side(node.left), compile_side(node.right)
     return lambda pick, frame: holds(left(pick, frame), right(pick, frame))
 
 
@@ -46,38 +37,36 @@ def logic(node: model.Logic, compiler: Compiler) -> ConditionFn:
     tests = [compiler.condition(operand) for operand in node.operands]
     first, last = tests[0], tests[-1]
     match node.operator:
-        case "and":
+        case Connective.AND:
             return lambda pick, frame: all(test(pick, frame) for test in tests)
-        case "or":
+        case Connective.OR:
             return lambda pick, frame: any(test(pick, frame) for test in tests)
-        case "not":
+        case Connective.NOT:
             return lambda pick, frame: not first(pick, frame)
-        case "when":
+        case Connective.WHEN:
             return lambda pick, frame: not last(pick, frame) or first(pick, frame)
-        case "unless":
+        case Connective.UNLESS:
             return lambda pick, frame: last(pick, frame) or first(pick, frame)
-        case "if":
+        case Connective.IF:
             return lambda pick, frame: (tests[1] if first(pick, frame) else last)(pick, frame)
-
-    def defined(pick: Pick, frame: Frame) -> bool:
-        frame.state.spend(selections.BLOCK_STEPS)
-        return first(pick, frame)
-
-    return defined
+        case Connective.DEFINE:
+            return counting_steps(first)
+        case _:
+            assert_never(node.operator)
 
 
 def exists(node: model.Exists, compiler: Compiler) -> ConditionFn:
     found = node.picks
     if isinstance(found, model.Narrowed) and isinstance(found.picks, model.Place):
         labels, locate = selections.plain_labels(found.by, compiler), selections.locator(found.picks)
-        if labels and found.how == "is":
+        if labels and found.how is Narrowing.IS:
             return lambda pick, frame: not labels.isdisjoint(locate(pick, frame).compiled.labels)
-        if labels and found.how == "with":
+        if labels and found.how is Narrowing.WITH:
             return lambda pick, frame: _has(locate(pick, frame), labels, frame)
         is_one = selections.recogniser(found.by, compiler)
-        if is_one and found.how == "is":
+        if is_one and found.how is Narrowing.IS:
             return lambda pick, frame: is_one(locate(pick, frame), frame)
-        if is_one and found.how == "with":
+        if is_one and found.how is Narrowing.WITH:
             return lambda pick, frame: _has_one(locate(pick, frame), is_one, frame)
     picks = compiler.selection(found)
     return lambda pick, frame: bool(picks(pick, frame))

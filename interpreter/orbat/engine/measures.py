@@ -1,30 +1,36 @@
 """Compiles the measures, which turn a selection into a number."""
 
 from collections.abc import Callable, Sequence
+from typing import assert_never
 
 from orbat.base.numbers import Exact, divide
 from orbat.engine import pricing, selections
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import Frame, NumberFn, Pick, Picks, SelectionFn
 from orbat.model import expressions as model
+from orbat.model.operators import Metric
 from orbat.model.symbols import MODELS, UNITS, Symbol
 
 
 def measure(node: model.Measure, compiler: Compiler) -> NumberFn:
-    if node.what == "cost":
+    if node.what is Metric.COST:
         return _cost(node.picks, compiler.ruleset.currencies.index(node.dimension), compiler)
-    if node.what == "models" and isinstance(node.picks, model.Place):
+    if node.what is Metric.MODELS and isinstance(node.picks, model.Place):
         return _models_of_one(node.picks)
     picks = compiler.selection(node.picks)
-    if node.what == "count":
-        return lambda pick, frame: sum(picks(pick, frame).values())
-    if node.what == "price":
-        return lambda pick, frame: sum([pricing.price(each, 0) for each in picks(pick, frame)])
-    if node.what == "list price":
-        return lambda pick, frame: sum(map(pricing.list_price, picks(pick, frame)))
-    if node.what == "units":
-        return lambda pick, frame: units(picks(pick, frame), frame)
-    return lambda pick, frame: models(picks(pick, frame), frame)
+    match node.what:
+        case Metric.COUNT:
+            return lambda pick, frame: sum(picks(pick, frame).values())
+        case Metric.PRICE:
+            return lambda pick, frame: sum([pricing.price(each, 0) for each in picks(pick, frame)])
+        case Metric.LIST_PRICE:
+            return lambda pick, frame: sum(map(pricing.list_price, picks(pick, frame)))
+        case Metric.UNITS:
+            return lambda pick, frame: units(picks(pick, frame), frame)
+        case Metric.MODELS:
+            return lambda pick, frame: models(picks(pick, frame), frame)
+        case _:
+            assert_never(node.what)
 
 
 def units(picks: Picks, frame: Frame) -> int:

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from orbat.base.numbers import Exact
 from orbat.engine import arithmetic
 from orbat.engine.precedence import CompiledTiers
-from orbat.engine.prices import fixed_price
+from orbat.engine.prices import literal_price
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Narrowing
 from orbat.model.ruleset import ResolvedEntry, Tiers
 from orbat.model.symbols import PLAIN, Symbol
 
@@ -26,7 +27,7 @@ class CompiledOffer:
         self.when = engine.test(offer)
         self.minimum = engine.compiler.number(offer.minimum) if offer.minimum else None
         self.maximum = engine.compiler.number(offer.maximum) if offer.maximum else None
-        minimum, maximum = arithmetic.constant(offer.minimum), arithmetic.constant(offer.maximum)
+        minimum, maximum = arithmetic.literal_value(offer.minimum), arithmetic.literal_value(offer.maximum)
         self.one_is_fine = (
             all(bound is None or bound.dimension == PLAIN for bound in (offer.minimum, offer.maximum))
             and (offer.minimum is None or (minimum is not None and minimum <= 1))
@@ -97,7 +98,7 @@ class Option:
     @cached_property
     def prices(self) -> tuple[Exact | None, ...]:
         """By currency; None where it depends on the roster."""
-        return tuple(fixed_price(self.costs, currency) for currency in self._engine.ruleset.currencies)
+        return tuple(literal_price(self.costs, currency) for currency in self._engine.ruleset.currencies)
 
     @cached_property
     def needs_supplies(self) -> bool:
@@ -108,4 +109,4 @@ class Option:
         """Whether each of several must be a pick of its own, because later ones may cost more."""
         figures = (part for tier in self.costs for cost in tier for part in (cost.when, *cost.price.values()))
         nodes = model.everything_in(*figures)
-        return any(isinstance(node, model.Narrowed) and node.how == "earlier" for node in nodes)
+        return any(isinstance(node, model.Narrowed) and node.how is Narrowing.EARLIER for node in nodes)

@@ -9,12 +9,12 @@ from attrs import frozen
 
 from orbat.base.numbers import Exact
 from orbat.base.text import fold
-from orbat.engine.builders import BUILDERS
+from orbat.engine.builders import build
 from orbat.engine.compiler import Compiler
 from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.picks import ConditionFn, Frame, NumberFn, Pick, SelectionFn, ValueFn
 from orbat.engine.precedence import CompiledTiers, compile_tiers
-from orbat.engine.prices import fixed_price, shared_out
+from orbat.engine.prices import literal_price, shared_out
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, ResolvedEntry, Ruleset, Tiers
@@ -28,7 +28,7 @@ class Engine:
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
-        self.compiler = Compiler(ruleset, BUILDERS)
+        self.compiler = Compiler(ruleset, build)
         self.free: tuple[Exact, ...] = (0,) * len(ruleset.currencies)
         self._plans: dict[tuple[ResolvedEntry, tuple[clauses.Clause, ...]], CompiledEntry] = {}
         self.has_teams = any(book.teams for book in ruleset.books.values())
@@ -114,7 +114,7 @@ class CompiledEntry:
             for part in sheets
             for limit in part.set_limits
         ]
-        self.list_price = fixed_price(resolved.costs, POINTS)
+        self.list_price = literal_price(resolved.costs, POINTS)
         self.charged_to = _fixed_category(resolved.charges)
         self.top_category = _fixed_category(resolved.categories) or self.charged_to
         # A force that only says where its own price goes leaves what is inside it to their own categories.

@@ -17,14 +17,14 @@ def shared_out(whole: NumberFn) -> NumberFn:
     return one
 
 
-def fixed_price(costs: Tiers[clauses.Cost], currency: str) -> Exact | None:
+def literal_price(costs: Tiers[clauses.Cost], currency: str) -> Exact | None:
     if not costs:
         return 0
     cost = costs[0][0]
     return (
         None
         if cost.when or cost.for_all_models
-        else arithmetic.constant(cost.price[currency])
+        else arithmetic.literal_value(cost.price[currency])
         if currency in cost.price
         else 0
     )

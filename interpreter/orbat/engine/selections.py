@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from operator import attrgetter
+from typing import assert_never
 
 from orbat.engine import pricing
 from orbat.engine.compiler import Compiler
 from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks, SelectionFn
 from orbat.model import expressions as model
-from orbat.model.symbols import Symbol
+from orbat.model.operators import Anchor, Narrowing, Relation
+from orbat.model.symbols import Sort, Symbol
 
 _IN_ROSTER_ORDER = attrgetter("index")
 # Entering a pick's block costs about as much time as looking at this many picks.
@@ -24,13 +26,21 @@ def plain_labels(node: model.Selection, compiler: Compiler) -> frozenset[Symbol]
 
 def locator(node: model.Place) -> Callable[[Pick, Frame], Pick]:
     word = node.word
-    if isinstance(word, Symbol):
-        return lambda pick, frame: frame.bound[word]
-    return {"this": _this, "parent": _parent, "unit": _unit, "force": _force, "army": _army}[word]
-
-
-def _this(pick: Pick, frame: Frame) -> Pick:
-    return pick
+    match word:
+        case Symbol():
+            return lambda pick, frame: frame.bound[word]
+        case Anchor.THIS:
+            return lambda pick, frame: pick
+        case Anchor.PARENT:
+            return _parent
+        case Anchor.UNIT:
+            return _unit
+        case Anchor.FORCE:
+            return lambda pick, frame: pick.force or frame.army.home
+        case Anchor.ARMY:
+            return lambda pick, frame: frame.army.root
+        case _:
+            assert_never(word)
 
 
 def _parent(pick: Pick, frame: Frame) -> Pick:
@@ -43,14 +53,6 @@ def _unit(pick: Pick, frame: Frame) -> Pick:
     if pick.unit is None:
         raise EvaluationError(f"{pick.compiled.name} is not in a unit")
     return pick.unit
-
-
-def _force(pick: Pick, frame: Frame) -> Pick:
-    return pick.force or frame.army.home
-
-
-def _army(pick: Pick, frame: Frame) -> Pick:
-    return frame.army.root
 
 
 def place(node: model.Place, compiler: Compiler) -> SelectionFn:
@@ -166,13 +168,17 @@ def joined(members: list[SelectionFn]) -> SelectionFn:
 
 def narrowed(node: model.Narrowed, compiler: Compiler) -> SelectionFn:
     labels, is_one = plain_labels(node.picks, compiler), recogniser(node.picks, compiler)
-    if is_one and node.how == "with" and isinstance(node.by, model.Place):
+    if is_one and node.how is Narrowing.WITH and isinstance(node.by, model.Place):
         return _around(is_one, locator(node.by))
-    if is_one and labels is None and node.how == "earlier":
+    if is_one and labels is None and node.how is Narrowing.EARLIER:
         return _before(is_one)
-    if is_one is None or node.how not in ("in", "own") or not isinstance(node.by, model.Place):
+    if (
+        is_one is None
+        or node.how not in (Narrowing.IN, Narrowing.OWN)
+        or not isinstance(node.by, model.Place)
+    ):
         return narrowing(compiler.selection(node.picks), node, compiler)
-    locate, directly = locator(node.by), node.how == "own"
+    locate, directly = locator(node.by), node.how is Narrowing.OWN
 
     def inside_one(pick: Pick, frame: Frame) -> Picks:
         holder = locate(pick, frame)
@@ -223,9 +229,33 @@ def narrowing(picks: SelectionFn, node: model.Narrowed | model.Where, compiler: 
             each: number for each, number in picks(pick, frame).items() if test(each, entering(each, frame))
         }
     by = compiler.selection(node.by)
-    if node.how in ("in", "own"):
-        return _inside(picks, by, attrgetter("children" if node.how == "own" else "inside"))
-    keep = _KEEP[node.how]
+    match node.how:
+        case Narrowing.IN:
+            return _inside(picks, by, attrgetter("inside"))
+        case Narrowing.OWN:
+            return _inside(picks, by, attrgetter("children"))
+        case Narrowing.WITH:
+            return _filtered(
+                picks, by, lambda pick, n, others, frame: n if _holds(pick, others, frame) else 0
+            )
+        case Narrowing.WITHOUT:
+            return _filtered(
+                picks, by, lambda pick, n, others, frame: 0 if _holds(pick, others, frame) else n
+            )
+        case Narrowing.IS:
+            return _filtered(picks, by, lambda pick, n, others, frame: n if pick in others else 0)
+        case Narrowing.EXCEPT:
+            return _filtered(picks, by, lambda pick, n, others, frame: n - others.get(pick, 0))
+        case Narrowing.EARLIER:
+            return _filtered(picks, by, lambda pick, n, others, frame: n if _precedes(pick, others) else 0)
+        case _:
+            assert_never(node.how)
+
+
+def _filtered(
+    picks: SelectionFn, by: SelectionFn, keep: Callable[[Pick, int, Picks, Frame], int]
+) -> SelectionFn:
+    """`keep` is given a pick, how many of it are selected, and the other selection. It says how many stay."""
 
     def run(pick: Pick, frame: Frame) -> Picks:
         found, others = picks(pick, frame), by(pick, frame)
@@ -242,13 +272,8 @@ def _holds(holder: Pick, others: Picks, frame: Frame) -> bool:
     return not others.keys().isdisjoint(holder.inside)
 
 
-_KEEP: dict[str, Callable[[Pick, int, Picks, Frame], int]] = {
-    "with": lambda pick, number, others, frame: number * _holds(pick, others, frame),
-    "without": lambda pick, number, others, frame: number * (not _holds(pick, others, frame)),
-    "is": lambda pick, number, others, frame: number * (pick in others),
-    "except": lambda pick, number, others, frame: number - others.get(pick, 0),
-    "earlier": lambda pick, number, others, frame: number * all(pick.index < each.index for each in others),
-}
+def _precedes(pick: Pick, others: Picks) -> bool:
+    return all(pick.index < each.index for each in others)
 
 
 def _inside(picks: SelectionFn, holders: SelectionFn, contents: Callable[[Pick], list[Pick]]) -> SelectionFn:
@@ -289,8 +314,9 @@ def where(node: model.Where, compiler: Compiler) -> SelectionFn:
 
 
 def related(node: model.Related, compiler: Compiler) -> SelectionFn:
-    picks, sort = compiler.selection(node.picks), node.how
-    if sort != "copies":
+    picks = compiler.selection(node.picks)
+    if node.how is not Relation.COPIES:
+        sort: Sort = node.how.value
         return lambda pick, frame: outermost(
             picks(pick, frame), lambda each: each.compiled.sort == sort, frame
         )

@@ -1,6 +1,7 @@
 """What a block says about an entry, with its names looked up."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from attrs import field, frozen
 
@@ -10,6 +11,11 @@ from orbat.model.symbols import Symbol, Value
 
 # One quantity for each currency that is named.
 Price = Mapping[str, Quantity]
+
+# The keyword that opens a clause, for the classes that stand for several.
+LabelWord = Literal["is", "in", "charged to", "is not", "has no", "may not take"]
+IncludingWord = Literal["has", "brings", "default"]
+TextWord = Literal["aka", "id", "note"]
 
 
 @frozen(eq=False, slots=False)
@@ -37,7 +43,7 @@ class Cost(Clause):
 class Label(Clause):
     """`word` is `is`, `in` or `charged to`; or `is not`, `has no` or `may not take`, which take away."""
 
-    word: str
+    word: LabelWord
     symbol: Symbol
 
 
@@ -59,7 +65,7 @@ class Limit(Clause):
 class Including(Clause):
     """`word` is `has`, `brings` or `default`."""
 
-    word: str
+    word: IncludingWord
     entry: Symbol
     number: int | None
 
@@ -68,7 +74,7 @@ class Including(Clause):
 class Text(Clause):
     """`word` is `aka`, `id` or `note`."""
 
-    word: str
+    word: TextWord
     text: str
 
 

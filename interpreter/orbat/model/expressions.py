@@ -1,14 +1,16 @@
 """Expressions with every name looked up, every default spelt out and every dimension known.
 
-A `define` is resolved once and shared by its uses, so these form a graph, not a tree: walk them
-with `parts`, and remember what you have seen.
+A `define` is resolved once and shared by its uses, so expressions form a graph, not a tree. Code that walks
+them with `parts` must remember what it has seen.
 """
 
 from collections.abc import Iterator
+from typing import overload
 
 from attrs import frozen
 
 from orbat.base.spans import Span
+from orbat.model.operators import Aggregate, Anchor, Connective, Metric, Narrowing, Operator, Relation, Sign
 from orbat.model.symbols import Symbol, Value
 
 
@@ -18,18 +20,18 @@ class Expression:
 
 
 class Selection(Expression):
-    """Picks, each with how many of it there are."""
+    """An expression that gives picks, each with how many of it there are."""
 
 
 @frozen(eq=False, slots=False)
 class Quantity(Expression):
-    """A number in a dimension. A stat or a setting may also give text."""
+    """An expression that gives a number in a dimension. A stat or a setting may also give text."""
 
     dimension: str
 
 
 class Condition(Expression):
-    """True or false."""
+    """An expression that is true or false."""
 
 
 @frozen(eq=False, slots=False)
@@ -41,36 +43,40 @@ class Named(Selection):
 
 @frozen(eq=False, slots=False)
 class Place(Selection):
-    """`this`, `parent`, `unit`, `force` or `army`, or the pick that an `each` has named."""
+    """One pick: a keyword such as `this`, or the variable that an `each` has bound."""
 
-    word: str | Symbol
+    word: Anchor | Symbol
 
 
 @frozen(eq=False, slots=False)
 class Either(Selection):
+    """The union of several selections, as in `(Knights, Levy with Bow)`."""
+
     members: tuple[Selection, ...]
 
 
 @frozen(eq=False, slots=False)
 class Narrowed(Selection):
-    """`how` is `in`, `own` (directly in), `with`, `without`, `except`, `is` or `earlier` (than)."""
+    """`Knights with Lance`, where `picks` are the Knights and `by` the Lances."""
 
-    how: str
+    how: Narrowing
     picks: Selection
     by: Selection
 
 
 @frozen(eq=False, slots=False)
 class Where(Selection):
+    """The picks at which the test holds."""
+
     picks: Selection
     test: Condition
 
 
 @frozen(eq=False, slots=False)
 class Related(Selection):
-    """`how` is `copies` for picks of the same entries, or `unit` or `force` for the outermost ones."""
+    """`copies of this`, or what `each unit in army` visits."""
 
-    how: str
+    how: Relation
     picks: Selection
 
 
@@ -81,14 +87,14 @@ class Literal(Quantity):
 
 @frozen(eq=False, slots=False)
 class Measure(Quantity):
-    """`what` is `cost` (in the dimension's currency), `models`, `units`, `count`, `price` or `list price`."""
+    """`points of Core` or `models of this`. A cost is in the currency that is the dimension."""
 
-    what: str
+    what: Metric
     picks: Selection
 
 
 class AgreedLimit(Quantity):
-    """The limit of the dimension's currency."""
+    """`points limit`, or the limit of whichever currency is the dimension."""
 
 
 class Usual(Quantity):
@@ -108,17 +114,13 @@ class Stat(Quantity):
 
 @frozen(eq=False, slots=False)
 class Arithmetic(Quantity):
-    """`operator` is `+`, `-` (of one operand), `×`, `/`, `%`, `least`, `greatest`, `round`, `round up`,
-    `round down`, `as` (a plain number given this dimension) or `define` (a name for its operand).
-    """
-
-    operator: str
+    operator: Operator
     operands: tuple[Quantity, ...]
 
 
 @frozen(eq=False, slots=False)
 class Per(Quantity):
-    """`amount` for each `step` of `base`; the last two have one dimension."""
+    """`1 per 500 points`: `amount` for each `step` of `base`. The last two have the same dimension."""
 
     amount: Quantity
     step: Quantity
@@ -128,9 +130,9 @@ class Per(Quantity):
 
 @frozen(eq=False, slots=False)
 class Gathered(Quantity):
-    """`how` is `sum`, `least`, `greatest` or `distinct`. With no `figure`, distinct entries are counted."""
+    """`figure` is evaluated at each pick. Without one, this counts the distinct entries among the picks."""
 
-    how: str
+    how: Aggregate
     figure: Quantity | None
     picks: Selection
 
@@ -151,35 +153,60 @@ class Truth(Condition):
 
 @frozen(eq=False, slots=False)
 class Comparison(Condition):
-    sign: str
+    sign: Sign
     left: Quantity
     right: Quantity
 
 
 @frozen(eq=False, slots=False)
 class Logic(Condition):
-    """`operator` is `and`, `or`, `not`, `when`, `unless`, `if` (test, then, else) or `define`."""
-
-    operator: str
+    operator: Connective
     operands: tuple[Condition, ...]
 
 
 @frozen(eq=False, slots=False)
 class Exists(Condition):
+    """True if the selection has any pick. `this has Lance` and `this is Hero` both resolve to it."""
+
     picks: Selection
 
 
 @frozen(eq=False, slots=False)
 class Matches(Condition):
+    """True if both selections have the same entries, in the same numbers."""
+
     left: Selection
     right: Selection
 
 
 @frozen(eq=False, slots=False)
 class Each(Condition):
+    """True if the test holds at every pick."""
+
     variable: Symbol | None
     picks: Selection
     test: Condition
+
+
+AnySelection = Named | Place | Either | Narrowed | Where | Related
+AnyQuantity = Literal | Measure | AgreedLimit | Usual | SettingValue | Stat | Arithmetic | Per | Gathered | If
+AnyCondition = Truth | Comparison | Logic | Exists | Matches | Each
+
+
+@overload
+def concrete(node: Selection) -> AnySelection: ...
+@overload
+def concrete(node: Quantity) -> AnyQuantity: ...
+@overload
+def concrete(node: Condition) -> AnyCondition: ...
+@overload
+def concrete(node: Expression) -> AnySelection | AnyQuantity | AnyCondition: ...
+def concrete(node: Expression) -> Expression:
+    """The same node, typed as a union, so that mypy can check that a `match` on it has every case.
+
+    The resolver has placeholder subclasses of its own, but none is left in a ruleset.
+    """
+    return node
 
 
 def parts(node: Expression) -> Iterator[Expression]:
@@ -207,4 +234,5 @@ def has_usual(*nodes: Expression | None) -> bool:
 
 
 def at_parent(test: Condition) -> Condition:
-    return Each(test.span, None, Place(test.span, "parent"), test)
+    """The same test, evaluated at the pick's parent."""
+    return Each(test.span, None, Place(test.span, Anchor.PARENT), test)

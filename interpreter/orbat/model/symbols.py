@@ -1,11 +1,29 @@
 """Everything that has a name. A thing is itself alone, so things compare by identity."""
 
+from typing import Literal
+
 from attrs import frozen
 
 from orbat.base.numbers import Exact
 from orbat.base.spans import Source, Span
 
-ENTRY_SORTS = ("unit", "model", "item", "force")
+Sort = Literal[
+    "unit",
+    "model",
+    "item",
+    "force",
+    "army",
+    "kind",
+    "category",
+    "stat",
+    "currency",
+    "setting",
+    "define",
+    "variable",
+    "book",
+    "unread",
+]
+ENTRY_SORTS: tuple[Sort, ...] = ("unit", "model", "item", "force")
 
 # A quantity's dimension is one of these, or the name of a currency.
 PLAIN = ""
@@ -27,7 +45,7 @@ class Symbol:
     `owner` is the entry or kind in whose block it was declared.
     """
 
-    sort: str
+    sort: Sort
     name: str
     span: Span
     owner: "Symbol | None" = None
@@ -47,7 +65,9 @@ class _Sort(Symbol):
         return any_of, (self.name.removeprefix("any "),)
 
 
-_SORTS = {sort: _Sort("kind", f"any {sort}", Span(Source("", ""), 0, 0)) for sort in (*ENTRY_SORTS, "army")}
+_SORTS: dict[str, Symbol] = {
+    sort: _Sort("kind", f"any {sort}", Span(Source("", ""), 0, 0)) for sort in (*ENTRY_SORTS, "army")
+}
 
 
 def any_of(sort: str) -> Symbol:

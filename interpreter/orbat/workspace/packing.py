@@ -14,6 +14,7 @@ from orbat.base.problems import in_file_order
 from orbat.base.spans import Source, Span
 from orbat.model import clauses, expressions
 from orbat.model import ruleset as rulesets
+from orbat.model.operators import Connective, Operator
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
 from orbat.workspace.pickling import Reduced, by_key, dumps, loads
@@ -82,7 +83,7 @@ class _Packer:
         def reduce(value: Any) -> Reduced:
             if value in self._shared and value is not self._top:
                 return by_key(self.number(value))
-            if can_be_define and value.operator == "define":
+            if can_be_define and value.operator in (Operator.DEFINE, Connective.DEFINE):
                 self._shared.add(value.operands[0])
             return _made, (place, values(value)) if is_single else (place, *values(value))
 

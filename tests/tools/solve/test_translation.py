@@ -6,9 +6,7 @@ from random import Random
 import pytest
 
 from orbat.check.checker import Checker
-from orbat.model import expressions as model
 from orbat.tools.solve.answers import Refused
-from orbat.tools.solve.space import _TRANSLATORS
 from support.books import resolved
 from support.nonsense import ROSTERS, nonsense_book
 from support.places import CHECKOUT
@@ -53,13 +51,6 @@ def test_a_rule_that_cannot_be_worked_out_does_not_hold_in_the_model():
     assert Checker(book).check("Levy").verdict == "undecided"
     assert as_modelled(book, "Levy") == (False, None)
     assert as_modelled(book, "Levy\nLord") == (True, 14)
-
-
-def test_every_sort_of_expression_has_a_translator():
-    sorts = (model.Selection, model.Quantity, model.Condition)
-    assert set(_TRANSLATORS) == {
-        each for sort in sorts for each in sort.__subclasses__() if each.__module__ == model.__name__
-    }
 
 
 def test_in_a_random_book_the_model_allows_just_the_legal_rosters():

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from orbat.apps.lsp.offers import on_offer, price_of
+from orbat.analysis.availability import available_options
+from orbat.apps.lsp.offers import price_of
 from orbat.apps.lsp.renaming import spelt
 from orbat.apps.lsp.rosters import RosterText, rosters_in
 from orbat.apps.lsp.workspace import Document, Workspace
@@ -92,12 +93,12 @@ def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
             values = setting.choices or ("yes", "no") * isinstance(setting.default, bool)
             yield from (Suggestion(span, value, "keyword") for value in values)
         return
-    holder = roster.holder_at(span.start)
+    holders = roster.holders_at(span.start)
     engine = roster.game.checker.engine
-    for option in on_offer(holder, engine) if holder else ():
+    for option in available_options(holders, engine) if holders else ():
         yield Suggestion(span, option.name, option.resolved.symbol.sort, price_of(option, engine))
     first_unit = min((item.line or 0 for item in roster.roster.items), default=typed.line)
-    if not colon and holder is roster.matcher.army and typed.line - roster.above <= first_unit:
+    if not colon and holders[:1] == [roster.matcher.army] and typed.line - roster.above <= first_unit:
         keys = [*map(str.capitalize, HEADER_KEYS), *(setting.symbol.name for setting in ruleset.settings)]
         yield from (
             Suggestion(span, f"{key}: ", "keyword") for key in keys if fold(key) not in roster.roster.header

@@ -75,7 +75,7 @@ def _in_roster(workspace: Workspace, document: Document, problem: Problem, span:
     elif problem.code == "unknown-name" and f"called {span.text}." in problem.message:
         # A name may itself hold a comma, so the likely ones are worked out afresh, not cut from the message.
         for roster in rosters_in(workspace, document):
-            holder = roster.holder_at(span.start)
+            holder = next(iter(roster.holders_at(span.start)), None)
             yield from (Edit(span, name) for name in _likely(span.text, holder, roster.matcher))
 
 

@@ -101,8 +101,8 @@ class RosterText:
                 return Span(self.source, end - len(tokens.written(at, found.end)), end), all(found.best)
         return None
 
-    def holder_at(self, offset: int) -> CompiledEntry | None:
-        """The pick whose options can stand here. The line need not be finished, nor those above it sound."""
+    def holders_at(self, offset: int) -> list[CompiledEntry]:
+        """The entry whose options can be typed here, then those around it. The line may be unfinished."""
         number = self.source.line_at(offset)
         typed = self.source.text[self.source.line_starts[number - 1] : offset]
         lines = [strip_markup(each, 0) for each in self.text.split("\n")[: number - self.above - 1]]
@@ -122,7 +122,8 @@ class RosterText:
         if not chain:
             holders += self._unit_above(lines)
         holder = next((each for each in holders if self._opens(each, tokens)), holders[0])
-        return self._within_line(holder, tokens)
+        innermost = self._within_line(holder, tokens)
+        return [innermost, *holders] if innermost else []
 
     def _unit_above(self, lines: list[Line]) -> list[CompiledEntry]:
         """It takes a flush-left name that cannot stand at the top, unless a blank line lies between."""

@@ -9,7 +9,7 @@ from orbat.apps.workbench.requests import RosterEdit, required
 from orbat.apps.workbench.starters import starter
 from orbat.base import limits
 from orbat.base.text import fold
-from orbat.engine.arithmetic import constant
+from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import CompiledOffer, Option
 from orbat.model.symbols import PLAIN
 from orbat.roster.items import RosterItem
@@ -48,7 +48,7 @@ def apply_edit(manuscript: Manuscript, edit: RosterEdit, focus: list[int]) -> tu
 
 def allows_one(terms: CompiledOffer) -> bool:
     maximum = terms.offer.maximum
-    return bool(maximum and maximum.dimension == PLAIN and constant(maximum) == 1)
+    return bool(maximum and maximum.dimension == PLAIN and literal_value(maximum) == 1)
 
 
 def is_open(terms: CompiledOffer, holder: Rank) -> bool:

@@ -1,29 +1,23 @@
 """What a pick may take, in groups, each thing with the price that it would have there."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache, lru_cache, partial
 
-from orbat.apps.lsp.offers import on_offer
+from orbat.analysis.availability import Availability, available_options
 from orbat.apps.workbench.asking import Json
-from orbat.apps.workbench.belonging import Belonging
 from orbat.apps.workbench.edits import allows_one, is_open
 from orbat.apps.workbench.headings import bound_of, is_plain, title_of
 from orbat.apps.workbench.notation import Notation
-from orbat.apps.workbench.ranks import FAILURES, Parade, Rank
+from orbat.apps.workbench.ranks import Parade, Rank
 from orbat.apps.workbench.starters import starter
 from orbat.base.numbers import Exact
-from orbat.check.limits import bans
-from orbat.engine.arithmetic import constant
+from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.picks import unscaled
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.exchange.event.remarks import shortened
 from orbat.exchange.print.cards import amounts
 from orbat.exchange.print.options import home_of
-from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry
-from orbat.model.symbols import Symbol
 from orbat.roster.items import RosterItem
 
 # A price that depends on the roster is found by trying it. This many picks may be mustered for one answer.
@@ -36,8 +30,7 @@ class Menus:
     def __init__(self, parade: Parade, notation: Notation) -> None:
         self._parade, self._notation = parade, notation
         self._room = _TRIAL_PICKS
-        self._belonging = cache(partial(Belonging, engine=parade.engine))
-        self._banned = list(self._bans())
+        self._availability = cache(partial(Availability, engine=parade.engine))
 
     def catalogue(self, holder: Rank) -> list[Json]:
         """For the army or a force, by category."""
@@ -52,7 +45,7 @@ class Menus:
         return [{"title": title, "bound": "", "choices": groups[title]} for title in titles]
 
     def only_forces(self, holder: Rank) -> bool:
-        offered = _ever_offered(holder.option.compiled, self._parade.engine)
+        offered = _ever_offered(_holders(holder), self._parade.engine)
         return bool(offered) and all(option.compiled.is_force for option in offered)
 
     def options(self, holder: Rank) -> list[Json]:
@@ -88,24 +81,9 @@ class Menus:
         }
 
     def _offers(self, option: Option, holder: Rank) -> list[CompiledOffer]:
-        if option not in _ever_offered(holder.option.compiled, self._parade.engine):
+        if option not in _ever_offered(_holders(holder), self._parade.engine):
             return []
-        if not self._belonging(holder).suits(option):
-            return []
-        labels, book = option.resolved.kinds | {option.resolved.symbol}, option.resolved.book
-        if any(symbols & labels and only in (None, book) for symbols, only in self._banned):
-            return []
-        return [terms for terms in option.offered_by if is_open(terms, holder)]
-
-    def _bans(self) -> Iterator[tuple[frozenset[Symbol], Symbol | None]]:
-        """Those with a condition that holds for this army."""
-        engine = self._parade.engine
-        for root in self._parade.army.picks:
-            for ban, book in bans(root.frame.army, engine):
-                with suppress(*FAILURES):
-                    when = engine.test(ban)
-                    if isinstance(ban.picks, model.Named) and when and when(root, root.frame):
-                        yield ban.picks.symbols, book
+        return self._availability(holder.picks[0]).offers(option) if holder.picks else option.offered_by
 
     def _choice(self, option: Option, holder: Rank, ranks: list[Rank] | None = None) -> Json:
         return {
@@ -147,7 +125,7 @@ def has_count(rank: Rank, offered: bool = True) -> bool:
     option, limits = rank.option, rank.option.resolved.limits
     if option.per_model or option.compiled.is_force or not offered:
         return False
-    unique = bool(limits and not limits[0][0].when and constant(limits[0][0].maximum) == 1)
+    unique = bool(limits and not limits[0][0].when and literal_value(limits[0][0].maximum) == 1)
     once = unique or any(allows_one(terms) and not terms.when for terms in option.counted_by)
     return option.resolved.sized or rank.count > 1 or not once
 
@@ -174,8 +152,12 @@ def _note(resolved: ResolvedEntry) -> str:
 
 
 @lru_cache(2000)
-def _ever_offered(holder: CompiledEntry, engine: Engine) -> frozenset[Option]:
-    return frozenset(on_offer(holder, engine))
+def _ever_offered(holders: tuple[CompiledEntry, ...], engine: Engine) -> frozenset[Option]:
+    return frozenset(available_options(holders, engine))
+
+
+def _holders(holder: Rank) -> tuple[CompiledEntry, ...]:
+    return tuple(each.option.compiled for each in holder.chain())
 
 
 @lru_cache(8)

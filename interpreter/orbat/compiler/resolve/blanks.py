@@ -8,6 +8,7 @@ from orbat.base.problems import Problem, Problems
 from orbat.compiler.resolve.books import entries_named
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Metric
 from orbat.model.ruleset import Book, ResolvedEntry
 from orbat.model.symbols import Symbol
 
@@ -45,7 +46,7 @@ def _suspects(clause: clauses.Clause) -> list[_Suspect]:
     return [
         node
         for node in nodes
-        if (isinstance(node, model.Measure) and node.what in ("models", "units"))
+        if (isinstance(node, model.Measure) and node.what in (Metric.MODELS, Metric.UNITS))
         or (isinstance(node, model.Narrowed) and _is_bare(node) and not visiting)
     ]
 
@@ -78,7 +79,7 @@ class _Contents:
     def is_blank(self, node: _Suspect, holder: ResolvedEntry) -> bool:
         named = [resolved for symbol in _named(node.picks) for resolved in self._members.get(symbol, ())]
         if isinstance(node, model.Measure):
-            sorts = ("unit", "force", "model") if node.what == "models" else ("unit", "force")
+            sorts = ("unit", "force", "model") if node.what is Metric.MODELS else ("unit", "force")
             sheets = (each for resolved in named for each in (resolved, *self._inside(resolved)))
             return bool(named) and not any(each.symbol.sort in sorts for each in sheets)
         # Equipment that one entry of a kind lacks is no mistake; a unit looked for inside a unit is.
@@ -104,8 +105,8 @@ class _Contents:
 def _warning(node: _Suspect, holder: ResolvedEntry) -> Problem:
     name = node.picks.span.text
     if isinstance(node, model.Measure):
-        message = f"{name} has no {node.what}, so this is always 0."
-        hint = f"Write `count of {name}`, or `{node.what} of (any unit with {name})`."
+        message = f"{name} has no {node.what.value}, so this is always 0."
+        hint = f"Write `count of {name}`, or `{node.what.value} of (any unit with {name})`."
     else:
         message = f"Here a name counts inside the pick, and no {name} can be inside {holder.symbol.name}."
         hint = f"Write `{name} in army`, or `this` for the pick itself."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from attrs import evolve
 
@@ -18,6 +19,7 @@ from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.tables import COLUMNS
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Anchor, Connective
 from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol
 
 _LABELS = {
@@ -56,7 +58,9 @@ def _condition(statement: tree.Statement, context: Context) -> model.Condition |
     if isinstance(statement, tree.Limit):
         context = evolve(context, holder="army")
     test = context.condition(statement.condition.test)
-    return model.Logic(statement.condition.span, "not" if statement.condition.unless else "define", (test,))
+    return model.Logic(
+        statement.condition.span, Connective.NOT if statement.condition.unless else Connective.DEFINE, (test,)
+    )
 
 
 def _under(clause: clauses.Clause, when: model.Condition) -> clauses.Clause:
@@ -64,7 +68,7 @@ def _under(clause: clauses.Clause, when: model.Condition) -> clauses.Clause:
         # The block's clauses are worked out at the pick that is taken, but the condition at its parent.
         at_parent = model.at_parent(when)
         clause = evolve(clause, block=tuple(_under(inner, at_parent) for inner in clause.block))
-    both = model.Logic(when.span, "and", (when, clause.when)) if clause.when else when
+    both = model.Logic(when.span, Connective.AND, (when, clause.when)) if clause.when else when
     return evolve(clause, when=both)
 
 
@@ -86,13 +90,15 @@ def _clauses(statement: tree.Statement, holder: Symbol, context: Context) -> Ite
             for written in statement.choices:
                 number = offers.whole_number(written.number, context)
                 for entry in _included(statement.word, written.name, holder, context):
-                    yield clauses.Including(written.span, statement.word, entry, number)
+                    yield clauses.Including(
+                        written.span, cast(clauses.IncludingWord, statement.word), entry, number
+                    )
         case tree.Profile():
             yield from _profile(statement, context)
         case tree.Limit():
             yield _limit(statement, context)
         case tree.Remark():
-            yield clauses.Text(span, statement.word, statement.text.text)
+            yield clauses.Text(span, cast(clauses.TextWord, statement.word), statement.text.text)
         case tree.Offer():
             inner = context.at_pick()
             yield from offers.offer(
@@ -169,7 +175,7 @@ def _labels(statement: tree.Naming, holder: Symbol, context: Context) -> Iterato
     for name in statement.names:
         if symbol := context.scope.one(name, _LABELS[statement.word], holder):
             span = statement.span if len(statement.names) == 1 else name.span
-            yield clauses.Label(span, statement.word, symbol)
+            yield clauses.Label(span, cast(clauses.LabelWord, statement.word), symbol)
 
 
 def _profile(statement: tree.Profile, context: Context) -> Iterator[clauses.ProfileValue]:
@@ -225,7 +231,7 @@ def _set_limit(statement: tree.SetLimit, context: Context) -> Iterator[clauses.S
 
 def _stat_change(statement: tree.SetValue, context: Context) -> Iterator[clauses.StatChange]:
     span = statement.span
-    picks = context.selection(statement.picks) if statement.picks else model.Place(span, "this")
+    picks = context.selection(statement.picks) if statement.picks else model.Place(span, Anchor.THIS)
     if stat := context.scope.one(statement.name, ("stat",)):
         context = evolve(context, usual=lambda at: model.Usual(at, PLAIN))
         value = text_for(model.Stat(span, PLAIN, stat, picks), statement.value, context)

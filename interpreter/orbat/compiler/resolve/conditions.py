@@ -15,20 +15,23 @@ from orbat.compiler.resolve.selections import is_this, narrow
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.expressions import Condition
+from orbat.model.operators import Connective, Narrowing, Operator, Relation, Sign
 from orbat.model.symbols import PLAIN, Symbol, Value
 
-SIGNS = ("≤", "≥", "<", ">", "=", "≠")
+SIGNS = {sign.value for sign in Sign}
 MEMBERSHIP = ("is", "is not", "has", "has no")
 
 
 def logic(span: Span, operator: str, operands: tuple[tree.Expression, ...], context: Context) -> Condition:
-    return model.Logic(span, operator, tuple(map(context.condition, operands)))
+    return model.Logic(span, Connective(operator), tuple(map(context.condition, operands)))
 
 
 def comparisons(chain: tree.Chain, context: Context) -> Condition:
     signs = set(chain.operators)
     if len(chain.operators) == 1:
-        return _comparison(chain.span, chain.operators[0], chain.operands[0], chain.operands[1], context)
+        return _comparison(
+            chain.span, Sign(chain.operators[0]), chain.operands[0], chain.operands[1], context
+        )
     if len(chain.operators) > 2 or not (signs <= {"≤", "<"} or signs <= {"≥", ">"}):
         hint = "Join them with `and`. Only a range such as `1 ≤ Levy ≤ 3` may be written in one."
         return context.fault(chain.span, "These comparisons run into one another.", hint)
@@ -37,18 +40,22 @@ def comparisons(chain: tree.Chain, context: Context) -> Condition:
     if dimension is None:
         return Faulty(chain.span, PLAIN)
     halves = [
-        _comparison(left.span.to(right.span), sign, left, right, context, dimension)
+        _comparison(left.span.to(right.span), Sign(sign), left, right, context, dimension)
         for sign, (left, right) in zip(chain.operators, pairwise(chain.operands), strict=True)
     ]
-    return model.Logic(chain.span, "and", tuple(halves))
+    return model.Logic(chain.span, Connective.AND, tuple(halves))
 
 
 def _comparison(
-    span: Span, sign: str, left: tree.Expression, right: tree.Expression, context: Context, given: str = ""
+    span: Span, sign: Sign, left: tree.Expression, right: tree.Expression, context: Context, given: str = ""
 ) -> Condition:
-    if sign in ("=", "≠") and isinstance(right, tree.Keyword) and right.word in ("yes", "no"):
+    if sign in (Sign.EQUAL, Sign.UNEQUAL) and isinstance(right, tree.Keyword) and right.word in ("yes", "no"):
         test = context.condition(left)
-        return test if (sign == "=") == (right.word == "yes") else model.Logic(span, "not", (test,))
+        return (
+            test
+            if (sign is Sign.EQUAL) == (right.word == "yes")
+            else model.Logic(span, Connective.NOT, (test,))
+        )
     first = quantity(left, context)
     second = text_for(first, right, context) or quantity(right, context)
     dimension = given or common_dimension(span, [first, second], context)
@@ -68,7 +75,7 @@ def text_for(
     if not isinstance(name, tree.Name) or context.binding(name):
         return None
     value: Value | None
-    while isinstance(subject, model.Arithmetic) and subject.operator == "define":
+    while isinstance(subject, model.Arithmetic) and subject.operator is Operator.DEFINE:
         subject = subject.operands[0]
     if isinstance(subject, model.Stat):
         owner, texts = subject.stat, context.shared.stats.texts(subject.stat)
@@ -98,12 +105,14 @@ def membership(operation: tree.Operation, context: Context) -> Condition:
         return subject
     if verb == "is" and isinstance(subject, model.Quantity):
         options = right.members if isinstance(right, tree.Group) else (right,)
-        test = model.Logic(span, "or", tuple(_comparison(span, "=", left, each, context) for each in options))
+        test = model.Logic(
+            span, Connective.OR, tuple(_comparison(span, Sign.EQUAL, left, each, context) for each in options)
+        )
     else:
         picks = subject if isinstance(subject, model.Selection) else context.selection(left)
         by = context.over_army().selection(right)
-        test = model.Exists(span, narrow(span, "is" if verb == "is" else "with", picks, by))
-    return model.Logic(span, "not", (test,)) if negation else test
+        test = model.Exists(span, narrow(span, Narrowing.IS if verb == "is" else Narrowing.WITH, picks, by))
+    return model.Logic(span, Connective.NOT, (test,)) if negation else test
 
 
 def matches(operation: tree.Operation, context: Context) -> Condition:
@@ -121,7 +130,7 @@ def for_each(operation: tree.Operation, context: Context) -> Condition:
             hint = f"Name the block's own pick first: `each mine in this: each {binder.text} in …`."
             context.fault(words["this"].span, f"Here `this` and `{binder.text}` are the same pick.", hint)
     elif binder.span.text in ("unit", "force"):
-        picks = model.Related(source.span, binder.span.text, picks)
+        picks = model.Related(source.span, Relation(binder.span.text), picks)
         inner = evolve(inner, holder="force") if binder.span.text == "force" else inner
     else:
         hint = "Write `each unit in …`, or give each pick a name of your own, as in `each relic in Relic: …`."
@@ -148,7 +157,7 @@ def conditional(operation: tree.Operation, context: Context) -> model.Expression
     if any(isinstance(branch, Faulty) for branch in branches):
         return Faulty(span, PLAIN)
     if len(tests) == 2:
-        return model.Logic(span, "if", (test, *tests))
+        return model.Logic(span, Connective.IF, (test, *tests))
     values = [
         branch if isinstance(branch, model.Quantity) else quantity(syntax, context)
         for branch, syntax in zip(branches, operation.operands[1:], strict=True)

@@ -11,6 +11,7 @@ from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.clauses import Price
 from orbat.model.expressions import Quantity
+from orbat.model.operators import Metric, Operator
 from orbat.model.symbols import PLAIN, POINTS, is_currency
 
 # The dimension of a quantity that holds a selection which has not met a dimension yet.
@@ -115,7 +116,7 @@ def settle(found: Quantity, dimension: str, context: Context, beside: str = "") 
     if found.dimension == PLAIN:
         if isinstance(found, model.Literal) and not isinstance(found.value, str):
             return evolve(found, dimension=dimension)
-        return model.Arithmetic(found.span, dimension, "as", (found,))
+        return model.Arithmetic(found.span, dimension, Operator.AS, (found,))
     if found.dimension != OPEN:
         wanted = dimension or "a plain number"
         message = f"`{found.span.text}` is in {found.dimension}, but here it must be {wanted}."
@@ -138,7 +139,7 @@ def _settle_open(found: Quantity, dimension: str, context: Context, beside: str)
     match found:
         case Unmeasured():
             return measured(found.span, found.picks, dimension, context, beside)
-        case model.Arithmetic(operator="×" | "/" | "%"):
+        case model.Arithmetic(operator=Operator.MULTIPLY | Operator.DIVIDE | Operator.PERCENT):
             operands = tuple(inner(part) if part.dimension == OPEN else part for part in found.operands)
             return evolve(found, dimension=dimension, operands=operands)
         case model.Arithmetic():
@@ -154,9 +155,11 @@ def measured(
     span: Span, picks: model.Selection, dimension: str, context: Context, beside: str = ""
 ) -> Quantity:
     if dimension != PLAIN:
-        return model.Measure(span, dimension, "cost" if is_currency(dimension) else dimension, picks)
+        return model.Measure(
+            span, dimension, Metric.COST if is_currency(dimension) else Metric(dimension), picks
+        )
     if not _needs_a_dimension(picks):
-        return model.Measure(span, PLAIN, "count", picks)
+        return model.Measure(span, PLAIN, Metric.COUNT, picks)
     hint = f"Write `points of {span.text}`, or `models of`, `units of` or `count of`."
     if re.fullmatch(r"0\.\d\d?", beside):
         hint = f"For a share of the points limit, write `{int(beside[2:].ljust(2, '0'))}%`."

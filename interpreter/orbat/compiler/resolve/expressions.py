@@ -11,7 +11,8 @@ from orbat.compiler.resolve.names import SELECTABLE
 from orbat.compiler.resolve.rewording import reworded
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
-from orbat.model.symbols import PLAIN, Symbol, any_of
+from orbat.model.operators import Anchor, Connective, Operator
+from orbat.model.symbols import PLAIN, Sort, Symbol, any_of
 
 _OPERATIONS: dict[str, Callable[[tree.Operation, Context], model.Expression]] = {
     **dict.fromkeys(selections.NARROWING, selections.narrowed),
@@ -44,7 +45,9 @@ def dispatch(expression: tree.Expression, context: Context) -> model.Expression:
         case tree.Operation(operator="not" | "when" | "unless"):
             return conditions.logic(span, expression.operator, expression.operands, context)
         case tree.Operation(operator="-"):
-            return quantities.arithmetic(span, "-", [quantity(expression.operands[0], context)], context)
+            return quantities.arithmetic(
+                span, Operator.NEGATE, [quantity(expression.operands[0], context)], context
+            )
         case tree.Operation():
             return _OPERATIONS[expression.operator](expression, context)
         case tree.Chain(operators=("and" | "or" as operator, *_)):
@@ -78,7 +81,7 @@ def _keyword(keyword: tree.Keyword, context: Context) -> model.Expression:
     if word == "free":
         return model.Literal(span, PLAIN, 0)
     if word != "usual":
-        return selections.place(span, word, context)
+        return selections.place(span, Anchor(word), context)
     if context.defining and (old := context.shared.usual_defines.get(context.defining[-1])):
         return _expand(old, keyword, context.shared.defines[context.defining[-1]][0].parameters, context)
     if context.usual is None:
@@ -101,7 +104,7 @@ def _name(name: tree.Name, context: Context) -> model.Expression:
     found = context.scope.all(name, (*SELECTABLE, "define", "setting", "stat"))
     if pickable := frozenset(symbol for symbol in found if symbol.sort in SELECTABLE):
         return selections.here(model.Named(span, pickable), context)
-    sorts = [symbol.sort for symbol in found if symbol.sort != "stat"] or ["stat"]
+    sorts: list[Sort] = [symbol.sort for symbol in found if symbol.sort != "stat"] or ["stat"]
     if not found or not (symbol := context.scope.one(name, sorts)):
         return Faulty(span, PLAIN)
     if symbol.sort == "define":
@@ -110,7 +113,7 @@ def _name(name: tree.Name, context: Context) -> model.Expression:
         if context.holder == "army":
             hint = f"Say whose, as in `{name.text} of General`, or write `sum of {name.text} in army`."
             return context.fault(span, f"{name.text} is a stat, and the army has none of its own.", hint)
-        return model.Stat(span, PLAIN, symbol, model.Place(span, "this"))
+        return model.Stat(span, PLAIN, symbol, model.Place(span, Anchor.THIS))
     if symbol not in context.shared.settings:
         return Faulty(span, PLAIN)
     if isinstance(context.shared.settings[symbol].default, bool):
@@ -160,9 +163,9 @@ def _expand(
     if isinstance(body, Faulty | model.Selection):
         return body
     if isinstance(body, model.Condition):
-        return model.Logic(use.span, "define", (body,))
+        return model.Logic(use.span, Connective.DEFINE, (body,))
     assert isinstance(body, model.Quantity)
-    return quantities.arithmetic(use.span, "define", [body], context)
+    return quantities.arithmetic(use.span, Operator.DEFINE, [body], context)
 
 
 def _report_circle(circle: tuple[Symbol, ...], context: Context) -> None:

@@ -1,6 +1,7 @@
 """Finds every file that a rulebook reaches, and what each of them declares."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import cast
 
 from attrs import define, field
 
@@ -9,7 +10,7 @@ from orbat.base.problems import Problems, RulebookError
 from orbat.base.spans import Source, Span
 from orbat.base.text import fold
 from orbat.compiler.syntax import tree
-from orbat.model.symbols import Symbol
+from orbat.model.symbols import Sort, Symbol
 
 # Gives the file that a name stands for, seen from another file. Raises RulebookError if there is none.
 Opener = Callable[[str, Source], tree.File]
@@ -135,7 +136,7 @@ def _books_named(file: tree.File) -> Iterator[tree.Name]:
 
 
 def _declare(module: Module, statements: Iterable[tree.Statement], owner: Symbol | None) -> None:
-    def add(sort: str, name: tree.Name) -> Symbol:
+    def add(sort: Sort, name: tree.Name) -> Symbol:
         symbol = module.symbols[name.span] = Symbol(sort, name.text, name.span, owner)
         module.names.setdefault(fold(name.text), []).append(symbol)
         return symbol
@@ -143,7 +144,7 @@ def _declare(module: Module, statements: Iterable[tree.Statement], owner: Symbol
     for statement in statements:
         match statement:
             case tree.Declaration():
-                symbols = [add(statement.sort, name) for name in statement.names]
+                symbols = [add(cast(Sort, statement.sort), name) for name in statement.names]
                 _declare(module, statement.block, symbols[0])
             case tree.Setting():
                 add("setting", statement.name)

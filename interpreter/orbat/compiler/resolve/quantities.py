@@ -11,21 +11,22 @@ from orbat.compiler.resolve.selections import narrow, place
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.expressions import Quantity
+from orbat.model.operators import Aggregate, Anchor, Metric, Narrowing, Operator
 from orbat.model.symbols import MODELS, PLAIN, POINTS, UNITS, is_currency
 
 MEASURES = {
-    "points of": ("cost", POINTS),
-    "models of": ("models", MODELS),
-    "units of": ("units", UNITS),
-    "count of": ("count", PLAIN),
-    "price of": ("price", POINTS),
-    "list price of": ("list price", POINTS),
+    "points of": (Metric.COST, POINTS),
+    "models of": (Metric.MODELS, MODELS),
+    "units of": (Metric.UNITS, UNITS),
+    "count of": (Metric.COUNT, PLAIN),
+    "price of": (Metric.PRICE, POINTS),
+    "list price of": (Metric.LIST_PRICE, POINTS),
 }
 GATHERINGS = ("sum of in", "least in", "greatest in", "distinct in", "distinct")
-FUNCTIONS = ("least of", "greatest of", "round", "round up", "round down")
+FUNCTIONS = {each.row.spelling: each for each in Operator if each.row.is_function}
 
 
-def arithmetic(span: Span, operator: str, operands: list[Quantity], context: Context) -> Quantity:
+def arithmetic(span: Span, operator: Operator, operands: list[Quantity], context: Context) -> Quantity:
     return combine(
         span,
         operands,
@@ -89,7 +90,7 @@ def agreed(operation: tree.Operation, context: Context) -> Quantity:
         return Faulty(span, PLAIN)
     if operation.operator.endswith("limit"):
         return model.AgreedLimit(span, currency)
-    return model.Measure(span, currency, "cost", model.Place(span, "army"))
+    return model.Measure(span, currency, Metric.COST, model.Place(span, Anchor.ARMY))
 
 
 def figure_of(operation: tree.Operation, context: Context) -> Quantity:
@@ -103,53 +104,55 @@ def figure_of(operation: tree.Operation, context: Context) -> Quantity:
     ):
         return Faulty(name.span, PLAIN)
     if symbol.sort == "currency":
-        return model.Measure(operation.span, symbol.name, "cost", picks)
+        return model.Measure(operation.span, symbol.name, Metric.COST, picks)
     return model.Stat(operation.span, PLAIN, symbol, picks)
 
 
 def gathered(operation: tree.Operation, context: Context) -> Quantity:
-    span, how, first = operation.span, operation.operator.split()[0], operation.operands[0]
+    span, how, first = operation.span, Aggregate(operation.operator.split()[0]), operation.operands[0]
     if len(operation.operands) == 1:
         return model.Gathered(span, PLAIN, how, None, context.selection(first))
     picks = context.selection(operation.operands[1])
     name, caller = as_given(first, context)
     sorts = _sorts_called(name, caller)
     if isinstance(name, tree.Name) and "stat" in sorts and (stat := caller.scope.one(name, ("stat",))):
-        this = model.Place(name.span, "this")
+        this = model.Place(name.span, Anchor.THIS)
         return model.Gathered(span, PLAIN, how, model.Stat(name.span, PLAIN, stat, this), picks)
-    if how == "distinct" and isinstance(
+    if how is Aggregate.DISTINCT and isinstance(
         entries := context.over_army().at_pick().read(first), model.Selection
     ):
         entries = context.over_army().selection(first)
-        return model.Gathered(span, PLAIN, how, None, narrow(span, "in", entries, picks))
+        return model.Gathered(span, PLAIN, how, None, narrow(span, Narrowing.IN, entries, picks))
     figure = closed(first, evolve(context.at_pick(), usual=None))
-    return model.Gathered(span, PLAIN if how == "distinct" else figure.dimension, how, figure, picks)
+    return model.Gathered(span, PLAIN if how is Aggregate.DISTINCT else figure.dimension, how, figure, picks)
 
 
 def function(operation: tree.Operation, context: Context) -> Quantity:
     group = operation.operands[0]
     assert isinstance(group, tree.Group)
     operands = [quantity(member, context) for member in group.members]
-    if operation.operator.startswith("round") and len(operands) > 1:
-        return context.fault(group.span, "Only one number can be rounded at a time.")
-    return arithmetic(operation.span, operation.operator.removesuffix(" of"), operands, context)
+    operator = FUNCTIONS[operation.operator]
+    if len(operands) > 1 and not operator.row.is_commutative:
+        return context.fault(group.span, f"`{operation.operator}` takes only one number at a time.")
+    return arithmetic(operation.span, operator, operands, context)
 
 
 def total(chain: tree.Chain, context: Context) -> Quantity:
     terms = [quantity(operand, context) for operand in chain.operands]
     signed = [
-        arithmetic(term.span, "-", [term], context) if sign == "-" else term
+        arithmetic(term.span, Operator.NEGATE, [term], context) if sign == "-" else term
         for sign, term in zip(("+", *chain.operators), terms, strict=True)
     ]
-    return arithmetic(chain.span, "+", signed, context)
+    return arithmetic(chain.span, Operator.ADD, signed, context)
 
 
 def product(operation: tree.Operation, context: Context) -> Quantity:
     left, right = (quantity(operand, context) for operand in operation.operands)
-    return _product(operation.span, operation.operator, left, right, context)
+    operator = Operator.DIVIDE if operation.operator == "/" else Operator.MULTIPLY
+    return _product(operation.span, operator, left, right, context)
 
 
-def _product(span: Span, operator: str, left: Quantity, right: Quantity, context: Context) -> Quantity:
+def _product(span: Span, operator: Operator, left: Quantity, right: Quantity, context: Context) -> Quantity:
     if isinstance(left, Faulty) or isinstance(right, Faulty):
         return Faulty(span, PLAIN)
     if isinstance(left, Mixed):
@@ -157,16 +160,16 @@ def _product(span: Span, operator: str, left: Quantity, right: Quantity, context
     if isinstance(right, Mixed):
         return _each_currency(right, lambda share: _product(span, operator, left, share, context))
     # In a price, `5 × Rune` is 5 for each rune, and not five times what the runes cost.
-    counts = context.in_price and operator == "×"
-    if right.dimension == OPEN and (counts or operator == "/" or left.dimension != PLAIN):
+    counts = context.in_price and operator is Operator.MULTIPLY
+    if right.dimension == OPEN and (counts or operator is Operator.DIVIDE or left.dimension != PLAIN):
         right = settle(right, PLAIN, context)
     if left.dimension == OPEN and (counts or right.dimension != PLAIN):
-        left = settle(left, right.dimension if operator == "/" else PLAIN, context)
-    if operator == "/" and left.dimension == PLAIN:
+        left = settle(left, right.dimension if operator is Operator.DIVIDE else PLAIN, context)
+    if operator is Operator.DIVIDE and left.dimension == PLAIN:
         left = settle(left, right.dimension, context)
     dimension = _product_dimension(operator, left.dimension, right.dimension)
     if dimension is None:
-        verb = "divided" if operator == "/" else "multiplied"
+        verb = "divided" if operator is Operator.DIVIDE else "multiplied"
         message = f"{left.dimension or 'A plain number'} cannot be {verb} by {right.dimension}."
         return context.fault(span, message[0].upper() + message[1:], code="dimension")
     return model.Arithmetic(span, dimension, operator, (left, right))
@@ -176,11 +179,11 @@ def _each_currency(mixed: Mixed, change: Callable[[Quantity], Quantity]) -> Quan
     return Mixed(mixed.span, MIXED, {currency: change(share) for currency, share in mixed.shares.items()})
 
 
-def _product_dimension(operator: str, left: str, right: str) -> str | None:
+def _product_dimension(operator: Operator, left: str, right: str) -> str | None:
     """A price may be multiplied or divided by a number of models or units, and stays a price."""
     if right == PLAIN or (is_currency(left) and not is_currency(right)):
         return left
-    if operator == "/":
+    if operator is Operator.DIVIDE:
         return PLAIN if left == right else None
     return right if left == PLAIN or (is_currency(right) and not is_currency(left)) else None
 
@@ -188,7 +191,7 @@ def _product_dimension(operator: str, left: str, right: str) -> str | None:
 def share(operation: tree.Operation, context: Context) -> Quantity:
     percent, *base = (quantity(operand, context) for operand in operation.operands)
     whole = base[0] if base else model.AgreedLimit(operation.span, POINTS)
-    return _product(operation.span, "%", settle(percent, PLAIN, context), whole, context)
+    return _product(operation.span, Operator.PERCENT, settle(percent, PLAIN, context), whole, context)
 
 
 def per(node: tree.Per, context: Context) -> Quantity:
@@ -198,10 +201,10 @@ def per(node: tree.Per, context: Context) -> Quantity:
         return context.fault(node.span, "Nothing can be counted per 0.")
     counted: Quantity
     if isinstance(base, tree.Keyword) and base.word == MODELS:
-        counted = model.Measure(span, MODELS, "models", place(span, "unit", context))
+        counted = model.Measure(span, MODELS, Metric.MODELS, place(span, Anchor.UNIT, context))
     elif isinstance(base, tree.Keyword) and base.word == UNITS:
-        around = "army" if context.holder == "army" else "this" if context.holder == "force" else "force"
-        counted = model.Measure(span, UNITS, "units", model.Place(span, around))
+        around = {"army": Anchor.ARMY, "force": Anchor.THIS}.get(context.holder, Anchor.FORCE)
+        counted = model.Measure(span, UNITS, Metric.UNITS, model.Place(span, around))
     elif (isinstance(base, tree.Keyword) and base.word == POINTS) or "currency" in _sorts_called(
         base, context
     ):

@@ -6,6 +6,7 @@ from orbat.base.spans import Span
 from orbat.compiler.resolve.context import Context, Faulty
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
+from orbat.model.operators import Anchor, Narrowing, Relation
 from orbat.model.symbols import PLAIN
 
 NARROWING = ("in", "with", "without", "except")
@@ -16,16 +17,16 @@ def here(picks: model.Selection, context: Context) -> model.Selection:
     """In a block, a bare name counts inside the pick."""
     if context.wide or context.holder == "army":
         return picks
-    return model.Narrowed(picks.span, "in", picks, model.Place(picks.span, "this"))
+    return model.Narrowed(picks.span, Narrowing.IN, picks, model.Place(picks.span, Anchor.THIS))
 
 
-def place(span: Span, word: str, context: Context) -> model.Selection:
-    if context.holder == "army" and word == "this":
-        return model.Place(span, "army")
-    if (context.holder, word) in (("army", "unit"), ("force", "unit"), ("army", "parent")):
+def place(span: Span, word: Anchor, context: Context) -> model.Selection:
+    if context.holder == "army" and word is Anchor.THIS:
+        return model.Place(span, Anchor.ARMY)
+    if (context.holder, word) in (("army", Anchor.UNIT), ("force", Anchor.UNIT), ("army", Anchor.PARENT)):
         hint = "Put this in the block of an entry or a kind, or start the rule with `each unit in army:`."
         return context.fault(
-            span, f"There is no {word} here: this is about the whole {context.holder}.", hint
+            span, f"There is no {word.value} here: this is about the whole {context.holder}.", hint
         )
     return model.Place(span, word)
 
@@ -55,13 +56,19 @@ def is_this(expression: tree.Expression) -> bool:
 
 
 def narrowed(operation: tree.Operation, context: Context) -> model.Selection:
-    how, (left, right) = operation.operator, operation.operands
-    if how == "in" and isinstance(left, tree.Operation) and left.operator == "own":
-        how, left = "own", left.operands[0]
-    is_wide = how in ("in", "own") or (how in ("with", "without") and is_this(right))
+    how, (left, right) = Narrowing(operation.operator), operation.operands
+    if how is Narrowing.IN and isinstance(left, tree.Operation) and left.operator == "own":
+        how, left = Narrowing.OWN, left.operands[0]
+    is_wide = how in (Narrowing.IN, Narrowing.OWN) or (
+        how in (Narrowing.WITH, Narrowing.WITHOUT) and is_this(right)
+    )
     picks = (context.over_army() if is_wide else context).selection(left)
     by = context.over_army().selection(right)
-    if how == "except" and isinstance(picks, model.Place) and not isinstance(by, model.Place | Faulty):
+    if (
+        how is Narrowing.EXCEPT
+        and isinstance(picks, model.Place)
+        and not isinstance(by, model.Place | Faulty)
+    ):
         whole, part = left.span.text, right.span.text
         message = f"`except` leaves out whole picks, so it cannot take {part} out of `{whole}`."
         hint = (
@@ -72,7 +79,7 @@ def narrowed(operation: tree.Operation, context: Context) -> model.Selection:
     return narrow(operation.span, how, picks, by)
 
 
-def narrow(span: Span, how: str, picks: model.Selection, by: model.Selection) -> model.Selection:
+def narrow(span: Span, how: Narrowing, picks: model.Selection, by: model.Selection) -> model.Selection:
     if isinstance(picks, Faulty) or isinstance(by, Faulty):
         return Faulty(span, PLAIN)
     return model.Narrowed(span, how, picks, by)
@@ -88,9 +95,9 @@ def relative(operation: tree.Operation, context: Context) -> model.Selection:
     span, how = operation.span, operation.operator
     picks = context.over_army().selection(operation.operands[0])
     if how == "copies of":
-        return picks if isinstance(picks, Faulty) else model.Related(span, "copies", picks)
+        return picks if isinstance(picks, Faulty) else model.Related(span, Relation.COPIES, picks)
     if how == "earlier" and context.holder == "army":
         return context.fault(
             span, "`earlier` needs a pick to be earlier than.", "Use it in an entry's block."
         )
-    return narrow(span, how, picks, place(span, "this", context))
+    return narrow(span, Narrowing(how), picks, place(span, Anchor.THIS, context))

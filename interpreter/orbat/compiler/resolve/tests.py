@@ -6,6 +6,7 @@ from orbat.compiler.resolve.context import Context, TooBig
 from orbat.compiler.resolve.dimensions import settle
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
+from orbat.model.operators import Anchor, Metric, Sign
 from orbat.model.ruleset import Expectation, Test
 from orbat.model.symbols import POINTS
 
@@ -35,8 +36,8 @@ def _expectation(line: tree.Expect, context: Context) -> Expectation:
     if isinstance(figure, model.Quantity) and not isinstance(figure, model.Condition):
         # `expect 235 points` is about what the roster costs.
         currency = figure.dimension if figure.dimension in context.scope.currencies else POINTS
-        spent = model.Measure(span, currency, "cost", model.Place(span, "army"))
+        spent = model.Measure(span, currency, Metric.COST, model.Place(span, Anchor.ARMY))
         return Expectation(
-            line.span, "", test=model.Comparison(span, "=", spent, settle(figure, currency, context))
+            line.span, "", test=model.Comparison(span, Sign.EQUAL, spent, settle(figure, currency, context))
         )
     return Expectation(line.span, "", test=context.condition(line.figure))

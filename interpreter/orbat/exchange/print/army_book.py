@@ -7,10 +7,10 @@ from itertools import chain
 from attrs import evolve, frozen
 
 from orbat.base.spans import Span
+from orbat.base.text import joined
 from orbat.check.checker import Checker
 from orbat.check.game_setup import spoken
 from orbat.describe.phrasing import as_written
-from orbat.describe.quantities import joined
 from orbat.describe.rules import sentence
 from orbat.exchange.print.contents import Contents
 from orbat.exchange.print.entries import Entries, Entry, Line
@@ -19,6 +19,7 @@ from orbat.exchange.print.profiles import Note
 from orbat.exchange.print.repeats import Repeats
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Operator
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
 from orbat.tools.diff.changes import Comparison
@@ -219,6 +220,6 @@ def _terms(army: ResolvedEntry, sheets: list[ResolvedEntry], entries: Entries) -
         english = entries.english if resolved is army else entries.english.at_pick()
         terms |= {Line(sentence(english.quantity(show.value)), show.label) for show in resolved.shows}
         for node in model.everything_in(*waiting):
-            if isinstance(node, model.Arithmetic) and node.operator == "define":
+            if isinstance(node, model.Arithmetic) and node.operator is Operator.DEFINE:
                 terms.add(Line(sentence(english.quantity(node.operands[0])), as_written(node.span)))
     return sorted(terms, key=lambda line: (line.name.casefold(), line.text))

@@ -6,10 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from attrs import evolve, field, frozen
 
 from orbat.base.findings import own_words
-from orbat.base.text import fold
+from orbat.base.text import fold, joined
 from orbat.check.checker import Checker
 from orbat.describe import phrasing
-from orbat.describe.quantities import joined
 from orbat.describe.rules import English, sentence
 from orbat.exchange.print.captions import FEW_STATS
 from orbat.exchange.print.contents import Contents

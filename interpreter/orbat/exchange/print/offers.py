@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
+from orbat.base.text import joined
 from orbat.describe import phrasing
-from orbat.describe.quantities import joined
 from orbat.describe.rules import English
 from orbat.engine.options import Option
 from orbat.engine.plans import Engine

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from orbat.analysis.constants import fixed_limit, fixed_price
+from orbat.analysis.availability import bans_on, categories_everywhere
+from orbat.analysis.bounds import fixed_limit, fixed_price
 from orbat.check.checker import Checker
 from orbat.describe import phrasing
 from orbat.describe.rules import English
@@ -14,6 +15,7 @@ from orbat.engine.options import Option
 from orbat.exchange.print.cards import amounts, price_of
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Anchor, Operator
 from orbat.model.ruleset import ResolvedEntry, Tiers
 from orbat.model.symbols import Symbol
 from orbat.roster.items import Roster, RosterItem
@@ -28,6 +30,7 @@ class Options:
     def __init__(self, checker: Checker, english: English, imported: bool) -> None:
         self._english, self._imported = english, imported
         self._checker, self._engine, self._ruleset = checker, checker.engine, checker.ruleset
+        self._categories = categories_everywhere(self._ruleset)
         self._members: defaultdict[tuple[Symbol, Symbol], list[Symbol]] = defaultdict(list)
         for book in self._ruleset.books.values():
             for resolved in (each for each in book.entries.values() if not is_inner(each)):
@@ -48,16 +51,14 @@ class Options:
         return self._members[book or self._ruleset.main.symbol, kind]
 
     def bans_on(self, resolved: ResolvedEntry) -> Iterator[clauses.Ban]:
-        for ban in self._ruleset.main.army.bans:
-            if isinstance(ban.picks, model.Named) and ban.picks.symbols & {resolved.symbol, *resolved.kinds}:
-                yield ban
+        return bans_on(resolved, self._ruleset, self._categories[resolved])
 
     def price(self, priced: ResolvedEntry | Option) -> str:
         """Nothing where no price is given: a bundle or a better stat is not free for having none."""
         costs, resolved = priced.costs, priced if isinstance(priced, ResolvedEntry) else priced.resolved
         if not costs:
             return ""
-        if (fixed := fixed_price(_deciding(costs), self._engine)) is None:
+        if (fixed := fixed_price(_deciding(costs), self._engine.ruleset)) is None:
             return self._varying(costs, resolved)
         price = amounts({currency: amount for amount, currency in fixed})
         basis = " for all models" if costs[0][0].for_all_models else " per model" * resolved.sized
@@ -79,7 +80,7 @@ class Options:
     def limit(self, resolved: ResolvedEntry) -> str:
         """Nothing if it has none."""
         english, said = self.english(resolved), [limit for tier in resolved.limits for limit in tier]
-        if (fixed := fixed_limit(resolved.limits, self._engine)) is None:
+        if (fixed := fixed_limit(resolved.limits)) is None:
             words = (
                 _between(self._bound(each.minimum, english), self._bound(each.maximum, english), resolved)
                 for each in said
@@ -101,7 +102,7 @@ class Options:
     def price_alone(self, resolved: ResolvedEntry) -> str:
         """What a unit that is priced by a formula comes to in a roster with nothing else in it."""
         option = self._engine.army.compiled.options.get((resolved.symbol, None))
-        if option is None or resolved.sized or fixed_price(resolved.costs, self._engine) is not None:
+        if option is None or resolved.sized or fixed_price(resolved.costs, self._engine.ruleset) is not None:
             return ""
         figures = (
             part for tier in option.costs for cost in tier for part in (cost.when, *cost.price.values())
@@ -130,15 +131,15 @@ class Options:
 
     def _change(self, change: clauses.StatChange, english: English) -> str:
         match change.value:
-            case model.Arithmetic(operator="+", operands=(model.Usual(), step)):
-                if isinstance(step, model.Arithmetic) and step.operator == "-":
+            case model.Arithmetic(operator=Operator.ADD, operands=(model.Usual(), step)):
+                if isinstance(step, model.Arithmetic) and step.operator is Operator.NEGATE:
                     amount = english.quantity(step.operands[0])
                     is_roll = change.stat in self._ruleset.rolls and amount == "1"
                     return f"goes down by {amount}" + ", as from 5+ to 4+" * is_roll
                 return f"goes up by {english.quantity(step)}"
             case model.Literal(value=int()) if change.stat in self._ruleset.rolls:
                 return f"becomes {english.quantity(change.value)}+"
-            case model.Stat(picks=model.Place(word="this")) if change.value.stat is change.stat:
+            case model.Stat(picks=model.Place(word=Anchor.THIS)) if change.value.stat is change.stat:
                 return "becomes the one given here"
         return f"becomes {english.quantity(change.value)}"
 
@@ -196,7 +197,7 @@ def _is(value: model.Quantity, number: int) -> bool:
 def reads_as_written(*values: model.Expression | None) -> bool:
     """Such as `1 per 5 models` or `30 points + Kit`: it has no condition and says no place."""
     for value in filter(None, values):
-        if isinstance(value, model.Arithmetic) and value.operator == "define":
+        if isinstance(value, model.Arithmetic) and value.operator is Operator.DEFINE:
             continue
         if isinstance(value, model.Place) and value.span.text in ("this", "parent"):
             return False

@@ -7,11 +7,12 @@ from math import ceil
 
 from attrs import evolve, frozen
 
-from orbat.engine.arithmetic import constant
+from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.picks import ConditionFn, EvaluationError, NumberFn, Pick
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model import expressions
+from orbat.model.operators import Sign
 from orbat.model.symbols import PLAIN
 from orbat.roster.items import RosterItem
 from orbat.roster.placing.switches import Switches
@@ -134,7 +135,7 @@ class Needs:
                 ]
                 if (
                     options
-                    and test.sign == "≥"
+                    and test.sign is Sign.AT_LEAST
                     and places
                     and places <= {"parent", "unit"}
                     and compiled.sort == "model"
@@ -245,12 +246,14 @@ def quotas(option: Option) -> list[tuple[Quota, int]]:
 def is_for_few(option: Option) -> bool:
     """Whether a rule allows so few that it cannot be meant for every model of a unit, as with a banner."""
     tests = (rule.test for rule, when, _ in option.compiled.rules if not when)
-    bounds = (test.right for test in tests if isinstance(test, expressions.Comparison) and test.sign == "≤")
+    bounds = (
+        test.right for test in tests if isinstance(test, expressions.Comparison) and test.sign is Sign.AT_MOST
+    )
     return any(0 < (_plain(bound) or 0) <= _FEW for bound in bounds)
 
 
 def _plain(bound: expressions.Quantity | None) -> int | None:
-    number = constant(bound) if bound and bound.dimension == PLAIN else None
+    number = literal_value(bound) if bound and bound.dimension == PLAIN else None
     return None if number is None else ceil(number)
 
 

@@ -10,6 +10,7 @@ from orbat.describe import phrasing
 from orbat.describe.phrasing import NO_LIMIT
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Operator
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset
 from orbat.tools.diff.facts import Fact, Facts
 from orbat.tools.diff.identities import Identities, paired
@@ -172,7 +173,7 @@ class Comparison:
 
 def _only_adds(change: clauses.StatChange) -> bool:
     value = change.value
-    if not (isinstance(value, model.Arithmetic) and value.operator == "+"):
+    if not (isinstance(value, model.Arithmetic) and value.operator is Operator.ADD):
         return False
     usual = [node for node in model.everything_in(value) if isinstance(node, model.Usual)]
     return len(usual) == 1 and usual[0] in value.operands

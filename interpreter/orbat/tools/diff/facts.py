@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from attrs import evolve, frozen
 
-from orbat.analysis.constants import fixed_limit, fixed_price
+from orbat.analysis.bounds import fixed_limit, fixed_price
 from orbat.base.text import fold, listed
 from orbat.describe import phrasing
 from orbat.engine.plans import Engine
@@ -61,7 +61,7 @@ class Facts:
         yield Fact("name", resolved.symbol.name, fold(resolved.symbol.name), "name")
         yield Fact("sort", resolved.symbol.sort, resolved.symbol.sort, "sort")
         yield self.cost("cost", resolved.costs, resolved.sized)
-        bounds = fixed_limit(resolved.limits, self.engine)
+        bounds = fixed_limit(resolved.limits)
         yield self._decided(
             "limit", resolved.limits, phrasing.limit_words(resolved.limits, self.engine), bounds
         )
@@ -83,7 +83,7 @@ class Facts:
         yield from self._listed(resolved)
 
     def cost(self, aspect: str, costs: Tiers[clauses.Cost], sized: bool) -> Fact:
-        amounts = fixed_price(costs, self.engine)
+        amounts = fixed_price(costs, self.ruleset)
         words = phrasing.cost_words(costs, self.engine, sized)
         fact = self._decided(aspect, costs, words, None if amounts is None else frozenset(amounts))
         return evolve(fact, meaning=(fact.meaning, sized, bool(costs) and costs[0][0].for_all_models))

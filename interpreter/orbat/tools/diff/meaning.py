@@ -12,6 +12,7 @@ from orbat.base.text import fold
 from orbat.describe.phrasing import as_written, expression_words
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Connective, Operator, Sign
 from orbat.model.symbols import Symbol
 from orbat.tools.diff.identities import Identities
 
@@ -24,9 +25,6 @@ _INCIDENTAL: dict[type, str] = {
     clauses.Choice: "by",
     clauses.StatChange: "rank",
 }
-_MIRRORED = {"≥": "≤", ">": "<"}
-# Not `and` and `or`: the first of their operands may shield the second from a division by zero.
-_IN_ANY_ORDER = ("+", "×", "least", "greatest")
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "*": "×", '"': "", " ": ""}
 _SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 
@@ -76,7 +74,10 @@ class Meanings:
             return self.of(held)
         if name == "block":
             return self.in_any_order(held), self.of(_contending(held))
-        if name in ("choices", "members") or getattr(part, "operator", "") in _IN_ANY_ORDER:
+        # Not `and` and `or`: the first of their operands may guard the second against a division by zero.
+        if name in ("choices", "members") or (
+            isinstance(part, model.Arithmetic) and part.operator.row.is_commutative
+        ):
             return self.in_any_order(held)
         return self.of(held)
 
@@ -110,20 +111,20 @@ def _fields(part: Part) -> dict[str, object]:
     return {name: held for name, held in vars(part).items() if name not in left_out}
 
 
-def _operator(node: model.Expression) -> str:
-    return getattr(node, "operator", "")
+def _operator(node: model.Expression) -> Operator | Connective | None:
+    return node.operator if isinstance(node, model.Arithmetic | model.Logic) else None
 
 
 def _plainest(part: Part) -> Part:
     match part:
-        case model.Arithmetic(operator="define") | model.Logic(operator="define"):
+        case model.Arithmetic(operator=Operator.DEFINE) | model.Logic(operator=Connective.DEFINE):
             return _plainest(part.operands[0])
-        case model.Arithmetic(operator="as") if isinstance(
+        case model.Arithmetic(operator=Operator.AS) if isinstance(
             inner := _plainest(part.operands[0]), model.Literal
         ):
             return evolve(inner, dimension=part.dimension)
-        case model.Comparison() if part.sign in _MIRRORED:
-            return evolve(part, sign=_MIRRORED[part.sign], left=part.right, right=part.left)
+        case model.Comparison() if part.sign in (Sign.AT_LEAST, Sign.MORE):
+            return evolve(part, sign=part.sign.mirrored, left=part.right, right=part.left)
         case clauses.Offer() if len(part.choices) == 1:
             return evolve(part, apart=False)
     return part

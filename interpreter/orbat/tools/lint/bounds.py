@@ -5,12 +5,15 @@ from math import inf
 
 from attrs import frozen
 
+from orbat.analysis.availability import categories_everywhere, forbidden_by
+from orbat.analysis.bounds import constant
 from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.base.text import listed
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Metric, Sign
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import PLAIN
 from orbat.tools.lint.rules import demands
@@ -21,7 +24,7 @@ def empty_ranges(survey: Survey) -> Iterator[Problem]:
     for clause in survey.written:
         if isinstance(clause, clauses.Offer | clauses.Limit) and clause.minimum and clause.maximum:
             minimum, maximum = clause.minimum, clause.maximum
-            if survey.certainty.decide(model.Comparison(clause.span, ">", minimum, maximum)):
+            if survey.certainty.decide(model.Comparison(clause.span, Sign.MORE, minimum, maximum)):
                 message = f"The least, {minimum.span.text}, is above the most, {maximum.span.text}."
                 yield survey.warning(
                     "empty-range", minimum.span.to(maximum.span), message, "The least comes first."
@@ -54,11 +57,13 @@ def unmeetable_rules(survey: Survey) -> Iterator[Problem]:
     # Each whole army of a team has limits of its own.
     for rule, claim in () if survey.ruleset.main.teams else demands(survey.ruleset.main.army, survey):
         match [survey.sums.figures[figure] for figure, _ in claim.unknown.terms]:
-            case [model.Measure(what="count", picks=model.Named(symbols=symbols))] if claim.sign in "≥>=":
+            case [model.Measure(what=Metric.COUNT, picks=model.Named(symbols=symbols))] if (
+                claim.sign.sets_minimum
+            ):
                 sheets = [resolved for symbol in symbols if (resolved := survey.sole_sheet(symbol))]
                 found = [rooms.in_army(resolved) for resolved in sheets]
                 maximum = sum(room.maximum for room in found)
-                is_short = maximum <= claim.bound if claim.sign == ">" else maximum < claim.bound
+                is_short = maximum <= claim.bound if claim.sign is Sign.MORE else maximum < claim.bound
                 if is_short and len(sheets) == len(symbols) and claim.unknown.share is None:
                     assert not isinstance(maximum, float)
                     names = listed(sorted(symbol.name for symbol in symbols), "or")
@@ -71,7 +76,7 @@ def unmeetable_rules(survey: Survey) -> Iterator[Problem]:
 def _unmet(
     offer: clauses.Offer, offers: list[clauses.Offer], rooms: "_Rooms", survey: Survey
 ) -> Problem | None:
-    minimum = survey.sums.constant(offer.minimum)
+    minimum = constant(offer.minimum)
     if not (minimum and offer.minimum) or (not offer.choices and not survey.whole):
         return None
     others = [each for each in offers if each is not offer]
@@ -104,17 +109,11 @@ def _unmet(
 class _Rooms:
     def __init__(self, survey: Survey) -> None:
         self._survey, self._book = survey, survey.ruleset.main
-        self._banned = {
-            symbol: ban.span
-            for ban in self._book.army.bans
-            if not ban.when and isinstance(ban.picks, model.Named)
-            for symbol in ban.picks.symbols
-        }
+        self._categories = categories_everywhere(survey.ruleset)
 
     def in_army(self, resolved: ResolvedEntry) -> _Room:
-        for symbol in (resolved.symbol, *resolved.kinds):
-            if symbol in self._banned:
-                return _Room(0, (self._banned[symbol],))
+        if cause := forbidden_by(resolved, self._survey.ruleset, self._categories[resolved]):
+            return _Room(0, (cause,))
         if resolved.limits and not (limit := resolved.limits[0][0]).when:
             return self._bounded_by(limit)
         return _Room()
@@ -142,7 +141,7 @@ class _Rooms:
         return min([self.in_army(book.entries[choice.symbol]), *rooms], key=lambda room: room.maximum)
 
     def _bounded_by(self, clause: clauses.Limit | clauses.Offer) -> _Room:
-        maximum = self._survey.sums.constant(clause.maximum)
+        maximum = constant(clause.maximum)
         if clause.maximum is None or maximum is None or clause.maximum.dimension != PLAIN:
             return _Room()
         return _Room(max(maximum, 0), (clause.span,))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from orbat.analysis.bounds import constant
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.base.text import fold, listed
@@ -43,7 +44,7 @@ def never_offered(survey: Survey) -> Iterator[Problem]:
 
 
 def _lets_nothing_in(offer: clauses.Offer, survey: Survey) -> bool:
-    is_none = offer.maximum and offer.maximum.dimension == PLAIN and survey.sums.constant(offer.maximum) == 0
+    is_none = offer.maximum and offer.maximum.dimension == PLAIN and constant(offer.maximum) == 0
     return bool(is_none or (offer.when and survey.certainty.decide(offer.when) is False))
 
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from orbat.analysis.certainty import Claim
+from orbat.analysis.conditions import requirements
 from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import Problem
 from orbat.base.text import listed
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Metric, Sign
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import POINTS, Symbol
 from orbat.tools.lint.survey import Survey
@@ -49,7 +51,7 @@ def impossible_shares(survey: Survey) -> Iterator[Problem]:
     leasts = [
         _Bound(rule, claim, _categories(claim, survey))
         for rule, claim in demands(survey.ruleset.main.army, survey)
-        if claim.sign in "≥>=" and claim.bound > 0
+        if claim.sign.sets_minimum and claim.bound > 0
     ]
     counted: list[_Bound] = []
     taken = set(survey.ruleset.second_categories)
@@ -58,9 +60,11 @@ def impossible_shares(survey: Survey) -> Iterator[Problem]:
             counted.append(bound)
             taken |= bound.categories
     total = sum(bound.claim.bound for bound in counted)
-    if len(counted) > 1 and (total > 1 or (total == 1 and any(each.claim.sign == ">" for each in counted))):
+    if len(counted) > 1 and (
+        total > 1 or (total == 1 and any(each.claim.sign is Sign.MORE for each in counted))
+    ):
         parts = " + ".join(
-            f"{'more than ' * (each.claim.sign == '>')}{_percent(each.claim.bound)} "
+            f"{'more than ' * (each.claim.sign is Sign.MORE)}{_percent(each.claim.bound)} "
             + listed(sorted(symbol.name for symbol in each.categories))
             for each in counted
         )
@@ -89,19 +93,15 @@ def clashing_bounds(survey: Survey) -> Iterator[Problem]:
 def demands(resolved: ResolvedEntry, survey: Survey) -> Iterator[tuple[clauses.Rule, Claim]]:
     """What its rules ask for in every roster."""
     for rule in resolved.rules:
-        waiting = [] if rule.advice or rule.when else [rule.test]
-        for test in waiting:
-            if isinstance(test, model.Logic):
-                needed = test.operands if test.operator in ("and", "define") else ()
-                waiting += [each for each in needed if each not in waiting]
-            elif isinstance(claim := survey.certainty.claim(test), Claim):
+        for test, guards in () if rule.advice or rule.when else requirements(rule.test):
+            if not guards and isinstance(claim := survey.certainty.claim(test), Claim):
                 yield rule, claim
 
 
 def _categories(claim: Claim, survey: Survey) -> frozenset[Symbol]:
     """The categories, if the claim is about their share of the points."""
     match [survey.sums.figures[figure] for figure, _ in claim.unknown.terms]:
-        case [model.Measure(what="cost", picks=model.Named(symbols=symbols)) as cost]:
+        case [model.Measure(what=Metric.COST, picks=model.Named(symbols=symbols)) as cost]:
             is_share = claim.unknown.share is not None and cost.dimension == POINTS
             if is_share and all(symbol.sort == "category" for symbol in symbols):
                 return symbols

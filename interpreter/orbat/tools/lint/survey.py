@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from orbat.analysis.bounds import Bounds, constant
 from orbat.analysis.certainty import Certainty
+from orbat.base.intervals import NOT_NEGATIVE
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.compiler.resolve.resolver import Resolution
@@ -72,7 +74,7 @@ class Survey:
         if not resolved or resolved.sized or not resolved.costs:
             return None
         cost = resolved.costs[0][0]
-        price, maximum = self.sums.constant(cost.price.get(POINTS)), self.sums.constant(offer.maximum)
+        price, maximum = constant(cost.price.get(POINTS)), constant(offer.maximum)
         if not price or maximum is None or cost.when or choice.symbol in self._repriced or self._has_refunds:
             return None
         return int(maximum // price)
@@ -90,21 +92,15 @@ class Survey:
 
     @cached_property
     def _has_refunds(self) -> bool:
-        """Whether any price has a minus in it. A library cannot know what its books will charge."""
+        """Whether any price can be negative. A library cannot know what its books will charge."""
         prices: list[model.Quantity] = []
         for clause in with_blocks(each for layer in self.resolution.layers for each in layer.clauses):
             if isinstance(clause, clauses.Cost):
                 prices += clause.price.values()
             elif isinstance(clause, clauses.Offer):
                 prices += [part for choice in clause.choices for part in (choice.price or {}).values()]
-        return not self.whole or any(map(_may_be_negative, model.everything_in(*prices)))
-
-
-def _may_be_negative(node: model.Expression) -> bool:
-    if isinstance(node, model.Literal):
-        return not isinstance(node.value, str) and node.value < 0
-    is_minus = isinstance(node, model.Arithmetic) and node.operator == "-"
-    return is_minus or isinstance(node, model.Stat | model.SettingValue)
+        bounds = Bounds(refunds=False, unknown_limit=NOT_NEGATIVE)
+        return not self.whole or any(bounds.of(price, NOT_NEGATIVE)[0] < 0 for price in prices)
 
 
 def with_blocks(said: Iterable[clauses.Clause]) -> Iterator[clauses.Clause]:

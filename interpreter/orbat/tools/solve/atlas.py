@@ -6,6 +6,8 @@ from math import inf
 
 from attrs import frozen
 
+from orbat.analysis.bounds import Bounds
+from orbat.base.intervals import NOT_NEGATIVE, UNBOUNDED, Bound, Interval
 from orbat.base.numbers import Exact
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry, Engine
@@ -15,7 +17,6 @@ from orbat.model.symbols import PLAIN, POINTS, Symbol, Value
 from orbat.tools.solve import causes
 from orbat.tools.solve.answers import Clock
 from orbat.tools.solve.causes import Cause
-from orbat.tools.solve.estimates import Bound, Estimates, Range
 from orbat.tools.solve.floors import Floors
 from orbat.tools.solve.steps import price_step, shared_step
 from orbat.tools.solve.traits import Traits
@@ -61,17 +62,17 @@ class Atlas:
         self.limits = self._settled(agreed, settings)
         # A member of a team has a limit of its own, so no one figure stands for `points limit`.
         known = {} if engine.has_teams else self.limits
-        self.estimates = Estimates(known, settings, refunds=False)
+        self.estimates = Bounds(known, settings, refunds=False)
         options = [option for compiled in self.plans for option in self._under(compiled)]
         if any(map(self._is_refund, options)):
-            self.estimates = Estimates(known, settings, refunds=True)
+            self.estimates = Bounds(known, settings, refunds=True)
             self.prices.cache_clear()
         self.is_free = all(self.prices(option) == (0, 0) for option in options)
 
     def _settled(self, agreed: Mapping[str, Exact], settings: Mapping[Symbol, Value]) -> dict[str, Exact]:
         limits = dict(agreed)
         for limit in self.engine.army.resolved.set_limits:
-            low, high = Estimates({}, settings, refunds=True).of(limit.value)
+            low, high = Bounds({}, settings, refunds=True).of(limit.value)
             rivals = [
                 each
                 for each in self.engine.army.resolved.set_limits
@@ -133,12 +134,13 @@ class Atlas:
             seen.update(found)
         return True
 
-    def _prices(self, option: Option, place: int = 0) -> Range:
+    def _prices(self, option: Option, place: int = 0) -> Interval:
         """Of one that is bought, or of one model."""
         if (fixed := option.prices[place]) is not None:
             return fixed, fixed
-        low, high = self.estimates.decided(
-            option.costs, lambda cost: cost.price.get(self.currencies[place]), (0, 0)
+        low, high = (
+            self.estimates.of_tiers(option.costs, lambda cost: cost.price.get(self.currencies[place]), (0, 0))
+            or UNBOUNDED
         )
         if any(cost.for_all_models for tier in option.costs for cost in tier):
             # A model's share of such a price depends on the size, and so does any discount on it.
@@ -230,7 +232,7 @@ class Atlas:
         if limits and all(
             each.maximum.dimension == PLAIN for tier in limits for each in tier if each.maximum
         ):
-            maximum = self.estimates.decided(limits, lambda limit: limit.maximum, (-inf, inf))[1]
+            maximum = (self.estimates.of_tiers(limits, lambda limit: limit.maximum, None) or UNBOUNDED)[1]
             found.append(_ceiling(maximum, causes.of_limit(option.resolved)))
         return min(filter(None, reversed(found)), key=lambda each: each.maximum, default=None)
 
@@ -270,7 +272,6 @@ def _ceiling(maximum: Bound, cause: Cause) -> Ceiling | None:
 
 
 def _is_discount(cost: clauses.Cost) -> bool:
-    nodes = model.everything_in(*cost.price.values())
-    return any(isinstance(node, model.Usual) for node in nodes) and any(
-        isinstance(node, model.Arithmetic) and node.operator == "-" for node in nodes
-    )
+    """Whether it can take the usual price below zero."""
+    bounds = Bounds(refunds=False, unknown_limit=NOT_NEGATIVE)
+    return any(model.has_usual(part) and bounds.of(part, NOT_NEGATIVE)[0] < 0 for part in cost.price.values())

@@ -1,8 +1,10 @@
 """Translates conditions. One that depends on what is not spelt out may go either way."""
 
 from collections.abc import Iterator
+from typing import assert_never
 
 from orbat.model import expressions as model
+from orbat.model.operators import Connective, Sign
 from orbat.model.symbols import Symbol
 from orbat.tools.solve.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, total
 from orbat.tools.solve.quantities import as_fraction
@@ -25,39 +27,46 @@ def _sides(node: model.Comparison, slot: Slot, frame: Frame) -> tuple[Amount, Am
     (left, left_by), (right, right_by) = (as_fraction(side, slot, frame) for side in (node.left, node.right))
     left, right = algebra.times(left, right_by), algebra.times(right, left_by)
     works = algebra.all(~algebra.at_most(each, ZERO) for each in (left_by, right_by) if each is not ONE)
-    return (right, left, works) if node.sign in ("≥", ">") else (left, right, works)
+    return (right, left, works) if node.sign in (Sign.AT_LEAST, Sign.MORE) else (left, right, works)
 
 
 def comparison(node: model.Comparison, slot: Slot, frame: Frame) -> Lit:
     algebra = frame.space.algebra
     small, large, works = _sides(node, slot, frame)
     match node.sign:
-        case "≤" | "≥":
+        case Sign.AT_MOST | Sign.AT_LEAST:
             holds = algebra.at_most(small, large)
-        case "<" | ">":
+        case Sign.LESS | Sign.MORE:
             holds = ~algebra.at_most(large, small)
-        case _:
+        case Sign.EQUAL:
             holds = algebra.equal(small, large)
-    return algebra.both(works, ~holds if node.sign == "≠" else holds)
+        case Sign.UNEQUAL:
+            holds = ~algebra.equal(small, large)
+        case _:
+            assert_never(node.sign)
+    return algebra.both(works, holds)
 
 
 def logic(node: model.Logic, slot: Slot, frame: Frame) -> Lit:
     space, algebra = frame.space, frame.space.algebra
-    if node.operator in ("when", "unless"):
+    if node.operator is Connective.WHEN or node.operator is Connective.UNLESS:
         guard = space.test(node.operands[-1], slot, frame)
-        excused = ~guard if node.operator == "when" else guard
+        excused = ~guard if node.operator is Connective.WHEN else guard
         return TRUE if excused == TRUE else algebra.any([excused, space.test(node.operands[0], slot, frame)])
     tests = [space.test(operand, slot, frame) for operand in node.operands]
     match node.operator:
-        case "and":
+        case Connective.AND:
             return algebra.all(tests)
-        case "or":
+        case Connective.OR:
             return algebra.any(tests)
-        case "not":
+        case Connective.NOT:
             return ~tests[0]
-        case "if":
+        case Connective.IF:
             return algebra.any([algebra.both(tests[0], tests[1]), algebra.both(~tests[0], tests[2])])
-    return tests[0]
+        case Connective.DEFINE:
+            return tests[0]
+        case _:
+            assert_never(node.operator)
 
 
 def exists(node: model.Exists, slot: Slot, frame: Frame) -> Lit:
@@ -125,20 +134,20 @@ def insist(node: model.Condition, slot: Slot, frame: Frame, given: list[Lit], se
         return
     seen.add(key)
     match node:
-        case model.Logic(operator="and" | "define"):
+        case model.Logic(operator=Connective.AND | Connective.DEFINE):
             for part in node.operands:
                 insist(part, slot, frame, given, seen)
-        case model.Logic(operator="when" | "unless", operands=(rule, guard)):
+        case model.Logic(operator=Connective.WHEN | Connective.UNLESS, operands=(rule, guard)):
             test = space.test(guard, slot, frame)
-            insist(rule, slot, frame, [*given, test if node.operator == "when" else ~test], seen)
+            insist(rule, slot, frame, [*given, test if node.operator is Connective.WHEN else ~test], seen)
         case model.Each():
             for there, visited, inner in _visits(node, space.select(node.picks, slot, frame), frame):
                 insist(node.test, visited, inner, [*given, there], seen)
-        case model.Comparison() if node.sign != "≠":
+        case model.Comparison() if node.sign is not Sign.UNEQUAL:
             small, large, works = _sides(node, slot, frame)
             algebra.clause([works, *(~each for each in given)])
-            algebra.insist(small, large, given, strictly=node.sign in ("<", ">"))
-            if node.sign == "=":
+            algebra.insist(small, large, given, strictly=node.sign in (Sign.LESS, Sign.MORE))
+            if node.sign is Sign.EQUAL:
                 algebra.insist(large, small, given)
         case _:
             algebra.clause([space.test(node, slot, frame), *(~each for each in given)])

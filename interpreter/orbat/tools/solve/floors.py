@@ -3,11 +3,11 @@
 from math import inf
 from typing import TYPE_CHECKING
 
-from orbat.engine.arithmetic import constant
+from orbat.base.intervals import Bound
+from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry
 from orbat.model.symbols import PLAIN
-from orbat.tools.solve.estimates import Bound
 
 if TYPE_CHECKING:
     from orbat.tools.solve.atlas import Atlas
@@ -33,7 +33,9 @@ class Floors:
         for terms in compiled.required:
             offer = terms.offer
             options = [each for each in compiled.options.values() if terms in each.counted_by]
-            number = constant(offer.minimum) if offer.minimum and offer.minimum.dimension == PLAIN else None
+            number = (
+                literal_value(offer.minimum) if offer.minimum and offer.minimum.dimension == PLAIN else None
+            )
             if options and number and number > 0 and not offer.when and counted.isdisjoint(options):
                 counted.update(options)
                 minimum += number * max(0, min(self.floor(each, place) for each in options))

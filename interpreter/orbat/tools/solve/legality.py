@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
+from orbat.analysis.availability import bans_in_army
 from orbat.engine.options import CompiledOffer, Option
 from orbat.model import clauses
 from orbat.model.ruleset import ResolvedEntry
@@ -215,16 +216,11 @@ def _limits(army: Army, space: "Space") -> None:
 
 def _bans(army: Army, space: "Space") -> None:
     algebra, root = space.algebra, army.root
-    for book in space.scope.atlas.engine.ruleset.books.values():
-        for ban in book.army.bans:
-            given = [
-                space.asked(Cause(f"The ban on {ban.span.text}", ban.span, outright=True)),
-                root.there,
-                space.holds(ban, root),
-            ]
-            for slot, number in space.select(ban.picks, root, root.frame).items():
-                if not slot.gap and (
-                    book.symbol is _book_of(army)
-                    or (slot.compiled.resolved.book is book.symbol and _own(army, slot))
-                ):
-                    algebra.clause([~algebra.some(number), *(~each for each in given)])
+    for ban, only_book in bans_in_army(space.scope.atlas.engine.ruleset, _book_of(army)):
+        cause = Cause(f"The ban on {ban.span.text}", ban.span, outright=True)
+        given = [space.asked(cause), root.there, space.holds(ban, root)]
+        for slot, number in space.select(ban.picks, root, root.frame).items():
+            if not slot.gap and (
+                only_book is None or (slot.compiled.resolved.book is only_book and _own(army, slot))
+            ):
+                algebra.clause([~algebra.some(number), *(~each for each in given)])

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import assert_never
 
 from orbat.model import expressions as model
+from orbat.model.operators import Metric
 from orbat.model.symbols import Symbol, any_of
 from orbat.tools.solve import ledger, membership, selections
 from orbat.tools.solve.amounts import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
@@ -15,16 +17,21 @@ _HAVE_MODELS = frozenset([any_of("unit"), any_of("model")])
 
 def measure(node: model.Measure, slot: Slot, frame: Frame) -> Amount:
     space = frame.space
-    if node.what == "cost":
+    if node.what is Metric.COST:
         return _cost(node, slot, frame)
     picks = space.select(node.picks, slot, frame)
-    if node.what == "count":
-        return total(picks.values())
-    if node.what == "units":
-        return units(picks, frame)
-    if node.what == "models":
-        return models(picks, frame)
-    return total(_price(each, number, node.what == "list price", frame) for each, number in picks.items())
+    match node.what:
+        case Metric.COUNT:
+            return total(picks.values())
+        case Metric.UNITS:
+            return units(picks, frame)
+        case Metric.MODELS:
+            return models(picks, frame)
+        case Metric.PRICE | Metric.LIST_PRICE:
+            listed = node.what is Metric.LIST_PRICE
+            return total(_price(each, number, listed, frame) for each, number in picks.items())
+        case _:
+            assert_never(node.what)
 
 
 def _price(slot: Slot, number: Amount, listed: bool, frame: Frame) -> Amount:

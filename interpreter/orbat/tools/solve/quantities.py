@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable
 from fractions import Fraction
+from typing import assert_never
 
 from orbat.base.numbers import divide
-from orbat.engine.arithmetic import constant
+from orbat.engine.arithmetic import literal_value
 from orbat.engine.picks import scale
 from orbat.model import expressions as model
+from orbat.model.operators import Aggregate, Operator
 from orbat.model.symbols import Symbol
 from orbat.tools.solve import ledger, selections
 from orbat.tools.solve.amounts import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, one_if, total
@@ -17,7 +19,7 @@ _FEW_VALUES = 12
 
 
 def literal(node: model.Literal, slot: Slot, frame: Frame) -> Amount:
-    value = constant(node)
+    value = literal_value(node)
     return frame.space.value(node.value if value is None else value)
 
 
@@ -48,32 +50,43 @@ def conditional(node: model.If, slot: Slot, frame: Frame) -> Amount:
 
 def arithmetic(node: model.Arithmetic, slot: Slot, frame: Frame) -> Amount:
     algebra, unit = frame.space.algebra, scale(node.dimension)
-    if node.operator.startswith("round"):
-        above, below = as_fraction(node.operands[0], slot, frame)
-        below = below * unit
-        if node.operator == "round up":
-            return algebra.ceiling(above, below) * unit
-        return (
-            algebra.floor(above + below * Fraction(1, 2) if node.operator == "round" else above, below) * unit
-        )
-    operands = [frame.space.number(operand, slot, frame) for operand in node.operands]
-    first, last = operands[0], operands[-1]
+
+    def operands() -> list[Amount]:
+        return [frame.space.number(operand, slot, frame) for operand in node.operands]
+
+    def in_whole_units() -> tuple[Amount, Amount]:
+        dividend, divisor = as_fraction(node.operands[0], slot, frame)
+        return dividend, divisor * unit
+
     match node.operator:
-        case "define":
-            return first
-        case "+":
-            return total(operands)
-        case "-":
-            return first * -1
-        case "as":
-            return first * unit
-        case "×":
-            return algebra.times(first, last)
-        case "%":
-            return algebra.times(first, last) * Fraction(1, 100)
-        case "/":
-            return _quotient(first, last, frame)
-    return algebra.minimum(operands) if node.operator == "least" else algebra.greatest(operands)
+        case Operator.DEFINE:
+            return operands()[0]
+        case Operator.ADD:
+            return total(operands())
+        case Operator.NEGATE:
+            return operands()[0] * -1
+        case Operator.AS:
+            return operands()[0] * unit
+        case Operator.MULTIPLY:
+            return algebra.times(*operands())
+        case Operator.PERCENT:
+            return algebra.times(*operands()) * Fraction(1, 100)
+        case Operator.DIVIDE:
+            dividend, divisor = operands()
+            return _quotient(dividend, divisor, frame)
+        case Operator.LEAST:
+            return algebra.minimum(operands())
+        case Operator.GREATEST:
+            return algebra.greatest(operands())
+        case Operator.ROUND_UP:
+            return algebra.ceiling(*in_whole_units()) * unit
+        case Operator.ROUND_DOWN:
+            return algebra.floor(*in_whole_units()) * unit
+        case Operator.ROUND:
+            dividend, divisor = in_whole_units()
+            return algebra.floor(dividend + divisor * Fraction(1, 2), divisor) * unit
+        case _:
+            assert_never(node.operator)
 
 
 def _quotient(dividend: Amount, divisor: Amount, frame: Frame) -> Amount:
@@ -96,9 +109,9 @@ def as_fraction(node: model.Quantity, slot: Slot, frame: Frame) -> tuple[Amount,
     """A dividend, and a divisor that is never below 0. So a ratio can be compared or rounded exactly."""
     space, algebra = frame.space, frame.space.algebra
     match node:
-        case model.Arithmetic(operator="define"):
+        case model.Arithmetic(operator=Operator.DEFINE):
             return as_fraction(node.operands[0], slot, frame)
-        case model.Arithmetic(operator="/", operands=(first, last)):
+        case model.Arithmetic(operator=Operator.DIVIDE, operands=(first, last)):
             divisor = space.number(last, slot, frame)
             if divisor.fixed is None and algebra.bounds(divisor)[0] >= 0 and not divisor.less:
                 above, below = as_fraction(first, slot, frame)
@@ -136,19 +149,26 @@ def gathered(node: model.Gathered, slot: Slot, frame: Frame) -> Amount:
         ).doubted(gaps)
     values = [(space.number(figure, each, frame.entering(each)), number) for each, number in picks.items()]
     rising = space.scope.atlas.estimates.of(figure)[0] >= 0
-    if node.how == "sum":
+    if node.how is Aggregate.SUM:
         return total(algebra.times(number, value) for value, number in values).doubted(
             gaps, () if rising else gaps
         )
     present = [(value, algebra.some(number)) for value, number in values]
-    if node.how == "distinct":
+    if node.how is Aggregate.DISTINCT:
         return _distinct_values(present, frame).doubted(gaps)
+    match node.how:
+        case Aggregate.LEAST:
+            extreme = algebra.minimum
+        case Aggregate.GREATEST:
+            extreme = algebra.greatest
+        case _:
+            assert_never(node.how)
     found, seen = ZERO, FALSE
     for value, there in present:
-        better = (algebra.minimum if node.how == "least" else algebra.greatest)([found, value])
+        better = extreme([found, value])
         found = algebra.either(there, algebra.either(seen, better, value), found)
         seen = algebra.any([seen, there])
-    return found.doubted(gaps, () if rising and node.how == "greatest" else gaps)
+    return found.doubted(gaps, () if rising and node.how is Aggregate.GREATEST else gaps)
 
 
 def _distinct(values: list[tuple[Hashable, Lit]], frame: Frame) -> Amount:

@@ -1,8 +1,10 @@
 """Translates selections. A gap is kept wherever anything in it might be."""
 
 from collections.abc import Callable, Iterable
+from typing import assert_never
 
 from orbat.model import expressions as model
+from orbat.model.operators import Anchor, Narrowing, Relation
 from orbat.model.symbols import Symbol, any_of
 from orbat.tools.solve.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit
 from orbat.tools.solve.membership import has_label, is_one
@@ -14,11 +16,21 @@ _MANY = 30
 
 def locate(node: model.Place, slot: Slot, frame: Frame) -> Slot | None:
     """None where the interpreter would find the rule unworkable."""
-    if isinstance(node.word, Symbol):
-        return frame.bound[node.word]
-    if node.word == "force":
-        return slot.force or frame.army.home
-    return {"this": slot, "parent": slot.parent, "unit": slot.unit, "army": frame.army.root}[node.word]
+    match node.word:
+        case Symbol():
+            return frame.bound[node.word]
+        case Anchor.THIS:
+            return slot
+        case Anchor.PARENT:
+            return slot.parent
+        case Anchor.UNIT:
+            return slot.unit
+        case Anchor.FORCE:
+            return slot.force or frame.army.home
+        case Anchor.ARMY:
+            return frame.army.root
+        case _:
+            assert_never(node.word)
 
 
 def place(node: model.Place, slot: Slot, frame: Frame) -> Found:
@@ -69,12 +81,12 @@ def narrowed(node: model.Narrowed | model.Where, slot: Slot, frame: Frame) -> Fo
     ):
         if (holder := locate(node.by, slot, frame)) is None:
             return {}
-        if node.how in ("in", "own"):
+        if node.how in (Narrowing.IN, Narrowing.OWN):
             view = holder.frame if holder.compiled.is_force or holder.parent is None else frame
-            return _under(node.picks, holder, node.how == "own", view)
-        if node.how == "with":
+            return _under(node.picks, holder, node.how is Narrowing.OWN, view)
+        if node.how is Narrowing.WITH:
             return _among(node.picks, _above(holder, frame), frame, _of_one_pick)
-        if node.how == "earlier":
+        if node.how is Narrowing.EARLIER:
             # Only these are asked about, because a later pick's kinds may depend on the answer.
             slots = space.labelled(node.picks.symbols, frame.army.root)
             before = [each for each in slots if each.gap or precedes(each, holder) != FALSE]
@@ -127,37 +139,42 @@ def narrowing(
     if isinstance(node, model.Where):
         return _kept(picks(frame), lambda each: space.test(node.test, each, frame.entering(each)), frame)
     if (
-        node.how in ("is", "with", "without")
+        node.how in (Narrowing.IS, Narrowing.WITH, Narrowing.WITHOUT)
         and isinstance(node.picks, model.Place)
         and isinstance(node.by, model.Named)
     ):
         symbols = node.by.symbols
 
         def by_name(holder: Slot) -> Lit:
-            if node.how == "is":
+            if node.how is Narrowing.IS:
                 return is_one(holder, symbols, frame)
             assert isinstance(node.by, model.Named)
             holds = algebra.any(map(algebra.some, _under(node.by, holder, False, frame).values()))
-            return holds if node.how == "with" else ~holds
+            return holds if node.how is Narrowing.WITH else ~holds
 
         return _kept(picks(frame), by_name, frame)
     others = space.select(node.by, slot, frame)
-    if node.how in ("in", "own"):
-        return _inside(picks, others, node.how == "own", frame)
+    if node.how is Narrowing.IN or node.how is Narrowing.OWN:
+        return _inside(picks, others, node.how is Narrowing.OWN, frame)
     found = picks(frame)
     match node.how:
-        case "is":
+        case Narrowing.IS:
             found = {each: number for each, number in found.items() if each in others}
             return _kept(found, lambda each: algebra.some(others[each]), frame)
-        case "except":
+        case Narrowing.EXCEPT:
             return {
                 each: number if each.gap or each not in others else _less(number, others[each], frame)
                 for each, number in found.items()
                 if each.gap or others.get(each) is not each.total
             }
-        case "earlier":
+        case Narrowing.EARLIER:
             return _earlier(found, others, frame)
-    return _kept(found, lambda each: _holds(each, others, node.how, frame), frame)
+        case Narrowing.WITH:
+            return _kept(found, lambda each: _holds(each, others, frame), frame)
+        case Narrowing.WITHOUT:
+            return _kept(found, lambda each: ~_holds(each, others, frame), frame)
+        case _:
+            assert_never(node.how)
 
 
 def _kept(found: Found, test: Callable[[Slot], Lit], frame: Frame) -> Found:
@@ -170,10 +187,9 @@ def _less(number: Amount, taken: Amount, frame: Frame) -> Amount:
     return frame.space.algebra.greatest([number - taken, ZERO])
 
 
-def _holds(holder: Slot, others: Found, how: str, frame: Frame) -> Lit:
+def _holds(holder: Slot, others: Found, frame: Frame) -> Lit:
     algebra = frame.space.algebra
-    holds = algebra.any([algebra.some(others[each]) for each in holder.inside if each in others])
-    return holds if how == "with" else ~holds
+    return algebra.any([algebra.some(others[each]) for each in holder.inside if each in others])
 
 
 def _earlier(found: Found, others: Found, frame: Frame) -> Found:
@@ -211,8 +227,8 @@ def _inside(picks: Callable[[Frame], Found], holders: Found, directly: bool, fra
 def related(node: model.Related, slot: Slot, frame: Frame) -> Found:
     space, algebra = frame.space, frame.space.algebra
     picks = space.select(node.picks, slot, frame)
-    if node.how != "copies":
-        return of_sort(picks, node.how, frame)
+    if node.how is not Relation.COPIES:
+        return of_sort(picks, node.how.value, frame)
     entries: dict[Symbol, list[Lit]] = {}
     for each, number in picks.items():
         if not each.gap:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, assert_never
 
 from orbat.check.game_setup import GameSetup
 from orbat.engine.options import Option
@@ -22,30 +22,6 @@ from orbat.tools.solve.wishes import Wishes
 
 T = TypeVar("T")
 
-_TRANSLATORS: dict[type[model.Expression], Callable[[Any, Slot, Frame], Any]] = {
-    model.Named: selections.named,
-    model.Place: selections.place,
-    model.Either: selections.either,
-    model.Narrowed: selections.narrowed,
-    model.Where: selections.narrowed,
-    model.Related: selections.related,
-    model.Measure: measures.measure,
-    model.Literal: quantities.literal,
-    model.AgreedLimit: quantities.agreed_limit,
-    model.Usual: quantities.usual,
-    model.SettingValue: quantities.setting,
-    model.Stat: quantities.stat,
-    model.Arithmetic: quantities.arithmetic,
-    model.Per: quantities.per,
-    model.Gathered: quantities.gathered,
-    model.If: quantities.conditional,
-    model.Truth: conditions.truth,
-    model.Comparison: conditions.comparison,
-    model.Logic: conditions.logic,
-    model.Exists: conditions.exists,
-    model.Matches: conditions.matches,
-    model.Each: conditions.each,
-}
 # Text is only ever compared for equality, so each gets a number that no stat has.
 _FIRST_TEXT = -1_000_003
 _WORKING = object()
@@ -215,8 +191,57 @@ class Space:
             key = (node, slot if "this" in needs else None, frame.usual if "usual" in needs else None, bound)
         if key not in frame.memo:
             self.clock.check()
-            frame.memo[key] = _TRANSLATORS[type(node)](node, slot, frame)
+            frame.memo[key] = _translated(node, slot, frame)
         return frame.memo[key]
+
+
+def _translated(expression: model.Expression, slot: Slot, frame: Frame) -> Found | Amount | Lit:
+    node = model.concrete(expression)
+    match node:
+        case model.Named():
+            return selections.named(node, slot, frame)
+        case model.Place():
+            return selections.place(node, slot, frame)
+        case model.Either():
+            return selections.either(node, slot, frame)
+        case model.Narrowed() | model.Where():
+            return selections.narrowed(node, slot, frame)
+        case model.Related():
+            return selections.related(node, slot, frame)
+        case model.Measure():
+            return measures.measure(node, slot, frame)
+        case model.Literal():
+            return quantities.literal(node, slot, frame)
+        case model.AgreedLimit():
+            return quantities.agreed_limit(node, slot, frame)
+        case model.Usual():
+            return quantities.usual(node, slot, frame)
+        case model.SettingValue():
+            return quantities.setting(node, slot, frame)
+        case model.Stat():
+            return quantities.stat(node, slot, frame)
+        case model.Arithmetic():
+            return quantities.arithmetic(node, slot, frame)
+        case model.Per():
+            return quantities.per(node, slot, frame)
+        case model.Gathered():
+            return quantities.gathered(node, slot, frame)
+        case model.If():
+            return quantities.conditional(node, slot, frame)
+        case model.Truth():
+            return conditions.truth(node, slot, frame)
+        case model.Comparison():
+            return conditions.comparison(node, slot, frame)
+        case model.Logic():
+            return conditions.logic(node, slot, frame)
+        case model.Exists():
+            return conditions.exists(node, slot, frame)
+        case model.Matches():
+            return conditions.matches(node, slot, frame)
+        case model.Each():
+            return conditions.each(node, slot, frame)
+        case _:
+            assert_never(node)
 
 
 def _sorted_out(symbols: frozenset[Symbol]) -> tuple[frozenset[Symbol], frozenset[Symbol]]:

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from orbat.base.numbers import Exact
-from orbat.engine.arithmetic import constant
+from orbat.engine.arithmetic import literal_value
 from orbat.engine.picks import scale
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Aggregate, Metric, Operator
 from orbat.model.ruleset import Tiers
 from orbat.tools.solve.amounts import common_step
 
@@ -29,11 +30,14 @@ def price_step(costs: Tiers[clauses.Cost], currency: str, others: Exact | None) 
 
     def work_out(node: model.Quantity) -> Exact | None:
         match node:
-            case model.Literal() if (value := constant(node)) is not None:
+            case model.Literal() if (value := literal_value(node)) is not None:
                 return max(value, -value)
             case model.Usual():
                 return 0
-            case model.Measure(what="models" | "units" | "count") | model.Gathered(how="distinct"):
+            case (
+                model.Measure(what=Metric.MODELS | Metric.UNITS | Metric.COUNT)
+                | model.Gathered(how=Aggregate.DISTINCT)
+            ):
                 return 1
             case model.Measure() if node.dimension == currency:
                 return others
@@ -41,11 +45,13 @@ def price_step(costs: Tiers[clauses.Cost], currency: str, others: Exact | None) 
                 return shared_step([step(node.then), step(node.otherwise)])
             case model.Per():
                 return step(node.amount) if not _is_borrowed(node.amount) else None
-            case model.Arithmetic(operator="+" | "-" | "least" | "greatest" | "define"):
+            case model.Arithmetic(
+                operator=Operator.ADD | Operator.NEGATE | Operator.LEAST | Operator.GREATEST | Operator.DEFINE
+            ):
                 return shared_step(list(map(step, node.operands)))
-            case model.Arithmetic(operator="round" | "round up" | "round down"):
+            case model.Arithmetic(operator=Operator.ROUND | Operator.ROUND_UP | Operator.ROUND_DOWN):
                 return scale(node.dimension)
-            case model.Arithmetic(operator="as" | "×"):
+            case model.Arithmetic(operator=Operator.AS | Operator.MULTIPLY):
                 return _of_product(node, list(map(step, node.operands)))
         return None
 
@@ -53,7 +59,7 @@ def price_step(costs: Tiers[clauses.Cost], currency: str, others: Exact | None) 
 
 
 def _of_product(node: model.Arithmetic, steps: list[Exact | None]) -> Exact | None:
-    product: Exact = scale(node.dimension) if node.operator == "as" else 1
+    product: Exact = scale(node.dimension) if node.operator is Operator.AS else 1
     for operand, step in zip(node.operands, steps, strict=True):
         # A borrowed step is only right for whole multiples of what is borrowed.
         if step is None or (step.denominator != 1 and not _is_borrowed(operand) and _is_borrowed(node)):
@@ -66,6 +72,6 @@ def _is_borrowed(node: model.Quantity) -> bool:
     """Whether it is made of another price."""
     return any(
         isinstance(each, model.Usual)
-        or (isinstance(each, model.Measure) and each.what in ("cost", "price", "list price"))
+        or (isinstance(each, model.Measure) and each.what in (Metric.COST, Metric.PRICE, Metric.LIST_PRICE))
         for each in model.everything_in(node)
     )

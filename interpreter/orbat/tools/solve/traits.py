@@ -6,6 +6,7 @@ from functools import cached_property
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Narrowing
 from orbat.model.symbols import Symbol
 
 
@@ -37,7 +38,7 @@ class Traits:
     @cached_property
     def ordered(self) -> bool:
         """Whether the order of a roster's lines can matter."""
-        return any(isinstance(node, model.Narrowed) and node.how == "earlier" for node in self._nodes)
+        return any(isinstance(node, model.Narrowed) and node.how is Narrowing.EARLIER for node in self._nodes)
 
     @cached_property
     def tells_apart(self) -> bool:
@@ -47,7 +48,7 @@ class Traits:
             (isinstance(node, model.Place) and isinstance(node.word, Symbol))
             or (
                 isinstance(node, model.Narrowed)
-                and node.how in ("is", "except")
+                and node.how in (Narrowing.IS, Narrowing.EXCEPT)
                 and needs(node.by)
                 and not isinstance(node.picks, model.Place)
                 and not needs(node.picks)

@@ -6,6 +6,7 @@ from orbat.base.spans import Span
 from orbat.check.outcome import Outcome
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Connective
 from orbat.model.ruleset import Book, Ruleset
 from orbat.tools.test.subjects import Subject
 
@@ -46,7 +47,7 @@ def _place(span: Span) -> _Place:
 
 def _can_break(test: model.Condition) -> bool:
     """`undecided` stands for a rule that is not written yet, which no roster could break."""
-    while isinstance(test, model.Logic) and test.operator in ("when", "unless"):
+    while isinstance(test, model.Logic) and test.operator in (Connective.WHEN, Connective.UNLESS):
         test = test.operands[0]
     return not (isinstance(test, model.Truth) and test.value is None)
 

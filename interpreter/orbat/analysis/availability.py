@@ -1,0 +1,191 @@
+"""Whether an entry may be taken, answered before it is added to a roster.
+
+The workbench's menus, the editor's completions, lint and the army book all ask here. An answer of "no" is
+certain: `check` would refuse the pick. Where only the finished roster can tell, the answer is "yes".
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from orbat.analysis.bounds import fixed_limit
+from orbat.analysis.conditions import all_true, any_true, opposite, partial_answer
+from orbat.base.spans import Span
+from orbat.engine.options import CompiledOffer, Option
+from orbat.engine.picks import EvaluationError, Pick, StepLimitError
+from orbat.engine.plans import CompiledEntry, Engine
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.operators import Anchor, Narrowing
+from orbat.model.ruleset import ResolvedEntry, Ruleset
+from orbat.model.symbols import Symbol, any_of
+
+_NO_ANSWER = (EvaluationError, StepLimitError, RecursionError)
+
+
+def bans_in_army(ruleset: Ruleset, own_book: Symbol) -> Iterator[tuple[clauses.Ban, Symbol | None]]:
+    """Each ban, with the only book whose picks it covers. The army's own bans cover its allies too."""
+    yield from ((ban, None) for ban in ruleset.books[own_book].army.bans)
+    for book in ruleset.books.values():
+        if book.symbol is not own_book:
+            yield from ((ban, book.symbol) for ban in book.army.bans)
+
+
+def bans_on(
+    entry: ResolvedEntry, ruleset: Ruleset, categories: frozenset[Symbol], own_book: Symbol | None = None
+) -> Iterator[clauses.Ban]:
+    """The bans that cover a pick of the entry which counts in these categories. Some may have a `when`."""
+    # In a team game each army has its own book, so without a roster only the entry's book is certain.
+    own_book = own_book or (entry.book if ruleset.main.teams else ruleset.main.symbol)
+    labels = {entry.symbol, any_of(entry.symbol.sort), *categories}
+    labels |= {kind for kind in entry.kinds if kind.sort != "category"}
+    for ban, only_book in bans_in_army(ruleset, own_book):
+        if only_book in (None, entry.book) and _selects(ban.picks, entry, labels):
+            yield ban
+
+
+def _selects(picks: model.Selection, entry: ResolvedEntry, labels: set[Symbol]) -> bool | None:
+    """Whether a pick with these labels is in the selection, or None if that depends on the roster."""
+    match picks:
+        case model.Named() if not labels.isdisjoint(picks.symbols):
+            return True
+        case model.Named():
+            possible = {label.symbol for label in entry.conditional_kinds}
+            return (
+                None if any(each in possible or each.sort == "category" for each in picks.symbols) else False
+            )
+        case model.Either():
+            return any_true(_selects(member, entry, labels) for member in picks.members)
+        case model.Narrowed(how=Narrowing.EXCEPT):
+            return all_true(
+                [_selects(picks.picks, entry, labels), opposite(_selects(picks.by, entry, labels))]
+            )
+    return None
+
+
+def _certain_categories(
+    entry: ResolvedEntry, holder: ResolvedEntry, taken_as: Symbol | None
+) -> frozenset[Symbol]:
+    """The categories that a pick always counts in. Its `in` applies only directly in an army or a force."""
+    at_top = holder.symbol.sort in ("army", "force") or entry.symbol.sort == "force"
+    tiers = (*entry.categories, *entry.charges) if at_top else entry.charges
+    charged = taken_as or (tiers[0][0].symbol if tiers and not tiers[0][0].when else None)
+    return frozenset(each for each in (charged, *entry.kinds) if each and each.sort == "category")
+
+
+def categories_everywhere(ruleset: Ruleset) -> defaultdict[ResolvedEntry, frozenset[Symbol]]:
+    """For each entry, the categories that it counts in wherever the army may take it."""
+    found: dict[ResolvedEntry, frozenset[Symbol]] = {}
+    holders = [(ruleset.main.army, False)]
+    seen = set(holders)
+    for holder, in_ally in holders:
+        choices = [
+            (each.symbol, each.category, each.book) for offer in holder.offers for each in offer.choices
+        ]
+        choices += [(each.entry, None, None) for each in (*holder.has, *holder.brings)]
+        for symbol, taken_as, book in choices:
+            entry = ruleset.books[book or holder.book].entries[symbol]
+            here = frozenset() if in_ally else _certain_categories(entry, holder, taken_as)
+            found[entry] = found.get(entry, here) & here
+            if (inner := (entry, in_ally or _is_ally(entry))) not in seen:
+                seen.add(inner)
+                holders.append(inner)
+    return defaultdict(frozenset, found)
+
+
+def _is_ally(holder: ResolvedEntry) -> bool:
+    """Whether it is a force that may take all that is inside it into a category of its own."""
+    return holder.symbol.sort == "force" and bool(holder.categories or holder.charges)
+
+
+def forbidden_by(entry: ResolvedEntry, ruleset: Ruleset, categories: frozenset[Symbol]) -> Span | None:
+    """The ban or the `limit 0` that keeps such a pick out of every roster, if there is one."""
+    for ban in bans_on(entry, ruleset, categories):
+        if not ban.when:
+            return ban.span
+    _, maximum = fixed_limit(entry.limits) or (None, None)
+    return entry.limits[0][0].span if maximum and maximum[0] == 0 else None
+
+
+def available_options(holders: Sequence[CompiledEntry], engine: Engine) -> list[Option]:
+    """What the first holder may take in some roster. The others are the picks around it, up to the army.
+
+    What it comes with is included, if that has options of its own.
+    """
+    return [
+        option
+        for option in holders[0].options.values()
+        if (option.offered_by or option.compiled.options)
+        and not forbidden_by(option.resolved, engine.ruleset, _categories_under(option, holders))
+    ]
+
+
+def _categories_under(option: Option, holders: Sequence[CompiledEntry]) -> frozenset[Symbol]:
+    if any(_is_ally(holder.resolved) for holder in holders):
+        return frozenset()
+    return _certain_categories(option.resolved, holders[0].resolved, option.category)
+
+
+class Availability:
+    """What one pick of a roster may take next. It knows which conditions hold for the roster as it stands."""
+
+    def __init__(self, holder: Pick, engine: Engine) -> None:
+        self._holder, self._engine = holder, engine
+        self._around = [holder]
+        while parent := self._around[-1].parent:
+            self._around.append(parent)
+        self._holders = [pick.compiled for pick in self._around]
+        self._is_around: dict[frozenset[Symbol], bool] = {}
+
+    def offers(self, option: Option) -> list[CompiledOffer]:
+        """The offers through which the option may be taken now. There are none if it would be refused."""
+        if self._is_banned(option) or self._breaks_own_rule(option):
+            return []
+        return [offer for offer in option.offered_by if is_open(offer, self._holder)]
+
+    def _is_banned(self, option: Option) -> bool:
+        root = self._holder.frame.army.root
+        own_book = root.compiled.resolved.whole or root.compiled.resolved.book
+        categories = _categories_under(option, self._holders)
+        for ban in bans_on(option.resolved, self._engine.ruleset, categories, own_book):
+            with suppress(*_NO_ANSWER):
+                if ban.when is None or self._engine.compiler.condition(ban.when)(root, root.frame):
+                    return True
+        return False
+
+    def _breaks_own_rule(self, option: Option) -> bool:
+        """Imported games offer hundreds of items whose rule keeps them to another faction or force."""
+        if option.entry.sort == "force":
+            return False
+        with suppress(*_NO_ANSWER):
+            rules = (rule for rule in option.resolved.rules if not (rule.when or rule.advice))
+            return any(partial_answer(rule.test, self._answer_from_holders) is False for rule in rules)
+        return False
+
+    def _answer_from_holders(self, test: model.Condition) -> bool | None:
+        """Answers `force is X` and `X has this`, which depend only on where the new pick would go."""
+        match test.picks if isinstance(test, model.Exists) else None:
+            case model.Narrowed(how=Narrowing.WITH, picks=outer, by=model.Place(word=Anchor.THIS)):
+                return self._is_inside(outer)
+            case model.Narrowed(
+                how=Narrowing.IS, picks=model.Place(word=Anchor.FORCE), by=model.Named() | model.Either()
+            ):
+                return self._engine.compiler.condition(test)(self._holder, self._holder.frame)
+        return None
+
+    def _is_inside(self, outer: model.Selection) -> bool | None:
+        if isinstance(outer, model.Either):
+            return any_true(map(self._is_inside, outer.members))
+        if not isinstance(outer, model.Named):
+            return None
+        if outer.symbols not in self._is_around:
+            found = self._engine.compiler.selection(outer)(self._holder, self._holder.frame)
+            self._is_around[outer.symbols] = any(pick in found for pick in self._around)
+        return self._is_around[outer.symbols]
+
+
+def is_open(offer: CompiledOffer, holder: Pick) -> bool:
+    """Whether the offer's condition holds. With no answer it counts as open, and `check` says why."""
+    with suppress(*_NO_ANSWER):
+        return offer.when is None or offer.when(holder, holder.frame)
+    return True

@@ -1,0 +1,84 @@
+"""Which parts of a condition are required, and what it comes to when only some of them are known."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, assert_never
+
+from orbat.model import expressions as model
+from orbat.model.operators import Connective
+
+
+class Requirement(NamedTuple):
+    """`test` has to hold whenever each of the guards has the answer that is paired with it."""
+
+    test: model.Condition
+    guards: tuple[tuple[model.Condition, bool], ...] = ()
+
+
+def requirements(test: model.Condition) -> Iterator[Requirement]:
+    """The parts that must all hold, in the order written. Each is given once, however often it is reached.
+
+    `(A and B) when G` gives A and then B, both with the guard G. An `or`, `not` or `each` stays in one piece.
+    """
+    waiting, seen = [Requirement(test)], set()
+    while waiting:
+        part, guards = current = waiting.pop()
+        if current in seen:
+            continue
+        seen.add(current)
+        match part:
+            case model.Logic(operator=Connective.AND | Connective.DEFINE):
+                waiting += [Requirement(operand, guards) for operand in reversed(part.operands)]
+            case model.Logic(operator=Connective.WHEN | Connective.UNLESS, operands=(required, guard)):
+                waiting.append(Requirement(required, (*guards, (guard, part.operator is Connective.WHEN))))
+            case model.Logic(operator=Connective.IF, operands=(guard, then, otherwise)):
+                waiting.append(Requirement(otherwise, (*guards, (guard, False))))
+                waiting.append(Requirement(then, (*guards, (guard, True))))
+            case _:
+                yield current
+
+
+def partial_answer(test: model.Condition, answer_of: Callable[[model.Condition], bool | None]) -> bool | None:
+    """Three-valued logic, in which None is "not known". `answer_of` answers the parts that are not logic."""
+    known: dict[model.Condition, bool | None] = {}
+
+    def answer(part: model.Condition) -> bool | None:
+        if part not in known:
+            if isinstance(part, model.Logic):
+                known[part] = _combined(part.operator, [answer(operand) for operand in part.operands])
+            else:
+                known[part] = answer_of(part)
+        return known[part]
+
+    return answer(test)
+
+
+def any_true(answers: Iterable[bool | None]) -> bool | None:
+    given = set(answers)
+    return True if True in given else None if None in given else False
+
+
+def all_true(answers: Iterable[bool | None]) -> bool | None:
+    return opposite(any_true(map(opposite, answers)))
+
+
+def opposite(answer: bool | None) -> bool | None:
+    return None if answer is None else not answer
+
+
+def _combined(connective: Connective, answers: list[bool | None]) -> bool | None:
+    first, last = answers[0], answers[-1]
+    match connective:
+        case Connective.AND | Connective.DEFINE:
+            return all_true(answers)
+        case Connective.OR | Connective.UNLESS:
+            return any_true(answers)
+        case Connective.NOT:
+            return opposite(first)
+        case Connective.WHEN:
+            return any_true([first, opposite(last)])
+        case Connective.IF:
+            if first is None:
+                return last if answers[1] == last else None
+            return answers[1] if first else last
+        case _:
+            assert_never(connective)
