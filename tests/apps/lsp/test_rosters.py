@@ -90,7 +90,7 @@ async def test_completion_has_only_what_that_unit_may_take(editor, typed):
         ("‸", "Samurai", "9.5 points per model", "Spear"),
         ("House rules: club-night\n20 Ash‸", "Ashigaru", "4.5 points per model", "Dragon"),
         ("House rules: club-night\nDaimyo: ‸", "Ki-Rin", "75 points", "Dragon"),
-        ("10 Daimyo's Guard: ‸", "Musician", "0 points", "Yori"),
+        ("10 Daimyo's Guard: ‸", "Musician", "free", "Yori"),
         ("10 Samurai\n  Champion: ‸", "Fox Charm", "10 points", "Musician"),
         ("10 Samurai: Champion (‸", "Fox Charm", "10 points", "Musician"),
         ("10 Samurai: Champion (Fox Charm), ‸", "Yori", "3 points for each model", "Fox Charm"),
