@@ -15,7 +15,7 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Alignment, Font
 from pypdf.annotations import FreeText
 
-from orbat.formats.reading import roster_text
+from orbat.formats.roster_text import roster_text
 from orbat.formats.text import UnreadableError
 from support.documents import odt_file, pdf_file, saved, word_file, workbook, zipped
 

@@ -6,7 +6,7 @@ import io
 import docx
 import pytest
 
-from orbat.formats.reading import roster_text
+from orbat.formats.roster_text import roster_text
 from support.documents import odt_file, pdf_file, saved
 from support.typing_styles import nippon
 

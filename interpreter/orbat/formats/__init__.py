@@ -1,1 +1,1 @@
-"""Turns the files that players send, such as .docx, .pdf and .xlsx, into plain roster text."""
+"""Turns the bytes of what players send, such as .docx, .pdf and .xlsx, into text. No file is opened here."""

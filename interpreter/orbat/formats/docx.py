@@ -11,12 +11,12 @@ from docx.text.paragraph import Paragraph
 from lxml import etree
 
 from orbat.base import limits
-from orbat.formats.lines import LIST_STEP, PICTURE, Line, not_read, paragraph, struck_out, table_row
-from orbat.formats.zips import repacked
+from orbat.formats.archives import repacked
+from orbat.formats.paragraphs import LIST_STEP, PICTURE, TextLine, not_read, paragraph, struck_out, table_row
 
-# python-docx passes over the text inside these tags, so they are taken from around it.
+# python-docx skips the text inside these tags, so the tags are removed and their text is kept.
 _WRAPPERS = ("ins", "moveTo", "sdt", "sdtContent", "smartTag", "customXml", "fldSimple", "hyperlink")
-# It would pass over these too.
+# It would skip these too, so a document that has one is refused.
 _NOT_READ = {
     ".//w:delText | .//w:moveFrom//w:t": "a tracked deletion",
     ".//w:txbxContent//w:t": "a text box",
@@ -24,10 +24,10 @@ _NOT_READ = {
     ".//w:sym | .//m:t": "an equation or a character from a symbol font",
     ".//w:altChunk | .//w:object | .//w:t[not(../parent::w:p)]": "embedded content",
 }
-_MOST_COLUMNS = 63
+_MAX_COLUMNS = 63
 
 
-def read(data: bytes, name: str) -> list[Line]:
+def read(data: bytes, name: str) -> list[TextLine]:
     document = docx.Document(repacked(data, name))
     etree.strip_tags(document.element, *(qn(f"w:{tag}") for tag in _WRAPPERS))
     for path, what in _NOT_READ.items():
@@ -52,7 +52,7 @@ def read(data: bytes, name: str) -> list[Line]:
         path = f"w:abstractNum[@w:abstractNumId={kind}]/w:lvl[@w:ilvl={level}]/w:pPr"
         return list(document.part.numbering_part.element.xpath(path))
 
-    def lines_of(block: Paragraph) -> list[Line]:
+    def lines_of(block: Paragraph) -> list[TextLine]:
         chain = inherited(block._p.style)
         for run in block.runs:
             fonts = [each.font for each in (run, *inherited(run._r.style), *chain)]
@@ -67,22 +67,22 @@ def read(data: bytes, name: str) -> list[Line]:
             return paragraph(block.text, LIST_STEP * (level + 1) if left is None else left.pt, bulleted=True)
         return paragraph(block.text, sum(each.pt for each in (left, first) if each))
 
-    def blocks(parent: Any) -> Iterator[Line]:
+    def blocks(parent: Any) -> Iterator[TextLine]:
         for block in parent.iter_inner_content():
             if not isinstance(block, Table):
                 yield from lines_of(block)
                 continue
             for row in block.rows:
-                cells: list[list[Line]] = [[]] * min(row.grid_cols_before, _MOST_COLUMNS)
+                cells: list[list[TextLine]] = [[]] * min(row.grid_cols_before, _MAX_COLUMNS)
                 # `row.cells` would repeat a merged cell, and with it a unit.
                 for cell in (_Cell(each, block) for each in row._tr.tc_lst):
-                    cells += [list(blocks(cell)), *[[]] * min(cell.grid_span - 1, _MOST_COLUMNS)]
+                    cells += [list(blocks(cell)), *[[]] * min(cell.grid_span - 1, _MAX_COLUMNS)]
                 yield from table_row(cells)
 
     return list(blocks(document))
 
 
 def _first(sources: list[Any], key: str) -> Any:
-    """From the first of `sources` that sets it."""
+    """The attribute's value in the first of `sources` that sets it."""
     values = (getattr(each, key) for each in sources if each is not None)
     return next((value for value in values if value is not None), None)

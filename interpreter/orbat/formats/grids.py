@@ -1,40 +1,39 @@
-"""A sheet's cells, whichever kind of file they came from."""
+"""The cells of a spreadsheet, whether it came from a .csv or an .xlsx file."""
 
 from collections.abc import Mapping
 
 from attrs import frozen
 
-from orbat.formats.text import UnreadableError
+from orbat.base import limits
+from orbat.formats.paragraphs import TextLine, paragraph, struck_out, table_row
+from orbat.formats.text import UnreadableError, too_large
 
-MOST_BYTES = 20_000_000
-MOST_CELLS = 50_000
-_LONGEST_QUOTE = 60
+MAX_BYTES = 20_000_000
+MAX_CELLS = 50_000
+_MAX_QUOTE = 60
 
 
 @frozen
 class Cell:
-    """The text `is_number` if the file stored a number, whose point is then no thousands mark.
-
-    A `fault` is why the cell cannot be used, and the fix. `width` is the columns that it is merged across,
-    and it `is_repeat` in the further rows that it is merged down. `typed` is its text with its indent and
-    line breaks. It `is_struck` if any of that is struck out.
-    """
-
     text: str
+    # The file stored a number, so a point in the text is a decimal point and not a thousands mark.
     is_number: bool = False
     is_date: bool = False
+    # Why the cell cannot be used, and how to mend it.
     fault: tuple[str, str] | None = None
+    # How many columns it is merged across, and whether it continues a merged cell from the row above.
     width: int = 1
     is_repeat: bool = False
+    # The text with its indent and line breaks, and whether any of it is struck out.
     typed: str = ""
     is_struck: bool = False
 
 
 @frozen
-class Row:
-    """`cells` are those that are not empty, by column from 0. `sheet` is empty in a file of one sheet.
+class GridRow:
+    """`cells` holds the cells that are not empty, by column from 0.
 
-    In a text file, `fields` is the number of its cells, with the empty ones.
+    `sheet` is empty if the file has only one sheet. For a .csv, `fields` counts all cells, empty or not.
     """
 
     sheet: str
@@ -65,19 +64,19 @@ class Row:
 
 @frozen
 class Grid:
-    """`rows` are those that are not empty."""
+    """One sheet. Its empty rows are left out."""
 
     title: str
-    rows: tuple[Row, ...]
+    rows: tuple[GridRow, ...]
 
 
 def quote(text: str) -> str:
-    return f"`{text[:_LONGEST_QUOTE]}{'…' * (len(text) > _LONGEST_QUOTE)}`"
+    return f"`{text[:_MAX_QUOTE]}…`" if len(text) > _MAX_QUOTE else f"`{text}`"
 
 
-def too_large(name: str) -> UnreadableError:
+def too_many_cells(name: str) -> UnreadableError:
     return UnreadableError(
-        f"{name} has more than the limit of {MOST_CELLS:,} cells.",
+        f"{name} has more than the limit of {MAX_CELLS:,} cells.",
         "Copy only the entries to a new spreadsheet, or split it.",
     )
 
@@ -85,3 +84,34 @@ def too_large(name: str) -> UnreadableError:
 def _letters(column: int) -> str:
     before, last = divmod(column, 26)
     return (_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def grid_lines(grid: Grid, name: str) -> list[TextLine]:
+    """Writes a sheet as roster lines. Row 7 becomes line 7, so that findings point at the right row."""
+    columns = sorted({column for row in grid.rows for column in row.cells})
+    if grid.rows and len(columns) * len(grid.rows) + grid.rows[-1].number > limits.ROSTER_BYTES:
+        raise too_large(f"The text of {name}", limits.ROSTER_BYTES)
+    lines: list[TextLine] = []
+    for row in grid.rows:
+        lines += [TextLine("")] * (row.number - 1 - len(lines))
+        lines += table_row([_cell_lines(row, column, name) for column in columns])
+    return lines
+
+
+def _cell_lines(row: GridRow, column: int, name: str) -> list[TextLine]:
+    cell = row.cells.get(column)
+    if not cell or cell.is_repeat:
+        return []
+    if cell.fault:
+        raise row.refusal(column, *cell.fault)
+    if cell.is_struck or row.hidden:
+        raise struck_out(f"Row {row.number} of {name}", cell.text)
+    return paragraph(cell.typed)
+
+
+# BEGIN former names, kept until their users have followed.
+
+Row = GridRow
+MOST_BYTES = MAX_BYTES
+
+# END former names

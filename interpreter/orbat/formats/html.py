@@ -12,13 +12,13 @@ from lxml import etree, html
 from lxml.html.defs import block_tags
 
 from orbat.base import limits
-from orbat.formats.lines import (
+from orbat.formats.paragraphs import (
     LIST_STEP,
     PICTURE,
-    Line,
+    TextLine,
+    length_in_points,
     not_read,
     paragraph,
-    points,
     struck_out,
     table_row,
     too_complex,
@@ -31,10 +31,10 @@ _NOT_SHOWN = ("script", "style", "title", "template", "xml", etree.Comment, etre
 _PROPERTIES = ("display", "margin", "padding-left", "text-decoration", "text-indent", "white-space")
 # Longer selectors can take exponential time to match, and word processors write none.
 _SELECTOR = re.compile(r"[\w.#*-]+([\s>]+[\w.#*-]+)?")
-_MOST_MATCHING = 10_000_000
+_MAX_SELECTOR_WORK = 10_000_000
 
 
-def read(data: bytes, name: str) -> list[Line]:
+def read(data: bytes, name: str) -> list[TextLine]:
     text, parser = decoded(data, name), html.HTMLParser(encoding="utf-8")
     if text.count("<") + text.count("{") > limits.DOCUMENT_TAGS:
         raise too_complex(name)
@@ -50,13 +50,13 @@ def read(data: bytes, name: str) -> list[Line]:
     sheets = "".join(each.text or "" for each in root.iter("style"))
     etree.strip_elements(root, *_NOT_SHOWN, with_tail=False)
     rules = list(_rules(sheets))
-    if len(rules) * sum(1 for each in root.iter() for _ in each.iterancestors()) > _MOST_MATCHING:
+    if len(rules) * sum(1 for each in root.iter() for _ in each.iterancestors()) > _MAX_SELECTOR_WORK:
         raise too_complex(name)
     matcher = cssselect2.Matcher()
     for selector, declared in rules:
         matcher.add_selector(selector, declared)
 
-    def pieces(node: Any, indent: float, keeps_spaces: bool) -> Iterator[str | Line]:
+    def pieces(node: Any, indent: float, keeps_spaces: bool) -> Iterator[str | TextLine]:
         """Lines for a block, and text for what is only part of a line."""
         element, tag = node.etree_element, node.local_name
         matched = [rule for *_, rule in matcher.match(node)]
@@ -68,21 +68,22 @@ def read(data: bytes, name: str) -> list[Line]:
         keeps_spaces |= tag in ("pre", "textarea") or style.get("white-space", "").startswith("pre")
         if tag in ("p", "div", "li"):
             margin = style.get("margin-left") or "".join(style.get("margin", "").split()[3:4])
-            indent += sum(map(points, (margin, style.get("padding-left"), style.get("text-indent"))))
+            indent += sum(
+                map(length_in_points, (margin, style.get("padding-left"), style.get("text-indent")))
+            )
         indent = 0.0 if tag in ("td", "th") else indent + LIST_STEP * (tag in _INDENTED)
         if tag == "tr":
-            cells: list[list[Line]] = []
+            cells: list[list[TextLine]] = []
             for cell in node.iter_children():
                 span = re.match(r"\d{1,2}", cell.etree_element.get("colspan", "")) or "1"
                 cells += [_lines(list(pieces(cell, 0.0, keeps_spaces)), 0.0), *[[]] * (int(span[0]) - 1)]
             yield from table_row(cells)
             return
-        # Mail programs show an emoji as a picture, and keep its character as the other text.
-        picture = alt if 0 < len(alt := element.get("alt", "")) < 3 else f"\n{PICTURE}\n"
-        own = {"br": "\n", "input": element.get("value", ""), "img": picture}.get(tag) or _spaced(
-            element.text, keeps_spaces
-        )
-        inside: list[str | Line] = [own]
+        # Mail programs show an emoji as a picture, with its character as the `alt` text.
+        alt = element.get("alt", "")
+        picture = alt if 0 < len(alt) < 3 else f"\n{PICTURE}\n"
+        special = {"br": "\n", "input": element.get("value", ""), "img": picture}
+        inside: list[str | TextLine] = [special.get(tag) or _spaced(element.text, keeps_spaces)]
         for child in node.iter_children():
             inside += [*pieces(child, indent, keeps_spaces), _spaced(child.etree_element.tail, keeps_spaces)]
         yield from _lines(inside, indent, tag == "li") if tag in _BLOCKS else inside
@@ -101,15 +102,15 @@ def _rules(sheets: str) -> Iterator[tuple[Any, dict[str, str]]]:
 
 
 def _spaced(text: str | None, keeps_spaces: bool) -> str:
-    """A space that counts is made a no-break space, so that the others can be dropped around line breaks."""
+    """Turns significant spaces into no-break spaces, so that the others can be dropped at line breaks."""
     return (text or "").replace(" ", "\xa0") if keeps_spaces else re.sub(r"[ \t\n\f]+", " ", text or "")
 
 
-def _lines(pieces: list[str | Line], indent: float, bulleted: bool = False) -> list[Line]:
-    lines: list[Line] = []
+def _lines(pieces: list[str | TextLine], indent: float, bulleted: bool = False) -> list[TextLine]:
+    lines: list[TextLine] = []
     for is_text, group in groupby(pieces, lambda piece: isinstance(piece, str)):
         if not is_text:
-            lines += [each for each in group if isinstance(each, Line)]
+            lines += [each for each in group if isinstance(each, TextLine)]
         elif text := re.sub(" ?\n ?", "\n", re.sub(" +", " ", "".join(map(str, group)))).strip(" "):
             lines += paragraph(text.removesuffix("\n"), indent, bulleted and not lines)
     if bulleted and lines and not lines[0].text.startswith("- "):

@@ -6,9 +6,18 @@ from functools import cache
 from odfdo import Document, Element
 
 from orbat.base import limits
-from orbat.formats.lines import LIST_STEP, PICTURE, Line, not_read, paragraph, points, struck_out, table_row
+from orbat.formats.archives import repacked
+from orbat.formats.paragraphs import (
+    LIST_STEP,
+    PICTURE,
+    TextLine,
+    length_in_points,
+    not_read,
+    paragraph,
+    struck_out,
+    table_row,
+)
 from orbat.formats.text import too_large, unknown_format
-from orbat.formats.zips import repacked
 
 _NOT_READ = {
     "//text:deletion": "a tracked deletion",
@@ -21,7 +30,7 @@ _NOT_READ = {
 }
 
 
-def read(data: bytes, name: str) -> list[Line]:
+def read(data: bytes, name: str) -> list[TextLine]:
     document = Document(repacked(data, name))
     if document.get_type() != "text":
         raise unknown_format(name)
@@ -53,21 +62,21 @@ def read(data: bytes, name: str) -> list[Line]:
     def list_indent(style: str, level: int) -> float:
         path = f"*[@text:level={level}]//*[@fo:margin-left]"
         found = styles["list", style].get_element(path) if ("list", style) in styles else None
-        return LIST_STEP * level if found is None else points(_get(found, "fo:margin-left"))
+        return LIST_STEP * level if found is None else length_in_points(_get(found, "fo:margin-left"))
 
-    def lines_of(block: Element, style: str, level: int) -> list[Line]:
+    def lines_of(block: Element, style: str, level: int) -> list[TextLine]:
         for each in (block, *block.get_elements(".//text:span")):
             shown = properties("paragraph" if each is block else "text", _get(each, "text:style-name"))
             is_struck = shown.get("style:text-line-through-style", "none") != "none"
             if (is_struck or shown.get("text:display") == "none") and each.inner_text.strip():
                 raise struck_out(name, each.inner_text)
         shown = properties("paragraph", _get(block, "text:style-name"))
-        left = points(shown.get("fo:margin-left"))
+        left = length_in_points(shown.get("fo:margin-left"))
         if level:
             return paragraph(block.inner_text, max(left, list_indent(style, level)), bulleted=True)
-        return paragraph(block.inner_text, left + points(shown.get("fo:text-indent")))
+        return paragraph(block.inner_text, left + length_in_points(shown.get("fo:text-indent")))
 
-    def blocks(parent: Element, style: str = "", level: int = 0) -> Iterator[Line]:
+    def blocks(parent: Element, style: str = "", level: int = 0) -> Iterator[TextLine]:
         for block in parent.children:
             if block.tag in ("text:p", "text:h"):
                 yield from lines_of(block, style, level)

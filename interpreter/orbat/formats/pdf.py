@@ -18,8 +18,8 @@ from pdfminer.pdfpage import PDFPage
 from pdfminer.pdfparser import PDFParser
 
 from orbat.base import limits
-from orbat.formats.archives import Allowance
-from orbat.formats.lines import BULLET, PICTURE, Line, not_read, struck_out, too_complex
+from orbat.formats.archives import ByteBudget
+from orbat.formats.paragraphs import BULLET, PICTURE, TextLine, not_read, struck_out, too_complex
 from orbat.formats.text import UnreadableError
 
 # pdfminer logs each oddity of a file, and with no handler Python would print that.
@@ -33,12 +33,12 @@ _SMALL_PICTURE = 20
 _STAMP_LINES = 2
 
 
-def read(data: bytes, name: str) -> list[Line]:
+def read(data: bytes, name: str) -> list[TextLine]:
     try:
         document = PDFDocument(_Parser(data, name))
     except PDFEncryptionError:
         raise UnreadableError(f"{name} has a password.", "Save it again without one.") from None
-    device, lines = _Device(name), list[Line]()
+    device, lines = _Device(name), list[TextLine]()
     for number, page in enumerate(PDFPage.create_pages(document), 1):
         if number > limits.PDF_PAGES:
             raise UnreadableError(f"{name} has more than the limit of {limits.PDF_PAGES} pages.")
@@ -50,7 +50,7 @@ def read(data: bytes, name: str) -> list[Line]:
     return lines
 
 
-def _page(page: LTPage, number: int, name: str) -> Iterator[Line]:
+def _page(page: LTPage, number: int, name: str) -> Iterator[TextLine]:
     items = list(_flattened(page))
     letters = [each for each in items if isinstance(each, LTChar)]
     rows: list[list[LTTextLine]] = []
@@ -78,7 +78,7 @@ def _page(page: LTPage, number: int, name: str) -> Iterator[Line]:
     for row in rows:
         while pictures and pictures[-1] > row[0].y1:
             pictures.pop()
-            yield Line(PICTURE, margin)
+            yield TextLine(PICTURE, margin)
         row.sort(key=lambda each: each.x0)
         for piece in row:
             if _is_struck(piece, strokes):
@@ -99,8 +99,8 @@ def _page(page: LTPage, number: int, name: str) -> Iterator[Line]:
             texts = [placed.get(at, "") for at in range(len(starts))] if len(placed) == len(row) else texts
         else:
             fullest = max(row, fullest, key=len)
-        yield Line("\t".join(texts), left if texts[0] else fullest[0].x0)
-    yield from [Line(PICTURE, margin)] * len(pictures)
+        yield TextLine("\t".join(texts), left if texts[0] else fullest[0].x0)
+    yield from [TextLine(PICTURE, margin)] * len(pictures)
 
 
 def _first_letter(piece: LTTextLine) -> LTChar:
@@ -112,7 +112,7 @@ def _is_struck(piece: LTTextLine, strokes: Sequence[LTCurve]) -> bool:
     letter = _first_letter(piece)
     heights = (letter.matrix[5] + letter.height * share for share in (0.12, 0.6))
     low, high = (bisect_left(strokes, height, key=lambda each: each.y0) for height in heights)
-    # The cut keeps a dense drawing from slowing the reading.
+    # Only 100 strokes are tried, so that a dense drawing cannot slow the reading.
     return any(each.hoverlap(piece) > piece.height / 3 for each in strokes[low : min(high, low + 100)])
 
 
@@ -126,18 +126,18 @@ class _Parser(PDFParser):
 
     def __init__(self, data: bytes, name: str) -> None:
         super().__init__(BytesIO(data))
-        self._name, self._room = name, Allowance(limits.DOCUMENT_BYTES)
+        self._name, self._budget = name, ByteBudget(limits.DOCUMENT_BYTES)
 
     def push(self, *objs: Any) -> None:
         for position, item in objs:
             is_stream = isinstance(item, pdftypes.PDFStream)
-            super().push((position, _Stream(item, self._name, self._room) if is_stream else item))
+            super().push((position, _Stream(item, self._name, self._budget) if is_stream else item))
 
 
 class _Stream(pdftypes.PDFStream):
-    def __init__(self, stream: pdftypes.PDFStream, name: str, room: Allowance) -> None:
+    def __init__(self, stream: pdftypes.PDFStream, name: str, budget: ByteBudget) -> None:
         super().__init__(stream.attrs, stream.rawdata or b"", stream.decipher)
-        self._name, self._room = name, room
+        self._name, self._budget = name, budget
 
     def decode(self) -> None:
         data = self.rawdata or b""
@@ -145,8 +145,8 @@ class _Stream(pdftypes.PDFStream):
             data = self.decipher(self.objid or 0, self.genno or 0, data, self.attrs)
         for method, _ in self.get_filters():
             if method in pdftypes.LITERALS_FLATE_DECODE:
-                data = zlib.decompressobj().decompress(data, max(self._room.left, 0) + 1)
-                self._room.spend(len(data), self._name)
+                data = zlib.decompressobj().decompress(data, max(self._budget.left, 0) + 1)
+                self._budget.spend(len(data), self._name)
             elif method in pdftypes.LITERALS_ASCII85_DECODE:
                 data = ascii85decode(data)
             else:

@@ -1,7 +1,7 @@
 """Reads Rich Text with striprtf.
 
-It drops indents, bullets, cells and strikes. So their control words are first written as text, between two
-NULs, and then found again in what it returns.
+striprtf drops indents, bullets, table cells and strike-throughs. To keep them, their control words are turned
+into text between two NUL characters beforehand, and looked for in its result.
 """
 
 import re
@@ -9,9 +9,9 @@ import re
 from striprtf.striprtf import rtf_to_text
 
 from orbat.base import limits
-from orbat.formats.lines import (
+from orbat.formats.paragraphs import (
     PICTURE,
-    Line,
+    TextLine,
     damaged,
     not_read,
     paragraph,
@@ -34,7 +34,7 @@ _NOT_READ = {
 }
 
 
-def read(data: bytes, name: str) -> list[Line]:
+def read(data: bytes, name: str) -> list[TextLine]:
     def marked(found: re.Match[str]) -> str:
         word, mark = found[1], f"\\plain \0{found[1]} {found[2] or 1}\0"
         if word in _NOT_READ:
@@ -55,8 +55,8 @@ def read(data: bytes, name: str) -> list[Line]:
     return _lines(text, name)
 
 
-def _lines(marked: str, name: str) -> list[Line]:
-    lines, cell, row = list[Line](), list[Line](), list[list[Line]]()
+def _lines(marked: str, name: str) -> list[TextLine]:
+    lines, cell, row = list[TextLine](), list[TextLine](), list[list[TextLine]]()
     settings, text, bulleted = dict[str, int](), "", False
     for found in re.finditer(r"\0([a-z]+) (-?\d+)\0|\n|[^\0\n]+", marked + "\n"):
         word = found[1]

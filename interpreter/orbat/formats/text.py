@@ -1,46 +1,21 @@
-"""Reads a text file, or says in a user's words why it cannot."""
+"""Decodes and encodes plain text. Throughout this package, `name` is what a message calls the file."""
 
-from pathlib import Path
-from typing import IO
+import unicodedata
 
-from ftfy import guess_bytes
-
-from orbat.base.text import LINE_BREAK
+from orbat.base.text import LINE_BREAK, printable
 
 
 class UnreadableError(Exception):
+    """A file cannot be read. `message` tells the user why, and `hint` what to do about it."""
+
     def __init__(self, message: str, hint: str = "") -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
 
-
-def read_file(path: Path, name: str, max_bytes: int) -> str:
-    """`name` is what to call the file in a message."""
-    return decoded(read_bytes(path, name, max_bytes), name)
-
-
-def read_bytes(path: Path, name: str, max_bytes: int) -> bytes:
-    try:
-        with path.open("rb") as stream:
-            return bounded(stream, name, max_bytes)
-    except FileNotFoundError:
-        raise UnreadableError(f"There is no file called {name}.") from None
-    except IsADirectoryError:
-        raise UnreadableError(f"{name} is a folder, not a file.") from None
-    except (OSError, ValueError) as error:
-        raise UnreadableError(f"{name} cannot be read: {getattr(error, 'strerror', error)}.") from None
-
-
-def read_stream(stream: IO[bytes], name: str, max_bytes: int) -> str:
-    return decoded(bounded(stream, name, max_bytes), name)
-
-
-def bounded(stream: IO[bytes], name: str, max_bytes: int) -> bytes:
-    data = stream.read(max_bytes + 1)
-    if len(data) > max_bytes:
-        raise too_large(name, max_bytes)
-    return data
+    @property
+    def full_message(self) -> str:
+        return f"{self.message} {self.hint}".rstrip()
 
 
 def too_large(name: str, max_bytes: int) -> UnreadableError:
@@ -55,6 +30,7 @@ def unknown_format(name: str) -> UnreadableError:
 
 
 def decoded(data: bytes, name: str) -> str:
+    """The file's text, with every line ending turned into a newline."""
     return LINE_BREAK.sub("\n", text_and_encoding(data, name)[0])
 
 
@@ -65,7 +41,7 @@ def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
         "Open it, choose Save As, and pick plain text (.txt) with the encoding UTF-8.",
     )
     try:
-        text, encoding = guess_bytes(data)
+        text, encoding = _decode(data)
     except UnicodeError:
         raise not_text from None
     if "\0" in text:
@@ -73,8 +49,18 @@ def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
     return text.removeprefix("\ufeff"), encoding
 
 
+def _decode(data: bytes) -> tuple[str, str]:
+    try:
+        return data.decode("utf-8"), "utf-8"
+    except UnicodeDecodeError:
+        # Importing ftfy takes longer than checking a roster, and valid UTF-8 needs no guessing.
+        from ftfy import guess_bytes
+
+        return guess_bytes(data)
+
+
 def encoded_like(original: bytes, encoding: str, text: str) -> bytes:
-    """With the original's encoding and byte-order mark, or in UTF-8 if that encoding lacks a letter."""
+    """Encodes new text as the original was encoded, or in UTF-8 if that encoding lacks a letter."""
     for marked in ("utf-8", "utf-16-le", "utf-16-be"):
         if original.startswith("\ufeff".encode(marked)):
             return f"\ufeff{text}".encode(marked)
@@ -82,3 +68,20 @@ def encoded_like(original: bytes, encoding: str, text: str) -> bytes:
         return text.encode(encoding)
     except UnicodeError:
         return text.encode("utf-8-sig")
+
+
+def tidy(text: str) -> str:
+    """Puts text on one line, with single spaces, composed accents and no control characters."""
+    return unicodedata.normalize("NFC", printable(" ".join(text.split())))
+
+
+# BEGIN former names, kept until their users have followed.
+
+
+def read_bytes(path: object, name: str, max_bytes: int) -> bytes:
+    from orbat.workspace import files
+
+    return files.read_bytes(path, name, max_bytes)  # type: ignore[arg-type]
+
+
+# END former names

@@ -1,26 +1,36 @@
-"""Reads BattleScribe's XML, which never needs a document type and so is refused one."""
+"""Reads BattleScribe's XML. It never needs a DOCTYPE, so a file with one is refused."""
 
 import math
-import re
+from contextlib import suppress
 from fractions import Fraction
+from typing import NoReturn
 from xml.etree import ElementTree
+
+from defusedxml import DTDForbidden
+from defusedxml.ElementTree import DefusedXMLParser
 
 from orbat.base import limits
 from orbat.base.numbers import Exact, simplest
 from orbat.formats.text import UnreadableError
 
-# Entities can only be declared in a document type, and that only before the first element.
-_PROLOGUE = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
 _LARGEST = 10 ** (limits.DIGITS - 1)
+
+
+class _StopAtRoot(ElementTree.TreeBuilder):
+    def start(self, *_: object) -> NoReturn:
+        raise StopIteration
 
 
 def parse(text: str, name: str) -> ElementTree.Element:
     text = text.lstrip("\ufeff \t\r\n")
-    prologue = _PROLOGUE.match(text)
-    if prologue and text.startswith("<!D", prologue.end()):
-        raise UnreadableError(f"{name} has a DOCTYPE, which can declare XML entities, so it is not read.")
     try:
+        # defusedxml parses several times more slowly. A DOCTYPE comes before the root, so it stops there.
+        with suppress(StopIteration):
+            DefusedXMLParser(target=_StopAtRoot(), forbid_dtd=True).feed(text)
         return ElementTree.fromstring(text)
+    except DTDForbidden:
+        message = f"{name} has a DOCTYPE, which can declare XML entities, so it is not read."
+        raise UnreadableError(message) from None
     except (ElementTree.ParseError, ValueError) as error:
         raise UnreadableError(
             f"{name} is cut short or damaged, so its XML cannot be read ({error}).",
@@ -29,7 +39,7 @@ def parse(text: str, name: str) -> ElementTree.Element:
 
 
 def number(text: str | None) -> Exact | None:
-    """The apps write doubles, so digits past what Orbat reads are only their rounding."""
+    """Reads a number that an app wrote as a float, without the noise in its last digits."""
     try:
         value = float(text or "")
     except ValueError:

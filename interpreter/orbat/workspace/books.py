@@ -8,8 +8,8 @@ from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
 from orbat.check.outcome import Outcome
+from orbat.formats.detect import is_saved_roster
 from orbat.workspace.imported.index import is_imported_folder
-from orbat.workspace.imported.index import is_saved as is_saved
 from orbat.workspace.loader import Loader, load_ruleset
 from orbat.workspace.lookup import Reference
 
@@ -39,7 +39,7 @@ class Books:
         if self._library:
             return self._library.check(text, points)
         assert self._checker
-        if not is_saved(text):
+        if not is_saved_roster(text):
             return self._checker.check(text, points)
         return Outcome((Finding("header", NOT_IMPORTED),), self._checker.engine)
 
@@ -48,3 +48,10 @@ NOT_IMPORTED = (
     "This is XML or JSON, as BattleScribe and New Recruit save a roster. "
     "Convert its game with `orbat import DATA -o DIR`, and pass `-r DIR`."
 )
+
+
+# BEGIN former names, kept until their users have followed.
+
+is_saved = is_saved_roster
+
+# END former names

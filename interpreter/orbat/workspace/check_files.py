@@ -15,10 +15,12 @@ from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
 from orbat.check.checker import as_finding
 from orbat.check.outcome import Outcome
-from orbat.formats.reading import roster_text
-from orbat.formats.text import UnreadableError, bounded, read_bytes
+from orbat.formats.detect import is_saved_roster
+from orbat.formats.roster_text import roster_text
+from orbat.formats.text import UnreadableError
 from orbat.roster.header import books_named
-from orbat.workspace.books import NOT_IMPORTED, Books, is_saved
+from orbat.workspace.books import NOT_IMPORTED, Books
+from orbat.workspace.files import read_bytes, read_stream
 from orbat.workspace.lookup import Reference, find, hides_bundled
 
 _BOOKS_KEPT = 16
@@ -80,13 +82,13 @@ class FileChecker:
         return Checked(name, text, checker.check(text, self._points), own_variants=own_variants)
 
     def _references(self, name: str, text: str) -> tuple[Reference, ...]:
-        headless = is_saved(text) or (self._rulebook and self.variants_given)
+        headless = is_saved_roster(text) or (self._rulebook and self.variants_given)
         rulebook, variants = (None, []) if headless else books_named(text)
         folder = os.path.dirname(name)
         book = (
             Reference(self._rulebook) if self._rulebook else rulebook and self._from_header(rulebook, folder)
         )
-        if not book and is_saved(text):
+        if not book and is_saved_roster(text):
             raise _BadHeader(NOT_IMPORTED)
         if not book:
             raise _BadHeader(
@@ -104,7 +106,9 @@ def read_roster(name: str) -> str:
     called = "Standard input" if name == "-" else name
     maximum = limits.ROSTER_BYTES if name.casefold().endswith(_TYPED_SUFFIXES) else limits.SAVED_ROSTER_BYTES
     data = (
-        bounded(sys.stdin.buffer, called, maximum) if name == "-" else read_bytes(Path(name), name, maximum)
+        read_stream(sys.stdin.buffer, called, maximum)
+        if name == "-"
+        else read_bytes(Path(name), name, maximum)
     )
     return roster_text(data, called)
 

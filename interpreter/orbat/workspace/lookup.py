@@ -11,7 +11,8 @@ from orbat.base import limits
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
 from orbat.base.text import did_you_mean
-from orbat.formats.text import UnreadableError, read_file
+from orbat.formats.text import UnreadableError
+from orbat.workspace.files import read_text
 from orbat.workspace.imported.index import has_ids
 
 SUFFIX = ".orbat"
@@ -120,7 +121,7 @@ def _shown(path: Path) -> str:
 
 
 def _read(path: Path, name: str, fence: str | None) -> Found:
-    text = read_file(path, name, limits.RULEBOOK_BYTES)
+    text = read_text(path, name, limits.RULEBOOK_BYTES)
     if not text.strip():
         raise UnreadableError(f"{name} is empty.")
     place = os.path.realpath(path)

@@ -12,13 +12,14 @@ from orbat.apps.cli.report import VERDICT_STYLES
 from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
 from orbat.check.checker import Checker
+from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
 from orbat.tools.diff.changes import Comparison
 from orbat.tools.diff.folders import Pairing, book_by_book
 from orbat.tools.diff.rosters import effect, house_rules_left_out
 from orbat.tools.diff.telling import told
 from orbat.tools.diff.versions import Stack, versions
-from orbat.workspace.books import Books, is_saved
+from orbat.workspace.books import Books
 from orbat.workspace.check_files import read_roster
 from orbat.workspace.imported.index import is_imported_folder
 from orbat.workspace.loader import load_ruleset
@@ -117,7 +118,7 @@ def _print_rosters(
             all_judged = False
             continue
         # A typed roster is checked against the very rulesets compared, so that it follows their renames.
-        outcomes = [] if is_saved(text) else [each.check(text, points) for each in typed]
+        outcomes = [] if is_saved_roster(text) else [each.check(text, points) for each in typed]
         # In an imported game it may have allies from other books, which only the folder can find.
         may_have_allies = typed[0].reader.matcher.imported and all(
             each.verdict == "undecided" for each in outcomes

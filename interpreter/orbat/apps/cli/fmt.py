@@ -10,7 +10,8 @@ from orbat.apps.cli.console import Console
 from orbat.apps.cli.output import write_output
 from orbat.base import limits
 from orbat.base.problems import Problem, RulebookError
-from orbat.formats.text import UnreadableError, read_file
+from orbat.formats.text import UnreadableError
+from orbat.workspace.files import read_text
 
 
 @click.command("fmt")
@@ -64,7 +65,7 @@ def _format(path: str, write: bool) -> bool:
     try:
         if path.lower().endswith(".roster"):
             raise UnreadableError(f"{path} is a roster, and only rulebook files are formatted.")
-        text = read_file(Path(path), path, limits.RULEBOOK_BYTES)
+        text = read_text(Path(path), path, limits.RULEBOOK_BYTES)
         result = formatted(text, path)
         if len(result.encode()) > limits.RULEBOOK_BYTES:
             maximum = limits.RULEBOOK_BYTES // 1_000_000

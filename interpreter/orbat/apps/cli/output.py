@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from orbat.apps.cli.console import refuse
-from orbat.workspace.saving import replacing
+from orbat.workspace.files import replacing
 
 
 def write_output(path: str | os.PathLike[str], data: bytes | str, inputs: Iterable[Path] = ()) -> None:

@@ -16,15 +16,14 @@ from orbat.apps.cli.output import ensure_writable, refuse_output, write_output
 from orbat.apps.cli.time_limit import seconds_flag, watched
 from orbat.base import limits
 from orbat.base.numbers import Exact
-from orbat.formats.formats import Format, format_of
-from orbat.formats.text import UnreadableError, encoded_like, read_bytes, text_and_encoding
+from orbat.formats.detect import Format, format_of, is_json, is_saved_roster
+from orbat.formats.text import UnreadableError, encoded_like, text_and_encoding
 from orbat.model.ruleset import Ruleset
 from orbat.rewrite.headers import with_book
 from orbat.roster.lines import split_lines
 from orbat.tools.solve.answers import Answer, Effort
-from orbat.workspace.books import is_saved
 from orbat.workspace.check_files import FileChecker, read_roster
-from orbat.workspace.imported.index import is_json
+from orbat.workspace.files import read_bytes
 
 _STATUS = {"found": 0, "none": 1, "unknown": 2, "refused": 2}
 
@@ -132,7 +131,7 @@ def _work_on(
         refuse(" ".join(each.message for each in checked.outcome.findings))
     data = _as_saved(name)
     text, encoding = checked.text, "utf-8"
-    if data and not is_saved(text):
+    if data and not is_saved_roster(text):
         if format_of(data, name) is Format.TEXT and not is_json(text):
             # Read again, so that the answer keeps the file's line endings and encoding.
             text, encoding = text_and_encoding(data, name)

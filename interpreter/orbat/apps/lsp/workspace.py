@@ -13,10 +13,11 @@ from orbat.base import limits
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Source
 from orbat.check.checker import Checker
-from orbat.formats.text import UnreadableError, read_file, read_stream
+from orbat.formats.text import UnreadableError, decoded
 from orbat.model.ruleset import Ruleset
 from orbat.roster.reader import Reader
 from orbat.tools.lint.subjects import Opener, Stack, Subject
+from orbat.workspace.files import read_stream, read_text
 from orbat.workspace.imported.index import has_ids
 from orbat.workspace.lookup import SUFFIX, Found, Reference, find
 
@@ -74,7 +75,9 @@ class Workspace:
         if is_roster is None or path.lower().endswith((SUFFIX, ROSTER_SUFFIX)):
             is_roster = not path.lower().endswith(SUFFIX)
         data = BytesIO(text.encode(errors="replace"))
-        document = _document(path, is_roster, lambda name, maximum: read_stream(data, name, maximum))
+        document = _document(
+            path, is_roster, lambda name, maximum: decoded(read_stream(data, name, maximum), name)
+        )
         self.open_documents[document.source.place] = document
         return document
 
@@ -98,7 +101,7 @@ class Workspace:
 
     def on_disk(self, path: Path) -> Document:
         is_roster = path.suffix.lower() == ROSTER_SUFFIX
-        return _document(str(path), is_roster, lambda name, maximum: read_file(path, name, maximum))
+        return _document(str(path), is_roster, lambda name, maximum: read_text(path, name, maximum))
 
     def subject(self, document: Document) -> Subject:
         """The rulebook file, loaded with each book that it serves."""

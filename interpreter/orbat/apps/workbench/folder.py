@@ -15,10 +15,10 @@ from pathlib import Path, PurePosixPath
 from orbat.apps.workbench.asking import Refusal, clean
 from orbat.base import limits
 from orbat.base.text import printable
-from orbat.formats.reading import roster_text
-from orbat.formats.text import decoded, read_bytes
+from orbat.formats.roster_text import roster_text
+from orbat.formats.text import decoded
+from orbat.workspace.files import read_bytes, replacing
 from orbat.workspace.lookup import SUFFIX, package_folder
-from orbat.workspace.saving import replacing
 
 BUNDLED = "bundled:"
 ROSTER = ".roster"

@@ -17,11 +17,12 @@ from orbat.base.text import printable
 from orbat.check.checker import as_finding
 from orbat.check.outcome import Outcome
 from orbat.engine.plans import Engine
+from orbat.formats.detect import is_saved_roster
 from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
 from orbat.tools.lint.subjects import Opener
 from orbat.workspace.books import Books
-from orbat.workspace.imported.index import INDEX, has_ids, is_imported_folder, is_saved
+from orbat.workspace.imported.index import INDEX, has_ids, is_imported_folder
 from orbat.workspace.loader import load_ruleset, without_collection
 from orbat.workspace.lookup import SUFFIX, Found, Reference, bundled, find
 
@@ -70,7 +71,7 @@ class Loads:
             if found := self._in_a_game(text, references[:1], variants, terms.points):
                 return found
         if not references:
-            return Outcome((Finding("header", _NOT_IMPORTED if is_saved(text) else _NO_BOOK),))
+            return Outcome((Finding("header", _NOT_IMPORTED if is_saved_roster(text) else _NO_BOOK),))
         outcome = self._checked(references, text, terms.points)
         self._last = references, text, outcome.engine
         return outcome
@@ -83,14 +84,14 @@ class Loads:
         return self.check(text, home, Terms()).engine
 
     def references(self, text: str, home: str, terms: Terms) -> tuple[Reference, ...]:
-        rulebook = None if is_saved(text) else books_named(text)[0]
+        rulebook = None if is_saved_roster(text) else books_named(text)[0]
         book = self._book(terms.rulebook) if terms.rulebook else rulebook and Reference(rulebook, home, home)
         return (book, *self._variants(text, home, terms)) if book else ()
 
     def _variants(self, text: str, home: str, terms: Terms) -> list[Reference]:
         if terms.variants is not None:
             return list(map(self._given, terms.variants))
-        names = [] if is_saved(text) else books_named(text)[1]
+        names = [] if is_saved_roster(text) else books_named(text)[1]
         # One more than may be laid over a book, so that too many are refused and never left out.
         return [Reference(name, home, home) for name in names[: limits.NESTING + 1]]
 
@@ -141,12 +142,14 @@ class Loads:
             each for each in games if all(os.path.isfile(os.path.join(each, file)) for file in files)
         ):
             outcome = self._checked((Reference(game), *variants), text, points)
-            if outcome.engine and (outcome.verdict != "undecided" or is_saved(text)):
+            if outcome.engine and (outcome.verdict != "undecided" or is_saved_roster(text)):
                 self._last_game = game
                 return outcome
             outcomes.append(outcome)
         # A typed list that is mostly unread is likelier to be for some other book.
-        fitting = [each for each in outcomes if is_saved(text) or named or _units(each) > _errors(each)]
+        fitting = [
+            each for each in outcomes if is_saved_roster(text) or named or _units(each) > _errors(each)
+        ]
         return max(fitting, key=_units, default=None)
 
     def _checked(self, references: tuple[Reference, ...], text: str, points: Exact | None) -> Outcome:

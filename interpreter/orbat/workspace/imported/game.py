@@ -16,11 +16,13 @@ from orbat.base.problems import Problem, RulebookError
 from orbat.base.text import did_you_mean, fold, listed
 from orbat.check.checker import Checker, as_finding
 from orbat.check.outcome import Outcome
-from orbat.formats.text import UnreadableError, read_file
+from orbat.formats.detect import is_saved_roster
+from orbat.formats.text import UnreadableError
 from orbat.roster.header import books_named
 from orbat.roster.names import key_of, short_key
 from orbat.roster.questions import quoted
-from orbat.workspace.imported.index import IDS, INDEX, Volume, is_saved
+from orbat.workspace.files import read_text
+from orbat.workspace.imported.index import IDS, INDEX, Volume
 from orbat.workspace.loader import Loader
 from orbat.workspace.lookup import SUFFIX, Reference
 
@@ -59,7 +61,7 @@ class Library:
 
     def check(self, text: str, points: Exact | None) -> Outcome:
         try:
-            if is_saved(text):
+            if is_saved_roster(text):
                 from orbat.workspace.imported.saved_rosters import check_saved
 
                 return check_saved(text, points, self)
@@ -73,7 +75,7 @@ class Library:
 
     def book_of(self, text: str) -> Volume:
         """The one that a roster is made for. Raises `Unreadable`."""
-        if is_saved(text):
+        if is_saved_roster(text):
             from orbat.workspace.imported.saved_rosters import book_of_saved
 
             return book_of_saved(text, self)
@@ -172,4 +174,4 @@ class Library:
 
 
 def _read_json(path: str) -> Any:
-    return json.loads(read_file(Path(path), path, limits.RULEBOOK_BYTES))
+    return json.loads(read_text(Path(path), path, limits.RULEBOOK_BYTES))

@@ -1,25 +1,11 @@
 """Tells BattleScribe's things from Orbat's own. Every check asks, so this imports next to nothing."""
 
 import os
-import re
 
 from attrs import frozen
 
 # `orbat import` leaves this beside the books that it writes.
 INDEX = os.path.join("battlescribe", "index.json")
-
-
-def is_saved(text: str) -> bool:
-    """Whether it is a roster's tree as an app saved it: XML, or New Recruit's JSON."""
-    return bool(re.match(r'<\?xml|<roster|<!|\{\s*"roster"\s*:\s*\{', _start(text)))
-
-
-def is_json(text: str) -> bool:
-    return bool(re.match(r'(\[\s*)?\{\s*"', _start(text)))
-
-
-def _start(text: str) -> str:
-    return text[:1000].lstrip("\ufeff \t\r\n")
 
 
 def is_imported_folder(folder: str) -> bool:
@@ -46,3 +32,12 @@ IDS = os.path.join("battlescribe", "{}.ids.json")
 def has_ids(path: str) -> bool:
     folder, name = os.path.split(path)
     return os.path.isfile(os.path.join(folder, IDS.format(os.path.splitext(name)[0])))
+
+
+# BEGIN former names, kept until their users have followed.
+from orbat.formats.detect import is_json as is_json  # noqa: E402
+from orbat.formats.detect import is_saved_roster as is_saved_roster  # noqa: E402
+
+is_saved = is_saved_roster
+
+# END former names

@@ -14,13 +14,14 @@ from orbat.check.outcome import Outcome
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry
 from orbat.formats import json_roster, xml
+from orbat.formats.detect import is_json
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
 from orbat.roster.items import HeaderLine, Roster, RosterItem
 from orbat.roster.numbering import shared_out
 from orbat.workspace.imported.game import Library
 from orbat.workspace.imported.id_paths import is_own_model, misplaced, offered
-from orbat.workspace.imported.index import Volume, is_json
+from orbat.workspace.imported.index import Volume
 from orbat.workspace.loader import without_collection
 from orbat.workspace.lookup import SUFFIX
 

@@ -1,4 +1,4 @@
-"""Tells a file's format, by its content where that says, because players rename files."""
+"""Detects a file's format. The content counts for more than the name, because players rename files."""
 
 import re
 from enum import Enum, auto
@@ -34,7 +34,7 @@ _SIGNATURES = {
 
 
 def format_of(data: bytes, name: str) -> Format:
-    """Raises `Unreadable` for a damaged zip."""
+    """Raises `UnreadableError` for a damaged zip."""
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _zipped_format(data, name)
     for signature, found in _SIGNATURES.items():
@@ -45,15 +45,29 @@ def format_of(data: bytes, name: str) -> Format:
     return Format.CSV if _has_suffix(name, "[ct]sv") else Format.TEXT
 
 
+def is_saved_roster(text: str) -> bool:
+    """Whether the text is a roster as an app saves it: BattleScribe's XML, or New Recruit's JSON."""
+    return bool(re.match(r'<\?xml|<roster|<!|\{\s*"roster"\s*:\s*\{', _start(text)))
+
+
+def is_json(text: str) -> bool:
+    return bool(re.match(r'(\[\s*)?\{\s*"', _start(text)))
+
+
+def _start(text: str) -> str:
+    return text[:1000].lstrip("\ufeff \t\r\n")
+
+
 def _has_suffix(name: str, pattern: str) -> bool:
     # The workbench calls a second file of the same name `list.csv (2)`.
     return bool(re.search(rf"(?i)\.{pattern}( \(\d+\))?$", name))
 
 
 def _zipped_format(data: bytes, name: str) -> Format:
-    from orbat.formats.archives import names_in
+    # Imported here, so that reading a text file does not wait for `zipfile`.
+    from orbat.formats.archives import file_names
 
-    names = names_in(data, name)
+    names = file_names(data, name)
     folders = {each.partition("/")[0] for each in names}
     if "[Content_Types].xml" in names:
         if "word" in folders:
