@@ -1,1 +1,1 @@
-"""Writes a changed army into the text of its list, unit by unit, and reads it back to be sure."""
+"""Writes a changed army into the text of its roster, and reads the text back to be sure. See rewriter.py."""

@@ -25,7 +25,7 @@ def header_text(key: str, value: str) -> str:
 
 
 def with_header(text: str, key: str, value: str) -> str:
-    """An empty value takes the line out."""
+    """The text with this header line set. An empty value takes the line out."""
     lines = text.split("\n")
     value = _escaped(key, value)
     if old := next(_lines(lines, [fold(key)]), None):
@@ -48,13 +48,17 @@ def book_file(ruleset: Ruleset) -> str:
 
 
 def with_book(text: str, ruleset: Ruleset, found: Outcome) -> str:
-    """A list that was known by its units may no longer be, once they have changed. `found` is its check."""
+    """Adds a `Rulebook:` line if the changed units no longer show which imported book is meant.
+
+    `found` is the outcome of checking the text as it is.
+    """
     is_same = found.engine and book_file(found.engine.ruleset) == book_file(ruleset)
     is_known = is_same or header_value(text, "rulebook") or not is_imported(ruleset.main.symbol)
     return text if is_known else with_header(text, "Rulebook", book_file(ruleset))
 
 
 def _escaped(key: str, value: str) -> str:
+    """The value, with a backslash before its signs if it would not be read back without."""
     value = " ".join(value.split())
     return value if header_value(f"{key}: {value}", key) == value else _MARKS.sub(r"\\\g<0>", value)
 

@@ -1,33 +1,34 @@
-"""The prices that a list states: what they are after a change, and how its lines write them."""
+"""The prices that a roster states: what they are after a change, and where they stand in a line."""
 
 import re
 from collections.abc import Sequence
-
-from attrs import evolve, frozen
 
 from orbat.base.numbers import Exact, format_number
 from orbat.check.checker import Checker
 from orbat.check.outcome import cost_of
 from orbat.model.symbols import POINTS
+from orbat.roster.figures import POINT_WORDS
 from orbat.roster.items import Heading, Roster, RosterItem, within
 from orbat.roster.layouts.outline import FIGURE, figure
+from orbat.roster.writer import PricePlace, PriceStyle
 
 _FIGURES = re.compile(rf"(?<![\d.])(?:{FIGURE})", re.IGNORECASE)
-_UNIT = re.compile(r"\s?(?:pts?|points?)\b", re.IGNORECASE)
-_IN_FRONT = re.compile(r"(?:\s?(?:pts?|points?))?\s*[-–:]\s+", re.IGNORECASE)
+_POINTS = rf"\s?(?:{'|'.join(map(re.escape, sorted(POINT_WORDS)))})\b"
+_POINT_WORD = re.compile(_POINTS, re.IGNORECASE)
+_IN_FRONT = re.compile(rf"(?:{_POINTS})?\s*[-–:]\s+", re.IGNORECASE)
 _OPENING = re.compile(r"(?:\s+[-–])?\s*[(\[]?$")
-_CLOSING = re.compile(r"(?:\s?(?:pts?|points?)\b)?[)\]]?", re.IGNORECASE)
-PRICE = re.compile(rf"\d{_UNIT.pattern}", re.IGNORECASE)
+_CLOSING = re.compile(rf"(?:{_POINTS}(?:\.(?=[)\]]))?)?[)\]]?", re.IGNORECASE)
+PRICE = re.compile(rf"\d{_POINTS}", re.IGNORECASE)
 
 
-class Prices:
-    """What an army costs under a roster's header. Each is None if the army cannot be priced."""
+class ArmyPrices:
+    """What an army and its parts cost under a roster's header. Each is None if the army cannot be priced."""
 
     def __init__(
         self, checker: Checker, roster: Roster, army: Sequence[RosterItem], points: Exact | None
     ) -> None:
         copies = [each.copy() for each in army]
-        # A pick is traced to its order by its line, and a new order has none yet.
+        # Each item gets a line of its own. New ones have none, and the engine settles `has … when` by line.
         for line, copy in enumerate(within(copies), 1):
             copy.line, copy.stated = line, None
         self._outcome = checker.check_roster(Roster(dict(roster.header), copies), points)
@@ -46,36 +47,27 @@ class Prices:
         return self.total and sum(self._outcome.categories.get(name, 0) for name in names)
 
 
-@frozen
-class Marks:
-    """What stands around a price, such as `[` and ` pts]`. One that is `in_front` begins its line."""
-
-    before: str = " ["
-    after: str = " pts]"
-    in_front: bool = False
-
-    def around(self, price: Exact) -> str:
-        return f"{self.before}{format_number(price)}{self.after}"
-
-
-def marks_in(words: str, stated: Exact) -> Marks:
+def price_style_of(words: str, stated: Exact, place: PricePlace) -> PriceStyle:
+    """How a line writes its `stated` price. `place` is where it goes unless the line begins with it."""
     if (first := _FIGURES.match(words)) and (sign := _IN_FRONT.match(words, first.end())):
-        return Marks("", sign[0], True)
-    if not (found := price_in(words, stated)):
-        return Marks()
-    before, after = _OPENING.search(words, 0, found.start()), _CLOSING.match(words, found.end())
-    marks = Marks(before[0] if before else "", after[0] if after else "")
-    is_balanced = marks.before.endswith(("(", "[")) == marks.after.endswith((")", "]"))
-    return evolve(marks, before=marks.before or " ") if is_balanced and marks.after else Marks()
+        return PriceStyle("", sign[0], PricePlace.IN_FRONT)
+    if found := price_in(words, stated):
+        opening, closing = _OPENING.search(words, 0, found.start()), _CLOSING.match(words, found.end())
+        before, after = opening[0] if opening else "", closing[0] if closing else ""
+        if after and before.endswith(("(", "[")) == after.endswith((")", "]")):
+            return PriceStyle(before or " ", after, place)
+    return PriceStyle(place=place)
 
 
 def price_in(words: str, stated: Exact) -> re.Match[str] | None:
-    """A count or a limit may have the same figure. A price has a bracket or `pts`, and comes first."""
+    """Finds the stated price in a line. A count may have the same figure, so one with a bracket or `pts`
+    wins.
+    """
     same = [each for each in _FIGURES.finditer(words) if figure(each[0]) == stated]
     marked = (
         each
         for each in same
-        if _UNIT.match(words, each.end())
+        if _POINT_WORD.match(words, each.end())
         or words[each.start() - 1 : each.start()] in ("(", "[")
         or words[each.end() :].lstrip().startswith("/")
     )
@@ -83,6 +75,7 @@ def price_in(words: str, stated: Exact) -> re.Match[str] | None:
 
 
 def repriced(words: str, stated: Exact | None, price: Exact | None) -> str:
+    """The line with `price` in the place of the `stated` one."""
     if stated is None or price is None or price == stated or not (found := price_in(words, stated)):
         return words
     return words[: found.start()] + format_number(price) + words[found.end() :]

@@ -14,6 +14,7 @@ from orbat.roster.matching import Matcher
 from orbat.roster.plain import PlainReader
 
 if TYPE_CHECKING:
+    from orbat.roster.placing.compulsory import Needs
     from orbat.roster.placing.context import Trial
     from orbat.roster.placing.kits import Kits
 
@@ -46,11 +47,16 @@ class Reader:
         return first
 
     @cached_property
-    def _kits(self) -> "Kits":
+    def needs(self) -> "Needs":
         from orbat.roster.placing.compulsory import Needs
+
+        return Needs(self._engine)
+
+    @cached_property
+    def _kits(self) -> "Kits":
         from orbat.roster.placing.kits import Kits
 
-        return Kits(Needs(self._engine))
+        return Kits(self.needs)
 
     def _read(self, text: str, points: Exact | None, skip: int) -> tuple[Roster, bool, bool]:
         """Also gives whether the force that was supplied fits, and whether there is another to try."""

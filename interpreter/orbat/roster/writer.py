@@ -1,16 +1,20 @@
-"""Puts orders into words. An imported unit is short: its size in front, and nothing that is compulsory.
+"""Spells the lines of a roster. Nothing else in Orbat does.
 
-Whether a wording is read as meant depends on the whole list, so a caller tries them in turn.
+A unit of an imported game is written short, with its size in front and nothing that is compulsory: `25
+Pikemen: Shield` for `Pikemen: 25 Pikeman (Pike, Shield)`. Whether that is read as meant depends on the whole
+list, so the writer offers several ways, and rewrite/ tries them in turn.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from attrs import evolve, field, frozen
 
+from orbat.base.numbers import Exact, format_number
 from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry, Engine
+from orbat.engine.plans import CompiledEntry
 from orbat.roster.items import RosterItem, within
 from orbat.roster.matching import Matcher, is_imported, told_apart
 from orbat.roster.placing.compulsory import Needs
@@ -21,35 +25,65 @@ INDENT = "  "
 
 
 @frozen
-class Wording:
-    """One line, with those `below` it. `name` has its count, and `options` stand after its colon.
+class WrittenLine:
+    """One line, with those `below` it. `name` includes its count, and `options` stand after its colon.
 
-    An order for several units may be written as that many `lines_alike`.
+    An item for several units may be written as a line for each. `lines_alike` is then how many there are.
     """
 
     item: RosterItem = field(eq=False)
     name: str
     options: tuple[str, ...] = ()
-    below: tuple["Wording", ...] = ()
+    below: tuple["WrittenLine", ...] = ()
     lines_alike: int = 1
 
     @property
     def line(self) -> str:
         return with_options(self.name, self.options)
 
-    def lines(self) -> list[str]:
-        return [self.line, *(INDENT + line for each in self.below for line in each.lines())]
+    def lines(self, spell: Callable[["WrittenLine"], list[str]] = lambda each: [each.line]) -> list[str]:
+        """This line and those below it, indented. `spell` may decorate each, or put others above it."""
+        return [*spell(self), *(INDENT + line for each in self.below for line in each.lines(spell))]
 
 
-# How one order is written: once, once for each of its copies, or not at all.
-Way = tuple[Wording, ...]
+class PricePlace(Enum):
+    IN_FRONT = auto()
+    AFTER_NAME = auto()
+    AT_END = auto()
 
 
-class _Style(NamedTuple):
-    """`flat` has no brackets, and `counted` has a count on what only one of several models takes.
+@frozen
+class PriceStyle:
+    """What stands `before` and `after` the figure of a price, and where the price stands in its line."""
 
-    With `sure`, only what the reader supplies in every army is left out. `sized` is the model whose
-    number stands in front of the unit.
+    before: str = " ["
+    after: str = " pts]"
+    place: PricePlace = PricePlace.AT_END
+
+    def line(self, name: str, options: Sequence[str], price: Exact | None) -> str:
+        """A line such as `9 Samurai: Spear [90 pts]`. A price of nothing is left out."""
+        stated = f"{self.before}{format_number(price)}{self.after}" if price else ""
+        match self.place:
+            case PricePlace.IN_FRONT:
+                return stated + ", ".join([name, *options])
+            case PricePlace.AFTER_NAME:
+                return with_options(name + stated, options)
+            case PricePlace.AT_END:
+                return with_options(name, options) + stated
+            case _:
+                assert_never(self.place)
+
+
+# One way to write an item: on one line, on a line for each of its copies, or not at all.
+Way = tuple[WrittenLine, ...]
+
+
+class _ShortStyle(NamedTuple):
+    """How short an imported unit is written.
+
+    `flat` uses no brackets. `counted` puts a `1` before what only one of several models takes. `sure` leaves
+    out only what the reader supplies in every army. `sized` is the model whose number stands in front of the
+    unit.
     """
 
     flat: bool = False
@@ -59,30 +93,30 @@ class _Style(NamedTuple):
 
 
 _SHORT_STYLES = (
-    _Style(flat=True),
-    _Style(flat=True, counted=True),
-    _Style(),
-    _Style(flat=True, sure=True),
-    _Style(counted=True, sure=True),
+    _ShortStyle(flat=True),
+    _ShortStyle(flat=True, counted=True),
+    _ShortStyle(),
+    _ShortStyle(flat=True, sure=True),
+    _ShortStyle(counted=True, sure=True),
 )
 
 
 class Writer:
-    def __init__(self, engine: Engine, matcher: Matcher) -> None:
-        self._matcher, self._needs = matcher, Needs(engine)
+    def __init__(self, matcher: Matcher, needs: Needs) -> None:
+        self._matcher, self._needs = matcher, needs
         self.sure_name = cache(self._sure_name)
 
     def _sure_name(self, option: Option, holder: CompiledEntry) -> str | None:
-        """A way to write it that the reader takes for nothing else."""
+        """A name for the option that the reader takes for nothing else, such as `Shield in Heavy`."""
 
         def meant(name: str) -> list[Option]:
             tokens = Tokens(name)
             found = self._matcher.under(holder, tokens, 0)
             return found.best if found and found.end == tokens.count else []
 
-        if (rivals := meant(option.name)) == [option]:
+        if (meanings := meant(option.name)) == [option]:
             return option.name
-        ways = (*told_apart(rivals), *(aka + option.suffix for aka in option.resolved.akas))
+        ways = (*told_apart(meanings), *(aka + option.suffix for aka in option.resolved.akas))
         return next((way for way in ways if meant(way) == [option]), None)
 
     def name(self, option: Option, holder: CompiledEntry) -> str:
@@ -92,37 +126,37 @@ class Writer:
         return counted(self.name(item.option, holder), item.number, item.copies)
 
     def bracketed(self, item: RosterItem, holder: CompiledEntry) -> str:
-        """As an option among others."""
+        """The item as one option among others: `Champion (Charm)`."""
         inner = [self.bracketed(each, item.option.compiled) for each in item.items]
         return with_brackets(self.counted(item, holder), inner)
 
-    def on_one_line(self, item: RosterItem, holder: CompiledEntry) -> Wording:
-        """With all that it has. Only the units of a force stand below it."""
+    def on_one_line(self, item: RosterItem, holder: CompiledEntry) -> WrittenLine:
+        """The item and all its options on one line. Only the units of a force stand below it."""
         compiled, name = item.option.compiled, self.counted(item, holder)
         if compiled.is_force:
-            return Wording(item, name, (), tuple(self.on_one_line(each, compiled) for each in item.items))
-        return Wording(item, name, tuple(self.bracketed(each, compiled) for each in item.items))
+            return WrittenLine(item, name, (), tuple(self.on_one_line(each, compiled) for each in item.items))
+        return WrittenLine(item, name, tuple(self.bracketed(each, compiled) for each in item.items))
 
     def in_full(
         self,
         item: RosterItem,
         holder: CompiledEntry,
         fits: Callable[[RosterItem], bool] = lambda item: not item.items,
-    ) -> Wording:
+    ) -> WrittenLine:
         """An option that `fits` stands after the colon, and any other has a line of its own."""
         compiled, inner = item.option.compiled, item.items
         # The order of picks can change their prices, so only the first few go after the colon.
         cut = next((at for at, each in enumerate(inner) if compiled.is_force or not fits(each)), len(inner))
         options = tuple(self.counted(each, compiled) for each in inner[:cut])
         below = tuple(self.in_full(each, compiled, fits) for each in inner[cut:])
-        return Wording(item, self.counted(item, holder), options, below)
+        return WrittenLine(item, self.counted(item, holder), options, below)
 
-    def plainly(self, item: RosterItem, holder: CompiledEntry) -> Wording:
-        """With a line for each option."""
+    def plainly(self, item: RosterItem, holder: CompiledEntry) -> WrittenLine:
+        """The item with a line for each option."""
         return self.in_full(item, holder, lambda item: False)
 
-    def shortest(self, item: RosterItem, holder: CompiledEntry) -> Wording:
-        """On one line, for a person to read. Unlike one of `ways`, it is not meant to be read back."""
+    def shortest(self, item: RosterItem, holder: CompiledEntry) -> WrittenLine:
+        """The item on one short line for a person to read. It is not meant to be read back."""
         if not is_imported(item.option.entry) or item.option.compiled.is_force:
             return self.on_one_line(item, holder)
         return next(self._short(item, holder))
@@ -132,8 +166,8 @@ class Writer:
         return self._sizes(unit)[1][0] or 1
 
     def ways(self, item: RosterItem, holder: CompiledEntry) -> list[Way]:
-        """For a unit, or for an item that a force takes: from the shortest to the surest."""
-        ways: list[Way] = [()] * is_unwritten(item)
+        """The ways to write a unit, or an item that a force takes, from the shortest to the surest."""
+        ways: list[Way] = [()] if is_unwritten(item) else []
         if is_imported(item.option.entry):
             # A number in front of such a unit is its models, so several are surest on a line each.
             times = how_many(item) if holds_models(item.option) else 1
@@ -147,51 +181,51 @@ class Writer:
             ways += [(self.in_full(item, holder),), (self.plainly(item, holder),)]
         return list(dict.fromkeys(ways))
 
-    def army(self, items: Sequence[RosterItem], way_of: Callable[[RosterItem], Way]) -> list[Wording]:
-        """`way_of` gives each unit's. The force goes without saying if the book has no other."""
+    def army(self, items: Sequence[RosterItem], way_of: Callable[[RosterItem], Way]) -> list[WrittenLine]:
+        """`way_of` gives the way to write each unit. An imported book's only force is left out."""
         army = self._matcher.army
         forces = [each for each in army.options.values() if each.compiled.is_force and not each.suffix]
-        wordings = self.parts(items, army, way_of)
+        lines = self.parts(items, army, way_of)
         is_only = len(forces) == 1 and [(each.option, how_many(each)) for each in items] == [(forces[0], 1)]
         has_units = is_only and any(each.option.compiled.is_unit for each in items[0].items)
-        return list(wordings[0].below) if self._matcher.imported and has_units else wordings
+        return list(lines[0].below) if self._matcher.imported and has_units else lines
 
     def parts(
         self, items: Sequence[RosterItem], holder: CompiledEntry, way_of: Callable[[RosterItem], Way]
-    ) -> list[Wording]:
-        """Of an army or a force. Each force among them has a line."""
-        wordings: list[Wording] = []
+    ) -> list[WrittenLine]:
+        """The lines of the army's or a force's items. Each force among them has a line."""
+        lines: list[WrittenLine] = []
         for item in items:
             if item.option.compiled.is_force:
                 below = tuple(self.parts(item.items, item.option.compiled, way_of))
-                wordings.append(Wording(item, self.counted(item, holder), (), below))
+                lines.append(WrittenLine(item, self.counted(item, holder), (), below))
             else:
-                wordings += way_of(item)
-        return wordings
+                lines += way_of(item)
+        return lines
 
-    def _long(self, item: RosterItem, holder: CompiledEntry) -> Iterator[Wording]:
+    def _long(self, item: RosterItem, holder: CompiledEntry) -> Iterator[WrittenLine]:
         yield self.in_full(self._without_supplied(item), holder)
         yield self.in_full(item, holder)
         yield self.plainly(item, holder)
 
     def _without_supplied(self, item: RosterItem) -> RosterItem:
-        """Its models stay, as nothing in front of the unit says how many there are."""
+        """A copy without what the reader would supply. Its models stay, as no size stands in front."""
         models = variable_models(item.option, self._needs) if holds_models(item.option) else []
         kept = (
             each for each in item.items if each.option in models or not self._is_supplied(each, item, True)
         )
         return evolve(item, items=list(map(self._without_supplied, kept)))
 
-    def _short(self, item: RosterItem, holder: CompiledEntry) -> Iterator[Wording]:
+    def _short(self, item: RosterItem, holder: CompiledEntry) -> Iterator[WrittenLine]:
         name, (model, sizes) = self.name(item.option, holder), self._sizes(item)
         for style in _SHORT_STYLES:
             words = tuple(self._words([(item, 1)], style._replace(sized=model)))
             for size in sizes:
                 head = counted(name, size, how_many(item)) if model else self.counted(item, holder)
-                yield Wording(item, head, words)
+                yield WrittenLine(item, head, words)
 
     def _sizes(self, unit: RosterItem) -> tuple[Option | None, list[int | None]]:
-        """Its rank and file, and the numbers that may stand for them: with its other models, or without."""
+        """The unit's rank-and-file model, and the sizes to try: with its other models, or without."""
         variable = variable_models(unit.option, self._needs) if holds_models(unit.option) else []
         numbers: dict[Option, int] = {}
         for each in unit.items:
@@ -206,8 +240,8 @@ class Writer:
         sizes = dict.fromkeys([usual, sum(numbers.values()), listed, numbers[model]])
         return model, [None, 1] if list(sizes) == [1] else list(sizes)
 
-    def _words(self, holders: list[tuple[RosterItem, int]], style: _Style) -> list[str]:
-        """The options of some picks of one entry, each with how many there are of it."""
+    def _words(self, holders: list[tuple[RosterItem, int]], style: _ShortStyle) -> list[str]:
+        """The options of several items of one entry. `holders` has each item with its number."""
         compiled, everyone = holders[0][0].option.compiled, sum(number for _, number in holders)
         groups: dict[tuple[Option, RosterItem | None], list[tuple[RosterItem, int]]] = {}
         unnamed = set[Option]()
@@ -262,7 +296,9 @@ class Writer:
 
 
 def counted(name: str, number: int | None, copies: int) -> str:
-    return f"{f'{copies}x ' * (copies > 1)}{f'{number} ' * bool(number)}{name}"
+    """The name with its numbers in front, as in `2x 15 Samurai`."""
+    name = f"{number} {name}" if number else name
+    return f"{copies}x {name}" if copies > 1 else name
 
 
 def with_options(name: str, options: Sequence[str]) -> str:
@@ -274,7 +310,7 @@ def with_brackets(name: str, options: Sequence[str]) -> str:
 
 
 def how_many(item: RosterItem) -> int:
-    """Of the order under one holder. The number of a sized unit is its models, and so does not count."""
+    """How many there are under one holder. The number of a sized unit is its models, and does not count."""
     return item.copies * (1 if item.option.resolved.sized else item.number or 1)
 
 

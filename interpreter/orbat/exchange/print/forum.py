@@ -2,25 +2,28 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from attrs import evolve, frozen
 
-from orbat.base.numbers import Exact, format_number
+from orbat.base.numbers import Exact, divide, format_number
 from orbat.base.text import printable
 from orbat.check.checker import Checker
-from orbat.check.outcome import Outcome, cost_of
+from orbat.check.outcome import Outcome, cost_of, count_of
 from orbat.engine import pricing
 from orbat.engine.picks import Pick, unscaled
-from orbat.exchange.print.named import Named
+from orbat.exchange.print.cards import has_card
 from orbat.exchange.print.roster_sheet import Unprintable, priced, settings
 from orbat.model.symbols import POINTS, Symbol
-from orbat.rewrite.sameness import units_in
-from orbat.rewrite.trying import Trying
+from orbat.rewrite.trying import WaySearch, units_in
+from orbat.roster.items import RosterItem
 from orbat.roster.matching import Matcher
-from orbat.roster.writer import INDENT, Way, Wording, Writer, with_options
+from orbat.roster.placing.compulsory import Needs
+from orbat.roster.writer import PriceStyle, Way, Writer, WrittenLine
 from orbat.workspace.lookup import SUFFIX, bundled
 
 # What Markdown would obey in the middle of a line.
@@ -28,43 +31,46 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
 
 
 def as_text(outcome: Outcome, folder: str = "", markdown: bool = False) -> str:
-    """`folder` is where the text will be kept, and its header names books from there.
+    """The roster with its prices and verdict. Its header names books as seen from `folder`, where it is kept.
 
     Raises `Unprintable` for a roster that would not read back as itself.
     """
-    drafts = [_Draft(outcome, folder, markdown=True)] * markdown
+    forms = [_TextForm(outcome, folder, markdown=True)] if markdown else []
     # Indented, it is a block of code, in which Markdown obeys nothing.
-    drafts += [_Draft(outcome, folder, plain=plain, margin="    " * markdown) for plain in (False, True)]
-    return _first_sure(outcome, drafts)
+    margin = "    " if markdown else ""
+    forms += [_TextForm(outcome, folder, plain=plain, margin=margin) for plain in (False, True)]
+    return _first_read_back(outcome, forms)
 
 
 def as_list(outcome: Outcome, folder: str) -> str:
-    """With no prices and no verdict, for a list that is still to be changed. Raises `Unprintable`."""
-    return _first_sure(outcome, [_Draft(outcome, folder, plain=plain, bare=True) for plain in (False, True)])
+    """The roster with no prices or verdict, as a list that is still to be changed. Raises `Unprintable`."""
+    return _first_read_back(
+        outcome, [_TextForm(outcome, folder, plain=plain, bare=True) for plain in (False, True)]
+    )
 
 
-def _first_sure(outcome: Outcome, drafts: list["_Draft"]) -> str:
-    """The handsomest comes first. Odd names, such as one with a comma in it, may need a plainer one."""
+def _first_read_back(outcome: Outcome, forms: list["_TextForm"]) -> str:
+    """The text in the first form that reads back the same. A name with a comma may need a plain form."""
     army, engine = priced(outcome)
     if outcome.verdict == "undecided":
         raise Unprintable("This roster is undecided, and a list made from it could pass for the whole army.")
     checker, wanted, limit = Checker(engine.ruleset), _identity(outcome), forced_limit(outcome)
-    named, writer = Named(army), Writer(engine, Matcher(engine))
+    named, writer = _PricedItems(army), Writer(Matcher(engine), Needs(engine))
     ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(named.items, army.compiled)}
-    for draft in drafts:
-        own = {unit: each[-1:] if draft.plain else each for unit, each in ways.items()}
-        trying = Trying(checker, named.items, own, limit)
-        text = partial(_composed, named, writer, trying)
-        # A wording that only its price makes clear would be unclear once the prices have changed.
-        trying.written(partial(text, evolve(draft, bare=True)))
-        again = checker.check(found := text(draft), limit)
-        if again.army and _identity(again) == wanted and (again.title == outcome.title or draft.plain):
-            return found
+
+    def compose(form: _TextForm, search: WaySearch[Way]) -> str:
+        return form.text(writer.army(named.items, search.chosen), named)
+
+    for form in forms:
+        own = {unit: each[-1:] if form.plain else each for unit, each in ways.items()}
+        search = WaySearch(checker, named.items, own, limit)
+        # Ways are chosen without prices: one that only its price makes clear would not survive a change.
+        search.run(partial(compose, evolve(form, bare=True), search))
+        text = compose(form, search)
+        again = checker.check(text, limit)
+        if again.army and _identity(again) == wanted and (again.title == outcome.title or form.plain):
+            return text
     raise Unprintable("As text, this roster would not read back the same. Print it to .html or .pdf.")
-
-
-def _composed(named: Named, writer: Writer, trying: Trying[Way], draft: "_Draft") -> str:
-    return draft.text(writer.army(named.items, trying.chosen), named)
 
 
 def book_name(book: Symbol, folder: str) -> tuple[str, bool]:
@@ -79,15 +85,15 @@ def book_name(book: Symbol, folder: str) -> tuple[str, bool]:
 
 
 def forced_limit(outcome: Outcome) -> Exact | None:
-    """A caller's limit in the place of one that the rules fix. A header alone cannot bring it back."""
+    """The caller's limit, if it overrides one that the rules fix. No header line can do that."""
     army, engine = priced(outcome)
     fixed = any(limit.value.dimension == POINTS for limit in engine.ruleset.main.army.set_limits)
     return outcome.limit if fixed and POINTS in army.frame.army.agreed else None
 
 
 @frozen
-class _Draft:
-    """A `plain` one has no prices, and a line for each option. A `bare` one has no prices or verdict."""
+class _TextForm:
+    """A `plain` form has no prices, and a line for each option. A `bare` one has no prices or verdict."""
 
     outcome: Outcome
     folder: str
@@ -96,10 +102,10 @@ class _Draft:
     bare: bool = False
     margin: str = ""
 
-    def text(self, wordings: list[Wording], named: Named) -> str:
-        return "".join(f"{self.margin}{line}\n" if line else "\n" for line in self._lines(wordings, named))
+    def text(self, lines: list[WrittenLine], named: "_PricedItems") -> str:
+        return "".join(f"{self.margin}{line}\n" if line else "\n" for line in self._lines(lines, named))
 
-    def _lines(self, wordings: list[Wording], named: Named) -> Iterator[str]:
+    def _lines(self, lines: list[WrittenLine], named: "_PricedItems") -> Iterator[str]:
         outcome = self.outcome
         _, engine = priced(outcome)
         for key, value in self._header():
@@ -109,13 +115,14 @@ class _Draft:
                 else printable(f"{key}: {value}")
             )
         yield ""
-        for wording in wordings:
-            yield from self._written(wording, named, 0)
+        for line in lines:
+            yield from line.lines(partial(self._spell, named))
         if self.bare:
             return
         yield ""
         if total := self._price(outcome.costs[POINTS]):
-            yield f"**Total: {total}**" if self.markdown else f"Total: {total}"
+            last = f"Total: {format_number(total)} pts"
+            yield f"**{last}**" if self.markdown else last
             yield ""
         # A comment to Orbat is a heading to Markdown, so there it is the smallest kind.
         mark = "######" if self.markdown else "#"
@@ -142,27 +149,22 @@ class _Draft:
             yield "Points" if currency == POINTS else currency, format_number(unscaled(limit, currency))
         yield from settings(self.outcome)
 
-    def _written(self, wording: Wording, named: Named, depth: int) -> Iterator[str]:
-        name, points = self._text(wording.name), named.price(wording)
+    def _spell(self, named: "_PricedItems", line: WrittenLine) -> list[str]:
+        name, points = self._text(line.name), named.price(line)
         if self.markdown:
             name = f"- {name}" if points is None else f"- **{name}**"
-        price = self._price(points or 0)
-        line = with_options(name, list(map(self._text, wording.options)))
-        yield f"{INDENT * depth}{line}{price and f' [{price}]'}"
-        for inner in wording.below:
-            yield from self._written(inner, named, depth + 1)
+        return [PriceStyle().line(name, list(map(self._text, line.options)), self._price(points or 0))]
 
-    def _price(self, points: Exact) -> str:
-        """Only one that can be typed: not a third of a point, and not a refund."""
-        figure = format_number(points)
-        return "" if self.plain or self.bare or points <= 0 or "/" in figure else f"{figure} pts"
+    def _price(self, points: Exact) -> Exact | None:
+        """None if no price is shown, or if this one cannot be typed: a third of a point, or a refund."""
+        return None if self.plain or self.bare or points <= 0 or "/" in format_number(points) else points
 
     def _text(self, words: str) -> str:
         return _MARKUP.sub(r"\\\g<0>", printable(words)) if self.markdown else printable(words)
 
 
 def _limits(army: Pick) -> Iterator[tuple[str, Exact]]:
-    """Those from the players or the caller. A header's counts only where the rules have set no other."""
+    """The limits that the players or the caller gave, as far as the rules have set no other."""
     given = army.frame.army
     for currency, limit in {**given.stated, **given.agreed}.items():
         if limit == pricing.agreed_limit(given, currency, army.frame):
@@ -176,9 +178,72 @@ def _identity(outcome: Outcome) -> Hashable:
 
 
 def _shape(pick: Pick) -> Hashable:
-    """Of one of it. Neither the order of what it has counts, nor whether `2 Axe` is written `Axe, Axe`."""
+    """A value that is equal for like picks, whatever their order, and whether `2 Axe` is `Axe, Axe`."""
     inside: dict[Hashable, tuple[int, Exact]] = {}
     for each in pick.children:
         number, cost = inside.get(shape := _shape(each), (0, 0))
         inside[shape] = number + each.number, cost + cost_of(each)
     return pick.compiled.symbol, pick.option.category, pick.size, frozenset(inside.items())
+
+
+class _PricedItems:
+    """Roster items that name an army's picks, so that a roster of any origin can be written as text."""
+
+    def __init__(self, army: Pick) -> None:
+        self._prices: dict[RosterItem, Exact] = {}
+        self.items = self._items_under(army)
+
+    def price(self, line: WrittenLine) -> Exact | None:
+        """None for an option, which has no price of its own in a list."""
+        price = self._prices.get(line.item)
+        return price and divide(price, line.lines_alike)
+
+    def _items_under(self, holder: Pick) -> list[RosterItem]:
+        made = {pick: self._item_for(pick) for pick in holder.children}
+        repeats = Counter(pick.option for pick in made)
+        # What comes with the holder is left out, unless more of it is bought or it is not all alike.
+        named = {
+            pick.option
+            for pick, item in made.items()
+            if pick.bought or item.items or repeats[pick.option] > 1
+        }
+        items: list[RosterItem] = []
+        picks = (pick for pick in made if pick.option in named)
+        for _, alike in groupby(
+            picks, lambda pick: (_words(made[pick]), cost_of(pick), _is_separate(pick) or pick)
+        ):
+            first, *others = alike
+            items.append(item := made[first])
+            if others:
+                item.number = 1 + len(others)
+            if has_card(first):
+                self._prices[item] = cost_of(first) * (1 + len(others))
+        return items
+
+    def _item_for(self, pick: Pick) -> RosterItem:
+        implied = isinstance(pick.origin, RosterItem) and pick.origin.implied
+        number = count_of(pick) if _is_counted(pick) else None
+        return RosterItem(pick.option, None, number, items=self._items_under(pick), implied=implied)
+
+
+def _words(item: RosterItem) -> object:
+    return item.option, item.number, list(map(_words, item.items))
+
+
+def _is_separate(pick: Pick) -> bool:
+    """Whether a number before its name means that many picks."""
+    return (pick.compiled.is_unit or pick.compiled.is_force) and not _is_counted(pick)
+
+
+def _is_counted(pick: Pick) -> bool:
+    option = pick.option
+    if pick.compiled.sized or (option.included and pick.compiled.sort == "item"):
+        return True
+    return pick.number > 1 and not (option.per_model and pick.bought == 1 and pick.number == _models(pick))
+
+
+def _models(pick: Pick) -> int:
+    holder = pick.parent
+    assert holder
+    models = sum(each.number for each in holder.children if each.compiled.sort == "model")
+    return holder.size if holder.compiled.sized else models

@@ -23,9 +23,13 @@ _OPTIONS = ("equipment", "armor", "options", "command", "mounts")
 _TAGS = re.compile(r"\*| ?\{[^{}]*\}")
 
 
+def is_json(text: str) -> bool:
+    return bool(_START.match(text))
+
+
 def outline_of(text: str) -> Outline | None:
     """None if the text is not JSON at all."""
-    if not _START.match(text):
+    if not is_json(text):
         return None
     import json
 

@@ -1,13 +1,20 @@
-"""The roster that a solution stands for."""
+"""Turns the solver's answer into roster items, and has them written into the roster's text."""
 
 from collections.abc import Hashable, Iterable, Iterator
 
 from attrs import define
 
+from orbat.base import limits
+from orbat.base.numbers import Exact
+from orbat.check.checker import Checker
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry
+from orbat.rewrite.change import RosterChange
+from orbat.rewrite.rewriter import rewrite
+from orbat.rewrite.text import ListText
+from orbat.rewrite.trying import RewrittenRoster
 from orbat.roster.items import RosterItem
-from orbat.roster.writer import Wording, Writer, counted, how_many
+from orbat.roster.writer import Writer, WrittenLine, counted, how_many
 from orbat.tools.solve.candidates import Scope, stands_alone
 from orbat.tools.solve.running import Run
 from orbat.tools.solve.wishes import Wish
@@ -15,7 +22,7 @@ from orbat.tools.solve.wishes import Wish
 
 @define(eq=False)
 class Picked:
-    """An order of the new roster. `number` and `copies` are as they are to be written."""
+    """An item of the new roster. `number` and `copies` are as they are to be written."""
 
     wish: Wish
     writer: Writer
@@ -38,23 +45,15 @@ class Picked:
 
     @property
     def counted(self) -> str:
-        return counted(self.name, self.number, self.copies)
+        return counted(self.writer.name(self.option, self.holder), self.number, self.copies)
 
     @property
     def bracketed(self) -> str:
         return self.writer.bracketed(self.as_order({}), self.holder)
 
     @property
-    def lines(self) -> list[str]:
-        return self.writer.on_one_line(self.as_order({}), self.holder).lines()
-
-    @property
-    def shortest(self) -> Wording:
+    def shortest(self) -> WrittenLine:
         return self.writer.shortest(self.as_order({}), self.holder)
-
-    @property
-    def name(self) -> str:
-        return self.writer.name(self.option, self.holder)
 
     @property
     def _is_emptied(self) -> bool:
@@ -63,7 +62,7 @@ class Picked:
         return bool(is_free and self.old and self.old.implied and self.old.items and not self.inner)
 
     def as_order(self, made: dict["Picked", RosterItem]) -> RosterItem:
-        """Notes in `made` what it and each pick inside it has become."""
+        """Notes in `made` the roster item that it and each pick inside it has become."""
         inner = [each.as_order(made) for each in self.inner if not each._is_emptied]
         implied = bool(self.old and self.old.implied and not self.renumbered)
         made[self] = RosterItem(self.option, None, self.number, self.copies, inner, implied=implied)
@@ -84,14 +83,37 @@ def picked_in(holder: Wish, run: Run, scope: Scope) -> list[Picked]:
     ]
     merged: list[Picked] = []
     for picked in picks:
-        if merged and _are_twins(merged[-1], picked):
+        if merged and _can_share_line(merged[-1], picked):
             merged[-1].number = (merged[-1].number or 1) + (picked.number or 1)
         else:
             merged.append(picked)
     return merged
 
 
-def _are_twins(first: Picked, second: Picked) -> bool:
+def write_solution(
+    army: list[Picked], checker: Checker, text: ListText, points: Exact | None, ordered: bool
+) -> tuple[RewrittenRoster, dict[Picked, int | None]] | None:
+    """The roster's new text, and the line of each pick in it. None if no text is read back as this army.
+
+    `ordered` is whether the order of the lines can change a price or a verdict.
+    """
+    made: dict[Picked, RosterItem] = {}
+    written = rewrite(checker, as_change(army, text, points, ordered, made))
+    if not written or len(written.text) > limits.ROSTER_BYTES:
+        return None
+    return written, {each: written.read_as[new].line for each, new in made.items() if new in written.read_as}
+
+
+def as_change(
+    army: list[Picked], text: ListText, points: Exact | None, ordered: bool, made: dict[Picked, RosterItem]
+) -> RosterChange:
+    items = [each.as_order(made) for each in army]
+    was = {new: each.old for each, new in made.items() if each.old}
+    replaces = {new: old for each, new in made.items() if (old := each.wish.candidate.replaces)}
+    return RosterChange(text, items, was, points, replaces, fewest_lines=True, keeps_order=ordered)
+
+
+def _can_share_line(first: Picked, second: Picked) -> bool:
     """Whether two new units can share a line, as in `2 Cannon`."""
     option = first.option
     plain = stands_alone(option) and option.compiled.is_unit and not option.resolved.sized
@@ -124,7 +146,7 @@ def every(army: Iterable[Picked]) -> Iterator[Picked]:
 
 
 def shape(items: Iterable[Picked | RosterItem]) -> list[tuple[int, str, int, int, tuple[Hashable, ...]]]:
-    """What a roster asks for, whatever its order and wording."""
+    """A value that is equal for rosters that ask for the same, whatever their order and wording."""
     shapes = (
         (
             id(each.option.resolved),

@@ -1,6 +1,7 @@
-"""Changes one line in place, so that the rest of it stays as the player typed it.
+"""Changes single words of one line, so that the rest of it stays as the player typed it.
 
-These are only good guesses: the reader is asked afterwards what the line now says.
+With one model more and no bows, `Samurai (x9) with spears and bows` becomes `Samurai (x10) with spears`. This
+is a guess, so the caller reads the new line back.
 """
 
 import re
@@ -12,7 +13,6 @@ from orbat.roster.figures import amount
 from orbat.roster.items import RosterItem
 from orbat.roster.matching import Matcher
 from orbat.roster.tokens import Tokens
-from orbat.tools.solve.picked import Picked
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _JOINT = r"(?:\s*[,;+&]|\s+and\b)\s*"
@@ -22,12 +22,12 @@ _BEFORE = re.compile(
 _AFTER = re.compile(rf"(?P<joint>{_JOINT})|(?P<closes>\s*[)\]])|", re.IGNORECASE)
 
 
-class Unpatchable(Exception):
-    """The line has to be written afresh."""
+class UnpatchableError(Exception):
+    """The change cannot be made word by word, so the whole line has to be written again."""
 
 
-class Patch:
-    """`orders` are those on the line, in the order in which they stand."""
+class LinePatch:
+    """Collects edits to a line's `body`. `items` are those that it names, from left to right."""
 
     def __init__(self, body: str, items: list[RosterItem], matcher: Matcher) -> None:
         self._body, self._matcher = body, matcher
@@ -38,23 +38,18 @@ class Patch:
             self._names[item] = _, at = self._find(item.option, at)
 
     def _find(self, option: Option, start: int) -> tuple[int, int]:
+        """Where the option's name next stands in the line."""
         tokens = Tokens(self._body[start:].replace("*", " ").replace("_", " "))
         for at in range(tokens.count):
             if found := self._matcher.itself(option, tokens, at):
-                name = tokens.written(at, found.end)
-                place = (
-                    start
-                    + len(tokens.written(0, found.end))
-                    - len(name)
-                    + tokens.text.find(tokens.written(0, 1))
-                )
-                return place, place + len(name)
-        raise Unpatchable
+                first, last = tokens.span(at, found.end)
+                return start + first, start + last
+        raise UnpatchableError
 
-    def renumber(self, item: RosterItem, new: Picked) -> None:
+    def renumber(self, item: RosterItem, new: RosterItem) -> None:
         start, end = self._names[item]
         if new.copies != item.copies or not item.number:
-            raise Unpatchable
+            raise UnpatchableError
         numbers = [each for each in _NUMBER.finditer(self._body) if each[0] == str(item.number)]
         nearest = min(
             numbers,
@@ -62,13 +57,13 @@ class Patch:
             default=None,
         )
         if nearest is None:
-            raise Unpatchable
+            raise UnpatchableError
         if new.number:
             self._edits.append((*nearest.span(), str(new.number)))
         elif nearest.end() <= start and self._body[nearest.end() : start].strip() in ("", "x", "×"):
             self._edits.append((nearest.start(), start, ""))
         else:
-            raise Unpatchable
+            raise UnpatchableError
 
     def remove(self, item: RosterItem) -> None:
         start, end = self._names[item]
@@ -79,7 +74,7 @@ class Patch:
             or item.stated is not None
             or any(each in self._names for each in item.items)
         ):
-            raise Unpatchable
+            raise UnpatchableError
         if before["joint"]:
             self._edits.append((before.start(), end, ""))
         elif after["joint"]:
@@ -110,7 +105,7 @@ class Patch:
         parts, at = [], 0
         for start, end, words in sorted(self._edits):
             if start < at:
-                raise Unpatchable
+                raise UnpatchableError
             parts += [self._body[at:start], words]
             at = end
         return "".join([*parts, self._body[at:]])

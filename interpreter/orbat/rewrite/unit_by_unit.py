@@ -1,4 +1,8 @@
-"""Rewrites only the lines of the units that have changed, and puts right the sums that the list states."""
+"""Writes again only the units that have changed, and corrects the sums that the list states.
+
+This is for an app's export or a short list, in which an item need not have words of its own. `20 Pikemen [100
+pts]` may become `18 Pikemen [90 pts]`, and the heading and the total above it then fall by 10.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -8,39 +12,67 @@ from itertools import pairwise
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
 from orbat.engine.plans import CompiledEntry
-from orbat.rewrite.prices import Prices, repriced
-from orbat.rewrite.sameness import shape, units_in
-from orbat.rewrite.styles import Style
-from orbat.rewrite.text import ListText
-from orbat.rewrite.trying import Trying, Written, unread_lines, writer_of
-from orbat.roster.items import RosterItem, within
+from orbat.rewrite.change import RosterChange, UnreadLineError
+from orbat.rewrite.prices import ArmyPrices, repriced
+from orbat.rewrite.trying import (
+    RewrittenRoster,
+    WaySearch,
+    contents,
+    terms_of,
+    units_in,
+    unread_lines,
+    writer_of,
+)
+from orbat.rewrite.unit_style import UnitStyle
+from orbat.roster.items import Roster, RosterItem, within
 from orbat.roster.lines import Role
 from orbat.roster.writer import INDENT, how_many
 
 
-class InPlace:
-    """`was` leads from each unit and force of the `army` to the one of the text that it stands for.
+def rewrite_unit_by_unit(checker: Checker, change: RosterChange) -> RewrittenRoster | None:
+    """None if no text is read back as the changed army. Raises `UnreadLineError`."""
+    old, editor = change.text.roster, _UnitEditor(checker, change)
+    for line in unread_lines(old):
+        if line in editor.touched:
+            raise UnreadLineError(line)
+    written = editor.write()
+    if not written and not unread_lines(old) and editor.misread:
+        written = _UnitEditor(checker, change, editor.misread).write()
+    if not written or terms_of(written.roster) != terms_of(old):
+        return None
 
-    Units in `doubted` are written again though they are unchanged. After a failure, `misread` has any such
-    units: an app's words for one may have been clear only beside what has changed.
+    def wrong_prices(roster: Roster) -> int:
+        findings = checker.check_roster(roster, change.points).findings
+        return sum(each.code == "stated-price" for each in findings)
+
+    # A typed list may keep a sum that has gone stale, as it is the player's own. An export may not.
+    return None if old.layout and wrong_prices(written.roster) > wrong_prices(old) else written
+
+
+class _UnitEditor:
+    """`touched` has the numbers of the lines that are deleted or written again.
+
+    An app's words for a unit may have been clear only beside something that has changed. After a failure,
+    `misread` has such unchanged units. A second editor is given them as `doubted`, and writes them again.
     """
 
     def __init__(
-        self,
-        checker: Checker,
-        text: ListText,
-        army: Sequence[RosterItem],
-        was: Mapping[RosterItem, RosterItem],
-        points: Exact | None,
-        doubted: Set[RosterItem] = frozenset(),
+        self, checker: Checker, change: RosterChange, doubted: Set[RosterItem] = frozenset()
     ) -> None:
-        self._checker, self._text, self._army, self._was, self._points = checker, text, army, was, points
-        self._writer, self._roster, self._top = writer_of(checker), text.roster, checker.engine.army.compiled
+        text, army, was = change.text, change.army, change.was
+        self._checker, self._text, self._army, self._was, self._points = (
+            checker,
+            text,
+            army,
+            was,
+            change.points,
+        )
+        self._writer, self._roster, self._top = writer_of(checker), text.roster, text.matcher.army
         self.misread: set[RosterItem] = set()
-        # The line of each unit, or the one that it is to follow.
+        # The first line of each old unit, and for a new unit the line that it is to follow.
         self._at = {new: own[0] for new, old in was.items() if (own := self._own(old))}
         self._ways: dict[RosterItem, list[list[str]]] = {}
-        # The units and the lines of new forces, by the line that they follow or that they replace.
+        # What is written after a line or instead of it: a unit in its chosen way, or a finished line.
         self._after: dict[int, list[RosterItem | str]] = {}
         self._instead: dict[int, list[RosterItem | str]] = {}
         same = {was[new] for new, _ in units_in(army, self._top) if new in was and _is_same(new, was[new])}
@@ -52,15 +84,15 @@ class InPlace:
         self._users = Counter(number for own in self._roster.lines.values() for number in own)
         self._same = {old for old in same if self.touched.isdisjoint(self._own(old))}
 
-    def written(self) -> Written | None:
+    def write(self) -> RewrittenRoster | None:
         self._clear()
         self._place(self._army, self._roster.items, self._top, None)
         self._reprice()
-        trying = Trying(self._checker, self._army, self._ways, self._points)
+        search = WaySearch(self._checker, self._army, self._ways, self._points)
 
         def lines(parts: Mapping[int, list[RosterItem | str]]) -> dict[int, list[str]]:
             return {
-                number: [line for p in each for line in ([p] if isinstance(p, str) else trying.chosen(p))]
+                number: [line for p in each for line in ([p] if isinstance(p, str) else search.chosen(p))]
                 for number, each in parts.items()
             }
 
@@ -68,16 +100,17 @@ class InPlace:
             return self._text.changed(lines(self._instead), lines(self._after))
 
         kept = [new for new, _ in units_in(self._army, self._top) if self._was.get(new) in self._same]
-        spare = {new for new in kept if not self._own(self._was[new])}
-        found = trying.written(compose, len(unread_lines(self._roster)), spare)
-        self.misread = {new for new in kept if new not in trying.read_as} - spare
+        optional = {new for new in kept if not self._own(self._was[new])}
+        found = search.run(compose, len(unread_lines(self._roster)), optional)
+        self.misread = {new for new in kept if new not in search.read_as} - optional
         return found
 
     def _own(self, old: RosterItem) -> list[int]:
+        """The numbers of an old unit's or force's own lines."""
         return self._roster.lines.get(old, [])
 
     def _clear(self) -> None:
-        """Takes out the lines of all that goes or is written again. No blank line is doubled."""
+        """Deletes the lines of all that goes or is written again. No blank line is doubled."""
         lines, kept = self._text.lines, set(self._was.values())
         for old, own in self._roster.lines.items():
             for number in own if old not in self._same else ():
@@ -108,17 +141,15 @@ class InPlace:
                 self._add(new, olds, holder, force)
 
     def _rewrite(self, new: RosterItem, old: RosterItem, holder: CompiledEntry) -> None:
-        text, own, style = self._text, self._own(old), Style(self._text, old)
+        text, own, style = self._text, self._own(old), UnitStyle(self._text, old)
         span = range(own[0], own[-1] + 1)
         is_alone = all(self._users[number] == (number in own) for number in span)
         notes = [line for number in (span if is_alone else own) for line in self._notes(number, own)]
         ways = [style.lines(way, self._price(new)) for way in self._writer.ways(new, holder) if way]
         comment = text.decoration(own[0]).comment if is_alone else ""
         if comment and notes[0].strip() == comment.strip():
-            ways, notes = (
-                [[first + text.decoration(own[0]).tail, *others] for first, *others in ways],
-                notes[1:],
-            )
+            ways = [[first + text.decoration(own[0]).tail, *others] for first, *others in ways]
+            del notes[0]
         self._ways[new] = [[*way, *notes] for way in ways]
         if is_alone:
             self._instead.update((number, []) for number in span)
@@ -128,25 +159,26 @@ class InPlace:
         self._instead[own[0]].append(new)
 
     def _notes(self, number: int, own: list[int]) -> Iterator[str]:
-        """What a line has besides its unit. Words that were passed over are kept as a comment."""
+        """What is kept of a line besides its unit. Words that were passed over become a comment."""
         text = self._text
         passed = [each.text for each in self._roster.passed_over if each.line == number and each.text]
         if number in own:
             yield from text.remains(number)
-            yield from [f"{text.indent(own[0])}# {', '.join(passed)}"] * bool(passed)
+            if passed:
+                yield f"{text.indent(own[0])}# {', '.join(passed)}"
         elif text.lines[number].strip():
             yield text.lines[number]
 
     def _add(
         self, new: RosterItem, olds: list[RosterItem], holder: CompiledEntry, force: RosterItem | None
     ) -> None:
-        """After the last of its category, or else after the last of its sort."""
+        """Puts a new item after the last of its category, or else after the last of its sort."""
         text, compiled = self._text, new.option.compiled
         lined = [each for each in olds if self._own(each)]
         alike = [each for each in lined if each.option.compiled.sort == compiled.sort]
-        kin = [each for each in alike if each.option.compiled.top_category is compiled.top_category]
+        same_category = [each for each in alike if each.option.compiled.top_category is compiled.top_category]
         units = [each for each in lined if not each.option.compiled.is_force]
-        last = next(reversed(lined if compiled.is_force else kin or alike or units), None)
+        last = next(reversed(lined if compiled.is_force else same_category or alike or units), None)
         if compiled.is_force:
             at = self._end(olds) or self._end([force] if force else [])
         else:
@@ -157,28 +189,31 @@ class InPlace:
         if last:
             first = self._own(last)[0]
             is_spaced = len(self._own(last)) > 1 or last.option.compiled.is_force
-            parts += [""] * (is_spaced and first > 1 and not text.lines[first - 1].strip())
+            if is_spaced and first > 1 and not text.lines[first - 1].strip():
+                parts.append("")
         elif not (at or parts) and text.last_line:
             parts.append("")
         if compiled.is_force:
             self._add_force(new, holder, text.indent(self._own(alike[-1])[0]) if alike else margin, parts)
         else:
-            self._add_unit(new, holder, Style(text, last, margin), parts)
+            self._add_unit(new, holder, UnitStyle(text, last, margin), parts)
 
     def _add_force(
         self, new: RosterItem, holder: CompiledEntry, margin: str, parts: list[RosterItem | str]
     ) -> None:
         parts.append(margin + self._writer.counted(new, holder))
         priced = (each for each, _ in units_in(self._roster.items, self._top) if each.option.compiled.is_unit)
-        model = next((each for each in priced if self._own(each) and self._roster.layout), None)
+        example = next((each for each in priced if self._own(each) and self._roster.layout), None)
         for each in new.items:
             if each.option.compiled.is_force:
                 self._add_force(each, new.option.compiled, margin + INDENT, parts)
             else:
-                self._add_unit(each, new.option.compiled, Style(self._text, model, margin + INDENT), parts)
+                self._add_unit(
+                    each, new.option.compiled, UnitStyle(self._text, example, margin + INDENT), parts
+                )
 
     def _add_unit(
-        self, new: RosterItem, holder: CompiledEntry, style: Style, parts: list[RosterItem | str]
+        self, new: RosterItem, holder: CompiledEntry, style: UnitStyle, parts: list[RosterItem | str]
     ) -> None:
         self._ways[new] = [style.lines(way, self._price(new)) for way in self._writer.ways(new, holder)]
         parts.append(new)
@@ -187,7 +222,7 @@ class InPlace:
         return max((number for each in within(olds) for number in self._own(each)), default=0)
 
     def _reprice(self) -> None:
-        """A sum is put right if it was right before. An app's total always is, as the reader checks it."""
+        """Corrects each stated sum that was right before. An app's total is always corrected."""
         roster = self._roster
         sums = [
             (old.line, old.stated, self._price(new))
@@ -212,7 +247,7 @@ class InPlace:
                 self._instead[number] = [repriced(str(line), stated, price)]
 
     def _subtotals(self) -> Iterator[tuple[int, Exact, Exact]]:
-        """An app's heading gives the sum of the lines under it."""
+        """The line of each of an app's headings, with the sum of the lines under it before and now."""
         headings = sorted({each.number for each in self._text.outline.lines if each.role is Role.HEADING})
         olds = [
             (own[0], old.stated)
@@ -238,13 +273,13 @@ class InPlace:
         return any(each.stated is not None for each in within(self._roster.items))
 
     @cached_property
-    def _before(self) -> Prices:
-        return Prices(self._checker, self._roster, self._roster.items, self._points)
+    def _before(self) -> ArmyPrices:
+        return ArmyPrices(self._checker, self._roster, self._roster.items, self._points)
 
     @cached_property
-    def _now(self) -> Prices:
-        return Prices(self._checker, self._roster, self._army, self._points)
+    def _now(self) -> ArmyPrices:
+        return ArmyPrices(self._checker, self._roster, self._army, self._points)
 
 
 def _is_same(new: RosterItem, old: RosterItem) -> bool:
-    return how_many(new) == how_many(old) and shape(new) == shape(old)
+    return how_many(new) == how_many(old) and contents(new) == contents(old)

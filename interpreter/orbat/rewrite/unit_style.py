@@ -1,62 +1,64 @@
-"""Writes a unit the way that the list writes its others: with their bullets, counts and prices."""
+"""Writes a unit the way that the list writes its others, with the same bullets, counts and prices.
+
+Beside `20x Pikemen [100 pts]` with `- Shield` below it, a new unit also has an `x`, a price and bulleted
+options.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from orbat.base.numbers import Exact, divide
-from orbat.rewrite.prices import PRICE, Marks, marks_in, price_in, repriced
-from orbat.rewrite.text import ListText
+from orbat.rewrite.prices import PRICE, price_in, price_style_of, repriced
+from orbat.rewrite.text import ListText, blanked
 from orbat.roster.items import RosterItem, within
-from orbat.roster.writer import INDENT, Way, Wording
+from orbat.roster.writer import INDENT, PricePlace, PriceStyle, Way, WrittenLine
 
 _COUNT = re.compile(r"^(\d+) (?!x )")
 _TIMES = re.compile(r"\b\d+x ")
 
 
-class Style:
-    """That of one unit of the list, the `model`. Without one, lines are plain and begin with `margin`."""
+class UnitStyle:
+    """The style of one `example` unit of the list. Without one, lines are plain and begin with `margin`."""
 
-    def __init__(self, text: ListText, model: RosterItem | None, margin: str = "") -> None:
+    def __init__(self, text: ListText, example: RosterItem | None, margin: str = "") -> None:
         self._text, roster = text, text.roster
-        own = roster.lines[model] if model else []
+        own = roster.lines[example] if example else []
         self.lead = text.lead(own[0]) if own else margin
         words = text.decoration(own[0]).body if own else ""
-        self._marks = marks_in(words, model.stated) if model and model.stated is not None else None
+        self._prices: PriceStyle | None = None
+        if example and example.stated is not None:
+            place = PricePlace.AFTER_NAME if roster.layout else PricePlace.AT_END
+            self._prices = price_style_of(words, example.stated, place)
         others = (
             lines for each, lines in roster.lines.items() if roster.layout and each.option.compiled.is_unit
         )
-        # A line that is set like the unit's first would not show whose its option is.
+        # An option's bullet must differ from its unit's, or it would not show whose the option is.
         leads = ((text.lead(lines[0]), text.lead(lines[1])) for lines in (own, *others) if len(lines) > 1)
         self._bullet = next((second for first, second in leads if first != second), None)
         heads = (text.decoration(lines[0]).body for lines in roster.lines.values() if lines)
-        self._times = bool(roster.layout) and any(map(_TIMES.search, heads))
+        self._counts_have_x = bool(roster.layout) and any(map(_TIMES.search, heads))
 
     def lines(self, way: Way, price: Exact | None) -> list[str]:
         return [line for each in way for line in self._lines(each, price and divide(price, each.lines_alike))]
 
-    def _lines(self, wording: Wording, price: Exact | None) -> Iterator[str]:
-        marks, name = self._marks or Marks(), self._count(wording.name)
-        stated = marks.around(price) if self._marks and price else ""
-        options = "" if self._bullet is not None else ", ".join(map(self._count, wording.options))
-        if marks.in_front:
-            yield self.lead + stated + name + (options and f", {options}")
-        elif self._text.roster.layout:
-            yield self.lead + name + stated + (options and f": {options}")
-        else:
-            yield self.lead + name + (options and f": {options}") + stated
-        lead = self._bullet if self._bullet is not None else re.sub(r"[^\s>]", " ", self.lead) + INDENT
+    def _lines(self, written: WrittenLine, price: Exact | None) -> Iterator[str]:
+        options = list(map(self._count, written.options))
+        style, beside = self._prices or PriceStyle(), options if self._bullet is None else []
+        yield self.lead + style.line(self._count(written.name), beside, price if self._prices else None)
+        lead = blanked(self.lead) + INDENT
         if self._bullet is not None:
-            yield from (lead + self._count(each) for each in wording.options)
-        for line in (line for each in wording.below for line in each.lines()):
+            lead = self._bullet
+            yield from (lead + each for each in options)
+        for line in (line for each in written.below for line in each.lines()):
             words = line.lstrip()
             yield line.removesuffix(words) + lead + self._count(words)
 
     def _count(self, words: str) -> str:
-        return _COUNT.sub(r"\1x ", words) if self._times else words
+        return _COUNT.sub(r"\1x ", words) if self._counts_have_x else words
 
-    def patched(self, old: Wording, new: Wording, price: Exact | None) -> list[str] | None:
-        """The unit's own lines, with only its size, its price and whole options changed. It is a guess."""
+    def patched(self, old: WrittenLine, new: WrittenLine, price: Exact | None) -> list[str] | None:
+        """The unit's own lines, with only its size, price and whole options changed. It may be misread."""
         text, unit = self._text, old.item
         numbers = text.roster.lines[unit]
         bodies = {number: text.decoration(number).body for number in numbers}
@@ -84,7 +86,8 @@ class Style:
         return lines + [self._bullet + self._count(each) for each in added if self._bullet is not None]
 
     @staticmethod
-    def _resize(bodies: dict[int, str], old: Wording, new: Wording) -> bool:
+    def _resize(bodies: dict[int, str], old: WrittenLine, new: WrittenLine) -> bool:
+        """Changes the unit's size in the first of its lines that has it. Gives whether one did."""
         was, now = _COUNT.match(old.name), _COUNT.match(new.name)
         if not (was and now):
             return False
@@ -95,9 +98,11 @@ class Style:
         return False
 
     def _extended(self, body: str, unit: RosterItem, words: str) -> str:
+        """The unit's first line with further options, which go before a price that ends it."""
         end = len(body)
-        if self._marks and unit.stated is not None and (found := price_in(body, unit.stated)):
-            is_last = body[found.end() :] == self._marks.after and not self._text.roster.layout
-            end = found.start() - len(self._marks.before) if is_last else end
-        has_list = any(sign in body[:end] for sign in ":,") or (self._marks and self._marks.in_front)
+        if self._prices and unit.stated is not None and (found := price_in(body, unit.stated)):
+            is_last = body[found.end() :] == self._prices.after and not self._text.roster.layout
+            end = found.start() - len(self._prices.before) if is_last else end
+        is_in_front = self._prices and self._prices.place is PricePlace.IN_FRONT
+        has_list = any(sign in body[:end] for sign in ":,") or is_in_front
         return f"{body[:end]}{', ' if has_list else ': '}{words}{body[end:]}"
