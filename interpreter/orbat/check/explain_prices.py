@@ -6,8 +6,9 @@ from attrs import frozen
 
 from orbat.base.numbers import Exact, divide, format_number
 from orbat.base.spans import Span
-from orbat.check.outcome import UNCHARGED, cost_of, count_of
+from orbat.check.outcome import UNCHARGED
 from orbat.check.workings import Workings
+from orbat.describe.picks import cost_of, pick_name
 from orbat.engine import pricing
 from orbat.engine.picks import TICKS, Pick
 from orbat.engine.plans import Engine
@@ -75,9 +76,7 @@ class _Adder:
         ]
         cost, terms = cost_of(pick, self._place), self._terms(pick, parts)
         return Sum(
-            f"{count_of(pick)} {pick.option.name}"
-            if pick.compiled.sized or pick.number > 1
-            else pick.option.name,
+            pick_name(pick),
             pick.line,
             self._currency,
             cost,

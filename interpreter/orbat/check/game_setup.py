@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from attrs import define, field
 
 from orbat.base.findings import Finding
-from orbat.base.numbers import Exact, format_number, simplest
+from orbat.base.numbers import Exact, simplest
 from orbat.base.text import fold, listed
+from orbat.describe.values import format_setting
 from orbat.engine.picks import TICKS
 from orbat.model.ruleset import Ruleset, Setting
 from orbat.model.symbols import POINTS, Symbol, Value
@@ -39,10 +40,7 @@ def game_setup(ruleset: Ruleset, header: dict[str, HeaderLine], points: Exact | 
     return setup
 
 
-def spoken(value: Value) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return value if isinstance(value, str) else format_number(value)
+spoken = format_setting
 
 
 def _agree_limit(
@@ -74,7 +72,8 @@ def _setting(setting: Setting, line: HeaderLine, setup: GameSetup) -> Value:
         value, allowed = number_in(line.value), "a number"
     name = setting.symbol.name
     if setting.fixed and value != setting.default:
-        message = f"The roster says {name}: {line.value}, but the rules set it to {spoken(setting.default)}."
+        fixed = format_setting(setting.default)
+        message = f"The roster says {name}: {line.value}, but the rules set it to {fixed}."
         setup.findings.append(Finding("overruled", message, line.line, "warning", source=setting.fixed))
     elif value is None:
         setup.findings.append(Finding("header", f"{name} must be {allowed}, not `{line.value}`.", line.line))

@@ -6,11 +6,12 @@ from typing import Any, Literal
 from attrs import field, frozen
 
 from orbat.base.findings import UNDECIDED, Finding
-from orbat.base.numbers import Exact, divide, for_json
+from orbat.base.numbers import Exact, for_json
 from orbat.base.spans import Span
 from orbat.check.figures import shown
-from orbat.engine import pricing
-from orbat.engine.picks import TICKS, Pick
+from orbat.describe.picks import cost_of as cost_of
+from orbat.describe.picks import count_of as count_of
+from orbat.engine.picks import Pick
 from orbat.engine.plans import Engine
 from orbat.roster.items import PassedOver
 
@@ -65,16 +66,6 @@ class Outcome:
             "picks": [_pick(pick, currencies) for pick in self.army.children] if self.army else [],
             "findings": [_finding(finding, roster) for finding in self.findings],
         }
-
-
-def cost_of(pick: Pick, currency: int = 0) -> Exact:
-    """In whole points, with what is inside it: all of the pick that stand under one of its parent."""
-    holders = pick.parent.total if pick.parent else 1
-    return divide(pricing.cost_of_all(pick, currency), TICKS * holders)
-
-
-def count_of(pick: Pick) -> int:
-    return pick.size if pick.compiled.sized else pick.number
 
 
 def _pick(pick: Pick, currencies: tuple[str, ...]) -> dict[str, Any]:

@@ -11,8 +11,7 @@ from attrs import evolve
 
 from orbat.analysis.bounds import Amount, fixed_limit, fixed_price
 from orbat.base.spans import Span
-from orbat.check.game_setup import spoken
-from orbat.describe.values import format_value
+from orbat.describe.values import format_setting, format_value
 from orbat.engine.picks import scale
 from orbat.engine.plans import Engine
 from orbat.model import clauses
@@ -98,7 +97,7 @@ def _bounds(limit: clauses.Limit) -> str:
 def profile_words(values: Iterable[clauses.ProfileValue], ruleset: Ruleset) -> str:
     """One stat's values, the strongest first."""
     return ", otherwise ".join(
-        spoken(each.value)
+        format_setting(each.value)
         + "+" * (each.stat in ruleset.rolls and not isinstance(each.value, str))
         + condition_words(each)
         for each in values
@@ -106,7 +105,7 @@ def profile_words(values: Iterable[clauses.ProfileValue], ruleset: Ruleset) -> s
 
 
 def setting_words(setting: Setting) -> str:
-    return spoken(setting.default) + (", fixed" if setting.fixed else " unless agreed otherwise")
+    return format_setting(setting.default) + (", fixed" if setting.fixed else " unless agreed otherwise")
 
 
 def included_words(included: clauses.Including) -> str:

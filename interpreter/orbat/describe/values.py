@@ -17,6 +17,13 @@ def format_value(value: Value, dimension: str) -> str:
     return f"{format_number(number)} {unit}".rstrip()
 
 
+def format_setting(value: Value) -> str:
+    """A setting's or a stat's value as a roster's header writes it: `yes`, `Winter` or `4.5`."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value if isinstance(value, str) else format_number(value)
+
+
 def so_many(value: Value, dimension: str, of: str) -> str:
     """`3 Cannon` or `55 points of Relic`."""
     return f"{format_value(value, dimension)} {'of ' if dimension else ''}{of}" if value else f"no {of}"

@@ -6,8 +6,9 @@ from orbat.apps.cli.columns import padded, width, wrapped
 from orbat.apps.cli.console import Console
 from orbat.base.numbers import Exact, format_number
 from orbat.check.figures import shown
-from orbat.check.outcome import Outcome, cost_of, count_of
+from orbat.check.outcome import Outcome
 from orbat.check.shares import Share, shares
+from orbat.describe.picks import cost_of, pick_name
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Engine
 from orbat.exchange.event.remarks import Remark, remarks_on, rules_of, shortened
@@ -55,11 +56,6 @@ def print_verdict(checked: Checked, console: Console) -> None:
     console.line((verdict.upper(), VERDICT_STYLES[verdict]), _summary(checked))
 
 
-def _label(pick: Pick) -> str:
-    counted = pick.compiled.sized or (pick.number > 1 and not pick.option.per_model)
-    return f"{count_of(pick)} {pick.option.name}" if counted else pick.option.name
-
-
 def _stands_alone(pick: Pick) -> bool:
     holder = pick.parent
     return (
@@ -85,9 +81,9 @@ def _children(pick: Pick) -> list[Pick]:
 
 def _print_pick(pick: Pick, depth: int, engine: Engine, console: Console) -> None:
     children = _children(pick)
-    options = ", ".join(_label(inner) for inner in children if inner.bought and not _stands_alone(inner))
+    options = ", ".join(pick_name(inner) for inner in children if inner.bought and not _stands_alone(inner))
     indent = "  " * depth
-    text = f"{_label(pick)}: {options}" if options else _label(pick)
+    text = f"{pick_name(pick)}: {options}" if options else pick_name(pick)
     *first, last = wrapped(text, _WIDTH - 10, indent, indent + "    ")
     for line in first:
         console.line(line)

@@ -1,19 +1,17 @@
 """One unit of a roster as a player needs it at the table."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from attrs import evolve, frozen
 
-from orbat.base.numbers import Exact, format_number
 from orbat.check.figures import shown, stats
-from orbat.check.outcome import cost_of, count_of
+from orbat.describe.picks import costs_of, format_costs, pick_name
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Engine
 from orbat.exchange.print.captions import Captions
 from orbat.exchange.print.profiles import Note, Profile, Stats, layouts_of, one_of_each_name, profile_of
-from orbat.model.symbols import POINTS
 
 _LONGEST_ON_A_CARD = 400
 _LONGEST_REPEATED = 80
@@ -95,7 +93,7 @@ class Cards:
             figures.append(Note("Rules", ", ".join(dict.fromkeys(elsewhere))))
         here = dict.fromkeys(text for text in texts if text not in self.notes)
         return Card(
-            _label(pick),
+            pick_name(pick),
             self.captions.labels(caption.kinds),
             price_of(pick, engine),
             _equipment(pick),
@@ -108,17 +106,10 @@ class Cards:
 
 
 def price_of(pick: Pick, engine: Engine, times: int = 1) -> str:
-    currencies = enumerate(engine.ruleset.currencies)
-    return amounts({name: cost_of(pick, place) * times for place, name in currencies})
+    return format_costs(costs_of([pick] * times, engine))
 
 
-def amounts(costs: Mapping[str, Exact]) -> str:
-    """`210 pts` or `30 pts, 1 Support`."""
-    return ", ".join(
-        f"{format_number(cost)} {name if name != POINTS else 'pt' if cost == 1 else 'pts'}"
-        for name, cost in costs.items()
-        if cost
-    )
+amounts = format_costs
 
 
 def has_card(pick: Pick) -> bool:
@@ -132,23 +123,16 @@ def _stats(pick: Pick, engine: Engine) -> Stats:
     return [(stat, value) for stat, value in stats(pick, engine) if stat not in handed_on]
 
 
-def _label(pick: Pick) -> str:
-    holder = pick.parent
-    for_all = pick.option.per_model and holder and pick.number == holder.size
-    counted = pick.compiled.sized or (pick.number > 1 and not for_all)
-    return f"{count_of(pick)} {pick.option.name}" if counted else pick.option.name
-
-
 def _is_part(pick: Pick) -> bool:
     return pick.compiled.sort != "item" or bool(pick.children)
 
 
 def _equipment(pick: Pick) -> str:
-    return ", ".join(_label(each) for each in pick.children if not _is_part(each))
+    return ", ".join(pick_name(each) for each in pick.children if not _is_part(each))
 
 
 def _parts(holder: Pick, engine: Engine, depth: int) -> Iterator[Part]:
     for pick in holder.children:
         if _is_part(pick) and not has_card(pick):
-            yield Part(_label(pick), price_of(pick, engine), _equipment(pick), depth)
+            yield Part(pick_name(pick), price_of(pick, engine), _equipment(pick), depth)
             yield from _parts(pick, engine, depth + 1)

@@ -1,0 +1,73 @@
+"""What a line of a roster is called, and what it costs. Every report and front end asks here."""
+
+from collections.abc import Mapping
+
+from orbat.base.numbers import Exact, divide, format_number
+from orbat.engine import pricing
+from orbat.engine.picks import TICKS, Pick
+from orbat.engine.plans import Engine
+from orbat.model.symbols import POINTS
+from orbat.roster.items import RosterItem
+
+
+def numbered_name(name: str, number: int | None, copies: int = 1) -> str:
+    """`Cannon`, `15 Samurai` or `2x 15 Samurai`, as a roster writes it."""
+    name = f"{number} {name}" if number else name
+    return f"{copies}x {name}" if copies > 1 else name
+
+
+def item_name(item: RosterItem) -> str:
+    """The item's name, with the numbers that the roster gave it."""
+    return numbered_name(item.option.name, item.number, item.copies)
+
+
+def pick_name(pick: Pick) -> str:
+    """The pick's name, with its number if it needs one: `15 Samurai`, `2 Pistol` or `Spear`."""
+    number = shown_number(pick)
+    return pick.option.name if number is None else f"{number} {pick.option.name}"
+
+
+def shown_number(pick: Pick) -> int | None:
+    """The number to write before the name. A single thing needs none, nor does one for each model."""
+    if pick.compiled.sized:
+        return pick.size
+    holder = pick.parent
+    one_each = pick.option.per_model and holder is not None and pick.number == _models_in(holder)
+    return None if pick.number == 1 or one_each else pick.number
+
+
+def _models_in(holder: Pick) -> int:
+    if holder.compiled.sized:
+        return holder.size
+    return sum(each.number for each in holder.children if each.compiled.sort == "model")
+
+
+def count_of(pick: Pick) -> int:
+    """The models of a unit that is priced by the model. For any other pick, how many its holder has."""
+    return pick.size if pick.compiled.sized else pick.number
+
+
+def cost_of(pick: Pick, currency: int = 0) -> Exact:
+    """What the pick adds to one of its holder, with all that is inside it. It is in points, not ticks.
+
+    `currency` is an index into the ruleset's currencies, of which points are the first.
+    """
+    holders = pick.parent.total if pick.parent else 1
+    return divide(pricing.cost_of_all(pick, currency), TICKS * holders)
+
+
+def costs_of(picks: list[Pick], engine: Engine) -> dict[str, Exact]:
+    """What the picks cost together, in each currency."""
+    currencies = enumerate(engine.ruleset.currencies)
+    return {name: sum(cost_of(pick, index) for pick in picks) for index, name in currencies}
+
+
+def format_costs(costs: Mapping[str, Exact]) -> str:
+    """`210 pts` or `30 pts, 1 Support`. Zeros are left out, so what is free gives an empty string."""
+
+    def unit(currency: str, cost: Exact) -> str:
+        if currency != POINTS:
+            return currency
+        return "pt" if cost == 1 else "pts"
+
+    return ", ".join(f"{format_number(cost)} {unit(name, cost)}" for name, cost in costs.items() if cost)
