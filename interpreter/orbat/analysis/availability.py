@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from orbat.analysis.bounds import fixed_limit
-from orbat.analysis.conditions import all_true, any_true, opposite, partial_answer
+from orbat.analysis.conditions import any_true, partial_answer
 from orbat.base.spans import Span
 from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError
@@ -18,7 +18,7 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Narrowing
 from orbat.model.ruleset import ResolvedEntry, Ruleset
-from orbat.model.symbols import Symbol, any_of
+from orbat.model.symbols import Symbol
 
 _NO_ANSWER = (EvaluationError, StepLimitError, RecursionError)
 
@@ -37,30 +37,10 @@ def bans_on(
     """The bans that cover a pick of the entry which counts in these categories. Some may have a `when`."""
     # In a team game each army has its own book, so without a roster only the entry's book is certain.
     own_book = own_book or (entry.book if ruleset.main.teams else ruleset.main.symbol)
-    labels = {entry.symbol, any_of(entry.symbol.sort), *categories}
-    labels |= {kind for kind in entry.kinds if kind.sort != "category"}
+    labels = {entry.symbol, *categories, *(kind for kind in entry.kinds if kind.sort != "category")}
     for ban, only_book in bans_in_army(ruleset, own_book):
-        if only_book in (None, entry.book) and _selects(ban.picks, entry, labels):
+        if only_book in (None, entry.book) and not labels.isdisjoint(ban.picks.symbols):
             yield ban
-
-
-def _selects(picks: model.Selection, entry: ResolvedEntry, labels: set[Symbol]) -> bool | None:
-    """Whether a pick with these labels is in the selection, or None if that depends on the roster."""
-    match picks:
-        case model.Named() if not labels.isdisjoint(picks.symbols):
-            return True
-        case model.Named():
-            possible = {label.symbol for label in entry.conditional_kinds}
-            return (
-                None if any(each in possible or each.sort == "category" for each in picks.symbols) else False
-            )
-        case model.Either():
-            return any_true(_selects(member, entry, labels) for member in picks.members)
-        case model.Narrowed(how=Narrowing.EXCEPT):
-            return all_true(
-                [_selects(picks.picks, entry, labels), opposite(_selects(picks.by, entry, labels))]
-            )
-    return None
 
 
 def _certain_categories(

@@ -57,11 +57,11 @@ def any_true(answers: Iterable[bool | None]) -> bool | None:
     return True if True in given else None if None in given else False
 
 
-def all_true(answers: Iterable[bool | None]) -> bool | None:
-    return opposite(any_true(map(opposite, answers)))
+def _all_true(answers: Iterable[bool | None]) -> bool | None:
+    return _opposite(any_true(map(_opposite, answers)))
 
 
-def opposite(answer: bool | None) -> bool | None:
+def _opposite(answer: bool | None) -> bool | None:
     return None if answer is None else not answer
 
 
@@ -69,13 +69,13 @@ def _combined(connective: Connective, answers: list[bool | None]) -> bool | None
     first, last = answers[0], answers[-1]
     match connective:
         case Connective.AND | Connective.DEFINE:
-            return all_true(answers)
+            return _all_true(answers)
         case Connective.OR | Connective.UNLESS:
             return any_true(answers)
         case Connective.NOT:
-            return opposite(first)
+            return _opposite(first)
         case Connective.WHEN:
-            return any_true([first, opposite(last)])
+            return any_true([first, _opposite(last)])
         case Connective.IF:
             if first is None:
                 return last if answers[1] == last else None

@@ -1,4 +1,4 @@
-"""Compares expressions by what they say, and reads a quantity as a sum of multiples of unknown figures."""
+"""Decides whether two expressions mean the same, by reading a quantity as a linear sum of unknowns."""
 
 from collections.abc import Callable, Hashable, Mapping
 from fractions import Fraction
@@ -35,7 +35,7 @@ class Sums:
         self.figures: dict[int, model.Quantity] = {}
 
     def signature(self, value: model.Expression | clauses.Clause | clauses.Choice) -> int:
-        """Equal for two that say the same."""
+        """A number that is equal for two values that mean the same."""
         if value not in self._signatures:
             if isinstance(value, model.Quantity) and not _is_text(value):
                 said: Hashable = value.dimension, frozenset(self.of(value).items())

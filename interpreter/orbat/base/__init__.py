@@ -1,1 +1,1 @@
-"""What every stage shares: spans, problems, numbers, names and limits."""
+"""What every layer shares: source spans, problems, findings, exact numbers, text helpers and limits."""

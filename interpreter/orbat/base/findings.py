@@ -32,7 +32,7 @@ class Finding:
 
 
 def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
-    """What keeps a roster undecided explains the rest. Then come the errors, and then the warnings."""
+    """First what makes the roster undecided, as that may explain the rest; then errors; then warnings."""
     return sorted(findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
 
 

@@ -29,7 +29,7 @@ PICKS_TOO_DEEP = f"Picks may be nested at most {NESTING} deep."
 EXPRESSION_DEPTH = 150
 # Parts of one expression once `define`s with arguments are written out.
 EXPRESSION_PARTS = 50_000
-# The same over a whole load, so that many large ones cannot add up: this much, and more for each one written.
+# The same over a whole load: this many, and LOAD_PARTS_EACH more for each expression that is written.
 LOAD_PARTS = 75_000
 LOAD_PARTS_EACH = 500
 # Work on one roster. A step is one pick looked at, or one `define` or `each` entered.

@@ -9,9 +9,9 @@ from attrs import field, frozen
 
 @frozen(eq=False, slots=False)
 class Source:
-    """One file. `name` is for people; `place` is the same however the file was reached.
+    """One file. `name` is what messages call it, and `place` identifies it however it was reached.
 
-    It is `imported` if `orbat import` wrote it from BattleScribe data.
+    `imported` is true if `orbat import` wrote it from BattleScribe data.
     """
 
     name: str
@@ -36,7 +36,7 @@ class Source:
 class Span:
     """Characters `start` to `end` of a source. Lines and columns count from 1.
 
-    `words` stand for its text inside a `define`, where the arguments have been written in.
+    Inside a `define`, `words` is the text with the arguments filled in.
     """
 
     source: Source

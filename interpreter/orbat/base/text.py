@@ -21,7 +21,7 @@ def fold(name: str) -> str:
 
 
 def nearest(name: str, known: Iterable[str], maximum: int = 1) -> list[str]:
-    """The known names that `name` may be a slip for, best first."""
+    """The known names that `name` may be a misspelling of, best first."""
     from difflib import get_close_matches
 
     by_folded = {fold(candidate): candidate for candidate in known}

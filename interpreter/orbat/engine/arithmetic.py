@@ -1,4 +1,4 @@
-"""Compiles quantities other than the measures."""
+"""Compiles arithmetic, stats and every other quantity that is not a measure."""
 
 from collections.abc import Callable
 from typing import assert_never
@@ -132,9 +132,9 @@ def gathered(node: model.Gathered, compiler: Compiler) -> NumberFn:
     if figure is None:
         return lambda pick, frame: len({each.compiled.symbol for each in picks(pick, frame)})
     if isinstance(figure, model.Stat) and figure.span == figure.picks.span:
-        # A bare stat is read wherever it is printed: on the picks, or else on what is inside them.
+        # In `sum of Wounds in S`, the stat is read from the picks that have it: S, or what is inside S.
         holders, wanted = picks, figure.stat
-        picks = lambda pick, frame: _bearers(holders(pick, frame), wanted, frame)  # noqa: E731
+        picks = lambda pick, frame: _picks_with_stat(holders(pick, frame), wanted, frame)  # noqa: E731
     match node.how:
         case Aggregate.DISTINCT:
             value = compiler.value(figure)
@@ -155,12 +155,12 @@ def gathered(node: model.Gathered, compiler: Compiler) -> NumberFn:
             assert_never(node.how)
 
 
-def _bearers(picks: Picks, wanted: Symbol, frame: Frame) -> Picks:
-    """The outermost picks that have the stat, and the models in them; a sized unit counts for each model."""
+def _picks_with_stat(picks: Picks, wanted: Symbol, frame: Frame) -> Picks:
+    """The outermost picks that have the stat, and the models in them. A sized unit counts once per model."""
     found: Picks = {}
-    for bearer, number in outermost(picks, lambda each: stat_of(each, wanted) is not None, frame).items():
-        found[bearer] = number * bearer.size
-        for each in bearer.inside if bearer.compiled.sized else ():
+    for owner, number in outermost(picks, lambda each: stat_of(each, wanted) is not None, frame).items():
+        found[owner] = number * owner.size
+        for each in owner.inside if owner.compiled.sized else ():
             if each.compiled.sort == "model" and stat_of(each, wanted) is not None:
-                found[each] = each.total * number // bearer.total
+                found[each] = each.total * number // owner.total
     return found

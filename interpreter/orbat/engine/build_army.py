@@ -1,4 +1,4 @@
-"""Turns orders into the tree of picks that rules look at."""
+"""Builds the army, a tree of picks, from a roster's items."""
 
 from orbat.base import limits
 from orbat.base.findings import Finding
@@ -20,9 +20,10 @@ class TooManyPicksError(Exception):
 
 
 def build_army(items: list[RosterItem], engine: Engine, setup: GameSetup, findings: list[Finding]) -> Pick:
-    """The army's own pick, with all the others inside it.
+    """Returns the root pick, which stands for the army.
 
-    A `has … when …` can only be judged on a finished army, so that is built until the answers settle.
+    The condition of a `has … when …` needs a finished army. So the army is built again with the last
+    answers, until they stop changing.
     """
     assumed: set[_Question] = set()
     for _ in range(_MOST_ROUNDS):

@@ -1,4 +1,4 @@
-"""Turns each expression into a function once, however many rules share it."""
+"""Compiles each expression to a closure once, however many rules share it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -47,12 +47,12 @@ class Compiler:
         return number
 
     def needs(self, node: model.Expression) -> frozenset[str | Symbol]:
-        """What the answer depends on beyond the army: `this`, `usual`, and names given by `each`."""
+        """The free variables of the expression: `this`, `usual`, and the names that an `each` has bound."""
         if node not in self._needs:
-            self._needs[node] = self._work_out_needs(node)
+            self._needs[node] = self._find_needs(node)
         return self._needs[node]
 
-    def _work_out_needs(self, node: model.Expression) -> frozenset[str | Symbol]:
+    def _find_needs(self, node: model.Expression) -> frozenset[str | Symbol]:
         match node:
             case model.Place(word=word):
                 return frozenset(
@@ -74,20 +74,20 @@ class Compiler:
             costly = not isinstance(
                 node, model.Literal | model.Place | model.Truth | model.SettingValue | model.Comparison
             )
-            self._compiled[node] = _remembered(node, run) if costly and not self.needs(node) else run
+            self._compiled[node] = _memoized(node, run) if costly and not self.needs(node) else run
         return self._compiled[node]
 
 
-def _remembered(node: model.Expression, run: Callable[[Pick, Frame], Any]) -> Callable[[Pick, Frame], Any]:
-    """A rule on every unit that looks at the whole army looks only once."""
+def _memoized(node: model.Expression, run: Callable[[Pick, Frame], Any]) -> Callable[[Pick, Frame], Any]:
+    """Caches a result that depends only on the army, so a rule on every unit computes it once."""
 
-    def remembered(pick: Pick, frame: Frame) -> Any:
+    def memoized(pick: Pick, frame: Frame) -> Any:
         memo = frame.memo
         if node not in memo:
             memo[node] = run(pick, frame)
         return memo[node]
 
-    return remembered
+    return memoized
 
 
 def _may_be_text(node: model.Quantity) -> bool:

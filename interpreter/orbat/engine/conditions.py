@@ -33,7 +33,7 @@ def comparison(node: model.Comparison, compiler: Compiler) -> ConditionFn:
 
 
 def logic(node: model.Logic, compiler: Compiler) -> ConditionFn:
-    """Each stops as soon as its answer is known, so a condition can guard a division."""
+    """Each connective stops as soon as its answer is known, so a condition can guard a division."""
     tests = [compiler.condition(operand) for operand in node.operands]
     first, last = tests[0], tests[-1]
     match node.operator:
@@ -88,7 +88,7 @@ def matches(node: model.Matches, compiler: Compiler) -> ConditionFn:
 
 
 def make_up(picks: Picks) -> Counter[Symbol]:
-    """How many of each entry one bearer has, so that ten spears for ten models match one for one."""
+    """How many there are of each entry. What is bought per model counts for one model only."""
     counted: Counter[Symbol] = Counter()
     for pick in picks:
         per_model = pick.option.per_model and pick.parent
@@ -111,5 +111,5 @@ def visits(node: model.Each, compiler: Compiler) -> Callable[[Pick, Frame], Iter
 
 def each(node: model.Each, compiler: Compiler) -> ConditionFn:
     visit, test = visits(node, compiler), compiler.condition(node.test)
-    # Every pick is tried, so that one which cannot be worked out is never hidden behind one that fails.
+    # Every pick is evaluated, so that an error at one is never hidden by an earlier one that is false.
     return lambda pick, frame: all([test(*visited) for visited in visit(pick, frame)])  # noqa: C419

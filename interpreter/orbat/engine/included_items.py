@@ -1,4 +1,4 @@
-"""Works what comes with a pick, what other picks bring and what is swapped into its orders."""
+"""Adds to a pick's roster items what it comes with (`has`) and what they bring, and applies swaps."""
 
 from collections.abc import Callable, Iterator
 
@@ -11,13 +11,13 @@ from orbat.engine.plans import Engine
 from orbat.model import clauses
 from orbat.roster.items import RosterItem
 
-# Whether a `has` or `brings` holds for the pick that this order makes.
+# Whether a `has` or `brings` applies to the pick that is built from this roster item.
 Holds = Callable[[clauses.Including, RosterItem], bool]
 
 
 @define
 class Supply:
-    """`count` of an order under one holder: separate picks if they are units, and otherwise one pick."""
+    """How many of a roster item one holder has, and how many of those count as bought."""
 
     item: RosterItem
     count: int
@@ -44,7 +44,7 @@ def count_of(item: RosterItem, holder: Pick, models: int, findings: list[Finding
 def supplies(
     holder: Pick, own: RosterItem, engine: Engine, holds: Holds, findings: list[Finding]
 ) -> list[Supply]:
-    """`own` is the order that made the holder. What comes with it stands first."""
+    """Everything directly inside the holder, starting with what it comes with. `own` is its roster item."""
     given = [
         RosterItem(option, holder.line, each.number)
         for each, option in holder.compiled.has
@@ -53,7 +53,7 @@ def supplies(
     items = _with_brought(own.items, given, holder, engine, holds)
     models = holder.size or 1
     if not holder.compiled.sized and any(item.option.per_model for item in items):
-        # Its models are its model picks, which are known only once all else is settled.
+        # A unit that is not sized counts its model picks, so those have to be found first.
         others = _settled(holder, [item for item in items if not item.option.per_model], given, 1, [])
         models = sum(each.count for each in others if each.item.option.compiled.sort == "model") or 1
     return _settled(holder, items, given, models, findings)
@@ -102,7 +102,7 @@ def _settled(
 def _with_brought(
     items: list[RosterItem], given: list[RosterItem], holder: Pick, engine: Engine, holds: Holds
 ) -> list[RosterItem]:
-    """A roster that names a brought pick as well means that same pick."""
+    """Adds what the items bring, unless the roster names it already."""
     items = list(items)
     unclaimed: dict[Option, int] = {}
     for item in items:
@@ -166,7 +166,7 @@ def _is_bare(item: RosterItem) -> bool:
 def _from_stock(
     supply: Supply, stock: dict[Option, int], sizes: dict[Option, int | None], first: Supply
 ) -> Iterator[Supply]:
-    """What a roster repeats is not bought; only what it asks for beyond that."""
+    """If a roster names what the pick comes with, only the number beyond that is bought."""
     item, option = supply.item, supply.item.option
     if option not in stock or item.number != sizes.get(option, item.number):
         yield supply

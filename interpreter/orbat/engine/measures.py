@@ -1,4 +1,4 @@
-"""Compiles the measures, which turn a selection into a number."""
+"""Compiles the measures, such as `points of` and `models of`, which turn a selection into a number."""
 
 from collections.abc import Callable, Sequence
 from typing import assert_never
@@ -65,7 +65,10 @@ def _cost_of(covered: Picks, currency: int) -> Exact:
 
 
 def _cover(picks: Picks, category: Symbol | None, frame: Frame, covered: Picks) -> Picks:
-    """Adds the picks and all inside them, each once. With a category, only what is charged to it."""
+    """Adds the picks and everything inside them to `covered`, each once.
+
+    Given a category, it adds only what is charged to that category.
+    """
     for holder, number in picks.items():
         frame.state.spend(1 + len(holder.inside))
         for each in (holder, *holder.inside):
@@ -75,7 +78,7 @@ def _cover(picks: Picks, category: Symbol | None, frame: Frame, covered: Picks) 
 
 
 def _view_of(holder: Pick, category: Symbol, frame: Frame) -> Frame:
-    """The outermost view in which the pick is charged to the category, as it was when it was selected."""
+    """The frame in which the pick is charged to the category: this one, or that of a force around it."""
     if pricing.category(holder, frame) is category:
         return frame
     found, force = frame.army.root.frame, holder.force
@@ -108,7 +111,7 @@ def _cost(node: model.Selection, currency: int, compiler: Compiler) -> NumberFn:
         return of_parts
 
     def of_categories(pick: Pick, frame: Frame) -> Exact:
-        # While prices are still being found, adding up every category could go round in a circle.
+        # While prices are still being found, totalling every category could need the price in hand.
         if not frame.state.priced:
             return of_parts(pick, frame)
         totals = pricing.category_totals(frame, currency)
@@ -118,7 +121,10 @@ def _cost(node: model.Selection, currency: int, compiler: Compiler) -> NumberFn:
 
 
 def _parts(node: model.Selection, compiler: Compiler) -> dict[Symbol | None, SelectionFn]:
-    """The selection split by the category that each part comes from, or None for a part taken whole."""
+    """Splits a selection by category, because `points of Core` leaves out what is charged elsewhere.
+
+    The key None holds the part that names no category, which counts with everything inside it.
+    """
     if node not in compiler.shortcuts:
         compiler.shortcuts[node] = _split(node, compiler)
     parts: dict[Symbol | None, SelectionFn] = compiler.shortcuts[node]
@@ -164,7 +170,7 @@ def _listed(
 
 
 def amount(picks: Picks, dimension: str, currencies: Sequence[str], frame: Frame) -> Exact:
-    """In models, units or a currency."""
+    """The size of the picks in a dimension: models, units or a currency."""
     if dimension in (MODELS, UNITS):
         return (models if dimension == MODELS else units)(picks, frame)
     return cost(picks, currencies.index(dimension), frame)

@@ -1,4 +1,4 @@
-"""What can stand under a pick: its offers compiled, and each entry as that holder has it."""
+"""What can be inside a pick: its compiled offers, and each entry that it may take or comes with."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class CompiledOffer:
-    """An offer, compiled. Where `one_is_fine`, taking a single thing needs no more checking."""
+    """If `one_is_fine`, taking a single choice satisfies the offer, so no more checking is needed."""
 
     __slots__ = ("maximum", "minimum", "offer", "one_is_fine", "when")
 
@@ -37,7 +37,11 @@ class CompiledOffer:
 
 
 class Option:
-    """An entry under one holder. `offered_by` permit it; `counted_by` also has those that only count it."""
+    """An entry as one holder may take it, which decides its price and its category there.
+
+    `offered_by` are the offers that allow it. `counted_by` adds those that list the entry without this
+    option's `as`, because it uses up their maximum too.
+    """
 
     def __init__(self, engine: "Engine", book: Symbol, entry: Symbol, category: Symbol | None = None) -> None:
         self._engine = engine
@@ -56,7 +60,7 @@ class Option:
 
     @cached_property
     def resolved(self) -> ResolvedEntry:
-        """Most of what is on offer is never taken, and so is never unpacked from the cache."""
+        """Looked up only when needed, because most options are never taken."""
         book = self._engine.ruleset.books[self._book]
         return book.army if self.entry.sort == "army" else book.entries[self.entry]
 
@@ -83,7 +87,7 @@ class Option:
 
     @cached_property
     def costs(self) -> Tiers[clauses.Cost]:
-        """The prices that the offers set, nearest first, and then the entry's own."""
+        """The prices that the holder's offers set with `at`, and then the entry's own."""
         at = [
             clauses.Cost(choice.span, choice.price, when=offer.when and model.at_parent(offer.when))
             for offer, choice in self.listings
@@ -106,7 +110,7 @@ class Option:
 
     @cached_property
     def one_by_one(self) -> bool:
-        """Whether each of several must be a pick of its own, because later ones may cost more."""
+        """Whether each copy must be a pick of its own, because the price uses `earlier`."""
         figures = (part for tier in self.costs for cost in tier for part in (cost.when, *cost.price.values()))
         nodes = model.everything_in(*figures)
         return any(isinstance(node, model.Narrowed) and node.how is Narrowing.EARLIER for node in nodes)

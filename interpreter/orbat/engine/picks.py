@@ -1,7 +1,7 @@
-"""The picks of one roster, and the standpoint from which an expression looks at them.
+"""The picks of one army, and the frame in which an expression is evaluated.
 
-These are the only values that change while a roster is checked: prices are filled in as they are
-first needed, because one may depend on another.
+These are the only values that change during a check. Prices are filled in when they are first needed,
+because one may depend on another.
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
@@ -33,7 +33,7 @@ def unscaled(value: Exact, dimension: str) -> Exact:
 
 
 class EvaluationError(Exception):
-    """Something has no answer for this roster, which is then undecided. The text ends a sentence."""
+    """An expression has no value for this roster, so it is undecided. The text finishes a sentence."""
 
 
 class StepLimitError(Exception):
@@ -41,12 +41,15 @@ class StepLimitError(Exception):
 
 
 class Pick:
-    """`number` is how many stand under one of its parent, and `total` how many in the whole army.
+    """One unit, force, model or item in an army.
 
-    `size` is a sized unit's own models, and otherwise 1. `models` is what one of it adds to a count of
-    models. `bought` is how many times its parent's offers count it: 0 if it came with the parent.
-    `prices` are for one of it (one model, if sized), by currency, with None for one not yet known.
-    `origin` is the roster's order that made it, if one did.
+    `number` is how many of it each of its parent has, and `total` how many the whole army has.
+    `size` is the number of models in a sized unit, and otherwise 1.
+    `models` is what one of it adds to `models of`.
+    `bought` is how many times it counts against its parent's offers, and 0 if it came with the parent.
+    `prices` are by currency, for one of it (or one model), with None where not yet known.
+    `inside` is all its descendants in roster order, and `index` its own position in that order.
+    `origin` is the roster item that it was built from, if any.
     """
 
     __slots__ = (
@@ -79,7 +82,7 @@ Picks = dict[Pick, int]
 
 
 class EvalState:
-    """What is shared by everything that is worked out for one roster."""
+    """The settings, the remaining step budget and the cached answers of one check."""
 
     __slots__ = ("answers", "priced", "settings", "steps")
 
@@ -95,7 +98,7 @@ class EvalState:
             raise StepLimitError
 
     def once(self, question: Hashable, work: Callable[[], T], what: str) -> T:
-        """Works a thing out the first time that it is asked for, and notices if it needs itself."""
+        """Computes an answer once and caches it. If it needs itself, the error calls it `what`."""
         if question not in self.answers:
             self.answers[question] = _WORKING
             try:
@@ -110,9 +113,10 @@ class EvalState:
 
 
 class Army:
-    """The roster, or a force in it that is a whole army of its own.
+    """The roster, or a force in it that is a whole army, as in a team game.
 
-    `agreed` holds limits, in ticks. Those in `stated` count only where no `set` of the rules holds.
+    `agreed` holds the limit of each currency, in ticks. A limit in `stated` comes from the roster's header,
+    and counts only if no `set` in the rules applies.
     """
 
     __slots__ = ("_by_entry", "_home", "agreed", "outer", "root", "stated")
@@ -139,7 +143,7 @@ class Army:
 
     @property
     def home(self) -> Pick:
-        """What `force` means outside any force: the army less its forces."""
+        """What `force` means for a pick that is in no force: the army without its forces."""
         if self._home is None:
             self._home = home = Pick()
             for slot in Pick.__slots__:
@@ -150,7 +154,11 @@ class Army:
 
 
 class Frame:
-    """`view` is the army or force whose categories are meant; `memo` holds what depends on nothing else."""
+    """The context of an evaluation.
+
+    `view` is the army or force whose categories are meant, `bound` holds the variables of `each`, and
+    `memo` caches the results that depend only on the army and the view.
+    """
 
     __slots__ = ("army", "bound", "memo", "state", "usual", "view")
 

@@ -1,4 +1,4 @@
-"""An entry's sheet compiled for use, with what can stand under it. Each is made when first needed."""
+"""Entries with their clauses compiled. Each is compiled when a roster first uses it."""
 
 from collections.abc import Callable, Iterable
 from copy import copy
@@ -44,8 +44,10 @@ class Engine:
 
     def pricing(self, costs: Tiers[clauses.Cost], currency: str) -> CompiledTiers[clauses.Cost, Exact]:
         tiers = self.figures(costs, lambda cost: cost.price.get(currency), 0)
-        for rival in (rival for tier in tiers for rival in tier if rival.clause.for_all_models):
-            rival.value = shared_out(rival.value)
+        for candidate in (
+            candidate for tier in tiers for candidate in tier if candidate.clause.for_all_models
+        ):
+            candidate.value = shared_out(candidate.value)
         return tiers
 
     def figures(
@@ -117,7 +119,8 @@ class CompiledEntry:
         self.list_price = literal_price(resolved.costs, POINTS)
         self.charged_to = _fixed_category(resolved.charges)
         self.top_category = _fixed_category(resolved.categories) or self.charged_to
-        # A force that only says where its own price goes leaves what is inside it to their own categories.
+        # A force with an `in` charges all that is inside it to that category. So does a free force with
+        # a `charged to`. One that has a price charges only that price.
         self.closes = self.is_force and bool(resolved.categories or self.list_price == 0)
         self.shifts_category = any(
             label.when for tier in (*resolved.categories, *resolved.charges) for label in tier
@@ -160,16 +163,16 @@ class CompiledEntry:
 
     @cached_property
     def is_plain(self) -> bool:
-        """Whether what it comes with is always just one of each, for each model."""
+        """Whether each `has` always gives exactly one per model, which allows a quicker way to build it."""
         return not any(
             each.when or each.number or option.resolved.brings for each, option in self.has
         ) and len({option for _, option in self.has}) == len(self.has)
 
     @cached_property
     def options(self) -> dict[tuple[Symbol, Symbol | None], Option]:
-        """All that it comes with or may take, by entry and by the category that an offer lets it take.
+        """Everything that it comes with or may take, by entry and by the category of an offer's `as`.
 
-        A force of another of the roster's books has that book in place of a category.
+        For a force from a companion book, that book takes the place of the category.
         """
         ruleset = self._engine.ruleset
         if not ruleset.companions or self.sort not in ("army", "force"):
@@ -229,7 +232,7 @@ class CompiledEntry:
         return akas | names
 
     def stray(self, resolved: ResolvedEntry) -> Option:
-        """The option for an entry, also where nothing here offers it."""
+        """The option for an entry, even one that nothing here offers."""
         return self.options.get((resolved.symbol, None)) or Option(
             self._engine, resolved.book, resolved.symbol
         )

@@ -1,4 +1,4 @@
-"""Chooses, for one pick, between rival clauses such as an entry's own `cost` and its kind's."""
+"""Chooses which of several competing clauses applies to a pick, such as its own `cost` or its kind's."""
 
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
@@ -42,13 +42,13 @@ def compile_tiers(
 
 
 def decide(tiers: CompiledTiers[C, V], pick: Pick, frame: Frame, default: V) -> tuple[C | None, V]:
-    """The clause that holds, and its value. Where there is no usual value, `usual + 1` has none either."""
+    """The clause that applies, and its value. If there is no usual value, `usual + 1` has none either."""
     for place, tier in enumerate(tiers):
-        holding = [rival for rival in tier if rival.when is None or rival.when(pick, frame)]
+        holding = [candidate for candidate in tier if candidate.when is None or candidate.when(pick, frame)]
         if not holding:
             continue
         first = holding[0]
-        if any(rival.needs_usual for rival in holding):
+        if any(candidate.needs_usual for candidate in holding):
             usual: Value | None = decide(tiers[place + 1 :], pick, frame, default)[1]  # type: ignore[assignment]
             if usual is None:
                 return first.clause, default

@@ -8,7 +8,7 @@ from orbat.model.ruleset import Tiers
 
 
 def shared_out(whole: NumberFn) -> NumberFn:
-    """A pick's price is always that of one model, so a price for all of them is divided up, exactly."""
+    """A pick's price is per model, so a price `for all models` is divided among them, exactly."""
 
     def one(pick: Pick, frame: Frame) -> Exact:
         usual = None if frame.usual is None else frame.usual * pick.size

@@ -7,7 +7,7 @@ from orbat.model.symbols import Symbol
 
 
 def price(pick: Pick, currency: int) -> Exact:
-    """Of one of the pick, in ticks. `currency` is a place in the ruleset's list; points are first."""
+    """The price of one of the pick, in ticks. `currency` is an index into the ruleset's; points are 0."""
     known = pick.prices[currency]
     if known is None:
         known = pick.frame.state.once(
@@ -32,7 +32,7 @@ def list_price(pick: Pick) -> Exact:
 
 
 def cost_of_all(pick: Pick, currency: int) -> Exact:
-    """Of every one of the pick in the army, with what is inside it."""
+    """The cost of all of this pick in the army, including everything inside it."""
     cost = price(pick, currency) * pick.size * pick.total
     for inner in pick.inside:
         each = inner.prices[currency]
@@ -59,7 +59,7 @@ def agreed_limit(army: Army, currency: str, frame: Frame) -> Exact | None:
 
 
 def category(pick: Pick, frame: Frame) -> Symbol | None:
-    """Where the pick's points go if the frame's view is taken as the whole army."""
+    """The category that the pick's points are charged to, within the frame's view."""
     view, parent = frame.view, pick.parent
     if pick is view or parent is None:
         return None
@@ -69,7 +69,7 @@ def category(pick: Pick, frame: Frame) -> Symbol | None:
 
 
 def closing_force(pick: Pick, frame: Frame) -> Pick | None:
-    """The outermost force at or above the pick, within the view, that takes all inside it to its category."""
+    """The outermost force around the pick, within the view, that charges its contents to its category."""
     closing, force = None, pick.force
     while force is not None and force is not frame.view and force.parent:
         if force.compiled.closes and _declared(force, True):

@@ -1,4 +1,4 @@
-"""Compiles selections. Each gives a fresh or remembered dict that its user must not change."""
+"""Compiles selections. A result may be cached, so a caller must not change it."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -13,12 +13,12 @@ from orbat.model.operators import Anchor, Narrowing, Relation
 from orbat.model.symbols import Sort, Symbol
 
 _IN_ROSTER_ORDER = attrgetter("index")
-# Entering a pick's block costs about as much time as looking at this many picks.
+# Evaluating a block at a pick takes about as long as looking at this many picks.
 BLOCK_STEPS = 4
 
 
 def plain_labels(node: model.Selection, compiler: Compiler) -> frozenset[Symbol] | None:
-    """The things named, if a pick's entry and kinds alone say whether it is one of them."""
+    """The named symbols, if a pick's entry and fixed kinds are enough to tell whether it matches."""
     if isinstance(node, model.Named) and node.symbols.isdisjoint(compiler.ruleset.conditional_kinds):
         return None if any(symbol.sort == "category" for symbol in node.symbols) else node.symbols
     return None
@@ -73,7 +73,7 @@ def named(node: model.Named, compiler: Compiler) -> SelectionFn:
             if not labels.isdisjoint(compiled.labels):
                 found += picks
             elif conditional and compiled.conditional_kinds:
-                found += [each for each in picks if _is_for_now(each, conditional)]
+                found += [each for each in picks if _has_conditional_kind(each, conditional)]
         if categories:
             found += charged(categories, frame)
             found += also_counted(categories, frame)
@@ -85,7 +85,10 @@ def named(node: model.Named, compiler: Compiler) -> SelectionFn:
 
 
 def recogniser(node: model.Selection, compiler: Compiler) -> ConditionFn | None:
-    """Whether one pick is among those named. It asks about no other, whose kinds may depend on the answer."""
+    """A test of whether one pick is among those named.
+
+    It looks at no other pick, because their conditional kinds may depend on the answer.
+    """
     if not isinstance(node, model.Named):
         return None
     categories = frozenset(symbol for symbol in node.symbols if symbol.sort == "category")
@@ -94,7 +97,7 @@ def recogniser(node: model.Selection, compiler: Compiler) -> ConditionFn | None:
     def is_one(pick: Pick, frame: Frame) -> bool:
         compiled, view = pick.compiled, frame.view
         if not labels.isdisjoint(compiled.labels) or (
-            compiled.conditional_kinds and _is_for_now(pick, labels)
+            compiled.conditional_kinds and _has_conditional_kind(pick, labels)
         ):
             return True
         return (
@@ -106,7 +109,7 @@ def recogniser(node: model.Selection, compiler: Compiler) -> ConditionFn | None:
     return is_one
 
 
-def _is_for_now(pick: Pick, kinds: frozenset[Symbol]) -> bool:
+def _has_conditional_kind(pick: Pick, kinds: frozenset[Symbol]) -> bool:
     return any(
         pick.frame.state.once(
             (pick, label),
@@ -119,7 +122,7 @@ def _is_for_now(pick: Pick, kinds: frozenset[Symbol]) -> bool:
 
 
 def charged(categories: frozenset[Symbol], frame: Frame) -> list[Pick]:
-    """The picks at which a charge to one of these categories begins."""
+    """The outermost picks that are charged to one of these categories."""
     frame.state.spend(len(frame.view.inside))
     return [pick for pick in frame.view.inside if _begins_charge(pick, categories, frame)]
 
@@ -134,7 +137,7 @@ def _begins_charge(pick: Pick, categories: frozenset[Symbol], frame: Frame) -> b
 
 
 def also_counted(categories: frozenset[Symbol], frame: Frame) -> list[Pick]:
-    """The picks that count in one of these through `is`. A force with a category keeps its own out."""
+    """The picks that are in one of these categories through `is`, except those inside an allied force."""
     return [pick for pick in frame.view.inside if _also_counts(pick, categories, frame)]
 
 
@@ -143,7 +146,7 @@ def _also_counts(pick: Pick, categories: frozenset[Symbol], frame: Frame) -> boo
     return (
         (
             not categories.isdisjoint(compiled.labels)
-            or bool(compiled.conditional_kinds and _is_for_now(pick, categories))
+            or bool(compiled.conditional_kinds and _has_conditional_kind(pick, categories))
         )
         and pick.parent is not None
         and pricing.closing_force(pick.parent, frame) is None
@@ -169,7 +172,7 @@ def joined(members: list[SelectionFn]) -> SelectionFn:
 def narrowed(node: model.Narrowed, compiler: Compiler) -> SelectionFn:
     labels, is_one = plain_labels(node.picks, compiler), recogniser(node.picks, compiler)
     if is_one and node.how is Narrowing.WITH and isinstance(node.by, model.Place):
-        return _around(is_one, locator(node.by))
+        return _ancestors(is_one, locator(node.by))
     if is_one and labels is None and node.how is Narrowing.EARLIER:
         return _before(is_one)
     if (
@@ -196,7 +199,7 @@ def narrowed(node: model.Narrowed, compiler: Compiler) -> SelectionFn:
     return inside_one
 
 
-def _around(is_one: ConditionFn, locate: Callable[[Pick, Frame], Pick]) -> SelectionFn:
+def _ancestors(is_one: ConditionFn, locate: Callable[[Pick, Frame], Pick]) -> SelectionFn:
     def run(pick: Pick, frame: Frame) -> Picks:
         found, above = [], locate(pick, frame).parent
         while above is not None and above.index > frame.army.root.index:
@@ -210,7 +213,7 @@ def _around(is_one: ConditionFn, locate: Callable[[Pick, Frame], Pick]) -> Selec
 
 
 def _before(is_one: ConditionFn) -> SelectionFn:
-    """Asks only about earlier picks, so that `is Leader when force has no earlier Leader` has an answer."""
+    """Tests only earlier picks, so that `is Leader when force has no earlier Leader` is not circular."""
 
     def run(pick: Pick, frame: Frame) -> Picks:
         root = frame.army.root
@@ -222,7 +225,7 @@ def _before(is_one: ConditionFn) -> SelectionFn:
 
 
 def narrowing(picks: SelectionFn, node: model.Narrowed | model.Where, compiler: Compiler) -> SelectionFn:
-    """`picks` narrowed as the node says. They need not be the node's own: a measure narrows in parts."""
+    """Filters `picks` as the node says. A measure passes the node's own picks one category at a time."""
     if isinstance(node, model.Where):
         test = compiler.condition(node.test)
         return lambda pick, frame: {
@@ -300,7 +303,7 @@ def _inside(picks: SelectionFn, holders: SelectionFn, contents: Callable[[Pick],
 
 
 def entering(pick: Pick, frame: Frame) -> Frame:
-    """The frame of the pick's own block, with the names that `each` has given so far."""
+    """The frame in which to evaluate an expression at this pick. It keeps the variables of `each`."""
     frame.state.spend(BLOCK_STEPS)
     inner = pick.frame
     if inner.army is not frame.army and not pick.compiled.is_force:
@@ -337,7 +340,7 @@ def related(node: model.Related, compiler: Compiler) -> SelectionFn:
 
 
 def outermost(picks: Picks, wanted: Callable[[Pick], bool], frame: Frame) -> Picks:
-    """The wanted picks at or below these that are inside no other such."""
+    """The wanted picks, at or below these, that are not inside another wanted pick."""
     found: Picks = {}
 
     def descend(level: Iterable[Pick], top: Pick, number: int) -> None:

@@ -1,4 +1,4 @@
-"""A pick's stats: its profile, as the picks that `set` them have changed it."""
+"""A pick's stats: its profile, after the changes that picks make to it with `set`."""
 
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ def stat_of(pick: Pick, stat: Symbol) -> Value | None:
 
 
 def _work_out(pick: Pick, stat: Symbol) -> Value | None:
-    """Changes that name a value come first, then those built on `usual`, in the rulebook's order."""
+    """Changes to a fixed value apply first, and then those that use `usual`, in the rulebook's order."""
     printed = (
         value for value, when in pick.compiled.profile.get(stat, ()) if when is None or when(pick, pick.frame)
     )

@@ -1,1 +1,1 @@
-"""The resolved rulebook: typed, with variants applied. The engine and every tool read this."""
+"""A rulebook after compiling: typed, with its variants applied. The engine and every tool read this."""

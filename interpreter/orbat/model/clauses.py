@@ -1,12 +1,12 @@
-"""What a block says about an entry, with its names looked up."""
+"""The clauses of a block, such as `cost`, `limit` or `may take`, with their names looked up."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from attrs import field, frozen
 
 from orbat.base.spans import Span
-from orbat.model.expressions import Condition, Quantity, Selection
+from orbat.model.expressions import Condition, Expression, Named, Quantity, Selection
 from orbat.model.symbols import Symbol, Value
 
 # One quantity for each currency that is named.
@@ -20,7 +20,7 @@ TextWord = Literal["aka", "id", "note"]
 
 @frozen(eq=False, slots=False)
 class Clause:
-    """It holds only where `when` does, worked out at the pick (for a limit or a ban, at the army)."""
+    """A clause applies only if `when` holds: at the pick, or for a limit or a ban, at the army."""
 
     span: Span
     when: Condition | None = field(default=None, kw_only=True)
@@ -28,7 +28,7 @@ class Clause:
 
 @frozen(eq=False, slots=False)
 class Cost(Clause):
-    """`for_all_models` is the price of a sized unit as a whole."""
+    """`cost 5 points`. With `for_all_models`, it is the price of a sized unit as a whole."""
 
     price: Price
     per_model: bool = False
@@ -41,7 +41,7 @@ class Cost(Clause):
 
 @frozen(eq=False, slots=False)
 class Label(Clause):
-    """`word` is `is`, `in` or `charged to`; or `is not`, `has no` or `may not take`, which take away."""
+    """Gives the entry a kind or a category, as `is Hero` does, or takes something away, as `has no` does."""
 
     word: LabelWord
     symbol: Symbol
@@ -49,7 +49,7 @@ class Label(Clause):
 
 @frozen(eq=False, slots=False)
 class Dropping(Clause):
-    """Takes away the clauses that start with `word` and one of these things or folded texts."""
+    """`drop ban Griffin`: removes the clauses that start with `word` and one of these names."""
 
     word: str
     names: frozenset[Symbol | str]
@@ -63,7 +63,7 @@ class Limit(Clause):
 
 @frozen(eq=False, slots=False)
 class Including(Clause):
-    """`word` is `has`, `brings` or `default`."""
+    """An entry that a pick gets without the roster naming it, as with `has Sword`."""
 
     word: IncludingWord
     entry: Symbol
@@ -72,7 +72,7 @@ class Including(Clause):
 
 @frozen(eq=False, slots=False)
 class Text(Clause):
-    """`word` is `aka`, `id` or `note`."""
+    """Another name for the entry, its id, or a note."""
 
     word: TextWord
     text: str
@@ -86,7 +86,7 @@ class ProfileValue(Clause):
 
 @frozen(eq=False, slots=False)
 class StatChange(Clause):
-    """Changes are made in the order of `rank`: files in the order taken in, and lines from the top."""
+    """`set Save of unit: …`. Changes apply in order of `rank`: file by file, and from the top down."""
 
     stat: Symbol
     picks: Selection
@@ -96,7 +96,7 @@ class StatChange(Clause):
 
 @frozen(eq=False, slots=False)
 class SetLimit(Clause):
-    """The currency is the value's dimension."""
+    """`set points limit: …`. The currency is the dimension of the value."""
 
     value: Quantity
 
@@ -115,7 +115,7 @@ class Show(Clause):
 
 @frozen(eq=False, slots=False)
 class Ban(Clause):
-    picks: Selection
+    picks: Named
 
 
 @frozen(eq=False, slots=False)
@@ -142,10 +142,10 @@ class RuleChange(Clause):
 
 @frozen(eq=False, slots=False)
 class Choice:
-    """One thing that an offer lists. In a sheet it is always an entry, never a kind.
+    """One name in an offer's list. In a resolved entry, a kind has been replaced by its entries.
 
-    `book` is set where it comes `from` another book, and `number` is how many one swap gives. `by` is
-    the kind or category that the author named, if it was not the entry itself.
+    `book` is set if it comes `from` another book, and `number` is how many of it one swap gives. `by` is the
+    kind or category that the author wrote, if that was not the entry itself.
     """
 
     span: Span
@@ -159,9 +159,10 @@ class Choice:
 
 @frozen(eq=False, slots=False)
 class Offer(Clause):
-    """The bounds are on all its choices together, or with `apart` on each. In a swap they count swaps.
+    """`may take`, `must take` or `may swap`.
 
-    Taking nothing is always allowed unless `must`. `block` joins the clauses of whatever is taken.
+    The minimum and maximum apply to all the choices together, or with `apart` to each one. In a swap they
+    count swaps. Taking nothing is allowed unless `must`. The clauses in `block` are added to what is taken.
     """
 
     choices: tuple[Choice, ...]
@@ -180,3 +181,12 @@ class Whole(Clause):
     """`from "book" whole`: the force is an army of that book."""
 
     book: Symbol
+
+
+def expressions_of(clause: Clause) -> Iterator[Expression]:
+    """The expressions that a clause holds, its prices included, but not those of an offer's block."""
+    yield from (value for value in vars(clause).values() if isinstance(value, Expression))
+    if isinstance(clause, Cost):
+        yield from clause.price.values()
+    elif isinstance(clause, Offer):
+        yield from (amount for choice in clause.choices for amount in (choice.price or {}).values())

@@ -13,16 +13,18 @@ from orbat.model.symbols import Symbol, Value
 
 C = TypeVar("C", bound=clauses.Clause)
 
-# Rival clauses, strongest tier first. The first tier in which one holds decides, and `usual` is what
-# the tiers after it would give. A tier has several clauses only if they have conditions.
+# Clauses of which only one can apply, such as an entry's own `cost` and its kind's, in order of precedence.
+# The first tier that has a clause whose `when` holds decides, and `usual` is what the later tiers would give.
+# A tier has several clauses only if they have conditions.
 Tiers = tuple[tuple[C, ...], ...]
 
 
 @frozen(eq=False, slots=False)
 class ResolvedEntry:
-    """One entry as one book has it, with the clauses of its kinds and amendments worked in.
+    """An entry in one book, with the clauses of its kinds and of every amendment merged in.
 
-    `kinds` may hold categories, in which it then also counts. Offers and defaults stand nearest first.
+    `kinds` may include categories, which it then also counts in. Its own offers and defaults come before
+    those that it inherits.
     """
 
     symbol: Symbol
@@ -52,10 +54,10 @@ class ResolvedEntry:
 
 @frozen(eq=False, slots=False)
 class Book:
-    """`army` is the sheet of a roster's top level, and holds the army-wide rules.
+    """`army` is the entry for a roster's top level, and holds the army-wide rules.
 
-    Sheets from the cache are unpacked one by one, so checking never goes through them all: `required`
-    are the entries whose limit has a least, and `teams` the forces that are whole armies.
+    A check must not go through all of `entries`, which is slow in a large book. So `required` lists the
+    entries whose limit has a minimum, and `teams` the forces that are whole armies.
     """
 
     symbol: Symbol
@@ -88,7 +90,7 @@ class Expectation:
 
 @frozen(eq=False, slots=False)
 class Test:
-    """The roster's first line is the line after `span`."""
+    """A `test` block. The roster's first line is the line after `span`."""
 
     span: Span
     name: str
@@ -98,10 +100,12 @@ class Test:
 
 @frozen(eq=False, slots=False)
 class Ruleset:
-    """`rolls` are the stats written like `5+`, which are kept as numbers. `conditional_kinds` are given
-    under a condition somewhere, and `second_categories` with `is`.
+    """The result of compiling: the main book, its allies' books, and the variants applied to them.
 
-    `tests` are those of every file, and `fingerprint` stands for the text of them all.
+    `rolls` are the stats written like `5+`, which are kept as numbers. `conditional_kinds` are the kinds
+    that some entry has only under a condition, and `second_categories` the categories given with `is`.
+    `tests` come from every file, and `fingerprint` is a hash of all the text. `companions` are the other
+    books of an imported game from which the roster takes forces.
     """
 
     main: Book

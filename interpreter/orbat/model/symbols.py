@@ -1,4 +1,4 @@
-"""Everything that has a name. A thing is itself alone, so things compare by identity."""
+"""Symbols: the entries, kinds, categories and everything else that a rulebook gives a name."""
 
 from typing import Literal
 
@@ -40,9 +40,10 @@ def is_currency(dimension: str) -> bool:
 
 @frozen(eq=False, slots=False)
 class Symbol:
-    """`sort` is an entry's, or kind, category, stat, currency, setting, define, variable, book or army.
+    """Symbols compare by identity, not by name.
 
-    `owner` is the entry or kind in whose block it was declared.
+    `owner` is the entry or kind in whose block it was declared. The sort `unread` marks a name whose
+    declaration has a mistake, so that its uses are not reported too.
     """
 
     sort: Sort
@@ -58,18 +59,18 @@ class Symbol:
         return f"<{self.sort} {self.name}>"
 
 
-class _Sort(Symbol):
-    """The same thing in every ruleset, also in one that comes from the cache."""
+class _SortSymbol(Symbol):
+    """The kind that `any model` or the like stands for. Unpickling gives back the same object."""
 
     def __reduce__(self) -> tuple[object, tuple[str]]:
         return any_of, (self.name.removeprefix("any "),)
 
 
 _SORTS: dict[str, Symbol] = {
-    sort: _Sort("kind", f"any {sort}", Span(Source("", ""), 0, 0)) for sort in (*ENTRY_SORTS, "army")
+    sort: _SortSymbol("kind", f"any {sort}", Span(Source("", ""), 0, 0)) for sort in (*ENTRY_SORTS, "army")
 }
 
 
 def any_of(sort: str) -> Symbol:
-    """The label that `any model` stands for, which every entry of that sort has without saying so."""
+    """The kind that `any model` stands for. Every entry of that sort has it without saying so."""
     return _SORTS[sort]
