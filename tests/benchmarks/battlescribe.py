@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import ORBAT, Scoreboard, in_turns, peak_megabytes, run
+from harness import BARE_PYTHON, ORBAT, Scoreboard, in_turns, peak_megabytes, run
 
 import orbat
 from orbat.workspace.loader import without_collection
@@ -46,9 +46,8 @@ def checks(board, folder):
         board.ratio(f"{label}: book.check against parsing its XML", *seconds, at_most=3)
         command = [*ORBAT, "check", folder / "timed.ros", "-r", folder / "speed"]
         status = ("legal", "illegal", "undecided").index(book.check(text).verdict)
-        imports = [sys.executable, "-c", "import lark, attrs, typer"]
-        seconds = in_turns(lambda: run(command, status), lambda: run(imports), rounds=8)  # noqa: B023
-        board.ratio(f"{label}: orbat check against importing lark, attrs and typer", *seconds, at_most=3)
+        seconds = in_turns(lambda: run(command, status), lambda: run(BARE_PYTHON), rounds=8)  # noqa: B023
+        board.ratio(f"{label}: orbat check against starting Python", *seconds, at_most=25)
         board.megabytes(f"{label}: orbat check", peak_megabytes(command, status), at_most=120)
 
 

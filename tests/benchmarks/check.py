@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 
-from harness import ORBAT, Scoreboard, in_turns, peak_megabytes, run
+from harness import BARE_PYTHON, ORBAT, Scoreboard, in_turns, peak_megabytes, run
 
 import orbat
 from support.nippon_armies import roster_text
@@ -70,11 +70,11 @@ def against_plain_python(board, nippon):
 
 
 def repeated_command(board):
-    command, imports = [*ORBAT, "check", ROSTER], [sys.executable, "-c", "import lark, attrs, typer"]
+    command = [*ORBAT, "check", ROSTER]
     run(command)
-    run(imports)
-    seconds = in_turns(lambda: run(command), lambda: run(imports), rounds=21, keep=median)
-    board.ratio("orbat check against importing lark, attrs and typer", *seconds, at_most=1.5)
+    run(BARE_PYTHON)
+    seconds = in_turns(lambda: run(command), lambda: run(BARE_PYTHON), rounds=21, keep=median)
+    board.ratio("orbat check against starting Python", *seconds, at_most=9)
     board.megabytes("orbat check, peak memory", peak_megabytes(command), at_most=80)
 
 

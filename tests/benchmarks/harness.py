@@ -17,6 +17,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 ORBAT = [sys.executable, "-m", "orbat"]
+BARE_PYTHON = [sys.executable, "-c", "pass"]
 
 # A child's peak starts at its parent's size on Linux, so a bare Python stands between us and the command.
 _MEASURE_PEAK = """

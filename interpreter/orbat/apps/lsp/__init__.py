@@ -1,1 +1,1 @@
-"""What an editor asks about a text. Only `server`, `session` and `positions` need pygls."""
+"""The language server behind `orbat lsp`. Only `server` and `session` need pygls."""

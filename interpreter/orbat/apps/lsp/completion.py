@@ -8,7 +8,7 @@ from attrs import frozen
 
 from orbat.analysis.availability import available_options
 from orbat.apps.lsp.offers import price_of
-from orbat.apps.lsp.renaming import spelt
+from orbat.apps.lsp.rename import as_rulebook_name
 from orbat.apps.lsp.rosters import RosterText, rosters_in
 from orbat.apps.lsp.workspace import Document, Workspace
 from orbat.base.problems import Problems
@@ -43,7 +43,7 @@ _DECLARING = ("category", "currency", "define", "kind", "setting", "stat", "aka"
 
 @frozen
 class Suggestion:
-    """`sort` is a thing's, or `keyword` or `file`. `text` takes the place of `span`."""
+    """`sort` is a symbol's, or `keyword` or `file`. `text` replaces `span`."""
 
     span: Span
     text: str
@@ -106,7 +106,7 @@ def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
 
 
 def _in_rulebook(subject: Subject, typed: Span) -> Iterator[Suggestion]:
-    source, symbols = typed.source, _things(subject)
+    source, symbols = typed.source, _visible_symbols(subject)
     lines = [line for line in every_line(outline(source, Problems())) if line.span.start <= typed.end]
     line = lines[-1] if lines else None
     # After a comma or inside brackets, the statement began on an earlier line.
@@ -132,7 +132,7 @@ def _in_rulebook(subject: Subject, typed: Span) -> Iterator[Suggestion]:
 
 
 def _name(span: Span, symbol: Symbol) -> Suggestion:
-    return Suggestion(span, spelt(symbol.name), symbol.sort, symbol.sort)
+    return Suggestion(span, as_rulebook_name(symbol.name), symbol.sort, symbol.sort)
 
 
 def _rules(subject: Subject, span: Span, word: str) -> Iterator[Suggestion]:
@@ -142,14 +142,14 @@ def _rules(subject: Subject, span: Span, word: str) -> Iterator[Suggestion]:
                 yield Suggestion(span, rule.name.text.replace('"', '\\"'), word, word)
 
 
-def _things(subject: Subject) -> list[Symbol]:
+def _visible_symbols(subject: Subject) -> list[Symbol]:
     return [
         symbol for each in _modules(subject) for symbol in each.symbols.values() if symbol.sort != "unread"
     ]
 
 
 def _modules(subject: Subject) -> list[Module]:
-    """What the file can see: itself, the files that it takes in, and the books beneath it."""
+    """The files whose names this one can use: itself, those that it uses, and the books that it changes."""
     modules = [
         module for each in subject.resolutions for module in each.modules if module.file is subject.file
     ]
@@ -159,7 +159,7 @@ def _modules(subject: Subject) -> list[Module]:
 
 
 def _sorts_wanted(before: list[Word]) -> tuple[str, ...] | None:
-    """None in an expression, where any name may stand."""
+    """The sorts of symbol that fit after these words. None in an expression, where any name fits."""
     keywords = [word.text for word in before if word.sort in ("word", "sign") and word.text != ","]
     if not keywords or keywords[-1] == "at" or not _OPENING_EXPRESSION.isdisjoint(keywords):
         return None

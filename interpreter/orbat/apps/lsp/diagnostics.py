@@ -35,7 +35,7 @@ def diagnostics(workspace: Workspace, document: Document) -> list[Problem]:
     return [
         problem
         if problem.span and problem.span.source.place == source.place
-        else _from_elsewhere(problem, _way_to(problem, subject))
+        else _from_elsewhere(problem, _line_leading_to(problem, subject))
         for problem in lint(subject, workspace.opener)
     ]
 
@@ -49,8 +49,8 @@ def _from_elsewhere(problem: Problem, shown_at: Span) -> Problem:
     )
 
 
-def _way_to(problem: Problem, subject: Subject) -> Span:
-    """The line of this file that has a part in the problem, or that takes in the file where it is."""
+def _line_leading_to(problem: Problem, subject: Subject) -> Span:
+    """The line of this file that is involved in the problem, or that uses the file where the problem is."""
     own = subject.file.source
     for _, span in problem.related:
         if span.source is own:
@@ -95,13 +95,15 @@ def _of_roster(workspace: Workspace, document: Document) -> Iterator[Problem]:
         yield Problem("header", message, whole_line(source, 1), hint, severity="warning")
     elif isinstance(game, RulebookError):
         names = list(books_in_header(source))
-        yield from (_from_elsewhere(problem, _to_blame(problem, names)) for problem in game.diagnostics)
+        yield from (
+            _from_elsewhere(problem, _header_name_at_fault(problem, names)) for problem in game.diagnostics
+        )
     else:
         roster = RosterText(source, source.text, 0, game)
         yield from (_as_problem(finding, roster) for finding in roster.outcome.findings)
 
 
-def _to_blame(problem: Problem, names: list[Span]) -> Span:
+def _header_name_at_fault(problem: Problem, names: list[Span]) -> Span:
     """The name in the header of the file that is missing or at fault, or else the rulebook's."""
     about = f" {_stem(problem.span.source.place) if problem.span else fold(problem.message)} "
     found = (each for each in names if re.search(rf"[ /]{re.escape(_stem(each.text))}(\.orbat)? ", about))

@@ -1,4 +1,4 @@
-"""Which thing each name in a text stands for: go to definition, and find references."""
+"""Finds the symbol that each name in a text refers to, for go to definition and find references."""
 
 import os
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def mention_at(workspace: Workspace, document: Document, offset: int) -> Mention
 
 
 def definitions(workspace: Workspace, document: Document, offset: int) -> list[Span]:
-    """A file's name leads to that file."""
+    """Where the name at the cursor is declared. For the name of a file, that is the file's start."""
     if mention := mention_at(workspace, document, offset):
         return [symbol.span for symbol in mention.symbols]
     folder = document.folder
@@ -48,7 +48,7 @@ def definitions(workspace: Workspace, document: Document, offset: int) -> list[S
 def references(
     workspace: Workspace, document: Document, symbol: Symbol
 ) -> Iterator[tuple[Document, Mention]]:
-    """Its declaration too. Rosters count, in their own files and in tests."""
+    """Every mention of the symbol, including its declaration and the rosters and tests that use it."""
     for other in files_that_may_name(workspace, document, symbol):
         for mention in _mentions(workspace, other):
             if any(is_same(symbol, each) for each in mention.symbols):
@@ -64,7 +64,7 @@ def is_same(one: Symbol, other: Symbol) -> bool:
 def files_that_may_name(
     workspace: Workspace, document: Document, symbol: Symbol, *also: str
 ) -> Iterator[Document]:
-    """Loading is slow, so a rulebook file must at least hold the name. A roster may have it in any form."""
+    """Loading is slow, so this skips a rulebook whose text lacks the name. A roster may use an alias."""
     if symbol.sort == "variable":
         yield document
         return
@@ -76,7 +76,7 @@ def files_that_may_name(
 
 
 def _mentions(workspace: Workspace, document: Document, offset: int | None = None) -> Iterator[Mention]:
-    """With an `offset`, rosters that stand elsewhere are spared."""
+    """With an `offset`, only the roster at that position is read."""
     if not document.is_roster:
         yield from _in_statements(workspace.subject(document))
     for roster in rosters_in(workspace, document, offset):
@@ -94,8 +94,8 @@ def _in_statements(subject: Subject) -> Iterator[Mention]:
         ):
             if span.source is source:
                 found.setdefault(span, {}).update((identity(symbol), symbol) for symbol in symbols)
-    for span, things_there in found.items():
-        if symbols := tuple(things_there.values()):
+    for span, by_identity in found.items():
+        if symbols := tuple(by_identity.values()):
             # An entry can also be named by its `id`.
             by_id = not any(fold(symbol.name) in fold(span.text.replace("\\", "")) for symbol in symbols)
             yield Mention(span, symbols, by_alias=by_id)
@@ -103,7 +103,7 @@ def _in_statements(subject: Subject) -> Iterator[Mention]:
 
 
 def _variables(file: tree.File, resolved: dict[Span, dict[object, Symbol]]) -> Iterator[Mention]:
-    """The names that a `define` or an `each` gives. Nothing else in their reach is left without a thing."""
+    """The variables of a `define` or an `each`. They are the only names that the resolver does not record."""
     names, binders = [], []
     for node in nodes(file):
         match node:
@@ -114,10 +114,10 @@ def _variables(file: tree.File, resolved: dict[Span, dict[object, Symbol]]) -> I
             case tree.Operation(operator="each in :", operands=(tree.Name() as name, _, body)):
                 binders.append((name, body.span))
     variables: dict[str, list[tuple[Symbol, Span]]] = {}
-    for name, reach in sorted(binders, key=lambda binder: -binder[0].span.start):
-        variables.setdefault(fold(name.text), []).append((Symbol("variable", name.text, name.span), reach))
+    for name, scope in sorted(binders, key=lambda binder: -binder[0].span.start):
+        variables.setdefault(fold(name.text), []).append((Symbol("variable", name.text, name.span), scope))
     for name in names:
-        for variable, reach in variables.get(fold(name.text), ()):
-            if name.span == variable.span or reach.start <= name.span.start < reach.end:
+        for variable, scope in variables.get(fold(name.text), ()):
+            if name.span == variable.span or scope.start <= name.span.start < scope.end:
                 yield Mention(name.span, (variable,))
                 break

@@ -1,4 +1,4 @@
-"""A text's contents as a tree, and the points of each roster line."""
+"""A document's outline, and the price to show beside each roster line."""
 
 from collections.abc import Iterable, Iterator
 
@@ -16,29 +16,35 @@ from orbat.roster.items import RosterItem
 
 
 @frozen
-class Topic:
+class OutlineNode:
     """`sort` is the word that declares it. `whole` runs to the end of its block."""
 
     name: str
     sort: str
     span: Span
     whole: Span
-    inside: tuple["Topic", ...] = ()
+    inside: tuple["OutlineNode", ...] = ()
 
 
-def topics(workspace: Workspace, document: Document) -> list[Topic]:
+def document_outline(workspace: Workspace, document: Document) -> list[OutlineNode]:
     if not document.is_roster:
         return list(_of_statements(workspace.opener.parse(document.source).statements))
     rosters = rosters_in(workspace, document)
-    return [each for roster in rosters for each in _of_orders(roster.roster.items, roster.ordered(), roster)]
+    return [
+        each
+        for roster in rosters
+        for each in _of_roster_items(roster.roster.items, roster.item_mentions(), roster)
+    ]
 
 
-def _of_statements(statements: Iterable[tree.Statement]) -> Iterator[Topic]:
+def _of_statements(statements: Iterable[tree.Statement]) -> Iterator[OutlineNode]:
     for statement in statements:
         inside = tuple(_of_statements(statement.block))
         named = list(_names(statement))
         whole = Span(statement.span.source, statement.span.start, _end(statement))
-        yield from (Topic(name.strip() or '""', sort, span, whole, inside) for name, sort, span in named)
+        yield from (
+            OutlineNode(name.strip() or '""', sort, span, whole, inside) for name, sort, span in named
+        )
         yield from () if named else inside
 
 
@@ -62,22 +68,22 @@ def _names(statement: tree.Statement) -> Iterator[tuple[str, str, Span]]:
             yield "army", "army", statement.span
 
 
-def _of_orders(
+def _of_roster_items(
     items: list[RosterItem], found: dict[RosterItem, Mention], roster: RosterText
-) -> Iterator[Topic]:
+) -> Iterator[OutlineNode]:
     for item in items:
-        inside = tuple(_of_orders(item.items, found, roster))
+        inside = tuple(_of_roster_items(item.items, found, roster))
         if item.implied:
             yield from inside
             continue
         span = found[item].span if item in found else roster.line(item.line or 1)
         whole = Span(span.source, span.start, max([span.end, *(each.whole.end for each in inside)]))
         name = f"{item.number or ''} {item.option.name}".lstrip()
-        yield Topic(name, item.option.resolved.symbol.sort, span, whole, inside)
+        yield OutlineNode(name, item.option.resolved.symbol.sort, span, whole, inside)
 
 
 def line_prices(workspace: Workspace, document: Document) -> Iterator[tuple[Span, str]]:
-    """What each roster line costs, with all that stands under it."""
+    """What each roster line costs, including the lines that belong to it."""
     for roster in rosters_in(workspace, document):
         currencies, army = roster.game.ruleset.currencies, roster.outcome.army
         totals: dict[int, dict[str, Exact]] = {}

@@ -1,4 +1,4 @@
-"""A roster in a text, which is the whole of a roster file or one `test` block, and where its names stand."""
+"""A roster in a document, either a whole roster file or one `test` block, and where each name is in it."""
 
 import os
 import re
@@ -33,7 +33,7 @@ from orbat.workspace.lookup import Reference
 
 @frozen
 class Mention:
-    """A name and what it stands for. In a roster, `option` is the entry as its holder is offered it."""
+    """A name and the symbols that it refers to. In a roster, `option` is the entry in its holder."""
 
     span: Span
     symbols: tuple[Symbol, ...]
@@ -42,7 +42,7 @@ class Mention:
 
 
 class RosterText:
-    """Its line 1 is the source's line after `above`."""
+    """A roster within a source. `above` is how many lines of the source come before it."""
 
     def __init__(self, source: Source, text: str, above: int, game: Game) -> None:
         self.source, self.text, self.above, self.game = source, text, above, game
@@ -63,7 +63,7 @@ class RosterText:
         return whole_line(self.source, self.above + number)
 
     def mentions(self) -> Iterator[Mention]:
-        for item, mention in self.ordered().items():
+        for item, mention in self.item_mentions().items():
             yield mention
             if category := item.option.category:
                 yield from self._named(item.line or 0, [category], mention.span.end)
@@ -73,8 +73,8 @@ class RosterText:
             if line := self.roster.header.get(fold(setting.symbol.name)):
                 yield from self._named(line.line, [setting.symbol])
 
-    def ordered(self) -> dict[RosterItem, Mention]:
-        """Orders are made from left to right, so each is looked for after the one before it."""
+    def item_mentions(self) -> dict[RosterItem, Mention]:
+        """Where each roster item is named. Each is looked for after the one before it."""
         found: dict[RosterItem, Mention] = {}
         reached: dict[int, int] = {}
         for item in within(self.roster.items):
@@ -106,7 +106,7 @@ class RosterText:
         number = self.source.line_at(offset)
         typed = self.source.text[self.source.line_starts[number - 1] : offset]
         lines = [strip_markup(each, 0) for each in self.text.split("\n")[: number - self.above - 1]]
-        # A letter stands in for the name, so that an empty line has an indent and a bullet too.
+        # A placeholder letter gives an unfinished line its indentation and bullet.
         here = strip_markup(typed + "x", 0)
         margin = self._margin if self.above else 0
         depth, chain = (here.indent - margin, here.rank), list[str]()
@@ -126,7 +126,7 @@ class RosterText:
         return [innermost, *holders] if innermost else []
 
     def _unit_above(self, lines: list[Line]) -> list[CompiledEntry]:
-        """It takes a flush-left name that cannot stand at the top, unless a blank line lies between."""
+        """The unit above, which takes an unindented option unless a blank line comes between."""
         above = takewhile(lambda line: line.text or line.comment, reversed(lines))
         units = (self._first_under(self.matcher.army, Tokens(line.text)) for line in above)
         return list(islice(filter(None, units), 1))
@@ -169,7 +169,7 @@ class RosterText:
 
 
 def whole_line(source: Source, number: int) -> Span:
-    """Without the space around it."""
+    """The line, without the space around it."""
     number = max(1, min(number, len(source.line_starts)))
     text, start = source.line_text(number), source.line_starts[number - 1]
     end = start + len(text.rstrip())
@@ -217,7 +217,7 @@ def _with_companions(workspace: Workspace, stack: Stack, text: str) -> Game | Ru
 
 
 def rosters_in(workspace: Workspace, document: Document, offset: int | None = None) -> Iterator[RosterText]:
-    """Those whose rulebook loads; with an `offset`, only the one that stands there."""
+    """The document's rosters whose rulebook loads. With an `offset`, only the one at that position."""
     source = document.source
     if document.is_roster:
         if isinstance(game := game_named(workspace, document, source.text), Game):
@@ -230,7 +230,7 @@ def rosters_in(workspace: Workspace, document: Document, offset: int | None = No
         if offset is None or above < source.line_at(offset) <= above + test.roster.count("\n") + 1:
             own, named = workspace.games(document), game_named(workspace, document, test.roster)
             games = [named] if isinstance(named, Game) else []
-            # A variant's test names only the book, and is played under the variant as well.
+            # A variant's test names only the book, but is checked with the variant as well.
             games = [each for each in own if not games or _book(each) == _book(games[0])] or games
             yield from (RosterText(source, test.roster, above, each) for each in games[:1])
 

@@ -7,15 +7,15 @@ from contextlib import suppress
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from orbat.apps.lsp import completion, fixes, hover, mentions, outline, renaming
-from orbat.apps.lsp.reviews import Reviews
+from orbat.apps.lsp import completion, hover, mentions, outline, quick_fixes, rename
+from orbat.apps.lsp.diagnostics_queue import DiagnosticsQueue
 from orbat.apps.lsp.session import Session, path_of
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Span
 from orbat.tools.format.formatter import formatted
 
 server = Session()
-_reviews = Reviews(server.publish)
+_queue = DiagnosticsQueue(server.publish)
 
 _SYMBOLS = {
     **dict.fromkeys(("unit", "force", "army"), "Class"),
@@ -43,36 +43,36 @@ def _initialized(params: types.InitializedParams) -> None:
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 def _opened(params: types.DidOpenTextDocumentParams) -> None:
     server.take_text(params.text_document.uri)
-    _review(params.text_document.uri)
+    _schedule_diagnostics(params.text_document.uri)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 def _changed(params: types.DidChangeTextDocumentParams) -> None:
     server.take_text(params.text_document.uri)
-    _review(params.text_document.uri)
+    _schedule_diagnostics(params.text_document.uri)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def _closed(params: types.DidCloseTextDocumentParams) -> None:
-    _reviews.forget(params.text_document.uri)
+    _queue.forget(params.text_document.uri)
     server.drop_text(params.text_document.uri)
-    _review()
+    _schedule_diagnostics()
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
 def _saved(params: types.DidSaveTextDocumentParams) -> None:
-    _review()
+    _schedule_diagnostics()
 
 
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def _changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
-    _review()
+    _schedule_diagnostics()
 
 
-def _review(edited: str = "") -> None:
-    """Any open document may rest on a rulebook file, but none on a roster. The edited one comes first."""
+def _schedule_diagnostics(edited: str = "") -> None:
+    """A change to a rulebook may affect every open document; one to a roster affects only itself."""
     alone = edited and server.documents[edited].is_roster
-    _reviews.ask(filter(None, [edited]), () if alone else server.documents)
+    _queue.schedule(filter(None, [edited]), () if alone else server.documents)
 
 
 @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[":", ",", '"']))
@@ -123,7 +123,7 @@ def _references(params: types.ReferenceParams) -> list[types.Location]:
     ]
 
 
-def _refusal(error: renaming.Refused) -> JsonRpcException:
+def _refusal(error: rename.RenameError) -> JsonRpcException:
     return JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed)
 
 
@@ -131,8 +131,8 @@ def _refusal(error: renaming.Refused) -> JsonRpcException:
 def _prepare_rename(params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder:
     document = server.document(params.text_document)
     try:
-        mention = renaming.renamable(server.texts, document, server.offset(document, params.position))
-    except renaming.Refused as error:
+        mention = rename.renamable(server.texts, document, server.offset(document, params.position))
+    except rename.RenameError as error:
         raise _refusal(error) from None
     return types.PrepareRenamePlaceholder(server.range(mention.span), mention.symbols[0].name)
 
@@ -142,21 +142,21 @@ def _rename(params: types.RenameParams) -> types.WorkspaceEdit:
     document = server.document(params.text_document)
     offset = server.offset(document, params.position)
     try:
-        return server.workspace_edit(renaming.rename(server.texts, document, offset, params.new_name))
-    except renaming.Refused as error:
+        return server.workspace_edit(rename.rename(server.texts, document, offset, params.new_name))
+    except rename.RenameError as error:
         raise _refusal(error) from None
 
 
 @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def _outline(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
-    return list(map(_symbol, outline.topics(server.texts, server.document(params.text_document))))
+    return list(map(_symbol, outline.document_outline(server.texts, server.document(params.text_document))))
 
 
-def _symbol(topic: outline.Topic) -> types.DocumentSymbol:
-    kind = types.SymbolKind[_SYMBOLS.get(topic.sort, "Variable")]
-    whole, name = server.range(topic.whole), server.range(topic.span)
-    inside = list(map(_symbol, topic.inside))
-    return types.DocumentSymbol(topic.name, kind, whole, name, topic.sort, children=inside)
+def _symbol(node: outline.OutlineNode) -> types.DocumentSymbol:
+    kind = types.SymbolKind[_SYMBOLS.get(node.sort, "Variable")]
+    whole, name = server.range(node.whole), server.range(node.span)
+    inside = list(map(_symbol, node.inside))
+    return types.DocumentSymbol(node.name, kind, whole, name, node.sort, children=inside)
 
 
 @server.feature(types.TEXT_DOCUMENT_FORMATTING)
@@ -184,7 +184,7 @@ def _quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
             [server.diagnostic(problem)],
             edit=server.workspace_edit([edit]),
         )
-        for problem, edit in fixes.quick_fixes(server.texts, document, start, end)
+        for problem, edit in quick_fixes.quick_fixes(server.texts, document, start, end)
     ]
 
 

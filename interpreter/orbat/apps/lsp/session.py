@@ -1,20 +1,54 @@
-"""One editor's open documents by their addresses, and our values in the protocol's terms."""
+"""One editor's open documents by URI, and the conversion of spans and problems to the protocol's types."""
 
+import re
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path, uri_scheme
+from pygls.workspace import PositionCodec
 
 from orbat.apps.lsp.diagnostics import diagnostics
-from orbat.apps.lsp.positions import Positions
-from orbat.apps.lsp.renaming import Edit
+from orbat.apps.lsp.rename import SpanEdit
 from orbat.apps.lsp.workspace import Document, Workspace
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
 from orbat.base.version import VERSION
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
+_BYTE_ORDER_MARK = "\ufeff"
+
+
+class Positions:
+    """Converts between offsets in a source and the lines and code units in which an editor counts.
+
+    `text` is the editor's own, with its line endings. Unlike in Python, U+2028 does not end a line.
+    """
+
+    def __init__(self, text: str, codec: PositionCodec) -> None:
+        self._codec = codec
+        self._lines = Source("", re.sub("\r\n?", "\n", text))
+        self._skipped = int(text.startswith(_BYTE_ORDER_MARK))
+
+    def offset(self, position: types.Position) -> int:
+        """A position past the end of its line means that end."""
+        lines, units = self._lines, 0
+        if position.line >= len(lines.line_starts):
+            return len(lines.text) - self._skipped
+        offset = lines.line_starts[position.line]
+        for character in lines.line_text(position.line + 1):
+            units += self._codec.client_num_units(character)
+            offset += units <= position.character
+        return max(0, offset - self._skipped)
+
+    def position(self, offset: int) -> types.Position:
+        offset += self._skipped
+        line = self._lines.line_at(offset) - 1
+        before = self._lines.text[self._lines.line_starts[line] : offset]
+        return types.Position(line, len(before) if before.isascii() else self._codec.client_num_units(before))
+
+    def range(self, span: Span) -> types.Range:
+        return types.Range(self.position(span.start), self.position(span.end))
 
 
 def path_of(uri: str) -> str:
@@ -27,7 +61,7 @@ class Session(LanguageServer):
         super().__init__("orbat", VERSION, text_document_sync_kind=types.TextDocumentSyncKind.Full)
         self.texts = Workspace()
         self.documents: dict[str, Document] = {}
-        self._reviewed: dict[str, Document] = {}
+        self._published: dict[str, Document] = {}
         self._open: dict[str, tuple[str, Positions]] = {}
         self._on_disk: dict[str, tuple[Source, Positions]] = {}
 
@@ -41,7 +75,7 @@ class Session(LanguageServer):
     def drop_text(self, uri: str) -> None:
         if document := self.documents.pop(uri, None):
             self.texts.close(document)
-            self._reviewed.pop(uri, None)
+            self._published.pop(uri, None)
             self._open.pop(document.source.place, None)
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
 
@@ -59,7 +93,7 @@ class Session(LanguageServer):
         uri = self._open[place][0] if place in self._open else Path(place).absolute().as_uri()
         return types.Location(uri, self.range(span))
 
-    def workspace_edit(self, edits: list[Edit]) -> types.WorkspaceEdit:
+    def workspace_edit(self, edits: list[SpanEdit]) -> types.WorkspaceEdit:
         changes: dict[str, list[types.TextEdit]] = {}
         for edit in edits:
             location = self.location(edit.span)
@@ -87,9 +121,9 @@ class Session(LanguageServer):
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
         # An editor asks for prices again when the text changes, but cannot know that its rulebook has.
         hints = self.client_capabilities.workspace and self.client_capabilities.workspace.inlay_hint
-        if hints and hints.refresh_support and self._reviewed.get(uri) is document:
+        if hints and hints.refresh_support and self._published.get(uri) is document:
             self.workspace_inlay_hint_refresh(None)
-        self._reviewed[uri] = document
+        self._published[uri] = document
 
     def _positions(self, source: Source) -> Positions:
         if source.place in self._open:

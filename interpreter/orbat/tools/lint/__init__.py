@@ -1,1 +1,1 @@
-"""Finds what loads but cannot be meant. `linter.lint` is the way in."""
+"""Finds what loads but is surely a mistake. Start at `linter.lint`."""

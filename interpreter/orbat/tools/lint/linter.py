@@ -1,29 +1,32 @@
-"""Runs every check on one file."""
+"""Runs every check on one file, and leaves out the warnings that a `# lint: allow` comment silences."""
 
+import re
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 
 from orbat.base.problems import Problem, Problems
+from orbat.base.spans import Source
 from orbat.compiler.resolve.resolver import Resolution
-from orbat.tools.lint import bounds, changes, names, rules
-from orbat.tools.lint.silence import unsilenced
+from orbat.compiler.syntax.comments import comments, every_line
+from orbat.compiler.syntax.indentation import Line, outline
+from orbat.tools.lint import contradictions, ineffective_house_rules, unmeetable, unused
+from orbat.tools.lint.context import LintContext
 from orbat.tools.lint.subjects import Opener, Subject
-from orbat.tools.lint.survey import Survey
 
 _CHECKS = (
-    names.never_offered,
-    names.unused_names,
-    names.unused_defaults,
-    names.ambiguous_aliases,
-    bounds.empty_ranges,
-    bounds.unmeetable_offers,
-    bounds.unmeetable_rules,
-    rules.foregone_rules,
-    rules.impossible_shares,
-    rules.clashing_bounds,
+    unused.never_offered,
+    unused.unused_names,
+    unused.unused_defaults,
+    unused.ambiguous_aliases,
+    unmeetable.empty_ranges,
+    unmeetable.unmeetable_offers,
+    unmeetable.unmeetable_rules,
+    contradictions.constant_rules,
+    contradictions.impossible_shares,
+    contradictions.clashing_bounds,
 )
-# A variant of several books may have a line for just one of them, so these must hold in every one.
-_IDLE = ("always-true", "ambiguous-alias", "never-offered", "no-change", "unused")
+# A variant of several books may have a line for only one, so these are reported only if true in all.
+_NEED_EVERY_BOOK = ("always-true", "ambiguous-alias", "never-offered", "no-change", "unused")
 
 
 def lint(subject: Subject, opener: Opener, further: Iterable[Problem] = ()) -> tuple[Problem, ...]:
@@ -33,35 +36,70 @@ def lint(subject: Subject, opener: Opener, further: Iterable[Problem] = ()) -> t
         return tuple(loading)
     each_book = [_findings(subject, resolution, opener) for resolution in subject.resolutions]
     books = Counter(place for found in each_book for place in {(each.code, each.span) for each in found})
-    gathered, told = Problems(), set()
+    gathered, reported = Problems(), set()
     for problem in (each for found in each_book for each in found):
         place = problem.code, problem.span
-        if problem.code not in _IDLE or (books[place] == len(each_book) and place not in told):
+        if problem.code not in _NEED_EVERY_BOOK or (books[place] == len(each_book) and place not in reported):
             gathered.add(problem)
-            told.add(place)
+            reported.add(place)
     for problem in (*loading, *further):
         gathered.add(problem)
     return tuple(unsilenced(gathered.in_order()))
 
 
 def _findings(subject: Subject, resolution: Resolution, opener: Opener) -> list[Problem]:
-    survey = Survey(subject, resolution, whole=subject.role != "library")
-    found = _checked(survey)
+    context = LintContext(subject, resolution, whole=subject.role != "library")
+    found = _checked(context)
     if found and subject.role == "rulebook" and opener.is_taken_in(subject):
-        return _checked(Survey(subject, resolution, whole=False))
+        return _checked(LintContext(subject, resolution, whole=False))
     if subject.role != "variant" or (before := opener.without_last(resolution)).ruleset is None:
         return found
-    # What is amiss in the book itself is not the variant's to answer for.
-    known = set(map(_gist, _checked(Survey(subject, before, whole=True))))
+    # A variant is not blamed for what is wrong in the book itself.
+    known = set(map(_place_and_message, _checked(LintContext(subject, before, whole=True))))
     return [
-        *(each for each in found if _gist(each) not in known),
-        *changes.idle_changes(survey, before.ruleset),
+        *(each for each in found if _place_and_message(each) not in known),
+        *ineffective_house_rules.ineffective_changes(context, before.ruleset),
     ]
 
 
-def _checked(survey: Survey) -> list[Problem]:
-    return [problem for check in _CHECKS for problem in check(survey)]
+def _checked(context: LintContext) -> list[Problem]:
+    return [problem for check in _CHECKS for problem in check(context)]
 
 
-def _gist(problem: Problem) -> Hashable:
+def _place_and_message(problem: Problem) -> Hashable:
     return problem.span, problem.message
+
+
+_ALLOW = re.compile(r"#\s*lint:\s*allow\s+([a-z0-9-]+(?:\s*,\s*[a-z0-9-]+)*)", re.IGNORECASE)
+
+
+def unsilenced(problems: Iterable[Problem]) -> Iterator[Problem]:
+    allowed: dict[Source, set[tuple[int, str]]] = {}
+    for problem in problems:
+        if problem.span and problem.span.source not in allowed:
+            allowed[problem.span.source] = set(_allowed(problem.span.source))
+        if not problem.span or (problem.span.line, problem.code) not in allowed[problem.span.source]:
+            yield problem
+
+
+def _allowed(source: Source) -> Iterator[tuple[int, str]]:
+    """The lines on which each code is allowed.
+
+    The comment ends a line of a statement, or is just above it, and covers the statement's block too.
+    """
+    if not _ALLOW.search(source.text):
+        return
+    lines = outline(source, Problems())
+    remarks = comments(source, lines)
+    for line in every_line(lines):
+        first = line.span.line
+        while first > 1 and source.line_text(first - 1).lstrip().startswith("#"):
+            first -= 1
+        for number in range(first, source.line_at(line.span.end) + 1):
+            for found in _ALLOW.finditer(remarks.get(number, "")):
+                covered = range(line.span.line, _last_line(line) + 1)
+                yield from ((each, code.strip().lower()) for code in found[1].split(",") for each in covered)
+
+
+def _last_line(line: Line) -> int:
+    return _last_line(line.block[-1]) if line.block else line.span.source.line_at(line.span.end)

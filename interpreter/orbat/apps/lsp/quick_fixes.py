@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from orbat.apps.lsp.diagnostics import ELSEWHERE, diagnostics
-from orbat.apps.lsp.renaming import Edit, spelt
+from orbat.apps.lsp.rename import SpanEdit, as_rulebook_name
 from orbat.apps.lsp.rosters import rosters_in
 from orbat.apps.lsp.workspace import Document, Workspace
 from orbat.base.problems import Problem
@@ -20,7 +20,9 @@ _KEYWORD = re.compile(r"(?:Did you mean|Keywords are lower case: write) `([a-z ]
 _HEADER_KEY = re.compile(r"Did you mean `(.+): …`\?")
 
 
-def quick_fixes(workspace: Workspace, document: Document, start: int, end: int) -> list[tuple[Problem, Edit]]:
+def quick_fixes(
+    workspace: Workspace, document: Document, start: int, end: int
+) -> list[tuple[Problem, SpanEdit]]:
     """For the problems on the lines of this stretch of the text."""
     first, last = document.source.line_at(start), document.source.line_at(end)
     return [
@@ -34,7 +36,7 @@ def quick_fixes(workspace: Workspace, document: Document, start: int, end: int) 
     ]
 
 
-def _in_book(problem: Problem, span: Span) -> Iterator[Edit]:
+def _in_book(problem: Problem, span: Span) -> Iterator[SpanEdit]:
     source = span.source
     if problem.code == "syntax" and (keyword := _KEYWORD.fullmatch(problem.hint)):
         if not keyword[2]:
@@ -43,21 +45,23 @@ def _in_book(problem: Problem, span: Span) -> Iterator[Edit]:
         else:
             at = source.text.rfind(keyword[2], 0, span.start)
             slip = Span(source, at, at + len(keyword[2]))
-        if _reads_further(edit := Edit(slip, keyword[1]), span):
+        if _reads_further(edit := SpanEdit(slip, keyword[1]), span):
             yield edit
     elif meant := _MEANT.fullmatch(problem.hint):
         name = meant[1]
         if problem.code == "table" or (
             problem.code == "unknown-name" and name in ("points", "models", "units")
         ):
-            yield Edit(span, name)
+            yield SpanEdit(span, name)
         elif problem.code == "unknown-name":
-            yield Edit(span, spelt(name))
+            yield SpanEdit(span, as_rulebook_name(name))
         elif problem.code in ("no-target", "unreadable"):
-            yield Edit(span, spelt(name[1:-1] if problem.code == "no-target" else name, quoted=True))
+            yield SpanEdit(
+                span, as_rulebook_name(name[1:-1] if problem.code == "no-target" else name, quoted=True)
+            )
 
 
-def _reads_further(edit: Edit, mistake: Span) -> bool:
+def _reads_further(edit: SpanEdit, mistake: Span) -> bool:
     """A hint may name a keyword that looks alike and yet cannot stand there."""
     source, start = mistake.source, edit.span.start
     text = source.text[:start] + edit.text + source.text[edit.span.end :]
@@ -66,17 +70,17 @@ def _reads_further(edit: Edit, mistake: Span) -> bool:
     return not any(each.span and start <= each.span.start <= last for each in problems)
 
 
-def _in_roster(workspace: Workspace, document: Document, problem: Problem, span: Span) -> Iterator[Edit]:
+def _in_roster(workspace: Workspace, document: Document, problem: Problem, span: Span) -> Iterator[SpanEdit]:
     if problem.code == "unreadable" and (meant := _MEANT.fullmatch(problem.hint)):
-        yield Edit(span, meant[1])
+        yield SpanEdit(span, meant[1])
     elif problem.code == "header" and (meant := _HEADER_KEY.search(problem.message)):
         if key := re.compile(r"\w[^:*\[]*").search(span.source.text, span.start, span.end):
-            yield Edit(Span(span.source, *key.span()), meant[1])
+            yield SpanEdit(Span(span.source, *key.span()), meant[1])
     elif problem.code == "unknown-name" and f"called {span.text}." in problem.message:
         # A name may itself hold a comma, so the likely ones are worked out afresh, not cut from the message.
         for roster in rosters_in(workspace, document):
             holder = next(iter(roster.holders_at(span.start)), None)
-            yield from (Edit(span, name) for name in _likely(span.text, holder, roster.matcher))
+            yield from (SpanEdit(span, name) for name in _likely(span.text, holder, roster.matcher))
 
 
 def _likely(name: str, holder: CompiledEntry | None, matcher: Matcher) -> list[str]:

@@ -1,4 +1,4 @@
-"""House rules that say again what the book says already. Those with no target do not load at all."""
+"""Finds house rules that only repeat what the book already says."""
 
 from collections.abc import Hashable, Iterator
 
@@ -9,25 +9,25 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
-from orbat.tools.lint.survey import Survey, with_blocks
+from orbat.tools.lint.context import LintContext, with_blocks
 
-# The part of a sheet in which each sort of clause ends up. In the first, a new clause displaces the old.
-_DISPLACING = {"Cost": "costs", "Limit": "limits", "in": "categories", "charged to": "charges"}
+# The field of a resolved entry in which each sort of clause ends up. In the first, it replaces the old one.
+_REPLACING = {"Cost": "costs", "Limit": "limits", "in": "categories", "charged to": "charges"}
 _ADDING = {"Offer": "offers", "Rule": "rules", "Ban": "bans", "Show": "shows", "note": "notes"}
 
 
-def idle_changes(survey: Survey, before: Ruleset) -> Iterator[Problem]:
-    changes = _Changes(survey, before)
+def ineffective_changes(context: LintContext, before: Ruleset) -> Iterator[Problem]:
+    changes = _Amendments(context, before)
     for layer in changes.layers:
         for clause in layer.clauses:
-            if changes.is_idle(clause, layer.target):
+            if changes.has_no_effect(clause, layer.target):
                 message = f"This changes nothing: {before.main.symbol.name} says the same without it."
-                yield survey.warning("no-change", clause.span, message, "Check its figures, or take it out.")
+                yield context.warning("no-change", clause.span, message, "Check its figures, or take it out.")
 
 
-class _Changes:
-    def __init__(self, survey: Survey, before: Ruleset) -> None:
-        self.layers = [each for each in survey.resolution.layers if each.amends and survey.owns(each.span)]
+class _Amendments:
+    def __init__(self, context: LintContext, before: Ruleset) -> None:
+        self.layers = [each for each in context.resolution.layers if each.amends and context.owns(each.span)]
         self._before, self._sums = before, Sums()
         self._old = {
             _key(resolved): resolved
@@ -35,21 +35,23 @@ class _Changes:
             for resolved in (book.army, *book.entries.values())
         }
         self._reached: dict[Symbol, list[ResolvedEntry]] = {}
-        for resolved in survey.entries:
-            if resolved.symbol.is_entry or resolved is survey.ruleset.main.army:
+        for resolved in context.entries:
+            if resolved.symbol.is_entry or resolved is context.ruleset.main.army:
                 for symbol in (resolved.symbol, *resolved.kinds):
                     self._reached.setdefault(symbol, []).append(resolved)
         self._amending: dict[Symbol, list[Layer]] = {}
         for layer in self.layers:
             self._amending.setdefault(layer.target, []).append(layer)
 
-    def is_idle(self, clause: clauses.Clause, target: Symbol) -> bool:
+    def has_no_effect(self, clause: clauses.Clause, target: Symbol) -> bool:
         pairs = [(resolved, self._old.get(_key(resolved))) for resolved in self._reached.get(target, ())]
-        answers = [self._idle_for(clause, new, old) if old else False for new, old in pairs]
+        answers = [self._has_no_effect_on(clause, new, old) if old else False for new, old in pairs]
         return True in answers and False not in answers
 
-    def _idle_for(self, clause: clauses.Clause, new: ResolvedEntry, old: ResolvedEntry) -> bool | None:
-        """None where the clause does not reach this sheet."""
+    def _has_no_effect_on(
+        self, clause: clauses.Clause, new: ResolvedEntry, old: ResolvedEntry
+    ) -> bool | None:
+        """None if the clause does not apply to this entry."""
         aspect, signature = _aspect(clause), self._sums.signature
         match clause:
             case clauses.RuleChange(replacement=clauses.Rule(span=span)):
@@ -66,27 +68,27 @@ class _Changes:
                 return clause.text in old.akas
             case clauses.Label(word="is", when=None):
                 had = identity(clause.symbol) in map(identity, old.kinds)
-                return had and all(self._same(part, new, old) for part in _DISPLACING.values())
+                return had and all(self._same(part, new, old) for part in _REPLACING.values())
             case clauses.Limit(minimum=None, maximum=None) if not old.limits:
-                return self._stands_alone(clause, new)
+                return self._is_only_change(clause, new)
             case clauses.Rule() if self._is_said_already(clause, new, old):
                 return True
             case clauses.SetLimit():
                 return list(map(signature, new.set_limits)) == list(map(signature, old.set_limits))
-            case clauses.ProfileValue() if self._stands_alone(clause, new):
+            case clauses.ProfileValue() if self._is_only_change(clause, new):
                 values = [
                     [each for each in resolved.profile if _aspect(each) == aspect] for resolved in (new, old)
                 ]
                 return list(map(signature, values[0])) == list(map(signature, values[1]))
-        if aspect in _DISPLACING:
-            return self._stands_alone(clause, new) and self._same(_DISPLACING[aspect], new, old)
+        if aspect in _REPLACING:
+            return self._is_only_change(clause, new) and self._same(_REPLACING[aspect], new, old)
         if aspect in _ADDING:
             added = {signature(each) for each in getattr(new, _ADDING[aspect]) if each.span == clause.span}
             return added <= set(map(signature, getattr(old, _ADDING[aspect]))) if added else None
         return False
 
     def _is_said_already(self, rule: clauses.Rule, new: ResolvedEntry, old: ResolvedEntry) -> bool:
-        """Under another name, by a rule of the book that still holds."""
+        """Whether the book already has the same rule under another name."""
         signature = self._sums.signature
         kept = set(map(signature, old.rules))
         return any(
@@ -102,8 +104,8 @@ class _Changes:
         same_test = self._sums.signature(rule.test) == self._sums.signature(old.test)
         return same_words and same_test and rule.advice == old.advice
 
-    def _stands_alone(self, clause: clauses.Clause, resolved: ResolvedEntry) -> bool:
-        """An old price said again is no idle line if it keeps one entry out of a change to its kind."""
+    def _is_only_change(self, clause: clauses.Clause, resolved: ResolvedEntry) -> bool:
+        """Whether no other amendment changes the same thing. If one does, this may be an exception to it."""
         return not any(
             other is not clause and _aspect(other) in (_aspect(clause), "is", "is not")
             for symbol in (resolved.symbol, *resolved.kinds)

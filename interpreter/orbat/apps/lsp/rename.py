@@ -1,4 +1,4 @@
-"""Renames a thing in every file at hand, or says why that would not be safe."""
+"""Renames a symbol in every file of the workspace, or says why that would not be safe."""
 
 from pathlib import Path
 
@@ -15,16 +15,16 @@ from orbat.workspace.lookup import package_folder
 
 
 @frozen
-class Edit:
+class SpanEdit:
     span: Span
     text: str
 
 
-class Refused(Exception):
-    """The text is the whole message."""
+class RenameError(Exception):
+    """The rename is not safe. The text is the whole message."""
 
 
-def spelt(name: str, quoted: bool = False) -> str:
+def as_rulebook_name(name: str, quoted: bool = False) -> str:
     """The name as a rulebook has to write it."""
     if is_plain_name(name) and not quoted:
         return name
@@ -32,34 +32,38 @@ def spelt(name: str, quoted: bool = False) -> str:
 
 
 def renamable(workspace: Workspace, document: Document, offset: int) -> Mention:
-    """Raises `Refused`."""
+    """The name at the cursor, if it can be renamed. Raises `RenameError`."""
     mention = mention_at(workspace, document, offset)
     if mention is None:
-        raise Refused("There is no name here to rename.")
+        raise RenameError("There is no name here to rename.")
     if len(mention.symbols) > 1:
-        raise Refused(f"{mention.span.text} stands for several things here. Rename one where it is declared.")
+        raise RenameError(
+            f"{mention.span.text} stands for several things here. Rename one where it is declared."
+        )
     symbol = mention.symbols[0]
     home = Path(symbol.span.source.place)
     shipped = any(home.is_relative_to(package_folder(name).resolve()) for name in ("rulebooks", "stdlib"))
     if shipped and not any(home.is_relative_to(Path(root).resolve()) for root in workspace.roots):
-        raise Refused(f"{symbol.name} is declared in {symbol.span.source.name}, which comes with Orbat.")
+        raise RenameError(f"{symbol.name} is declared in {symbol.span.source.name}, which comes with Orbat.")
     return mention
 
 
-def rename(workspace: Workspace, document: Document, offset: int, name: str) -> list[Edit]:
-    """Raises `Refused`. Where a roster uses an alias, it keeps it."""
+def rename(workspace: Workspace, document: Document, offset: int, name: str) -> list[SpanEdit]:
+    """Raises `RenameError`. A roster that uses an alias is left as it is."""
     symbol, name = renamable(workspace, document, offset).symbols[0], " ".join(name.split())
     name = name[1:-1] if len(name) > 2 and name[0] == name[-1] == '"' else name
     if not name or printable(name) != name:
-        raise Refused("That cannot be a name.")
-    edits: dict[str, list[Edit]] = {}
+        raise RenameError("That cannot be a name.")
+    edits: dict[str, list[SpanEdit]] = {}
     for other, mention in references(workspace, document, symbol):
         if len(mention.symbols) > 1 and not mention.option and not other.is_roster:
-            raise Refused(f"At {mention.span.where}, {mention.span.text} also stands for something else.")
+            raise RenameError(f"At {mention.span.where}, {mention.span.text} also stands for something else.")
         if not mention.by_alias:
             in_roster = other.is_roster or _in_test(workspace, other, mention.span)
             bare = in_roster or (symbol.sort == "variable" and name.isalpha())
-            edits.setdefault(other.source.place, []).append(Edit(mention.span, name if bare else spelt(name)))
+            edits.setdefault(other.source.place, []).append(
+                SpanEdit(mention.span, name if bare else as_rulebook_name(name))
+            )
     # A file that has only the new name may come to mean something else by it.
     files = list(files_that_may_name(workspace, document, symbol, name))
     _check_books(workspace, files, symbol, name)
@@ -68,7 +72,7 @@ def rename(workspace: Workspace, document: Document, offset: int, name: str) -> 
 
 
 def _in_test(workspace: Workspace, document: Document, span: Span) -> bool:
-    """An `expect` line stands among a test's roster lines, but is blank in the roster."""
+    """Whether the span is in a test's roster. The test's `expect` lines are blank in that roster."""
     return any(
         roster.text.split("\n")[span.line - roster.above - 1]
         for roster in rosters_in(workspace, document, span.start)
@@ -85,17 +89,21 @@ def _check_books(workspace: Workspace, files: list[Document], symbol: Symbol, na
             continue
         mistakes = [each.span for each in subject.problems if each.severity == "error" and each.span]
         if mistakes and fold(symbol.name) in fold(document.source.text):
-            raise Refused(f"Mend the mistake at {mistakes[0].where} first, or some mentions would be missed.")
+            raise RenameError(
+                f"Mend the mistake at {mistakes[0].where} first, or some mentions would be missed."
+            )
         # A stat may share its name, and so may entries that are declared inside others.
         seen = [each for module in modules if module.file is subject.file for each in module.taken_in]
         for twin in (each for module in seen for each in module.names.get(fold(name), ())):
             apart = symbol.owner or twin.owner or (symbol.sort == "stat") != (twin.sort == "stat")
             if not apart and not is_same(symbol, twin):
-                raise Refused(f"There is {with_article(twin.sort)} called {twin.name}, at {twin.span.where}.")
+                raise RenameError(
+                    f"There is {with_article(twin.sort)} called {twin.name}, at {twin.span.where}."
+                )
 
 
-def _check_outcome(workspace: Workspace, files: list[Document], edits: dict[str, list[Edit]]) -> None:
-    """Tries the edits on a copy. Each file must load no worse, and each roster must come to the same."""
+def _check_outcome(workspace: Workspace, files: list[Document], edits: dict[str, list[SpanEdit]]) -> None:
+    """Tries the edits on a copy. Each file must have the same problems, and each roster the same result."""
     trial = Workspace()
     for document in (*workspace.open_documents.values(), *files):
         text, place = document.source.text, document.source.place
@@ -103,11 +111,11 @@ def _check_outcome(workspace: Workspace, files: list[Document], edits: dict[str,
             text = text[: edit.span.start] + edit.text + text[edit.span.end :]
         trial.open_documents[place] = document.with_text(text)
     for document in files:
-        if _standing(trial, trial.open_documents[document.source.place]) != _standing(workspace, document):
-            raise Refused(f"With that name, {document.source.name} would no longer mean the same.")
+        if _result(trial, trial.open_documents[document.source.place]) != _result(workspace, document):
+            raise RenameError(f"With that name, {document.source.name} would no longer mean the same.")
 
 
-def _standing(workspace: Workspace, document: Document) -> object:
+def _result(workspace: Workspace, document: Document) -> object:
     problems = [] if document.is_roster else workspace.subject(document).problems
     sound = not any(problem.severity == "error" for problem in problems)
     return sorted(each.code for each in problems), [

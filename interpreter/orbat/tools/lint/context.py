@@ -1,4 +1,4 @@
-"""What the checks know about the file in hand, as one of its books has it."""
+"""What the checks share about the file that is being linted, as it is resolved in one book."""
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -16,8 +16,8 @@ from orbat.model.symbols import POINTS, Symbol
 from orbat.tools.lint.subjects import Subject
 
 
-class Survey:
-    """A library is not `whole`: the books that use it may offer, name and fill whatever it declares."""
+class LintContext:
+    """`whole` is false for a library, because the books that use it may offer or use what it declares."""
 
     def __init__(self, subject: Subject, resolution: Resolution, whole: bool) -> None:
         assert resolution.ruleset
@@ -33,7 +33,7 @@ class Survey:
     def warning(
         self, code: str, span: Span, message: str, hint: str = "", related: Iterable[tuple[str, Span]] = ()
     ) -> Problem:
-        """It is shown in the file in hand if that has any part in it, so that it can be silenced there."""
+        """A warning goes in the linted file if that is involved at all, so that it can be silenced there."""
         others = list(related)
         own = next((each for each in others if self.owns(each[1])), None)
         if own and not self.owns(span):
@@ -47,7 +47,7 @@ class Survey:
 
     @cached_property
     def written(self) -> list[clauses.Clause]:
-        """The clauses of the file in hand, as they stand there."""
+        """The clauses of the linted file, as they are written there."""
         layers = (layer for layer in self.resolution.layers if self.owns(layer.span))
         return [clause for layer in layers for clause in with_blocks(layer.clauses)]
 
@@ -70,7 +70,7 @@ class Survey:
         """How many of it fit into an offer such as `up to 50 points of`, if that is sure."""
         if not offer.maximum or offer.maximum.dimension != POINTS or offer.each_model or offer.given_up:
             return None
-        resolved = self.sole_sheet(choice.symbol)
+        resolved = self.main_book_entry(choice.symbol)
         if not resolved or resolved.sized or not resolved.costs:
             return None
         cost = resolved.costs[0][0]
@@ -79,8 +79,8 @@ class Survey:
             return None
         return int(maximum // price)
 
-    def sole_sheet(self, entry: Symbol) -> ResolvedEntry | None:
-        """None if an ally's book has the entry, as that may give it another price or limit."""
+    def main_book_entry(self, entry: Symbol) -> ResolvedEntry | None:
+        """The entry in the main book. None if an ally's book has it too, and may change it."""
         books = [book for book in self.ruleset.books.values() if entry in book.entries]
         return books[0].entries[entry] if books == [self.ruleset.main] else None
 
