@@ -186,4 +186,4 @@ def terms_of(roster: Roster) -> dict[str, str]:
 
 @lru_cache(8)
 def writer_of(checker: Checker) -> Writer:
-    return Writer(checker.reader.matcher, checker.reader.needs)
+    return Writer(checker.reader.matcher, checker.reader.stages.needs)

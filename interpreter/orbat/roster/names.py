@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from orbat.roster.lines import plain_characters, without_emphasis
-from orbat.roster.plurals import other_numbers
 from orbat.roster.tokens import CLOSERS, LEADER, Tokens, spelling
 
 T = TypeVar("T", bound=Hashable)
@@ -26,6 +25,22 @@ _SMALL_WORDS = frozenset({"", _BREAK, "the", "of", "and"})
 _NUMBERING = re.compile(r"^(?:\d+[.)]\s+|[^\w\s+(\[\"'‘“-]+\s*)")
 _PREFIX = re.compile(r"^[^:()\[\]]+?(?::| [-–]) +(?=\S)")
 _GLOSS = re.compile(r"\s*(?:\(([^()]*(?:\([^()]*\))?[^()]*)\)|\[([^\[\]]*)\]|[*†]+)$")
+
+_ENDINGS = (
+    *(("man", "men"), ("child", "children"), ("person", "people"), ("foot", "feet"), ("tooth", "teeth")),
+    *(("goose", "geese"), ("mouse", "mice"), ("louse", "lice"), ("brother", "brethren"), ("die", "dice")),
+    *(("lf", "lves"), ("rf", "rves"), ("af", "aves"), ("ief", "ieves"), ("oof", "ooves"), ("ife", "ives")),
+    *(("staff", "staves"), ("ox", "oxen"), ("eau", "eaux"), ("trix", "trices"), ("dex", "dices")),
+    *((ending, f"{ending}es") for ending in ("s", "x", "z", "ch", "sh", "o")),
+    *((f"{letter}y", f"{letter}ies") for letter in "bcdfghklmnprstvxz"),
+)
+# One way only: `Samuraus` is not the singular of Samurai.
+_LEARNED = (("us", "i"), ("um", "a"), ("a", "ae"), ("is", "es"))
+# The noun of `Knight of the Realm` stands before one of these.
+_AFTER_NOUN = frozenset(
+    {"of", "with", "on", "in", "at", "as", "and", "from", "the", "errant", "(", ",", ":", "-"}
+)
+_COMPOUND = re.compile(r"([^-]+)(-(?:at|of|in|o')-.+)")
 
 
 class Found(NamedTuple, Generic[T]):
@@ -184,12 +199,12 @@ class _Forms:
         self.short_keys = {short_key(plain), short_key(_PREFIX.sub("", plain))}
         for written in filter(None, map(spelling, dict.fromkeys([plain, without_emphasis(plain)]))):
             self.spellings[written] = EXACT
-            for other in other_numbers(written):
+            for other in _other_numbers(written):
                 self.spellings.setdefault(other, OTHER_NUMBER)
         for written in self.spellings:
             self._add(written, RESPELT)
         for written in filter(None, map(spelling, _shortened(plain))):
-            for each in (written, *other_numbers(written)):
+            for each in (written, *_other_numbers(written)):
                 self._add(each, SHORTENED)
 
     def _add(self, written: tuple[str, ...], distance: int) -> None:
@@ -244,3 +259,25 @@ def _parts(token: str) -> tuple[str, ...]:
     return tuple(
         word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word for word in words
     )
+
+
+def _other_numbers(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    for place, word in enumerate(words):
+        if word[-1].isalpha() and (place + 1 == len(words) or words[place + 1] in _AFTER_NOUN):
+            for form in _other_numbers_of(word):
+                yield (*words[:place], form, *words[place + 1 :])
+
+
+def _other_numbers_of(word: str) -> Iterator[str]:
+    if compound := _COMPOUND.fullmatch(word):
+        yield from (form + compound[2] for form in _other_numbers_of(compound[1]))
+    if not word.endswith("s"):
+        yield word + "s"
+    elif len(word) > 2 and not word.endswith(("ss", "us")):
+        yield word[:-1]
+    for one, many in (*_ENDINGS, *_LEARNED):
+        if word.endswith(one):
+            yield word.removesuffix(one) + many
+    for one, many in _ENDINGS:
+        if word.endswith(many):
+            yield word.removesuffix(many) + one

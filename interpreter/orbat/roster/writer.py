@@ -18,7 +18,7 @@ from orbat.engine.plans import CompiledEntry
 from orbat.roster.items import RosterItem, within
 from orbat.roster.matching import Matcher, is_imported, told_apart
 from orbat.roster.placing.compulsory import Needs
-from orbat.roster.placing.sizes import holds_models, variable_models
+from orbat.roster.placing.unit_sizes import holds_models, variable_models
 from orbat.roster.tokens import Tokens
 
 INDENT = "  "

@@ -9,13 +9,12 @@ from orbat.roster.items import Total
 from orbat.roster.layouts import (
     battlescribe,
     datasheets,
-    general,
     markdown,
     old_world_builder,
     old_world_builder_json,
     one_line,
     regiments,
-    table,
+    spreadsheet,
     tournament,
 )
 from orbat.roster.layouts.outline import FIGURE, Outline, figure
@@ -29,10 +28,15 @@ _LAYOUTS: tuple[Callable[[Outline], bool], ...] = (
     battlescribe.mark,
     old_world_builder.mark,
     datasheets.mark,
-    table.mark,
+    spreadsheet.mark,
     one_line.mark,
 )
 _NAMED_LIMIT = re.compile(rf"\(({FIGURE}) points? limit\)", re.IGNORECASE)
+
+_LEADING_PRICE = re.compile(r"\d+(?=(?:[.,]\d+)? ?(?:[-–—]|pts|points))")
+# `Cannon,3,285` is a row of a spreadsheet, and not a price of 3,285.
+_LAST_COLUMNS = re.compile(r"(?<=[^\d\s]),(\d{1,3}),(\d+(?:\.\d+)?),*$")
+_FORUM_LIST_RANK = 2
 
 
 def outline_of(
@@ -47,8 +51,23 @@ def outline_of(
             line.role = Role.HEADER
     any(mark(outline) for mark in _LAYOUTS)
     outline.apply_splits()
-    general.mark(outline)
+    _mark_any_layout(outline)
     for line in outline.lines if not outline.limit else ():
         if line.role in (Role.UNIT, Role.TERM, Role.UNMARKED) and (found := _NAMED_LIMIT.search(line.text)):
             outline.limit = Total(figure(found[1]), line.number)
     return outline
+
+
+def _mark_any_layout(outline: Outline) -> None:
+    open_lists, indent, price_end = 0, 0, 0
+    for line in outline.lines:
+        line.rank += _FORUM_LIST_RANK * max(0, open_lists + line.lists[0])
+        open_lists = max(0, open_lists + line.lists[1])
+        if line.role is Role.UNMARKED and "," in line.text:
+            line.text = _LAST_COLUMNS.sub(r"\t\1\t\2", line.text)
+        if price := _LEADING_PRICE.match(line.text):
+            # In a column of prices lined up on the right, a shorter one is not indented.
+            end = line.indent + price.end()
+            if end == price_end:
+                line.indent = min(indent, line.indent)
+            indent, price_end = line.indent, end

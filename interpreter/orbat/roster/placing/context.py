@@ -10,7 +10,7 @@ from orbat.roster.items import Roster, RosterItem
 from orbat.roster.layouts.outline import Layout
 from orbat.roster.matching import Matcher
 from orbat.roster.placing.compulsory import Needs
-from orbat.roster.placing.kits import Kits
+from orbat.roster.placing.loadouts import Kits
 from orbat.roster.questions import Questions
 
 

@@ -8,14 +8,14 @@ from orbat.base.numbers import Exact
 from orbat.base.text import listed
 from orbat.engine.options import Option
 from orbat.engine.picks import EvaluationError, Pick
+from orbat.roster.figures import first_price
 from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
-from orbat.roster.names import key_of
-from orbat.roster.phrases import first_name
-from orbat.roster.placing.blocks import Force, Row
-from orbat.roster.placing.compulsory import MINIMUM
+from orbat.roster.names import key_of, without_gloss
+from orbat.roster.phrases import Opening, first_name
+from orbat.roster.placing.compulsory import AVAILABILITY, MINIMUM, things_in
 from orbat.roster.placing.context import Context
-from orbat.roster.placing.switches import AVAILABILITY, things_in
+from orbat.roster.placing.line_tree import Block, Force, Row
 from orbat.roster.questions import UnclearError
 
 _SWITCH = re.compile(r"Show |.* are visible$")
@@ -46,12 +46,12 @@ class Forces:
         self.has_choice = next(available, None) is not None
         return self.implied
 
-    def named(self, holder: Force, name: str, book: str) -> Option | None:
+    def named(self, holder: Force, name: str, book: str = "", near: bool = False) -> Option | None:
         """The force that an app means by this name, which may be of another `book`."""
         names = self._context.matcher.offered(holder.item.option.compiled)
-        meanings = names.whole(name) or {
-            each: 0 for near in names.near(name)[:1] for each in names.meanings[near]
-        }
+        meanings = names.whole(name)
+        if near and not meanings:
+            meanings = {each: 0 for nearest in names.near(name)[:1] for each in names.meanings[nearest]}
         forces = (each for each in sorted(meanings, key=meanings.__getitem__) if each.entry.sort == "force")
         force, key = next(forces, None), key_of(book)
         if not force or key in ("", key_of(self._context.matcher.ruleset.main.symbol.name)):
@@ -166,6 +166,38 @@ class Forces:
     def _pick(self, army: list[RosterItem], item: RosterItem) -> Pick | None:
         root = self._context.trial.priced(army)
         return next((pick for pick in root.inside if pick.origin is item), None) if root else None
+
+
+def read_army_choice(row: Row, force: Force, context: Context, near: bool = False) -> bool:
+    """Whether it names an item that the force takes, or one of such an item's choices. If so, it is added."""
+    matcher, tokens, compiled = context.matcher, row.tokens, force.item.option.compiled
+    found = first_name(matcher.offered(compiled), tokens, row.openings[:1])
+    items = (
+        {each: far for each, far in found[1].meanings.items() if each.entry.sort == "item"} if found else {}
+    )
+    if found and items and matcher.imported:
+        # Apps print the label of a choice that was not made too.
+        if any(map(str.isalpha, tokens.written(found[1].end, tokens.count))) or not any(
+            item.resolved.offers for item in items
+        ):
+            force.add(Block(row, found[0], found[1].end, items, force, is_term=True))
+        return True
+    choices = matcher.choices(compiled)
+    written = tokens.written(0, first_price(tokens, (), 1)[0])
+    routes = choices.whole(written) or choices.whole(without_gloss(written))
+    if near and not routes:
+        routes = {route: 0 for name in choices.near(written)[:1] for route in choices.meanings[name]}
+    if not routes:
+        return False
+    items = {route[0]: distance for route, distance in sorted(routes.items(), key=lambda each: -each[1])}
+    for part in force.army_choices:
+        if part.is_term and items.keys() & part.options.keys():
+            if key_of(part.head.line.text) != key_of(row.line.text):
+                row.parent = part.head
+                part.details.append(row)
+            return True
+    force.add(Block(row, Opening(0, []), 0, items, force, is_term=True))
+    return True
 
 
 def _broken_rules(pick: Pick, names: set[str]) -> Iterator[str]:

@@ -1,11 +1,9 @@
-"""Finds the data's loadouts again, where an app lists models under one name with all their equipment.
-
-`9x Raider` with seven axes and two flails may be seven `Raider` and two `Raider w/ flail` in the data.
-"""
+"""The equipment that an app prints for each entry of imported data."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from attrs import define, field
 
@@ -14,14 +12,89 @@ from orbat.roster.figures import Count
 from orbat.roster.matching import Route
 from orbat.roster.names import EXACT, key_of, short_key, words_of
 from orbat.roster.phrases import Link, Mention
-from orbat.roster.placing.compulsory import Quota, quotas
-from orbat.roster.placing.context import Context
-from orbat.roster.placing.kits import Kit
+from orbat.roster.placing.compulsory import Needs, Quota, quotas
 from orbat.roster.questions import UnclearError
+
+# Equipment, by the key of its name.
+Kit = Counter[str]
+
+_DEEPEST = 3
 
 _LOADOUT = re.compile(r"(?i) (?:w/|with) ?.*| \(.*")
 _MAX_STEPS = 400
-_DEEPEST = 3
+_DEEPEST_MODEL = 3
+
+
+class Kits:
+    def __init__(self, needs: Needs) -> None:
+        self.needs = needs
+        self.given, self.choices, self.possible = (
+            cache(self._given),
+            cache(self._choices),
+            cache(self._possible),
+        )
+
+        self._places = cache(self._places_by_key)
+
+    def choices_for(self, holder: Option, kit: Kit) -> list[tuple[Option, Kit]]:
+        """Those of its choices that hold some of this equipment."""
+        places, choices = self._places(holder), self.choices(holder)
+        return [choices[place] for place in sorted({place for key in kit for place in places.get(key, ())})]
+
+    def _places_by_key(self, holder: Option) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, (_, kit) in enumerate(self.choices(holder)):
+            places.setdefault(next(iter(kit)), []).append(place)
+        return places
+
+    def _given(self, holder: Option, depth: int = 0) -> Kit:
+        """What it always has."""
+        parts = [(option, each.number or 1) for each, option in holder.compiled.has if not each.when]
+        parts += [
+            (need.options[0], need.minimum)
+            for need in self.needs.of(holder.compiled)
+            if need.minimum and len(need.options) == 1
+        ]
+        kit = Kit()
+        for option, number in parts if depth < _DEEPEST else ():
+            if option.entry.sort == "item":
+                inside = self._given(option, depth + 1) or {short_key(option.name): 1}
+                kit.update({key: each * number for key, each in inside.items()})
+        return kit
+
+    def _choices(self, holder: Option) -> list[tuple[Option, Kit]]:
+        """Each item that it may choose, by its own name or by what that holds. The largest come first."""
+        given, choices = self.given(holder), []
+        for option in holder.compiled.options.values():
+            if option.entry.sort == "item" and option.offered_by:
+                own = short_key(option.name)
+                inside = self.given(option) if option.resolved.has or option.resolved.offers else Kit()
+                if inside and not (
+                    inside.keys() <= given.keys()
+                    and option in self.needs.compulsory(holder.compiled)
+                    and self._is_fixed(holder, option)
+                ):
+                    choices.append((option, inside))
+                if own not in inside and not self._is_fixed(holder, option):
+                    choices.append((option, Kit([own])))
+
+        def rank(choice: tuple[Option, Kit]) -> tuple[int, bool, bool]:
+            option, kit = choice
+            is_needed = any(terms.offer.must and not terms.when for terms in option.offered_by)
+            return -kit.total(), short_key(option.name) not in kit, not is_needed
+
+        return sorted(choices, key=rank)
+
+    def _is_fixed(self, holder: Option, option: Option) -> bool:
+        needs = self.needs.of(holder.compiled)
+        return any(need.options == (option,) and need.minimum and need.is_exact for need in needs)
+
+    def _possible(self, holder: Option) -> frozenset[str]:
+        """All that it may carry."""
+        own = (short_key(option.name) for option in holder.compiled.options.values())
+        return frozenset(
+            [*own, *self.given(holder), *(key for _, kit in self.choices(holder) for key in kit)]
+        )
 
 
 @define
@@ -44,20 +117,20 @@ class _Group:
         self.sources |= other.sources
 
 
-def regroup(head: Mention, unit: Option, context: Context) -> list[UnclearError]:
+def regroup(head: Mention, unit: Option, kits: Kits) -> list[UnclearError]:
     """Rewrites the names under the head so that each stands for exactly one of the unit's options.
 
     Gives a question for each piece of equipment of which there is more than any loadout has.
     """
-    loadouts = _Loadouts(head, unit, context)
+    loadouts = _Loadouts(head, unit, kits)
     loadouts.regroup()
     return loadouts.questions
 
 
 class _Loadouts:
-    def __init__(self, head: Mention, unit: Option, context: Context) -> None:
-        self._head, self._unit, self._needs = head, unit, context.needs
-        self._kits = context.kits
+    def __init__(self, head: Mention, unit: Option, kits: Kits) -> None:
+        self._head, self._unit, self._needs = head, unit, kits.needs
+        self._kits = kits
         self.questions: list[UnclearError] = []
         self._models = list(_model_routes(unit, ()))
         self._taken = Counter[Quota]()
@@ -286,7 +359,7 @@ def _model_routes(holder: Option, route: Route) -> Iterator[Route]:
             yield (*route, option)
         elif (
             option.resolved.offers
-            and len(route) + 1 < _DEEPEST
+            and len(route) + 1 < _DEEPEST_MODEL
             and (option.included or any(terms.offer.must for terms in option.offered_by))
         ):
             yield from _model_routes(option, (*route, option))

@@ -9,11 +9,10 @@ from orbat.base.text import fold, nearest
 from orbat.roster.figures import Price, amount, count_at, first_price, price_in_front
 from orbat.roster.items import Total
 from orbat.roster.lines import Line, Role
-from orbat.roster.names import words_of
+from orbat.roster.names import Names, words_of
 from orbat.roster.phrases import first_name, name_end, openings
-from orbat.roster.placing.branches import Branch
 from orbat.roster.placing.context import Context
-from orbat.roster.placing.terms import names_book
+from orbat.roster.placing.line_tree import Branch
 from orbat.roster.questions import UnclearError, quoted
 from orbat.roster.tokens import CLOSERS, SEPARATORS, Tokens
 
@@ -189,6 +188,14 @@ class Titles:
             if key in SEPARATORS or key in CLOSERS
             for opening in openings(tokens, at + 1)
         )
+
+
+def names_book(text: str, context: Context) -> bool:
+    """Whether it is the main rulebook's title, or a part of it such as the faction."""
+    title = context.matcher.ruleset.main.symbol.name
+    parts = Names((part, part) for part in (title, *title.split(" - ")))
+    words = set(words_of(text))
+    return bool(words and (words <= set(words_of(title)) or parts.whole(text)))
 
 
 def _near(text: str, names: Iterable[str]) -> str | None:

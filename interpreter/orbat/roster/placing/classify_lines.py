@@ -1,32 +1,45 @@
 """Sorts a list's lines into header lines, titles, terms, headings, totals and units."""
 
 import re
+from collections.abc import Iterator
 
 from attrs import evolve
 
 from orbat.base import limits
 from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold, listed
-from orbat.roster.figures import first_price, too_long
+from orbat.engine.options import Option
+from orbat.roster.figures import POINT_WORDS, amount, count_at, first_price, price_at, too_long
 from orbat.roster.header import header_line
-from orbat.roster.items import HeaderLine, PassedOver, Total
+from orbat.roster.items import HeaderLine, Heading, PassedOver, Total
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Line, Role, strip_markup
+from orbat.roster.matching import Matcher
 from orbat.roster.names import EXACT
-from orbat.roster.placing import margins, terms
-from orbat.roster.placing.blocks import Row, row_for
 from orbat.roster.placing.context import Context
-from orbat.roster.placing.forces import Forces
-from orbat.roster.placing.grouping import Grouping
-from orbat.roster.placing.titles import MAX_TITLE_LINES, Candidate, Titles
+from orbat.roster.placing.forces import Forces, read_army_choice
+from orbat.roster.placing.group_lines import Grouping
+from orbat.roster.placing.line_tree import Row, row_for
+from orbat.roster.placing.titles import MAX_TITLE_LINES, Candidate, Titles, names_book
 from orbat.roster.questions import TooBigError, UnclearError, quoted
-from orbat.roster.tokens import Tokens
+from orbat.roster.tokens import CLOSERS, LEADER, Tokens
 
 # Only `# ` is the player's word that a line is left out. `###### ` starts what `orbat print` adds.
 _HASHES = re.compile(
     r"(?:#{2,5} |#{1,6}(?=[^\s#])\d*[.)]?|#{6} (?!Title:|Legal|Illegal|error:|warning:|Check it))\s*"
 )
 _LONG_NUMBER = re.compile(rf"[\d.,]{{{limits.DIGITS + 1}}}")
+
+_SIGNS = frozenset({":", LEADER, ",", ".", "|", "/", "%", *CLOSERS, *CLOSERS.values()})
+_TOTALS = frozenset({"total", "subtotal", "sub-total"})
+_TOTAL_WORDS = _TOTALS | POINT_WORDS | {"army", "grand", "cost", "list", "roster", "spent", "of", "out"}
+_HEADING_WORDS = _TOTALS | POINT_WORDS | {"units", "unit", "choices", "min", "max", "of", "none"}
+_FOOTER = re.compile(
+    r"(?:(?:list|roster) )?(?:created|exported|generated|made|built) (?:with|by|using|from|in|on) "
+    r"|sent from my |data version: |[\[<(]?(?:https?://|www\.)\S+$",
+    re.IGNORECASE,
+)
+_LONGEST = 40
 
 
 class Sorting:
@@ -75,10 +88,13 @@ class Sorting:
         if any(each.role is Role.FORCE and not each.level for each in self._outline.lines):
             return None
         for line in (each for each in self._outline.lines if each.role is Role.TERM):
-            if option := terms.force_named(Row(line, Tokens(line.text)), self._context):
+            if option := self._force_named(line):
                 self._grouping.open_force(option, line)
                 return line
         return None
+
+    def _force_named(self, line: Line) -> Option | None:
+        return self._forces.named(self._forces.army, line.text)
 
     def _line(self, line: Line) -> None:
         if not line.text:
@@ -129,15 +145,15 @@ class Sorting:
     def _unmarked(self, row: Row, header: HeaderLine | None) -> None:
         line, tokens, matcher, grouping = row.line, row.tokens, self._matcher, self._grouping
         is_marked = line.role in (Role.UNIT, Role.DETAIL)
-        heading = None if line.role is Role.DETAIL else margins.heading(tokens, line.number, matcher)
-        total = None if heading or line.role is Role.DETAIL else margins.total(tokens, matcher)
-        lone = margins.lone_number(tokens, matcher) if self._top and not is_marked else None
-        is_footer = self._top is not None and not is_marked and margins.is_footer(tokens, matcher)
-        is_margin = bool(heading or header) or total is not None or lone is not None or is_footer
-        if not self._top and not is_marked and not is_margin and self._is_book_title(row):
+        heading = None if line.role is Role.DETAIL else _category_heading(tokens, line.number, matcher)
+        total = None if heading or line.role is Role.DETAIL else _stated_total(tokens, matcher)
+        lone = _lone_number(tokens, matcher) if self._top and not is_marked else None
+        is_footer = self._top is not None and not is_marked and _is_footer(tokens, matcher)
+        names_no_unit = bool(heading or header) or total is not None or lone is not None or is_footer
+        if not self._top and not is_marked and not names_no_unit and self._is_book_title(row):
             self._unknown(row)
         # `Heroes` is the category, not the plural of a unit called Hero.
-        elif grouping.read(row, exact=bool(heading and heading[1]), offered_only=is_margin):
+        elif grouping.read(row, exact=bool(heading and heading[1]), offered_only=names_no_unit):
             pass
         elif heading:
             self._roster.headings.append(heading[0])
@@ -164,20 +180,20 @@ class Sorting:
         """An imported book's name can be that of its force, or the plural of one of its units."""
         line, context = row.line, self._context
         name, _, rest = line.text.partition(":")
-        if not self._matcher.imported or line.indent or line.rank or not terms.names_book(name, context):
+        if not self._matcher.imported or line.indent or line.rank or not names_book(name, context):
             return False
         if rest:
             return context.is_export
-        return not (terms.force_named(row, context) or EXACT in self._matcher.units.whole(name).values())
+        return not (self._force_named(line) or EXACT in self._matcher.units.whole(name).values())
 
     def _read_item(self, row: Row) -> bool:
         """A sub-faction or the like, typed on a line of its own."""
         is_typed = self._matcher.imported and row.line.role is Role.UNMARKED
-        return is_typed and terms.read_item(row, self._forces.main(), self._context)
+        return is_typed and read_army_choice(row, self._forces.main(), self._context)
 
     def _read_after_heading(self, row: Row) -> bool:
         """As in `Characters: Daimyo`."""
-        if not (rest := margins.after_heading(row.tokens, self._matcher)):
+        if not (rest := _after_heading(row.tokens, self._matcher)):
             return False
         tokens, units = Tokens(rest), self._matcher.units
         self._grouping.heading(row.line, [])
@@ -190,9 +206,9 @@ class Sorting:
     def _term(self, row: Row) -> None:
         line, context = row.line, self._context
         force = self._forces.main() if self._matcher.imported else self._forces.army
-        if terms.read_item(row, force, context) or terms.names_book(line.text, context):
+        if read_army_choice(row, force, context) or names_book(line.text, context):
             return
-        if terms.force_named(row, context) or terms.read_item(row, force, context, near=True):
+        if self._force_named(line) or read_army_choice(row, force, context, near=True):
             return
         tokens, named = row.tokens, self._matcher.units.whole(line.text)
         price = first_price(tokens, ())[1]
@@ -216,7 +232,7 @@ class Sorting:
     def _heading(self, row: Row) -> None:
         """One that an app wrote. It need not be a category of the rulebook."""
         line, grouping = row.line, self._grouping
-        heading = margins.heading(row.tokens, line.number, self._matcher)
+        heading = _category_heading(row.tokens, line.number, self._matcher)
         # Imported games have so many names that any heading is like one of them.
         names_unit = self.titles.starts_with_unit if self._matcher.imported else self.titles.unit_in
         if not heading and names_unit(line.text):
@@ -236,7 +252,7 @@ class Sorting:
 
     def _total(self, total: Total, tokens: Tokens) -> None:
         self._roster.totals.append(total)
-        if (limit := margins.limit(tokens)) is not None:
+        if (limit := _limit_in_total(tokens)) is not None:
             if self.limit and self.limit.stated != limit:
                 both = (
                     f"{format_number(self.limit.stated)} on line {self.limit.line}, "
@@ -257,7 +273,7 @@ class Sorting:
         marks = _HASHES.match(line.comment)
         self._branches.breaks += bool(marks or not line.comment)
         text = strip_markup(line.comment[marks.end() :], 0).text if marks else ""
-        if text and self.titles.unit_in(text) and (self._top or not terms.names_book(text, self._context)):
+        if text and self.titles.unit_in(text) and (self._top or not names_book(text, self._context)):
             raise UnclearError(
                 f"Is `{quoted(line.comment)}` part of the army? To keep the line, take off the `#`. "
                 "To leave it out, start it with one `#` and a space."
@@ -296,3 +312,73 @@ class Sorting:
 
     def _pass_over(self, line: Line) -> None:
         self._roster.passed_over.append(PassedOver(line.text, line.number))
+
+
+def _category_heading(tokens: Tokens, line: int, matcher: Matcher) -> tuple[Heading, bool] | None:
+    """A category's name and nothing but figures. Also gives whether the name was exact."""
+    if not (found := matcher.categories.longest(tokens, 0, whole=False)):
+        return None
+    if not _only(tokens, found.end, _HEADING_WORDS, matcher):
+        return None
+    return Heading(found.best, line, next(_prices(tokens, found.end, matcher), None)), found.distance == EXACT
+
+
+def _after_heading(tokens: Tokens, matcher: Matcher) -> str:
+    """The `Daimyo` of `Characters: Daimyo`."""
+    found = matcher.categories.longest(tokens, 0)
+    is_label = found and tokens.keys[found.end] in (":", LEADER)
+    return tokens.written(found.end + 1, tokens.count) if found and is_label else ""
+
+
+def _stated_total(tokens: Tokens, matcher: Matcher) -> Exact | None:
+    """`Total: 1547 pts`, `1547 points total` or `Army total: 1547/2000`."""
+    if _TOTALS.isdisjoint(tokens.keys) or not _only(tokens, 0, _TOTAL_WORDS, matcher):
+        return None
+    tokens = Tokens(tokens.text.replace(":", "-"))
+    numbers = (amount(key) for key in tokens.keys)
+    first = next((number for number in numbers if number is not None), None)
+    return first if {"/", "of"} & set(tokens.keys) else next(_prices(tokens, 0, matcher), first)
+
+
+def _limit_in_total(tokens: Tokens) -> Exact | None:
+    """The 2000 of a total that is written `1547/2000` or `1547 of 2000`."""
+    numbers = [number for key in tokens.keys if (number := amount(key)) is not None]
+    return numbers[1] if len(numbers) == 2 and {"/", "of"} & set(tokens.keys) else None
+
+
+def _lone_number(tokens: Tokens, matcher: Matcher) -> Exact | None:
+    price = price_at(tokens, 0, matcher.currencies)
+    if price and price.end == tokens.count:
+        return price.points
+    return (
+        amount(tokens.keys[0]) if tokens.keys[1] == "/" and _only(tokens, 0, POINT_WORDS, matcher) else None
+    )
+
+
+def _is_footer(tokens: Tokens, matcher: Matcher) -> bool:
+    """Not if a unit has run into it: after a count, or after a comma."""
+    if tokens.count > 2 * _LONGEST or not _FOOTER.match(tokens.text):
+        return False
+    units = matcher.units
+    for at in range(tokens.count):
+        count = count_at(tokens, at, in_front=True)
+        if (count or tokens.keys[at] == ",") and units.longest(tokens, count.end if count else at + 1):
+            return False
+    return True
+
+
+def _only(tokens: Tokens, start: int, words: frozenset[str], matcher: Matcher) -> bool:
+    return tokens.count <= _LONGEST and all(
+        key in _SIGNS
+        or key in words
+        or amount(key) is not None
+        or any(key in currency for currency in matcher.currencies)
+        for key in tokens.keys[start : tokens.count]
+    )
+
+
+def _prices(tokens: Tokens, start: int, matcher: Matcher) -> Iterator[Exact]:
+    if "/" not in tokens.keys:
+        for at in range(start, tokens.count):
+            if (price := price_at(tokens, at, matcher.currencies)) and price.points is not None:
+                yield price.points

@@ -11,12 +11,11 @@ from orbat.roster.lines import Line, Role
 from orbat.roster.matching import told_apart
 from orbat.roster.names import EXACT, Found, Names, words_of
 from orbat.roster.phrases import Link, counted, first_name, name_end, possible_ends
-from orbat.roster.placing.blocks import Block, Row, row_for
-from orbat.roster.placing.branches import Branch, Branches
 from orbat.roster.placing.context import Context
-from orbat.roster.placing.counts import check_price, copies_and_number
-from orbat.roster.placing.fitting import Fit, Fitting
+from orbat.roster.placing.count_or_price import check_price, copies_and_number
 from orbat.roster.placing.forces import Forces
+from orbat.roster.placing.line_tree import Block, Branch, Branches, Row, row_for
+from orbat.roster.placing.parent_line import Fit, Fitting
 from orbat.roster.questions import UnclearError, not_understood, which_is_meant
 from orbat.roster.tokens import CLOSERS, OWNING, SEPARATORS, Tokens
 
@@ -100,7 +99,7 @@ class Grouping:
         line, tokens = row.line, row.tokens
         holder = self._forces.main() if line.level else self._forces.army
         end, price = first_price(tokens, self._matcher.currencies)
-        option = self._forces.named(holder, tokens.written(0, end), line.book)
+        option = self._forces.named(holder, tokens.written(0, end), line.book, near=True)
         self.branches.close(self.branches.open[0])
         # Where the data has no such forces at all, the app's word for them is only a heading.
         self.is_in_unknown_force = not option and self._matcher.imported and bool(holder.offered_forces)

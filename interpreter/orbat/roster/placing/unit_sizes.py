@@ -7,9 +7,8 @@ from attrs import frozen
 from orbat.engine.options import Option
 from orbat.roster.matching import is_imported
 from orbat.roster.names import without_gloss, words_of
-from orbat.roster.placing.compulsory import Needs
-from orbat.roster.placing.nodes import Node
-from orbat.roster.placing.switches import things_in
+from orbat.roster.placing.compulsory import Needs, things_in
+from orbat.roster.placing.draft_items import Node
 
 _FEW_UNITS = 5
 _STEM = 4

@@ -9,10 +9,10 @@ from attrs import define, field
 
 from orbat.base.numbers import Exact, format_number
 from orbat.roster.items import within
-from orbat.roster.placing.blocks import Force
 from orbat.roster.placing.context import Context
+from orbat.roster.placing.line_tree import Force
+from orbat.roster.placing.read_unit import Unit
 from orbat.roster.placing.readings import Alternative, Choices, Reading
-from orbat.roster.placing.units import Unit
 
 # How many words are placed again for one unit and for one list, and how many whole armies are judged.
 UNIT_BUDGET, LIST_BUDGET, ARMY_BUDGET = 2_000, 20_000, 64

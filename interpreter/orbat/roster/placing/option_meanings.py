@@ -10,10 +10,9 @@ from orbat.roster.items import PassedOver
 from orbat.roster.matching import Route, is_imported, told_apart
 from orbat.roster.names import EXACT, SHORTENED, key_of, short_key, words_of
 from orbat.roster.phrases import Link, Mention
-from orbat.roster.placing.adding import Adding
 from orbat.roster.placing.context import Context
-from orbat.roster.placing.holders import Around, Holders, Place
-from orbat.roster.placing.nodes import Node
+from orbat.roster.placing.draft_items import Node
+from orbat.roster.placing.place_option import Adding, Around, Holders, Place
 from orbat.roster.placing.readings import DISTANCE, NEAR_RANK, Meaning, Reading, which
 from orbat.roster.questions import UnclearError, not_understood, quoted
 from orbat.roster.tokens import Tokens

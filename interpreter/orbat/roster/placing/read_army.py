@@ -1,33 +1,78 @@
 """Reads a whole list: sorts and groups its lines, places each unit, and checks an export's sums."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from itertools import pairwise
 
 from orbat.base import limits
+from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, divide, format_number
 from orbat.engine import pricing
 from orbat.engine.picks import TICKS
+from orbat.engine.plans import Engine
 from orbat.model.symbols import POINTS
 from orbat.roster.header import number_in
-from orbat.roster.items import HeaderLine, Total, within
+from orbat.roster.items import HeaderLine, Roster, Total, within
 from orbat.roster.layouts.outline import Outline
+from orbat.roster.layouts.recognition import outline_of
 from orbat.roster.lines import Line
-from orbat.roster.placing.blocks import Block, Force
-from orbat.roster.placing.context import Context
+from orbat.roster.matching import Matcher
+from orbat.roster.placing.choose_reading import Result, Search
+from orbat.roster.placing.classify_lines import Sorting
+from orbat.roster.placing.compulsory import Needs
+from orbat.roster.placing.context import Context, Trial
 from orbat.roster.placing.forces import Forces
-from orbat.roster.placing.search import Result, Search
-from orbat.roster.placing.sorting import Sorting
-from orbat.roster.placing.units import Unit
-from orbat.roster.questions import OtherBookError, TooBigError, UnclearError, quoted
+from orbat.roster.placing.line_tree import Block, Force
+from orbat.roster.placing.loadouts import Kits
+from orbat.roster.placing.read_unit import Unit
+from orbat.roster.questions import OtherBookError, Questions, TooBigError, UnclearError, quoted
 
+# Makes the trial for a roster's header lines and the caller's limit.
+TrialFactory = Callable[[dict[str, HeaderLine], Exact | None], Trial]
+
+_MAX_FORCES_TRIED = 3
 _SEVERAL = 5
 
 
-class ArmyReading:
-    """Fills in the context's roster. `points` is the limit that the caller gives.
+class StagedReader:
+    """The full reader, for any list that is not in the plain form."""
 
-    Raises `TooBigError` or `OtherBookError`.
-    """
+    def __init__(self, engine: Engine, matcher: Matcher, trials: TrialFactory) -> None:
+        self._matcher, self._trials = matcher, trials
+        self.needs = Needs(engine)
+        self._kits = Kits(self.needs)
+
+    def read(self, text: str, points: Exact | None = None) -> Roster:
+        """Where an imported army names no force, it is read in the first one that its units fit."""
+        first = None
+        for skip in range(_MAX_FORCES_TRIED):
+            outline = outline_of(text, self._matcher.header_keys, self._matcher.in_name)
+            roster = Roster(layout=outline.layout.app)
+            first = first or roster
+            if outline.problem and (self._matcher.imported or not outline.lines):
+                roster.findings.append(Finding("unreadable", outline.problem))
+                break
+            trial = self._trials(roster.header, points)
+            context = Context(
+                self._matcher, self.needs, self._kits, trial, outline.layout, roster, Questions()
+            )
+            forces = Forces(context, skip)
+            reading = _ArmyReading(outline, context, forces, points)
+            try:
+                reading.read()
+            except OtherBookError as error:
+                roster.findings.append(Finding(error.code, error.message, error.line))
+                break
+            if (forces.has_choice or skip > 0) and reading.found_all_units and forces.implied_fits():
+                return roster
+            if not forces.has_choice:
+                break
+        assert first
+        return first
+
+
+class _ArmyReading:
+    """Fills in the context's roster. `points` is a limit that the caller gives."""
 
     def __init__(self, outline: Outline, context: Context, forces: Forces, points: Exact | None) -> None:
         self._outline, self._context, self._forces, self._points = outline, context, forces, points
@@ -38,6 +83,18 @@ class ArmyReading:
         self._results: dict[Block, Result] = {}
 
     def read(self) -> None:
+        """Raises `OtherBookError`."""
+        roster = self._roster
+        try:
+            self._read_lines()
+        except TooBigError as error:
+            roster.items.clear()
+            roster.findings.append(Finding("too-big", str(error)))
+        roster.findings += self._context.questions.findings()
+        roster.findings.sort(key=lambda finding: finding.line or limits.ROSTER_BYTES)
+        roster.passed_over.sort(key=lambda each: each.line)
+
+    def _read_lines(self) -> None:
         context, outline, roster = self._context, self._outline, self._roster
         sorting = Sorting(context, self._forces, outline)
         sorting.read()

@@ -9,9 +9,8 @@ from orbat.roster.lines import Line
 from orbat.roster.matching import Matcher, Route
 from orbat.roster.names import EXACT, Found
 from orbat.roster.phrases import Opening, counted, first_name
-from orbat.roster.placing.blocks import Force, Row
-from orbat.roster.placing.branches import RUNNING_ON, Branch, Branches
 from orbat.roster.placing.forces import Forces
+from orbat.roster.placing.line_tree import RUNNING_ON, Branch, Branches, Force, Row
 from orbat.roster.questions import UnclearError, quoted
 
 _LONGEST_LABEL = 3

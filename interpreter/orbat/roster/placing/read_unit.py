@@ -12,14 +12,20 @@ from orbat.roster.items import RosterItem, within
 from orbat.roster.matching import is_imported, told_apart
 from orbat.roster.names import key_of, short_key, without_gloss
 from orbat.roster.phrases import Mention, Phrases, counted
-from orbat.roster.placing import counts
-from orbat.roster.placing.blocks import Block, Row
 from orbat.roster.placing.context import Context
+from orbat.roster.placing.count_or_price import (
+    SMALLEST_BARE_PRICE,
+    basic_cost,
+    check_price,
+    copies_and_number,
+    looks_like_price,
+)
+from orbat.roster.placing.draft_items import Node
+from orbat.roster.placing.line_tree import Block, Row
 from orbat.roster.placing.loadouts import regroup
-from orbat.roster.placing.mentions import Mentions
-from orbat.roster.placing.nodes import Node
+from orbat.roster.placing.option_meanings import Mentions
 from orbat.roster.placing.readings import DISTANCE, NEAR_RANK, Choices, Meaning, Reading
-from orbat.roster.placing.sizes import Size, holds_models, sizes, variable_models
+from orbat.roster.placing.unit_sizes import Size, holds_models, sizes, variable_models
 from orbat.roster.questions import UnclearError, not_understood, which_is_meant
 
 _OTHER_HEADING = 0.5
@@ -113,7 +119,7 @@ class Unit:
                 error.line = row.line.number
                 errors.append(error)
         if self._context.layout.loadouts and is_imported(option.entry):
-            errors += regroup(head, option, self._context)
+            errors += regroup(head, option, self._context.kits)
         return head, errors
 
     def _count(self, reading: Reading, head: Mention, root: Node) -> None:
@@ -124,10 +130,10 @@ class Unit:
             return numbers[:-1]
 
         def as_count() -> list[Count]:
-            basic = counts.basic_cost(root.option, None)
-            if len(numbers) == 1 and basic and counts.looks_like_price(numbers[0].number, basic):
+            basic = basic_cost(root.option, None)
+            if len(numbers) == 1 and basic and looks_like_price(numbers[0].number, basic):
                 raise not_understood(f"({numbers[0].number})")
-            if numbers[-1].number >= counts.SMALLEST_BARE_PRICE:
+            if numbers[-1].number >= SMALLEST_BARE_PRICE:
                 reading.bracket_is_price = False
             return numbers
 
@@ -138,11 +144,11 @@ class Unit:
         has_size = option.resolved.sized or (
             len(numbers) > 1 and holds_models(option) and bool(variable_models(option, self._context.needs))
         )
-        root.copies, root.number = counts.copies_and_number(numbers, head.in_front, option.name, has_size)
+        root.copies, root.number = copies_and_number(numbers, head.in_front, option.name, has_size)
         # A spreadsheet's row may begin with the price.
         is_column = self.block.opening.start == 1 and root.number and "\t" in tokens.gap_before(1)
-        basic = counts.basic_cost(option, None)
-        if is_column and root.number and basic and counts.looks_like_price(root.number, basic):
+        basic = basic_cost(option, None)
+        if is_column and root.number and basic and looks_like_price(root.number, basic):
             raise not_understood(tokens.keys[0])
 
     def _size(self, reading: Reading, root: Node, number: int) -> None:
@@ -197,9 +203,9 @@ class Unit:
             if each.option.resolved.sized and each.number is None and not reading.questions:
                 raise _how_many(each)
         if head.price and head.price.points != reading.cost:
-            basic: Exact | None = counts.basic_cost(option, item.number)
+            basic: Exact | None = basic_cost(option, item.number)
             basic = reading.cost if holds_models(option) else basic
-            counts.check_price(head.price, basic, is_counted or option.resolved.sized)
+            check_price(head.price, basic, is_counted or option.resolved.sized)
         is_proved = reading.stated is not None and reading.stated == reading.cost
         if holds_models(option) and not (is_counted or context.is_export or is_proved or reading.questions):
             supplied = [each.option for each in item.items if each.implied and (each.number or 1) > 1]
