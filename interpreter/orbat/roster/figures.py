@@ -1,4 +1,7 @@
-"""The ways of writing a count and a price. No form is both, except a bare number, which is marked unsure."""
+"""Finds counts such as `20x` and prices such as `[210 pts]` among a line's tokens.
+
+Only a bare number can be either, and it is marked as not `sure`.
+"""
 
 import re
 from collections.abc import Sequence
@@ -18,8 +21,8 @@ _MODEL_WORDS = ("models", "model", "strong")
 Currencies = Sequence[tuple[str, ...]]
 
 
-class Count(NamedTuple):
-    """`times` is whether it has an `x`, and `units` whether it says `units of`.
+class WrittenCount(NamedTuple):
+    """A count that stops before the token `end`. `times` is whether it has an `x`, and `units` a `units of`.
 
     One that is not `sure` stands bare in round brackets or in a column, where it may be a price.
     """
@@ -31,8 +34,8 @@ class Count(NamedTuple):
     units: bool = False
 
 
-class Price(NamedTuple):
-    """`points` is None for a price that is all in other currencies.
+class WrittenPrice(NamedTuple):
+    """A price that stops before the token `end`. `points` is None if it is all in other currencies.
 
     It is `sure` unless it is a bare number, and `named` if it has a word such as `pts`.
     """
@@ -56,7 +59,7 @@ def too_long(digits: str) -> bool:
     return len(digits) > limits.DIGITS and sum(map(str.isdecimal, digits)) > limits.DIGITS
 
 
-def count_at(tokens: Tokens, at: int, in_front: bool) -> Count | None:
+def count_at(tokens: Tokens, at: int, in_front: bool) -> WrittenCount | None:
     """`20x`, `x20`, `20 models`, any of them or `20` in round brackets, and `20` or `2 units of` in front."""
     keys = tokens.keys
     if (
@@ -66,7 +69,7 @@ def count_at(tokens: Tokens, at: int, in_front: bool) -> Count | None:
         and keys[at + 1] in ("unit", "units")
         and keys[at + 2] == "of"
     ):
-        return Count(int(keys[at]), True, at + 3, units=True)
+        return WrittenCount(int(keys[at]), True, at + 3, units=True)
     closer = CLOSERS[keys[at]] if keys[at] in ("(", "[") else ""
     bracketed = bool(closer)
     at += bracketed or (keys[at] == LEADER and not in_front)
@@ -81,11 +84,11 @@ def count_at(tokens: Tokens, at: int, in_front: bool) -> Count | None:
         times, end = keys[end] == "x", end + 1
     if bracketed:
         is_count = keys[end] == closer and (marked or closer == ")")
-        return Count(number, times, end + 1, sure=marked) if is_count else None
-    return Count(number, times, end) if in_front or (marked and tokens.may_end_name(end)) else None
+        return WrittenCount(number, times, end + 1, sure=marked) if is_count else None
+    return WrittenCount(number, times, end) if in_front or (marked and tokens.may_end_name(end)) else None
 
 
-def price_at(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
+def price_at(tokens: Tokens, at: int, currencies: Currencies) -> WrittenPrice | None:
     """`210 pts`, `(210 pts)`, `(+3)`, `[210]`, `- 210`, `[210 pts, 2 Support]`, or a last bare number."""
     keys = tokens.keys
     opening = keys[at]
@@ -102,31 +105,31 @@ def price_at(tokens: Tokens, at: int, currencies: Currencies) -> Price | None:
     points = points and points * sign
     if opening in CLOSERS:
         is_price = keys[end] == CLOSERS[opening] and (named or opening == "[" or start > at + 1)
-        return Price(points, end + 1, named=named or start > at + 1) if is_price else None
+        return WrittenPrice(points, end + 1, named=named or start > at + 1) if is_price else None
     if named or (opening == LEADER and keys[end] in BOUNDARIES):
-        return Price(points, end, named=named)
-    return Price(points, end, sure=False) if keys[end] == END else None
+        return WrittenPrice(points, end, named=named)
+    return WrittenPrice(points, end, sure=False) if keys[end] == END else None
 
 
-def first_price(tokens: Tokens, currencies: Currencies, start: int = 0) -> tuple[int, Price | None]:
-    """Also gives where it starts, which with no price is the end of the line."""
+def first_price(tokens: Tokens, currencies: Currencies, start: int = 0) -> tuple[int, WrittenPrice | None]:
+    """Where the line's first price starts, and that price. With none, it gives the end of the line."""
     for at in range(start, tokens.count):
         if price := price_at(tokens, at, currencies):
             return at, price
     return tokens.count, None
 
 
-def price_in_front(tokens: Tokens, currencies: Currencies) -> Price | None:
+def price_in_front(tokens: Tokens, currencies: Currencies) -> WrittenPrice | None:
     """`210 -`, `210 pts` or `[210]` at the start of a line."""
     keys = tokens.keys
     price = price_at(tokens, 0, currencies)
     if price and price.sure:
         return price._replace(end=price.end + (keys[price.end] in (LEADER, ":", "|", ",")))
     points = amount(keys[0])
-    return Price(points, 2) if points is not None and keys[1] == LEADER else None
+    return WrittenPrice(points, 2) if points is not None and keys[1] == LEADER else None
 
 
-def _figure(tokens: Tokens, at: int, currencies: Currencies, led: bool = False) -> Price | None:
+def _figure(tokens: Tokens, at: int, currencies: Currencies, led: bool = False) -> WrittenPrice | None:
     """A number, which is `sure` if its currency is named."""
     keys = tokens.keys
     if (number := amount(keys[at])) is None:
@@ -136,9 +139,9 @@ def _figure(tokens: Tokens, at: int, currencies: Currencies, led: bool = False) 
     if led and is_grouped and keys[at + 1].isdecimal():
         number, at = number * 1000 + int(keys[at + 1]), at + 1
     if keys[at + 1] in POINT_WORDS:
-        return Price(number, at + 2 + (keys[at + 2] == "."))
+        return WrittenPrice(number, at + 2 + (keys[at + 2] == "."))
     for currency in currencies:
         end = at + 1 + len(currency)
         if tuple(keys[at + 1 : end]) == currency and keys[end] in BOUNDARIES:
-            return Price(None, end)
-    return Price(number, at + 1, sure=False)
+            return WrittenPrice(None, end)
+    return WrittenPrice(number, at + 1, sure=False)

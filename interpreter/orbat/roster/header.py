@@ -1,4 +1,4 @@
-"""The lines at the top of a roster that say what it is to be checked against."""
+"""The lines at the top of a roster, such as `Rulebook: nippon`, that say what it is checked against."""
 
 import re
 from collections.abc import Container
@@ -21,7 +21,10 @@ _OTHER_KEYS = {
 
 
 def header_line(line: Line, keys: Container[str]) -> HeaderLine | None:
-    """`keys` are folded. One may itself hold a colon. Another word for a key is given as that key."""
+    """None unless the line has one of the folded `keys`, or a synonym such as `Limit` for `Points`.
+
+    A key may itself hold a colon.
+    """
     at = -1
     while (at := line.text.find(":", at + 1, 200)) >= 0:
         key = line.text[:at].strip()
@@ -47,7 +50,9 @@ def names_in(value: str) -> list[str]:
 
 
 def number_in(value: str) -> Exact | None:
-    """None if the value is no number, or could be two different ones."""
+    """The number in a value such as `2 000 pts`. None if there is none, or if it could be read
+    in two ways.
+    """
     found = _NUMBER.fullmatch(fold(value)) if len(value) <= _LONGEST else None
     if not found or _DOTTED.fullmatch(found[2]):
         return None

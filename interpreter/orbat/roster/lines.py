@@ -57,7 +57,7 @@ class Role(Enum):
     # `Points: 2000` and the like.
     HEADER = auto()
     TITLE = auto()
-    # Part of an app's header: the faction, the force, or something that the whole army takes.
+    # One term of an app's header: the faction, the force, or something that the whole army takes.
     TERM = auto()
     FORCE = auto()
     HEADING = auto()
@@ -70,14 +70,14 @@ class Role(Enum):
 
 @define
 class Line:
-    """`rank` is 0 with no bullet, and greater the more subordinate the bullet looks.
+    """One line without its markup. `text` is empty for a blank line, a comment, or a `rule` such as `=====`.
 
-    `text` is empty for a blank line, a comment, or a `rule` of signs. `framed` is `++ Like this ++`.
-    `bullet` is the last one, as written. `lists` is how many more forum lists are open where the text
-    starts than before the line, and then at its end.
+    `bullet` is the last one, as written. `rank` is 0 with no bullet, and grows as the bullet looks more
+    subordinate: `1.`, then `•`, then `◦`. `framed` is `++ Like this ++`. `lists` says how many forum `[list]`
+    tags the line has opened, less those it has closed: before its text, and by its end.
 
-    A layout sets the rest. `level` is how deep a detail stands under its unit, or a force or heading
-    under the main force. `book` is the rulebook that a force is said to be from.
+    A layout sets the rest. `level` is how deep a detail stands under its unit, or a force or heading under
+    the main force. `book` is the rulebook that a force is said to be from.
     """
 
     number: int
@@ -101,6 +101,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def plain_characters(text: str) -> str:
+    """The text with ordinary spaces and signs for their variants, and without invisible characters."""
     return text if text.isascii() else _JOINERS.sub("", text.translate(_PLAIN_CHARACTERS))
 
 

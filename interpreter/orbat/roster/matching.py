@@ -9,10 +9,10 @@ from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model.ruleset import Book
 from orbat.model.symbols import POINTS, Symbol
-from orbat.roster.names import Found, Names, words_of
+from orbat.roster.names import NameMatch, Names, words_of
 from orbat.roster.tokens import Tokens, spelling
 
-# The options that lead from a unit down to one that is inside it, that one included.
+# The options that lead from a unit down to something inside it, such as (Champion, Relics, Charm).
 Route = tuple[Option, ...]
 
 _DEEPEST_ROUTE = 5
@@ -21,6 +21,8 @@ _LONGEST_NOTE_TITLE = 60
 
 
 class Matcher:
+    """The name indexes of one ruleset."""
+
     def __init__(self, engine: Engine) -> None:
         self.army_option, self.army = engine.army, engine.army.compiled
         self.ruleset = ruleset = engine.ruleset
@@ -65,7 +67,7 @@ class Matcher:
         return Names((name, option) for name in (option.name, option.entry.name, *option.resolved.akas))
 
     def _traits(self, compiled: CompiledEntry) -> Names[str]:
-        """What an entry is: its kinds and categories, and the profiles and rules that an import noted."""
+        """The words that say what an entry is: its kinds and categories, and imported profiles and rules."""
         resolved = compiled.resolved
         names = [each.name for each in resolved.kinds]
         names += [
@@ -75,10 +77,10 @@ class Matcher:
             names += [note.text[:_LONGEST_NOTE_TITLE].partition(":")[0] for note in resolved.notes]
         return Names((name, name) for name in sorted(names))
 
-    def under(self, holder: CompiledEntry, tokens: Tokens, at: int) -> Found[Option] | None:
+    def under(self, holder: CompiledEntry, tokens: Tokens, at: int) -> NameMatch[Option] | None:
         return self.offered(holder).longest(tokens, at)
 
-    def itself(self, option: Option, tokens: Tokens, at: int) -> Found[Option] | None:
+    def itself(self, option: Option, tokens: Tokens, at: int) -> NameMatch[Option] | None:
         return self.own(option).longest(tokens, at)
 
     def starts_name(self, tokens: Tokens, at: int) -> bool:
@@ -86,7 +88,9 @@ class Matcher:
         return self._unusual.longest(tokens, at) is not None
 
     def strays(self, holder: CompiledEntry, entries: Iterable[tuple[Book, Symbol]]) -> list[Option]:
-        """Options for entries that the holder is not offered, which make the roster illegal later."""
+        """Options for entries that the holder is not offered. The checker then reports them as
+        not offered.
+        """
         entries = list(entries)
         books = {
             holder.resolved.book,
@@ -128,8 +132,8 @@ class Matcher:
         """Each word of the name of an entry or of a unit's kind, with one such name."""
         names = [name for name, _ in self._entries()]
         if not self.imported:
-            sheets = self.ruleset.main.entries.values()
-            names += sorted({kind.name for resolved in sheets for kind in resolved.kinds})
+            entries = self.ruleset.main.entries.values()
+            names += sorted({kind.name for resolved in entries for kind in resolved.kinds})
         return {word: name for name in reversed(names) for word in words_of(name) if word.isalpha()}
 
     @cached_property
@@ -149,7 +153,7 @@ class Matcher:
     def _entries(self) -> Iterator[tuple[str, tuple[Book, Symbol]]]:
         for book in self.ruleset.books.values():
             for entry in book.entries:
-                # An imported book has thousands of sheets, which are not unpacked just for their akas.
+                # An imported book has thousands of entries, which are not unpacked just for their akas.
                 for name in (entry.name, *(() if is_imported(entry) else book.entries[entry].akas)):
                     yield name, (book, entry)
 
@@ -159,7 +163,7 @@ def is_imported(symbol: Symbol) -> bool:
 
 
 def told_apart(options: list[Option], only: Option | None = None) -> list[str]:
-    """A way to write each, or `only` one, such as `Shield in Halberdiers` where they share a name."""
+    """A distinct name for each option, or for `only` one: `Shield in Halberdiers` if they share a name."""
     ways = {option: [option.name, *_qualified(option)] for option in options}
     uses = Counter(fold(way) for each in ways.values() for way in each)
     wanted = [ways[only]] if only else ways.values()

@@ -1,4 +1,8 @@
-"""Compares the names in a roster with those of a rulebook, without their decoration."""
+"""Finds a rulebook's names in a line, however they are spelt.
+
+`knights of the realm` is found as `Knight of the Realm`. Each match has a distance, which says how far it is
+from the rulebook's spelling.
+"""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
@@ -43,8 +47,8 @@ _AFTER_NOUN = frozenset(
 _COMPOUND = re.compile(r"([^-]+)(-(?:at|of|in|o')-.+)")
 
 
-class Found(NamedTuple, Generic[T]):
-    """Where a name ends, and all that it may stand for, each with its distance."""
+class NameMatch(NamedTuple, Generic[T]):
+    """The token before which a name ends, and all that the name may stand for, each with its distance."""
 
     end: int
     meanings: dict[T, int]
@@ -60,13 +64,13 @@ class Found(NamedTuple, Generic[T]):
 
 
 class Names(Generic[T]):
-    """Names as tokens, so that one is found whatever commas, digits or brackets it holds."""
+    """An index of names and what they stand for. A name is found even if it holds commas or brackets."""
 
     def __init__(self, named: Iterable[tuple[str, T]]) -> None:
         self.meanings: dict[str, list[T]] = {}
         for name, meaning in named:
             self.meanings.setdefault(name, []).append(meaning)
-        self._by_key: dict[str, list[tuple[_Forms, int]]] = {}
+        self._by_key: dict[str, list[tuple[_NameForms, int]]] = {}
         self._before_comma: set[str] = set()
         self._most_tokens = 0
         self.near = lru_cache(_NEAR_KEPT)(self._near)
@@ -77,8 +81,8 @@ class Names(Generic[T]):
             for key, distance in forms.keys.items():
                 self._by_key.setdefault(key, []).append((forms, distance))
 
-    def longest(self, tokens: Tokens, at: int, whole: bool = True) -> Found[T] | None:
-        """Unless `whole`, more words may follow the name."""
+    def longest(self, tokens: Tokens, at: int, whole: bool = True) -> NameMatch[T] | None:
+        """The longest name that starts at this token. Unless `whole`, further words may follow it."""
         keys, key, depth = tokens.keys, "", 0
         ends = []
         for end in range(at + 1, min(tokens.count, at + self._most_tokens + 3) + 1):
@@ -98,15 +102,15 @@ class Names(Generic[T]):
                 if is_tidy or distance <= OTHER_NUMBER:
                     self._note(meanings, forms.name, distance)
             if meanings:
-                return Found(end, meanings)
+                return NameMatch(end, meanings)
         return None
 
-    def reordered(self, tokens: Tokens, at: int, end: int) -> Found[T] | None:
+    def reordered(self, tokens: Tokens, at: int, end: int) -> NameMatch[T] | None:
         """A name with just these words in another order, as `Wizard Level 2` for `Level 2 Wizard`."""
         meanings: dict[T, int] = {}
         for name, distance in self._by_words.get(_words(tokens.keys[at:end]), ()):
             self._note(meanings, name, distance)
-        return Found(end, meanings) if meanings else None
+        return NameMatch(end, meanings) if meanings else None
 
     def whole(self, text: str) -> dict[T, int]:
         """What all of the text stands for."""
@@ -117,7 +121,10 @@ class Names(Generic[T]):
         return found.meanings if found else {}
 
     def _near(self, text: str) -> list[str]:
-        """The names that it nearly is, nearest first: by a slip, a word more or less, or as initials."""
+        """The names that the text nearly is, nearest first: by a slip, a word more or less, or
+        as initials.
+        """
+        # Imported late for a quick start: only a name that is not found needs it.
         from difflib import SequenceMatcher
 
         words, key = frozenset(words_of(text)), key_of(text)
@@ -168,11 +175,12 @@ def key_of(text: str) -> str:
 
 @lru_cache(_NAMES_KEPT)
 def short_key(name: str) -> str:
-    """The same for a name without its numbering and its glosses, which namesakes share."""
+    """The key of a name without its numbering and glosses, so that `Ogre` and `Ogre (2)` are equal."""
     return key_of(without_gloss(name))
 
 
 def without_gloss(name: str) -> str:
+    """The name without a number in front, or a gloss: a remark in brackets at its end."""
     name = _NUMBERING.sub("", name)
     while (gloss := _GLOSS.search(name)) and gloss.start():
         name = name[: gloss.start()]
@@ -180,11 +188,11 @@ def without_gloss(name: str) -> str:
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    """Without plurals, signs and small words, in alphabetical order."""
+    """The words of a text in alphabetical order, without plurals, signs and small words such as `of`."""
     return tuple(word for word in _words(spelling(text)) if word != ",")
 
 
-class _Forms:
+class _NameForms:
     """The ways in which one name may be written, each with its distance."""
 
     def __init__(self, name: str) -> None:
@@ -217,7 +225,7 @@ class _Forms:
                 self.before_comma.update(each[:at] for at, sign in enumerate(each) if sign == ",")
 
 
-_forms = lru_cache(_NAMES_KEPT)(_Forms)
+_forms = lru_cache(_NAMES_KEPT)(_NameForms)
 
 
 def _shortened(name: str) -> Iterator[str]:
@@ -262,6 +270,7 @@ def _parts(token: str) -> tuple[str, ...]:
 
 
 def _other_numbers(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """The singular and plural forms of a name. Endings are listed, so that a slip never passes for one."""
     for place, word in enumerate(words):
         if word[-1].isalpha() and (place + 1 == len(words) or words[place + 1] in _AFTER_NOUN):
             for form in _other_numbers_of(word):

@@ -1,4 +1,8 @@
-"""Cuts a line into names, counts and prices. The longest known name wins over a comma, a bracket or `and`."""
+"""Cuts a line into names, counts and prices, and notes which name each one follows.
+
+`9 Samurai: Spear, Champion (Charm)` has four names, with Charm inside Champion. The longest known name wins
+over a comma, a bracket or `and`, so `Sword and Shield` may be one name.
+"""
 
 from collections.abc import Hashable
 from enum import Enum, auto
@@ -7,9 +11,17 @@ from typing import NamedTuple, TypeVar
 from attrs import define, field
 
 from orbat.base import limits
-from orbat.roster.figures import POINT_WORDS, Count, Currencies, Price, amount, count_at, price_at
+from orbat.roster.figures import (
+    POINT_WORDS,
+    Currencies,
+    WrittenCount,
+    WrittenPrice,
+    amount,
+    count_at,
+    price_at,
+)
 from orbat.roster.matching import Route
-from orbat.roster.names import Found, Names
+from orbat.roster.names import NameMatch, Names
 from orbat.roster.questions import UnclearError, not_understood, quoted
 from orbat.roster.tokens import BOUNDARIES, CLOSERS, END, LEADER, OWNING, SEPARATORS, Tokens
 
@@ -36,7 +48,7 @@ class Link(Enum):
 
 
 @define(eq=False)
-class Mention:
+class NameMention:
     """One name as it was written, with the routes that it may stand for, each with its distance.
 
     The first `in_front` of its counts stand before it. `text` is empty in `3 with Fangs`, which is three
@@ -46,12 +58,12 @@ class Mention:
     text: str
     line: int
     routes: dict[Route, int] = field(factory=dict)
-    counts: list[Count] = field(factory=list)
+    counts: list[WrittenCount] = field(factory=list)
     in_front: int = 0
-    price: Price | None = None
-    parent: "Mention | None" = None
+    price: WrittenPrice | None = None
+    parent: "NameMention | None" = None
     link: Link = Link.INSIDE
-    inner: list["Mention"] = field(factory=list)
+    inner: list["NameMention"] = field(factory=list)
     label: bool = False
     gloss: bool = False
 
@@ -59,28 +71,30 @@ class Mention:
     def count(self) -> int | None:
         return self.counts[-1].number if self.counts else None
 
-    def adopt(self, inner: "Mention", link: Link) -> None:
+    def adopt(self, inner: "NameMention", link: Link) -> None:
         inner.parent, inner.link = self, link
         self.inner.append(inner)
 
 
-class Opening(NamedTuple):
-    """A place where a name may begin, and the counts before it."""
+class NameStart(NamedTuple):
+    """A token at which a name may begin, and the counts before it."""
 
     start: int
-    counts: list[Count]
+    counts: list[WrittenCount]
 
 
-def openings(tokens: Tokens, at: int) -> list[Opening]:
-    """A number is tried as part of a name before it is taken for a count."""
-    found, counts = [Opening(at, [])], list[Count]()
+def openings(tokens: Tokens, at: int) -> list[NameStart]:
+    """The places where a name may begin. A number is tried as part of a name before it is taken
+    for a count.
+    """
+    found, counts = [NameStart(at, [])], list[WrittenCount]()
     if tokens.keys[at].isalpha() and tokens.keys[at] not in _BEFORE_NAME:
         return found
     for _ in range(_MAX_COUNTS):
         if count := count_at(tokens, at, in_front=True):
             if count.end == at + 2 and tokens.keys[at] != "x":
                 # The x of `2 X Wings` or the Strong of `5 Strong Men` may begin the name.
-                found.append(Opening(at + 1, [*counts, Count(count.number, False, at + 1)]))
+                found.append(NameStart(at + 1, [*counts, WrittenCount(count.number, False, at + 1)]))
             at, counts = count.end, [*counts, count]
         elif tokens.keys[at] in _ARTICLES:
             at += 1
@@ -88,11 +102,13 @@ def openings(tokens: Tokens, at: int) -> list[Opening]:
             at += 2
         else:
             break
-        found.append(Opening(at, counts))
+        found.append(NameStart(at, counts))
     return found
 
 
-def first_name(names: Names[T], tokens: Tokens, starts: list[Opening]) -> tuple[Opening, Found[T]] | None:
+def first_name(
+    names: Names[T], tokens: Tokens, starts: list[NameStart]
+) -> tuple[NameStart, NameMatch[T]] | None:
     for opening in starts:
         if found := names.longest(tokens, opening.start):
             return opening, found
@@ -128,19 +144,19 @@ def name_end(tokens: Tokens, at: int) -> int:
     return end
 
 
-def counted(tokens: Tokens, line: int, opening: Opening, end: int) -> tuple[Mention, int]:
-    """The name from the opening to `end`, with the counts on both sides. Also gives where they stop."""
+def mention_with_counts(tokens: Tokens, line: int, opening: NameStart, end: int) -> tuple[NameMention, int]:
+    """The name from the opening to `end`, with the counts on both sides, and the token after those."""
     counts, keys, at = list(opening.counts), tokens.keys, end
     while len(counts) < _MAX_COUNTS and (count := _count_after(tokens, at, first=not counts)):
         at = count.end
         counts.append(count)
         # `3x15` is three times fifteen.
         if count.times and keys[at - 1] == "x" and keys[at].isdecimal() and not tokens.gap_before(at):
-            counts.append(Count(int(keys[at]), False, at := at + 1, sure=False))
-    return Mention(tokens.written(opening.start, end), line, {}, counts, len(opening.counts)), at
+            counts.append(WrittenCount(int(keys[at]), False, at := at + 1, sure=False))
+    return NameMention(tokens.written(opening.start, end), line, {}, counts, len(opening.counts)), at
 
 
-def _count_after(tokens: Tokens, at: int, first: bool) -> Count | None:
+def _count_after(tokens: Tokens, at: int, first: bool) -> WrittenCount | None:
     keys = tokens.keys
     if keys[at] == END:
         return None
@@ -157,36 +173,36 @@ def _count_after(tokens: Tokens, at: int, first: bool) -> Count | None:
         after = start + 1 + (keys[start + 1] in _COLUMN_SIGNS)
         is_column = after > start + 1 or "\t" in tokens.gap_before(after)
         if is_column and keys[after] != END and (amount(keys[after]) is not None or start == at):
-            return Count(int(keys[start]), False, after, sure=False)
+            return WrittenCount(int(keys[start]), False, after, sure=False)
     return None
 
 
 @define
-class _Owner:
+class _Attachment:
     """What the next name is tied to. `closer` ends a bracket, and `used` is whether a name has followed."""
 
-    mention: Mention
+    mention: NameMention
     link: Link
     closer: str = ""
     used: bool = False
 
 
-class Phrases:
-    """Reads the lines of one unit, by the names of all that may stand in it."""
+class PhraseParser:
+    """Reads the lines of one unit. `names` are all that may stand in it, and `own` are those of the unit."""
 
     def __init__(self, names: Names[Route], own: Names[T], currencies: Currencies) -> None:
         self._names, self._own, self._currencies = names, own, currencies
 
-    def detail(self, tokens: Tokens, at: int, line: int, parent: Mention, link: Link) -> Mention:
-        """A line under the unit. Gives its first name."""
+    def detail(self, tokens: Tokens, at: int, line: int, parent: NameMention, link: Link) -> NameMention:
+        """Reads a line under the unit, and gives its first name."""
         first, at = self._mention(tokens, at, line)
         parent.adopt(first, link)
         self.rest(tokens, at, first, Link.EITHER)
         return first
 
-    def rest(self, tokens: Tokens, at: int, head: Mention, link: Link = Link.INSIDE) -> None:
-        """What follows the line's first name. `link` is for names that only a comma ties to it."""
-        keys, owners = tokens.keys, [_Owner(head, link)]
+    def rest(self, tokens: Tokens, at: int, head: NameMention, link: Link = Link.INSIDE) -> None:
+        """Reads what follows the line's first name. `link` is for names that only a comma ties to it."""
+        keys, owners = tokens.keys, [_Attachment(head, link)]
         last, parts_priced, after_name = head, False, at if head.text else -1
         while (key := keys[at]) != END:
             # A name may begin like a price or a sign: `10 Point Harness`, `+1 Attack`, `On Foot`.
@@ -201,11 +217,11 @@ class Phrases:
                 at = price.end
                 continue
             if key in CLOSERS:
-                _open(owners, _Owner(last, Link.INSIDE, CLOSERS[key]))
+                _open(owners, _Attachment(last, Link.INSIDE, CLOSERS[key]))
             elif key in CLOSERS.values():
                 last = _close(owners, key)
             elif key in OWNING and keys[at + 1] != "foot":
-                _own(owners, last, head, key)
+                _attach_to_last(owners, last, head, key)
             elif key not in SEPARATORS or key in OWNING:
                 follows_name = at == after_name or (
                     keys[at - 1] in CLOSERS.values() and keys[at] not in OWNING
@@ -225,21 +241,21 @@ class Phrases:
         if any(owner.closer for owner in owners):
             raise UnclearError("A bracket on this line is never closed. Where should it end?")
 
-    def _mention(self, tokens: Tokens, at: int, line: int) -> tuple[Mention, int]:
+    def _mention(self, tokens: Tokens, at: int, line: int) -> tuple[NameMention, int]:
         starts, keys = openings(tokens, at), tokens.keys
         known = first_name(self._names, tokens, starts)
         own = None if known and known[1].end == tokens.count else first_name(self._own, tokens, starts)
         if known and not (own and own[1].end > known[1].end):
-            mention, end = counted(tokens, line, known[0], known[1].end)
+            mention, end = mention_with_counts(tokens, line, known[0], known[1].end)
             mention.routes = known[1].meanings
             return mention, end
         opening = own[0] if own else starts[-1]
         if opening.counts and keys[opening.start] == "with":
-            return Mention("", line, {}, opening.counts, len(opening.counts)), opening.start
+            return NameMention("", line, {}, opening.counts, len(opening.counts)), opening.start
         end = own[1].end if own else self._unknown_end(tokens, opening.start)
         if end == opening.start or keys[opening.start] in POINT_WORDS:
             raise not_understood(tokens.written(at, max(end, name_end(tokens, at), opening.start + 1)))
-        return counted(tokens, line, opening, end)
+        return mention_with_counts(tokens, line, opening, end)
 
     def _unknown_end(self, tokens: Tokens, at: int) -> int:
         """An unknown name runs on over `and`, unless a known one follows."""
@@ -261,24 +277,24 @@ class Phrases:
         return at + 1 if end == at and is_roll else end
 
 
-def _own(owners: list[_Owner], last: Mention, head: Mention, word: str) -> None:
+def _attach_to_last(owners: list[_Attachment], last: NameMention, head: NameMention, word: str) -> None:
     """After `:`, `with` or `on`, the names that follow are for the last one."""
     last.label |= word == ":"
     if last is not owners[-1].mention:
-        _open(owners, _Owner(last, Link.WITH))
+        _open(owners, _Attachment(last, Link.WITH))
     elif word == ":":
         owners[-1].link = Link.INSIDE
     elif last is head and owners[-1].link is Link.EITHER:
         owners[-1].link = Link.WITH
 
 
-def _open(owners: list[_Owner], owner: _Owner) -> None:
+def _open(owners: list[_Attachment], owner: _Attachment) -> None:
     if len(owners) > limits.NESTING:
         raise UnclearError(f"Brackets and options may be nested at most {limits.NESTING} deep.", "too-big")
     owners.append(owner)
 
 
-def _close(owners: list[_Owner], closer: str) -> Mention:
+def _close(owners: list[_Attachment], closer: str) -> NameMention:
     while owners and not owners[-1].closer:
         owners.pop()
     if not owners or owners[-1].closer != closer:
@@ -286,8 +302,11 @@ def _close(owners: list[_Owner], closer: str) -> Mention:
     return owners.pop().mention
 
 
-def _give_price(price: Price, head: Mention, last: Mention, ends_line: bool) -> Mention:
-    """A price that ends the line is the whole line's, unless its parts are priced one by one."""
+def _give_price(price: WrittenPrice, head: NameMention, last: NameMention, ends_line: bool) -> NameMention:
+    """Gives the price to a name, and returns that name.
+
+    A price that ends the line is the whole line's, unless its parts are priced one by one.
+    """
     if price.points is None:
         return head
     owner = head if head.price is None and (ends_line or last.price) else last

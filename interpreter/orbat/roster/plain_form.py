@@ -1,7 +1,7 @@
 """Reads a roster quickly if every line is in the plain form, as `19 Samurai: Spear, Yori` is.
 
-It gives up unless it is sure of the whole text. The full reader must give the same orders, and a
-property test holds the two together.
+It gives up unless it is sure of the whole text. The full reader must give the same items, and a test holds
+the two together.
 """
 
 import re
@@ -25,6 +25,7 @@ class PlainReader:
         self._names = cache(self._unmistakable_names)
 
     def read(self, lines: list[str]) -> Roster | None:
+        """None if the full reader is needed."""
         roster, room, names_under = Roster(), limits.PICKS, self._names
         # The lines that a further one could be indented under.
         above: list[tuple[int, CompiledEntry, list[RosterItem], list[int] | None]] = [

@@ -1,4 +1,7 @@
-"""What the reader has to ask about. There is a limit, so that a file of rubbish gets a quick answer."""
+"""The questions that the reader asks about lines that it cannot read for sure.
+
+Their number is limited, so that a file of rubbish gets a quick answer.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -49,7 +52,9 @@ class Questions:
     def unknown(
         self, name: str, offered: Iterable[str], advice: str = "", likely: Sequence[str] = ()
     ) -> UnclearError:
-        """`offered` are the names that could stand there, and `likely` is the hint if none is like it."""
+        """The question about an unknown name. It suggests the nearest `offered` name, or else a
+        `likely` one.
+        """
         others = (each for each in offered if fold(each) != fold(name))
         likely = (nearest(name, others, 3) if self._asked < _MAX_SUGGESTIONS else []) or likely
         hint = f" Did you mean {listed(likely, 'or')}?" if likely else ""
@@ -65,13 +70,13 @@ class Questions:
         found = []
         for finding, lines in self._lines.items():
             first, *others = dict.fromkeys(lines)
-            also = f" The same goes for line{'s' * (len(others) > 1)} {listed(map(str, others))}."
-            found.append(evolve(finding, line=first, message=finding.message + also * bool(others)))
+            also = f" The same goes for line{'s' if others[1:] else ''} {listed(map(str, others))}."
+            found.append(evolve(finding, line=first, message=finding.message + (also if others else "")))
         return found
 
 
 def quoted(text: str) -> str:
-    return printable(text[:_LONGEST_QUOTE]) + "…" * (len(text) > _LONGEST_QUOTE)
+    return printable(text[:_LONGEST_QUOTE]) + ("…" if len(text) > _LONGEST_QUOTE else "")
 
 
 def which_is_meant(text: str, meanings: Iterable[str], line: int | None = None) -> UnclearError:
@@ -81,7 +86,7 @@ def which_is_meant(text: str, meanings: Iterable[str], line: int | None = None) 
 
 
 def not_understood(text: str, line: int | None = None) -> UnclearError:
-    """For words that are no name. The advice on numbers is given only if there is one."""
+    """The question about words that are no name. It gives advice on numbers only if there is one."""
     advice = "Take it out, or put `# ` in front of it."
     if any(map(str.isdecimal, text)):
         advice = "Put a count in front of its name, and `pts` after a price."

@@ -14,10 +14,11 @@ _TOKEN = re.compile(
 )
 _SAME = {"×": "x", "*": "x", "、": ",", "،": ",", "w/": "with", "&": "and", "【": "[", "】": "]"}
 
-# A dash, a row of dots `=` or `@`: what leads the eye to a price.
+# The token for a sign that leads to a price: a dash, a row of dots, `=` or `@`.
 LEADER = "-"
 END = ""
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
+# After one of these, the names that follow are options of the one before.
 OWNING = frozenset({":", "with", "on", "riding"})
 SEPARATORS = frozenset({",", ";", "and", "+", "|", ".", LEADER}) | OWNING
 BOUNDARIES = SEPARATORS | {END, *CLOSERS, *CLOSERS.values()}
@@ -27,7 +28,7 @@ _PADDING = [END] * 8
 
 
 class Tokens:
-    """`keys` are folded, and the first `count` of them are real."""
+    """A text as tokens. `keys` has each in a folded form: `count` real ones, and then some padding."""
 
     __slots__ = ("_spans", "count", "keys", "text")
 
@@ -44,6 +45,7 @@ class Tokens:
         self.keys += _PADDING
 
     def written(self, start: int, end: int) -> str:
+        """These tokens as they stand in the text."""
         end = min(end, self.count)
         return self.text[self._spans[start][0] : self._spans[end - 1][1]] if start < end else ""
 

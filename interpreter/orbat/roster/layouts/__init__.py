@@ -1,1 +1,1 @@
-"""The layouts of a list: each tells from one app's marks what every line is for. None knows a rulebook."""
+"""The layouts of the apps' exports. Each app's `mark` recognises its list and gives the lines their roles."""

@@ -1,12 +1,17 @@
-"""BattleScribe's text for chats and forums, and its full view copied as text."""
+"""BattleScribe's text for chats and forums, and its full view copied as text.
+
+++ Patrol (North) [250pts] ++
+Pikemen [100pts]: Musician
+. 20x Pikeman: 20x Shield
+"""
 
 import re
 
 from orbat.roster.items import Total
-from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
+from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure
 from orbat.roster.lines import Role
 
-LAYOUT = Layout("BattleScribe", totals=True)
+LAYOUT = AppLayout("BattleScribe", totals=True)
 
 # `FORCE (CATALOGUE) [COSTS]`. A force may give its command points after its name.
 _FORCE = re.compile(r"(.+?)(?: -?\d+CP)? \(((?:[^()]|\([^()]*\))+)\)(?: \[([^\[\]]*)\])?$")

@@ -4,10 +4,10 @@ import re
 from itertools import islice, pairwise
 
 from orbat.roster.items import Total
-from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
+from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure
 from orbat.roster.lines import Line, Role
 
-LAYOUT = Layout("Games Workshop app, by datasheets", totals=True, loadouts=True)
+LAYOUT = AppLayout("Games Workshop app, by datasheets", totals=True, loadouts=True)
 
 _PRICE = re.compile(rf"(?i)\(({FIGURE}) ?(?:points?|pts)\)")
 _COUNTED = re.compile(r"\d+x ")
@@ -36,7 +36,7 @@ def mark(outline: Outline) -> bool:
 
 
 def mark_header(outline: Outline) -> None:
-    """It ends at the first heading. The title has what was spent, and the battle size has the limit."""
+    """The header ends at the first heading. Its title has what was spent, and its battle size the limit."""
     lines = outline.unmarked
     first_bullet = next((at for at, line in enumerate(lines) if line.rank and at), len(lines))
     # A title may be in capitals too, but only the title and the battle size have a price above a heading.

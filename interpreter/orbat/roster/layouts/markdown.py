@@ -1,12 +1,12 @@
-"""New Recruit's Markdown, in which `#` is a force and `##` a category."""
+"""New Recruit's Markdown, in which `# Patrol [250pts]` is a force and `## Core` a category."""
 
 import re
 
 from orbat.roster.items import Total
-from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure, uncomment_heading
+from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure, uncomment_heading
 from orbat.roster.lines import Role
 
-LAYOUT = Layout("New Recruit, Markdown")
+LAYOUT = AppLayout("New Recruit, Markdown")
 
 _COSTS = rf"\[({FIGURE}) ?pts[^\[\]]*\]"
 # The catalogue and the list's name. Both may hold ` - `.

@@ -1,12 +1,17 @@
-"""Old World Builder's text: regular, compact, Markdown and simple."""
+"""Old World Builder's text in its regular, compact, Markdown and simple styles.
+
+++ Core Units [100 pts] ++
+20 Pikemen [100 pts]
+- Shield
+"""
 
 import re
 
 from orbat.roster.items import Total
-from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure, uncomment_heading
+from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure, uncomment_heading
 from orbat.roster.lines import Line, Role
 
-LAYOUT = Layout("Old World Builder", glosses=True, attached_units=True, subtotals=True)
+LAYOUT = AppLayout("Old World Builder", glosses=True, attached_units=True, subtotals=True)
 
 _FOOTER = re.compile(r'(?i)"?old.world.builder(?:"|”|\.com|$)')
 _PRICE = re.compile(rf"\[({FIGURE}) (?:pts|Pkte\.|p\.ti|pkt\.)\]$")

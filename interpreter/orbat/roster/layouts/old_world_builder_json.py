@@ -31,6 +31,7 @@ def outline_of(text: str) -> Outline | None:
     """None if the text is not JSON at all."""
     if not is_json(text):
         return None
+    # Imported late for a quick start: few lists are JSON.
     import json
 
     try:
@@ -42,12 +43,12 @@ def outline_of(text: str) -> Outline | None:
         saved = saved[0] if isinstance(saved, list) else saved
         if "army" not in saved or not any(section in saved for section in _SECTIONS):
             return Outline([], problem="This JSON is not a list from Old World Builder or New Recruit.")
-        return _List(saved).outline()
+        return _SavedList(saved).outline()
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError):
         return Outline([], problem="This JSON is cut short or damaged. Export it again.")
 
 
-class _List:
+class _SavedList:
     def __init__(self, saved: Json) -> None:
         self._saved = saved
         self._composition = saved.get("armyComposition") or saved["army"]

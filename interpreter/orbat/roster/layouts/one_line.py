@@ -1,12 +1,15 @@
-"""One line for each unit, with its price in front, as New Recruit and many tournaments write a list."""
+"""A line for each unit with its price in front, as in `100 - 20 Pikemen, Shield`.
+
+New Recruit and many tournaments write a list so.
+"""
 
 import re
 
 from orbat.roster.figures import amount
-from orbat.roster.layouts.outline import Layout, Outline
+from orbat.roster.layouts.outline import AppLayout, Outline
 from orbat.roster.lines import Line, Role
 
-LAYOUT = Layout("New Recruit, one line a unit", footer=False)
+LAYOUT = AppLayout("New Recruit, one line a unit", footer=False)
 
 _UNIT = re.compile(r"(\d{1,5})(?:[.,]\d)? ?[-–] +\S")
 _UNDASHED = re.compile(r"([1-9]\d{1,3}) +(?=\w)")

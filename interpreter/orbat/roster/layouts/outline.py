@@ -18,14 +18,15 @@ _MARKDOWN_HEADING = re.compile(r"(#{1,6})\s+(.*)")
 
 
 @frozen
-class Layout:
-    """`app` is empty for a typed list.
+class AppLayout:
+    """How an app writes its lists. `app` is empty for a typed list.
 
-    With `totals`, `7x Axe` under `9x Raider` is seven axes in all, and not seven each. With `loadouts`,
-    models are listed with all their equipment, and not under the names that the data has for each loadout.
-    With `glosses`, round brackets after an option only explain it. With `attached_units`, a unit may be
-    listed and priced among another's options. With `subtotals`, a heading's price is the sum of the lines
-    under it. With `footer`, no list of the app's ends in a unit.
+    - `totals`: `7x Axe` under `9x Raider` is seven axes in all, and not seven each.
+    - `loadouts`: models are listed with all their equipment, not by the data's name for each loadout.
+    - `glosses`: round brackets after an option only explain it.
+    - `attached_units`: a unit may be listed and priced among another's options.
+    - `subtotals`: a heading's price is the sum of the lines under it.
+    - `footer`: something always follows the last unit, so a list that ends in a unit was cut off.
     """
 
     app: str = ""
@@ -41,7 +42,7 @@ class Layout:
         return self.totals or self.glosses
 
 
-TYPED = Layout()
+TYPED = AppLayout()
 
 
 @define
@@ -52,7 +53,7 @@ class Outline:
     """
 
     lines: list[Line]
-    layout: Layout = TYPED
+    layout: AppLayout = TYPED
     total: Total | None = None
     limit: Total | None = None
     problem: str = ""
@@ -63,7 +64,7 @@ class Outline:
         return [line for line in self.lines if line.text and line.role is Role.UNMARKED]
 
     def split(self, line: Line, parts: Iterable[tuple[Role, str]]) -> list[Line]:
-        """Makes several of a line that says several things. They keep its number."""
+        """Replaces a line that says several things by a line for each. They keep its number."""
         lines = [evolve(line, role=role, text=text.strip()) for role, text in parts if text.strip()]
         self._replacements[id(line)] = lines
         return lines
@@ -74,12 +75,12 @@ class Outline:
 
 
 def figure(digits: str) -> Exact:
-    """Of text that `FIGURE` matched."""
+    """The value of text that `FIGURE` matched."""
     return amount(_THOUSANDS.sub("", digits)) or 0
 
 
 def uncomment_heading(line: Line) -> int:
-    """Gives a Markdown heading its text back, where an app is known to write them. Also gives its level."""
+    """Gives back its text to a Markdown heading that was taken for a comment. Returns its level, or 0."""
     if line.text or not (found := _MARKDOWN_HEADING.fullmatch(line.comment.strip())):
         return 0
     inner = strip_markup(found[2], line.number, lambda text, at: True)

@@ -59,6 +59,7 @@ def outline_of(
 
 
 def _mark_any_layout(outline: Outline) -> None:
+    """Allows for forum lists, spreadsheet rows and aligned prices, which any list may have."""
     open_lists, indent, price_end = 0, 0, 0
     for line in outline.lines:
         line.rank += _FORUM_LIST_RANK * max(0, open_lists + line.lists[0])

@@ -1,9 +1,12 @@
-"""The app that lists regiments, and Sigdex, Listbot and New Recruit, which follow it. `(170)` is a price."""
+"""The app that lists regiments, and Sigdex, Listbot and New Recruit, which follow it.
+
+Units stand under lines such as `General's Regiment`, and the 170 of `Captain (170)` is a price.
+"""
 
 import re
 
 from orbat.roster.items import Total
-from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
+from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure
 from orbat.roster.lines import Line, Role
 
 _SPENT_OF_LIMIT = re.compile(rf"(?i)(\d{{1,5}}(?:\.\d)?)/({FIGURE}) ?(?:pts|points)$")
@@ -37,7 +40,7 @@ def mark(outline: Outline) -> bool:
     if not (has_regiments or is_listbot):
         return False
     app = next((name for word, name in _APPS.items() if word in footers), "Games Workshop app, by regiments")
-    outline.layout = Layout(_APPS["listbot"] if is_listbot else app, totals=True)
+    outline.layout = AppLayout(_APPS["listbot"] if is_listbot else app, totals=True)
     if has_regiments:
         start = next(at for at, line in enumerate(lines) if _is_group(line))
         start_of_terms = _mark_title(outline, lines[:start])
@@ -83,7 +86,7 @@ def _plain(text: str) -> str:
 
 
 def _mark_title(outline: Outline, header: list[Line]) -> int:
-    """Gives how many lines it has."""
+    """Marks the list's name, total and limit. Gives how many lines they take."""
     for place, line in enumerate(header):
         if found := _SPENT_OF_LIMIT.search(line.text):
             outline.limit = Total(figure(found[2]), line.number)

@@ -1,5 +1,6 @@
-"""Rows from a spreadsheet, under a row that names the columns."""
+"""Rows from a spreadsheet, under a row that names the columns, such as `Unit, Count, Options, Points`."""
 
+import csv
 import re
 
 from orbat.base.text import fold
@@ -61,8 +62,6 @@ def _is_numbering(cells: list[str]) -> bool:
 
 
 def _cells(row: Line, separator: str, width: int, margin: int = 0) -> list[str]:
-    import csv
-
     cells = next(csv.reader([row.text[:100_000].replace("\0", "")], delimiter=separator), [])
     # Empty cells at the start of a row were taken for its indentation.
     missing = min((row.indent - margin) // 4, width - len(cells)) if separator == "\t" else 0
@@ -70,7 +69,7 @@ def _cells(row: Line, separator: str, width: int, margin: int = 0) -> list[str]:
 
 
 def _rewrite(row: Line, columns: list[str], cells: list[str]) -> None:
-    """Into the plain form. A row that does not fit the columns is left as it is."""
+    """Puts the row into the plain form. A row that does not fit the columns is left as it is."""
     if len(cells) < 2 or len(cells) > len(columns):
         return
     values: dict[str, list[str]] = {}

@@ -4,10 +4,10 @@ import re
 
 from orbat.roster.items import Total
 from orbat.roster.layouts import datasheets
-from orbat.roster.layouts.outline import FIGURE, Layout, Outline, figure
+from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure
 from orbat.roster.lines import Role
 
-LAYOUT = Layout("New Recruit, tournament style", totals=True, loadouts=True)
+LAYOUT = AppLayout("New Recruit, tournament style", totals=True, loadouts=True)
 
 _FIELD = re.compile(r"([A-Z][A-Z /]+):\s*(.*)")
 _TERMS = ("FACTION KEYWORD", "DETACHMENT")

@@ -1,5 +1,7 @@
-"""Chooses a unit's reading. It is certain if it is the only one, if it alone costs what the list says, or if
-all that remain cost the same and break the same rules. Otherwise the player is asked.
+"""Chooses among the readings of a unit, or asks the player.
+
+A reading is certain if it is the only one, if it alone costs what the list says, or if all that remain cost
+the same and break the same rules.
 """
 
 from heapq import heappop, heappush
@@ -9,141 +11,144 @@ from attrs import define, field
 
 from orbat.base.numbers import Exact, format_number
 from orbat.roster.items import within
-from orbat.roster.placing.context import Context
-from orbat.roster.placing.line_tree import Force
-from orbat.roster.placing.read_unit import Unit
+from orbat.roster.placing.context import ReadingContext
+from orbat.roster.placing.line_tree import ForceBlock
+from orbat.roster.placing.read_unit import UnitReader
 from orbat.roster.placing.readings import Alternative, Choices, Reading
 
 # How many words are placed again for one unit and for one list, and how many whole armies are judged.
 UNIT_BUDGET, LIST_BUDGET, ARMY_BUDGET = 2_000, 20_000, 64
 _TIED = 0.01
-_NAMESAKE_REGRET = 3
-_MAX_RIVALS = 12
+_NAMESAKE_PENALTY = 3
+_MAX_TIES = 12
 
 
 @define(eq=False)
-class Result:
-    """`rivals` are as likely and cost the same, each with the choice that it differs in."""
+class ChosenReading:
+    """`ties` are as likely and cost the same. Each comes with the choice that it differs in."""
 
-    unit: Unit
+    unit: UnitReader
     reading: Reading
-    rivals: list[tuple[Reading, Alternative]] = field(factory=list)
+    ties: list[tuple[Reading, Alternative]] = field(factory=list)
 
     @property
     def is_chosen(self) -> bool:
-        """Whether it is another of the data's copies of the unit than the one that the name is nearest to."""
+        """Whether it means another of the data's copies of the unit than the one nearest to the name."""
         return "name" in self.reading.choices and not self.unit.block.is_near
 
     def use(self, reading: Reading) -> None:
+        """Puts this reading into the army, to keep it or only to try it."""
         self.unit.block.item = reading.item
 
 
-class Search:
+class ReadingChooser:
     """`last_line` is the one where the text ends, if it has lost its app's footer.
 
     `differences` are the prices of an export that no reading gives, each with its line.
     """
 
-    def __init__(self, context: Context, last_line: int | None) -> None:
+    def __init__(self, context: ReadingContext, last_line: int | None) -> None:
         self._context, self._last_line = context, last_line
         self.differences: list[tuple[str, int]] = []
-        self._words, self._armies = LIST_BUDGET, ARMY_BUDGET
+        self._words_left, self._armies_left = LIST_BUDGET, ARMY_BUDGET
 
-    def best(self, unit: Unit, attached: Exact = 0) -> Result:
+    def best(self, unit: UnitReader, attached: Exact = 0) -> ChosenReading:
         """`attached` is the part of the unit's stated price that is for other units."""
-        first = unit.reading({}, trusting=True, priced=self._is_free(unit))
+        first = unit.reading({}, allows_unproved=True, priced=self._is_free(unit))
         has_price = first.stated is not None or self._is_free(unit)
         result = self._proved(unit, first, attached) if has_price else None
         if not result:
-            result = Result(unit, unit.reading({}, trusting=False) if first.needs_proof else first)
+            result = ChosenReading(
+                unit, unit.reading({}, allows_unproved=False) if first.needs_proof else first
+            )
             reading = result.reading
             causes = [each for each in reading.questions if each not in reading.near_misses]
             reading.questions = causes or reading.questions
-            self._find_rivals(result, None)
+            self._find_ties(result, None)
             self._check_price(result, attached)
         result.use(result.reading)
         return result
 
-    def settle(self, results: list[Result], army: Force) -> None:
-        """Settles what only the whole army can tell."""
+    def settle(self, results: list[ChosenReading], army: ForceBlock) -> None:
+        """Asks about tied readings if they make the whole army break different rules."""
         self._choose_namesakes(results, army)
-        tied = [result for result in results if result.rivals]
+        tied = [result for result in results if result.ties]
         expected = self._broken(army) if tied else None
         for result in tied:
-            for rival, alternative in result.rivals:
-                result.use(rival)
-                if self._armies <= 0 or self._broken(army) != expected:
+            for other, alternative in result.ties:
+                result.use(other)
+                if self._armies_left <= 0 or self._broken(army) != expected:
                     result.reading.questions.append(alternative.question())
                     break
             result.use(result.reading)
         if len(tied) > 1 and not any(result.reading.questions for result in tied):
             for result in tied:
-                result.use(result.rivals[0][0])
+                result.use(result.ties[0][0])
             if self._broken(army) != expected:
-                tied[0].reading.questions.append(tied[0].rivals[0][1].question())
+                tied[0].reading.questions.append(tied[0].ties[0][1].question())
             for result in tied:
                 result.use(result.reading)
 
-    def _is_free(self, unit: Unit) -> bool:
+    def _is_free(self, unit: UnitReader) -> bool:
         """An app prints no price for a free item of its header, or for a unit whose force has one price."""
         block = unit.block
-        is_unpriced = block.is_term or block.is_item or block.force.item.stated is not None
+        is_unpriced = block.in_app_header or block.is_item or block.force.item.stated is not None
         return self._context.is_export and self._context.matcher.imported and is_unpriced
 
-    def _agrees(self, unit: Unit, reading: Reading, attached: Exact) -> bool:
+    def _agrees(self, unit: UnitReader, reading: Reading, attached: Exact) -> bool:
         stated = 0 if reading.stated is None and self._is_free(unit) else reading.stated
         return stated is not None and not reading.questions and reading.cost == stated - attached
 
-    def _proved(self, unit: Unit, first: Reading, attached: Exact) -> Result | None:
+    def _proved(self, unit: UnitReader, first: Reading, attached: Exact) -> ChosenReading | None:
         """The likeliest reading that costs what the list says."""
         waiting: list[tuple[float, int, Choices, Alternative]] = []
         seen, turn = set[frozenset[object]](), count()
-        reading, regret = first, 0.0
+        reading, extra_penalty = first, 0.0
         for _ in range(1 + UNIT_BUDGET // unit.words):
             if self._agrees(unit, reading, attached):
-                result = Result(unit, reading)
-                self._find_rivals(result, attached)
-                while waiting and waiting[0][0] - regret < _TIED and len(result.rivals) < _MAX_RIVALS:
+                result = ChosenReading(unit, reading)
+                self._find_ties(result, attached)
+                while waiting and waiting[0][0] - extra_penalty < _TIED and len(result.ties) < _MAX_TIES:
                     _, _, choices, alternative = heappop(waiting)
-                    if self._agrees(unit, rival := self._read(unit, choices, True), attached):
-                        result.rivals.append((rival, alternative))
+                    if self._agrees(unit, other := self._read(unit, choices, True), attached):
+                        result.ties.append((other, alternative))
                 return result
             for each in reading.alternatives:
                 choices = {**reading.choices, each.key: each.place}
                 if (key := frozenset(choices.items())) not in seen:
                     seen.add(key)
-                    further = regret + each.regret + _NAMESAKE_REGRET * each.is_namesake
+                    further = extra_penalty + each.extra_penalty + _NAMESAKE_PENALTY * each.is_namesake
                     heappush(waiting, (further, next(turn), choices, each))
-            if not waiting or self._words <= 0:
+            if not waiting or self._words_left <= 0:
                 break
-            regret, _, choices, _ = heappop(waiting)
+            extra_penalty, _, choices, _ = heappop(waiting)
             reading = self._read(unit, choices, True)
         return None
 
-    def _find_rivals(self, result: Result, attached: Exact | None) -> None:
-        """With `attached`, the price is evidence, and a reading that costs otherwise is no rival."""
+    def _find_ties(self, result: ChosenReading, attached: Exact | None) -> None:
+        """With `attached`, the stated price is evidence, so a reading that costs otherwise is no tie."""
         unit, reading = result.unit, result.reading
-        ties = [each for each in reading.alternatives if each.regret < _TIED and not each.is_namesake]
-        if not ties or reading.questions:
+        tied = [each for each in reading.alternatives if each.extra_penalty < _TIED and not each.is_namesake]
+        if not tied or reading.questions:
             return
         if reading.cost is None:
-            reading.cost = self._read(unit, reading.choices, reading.trusting).cost
-        for place, each in enumerate(ties):
-            if place >= _MAX_RIVALS or self._words <= 0:
+            reading.cost = self._read(unit, reading.choices, reading.allows_unproved).cost
+        for place, each in enumerate(tied):
+            if place >= _MAX_TIES or self._words_left <= 0:
                 reading.questions.append(each.question())
                 return
-            rival = self._read(unit, {**reading.choices, each.key: each.place}, reading.trusting)
+            other = self._read(unit, {**reading.choices, each.key: each.place}, reading.allows_unproved)
             if (
-                rival.cost == reading.cost
-                and not rival.questions
-                and (attached is not None or not rival.needs_proof)
+                other.cost == reading.cost
+                and not other.questions
+                and (attached is not None or not other.needs_proof)
             ):
-                result.rivals.append((rival, each))
-            elif attached is None and not rival.needs_proof:
+                result.ties.append((other, each))
+            elif attached is None and not other.needs_proof:
                 reading.questions.append(each.question())
                 return
 
-    def _check_price(self, result: Result, attached: Exact) -> None:
+    def _check_price(self, result: ChosenReading, attached: Exact) -> None:
         """An app works its prices out, so in an export one that differs may mean that the unit is misread."""
         reading, context, block = result.reading, self._context, result.unit.block
         if not context.is_export or reading.questions or reading.stated is None or reading.cost is None:
@@ -161,53 +166,53 @@ class Search:
             )
             self.differences.append((difference, block.head.line.number))
 
-    def _read(self, unit: Unit, choices: Choices, trusting: bool) -> Reading:
-        self._words -= unit.words
-        return unit.reading(choices, trusting, priced=True)
+    def _read(self, unit: UnitReader, choices: Choices, allows_unproved: bool) -> Reading:
+        self._words_left -= unit.words
+        return unit.reading(choices, allows_unproved, priced=True)
 
-    def _broken(self, army: Force) -> list[tuple[str, str]]:
-        self._armies -= 1
+    def _broken(self, army: ForceBlock) -> list[tuple[str, str]]:
+        self._armies_left -= 1
         return sorted((each.code, each.rule or "") for each in self._context.trial.errors(army.items()))
 
-    def _choose_namesakes(self, results: list[Result], army: Force) -> None:
-        """A list cannot say which of the data's copies of a thing it means, so the player may have any."""
-        open_ = {
+    def _choose_namesakes(self, results: list[ChosenReading], army: ForceBlock) -> None:
+        """Of the data's copies of a thing, takes those that break the fewest rules. No list can say which."""
+        undecided = {
             result: [each for each in result.reading.alternatives if each.is_namesake] for result in results
         }
-        if not any(open_.values()) or not (errors := self._context.trial.errors(army.items())):
+        if not any(undecided.values()) or not (errors := self._context.trial.errors(army.items())):
             return
         fewest, lines = len(errors), {each.line for each in errors}
-        for result, namesakes in open_.items():
+        for result, namesakes in undecided.items():
             for each in namesakes if lines.intersection(result.unit.block.lines) else ():
-                if fewest and self._armies > 0 and (other := self._namesake(result, each)):
+                if fewest and self._armies_left > 0 and (other := self._namesake(result, each)):
                     result.use(other)
                     if (broken := len(self._broken(army))) < fewest:
-                        result.reading, result.rivals, fewest = other, [], broken
+                        result.reading, result.ties, fewest = other, [], broken
                     result.use(result.reading)
         # Which category a unit stands in shows only in the army's shares.
         ways = {
             result: [result.reading, *others]
-            for result, namesakes in open_.items()
+            for result, namesakes in undecided.items()
             if fewest
             and (others := [o for e in namesakes if e.key == "name" and (o := self._namesake(result, e))])
         }
-        for readings in islice(product(*ways.values()), 1, max(self._armies // 2, 1)) if ways else ():
+        for readings in islice(product(*ways.values()), 1, max(self._armies_left // 2, 1)) if ways else ():
             for result, reading in zip(ways, readings, strict=True):
                 result.use(reading)
             if fewest and (broken := len(self._broken(army))) < fewest:
                 fewest = broken
                 for result, reading in zip(ways, readings, strict=True):
-                    result.reading, result.rivals = reading, []
+                    result.reading, result.ties = reading, []
         for result in ways:
             result.use(result.reading)
 
-    def _namesake(self, result: Result, alternative: Alternative) -> Reading | None:
+    def _namesake(self, result: ChosenReading, alternative: Alternative) -> Reading | None:
         reading = result.reading
         other = self._read(
-            result.unit, {**reading.choices, alternative.key: alternative.place}, reading.trusting
+            result.unit, {**reading.choices, alternative.key: alternative.place}, reading.allows_unproved
         )
         if reading.cost is None:
-            reading.cost = self._read(result.unit, reading.choices, reading.trusting).cost
+            reading.cost = self._read(result.unit, reading.choices, reading.allows_unproved).cost
         may_differ = alternative.key == "size" and reading.stated is None
         is_same = (may_differ or other.cost == reading.cost) and other.needs_proof <= reading.needs_proof
         return other if is_same and not other.questions else None

@@ -1,4 +1,8 @@
-"""Sorts a list's lines into header lines, titles, terms, headings, totals and units."""
+"""Goes through a list's lines, and deals with those that name no unit.
+
+Those are header lines, titles, headings such as `Core [500 pts]`, totals and an app's footer. The other lines
+are handed to group_lines.py.
+"""
 
 import re
 from collections.abc import Iterator
@@ -16,15 +20,16 @@ from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Line, Role, strip_markup
 from orbat.roster.matching import Matcher
 from orbat.roster.names import EXACT
-from orbat.roster.placing.context import Context
-from orbat.roster.placing.forces import Forces, read_army_choice
-from orbat.roster.placing.group_lines import Grouping
-from orbat.roster.placing.line_tree import Row, row_for
-from orbat.roster.placing.titles import MAX_TITLE_LINES, Candidate, Titles, names_book
+from orbat.roster.placing.context import ReadingContext
+from orbat.roster.placing.forces import ForceFinder, read_army_choice
+from orbat.roster.placing.group_lines import LineGrouper
+from orbat.roster.placing.line_tree import TokenLine, token_line
+from orbat.roster.placing.titles import MAX_TITLE_LINES, PossibleTitle, TitleChecker, names_book
 from orbat.roster.questions import TooBigError, UnclearError, quoted
 from orbat.roster.tokens import CLOSERS, LEADER, Tokens
 
-# Only `# ` is the player's word that a line is left out. `###### ` starts what `orbat print` adds.
+# Lines that look like comments but may be Markdown headings. Only `# ` surely means that the player left a
+# line out, and `###### ` starts the lines that `orbat print` adds.
 _HASHES = re.compile(
     r"(?:#{2,5} |#{1,6}(?=[^\s#])\d*[.)]?|#{6} (?!Title:|Legal|Illegal|error:|warning:|Check it))\s*"
 )
@@ -42,21 +47,21 @@ _FOOTER = re.compile(
 _LONGEST = 40
 
 
-class Sorting:
-    """`limit` is one that the list gives outside its header lines.
+class LineClassifier:
+    """After `read`, `limit` is a points limit that the list gives outside its header lines.
 
     `sum` is a total that stands where an app puts it, and `subtotals` are an app's headings, by line.
     """
 
-    def __init__(self, context: Context, forces: Forces, outline: Outline) -> None:
+    def __init__(self, context: ReadingContext, forces: ForceFinder, outline: Outline) -> None:
         self._context, self._matcher, self._roster = context, context.matcher, context.roster
         self._forces, self._outline = forces, outline
-        self._grouping, self.titles = Grouping(context, forces), Titles(context)
-        self._branches = self._grouping.branches
-        self._candidates: list[Candidate] = []
+        self._grouper, self.titles = LineGrouper(context, forces), TitleChecker(context)
+        self._open_lines = self._grouper.open_lines
+        self._possible_titles: list[PossibleTitle] = []
         self.subtotals: list[tuple[int, Exact | None]] = []
         self._rules, self._room = 0, limits.PICKS
-        # How many rules and blank lines came before the first unit, once there is one.
+        # How many lines of `===` and how many blank lines came before the first unit, once there is one.
         self._top: tuple[int, int] | None = None
         self._lone: tuple[Total, Tokens] | None = None
         self.limit, self.sum = outline.limit, outline.total
@@ -70,26 +75,28 @@ class Sorting:
                     self._line(line)
             except UnclearError as error:
                 self._context.questions.ask(error, line.number)
-            if len(self._branches.open) == 1:
+            if len(self._open_lines.open) == 1:
                 self._forces.drop_unused()
-            if self._top is None and self._branches.last_line:
-                self._top = self._rules, self._branches.breaks
+            if self._top is None and self._open_lines.last_line:
+                self._top = self._rules, self._open_lines.breaks
         self.titles.read(
-            self._candidates, *(self._top or (self._rules, self._branches.breaks)), self._branches.top_level
+            self._possible_titles,
+            *(self._top or (self._rules, self._open_lines.breaks)),
+            self._open_lines.top_level,
         )
-        if self._lone and self._lone[0].line >= self._branches.last_line:
+        if self._lone and self._lone[0].line >= self._open_lines.last_line:
             self._total(*self._lone)
             self.sum = self._lone[0]
         else:
             self._next_lone(None)
 
     def _open_named_force(self) -> Line | None:
-        """The force decides what the other terms mean, wherever it stands among them."""
+        """Opens the force that an app's header names. It decides what the header's other terms mean."""
         if any(each.role is Role.FORCE and not each.level for each in self._outline.lines):
             return None
         for line in (each for each in self._outline.lines if each.role is Role.TERM):
             if option := self._force_named(line):
-                self._grouping.open_force(option, line)
+                self._grouper.open_force(option, line)
                 return line
         return None
 
@@ -98,7 +105,7 @@ class Sorting:
 
     def _line(self, line: Line) -> None:
         if not line.text:
-            self._between(line)
+            self._blank_or_comment(line)
             return
         header = header_line(line, self._matcher.header_keys) if line.role is Role.HEADER else None
         if header and self._top is None:
@@ -110,7 +117,7 @@ class Sorting:
                 )
             self._pass_over(line)
         elif line.role is Role.TITLE:
-            self._candidates.append(Candidate(line, self._rules, self._branches.breaks, False))
+            self._possible_titles.append(PossibleTitle(line, self._rules, self._open_lines.breaks, False))
         elif line.role is Role.TERM:
             self._term(self._row(line))
         elif line.role is Role.FORCE:
@@ -120,12 +127,12 @@ class Sorting:
         else:
             self._unmarked(self._row(line), header)
 
-    def _row(self, line: Line) -> Row:
+    def _row(self, line: Line) -> TokenLine:
         if "\v" in line.text or "\f" in line.text:
             raise UnclearError(
                 "This line holds a word processor's line or page break. Press Enter there instead."
             )
-        # Placing is too slow to find this out by trying.
+        # An oversized roster is refused here, because placing all its names would take too long.
         self._room -= 1 + line.text.count(", ")
         if self._room < 0:
             raise TooBigError(limits.TOO_MANY_PICKS)
@@ -140,10 +147,10 @@ class Sorting:
             whole = Tokens(line.bullet + line.text)
             if self._matcher.starts_name(whole, 0):
                 line, tokens = evolve(line, rank=line.rank - (1 if is_number else 2)), whole
-        return row_for(line, tokens, self._matcher)
+        return token_line(line, tokens, self._matcher)
 
-    def _unmarked(self, row: Row, header: HeaderLine | None) -> None:
-        line, tokens, matcher, grouping = row.line, row.tokens, self._matcher, self._grouping
+    def _unmarked(self, row: TokenLine, header: HeaderLine | None) -> None:
+        line, tokens, matcher, grouper = row.line, row.tokens, self._matcher, self._grouper
         is_marked = line.role in (Role.UNIT, Role.DETAIL)
         heading = None if line.role is Role.DETAIL else _category_heading(tokens, line.number, matcher)
         total = None if heading or line.role is Role.DETAIL else _stated_total(tokens, matcher)
@@ -153,31 +160,31 @@ class Sorting:
         if not self._top and not is_marked and not names_no_unit and self._is_book_title(row):
             self._unknown(row)
         # `Heroes` is the category, not the plural of a unit called Hero.
-        elif grouping.read(row, exact=bool(heading and heading[1]), offered_only=names_no_unit):
+        elif grouper.read(row, exact=bool(heading and heading[1]), offered_only=names_no_unit):
             pass
         elif heading:
             self._roster.headings.append(heading[0])
-            grouping.heading(line, heading[0].categories)
+            grouper.heading(line, heading[0].categories)
         elif header:
-            advice = " If it is what the army costs, write `Total:`." * (fold(header.key) == "points")
+            advice = " If it is what the army costs, write `Total:`." if fold(header.key) == "points" else ""
             raise UnclearError(f"`{quoted(line.text)}` must stand above the first unit.{advice}", "header")
         elif total is not None:
             self._total(Total(total, line.number), tokens)
             if matcher.imported or self._context.layout.footer:
                 self.sum = self.sum or Total(total, line.number)
-            self._branches.breaks += 1
+            self._open_lines.breaks += 1
         elif lone is not None:
             self._next_lone((Total(lone, line.number), tokens))
         elif is_footer:
             self._pass_over(line)
-            self._branches.breaks += 1
+            self._open_lines.breaks += 1
         elif not self._read_after_heading(row) and not self._read_item(row):
             is_title = not self._top and (line.framed or (self._context.is_export and not is_marked))
-            if is_title or not grouping.read_unoffered(row):
+            if is_title or not grouper.read_unoffered(row):
                 self._unknown(row)
 
-    def _is_book_title(self, row: Row) -> bool:
-        """An imported book's name can be that of its force, or the plural of one of its units."""
+    def _is_book_title(self, row: TokenLine) -> bool:
+        """Whether the line is an imported book's name, which can also be that of a force or a unit."""
         line, context = row.line, self._context
         name, _, rest = line.text.partition(":")
         if not self._matcher.imported or line.indent or line.rank or not names_book(name, context):
@@ -186,24 +193,24 @@ class Sorting:
             return context.is_export
         return not (self._force_named(line) or EXACT in self._matcher.units.whole(name).values())
 
-    def _read_item(self, row: Row) -> bool:
-        """A sub-faction or the like, typed on a line of its own."""
+    def _read_item(self, row: TokenLine) -> bool:
+        """Reads a sub-faction or the like that is typed on a line of its own."""
         is_typed = self._matcher.imported and row.line.role is Role.UNMARKED
         return is_typed and read_army_choice(row, self._forces.main(), self._context)
 
-    def _read_after_heading(self, row: Row) -> bool:
-        """As in `Characters: Daimyo`."""
+    def _read_after_heading(self, row: TokenLine) -> bool:
+        """Reads a unit that follows its category on one line, as in `Characters: Daimyo`."""
         if not (rest := _after_heading(row.tokens, self._matcher)):
             return False
         tokens, units = Tokens(rest), self._matcher.units
-        self._grouping.heading(row.line, [])
-        if not self._grouping.read(row_for(row.line, tokens, self._matcher), offered_only=True):
+        self._grouper.heading(row.line, [])
+        if not self._grouper.read(token_line(row.line, tokens, self._matcher), offered_only=True):
             return False
-        if block := self._branches.last.block:
+        if block := self._open_lines.last.block:
             block.may_list_units = any(units.longest(tokens, at) for at in range(1, tokens.count))
         return True
 
-    def _term(self, row: Row) -> None:
+    def _term(self, row: TokenLine) -> None:
         line, context = row.line, self._context
         force = self._forces.main() if self._matcher.imported else self._forces.army
         if read_army_choice(row, force, context) or names_book(line.text, context):
@@ -213,13 +220,13 @@ class Sorting:
         tokens, named = row.tokens, self._matcher.units.whole(line.text)
         price = first_price(tokens, ())[1]
         if any(each.entry.sort == "unit" for each in named) or (price and price.sure and price.points):
-            self._unmarked(row_for(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
+            self._unmarked(token_line(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
         else:
             self._roster.passed_over.append(PassedOver(line.text, line.number, is_unknown=True))
 
-    def _force(self, row: Row) -> None:
-        if not self._grouping.read_force(row):
-            if self._grouping.is_in_unknown_force:
+    def _force(self, row: TokenLine) -> None:
+        if not self._grouper.read_force(row):
+            if self._grouper.is_in_unknown_force:
                 forces = [
                     name
                     for name, (option, *_) in self._matcher.units.meanings.items()
@@ -229,9 +236,9 @@ class Sorting:
                 raise self._context.questions.unknown(row.line.text.partition(" [")[0], forces, advice)
             self._heading(row)
 
-    def _heading(self, row: Row) -> None:
-        """One that an app wrote. It need not be a category of the rulebook."""
-        line, grouping = row.line, self._grouping
+    def _heading(self, row: TokenLine) -> None:
+        """Reads a heading that an app wrote. It need not be a category of the rulebook."""
+        line, grouper = row.line, self._grouper
         heading = _category_heading(row.tokens, line.number, self._matcher)
         # Imported games have so many names that any heading is like one of them.
         names_unit = self.titles.starts_with_unit if self._matcher.imported else self.titles.unit_in
@@ -239,7 +246,7 @@ class Sorting:
             if not self._top and line.framed:
                 self._unknown(row)
                 return
-            self._branches.unread(line)
+            self._open_lines.unread(line)
             raise UnclearError(f"Is `{quoted(line.text)}` part of the army? It is written as a heading.")
         if self._context.layout.subtotals:
             price = first_price(row.tokens, ())[1]
@@ -248,7 +255,7 @@ class Sorting:
             self._roster.headings.append(heading[0])
         elif not heading:
             self._pass_over(line)
-        grouping.heading(line, heading[0].categories if heading else [])
+        grouper.heading(line, heading[0].categories if heading else [])
 
     def _total(self, total: Total, tokens: Tokens) -> None:
         self._roster.totals.append(total)
@@ -262,16 +269,18 @@ class Sorting:
             self.limit = Total(limit, total.line)
 
     def _next_lone(self, lone: tuple[Total, Tokens] | None) -> None:
-        """A line with only a number is the total if it is the last one."""
+        """A line with only a number is the total if it is the last such line. An earlier one is
+        asked about.
+        """
         if self._lone:
             message = "What is this number for? Put a price or a count on its unit's own line."
             self._context.questions.ask(UnclearError(message), self._lone[0].line)
         self._lone = lone
 
-    def _between(self, line: Line) -> None:
+    def _blank_or_comment(self, line: Line) -> None:
         self._rules += line.rule.startswith(("==", "++", "══"))
         marks = _HASHES.match(line.comment)
-        self._branches.breaks += bool(marks or not line.comment)
+        self._open_lines.breaks += bool(marks or not line.comment)
         text = strip_markup(line.comment[marks.end() :], 0).text if marks else ""
         if text and self.titles.unit_in(text) and (self._top or not names_book(text, self._context)):
             raise UnclearError(
@@ -280,25 +289,29 @@ class Sorting:
             )
 
     def _header(self, line: HeaderLine) -> None:
-        self._branches.breaks += 1
+        self._open_lines.breaks += 1
         first = self._roster.header.setdefault(fold(line.key), line)
         if first is not line and fold(first.value) != fold(line.value):
             values = f"{quoted(first.value)} on line {first.line}, and {quoted(line.value)} here"
             raise UnclearError(f"{line.key} is given twice: {values}.", "header")
 
-    def _unknown(self, row: Row) -> None:
-        line, grouping = row.line, self._grouping
+    def _unknown(self, row: TokenLine) -> None:
+        line, grouper = row.line, self._grouper
         is_unit = line.role in (Role.UNIT, Role.DETAIL)
-        if self._top is None and len(self._candidates) < MAX_TITLE_LINES and (not is_unit or line.framed):
-            self._candidates.append(
-                Candidate(line, self._rules, self._branches.breaks, bool(self._roster.headings))
+        if (
+            self._top is None
+            and len(self._possible_titles) < MAX_TITLE_LINES
+            and (not is_unit or line.framed)
+        ):
+            self._possible_titles.append(
+                PossibleTitle(line, self._rules, self._open_lines.breaks, bool(self._roster.headings))
             )
         elif self._is_remark(row):
             self._pass_over(line)
         else:
-            raise grouping.unknown(row)
+            raise grouper.unknown(row)
 
-    def _is_remark(self, row: Row) -> bool:
+    def _is_remark(self, row: TokenLine) -> bool:
         """An export prices every unit, so a player's words between them buy nothing unless they name one."""
         line = row.line
         return (
@@ -315,7 +328,7 @@ class Sorting:
 
 
 def _category_heading(tokens: Tokens, line: int, matcher: Matcher) -> tuple[Heading, bool] | None:
-    """A category's name and nothing but figures. Also gives whether the name was exact."""
+    """The heading, if the line is a category's name and only figures, and whether the name is exact."""
     if not (found := matcher.categories.longest(tokens, 0, whole=False)):
         return None
     if not _only(tokens, found.end, _HEADING_WORDS, matcher):
@@ -356,7 +369,7 @@ def _lone_number(tokens: Tokens, matcher: Matcher) -> Exact | None:
 
 
 def _is_footer(tokens: Tokens, matcher: Matcher) -> bool:
-    """Not if a unit has run into it: after a count, or after a comma."""
+    """Whether it is like `Created with …`. It is not if a unit follows a count or a comma in it."""
     if tokens.count > 2 * _LONGEST or not _FOOTER.match(tokens.text):
         return False
     units = matcher.units

@@ -1,4 +1,7 @@
-"""Supplies what a roster may leave out: the only thing that imported data allows, or a book's `default`."""
+"""Adds what a roster may leave out: the only thing that imported data allows, or a book's `default`.
+
+An imported `Cannon` is read as `Cannon: Gun, 3 Crew` if it can have nothing else.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,7 +34,7 @@ _UNPRINTED = "NO EXPORT"
 
 
 @frozen
-class Default:
+class CompiledDefault:
     option: Option
     number: int | None = None
     when: ConditionFn | None = None
@@ -41,13 +44,13 @@ class Default:
 class Need:
     """A minimum on some options. `minimum` is None if it depends on the roster, or holds only sometimes.
 
-    `free` is the only one of them that costs nothing, which an app may leave out.
+    `free` is the only one of the options that costs nothing, which an app may leave out.
     """
 
     terms: CompiledOffer
     options: tuple[Option, ...]
     minimum: int | None
-    defaults: tuple[Default, ...]
+    defaults: tuple[CompiledDefault, ...]
     free: Option | None
 
     @property
@@ -70,7 +73,7 @@ class Needs:
             lambda compiled: [each for each in self.of(compiled) if each.defaults or each.free]
         )
 
-        self._demands, self._switches = cache(self._demanded), Switches(engine)
+        self._demands, self._switches = cache(self._demanded), _HiddenSwitches(engine)
 
     def supply(self, item: RosterItem, is_export: bool, depth: int = 0) -> bool:
         """Adds all that does not depend on the roster. Gives whether anything is left that does."""
@@ -93,7 +96,7 @@ class Needs:
         return depends
 
     def supply_by_rules(self, unit: Pick, is_export: bool) -> bool:
-        """Adds what depends on the roster to the orders behind a unit's picks. Gives whether it did."""
+        """Adds what depends on the roster to the roster items of a unit's picks. Gives whether it did."""
         added = False
         for pick in (unit, *unit.inside):
             for need in self._suppliable(pick.compiled) if isinstance(pick.origin, RosterItem) else ():
@@ -148,8 +151,9 @@ class Needs:
         return demands
 
     def _meet(
-        self, holder: RosterItem, need: Need, minimum: int, defaults: list[Default], is_export: bool
+        self, holder: RosterItem, need: Need, minimum: int, defaults: list[CompiledDefault], is_export: bool
     ) -> bool:
+        """Adds defaults until the holder has the minimum. Gives whether it added any."""
         taken = [each for each in holder.items if each.option in need.options]
         missing = minimum - sum(each.times_bought for each in taken)
         if missing <= 0 or any(map(_is_counted_model, taken)):
@@ -159,7 +163,7 @@ class Needs:
             uncounted[0].number, uncounted[0].implied = missing + 1, True
             return True
         added = False
-        for default in defaults or ([Default(need.free)] if is_export and need.free else []):
+        for default in defaults or ([CompiledDefault(need.free)] if is_export and need.free else []):
             same = [each for each in taken if each.option is default.option]
             number = min(missing, self._room(holder, default.option))
             number = min(number, default.number or number) if len(defaults) > 1 else number
@@ -183,7 +187,7 @@ class Needs:
         return room
 
     def _of(self, compiled: CompiledEntry) -> list[Need]:
-        """The smallest groups come first, because what meets them also counts towards the larger ones."""
+        """The entry's needs. Small groups come first, as what meets them also counts towards larger ones."""
         needs = sorted(self._needs(compiled), key=lambda need: len(need.options))
         # With no default, a group of models is filled up with the one that it must have anyway.
         basic = [
@@ -208,17 +212,17 @@ class Needs:
             for group in [[option] for option in options] if offer.apart else [options]:
                 by_entry = {option.entry: option for option in group}
                 defaults = [
-                    Default(by_entry[each.entry], each.number, self._engine.test(each))
+                    CompiledDefault(by_entry[each.entry], each.number, self._engine.test(each))
                     for each in compiled.resolved.defaults
                     if each.entry in by_entry
                 ]
                 free: list[Option] = []
                 # In a book written by hand, `must take` means that the player has to say so.
                 if offer.span.source.imported and len(group) == 1:
-                    defaults = [Default(group[0])]
+                    defaults = [CompiledDefault(group[0])]
                 elif offer.span.source.imported and not defaults:
                     free = [each for each in group if each.entry.sort == "item" and each.prices[0] == 0]
-                minimum = None if terms.when else _plain(offer.minimum)
+                minimum = None if terms.when else _fixed_number(offer.minimum)
                 yield Need(terms, tuple(group), minimum, tuple(defaults), free[0] if len(free) == 1 else None)
 
     def _compulsory(self, compiled: CompiledEntry) -> dict[Option, Need]:
@@ -228,8 +232,8 @@ class Needs:
 
 
 def maximum(option: Option) -> int | None:
-    """None if there is none, or if it depends on the roster."""
-    limits = [_plain(terms.offer.maximum) for terms in option.offered_by]
+    """How many of the option a holder may take. None if there is no limit, or it depends on the roster."""
+    limits = [_fixed_number(terms.offer.maximum) for terms in option.offered_by]
     always = [
         limit
         for limit, terms in zip(limits, option.offered_by, strict=True)
@@ -243,7 +247,7 @@ def quotas(option: Option) -> list[tuple[Quota, int]]:
     return [
         ((terms, option if terms.offer.apart else None), maximum)
         for terms in option.offered_by
-        if not terms.when and (maximum := _plain(terms.offer.maximum)) is not None
+        if not terms.when and (maximum := _fixed_number(terms.offer.maximum)) is not None
     ]
 
 
@@ -253,10 +257,10 @@ def is_for_few(option: Option) -> bool:
     bounds = (
         test.right for test in tests if isinstance(test, expressions.Comparison) and test.sign is Sign.AT_MOST
     )
-    return any(0 < (_plain(bound) or 0) <= _FEW for bound in bounds)
+    return any(0 < (_fixed_number(bound) or 0) <= _FEW for bound in bounds)
 
 
-def _plain(bound: expressions.Quantity | None) -> int | None:
+def _fixed_number(bound: expressions.Quantity | None) -> int | None:
     number = literal_value(bound) if bound and bound.dimension == PLAIN else None
     return None if number is None else ceil(number)
 
@@ -273,13 +277,17 @@ def _is_counted_model(item: RosterItem) -> bool:
     return item.number is not None and not item.implied and item.option.entry.sort != "item"
 
 
-class Switches:
+class _HiddenSwitches:
+    """Supplies a unit's switches: free items that make an app show further options, and are not printed."""
+
     def __init__(self, engine: Engine) -> None:
         self._books = engine.ruleset.books
         self.of = cache(self._of)
 
     def turn_on(self, pick: Pick) -> bool:
-        """Adds one that an option of the pick needs, to the order that may take it. Gives whether it did."""
+        """Adds a switch that an option of the pick needs, to the holder that may take it. Gives whether it
+        did.
+        """
         with suppress(EvaluationError):
             for switch in self._needed(pick) if self.of(pick.compiled) else ():
                 holder: Pick | None = pick
@@ -303,23 +311,23 @@ class Switches:
 
     def _of(self, compiled: CompiledEntry) -> dict[expressions.Condition, list[Symbol]]:
         """The conditions of the entry's rules and offers that ask for switches."""
-        sheets = self._books[compiled.resolved.book].entries
+        entries = self._books[compiled.resolved.book].entries
         conditions = [rule.test for rule, _, _ in compiled.rules if rule.name.endswith(AVAILABILITY.lower())]
         conditions += [terms.offer.when for terms in compiled.terms if terms.offer.when]
         switches = {
             condition: [
                 symbol
-                for symbol in things_in(condition)
-                if symbol.span.source.imported and symbol.sort == "item" and symbol in sheets
-                if any(kind.name == _UNPRINTED for kind in sheets[symbol].kinds)
+                for symbol in symbols_in(condition)
+                if symbol.span.source.imported and symbol.sort == "item" and symbol in entries
+                if any(kind.name == _UNPRINTED for kind in entries[symbol].kinds)
             ]
             for condition in conditions
         }
         return {condition: symbols for condition, symbols in switches.items() if symbols}
 
 
-def things_in(*nodes: expressions.Expression | None) -> list[Symbol]:
-    """All that the expressions name, in the order of their names."""
+def symbols_in(*nodes: expressions.Expression | None) -> list[Symbol]:
+    """All the symbols that the expressions name, sorted by name."""
     parts = expressions.everything_in(*nodes)
     symbols = {symbol for part in parts if isinstance(part, expressions.Named) for symbol in part.symbols}
     return sorted(symbols, key=lambda symbol: symbol.name)

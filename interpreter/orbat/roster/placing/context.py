@@ -1,4 +1,4 @@
-"""What every step of placing works with."""
+"""What every step of placing works with while one list is read."""
 
 from typing import Protocol
 
@@ -7,15 +7,15 @@ from attrs import frozen
 from orbat.base.findings import Finding
 from orbat.engine.picks import Pick
 from orbat.roster.items import Roster, RosterItem
-from orbat.roster.layouts.outline import Layout
+from orbat.roster.layouts.outline import AppLayout
 from orbat.roster.matching import Matcher
 from orbat.roster.placing.compulsory import Needs
-from orbat.roster.placing.loadouts import Kits
+from orbat.roster.placing.loadouts import EquipmentIndex
 from orbat.roster.questions import Questions
 
 
-class Trial(Protocol):
-    """Tries a possible reading as an army. The checker provides it."""
+class ArmyTrial(Protocol):
+    """Prices and checks a possible reading as an army. The checker provides it."""
 
     def priced(self, items: list[RosterItem]) -> Pick | None:
         """The army's own pick, or None if it cannot be priced."""
@@ -24,12 +24,12 @@ class Trial(Protocol):
 
 
 @frozen
-class Context:
+class ReadingContext:
     matcher: Matcher
     needs: Needs
-    kits: Kits
-    trial: Trial
-    layout: Layout
+    equipment: EquipmentIndex
+    trial: ArmyTrial
+    layout: AppLayout
     roster: Roster
     questions: Questions
 

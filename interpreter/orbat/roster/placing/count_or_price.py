@@ -1,10 +1,10 @@
-"""What the numbers beside a name mean: how many, of what size, or at what price."""
+"""Tells a count from a price where the layout does not, as in `Cannon - 3` and `Samurai (190)`."""
 
 from orbat.base.numbers import Exact, divide, format_number
 from orbat.base.text import listed
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
-from orbat.roster.figures import Count, Price
+from orbat.roster.figures import WrittenCount, WrittenPrice
 from orbat.roster.questions import UnclearError, not_understood
 
 SMALLEST_BARE_PRICE = 10
@@ -13,7 +13,7 @@ _GROUPED_PRICE = 1000
 
 
 def copies_and_number(
-    counts: list[Count], in_front: int, name: str, has_size: bool
+    counts: list[WrittenCount], in_front: int, name: str, has_size: bool
 ) -> tuple[int, int | None]:
     """The 2 and the 15 of `2x 15 Samurai`. The first `in_front` of the counts stand before the name."""
     if any(count.number == 0 for count in counts):
@@ -38,7 +38,7 @@ def copies_and_number(
 
 
 def basic_cost(option: Option, number: int | None) -> Exact | None:
-    """Without any options. None where a number after the name could well be a count."""
+    """The cost without any options. None where a number after the name could well be a count."""
     if option.per_model or (option.resolved.sized and number is None):
         return None
     return divide((option.prices[0] or 0) * (number or 1), TICKS)
@@ -51,7 +51,7 @@ def looks_like_price(number: Exact, cost: Exact | None) -> bool:
     return cost is not None and number >= SMALLEST_BARE_PRICE and 2 * number >= cost
 
 
-def check_price(price: Price, cost: Exact | None, is_counted: bool) -> None:
+def check_price(price: WrittenPrice, cost: Exact | None, is_counted: bool) -> None:
     """Asks about a figure that stands as a price does, but is more likely to be a count, or to hold one."""
     points = price.points
     if points is None:

@@ -1,4 +1,4 @@
-"""A unit's picks while they are being placed, with their numbers as the list gives them."""
+"""A unit's items while its lines are being read, with their numbers as the list gives them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ from orbat.roster.placing.compulsory import Quota, maximum, quotas
 
 
 @define(eq=False)
-class Node:
-    """One that is not `named` is only there for what stands inside it. `route` leads to it from its unit.
+class DraftItem:
+    """`route` leads to it from its unit. One that is not `named` is only there for what stands inside it.
 
     `number` is for each of its holders, or for all of them together if it `is_total`. One that `is_given`
     comes with its holder anyway.
@@ -23,7 +23,7 @@ class Node:
 
     option: Option
     line: int
-    parent: "Node | None" = None
+    parent: "DraftItem | None" = None
     route: Route = ()
     named: bool = False
     number: int | None = None
@@ -31,59 +31,59 @@ class Node:
     is_total: bool = False
     is_given: bool = False
     stated: Exact | None = None
-    inner: list["Node"] = field(factory=list)
-    latest: dict[Option, "Node"] = field(factory=dict)
+    inner: list["DraftItem"] = field(factory=list)
+    latest: dict[Option, "DraftItem"] = field(factory=dict)
 
-    def add(self, option: Option, line: int) -> "Node":
-        self.inner.append(node := Node(option, line, self, (*self.route, option)))
+    def add(self, option: Option, line: int) -> "DraftItem":
+        self.inner.append(node := DraftItem(option, line, self, (*self.route, option)))
         self.latest[option] = node
         return node
 
-    def last(self, option: Option) -> "Node | None":
+    def last(self, option: Option) -> "DraftItem | None":
         return self.latest.get(option)
 
-    def reach(self, route: Route, line: int) -> "Node":
-        """The pick at the end of a route from here. Any that are missing on the way are added."""
+    def reach(self, route: Route, line: int) -> "DraftItem":
+        """The item at the end of a route from here. Any that are missing on the way are added."""
         node = self
         for option in route:
             node = node.last(option) or node.add(option, line)
         return node
 
-    def within(self) -> Iterator["Node"]:
-        """Itself, and all inside it."""
+    def within(self) -> Iterator["DraftItem"]:
+        """This item, and all inside it."""
         yield self
         for node in self.inner:
             yield from node.within()
 
-    def is_within(self, other: "Node") -> bool:
+    def is_within(self, other: "DraftItem") -> bool:
         return self is other or bool(self.parent and self.parent.is_within(other))
 
     def item(self) -> RosterItem:
-        """Of a whole unit."""
-        item = self._bare_order()
-        item.items = [each for node in self._kept() for each in node._orders(1)]
+        """The finished roster item of a whole unit."""
+        item = self._bare_item()
+        item.items = [each for node in self._kept() for each in node._roster_items(1)]
         return item
 
-    def _kept(self) -> list["Node"]:
-        return [node for node in self.inner if not node._is_idle()]
+    def _kept(self) -> list["DraftItem"]:
+        return [node for node in self.inner if not node._is_redundant()]
 
-    def _is_idle(self) -> bool:
+    def _is_redundant(self) -> bool:
         return (self.is_given or not (self.named or self.number)) and not self._kept()
 
     def _has_totals(self) -> bool:
         return any(node.is_total or node._has_totals() for node in self._kept())
 
-    def _bare_order(self) -> RosterItem:
+    def _bare_item(self) -> RosterItem:
         number = None if self.is_given else self.number
         return RosterItem(
             self.option, self.line, number, self.copies, [], self.stated, not self.named and not number
         )
 
-    def _orders(self, holders: int) -> list[RosterItem]:
-        """Their numbers are for all the holders together."""
-        item, option = self._bare_order(), self.option
+    def _roster_items(self, holders: int) -> list[RosterItem]:
+        """The finished roster items, with numbers that are for all the `holders` together."""
+        item, option = self._bare_item(), self.option
         if option.resolved.sized or (holders == 1 and not self._has_totals()):
-            item.items = [each for node in self._kept() for each in node._orders(1)]
+            item.items = [each for node in self._kept() for each in node._roster_items(1)]
             item.copies *= holders
             return [item]
         total = item.copies * (item.number or 1) * (1 if self.is_total and item.number else holders)
@@ -93,14 +93,14 @@ class Node:
             total = _carriers(counted)
             total, item.implied = min(total, maximum(option) or total), True
             item.number = total if counted and maximum(option) != 1 else None
-        item.copies, inner = 1, [each for node in self._kept() for each in node._orders(total)]
+        item.copies, inner = 1, [each for node in self._kept() for each in node._roster_items(total)]
         if total > 1:
             return shared_out(item, total, inner)
         item.items = inner
         return [item]
 
 
-def _carriers(nodes: list[Node]) -> int:
+def _carriers(nodes: list[DraftItem]) -> int:
     """How many models it takes to carry them all, as far as their offers limit each model."""
     taken = Counter[tuple[Quota, int]]()
     for node in nodes:

@@ -1,4 +1,7 @@
-"""Finds the force that a unit stands in where the list does not say, and what that force must take."""
+"""Finds the force that a unit stands in where the list does not say, and what a whole force takes.
+
+Imported data puts every unit in a force, but a typed list may be just `20 Pikemen`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -12,28 +15,31 @@ from orbat.roster.figures import first_price
 from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of, without_gloss
-from orbat.roster.phrases import Opening, first_name
-from orbat.roster.placing.compulsory import AVAILABILITY, MINIMUM, things_in
-from orbat.roster.placing.context import Context
-from orbat.roster.placing.line_tree import Block, Force, Row
+from orbat.roster.phrases import NameStart, first_name
+from orbat.roster.placing.compulsory import AVAILABILITY, MINIMUM, symbols_in
+from orbat.roster.placing.context import ReadingContext
+from orbat.roster.placing.line_tree import ForceBlock, TokenLine, UnitBlock
 from orbat.roster.questions import UnclearError
 
 _SWITCH = re.compile(r"Show |.* are visible$")
-_SIZE = re.compile(r"(?i)\b(\d{3,5}) points?\b")
+_BATTLE_SIZE = re.compile(r"(?i)\b(\d{3,5}) points?\b")
 
 
-class Forces:
-    """`skip` is how many of an imported book's forces have been tried in vain, where the list names none."""
+class ForceFinder:
+    """`implied` is the force that was supplied, and `has_choice` is whether the book has a further one.
 
-    def __init__(self, context: Context, skip: int = 0) -> None:
+    `skip` is how many of the book's forces have already been tried in vain.
+    """
+
+    def __init__(self, context: ReadingContext, skip: int = 0) -> None:
         self._context, self._skip = context, skip
-        self.army = Force(RosterItem(context.matcher.army_option, None))
-        self.implied: Force | None = None
+        self.army = ForceBlock(RosterItem(context.matcher.army_option, None))
+        self.implied: ForceBlock | None = None
         self.has_choice = False
 
-    def main(self) -> Force:
+    def main(self) -> ForceBlock:
         """The last force at the top level. An imported army that has none yet is given its book's first."""
-        last = next((part for part in reversed(self.army.parts) if isinstance(part, Force)), None)
+        last = next((part for part in reversed(self.army.parts) if isinstance(part, ForceBlock)), None)
         if last or not self._context.matcher.imported:
             return last or self.army
         options = [each for each in self.army.offered_forces if not each.suffix]
@@ -46,8 +52,8 @@ class Forces:
         self.has_choice = next(available, None) is not None
         return self.implied
 
-    def named(self, holder: Force, name: str, book: str = "", near: bool = False) -> Option | None:
-        """The force that an app means by this name, which may be of another `book`."""
+    def named(self, holder: ForceBlock, name: str, book: str = "", near: bool = False) -> Option | None:
+        """The force with this name, or with `near` the nearest name. It may be of another `book`."""
         names = self._context.matcher.offered(holder.item.option.compiled)
         meanings = names.whole(name)
         if near and not meanings:
@@ -60,12 +66,12 @@ class Forces:
         return next((each for each in others if key in key_of(each.suffix)), force)
 
     def drop_unused(self) -> None:
-        """A force that was supplied only to try a line in must not stand in the way of one that is named."""
+        """Drops a force that was supplied only to try a line in, so that the list can still name one."""
         if self.implied and not self.implied.parts:
             self.army.parts.remove(self.implied)
             self.implied, self.has_choice = None, False
 
-    def inner_force_for(self, row: Row, outer: Force, heading: str) -> Force | None:
+    def inner_force_for(self, row: TokenLine, outer: ForceBlock, heading: str) -> ForceBlock | None:
         """The only force that could be opened for this unit. Under a heading, those of other books count."""
         context, matcher = self._context, self._context.matcher
         if not (matcher.imported or context.is_export):
@@ -90,10 +96,10 @@ class Forces:
         if not fitting:
             return None
         holder, option = fitting[0]
-        same = (part for part in holder.parts if isinstance(part, Force) and part.item.option is option)
+        same = (part for part in holder.parts if isinstance(part, ForceBlock) and part.item.option is option)
         return next(same, None) or holder.open(RosterItem(option, None, implied=True))
 
-    def is_available(self, holder: Force, option: Option, inside: Option | None = None) -> bool:
+    def is_available(self, holder: ForceBlock, option: Option, inside: Option | None = None) -> bool:
         """Whether the app that the data was written for would show it, or the choice `inside` it."""
         last = RosterItem(inside or option, None)
         if not any(rule.name == AVAILABILITY for rule, _, _ in last.option.compiled.rules):
@@ -116,7 +122,7 @@ class Forces:
             for each in errors
         )
 
-    def supply_items(self, force: Force, limit: Exact) -> None:
+    def supply_items(self, force: ForceBlock, limit: Exact) -> None:
         """Adds each free item that an imported force must have once, and no app prints."""
         compiled = force.item.option.compiled
         taken = {block.item.option for block in force.army_choices if block.item}
@@ -138,12 +144,12 @@ class Forces:
                 self._context.needs.supply(item, self._context.is_export)
                 force.supplied.append(item)
 
-    def supply_switches(self, force: Force) -> None:
+    def supply_switches(self, force: ForceBlock) -> None:
         """Switches on what shows the army's units in the app, such as `Show Allies`. No list says that."""
         rules = (
             rule for block in force.blocks if block.item for rule, _, _ in block.item.option.compiled.rules
         )
-        symbols = things_in(*(rule.test for rule in rules if rule.name == AVAILABILITY))
+        symbols = symbols_in(*(rule.test for rule in rules if rule.name == AVAILABILITY))
         choices = self._context.matcher.choices(force.item.option.compiled).meanings
         for name in sorted(symbol.name for symbol in symbols if _SWITCH.match(symbol.name)):
             for item, switch in choices.get(name, [])[:1]:
@@ -153,12 +159,12 @@ class Forces:
                 if switch.prices[0] == 0 and not any(each.option is switch for each in holder.items):
                     holder.items.append(RosterItem(switch, holder.line, implied=True))
 
-    def _size(self, force: Force, item: RosterItem, limit: Exact) -> list[Option]:
+    def _size(self, force: ForceBlock, item: RosterItem, limit: Exact) -> list[Option]:
         """Of choices such as `Incursion (1000 Point limit)`, the smallest that holds the army."""
         sizes = [
             (int(found[1]), option)
             for option in item.option.compiled.options.values()
-            if (found := _SIZE.search(option.name)) and self.is_available(force, item.option, option)
+            if (found := _BATTLE_SIZE.search(option.name)) and self.is_available(force, item.option, option)
         ]
         sizes.sort(key=lambda each: (each[0] < limit, abs(each[0] - limit)))
         return [option for _, option in sizes[:1]]
@@ -168,8 +174,11 @@ class Forces:
         return next((pick for pick in root.inside if pick.origin is item), None) if root else None
 
 
-def read_army_choice(row: Row, force: Force, context: Context, near: bool = False) -> bool:
-    """Whether it names an item that the force takes, or one of such an item's choices. If so, it is added."""
+def read_army_choice(row: TokenLine, force: ForceBlock, context: ReadingContext, near: bool = False) -> bool:
+    """Adds an item that the whole force takes, such as a detachment. Gives whether the line names one.
+
+    The line may name the item, or only one of its choices.
+    """
     matcher, tokens, compiled = context.matcher, row.tokens, force.item.option.compiled
     found = first_name(matcher.offered(compiled), tokens, row.openings[:1])
     items = (
@@ -180,7 +189,7 @@ def read_army_choice(row: Row, force: Force, context: Context, near: bool = Fals
         if any(map(str.isalpha, tokens.written(found[1].end, tokens.count))) or not any(
             item.resolved.offers for item in items
         ):
-            force.add(Block(row, found[0], found[1].end, items, force, is_term=True))
+            force.add(UnitBlock(row, found[0], found[1].end, items, force, in_app_header=True))
         return True
     choices = matcher.choices(compiled)
     written = tokens.written(0, first_price(tokens, (), 1)[0])
@@ -191,12 +200,12 @@ def read_army_choice(row: Row, force: Force, context: Context, near: bool = Fals
         return False
     items = {route[0]: distance for route, distance in sorted(routes.items(), key=lambda each: -each[1])}
     for part in force.army_choices:
-        if part.is_term and items.keys() & part.options.keys():
+        if part.in_app_header and items.keys() & part.options.keys():
             if key_of(part.head.line.text) != key_of(row.line.text):
                 row.parent = part.head
                 part.details.append(row)
             return True
-    force.add(Block(row, Opening(0, []), 0, items, force, is_term=True))
+    force.add(UnitBlock(row, NameStart(0, []), 0, items, force, in_app_header=True))
     return True
 
 

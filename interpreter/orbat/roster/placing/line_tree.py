@@ -1,4 +1,9 @@
-"""A list's lines, grouped by the unit and the force that they belong to."""
+"""A list's lines, grouped by the unit and the force that they belong to.
+
+Dwarf Allies         a ForceBlock
+  10 Warriors        the head of a UnitBlock
+    Champion: Axe    one of its details
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,62 +13,62 @@ from attrs import define, evolve, field
 from orbat.base import limits
 from orbat.engine.options import Option
 from orbat.model.symbols import Symbol
-from orbat.roster.figures import Price, price_in_front
+from orbat.roster.figures import WrittenPrice, price_in_front
 from orbat.roster.items import RosterItem
 from orbat.roster.lines import Line, Role
 from orbat.roster.matching import Matcher, is_imported
-from orbat.roster.phrases import Link, Opening, openings
+from orbat.roster.phrases import Link, NameStart, openings
 from orbat.roster.questions import TooBigError
 from orbat.roster.tokens import Tokens
 
 # A line that ends in one of these may go on below.
-RUNNING_ON = (",", "and", "with", "on", "+", ":")
+CONTINUED_BY = (",", "and", "with", "on", "+", ":")
 
 
 @define(eq=False)
-class Row:
-    """A line that names something. Its words begin at `start`, after any `price` in front."""
+class TokenLine:
+    """A line that names something. Its words begin at the token `start`, after any `price` in front."""
 
     line: Line
     tokens: Tokens
     start: int = 0
-    price: Price | None = None
-    parent: "Row | None" = None
+    price: WrittenPrice | None = None
+    parent: "TokenLine | None" = None
     link: Link = Link.INSIDE
 
     @cached_property
-    def openings(self) -> list[Opening]:
+    def openings(self) -> list[NameStart]:
         return openings(self.tokens, self.start)
 
 
-def row_for(line: Line, tokens: Tokens, matcher: Matcher) -> Row:
+def token_line(line: Line, tokens: Tokens, matcher: Matcher) -> TokenLine:
     price = None if line.role is Role.DETAIL else price_in_front(tokens, matcher.currencies)
     if price and matcher.starts_name(tokens, 0):
         price = None
-    return Row(line, tokens, price.end if price else 0, price)
+    return TokenLine(line, tokens, price.end if price else 0, price)
 
 
 @define(eq=False)
-class Block:
+class UnitBlock:
     """The lines of one unit, or of one item that a whole force takes.
 
-    Its name runs from `opening` to `end`, and may be any of `options`, each with its distance. If it
-    `is_near`, the rulebook has no such name, and they are those that it nearly is. `attached` are the
-    units that an app lists, and prices, as part of this one. A block that `is_term` is in an app's header.
-    After a category's name, a line `may_list_units`.
+    Its name runs from `opening` to `end`, and may mean any of the `options`, each with its distance. If it
+    `is_near`, the rulebook has no such name, and the options are the nearest ones. `attached` are the units
+    that an app lists, and prices, as part of this one. A line such as `Characters: Daimyo, Monk`
+    `may_list_units` where options would stand. `item` is what the block is read as.
     """
 
-    head: Row
-    opening: Opening
+    head: TokenLine
+    opening: NameStart
     end: int
     options: dict[Option, int]
-    force: "Force"
+    force: "ForceBlock"
     heading: frozenset[Symbol] = frozenset()
     is_near: bool = False
-    is_term: bool = False
+    in_app_header: bool = False
     may_list_units: bool = False
-    details: list[Row] = field(factory=list)
-    attached: list["Block"] = field(factory=list)
+    details: list[TokenLine] = field(factory=list)
+    attached: list["UnitBlock"] = field(factory=list)
     item: RosterItem | None = None
 
     @property
@@ -80,25 +85,29 @@ class Block:
 
 
 @define(eq=False)
-class Force:
-    """The army, or a force in it. One that is `by_layout` was opened by an app's heading."""
+class ForceBlock:
+    """The army, or a force in it. One that is `by_layout` was opened by an app's heading.
+
+    `army_choices` are the items that an imported force takes as a whole, such as a detachment. `supplied` are
+    those that the reader added to it.
+    """
 
     item: RosterItem
-    parent: "Force | None" = None
+    parent: "ForceBlock | None" = None
     by_layout: bool = False
-    parts: list["Force | Block"] = field(factory=list)
-    army_choices: list[Block] = field(factory=list)
+    parts: list["ForceBlock | UnitBlock"] = field(factory=list)
+    army_choices: list[UnitBlock] = field(factory=list)
     supplied: list[RosterItem] = field(factory=list)
 
-    def add(self, block: Block) -> Block:
+    def add(self, block: UnitBlock) -> UnitBlock:
         self.parts.append(block)
         # What an imported force takes as a whole can change the prices of its units.
         if block.is_item and all(each.offered_by and is_imported(each.entry) for each in block.options):
             self.army_choices.append(block)
         return block
 
-    def open(self, item: RosterItem, by_layout: bool = False) -> "Force":
-        self.parts.append(force := Force(item, self, by_layout))
+    def open(self, item: RosterItem, by_layout: bool = False) -> "ForceBlock":
+        self.parts.append(force := ForceBlock(item, self, by_layout))
         return force
 
     @property
@@ -106,23 +115,23 @@ class Force:
         return [each for each in self.item.option.compiled.options.values() if each.entry.sort == "force"]
 
     @property
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[UnitBlock]:
         for part in self.parts:
-            yield from part.blocks if isinstance(part, Force) else (part,)
+            yield from part.blocks if isinstance(part, ForceBlock) else (part,)
 
     @property
-    def forces(self) -> Iterator["Force"]:
-        """Those inside it, at any depth."""
+    def forces(self) -> Iterator["ForceBlock"]:
+        """The forces inside it, at any depth."""
         for part in self.parts:
-            if isinstance(part, Force):
+            if isinstance(part, ForceBlock):
                 yield part
                 yield from part.forces
 
     def items(self) -> list[RosterItem]:
-        """Of all that is inside it and has been read."""
+        """The roster items of all that is inside it and has been read."""
         items = list(self.supplied)
         for part in self.parts:
-            if isinstance(part, Force):
+            if isinstance(part, ForceBlock):
                 part.item.items = part.items()
                 if part.parts or not part.by_layout or part.item.stated is not None:
                     items.append(part.item)
@@ -131,7 +140,7 @@ class Force:
         return items
 
     def around(self, items: list[RosterItem]) -> list[RosterItem]:
-        """An army of just these orders, in this force with the items that it and those around it take."""
+        """A trial army with just these items in this force, and the army choices that can affect them."""
         chosen = [block.item for block in self.army_choices if block.item]
         inside = [*self.supplied, *chosen, *items]
         if self.parent is None:
@@ -140,8 +149,8 @@ class Force:
 
 
 @define(eq=False)
-class Branch:
-    """A `force`, or a `row` of a `block`, or with neither, a line that could not be read.
+class OpenLine:
+    """A line that later ones could stand under: a `force`, a `row` of a `block`, or an unread line.
 
     `breaks` is how many blank lines came before it, and `last_word` is the sign or word that it ends in.
     """
@@ -150,9 +159,9 @@ class Branch:
     rank: int = 0
     breaks: int = 0
     last_word: str = ""
-    force: Force | None = None
-    block: Block | None = None
-    row: Row | None = None
+    force: ForceBlock | None = None
+    block: UnitBlock | None = None
+    row: TokenLine | None = None
 
     @property
     def name(self) -> str:
@@ -161,64 +170,71 @@ class Branch:
         return self.force.item.option.name if self.force else ""
 
 
-class Branches:
-    """`open` are outermost first. `top_level` are all the lines so far that stood under no other."""
+class OpenLines:
+    """The stack of lines that the next one could stand under. `open` has them, outermost first.
 
-    def __init__(self, army: Force) -> None:
-        self.open = [Branch(force=army)]
-        self.top_level: list[Branch] = []
+    `top_level` are all the lines so far that stood under no other.
+    """
+
+    def __init__(self, army: ForceBlock) -> None:
+        self.open = [OpenLine(force=army)]
+        self.top_level: list[OpenLine] = []
         self.breaks = 0
         self.last_line = 0
 
     @property
-    def last(self) -> Branch:
+    def last(self) -> OpenLine:
         return self.open[-1]
 
-    def base(self, line: Line) -> Branch:
+    def base(self, line: Line) -> OpenLine:
         """What the line stands under by its indentation alone."""
-        return next(branch for branch in reversed(self.open) if branch.indent < line.indent)
+        return next(open_line for open_line in reversed(self.open) if open_line.indent < line.indent)
 
-    def level_with(self, line: Line) -> list[Branch]:
+    def level_with(self, line: Line) -> list[OpenLine]:
         return [each for each in self.open if each.indent == line.indent and (each.force or each.block)]
 
-    def lesser(self, line: Line) -> Branch | None:
-        """The nearest line with a lesser bullet, under which this one counts as indented."""
+    def with_outer_bullet(self, line: Line) -> OpenLine | None:
+        """The nearest line with the same indentation and a higher-ranking bullet, or with none."""
         return next((each for each in reversed(self.level_with(line)) if each.rank < line.rank), None)
 
-    def of(self, force: Force) -> Branch:
-        """Opens it again if it has been closed."""
-        branch = next((each for each in self.open if each.force is force), None)
-        if not branch:
+    def of(self, force: ForceBlock) -> OpenLine:
+        """The force's open line. A force that has been closed is opened again."""
+        open_line = next((each for each in self.open if each.force is force), None)
+        if not open_line:
             assert force.parent
             self.close(self.of(force.parent))
-            self.open.append(branch := Branch(force=force))
-        return branch
+            self.open.append(open_line := OpenLine(force=force))
+        return open_line
 
-    def close(self, holder: Branch) -> None:
-        """Nothing more can stand under the lines that are inside this one."""
+    def close(self, holder: OpenLine) -> None:
+        """Closes the lines inside this one, so that nothing more can stand under them."""
         while self.last is not holder:
             self.open.pop()
 
-    def grow(
-        self, holder: Branch, row: Row, block: Block | None = None, force: Force | None = None
-    ) -> Branch:
+    def add(
+        self,
+        holder: OpenLine,
+        row: TokenLine,
+        block: UnitBlock | None = None,
+        force: ForceBlock | None = None,
+    ) -> OpenLine:
         line, last_word = row.line, row.tokens.keys[row.tokens.count - 1]
-        for branch in self.open:
-            if branch.last_word != ":" and last_word not in RUNNING_ON:
-                branch.last_word = ""
+        for open_line in self.open:
+            if open_line.last_word != ":" and last_word not in CONTINUED_BY:
+                open_line.last_word = ""
         return self._add(
-            holder, line, Branch(line.indent, line.rank, self.breaks, last_word, force, block, row)
+            holder, line, OpenLine(line.indent, line.rank, self.breaks, last_word, force, block, row)
         )
 
     def unread(self, line: Line) -> None:
-        self._add(self.base(line), line, Branch(line.indent))
+        self._add(self.base(line), line, OpenLine(line.indent))
 
-    def _add(self, holder: Branch, line: Line, branch: Branch) -> Branch:
+    def _add(self, holder: OpenLine, line: Line, open_line: OpenLine) -> OpenLine:
         self.last_line = line.number
         self.close(holder)
         if len(self.open) > limits.NESTING:
             raise TooBigError(limits.PICKS_TOO_DEEP)
         if holder.indent < 0:
-            self.top_level.append(branch)
-        self.open.append(branch)
-        return branch
+            self.top_level.append(open_line)
+        self.open.append(open_line)
+        return open_line

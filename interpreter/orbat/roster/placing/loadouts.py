@@ -1,4 +1,7 @@
-"""The equipment that an app prints for each entry of imported data."""
+"""Finds the data's loadouts again, where an app lists models under one name with all their equipment.
+
+`9x Raider` with seven axes and two flails may be seven `Raider` and two `Raider w/ flail` in the data.
+"""
 
 import re
 from collections import Counter
@@ -8,15 +11,15 @@ from functools import cache
 from attrs import define, field
 
 from orbat.engine.options import Option
-from orbat.roster.figures import Count
+from orbat.roster.figures import WrittenCount
 from orbat.roster.matching import Route
 from orbat.roster.names import EXACT, key_of, short_key, words_of
-from orbat.roster.phrases import Link, Mention
+from orbat.roster.phrases import Link, NameMention
 from orbat.roster.placing.compulsory import Needs, Quota, quotas
 from orbat.roster.questions import UnclearError
 
 # Equipment, by the key of its name.
-Kit = Counter[str]
+Equipment = Counter[str]
 
 _DEEPEST = 3
 
@@ -25,7 +28,9 @@ _MAX_STEPS = 400
 _DEEPEST_MODEL = 3
 
 
-class Kits:
+class EquipmentIndex:
+    """The equipment that an app prints for each entry of imported data."""
+
     def __init__(self, needs: Needs) -> None:
         self.needs = needs
         self.given, self.choices, self.possible = (
@@ -36,8 +41,8 @@ class Kits:
 
         self._places = cache(self._places_by_key)
 
-    def choices_for(self, holder: Option, kit: Kit) -> list[tuple[Option, Kit]]:
-        """Those of its choices that hold some of this equipment."""
+    def choices_for(self, holder: Option, kit: Equipment) -> list[tuple[Option, Equipment]]:
+        """The holder's choices that hold some of this equipment."""
         places, choices = self._places(holder), self.choices(holder)
         return [choices[place] for place in sorted({place for key in kit for place in places.get(key, ())})]
 
@@ -47,28 +52,28 @@ class Kits:
             places.setdefault(next(iter(kit)), []).append(place)
         return places
 
-    def _given(self, holder: Option, depth: int = 0) -> Kit:
-        """What it always has."""
+    def _given(self, holder: Option, depth: int = 0) -> Equipment:
+        """The equipment that the holder always has."""
         parts = [(option, each.number or 1) for each, option in holder.compiled.has if not each.when]
         parts += [
             (need.options[0], need.minimum)
             for need in self.needs.of(holder.compiled)
             if need.minimum and len(need.options) == 1
         ]
-        kit = Kit()
+        kit = Equipment()
         for option, number in parts if depth < _DEEPEST else ():
             if option.entry.sort == "item":
                 inside = self._given(option, depth + 1) or {short_key(option.name): 1}
                 kit.update({key: each * number for key, each in inside.items()})
         return kit
 
-    def _choices(self, holder: Option) -> list[tuple[Option, Kit]]:
-        """Each item that it may choose, by its own name or by what that holds. The largest come first."""
+    def _choices(self, holder: Option) -> list[tuple[Option, Equipment]]:
+        """Each item that the holder may choose, with the equipment that it is printed as. Largest first."""
         given, choices = self.given(holder), []
         for option in holder.compiled.options.values():
             if option.entry.sort == "item" and option.offered_by:
                 own = short_key(option.name)
-                inside = self.given(option) if option.resolved.has or option.resolved.offers else Kit()
+                inside = self.given(option) if option.resolved.has or option.resolved.offers else Equipment()
                 if inside and not (
                     inside.keys() <= given.keys()
                     and option in self.needs.compulsory(holder.compiled)
@@ -76,9 +81,9 @@ class Kits:
                 ):
                     choices.append((option, inside))
                 if own not in inside and not self._is_fixed(holder, option):
-                    choices.append((option, Kit([own])))
+                    choices.append((option, Equipment([own])))
 
-        def rank(choice: tuple[Option, Kit]) -> tuple[int, bool, bool]:
+        def rank(choice: tuple[Option, Equipment]) -> tuple[int, bool, bool]:
             option, kit = choice
             is_needed = any(terms.offer.must and not terms.when for terms in option.offered_by)
             return -kit.total(), short_key(option.name) not in kit, not is_needed
@@ -90,7 +95,7 @@ class Kits:
         return any(need.options == (option,) and need.minimum and need.is_exact for need in needs)
 
     def _possible(self, holder: Option) -> frozenset[str]:
-        """All that it may carry."""
+        """All the equipment that the holder may carry."""
         own = (short_key(option.name) for option in holder.compiled.options.values())
         return frozenset(
             [*own, *self.given(holder), *(key for _, kit in self.choices(holder) for key in kit)]
@@ -98,47 +103,47 @@ class Kits:
 
 
 @define
-class _Group:
-    """Some models, with all that they carry. `others` are the names that are no plain equipment.
+class _ModelGroup:
+    """Some models, with their equipment as `kit`. `others` are the names that are no plain equipment.
 
     `repeated` is the part of the kit that is named again on one line, which an app may do for no reason.
     """
 
-    source: Mention
+    source: NameMention
     models: int
-    kit: Kit = field(factory=Counter)
-    repeated: Kit = field(factory=Counter)
-    sources: dict[str, Mention] = field(factory=dict)
-    others: list[Mention] = field(factory=list)
+    kit: Equipment = field(factory=Counter)
+    repeated: Equipment = field(factory=Counter)
+    sources: dict[str, NameMention] = field(factory=dict)
+    others: list[NameMention] = field(factory=list)
 
-    def add(self, other: "_Group") -> None:
+    def add(self, other: "_ModelGroup") -> None:
         self.kit, self.others = self.kit + other.kit, self.others + other.others
         self.repeated += other.repeated
         self.sources |= other.sources
 
 
-def regroup(head: Mention, unit: Option, kits: Kits) -> list[UnclearError]:
+def regroup(head: NameMention, unit: Option, equipment: EquipmentIndex) -> list[UnclearError]:
     """Rewrites the names under the head so that each stands for exactly one of the unit's options.
 
     Gives a question for each piece of equipment of which there is more than any loadout has.
     """
-    loadouts = _Loadouts(head, unit, kits)
+    loadouts = _Loadouts(head, unit, equipment)
     loadouts.regroup()
     return loadouts.questions
 
 
 class _Loadouts:
-    def __init__(self, head: Mention, unit: Option, kits: Kits) -> None:
-        self._head, self._unit, self._needs = head, unit, kits.needs
-        self._kits = kits
+    def __init__(self, head: NameMention, unit: Option, equipment: EquipmentIndex) -> None:
+        self._head, self._unit, self._needs = head, unit, equipment.needs
+        self._equipment = equipment
         self.questions: list[UnclearError] = []
         self._models = list(_model_routes(unit, ()))
         self._taken = Counter[Quota]()
 
     def regroup(self) -> None:
         head, listed = self._head, self._unnested(self._head)
-        head.inner, own = [], _Group(self._head, 1)
-        groups: list[tuple[_Group, list[Route]]] = []
+        head.inner, own = [], _ModelGroup(self._head, 1)
+        groups: list[tuple[_ModelGroup, list[Route]]] = []
         for mention in listed:
             variants = self._variants(mention)
             if variants or (not mention.text and not self._models):
@@ -151,10 +156,12 @@ class _Loadouts:
             own.add(group)
         if not groups and self._models and head.count in (None, 1):
             # A unit of one model has no line for it.
-            kit = Kit({key: number for key, number in own.kit.items() if not self._fits(key, self._unit)})
+            kit = Equipment(
+                {key: number for key, number in own.kit.items() if not self._fits(key, self._unit)}
+            )
             own.kit -= kit
             groups += (
-                [(_Group(Mention("", head.line), 1, kit, own.repeated, own.sources), self._models)]
+                [(_ModelGroup(NameMention("", head.line), 1, kit, own.repeated, own.sources), self._models)]
                 if kit
                 else []
             )
@@ -164,10 +171,10 @@ class _Loadouts:
         ways = (self._composition(groups, size) for size in sizes or [None])
         for (group, _), counts in zip(groups, min(ways, key=lambda way: way[0])[1], strict=True):
             self._place(group, counts)
-        self._equip(own, [(head, (), self._unit, 1)], own.kit - self._kits.given(self._unit))
+        self._equip(own, [(head, (), self._unit, 1)], own.kit - self._equipment.given(self._unit))
 
     def _composition(
-        self, groups: list[tuple[_Group, list[Route]]], size: Option | None
+        self, groups: list[tuple[_ModelGroup, list[Route]]], size: Option | None
     ) -> tuple[float, list[dict[Route, int]]]:
         """How badly the groups fit, and their models. Those may be inside an item that fixes the `size`."""
         self._taken.clear()
@@ -185,7 +192,7 @@ class _Loadouts:
             misfit += max(0, (need.minimum or 0) - sum(models[each] for each in need.options))
         return misfit, counts
 
-    def _unnested(self, holder: Mention) -> list[Mention]:
+    def _unnested(self, holder: NameMention) -> list[NameMention]:
         """`2 with A, 3 with B` is two groups side by side."""
         found = []
         for mention in holder.inner:
@@ -195,16 +202,16 @@ class _Loadouts:
                 found.append(mention := later)
         return found
 
-    def _is_flattened(self, mention: Mention, above: _Group) -> bool:
+    def _is_flattened(self, mention: NameMention, above: _ModelGroup) -> bool:
         """Whether it is a model's equipment whose indentation was lost."""
         key = _key(mention)
         is_below = mention.line > above.source.line and bool(mention.counts) and not above.source.inner
         return is_below and key is not None and not self._fits(key, self._unit)
 
     def _fits(self, key: str, holder: Option) -> bool:
-        return key in self._kits.possible(holder)
+        return key in self._equipment.possible(holder)
 
-    def _variants(self, mention: Mention) -> list[Route]:
+    def _variants(self, mention: NameMention) -> list[Route]:
         """The models that a name may stand for."""
         if not mention.counts or not self._models:
             return []
@@ -223,15 +230,15 @@ class _Loadouts:
         alike = [route for route in self._models if words & set(words_of(route[-1].name))]
         return list(dict.fromkeys([*named, *same, *alike])) if named or same else self._models
 
-    def _groups(self, mention: Mention) -> Iterator[_Group]:
+    def _groups(self, mention: NameMention) -> Iterator[_ModelGroup]:
         inner, models = self._unnested(mention), mention.count or 1
-        rest = _Group(mention, models)
+        rest = _ModelGroup(mention, models)
         for each in inner:
             if each.text:
                 is_for_each = not mention.text or (each.line == mention.line and not each.counts)
                 self._carry(rest, each, models if is_for_each else 1)
             elif (size := min(each.count or 1, rest.models)) > 0:
-                group, rest.models = _Group(mention, size), rest.models - size
+                group, rest.models = _ModelGroup(mention, size), rest.models - size
                 for item in each.inner:
                     self._carry(group, item, size)
                 last = group
@@ -241,8 +248,8 @@ class _Loadouts:
         else:
             last.add(rest)
 
-    def _carry(self, group: _Group, mention: Mention, times: int) -> None:
-        """A line of several names is one mention with the others inside it."""
+    def _carry(self, group: _ModelGroup, mention: NameMention, times: int) -> None:
+        """Adds a name to what the group carries. A line of several names has the others inside its first."""
         beside = [each for each in mention.inner if each.link is Link.EITHER]
         mention.inner = [each for each in mention.inner if each not in beside]
         if (key := _key(mention)) and not mention.inner:
@@ -254,28 +261,28 @@ class _Loadouts:
         for each in beside:
             self._carry(group, each, times)
 
-    def _has_strayed(self, mention: Mention, group: _Group) -> bool:
+    def _has_strayed(self, mention: NameMention, group: _ModelGroup) -> bool:
         """A model's or the unit's own name can stray into a model's equipment, and says nothing there."""
         is_model = not mention.counts and any(route in self._models for route in mention.routes)
         is_own = key_of(mention.text) in (key_of(group.source.text), short_key(self._unit.name))
         is_repeat = all(_key(each) in group.kit for each in mention.inner)
         return group.source is not self._head and (is_model or is_own) and is_repeat
 
-    def _place(self, group: _Group, counts: dict[Route, int]) -> None:
+    def _place(self, group: _ModelGroup, counts: dict[Route, int]) -> None:
         holders, left = [], Counter(group.kit)
         for route, number in counts.items():
             option = route[-1]
             mention = _exactly(route, number, group.source)
             self._head.adopt(mention, Link.INSIDE)
             holders.append((mention, route, option, number))
-            left -= Counter({key: n * number for key, n in self._kits.given(option).items()})
+            left -= Counter({key: n * number for key, n in self._equipment.given(option).items()})
         self._equip(group, holders, left)
 
-    def _best_counts(self, group: _Group, variants: list[Route]) -> tuple[float, dict[Route, int]]:
+    def _best_counts(self, group: _ModelGroup, variants: list[Route]) -> tuple[float, dict[Route, int]]:
         """How many of each variant best explain the equipment."""
         if len(variants) == 1 and not variants[0][1:]:
             return 0, {variants[0]: group.models}
-        key, kits = key_of(_LOADOUT.sub("", group.source.text)), self._kits
+        key, equipment = key_of(_LOADOUT.sub("", group.source.text)), self._equipment
         compulsory = self._needs.compulsory(self._unit.compiled)
         others = {
             route: key_of(_LOADOUT.sub("", route[-1].name)) != key and route not in group.source.routes
@@ -283,11 +290,11 @@ class _Loadouts:
         }
         if all(others.values()):
             others = dict.fromkeys(variants, False)
-        ordered = sorted(variants, key=lambda route: (others[route], -len(kits.given(route[-1]))))
+        ordered = sorted(variants, key=lambda route: (others[route], -len(equipment.given(route[-1]))))
         best: tuple[tuple[float, ...], dict[Route, int]] | None = None
         steps = _MAX_STEPS
 
-        def judge(counts: dict[Route, int], left: Kit) -> None:
+        def judge(counts: dict[Route, int], left: Equipment) -> None:
             nonlocal best
             options = [route[-1] for route in counts]
             missing = sum(-n for n in left.values() if n < 0) if group.kit else 0
@@ -302,11 +309,11 @@ class _Loadouts:
             if best is None or score < best[0]:
                 best = score, counts
 
-        def extend(at: int, counts: dict[Route, int], models: int, left: Kit) -> None:
+        def extend(at: int, counts: dict[Route, int], models: int, left: Equipment) -> None:
             nonlocal steps
             steps -= 1
             for place, route in enumerate(ordered[at:], at):
-                given = kits.given(route[-1])
+                given = equipment.given(route[-1])
                 fits = min((left[each] // n for each, n in given.items()), default=models)
                 for number in dict.fromkeys(
                     [models, *range(min(fits, models, self._room(route[-1])), 0, -1)]
@@ -325,11 +332,13 @@ class _Loadouts:
     def _room(self, option: Option) -> int:
         return min((maximum - self._taken[quota] for quota, maximum in quotas(option)), default=1_000)
 
-    def _equip(self, group: _Group, holders: list[tuple[Mention, Route, Option, int]], left: Kit) -> None:
+    def _equip(
+        self, group: _ModelGroup, holders: list[tuple[NameMention, Route, Option, int]], left: Equipment
+    ) -> None:
         """Gives the holders the options that make up what is left. The rest is placed like any other name."""
         for mention, route, option, number in holders:
             taken = Counter[Quota]()
-            for choice, kit in self._kits.choices_for(option, left):
+            for choice, kit in self._equipment.choices_for(option, left):
                 limits = quotas(choice)
                 room = min((maximum * number - taken[key] for key, maximum in limits), default=1_000)
                 if (copies := min(room, *(left[key] // n for key, n in kit.items()))) > 0:
@@ -341,7 +350,7 @@ class _Loadouts:
             source, listed = group.sources[key], group.kit[key]
             if number == listed:
                 holder = next((each for each in holders if self._fits(key, each[2])), holders[0])
-                source.counts, source.in_front = [Count(number, True, 0)], 1
+                source.counts, source.in_front = [WrittenCount(number, True, 0)], 1
                 holder[0].adopt(source, Link.INSIDE)
             elif number > group.repeated[key]:
                 message = (
@@ -365,11 +374,11 @@ def _model_routes(holder: Option, route: Route) -> Iterator[Route]:
             yield from _model_routes(option, (*route, option))
 
 
-def _key(mention: Mention) -> str | None:
-    """None unless it names equipment."""
+def _key(mention: NameMention) -> str | None:
+    """The key of the equipment that the mention names, or None if it names something else."""
     route = min(mention.routes, key=mention.routes.__getitem__, default=None)
     return short_key(route[-1].name) if route and route[-1].entry.sort == "item" else None
 
 
-def _exactly(route: Route, number: int, source: Mention) -> Mention:
-    return Mention(route[-1].name, source.line, {route: EXACT}, [Count(number, True, 0)], 1)
+def _exactly(route: Route, number: int, source: NameMention) -> NameMention:
+    return NameMention(route[-1].name, source.line, {route: EXACT}, [WrittenCount(number, True, 0)], 1)

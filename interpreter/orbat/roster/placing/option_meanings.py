@@ -1,4 +1,8 @@
-"""What each name on a unit's lines may mean: a pick, a word that buys nothing, or something to ask about."""
+"""What each name on a unit's lines may mean: an option, a word that buys nothing, or something unknown.
+
+In `Knight: Mount: Warhorse, no shield`, only Warhorse is an option. `Mount` is a label, and `no shield` buys
+nothing.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,15 +13,15 @@ from orbat.engine.options import Option
 from orbat.roster.items import PassedOver
 from orbat.roster.matching import Route, is_imported, told_apart
 from orbat.roster.names import EXACT, SHORTENED, key_of, short_key, words_of
-from orbat.roster.phrases import Link, Mention
-from orbat.roster.placing.context import Context
-from orbat.roster.placing.draft_items import Node
-from orbat.roster.placing.place_option import Adding, Around, Holders, Place
-from orbat.roster.placing.readings import DISTANCE, NEAR_RANK, Meaning, Reading, which
+from orbat.roster.phrases import Link, NameMention
+from orbat.roster.placing.context import ReadingContext
+from orbat.roster.placing.draft_items import DraftItem
+from orbat.roster.placing.place_option import HolderFinder, OptionAdder, OptionPosition, PossibleHolders
+from orbat.roster.placing.readings import DISTANCE_PENALTY, NEAR_RANK_PENALTY, Meaning, Reading, ask_which
 from orbat.roster.questions import UnclearError, not_understood, quoted
 from orbat.roster.tokens import Tokens
 
-_Meanings = Iterator[Meaning[Node]]
+_Meanings = Iterator[Meaning[DraftItem]]
 
 _LABELS = frozenset(
     key_of(label)
@@ -35,28 +39,28 @@ _NEAR_NAMES = 4
 _SAYS_NOTHING, _NAMED_AGAIN, _GLOSS, _TRAIT, _NEAR, _PASSED_OVER, _LAST_RESORT = 0.5, 3, 3, 9, 10, 15, 20
 
 
-class Mentions:
-    """Places the names under one unit."""
+class OptionReader:
+    """Chooses a meaning for each name under one unit, and applies it."""
 
-    def __init__(self, context: Context, reading: Reading, head: Mention, unit: Node) -> None:
+    def __init__(self, context: ReadingContext, reading: Reading, head: NameMention, unit: DraftItem) -> None:
         self._context, self._matcher, self._reading = context, context.matcher, reading
         self._head, self._unit = head, unit
-        self._holders = Holders(context, head, unit)
-        self._adding = Adding(context, reading, self._holders)
+        self._holders = HolderFinder(context, head, unit)
+        self._adder = OptionAdder(context, reading, self._holders)
 
     def place_all(self) -> int | None:
         """Gives the unit's size, if a line under it repeats its name to say that."""
-        # What nothing may take so far may be for a pick that is named later, such as a mount.
-        # In a list typed for a written book, the order says whose an option is.
-        postponed: list[Mention] = []
+        # An option that nothing may take so far may be for something that is named later, such as a mount.
+        # That is not tried in a list typed for a handwritten book, where position says whose an option is.
+        postponed: list[NameMention] = []
         may_postpone = self._context.is_export or self._matcher.imported
         for mention in self._head.inner:
             self._place(mention, postponed if may_postpone else None)
         for mention in postponed:
             self._place(mention, None)
-        return self._adding.size
+        return self._adder.size
 
-    def _place(self, mention: Mention, postponed: list[Mention] | None) -> None:
+    def _place(self, mention: NameMention, postponed: list[NameMention] | None) -> None:
         around = self._holders.around(mention)
         meanings = list(self._as_picks(mention, mention.routes, around))
         is_offered = not all(each.needs_proof for each in meanings)
@@ -69,7 +73,9 @@ class Mentions:
         elif self._context.is_export and mention.routes and min(mention.routes.values()) >= SHORTENED:
             meanings += self._as_near(mention, around)
         try:
-            self._holders.nodes[mention] = self._reading.choose(mention, meanings, partial(which, mention))
+            self._holders.nodes[mention] = self._reading.choose(
+                mention, meanings, partial(ask_which, mention)
+            )
         except UnclearError as error:
             error.line = error.line or mention.line
             self._reading.questions.append(error)
@@ -77,17 +83,17 @@ class Mentions:
         for inner in mention.inner:
             self._place(inner, postponed)
 
-    def _as_picks(self, mention: Mention, routes: dict[Route, int], around: Around) -> _Meanings:
+    def _as_picks(self, mention: NameMention, routes: dict[Route, int], around: PossibleHolders) -> _Meanings:
         gloss = _GLOSS if self._is_gloss(mention) and mention.parent and mention.parent.routes else 0
         places = [
-            place._replace(penalty=place.penalty + DISTANCE * distance + gloss)
+            place._replace(penalty=place.penalty + DISTANCE_PENALTY * distance + gloss)
             for route, distance in routes.items()
             for place in self._holders.places(route, around)
         ]
         has_given, is_several = False, (mention.count or 1) > 1
         for place in sorted(places, key=lambda place: place.penalty):
             option, penalty, what = place.rest[-1], place.penalty, _described(place, places)
-            take = partial(self._adding.add, mention, place, False)
+            take = partial(self._adder.add, mention, place, False)
             if not is_imported(option.entry):
                 yield Meaning(penalty, what, take, place.needs_proof)
                 continue
@@ -99,7 +105,7 @@ class Mentions:
                 has_given |= not place.needs_proof
                 # What is given once and named twice may be given and also chosen, under two entries.
                 penalty += _SAYS_NOTHING * (is_several or bool(same and same.named))
-                take = partial(self._adding.add, mention, place, True)
+                take = partial(self._adder.add, mention, place, True)
             elif same and same.named and not (mention.counts and same.number):
                 penalty += _NAMED_AGAIN
                 if self._context.is_export and self._context.needs.maximum(option) == 1:
@@ -109,13 +115,14 @@ class Mentions:
             namesake = place.node, place.rest[:-1], short_key(option.name), option.prices[0]
             yield Meaning(penalty, what, take, place.needs_proof, namesake)
 
-    def _as_nothing(self, mention: Mention, parent: Node, is_offered: bool) -> _Meanings:
-        """Words that only repeat what the unit is or has, or that label what follows."""
+    def _as_nothing(self, mention: NameMention, parent: DraftItem, is_offered: bool) -> _Meanings:
+        """The meanings of words that only repeat what the unit is or has, or that label what follows."""
         text, context = mention.text, self._context
         unchanged, pass_over = partial(_unchanged, parent), partial(self._pass_over, mention, parent)
         is_priced = bool(mention.price and mention.price.points and not mention.inner)
         if not text:
-            yield from [Meaning(_SAYS_NOTHING, "nothing", unchanged)] * context.layout.loadouts
+            if context.layout.loadouts:
+                yield Meaning(_SAYS_NOTHING, "nothing", unchanged)
         elif repeat := self._as_repeat(mention, parent, is_offered):
             yield repeat
         elif self._is_gloss(mention):
@@ -132,7 +139,9 @@ class Mentions:
         elif (not mention.routes or (context.is_export and not is_offered)) and self._is_trait(text, parent):
             yield Meaning(_TRAIT, "nothing", pass_over)
 
-    def _as_repeat(self, mention: Mention, parent: Node, is_offered: bool) -> Meaning[Node] | None:
+    def _as_repeat(
+        self, mention: NameMention, parent: DraftItem, is_offered: bool
+    ) -> Meaning[DraftItem] | None:
         if mention.routes and mention.parent is self._head and not self._unit.option.resolved.sized:
             return None
         for node in dict.fromkeys([parent, self._unit]):
@@ -146,23 +155,23 @@ class Mentions:
             # `Dragon: Dragon` is a dragon with another, as far as a typed list can tell.
             is_option = mention.line == node.line and not (mention.gloss or self._context.is_export)
             if is_own and (is_size or not (is_inside or (is_option and not option.resolved.sized))):
-                take = partial(self._adding.repeat, mention, node)
+                take = partial(self._adder.repeat, mention, node)
                 return Meaning(-1 if is_size else _SAYS_NOTHING, "its size", take)
         return None
 
     def _says_none(self, text: str) -> bool:
-        """As `no shield` does, but not `no shield but a Dragon`."""
+        """Whether the words only deny an option. `no shield` does, but `no shield but a Dragon` does not."""
         if not (found := _NOTHING.fullmatch(text)):
             return False
         tokens, entries = Tokens(found[1] or ""), self._matcher.entries
         later = (entries.longest(tokens, at, whole=False) for at in range(1, tokens.count))
         return not tokens.count or bool(entries.whole(tokens.text)) or (tokens.count < 3 and not any(later))
 
-    def _is_gloss(self, mention: Mention) -> bool:
+    def _is_gloss(self, mention: NameMention) -> bool:
         return mention.gloss and self._context.layout.glosses and mention.parent is not self._head
 
-    def _is_label(self, mention: Mention) -> bool:
-        """As in `Mount: Warhorse`, or the first word of `Wizard [Level 2 Wizard]`."""
+    def _is_label(self, mention: NameMention) -> bool:
+        """Whether it only introduces what follows, as in `Mount: Warhorse` or `Wizard [Level 2 Wizard]`."""
         if not mention.inner:
             return False
         first, text = mention.inner[0], mention.text
@@ -171,7 +180,7 @@ class Mentions:
         kinds = (self._matcher.traits(route[-1].compiled).whole(text) for route in first.routes)
         return not mention.routes and (key_of(text) in _LABELS or any(kinds))
 
-    def _is_trait(self, text: str, parent: Node) -> bool:
+    def _is_trait(self, text: str, parent: DraftItem) -> bool:
         """Whether it is a kind or a rule of what it follows. An app lists those of all of a unit together."""
         options = [parent.option, self._unit.option]
         if self._context.is_export:
@@ -181,7 +190,7 @@ class Mentions:
             ]
         return any(self._matcher.traits(option.compiled).whole(text) for option in dict.fromkeys(options))
 
-    def _as_unoffered(self, mention: Mention, around: Around) -> _Meanings:
+    def _as_unoffered(self, mention: NameMention, around: PossibleHolders) -> _Meanings:
         text, is_export = mention.text, self._context.is_export
         if not text:
             yield Meaning(_LAST_RESORT, "", partial(_raise, not_understood(f"{mention.count} with")))
@@ -193,8 +202,8 @@ class Mentions:
         holder = around[-1 if mention.link is Link.EITHER else 0][0]
         if strays := self._strays(mention, holder):
             for option in strays:
-                place = Place(0, holder, (option,), False, False)
-                yield Meaning(_LAST_RESORT, option.name, partial(self._adding.add, mention, place, False))
+                place = OptionPosition(0, holder, (option,), False, False)
+                yield Meaning(_LAST_RESORT, option.name, partial(self._adder.add, mention, place, False))
             # An app names a free weapon that the data leaves out, to put an enchantment in its brackets.
             is_label = (
                 not self._context.layout.totals
@@ -211,7 +220,7 @@ class Mentions:
             take = self._pass_over if strays else self._pass_over_unknown
             yield Meaning(_PASSED_OVER, "nothing", partial(take, mention, around[0][0]), True)
 
-    def _strays(self, mention: Mention, holder: Node) -> list[Option]:
+    def _strays(self, mention: NameMention, holder: DraftItem) -> list[Option]:
         """The entries of that name, none of which is offered here. They make the roster illegal."""
         compiled = holder.option.compiled
         if mention.routes:
@@ -222,18 +231,20 @@ class Mentions:
         )
         return strays[:1] if self._matcher.imported else strays
 
-    def _as_near(self, mention: Mention, around: Around) -> _Meanings:
+    def _as_near(self, mention: NameMention, around: PossibleHolders) -> _Meanings:
         names = self._matcher.inside(self._unit.option.compiled)
         for rank, name in enumerate(names.near(mention.text)[:_NEAR_NAMES]):
             routes = {route: EXACT for route in names.meanings[name] if route not in mention.routes}
             for meaning in self._as_picks(mention, routes, around):
                 take = partial(self._take_near, mention, name, meaning)
                 what = meaning.what if meaning.what.startswith("for ") else name
-                penalty = _NEAR + rank * NEAR_RANK + meaning.penalty * (_PASSED_OVER - _NEAR) / _LAST_RESORT
+                penalty = (
+                    _NEAR + rank * NEAR_RANK_PENALTY + meaning.penalty * (_PASSED_OVER - _NEAR) / _LAST_RESORT
+                )
                 yield Meaning(penalty, what, take, True, meaning.namesake)
 
-    def _as_command(self, mention: Mention) -> _Meanings:
-        """Imported data has no entry for all of a unit's command, but offers its three parts together."""
+    def _as_command(self, mention: NameMention) -> _Meanings:
+        """`Full command` is no entry in imported data, which offers its three parts together instead."""
         compiled, maximum = self._unit.option.compiled, self._context.needs.maximum
         options = [
             each for each in compiled.options.values() if is_imported(each.entry) and maximum(each) == 1
@@ -252,35 +263,36 @@ class Mentions:
                     question = UnclearError(f"Is `{quoted(mention.text)}` {what}? Then write those names.")
                     yield Meaning(_LAST_RESORT - 1, what, partial(_raise, question))
 
-    def _add_command(self, mention: Mention, parts: list[Option]) -> Node:
+    def _add_command(self, mention: NameMention, parts: list[Option]) -> DraftItem:
         for option in parts:
             self._unit.reach((option,), mention.line).named = True
         return self._unit
 
-    def _take_near(self, mention: Mention, name: str, meaning: Meaning[Node]) -> Node:
+    def _take_near(self, mention: NameMention, name: str, meaning: Meaning[DraftItem]) -> DraftItem:
         self._reading.note_near(mention.text, name, mention.line)
         return meaning.take()
 
-    def _pass_over(self, mention: Mention, parent: Node) -> Node:
+    def _pass_over(self, mention: NameMention, parent: DraftItem) -> DraftItem:
         self._reading.passed_over.append(PassedOver(mention.text, mention.line))
         return parent
 
-    def _pass_over_unknown(self, mention: Mention, parent: Node) -> Node:
+    def _pass_over_unknown(self, mention: NameMention, parent: DraftItem) -> DraftItem:
         message = f"`{quoted(mention.text)}` is passed over, because the line costs what it says without it."
         self._reading.warnings.append((message, mention.line))
         self._reading.passed_over.append(PassedOver(mention.text, mention.line, is_unknown=True))
         return parent
 
-    def _unknown(self, mention: Mention, is_near: bool) -> Node:
+    def _unknown(self, mention: NameMention, is_near: bool) -> DraftItem:
         names = self._matcher.inside(self._unit.option.compiled)
         near = names.near(mention.text)[:_NEAR_NAMES]
         error = self._context.questions.unknown(mention.text, names.meanings, likely=near)
-        self._reading.near_misses += [error] * is_near
+        if is_near:
+            self._reading.near_misses.append(error)
         raise error
 
 
-def _described(place: Place, places: list[Place]) -> str:
-    """How a question tells this place from the others."""
+def _described(place: OptionPosition, places: list[OptionPosition]) -> str:
+    """The words by which a question tells this position from the others."""
     if len(places) == 1:
         return place.rest[-1].name
     if len({(each.node, each.rest[:-1]) for each in places}) > 1:
@@ -288,9 +300,9 @@ def _described(place: Place, places: list[Place]) -> str:
     return told_apart(list(dict.fromkeys(each.rest[-1] for each in places)), place.rest[-1])[0]
 
 
-def _unchanged(node: Node) -> Node:
+def _unchanged(node: DraftItem) -> DraftItem:
     return node
 
 
-def _raise(error: UnclearError) -> Node:
+def _raise(error: UnclearError) -> DraftItem:
     raise error

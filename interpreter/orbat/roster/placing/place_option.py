@@ -1,4 +1,8 @@
-"""Which pick of a unit an option is for. It may stand deeper than it is written, or further out."""
+"""Finds which part of a unit an option is for, and adds it there with its count and price.
+
+An option may belong deeper than it is written, or further out. In `10 Pikemen: Champion, Charm` the charm may
+be the champion's. Each position gets a penalty, and a lower one is likelier.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -9,39 +13,40 @@ from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
 from orbat.roster.matching import Route, is_imported
 from orbat.roster.names import short_key
-from orbat.roster.phrases import Link, Mention
+from orbat.roster.phrases import Link, NameMention
 from orbat.roster.placing.compulsory import is_for_few
-from orbat.roster.placing.context import Context
+from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.count_or_price import (
     SMALLEST_BARE_PRICE,
     basic_cost,
     check_price,
     copies_and_number,
 )
-from orbat.roster.placing.draft_items import Node
-from orbat.roster.placing.readings import Meaning, Reading, which
+from orbat.roster.placing.draft_items import DraftItem
+from orbat.roster.placing.readings import Meaning, Reading, ask_which
 from orbat.roster.questions import UnclearError
 
-# The penalties of a pick that stands between an option and what it is written under: one that is there
-# anyway; the one that was named last; one named earlier; a free item; one of a compulsory choice; any other.
+# The penalty for each holder between an option and the name that it is written under. The holder may be
+# there anyway, be the one named last, or one named earlier. If it has to be added, it may be a free item, one
+# of a compulsory choice, or anything else.
 _COMPULSORY, _NAMED_LAST, _NAMED_EARLIER, _WRAPPER, _CHOSEN, _UNNAMED = 1, 2, 3, 4, 5, 8
-# The penalties of being for what holds the name that it is written under.
+# The penalties for an option that belongs further out than the name that it is written under.
 _BESIDE, _BESIDE_IN_EXPORT, _OUTSIDE = 1, 1.5, 5
 
-# Picks that an option may be for, each with its penalty.
-Around = list[tuple[Node, float]]
+# The items that an option may be for, each with its penalty.
+PossibleHolders = list[tuple[DraftItem, float]]
 
 _OTHER_BEARERS = 3
 
 
-class Place(NamedTuple):
-    """The option goes at the end of `rest`, a route from `node`.
+class OptionPosition(NamedTuple):
+    """The option goes at the end of `rest`, which is a route from `node`.
 
-    It is `lifted` if that is outside what it is written under.
+    It is `lifted` if that is outside the name that it is written under.
     """
 
     penalty: float
-    node: Node
+    node: DraftItem
     rest: Route
     needs_proof: bool
     lifted: bool
@@ -51,17 +56,17 @@ class Place(NamedTuple):
         return self.rest[-2] if self.rest[1:] else self.node.option
 
 
-class Holders:
-    """`nodes` are what the mentions so far became. For a label, that is the pick that it stands under."""
+class HolderFinder:
+    """`nodes` has the item that each name so far became. For a label, that is the item that it is under."""
 
-    def __init__(self, context: Context, head: Mention, unit: Node) -> None:
+    def __init__(self, context: ReadingContext, head: NameMention, unit: DraftItem) -> None:
         self._context, self.head, self.unit = context, head, unit
         self.nodes = {head: unit}
         self.latest = unit
 
-    def around(self, mention: Mention) -> Around:
-        """What it is written under, and then the picks further out that it may be for."""
-        found, penalty = Around(), 0.0
+    def around(self, mention: NameMention) -> PossibleHolders:
+        """The item that the name is written under, and then those further out that it may be for."""
+        found, penalty = PossibleHolders(), 0.0
         while (parent := mention.parent) and (node := self.nodes.get(parent)):
             found.append((node, penalty))
             is_label = parent.parent is not None and self.nodes.get(parent.parent) is node
@@ -71,8 +76,8 @@ class Holders:
             mention, penalty = parent, penalty + step
         return found
 
-    def places(self, route: Route, around: Around) -> Iterator[Place]:
-        seen = set[tuple[Node, int]]()
+    def places(self, route: Route, around: PossibleHolders) -> Iterator[OptionPosition]:
+        seen = set[tuple[DraftItem, int]]()
         for node, penalty in around:
             if route[: len(node.route)] == node.route and len(route) > len(node.route):
                 place = self._descend(node, route[len(node.route) :], penalty, node is not around[0][0])
@@ -80,7 +85,8 @@ class Holders:
                     seen.add((place.node, len(place.rest)))
                     yield place
 
-    def _lift(self, link: Link, parent: Node) -> float | None:
+    def _lift(self, link: Link, parent: DraftItem) -> float | None:
+        """The penalty for taking a name to be for what holds its parent. None if it cannot be."""
         is_export, imported = self._context.is_export, is_imported(parent.option.entry)
         if link is Link.EITHER:
             # In a typed list it is as likely to be for either, so that is asked about.
@@ -89,7 +95,7 @@ class Holders:
             return _BESIDE
         return _OUTSIDE if is_export or (imported and parent.option.entry.sort == "item") else None
 
-    def _descend(self, node: Node, rest: Route, penalty: float, lifted: bool) -> Place | None:
+    def _descend(self, node: DraftItem, rest: Route, penalty: float, lifted: bool) -> OptionPosition | None:
         needs_proof = False
         while len(rest) > 1 and (inner := node.last(rest[0])):
             is_there_anyway = not inner.named or self._is_compulsory(node.option, inner.option)
@@ -102,14 +108,14 @@ class Holders:
                 return None
             holder, beside, penalty = option, {}, penalty + step
             needs_proof |= step == _UNNAMED
-        return Place(max(penalty, 0), node, rest, needs_proof, lifted)
+        return OptionPosition(max(penalty, 0), node, rest, needs_proof, lifted)
 
     def _is_compulsory(self, holder: Option, option: Option) -> bool:
         need = self._context.needs.compulsory(holder.compiled).get(option)
         return option.included or bool(need and (need.minimum or not need.terms.when))
 
     def _unnamed(self, holder: Option, option: Option, beside: Iterable[Option]) -> int | None:
-        """The penalty of adding a pick that the list does not name. None if only the list may add it."""
+        """The penalty for adding a holder that the list does not name. None if only the list may add it."""
         if option.included:
             return _COMPULSORY
         groups = [need for need in self._context.needs.of(holder.compiled) if option in need.options]
@@ -127,16 +133,16 @@ class Holders:
         return _CHOSEN if is_open and not has_rival else _UNNAMED
 
 
-class Adding:
-    """`size` is the count before an imported unit's own name, where a line under it repeats that."""
+class OptionAdder:
+    """`size` is the count before an imported unit's own name, where a line under it repeats that name."""
 
-    def __init__(self, context: Context, reading: Reading, holders: Holders) -> None:
+    def __init__(self, context: ReadingContext, reading: Reading, holders: HolderFinder) -> None:
         self._context, self._reading, self._holders = context, reading, holders
         self._head, self._unit = holders.head, holders.unit
         self.size: int | None = None
 
-    def add(self, mention: Mention, place: Place, is_given: bool) -> Node:
-        """With `is_given`, the pick comes with its holder anyway."""
+    def add(self, mention: NameMention, place: OptionPosition, is_given: bool) -> DraftItem:
+        """With `is_given`, the option comes with its holder anyway."""
         option, holder = place.rest[-1], place.node.reach(place.rest[:-1], mention.line)
         if is_given and place.rest[1:] and self._is_chosen_model(holder):
             # Equipment that only one sort of model has stands for those models.
@@ -161,8 +167,8 @@ class Adding:
             node.stated = mention.price.points
         return node
 
-    def repeat(self, mention: Mention, node: Node) -> Node:
-        """The pick's own name again, which can give its size."""
+    def repeat(self, mention: NameMention, node: DraftItem) -> DraftItem:
+        """Reads the item's own name again, which can give its size."""
         name, count, is_export = node.option.name, mention.count, self._context.is_export
         again = f"Is this the {name} of line {node.line} again, or another"
         if node.option.resolved.sized:
@@ -179,7 +185,7 @@ class Adding:
             node.stated = mention.price.points
         return node
 
-    def _count(self, mention: Mention, node: Node, holder: Node) -> None:
+    def _count(self, mention: NameMention, node: DraftItem, holder: DraftItem) -> None:
         option, numbers, head = node.option, list(mention.counts), self._head
         price = None if option.prices[0] is None else divide(option.prices[0], TICKS)
         if numbers and not numbers[-1].sure and not mention.price and numbers[-1].number == price:
@@ -200,7 +206,7 @@ class Adding:
             )
             node.number = max(1, node.number - sum(given))
 
-    def _share(self, mention: Mention, node: Node, holder: Node, lifted: bool) -> None:
+    def _share(self, mention: NameMention, node: DraftItem, holder: DraftItem, lifted: bool) -> None:
         """Settles whether its number is for each of the holder's models, or for all of them together."""
         totals, group = self._context.layout.totals, mention.parent
         assert group
@@ -217,27 +223,27 @@ class Adding:
         elif not node.is_given and self._may_be_several(holder) and self._is_for_one(mention, node):
             node.number, node.is_total = 1, True
 
-    def _is_for_one(self, mention: Mention, node: Node) -> bool:
+    def _is_for_one(self, mention: NameMention, node: DraftItem) -> bool:
         """An option with no count is for every model, unless only a few may have it."""
         is_few = is_for_few(node.option)
         meanings = [
             Meaning(_OTHER_BEARERS * is_few, "for every model", lambda: False, is_few),
             Meaning(_OTHER_BEARERS * (not is_few), "for one model", lambda: True, not is_few),
         ]
-        return self._reading.choose((mention, "bearers"), meanings, partial(which, mention))
+        return self._reading.choose((mention, "bearers"), meanings, partial(ask_which, mention))
 
-    def _may_be_several(self, holder: Node) -> bool:
+    def _may_be_several(self, holder: DraftItem) -> bool:
         if holder.parent is not self._unit or not is_imported(holder.option.entry):
             return False
         if holder.number is not None:
             return holder.number > 1 and self._context.is_export
         return self._context.needs.maximum(holder.option) != 1
 
-    def _is_chosen_model(self, holder: Node) -> bool:
+    def _is_chosen_model(self, holder: DraftItem) -> bool:
         is_model = holder.parent is self._unit and holder.option.entry.sort == "model"
         return is_model and holder.option not in self._context.needs.compulsory(self._unit.option.compiled)
 
-    def _check_bearer(self, mention: Mention, place: Place, holder: Node) -> None:
+    def _check_bearer(self, mention: NameMention, place: OptionPosition, holder: DraftItem) -> None:
         assert mention.parent
         option, model = place.rest[-1], self._holders.nodes[mention.parent]
         is_after_model = place.lifted and mention.link is Link.WITH and model.option.entry.sort == "model"
@@ -250,7 +256,7 @@ class Adding:
                 "ambiguous",
             )
 
-    def _check_not_another(self, mention: Mention) -> None:
+    def _check_not_another(self, mention: NameMention) -> None:
         """Imported data has a model inside a unit of the same name, so `Gun, Gun` could be one or two."""
         head, unit = self._head, self._unit.option
         is_listed = mention.parent is head and mention.line == head.line and not (head.label or mention.gloss)

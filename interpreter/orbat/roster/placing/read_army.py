@@ -1,4 +1,4 @@
-"""Reads a whole list: sorts and groups its lines, places each unit, and checks an export's sums."""
+"""Reads a whole list: classifies and groups its lines, reads each unit, and checks an export's sums."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -17,18 +17,18 @@ from orbat.roster.layouts.outline import Outline
 from orbat.roster.layouts.recognition import outline_of
 from orbat.roster.lines import Line
 from orbat.roster.matching import Matcher
-from orbat.roster.placing.choose_reading import Result, Search
-from orbat.roster.placing.classify_lines import Sorting
+from orbat.roster.placing.choose_reading import ChosenReading, ReadingChooser
+from orbat.roster.placing.classify_lines import LineClassifier
 from orbat.roster.placing.compulsory import Needs
-from orbat.roster.placing.context import Context, Trial
-from orbat.roster.placing.forces import Forces
-from orbat.roster.placing.line_tree import Block, Force
-from orbat.roster.placing.loadouts import Kits
-from orbat.roster.placing.read_unit import Unit
+from orbat.roster.placing.context import ArmyTrial, ReadingContext
+from orbat.roster.placing.forces import ForceFinder
+from orbat.roster.placing.line_tree import ForceBlock, UnitBlock
+from orbat.roster.placing.loadouts import EquipmentIndex
+from orbat.roster.placing.read_unit import UnitReader
 from orbat.roster.questions import OtherBookError, Questions, TooBigError, UnclearError, quoted
 
 # Makes the trial for a roster's header lines and the caller's limit.
-TrialFactory = Callable[[dict[str, HeaderLine], Exact | None], Trial]
+TrialFactory = Callable[[dict[str, HeaderLine], Exact | None], ArmyTrial]
 
 _MAX_FORCES_TRIED = 3
 _SEVERAL = 5
@@ -40,7 +40,7 @@ class StagedReader:
     def __init__(self, engine: Engine, matcher: Matcher, trials: TrialFactory) -> None:
         self._matcher, self._trials = matcher, trials
         self.needs = Needs(engine)
-        self._kits = Kits(self.needs)
+        self._equipment = EquipmentIndex(self.needs)
 
     def read(self, text: str, points: Exact | None = None) -> Roster:
         """Where an imported army names no force, it is read in the first one that its units fit."""
@@ -53,10 +53,10 @@ class StagedReader:
                 roster.findings.append(Finding("unreadable", outline.problem))
                 break
             trial = self._trials(roster.header, points)
-            context = Context(
-                self._matcher, self.needs, self._kits, trial, outline.layout, roster, Questions()
+            context = ReadingContext(
+                self._matcher, self.needs, self._equipment, trial, outline.layout, roster, Questions()
             )
-            forces = Forces(context, skip)
+            forces = ForceFinder(context, skip)
             reading = _ArmyReading(outline, context, forces, points)
             try:
                 reading.read()
@@ -74,13 +74,15 @@ class StagedReader:
 class _ArmyReading:
     """Fills in the context's roster. `points` is a limit that the caller gives."""
 
-    def __init__(self, outline: Outline, context: Context, forces: Forces, points: Exact | None) -> None:
+    def __init__(
+        self, outline: Outline, context: ReadingContext, forces: ForceFinder, points: Exact | None
+    ) -> None:
         self._outline, self._context, self._forces, self._points = outline, context, forces, points
         self._roster, self._army = context.roster, forces.army
         last = next((line for line in reversed(outline.lines) if line.text), None)
-        self._search = Search(context, last.number if last and outline.layout.footer else None)
+        self._chooser = ReadingChooser(context, last.number if last and outline.layout.footer else None)
         self.found_all_units = False
-        self._results: dict[Block, Result] = {}
+        self._results: dict[UnitBlock, ChosenReading] = {}
 
     def read(self) -> None:
         """Raises `OtherBookError`."""
@@ -96,10 +98,10 @@ class _ArmyReading:
 
     def _read_lines(self) -> None:
         context, outline, roster = self._context, self._outline, self._roster
-        sorting = Sorting(context, self._forces, outline)
-        sorting.read()
+        classifier = LineClassifier(context, self._forces, outline)
+        classifier.read()
         self.found_all_units = not context.questions
-        self._set_limit(sorting.limit, sorting.titles.limit)
+        self._set_limit(classifier.limit, classifier.titles.limit)
         if outline.total:
             roster.totals.append(outline.total)
         self._check_book()
@@ -109,8 +111,8 @@ class _ArmyReading:
         results = list(self._results.values())
         if not context.questions and not any(result.reading.questions for result in results):
             self._supply_forces()
-            self._search.settle(results, self._army)
-        is_empty = all(block.is_term for block in self._results) and not any(
+            self._chooser.settle(results, self._army)
+        is_empty = all(block.in_app_header for block in self._results) and not any(
             map(_is_typed, self._army.forces)
         )
         roster.items = [] if is_empty else self._army.items()
@@ -118,9 +120,9 @@ class _ArmyReading:
             self._report(result)
         roster.lines.update((each.item, [each.item.line]) for each in self._army.forces if each.item.line)
         if context.is_export and not context.questions:
-            self._check_titles(sorting.titles.like_units, sorting.sum)
-            self._check_total(sorting.sum)
-            self._check_subtotals(sorting.subtotals)
+            self._check_titles(classifier.titles.like_units, classifier.sum)
+            self._check_total(classifier.sum)
+            self._check_subtotals(classifier.subtotals)
 
     def _set_limit(self, limit: Total | None, hinted: Total | None) -> None:
         header = self._roster.header
@@ -133,7 +135,7 @@ class _ArmyReading:
             header.setdefault(POINTS, HeaderLine("Points", format_number(limit.stated), limit.line))
 
     def _check_book(self) -> None:
-        """Where most units are unknown the cause is one, and so is the finding."""
+        """If most units are unknown, the list is probably for another book, and one finding says so."""
         unknown = self._context.questions.unknown_lines()
         known = sum(
             1
@@ -164,23 +166,25 @@ class _ArmyReading:
                     self._context.questions.ask(error, error.line)
                 self._results[block].reading.questions.clear()
 
-    def _place(self, block: Block) -> None:
-        """Units that are attached to it are read on trust, which its price must then prove."""
-        units = [Unit(each, self._context) for each in block.attached]
-        readings = [unit.reading({}, trusting=True, priced=True) for unit in units]
+    def _place(self, block: UnitBlock) -> None:
+        """Reads one unit. Those attached to it keep their likeliest reading if the stated price
+        then agrees.
+        """
+        units = [UnitReader(each, self._context) for each in block.attached]
+        readings = [unit.reading({}, allows_unproved=True, priced=True) for unit in units]
         attached = sum(each.cost or 0 for each in readings)
-        result = self._results[block] = self._search.best(Unit(block, self._context), attached)
+        result = self._results[block] = self._chooser.best(UnitReader(block, self._context), attached)
         reading = result.reading
         is_proved = reading.stated is not None and reading.cost == reading.stated - attached
         for unit, trusted in zip(units, readings, strict=True):
             self._results[unit.block] = other = (
-                Result(unit, trusted) if is_proved else self._search.best(unit)
+                ChosenReading(unit, trusted) if is_proved else self._chooser.best(unit)
             )
             other.use(other.reading)
 
     def _ask_about_prices(self) -> None:
-        """However many differ, the likely cause is one: another release of the data."""
-        differences = sorted(self._search.differences, key=lambda each: each[1])
+        """One question covers all prices that differ, as the likely cause is another release of the data."""
+        differences = sorted(self._chooser.differences, key=lambda each: each[1])
         if differences:
             first, *others = dict.fromkeys(text for text, _ in differences)
             message = (
@@ -192,7 +196,7 @@ class _ArmyReading:
             self._context.questions.ask(UnclearError(message), differences[0][1])
 
     def _ask_about_brackets(self) -> None:
-        """Where one line has its price in round brackets, such a number on another is hardly a count."""
+        """If one line's `(190)` is a price, a large number in brackets on another is hardly a count."""
         if any(result.reading.bracket_is_price for result in self._results.values()):
             message = (
                 "Is the number in brackets a price, as on other lines? Write the number of models in front."
@@ -217,7 +221,7 @@ class _ArmyReading:
                 )
                 self._context.questions.warn("assumed", message, None)
 
-    def _report(self, result: Result) -> None:
+    def _report(self, result: ChosenReading) -> None:
         reading, block, questions = result.reading, result.unit.block, self._context.questions
         for error in reading.questions:
             questions.ask(error, error.line)
@@ -234,7 +238,7 @@ class _ArmyReading:
             block.item.stated = None if reading.stated is None else reading.stated - attached
 
     def _stated_sum(self) -> Exact:
-        """A force's own figure counts only if none of its units has one."""
+        """The sum of the stated prices. A force's own counts only if none of its units has one."""
         units = {block: result.reading.stated or 0 for block, result in self._results.items()}
         forces = (force for force in self._army.forces if not any(map(units.get, force.blocks)))
         return sum(units.values()) + sum(force.item.stated or 0 for force in forces)
@@ -244,7 +248,7 @@ class _ArmyReading:
         return divide(pricing.cost_of_all(root, 0), TICKS) if root else 0
 
     def _check_titles(self, titles: list[Line], total: Total | None) -> None:
-        """A list may be named like a unit, but then its total is that of the other lines."""
+        """A title that is named like a unit is accepted only if the other lines make up the list's total."""
         for line in titles if not total or total.stated < self._stated_sum() else ():
             message = f"Is `{quoted(line.text)}` the list's name or a unit? Write `Army:` in front of a name."
             self._context.questions.ask(UnclearError(message), line.number)
@@ -283,5 +287,5 @@ class _ArmyReading:
                 self._context.questions.ask(UnclearError(message), line)
 
 
-def _is_typed(force: Force) -> bool:
+def _is_typed(force: ForceBlock) -> bool:
     return not force.item.implied and (not force.by_layout or force.item.stated is not None)

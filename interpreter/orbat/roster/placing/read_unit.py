@@ -7,12 +7,12 @@ from orbat.base.text import listed
 from orbat.engine import pricing
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
-from orbat.roster.figures import Count
+from orbat.roster.figures import WrittenCount
 from orbat.roster.items import RosterItem, within
 from orbat.roster.matching import is_imported, told_apart
 from orbat.roster.names import key_of, short_key, without_gloss
-from orbat.roster.phrases import Mention, Phrases, counted
-from orbat.roster.placing.context import Context
+from orbat.roster.phrases import NameMention, PhraseParser, mention_with_counts
+from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.count_or_price import (
     SMALLEST_BARE_PRICE,
     basic_cost,
@@ -20,12 +20,12 @@ from orbat.roster.placing.count_or_price import (
     copies_and_number,
     looks_like_price,
 )
-from orbat.roster.placing.draft_items import Node
-from orbat.roster.placing.line_tree import Block, Row
+from orbat.roster.placing.draft_items import DraftItem
+from orbat.roster.placing.line_tree import TokenLine, UnitBlock
 from orbat.roster.placing.loadouts import regroup
-from orbat.roster.placing.option_meanings import Mentions
-from orbat.roster.placing.readings import DISTANCE, NEAR_RANK, Choices, Meaning, Reading
-from orbat.roster.placing.unit_sizes import Size, holds_models, sizes, variable_models
+from orbat.roster.placing.option_meanings import OptionReader
+from orbat.roster.placing.readings import DISTANCE_PENALTY, NEAR_RANK_PENALTY, Choices, Meaning, Reading
+from orbat.roster.placing.unit_sizes import SizeMeaning, holds_models, sizes, variable_models
 from orbat.roster.questions import UnclearError, not_understood, which_is_meant
 
 _OTHER_HEADING = 0.5
@@ -35,23 +35,23 @@ _MAX_ROUNDS = 5
 _FIXED_WORK = 10
 
 
-class Unit:
-    def __init__(self, block: Block, context: Context) -> None:
+class UnitReader:
+    def __init__(self, block: UnitBlock, context: ReadingContext) -> None:
         self.block, self._context = block, context
-        self._phrases: dict[Option, tuple[Mention, list[UnclearError]]] = {}
+        self._phrases: dict[Option, tuple[NameMention, list[UnclearError]]] = {}
         self._line = block.head.line.number
         self.words = _FIXED_WORK + sum(each.tokens.count for each in (block.head, *block.details)) // 2
 
-    def reading(self, choices: Choices, trusting: bool, priced: bool = False) -> Reading:
+    def reading(self, choices: Choices, allows_unproved: bool, priced: bool = False) -> Reading:
         """Its cost is worked out if the list states one, or if it is wanted `priced`."""
-        reading = Reading(choices, trusting)
+        reading = Reading(choices, allows_unproved)
         try:
             option = reading.choose("name", self._names(reading), self._which)
             head, errors = self._phrases.get(option) or self._phrases.setdefault(option, self._read(option))
             reading.questions += errors
-            root = Node(option, self._line, named=True, stated=head.price and head.price.points)
+            root = DraftItem(option, self._line, named=True, stated=head.price and head.price.points)
             self._count(reading, head, root)
-            size = Mentions(self._context, reading, head, root).place_all()
+            size = OptionReader(self._context, reading, head, root).place_all()
             number = root.number or size
             if holds_models(option) and number:
                 root.number = None
@@ -72,9 +72,9 @@ class Unit:
         for option, distance in block.options.items():
             is_elsewhere = block.heading and block.heading.isdisjoint(option.possible_categories)
             is_told = block.heading and (self._context.is_export or is_imported(option.entry))
-            penalty = (NEAR_RANK if block.is_near else DISTANCE) * distance + _OTHER_HEADING * bool(
-                is_told and is_elsewhere
-            )
+            penalty = (
+                NEAR_RANK_PENALTY if block.is_near else DISTANCE_PENALTY
+            ) * distance + _OTHER_HEADING * bool(is_told and is_elsewhere)
             namesake = (
                 (short_key(option.name), bool(is_told and is_elsewhere)) if _is_namesake(option) else None
             )
@@ -95,17 +95,17 @@ class Unit:
     def _which(self, meanings: list[str]) -> UnclearError:
         return which_is_meant(self.block.name or self.block.head.line.text, sorted(set(meanings)), self._line)
 
-    def _read(self, option: Option) -> tuple[Mention, list[UnclearError]]:
+    def _read(self, option: Option) -> tuple[NameMention, list[UnclearError]]:
         """Cuts the unit's lines into phrases, by the names that this entry has inside it."""
         block, matcher, errors = self.block, self._context.matcher, list[UnclearError]()
-        phrases = Phrases(matcher.inside(option.compiled), matcher.own(option), matcher.currencies)
+        phrases = PhraseParser(matcher.inside(option.compiled), matcher.own(option), matcher.currencies)
         head, at = (
-            counted(block.head.tokens, self._line, block.opening, block.end)
+            mention_with_counts(block.head.tokens, self._line, block.opening, block.end)
             if block.end
-            else (Mention("", self._line), 0)
+            else (NameMention("", self._line), 0)
         )
         head.price = block.head.price
-        mentions: dict[Row | None, Mention] = {}
+        mentions: dict[TokenLine | None, NameMention] = {}
         for row in (block.head, *block.details):
             try:
                 if row is block.head:
@@ -119,17 +119,17 @@ class Unit:
                 error.line = row.line.number
                 errors.append(error)
         if self._context.layout.loadouts and is_imported(option.entry):
-            errors += regroup(head, option, self._context.kits)
+            errors += regroup(head, option, self._context.equipment)
         return head, errors
 
-    def _count(self, reading: Reading, head: Mention, root: Node) -> None:
+    def _count(self, reading: Reading, head: NameMention, root: DraftItem) -> None:
         numbers = head.counts
 
-        def as_price() -> list[Count]:
+        def as_price() -> list[WrittenCount]:
             root.stated, reading.bracket_is_price = numbers[-1].number, True
             return numbers[:-1]
 
-        def as_count() -> list[Count]:
+        def as_count() -> list[WrittenCount]:
             basic = basic_cost(root.option, None)
             if len(numbers) == 1 and basic and looks_like_price(numbers[0].number, basic):
                 raise not_understood(f"({numbers[0].number})")
@@ -151,8 +151,8 @@ class Unit:
         if is_column and root.number and basic and looks_like_price(root.number, basic):
             raise not_understood(tokens.keys[0])
 
-    def _size(self, reading: Reading, root: Node, number: int) -> None:
-        def take(size: Size) -> None:
+    def _size(self, reading: Reading, root: DraftItem, number: int) -> None:
+        def take(size: SizeMeaning) -> None:
             root.copies *= size.copies
             if size.model:
                 node = next(
@@ -195,13 +195,13 @@ class Unit:
                 return
             context.needs.supply(item, context.is_export)
 
-    def _check(self, reading: Reading, head: Mention, is_counted: bool) -> None:
+    def _check(self, reading: Reading, head: NameMention, is_counted: bool) -> None:
         item, context = reading.item, self._context
         assert item
         option = item.option
         for each in within([item]):
             if each.option.resolved.sized and each.number is None and not reading.questions:
-                raise _how_many(each)
+                raise _ask_how_many(each)
         if head.price and head.price.points != reading.cost:
             basic: Exact | None = basic_cost(option, item.number)
             basic = reading.cost if holds_models(option) else basic
@@ -215,7 +215,7 @@ class Unit:
             if supplied and any(
                 each in supplied and each not in exact for each in variable_models(option, context.needs)
             ):
-                raise _how_many(item)
+                raise _ask_how_many(item)
         if self.block.may_list_units and any(
             not each.option.offered_by and not each.option.included for each in item.items
         ):
@@ -228,7 +228,7 @@ def _ask_for_models(unit: Option, number: int) -> None:
     )
 
 
-def _how_many(item: RosterItem) -> UnclearError:
+def _ask_how_many(item: RosterItem) -> UnclearError:
     name = item.option.name
     return UnclearError(
         f"How many models has {name}? Write the number in front, as in `10 {name}`.", line=item.line
@@ -236,7 +236,7 @@ def _how_many(item: RosterItem) -> UnclearError:
 
 
 def _is_namesake(option: Option) -> bool:
-    """Whether its name has at most the number or the category by which the import told it from another."""
+    """Whether its name has no gloss, or only a number or category that the import added to tell it apart."""
     name = option.entry.name
     gloss = key_of(name.removeprefix(without_gloss(name))).lstrip("|")
     categories = [key_of(each.name) for each in option.possible_categories]

@@ -9,23 +9,24 @@ from attrs import define, field
 from orbat.base.numbers import Exact
 from orbat.base.text import listed
 from orbat.roster.items import PassedOver, RosterItem
-from orbat.roster.phrases import Mention
+from orbat.roster.phrases import NameMention
 from orbat.roster.questions import UnclearError, quoted, which_is_meant
 
 T = TypeVar("T")
 
 # The penalty for each step of a name's distance from the rulebook's.
-DISTANCE = 0.1
+DISTANCE_PENALTY = 0.1
 # That for each rank among near names is so small that two which both give the stated price count as tied.
-NEAR_RANK = 0.002
+NEAR_RANK_PENALTY = 0.002
 
 # Which meaning to take, where it is not the likeliest.
 Choices = Mapping[Hashable, int]
 
 
 class Meaning(NamedTuple, Generic[T]):
-    """A lower `penalty` is likelier. One that `needs_proof` is taken only if the price then agrees.
+    """One thing that a name or a number may mean. `take` applies it, and `what` words it for a question.
 
+    A lower `penalty` is likelier. One that `needs_proof` is taken only if the stated price then agrees.
     Meanings with the same `namesake` are one thing to a player, which the data holds several times.
     """
 
@@ -37,25 +38,26 @@ class Meaning(NamedTuple, Generic[T]):
 
 
 class Alternative(NamedTuple):
-    """A meaning that was not taken: its `place` among the others, and how much less likely it is."""
+    """A meaning that was not taken, with its `place` among the others and how much less likely it is."""
 
     key: Hashable
     place: int
-    regret: float
+    extra_penalty: float
     is_namesake: bool
     question: Callable[[], UnclearError]
 
 
 @define(eq=False)
 class Reading:
-    """With `trusting`, meanings that need proof may be taken. `stated` is the unit's price in the list.
+    """It takes the likeliest meanings, except where `choices` names others. `stated` is the list's price.
 
-    `near_misses` are those of the `questions` that the right price would have answered.
-    `bracket_is_price` says how a large number in round brackets was read, if there is one.
+    Meanings that need proof are taken only if it `allows_unproved`. `near_misses` are those of the
+    `questions` that the right price would have answered. `bracket_is_price` says how a large number in round
+    brackets was read, if there is one.
     """
 
     choices: Choices
-    trusting: bool
+    allows_unproved: bool
     item: RosterItem | None = None
     stated: Exact | None = None
     cost: Exact | None = None
@@ -70,17 +72,19 @@ class Reading:
     def choose(
         self, key: Hashable, meanings: list[Meaning[T]], ask: Callable[[list[str]], UnclearError]
     ) -> T:
-        """`ask` makes the question about meanings that nothing tells apart."""
+        """Takes one meaning and notes the others. `ask` makes the question if nothing tells them apart."""
         if len(meanings) > 1:
-            meanings = [each for each in meanings if self.trusting or not each.needs_proof]
+            meanings = [each for each in meanings if self.allows_unproved or not each.needs_proof]
             meanings.sort(key=lambda each: each.penalty)
         taken = meanings[min(self.choices.get(key, 0), len(meanings) - 1)]
         for index, other in enumerate(meanings if key not in self.choices else ()):
             if other is not taken:
                 tied = [each.what for each in meanings if each.penalty <= other.penalty]
                 is_namesake = other.namesake is not None and other.namesake == taken.namesake
-                regret = other.penalty - taken.penalty
-                self.alternatives.append(Alternative(key, index, regret, is_namesake, partial(ask, tied)))
+                extra_penalty = other.penalty - taken.penalty
+                self.alternatives.append(
+                    Alternative(key, index, extra_penalty, is_namesake, partial(ask, tied))
+                )
         self.needs_proof |= taken.needs_proof
         return taken.take()
 
@@ -89,7 +93,7 @@ class Reading:
         self.warnings.append((message, line))
 
 
-def which(mention: Mention, meanings: list[str]) -> UnclearError:
+def ask_which(mention: NameMention, meanings: list[str]) -> UnclearError:
     meanings = list(dict.fromkeys(meanings))
     if not meanings[0].startswith("for "):
         return which_is_meant(mention.text, sorted(meanings), mention.line)

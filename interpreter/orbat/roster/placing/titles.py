@@ -1,4 +1,7 @@
-"""Decides whether words that name nothing are a title or a remark, or a unit or a header line gone wrong."""
+"""Decides whether unknown words above the units are a title, or a unit or a header line gone wrong.
+
+`The Northern Watch` is a title. `20 Samuria` and `Pionts: 2000` must not pass for one.
+"""
 
 import re
 from collections.abc import Iterable
@@ -6,13 +9,13 @@ from collections.abc import Iterable
 from attrs import define
 
 from orbat.base.text import fold, nearest
-from orbat.roster.figures import Price, amount, count_at, first_price, price_in_front
+from orbat.roster.figures import WrittenPrice, amount, count_at, first_price, price_in_front
 from orbat.roster.items import Total
 from orbat.roster.lines import Line, Role
 from orbat.roster.names import Names, words_of
 from orbat.roster.phrases import first_name, name_end, openings
-from orbat.roster.placing.context import Context
-from orbat.roster.placing.line_tree import Branch
+from orbat.roster.placing.context import ReadingContext
+from orbat.roster.placing.line_tree import OpenLine
 from orbat.roster.questions import UnclearError, quoted
 from orbat.roster.tokens import CLOSERS, SEPARATORS, Tokens
 
@@ -43,8 +46,8 @@ _ADVICE = " If this line is a title, write `Army:` in front of it, or `#` to lea
 
 
 @define
-class Candidate:
-    """`rules` and `breaks` are how many rules of `===`, and how many blank lines, came before it."""
+class PossibleTitle:
+    """`rules` and `breaks` are how many lines of `===`, and how many blank lines, came before it."""
 
     line: Line
     rules: int
@@ -52,8 +55,8 @@ class Candidate:
     under_heading: bool
 
 
-class Titles:
-    def __init__(self, context: Context) -> None:
+class TitleChecker:
+    def __init__(self, context: ReadingContext) -> None:
         self._context, self._matcher, self._roster = context, context.matcher, context.roster
         # The round figure in a title that is just the rulebook's name.
         self.limit: Total | None = None
@@ -67,8 +70,10 @@ class Titles:
             return False
         return not names_book(tokens.written(0, found[1].end), self._context)
 
-    def read(self, candidates: list[Candidate], rules: int, breaks: int, units: list[Branch]) -> None:
-        """`rules` and `breaks` are those before the first of the `units`."""
+    def read(self, candidates: list[PossibleTitle], rules: int, breaks: int, units: list[OpenLine]) -> None:
+        """Accepts each title or asks about it. `rules` and `breaks` are those before the first of the
+        `units`.
+        """
         for each in candidates:
             try:
                 apart = each.breaks < breaks
@@ -97,10 +102,12 @@ class Titles:
                 return named.best[0].name
         name = tokens.written(starts[-1].start, name_end(tokens, starts[-1].start))
         likely = nearest(name, units.meanings) if starts[-1].counts else []
-        return _near(name, units.meanings) or next(iter(likely), None)
+        return _near_name(name, units.meanings) or next(iter(likely), None)
 
     def _check(self, line: Line, between_rules: bool, listed: bool) -> None:
-        """`listed` is whether it stands where a unit would."""
+        """Raises `UnclearError` unless the line is a title. `listed` is whether it stands where
+        a unit would.
+        """
         tokens = Tokens(_NOT_FIGURES.sub("", line.text[: 10 * _LONGEST]))
         offered, questions = self._matcher.units.meanings, self._context.questions
         units = [name for name in offered if not names_book(name, self._context)]
@@ -124,7 +131,7 @@ class Titles:
         if (
             len(line.text) > _LONGEST * 10
             or (has_figures and not framed)
-            or _near(name, units)
+            or _near_name(name, units)
             or (not framed and (listed or self._lists_entries(tokens)))
         ):
             raise questions.unknown(name or line.text, units, _ADVICE)
@@ -158,16 +165,17 @@ class Titles:
                 self.limit = Total(size, line.number)
 
     def _check_key(self, text: str) -> None:
+        """Raises `UnclearError` if the text looks like a misspelt header line."""
         keys = self._matcher.header_keys
         key, colon, value = text[:_LONGEST].replace("=", ":").partition(":")
         words = fold(key).split()
         if colon:
             within = (name for folded, name in keys.items() if words and set(words) <= set(folded.split()))
-            likely = _near(key, keys.values()) or next(within, None)
+            likely = _near_name(key, keys.values()) or next(within, None)
             likely = likely or (keys["house rules"] if len(words) < 4 and _RULES_KEY.search(key) else None)
         else:
             names = [name for folded, name in keys.items() if folded != "army"]
-            likely = _near(key, names) or _near(" ".join(words[:-1]).rstrip(" -"), names)
+            likely = _near_name(key, names) or _near_name(" ".join(words[:-1]).rstrip(" -"), names)
         if likely:
             raise UnclearError(
                 f"`{quoted(text)}` is not a header line. Did you mean `{likely}: …`?", "header"
@@ -177,11 +185,11 @@ class Titles:
             message = f"There is no header line called {quoted(key.strip())}. There are: {known}."
             raise UnclearError(message, "header")
 
-    def _price(self, tokens: Tokens) -> Price | None:
+    def _price(self, tokens: Tokens) -> WrittenPrice | None:
         return first_price(tokens, self._matcher.currencies)[1]
 
     def _lists_entries(self, tokens: Tokens) -> bool:
-        """As in `Leader: Lance`."""
+        """Whether an entry's name follows a separator, as in `Leader: Lance`."""
         return any(
             self._matcher.entries.longest(tokens, opening.start)
             for at, key in enumerate(tokens.keys)
@@ -190,16 +198,17 @@ class Titles:
         )
 
 
-def names_book(text: str, context: Context) -> bool:
-    """Whether it is the main rulebook's title, or a part of it such as the faction."""
+def names_book(text: str, context: ReadingContext) -> bool:
+    """Whether the text is the main rulebook's title, or a part of it such as the faction."""
     title = context.matcher.ruleset.main.symbol.name
     parts = Names((part, part) for part in (title, *title.split(" - ")))
     words = set(words_of(text))
     return bool(words and (words <= set(words_of(title)) or parts.whole(text)))
 
 
-def _near(text: str, names: Iterable[str]) -> str | None:
-    """Stricter than a suggestion: it takes a slip of about one letter in four."""
+def _near_name(text: str, names: Iterable[str]) -> str | None:
+    """A name that differs from the text by at most about one letter in four."""
+    # Imported late for a quick start: most lists have no title to check.
     from difflib import SequenceMatcher
 
     for name in nearest(text, names):
@@ -208,7 +217,7 @@ def _near(text: str, names: Iterable[str]) -> str | None:
     return None
 
 
-def _heads_options(line: Line, units: list[Branch]) -> bool:
+def _heads_options(line: Line, units: list[OpenLine]) -> bool:
     """Whether the first pick stands under the line as an option would, and not as all the units do."""
     if not units or (units[0].indent, units[0].rank) <= (line.indent, line.rank):
         return False

@@ -1,4 +1,8 @@
-"""What the number before an imported unit may mean, as its models are picks inside it."""
+"""What the number before an imported unit may mean.
+
+Such a unit's models are items inside it, so `10 Pikemen` may be ten of Pikeman, nine and a champion, or ten
+units.
+"""
 
 from collections.abc import Iterator
 
@@ -7,18 +11,18 @@ from attrs import frozen
 from orbat.engine.options import Option
 from orbat.roster.matching import is_imported
 from orbat.roster.names import without_gloss, words_of
-from orbat.roster.placing.compulsory import Needs, things_in
-from orbat.roster.placing.draft_items import Node
+from orbat.roster.placing.compulsory import Needs, symbols_in
+from orbat.roster.placing.draft_items import DraftItem
 
 _FEW_UNITS = 5
 _STEM = 4
 
 
 @frozen
-class Size:
+class SizeMeaning:
     """So many `copies` of the unit, each with a `number` of one `model`, or an `item` that sets its size.
 
-    A lower `penalty` is a likelier meaning. One that `needs_proof` is taken only if the price then agrees.
+    `penalty`, `what` and `needs_proof` are as in `Meaning`.
     """
 
     penalty: float
@@ -31,11 +35,12 @@ class Size:
 
 
 def holds_models(unit: Option) -> bool:
+    """Whether it is an imported unit whose models are items inside it."""
     return is_imported(unit.entry) and not unit.resolved.sized and unit.entry.sort != "item"
 
 
 def variable_models(unit: Option, needs: Needs) -> list[Option]:
-    """Those whose number a player chooses."""
+    """The unit's models whose number a player chooses."""
     compiled = unit.compiled
     minimums = {option: need for need in reversed(needs.of(compiled)) for option in need.options}
     models = []
@@ -51,22 +56,22 @@ def variable_models(unit: Option, needs: Needs) -> list[Option]:
     return models
 
 
-def sizes(unit: Node, number: int, needs: Needs, is_export: bool) -> Iterator[Size]:
+def sizes(unit: DraftItem, number: int, needs: Needs, is_export: bool) -> Iterator[SizeMeaning]:
     option = unit.option
     models, compulsory = variable_models(option, needs), needs.compulsory(option.compiled)
     counted = {each: _counted(unit, each) for each in dict.fromkeys(node.option for node in unit.inner)}
     fixed = _fixed_models(option, needs, models)
     listed = sum(number for each, number in counted.items() if each in models)
     every = _all_models(unit) + sum(n for each, n in fixed.items() if not unit.last(each))
-    units = Size(0, f"{number} units", number)
+    units = SizeMeaning(0, f"{number} units", number)
     if listed:
         sums = {listed, every, listed + sum(fixed.values()), *counted.values()}
         if number == 1 or number in sums:
-            yield Size(-1, f"{number} models")
+            yield SizeMeaning(-1, f"{number} models")
             if not is_export and 1 < number < _FEW_UNITS:
-                yield Size(-1, units.what, number)
+                yield SizeMeaning(-1, units.what, number)
         else:
-            yield Size(5, f"{number} models") if is_export else Size(5, units.what, number)
+            yield SizeMeaning(5, f"{number} models") if is_export else SizeMeaning(5, units.what, number)
     for model in (each for each in models if not counted.get(each)):
         groups = [need.options for need in needs.of(option.compiled) if model in need.options]
         beside = sum(counted.get(each, 0) for each in {each for group in groups for each in group})
@@ -81,31 +86,35 @@ def sizes(unit: Node, number: int, needs: Needs, is_export: bool) -> Iterator[Si
             if each > 0 and (_is_alike(option, model) or each <= (needs.maximum(model) or each)):
                 is_likely = each == likely or (likely < 1 and not listed)
                 size = penalty + (0 if is_likely else 0.7)
-                yield Size(size, f"{each} {model.name}", 1, model, each, needs_proof=not is_likely)
+                yield SizeMeaning(size, f"{each} {model.name}", 1, model, each, needs_proof=not is_likely)
                 for item in _size_items(option, model, needs) if is_likely else ():
                     if not unit.last(item):
-                        yield Size(size, f"{each} {model.name}", 1, model, each, item)
+                        yield SizeMeaning(size, f"{each} {model.name}", 1, model, each, item)
     if models:
-        yield Size(6, units.what, number, needs_proof=True)
+        yield SizeMeaning(6, units.what, number, needs_proof=True)
     else:
         yield from _of_fixed_unit(unit, number, needs, fixed)
 
 
-def _of_fixed_unit(unit: Node, number: int, needs: Needs, fixed: dict[Option, int]) -> Iterator[Size]:
+def _of_fixed_unit(
+    unit: DraftItem, number: int, needs: Needs, fixed: dict[Option, int]
+) -> Iterator[SizeMeaning]:
     option = unit.option
     models = max(sum(fixed.values()), _all_models(unit))
     # A war machine and its crew are several models, but are counted by the machine.
     is_single = any(count == 1 and _is_alike(option, each) for each, count in fixed.items())
     is_single &= not any(count > 1 and _is_alike(option, each) for each, count in fixed.items())
     is_size = number in (models, *fixed.values()) and not is_single
-    yield Size(0 if is_size or number == 1 else 3, f"{number} models", needs_proof=not is_size and number > 1)
+    yield SizeMeaning(
+        0 if is_size or number == 1 else 3, f"{number} models", needs_proof=not is_size and number > 1
+    )
     if number > 1:
-        yield Size(2, f"{number} units", number)
+        yield SizeMeaning(2, f"{number} units", number)
     for need in needs.of(option.compiled):
         for item in need.options if not any(map(unit.last, need.options)) else ():
             inside = sum(_fixed_models(item, needs, []).values()) if item.resolved.offers else 0
             if item.entry.sort == "item" and inside and inside + models == number:
-                yield Size(1, item.name, item=item)
+                yield SizeMeaning(1, item.name, item=item)
 
 
 def _fixed_models(unit: Option, needs: Needs, variable: list[Option]) -> dict[Option, int]:
@@ -121,22 +130,22 @@ def _fixed_models(unit: Option, needs: Needs, variable: list[Option]) -> dict[Op
 def _size_items(unit: Option, model: Option, needs: Needs) -> list[Option]:
     """The options that the model's exact number depends on, such as one that doubles the unit."""
     exact = [need for need in needs.of(unit.compiled) if model in need.options and need.is_exact]
-    named = things_in(*(need.terms.offer.minimum for need in exact))
+    named = symbols_in(*(need.terms.offer.minimum for need in exact))
     options = unit.compiled.options.values()
     return [each for each in options if each.entry in named and each.entry.sort == "item"] if named else []
 
 
-def _counted(unit: Node, option: Option) -> int:
+def _counted(unit: DraftItem, option: Option) -> int:
     return sum(node.number or 0 for node in unit.inner if node.option is option)
 
 
-def _all_models(holder: Node) -> int:
+def _all_models(holder: DraftItem) -> int:
     return sum(
         node.number or 1 if node.option.entry.sort == "model" else _all_models(node) for node in holder.inner
     )
 
 
 def _is_alike(unit: Option, model: Option) -> bool:
-    """As `State Trooper` is like `State Troops`."""
+    """Whether the model is named after the unit, as `State Trooper` is after `State Troops`."""
     ours, theirs = ({word[:_STEM] for word in words_of(without_gloss(each.name))} for each in (unit, model))
     return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
