@@ -4,7 +4,7 @@ import gc
 import sys
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from support.commands import run_in_new_process, run_in_process
 
@@ -14,14 +14,25 @@ settings.register_profile(
 settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=3000)
 settings.load_profile("quick")
 
-# With Python's default of 700, the garbage collector keeps searching every module and loaded rulebook.
-gc.set_threshold(50_000)
+# With Python's default of 700, the garbage collector keeps searching every loaded rulebook.
+gc.set_threshold(500_000)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_xdist_auto_num_workers(config):
     """Tests that are named by path run without workers, unless `-n` gives a number."""
     return 0 if config.args_source == pytest.Config.ArgsSource.ARGS else None
+
+
+def pytest_itemcollected(item):
+    """A property test tries many examples, so it is slow without being marked."""
+    if is_hypothesis_test(getattr(item, "obj", None)):
+        item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """The modules and the collected tests last to the end, so the garbage collector can pass them by."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -8,6 +8,8 @@ pytest.importorskip("resource", reason="memory cannot be capped on this system")
 
 from support.oversized import CASES, check_capped, write_files
 
+pytestmark = pytest.mark.slow
+
 # Only a guard against a hang.
 PATIENCE = 120
 

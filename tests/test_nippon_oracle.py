@@ -36,6 +36,7 @@ def test_they_agree_on_legal_armies(nippon, army):
     assert_agreement(nippon, army)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_they_agree_on_armies_with_a_fault(nippon, fault):
     alone = []

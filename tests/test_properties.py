@@ -113,6 +113,7 @@ def test_a_damaged_rulebook_or_variant_loads_or_is_explained(shelf, random):
     )
 
 
+@pytest.mark.slow
 def test_a_nonsense_rulebook_loads_or_is_explained(shelf):
     loaded = []
 

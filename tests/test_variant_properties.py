@@ -87,6 +87,7 @@ def test_a_ban_or_an_added_rule_never_makes_an_illegal_roster_legal(roster, stri
     assert before.costs == after.costs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", bundled())
 def test_a_bundled_book_has_no_diff_with_itself(name):
     books = [

@@ -1,12 +1,23 @@
 """Rulebooks written inside a test, loaded without touching the disk."""
 
+from functools import lru_cache
 from textwrap import dedent
 
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Source
 from orbat.check.checker import Checker
 from orbat.workspace.lookup import Found, Reference, find
-from orbat.workspace.reader import Reader
+from orbat.workspace.reader import Reader, parse_source
+
+
+def _parse(source):
+    return _parse_text(source.name, source.text, source.place, source.imported)
+
+
+@lru_cache(200)
+def _parse_text(*source_fields):
+    """Tests load the same book under many variants, and parsing is most of a load."""
+    return parse_source(Source(*source_fields))
 
 
 def resolved(book, *variants, **others):
@@ -20,7 +31,7 @@ def resolved(book, *variants, **others):
         name = f"{reference.name}.orbat"
         return Found(Source(name, dedent(texts[reference.name]).lstrip("\n"), name), None, None)
 
-    return Reader(finder).resolve([Reference(name, None) for name in asked])
+    return Reader(finder, _parse).resolve([Reference(name, None) for name in asked])
 
 
 def checker(book, *variants, **others):

@@ -130,6 +130,7 @@ def imported(data, folder):
     return folder
 
 
+@pytest.mark.slow
 @needs_shared
 def test_a_real_book_has_its_profiles_and_each_rule_once(tmp_path):
     folder = imported(SHARED / "battlescribe/armies-project-nippon.zip", tmp_path / "game")
@@ -140,6 +141,7 @@ def test_a_real_book_has_its_profiles_and_each_rule_once(tmp_path):
     assert words_of("book", book, "html").count(longest) == 1
 
 
+@pytest.mark.slow
 @needs_shared
 def test_real_rosters_read_back_as_text(tmp_path):
     cases = SHARED / "cases/real-rosters/whfb6-93bb153"

@@ -206,6 +206,7 @@ LONGER_EDITS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("field", "old", "new", "expected"), [*EDITS, *LONGER_EDITS])
 def test_an_edit_is_told_once(field, old, new, expected):
     after = edited((old, new))

@@ -75,6 +75,7 @@ def loaded(text, path=None):
     return meaning(resolution.ruleset) or [problem.code for problem in resolution.problems]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", AT_HAND, ids=short_name)
 def test_every_file_at_hand(path):
     text = path.read_text("utf-8")

@@ -1,11 +1,14 @@
 import json
 
+import pytest
+
 from support.orbat_files import BUNDLED
 from support.places import CHECKOUT
 
 BOOK = 'rulebook "B"\ncategory Troops\nunit Levy in Troops\n  cost 5 points\n'
 
 
+@pytest.mark.slow
 def test_the_bundled_files_are_clean(orbat_command):
     done = orbat_command("lint", "rulebooks", "stdlib", cwd=CHECKOUT)
     assert (done.returncode, done.stdout) == (0, f"No problems in {len(BUNDLED)} files\n")

@@ -36,6 +36,7 @@ def fielded(outcome):
     return +counted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [1000, 2000, 3000])
 @pytest.mark.parametrize("seed", [0, 1])
 def test_a_header_becomes_an_army_that_a_player_might_field(limit, seed):
@@ -52,12 +53,14 @@ def test_a_seed_names_an_army():
     assert first == again != other
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", BOOKS, ids=lambda path: path.stem)
 def test_every_bundled_book_gives_an_army(path):
     limit = LIMITS.get(path.stem, 300 if "impetus" in path.stem else 1000)
     assert filled(f"Points: {limit}\n", path)[1].army.children
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("book", ["nippon", "empire", "dwarfs"])
 @pytest.mark.parametrize("variant", ["club-night", "spring-open"])
 def test_house_rules_are_kept_to(book, variant):
@@ -66,6 +69,7 @@ def test_house_rules_are_kept_to(book, variant):
     assert not outcome.findings
 
 
+@pytest.mark.slow
 @needs_shared
 def test_an_imported_book_gives_an_army(tmp_path):
     write(tmp_path, convert([SHARED / "battlescribe/whfb-4th.zip"]).files, False)
@@ -161,6 +165,7 @@ def test_more_than_a_fixed_list_comes_with_is_to_blame():
     assert "The army may have no more Skirmishers than it comes with." in answer.reasons
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lines", ["2 Daimyo", "Daimyo\n12x 10 Samurai"])
 def test_nothing_is_taken_away_to_make_room(lines):
     answer = fill(ruleset("nippon"), f"Points: 1000\n{lines}\n", effort=PATIENT)

@@ -157,6 +157,7 @@ def illegal_cases(folder):
     return [case for case in cases if case.get("verdict") == "illegal"]
 
 
+@pytest.mark.slow
 @needs_shared
 @pytest.mark.parametrize("folder", ["core", "nippon", "typed"])
 def test_every_illegal_case_is_repaired_in_one_line(folder, monkeypatch):

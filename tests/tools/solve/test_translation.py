@@ -22,6 +22,7 @@ unit Lord in Troops
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(CHECKOUT.glob("rulebooks/*/*.orbat")), ids=lambda path: path.stem)
 def test_the_model_gives_the_interpreters_verdict_and_price(path):
     rosters = list(own_tests(path))
@@ -53,6 +54,7 @@ def test_a_rule_that_cannot_be_worked_out_does_not_hold_in_the_model():
     assert as_modelled(book, "Levy\nLord") == (True, 14)
 
 
+@pytest.mark.slow
 def test_in_a_random_book_the_model_allows_just_the_legal_rosters():
     verdicts = Counter()
     for book in filter(None, (resolved(nonsense_book(Random(seed))).ruleset for seed in range(60))):

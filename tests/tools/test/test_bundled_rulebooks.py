@@ -4,12 +4,12 @@ import re
 import shutil
 
 import pytest
-from tests.support.places import CHECKOUT
 
 from orbat.tools.test.runner import Runner
 from orbat.tools.test.subjects import open_subject
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.lookup import Reference, bundled
+from support.places import CHECKOUT
 
 RULEBOOKS = CHECKOUT / "rulebooks"
 RECIPES = sorted((RULEBOOKS / "cookbook").glob("*.orbat"))

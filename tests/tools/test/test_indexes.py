@@ -3,13 +3,13 @@
 import re
 
 import pytest
-from tests.support.places import CHECKOUT
 
 from orbat.compiler.resolve.modules import all_statements
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.parser import parse
 from orbat.workspace.lookup import Reference, find
 from orbat.workspace.reader import grammar
+from support.places import CHECKOUT
 
 
 def test_the_cookbook_index_links_every_recipe_and_no_other():
