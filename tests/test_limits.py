@@ -11,14 +11,14 @@ from support.oversized import CASES, check_capped, write_files
 pytestmark = pytest.mark.slow
 
 # Only a guard against a hang.
-PATIENCE = 120
+TIMEOUT = 120
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_an_answer_or_a_refusal(name, tmp_path):
     case = CASES[name]
     write_files(case, tmp_path)
-    done = check_capped(tmp_path, timeout=PATIENCE)
+    done = check_capped(tmp_path, timeout=TIMEOUT)
     assert "Traceback" not in done.stdout
     assert case.words in " ".join(done.stdout.split())
     assert done.returncode == case.status
@@ -26,6 +26,6 @@ def test_an_answer_or_a_refusal(name, tmp_path):
 
 def test_an_explanation_has_a_budget_too(tmp_path):
     write_files(CASES["40 doubling conditions"], tmp_path)
-    answer = json.loads(check_capped(tmp_path, "--json", "--explain", timeout=PATIENCE).stdout)
+    answer = json.loads(check_capped(tmp_path, "--json", "--explain", timeout=TIMEOUT).stdout)
     assert answer["verdict"] == "legal"
     assert "steps of work" in answer["explanation"]["gap"]

@@ -28,7 +28,7 @@ def nippon():
 
 
 @pytest.fixture(scope="module")
-def shelf(tmp_path_factory):
+def copied_books(tmp_path_factory):
     """A copy of the bundled books, so that a damaged one finds the files that it uses."""
     folder = tmp_path_factory.mktemp("shelf")
     shutil.copytree(CHECKOUT / "rulebooks", folder / "rulebooks")
@@ -61,8 +61,8 @@ def assert_loads_or_explains(path, text, rosters, under=()):
 
 @given(armies(), randoms)
 def test_the_order_of_units_and_options_changes_nothing(nippon, army, random):
-    def mixed(symbols):
-        return random.sample(list(symbols), len(symbols))
+    def mixed(items):
+        return random.sample(list(items), len(items))
 
     def reordered(units):
         return [replace(unit, options=mixed(unit.options)) for unit in mixed(units)]
@@ -97,13 +97,13 @@ def test_a_damaged_roster_gets_a_verdict(nippon, random):
 @given(
     st.sampled_from(["", 'rulebook "B"\n', 'rulebook "B"\nrule "R": ']), st.text() | soup(KEYWORDS + NAMES)
 )
-def test_any_text_loads_or_is_explained(shelf, start, text):
-    assert_loads_or_explains(shelf / "book.orbat", start + text, ROSTERS[:1])
+def test_any_text_loads_or_is_explained(copied_books, start, text):
+    assert_loads_or_explains(copied_books / "book.orbat", start + text, ROSTERS[:1])
 
 
 @given(randoms)
-def test_a_damaged_rulebook_or_variant_loads_or_is_explained(shelf, random):
-    original = shelf / random.choice(BOOKS)
+def test_a_damaged_rulebook_or_variant_loads_or_is_explained(copied_books, random):
+    original = copied_books / random.choice(BOOKS)
     text = original.read_text("utf-8")
     first_of_several_books = re.findall(r'(?m)^variant ".*" of "([^"]*)",', text)
     rosters = [path.read_text("utf-8") for path in sorted(original.parent.glob("**/*.roster"))[:6]]
@@ -114,13 +114,13 @@ def test_a_damaged_rulebook_or_variant_loads_or_is_explained(shelf, random):
 
 
 @pytest.mark.slow
-def test_a_nonsense_rulebook_loads_or_is_explained(shelf):
+def test_a_nonsense_rulebook_loads_or_is_explained(copied_books):
     loaded = []
 
     @given(randoms)
     def attempt(random):
         text = nonsense.nonsense_book(random)
-        loaded.append(assert_loads_or_explains(shelf / "book.orbat", text, nonsense.ROSTERS))
+        loaded.append(assert_loads_or_explains(copied_books / "book.orbat", text, nonsense.ROSTERS))
 
     attempt()
     assert sum(loaded) > len(loaded) / 5, "too few books load for the engine to be tried"

@@ -1,6 +1,7 @@
 """An editor for tests: pytest-lsp's client, talking over stdio to a real `orbat lsp`.
 
-In a text, `‸` marks the cursor. Positions are counted here afresh, in the encoding that was agreed.
+In a text, `‸` marks the cursor. Positions are worked out here, independently of the server, in the
+encoding that the two agreed on.
 """
 
 import asyncio
@@ -72,7 +73,7 @@ class Editor:
         return version
 
     async def write(self, name, text):
-        """Gives the diagnostics of that very version."""
+        """Sends the text, and returns the diagnostics for that version of it."""
         return await self.published(name, self.send(name, text))
 
     async def published(self, name, version=None):
@@ -88,7 +89,7 @@ class Editor:
         self.client.text_document_did_close(types.DidCloseTextDocumentParams(closed))
 
     async def ask(self, request, **more):
-        """About the file last written, at its cursor."""
+        """Sends a request about the file last written, at its cursor."""
         method = f"textDocument/{request}"
         params = types.METHOD_TO_TYPES[method][2]
         known = {"position": self.cursor, "range": types.Range(self.cursor, self.cursor)}
@@ -117,7 +118,7 @@ class Editor:
         return {Path(to_fs_path(uri)).name: self.edited(edits, uri) for uri, edits in changes.items()}
 
     async def prices(self):
-        """Each hint, with the text of its line that stands before it."""
+        """Each inlay hint, paired with the text before it on its line."""
         hints = await self.ask("inlayHint", range=types.Range(types.Position(0, 0), types.Position(10**6, 0)))
         starts = (types.Range(types.Position(hint.position.line, 0), hint.position) for hint in hints)
         return [(self.under(start).strip(), hint.label) for start, hint in zip(starts, hints, strict=True)]

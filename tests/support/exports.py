@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 @frozen
 class Part:
-    """An option. One that is `for_all` is for every model, and `price` is then for one of them."""
+    """An option of a unit. With `for_all`, every model takes it."""
 
     name: str
     inside: tuple["Part", ...] = ()
@@ -17,7 +17,7 @@ class Part:
 
 @frozen
 class Unit:
-    """`model` is the name of its rank and file, and `price` is for all of it."""
+    """`model` is the name of its ordinary models, and `price` is for the whole unit."""
 
     name: str
     price: str

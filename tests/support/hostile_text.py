@@ -1,4 +1,4 @@
-"""Text that nobody meant: noise, soup made of the language's words, and real files slightly damaged."""
+"""Bad input for fuzzing: random runs of the language's words, and real files with small mistakes."""
 
 import re
 
@@ -88,7 +88,7 @@ def soup(words):
 
 
 def damage(text, random, words):
-    """One slip, or a few, of the kinds that a person makes. Some of the results still load."""
+    """Makes one or three mistakes of the kinds that a person makes. Some of the results still load."""
     lines = text.split("\n")
     written = [place for place, line in enumerate(lines) if line.strip() and not line.strip().startswith("#")]
     names = re.findall(r"[A-Z][\w'-]*(?: [A-Z][\w'-]*)*", re.sub(r'#.*|".*"', "", text)) or NAMES

@@ -9,7 +9,7 @@ from orbat.workspace.lookup import Found, Reference, find
 
 
 def linted(text, **others):
-    """The problems of the text. The other files go by their keywords."""
+    """The problems that lint finds in the text. Each keyword names another file that the text may use."""
     texts = {"subject": text} | others
 
     def finder(reference):

@@ -1,4 +1,4 @@
-"""A small made-up game as BattleScribe data, with the shapes that real data has."""
+"""A made-up BattleScribe game that is structured like real data, for testing the lists that apps export."""
 
 from orbat.workspace.books import Books
 from orbat.workspace.lookup import Reference
@@ -26,6 +26,7 @@ def item(id, *children, points=0, limit=1, **more):
 
 
 def given(id, owner):
+    """Equipment that its owner always has."""
     return entry(f"{id} of {owner}", minimum(1), maximum(1), name=id)
 
 

@@ -1,4 +1,4 @@
-"""Nippon armies at the edge of each rule, for hypothesis, and the roster text of one.
+"""Random Nippon armies that just keep or just break each rule, and their roster text.
 
 `legal_armies()` have no fault, `armies(fault)` have that one of `FAULTS`, and `armies()` is a mix.
 """
@@ -13,7 +13,7 @@ from support.nippon_rules import Army, Character, Regiment, Unit, judge
 ENTRIES = rules.NIPPON | rules.ALLIES["Empire Allies"] | rules.ALLIES["Dwarf Allies"]
 REGIMENTS = [name for name, entry in rules.NIPPON.items() if isinstance(entry, Regiment)]
 MOUNTS = ("Warhorse", "Ki-Rin", "Temple Dog", "Dragon")
-# The least by which two prices can differ.
+# The smallest difference between two prices.
 STEP = Fraction(1, 2)
 
 
@@ -38,7 +38,7 @@ def _unit_lines(unit):
     return lines if unit.champion is None else [*lines, line("  Champion", unit.champion)]
 
 
-class _Muster:
+class _ArmyBuilder:
     """Builds a legal army at random, which the functions in `_SPOILERS` then break in one way."""
 
     def __init__(self, random):
@@ -55,7 +55,7 @@ class _Muster:
     def sometimes(self):
         return self.random.randint(0, 2) == 2
 
-    def everyone(self):
+    def all_units(self):
         return self.army.units + [unit for units in self.army.allies.values() for unit in units]
 
     def add(self, name, *options, size=None, champion=None):
@@ -68,14 +68,14 @@ class _Muster:
         return unit
 
     def has_room_for(self, name):
-        return name not in rules.LIMITS or sum(u.name == name for u in self.everyone()) < rules.LIMITS[name]
+        return name not in rules.LIMITS or sum(u.name == name for u in self.all_units()) < rules.LIMITS[name]
 
     def with_room(self, names):
         return self.one(name for name in names if self.has_room_for(name))
 
     def claim(self, *items):
         """Takes magic items away from whoever has them, to be given to another."""
-        for unit in self.everyone():
+        for unit in self.all_units():
             unit.options = [name for name in unit.options if name not in items]
             unit.champion = unit.champion and [name for name in unit.champion if name not in items]
         return list(items)
@@ -91,7 +91,7 @@ class _Muster:
                     del self.spare_magic[chosen[-1]]
         return chosen
 
-    def recruit(self, name):
+    def add_with_options(self, name):
         entry, unit = ENTRIES[name], self.add(name)
         if isinstance(entry, Character):
             mounts = [each for each in entry.may_take if each == "Warhorse" or each in rules.RIDDEN]
@@ -108,13 +108,13 @@ class _Muster:
             unit.champion = self.magic(rules.COMMON_MAGIC, 1) if self.sometimes() else None
             unit.size = entry.minimum - (unit.champion is not None) + self.one((0, 0, 1, 6, 15, 22))
 
-    def raise_army(self):
-        self.recruit("Daimyo")
+    def add_random_units(self):
+        self.add_with_options("Daimyo")
         for _ in range(self.random.randint(1, 8)):
-            self.recruit(self.with_room(name for name in ENTRIES if name != "Griffon"))
+            self.add_with_options(self.with_room(name for name in ENTRIES if name != "Griffon"))
 
     def limits(self):
-        """The least and the greatest points limit at which the total and every share are right."""
+        """The lowest and the highest points limit at which the total and every share are legal."""
         judged = judge(self.army)
         minimum = max(
             judged.total, *(judged.categories[name] / share for name, share in rules.AT_MOST.items())
@@ -122,14 +122,14 @@ class _Muster:
         return minimum, judged.categories["Regiments"] / rules.AT_LEAST["Regiments"]
 
     def settle_limit(self):
-        minimum, greatest = self.limits()
-        while minimum > greatest:
-            self.add("Samurai", size=5 + int(minimum - greatest) // 30)
-            minimum, greatest = self.limits()
-        self.army.limit = self.one((minimum, greatest, minimum + (greatest - minimum) // 2))
+        minimum, maximum = self.limits()
+        while minimum > maximum:
+            self.add("Samurai", size=5 + int(minimum - maximum) // 30)
+            minimum, maximum = self.limits()
+        self.army.limit = self.one((minimum, maximum, minimum + (maximum - minimum) // 2))
 
     def overspend(self, category):
-        """Makes this category the one that decides the least limit, and sets the limit just below that."""
+        """Adds units until this category decides the lowest legal limit, and returns one just below it."""
         filler = {"Characters": "Master Shikenja", "War Machines": "Cannon", "Monsters": "Dragon"}
         while True:
             self.settle_limit()
@@ -149,76 +149,78 @@ class _Muster:
         return self.limits()[1] + STEP
 
 
-def _no_general(state):
-    del state.army.units[0]
-    state.add(state.with_room(("Samurai Hero", "Empire General", "Dwarf Lord")))
+def _no_general(builder):
+    del builder.army.units[0]
+    builder.add(builder.with_room(("Samurai Hero", "Empire General", "Dwarf Lord")))
 
 
-def _over_its_limit(state):
-    name = state.one(rules.LIMITS)
-    while state.has_room_for(name):
-        state.add(name)
-    state.add(name)
+def _over_its_limit(builder):
+    name = builder.one(rules.LIMITS)
+    while builder.has_room_for(name):
+        builder.add(name)
+    builder.add(name)
 
 
-def _not_agreed(state):
-    if state.has_room_for("Red Ronin"):
-        state.add("Red Ronin")
-    state.army.special_characters_agreed = False
+def _not_agreed(builder):
+    if builder.has_room_for("Red Ronin"):
+        builder.add("Red Ronin")
+    builder.army.special_characters_agreed = False
 
 
-def _magic_item_twice(state):
-    [item] = state.claim(state.one(rules.COMMON_MAGIC | rules.MAGIC_STANDARDS))
+def _magic_item_twice(builder):
+    [item] = builder.claim(builder.one(rules.COMMON_MAGIC | rules.MAGIC_STANDARDS))
     for _ in range(2):
         if item in rules.MAGIC_STANDARDS:
-            state.add("Samurai", "Standard Bearer", item)
-        elif state.sometimes():
-            state.add(state.one(("Ashigaru", "Halberdiers", "Dwarf Warriors")), champion=[item])
+            builder.add("Samurai", "Standard Bearer", item)
+        elif builder.sometimes():
+            builder.add(builder.one(("Ashigaru", "Halberdiers", "Dwarf Warriors")), champion=[item])
         else:
-            state.add(state.one(("Samurai Hero", "Empire Hero", "Dwarf Hero")), item)
+            builder.add(builder.one(("Samurai Hero", "Empire Hero", "Dwarf Hero")), item)
 
 
-def _not_offered(state):
+def _not_offered(builder):
     """Any option on any unit or champion, for as long as the plain rules find it on offer."""
     options = [*rules.EQUIPMENT, *rules.MAGIC, *rules.RIDDEN, *rules.COMMAND]
     for _ in range(5):
-        unit = state.one(state.everyone())
-        if unit.champion is not None and state.sometimes():
-            unit.champion += state.claim(state.one(("Pistol", "Dispel Scroll", "Sun Banner", "Ki-Rin")))
+        unit = builder.one(builder.all_units())
+        if unit.champion is not None and builder.sometimes():
+            unit.champion += builder.claim(builder.one(("Pistol", "Dispel Scroll", "Sun Banner", "Ki-Rin")))
         else:
-            unit.options.append(state.one(options))
-        if "not offered" in judge(state.army).faults:
+            unit.options.append(builder.one(options))
+        if "not offered" in judge(builder.army).faults:
             return
-    state.add("Griffon")
+    builder.add("Griffon")
 
 
-def _too_many_magic_items(state):
-    name = state.with_room(n for n, entry in ENTRIES.items() if isinstance(entry, Character) and entry.magic)
+def _too_many_magic_items(builder):
+    name = builder.with_room(
+        n for n, entry in ENTRIES.items() if isinstance(entry, Character) and entry.magic
+    )
     items = ("Fox Charm", "Moon Amulet", "Jade Armour", "Dawn Blade")[: ENTRIES[name].magic_items + 1]
-    state.add(name, *state.claim(*items))
+    builder.add(name, *builder.claim(*items))
 
 
-def _two_of_one_choice(state):
-    name = state.with_room(n for n in REGIMENTS if any(len(group) > 1 for group in ENTRIES[n].choices))
-    state.add(name, *state.random.sample(state.one(g for g in ENTRIES[name].choices if len(g) > 1), 2))
+def _two_of_one_choice(builder):
+    name = builder.with_room(n for n in REGIMENTS if any(len(group) > 1 for group in ENTRIES[n].choices))
+    builder.add(name, *builder.random.sample(builder.one(g for g in ENTRIES[name].choices if len(g) > 1), 2))
 
 
-def _too_small(state):
-    name = state.with_room(name for name, entry in ENTRIES.items() if isinstance(entry, Regiment))
-    led = state.sometimes()
-    command = state.some(rules.COMMAND, 1)
-    state.add(name, *command, size=ENTRIES[name].minimum - 1 - led, champion=[] if led else None)
+def _too_small(builder):
+    name = builder.with_room(name for name, entry in ENTRIES.items() if isinstance(entry, Regiment))
+    led = builder.sometimes()
+    command = builder.some(rules.COMMAND, 1)
+    builder.add(name, *command, size=ENTRIES[name].minimum - 1 - led, champion=[] if led else None)
 
 
-def _two(state, among):
-    return state.claim(*state.random.sample(list(among), 2))
+def _two(builder, among):
+    return builder.claim(*builder.random.sample(list(among), 2))
 
 
-def _hero(state):
-    return state.one(("Samurai Hero", "Master Shikenja", "Empire Hero", "Dwarf Hero"))
+def _hero(builder):
+    return builder.one(("Samurai Hero", "Master Shikenja", "Empire Hero", "Dwarf Hero"))
 
 
-_SPOILERS = {
+_RULE_BREAKERS = {
     "no general": _no_general,
     "entry over its limit": _over_its_limit,
     "special character not agreed": _not_agreed,
@@ -242,26 +244,26 @@ _SPOILERS = {
     "champion with two magic items": lambda m: m.add("Ashigaru", champion=_two(m, rules.COMMON_MAGIC)),
 }
 _WRONG_LIMITS = {
-    "over the points limit": _Muster.overspend_in_all,
-    "too little in Regiments": _Muster.underspend,
-    **{f"too much in {name}": lambda state, name=name: state.overspend(name) for name in rules.AT_MOST},
+    "over the points limit": _ArmyBuilder.overspend_in_all,
+    "too little in Regiments": _ArmyBuilder.underspend,
+    **{f"too much in {name}": lambda builder, name=name: builder.overspend(name) for name in rules.AT_MOST},
 }
-FAULTS = (*_SPOILERS, *_WRONG_LIMITS)
+FAULTS = (*_RULE_BREAKERS, *_WRONG_LIMITS)
 
 
 def muster_army(random, fault=None, at_the_edge=False):
     """`at_the_edge` moves a wrong limit back by half a point, which makes the army just legal."""
-    state = _Muster(random)
-    state.raise_army()
+    builder = _ArmyBuilder(random)
+    builder.add_random_units()
     if fault in _WRONG_LIMITS:
-        limit = _WRONG_LIMITS[fault](state)
+        limit = _WRONG_LIMITS[fault](builder)
         back = -STEP if fault == "too little in Regiments" else STEP
-        state.army.limit = limit + back * at_the_edge
+        builder.army.limit = limit + back * at_the_edge
     else:
         if fault:
-            _SPOILERS[fault](state)
-        state.settle_limit()
-    return state.army
+            _RULE_BREAKERS[fault](builder)
+        builder.settle_limit()
+    return builder.army
 
 
 def legal_armies():

@@ -30,7 +30,7 @@ class Army:
 
 @dataclass
 class Judgement:
-    """With the fault `not offered` something has no price, and the amounts mean nothing."""
+    """If the faults include `not offered`, an option has no price, so the amounts are meaningless."""
 
     faults: set[str]
     total: Fraction

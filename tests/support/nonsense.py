@@ -1,4 +1,4 @@
-"""Rulebooks with random lines that are well formed but mean nothing. Many load, and so reach the engine."""
+"""Rulebooks with random but grammatical lines. Many of them load, and so test the engine too."""
 
 import re
 
@@ -52,8 +52,8 @@ ROSTERS = (
     "Points: 0\n3 Levy: Captain, Shield, Lord\n",
 )
 
-# The forms of each `{sort}`, parted by semicolons.
-# The first never leads back to it. A backslash opens a block.
+# A small grammar: the alternatives for each `{placeholder}`, separated by semicolons.
+# The first alternative is never recursive, so it can end a deep phrase. A backslash starts an indented block.
 _FORMS = {
     "entry": "Levy; Lord; Captain; Spear; Shield; Band",
     "thing": "{entry}; {entry}; Troop; Armed; Core; Guests",

@@ -1,4 +1,4 @@
-"""Every Orbat file at hand: the bundled ones, and those of ../shared where it exists."""
+"""Every Orbat file available: the bundled ones, and those of ../shared where it exists."""
 
 from support.places import CHECKOUT, SHARED
 

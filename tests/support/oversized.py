@@ -12,7 +12,7 @@ _LEVY = "Rulebook: book\nPoints: 100\nLevy\n"
 
 
 class Case(NamedTuple):
-    """`files` makes the texts by name, and the roster is `army.roster`. `words` are in the answer."""
+    """`files()` returns the texts by file name. The check must end with `status` and print `words`."""
 
     files: object
     status: int

@@ -1,4 +1,4 @@
-"""Where things are, for tests that read files."""
+"""The paths of the checkout and of ../shared, and a marker for tests that need ../shared."""
 
 from pathlib import Path
 

@@ -43,5 +43,5 @@ def words_of(template, document, kind):
 
 
 def says(words, phrase):
-    """Whatever the spaces and capitals, which are the typesetter's."""
+    """Whether the phrase is in the words, ignoring spaces and capitals, which typesetting may change."""
     return "".join(phrase.casefold().split()) in "".join(words.casefold().split())

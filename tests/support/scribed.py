@@ -1,4 +1,4 @@
-"""Makes small BattleScribe data and rosters, and checks one against the other."""
+"""Builds the XML of small BattleScribe games and rosters, imports a game, and checks a roster against it."""
 
 from xml.sax.saxutils import quoteattr
 
@@ -14,7 +14,7 @@ _PLURALS = {
 
 
 def element(tag, *children, **attributes):
-    """Each child goes into the wrapper that BattleScribe has for it. A `shared` one is a pair."""
+    """An XML element, with each child inside its plural wrapper, such as `<costs>` around `<cost>`."""
     said = "".join(
         f" {key}={quoteattr(str(value).lower() if isinstance(value, bool) else str(value))}"
         for key, value in attributes.items()
@@ -32,6 +32,7 @@ def element(tag, *children, **attributes):
 
 
 def shared(text):
+    """Marks a child for the shared wrapper, such as `<sharedSelectionEntries>`."""
     return True, text
 
 
@@ -126,7 +127,7 @@ def force(*children, id="Patrol", book="north", **more):
 
 
 def roster(*children, limit=None, **more):
-    """Picks that stand in no force go into a Patrol."""
+    """A saved roster. If no force is given, the picks go into one called Patrol."""
     loose = [each for each in children if each.startswith("<selection")]
     rest = [each for each in children if each not in loose]
     forces = [] if any(each.startswith("<force") for each in rest) else [force(*loose)]
@@ -143,7 +144,7 @@ def write_data(folder, *catalogues, game=None):
 
 
 class Imported:
-    """Whatever is imported in a test is also held to the formatter, and must load without a warning."""
+    """An imported game. Its files must already be formatted, and must load without a warning."""
 
     def __init__(self, folder, *catalogues, game=None):
         done = conversion.convert([write_data(folder / "data", *catalogues, game=game)])

@@ -1,4 +1,4 @@
-"""Random small games and rosters, with a plain reading of BattleScribe's rules to hold the import against."""
+"""Random BattleScribe games and rosters, and a simple evaluator of their rules to compare the import with."""
 
 import operator
 from itertools import count
@@ -10,7 +10,7 @@ SIGNS = {"atLeast": operator.ge, "lessThan": operator.lt, "equalTo": operator.eq
 
 
 class RandomGame:
-    """Names repeat on purpose. Shared things link only to earlier ones, so there is no cycle."""
+    """A random catalogue. Names repeat on purpose, and links lead only backwards, so there is no cycle."""
 
     def __init__(self, random):
         self.random, self.ids, self.targets = random, map("n{}".format, count(1)), []
@@ -110,7 +110,10 @@ class Selection:
 
 
 class PlainReading:
-    """A random roster for the game, with its `points` and whether it `is_legal`. Numbers are as saved."""
+    """A random roster for the game, with its `points` and whether it `is_legal`.
+
+    As in a saved roster, a selection's number is the total for all the copies of its parent.
+    """
 
     def __init__(self, text, random):
         self.root, self.random = ElementTree.fromstring(text), random

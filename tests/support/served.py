@@ -1,4 +1,4 @@
-"""The workbench, asked directly or run as a user runs it, and a browser to look at it with."""
+"""Ways to test the workbench: call its routes directly, run `orbat serve`, or open it in a browser."""
 
 import base64
 import io
@@ -15,6 +15,7 @@ from contextlib import contextmanager
 import pytest
 
 from orbat.apps.workbench.workbench import Workbench
+from support.commands import run_in_process
 from support.places import CHECKOUT
 
 WATCH = (CHECKOUT / "rulebooks/nippon/rosters/northern-watch.roster").read_text("utf-8")
@@ -22,7 +23,7 @@ GENEROUS = 'variant "Generous" of "nippon"\nreplace rule "Allies": allies ≤ 40
 
 
 class Caller:
-    """Calls a route with no server between, and insists on the status."""
+    """Calls a route without a server, asserts the HTTP status, and returns the reply."""
 
     def __init__(self, folder):
         self.workbench = Workbench(folder)
@@ -34,6 +35,7 @@ class Caller:
 
 
 def sent(name, data):
+    """A file as the page uploads it."""
     return {"name": name, "data": base64.b64encode(data).decode()}
 
 
@@ -50,8 +52,8 @@ def saved_roster(folder):
         '<selectionEntry id="s" name="Scout" type="unit"><costs><cost name="pts" typeId="p" value="7"/>'
         "</costs></selectionEntry></selectionEntries></catalogue>"
     )
-    command = [sys.executable, "-m", "orbat", "import", data, "-o", folder / "skirmish"]
-    subprocess.run(command, check=True, capture_output=True)
+    done = run_in_process(["import", data, "-o", folder / "skirmish"], folder)
+    assert done.returncode == 0, done.stderr
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr(
             "night.ros",
@@ -77,7 +79,7 @@ class Served:
         return self
 
     def stop(self):
-        """As Ctrl-C does. Gives what it wrote to standard error."""
+        """Stops the server as Ctrl-C does, and returns what it wrote to standard error."""
         self.process.send_signal(signal.SIGINT)
         try:
             return self.process.communicate(timeout=30)[1]

@@ -1,4 +1,4 @@
-"""A small imported game whose units are deeper than a player types them."""
+"""A small imported game with nested units, so that `20 Pikemen` means a unit that holds 20 of Pikeman."""
 
 from support.scribed import Imported, catalogue, entry, force_entry, group, maximum, minimum, system, unit
 

@@ -1,4 +1,4 @@
-"""Rulebooks so small that every army can be written down, and the answers that doing so gives."""
+"""Random rulebooks so small that every army can be listed, to compare the solver with brute force."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ army
   may not take Scout
 """
 _SCOUTS = [(1, ("Scout",)), (1, ("Scout (Axe)",)), (2, ("2 Scout",)), (2, ("Scout", "Scout (Axe)"))]
-# Each with all that a roster could write under it, and some that it may not.
+# Each offer, with every choice of options that it allows and some that it does not.
 _OFFERS = {
     "": [[]],
     "may take Bow": [[], ["Bow"]],
@@ -128,7 +128,7 @@ class Book:
         return "".join(f"{line}\n" for line in (f"Points: {self.limit}", *army))
 
     def armies(self, left=None, start=0):
-        """Every one that the limit might allow; in every order, where that matters."""
+        """Every army that might fit the points limit, and in every order if the order affects prices."""
         left = self.limit if left is None else left
         for place, unit in enumerate(self.units[start:], start):
             if unit.minimum <= left:
@@ -202,7 +202,7 @@ def itemised(outcome):
 
 
 def distance(old, old_costs, new, new_costs):
-    """The fewest lines, and then points, by which one list of units can be made into the other."""
+    """The fewest lines, and then points, that must change to turn one list of units into the other."""
     scores = []
     for places in set(permutations([*range(len(new)), *[None] * len(old)], len(old))):
         pairs = [(at, place) for at, place in enumerate(places) if place is not None]

@@ -1,4 +1,4 @@
-"""What the solver's tests share: the bundled books, and ways to hold its model against the interpreter."""
+"""What the solver's tests share: the bundled books, and ways to compare its model with the interpreter."""
 
 import difflib
 from functools import cache
@@ -40,7 +40,7 @@ def lines_changed(before, after):
 
 
 def as_modelled(book, text, points=None):
-    """Whether the model, held to just this roster, finds it legal; and what it finds that it costs."""
+    """Fixes the model's variables to this roster, and returns whether that is feasible and at what cost."""
     question = Question(book, text, points, Clock(PATIENT))
     space = question.space()
     algebra, given = space.algebra, [~space.loose]
@@ -59,7 +59,7 @@ def as_modelled(book, text, points=None):
 
 
 def is_within_the_loose_model(book, text, outcome, room):
-    """Whether a model made from the header alone has room for an army of just this cost."""
+    """Whether the relaxed model, built from the header alone, allows an army of exactly this cost."""
     question = Question(book, text, None, Clock(PATIENT))
     question.scope.root.inner.clear()
     question.scope.furnish([question.scope.root], room)

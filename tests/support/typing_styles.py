@@ -1,4 +1,4 @@
-"""Generated armies, the ways in which people write them down, and the ways in which that goes wrong."""
+"""Random armies, written in the many styles that people type, with or without typing mistakes."""
 
 from functools import cache
 
@@ -25,7 +25,7 @@ def nippon():
 
 
 def shape(items):
-    """The orders as one line, such as `2x15 Samurai(Spear); Cannon`."""
+    """The roster items as one line, such as `2x15 Samurai(Spear); Cannon`."""
 
     def one(item):
         count = f"{item.copies}x" * (item.copies > 1) + (f"{item.number} " if item.number else "")
@@ -154,7 +154,7 @@ def _lines(entry, style, depth, place):
 
 @st.composite
 def mangled(draw, text):
-    """The text after a few slips: a character lost, doubled or put in, or a stranger's line among them."""
+    """The text with a few mistakes: a character lost, doubled or added, or an unrelated line put in."""
     strangers = ["\n10 Trolls - 400\n", "\nTrolls\n", "\nPoints: 9000\n", "\n7\n", "\n~~Cannon~~\n"]
     for _ in range(draw(st.integers(1, 3))):
         at = draw(st.integers(0, len(text)))
