@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from orbat.base.numbers import Exact, format_number
 from orbat.check.checker import Checker
-from orbat.check.outcome import cost_of
+from orbat.describe.picks import cost_of
 from orbat.model.symbols import POINTS
 from orbat.roster.figures import POINT_WORDS
 from orbat.roster.items import Heading, Roster, RosterItem, within
@@ -60,9 +60,7 @@ def price_style_of(words: str, stated: Exact, place: PricePlace) -> PriceStyle:
 
 
 def price_in(words: str, stated: Exact) -> re.Match[str] | None:
-    """Finds the stated price in a line. A count may have the same figure, so one with a bracket or `pts`
-    wins.
-    """
+    """Finds the stated price in a line. Of equal figures, one with a bracket or `pts` wins."""
     same = [each for each in _FIGURES.finditer(words) if figure(each[0]) == stated]
     marked = (
         each

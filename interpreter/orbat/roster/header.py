@@ -50,9 +50,7 @@ def names_in(value: str) -> list[str]:
 
 
 def number_in(value: str) -> Exact | None:
-    """The number in a value such as `2 000 pts`. None if there is none, or if it could be read
-    in two ways.
-    """
+    """The number in a value such as `2 000 pts`. None if there is none, or if it is ambiguous."""
     found = _NUMBER.fullmatch(fold(value)) if len(value) <= _LONGEST else None
     if not found or _DOTTED.fullmatch(found[2]):
         return None

@@ -88,9 +88,7 @@ class Matcher:
         return self._unusual.longest(tokens, at) is not None
 
     def strays(self, holder: CompiledEntry, entries: Iterable[tuple[Book, Symbol]]) -> list[Option]:
-        """Options for entries that the holder is not offered. The checker then reports them as
-        not offered.
-        """
+        """Options for entries that the holder is not offered, for the checker to report."""
         entries = list(entries)
         books = {
             holder.resolved.book,

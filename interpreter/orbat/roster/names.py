@@ -121,9 +121,7 @@ class Names(Generic[T]):
         return found.meanings if found else {}
 
     def _near(self, text: str) -> list[str]:
-        """The names that the text nearly is, nearest first: by a slip, a word more or less, or
-        as initials.
-        """
+        """The names that the text nearly is, best first: by a slip, by a word, or as initials."""
         # Imported late for a quick start: only a name that is not found needs it.
         from difflib import SequenceMatcher
 

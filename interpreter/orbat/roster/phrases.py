@@ -84,9 +84,7 @@ class NameStart(NamedTuple):
 
 
 def openings(tokens: Tokens, at: int) -> list[NameStart]:
-    """The places where a name may begin. A number is tried as part of a name before it is taken
-    for a count.
-    """
+    """Where a name may begin. A number is tried as part of a name before it is taken for a count."""
     found, counts = [NameStart(at, [])], list[WrittenCount]()
     if tokens.keys[at].isalpha() and tokens.keys[at] not in _BEFORE_NAME:
         return found

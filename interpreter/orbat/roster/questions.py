@@ -52,9 +52,7 @@ class Questions:
     def unknown(
         self, name: str, offered: Iterable[str], advice: str = "", likely: Sequence[str] = ()
     ) -> UnclearError:
-        """The question about an unknown name. It suggests the nearest `offered` name, or else a
-        `likely` one.
-        """
+        """The question about an unknown name. It suggests a near `offered` name, or else a `likely` one."""
         others = (each for each in offered if fold(each) != fold(name))
         likely = (nearest(name, others, 3) if self._asked < _MAX_SUGGESTIONS else []) or likely
         hint = f" Did you mean {listed(likely, 'or')}?" if likely else ""

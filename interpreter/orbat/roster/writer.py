@@ -13,6 +13,7 @@ from typing import NamedTuple, assert_never
 from attrs import evolve, field, frozen
 
 from orbat.base.numbers import Exact, format_number
+from orbat.describe.picks import numbered_name
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry
 from orbat.roster.items import RosterItem, within
@@ -123,7 +124,7 @@ class Writer:
         return self.sure_name(option, holder) or option.name
 
     def counted(self, item: RosterItem, holder: CompiledEntry) -> str:
-        return counted(self.name(item.option, holder), item.number, item.copies)
+        return numbered_name(self.name(item.option, holder), item.number, item.copies)
 
     def bracketed(self, item: RosterItem, holder: CompiledEntry) -> str:
         """The item as one option among others: `Champion (Charm)`."""
@@ -174,7 +175,7 @@ class Writer:
             one = evolve(item, number=None, copies=1) if holds_models(item.option) else item
             short = list(self._short(one, holder))
             if times > 1:
-                ways.append((evolve(short[0], item=item, name=counted(short[0].name, None, times)),))
+                ways.append((evolve(short[0], item=item, name=numbered_name(short[0].name, None, times)),))
             for each in (*short, *self._long(one, holder)):
                 ways.append((evolve(each, item=item, lines_alike=times),) * times)
         else:
@@ -221,7 +222,7 @@ class Writer:
         for style in _SHORT_STYLES:
             words = tuple(self._words([(item, 1)], style._replace(sized=model)))
             for size in sizes:
-                head = counted(name, size, how_many(item)) if model else self.counted(item, holder)
+                head = numbered_name(name, size, how_many(item)) if model else self.counted(item, holder)
                 yield WrittenLine(item, head, words)
 
     def _sizes(self, unit: RosterItem) -> tuple[Option | None, list[int | None]]:
@@ -261,7 +262,7 @@ class Writer:
                 words += self._words(group, inner_style)
                 continue
             is_plain = total == everyone or (total == 1 and not style.counted)
-            name = counted(self.name(option, compiled), None if is_plain else total, 1)
+            name = numbered_name(self.name(option, compiled), None if is_plain else total)
             name = self.counted(first, compiled) if option.per_model or option.resolved.sized else name
             if style.flat:
                 words += [name, *self._words(group, inner_style)]
@@ -295,12 +296,6 @@ class Writer:
         return need.minimum in (None, taken)
 
 
-def counted(name: str, number: int | None, copies: int) -> str:
-    """The name with its numbers in front, as in `2x 15 Samurai`."""
-    name = f"{number} {name}" if number else name
-    return f"{copies}x {name}" if copies > 1 else name
-
-
 def with_options(name: str, options: Sequence[str]) -> str:
     return f"{name}: {', '.join(options)}" if options else name
 
@@ -317,3 +312,8 @@ def how_many(item: RosterItem) -> int:
 def is_unwritten(item: RosterItem) -> bool:
     """Whether the reader supplied all of it."""
     return all(each.implied for each in within([item]))
+
+
+# BEGIN former names
+counted = numbered_name
+# END former names

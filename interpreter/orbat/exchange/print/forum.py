@@ -13,7 +13,8 @@ from attrs import evolve, frozen
 from orbat.base.numbers import Exact, divide, format_number
 from orbat.base.text import printable
 from orbat.check.checker import Checker
-from orbat.check.outcome import Outcome, cost_of, count_of
+from orbat.check.outcome import Outcome
+from orbat.describe.picks import cost_of, count_of, shown_number
 from orbat.engine import pricing
 from orbat.engine.picks import Pick, unscaled
 from orbat.exchange.print.cards import has_card
@@ -239,11 +240,4 @@ def _is_counted(pick: Pick) -> bool:
     option = pick.option
     if pick.compiled.sized or (option.included and pick.compiled.sort == "item"):
         return True
-    return pick.number > 1 and not (option.per_model and pick.bought == 1 and pick.number == _models(pick))
-
-
-def _models(pick: Pick) -> int:
-    holder = pick.parent
-    assert holder
-    models = sum(each.number for each in holder.children if each.compiled.sort == "model")
-    return holder.size if holder.compiled.sized else models
+    return pick.number > 1 and (shown_number(pick) is not None or pick.bought != 1)

@@ -269,9 +269,7 @@ class LineClassifier:
             self.limit = Total(limit, total.line)
 
     def _next_lone(self, lone: tuple[Total, Tokens] | None) -> None:
-        """A line with only a number is the total if it is the last such line. An earlier one is
-        asked about.
-        """
+        """A line with only a number is the total if it is the last one. Any other is asked about."""
         if self._lone:
             message = "What is this number for? Put a price or a count on its unit's own line."
             self._context.questions.ask(UnclearError(message), self._lone[0].line)

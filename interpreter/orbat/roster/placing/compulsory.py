@@ -285,9 +285,7 @@ class _HiddenSwitches:
         self.of = cache(self._of)
 
     def turn_on(self, pick: Pick) -> bool:
-        """Adds a switch that an option of the pick needs, to the holder that may take it. Gives whether it
-        did.
-        """
+        """Adds a switch that one of the pick's options needs. Gives whether it did."""
         with suppress(EvaluationError):
             for switch in self._needed(pick) if self.of(pick.compiled) else ():
                 holder: Pick | None = pick

@@ -91,9 +91,7 @@ class ParentFinder:
         return next((ParentMatch(open_line, *each) for each in found if each), None)
 
     def in_forces(self, row: TokenLine, heading: str) -> ParentMatch | None:
-        """Looks in the forces that are open, and in those that an imported army or an export
-        need not name.
-        """
+        """Looks in the open forces, and in those that an imported army or an export need not name."""
         line, matcher, open_lines = row.line, self._matcher, self._open_lines
         for open_line in reversed(open_lines.open):
             is_open = open_line.indent < line.indent or matcher.imported

@@ -167,9 +167,7 @@ class _ArmyReading:
                 self._results[block].reading.questions.clear()
 
     def _place(self, block: UnitBlock) -> None:
-        """Reads one unit. Those attached to it keep their likeliest reading if the stated price
-        then agrees.
-        """
+        """Reads one unit. Units attached to it keep their likeliest reading if its price then agrees."""
         units = [UnitReader(each, self._context) for each in block.attached]
         readings = [unit.reading({}, allows_unproved=True, priced=True) for unit in units]
         attached = sum(each.cost or 0 for each in readings)

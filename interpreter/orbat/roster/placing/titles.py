@@ -71,9 +71,7 @@ class TitleChecker:
         return not names_book(tokens.written(0, found[1].end), self._context)
 
     def read(self, candidates: list[PossibleTitle], rules: int, breaks: int, units: list[OpenLine]) -> None:
-        """Accepts each title or asks about it. `rules` and `breaks` are those before the first of the
-        `units`.
-        """
+        """Accepts each title or asks about it. `rules` and `breaks` are those before the first unit."""
         for each in candidates:
             try:
                 apart = each.breaks < breaks
@@ -105,9 +103,7 @@ class TitleChecker:
         return _near_name(name, units.meanings) or next(iter(likely), None)
 
     def _check(self, line: Line, between_rules: bool, listed: bool) -> None:
-        """Raises `UnclearError` unless the line is a title. `listed` is whether it stands where
-        a unit would.
-        """
+        """Raises `UnclearError` unless it is a title. `listed` is whether it stands where a unit would."""
         tokens = Tokens(_NOT_FIGURES.sub("", line.text[: 10 * _LONGEST]))
         offered, questions = self._matcher.units.meanings, self._context.questions
         units = [name for name in offered if not names_book(name, self._context)]

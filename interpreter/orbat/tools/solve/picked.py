@@ -7,6 +7,7 @@ from attrs import define
 from orbat.base import limits
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
+from orbat.describe.picks import numbered_name
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry
 from orbat.rewrite.change import RosterChange
@@ -14,7 +15,7 @@ from orbat.rewrite.rewriter import rewrite
 from orbat.rewrite.text import ListText
 from orbat.rewrite.trying import RewrittenRoster
 from orbat.roster.items import RosterItem
-from orbat.roster.writer import Writer, WrittenLine, counted, how_many
+from orbat.roster.writer import Writer, WrittenLine, how_many
 from orbat.tools.solve.candidates import Scope, stands_alone
 from orbat.tools.solve.running import Run
 from orbat.tools.solve.wishes import Wish
@@ -45,7 +46,7 @@ class Picked:
 
     @property
     def counted(self) -> str:
-        return counted(self.writer.name(self.option, self.holder), self.number, self.copies)
+        return numbered_name(self.writer.name(self.option, self.holder), self.number, self.copies)
 
     @property
     def bracketed(self) -> str:

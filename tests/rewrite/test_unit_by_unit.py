@@ -49,6 +49,13 @@ def test_fix_completes_a_unit_though_deleting_it_would_move_fewer_points(north, 
     assert (answer.text, answer.proved) == (after, True)
 
 
+@pytest.mark.parametrize("word", ["pts", "Pkt", "Punkte"])
+def test_a_new_unit_has_its_price_in_the_words_of_the_list(ask, word):
+    text = f"Rulebook: out/north\nCannon (100 {word})\n"
+    reply = ask("build", text=text, edits=[click("copy", "Cannon", 0, 0)])
+    assert reply["text"] == f"{text}Cannon (100 {word})\n"
+
+
 def test_fix_makes_room_for_a_unit_that_it_completes(north):
     assert fix(north, "2 Pikemen\n20 Pikemen\n", 110, PATIENT).text == "10 Pikemen\n12 Pikemen\n"
 
