@@ -1,4 +1,7 @@
-"""The examples in the README and the manual run, and their links lead somewhere. `support.pages` says how."""
+"""The examples in the README and the manual run, and their links lead somewhere.
+
+`support.pages` says how to write an example.
+"""
 
 import shutil
 

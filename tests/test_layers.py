@@ -8,7 +8,6 @@ import pytest
 from support.places import CHECKOUT
 
 PACKAGE = CHECKOUT / "interpreter/orbat"
-SOURCES = {path.relative_to(PACKAGE): ast.parse(path.read_bytes()) for path in sorted(PACKAGE.rglob("*.py"))}
 
 HEAVY = {
     *("lark", "rich", "jinja2"),
@@ -58,9 +57,9 @@ def test_no_code_names_a_game():
     words = [*games, "empire", "dwarf", "daimyo", "samurai", "ashigaru", "champion", "musician", "warhammer"]
     game = re.compile(rf"(?<![a-z])({'|'.join(map(re.escape, words))})", re.IGNORECASE)
     named = [
-        (str(path), text)
-        for path, tree in SOURCES.items()
-        for text in prose_removed(tree)
+        (str(path.relative_to(PACKAGE)), text)
+        for path in sorted(PACKAGE.rglob("*.py"))
+        for text in prose_removed(ast.parse(path.read_bytes()))
         if game.search(text)
     ]
     assert named == []

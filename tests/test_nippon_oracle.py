@@ -65,6 +65,7 @@ def test_half_a_point_of_the_limit_decides(nippon, fault, seed):
     assert [nippon.check(roster_text(army)).verdict for army in (within, beyond)] == ["legal", "illegal"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ENTRIES)
 def test_they_agree_on_every_option_of_every_entry(nippon, name):
     if isinstance(ENTRIES[name], Regiment):
