@@ -8,12 +8,12 @@ from typing import Any
 
 from attrs import frozen
 
-from orbat.exchange.importing import sources
-from orbat.exchange.importing.parts import Part, Parts
-from orbat.exchange.importing.places import Group, Member
-from orbat.exchange.importing.tally import Tally
-from orbat.exchange.importing.vocabulary import Vocabulary
-from orbat.exchange.importing.writing import Writer
+from orbat.exchange.importing.battlescribe import read_files
+from orbat.exchange.importing.battlescribe.conversion_log import Tally
+from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
+from orbat.exchange.importing.battlescribe.plan_modules import Part, Parts
+from orbat.exchange.importing.battlescribe.plan_types import Group, Member
+from orbat.exchange.importing.battlescribe.write_modules import Writer
 from orbat.workspace.imported.index import IDS, INDEX
 from orbat.workspace.loader import without_collection
 from orbat.workspace.lookup import SUFFIX
@@ -34,10 +34,10 @@ class Conversion:
 @without_collection()
 def convert(paths: Sequence[Path], watch: Watch = lambda names, title: names) -> Conversion:
     """Raises `Unreadable`."""
-    found, tally = sources.data_files(paths), Tally()
+    found, tally = read_files.data_files(paths), Tally()
     steps = watch([name for name, _ in found], "Reading")
-    files = [sources.read(name, found.pop(0)[1]) for name in steps]
-    games = sources.games(files, tally)
+    files = [read_files.read(name, found.pop(0)[1]) for name in steps]
+    games = read_files.games(files, tally)
     slugs, written = {file.slug for file in files}, dict[str, str]()
     index: dict[str, Any] = {"volumes": [], "currencies": {}}
     for game in games:

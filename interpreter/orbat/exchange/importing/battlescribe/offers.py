@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve, frozen
 
 from orbat.base.numbers import Exact
-from orbat.exchange.importing.constraints import Bound
+from orbat.exchange.importing.battlescribe.convert_constraints import Bound
 from orbat.exchange.importing.phrases import Amount, Test, all_of, figure, listing, when
 from orbat.model.symbols import POINTS
 

@@ -7,15 +7,15 @@ from functools import cache
 
 from orbat.base.numbers import format_number
 from orbat.base.text import fold
-from orbat.exchange.importing import associations, modifiers
-from orbat.exchange.importing.blocks import Block
-from orbat.exchange.importing.categories import is_remote
-from orbat.exchange.importing.data import INFOS, Node, is_id
-from orbat.exchange.importing.parts import Part
+from orbat.exchange.importing.battlescribe import associations, convert_modifiers
+from orbat.exchange.importing.battlescribe.categories import is_remote
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible, undecided
+from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
+from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
+from orbat.exchange.importing.battlescribe.plan_modules import Part
+from orbat.exchange.importing.battlescribe.read_nodes import INFOS, Node, is_id
+from orbat.exchange.importing.battlescribe.text_statements import Block
 from orbat.exchange.importing.phrases import figure, name, negated, quoted, said, tidy, when
-from orbat.exchange.importing.scopes import Standpoint
-from orbat.exchange.importing.tally import Unconvertible, undecided
-from orbat.exchange.importing.vocabulary import Vocabulary
 from orbat.formats.xml import number
 
 _LONGEST_STAT = 40
@@ -95,7 +95,7 @@ class Remarks:
 
     def _message(self, modifier: Node, at: Standpoint) -> Iterator[str]:
         text = tidy(modifier.get("value", "")).replace("{this}", "This") or "This is not allowed."
-        if (test := modifiers.effect(modifier, at).applies) is not False:
+        if (test := convert_modifiers.effect(modifier, at).applies) is not False:
             title = text if len(text) <= _LONGEST_TITLE else text[:_LONGEST_TITLE].rpartition(" ")[0] + "…"
             rule = f"{_MESSAGES[modifier.get('field', '')]} {quoted(title)}: {said(negated(test))}"
             yield rule + (f"\n  say {quoted(text)}" if title != text else "")
@@ -150,7 +150,7 @@ class Remarks:
             and not info.flag("hidden")
         )
 
-    def _profile(self, block: Block, info: Node, sources: modifiers.Sources) -> None:
+    def _profile(self, block: Block, info: Node, sources: convert_modifiers.Sources) -> None:
         figures, changes, done = [], [], set()
         for each in info.all("characteristic"):
             wanted = tidy(each.name) + " (stat)" * (fold(each.name) in self._currencies)
@@ -160,7 +160,9 @@ class Remarks:
             found = [one for node, _ in sources for one in node.modifiers() if one.get("field") == field]
             if found and _NUMBER.fullmatch(text) and all(map(_is_arithmetic, found)):
                 try:
-                    amount = modifiers.amount(number(text) or 0, modifiers.effects(sources, field))
+                    amount = convert_modifiers.amount(
+                        number(text) or 0, convert_modifiers.effects(sources, field)
+                    )
                 except Unconvertible:
                     continue
                 changes += (
@@ -178,7 +180,7 @@ class Remarks:
         """Never a reason to leave a roster undecided, since no verdict depends on it."""
         field, value = modifier.get("field", ""), modifier.get("value", "")
         try:
-            effect = modifiers.effect(modifier, at, is_counted=False)
+            effect = convert_modifiers.effect(modifier, at, is_counted=False)
             test, times = effect.test, f", {figure(effect.times(1))}" if effect.times else ""
         except Unconvertible as error:
             self._tally.missed(error.node, error.what)

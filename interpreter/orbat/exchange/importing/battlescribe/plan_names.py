@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from orbat.base.text import fold
-from orbat.exchange.importing.data import Game
-from orbat.exchange.importing.layout import Layout
-from orbat.exchange.importing.parts import Part
+from orbat.exchange.importing.battlescribe.plan_entries import Layout
+from orbat.exchange.importing.battlescribe.plan_modules import Part
+from orbat.exchange.importing.battlescribe.plan_types import Body, Entry
+from orbat.exchange.importing.battlescribe.read_nodes import Game
 from orbat.exchange.importing.phrases import tidy
-from orbat.exchange.importing.places import Body, Entry
 
 
 class Names:

@@ -6,7 +6,7 @@ becomes the other's army. So a catalogue that others link to is written in up to
 
 from attrs import define, field
 
-from orbat.exchange.importing.data import File, Game
+from orbat.exchange.importing.battlescribe.read_nodes import File, Game
 
 
 @define(eq=False)

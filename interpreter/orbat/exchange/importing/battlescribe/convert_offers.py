@@ -6,14 +6,25 @@ from functools import cache
 from attrs import define, evolve, field
 
 from orbat.base.numbers import Exact
-from orbat.exchange.importing import constraints, defaults, modifiers, offers, queries
-from orbat.exchange.importing.blocks import Block
-from orbat.exchange.importing.conditions import present
-from orbat.exchange.importing.constraints import Bound
-from orbat.exchange.importing.data import Node
-from orbat.exchange.importing.entries import Entries
-from orbat.exchange.importing.modifiers import Sources
-from orbat.exchange.importing.offers import Offer
+from orbat.exchange.importing.battlescribe import (
+    convert_constraints,
+    convert_modifiers,
+    convert_queries,
+    defaults,
+    offers,
+)
+from orbat.exchange.importing.battlescribe.conversion_log import undecided
+from orbat.exchange.importing.battlescribe.convert_conditions import present
+from orbat.exchange.importing.battlescribe.convert_constraints import Bound
+from orbat.exchange.importing.battlescribe.convert_entries import Entries
+from orbat.exchange.importing.battlescribe.convert_modifiers import Sources
+from orbat.exchange.importing.battlescribe.convert_queries import Wanted
+from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
+from orbat.exchange.importing.battlescribe.offers import Offer
+from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL
+from orbat.exchange.importing.battlescribe.plan_types import Body, Group, Member, is_local
+from orbat.exchange.importing.battlescribe.read_nodes import Node
+from orbat.exchange.importing.battlescribe.text_statements import Block
 from orbat.exchange.importing.phrases import (
     Comparison,
     Test,
@@ -26,11 +37,6 @@ from orbat.exchange.importing.phrases import (
     when,
     without,
 )
-from orbat.exchange.importing.places import Body, Group, Member, is_local
-from orbat.exchange.importing.queries import Wanted
-from orbat.exchange.importing.scopes import Standpoint
-from orbat.exchange.importing.sizing import EACH_MODEL
-from orbat.exchange.importing.tally import undecided
 
 
 @define
@@ -74,7 +80,7 @@ class Bodies:
         return writing.block
 
     def _veil(self, around: _Around, sources: Sources) -> list[str]:
-        around.shown = negated(modifiers.hidden(sources))
+        around.shown = negated(convert_modifiers.hidden(sources))
         return []
 
     def _work_out_keeps_bounds(self, pool: Body) -> bool:
@@ -132,11 +138,13 @@ class Bodies:
         def write() -> Iterator[str]:
             yield from self._veil(own, sources)
             for each in (each for node in nodes for each in node.all("constraint")):
-                bound, shown = constraints.bound(each, sources), all_of(around.shown, own.shown)
+                bound, shown = convert_constraints.bound(each, sources), all_of(around.shown, own.shown)
                 if bound and is_local(each, of_group=True) and choices and not writing.body.root_of:
                     bounds.append(bound)
                 elif bound and choices:
-                    yield from constraints.rule(bound, wanted, title, at, shown if bound.is_least else True)
+                    yield from convert_constraints.rule(
+                        bound, wanted, title, at, shown if bound.is_least else True
+                    )
                 elif bound and bound.is_least:
                     self._tally.broken(nodes[0], "a group from which to choose, with nothing in it")
                     yield from _unmeetable(group, bound, shown)
@@ -220,9 +228,11 @@ class Bodies:
             writing.prices[choice] = price
         is_free = self._is_free(writing, around, [choice]) and not entry.is_force
         is_gated = member.is_common or (is_free and entries.can_gate(entry))
-        shown = negated(modifiers.hidden(sources[member.is_common :])) if is_gated else True
+        shown = negated(convert_modifiers.hidden(sources[member.is_common :])) if is_gated else True
         entries.gated.update([entry] if is_gated and not member.is_common else [])
-        open_for_least = all_of(around.shown, negated(modifiers.hidden(sources))) if has_least else True
+        open_for_least = (
+            all_of(around.shown, negated(convert_modifiers.hidden(sources))) if has_least else True
+        )
         if entry.is_root and has_least:
             open_for_least = all_of(open_for_least, entries.slots.needs(entry, at))
         bounds = []
@@ -230,12 +240,14 @@ class Bodies:
             is_offer = is_local(each) and not entry.is_root
             if not is_offer and (each.get("type") != "min" or entries.is_inward(entry, each)):
                 continue
-            if bound := constraints.bound(each, sources, entries.remote_for_holder(entry, each)):
+            if bound := convert_constraints.bound(each, sources, entries.remote_for_holder(entry, each)):
                 is_joint = is_offer and entries.has_twins(entry, each, writing.holders)
                 bounds += [bound] if is_offer and not (is_joint and bound.is_least) else []
                 if not is_offer or (is_joint and (bound.is_least or member.is_common)):
                     guard = open_for_least if bound.is_least else True
-                    yield from constraints.rule(bound, entries.counted(entry, each), entry.name, at, guard)
+                    yield from convert_constraints.rule(
+                        bound, entries.counted(entry, each), entry.name, at, guard
+                    )
         if entry.is_root:
             return
         yield from _default_amount(member, bounds, at)
@@ -255,7 +267,7 @@ class Bodies:
         found += made
 
     def _availability(self, title: str, wanted: Wanted, shown: Test, at: Standpoint) -> Iterator[str]:
-        if (taken := present(queries.taken(wanted, at))) is not False:
+        if (taken := present(convert_queries.taken(wanted, at))) is not False:
             test = said(negated(taken)) if shown is False else said(shown) + when(taken)
             yield f"rule {quoted(f'{title} availability')}: {test}"
 
@@ -263,7 +275,7 @@ class Bodies:
         """Without a least, what cannot be converted matters only once one of its entries is taken."""
         if any(each.get("type") != "max" for node in nodes for each in node.all("constraint")):
             return True
-        return present(queries.taken(wanted, at))
+        return present(convert_queries.taken(wanted, at))
 
 
 _ONCE = {("max", "selections", "1"), ("max", "selections", "1.0")}

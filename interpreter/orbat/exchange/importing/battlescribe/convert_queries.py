@@ -4,12 +4,12 @@ from xml.etree.ElementTree import Element
 
 from attrs import frozen
 
-from orbat.exchange.importing.data import Node, is_id
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.convert_scopes import Scope, Standpoint
+from orbat.exchange.importing.battlescribe.plan_game import Words
+from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL
+from orbat.exchange.importing.battlescribe.read_nodes import Node, is_id
 from orbat.exchange.importing.phrases import either, name
-from orbat.exchange.importing.scopes import Scope, Standpoint
-from orbat.exchange.importing.sizing import EACH_MODEL
-from orbat.exchange.importing.tally import Unconvertible
-from orbat.exchange.importing.vocabulary import Words
 from orbat.model.symbols import POINTS
 
 LIMIT = "limit::"

@@ -6,8 +6,11 @@ from functools import reduce
 from itertools import pairwise
 
 from orbat.base.numbers import Exact, format_number
-from orbat.exchange.importing import queries
-from orbat.exchange.importing.data import Node
+from orbat.exchange.importing.battlescribe import convert_queries
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.convert_queries import LIMIT, Picks, Wanted
+from orbat.exchange.importing.battlescribe.convert_scopes import Scope, Standpoint
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 from orbat.exchange.importing.phrases import (
     Adjusted,
     Amount,
@@ -25,9 +28,6 @@ from orbat.exchange.importing.phrases import (
     term,
     total,
 )
-from orbat.exchange.importing.queries import LIMIT, Picks, Wanted
-from orbat.exchange.importing.scopes import Scope, Standpoint
-from orbat.exchange.importing.tally import Unconvertible
 from orbat.formats.xml import number
 
 _SIGNS: dict[str, tuple[str, Callable[[Exact, Exact], bool]]] = {
@@ -106,7 +106,7 @@ def _test(node: Node, at: Standpoint, known: Known) -> Test:
         return _compared(node, Wanted("any", where="" if test is True else said(test)), scope, at)
     if not node.get("childId") and not node.get("field", "").startswith(LIMIT):
         return False
-    return _compared(node, queries.asked_for(node), at.scope(node), at)
+    return _compared(node, convert_queries.asked_for(node), at.scope(node), at)
 
 
 def _group(node: Node, tests: list[Test]) -> Test:
@@ -151,10 +151,10 @@ def _number(node: Node, at: Standpoint) -> Amount:
         return reduce(_OPERATIONS[sort], _operands(node, at))
     if node.tag != "condition" or sort not in _SIGNS or node.flag("percentValue"):
         raise Unconvertible(node, f"a condition of the type {sort} where a number is needed")
-    currency = queries.currency_of(node, at)
+    currency = convert_queries.currency_of(node, at)
     if currency and node.get("field", "").startswith(LIMIT):
         return Repeated(1, f"1 {currency}")
-    measured = queries.quantity(node, queries.asked_for(node), at.scope(node), at)
+    measured = convert_queries.quantity(node, convert_queries.asked_for(node), at.scope(node), at)
     # `1 per 1` makes a plain number, so that points and counts can meet.
     return (
         Repeated(1, f"1 {measured.replace(' spent', ' of army') if currency else measured}")
@@ -165,19 +165,19 @@ def _number(node: Node, at: Standpoint) -> Amount:
 
 def _compared(node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint) -> Test:
     (sign, meets), value = _SIGNS[node.get("type", "")], value_of(node)
-    currency, is_share = queries.currency_of(node, at), node.flag("percentValue")
+    currency, is_share = convert_queries.currency_of(node, at), node.flag("percentValue")
     if currency and node.get("field", "").startswith(LIMIT) and not is_share:
         return Comparison(f"{currency} limit", sign, figure(value, currency))
     if currency is None and not is_share:
-        found = queries.picks(node, wanted, scope, at)
+        found = convert_queries.picks(node, wanted, scope, at)
         if found and value <= 1 and meets(1, value) == meets(2, value):
             return meets(0, value) if meets(0, value) == meets(1, value) else _any(found, meets(1, value))
         return Comparison(found.count, sign, format_number(value)) if found else meets(0, value)
-    if not (measured := queries.quantity(node, wanted, scope, at)):
+    if not (measured := convert_queries.quantity(node, wanted, scope, at)):
         return meets(0, value)
     if is_share and value:
         # Of nothing at all, the share is 0.
-        base = queries.share_base(node, scope, at)
+        base = convert_queries.share_base(node, scope, at)
         share = Comparison(measured, sign, f"{format_number(value)}% of {base}")
         empty = Comparison(base, "=", "0")
         return any_of(empty, share) if meets(0, value) else all_of(negated(empty), share)
@@ -259,18 +259,20 @@ def _of_catalogue(id: str, word: str, at: Standpoint) -> Test:
 def repeated(repeat: Node, each: Exact, at: Standpoint) -> Amount:
     """`each` for every time that the repeat applies."""
     step, each = value_of(repeat, default="1"), each * value_of(repeat, "repeats", "1")
-    currency, scope = queries.currency_of(repeat, at), at.scope(repeat)
+    currency, scope = convert_queries.currency_of(repeat, at), at.scope(repeat)
     rounding = " rounded up" * repeat.flag("roundUp")
     if step <= 0 or not each or currency == "":
         return 0
     if repeat.get("field", "").startswith(LIMIT) and not repeat.flag("percentValue"):
         return Repeated(each, f"{format_number(step)} {currency}{rounding}")
-    if not (measured := queries.quantity(repeat, queries.asked_for(repeat), scope, at)):
+    if not (measured := convert_queries.quantity(repeat, convert_queries.asked_for(repeat), scope, at)):
         return 0
     if repeat.flag("percentValue"):
-        found = None if currency else queries.picks(repeat, queries.asked_for(repeat), scope, at)
+        found = (
+            None if currency else convert_queries.picks(repeat, convert_queries.asked_for(repeat), scope, at)
+        )
         measured = found.figure if found else measured
-        measured = f"(100 × {measured} / greatest of ({queries.share_base(repeat, scope, at)}, 1))"
+        measured = f"(100 × {measured} / greatest of ({convert_queries.share_base(repeat, scope, at)}, 1))"
     elif measured == "models of unit" or (measured == "models of parent" and not at.entries & at.words.units):
         return Repeated(each, f"{format_number(step)} model{'s' * (step != 1)}{rounding}")
     elif measured.endswith(" spent"):

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from wcwidth import wcswidth
 
 from orbat.base.spans import Source, Span
-from orbat.exchange.importing.blocks import Block
-from orbat.exchange.importing.bodies import Bodies
-from orbat.exchange.importing.data import INFOS, File, Node
-from orbat.exchange.importing.entries import Entries
-from orbat.exchange.importing.parts import Part
+from orbat.exchange.importing.battlescribe.conversion_log import undecided
+from orbat.exchange.importing.battlescribe.convert_entries import Entries
+from orbat.exchange.importing.battlescribe.convert_offers import Bodies
+from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
+from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
+from orbat.exchange.importing.battlescribe.plan_modules import Part
+from orbat.exchange.importing.battlescribe.plan_types import Body, Entry, Shape
+from orbat.exchange.importing.battlescribe.read_nodes import INFOS, File, Node
+from orbat.exchange.importing.battlescribe.text_statements import Block
 from orbat.exchange.importing.phrases import listing, name, quoted, tidy
-from orbat.exchange.importing.places import Body, Entry, Shape
-from orbat.exchange.importing.scopes import Standpoint
-from orbat.exchange.importing.tally import undecided
-from orbat.exchange.importing.vocabulary import Vocabulary
 from orbat.formats.xml import number
 from orbat.model.symbols import POINTS
 from orbat.tools.format.tables import aligned

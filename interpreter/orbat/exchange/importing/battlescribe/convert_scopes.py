@@ -4,13 +4,13 @@ from functools import cached_property
 
 from attrs import evolve, frozen
 
-from orbat.exchange.importing.categories import Category
-from orbat.exchange.importing.data import INFOS, Node, is_id
-from orbat.exchange.importing.parts import Part
+from orbat.exchange.importing.battlescribe.categories import Category
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.plan_game import Vocabulary, Words
+from orbat.exchange.importing.battlescribe.plan_modules import Part
+from orbat.exchange.importing.battlescribe.plan_nesting import union
+from orbat.exchange.importing.battlescribe.read_nodes import INFOS, Node, is_id
 from orbat.exchange.importing.phrases import Comparison, Test, either, name
-from orbat.exchange.importing.reach import union
-from orbat.exchange.importing.tally import Unconvertible
-from orbat.exchange.importing.vocabulary import Vocabulary, Words
 
 _FORCE_WIDE = ("force", "primary-catalogue")
 TYPE_SCOPES = ("unit", "model", "upgrade", "model-or-unit")

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from orbat.base.numbers import Exact
-from orbat.exchange.importing import modifiers, queries
-from orbat.exchange.importing.conditions import value_of
-from orbat.exchange.importing.data import Node
-from orbat.exchange.importing.modifiers import Effect, Sources
+from orbat.exchange.importing.battlescribe import convert_modifiers, convert_queries
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.convert_conditions import value_of
+from orbat.exchange.importing.battlescribe.convert_modifiers import Effect, Sources
+from orbat.exchange.importing.battlescribe.convert_queries import LIMIT, Wanted
+from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 from orbat.exchange.importing.phrases import (
     Amount,
     Comparison,
@@ -22,9 +25,6 @@ from orbat.exchange.importing.phrases import (
     when,
     without,
 )
-from orbat.exchange.importing.queries import LIMIT, Wanted
-from orbat.exchange.importing.scopes import Standpoint
-from orbat.exchange.importing.tally import Unconvertible
 from orbat.model.symbols import POINTS
 
 
@@ -51,8 +51,10 @@ def bound(constraint: Node, sources: Sources, others: Iterable[Effect] = ()) -> 
         raise Unconvertible(constraint, "a constraint with the scope ancestor")
     for unknown in constraint.children:
         raise Unconvertible(constraint, f"the element {unknown.tag} in a constraint")
-    amount = modifiers.amount(value_of(constraint), (*modifiers.effects(sources, constraint.id), *others))
-    if (currency := queries.currency_of(constraint, at)) == "":
+    amount = convert_modifiers.amount(
+        value_of(constraint), (*convert_modifiers.effects(sources, constraint.id), *others)
+    )
+    if (currency := convert_queries.currency_of(constraint, at)) == "":
         return None
     at.words.tally.done(constraint)
     has_unlimited = not constraint.flag("negative")
@@ -79,7 +81,7 @@ def rule(
     owners = at.words.matching(wanted.id) if wanted.id else wanted.entries
     is_inward = node.get("scope") == "self" and not at.is_group and not wanted.id
     if node.get("childId", "any") != "any" or is_inward:
-        wanted = queries.asked_for(node)
+        wanted = convert_queries.asked_for(node)
         guard = all_of(guard, scope.exists)
     elif scope.entries & owners & at.reach.forces and node.get("scope") != "parent":
         wanted = Wanted("any")
@@ -93,12 +95,12 @@ def rule(
     if node.get("field", "").startswith(LIMIT) and not node.flag("percentValue"):
         measured: str | None = f"{bound.currency} limit"
     else:
-        measured = queries.quantity(node, wanted, scope, at, deep)
+        measured = convert_queries.quantity(node, wanted, scope, at, deep)
     if measured is None and not bound.is_least:
         return
     allowed = term(bound.amount, bound.currency)
     if node.flag("percentValue"):
-        base = queries.share_base(node, scope, at)
+        base = convert_queries.share_base(node, scope, at)
         allowed = f"{bracketed(bound.amount)}%" + ("" if base == f"{POINTS} limit" else f" of {base}")
     if measured and bound.currency and measured.startswith(f"{bound.currency} of ") and wanted.id != "any":
         measured = measured.removeprefix(f"{bound.currency} of ")

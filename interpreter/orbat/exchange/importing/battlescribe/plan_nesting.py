@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, reduce
 from operator import or_
 
-from orbat.exchange.importing.data import Node
-from orbat.exchange.importing.layout import Layout
-from orbat.exchange.importing.parts import Part
-from orbat.exchange.importing.places import Body, Entry, Group
+from orbat.exchange.importing.battlescribe.plan_entries import Layout
+from orbat.exchange.importing.battlescribe.plan_modules import Part
+from orbat.exchange.importing.battlescribe.plan_types import Body, Entry, Group
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 
 
 def union(sets: Iterable[int]) -> int:

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from attrs import define
 
-from orbat.exchange.importing.data import Game, Node
-from orbat.exchange.importing.layout import Layout
-from orbat.exchange.importing.naming import Names
-from orbat.exchange.importing.parts import Part, Parts
-from orbat.exchange.importing.places import Entry
+from orbat.exchange.importing.battlescribe.plan_entries import Layout
+from orbat.exchange.importing.battlescribe.plan_modules import Part, Parts
+from orbat.exchange.importing.battlescribe.plan_names import Names
+from orbat.exchange.importing.battlescribe.plan_types import Entry
+from orbat.exchange.importing.battlescribe.read_nodes import Game, Node
 
 
 @define(eq=False)

@@ -9,11 +9,11 @@ from functools import cache
 
 from orbat.base import limits
 from orbat.base.text import fold
-from orbat.exchange.importing.data import ENTRIES, GROUP, LINKS, Game, Node
-from orbat.exchange.importing.parts import Part, Parts
-from orbat.exchange.importing.places import Body, Entry, Group, Member, Shape, is_local
-from orbat.exchange.importing.sizing import EACH_MODEL, Sizing
-from orbat.exchange.importing.tally import Tally
+from orbat.exchange.importing.battlescribe.conversion_log import Tally
+from orbat.exchange.importing.battlescribe.plan_modules import Part, Parts
+from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL, Sizing
+from orbat.exchange.importing.battlescribe.plan_types import Body, Entry, Group, Member, Shape, is_local
+from orbat.exchange.importing.battlescribe.read_nodes import ENTRIES, GROUP, LINKS, Game, Node
 from orbat.formats.text import UnreadableError
 
 # Real data comes to about one place for each entry and link, but links to links can multiply.

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import cache
 
 from orbat.base.numbers import Exact
-from orbat.exchange.importing import constraints, modifiers
-from orbat.exchange.importing.categories import Category, is_remote
-from orbat.exchange.importing.data import Node
-from orbat.exchange.importing.parts import Part
+from orbat.exchange.importing.battlescribe import convert_constraints, convert_modifiers
+from orbat.exchange.importing.battlescribe.categories import Category, is_remote
+from orbat.exchange.importing.battlescribe.convert_queries import Wanted
+from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
+from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
+from orbat.exchange.importing.battlescribe.plan_modules import Part
+from orbat.exchange.importing.battlescribe.plan_types import Entry
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 from orbat.exchange.importing.phrases import Membership, Test, listing, name, negated, when
-from orbat.exchange.importing.places import Entry
-from orbat.exchange.importing.queries import Wanted
-from orbat.exchange.importing.scopes import Standpoint
-from orbat.exchange.importing.vocabulary import Vocabulary
 
 _FORCE_SCOPES = ("force", "roster", "primary-catalogue", "self")
 
@@ -94,9 +94,9 @@ class Slots:
         is_in_force |= constraint.get("scope") in _FORCE_SCOPES or bool(scope and scope.tag == "forceEntry")
         if not is_in_force:
             at = Standpoint(self._words, at.part, category.maybe)
-        if not (bound := constraints.bound(constraint, [(node, at)])):
+        if not (bound := convert_constraints.bound(constraint, [(node, at)])):
             return
-        shown = negated(modifiers.hidden([(node, at)])) if bound.is_least else True
+        shown = negated(convert_modifiers.hidden([(node, at)])) if bound.is_least else True
         opening = "" if is_in_force else f"each pick in {name(category.name)}: "
         is_fixed = shown is True and bound.test is True and isinstance(bound.amount, Exact)
         if (
@@ -107,6 +107,6 @@ class Slots:
         ):
             # Every roster has the game's only force, so this is simply a rule of the army.
             army = Standpoint(self._words, at.part, 0)
-            self.army_rules[at.part] += constraints.rule(bound, Wanted(id), category.name, army)
+            self.army_rules[at.part] += convert_constraints.rule(bound, Wanted(id), category.name, army)
         else:
-            yield from constraints.rule(bound, Wanted(id), category.name, at, shown, opening)
+            yield from convert_constraints.rule(bound, Wanted(id), category.name, at, shown, opening)

@@ -4,26 +4,26 @@ from collections.abc import Iterator
 from functools import cache
 
 from orbat.base.text import fold
-from orbat.exchange.importing import constraints, modifiers
-from orbat.exchange.importing.aliases import printed_names
-from orbat.exchange.importing.blocks import Block, share_out
-from orbat.exchange.importing.categories import linked
-from orbat.exchange.importing.conditions import value_of
-from orbat.exchange.importing.data import Node
-from orbat.exchange.importing.memberships import Memberships
-from orbat.exchange.importing.modifiers import Effect, Sources
-from orbat.exchange.importing.naming import called
+from orbat.exchange.importing.battlescribe import convert_constraints, convert_modifiers
+from orbat.exchange.importing.battlescribe.aliases import printed_names
+from orbat.exchange.importing.battlescribe.categories import linked
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.convert_categories import Slots
+from orbat.exchange.importing.battlescribe.convert_conditions import value_of
+from orbat.exchange.importing.battlescribe.convert_cross_entry import Remote
+from orbat.exchange.importing.battlescribe.convert_modifiers import Effect, Sources
+from orbat.exchange.importing.battlescribe.convert_notes import Remarks
+from orbat.exchange.importing.battlescribe.convert_queries import LIMIT, Wanted
+from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
+from orbat.exchange.importing.battlescribe.memberships import Memberships
+from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
+from orbat.exchange.importing.battlescribe.plan_names import called
+from orbat.exchange.importing.battlescribe.plan_nesting import bits
+from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL
+from orbat.exchange.importing.battlescribe.plan_types import Body, Entry, Member, Shape, is_local
+from orbat.exchange.importing.battlescribe.read_nodes import Node
+from orbat.exchange.importing.battlescribe.text_statements import Block, share_out
 from orbat.exchange.importing.phrases import figure, name, negated, quoted, said, term, when
-from orbat.exchange.importing.places import Body, Entry, Member, Shape, is_local
-from orbat.exchange.importing.queries import LIMIT, Wanted
-from orbat.exchange.importing.reach import bits
-from orbat.exchange.importing.remarks import Remarks
-from orbat.exchange.importing.remote import Remote
-from orbat.exchange.importing.scopes import Standpoint
-from orbat.exchange.importing.sizing import EACH_MODEL
-from orbat.exchange.importing.slots import Slots
-from orbat.exchange.importing.tally import Unconvertible
-from orbat.exchange.importing.vocabulary import Vocabulary
 from orbat.model.symbols import MODELS, POINTS
 
 
@@ -103,7 +103,7 @@ class Entries:
     def _size(self, model: Node, unit: Standpoint) -> Iterator[str]:
         at = Standpoint(self.words, unit.part, unit.entries, is_group=True)
         for node in model.all("constraint"):
-            if bound := constraints.bound(node, [(model, at)]):
+            if bound := convert_constraints.bound(node, [(model, at)]):
                 word, sign = ("Least", "≥") if bound.is_least else ("Greatest", "≤")
                 yield f'rule "{word} size": unit {sign} {term(bound.amount, MODELS)}{when(bound.test)}'
 
@@ -113,7 +113,9 @@ class Entries:
         amounts = []
         for id, currency in self.words.currencies.items():
             base = value_of(costs[id], default="0") if id in costs else 0
-            amount = modifiers.amount(base, (*modifiers.effects(sources, id), *self._sent(entry, id)))
+            amount = convert_modifiers.amount(
+                base, (*convert_modifiers.effects(sources, id), *self._sent(entry, id))
+            )
             amounts += [(amount, currency if currency == POINTS else name(currency))] if amount != 0 else []
         if len(amounts) == 1:
             return figure(*amounts[0])
@@ -135,7 +137,7 @@ class Entries:
         return "" if price == self._price(usual, entry) else price or "free"
 
     def _availability(self, shape: Shape, entry: Entry | None, sources: Sources) -> Iterator[str]:
-        if (shown := negated(modifiers.hidden(sources, self._sent(entry, "hidden")))) is not True:
+        if (shown := negated(convert_modifiers.hidden(sources, self._sent(entry, "hidden")))) is not True:
             # BattleScribe lets a hidden force stand.
             word = "advice" if shape.node.tag == "forceEntry" else "rule"
             why = f"\n  say {quoted(f'{called(shape.entries[0])} cannot be chosen here.')}" * (shown is False)
@@ -156,16 +158,16 @@ class Entries:
                 return
             if node.get("type") == "min" and node.get("scope") == "parent":
                 # Nothing offers it, so there is no parent to ask for it.
-                constraints.bound(node, sources)
+                convert_constraints.bound(node, sources)
                 return
-        if not (bound := constraints.bound(node, sources, self._sent(entry, node.id))):
+        if not (bound := convert_constraints.bound(node, sources, self._sent(entry, node.id))):
             return
         wanted = self.counted(first, node)
         has_limit = any(each.startswith("limit") for each in block.clauses)
         if wanted.entries == first.bit and not (has_limit or bound.is_least) and _is_army_wide(node, sources):
             yield f"limit {figure(bound.amount, bound.currency)}{when(bound.test)}"
         else:
-            yield from constraints.rule(bound, wanted, called(first), at)
+            yield from convert_constraints.rule(bound, wanted, called(first), at)
 
     def _is_holders(self, constraint: Node, entry: Entry) -> bool:
         """Bounds that an offer says, and any least that needs no pick to be broken, are written there."""

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from attrs import define, field
 
-from orbat.exchange.importing.data import Node
-from orbat.exchange.importing.parts import Part
+from orbat.exchange.importing.battlescribe.plan_modules import Part
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 
 
 @define(eq=False, slots=False)

@@ -6,10 +6,15 @@ from collections.abc import Iterator
 from attrs import frozen
 
 from orbat.base.numbers import Exact
-from orbat.exchange.importing import categories, queries
-from orbat.exchange.importing.conditions import is_one, present
-from orbat.exchange.importing.data import Node
-from orbat.exchange.importing.modifiers import Effect, effect
+from orbat.exchange.importing.battlescribe import categories, convert_queries
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.convert_conditions import is_one, present
+from orbat.exchange.importing.battlescribe.convert_modifiers import Effect, effect
+from orbat.exchange.importing.battlescribe.convert_queries import Picks, Wanted
+from orbat.exchange.importing.battlescribe.convert_scopes import TYPE_SCOPES, Scope, Standpoint
+from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
+from orbat.exchange.importing.battlescribe.plan_types import Entry
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 from orbat.exchange.importing.phrases import (
     Amount,
     Membership,
@@ -21,11 +26,6 @@ from orbat.exchange.importing.phrases import (
     figure,
     said,
 )
-from orbat.exchange.importing.places import Entry
-from orbat.exchange.importing.queries import Picks, Wanted
-from orbat.exchange.importing.scopes import TYPE_SCOPES, Scope, Standpoint
-from orbat.exchange.importing.tally import Unconvertible
-from orbat.exchange.importing.vocabulary import Vocabulary
 
 _WORDS = ("", "self", "entries", "recursive", "forces", "group")
 
@@ -143,7 +143,7 @@ class Remote:
         elif sending.beneath & entry.bit and not scopes:
             scopes += filter(None, [at.scope(modifier)])
         for scope in scopes:
-            inside = queries.picks(modifier, wanted, scope, at, modifier.get("scope") != "parent")
+            inside = convert_queries.picks(modifier, wanted, scope, at, modifier.get("scope") != "parent")
             found += [inside] if inside else []
             tests.append(present(inside))
             if scope.entries & sources and modifier.get("scope") not in ("parent", *TYPE_SCOPES):

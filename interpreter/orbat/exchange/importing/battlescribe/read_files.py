@@ -6,8 +6,8 @@ from pathlib import Path, PureWindowsPath
 
 from orbat.base import limits
 from orbat.base.text import fold
-from orbat.exchange.importing.data import File, Game
-from orbat.exchange.importing.tally import Tally
+from orbat.exchange.importing.battlescribe.conversion_log import Tally
+from orbat.exchange.importing.battlescribe.read_nodes import File, Game
 from orbat.formats import archives, xml
 from orbat.formats.text import UnreadableError, decoded, read_bytes
 

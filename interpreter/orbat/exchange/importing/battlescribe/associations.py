@@ -5,12 +5,12 @@ written asks only that there are enough picks to link to.
 from collections.abc import Iterator
 
 from orbat.base.numbers import format_number
-from orbat.exchange.importing import queries
-from orbat.exchange.importing.conditions import value_of
-from orbat.exchange.importing.data import Node
+from orbat.exchange.importing.battlescribe import convert_queries
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.convert_conditions import value_of
+from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 from orbat.exchange.importing.phrases import quoted
-from orbat.exchange.importing.scopes import Standpoint
-from orbat.exchange.importing.tally import Unconvertible
 
 
 def rule(association: Node, at: Standpoint) -> Iterator[str]:
@@ -21,7 +21,9 @@ def rule(association: Node, at: Standpoint) -> Iterator[str]:
     if association.children or not (id and association.get("scope")):
         raise Unconvertible(association, "an association with conditions, or without a scope and a target")
     # The data often leaves out "child selections" where the partner is a nested entry.
-    partners = queries.picks(association, queries.asked_for(association), at.scope(association), at, True)
+    partners = convert_queries.picks(
+        association, convert_queries.asked_for(association), at.scope(association), at, True
+    )
     if partners is None:
         raise Unconvertible(association, "an association with something that cannot be in its scope")
     target = at.words.game.everywhere.get(id)

@@ -1,11 +1,11 @@
 """The names that the apps print for an entry, which its modifiers can change."""
 
-from orbat.exchange.importing.categories import is_remote
-from orbat.exchange.importing.data import Node
-from orbat.exchange.importing.modifiers import order_of
-from orbat.exchange.importing.naming import called
+from orbat.exchange.importing.battlescribe.categories import is_remote
+from orbat.exchange.importing.battlescribe.convert_modifiers import order_of
+from orbat.exchange.importing.battlescribe.plan_names import called
+from orbat.exchange.importing.battlescribe.plan_types import Entry
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 from orbat.exchange.importing.phrases import tidy
-from orbat.exchange.importing.places import Entry
 
 
 def printed_names(entry: Entry) -> list[str]:

@@ -4,16 +4,16 @@ from collections import defaultdict
 from functools import cache, cached_property
 
 from orbat.base.text import fold
-from orbat.exchange.importing.categories import Category, categories, primary_ids
-from orbat.exchange.importing.data import Game, Node
-from orbat.exchange.importing.layout import Layout
-from orbat.exchange.importing.naming import Names, called
-from orbat.exchange.importing.parts import Part, Parts
+from orbat.exchange.importing.battlescribe.categories import Category, categories, primary_ids
+from orbat.exchange.importing.battlescribe.conversion_log import Tally
+from orbat.exchange.importing.battlescribe.plan_entries import Layout
+from orbat.exchange.importing.battlescribe.plan_modules import Part, Parts
+from orbat.exchange.importing.battlescribe.plan_names import Names, called
+from orbat.exchange.importing.battlescribe.plan_nesting import Reach, bits
+from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL
+from orbat.exchange.importing.battlescribe.plan_types import Entry
+from orbat.exchange.importing.battlescribe.read_nodes import Game, Node
 from orbat.exchange.importing.phrases import name, tidy
-from orbat.exchange.importing.places import Entry
-from orbat.exchange.importing.reach import Reach, bits
-from orbat.exchange.importing.sizing import EACH_MODEL
-from orbat.exchange.importing.tally import Tally
 from orbat.model.symbols import MODELS, POINTS, UNITS
 
 _MOST_NAMES = 4

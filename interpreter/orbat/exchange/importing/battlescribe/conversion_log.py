@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from orbat.exchange.importing.data import File, Node
+from orbat.exchange.importing.battlescribe.read_nodes import File, Node
 from orbat.exchange.importing.phrases import Test, quoted, when
 
 COUNTED = ("constraint", "modifier")

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from orbat.exchange.importing import modifiers
-from orbat.exchange.importing.categories import is_remote
-from orbat.exchange.importing.data import Node
+from orbat.exchange.importing.battlescribe import convert_modifiers
+from orbat.exchange.importing.battlescribe.categories import is_remote
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
+from orbat.exchange.importing.battlescribe.plan_types import Group, Member
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 from orbat.exchange.importing.phrases import Test, all_of, any_of, name, negated, when
-from orbat.exchange.importing.places import Group, Member
-from orbat.exchange.importing.scopes import Standpoint
-from orbat.exchange.importing.tally import Unconvertible
 from orbat.formats.xml import number
 
 _AMOUNT, _CHOICE = "defaultAmount", "defaultSelectionEntryId"
@@ -54,7 +54,7 @@ def _values(nodes: tuple[Node, ...], field: str, at: Standpoint) -> dict[str, Te
         if (modifier.get("field"), modifier.get("type")) != (field, "set") or is_remote(modifier):
             continue
         try:
-            applies = modifiers.effect(modifier, at, is_counted=False).applies
+            applies = convert_modifiers.effect(modifier, at, is_counted=False).applies
         except Unconvertible:
             # Without a default, the reader of a roster asks which entry was taken.
             return {}
@@ -68,6 +68,6 @@ def _clause(member: Member, amount: int, test: Test, holder: Standpoint) -> Iter
     """The apps do not choose an entry that is hidden."""
     with suppress(Unconvertible):
         at = _standpoint(member, holder)
-        test = all_of(test, negated(modifiers.hidden([(node, at) for node in member.nodes])))
+        test = all_of(test, negated(convert_modifiers.hidden([(node, at) for node in member.nodes])))
         if test is not False:
             yield f"default {f'{amount} ' * (amount > 1)}{name(member.entry.name)}{when(test)}"

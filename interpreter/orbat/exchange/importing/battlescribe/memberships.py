@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 
-from orbat.exchange.importing import modifiers
-from orbat.exchange.importing.blocks import Block
-from orbat.exchange.importing.categories import Category, is_remote
-from orbat.exchange.importing.data import Node
-from orbat.exchange.importing.modifiers import Effect, Sources
+from orbat.exchange.importing.battlescribe import convert_modifiers
+from orbat.exchange.importing.battlescribe.categories import Category, is_remote
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.convert_modifiers import Effect, Sources
+from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
+from orbat.exchange.importing.battlescribe.read_nodes import Node
+from orbat.exchange.importing.battlescribe.text_statements import Block
 from orbat.exchange.importing.phrases import Test, all_of, any_of, name, negated, when
-from orbat.exchange.importing.tally import Unconvertible
-from orbat.exchange.importing.vocabulary import Vocabulary
 
 
 class Memberships:
@@ -40,7 +40,9 @@ class Memberships:
         changed = [each.get("value", "") for each, _ in own]
         for modifier, at in own:
             # Asking for a category that is itself still being settled would go round in a circle.
-            self._apply(modifiers.effect(modifier, at, {id: self._within.get(id, False) for id in changed}))
+            self._apply(
+                convert_modifiers.effect(modifier, at, {id: self._within.get(id, False) for id in changed})
+            )
         for effect in others:
             self._apply(effect)
 

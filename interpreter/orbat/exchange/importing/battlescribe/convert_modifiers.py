@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from attrs import evolve, frozen
 
 from orbat.base.numbers import Exact
-from orbat.exchange.importing import arithmetic
-from orbat.exchange.importing.categories import is_remote
-from orbat.exchange.importing.conditions import Known, holds, repeated, value_of
-from orbat.exchange.importing.data import Node
+from orbat.exchange.importing.battlescribe import arithmetic
+from orbat.exchange.importing.battlescribe.categories import is_remote
+from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
+from orbat.exchange.importing.battlescribe.convert_conditions import Known, holds, repeated, value_of
+from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
+from orbat.exchange.importing.battlescribe.read_nodes import Node
 from orbat.exchange.importing.phrases import (
     Adjusted,
     Amount,
@@ -24,8 +26,6 @@ from orbat.exchange.importing.phrases import (
     term,
     total,
 )
-from orbat.exchange.importing.scopes import Standpoint
-from orbat.exchange.importing.tally import Unconvertible
 
 # Each step can nest the value once more, or double its length.
 _LARGEST = 40_000

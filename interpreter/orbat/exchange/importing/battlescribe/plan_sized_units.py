@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from orbat.base import limits
-from orbat.exchange.importing.data import GROUP, INFOS, Game, Node
-from orbat.exchange.importing.places import is_local
+from orbat.exchange.importing.battlescribe.plan_types import is_local
+from orbat.exchange.importing.battlescribe.read_nodes import GROUP, INFOS, Game, Node
 from orbat.formats.xml import number
 
 EACH_MODEL = "each model"

@@ -1,0 +1,1 @@
+"""Converts BattleScribe data into Orbat text."""
