@@ -115,7 +115,7 @@ def test_a_group_of_one_shared_group_counts_its_entries_together(north):
 
 
 @pytest.mark.parametrize("is_linked", [False, True])
-def test_hiding_a_group_forbids_its_entries_and_lifts_their_leasts(north, is_linked):
+def test_hiding_a_group_forbids_its_entries_and_lifts_their_minimums(north, is_linked):
     tack = [entry("Saddle", minimum(1), points=1), entry("Plume")]
     on_foot = hide(condition("lessThan", 1, "parent", "Horse"))
     gear = link("a", "Tack", on_foot) if is_linked else group("Tack", on_foot, *tack)
@@ -158,7 +158,7 @@ def test_modifiers_apply_in_order(north):
     assert done.report(pick("Lord"))["costs"] == {"points": 10, "CP": 1}
 
 
-def test_a_most_of_minus_one_is_no_limit(north):
+def test_a_maximum_of_minus_one_is_no_limit(north):
     done = north(
         unit("Lord", entry("Pass"), entry("Gem", maximum(1), modifier("set", "max", -1, has("Pass"))))
     )
@@ -246,7 +246,7 @@ def test_a_force_inside_another_keeps_to_its_own_catalogue(tmp_path):
     assert (report["verdict"], report["costs"]["points"]) == ("legal", 47)
 
 
-def test_a_least_that_can_count_nothing_is_said_in_words_or_has_no_parent_to_bind(north):
+def test_a_minimum_that_can_count_nothing_is_said_in_words_or_has_no_parent_to_bind(north):
     done = north(unit("Lord", minimum(1, "self", childId="gone-1")), shared(entry("Spare", minimum(1))))
     assert "0 ≥" not in done.texts["north.orbat"]
     assert "item Spare\n" in done.texts["north.orbat"]

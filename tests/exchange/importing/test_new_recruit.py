@@ -124,6 +124,14 @@ def test_groups_of_conditions(north, test, holds_for):
     assert [each for each in ("", "A", "B", "AB") if done.points(pick("Lord", *picks(*each)))] == holds_for
 
 
+def test_the_word_spent_in_a_name_is_not_taken_for_what_the_army_spends(north):
+    costs = conditions("greater", has("Gold spent", "self", field="cp"), has("A", "self"))
+    gold = entry("Gold spent", cost(2, "cp"))
+    done = north(unit("Lord", entry("A"), gold, modifier("set", "pts", 1, costs)))
+    assert done.points(pick("Lord", pick("A"))) == 0
+    assert done.points(pick("Lord", pick("A"), pick("Gold spent"))) == 1
+
+
 def test_a_comparison_whose_order_the_file_does_not_give_is_undecided(north):
     mixed = conditions("less", has("A"), conditions("add", has("A"), has("A")))
     assert north(unit("Lord", entry("A", hide(mixed)))).verdict(pick("Lord", pick("A"))) == "undecided"
@@ -258,8 +266,8 @@ def test_a_default_is_written_where_it_settles_a_choice(north, options, expected
 def test_a_shared_group_gives_its_default_to_each_holder(north, inside):
     marks = group("Marks", minimum(1), *(entry(each, *inside) for each in "AB"), defaultSelectionEntryId="B")
     done = north(unit("Lord", link("a", "Marks")), unit("Hero", link("b", "Marks")), shared(marks))
-    sheets = resolved(done.texts["north.orbat"], game=done.texts["game.orbat"]).ruleset.main.sheets
-    defaults = {symbol.name: [each.entry.name for each in sheet.defaults] for symbol, sheet in sheets.items()}
+    book = resolved(done.texts["north.orbat"], game=done.texts["game.orbat"]).ruleset.main
+    defaults = {key.name: [each.entry.name for each in value.defaults] for key, value in book.entries.items()}
     assert (defaults["Lord"], defaults["Hero"]) == (["B"], ["B"])
     assert done.verdict(pick("Lord")) == "illegal"
 

@@ -28,7 +28,7 @@ from support.scribed import (
 STRANGE = {
     "an element": element("association", min=1),
     "a constraint": maximum(1, type="about", id="odd"),
-    "a least": minimum(1, field="associations", id="odd"),
+    "a minimum": minimum(1, field="associations", id="odd"),
     "a field": modifier("set", "forbidden", True),
     "a condition": hide(condition("rhymesWith", 1, "force", "Lord")),
     "a price for groups": modifier("increment", "pts", 5, scope="force", affects="group.recursive"),
@@ -40,7 +40,7 @@ PLACES = [
 ]
 
 
-# Hiding a category that has no least changes no verdict, whatever the condition.
+# Hiding a category that has no minimum changes no verdict, whatever the condition.
 HARMLESS = [("a condition", "slot"), ("a condition", "category")]
 
 

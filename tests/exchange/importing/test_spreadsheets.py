@@ -11,9 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.comments import Comment
 
-from orbat.exchange.importing.phrases import tidy
 from orbat.exchange.importing.spreadsheets import convert
-from orbat.formats.text import UnreadableError
+from orbat.formats.text import UnreadableError, tidy
 from orbat.tools.format.formatter import formatted
 from support.books import checker
 

@@ -1,1 +1,1 @@
-"""Checking many players' rosters at once: finding them, summing up, and the spreadsheet and page."""
+"""Checks an event's rosters together: finds them, keeps their results, and reports as CSV or HTML."""

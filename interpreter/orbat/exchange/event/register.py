@@ -13,9 +13,9 @@ _BYTES_IN_MEMORY = 2_000_000
 
 
 class Register:
-    """Add every result, then read them as often as needed.
+    """All the results of an event, with their totals. Add every result first, and then iterate at will.
 
-    `variants_given` is whether the call named the house rules, so that no header did.
+    `variants_given` is whether the organiser chose the house rules, which overrules the rosters' headers.
     """
 
     def __init__(self, variants_given: bool) -> None:
@@ -59,7 +59,7 @@ class Register:
         return len(self._rules) > 1
 
     def label(self, result: Result) -> str:
-        """The letter of the rules that it was checked against."""
+        """The letter that stands for the rules that the roster was checked against."""
         return self._labels.get(result.rules, "")
 
     def rules_used(self) -> list[str]:
@@ -68,7 +68,7 @@ class Register:
         return [f"{self._labels[rules]}: {rules}, {_rosters(count)}." for rules, count in self._rules.items()]
 
     def cautions(self) -> Iterator[str]:
-        """Every way in which the rosters were not held to the same terms, or asked not to be."""
+        """A warning for each way in which the rosters' rules, limits or settings differed."""
         if self.rules_differ:
             yield "These rosters were not all checked against the same rules."
         if self._own_variants:
@@ -90,9 +90,9 @@ class Register:
 
 
 def _rosters(count: int) -> str:
-    return f"{count} roster{'s' * (count != 1)}"
+    return "1 roster" if count == 1 else f"{count} rosters"
 
 
-def _letters(place: int) -> str:
+def _letters(index: int) -> str:
     """A, B, … Z, AA, AB."""
-    return (_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

@@ -1,4 +1,4 @@
-"""An outcome's findings and rules in the words that the report, the table and the page share."""
+"""Prepares a roster's findings for display, alike for the terminal, the event's table and its page."""
 
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ from orbat.check.outcome import Outcome
 _LONGEST_QUOTE = 100
 _LONGEST_MESSAGE = 1000
 # A file that is no roster at all has a finding on every line.
-_MOST_REMARKS = 1000
+_MAX_REMARKS = 1000
 
 
 class Remark(NamedTuple):
-    """A finding ready to show. `say` is the rule's own words, and `quotes` are places with their lines."""
+    """A finding ready to show. `say` is the author's message. `quotes` pair a place with its line."""
 
     severity: Severity
     rule: str | None
@@ -25,11 +25,11 @@ class Remark(NamedTuple):
 def remarks_on(name: str, text: str, outcome: Outcome) -> tuple[Remark, ...]:
     findings = gravest_first(outcome.findings)
     lines = text.split("\n") if findings else []
-    return tuple(_remark(finding, name, lines) for finding in findings[:_MOST_REMARKS])
+    return tuple(_remark(finding, name, lines) for finding in findings[:_MAX_REMARKS])
 
 
 def rules_of(outcome: Outcome) -> str:
-    """`Nippon + Club Night (rules f0e263f291c4)`."""
+    """Names the rules that were applied, such as `Nippon + Club Night (rules f0e263f291c4)`."""
     if not outcome.engine:
         return ""
     ruleset = outcome.engine.ruleset

@@ -1,4 +1,4 @@
-"""What is kept of each roster once it is checked: a few plain values, and none of its army."""
+"""What is kept of each roster once it is checked: a few plain values, and not its whole army."""
 
 from collections.abc import Iterator
 
@@ -52,6 +52,7 @@ class Result:
 
     @property
     def unshown(self) -> int:
+        """How many findings are left out of `remarks`."""
         return self.errors + self.warnings - len(self.remarks)
 
 

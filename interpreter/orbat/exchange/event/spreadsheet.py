@@ -1,4 +1,4 @@
-"""The event's table as CSV that a spreadsheet opens as it is meant."""
+"""The event's table as CSV. A player's text is escaped, so that no spreadsheet runs it as a formula."""
 
 import csv
 import io

@@ -1,1 +1,5 @@
-"""Converts BattleScribe data and spreadsheets into Orbat text."""
+"""`orbat import`: turns other people's data into ordinary Orbat text.
+
+`battlescribe/` converts whole games, and `spreadsheets/` converts tables of units or items. Both return the
+text of their files and write nothing. `output_folder.py` then puts those files on disk.
+"""

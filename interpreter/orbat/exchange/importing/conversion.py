@@ -1,4 +1,4 @@
-"""From BattleScribe data to the text of every file that an import writes."""
+"""Runs the stages of a BattleScribe import, and adds the index by which saved rosters are read."""
 
 import json
 from collections import defaultdict
@@ -8,92 +8,94 @@ from typing import Any
 
 from attrs import frozen
 
-from orbat.exchange.importing.battlescribe import read_files
-from orbat.exchange.importing.battlescribe.conversion_log import Tally
-from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
-from orbat.exchange.importing.battlescribe.plan_modules import Part, Parts
-from orbat.exchange.importing.battlescribe.plan_types import Group, Member
-from orbat.exchange.importing.battlescribe.write_modules import Writer
+from orbat.exchange.importing.battlescribe.conversion_log import ConversionLog
+from orbat.exchange.importing.battlescribe.plan_game import GamePlan
+from orbat.exchange.importing.battlescribe.plan_types import ModulePlan, PlacedEntry, PlacedGroup
+from orbat.exchange.importing.battlescribe.read_files import find_data_files, group_into_games, parse_file
+from orbat.exchange.importing.battlescribe.write_modules import ModuleWriter
 from orbat.workspace.imported.index import IDS, INDEX
 from orbat.workspace.loader import without_collection
 from orbat.workspace.lookup import SUFFIX
 
-# Goes through the names of some steps, and may show how far it has come under this title.
-Watch = Callable[[Sequence[str], str], Iterable[str]]
+# Iterates over the names of some steps, and may show a progress bar with the given title.
+Progress = Callable[[Sequence[str], str], Iterable[str]]
+# For each path of BattleScribe ids: the entries that it can mean, each as its name and its declarer's name.
+_IdPaths = dict[str, list[list[str]]]
 
 
 @frozen
 class Conversion:
-    """`files` are by their path inside the folder, and `books` are the names of the playable ones."""
+    """`files` holds each file's text by its path in the output folder. `books` names the playable ones."""
 
     files: dict[str, str]
     books: list[str]
-    tally: Tally
+    tally: ConversionLog
 
 
 @without_collection()
-def convert(paths: Sequence[Path], watch: Watch = lambda names, title: names) -> Conversion:
-    """Raises `Unreadable`."""
-    found, tally = read_files.data_files(paths), Tally()
-    steps = watch([name for name, _ in found], "Reading")
-    files = [read_files.read(name, found.pop(0)[1]) for name in steps]
-    games = read_files.games(files, tally)
-    slugs, written = {file.slug for file in files}, dict[str, str]()
+def convert(paths: Sequence[Path], progress: Progress = lambda names, title: names) -> Conversion:
+    """Raises `UnreadableError`."""
+    contents, log = find_data_files(paths), ConversionLog()
+    steps = progress([name for name, _ in contents], "Reading")
+    # Popping frees each file's bytes as soon as it is parsed.
+    files = [parse_file(name, contents.pop(0)[1]) for name in steps]
+    games = group_into_games(files, log)
+    slugs, texts = {file.slug for file in files}, dict[str, str]()
     index: dict[str, Any] = {"volumes": [], "currencies": {}}
     for game in games:
-        parts = Parts(game, slugs)
-        words = Vocabulary(game, parts, tally)
-        writer = Writer(words)
+        plan = GamePlan(game, ModulePlan(game, slugs), log)
+        writer = ModuleWriter(plan)
         by_slug = {file.slug: file for file in game.files}
-        for slug in watch(list(by_slug), "Converting"):
-            writer.work_out(by_slug[slug])
-        written |= {part.slug + SUFFIX: text for part, text in writer.texts().items()}
-        written |= {IDS.format(part.slug): _lines(ids) for part, ids in _ids(words, writer).items()}
-        index["volumes"] += _volumes(parts)
-        index["currencies"][game.system.root.id] = words.currencies
-        tally.counts["entries"] += len(words.layout.shapes)
-    tally.close(files)
-    written[INDEX] = json.dumps(index, ensure_ascii=False, indent=1) + "\n"
-    return Conversion(written, [each["file"] for each in index["volumes"] if each["playable"]], tally)
+        for slug in progress(list(by_slug), "Converting"):
+            writer.convert_file(by_slug[slug])
+        texts |= {module.slug + SUFFIX: text for module, text in writer.texts().items()}
+        texts |= {IDS.format(slug): _format_ids(ids) for slug, ids in _id_paths(plan, writer).items()}
+        index["volumes"] += _volumes(plan.modules)
+        index["currencies"][game.system.root.id] = plan.currencies
+        log.counts["entries"] += len(plan.layout.sources)
+    log.count_outcomes(files)
+    texts[INDEX] = json.dumps(index, ensure_ascii=False, indent=1) + "\n"
+    return Conversion(texts, [each["file"] for each in index["volumes"] if each["playable"]], log)
 
 
-def _volumes(parts: Parts) -> Iterator[dict[str, object]]:
-    for file, shared in parts.shared.items():
-        part = parts.fronts.get(file, shared)
+def _volumes(modules: ModulePlan) -> Iterator[dict[str, object]]:
+    """The index's record of each game system and catalogue."""
+    for file, shared in modules.shared.items():
+        module = modules.playable.get(file, shared)
         yield {
             "id": file.root.id,
             "title": file.title,
             "revision": file.root.get("revision", ""),
-            "game": parts.system.file.root.id,
-            "file": part.slug,
-            "uses": sorted(each.slug for each in part.sees if each is not part),
-            "playable": part.is_book,
+            "game": modules.system.file.root.id,
+            "file": module.slug,
+            "uses": sorted(each.slug for each in module.visible if each is not module),
+            "playable": module.is_rulebook,
         }
 
 
-def _ids(words: Vocabulary, writer: Writer) -> dict[Part, dict[str, list[list[str]]]]:
-    """For each path of ids by which a saved roster can name a pick: its entry, and where that is declared."""
-    found = {part: defaultdict[str, list[list[str]]](list) for part in words.parts.all}
-    for body in words.layout.bodies:
-        for path, member in _paths(body.top, ()):
-            called, place = found[body.part]["::".join(path)], [member.entry.name, writer.owner(member.entry)]
-            called += [place] * (place not in called)
-    for unit, model in words.layout.models.items():
-        found[words.parts.shared[unit.file]][model.id].append(["", ""])
-    return {part: dict(ids) for part, ids in found.items()}
+def _id_paths(plan: GamePlan, writer: ModuleWriter) -> dict[str, _IdPaths]:
+    """By the slug of each module: the paths of ids by which a saved roster can name its entries."""
+    found: dict[str, _IdPaths] = {module.slug: defaultdict(list) for module in plan.modules.all}
+    for body in plan.layout.bodies:
+        for path, member in _paths_in(body.top, ()):
+            meanings = found[body.module.slug]["::".join(path)]
+            if (meaning := [member.entry.name, writer.declarer_of(member.entry)]) not in meanings:
+                meanings.append(meaning)
+    # The model of a sized unit is no entry in Orbat, so its id has no name.
+    for unit, model in plan.layout.sized_units.items():
+        found[plan.modules.shared[unit.file].slug][model.id].append(["", ""])
+    return found
 
 
-def _paths(group: Group, links: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Member]]:
+def _paths_in(group: PlacedGroup, links: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], PlacedEntry]]:
     links = (*links, *(link.id for link in reversed(group.nodes[1:])))
     for member in group.members:
         yield (*links, *(node.id for node in reversed(member.nodes))), member
     for inner in group.groups:
-        yield from _paths(inner, links)
+        yield from _paths_in(inner, links)
 
 
-def _lines(ids: dict[str, list[list[str]]]) -> str:
-    """One to a line, so that a new release changes few of them."""
-    pairs = (
-        json.dumps({key: ids[key]}, ensure_ascii=False, separators=(",", ":"))[1:-1] for key in sorted(ids)
-    )
-    return "{\n" + ",\n".join(pairs) + "\n}\n"
+def _format_ids(ids: _IdPaths) -> str:
+    """JSON with one path to a line, so that a new release of the data changes few lines."""
+    lines = [json.dumps({key: ids[key]}, ensure_ascii=False, separators=(",", ":")) for key in sorted(ids)]
+    return "{\n" + ",\n".join(line[1:-1] for line in lines) + "\n}\n"

@@ -1,98 +1,104 @@
-"""Accounts for every constraint and modifier, so that none is dropped in silence."""
+"""Records what became of every constraint and modifier, so that none is dropped in silence."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from typing import Literal
 
-from orbat.exchange.importing.battlescribe.read_nodes import File, Node
-from orbat.exchange.importing.phrases import Test, quoted, when
+from .read_nodes import DataFile, DataNode
+from .text_conditions import BoolExpr
+from .text_statements import undecided_rule
 
-COUNTED = ("constraint", "modifier")
+_COUNTED_TAGS = ("constraint", "modifier")
+
+_Outcome = Literal["converted", "noted", "missed", "broken"]
 
 
-class Unconvertible(Exception):
-    """The source says something that Orbat has no words for."""
+class UnconvertibleError(Exception):
+    """The data says something that Orbat cannot express. `what` completes "The data has …"."""
 
-    def __init__(self, node: Node, what: str) -> None:
+    def __init__(self, node: DataNode, what: str) -> None:
         self.node, self.what = node, what
 
 
-class Tally:
-    """`counts` holds how many were `converted`, `noted`, `missed` and `broken`, and how many `entries`."""
+class ConversionLog:
+    """`counts` has the number of entries, and of the constraints and modifiers with each outcome."""
 
     def __init__(self) -> None:
-        self._done: list[Node] = []
-        self._noted: set[Node] = set()
-        self._broken: dict[Node, str] = {}
-        self._missed: dict[Node, str] = {}
-        self.counts: Counter[str] = Counter()
+        self._converted: list[DataNode] = []
+        self._noted: set[DataNode] = set()
+        self._broken: dict[DataNode, str] = {}
+        self._missed: dict[DataNode, str] = {}
+        self.counts: Counter[_Outcome | Literal["entries"]] = Counter()
 
-    def done(self, node: Node) -> None:
-        self._done.append(node)
+    def converted(self, node: DataNode) -> None:
+        self._converted.append(node)
 
-    def noted(self, node: Node) -> None:
-        """It changes only what is shown, and is kept as a note for the reader."""
+    def noted(self, node: DataNode) -> None:
+        """The node changes only what is shown, and became a note."""
         self._noted.add(node)
 
-    def broken(self, node: Node, why: str) -> None:
-        """It means nothing in the source either, and nor does anything inside it."""
+    def broken(self, node: DataNode, why: str) -> None:
+        """The node, with all inside it, means nothing in the apps either."""
         self._broken.setdefault(node, why)
 
-    def missed(self, node: Node, what: str) -> None:
-        self._missed.setdefault(next((each for each in node.upwards() if each.tag in COUNTED), node), what)
+    def missed(self, node: DataNode, what: str) -> None:
+        """The node cannot be converted. That is counted against the constraint or modifier around it."""
+        counted = next((each for each in node.upwards() if each.tag in _COUNTED_TAGS), node)
+        self._missed.setdefault(counted, what)
 
     def attempt(
-        self, write: Callable[[], Iterable[str]], matters: Callable[[], Test] = lambda: True
+        self, convert: Callable[[], Iterable[str]], matters: Callable[[], BoolExpr] = lambda: True
     ) -> list[str]:
-        """The clauses, or else one that leaves a roster undecided wherever they would have mattered."""
-        done = len(self._done)
+        """The clauses from `convert`. If that fails, a rule that leaves a roster undecided when `matters`."""
+        before = len(self._converted)
         try:
-            return list(write())
-        except Unconvertible as error:
-            del self._done[done:]
+            return list(convert())
+        except UnconvertibleError as error:
+            del self._converted[before:]
             self.missed(error.node, error.what)
-            return [undecided(error.what, matters())]
+            return [undecided_rule(error.what, matters())]
 
-    def strays(self, files: Iterable[File]) -> Iterator[tuple[Node, str]]:
-        """Those that stand where nothing looked for them, and what each is. Ask once all else is written."""
-        seen = {*self._done, *self._noted}
-        for node in (node for file in files for node in file.nodes):
+    def find_overlooked(self, nodes: Iterable[DataNode]) -> Iterator[tuple[DataNode, str]]:
+        """Logs and describes the nodes that no converter looked at. Call it after all of them have run."""
+        seen = {*self._converted, *self._noted}
+        for node in nodes:
             if node.tag == "categoryLink":
-                for unknown in (each for each in node.unknown() if not self._is_listed(each)):
+                for unknown in (each for each in node.unknown_children() if not self._failure_around(each)):
                     self.missed(unknown, what := f"the element {unknown.tag}")
                     yield unknown, what
-            elif node.tag in COUNTED and node not in seen and not self._is_listed(node):
-                owner = next(each for each in node.upwards() if not each.tag.startswith(COUNTED))
+            elif node.tag in _COUNTED_TAGS and node not in seen and not self._failure_around(node):
+                owner = next(each for each in node.upwards() if not each.tag.startswith(_COUNTED_TAGS))
                 self.missed(node, what := f"a {node.tag} of {node.get('field')} on its {owner.tag}")
                 yield node, what
 
-    def _is_listed(self, node: Node) -> bool:
-        return any(above in self._broken or above in self._missed for above in node.upwards())
+    def _failure_around(self, node: DataNode) -> DataNode | None:
+        """The nearest of the node and its ancestors that is logged as broken or missed."""
+        return next((each for each in node.upwards() if each in self._broken or each in self._missed), None)
 
-    def close(self, files: Iterable[File]) -> None:
-        done = set(self._done)
-        self._broken = {node: why for node, why in self._broken.items() if node not in done}
-        for node in (node for file in files for node in file.nodes if node.tag in COUNTED):
-            self.counts[
-                "missed" if node in self._missed else "converted" if node in done else self._fate(node)
-            ] += 1
+    def count_outcomes(self, files: Iterable[DataFile]) -> None:
+        converted = set(self._converted)
+        self._broken = {node: why for node, why in self._broken.items() if node not in converted}
+        for node in (node for file in files for node in file.nodes if node.tag in _COUNTED_TAGS):
+            self.counts[self._outcome(node, converted)] += 1
 
-    def _fate(self, node: Node) -> str:
+    def _outcome(self, node: DataNode, converted: set[DataNode]) -> _Outcome:
+        if node in self._missed:
+            return "missed"
+        if node in converted:
+            return "converted"
         if node in self._noted:
             return "noted"
-        nearest = next(each for each in node.upwards() if each in self._broken or each in self._missed)
-        return "broken" if nearest in self._broken else "missed"
+        return "broken" if self._failure_around(node) in self._broken else "missed"
 
     def left_out(self) -> list[str]:
+        """A line for each thing that is missed or broken."""
         return [
-            *sorted({f"not converted: {_place(node)}: {what}" for node, what in self._missed.items()}),
-            *sorted({f"broken in the source: {_place(node)}: {why}" for node, why in self._broken.items()}),
+            *sorted({f"not converted: {_path(node)}: {what}" for node, what in self._missed.items()}),
+            *sorted({f"broken in the source: {_path(node)}: {why}" for node, why in self._broken.items()}),
         ]
 
 
-def undecided(what: str, test: Test = True) -> str:
-    return f'rule "Not converted": undecided{when(test)}\n  say {quoted(f"The data has {what}.")}'
-
-
-def _place(node: Node) -> str:
+def _path(node: DataNode) -> str:
+    """Such as `north.cat > Lord > Lance`."""
     names = [each.name for each in node.upwards() if each.name and each.parent]
-    return " > ".join(" ".join(name.split()) for name in (node.file.source, *reversed(names)))
+    return " > ".join(" ".join(name.split()) for name in (node.file.file_name, *reversed(names)))

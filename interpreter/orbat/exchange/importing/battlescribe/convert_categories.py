@@ -1,112 +1,189 @@
-"""Which forces can hold which root entries, and what their categories must come to there."""
+"""Converts categories: which ones an entry is in, and the slots that a force has for them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from orbat.base.numbers import Exact
-from orbat.exchange.importing.battlescribe import convert_constraints, convert_modifiers
-from orbat.exchange.importing.battlescribe.categories import Category, is_remote
-from orbat.exchange.importing.battlescribe.convert_queries import Wanted
-from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
-from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
-from orbat.exchange.importing.battlescribe.plan_modules import Part
-from orbat.exchange.importing.battlescribe.plan_types import Entry
-from orbat.exchange.importing.battlescribe.read_nodes import Node
-from orbat.exchange.importing.phrases import Membership, Test, listing, name, negated, when
+
+from ..quoting import format_name
+from .conversion_log import UnconvertibleError
+from .convert_constraints import bound_as_rule, bound_of
+from .convert_modifiers import Modified, ModifierEffect, effect_of, when_shown
+from .convert_queries import QueryTarget
+from .convert_scopes import QueryContext
+from .plan_game import GamePlan
+from .plan_nesting import union
+from .plan_types import OutputModule, PlannedCategory, PlannedEntry
+from .read_nodes import DataNode, Nodes, children_of
+from .text_conditions import BoolExpr, MemberExpr, all_of, any_of, format_when, negated
+from .text_statements import ANY_NUMBER, BlockText, format_list
 
 _FORCE_SCOPES = ("force", "roster", "primary-catalogue", "self")
+_DANGLING_LINK = "a link to a category that does not exist"
 
 
-class Slots:
-    """`homes` holds the category that each root unit is in unless a condition moves it."""
+class EntryCategories:
+    """Works out when one entry is in each category, and when each is its primary, which takes its points."""
 
-    def __init__(self, words: Vocabulary) -> None:
-        self._words, self._reach = words, words.reach
-        self._linking = defaultdict[Category, int](int)
-        self._open = 0
-        self.army_rules = defaultdict[Part, list[str]](list)
-        self.homes: dict[Entry, Category] = {}
-        self._view = cache(lambda part: Standpoint(words, part, self._reach.forces))
-        for force in self._reach.each(self._reach.forces):
-            slots = [self._category(link) for node in force.nodes for link in node.all("categoryLink")]
-            self._open |= 0 if slots else force.bit
-            for category in filter(None, slots):
-                self._linking[category] |= force.bit
+    def __init__(self, plan: GamePlan, links: list[DataNode]) -> None:
+        self._categories = plan.categories
+        self._is_in: dict[str, BoolExpr] = {}
+        self._is_primary: dict[str, BoolExpr] = {}
+        for link in links:
+            if (id := link.get("targetId", "")) not in plan.categories:
+                plan.log.broken(link, _DANGLING_LINK)
+                continue
+            self._is_in[id] = True
+            if link.flag("primary"):
+                self._is_primary = {id: True}
+        self._usual_primary = next(iter(self._is_primary), "")
+        # The conditions under which a primary is taken away, and those under which another is given.
+        self._removals: list[BoolExpr] = []
+        self._replacements: list[BoolExpr] = [False]
 
-    def _category(self, link: Node) -> Category | None:
-        return self._words.categories.get(link.get("targetId", ""))
+    def apply_modifiers(self, modified: Modified, from_others: Iterable[ModifierEffect]) -> None:
+        own = [(modifier, at) for node, at in modified for modifier in node.own_modifiers("category")]
+        changed = [modifier.get("value", "") for modifier, _ in own]
+        for modifier, at in own:
+            # A condition on a category that is still being worked out would be circular, so it is filled in.
+            self._apply(effect_of(modifier, at, {id: self._is_in.get(id, False) for id in changed}))
+        for effect in from_others:
+            self._apply(effect)
 
-    def _holding(self, entry: Entry) -> int:
-        """The forces with a slot for a category that can be the entry's primary."""
-        found = 0
-        for category in self._words.primary_categories(entry.bit):
-            found |= self._linking[category]
-        return found
-
-    def _among(self, forces: int, at: Standpoint) -> Test:
-        present = self._reach.forces & self._reach.company(at.part)
-        if not present & ~forces or not present & forces:
-            return bool(present & forces)
-        return Membership("this", "is", self._words.words(forces, present, at.part, "Fitting Force"))
-
-    def needs(self, entry: Entry, at: Standpoint) -> Test:
-        """Whether a least binds in this force. BattleScribe asks for no root entry that has no slot."""
-        return self._among(self._holding(entry), at)
-
-    def offers(self, force: tuple[Node, ...]) -> Iterator[str]:
-        slots = (self._category(link) for node in force for link in node.all("categoryLink"))
-        if names := [name(each.name) for each in dict.fromkeys(slots) if each and each.takes_points]:
-            yield listing("may take any number of", names)
-
-    def other_offers(self, roots: list[Entry], part: Part) -> Iterator[str]:
-        """For the root entries that the forces do not offer by their category."""
-        by_test = defaultdict[Test, list[str]](list)
-        for entry in roots:
-            covered = self._linking[self.homes[entry]] if entry in self.homes else 0
-            allowed = (self._holding(entry) or self._reach.forces) | self._open | covered
-            if self._among(allowed & ~covered, self._view(part)) is not False:
-                by_test[self._among(allowed, self._view(part))].append(name(entry.name))
-        for test, names in by_test.items():
-            yield listing("may take any number of", names) + when(test)
-
-    def rules(self, node: Node, forces: Standpoint) -> list[str]:
-        """Of a force's link to a category, or of the category itself, for the block of those forces."""
-        id = node.get("targetId") or node.id
-        if not (category := self._words.categories.get(id)):
-            self._words.tally.broken(node, "a link to a category that does not exist")
-            return []
-        at = Standpoint(self._words, forces.part, forces.entries, category.maybe, is_group=True)
-        found: list[str] = []
-        for constraint in node.all("constraint"):
-            found += self._words.tally.attempt(lambda: self._rule(constraint, node, id, at))  # noqa: B023
-        # With nothing to lift, hiding a category changes only how a list is shown.
-        for modifier in node.modifiers():
-            if modifier.get("field") == "hidden" and not is_remote(modifier):
-                self._words.tally.done(modifier)
-        return found
-
-    def _rule(self, constraint: Node, node: Node, id: str, at: Standpoint) -> Iterator[str]:
-        category, reach = self._words.categories[id], self._reach
-        scope = self._words.game.everywhere.get(constraint.get("scope", ""))
-        is_in_force = node.tag == "categoryLink" and constraint.get("scope") == "parent"
-        is_in_force |= constraint.get("scope") == "parent" and not category.maybe & ~reach.roots
-        is_in_force |= constraint.get("scope") in _FORCE_SCOPES or bool(scope and scope.tag == "forceEntry")
-        if not is_in_force:
-            at = Standpoint(self._words, at.part, category.maybe)
-        if not (bound := convert_constraints.bound(constraint, [(node, at)])):
+    def _apply(self, effect: ModifierEffect) -> None:
+        type, id, test = effect.modifier.get("type"), effect.modifier.get("value", ""), effect.applies
+        if type not in ("add", "remove", "set-primary", "unset-primary"):
+            raise UnconvertibleError(effect.modifier, f"a modifier of the type {type} on a category")
+        if id not in self._categories:
             return
-        shown = negated(convert_modifiers.hidden([(node, at)])) if bound.is_least else True
-        opening = "" if is_in_force else f"each pick in {name(category.name)}: "
+        if type == "remove":
+            self._is_in[id] = all_of(self._is_in.get(id, False), negated(test))
+        elif type != "unset-primary":
+            self._is_in[id] = any_of(self._is_in.get(id, False), test)
+        if type == "set-primary":
+            self._replacements.append(test)
+            if test is True:
+                self._usual_primary = id
+            is_primary = any_of(self._is_primary.get(id, False), test)
+            self._is_primary = {other: all_of(was, negated(test)) for other, was in self._is_primary.items()}
+            self._is_primary[id] = is_primary
+        elif type != "add" and id in self._is_primary:
+            self._removals.append(test)
+            self._is_primary[id] = all_of(self._is_primary[id], negated(test))
+
+    def write(self, block: BlockText, is_root: bool) -> PlannedCategory | None:
+        """Returns the category that goes in the heading, and so applies whenever no `in` clause does.
+
+        An entry that can be left with no primary has none there.
+        """
+        primary = {id: test for id, test in self._is_primary.items() if is_root and test is not False}
+        always_has_one = all(each in self._replacements for each in self._removals)
+        heading = self._usual_primary if self._usual_primary in primary and always_has_one else ""
+        for id, test in primary.items():
+            name = format_name(self._categories[id].name)
+            if id == heading:
+                block.category = name
+            else:
+                block.clauses.append(f"in {name}{format_when(test)}")
+        for id, is_in in self._is_in.items():
+            if is_in is False or primary.get(id) == is_in:
+                continue
+            name = format_name(self._categories[id].name)
+            if is_in is True:
+                block.kinds.append(name)
+            else:
+                block.clauses.append(f"is {name}{format_when(is_in)}")
+        return self._categories.get(heading)
+
+
+class ForceSlots:
+    """Works out which forces offer which root entries. A slot is a force's link to a category."""
+
+    def __init__(self, plan: GamePlan) -> None:
+        self._plan, self._nesting = plan, plan.nesting
+        self._forces_with_slot = defaultdict[PlannedCategory, int](int)
+        self._forces_without_slots = 0
+        self.army_rules = defaultdict[OutputModule, list[str]](list)
+        # The category in the heading of each root unit. It is filled in as the entries are converted.
+        self.heading_category: dict[PlannedEntry, PlannedCategory] = {}
+        for force in self._nesting.each(self._nesting.forces):
+            if not children_of(force.nodes, "categoryLink"):
+                self._forces_without_slots |= force.bit
+            for category in self._slots_of(force.nodes):
+                self._forces_with_slot[category] |= force.bit
+
+    def _slots_of(self, force: Nodes) -> list[PlannedCategory]:
+        ids = dict.fromkeys(link.get("targetId", "") for link in children_of(force, "categoryLink"))
+        return [self._plan.categories[id] for id in ids if id in self._plan.categories]
+
+    def _forces_for(self, entry: PlannedEntry) -> int:
+        """The forces with a slot for a category that can be the entry's primary."""
+        return union(self._forces_with_slot[each] for each in self._plan.primary_categories(entry.bit))
+
+    def _this_is_one_of(self, forces: int, module: OutputModule) -> BoolExpr:
+        possible = self._nesting.forces & self._nesting.loaded_with(module)
+        if not possible & ~forces or not possible & forces:
+            return bool(possible & forces)
+        return MemberExpr("this", "is", self._plan.selector(forces, possible, module, "Fitting Force"))
+
+    def has_slot_for(self, entry: PlannedEntry, module: OutputModule) -> BoolExpr:
+        """A test for a force's block. A root entry's minimum binds only in a force with a slot for it."""
+        return self._this_is_one_of(self._forces_for(entry), module)
+
+    def offers_by_category(self, force: Nodes) -> list[str]:
+        names = [format_name(each.name) for each in self._slots_of(force) if each.takes_points]
+        return [format_list(ANY_NUMBER, names)] if names else []
+
+    def offers_by_name(self, roots: list[PlannedEntry], module: OutputModule) -> Iterator[str]:
+        """For the root entries that some force allows, but does not offer by their category."""
+        by_test = defaultdict[BoolExpr, list[str]](list)
+        for entry in roots:
+            category = self.heading_category.get(entry)
+            offering = self._forces_with_slot[category] if category else 0
+            with_slot = self._forces_for(entry) or self._nesting.forces
+            allowing = with_slot | self._forces_without_slots | offering
+            if self._this_is_one_of(allowing & ~offering, module) is not False:
+                by_test[self._this_is_one_of(allowing, module)].append(format_name(entry.name))
+        for test, names in by_test.items():
+            yield format_list(ANY_NUMBER, names) + format_when(test)
+
+    def rules(self, node: DataNode, forces: QueryContext) -> list[str]:
+        """Converts the constraints of a slot or of a category, for the block of the given forces."""
+        id, log = node.get("targetId") or node.id, self._plan.log
+        if not (category := self._plan.categories.get(id)):
+            log.broken(node, _DANGLING_LINK)
+            return []
+        at = QueryContext(self._plan, forces.module, forces.entries, category.maybe, is_group=True)
+        rules: list[str] = []
+        for constraint in node.all("constraint"):
+            rules += log.attempt(partial(self._rule, constraint, node, id, at))
+        # Hiding a category lifts its minimums. Apart from that, it changes only how a list is shown.
+        for modifier in node.own_modifiers("hidden"):
+            log.converted(modifier)
+        return rules
+
+    def _rule(self, constraint: DataNode, node: DataNode, id: str, at: QueryContext) -> Iterator[str]:
+        plan, category, scope = self._plan, self._plan.categories[id], constraint.get("scope", "")
+        is_per_force = (
+            scope in _FORCE_SCOPES
+            or (
+                scope == "parent"
+                and (node.tag == "categoryLink" or not category.maybe & ~self._nesting.roots)
+            )
+            or (scope in plan.game.by_id and plan.game.by_id[scope].tag == "forceEntry")
+        )
+        if not is_per_force:
+            at = QueryContext(plan, at.module, category.maybe)
+        if not (bound := bound_of(constraint, [(node, at)])):
+            return
+        shown = when_shown([(node, at)]) if bound.is_minimum else True
         is_fixed = shown is True and bound.test is True and isinstance(bound.amount, Exact)
-        if (
-            is_fixed
-            and constraint.get("scope") == "roster"
-            and reach.forces.bit_count() == 1
-            and at.part is self._words.parts.system
-        ):
+        is_in_only_force = self._nesting.forces.bit_count() == 1 and at.module is plan.modules.system
+        if is_fixed and scope == "roster" and is_in_only_force:
             # Every roster has the game's only force, so this is simply a rule of the army.
-            army = Standpoint(self._words, at.part, 0)
-            self.army_rules[at.part] += convert_constraints.rule(bound, Wanted(id), category.name, army)
+            army = QueryContext(plan, at.module, 0)
+            self.army_rules[at.module] += bound_as_rule(bound, QueryTarget(id), category.name, army)
         else:
-            yield from convert_constraints.rule(bound, Wanted(id), category.name, at, shown, opening)
+            each = "" if is_per_force else f"each pick in {format_name(category.name)}: "
+            yield from bound_as_rule(bound, QueryTarget(id), category.name, at, shown, each)

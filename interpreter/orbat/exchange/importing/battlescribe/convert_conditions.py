@@ -1,282 +1,243 @@
-"""Conditions and repeats. What the place alone settles is settled here, and not written."""
+"""Converts conditions and repeats. One whose answer follows from its place alone becomes a constant."""
 
-import operator
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 
 from orbat.base.numbers import Exact, format_number
-from orbat.exchange.importing.battlescribe import convert_queries
-from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
-from orbat.exchange.importing.battlescribe.convert_queries import LIMIT, Picks, Wanted
-from orbat.exchange.importing.battlescribe.convert_scopes import Scope, Standpoint
-from orbat.exchange.importing.battlescribe.read_nodes import Node
-from orbat.exchange.importing.phrases import (
-    Adjusted,
-    Amount,
-    Comparison,
-    Membership,
-    Repeated,
-    Test,
-    all_of,
-    any_of,
-    choice,
-    figure,
-    negated,
+from orbat.formats.xml import number
+from orbat.model.operators import Sign
+
+from .conversion_log import UnconvertibleError
+from .convert_queries import QueryTarget, currency_of, exists, measure, percent_base, select_picks, target_of
+from .convert_scopes import QueryContext, QueryScope
+from .read_nodes import DataNode
+from .text_amounts import (
+    BinaryExpr,
+    NumberExpr,
+    PerExpr,
+    compare,
+    format_amount,
+    format_term,
+    if_else,
     product,
-    said,
-    term,
     total,
 )
-from orbat.formats.xml import number
+from .text_conditions import BoolExpr, CompareExpr, MemberExpr, all_of, any_of, format_test, negated
 
-_SIGNS: dict[str, tuple[str, Callable[[Exact, Exact], bool]]] = {
-    "atLeast": ("≥", operator.ge),
-    "atMost": ("≤", operator.le),
-    "equalTo": ("=", operator.eq),
-    "notEqualTo": ("≠", operator.ne),
-    "greaterThan": (">", operator.gt),
-    "lessThan": ("<", operator.lt),
+_CONDITION_SIGNS = {
+    "atLeast": Sign.AT_LEAST,
+    "atMost": Sign.AT_MOST,
+    "equalTo": Sign.EQUAL,
+    "notEqualTo": Sign.UNEQUAL,
+    "greaterThan": Sign.MORE,
+    "lessThan": Sign.LESS,
 }
-_COMPARING_GROUPS = {
-    "greater": ">",
-    "greaterOrEqual": "≥",
-    "less": "<",
-    "lessOrEqual": "≤",
-    "equal": "=",
-    "notEqual": "≠",
+# New Recruit has groups of conditions that compare their members, or do arithmetic on them.
+_GROUP_SIGNS = {
+    "greaterOrEqual": Sign.AT_LEAST,
+    "lessOrEqual": Sign.AT_MOST,
+    "equal": Sign.EQUAL,
+    "notEqual": Sign.UNEQUAL,
+    "greater": Sign.MORE,
+    "less": Sign.LESS,
 }
-_OPERATIONS: dict[str, Callable[[Amount, Amount], Amount]] = {
+_GROUP_ARITHMETIC: dict[str, Callable[[NumberExpr, NumberExpr], NumberExpr]] = {
     "add": total,
     "subtract": lambda left, right: total(left, product(-1, right)),
     "multiply": product,
-    "divide": lambda left, right: Adjusted("/", left, right),
-    "modulo": lambda left, right: Adjusted("modulo", left, right),
-    "min": lambda left, right: Adjusted("least of", left, right),
-    "max": lambda left, right: Adjusted("greatest of", left, right),
+    "divide": partial(BinaryExpr, "/"),
+    "modulo": partial(BinaryExpr, "modulo"),
+    "min": partial(BinaryExpr, "least of"),
+    "max": partial(BinaryExpr, "greatest of"),
 }
-_ANY_ORDER = ("add", "multiply", "min", "max", "equal", "notEqual")
-_CONDITIONS = ("condition", "conditionGroup", "localConditionGroup")
+_COMMUTATIVE_GROUPS = ("add", "multiply", "min", "max", "equal", "notEqual")
+_CONDITION_TAGS = ("condition", "conditionGroup", "localConditionGroup")
 
-# What the pick is known to be so far, by category id, while its own categories are worked out.
-Known = Mapping[str, Test]
+# While a pick's own categories are being worked out: by category id, when it is in each so far.
+KnownCategories = Mapping[str, BoolExpr]
 
 
-def value_of(node: Node, attribute: str = "value", default: str = "") -> Exact:
+def value_of(node: DataNode, attribute: str = "value", default: str = "") -> Exact:
     if (value := number(node.get(attribute, default))) is None:
-        raise Unconvertible(node, f"the {attribute} `{node.get(attribute, '')}`, which is no number")
+        raise UnconvertibleError(node, f"the {attribute} `{node.get(attribute, '')}`, which is no number")
     return value
 
 
-def holds(node: Node, at: Standpoint, known: Known | None = None) -> Test:
-    """All the conditions of a modifier or a modifier group."""
-    if known or node not in at.tests:
-        test = all_of(*_parts(node, at, known or {}))
-        if known:
-            return test
-        at.tests[node] = test
-    return at.tests[node]
+def convert_conditions(node: DataNode, at: QueryContext, known: KnownCategories | None = None) -> BoolExpr:
+    """When all the conditions of a modifier or a modifier group hold."""
+    if known:
+        return all_of(*_members(node, at, known))
+    if node not in at.converted_conditions:
+        at.converted_conditions[node] = all_of(*_members(node, at, {}))
+    return at.converted_conditions[node]
 
 
-def _parts(node: Node, at: Standpoint, known: Known) -> list[Test]:
-    for unknown in node.unknown():
-        raise Unconvertible(node, f"the element {unknown.tag}")
-    return [_test(each, at, known) for each in node.all(*_CONDITIONS)]
+def _members(node: DataNode, at: QueryContext, known: KnownCategories) -> list[BoolExpr]:
+    if unknown := node.unknown_children():
+        raise UnconvertibleError(node, f"the element {unknown[0].tag}")
+    return [_condition(each, at, known) for each in node.all(*_CONDITION_TAGS)]
 
 
-def _test(node: Node, at: Standpoint, known: Known) -> Test:
-    sort = node.get("type", "")
-    if node.tag == "conditionGroup" and sort in _COMPARING_GROUPS:
+def _condition(node: DataNode, at: QueryContext, known: KnownCategories) -> BoolExpr:
+    type, child_id = node.get("type", ""), node.get("childId", "")
+    if node.tag == "conditionGroup" and type in _GROUP_SIGNS:
         pairs = pairwise(_operands(node, at))
-        return all_of(*(_comparison(left, _COMPARING_GROUPS[sort], right) for left, right in pairs))
+        return all_of(*(compare(left, _GROUP_SIGNS[type], right) for left, right in pairs))
     if node.tag == "conditionGroup":
-        return _group(node, _parts(node, at, known))
-    if sort in ("always", "never"):
-        return sort == "always"
-    if sort in ("instanceOf", "notInstanceOf"):
-        is_known = node.get("scope") == "self" and node.get("childId") in known
-        test = known[node.get("childId", "")] if is_known else _instance(node, at)
-        return test if sort == "instanceOf" else negated(test)
-    if sort not in _SIGNS:
-        raise Unconvertible(node, f"a condition of the type {sort}")
+        return _logical_group(node, _members(node, at, known))
+    if type in ("always", "never"):
+        return type == "always"
+    if type in ("instanceOf", "notInstanceOf"):
+        is_known = node.get("scope") == "self" and child_id in known
+        test = known[child_id] if is_known else _instance_of(node, at)
+        return test if type == "instanceOf" else negated(test)
+    if type not in _CONDITION_SIGNS:
+        raise UnconvertibleError(node, f"a condition of the type {type}")
     if node.tag == "localConditionGroup":
+        # It counts the picks in its scope that meet its own conditions.
         scope = at.scope(node)
-        inner = Standpoint(at.words, at.part, at.reach.selections)
-        test = holds(node, inner)
-        return _compared(node, Wanted("any", where="" if test is True else said(test)), scope, at)
-    if not node.get("childId") and not node.get("field", "").startswith(LIMIT):
+        test = convert_conditions(node, QueryContext(at.plan, at.module, at.nesting.selections))
+        target = QueryTarget("any", where="" if test is True else format_test(test))
+        return _comparison(node, target, scope, at)
+    if not child_id and not node.is_of_limit:
         return False
-    return _compared(node, convert_queries.asked_for(node), at.scope(node), at)
+    return _comparison(node, target_of(node), at.scope(node), at)
 
 
-def _group(node: Node, tests: list[Test]) -> Test:
-    match node.get("type", "and"):
+def _logical_group(group: DataNode, tests: list[BoolExpr]) -> BoolExpr:
+    match group.get("type", "and"):
         case "and":
             return all_of(*tests)
         case "or":
             return any_of(*tests) if tests else True
         case "not":
             return negated(all_of(*tests)) if tests else True
-        case "count" if node.get("min") or node.get("max"):
-            met = term(total(*(choice(test, 1, 0) for test in tests)))
-            bounds = [
-                (sign, value_of(node, word)) for sign, word in (("≥", "min"), ("≤", "max")) if node.get(word)
-            ]
-            return all_of(
-                *(Comparison(met, sign, format_number(value)) for sign, value in bounds if value >= 0)
-            )
-    raise Unconvertible(node, f"a group of conditions of the type {node.get('type')}")
+        case "count" if group.get("min") or group.get("max"):
+            met, bounds = format_term(total(*(if_else(test, 1, 0) for test in tests))), []
+            for attribute, sign in (("min", Sign.AT_LEAST), ("max", Sign.AT_MOST)):
+                if group.get(attribute) and (value := value_of(group, attribute)) >= 0:
+                    bounds.append(CompareExpr(met, sign, format_number(value)))
+            return all_of(*bounds)
+    raise UnconvertibleError(group, f"a group of conditions of the type {group.get('type')}")
 
 
-def _comparison(left: Amount, sign: str, right: Amount) -> Test:
-    if isinstance(left, Exact) and isinstance(right, Exact):
-        return dict(_SIGNS.values())[sign](left, right)
-    return Comparison(term(left), sign, term(right))
-
-
-def _operands(group: Node, at: Standpoint) -> list[Amount]:
+def _operands(group: DataNode, at: QueryContext) -> list[NumberExpr]:
     """The numbers that the members of an arithmetic or a comparison group stand for."""
-    members, sort = group.all(*_CONDITIONS), group.get("type")
-    if len(members) < 2 or group.unknown():
-        raise Unconvertible(group, f"a group of the type {sort} without two numbers")
-    if sort not in _ANY_ORDER and len({each.tag for each in members}) > 1:
+    members, type = group.all(*_CONDITION_TAGS), group.get("type")
+    if len(members) < 2 or group.unknown_children():
+        raise UnconvertibleError(group, f"a group of the type {type} without two numbers")
+    if type not in _COMMUTATIVE_GROUPS and len({each.tag for each in members}) > 1:
         # The file keeps conditions and groups in separate lists, so it does not say which comes first.
-        raise Unconvertible(group, f"a group of the type {sort} that mixes conditions and groups")
-    return [_number(each, at) for each in members]
+        raise UnconvertibleError(group, f"a group of the type {type} that mixes conditions and groups")
+    return [_operand(each, at) for each in members]
 
 
-def _number(node: Node, at: Standpoint) -> Amount:
-    sort = node.get("type", "")
-    if node.tag == "conditionGroup" and sort in _OPERATIONS:
-        return reduce(_OPERATIONS[sort], _operands(node, at))
-    if node.tag != "condition" or sort not in _SIGNS or node.flag("percentValue"):
-        raise Unconvertible(node, f"a condition of the type {sort} where a number is needed")
-    currency = convert_queries.currency_of(node, at)
-    if currency and node.get("field", "").startswith(LIMIT):
-        return Repeated(1, f"1 {currency}")
-    measured = convert_queries.quantity(node, convert_queries.asked_for(node), at.scope(node), at)
-    # `1 per 1` makes a plain number, so that points and counts can meet.
-    return (
-        Repeated(1, f"1 {measured.replace(' spent', ' of army') if currency else measured}")
-        if measured
-        else 0
-    )
+def _operand(node: DataNode, at: QueryContext) -> NumberExpr:
+    type = node.get("type", "")
+    if node.tag == "conditionGroup" and type in _GROUP_ARITHMETIC:
+        return reduce(_GROUP_ARITHMETIC[type], _operands(node, at))
+    if node.tag != "condition" or type not in _CONDITION_SIGNS or node.is_percent:
+        raise UnconvertibleError(node, f"a condition of the type {type} where a number is needed")
+    # `1 per 1` makes a plain number, so that points and counts can be combined.
+    if (currency := currency_of(node, at)) and node.is_of_limit:
+        return PerExpr(1, f"1 {currency}")
+    measured = measure(node, target_of(node), at.scope(node), at)
+    return PerExpr(1, f"1 {measured.after_per}") if measured else 0
 
 
-def _compared(node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint) -> Test:
-    (sign, meets), value = _SIGNS[node.get("type", "")], value_of(node)
-    currency, is_share = convert_queries.currency_of(node, at), node.flag("percentValue")
-    if currency and node.get("field", "").startswith(LIMIT) and not is_share:
-        return Comparison(f"{currency} limit", sign, figure(value, currency))
-    if currency is None and not is_share:
-        found = convert_queries.picks(node, wanted, scope, at)
-        if found and value <= 1 and meets(1, value) == meets(2, value):
-            return meets(0, value) if meets(0, value) == meets(1, value) else _any(found, meets(1, value))
-        return Comparison(found.count, sign, format_number(value)) if found else meets(0, value)
-    if not (measured := convert_queries.quantity(node, wanted, scope, at)):
-        return meets(0, value)
-    if is_share and value:
-        # Of nothing at all, the share is 0.
-        base = convert_queries.share_base(node, scope, at)
-        share = Comparison(measured, sign, f"{format_number(value)}% of {base}")
-        empty = Comparison(base, "=", "0")
-        return any_of(empty, share) if meets(0, value) else all_of(negated(empty), share)
-    return Comparison(measured, sign, figure(value, currency or ""))
+def _comparison(node: DataNode, target: QueryTarget, scope: QueryScope | None, at: QueryContext) -> BoolExpr:
+    sign, value = _CONDITION_SIGNS[node.get("type", "")], value_of(node)
+    currency, holds_for_zero = currency_of(node, at), sign.holds(0, value)
+    if currency and node.is_of_limit and not node.is_percent:
+        return CompareExpr(f"{currency} limit", sign, format_amount(value, currency))
+    if currency is None and not node.is_percent:
+        if not (found := select_picks(node, target, scope, at)):
+            return holds_for_zero
+        if value > 1 or sign.holds(1, value) != sign.holds(2, value):
+            return CompareExpr(found.count, sign, format_number(value))
+        # Every count but zero gives the same answer.
+        if holds_for_zero == sign.holds(1, value):
+            return holds_for_zero
+        return negated(exists(found)) if holds_for_zero else exists(found)
+    if not (measured := measure(node, target, scope, at)):
+        return holds_for_zero
+    if node.is_percent and value:
+        # A share of nothing at all counts as 0%.
+        base = percent_base(node, scope, at)
+        share = CompareExpr(measured.text, sign, f"{format_number(value)}% of {base}")
+        is_empty = CompareExpr(base, Sign.EQUAL, "0")
+        return any_of(is_empty, share) if holds_for_zero else all_of(negated(is_empty), share)
+    return CompareExpr(measured.text, sign, format_amount(value, currency or ""))
 
 
-def _any(found: Picks, wanted: bool) -> Test:
-    test = present(found)
-    return test if wanted else negated(test)
-
-
-def present(found: Picks | None) -> Test:
-    if found is None:
-        return False
-    return Membership(found.holder, "has", found.names) if found.holder else Comparison(found.count, ">", "0")
-
-
-def _instance(node: Node, at: Standpoint) -> Test:
+def _instance_of(node: DataNode, at: QueryContext) -> BoolExpr:
     word, id = node.get("scope", "self"), node.get("childId", "")
-    if any(book.file.root.id == id for book in at.words.parts.books):
-        return _of_catalogue(id, word, at)
+    if any(book.file.root.id == id for book in at.plan.modules.rulebooks):
+        return _is_of_catalogue(id, word, at)
     if word == "ancestor":
-        return _in_one(id, at)
+        return _has_ancestor(id, at)
     if word in ("roster", "primary-catalogue"):
         return False
     if word == "primary-category":
-        return id in at.words.categories and is_one(at.root, id, at)
+        return id in at.plan.categories and at.scope_is(at.root, id)
     if word == "self" and at.is_group:
-        return is_one(at.this, id, at)
+        return at.scope_is(at.this, id)
     scope = at.scope(node)
-    return is_one(None if scope and scope.is_slot else scope, id, at)
+    return False if scope and scope.is_slot else at.scope_is(scope, id)
 
 
-def is_one(scope: Scope | None, id: str, at: Standpoint) -> Test:
-    words = at.words
-    if scope is None or not scope.entries:
-        return bool(scope) and id == "roster"
-    maybe = at.reach.everything if id == "any" else words.matching(id)
-    always = words.categories[id].always if id in words.categories else maybe
-    if not scope.entries & maybe:
-        return False
-    if not scope.entries & ~always:
-        # An entry's bounds are about what it would be, even while there is none of it.
-        return scope.exists if not scope.text.startswith("own ") else True
-    return Membership(scope.text, "is", words.words_for(id, scope.entries, at.part))
-
-
-def _in_one(id: str, at: Standpoint) -> Test:
-    """Whether one of the picks or forces that it stands in is this."""
-    reach, wanted = at.reach, at.words.matching(id)
-    here = is_one(at.this, id, at) if at.is_holder else False
-    if (node := at.words.game.everywhere.get(id)) and "Group" in node.tag + node.get("type", ""):
-        here = any_of(here, bool(at.subject & wanted) if at.is_holder else is_one(at.this, id, at))
+def _has_ancestor(id: str, at: QueryContext) -> BoolExpr:
+    nesting, wanted = at.nesting, at.plan.matching(id)
+    here = at.scope_is(at.this, id) if at.is_holder else False
+    # A group is an ancestor of its entries.
+    if (node := at.plan.game.by_id.get(id)) and "Group" in node.tag + node.get("type", ""):
+        here = any_of(here, bool(at.subject & wanted) if at.is_holder else at.scope_is(at.this, id))
     if not at.above & wanted:
         return here
-    if not wanted & reach.selections and not at.entries & reach.forces and not reach.parents(reach.forces):
-        return is_one(Scope("force", reach.forces), id, at)
-    if not at.above & ~at.parents & wanted and not reach.above(at.parents) & wanted:
-        return any_of(here, is_one(Scope("parent", at.parents), id, at))
-    return any_of(here, Membership("this", "within", at.words.words_for(id, at.above, at.part)))
+    forces = nesting.forces
+    if not wanted & nesting.selections and not at.entries & forces and not nesting.parents(forces):
+        return at.scope_is(QueryScope("force", forces), id)
+    if not nesting.above(at.parents) & wanted:
+        return any_of(here, at.scope_is(QueryScope("parent", at.parents), id))
+    return any_of(here, MemberExpr("this", "within", at.plan.selector_for_id(id, at.above, at.module)))
 
 
-def _of_catalogue(id: str, word: str, at: Standpoint) -> Test:
-    """Only a force is of a catalogue, and only the books that take this file in can be asking."""
-    is_force = not at.entries & at.reach.selections
+def _is_of_catalogue(id: str, scope: str, at: QueryContext) -> BoolExpr:
+    """Only a force belongs to a catalogue, and only to one whose rulebook uses this module."""
+    is_force = not at.entries & at.nesting.selections
     holders = at.entries if at.is_holder else at.parents
-    if word not in ("primary-catalogue", "force", "ancestor", "parent", "self"):
+    if scope not in ("primary-catalogue", "force", "ancestor", "parent", "self"):
         return False
-    if (word == "parent" and not holders & at.reach.forces) or (word == "self" and not is_force):
+    if (scope == "parent" and not holders & at.nesting.forces) or (scope == "self" and not is_force):
         return False
-    books = [book for book in at.words.parts.books if at.part in book.sees]
+    books = [book for book in at.plan.modules.rulebooks if at.module in book.visible]
     wanted = [book for book in books if book.file.root.id == id]
     if not wanted or wanted == books:
         return bool(wanted)
-    kind = tuple(map(at.words.army, wanted))
-    return Membership("force", "is", kind) if at.entries else Membership("army", "has", kind)
+    kinds = tuple(map(at.plan.force_kind, wanted))
+    return MemberExpr("force", "is", kinds) if at.entries else MemberExpr("army", "has", kinds)
 
 
-def repeated(repeat: Node, each: Exact, at: Standpoint) -> Amount:
-    """`each` for every time that the repeat applies."""
+def convert_repeat(repeat: DataNode, each: Exact, at: QueryContext) -> NumberExpr:
+    """The amount `each`, once for every time that the repeat applies."""
     step, each = value_of(repeat, default="1"), each * value_of(repeat, "repeats", "1")
-    currency, scope = convert_queries.currency_of(repeat, at), at.scope(repeat)
-    rounding = " rounded up" * repeat.flag("roundUp")
+    currency, scope = currency_of(repeat, at), at.scope(repeat)
     if step <= 0 or not each or currency == "":
         return 0
-    if repeat.get("field", "").startswith(LIMIT) and not repeat.flag("percentValue"):
-        return Repeated(each, f"{format_number(step)} {currency}{rounding}")
-    if not (measured := convert_queries.quantity(repeat, convert_queries.asked_for(repeat), scope, at)):
+
+    def per_step(what: str | None) -> PerExpr:
+        return PerExpr(each, f"{format_number(step)} {what}{' rounded up' if repeat.flag('roundUp') else ''}")
+
+    if repeat.is_of_limit and not repeat.is_percent:
+        return per_step(currency)
+    if not (measured := measure(repeat, target_of(repeat), scope, at)):
         return 0
-    if repeat.flag("percentValue"):
-        found = (
-            None if currency else convert_queries.picks(repeat, convert_queries.asked_for(repeat), scope, at)
-        )
-        measured = found.figure if found else measured
-        measured = f"(100 × {measured} / greatest of ({convert_queries.share_base(repeat, scope, at)}, 1))"
-    elif measured == "models of unit" or (measured == "models of parent" and not at.entries & at.words.units):
-        return Repeated(each, f"{format_number(step)} model{'s' * (step != 1)}{rounding}")
-    elif measured.endswith(" spent"):
-        measured = f"{currency} of army"
-    return Repeated(
-        each, f"{format_number(step)} {measured}{rounding}" if step != 1 or currency else measured
-    )
+    counted = measured.after_per
+    if repeat.is_percent:
+        found = None if currency else select_picks(repeat, target_of(repeat), scope, at)
+        part = found.number if found else measured.text
+        counted = f"(100 × {part} / greatest of ({percent_base(repeat, scope, at)}, 1))"
+    elif counted == "models of unit" or (counted == "models of parent" and not at.entries & at.plan.units):
+        return per_step("model" if step == 1 else "models")
+    return per_step(counted) if step != 1 or currency else PerExpr(each, counted)

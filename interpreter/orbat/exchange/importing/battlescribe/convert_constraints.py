@@ -1,113 +1,197 @@
-"""Constraints as rules, for those that no offer's bounds can say."""
+"""Converts a constraint into the bounds of an offer where it can, and otherwise into a rule."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from orbat.base.numbers import Exact
-from orbat.exchange.importing.battlescribe import convert_modifiers, convert_queries
-from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
-from orbat.exchange.importing.battlescribe.convert_conditions import value_of
-from orbat.exchange.importing.battlescribe.convert_modifiers import Effect, Sources
-from orbat.exchange.importing.battlescribe.convert_queries import LIMIT, Wanted
-from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
-from orbat.exchange.importing.battlescribe.read_nodes import Node
-from orbat.exchange.importing.phrases import (
-    Amount,
-    Comparison,
-    Test,
-    all_of,
-    bracketed,
-    figure,
-    may_be_negative,
-    quoted,
-    term,
-    when,
-    without,
-)
+from orbat.base.numbers import Exact, format_number
+from orbat.model.operators import Sign
 from orbat.model.symbols import POINTS
+
+from ..quoting import quoted
+from .conversion_log import UnconvertibleError
+from .convert_conditions import value_of
+from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount
+from .convert_queries import QueryTarget, currency_of, measure, percent_base, select_picks, target_of
+from .convert_scopes import QueryContext
+from .read_nodes import DataNode
+from .text_amounts import (
+    NumberExpr,
+    compare,
+    exclude_values,
+    format_amount,
+    format_factor,
+    format_term,
+    lower_bound,
+)
+from .text_conditions import BoolExpr, all_of, format_when
+from .text_statements import ANY_NUMBER, MAY_TAKE, MUST_TAKE, OfferText, format_say
+
+_BOUND_WITHOUT_BRACKETS = re.compile(rf"[0-9.]+( {POINTS}?| per [0-9]+ {POINTS})?")
 
 
 @frozen
-class Bound:
-    """It binds only where `test` holds. `currency` is empty where picks are counted."""
+class ConstraintBound:
+    """A constraint after its modifiers, which binds when `test` holds. With no currency, it counts picks."""
 
-    constraint: Node
-    amount: Amount
-    test: Test
+    constraint: DataNode
+    amount: NumberExpr
+    test: BoolExpr
     currency: str
 
     @property
-    def is_least(self) -> bool:
-        return self.constraint.get("type") == "min"
+    def is_minimum(self) -> bool:
+        return self.constraint.is_minimum
+
+    @property
+    def is_maximum_count(self) -> bool:
+        return not (self.is_minimum or self.currency)
+
+    @property
+    def sign(self) -> Sign:
+        return Sign.AT_LEAST if self.is_minimum else Sign.AT_MOST
 
 
-def bound(constraint: Node, sources: Sources, others: Iterable[Effect] = ()) -> Bound | None:
-    """None if it never binds, as a least of 0 and a most of -1 do not."""
-    at, sort = sources[0][1], constraint.get("type")
-    if sort not in ("min", "max"):
-        raise Unconvertible(constraint, f"a constraint of the type {sort}")
+def bound_of(
+    constraint: DataNode, modified: Modified, from_others: Iterable[ModifierEffect] = ()
+) -> ConstraintBound | None:
+    """None if the constraint never binds, as a minimum of 0 and a maximum of -1 do not."""
+    at, is_minimum = modified[0][1], constraint.is_minimum
+    if constraint.get("type") not in ("min", "max"):
+        raise UnconvertibleError(constraint, f"a constraint of the type {constraint.get('type')}")
     if constraint.get("scope") == "ancestor":
-        raise Unconvertible(constraint, "a constraint with the scope ancestor")
-    for unknown in constraint.children:
-        raise Unconvertible(constraint, f"the element {unknown.tag} in a constraint")
-    amount = convert_modifiers.amount(
-        value_of(constraint), (*convert_modifiers.effects(sources, constraint.id), *others)
-    )
-    if (currency := convert_queries.currency_of(constraint, at)) == "":
+        raise UnconvertibleError(constraint, "a constraint with the scope ancestor")
+    if constraint.children:
+        raise UnconvertibleError(constraint, f"the element {constraint.children[0].tag} in a constraint")
+    amount = modified_amount(value_of(constraint), (*effects_on(modified, constraint.id), *from_others))
+    if (currency := currency_of(constraint, at)) == "":
         return None
-    at.words.tally.done(constraint)
-    has_unlimited = not constraint.flag("negative")
+    at.plan.log.converted(constraint)
+    # -1 means no limit, unless New Recruit's flag `negative` is set.
+    can_be_unlimited = not constraint.flag("negative")
 
-    def is_idle(value: Exact) -> bool:
-        return (value == -1 and has_unlimited) or (sort == "min" and value <= 0 and not currency)
+    def never_binds(value: Exact) -> bool:
+        return (value == -1 and can_be_unlimited) or (is_minimum and value <= 0 and not currency)
 
-    test, amount = without(amount, is_idle)
-    if sort == "max" and has_unlimited and not isinstance(amount, Exact) and may_be_negative(amount):
-        test = all_of(test, Comparison(term(amount), "≠", "-1"))
-    if sort == "min" and amount == 0:
+    test, amount = exclude_values(amount, never_binds)
+    if not is_minimum and can_be_unlimited and lower_bound(amount) < 0:
+        test = all_of(test, compare(amount, Sign.UNEQUAL, -1))
+    if test is False or (is_minimum and amount == 0):
         return None
-    return None if test is False else Bound(constraint, amount, test, currency or "")
+    return ConstraintBound(constraint, amount, test, currency or "")
 
 
-def rule(
-    bound: Bound, wanted: Wanted, title: str, at: Standpoint, guard: Test = True, opening: str = ""
+def bounds_as_offers(
+    choices: Sequence[str],
+    bounds: list[ConstraintBound],
+    shown: BoolExpr,
+    *,
+    is_offered: bool = False,
+    is_group: bool = False,
+) -> list[OfferText]:
+    """The offers for one entry, or for all of a group's entries and kinds together.
+
+    A minimum binds only while they are `shown`. Unless something else offers them already, one of the offers
+    has no condition.
+    """
+    bounds = [evolve(each, test=all_of(each.test, shown)) if each.is_minimum else each for each in bounds]
+    # A link often repeats the constraints of its target.
+    distinct = {(each.is_minimum, each.amount, each.test, each.currency): each for each in bounds}
+    bounds, offers = [each for each in distinct.values() if each.test is not False], list[OfferText]()
+    while bounds:
+        first = bounds.pop(0)
+        alike = (each for each in bounds if (each.test, each.currency) == (first.test, first.currency))
+        if opposite := next((each for each in alike if each.is_minimum != first.is_minimum), None):
+            bounds.remove(opposite)
+        amounts = first.amount, opposite.amount if opposite else None
+        minimum, maximum = amounts if first.is_minimum else amounts[::-1]
+        opening = _opening(minimum, maximum, first.currency, is_group)
+        offers.append(OfferText(opening, tuple(choices), first.test))
+    if not is_offered and not any(each.test is True for each in offers):
+        offers.insert(0, OfferText(ANY_NUMBER, tuple(choices)))
+    return offers
+
+
+def _opening(minimum: NumberExpr | None, maximum: NumberExpr | None, currency: str, is_group: bool) -> str:
+    verb = MAY_TAKE if minimum is None else MUST_TAKE
+    if maximum == 1 and minimum in (None, 1) and not currency:
+        return f"{verb} one of" if is_group else verb
+    low, high = (None if each is None else _format_bound(each, currency) for each in (minimum, maximum))
+    if low is None or high is None:
+        return f"{verb} up to {high} of" if low is None else f"{verb} at least {low} of"
+    return f"{verb} {low} of" if low == high else f"{verb} {low} to {high} of"
+
+
+def _format_bound(amount: NumberExpr, currency: str) -> str:
+    text = format_amount(amount, currency)
+    return text if _BOUND_WITHOUT_BRACKETS.fullmatch(text) else f"({text})"
+
+
+def bound_as_rule(
+    bound: ConstraintBound,
+    owner: QueryTarget,
+    title: str,
+    at: QueryContext,
+    guard: BoolExpr = True,
+    each: str = "",
 ) -> Iterator[str]:
-    """`wanted` is the constraint's owner, and `opening` an `each` that leads to the standpoint."""
-    node, sign = bound.constraint, "≥" if bound.is_least else "≤"
+    """`owner` is what the constraint is on. `each` is an `each pick in …: ` that leads to the context."""
+    node, nesting = bound.constraint, at.nesting
     scope = at.scope(node)
-    if scope is None or (guard := all_of(guard, bound.test, not bound.is_least or scope.exists)) is False:
+    if scope is None or (guard := all_of(guard, bound.test, not bound.is_minimum or scope.exists)) is False:
         return
-    owners = at.words.matching(wanted.id) if wanted.id else wanted.entries
-    is_inward = node.get("scope") == "self" and not at.is_group and not wanted.id
-    if node.get("childId", "any") != "any" or is_inward:
-        wanted = convert_queries.asked_for(node)
-        guard = all_of(guard, scope.exists)
-    elif scope.entries & owners & at.reach.forces and node.get("scope") != "parent":
-        wanted = Wanted("any")
-    # A constraint that could never see its own entry is meant to, whatever its flag says.
-    is_nested = (
-        owners
-        & at.reach.selections
-        & ~(at.reach.children(scope.entries) if scope.entries else at.reach.roots)
-    )
-    deep = True if is_nested and not wanted.id and node.get("scope") != "parent" else None
-    if node.get("field", "").startswith(LIMIT) and not node.flag("percentValue"):
-        measured: str | None = f"{bound.currency} limit"
-    else:
-        measured = convert_queries.quantity(node, wanted, scope, at, deep)
-    if measured is None and not bound.is_least:
+    target, owners = owner, owner.matching(at)
+    counts_own_contents = node.get("scope") == "self" and not at.is_group and not owner.id
+    if node.get("childId", "any") != "any" or counts_own_contents:
+        target, guard = target_of(node), all_of(guard, scope.exists)
+    elif scope.entries & owners & nesting.forces and node.get("scope") != "parent":
+        target = QueryTarget("any")
+
+    # A constraint on a nested entry is meant to count that entry, whatever its flag for nested picks says.
+    direct = nesting.children(scope.entries) if scope.entries else nesting.roots
+    is_nested = owners & nesting.selections & ~direct and not target.id and node.get("scope") != "parent"
+    counted = ""
+    if node.is_of_limit and not node.is_percent:
+        counted = f"{bound.currency} limit"
+    elif measured := measure(node, target, scope, at, deep=True if is_nested else None):
+        # Picks that are compared with an amount of a currency mean their cost, so it need not be named.
+        counted = measured.text if target.id == "any" else measured.picks
+    elif not bound.is_minimum:
         return
-    allowed = term(bound.amount, bound.currency)
-    if node.flag("percentValue"):
-        base = convert_queries.share_base(node, scope, at)
-        allowed = f"{bracketed(bound.amount)}%" + ("" if base == f"{POINTS} limit" else f" of {base}")
-    if measured and bound.currency and measured.startswith(f"{bound.currency} of ") and wanted.id != "any":
-        measured = measured.removeprefix(f"{bound.currency} of ")
-    of_what = " share" if node.flag("percentValue") else " cost" if bound.currency else ""
-    name = quoted(f"{title} {'minimum' if bound.is_least else 'maximum'}{of_what}")
-    if measured is None and not node.flag("percentValue") and isinstance(bound.amount, Exact):
-        why = quoted(f"The data asks for at least {allowed} of {title} where there can be none.")
-        yield from [f"rule {name}: {opening}no{when(guard)}\n  say {why}"] * (bound.amount > 0)
-    else:
-        yield f"rule {name}: {opening}{measured or figure(0, bound.currency)} {sign} {allowed}{when(guard)}"
+
+    allowed, suffix = format_term(bound.amount, bound.currency), " cost" if bound.currency else ""
+    if node.is_percent:
+        base, suffix = percent_base(node, scope, at), " share"
+        allowed = f"{format_factor(bound.amount)}%" + ("" if base == f"{POINTS} limit" else f" of {base}")
+    name = quoted(f"{title} {'minimum' if bound.is_minimum else 'maximum'}{suffix}")
+    if counted or node.is_percent or not isinstance(bound.amount, Exact):
+        counted = counted or format_amount(0, bound.currency)
+        yield f"rule {name}: {each}{counted} {bound.sign.value} {allowed}{format_when(guard)}"
+    elif bound.amount > 0:
+        why = f"The data asks for at least {allowed} of {title} where there can be none."
+        yield f"rule {name}: {each}no{format_when(guard)}{format_say(why)}"
+
+
+def association_as_rule(association: DataNode, at: QueryContext) -> Iterator[str]:
+    """New Recruit can require a pick to be associated with others, such as a leader with a unit.
+
+    A roster's text does not say which those are, so the rule asks only that there are enough of them.
+    """
+    if (minimum := value_of(association, "min", "0")) <= 0:
+        return
+    id = association.get("childId", "")
+    if association.children or not (id and association.get("scope")):
+        raise UnconvertibleError(
+            association, "an association with conditions, or without a scope and a target"
+        )
+    # The data often leaves out the flag for nested picks where the partner is a nested entry.
+    partners = select_picks(association, target_of(association), at.scope(association), at, deep=True)
+    if partners is None:
+        raise UnconvertibleError(association, "an association with something that cannot be in its scope")
+    target = at.plan.game.by_id.get(id)
+    partner = target.name if target else id.replace("any", "selection")
+    owner = association.parent.name if association.parent else ""
+    why = f"{owner} needs at least {format_number(minimum)} {partner} to be associated with."
+    name = quoted(f"{owner} association")
+    yield f"rule {name}: {partners.count} ≥ {format_number(minimum)}{format_say(why)}"

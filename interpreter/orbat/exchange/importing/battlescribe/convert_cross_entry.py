@@ -1,167 +1,153 @@
-"""New Recruit's modifiers that change other entries, as clauses of the entries that they change."""
+"""Converts New Recruit's modifiers that change other entries, by their `scope` and `affects`.
+
+In Orbat an entry states its own price and categories. So each such modifier is turned round: it becomes an
+effect on every entry that can receive it, under the condition that a sender is in the right place.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 
 from attrs import frozen
 
 from orbat.base.numbers import Exact
-from orbat.exchange.importing.battlescribe import categories, convert_queries
-from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
-from orbat.exchange.importing.battlescribe.convert_conditions import is_one, present
-from orbat.exchange.importing.battlescribe.convert_modifiers import Effect, effect
-from orbat.exchange.importing.battlescribe.convert_queries import Picks, Wanted
-from orbat.exchange.importing.battlescribe.convert_scopes import TYPE_SCOPES, Scope, Standpoint
-from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
-from orbat.exchange.importing.battlescribe.plan_types import Entry
-from orbat.exchange.importing.battlescribe.read_nodes import Node
-from orbat.exchange.importing.phrases import (
-    Amount,
-    Membership,
-    Repeated,
-    Test,
-    all_of,
-    any_of,
-    either,
-    figure,
-    said,
-)
 
-_WORDS = ("", "self", "entries", "recursive", "forces", "group")
+from .conversion_log import UnconvertibleError
+from .convert_modifiers import ModifierEffect, effect_of
+from .convert_queries import QueryTarget, exists, select_picks
+from .convert_scopes import TYPE_SCOPES, QueryContext, QueryScope
+from .plan_game import GamePlan, Selector
+from .plan_types import PlannedEntry
+from .read_nodes import DataNode, is_cross_entry
+from .text_amounts import NumberExpr, PerExpr, format_amount
+from .text_conditions import BoolExpr, MemberExpr, all_of, any_of, format_test, format_union
+
+# Any other word in `affects` is the id of what the receivers must be.
+_AFFECTS_KEYWORDS = ("", "self", "entries", "recursive", "forces", "group")
 
 
 @frozen
-class _Sending:
-    """`anchors` are the targets that are the modifier's scope, and `beneath` those that stand in it."""
-
-    modifier: Node
-    owner: Node
-    sources: int
-    anchors: int
-    beneath: int
-    filter: str
-
-    @property
-    def words(self) -> list[str]:
-        return self.modifier.get("affects", "").split(".")
+class _CrossEntryModifier:
+    modifier: DataNode
+    owner: DataNode
+    senders: int
+    # The entries that receive it by being its scope, and those that do by being inside its scope.
+    as_scope: int
+    inside_scope: int
+    receiver_id: str
 
 
-class Remote:
-    def __init__(self, words: Vocabulary) -> None:
-        self._words, reach = words, words.reach
-        self._sent = defaultdict[str, list[_Sending]](list)
-        self._targets = defaultdict[str, int](int)
-        self._views: dict[object, Standpoint] = {}
-        self.failed = defaultdict[Node, list[str]](list)
-        constraints = {
-            node.id for file in words.game.files for node in file.nodes if node.tag == "constraint"
-        }
-        fields = {"category", "hidden", *words.currencies, *constraints}
-        for owner, sources in list(reach.by_node.items()):
+class CrossEntryModifiers:
+    """`failures` holds, by the node that it is on, the rule for a modifier that cannot be converted."""
+
+    def __init__(self, plan: GamePlan) -> None:
+        self._plan = plan
+        self._by_field = defaultdict[str, list[_CrossEntryModifier]](list)
+        self._receivers = defaultdict[str, int](int)
+        self._context = cache(partial(QueryContext, plan))
+        self.failures = defaultdict[DataNode, list[str]](list)
+        fields = {"category", "hidden", *plan.currencies, *(node.id for node in plan.game.all("constraint"))}
+        for owner, senders in list(plan.nesting.by_node.items()):
             for modifier in owner.modifiers():
-                is_shown = not {"profiles", "rules"}.isdisjoint(modifier.get("affects", "").split("."))
-                if categories.is_remote(modifier) and modifier.get("field") in fields and not is_shown:
-                    self.failed[owner] += words.tally.attempt(lambda: self._send(modifier, owner, sources))  # noqa: B023
+                is_of_text = not {"profiles", "rules"}.isdisjoint(modifier.affects)
+                if is_cross_entry(modifier) and modifier.get("field") in fields and not is_of_text:
+                    register = partial(self._register, modifier, owner, senders)
+                    self.failures[owner] += plan.log.attempt(register)
 
-    def _send(self, modifier: Node, owner: Node, sources: int) -> list[str]:
-        words, reach = self._words, self._words.reach
-        part = words.parts.shared[owner.file]
-        at, affects = Standpoint(words, part, sources), modifier.get("affects", "self").split(".")
+    def _register(self, modifier: DataNode, owner: DataNode, senders: int) -> list[str]:
+        """Finds the entries that can receive the modifier. That needs no clause in the sender."""
+        plan, nesting, affects = self._plan, self._plan.nesting, modifier.affects
+        at = QueryContext(plan, plan.modules.shared[owner.file], senders)
         scope, field = at.scope(modifier), modifier.get("field", "")
         is_deep = "recursive" in affects
-        if (
-            "group" in affects
-            or owner.tag.endswith("Group")
-            or (is_deep and modifier.get("scope") == "parent")
-        ):
-            raise Unconvertible(modifier, f"a modifier that affects {modifier.get('affects') or 'its scope'}")
-        effect(modifier, at)
-        anchors = scope.entries if scope else 0
-        beneath = 0
+        involves_group = "group" in affects or owner.tag.endswith("Group")
+        if involves_group or (is_deep and modifier.get("scope") == "parent"):
+            what = modifier.get("affects") or "its scope"
+            raise UnconvertibleError(modifier, f"a modifier that affects {what}")
+        # This fails now, in the sender, if the modifier's conditions cannot be converted.
+        effect_of(modifier, at)
+        as_scope, inside = scope.entries if scope else 0, 0
         if scope and "entries" in affects:
-            beneath = reach.children(anchors or reach.forces)
-            beneath = (beneath | reach.below(beneath) * is_deep) & reach.selections
-        filter = next((word for word in affects if word not in _WORDS), "any")
-        wanted = reach.company(part) & (reach.everything if filter == "any" else words.matching(filter))
-        anchors &= wanted if "self" in affects or "entries" not in affects else 0
-        anchors &= reach.everything if "entries" not in affects else reach.selections
-        sending = _Sending(modifier, owner, sources, anchors, beneath & wanted, filter)
-        targets = sending.anchors | sending.beneath
-        self._sent[field].append(sending)
-        self._targets[field] |= targets
-        if field == "category":
-            category = words.categories.get(modifier.get("value", ""))
-            categories.change(category, modifier, targets, bool(targets & reach.roots))
+            inside = nesting.children(as_scope or nesting.forces)
+            inside = (inside | nesting.below(inside) if is_deep else inside) & nesting.selections
+            as_scope &= nesting.selections if "self" in affects else 0
+        id = next((word for word in affects if word not in _AFFECTS_KEYWORDS), "any")
+        wanted = nesting.loaded_with(at.module) & (nesting.everything if id == "any" else plan.matching(id))
+        as_scope, inside = as_scope & wanted, inside & wanted
+        receivers = as_scope | inside
+        self._receivers[field] |= receivers
+        self._by_field[field].append(_CrossEntryModifier(modifier, owner, senders, as_scope, inside, id))
+        if field == "category" and (category := plan.categories.get(modifier.get("value", ""))):
+            category.record_modifier(modifier, receivers, bool(receivers & nesting.roots))
         return []
 
-    def reaches(self, entry: Entry, field: str) -> bool:
-        return bool(self._targets.get(field, 0) & entry.bit)
+    def can_change(self, entry: PlannedEntry, field: str) -> bool:
+        return bool(self._receivers.get(field, 0) & entry.bit)
 
-    def effects(self, entry: Entry, field: str, at: Standpoint) -> Iterator[Effect]:
-        """`at` is the entry's own block. Senders that differ only in who they are share one condition."""
-        alike: dict[object, tuple[_Sending, Effect, int]] = {}
-        for sending in self._sent[field] if self.reaches(entry, field) else ():
-            if (sending.anchors | sending.beneath) & entry.bit:
-                key = (sending.sources, at.part)
-                view = self._views[key] = self._views.get(key) or Standpoint(
-                    self._words, at.part, sending.sources
-                )
-                sent, get = effect(sending.modifier, view), sending.modifier.get
-                same = (
-                    *map(get, ("type", "value", "scope", "affects")),
-                    sent.test,
-                    sending.anchors & entry.bit,
-                )
-                key_of = same if field in ("category", "hidden") and not sent.times else sending
-                first, _, sources = alike.get(key_of, (sending, sent, 0))
-                alike[key_of] = first, sent, sources | sending.sources
-        for sending, sent, sources in alike.values():
-            if sent.test is not False:
-                yield self._received(sending, sent, sources, entry, at)
+    def effects_on(self, entry: PlannedEntry, field: str, at: QueryContext) -> Iterator[ModifierEffect]:
+        """`at` is the entry's own block. Modifiers that differ only in their senders become one effect."""
+        merged: dict[object, tuple[_CrossEntryModifier, ModifierEffect, int]] = {}
+        for sent in self._by_field[field] if self.can_change(entry, field) else ():
+            if (sent.as_scope | sent.inside_scope) & entry.bit:
+                effect = effect_of(sent.modifier, self._context(at.module, sent.senders))
+                key: object = sent
+                if field in ("category", "hidden") and not effect.times:
+                    attributes = map(sent.modifier.get, ("type", "value", "scope", "affects"))
+                    key = (*attributes, effect.test, sent.as_scope & entry.bit)
+                first, _, senders = merged.get(key, (sent, effect, 0))
+                merged[key] = first, effect, senders | sent.senders
+        for sent, effect, senders in merged.values():
+            if effect.test is not False:
+                yield self._receive(sent, effect, senders, entry, at)
 
-    def _received(
-        self, sending: _Sending, sent: Effect, sources: int, entry: Entry, at: Standpoint
-    ) -> Effect:
-        modifier = sending.modifier
-        is_counted = modifier.get("type") in ("increment", "decrement")
-        test = sent.test if is_counted else sent.applies
-        given = self._words.categories.get(modifier.get("value", ""))
-        about = f"Giver of {given.name}" if given and sources != sending.sources else sending.owner
-        wanted = Wanted("", sources, about, "" if test is True else said(test))
-        found: list[Picks] = []
-        tests: list[Test] = []
-        scopes = [at.this] if sending.anchors & entry.bit else []
-        if sending.beneath & entry.bit and modifier.get("scope", "self") == "self":
-            names = self._called(wanted, at.above, at)
-            is_deep = "recursive" in sending.words
-            tests.append(
-                Membership("this", "within", names) if is_deep else Membership("parent", "is", names)
-            )
-            found.append(
-                Picks(f"{either(names)} with this" if is_deep else f"parent where ({said(tests[0])})", names)
-            )
-        elif sending.beneath & entry.bit and not scopes:
-            scopes += filter(None, [at.scope(modifier)])
-        for scope in scopes:
-            inside = convert_queries.picks(modifier, wanted, scope, at, modifier.get("scope") != "parent")
-            found += [inside] if inside else []
-            tests.append(present(inside))
-            if scope.entries & sources and modifier.get("scope") not in ("parent", *TYPE_SCOPES):
-                names = self._called(wanted, scope.entries, at)
-                tests.append(Membership(scope.text, "is", names))
-                found.append(Picks(f"{scope.text} where (this is {either(names)})", names))
-        passes = is_one(Scope("this", entry.bit), sending.filter, at)
+    def _receive(
+        self,
+        sent: _CrossEntryModifier,
+        effect: ModifierEffect,
+        senders: int,
+        entry: PlannedEntry,
+        at: QueryContext,
+    ) -> ModifierEffect:
+        """Restates the sender's effect for the receiver's block."""
+        modifier, scope_word = sent.modifier, sent.modifier.get("scope", "self")
+        is_additive = modifier.get("type") in ("increment", "decrement")
+        test = effect.test if is_additive else effect.applies
+        category = self._plan.categories.get(modifier.get("value", ""))
+        title = f"Giver of {category.name}" if category and senders != sent.senders else sent.owner
+        target = QueryTarget("", senders, title, "" if test is True else format_test(test))
 
-        def times(value: Exact) -> Amount:
-            senders = either(each.text for each in found)
-            if sent.times:
-                return Repeated(value, f"sum of ({figure(sent.times(1))}) in ({senders})")
-            return Repeated(value, f"count of ({senders})")
+        # For each place where a sender can be: a selection of the senders, and a test that there is one.
+        selections: list[str] = []
+        tests: list[BoolExpr] = []
+        scope = at.this if sent.as_scope & entry.bit else None
+        if sent.inside_scope & entry.bit and scope_word == "self":
+            names = self._sender_names(target, at.above, at)
+            if "recursive" in modifier.affects:
+                tests.append(MemberExpr("this", "within", names))
+                selections.append(f"{format_union(names)} with this")
+            else:
+                tests.append(MemberExpr("parent", "is", names))
+                selections.append(f"parent where (parent is {format_union(names)})")
+        elif sent.inside_scope & entry.bit and not scope:
+            scope = at.scope(modifier)
+        if scope:
+            inside = select_picks(modifier, target, scope, at, deep=scope_word != "parent")
+            selections += [inside.text] if inside else []
+            tests.append(exists(inside))
+            if scope.entries & senders and scope_word not in ("parent", *TYPE_SCOPES):
+                names = self._sender_names(target, scope.entries, at)
+                tests.append(MemberExpr(scope.text, "is", names))
+                selections.append(f"{scope.text} where (this is {format_union(names)})")
+        is_receiver = at.scope_is(QueryScope("this", entry.bit), sent.receiver_id)
 
-        if is_counted and found:
-            return Effect(modifier, passes, times)
-        return Effect(modifier, all_of(passes, any_of(*tests)))
+        def times(value: Exact) -> NumberExpr:
+            counted = f"sum of ({format_amount(effect.repeats)}) in" if effect.times else "count of"
+            return PerExpr(value, f"{counted} ({format_union(selections)})")
 
-    def _called(self, wanted: Wanted, among: int, at: Standpoint) -> tuple[str, ...]:
-        names = self._words.words(wanted.entries, among | wanted.entries, at.part, wanted.about)
-        return (f"({either(names)} where ({wanted.where}))",) if wanted.where else names
+        if is_additive and selections:
+            return ModifierEffect(modifier, is_receiver, times)
+        return ModifierEffect(modifier, all_of(is_receiver, any_of(*tests)))
+
+    def _sender_names(self, target: QueryTarget, among: int, at: QueryContext) -> Selector:
+        names = self._plan.selector(target.entries, among | target.entries, at.module, target.title)
+        return target.filtered(names)

@@ -1,249 +1,242 @@
-"""Writes what an entry says of itself: its categories, its price, its limits, and when it is hidden."""
+"""Converts what an entry says of itself: its categories, its price, its limits, and when it is hidden."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from orbat.base.text import fold
-from orbat.exchange.importing.battlescribe import convert_constraints, convert_modifiers
-from orbat.exchange.importing.battlescribe.aliases import printed_names
-from orbat.exchange.importing.battlescribe.categories import linked
-from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
-from orbat.exchange.importing.battlescribe.convert_categories import Slots
-from orbat.exchange.importing.battlescribe.convert_conditions import value_of
-from orbat.exchange.importing.battlescribe.convert_cross_entry import Remote
-from orbat.exchange.importing.battlescribe.convert_modifiers import Effect, Sources
-from orbat.exchange.importing.battlescribe.convert_notes import Remarks
-from orbat.exchange.importing.battlescribe.convert_queries import LIMIT, Wanted
-from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
-from orbat.exchange.importing.battlescribe.memberships import Memberships
-from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
-from orbat.exchange.importing.battlescribe.plan_names import called
-from orbat.exchange.importing.battlescribe.plan_nesting import bits
-from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL
-from orbat.exchange.importing.battlescribe.plan_types import Body, Entry, Member, Shape, is_local
-from orbat.exchange.importing.battlescribe.read_nodes import Node
-from orbat.exchange.importing.battlescribe.text_statements import Block, share_out
-from orbat.exchange.importing.phrases import figure, name, negated, quoted, said, term, when
-from orbat.model.symbols import MODELS, POINTS
+from orbat.model.symbols import MODELS
+
+from ..quoting import format_name
+from .conversion_log import UnconvertibleError
+from .convert_categories import EntryCategories, ForceSlots
+from .convert_conditions import value_of
+from .convert_constraints import bound_as_rule, bound_of
+from .convert_cross_entry import CrossEntryModifiers
+from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, when_shown
+from .convert_notes import NoteConverter
+from .convert_queries import QueryTarget, format_currency
+from .convert_scopes import QueryContext
+from .plan_game import GamePlan, category_links
+from .plan_names import printed_names, source_name
+from .plan_nesting import set_of
+from .plan_sized_units import is_option_of_each_model
+from .plan_types import PlacedEntry, PlannedBody, PlannedEntry, SourceEntry
+from .read_nodes import DataNode, children_of, fits_offer, modifiers_around, modifies
+from .text_amounts import format_amount, format_sum, format_term
+from .text_conditions import format_test, format_when
+from .text_statements import BlockText, format_say, hoist_common_lines
 
 
-class Entries:
-    """`gated` are those whose holder's offer says when they are hidden, so holders are written first."""
+class EntryConverter:
+    """Where a method's `entry` is None, it converts the kind that all the entries of a source share."""
 
-    def __init__(self, words: Vocabulary) -> None:
-        self.words, self._reach, self._tally = words, words.reach, words.tally
-        self._remote, self.slots, self.remarks = Remote(words), Slots(words), Remarks(words)
-        self.gated: set[Entry] = set()
-        self._in_kind = cache(lambda shape: Standpoint(words, shape.part, bits(shape.entries)))
-        self._in_entry = cache(lambda entry: Standpoint(words, entry.part, entry.bit))
+    def __init__(self, plan: GamePlan) -> None:
+        self.plan, self._nesting = plan, plan.nesting
+        self._cross_entry = CrossEntryModifiers(plan)
+        self.slots, self.notes = ForceSlots(plan), NoteConverter(plan)
+        # The entries whose holder's offer says when they are hidden. So a holder must be converted first.
+        self.hidden_by_offer: set[PlannedEntry] = set()
+        self._kind_context = cache(lambda source: QueryContext(plan, source.module, set_of(source.entries)))
+        self._entry_context = cache(lambda entry: QueryContext(plan, entry.module, entry.bit))
 
-    def blocks(self, shape: Shape) -> tuple[Block, list[Block]]:
-        """What its entries have in common, and then the rest of each."""
-        own = [self._block(shape, entry) for entry in shape.entries]
+    def blocks(self, source: SourceEntry) -> tuple[BlockText, list[BlockText]]:
+        """The block of the source's kind, and that of each of its entries."""
+        own = [self._block(source, entry) for entry in source.entries]
         if len(own) == 1:
-            return Block(), own
-        common = self._block(shape, None)
-        share_out(common, own)
-        return common, own
+            return BlockText(), own
+        kind = self._block(source, None)
+        hoist_common_lines(kind, own)
+        return kind, own
 
-    def _sources(self, shape: Shape, entry: Entry | None) -> Sources:
-        """What the shape says is worded for all its entries alike, so that it can be written once."""
-        at = self._in_kind(shape) if len(shape.entries) > 1 else self._in_entry(shape.entries[0])
-        return [
-            (shape.node, at),
-            *((link, self._in_entry(entry)) for link in (entry.nodes[1:] if entry else ())),
-        ]
+    def _modified(self, source: SourceEntry, entry: PlannedEntry | None) -> Modified:
+        """The source's own node is converted alike for all of its entries, so that it can be hoisted."""
+        at = self._kind_context(source) if len(source.entries) > 1 else self._entry_context(source.entries[0])
+        links = entry.nodes[1:] if entry else ()
+        return [(source.node, at), *((link, self._entry_context(entry)) for link in links)]
 
-    def _sent(self, entry: Entry | None, field: str) -> Iterator[Effect]:
-        return self._remote.effects(entry, field, self._in_entry(entry)) if entry else iter(())
+    def _from_others(self, entry: PlannedEntry | None, field: str) -> Iterator[ModifierEffect]:
+        return self._cross_entry.effects_on(entry, field, self._entry_context(entry)) if entry else iter(())
 
-    def _block(self, shape: Shape, entry: Entry | None) -> Block:
-        block, sources, attempt = Block(), self._sources(shape, entry), self._tally.attempt
-        passed = [(group, self._in_entry(entry)) for group in (entry.groups if entry else ())]
-        block.clauses += self._aliases(entry) if entry else ()
+    def _block(self, source: SourceEntry, entry: PlannedEntry | None) -> BlockText:
+        block, modified, attempt = BlockText(), self._modified(source, entry), self.plan.log.attempt
+        groups = [(group, self._entry_context(entry)) for group in (entry.groups if entry else ())]
+        is_force, model = source.node.tag == "forceEntry", self.plan.layout.sized_units.get(source.node)
 
-        def categories_and_price() -> list[str]:
-            if shape.node.tag != "forceEntry":
-                found = Memberships(self.words, linked(entry) if entry else shape.node.all("categoryLink"))
-                found.change([*passed, *sources], self._sent(entry, "category"))
-                home = found.write(block, bool(entry and entry.is_root))
-                self.slots.homes.update({entry: home} if entry and home and entry.sort == "unit" else {})
-            block.cost = self._price([*sources, *passed], entry)
-            if shape.node in self.words.layout.models:
+        def convert_categories_and_price() -> Iterator[str]:
+            if not is_force:
+                links = category_links(entry) if entry else source.node.all("categoryLink")
+                categories = EntryCategories(self.plan, links)
+                categories.apply_modifiers([*groups, *modified], self._from_others(entry, "category"))
+                heading = categories.write(block, bool(entry and entry.is_root))
+                if entry and heading and entry.sort == "unit":
+                    self.slots.heading_category[entry] = heading
+            block.cost = self._price([*modified, *groups], entry)
+            if model:
                 block.cost = f"{block.cost or 'free'} per model"
-            if shape.node.tag == "forceEntry" and block.cost:
-                return [f"charged to {name(self.words.for_forces.name)}"]
-            return []
+            if is_force and block.cost:
+                yield f"charged to {format_name(self.plan.category_of_forces.name)}"
 
-        block.clauses += attempt(categories_and_price)
-        if model := self.words.layout.models.get(shape.node):
-            block.clauses += attempt(lambda: self._size(model, sources[0][1]))
-        if entry not in self.gated:
-            block.clauses += attempt(lambda: self._availability(shape, entry, sources))
-        for node, at in sources:
-            for each in node.all("constraint"):
-                block.clauses += attempt(lambda: self._limit(each, block, shape, entry, sources))  # noqa: B023
-            for link in node.all("categoryLink") if shape.node.tag == "forceEntry" else ():
-                block.clauses += self.slots.rules(link, at)
-                self.remarks.add(block, link, at)
-            block.clauses += self._remote.failed.get(node, ())
-            self.remarks.add(block, node, at, has_stats=True)
-        block.clauses += (each for group, _ in passed for each in self._remote.failed.get(group, ()))
-        if shape.node.tag == "forceEntry":
-            block.clauses[:0] = self.slots.offers(tuple(node for node, _ in sources))
+        block.clauses += self._aliases(entry) if entry else ()
+        block.clauses += attempt(convert_categories_and_price)
+        if model:
+            block.clauses += attempt(partial(self._size_rules, model, modified[0][1]))
+        if entry not in self.hidden_by_offer:
+            block.clauses += attempt(partial(self._availability, source, entry, modified))
+        for node, at in modified:
+            for constraint in node.all("constraint"):
+                convert = partial(self._constraint, constraint, block, source, entry, modified)
+                block.clauses += attempt(convert)
+            for slot in node.all("categoryLink") if is_force else ():
+                block.clauses += self.slots.rules(slot, at)
+                self.notes.add(block, slot, at)
+            block.clauses += self._cross_entry.failures.get(node, ())
+            self.notes.add(block, node, at, with_profile=True)
+        for group, _ in groups:
+            block.clauses += self._cross_entry.failures.get(group, ())
+        if is_force:
+            block.clauses[:0] = self.slots.offers_by_category(tuple(node for node, _ in modified))
         return block
 
-    def _aliases(self, entry: Entry) -> Iterator[str]:
+    def _aliases(self, entry: PlannedEntry) -> Iterator[str]:
         seen = {"", fold(entry.name)}
         for alias in printed_names(entry):
-            if fold(alias) not in seen and not self.words.is_outranked(entry, alias):
+            if fold(alias) not in seen and not self.plan.is_shadowed(entry, alias):
                 seen.add(fold(alias))
-                yield f"aka {name(alias)}"
+                yield f"aka {format_name(alias)}"
 
-    def _size(self, model: Node, unit: Standpoint) -> Iterator[str]:
-        at = Standpoint(self.words, unit.part, unit.entries, is_group=True)
-        for node in model.all("constraint"):
-            if bound := convert_constraints.bound(node, [(model, at)]):
-                word, sign = ("Least", "≥") if bound.is_least else ("Greatest", "≤")
-                yield f'rule "{word} size": unit {sign} {term(bound.amount, MODELS)}{when(bound.test)}'
+    def _size_rules(self, model: DataNode, unit: QueryContext) -> Iterator[str]:
+        at = QueryContext(self.plan, unit.module, unit.entries, is_group=True)
+        for constraint in model.all("constraint"):
+            if bound := bound_of(constraint, [(model, at)]):
+                title = "Least size" if bound.is_minimum else "Greatest size"
+                size = format_term(bound.amount, MODELS)
+                yield f'rule "{title}": unit {bound.sign.value} {size}{format_when(bound.test)}'
 
-    def _price(self, sources: Sources, entry: Entry | None) -> str:
-        """Empty if it is free. A link's cost takes the place of its target's."""
-        costs = {each.get("typeId", ""): each for node, _ in sources for each in node.all("cost")}
+    def _price(self, modified: Modified, entry: PlannedEntry | None) -> str:
+        """Empty if the entry is free. A link's cost replaces its target's."""
+        costs = {each.get("typeId", ""): each for node, _ in modified for each in node.all("cost")}
         amounts = []
-        for id, currency in self.words.currencies.items():
+        for id, currency in self.plan.currencies.items():
             base = value_of(costs[id], default="0") if id in costs else 0
-            amount = convert_modifiers.amount(
-                base, (*convert_modifiers.effects(sources, id), *self._sent(entry, id))
-            )
-            amounts += [(amount, currency if currency == POINTS else name(currency))] if amount != 0 else []
-        if len(amounts) == 1:
-            return figure(*amounts[0])
-        terms = [term(*each) for each in amounts]
-        return "".join(
-            [*terms[:1], *(f" - {each[1:]}" if each[0] == "-" else f" + {each}" for each in terms[1:])]
-        )
+            amount = modified_amount(base, (*effects_on(modified, id), *self._from_others(entry, id)))
+            if amount != 0:
+                amounts.append((amount, format_currency(currency)))
+        if len(amounts) > 1:
+            return format_sum([format_term(*each) for each in amounts])
+        return format_amount(*amounts[0]) if amounts else ""
 
-    def price_here(self, member: Member, body: Body) -> str:
-        """For an offer's `at`, where a plain link changes the price."""
+    def price_in_offer(self, member: PlacedEntry, body: PlannedBody) -> str:
+        """What follows `at` in the offer of a shared entry. Empty if the link leaves its price as it is."""
         entry, link = member.entry, member.nodes[-1]
-        if not link.all("cost") and not any(
-            each.get("field") in self.words.currencies for each in link.modifiers()
-        ):
+        if not link.all("cost") and not modifies([link], *self.plan.currencies):
             return ""
-        usual = self._sources(entry.shape, entry)
-        here = Standpoint(self.words, body.part, entry.bit, parents=self._reach.holders(body))
+        usual = self._modified(entry.source, entry)
+        here = QueryContext(self.plan, body.module, entry.bit, parents=self._nesting.holders(body))
         price = self._price([*usual, (link, here)], entry)
         return "" if price == self._price(usual, entry) else price or "free"
 
-    def _availability(self, shape: Shape, entry: Entry | None, sources: Sources) -> Iterator[str]:
-        if (shown := negated(convert_modifiers.hidden(sources, self._sent(entry, "hidden")))) is not True:
-            # BattleScribe lets a hidden force stand.
-            word = "advice" if shape.node.tag == "forceEntry" else "rule"
-            why = f"\n  say {quoted(f'{called(shape.entries[0])} cannot be chosen here.')}" * (shown is False)
-            yield f'{word} "Availability": {said(shown)}{why}'
-
-    def _limit(
-        self, node: Node, block: Block, shape: Shape, entry: Entry | None, sources: Sources
+    def _availability(
+        self, source: SourceEntry, entry: PlannedEntry | None, modified: Modified
     ) -> Iterator[str]:
-        first = entry or shape.entries[0]
-        is_shared = node.flag("shared") and node.parent is shape.node
-        if entry is None and not is_shared and not self.is_inward(first, node):
+        if (shown := when_shown(modified, self._from_others(entry, "hidden"))) is not True:
+            # BattleScribe does not call a hidden force an error.
+            keyword = "advice" if source.node.tag == "forceEntry" else "rule"
+            why = f"{source_name(source.entries[0])} cannot be chosen here."
+            yield f'{keyword} "Availability": {format_test(shown)}{format_say(why) if shown is False else ""}'
+
+    def _constraint(
+        self,
+        node: DataNode,
+        block: BlockText,
+        source: SourceEntry,
+        entry: PlannedEntry | None,
+        modified: Modified,
+    ) -> Iterator[str]:
+        """Converts a constraint into a `limit` or a rule, unless it belongs in the holder's block."""
+        first, is_on_source = entry or source.entries[0], node.parent is source.node
+        is_shared = node.flag("shared") and is_on_source
+        if entry is None and not is_shared and not is_about_contents(first, node):
             return
-        at = (
-            sources[0][1] if node.parent is shape.node and (is_shared or not entry) else self._in_entry(first)
-        )
-        if self._is_holders(node, first):
+        at = modified[0][1] if is_on_source and (is_shared or not entry) else self._entry_context(first)
+        if self._belongs_in_holder(node, first):
             if first.holders:
                 return
-            if node.get("type") == "min" and node.get("scope") == "parent":
-                # Nothing offers it, so there is no parent to ask for it.
-                convert_constraints.bound(node, sources)
+            if node.is_minimum and node.get("scope") == "parent":
+                # Nothing offers the entry, so no parent is bound. The constraint is only logged.
+                bound_of(node, modified)
                 return
-        if not (bound := convert_constraints.bound(node, sources, self._sent(entry, node.id))):
+        if not (bound := bound_of(node, modified, self._from_others(entry, node.id))):
             return
-        wanted = self.counted(first, node)
-        has_limit = any(each.startswith("limit") for each in block.clauses)
-        if wanted.entries == first.bit and not (has_limit or bound.is_least) and _is_army_wide(node, sources):
-            yield f"limit {figure(bound.amount, bound.currency)}{when(bound.test)}"
+        target = self.counted_by(first, node)
+        can_be_limit = not bound.is_minimum and not any(each.startswith("limit") for each in block.clauses)
+        if can_be_limit and target.entries == first.bit and _is_army_wide(node, modified):
+            yield f"limit {format_amount(bound.amount, bound.currency)}{format_when(bound.test)}"
         else:
-            yield from convert_constraints.rule(bound, wanted, called(first), at)
+            yield from bound_as_rule(bound, target, source_name(first), at)
 
-    def _is_holders(self, constraint: Node, entry: Entry) -> bool:
-        """Bounds that an offer says, and any least that needs no pick to be broken, are written there."""
-        if constraint.get("type") == "min":
-            return not self.is_inward(entry, constraint)
-        if not is_local(constraint) or entry.is_root:
+    def _belongs_in_holder(self, constraint: DataNode, entry: PlannedEntry) -> bool:
+        """A holder has the bounds of its offers, and each minimum that is broken by not taking the entry."""
+        if constraint.is_minimum:
+            return not is_about_contents(entry, constraint)
+        if not fits_offer(constraint) or entry.is_root:
             return False
-        return entry is entry.shape.common or not self.has_twins(
-            entry, constraint, self._reach.parents(entry.bit)
-        )
+        holders = self._nesting.parents(entry.bit)
+        return entry is entry.source.shared_entry or not self.counts_beyond_offer(entry, constraint, holders)
 
-    def counted(self, entry: Entry, constraint: Node) -> Wanted:
-        """A shared constraint counts every route to the entry, and any other only its own."""
-        node = entry.shape.node
+    def counted_by(self, entry: PlannedEntry, constraint: DataNode) -> QueryTarget:
+        """A `shared` constraint counts the entry through any link, and another only through its own link."""
+        node, nesting = entry.source.node, self._nesting
         if constraint.flag("shared") or entry.is_force:
-            return Wanted("", self._reach.by_id[node.id] if node.id else self._reach.by_node[node], node)
-        return Wanted("", entry.bit, entry.nodes[-1])
+            return QueryTarget("", nesting.by_id[node.id] if node.id else nesting.by_node[node], node)
+        return QueryTarget("", entry.bit, entry.nodes[-1])
 
-    def is_inward(self, entry: Entry, constraint: Node) -> bool:
-        """Whether it is about a pick that is there, and not about how many there are."""
-        field, scope = constraint.get("field", "selections"), constraint.get("scope")
-        is_of_force = entry.is_force and (scope == "force" or field not in ("forces", "selections"))
-        return (
-            scope == "self"
-            or is_of_force
-            or (field.startswith(LIMIT) and not constraint.flag("percentValue"))
-        )
+    def counts_beyond_offer(self, entry: PlannedEntry, constraint: DataNode, holders: int) -> bool:
+        """Whether the constraint counts other picks in the holder than the entry's offer does."""
+        direct = self._nesting.children(holders)
+        nested = self._nesting.below(direct) if constraint.flag("includeChildSelections") else 0
+        counted = self.counted_by(entry, constraint).entries
+        return constraint.parent is entry.source.node and bool(counted & (direct & ~entry.bit | nested))
 
-    def has_twins(self, entry: Entry, constraint: Node, holders: int) -> bool:
-        """Whether the constraint counts other picks in the holder than those that the offer does."""
-        near = self._reach.children(holders)
-        far = self._reach.below(near) if constraint.flag("includeChildSelections") else 0
-        counted = self.counted(entry, constraint).entries
-        return constraint.parent is entry.shape.node and bool(counted & (near & ~entry.bit | far))
+    def refuse_cross_entry_change(self, entry: PlannedEntry, constraint: DataNode) -> None:
+        """Such an effect is worded for the entry's own block, so it cannot go in the holder's."""
+        if effect := next(self._from_others(entry, constraint.id), None):
+            raise UnconvertibleError(effect.modifier, "a modifier of another entry's least or most")
 
-    def remote_for_holder(self, entry: Entry, constraint: Node) -> tuple[Effect, ...]:
-        for effect in self._sent(entry, constraint.id):
-            raise Unconvertible(effect.modifier, "a modifier of another entry's least or most")
-        return ()
+    def can_hide_by_offer(self, entry: PlannedEntry) -> bool:
+        has_shared_modifiers = len(entry.source.entries) > 1 and any(entry.source.node.modifiers())
+        return not has_shared_modifiers and not self._cross_entry.can_change(entry, "hidden")
 
-    def can_gate(self, entry: Entry) -> bool:
-        is_shared = len(entry.shape.entries) > 1 and any(True for _ in entry.shape.node.modifiers())
-        return not is_shared and not self._remote.reaches(entry, "hidden")
-
-    def can_come_with(self, member: Member, body: Body) -> bool:
-        """`has` makes a thing free, so only what is free anyway can come with its holder."""
-        entry, currencies = member.entry, self.words.currencies
+    def can_be_included(self, member: PlacedEntry, body: PlannedBody) -> bool:
+        """Whether `has` can replace `must take`. It makes an item free, so the item must be free anyway."""
+        entry, currencies, sized_units = member.entry, self.plan.currencies, self.plan.layout.sized_units
         return (
             entry.sort == "item"
             # In a sized unit, every model has what the unit `has`.
-            and (body.node in self.words.layout.models)
-            == any(each.get(EACH_MODEL) for each in member.nodes[-1].upwards())
-            and not any(
-                user.shape.node in self.words.layout.models and user.body is body for user in body.users
-            )
-            and not any(self._remote.reaches(entry, each) for each in currencies)
-            and not any(each.get("field") in currencies for node in member.nodes for each in node.modifiers())
-            and not any(value_of(each, default="0") for node in member.nodes for each in node.all("cost"))
+            and (body.node in sized_units) == is_option_of_each_model(member.nodes[-1])
+            and not any(each.source.node in sized_units and each.link_body is body for each in body.owners)
+            and not any(self._cross_entry.can_change(entry, each) for each in currencies)
+            and not modifies(member.nodes, *currencies)
+            and not any(value_of(each, default="0") for each in children_of(member.nodes, "cost"))
             and not entry.groups
         )
 
 
-def _is_army_wide(constraint: Node, sources: Sources) -> bool:
-    """Whether a `limit`, which is worked out for the army and at no pick, can say it."""
-    changes = [each for node, _ in sources for each in node.modifiers() if each.get("field") == constraint.id]
-    around = [above for each in changes for above in each.upwards() if above.tag.startswith("modifier")]
-    asked = [each for node in around for each in node.children if not each.tag.startswith("modifier")]
-    for node in asked:
-        asked += node.children
+def is_about_contents(entry: PlannedEntry, constraint: DataNode) -> bool:
+    """Whether a constraint is checked on a pick of the entry, and not on how many such picks there are."""
+    field, scope = constraint.get("field", "selections"), constraint.get("scope")
+    is_about_force = entry.is_force and (scope == "force" or field not in ("forces", "selections"))
+    return scope == "self" or is_about_force or (constraint.is_of_limit and not constraint.is_percent)
+
+
+def _is_army_wide(constraint: DataNode, modified: Modified) -> bool:
+    """Whether a `limit` can express it. A limit is evaluated once for the army, and not at each pick."""
+    modifiers = [each for node, _ in modified for each in node.modifiers_on(constraint.id)]
+    around = [node for each in modifiers for node in modifiers_around(each)]
+    queries = [each for node in around for each in node.children if not each.tag.startswith("modifier")]
+    for query in queries:
+        queries += query.children
     return (
         (constraint.get("scope"), constraint.get("childId", "any")) == ("roster", "any")
-        and not (constraint.flag("percentValue") or constraint.get("field", "").startswith(LIMIT))
-        and all(
-            node.tag == "conditionGroup"
-            or node.get("scope") == "roster"
-            or node.get("field", "").startswith(LIMIT)
-            for node in asked
-        )
+        and not (constraint.is_percent or constraint.is_of_limit)
+        and all(it.tag == "conditionGroup" or it.get("scope") == "roster" or it.is_of_limit for it in queries)
     )

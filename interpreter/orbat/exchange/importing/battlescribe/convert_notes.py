@@ -1,37 +1,37 @@
-"""What a player reads: profiles, rules text, messages, and modifiers that change only what is shown."""
+"""Converts what a player reads: profiles, rules text, messages, and modifiers of what is shown.
+
+Every entry, group and category passes through here, so this is also where anything unknown on it is reported.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from orbat.base.numbers import format_number
 from orbat.base.text import fold
-from orbat.exchange.importing.battlescribe import associations, convert_modifiers
-from orbat.exchange.importing.battlescribe.categories import is_remote
-from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible, undecided
-from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
-from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
-from orbat.exchange.importing.battlescribe.plan_modules import Part
-from orbat.exchange.importing.battlescribe.read_nodes import INFOS, Node, is_id
-from orbat.exchange.importing.battlescribe.text_statements import Block
-from orbat.exchange.importing.phrases import figure, name, negated, quoted, said, tidy, when
+from orbat.formats.text import tidy
 from orbat.formats.xml import number
 
-_LONGEST_STAT = 40
-_LONGEST_TITLE = 60
+from ..quoting import format_name, quoted
+from .conversion_log import UnconvertibleError
+from .convert_constraints import association_as_rule
+from .convert_modifiers import Modified, effect_of, effects_on, modified_amount
+from .convert_scopes import QueryContext
+from .plan_game import GamePlan
+from .plan_types import OutputModule
+from .read_nodes import INFOS, INFOS_AND_LINKS, DataNode, Nodes, is_cross_entry, is_id
+from .text_amounts import format_amount
+from .text_conditions import format_test, format_when, negated
+from .text_statements import BlockText, format_say, undecided_rule
+
+_MAX_STAT_LENGTH = 40
+_MAX_TITLE_LENGTH = 60
+_MAX_INFO_DEPTH = 8
 _NUMBER = re.compile(r"-?[0-9]{1,6}(\.[0-9]{1,4})?")
-_MESSAGES = {"error": "rule", "warning": "advice"}
-_SHOWN = (
-    "name",
-    "annotation",
-    "description",
-    "page",
-    "readme",
-    "info",
-    "defaultAmount",
-    "defaultSelectionEntryId",
-)
+_MESSAGE_KEYWORDS = {"error": "rule", "warning": "advice"}
+_TEXT_FIELDS = ("name", "annotation", "description", "page", "readme", "info")
+_DEFAULT_FIELDS = ("defaultAmount", "defaultSelectionEntryId")
 _VERBS = {
     "set": "is",
     "increment": "rises by",
@@ -41,167 +41,165 @@ _VERBS = {
 }
 
 
-class Remarks:
-    """`kinds` are the shared texts of each part, each written once as a kind with a note."""
+class NoteConverter:
+    """Text that entries link to is written once, as a kind with a note. `text_kinds` holds those by name."""
 
-    def __init__(self, words: Vocabulary) -> None:
-        self._words, self._tally = words, words.tally
+    def __init__(self, plan: GamePlan) -> None:
+        self._plan, self._log = plan, plan.log
         self.stats: dict[str, str] = {}
-        self.kinds = defaultdict[Part, list[tuple[str, Block]]](list)
-        self._in_profiles: set[Node] = set()
-        self._kinds: dict[Node, str] = {}
-        self._currencies = set(map(fold, words.currencies.values()))
-        self._anywhere = cache(lambda part: Standpoint(words, part, words.reach.selections))
-        nodes = [node for file in words.game.files for node in file.nodes]
-        self._limits = {node.id for node in nodes if node.tag == "constraint"}
-        self._fields = {node.id: node.name for node in nodes if node.tag == "characteristicType"}
+        self.text_kinds = defaultdict[OutputModule, dict[str, BlockText]](dict)
+        self._used_as_profile: set[DataNode] = set()
+        self._kind_by_info: dict[DataNode, str] = {}
+        self._currencies = set(map(fold, plan.currencies.values()))
+        self._any_pick = cache(lambda module: QueryContext(plan, module, plan.nesting.selections))
+        self._constraint_ids = {node.id for node in plan.game.all("constraint")}
+        self._stat_names = {node.id: node.name for node in plan.game.all("characteristicType")}
 
-    def add(self, block: Block, node: Node, at: Standpoint, *, has_stats: bool = False) -> None:
-        """All that the node has to say to a reader, and what in it is unknown."""
+    def add(self, block: BlockText, node: DataNode, at: QueryContext, *, with_profile: bool = False) -> None:
         is_entry = node.tag in ("selectionEntry", "entryLink") and not at.is_holder
-        for unknown in node.unknown():
+        for unknown in node.unknown_children():
             if unknown.tag == "association" and is_entry:
-                block.clauses += self._tally.attempt(lambda: associations.rule(unknown, at))  # noqa: B023
-                continue
-            self._tally.missed(unknown, what := f"the element {unknown.tag}")
-            block.clauses.append(undecided(what))
+                block.clauses += self._log.attempt(partial(association_as_rule, unknown, at))
+            else:
+                self._add_unconverted(block, unknown, f"the element {unknown.tag}")
         for modifier in node.modifiers():
             field = modifier.get("field", "")
-            if field in _MESSAGES:
-                block.clauses += self._tally.attempt(lambda: self._message(modifier, at))  # noqa: B023
-            elif (
-                field in _SHOWN
-                or node.tag == "costType"
-                or field in self._fields
-                or ".profiles" in f".{modifier.get('affects')}"
-            ):
-                block.notes += self._changed(modifier, "", at)
-            elif field in ("hidden", "category", *self._words.currencies):
+            is_of_profile = field in self._stat_names or ".profiles" in f".{modifier.get('affects')}"
+            if field in _MESSAGE_KEYWORDS:
+                block.clauses += self._log.attempt(partial(_message_rule, modifier, at))
+            elif is_of_profile or field in _TEXT_FIELDS or field in _DEFAULT_FIELDS or node.tag == "costType":
+                block.notes += self._describe(modifier, "", at)
+            elif field in ("hidden", "category", *self._plan.currencies):
                 continue
-            elif is_id(field) or field in self._limits:
-                self._tally.broken(modifier, "a modifier of something that is not there")
+            elif is_id(field) or field in self._constraint_ids:
+                # The log takes this back if the modifier is converted together with its constraint.
+                self._log.broken(modifier, "a modifier of something that is not there")
             else:
-                self._tally.missed(modifier, what := f"a modifier of {field or 'nothing'}")
-                block.clauses.append(undecided(what))
-        for info in node.all(*INFOS, "infoLink"):
+                self._add_unconverted(block, modifier, f"a modifier of {field or 'nothing'}")
+        for info in node.all(*INFOS_AND_LINKS):
             if not info.shared:
-                self._info(block, info, at, has_stats, ())
+                self._add_info(block, info, at, with_profile, ())
 
-    def unused(self, root: Node) -> None:
-        """Shared texts that nothing links to are kept too."""
+    def keep_unlinked_text(self, root: DataNode) -> None:
         for info in root.all(*INFOS):
-            if info.shared and info not in self._in_profiles:
-                self._kind(info, ())
+            if info.shared and info not in self._used_as_profile:
+                self._text_kind(info, ())
 
-    def _message(self, modifier: Node, at: Standpoint) -> Iterator[str]:
-        text = tidy(modifier.get("value", "")).replace("{this}", "This") or "This is not allowed."
-        if (test := convert_modifiers.effect(modifier, at).applies) is not False:
-            title = text if len(text) <= _LONGEST_TITLE else text[:_LONGEST_TITLE].rpartition(" ")[0] + "…"
-            rule = f"{_MESSAGES[modifier.get('field', '')]} {quoted(title)}: {said(negated(test))}"
-            yield rule + (f"\n  say {quoted(text)}" if title != text else "")
+    def _add_unconverted(self, block: BlockText, node: DataNode, what: str) -> None:
+        self._log.missed(node, what)
+        block.clauses.append(undecided_rule(what))
 
-    def _info(
-        self, block: Block, node: Node, at: Standpoint, has_stats: bool, trail: tuple[Node, ...]
+    def _add_info(
+        self, block: BlockText, node: DataNode, at: QueryContext, with_profile: bool, trail: Nodes
     ) -> None:
-        info = self._words.game.target(node) if node.tag == "infoLink" else node
-        if info is None or info in trail or len(trail) > 8:
-            self._tally.broken(node, "a link to a rule or a profile that does not exist, or to itself")
-            return
-        links = [node] if info is not node else []
-        if has_stats and not block.profile and self._is_stats(info) and not node.flag("hidden"):
-            self._in_profiles.add(info)
-            self._profile(block, info, [(each, at) for each in (info, *links)])
-            return
-        if links:
-            block.texts.append(self._kind(info, trail))
+        """Adds a rule's text, a profile, a group of those, or a link to one."""
+        info = self._plan.game.target(node) if node.tag == "infoLink" else node
+        if info is None or info in trail or len(trail) > _MAX_INFO_DEPTH:
+            self._log.broken(node, "a link to a rule or a profile that does not exist, or to itself")
+        elif with_profile and not block.profile and _is_stat_line(info) and not node.flag("hidden"):
+            self._used_as_profile.add(info)
+            self._add_profile(block, info, [(info, at)] if info is node else [(info, at), (node, at)])
+        elif info is node:
+            self._add_text(block, info, at, trail)
         else:
-            self._text(block, info, at, trail)
-        for modifier in (each for link in links for each in link.modifiers()):
-            block.notes += self._changed(modifier, info.name, at)
+            block.body_kinds.append(self._text_kind(info, trail))
+            for modifier in node.modifiers():
+                block.notes += self._describe(modifier, info.name, at)
 
-    def _kind(self, info: Node, trail: tuple[Node, ...]) -> str:
-        if info not in self._kinds:
-            part, block = self._words.parts.shared[info.file], Block()
-            self._text(block, info, self._anywhere(part), trail)
-            word = "profile" if info.tag == "profile" else "rule"
-            self._kinds[info] = name(self._words.names.for_kind(info.name, part, word))
-            self.kinds[part].append((self._kinds[info], block))
-        return self._kinds[info]
+    def _text_kind(self, info: DataNode, trail: Nodes) -> str:
+        if info not in self._kind_by_info:
+            module, block = self._plan.modules.shared[info.file], BlockText()
+            self._add_text(block, info, self._any_pick(module), trail)
+            qualifier = "profile" if info.tag == "profile" else "rule"
+            kind = format_name(self._plan.names.name_kind(info.name, module, qualifier))
+            self._kind_by_info[info], self.text_kinds[module][kind] = kind, block
+        return self._kind_by_info[info]
 
-    def _text(self, block: Block, info: Node, at: Standpoint, trail: tuple[Node, ...]) -> None:
+    def _add_text(self, block: BlockText, info: DataNode, at: QueryContext, trail: Nodes) -> None:
         values = [each for each in info.all("characteristic") if each.text]
         parts = [each.text if len(values) == 1 else f"{each.name} {each.text}" for each in values]
         text = "; ".join([*parts, *(each.text for each in info.all("description") if each.text)])
         if text or info.tag != "infoGroup":
             block.notes.append(f"note {quoted(f'{info.name}: {text}' if text else info.name)}")
         for modifier in info.modifiers():
-            block.notes += self._changed(modifier, info.name, at)
-        for inner in info.all(*INFOS, "infoLink"):
-            self._info(block, inner, at, False, (*trail, info))
+            block.notes += self._describe(modifier, info.name, at)
+        for inner in info.all(*INFOS_AND_LINKS):
+            self._add_info(block, inner, at, False, (*trail, info))
 
-    def _is_stats(self, info: Node) -> bool:
-        values = info.all("characteristic")
-        names = {fold(each.name) for each in values}
-        return (
-            len(names) == len(values) > 1
-            and "" not in names
-            and any(each.text for each in values)
-            and all(len(each.text) <= _LONGEST_STAT for each in values)
-            and not info.flag("hidden")
-        )
-
-    def _profile(self, block: Block, info: Node, sources: convert_modifiers.Sources) -> None:
-        figures, changes, done = [], [], set()
+    def _add_profile(self, block: BlockText, info: DataNode, modified: Modified) -> None:
+        """Arithmetic on a numeric stat becomes a `set` clause, and any other modifier a note."""
+        values, set_clauses, converted = [], [], set()
         for each in info.all("characteristic"):
-            wanted = tidy(each.name) + " (stat)" * (fold(each.name) in self._currencies)
-            stat, text = name(self.stats.setdefault(fold(wanted), wanted)), tidy(each.text)
-            figures += [f"{stat} {text if _NUMBER.fullmatch(text) else quoted(text)}"] if fold(text) else []
+            name = f"{tidy(each.name)} (stat)" if fold(each.name) in self._currencies else tidy(each.name)
+            stat, text = format_name(self.stats.setdefault(fold(name), name)), tidy(each.text)
+            if fold(text):
+                values.append(f"{stat} {text if _NUMBER.fullmatch(text) else quoted(text)}")
             field = each.get("typeId", "")
-            found = [one for node, _ in sources for one in node.modifiers() if one.get("field") == field]
-            if found and _NUMBER.fullmatch(text) and all(map(_is_arithmetic, found)):
+            modifiers = [modifier for node, _ in modified for modifier in node.modifiers_on(field)]
+            if modifiers and _NUMBER.fullmatch(text) and all(map(_is_arithmetic, modifiers)):
+                base = number(text) or 0
                 try:
-                    amount = convert_modifiers.amount(
-                        number(text) or 0, convert_modifiers.effects(sources, field)
-                    )
-                except Unconvertible:
+                    amount = format_amount(modified_amount(base, effects_on(modified, field)))
+                except UnconvertibleError:
                     continue
-                changes += (
-                    [f"set {stat}: {figure(amount)}"]
-                    if figure(amount) != format_number(number(text) or 0)
-                    else []
-                )
-                done.update(found)
-        block.profile.append("\n".join([f"profile {', '.join(figures)}", *changes]))
-        for node, at in sources:
-            for modifier in (each for each in node.modifiers() if each not in done):
-                block.notes += self._changed(modifier, info.name, at)
+                if amount != format_number(base):
+                    set_clauses.append(f"set {stat}: {amount}")
+                converted.update(modifiers)
+        block.profile.append("\n".join([f"profile {', '.join(values)}", *set_clauses]))
+        for node, at in modified:
+            for modifier in (each for each in node.modifiers() if each not in converted):
+                block.notes += self._describe(modifier, info.name, at)
 
-    def _changed(self, modifier: Node, subject: str, at: Standpoint) -> list[str]:
-        """Never a reason to leave a roster undecided, since no verdict depends on it."""
+    def _describe(self, modifier: DataNode, subject: str, at: QueryContext) -> list[str]:
+        """A note for a modifier of what is shown. No verdict depends on it, so a failure is only logged."""
         field, value = modifier.get("field", ""), modifier.get("value", "")
         try:
-            effect = convert_modifiers.effect(modifier, at, is_counted=False)
-            test, times = effect.test, f", {figure(effect.times(1))}" if effect.times else ""
-        except Unconvertible as error:
-            self._tally.missed(error.node, error.what)
+            effect = effect_of(modifier, at, is_logged=False)
+            times = f", {format_amount(effect.repeats)}" if effect.times else ""
+        except UnconvertibleError as error:
+            self._log.missed(error.node, error.what)
             return []
-        self._tally.noted(modifier)
-        if field == "defaultSelectionEntryId" and (entry := self._words.game.everywhere.get(value)):
-            value = entry.name
-        what = self._fields.get(field) or re.sub("([A-Z])", r" \1", field.removesuffix("EntryId")).lower()
-        verb = _VERBS.get(modifier.get("type", ""), f"({modifier.get('type')} {modifier.get('arg', '')})")
-        text = f"{subject}: {what}" if subject else what[:1].upper() + what[1:]
-        text = f"{text} {verb} {value}"
+        self._log.noted(modifier)
         if field == "hidden":
             text = f"{subject or 'It'} {'does not apply' if modifier.flag('value') else 'applies'}"
         elif field == "info":
             text = value
-        if is_remote(modifier) and (targets := modifier.get("affects", "").partition("profiles.")[2]):
+        else:
+            if field == "defaultSelectionEntryId" and (entry := self._plan.game.by_id.get(value)):
+                value = entry.name
+            field_in_words = re.sub("([A-Z])", r" \1", field.removesuffix("EntryId")).lower()
+            what = self._stat_names.get(field) or field_in_words
+            what = f"{subject}: {what}" if subject else what[:1].upper() + what[1:]
+            verb = _VERBS.get(modifier.get("type", ""), f"({modifier.get('type')} {modifier.get('arg', '')})")
+            text = f"{what} {verb} {value}"
+        if is_cross_entry(modifier) and (targets := modifier.get("affects", "").partition("profiles.")[2]):
             text += f" for {targets}"
-        condition = when(test).replace('"', "")
-        return [] if test is False else [f"note {quoted(f'{text}{times}{condition}.')}"]
+        condition = format_when(effect.test).replace('"', "")
+        return [] if effect.test is False else [f"note {quoted(f'{text}{times}{condition}.')}"]
 
 
-def _is_arithmetic(modifier: Node) -> bool:
-    is_known = modifier.get("type") in ("set", "increment", "decrement") and not is_remote(modifier)
-    return is_known and bool(_NUMBER.fullmatch(modifier.get("value", "")))
+def _message_rule(modifier: DataNode, at: QueryContext) -> Iterator[str]:
+    """A modifier that adds an error or a warning becomes a rule that its conditions do not hold."""
+    text = tidy(modifier.get("value", "")).replace("{this}", "This") or "This is not allowed."
+    if (test := effect_of(modifier, at).applies) is not False:
+        title = text if len(text) <= _MAX_TITLE_LENGTH else text[:_MAX_TITLE_LENGTH].rpartition(" ")[0] + "…"
+        rule = f"{_MESSAGE_KEYWORDS[modifier.get('field', '')]} {quoted(title)}: {format_test(negated(test))}"
+        yield rule if title == text else rule + format_say(text)
+
+
+def _is_stat_line(info: DataNode) -> bool:
+    """Whether a profile is a row of short values. The data also uses profiles for paragraphs of text."""
+    values = info.all("characteristic")
+    names = {fold(each.name) for each in values}
+    return (
+        len(names) == len(values) > 1
+        and "" not in names
+        and any(each.text for each in values)
+        and all(len(each.text) <= _MAX_STAT_LENGTH for each in values)
+        and not info.flag("hidden")
+    )
+
+
+def _is_arithmetic(modifier: DataNode) -> bool:
+    is_simple = modifier.get("type") in ("set", "increment", "decrement") and not is_cross_entry(modifier)
+    return is_simple and bool(_NUMBER.fullmatch(modifier.get("value", "")))

@@ -1,318 +1,332 @@
-"""Writes what may stand under a pick: its offers, and the rules that its entries and groups need there."""
+"""Converts a body of options into its holder's offers, and into rules for what an offer cannot express."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from attrs import define, evolve, field
 
 from orbat.base.numbers import Exact
-from orbat.exchange.importing.battlescribe import (
-    convert_constraints,
-    convert_modifiers,
-    convert_queries,
-    defaults,
-    offers,
-)
-from orbat.exchange.importing.battlescribe.conversion_log import undecided
-from orbat.exchange.importing.battlescribe.convert_conditions import present
-from orbat.exchange.importing.battlescribe.convert_constraints import Bound
-from orbat.exchange.importing.battlescribe.convert_entries import Entries
-from orbat.exchange.importing.battlescribe.convert_modifiers import Sources
-from orbat.exchange.importing.battlescribe.convert_queries import Wanted
-from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
-from orbat.exchange.importing.battlescribe.offers import Offer
-from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL
-from orbat.exchange.importing.battlescribe.plan_types import Body, Group, Member, is_local
-from orbat.exchange.importing.battlescribe.read_nodes import Node
-from orbat.exchange.importing.battlescribe.text_statements import Block
-from orbat.exchange.importing.phrases import (
-    Comparison,
-    Test,
-    all_of,
-    name,
-    negated,
-    quoted,
-    said,
-    term,
-    when,
-    without,
+from orbat.model.operators import Sign
+
+from ..quoting import format_name, quoted
+from .convert_constraints import ConstraintBound, bound_as_rule, bound_of, bounds_as_offers
+from .convert_defaults import entry_defaults, group_defaults
+from .convert_entries import EntryConverter, is_about_contents
+from .convert_modifiers import Modified, when_shown
+from .convert_queries import QueryTarget, is_taken
+from .convert_scopes import QueryContext
+from .plan_sized_units import EACH_MODEL
+from .plan_types import PlacedEntry, PlacedGroup, PlannedBody
+from .read_nodes import DataNode, Nodes, children_of, fits_offer, has_minimum, modifies
+from .text_amounts import compare, exclude_values
+from .text_conditions import BoolExpr, all_of, format_test, format_when, negated
+from .text_statements import (
+    ANY_NUMBER,
+    HAS,
+    MAY_TAKE,
+    MUST_TAKE,
+    BlockText,
+    OfferText,
+    format_offers,
+    undecided_rule,
 )
 
 
 @define
-class _Writing:
-    """One body's block so far. `prices` are by the name of a choice."""
+class _HolderBlock:
+    """The block of one body so far. `prices` holds, by a choice's name, the price that its link gives it."""
 
-    body: Body
+    body: PlannedBody
     holders: int
-    block: Block = field(factory=Block)
+    block: BlockText = field(factory=BlockText)
     prices: dict[str, str] = field(factory=dict)
 
 
 @define
-class _Around:
-    """What the groups around a place say. If `is_listed`, an offer of theirs permits whatever is there."""
+class _Enclosing:
+    """What the groups around an option say: when they are shown, and the most picks that they ever allow.
 
-    shown: Test = True
-    is_listed: bool = False
-    cap: Exact | None = None
+    If `is_offered`, one of their own offers already lists the option.
+    """
+
+    shown: BoolExpr = True
+    is_offered: bool = False
+    maximum: Exact | None = None
 
 
-class Bodies:
-    def __init__(self, entries: Entries) -> None:
-        self._entries, self._words, self._reach = entries, entries.words, entries.words.reach
-        self._tally = entries.words.tally
+class OfferConverter:
+    """A shared group is offered in one of two ways.
+
+    If its entries all have the same simple bounds, a holder offers their kind, as in `may take Relics`.
+    Otherwise its offers are written in a second kind, `Allowed Relics`, and each holder is of that kind.
+    """
+
+    def __init__(self, entries: EntryConverter) -> None:
+        self._entries, self._plan, self._log = entries, entries.plan, entries.plan.log
+        names = entries.plan.names
         self.block = cache(self._block)
-        self._keeps_bounds = cache(self._work_out_keeps_bounds)
-        self.simple_bounds = cache(self._simple_bounds)
-        self.allowance = cache(lambda pool: self._words.names.for_kind(f"Allowed {pool.name}", pool.part))
+        self.simple_opening = cache(_simple_opening)
+        self._has_same_bounds_everywhere = cache(self._compare_bounds_at_links)
+        self.offering_kind = cache(lambda body: names.name_kind(f"Allowed {body.kind}", body.module))
 
-    def _block(self, body: Body) -> Block:
-        writing = _Writing(body, self._reach.holders(body))
-        group, around = body.top, _Around(is_listed=False)
-        if body.pool_in and self._keeps_bounds(body):
+    def _block(self, body: PlannedBody) -> BlockText:
+        holder = _HolderBlock(body, self._plan.nesting.holders(body))
+        group, enclosing = body.top, _Enclosing()
+
+        def convert_hiding() -> list[str]:
+            enclosing.shown = when_shown([(body.node, self._context(holder, group))])
+            return []
+
+        if body.shared_in and self._has_same_bounds_everywhere(body):
             group = evolve(group, nodes=(body.node,))
-        elif body.pool_in:
-            at = self._standpoint(writing, group)
-            self._tally.attempt(lambda: self._veil(around, [(body.node, at)]))
-        found = self._group(writing, group, around)
-        writing.block.clauses[:0] = offers.lines(found, writing.prices)
-        return writing.block
+        elif body.shared_in:
+            # Each link converts the group's own constraints, and so reports a failure here too.
+            self._log.attempt(convert_hiding)
+        offers = self._group(holder, group, enclosing)
+        holder.block.clauses[:0] = format_offers(offers, holder.prices)
+        return holder.block
 
-    def _veil(self, around: _Around, sources: Sources) -> list[str]:
-        around.shown = negated(convert_modifiers.hidden(sources))
-        return []
-
-    def _work_out_keeps_bounds(self, pool: Body) -> bool:
-        """Whether the group's own constraints are the same at every link, and so are written once."""
-        ids = {each.id for each in pool.node.all("constraint")} | {"hidden"}
-        has_least = any(each.get("type") == "min" for each in pool.node.all("constraint"))
-        return not pool.sites or (
-            self.simple_bounds(pool) is None
-            and all(
-                not (veiled and has_least)
-                and not (group.members or group.groups)
-                and ids.isdisjoint(each.get("field") for link in group.nodes[1:] for each in link.modifiers())
-                for _, group, veiled in pool.sites
-            )
+    def _compare_bounds_at_links(self, shared: PlannedBody) -> bool:
+        """Whether no link changes the shared group's own constraints, so that they can be written once."""
+        ids = [each.id for each in shared.node.all("constraint")]
+        if shared.linked_from and self.simple_opening(shared):
+            return False
+        return not any(
+            (can_hide and has_minimum([shared.node]))
+            or group.members
+            or group.groups
+            or modifies(group.nodes[1:], "hidden", *ids)
+            for _, group, can_hide in shared.linked_from
         )
 
-    def _simple_bounds(self, pool: Body) -> str | None:
-        """The words that offer the pool's kind, if each of its entries may be taken once, or all freely."""
-        top, words = pool.top, set()
-        for member in top.members:
-            local = [each for node in member.nodes for each in node.all("constraint")]
-            local = [each for each in local if is_local(each) or each.get("type") != "max"]
-            changed = {each.get("field") for node in member.nodes for each in node.modifiers()}
-            once = all(
-                (each.get("type"), each.get("field"), each.get("value")) in _ONCE and each.id not in changed
-                for each in local
-            )
-            words.add("may take" if local and once else "may take any number of" if once else "")
-        is_simple = len(words) == 1 and not (top.groups or top.dangling or "" in words) and pool.sites
-        return words.pop() if is_simple else None
+    def _context(self, holder: _HolderBlock, option: PlacedGroup | PlacedEntry) -> QueryContext:
+        plan, module = self._plan, holder.body.module
+        if isinstance(option, PlacedGroup):
+            return QueryContext(plan, module, holder.holders, plan.nesting.in_group(option), is_group=True)
+        return QueryContext(plan, module, holder.holders, option.entry.bit)
 
-    def _standpoint(self, writing: _Writing, place: Group | Member) -> Standpoint:
-        is_group = isinstance(place, Group)
-        subject = self._reach.in_group(place) if isinstance(place, Group) else place.entry.bit
-        return Standpoint(self._words, writing.body.part, writing.holders, subject, is_group=is_group)
+    def _group(self, holder: _HolderBlock, group: PlacedGroup, enclosing: _Enclosing) -> list[OfferText]:
+        """Returns the offers of the group and of all inside it, and adds their rules to the holder."""
+        block, at, nodes = holder.block, self._context(holder, group), group.nodes
+        if group.shared_body and self._has_same_bounds_everywhere(group.shared_body):
+            nodes = nodes[1:]
+        modified, choices = [(node, at) for node in nodes], list(_choices(group)) if nodes else []
+        target = QueryTarget("", at.subject, group.nodes[0]) if nodes else QueryTarget("", at.subject)
+        title = group.nodes[0].name if nodes else ""
+        shown: BoolExpr = True
+        bounds: list[ConstraintBound] = []
 
-    def _choices(self, group: Group) -> Iterator[str]:
-        for each in group.with_inner():
-            yield from (name(member.entry.name) for member in each.members)
-            yield from self._kinds(each.pool) if each.pool else ()
-
-    def _kinds(self, pool: Body) -> Iterator[str]:
-        yield from [name(pool.name)] if pool.declared else ()
-        for group in pool.top.with_inner():
-            yield from self._kinds(group.pool) if group.pool else ()
-
-    def _group(self, writing: _Writing, group: Group, around: _Around) -> list[Offer]:
-        block, pool = writing.block, group.pool
-        at = self._standpoint(writing, group)
-        nodes = group.nodes[1:] if pool and self._keeps_bounds(pool) else group.nodes
-        sources, choices = [(node, at) for node in nodes], list(self._choices(group)) if nodes else []
-        wanted = Wanted("", at.subject, group.nodes[0] if nodes else "")
-        title, own, bounds = group.nodes[0].name if nodes else "", _Around(), list[Bound]()
-
-        def write() -> Iterator[str]:
-            yield from self._veil(own, sources)
-            for each in (each for node in nodes for each in node.all("constraint")):
-                bound, shown = convert_constraints.bound(each, sources), all_of(around.shown, own.shown)
-                if bound and is_local(each, of_group=True) and choices and not writing.body.root_of:
+        def convert_constraints() -> Iterator[str]:
+            nonlocal shown
+            shown = when_shown(modified)
+            for constraint in children_of(nodes, "constraint"):
+                if not (bound := bound_of(constraint, modified)):
+                    continue
+                guard = all_of(enclosing.shown, shown) if bound.is_minimum else True
+                if choices and fits_offer(constraint, of_group=True) and not holder.body.root_in:
                     bounds.append(bound)
-                elif bound and choices:
-                    yield from convert_constraints.rule(
-                        bound, wanted, title, at, shown if bound.is_least else True
-                    )
-                elif bound and bound.is_least:
-                    self._tally.broken(nodes[0], "a group from which to choose, with nothing in it")
-                    yield from _unmeetable(group, bound, shown)
+                elif choices:
+                    yield from bound_as_rule(bound, target, title, at, guard)
+                elif bound.is_minimum:
+                    self._log.broken(nodes[0], "a group from which to choose, with nothing in it")
+                    yield from _minimum_of_empty_group(title, bound, guard)
 
-        block.clauses += self._tally.attempt(write, lambda: self._matters(nodes, wanted, at))
-        if any(each.is_least for each in bounds):
-            block.clauses += defaults.of_group(group, at)
+        block.clauses += self._log.attempt(convert_constraints, lambda: _when_it_matters(nodes, target, at))
+        if any(each.is_minimum for each in bounds):
+            block.clauses += group_defaults(group, at)
         for node in nodes:
-            self._entries.remarks.add(block, node, at)
-        for link in group.dangling:
-            if any(
-                each.get("type") == "min" and each.get("value", "0").strip("0.")
-                for each in link.all("constraint")
-            ):
-                block.clauses.append(
-                    undecided(f"a link to {link.name}, which must be taken and does not exist")
-                )
-        caps = [each for each in (around.cap, offers.cap(bounds)) if each is not None]
-        inside = _Around(
-            all_of(around.shown, own.shown), around.is_listed or bool(bounds), min(caps, default=None)
+            self._entries.notes.add(block, node, at)
+        block.clauses += _required_dangling_links(group)
+
+        maximums = [each.amount for each in bounds if each.is_maximum_count and each.test is True]
+        maximum = min((it for it in (enclosing.maximum, *maximums) if isinstance(it, Exact)), default=None)
+        inside = _Enclosing(all_of(enclosing.shown, shown), enclosing.is_offered or bool(bounds), maximum)
+        inner = self._contents(holder, group, inside)
+
+        own_offers = partial(
+            bounds_as_offers, choices, bounds, is_offered=enclosing.is_offered, is_group=True
         )
-        inner = self._inside(writing, group, inside)
-        found = offers.offers(choices, bounds, around.shown, around.is_listed) if bounds else []
-        if own.shown is True:
-            return [*found, *inner]
+        offers = own_offers(enclosing.shown) + inner if bounds else inner
+        if shown is True:
+            return offers
+        # A group that can be hidden gets a condition on its offer if it has only one, and otherwise a rule.
         if (
-            own.shown is not False
-            and self._is_free(writing, around, choices)
-            and len(list(offers.lines([*found, *inner], {}))) == 1
-            and not any(each.pool and not self.simple_bounds(each.pool) for each in group.with_inner())
+            shown is not False
+            and _can_restrict_offer(holder, enclosing, choices)
+            and len(list(format_offers(offers, {}))) == 1
+            and all(self.simple_opening(each.shared_body) for each in group.all_groups() if each.shared_body)
         ):
-            return _gated([*found, *inner], own.shown)
-        found = offers.offers(choices, bounds, inside.shown, around.is_listed) if bounds else []
-        block.clauses += self._availability(title, wanted, own.shown, at)
-        return [*found, *inner]
+            return _only_when(offers, shown)
+        block.clauses += _availability_rule(title, target, shown, at)
+        return own_offers(inside.shown) + inner if bounds else inner
 
-    def _is_free(self, writing: _Writing, around: _Around, choices: list[str]) -> bool:
-        """Whether a condition on these offers is enough to forbid the choices, and changes no price."""
-        body, is_priced = writing.body, any(each in writing.prices for each in choices)
-        return not (around.is_listed or body.pool_in or body.root_of or is_priced)
-
-    def _inside(self, writing: _Writing, group: Group, around: _Around) -> list[Offer]:
-        found: list[Offer] = []
-        if (pool := group.pool) and (words := self.simple_bounds(pool)):
-            self.block(pool)
-            is_implied = around.cap == 1 if words == "may take" else around.is_listed
-            found += [] if is_implied else [Offer(words, (name(pool.name),))]
-        elif pool:
-            writing.block.kinds.append(name(self.allowance(pool)))
+    def _contents(self, holder: _HolderBlock, group: PlacedGroup, enclosing: _Enclosing) -> list[OfferText]:
+        offers: list[OfferText] = []
+        if (shared := group.shared_body) and (opening := self.simple_opening(shared)):
+            # Nothing of this block is written, but converting it logs the constraints of its entries.
+            self.block(shared)
+            is_implied = enclosing.maximum == 1 if opening == MAY_TAKE else enclosing.is_offered
+            if not is_implied:
+                offers.append(OfferText(opening, (format_name(shared.kind),)))
+        elif shared:
+            holder.block.kinds.append(format_name(self.offering_kind(shared)))
         for member in group.members:
-            found += self._member(writing, member, around)
+            offers += self._member(holder, member, enclosing)
         for inner in group.groups:
-            made = self._group(writing, inner, around)
-            found += (
-                [evolve(each, is_for_each_model=True) for each in made]
-                if inner.nodes[0].get(EACH_MODEL)
-                else made
-            )
-        return found
+            made = self._group(holder, inner, enclosing)
+            is_for_each_model = inner.nodes[0].get(EACH_MODEL)
+            offers += [evolve(each, is_for_each_model=True) for each in made] if is_for_each_model else made
+        return offers
 
-    def _member(self, writing: _Writing, member: Member, around: _Around) -> list[Offer]:
-        entry, at = member.entry, self._standpoint(writing, member)
-        found: list[Offer] = []
-        failed = self._tally.attempt(
-            lambda: self._offer(writing, member, around, at, found),
-            lambda: self._matters(member.nodes, Wanted("", entry.bit, entry.nodes[-1]), at),
-        )
-        writing.block.clauses += failed
-        is_offered = found or around.is_listed or (writing.body.root_of and not entry.is_force)
-        return found if is_offered else [Offer("may take any number of", (name(entry.name),))]
+    def _member(self, holder: _HolderBlock, member: PlacedEntry, enclosing: _Enclosing) -> list[OfferText]:
+        """Returns the offers of one entry, and adds its rules to the holder."""
+        entry, entries, at = member.entry, self._entries, self._context(holder, member)
+        modified, choice = [(node, at) for node in member.nodes], format_name(entry.name)
+        target, offers = QueryTarget("", entry.bit, entry.nodes[-1]), list[OfferText]()
 
-    def _offer(
-        self, writing: _Writing, member: Member, around: _Around, at: Standpoint, found: list[Offer]
-    ) -> Iterator[str]:
-        """Adds the member's offers to `found`, and gives the rules that it needs in its holder."""
-        entry, entries, body = member.entry, self._entries, writing.body
-        sources, choice = [(node, at) for node in member.nodes], name(entry.name)
-        everything = [each for node in member.nodes for each in node.all("constraint")]
-        has_least = any(each.get("type") == "min" for each in everything)
-        if member.is_common and (price := entries.price_here(member, body)):
-            writing.prices[choice] = price
-        is_free = self._is_free(writing, around, [choice]) and not entry.is_force
-        is_gated = member.is_common or (is_free and entries.can_gate(entry))
-        shown = negated(convert_modifiers.hidden(sources[member.is_common :])) if is_gated else True
-        entries.gated.update([entry] if is_gated and not member.is_common else [])
-        open_for_least = (
-            all_of(around.shown, negated(convert_modifiers.hidden(sources))) if has_least else True
-        )
-        if entry.is_root and has_least:
-            open_for_least = all_of(open_for_least, entries.slots.needs(entry, at))
-        bounds = []
-        for each in everything:
-            is_offer = is_local(each) and not entry.is_root
-            if not is_offer and (each.get("type") != "min" or entries.is_inward(entry, each)):
-                continue
-            if bound := convert_constraints.bound(each, sources, entries.remote_for_holder(entry, each)):
-                is_joint = is_offer and entries.has_twins(entry, each, writing.holders)
-                bounds += [bound] if is_offer and not (is_joint and bound.is_least) else []
-                if not is_offer or (is_joint and (bound.is_least or member.is_common)):
-                    guard = open_for_least if bound.is_least else True
-                    yield from convert_constraints.rule(
-                        bound, entries.counted(entry, each), entry.name, at, guard
-                    )
-        if entry.is_root:
-            return
-        yield from _default_amount(member, bounds, at)
-        if is_free:
-            shown, bounds = _closing_at_zero(shown, bounds)
-            if shown is not True and shown is not False:
-                least_test = True if open_for_least == shown else open_for_least
-                found += _gated(offers.offers(choice, bounds, least_test, False), shown)
+        def convert() -> Iterator[str]:
+            if member.is_shared and (price := entries.price_in_offer(member, holder.body)):
+                holder.prices[choice] = price
+            can_restrict = _can_restrict_offer(holder, enclosing, [choice]) and not entry.is_force
+            # When the entry is shown, as far as its own block does not say so.
+            shown: BoolExpr = True
+            if member.is_shared:
+                shown = when_shown(modified[1:])
+            elif can_restrict and entries.can_hide_by_offer(entry):
+                shown = when_shown(modified)
+                entries.hidden_by_offer.add(entry)
+            minimum_guard: BoolExpr = True
+            if has_minimum(member.nodes):
+                minimum_guard = all_of(enclosing.shown, when_shown(modified))
+                if entry.is_root:
+                    minimum_guard = all_of(minimum_guard, entries.slots.has_slot_for(entry, at.module))
+            bounds, rules = self._member_constraints(holder, member, modified, minimum_guard)
+            yield from rules
+            if entry.is_root:
                 return
-        if shown is not True:
-            yield from self._availability(entry.name, Wanted("", entry.bit, entry.nodes[-1]), shown, at)
-        if around.cap is not None:
-            bounds = [each for bound in bounds for each in _beyond(bound, around.cap)]
-        made = offers.offers(choice, bounds, open_for_least, around.is_listed)
-        if is_free and made == [Offer("must take", (choice,))] and entries.can_come_with(member, body):
-            made = [Offer("has", (choice,))]
-        found += made
+            yield from entry_defaults(member, bounds, at)
+            if can_restrict:
+                shown, bounds = _close_at_zero(shown, bounds)
+                if not isinstance(shown, bool):
+                    guard = True if minimum_guard == shown else minimum_guard
+                    offers.extend(_only_when(bounds_as_offers([choice], bounds, guard), shown))
+                    return
+            if shown is not True:
+                yield from _availability_rule(entry.name, target, shown, at)
+            if enclosing.maximum is not None:
+                bounds = list(_not_implied(bounds, enclosing.maximum))
+            made = bounds_as_offers([choice], bounds, minimum_guard, is_offered=enclosing.is_offered)
+            is_compulsory = made == [OfferText(MUST_TAKE, (choice,))]
+            if can_restrict and is_compulsory and entries.can_be_included(member, holder.body):
+                made = [OfferText(HAS, (choice,))]
+            offers.extend(made)
 
-    def _availability(self, title: str, wanted: Wanted, shown: Test, at: Standpoint) -> Iterator[str]:
-        if (taken := present(convert_queries.taken(wanted, at))) is not False:
-            test = said(negated(taken)) if shown is False else said(shown) + when(taken)
-            yield f"rule {quoted(f'{title} availability')}: {test}"
+        holder.block.clauses += self._log.attempt(convert, lambda: _when_it_matters(member.nodes, target, at))
+        is_offered = offers or enclosing.is_offered or (holder.body.root_in and not entry.is_force)
+        return offers if is_offered else [OfferText(ANY_NUMBER, (choice,))]
 
-    def _matters(self, nodes: tuple[Node, ...], wanted: Wanted, at: Standpoint) -> Test:
-        """Without a least, what cannot be converted matters only once one of its entries is taken."""
-        if any(each.get("type") != "max" for node in nodes for each in node.all("constraint")):
-            return True
-        return present(convert_queries.taken(wanted, at))
-
-
-_ONCE = {("max", "selections", "1"), ("max", "selections", "1.0")}
-
-
-def _default_amount(member: Member, bounds: list[Bound], at: Standpoint) -> Iterator[str]:
-    """An entry that must be taken needs a default only where its number can be chosen."""
-    leasts = [each.amount for each in bounds if each.is_least and not each.currency]
-    if leasts and not any(each.amount in leasts for each in bounds if not each.is_least):
-        fixed = (int(each) for each in leasts if isinstance(each, Exact))
-        yield from defaults.of_member(member, at, max(fixed, default=1))
-
-
-def _unmeetable(group: Group, minimum: Bound, shown: Test) -> Iterator[str]:
-    """The least of a group that has nothing in it."""
-    asks = isinstance(minimum.amount, Exact) or Comparison(term(minimum.amount), ">", "0")
-    if (binds := all_of(shown, minimum.test, asks)) is not False:
-        title = group.nodes[0].name
-        yield undecided(f"nothing left in the group {title}, from which something must be taken", binds)
+    def _member_constraints(
+        self, holder: _HolderBlock, member: PlacedEntry, modified: Modified, minimum_guard: BoolExpr
+    ) -> tuple[list[ConstraintBound], list[str]]:
+        """The bounds for the entry's offer, and the rules for its other constraints that the holder has."""
+        entry, entries, at = member.entry, self._entries, modified[0][1]
+        bounds, rules = list[ConstraintBound](), list[str]()
+        for constraint in children_of(member.nodes, "constraint"):
+            is_for_offer, is_minimum = fits_offer(constraint) and not entry.is_root, constraint.is_minimum
+            if not is_for_offer and (not is_minimum or is_about_contents(entry, constraint)):
+                continue
+            entries.refuse_cross_entry_change(entry, constraint)
+            if not (bound := bound_of(constraint, modified)):
+                continue
+            counts_more = is_for_offer and entries.counts_beyond_offer(entry, constraint, holder.holders)
+            if is_for_offer and not (counts_more and is_minimum):
+                bounds.append(bound)
+            if not is_for_offer or (counts_more and (is_minimum or member.is_shared)):
+                guard = minimum_guard if is_minimum else True
+                rules += bound_as_rule(bound, entries.counted_by(entry, constraint), entry.name, at, guard)
+        return bounds, rules
 
 
-def _gated(found: list[Offer], shown: Test) -> list[Offer]:
-    return [evolve(each, test=all_of(shown, each.test)) for each in found]
+def _simple_opening(shared: PlannedBody) -> str | None:
+    """The words that offer a shared group's kind, if its entries may all be taken once, or all freely."""
+    top, openings = shared.top, set()
+    for member in top.members:
+        constraints = children_of(member.nodes, "constraint")
+        bounds = [each for each in constraints if fits_offer(each) or each.get("type") != "max"]
+        if not all(map(_is_at_most_one, bounds)) or modifies(member.nodes, *(each.id for each in bounds)):
+            return None
+        openings.add(MAY_TAKE if bounds else ANY_NUMBER)
+    is_simple = len(openings) == 1 and shared.linked_from and not (top.groups or top.dangling_links)
+    return openings.pop() if is_simple else None
 
 
-def _closing_at_zero(shown: Test, bounds: list[Bound]) -> tuple[Test, list[Bound]]:
-    """A most that is 0 under some condition is an offer that is closed then."""
-    if len(bounds) == 1 and not (bounds[0].is_least or bounds[0].currency) and bounds[0].test is True:
-        is_open, amount = without(bounds[0].amount, lambda value: value == 0)
+def _is_at_most_one(constraint: DataNode) -> bool:
+    get = constraint.get
+    return get("type") == "max" and get("field") == "selections" and get("value") in ("1", "1.0")
+
+
+def _choices(group: PlacedGroup) -> Iterator[str]:
+    """The names of the entries in a group, and of the kinds of the shared groups in it."""
+    for each in group.all_groups():
+        yield from (format_name(member.entry.name) for member in each.members)
+        yield from _shared_kinds(each.shared_body) if each.shared_body else ()
+
+
+def _shared_kinds(shared: PlannedBody) -> Iterator[str]:
+    if shared.declared:
+        yield format_name(shared.kind)
+    for group in shared.top.all_groups():
+        yield from _shared_kinds(group.shared_body) if group.shared_body else ()
+
+
+def _can_restrict_offer(holder: _HolderBlock, enclosing: _Enclosing, choices: list[str]) -> bool:
+    """Whether a condition on the offer is enough to forbid the choices, and changes no price."""
+    is_priced = any(each in holder.prices for each in choices)
+    return not (enclosing.is_offered or holder.body.shared_in or holder.body.root_in or is_priced)
+
+
+def _only_when(offers: list[OfferText], shown: BoolExpr) -> list[OfferText]:
+    return [evolve(each, test=all_of(shown, each.test)) for each in offers]
+
+
+def _availability_rule(title: str, target: QueryTarget, shown: BoolExpr, at: QueryContext) -> Iterator[str]:
+    if (taken := is_taken(target, at)) is not False:
+        test = format_test(negated(taken)) if shown is False else format_test(shown) + format_when(taken)
+        yield f"rule {quoted(f'{title} availability')}: {test}"
+
+
+def _when_it_matters(nodes: Nodes, target: QueryTarget, at: QueryContext) -> BoolExpr:
+    """An option that cannot be converted matters only once it is taken, unless it may have a minimum."""
+    return any(each.get("type") != "max" for each in children_of(nodes, "constraint")) or is_taken(target, at)
+
+
+def _minimum_of_empty_group(title: str, minimum: ConstraintBound, shown: BoolExpr) -> Iterator[str]:
+    is_positive = isinstance(minimum.amount, Exact) or compare(minimum.amount, Sign.MORE, 0)
+    if (binds := all_of(shown, minimum.test, is_positive)) is not False:
+        yield undecided_rule(f"nothing left in the group {title}, from which something must be taken", binds)
+
+
+def _required_dangling_links(group: PlacedGroup) -> Iterator[str]:
+    for link in group.dangling_links:
+        if any(each.is_minimum and each.get("value", "0").strip("0.") for each in link.all("constraint")):
+            yield undecided_rule(f"a link to {link.name}, which must be taken and does not exist")
+
+
+def _close_at_zero(shown: BoolExpr, bounds: list[ConstraintBound]) -> tuple[BoolExpr, list[ConstraintBound]]:
+    """Turns a maximum that is 0 under some condition into a condition on the offer."""
+    if len(bounds) == 1 and bounds[0].is_maximum_count and bounds[0].test is True:
+        is_open, amount = exclude_values(bounds[0].amount, lambda value: value == 0)
         if is_open is not False:
             return all_of(shown, is_open), [evolve(bounds[0], amount=amount)]
     return shown, bounds
 
 
-def _beyond(bound: Bound, cap: Exact) -> list[Bound]:
-    """What is left of a bound where the group allows only so many anyway."""
-    if bound.is_least or bound.currency:
-        return [bound]
-    binds, amount = without(bound.amount, lambda value: value >= cap)
-    return [] if binds is False else [evolve(bound, amount=amount, test=all_of(bound.test, binds))]
+def _not_implied(bounds: list[ConstraintBound], group_maximum: Exact) -> Iterator[ConstraintBound]:
+    """Leaves out a maximum wherever the enclosing group allows no more than that anyway."""
+    for bound in bounds:
+        if not bound.is_maximum_count:
+            yield bound
+            continue
+        binds, amount = exclude_values(bound.amount, lambda value: value >= group_maximum)
+        if binds is not False:
+            yield evolve(bound, amount=amount, test=all_of(bound.test, binds))

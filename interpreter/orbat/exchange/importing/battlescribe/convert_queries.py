@@ -1,211 +1,267 @@
-"""What a condition, a repeat or a constraint counts."""
+"""Converts a query into an Orbat selection. A query is what a condition, a repeat or a constraint counts."""
 
 from xml.etree.ElementTree import Element
 
 from attrs import frozen
 
-from orbat.exchange.importing.battlescribe.conversion_log import Unconvertible
-from orbat.exchange.importing.battlescribe.convert_scopes import Scope, Standpoint
-from orbat.exchange.importing.battlescribe.plan_game import Words
-from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL
-from orbat.exchange.importing.battlescribe.read_nodes import Node, is_id
-from orbat.exchange.importing.phrases import either, name
+from orbat.model.operators import Sign
 from orbat.model.symbols import POINTS
 
-LIMIT = "limit::"
+from ..quoting import format_name
+from .conversion_log import UnconvertibleError
+from .convert_scopes import ARMY, QueryContext, QueryScope
+from .plan_game import Selector
+from .plan_sized_units import is_option_of_each_model
+from .read_nodes import LIMIT_PREFIX, DataNode, is_id, modifiers_around
+from .text_conditions import BoolExpr, CompareExpr, MemberExpr, format_union
 
 
 @frozen
-class Wanted:
-    """Entries to count: those that an id can mean, or else `entries`, which are named after `about`."""
+class QueryTarget:
+    """The entries to count: those that `id` can mean, or else the set `entries`."""
 
     id: str = ""
     entries: int = 0
-    about: Node | str = ""
+    # What to name a kind after, if the set needs one.
+    title: DataNode | str = "Chosen entry"
+    # A condition that each counted pick must meet.
     where: str = ""
+
+    def matching(self, at: QueryContext) -> int:
+        return at.plan.matching(self.id) if self.id else self.entries
+
+    def filtered(self, names: Selector) -> Selector:
+        return (f"({format_union(names)} where ({self.where}))",) if self.where else names
+
+
+_ANYTHING = QueryTarget("any")
 
 
 @frozen
-class Picks:
-    """With a `holder`, whether there are any can be said as `holder has names`."""
+class CountedPicks:
+    """`text` selects the picks. If there is a `holder`, `holder has names` asks whether there are any."""
 
     text: str
-    names: Words
+    names: Selector
     holder: str = ""
     is_category: bool = False
-    is_figure: bool = False
+    # The text is a number already, and no selection.
+    is_number: bool = False
 
     @property
-    def figure(self) -> str:
-        """A number whatever it meets."""
-        return self.text if self.is_figure else f"count of {self.text}"
+    def number(self) -> str:
+        """Their count, for use in arithmetic."""
+        return self.text if self.is_number else f"count of {self.text}"
 
     @property
     def count(self) -> str:
+        """Their count, for comparing with a number. A bare category there would mean its points."""
         return f"count of {self.text}" if self.is_category else self.text
 
 
-def currency_of(node: Node, at: Standpoint) -> str | None:
-    """None where picks are counted, and empty for a cost type that does not exist."""
-    field = node.get("field", "selections")
+@frozen
+class QueryMeasure:
+    """The number of `picks`, or with a `currency` their cost."""
+
+    picks: str
+    currency: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.currency} spent" if self.currency and self.picks == ARMY.text else self.after_per
+
+    @property
+    def after_per(self) -> str:
+        """The form that can follow `per 1`."""
+        return f"{self.currency} of {self.picks}" if self.currency else self.picks
+
+
+def currency_of(query: DataNode, at: QueryContext) -> str | None:
+    """None if the query counts picks, and empty if it names a cost type that does not exist."""
+    field = query.get("field", "selections")
     if field in ("selections", "forces"):
         return None
-    currency = at.words.currencies.get(field.removeprefix(LIMIT), "")
-    if not currency and node.tag != "modifier":
-        if not is_id(field) and not field.startswith(LIMIT):
-            raise Unconvertible(node, f"a {node.tag} that counts {field}")
-        at.words.tally.broken(node, f"a {node.tag} on a cost type that does not exist")
-    return currency if currency in ("", POINTS) else name(currency)
+    currency = at.plan.currencies.get(field.removeprefix(LIMIT_PREFIX), "")
+    if not currency and query.tag != "modifier":
+        if not is_id(field) and not query.is_of_limit:
+            raise UnconvertibleError(query, f"a {query.tag} that counts {field}")
+        at.plan.log.broken(query, f"a {query.tag} on a cost type that does not exist")
+    return currency and format_currency(currency)
 
 
-def asked_for(node: Node) -> Wanted:
-    return Wanted(node.get("childId") or "any")
+def format_currency(currency: str) -> str:
+    return currency if currency == POINTS else format_name(currency)
 
 
-def picks(
-    node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint, deep: bool | None = None
-) -> Picks | None:
-    """None if there can be none. `deep` overrules what the node says of nested selections."""
+def target_of(query: DataNode) -> QueryTarget:
+    return QueryTarget(query.get("childId") or "any")
+
+
+def select_picks(
+    query: DataNode, target: QueryTarget, scope: QueryScope | None, at: QueryContext, deep: bool | None = None
+) -> CountedPicks | None:
+    """The picks that a query counts, or None if there can be none.
+
+    `deep` is whether to count nested picks. By default the query's own flag decides.
+    """
     if deep is None:
-        deep = node.flag("includeChildSelections") or node.get("scope") == "ancestor"
-    inside = None if scope and scope.is_slot and not deep else _entries(node, wanted, scope, at, deep)
-    found = _with_scope_itself(inside, node, wanted, scope, at)
-    units = at.words.sized.get(wanted.id, 0) if currency_of(node, at) is None else 0
-    if (
-        not units
-        or scope is None
-        or node.get("field") == "forces"
-        or (at.is_group and node.get("scope") == "self")
-    ):
-        return found
-    terms = [found.count] if found else []
-    if scope.entries & units and (deep or not scope.is_slot):
-        is_all = not scope.entries & ~units
-        names = "" if is_all else either(at.words.words(units, scope.entries, at.part, "Sized Unit"))
-        terms.append(f"models of {scope.text}" + ("" if is_all else f" where (this is {names})"))
-    if deep and (inner := _entries(node, Wanted("", units, "Sized Unit"), scope, at, True)):
-        terms.append(f"models of {inner.text}")
-    if len(terms) == bool(found):
-        return found
-    if len(terms) == 1 and not node.flag("percentValue"):
-        return Picks(terms[0], (), is_figure=True)
-    # `1 per` makes a plain number of models, to go with other counts.
-    plain = [*([found.figure] if found else []), *(f"1 per {each}" for each in terms[bool(found) :])]
-    return Picks(f"({' + '.join(plain)})", (), is_figure=True)
-
-
-def _with_scope_itself(
-    inside: Picks | None, node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint
-) -> Picks | None:
-    if not (scope and scope.counts_itself) or node.tag == "modifier" or node.get("field") == "forces":
-        return inside
-    words = at.words
-    if not (entries := words.matching(wanted.id) if wanted.id else wanted.entries) & scope.entries:
-        return inside
-    names = (
-        words.words_for(wanted.id, scope.entries, at.part)
-        if wanted.id
-        else words.words(entries, scope.entries, at.part, wanted.about or "Chosen entry")
-    )
-    test = f"this is {either(names)}" + (f" and ({wanted.where})" if wanted.where else "")
-    selections = [f"{scope.text} where ({test})", *([inside.text] if inside else [])]
-    return Picks(f"({', '.join(selections)})", names, is_category=True)
-
-
-def _entries(node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint, deep: bool) -> Picks | None:
+        deep = query.flag("includeChildSelections") or query.get("scope") == "ancestor"
+    counts_picks = currency_of(query, at) is None
     if scope is None:
         return None
-    reach, words = at.reach, at.words
-    is_forces = node.get("field") == "forces"
-    if is_forces and wanted.id == "any":
-        wanted = Wanted("force")
-    entries = words.matching(wanted.id) if wanted.id else wanted.entries
-    entries &= reach.forces if is_forces else reach.everything
-    is_apart = not deep and entries & words.per_model and node.parent is not None
-    if is_apart := is_apart and not any(each.get(EACH_MODEL) for each in node.upwards()):
-        entries &= ~words.per_model
-    is_group = at.is_group and node.get("scope", "self") == "self"
-    if is_group:
-        near, far = at.subject, reach.below(at.subject)
-        scope, entries = at.this, entries & (near | far if deep else near)
-    subforces = reach.children(scope.entries) & reach.forces if scope.entries else reach.forces
-    crosses = not scope.entries or node.flag("includeChildForces") or node.get("scope") == "primary-catalogue"
-    crosses = bool(subforces) and (crosses or not entries & reach.selections)
-    company = reach.everything if crosses else reach.company(at.part)
-    near = (reach.children(scope.entries) if scope.entries else reach.roots | reach.forces) & company
-    far = reach.below(near & reach.selections) & company
-    is_category = wanted.id in words.categories
-    if not deep and not (entries & far or (is_category and not scope.entries & reach.forces)):
-        deep = not subforces or crosses
-    if deep and subforces and not crosses and not entries & far:
-        deep = False
-    among = near | far if deep else near
-    among |= reach.forces if crosses else 0
+    found = None if scope.is_slot and not deep else _select_inside(query, target, scope, at, deep)
+    if query.get("field") == "forces":
+        return found
+    if scope.counts_itself and query.tag != "modifier":
+        found = _add_scope_itself(found, target, scope, at)
+    units = at.plan.sized_units_by_id.get(target.id, 0)
+    if not (units and counts_picks) or (at.is_group and query.get("scope") == "self"):
+        return found
+
+    # The models of a sized unit are picks in the data but not in Orbat, so they are added to the count.
+    models = []
+    if scope.entries & units and (deep or not scope.is_slot):
+        models.append(f"models of {scope.text}")
+        if scope.entries & ~units:
+            names = at.plan.selector(units, scope.entries, at.module, "Sized Unit")
+            models[0] += f" where (this is {format_union(names)})"
+    if deep and (inner := _select_inside(query, QueryTarget("", units, "Sized Unit"), scope, at, True)):
+        models.append(f"models of {inner.text}")
+    if not models:
+        return found
+    if len(models) == 1 and not found and not query.is_percent:
+        return CountedPicks(models[0], (), is_number=True)
+    # `1 per` turns a number of models into a plain number, which can be added to other counts.
+    terms = [*([found.number] if found else []), *(f"1 per {each}" for each in models)]
+    return CountedPicks(f"({' + '.join(terms)})", (), is_number=True)
+
+
+def _add_scope_itself(
+    inside: CountedPicks | None, target: QueryTarget, scope: QueryScope, at: QueryContext
+) -> CountedPicks | None:
+    if not target.matching(at) & scope.entries:
+        return inside
+    if target.id:
+        names = at.plan.selector_for_id(target.id, scope.entries, at.module)
+    else:
+        names = at.plan.selector(target.entries, scope.entries, at.module, target.title)
+    test = f"this is {format_union(names)}" + (f" and ({target.where})" if target.where else "")
+    selections = [f"{scope.text} where ({test})", *([inside.text] if inside else [])]
+    return CountedPicks(f"({', '.join(selections)})", names, is_category=True)
+
+
+def _select_inside(
+    query: DataNode, target: QueryTarget, scope: QueryScope, at: QueryContext, deep: bool
+) -> CountedPicks | None:
+    nesting, plan = at.nesting, at.plan
+    counts_forces = query.get("field") == "forces"
+    if counts_forces and target.id == "any":
+        target = QueryTarget("force")
+    entries = target.matching(at) & (nesting.forces if counts_forces else nesting.everything)
+    is_category = target.id in plan.categories
+
+    # The options of a sized unit's models are its children in Orbat, but were its grandchildren in the data.
+    skips_model_options = bool(
+        not deep
+        and entries & plan.options_of_each_model
+        and query.parent
+        and not is_option_of_each_model(query)
+    )
+    if skips_model_options:
+        entries &= ~plan.options_of_each_model
+    is_in_group = at.is_group and query.get("scope", "self") == "self"
+    if is_in_group:
+        scope = at.this
+        entries &= at.subject | nesting.below(at.subject) if deep else at.subject
+
+    # Find the entries that can be in the scope, and whether it matters if nested picks are counted.
+    subforces = nesting.children(scope.entries) & nesting.forces if scope.entries else nesting.forces
+    enters_subforces = bool(subforces) and (
+        not scope.entries
+        or query.flag("includeChildForces")
+        or query.get("scope") == "primary-catalogue"
+        or not entries & nesting.selections
+    )
+    skips_subforces = bool(subforces) and not enters_subforces
+    loaded = nesting.everything if enters_subforces else nesting.loaded_with(at.module)
+    direct = (nesting.children(scope.entries) if scope.entries else nesting.roots | nesting.forces) & loaded
+    nested = nesting.below(direct & nesting.selections) & loaded
+    if not entries & nested and (deep or not is_category or scope.entries & nesting.forces):
+        # Both ways count the same picks, so take the one that is shorter to write.
+        deep = not skips_subforces
+    among = direct | nested if deep else direct
+    among |= nesting.forces if enters_subforces else 0
     if not entries & among and not is_category:
         return None
-    if is_group or not wanted.id or (is_apart and not is_category):
-        names = words.words(entries, among, at.part, wanted.about or "Chosen entry")
+
+    if is_in_group or not target.id or (skips_model_options and not is_category):
+        names = plan.selector(entries, among, at.module, target.title)
     else:
-        names = words.words_for(wanted.id, among, at.part)
+        names = plan.selector_for_id(target.id, among, at.module)
     if not names:
         return None
-    if is_category and node.get("scope") != "self" and _gives(node, wanted.id):
+    if is_category and query.get("scope") != "self" and _decides_category(query, target.id):
         names = (f"earlier {names[0]}",)
-    if wanted.where:
-        names = (f"({either(names)} where ({wanted.where}))",)
-    text, holder = either(names), scope.text
-    # A bare name of units reads as a slip for those of the army.
-    is_here = holder == at.this.text and not wanted.where
-    is_here &= bool(entries & ~words.units or not scope.entries & reach.selections)
+    names = target.filtered(names)
+
+    text, holder = format_union(names), scope.text
     if not deep:
-        if crosses:
-            holder = f"({holder}, any force in {holder})" if scope.entries else "(army, any force)"
-            holder = "any force" if not scope.entries and not entries & reach.forces else holder
+        if enters_subforces and scope.entries:
+            holder = f"({holder}, any force in {holder})"
+        elif enters_subforces:
+            holder = "(army, any force)" if entries & nesting.forces else "any force"
         text = f"own {text}" if holder == "this" else f"own {text} in {holder}"
-        return Picks(text, names, "", is_category)
-    if subforces and not crosses:
-        return Picks(words.without_subforces(text, holder), names, "", is_category)
-    return Picks(text if is_here else f"{text} in {holder}", names, holder, is_category)
+        return CountedPicks(text, names, "", is_category)
+    if skips_subforces:
+        return CountedPicks(plan.without_subforces(text, holder), names, "", is_category)
+    # In a pick's block, a bare name of units would read as a slip for the units of the whole army.
+    could_mislead = not entries & ~plan.units and scope.entries & nesting.selections
+    is_implied = holder == at.this.text and not target.where and not could_mislead
+    return CountedPicks(text if is_implied else f"{text} in {holder}", names, holder, is_category)
 
 
-def _gives(condition: Node, category: str) -> bool:
-    """Whether it decides on the very category that it counts. The apps settle that pick by pick, in order."""
-    ruled = next((each for each in condition.upwards() if each.tag.startswith("modifier")), None)
-    changes = [ruled, *ruled.modifiers()] if ruled else []
+def _decides_category(query: DataNode, category: str) -> bool:
+    """Whether the query decides membership of the category that it counts. The apps go pick by pick."""
+    changes = [each for around in modifiers_around(query)[:1] for each in (around, *around.modifiers())]
     return any((each.get("field"), each.get("value")) == ("category", category) for each in changes)
 
 
-def taken(wanted: Wanted, at: Standpoint) -> Picks | None:
-    """Those that stand directly in this pick."""
-    return picks(Node(Element("condition", scope="parent"), at.part.file, None, False), wanted, at.this, at)
+def exists(found: CountedPicks | None) -> BoolExpr:
+    if found is None:
+        return False
+    if found.holder:
+        return MemberExpr(found.holder, "has", found.names)
+    return CompareExpr(found.count, Sign.MORE, "0")
 
 
-def quantity(
-    node: Node, wanted: Wanted, scope: Scope | None, at: Standpoint, deep: bool | None = None
-) -> str | None:
-    """How many there are, or what they cost. None if that is always nothing."""
-    currency = currency_of(node, at)
+def is_taken(target: QueryTarget, at: QueryContext) -> BoolExpr:
+    """Whether one of the target's entries is directly inside this pick."""
+    query = DataNode(Element("condition", scope="parent"), at.module.file, None, False)
+    return exists(select_picks(query, target, at.this, at))
+
+
+def measure(
+    query: DataNode, target: QueryTarget, scope: QueryScope | None, at: QueryContext, deep: bool | None = None
+) -> QueryMeasure | None:
+    """The count or the cost that a query measures, or None if that is always zero."""
+    currency = currency_of(query, at)
     if currency == "" or scope is None:
         return None
-    is_whole = node.flag("includeChildForces") or not at.reach.children(scope.entries) & at.reach.forces
-    if (
-        currency
-        and wanted == Wanted("any")
-        and is_whole
-        and not (at.is_group and node.get("scope") == "self")
-    ):
-        return f"{currency} of {scope.text}" if scope.entries else f"{currency} spent"
-    found = picks(node, wanted, scope, at, deep)
-    if found is None:
+    subforces = at.nesting.children(scope.entries) & at.nesting.forces
+    omits_subforces = subforces and not query.flag("includeChildForces")
+    is_in_group = at.is_group and query.get("scope") == "self"
+    if currency and target == _ANYTHING and not omits_subforces and not is_in_group:
+        return QueryMeasure(scope.text if scope.entries else ARMY.text, currency)
+    if (found := select_picks(query, target, scope, at, deep)) is None:
         return None
-    return f"{currency} of {found.text}" if currency else found.count
+    return QueryMeasure(found.text, currency) if currency else QueryMeasure(found.count)
 
 
-def share_base(node: Node, scope: Scope | None, at: Standpoint) -> str:
-    """What a percentage is of: the agreed limit, or else everything in the scope."""
-    currency = currency_of(node, at)
-    if node.get("field", "").startswith(LIMIT):
+def percent_base(query: DataNode, scope: QueryScope | None, at: QueryContext) -> str:
+    """What a percentage is of: the roster's limit, or else everything in the scope."""
+    currency = currency_of(query, at)
+    if query.is_of_limit:
         return f"{currency} limit"
     if currency:
-        return quantity(node, Wanted("any"), scope, at) or "0"
-    return whole.figure if (whole := picks(node, Wanted("any"), scope, at)) else "0"
+        return cost.text if (cost := measure(query, _ANYTHING, scope, at)) else "0"
+    return picks.number if (picks := select_picks(query, _ANYTHING, scope, at)) else "0"

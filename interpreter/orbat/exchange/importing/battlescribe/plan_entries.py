@@ -1,7 +1,7 @@
-"""Decides which Orbat entries the data comes to, and what each may hold.
+"""Decides which Orbat entries the data becomes, where each is declared, and what each offers.
 
 BattleScribe tells picks apart by the links that lead to them, and Orbat by their entry. So a link that says
-more than an offer can becomes an entry, and what several such entries have in common becomes their kind.
+more than an offer can becomes an entry of its own, and what such entries have in common becomes their kind.
 """
 
 from collections import Counter, defaultdict
@@ -9,216 +9,247 @@ from functools import cache
 
 from orbat.base import limits
 from orbat.base.text import fold
-from orbat.exchange.importing.battlescribe.conversion_log import Tally
-from orbat.exchange.importing.battlescribe.plan_modules import Part, Parts
-from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL, Sizing
-from orbat.exchange.importing.battlescribe.plan_types import Body, Entry, Group, Member, Shape, is_local
-from orbat.exchange.importing.battlescribe.read_nodes import ENTRIES, GROUP, LINKS, Game, Node
 from orbat.formats.text import UnreadableError
 
-# Real data comes to about one place for each entry and link, but links to links can multiply.
-_PLACES_PER_NODE = 20
-_MOST_ENTRIES = 150_000
+from .conversion_log import ConversionLog
+from .plan_sized_units import SizedUnits
+from .plan_types import (
+    ModulePlan,
+    OutputModule,
+    PlacedEntry,
+    PlacedGroup,
+    PlannedBody,
+    PlannedEntry,
+    SourceEntry,
+)
+from .read_nodes import (
+    ENTRIES,
+    GROUP,
+    LINKS,
+    DataFile,
+    DataNode,
+    GameData,
+    Nodes,
+    children_of,
+    fits_offer,
+    has_minimum,
+    modifies,
+)
 
-Route = tuple[Node, ...]
+# Real data has about one place for each entry and link, but links to links can multiply without end.
+_MAX_PLACES_PER_NODE = 20
+_MAX_ENTRIES = 150_000
 
 
-class Layout:
-    def __init__(self, game: Game, parts: Parts, tally: Tally) -> None:
-        self._game, self._parts, self._tally = game, parts, tally
-        self.models = Sizing(game).models
-        nodes = [node for file in game.files for node in file.nodes]
-        nodes += [each for unit in self.models for each in unit.children if each.get(EACH_MODEL)]
-        gone = set(self.models.values())
-        nodes = [node for node in nodes if node not in gone]
+class EntryLayout:
+    """Walks the data from its root entries. Two parameters are handed down through nested groups.
+
+    `enclosing` are the groups that affect their entries, which therefore cannot be shared with other places.
+    `can_hide` is whether one of the groups can be hidden.
+    """
+
+    def __init__(self, game: GameData, modules: ModulePlan, log: ConversionLog) -> None:
+        self._modules, self._log = modules, log
+        sized = SizedUnits(game)
+        self.sized_units = sized.models
+        self.sources: dict[DataNode, SourceEntry] = {}
+        self.shared_bodies: dict[DataNode, PlannedBody] = {}
+        self.entries: list[PlannedEntry] = []
+        self.bodies: list[PlannedBody] = []
+
+        absorbed = set(sized.models.values())
+        nodes = [node for node in (*game.nodes, *sized.option_groups) if node not in absorbed]
         self._routes = {node: game.route(node) for node in nodes if node.tag in (*ENTRIES, *LINKS, GROUP)}
         self._uses = Counter(route[0] for node, route in self._routes.items() if route and not node.shared)
-        self._asked_for = {id for node in nodes for id in (node.get("childId"), node.get("scope")) if id}
-        self._asked_for |= {
-            id for node in nodes if node.get("affects") for id in node.get("affects", "").split(".")
-        }
-        self._costs = {node.id for node in nodes if node.tag == "costType"}
-        self._room = _PLACES_PER_NODE * len(nodes)
-        self._trail: list[Node] = []
-        self._entered: set[Node] = set()
-        self._needs_some = cache(self._work_out_need)
-        self.shapes: dict[Node, Shape] = {}
-        self.pools: dict[Node, Body] = {}
-        self.entries: list[Entry] = []
-        self.bodies: list[Body] = []
-        self._claims = defaultdict[str, list[tuple[Node | None, Part]]](list)
+        self._queried_ids = {id for node in nodes for id in (node.get("childId"), node.get("scope")) if id}
+        self._queried_ids |= {id for node in nodes if node.get("affects") for id in node.affects}
+        self._cost_types = {node.id for node in game.all("costType")}
+        self._places_left = _MAX_PLACES_PER_NODE * len(nodes)
+        self._trail: list[DataNode] = []
+        self._visited: set[DataNode] = set()
+        self._has_minimum_inside = cache(self._find_minimum_inside)
+        # Who has each name at the top of a file. Root entries come first, and claim theirs as None.
+        self._claims = defaultdict[str, list[tuple[DataNode | None, OutputModule]]](list)
         for file in game.files:
-            for route in filter(None, map(self._routes.get, self._children(file.root))):
-                self._claims[fold(route[0].name)].append((None, parts.fronts.get(file, parts.roots[file])))
-        self.roots = [body for file in game.files for body in self._root_bodies(file.root)]
-        # What nothing leads to is written all the same, for a house rule to offer.
-        spare = [node for node in self._routes if node.tag not in LINKS]
-        for node in sorted(spare, key=lambda each: bool(self._uses[each] and each.shared)):
-            if node not in self._entered and node.tag == GROUP:
-                self._pool(node)
-            elif node not in self._entered:
-                self._entry((node,), parts.shared[node.file], ())
+            module = modules.playable.get(file, modules.roots[file])
+            for route in filter(None, map(self._routes.get, self._options(file.root))):
+                self._claims[fold(route[0].name)].append((None, module))
 
-    def _root_bodies(self, root: Node) -> list[Body]:
-        """Its forces and its root entries, in a body for each part that they are written in."""
-        file, parts = root.file, self._parts
-        bodies: dict[tuple[Part, bool], Body] = {}
-        for child in self._children(root):
+        self.roots = [body for file in game.files for body in self._root_bodies(file)]
+        # What nothing links to is written all the same, so that a house rule can offer it.
+        targets = [node for node in self._routes if node.tag not in LINKS]
+        for node in sorted(targets, key=lambda each: bool(self._uses[each] and each.shared)):
+            if node not in self._visited and node.tag == GROUP:
+                self._shared_body(node)
+            elif node not in self._visited:
+                self._add_entry((node,), modules.shared[node.file], ())
+
+    def _root_bodies(self, file: DataFile) -> list[PlannedBody]:
+        """The file's forces and its root entries, in one body for each module that they are written in."""
+        bodies: dict[tuple[OutputModule, bool], PlannedBody] = {}
+        for child in self._options(file.root):
             is_force = child.tag.startswith("force")
-            part = parts.shared[file] if is_force else parts.roots[file]
+            module = self._modules.shared[file] if is_force else self._modules.roots[file]
             if child.get("import") == "false" and not is_force:
                 if not file.is_playable:
-                    self._tally.broken(child, "its import is turned off, so no army can take it")
+                    self._log.broken(child, "its import is turned off, so no army can take it")
                     continue
-                part = parts.fronts[file]
-            if (part, is_force) not in bodies:
-                bodies[part, is_force] = self._new_body(Body(root, root_of=part, is_army=is_force))
-            body = bodies[part, is_force]
+                module = self._modules.playable[file]
+            if (module, is_force) not in bodies:
+                bodies[module, is_force] = self._add_body(PlannedBody(file.root, module, is_army=is_force))
+            body = bodies[module, is_force]
             self._place(body, body.top, child, (), False)
         return list(bodies.values())
 
-    def _children(self, node: Node) -> list[Node]:
+    def _options(self, node: DataNode) -> list[DataNode]:
+        """The entries, groups and links that the node offers."""
         return [child for child in node.children if child in self._routes and not child.shared]
 
-    def _new_body(self, body: Body) -> Body:
+    def _add_body(self, body: PlannedBody) -> PlannedBody:
         self.bodies.append(body)
         return body
 
-    def _shape(self, node: Node) -> Shape:
-        if node not in self.shapes:
-            body = self._new_body(Body(node))
+    def _source(self, node: DataNode) -> SourceEntry:
+        if node not in self.sources:
+            body = self._add_body(PlannedBody(node))
             self._fill(body, body.top, node, (), False)
-            self.shapes[node] = Shape(node, body, self._parts.shared[node.file])
-        return self.shapes[node]
+            self.sources[node] = SourceEntry(node, body, self._modules.shared[node.file])
+        return self.sources[node]
 
-    def _pool(self, node: Node) -> Body:
-        if node not in self.pools:
-            pool = self._new_body(Body(node, pool_in=self._parts.shared[node.file]))
-            self._fill(pool, pool.top, node, tuple(filter(self._passes_on, [node])), False)
-            self.pools[node] = pool
-        return self.pools[node]
+    def _shared_body(self, group: DataNode) -> PlannedBody:
+        if group not in self.shared_bodies:
+            body = self._add_body(PlannedBody(group, shared_in=self._modules.shared[group.file]))
+            self._fill(body, body.top, group, (group,) if self._affects_entries(group) else (), False)
+            self.shared_bodies[group] = body
+        return self.shared_bodies[group]
 
-    def _fill(self, body: Body, group: Group, node: Node, passing: Route, veiled: bool) -> None:
-        """`passing` are the groups around it that need entries of their own; a `veiled` one can be hidden."""
+    def _fill(
+        self, body: PlannedBody, group: PlacedGroup, node: DataNode, enclosing: Nodes, can_hide: bool
+    ) -> None:
+        """Places all of the node's options in the group."""
         if node in self._trail:
             chain = " → ".join(each.name for each in (*self._trail[self._trail.index(node) :], node))
-            raise UnreadableError(f"{node.file.source} has a cycle of links: {chain}.")
+            raise UnreadableError(f"{node.file.file_name} has a cycle of links: {chain}.")
         if len(self._trail) >= limits.NESTING - 4:
             raise UnreadableError(
-                f"The links in {node.file.source} go past the limit of {limits.NESTING} deep."
+                f"The links in {node.file.file_name} go past the limit of {limits.NESTING} deep."
             )
         self._trail.append(node)
-        self._entered.add(node)
-        for child in self._children(node):
-            self._place(body, group, child, passing, veiled)
+        self._visited.add(node)
+        for child in self._options(node):
+            self._place(body, group, child, enclosing, can_hide)
         self._trail.pop()
 
-    def _place(self, body: Body, group: Group, child: Node, passing: Route, veiled: bool) -> None:
-        self._room -= 1
-        if self._room < 0 or len(self.entries) > _MOST_ENTRIES:
+    def _place(
+        self, body: PlannedBody, group: PlacedGroup, option: DataNode, enclosing: Nodes, can_hide: bool
+    ) -> None:
+        self._places_left -= 1
+        if self._places_left < 0 or len(self.entries) > _MAX_ENTRIES:
             raise UnreadableError(
-                f"The links in {child.file.source} multiply into more entries than can be written."
+                f"The links in {option.file.file_name} multiply into more entries than can be written."
             )
-        if not (route := self._routes[child]):
-            self._tally.broken(child, "a link to an entry that does not exist")
-            group.dangling.append(child)
+        if not (route := self._routes[option]):
+            self._log.broken(option, "a link to an entry that does not exist")
+            group.dangling_links.append(option)
         elif route[0].tag == GROUP:
-            group.groups.append(self._group(body, route, passing, veiled))
+            group.groups.append(self._place_group(body, route, enclosing, can_hide))
         else:
-            shape = self._shape(route[0])
-            is_alone = not (passing or body.root_of or body.pool_in or shape.node in body.seen)
-            if is_alone and self._is_plain(route) and self._claim(shape.node, shape.part):
-                entry = shape.common = shape.common or self._entry(route[:1], shape.part, ())
+            source = self._source(route[0])
+            can_share = not (enclosing or body.root_in or body.shared_in or source.node in body.offered)
+            if can_share and self._is_plain_link(route) and self._claim_name(source):
+                entry = source.shared_entry or self._add_entry(route[:1], source.module, ())
+                source.shared_entry = entry
             else:
-                entry = self._entry(route, body.root_of or body, passing)
-            group.members.append(Member(entry, route))
+                entry = self._add_entry(route, body.root_in or body, enclosing)
+            group.members.append(PlacedEntry(entry, route))
             entry.holders.append(body)
-            body.seen.add(shape.node)
+            body.offered.add(source.node)
 
-    def _group(self, body: Body, route: Route, passing: Route, veiled: bool) -> Group:
-        group, (node, *links) = Group(route), route
-        passing = (*passing, *filter(self._passes_on, links))
-        veiled = veiled or any(map(_can_hide, links))
-        is_apart = passing or body.root_of or self._uses[node] < 2 or (veiled and self._needs_some(node))
-        # A holder that reaches one group twice must count each time by itself.
-        if not is_apart and body.pools.isdisjoint(inner := {pool := self._pool(node), *pool.pools}):
-            group.pool = pool
-            pool.sites.append((body, group, veiled))
-            body.pools |= inner
-        passing, veiled = (*passing, *filter(self._passes_on, [node])), veiled or _can_hide(node)
-        for each in links if group.pool else route:
-            self._fill(body, group, each, passing, veiled)
+    def _place_group(self, body: PlannedBody, route: Nodes, enclosing: Nodes, can_hide: bool) -> PlacedGroup:
+        group, (node, *links) = PlacedGroup(route), route
+        enclosing = (*enclosing, *filter(self._affects_entries, links))
+        can_hide = can_hide or any(map(_can_hide, links))
+        is_copied = enclosing or body.root_in or self._uses[node] < 2
+        # Hiding lifts the minimums inside a group, which a body that other places share cannot do.
+        if not (is_copied or (can_hide and self._has_minimum_inside(node))):
+            shared = self._shared_body(node)
+            reached = {shared, *shared.shared_bodies}
+            # A holder that reaches one group twice must count each by itself, so the second is a copy.
+            if body.shared_bodies.isdisjoint(reached):
+                group.shared_body = shared
+                shared.linked_from.append((body, group, can_hide))
+                body.shared_bodies |= reached
+        enclosing = (*enclosing, *filter(self._affects_entries, [node]))
+        can_hide = can_hide or _can_hide(node)
+        for each in links if group.shared_body else route:
+            self._fill(body, group, each, enclosing, can_hide)
         return group
 
-    def _entry(self, route: Route, home: Body | Part, groups: Route) -> Entry:
-        shape, own = self._shape(route[0]), None
-        if any(map(self._children, route[1:])):
-            own = self._new_body(Body(route[-1], seen=set(shape.body.seen), pools=set(shape.body.pools)))
+    def _add_entry(self, route: Nodes, home: PlannedBody | OutputModule, groups: Nodes) -> PlannedEntry:
+        source, link_body = self._source(route[0]), None
+        if any(map(self._options, route[1:])):
+            offered, shared_bodies = set(source.body.offered), set(source.body.shared_bodies)
+            link_body = self._add_body(PlannedBody(route[-1], offered=offered, shared_bodies=shared_bodies))
             for link in route[1:]:
-                self._fill(own, own.top, link, (), False)
-        entry = Entry(shape, route, home, groups, 1 << len(self.entries), own)
+                self._fill(link_body, link_body.top, link, (), False)
+        entry = PlannedEntry(source, route, home, groups, 1 << len(self.entries), link_body)
         self.entries.append(entry)
-        shape.entries.append(entry)
+        source.entries.append(entry)
         for body in entry.bodies:
-            body.users.append(entry)
-        if isinstance(home, Body):
+            body.owners.append(entry)
+        if isinstance(home, PlannedBody):
             home.declared.append(entry)
         return entry
 
-    def _claim(self, node: Node, part: Part) -> bool:
-        """Whether it can keep its name at the top of a file. If not, each holder declares its own."""
-        claims = self._claims[fold(node.name)]
-        if any(other is not node and place in part.company for other, place in claims):
+    def _claim_name(self, source: SourceEntry) -> bool:
+        """Whether the entry can have its name at the top of a file. If not, each holder declares its own."""
+        claims = self._claims[fold(source.node.name)]
+        if any(node is not source.node and module in source.module.loaded_with for node, module in claims):
             return False
-        claims += [(node, part)] * ((node, part) not in claims)
+        if (source.node, source.module) not in claims:
+            claims.append((source.node, source.module))
         return True
 
-    def _is_plain(self, route: Route) -> bool:
-        """Whether an offer can say all that the link says: bounds, a price, and when it is hidden."""
+    def _is_plain_link(self, route: Nodes) -> bool:
+        """Whether an offer can express all that the link says: bounds, a price, and when it is hidden."""
         node, link = route[0], route[-1]
-        if len(route) != 2 or link.tag != "entryLink" or link.id in self._asked_for:
+        if len(route) != 2 or link.tag != "entryLink" or link.id in self._queried_ids:
             return False
-        constraints = [*node.all("constraint"), *link.all("constraint")]
-        fields = {each.id for each in constraints if is_local(each)} | self._costs
-        fields |= {"hidden"} if link.flag("hidden") or not _can_hide(node) else set()
+        if link.flag("hidden") and _can_hide(node):
+            return False
+        constraints = children_of(route, "constraint")
+        if not all(fits_offer(each) or (each.parent is node and each.flag("shared")) for each in constraints):
+            return False
+        fields = {each.id for each in constraints if fits_offer(each)} | self._cost_types
+        for modifier in link.modifiers():
+            # An offer can hide an entry, but it cannot show one that hides itself.
+            field = modifier.get("field")
+            hides = field == "hidden" and (modifier.get("value") == "true" or not _can_hide(node))
+            if modifier.get("scope") or modifier.get("affects") or not (hides or field in fields):
+                return False
         categories = {each.get("targetId") for each in node.all("categoryLink")}
-        return (
-            all(is_local(each) or (each.parent is node and each.flag("shared")) for each in constraints)
-            and all(
-                not (each.get("scope") or each.get("affects"))
-                and (
-                    each.get("field") in fields
-                    or (each.get("field"), each.get("value")) == ("hidden", "true")
-                )
-                for each in link.modifiers()
-            )
-            and not (link.flag("hidden") and _can_hide(node))
-            and all(
-                each.tag in ("constraint", "cost", "modifier", "modifierGroup")
-                or (each.tag == "categoryLink" and each.get("targetId") in categories and not each.children)
-                for each in link.children
-            )
+        return all(
+            each.tag in ("constraint", "cost", "modifier", "modifierGroup")
+            or (each.tag == "categoryLink" and each.get("targetId") in categories and not each.children)
+            for each in link.children
         )
 
-    def _passes_on(self, group: Node) -> bool:
-        """Whether it gives something to its entries, or counts them from outside their holder."""
+    def _affects_entries(self, group: DataNode) -> bool:
+        """Whether a group gives its entries a category or a price, or they are counted from outside it."""
         return (
-            group.id in self._asked_for
+            group.id in self._queried_ids
             or bool(group.all("categoryLink"))
-            or not all(is_local(each, of_group=True) for each in group.all("constraint"))
-            or any(each.get("field") in ("category", *self._costs) for each in group.modifiers())
+            or not all(fits_offer(each, of_group=True) for each in group.all("constraint"))
+            or modifies([group], "category", *self._cost_types)
         )
 
-    def _work_out_need(self, group: Node, depth: int = 0) -> bool:
-        """Whether anything in the group has a least, which hiding the group has to lift."""
-        routes = [self._routes[child] for child in self._children(group)]
-        if any(
-            each.get("type") == "min" for route in routes for node in route for each in node.all("constraint")
-        ):
+    def _find_minimum_inside(self, group: DataNode, depth: int = 0) -> bool:
+        routes = [self._routes[child] for child in self._options(group)]
+        if any(map(has_minimum, routes)):
             return True
         inner = [node for route in routes if route and route[0].tag == GROUP for node in route]
-        return depth < limits.NESTING and any(self._needs_some(node, depth + 1) for node in inner)
+        return depth < limits.NESTING and any(self._has_minimum_inside(node, depth + 1) for node in inner)
 
 
-def _can_hide(node: Node) -> bool:
-    return node.flag("hidden") or any(each.get("field") == "hidden" for each in node.modifiers())
+def _can_hide(node: DataNode) -> bool:
+    return node.flag("hidden") or modifies([node], "hidden")

@@ -1,98 +1,135 @@
-"""Finds words for a set of entries: their own names if those mean no others, or else a kind made for it."""
+"""Runs the planning stage for one game, and finds the names by which a rule can mean a set of entries."""
 
 from collections import defaultdict
 from functools import cache, cached_property
 
 from orbat.base.text import fold
-from orbat.exchange.importing.battlescribe.categories import Category, categories, primary_ids
-from orbat.exchange.importing.battlescribe.conversion_log import Tally
-from orbat.exchange.importing.battlescribe.plan_entries import Layout
-from orbat.exchange.importing.battlescribe.plan_modules import Part, Parts
-from orbat.exchange.importing.battlescribe.plan_names import Names, called
-from orbat.exchange.importing.battlescribe.plan_nesting import Reach, bits
-from orbat.exchange.importing.battlescribe.plan_sized_units import EACH_MODEL
-from orbat.exchange.importing.battlescribe.plan_types import Entry
-from orbat.exchange.importing.battlescribe.read_nodes import Game, Node
-from orbat.exchange.importing.phrases import name, tidy
-from orbat.model.symbols import MODELS, POINTS, UNITS
+from orbat.formats.text import tidy
+from orbat.model.symbols import MODELS, POINTS, UNITS, Sort
 
-_MOST_NAMES = 4
-_SORTS = {"unit": "unit", "model": "model", "upgrade": "item"}
+from ..quoting import format_name
+from .conversion_log import ConversionLog
+from .plan_entries import EntryLayout
+from .plan_names import NameRegistry, source_name
+from .plan_nesting import EntryNesting, set_of
+from .plan_sized_units import EACH_MODEL
+from .plan_types import ModulePlan, OutputModule, PlannedCategory, PlannedEntry
+from .read_nodes import DataNode, GameData, children_of, is_cross_entry, modifiers_of
 
-Words = tuple[str, ...]
+# A set that needs more names than this gets a kind of its own.
+_MAX_NAMES = 4
+_SORTS: dict[str, Sort] = {"unit": "unit", "model": "model", "upgrade": "item"}
+_MENTIONS_CATEGORIES = ("categoryLink", "modifier", "condition", "repeat", "constraint", "association")
+
+# Names, as they are written, that together mean a set of entries.
+Selector = tuple[str, ...]
 
 
-class Vocabulary:
-    """All that is known of one game before any of it is written. `labels` are the kinds made on the way."""
+class GamePlan:
+    """All that is known of one game before any clause is converted, and the kinds that conversion adds."""
 
-    def __init__(self, game: Game, parts: Parts, tally: Tally) -> None:
-        self.game, self.parts, self.tally = game, parts, tally
-        self.layout = layout = Layout(game, parts, tally)
-        self.reach, self.names = Reach(layout), Names()
-        self.currencies = self._currencies()
+    def __init__(self, game: GameData, modules: ModulePlan, log: ConversionLog) -> None:
+        self.game, self.modules, self.log = game, modules, log
+        self.layout = layout = EntryLayout(game, modules, log)
+        self.nesting, self.names = EntryNesting(layout.entries), NameRegistry()
+        self.currencies = self._plan_currencies()
         self.names.name_entries(layout, game)
-        self.categories = categories(game, parts, layout, self.names)
-        self.any_force = name(self.names.for_kind("Any Force", parts.system))
-        self.labels = defaultdict[Part, list[str]](list)
-        self.armies: dict[Part, str] = {}
-        self.apart = ""
-        self.types, self._sorts = defaultdict[str, int](int), defaultdict[str, int](int)
-        self._called = defaultdict[str, int](int)
+        self.categories = self._plan_categories()
+        self.any_force = format_name(self.names.name_kind("Any Force", modules.system))
+        self._name_shared_kinds()
+
+        self._by_type, self._by_name = defaultdict[str, int](int), defaultdict[str, int](int)
+        self._by_sort = defaultdict[Sort, int](int)
         for entry in layout.entries:
-            entry.sort = self._sort(entry)
-            self.types["force" if entry.is_force else entry.shape.node.entry_type] |= entry.bit
-            self._sorts[entry.sort] |= entry.bit
-            self._called[fold(entry.name)] |= entry.bit
-        self.units = self._sorts["unit"]
-        # The sized units whose own models an id counts, and the options that those models take.
-        self.sized, self.per_model = defaultdict[str, int](int), 0
-        for unit, model in layout.models.items():
+            entry.sort = self._sort_of(entry)
+            self._by_type["force" if entry.is_force else entry.source.node.entry_type] |= entry.bit
+            self._by_sort[entry.sort] |= entry.bit
+            self._by_name[fold(entry.name)] |= entry.bit
+            self._record_categories(entry)
+        self.units = self._by_sort["unit"]
+
+        # By id, the sized units whose models it counts. And the options that each of those models takes.
+        self.sized_units_by_id, self.options_of_each_model = defaultdict[str, int](int), 0
+        for unit, model in layout.sized_units.items():
             types = ("model", "model-or-unit") if model.entry_type == "model" else (model.entry_type,)
             for id in (model.id, *types, "any"):
-                self.sized[id] |= self.reach.by_node[unit]
-            group = next(
-                each for each in layout.shapes[unit].body.top.groups if each.nodes[0].get(EACH_MODEL)
-            )
-            self.per_model |= bits(each.entry for each in group.all_members() if not each.is_common)
-        self._name_kinds()
-        self._labels: dict[tuple[int, Part], str] = {}
-        self.words = cache(self._words)
+                self.sized_units_by_id[id] |= self.nesting.by_node[unit]
+            groups = layout.sources[unit].body.top.groups
+            options = next(each for each in groups if each.nodes[0].get(EACH_MODEL)).all_members()
+            self.options_of_each_model |= set_of(each.entry for each in options if not each.is_shared)
+
+        # These are declared only once a clause needs them.
+        self.added_kinds = defaultdict[OutputModule, list[str]](list)
+        self.force_kinds: dict[OutputModule, str] = {}
+        self.subforce_filter = ""
+        self._kind_by_set: dict[tuple[int, OutputModule], str] = {}
+        self.selector = cache(self._selector)
         self.primary_categories = cache(self._primary_categories)
 
-    def _currencies(self) -> dict[str, str]:
-        """By id. Cost types of one name are one currency if they are in different files."""
+    def _plan_currencies(self) -> dict[str, str]:
+        """By id. Cost types of one name are one currency, unless one's file can see the other's."""
         found: dict[str, str] = {}
-        by_name: dict[str, tuple[str, Node]] = {}
-        for node in (node for file in self.game.files for node in file.root.all("costType")):
+        by_name: dict[str, tuple[str, DataNode]] = {}
+        for node in children_of((file.root for file in self.game.files), "costType"):
             wanted = POINTS if fold(node.name) in ("pts", POINTS) else tidy(node.name)
             currency, first = by_name.get(fold(wanted), ("", None))
-            if node.id not in found and (first is None or first.file in node.file.sees):
+            if node.id not in found and (first is None or first.file in node.file.visible):
                 wanted = wanted.capitalize() if wanted in (MODELS, UNITS) else wanted
-                currency = self.names.for_currency(wanted, self.parts.system)
+                currency = self.names.name_currency(wanted, self.modules.system)
                 by_name.setdefault(fold(wanted), (currency, node))
             found.setdefault(node.id, currency)
         return found
 
-    def _sort(self, entry: Entry) -> str:
-        """At the root, whatever costs something or holds models is what a player calls a unit."""
-        sort = "force" if entry.is_force else _SORTS.get(entry.shape.node.get("type", ""), "item")
+    def _plan_categories(self) -> dict[str, PlannedCategory]:
+        """By id. Each is declared once, in a module that all of its users can see."""
+        declared, users = dict[str, DataNode](), defaultdict[str, set[OutputModule]](set)
+        for node in self.game.nodes:
+            if node.tag == "categoryEntry" and node.id:
+                declared.setdefault(node.id, node)
+            elif node.tag not in _MENTIONS_CATEGORIES:
+                continue
+            # A modifier of other entries is written in their modules, which can be any.
+            is_anywhere = any(each.tag == "modifier" and is_cross_entry(each) for each in node.upwards())
+            mentioned = (node.id, *map(node.get, ("targetId", "childId", "scope", "value")), *node.affects)
+            for id in filter(None, mentioned):
+                users[id].add(self.modules.system if is_anywhere else self.modules.shared[node.file])
+        categories = {}
+        for id, node in declared.items():
+            module = self.modules.visible_to_all(self.modules.shared[node.file], users[id])
+            categories[id] = PlannedCategory(module, self.names.name_kind(node.name, module, "category"))
+        return categories
+
+    def _record_categories(self, entry: PlannedEntry) -> None:
+        for link in category_links(entry):
+            if category := self.categories.get(link.get("targetId", "")):
+                category.always |= entry.bit
+                category.maybe |= entry.bit
+                category.takes_points |= entry.is_root and link.flag("primary")
+        for node in (*entry.groups, *entry.nodes):
+            for modifier in node.own_modifiers("category"):
+                if category := self.categories.get(modifier.get("value", "")):
+                    category.record_modifier(modifier, entry.bit, entry.is_root)
+
+    def _sort_of(self, entry: PlannedEntry) -> Sort:
+        """A root entry that costs something or holds models is a unit to a player, whatever its type."""
+        sort = "force" if entry.is_force else _SORTS.get(entry.source.node.get("type", ""), "item")
         if entry.is_root and sort == "item":
-            below = self.reach.each(entry.bit | self.reach.children(entry.bit))
-            is_troops = any(each.shape.node.get("type") in ("model", "unit") for each in below)
-            costs = (cost.get("value", "0") for node in entry.nodes for cost in node.all("cost"))
-            return "unit" if is_troops or any(cost.strip("0.") for cost in costs) else sort
+            with_children = self.nesting.each(entry.bit | self.nesting.children(entry.bit))
+            has_models = any(each.source.node.get("type") in ("model", "unit") for each in with_children)
+            has_cost = any(cost.get("value", "0").strip("0.") for cost in children_of(entry.nodes, "cost"))
+            return "unit" if has_models or has_cost else sort
         return "unit" if entry.is_root else sort
 
-    def _name_kinds(self) -> None:
-        for shape in self.layout.shapes.values():
-            if len(shape.entries) > 1:
-                shape.name = self.names.for_kind(f"Any {called(shape.entries[0])}", shape.part)
-        for pool in self.layout.pools.values():
-            pool.name = self.names.for_kind(pool.node.name, pool.part, "group")
+    def _name_shared_kinds(self) -> None:
+        for source in self.layout.sources.values():
+            if len(source.entries) > 1:
+                source.kind = self.names.name_kind(f"Any {source_name(source.entries[0])}", source.module)
+        for body in self.layout.shared_bodies.values():
+            body.kind = self.names.name_kind(body.node.name, body.module, "group")
 
-    def is_outranked(self, entry: Entry, alias: str) -> bool:
-        """Whether the alias is another entry's name wherever this one stands, and so is of no use."""
-        namesakes = self.reach.each(self._called[fold(alias)] & ~entry.bit)
+    def is_shadowed(self, entry: PlannedEntry, alias: str) -> bool:
+        """Whether the alias is useless, being another entry's name in every place that offers this one."""
+        namesakes = self.nesting.each(self._by_name[fold(alias)] & ~entry.bit)
         return bool(entry.holders) and any(set(entry.holders) <= set(each.holders) for each in namesakes)
 
     def matching(self, id: str) -> int:
@@ -100,102 +137,120 @@ class Vocabulary:
         if category := self.categories.get(id):
             return category.maybe
         if id == "any":
-            return self.reach.selections
+            return self.nesting.selections
         if id == "model-or-unit":
-            return self.types["model"] | self.types["unit"]
-        return self.reach.by_id.get(id) or self.types.get(id, 0)
+            return self._by_type["model"] | self._by_type["unit"]
+        return self.nesting.by_id.get(id) or self._by_type.get(id, 0)
 
-    def _primary_categories(self, roots: int) -> list[Category]:
-        """All that can be the primary category of one of these root entries."""
-        ids = dict.fromkeys(id for entry in self.reach.each(roots) for id in primary_ids(entry))
-        return [self.categories[id] for id in ids if id in self.categories]
+    def _primary_categories(self, roots: int) -> list[PlannedCategory]:
+        """All that a link or a modifier can make the primary category of one of these root entries."""
+        ids: list[str] = []
+        for entry in self.nesting.each(roots):
+            ids += (link.get("targetId", "") for link in category_links(entry) if link.flag("primary"))
+            setting = (each for each in modifiers_of(entry.nodes) if each.get("type") == "set-primary")
+            ids += (each.get("value", "") for each in setting)
+        return [self.categories[id] for id in dict.fromkeys(ids) if id in self.categories]
 
-    def words_for(self, id: str, among: int, part: Part) -> Words:
+    def selector_for_id(self, id: str, among: int, module: OutputModule) -> Selector:
         if category := self.categories.get(id):
-            return (name(category.name),)
-        node = self.game.find(id, part.file) or self.game.everywhere.get(id)
-        return self.words(self.matching(id), among, part, node or f"{id.capitalize()} entry")
+            return (format_name(category.name),)
+        node = self.game.find(id, module.file) or self.game.by_id.get(id)
+        return self.selector(self.matching(id), among, module, node or f"{id.capitalize()} entry")
 
-    def _words(self, entries: int, among: int, part: Part, about: Node | str) -> Words:
-        """Names that tell these entries from the others `among` which they are looked for."""
-        wanted, others, found = entries & among, among & ~entries, list[str]()
-        if isinstance(about, str):
-            for sort, of_sort in self._sorts.items():
+    def _selector(self, entries: int, among: int, module: OutputModule, title: DataNode | str) -> Selector:
+        """The fewest names that tell the entries from the others `among` which they are looked for.
+
+        If existing names cannot do that, it adds a kind that is named after `title`.
+        """
+        wanted, others, sorts = entries & among, among & ~entries, list[str]()
+        if isinstance(title, str):
+            for sort, of_sort in self._by_sort.items():
                 if wanted & of_sort and not others & of_sort:
-                    found.append(f"any {sort}")
+                    sorts.append(f"any {sort}")
                     wanted, entries = wanted & ~of_sort, entries & ~of_sort
-        if (plain := self._plainly(wanted, others, part)) is not None and len(plain) < 2:
-            return (*found, *plain)
+        names = self._entry_names(wanted, others, module)
+        if names is not None and len(names) < 2:
+            return (*sorts, *names)
         kinds: list[str] = []
-        while wanted and len(kinds) < _MOST_NAMES:
-            first = next(self.reach.each(wanted & -wanted))
-            kind, covered = self._kind_of(first, others, part)
+        while wanted and len(kinds) < _MAX_NAMES:
+            kind, covered = self._widest_name(self.nesting.first(wanted), others, module)
             if not covered:
                 break
             kinds.append(kind)
             wanted &= ~covered
-        if not wanted and (plain is None or len(kinds) < len(plain)):
-            return (*found, *kinds)
-        if plain is not None:
-            return (*found, *plain)
-        return (*found, self._label(entries if isinstance(about, Node) else entries & among, part, about))
+        if not wanted and (names is None or len(kinds) < len(names)):
+            return (*sorts, *kinds)
+        if names is not None:
+            return (*sorts, *names)
+        members = entries if isinstance(title, DataNode) else entries & among
+        return (*sorts, self._add_kind(members, module, title))
 
-    def _plainly(self, wanted: int, others: int, part: Part) -> Words | None:
-        visible, found = self.reach.visible(part), list[str]()
+    def _entry_names(self, wanted: int, others: int, module: OutputModule) -> Selector | None:
+        """The entries' own names. None if they are too many or not visible, or mean one of the others too."""
+        visible, names = self.nesting.visible(module), list[str]()
         if wanted & ~visible:
             return None
         while wanted:
-            first = next(self.reach.each(wanted & -wanted))
-            same = self._called[fold(first.name)] & visible
-            if same & others or len(found) == _MOST_NAMES:
+            name = self.nesting.first(wanted).name
+            namesakes = self._by_name[fold(name)] & visible
+            if namesakes & others or len(names) == _MAX_NAMES:
                 return None
-            found.append(name(first.name))
-            wanted &= ~same
-        return tuple(found)
+            names.append(format_name(name))
+            wanted &= ~namesakes
+        return tuple(names)
 
-    def _kind_of(self, entry: Entry, others: int, part: Part) -> tuple[str, int]:
-        """The widest name for the entry that means none of the others, and all that it means."""
-        home, shape = entry.home, entry.shape
-        choices = (
-            [] if isinstance(home, Part) or not home.pool_in else [(home.name, home.part, home.declared)]
-        )
-        for kind, declared_in, members in (*choices, (shape.name, shape.part, shape.entries)):
-            if kind and declared_in in part.sees and not (covered := bits(members)) & others:
-                return name(kind), covered
-        plain = self._plainly(entry.bit, others, part)
-        return (plain[0], self._called[fold(entry.name)] & self.reach.visible(part)) if plain else ("", 0)
+    def _widest_name(self, entry: PlannedEntry, others: int, module: OutputModule) -> tuple[str, int]:
+        """The widest name for the entry that means none of the others, and all the entries that it means."""
+        home, source = entry.home, entry.source
+        kinds = [(source.kind, source.module, source.entries)]
+        if not isinstance(home, OutputModule) and home.shared_in:
+            kinds.insert(0, (home.kind, home.module, home.declared))
+        for kind, declared_in, members in kinds:
+            if kind and declared_in in module.visible and not (covered := set_of(members)) & others:
+                return format_name(kind), covered
+        if names := self._entry_names(entry.bit, others, module):
+            return names[0], self._by_name[fold(entry.name)] & self.nesting.visible(module)
+        return "", 0
 
-    def _label(self, entries: int, user: Part, about: Node | str) -> str:
-        members = list(self.reach.each(entries))
-        homes = (each for each in (members[0].part, user) if each in user.sees)
-        part = self.parts.seen_by_all(next(homes), {each.part for each in members})
-        if (entries, part) not in self._labels:
-            if isinstance(about, Node):
-                holder = next((each.name for each in about.upwards() if each.name and each is not about), "")
-                wanted = about.name or called(members[0])
-                label = self.names.for_kind(wanted, part, holder)
+    def _add_kind(self, entries: int, user: OutputModule, title: DataNode | str) -> str:
+        members = list(self.nesting.each(entries))
+        preferred = members[0].module if members[0].module in user.visible else user
+        module = self.modules.visible_to_all(preferred, {each.module for each in members})
+        if (entries, module) not in self._kind_by_set:
+            if isinstance(title, DataNode):
+                holder = next((each.name for each in title.upwards() if each.name and each is not title), "")
+                name = self.names.name_kind(title.name or source_name(members[0]), module, holder)
             else:
-                label = self.names.for_kind(about, part)
-            self._labels[entries, part] = name(label)
-            self.labels[part].append(name(label))
+                name = self.names.name_kind(title, module)
+            kind = self._kind_by_set[entries, module] = format_name(name)
+            self.added_kinds[module].append(kind)
             for entry in members:
-                entry.labels.append(name(label))
-        return self._labels[entries, part]
+                entry.added_kinds.append(kind)
+        return self._kind_by_set[entries, module]
 
-    def army(self, book: Part) -> str:
-        """The kind that a book gives its forces, so that shared entries can ask whose they are."""
-        if book not in self.armies:
-            self.armies[book] = name(self.names.for_kind(f"{book.file.title} Force", self.parts.system))
-            self.labels[self.parts.system].append(self.armies[book])
-        return self.armies[book]
+    def force_kind(self, rulebook: OutputModule) -> str:
+        """The kind that a rulebook gives its forces, so that a shared entry can ask whose army it is in."""
+        if rulebook not in self.force_kinds:
+            kind = format_name(self.names.name_kind(f"{rulebook.file.title} Force", self.modules.system))
+            self.force_kinds[rulebook] = kind
+            self.added_kinds[self.modules.system].append(kind)
+        return self.force_kinds[rulebook]
 
     @cached_property
-    def for_forces(self) -> Category:
+    def category_of_forces(self) -> PlannedCategory:
         """Takes the points that a force itself costs."""
-        category = Category([], self.parts.system, self.names.for_kind("Forces", self.parts.system), True)
-        self.categories[" forces"] = category
-        return category
+        name = self.names.name_kind("Forces", self.modules.system)
+        # No id of the data begins with a space.
+        self.categories[" forces"] = PlannedCategory(self.modules.system, name, takes_points=True)
+        return self.categories[" forces"]
 
     def without_subforces(self, picks: str, force: str) -> str:
-        self.apart = self.apart or name(self.names.for_kind("Only", self.parts.system))
-        return f"{self.apart}({picks}, {force})"
+        """Calls a `define` that selects a force's picks, less those of the forces inside it."""
+        if not self.subforce_filter:
+            self.subforce_filter = format_name(self.names.name_kind("Only", self.modules.system))
+        return f"{self.subforce_filter}({picks}, {force})"
+
+
+def category_links(entry: PlannedEntry) -> list[DataNode]:
+    """The links that put the entry in a category. A force has none: its links are its slots."""
+    return [] if entry.is_force else children_of((*entry.groups, *entry.nodes), "categoryLink")

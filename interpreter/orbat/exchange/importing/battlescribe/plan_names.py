@@ -1,75 +1,70 @@
-"""Gives everything a name that is its own wherever it can be seen, as near as can be to the source's."""
+"""Gives each entry, kind and currency a unique name, as close as possible to its name in the data."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 
 from orbat.base.text import fold
-from orbat.exchange.importing.battlescribe.plan_entries import Layout
-from orbat.exchange.importing.battlescribe.plan_modules import Part
-from orbat.exchange.importing.battlescribe.plan_types import Body, Entry
-from orbat.exchange.importing.battlescribe.read_nodes import Game
-from orbat.exchange.importing.phrases import tidy
+from orbat.formats.text import tidy
+
+from .plan_entries import EntryLayout
+from .plan_types import OutputModule, PlannedBody, PlannedEntry
+from .read_nodes import DataNode, GameData, children_of, modifier_rank, modifiers_around
 
 
-class Names:
-    """Entries in different blocks may share a name. A kind shares its name with nothing."""
+class NameRegistry:
+    """Entries in different blocks may have the same name, but a kind's name must differ from all others."""
 
     def __init__(self) -> None:
-        self._on_top = defaultdict[str, set[Part]](set)
-        self._anywhere = defaultdict[str, set[Part]](set)
+        # By folded name: the modules that declare it at the top of the file, and those that do at any depth.
+        self._at_top = defaultdict[str, set[OutputModule]](set)
+        self._anywhere = defaultdict[str, set[OutputModule]](set)
         self._currencies: set[str] = set()
 
-    def for_currency(self, wanted: str, part: Part) -> str:
-        name = self.for_kind(wanted, part, "cost")
+    def name_currency(self, wanted: str, module: OutputModule) -> str:
+        name = self.name_kind(wanted, module, "cost")
         self._currencies.add(fold(name))
         return name
 
-    def for_kind(self, wanted: str, part: Part, *qualifiers: str) -> str:
-        free = (
-            each
-            for each in _attempts(wanted, qualifiers)
-            if part.company.isdisjoint(self._anywhere[fold(each)])
-        )
-        return self._take(next(free), part, True)
+    def name_kind(self, wanted: str, module: OutputModule, *qualifiers: str) -> str:
+        return self._take_at_top(_candidates(wanted, qualifiers), module, self._anywhere)
 
-    def name_entries(self, layout: Layout, game: Game) -> None:
-        """What a player looks for first keeps its name: forces and root entries, then the shared entries."""
-        on_top = [entry for entry in layout.entries if isinstance(entry.home, Part)]
-        for entry in sorted(on_top, key=lambda each: (not each.is_force, not each.is_root, not each.holders)):
-            links = [
-                link for node in entry.nodes for link in node.all("categoryLink") if link.flag("primary")
-            ]
-            slots = filter(None, (game.everywhere.get(link.get("targetId", "")) for link in links[-1:]))
-            attempts = _attempts(called(entry), [*(each.name for each in slots), entry.part.file.title])
-            free = (each for each in attempts if entry.part.company.isdisjoint(self._on_top[fold(each)]))
-            entry.name = self._take(next(free), entry.part, True)
-        # A link's body comes after its shape's, and adds to the same offers.
-        for body in sorted(layout.bodies, key=lambda each: bool(each.users and each.users[0].body is each)):
+    def name_entries(self, layout: EntryLayout, game: GameData) -> None:
+        """Forces and root entries choose first, since players look for those. Then come shared entries."""
+        at_top = [entry for entry in layout.entries if isinstance(entry.home, OutputModule)]
+        for entry in sorted(at_top, key=lambda each: (not each.is_force, not each.is_root, not each.holders)):
+            links = [link for link in children_of(entry.nodes, "categoryLink") if link.flag("primary")]
+            primary = filter(None, (game.by_id.get(link.get("targetId", "")) for link in links[-1:]))
+            qualifiers = [*(each.name for each in primary), entry.module.file.title]
+            candidates = _candidates(source_name(entry), qualifiers)
+            entry.name = self._take_at_top(candidates, entry.module, self._at_top)
+        # What a link adds goes into the same block as what its target has, so the target chooses first.
+        for body in sorted(layout.bodies, key=lambda it: bool(it.owners and it.owners[0].link_body is it)):
             if body.declared:
-                self._name_inside(body)
+                self._name_nested(body)
 
-    def _name_inside(self, body: Body) -> None:
-        beside = [each for user in body.users[:1] for each in user.bodies if each is not body] or []
-        taken = self._currencies | {fold(name) for each in (body, *beside) for name in _shared_below(each)}
-        taken |= {fold(entry.name) for each in beside for entry in each.declared}
-        for group in body.top.with_inner():
-            for entry in (member.entry for member in group.members if not member.is_common):
-                attempts = _attempts(called(entry), [each.name for each in group.nodes[:1]])
-                entry.name = self._take(
-                    next(each for each in attempts if fold(each) not in taken), body.part, False
-                )
-                taken.add(fold(entry.name))
-
-    def _take(self, name: str, part: Part, on_top: bool) -> str:
-        self._anywhere[fold(name)].add(part)
-        if on_top:
-            self._on_top[fold(name)].add(part)
+    def _take_at_top(
+        self, candidates: Iterator[str], module: OutputModule, taken: dict[str, set[OutputModule]]
+    ) -> str:
+        name = next(each for each in candidates if module.loaded_with.isdisjoint(taken[fold(each)]))
+        self._anywhere[fold(name)].add(module)
+        self._at_top[fold(name)].add(module)
         return name
 
+    def _name_nested(self, body: PlannedBody) -> None:
+        siblings = [each for owner in body.owners[:1] for each in owner.bodies if each is not body]
+        taken = self._currencies | {fold(name) for each in (body, *siblings) for name in _shared_names(each)}
+        taken |= {fold(entry.name) for each in siblings for entry in each.declared}
+        for group in body.top.all_groups():
+            for entry in (member.entry for member in group.members if not member.is_shared):
+                candidates = _candidates(source_name(entry), [each.name for each in group.nodes[:1]])
+                entry.name = next(each for each in candidates if fold(each) not in taken)
+                self._anywhere[fold(entry.name)].add(body.module)
+                taken.add(fold(entry.name))
 
-def called(entry: Entry) -> str:
-    """Its name in the source, where a link shows the name of its target."""
+
+def source_name(entry: PlannedEntry) -> str:
+    """The entry's name in the data, where a link shows the name of its target."""
     return _usable(next((node.name for node in entry.nodes if node.name), ""))
 
 
@@ -77,15 +72,57 @@ def _usable(name: str) -> str:
     return tidy(name) if fold(name) else "Unnamed"
 
 
-def _attempts(wanted: str, qualifiers: Iterable[str]) -> Iterator[str]:
+def _candidates(wanted: str, qualifiers: Iterable[str]) -> Iterator[str]:
+    """`Lance`, then `Lance (Knights)` for each qualifier, then `Lance (2)`, `Lance (3)` and so on."""
     yield (wanted := _usable(wanted))
     yield from (f"{wanted} ({tidy(each)})" for each in qualifiers if fold(each) not in ("", fold(wanted)))
     yield from (f"{wanted} ({number})" for number in count(2))
 
 
-def _shared_below(body: Body) -> Iterator[str]:
-    """The shared entries that this block and those inside it offer, which a name declared here would hide."""
-    yield from (member.entry.name for member in body.top.all_members() if member.is_common)
-    for entry in body.declared:
-        for inner in entry.bodies:
-            yield from _shared_below(inner) if len(inner.users) == 1 else ()
+def _shared_names(body: PlannedBody) -> Iterator[str]:
+    """The shared entries that this block and those inside it offer. A name declared here would hide them."""
+    yield from (member.entry.name for member in body.top.all_members() if member.is_shared)
+    for inner in (inner for entry in body.declared for inner in entry.bodies if len(inner.owners) == 1):
+        yield from _shared_names(inner)
+
+
+def printed_names(entry: PlannedEntry) -> list[str]:
+    """The names that the apps may print for an entry: as it is, as modifiers leave it, and its aliases.
+
+    Conditional modifiers are tried one at a time, since their combinations can be very many.
+    """
+    modifiers = [each for node in entry.nodes for each in node.own_modifiers("name")]
+    modifiers.sort(key=modifier_rank)
+    # The roster reader ignores a bracket after a name, and some games add one to every unit.
+    optional = [each for each in modifiers if not (_is_unconditional(each) or _adds_bracket(each))]
+    names = [source_name(entry)]
+    for tried in (None, *optional):
+        text = names[0]
+        for modifier in (each for each in modifiers if each is tried or _is_unconditional(each)):
+            text = _modified_name(text, modifier)
+        names.append(tidy(text))
+    return names + [tidy(alias.text) for alias in children_of(entry.nodes, "alias")]
+
+
+def _is_unconditional(modifier: DataNode) -> bool:
+    children = (child for each in modifiers_around(modifier) for child in each.children)
+    return all(child.tag.startswith("modifier") for child in children)
+
+
+def _adds_bracket(modifier: DataNode) -> bool:
+    text = modifier.get("value", "").strip()
+    return modifier.get("type") == "append" and text.startswith("(") and text.endswith(")")
+
+
+def _modified_name(text: str, modifier: DataNode) -> str:
+    value, separator = modifier.get("value", ""), modifier.get("join", " ")
+    match modifier.get("type"):
+        case "set":
+            return value
+        case "append":
+            return text + separator + value
+        case "prepend":
+            return value + separator + text
+        case "replace" if old := modifier.get("arg"):
+            return text.replace(old, value)
+    return text

@@ -1,43 +1,48 @@
-"""Which entries can stand above or below which. A set of entries is an int, with a bit for each."""
+"""Works out which entries can be above or below which, so that a query can be simplified for its place.
+
+Here and in the `convert_*` files, a set of entries is an int that has the `bit` of each.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, reduce
 from operator import or_
 
-from orbat.exchange.importing.battlescribe.plan_entries import Layout
-from orbat.exchange.importing.battlescribe.plan_modules import Part
-from orbat.exchange.importing.battlescribe.plan_types import Body, Entry, Group
-from orbat.exchange.importing.battlescribe.read_nodes import Node
+from .plan_types import OutputModule, PlacedGroup, PlannedBody, PlannedEntry
+from .read_nodes import DataNode
+
+_ByModule = Callable[[OutputModule], int]
 
 
 def union(sets: Iterable[int]) -> int:
     return reduce(or_, sets, 0)
 
 
-def bits(entries: Iterable[Entry]) -> int:
+def set_of(entries: Iterable[PlannedEntry]) -> int:
     return union(entry.bit for entry in entries)
 
 
-class Reach:
-    """`by_node` and `by_id` give the entries that an entry, a link or a group of the source leads to."""
+class EntryNesting:
+    """`children`, `parents`, `below` and `above` each map a set of entries to another."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._entries = entries = layout.entries
+    def __init__(self, entries: list[PlannedEntry]) -> None:
+        self._entries = entries
         self.everything = (1 << len(entries)) - 1
-        self.forces = bits(each for each in entries if each.is_force)
+        self.forces = set_of(each for each in entries if each.is_force)
         self.selections = self.everything & ~self.forces
-        self.roots = bits(each for each in entries if each.is_root)
+        self.roots = set_of(each for each in entries if each.is_root)
         self._in_body = cache(lambda body: self.in_group(body.top))
         self.holders = cache(self._holders)
-        self.children = self._spread(self._children)
-        self.parents = self._spread(self._parents)
-        self.below = self._spread(self._closure(self._children))
-        self.above = self._spread(self._closure(self._parents))
-        self.written_in = cache(lambda part: bits(each for each in entries if each.part is part))
-        self.visible: Callable[[Part], int] = cache(lambda part: union(map(self.written_in, part.sees)))
-        self.company: Callable[[Part], int] = cache(lambda part: union(map(self.written_in, part.company)))
-        self.by_node = defaultdict[Node, int](int)
+        self.children = self._for_sets(self._children)
+        self.parents = self._for_sets(self._parents)
+        self.below = self._for_sets(self._transitive(self._children))
+        self.above = self._for_sets(self._transitive(self._parents))
+        declared_in = cache(lambda module: set_of(each for each in entries if each.module is module))
+        # The entries that a module can name, and those that can be in one roster with its own.
+        self.visible: _ByModule = cache(lambda module: union(map(declared_in, module.visible)))
+        self.loaded_with: _ByModule = cache(lambda module: union(map(declared_in, module.loaded_with)))
+        # The entries that an entry, a link or a group of the data leads to.
+        self.by_node = defaultdict[DataNode, int](int)
         for entry in entries:
             for node in (*entry.nodes, *entry.groups):
                 self.by_node[node] |= entry.bit
@@ -45,37 +50,41 @@ class Reach:
         for node, found in self.by_node.items():
             self.by_id[node.id] |= found
 
-    def each(self, entries: int) -> Iterator[Entry]:
-        digits, place = f"{entries:b}"[::-1], -1
-        while (place := digits.find("1", place + 1)) >= 0:
-            yield self._entries[place]
+    def each(self, entries: int) -> Iterator[PlannedEntry]:
+        digits, index = f"{entries:b}"[::-1], -1
+        while (index := digits.find("1", index + 1)) >= 0:
+            yield self._entries[index]
 
-    def in_group(self, group: Group) -> int:
-        pools = (self._in_body(each.pool) for each in group.with_inner() if each.pool)
-        return bits(member.entry for member in group.all_members()) | union(pools)
+    def first(self, entries: int) -> PlannedEntry:
+        lowest_bit = entries & -entries
+        return self._entries[lowest_bit.bit_length() - 1]
 
-    def _holders(self, body: Body) -> int:
-        """What nothing offers yet could come to stand anywhere."""
-        if body.root_of:
+    def in_group(self, group: PlacedGroup) -> int:
+        shared = (self._in_body(each.shared_body) for each in group.all_groups() if each.shared_body)
+        return set_of(member.entry for member in group.all_members()) | union(shared)
+
+    def _holders(self, body: PlannedBody) -> int:
+        """The entries that offer the body. A house rule could put a group that none offers anywhere."""
+        if body.root_in:
             return 0 if body.is_army else self.forces
-        if body.pool_in:
-            return union(self.holders(site) for site, _, _ in body.sites) or self.selections
-        return bits(body.users)
+        if body.shared_in:
+            return union(self.holders(linker) for linker, _, _ in body.linked_from) or self.selections
+        return set_of(body.owners)
 
-    def _children(self, entry: Entry) -> int:
+    def _children(self, entry: PlannedEntry) -> int:
         return union(map(self._in_body, entry.bodies)) | (self.roots if entry.is_force else 0)
 
-    def _parents(self, entry: Entry) -> int:
+    def _parents(self, entry: PlannedEntry) -> int:
         return union(map(self.holders, entry.holders)) if entry.holders else self.everything
 
-    def _closure(self, step: Callable[[Entry], int]) -> Callable[[Entry], int]:
+    def _transitive(self, step: Callable[[PlannedEntry], int]) -> Callable[[PlannedEntry], int]:
         @cache
-        def beyond(near: int) -> int:
-            if near in (self.everything, self.selections):
+        def reachable(start: int) -> int:
+            if start in (self.everything, self.selections):
                 return self.everything
-            return near | union(beyond(step(each)) for each in self.each(near))
+            return start | union(reachable(step(each)) for each in self.each(start))
 
-        return lambda entry: beyond(step(entry))
+        return lambda entry: reachable(step(entry))
 
-    def _spread(self, of_one: Callable[[Entry], int]) -> Callable[[int], int]:
-        return cache(lambda entries: union(map(of_one, self.each(entries))))
+    def _for_sets(self, for_one: Callable[[PlannedEntry], int]) -> Callable[[int], int]:
+        return cache(lambda entries: union(map(for_one, self.each(entries))))

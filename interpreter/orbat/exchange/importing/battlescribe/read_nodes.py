@@ -1,13 +1,13 @@
-"""BattleScribe data as plain nodes, without the elements that only wrap a list."""
+"""BattleScribe's XML as a tree of plain nodes, with the links between entries and between catalogues."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
 from orbat.base import limits
-from orbat.exchange.importing.phrases import tidy
-from orbat.formats.text import UnreadableError
+from orbat.formats.text import UnreadableError, tidy
 
+# Elements that only wrap a list. Their children become children of their parent.
 _WRAPPERS = frozenset(
     """associations attributeTypes attributes catalogueLinks categoryEntries categoryLinks characteristicTypes
     characteristics conditionGroups conditions constraints costTypes costs entryLinks forceEntries
@@ -16,53 +16,45 @@ _WRAPPERS = frozenset(
     sharedForceEntries sharedInfoGroups sharedProfiles sharedRules sharedSelectionEntries
     sharedSelectionEntryGroups""".split()  # noqa: SIM905
 )
-# They say nothing that a roster or a reader depends on.
-_PASSED_OVER = frozenset({"attribute", "attributeType", "comment", "formatRule", "publication"})
-
-GROUP = "selectionEntryGroup"
-ENTRIES = ("selectionEntry", "forceEntry")
-LINKS = ("entryLink", "forceEntryLink")
-INFOS = ("rule", "profile", "infoGroup")
+# Elements that change no price, no verdict and nothing that a player reads.
+_IGNORED = frozenset({"attribute", "attributeType", "comment", "formatRule", "publication"})
 _KNOWN = frozenset(
     """alias catalogue catalogueLink categoryEntry categoryLink characteristic characteristicType condition
     conditionGroup constraint cost costType description entryLink forceEntry forceEntryLink gameSystem
     infoGroup infoLink localConditionGroup modifier modifierGroup profile profileType readme repeat rule
     selectionEntry selectionEntryGroup""".split()  # noqa: SIM905
 )
-_TARGETS = {
+
+GROUP = "selectionEntryGroup"
+ENTRIES = ("selectionEntry", "forceEntry")
+LINKS = ("entryLink", "forceEntryLink")
+INFOS = ("rule", "profile", "infoGroup")
+INFOS_AND_LINKS = (*INFOS, "infoLink")
+_LINK_TARGETS = {
     "entryLink": ("selectionEntry", GROUP, "entryLink"),
     "forceEntryLink": ("forceEntry", "forceEntryLink"),
     "infoLink": INFOS,
 }
+# A field with this prefix is the roster's limit for a cost type, and not what the roster spends.
+LIMIT_PREFIX = "limit::"
+
+# New Recruit applies modifiers by type, in this order. Arithmetic that is not listed has rank 2.
+_RANKS = {"set": 0, "append": 1, "prepend": 1, "floor": 3, "ceil": 3, "replace": 4}
+_RANKS |= dict.fromkeys(("cumulative-add", "cumulative-multiply", "cumulative-power"), 4)
 
 
-def is_id(word: str) -> bool:
-    """The apps make ids of digits and letters. Anything else is a keyword, if perhaps a newer one."""
-    return any(map(str.isdigit, word))
-
-
-def _split(element: Element) -> list[Element]:
-    """A constraint of the type `exactly` is a minimum and a maximum with one id."""
-    if element.get("type") != "exactly" or not element.tag.endswith("constraint"):
-        return [element]
-    bounds = [Element(element.tag, element.attrib | {"type": sort}) for sort in ("min", "max")]
-    for each in bounds:
-        each.extend(element)
-    return bounds
-
-
-class Node:
-    """A `shared` one stands where only a link can reach it."""
+class DataNode:
+    """One XML element. If it is `shared`, it is in a list of shared things and only a link can reach it."""
 
     __slots__ = ("attributes", "children", "file", "get", "id", "parent", "shared", "tag", "text")
 
-    def __init__(self, element: Element, file: "File", parent: "Node | None", shared: bool) -> None:
-        self.tag = element.tag.rpartition("}")[2]
+    def __init__(self, element: Element, file: "DataFile", parent: "DataNode | None", shared: bool) -> None:
+        self.tag = _tag_of(element)
         self.attributes, self.get = element.attrib, element.attrib.get
         self.id = self.get("id", "")
         self.text = (element.text or "").strip()
         self.file, self.parent, self.shared = file, parent, shared
-        self.children: list[Node] = []
+        self.children: list[DataNode] = []
 
     @property
     def name(self) -> str:
@@ -70,79 +62,109 @@ class Node:
 
     @property
     def entry_type(self) -> str:
-        """As a query sees it: a model that is `crew` or a `mount` is not counted as a `model`."""
+        """The type that a query sees: a model that is `crew` or a `mount` is not counted as a `model`."""
         return self.get("subType") or self.get("type", "upgrade")
+
+    @property
+    def is_minimum(self) -> bool:
+        return self.get("type") == "min"
+
+    @property
+    def is_percent(self) -> bool:
+        return self.flag("percentValue")
+
+    @property
+    def is_of_limit(self) -> bool:
+        return self.get("field", "").startswith(LIMIT_PREFIX)
+
+    @property
+    def affects(self) -> list[str]:
+        """The words of a modifier's `affects`, such as `self.entries.recursive`."""
+        return self.get("affects", "").split(".")
 
     def flag(self, attribute: str) -> bool:
         return self.get(attribute, "").lower() in ("true", "1")
 
-    def all(self, *tags: str) -> list["Node"]:
+    def all(self, *tags: str) -> list["DataNode"]:
         return [child for child in self.children if child.tag in tags]
 
-    def modifiers(self) -> Iterator["Node"]:
-        """In the order in which they apply: those in groups come last."""
+    def modifiers(self) -> Iterator["DataNode"]:
+        """In the order in which BattleScribe applies them: those in groups come last."""
         yield from self.all("modifier")
         for group in self.all("modifierGroup"):
             yield from group.modifiers()
 
-    def unknown(self) -> list["Node"]:
+    def modifiers_on(self, field: str) -> list["DataNode"]:
+        return [each for each in self.modifiers() if each.get("field") == field]
+
+    def own_modifiers(self, field: str) -> list["DataNode"]:
+        """The modifiers of one field that change this node, and not other entries."""
+        return [each for each in self.modifiers_on(field) if not is_cross_entry(each)]
+
+    def unknown_children(self) -> list["DataNode"]:
         return [child for child in self.children if child.tag not in _KNOWN]
 
-    def upwards(self) -> Iterator["Node"]:
-        node: Node | None = self
+    def upwards(self) -> Iterator["DataNode"]:
+        """This node and then its ancestors."""
+        node: DataNode | None = self
         while node:
             yield node
             node = node.parent
 
 
-class File:
-    """A game system or a catalogue. `sees` is itself and all that it links to, nearest first."""
+Nodes = tuple[DataNode, ...]
 
-    def __init__(self, source: str, element: Element) -> None:
-        self.source = source
+
+class DataFile:
+    """A game system or a catalogue. `slug` is the stem of the names of its Orbat files."""
+
+    def __init__(self, file_name: str, element: Element) -> None:
+        self.file_name = file_name
         self.slug = ""
-        self.nodes: list[Node] = []
-        self.root = self._node(element, None, False, 0)
-        self.title = tidy(self.root.name or source)
-        self.sees: list[File] = [self]
-        # Those whose root entries it offers, itself first.
-        self.imports: list[File] = [self]
+        self.nodes: list[DataNode] = []
+        self.root = self._add_node(element, None, False, 0)
+        self.title = tidy(self.root.name or file_name)
+        # This file and all that it links to, nearest first.
+        self.visible: list[DataFile] = [self]
+        # This file and those whose root entries it imports.
+        self.imports: list[DataFile] = [self]
         # Only New Recruit's editor writes a `type` on the root.
         self.is_for_new_recruit = bool(self.root.get("type"))
         self.is_playable = self.root.tag == "catalogue" and not self.root.flag("library")
 
-    def _node(self, element: Element, parent: Node | None, shared: bool, depth: int) -> Node:
+    def _add_node(self, element: Element, parent: DataNode | None, shared: bool, depth: int) -> DataNode:
         if depth >= limits.NESTING:
-            raise UnreadableError(f"{self.source} nests its entries past the limit of {limits.NESTING} deep.")
-        node = Node(element, self, parent, shared)
+            raise UnreadableError(
+                f"{self.file_name} nests its entries past the limit of {limits.NESTING} deep."
+            )
+        node = DataNode(element, self, parent, shared)
         self.nodes.append(node)
         for child in element:
-            tag = child.tag.rpartition("}")[2]
-            for each in child if tag in _WRAPPERS else (child,):
-                if each.tag.rpartition("}")[2] not in _PASSED_OVER:
-                    node.children += (
-                        self._node(one, node, tag.startswith("shared"), depth + 1) for one in _split(each)
-                    )
+            tag = _tag_of(child)
+            for unwrapped in child if tag in _WRAPPERS else (child,):
+                for each in _normalised(unwrapped):
+                    node.children.append(self._add_node(each, node, tag.startswith("shared"), depth + 1))
         return node
 
     @cached_property
-    def by_id(self) -> dict[str, Node]:
+    def by_id(self) -> dict[str, DataNode]:
         return {node.id: node for node in reversed(self.nodes) if node.id and node.tag != "constraint"}
 
 
-class Game:
+class GameData:
     """`files` are the game system and then its catalogues, each after those that it links to."""
 
-    def __init__(self, system: File, catalogues: list[File]) -> None:
+    def __init__(self, system: DataFile, catalogues: list[DataFile]) -> None:
         self.system = system
         self.files = [system]
-        self._by_id = {file.root.id: file for file in catalogues}
+        self._catalogues = {file.root.id: file for file in catalogues}
         for file in catalogues:
-            self._take_in(file, ())
+            self._add_file(file, ())
             file.is_for_new_recruit |= system.is_for_new_recruit
-        self.everywhere = {id: node for file in reversed(self.files) for id, node in file.by_id.items()}
+        self.nodes = [node for file in self.files for node in file.nodes]
+        self.by_id = {id: node for file in reversed(self.files) for id, node in file.by_id.items()}
 
-    def _take_in(self, file: File, trail: tuple[File, ...]) -> None:
+    def _add_file(self, file: DataFile, trail: tuple[DataFile, ...]) -> None:
         if file in trail:
             chain = " → ".join(each.title for each in (*trail[trail.index(file) :], file))
             raise UnreadableError(f"These catalogues link to each other in a cycle: {chain}.")
@@ -150,34 +172,112 @@ class Game:
             raise UnreadableError(
                 f"{trail[0].title} links to catalogues past the limit of {limits.NESTING} deep."
             )
-        if file not in self.files:
-            for linked in self.linked(file).values():
-                self._take_in(linked, (*trail, file))
-            seen = (each for linked in self.linked(file).values() for each in linked.sees[:-1])
-            file.sees = [*dict.fromkeys([file, *seen]), self.system]
-            imported = (each for link, each in self.linked(file).items() if link.flag("importRootEntries"))
-            file.imports = [*dict.fromkeys([file, *(each for one in imported for each in one.imports)])]
-            self.files.append(file)
+        if file in self.files:
+            return
+        visible, imports = [file], [file]
+        for link, linked in self.linked_files(file).items():
+            self._add_file(linked, (*trail, file))
+            visible += linked.visible[:-1]
+            if link.flag("importRootEntries"):
+                imports += linked.imports
+        file.visible, file.imports = [*dict.fromkeys(visible), self.system], [*dict.fromkeys(imports)]
+        self.files.append(file)
 
-    def linked(self, file: File) -> dict[Node, File]:
-        links = ((link, self._by_id.get(link.get("targetId", ""))) for link in file.root.all("catalogueLink"))
-        return {link: linked for link, linked in links if linked}
+    def all(self, tag: str) -> list[DataNode]:
+        return [node for node in self.nodes if node.tag == tag]
 
-    def find(self, id: str, file: File) -> Node | None:
-        """The nearest, since catalogues that began as copies of each other share ids."""
-        return next((each.by_id[id] for each in file.sees if id in each.by_id), None)
+    def linked_files(self, file: DataFile) -> dict[DataNode, DataFile]:
+        """The catalogue that each of the file's links leads to. A link that dangles is left out."""
+        ids = {link: link.get("targetId", "") for link in file.root.all("catalogueLink")}
+        return {link: self._catalogues[id] for link, id in ids.items() if id in self._catalogues}
 
-    def target(self, link: Node) -> Node | None:
+    def find(self, id: str, file: DataFile) -> DataNode | None:
+        """The nearest node with the id. Catalogues that began as copies of each other share ids."""
+        return next((each.by_id[id] for each in file.visible if id in each.by_id), None)
+
+    def target(self, link: DataNode) -> DataNode | None:
         found = self.find(link.get("targetId", ""), link.file)
-        return found if found and found.tag in _TARGETS[link.tag] else None
+        return found if found and found.tag in _LINK_TARGETS[link.tag] else None
 
-    def route(self, node: Node) -> tuple[Node, ...]:
-        """An entry or a group, and then the links that lead to it, innermost first. Empty if one dangles."""
+    def route(self, node: DataNode) -> Nodes:
+        """The entry or group that a node leads to, then the links back to the node. Empty if one dangles."""
         route = [node]
         while route[0].tag in LINKS:
             if (target := self.target(route[0])) is None:
                 return ()
             if target in route or len(route) > limits.NESTING:
-                raise UnreadableError(f"{node.file.source} has a cycle of links at {node.name or node.id}.")
+                where = node.name or node.id
+                raise UnreadableError(f"{node.file.file_name} has a cycle of links at {where}.")
             route.insert(0, target)
         return tuple(route)
+
+
+def children_of(nodes: Iterable[DataNode], *tags: str) -> list[DataNode]:
+    return [child for node in nodes for child in node.children if child.tag in tags]
+
+
+def modifiers_of(nodes: Iterable[DataNode]) -> list[DataNode]:
+    return [modifier for node in nodes for modifier in node.modifiers()]
+
+
+def modifies(nodes: Iterable[DataNode], *fields: str) -> bool:
+    """Whether one of the nodes has a modifier of one of the fields."""
+    return any(each.get("field") in fields for each in modifiers_of(nodes))
+
+
+def has_minimum(nodes: Iterable[DataNode]) -> bool:
+    return any(each.is_minimum for each in children_of(nodes, "constraint"))
+
+
+def modifiers_around(node: DataNode) -> list[DataNode]:
+    """The modifier and the modifier groups that the node is, or is inside, innermost first."""
+    return [each for each in node.upwards() if each.tag.startswith("modifier")]
+
+
+def modifier_rank(modifier: DataNode) -> int:
+    """A key for a stable sort into the order of application. BattleScribe keeps the order of the file."""
+    return _RANKS.get(modifier.get("type", ""), 2) if modifier.file.is_for_new_recruit else 2
+
+
+def is_cross_entry(modifier: DataNode) -> bool:
+    """Whether a modifier changes other entries than the one that it is written on."""
+    owner = next(each for each in modifier.upwards() if not each.tag.startswith("modifier"))
+    is_root = owner.parent is owner.file.root and not owner.shared
+    own_scopes = ("self", "root-entry") if is_root else ("self",)
+    return modifier.get("scope", "self") not in own_scopes or modifier.get("affects", "") not in ("", "self")
+
+
+def is_in_info(node: DataNode) -> bool:
+    """Whether the node is part of a profile or of rules text."""
+    return any(each.tag in INFOS_AND_LINKS for each in node.upwards())
+
+
+def fits_offer(constraint: DataNode, of_group: bool = False) -> bool:
+    """Whether a constraint is a plain bound within one parent, which `may take up to …` can express."""
+    return (
+        constraint.get("scope") in (("parent", "self") if of_group else ("parent",))
+        and not (constraint.is_percent or constraint.is_of_limit)
+        and constraint.get("childId", "any") == "any"
+    )
+
+
+def is_id(word: str) -> bool:
+    """The apps' ids contain digits. Any other word is a keyword, though perhaps one that is unknown here."""
+    return any(map(str.isdigit, word))
+
+
+def _tag_of(element: Element) -> str:
+    """The tag without its XML namespace."""
+    return element.tag.rpartition("}")[2]
+
+
+def _normalised(element: Element) -> list[Element]:
+    """Drops an ignored element, and splits a constraint of the type `exactly` into a `min` and a `max`."""
+    if _tag_of(element) in _IGNORED:
+        return []
+    if element.get("type") != "exactly" or not element.tag.endswith("constraint"):
+        return [element]
+    bounds = [Element(element.tag, element.attrib | {"type": sort}) for sort in ("min", "max")]
+    for each in bounds:
+        each.extend(element)
+    return bounds

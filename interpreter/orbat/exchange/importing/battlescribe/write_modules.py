@@ -1,246 +1,227 @@
-"""Lays out the files of one game, as `orbat fmt` would."""
+"""Runs the converters over one game, and arranges their blocks in Orbat files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from wcwidth import wcswidth
 
-from orbat.base.spans import Source, Span
-from orbat.exchange.importing.battlescribe.conversion_log import undecided
-from orbat.exchange.importing.battlescribe.convert_entries import Entries
-from orbat.exchange.importing.battlescribe.convert_offers import Bodies
-from orbat.exchange.importing.battlescribe.convert_scopes import Standpoint
-from orbat.exchange.importing.battlescribe.plan_game import Vocabulary
-from orbat.exchange.importing.battlescribe.plan_modules import Part
-from orbat.exchange.importing.battlescribe.plan_types import Body, Entry, Shape
-from orbat.exchange.importing.battlescribe.read_nodes import INFOS, File, Node
-from orbat.exchange.importing.battlescribe.text_statements import Block
-from orbat.exchange.importing.phrases import listing, name, quoted, tidy
+from orbat.formats.text import tidy
 from orbat.formats.xml import number
 from orbat.model.symbols import POINTS
-from orbat.tools.format.tables import aligned
 
-_LEAST_ROWS = 3
-_WIDEST_CELL = 60
+from ..quoting import format_name, quoted
+from .convert_entries import EntryConverter
+from .convert_offers import OfferConverter
+from .convert_scopes import QueryContext
+from .plan_game import GamePlan
+from .plan_types import OutputModule, PlannedBody, PlannedEntry, SourceEntry
+from .read_nodes import DataFile, DataNode, is_in_info
+from .text_statements import BlockText, format_item_table, format_list, undecided_rule
+
+_MIN_TABLE_ROWS = 3
+_MAX_CELL_WIDTH = 60
 
 
-class Writer:
-    """Every block is worked out before any is laid out, since any condition may give an entry a kind."""
+class ModuleWriter:
+    """Call `convert_file` for each file, and then `texts`.
 
-    def __init__(self, words: Vocabulary) -> None:
-        self._words, self._entries = words, Entries(words)
-        self._bodies = Bodies(self._entries)
-        self._blocks: dict[Entry | Shape, Block] = {}
-        self._forces, self._army, self._top = (defaultdict[Part, Block](Block) for _ in range(3))
+    Nothing is formatted until all is converted, since any condition may add a kind to any entry.
+    """
 
-    def work_out(self, file: File) -> None:
-        """Call it for each file, and then take the `texts`."""
-        for shape in self._words.layout.shapes.values():
-            if shape.node.file is file:
-                for home in (entry.home for entry in shape.entries if isinstance(entry.home, Body)):
-                    self._bodies.block(home)
-                self._blocks[shape], own = self._entries.blocks(shape)
-                self._blocks.update(zip(shape.entries, own, strict=True))
+    def __init__(self, plan: GamePlan) -> None:
+        self._plan, self._entries = plan, EntryConverter(plan)
+        self._offers = OfferConverter(self._entries)
+        self._slots, self._notes = self._entries.slots, self._entries.notes
+        self._blocks: dict[PlannedEntry | SourceEntry, BlockText] = {}
+        # Each module's `army` block, its `amend Any Force` block, and the notes at its top.
+        self._army = defaultdict[OutputModule, BlockText](BlockText)
+        self._any_force = defaultdict[OutputModule, BlockText](BlockText)
+        self._top_notes = defaultdict[OutputModule, list[str]](list)
 
-    def _finish(self) -> None:
-        words, slots = self._words, self._entries.slots
-        for body in words.layout.bodies:
-            self._bodies.block(body)
-        for body in words.layout.roots:
-            (self._army if body.is_army else self._forces)[body.part].add(self._bodies.block(body))
-            roots = [each.entry for each in body.top.all_members() if each.entry.is_root]
-            self._forces[body.part].clauses[:0] = slots.other_offers(roots, body.part)
-            homes = [slots.homes[each].name for each in roots if each in slots.homes]
-            homes += [each.name for each in roots if each not in slots.homes and self._has_category(each)]
-            self._army[body.part].clauses += [
-                listing("may not take", map(name, dict.fromkeys(homes)))
-            ] * bool(homes)
-        for file, part in words.parts.shared.items():
-            forces = Standpoint(words, part, words.reach.forces)
-            for node in file.root.all("categoryEntry"):
-                self._forces[part].clauses += slots.rules(node, forces)
-                remarks = Block()
-                self._entries.remarks.add(remarks, node, forces)
-                self._forces[part].clauses += remarks.clauses
-                self._top[part].notes += remarks.notes
-            self._about(part, forces)
-        for file in words.game.files:
-            self._entries.remarks.unused(file.root)
-        for node, what in words.tally.strays(words.game.files):
-            for block in self._bearing(node):
-                block.clauses.append(undecided(what))
+    def convert_file(self, file: DataFile) -> None:
+        for source in (each for each in self._plan.layout.sources.values() if each.node.file is file):
+            for home in (entry.home for entry in source.entries if isinstance(entry.home, PlannedBody)):
+                self._offers.block(home)
+            self._blocks[source], own = self._entries.blocks(source)
+            self._blocks.update(zip(source.entries, own, strict=True))
 
-    def _bearing(self, stray: Node) -> list[Block]:
-        """The blocks of the picks that it could bind. A least binds even where its entry is not taken."""
-        reach, around = self._words.reach, list(stray.upwards())
-        if any(each.tag in (*INFOS, "infoLink") for each in around):
-            return []
-        entries = next(filter(None, map(reach.by_node.get, around)), 0)
-        if stray.get("type") == "min":
-            entries |= reach.parents(entries & reach.selections)
-        # The forces are shared by all catalogues, so each speaks of them in its own file.
-        is_own = not entries & reach.forces or any(each.tag.startswith("force") for each in around)
-        if entries and is_own:
-            return [self._blocks[entry] for entry in reach.each(entries)]
-        return [self._forces[self._words.parts.shared[stray.file]]]
+    def _convert_the_rest(self) -> None:
+        plan = self._plan
+        for body in plan.layout.bodies:
+            self._offers.block(body)
+        for body in plan.layout.roots:
+            self._offer_root_entries(body)
+        for module in plan.modules.shared.values():
+            self._convert_top_level(module)
+        for file in plan.game.files:
+            self._notes.keep_unlinked_text(file.root)
+        for node, what in plan.log.find_overlooked(plan.game.nodes):
+            for block in self._blocks_affected_by(node):
+                block.clauses.append(undecided_rule(what))
 
-    def _has_category(self, entry: Entry) -> bool:
-        """Any such unit could stand outside a force, if nothing said otherwise."""
-        block = self._blocks[entry]
-        return entry.sort == "unit" and any(
-            [block.category, *(each.startswith("in ") for each in block.clauses)]
-        )
+    def _offer_root_entries(self, body: PlannedBody) -> None:
+        army, any_force = self._army[body.module], self._any_force[body.module]
+        (army if body.is_army else any_force).add(self._offers.block(body))
+        roots = [each.entry for each in body.top.all_members() if each.entry.is_root]
+        any_force.clauses[:0] = self._slots.offers_by_name(roots, body.module)
+        # Orbat lets an army take any unit that has a category, but in BattleScribe only a force can.
+        headings = self._slots.heading_category
+        names = [headings[each].name for each in roots if each in headings]
+        names += [each.name for each in roots if each not in headings and self._has_category(each)]
+        if names:
+            army.clauses.append(format_list("may not take", map(format_name, dict.fromkeys(names))))
 
-    def _about(self, part: Part, forces: Standpoint) -> None:
-        """What a file says of itself. Its rules text stands at the top, and what it links to on forces."""
-        root, remarks, words = part.file.root, Block(), self._words
+    def _has_category(self, entry: PlannedEntry) -> bool:
+        return entry.sort == "unit" and any(each.startswith("in ") for each in self._blocks[entry].clauses)
+
+    def _convert_top_level(self, module: OutputModule) -> None:
+        """Converts what a file says outside its entries. Notes go at its top, and rules on its forces."""
+        plan, root, any_force = self._plan, module.file.root, self._any_force[module]
+        at = QueryContext(plan, module, plan.nesting.forces)
+        for category in root.all("categoryEntry"):
+            any_force.clauses += self._slots.rules(category, at)
+            self._notes.add(block := BlockText(), category, at)
+            any_force.clauses += block.clauses
+            self._top_notes[module] += block.notes
         for link in root.all("catalogueLink"):
-            if link not in words.game.linked(part.file):
-                words.tally.broken(link, "a link to a catalogue that is not among the files")
-                # There is no knowing what it would have asked of an army.
-                missing = link.name or link.get("targetId")
-                remarks.clauses.append(undecided(f"a link to {missing}, which was not imported with it"))
-        for cost in (each for each in part.file.nodes if each.tag == "cost"):
-            if cost.get("typeId") not in words.currencies and number(cost.get("value", "0")) != 0:
-                words.tally.broken(cost, f"a cost of {cost.get('value')} in a cost type that does not exist")
+            if link not in plan.game.linked_files(module.file):
+                plan.log.broken(link, "a link to a catalogue that is not among the files")
+                # The missing catalogue could have asked anything of an army.
+                what = f"a link to {link.name or link.get('targetId')}, which was not imported with it"
+                any_force.clauses.append(undecided_rule(what))
+        for cost in (each for each in module.file.nodes if each.tag == "cost"):
+            if cost.get("typeId") not in plan.currencies and number(cost.get("value", "0")) != 0:
+                plan.log.broken(cost, f"a cost of {cost.get('value')} in a cost type that does not exist")
+        block = BlockText()
         for node in (root, *root.all("costType")):
-            self._entries.remarks.add(remarks, node, forces)
-        self._top[part].notes += remarks.notes
-        self._forces[part].texts += remarks.texts
-        self._forces[part].clauses += remarks.clauses
+            self._notes.add(block, node, at)
+        any_force.clauses += block.clauses
+        any_force.body_kinds += block.body_kinds
+        self._top_notes[module] += block.notes
 
-    def texts(self) -> dict[Part, str]:
-        words = self._words
-        self._finish()
-        sections = defaultdict[Part, list[str]](list)
-        on_top = [entry for entry in words.layout.entries if isinstance(entry.home, Part)]
-        for entry in sorted(on_top, key=lambda each: (not each.is_force, not each.is_root)):
-            sections[entry.part].append(self._entry(entry))
-        for pool in words.layout.pools.values():
-            sections[pool.part].append(self._pool(pool))
-        for shape in (each for each in words.layout.shapes.values() if each.name):
-            block = self._blocks[shape].add(self._bodies.block(shape.body))
-            sections[shape.part].append(_laid_out(f"kind {name(shape.name)}", block, self._inner(shape.body)))
-        for part, kinds in self._entries.remarks.kinds.items():
-            sections[part] += [
-                _laid_out(f"kind {kind}", block) for kind, block in sorted(kinds, key=lambda each: each[0])
-            ]
+    def _blocks_affected_by(self, node: DataNode) -> list[BlockText]:
+        """The blocks of the picks whose price or legality could depend on a node that was overlooked."""
+        nesting, around = self._plan.nesting, list(node.upwards())
+        if is_in_info(node):
+            return []
+        entries = next(filter(None, map(nesting.by_node.get, around)), 0)
+        if node.is_minimum:
+            # A minimum binds even where its entry is not taken.
+            entries |= nesting.parents(entries & nesting.selections)
+        # All catalogues share the forces, so a catalogue must amend them in its own file.
+        is_own = not entries & nesting.forces or any(each.tag.startswith("force") for each in around)
+        if entries and is_own:
+            return [self._blocks[entry] for entry in nesting.each(entries)]
+        return [self._any_force[self._plan.modules.shared[node.file]]]
+
+    def texts(self) -> dict[OutputModule, str]:
+        self._convert_the_rest()
+        layout, sections = self._plan.layout, defaultdict[OutputModule, list[str]](list)
+        at_top = [entry for entry in layout.entries if isinstance(entry.home, OutputModule)]
+        for entry in sorted(at_top, key=lambda each: (not each.is_force, not each.is_root)):
+            sections[entry.module].append(self._format_entry(entry))
+        for body in layout.shared_bodies.values():
+            sections[body.module].append(self._format_shared_group(body))
+        for source in (each for each in layout.sources.values() if each.kind):
+            block = self._blocks[source].add(self._offers.block(source.body))
+            heading = f"kind {format_name(source.kind)}"
+            sections[source.module].append(block.format(heading, self._format_declared(source.body)))
+        for module, kinds in self._notes.text_kinds.items():
+            sections[module] += [kinds[kind].format(f"kind {kind}") for kind in sorted(kinds)]
         return {
-            part: "\n\n".join(filter(None, [*self._opening(part), *sections[part]])) + "\n"
-            for part in words.parts.all
+            module: "\n\n".join(filter(None, [*self._format_preamble(module), *sections[module]])) + "\n"
+            for module in self._plan.modules.all
         }
 
-    def _opening(self, part: Part) -> Iterator[str]:
-        words, file = self._words, part.file
+    def _format_preamble(self, module: OutputModule) -> Iterator[str]:
+        """The paragraphs before the entries. Some of them may be empty."""
+        plan, file, is_system = self._plan, module.file, module is self._plan.modules.system
         revision = f", revision {revision}" if (revision := file.root.get("revision")) else ""
-        yield f"# Imported from {tidy(file.source + revision)}. House rules belong in a variant."
-        indirect = {each for used in part.uses for each in used.sees if each is not used}
-        uses = [f"use {quoted(each.slug)}" for each in part.uses if each not in indirect]
-        yield "\n".join([*([f"rulebook {quoted(file.title)}"] if part.is_book else []), *uses])
-        own = [each for each in words.categories.values() if each.part is part]
-        declared = {
-            "currency": [name(each) for each in dict.fromkeys(words.currencies.values()) if each != POINTS],
-            "stat": list(map(name, self._entries.remarks.stats.values())),
-            "category": [name(each.name) for each in own if each.takes_points],
-            "kind": [*(name(each.name) for each in own if not each.takes_points), *words.labels[part]],
-        }
-        if part is words.parts.system:
-            declared["kind"].insert(0, words.any_force)
-        else:
-            del declared["currency"], declared["stat"]
-        yield "\n".join(listing(word, names) for word, names in declared.items() if names)
-        if part is words.parts.system and words.apart:
+        yield f"# Imported from {tidy(file.file_name + revision)}. House rules belong in a variant."
+        indirect = {each for used in module.uses for each in used.visible if each is not used}
+        uses = [f"use {quoted(each.slug)}" for each in module.uses if each not in indirect]
+        yield "\n".join([f"rulebook {quoted(file.title)}", *uses] if module.is_rulebook else uses)
+
+        declared: dict[str, list[str]] = {"currency": [], "stat": [], "category": [], "kind": []}
+        if is_system:
+            currencies = dict.fromkeys(plan.currencies.values())
+            declared["currency"] += [format_name(each) for each in currencies if each != POINTS]
+            declared["stat"] += map(format_name, self._notes.stats.values())
+            declared["kind"].append(plan.any_force)
+        for category in (each for each in plan.categories.values() if each.module is module):
+            declared["category" if category.takes_points else "kind"].append(format_name(category.name))
+        declared["kind"] += plan.added_kinds[module]
+        yield "\n".join(format_list(keyword, names) for keyword, names in declared.items() if names)
+
+        if is_system and plan.subforce_filter:
             yield (
                 "# The picks of a force, less those of the forces inside it.\n"
-                f"define {words.apart}(picks, it): picks in it except (picks in (any force in it))"
+                f"define {plan.subforce_filter}(picks, it): picks in it except (picks in (any force in it))"
             )
-        yield "\n".join(dict.fromkeys([*self._entries.slots.army_rules[part], *self._top[part].notes]))
-        self._forces[part].kinds += [words.armies[part]] if part in words.armies else []
-        for heading, block in (("army", self._army[part]), (f"amend {words.any_force}", self._forces[part])):
-            block.texts, block.kinds = [*block.kinds, *block.texts], []
-            yield _laid_out(heading, block) if any(block.lists) else ""
+        yield "\n".join(dict.fromkeys([*self._slots.army_rules[module], *self._top_notes[module]]))
+        army, any_force = self._army[module], self._any_force[module]
+        if module in plan.force_kinds:
+            any_force.kinds.append(plan.force_kinds[module])
+        for heading, block in (("army", army), (f"amend {plan.any_force}", any_force)):
+            block.body_kinds, block.kinds = [*block.kinds, *block.body_kinds], []
+            yield block.format(heading) if any(block.lists) else ""
 
-    def _whole(self, entry: Entry) -> tuple[Block, list[Body]]:
-        home, shape = entry.home, entry.shape
-        block = Block([name(home.name)] if isinstance(home, Body) and home.pool_in else [])
-        block.kinds += [self._words.any_force] * entry.is_force + [name(shape.name)] * bool(shape.name)
-        bodies = [body for body in entry.bodies if not (shape.name and body is shape.body)]
-        block.add(self._blocks[entry]).kinds += entry.labels
-        offered = Block()
+    def _whole_block(self, entry: PlannedEntry) -> tuple[BlockText, list[PlannedBody]]:
+        """The entry's own lines with its offers, and the bodies that are written inside it."""
+        block, home, source = BlockText(), entry.home, entry.source
+        if isinstance(home, PlannedBody) and home.shared_in:
+            block.kinds.append(format_name(home.kind))
+        if entry.is_force:
+            block.kinds.append(self._plan.any_force)
+        if source.kind:
+            block.kinds.append(format_name(source.kind))
+        block.add(self._blocks[entry]).kinds += entry.added_kinds
+        bodies = [body for body in entry.bodies if not (source.kind and body is source.body)]
+        offers = BlockText()
         for body in bodies:
-            offered.add(self._bodies.block(body))
-        block.texts[:0], offered.kinds = offered.kinds, []
-        return block.add(offered), bodies
+            offers.add(self._offers.block(body))
+        block.body_kinds[:0], offers.kinds = offers.kinds, []
+        return block.add(offers), bodies
 
-    def _entry(self, entry: Entry) -> str:
-        block, bodies = self._whole(entry)
-        return _laid_out(
-            f"{entry.sort} {name(entry.name)}", block, (text for body in bodies for text in self._inner(body))
-        )
+    def _format_entry(self, entry: PlannedEntry) -> str:
+        block, bodies = self._whole_block(entry)
+        inner = (text for body in bodies for text in self._format_declared(body))
+        return block.format(f"{entry.sort} {format_name(entry.name)}", inner)
 
-    def _inner(self, body: Body) -> Iterator[str]:
-        """Items that have no more than a price stand together in a table."""
-        tables = defaultdict[tuple[str, ...], dict[Entry, str]](dict)
+    def _format_declared(self, body: PlannedBody) -> Iterator[str]:
+        """The entries that are declared in a body. Items that have no more than a price go in tables."""
+        tables = defaultdict[tuple[str, ...], dict[PlannedEntry, str]](dict)
         for entry in body.declared:
-            if entry.sort == "item" and _fits_a_cell(entry.name):
-                block, _ = self._whole(entry)
-                figure = block.cost.removesuffix(" points").removesuffix(" point") or "free"
+            if entry.sort == "item" and not entry.source.kind and _fits_in_cell(entry.name):
+                block, _ = self._whole_block(entry)
+                price = block.cost.removesuffix(" points").removesuffix(" point") or "free"
                 is_bare = not any(block.lists[1:]) and not any(each.declared for each in entry.bodies)
-                if (
-                    is_bare
-                    and not entry.shape.name
-                    and (figure == "free" or figure.replace(".", "").isdecimal())
-                ):
-                    tables[tuple(block.kinds)][entry] = figure
-        tables = {kinds: rows for kinds, rows in tables.items() if len(rows) >= _LEAST_ROWS}  # type: ignore[assignment]
+                if is_bare and (price == "free" or price.replace(".", "").isdecimal()):
+                    tables[tuple(block.kinds)][entry] = price
+        in_tables: set[PlannedEntry] = set()
         for kinds, rows in tables.items():
-            yield _table(
-                kinds, [("name", "points"), *((entry.name, figure) for entry, figure in rows.items())]
-            )
-        yield from (
-            self._entry(each) for each in body.declared if not any(each in rows for rows in tables.values())
-        )
+            if len(rows) >= _MIN_TABLE_ROWS:
+                in_tables.update(rows)
+                yield format_item_table(kinds, ((entry.name, price) for entry, price in rows.items()))
+        yield from (self._format_entry(each) for each in body.declared if each not in in_tables)
 
-    def _pool(self, pool: Body) -> str:
-        kind = f"kind {name(pool.name)}"
-        if self._bodies.simple_bounds(pool):
-            return _laid_out(kind, Block(), self._inner(pool))
-        allowance = _laid_out(
-            f"kind {name(self._bodies.allowance(pool))}", self._bodies.block(pool), self._inner(pool)
-        )
-        return f"{kind}\n{allowance}" if pool.declared else allowance
+    def _format_shared_group(self, body: PlannedBody) -> str:
+        kind, inner = f"kind {format_name(body.kind)}", self._format_declared(body)
+        if self._offers.simple_opening(body):
+            return BlockText().format(kind, inner)
+        heading = f"kind {format_name(self._offers.offering_kind(body))}"
+        offering = self._offers.block(body).format(heading, inner)
+        return f"{kind}\n{offering}" if body.declared else offering
 
-    def owner(self, entry: Entry) -> str:
-        """The name of the entry or kind in whose block it is declared."""
-        if not isinstance(home := entry.home, Body):
+    def declarer_of(self, entry: PlannedEntry) -> str:
+        """The name of the entry or kind in whose block an entry is declared. Empty at the top of a file."""
+        if not isinstance(home := entry.home, PlannedBody):
             return ""
-        if home.pool_in:
-            return home.name if self._bodies.simple_bounds(home) else self._bodies.allowance(home)
-        return home.users[0].name if len(home.users) == 1 else home.users[0].shape.name
+        if home.shared_in:
+            return home.kind if self._offers.simple_opening(home) else self._offers.offering_kind(home)
+        return home.owners[0].name if len(home.owners) == 1 else home.owners[0].source.kind
 
 
-def _laid_out(heading: str, block: Block, inner: Iterable[str] = ()) -> str:
-    if block.kinds:
-        heading = listing(f"{heading} is", dict.fromkeys(block.kinds))
-    lines = [
-        *([f"cost {block.cost}"] if block.cost else []),
-        *block.profile,
-        *([listing("is", dict.fromkeys(block.texts))] if block.texts else []),
-        *dict.fromkeys(block.clauses),
-        *dict.fromkeys(block.notes),
-        *inner,
-    ]
-    heading += f" in {block.category}" if block.category else ""
-    return "\n  ".join([heading, *(line.replace("\n", "\n  ") for line in lines)])
-
-
-def _fits_a_cell(text: str) -> bool:
+def _fits_in_cell(text: str) -> bool:
     is_plain = text[0].isalnum() and set(text).isdisjoint('|#"“”„\\')
-    return is_plain and 0 < wcswidth(text) <= _WIDEST_CELL
-
-
-def _table(kinds: tuple[str, ...], rows: list[tuple[str, str]]) -> str:
-    heading, *lines = (f"| {' | '.join(row)} |" for row in rows)
-    spans = [Span(Source("", line), 0, len(line)) for line in (heading, "|-|-|", *lines)]
-    opening = listing("table of items is", kinds) if kinds else "table of items"
-    return "\n  ".join([opening, *aligned(spans, set())])
+    return is_plain and 0 < wcswidth(text) <= _MAX_CELL_WIDTH

@@ -1,47 +1,58 @@
-"""A spreadsheet of units or equipment becomes Orbat tables."""
+"""Converts a spreadsheet of units or equipment into Orbat tables, in four stages:
+
+1. `find_lists` finds each row of headings and the rows below it, by the words that `read_headings` knows.
+2. `read_columns` decides what each column holds.
+3. `read_entries` reads each row, with `read_numbers` for its prices and limits.
+4. `write_tables` writes the tables, and checks that they load.
+
+Each stage adds a sentence to `remarks` for anything that it guesses or passes over.
+"""
 
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-from orbat.exchange.importing.phrases import tidy
-from orbat.exchange.importing.spreadsheets.entries import table_of
-from orbat.exchange.importing.spreadsheets.lists import lists_in
-from orbat.exchange.importing.spreadsheets.writing import orbat_text
-from orbat.formats.delimited import delimited_grid
-from orbat.formats.grids import MOST_BYTES
-from orbat.formats.text import UnreadableError, read_bytes
+from orbat.formats.csv import delimited_grid
+from orbat.formats.grids import MAX_BYTES
+from orbat.formats.text import UnreadableError, tidy
+from orbat.workspace.files import read_bytes
+
+from .find_lists import find_lists
+from .read_entries import read_table
+from .read_headings import heading_score
+from .write_tables import write_tables
 
 _DELIMITED = (".csv", ".tsv")
 _WORKBOOKS = (".xlsx", ".xlsm")
-# The last are spreadsheets too, and are told how to become one that can be read.
+# The last three cannot be read. They are listed so that the error can say how to convert them.
 SUFFIXES = (*_DELIMITED, *_WORKBOOKS, ".xls", ".ods", ".numbers")
 
 
 def convert(path: Path, remark: Callable[[str], None] = lambda _: None) -> dict[str, str]:
-    """A file's name and its text. Raises `Unreadable`.
+    """Returns the Orbat text by its file's name. Raises `UnreadableError`.
 
-    `remark` is told of all that was passed over or guessed, which the text has as comments too.
+    `remark` is called with each remark. They are also written as comments at the top of the text.
     """
     remarks: list[str] = []
     if path.suffix.lower() in _DELIMITED:
-        grids = [delimited_grid(read_bytes(path, path.name, MOST_BYTES), path.name)]
+        grids = [delimited_grid(read_bytes(path, path.name, MAX_BYTES), path.name, heading_score)]
     elif path.suffix.lower() in _WORKBOOKS:
-        from orbat.formats.workbooks import workbook_grids
+        # openpyxl is slow to import.
+        from orbat.formats.xlsx import workbook_grids
 
-        grids = workbook_grids(read_bytes(path, path.name, MOST_BYTES), path.name, remarks)
+        grids = workbook_grids(read_bytes(path, path.name, MAX_BYTES), path.name, remarks)
     else:
         raise UnreadableError(
             f"{path.name} is not a .csv, .tsv or .xlsx file.", "Open it, and save it as .xlsx."
         )
-    lists = [each for grid in grids for each in lists_in(grid, remarks)]
+    lists = [each for grid in grids for each in find_lists(grid, remarks)]
     if not lists:
         raise UnreadableError(
             f"{path.name} has no row of headings with entries below it.",
             "Put a row above the entries that names the columns, such as Name and Points.",
         )
-    tables = [table_of(each, path.stem, remarks) for each in lists]
-    text = orbat_text(tidy(path.stem), tables, remarks)
+    tables = [read_table(each, path.stem, remarks) for each in lists]
+    text = write_tables(tidy(path.stem), tables, remarks)
     for each in remarks:
         remark(tidy(each))
     stem = "-".join(re.findall(r"[^\W_]+", tidy(path.stem).lower())) or "table"

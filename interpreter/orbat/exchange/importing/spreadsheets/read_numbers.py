@@ -1,11 +1,11 @@
-"""Numbers, prices and limits as people type them. What could mean two things is refused."""
+"""Reads numbers, prices and limits as people type them, and refuses any that could mean two things."""
 
 import re
 from decimal import Decimal
 
 from orbat.base import limits
 from orbat.base.text import fold
-from orbat.formats.grids import Row
+from orbat.formats.grids import GridRow
 
 _AMBIGUOUS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _NUMBER = re.compile(
@@ -13,7 +13,7 @@ _NUMBER = re.compile(
     r"(?:(?!(?P=mark))[.,](?P<part>[0-9]+))?"
 )
 _SCIENTIFIC = re.compile(r"-?[0-9]([.,][0-9]+)?[eE][-+][0-9]{2}")
-_PARTS = {"½": ".5", "¼": ".25", "¾": ".75"}
+_FRACTIONS = {"½": ".5", "¼": ".25", "¾": ".75"}
 _PRICE = re.compile(
     r"\+? ?(?P<number>.+?) ?(?:(?:points?|pts?)\.?)? ?(?P<each>(?:/|per) ?(?:model|figure)|each|ppm)?"
 )
@@ -22,8 +22,8 @@ _DASHES = str.maketrans("−–—", "---")
 _NOTHING = ("-", "n/a")
 
 
-def number(row: Row, column: int, text: str) -> str | None:
-    """`text`, from that cell, as the language writes a number. None if it is not one."""
+def read_number(row: GridRow, column: int, text: str) -> str | None:
+    """Rewrites `text`, which is from the given cell, as an Orbat number. None if it is no number."""
     if row.cells[column].is_number:
         digits = text
     elif _SCIENTIFIC.fullmatch(text):
@@ -47,14 +47,14 @@ def number(row: Row, column: int, text: str) -> str | None:
     return f"{Decimal(digits):f}"
 
 
-def price(row: Row, column: int) -> tuple[str, bool]:
-    """The points, or nothing for a dash, and whether the cell says that they are for each model."""
-    text = re.sub(" ?([½¼¾])", lambda found: _PARTS[found[1]], row.cells[column].text)
+def read_price(row: GridRow, column: int) -> tuple[str, bool]:
+    """The points, which are empty for a dash, and whether the cell says that they are for each model."""
+    text = re.sub(" ?([½¼¾])", lambda found: _FRACTIONS[found[1]], row.cells[column].text)
     text = fold(text).translate(_DASHES)
     if text in _NOTHING:
         return "", False
     found = _PRICE.fullmatch("0" if text == "free" else text)
-    if not found or (points := number(row, column, found["number"])) is None:
+    if not found or (points := read_number(row, column, found["number"])) is None:
         raise row.refusal(
             column,
             "is not a number of points",
@@ -63,13 +63,13 @@ def price(row: Row, column: int) -> tuple[str, bool]:
     return points, bool(found["each"])
 
 
-def limit(row: Row, column: int) -> str:
+def read_limit(row: GridRow, column: int) -> str:
     text = fold(row.cells[column].text).translate(_DASHES)
     if text in (*_NOTHING, "none", "no limit", "unlimited", "any", "0+"):
         return ""
     if found := _LIMIT.fullmatch(text):
         minimum, maximum, per = found.groups("")
         return f"{minimum} to {maximum}{per}" if minimum.strip("0") else maximum + per
-    if (whole := number(row, column, text)) and whole.isdecimal():
+    if (whole := read_number(row, column, text)) and whole.isdecimal():
         return whole
     raise row.refusal(column, "is not a limit", "Write one such as 2, 0-1, 2 to 8 or 1 per 1000 points.")

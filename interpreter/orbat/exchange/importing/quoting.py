@@ -1,0 +1,16 @@
+"""Writes names and text from the source so that Orbat reads them back unchanged."""
+
+from functools import lru_cache
+
+from orbat.compiler.syntax.tokens import is_plain_name
+from orbat.formats.text import tidy
+
+
+def quoted(text: str) -> str:
+    return '"' + tidy(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+@lru_cache(1 << 16)
+def format_name(text: str) -> str:
+    """The name, in quotes only if it needs them."""
+    return text if is_plain_name(text) else quoted(text)
