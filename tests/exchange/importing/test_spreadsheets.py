@@ -46,7 +46,7 @@ class Imported:
         self.remarks = "\n".join(remarks)
         self.text = "".join(line for line in text.splitlines(True) if not line.startswith("#")).lstrip()
         self.checker = checker('rulebook "B"\nuse "sheet"', sheet=text)
-        self.sheets = {symbol.name: sheet for symbol, sheet in self.checker.ruleset.main.sheets.items()}
+        self.entries = {symbol.name: entry for symbol, entry in self.checker.ruleset.main.entries.items()}
 
     def row(self, name):
         """The cells of that entry that are not empty."""
@@ -131,8 +131,8 @@ SEMICOLONS = CLEAN.replace(",", ";").replace("4.5", "4,5")
 )
 def test_other_ways_to_save_it_give_the_same_entries(from_text, text):
     found, clean = from_text(text), from_text(CLEAN)
-    assert {name: found.row(name) for name in found.sheets} == {
-        name: clean.row(name) for name in clean.sheets
+    assert {name: found.row(name) for name in found.entries} == {
+        name: clean.row(name) for name in clean.entries
     }
 
 
@@ -185,7 +185,7 @@ def test_all_that_is_passed_over_is_told(from_text):
     found = from_text(
         "Price list,,,\n#,Item,Points,\n1,Bow,2,ask Ann\n2,,7,\n,Ranged,,\n3,Bow,2,\n4,Club,-,\n,Total,9,\n"
     )
-    assert list(found.sheets) == ["Bow", "Club"]
+    assert list(found.entries) == ["Bow", "Club"]
     for words in (
         *("Row 1, `Price list`", "`#` in column A", "column D, from `ask Ann`", "Row 4, `2 | 7`"),
         *("Row 5, `Ranged`", "Bow in row 6", "free: Club", "Row 8, `Total | 9`"),
@@ -206,13 +206,13 @@ def test_all_that_is_passed_over_is_told(from_text):
 )
 def test_units_are_told_from_items(from_text, name, text, sort, guessed):
     found = from_text(text, name)
-    assert f"{found.sheets['Bow'].symbol.sort}s" == sort
+    assert f"{found.entries['Bow'].symbol.sort}s" == sort
     assert (f"taken for {sort}" in found.remarks) == guessed
 
 
 def test_a_heading_between_units_is_their_category(from_text):
     found = from_text("Unit,Points\nHeroes,\nLord,100\n\nCavalry:,\nCavalry,20\nDraft of May,\n")
-    assert [found.row(name)["in"] for name in found.sheets] == ["Heroes", "Cavalry Category"]
+    assert [found.row(name)["in"] for name in found.entries] == ["Heroes", "Cavalry Category"]
     assert "`Draft of May`, was passed over" in found.remarks
 
 
@@ -225,7 +225,7 @@ def test_names_are_not_taken_from_a_column_of_weapons(from_text):
 def test_two_lists_on_one_sheet(from_text):
     found = from_text("Name,Pts,Equipment\nLevy,5,2 x bow; Cap\n\nWeapons\nName,Pts,Type\nBow,1,Missile\n")
     assert found.row("Levy") == {"in": "Troops", "points": "5", "has": "2 Bow", "Comes with": "Cap"}
-    assert (found.sheets["Bow"].symbol.sort, found.row("Bow")) == ("item", {"is": "Missile", "points": "1"})
+    assert (found.entries["Bow"].symbol.sort, found.row("Bow")) == ("item", {"is": "Missile", "points": "1"})
 
 
 def test_every_sheet_of_a_workbook_is_read_or_told_of(from_workbook):
@@ -320,7 +320,7 @@ def test_text_stays_text(tmp_path_factory, name, category, stat, value, note, de
         rows = [[note], ["Unit", "Category", "Points", stat, "Note"], [name, f"C{category}", 7, value, note]]
         csv.writer(file, delimiter=delimiter).writerows(rows)
     found = Imported(path)
-    [(called, sheet)] = found.sheets.items()
+    [(called, sheet)] = found.entries.items()
     assert (found.file, called) == ("my-army-2.orbat", tidy(name))
     assert [(each.stat.name, each.value) for each in sheet.profile] == [(tidy(stat), tidy(value))]
     assert [each.text for each in sheet.notes] == [tidy(note)]
