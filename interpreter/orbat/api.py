@@ -1,4 +1,4 @@
-"""The public face of the interpreter, kept small because it is kept for good."""
+"""The public Python interface. It is small, because it must stay the same in later releases."""
 
 import os
 from decimal import Decimal
@@ -7,7 +7,7 @@ from typing import Any
 
 from orbat.base.numbers import simplest
 from orbat.check.outcome import Outcome, Verdict
-from orbat.workspace.books import Books
+from orbat.workspace.game_checker import GameChecker
 from orbat.workspace.lookup import Reference
 
 
@@ -33,20 +33,20 @@ class Report:
 class Rulebook:
     """A rulebook with its variants, ready to check any number of rosters. `load` makes one."""
 
-    def __init__(self, books: Books) -> None:
-        self._books = books
+    def __init__(self, checker: GameChecker) -> None:
+        self._checker = checker
 
     def check(self, text: str, points: int | float | Fraction | Decimal | None = None) -> Report:
         """Price and judge a roster. `points` wins over its header. A bad roster never raises."""
         limit = None if points is None else simplest(Fraction(str(points)))
         if limit is not None and limit < 0:
             raise ValueError("points must not be negative")
-        return Report(self._books.check(text, limit))
+        return Report(self._checker.check(text, limit))
 
     def __repr__(self) -> str:
-        return f"<Rulebook: {self._books.title}>"
+        return f"<Rulebook: {self._checker.title}>"
 
 
 def load(rulebook: str | os.PathLike[str], *variants: str | os.PathLike[str]) -> Rulebook:
     """Load a rulebook and lay variants over it, each a path or a bundled name. Raises `RulebookError`."""
-    return Rulebook(Books([Reference(os.fspath(name)) for name in (rulebook, *variants)]))
+    return Rulebook(GameChecker([Reference(os.fspath(name)) for name in (rulebook, *variants)]))

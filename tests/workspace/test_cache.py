@@ -8,10 +8,10 @@ import pytest
 
 import orbat
 from orbat.workspace import cache as storage
-from orbat.workspace import reader
+from orbat.workspace import rulebook_reader as reader
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
-from orbat.workspace.reader import Reader
+from orbat.workspace.rulebook_reader import RulebookReader
 
 BOOK = 'rulebook "Book"\nuse "prices"\ncategory Core\nunit Levy in Core\n  cost 5 points\n  may take Spear\n'
 PRICES = "item Spear\n  cost 1 point\n"
@@ -19,8 +19,8 @@ PRICES = "item Spear\n  cost 1 point\n"
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
-    (tmp_path / "desk").mkdir()
-    monkeypatch.chdir(tmp_path / "desk")
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     write("book.orbat", BOOK)
     write("prices.orbat", PRICES)
@@ -30,8 +30,8 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def readings(monkeypatch):
     """Grows by one whenever a rulebook is worked out from its files."""
-    seen, resolve = [], Reader.resolve
-    monkeypatch.setattr(Reader, "resolve", lambda *given: seen.append(given) or resolve(*given))
+    seen, resolve = [], RulebookReader.resolve
+    monkeypatch.setattr(RulebookReader, "resolve", lambda *given: seen.append(given) or resolve(*given))
     return seen
 
 
@@ -136,13 +136,15 @@ def test_a_new_process_survives_damage_to_everything_that_it_kept(cache, orbat_c
 
 
 def test_a_read_only_cache_is_never_stale(cache, monkeypatch):
-    def refuse(path, data):
-        raise PermissionError(path)
+    def open_only_to_read(path, mode="r", *others, open_file=Path.open, **options):
+        if path.is_relative_to(cache) and not mode.startswith("r"):
+            raise PermissionError(path)
+        return open_file(path, mode, *others, **options)
 
     assert points() == 6
     kept = {path: path.read_bytes() for path in files_in(cache)}
     # A folder's mode would not stop root, who runs CI.
-    monkeypatch.setattr(Path, "write_bytes", refuse)
+    monkeypatch.setattr(Path, "open", open_only_to_read)
     write("prices.orbat", PRICES.replace("1", "3"))
     assert points() == points() == 8
     assert {path: path.read_bytes() for path in files_in(cache)} == kept
@@ -180,10 +182,10 @@ def test_a_large_file_is_read_again_once_it_changes():
 
 def test_any_folder_and_any_spelling_share_one_load(tmp_path, monkeypatch, readings):
     assert points() == 6
-    assert points("./book.orbat") == points(str(tmp_path / "desk/book.orbat")) == 6
+    assert points("./book.orbat") == points(str(tmp_path / "work/book.orbat")) == 6
     monkeypatch.chdir(tmp_path)
-    shutil.copytree("desk", "copy")
-    assert points("desk/book") == points("./desk/../copy/book.orbat") == 6
+    shutil.copytree("work", "copy")
+    assert points("work/book") == points("./work/../copy/book.orbat") == 6
     assert len(readings) == 1
 
 
@@ -217,12 +219,12 @@ def test_two_releases_under_one_unchanged_book_are_both_kept(tmp_path, readings)
     assert len(readings) == 2
 
 
-def test_a_fence_holds_for_a_book_that_is_in_the_cache():
+def test_a_book_in_the_cache_is_still_confined_to_its_folder():
     os.rename("prices.orbat", "../prices.orbat")
     write("book.orbat", BOOK.replace("prices", "../prices"))
     assert points() == 6
     with pytest.raises(orbat.RulebookError, match="outside the roster's folder"):
-        load_ruleset([Reference("book", fence=".")])
+        load_ruleset([Reference("book", confined_to=".")])
 
 
 def test_one_file_under_two_names_is_not_two_equal_files():
@@ -248,7 +250,7 @@ def test_a_file_is_imported_only_while_its_ids_are_beside_it():
     assert imported() == imported() == {"Levy": False, "Spear": True}
 
 
-@pytest.mark.parametrize(("limit", "maximum"), [("_MOST_FILES", 2), ("_MOST_BYTES", 300)])
+@pytest.mark.parametrize(("limit", "maximum"), [("_MAX_FILES", 2), ("_MAX_BYTES", 300)])
 def test_a_full_cache_drops_what_was_least_recently_used(cache, monkeypatch, limit, maximum):
     monkeypatch.setattr(storage, limit, maximum)
     storage.store("used", bytes(100))
@@ -280,3 +282,27 @@ def test_a_mistake_in_a_parsed_file_from_the_cache_is_reported_as_before():
             answer()
         messages.append(str(raised.value))
     assert messages[0] == messages[1]
+
+
+@pytest.mark.parametrize("file", ["engine/__init__.py", "new_package/module.py"])
+def test_a_change_anywhere_in_the_code_gives_new_keys(tmp_path, monkeypatch, file):
+    package = tmp_path / "orbat"
+    (package / "engine").mkdir(parents=True)
+    write(package / "engine/__init__.py", "")
+    monkeypatch.setattr(storage, "__file__", str(package / "workspace/cache.py"))
+    before = storage._code_version.__wrapped__()
+    assert storage._code_version.__wrapped__() == before
+    (package / file).parent.mkdir(exist_ok=True)
+    write(package / file, "changed = True\n")
+    assert storage._code_version.__wrapped__() != before
+
+
+def test_what_entries_share_is_still_shared_when_it_comes_from_the_cache(readings):
+    write(
+        "book.orbat",
+        BOOK + 'kind Foot\n  rule "Size": unit ≥ 5 models\nunit A is Foot in Core\nunit B is Foot in Core\n',
+    )
+    load_ruleset([Reference("book")])
+    entries = {symbol.name: entry for symbol, entry in load_ruleset([Reference("book")]).main.entries.items()}
+    assert len(readings) == 1
+    assert entries["A"].rules[0] is entries["B"].rules[0]

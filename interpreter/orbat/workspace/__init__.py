@@ -1,1 +1,1 @@
-"""The only part of the core that touches files."""
+"""Finds, loads and keeps rulebooks. Below the apps, only this package reads or writes a user's files."""

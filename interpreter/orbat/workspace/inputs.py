@@ -1,25 +1,25 @@
-"""The files that one load reads, described by their content and not by where they are."""
+"""Records which files one load reads, and makes a cache key from their content."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from orbat.base.spans import Source
-from orbat.workspace.lookup import Found, Reference
+from orbat.workspace.lookup import Finder, FoundFile, Reference
 
-# The number of a file, in the order of opening, and a name by which it asks for another.
+# One file naming another, as `use` and `of` do: the first file's position in `Inputs.files`, and the name.
 Link = tuple[int, str]
 
 
 class Inputs:
-    """`files` holds each file once, by its place, in the order of opening."""
+    """`files` holds each file once, in the order in which they were opened."""
 
-    def __init__(self, finder: Callable[[Reference], Found]) -> None:
+    def __init__(self, finder: Finder) -> None:
         self._find = finder
-        self._found: dict[Reference, Found] = {}
+        self._found: dict[Reference, FoundFile] = {}
         self._numbers: dict[str, int] = {}
         self._digests: list[str] = []
         self._roots: list[tuple[int, bool]] = []
-        self.files: list[Found] = []
+        self.files: list[FoundFile] = []
         self.links: dict[Link, int] = {}
 
     def open(self, reference: Reference) -> Source:
@@ -33,7 +33,7 @@ class Inputs:
         return self.files[self._follow((self._numbers[user.place], name))].source
 
     def follow(self, links: Sequence[Link]) -> bool:
-        """Repeats the links of an earlier load. False if one starts from a file that is not open."""
+        """Opens the files that an earlier load did. Returns False if the links do not fit these files."""
         for link in links:
             if link[0] >= len(self.files):
                 return False
@@ -41,11 +41,11 @@ class Inputs:
         return True
 
     def key(self) -> str:
-        """Holds all that resolving can learn from the files opened so far, except how they are named."""
+        """Covers all that the resolver can learn from the open files, except their names and paths."""
         sources = [found.source for found in self.files]
         self._digests += (digest(source) for source in sources[len(self._digests) :])
         names = [source.name for source in sources]
-        # Warnings skip the standard library, and those of files with equal names are sorted together.
+        # Names matter in two ways: `std/` files get no warnings, and warnings are sorted by file name.
         traits = [(each.imported, each.name.startswith("std/"), names.index(each.name)) for each in sources]
         return repr((self._roots, self.links, self._digests, traits))
 

@@ -1,26 +1,26 @@
-"""Loads a ruleset: from the cache if files with the same content were loaded before, or else from them."""
+"""Loads a ruleset: from the cache if files with the same content were loaded before, and otherwise afresh."""
 
+import functools
 import gc
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache as once
 
 from orbat.base.problems import Problem, RulebookError
 from orbat.model.ruleset import Ruleset
 from orbat.workspace import cache
 from orbat.workspace.inputs import Inputs, Link
-from orbat.workspace.lookup import Found, Reference, find
-from orbat.workspace.packing import pack, unpack
+from orbat.workspace.lookup import Finder, Reference, find
+from orbat.workspace.pickling import pickle_ruleset, unpickle_ruleset
 
 Loader = Callable[[Sequence[Reference]], Ruleset]
 
-_MOST_LINK_LISTS = 8
+_MAX_LINK_LISTS = 8
 
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """A load makes many objects and no garbage, and looking for some would take most of its time."""
+    """Pauses the garbage collector. A load makes many objects and no garbage, so collecting only slows it."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -31,16 +31,17 @@ def without_collection() -> Iterator[None]:
 
 
 @without_collection()
-def load_ruleset(references: Sequence[Reference], finder: Callable[[Reference], Found] = find) -> Ruleset:
+def load_ruleset(references: Sequence[Reference], finder: Finder = find) -> Ruleset:
     """`references` are the book and then its variants. Raises `RulebookError`."""
-    finder = once(finder)
+    finder = functools.cache(finder)
     with suppress(RulebookError):
         if ruleset := _fetch(references, finder):
             return ruleset
 
-    from orbat.workspace.reader import Reader, parse_cached
+    # Imported here, so that a load from the cache does not wait for the parser.
+    from orbat.workspace.rulebook_reader import RulebookReader, parse_cached
 
-    reader = Reader(finder, parse_cached)
+    reader = RulebookReader(finder, parse_cached)
     try:
         resolution = reader.resolve(references)
     except MemoryError:
@@ -56,24 +57,24 @@ def load_ruleset(references: Sequence[Reference], finder: Callable[[Reference], 
     return resolution.ruleset
 
 
-def _fetch(references: Sequence[Reference], finder: Callable[[Reference], Found]) -> Ruleset | None:
-    """Every file is found as an uncached load would find it, so names and fences are the caller's own."""
+def _fetch(references: Sequence[Reference], finder: Finder) -> Ruleset | None:
+    """Opens each file as an uncached load would, so that its name and its guards are the caller's own."""
     for links in _link_lists(_opened(references, finder)):
         inputs = _opened(references, finder)
         with suppress(RulebookError):
             if inputs.follow(links) and (kept := cache.fetch(f"ruleset {inputs.key()}")) is not None:
-                return unpack(kept, [found.source for found in inputs.files])
+                return unpickle_ruleset(kept, [found.source for found in inputs.files])
     return None
 
 
 def _store(ruleset: Ruleset, roots: Inputs, inputs: Inputs) -> None:
-    cache.store(f"ruleset {inputs.key()}", pack(ruleset, [found.source for found in inputs.files]))
+    cache.store(f"ruleset {inputs.key()}", pickle_ruleset(ruleset, [found.source for found in inputs.files]))
     links = list(inputs.links)
     others = [each for each in _link_lists(roots) if each != links]
-    cache.store(f"links {roots.key()}", pickle.dumps([links, *others][:_MOST_LINK_LISTS]))
+    cache.store(f"links {roots.key()}", pickle.dumps([links, *others][:_MAX_LINK_LISTS]))
 
 
-def _opened(references: Sequence[Reference], finder: Callable[[Reference], Found]) -> Inputs:
+def _opened(references: Sequence[Reference], finder: Finder) -> Inputs:
     inputs = Inputs(finder)
     for reference in references:
         inputs.open(reference)
@@ -81,6 +82,9 @@ def _opened(references: Sequence[Reference], finder: Callable[[Reference], Found
 
 
 def _link_lists(roots: Inputs) -> list[list[Link]]:
-    """The links that earlier loads of these books followed. Each release of a library may have its own."""
+    """For each earlier load of these books, the further files that it opened.
+
+    There may be several lists, since two releases of a library can each `use` different files.
+    """
     kept = cache.fetch(f"links {roots.key()}")
     return [] if kept is None else pickle.loads(kept)

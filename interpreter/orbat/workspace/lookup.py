@@ -1,8 +1,9 @@
-"""Finds the file that a name stands for: beside its user, in the standard library, or bundled."""
+"""Finds the file that a name stands for: in a folder, in the standard library, or among the bundled books."""
 
 import os
-from collections.abc import Iterator
-from importlib.resources import files
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from attrs import frozen
@@ -10,82 +11,80 @@ from attrs import frozen
 from orbat.base import limits
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
-from orbat.base.text import did_you_mean
+from orbat.base.text import did_you_mean, fold
 from orbat.formats.text import UnreadableError
 from orbat.workspace.files import read_text
-from orbat.workspace.imported.index import has_ids
+from orbat.workspace.imported.paths import has_ids
 
 SUFFIX = ".orbat"
-# Its files are examples, so their names are not kept for good as those of the games are.
+# Its files are examples and may be renamed, so they cannot be asked for by a bare name.
 _UNLISTED_FOLDER = "cookbook"
 
 
 @frozen(slots=False)
 class Reference:
-    """A name, and the folder to look in first. With a `fence`, no file outside that folder is read.
+    """A rulebook file's name, and the folder to look in first. With no folder, only bundled files are found.
 
-    With no folder, only bundled files are found. A `companion` is no variant, but a further book of the
-    same game from which the roster takes forces.
+    No file outside the folder `confined_to` is read, by this name or by any `use` that follows from it.
+    A `companion` is a further book of the same game, from which the roster takes forces.
     """
 
     name: str
     folder: str | None = ""
-    fence: str | None = None
+    confined_to: str | None = None
     companion: bool = False
 
 
 @frozen
-class Found:
+class FoundFile:
     source: Source
     folder: str | None
-    fence: str | None
+    confined_to: str | None
 
     def beside(self, name: str) -> Reference:
-        return Reference(name, self.folder, self.fence)
+        """What the name refers to when it is written in this file."""
+        return Reference(name, self.folder, self.confined_to)
+
+
+# A rulebook, and then the variants to lay over it.
+References = tuple[Reference, ...]
+Finder = Callable[[Reference], FoundFile]
 
 
 def package_folder(name: str) -> Path:
-    return Path(str(files(f"orbat.{name}")))
+    return Path(import_module(f"orbat.{name}").__path__[0])
 
 
+@cache
 def bundled() -> dict[str, Path]:
     """Every file that can be asked for by its bare name."""
     paths = sorted(package_folder("rulebooks").glob(f"*/*{SUFFIX}"))
     return {path.stem: path for path in paths if path.parent.name != _UNLISTED_FOLDER}
 
 
-def find(reference: Reference) -> Found:
-    name = reference.name.replace("\\", "/")
-    stem = name.removesuffix(SUFFIX)
+def find(reference: Reference) -> FoundFile:
+    """Reads the file. Raises `RulebookError`."""
+    stem = reference.name.replace("\\", "/").removesuffix(SUFFIX)
     try:
-        if name.startswith("std/"):
-            return _shipped(stem, _standard().get(stem), "in the standard library", _standard())
-        for path in _beside(reference, name):
-            if reference.fence is not None and not _inside(path, reference.fence):
-                hint = "Put the file beside the roster, or name it with -r or --with."
+        if stem.startswith("std/"):
+            return _find_standard(stem)
+        for path in candidate_paths(reference):
+            if not may_read(reference, path):
                 raise UnreadableError(
-                    f"{reference.name} is outside the roster's folder, so it is not read.", hint
+                    f"{reference.name} is outside the roster's folder, so it is not read.",
+                    "Put the file beside the roster, or name it with -r or --with.",
                 )
             if os.path.isfile(path):
-                return _read(path, _shown(path), reference.fence)
-        books = bundled()
-        return _shipped(
-            stem, books.get(stem.casefold()), "here or among the bundled ones", _known(reference, books)
-        )
+                return _read(path, _display_name(path), reference.confined_to)
+        return _find_bundled(stem, reference.folder)
     except UnreadableError as error:
-        raise RulebookError([Problem("unreadable", error.message, hint=error.hint)]) from None
+        raise unreadable_rulebook(error.message, error.hint) from None
 
 
-def hides_bundled(name: str) -> bool:
-    try:
-        bare = not Path(name).suffix
-        return bare and find(Reference(name, None)).source.text != find(Reference(name)).source.text
-    except RulebookError:
-        return False
-
-
-def _beside(reference: Reference, name: str) -> Iterator[Path]:
-    if reference.folder is None or "\0" in name or not name:
+def candidate_paths(reference: Reference) -> Iterator[Path]:
+    """Where in the reference's folder the file could be, in the order in which to look."""
+    name = reference.name.replace("\\", "/")
+    if reference.folder is None or not name or "\0" in name or name.startswith("std/"):
         return
     if not name.endswith(SUFFIX):
         yield Path(reference.folder, name + SUFFIX)
@@ -94,35 +93,100 @@ def _beside(reference: Reference, name: str) -> Iterator[Path]:
         yield Path(reference.folder, name)
 
 
-def _inside(path: Path, fence: str) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(fence))
+def may_read(reference: Reference, path: Path) -> bool:
+    if reference.confined_to is None:
+        return True
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(reference.confined_to))
 
 
-def _standard() -> dict[str, Path]:
-    return {f"std/{path.stem}": path for path in sorted(package_folder("stdlib").glob(f"*{SUFFIX}"))}
+def unreadable_rulebook(message: str, hint: str = "") -> RulebookError:
+    return RulebookError([Problem("unreadable", message, hint=hint)])
 
 
-def _known(reference: Reference, books: dict[str, Path]) -> dict[str, Path]:
-    beside = Path(reference.folder).glob(f"*{SUFFIX}") if reference.folder is not None else ()
-    return books | {path.stem: path for path in beside}
+def _find_standard(stem: str) -> FoundFile:
+    paths = {f"std/{path.stem}": path for path in sorted(package_folder("stdlib").glob(f"*{SUFFIX}"))}
+    if stem not in paths:
+        raise _not_found(stem, "in the standard library", list(paths))
+    return _read(paths[stem], stem + SUFFIX, None)
 
 
-def _shipped(stem: str, path: Path | None, where: str, known: dict[str, Path]) -> Found:
-    if path is None:
-        hint = did_you_mean(stem, known) or "`orbat list` names the bundled rulebooks."
-        raise UnreadableError(f"There is no rulebook file called {stem} {where}.", hint)
-    return _read(path, stem + SUFFIX if stem.startswith("std/") else path.name, None)
+def _find_bundled(stem: str, folder: str | None) -> FoundFile:
+    if path := bundled().get(stem.casefold()):
+        return _read(path, path.name, None)
+    beside = [] if folder is None else [path.stem for path in Path(folder).glob(f"*{SUFFIX}")]
+    raise _not_found(stem, "here or among the bundled ones", [*bundled(), *beside])
 
 
-def _shown(path: Path) -> str:
+def _not_found(stem: str, where: str, known: list[str]) -> UnreadableError:
+    hint = did_you_mean(stem, known) or "`orbat list` names the bundled rulebooks."
+    return UnreadableError(f"There is no rulebook file called {stem} {where}.", hint)
+
+
+def _display_name(path: Path) -> str:
     """A bundled file goes by its bare name, not by where Orbat happens to be installed."""
-    shipped = path.is_absolute() and path.is_relative_to(package_folder("rulebooks"))
-    return path.name if shipped else os.path.normpath(path)
+    is_bundled = path.is_absolute() and path.is_relative_to(package_folder("rulebooks"))
+    return path.name if is_bundled else os.path.normpath(path)
 
 
-def _read(path: Path, name: str, fence: str | None) -> Found:
+def _read(path: Path, name: str, confined_to: str | None) -> FoundFile:
     text = read_text(path, name, limits.RULEBOOK_BYTES)
     if not text.strip():
         raise UnreadableError(f"{name} is empty.")
     place = os.path.realpath(path)
-    return Found(Source(name, text, place, has_ids(place)), str(path.parent), fence)
+    return FoundFile(Source(name, text, place, has_ids(place)), str(path.parent), confined_to)
+
+
+def hides_bundled(name: str) -> bool:
+    """Whether the working folder has a file with this bundled name, but with other content."""
+    if Path(name).suffix or not os.path.isfile(name + SUFFIX):
+        return False
+    try:
+        return find(Reference(name, None)).source.text != find(Reference(name)).source.text
+    except RulebookError:
+        return False
+
+
+def named_variants(names: Sequence[str]) -> list[str]:
+    """Leaves out `none`, which a user gives to ask for no house rules."""
+    return [name for name in names if fold(name) != "none"]
+
+
+def name_from(folder: Path, reference: Reference) -> str:
+    """The name by which a file in the folder can refer to this one."""
+    place = find(reference).source.place
+    for name, path in bundled().items():
+        if os.path.realpath(path) == place and not (folder / f"{name}{SUFFIX}").exists():
+            return name
+    name = Path(os.path.relpath(place, os.path.realpath(folder))).as_posix().removesuffix(SUFFIX)
+    return f"./{name}" if name.startswith("std/") else name
+
+
+def references_under(name: str) -> list[Reference]:
+    """The file with this name, or every rulebook file under the folder with it. Raises `RulebookError`."""
+    if not os.path.isdir(name) or os.path.isfile(name + SUFFIX):
+        return [Reference(name)]
+    # Folder and name are given apart, so that a folder called `std` is not taken for the standard library.
+    return [Reference(path.name, str(path.parent)) for path in files_under(name)]
+
+
+def files_under(folder: str) -> list[Path]:
+    """The rulebook files under a folder, except hidden ones. Raises `RulebookError` if there are none."""
+
+    def refuse(error: OSError) -> None:
+        raise unreadable_rulebook(f"{error.filename} cannot be read: {error.strerror}.")
+
+    paths: list[Path] = []
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        visible = [name for name in names if not name.startswith(".")]
+        paths += [Path(parent, name) for name in visible if name.lower().endswith(SUFFIX)]
+    if not paths:
+        raise unreadable_rulebook(f"There is no {SUFFIX} file in the folder {folder}.")
+    return sorted(paths)
+
+
+# BEGIN former names, kept until their users have followed.
+
+Found = FoundFile
+
+# END former names

@@ -8,7 +8,7 @@ from typing import TextIO
 from orbat.apps.cli.console import Console, abandon
 from orbat.apps.cli.flags import STATUS
 from orbat.apps.cli.report import print_report, print_verdict
-from orbat.workspace.check_files import Checked
+from orbat.workspace.check_files import CheckedFile
 
 
 class Answers:
@@ -19,7 +19,7 @@ class Answers:
         self._reports = 0
         self._errors_shown: set[int] = set()
 
-    def note(self, checked: Checked) -> None:
+    def note(self, checked: CheckedFile) -> None:
         """Counts its verdict, and shows a rulebook's mistakes the first time that they are met."""
         self.status = max(self.status, STATUS[checked.outcome.verdict])
         if checked.error and not self.as_json and (key := hash(str(checked.error))) not in self._errors_shown:
@@ -27,7 +27,7 @@ class Answers:
             with printing(sys.stderr) as console:
                 console.lines(f"{checked.error}\n")
 
-    def give(self, checked: Checked) -> None:
+    def give(self, checked: CheckedFile) -> None:
         self.note(checked)
         with printing(sys.stdout) as console:
             if self.as_json:
@@ -35,7 +35,7 @@ class Answers:
             else:
                 self._print_report(checked, console)
 
-    def _print_json(self, checked: Checked) -> None:
+    def _print_json(self, checked: CheckedFile) -> None:
         import json
 
         answer = checked.outcome.to_dict(checked.name)
@@ -45,7 +45,7 @@ class Answers:
             answer["explanation"] = explain(checked.outcome).to_dict()
         print(json.dumps(answer))
 
-    def _print_report(self, checked: Checked, console: Console) -> None:
+    def _print_report(self, checked: CheckedFile, console: Console) -> None:
         if self._reports:
             console.line()
         self._reports += 1

@@ -11,6 +11,7 @@ from orbat.apps.cli.flags import points_flag, rulebook_flag, variants_flag
 from orbat.base.numbers import Exact
 from orbat.formats.text import UnreadableError
 from orbat.workspace.check_files import FileChecker
+from orbat.workspace.lookup import hides_bundled
 
 
 @click.command("check")
@@ -52,7 +53,7 @@ def check(
     """
     desk, answers = FileChecker(rulebook, variants, points), Answers(as_json, explain)
     alone = len(rosters) == 1 and not _is_event(rosters[0])
-    for name in desk.hidden_books():
+    for name in filter(hides_bundled, desk.books_given):
         # Among strangers' files it may be a player's own house rules, under the event's name.
         message = f"{name} is a bundled name, but {name}.orbat in this folder has it too, with other rules."
         if not alone:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from orbat.apps.cli.console import Console, stop_with
-from orbat.apps.cli.flags import named_variants, points_flag
+from orbat.apps.cli.flags import points_flag
 from orbat.apps.cli.report import VERDICT_STYLES
 from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
@@ -19,10 +19,11 @@ from orbat.tools.diff.folders import Pairing, book_by_book
 from orbat.tools.diff.rosters import effect, house_rules_left_out
 from orbat.tools.diff.telling import told
 from orbat.tools.diff.versions import Stack, versions
-from orbat.workspace.books import Books
 from orbat.workspace.check_files import read_roster
-from orbat.workspace.imported.index import is_imported_folder
+from orbat.workspace.game_checker import GameChecker
+from orbat.workspace.imported.paths import is_imported_folder
 from orbat.workspace.loader import load_ruleset
+from orbat.workspace.lookup import named_variants
 
 
 @click.command("diff")
@@ -107,7 +108,7 @@ def _print_rosters(
     console: Console,
 ) -> bool:
     """Whether each could be judged under at least one of the two."""
-    typed, folders = [Checker(comparison.old), Checker(comparison.new)], list[Books]()
+    typed, folders = [Checker(comparison.old), Checker(comparison.new)], list[GameChecker]()
     all_judged = True
     for name in names:
         console.line()
@@ -124,7 +125,7 @@ def _print_rosters(
             each.verdict == "undecided" for each in outcomes
         )
         if may_have_allies or not outcomes:
-            folders = folders or list(map(Books, stacks))
+            folders = folders or list(map(GameChecker, stacks))
             outcomes = [each.check(text, points) for each in folders]
         before, after = outcomes
         found = effect(before, after, comparison.identities)

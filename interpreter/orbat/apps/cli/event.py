@@ -17,7 +17,7 @@ from orbat.exchange.event.register import Register
 from orbat.exchange.event.results import result_of
 from orbat.exchange.event.spreadsheet import spreadsheet
 from orbat.formats.text import UnreadableError
-from orbat.workspace.check_files import Checked, FileChecker
+from orbat.workspace.check_files import CheckedFile, FileChecker
 
 
 def check_event(
@@ -49,16 +49,16 @@ def check_event(
             stream_output(html, page(register))
 
 
-def _check(name: str, entries: Entries, desk: FileChecker) -> Checked:
+def _check(name: str, entries: Entries, desk: FileChecker) -> CheckedFile:
     if name in entries.refused:
-        return Checked(name, "", Outcome((Finding("unreadable", entries.refused[name]),)))
+        return CheckedFile(name, "", Outcome((Finding("unreadable", entries.refused[name]),)))
     try:
         return desk.check(name, entries.content(name))
     except UnreadableError as error:
-        return Checked(name, "", Outcome((Finding("unreadable", error.message),)))
+        return CheckedFile(name, "", Outcome((Finding("unreadable", error.message),)))
 
 
-def _keep(checked: Checked, register: Register) -> None:
+def _keep(checked: CheckedFile, register: Register) -> None:
     try:
         register.add(result_of(checked.name, checked.text, checked.outcome))
     except OSError as error:

@@ -1,11 +1,8 @@
 """The flags and exit statuses that the commands share."""
 
-from collections.abc import Sequence
-
 import click
 
 from orbat.base.numbers import Exact
-from orbat.base.text import fold
 from orbat.roster.header import number_in
 
 STATUS = {"legal": 0, "illegal": 1, "undecided": 2}
@@ -16,10 +13,6 @@ def _points(context: click.Context, flag: click.Parameter, text: str | None) -> 
     if text is not None and (limit is None or limit < 0):
         raise click.BadParameter("it must be a number of points, such as 2000.")
     return limit
-
-
-def named_variants(variants: Sequence[str]) -> list[str]:
-    return [name for name in variants if fold(name) != "none"]
 
 
 rulebook_flag = click.option(

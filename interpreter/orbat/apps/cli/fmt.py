@@ -9,9 +9,10 @@ import click
 from orbat.apps.cli.console import Console
 from orbat.apps.cli.output import write_output
 from orbat.base import limits
-from orbat.base.problems import Problem, RulebookError
+from orbat.base.problems import RulebookError
 from orbat.formats.text import UnreadableError
 from orbat.workspace.files import read_text
+from orbat.workspace.lookup import files_under, unreadable_rulebook
 
 
 @click.command("fmt")
@@ -52,11 +53,9 @@ def fmt(files: tuple[str, ...], check: bool) -> None:
 
 def _paths(name: str) -> list[str]:
     """Unlike other commands, this one never takes a name for a bundled book, which is not its to change."""
-    from orbat.tools.test.subjects import files_named
-
     if not os.path.isdir(name):
         return [name]
-    return [os.path.join(each.folder or "", each.name) for each in files_named(os.path.join(name, ""))]
+    return [os.path.join(path.parent, path.name) for path in files_under(os.path.join(name, ""))]
 
 
 def _format(path: str, write: bool) -> bool:
@@ -73,7 +72,7 @@ def _format(path: str, write: bool) -> bool:
                 f"{path} would grow past the limit of {maximum} MB.", "Split it into several files."
             )
     except UnreadableError as error:
-        raise RulebookError([Problem("unreadable", error.message, hint=error.hint)]) from None
+        raise unreadable_rulebook(error.message, error.hint) from None
     if write and result != text:
         write_output(path, result)
     return result != text

@@ -10,15 +10,15 @@ from attrs import evolve, frozen
 
 from orbat.apps.cli.console import Console
 from orbat.apps.cli.extras import require
-from orbat.apps.cli.flags import named_variants, points_flag
+from orbat.apps.cli.flags import points_flag
 from orbat.base.numbers import Exact
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Span
 from orbat.base.text import listed
-from orbat.workspace.lookup import Reference
+from orbat.workspace.lookup import Reference, named_variants
 
 if TYPE_CHECKING:
-    from orbat.tools.lint.subjects import Subject
+    from orbat.workspace.file_loader import LoadedFile
 
 _SECONDS = 30
 _STATUS = {"clean": 0, "warnings": 1, "errors": 2}
@@ -90,13 +90,13 @@ def lint(books: tuple[str, ...], variants: tuple[str, ...], points: Exact | None
 
 def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | None) -> Iterator[_Linted]:
     from orbat.tools.lint import linter
-    from orbat.tools.lint.subjects import Opener
-    from orbat.tools.test.subjects import files_named
+    from orbat.workspace.file_loader import FileLoader
+    from orbat.workspace.lookup import references_under
 
-    opener = Opener()
+    opener = FileLoader()
     for name in books:
         try:
-            references = files_named(name)
+            references = references_under(name)
         except RulebookError as error:
             references = []
             yield _Linted(name, error.diagnostics)
@@ -104,7 +104,7 @@ def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | Non
             stack = [book, *map(Reference, variants)]
             for place, reference in enumerate(stack):
                 try:
-                    subject = opener.open(reference, stack[:place])
+                    subject = opener.load(reference, stack[:place])
                 except RulebookError as error:
                     yield _Linted(reference.name, error.diagnostics)
                     break
@@ -114,7 +114,7 @@ def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | Non
                 yield _Linted(subject.file.source.name, problems, not subject.resolutions)
 
 
-def _never_fielded(subject: "Subject", points: Exact) -> Iterator[Problem]:
+def _never_fielded(subject: "LoadedFile", points: Exact) -> Iterator[Problem]:
     from orbat.apps.cli.time_limit import watched
     from orbat.tools.solve.unfieldable import survey
 

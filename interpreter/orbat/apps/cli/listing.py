@@ -15,7 +15,7 @@ def list_books() -> None:
     Example:
       orbat list
     """
-    from orbat.workspace.reader import parse_source
+    from orbat.workspace.rulebook_reader import parse_source
 
     headings = {
         name: heading

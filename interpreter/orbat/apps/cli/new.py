@@ -26,11 +26,12 @@ def new(name: str, book: str | None) -> None:
       orbat new my-army
       orbat new our-club --of nippon
     """
-    from orbat.tools.scaffold.drafts import rulebook_text, variant_text
+    from orbat.tools.scaffold.new_files import rulebook_text, variant_text
+    from orbat.tools.test.runner import draft_passes
 
     path = _free_path(name)
     try:
-        text = rulebook_text(path) if book is None else variant_text(path, book)
+        text = rulebook_text(path) if book is None else variant_text(path, book, draft_passes)
     except RulebookError as error:
         stop_with(str(error))
     _create(path, text)

@@ -10,17 +10,17 @@ from attrs import AttrsInstance
 
 from orbat.apps.cli.console import Console, stop_with
 from orbat.apps.cli.extras import require
-from orbat.apps.cli.flags import STATUS, named_variants, points_flag, rulebook_flag, variants_flag
+from orbat.apps.cli.flags import STATUS, points_flag, rulebook_flag, variants_flag
 from orbat.apps.cli.output import ensure_writable, write_output
 from orbat.apps.cli.report import VERDICT_STYLES, print_report
 from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import RulebookError
 from orbat.base.text import listed
 from orbat.exchange.print.roster_sheet import Unprintable, roster_sheet
-from orbat.workspace.check_files import Checked, FileChecker
-from orbat.workspace.imported.index import is_imported_folder
+from orbat.workspace.check_files import CheckedFile, FileChecker
+from orbat.workspace.imported.paths import is_imported_folder
 from orbat.workspace.loader import load_ruleset
-from orbat.workspace.lookup import Reference
+from orbat.workspace.lookup import Reference, named_variants
 
 _PAGES = (".html", ".pdf")
 _TEXTS = (".txt", ".md")
@@ -84,15 +84,15 @@ def _one_book(rulebook: str) -> str:
     """An imported game is a folder, with a rulebook for each army."""
     if not is_imported_folder(rulebook):
         return rulebook
-    from orbat.workspace.imported.game import Library
+    from orbat.workspace.imported.index import GameIndex
 
-    books = [os.path.join(rulebook, each.file) for each in Library(rulebook, (), None, load_ruleset).books]
+    books = [os.path.join(rulebook, each.file) for each in GameIndex(rulebook).books]
     if len(books) != 1:
         stop_with("\n  ".join([f"error: {rulebook} has {len(books)} rulebooks. Name one with -r:", *books]))
     return books[0]
 
 
-def _print_roster(checked: Checked, output: str) -> NoReturn:
+def _print_roster(checked: CheckedFile, output: str) -> NoReturn:
     outcome, errors = checked.outcome, Console(sys.stderr)
     if checked.error:
         stop_with(str(checked.error))
@@ -112,7 +112,7 @@ def _print_roster(checked: Checked, output: str) -> NoReturn:
     sys.exit(STATUS[outcome.verdict])
 
 
-def _write_text(checked: Checked, output: str) -> None:
+def _write_text(checked: CheckedFile, output: str) -> None:
     from orbat.exchange.print.forum import as_text, book_name, forced_limit
 
     outcome, folder = checked.outcome, os.path.dirname(output)

@@ -11,7 +11,7 @@ from orbat.base.text import listed
 
 if TYPE_CHECKING:
     from orbat.model.clauses import Rule
-    from orbat.tools.test.runner import Result
+    from orbat.tools.test.runner import TestResult
 
 
 @click.command("test")
@@ -33,7 +33,7 @@ def test(books: tuple[str, ...]) -> None:
 
     runner, console, passed, failed = Runner(), Console(), 0, 0
     for result in runner.run(books):
-        if result.misses:
+        if result.mismatches:
             failed += 1
             _print_failure(result, console)
         else:
@@ -52,11 +52,11 @@ def test(books: tuple[str, ...]) -> None:
     sys.exit(status)
 
 
-def _print_failure(result: "Result", console: Console) -> None:
+def _print_failure(result: "TestResult", console: Console) -> None:
     console.line(f"{result.span.where}: ", ("failed: ", "bad"), (result.name, "bold"))
-    for miss in result.misses:
-        console.line(f"  expected  {miss.expected}", (f"  (line {miss.span.line})", "dim"))
-        console.line(f"  actual    {miss.actual}")
+    for mismatch in result.mismatches:
+        console.line(f"  expected  {mismatch.expected}", (f"  (line {mismatch.span.line})", "dim"))
+        console.line(f"  actual    {mismatch.actual}")
     for finding in result.findings:
         if finding.code not in ("no-limit", "rulebook"):
             line = f"line {finding.line}: " if finding.line else ""

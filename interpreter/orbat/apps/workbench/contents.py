@@ -12,7 +12,7 @@ from orbat.formats.text import UnreadableError
 from orbat.rewrite.headers import header_value
 from orbat.roster.header import books_named
 from orbat.workspace.lookup import SUFFIX, bundled
-from orbat.workspace.reader import parse_source
+from orbat.workspace.rulebook_reader import parse_source
 
 # Parsing a whole imported game for its titles would take seconds.
 _HEADING = re.compile(r"^(?:rulebook|variant)\b(?:.*,[ \t]*(?:#.*)?\n)*.*", re.MULTILINE)

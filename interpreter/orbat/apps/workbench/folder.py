@@ -24,16 +24,17 @@ BUNDLED = "bundled:"
 ROSTER = ".roster"
 SAVED = (".ros", ".rosz")
 
-_MOST_BYTES = {ROSTER: limits.ROSTER_BYTES, SUFFIX: limits.RULEBOOK_BYTES} | dict.fromkeys(
+_MAX_BYTES = {ROSTER: limits.ROSTER_BYTES, SUFFIX: limits.RULEBOOK_BYTES} | dict.fromkeys(
     SAVED, limits.SAVED_ROSTER_BYTES
 )
-# Someone will serve their whole home folder.
-_MOST_FOLDERS = 2000
+# Keeps the listing quick, even if the workbench is started in a home folder.
+_MAX_FOLDERS = 2000
 _NOT_A_NAME = re.compile(r"(^|/)(\.|/|$)|[\\:]")
 
 
 @cache
 def shipped() -> dict[str, Path]:
+    """Where each bundled rulebook and roster is, by its path in the workbench."""
     return {
         f"{BUNDLED}{prefix}{path.relative_to(top).as_posix()}": path.resolve()
         for prefix, top in (("", package_folder("rulebooks")), ("std/", package_folder("stdlib")))
@@ -52,20 +53,20 @@ class Folder:
         self._saving = threading.Lock()
 
     def holds(self, place: str | Path) -> bool:
-        """Whether it is inside, wherever its links lead, and not hidden."""
+        """Whether the place is inside the folder once links are followed, and is not hidden."""
         real = Path(os.path.realpath(place))
         return real.is_relative_to(self.root) and not any(
             part.startswith(".") for part in real.relative_to(self.root).parts
         )
 
     def locate(self, path: str) -> Path:
-        """Where one of the folder's own files is, or would be."""
+        """Where a file of the folder is, or would be. Refuses a path that the workbench may not use."""
         if _NOT_A_NAME.search(path) or printable(path) != path:
             raise Refusal(f"`{printable(path)}` is not the name of a file in the workbench's folder.", 403)
         place = self.root / path
         if not self.holds(place):
             raise Refusal(f"{path} leads outside the workbench's folder.", 403)
-        if suffix_of(path) not in _MOST_BYTES or suffix_of(os.path.realpath(place)) != suffix_of(path):
+        if suffix_of(path) not in _MAX_BYTES or suffix_of(os.path.realpath(place)) != suffix_of(path):
             raise Refusal(f"{path} is neither a roster ({ROSTER}) nor a rulebook ({SUFFIX}).", 403)
         return place
 
@@ -73,34 +74,34 @@ class Folder:
         return Path(place).relative_to(self.root).as_posix()
 
     def paths(self) -> Iterator[str]:
-        for parent, inner, names in islice(os.walk(self.root), _MOST_FOLDERS):
+        for parent, inner, names in islice(os.walk(self.root), _MAX_FOLDERS):
             inner[:] = sorted(name for name in inner if not name.startswith("."))
             for name in sorted(names, key=str.casefold):
                 path = self.path_of(Path(parent, name))
-                if suffix_of(name) in _MOST_BYTES and self._is_file(path):
+                if suffix_of(name) in _MAX_BYTES and self._is_file(path):
                     yield path
 
     def read(self, path: str) -> tuple[str, str]:
-        """Its text, and a version that stands for its content."""
+        """The file's text, and its version, which is a hash of its content."""
         place = shipped().get(path) or self.locate(path)
         if not os.path.isfile(place):
             raise Refusal(f"There is no file called {path}.", 404)
-        data = read_bytes(place, path, _MOST_BYTES[suffix_of(path)])
+        data = read_bytes(place, path, _MAX_BYTES[suffix_of(path)])
         return (roster_text if suffix_of(path) in SAVED else decoded)(data, path), _version(data)
 
     def save(self, path: str, text: str, version: str | None) -> str:
-        """`version` is that of the file to replace, and None for a new one. Gives the new version."""
+        """Returns the new version. `version` is that of the file to replace, or None for a new file."""
         place, suffix = self.locate(path), suffix_of(path)
         if suffix in SAVED:
             raise Refusal(f"Orbat does not write BattleScribe files. End the name in {ROSTER}.", 403)
-        data = clean(text, path, _MOST_BYTES[suffix]).encode()
+        data = clean(text, path, _MAX_BYTES[suffix]).encode()
         with self._saving:
             try:
                 if os.path.exists(place) and not (os.path.isfile(place) and os.access(place, os.W_OK)):
                     raise Refusal(f"{path} cannot be written: it is read-only, or no ordinary file.", 403)
                 with replacing(place) as stream:
                     stream.write(data)
-                    # As late as can be, so that next to no time is left for another program's save.
+                    # Checked last, to leave another program as little time as possible to save in between.
                     _ensure_unchanged(place, path, version)
             except OSError as error:
                 raise Refusal(f"{path} cannot be written: {error.strerror}.") from None
@@ -118,7 +119,7 @@ def _ensure_unchanged(place: Path, path: str, version: str | None) -> None:
         return
     if version is None:
         raise Refusal(f"There is a file called {path} already.", 409)
-    if _version(read_bytes(place, path, _MOST_BYTES[suffix_of(path)])) != version:
+    if _version(read_bytes(place, path, _MAX_BYTES[suffix_of(path)])) != version:
         raise Refusal(f"{path} has been changed by something else since it was opened.", 409)
 
 

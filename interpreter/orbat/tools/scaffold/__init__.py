@@ -1,1 +1,1 @@
-"""Drafts a new rulebook or variant that already works."""
+"""Starts a new rulebook or variant that already works."""

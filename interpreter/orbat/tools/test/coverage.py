@@ -1,4 +1,4 @@
-"""Keeps track of the rules that no test has broken, which could say anything and still pass."""
+"""Tracks the rules that no test has broken. Such a rule could be wrong without any test failing."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,9 +8,8 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Connective
 from orbat.model.ruleset import Book, Ruleset
-from orbat.tools.test.subjects import Subject
 
-# A rule is the same rule however often its file is loaded.
+# A rule's file and its offset there, which stay the same however often the file is loaded.
 _Place = tuple[str, int]
 
 
@@ -19,9 +18,8 @@ class Coverage:
         self._rules: dict[_Place, clauses.Rule] = {}
         self._broken: set[_Place] = set()
 
-    def add_rules(self, subject: Subject, ruleset: Ruleset) -> None:
-        """A file answers for its own rules, and a rulebook also for those it uses, but for `std/`."""
-        own = subject.found.source.place
+    def add_rules(self, own: str, ruleset: Ruleset) -> None:
+        """Counts the rules in the file at `own`, and for a rulebook those it uses from outside `std/`."""
         alone = ruleset.main.symbol.span.source.place == own and not ruleset.variants
         for book in ruleset.books.values():
             for rule in _rules_of(book):

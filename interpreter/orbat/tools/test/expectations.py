@@ -1,4 +1,4 @@
-"""Holds what a roster gave against what its test expects."""
+"""Compares a roster's outcome with what its test expects."""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,27 +15,27 @@ from orbat.model.ruleset import Expectation, Test
 
 
 @frozen
-class Miss:
+class Mismatch:
     span: Span
     expected: str
     actual: str
 
 
-def misses(test: Test, outcome: Outcome) -> Iterator[Miss]:
+def mismatches(test: Test, outcome: Outcome) -> Iterator[Mismatch]:
     words = {expectation.word for expectation in test.expectations}
     if outcome.verdict == "undecided" and not words & {"legal", "illegal", "undecided"}:
-        # With a line unread, the figures are those of some other army.
-        yield Miss(test.span, "a roster that can be judged", "undecided")
+        # If a line could not be read, the totals are not those of the army that the test means.
+        yield Mismatch(test.span, "a roster that can be judged", "undecided")
         return
     for expectation in test.expectations:
-        if actual := _instead(expectation, outcome):
-            yield Miss(expectation.span, expectation.span.text.removeprefix("expect").strip(), actual)
+        if actual := _actual_if_unmet(expectation, outcome):
+            yield Mismatch(expectation.span, expectation.span.text.removeprefix("expect").strip(), actual)
 
 
-def _instead(expectation: Expectation, outcome: Outcome) -> str:
-    """What happened instead, or nothing if the expectation is met."""
+def _actual_if_unmet(expectation: Expectation, outcome: Outcome) -> str:
+    """What happened instead, or an empty string if the expectation is met."""
     if expectation.test is not None:
-        return _figures(expectation.test, outcome)
+        return _why_false(expectation.test, outcome)
     if expectation.word == "broken":
         broken = dict.fromkeys(
             each.rule for each in outcome.findings if each.rule and each.code != "unworkable"
@@ -52,7 +52,7 @@ def _instead(expectation: Expectation, outcome: Outcome) -> str:
     return "" if outcome.verdict == expectation.word else outcome.verdict
 
 
-def _figures(condition: model.Condition, outcome: Outcome) -> str:
+def _why_false(condition: model.Condition, outcome: Outcome) -> str:
     if outcome.army is None or outcome.engine is None:
         return "the roster has no price"
     compiler, army = outcome.engine.compiler, outcome.army

@@ -1,7 +1,8 @@
-"""Runs the tests of the files asked for. None is passed over: it fails, or its file is reported."""
+"""Runs the tests in rulebook files. A test that cannot run is never skipped: it fails, or its file does."""
 
+import os
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from pathlib import Path
 
 from attrs import frozen
 
@@ -11,95 +12,126 @@ from orbat.base.spans import Span
 from orbat.check.checker import Checker
 from orbat.compiler.syntax import tree
 from orbat.tools.test.coverage import Coverage
-from orbat.tools.test.expectations import Miss, misses
-from orbat.tools.test.subjects import Books, Subject, files_named, open_subject
-from orbat.workspace.loader import load_ruleset
-from orbat.workspace.lookup import Reference
-
-_BOOKS_KEPT = 8
+from orbat.tools.test.expectations import Mismatch, mismatches
+from orbat.workspace.file_loader import FileLoader
+from orbat.workspace.lookup import FoundFile, Reference, References, find, references_under
+from orbat.workspace.store import RulebookStore
 
 
 @frozen
-class Result:
-    """It passed if it has no misses. The lines of `findings` are lines of the test's file."""
+class TestResult:
+    """The test passed if there are no mismatches. The lines of `findings` are lines of the test's file."""
 
     name: str
     span: Span
-    misses: tuple[Miss, ...]
+    mismatches: tuple[Mismatch, ...]
     findings: tuple[Finding, ...] = ()
 
 
+@frozen
+class _TestedFile:
+    """`served` are the rulebooks that the file is, or is a variant of."""
+
+    reference: Reference
+    found: FoundFile
+    heading: tree.Heading | None
+    served: list[Reference]
+
+
 class Runner:
-    """`problems` are what loading the files reported, each once however many books met it."""
+    """`problems` are what loading the files reported, each once, however many books have it."""
 
     def __init__(self) -> None:
         self.coverage = Coverage()
         self.problems: dict[str, Problem] = {}
-        self._seen: set[str] = set()
-        self._loaded: set[tuple[str, Books]] = set()
-        self._load = lru_cache(_BOOKS_KEPT)(_load)
+        self._store = RulebookStore()
+        self._places_seen: set[str] = set()
+        self._loaded: set[tuple[str, References]] = set()
 
     @property
     def all_loaded(self) -> bool:
         return all(problem.severity != "error" for problem in self.problems.values())
 
-    def run(self, names: Iterable[str]) -> Iterator[Result]:
+    def run(self, names: Iterable[str]) -> Iterator[TestResult]:
         for name in names:
             try:
-                references = files_named(name)
+                references = references_under(name)
             except RulebookError as error:
                 self._note(error.diagnostics)
                 continue
             for reference in references:
-                yield from self._run_file(reference)
+                try:
+                    yield from self._run_file(reference)
+                except RulebookError as error:
+                    self._note(error.diagnostics)
 
-    def _run_file(self, reference: Reference) -> Iterator[Result]:
-        try:
-            subject = open_subject(reference)
-            if subject.found.source.place in self._seen:
-                return
-            self._seen.add(subject.found.source.place)
-            for books in subject.stacks():
-                self._checker(subject, books)
-        except RulebookError as error:
-            self._note(error.diagnostics)
+    def _run_file(self, reference: Reference) -> Iterator[TestResult]:
+        loader, found = FileLoader(), find(reference)
+        file = loader.parse(found.source)
+        if any(problem.severity == "error" for problem in file.problems):
+            raise RulebookError(file.problems)
+        if found.source.place in self._places_seen:
             return
-        for test in subject.tests:
+        self._places_seen.add(found.source.place)
+        tested = _TestedFile(reference, found, file.heading, loader.books_served(reference, found))
+        # Load it with each of its books, so that mistakes are reported even if it has no tests.
+        for book in tested.served:
+            self._checker(tested, (book,) if book == reference else (book, reference))
+        for test in (each for each in file.statements if isinstance(each, tree.Test)):
             try:
-                yield self._run_test(subject, test)
+                yield self._run_test(tested, test)
             except RulebookError as error:
                 self._note(error.diagnostics)
                 yield _not_run(test, "books that load", error.diagnostics[0].message)
 
-    def _run_test(self, subject: Subject, written: tree.Test) -> Result:
-        if (books := subject.books_for(written)) is None:
-            why = "is a library" if subject.role == "library" else "serves more than one rulebook"
+    def _run_test(self, tested: _TestedFile, written: tree.Test) -> TestResult:
+        books = self._books_for(tested, written)
+        if books is None:
+            why = "serves more than one rulebook" if tested.heading else "is a library"
             return _not_run(written, f"a `Rulebook: NAME` line, because this file {why}", "there is none")
-        checker = self._checker(subject, books)
-        place = subject.found.source.place, written.span.start
+        checker = self._checker(tested, books)
+        place = tested.found.source.place, written.span.start
         test = next((t for t in checker.ruleset.tests if (t.span.source.place, t.span.start) == place), None)
         if test is None:
             return _not_run(written, "a rulebook that uses this file", f"{books[0].name} does not")
         # Blank lines in front make the roster's line numbers those of the file.
         outcome = checker.check("\n" * test.span.line + test.roster)
         self.coverage.add_outcome(outcome)
-        return Result(test.name, written.span, tuple(misses(test, outcome)), outcome.findings)
+        return TestResult(test.name, written.span, tuple(mismatches(test, outcome)), outcome.findings)
 
-    def _checker(self, subject: Subject, books: Books) -> Checker:
-        checker = self._load(books)
-        if (loaded := (subject.found.source.place, books)) not in self._loaded:
-            self._loaded.add(loaded)
+    def _books_for(self, tested: _TestedFile, test: tree.Test) -> References | None:
+        """What to check the test's roster against, or None if it must name a rulebook and does not."""
+
+        def is_tested_file(reference: Reference) -> bool:
+            return find(reference).source.place == tested.found.source.place
+
+        book, variants = self._store.books_for(test.roster, tested.found.folder, confined=False)
+        if tested.heading and tested.heading.word == "variant" and not any(map(is_tested_file, variants)):
+            variants = (tested.reference, *variants)
+        if book:
+            return (tested.reference if is_tested_file(book) else book, *variants)
+        return (tested.served[0], *variants) if len(tested.served) == 1 else None
+
+    def _checker(self, tested: _TestedFile, books: References) -> Checker:
+        checker, place = self._store.checker(books), tested.found.source.place
+        if (place, books) not in self._loaded:
+            self._loaded.add((place, books))
             self._note(checker.ruleset.warnings)
-            self.coverage.add_rules(subject, checker.ruleset)
+            self.coverage.add_rules(place, checker.ruleset)
         return checker
 
     def _note(self, problems: Iterable[Problem]) -> None:
         self.problems.update((str(problem), problem) for problem in problems)
 
 
-def _load(books: Books) -> Checker:
-    return Checker(load_ruleset(books))
+def _not_run(test: tree.Test, expected: str, actual: str) -> TestResult:
+    return TestResult(test.name, test.span, (Mismatch(test.span, expected, actual),))
 
 
-def _not_run(test: tree.Test, expected: str, actual: str) -> Result:
-    return Result(test.name, test.span, (Miss(test.span, expected, actual),))
+def draft_passes(path: Path, text: str) -> bool:
+    """Whether a file with this text would pass its own tests. Raises `RulebookError` if it would not load."""
+    store, place = RulebookStore(), os.path.realpath(path)
+    store.drafts = {place: text}
+    checker = store.checker((Reference(str(path)),))
+    tests = [test for test in checker.ruleset.tests if test.span.source.place == place]
+    return not any(any(mismatches(test, checker.check(test.roster))) for test in tests)

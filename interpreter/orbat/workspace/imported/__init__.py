@@ -1,1 +1,1 @@
-"""Reads BattleScribe's files, and checks its rosters against the books that `orbat import` wrote."""
+"""Checks rosters against the folders of rulebooks that `orbat import` writes from BattleScribe data."""

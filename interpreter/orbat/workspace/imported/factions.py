@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from orbat.roster.lines import Line, Role
 from orbat.roster.names import key_of, short_key, without_gloss, words_of
 from orbat.roster.phrases import openings, possible_ends
 from orbat.roster.tokens import Tokens
-from orbat.workspace.imported.index import Volume
+from orbat.workspace.imported.index import GameIndex, ImportedFile
 
 _PARTS = re.compile(r" [-–] |[,|:()]")
 # A catalogue's title may end in its edition: `Marsh Kingdoms 2021 Beta 3`.
@@ -20,54 +19,57 @@ _EDITION = re.compile(r" v?\d.*")
 _ALLIES = re.compile(r"(?i)\ball(?:y|ies|ied)\b")
 _TITLE_LINES = 4
 _LINES_READ = 400
-_NEAR = 0.88
+_MIN_SIMILARITY = 0.88
 
 
 class Factions:
-    """`entries` gives the names of a file's top-level entries."""
-
-    def __init__(self, books: Sequence[Volume], entries: Callable[[str], list[str]]) -> None:
-        self._books, self._entries = books, entries
-        self._parts = {
+    def __init__(self, index: GameIndex) -> None:
+        self._index, self._books = index, index.books
+        # A title such as `Order - Marsh Kingdoms - Reed Guard` goes from the general to the particular.
+        self._title_parts = {
             book: [_EDITION.sub("", without_gloss(part)) for part in book.title.split(" - ")]
-            for book in books
+            for book in index.books
         }
 
-    def main(self, outline: Outline) -> list[Volume]:
-        """The list's own book: one, or none, or several that nothing tells apart."""
+    def main(self, outline: Outline) -> list[ImportedFile]:
+        """The list's own book. The result may also be empty, or have several books that fit equally well."""
         lines = [line for line in outline.lines if line.text and line.role is not Role.HEADER][:_LINES_READ]
         forces = [line.book for line in lines if line.role is Role.FORCE and line.book and not line.level]
-        if named := self._named(forces[:1] or [line.text for line in lines if line.role is Role.TERM]):
+        if named := self._book_named(forces[:1] or [line.text for line in lines if line.role is Role.TERM]):
             return [named]
         own = lines[: next((at for at, line in enumerate(lines) if _starts_allies(line)), None)]
         votes = self._votes(own)
-        # A title is free text, so the units come first.
+        # A title is free text, so it counts only if that book has about as many of the units as any other.
         titles = [line.text for line in lines[:_TITLE_LINES] if line.role in (Role.UNMARKED, Role.TITLE)]
         best = [book for book in self._books if votes[book] == max(votes.values(), default=0)]
-        if (titled := self._named(titles)) and votes[titled] >= max(votes.values(), default=0) - 1:
+        if (titled := self._book_named(titles)) and votes[titled] >= max(votes.values(), default=0) - 1:
             return [titled]
-        return self._base(best) if votes else []
+        return self._base_faction(best) if votes else []
 
-    def companions(self, outline: Outline, main: Volume) -> list[Volume]:
+    def companions(self, outline: Outline, main: ImportedFile) -> list[ImportedFile]:
         """The books that its other forces are from."""
-        found = [self._named([line.book]) for line in outline.lines if line.role is Role.FORCE and line.book]
+        found = [
+            self._book_named([line.book]) for line in outline.lines if line.role is Role.FORCE and line.book
+        ]
         lines = [line for line in outline.lines if line.text]
         if (start := next((at for at, line in enumerate(lines) if _starts_allies(line)), None)) is not None:
-            votes = self._votes([line for line in lines[start + 1 :] if main not in self._holders(line)])
-            found += self._base([book for book in votes if votes[book] == max(votes.values())])[:1]
+            votes = self._votes(
+                [line for line in lines[start + 1 :] if main not in self._books_with_unit(line)]
+            )
+            found += self._base_faction([book for book in votes if votes[book] == max(votes.values())])[:1]
         return [book for book in dict.fromkeys(found) if book and book is not main and book.game == main.game]
 
-    def _named(self, texts: list[str]) -> Volume | None:
-        """A later term is more particular than an earlier one, as a sub-faction follows its faction."""
+    def _book_named(self, texts: list[str]) -> ImportedFile | None:
+        """The book whose title these texts name. A later text wins, as a sub-faction follows its faction."""
         hints = [_EDITION.sub("", part).strip() for text in texts for part in _PARTS.split(text[:300])]
         hints = [hint for hint in hints if hint]
         ranks = {}
-        for book, (*outer, last) in self._parts.items():
-            others = sum(any(_is_same(part, hint) for hint in hints) for part in outer)
+        for book, (*outer, last) in self._title_parts.items():
+            others = sum(any(_is_similar(part, hint) for hint in hints) for part in outer)
             places = [
                 at
                 for at, hint in enumerate(hints)
-                if _is_same(last, hint) or (others and set(words_of(last)) < set(words_of(hint)))
+                if _is_similar(last, hint) or (others and set(words_of(last)) < set(words_of(hint)))
             ]
             if places:
                 ranks[book] = (
@@ -79,10 +81,11 @@ class Factions:
         best = [book for book, rank in ranks.items() if rank == max(ranks.values())]
         return best[0] if len(best) == 1 else None
 
-    def _votes(self, lines: list[Line]) -> Counter[Volume]:
-        return Counter(book for line in lines for book in self._holders(line))
+    def _votes(self, lines: list[Line]) -> Counter[ImportedFile]:
+        """For each book, how many of the lines start with one of its units."""
+        return Counter(book for line in lines for book in self._books_with_unit(line))
 
-    def _holders(self, line: Line) -> set[Volume]:
+    def _books_with_unit(self, line: Line) -> set[ImportedFile]:
         """The books that have the unit with which the line starts."""
         if line.role not in (Role.UNIT, Role.UNMARKED):
             return set()
@@ -90,24 +93,25 @@ class Factions:
         price = price_in_front(tokens, ())
         start = openings(tokens, price.end if price else 0)[-1].start
         keys = (key_of(tokens.written(start, end)) for end in possible_ends(tokens, start))
-        return next((self._by_entry[key] for key in keys if key in self._by_entry), set())
+        return next((self._books_by_entry[key] for key in keys if key in self._books_by_entry), set())
 
     @cached_property
-    def _by_entry(self) -> dict[str, set[Volume]]:
-        users: dict[str, list[Volume]] = {}
+    def _books_by_entry(self) -> dict[str, set[ImportedFile]]:
+        users: dict[str, list[ImportedFile]] = {}
         for book in self._books:
             for file in (book.file, *book.uses):
                 users.setdefault(file, []).append(book)
-        by_entry: dict[str, set[Volume]] = {}
+        by_entry: dict[str, set[ImportedFile]] = {}
         for file, books in users.items():
-            for name in set(self._entries(file)):
+            entries = self._index.names_in_file(file).values()
+            for name in {name for each in entries for name, owner in each if not owner}:
                 by_entry.setdefault(short_key(name), set()).update(books)
         return by_entry
 
-    def _base(self, books: list[Volume]) -> list[Volume]:
-        """Of a faction and the sub-factions or chapters that build on it, the faction."""
+    def _base_faction(self, books: list[ImportedFile]) -> list[ImportedFile]:
+        """Narrows a faction and the sub-factions that build on it down to the faction."""
 
-        def builds_on(book: Volume, base: Volume) -> bool:
+        def builds_on(book: ImportedFile, base: ImportedFile) -> bool:
             uses_it = any(file.startswith(f"{base.file}-") or file == base.file for file in book.uses)
             return book is base or book.title.startswith(f"{base.title} - ") or uses_it
 
@@ -119,6 +123,6 @@ def _starts_allies(line: Line) -> bool:
     return line.role is Role.HEADING and bool(_ALLIES.search(line.text))
 
 
-def _is_same(part: str, hint: str) -> bool:
+def _is_similar(part: str, hint: str) -> bool:
     ours, theirs = key_of(part), key_of(hint)
-    return abs(len(ours) - len(theirs)) < 3 and SequenceMatcher(None, ours, theirs).ratio() >= _NEAR
+    return abs(len(ours) - len(theirs)) < 3 and SequenceMatcher(None, ours, theirs).ratio() >= _MIN_SIMILARITY

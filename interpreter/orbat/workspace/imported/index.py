@@ -1,19 +1,28 @@
-"""Tells BattleScribe's things from Orbat's own. Every check asks, so this imports next to nothing."""
+"""Reads an imported game's index: which books it has, and which entries their BattleScribe ids stand for."""
 
+import json
 import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
 
 from attrs import frozen
 
-# `orbat import` leaves this beside the books that it writes.
-INDEX = os.path.join("battlescribe", "index.json")
+from orbat.base import limits
+from orbat.formats.text import UnreadableError
+from orbat.workspace.files import read_text
+from orbat.workspace.imported.paths import IDS, INDEX
+from orbat.workspace.lookup import unreadable_rulebook
 
+_BOOKS_KEPT = 8
+_IMPORT_AGAIN = "Run `orbat import` again."
 
-def is_imported_folder(folder: str) -> bool:
-    return os.path.isfile(os.path.join(folder, INDEX))
+# For each path of BattleScribe ids, the entries that it can stand for: each one's name and its owner's.
+NamesById = dict[str, list[list[str]]]
 
 
 @frozen
-class Volume:
+class ImportedFile:
     """A game system or a catalogue. `file` has no suffix, and `uses` are all the files that it takes in."""
 
     id: str
@@ -25,19 +34,54 @@ class Volume:
     playable: bool
 
 
-# Beside each file that an import writes: its entries by their BattleScribe ids.
-IDS = os.path.join("battlescribe", "{}.ids.json")
+class GameIndex:
+    """`books` are the files that an army can be made from. Raises `RulebookError` if the index is damaged."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        path = os.path.join(folder, INDEX)
+        try:
+            index = _read_json(path)
+            self.files = [ImportedFile(**each | {"uses": tuple(each["uses"])}) for each in index["volumes"]]
+            self.currencies: dict[str, dict[str, str]] = dict(index["currencies"])
+        except (KeyError, TypeError, ValueError, UnreadableError):
+            raise unreadable_rulebook(f"{path} is damaged.", _IMPORT_AGAIN) from None
+        self.books = [each for each in self.files if each.playable]
+        self.names = lru_cache(_BOOKS_KEPT)(self._names)
+
+    def key(self, book: ImportedFile) -> str:
+        """Identifies the book across releases: by its id, and also by its title if another has that id."""
+        is_unique = sum(each.id == book.id for each in self.books) <= 1
+        return book.id if is_unique else book.id + book.title
+
+    def _names(self, book: ImportedFile) -> NamesById:
+        """The entries of the book and of all the files that it uses."""
+        names: NamesById = {}
+        for file in (book.file, *book.uses):
+            for key, entries in self.names_in_file(file).items():
+                names[key] = names[key] + entries if key in names else entries
+        return names
+
+    def names_in_file(self, file: str) -> NamesById:
+        path = os.path.join(self.folder, IDS.format(os.path.basename(file)))
+        try:
+            return {
+                key: [[str(name), str(owner)] for name, owner in entries]
+                for key, entries in _read_json(path).items()
+            }
+        except (AttributeError, TypeError, ValueError):
+            raise UnreadableError(f"{path} is damaged.", _IMPORT_AGAIN) from None
 
 
-def has_ids(path: str) -> bool:
-    folder, name = os.path.split(path)
-    return os.path.isfile(os.path.join(folder, IDS.format(os.path.splitext(name)[0])))
+def _read_json(path: str) -> Any:
+    return json.loads(read_text(Path(path), path, limits.RULEBOOK_BYTES))
 
 
 # BEGIN former names, kept until their users have followed.
 from orbat.formats.detect import is_json as is_json  # noqa: E402
 from orbat.formats.detect import is_saved_roster as is_saved_roster  # noqa: E402
+from orbat.workspace.imported.paths import is_imported_folder as is_imported_folder  # noqa: E402
 
 is_saved = is_saved_roster
-
+__all__ = ["IDS", "INDEX", "GameIndex", "ImportedFile", "is_imported_folder", "is_json", "is_saved"]
 # END former names

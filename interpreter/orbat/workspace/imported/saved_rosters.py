@@ -1,7 +1,12 @@
-"""Turns a saved BattleScribe roster into orders. The costs that it records are only ever compared."""
+"""Reads a roster that BattleScribe or New Recruit saved, and checks it.
+
+It names each entry by a path of ids: the links that lead to the entry, and then the entry's own. The costs
+that it records are never used, only compared with the real ones.
+"""
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from attrs import evolve
@@ -10,100 +15,85 @@ from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold
+from orbat.check.checker import Checker
 from orbat.check.outcome import Outcome
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry
 from orbat.formats import json_roster, xml
 from orbat.formats.detect import is_json
-from orbat.formats.text import UnreadableError
+from orbat.formats.text import UnreadableError, too_large
 from orbat.model.ruleset import Ruleset
 from orbat.roster.items import HeaderLine, Roster, RosterItem
 from orbat.roster.numbering import shared_out
-from orbat.workspace.imported.game import Library
-from orbat.workspace.imported.id_paths import is_own_model, misplaced, offered
-from orbat.workspace.imported.index import Volume
-from orbat.workspace.loader import without_collection
+from orbat.workspace.imported.index import GameIndex, ImportedFile
 from orbat.workspace.lookup import SUFFIX
 
-
-@without_collection()
-def check_saved(text: str, points: Exact | None, library: Library) -> Outcome:
-    if len(text) > limits.SAVED_ROSTER_BYTES:
-        raise UnreadableError(
-            f"This roster is larger than the limit of {limits.SAVED_ROSTER_BYTES // 1_000_000} MB."
-        )
-    return _Saved(_tree(text), library).check(points)
+_OPTIONS_KEPT = 4096
 
 
-def book_of_saved(text: str, library: Library) -> Volume:
-    return _Saved(_tree(text), library).books[0]
+class SavedRoster:
+    """`books` are those that its forces are from. Raises `UnreadableError`."""
 
-
-def _tree(text: str) -> Element:
-    return json_roster.parse(text) if is_json(text) else xml.parse(text, "This roster")
-
-
-class _Saved:
-    def __init__(self, root: Element, library: Library) -> None:
+    def __init__(self, text: str, index: GameIndex) -> None:
+        if len(text) > limits.SAVED_ROSTER_BYTES:
+            raise too_large("This roster", limits.SAVED_ROSTER_BYTES)
+        root = json_roster.parse(text) if is_json(text) else xml.parse(text, "This roster")
         if not root.tag.endswith("roster"):
             raise UnreadableError("This XML is not a BattleScribe roster.", "Data goes to `orbat import`.")
-        self._root, self._library, self._space = root, library, root.tag.removesuffix("roster")
+        self._root, self._index, self._namespace = root, index, root.tag.removesuffix("roster")
         self._roster = Roster()
-        self._room = limits.PICKS
+        self._picks_left = limits.PICKS
         self._ruleset: Ruleset | None = None
-        self._game = self._volume(root, "gameSystem", library.volumes)
-        self._currencies = library.currencies.get(self._game.id, {})
-        self._books = {force: self._book(force) for force in root.iter(f"{self._space}force")}
+        self._game = self._imported_file(root, "gameSystem", index.files)
+        self._currencies = index.currencies.get(self._game.id, {})
+        self._books = {force: self._book(force) for force in root.iter(f"{self._namespace}force")}
         self.books = list(dict.fromkeys(self._books.values()))
         if not self.books:
             raise UnreadableError("This roster is empty: it lists no forces.")
 
-    def check(self, points: Exact | None) -> Outcome:
-        books, main = self.books, self._library.main
-        if main and main not in books:
-            raise UnreadableError(f"This roster is for {books[0].title}, not for {main.title}.")
-        checker = self._library.checker(tuple(dict.fromkeys([main, *books] if main else books)))
+    def check(self, checker: Checker, main: ImportedFile, points: Exact | None) -> Outcome:
+        """`checker` has all of `books`, with `main` as its own."""
         self._ruleset = checker.ruleset
         self._read_header()
-        self._roster.items = self._forces(self._root, checker.engine.army.compiled, main or books[0], 0)
+        self._roster.items = self._forces(self._root, checker.engine.army.compiled, main, 0)
         outcome = checker.check_roster(self._roster, points)
-        return evolve(outcome, findings=(*outcome.findings, *self._differences(outcome)))
+        return evolve(outcome, findings=(*outcome.findings, *self._cost_differences(outcome)))
 
-    def _inside(self, element: Element, wrapper: str) -> Element | tuple[()]:
-        found = element.find(self._space + wrapper)
+    def _children(self, element: Element, wrapper: str) -> Element | tuple[()]:
+        found = element.find(self._namespace + wrapper)
         return () if found is None else found
 
-    def _volume(self, element: Element, word: str, volumes: list[Volume]) -> Volume:
+    def _imported_file(self, element: Element, word: str, files: list[ImportedFile]) -> ImportedFile:
         wanted, name = element.get(f"{word}Id"), element.get(f"{word}Name") or element.get(f"{word}Id")
-        alike = [each for each in volumes if each.id == wanted]
-        volume = next(
+        alike = [each for each in files if each.id == wanted]
+        file = next(
             (each for each in alike if fold(each.title) == fold(name or "")), alike[0] if alike else None
         )
-        if volume is None:
+        if file is None:
             raise UnreadableError(
                 f"This roster uses {name or 'a catalogue without a name'}, which was not imported here."
             )
         revision = element.get(f"{word}Revision")
-        if revision and volume.revision and revision != volume.revision:
+        if revision and file.revision and revision != file.revision:
             message = (
-                f"This roster was made with revision {revision} of {volume.title}, "
-                f"and is checked against revision {volume.revision}."
+                f"This roster was made with revision {revision} of {file.title}, "
+                f"and is checked against revision {file.revision}."
             )
             self._roster.findings.append(Finding("revision", message, severity="warning"))
-        return volume
+        return file
 
-    def _book(self, force: Element) -> Volume:
-        books = [each for each in self._library.books if each.game == self._game.id]
+    def _book(self, force: Element) -> ImportedFile:
+        books = [each for each in self._index.books if each.game == self._game.id]
         if force.get("catalogueId") in (None, "", self._game.id) and len(books) == 1:
             return books[0]
-        return self._volume(force, "catalogue", books)
+        return self._imported_file(force, "catalogue", books)
 
     def _read_header(self) -> None:
         header = self._roster.header
         header["army"] = HeaderLine("Army", self._root.get("name", ""), 1)
         for currency, limit in self._amounts("costLimits").items():
             if self._is_limit(limit):
-                # Six places, as three would be read as thousands.
+                # With three decimal places, the header's reader could take the point for a thousands mark.
                 header[fold(currency)] = HeaderLine(currency, f"{float(limit):f}".removesuffix(".000000"), 1)
 
     def _is_limit(self, amount: Exact) -> bool:
@@ -114,18 +104,20 @@ class _Saved:
 
     def _amounts(self, wrapper: str) -> dict[str, Exact]:
         amounts = {}
-        for cost in self._inside(self._root, wrapper):
+        for cost in self._children(self._root, wrapper):
             currency = self._currencies.get(cost.get("typeId") or cost.get("costTypeId", ""))
             value, name = xml.number(cost.get("value")), cost.get("name", "").strip()
             if currency and value is not None:
                 amounts[currency] = value
             elif wrapper == "costLimits" and (value is None or self._is_limit(value)):
-                self._doubt("header", f"The roster's limit of {cost.get('value')} {name} cannot be applied.")
+                self._report("header", f"The roster's limit of {cost.get('value')} {name} cannot be applied.")
         return amounts
 
-    def _forces(self, element: Element, holder: CompiledEntry, outer: Volume, depth: int) -> list[RosterItem]:
+    def _forces(
+        self, element: Element, holder: CompiledEntry, outer: ImportedFile, depth: int
+    ) -> list[RosterItem]:
         items = []
-        for force in self._inside(element, "forces"):
+        for force in self._children(element, "forces"):
             book = self._books.get(force, outer)
             suffix = "" if book is outer else f" from {book.title}"
             if option := self._option(force, holder, book, suffix, depth):
@@ -135,46 +127,43 @@ class _Saved:
         return items
 
     def _selections(
-        self, element: Element, holder: CompiledEntry, book: Volume, depth: int
+        self, element: Element, holder: CompiledEntry, book: ImportedFile, depth: int
     ) -> tuple[list[RosterItem], int]:
-        """The orders, with their numbers as saved, and how many own models a sized holder has."""
+        """The items under an element, and for a unit with a size, how many of its own models it has."""
         items, size = list[RosterItem](), 0
-        for selection in self._inside(element, "selections"):
+        for selection in self._children(element, "selections"):
             given = selection.get("number", "1")
             total = 1 if given == "1" else xml.number(given)
             if not isinstance(total, int) or total < 0:
-                self._doubt("unclear", f"{selection.get('name')} has the number {given}, which is no count.")
-            elif total and holder.sized and is_own_model(selection.get("entryId", ""), self._library, book):
+                self._report("unclear", f"{selection.get('name')} has the number {given}, which is no count.")
+            elif total and holder.sized and _is_own_model(selection.get("entryId", ""), self._index, book):
                 self._spend(1, depth)
                 size += total
                 items += self._selections(selection, holder, book, depth + 1)[0]
             elif total and (option := self._option(selection, holder, book, "", depth)):
-                items += self._orders(selection, option, total, book, depth + 1)
+                items += self._items(selection, option, total, book, depth + 1)
             elif not total and any(
                 xml.number(each.get("number", "1")) for each in selection.iter(selection.tag)
             ):
                 name = selection.get("name") or "A pick"
-                self._doubt("unclear", f"{name} has the number 0, but has something under it.")
+                self._report("unclear", f"{name} has the number 0, but has something under it.")
         return items, size
 
-    def _orders(
-        self, element: Element, option: Option, total: int, book: Volume, depth: int
+    def _items(
+        self, element: Element, option: Option, total: int, book: ImportedFile, depth: int
     ) -> list[RosterItem]:
         compiled = option.compiled
         inner, size = self._selections(element, compiled, book, depth)
         if compiled.has:
-            self._ask_for_gear(compiled, inner, size if compiled.sized else total, book)
+            self._require_included_items(compiled, inner, size if compiled.sized else total, book)
         if compiled.sized and not size and (gear := [each for each in inner if each.option.per_model]):
-            self._doubt("unclear", f"{compiled.name} has no models to carry {gear[0].option.name}.")
+            self._report("unclear", f"{compiled.name} has no models to carry {gear[0].option.name}.")
             inner = [each for each in inner if not each.option.per_model]
         if size % total:
-            self._doubt("unclear", f"{size} models cannot be shared evenly among {total} {compiled.name}.")
+            self._report("unclear", f"{size} models cannot be shared evenly among {total} {compiled.name}.")
         if total == 1:
-            return [
-                RosterItem(
-                    option, None, size if compiled.sized else 1 if option.per_model else None, items=inner
-                )
-            ]
+            number = 1 if option.per_model else None
+            return [RosterItem(option, None, size if compiled.sized else number, items=inner)]
         if inner:
             self._spend(total, depth)
         items = shared_out(RosterItem(option, None), total, inner)
@@ -182,10 +171,10 @@ class _Saved:
             return [evolve(each, number=size // total, copies=each.number or 1) for each in items]
         return items
 
-    def _ask_for_gear(
-        self, compiled: CompiledEntry, items: list[RosterItem], holders: int, book: Volume
+    def _require_included_items(
+        self, compiled: CompiledEntry, items: list[RosterItem], holders: int, book: ImportedFile
     ) -> None:
-        """What a typed roster may leave out because it comes with its holder, a saved one has to list."""
+        """A typed roster may leave out what an entry always has, but a saved roster must list it."""
         for included, option in compiled.has:
             found = sum([each.number or 1 for each in items if each.option is option])
             if found < holders and not included.when:
@@ -195,31 +184,31 @@ class _Saved:
                     self._roster.findings.append(Finding("offer", message, source=included.span))
 
     def _spend(self, picks: int, depth: int) -> None:
-        self._room -= picks
-        if self._room < 0 or depth >= limits.NESTING:
+        self._picks_left -= picks
+        if self._picks_left < 0 or depth >= limits.NESTING:
             raise UnreadableError(
                 f"This roster is past the limit of {limits.PICKS:,} picks, {limits.NESTING} deep."
             )
 
     def _option(
-        self, element: Element, holder: CompiledEntry, book: Volume, suffix: str, depth: int
+        self, element: Element, holder: CompiledEntry, book: ImportedFile, suffix: str, depth: int
     ) -> Option | None:
         self._spend(1, depth)
-        option = offered(holder, element.get("entryId", ""), self._library, book, suffix)
+        option = option_at_path(holder, element.get("entryId", ""), self._index, book, suffix)
         if option is None and holder.is_force and self._ruleset:
-            option = misplaced(holder, element.get("entryId", ""), self._library, book, self._ruleset)
+            option = _misplaced_option(holder, element.get("entryId", ""), self._index, book, self._ruleset)
         if option is None:
             where = f"under {holder.name} " if depth else ""
             name = element.get("name") or element.get("entryId") or "A pick"
-            self._doubt(
+            self._report(
                 "unknown-name", f"{name} no longer exists {where}in {book.title}, or was not converted."
             )
         return option
 
-    def _doubt(self, code: str, message: str) -> None:
+    def _report(self, code: str, message: str) -> None:
         self._roster.findings.append(Finding(code, message))
 
-    def _differences(self, outcome: Outcome) -> Iterator[Finding]:
+    def _cost_differences(self, outcome: Outcome) -> Iterator[Finding]:
         for currency, recorded in self._amounts("costs").items():
             cost = outcome.costs.get(currency)
             if cost is not None and round(cost - recorded, 6):
@@ -228,3 +217,56 @@ class _Saved:
                     f"but it costs {format_number(cost)}."
                 )
                 yield Finding("stated-total", message, severity="warning")
+
+
+@lru_cache(_OPTIONS_KEPT)
+def option_at_path(
+    holder: CompiledEntry, path: str, index: GameIndex, book: ImportedFile, suffix: str
+) -> Option | None:
+    """The holder's option for a path of ids. The longest ending of the path that is known decides."""
+    ids, names = path.split("::")[-limits.NESTING :], index.names(book)
+    candidates = [place for start in range(len(ids)) for place in names.get("::".join(ids[start:]), ())]
+    if option := _option_named(holder, candidates, suffix) or _option_renamed(holder, candidates, suffix):
+        return option
+    # A new revision may reach the same entry through another link.
+    relinked = (named for key, named in names.items() if key.rpartition("::")[2] == ids[-1])
+    found = {option for named in relinked if (option := _option_named(holder, named, suffix))}
+    return found.pop() if len(found) == 1 else None
+
+
+def _misplaced_option(
+    force: CompiledEntry, path: str, index: GameIndex, book: ImportedFile, ruleset: Ruleset
+) -> Option | None:
+    """A top-level entry that the book has, but that this force may not take."""
+    wanted = {name for name, owner in index.names(book).get(path, ()) if name and not owner}
+    resolved = ruleset.books[force.resolved.book].entries
+    entries = (
+        symbol for symbol in (resolved if wanted else ()) if symbol.name in wanted and not symbol.owner
+    )
+    return next((force.stray(resolved[symbol]) for symbol in entries), None)
+
+
+def _is_own_model(path: str, index: GameIndex, book: ImportedFile) -> bool:
+    """Whether the path is that of the model which a unit with a size is made of. It has no entry or name."""
+    return any(not name for name, _ in index.names(book).get(path.rpartition("::")[2], ()))
+
+
+def _option_named(holder: CompiledEntry, candidates: list[list[str]], suffix: str) -> Option | None:
+    options = [each for each in holder.options.values() if each.suffix == suffix] if candidates else []
+    for name, owner in candidates:
+        for option in options:
+            if (entry := option.entry).name == name and owner == (entry.owner.name if entry.owner else ""):
+                return option
+    return None
+
+
+def _option_renamed(holder: CompiledEntry, candidates: list[list[str]], suffix: str) -> Option | None:
+    """An entry that has been renamed since the import keeps its old name as an `id` or an `aka`."""
+    names = {name for name, _ in candidates}
+    for option in holder.options.values() if names else ():
+        resolved = option.resolved
+        if option.suffix == suffix and not names.isdisjoint(
+            (resolved.symbol.name, *resolved.ids, *resolved.akas)
+        ):
+            return option
+    return None

@@ -1,0 +1,68 @@
+"""Writes the text of a new rulebook or variant from a template."""
+
+import re
+from collections.abc import Callable, Iterator
+from importlib.resources import files
+from itertools import islice
+from pathlib import Path
+from string import Template
+
+from orbat.base.problems import Problem, RulebookError
+from orbat.model.ruleset import Book, ResolvedEntry
+from orbat.workspace.loader import load_ruleset
+from orbat.workspace.lookup import Reference, name_from
+
+# Far more than one unit costs in any game, so that the test's army is always nearly empty.
+_POINTS = 100_000
+_MODELS = 5
+_MAX_TRIES = 10
+_NEEDS_NO_QUOTES = re.compile(r"[A-Z][A-Za-z']*( [A-Z][A-Za-z']*)*")
+
+
+def rulebook_text(path: Path) -> str:
+    return _filled("rulebook", title=_quoted(_title(path)))
+
+
+def variant_text(path: Path, book: str, passes_tests: Callable[[Path, str], bool]) -> str:
+    """Tries the book's units in turn, until one gives a variant whose test passes. Raises `RulebookError`."""
+    ruleset = load_ruleset([Reference(book)])
+    for resolved in islice(_examples(ruleset.main), _MAX_TRIES):
+        name = resolved.symbol.name
+        new_cost = "cost usual + 1 point per model" if resolved.sized else "cost usual + 1 point"
+        text = _filled(
+            "variant",
+            title=_quoted(_title(path)),
+            book=_quoted(name_from(path.parent, Reference(book))),
+            advice=_quoted(f"{_title(path)}: full strength"),
+            name=name if _NEEDS_NO_QUOTES.fullmatch(name) else _quoted(name),
+            change=new_cost if resolved.costs else "limit 2",
+            points=str(_POINTS),
+            pick=f"{_MODELS} {name}" if resolved.sized else name,
+        )
+        if passes_tests(path, text):
+            return text
+    message = f"{book} has no unit that can be checked by itself, so there is nothing to write a test with."
+    hint = f"Start the file by hand, with the line `variant {_quoted(_title(path))} of {_quoted(book)}`."
+    raise RulebookError([Problem("wrong-file", message, hint=hint)])
+
+
+def _examples(book: Book) -> Iterator[ResolvedEntry]:
+    """The entries that may stand at a roster's top level. Units that have a price come first."""
+    entries = [choice.symbol for offer in book.army.offers for choice in offer.choices if not choice.book]
+    entries += (included.entry for included in book.army.has)
+    examples = (book.entries[entry] for entry in dict.fromkeys(entries))
+    yield from sorted(examples, key=lambda resolved: (resolved.symbol.sort != "unit", not resolved.costs))
+
+
+def _title(path: Path) -> str:
+    words = " ".join(re.sub("[-_]", " ", path.stem).split()) or path.stem
+    return words[:1].upper() + words[1:]
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+
+
+def _filled(template: str, **values: str) -> str:
+    text = (files("orbat.tools.scaffold") / "templates" / f"{template}.txt").read_text("utf-8")
+    return Template(text).substitute(values)

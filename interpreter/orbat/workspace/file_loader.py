@@ -1,0 +1,139 @@
+"""Loads any one file for its author, including a library or a variant, which cannot be loaded alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from attrs import frozen
+
+from orbat.base import limits
+from orbat.base.problems import Problem, RulebookError
+from orbat.base.spans import Source
+from orbat.compiler.resolve.resolver import Resolution
+from orbat.compiler.syntax import tree
+from orbat.workspace.lookup import SUFFIX, Finder, FoundFile, Reference, find
+from orbat.workspace.rulebook_reader import RulebookReader, parse_source
+
+# A library is loaded through this empty rulebook, which stands in a folder that cannot exist.
+_NOWHERE = "\0"
+_EMPTY_BOOK = FoundFile(Source("", 'rulebook "A library"\nuse "library"', _NOWHERE), _NOWHERE, None)
+
+
+@frozen
+class LoadedFile:
+    """There is a resolution for each rulebook that the file serves, and none for a variant of any book."""
+
+    found: FoundFile
+    file: tree.File
+    resolutions: tuple[Resolution, ...]
+
+    @property
+    def role(self) -> Literal["rulebook", "variant", "library"]:
+        if self.file.heading is None:
+            return "library"
+        return "variant" if self.file.heading.word == "variant" else "rulebook"
+
+    @property
+    def problems(self) -> list[Problem]:
+        found = [problem for resolution in self.resolutions for problem in resolution.problems]
+        return list({(each.span, each.message): each for each in found or self.file.problems}.values())
+
+
+class FileLoader:
+    """Keeps each file's tree, and parses the file again only when its text has changed."""
+
+    def __init__(self, finder: Finder = find) -> None:
+        self.find = finder
+        self._trees: dict[str, tree.File] = {}
+        self._references: dict[str, Reference] = {}
+
+    def parse(self, source: Source) -> tree.File:
+        known = self._trees.get(source.place)
+        if known is None or known.source.text != source.text:
+            known = self._trees[source.place] = parse_source(source)
+        return known
+
+    def load(self, reference: Reference, beneath: Sequence[Reference] = ()) -> LoadedFile:
+        """`beneath` is a book and its variants to lay it over. Raises `RulebookError` if there is no file."""
+        found = self._find(reference)
+        file = self.parse(found.source)
+        if beneath:
+            resolutions = [self.resolve([*beneath, reference])]
+        elif file.heading is None:
+            resolutions = [self._resolve_library(found)]
+        else:
+            books = self.books_served(reference, found)
+            resolutions = [self.resolve([book] if book == reference else [book, reference]) for book in books]
+        return LoadedFile(found, file, tuple(resolutions))
+
+    # BEGIN former names
+    open = load
+    # END former names
+
+    def books_served(self, reference: Reference, found: FoundFile) -> list[Reference]:
+        """A rulebook serves itself, a variant the rulebooks that its `of` leads to, and a library none."""
+        heading = self.parse(found.source).heading
+        if heading is None:
+            return []
+        if heading.word == "variant":
+            with suppress(RulebookError):
+                return list(self._books_under(found, {}).values())
+        # If a variant's base is missing or leads in a circle, loading the variant alone reports where.
+        return [reference]
+
+    def resolve(self, references: Sequence[Reference]) -> Resolution:
+        return RulebookReader(self._find, self.parse).resolve(references)
+
+    def without_last(self, resolution: Resolution) -> Resolution:
+        """Resolves the same book and variants, except the last variant."""
+        assert resolution.ruleset
+        symbols = (resolution.ruleset.main.symbol, *resolution.ruleset.variants[:-1])
+        return self.resolve([self._references[symbol.span.source.place] for symbol in symbols])
+
+    def is_taken_in(self, loaded: LoadedFile) -> bool:
+        """Whether a file in the same folder has a `use` for this one, as it would for a library."""
+        place = loaded.found.source.place
+        # Only a file with such a line is worth parsing.
+        likely = re.compile(rf"^use\b.*{re.escape(Path(place).stem)}", re.IGNORECASE | re.MULTILINE)
+        for other in self._files_beside(loaded.found):
+            statements = self.parse(other.source).statements if likely.search(other.source.text) else ()
+            for use in (each for each in statements if isinstance(each, tree.Use)):
+                with suppress(RulebookError):
+                    if self.find(other.beside(use.path.text)).source.place == place:
+                        return True
+        return False
+
+    def _files_beside(self, found: FoundFile) -> Iterator[FoundFile]:
+        for path in sorted(Path(found.folder).glob(f"*{SUFFIX}")) if found.folder is not None else ():
+            with suppress(RulebookError):
+                yield self.find(found.beside(path.name))
+
+    def _find(self, reference: Reference) -> FoundFile:
+        found = self.find(reference)
+        self._references[found.source.place] = reference
+        return found
+
+    def _resolve_library(self, library: FoundFile) -> Resolution:
+        given = {Reference("", _NOWHERE): _EMPTY_BOOK, _EMPTY_BOOK.beside("library"): library}
+        reader = RulebookReader(lambda reference: given.get(reference) or self._find(reference), self.parse)
+        return reader.resolve([Reference("", _NOWHERE)])
+
+    def _books_under(self, variant: FoundFile, finished: dict[str, bool]) -> dict[str, Reference]:
+        """The rulebooks by place. `finished` has each variant met so far, and is how a circle is noticed."""
+        books: dict[str, Reference] = {}
+        finished[variant.source.place] = False
+        heading = self.parse(variant.source).heading
+        for name in heading.bases if heading else ():
+            reference = variant.beside(name.text)
+            base = self._find(reference)
+            place, base_heading = base.source.place, self.parse(base.source).heading
+            if not base_heading or finished.get(place) is False or len(finished) > limits.NESTING:
+                raise RulebookError([])
+            if base_heading.word == "rulebook":
+                books[place] = reference
+            elif place not in finished:
+                books |= self._books_under(base, finished)
+        finished[variant.source.place] = True
+        return books

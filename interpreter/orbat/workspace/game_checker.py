@@ -1,0 +1,80 @@
+"""Checks rosters against what the user named: one rulebook, or an imported game's folder of them."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from orbat.base.findings import Finding
+from orbat.base.numbers import Exact
+from orbat.base.problems import Problem, RulebookError
+from orbat.check.checker import Checker, as_finding
+from orbat.check.outcome import Outcome
+from orbat.formats.detect import is_saved_roster
+from orbat.formats.text import UnreadableError
+from orbat.workspace.imported.paths import is_imported_folder
+from orbat.workspace.loader import Loader, load_ruleset
+from orbat.workspace.lookup import Reference
+
+if TYPE_CHECKING:
+    from orbat.workspace.imported.game import ImportedGame
+
+NOT_IMPORTED = (
+    "This is XML or JSON, as BattleScribe and New Recruit save a roster. "
+    "Convert its game with `orbat import DATA -o DIR`, and pass `-r DIR`."
+)
+
+
+class HeaderError(RulebookError):
+    """A roster's header does not say what to check it against."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__([Problem("header", message)])
+
+
+class GameChecker:
+    """`references` are a rulebook or an imported folder, and then variants. Raises `RulebookError`."""
+
+    def __init__(self, references: Sequence[Reference], load: Loader = load_ruleset) -> None:
+        first = references[0]
+        folder = os.path.join(first.folder or "", first.name)
+        self.title = first.name
+        self._checker: Checker | None = None
+        self._imported: ImportedGame | None = None
+        # Only the user may name a whole folder. A roster's header may not.
+        if first.folder is None or first.confined_to is not None or not is_imported_folder(folder):
+            self._checker = Checker(load(references))
+            book = self._checker.ruleset.main.symbol
+            self.title, folder = book.name, os.path.dirname(book.span.source.place)
+        if is_imported_folder(folder):
+            # Imported here, so that checking against any other rulebook does not wait for it.
+            from orbat.workspace.imported import game
+
+            self._imported = game.ImportedGame(folder, references, self._checker, load)
+
+    def check(self, text: str, points: Exact | None = None) -> Outcome:
+        """Never raises for a bad roster."""
+        try:
+            if self._imported:
+                return self._imported.check(text, points)
+        except (UnreadableError, RulebookError) as error:
+            return undecided(error)
+        checker = self.checker_for(text)
+        if is_saved_roster(text):
+            return Outcome((Finding("header", NOT_IMPORTED),), checker.engine)
+        return checker.check(text, points)
+
+    def checker_for(self, text: str) -> Checker:
+        """The checker for a typed roster. In an imported game, it has each book that the roster uses."""
+        if self._imported:
+            return self._imported.checker_for(text)
+        assert self._checker
+        return self._checker
+
+
+def undecided(error: UnreadableError | RulebookError) -> Outcome:
+    """The outcome for a roster that cannot be read, or whose rulebook cannot be loaded."""
+    if isinstance(error, UnreadableError):
+        return Outcome((Finding("unreadable", error.full_message),))
+    if isinstance(error, HeaderError):
+        return Outcome((Finding("header", error.diagnostics[0].message),))
+    return Outcome(tuple(map(as_finding, error.diagnostics)))

@@ -1,0 +1,17 @@
+"""The files that `orbat import` writes beside the rulebooks, by which an imported folder is recognised."""
+
+import os
+
+# Lists the game's files.
+INDEX = os.path.join("battlescribe", "index.json")
+# One for each rulebook file, with its entries by their BattleScribe ids.
+IDS = os.path.join("battlescribe", "{}.ids.json")
+
+
+def is_imported_folder(folder: str) -> bool:
+    return os.path.isfile(os.path.join(folder, INDEX))
+
+
+def has_ids(path: str) -> bool:
+    folder, name = os.path.split(path)
+    return os.path.isfile(os.path.join(folder, IDS.format(os.path.splitext(name)[0])))

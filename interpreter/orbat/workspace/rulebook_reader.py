@@ -1,0 +1,102 @@
+"""Reads, parses and resolves a rulebook's files, when the cache does not have the result."""
+
+import functools
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from orbat.base.problems import Problem, RulebookError
+from orbat.base.spans import Source
+from orbat.compiler.resolve.resolver import Resolution, resolve
+from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.grammar import Grammar, tables
+from orbat.compiler.syntax.parser import parse
+from orbat.workspace import cache
+from orbat.workspace.inputs import Inputs, digest
+from orbat.workspace.lookup import Finder, Reference, find, package_folder
+from orbat.workspace.pickling import pickle_tree, unpickle_tree
+
+# A smaller file's tree is not worth storing on disk, or keeping in memory.
+_MIN_CHARACTERS_STORED = 4_000
+_MIN_CHARACTERS_KEPT = 40_000
+_TREES_KEPT = 32
+
+
+def grammar_text() -> str:
+    return (package_folder("grammar") / "orbat.lark").read_text("utf-8")
+
+
+@functools.cache
+def grammar() -> Grammar:
+    if (kept := cache.fetch("grammar")) is not None:
+        return Grammar(bytes(kept))
+    saved = tables(grammar_text())
+    cache.store("grammar", saved)
+    return Grammar(saved)
+
+
+def parse_source(source: Source) -> tree.File:
+    return parse(source, grammar())
+
+
+def parse_cached(source: Source) -> tree.File:
+    """Also stores the tree on disk for other processes. Use it for saved files, not for drafts."""
+    return _parse_once(source, _fetch_or_parse)
+
+
+def _fetch_or_parse(source: Source) -> tree.File:
+    if len(source.text) < _MIN_CHARACTERS_STORED:
+        return parse_source(source)
+    key = f"tree {digest(source)}"
+    if (kept := cache.fetch(key)) is not None:
+        file: tree.File = unpickle_tree(kept, source)
+        return file
+    file = parse_source(source)
+    with suppress(RecursionError):
+        cache.store(key, pickle_tree(file))
+    return file
+
+
+def _parse_once(source: Source, parser: Callable[[Source], tree.File] = parse_source) -> tree.File:
+    """Reuses a large file's tree, since the books of an imported game share large libraries."""
+    if len(source.text) < _MIN_CHARACTERS_KEPT:
+        return parser(source)
+    latest = _latest_tree(source.name, source.place, source.imported)
+    if not latest or latest[0].source.text != source.text:
+        latest[:] = [parser(source)]
+    return latest[0]
+
+
+@functools.lru_cache(_TREES_KEPT)
+def _latest_tree(name: str, place: str, imported: bool) -> list[tree.File]:
+    """A list that holds at most one tree of this file, so that editing it does not fill the memory."""
+    return []
+
+
+class RulebookReader:
+    """`inputs` records the files that were read, which the cache needs for its key."""
+
+    def __init__(
+        self,
+        finder: Finder = find,
+        parser: Callable[[Source], tree.File] = _parse_once,
+    ) -> None:
+        self._parse = parser
+        self._files: dict[str, tree.File] = {}
+        self.inputs = Inputs(finder)
+
+    def resolve(self, references: Sequence[Reference]) -> Resolution:
+        files, companions, missing = list[tree.File](), list[tree.File](), list[Problem]()
+        for reference in references:
+            try:
+                file = self._parsed(self.inputs.open(reference))
+                (companions if reference.companion else files).append(file)
+            except RulebookError as error:
+                missing += error.diagnostics
+        if missing:
+            return Resolution(None, tuple(missing), {})
+        return resolve(files, lambda name, user: self._parsed(self.inputs.open_from(name, user)), companions)
+
+    def _parsed(self, source: Source) -> tree.File:
+        if source.place not in self._files:
+            self._files[source.place] = self._parse(source)
+        return self._files[source.place]
