@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from orbat.apps.cli.columns import width
+from orbat.apps.cli.console import width
 from support.entries import BOOK, ILLEGAL, LEGAL, UNDECIDED, answers, write
 
 
@@ -108,7 +108,16 @@ def test_a_plain_check_imports_nothing_heavy(orbat_command):
     imports = orbat_command("check", "legal", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "orbat.apps.cli.report" in imported
-    assert not imported & {"rich", "jinja2", "lark", "orbat.explaining", "orbat.exchange.event.results"}
+    assert not imported & {
+        "rich",
+        "jinja2",
+        "lark",
+        "ftfy",
+        "wcwidth",
+        "zipfile",
+        "orbat.check.explanation",
+        "orbat.exchange.event.results",
+    }
 
 
 @pytest.mark.parametrize("arguments", [["legal"], ["legal", "legal"], ["legal", "legal", "--json"]])

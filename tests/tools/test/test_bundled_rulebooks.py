@@ -5,14 +5,19 @@ import shutil
 
 import pytest
 
+from orbat.compiler.syntax import tree
 from orbat.tools.test.runner import Runner
-from orbat.tools.test.subjects import open_subject
 from orbat.workspace.check_files import FileChecker
-from orbat.workspace.lookup import Reference, bundled
+from orbat.workspace.lookup import Reference, bundled, find
+from orbat.workspace.rulebook_reader import parse_source
 from support.places import CHECKOUT
 
 RULEBOOKS = CHECKOUT / "rulebooks"
 RECIPES = sorted((RULEBOOKS / "cookbook").glob("*.orbat"))
+
+
+def written_tests(file):
+    return [each for each in file.statements if isinstance(each, tree.Test)]
 
 
 def test_all_pass(orbat_command):
@@ -22,8 +27,8 @@ def test_all_pass(orbat_command):
 
 
 def test_every_bundled_book_and_variant_has_tests():
-    subjects = {name: open_subject(Reference(name, None)) for name in bundled()}
-    assert [name for name, each in subjects.items() if each.role != "library" and not each.tests] == []
+    files = {name: parse_source(find(Reference(name, None)).source) for name in bundled()}
+    assert [name for name, each in files.items() if each.heading and not written_tests(each)] == []
 
 
 @pytest.mark.parametrize("names", [RECIPES, ["nippon", "empire", "dwarfs"]], ids=["cookbook", "nippon"])
@@ -36,7 +41,7 @@ def test_every_rule_is_broken_by_some_test(names):
 def test_every_recipe_has_two_tests_and_says_why_an_army_is_illegal():
     assert len(RECIPES) >= 75
     for recipe in RECIPES:
-        tests = open_subject(Reference(str(recipe))).tests
+        tests = written_tests(parse_source(find(Reference(str(recipe))).source))
         assert len(tests) >= 2, recipe.name
         for test in tests:
             words = {line.word for line in test.block}

@@ -8,7 +8,7 @@ from orbat.compiler.resolve.modules import all_statements
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.parser import parse
 from orbat.workspace.lookup import Reference, find
-from orbat.workspace.reader import grammar
+from orbat.workspace.rulebook_reader import grammar
 from support.places import CHECKOUT
 
 

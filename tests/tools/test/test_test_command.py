@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-from orbat.apps.cli import testing
+from orbat.apps.cli.test import test as command
 
 BOOK = """\
 rulebook "Marches"
@@ -36,7 +36,7 @@ def run(tmp_path, monkeypatch, capsys):
             path.parent.mkdir(exist_ok=True)
             path.write_text(text, "utf-8")
         with pytest.raises(SystemExit) as stop:
-            testing.test(list(names))
+            command(list(names))
         printed = capsys.readouterr()
         return stop.value.code, printed.err + printed.out
 

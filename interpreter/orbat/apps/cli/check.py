@@ -5,8 +5,8 @@ import sys
 
 import click
 
-from orbat.apps.cli.answers import Answers
-from orbat.apps.cli.console import Console
+from orbat.apps.cli.check_output import CheckOutput
+from orbat.apps.cli.console import warn
 from orbat.apps.cli.flags import points_flag, rulebook_flag, variants_flag
 from orbat.base.numbers import Exact
 from orbat.formats.text import UnreadableError
@@ -39,8 +39,8 @@ def check(
 
     A ROSTER is a file, a folder or a zip of them, or - for standard input. A file may be text, .docx, .odt,
     .rtf, .pdf, .html, .xlsx, .csv, or saved by BattleScribe or New Recruit. One roster gets a report, and
-    several get a table. With -r, --with and --points all given, no header can change the
-    rulebook, the house rules, the points or what the house rules `set`.
+    several get a table. If you give -r, --with and --points, then no roster's header can change the
+    rulebook, the house rules, the points limit, or a setting that the house rules fix with `set`.
 
     The exit status is 0 if all are legal, 1 if some are illegal, and 2 if some are undecided.
 
@@ -51,30 +51,35 @@ def check(
       orbat check entries -r nippon --with club-night --points 1500 --html results.html
       orbat check *.roster --json
     """
-    desk, answers = FileChecker(rulebook, variants, points), Answers(as_json, explain)
+    checker, output = FileChecker(rulebook, variants, points), CheckOutput(as_json, explain)
     alone = len(rosters) == 1 and not _is_event(rosters[0])
-    for name in filter(hides_bundled, desk.books_given):
-        # Among strangers' files it may be a player's own house rules, under the event's name.
+    for name in filter(hides_bundled, checker.books_given):
+        # At an event, this may be a player's own house rules under the name of the event's.
         message = f"{name} is a bundled name, but {name}.orbat in this folder has it too, with other rules."
         if not alone:
             raise click.UsageError(f"{message} Move that file away, or write {name}.orbat to mean it.")
-        Console(sys.stderr).line(("warning", "doubt"), f": {message} That file is used.")
+        warn(f"{message} That file is used.")
     if alone and csv is None and html is None:
-        answers.give(desk.check(rosters[0]))
+        output.report(checker.check(rosters[0]))
     else:
-        from orbat.apps.cli.event import check_event
+        # Imported here, to keep the check of one roster quick.
+        from orbat.apps.cli.check_event import check_event
 
-        check_event(rosters, desk, answers, tabled=not (alone or as_json), csv=csv, html=html)
-    sys.exit(answers.status)
+        check_event(rosters, checker, output, tabled=not (alone or as_json), csv=csv, html=html)
+    sys.exit(output.status)
 
 
 def _is_event(name: str) -> bool:
-    if not name.casefold().endswith(".zip") or os.path.isdir(name):
-        return name != "-" and os.path.isdir(name)
+    """Whether it is a folder or a zip of rosters."""
+    if name != "-" and os.path.isdir(name):
+        return True
+    if not name.casefold().endswith(".zip"):
+        return False
+    # Imported here, so that checking a text file does not wait for `zipfile`.
     from orbat.exchange.event.folders import is_zip_of_lists
 
     try:
         return is_zip_of_lists(name)
     except UnreadableError:
-        # As an event, it is refused by the limits of one.
+        # Checking it as an event reports why it cannot be read.
         return True

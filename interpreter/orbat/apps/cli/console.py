@@ -1,17 +1,21 @@
-"""Writes to a terminal or a pipe. Users' text stays text, and colour is only for a terminal that wants it."""
+"""Writes to a terminal or a pipe. Control characters in users' text never reach it."""
 
 import codecs
 import errno
 import io
 import os
 import sys
+import textwrap
+from collections.abc import Callable
+from functools import partial
 from typing import NoReturn, TextIO
 
 import click
 
+from orbat.base.extras import Extra, how_to_install, is_installed
 from orbat.base.text import printable
 
-_STAND_INS = {
+_ASCII_FALLBACKS = {
     "≤": "<=",
     "≥": ">=",
     "≠": "!=",
@@ -24,14 +28,14 @@ _STAND_INS = {
     "·": "-",
     "’": "'",
 }
-_STYLES = {"good": "green", "bad": "red", "doubt": "yellow"}
+_COLOURS = {"good": "green", "bad": "red", "doubt": "yellow"}
 # Windows reports a closed pipe as an invalid argument.
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
 
 
 def prepare_streams() -> None:
     """A console that cannot show `≤` gets `<=`, and any other character that it lacks becomes `?`."""
-    codecs.register_error("orbat", _stand_in)
+    codecs.register_error("orbat", _ascii_fallback)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         # Python leaves a stream that the caller closed as None.
         if getattr(sys, name) is None:
@@ -42,13 +46,22 @@ def prepare_streams() -> None:
 
 
 def abandon(stream: TextIO, error: OSError) -> bool:
-    """Stops writing to a stream. Unless its reader merely went away, it says why, and gives True."""
+    """Stops writing to a failed stream. Unless it is only a closed pipe, reports why and returns True."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     if error.errno in _CLOSED_PIPE:
         return False
     what = error.filename or "the answer cannot be written"
     Console(sys.stderr).line(("error", "bad"), f": {what}: {error.strerror or error}.")
     return True
+
+
+def warn(message: str) -> None:
+    Console(sys.stderr).line(("warning", "doubt"), f": {message}")
+
+
+def require_extra(extra: Extra, purpose: str) -> None:
+    if not is_installed(extra):
+        refuse(how_to_install(extra, purpose))
 
 
 def refuse(message: str) -> NoReturn:
@@ -58,16 +71,15 @@ def refuse(message: str) -> NoReturn:
 
 
 def stop_with(text: str) -> NoReturn:
-    """Ends the command with text that is laid out already, as a rulebook's mistakes are."""
+    """Ends the command with text that is already formatted, such as a rulebook's errors."""
     Console(sys.stderr).lines(text)
     sys.exit(2)
 
 
-def _stand_in(error: UnicodeError) -> tuple[str, int]:
+def _ascii_fallback(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    return "".join(
-        _STAND_INS.get(character, "?") for character in error.object[error.start : error.end]
-    ), error.end
+    lacking = error.object[error.start : error.end]
+    return "".join(_ASCII_FALLBACKS.get(character, "?") for character in lacking), error.end
 
 
 class Console:
@@ -93,5 +105,42 @@ class Console:
         if not self._coloured or not style:
             return printable(text)
         return click.style(
-            printable(text), fg=_STYLES.get(style), bold=style == "bold" or None, dim=style == "dim" or None
+            printable(text), fg=_COLOURS.get(style), bold=style == "bold" or None, dim=style == "dim" or None
         )
+
+
+def width(text: str) -> int:
+    """How many cells the text takes on a terminal, where 侍 takes two."""
+    if text.isascii():
+        return len(text)
+    # Importing wcwidth takes longer than checking a roster, and ASCII does not need it.
+    import wcwidth
+
+    return max(0, wcwidth.wcswidth(printable(text)))
+
+
+def padded(text: str, cells: int) -> str:
+    return text + " " * (cells - width(text))
+
+
+def wrapped(text: str, cells: int, first: str = "", rest: str = "") -> list[str]:
+    """Breaks the text at spaces. `first` is put before the first line, and `rest` before others."""
+    text = printable(" ".join(text.split()))
+    wrap: Callable[..., list[str]] = textwrap.wrap
+    if not text.isascii():
+        import wcwidth
+
+        wrap = partial(wcwidth.wrap, line_break="ascii")
+    lines = wrap(
+        text,
+        cells,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return lines or [first]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

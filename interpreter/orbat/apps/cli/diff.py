@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import click
 
-from orbat.apps.cli.console import Console, stop_with
+from orbat.apps.cli.console import Console, counted, stop_with
 from orbat.apps.cli.flags import points_flag
 from orbat.apps.cli.report import VERDICT_STYLES
 from orbat.base.numbers import Exact
@@ -88,6 +88,7 @@ def _pairings(names: list[str], rosters: Sequence[str]) -> list[Pairing]:
 
 
 def _print_changes(comparison: Comparison, names: tuple[str, str], console: Console) -> bool:
+    """Returns whether anything changed."""
     titles = [
         " + ".join(each.name for each in (ruleset.main.symbol, *ruleset.variants))
         for ruleset in (comparison.old, comparison.new)
@@ -96,7 +97,7 @@ def _print_changes(comparison: Comparison, names: tuple[str, str], console: Cons
     lines = told(comparison)
     for line in lines:
         console.line("  ", line)
-    console.line(f"{len(lines)} change{'s' * (len(lines) > 1)}." if lines else "No changes.")
+    console.line(f"{counted(len(lines), 'change')}." if lines else "No changes.")
     return bool(lines)
 
 
@@ -107,7 +108,7 @@ def _print_rosters(
     points: Exact | None,
     console: Console,
 ) -> bool:
-    """Whether each could be judged under at least one of the two."""
+    """Prints what the changes do to each roster. Returns False if neither version can judge one."""
     typed, folders = [Checker(comparison.old), Checker(comparison.new)], list[GameChecker]()
     all_judged = True
     for name in names:
@@ -115,7 +116,7 @@ def _print_rosters(
         try:
             text = read_roster(name)
         except UnreadableError as error:
-            console.line((name, "bold"), f": {error.message} {error.hint}")
+            console.line((name, "bold"), f": {error.full_message}")
             all_judged = False
             continue
         # A typed roster is checked against the very rulesets compared, so that it follows their renames.

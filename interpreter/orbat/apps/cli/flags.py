@@ -5,7 +5,7 @@ import click
 from orbat.base.numbers import Exact
 from orbat.roster.header import number_in
 
-STATUS = {"legal": 0, "illegal": 1, "undecided": 2}
+EXIT_STATUS = {"legal": 0, "illegal": 1, "undecided": 2}
 
 
 def _points(context: click.Context, flag: click.Parameter, text: str | None) -> Exact | None:

@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 
 from orbat.apps.cli.console import Console
-from orbat.apps.cli.output import write_output
+from orbat.apps.cli.output_files import write_output
 from orbat.base import limits
 from orbat.base.problems import RulebookError
 from orbat.formats.text import UnreadableError
+from orbat.tools.format.formatter import formatted
 from orbat.workspace.files import read_text
 from orbat.workspace.lookup import files_under, unreadable_rulebook
 
@@ -19,7 +20,7 @@ from orbat.workspace.lookup import files_under, unreadable_rulebook
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--check", is_flag=True, help="Only name the files that would change.")
 def fmt(files: tuple[str, ...], check: bool) -> None:
-    """Give rulebook files the one layout, without changing what they say. A FILE may be a folder of them.
+    """Tidy the layout of rulebook files, without changing what they say. A FILE may be a folder of them.
 
     The exit status is 1 if --check finds a file to change, and 2 if a file cannot be read or has a
     syntax error. Such a file is left as it is.
@@ -29,38 +30,42 @@ def fmt(files: tuple[str, ...], check: bool) -> None:
       orbat fmt my-army.orbat
       orbat fmt --check my-rulebooks/
     """
-    console, changed, kept, failed = Console(), 0, 0, False
+    console, changed, unchanged, failed = Console(), 0, 0, False
     for name in files:
         try:
             paths = _paths(name)
         except RulebookError as error:
-            paths, failed = [], _report(error)
+            Console(sys.stderr).lines(f"{error}\n")
+            paths, failed = [], True
         for path in paths:
             try:
                 if _format(path, write=not check):
                     changed += 1
                     console.line(f"{path} ", ("would be formatted", "doubt") if check else "is formatted now")
                 else:
-                    kept += 1
+                    unchanged += 1
             except RulebookError as error:
-                failed = _report(error)
-            except SystemExit:
+                Console(sys.stderr).lines(f"{error}\n")
                 failed = True
-    if changed or kept:
-        console.line(f"{changed} {'to format' if check else 'formatted'}, {kept} unchanged")
-    sys.exit(2 if failed else 1 if check and changed else 0)
+            except SystemExit:
+                # The file could not be written, which has been reported. The others may still work.
+                failed = True
+    if changed or unchanged:
+        console.line(f"{changed} {'to format' if check else 'formatted'}, {unchanged} unchanged")
+    if failed:
+        sys.exit(2)
+    sys.exit(1 if check and changed else 0)
 
 
 def _paths(name: str) -> list[str]:
-    """Unlike other commands, this one never takes a name for a bundled book, which is not its to change."""
+    """Here a name never means a bundled book, since those are not the user's to change."""
     if not os.path.isdir(name):
         return [name]
     return [os.path.join(path.parent, path.name) for path in files_under(os.path.join(name, ""))]
 
 
 def _format(path: str, write: bool) -> bool:
-    from orbat.tools.format.formatter import formatted
-
+    """Returns whether formatting changes the file."""
     try:
         if path.lower().endswith(".roster"):
             raise UnreadableError(f"{path} is a roster, and only rulebook files are formatted.")
@@ -76,8 +81,3 @@ def _format(path: str, write: bool) -> bool:
     if write and result != text:
         write_output(path, result)
     return result != text
-
-
-def _report(error: RulebookError) -> bool:
-    Console(sys.stderr).lines(f"{error}\n")
-    return True

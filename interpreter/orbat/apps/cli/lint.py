@@ -3,30 +3,28 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from attrs import evolve, frozen
 
-from orbat.apps.cli.console import Console
-from orbat.apps.cli.extras import require
+from orbat.apps.cli.console import Console, counted, require_extra
 from orbat.apps.cli.flags import points_flag
 from orbat.base.numbers import Exact
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Span
 from orbat.base.text import listed
-from orbat.workspace.lookup import Reference, named_variants
-
-if TYPE_CHECKING:
-    from orbat.workspace.file_loader import LoadedFile
+from orbat.tools.lint import linter
+from orbat.workspace.file_loader import FileLoader, LoadedFile
+from orbat.workspace.lookup import Reference, named_variants, references_under
 
 _SECONDS = 30
 _STATUS = {"clean": 0, "warnings": 1, "errors": 2}
 
 
 @frozen
-class _Linted:
-    """A variant that names no book has nothing to be checked against, and so is `syntax_only`."""
+class _LintedFile:
+    """A variant that names no book cannot be resolved, so its check is `syntax_only`."""
 
     name: str
     problems: Sequence[Problem]
@@ -35,7 +33,9 @@ class _Linted:
     @property
     def verdict(self) -> str:
         severities = {problem.severity for problem in self.problems}
-        return "errors" if "error" in severities else "warnings" if severities else "clean"
+        if "error" in severities:
+            return "errors"
+        return "warnings" if severities else "clean"
 
 
 @click.command("lint")
@@ -50,7 +50,7 @@ class _Linted:
 @points_flag
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 def lint(books: tuple[str, ...], variants: tuple[str, ...], points: Exact | None, as_json: bool) -> None:
-    """Find what loads but cannot be meant, such as an item that nobody may take.
+    """Find likely mistakes in a rulebook, such as an item that nobody may take.
 
     A BOOK is a rulebook, a variant, a library, or a folder of them.
 
@@ -65,9 +65,9 @@ def lint(books: tuple[str, ...], variants: tuple[str, ...], points: Exact | None
       orbat lint my-rulebooks/ --json
     """
     if points is not None:
-        require("solve", "orbat lint --points", "ortools")
+        require_extra("solve", "orbat lint --points")
     console, status, files = Console(), 0, 0
-    told: set[str] = set()
+    printed: set[str] = set()
     for linted in _lint_all(books, named_variants(variants), points):
         status, files = max(status, _STATUS[linted.verdict]), files + 1
         if as_json:
@@ -75,50 +75,48 @@ def lint(books: tuple[str, ...], variants: tuple[str, ...], points: Exact | None
             continue
         for problem in linted.problems:
             coded = evolve(problem, message=f"{problem.message} [{problem.code}]")
-            if (text := str(coded if problem.severity == "warning" else problem)) not in told:
-                told.add(text)
+            if (text := str(coded if problem.severity == "warning" else problem)) not in printed:
+                printed.add(text)
                 console.lines(f"{text}\n")
         if linted.syntax_only:
             console.line(
                 f"{linted.name} names no book, so only its syntax was checked. Lay it over one with --with."
             )
     if not as_json:
-        found = f"{len(told) or 'No'} problem{'s' * (len(told) != 1)} in {files} file{'s' * (files != 1)}"
-        console.line((found, ("good", "doubt", "bad")[status]))
+        problems = counted(len(printed), "problem") if printed else "No problems"
+        console.line((f"{problems} in {counted(files, 'file')}", ("good", "doubt", "bad")[status]))
     sys.exit(status)
 
 
-def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | None) -> Iterator[_Linted]:
-    from orbat.tools.lint import linter
-    from orbat.workspace.file_loader import FileLoader
-    from orbat.workspace.lookup import references_under
+def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | None) -> Iterator[_LintedFile]:
 
-    opener = FileLoader()
+    loader = FileLoader()
     for name in books:
         try:
             references = references_under(name)
         except RulebookError as error:
             references = []
-            yield _Linted(name, error.diagnostics)
+            yield _LintedFile(name, error.diagnostics)
         for book in references:
             stack = [book, *map(Reference, variants)]
             for place, reference in enumerate(stack):
                 try:
-                    subject = opener.load(reference, stack[:place])
+                    loaded = loader.load(reference, stack[:place])
                 except RulebookError as error:
-                    yield _Linted(reference.name, error.diagnostics)
+                    yield _LintedFile(reference.name, error.diagnostics)
                     break
-                wanted = reference is stack[-1] and subject.role != "library"
-                further = _never_fielded(subject, points) if wanted and points is not None else ()
-                problems = linter.lint(subject, opener, further)
-                yield _Linted(subject.file.source.name, problems, not subject.resolutions)
+                wanted = reference is stack[-1] and loaded.role != "library"
+                further = _never_fielded(loaded, points) if wanted and points is not None else ()
+                problems = linter.lint(loaded, loader, further)
+                yield _LintedFile(loaded.file.source.name, problems, not loaded.resolutions)
 
 
-def _never_fielded(subject: "LoadedFile", points: Exact) -> Iterator[Problem]:
+def _never_fielded(loaded: LoadedFile, points: Exact) -> Iterator[Problem]:
+    # Imported here, because the solver is an optional extra.
     from orbat.apps.cli.time_limit import watched
     from orbat.tools.solve.unfieldable import survey
 
-    for ruleset in filter(None, (each.ruleset for each in subject.resolutions)):
+    for ruleset in filter(None, (each.ruleset for each in loaded.resolutions)):
         with watched(_SECONDS) as effort:
             found = survey(ruleset, points, effort)
         if effort.stop.is_set():
@@ -131,7 +129,7 @@ def _never_fielded(subject: "LoadedFile", points: Exact) -> Iterator[Problem]:
             )
 
 
-def _to_dict(linted: _Linted) -> dict[str, Any]:
+def _to_dict(linted: _LintedFile) -> dict[str, Any]:
     findings = [
         {"severity": each.severity, "code": each.code, **_place(each.span), "message": each.message}
         | {"hint": each.hint or None, "related": [_place(span) for _, span in each.related]}

@@ -2,7 +2,7 @@
 
 import click
 
-from orbat.apps.cli.extras import require
+from orbat.apps.cli.console import require_extra
 
 
 @click.command("lsp")
@@ -15,7 +15,8 @@ def lsp() -> None:
     Example, in Neovim's init.lua:
       vim.lsp.config('orbat', { cmd = { 'orbat', 'lsp' }, filetypes = { 'orbat', 'roster' } })
     """
-    require("lsp", "The editor server", "pygls")
+    require_extra("lsp", "The editor server")
+    # Imported here, because it needs the extra.
     from orbat.apps.lsp.server import serve
 
     serve()

@@ -12,17 +12,17 @@ from orbat.base.version import LANGUAGE_VERSION, VERSION
 # Each command's module in this package, and its function there.
 _COMMANDS = {
     "check": ("check", "check"),
-    "print": ("printing", "print_sheet"),
-    "list": ("listing", "list_books"),
+    "print": ("print", "print_sheet"),
+    "list": ("list", "list_books"),
     "new": ("new", "new"),
-    "test": ("testing", "test"),
+    "test": ("test", "test"),
     "diff": ("diff", "diff"),
-    "import": ("importing", "import_data"),
+    "import": ("import_", "import_data"),
     "fmt": ("fmt", "fmt"),
     "lint": ("lint", "lint"),
     "lsp": ("lsp", "lsp"),
-    "fix": ("solving", "fix"),
-    "fill": ("solving", "fill"),
+    "fix": ("fix", "fix"),
+    "fill": ("fill", "fill"),
     "serve": ("serve", "serve"),
 }
 _INTERRUPTED = 130

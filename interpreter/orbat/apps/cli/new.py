@@ -7,9 +7,11 @@ from pathlib import Path
 import click
 
 from orbat.apps.cli.console import Console, stop_with
-from orbat.apps.cli.output import refuse_output
+from orbat.apps.cli.output_files import refuse_output
 from orbat.base.problems import RulebookError
 from orbat.base.text import printable
+from orbat.tools.scaffold.new_files import rulebook_text, variant_text
+from orbat.tools.test.runner import draft_passes
 from orbat.workspace.lookup import SUFFIX, bundled
 
 
@@ -26,9 +28,6 @@ def new(name: str, book: str | None) -> None:
       orbat new my-army
       orbat new our-club --of nippon
     """
-    from orbat.tools.scaffold.new_files import rulebook_text, variant_text
-    from orbat.tools.test.runner import draft_passes
-
     path = _free_path(name)
     try:
         text = rulebook_text(path) if book is None else variant_text(path, book, draft_passes)

@@ -1,23 +1,24 @@
-"""A progress bar that appears only once a run has proved long, and only on a terminal."""
+"""A progress bar that appears only on a terminal, and only if a run takes a while."""
 
 import sys
 import time
 from collections.abc import Generator, Sequence
 
-_PATIENCE = 0.5
+_DELAY_SECONDS = 0.5
 
 
 def with_progress(names: Sequence[str], wanted: bool, title: str = "Checking") -> Generator[str, None, None]:
-    """Close it when done, so that the bar is taken away also after Ctrl-C."""
+    """Yields the names. Close the generator when done, so that the bar also goes away after Ctrl-C."""
     wanted, start = wanted and sys.stderr.isatty(), time.monotonic()
     for place, name in enumerate(names):
-        if wanted and time.monotonic() - start > _PATIENCE:
+        if wanted and time.monotonic() - start > _DELAY_SECONDS:
             yield from _with_bar(names, place, title)
             return
         yield name
 
 
 def _with_bar(names: Sequence[str], done: int, title: str) -> Generator[str, None, None]:
+    # Imported here, because rich is slow to import.
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 

@@ -7,8 +7,7 @@ from contextlib import suppress
 
 import click
 
-from orbat.apps.cli.console import Console, refuse
-from orbat.apps.cli.extras import require
+from orbat.apps.cli.console import Console, refuse, require_extra
 
 # A browser keeps drafts by address, so the port is the same from one run to the next.
 _PORT = 8420
@@ -33,7 +32,8 @@ def serve(folder: str, port: int) -> None:
       orbat serve
       orbat serve my-armies --port 9000
     """
-    require("web", "The workbench", "starlette", "uvicorn")
+    require_extra("web", "The workbench")
+    # Imported here, because it needs the extra.
     from orbat.apps.server.http import HOST, Server, listen
 
     try:
@@ -51,9 +51,9 @@ def serve(folder: str, port: int) -> None:
     if sys.stdout.isatty():
         with suppress(OSError):
             click.launch(address)
-    # A full collection walks through every loaded book, and with an imported one a click would feel it.
+    # Collect garbage less often: going through a large imported book would delay a click.
     gc.set_threshold(20_000)
-    # A check changes threads several times, and at each must wait its turn behind a running solve.
+    # Switch threads more often, so that a check does not wait long behind a running search.
     sys.setswitchinterval(0.001)
     with listener, suppress(KeyboardInterrupt):
         running.run([listener])

@@ -1,4 +1,4 @@
-"""How long a search may take, what it shows meanwhile, and how Ctrl-C ends it."""
+"""The solver's time limit, the spinner that shows while it searches, and how Ctrl-C ends the search."""
 
 import signal
 import sys
@@ -11,7 +11,7 @@ import click
 
 from orbat.tools.solve.answers import Effort
 
-_PATIENCE = 1.0
+_DELAY_SECONDS = 1.0
 
 
 def _seconds(context: click.Context, flag: click.Parameter, seconds: float) -> float:
@@ -33,28 +33,29 @@ seconds_flag = click.option(
 @contextmanager
 def watched(seconds: float) -> Iterator[Effort]:
     """The first Ctrl-C ends the search, and a second one the command."""
-    news, stop, done = ["Searching"], threading.Event(), threading.Event()
+    messages, stop, done = ["Searching"], threading.Event(), threading.Event()
 
     def interrupt(*_: object) -> None:
         stop.set()
-        signal.signal(signal.SIGINT, usual)
+        signal.signal(signal.SIGINT, old_handler)
 
-    usual = signal.signal(signal.SIGINT, interrupt)
-    display = threading.Thread(target=_display, args=(news, seconds, done), daemon=True)
+    old_handler = signal.signal(signal.SIGINT, interrupt)
+    display = threading.Thread(target=_show_spinner, args=(messages, seconds, done), daemon=True)
     display.start()
     try:
-        yield Effort(seconds, stop, news.append)
+        yield Effort(seconds, stop, messages.append)
     finally:
         done.set()
         display.join()
-        signal.signal(signal.SIGINT, usual)
+        signal.signal(signal.SIGINT, old_handler)
 
 
-def _display(news: list[str], seconds: float, done: threading.Event) -> None:
-    """Only on a terminal, and only once the search has proved long."""
+def _show_spinner(messages: list[str], seconds: float, done: threading.Event) -> None:
+    """Shows the latest message, but only on a terminal, and only if the search takes a while."""
     start = time.monotonic()
-    if not sys.stderr.isatty() or done.wait(_PATIENCE):
+    if not sys.stderr.isatty() or done.wait(_DELAY_SECONDS):
         return
+    # Imported here, because rich is slow to import.
     from rich.console import Console
     from rich.live import Live
     from rich.spinner import Spinner
@@ -66,4 +67,4 @@ def _display(news: list[str], seconds: float, done: threading.Event) -> None:
     ):
         while not done.wait(0.1):
             taken = min(time.monotonic() - start, seconds)
-            spinner.update(text=Text(f"{news[-1]} ({taken:.0f} of {seconds:g} s; Ctrl-C stops here)"))
+            spinner.update(text=Text(f"{messages[-1]} ({taken:.0f} of {seconds:g} s; Ctrl-C stops here)"))

@@ -1,50 +1,6 @@
-"""What there is to open: the folder's files and the bundled ones, each with what its first lines say."""
+# BEGIN former names, kept until their users have followed.
+from orbat.apps.workbench.file_list import list_files as list_files
 
-import os
-import re
-from contextlib import suppress
-from functools import lru_cache
+contents = list_files
 
-from orbat.apps.workbench.asking import Json, Refusal
-from orbat.apps.workbench.folder import SAVED, Folder, shipped, suffix_of
-from orbat.base.spans import Source
-from orbat.formats.text import UnreadableError
-from orbat.rewrite.headers import header_value
-from orbat.roster.header import books_named
-from orbat.workspace.lookup import SUFFIX, bundled
-from orbat.workspace.rulebook_reader import parse_source
-
-# Parsing a whole imported game for its titles would take seconds.
-_HEADING = re.compile(r"^(?:rulebook|variant)\b(?:.*,[ \t]*(?:#.*)?\n)*.*", re.MULTILINE)
-
-
-def contents(folder: Folder) -> list[Json]:
-    books = {path.resolve() for path in bundled().values()}
-    offered = [path for path, place in shipped().items() if place in books or place.suffix != SUFFIX]
-    found = []
-    for path in (*folder.paths(), *offered):
-        with suppress(OSError):
-            status = os.stat(shipped().get(path) or folder.root / path)
-            found.append(_described(folder, path, (status.st_mtime_ns, status.st_size)))
-    return found
-
-
-@lru_cache(4096)
-def _described(folder: Folder, path: str, stamp: object) -> Json:
-    text = ""
-    # One that cannot be read is listed all the same, and says why when it is opened.
-    with suppress(UnreadableError, Refusal):
-        text = "" if suffix_of(path) in SAVED else folder.read(path)[0]
-    if suffix_of(path) != SUFFIX:
-        book = books_named(text)[0]
-        return {
-            "path": path,
-            "kind": "roster",
-            "title": header_value(text, "army"),
-            "of": [book] * bool(book),
-        }
-    line = _HEADING.search(text)
-    if line and (heading := parse_source(Source(path, line[0])).heading):
-        bases = [base.text for base in heading.bases]
-        return {"path": path, "kind": heading.word, "title": heading.title, "of": bases}
-    return {"path": path, "kind": "library", "title": "", "of": []}
+# END former names

@@ -5,6 +5,7 @@ import click
 from orbat.apps.cli.console import Console
 from orbat.base.text import listed
 from orbat.workspace.lookup import Reference, bundled, find
+from orbat.workspace.rulebook_reader import parse_source
 
 
 @click.command("list")
@@ -15,8 +16,6 @@ def list_books() -> None:
     Example:
       orbat list
     """
-    from orbat.workspace.rulebook_reader import parse_source
-
     headings = {
         name: heading
         for name in bundled()

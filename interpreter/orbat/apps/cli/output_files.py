@@ -29,7 +29,7 @@ def stream_output(
 
 
 def ensure_writable(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
-    """Refuses what is sure to fail, so that a long job can find out before it starts."""
+    """Refuses an output that is sure to fail, so that a long job can find out before it starts."""
     if any(same_file(path, each) for each in inputs):
         refuse_output(path, "it is one of the files that this command reads. Choose another name")
     folder = os.path.dirname(path) or "."
@@ -42,7 +42,7 @@ def ensure_writable(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -
 
 
 def same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
-    """Also through links and other spellings, and for a file that is yet to be written."""
+    """Whether two paths lead to one file, even through links, or if that file does not exist yet."""
     try:
         return os.path.samefile(one, other)
     except OSError:

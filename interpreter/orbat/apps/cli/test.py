@@ -2,16 +2,13 @@
 
 import sys
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import click
 
 from orbat.apps.cli.console import Console
 from orbat.base.text import listed
-
-if TYPE_CHECKING:
-    from orbat.model.clauses import Rule
-    from orbat.tools.test.runner import TestResult
+from orbat.model.clauses import Rule
+from orbat.tools.test.runner import Runner, TestResult
 
 
 @click.command("test")
@@ -29,8 +26,6 @@ def test(books: tuple[str, ...]) -> None:
       orbat test nippon club-night
       orbat test my-rulebooks/
     """
-    from orbat.tools.test.runner import Runner
-
     runner, console, passed, failed = Runner(), Console(), 0, 0
     for result in runner.run(books):
         if result.mismatches:
@@ -41,18 +36,19 @@ def test(books: tuple[str, ...]) -> None:
     for problem in runner.problems:
         Console(sys.stderr).lines(f"{problem}\n")
     _print_unbroken(runner.coverage.unbroken(), console)
+    status = 1 if failed or not passed else 0
     if not runner.all_loaded:
+        status = 2
         console.line(("Some files did not load, so the tests that need them were not run.", "bad"))
     elif not passed + failed:
         console.line(
             ('There are no tests. Add a block `test "name"` with a roster and `expect legal`.', "bad")
         )
-    status = 2 if not runner.all_loaded else 1 if failed or not passed else 0
     console.line((f"{passed} passed, {failed} failed", "bad" if status else "good"))
     sys.exit(status)
 
 
-def _print_failure(result: "TestResult", console: Console) -> None:
+def _print_failure(result: TestResult, console: Console) -> None:
     console.line(f"{result.span.where}: ", ("failed: ", "bad"), (result.name, "bold"))
     for mismatch in result.mismatches:
         console.line(f"  expected  {mismatch.expected}", (f"  (line {mismatch.span.line})", "dim"))
@@ -65,7 +61,7 @@ def _print_failure(result: "TestResult", console: Console) -> None:
     console.line()
 
 
-def _print_unbroken(rules: list["Rule"], console: Console) -> None:
+def _print_unbroken(rules: list[Rule], console: Console) -> None:
     if rules:
         console.line(("No test breaks these rules:", "doubt"))
         for name, in_file in groupby(rules, lambda rule: rule.span.source.name):

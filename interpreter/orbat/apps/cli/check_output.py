@@ -1,4 +1,7 @@
-"""Prints each roster's answer in the form that was asked for, and keeps the exit status."""
+"""Prints each roster's result for `orbat check`, as a report or as JSON, and keeps the exit status.
+
+What only `--json` or `--explain` needs is imported where it is used, to keep a plain check quick.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -6,29 +9,29 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from orbat.apps.cli.console import Console, abandon
-from orbat.apps.cli.flags import STATUS
+from orbat.apps.cli.flags import EXIT_STATUS
 from orbat.apps.cli.report import print_report, print_verdict
 from orbat.workspace.check_files import CheckedFile
 
 
-class Answers:
+class CheckOutput:
     def __init__(self, as_json: bool, explain: bool) -> None:
         self.as_json = as_json
         self.explain = explain
         self.status = 0
         self._reports = 0
-        self._errors_shown: set[int] = set()
+        self._errors_shown: set[str] = set()
 
-    def note(self, checked: CheckedFile) -> None:
-        """Counts its verdict, and shows a rulebook's mistakes the first time that they are met."""
-        self.status = max(self.status, STATUS[checked.outcome.verdict])
-        if checked.error and not self.as_json and (key := hash(str(checked.error))) not in self._errors_shown:
-            self._errors_shown.add(key)
+    def count(self, checked: CheckedFile) -> None:
+        """Counts the verdict without a report. A rulebook's errors are shown only the first time."""
+        self.status = max(self.status, EXIT_STATUS[checked.outcome.verdict])
+        if checked.error and not self.as_json and str(checked.error) not in self._errors_shown:
+            self._errors_shown.add(str(checked.error))
             with printing(sys.stderr) as console:
                 console.lines(f"{checked.error}\n")
 
-    def give(self, checked: CheckedFile) -> None:
-        self.note(checked)
+    def report(self, checked: CheckedFile) -> None:
+        self.count(checked)
         with printing(sys.stdout) as console:
             if self.as_json:
                 self._print_json(checked)
@@ -60,7 +63,7 @@ class Answers:
 
 @contextmanager
 def printing(stream: TextIO) -> Iterator[Console]:
-    """If the reader goes away, as `head` does, the call goes on: its files and exit status stay true."""
+    """If the pipe is closed, as by `head`, the command goes on, so that its files and status are right."""
     try:
         yield Console(stream)
         stream.flush()

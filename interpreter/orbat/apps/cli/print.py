@@ -1,0 +1,144 @@
+"""`orbat print`. Each kind of output is imported where it is used, since a run needs only one."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import click
+from attrs import AttrsInstance
+
+from orbat.apps.cli.console import Console, require_extra, stop_with, warn
+from orbat.apps.cli.flags import EXIT_STATUS, points_flag, rulebook_flag, variants_flag
+from orbat.apps.cli.output_files import ensure_writable, write_output
+from orbat.apps.cli.report import VERDICT_STYLES, print_report
+from orbat.base.numbers import Exact, format_number
+from orbat.base.problems import RulebookError
+from orbat.base.text import listed
+from orbat.exchange.print.roster_sheet import Unprintable, roster_sheet
+from orbat.workspace.check_files import CheckedFile, FileChecker
+from orbat.workspace.imported.index import GameIndex
+from orbat.workspace.imported.paths import is_imported_folder
+from orbat.workspace.loader import load_ruleset
+from orbat.workspace.lookup import Reference, named_variants
+
+_PAGES = (".html", ".pdf")
+_TEXTS = (".txt", ".md")
+
+
+@click.command("print")
+@click.argument("roster", metavar="[ROSTER]", required=False)
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    required=True,
+    help="Ends in .html or .pdf; for a roster also .txt or .md.",
+)
+@rulebook_flag
+@variants_flag
+@points_flag
+def print_sheet(
+    roster: str | None, output: str, rulebook: str | None, variants: tuple[str, ...], points: Exact | None
+) -> None:
+    """Print a roster to play from or, with no roster, the army book.
+
+    The exit status is the roster's verdict: 0 legal, 1 illegal, 2 undecided.
+
+    \b
+    Examples:
+      orbat print my-army.roster -o my-army.pdf
+      orbat print my-army.roster -o for-the-forum.md
+      orbat print -r nippon --with club-night -o nippon.pdf
+    """
+    suffixes = _PAGES if roster is None else _PAGES + _TEXTS
+    if _suffix(output) not in suffixes:
+        what = "an army book" if roster is None else "a roster"
+        raise click.BadParameter(f"for {what} it must end in {listed(suffixes, 'or')}.", param_hint="-o")
+    if _suffix(output) == ".pdf":
+        require_extra("pdf", "A PDF")
+    if roster is not None:
+        ensure_writable(output, [Path(roster)])
+        _print_roster(FileChecker(rulebook, variants, points).check(roster), output)
+    if rulebook is None:
+        raise click.UsageError("Name a roster, or a rulebook with -r.")
+    if points is not None:
+        raise click.BadParameter("an army book is the same at every size.", param_hint="--points")
+    ensure_writable(output)
+    _print_book(rulebook, named_variants(variants), output)
+
+
+def _print_book(rulebook: str, variants: list[str], output: str) -> None:
+    from orbat.exchange.print.army_book import army_book
+
+    try:
+        ruleset = load_ruleset([Reference(name) for name in (_one_book(rulebook), *variants)])
+        base = load_ruleset([Reference(ruleset.main.symbol.span.source.place)]) if ruleset.variants else None
+        _write_page("book", army_book(ruleset, base), output)
+    except RulebookError as error:
+        stop_with(str(error))
+    Console().line(f"Wrote {output}.")
+
+
+def _one_book(rulebook: str) -> str:
+    """An imported game is a folder, with a rulebook for each army."""
+    if not is_imported_folder(rulebook):
+        return rulebook
+    books = [os.path.join(rulebook, each.file) for each in GameIndex(rulebook).books]
+    if len(books) != 1:
+        stop_with("\n  ".join([f"error: {rulebook} has {len(books)} rulebooks. Name one with -r:", *books]))
+    return books[0]
+
+
+def _print_roster(checked: CheckedFile, output: str) -> NoReturn:
+    outcome, errors = checked.outcome, Console(sys.stderr)
+    if checked.error:
+        stop_with(str(checked.error))
+    if outcome.verdict == "undecided":
+        print_report(checked, errors)
+    try:
+        if _suffix(output) in _TEXTS:
+            _write_text(checked, output)
+        else:
+            _write_page("roster", roster_sheet(outcome, checked.text), output)
+    except Unprintable as error:
+        stop_with(f"error: {output} was not written. {error}")
+    verdict = (outcome.verdict, VERDICT_STYLES[outcome.verdict])
+    Console().line(
+        f"Wrote {output}. The roster is ", verdict, "." if outcome.verdict == "legal" else ", and it says so."
+    )
+    sys.exit(EXIT_STATUS[outcome.verdict])
+
+
+def _write_text(checked: CheckedFile, output: str) -> None:
+    from orbat.exchange.print.forum import as_text, book_name, forced_limit
+
+    outcome, folder = checked.outcome, os.path.dirname(output)
+    write_output(output, as_text(outcome, folder, markdown=_suffix(output) == ".md"))
+    assert outcome.engine
+    for book in (outcome.engine.ruleset.main.symbol, *outcome.engine.ruleset.variants):
+        name, found = book_name(book, folder)
+        if not found:
+            warn(f"{output} names {name}. To check it, keep {book.span.source.name} beside it.")
+    if (limit := forced_limit(outcome)) is not None:
+        warn(f"These rules set another limit, so check {output} with --points {format_number(limit)}.")
+
+
+def _write_page(template: str, document: AttrsInstance, output: str) -> None:
+    from orbat.exchange.print.pages import as_html, as_pdf
+
+    if _suffix(output) == ".html":
+        write_output(output, as_html(template, document))
+        return
+    pdf = as_pdf(template, document)
+    write_output(output, pdf.data)
+    if pdf.missing:
+        letters = listed(f"{letter} (U+{ord(letter):04X})" for letter in pdf.missing)
+        warn(
+            f"No font on this computer has {letters}, so {output} has a box in the place of each. "
+            "Install a font for that script, such as one of the Noto fonts, and print again."
+        )
+
+
+def _suffix(output: str) -> str:
+    return Path(output).suffix.lower()
