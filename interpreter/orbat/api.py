@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from orbat.base.numbers import simplest
+from orbat.base.problems import RulebookError as RulebookError
 from orbat.check.outcome import Outcome, Verdict
 from orbat.workspace.game_checker import GameChecker
 from orbat.workspace.lookup import Reference

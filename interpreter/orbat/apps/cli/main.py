@@ -66,7 +66,11 @@ def orbat() -> None:
 
 
 def main() -> None:
-    # What the imports made lives to the end, and sweeping it would take a fifth of a whole check.
-    gc.freeze()
+    # Imports make many objects and no garbage. Searching them for some would take a fifth of a whole check.
+    gc.set_threshold(50_000)
     prepare_streams()
-    orbat(prog_name="orbat")
+    try:
+        orbat(prog_name="orbat")
+    finally:
+        # Python searches once more as it exits, except among frozen objects.
+        gc.freeze()

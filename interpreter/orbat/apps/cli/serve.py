@@ -1,6 +1,5 @@
 """`orbat serve`."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
@@ -51,8 +50,6 @@ def serve(folder: str, port: int) -> None:
     if sys.stdout.isatty():
         with suppress(OSError):
             click.launch(address)
-    # Collect garbage less often: going through a large imported book would delay a click.
-    gc.set_threshold(20_000)
     # Switch threads more often, so that a check does not wait long behind a running search.
     sys.setswitchinterval(0.001)
     with listener, suppress(KeyboardInterrupt):
