@@ -36,7 +36,7 @@ def store(key: str, data: bytes) -> None:
         if path := _path(key):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(path, sync=False) as stream:
-                stream.write(_checksum(path, data) + data)
+                stream.writelines([_checksum(path, data), data])
             _trim(path.parent)
 
 
