@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 
 from orbat.check.checker import Checker
-from orbat.check.explanation import explain
+from orbat.check.explain import explain
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
@@ -41,7 +41,7 @@ def nippon(text, *variants):
     return Checker(load_ruleset([Reference(name, None) for name in ("nippon", *variants)])).check(text, 2000)
 
 
-def ruling(rule, roster="Band"):
+def explained(rule, roster="Band"):
     [found] = explain(checker(f"{BOOK}{rule}\n").check(roster, 100)).rules
     return found.result, " ".join(found.figures)
 
@@ -120,7 +120,7 @@ def test_it_agrees_with_the_check(path):
     ],
 )
 def test_a_rules_figures(test, result, words):
-    found, figures = ruling(f'rule "R": {test}')
+    found, figures = explained(f'rule "R": {test}')
     assert found == result
     assert words in figures
 

@@ -1,1 +1,1 @@
-"""Orders to a priced and judged army, and its report."""
+"""Checks a roster against a ruleset: its prices, rules, limits, bans and offers."""

@@ -1,4 +1,4 @@
-"""Checks rosters against one ruleset: read, muster, price, judge."""
+"""Checks rosters against one ruleset: reads the text, builds the army, prices it, and applies the rules."""
 
 from functools import partial
 
@@ -11,15 +11,14 @@ from orbat.base.problems import Problem
 from orbat.check.game_setup import GameSetup, game_setup
 from orbat.check.outcome import UNCHARGED, Outcome
 from orbat.check.rules import RuleChecker
-from orbat.check.stated_prices import stated_prices
-from orbat.check.trial import Trial
+from orbat.check.written_prices import check_written_prices
 from orbat.engine import pricing
 from orbat.engine.build_army import TooManyPicksError, build_army
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
 from orbat.engine.plans import Engine
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
-from orbat.roster.items import Roster
+from orbat.roster.items import HeaderLine, Roster, RosterItem
 from orbat.roster.reader import Reader
 
 
@@ -27,12 +26,12 @@ class Checker:
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.engine = Engine(ruleset)
-        self._judge = RuleChecker(self.engine)
-        self.reader = Reader(self.engine, partial(Trial, self.engine, self._judge))
+        self._rules = RuleChecker(self.engine)
+        self.reader = Reader(self.engine, partial(_TrialChecker, self.engine, self._rules))
         self._warnings = list(map(as_finding, ruleset.warnings))
 
     def check(self, text: str, points: Exact | None = None) -> Outcome:
-        """Never raises for a bad roster."""
+        """A bad roster gives findings, and never an exception. `points` overrides the header's limit."""
         if len(text) > limits.ROSTER_BYTES:
             message = f"This roster is larger than the limit of {limits.ROSTER_BYTES // 1_000_000} MB."
             return Outcome((Finding("too-big", message),), self.engine)
@@ -46,7 +45,7 @@ class Checker:
             (), self.engine, None, title, tuple(roster.title), roster.layout, tuple(roster.passed_over)
         )
         try:
-            outcome = self._price_and_judge(roster, setup, outcome, findings)
+            outcome = self._price_and_check(roster, setup, outcome, findings)
         except TooManyPicksError as error:
             findings.append(Finding("too-big", str(error)))
         except EvaluationError as error:
@@ -59,20 +58,20 @@ class Checker:
             outcome, findings=tuple(sorted(dict.fromkeys(findings), key=lambda each: each.severity))
         )
 
-    def _price_and_judge(
+    def _price_and_check(
         self, roster: Roster, setup: GameSetup, outcome: Outcome, findings: list[Finding]
     ) -> Outcome:
-        # With a line unread, any rule might seem broken for want of it, so none is judged.
+        # With a line unread, a rule might seem broken only because that line is missing, so none is checked.
         understood = not any(each.code in UNDECIDED and each.severity == "error" for each in findings)
         if understood and not roster.items and not (roster.header and self.engine.army.compiled.has):
             findings.append(Finding("unreadable", "This roster is empty: it lists no units."))
             return outcome
         root = build_army(roster.items, self.engine, setup, findings)
-        if not self._judge.price(root, findings):
+        if not self._rules.price(root, findings):
             return outcome
         if understood:
-            self._judge.judge(root, setup, findings)
-            findings += stated_prices(root, roster)
+            self._rules.check(root, setup, findings)
+            findings += check_written_prices(root, roster)
         costs = {
             name: unscaled(pricing.cost_of_all(root, place), name)
             for place, name in enumerate(self.ruleset.currencies)
@@ -87,6 +86,41 @@ class Checker:
             name = category.name if category else UNCHARGED
             ticks[name] = ticks.get(name, 0) + total
         return {name: unscaled(total, POINTS) for name, total in ticks.items()}
+
+
+class _TrialChecker:
+    """Tries out the possible readings of an unclear roster, so that the reader can choose among them."""
+
+    def __init__(
+        self, engine: Engine, rules: RuleChecker, header: dict[str, HeaderLine], points: Exact | None
+    ) -> None:
+        self._engine, self._rules, self._header, self._points = engine, rules, header, points
+        # By the length of the header, which grows while the roster is read.
+        self._setups: dict[int, GameSetup] = {}
+
+    def priced(self, items: list[RosterItem]) -> Pick | None:
+        return self._run(items, [], check_rules=False)
+
+    def errors(self, items: list[RosterItem]) -> list[Finding]:
+        findings: list[Finding] = []
+        self._run(items, findings, check_rules=True)
+        return [each for each in dict.fromkeys(findings) if each.severity == "error"]
+
+    def _run(self, items: list[RosterItem], findings: list[Finding], check_rules: bool) -> Pick | None:
+        if len(self._header) not in self._setups:
+            self._setups[len(self._header)] = game_setup(self._engine.ruleset, self._header, self._points)
+        setup = self._setups[len(self._header)]
+        try:
+            root = build_army(items, self._engine, setup, findings)
+            if not self._rules.price(root, findings):
+                return None
+            if check_rules:
+                self._rules.check(root, setup, findings)
+        except (TooManyPicksError, EvaluationError, StepLimitError, RecursionError):
+            # It needs no message, because the real check stops at the same place and says why.
+            findings.append(Finding("unworkable", ""))
+            return None
+        return root
 
 
 def as_finding(problem: Problem) -> Finding:

@@ -1,4 +1,7 @@
-"""The limits and settings of the game: from the caller, then the rules, and only then the roster's header."""
+"""The points limit and the settings of one game.
+
+The caller decides first, then the rulebook's `set` lines, and only then the roster's header.
+"""
 
 from collections.abc import Iterator
 
@@ -30,20 +33,17 @@ class GameSetup:
 def game_setup(ruleset: Ruleset, header: dict[str, HeaderLine], points: Exact | None) -> GameSetup:
     setup = GameSetup()
     for currency in ruleset.currencies:
-        _agree_limit(
+        _set_limit(
             currency, header.get(fold(currency)), points if currency == POINTS else None, ruleset, setup
         )
     for setting in ruleset.settings:
         line = header.get(fold(setting.symbol.name))
         setup.settings[setting.symbol] = _setting(setting, line, setup) if line else setting.default
-    setup.findings += _other_books(ruleset, header)
+    setup.findings += _warn_of_other_books(ruleset, header)
     return setup
 
 
-spoken = format_setting
-
-
-def _agree_limit(
+def _set_limit(
     currency: str, line: HeaderLine | None, given: Exact | None, ruleset: Ruleset, setup: GameSetup
 ) -> None:
     stated = number_in(line.value) if line else None
@@ -80,12 +80,13 @@ def _setting(setting: Setting, line: HeaderLine, setup: GameSetup) -> Value:
     return setting.default if setting.fixed or value is None else value
 
 
-def _other_books(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[Finding]:
+def _warn_of_other_books(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[Finding]:
     used = [ruleset.main.symbol, *ruleset.variants]
     for key in ("rulebook", "house rules"):
         for name in names_in(header[key].value) if key in header else ():
             if not any(
-                _stem(name) == _stem(each.span.source.name) or fold(name) == fold(each.name) for each in used
+                file_stem(name) == file_stem(each.span.source.name) or fold(name) == fold(each.name)
+                for each in used
             ):
                 message = (
                     f"The roster names {name}, but was checked against {listed(each.name for each in used)}."
@@ -93,5 +94,11 @@ def _other_books(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[Fi
                 yield Finding("overruled", message, header[key].line, "warning")
 
 
-def _stem(name: str) -> str:
+def file_stem(name: str) -> str:
+    """The form in which two ways to name one rulebook's file are equal."""
     return fold(name.replace("\\", "/").rpartition("/")[2].removesuffix(".orbat"))
+
+
+# BEGIN describe's former names
+spoken = format_setting
+# END describe's former names

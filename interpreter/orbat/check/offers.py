@@ -1,4 +1,4 @@
-"""Checks what stands under a pick against its offers."""
+"""Checks that what a pick has taken is offered to it, and within the bounds of each offer."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -6,8 +6,8 @@ from itertools import chain, islice
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
 from orbat.base.text import listed
-from orbat.check.workings import Workings
-from orbat.describe.values import against, format_value
+from orbat.describe.measurements import Measurements
+from orbat.describe.values import compare_with_bound, format_value
 from orbat.engine import measures
 from orbat.engine.options import CompiledOffer
 from orbat.engine.picks import Pick
@@ -15,7 +15,7 @@ from orbat.engine.plans import Engine
 from orbat.model.operators import Sign
 from orbat.model.symbols import PLAIN
 
-_MOST_ASKED = 60
+_MAX_OPTIONS_SEARCHED = 60
 
 
 def check_offers(holder: Pick, engine: Engine, findings: list[Finding]) -> None:
@@ -30,36 +30,38 @@ def check_offers(holder: Pick, engine: Engine, findings: list[Finding]) -> None:
         if not pick.bought:
             continue
         option = pick.option
-        if not option.offered_by or (closed and all(terms in closed for terms in option.offered_by)):
+        if not option.offered_by or (
+            closed and all(compiled_offer in closed for compiled_offer in option.offered_by)
+        ):
             findings.append(_not_offered(pick, holder, engine))
-        for terms in option.counted_by:
-            if terms in taken:
-                taken[terms].append(pick)
+        for compiled_offer in option.counted_by:
+            if compiled_offer in taken:
+                taken[compiled_offer].append(pick)
             else:
-                taken[terms] = [pick]
-    for terms in compiled.required:
-        taken.setdefault(terms, [])
-    for terms, picks in taken.items():
-        if not (terms.one_is_fine and len(picks) == 1 and picks[0].bought == 1) and terms not in closed:
-            findings += _check_bounds(terms, picks, holder, engine)
+                taken[compiled_offer] = [pick]
+    for compiled_offer in compiled.required:
+        taken.setdefault(compiled_offer, [])
+    for compiled_offer, picks in taken.items():
+        if (
+            not (compiled_offer.one_is_fine and len(picks) == 1 and picks[0].bought == 1)
+            and compiled_offer not in closed
+        ):
+            findings += _check_bounds(compiled_offer, picks, holder, engine)
 
 
 def _not_offered(pick: Pick, holder: Pick, engine: Engine) -> Finding:
     option, name = pick.option, pick.option.name
-    for terms in option.offered_by:
-        assert terms.offer.when
-        message = f"{holder.compiled.name} may take {name} only {terms.offer.when.span.text}."
-        if terms.offer.when.span.text.startswith("unless"):
-            message = (
-                f"{holder.compiled.name} may not take {name} here: "
-                f"it is offered {terms.offer.when.span.text}."
-            )
-        return Finding("not-offered", message, pick.line, source=terms.offer.span)
+    if option.offered_by:
+        offer = option.offered_by[0].offer
+        assert offer.when
+        guard = offer.when.span.text
+        message = f"{holder.compiled.name} may take {name} only {guard}."
+        if guard.startswith("unless"):
+            message = f"{holder.compiled.name} may not take {name} here: it is offered {guard}."
+        return Finding("not-offered", message, pick.line, source=offer.span)
     if option.included:
         same = [each for each in holder.children if each.option is option]
-        total, given = (
-            sum(each.number for each in same if wanted or not each.bought) for wanted in (True, False)
-        )
+        total, given = sum(each.number for each in same), sum(each.number for each in same if not each.bought)
         swapped = " after its swaps" if any(each.option.swap for each in holder.children) else ""
         message = (
             f"{holder.compiled.name} has {total} {name}, "
@@ -77,19 +79,15 @@ def _not_offered(pick: Pick, holder: Pick, engine: Engine) -> Finding:
         ]
         where = f" It belongs under {listed(holders, 'or')}, indented or after a colon." if holders else ""
         message = f"{name} cannot stand by itself in this army.{where}"
-    return Finding(
-        "not-offered",
-        message,
-        pick.line,
-        source=holder.compiled.symbol.span if holder.parent else pick.compiled.symbol.span,
-    )
+    source = (holder if holder.parent else pick).compiled.symbol.span
+    return Finding("not-offered", message, pick.line, source=source)
 
 
 def _where_else(pick: Pick, holder: Pick) -> str:
-    """A pick that is not offered has often only been written in the wrong place."""
+    """A hint. Often a pick that is not offered has only been written in the wrong place."""
     key, name = (pick.compiled.symbol, None), pick.option.name
     taken = (each.option for each in holder.children)
-    for option in islice(chain(taken, holder.compiled.options.values()), _MOST_ASKED):
+    for option in islice(chain(taken, holder.compiled.options.values()), _MAX_OPTIONS_SEARCHED):
         beside = option.compiled
         if key in beside.options and not beside.is_force:
             return f" If it is for {beside.name}, write `{beside.name} ({name})`."
@@ -101,9 +99,11 @@ def _where_else(pick: Pick, holder: Pick) -> str:
     return ""
 
 
-def _check_bounds(terms: CompiledOffer, picks: list[Pick], holder: Pick, engine: Engine) -> Iterator[Finding]:
-    offer = terms.offer
-    if terms.minimum is None and terms.maximum is None:
+def _check_bounds(
+    compiled_offer: CompiledOffer, picks: list[Pick], holder: Pick, engine: Engine
+) -> Iterator[Finding]:
+    offer = compiled_offer.offer
+    if compiled_offer.minimum is None and compiled_offer.maximum is None:
         return
     groups = [picks]
     if offer.apart:
@@ -114,37 +114,31 @@ def _check_bounds(terms: CompiledOffer, picks: list[Pick], holder: Pick, engine:
             by_entry.setdefault(pick.compiled.symbol, []).append(pick)
         groups = list(by_entry.values())
     for place, group in enumerate(groups):
-        for sign, bound, reckon in (
-            (Sign.AT_LEAST, offer.minimum, terms.minimum),
-            (Sign.AT_MOST, offer.maximum, terms.maximum),
+        for sign, bound, evaluate in (
+            (Sign.AT_LEAST, offer.minimum, compiled_offer.minimum),
+            (Sign.AT_MOST, offer.maximum, compiled_offer.maximum),
         ):
-            if bound is None or reckon is None:
+            if bound is None or evaluate is None:
                 continue
-            found, allowed = (
-                _amount(group, terms, bound.dimension, holder, engine),
-                reckon(holder, holder.frame),
-            )
+            found = _amount(group, compiled_offer, bound.dimension, holder, engine)
+            allowed = evaluate(holder, holder.frame)
             if not sign.holds(found, allowed):
                 choices = offer.choices[place : place + 1] if offer.apart else offer.choices
+                names = [choice.symbol.name for choice in choices]
                 measured = _measured(
-                    group,
-                    [choice.symbol.name for choice in choices],
-                    format_value(found, bound.dimension),
-                    terms,
-                    holder,
+                    group, names, format_value(found, bound.dimension), compiled_offer, holder
                 )
-                working = Workings(engine.compiler).working(bound, holder, holder.frame)
-                message = against(measured, found, sign, allowed, bound.dimension, working)
-                yield Finding(
-                    "offer",
-                    message,
-                    group[-1].line if sign is Sign.AT_MOST and group else holder.line,
-                    source=offer.span,
-                )
+                working = Measurements(engine.compiler, holder, holder.frame).working(bound)
+                message = compare_with_bound(measured, found, sign, allowed, bound.dimension, working)
+                line = group[-1].line if sign is Sign.AT_MOST and group else holder.line
+                yield Finding("offer", message, line, source=offer.span)
 
 
-def _amount(picks: list[Pick], terms: CompiledOffer, dimension: str, holder: Pick, engine: Engine) -> Exact:
-    if terms.offer.given_up and dimension == PLAIN:
+def _amount(
+    picks: list[Pick], compiled_offer: CompiledOffer, dimension: str, holder: Pick, engine: Engine
+) -> Exact:
+    if compiled_offer.offer.given_up and dimension == PLAIN:
+        # The bounds of a swap count swaps, and one swap may give several picks.
         bought = {
             pick.option: sum(each.bought for each in picks if each.option is pick.option) for pick in picks
         }
@@ -157,12 +151,14 @@ def _amount(picks: list[Pick], terms: CompiledOffer, dimension: str, holder: Pic
     return measures.amount(taken, dimension, engine.ruleset.currencies, holder.frame)
 
 
-def _measured(picks: list[Pick], choices: list[str], amount: str, terms: CompiledOffer, holder: Pick) -> str:
+def _measured(
+    picks: list[Pick], choices: list[str], amount: str, compiled_offer: CompiledOffer, holder: Pick
+) -> str:
     name = holder.compiled.name
     if not picks:
         return f"{name} has no {listed(choices, 'or') or 'choice that it could make'}"
     taken = listed(dict.fromkeys(pick.option.name for pick in picks))
-    if terms.offer.given_up:
+    if compiled_offer.offer.given_up:
         return f"{name} makes {amount} swaps for {taken}"
     if len({pick.option for pick in picks}) == 1:
         return f"{name} has {amount} {'of ' if ' ' in amount else ''}{taken}"

@@ -8,16 +8,14 @@ from attrs import field, frozen
 from orbat.base.findings import UNDECIDED, Finding
 from orbat.base.numbers import Exact, for_json
 from orbat.base.spans import Span
-from orbat.check.figures import shown
-from orbat.describe.picks import cost_of as cost_of
-from orbat.describe.picks import count_of as count_of
+from orbat.describe.picks import cost_of, count_of, shown_values
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Engine
 from orbat.roster.items import PassedOver
 
 Verdict = Literal["legal", "illegal", "undecided"]
 
-# Where the points of a pick go that no category takes, so that the categories always add up.
+# The points that are charged to no category are listed under this name, so that the categories add up.
 UNCHARGED = "No category"
 
 
@@ -43,7 +41,7 @@ class Outcome:
 
     @property
     def has_limit(self) -> bool:
-        """Without one, `limit` is what was spent."""
+        """Whether a points limit was given. If not, `limit` is what was spent."""
         return self.limit is not None and not any(finding.code == "no-limit" for finding in self.findings)
 
     def to_dict(self, roster: str | None = None) -> dict[str, Any]:
@@ -62,23 +60,23 @@ class Outcome:
             "limit": None if self.limit is None else for_json(self.limit),
             "costs": {currency: for_json(cost) for currency, cost in self.costs.items()},
             "categories": {category: for_json(cost) for category, cost in self.categories.items()},
-            "shown": dict(shown(self.army, self.engine)) if self.army and self.engine else {},
-            "picks": [_pick(pick, currencies) for pick in self.army.children] if self.army else [],
-            "findings": [_finding(finding, roster) for finding in self.findings],
+            "shown": dict(shown_values(self.army, self.engine)) if self.army and self.engine else {},
+            "picks": [_pick_to_dict(pick, currencies) for pick in self.army.children] if self.army else [],
+            "findings": [_finding_to_dict(finding, roster) for finding in self.findings],
         }
 
 
-def _pick(pick: Pick, currencies: tuple[str, ...]) -> dict[str, Any]:
+def _pick_to_dict(pick: Pick, currencies: tuple[str, ...]) -> dict[str, Any]:
     return {
         "name": pick.compiled.name,
         "count": count_of(pick),
         "line": pick.line,
         "costs": {currency: for_json(cost_of(pick, place)) for place, currency in enumerate(currencies)},
-        "picks": [_pick(inner, currencies) for inner in pick.children],
+        "picks": [_pick_to_dict(inner, currencies) for inner in pick.children],
     }
 
 
-def _finding(finding: Finding, roster: str | None) -> dict[str, Any]:
+def _finding_to_dict(finding: Finding, roster: str | None) -> dict[str, Any]:
     return {
         "severity": finding.severity,
         "code": finding.code,
@@ -88,10 +86,15 @@ def _finding(finding: Finding, roster: str | None) -> dict[str, Any]:
         "message": finding.message,
         "say": finding.say or None,
         "citation": finding.citation or None,
-        "source": _place(finding.source),
-        "replaces": _place(finding.replaces),
+        "source": span_to_dict(finding.source),
+        "replaces": span_to_dict(finding.replaces),
     }
 
 
-def _place(span: Span | None) -> dict[str, Any] | None:
+def span_to_dict(span: Span | None) -> dict[str, Any] | None:
     return {"file": span.source.name, "line": span.line} if span else None
+
+
+# BEGIN describe's former names
+__all__ = ["UNCHARGED", "Outcome", "Verdict", "cost_of", "count_of", "span_to_dict"]
+# END describe's former names

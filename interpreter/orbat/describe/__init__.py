@@ -1,1 +1,1 @@
-"""The English for rules, prices, offers and picks."""
+"""All the words in which rules, prices, limits, offers and picks are shown to a player."""

@@ -1,13 +1,19 @@
-"""What a line of a roster is called, and what it costs. Every report and front end asks here."""
+"""What a line of a roster is called, what it costs, and the figures that are shown beside it."""
 
 from collections.abc import Mapping
 
 from orbat.base.numbers import Exact, divide, format_number
+from orbat.describe.values import format_stat, format_value
 from orbat.engine import pricing
-from orbat.engine.picks import TICKS, Pick
+from orbat.engine.picks import TICKS, EvaluationError, Pick, StepLimitError
 from orbat.engine.plans import Engine
+from orbat.engine.stats import stat_of
+from orbat.model import expressions as model
 from orbat.model.symbols import POINTS
 from orbat.roster.items import RosterItem
+
+# Stands for a stat or a shown value that cannot be worked out. No verdict depends on those.
+_UNKNOWN = "?"
 
 
 def numbered_name(name: str, number: int | None, copies: int = 1) -> str:
@@ -71,3 +77,34 @@ def format_costs(costs: Mapping[str, Exact]) -> str:
         return "pt" if cost == 1 else "pts"
 
     return ", ".join(f"{format_number(cost)} {unit(name, cost)}" for name, cost in costs.items() if cost)
+
+
+def stats_of(pick: Pick, engine: Engine) -> list[tuple[str, str]]:
+    """The name and value of each stat that the pick has, after any changes that its options make."""
+    found = []
+    for stat in engine.ruleset.stats:
+        try:
+            if (value := stat_of(pick, stat)) is not None:
+                found.append((stat.name, format_stat(stat, value, engine.ruleset)))
+        except (EvaluationError, StepLimitError):
+            found.append((stat.name, _UNKNOWN))
+    return found
+
+
+def shown_values(pick: Pick, engine: Engine) -> list[tuple[str, str]]:
+    """The label and value of each of the pick's `show` lines whose condition holds."""
+    found = []
+    for show in pick.compiled.shows:
+        try:
+            if (when := engine.test(show)) is None or when(pick, pick.frame):
+                found.append((show.label, _shown_value(show.value, pick, engine)))
+        except (EvaluationError, StepLimitError):
+            found.append((show.label, _UNKNOWN))
+    return found
+
+
+def _shown_value(node: model.Quantity, pick: Pick, engine: Engine) -> str:
+    value = engine.compiler.value(node)(pick, pick.frame)
+    if isinstance(node, model.Stat):
+        return format_stat(node.stat, value, engine.ruleset)
+    return format_value(value, node.dimension)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from orbat.describe.rules import English
+from orbat.describe.english import English
 from support.books import checker
 
 BOOK = """

@@ -7,8 +7,8 @@ import pytest
 from orbat.exchange.importing import conversion, folders
 from orbat.exchange.print.army_book import army_book
 from orbat.exchange.print.forum import as_text
-from orbat.exchange.print.profiles import Note
 from orbat.exchange.print.roster_sheet import roster_sheet
+from orbat.exchange.print.stat_tables import NamedText
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
@@ -71,7 +71,7 @@ def test_the_book_has_profiles_a_glossary_and_no_bookkeeping(game):
     book = army_book(load_ruleset([Reference(str(game / "hills"))]))
     chapters = {chapter.title: chapter.sections for chapter in book.chapters}
     assert list(chapters) == ["Forces", "Equipment", "Core", "Special rules"]
-    assert chapters["Special rules"][0].texts == (Note("Fear", FEAR),)
+    assert chapters["Special rules"][0].texts == (NamedText("Fear", FEAR),)
     ogres, trolls = chapters["Core"][0].entries
     assert (ogres.price, ogres.kinds) == ("30 pts per model", "")
     assert [table.rows for table in ogres.profile.tables] == [(("Ogre", "6", "4", "5"),)]
@@ -103,10 +103,10 @@ def test_the_sheet_lists_a_lone_forces_units_by_category(game):
         ("Core", ["Ogres", "Trolls"]),
     ]
     ogres, trolls = sheet.groups[1].cards
-    assert Note("Fear", FEAR) in sheet.notes
-    assert Note("Rules", "Fear") in trolls.figures
-    assert Note("Ward", "5+") in ogres.profile.remarks
-    assert Note("Ward", "4+") in trolls.profile.remarks
+    assert NamedText("Fear", FEAR) in sheet.notes
+    assert NamedText("Rules", "Fear") in trolls.figures
+    assert NamedText("Ward", "5+") in ogres.profile.remarks
+    assert NamedText("Ward", "4+") in trolls.profile.remarks
 
 
 def test_text_tells_namesakes_apart_and_prices_each_unit(game):

@@ -4,9 +4,9 @@ import pytest
 from attrs import evolve
 
 from orbat.check.checker import Checker
-from orbat.exchange.print.pages import as_html, as_pdf
-from orbat.exchange.print.profiles import Note, Table
-from orbat.exchange.print.roster_sheet import Unprintable, roster_sheet
+from orbat.exchange.print.render import as_html, as_pdf
+from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
+from orbat.exchange.print.stat_tables import NamedText, StatTable
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
@@ -99,14 +99,14 @@ def test_currencies_figures_and_weapons():
     sheet = sheet_of(checker(SKIRMISH), "Points: 50\nSupport: 2\nSquad: Mortar")
     [squad] = cards(sheet).values()
     assert sheet.totals == ("15 of 50 points", "1 of 2 Support")
-    assert (sheet.figures, squad.figures) == ((Note("Squads", "1"),), (Note("Bodies", "3 models"),))
+    assert (sheet.figures, squad.figures) == ((NamedText("Squads", "1"),), (NamedText("Bodies", "3 models"),))
     assert squad.price == "15 pts, 1 Support"
     assert squad.profile.tables == (
-        Table(("Move", "Save"), (("Squad", "6", "5+"), ("Trooper", "5", "–"))),
-        Table(("Range",), (("Mortar", "48"),)),
+        StatTable(("Move", "Save"), (("Squad", "6", "5+"), ("Trooper", "5", "–"))),
+        StatTable(("Range",), (("Mortar", "48"),)),
     )
     assert squad.profile.remarks == (
-        Note("Mortar, Effect", "Whoever is under it goes to ground for a turn."),
+        NamedText("Mortar, Effect", "Whoever is under it goes to ground for a turn."),
     )
 
 
@@ -138,12 +138,12 @@ def test_a_roster_with_an_unread_line_is_not_printed_as_whole(nippon, kind):
 
 def test_lines_that_were_read_as_a_title_are_shown(nippon):
     assert sheet_of(nippon, "My army for Saturday\n\nDaimyo").figures == (
-        Note("Title", "My army for Saturday"),
+        NamedText("Title", "My army for Saturday"),
     )
 
 
 def test_a_roster_that_cannot_be_priced_is_refused(nippon):
-    with pytest.raises(Unprintable):
+    with pytest.raises(UnprintableError):
         sheet_of(nippon, "999999 Cannon")
 
 

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset, Setting
-from orbat.tools.diff.changes import Comparison
-from orbat.tools.diff.identities import Identities
-from orbat.tools.diff.meaning import Meanings
-from orbat.tools.diff.telling import told
+from orbat.tools.diff.changes import RulesetDiff
+from orbat.tools.diff.counterparts import Counterparts
+from orbat.tools.diff.signatures import Signatures
+from orbat.tools.diff.summary import summarise
 from support.books import resolved
 
 BOOK = """\
@@ -103,7 +103,7 @@ def edited(*edits):
 
 
 def lines(old, new, *variants):
-    return told(Comparison(ruleset(old), ruleset(new, *variants)))
+    return summarise(RulesetDiff(ruleset(old), ruleset(new, *variants)))
 
 
 # Each edit, by the field of the model that it reaches.
@@ -215,13 +215,13 @@ def test_an_edit_is_told_once(field, old, new, expected):
 
 
 def test_every_field_of_the_model_has_an_edit():
-    """A new field needs a fact in comparing/facts.py and an edit above, unless it can change no verdict."""
+    """A new field needs a line in tools/diff/properties.py and an edit above, if it can change a verdict."""
     fields = {
         field.name for model in (ResolvedEntry, Book, Setting, Ruleset) for field in attrs.fields(model)
     }
     provenance = {"book", "variants", "tests", "warnings", "fingerprint", "companions"}
-    indexes_of_the_sheets = {"required", "teams"}
-    assert fields - provenance - indexes_of_the_sheets == {edit[0] for edit in (*EDITS, *LONGER_EDITS)}
+    indexes_of_the_entries = {"required", "teams"}
+    assert fields - provenance - indexes_of_the_entries == {edit[0] for edit in (*EDITS, *LONGER_EDITS)}
 
 
 @pytest.mark.parametrize(
@@ -305,8 +305,8 @@ TESTS = [
 def test_no_two_expressions_that_differ_in_any_part_mean_the_same():
     rules = "".join(f'rule "R{place}": {test}\n' for place, test in enumerate(TESTS))
     book = ruleset(FILES, f'variant "V"\n{rules}')
-    meanings = Meanings(Identities(book, book))
-    found = {meanings.of(rule.test) for rule in book.main.army.rules if rule.name.startswith("R")}
+    signatures = Signatures(Counterparts(book, book))
+    found = {signatures.of(rule.test) for rule in book.main.army.rules if rule.name.startswith("R")}
     assert len(found) == len(TESTS)
 
 
@@ -363,8 +363,8 @@ def test_a_variant_is_told_by_what_it_does(change, expected):
 
 def test_the_data_has_a_change_for_each_entry():
     after = ruleset(FILES, 'variant "Club"\namend each Regiment\n  limit 2')
-    changes = Comparison(ruleset(FILES), after).changes
-    assert [(each.entry.symbol.name, each.aspect, each.old, each.new) for each in changes] == [
+    changes = RulesetDiff(ruleset(FILES), after).changes
+    assert [(each.entry.symbol.name, each.label, each.old, each.new) for each in changes] == [
         (name, "limit", "any number", "2") for name in ("Levy", "Guard", "Scouts")
     ]
 
@@ -392,7 +392,10 @@ def test_the_order_of_offers_counts_where_the_first_sets_the_price():
 def test_namesakes_in_two_books_are_kept_apart():
     files = edited(("unit Clan", "unit Guard"))
     own, allied = (ruleset(files, f'variant "V"\nban Guard from "{book}"') for book in ("book", "hills"))
-    assert told(Comparison(own, allied)) == ['new ban: Guard from "hills"', 'dropped ban: Guard from "book"']
+    assert summarise(RulesetDiff(own, allied)) == [
+        'new ban: Guard from "hills"',
+        'dropped ban: Guard from "book"',
+    ]
 
 
 def test_an_entry_that_two_books_no_longer_share_is_a_change():

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from orbat.apps.cli.columns import padded, width, wrapped
 from orbat.apps.cli.console import Console
 from orbat.base.numbers import Exact, format_number
-from orbat.check.figures import shown
+from orbat.check.category_bars import CategoryBar, category_bars
 from orbat.check.outcome import Outcome
-from orbat.check.shares import Share, shares
-from orbat.describe.picks import cost_of, pick_name
+from orbat.describe.picks import cost_of, pick_name, shown_values
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Engine
 from orbat.exchange.event.remarks import Remark, remarks_on, rules_of, shortened
@@ -17,7 +16,7 @@ from orbat.workspace.check_files import Checked
 VERDICT_STYLES = {"legal": "good", "illegal": "bad", "undecided": "doubt"}
 
 _WIDTH = 78
-_BAR = 24
+_BAR_CELLS = 24
 _LONGEST_TITLE = 200
 _LONGEST_PASSED_OVER = 60
 _MAX_PASSED_OVER = 30
@@ -38,8 +37,8 @@ def print_report(checked: Checked, console: Console, verdict: bool = True) -> No
         console.line()
         for pick in outcome.army.children:
             _print_pick(pick, 1, engine, console)
-        _print_shares(outcome, console)
-        if figures := shown(outcome.army, engine):
+        _print_bars(outcome, console)
+        if figures := shown_values(outcome.army, engine):
             console.line()
             for label, value in figures:
                 console.line(f"  {label}: {value}")
@@ -56,7 +55,7 @@ def print_verdict(checked: Checked, console: Console) -> None:
     console.line((verdict.upper(), VERDICT_STYLES[verdict]), _summary(checked))
 
 
-def _stands_alone(pick: Pick) -> bool:
+def _has_own_line(pick: Pick) -> bool:
     holder = pick.parent
     return (
         bool(holder and holder.compiled.is_force)
@@ -67,7 +66,7 @@ def _stands_alone(pick: Pick) -> bool:
 
 
 def _children(pick: Pick) -> list[Pick]:
-    """Imported data has a character as a unit that holds a model of the same name, which is shown once."""
+    """In imported games a character is a unit that holds a model of the same name. It is shown only once."""
     children: list[Pick] = []
     for inner in pick.children:
         is_same = pick.compiled.is_unit and inner.compiled.name == pick.compiled.name and inner.number == 1
@@ -81,7 +80,7 @@ def _children(pick: Pick) -> list[Pick]:
 
 def _print_pick(pick: Pick, depth: int, engine: Engine, console: Console) -> None:
     children = _children(pick)
-    options = ", ".join(pick_name(inner) for inner in children if inner.bought and not _stands_alone(inner))
+    options = ", ".join(pick_name(inner) for inner in children if inner.bought and not _has_own_line(inner))
     indent = "  " * depth
     text = f"{pick_name(pick)}: {options}" if options else pick_name(pick)
     *first, last = wrapped(text, _WIDTH - 10, indent, indent + "    ")
@@ -95,10 +94,10 @@ def _print_pick(pick: Pick, depth: int, engine: Engine, console: Console) -> Non
         (f" {'.' * max(2, _WIDTH - width(last) - len(price) - 2)} ", "dim"),
         (price, "" if depth == 1 else "dim"),
     )
-    if figures := " · ".join([*_other_costs(pick, engine), *map(": ".join, shown(pick, engine))]):
+    if figures := " · ".join([*_other_costs(pick, engine), *map(": ".join, shown_values(pick, engine))]):
         console.line((f"{indent}    {figures}", "dim"))
     for inner in children:
-        if _stands_alone(inner):
+        if _has_own_line(inner):
             _print_pick(inner, depth + 1, engine, console)
 
 
@@ -108,49 +107,44 @@ def _other_costs(pick: Pick, engine: Engine) -> Iterator[str]:
             yield f"{format_number(cost)} {currency}"
 
 
-def _print_shares(outcome: Outcome, console: Console) -> None:
-    found = shares(outcome)
+def _print_bars(outcome: Outcome, console: Console) -> None:
+    found = category_bars(outcome)
     whole = max(outcome.limit or 0, outcome.costs["points"])
-    # With a line unread, a category would look short of its bound for want of it.
+    # With a line unread, a category might look short only because that line is missing.
     if not found or whole <= 0 or outcome.verdict == "undecided":
         return
     console.line()
-    names = max(width(share.category) for share in found)
-    figures = max(len(format_number(share.points)) for share in found)
-    for share in found:
-        style = "good" if share.kept else "bad"
+    names = max(width(bar.category) for bar in found)
+    figures = max(len(format_number(bar.points)) for bar in found)
+    for bar in found:
+        style = "good" if bar.kept else "bad"
         console.line(
-            f"  {padded(share.category, names)}  ",
-            (_bar(share, whole), style),
-            f"  {format_number(share.points):>{figures}}  ",
-            (", ".join(_bounds(share)), "dim" if share.kept else style),
+            f"  {padded(bar.category, names)}  ",
+            (_draw_bar(bar, whole), style),
+            f"  {format_number(bar.points):>{figures}}  ",
+            (", ".join(_describe_bounds(bar)), "dim" if bar.kept else style),
         )
 
 
-def _bar(share: Share, whole: Exact) -> str:
+def _draw_bar(bar: CategoryBar, whole: Exact) -> str:
     def cells(points: Exact) -> int:
-        return max(0, min(_BAR, round(points * _BAR / whole)))
+        return max(0, min(_BAR_CELLS, round(points * _BAR_CELLS / whole)))
 
-    filled = max(cells(share.points), share.points > 0)
-    bar = ["█"] * filled + ["░"] * (_BAR - filled)
-    for bound in (share.minimum, share.maximum):
-        if bound is not None:
-            # The mark stands on the right side of the bar's end even when they fall in one cell.
-            at = cells(bound)
-            at = min(at, filled - 1) if share.points > bound else max(at, filled)
-            bar[max(0, min(at, _BAR - 1))] = "│"
-    return "".join(bar)
+    filled = max(cells(bar.points), bar.points > 0)
+    drawn = ["█"] * filled + ["░"] * (_BAR_CELLS - filled)
+    for bound in bar.bounds.values():
+        # Even if both fall in one cell, the mark shows on which side of the bound the bar ends.
+        at = min(cells(bound), filled - 1) if bar.points > bound else max(cells(bound), filled)
+        drawn[max(0, min(at, _BAR_CELLS - 1))] = "│"
+    return "".join(drawn)
 
 
-def _bounds(share: Share) -> Iterator[str]:
-    if share.minimum is not None:
-        yield f"at least {format_number(share.minimum)}"
-        if share.points < share.minimum:
-            yield f"{format_number(share.minimum - share.points)} short"
-    if share.maximum is not None:
-        yield f"at most {format_number(share.maximum)}"
-        if share.points > share.maximum:
-            yield f"{format_number(share.points - share.maximum)} over"
+def _describe_bounds(bar: CategoryBar) -> Iterator[str]:
+    for sign, bound in bar.bounds.items():
+        yield f"{sign.english} {format_number(bound)}"
+        if not sign.holds(bar.points, bound):
+            over = bar.points - bound
+            yield f"{format_number(over)} over" if over > 0 else f"{format_number(-over)} short"
 
 
 def _print_passed_over(outcome: Outcome, console: Console) -> None:

@@ -1,19 +1,19 @@
-"""What a name stands for, in plain text: for an entry, its price, profile and notes as they work out."""
+"""The text that an editor shows over a name. For an entry, that is its price, profile, offers and notes."""
 
 from collections.abc import Iterator
 
 from orbat.apps.lsp.mentions import mention_at
-from orbat.apps.lsp.offers import price_of
 from orbat.apps.lsp.rosters import rosters_in
 from orbat.apps.lsp.workspace import Document, Game, Workspace
 from orbat.base.spans import Span
 from orbat.base.text import listed
-from orbat.describe import phrasing
+from orbat.describe.clauses import ClauseDescriber, option_price
+from orbat.describe.values import capitalised
 from orbat.engine.options import Option
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import Symbol
 
-_MOST_THINGS = 5
+_MAX_SYMBOLS = 5
 
 
 def hover(workspace: Workspace, document: Document, offset: int) -> tuple[Span, str] | None:
@@ -21,29 +21,33 @@ def hover(workspace: Workspace, document: Document, offset: int) -> tuple[Span, 
         return None
     games = [roster.game for roster in rosters_in(workspace, document, offset)]
     games = games or workspace.games(document)
-    parts = ("\n".join(_lines(symbol, mention.option, games)) for symbol in mention.symbols[:_MOST_THINGS])
+    parts = ("\n".join(_lines(symbol, mention.option, games)) for symbol in mention.symbols[:_MAX_SYMBOLS])
     return mention.span, "\n\n".join(parts)
 
 
 def _lines(symbol: Symbol, option: Option | None, games: list[Game]) -> Iterator[str]:
     for game in games:
         books = (game.ruleset.main, *game.ruleset.books.values())
-        sheets = [resolved for book in books for resolved in book.entries.values()]
+        entries = [resolved for book in books for resolved in book.entries.values()]
         resolved = (
-            option.resolved if option else next((each for each in sheets if _is(each.symbol, symbol)), None)
+            option.resolved
+            if option
+            else next((each for each in entries if _is_same(each.symbol, symbol)), None)
         )
         if resolved:
             yield from _entry(resolved, option, game)
             return
-        if members := [each.symbol.name for each in sheets if any(_is(kind, symbol) for kind in each.kinds)]:
+        if members := [
+            each.symbol.name for each in entries if any(_is_same(kind, symbol) for kind in each.kinds)
+        ]:
             yield f"{symbol.sort} {symbol.name}: {listed(dict.fromkeys(members))}"
             return
     declaration = symbol.span.source.line_text(symbol.span.line).strip()
     yield declaration if symbol.sort in ("define", "setting") else f"{symbol.sort} {symbol.name}"
 
 
-def _is(loaded: Symbol, symbol: Symbol) -> bool:
-    """By name, since what last loaded may be older than the text."""
+def _is_same(loaded: Symbol, symbol: Symbol) -> bool:
+    """Compares them by name, because the ruleset that last loaded may be older than the text."""
     return _path(loaded) == _path(symbol)
 
 
@@ -52,25 +56,23 @@ def _path(symbol: Symbol) -> tuple[str, ...]:
 
 
 def _entry(resolved: ResolvedEntry, option: Option | None, game: Game) -> Iterator[str]:
-    engine, ruleset = game.checker.engine, game.ruleset
+    describer = ClauseDescriber(game.ruleset)
     price = (
-        price_of(option, engine) if option else phrasing.cost_words(resolved.costs, engine, resolved.sized)
+        option_price(option, game.checker.engine)
+        if option
+        else describer.price(resolved.costs, resolved.sized)
     )
     yield f"{resolved.symbol.sort} {resolved.symbol.name}: {price}"
-    profile = {stat: [each for each in resolved.profile if each.stat is stat] for stat in ruleset.stats}
-    stats = [f"{stat.name} {phrasing.profile_words(each, ruleset)}" for stat, each in profile.items() if each]
     for label, words in (
-        ("Profile", ", ".join(stats)),
-        ("Category", resolved.categories and phrasing.category_words(resolved.categories)),
-        ("Limit", resolved.limits and phrasing.limit_words(resolved.limits, engine)),
-        ("Has", ", ".join(map(phrasing.included_words, resolved.has))),
-        ("Brings", ", ".join(map(phrasing.included_words, resolved.brings))),
-        ("Default", ", ".join(map(phrasing.included_words, resolved.defaults))),
+        ("Profile", ", ".join(map(" ".join, describer.profile(resolved.profile).items()))),
+        ("Category", resolved.categories and describer.category(resolved.categories)),
+        ("Limit", resolved.limits and describer.limit(resolved.limits)),
+        ("Has", describer.included(resolved.has)),
+        ("Brings", describer.included(resolved.brings)),
+        ("Default", describer.included(resolved.defaults)),
         ("Also called", ", ".join(resolved.akas)),
     ):
         if words:
             yield f"{label}: {words}"
-    for offer in resolved.offers:
-        words = phrasing.offer_words(offer, ruleset)
-        yield words[0].upper() + words[1:]
+    yield from (capitalised(str(describer.offer(offer))) for offer in resolved.offers)
     yield from (note.text for note in resolved.notes)

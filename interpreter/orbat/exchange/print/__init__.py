@@ -1,1 +1,1 @@
-"""A roster to play from, or an army book: first as plain data, then as a page, a PDF or text for a forum."""
+"""`orbat print`: a roster's sheet or an army book, as HTML or PDF, and a roster as text for a forum."""

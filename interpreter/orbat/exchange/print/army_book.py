@@ -9,43 +9,46 @@ from attrs import evolve, frozen
 from orbat.base.spans import Span
 from orbat.base.text import joined
 from orbat.check.checker import Checker
-from orbat.check.game_setup import spoken
-from orbat.describe.phrasing import as_written
-from orbat.describe.rules import sentence
-from orbat.exchange.print.contents import Contents
-from orbat.exchange.print.entries import Entries, Entry, Line
-from orbat.exchange.print.options import home_of
-from orbat.exchange.print.profiles import Note
-from orbat.exchange.print.repeats import Repeats
+from orbat.describe.clauses import as_written
+from orbat.describe.english_clauses import main_category
+from orbat.describe.values import format_setting, sentence
+from orbat.exchange.print.book_contents import BookContents
+from orbat.exchange.print.book_entries import BookEntry, BookLine, EntryWriter
+from orbat.exchange.print.stat_tables import NamedText, StatBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Operator
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
-from orbat.tools.diff.changes import Comparison
-from orbat.tools.diff.telling import told
+from orbat.tools.diff.changes import RulesetDiff
+from orbat.tools.diff.properties import Aspect
+from orbat.tools.diff.summary import summarise
 
 _OTHERS = {"force": "Forces", "unit": "Other units", "model": "Models"}
-_MOST_EXCEPTIONS = 3
-_MOST_ITEMS_IN_FRONT = 100
+_MAX_EXCEPTIONS = 3
+# A longer list of equipment goes after the troops.
+_MAX_ITEMS_IN_FRONT = 100
+# Anything longer than this is not printed a second time.
+_MAX_OPTIONS = 4
+_MAX_LETTERS = 250
 
 
 @frozen
-class Section:
+class BookSection:
     """`entries` are set out in full, `items` as a price list, and `texts` as a glossary."""
 
     title: str = ""
     subtitle: str = ""
-    lines: tuple[Line, ...] = ()
-    entries: tuple[Entry, ...] = ()
-    items: tuple[Entry, ...] = ()
-    texts: tuple[Note, ...] = ()
+    lines: tuple[BookLine, ...] = ()
+    entries: tuple[BookEntry, ...] = ()
+    items: tuple[BookEntry, ...] = ()
+    texts: tuple[NamedText, ...] = ()
 
 
 @frozen
 class Chapter:
     title: str
-    sections: tuple[Section, ...]
+    sections: tuple[BookSection, ...]
 
 
 @frozen
@@ -60,69 +63,65 @@ class ArmyBook:
 
 def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
     """`base` is the same book without its variants. What differs from it is marked."""
-    comparison = Comparison(base, ruleset) if base else None
-    book = ruleset.main
-    contents = Contents(ruleset)
-    entries = Entries(Checker(ruleset), comparison.changes if comparison else (), contents)
-    sheets, outermost = contents.entries, contents.outermost
-    shared, told_apart = _shared_rules([each for each in outermost if each.symbol.sort != "item"], entries)
-    homes: dict[str, list[Entry]] = {
-        title: [] for title in (*(c.name for c in book.categories), *_OTHERS.values())
-    }
-    # The book's own troops come before those that it shares with other books.
-    troops = (each for each in outermost if each.symbol.sort != "item")
-    for resolved in sorted(troops, key=lambda each: each.symbol.span.source != book.symbol.span.source):
-        home = home_of(resolved)
-        homes.setdefault(home.name if home else _OTHERS[resolved.symbol.sort], []).append(
-            entries.entry(resolved, told_apart)
-        )
-    changes = [line for line in told(comparison) if not line.startswith("new note")] if comparison else []
+    book, contents = ruleset.main, BookContents(ruleset)
+    diff = RulesetDiff(base, ruleset) if base else None
+    writer = EntryWriter(Checker(ruleset), diff.changes if diff else (), contents)
+    troops = [each for each in contents.outermost if each.symbol.sort != "item"]
+    items = [each for each in contents.outermost if each.symbol.sort == "item"]
+    shared_sections, shared_rules = _shared_rules(troops, writer)
+
+    def is_borrowed(span: Span) -> bool:
+        """What the book has from its libraries comes after its own."""
+        return span.source != book.symbol.span.source
+
     # Forces say how an army is chosen, so they come before what they hold.
-    homes = {_OTHERS["force"]: [], **homes}
+    titles = (_OTHERS["force"], *(category.name for category in book.categories), *_OTHERS.values())
+    by_title: dict[str, list[BookEntry]] = {title: [] for title in titles}
+    for resolved in sorted(troops, key=lambda each: is_borrowed(each.symbol.span)):
+        category = main_category(resolved)
+        title = category.name if category else _OTHERS[resolved.symbol.sort]
+        by_title.setdefault(title, []).append(writer.entry(resolved, shared_rules))
     main = [
-        _chapter(contents.captions.label(title), [Section(entries=tuple(found))])
-        for title, found in homes.items()
+        _chapter(contents.sorter.label(title), [BookSection(entries=tuple(found))])
+        for title, found in by_title.items()
     ]
-    items = [each for each in outermost if each.symbol.sort == "item"]
-    main.insert(
-        1 if len(items) <= _MOST_ITEMS_IN_FRONT else len(main),
-        _chapter("Equipment", _price_lists(items, entries, contents)),
-    )
-    glossary = sorted(entries.glossary, key=lambda text: (text.name.casefold(), text.name))
+    equipment = _chapter("Equipment", _price_lists(items, writer, contents))
+    main.insert(1 if len(items) <= _MAX_ITEMS_IN_FRONT else len(main), equipment)
+    army_rules = BookSection(lines=tuple(writer.lines(book.army)))
+    glossary = sorted(writer.glossary, key=lambda text: (text.name.casefold(), text.name))
     chapters = [
-        _chapter(
-            "What the house rules change",
-            [Section(lines=tuple(Line(sentence(each), changed=True) for each in changes))],
-        ),
-        _chapter(
-            "Army selection",
-            [Section(lines=tuple(entries.lines(book.army))), _settings(ruleset, entries), *shared],
-        ),
+        _chapter("What the house rules change", [_changes(diff)] if diff else []),
+        _chapter("Army selection", [army_rules, _settings(ruleset, writer), *shared_sections]),
         *_without_repeats(main),
-        _chapter("Special rules", [Section(texts=tuple(glossary))]),
-        _chapter("Terms", [Section(lines=tuple(_terms(book.army, sheets, entries)))]),
+        _chapter("Special rules", [BookSection(texts=tuple(glossary))]),
+        _chapter("Terms", [BookSection(lines=tuple(_terms(book.army, contents.entries, writer)))]),
     ]
     return ArmyBook(
         book.symbol.name,
         book.symbol.name,
         tuple(variant.name for variant in ruleset.variants),
         ruleset.fingerprint,
-        tuple(
-            note.text
-            for note in sorted(book.army.notes, key=lambda note: note.span.source != book.symbol.span.source)
-        ),
+        tuple(note.text for note in sorted(book.army.notes, key=lambda note: is_borrowed(note.span))),
         tuple(chapter for chapter in chapters if chapter.sections),
     )
 
 
-def _chapter(title: str, sections: Iterable[Section]) -> Chapter:
+def _changes(diff: RulesetDiff) -> BookSection:
+    """A new note on the whole army is left out, because the book opens with it."""
+    changes = (each for each in diff.changes if each.aspect is not Aspect.NOTE or each.entry or each.old)
+    return BookSection(
+        lines=tuple(BookLine(sentence(line), changed=True) for line in summarise(diff, changes))
+    )
+
+
+def _chapter(title: str, sections: Iterable[BookSection]) -> Chapter:
     return Chapter(
         title, tuple(each for each in sections if each.lines or each.entries or each.items or each.texts)
     )
 
 
 def _without_repeats(chapters: list[Chapter]) -> Iterator[Chapter]:
-    repeats = Repeats()
+    repeats = _RepeatRemover()
     for chapter in chapters:
         sections = (
             evolve(each, entries=tuple(map(repeats.shortened, each.entries))) for each in chapter.sections
@@ -130,75 +129,76 @@ def _without_repeats(chapters: list[Chapter]) -> Iterator[Chapter]:
         yield evolve(chapter, sections=tuple(sections))
 
 
-def _settings(ruleset: Ruleset, entries: Entries) -> Section:
+def _settings(ruleset: Ruleset, writer: EntryWriter) -> BookSection:
     lines = []
     for setting in ruleset.settings:
-        value, name = spoken(setting.default), setting.symbol.name
-        others = (
-            joined([each for each in setting.choices if each != setting.default], "or") or "something else"
-        )
-        words = (
-            f"{value}, fixed by the rules"
+        value, name = format_setting(setting.default), setting.symbol.name
+        others = joined([each for each in setting.choices if each != setting.default], "or")
+        terms = (
+            "fixed by the rules"
             if setting.fixed
-            else f"{value}, unless the players agree on {others}"
+            else f"unless the players agree on {others or 'something else'}"
         )
-        lines.append(
-            Line(sentence(words), name, changed=entries.changed(ruleset.main.army, f"setting {name}"))
-        )
-    return Section("To agree before the game", lines=tuple(lines))
+        changed = writer.changed(ruleset.main.army, f"setting {name}")
+        lines.append(BookLine(sentence(f"{value}, {terms}"), name, changed=changed))
+    return BookSection("To agree before the game", lines=tuple(lines))
 
 
-def _shared_rules(sheets: list[ResolvedEntry], entries: Entries) -> tuple[list[Section], set[clauses.Rule]]:
-    """A rule of a whole kind is told once, with the army's, and not under each entry."""
-    # A variant's replacement is resolved anew for each entry, so rules are gathered by their place.
+def _shared_rules(
+    entries: list[ResolvedEntry], writer: EntryWriter
+) -> tuple[list[BookSection], set[clauses.Rule]]:
+    """A rule of a whole kind is given once, after the army's. This returns those sections, and the rules."""
+    # A variant's replacement is resolved anew for each entry, so rules are gathered by their span.
     holders: defaultdict[Span, dict[ResolvedEntry, clauses.Rule]] = defaultdict(dict)
-    for resolved in sheets:
+    for resolved in entries:
         for rule in resolved.rules:
             holders[rule.span][resolved] = rule
-    by_subject: defaultdict[str, list[Line]] = defaultdict(list)
-    told_apart: set[clauses.Rule] = set()
-    for bound in holders.values():
-        lines = {entries.rule(rule, resolved) for resolved, rule in bound.items()}
-        symbols = {resolved.symbol for resolved in bound}
+    by_subject: defaultdict[str, list[BookLine]] = defaultdict(list)
+    shared_rules: set[clauses.Rule] = set()
+    for by_entry in holders.values():
+        lines = {writer.rule(rule, resolved) for resolved, rule in by_entry.items()}
+        symbols = {resolved.symbol for resolved in by_entry}
         spared = {
             kind.name: [
                 resolved.symbol.name
-                for resolved in sheets
+                for resolved in entries
                 if kind in resolved.kinds and resolved.symbol not in symbols
             ]
-            for kind in frozenset.intersection(*(resolved.kinds for resolved in bound))
+            for kind in frozenset.intersection(*(resolved.kinds for resolved in by_entry))
         }
         kind = min(spared, key=lambda name: (len(spared[name]), name), default=None)
         if (
             kind
-            and len(bound) > len(lines) == 1
-            and len(spared[kind]) <= min(_MOST_EXCEPTIONS, len(bound) - 1)
+            and len(by_entry) > len(lines) == 1
+            and len(spared[kind]) <= min(_MAX_EXCEPTIONS, len(by_entry) - 1)
         ):
             [line] = lines
             exceptions = joined(spared[kind], "or")
             by_subject[kind].append(evolve(line, text=line.text + (exceptions and f" Not for {exceptions}.")))
-            told_apart.update(bound.values())
+            shared_rules.update(by_entry.values())
     return [
-        Section(f"Every {entries.english.label(kind).removeprefix('Any ')}", lines=tuple(lines))
+        BookSection(f"Every {writer.describer.english.label(kind).removeprefix('Any ')}", lines=tuple(lines))
         for kind, lines in by_subject.items()
-    ], told_apart
+    ], shared_rules
 
 
-def _price_lists(sheets: list[ResolvedEntry], entries: Entries, contents: Contents) -> Iterator[Section]:
-    """One for each set of kinds. What is true of all its items is said once, above them."""
-    by_kinds: defaultdict[frozenset[Symbol], list[Entry]] = defaultdict(list)
-    for resolved in sheets:
-        listed_by = resolved.kinds & contents.lists if contents.captions.imported else frozenset()
-        by_kinds[listed_by or frozenset(entries.kinds(resolved))].append(entries.entry(resolved, ()))
+def _price_lists(
+    entries: list[ResolvedEntry], writer: EntryWriter, contents: BookContents
+) -> Iterator[BookSection]:
+    """One list for each set of kinds. What is true of all its items is said once, above them."""
+    by_kinds: defaultdict[frozenset[Symbol], list[BookEntry]] = defaultdict(list)
+    for resolved in entries:
+        listed_by = resolved.kinds & contents.lists if contents.sorter.imported else frozenset()
+        by_kinds[listed_by or frozenset(writer.kinds(resolved))].append(writer.entry(resolved, ()))
     for kinds, items in sorted(by_kinds.items(), key=lambda pair: not pair[0]):
         title, *wider = [
-            contents.captions.label(kind.name)
-            for kind in sorted(kinds, key=lambda kind: (len(entries.options.members(kind)), kind.name))
+            contents.sorter.label(kind.name)
+            for kind in sorted(kinds, key=lambda kind: (len(writer.describer.members(kind)), kind.name))
         ] or ["Other options" if len(by_kinds) > 1 else ""]
         common = [
             line for line in items[0].lines if len(items) > 1 and all(line in item.lines for item in items)
         ]
-        yield Section(
+        yield BookSection(
             title,
             f"also on the {joined(wider, 'and')} list{'s' * (len(wider) > 1)}" if wider else "",
             tuple(evolve(line, name=line.name or "Each") for line in common),
@@ -208,18 +208,61 @@ def _price_lists(sheets: list[ResolvedEntry], entries: Entries, contents: Conten
         )
 
 
-def _terms(army: ResolvedEntry, sheets: list[ResolvedEntry], entries: Entries) -> list[Line]:
-    """Prices and bounds keep the names of their `define`s, so these are spelt out, and what is shown."""
+def _terms(army: ResolvedEntry, entries: list[ResolvedEntry], writer: EntryWriter) -> list[BookLine]:
+    """Explains each `show` line, and each `define` whose name appears in a price or a bound."""
     terms = set()
-    for resolved in (army, *sheets):
+    for resolved in (army, *entries):
         prices = [cost.price for tier in resolved.costs for cost in tier]
         prices += (choice.price for offer in resolved.offers for choice in offer.choices if choice.price)
         bounded: list[clauses.Offer | clauses.Limit] = [*resolved.offers, *chain(*resolved.limits)]
         waiting = [figure for price in prices for figure in price.values()]
         waiting += (bound for each in bounded for bound in (each.minimum, each.maximum) if bound)
-        english = entries.english if resolved is army else entries.english.at_pick()
-        terms |= {Line(sentence(english.quantity(show.value)), show.label) for show in resolved.shows}
+        english = writer.describer.english if resolved is army else writer.describer.english.at_pick()
+        terms |= {BookLine(sentence(english.quantity(show.value)), show.label) for show in resolved.shows}
         for node in model.everything_in(*waiting):
             if isinstance(node, model.Arithmetic) and node.operator is Operator.DEFINE:
-                terms.add(Line(sentence(english.quantity(node.operands[0])), as_written(node.span)))
+                terms.add(BookLine(sentence(english.quantity(node.operands[0])), as_written(node.span)))
     return sorted(terms, key=lambda line: (line.name.casefold(), line.text))
+
+
+class _RepeatRemover:
+    """Replaces long text that the book has already given by a reference. It takes entries in book order."""
+
+    def __init__(self) -> None:
+        self._first: dict[object, str] = {}
+
+    def shortened(self, entry: BookEntry, holder: str = "") -> BookEntry:
+        """`holder` is the name of the outermost entry that this one is printed in."""
+        place = f"{entry.name} under {holder}" if holder else entry.name
+        if holder and _size(entry) > _MAX_LETTERS and (first := self._earlier(entry, holder)):
+            as_above = BookLine(f"As under {first}.", changed=_is_changed(entry))
+            return evolve(entry, profile=StatBlock(), lines=(as_above,), notes=(), inner=())
+        lines, options = entry.lines, tuple(line for line in entry.lines if line.topic == "Options")
+        is_long = len(options) > _MAX_OPTIONS or (holder and _letters(options) > _MAX_LETTERS)
+        if is_long and (first := self._earlier(options, place)):
+            as_above = BookLine(
+                f"As for {first}.", topic="Options", changed=any(each.changed for each in options)
+            )
+            lines = tuple(dict.fromkeys(as_above if line in options else line for line in lines))
+        inner = tuple(self.shortened(each, holder or entry.name) for each in entry.inner)
+        return evolve(entry, lines=lines, inner=inner)
+
+    def _earlier(self, text: object, place: str) -> str:
+        earlier = self._first.get(text, "")
+        self._first.setdefault(text, place)
+        return earlier
+
+
+def _letters(lines: tuple[BookLine, ...]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _size(entry: BookEntry) -> int:
+    texts = (*entry.notes, *(each.text for each in entry.profile.remarks))
+    return _letters(entry.lines) + sum(map(len, texts)) + sum(map(_size, entry.inner))
+
+
+def _is_changed(entry: BookEntry) -> bool:
+    return any(line.changed for line in entry.lines) or any(
+        each.changes or _is_changed(each) for each in entry.inner
+    )

@@ -6,16 +6,16 @@ from attrs import evolve, frozen
 
 from orbat.base.findings import Finding, gravest_first, own_words
 from orbat.base.numbers import Exact, format_number
-from orbat.check.figures import shown
-from orbat.check.game_setup import spoken
+from orbat.check.category_bars import category_bars
 from orbat.check.outcome import UNCHARGED, Outcome, Verdict
-from orbat.check.shares import Share, shares
+from orbat.describe.picks import shown_values
+from orbat.describe.values import format_setting
 from orbat.engine import pricing
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
 from orbat.engine.plans import Engine
-from orbat.exchange.print.captions import Captions
-from orbat.exchange.print.cards import Card, Cards, has_card
-from orbat.exchange.print.profiles import Note
+from orbat.exchange.print.cards import Card, CardWriter, has_card
+from orbat.exchange.print.entry_notes import NoteSorter
+from orbat.exchange.print.stat_tables import NamedText
 from orbat.model.symbols import POINTS
 from orbat.workspace.imported.index import is_saved
 
@@ -26,13 +26,13 @@ _NOT_WHOLE = (
 )
 
 
-class Unprintable(Exception):
-    """Nothing true can be printed. The text is the whole message."""
+class UnprintableError(Exception):
+    """The roster cannot be printed truthfully. The text is the whole message."""
 
 
 @frozen
-class Bar:
-    """`length` and `marks`, the bounds, are in hundredths of the chart's width."""
+class SheetBar:
+    """`length` and the `marks` for the bounds are percentages of the chart's width."""
 
     category: str
     points: str
@@ -44,7 +44,7 @@ class Bar:
 
 
 @frozen
-class Remark:
+class SheetFinding:
     """A finding. `quote` is its line of the roster."""
 
     severity: str
@@ -55,14 +55,14 @@ class Remark:
 
 
 @frozen
-class Group:
+class CardGroup:
     title: str
     cards: tuple[Card, ...]
 
 
 @frozen
 class RosterSheet:
-    """Where lines may be missing from it, it has a `caution`, and no total and no chart."""
+    """If lines of the roster may be missing, it has a `caution` in place of its totals and its chart."""
 
     title: str
     rulebook: str
@@ -71,21 +71,21 @@ class RosterSheet:
     verdict: Verdict
     caution: str
     totals: tuple[str, ...]
-    figures: tuple[Note, ...]
-    bars: tuple[Bar, ...]
-    findings: tuple[Remark, ...]
-    groups: tuple[Group, ...]
-    notes: tuple[Note, ...]
+    figures: tuple[NamedText, ...]
+    bars: tuple[SheetBar, ...]
+    findings: tuple[SheetFinding, ...]
+    groups: tuple[CardGroup, ...]
+    notes: tuple[NamedText, ...]
 
 
 def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
-    """`text` is the roster as typed, from which findings quote. Raises `Unprintable`."""
+    """`text` is the roster as typed, from which findings quote. Raises `UnprintableError`."""
     army, engine = priced(outcome)
     ruleset, whole = engine.ruleset, outcome.verdict != "undecided"
     lines = None if is_saved(text) else text.split("\n")
     findings = gravest_first(outcome.findings)
     titles = (("Title", line) for line in outcome.title_lines)
-    cards = Cards(army, engine)
+    cards = CardWriter(army, engine)
     return RosterSheet(
         outcome.title or f"{ruleset.main.symbol.name} roster",
         ruleset.main.symbol.name,
@@ -93,10 +93,13 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
         ruleset.fingerprint,
         outcome.verdict,
         "" if whole else _NOT_WHOLE,
-        tuple(totals(outcome)) if whole else (),
-        tuple(Note(*each) for each in (*titles, *settings(outcome), *(shown(army, engine) if whole else ()))),
-        _bars(outcome, cards.captions) if whole else (),
-        tuple(_remark(finding, lines) for finding in findings),
+        tuple(_totals(outcome)) if whole else (),
+        tuple(
+            NamedText(*each)
+            for each in (*titles, *settings(outcome), *(shown_values(army, engine) if whole else ()))
+        ),
+        _bars(outcome, cards.sorter) if whole else (),
+        tuple(_finding(finding, lines) for finding in findings),
         _groups(army, engine, cards),
         tuple(sorted(cards.notes, key=lambda note: (note.name.casefold(), note.text))),
     )
@@ -104,19 +107,19 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
 
 def priced(outcome: Outcome) -> tuple[Pick, Engine]:
     if not (outcome.army and outcome.engine):
-        raise Unprintable("This roster cannot be priced, so there is nothing to print.")
+        raise UnprintableError("This roster cannot be priced, so there is nothing to print.")
     return outcome.army, outcome.engine
 
 
 def settings(outcome: Outcome) -> Iterator[tuple[str, str]]:
-    """Those that the players have changed."""
+    """The name and value of each setting that the players have changed."""
     army, engine = priced(outcome)
     for setting in engine.ruleset.settings:
         if (value := army.frame.state.settings[setting.symbol]) != setting.default:
-            yield setting.symbol.name, spoken(value)
+            yield setting.symbol.name, format_setting(value)
 
 
-def totals(outcome: Outcome) -> Iterator[str]:
+def _totals(outcome: Outcome) -> Iterator[str]:
     army, _ = priced(outcome)
     for currency, cost in outcome.costs.items():
         limit = pricing.agreed_limit(army.frame.army, currency, army.frame)
@@ -126,17 +129,17 @@ def totals(outcome: Outcome) -> Iterator[str]:
             yield f"{format_number(cost)} {currency}"
 
 
-def _groups(army: Pick, engine: Engine, cards: Cards) -> tuple[Group, ...]:
-    picks, heading = list(army.children), list[Group]()
+def _groups(army: Pick, engine: Engine, cards: CardWriter) -> tuple[CardGroup, ...]:
+    picks, heading = list(army.children), list[CardGroup]()
     if len(picks) == 1 and picks[0].compiled.is_force and _category(picks[0]) == UNCHARGED:
         # The force is the whole army, so its units can stand under their categories.
         [card] = cards.of(picks)
-        picks, heading = list(filter(has_card, picks[0].children)), [Group("", (evolve(card, cards=()),))]
+        picks, heading = list(filter(has_card, picks[0].children)), [CardGroup("", (evolve(card, cards=()),))]
     by_category: dict[str, list[Pick]] = {each.name: [] for each in engine.ruleset.main.categories}
     for pick in picks:
         by_category.setdefault(_category(pick), []).append(pick)
     groups = (
-        Group("" if title == UNCHARGED else cards.captions.label(title), cards.of(found))
+        CardGroup("" if title == UNCHARGED else cards.sorter.label(title), cards.of(found))
         for title, found in sorted(by_category.items(), key=lambda pair: pair[0] != UNCHARGED)
         if found
     )
@@ -152,7 +155,7 @@ def _category(pick: Pick) -> str:
     return category.name if category else UNCHARGED
 
 
-def _bars(outcome: Outcome, captions: Captions) -> tuple[Bar, ...]:
+def _bars(outcome: Outcome, sorter: NoteSorter) -> tuple[SheetBar, ...]:
     limit = outcome.limit or 0
     width = max(limit, outcome.costs[POINTS])
     if width <= 0:
@@ -162,32 +165,31 @@ def _bars(outcome: Outcome, captions: Captions) -> tuple[Bar, ...]:
         return round(float(max(0, min(100, points * 100 / width))), 2)
 
     return tuple(
-        Bar(
-            captions.label(share.category),
-            format_number(share.points),
-            f"{(share.points * 200 + limit) // (2 * limit)}%" if limit else "",
-            ", ".join(_bounds(share)),
-            share.kept,
-            along(share.points),
-            tuple(along(bound) for bound in (share.minimum, share.maximum) if bound is not None),
+        SheetBar(
+            sorter.label(bar.category),
+            format_number(bar.points),
+            f"{(bar.points * 200 + limit) // (2 * limit)}%" if limit else "",
+            ", ".join(f"{sign.english} {format_number(bound)}" for sign, bound in bar.bounds.items()),
+            bar.kept,
+            along(bar.points),
+            tuple(map(along, bar.bounds.values())),
         )
-        for share in shares(outcome)
-        if share.points or share.minimum is not None or share.maximum is not None
+        for bar in category_bars(outcome)
+        if bar.points or bar.bounds
     )
 
 
-def _bounds(share: Share) -> Iterator[str]:
-    for words, bound in (("at least", share.minimum), ("at most", share.maximum)):
-        if bound is not None:
-            yield f"{words} {format_number(bound)}"
-
-
-def _remark(finding: Finding, lines: Sequence[str] | None) -> Remark:
+def _finding(finding: Finding, lines: Sequence[str] | None) -> SheetFinding:
     quote = ""
     if finding.line and lines is not None:
         words = " ".join("".join(lines[finding.line - 1 : finding.line]).split())
-        words = words[:_LONGEST_QUOTE] + "…" * (len(words) > _LONGEST_QUOTE)
+        words = f"{words[:_LONGEST_QUOTE]}…" if len(words) > _LONGEST_QUOTE else words
         quote = f"Line {finding.line}: {words}" if words else f"Line {finding.line}"
     say = own_words(finding.say, finding.citation)
     heading = finding.severity.capitalize() + (f", {finding.rule}" if finding.rule else "")
-    return Remark(finding.severity, heading, finding.message, say, quote)
+    return SheetFinding(finding.severity, heading, finding.message, say, quote)
+
+
+# BEGIN describe's former names
+Unprintable = UnprintableError
+# END describe's former names

@@ -1,1 +1,1 @@
-"""Says a rulebook's clauses in a player's words, and what differs between two rulesets."""
+"""`orbat diff`: what changes between two versions of a rulebook, and what that does to rosters."""

@@ -1,4 +1,4 @@
-"""What differs between two rulesets, as one change for each entry and aspect."""
+"""Finds what differs between two rulesets, as one difference for each entry and property."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
@@ -6,36 +6,36 @@ from itertools import combinations
 from attrs import evolve, frozen
 
 from orbat.base.text import fold
-from orbat.describe import phrasing
-from orbat.describe.phrasing import NO_LIMIT
+from orbat.describe.clauses import quote
+from orbat.describe.values import in_brackets
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Operator
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset
-from orbat.tools.diff.facts import Fact, Facts
-from orbat.tools.diff.identities import Identities, paired
-from orbat.tools.diff.meaning import Meanings, wording
-from orbat.tools.diff.offers import Offered, offer_changes
+from orbat.tools.diff.counterparts import Counterparts, paired
+from orbat.tools.diff.offer_changes import HolderOffers, PropertyPair, offer_changes
+from orbat.tools.diff.properties import Aspect, Property, PropertyReader
+from orbat.tools.diff.signatures import Signatures, normalised
 
 
 @frozen
-class Change:
+class Difference:
     """`old` is None for what is new, and `new` for what is gone. `entry` is None for the army or the book.
 
     `book` and `entry` are the new ruleset's, unless they are gone. `cause` is the clause that made the
-    change, where one alone did. With `defined`, the aspect is a phrase that now stands for something else.
+    difference, if a single one did.
     """
 
     book: Book
     entry: ResolvedEntry | None
-    aspect: str
+    label: str
     old: str | None
     new: str | None
+    aspect: Aspect = Aspect.OTHER
     cause: clauses.Clause | None = None
-    defined: bool = False
 
 
-class Comparison:
+class RulesetDiff:
     """`changes` is empty only if the two rulesets price and judge every roster alike.
 
     `before_each` is called before each entry is compared, and may raise to give up.
@@ -43,132 +43,132 @@ class Comparison:
 
     def __init__(self, old: Ruleset, new: Ruleset, before_each: Callable[[], None] = lambda: None) -> None:
         self.old, self.new, self._before_each = old, new, before_each
-        self.identities = Identities(old, new)
-        self._meanings = Meanings(self.identities)
-        self._old, self._new = Facts(old, self._meanings), Facts(new, self._meanings)
-        pairs = [pair for pairs in self.identities.entries.values() for pair in pairs]
-        before, after = ({self._meanings.of(pair[side]) for pair in pairs if pair[side]} for side in (0, 1))
-        self._common = before & after
-        # The sheets of the new ruleset that the old one has too, each with its old self.
+        self.counterparts = Counterparts(old, new)
+        # BEGIN describe's former names
+        self.identities = self.counterparts
+        # END describe's former names
+        self._signatures = Signatures(self.counterparts)
+        self._old, self._new = PropertyReader(old, self._signatures), PropertyReader(new, self._signatures)
+        pairs = [pair for pairs in self.counterparts.entries.values() for pair in pairs]
+        before, after = ({self._signatures.of(pair[side]) for pair in pairs if pair[side]} for side in (0, 1))
+        self._in_both = before & after
+        # For each entry of the new ruleset that the old one has too, the old entry.
         self.kept: dict[ResolvedEntry, ResolvedEntry] = {}
-        self.changes = list(dict.fromkeys(self._all()))
+        self.changes = list(dict.fromkeys(self._compare_rulesets()))
 
-    def _all(self) -> Iterator[Change]:
-        yield from self._between(self._old.of_ruleset(), self._new.of_ruleset(), self.new.main, None)
-        for old, new in self.identities.books:
+    def _compare_rulesets(self) -> Iterator[Difference]:
+        main = self.new.main
+        yield from self._compare_all(_pair_up(self._old.of_ruleset(), self._new.of_ruleset()), main, None)
+        for old, new in self.counterparts.books:
             if old and new:
-                yield from self._books(old, new)
-            elif old:
-                yield Change(self.new.main, None, "allied book", old.symbol.name, None)
-            elif new:
-                yield Change(self.new.main, None, "allied book", None, new.symbol.name)
+                yield from self._compare_books(old, new)
+            else:
+                names = old.symbol.name if old else None, new.symbol.name if new else None
+                yield Difference(main, None, "allied book", *names)
         yield from self._reordered_stat_changes()
 
-    def _books(self, old: Book, new: Book) -> Iterator[Change]:
-        yield from self._between(self._old.of_book(old), self._new.of_book(new), new, None)
-        yield from self._offers(old.army, new.army, new, None)
-        for before, after in self.identities.entries[new]:
+    def _compare_books(self, old: Book, new: Book) -> Iterator[Difference]:
+        yield from self._compare_all(_pair_up(self._old.of_book(old), self._new.of_book(new)), new, None)
+        yield from self._compare_all(self._pair_offers(old.army, new.army), new, None)
+        for before, after in self.counterparts.entries[new]:
             if before and after:
-                yield from self._entries(old.entries[before], new.entries[after], new)
+                yield from self._compare_entries(old.entries[before], new.entries[after], new)
             elif after:
-                resolved = new.entries[after]
-                yield Change(new, resolved, "entry", None, _outline(self._new.of_entry(resolved)))
+                added = new.entries[after]
+                yield Difference(new, added, "entry", None, self._new.outline(added), Aspect.ENTRY)
             elif before:
-                resolved = old.entries[before]
-                yield Change(new, resolved, "entry", _outline(self._old.of_entry(resolved)), None)
+                removed = old.entries[before]
+                yield Difference(new, removed, "entry", self._old.outline(removed), None, Aspect.ENTRY)
 
-    def _entries(self, old: ResolvedEntry, new: ResolvedEntry, book: Book) -> Iterator[Change]:
+    def _compare_entries(self, old: ResolvedEntry, new: ResolvedEntry, book: Book) -> Iterator[Difference]:
         self._before_each()
         self.kept[new] = old
-        if self.identities.key(old.symbol) != self.identities.key(new.symbol):
-            places = old.symbol.span.source.name, new.symbol.span.source.name
-            yield Change(book, new, "counted with its namesakes in", *places)
-        yield from self._between(self._old.of_entry(old), self._new.of_entry(new), book, new)
-        yield from self._offers(old, new, book, new)
+        if self.counterparts.key(old.symbol) != self.counterparts.key(new.symbol):
+            files = old.symbol.span.source.name, new.symbol.span.source.name
+            yield Difference(book, new, "counted with its namesakes in", *files)
+        yield from self._compare_all(_pair_up(self._old.of_entry(old), self._new.of_entry(new)), book, new)
+        yield from self._compare_all(self._pair_offers(old, new), book, new)
 
-    def _offers(
-        self, old: ResolvedEntry, new: ResolvedEntry, book: Book, entry: ResolvedEntry | None
-    ) -> Iterator[Change]:
-        before = Offered(old, self._old, self._meanings, self._common)
-        after = Offered(new, self._new, self._meanings, self._common)
-        for was, now in offer_changes(before, after, self._meanings):
-            yield from self._change(was, now, book, entry)
+    def _pair_offers(self, old: ResolvedEntry, new: ResolvedEntry) -> Iterator[PropertyPair]:
+        in_both = self._in_both
+        return offer_changes(HolderOffers(old, self._old, in_both), HolderOffers(new, self._new, in_both))
 
-    def _between(
-        self, old: Iterable[Fact], new: Iterable[Fact], book: Book, entry: ResolvedEntry | None
-    ) -> Iterator[Change]:
-        for was, now in paired(
-            old,
-            new,
-            lambda fact: [(fold(fact.aspect), fact.meaning)],
-            lambda fact: [(fact.topic, fact.meaning)] if fact.said else [],
-            lambda fact: [] if fact.topic is None else [(fold(fact.aspect), fact.topic)],
-        ):
-            yield from self._change(was, now, book, entry)
-
-    def _change(
-        self, old: Fact | None, new: Fact | None, book: Book, entry: ResolvedEntry | None
-    ) -> Iterator[Change]:
-        if not (old and new):
-            if fact := old or new:
+    def _compare_all(
+        self, pairs: Iterable[PropertyPair], book: Book, entry: ResolvedEntry | None
+    ) -> Iterator[Difference]:
+        for old, new in pairs:
+            if old and new:
+                yield from self._compare(old, new, book, entry)
+            elif only := old or new:
+                cause = only.sources[0] if only.sources else None
                 words = old.words if old else None, new.words if new else None
-                yield Change(book, entry, fact.aspect, *words, fact.said[0] if fact.said else None)
+                yield Difference(book, entry, only.label, *words, only.aspect, cause)
+
+    def _compare(
+        self, old: Property, new: Property, book: Book, entry: ResolvedEntry | None
+    ) -> Iterator[Difference]:
+        if old.signature == new.signature:
             return
-        if old.meaning == new.meaning:
-            return
-        change = Change(book, entry, new.aspect, old.words, new.words, self._cause(old, new))
-        hidden = self._meanings.hidden_changes(old.said, new.said)
-        yield from (Change(book, entry, *each, defined=True) for each in hidden)
-        match old.said, new.said:
+        change = Difference(book, entry, new.label, old.phrase, new.phrase, new.aspect, self._cause(old, new))
+        redefined = self._signatures.redefined_words(old.sources, new.sources)
+        yield from (Difference(book, entry, *each, Aspect.DEFINE) for each in redefined)
+        match old.sources, new.sources:
             case (clauses.Rule() as was,), (clauses.Rule() as now,):
-                change = self._rule_change(was, now, change)
-        if wording(change.old or "") != wording(change.new or ""):
+                change = self._narrowed_rule_change(was, now, change)
+        if normalised(change.old or "") != normalised(change.new or ""):
             yield change
-        elif not hidden:
+        elif not redefined:
             yield evolve(change, new=f"{change.new}, where a name now stands for something else")
 
-    def _cause(self, old: Fact, new: Fact) -> clauses.Clause | None:
-        """The one clause that has come, or else the one that has gone."""
-        for these, those in ((new.said, old.said), (old.said, new.said)):
-            known = set(map(self._meanings.of, those))
-            if novel := [clause for clause in these if self._meanings.of(clause) not in known]:
-                return novel[0] if len(novel) == 1 else None
+    def _cause(self, old: Property, new: Property) -> clauses.Clause | None:
+        """The one clause that was added, or else the one that was removed."""
+        for these, those in ((new.sources, old.sources), (old.sources, new.sources)):
+            known = set(map(self._signatures.of, those))
+            if unmatched := [clause for clause in these if self._signatures.of(clause) not in known]:
+                return unmatched[0] if len(unmatched) == 1 else None
         return None
 
-    def _rule_change(self, old: clauses.Rule, new: clauses.Rule, change: Change) -> Change:
-        """Only the bound, if that is all that differs; the rule's own words, if its test is the same."""
-        of, was, now = self._meanings.of, old.test, new.test
-        if of(old.when) != of(new.when):
+    def _narrowed_rule_change(self, old: clauses.Rule, new: clauses.Rule, change: Difference) -> Difference:
+        """Gives only the bound, or only the `say` and `source` texts, if nothing else differs."""
+        signature_of, was, now = self._signatures.of, old.test, new.test
+        if signature_of(old.when) != signature_of(new.when):
             return change
-        if of(was) == of(now):
-            texts = (
-                f'"{rule.say}"' + (f" ({rule.citation})" if rule.citation else "") for rule in (old, new)
-            )
-            return evolve(change, aspect=f"wording of {change.aspect}", old=next(texts), new=next(texts))
+        if signature_of(was) == signature_of(now):
+            before, after = (f'"{rule.say}"{in_brackets(rule.citation)}' for rule in (old, new))
+            return evolve(change, label=f"wording of {change.label}", old=before, new=after)
         if (
             isinstance(was, model.Comparison)
             and isinstance(now, model.Comparison)
-            and (was.sign, of(was.left)) == (now.sign, of(now.left))
+            and (was.sign, signature_of(was.left)) == (now.sign, signature_of(now.left))
         ):
-            return evolve(
-                change, old=phrasing.expression_words(was.right), new=phrasing.expression_words(now.right)
-            )
+            return evolve(change, old=quote(was.right), new=quote(now.right))
         return change
 
-    def _reordered_stat_changes(self) -> Iterator[Change]:
-        """Here the order of lines counts: to double and then add is not to add and then double."""
+    def _reordered_stat_changes(self) -> Iterator[Difference]:
+        """Here the order of lines matters: to double and then add is not to add and then double."""
         old = self._old.compounding_changes()
         for stat, changes in self._new.compounding_changes().items():
             if all(map(_only_adds, changes)):
                 continue
-            before = old.get(stat, [])
-            pairs = paired(before, changes, lambda change: [self._meanings.of(change)])
+            before = old.get(stat, ())
+            pairs = paired(before, changes, lambda change: [self._signatures.of(change)])
             kept = [(before.index(was), now) for was, now in pairs if was and now]
-            for (place, first), (later, second) in combinations(kept, 2):
-                if place > later and not (_only_adds(first) and _only_adds(second)):
-                    words = [phrasing.clause_words(each, self.new) for each in (first, second)]
-                    items = ", then ".join(words[::-1]), ", then ".join(words)
-                    yield Change(self.new.main, None, f"order of changes to {first.stat.name}", *items)
+            for (first_was_at, first), (second_was_at, second) in combinations(kept, 2):
+                if first_was_at > second_was_at and not (_only_adds(first) and _only_adds(second)):
+                    one, other = map(self._new.describer.clause, (first, second))
+                    orders = f"{other}, then {one}", f"{one}, then {other}"
+                    yield Difference(self.new.main, None, f"order of changes to {first.stat.name}", *orders)
+
+
+def _pair_up(old: Iterable[Property], new: Iterable[Property]) -> list[PropertyPair]:
+    """First those that are unchanged, then clauses with only a new label, then those with a new value."""
+    return paired(
+        old,
+        new,
+        lambda each: [(fold(each.label), each.signature)],
+        lambda each: [(each.slot, each.signature)] if each.sources else [],
+        lambda each: [] if each.slot is None else [(fold(each.label), each.slot)],
+    )
 
 
 def _only_adds(change: clauses.StatChange) -> bool:
@@ -179,10 +179,6 @@ def _only_adds(change: clauses.StatChange) -> bool:
     return len(usual) == 1 and usual[0] in value.operands
 
 
-def _outline(facts: Iterable[Fact]) -> str:
-    """An entry in a line: its price, its place and its kinds."""
-    found = list(facts)
-    words = {fact.aspect: fact.words for fact in reversed(found) if fact.words not in ("none", NO_LIMIT)}
-    kinds = ", ".join(fact.words for fact in found if fact.aspect == "is")
-    parts = [words["cost"], "category" in words and f"in {words['category']}", kinds and f"is {kinds}"]
-    return "; ".join(part for part in (*parts, "limit" in words and f"limit {words['limit']}") if part)
+# BEGIN describe's former names
+Comparison = RulesetDiff
+# END describe's former names

@@ -1,24 +1,23 @@
-"""What the step from one ruleset to another does to a roster, and why."""
+"""What going from one ruleset to another does to a roster's verdict and prices, and why."""
 
 from collections.abc import Hashable, Iterator
-from pathlib import PureWindowsPath
 
 from attrs import frozen
 
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold
+from orbat.check.game_setup import file_stem
 from orbat.check.outcome import Outcome
 from orbat.engine import pricing
 from orbat.engine.picks import unscaled
 from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
-from orbat.tools.diff.identities import Identities, paired
-from orbat.workspace.lookup import SUFFIX
+from orbat.tools.diff.counterparts import Counterparts, paired
 
 
 @frozen
-class Effect:
+class RosterEffect:
     """`summary` gives the verdict and the totals, and `reasons` each price and finding that differs."""
 
     summary: str
@@ -26,9 +25,9 @@ class Effect:
     changed: bool
 
 
-def effect(old: Outcome, new: Outcome, identities: Identities) -> Effect:
+def effect_on_roster(old: Outcome, new: Outcome, counterparts: Counterparts) -> RosterEffect:
     parts = [new.verdict if old.verdict == new.verdict else f"{old.verdict} → {new.verdict}"]
-    reasons = list(_findings(old, new))
+    reasons = list(_finding_changes(old, new))
     repriced = False
     # The total of a roster with a line unread is not its price.
     if "undecided" not in (old.verdict, new.verdict):
@@ -37,69 +36,72 @@ def effect(old: Outcome, new: Outcome, identities: Identities) -> Effect:
             was, now = before.get(name, 0), after.get(name, 0)
             repriced |= was != now
             if was or now:
-                parts.append(f"{_step(was, now)} {currency}")
-        reasons = [*_prices(old, new, identities), *reasons]
-    return Effect(", ".join(parts), tuple(reasons), repriced or old.verdict != new.verdict or bool(reasons))
+                parts.append(f"{_from_to(was, now)} {currency}")
+        reasons = [*_price_changes(old, new, counterparts), *reasons]
+    return RosterEffect(
+        ", ".join(parts), tuple(reasons), repriced or old.verdict != new.verdict or bool(reasons)
+    )
 
 
 def house_rules_left_out(roster: str, *rulesets: Ruleset) -> list[str]:
-    """Those that the roster's header names and none of these has."""
-    used = {_stem(variant.span.source.name) for ruleset in rulesets for variant in ruleset.variants}
-    return [name for name in books_named(roster)[1] if _stem(name) not in used]
+    """The house rules that the roster's header names, but that none of these rulesets has."""
+    used = {file_stem(variant.span.source.name) for ruleset in rulesets for variant in ruleset.variants}
+    return [name for name in books_named(roster)[1] if file_stem(name) not in used]
 
 
-def _stem(name: str) -> str:
-    return fold(PureWindowsPath(name).name.removesuffix(SUFFIX))
-
-
-def _step(old: Exact, new: Exact) -> str:
+def _from_to(old: Exact, new: Exact) -> str:
     return format_number(new) if old == new else f"{format_number(old)} → {format_number(new)}"
 
 
-def _prices(old: Outcome, new: Outcome, identities: Identities) -> Iterator[str]:
-    before, after = _own_costs(old, identities), _own_costs(new, identities)
+def _price_changes(old: Outcome, new: Outcome, counterparts: Counterparts) -> Iterator[str]:
+    before, after = _own_costs(old, counterparts), _own_costs(new, counterparts)
     for key, (name, currency, _) in (before | after).items():
         was, now = (side[key][2] if key in side else 0 for side in (before, after))
         if was != now:
-            yield f"{name}: {_step(was, now)} {currency}"
+            yield f"{name}: {_from_to(was, now)} {currency}"
 
 
-def _own_costs(outcome: Outcome, identities: Identities) -> dict[Hashable, tuple[str, str, Exact]]:
+def _own_costs(outcome: Outcome, counterparts: Counterparts) -> dict[Hashable, tuple[str, str, Exact]]:
     """What the picks of each entry on each line cost, without what is inside them."""
     found: dict[Hashable, tuple[str, str, Exact]] = {}
     for pick in outcome.army.inside if outcome.army else ():
         name = f"line {pick.line}, {pick.compiled.name}" if pick.line else pick.compiled.name
-        for place, currency in enumerate(outcome.costs):
-            inner = sum(pricing.cost_of_all(child, place) for child in pick.children)
-            cost = unscaled(pricing.cost_of_all(pick, place) - inner, currency)
-            key = pick.line, identities.key(pick.compiled.symbol), fold(currency)
+        for index, currency in enumerate(outcome.costs):
+            inner = sum(pricing.cost_of_all(child, index) for child in pick.children)
+            cost = unscaled(pricing.cost_of_all(pick, index) - inner, currency)
+            key = pick.line, counterparts.key(pick.compiled.symbol), fold(currency)
             found[key] = name, currency, cost + (found[key][2] if key in found else 0)
     return found
 
 
-def _findings(old: Outcome, new: Outcome) -> Iterator[str]:
-    # An undecided roster is not judged, so a finding that it lacks has not been put right.
+def _finding_changes(old: Outcome, new: Outcome) -> Iterator[str]:
+    # An undecided roster is not judged, so a finding that is missing from it may not have been put right.
     judged = old.verdict != "undecided", new.verdict != "undecided"
     for was, now in paired(
-        _telling(old),
-        _telling(new),
+        _relevant_findings(old),
+        _relevant_findings(new),
         lambda each: [(each.severity, fold(each.message), each.line)],
         lambda each: [(each.severity, fold(each.rule or each.code), each.line)],
     ):
         if now and not was:
-            yield _said("now" if judged[0] else "found", now)
+            yield _describe_finding("now" if judged[0] else "found", now)
         elif was and not now and judged[1]:
-            yield _said("no longer", was)
+            yield _describe_finding("no longer", was)
         elif now and not any(judged):
-            yield _said("still", now)
+            yield _describe_finding("still", now)
 
 
-def _telling(outcome: Outcome) -> list[Finding]:
+def _relevant_findings(outcome: Outcome) -> list[Finding]:
     """Errors and broken advice. Other warnings are about how the roster is written."""
     return [each for each in outcome.findings if each.severity == "error" or each.rule]
 
 
-def _said(state: str, finding: Finding) -> str:
+def _describe_finding(state: str, finding: Finding) -> str:
     line = f"line {finding.line}, " if finding.line else ""
     advice = " (advice)" if finding.severity == "warning" else ""
     return f"{line}{state}{advice}: {f'[{finding.rule}] ' if finding.rule else ''}{finding.message}"
+
+
+# BEGIN describe's former names
+effect = effect_on_roster
+# END describe's former names

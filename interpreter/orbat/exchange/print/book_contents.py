@@ -3,21 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from orbat.exchange.print.captions import Captions
-from orbat.exchange.print.options import home_of, is_inner
+from orbat.describe.english_clauses import is_inner, main_category
+from orbat.exchange.print.entry_notes import NoteSorter
 from orbat.model import clauses
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
 
 
-class Contents:
-    """`sheets` are the book's own entries, and those of its libraries that a roster can reach.
+class BookContents:
+    """`entries` are the book's own entries, and those of its libraries that a roster can reach.
 
-    `lists` are the kinds that some offer names, and so the reader has to find.
+    Each is either `outermost`, or printed `inside` another. `lists` are the kinds that some offer names.
     """
 
     def __init__(self, ruleset: Ruleset) -> None:
-        book, self.captions = ruleset.main, Captions(ruleset)
+        book, self.sorter = ruleset.main, NoteSorter(ruleset)
         files = {each.span.source for each in (book.symbol, *ruleset.variants)}
         waiting = [
             book.army,
@@ -28,28 +28,30 @@ class Contents:
         while waiting:
             resolved = waiting.pop()
             for choice in _named_in((*resolved.offers, *resolved.has, *resolved.brings)):
-                self.lists |= {choice.by} if choice.by else set()
+                if choice.by:
+                    self.lists.add(choice.by)
                 if found := book.entries.get(choice.symbol):
-                    waiting += [] if found in holders else [found]
+                    if found not in holders:
+                        waiting.append(found)
                     holders.setdefault(found, set()).add(resolved)
         self.entries = [resolved for resolved in book.entries.values() if resolved in holders]
         self.inside: defaultdict[ResolvedEntry, list[ResolvedEntry]] = defaultdict(list)
         self.outermost: list[ResolvedEntry] = []
         above = {resolved: self._holder(resolved, holders[resolved], ruleset) for resolved in self.entries}
         for resolved, holder in above.items():
-            is_placed = holder in above and not _leads_back(resolved, above)
+            is_placed = holder in above and not _is_in_a_cycle(resolved, above)
             (self.inside[holder] if holder and is_placed else self.outermost).append(resolved)
 
     def _holder(
         self, resolved: ResolvedEntry, holders: set[ResolvedEntry], ruleset: Ruleset
     ) -> ResolvedEntry | None:
-        """Imported data often declares apart what only one entry uses, such as a regiment's captain."""
+        """The entry to print it inside. Imported games often declare separately what only one entry uses."""
         if resolved.symbol.owner and is_inner(resolved):
             return ruleset.main.entries.get(resolved.symbol.owner)
         if (
-            not self.captions.imported
+            not self.sorter.imported
             or len(holders) != 1
-            or home_of(resolved)
+            or main_category(resolved)
             or resolved.kinds & self.lists
         ):
             return None
@@ -57,7 +59,7 @@ class Contents:
         return None if {resolved.symbol.sort, holder.symbol.sort} & {"force", "army"} else holder
 
 
-def _leads_back(start: ResolvedEntry, above: dict[ResolvedEntry, ResolvedEntry | None]) -> bool:
+def _is_in_a_cycle(start: ResolvedEntry, above: dict[ResolvedEntry, ResolvedEntry | None]) -> bool:
     seen, resolved = set(), above[start]
     while resolved and resolved not in seen:
         seen.add(resolved)
@@ -65,8 +67,8 @@ def _leads_back(start: ResolvedEntry, above: dict[ResolvedEntry, ResolvedEntry |
     return start in seen
 
 
-def _named_in(said: Iterable[clauses.Clause]) -> Iterator[clauses.Choice]:
-    for clause in said:
+def _named_in(block: Iterable[clauses.Clause]) -> Iterator[clauses.Choice]:
+    for clause in block:
         if isinstance(clause, clauses.Including):
             yield clauses.Choice(clause.span, clause.entry)
         elif isinstance(clause, clauses.Offer):

@@ -12,21 +12,22 @@ from orbat.engine.picks import TICKS, Pick
 from orbat.roster.items import Roster
 
 
-def stated_prices(root: Pick, roster: Roster) -> Iterator[Finding]:
-    """Every pick in `root` must have its price."""
-    for holder in (root, *root.inside) if any(pick.stated is not None for pick in root.inside) else ():
-        yield from _lines(holder)
+def check_written_prices(root: Pick, roster: Roster) -> Iterator[Finding]:
+    """Every pick in `root` must already be priced."""
+    if any(pick.stated is not None for pick in root.inside):
+        for holder in (root, *root.inside):
+            yield from _check_lines(holder)
     if roster.totals or roster.headings:
-        yield from _sums(root, roster)
+        yield from _check_totals(root, roster)
 
 
-def _lines(holder: Pick) -> Iterator[Finding]:
+def _check_lines(holder: Pick) -> Iterator[Finding]:
     items: dict[tuple[object, int | None, Option, Exact], list[Pick]] = {}
     whole_lines: dict[int | None, Exact] = {}
     for pick in holder.children:
         whole_lines[pick.line] = whole_lines.get(pick.line, 0) + _cost(pick, holder)
         if pick.stated is not None:
-            # Two like units can stand on one line, each with its price.
+            # Two identical units can stand on one line, each with its price.
             unit = pick.origin if pick.compiled.is_unit and not pick.option.included else None
             items.setdefault((unit, pick.line, pick.option, pick.stated), []).append(pick)
     for (_, line, option, stated), picks in items.items():
@@ -39,7 +40,7 @@ def _lines(holder: Pick) -> Iterator[Finding]:
 
 
 def _fair_prices(picks: list[Pick], holder: Pick) -> list[Exact]:
-    """What the picks of one order cost, and then the other figures that a player may rightly give."""
+    """What the picks of one roster item cost, and then other figures that a player may rightly write."""
     whole = sum(_cost(pick, holder) for pick in picks)
     children = [child for pick in picks for child in pick.children]
     charged_elsewhere = sum(_cost(child, holder) for child in children if child.option.may_charge)
@@ -53,8 +54,8 @@ def _fair_prices(picks: list[Pick], holder: Pick) -> list[Exact]:
     return fair
 
 
-def _sums(root: Pick, roster: Roster) -> Iterator[Finding]:
-    sections = _Sections(root)
+def _check_totals(root: Pick, roster: Roster) -> Iterator[Finding]:
+    by_line = _CostsByLine(root)
     end = max((pick.line or 0 for pick in root.inside), default=0) + 1
     marks = sorted({0, end, *(each.line for each in roster.headings), *(each.line for each in roster.totals)})
     whole, charged = _cost(root, root), pricing.category_totals(root.frame, 0)
@@ -62,27 +63,27 @@ def _sums(root: Pick, roster: Roster) -> Iterator[Finding]:
         if heading.stated is not None:
             following = marks[min(bisect_left(marks, heading.line) + 1, len(marks) - 1)]
             real = divide(sum(charged.get(category, 0) for category in set(heading.categories)), TICKS)
-            if heading.stated not in (real, sections.between(heading.line, following)):
+            if heading.stated not in (real, by_line.between(heading.line, following)):
                 yield _differs(f"{heading.categories[0].name} cost", real, heading.stated, heading.line)
     for total in roster.totals:
-        section = sections.between(marks[bisect_left(marks, total.line) - 1], total.line)
+        section = by_line.between(marks[bisect_left(marks, total.line) - 1], total.line)
         is_subtotal = total is not roster.totals[-1] or total.line < end
         if total.stated != whole and not (is_subtotal and section and total.stated == section):
             yield _differs("The army costs", whole, total.stated, total.line)
 
 
-class _Sections:
-    """What the picks on a run of lines cost."""
+class _CostsByLine:
+    """Gives the cost of the picks on any range of lines."""
 
     def __init__(self, root: Pick) -> None:
         costs = sorted(
             (pick.line or 0, pricing.price(pick, 0) * pick.size * pick.total) for pick in root.inside
         )
         self._lines = [line for line, _ in costs]
-        self._sums: list[Exact] = [0, *accumulate(cost for _, cost in costs)]
+        self._running_totals: list[Exact] = [0, *accumulate(cost for _, cost in costs)]
 
     def between(self, start: int, end: int) -> Exact:
-        before, through = (self._sums[bisect_left(self._lines, line)] for line in (start, end))
+        before, through = (self._running_totals[bisect_left(self._lines, line)] for line in (start, end))
         return divide(through - before, TICKS)
 
 

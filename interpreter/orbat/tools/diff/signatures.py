@@ -1,6 +1,6 @@
-"""What a clause or an expression means, as a number that is equal wherever the meaning is.
+"""Numbers clauses and expressions so that two get the same signature if they mean the same.
 
-It reads every field of the model but those named here, so a new field is compared from its first day.
+It reads every field of the model except those named here, so a new field is compared without being added.
 """
 
 import re
@@ -9,17 +9,17 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from attrs import evolve
 
 from orbat.base.text import fold
-from orbat.describe.phrasing import as_written, expression_words
+from orbat.describe.clauses import as_written, quote
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Operator, Sign
 from orbat.model.symbols import Symbol
-from orbat.tools.diff.identities import Identities
+from orbat.tools.diff.counterparts import Counterparts
 
-Part = model.Expression | clauses.Clause | clauses.Choice
+_ModelNode = model.Expression | clauses.Clause | clauses.Choice
 
-# Beside its span, what says only how a clause was written. The order that `rank` gives is compared by itself.
-_INCIDENTAL: dict[type, str] = {
+# Like a span, these say only how a clause was written. The order that `rank` gives is compared separately.
+_IGNORED_FIELDS: dict[type, str] = {
     clauses.Rule: "replaces",
     clauses.Offer: "replaces",
     clauses.Choice: "by",
@@ -29,23 +29,23 @@ _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "*": "×", '"': "", " ": ""}
 _SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 
 
-class Meanings:
-    """Expressions share their parts, so each is numbered once and stands in its users by that number."""
+class Signatures:
+    """Expressions share their parts, so each part is numbered once, and a whole is keyed by those numbers."""
 
-    def __init__(self, identities: Identities) -> None:
-        self._identities = identities
+    def __init__(self, counterparts: Counterparts) -> None:
+        self._counterparts = counterparts
         self._numbers: dict[Hashable, int] = {}
-        self._known: dict[Part | Symbol, int] = {}
+        self._known: dict[_ModelNode | Symbol, int] = {}
 
     def of(self, value: object) -> int:
         if isinstance(value, Symbol):
             if value not in self._known:
-                self._known[value] = self._number(("thing", self._identities.key(value)))
-        elif not isinstance(value, Part):
+                self._known[value] = self._number(("symbol", self._counterparts.key(value)))
+        elif not isinstance(value, _ModelNode):
             return self._number(self._plain(value))
         elif value not in self._known:
-            part = _plainest(value)
-            fields = ((name, self._field(part, name, held)) for name, held in _fields(part).items())
+            part = _canonical(value)
+            fields = ((name, self._field(part, name, content)) for name, content in _fields(part).items())
             self._known[value] = self._number((type(part).__name__, *fields))
         return self._known[value]
 
@@ -69,58 +69,58 @@ class Meanings:
                 return "set", self.in_any_order(value.items())
         return "figure", value
 
-    def _field(self, part: Part, name: str, held: object) -> Hashable:
-        if not isinstance(held, tuple):
-            return self.of(held)
+    def _field(self, part: _ModelNode, name: str, content: object) -> Hashable:
+        if not isinstance(content, tuple):
+            return self.of(content)
         if name == "block":
-            return self.in_any_order(held), self.of(_contending(held))
-        # Not `and` and `or`: the first of their operands may guard the second against a division by zero.
+            return self.in_any_order(content), self.of(_overlapping_offers(content))
+        # The order in `and` and `or` does matter: one operand may guard the next against a division by zero.
         if name in ("choices", "members") or (
             isinstance(part, model.Arithmetic) and part.operator.row.is_commutative
         ):
-            return self.in_any_order(held)
-        return self.of(held)
+            return self.in_any_order(content)
+        return self.of(content)
 
-    def hidden_changes(
+    def redefined_words(
         self, old: Iterable[clauses.Clause], new: Iterable[clauses.Clause]
     ) -> list[tuple[str, str, str]]:
-        """Where the same words have a new meaning: those words, and what they stood for and stand for."""
+        """Words that have a new meaning, such as a `define`'s name, each with its old and new definition."""
         before: dict[tuple[type, str], list[model.Expression]] = {}
         for node in _nodes(old):
-            before.setdefault((type(node), wording(as_written(node.span))), []).append(node)
+            before.setdefault((type(node), normalised(as_written(node.span))), []).append(node)
         found = set()
         for node in _nodes(new):
-            twins = before.get((type(node), wording(as_written(node.span))), [])
-            if any(self.of(twin) == self.of(node) for twin in twins):
+            namesakes = before.get((type(node), normalised(as_written(node.span))), [])
+            if any(self.of(namesake) == self.of(node) for namesake in namesakes):
                 continue
-            for twin in (twin for twin in twins if _operator(twin) == _operator(node)):
-                for was, now in zip(model.parts(twin), model.parts(node), strict=False):
-                    words = expression_words(was), expression_words(now)
-                    if self.of(was) != self.of(now) and wording(words[0]) != wording(words[1]):
+            for namesake in (namesake for namesake in namesakes if _operator(namesake) == _operator(node)):
+                for was, now in zip(model.parts(namesake), model.parts(node), strict=False):
+                    words = quote(was), quote(now)
+                    if self.of(was) != self.of(now) and normalised(words[0]) != normalised(words[1]):
                         found.add((as_written(node.span), *words))
         return sorted(found)
 
 
-def wording(words: str) -> str:
+def normalised(words: str) -> str:
     """The form in which two ways of typing the same words are equal."""
     return _SIGN.sub(lambda found: _SIGNS[found[0]], fold(words))
 
 
-def _fields(part: Part) -> dict[str, object]:
-    left_out = "span", _INCIDENTAL.get(type(part))
-    return {name: held for name, held in vars(part).items() if name not in left_out}
+def _fields(part: _ModelNode) -> dict[str, object]:
+    left_out = "span", _IGNORED_FIELDS.get(type(part))
+    return {name: content for name, content in vars(part).items() if name not in left_out}
 
 
 def _operator(node: model.Expression) -> Operator | Connective | None:
     return node.operator if isinstance(node, model.Arithmetic | model.Logic) else None
 
 
-def _plainest(part: Part) -> Part:
+def _canonical(part: _ModelNode) -> _ModelNode:
     match part:
         case model.Arithmetic(operator=Operator.DEFINE) | model.Logic(operator=Connective.DEFINE):
-            return _plainest(part.operands[0])
+            return _canonical(part.operands[0])
         case model.Arithmetic(operator=Operator.AS) if isinstance(
-            inner := _plainest(part.operands[0]), model.Literal
+            inner := _canonical(part.operands[0]), model.Literal
         ):
             return evolve(inner, dimension=part.dimension)
         case model.Comparison() if part.sign in (Sign.AT_LEAST, Sign.MORE):
@@ -130,8 +130,8 @@ def _plainest(part: Part) -> Part:
     return part
 
 
-def _contending(block: tuple[clauses.Clause, ...]) -> list[clauses.Offer]:
-    """The offers that list an entry which another lists too: there the first sets the price."""
+def _overlapping_offers(block: tuple[clauses.Clause, ...]) -> list[clauses.Offer]:
+    """The offers that share an entry with another. Their order matters, as the first sets a price."""
     offers = [
         (each, {choice.symbol for choice in each.choices})
         for each in block
@@ -144,8 +144,8 @@ def _contending(block: tuple[clauses.Clause, ...]) -> list[clauses.Offer]:
     ]
 
 
-def _nodes(said: Iterable[clauses.Clause]) -> set[model.Expression]:
-    return model.everything_in(*_expressions(tuple(said)))
+def _nodes(block: Iterable[clauses.Clause]) -> set[model.Expression]:
+    return model.everything_in(*_expressions(tuple(block)))
 
 
 def _expressions(value: object) -> Iterator[model.Expression]:

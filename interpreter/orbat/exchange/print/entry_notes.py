@@ -1,7 +1,7 @@
-"""An entry's kinds, profiles and notes as a reader wants them.
+"""Sorts an entry's kinds and notes into what a reader wants: stat rows, named rules and plain notes.
 
-An author's are printed as written. `orbat import` has only kinds and notes in which to keep named rules,
-further profiles and its own bookkeeping, so these are sorted out again.
+A hand-written entry is printed as written. `orbat import` can keep named rules, further profiles and its own
+bookkeeping only in kinds and notes, so for an imported game these are taken apart again.
 """
 
 import os
@@ -10,7 +10,7 @@ from functools import cache
 
 from attrs import frozen
 
-from orbat.exchange.print.profiles import LONGEST_CELL, Note, Stats
+from orbat.exchange.print.stat_tables import LONGEST_CELL, NamedText, Stats
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
 from orbat.workspace.imported.index import is_imported_folder
@@ -25,52 +25,57 @@ _MADE_UP_RULE = re.compile(r"(^| )(minimum|maximum|availability)$", re.IGNORECAS
 
 
 @frozen
-class Caption:
+class SortedNotes:
     """`rows` are named profiles, `texts` the notes that have a title, and `notes` the others."""
 
     kinds: tuple[Symbol, ...]
     rows: tuple[tuple[str, Stats], ...]
-    texts: tuple[Note, ...]
+    texts: tuple[NamedText, ...]
     notes: tuple[str, ...]
 
 
-class Captions:
+class NoteSorter:
     def __init__(self, ruleset: Ruleset) -> None:
         self.imported = is_imported_folder(os.path.dirname(ruleset.main.symbol.span.source.place))
         names = sorted((stat.name for stat in ruleset.stats), key=len, reverse=True)
         self._stat = re.compile(f"({'|'.join(map(re.escape, names)) or '(?!)'}) (.+)")
         self._read = cache(self._read_note)
 
-    def of(self, resolved: ResolvedEntry, stats: Stats = ()) -> Caption:
-        """`stats` are its own profile."""
+    def of(self, resolved: ResolvedEntry, stats: Stats = ()) -> SortedNotes:
+        """`stats` are the entry's own profile."""
         name, kinds = resolved.symbol.name, sorted(resolved.kinds, key=lambda kind: kind.name)
         if not self.imported:
-            return Caption(tuple(kinds), ((name, stats),), (), tuple(note.text for note in resolved.notes))
+            return SortedNotes(
+                tuple(kinds), ((name, stats),), (), tuple(note.text for note in resolved.notes)
+            )
         # A game's stats are declared in one list, which mixes those of troops and weapons.
         order = {value.stat.name: place for place, value in enumerate(resolved.profile)}
         stats = sorted(stats, key=lambda pair: order.get(pair[0], len(order)))
         rows: list[tuple[str, Stats]] = [(name, stats)]
         texts, notes, titles = [], [], {name}
         if resolved.symbol.sort == "item" and 0 < len(stats) <= FEW_STATS:
-            rows, texts = [], [Note(name, "; ".join(map(": ".join, stats)))]
+            rows, texts = [], [NamedText(name, "; ".join(map(": ".join, stats)))]
         for note in resolved.notes:
             title, cells, text = self._read(note.text)
             titles.add(title)
-            rows += [(title, cells)] if cells else []
-            texts += [Note(title, text)] if title and text else []
-            notes += [] if title else [text]
+            if cells:
+                rows.append((title, cells))
+            if not title:
+                notes.append(text)
+            elif text:
+                texts.append(NamedText(title, text))
         shown = (kind for kind in kinds if not self._is_bookkeeping(kind.name, titles))
-        return Caption(tuple(shown), tuple(rows), tuple(texts), tuple(notes))
+        return SortedNotes(tuple(shown), tuple(rows), tuple(texts), tuple(notes))
 
     def label(self, name: str) -> str:
-        """A kind's or a category's name, without what only tells it from an entry's."""
+        """A kind's or a category's name, without the suffix that the importer added to make it unique."""
         return _QUALIFIER.sub("", name) if self.imported else name
 
     def labels(self, kinds: tuple[Symbol, ...]) -> str:
         return ", ".join(dict.fromkeys(self.label(kind.name) for kind in kinds))
 
     def rule_name(self, name: str) -> str:
-        """Nothing where it only says again what the rule does."""
+        """It is empty if the importer made the name up, since that only repeats what the rule says."""
         return "" if self.imported and _MADE_UP_RULE.search(name) else name
 
     def _is_bookkeeping(self, kind: str, titles: set[str]) -> bool:
@@ -94,6 +99,6 @@ class Captions:
         return titled[1], row, "; ".join(rest)
 
     def _with_colon(self, part: str) -> str:
-        """A stat of one letter may as well be the first word of a sentence."""
+        """`Range 12` as `Range: 12`. A stat of one letter is left alone: it may be a word such as "A"."""
         found = self._stat.fullmatch(part)
         return f"{found[1]}: {found[2]}" if found and len(found[1]) > 1 else part

@@ -1,4 +1,7 @@
-"""Which book, entry or kind of the new ruleset is which of the old. Each ruleset has things of its own."""
+"""Finds which book, entry or kind of the new ruleset is which of the old.
+
+Symbols compare by identity and each ruleset has its own, so they are matched by their ids and names.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -14,7 +17,7 @@ T = TypeVar("T")
 
 
 def books_in_play(ruleset: Ruleset) -> list[Book]:
-    """The roster's own book and those that its forces reach. A variant's other books are not in play."""
+    """The roster's own book and those that its forces draw on, but not other books that a variant serves."""
     found = [ruleset.main]
     for book in found:
         for resolved in (book.army, *book.entries.values()):
@@ -24,40 +27,43 @@ def books_in_play(ruleset: Ruleset) -> list[Book]:
     return found
 
 
-def _books_offered(said: Iterable[clauses.Clause]) -> Iterator[Symbol | None]:
-    for offer in said:
+def _books_offered(block: Iterable[clauses.Clause]) -> Iterator[Symbol | None]:
+    for offer in block:
         if isinstance(offer, clauses.Offer):
             yield from (choice.book for choice in offer.choices)
             yield from _books_offered(offer.block)
 
 
 def paired(
-    old: Iterable[T], new: Iterable[T], *marks: Callable[[T], Iterable[Hashable]]
+    old: Iterable[T], new: Iterable[T], *keys: Callable[[T], Iterable[Hashable]]
 ) -> list[tuple[T | None, T | None]]:
-    """Pairs those that share a mark, trying each way of marking in turn. In the new order, then the lost."""
+    """Pairs old and new values that share a key, trying each of the key functions in turn.
+
+    The pairs are in the new order, followed by the old values that found no partner.
+    """
     left, new = dict(enumerate(old)), list(new)
     partners: dict[int, T] = {}
-    for marks_of in marks:
-        bearers: dict[Hashable, list[int]] = {}
-        for place, each in left.items():
-            for mark in marks_of(each):
-                bearers.setdefault(mark, []).append(place)
-        for place, each in enumerate(new):
-            free = (at for mark in marks_of(each) for at in bearers.get(mark, ()) if at in left)
-            if place not in partners and (found := next(free, None)) is not None:
-                partners[place] = left.pop(found)
+    for keys_of in keys:
+        by_key: dict[Hashable, list[int]] = {}
+        for index, each in left.items():
+            for key in keys_of(each):
+                by_key.setdefault(key, []).append(index)
+        for index, each in enumerate(new):
+            free = (at for key in keys_of(each) for at in by_key.get(key, ()) if at in left)
+            if index not in partners and (found := next(free, None)) is not None:
+                partners[index] = left.pop(found)
     return [
-        *((partners.get(place), each) for place, each in enumerate(new)),
+        *((partners.get(index), each) for index, each in enumerate(new)),
         *((each, None) for each in left.values()),
     ]
 
 
-class Identities:
-    """`books` pairs the books in play, and `entries` the entries of each pair, by the new book."""
+class Counterparts:
+    """`books` pairs the books in play, and `entries` pairs their entries, by the new book."""
 
     def __init__(self, old: Ruleset, new: Ruleset) -> None:
         self._keys: dict[Symbol, Hashable] = {}
-        self._namesakes = Counter[Hashable]()
+        self._keys_given = Counter[Hashable]()
         self._claimed: set[Hashable] = set()
         self._renamed: dict[Symbol, Symbol] = {}
         self.entries: dict[Book, list[tuple[Symbol | None, Symbol | None]]] = {}
@@ -75,7 +81,7 @@ class Identities:
                 self._join_books(before, after)
 
     def key(self, symbol: Symbol) -> Hashable:
-        """Equal for a thing of the old ruleset and its counterpart in the new."""
+        """It is equal for a symbol of the old ruleset and its counterpart in the new."""
         return self._keys.get(symbol) or (self._path(symbol), 1)
 
     def _join_books(self, old: Book, new: Book) -> None:
@@ -101,18 +107,18 @@ class Identities:
             self._join(before, after)
 
     def _join(self, old: Symbol | None, new: Symbol | None) -> None:
-        """An entry that two books shared and now declare apart is two things, so each key is given once."""
+        """Each key is passed on only once, because an entry that two books shared may now be two entries."""
         if old and old not in self._keys:
-            self._keys[old] = self._fresh(old)
+            self._keys[old] = self._new_key(old)
         if new and new not in self._keys:
             inherits = old is not None and self._keys[old] not in self._claimed
-            self._keys[new] = self._keys[old] if old and inherits else self._fresh(new)
+            self._keys[new] = self._keys[old] if old and inherits else self._new_key(new)
             self._claimed.add(self._keys[new])
 
-    def _fresh(self, symbol: Symbol) -> Hashable:
+    def _new_key(self, symbol: Symbol) -> Hashable:
         path = self._path(symbol)
-        self._namesakes[path] += 1
-        return path, self._namesakes[path]
+        self._keys_given[path] += 1
+        return path, self._keys_given[path]
 
     def _path(self, symbol: Symbol) -> Hashable:
         owner = symbol.owner and self._path(self._renamed.get(symbol.owner, symbol.owner))

@@ -1,0 +1,441 @@
+"""Translates conditions, quantities and selections into plain English, for the army book.
+
+It reads the resolved expressions that the checker runs, so the book cannot disagree with a verdict.
+"""
+
+from collections.abc import Callable
+from typing import Self, assert_never
+
+from attrs import evolve, field, frozen
+
+from orbat.base.numbers import format_number
+from orbat.base.text import joined
+from orbat.describe.clauses import as_written, quote
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.operators import Aggregate, Anchor, Connective, Metric, Narrowing, Operator, Relation, Sign
+from orbat.model.symbols import ENTRY_SORTS, MODELS, PLAIN, POINTS, UNITS, Symbol, any_of
+
+_PLACES = {
+    Anchor.THIS: "it",
+    Anchor.PARENT: "its holder",
+    Anchor.UNIT: "the unit",
+    Anchor.FORCE: "its force",
+    Anchor.ARMY: "the army",
+}
+_NARROWINGS = {
+    Narrowing.OWN: "directly in",
+    Narrowing.EXCEPT: "other than",
+    Narrowing.IS: "that counts as",
+    Narrowing.EARLIER: "listed before",
+}
+_AGGREGATES = {
+    Aggregate.SUM: "total",
+    Aggregate.LEAST: "lowest",
+    Aggregate.GREATEST: "highest",
+    Aggregate.DISTINCT: "number of different",
+}
+# A chain of `define`s can double in length at every step, so a long one is called by its name instead.
+_LONGEST_DEFINITION = 400
+
+
+@frozen
+class English:
+    # What `force` means outside any force.
+    home: str = "the army"
+    # Whether the expression stands in an entry's block. There, a name that ranges over the army says so.
+    in_pick: bool = False
+    # Gives the name to print for a kind or a category.
+    label: Callable[[str], str] = str
+    # What `parent` is called.
+    holder: str = _PLACES[Anchor.PARENT]
+    # The units that are priced by the model, and their kinds.
+    sized: frozenset[Symbol] = frozenset()
+    _cache: dict[object, str] = field(factory=dict, alias="cache")
+
+    def at_pick(self) -> Self:
+        return evolve(self, in_pick=True)
+
+    # Conditions
+
+    def rule(self, rule: clauses.Rule) -> str:
+        return self.condition(rule.test, "should" if rule.advice else "must") + self.guard(rule)
+
+    def guard(self, clause: clauses.Clause) -> str:
+        """The clause's `when`, with its leading space, or nothing."""
+        if not clause.when:
+            return ""
+        test = self.condition(clause.when)
+        # "Only if" would mislead before an "otherwise", and after "may not be taken".
+        has_rivals = isinstance(clause, clauses.Cost | clauses.Limit) or (
+            isinstance(clause, clauses.Label) and clause.word != "is"
+        )
+        return f" if {test}" if has_rivals or isinstance(clause, clauses.Ban) else f" (only if {test})"
+
+    def condition(self, node: model.Condition, verb: str = "", holds: bool = True) -> str:
+        """A demand if there is a `verb` such as `must`, else a statement. Without `holds` it is negated."""
+        test = model.concrete(node)
+        match test:
+            case model.Logic():
+                return self._logic(test, verb, holds)
+            case model.Comparison():
+                return self._comparison(test, test.sign if holds else test.sign.negated, verb)
+            case model.Truth():
+                return _truth(test.value, verb, holds)
+            case model.Exists():
+                return self._exists(test.picks, verb, holds)
+            case model.Matches() | model.Each() if not holds:
+                return f"it {_be(verb)} untrue that ({self.condition(test)})"
+            case model.Matches():
+                return f"{self._scoped(test.left)} {_be(verb)} the same as {self._scoped(test.right)}"
+            case model.Each():
+                called = f" (call it “{test.variable.name}”)" if test.variable else ""
+                rest = self.at_pick().condition(test.test, verb)
+                return f"for each {self._scoped(test.picks)}{called}: {rest}"
+            case _:
+                assert_never(test)
+
+    def _subcondition(self, test: model.Condition, verb: str = "", holds: bool = True) -> str:
+        """A condition inside another expression, in brackets if it has several parts."""
+        words = self.condition(test, verb, holds)
+        while isinstance(test, model.Logic) and len(test.operands) == 1:
+            test = test.operands[0]
+        return f"({words})" if isinstance(test, model.Logic | model.Each) else words
+
+    def _logic(self, test: model.Logic, verb: str, holds: bool) -> str:
+        first, last, part = test.operands[0], test.operands[-1], self._subcondition
+        match test.operator:
+            case Connective.DEFINE:
+                name = f"“{as_written(test.span)}” {_be(verb)} {'true' if holds else 'false'}"
+                return self._defined((test, verb, holds), lambda: self.condition(first, verb, holds), name)
+            case Connective.NOT:
+                return self.condition(first, verb, not holds)
+            case Connective.AND | Connective.OR:
+                if holds and (found := self._list_of_values(test, verb)):
+                    return found
+                if len(test.operands) == 1:
+                    return self.condition(first, verb, holds)
+                parts = [part(each, verb, holds) for each in test.operands]
+                if (test.operator is Connective.AND) == holds:
+                    return ", and ".join(parts)
+                return f"either {', or '.join(parts)}"
+            case _ if not holds:
+                return f"it {_be(verb)} untrue that ({self.condition(test)})"
+            case Connective.WHEN:
+                return f"if {part(last)}, {part(first, verb)}"
+            case Connective.UNLESS:
+                return f"{part(first, verb)}, unless {part(last)}"
+            case Connective.IF:
+                return f"if {part(first)}, {part(test.operands[1], verb)}; otherwise {part(last, verb)}"
+            case _:
+                assert_never(test.operator)
+
+    def _list_of_values(self, test: model.Logic, verb: str) -> str:
+        """`150 ≤ x ≤ 300 or x = 500` as "x must be 150 to 300 or 500". Nothing for any other shape."""
+        subjects: set[str] = set()
+        values = []
+        for part in test.operands if test.operator is Connective.OR else (test,):
+            if not (found := _as_range(part)):
+                return ""
+            subjects.update(self.quantity(subject) for subject, _ in found)
+            values.append(" to ".join(self._bare_count(value) for _, value in found))
+        return f"{subjects.pop()} {_be(verb)} {joined(values, 'or')}" if len(subjects) == 1 else ""
+
+    def _bare_count(self, value: model.Literal) -> str:
+        """After "the number of models", a value does not say "models" again."""
+        if value.dimension in (MODELS, UNITS) and not isinstance(value.value, str):
+            return format_number(value.value)
+        return self.quantity(value)
+
+    def _comparison(self, test: model.Comparison, sign: Sign, verb: str) -> str:
+        left, sign, right = _subject_first(test, sign)
+        bound = self._term(right) if isinstance(_unwrapped(right), model.If) else self.quantity(right)
+        is_text = isinstance(right, model.Literal) and isinstance(right.value, str)
+        if sign is Sign.LESS and isinstance(left, model.Measure) and left.what.is_count:
+            bound = f"fewer than {bound}"
+        elif not (is_text and sign is Sign.EQUAL):
+            bound = f"{sign.english} {bound}"
+        match left, right:
+            case model.Measure(what=Metric.COUNT), model.Literal(value=number) if sign is not Sign.UNEQUAL:
+                if number == 0 and sign in (Sign.AT_MOST, Sign.EQUAL):
+                    return f"there {_be(verb)} no {self._scoped(left.picks)}"
+                be = _be(verb) if verb or number == 1 else "are"
+                return f"there {be} {bound} {self._counted(left.picks, number)}"
+            case model.Measure(what=Metric.MODELS, picks=model.Place()), model.Literal(dimension="models"):
+                return f"{self.picks(left.picks)} {f'{verb} have' if verb else 'has'} {bound}"
+            case model.Gathered(figure=None), model.Literal(value=1) if sign is Sign.AT_MOST:
+                return f"there {_be(verb)} at most one sort of {self._scoped(left.picks)}"
+            case model.Measure(what=Metric.COST, dimension="points"), _ if verb:
+                return f"{self._scoped(left.picks)} {verb} cost {bound}"
+        return f"{self.quantity(left)} {_be(verb)} {bound}"
+
+    def _exists(self, picks: model.Selection, verb: str, holds: bool) -> str:
+        some = "some" if holds else "no"
+        if not (isinstance(picks, model.Narrowed) and picks.how in (Narrowing.IS, Narrowing.WITH)):
+            return f"there {_be(verb)} {some} {self._scoped(picks)}"
+        infinitive, does = ("count as", "counts as") if picks.how is Narrowing.IS else ("have", "has")
+        if not isinstance(picks.picks, model.Place):
+            if verb:
+                does = f"{verb if holds else 'may'} {infinitive}"
+            return f"{some} {self._scoped(picks.picks)} {does} {self._bracketed(picks.by)}"
+        if not holds:
+            does = f"{verb or 'does'} not {infinitive}"
+        elif verb:
+            does = f"{verb} {infinitive}"
+        return f"{self.picks(picks.picks)} {does} {self._bracketed(picks.by)}"
+
+    # Quantities
+
+    def quantity(self, node: model.Quantity) -> str:
+        value = model.concrete(node)
+        match value:
+            case model.Literal():
+                return value.value if isinstance(value.value, str) else quote(value)
+            case model.AgreedLimit():
+                return f"the {value.dimension} limit"
+            case model.Usual():
+                return "what it would be otherwise"
+            case model.SettingValue():
+                return f"the agreed {value.setting.name}"
+            case model.Stat():
+                return self.stat(value.stat.name, value.picks)
+            case model.Measure():
+                return self._measure(value)
+            case model.Arithmetic():
+                return self._arithmetic(value)
+            case model.Per():
+                return f"{self._term(value.amount)} for each {self._step(value)}"
+            case model.Gathered():
+                return self._gathered(value)
+            case model.If():
+                then, other = self._term(value.then), self._term(value.otherwise)
+                return f"{then} if {self._subcondition(value.test)}, otherwise {other}"
+            case _:
+                assert_never(value)
+
+    def stat(self, name: str, picks: model.Selection) -> str:
+        whose = self._scoped(picks)
+        if isinstance(picks, model.Place) and whose in _PLACES.values():
+            return f"its {name}" if picks.word is Anchor.THIS else f"{whose}'s {name}"
+        return f"the {name} of {whose}"
+
+    def _step(self, rate: model.Per) -> str:
+        """What follows "for each": `Levy`, or `full 500 points of the limit`."""
+        step = self.quantity(rate.step)
+        is_one = isinstance(rate.step, model.Literal) and rate.step.value == 1
+        match rate.base:
+            case model.Measure(what=Metric.COUNT, picks=picks):
+                if is_one:
+                    return self._counted(picks, 1)
+                each = f"{step} {self._counted(picks)}"
+            case model.Measure(what=Metric.MODELS | Metric.UNITS as what, picks=picks):
+                if is_one:
+                    return f"{'model' if what is Metric.MODELS else 'unit'} in {self._scoped(picks)}"
+                each = f"{step} in {self._scoped(picks)}"
+            case model.AgreedLimit():
+                each = f"{step} of the limit"
+            case base:
+                each = f"{step} of {self._term(base)}"
+        return f"{each} (a part counts too)" if rate.rounded_up else f"full {each}"
+
+    def _measure(self, value: model.Measure) -> str:
+        picks = self._scoped(value.picks)
+        match value.what:
+            case Metric.COST:
+                return (
+                    f"the {'' if value.dimension == POINTS else 'total '}{value.dimension} spent on {picks}"
+                )
+            case Metric.COUNT:
+                return f"the number of {self._counted(value.picks)}"
+            case Metric.MODELS | Metric.UNITS:
+                return f"the number of {value.what.value} in {picks}"
+            case Metric.PRICE | Metric.LIST_PRICE:
+                if picks == _PLACES[Anchor.UNIT]:
+                    picks = f"one model of {picks}"
+                elif picks not in _PLACES.values():
+                    picks = f"one of each {picks}"
+                elif (
+                    self.sized and isinstance(value.picks, model.Place) and value.picks.word is Anchor.PARENT
+                ):
+                    picks += " (of one model, if it is priced by the model)"
+                return f"the {value.what.value} of {picks}"
+            case _:
+                assert_never(value.what)
+
+    def _gathered(self, value: model.Gathered) -> str:
+        picks = self._scoped(value.picks)
+        match value.figure:
+            case None:
+                return f"the number of different {picks}"
+            case model.Stat(picks=model.Place(word=Anchor.THIS), stat=stat):
+                figure = stat.name
+            case other:
+                figure = f"value of ({self.at_pick().quantity(other)})"
+        among = "in" if isinstance(value.picks, model.Place) else "among"
+        return f"the {_AGGREGATES[value.how]} {figure} {among} {picks}"
+
+    def _arithmetic(self, value: model.Arithmetic) -> str:
+        operator, first = value.operator, value.operands[0]
+        if operator is Operator.DEFINE:
+            return self._defined(value, lambda: self.quantity(first), f"“{as_written(value.span)}”")
+        if operator is Operator.AS:
+            needs_unit = value.dimension != PLAIN and isinstance(_unwrapped(first), model.Stat)
+            return self.quantity(first) + (f", in {value.dimension}" if needs_unit else "")
+        if operator is Operator.ADD:
+            added = [self._addend(each) for each in value.operands if not _negated(each)]
+            taken = [f"minus {self._term(each)}" for each in map(_negated, value.operands) if each]
+            return f"{operator.row.english(*added)} {' '.join(taken)}".strip()
+        if operator.row.needs_whole_units and _is_plain_arithmetic(first):
+            # The comma before "rounded up" marks its end as well as a bracket would.
+            return operator.row.english(self.quantity(first))
+        return operator.row.english(*map(self._term, value.operands))
+
+    def _addend(self, value: model.Quantity) -> str:
+        match _unwrapped(value):
+            case model.If(test=test, then=then, otherwise=model.Literal(value=0)):
+                return f"({self._term(then)} if {self._subcondition(test)})"
+        return self._term(value)
+
+    def _term(self, value: model.Quantity) -> str:
+        """A quantity inside another, in brackets if it has several parts."""
+        core = _unwrapped(value)
+        compound = isinstance(core, model.If | model.Per) or (
+            isinstance(core, model.Arithmetic) and core.operator is not Operator.PERCENT
+        )
+        return f"({self.quantity(value)})" if compound else self.quantity(value)
+
+    # Selections
+
+    def picks(self, picks: model.Selection) -> str:
+        return self._defined(picks, lambda: self._picks(picks), as_written(picks.span))
+
+    def _scoped(self, picks: model.Selection) -> str:
+        """The selection, followed by "in the army" where a reader might think that it means this pick's."""
+        return self.picks(picks) + (" in the army" if self.in_pick and _is_armywide(picks) else "")
+
+    def _counted(self, picks: model.Selection, number: object = None) -> str:
+        """The selection after a number. `3 Levy` is three models in a roster, so say "units of Levy"."""
+        named = picks
+        while isinstance(named, model.Narrowed | model.Where | model.Related):
+            named = named.picks
+        symbols = named.symbols if isinstance(named, model.Named) else frozenset()
+        if symbols & self.sized and all(symbol.sort == "unit" for symbol in symbols - self.sized):
+            return f"{'unit' if number == 1 else 'units'} of {self._scoped(picks)}"
+        return self._scoped(picks)
+
+    def _picks(self, node: model.Selection) -> str:
+        picks = model.concrete(node)
+        match picks:
+            case model.Named():
+                return joined(sorted({self._name(symbol) for symbol in picks.symbols}), "or")
+            case model.Place():
+                return self._place(picks.word)
+            case model.Either():
+                return joined([self._bracketed(each) for each in picks.members], "or")
+            case model.Narrowed():
+                how = _NARROWINGS.get(picks.how, picks.how.value)
+                return f"{self._narrowed_further(picks.picks)} {how} {self._bracketed(picks.by)}"
+            case model.Where():
+                return f"{self._narrowed_further(picks.picks)} (where {self.at_pick().condition(picks.test)})"
+            case model.Related(how=Relation.COPIES):
+                return f"copies of {self._bracketed(picks.picks)}"
+            case model.Related():
+                return f"{picks.how.value} in {self.picks(picks.picks)}"
+            case _:
+                assert_never(picks)
+
+    def _place(self, word: Anchor | Symbol) -> str:
+        if isinstance(word, Symbol):
+            return f"“{word.name}”"
+        if word is Anchor.PARENT:
+            return self.holder
+        return self.home if word is Anchor.FORCE and not self.in_pick else _PLACES[word]
+
+    def _narrowed_further(self, picks: model.Selection) -> str:
+        """Without brackets in `Levy other than Lord with Bow`, anyone would take the bow to be the lord's."""
+        ends_in_a_name = isinstance(picks, model.Narrowed) and not isinstance(picks.by, model.Place)
+        return f"({self.picks(picks)})" if ends_in_a_name else self.picks(picks)
+
+    def _name(self, symbol: Symbol) -> str:
+        called = symbol.name if symbol.is_entry else self.label(symbol.name)
+        return next((sort for sort in ENTRY_SORTS if symbol is any_of(sort)), called)
+
+    def _bracketed(self, picks: model.Selection) -> str:
+        parts = picks.members if isinstance(picks, model.Either) else (picks,)
+        plain = all(isinstance(each, model.Named | model.Place) for each in parts)
+        return self.picks(picks) if plain else f"({self.picks(picks)})"
+
+    def _defined(self, node: object, spell_out: Callable[[], str], name: str) -> str:
+        """Spells out once what a `define` may stand for, or gives its `name` if that would be too long."""
+        key = node, self.in_pick, self.holder
+        if key not in self._cache:
+            words = spell_out()
+            self._cache[key] = words if len(words) <= _LONGEST_DEFINITION else name
+        return self._cache[key]
+
+
+def _be(verb: str) -> str:
+    return f"{verb} be" if verb else "is"
+
+
+def _truth(value: bool | Symbol | None, verb: str, holds: bool) -> str:
+    if value is None:
+        return "the roster cannot be judged, and is undecided"
+    if isinstance(value, Symbol):
+        return f"“{value.name}” {_be(verb)} {'yes' if holds else 'no'}"
+    if verb:
+        return "this always holds" if value == holds else "this is not allowed"
+    return "always" if value == holds else "never"
+
+
+def _subject_first(test: model.Comparison, sign: Sign) -> tuple[model.Quantity, Sign, model.Quantity]:
+    if isinstance(test.left, model.Literal):
+        return test.right, sign.mirrored, test.left
+    return test.left, sign, test.right
+
+
+def _as_range(test: model.Condition) -> list[tuple[model.Quantity, model.Literal]]:
+    """The subject and number of each comparison in `x = 5` or `1 ≤ x ≤ 3`. Empty for any other shape."""
+    parts = test.operands if isinstance(test, model.Logic) and test.operator is Connective.AND else (test,)
+    match [_subject_first(each, each.sign) if isinstance(each, model.Comparison) else None for each in parts]:
+        case [(subject, Sign.EQUAL, model.Literal() as value)]:
+            return [(subject, value)]
+        case [
+            (subject, Sign.AT_LEAST, model.Literal() as low),
+            (other, Sign.AT_MOST, model.Literal() as high),
+        ]:
+            return [(subject, low), (other, high)]
+    return []
+
+
+def _unwrapped(value: model.Quantity) -> model.Quantity:
+    """The quantity without the markers that only name a `define` or give a dimension."""
+    while isinstance(value, model.Arithmetic) and value.operator in (Operator.DEFINE, Operator.AS):
+        value = value.operands[0]
+    return value
+
+
+def _negated(value: model.Quantity) -> model.Quantity | None:
+    """The x of `-x`."""
+    match value:
+        case model.Arithmetic(operator=Operator.AS, operands=(inner,)):
+            return _negated(inner)
+        case model.Arithmetic(operator=Operator.NEGATE, operands=(inner,)):
+            return inner
+    return None
+
+
+def _is_plain_arithmetic(value: model.Quantity) -> bool:
+    core, plain = _unwrapped(value), (Operator.ADD, Operator.MULTIPLY, Operator.DIVIDE)
+    return isinstance(core, model.Arithmetic) and core.operator in plain
+
+
+def _is_armywide(picks: model.Selection) -> bool:
+    match picks:
+        case model.Narrowed(how=Narrowing.IN | Narrowing.OWN | Narrowing.EARLIER):
+            return False
+        case model.Narrowed() | model.Where():
+            return _is_armywide(picks.picks)
+        case model.Named() | model.Related(how=Relation.COPIES):
+            return True
+    return False
