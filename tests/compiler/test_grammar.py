@@ -4,14 +4,15 @@ import re
 
 import pytest
 
-from orbat.compiler.syntax.grammar import SOFT_KEYWORDS, build
-from orbat.workspace.reader import grammar, grammar_text
+from orbat.compiler.syntax.grammar import build
+from orbat.compiler.syntax.keywords import GRAMMAR_TEXT, SOFT_KEYWORDS
+from orbat.workspace.reader import grammar
 from support.books import checker
 from support.places import CHECKOUT
 
 
 def test_the_grammar_is_lalr_without_conflicts():
-    assert build(grammar_text(), strict=True).options.strict
+    assert build(GRAMMAR_TEXT, strict=True).options.strict
 
 
 def test_no_keyword_shares_a_terminal_with_names_or_numbers():

@@ -4,7 +4,7 @@ import pytest
 
 from orbat.base.spans import Source
 from orbat.compiler.syntax import parser
-from orbat.compiler.syntax.tokens import words
+from orbat.compiler.syntax.tokens import tokenize
 from orbat.workspace.reader import grammar, parse_source
 from support.places import CHECKOUT
 
@@ -15,5 +15,7 @@ FILES = sorted([*CHECKOUT.glob("rulebooks/*/*.orbat"), *CHECKOUT.glob("stdlib/*.
 def test_a_copied_statement_equals_a_parsed_one(path, monkeypatch):
     source = Source(path.name, f"{path.read_text('utf-8')}\n" * 2)
     copied = parse_source(source)
-    monkeypatch.setattr(parser._Reader, "_parse", lambda _, span: grammar().statement(words(span)))
+    monkeypatch.setattr(
+        parser._StatementParser, "_parse", lambda _, span: grammar().statement(tokenize(span))
+    )
     assert copied == parse_source(source)

@@ -1,1 +1,4 @@
-"""Turns rulebook text into the model. It never reads a file."""
+"""Turns rulebook text into the model: `syntax` parses each file, and `resolve` works out what they mean.
+
+The caller supplies every rulebook's text, so nothing here reads a user's files.
+"""

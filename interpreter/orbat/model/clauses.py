@@ -16,6 +16,7 @@ Price = Mapping[str, Quantity]
 LabelWord = Literal["is", "in", "charged to", "is not", "has no", "may not take"]
 IncludingWord = Literal["has", "brings", "default"]
 TextWord = Literal["aka", "id", "note"]
+DropWord = Literal["aka", "ban", "brings", "charged to", "default", "set", "show"]
 
 
 @frozen(eq=False, slots=False)
@@ -51,7 +52,7 @@ class Label(Clause):
 class Dropping(Clause):
     """`drop ban Griffin`: removes the clauses that start with `word` and one of these names."""
 
-    word: str
+    word: DropWord
     names: frozenset[Symbol | str]
 
 

@@ -9,9 +9,9 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation
 
 from orbat.base.text import HEADER_KEYS
 from orbat.compiler.syntax.keywords import KEYWORDS
-from orbat.compiler.syntax.tokens import STRING
+from orbat.compiler.syntax.tokens import SIGNS, STRING
 
-_IN_WORD = r'[^\s≤≥≠×−–<>=!*/%:,()+"“”„#|;.?&$@^~`{}\[\]\\]'
+_IN_WORD = rf"[^\s{SIGNS}]"
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?"
 _GAP = r"[^\S\n]"
 
@@ -26,7 +26,7 @@ class RosterLexer(RegexLexer):
             (rf"(?i)^({_GAP}*)({'|'.join(HEADER_KEYS)})(?={_GAP}*:)", bygroups(Whitespace, Keyword)),
             (rf"^({_GAP}*)(#.*)", bygroups(Whitespace, Comment.Single)),
             (rf"\n|{_GAP}+", Whitespace),
-            # `Samurai #2: Spear` numbers a unit.
+            # In `Samurai #2: Spear`, the `#` numbers a unit and does not start a comment.
             (r"\\#|#\d+(?=\s{0,3}(?:[:,(\[]|with\b))", Text),
             (r"#.*", Comment.Single),
             (r"\d+(?:[.,]\d+)*", Number),

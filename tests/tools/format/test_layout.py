@@ -190,7 +190,7 @@ def test_a_syntax_error_is_refused(text):
 )
 def test_a_layout_that_changes_the_meaning_is_caught(monkeypatch, old, new):
     text = 'unit A\n  limit 1  # why\nrule "r": A ≤ 3\ntest "t"\n  A\n    Bow\n  expect legal'
-    monkeypatch.setattr(formatter._Layout, "written", lambda _: text.replace(old, new).split("\n"))
+    monkeypatch.setattr(formatter._Formatter, "lines", lambda _: text.replace(old, new).split("\n"))
     with pytest.raises(RulebookError, match="would change what it says"):
         formatted(text)
 

@@ -14,9 +14,8 @@ from orbat.base.problems import Problems
 from orbat.base.spans import Source
 from orbat.base.text import HEADER_KEYS
 from orbat.base.version import VERSION
-from orbat.compiler.syntax.comments import comments
-from orbat.compiler.syntax.indentation import outline
 from orbat.compiler.syntax.keywords import KEYWORDS
+from orbat.compiler.syntax.line_structure import comments, split_statements
 from orbat.tools.highlight import OrbatLexer, RosterLexer
 from orbat.workspace.reader import grammar
 from support.orbat_files import BUNDLED
@@ -83,7 +82,9 @@ def test_what_looks_like_a_comment_in_a_bundled_file_is_one():
     for path in BUNDLED:
         source = Source(path.name, path.read_text("utf-8"))
         found = coloured("orbat", source.text)
-        assert found.get("comment", []) == list(comments(source, outline(source, Problems())).values())
+        assert found.get("comment", []) == list(
+            comments(source, split_statements(source, Problems())).values()
+        )
         assert "error" not in found
 
 

@@ -1,1 +1,9 @@
-"""Syntax trees to a resolved rulebook: names, dimensions, kinds and house rules."""
+"""Turns syntax trees into a `Ruleset`. `resolver.resolve` runs these stages, each of which is a package:
+
+1. `linking` finds the files that a rulebook needs, and the names that each of them can use.
+2. `statements` turns each block into clauses. It calls on `expressions` for the formulas in them.
+3. `entries` gives each entry the clauses of its kinds and amendments, and decides which of them apply.
+4. `validation` reports the mistakes that show only once the entries are complete.
+
+A mistake is recorded as a problem and never stops the work, so an author sees all of them at once.
+"""

@@ -1,277 +1,241 @@
-"""From parsed files to a ruleset. Every mistake on the way is gathered; none stops the rest."""
+"""Runs the stages that turn parsed files into a ruleset, and decides which files apply to which book."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 
 from attrs import evolve, frozen
 
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Span
-from orbat.compiler.resolve import advisories, blanks, books, overshadowed, rivals, settings
-from orbat.compiler.resolve.context import Context, Shared
-from orbat.compiler.resolve.defines import declare_defines
-from orbat.compiler.resolve.effects import report_idle_changes
-from orbat.compiler.resolve.expressions import dispatch
-from orbat.compiler.resolve.layers import ARMY, Layer, layers
-from orbat.compiler.resolve.lineage import Lineage
-from orbat.compiler.resolve.modules import Linker, Module, Opener
-from orbat.compiler.resolve.names import Scope, report_twins
-from orbat.compiler.resolve.rule_changes import rule_changes
-from orbat.compiler.resolve.sheets import Binder
-from orbat.compiler.resolve.stacking import Stack, books_under, stack
-from orbat.compiler.resolve.stats import StatValues
-from orbat.compiler.resolve.tests import tests
+from orbat.compiler.resolve.entries.book_builder import BookBuilder
+from orbat.compiler.resolve.entries.inheritance import Inheritance
+from orbat.compiler.resolve.entries.precedence import report_unordered
+from orbat.compiler.resolve.expressions.defines import declare_defines
+from orbat.compiler.resolve.expressions.dispatch import resolve_expression
+from orbat.compiler.resolve.expressions.environment import Environment, LoadState
+from orbat.compiler.resolve.linking import modules as linking
+from orbat.compiler.resolve.linking.modules import Linker, Module, OpenFile, base_books, included_by
+from orbat.compiler.resolve.linking.name_lookup import NameScope, StatValues, report_duplicates
+from orbat.compiler.resolve.statements import top_level
+from orbat.compiler.resolve.statements.clauses import labels_among
+from orbat.compiler.resolve.statements.top_level import ARMY, ResolvedBlock
+from orbat.compiler.resolve.validation import always_zero, contradictions, missing_replace, no_effect
 from orbat.compiler.syntax import tree
-from orbat.model import clauses
-from orbat.model.ruleset import Book, Ruleset, Setting
+from orbat.model.clauses import Clause, Dropping, RuleChange, SetSetting
+from orbat.model.ruleset import Book, Ruleset, Setting, Test
 from orbat.model.symbols import POINTS, Symbol
 
 
 @frozen
 class Resolution:
-    """There is a ruleset only if no problem is an error. `references` leads from each name to its things."""
+    """There is a ruleset only if no problem is an error. The other fields are for editors and the linter."""
 
     ruleset: Ruleset | None
     problems: tuple[Problem, ...]
+    # The symbols that each name in the text refers to.
     references: Mapping[Span, tuple[Symbol, ...]]
     modules: tuple[Module, ...] = ()
-    layers: tuple[Layer, ...] = ()
+    blocks: tuple[ResolvedBlock, ...] = ()
+
+    # BEGIN old compiler names
+    @property
+    def layers(self) -> tuple[ResolvedBlock, ...]:
+        return self.blocks
+
+    # END old compiler names
 
 
-def resolve(files: list[tree.File], open_file: Opener, companions: Sequence[tree.File] = ()) -> Resolution:
-    """`files` are the book and then its variants."""
+def resolve(files: list[tree.File], open_file: OpenFile, companions: Sequence[tree.File] = ()) -> Resolution:
+    """`files` are the book and then its variants. `companions` are further books that a roster draws on."""
     problems = Problems()
     linker = Linker(open_file, problems)
     linked = linker.link([*files, *companions])
-    asked = linked[: len(files)]
-    if not (stacked := stack(asked, problems)):
+    named, companion_books = linked[: len(files)], linked[len(files) :]
+    if not (main := linking.main_book(named[0], problems)):
         return Resolution(None, problems.in_order(), {}, tuple(linker.modules))
-    resolver = _Resolver(stacked, linked[len(files) :], linker.modules, problems)
-    ruleset = resolver.ruleset()
-    references = {
-        span: symbols
-        for each in resolver.contexts.values()
-        for span, symbols in each.scope.references.items()
-    }
-    return Resolution(
-        None if problems.failed else ruleset,
-        problems.in_order(),
-        references,
-        tuple(linker.modules),
-        tuple(resolver.layers),
-    )
+    variants = linking.ordered_variants(named[1:] if named[0] is main else named, main, problems)
+    return _Resolver(main, variants, companion_books, linker.modules, problems).run()
 
 
 class _Resolver:
     def __init__(
-        self, stacked: Stack, companions: list[Module], linked: list[Module], problems: Problems
+        self,
+        main: Module,
+        variants: list[Module],
+        companions: list[Module],
+        linked: list[Module],
+        problems: Problems,
     ) -> None:
-        self._companions = companions
-        self._main, self._variants, self._problems = stacked.book, stacked.variants, problems
-        laid_over = dict.fromkeys(module for variant in self._variants for module in variant.taken_in)
-        self._house = [module for module in laid_over if module not in self._main.taken_in]
-        for module in self._house:
-            module.changes_all = True
-        self.layers: list[Layer] = []
-        self._books = self._with_allies([book for variant in self._variants for book in books_under(variant)])
-        self._modules = list(
-            dict.fromkeys([*(m for book in self._books for m in book.taken_in), *self._house])
-        )
-        self._shared = Shared(problems, StatValues(self._modules), dispatch)
-        self.contexts = {
-            module: Context(self._shared, self._scope(module, linked)) for module in self._modules
-        }
+        self._main, self._variants, self._companions = main, variants, companions
+        self._linked, self._problems = linked, problems
+        self._house_files = [module for module in included_by(variants) if module not in main.includes]
+        for module in self._house_files:
+            module.is_house_rules = True
+        self._books = self._with_allies([book for variant in variants for book in base_books(variant)])
+        self._modules = self._files_of(self._books)
+        self._state = LoadState(problems, StatValues(self._modules), resolve_expression)
+        self._envs = {module: Environment(self._state, self._scope(module)) for module in self._modules}
+
+    def run(self) -> Resolution:
+        problems, envs = self._problems, self._envs.values()
+        for book in self._books:
+            report_duplicates([*book.includes, *(self._house_files if book is self._main else ())], problems)
+        blocks = self._resolve_blocks()
+        tests = tuple(test for env in envs for test in top_level.resolve_tests(env))
+        ruleset = self._ruleset(self._build_books(blocks), blocks, tests)
+        references = {span: symbols for env in envs for span, symbols in env.scope.references.items()}
+        usable = None if problems.failed else ruleset
+        return Resolution(usable, problems.in_order(), references, tuple(self._linked), tuple(blocks))
 
     def _with_allies(self, books: list[Module]) -> list[Module]:
-        """The roster's book, these, and every book that one of them or a variant calls on."""
+        """The roster's books, these, and every book that one of them or a variant names after `from`."""
         found = [self._main, *self._companions, *books]
-        found += [book for module in self._house for book in module.books.values()]
+        found += [book for module in self._house_files for book in module.books.values()]
         for book in found:
-            found += [
-                other for module in book.taken_in for other in module.books.values() if other not in found
-            ]
+            found += [ally for module in book.includes for ally in module.books.values() if ally not in found]
         return list(dict.fromkeys(found))
 
-    def _books_needed(self) -> list[Module]:
-        """A variant's other books stay out of the ruleset, unless it names something that only they have."""
-        own = {module for book in self._with_allies([]) for module in book.taken_in}
-        references = (self.contexts[module].scope.references.values() for module in self._house)
-        named = {symbol.span.source for each in references for symbols in each for symbol in symbols}
-        return self._with_allies(
-            [
-                book
-                for book in self._books
-                if any(each not in own and each.file.source in named for each in book.taken_in)
-            ]
-        )
+    def _files_of(self, books: list[Module]) -> list[Module]:
+        return list(dict.fromkeys([*included_by(books), *self._house_files]))
 
-    def _scope(self, module: Module, linked: list[Module]) -> Scope:
+    def _scope(self, module: Module) -> NameScope:
+        """A variant sees the roster's book and the house rules before it, even without `use`."""
         if module not in self._variants:
-            return Scope(module, module.taken_in, [], linked, self._problems)
-        beneath = self._house[: self._house.index(module)]
-        visible = list(dict.fromkeys([*self._main.taken_in, *beneath, *module.taken_in]))
-        elsewhere = [each for book in books_under(module) for each in book.taken_in]
-        return Scope(module, visible, elsewhere, linked, self._problems)
+            return NameScope(module, module.includes, [], self._linked, self._problems)
+        earlier = self._house_files[: self._house_files.index(module)]
+        visible = [*self._main.includes, *earlier, *module.includes]
+        return NameScope(module, visible, included_by(base_books(module)), self._linked, self._problems)
 
-    def ruleset(self) -> Ruleset:
+    def _resolve_blocks(self) -> list[ResolvedBlock]:
+        for env in self._envs.values():
+            declare_defines(env)
+            top_level.declare_settings(env)
+        blocks = [block for env in self._envs.values() for block in top_level.resolve_blocks(env)]
+        book_files = [module for module in self._modules if not module.is_house_rules]
+        changes: list[ResolvedBlock] = []
+        for module, env in self._envs.items():
+            changes += top_level.resolve_rule_changes(
+                env, blocks, book_files if module.is_house_rules else ()
+            )
+        return blocks + changes
+
+    def _build_books(self, blocks: list[ResolvedBlock]) -> dict[Symbol, Book]:
+        # What an allied book changes in other books applies only when it is the roster's own.
+        own_files = self._files_of([self._main])
+        blocks = [block for block in blocks if not block.book or block.module in own_files]
+        builders: dict[Symbol, BookBuilder] = {}
+        effective: set[Clause] = set()
         for book in self._books:
-            report_twins([*book.taken_in, *(self._house if book is self._main else ())], self._problems)
-        self._declare()
-        found = self.layers = [layer for context in self.contexts.values() for layer in layers(context)]
-        declared = list(found)
-        for module, context in self.contexts.items():
-            allied = [each for each in self._modules if not each.changes_all] if module.changes_all else []
-            found += rule_changes(context, declared, allied)
-        all_tests = tuple(test for context in self.contexts.values() for test in tests(context))
-        bound = self._bind(found)
-        needed = self._books_needed()
-        modules = dict.fromkeys([*(module for book in needed for module in book.taken_in), *self._house])
-        symbols = [symbol for module in modules for symbol in module.symbols.values()]
-        stats = tuple(symbol for symbol in symbols if symbol.sort == "stat")
-        labels = [
-            each
-            for layer in found
-            for each in layer.clauses
-            if isinstance(each, clauses.Label) and each.word == "is"
+            symbols, inheritance = self._symbols_of(book), self._inheritance(book, blocks)
+            for kind in (symbol for symbol in symbols if symbol.sort == "kind"):
+                inheritance.kinds(kind)  # This reports a cycle even among kinds that no entry has.
+            builder = BookBuilder(book.symbol, symbols, inheritance, builders, effective, self._problems)
+            builders[book.symbol] = builder
+        books = {symbol: builder.build() for symbol, builder in builders.items()}
+        self._validate(list(books.values()), list(builders.values()), blocks, effective)
+        return books
+
+    def _symbols_of(self, book: Module) -> list[Symbol]:
+        """A variant's new units join only the roster's own book. Its items and models join every book."""
+        return [
+            symbol
+            for module in self._files_of([book])
+            for symbol in module.symbols.values()
+            if book is self._main or module in book.includes or symbol.sort in ("item", "model")
         ]
+
+    def _inheritance(self, book: Module, blocks: list[ResolvedBlock]) -> Inheritance:
+        """The book's own files apply first, then other books that amend it, and then the house rules."""
+        files = self._files_of([book])
+        declarations = {block.target: block for block in blocks if not block.amends}
+        amendments = []
+        for block in blocks:
+            if not block.amends or not (block.book in book.includes if block.book else block.module in files):
+                continue
+            if block.target is not ARMY or book is self._main or block.module in book.includes:
+                amendments.append(block)
+            elif for_every_book := tuple(filter(_applies_to_every_army, block.clauses)):
+                amendments.append(evolve(block, clauses=for_every_book))
+        others = [block.module for block in amendments if block.module not in files]
+        order = list(dict.fromkeys([*book.includes, *others, *files]))
+        return Inheritance(declarations, amendments, order, self._problems)
+
+    def _validate(
+        self,
+        books: list[Book],
+        builders: list[BookBuilder],
+        blocks: list[ResolvedBlock],
+        effective: set[Clause],
+    ) -> None:
+        problems = self._problems
+        house_blocks = [block for block in blocks if block.module.is_house_rules and block.amends]
+        house_rules = {
+            c: self._house_files.index(block.module) for block in house_blocks for c in block.clauses
+        }
+        for book, builder in zip(books, builders, strict=True):
+            contradictions.check_entries(book, builder.inheritance, problems)
+        contradictions.check_conditional_kinds(blocks, problems)
+        no_effect.check_changes(blocks, builders, effective, problems)
+        no_effect.check_new_categories(books, house_rules, problems)
+        if not problems.failed:
+            always_zero.warn_of_always_zero(books, problems)
+        missing_replace.check_missing_replace(books, house_rules, problems)
+        no_effect.check_allied_rule_changes(blocks, self._main, books, problems)
+
+    def _ruleset(
+        self, books: dict[Symbol, Book], blocks: list[ResolvedBlock], tests: tuple[Test, ...]
+    ) -> Ruleset:
+        needed = self._books_needed()
+        symbols = [symbol for module in self._files_of(needed) for symbol in module.symbols.values()]
+        stats = tuple(symbol for symbol in symbols if symbol.sort == "stat")
+        currencies = (symbol.name for symbol in symbols if symbol.sort == "currency")
+        labels = labels_among((clause for block in blocks for clause in block.clauses), "is")
         return Ruleset(
-            main=bound[self._main.symbol],
-            books={book.symbol: bound[book.symbol] for book in needed},
+            main=books[self._main.symbol],
+            books={book.symbol: books[book.symbol] for book in needed},
             variants=tuple(variant.symbol for variant in self._variants),
-            settings=tuple(each for each in self._settings(found) if each.symbol in symbols),
-            currencies=tuple(
-                dict.fromkeys([POINTS, *(each.name for each in symbols if each.sort == "currency")])
-            ),
+            settings=tuple(each for each in self._settings(blocks) if each.symbol in symbols),
+            currencies=tuple(dict.fromkeys([POINTS, *currencies])),
             stats=stats,
-            rolls=frozenset(filter(self._shared.stats.is_roll, stats)),
+            rolls=frozenset(filter(self._state.stats.is_roll, stats)),
             conditional_kinds=frozenset(label.symbol for label in labels if label.when),
             second_categories=frozenset(label.symbol for label in labels if label.symbol.sort == "category"),
-            tests=all_tests,
+            tests=tests,
             warnings=self._problems.in_order(),
             companions=tuple(book.symbol for book in self._companions),
             fingerprint=_fingerprint(self._modules),
         )
 
-    def _declare(self) -> None:
-        for module, context in self.contexts.items():
-            declare_defines(context)
-            for statement in module.file.statements:
-                if isinstance(statement, tree.Setting):
-                    symbol = module.symbols[statement.name.span]
-                    self._shared.settings[symbol] = settings.setting(statement, symbol, context)
+    def _books_needed(self) -> list[Module]:
+        """A variant's other books stay out of the ruleset, unless it names something that only they have."""
+        references = (self._envs[module].scope.references.values() for module in self._house_files)
+        named = {symbol.span.source for each in references for symbols in each for symbol in symbols}
+        named -= {module.file.source for module in included_by(self._with_allies([]))}
+        needed = [book for book in self._books if any(each.file.source in named for each in book.includes)]
+        return self._with_allies(needed)
 
-    def _bind(self, found: list[Layer]) -> dict[Symbol, Book]:
-        problems = self._problems
-        # What an allied book changes in other books holds only when it is the roster's own.
-        own = {*self._main.taken_in, *self._house}
-        found = [layer for layer in found if not layer.book or layer.module in own]
-        declarations = {layer.target: layer for layer in found if not layer.amends}
-        binders: dict[Symbol, Binder] = {}
-        reached: set[clauses.Clause] = set()
-        categories: dict[Symbol, tuple[Symbol, ...]] = {}
-        for book in self._books:
-            modules = list(dict.fromkeys([*book.taken_in, *self._house]))
-            amendments = list(filter(None, (self._reaching(layer, book, modules) for layer in found)))
-            outside = [layer.module for layer in amendments if layer.module not in modules]
-            order = list(
-                dict.fromkeys(
-                    [*book.taken_in, *outside, *(each for each in modules if each not in book.taken_in)]
-                )
-            )
-            lineage = Lineage(declarations, amendments, order, problems)
-            symbols = [
-                symbol
-                for module in modules
-                for symbol in module.symbols.values()
-                if self._can_name(book, module, symbol)
-            ]
-            for kind in (symbol for symbol in symbols if symbol.sort == "kind"):
-                lineage.kinds(kind)  # finds a circle also among kinds that no entry has
-            entries = [symbol for symbol in symbols if symbol.is_entry]
-            binders[book.symbol] = Binder(book.symbol, entries, lineage, binders, reached, problems)
-            categories[book.symbol] = tuple(symbol for symbol in symbols if symbol.sort == "category")
-        bound = {book: books.bind(binder, categories[book], problems) for book, binder in binders.items()}
-        books.check_conditional_kinds(found, problems)
-        # After a mistake, a change may look idle only because the line that it changes was lost.
-        certain = (
-            [layer for layer in found if not _rests_on_mistakes(layer, binders)] if problems.failed else found
-        )
-        report_idle_changes(certain, list(binders.values()), reached, problems)
-        house = [layer for layer in found if layer.module.changes_all and layer.amends]
-        changes = {clause: self._house.index(layer.module) for layer in house for clause in layer.clauses}
-        advisories.warn_of_hidden_prices(bound.values(), changes, problems)
-        advisories.refuse_idle_categories(bound.values(), changes, problems)
-        advisories.refuse_idle_charges(bound.values(), changes, problems)
-        if not problems.failed:
-            blanks.warn_of_blanks(bound.values(), problems)
-        overshadowed.report(bound.values(), changes, problems)
-        self._refuse_changes_to_rules_out_of_play(found, bound)
-        return bound
-
-    def _reaching(self, layer: Layer, book: Module, modules: list[Module]) -> Layer | None:
-        """The part of an amendment that holds for this book, whose files are `modules`."""
-        if not layer.amends or not (layer.book in book.taken_in if layer.book else layer.module in modules):
-            return None
-        if layer.target is not ARMY or book is self._main or layer.module in book.taken_in:
-            return layer
-        # What a variant adds to the army is about the roster's own; what it takes away, about every book.
-        removals = tuple(
-            clause
-            for clause in layer.clauses
-            if isinstance(clause, clauses.Dropping)
-            or (isinstance(clause, clauses.RuleChange) and clause.original)
-        )
-        return evolve(layer, clauses=removals) if removals else None
-
-    def _refuse_changes_to_rules_out_of_play(self, found: list[Layer], bound: dict[Symbol, Book]) -> None:
-        whole = {book.entries[team].whole for book in bound.values() for team in book.teams}
-        for layer in found:
-            served = [*self._main.taken_in, *books_under(layer.module)]
-            if (
-                layer.target is ARMY
-                and layer.book
-                and layer.book not in served
-                and layer.book.symbol not in whole
-            ):
-                message = "An allied book's army-wide rules do not apply, so this changes nothing."
-                self._problems.error(
-                    "no-effect", layer.span, message, "Put a rule in the block of the allies' force."
-                )
-
-    def _can_name(self, book: Module, module: Module, symbol: Symbol) -> bool:
-        """A variant's new units join the roster's own book; its new items are open to allies as well."""
-        return book is self._main or module in book.taken_in or symbol.sort in ("item", "model")
-
-    def _settings(self, found: list[Layer]) -> tuple[Setting, ...]:
-        modules = [*self._main.taken_in, *self._house]
-        army = [layer for layer in found if layer.target is ARMY and layer.module in modules]
-        said = Lineage({}, army, modules, self._problems).said(ARMY)
-        agreed = dict(self._shared.settings)
-        for symbol, setting in agreed.items():
+    def _settings(self, blocks: list[ResolvedBlock]) -> list[Setting]:
+        """Every setting, fixed at the value of the latest `set` if it has one."""
+        files = self._files_of([self._main])
+        army_blocks = [block for block in blocks if block.target is ARMY and block.module in files]
+        found = Inheritance({}, army_blocks, files, self._problems).clauses(ARMY)
+        settings = []
+        for symbol, setting in self._state.settings.items():
             sets = [
                 each
-                for each in said
-                if isinstance(each.clause, clauses.SetSetting) and each.clause.setting is symbol
+                for each in found
+                if isinstance(each.clause, SetSetting) and each.clause.setting is symbol
             ]
-            for earlier, later in pairwise(sets):
-                if rivals.clash(earlier, later):
-                    rivals.report_clash(earlier, later, symbol.name, self._problems)
-            if sets and isinstance(last := sets[-1].clause, clauses.SetSetting):
-                agreed[symbol] = evolve(setting, default=last.value, fixed=last.span)
-        return tuple(agreed.values())
+            report_unordered(sets, self._problems)
+            if sets and isinstance(last := sets[-1].clause, SetSetting):
+                setting = evolve(setting, default=last.value, fixed=last.span)
+            settings.append(setting)
+        return settings
 
 
-def _rests_on_mistakes(layer: Layer, binders: Mapping[Symbol, Binder]) -> bool:
-    blocks = [
-        each
-        for binder in binders.values()
-        for kind in binder.lineage.kinds(layer.target)
-        for each in binder.lineage.layers(kind)
-    ]
-    return any(each.module.incomplete or each.lossy for each in (layer, *blocks)) or any(
-        symbol.sort == "unread" for module in layer.module.taken_in for symbol in module.symbols.values()
-    )
+def _applies_to_every_army(clause: Clause) -> bool:
+    """What a variant adds to the army is about the roster's own book. What it removes is about every book."""
+    return isinstance(clause, Dropping) or (isinstance(clause, RuleChange) and clause.original is not None)
 
 
 def _fingerprint(modules: list[Module]) -> str:

@@ -1,1 +1,7 @@
-"""Rulebook text to a syntax tree."""
+"""Turns the text of one file into a syntax tree. `parser.parse` runs these steps:
+
+1. `line_structure` cuts the text into statements, and nests them by their indentation.
+2. `tokens` cuts each statement into tokens.
+3. `grammar` feeds them to lark, and `tree_builder` builds the nodes that `tree` defines.
+4. `tables` turns each row of a table into a declaration.
+"""

@@ -1,16 +1,21 @@
-"""Turns "the grammar cannot take this word" into a message in an author's terms."""
+"""Words a syntax error for an author, with a hint about what was probably meant."""
 
 import re
-from collections.abc import Collection
 
 from orbat.base.text import listed, nearest
-from orbat.compiler.syntax.tokens import Misread, Word
+from orbat.compiler.syntax.keywords import KEYWORDS
+from orbat.compiler.syntax.tokens import ParseError, SourceToken
 
-_SORTS = {"NAME": "a name", "NUMBER": "a number", "STRING": "text in quotes", "$END": "the end of the line"}
-_MOST_LISTED = 5
+_TOKEN_NAMES = {
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "STRING": "text in quotes",
+    "$END": "the end of the line",
+}
+_MAX_LISTED = 5
 
-# A pattern for the statement up to and including the word that did not fit, and what to write instead.
-_KNOWN_SLIPS = [
+# A pattern for the statement up to and including the token that did not fit, and what to write instead.
+_COMMON_MISTAKES = [
     (r"^\|", "A row belongs under a `table of …` line, indented."),
     (r'["“”]$', 'Text in quotes needs a closing quote on the same line. Write a quote inside it as \\".'),
     (r"^(replace |drop )?(rule|advice) [^\"“]*$", 'A rule starts with its name in quotes: rule "Allies": …'),
@@ -32,40 +37,39 @@ _KNOWN_SLIPS = [
 ]  # fmt: skip
 
 
-def unexpected(read: list[Word], word: Word | None, expected: set[str], keywords: Collection[str]) -> Misread:
-    if word is None:
-        return Misread(read[-1].span, "This line ends too soon.", _hint(read, read[-1], expected, keywords))
-    hint = _hint(read, word, expected, keywords)
+def syntax_error(read: list[SourceToken], token: SourceToken | None, expected: set[str]) -> ParseError:
+    """`token` did not fit after those in `read`. It is None if the statement ended too soon."""
+    if token is None:
+        return ParseError(read[-1].span, "This line ends too soon.", _hint(read, read[-1], expected))
+    hint = _hint(read, token, expected)
     if not read:
-        return Misread(word.span, f"A line cannot start with `{word.span.text}`.", hint)
-    return Misread(word.span, f"`{word.span.text}` does not fit here.", hint)
+        return ParseError(token.span, f"A line cannot start with `{token.span.text}`.", hint)
+    return ParseError(token.span, f"`{token.span.text}` does not fit here.", hint)
 
 
-def _hint(read: list[Word], word: Word, expected: set[str], keywords: Collection[str]) -> str:
-    so_far = (read[0] if read else word).span.to(word.span).text
-    for pattern, advice in _KNOWN_SLIPS:
+def _hint(read: list[SourceToken], token: SourceToken, expected: set[str]) -> str:
+    so_far = (read[0] if read else token).span.to(token.span).text
+    for pattern, advice in _COMMON_MISTAKES:
         if re.search(pattern, so_far):
             return advice
     fitting = sorted(keyword for keyword in expected if keyword.islower())
-    if word.sort == "NAME" and word not in read:
-        first = word.text.split()[0]
+    if token.sort == "NAME" and token not in read:
+        first = token.text.split()[0]
         if first.lower() in fitting:
             return f"Keywords are lower case: write `{first.lower()}`."
         if meant := nearest(first, fitting):
             return f"Did you mean `{meant[0]}`?"
     if read and read[-1].sort == "NAME" and read[-1].text.islower():
-        meant = nearest(read[-1].text, filter(str.islower, keywords))
-        if meant and word is not read[-1]:
+        meant = nearest(read[-1].text, KEYWORDS)
+        if meant and token is not read[-1]:
             return f"Did you mean `{meant[0]}` for `{read[-1].text}`?"
-    if read and read[-1].sort == "NAME" and word not in read and word.text[:1].isalnum():
+    if read and read[-1].sort == "NAME" and token not in read and token.text[:1].isalnum():
         return 'A name with a number or a lower-case word in it needs quotes, as in "Ring of Fire".'
-    if "NAME" in expected and word.text in keywords and word.text.isalpha() and word not in read:
-        return f"A name was expected, and `{word.text}` is a keyword. To use it as a name, put it in quotes."
-    return (
-        _what_fits(expected)
-        if read
-        else "Start with a keyword, such as `unit`, `rule`, `cost` or `may take`."
-    )
+    if "NAME" in expected and token.text in KEYWORDS and token.text.isalpha() and token not in read:
+        return f"A name was expected, and `{token.text}` is a keyword. To use it as a name, put it in quotes."
+    if not read:
+        return "Start with a keyword, such as `unit`, `rule`, `cost` or `may take`."
+    return _what_fits(expected)
 
 
 def _what_fits(expected: set[str]) -> str:
@@ -73,10 +77,8 @@ def _what_fits(expected: set[str]) -> str:
         return "A name, a number or a bracket should come next."
     if "NAME" in expected:
         expected = expected - {"STRING"}
-    if len(expected) > _MOST_LISTED:
-        return (
-            "Check the words just before this."
-            if "$END" not in expected
-            else "The line could end before this."
-        )
-    return f"Next should come {listed((_SORTS.get(text, f'`{text}`') for text in sorted(expected)), 'or')}."
+    if len(expected) > _MAX_LISTED:
+        can_end = "$END" in expected
+        return "The line could end before this." if can_end else "Check the words just before this."
+    choices = (_TOKEN_NAMES.get(text, f"`{text}`") for text in sorted(expected))
+    return f"Next should come {listed(choices, 'or')}."

@@ -1,4 +1,4 @@
-"""The lark parser for one statement, fed with our own tokens."""
+"""Parses one statement with lark and grammar/orbat.lark, from our own tokens."""
 
 from collections.abc import Iterable
 from io import BytesIO
@@ -7,28 +7,21 @@ from typing import Any
 from lark import Lark, Token, UnexpectedToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
-from orbat.compiler.syntax.error_messages import unexpected
-from orbat.compiler.syntax.tokens import Misread, Word
+from orbat.compiler.syntax.error_messages import syntax_error
+from orbat.compiler.syntax.keywords import SOFT_KEYWORDS
+from orbat.compiler.syntax.tokens import ParseError, SourceToken
 from orbat.compiler.syntax.tree import Statement
-from orbat.compiler.syntax.tree_builder import Builder
-
-# Keywords only where the grammar can take them; elsewhere an author may use them as names.
-SOFT_KEYWORDS = frozenset(
-    {
-        *("all", "as", "broken", "currency", "default", "down", "expect", "for", "id", "illegal"),
-        *("legal", "matches", "message", "set", "show", "swap", "test", "where", "whole"),
-    }
-)
+from orbat.compiler.syntax.tree_builder import TreeBuilder
 
 
 def build(text: str, **options: Any) -> Lark:
     return Lark(text, parser="lalr", lexer="basic", start="statement", keep_all_tokens=True, **options)
 
 
-def tables(text: str) -> bytes:
-    """The parse tables, which take longer to work out than a rulebook takes to load."""
+def parse_tables(text: str) -> bytes:
+    """What `Grammar` is made from. Computing it takes longer than loading a rulebook, so it is cached."""
     saved = BytesIO()
-    build(text, transformer=Builder()).save(saved)
+    build(text, transformer=TreeBuilder()).save(saved)
     return saved.getvalue()
 
 
@@ -37,30 +30,29 @@ class Grammar:
         self._lark: Lark = Lark.load(BytesIO(saved_tables))
         self.terminals = {terminal.pattern.value: terminal.name for terminal in self._lark.terminals}
 
-    def statement(self, words: Iterable[Word]) -> Statement:
-        """Raises `Misread` at the first word that does not fit."""
+    def statement(self, tokens: Iterable[SourceToken]) -> Statement:
+        """Raises `ParseError` at the first token that does not fit."""
         parser = self._lark.parse_interactive()
-        read: list[Word] = []
-        word: Word | None = None
+        read: list[SourceToken] = []
+        token: SourceToken | None = None
         try:
-            for word in words:
-                word = self._feed(parser, word)
-                read.append(word)
-            word = None
+            for token in tokens:
+                read.append(self._feed(parser, token))
+            token = None
             statement: Statement = parser.feed_token(Token("$END", ""))
         except UnexpectedToken as error:
-            if word and word.sort == "word" and error.token.type == "NAME":
-                word = Word("NAME", word.text, word.span)
-            raise unexpected(read, word, self._texts(error.expected), self.terminals.keys()) from None
+            if token and error.token.type == "NAME":
+                token = SourceToken("NAME", token.text, token.span)
+            raise syntax_error(read, token, self._texts(error.expected)) from None
         return statement
 
-    def following(self, words: Iterable[Word]) -> set[str]:
-        """What may come after these words: keywords, signs, NAME, STRING, NUMBER or $END."""
+    def following(self, tokens: Iterable[SourceToken]) -> set[str]:
+        """What may come after these tokens: keywords, signs, NAME, STRING, NUMBER or $END."""
         parser = self._lark.parse_interactive()
         try:
-            for word in words:
-                self._feed(parser, word)
-        except (UnexpectedToken, Misread):
+            for token in tokens:
+                self._feed(parser, token)
+        except (UnexpectedToken, ParseError):
             return set()
         return self._texts(parser.accepts())  # type: ignore[no-untyped-call]
 
@@ -68,15 +60,21 @@ class Grammar:
         texts = {text for text, name in self.terminals.items() if name in terminals}
         return texts | ({"NAME", "STRING", "NUMBER", "$END"} & terminals)
 
-    def _feed(self, parser: InteractiveParser, word: Word) -> Word:
-        terminal = word.sort
-        if terminal in ("word", "sign"):
-            terminal = self.terminals.get(word.text, "NAME" if terminal == "word" else "?")
-            if word.text in SOFT_KEYWORDS and terminal not in parser.choices():  # type: ignore[no-untyped-call]
+    def _feed(self, parser: InteractiveParser, token: SourceToken) -> SourceToken:
+        """Returns the token as it was fed: a lower-case word that is not a keyword here becomes a name."""
+        terminal: str = token.sort
+        if token.sort in ("word", "sign"):
+            terminal = self.terminals.get(token.text, "NAME" if token.sort == "word" else "?")
+            if token.text in SOFT_KEYWORDS and terminal not in parser.choices():  # type: ignore[no-untyped-call]
                 terminal = "NAME"
             if terminal == "NAME":
-                word = Word("NAME", word.text, word.span)
-        token = Token(terminal, word.text)
-        token.value = word
-        parser.feed_token(token)
-        return word
+                token = SourceToken("NAME", token.text, token.span)
+        lark_token = Token(terminal, token.text)
+        lark_token.value = token
+        parser.feed_token(lark_token)
+        return token
+
+
+# BEGIN old compiler names
+tables = parse_tables
+# END old compiler names

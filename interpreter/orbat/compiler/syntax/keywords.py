@@ -1,15 +1,16 @@
-"""The language's keywords, for whatever colours its text without loading the parser."""
+"""The text of grammar/orbat.lark and the keywords in it. Highlighters use this without loading lark."""
 
-KEYWORDS = (
-    *("advice", "aka", "amend", "and", "any", "army", "at", "ban", "brings", "category", "charged"),
-    *("copies of", "cost", "count", "define", "distinct", "drop", "each", "earlier", "else", "except"),
-    *("force", "free", "from", "greatest", "has", "if", "in", "is", "item", "items", "kind", "language"),
-    *("least", "limit", "list", "may", "model", "models", "must", "no", "none", "not", "note", "number"),
-    *("of", "one", "or", "own", "parent", "per", "per model", "points", "price", "profile", "replace"),
-    *("round", "rounded", "rule", "rulebook", "say", "setting", "source", "spent", "stat", "sum of"),
-    *("table", "take", "then", "this", "to", "undecided", "unit", "units", "unless", "up", "use", "usual"),
-    *("variant", "when", "with", "without", "yes"),
-    # These may be names too, where no keyword could stand.
-    *("all", "as", "broken", "currency", "default", "down", "expect", "for", "id", "illegal"),
-    *("legal", "matches", "message", "set", "show", "swap", "test", "where", "whole"),
-)
+import re
+from importlib.resources import files
+
+GRAMMAR_TEXT = (files("orbat.grammar") / "orbat.lark").read_text("utf-8")
+
+
+def _quoted_words(rules: str) -> list[str]:
+    without_comments = re.sub(r"//.*", "", rules)
+    return [text for text in re.findall(r'"([^"]+)"', without_comments) if text[0].isalpha()]
+
+
+KEYWORDS = tuple(sorted(set(_quoted_words(GRAMMAR_TEXT))))
+# An author may use these as names, wherever the grammar does not expect the keyword.
+SOFT_KEYWORDS = frozenset(_quoted_words(GRAMMAR_TEXT.split("\nsoft_keyword:")[1].split("\n\n")[0]))

@@ -1,4 +1,4 @@
-"""Reads a whole file, one statement at a time, and keeps going after a mistake."""
+"""Parses a whole file, one statement at a time, and keeps going after a mistake."""
 
 import re
 from contextlib import suppress
@@ -13,26 +13,30 @@ from orbat.base.text import nearest
 from orbat.base.version import LANGUAGE_VERSION
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.grammar import Grammar
-from orbat.compiler.syntax.indentation import Line, outline, without_comment
-from orbat.compiler.syntax.tables import cells, read_table
-from orbat.compiler.syntax.tokens import Misread, Word, words
+from orbat.compiler.syntax.line_structure import (
+    StatementLine,
+    cells,
+    is_row,
+    split_statements,
+    without_comment,
+)
+from orbat.compiler.syntax.tables import read_table
+from orbat.compiler.syntax.tokens import ParseError, SourceToken, tokenize
 
 _DECLARING = ("category", "currency", "define", "force", "item", "kind", "model", "setting", "stat", "unit")
 _OPENING = (*_DECLARING, "advice", "rule", "rulebook", "table", "use", "variant")
-_NODES = {each for each in vars(tree).values() if isinstance(each, type) and each.__module__ == tree.__name__}
 
 
 def parse(source: Source, grammar: Grammar) -> tree.File:
     problems = Problems()
-    reader = _Reader(grammar, problems)
-    statements = reader.block(outline(source, problems))
+    parser = _StatementParser(grammar, problems)
+    statements = parser.block(split_statements(source, problems))
     for statement in statements[:1]:
         if isinstance(statement, tree.Language) and statement.version not in range(1, LANGUAGE_VERSION + 1):
-            # What else looks wrong may be right in that version, so this is the only message.
+            # Whatever else looks wrong may be right in that version, so this is the only message.
             problems, statements = Problems(), (tree.Unread(statement.span, "language", ()),)
-            message = (
-                f"This file is in {statement.span.text}, but this Orbat reads language {LANGUAGE_VERSION}."
-            )
+            stated = statement.span.text
+            message = f"This file is in {stated}, but this Orbat reads language {LANGUAGE_VERSION}."
             problems.error("language", statement.span, message, "A newer Orbat may read it.")
     return tree.File(source, statements, problems.in_order())
 
@@ -44,7 +48,7 @@ def _moved(value: Any, distance: int) -> Any:
         return Span(value.source, value.start + distance, value.end + distance, value.words)
     if sort is tuple:
         return tuple([_moved(each, distance) for each in value])
-    if sort not in _NODES:
+    if not isinstance(value, tree.SyntaxNode):
         return value
     copy = object.__new__(sort)
     fields = vars(copy)
@@ -53,22 +57,22 @@ def _moved(value: Any, distance: int) -> Any:
     return copy
 
 
-class _Reader:
+class _StatementParser:
     def __init__(self, grammar: Grammar, problems: Problems) -> None:
         self._grammar = grammar
         self._problems = problems
         self._parsed: dict[str, tuple[int, tree.Statement]] = {}
 
-    def block(self, lines: list[Line]) -> tuple[tree.Statement, ...]:
+    def block(self, lines: list[StatementLine]) -> tuple[tree.Statement, ...]:
         return tuple(map(self._statement, lines))
 
-    def _statement(self, line: Line) -> tree.Statement:
+    def _statement(self, line: StatementLine) -> tree.Statement:
         if line.faulty:
             return self._unread(line)
         try:
             statement = self._parse(line.span)
-        except Misread as mistake:
-            self._problems.add(mistake.problem)
+        except ParseError as error:
+            self._problems.add(error.problem)
             return self._unread(line)
         if isinstance(statement, tree.Table):
             return read_table(statement, line.block, self._grammar, self._problems)
@@ -84,31 +88,33 @@ class _Reader:
             with suppress(RecursionError):
                 copy: tree.Statement = _moved(first, span.start - start)
                 return copy
-        statement = self._grammar.statement(words(span))
+        statement = self._grammar.statement(tokenize(span))
         self._parsed[text] = span.start, statement
         return statement
 
-    def _test(self, test: tree.Test, line: Line) -> tree.Test:
+    def _test(self, test: tree.Test, line: StatementLine) -> tree.Test:
+        """Separates a test's `expect` lines from its roster."""
         roster, expectations = [], []
-        for span in line.verbatim:
+        for span in line.test_block:
             statement = without_comment(span)
             expects = re.match(r"expect\b", statement.text, re.IGNORECASE)
             if expects:
-                expectations.append(self._statement(Line(statement, "")))
+                expectations.append(self._statement(StatementLine(statement, "")))
             roster.append("" if expects or not statement.text else span.source.text[span.start : span.end])
         return evolve(test, roster=dedent("\n".join(roster)), block=tuple(expectations))
 
-    def _unread(self, line: Line) -> tree.Unread:
-        found: list[Word] = []
-        with suppress(Misread):
-            found.extend(words(line.span))
-        opening, _, run_on = found[0].text.partition(" ") if found else ("", "", "")
+    def _unread(self, line: StatementLine) -> tree.Unread:
+        """Guesses which names a faulty statement meant to declare."""
+        found: list[SourceToken] = []
+        with suppress(ParseError):
+            found.extend(tokenize(line.span))
+        opening, _, rest = found[0].text.partition(" ") if found else ("", "", "")
         first_word = "".join(nearest(opening, _OPENING))
-        names = [tree.Name(word.span, word.text) for word in found[1:] if word.sort != "sign"]
-        if run_on:
-            names.insert(0, tree.Name(found[0].span, run_on))
+        names = [tree.Name(token.span, token.text) for token in found[1:] if token.sort != "sign"]
+        if rest:
+            names.insert(0, tree.Name(found[0].span, rest))
         if first_word not in ("category", "currency", "kind", "stat"):
             names = names[:1] if first_word in (*_DECLARING, "advice", "rule") else []
-        rows = [inner for inner in line.block if inner.span.text.startswith("|")]
+        rows = [inner for inner in line.block if is_row(inner)]
         names += [tree.Name(cell, cell.text.strip('"')) for row in rows for cell in cells(row.span)[:1]]
         return tree.Unread(line.span, first_word, tuple(names), block=() if rows else self.block(line.block))

@@ -1,15 +1,48 @@
 """The syntax tree: what a file says, before any name is looked up."""
 
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
 from attrs import field, frozen
 
 from orbat.base.numbers import Exact
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
+from orbat.model.clauses import DropWord, IncludingWord, LabelWord
+from orbat.model.operators import Operator
+from orbat.model.symbols import Sort
+
+# A node keeps its keywords joined by spaces, without the operands between them: `a is not b` has "is not".
+SelectionOperator = Literal["in", "with", "without", "except", "where", "own", "earlier", "copies of"]
+MeasureOperator = Literal["points of", "models of", "units of", "count of", "price of", "list price of"]
+AggregateOperator = Literal["sum of in", "least in", "greatest in", "distinct in", "distinct"]
+CurrencyOperator = Literal["points limit", "points spent", "limit", "spent"]
+ConditionOperator = Literal["not", "when", "unless", "is", "is not", "has", "has no", "matches", "each in :"]
+# "amount" stands for `5 points`, which has no keyword of its own.
+NumberOperator = Literal["×", "/", "-", "%", "% of", "of", "if then else", "amount"]
+QuantityOperator = Literal[MeasureOperator, AggregateOperator, CurrencyOperator, NumberOperator]
+OperatorWords = Literal[SelectionOperator, QuantityOperator, ConditionOperator]
+ChainOperator = Literal["and", "or", "+", "-", "≤", "≥", "<", ">", "=", "≠"]
+
+AnchorWord = Literal["this", "parent", "unit", "force", "army"]
+AnyOfSort = Literal["any unit", "any model", "any item", "any force"]
+ValueWord = Literal["yes", "no", "undecided", "free", "usual"]
+KeywordWord = Literal[AnchorWord, AnyOfSort, ValueWord, "points", "models", "units", "model", "item"]
+
+HeadingWord = Literal["rulebook", "variant"]
+NameListWord = Literal[LabelWord, "aka"]
+QuotedTextWord = Literal["note", "id", "say", "source"]
+HowManyWords = Literal["any of", "one of", "any number of", "up to of", "at least of", "to of", "of"]
+ExpectWord = Literal["legal", "illegal", "undecided", "broken", "message", ""]
 
 
 @frozen(slots=False)
-class Expression:
+class SyntaxNode:
     span: Span
+
+
+class Expression(SyntaxNode):
+    pass
 
 
 @frozen(slots=False)
@@ -25,28 +58,34 @@ class Number(Expression):
 
 @frozen(slots=False)
 class Keyword(Expression):
-    word: str
+    word: KeywordWord
 
 
 @frozen(slots=False)
 class Operation(Expression):
-    """`operator` is the keywords between and around the operands, as in `points of` or `is not`."""
-
-    operator: str
+    operator: OperatorWords
     operands: tuple[Expression, ...]
 
 
 @frozen(slots=False)
 class Chain(Expression):
-    """Operands joined by operators of one strength: `a + b - c`, `a and b`, `1 ≤ a ≤ 3`."""
+    """Operands joined by operators of equal precedence: `a + b - c`, `a and b`, `1 ≤ a ≤ 3`."""
 
-    operators: tuple[str, ...]
+    operators: tuple[ChainOperator, ...]
     operands: tuple[Expression, ...]
 
 
 @frozen(slots=False)
-class Group(Expression):
+class Brackets(Expression):
     members: tuple[Expression, ...]
+
+
+@frozen(slots=False)
+class Function(Expression):
+    """A function of the language, such as `round(x)`. A `Call` is the use of an author's `define`."""
+
+    operator: Operator
+    operands: Brackets
 
 
 @frozen(slots=False)
@@ -64,24 +103,22 @@ class Per(Expression):
 
 
 @frozen(slots=False)
-class Condition:
+class Guard(SyntaxNode):
     """The `when …` or `unless …` that ends a clause."""
 
-    span: Span
     unless: bool
     test: Expression
 
 
 @frozen(slots=False)
-class Statement:
-    span: Span
-    condition: Condition | None = field(default=None, kw_only=True)
+class Statement(SyntaxNode):
+    guard: Guard | None = field(default=None, kw_only=True)
     block: tuple["Statement", ...] = field(default=(), kw_only=True)
 
 
 @frozen(slots=False)
 class Unread(Statement):
-    """Stands for a faulty statement, so that what it meant to declare is not also reported as unknown."""
+    """A statement that could not be parsed. Uses of the `names` that it declares are not reported."""
 
     first_word: str
     names: tuple[Name, ...]
@@ -94,9 +131,7 @@ class Language(Statement):
 
 @frozen(slots=False)
 class Heading(Statement):
-    """`rulebook` or `variant`."""
-
-    word: str
+    word: HeadingWord
     title: str
     bases: tuple[Name, ...] = ()
 
@@ -108,17 +143,17 @@ class Use(Statement):
 
 @frozen(slots=False)
 class Declaration(Statement):
-    """Of entries, kinds, categories, stats or currencies. A heading's `is` and `in` join its block."""
+    """Declares entries, kinds, categories, stats or currencies. Its `is` and `in` join its block."""
 
-    sort: str
+    sort: Sort
     names: tuple[Name, ...]
 
 
 @frozen(slots=False)
 class Table(Statement):
-    """Its block holds a declaration for each row."""
+    """Its block holds a declaration for each row. The clauses in `shared` apply to every row."""
 
-    sort: str
+    sort: Sort
     shared: tuple[Statement, ...]
     stat_columns: tuple[Name, ...] = ()
 
@@ -138,16 +173,14 @@ class Define(Statement):
     replaces: bool = False
 
 
-@frozen(slots=False)
 class Army(Statement):
     pass
 
 
 @frozen(slots=False)
-class Target:
+class Target(SyntaxNode):
     """`Shield in Halberdiers from "empire"`: the path runs from the inside out."""
 
-    span: Span
     path: tuple[Name, ...]
     book: Name | None
 
@@ -165,7 +198,7 @@ class Ban(Statement):
 
 @frozen(slots=False)
 class Rule(Statement):
-    """A rule or advice, its replacement, or with no `test` its dropping."""
+    """A `rule` or `advice`. `changes` marks a `replace` or a `drop`, and a `drop` has no `test`."""
 
     name: Name
     advice: bool
@@ -175,10 +208,8 @@ class Rule(Statement):
 
 
 @frozen(slots=False)
-class Remark(Statement):
-    """`note`, `id`, `say` or `source`."""
-
-    word: str
+class QuotedText(Statement):
+    word: QuotedTextWord
     text: Name
 
 
@@ -190,16 +221,23 @@ class Cost(Statement):
 
 
 @frozen(slots=False)
-class Naming(Statement):
-    """A clause that only lists names, such as `aka`, `is not`, `charged to` or `drop ban`."""
+class NameList(Statement):
+    """A clause that only lists names, such as `aka A, B` or `charged to C`."""
 
-    word: str
+    word: NameListWord
     names: tuple[Name, ...]
 
 
 @frozen(slots=False)
-class Choice:
-    span: Span
+class Drop(Statement):
+    """`drop ban A, B`, where `word` is "ban". A `drop rule` is a `Rule`."""
+
+    word: DropWord
+    names: tuple[Name, ...]
+
+
+@frozen(slots=False)
+class Choice(SyntaxNode):
     name: Name
     number: Number | None = None
     category: Name | None = None
@@ -207,10 +245,8 @@ class Choice:
 
 
 @frozen(slots=False)
-class Including(Statement):
-    """`has`, `brings` or `default`."""
-
-    word: str
+class EntryList(Statement):
+    word: IncludingWord
     choices: tuple[Choice, ...]
 
 
@@ -226,11 +262,10 @@ class Limit(Statement):
 
 
 @frozen(slots=False)
-class HowMany:
-    """`wording` is its keywords, as in `up to of`; `bounds` are the figures between them."""
+class HowMany(SyntaxNode):
+    """The amount in an offer. `up to 3 of` has the wording "up to of" and one bound."""
 
-    span: Span
-    wording: str
+    wording: HowManyWords
     bounds: tuple[Expression, ...]
 
 
@@ -281,9 +316,9 @@ class Test(Statement):
 
 @frozen(slots=False)
 class Expect(Statement):
-    """`word` is a verdict, `broken`, `message`, or empty for a figure."""
+    """`word` is empty if an expression follows `expect`. That expression is `figure`."""
 
-    word: str
+    word: ExpectWord
     texts: tuple[Name, ...] = ()
     figure: Expression | None = None
 
@@ -297,3 +332,23 @@ class File:
     @property
     def heading(self) -> Heading | None:
         return next((each for each in self.statements if isinstance(each, Heading)), None)
+
+
+def all_statements(statements: Iterable[Statement]) -> Iterator[Statement]:
+    """These statements and all those in their blocks, from top to bottom."""
+    for statement in statements:
+        yield statement
+        yield from all_statements(statement.block)
+
+
+def all_nodes(file: File) -> Iterator[SyntaxNode]:
+    """Every node of the file, each before the nodes inside it."""
+    # A long product nests as deep as it is long, which is too deep for recursion.
+    waiting: list[object] = [file.statements]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, tuple):
+            waiting += value
+        elif isinstance(value, SyntaxNode):
+            yield value
+            waiting += vars(value).values()

@@ -1,7 +1,7 @@
-"""Builds tree nodes as lark recognises the rules of grammar/orbat.lark. Each method is named for one."""
+"""Builds a node of the syntax tree each time that lark recognises a rule of grammar/orbat.lark."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from attrs import evolve, frozen
 from lark import Token
@@ -9,255 +9,257 @@ from lark import Token
 from orbat.base.numbers import exact
 from orbat.base.spans import Span
 from orbat.compiler.syntax import tree
-from orbat.compiler.syntax.tokens import Word
+from orbat.compiler.syntax.tokens import SourceToken
+from orbat.model.clauses import DropWord, IncludingWord
+from orbat.model.operators import Operator
+from orbat.model.symbols import Sort
 
 T = TypeVar("T")
 
+_FUNCTIONS = {each.row.spelling: each for each in Operator if each.row.is_function}
+
 
 @frozen
-class _Part:
-    """A piece that only carries values up to the rule that holds it."""
+class _Several:
+    """Several nodes on their way up to the rule that uses them. It is never part of the tree."""
 
     span: Span
     values: tuple[Any, ...]
 
 
-class Parts:
-    """The children of one grammar rule: its own words, and the nodes built from the rules inside it."""
+class _Children:
+    """The children of one grammar rule: its own tokens, and the nodes built for the rules inside it."""
 
     def __init__(self, children: list[Any]) -> None:
-        self._children: list[Any] = []
-        self.words: list[Word] = []
+        self._all: list[Any] = []
+        self.tokens: list[SourceToken] = []
         self.nodes: list[Any] = []
         for child in children:
             if type(child) is Token:
-                self.words.append(child.value)
-                self._children.append(child.value)
+                self.tokens.append(child.value)
+                self._all.append(child.value)
             elif child is not None:
                 self.nodes.append(child)
-                self._children.append(child)
-        first, last = self._children[0], self._children[-1]
+                self._all.append(child)
+        first, last = self._all[0], self._all[-1]
         self.span: Span = first.span if first is last else first.span.to(last.span)
 
     @property
     def keywords(self) -> list[str]:
-        return [word.text for word in self.words if word.sort in ("word", "sign")]
+        return [token.text for token in self.tokens if token.sort in ("word", "sign")]
 
-    def all(self, sort: type[T]) -> tuple[T, ...]:
-        return tuple(node for node in self.nodes if isinstance(node, sort))
-
-    def first(self, sort: type[T]) -> T | None:
-        return next(iter(self.all(sort)), None)
-
-    def says(self, word: str) -> bool:
-        return any(keyword.word == word for keyword in self.all(tree.Keyword))
-
-    def after(self, keyword: str) -> Any:
-        for child, following in zip(self._children, self._children[1:], strict=False):
-            if isinstance(child, Word) and child.sort != "STRING" and child.text == keyword:
-                return _name(following) if isinstance(following, Word) else following
-        return None
+    @property
+    def phrase(self) -> str:
+        return " ".join(self.keywords)
 
     @property
     def string(self) -> tree.Name:
-        return next(_name(word) for word in self.words if word.sort == "STRING")
+        return next(_name(token) for token in self.tokens if token.sort == "STRING")
 
+    @property
+    def names(self) -> tuple[tree.Name, ...]:
+        """The rule's first list of names or strings, if it has one."""
+        return next((node.values for node in self.nodes if isinstance(node, _Several)), ())
 
-def _name(word: Word) -> tree.Name:
-    return tree.Name(word.span, word.text, word.sort == "STRING")
+    def all(self, node_type: type[T]) -> tuple[T, ...]:
+        return tuple(node for node in self.nodes if isinstance(node, node_type))
 
+    def first(self, node_type: type[T]) -> T | None:
+        return next(iter(self.all(node_type)), None)
 
-def _heading_clauses(parts: Parts) -> tuple[tree.Statement, ...]:
-    kinds, category = parts.after("is"), parts.after("in")
-    return (
-        *([tree.Naming(kinds.span, "is", kinds.values)] if kinds else []),
-        *([tree.Naming(category.span, "in", (category,))] if category else []),
-    )
+    def after(self, keyword: str) -> Any:
+        """The child that follows the keyword, or None if the keyword is not there."""
+        for child, following in zip(self._all, self._all[1:], strict=False):
+            if isinstance(child, SourceToken) and child.sort != "STRING" and child.text == keyword:
+                return _name(following) if isinstance(following, SourceToken) else following
+        return None
 
 
-class Statements:
-    def language(self, p: Parts) -> tree.Language:
-        return tree.Language(p.span, exact(p.words[1].text))
+def _typed(words: str, literal_type: object) -> Any:
+    """Keywords become a Literal type only here, which fails if the grammar has some that the type lacks."""
+    assert words in get_args(literal_type), f"The grammar has `{words}`, but {literal_type} does not."
+    return words
 
-    def rulebook(self, p: Parts) -> tree.Heading:
-        return tree.Heading(p.span, p.keywords[0], p.string.text, p.nodes[0].values if p.nodes else ())
 
-    variant = rulebook
+def _name(token: SourceToken) -> tree.Name:
+    return tree.Name(token.span, token.text, token.sort == "STRING")
 
-    def use(self, p: Parts) -> tree.Use:
-        return tree.Use(p.span, p.string)
 
-    def labels(self, p: Parts) -> tree.Declaration:
-        return tree.Declaration(p.span, p.keywords[0], p.nodes[0].values, block=_heading_clauses(p))
+def _inline_clauses(c: _Children) -> tuple[tree.Statement, ...]:
+    """The `is` and `in` of a declaration's own line, as clauses."""
+    clauses = []
+    if kinds := c.after("is"):
+        clauses.append(tree.NameList(kinds.span, "is", kinds.values))
+    if category := c.after("in"):
+        clauses.append(tree.NameList(category.span, "in", (category,)))
+    return tuple(clauses)
 
-    kind = labels
 
-    def entry(self, p: Parts) -> tree.Declaration:
-        return tree.Declaration(p.span, p.nodes[0].word, (p.nodes[1],), block=_heading_clauses(p))
+class _NodeMakers:
+    """A method for each rule of the grammar, with the same name."""
 
-    def table(self, p: Parts) -> tree.Table:
-        return tree.Table(p.span, p.nodes[0].word.removesuffix("s"), _heading_clauses(p))
+    def language(self, c: _Children) -> tree.Language:
+        return tree.Language(c.span, exact(c.tokens[1].text))
 
-    def setting(self, p: Parts) -> tree.Setting:
-        return tree.Setting(p.span, p.nodes[0], p.nodes[1])
+    def heading(self, c: _Children) -> tree.Heading:
+        return tree.Heading(c.span, _typed(c.keywords[0], tree.HeadingWord), c.string.text, c.names)
 
-    def choice_setting(self, p: Parts) -> tree.Setting:
-        return tree.Setting(p.span, p.nodes[0], p.nodes[1].values[0], p.nodes[1].values)
+    def use(self, c: _Children) -> tree.Use:
+        return tree.Use(c.span, c.string)
 
-    def define(self, p: Parts) -> tree.Define:
-        parameters = p.first(_Part)
-        return tree.Define(
-            p.span, p.after("define"), parameters.values if parameters else (), p.nodes[-1], p.says("replace")
-        )
+    def declare_names(self, c: _Children) -> tree.Declaration:
+        return tree.Declaration(c.span, _typed(c.keywords[0], Sort), c.names, block=_inline_clauses(c))
 
-    def army(self, p: Parts) -> tree.Army:
-        return tree.Army(p.span)
+    def entry(self, c: _Children) -> tree.Declaration:
+        return tree.Declaration(c.span, _typed(c.keywords[0], Sort), (c.nodes[0],), block=_inline_clauses(c))
 
-    def amend(self, p: Parts) -> tree.Amend:
-        return tree.Amend(p.span, p.nodes[-1], p.says("each"))
+    def table(self, c: _Children) -> tree.Table:
+        return tree.Table(c.span, _typed(c.keywords[2].removesuffix("s"), Sort), _inline_clauses(c))
 
-    def target(self, p: Parts) -> tree.Target:
-        return tree.Target(p.span, p.all(tree.Name), p.after("from"))
+    def setting(self, c: _Children) -> tree.Setting:
+        return tree.Setting(c.span, c.nodes[0], c.names[0] if c.names else c.nodes[1], c.names)
 
-    def test(self, p: Parts) -> tree.Test:
-        return tree.Test(p.span, p.string.text)
+    def define(self, c: _Children) -> tree.Define:
+        return tree.Define(c.span, c.nodes[0], c.names, c.nodes[-1], "replace" in c.keywords)
 
-    def rule(self, p: Parts) -> tree.Rule:
-        return tree.Rule(p.span, p.string, p.says("advice"), p.says("replace"), p.after("from"), p.nodes[-1])
+    def army(self, c: _Children) -> tree.Army:
+        return tree.Army(c.span)
 
-    def drop(self, p: Parts) -> tree.Rule:
-        return tree.Rule(p.span, p.string, p.says("advice"), True, p.after("from"), None)
+    def amend(self, c: _Children) -> tree.Amend:
+        return tree.Amend(c.span, c.nodes[0], "each" in c.keywords)
 
-    def remark(self, p: Parts) -> tree.Remark:
-        return tree.Remark(p.span, p.keywords[0], p.string)
+    def target(self, c: _Children) -> tree.Target:
+        return tree.Target(c.span, c.all(tree.Name), c.after("from"))
 
-    def expect_verdict(self, p: Parts) -> tree.Expect:
-        return tree.Expect(p.span, p.keywords[1], p.nodes[0].values if p.nodes else ())
+    def test(self, c: _Children) -> tree.Test:
+        return tree.Test(c.span, c.string.text)
 
-    expect_findings = expect_verdict
+    def rule(self, c: _Children) -> tree.Rule:
+        advice, changes = "advice" in c.keywords, c.keywords[0] in ("replace", "drop")
+        return tree.Rule(c.span, c.string, advice, changes, c.after("from"), c.first(tree.Expression))
 
-    def expect_figure(self, p: Parts) -> tree.Expect:
-        return tree.Expect(p.span, "", figure=p.nodes[0])
+    def quoted_text(self, c: _Children) -> tree.QuotedText:
+        return tree.QuotedText(c.span, _typed(c.phrase, tree.QuotedTextWord), c.string)
 
+    def expect_result(self, c: _Children) -> tree.Expect:
+        return tree.Expect(c.span, _typed(c.keywords[1], tree.ExpectWord), c.names)
 
-class Clauses:
-    def condition(self, p: Parts) -> tree.Condition:
-        return tree.Condition(p.span, p.keywords == ["unless"], p.nodes[0])
+    def expect_figure(self, c: _Children) -> tree.Expect:
+        return tree.Expect(c.span, "", figure=c.nodes[0])
 
-    def conditional(self, p: Parts) -> tree.Statement:
-        clause: tree.Statement = p.nodes[0]
-        return evolve(clause, span=p.span, condition=p.nodes[1])
+    # Clauses
 
-    def cost(self, p: Parts) -> tree.Cost:
-        return tree.Cost(p.span, p.nodes[0], p.says("per model"), p.says("for all models"))
+    def guard(self, c: _Children) -> tree.Guard:
+        return tree.Guard(c.span, c.phrase == "unless", c.nodes[0])
 
-    def naming(self, p: Parts) -> tree.Naming:
-        return tree.Naming(p.span, " ".join(p.keywords), p.nodes[0].values)
+    def guarded_clause(self, c: _Children) -> tree.Statement:
+        clause: tree.Statement = c.nodes[0]
+        return evolve(clause, span=c.span, guard=c.nodes[1])
 
-    def including(self, p: Parts) -> tree.Including:
-        return tree.Including(p.span, p.keywords[0], p.all(tree.Choice))
+    def cost(self, c: _Children) -> tree.Cost:
+        return tree.Cost(c.span, c.nodes[0], "per model" in c.keywords, "all" in c.keywords)
 
-    def counted(self, p: Parts) -> tree.Choice:
-        return tree.Choice(p.span, p.nodes[-1], p.first(tree.Number))
+    def name_list(self, c: _Children) -> tree.NameList:
+        return tree.NameList(c.span, _typed(c.phrase, tree.NameListWord), c.names)
 
-    def profile(self, p: Parts) -> tree.Profile:
-        return tree.Profile(p.span, tuple(pair.values for pair in p.nodes))
+    def drop(self, c: _Children) -> tree.Drop:
+        return tree.Drop(c.span, _typed(c.phrase.removeprefix("drop "), DropWord), c.names)
 
-    def limit(self, p: Parts) -> tree.Limit:
-        return tree.Limit(p.span, p.nodes[0] if len(p.nodes) > 1 else None, p.nodes[-1])
+    def entry_list(self, c: _Children) -> tree.EntryList:
+        return tree.EntryList(c.span, _typed(c.keywords[0], IncludingWord), tuple(c.nodes))
 
-    def no_limit(self, p: Parts) -> tree.Limit:
-        return tree.Limit(p.span, None, None)
+    def counted(self, c: _Children) -> tree.Choice:
+        return tree.Choice(c.span, c.nodes[-1], c.first(tree.Number))
 
-    def from_book(self, p: Parts) -> tree.From:
-        return tree.From(p.span, p.string, p.nodes[0].values if p.nodes else ())
+    def profile(self, c: _Children) -> tree.Profile:
+        return tree.Profile(c.span, tuple(pair.values for pair in c.nodes))
 
-    def ban(self, p: Parts) -> tree.Ban:
-        return tree.Ban(p.span, p.all(tree.Target))
+    def limit(self, c: _Children) -> tree.Limit:
+        minimum = c.nodes[0] if len(c.nodes) > 1 else None
+        return tree.Limit(c.span, minimum, c.nodes[-1] if c.nodes else None)
 
-    def set_value(self, p: Parts) -> tree.SetValue:
-        return tree.SetValue(p.span, p.nodes[0], p.after("of"), p.nodes[-1])
+    def from_book(self, c: _Children) -> tree.From:
+        return tree.From(c.span, c.string, c.names)
 
-    def set_limit(self, p: Parts) -> tree.SetLimit:
-        return tree.SetLimit(p.span, p.nodes[0], p.nodes[1])
+    def ban(self, c: _Children) -> tree.Ban:
+        return tree.Ban(c.span, tuple(c.nodes))
 
-    def show(self, p: Parts) -> tree.Show:
-        return tree.Show(p.span, p.string.text, p.nodes[0])
+    def set_value(self, c: _Children) -> tree.SetValue:
+        return tree.SetValue(c.span, c.nodes[0], c.after("of"), c.nodes[-1])
 
-    def offer(self, p: Parts) -> tree.Offer:
-        return tree.Offer(
-            p.span, p.says("each model"), p.says("must"), p.first(tree.HowMany), p.all(tree.Choice)
-        )
+    def set_limit(self, c: _Children) -> tree.SetLimit:
+        return tree.SetLimit(c.span, c.nodes[0], c.nodes[1])
 
-    def swap(self, p: Parts) -> tree.Offer:
-        given_up, *taken = p.all(tree.Choice)
-        return evolve(self.offer(p), choices=tuple(taken), given_up=given_up)
+    def show(self, c: _Children) -> tree.Show:
+        return tree.Show(c.span, c.string.text, c.nodes[0])
 
-    def replacement(self, p: Parts) -> tree.Offer:
-        offer: tree.Offer = p.nodes[0]
-        return evolve(offer, span=p.span, replaces=True)
+    def offer(self, c: _Children) -> tree.Offer:
+        each_model, must = "each" in c.keywords, "must" in c.keywords
+        return tree.Offer(c.span, each_model, must, c.first(tree.HowMany), c.all(tree.Choice))
 
-    def choice(self, p: Parts) -> tree.Choice:
-        return tree.Choice(p.span, p.nodes[0], category=p.after("as"), price=p.after("at"))
+    def swap(self, c: _Children) -> tree.Offer:
+        given_up, *taken = c.all(tree.Choice)
+        return evolve(self.offer(c), choices=tuple(taken), given_up=given_up)
 
-    def trade(self, p: Parts) -> tree.Choice:
-        counted: tree.Choice = p.nodes[0]
-        return evolve(counted, span=p.span, price=p.after("at"))
+    def replacement(self, c: _Children) -> tree.Offer:
+        offer: tree.Offer = c.nodes[0]
+        return evolve(offer, span=c.span, replaces=True)
 
-    def how_many(self, p: Parts) -> tree.HowMany:
-        return tree.HowMany(p.span, " ".join(p.keywords), tuple(p.nodes))
+    def choice(self, c: _Children) -> tree.Choice:
+        return tree.Choice(c.span, c.nodes[0], category=c.after("as"), price=c.after("at"))
 
+    def trade(self, c: _Children) -> tree.Choice:
+        counted: tree.Choice = c.nodes[0]
+        return evolve(counted, span=c.span, price=c.after("at"))
 
-class Expressions:
-    def operation(self, p: Parts) -> tree.Operation:
-        return tree.Operation(p.span, " ".join(p.keywords), tuple(p.nodes))
+    def how_many(self, c: _Children) -> tree.HowMany:
+        return tree.HowMany(c.span, _typed(c.phrase, tree.HowManyWords), tuple(c.nodes))
 
-    conditional_value = for_each = operation
+    # Expressions
 
-    def amount(self, p: Parts) -> tree.Operation:
-        return tree.Operation(p.span, "amount", tuple(p.nodes))
+    def operation(self, c: _Children) -> tree.Operation | tree.Function:
+        if (phrase := c.phrase) in _FUNCTIONS:
+            return tree.Function(c.span, _FUNCTIONS[phrase], c.nodes[0])
+        return tree.Operation(c.span, _typed(phrase or "amount", tree.OperatorWords), tuple(c.nodes))
 
-    def chain(self, p: Parts) -> tree.Chain:
-        return tree.Chain(p.span, tuple(p.keywords), tuple(p.nodes))
+    def chain(self, c: _Children) -> tree.Chain:
+        operators = tuple(_typed(keyword, tree.ChainOperator) for keyword in c.keywords)
+        return tree.Chain(c.span, operators, tuple(c.nodes))
 
-    def per(self, p: Parts) -> tree.Per:
-        *step, base = p.nodes[1].values
-        return tree.Per(p.span, p.nodes[0], step[0] if step else None, base, len(p.nodes) > 2)
+    def per(self, c: _Children) -> tree.Per:
+        *step, base = c.nodes[1].values
+        return tree.Per(c.span, c.nodes[0], step[0] if step else None, base, "rounded" in c.keywords)
 
-    def per_one_model(self, p: Parts) -> tree.Per:
-        return tree.Per(p.span, p.nodes[0], None, tree.Keyword(p.words[0].span, "models"), False)
+    def per_one_model(self, c: _Children) -> tree.Per:
+        return tree.Per(c.span, c.nodes[0], None, tree.Keyword(c.tokens[0].span, "models"), False)
 
-    def group(self, p: Parts) -> tree.Group:
-        return tree.Group(p.span, tuple(p.nodes))
+    def group(self, c: _Children) -> tree.Brackets:
+        return tree.Brackets(c.span, tuple(c.nodes))
 
-    def call(self, p: Parts) -> tree.Call:
-        return tree.Call(p.span, p.nodes[0], p.nodes[1].members)
+    def call(self, c: _Children) -> tree.Call:
+        return tree.Call(c.span, c.nodes[0], c.nodes[1].members)
 
-    def keyword(self, p: Parts) -> tree.Keyword:
-        return tree.Keyword(p.span, " ".join(p.keywords))
+    def keyword(self, c: _Children) -> tree.Keyword:
+        return tree.Keyword(c.span, _typed(c.phrase, tree.KeywordWord))
 
-    word = keyword
+    def name(self, c: _Children) -> tree.Name:
+        return _name(c.tokens[0])
 
-    def name(self, p: Parts) -> tree.Name:
-        return _name(p.words[0])
+    def number(self, c: _Children) -> tree.Number:
+        return tree.Number(c.span, exact(c.tokens[0].text))
 
-    def number(self, p: Parts) -> tree.Number:
-        return tree.Number(p.span, exact(p.words[0].text))
+    def negative(self, c: _Children) -> tree.Number:
+        return tree.Number(c.span, -c.nodes[0].value)
 
-    def negative(self, p: Parts) -> tree.Number:
-        return tree.Number(p.span, -p.nodes[0].value)
+    def several(self, c: _Children) -> _Several:
+        return _Several(c.span, tuple(c.nodes))
 
-    def several(self, p: Parts) -> _Part:
-        return _Part(p.span, tuple(p.nodes))
 
-    step = stat_value = several
-
-
-class Builder:
-    """What lark calls: it hands each rule's children to the method of that name."""
+class TreeBuilder:
+    """The transformer that lark calls. It hands each rule's children to the method of that name."""
 
     def __getattr__(self, rule: str) -> Callable[[list[Any]], Any]:
-        for methods in (Statements(), Clauses(), Expressions()):
-            if not rule.startswith("_") and (method := getattr(methods, rule, None)):
-                return lambda children: method(Parts(children))
-        raise AttributeError(rule)
+        if rule.startswith("_"):
+            raise AttributeError(rule)
+        make_node = getattr(_NodeMakers(), rule)
+        return lambda children: make_node(_Children(children))

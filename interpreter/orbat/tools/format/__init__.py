@@ -1,1 +1,1 @@
-"""The one layout of a rulebook file. `formatter.formatted` is the way in."""
+"""`orbat fmt`: gives a rulebook file the standard layout. Start at `formatter.formatted`."""

@@ -1,21 +1,28 @@
-"""Writes the words of one statement with single spaces, keeping the author's line breaks."""
+"""Spaces the text within lines: one space between tokens, and a table's columns lined up."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+
+from wcwidth import wcswidth
 
 from orbat.base.spans import Span
+from orbat.base.text import fold
 from orbat.compiler.syntax import tree
-from orbat.compiler.syntax.tokens import Word, words
+from orbat.compiler.syntax.line_structure import cells
+from orbat.compiler.syntax.tables import CLAUSE_COLUMNS, ruled_lines
+from orbat.compiler.syntax.tokens import SourceToken, tokenize, unquoted
 
 INDENT = 2
-# Deeper than a block, so that the rest of a statement is never taken for one.
+# A continued line is indented further than a block, so that a reader can tell the two apart.
 _CONTINUED = 4
 _NO_SPACE_BEFORE = frozenset(",:)%")
+# A longer cell sticks out, because padding every row to match it could multiply the size of the file.
+_WIDEST_COLUMN = 120
 
 
-def joints(nodes: Iterable[object]) -> set[int]:
-    """Where a word ends that holds on to the next: a leading minus, or a name before its brackets."""
+def unspaced_positions(file: tree.File) -> set[int]:
+    """The end of each token that takes no space after it: a leading minus, or a name before its brackets."""
     found = set()
-    for node in nodes:
+    for node in tree.all_nodes(file):
         match node:
             case tree.Call(name=name) | tree.Define(name=name):
                 found.add(name.span.end)
@@ -25,39 +32,83 @@ def joints(nodes: Iterable[object]) -> set[int]:
     return found
 
 
-def spaced(statement: Span, joined: set[int]) -> Iterator[tuple[int, int, str]]:
-    """For each of its lines: the number, how much deeper it stands than the first, and the text."""
+def spaced_lines(statement: Span, unspaced: set[int]) -> Iterator[tuple[int, int, str]]:
+    """The number, extra indent and text of each line of the statement. The author's line breaks stay."""
     text, number, depth = statement.source.text, statement.line, 0
     parts: list[str] = []
     opened_at: list[int] = []
-    end, glued = statement.start, True
-    for word in words(statement):
-        sign = word.text if word.sort == "sign" else ""
-        if breaks := text.count("\n", end, word.span.start):
+    end, no_space = statement.start, True
+    for token in tokenize(statement):
+        sign = token.text if token.sort == "sign" else ""
+        if breaks := text.count("\n", end, token.span.start):
             yield number, depth, "".join(parts)
             number, depth, parts = number + breaks, _depth(opened_at, sign), []
-        elif not glued and sign not in _NO_SPACE_BEFORE:
+        elif not no_space and sign not in _NO_SPACE_BEFORE:
             parts.append(" ")
-        parts.append(_written(word))
+        parts.append(_token_text(token))
         if sign == "(":
             opened_at.append(depth)
         elif sign == ")":
             opened_at.pop()
-        end = word.span.end
-        glued = sign == "(" or end in joined
+        end = token.span.end
+        no_space = sign == "(" or end in unspaced
     yield number, depth, "".join(parts)
 
 
 def _depth(opened_at: list[int], sign: str) -> int:
-    """`opened_at` holds the depth of the line on which each open bracket stands."""
+    """A continued line's extra indent. `opened_at` holds that of the line of each open bracket."""
     if sign == ")":
         return opened_at[-1]
     return opened_at[-1] + INDENT if opened_at and opened_at[-1] else _CONTINUED
 
 
-def _written(word: Word) -> str:
-    if word.sort == "sign":
-        return word.text
-    if word.sort == "STRING":
-        return word.span.source.text[word.span.start : word.span.end]
-    return word.span.text
+def _token_text(token: SourceToken) -> str:
+    if token.sort == "sign":
+        return token.text
+    if token.sort == "STRING":
+        return token.span.source.text[token.span.start : token.span.end]
+    return token.span.text
+
+
+def aligned_rows(rows: list[Span], unspaced: set[int]) -> Iterator[str]:
+    """The text of each row without its comment, padded by how wide the cells are on a screen."""
+    ruled = ruled_lines(rows)
+    found = [[] if index in ruled else cells(row) for index, row in enumerate(rows)]
+    first = next(row for row in found if row)
+    clause_columns = {index for index, cell in enumerate(first) if _heading(cell) in CLAUSE_COLUMNS}
+    texts = [
+        [
+            _cell(cell, unspaced, row is not first and index in clause_columns)
+            for index, cell in enumerate(row)
+        ]
+        for row in found
+    ]
+    widths = [
+        max((width for width in map(_width, column) if width <= _WIDEST_COLUMN), default=0)
+        for column in zip(*filter(None, texts), strict=True)
+    ]
+    for written, row_texts in zip(rows, texts, strict=True):
+        if row_texts:
+            pairs = zip(row_texts, widths, strict=True)
+            padded = (text + " " * (width - _width(text)) for text, width in pairs)
+            yield f"| {' | '.join(padded)} |"
+        else:
+            filler = "-" if written.text.partition("#")[0].strip("| ") else " "
+            yield f"|{'|'.join(filler * (width + 2) for width in widths)}|"
+
+
+def _heading(cell: Span) -> str:
+    return fold(unquoted(cell.text) if cell.text.startswith(('"', "“", "„")) else cell.text)
+
+
+def _cell(cell: Span, unspaced: set[int], is_clause: bool) -> str:
+    text = cell.text
+    # Whether a bar or a `#` belongs to the cell depends on the spaces around its quotes.
+    if is_clause and "|" not in text and "#" not in text:
+        return next(spaced_lines(cell, unspaced))[2]
+    return text
+
+
+def _width(text: str) -> int:
+    width = wcswidth(text)
+    return len(text) if width < 0 else width

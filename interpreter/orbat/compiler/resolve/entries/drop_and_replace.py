@@ -1,0 +1,176 @@
+"""Applies the clauses that remove or replace others: `drop`, `replace`, `has no` and `may not take`."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from attrs import evolve, frozen
+
+from orbat.base.problems import Problems
+from orbat.base.text import fold
+from orbat.compiler.resolve.entries.inheritance import RankedClause
+from orbat.compiler.resolve.entries.precedence import are_unordered, report_clash
+from orbat.compiler.resolve.statements.rules import replace_rule, rules_among
+from orbat.model import expressions as model
+from orbat.model.clauses import (
+    Ban,
+    Clause,
+    Dropping,
+    Including,
+    Label,
+    Offer,
+    Rule,
+    RuleChange,
+    Show,
+    StatChange,
+    Text,
+)
+from orbat.model.symbols import Symbol
+
+# For each rule that is changed, its replacement, or None if it is dropped.
+ChangedRules = dict[Rule, Rule | None]
+_RankedOffer = RankedClause[Offer]
+
+
+def _overrides(change: RankedClause[Clause], other: RankedClause[Clause]) -> bool:
+    """A nearer clause is an exception to the change and stays, unless the change amends from a later file."""
+    if change.distance == other.distance:
+        return change.rank >= other.rank
+    return change.distance < other.distance or (change.block.amends and change.file_order > other.file_order)
+
+
+def _drops(drop: Dropping, clause: Clause) -> bool:
+    names: Iterable[Symbol | str] = ()
+    match clause:
+        case Ban(picks=model.Named(symbols=symbols)) if drop.word == "ban":
+            names = symbols
+        case Including(word=drop.word):
+            names = [clause.entry]
+        case Label(word=drop.word):
+            names = [clause.symbol]
+        case StatChange() if drop.word == "set":
+            names = [clause.stat]
+        case Text(word=drop.word):
+            names = [fold(clause.text)]
+        case Show() if drop.word == "show":
+            names = [fold(clause.label)]
+    return not drop.names.isdisjoint(names)
+
+
+@frozen
+class ChangeApplier:
+    """Each method takes the clauses of one entry, and adds the changes that find a target to `effective`."""
+
+    members: Callable[[Symbol], Sequence[Symbol]]
+    effective: set[Clause]
+    problems: Problems
+
+    def apply_drops(self, found: list[RankedClause[Clause]]) -> list[RankedClause[Clause]]:
+        for change in list(found):
+            if isinstance(drop := change.clause, Dropping):
+                gone = [each for each in found if _drops(drop, each.clause) and _overrides(change, each)]
+                if gone:
+                    self.effective.update([drop, *(each.clause for each in gone)])
+                    found = [each for each in found if each not in gone]
+        return found
+
+    def apply_has_no(
+        self, has: Sequence[RankedClause[Including]], removals: Sequence[RankedClause[Label]]
+    ) -> tuple[Including, ...]:
+        kept = []
+        for ranked in has:
+            naming_it = (each for each in removals if ranked.clause.entry in self.members(each.clause.symbol))
+            if removing := [each.clause for each in naming_it if _overrides(each, ranked)]:
+                self.effective.update(removing)
+            else:
+                kept.append(ranked.clause)
+        return tuple(kept)
+
+    def apply_to_offers(
+        self, offers: Sequence[_RankedOffer], removals: Sequence[RankedClause[Label]]
+    ) -> list[_RankedOffer]:
+        """Applies `replace` and then `may not take`. The offers must already list entries, and not kinds."""
+        kept = [each for each in offers if not each.clause.replaces]
+        replacements = (each for each in offers if each.clause.replaces)
+        for change in sorted(replacements, key=lambda each: (each.file_order, -each.distance, each.rank)):
+            if old := self._offer_to_replace(change, kept):
+                if old.clause.replaces and old.about is change.about and are_unordered(old, change):
+                    report_clash(old, change, "the same offer", self.problems)
+                kept[kept.index(old)] = change
+        for removal in removals:
+            kept = [self._without(removal, each) if _overrides(removal, each) else each for each in kept]
+        return kept
+
+    def _offer_to_replace(self, change: _RankedOffer, offers: list[_RankedOffer]) -> _RankedOffer | None:
+        """The offer that lists exactly the same entries, or else the only one that lists any of them."""
+
+        def entries(offer: _RankedOffer) -> set[Symbol]:
+            return {choice.symbol for choice in offer.clause.choices}
+
+        listed, span = entries(change), change.clause.span
+        overlapping = [each for each in offers if _overrides(change, each) and listed & entries(each)]
+        found = [each for each in overlapping if entries(each) == listed] or overlapping
+        if found:
+            # `change` holds a copy of the clause, so find the original.
+            self.effective.update(each for each in change.block.clauses if each.span == span)
+        if len(found) > 1:
+            message = f"{len(found)} offers list some of these, so it is not clear which is replaced."
+            hint = "Withdraw them with `may not take`, or list exactly what one of them lists."
+            related = [("it could be this", each.clause.span) for each in found]
+            self.problems.error("ambiguous", span, message, hint, related)
+        return found[0] if len(found) == 1 else None
+
+    def _without(self, removal: RankedClause[Label], offer: _RankedOffer) -> _RankedOffer:
+        symbol = removal.clause.symbol
+        gone = {symbol, *self.members(symbol)}
+        choices = tuple(each for each in offer.clause.choices if gone.isdisjoint((each.symbol, each.by)))
+        if len(choices) == len(offer.clause.choices):
+            return offer
+        if removal.rank == offer.rank and removal.about is offer.about and not choices:
+            report_clash(offer, removal, f"whether {symbol.name} may be taken", self.problems)
+        self.effective.add(removal.clause)
+        must = offer.clause.must and bool(choices)
+        return evolve(offer, clause=evolve(offer.clause, choices=choices, must=must))
+
+    def apply_to_rules(
+        self, declared: Sequence[RankedClause[Rule | Offer]], changes: Sequence[RankedClause[RuleChange]]
+    ) -> ChangedRules:
+        """The nearest change to a rule wins, and then the latest."""
+        changed: ChangedRules = {}
+        last_change: dict[Rule, RankedClause[RuleChange]] = {}
+        for change in sorted(changes, key=lambda each: (-each.distance, each.rank)):
+            if not (rule := self._rule_to_change(change, declared)):
+                continue
+            last = last_change.get(rule)
+            is_equally_near = last and last.distance == change.distance
+            if last and is_equally_near and (last.about is not change.about or are_unordered(last, change)):
+                report_clash(last, change, f'the rule "{rule.name}"', self.problems)
+            new = change.clause.replacement
+            changed[rule] = new and evolve(replace_rule(changed.get(rule) or rule, new), when=rule.when)
+            last_change[rule] = change
+        return changed
+
+    def _rule_to_change(
+        self, change: RankedClause[RuleChange], declared: Sequence[RankedClause[Rule | Offer]]
+    ) -> Rule | None:
+        wanted = change.clause
+        named = [
+            (ranked, rule)
+            for ranked in declared
+            for rule in rules_among([ranked.clause])
+            if (rule is wanted.original if wanted.original else fold(rule.name) == fold(wanted.name))
+        ]
+        not_nearer = [rule for ranked, rule in named if ranked.distance >= change.distance]
+        found = not_nearer or [rule for ranked, rule in named if _overrides(change, ranked)]
+        if not found:
+            return None
+        self.effective.add(wanted)
+        if len(found) > 1:
+            related = [("it could be this", rule.span) for rule in found]
+            message = f'{len(found)} rules of {change.about.name} are called "{wanted.name}".'
+            self.problems.error("ambiguous", wanted.span, message, "Give them different names.", related)
+            return None
+        if found[0].advice != wanted.advice:
+            word, what = ("advice", "advice") if found[0].advice else ("rule", "a rule")
+            hint = f"Write `{word}` here. To turn one into the other, drop it and add a new one."
+            related = [("declared", found[0].span)]
+            self.problems.error("no-target", wanted.span, f'"{wanted.name}" is {what}.', hint, related)
+        return found[0]

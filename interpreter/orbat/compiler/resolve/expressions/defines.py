@@ -1,0 +1,161 @@
+"""Declares, replaces and checks `define`s, and expands each one where it is used."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import evolve
+
+from orbat.base.spans import Span
+from orbat.compiler.resolve.expressions.environment import (
+    TOO_DEEP,
+    DefineArgument,
+    Environment,
+    ExpressionSizeError,
+    Invalid,
+)
+from orbat.compiler.resolve.expressions.quantities import arithmetic
+from orbat.compiler.syntax import tree
+from orbat.model import expressions as model
+from orbat.model.operators import Connective, Operator
+from orbat.model.symbols import Symbol
+
+_MAX_QUOTED_LENGTH = 200
+
+
+def declare_defines(env: Environment) -> None:
+    module = env.scope.module
+    statements = [each for each in module.file.statements if isinstance(each, tree.Define)]
+    for statement in statements:
+        if not statement.replaces:
+            env.state.defines[module.symbols[statement.name.span]] = (statement, env.scope)
+    for statement in statements:
+        if statement.replaces:
+            _replace(statement, env)
+
+
+def _replace(statement: tree.Define, env: Environment) -> None:
+    """The symbol gets the new body. The old body moves to a new symbol, which `usual` refers to."""
+    state, scope = env.state, env.scope
+    define = scope.only(statement.name.span, scope.all(statement.name, ("define",)))
+    if define is None:
+        return
+    old, old_scope = state.defines[define]
+    related = [("the one that it replaces", old.span)]
+    if not scope.module.is_house_rules:
+        hint = "Give this one a name of its own."
+        env.error(statement.span, "Only a variant can replace a `define`.", hint, "misplaced")
+    elif old_scope is scope:
+        env.error(
+            statement.span, f"Two lines say what {define.name} is.", "Keep one of them.", "clash", related
+        )
+    elif len(old.parameters) != len(statement.parameters):
+        message = f"{define.name} takes {len(old.parameters)} in brackets, so its replacement must too."
+        env.error(statement.name.span, message, related=related)
+    else:
+        usual = Symbol("define", define.name, old.name.span)
+        if define in state.usual_defines:
+            state.usual_defines[usual] = state.usual_defines[define]
+        state.usual_defines[define] = usual
+        state.defines[usual], state.defines[define] = (old, old_scope), (statement, scope)
+
+
+def check_define(statement: tree.Define, env: Environment) -> None:
+    """Reports the mistakes in a `define`, whether or not anything uses it."""
+    state, span = env.state, statement.name.span
+    state.parts = 0
+    holding_it = (symbol for symbol, (written, _) in state.defines.items() if written is statement)
+    define = next(holding_it, None) if statement.replaces else env.scope.module.symbols[span]
+    if not define or define in state.oversized_defines:
+        return
+    current, _ = state.defines[define]
+    unknown = {parameter.text: Invalid(parameter.span) for parameter in current.parameters}
+    if len(unknown) < len(current.parameters):
+        env.error(current.name.span, "Two of the names in its brackets are the same.", code="duplicate")
+    try:
+        evolve(env.at_pick(), bound=unknown, expanding=(define,)).resolve(current.body)
+    except ExpressionSizeError as error:
+        state.oversized_defines.add(define)
+        env.error(span, str(error), code="too-big")
+
+
+def expand_define(
+    define: Symbol, use: Span, arguments: tuple[tree.Expression, ...], env: Environment
+) -> model.Expression:
+    state = env.state
+    statement, scope = state.defines[define]
+    parameters = [parameter.text for parameter in statement.parameters]
+    if define in env.expanding:
+        return _report_cycle(env.expanding[env.expanding.index(define) :], use, env)
+    # Once one `define` is too large the load has failed, and expanding more would only repeat the message.
+    if define in state.oversized_defines or (state.oversized_defines and arguments):
+        return Invalid(use)
+    if len(arguments) != len(parameters):
+        message = f"{define.name} takes {len(parameters)} in brackets, and has {len(arguments)} here."
+        form = ", ".join(parameters)
+        hint = f"Write it as `{define.name}({form})`." if form else "Write it without brackets."
+        return env.error(use, message, hint)
+    key = (define, env.holder, env.army_wide, env.in_price)
+    if key in state.expanded:
+        body, body_depth = state.expanded[key]
+        state.note_depth(state.depth + body_depth)
+    else:
+        given = dict(zip(parameters, arguments, strict=True))
+        bound = {parameter: DefineArgument(argument, env) for parameter, argument in given.items()}
+        inner = evolve(env, scope=scope, bound=bound, usual=None, expanding=(*env.expanding, define))
+        deepest_outside, state.deepest = state.deepest, state.depth
+        try:
+            with state.problems.reached_from(use):
+                body = inner.resolve(_quote_arguments(statement.body, given) if given else statement.body)
+        except (ExpressionSizeError, RecursionError) as error:
+            state.oversized_defines.add(define)
+            raise error if isinstance(error, ExpressionSizeError) else ExpressionSizeError(TOO_DEEP) from None
+        if not arguments:
+            state.expanded[key] = (body, state.deepest - state.depth)
+        state.note_depth(deepest_outside)
+    if isinstance(body, model.Selection):
+        return body
+    if isinstance(body, model.Condition):
+        return model.Logic(use, Connective.DEFINE, (body,))
+    assert isinstance(body, model.Quantity)
+    return arithmetic(use, Operator.DEFINE, [body], env)
+
+
+def _report_cycle(cycle: tuple[Symbol, ...], use: Span, env: Environment) -> Invalid:
+    """Starts from the one declared first, so that the message is the same wherever the cycle was entered."""
+    start = cycle.index(min(cycle, key=lambda define: define.span.start))
+    first, *others = cycle[start:] + cycle[:start]
+    chain = " → ".join(each.name for each in (first, *others, first))
+    hint = "One of them has to be written without the others."
+    related = [("the circle goes through", define.span) for define in others]
+    env.error(first.span, f"{first.name} is defined by way of itself: {chain}.", hint, "cycle", related)
+    return Invalid(use)
+
+
+def _quote_arguments(
+    expression: tree.Expression, arguments: Mapping[str, tree.Expression]
+) -> tree.Expression:
+    """Puts the arguments into the text of each span, so that a finding quotes `Hero ≤ 2` and not `S ≤ n`."""
+    span = expression.span
+    if isinstance(expression, tree.Name):
+        if (argument := arguments.get(expression.text)) is None:
+            return expression
+        words = f"({argument.span.text})" if isinstance(argument, tree.Chain) else argument.span.text
+        return evolve(expression, span=evolve(span, words=words))
+    changes: dict[str, Any] = {}
+    inner: list[tree.Expression] = []
+    for name, value in vars(expression).items():
+        if isinstance(value, tree.Expression):
+            changes[name] = _quote_arguments(value, arguments)
+            inner.append(changes[name])
+        elif isinstance(value, tuple) and name != "operators":
+            changes[name] = tuple(_quote_arguments(each, arguments) for each in value)
+            inner += changes[name]
+    text, position, pieces = span.source.text, span.start, []
+    for part in (each.span for each in inner if each.span.words):
+        pieces += [text[position : part.start], part.words]
+        position = part.end
+    if not pieces:
+        return expression
+    words = " ".join("".join([*pieces, text[position : span.end]]).split())
+    quoted = evolve(span, words=words if len(words) <= _MAX_QUOTED_LENGTH else "")
+    return evolve(expression, span=quoted, **changes)

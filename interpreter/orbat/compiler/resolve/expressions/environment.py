@@ -1,0 +1,159 @@
+"""Where an expression stands, which decides what its names mean. Every resolving function takes this."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count
+from typing import Literal
+
+from attrs import define, evolve, field, frozen
+
+from orbat.base import limits
+from orbat.base.problems import Problems
+from orbat.base.spans import Span
+from orbat.base.text import fold
+from orbat.compiler.resolve.linking.name_lookup import NameScope, StatValues
+from orbat.compiler.syntax import tree
+from orbat.model import expressions as model
+from orbat.model.ruleset import Setting
+from orbat.model.symbols import PLAIN, Symbol
+
+# What the enclosing block is about, and so what `this` means.
+Holder = Literal["army", "force", "pick"]
+Related = Iterable[tuple[str, Span]]
+
+TOO_DEEP = f"Written out in full, this nests more than {limits.EXPRESSION_DEPTH} operations deep."
+
+
+@frozen(eq=False, slots=False)
+class Invalid(model.Quantity, model.Selection, model.Condition):
+    """Replaces an expression whose mistake is reported. It fits anywhere, so no second message follows."""
+
+    dimension: str = PLAIN
+
+
+class ExpressionSizeError(Exception):
+    """An expression is too large or too deep. This ends the resolving of its statement."""
+
+
+@frozen
+class DefineArgument:
+    """An argument of a `define`. It is resolved where the body uses it, but with the caller's names."""
+
+    expression: tree.Expression
+    caller: "Environment"
+
+
+@define
+class LoadState:
+    """What all the files of one load share."""
+
+    problems: Problems
+    stats: StatValues
+    # This is `dispatch.resolve_expression`, which cannot be imported here without a cycle.
+    dispatch: Callable[[tree.Expression, "Environment"], model.Expression]
+    settings: dict[Symbol, Setting] = field(factory=dict)
+    stat_change_ranks: Iterator[int] = field(factory=count)
+    defines: dict[Symbol, tuple[tree.Define, NameScope]] = field(factory=dict)
+    # For each `define` that is replaced, the earlier version, which `usual` means in it.
+    usual_defines: dict[Symbol, Symbol] = field(factory=dict)
+    oversized_defines: set[Symbol] = field(factory=set)
+    # Two caches: the body and depth of a `define` without arguments, and the results of `to_dimension`.
+    expanded: dict[tuple[Symbol, Holder, bool, bool], tuple[model.Expression, int]] = field(factory=dict)
+    converted: dict[tuple[model.Expression, str], model.Quantity] = field(factory=dict)
+    # Counters for the bounds in base/limits.py. `parts` starts again at each statement.
+    depth: int = 0
+    deepest: int = 0
+    parts: int = 0
+    spare_parts: int = limits.LOAD_PARTS
+
+    def note_depth(self, depth: int) -> None:
+        self.deepest = max(self.deepest, depth)
+        if depth > limits.EXPRESSION_DEPTH:
+            raise ExpressionSizeError(TOO_DEEP)
+
+
+@frozen
+class Environment:
+    state: LoadState
+    scope: NameScope
+    holder: Holder = "army"
+    # A name by itself counts across the army here, and not only inside the pick.
+    army_wide: bool = False
+    # The variables of the enclosing `each`, and the parameters of the enclosing `define`.
+    bound: Mapping[str, Symbol | DefineArgument | Invalid] = field(factory=dict)
+    # Makes the node for `usual`, if that word is allowed here.
+    usual: Callable[[Span], model.Expression] | None = None
+    # The `define`s that are being expanded, outermost first.
+    expanding: tuple[Symbol, ...] = ()
+    in_price: bool = False
+
+    def binding(self, name: tree.Name) -> Symbol | DefineArgument | Invalid | None:
+        """The variable or parameter of that name. In `each levy in Levy`, letter case tells the two apart."""
+        if not self.bound or name.text in self.bound:
+            return self.bound.get(name.text)
+        alike = (bound for text, bound in self.bound.items() if fold(text) == fold(name.text))
+        return None if self.scope.called(name.text) else next(alike, None)
+
+    def follow_arguments(self, expression: tree.Expression) -> tuple[tree.Expression, "Environment"]:
+        """For a `define`'s parameter, its argument and the environment for that. Otherwise, the same."""
+        env = self
+        while isinstance(expression, tree.Name) and isinstance(
+            bound := env.binding(expression), DefineArgument
+        ):
+            expression = bound.expression
+            env = evolve(bound.caller, holder=env.holder, army_wide=env.army_wide)
+        return expression, env
+
+    def resolve(self, expression: tree.Expression) -> model.Expression:
+        state = self.state
+        state.parts += 1
+        if state.parts > limits.EXPRESSION_PARTS:
+            message = f"Written out in full, this has more than {limits.EXPRESSION_PARTS:,} parts."
+            raise ExpressionSizeError(message)
+        if not state.depth:
+            state.spare_parts += limits.LOAD_PARTS_EACH
+        elif self.expanding:
+            state.spare_parts -= 1
+            if state.spare_parts < 0:
+                raise ExpressionSizeError(
+                    f"Written out in full, this rulebook's `define`s have more than {limits.LOAD_PARTS:,} "
+                    f"parts, and {limits.LOAD_PARTS_EACH} more for each expression in it."
+                )
+        state.depth += 1
+        try:
+            state.note_depth(state.depth)
+            return state.dispatch(expression, self)
+        finally:
+            state.depth -= 1
+
+    def selection(self, expression: tree.Expression) -> model.Selection:
+        node = self.resolve(expression)
+        if isinstance(node, model.Selection):
+            return node
+        hint = "Name an entry, a kind or a category, or write `this`, `parent`, `unit`, `force` or `army`."
+        return self.error(expression.span, f"`{expression.span.text}` does not name any picks.", hint)
+
+    def condition(self, expression: tree.Expression) -> model.Condition:
+        node = (evolve(self, in_price=False) if self.in_price else self).resolve(expression)
+        if isinstance(node, model.Condition):
+            return node
+        text = expression.span.text
+        hint = f"Compare it with something, as in `{text} ≥ 1`."
+        if isinstance(node, model.Selection):
+            hint = f"Write `army has {text}` or `{text} ≥ 1`. After `is` or `has`, write (A, B) for either."
+        return self.error(expression.span, f"`{text}` is not something that is true or false.", hint)
+
+    def over_army(self) -> "Environment":
+        return self if self.army_wide else evolve(self, army_wide=True)
+
+    def at_pick(self) -> "Environment":
+        return evolve(self, holder="pick", army_wide=False)
+
+    def at_each_pick(self) -> "Environment":
+        """For the part of `each`, `where` or `sum of` that is evaluated at every pick of a selection."""
+        return evolve(self, holder="pick", army_wide=False, usual=None)
+
+    def error(
+        self, span: Span, message: str, hint: str = "", code: str = "meaning", related: Related = ()
+    ) -> Invalid:
+        self.state.problems.error(code, span, message, hint, related)
+        return Invalid(span)

@@ -1,0 +1,225 @@
+"""Opens every file that a rulebook needs, notes what each declares, and puts the variants in order."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal
+
+from attrs import define, field
+
+from orbat.base import limits
+from orbat.base.problems import Problems, RulebookError
+from orbat.base.spans import Source, Span
+from orbat.base.text import fold, listed
+from orbat.compiler.syntax import tree
+from orbat.model.symbols import Sort, Symbol
+
+# Finds the file that another file names. Raises RulebookError if there is none.
+OpenFile = Callable[[str, Source], tree.File]
+ModuleRole = Literal[tree.HeadingWord, "library"]
+
+# For each keyword that names a file: what that file may be, and how to say so.
+_FileKeyword = Literal["use", "of", "from"]
+_ALLOWED: dict[_FileKeyword, tuple[tuple[ModuleRole, ...], str]] = {
+    "use": (("library", "rulebook"), "`use` takes a library or a rulebook"),
+    "of": (("rulebook", "variant"), "A variant is `of` a rulebook or another variant"),
+    "from": (("rulebook",), "`from` takes a rulebook"),
+}
+
+
+@define(eq=False)
+class Module:
+    """One file, with the files that it names and the symbols that it declares."""
+
+    file: tree.File
+    symbol: Symbol
+    heading: tree.Heading | None
+    # Every file that it reaches through `use`, each before its users. The file itself comes last.
+    includes: list["Module"] = field(factory=list)
+    # The files that it names after `of`, and after `from`.
+    bases: list["Module"] = field(factory=list)
+    books: dict[str, "Module"] = field(factory=dict)
+    symbols: dict[Span, Symbol] = field(factory=dict)
+    names: dict[str, list[Symbol]] = field(factory=dict)
+    # A file that it needs is missing or unreadable, so a name that seems unknown may be declared there.
+    incomplete: bool = False
+    # It is a variant, or only a variant includes it. Its changes then apply to allied books too.
+    is_house_rules: bool = False
+
+    # BEGIN old compiler names
+    @property
+    def taken_in(self) -> list["Module"]:
+        return self.includes
+
+    # END old compiler names
+    @property
+    def role(self) -> ModuleRole:
+        return self.heading.word if self.heading else "library"
+
+
+# The files that are being opened, outermost first, each with the place where it names the next.
+_Trail = tuple[tuple[Module, Span], ...]
+
+
+class Linker:
+    def __init__(self, open_file: OpenFile, problems: Problems) -> None:
+        self._open_file = open_file
+        self._problems = problems
+        self._by_place: dict[str, Module] = {}
+        self.modules: list[Module] = []
+
+    def link(self, files: list[tree.File]) -> list[Module]:
+        """The modules of these files. `modules` then also holds those of every file that they lead to."""
+        linked = [self._module(file, ()) for file in files]
+        # Two books may name each other with `from`. That is not a cycle, so they are opened afterwards.
+        for module in self.modules:
+            for name in _books_named(module.file):
+                if book := self._open(module, "from", name, ()):
+                    module.books[name.text] = book
+        return linked
+
+    def _module(self, file: tree.File, trail: _Trail) -> Module:
+        if known := self._by_place.get(file.source.place):
+            return known
+        if heading := file.heading:
+            symbol = Symbol("book", heading.title, heading.span)
+        else:
+            symbol = Symbol("book", file.source.name, Span(file.source, 0, 0))
+        module = self._by_place[file.source.place] = Module(file, symbol, heading)
+        self.modules.append(module)
+        for problem in file.problems:
+            self._problems.add(problem)
+        _declare(module, file.statements, None)
+        for name in heading.bases if heading else ():
+            if base := self._open(module, "of", name, trail):
+                module.bases.append(base)
+            module.incomplete |= base is None
+        includes: list[Module] = []
+        for statement in file.statements:
+            if isinstance(statement, tree.Use):
+                used = self._open(module, "use", statement.path, trail)
+                includes += used.includes if used else ()
+                module.incomplete |= used is None
+            elif isinstance(statement, tree.Unread):
+                module.incomplete |= statement.first_word in ("use", "variant", "language")
+        module.includes = [*dict.fromkeys(includes), module]
+        return module
+
+    def _open(self, user: Module, keyword: _FileKeyword, name: tree.Name, trail: _Trail) -> Module | None:
+        if len(trail) >= limits.NESTING:
+            message = f"Files may take one another in at most {limits.NESTING} deep."
+            self._problems.error("too-big", name.span, message)
+            return None
+        try:
+            file = self._open_file(name.text, user.file.source)
+        except RulebookError as error:
+            for problem in error.diagnostics:
+                self._problems.error(problem.code, name.span, problem.message, problem.hint)
+            return None
+        trail = (*trail, (user, name.span))
+        module = self._module(file, trail)
+        if not module.includes:  # It is still being opened.
+            cycle = trail[[step for step, _ in trail].index(module) :]
+            chain = " → ".join(step.file.source.name for step, _ in (*cycle, cycle[0]))
+            message = f"These files need each other in a circle: {chain}."
+            hint = "Move what these files share into a library that each of them uses."
+            related = [("the circle goes through", span) for _, span in cycle[:-1]]
+            self._problems.error("cycle", name.span, message, hint, related)
+            return None
+        roles, expected = _ALLOWED[keyword]
+        if module.role not in roles and not module.file.problems:
+            message = f"{expected}, and {name.span.text} is a {module.role}."
+            self._problems.error("wrong-file", name.span, message)
+            return None
+        return module
+
+
+def _books_named(file: tree.File) -> Iterator[tree.Name]:
+    for statement in tree.all_statements(file.statements):
+        match statement:
+            case tree.From(book=book) | tree.Rule(book=book) | tree.Amend(target=tree.Target(book=book)):
+                yield from [book] if book else []
+            case tree.Ban(targets=targets):
+                yield from (target.book for target in targets if target.book)
+
+
+def _declare(module: Module, statements: Iterable[tree.Statement], owner: Symbol | None) -> None:
+    def add(sort: Sort, name: tree.Name) -> Symbol:
+        symbol = module.symbols[name.span] = Symbol(sort, name.text, name.span, owner)
+        module.names.setdefault(fold(name.text), []).append(symbol)
+        return symbol
+
+    for statement in statements:
+        match statement:
+            case tree.Declaration():
+                symbols = [add(statement.sort, name) for name in statement.names]
+                _declare(module, statement.block, symbols[0])
+            case tree.Setting():
+                add("setting", statement.name)
+            case tree.Define(replaces=False):
+                add("define", statement.name)
+            case tree.QuotedText(word="id") if owner and fold(statement.text.text) != fold(owner.name):
+                module.names.setdefault(fold(statement.text.text), []).append(owner)
+            case tree.Unread():
+                for name in statement.names:
+                    add("unread", name)
+                _declare(module, statement.block, owner)
+            case _:
+                _declare(module, statement.block, owner)
+
+
+def included_by(modules: Iterable[Module]) -> list[Module]:
+    """These files and all that they include, each once."""
+    return list(dict.fromkeys(each for module in modules for each in module.includes))
+
+
+def base_books(module: Module) -> list[Module]:
+    """The rulebooks that a variant is `of`, also through other variants. Any other file is its own base."""
+    if module.role != "variant":
+        return [module]
+    return list(dict.fromkeys(book for base in module.bases for book in base_books(base)))
+
+
+def main_book(first: Module, problems: Problems) -> Module | None:
+    """The rulebook that is played. The user may have named it, or a variant of exactly one rulebook."""
+    books, file_name = base_books(first), first.file.source.name
+    if first.role == "library" and not first.file.problems:
+        hint = 'To make it an army list, give it a line such as `rulebook "My army"`.'
+        problems.error("wrong-file", None, f"{file_name} is a library, not a rulebook.", hint)
+    if len(books) == 1:
+        return books[0]
+    if not first.incomplete:
+        name = file_name.removesuffix(".orbat")
+        serves = listed(book.symbol.name for book in books) or "any rulebook"
+        message = f"This variant serves {serves}, and none is chosen."
+        hint = f"Name the rulebook, and lay this over it: `-r BOOK --with {name}`, or `House rules: {name}`."
+        problems.error("wrong-file", first.symbol.span, message, hint)
+    return None
+
+
+def ordered_variants(named: list[Module], book: Module, problems: Problems) -> list[Module]:
+    """The variants in the order in which they apply: as named, but each after those that it is `of`."""
+    variants: list[Module] = []
+
+    def suits_the_book(variant: Module) -> bool:
+        # A book that includes another with `use` can have that one's variants.
+        return any(each in book.includes for each in base_books(variant) or [book])
+
+    def add(variant: Module) -> None:
+        if variant not in variants:
+            for base in variant.bases:
+                if base.role == "variant" and suits_the_book(base):
+                    add(base)
+            variants.append(variant)
+
+    for module in named:
+        if module.role == "variant" and suits_the_book(module):
+            add(module)
+        elif module.role == "variant":
+            names = listed((each.file.source.name for each in base_books(module)), "or")
+            message = f"This is a variant of {names}, not of {book.file.source.name}."
+            hint = "Add that book after `of`, or leave out `of` to serve any book."
+            problems.error("wrong-file", module.symbol.span, message, hint)
+        elif not module.file.problems:
+            message = f"{module.file.source.name} is a {module.role}, not a variant."
+            hint = 'House rules start with a line such as `variant "Club night"`.'
+            problems.error("wrong-file", None, message, hint)
+    return variants

@@ -1,0 +1,215 @@
+"""Looks up names among the files that one file can see, and the texts that a stat can have."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from orbat.base.problems import Problems
+from orbat.base.spans import Span
+from orbat.base.text import did_you_mean, fold, listed, with_article
+from orbat.compiler.resolve.linking.modules import Module
+from orbat.compiler.syntax import tree
+from orbat.model.symbols import ENTRY_SORTS, Sort, Symbol, Value
+
+Sorts = tuple[Sort, ...]
+PICKABLE: Sorts = (*ENTRY_SORTS, "kind")
+SELECTABLE: Sorts = (*PICKABLE, "category")
+
+# Each suggestion searches through every name, so a file full of mistakes gets a limited number of them.
+_MAX_SUGGESTIONS = 100
+_ROLL = re.compile(r"[0-9]{1,3}\+")
+
+
+class NameScope:
+    """The names that one file can use. Every lookup but `called` reports its own failure.
+
+    A variant may also use the names in `other_books`, which it is `of` but which are not being played.
+    `all_modules` is only for messages. `references` records what each name turned out to mean.
+    """
+
+    def __init__(
+        self,
+        module: Module,
+        visible: list[Module],
+        other_books: list[Module],
+        all_modules: list[Module],
+        problems: Problems,
+    ) -> None:
+        self.module = module
+        self.modules = list(dict.fromkeys([*visible, *other_books]))
+        self._visible = visible
+        self._all_modules = all_modules
+        self._problems = problems
+        self._suggestions = 0
+        self.currencies = self.names_of(("currency",))
+        self.references: dict[Span, tuple[Symbol, ...]] = {}
+
+    @property
+    def incomplete(self) -> bool:
+        return any(module.incomplete for module in self.modules)
+
+    def statements(self) -> Iterator[tree.Statement]:
+        return (each for module in self.modules for each in tree.all_statements(module.file.statements))
+
+    def names_of(self, sorts: Sorts) -> list[str]:
+        return [
+            each.name for module in self.modules for each in module.symbols.values() if each.sort in sorts
+        ]
+
+    def called(self, text: str) -> list[Symbol]:
+        key = fold(text)
+        return [symbol for module in self.modules for symbol in module.names.get(key, ())]
+
+    def all(self, name: tree.Name, sorts: Sorts) -> list[Symbol]:
+        """Every symbol of these sorts that has the name."""
+        called = self.called(name.text)
+        found = [symbol for symbol in called if symbol.sort in sorts]
+        self.references[name.span] = tuple(found)
+        if found or any(symbol.sort == "unread" for symbol in called):
+            return found
+        if called:
+            message = f"{name.text} is {with_article(called[0].sort)}, but here it must be {_any_of(sorts)}."
+            self._problems.error("wrong-sort", name.span, message, related=[("declared", called[0].span)])
+        else:
+            self.report_unknown(name, sorts)
+        return []
+
+    def one(self, name: tree.Name, sorts: Sorts, inside: Symbol | None = None) -> Symbol | None:
+        """The nearest symbol of that name. One declared in the block of `inside` hides one outside it."""
+        found = self.all(name, sorts)
+        while inside and not any(symbol.owner is inside for symbol in found):
+            inside = inside.owner
+        nearest = [symbol for symbol in found if symbol.owner is inside]
+        if found and not nearest and found[0].owner:
+            message = f"{name.text} is declared inside {found[0].owner.name}, which alone can use it."
+            hint = "Move it to the top of the file to share it."
+            self._problems.error("unknown-name", name.span, message, hint)
+            return None
+        in_this_book = [each for each in nearest if any(each.span in m.symbols for m in self._visible)]
+        # If one book has two, `report_duplicates` has said so already.
+        chosen = in_this_book[0] if in_this_book else self.only(name.span, nearest)
+        if chosen:
+            self.references[name.span] = (chosen,)
+        return chosen
+
+    def only(self, span: Span, found: list[Symbol]) -> Symbol | None:
+        if len(found) > 1:
+            message = f"{span.text} could be {len(found)} different things."
+            hint = 'Say which, with `in` and the entry that it is declared in, or with `from "book"`.'
+            related = [("it could be this", symbol.span) for symbol in found]
+            self._problems.error("ambiguous", span, message, hint, related)
+        return found[0] if len(found) == 1 else None
+
+    def of_book(self, name: tree.Name) -> "NameScope | None":
+        """The scope of a book that this file names after `from`."""
+        if not (book := self.module.books.get(name.text)):
+            return None
+        scope = NameScope(book, book.includes, [], self._all_modules, self._problems)
+        scope.references = self.references
+        return scope
+
+    def other_books_with(self, symbols: list[Symbol], book: tree.Name) -> list[Module]:
+        """The rulebooks that share one of these symbols with `book`, without either including the other."""
+        named, sources = self.module.books[book.text], {symbol.span.source for symbol in symbols}
+        return [
+            other
+            for other in self._all_modules
+            if other.role == "rulebook"
+            and named not in other.includes
+            and other not in named.includes
+            and any(module.file.source in sources for module in other.includes)
+        ]
+
+    def targets(self, target: tree.Target, sorts: Sorts) -> list[Symbol]:
+        """What the path after `amend` or `ban` means, as in `Shield in Guards from "book"`."""
+        scope = self.of_book(target.book) if target.book else self
+        if scope is None:
+            return []
+        found: list[Symbol] = []
+        for depth, name in enumerate(reversed(target.path)):
+            called = scope.all(name, sorts if name is target.path[0] else PICKABLE)
+            inner = [symbol for symbol in called if not depth or symbol.owner in found]
+            if found and called and not inner:
+                message = f"No {name.text} is declared inside {found[0].name}."
+                self._problems.error("unknown-name", name.span, message)
+            found = inner
+            self.references[name.span] = tuple(found)
+        return found
+
+    def report_unknown(self, name: tree.Name, sorts: Sorts, also_suggest: Iterable[str] = ()) -> None:
+        if not self.incomplete:
+            self._suggestions += 1
+            hint = self._hint(name, sorts, also_suggest) if self._suggestions <= _MAX_SUGGESTIONS else ""
+            self._problems.error("unknown-name", name.span, f"Nothing is called {name.span.text}.", hint)
+
+    def _hint(self, name: tree.Name, sorts: Sorts, also_suggest: Iterable[str]) -> str:
+        for module in self._all_modules:
+            if module not in self.modules and fold(name.text) in module.names:
+                return (
+                    f"{module.file.source.name} declares it, but this file does not `use` that one. "
+                    '`amend` and `ban` can reach into an allied book with `from "book"`.'
+                )
+        for holder in self.statements():
+            akas = (each for each in holder.block if isinstance(each, tree.NameList) and each.word == "aka")
+            if any(fold(each.text) == fold(name.text) for aka in akas for each in aka.names):
+                return "That is an `aka`, which only a roster can use. Write the entry's own name."
+        if "-" in name.text and self.called(name.text.split("-")[0]):
+            return "A minus needs a space on each side."
+        suggestion = did_you_mean(name.text, [*self.names_of(sorts), *also_suggest])
+        return suggestion or f"Declare it as {_any_of(sorts)}, or `use` the file that does."
+
+
+def _any_of(sorts: Sorts) -> str:
+    names = dict.fromkeys("entry" if sort in ENTRY_SORTS else sort for sort in sorts)
+    return listed(map(with_article, names), "or")
+
+
+def report_duplicates(modules: Iterable[Module], problems: Problems) -> None:
+    """Reports a name that is declared twice. A stat may share its name with something that is no stat."""
+    seen: dict[tuple[str, bool, Symbol | None], Symbol] = {}
+    for module in modules:
+        for key, symbols in module.names.items():
+            for symbol in symbols:
+                first = seen.setdefault((key, symbol.sort == "stat", symbol.owner), symbol)
+                if first is not symbol and "unread" not in (first.sort, symbol.sort):
+                    name = symbol.name if fold(symbol.name) == key else f'The id "{key}"'
+                    hint = "Give one of them another name, or use `amend` to change the first."
+                    related = [("first declared", first.span)]
+                    problems.error("duplicate", symbol.span, f"{name} is declared twice.", hint, related)
+
+
+class StatValues:
+    """The texts that each stat has in any profile, so that a misspelt one in a rule can be reported."""
+
+    def __init__(self, modules: Iterable[Module]) -> None:
+        self._texts: dict[str, dict[str, str]] = {}
+        self._with_numbers: set[str] = set()
+        for module in modules:
+            for statement in tree.all_statements(module.file.statements):
+                match statement:
+                    case tree.Profile():
+                        for stat, value in statement.values:
+                            self._add(fold(stat.text), value)
+                    case tree.SetValue(value=tree.Name(quoted=True) as text):
+                        if fold(text.text) not in module.names:
+                            self._add(fold(statement.name.text), text)
+        with_rolls = {stat for stat, texts in self._texts.items() if any(map(_ROLL.fullmatch, texts))}
+        self._rolls = with_rolls - self._with_numbers
+
+    def _add(self, stat: str, value: tree.Number | tree.Name) -> None:
+        if isinstance(value, tree.Number):
+            self._with_numbers.add(stat)
+        else:
+            self._texts.setdefault(stat, {}).setdefault(fold(value.text), value.text)
+
+    def is_roll(self, stat: Symbol) -> bool:
+        """Whether its values are written like `5+`, and so are kept as numbers."""
+        return fold(stat.name) in self._rolls
+
+    def texts(self, stat: Symbol) -> list[str]:
+        return list(self._texts.get(fold(stat.name), {}).values())
+
+    def value(self, stat: Symbol, text: str) -> Value | None:
+        """The text as it was first spelt, whatever its letter case here. None if no profile has it."""
+        if self.is_roll(stat) and _ROLL.fullmatch(text):
+            return int(text[:-1])
+        return self._texts.get(fold(stat.name), {}).get(fold(text))

@@ -1,0 +1,1 @@
+"""Stage 2: turns the statements of a file into blocks of clauses. Start at `top_level`."""

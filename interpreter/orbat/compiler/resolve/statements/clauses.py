@@ -1,0 +1,249 @@
+"""Resolves the lines of a block into the model's clauses."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from attrs import evolve
+
+from orbat.base.problems import Problem
+from orbat.base.text import fold, listed
+from orbat.compiler.resolve.expressions.conditions import text_value
+from orbat.compiler.resolve.expressions.dimensions import quantity, standalone_quantity, to_dimension
+from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
+from orbat.compiler.resolve.linking.name_lookup import PICKABLE, SELECTABLE, Sorts
+from orbat.compiler.resolve.statements import offers
+from orbat.compiler.resolve.statements.placement import Location, check_placement
+from orbat.compiler.resolve.statements.rules import resolve_rule
+from orbat.compiler.syntax import tree
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.operators import Anchor, Connective
+from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol, Value
+
+# What the names after each keyword may be. `drop aka` and `drop show` are followed by text instead.
+_SORTS_AFTER: dict[clauses.LabelWord | clauses.DropWord, Sorts] = {
+    "is": ("kind", "category"),
+    "is not": ("kind", "category"),
+    "in": ("category",),
+    "charged to": ("category",),
+    "has no": PICKABLE,
+    "may not take": SELECTABLE,
+    "ban": SELECTABLE,
+    "brings": ENTRY_SORTS,
+    "default": ENTRY_SORTS,
+    "set": ("stat",),
+}
+
+
+def resolve_clauses(
+    statements: Iterable[tree.Statement], holder: Symbol, env: Environment, location: Location | None = None
+) -> tuple[clauses.Clause, ...]:
+    """`holder` is what the block is about. Give `location` if the lines are not directly in its block."""
+    found: list[clauses.Clause] = []
+    for statement in statements:
+        if isinstance(statement, tree.Unread) or not check_placement(statement, location or holder.sort, env):
+            continue
+        env.state.parts = 0
+        try:
+            when = _guard(statement, env)
+            for clause in _clauses(statement, holder, env):
+                found.append(_guarded(clause, when) if when else clause)
+        except ExpressionSizeError as error:
+            env.error(statement.span, str(error), code="too-big")
+    return tuple(found)
+
+
+def labels_among(found: Iterable[clauses.Clause], *words: clauses.LabelWord) -> list[clauses.Label]:
+    return [each for each in found if isinstance(each, clauses.Label) and each.word in words]
+
+
+def _guard(statement: tree.Statement, env: Environment) -> model.Condition | None:
+    if not (guard := statement.guard):
+        return None
+    if isinstance(statement, tree.Limit):
+        env = evolve(env, holder="army")
+    connective = Connective.NOT if guard.unless else Connective.DEFINE
+    return model.Logic(guard.span, connective, (env.condition(guard.test),))
+
+
+def _guarded(clause: clauses.Clause, when: model.Condition) -> clauses.Clause:
+    if isinstance(clause, clauses.Offer) and clause.block:
+        # The block's clauses are evaluated at the pick that is taken, but the guard is about its parent.
+        at_parent = model.at_parent(when)
+        clause = evolve(clause, block=tuple(_guarded(inner, at_parent) for inner in clause.block))
+    both = model.Logic(when.span, Connective.AND, (when, clause.when)) if clause.when else when
+    return evolve(clause, when=both)
+
+
+def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Iterator[clauses.Clause]:
+    """One line may give several clauses. A declaration gives none, because it has a block of its own."""
+    span = statement.span
+    match statement:
+        case tree.Cost():
+            _warn_of_a_sum_per_model(statement, env)
+            price = offers.price(statement.price, env)
+            yield clauses.Cost(span, price, statement.per_model, statement.for_all_models)
+        case tree.NameList():
+            yield from _name_list(statement, holder, env)
+        case tree.EntryList():
+            for choice in statement.choices:
+                number = offers.whole_number(choice.number, env)
+                for entry in _entries_meant(statement.word, choice.name, holder, env):
+                    yield clauses.Including(choice.span, statement.word, entry, number)
+        case tree.Profile():
+            yield from _profile(statement, env)
+        case tree.Limit():
+            yield _limit(statement, env)
+        case tree.QuotedText(word="note" | "id" as word):
+            yield clauses.Text(span, word, statement.text.text)
+        case tree.Offer():
+            offer = offers.offer(statement, holder, env)
+            block = resolve_clauses(statement.block, holder, env.at_pick(), "offer")
+            if offer:
+                yield evolve(offer, block=block) if block else offer
+        case tree.From():
+            yield from offers.from_book(statement, env)
+        case tree.Rule():
+            yield resolve_rule(statement, env)
+        case tree.Drop():
+            for name in statement.names:
+                sorts = _SORTS_AFTER.get(statement.word)
+                if dropped := env.scope.all(name, sorts) if sorts else [fold(name.text)]:
+                    yield clauses.Dropping(name.span, statement.word, frozenset(dropped))
+        case tree.Ban():
+            yield from _bans(statement, env)
+        case tree.Show():
+            yield clauses.Show(span, statement.label, standalone_quantity(statement.value, env))
+        case tree.SetLimit():
+            yield from _set_limit(statement, env)
+        case tree.SetValue() if env.holder == "army" and statement.picks is None:
+            yield from _set_setting(statement, env)
+        case tree.SetValue():
+            yield from _stat_change(statement, env)
+
+
+def _entries_meant(
+    word: clauses.IncludingWord, name: tree.Name, holder: Symbol, env: Environment
+) -> list[Symbol]:
+    """A `default` may also mean an entry that is declared inside a kind, since an offer can list that kind.
+
+    Those that no offer lists are left out later, when the entry is built.
+    """
+    scope = env.scope
+    called = [each for each in scope.called(name.text) if each.is_entry] if word == "default" else []
+    in_kinds = [each for each in called if each.owner and each.owner.sort == "kind"]
+    enclosing: list[Symbol | None] = [holder]
+    while inner := enclosing[-1]:
+        enclosing.append(inner.owner)
+    if in_kinds and not any(each.owner in enclosing for each in called):
+        scope.references[name.span] = tuple(in_kinds)
+        return in_kinds
+    nearest = scope.one(name, ENTRY_SORTS, holder)
+    return list(dict.fromkeys([nearest, *in_kinds])) if nearest else []
+
+
+def _warn_of_a_sum_per_model(cost: tree.Cost, env: Environment) -> None:
+    terms = cost.price.operands if cost.per_model and isinstance(cost.price, tree.Chain) else ()
+    if terms and all(re.fullmatch(r"[\d.]+( points?)?", term.span.text) for term in terms):
+        message = "`per model` is said of the whole sum, so every model pays each part of it."
+        hint = "Add them up, or write it as `cost 20 points + 5 points × models of this for all models`."
+        env.state.problems.add(Problem("meaning", message, cost.span, hint, severity="warning"))
+
+
+def _bans(statement: tree.Ban, env: Environment) -> Iterator[clauses.Ban]:
+    for target in statement.targets:
+        symbols = env.scope.targets(target, SELECTABLE)
+        # A ban is about the whole army, so `from` cannot restrict it to one of the books that share a name.
+        if symbols and target.book and (others := env.scope.other_books_with(symbols, target.book)):
+            books = listed(each.symbol.name for each in others)
+            message = f"{symbols[0].name} is also in {books}, where this would ban it too."
+            hint = "Leave out `from`, or put a rule in the block of the allies' force."
+            env.error(target.span, message, hint, "ambiguous")
+        elif symbols:
+            yield clauses.Ban(target.span, model.Named(target.span, frozenset(symbols)))
+
+
+def _name_list(statement: tree.NameList, holder: Symbol, env: Environment) -> Iterator[clauses.Clause]:
+    word, names = statement.word, statement.names
+    if word == "aka":
+        yield from (clauses.Text(name.span, "aka", name.text) for name in names)
+    elif word in ("in", "charged to") and len(names) > 1:
+        hint = f"To count in a second one as well, add `is {names[1].text}`."
+        env.error(statement.span, "Points are charged to one category.", hint)
+    else:
+        for name in names:
+            if symbol := env.scope.one(name, _SORTS_AFTER[word], holder):
+                yield clauses.Label(statement.span if len(names) == 1 else name.span, word, symbol)
+
+
+def _profile(statement: tree.Profile, env: Environment) -> Iterator[clauses.ProfileValue]:
+    for name, written in statement.values:
+        # In a table the stat's name is in the heading, and an unknown one is reported there only once.
+        in_table = name.span.start < statement.span.start
+        if in_table and not any(symbol.sort == "stat" for symbol in env.scope.called(name.text)):
+            continue
+        if stat := env.scope.one(name, ("stat",)):
+            stats = env.state.stats
+            value = written.value if isinstance(written, tree.Number) else stats.value(stat, written.text)
+            assert value is not None
+            yield clauses.ProfileValue(written.span, stat, value)
+
+
+def _limit(statement: tree.Limit, env: Environment) -> clauses.Limit:
+    env = evolve(env, holder="army", usual=lambda span: model.Usual(span, PLAIN))
+    bounds = (statement.minimum, statement.maximum)
+    minimum, maximum = (standalone_quantity(bound, env) if bound else None for bound in bounds)
+    if minimum and maximum:
+        minimum, maximum = offers.in_one_dimension(statement.span, minimum, maximum, env)
+    return clauses.Limit(statement.span, minimum, maximum)
+
+
+def _set_limit(statement: tree.SetLimit, env: Environment) -> Iterator[clauses.SetLimit]:
+    currency = POINTS
+    if isinstance(statement.currency, tree.Name):
+        if not (symbol := env.scope.one(statement.currency, ("currency",))):
+            return
+        currency = symbol.name
+    yield clauses.SetLimit(statement.span, to_dimension(quantity(statement.value, env), currency, env))
+
+
+def _stat_change(statement: tree.SetValue, env: Environment) -> Iterator[clauses.StatChange]:
+    span = statement.span
+    picks = env.selection(statement.picks) if statement.picks else model.Place(span, Anchor.THIS)
+    if stat := env.scope.one(statement.name, ("stat",)):
+        env = evolve(env, usual=lambda at: model.Usual(at, PLAIN))
+        value = text_value(model.Stat(span, PLAIN, stat, picks), statement.value, env)
+        value = value or to_dimension(quantity(statement.value, env), PLAIN, env)
+        yield clauses.StatChange(span, stat, picks, value, next(env.state.stat_change_ranks))
+
+
+def _set_setting(statement: tree.SetValue, env: Environment) -> Iterator[clauses.SetSetting]:
+    if statement.guard:
+        env.error(statement.guard.span, "A setting cannot be set under a condition.", code="misplaced")
+    for symbol in env.scope.all(statement.name, ("setting",)):
+        if not (setting := env.state.settings.get(symbol)):
+            continue
+        value, is_yes_or_no = literal_value(statement.value), isinstance(setting.default, bool)
+        if setting.choices:
+            value = next((choice for choice in setting.choices if fold(choice) == fold(str(value))), None)
+        elif isinstance(value, str) or isinstance(value, bool) != is_yes_or_no:
+            value = None
+        if value is None:
+            allowed = listed(setting.choices, "or") or ("yes or no" if is_yes_or_no else "a number")
+            env.error(statement.value.span, f"{symbol.name} must be {allowed}.")
+        else:
+            yield clauses.SetSetting(statement.span, symbol, value)
+
+
+def literal_value(written: tree.Expression) -> Value | None:
+    """The value of a setting. None if the expression is more than a number, `yes`, `no` or a name."""
+    match written:
+        case tree.Number():
+            return written.value
+        case tree.Operation(operator="-", operands=(tree.Number() as number,)):
+            return -number.value
+        case tree.Keyword(word="yes" | "no"):
+            return written.word == "yes"
+        case tree.Name():
+            return written.text
+    return None

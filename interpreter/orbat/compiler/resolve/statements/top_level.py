@@ -1,0 +1,235 @@
+"""Resolves the statements at the top of a file: declarations, amendments, settings and tests."""
+
+from collections.abc import Collection, Iterator
+
+from attrs import evolve, frozen
+
+from orbat.base.spans import Source, Span
+from orbat.base.text import HEADER_KEYS, did_you_mean, fold, with_article
+from orbat.compiler.resolve.expressions.defines import check_define
+from orbat.compiler.resolve.expressions.dimensions import to_dimension
+from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
+from orbat.compiler.resolve.linking.modules import Module
+from orbat.compiler.resolve.linking.name_lookup import PICKABLE, NameScope
+from orbat.compiler.resolve.statements.clauses import literal_value, resolve_clauses
+from orbat.compiler.resolve.statements.placement import refuse_block
+from orbat.compiler.resolve.statements.rules import rules_among
+from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.tables import COLUMNS
+from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.operators import Anchor, Metric, Sign
+from orbat.model.ruleset import Expectation, Setting, Test
+from orbat.model.symbols import POINTS, Symbol
+
+# The target of every clause about a roster's top level, in every book.
+ARMY = Symbol("army", "The army", Span(Source("", ""), 0, 0))
+
+
+@frozen(eq=False)
+class ResolvedBlock:
+    """The clauses of one declaration or amendment of `target`."""
+
+    module: Module
+    span: Span
+    target: Symbol
+    clauses: tuple[clauses.Clause, ...]
+    amends: bool = False
+    # It is an `amend each`, whose clauses count as if they stood in the own block of each entry of the kind.
+    each: bool = False
+    # One of its lines could not be resolved, and so is missing from its clauses.
+    incomplete: bool = False
+    # The book after `from`. The amendment then applies only to that book.
+    book: Module | None = None
+
+
+def declare_settings(env: Environment) -> None:
+    module = env.scope.module
+    for statement in module.file.statements:
+        if isinstance(statement, tree.Setting):
+            symbol = module.symbols[statement.name.span]
+            if fold(symbol.name) in HEADER_KEYS:
+                message = f"A roster's header already has a line called {symbol.name}."
+                env.error(symbol.span, message, code="duplicate")
+            default = literal_value(statement.default)
+            assert default is not None
+            env.state.settings[symbol] = Setting(symbol, default, tuple(c.text for c in statement.choices))
+
+
+def resolve_blocks(env: Environment) -> Iterator[ResolvedBlock]:
+    """Leaves out `replace rule` and `drop rule` at the top, which must wait until every rule is known."""
+    module = env.scope.module
+    for statement in module.file.statements:
+        match statement:
+            case tree.Language() | tree.Heading() | tree.Use() | tree.Setting():
+                _check_file_header(statement, env)
+                refuse_block(statement, env)
+            case tree.Define():
+                refuse_block(statement, env)
+                check_define(statement, env)
+            case tree.Declaration(sort="category" | "stat" | "currency"):
+                refuse_block(statement, env)
+            case tree.Declaration() | tree.Table():
+                yield from _declarations(statement, env)
+            case tree.Amend():
+                yield from _amendment(statement, env)
+            case tree.Army():
+                found = resolve_clauses(statement.block, ARMY, env)
+                yield ResolvedBlock(module, statement.span, ARMY, found, amends=True)
+            case tree.Test() | tree.Rule(changes=True):
+                pass
+            case _:
+                found = resolve_clauses([statement], ARMY, env, "top")
+                yield ResolvedBlock(module, statement.span, ARMY, found, amends=True)
+
+
+def _inside(holder: Symbol, env: Environment) -> Environment:
+    return evolve(env, holder=holder.sort if holder.sort in ("army", "force") else "pick")
+
+
+def _check_file_header(statement: tree.Statement, env: Environment) -> None:
+    module = env.scope.module
+    if isinstance(statement, tree.Language) and statement is not module.file.statements[0]:
+        env.error(statement.span, "`language` must be the first statement of its file.", code="misplaced")
+    if isinstance(statement, tree.Heading) and module.heading and statement is not module.heading:
+        related = [("it says so", module.heading.span)]
+        env.error(statement.span, f"This file is already a {module.role}.", code="duplicate", related=related)
+
+
+def _declarations(statement: tree.Statement, env: Environment) -> Iterator[ResolvedBlock]:
+    """The blocks of the entries and kinds that a statement declares, also of those nested in it."""
+    module = env.scope.module
+    if isinstance(statement, tree.Table):
+        _check_stat_columns(statement, env)
+    elif isinstance(statement, tree.Declaration) and statement.sort in PICKABLE:
+        for name in statement.names:
+            symbol = module.symbols[name.span]
+            found = resolve_clauses(statement.block, symbol, _inside(symbol, env))
+            yield ResolvedBlock(
+                module, statement.span, symbol, found, incomplete=_lacks_a_line(statement, found)
+            )
+    else:
+        return
+    for inner in statement.block:
+        yield from _declarations(inner, env)
+
+
+def _check_stat_columns(table: tree.Table, env: Environment) -> None:
+    for column in table.stat_columns:
+        name = column.text
+        sorts = [symbol.sort for symbol in env.scope.called(name)]
+        if "stat" in sorts:
+            env.scope.one(column, ("stat",))  # This records the reference, for editors.
+        elif "unread" not in sorts and not env.scope.incomplete:
+            if sorts:
+                hint = f"{name} is {with_article(sorts[0])}. A price in a currency goes in a `cost` column."
+            else:
+                suggestion = did_you_mean(name, [*COLUMNS, *env.scope.names_of(("stat",))])
+                hint = suggestion or f"If it is a figure on a profile, declare it with `stat {name}`."
+            env.error(column.span, f"A table has no column called `{name}`.", hint, "table")
+
+
+def _amendment(statement: tree.Amend, env: Environment) -> Iterator[ResolvedBlock]:
+    scope, path = env.scope, statement.target
+    target = scope.only(path.span, scope.targets(path, ("kind",) if statement.each else PICKABLE))
+    if not statement.block:
+        env.error(statement.span, "This amends nothing.", "Indent the changes under it.", "no-effect")
+    for line in statement.block:
+        if isinstance(line, tree.QuotedText) and line.word == "id":
+            env.error(line.span, "An `id` belongs where the entry is declared.", code="misplaced")
+        yield from _declarations(line, env)
+    # Even if the target is unknown, the lines are resolved so that their own mistakes are reported.
+    holder = target or Symbol("kind", path.span.text, path.span)
+    found = resolve_clauses(statement.block, holder, _inside(holder, env))
+    if target:
+        book = scope.module.books[path.book.text] if path.book else None
+        block = ResolvedBlock(scope.module, statement.span, target, found, amends=True, book=book)
+        yield evolve(block, each=statement.each, incomplete=_lacks_a_line(statement, found))
+
+
+def _lacks_a_line(statement: tree.Statement, found: tuple[clauses.Clause, ...]) -> bool:
+    resolved = {clause.span.line for clause in found}
+    skipped = (tree.Declaration, tree.Table, tree.QuotedText)
+    return any(line.span.line not in resolved for line in statement.block if not isinstance(line, skipped))
+
+
+def resolve_rule_changes(
+    env: Environment, blocks: list[ResolvedBlock], allied: Collection[Module]
+) -> Iterator[ResolvedBlock]:
+    """Turns each `replace rule` and `drop rule` at the top into an amendment of whatever has that rule.
+
+    A variant can also change the rules of entries in the `allied` files, whose names it cannot see.
+    """
+    module = env.scope.module
+    for statement in module.file.statements:
+        if not (isinstance(statement, tree.Rule) and statement.changes):
+            continue
+        scope = env.scope.of_book(statement.book) if statement.book else env.scope
+        if scope is None:
+            continue
+        book = scope.module if statement.book else None
+        candidates = [
+            (block, rule)
+            for block in blocks
+            if block.module in scope.modules
+            or (not book and block.module in allied and block.target is not ARMY)
+            for rule in rules_among(block.clauses)
+        ]
+        if not _names_one_rule(statement.name, [rule for _, rule in candidates], scope, env):
+            resolve_clauses([statement], ARMY, env.at_pick(), "top")  # This reports its other mistakes.
+            continue
+        for block, rule in candidates:
+            if fold(rule.name) == fold(statement.name.text):
+                inside = _inside(block.target, env) if rule in block.clauses else env.at_pick()
+                for change in resolve_clauses([statement], block.target, inside, "top"):
+                    assert isinstance(change, clauses.RuleChange)
+                    found = (evolve(change, original=rule),)
+                    yield ResolvedBlock(
+                        module, statement.span, block.target, found, amends=True, each=block.each, book=book
+                    )
+
+
+def _names_one_rule(name: tree.Name, rules: list[clauses.Rule], scope: NameScope, env: Environment) -> bool:
+    """Reports it if not. `kind A, B` gives each kind a copy of one rule, so rules are counted by place."""
+    named = [rule for rule in rules if fold(rule.name) == fold(name.text)]
+    count = len({rule.span for rule in named})
+    if count > 1:
+        hint = 'Say which with `from "book"` after the name, or make the change under `amend` or `army`.'
+        related = [("it could be this", rule.span) for rule in named]
+        env.error(name.span, f"{count} rules are called {name.span.text}.", hint, "ambiguous", related)
+    elif count == 0 and not scope.incomplete:
+        unread = (each for line in scope.statements() if isinstance(line, tree.Unread) for each in line.names)
+        if not any(fold(each.text) == fold(name.text) for each in unread):
+            suggestion = did_you_mean(name.text, (rule.name for rule in rules), '"')
+            hint = suggestion or "To add a new one, leave out `replace`."
+            env.error(name.span, f"No rule is called {name.span.text}.", hint, "no-target")
+    return count == 1
+
+
+def resolve_tests(env: Environment) -> Iterator[Test]:
+    for statement in env.scope.module.file.statements:
+        if not isinstance(statement, tree.Test):
+            continue
+        if not statement.block:
+            hint = "End it with a line such as `expect legal` or `expect 235 points`."
+            env.error(statement.span, "This test expects nothing, so it could never fail.", hint)
+        try:
+            expected = [_expectation(line, env) for line in statement.block if isinstance(line, tree.Expect)]
+        except ExpressionSizeError as error:
+            env.error(statement.span, str(error), code="too-big")
+        else:
+            yield Test(statement.span, statement.name, statement.roster, tuple(expected))
+
+
+def _expectation(line: tree.Expect, env: Environment) -> Expectation:
+    if line.figure is None:
+        return Expectation(line.span, line.word, tuple(text.text for text in line.texts))
+    env.state.parts = 0
+    span, figure = line.figure.span, env.resolve(line.figure)
+    if isinstance(figure, model.Quantity) and not isinstance(figure, model.Condition):
+        # `expect 235 points` is about what the roster costs.
+        currency = figure.dimension if figure.dimension in env.scope.currencies else POINTS
+        spent = model.Measure(span, currency, Metric.COST, model.Place(span, Anchor.ARMY))
+        test = model.Comparison(span, Sign.EQUAL, spent, to_dimension(figure, currency, env))
+        return Expectation(line.span, "", test=test)
+    return Expectation(line.span, "", test=env.condition(line.figure))
