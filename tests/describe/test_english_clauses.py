@@ -60,6 +60,7 @@ def test_an_army_rule(test, words):
         ("Lord", "limit 1\n  limit none when Big", f"Any number if {BIG}; otherwise at most 1 in the army."),
         ("Lord", "limit 1 per 1000 points", "At most 1 per 1000 points in the army."),
         ("Lord", "limit 2 to 2", "Exactly 2 in the army."),
+        ("Levy", "limit 1 per 1000 points", "At most 1 unit per 1000 points in the army."),
         ("Levy", "limit 1", "At most 1 unit in the army."),
         ("Levy", "limit 2 to 4", "2 to 4 units in the army."),
         ("Lord", "in Rare when Big", f"Rare if {BIG}; otherwise Core."),

@@ -101,7 +101,7 @@ class Trace:
 
 
 def trace_rule(rule: clauses.Rule, pick: Pick, compiler: Compiler) -> Trace | None:
-    """None if the rule stands under a `when` or an `unless` that switches it off."""
+    """None if the rule stands in the block of an offer whose `when` or `unless` switches it off."""
     trace = Trace(rule.test, compiler, pick, pick.frame)
     return trace if rule.when is None or trace.at.holds(rule.when) else None
 
