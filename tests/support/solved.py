@@ -7,10 +7,10 @@ from orbat.base.numbers import divide
 from orbat.engine.picks import TICKS
 from orbat.roster.header import books_named
 from orbat.roster.writer import how_many
-from orbat.tools.solve.amounts import Amount
-from orbat.tools.solve.answers import Clock, Effort
-from orbat.tools.solve.question import Question
-from orbat.tools.solve.running import run
+from orbat.tools.solve.encode.linear import Amount
+from orbat.tools.solve.interface import Clock, Effort
+from orbat.tools.solve.search.cp_sat import run
+from orbat.tools.solve.search.task import Question
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 

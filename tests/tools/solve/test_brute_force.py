@@ -5,8 +5,8 @@ import re
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from orbat.tools.solve.filling import fill
-from orbat.tools.solve.fixing import fix
+from orbat.tools.solve.fill import fill
+from orbat.tools.solve.fix import fix
 from orbat.tools.solve.unfieldable import survey
 from support.books import checker
 from support.small_books import books, distance, itemised

@@ -7,7 +7,7 @@ import pytest
 from orbat.check.checker import Checker
 from orbat.exchange.importing.conversion import convert
 from orbat.exchange.importing.folders import write
-from orbat.tools.solve.filling import fill
+from orbat.tools.solve.fill import fill
 from support.books import checker
 from support.places import CHECKOUT, SHARED, needs_shared
 from support.solved import PATIENT, as_modelled, ruleset

@@ -7,8 +7,8 @@ from threading import Event
 import pytest
 
 from orbat.check.checker import Checker
-from orbat.tools.solve.answers import Effort
-from orbat.tools.solve.fixing import fix
+from orbat.tools.solve.fix import fix
+from orbat.tools.solve.interface import Effort
 from orbat.workspace.check_files import FileChecker
 from support.books import checker
 from support.places import SHARED, needs_shared

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from orbat.check.checker import Checker
-from orbat.tools.solve.answers import Refused
+from orbat.tools.solve.interface import Refused
 from support.books import resolved
 from support.nonsense import ROSTERS, nonsense_book
 from support.places import CHECKOUT

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from orbat.base.numbers import Exact, divide
-from orbat.tools.solve.amounts import (
+from orbat.tools.solve.encode.linear import (
     FALSE,
     ONE,
     TRUE,
@@ -16,7 +16,7 @@ from orbat.tools.solve.amounts import (
     common_step,
     one_if,
 )
-from orbat.tools.solve.circuit import Circuit
+from orbat.tools.solve.encode.model_builder import Circuit
 
 _LONG = 40
 

@@ -10,7 +10,7 @@ from orbat.engine.plans import CompiledEntry
 from orbat.model.symbols import PLAIN
 
 if TYPE_CHECKING:
-    from orbat.tools.solve.atlas import Atlas
+    from orbat.tools.solve.encode.game_index import Atlas
 
 
 class Floors:

@@ -8,8 +8,8 @@ from orbat.check.outcome import cost_of
 from orbat.engine.picks import TICKS
 from orbat.engine.plans import CompiledEntry
 from orbat.roster.items import RosterItem
-from orbat.tools.solve.candidates import Candidate, holds_units, stands_alone
-from orbat.tools.solve.question import Question
+from orbat.tools.solve.encode.candidates import Candidate, holds_units, stands_alone
+from orbat.tools.solve.search.task import Question
 
 _ROOM = 1000
 

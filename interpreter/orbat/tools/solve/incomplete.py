@@ -4,7 +4,7 @@ from orbat.rewrite.sameness import units_in
 from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
 from orbat.roster.placing.compulsory import MINIMUM
-from orbat.tools.solve.question import Question
+from orbat.tools.solve.search.task import Question
 
 # How `orbat import` ends the names of the rules on a sized unit's models.
 _SIZE = " size"

@@ -1,7 +1,7 @@
 """Which of two slots stands first in the roster."""
 
-from orbat.tools.solve.amounts import FALSE, TRUE, Lit
-from orbat.tools.solve.slots import Slot
+from orbat.tools.solve.encode.linear import FALSE, TRUE, Lit
+from orbat.tools.solve.encode.slots import Slot
 
 
 def precedes(one: Slot, other: Slot) -> Lit:

@@ -8,14 +8,14 @@ from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import Problem
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.amounts import TRUE, Lit, one_if, total
-from orbat.tools.solve.answers import ENDED, Clock, Effort
-from orbat.tools.solve.blame import clashing
-from orbat.tools.solve.causes import Cause
-from orbat.tools.solve.question import Question
-from orbat.tools.solve.running import Run
-from orbat.tools.solve.search import Search
-from orbat.tools.solve.space import Space
+from orbat.tools.solve.encode.linear import TRUE, Lit, one_if, total
+from orbat.tools.solve.encode.restrictions import Cause
+from orbat.tools.solve.encode.roster_model import Space
+from orbat.tools.solve.interface import ENDED, Clock, Effort
+from orbat.tools.solve.search.conflicts import clashing
+from orbat.tools.solve.search.cp_sat import Run
+from orbat.tools.solve.search.roster_search import Search
+from orbat.tools.solve.search.task import Question
 
 _ROOM = 600
 _WORK = 0.3

@@ -9,15 +9,15 @@ from orbat.engine.plans import CompiledEntry
 from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
 from orbat.roster.writer import how_many
-from orbat.tools.solve import ledger
-from orbat.tools.solve.amounts import ONE, ZERO, Amount, Lit, one_if, total
-from orbat.tools.solve.candidates import holds_units
-from orbat.tools.solve.circuit import LARGEST
+from orbat.tools.solve.encode import pricing
+from orbat.tools.solve.encode.candidates import holds_units
+from orbat.tools.solve.encode.decision_variables import Wish
+from orbat.tools.solve.encode.linear import ONE, ZERO, Amount, Lit, one_if, total
+from orbat.tools.solve.encode.model_builder import LARGEST
+from orbat.tools.solve.encode.roster_model import Space
+from orbat.tools.solve.encode.slots import Slot
 from orbat.tools.solve.layout import Layout
-from orbat.tools.solve.question import Question
-from orbat.tools.solve.slots import Slot
-from orbat.tools.solve.space import Space
-from orbat.tools.solve.wishes import Wish
+from orbat.tools.solve.search.task import Question
 
 
 class Lines:
@@ -146,7 +146,7 @@ def points_moved(space: Space, question: Question) -> Amount:
             if slot.gap
             else key(slot, slot.compiled, candidate.item.line if candidate and candidate.item else candidate)
         )
-        after.setdefault(its, []).append(ledger.cost(slot, slot.total, 0))
+        after.setdefault(its, []).append(pricing.cost(slot, slot.total, 0))
     return total(
         space.algebra.distance(total(costs) - Amount(before.get(its, 0))) for its, costs in after.items()
     )

@@ -10,15 +10,15 @@ from orbat.engine.picks import TICKS
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.symbols import Symbol, Value
-from orbat.tools.solve import conditions, ledger, legality, measures, quantities, selections
 from orbat.tools.solve.algebra import Algebra
-from orbat.tools.solve.amounts import ONE, TRUE, UNKNOWN, Amount, Lit, one_if
-from orbat.tools.solve.answers import Clock, TooLarge
-from orbat.tools.solve.candidates import Scope, stands_alone
-from orbat.tools.solve.causes import Cause
-from orbat.tools.solve.mustering import state
-from orbat.tools.solve.slots import Found, Frame, Slot
-from orbat.tools.solve.wishes import Wishes
+from orbat.tools.solve.encode import conditions, legality, measures, pricing, quantities, selections
+from orbat.tools.solve.encode.build_army import state
+from orbat.tools.solve.encode.candidates import Scope, stands_alone
+from orbat.tools.solve.encode.decision_variables import Wishes
+from orbat.tools.solve.encode.linear import ONE, TRUE, UNKNOWN, Amount, Lit, one_if
+from orbat.tools.solve.encode.restrictions import Cause
+from orbat.tools.solve.encode.slots import Found, Frame, Slot
+from orbat.tools.solve.interface import Clock, TooLarge
 
 T = TypeVar("T")
 
@@ -51,7 +51,7 @@ class Space:
         self.loose, self.faithful = self.algebra.choice(), True
         self.causes: dict[Cause, Lit] = {}
         self.texts: dict[str, int] = {}
-        self.charges: dict[tuple[Slot, Slot], ledger.Charge] = {}
+        self.charges: dict[tuple[Slot, Slot], pricing.Charge] = {}
         self.possible: dict[tuple[Slot, Slot], list[Symbol | None]] = {}
         self.questions: list[tuple[clauses.Including, Lit, Slot]] = []
         self._answers: dict[Hashable, Any] = {}
@@ -76,7 +76,7 @@ class Space:
                 for label in (*slot.compiled.labels, *kinds, *slot.option.possible_categories):
                     self._by_label.setdefault(label, []).append(slot)
         self.advice = legality.judge(self, advised=keep and not blaming)
-        self.spent = ledger.cost_of_one(self.root, 0)
+        self.spent = pricing.cost_of_one(self.root, 0)
 
     def _any_value(self, default: Value, choices: tuple[str, ...]) -> Amount:
         if isinstance(default, bool):

@@ -6,10 +6,10 @@ from typing import assert_never
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Narrowing, Relation
 from orbat.model.symbols import Symbol, any_of
-from orbat.tools.solve.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit
-from orbat.tools.solve.membership import has_label, is_one
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, Amount, Lit
+from orbat.tools.solve.encode.membership import has_label, is_one
+from orbat.tools.solve.encode.slots import Found, Frame, Slot, perhaps
 from orbat.tools.solve.order import precedes
-from orbat.tools.solve.slots import Found, Frame, Slot, perhaps
 
 _MANY = 30
 

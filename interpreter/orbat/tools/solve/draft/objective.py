@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from orbat.roster.writer import how_many
-from orbat.tools.solve.amounts import ONE, ZERO, Amount, one_if, total
-from orbat.tools.solve.candidates import holds_units
-from orbat.tools.solve.distance import Lines
+from orbat.tools.solve.draft.equipment import is_heading
+from orbat.tools.solve.encode.candidates import holds_units
+from orbat.tools.solve.encode.decision_variables import Wish
+from orbat.tools.solve.encode.linear import ONE, ZERO, Amount, one_if, total
+from orbat.tools.solve.encode.roster_model import Space
 from orbat.tools.solve.layout import Layout
-from orbat.tools.solve.outfitting import is_heading
-from orbat.tools.solve.space import Space
-from orbat.tools.solve.wishes import Wish
+from orbat.tools.solve.search.edit_distance import Lines
 
 # What each departure costs.
 _ADVICE, _EDITED_LINE = 2000, 500

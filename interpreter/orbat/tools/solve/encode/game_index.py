@@ -14,11 +14,11 @@ from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.symbols import PLAIN, POINTS, Symbol, Value
-from orbat.tools.solve import causes
-from orbat.tools.solve.answers import Clock
-from orbat.tools.solve.causes import Cause
+from orbat.tools.solve.encode import restrictions
+from orbat.tools.solve.encode.price_steps import price_step, shared_step
+from orbat.tools.solve.encode.restrictions import Cause
 from orbat.tools.solve.floors import Floors
-from orbat.tools.solve.steps import price_step, shared_step
+from orbat.tools.solve.interface import Clock
 from orbat.tools.solve.traits import Traits
 
 
@@ -223,7 +223,11 @@ class Atlas:
         if self.estimates.refunds or option.included or POINTS not in self.limits:
             return None
         price = self.prices(option)[0] if models else self.floor(option)
-        return Ceiling(int(self.limits[POINTS] // price), causes.of_spending(POINTS)) if price > 0 else None
+        return (
+            Ceiling(int(self.limits[POINTS] // price), restrictions.of_spending(POINTS))
+            if price > 0
+            else None
+        )
 
     def _ceiling(self, holder: CompiledEntry, option: Option) -> Ceiling | None:
         """How many a roster can name under one holder; if it is for each model, how many for each."""
@@ -233,7 +237,7 @@ class Atlas:
             each.maximum.dimension == PLAIN for tier in limits for each in tier if each.maximum
         ):
             maximum = (self.estimates.of_tiers(limits, lambda limit: limit.maximum, None) or UNBOUNDED)[1]
-            found.append(_ceiling(maximum, causes.of_limit(option.resolved)))
+            found.append(_ceiling(maximum, restrictions.of_limit(option.resolved)))
         return min(filter(None, reversed(found)), key=lambda each: each.maximum, default=None)
 
     def _offered(self, holder: CompiledEntry, option: Option) -> Iterator[Ceiling | None]:
@@ -253,7 +257,7 @@ class Atlas:
             ):
                 each = option.swap[1].number if option.swap else 1
                 maximum = max(0, self.estimates.of(offer.maximum)[1]) * each + given
-                yield _ceiling(maximum, causes.of_offer(offer, holder.name))
+                yield _ceiling(maximum, restrictions.of_offer(offer, holder.name))
 
 
 def categories(option: Option, at_top: bool) -> list[Symbol]:

@@ -3,9 +3,9 @@
 from functools import partial
 
 from orbat.model.symbols import Symbol
-from orbat.tools.solve import ledger
-from orbat.tools.solve.amounts import FALSE, TRUE, Lit
-from orbat.tools.solve.slots import Frame, Slot
+from orbat.tools.solve.encode import pricing
+from orbat.tools.solve.encode.linear import FALSE, TRUE, Lit
+from orbat.tools.solve.encode.slots import Frame, Slot
 
 
 def is_one(slot: Slot, symbols: frozenset[Symbol], frame: Frame) -> Lit:
@@ -38,13 +38,13 @@ def has_label(slot: Slot, labels: frozenset[Symbol]) -> Lit:
 
 def begins_charge(slot: Slot, categories: frozenset[Symbol], frame: Frame) -> Lit:
     if slot.gap:
-        return FALSE if categories.isdisjoint(ledger.possible_categories(slot, frame.view)) else TRUE
+        return FALSE if categories.isdisjoint(pricing.possible_categories(slot, frame.view)) else TRUE
     if categories.isdisjoint(slot.option.possible_categories) or slot.parent is None:
         return FALSE
-    algebra, above = frame.space.algebra, ledger.category(slot.parent, frame.view)
+    algebra, above = frame.space.algebra, pricing.category(slot.parent, frame.view)
     return algebra.any(
         algebra.both(test, ~above.get(each, FALSE))
-        for each, test in ledger.category(slot, frame.view).items()
+        for each, test in pricing.category(slot, frame.view).items()
         if each in categories
     )
 
@@ -52,4 +52,4 @@ def begins_charge(slot: Slot, categories: frozenset[Symbol], frame: Frame) -> Li
 def also_counts(slot: Slot, categories: frozenset[Symbol], frame: Frame) -> Lit:
     if (labelled := has_label(slot, categories)) == FALSE or slot.parent is None:
         return FALSE
-    return frame.space.algebra.both(labelled, ledger.is_open(slot.parent, frame.view))
+    return frame.space.algebra.both(labelled, pricing.is_open(slot.parent, frame.view))

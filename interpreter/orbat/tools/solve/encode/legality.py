@@ -10,14 +10,14 @@ from orbat.engine.options import CompiledOffer, Option
 from orbat.model import clauses
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import MODELS, PLAIN, UNITS, Symbol
-from orbat.tools.solve import causes, conditions, ledger, measures
-from orbat.tools.solve.amounts import FALSE, TRUE, ZERO, Amount, Lit, total
-from orbat.tools.solve.answers import TooLarge
-from orbat.tools.solve.causes import Cause
-from orbat.tools.solve.slots import Army, Found, Frame, Slot, perhaps
+from orbat.tools.solve.encode import conditions, measures, pricing, restrictions
+from orbat.tools.solve.encode.linear import FALSE, TRUE, ZERO, Amount, Lit, total
+from orbat.tools.solve.encode.restrictions import Cause
+from orbat.tools.solve.encode.slots import Army, Found, Frame, Slot, perhaps
+from orbat.tools.solve.interface import TooLarge
 
 if TYPE_CHECKING:
-    from orbat.tools.solve.space import Space
+    from orbat.tools.solve.encode.roster_model import Space
 
 
 def judge(space: "Space", advised: bool) -> list[Lit]:
@@ -32,7 +32,7 @@ def judge(space: "Space", advised: bool) -> list[Lit]:
             if rule.advice and advised and rule not in followed:
                 followed[rule] = algebra.choice()
             if (
-                asked := followed.get(rule, FALSE) if rule.advice else space.asked(causes.of_rule(rule))
+                asked := followed.get(rule, FALSE) if rule.advice else space.asked(restrictions.of_rule(rule))
             ) != FALSE:
                 with _if_it_fits():
                     conditions.insist(
@@ -58,10 +58,10 @@ def _if_it_fits() -> Iterator[None]:
 
 def _spending(army: Army, space: "Space") -> None:
     for place, currency in enumerate(space.scope.atlas.currencies):
-        has, limit = ledger.agreed_limit(army, currency)
+        has, limit = pricing.agreed_limit(army, currency)
         if has != FALSE:
-            given = [space.asked(causes.of_spending(currency)), has, army.root.there]
-            space.algebra.insist(ledger.cost_of_one(army.root, place), limit, given)
+            given = [space.asked(restrictions.of_spending(currency)), has, army.root.there]
+            space.algebra.insist(pricing.cost_of_one(army.root, place), limit, given)
 
 
 def _offers(holder: Slot, space: "Space") -> None:
@@ -82,7 +82,7 @@ def _offers(holder: Slot, space: "Space") -> None:
         offer = terms.offer
         if (offer.minimum or offer.maximum) and is_open.get(terms) != FALSE:
             given = [
-                space.asked(causes.of_offer(offer, compiled.name)),
+                space.asked(restrictions.of_offer(offer, compiled.name)),
                 holder.there,
                 is_open.get(terms, TRUE),
             ]
@@ -93,7 +93,7 @@ def _offers(holder: Slot, space: "Space") -> None:
 
 def _not_offered(slot: Slot, holder: Slot) -> Cause:
     if slot.option.offered_by:
-        return causes.of_offer(slot.option.offered_by[0].offer, holder.compiled.name)
+        return restrictions.of_offer(slot.option.offered_by[0].offer, holder.compiled.name)
     if slot.option.included:
         whose = holder.compiled.name if holder.parent else "The army"
         return Cause(f"{whose} may have no more {slot.option.name} than it comes with")
@@ -198,7 +198,7 @@ def _limits(army: Army, space: "Space") -> None:
             }
             # Rivals that count in different ways are left to the interpreter.
             if len(dimensions) == 1:
-                has, allowed = ledger.bound(resolved.limits, figure, root)
+                has, allowed = pricing.bound(resolved.limits, figure, root)
                 found = _amount(picks, dimensions.pop(), root.frame)
                 always = (
                     side == "maximum"
@@ -206,7 +206,7 @@ def _limits(army: Army, space: "Space") -> None:
                     and len(space.scope.atlas.engine.ruleset.books) == 1
                 )
                 given = [
-                    space.asked(causes.of_limit(resolved)),
+                    space.asked(restrictions.of_limit(resolved)),
                     root.there,
                     has,
                     TRUE if always and not allowed.less else algebra.any(when),

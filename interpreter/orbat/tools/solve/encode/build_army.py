@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING
 
 from orbat.base import limits
-from orbat.tools.solve.amounts import FALSE, ONE, Amount, one_if
-from orbat.tools.solve.answers import TooLarge
-from orbat.tools.solve.candidates import stands_alone
-from orbat.tools.solve.slots import Army, Frame, Slot
-from orbat.tools.solve.supplies import Supplies, Supply
-from orbat.tools.solve.wishes import Wish
+from orbat.tools.solve.encode.candidates import stands_alone
+from orbat.tools.solve.encode.decision_variables import Wish
+from orbat.tools.solve.encode.included_items import Supplies, Supply
+from orbat.tools.solve.encode.linear import FALSE, ONE, Amount, one_if
+from orbat.tools.solve.encode.slots import Army, Frame, Slot
+from orbat.tools.solve.interface import TooLarge
 
 if TYPE_CHECKING:
-    from orbat.tools.solve.space import Space
+    from orbat.tools.solve.encode.roster_model import Space
 
 MOST_SLOTS = 40_000
 

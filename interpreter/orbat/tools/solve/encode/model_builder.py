@@ -9,8 +9,8 @@ from typing import Any
 from ortools.sat.python import cp_model
 
 from orbat.base.numbers import Exact
-from orbat.tools.solve.amounts import FALSE, ONE, TRUE, Amount, Lit, common_step
-from orbat.tools.solve.answers import TooLarge
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, Amount, Lit, common_step
+from orbat.tools.solve.interface import TooLarge
 
 # Well inside 64 bits, so that the solver's own sums cannot overflow.
 LARGEST = 2**54

@@ -9,10 +9,10 @@ from orbat.check.shares import shares
 from orbat.model.symbols import POINTS
 from orbat.roster.items import RosterItem
 from orbat.roster.writer import counted, how_many, with_brackets
-from orbat.tools.solve.candidates import holds_units
+from orbat.tools.solve.encode.candidates import holds_units
 from orbat.tools.solve.picked import Picked
-from orbat.tools.solve.question import Question
-from orbat.tools.solve.search import Solution
+from orbat.tools.solve.search.roster_search import Solution
+from orbat.tools.solve.search.task import Question
 
 
 def changes(question: Question, solution: Solution) -> tuple[str, ...]:

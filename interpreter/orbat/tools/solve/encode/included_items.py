@@ -8,13 +8,13 @@ from orbat.base import limits
 from orbat.engine.options import Option
 from orbat.model import clauses
 from orbat.roster.writer import how_many
-from orbat.tools.solve import causes
-from orbat.tools.solve.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total
-from orbat.tools.solve.slots import Slot
-from orbat.tools.solve.wishes import Gap, Wish
+from orbat.tools.solve.encode import restrictions
+from orbat.tools.solve.encode.decision_variables import Gap, Wish
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total
+from orbat.tools.solve.encode.slots import Slot
 
 if TYPE_CHECKING:
-    from orbat.tools.solve.space import Space
+    from orbat.tools.solve.encode.roster_model import Space
 
 
 @define
@@ -174,7 +174,7 @@ class Supplies:
             left = stock.get(given_up, ZERO) - swaps * offer.given_up.number
             stock[given_up] = algebra.greatest([left, ZERO])
             if not trial:
-                asked = self._space.asked(causes.of_offer(offer, holder.compiled.name))
+                asked = self._space.asked(restrictions.of_offer(offer, holder.compiled.name))
                 algebra.insist(ZERO, left, [asked])
                 whole = [asked, *(~gap.there for gap in self._gaps if option in gap.beside)]
                 algebra.insist(swaps * choice.number, count, whole)

@@ -12,11 +12,11 @@ from attrs import define, field
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.amounts import ONE, TRUE, ZERO, Amount, Lit
-from orbat.tools.solve.wishes import Gap, Wish
+from orbat.tools.solve.encode.decision_variables import Gap, Wish
+from orbat.tools.solve.encode.linear import ONE, TRUE, ZERO, Amount, Lit
 
 if TYPE_CHECKING:
-    from orbat.tools.solve.space import Space
+    from orbat.tools.solve.encode.roster_model import Space
 
 
 @define(eq=False)

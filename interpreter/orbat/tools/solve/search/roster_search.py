@@ -12,12 +12,12 @@ from orbat.check.outcome import Outcome, cost_of
 from orbat.engine.picks import TICKS
 from orbat.rewrite.rewriter import rewritten, terms_of
 from orbat.roster.items import HeaderLine, Roster, RosterItem
-from orbat.tools.solve.amounts import ZERO, Amount, Lit, one_if, total
+from orbat.tools.solve.encode.decision_variables import Wish
+from orbat.tools.solve.encode.linear import ZERO, Amount, Lit, one_if, total
+from orbat.tools.solve.encode.roster_model import Space
 from orbat.tools.solve.picked import Picked, every, picked_in, shape
-from orbat.tools.solve.question import Question
-from orbat.tools.solve.running import Run, run
-from orbat.tools.solve.space import Space
-from orbat.tools.solve.wishes import Wish
+from orbat.tools.solve.search.cp_sat import Run, run
+from orbat.tools.solve.search.task import Question
 from orbat.tools.solve.writing import STYLES, LineWriter
 
 # After so many candidates have been turned down, the units that were to blame are given up as well.

@@ -9,7 +9,7 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Metric, Operator
 from orbat.model.ruleset import Tiers
-from orbat.tools.solve.amounts import common_step
+from orbat.tools.solve.encode.linear import common_step
 
 
 def shared_step(steps: Collection[Exact | None]) -> Exact | None:

@@ -7,9 +7,9 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Tiers
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.amounts import FALSE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
-from orbat.tools.solve.atlas import categories
-from orbat.tools.solve.slots import Army, Slot
+from orbat.tools.solve.encode.game_index import categories
+from orbat.tools.solve.encode.linear import FALSE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
+from orbat.tools.solve.encode.slots import Army, Slot
 
 # Categories, each with when it is the one. Exactly one of the literals holds.
 Charge = dict[Symbol | None, Lit]

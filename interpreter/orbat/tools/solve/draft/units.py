@@ -13,10 +13,10 @@ from orbat.engine.options import Option
 from orbat.engine.picks import TICKS, EvaluationError, StepLimitError
 from orbat.model.symbols import POINTS
 from orbat.roster.writer import how_many
-from orbat.tools.solve.candidates import Candidate, stands_alone
-from orbat.tools.solve.collection import Collection
-from orbat.tools.solve.outfitting import Outfitter
-from orbat.tools.solve.question import Question
+from orbat.tools.solve.draft.collection import Collection
+from orbat.tools.solve.draft.equipment import Outfitter
+from orbat.tools.solve.encode.candidates import Candidate, stands_alone
+from orbat.tools.solve.search.task import Question
 
 _MOST_UNITS = 48
 _MOST_RESERVES = 20

@@ -11,11 +11,11 @@ from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.rewrite.text import ListText
 from orbat.rewrite.trying import writer_of
-from orbat.tools.solve.answers import Clock, Refused
-from orbat.tools.solve.atlas import Atlas
-from orbat.tools.solve.candidates import Scope
+from orbat.tools.solve.encode.candidates import Scope
+from orbat.tools.solve.encode.game_index import Atlas
+from orbat.tools.solve.encode.roster_model import Space
+from orbat.tools.solve.interface import Clock, Refused
 from orbat.tools.solve.layout import Layout
-from orbat.tools.solve.space import Space
 from orbat.workspace.books import is_saved
 
 

@@ -6,8 +6,8 @@ from random import Random
 from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.plans import CompiledEntry
 from orbat.model.ruleset import ResolvedEntry
-from orbat.tools.solve.candidates import Candidate, Scope
-from orbat.tools.solve.collection import Collection
+from orbat.tools.solve.draft.collection import Collection
+from orbat.tools.solve.encode.candidates import Candidate, Scope
 
 _SIZES = (5, 6, 8, 10, 12, 15, 16, 20, 24, 25, 30)
 # Parts of the limit: what one unit may cost, and one option.

@@ -7,13 +7,13 @@ from orbat.engine.build_army import TooManyPicksError, build_army
 from orbat.engine.options import Option
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError
 from orbat.engine.plans import CompiledEntry
-from orbat.tools.solve.amounts import ZERO, Amount, one_if, total
-from orbat.tools.solve.answers import Refused
-from orbat.tools.solve.atlas import Ceiling
-from orbat.tools.solve.candidates import holds_units
-from orbat.tools.solve.causes import Cause
-from orbat.tools.solve.question import Question, refuse_doubts
-from orbat.tools.solve.space import Space
+from orbat.tools.solve.encode.candidates import holds_units
+from orbat.tools.solve.encode.game_index import Ceiling
+from orbat.tools.solve.encode.linear import ZERO, Amount, one_if, total
+from orbat.tools.solve.encode.restrictions import Cause
+from orbat.tools.solve.encode.roster_model import Space
+from orbat.tools.solve.interface import Refused
+from orbat.tools.solve.search.task import Question, refuse_doubts
 
 # Whose it is, and what. A unit is nobody's, and neither is an option that stands on a line of its own.
 _Key = tuple[str, str]

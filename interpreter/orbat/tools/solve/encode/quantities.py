@@ -10,10 +10,10 @@ from orbat.engine.picks import scale
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Operator
 from orbat.model.symbols import Symbol
-from orbat.tools.solve import ledger, selections
-from orbat.tools.solve.amounts import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, one_if, total
-from orbat.tools.solve.slots import Found, Frame, Slot, perhaps
-from orbat.tools.solve.stats import may_have, stat_of
+from orbat.tools.solve.encode import pricing, selections
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, one_if, total
+from orbat.tools.solve.encode.slots import Found, Frame, Slot, perhaps
+from orbat.tools.solve.encode.stats import may_have, stat_of
 
 _FEW_VALUES = 12
 
@@ -32,11 +32,11 @@ def usual(node: model.Usual, slot: Slot, frame: Frame) -> Amount:
 
 
 def agreed_limit(node: model.AgreedLimit, slot: Slot, frame: Frame) -> Amount:
-    has, limit = ledger.agreed_limit(frame.army, node.dimension)
+    has, limit = pricing.agreed_limit(frame.army, node.dimension)
     if has == TRUE:
         return limit
     place = frame.space.scope.atlas.currencies.index(node.dimension)
-    return frame.space.algebra.either(has, limit, ledger.cost_of_one(frame.army.root, place))
+    return frame.space.algebra.either(has, limit, pricing.cost_of_one(frame.army.root, place))
 
 
 def conditional(node: model.If, slot: Slot, frame: Frame) -> Amount:

@@ -2,8 +2,8 @@
 
 from orbat.engine.plans import CompiledStatChange
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.amounts import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit
-from orbat.tools.solve.slots import Slot
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit
+from orbat.tools.solve.encode.slots import Slot
 
 _MOST_REPEATS = 6
 

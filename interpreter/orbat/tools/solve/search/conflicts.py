@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from orbat.base.text import listed
 from orbat.model.symbols import POINTS
-from orbat.tools.solve.amounts import TRUE, Lit, one_if, total
-from orbat.tools.solve.answers import ENDED, Answer
-from orbat.tools.solve.causes import Cause
-from orbat.tools.solve.distance import in_order
-from orbat.tools.solve.question import Question
-from orbat.tools.solve.running import Run, run
-from orbat.tools.solve.search import Search
-from orbat.tools.solve.space import Space
+from orbat.tools.solve.encode.linear import TRUE, Lit, one_if, total
+from orbat.tools.solve.encode.restrictions import Cause
+from orbat.tools.solve.encode.roster_model import Space
+from orbat.tools.solve.interface import ENDED, Answer
+from orbat.tools.solve.search.cp_sat import Run, run
+from orbat.tools.solve.search.edit_distance import in_order
+from orbat.tools.solve.search.roster_search import Search
+from orbat.tools.solve.search.task import Question
 
 _WORK = 0.5
 _MOST_WITNESSES = 6

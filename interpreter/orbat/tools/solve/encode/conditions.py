@@ -6,9 +6,9 @@ from typing import assert_never
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Sign
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.amounts import FALSE, ONE, TRUE, ZERO, Amount, Lit, total
-from orbat.tools.solve.quantities import as_fraction
-from orbat.tools.solve.slots import Found, Frame, Slot
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, Amount, Lit, total
+from orbat.tools.solve.encode.quantities import as_fraction
+from orbat.tools.solve.encode.slots import Found, Frame, Slot
 
 
 def truth(node: model.Truth, slot: Slot, frame: Frame) -> Lit:

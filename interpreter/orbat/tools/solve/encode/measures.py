@@ -7,9 +7,9 @@ from typing import assert_never
 from orbat.model import expressions as model
 from orbat.model.operators import Metric
 from orbat.model.symbols import Symbol, any_of
-from orbat.tools.solve import ledger, membership, selections
-from orbat.tools.solve.amounts import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
-from orbat.tools.solve.slots import Found, Frame, Slot, perhaps
+from orbat.tools.solve.encode import membership, pricing, selections
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
+from orbat.tools.solve.encode.slots import Found, Frame, Slot, perhaps
 
 _Part = tuple[Symbol | None, Callable[[Frame], Found]]
 _HAVE_MODELS = frozenset([any_of("unit"), any_of("model")])
@@ -40,7 +40,7 @@ def _price(slot: Slot, number: Amount, listed: bool, frame: Frame) -> Amount:
     if slot.gap:
         refunds = [slot.there] * space.scope.atlas.estimates.refunds
         return ZERO.doubted([slot.there], refunds)
-    price, there = ledger.list_price(slot) if listed else ledger.price(slot, 0), algebra.some(number)
+    price, there = pricing.list_price(slot) if listed else pricing.price(slot, 0), algebra.some(number)
     if algebra.bounds(number)[1] <= 1 and not number.more:
         return algebra.only_if(there, price)
     chain, above = [], slot
@@ -96,7 +96,7 @@ def _cost(node: model.Measure, slot: Slot, frame: Frame) -> Amount:
     place = space.scope.atlas.currencies.index(node.dimension)
     if isinstance(picks, model.Place):
         holder = selections.locate(picks, slot, frame)
-        return ledger.cost_of_one(holder, place) if holder else UNKNOWN
+        return pricing.cost_of_one(holder, place) if holder else UNKNOWN
     parts = _parts(picks, slot, frame)
     if not isinstance(picks, model.Named) or any(category is None for category, _ in parts):
         return _cost_of([(category, find(frame)) for category, find in parts], place, frame)
@@ -112,11 +112,11 @@ def _charged(slot: Slot, category: Symbol, view: Slot, place: int) -> Amount:
     assert slot.parent
     algebra = slot.frame.space.algebra
     if slot.gap:
-        share = ledger.share(slot, category, view, place)
+        share = pricing.share(slot, category, view, place)
         alone = slot.there == slot.gap.there and slot.total is slot.number
         return share if alone else algebra.times(slot.total, share)
-    test = ledger.category(slot, view).get(category, FALSE)
-    return ZERO if test == FALSE else algebra.only_if(test, ledger.cost(slot, slot.total, place))
+    test = pricing.category(slot, view).get(category, FALSE)
+    return ZERO if test == FALSE else algebra.only_if(test, pricing.cost(slot, slot.total, place))
 
 
 def _cost_of(parts: list[tuple[Symbol | None, Found]], place: int, frame: Frame) -> Amount:
@@ -133,12 +133,12 @@ def _cost_of(parts: list[tuple[Symbol | None, Found]], place: int, frame: Frame)
                 if each.gap and (category or each is holder):
                     unseen[each] = None
                 elif each.gap or (each.bought is not None and each.option.prices[place] != 0):
-                    test = ledger.category(each, views[0]).get(category, FALSE) if views else TRUE
+                    test = pricing.category(each, views[0]).get(category, FALSE) if views else TRUE
                     if test != FALSE:
                         selections.keep_most(
                             covered, each, algebra.only_if(test, space.under(each, holder, number)), frame
                         )
-    known = (ledger.cost(each, number, place) for each, number in covered.items())
+    known = (pricing.cost(each, number, place) for each, number in covered.items())
     return total(
         [*known, *(_part_of(each, place, frame) for each in unseen if covered.get(each) is not each.total)]
     )
@@ -147,7 +147,7 @@ def _cost_of(parts: list[tuple[Symbol | None, Found]], place: int, frame: Frame)
 def _part_of(slot: Slot, place: int, frame: Frame) -> Amount:
     assert slot.gap
     algebra, step = frame.space.algebra, slot.gap.contents.steps[place]
-    whole = ledger.cost(slot, slot.total, place)
+    whole = pricing.cost(slot, slot.total, place)
     if step is None or not whole.terms or slot.gap.there in whole.more or slot.gap.contents.refunds:
         return _unseen_cost(slot)
     if not step:
@@ -165,7 +165,7 @@ def _views(holder: Slot, category: Symbol, frame: Frame) -> list[Slot]:
         force = force.parent.force
     found = []
     for view in dict.fromkeys([frame.view, *reversed(forces)]):
-        if (test := ledger.category(holder, view).get(category, FALSE)) != FALSE:
+        if (test := pricing.category(holder, view).get(category, FALSE)) != FALSE:
             found.append(view)
         if test == TRUE:
             break
