@@ -7,15 +7,15 @@ from orbat.base.numbers import divide
 from orbat.engine.picks import TICKS
 from orbat.roster.header import books_named
 from orbat.roster.writer import how_many
-from orbat.tools.solve.encode.linear import Amount
-from orbat.tools.solve.interface import Clock, Effort
-from orbat.tools.solve.search.cp_sat import run
-from orbat.tools.solve.search.task import Question
+from orbat.tools.solve.encode.linear import Linear
+from orbat.tools.solve.interface import SearchControl
+from orbat.tools.solve.search.cp_sat import run_solver
+from orbat.tools.solve.search.task import SolveTask
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 
 # No test may depend on how busy the machine is.
-PATIENT = Effort(seconds=300)
+PATIENT = SearchControl(seconds=300)
 
 
 @cache
@@ -41,28 +41,28 @@ def lines_changed(before, after):
 
 def as_modelled(book, text, points=None):
     """Fixes the model's variables to this roster, and returns whether that is feasible and at what cost."""
-    question = Question(book, text, points, Clock(PATIENT))
-    space = question.space()
-    algebra, given = space.algebra, [~space.loose]
-    for wish in space.wishes.all:
-        item = wish.candidate.item
-        count = wish.number if wish.number and (item.number or item.copies > 1) else wish.count
+    task = SolveTask(book, text, points, PATIENT)
+    model = task.build_model()
+    builder, given = model.builder, [~model.builder.relaxed]
+    for decision in model.decisions.all:
+        item = decision.candidate.item
+        count = decision.number if decision.number and (item.number or item.copies > 1) else decision.count
         size = item.number if item.option.resolved.sized else 1
         given += [
-            wish.there,
-            algebra.equal(count, Amount(how_many(item))),
-            algebra.equal(wish.size, Amount(size)),
+            decision.present,
+            builder.equal(count, Linear(how_many(item))),
+            builder.equal(decision.size, Linear(size)),
         ]
-    found = run(algebra, question.clock, given)
-    assert found.settled
-    return (True, divide(found.value(space.spent), TICKS)) if found.values else (False, None)
+    found = run_solver(model, given)
+    assert found.proved
+    return (True, divide(found.value(model.spent), TICKS)) if found.values else (False, None)
 
 
 def is_within_the_loose_model(book, text, outcome, room):
     """Whether the relaxed model, built from the header alone, allows an army of exactly this cost."""
-    question = Question(book, text, None, Clock(PATIENT))
-    question.scope.root.inner.clear()
-    question.scope.furnish([question.scope.root], room)
-    space = question.space()
-    costs = space.algebra.equal(space.spent, Amount(outcome.costs["points"] * TICKS))
-    return not run(space.algebra, question.clock, [costs], work=0.3).impossible
+    task = SolveTask(book, text, None, PATIENT)
+    task.candidates.root.inner.clear()
+    task.candidates.add_options([task.candidates.root], room)
+    model = task.build_model()
+    costs = model.builder.equal(model.spent, Linear(outcome.costs["points"] * TICKS))
+    return not run_solver(model, [costs], work=0.3).infeasible

@@ -8,7 +8,7 @@ import pytest
 
 from orbat.check.checker import Checker
 from orbat.tools.solve.fix import fix
-from orbat.tools.solve.interface import Effort
+from orbat.tools.solve.interface import SearchControl
 from orbat.workspace.check_files import FileChecker
 from support.books import checker
 from support.places import SHARED, needs_shared
@@ -147,7 +147,7 @@ def test_what_has_no_translation_is_left_to_the_interpreter():
 def test_a_search_that_is_stopped_claims_nothing():
     stop = Event()
     stop.set()
-    answer = fix(ruleset("nippon"), "Points: 200\nDaimyo\n", effort=Effort(stop=stop))
+    answer = fix(ruleset("nippon"), "Points: 200\nDaimyo\n", effort=SearchControl(stop=stop))
     assert answer.status == "unknown"
     assert "stopped" in answer.summary
 

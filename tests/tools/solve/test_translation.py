@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from orbat.check.checker import Checker
-from orbat.tools.solve.interface import Refused
+from orbat.tools.solve.interface import RefusedInputError
 from support.books import resolved
 from support.nonsense import ROSTERS, nonsense_book
 from support.places import CHECKOUT
@@ -43,7 +43,7 @@ def test_the_model_gives_the_interpreters_verdict_and_price(path):
 def test_a_roster_with_a_line_that_cannot_be_read_is_refused(text):
     book = resolved(SMALL_BOOK).ruleset
     assert Checker(book).check(text).verdict == "undecided"
-    with pytest.raises(Refused):
+    with pytest.raises(RefusedInputError):
         as_modelled(book, text)
 
 

@@ -1,5 +1,6 @@
 # BEGIN former names
-from orbat.tools.solve.encode.candidates import Scope, stands_alone
+from orbat.tools.solve.encode.candidates import CandidateTree as Scope
+from orbat.tools.solve.encode.game_index import has_separate_picks as stands_alone
 
 __all__ = ["Scope", "stands_alone"]
 # END former names

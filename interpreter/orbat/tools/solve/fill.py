@@ -1,4 +1,4 @@
-"""Keeps all that a roster has, and spends what is left."""
+"""`orbat fill`: keeps all that a roster has, and spends the points that are left."""
 
 from contextlib import suppress
 
@@ -6,22 +6,20 @@ from orbat.base.numbers import Exact, format_number
 from orbat.engine.picks import TICKS
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
-from orbat.tools.solve.draft.collection import Collection
-from orbat.tools.solve.draft.objective import distaste
-from orbat.tools.solve.draft.units import Draft
+from orbat.tools.solve.draft import objective
+from orbat.tools.solve.draft.collection import OwnedCollection
+from orbat.tools.solve.draft.units import UnitDraft
 from orbat.tools.solve.encode import pricing
-from orbat.tools.solve.encode.linear import FALSE, ZERO, Amount
-from orbat.tools.solve.encode.roster_model import Space
-from orbat.tools.solve.interface import ENDED, Answer, Clock, Effort, Refused
-from orbat.tools.solve.search import describe_changes
-from orbat.tools.solve.search.conflicts import no_army
-from orbat.tools.solve.search.edit_distance import in_order
-from orbat.tools.solve.search.roster_search import Search, Solution
-from orbat.tools.solve.search.task import Question
+from orbat.tools.solve.encode.linear import FALSE, ZERO, Linear
+from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.interface import EARLY_ENDINGS, Answer, RefusedInputError, SearchControl
+from orbat.tools.solve.search.conflicts import explain_no_army
+from orbat.tools.solve.search.describe_changes import describe_changes
+from orbat.tools.solve.search.roster_search import RosterSearch, Solution
+from orbat.tools.solve.search.task import SolveTask
 
-_WORK, _WORK_ON_TASTE = 1.0, 0.1
-# What spending nothing would cost, in the measure of taste.
-_EMPTY_ARMY = 20_000
+# The solver's work on getting near the limit, and on getting near the draft.
+_WORK, _WORK_ON_DRAFT = 1.0, 0.1
 _NO_LIMIT = "There is no points limit to fill. Add a line such as `Points: 2000`, or give one with --points."
 
 
@@ -31,122 +29,126 @@ def fill(
     points: Exact | None = None,
     seed: int = 0,
     owned: str | None = None,
-    effort: Effort | None = None,
+    effort: SearchControl | None = None,
 ) -> Answer:
     """`owned` is the text of a collection. Never raises for a bad roster."""
     try:
-        question = Question(ruleset, text, points, Clock(effort or Effort()))
-        filling = _Filling(question, None if owned is None else Collection(question, owned))
-        with suppress(*ENDED):
-            filling.search(seed)
-    except Refused as refusal:
+        task = SolveTask(ruleset, text, points, effort or SearchControl())
+        search = _FillSearch(task, None if owned is None else OwnedCollection(task, owned))
+        with suppress(*EARLY_ENDINGS):
+            search.run(seed)
+    except RefusedInputError as refusal:
         return refusal.answer
-    return filling.answer()
+    return search.answer()
 
 
-class _Filling:
-    def __init__(self, question: Question, owned: Collection | None) -> None:
-        sets = any(each.value.dimension == POINTS for each in question.checker.ruleset.main.army.set_limits)
-        self._has_limit = sets or POINTS in question.setup.limits
-        self._question, self._owned = question, owned
-        self._best = (
-            Solution(None, [], question.text, question.outcome)
-            if question.outcome.verdict == "legal"
-            else None
-        )
-        self._impossible = False
-        # No army is nearer the limit than this.
+class _FillSearch:
+    def __init__(self, task: SolveTask, owned: OwnedCollection | None) -> None:
+        self._task, self._owned = task, owned
+        book_sets_limit = any(each.value.dimension == POINTS for each in task.ruleset.main.army.set_limits)
+        self._has_limit = book_sets_limit or POINTS in task.setup.limits
+        self._best = Solution(None, [], task.text, task.outcome) if task.outcome.verdict == "legal" else None
+        self._infeasible = False
+        # No army leaves less than this unspent.
         self._bound: Exact = 0
 
     @property
     def _proved(self) -> bool:
-        return self._best is not None and _short(self._best) <= self._bound
+        return self._best is not None and _unspent(self._best) <= self._bound
 
-    def search(self, seed: int) -> None:
-        if not (self._has_limit or self._question.atlas.is_free):
-            raise Refused(_NO_LIMIT)
+    def run(self, seed: int) -> None:
+        if not (self._has_limit or self._task.game.has_no_prices):
+            raise RefusedInputError(_NO_LIMIT)
         if self._proved:
             return
         if self._owned:
-            self._question.atlas.owned = self._owned.maximum
-        Draft(self._question, seed, self._owned).sketch()
+            self._task.game.max_owned = self._owned.maximum
+        UnitDraft(self._task, seed, self._owned).add_candidates()
         rounds = 0
-        while self._question.scope.is_worth_a_round(rounds) and self._round():
-            rounds += self._best is not None and self._best.run is not None
+        while self._task.candidates.is_worth_a_round(rounds) and self._round():
+            rounds += 1 if self._best and self._best.result else 0
 
-    def _space(self, blaming: bool = False) -> Space:
-        self._question.scope.tidy()
-        space = self._question.space(keep=True, blaming=blaming)
+    def _build_model(self, switchable: bool = False) -> RosterModel:
+        self._task.candidates.sort()
+        model = self._task.build_model(keep=True, switchable=switchable)
         if self._owned:
-            self._owned.bind(space)
-        return space
+            self._owned.constrain(model)
+        return model
 
     def _round(self) -> bool:
-        """Gives whether another could do better."""
-        space = self._space()
-        search, algebra = Search(self._question, space), space.algebra
-        has, limit = pricing.agreed_limit(space.root.frame.army, POINTS)
-        short = ZERO if has == FALSE else algebra.distance(algebra.only_if(has, limit - space.spent))
-        taste = distaste(space, self._question.layout)
-        self._approach(search, short, taste)
+        """Returns whether another round could do better."""
+        model = self._build_model()
+        search, builder = RosterSearch(self._task, model), model.builder
+        has_limit, limit = pricing.agreed_limit(model.root.frame.army, POINTS)
+        unspent = (
+            ZERO if has_limit == FALSE else builder.distance(builder.only_if(has_limit, limit - model.spent))
+        )
+        self._find_army(search, unspent, objective.penalty(model, self._task.line_map))
         if self._proved:
             return False
-        loose = search.loosely(minimum=in_order(space, short, search.reliance), work=_WORK)
-        self._impossible = loose.impossible and not self._best
-        if loose.settled and loose.values:
-            self._bound = max(self._bound, loose.value(short))
-        return bool(loose.values) and not self._proved and search.widen(loose)
+        relaxed = search.solve_relaxed(minimise=builder.lexicographic(unspent, search.gap_usage), work=_WORK)
+        self._infeasible = relaxed.infeasible and not self._best
+        if relaxed.proved and relaxed.values:
+            self._bound = max(self._bound, relaxed.value(unspent))
+        return bool(relaxed.values) and not self._proved and search.widen(relaxed)
 
-    def _approach(self, search: Search, short: Amount, taste: Amount) -> None:
-        """First a likely army near the limit, then the same units made to fit, and only then any army."""
-        algebra, work = search.space.algebra, _WORK_ON_TASTE * (1 + len(search.space.root.inside) / 250)
-        limit = algebra.bounds(short)[1] or 1
-        sketch = search.best(minimum=taste * limit + short * _EMPTY_ARMY, work=work)
-        self._keep(sketch)
-        full = algebra.at_most(short, Amount(self._bound))
-        if sketch and sketch.run and not self._proved:
-            units = [each.wish.there for each in sketch.army]
-            self._keep(search.best([full, *units], taste, work) or search.best([full], taste, 2 * work))
-        if not self._proved and (found := search.best(minimum=short, work=_WORK)) and self._keep(found):
-            as_near = algebra.at_most(short, Amount(_short(found)))
-            self._keep(search.best([as_near], taste, 2 * work, found.run), ties=True)
+    def _find_army(self, search: RosterSearch, unspent: Linear, penalty: Linear) -> None:
+        """Tries a likely army near the limit, then the same units made to fit, and only then any army."""
+        builder, work = search.model.builder, _WORK_ON_DRAFT * (1 + len(search.model.root.inside) / 250)
+        limit = builder.bounds(unspent)[1] or 1
+        likely = search.solve_strict(
+            minimise=penalty * limit + unspent * objective.SPENDING_NOTHING, work=work
+        )
+        self._keep_if_better(likely)
+        is_full = builder.at_most(unspent, Linear(self._bound))
+        if likely and not self._proved:
+            same_units = search.solve_strict(
+                [is_full, *(each.wish.present for each in likely.army)], penalty, work
+            )
+            self._keep_if_better(same_units or search.solve_strict([is_full], penalty, 2 * work))
+        if self._proved:
+            return
+        fullest = search.solve_strict(minimise=unspent, work=_WORK)
+        if fullest and self._keep_if_better(fullest):
+            is_as_full = builder.at_most(unspent, Linear(_unspent(fullest)))
+            self._keep_if_better(
+                search.solve_strict([is_as_full], penalty, 2 * work, fullest.result), or_equal=True
+            )
 
-    def _keep(self, found: Solution | None, ties: bool = False) -> bool:
-        if found is None or (self._best and _short(found) >= _short(self._best) + ties):
+    def _keep_if_better(self, found: Solution | None, or_equal: bool = False) -> bool:
+        if found is None or (self._best and _unspent(found) >= _unspent(self._best) + (1 if or_equal else 0)):
             return False
         self._best = found
-        self._question.clock.effort.progress(f"Found an army of {_spent(found)}")
+        self._task.report_progress(f"Found an army of {_describe_points(found)}")
         return True
 
     def answer(self) -> Answer:
-        question, best = self._question, self._best
-        if self._impossible:
-            kept = "keeps all that this roster has" if question.roster.items else "has this header"
+        task, best, why_ended = self._task, self._best, self._task.deadline.why_ended
+        if self._infeasible:
+            demand = "keeps all that this roster has" if task.roster.items else "has this header"
             army = "army from this collection" if self._owned else "army"
-            return no_army(question, lambda: self._space(blaming=True), f"No legal {army} {kept}.")
-        if best is None:
-            return Answer(
-                "unknown", f"No legal army was found {question.clock.why_ended}. There may still be one."
+            return explain_no_army(
+                task, lambda: self._build_model(switchable=True), f"No legal {army} {demand}."
             )
+        if best is None:
+            return Answer("unknown", f"No legal army was found {why_ended}. There may still be one.")
+        legal = f"Legal at {_describe_points(best)}."
         if not self._has_limit:
             summary = "Legal. This game has no points to spend."
-        elif not _short(best):
-            summary = f"Legal at {_spent(best)}. It is proved best: none can be nearer the limit."
+        elif not _unspent(best):
+            summary = f"{legal} It is proved best: none can be nearer the limit."
         elif self._proved:
-            summary = f"Legal at {_spent(best)}. It is proved best: none is nearer the limit."
+            summary = f"{legal} It is proved best: none is nearer the limit."
         else:
-            ended = question.clock.why_ended
-            summary = f"Legal at {_spent(best)}. It is not proved best: none nearer was found {ended}."
-        changes = describe_changes.changes(question, best) if best.run else ()
+            summary = f"{legal} It is not proved best: none nearer was found {why_ended}."
+        changes = describe_changes(task, best) if best.result else ()
         return Answer("found", summary, best.text, changes, proved=self._proved)
 
 
-def _short(solution: Solution) -> Exact:
+def _unspent(solution: Solution) -> Exact:
     return ((solution.outcome.limit or 0) - solution.outcome.costs[POINTS]) * TICKS
 
 
-def _spent(solution: Solution) -> str:
-    return (
-        f"{format_number(solution.outcome.costs[POINTS])} of "
-        f"{format_number(solution.outcome.limit or 0)} points"
-    )
+def _describe_points(solution: Solution) -> str:
+    spent, limit = solution.outcome.costs[POINTS], solution.outcome.limit or 0
+    return f"{format_number(spent)} of {format_number(limit)} points"

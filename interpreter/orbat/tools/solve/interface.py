@@ -1,4 +1,4 @@
-"""What a caller gives the solver, and what it gets back. Nothing here needs OR-Tools."""
+"""What a caller gives the solver and gets back, and how a search ends early. Nothing here needs OR-Tools."""
 
 import time
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from attrs import field, frozen
 
 
 @frozen
-class Effort:
-    """Setting `stop`, from any thread, ends the search with the best so far."""
+class SearchControl:
+    """Setting `stop`, from any thread, ends the search with the best answer so far."""
 
     seconds: float = 10
     stop: Event = field(factory=Event)
@@ -19,7 +19,10 @@ class Effort:
 
 @frozen
 class Answer:
-    """`none` is proved, and `unknown` only means that none was found. `text` has been checked as legal."""
+    """The status `none` is proved, while `unknown` only means that no roster was found.
+
+    `text` is a roster that the interpreter has checked as legal, and `proved` says that none is better.
+    """
 
     status: Literal["found", "none", "unknown", "refused"]
     summary: str
@@ -29,42 +32,46 @@ class Answer:
     proved: bool = False
 
 
-class Refused(Exception):
-    """The question cannot be put. The arguments are the summary, and then the reasons."""
+class RefusedInputError(Exception):
+    """The solver cannot work on this input. The arguments are the summary, and then the reasons."""
 
     @property
     def answer(self) -> Answer:
         return Answer("refused", self.args[0], reasons=self.args[1:])
 
 
-class Stopped(Exception):
-    """The time is up, or the caller has had enough."""
+class SearchStoppedError(Exception):
+    """The time is up, or the caller has stopped the search."""
 
 
-class TooLarge(Exception):
-    """The model would outgrow the memory, or its numbers the solver's integers."""
+class ModelTooLargeError(Exception):
+    """The model would need too much memory, or its numbers would overflow the solver's integers."""
 
 
-# What ends a search early, with whatever it has found so far.
-ENDED = (Stopped, TooLarge, RecursionError)
+# These end a search, which then answers with whatever it has found so far.
+EARLY_ENDINGS = (SearchStoppedError, ModelTooLargeError, RecursionError)
 
 
-class Clock:
-    def __init__(self, effort: Effort) -> None:
-        self.effort = effort
-        self._end = time.monotonic() + effort.seconds
+class Deadline:
+    def __init__(self, control: SearchControl) -> None:
+        self._control = control
+        self._end = time.monotonic() + control.seconds
 
     @property
-    def left(self) -> float:
-        return 0 if self.effort.stop.is_set() else max(0, self._end - time.monotonic())
+    def seconds_left(self) -> float:
+        return 0 if self._control.stop.is_set() else max(0, self._end - time.monotonic())
 
     def check(self) -> None:
-        if not self.left:
-            raise Stopped
+        if not self.seconds_left:
+            raise SearchStoppedError
 
     @property
     def why_ended(self) -> str:
-        if self.effort.stop.is_set():
+        """Words that complete "No army was found"."""
+        if self._control.stop.is_set():
             return "before the search was stopped"
-        seconds = f"{self.effort.seconds:g} second{'s' * (self.effort.seconds != 1)}"
-        return "within the bounds searched" if self.left else f"within {seconds}"
+        if self.seconds_left:
+            return "within the bounds searched"
+        return (
+            "within 1 second" if self._control.seconds == 1 else f"within {self._control.seconds:g} seconds"
+        )

@@ -1,5 +1,5 @@
 # BEGIN former names
-from orbat.tools.solve.search.cp_sat import Run
+from orbat.tools.solve.search.cp_sat import SolverResult as Run
 
 __all__ = ["Run"]
 # END former names

@@ -1,146 +1,144 @@
-"""Finds the entries that can be in no legal army of a size, whatever a roster's header agrees to."""
+"""The lint for entries that can be in no legal army of a given size, whatever a roster's header says."""
 
 from contextlib import suppress
 
-from attrs import define, field
+from attrs import frozen
 
 from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import Problem
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.encode.linear import TRUE, Lit, one_if, total
-from orbat.tools.solve.encode.restrictions import Cause
-from orbat.tools.solve.encode.roster_model import Space
-from orbat.tools.solve.interface import ENDED, Clock, Effort
-from orbat.tools.solve.search.conflicts import clashing
-from orbat.tools.solve.search.cp_sat import Run
-from orbat.tools.solve.search.roster_search import Search
-from orbat.tools.solve.search.task import Question
+from orbat.tools.solve.encode.linear import TRUE, CpLiteral, count_true
+from orbat.tools.solve.encode.restrictions import Restriction
+from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.interface import EARLY_ENDINGS, SearchControl
+from orbat.tools.solve.search.conflicts import find_conflict
+from orbat.tools.solve.search.cp_sat import SolverResult
+from orbat.tools.solve.search.roster_search import RosterSearch
+from orbat.tools.solve.search.task import SolveTask
 
+# How many candidates the first round has.
 _ROOM = 600
 _WORK = 0.3
-_MOST_ROUNDS = 8
+_MAX_ROUNDS = 8
 
 
-@define
-class Survey:
-    """Nothing is warned of without proof. The `unsettled` were neither seen in an army nor ruled out."""
+@frozen
+class UnfieldableReport:
+    """Each warning is proved. The `unsettled` entries were neither seen in an army nor ruled out."""
 
-    warnings: list[Problem] = field(factory=list)
-    unsettled: list[Symbol] = field(factory=list)
-
-
-def survey(ruleset: Ruleset, points: Exact, effort: Effort) -> Survey:
-    question = Question(ruleset, "Army: Any\n", points, Clock(effort), any_settings=True)
-    trial = _Trial(question)
-    with suppress(*ENDED):
-        trial.search()
-    with suppress(*ENDED):
-        trial.explain()
-    army = f"{format_number(points)} points for {ruleset.main.symbol.name}"
-    return Survey(
-        [_warning(entry, trial.ruled_out[entry], army, ruleset) for entry in trial.named], trial.open
-    )
+    warnings: list[Problem]
+    unsettled: list[Symbol]
 
 
-def _warning(entry: Symbol | None, causes: list[Cause], army: str, ruleset: Ruleset) -> Problem:
-    places = {each.span: each.words[0].lower() + each.words[1:] for each in causes if each.span}
-    related = tuple((f"because of {words}", span) for span, words in places.items())
-    hint = " ".join(
-        f"{each.words} also plays a part." if related else f"{each.words} rules it out."
-        for each in causes
-        if not each.span
-    )
+def survey(ruleset: Ruleset, points: Exact, control: SearchControl) -> UnfieldableReport:
+    search = _UnfieldableSearch(SolveTask(ruleset, "Army: Any\n", points, control, any_header=True))
+    with suppress(*EARLY_ENDINGS):
+        search.run()
+    with suppress(*EARLY_ENDINGS):
+        search.explain()
+    warnings = [_warning(entry, search.ruled_out[entry], points, ruleset) for entry in search.to_report]
+    return UnfieldableReport(warnings, search.unsettled)
+
+
+def _warning(entry: Symbol | None, conflict: list[Restriction], points: Exact, ruleset: Ruleset) -> Problem:
+    places = {each.span: each.title[0].lower() + each.title[1:] for each in conflict if each.span}
+    related = tuple((f"because of {title}", span) for span, title in places.items())
+    effect = "also plays a part" if related else "rules it out"
+    hint = " ".join(f"{each.title} {effect}." for each in conflict if not each.span)
+    army = f"legal army of {format_number(points)} points for {ruleset.main.symbol.name}"
     if entry is None:
-        message = f"There is no legal army of {army}."
-        return Problem("no-army", message, ruleset.main.symbol.span, hint, related, "warning")
-    message = f"{entry.name} can be in no legal army of {army}."
-    return Problem("never-fielded", message, entry.span, hint, related, "warning")
+        return Problem("no-army", f"There is no {army}.", ruleset.main.symbol.span, hint, related, "warning")
+    return Problem(
+        "never-fielded", f"{entry.name} can be in no {army}.", entry.span, hint, related, "warning"
+    )
 
 
-class _Trial:
-    """None among those `ruled_out` stands for the army itself."""
+class _UnfieldableSearch:
+    """`ruled_out` has the conflict that rules out each entry. The key None stands for the whole army."""
 
-    def __init__(self, question: Question) -> None:
-        self._question, self._has_army = question, False
-        self.open = list(question.checker.ruleset.main.entries)
-        self.ruled_out: dict[Symbol | None, list[Cause]] = {}
+    def __init__(self, task: SolveTask) -> None:
+        self._task, self._has_seen_army = task, False
+        self.unsettled = list(task.ruleset.main.entries)
+        self.ruled_out: dict[Symbol | None, list[Restriction]] = {}
 
     @property
-    def named(self) -> list[Symbol | None]:
-        """What is declared inside an entry that is ruled out goes without saying."""
+    def to_report(self) -> list[Symbol | None]:
+        """What is declared inside an entry that is ruled out needs no warning of its own."""
         return [each for each in self.ruled_out if not (each and each.owner and each.owner in self.ruled_out)]
 
-    def search(self) -> None:
-        scope = self._question.scope
-        self.open = list(dict.fromkeys(compiled.symbol for compiled in scope.atlas.plans[1:]))
-        scope.furnish([scope.root], _ROOM)
-        for _ in range(_MOST_ROUNDS):
-            search = Search(self._question, self._question.space())
+    def run(self) -> None:
+        task = self._task
+        self.unsettled = list(dict.fromkeys(compiled.symbol for compiled in task.game.entries[1:]))
+        task.candidates.add_options([task.candidates.root], _ROOM)
+        for _ in range(_MAX_ROUNDS):
+            search = RosterSearch(task, task.build_model())
             # The proofs come first, because they are what the author asked for.
-            self._rule_out_some(search)
-            self._field_some(search)
-            if not search.widen(*self._rule_out_some(search)):
+            self._rule_out_entries(search)
+            self._find_armies(search)
+            if not search.widen(*self._rule_out_entries(search)):
                 return
 
-    def _field_some(self, search: Search) -> None:
-        """As many at a time as one army will hold."""
-        algebra, work = search.space.algebra, _work(search.space)
-        while self.open:
-            self._question.clock.effort.progress(f"Entries left to try: {len(self.open)}")
-            there = [_fielded(search.space, entry, loosely=False) for entry in self.open]
-            found = search.best([algebra.any(there)], total(map(one_if, there)) * -1, work)
-            found = found or search.best([algebra.any(there)], work=4 * work)
-            seen = (
-                {pick.compiled.symbol for pick in found.outcome.army.inside}
-                if found and found.outcome.army
-                else set()
-            )
-            if seen.isdisjoint(self.open):
+    def _find_armies(self, search: RosterSearch) -> None:
+        """Settles entries by finding legal armies, each with as many of them as it will hold."""
+        work = _work(search.model)
+        while self.unsettled:
+            self._task.report_progress(f"Entries left to try: {len(self.unsettled)}")
+            fielded = [_is_fielded(search.model, entry, in_gaps=False) for entry in self.unsettled]
+            any_fielded = search.model.builder.any(fielded)
+            found = search.solve_strict([any_fielded], count_true(fielded) * -1, work)
+            found = found or search.solve_strict([any_fielded], work=4 * work)
+            picks = found.outcome.army.inside if found and found.outcome.army else ()
+            seen = {pick.compiled.symbol for pick in picks}
+            if seen.isdisjoint(self.unsettled):
                 return
-            self.open, self._has_army = [entry for entry in self.open if entry not in seen], True
+            self.unsettled = [entry for entry in self.unsettled if entry not in seen]
+            self._has_seen_army = True
 
-    def _rule_out_some(self, search: Search) -> list[Run]:
-        """Gives the loose solutions that keep the others in doubt."""
-        if self.open and not self._has_army and search.loosely(work=4 * _work(search.space)).impossible:
-            self.open, self.ruled_out = [], {None: []}
-        space, runs = search.space, []
-        doubtful = {entry: _fielded(space, entry, loosely=True) for entry in self.open}
-        while doubtful:
-            goal = total(map(one_if, doubtful.values())) * -1
-            found = search.loosely([space.algebra.any(doubtful.values())], goal, _work(space))
-            found = (
-                found
-                if found.values or found.settled
-                else search.loosely([space.algebra.any(doubtful.values())])
-            )
-            if found.impossible:
-                self.ruled_out |= {entry: [] for entry in doubtful}
-                self.open = [entry for entry in self.open if entry not in doubtful]
-            if not found.values:
+    def _rule_out_entries(self, search: RosterSearch) -> list[SolverResult]:
+        """Returns the relaxed solutions that hold the entries which could not be ruled out."""
+        model, results = search.model, []
+        if (
+            self.unsettled
+            and not self._has_seen_army
+            and search.solve_relaxed(work=4 * _work(model)).infeasible
+        ):
+            self.unsettled, self.ruled_out = [], {None: []}
+        unseen = {entry: _is_fielded(model, entry, in_gaps=True) for entry in self.unsettled}
+        while unseen:
+            any_fielded = model.builder.any(unseen.values())
+            result = search.solve_relaxed([any_fielded], count_true(unseen.values()) * -1, _work(model))
+            if not (result.values or result.proved):
+                result = search.solve_relaxed([any_fielded])
+            if result.infeasible:
+                self.ruled_out |= {entry: [] for entry in unseen}
+                self.unsettled = [entry for entry in self.unsettled if entry not in unseen]
+            if not result.values:
                 break
-            runs.append(found)
-            doubtful = {entry: there for entry, there in doubtful.items() if not found.holds(there)}
-        return runs
+            results.append(result)
+            unseen = {entry: fielded for entry, fielded in unseen.items() if not result.holds(fielded)}
+        return results
 
     def explain(self) -> None:
-        if self.named:
-            space = self._question.space(blaming=True)
-            for entry in self.named:
-                self.ruled_out[entry] = clashing(
-                    space, [_fielded(space, entry, loosely=True) if entry else TRUE]
-                )
+        if self.to_report:
+            model = self._task.build_model(switchable=True)
+            for entry in self.to_report:
+                fielded = _is_fielded(model, entry, in_gaps=True) if entry else TRUE
+                self.ruled_out[entry] = find_conflict(model, [fielded])
 
 
-def _fielded(space: Space, entry: Symbol, loosely: bool) -> Lit:
-    """Where an option has a candidate, that can be taken to be the pick which holds the entry."""
-    ordered = space.scope.atlas.ordered
-    return space.algebra.any(
-        slot.there
-        for slot in space.labelled(frozenset([entry]), space.root)
-        if (loosely and (slot.gap.fresh or ordered) if slot.gap else slot.compiled.symbol is entry)
-    )
+def _is_fielded(model: RosterModel, entry: Symbol, in_gaps: bool) -> CpLiteral:
+    """A gap whose option has a candidate is left out, because the candidate could hold the entry instead."""
+    literals = []
+    for slot in model.labelled(frozenset([entry]), model.root):
+        if slot.gap:
+            counts = in_gaps and (model.game.order_matters or not slot.gap.has_candidate)
+        else:
+            counts = slot.compiled.symbol is entry
+        if counts:
+            literals.append(slot.present)
+    return model.builder.any(literals)
 
 
-def _work(space: Space) -> float:
-    return _WORK * (0.3 + len(space.root.inside) / 1000)
+def _work(model: RosterModel) -> float:
+    return _WORK * (0.3 + len(model.root.inside) / 1000)

@@ -1,68 +1,64 @@
-"""How far an army is from the draft, and so from what a player would field. No rule depends on it."""
+"""The penalty for an army that differs from the draft, or that a player would find odd."""
 
 from collections.abc import Iterator
 
+from orbat.rewrite.line_map import LineMap
 from orbat.roster.writer import how_many
 from orbat.tools.solve.draft.equipment import is_heading
-from orbat.tools.solve.encode.candidates import holds_units
-from orbat.tools.solve.encode.decision_variables import Wish
-from orbat.tools.solve.encode.linear import ONE, ZERO, Amount, one_if, total
-from orbat.tools.solve.encode.roster_model import Space
-from orbat.tools.solve.layout import Layout
-from orbat.tools.solve.search.edit_distance import Lines
+from orbat.tools.solve.encode.decision_variables import Decision
+from orbat.tools.solve.encode.game_index import holds_units
+from orbat.tools.solve.encode.linear import Linear, count_true, one_if, total
+from orbat.tools.solve.encode.model_builder import ModelBuilder
+from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.search.edit_distance import LineCounts
 
-# What each departure costs.
-_ADVICE, _EDITED_LINE = 2000, 500
+# The penalty for each fault.
+SPENDING_NOTHING = 20_000
+_IGNORED_ADVICE, _EMPTY_FORCE, _EDITED_LINE = 2000, 2000, 500
 _MISSING_UNIT, _OTHER_UNIT, _FURTHER_COPY = 100, 120, 60
 _MISSING_OPTION, _OTHER_OPTION = 12, 40
-_WHOLE_SIZE = 100
+# This one is shared among the models of a unit, so one model matters more in a small unit.
+_WRONG_SIZE = 100
+
 _USUAL_SIZE = 15
 
 
-def distaste(space: Space, layout: Layout) -> Amount:
-    advice = total(one_if(~each) for each in space.advice) * _ADVICE
-    return total(
-        [advice, Lines(space, layout).changed * _EDITED_LINE, *_departures(space.wishes.root, space)]
-    )
+def penalty(model: RosterModel, line_map: LineMap) -> Linear:
+    advice = count_true(~each for each in model.advice_followed) * _IGNORED_ADVICE
+    lines = LineCounts(model, line_map).changed * _EDITED_LINE
+    return total([advice, lines, *_penalties_under(model.decisions.root, model.builder)])
 
 
-def _departures(holder: Wish, space: Space) -> Iterator[Amount]:
-    algebra = space.algebra
-    for wish in holder.inner:
-        candidate, there = wish.candidate, one_if(wish.there)
-        item, sized = candidate.item, candidate.option.resolved.sized
+def _penalties_under(holder: Decision, builder: ModelBuilder) -> Iterator[Linear]:
+    for decision in holder.inner:
+        candidate, present, item = decision.candidate, one_if(decision.present), decision.candidate.item
+        is_force = candidate.compiled.is_force
         is_unit = candidate.compiled.is_unit and holds_units(holder.candidate.compiled)
-        if candidate.wanted and not candidate.compiled.is_force:
-            yield (one_if(holder.there) - there) * (_MISSING_UNIT if is_unit else _MISSING_OPTION)
-        elif candidate.apart:
-            yield there * _EDITED_LINE
+        if candidate.wanted and not is_force:
+            yield (one_if(holder.present) - present) * (_MISSING_UNIT if is_unit else _MISSING_OPTION)
+        elif candidate.is_split_off:
+            yield present * _EDITED_LINE
         elif not item:
-            yield there * (_OTHER_UNIT if is_unit else _OTHER_OPTION)
+            yield present * (_OTHER_UNIT if is_unit else _OTHER_OPTION)
         count = how_many(item) if item and not candidate.option.per_model else candidate.wanted or 1
         if count > 1:
-            yield from _astray(wish.count, there, count, space)
+            yield from _wrong_number(decision.count, present, count, builder)
         else:
-            yield (_plain(wish.count) - there) * (_FURTHER_COPY + _OTHER_UNIT * is_unit)
-        yield wish.place
-        if sized:
-            yield from _astray(
-                wish.size, there, (item and item.number) or candidate.size or _USUAL_SIZE, space
-            )
-        if (candidate.compiled.is_force or is_heading(candidate.option)) and wish.inner and not item:
-            yield one_if(algebra.all([wish.there, *(~each.there for each in wish.inner)])) * (
-                _ADVICE if candidate.compiled.is_force else _OTHER_OPTION
-            )
-        yield from _departures(wish, space)
+            yield (decision.count.as_exact() - present) * (_FURTHER_COPY + (_OTHER_UNIT if is_unit else 0))
+        yield decision.position
+        if candidate.option.resolved.sized:
+            size = (item and item.number) or candidate.wanted_size or _USUAL_SIZE
+            yield from _wrong_number(decision.size, present, size, builder)
+        if (is_force or is_heading(candidate.option)) and decision.inner and not item:
+            is_empty = builder.all([decision.present, *(~each.present for each in decision.inner)])
+            yield one_if(is_empty) * (_EMPTY_FORCE if is_force else _OTHER_OPTION)
+        yield from _penalties_under(decision, builder)
 
 
-def _astray(number: Amount, there: Amount, wanted: int, space: Space) -> Iterator[Amount]:
-    """A model or two matter little, and twice the size or half of it a great deal."""
-    algebra, off = space.algebra, _plain(number) - there * wanted
-    far = algebra.number(0, max(0, algebra.bounds(number)[1], wanted))
-    algebra.insist(distance := algebra.distance(off), far + ONE * (wanted // 4))
-    yield distance * max(3, _WHOLE_SIZE // wanted)
-    yield far * max(10, 3 * _WHOLE_SIZE // wanted)
-
-
-def _plain(amount: Amount) -> Amount:
-    return Amount(amount.base, amount.terms) if amount is not ZERO else ZERO
+def _wrong_number(number: Linear, present: Linear, wanted: int, builder: ModelBuilder) -> Iterator[Linear]:
+    """A model or two matter little. Each one beyond a quarter of what is wanted matters much more."""
+    beyond_quarter = builder.new_int(0, max(0, builder.bounds(number)[1], wanted))
+    distance = builder.distance(number.as_exact() - present * wanted)
+    builder.require_at_most(distance, beyond_quarter + Linear(wanted // 4))
+    yield distance * max(3, _WRONG_SIZE // wanted)
+    yield beyond_quarter * max(10, 3 * _WRONG_SIZE // wanted)

@@ -1,9 +1,13 @@
-"""Sketches an army as a player might, heedless of the rules. The solver keeps as near it as it can."""
+"""Drafts the units of an army at random, as a player might choose them, with little regard for the rules.
+
+The draft is a set of candidates that are marked as `wanted`. The solver keeps as near to it as the rules
+allow. Its sums are only guesses, so they are floats, in ticks.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle
+from itertools import cycle, islice
 from random import Random
 
 from orbat.check.outcome import Outcome
@@ -13,176 +17,159 @@ from orbat.engine.options import Option
 from orbat.engine.picks import TICKS, EvaluationError, StepLimitError
 from orbat.model.symbols import POINTS
 from orbat.roster.writer import how_many
-from orbat.tools.solve.draft.collection import Collection
-from orbat.tools.solve.draft.equipment import Outfitter
-from orbat.tools.solve.encode.candidates import Candidate, stands_alone
-from orbat.tools.solve.search.task import Question
+from orbat.tools.solve.draft.collection import OwnedCollection
+from orbat.tools.solve.draft.equipment import EquipmentDraft
+from orbat.tools.solve.encode.candidates import CandidateItem
+from orbat.tools.solve.encode.game_index import has_separate_picks, included_count
+from orbat.tools.solve.search.task import SolveTask
 
-_MOST_UNITS = 48
-_MOST_RESERVES = 20
-_DEEPEST_FORCE = 3
-# A game without points is drafted as if it had this limit, and a free unit as if it cost a part of it.
-_NOMINAL, _FREE_UNITS = 1000, 8
-# How often an army has allies or the like, and how much likelier the rank and file are than the rest.
-_ALLIED = 0.3
-_BACKBONE = 3
+_MAX_UNITS = 48
+_MAX_SPARES = 20
+_MAX_FORCE_DEPTH = 3
+# A game without points is drafted as if it had this limit, and as if this many free units would fill it.
+_NOMINAL_LIMIT, _FREE_UNITS = 1000, 8
+_ALLIES_CHANCE = 0.3
+# How much more is spent on the rank and file than on another category.
+_CORE_WEIGHT = 3
+# A category's last unit may take it this far past its budget.
+_OVERSPEND = 1.3
 
 
-class Draft:
-    """Its sums are only guesses, and so are floats, in ticks."""
+class UnitDraft:
+    def __init__(self, task: SolveTask, seed: int, owned: OwnedCollection | None) -> None:
+        self._task, self._candidates, self._game, self._random = (
+            task,
+            task.candidates,
+            task.game,
+            Random(seed),
+        )
+        self._limit = float(task.game.limits.get(POINTS) or (task.outcome.limit or _NOMINAL_LIMIT) * TICKS)
+        self._equipment = EquipmentDraft(task.candidates, self._random, self._limit, owned)
+        self._shares = {each.category: each for each in _shares(task)}
+        self._fielded = Counter(each.option.resolved for each in task.candidates.root.walk())
 
-    def __init__(self, question: Question, seed: int, owned: Collection | None) -> None:
-        self._question, self._scope, self._random = question, question.scope, Random(seed)
-        self._limit = float(question.atlas.limits.get(POINTS) or (question.outcome.limit or _NOMINAL) * TICKS)
-        self.outfitter = Outfitter(self._scope, self._random, self._limit, owned)
-        self._shares = {each.category: each for each in _shares(question)}
-        self._fielded = Counter(each.option.resolved for each in self._scope.root.walk())
-
-    def sketch(self) -> None:
-        root = self._scope.root
+    def add_candidates(self) -> None:
+        root = self._candidates.root
         for candidate in [each for each in root.walk() if each.item and not each.compiled.is_force]:
-            self.outfitter.leave_room(candidate)
-        left = self._limit - float(self._question.outcome.costs.get(POINTS, 0) * TICKS)
-        self._recruit(root, left, 0)
+            self._equipment.add_spares(candidate)
+        self._draft_under(root, self._limit - float(self._task.outcome.costs.get(POINTS, 0) * TICKS), 0)
 
-    def _recruit(self, holder: Candidate, budget: float, depth: int) -> float:
-        """Into the army or a force. Gives what the draft would cost."""
+    def _draft_under(self, holder: CandidateItem, budget: float, depth: int) -> float:
+        """Drafts into the army or a force, and returns what that would cost."""
         options = [
-            each for each in self._scope.choices(holder.compiled) if self._may_add(holder, each, depth)
+            each
+            for each in self._candidates.options(holder.compiled)
+            if each.compiled.is_unit or (each.compiled.is_force and depth < _MAX_FORCE_DEPTH)
+            if self._candidates.may_add(holder, each)
         ]
-        for option in dict.fromkeys(each for _, each in holder.compiled.has if stands_alone(each)):
-            self._write_out(holder, option)
+        for option in dict.fromkeys(each for _, each in holder.compiled.has if has_separate_picks(each)):
+            self._name_included(holder, option)
         self._random.shuffle(options)
         options.sort(key=lambda each: self._fielded[each.resolved])
-        hosts = [each for each in options if each.compiled.is_force and not _category(each)]
-        units = [each for each in options if each not in hosts and each.offered_by and not each.swap]
-        fielded = [each for each in holder.inner if each.compiled.is_force and not _category(each.option)]
-        if hosts and not fielded:
-            needed = [
-                each
-                for each in hosts
-                if any(terms.offer.must and terms.offer.apart for terms in each.offered_by)
-            ]
-            if needed or not units or any(terms.offer.must for each in hosts for terms in each.offered_by):
-                fielded = [
-                    self._add(holder, each, wanted=True)
-                    for each in needed or [max(hosts, key=lambda each: len(each.compiled.options))]
-                ]
-        share = budget / (len(fielded) + bool(units) or 1)
-        spent = sum(self._recruit(each, share, depth + 1) for each in fielded)
-        spent += self._by_category(holder, units, budget - spent, depth)
-        self._reserves(holder, [*units, *(each for each in options if each.swap)], depth)
+        units = [each for each in options if not _is_detachment(each) and each.offered_by and not each.swap]
+        forces = [each for each in holder.inner if _is_detachment(each.option)]
+        if not forces:
+            needed = _detachments_needed(list(filter(_is_detachment, options)), bool(units))
+            forces = [self._add(holder, each, wanted=True) for each in needed]
+        share = budget / (len(forces) + bool(units) or 1)
+        spent = sum(self._draft_under(each, share, depth + 1) for each in forces)
+        spent += self._draft_by_category(holder, units, budget - spent, depth)
+        self._add_spares(holder, [*units, *(each for each in options if each.swap)])
         return spent
 
-    def _may_add(self, holder: Candidate, option: Option, depth: int) -> bool:
-        fits = option.compiled.is_unit or (option.compiled.is_force and depth < _DEEPEST_FORCE)
-        return fits and self._scope.may_add(holder.compiled, option)
-
-    def _write_out(self, holder: Candidate, option: Option) -> None:
-        """What a fixed list comes with is named, because a player wants to see the whole army."""
-        given = sum(
-            1 if option.resolved.sized else said.number or 1
-            for said, each in holder.compiled.has
-            if each is option
-        )
+    def _name_included(self, holder: CandidateItem, option: Option) -> None:
+        """The units that a fixed list comes with are named, because a player wants to see the whole army."""
         named = sum(how_many(each.item) for each in holder.inner if each.item and each.option is option)
-        for _ in range(min(given - named, _MOST_UNITS) if self._scope.name(holder.compiled, option) else 0):
-            self.outfitter.outfit(self._add(holder, option, wanted=True))
+        if self._candidates.can_name(holder, option):
+            for _ in range(min(included_count(holder.compiled, option) - named, _MAX_UNITS)):
+                self._equipment.equip(self._add(holder, option, wanted=True))
 
-    def _add(self, holder: Candidate, option: Option, wanted: bool) -> Candidate:
-        candidate = self._scope.add(holder, option)
+    def _add(self, holder: CandidateItem, option: Option, wanted: bool) -> CandidateItem:
+        candidate = self._candidates.add(holder, option)
         candidate.wanted = int(wanted)
-        # Where each of several needs a slot, a draft has enough slots as it is.
-        candidate.several &= not (wanted and self._scope.atlas.tells_apart)
-        self._fielded[option.resolved] += wanted
+        # Where each copy needs a slot of its own, the draft makes enough slots without repeats.
+        candidate.may_repeat &= not (wanted and self._game.tells_copies_apart)
+        self._fielded[option.resolved] += candidate.wanted
         return candidate
 
-    def _by_category(self, holder: Candidate, options: list[Option], budget: float, depth: int) -> float:
+    def _draft_by_category(
+        self, holder: CandidateItem, options: list[Option], budget: float, depth: int
+    ) -> float:
+        """Keeps adding a unit to whichever category has the most left to spend."""
         groups: dict[str, list[Option]] = {}
         for option in options:
             groups.setdefault(_category(option), []).append(option)
-        wants = self._wants(groups, budget, depth)
-        decks = {name: self._deck(holder, group) for name, group in groups.items()}
+        budgets = self._category_budgets(groups, budget, depth)
+        queues = {name: self._in_turn(holder, group) for name, group in groups.items()}
         spent = 0.0
-        drafted: list[Candidate] = []
-        while wants and spent < budget and len(drafted) < _MOST_UNITS:
-            name = max(wants, key=wants.__getitem__)
-            room = min(budget - spent, max(wants[name], 0) * 1.3)
-            drawn = next(
-                (
-                    each
-                    for each, _ in zip(decks[name], groups[name], strict=False)
-                    if self.outfitter.minimum(each) <= room
-                ),
-                None,
-            )
+        drafted: list[CandidateItem] = []
+        while budgets and spent < budget and len(drafted) < _MAX_UNITS:
+            name = max(budgets, key=budgets.__getitem__)
+            room = min(budget - spent, max(budgets[name], 0) * _OVERSPEND)
+            tried = islice(queues[name], len(groups[name]))
+            drawn = next((each for each in tried if self._equipment.lowest_cost(each) <= room), None)
             if drawn is None:
-                left = wants.pop(name)
-                wants = {each: want + max(left, 0) / len(wants) for each, want in wants.items()}
+                left = max(budgets.pop(name), 0)
+                budgets = {each: amount + left / len(budgets) for each, amount in budgets.items()}
                 continue
             drafted.append(candidate := self._add(holder, drawn, wanted=True))
-            cost = (
-                self._recruit(candidate, room / 1.3, depth + 1)
-                if drawn.compiled.is_force
-                else self.outfitter.outfit(candidate)
-            )
+            if drawn.compiled.is_force:
+                cost = self._draft_under(candidate, room / _OVERSPEND, depth + 1)
+            else:
+                cost = self._equipment.equip(candidate)
             cost = cost or self._limit / _FREE_UNITS
-            spent, wants[name] = spent + cost, -1 if drawn.compiled.is_force else wants[name] - cost
-        if len(drafted) == _MOST_UNITS and spent and not self._scope.atlas.ordered:
+            spent += cost
+            budgets[name] = -1 if drawn.compiled.is_force else budgets[name] - cost
+        if len(drafted) == _MAX_UNITS and spent and not self._game.order_matters:
+            # A very large army repeats the units that it has.
             for each in drafted:
-                each.several, each.wanted = True, round(budget / spent)
+                each.may_repeat, each.wanted = True, round(budget / spent)
             return budget
         return spent
 
-    def _wants(self, groups: dict[str, list[Option]], budget: float, depth: int) -> dict[str, float]:
-        """What to spend on each category."""
+    def _category_budgets(
+        self, groups: dict[str, list[Option]], budget: float, depth: int
+    ) -> dict[str, float]:
         weights = {}
         for name, group in groups.items():
-            share = self._shares.get(name, Share(name, 0))
-            forces = all(each.compiled.is_force for each in group)
-            if not forces or share.minimum or len(groups) == 1 or self._random.random() < _ALLIED:
-                backbone = share.minimum or sum(each.resolved.sized for each in group) * 2 > len(group)
-                weights[name] = (
-                    _BACKBONE if backbone else min(1.5, len(group) ** 0.5 / 2)
-                ) * self._random.uniform(0.7, 1.3)
+            minimum = self._shares[name].minimum if name in self._shares else None
+            is_allies = all(each.compiled.is_force for each in group)
+            if not is_allies or minimum or len(groups) == 1 or self._random.random() < _ALLIES_CHANCE:
+                is_core = minimum or sum(each.resolved.sized for each in group) * 2 > len(group)
+                weight = _CORE_WEIGHT if is_core else min(1.5, len(group) ** 0.5 / 2)
+                weights[name] = weight * self._random.uniform(0.7, 1.3)
         known = self._shares if depth == 0 else {}
-        there = {name: float(known[name].points * TICKS) if name in known else 0 for name in weights}
-        wants = {}
+        spent = {name: float(known[name].points * TICKS) if name in known else 0 for name in weights}
+        budgets = {}
         for name, weight in weights.items():
-            want = (budget + sum(there.values())) * weight / sum(weights.values())
+            target = (budget + sum(spent.values())) * weight / sum(weights.values())
             if name in known and (maximum := known[name].maximum) is not None:
-                want = min(want, float(maximum * TICKS) * 0.8)
-            wants[name] = want - there[name]
-        return wants
+                target = min(target, float(maximum * TICKS) * 0.8)
+            budgets[name] = target - spent[name]
+        return budgets
 
-    def _deck(self, holder: Candidate, group: list[Option]) -> Iterator[Option]:
-        """Each in turn, so that nothing comes twice before all have come once."""
-        passed = 0
+    def _in_turn(self, holder: CandidateItem, group: list[Option]) -> Iterator[Option]:
+        """Goes round the options, so that none comes twice before all have come once."""
+        skipped = 0
         for option in cycle(group):
-            ceiling = self._scope.atlas.ceiling(holder.compiled, option)
-            if (not ceiling or self._fielded[option.resolved] < ceiling.maximum) and self.outfitter.has_more(
-                holder, option
-            ):
-                passed = 0
+            has_room = self._candidates.has_room(holder, option, self._fielded[option.resolved])
+            if has_room and self._equipment.models_left(holder, option) > 0:
+                skipped = 0
                 yield option
-            elif (passed := passed + 1) > len(group):
+            elif (skipped := skipped + 1) > len(group):
                 return
 
-    def _reserves(self, holder: Candidate, options: list[Option], depth: int) -> None:
-        """Units that the solver may call on where the rules ask for them, or the draft falls short."""
+    def _add_spares(self, holder: CandidateItem, options: list[Option]) -> None:
+        """Adds units that the solver may use where the rules need them, or where the draft falls short."""
         drafted = Counter(each.option for each in holder.inner if not each.item)
-        units = sorted(
-            (each for each in options if stands_alone(each) and each.compiled.is_unit),
-            key=lambda each: (self._scope.atlas.asked_for.isdisjoint(each.compiled.labels), drafted[each]),
-        )
-        for option in units[: _MOST_RESERVES // (1 + 2 * bool(_category(holder.option)))]:
-            ceiling = self._scope.atlas.ceiling(holder.compiled, option)
-            asked = not self._scope.atlas.asked_for.isdisjoint(option.compiled.labels)
-            if (not drafted[option] or option.resolved.sized or asked) and (
-                not ceiling or drafted[option] < ceiling.maximum
-            ):
-                self.outfitter.outfit(reserve := self._add(holder, option, wanted=False))
-                reserve.several |= asked and not option.resolved.sized
+        units = [each for each in options if has_separate_picks(each) and each.compiled.is_unit]
+        units.sort(key=lambda each: (not self._game.is_likely_needed(each), drafted[each]))
+        for option in units[: _MAX_SPARES // 3 if _category(holder.option) else _MAX_SPARES]:
+            is_needed, is_sized = self._game.is_likely_needed(option), option.resolved.sized
+            is_useful = is_needed or is_sized or not drafted[option]
+            if is_useful and self._candidates.has_room(holder, option, drafted[option]):
+                self._equipment.equip(spare := self._add(holder, option, wanted=False))
+                spare.may_repeat |= is_needed and not is_sized
 
 
 def _category(option: Option) -> str:
@@ -190,10 +177,25 @@ def _category(option: Option) -> str:
     return category.name if category and option.compiled.is_force == option.compiled.closes else ""
 
 
-def _shares(question: Question) -> list[Share]:
-    if question.outcome.army or question.roster.items:
-        return shares(question.outcome)
-    engine = question.checker.engine
+def _is_detachment(option: Option) -> bool:
+    """Whether it is a force that only groups units. Allies, by contrast, have a category of their own."""
+    return option.compiled.is_force and not _category(option)
+
+
+def _detachments_needed(options: list[Option], has_units: bool) -> list[Option]:
+    """Those that the rules demand by name. Failing that, the broadest, if the army cannot do without one."""
+    required = [each for each in options if any(by.offer.must for by in each.offered_by)]
+    by_name = [each for each in options if any(by.offer.must and by.offer.apart for by in each.offered_by)]
+    if by_name or not options or (has_units and not required):
+        return by_name
+    return [max(options, key=lambda each: len(each.compiled.options))]
+
+
+def _shares(task: SolveTask) -> list[Share]:
+    """Each category's points and bounds. A roster with only a header has no army, so one is built."""
+    if task.outcome.army or task.roster.items:
+        return shares(task.outcome)
+    engine = task.checker.engine
     with suppress(TooManyPicksError, EvaluationError, StepLimitError):
-        return shares(Outcome((), engine, build_army([], engine, question.setup, [])))
+        return shares(Outcome((), engine, build_army([], engine, task.setup, [])))
     return []

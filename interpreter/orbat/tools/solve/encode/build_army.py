@@ -1,107 +1,80 @@
-"""Turns wishes into the tree of slots that rules look at."""
-
-from typing import TYPE_CHECKING
+"""Turns the decision variables into the tree of slots that rules look at. See `engine/build_army.py`."""
 
 from orbat.base import limits
-from orbat.tools.solve.encode.candidates import stands_alone
-from orbat.tools.solve.encode.decision_variables import Wish
-from orbat.tools.solve.encode.included_items import Supplies, Supply
-from orbat.tools.solve.encode.linear import FALSE, ONE, Amount, one_if
-from orbat.tools.solve.encode.slots import Army, Frame, Slot
-from orbat.tools.solve.interface import TooLarge
+from orbat.tools.solve.encode.game_index import has_separate_picks
+from orbat.tools.solve.encode.included_items import IncludedItemsEncoder, PendingSlot
+from orbat.tools.solve.encode.linear import FALSE, ONE, Linear, one_if
+from orbat.tools.solve.encode.slots import Slot, SlotArmy, SlotFrame
+from orbat.tools.solve.interface import ModelTooLargeError
 
-if TYPE_CHECKING:
-    from orbat.tools.solve.encode.roster_model import Space
-
-MOST_SLOTS = 40_000
+_MAX_SLOTS = 40_000
 
 
-def state(space: "Space", wish: Wish) -> Slot:
-    root = Slot(wish.candidate.option, None, wish=wish)
-    root.frame = Frame(space, Army(root), root)
-    _Builder(space).fill(root, 0)
-    return root
+def add_slots_under(holder: Slot, made: list[Slot], depth: int = 0) -> None:
+    """`made` is every slot of the model so far, and the new ones are appended to it."""
+    builder, game, start = holder.builder, holder.frame.game, len(made)
+    game.deadline.check()
+    if depth > limits.NESTING or len(made) > _MAX_SLOTS:
+        raise ModelTooLargeError
+    for pending in IncludedItemsEncoder(holder).pending_slots():
+        maximum = int(builder.bounds(pending.number)[1])
+        if maximum > 1 and game.needs_slot_per_copy(pending.option):
+            if maximum > _MAX_SLOTS:
+                raise ModelTooLargeError
+            builder.can_prove &= not pending.number.inexact_if
+            for copy in range(1, maximum + 1):
+                one = one_if(builder.at_most(Linear(copy), pending.number))
+                _add_slot(holder, pending.with_numbers(one, pending.bought and one), made, depth)
+        elif maximum > 0 or pending.number.more_if:
+            _add_slot(holder, pending, made, depth)
+    for gap in holder.decision.gaps if holder.decision else ():
+        present = builder.both(holder.present, gap.present)
+        _attach(Slot(gap.options[0], holder, present, one_if(present), gap=gap), holder, made)
+    holder.inside = made[start:]
+    if holder.compiled.is_unit and not holder.compiled.sized:
+        # A unit that is not sized counts as one model only while it has no model picks.
+        own = (each for each in holder.inside if each.unit is holder and not each.gap)
+        holder.models = one_if(~builder.any(each.present for each in own if each.compiled.sort == "model"))
 
 
-class _Builder:
-    def __init__(self, space: "Space") -> None:
-        self._space, self._algebra = space, space.algebra
-        self._made: list[Slot] = []
+def _add_slot(holder: Slot, pending: PendingSlot, made: list[Slot], depth: int) -> None:
+    builder, option, compiled, decision = (
+        holder.builder,
+        pending.option,
+        pending.option.compiled,
+        pending.decision,
+    )
+    if (present := builder.nonzero(pending.number)) == FALSE:
+        return
+    if pending.number.inexact_if and pending.number.nonzero is None:
+        builder.require(holder.present, [present])
+    number = builder.never_negative(pending.number)
+    if builder.bounds(number)[0] < 0:
+        # A difference gets a variable of its own, whose bounds show that it is never below 0.
+        variable = builder.new_int(0, builder.bounds(number)[1])
+        builder.require_equal(variable, number)
+        number = variable.inexact(number.more_if, number.less_if)
+    slot = Slot(option, holder, present, number.with_nonzero(present), decision=decision)
+    slot.bought = pending.bought and builder.never_negative(pending.bought)
+    slot.may_be_several = builder.bounds(number)[1] > 1 or bool(number.more_if)
+    slot.separate_picks = has_separate_picks(option)
+    _attach(slot, holder, made)
+    if compiled.is_unit:
+        slot.unit = slot
+        slot.size = slot.models = pending.size if compiled.sized else ONE
+    elif compiled.is_force:
+        slot.unit, slot.force = None, slot
+        army = SlotArmy(slot, holder.frame) if compiled.army else holder.frame.army
+        slot.frame = SlotFrame(holder.encoder, army, slot)
+    elif compiled.sort == "model":
+        slot.models = ONE
+    holder.encoder.pending_conditions += [(clause, literal, slot) for clause, literal in pending.conditions]
+    if compiled.has or (decision and (decision.inner or decision.gaps)):
+        add_slots_under(slot, made, depth + 1)
 
-    def fill(self, holder: Slot, depth: int) -> None:
-        self._space.clock.check()
-        if depth > limits.NESTING or len(self._made) > MOST_SLOTS:
-            raise TooLarge
-        algebra, start = self._algebra, len(self._made)
-        for supply in Supplies(self._space, holder).all():
-            maximum = int(algebra.bounds(supply.number)[1])
-            if maximum > 1 and self._space.unrolls(supply.option):
-                if maximum > MOST_SLOTS:
-                    raise TooLarge
-                self._space.faithful &= not supply.number.doubts
-                for copy in range(1, maximum + 1):
-                    one = one_if(algebra.at_most(Amount(copy), supply.number))
-                    self._add(holder, supply, one, supply.bought and one, depth)
-            elif maximum > 0 or supply.number.more:
-                self._add(holder, supply, supply.number, supply.bought, depth)
-        for gap in holder.wish.gaps if holder.wish else ():
-            slot = self._place(
-                Slot(gap.options[0], holder, algebra.both(holder.there, gap.there), gap=gap), holder
-            )
-            slot.number = one_if(slot.there)
-            slot.total = self._space.within(slot, None)
-        holder.inside = self._made[start:]
-        if holder.compiled.is_unit and not holder.compiled.sized:
-            # A unit that is not sized is one model only while it has no model picks.
-            picks = [
-                each
-                for each in holder.inside
-                if each.unit is holder and not each.gap and each.compiled.sort == "model"
-            ]
-            holder.models = one_if(~algebra.any(each.there for each in picks))
 
-    def _place(self, slot: Slot, holder: Slot) -> Slot:
-        slot.unit, slot.force, slot.frame, slot.index = (
-            holder.unit,
-            holder.force,
-            holder.frame,
-            len(self._made),
-        )
-        self._made.append(slot)
-        holder.children.append(slot)
-        return slot
-
-    def _add(self, holder: Slot, supply: Supply, number: Amount, bought: Amount | None, depth: int) -> None:
-        algebra, option, compiled = self._algebra, supply.option, supply.option.compiled
-        if (there := algebra.some(number)) == FALSE:
-            return
-        if number.doubts and number.nonzero is None:
-            algebra.clause([~there, holder.there])
-        number = self._settled(algebra.never_negative(number))
-        bought = bought and algebra.never_negative(bought)
-        number = Amount(number.base, number.terms, number.more, number.less, there)
-        slot = self._place(Slot(option, holder, there, number, bought=bought, wish=supply.wish), holder)
-        slot.several = algebra.bounds(number)[1] > 1 or bool(number.more)
-        slot.split = stands_alone(option)
-        slot.total = self._space.within(slot, None)
-        if compiled.is_unit:
-            slot.unit = slot
-            slot.size = slot.models = supply.size if compiled.sized else ONE
-        elif compiled.is_force:
-            slot.unit, slot.force = None, slot
-            slot.frame = Frame(
-                self._space, Army(slot, holder.frame) if compiled.army else holder.frame.army, slot
-            )
-        elif compiled.sort == "model":
-            slot.models = ONE
-        self._space.questions += [(said, answer, slot) for said, answer in supply.questions]
-        if compiled.has or (supply.wish and (supply.wish.inner or supply.wish.gaps)):
-            self.fill(slot, depth + 1)
-
-    def _settled(self, number: Amount) -> Amount:
-        """A difference is given a variable of its own, so that it is known never to be below 0."""
-        if self._algebra.bounds(number)[0] >= 0:
-            return number
-        settled = self._algebra.number(0, self._algebra.bounds(number)[1])
-        self._algebra.equate(settled, number)
-        return settled.doubted(number.more, number.less)
+def _attach(slot: Slot, holder: Slot, made: list[Slot]) -> None:
+    slot.unit, slot.force, slot.frame, slot.index = holder.unit, holder.force, holder.frame, len(made)
+    slot.total = slot.count_in(None)
+    made.append(slot)
+    holder.children.append(slot)

@@ -1,40 +1,39 @@
-"""The part of all rosters that a model spells out. It starts small, and is widened where that helps."""
+"""The units and options that a model spells out. The tree starts small, and is widened where that helps."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
 
 from attrs import define, field
 
-from orbat.engine.options import Option
+from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.plans import CompiledEntry
 from orbat.roster.items import RosterItem
 from orbat.roster.writer import Writer, how_many
-from orbat.tools.solve.encode.game_index import Atlas
+from orbat.tools.solve.encode.game_index import GameIndex, has_separate_picks, holds_units
 
-_DEEPEST = 12
-_CHOICES_OF_A_MUST = 4
-_MOST_APART = 32
-_ROUNDS, _SMALL = 4, 50
+_MAX_DEPTH = 12
+_OPTIONS_PER_MUST_TAKE = 4
+_MAX_SPLIT_OFF = 32
+_ROUNDS, _SMALL_TREE = 4, 50
 
 
 @define(eq=False)
-class Candidate:
-    """Something that the roster may name: an `order` that it has now, or else something new.
-
-    A new unit is just one, unless it may be `several` alike. `wanted` is how many a draft would like, and
-    `size` how many models. One that `replaces` an order takes over its line, and the lines under it.
-    A new one that `mirrors` an order is one of its copies set apart, or an option that such a copy keeps.
-    """
+class CandidateItem:
+    """Something that the roster may name: an `item` that it has now, or else something new."""
 
     option: Option
     item: RosterItem | None = None
-    inner: list["Candidate"] = field(factory=list)
-    several: bool = False
+    inner: list["CandidateItem"] = field(factory=list)
+    # A new unit stands for one pick, unless it may be repeated, as in `3 Cannon`.
+    may_repeat: bool = False
+    # How many of it the draft would like, and with how many models.
     wanted: int = 0
-    size: int = 0
+    wanted_size: int = 0
+    # The item whose line it takes over, keeping the lines under that.
     replaces: RosterItem | None = None
-    mirrors: RosterItem | None = None
-    apart: bool = False
+    # One Boss can be split off `2 Boss: Drum`, to get other options. It and its Drum are copies of items.
+    copy_of: RosterItem | None = None
+    is_split_off: bool = False
 
     @property
     def compiled(self) -> CompiledEntry:
@@ -45,67 +44,68 @@ class Candidate:
         return not (self.item or self.replaces)
 
     @property
-    def typed(self) -> RosterItem | None:
-        """Without one, it could be any pick of its option."""
-        return self.item or self.mirrors
+    def original(self) -> RosterItem | None:
+        """The item that it is or copies. A candidate without one can stand for any pick of its option."""
+        return self.item or self.copy_of
 
-    def walk(self) -> Iterator["Candidate"]:
+    # BEGIN former names
+    typed = original
+    # END former names
+
+    def walk(self) -> Iterator["CandidateItem"]:
         yield self
         for each in self.inner:
             yield from each.walk()
 
 
-def holds_units(compiled: CompiledEntry) -> bool:
-    return compiled.sort in ("army", "force")
+class CandidateTree:
+    """`count_cap` bounds the numbers that no rule bounds. New lines keep their order unless it `reorders`."""
 
+    def __init__(self, game: GameIndex, items: list[RosterItem], writer: Writer) -> None:
+        self.game, self.writer = game, writer
+        self.count_cap, self.reorders = 100, False
+        self.options = cache(self._options)
+        self.root = CandidateItem(game.engine.army, inner=list(map(_existing, items)))
 
-def stands_alone(option: Option) -> bool:
-    """Whether each of several is a pick of its own."""
-    return option.resolved.symbol.sort in ("unit", "force") and not option.per_model
+    def _options(self, holder: CompiledEntry) -> list[Option]:
+        """The options that it makes any difference to name under the holder."""
+        options = holder.options.values()
+        return [each for each in options if each.offered_by or not self.game.is_leaf(each.compiled)]
 
+    def offered(self, holder: CandidateItem, offer: CompiledOffer) -> list[Option]:
+        return [each for each in self.options(holder.compiled) if offer in each.offered_by]
 
-class Scope:
-    """`cap` bounds the numbers that no rule does. New lines keep their order unless it `reorders`."""
+    def can_name(self, holder: CandidateItem, option: Option) -> bool:
+        """Whether the option has a name that the roster reader cannot take for anything else."""
+        return self.writer.sure_name(option, holder.compiled) is not None
 
-    def __init__(self, atlas: Atlas, items: list[RosterItem], writer: Writer) -> None:
-        self.atlas, self.cap, self.reorders = atlas, 100, False
-        self.writer, self.choices = writer, cache(self._choices)
-        self.root = Candidate(atlas.engine.army, inner=list(map(_existing, items)))
+    def has_room(self, holder: CandidateItem, option: Option, taken: int) -> bool:
+        """Whether a legal army might have more than `taken` of the option there."""
+        bound = self.game.max_count(holder.compiled, option)
+        return not bound or taken < bound.maximum
 
-    def name(self, holder: CompiledEntry, option: Option) -> str | None:
-        return self.writer.sure_name(option, holder)
+    def may_add(self, holder: CandidateItem, option: Option) -> bool:
+        return self.has_room(holder, option, 0) and self.can_name(holder, option)
 
-    def _choices(self, holder: CompiledEntry) -> list[Option]:
-        """All that naming under it could change anything."""
-        return [
-            option
-            for option in holder.options.values()
-            if option.offered_by or not self.atlas.is_leaf(option.compiled)
-        ]
-
-    def may_add(self, holder: CompiledEntry, option: Option) -> bool:
-        ceiling = self.atlas.ceiling(holder, option)
-        return (not ceiling or ceiling.maximum > 0) and self.name(holder, option) is not None
-
-    def add(self, holder: Candidate, option: Option) -> Candidate:
-        self.atlas.clock.check()
-        candidate = Candidate(option, several=self.atlas.is_leaf(option.compiled))
+    def add(self, holder: CandidateItem, option: Option) -> CandidateItem:
+        self.game.deadline.check()
+        candidate = CandidateItem(option, may_repeat=self.game.is_leaf(option.compiled))
         holder.inner.append(candidate)
         return candidate
 
-    def furnish(self, holders: Iterable[Candidate], room: int) -> None:
-        """Gives each what it must take, and then all its options, level by level, while there is room."""
+    def add_options(self, holders: Iterable[CandidateItem], room: int) -> None:
+        """Gives each holder what it must take, and then its options, level by level, up to about `room`."""
         level = list(holders)
         for holder in level:
-            self.equip(holder)
-        for _ in range(_DEEPEST):
-            lacking = {holder: self._lacking(holder) for holder in level}
-            for holder in sorted(level, key=lambda each: len(lacking[each])):
-                if len(lacking[holder]) > room:
+            self.add_required(holder)
+        for _ in range(_MAX_DEPTH):
+            missing = {holder: self._missing_options(holder) for holder in level}
+            for holder in sorted(level, key=lambda each: len(missing[each])):
+                if len(missing[holder]) > room:
                     break
-                for option in lacking[holder]:
-                    if self.may_add(holder.compiled, option):
-                        room -= self.equip(self.add(holder, option))
+                for option in missing[holder]:
+                    if self.may_add(holder, option):
+                        room -= self.add_required(self.add(holder, option))
             level = [
                 each
                 for holder in level
@@ -113,83 +113,71 @@ class Scope:
                 if not each.item and each.compiled is not holder.compiled
             ]
 
-    def _lacking(self, holder: Candidate) -> list[Option]:
-        there = {each.option for each in holder.inner if each.is_new or not stands_alone(each.option)}
-        return [option for option in self.choices(holder.compiled) if option not in there]
+    def _missing_options(self, holder: CandidateItem) -> list[Option]:
+        covered = {each.option for each in holder.inner if each.is_new or not has_separate_picks(each.option)}
+        return [option for option in self.options(holder.compiled) if option not in covered]
 
-    def equip(self, holder: Candidate, depth: int = 0) -> int:
-        """Adds a few ways to meet each `must take`, and gives how many candidates that makes in all."""
+    def add_required(self, holder: CandidateItem, depth: int = 0) -> int:
+        """Adds a few ways to meet each `must take`. Returns the number of new candidates, plus the holder."""
         made = 1
-        for terms in holder.compiled.required if depth < _DEEPEST else ():
-            there = {each.option for each in holder.inner}
-            options = [each for each in self.choices(holder.compiled) if terms in each.offered_by]
-            if terms.offer.apart or there.isdisjoint(options):
-                options = [
-                    each for each in options if each not in there and self.may_add(holder.compiled, each)
-                ]
-                for option in options if terms.offer.apart else options[: max(1, _CHOICES_OF_A_MUST - depth)]:
-                    made += self.equip(self.add(holder, option), depth + 1)
+        for required in holder.compiled.required if depth < _MAX_DEPTH else ():
+            covered, options = {each.option for each in holder.inner}, self.offered(holder, required)
+            if required.offer.apart or covered.isdisjoint(options):
+                options = [each for each in options if each not in covered and self.may_add(holder, each)]
+                if not required.offer.apart:
+                    options = options[: max(1, _OPTIONS_PER_MUST_TAKE - depth)]
+                made += sum(self.add_required(self.add(holder, each), depth + 1) for each in options)
         return made
 
-    def widen(self, lacks: Iterable[tuple[Candidate, tuple[Option, ...]]], room: int) -> bool:
-        """Spells out more of these options. Gives whether there was any more to spell out."""
+    def widen(self, missing: Iterable[tuple[CandidateItem, Option]], room: int) -> bool:
+        """Spells out more of each option under its holder. Returns whether there was more to spell out."""
         added, widened = [], False
-        for holder, options in lacks:
-            for option in options:
-                copies = [
-                    each for each in holder.inner if each.option is option and each.is_new and not each.typed
-                ]
-                if stands_alone(option) and not all(each.several for each in copies):
-                    widened = True
-                    for each in copies:
-                        each.several = True
-                elif self.name(holder.compiled, option) is not None:
-                    for _ in range(min(max(1, len(copies)), 8)):
-                        added.append(self.add(holder, option))
-                        added[-1].several |= bool(copies)
-        self.furnish(added, room)
+        for holder, option in missing:
+            alike = [
+                each for each in holder.inner if each.option is option and each.is_new and not each.original
+            ]
+            if has_separate_picks(option) and not all(each.may_repeat for each in alike):
+                widened = True
+                for each in alike:
+                    each.may_repeat = True
+            elif self.can_name(holder, option):
+                for _ in range(min(max(1, len(alike)), 8)):
+                    added.append(self.add(holder, option))
+                    added[-1].may_repeat |= bool(alike)
+        self.add_options(added, room)
         return widened or bool(added)
 
-    def set_apart(self, holder: Candidate, item: RosterItem) -> bool:
-        """Lets more of the order's copies differ from the rest. Gives whether any more could."""
-        if self.name(holder.compiled, item.option) is None:
+    def split_off(self, holder: CandidateItem, item: RosterItem) -> bool:
+        """Lets more of the item's copies differ from the rest. Returns whether there were any more."""
+        if not self.can_name(holder, item.option):
             return False
-        before = sum(each.apart and each.mirrors is item for each in holder.inner)
-        parts = [_mirror(item, True) for _ in range(min(how_many(item) - 1 - before, _MOST_APART))]
-        holder.inner += parts
-        return bool(parts)
+        before = sum(each.is_split_off and each.copy_of is item for each in holder.inner)
+        copies = [_copy(item, True) for _ in range(min(how_many(item) - 1 - before, _MAX_SPLIT_OFF))]
+        holder.inner += copies
+        return bool(copies)
 
     def is_worth_a_round(self, rounds: int) -> bool:
-        """After so many that had an answer to better or to prove best. Small models are tried for longer."""
-        return rounds <= _ROUNDS or (rounds <= 4 * _ROUNDS and sum(1 for _ in self.root.walk()) < _SMALL)
+        """`rounds` counts those since the first answer was found. A small tree gets more of them."""
+        return rounds <= _ROUNDS or (rounds <= 4 * _ROUNDS and sum(1 for _ in self.root.walk()) < _SMALL_TREE)
 
-    def tidy(self) -> None:
-        """Puts what is new in the order of the book: by category, and then as its offers have it."""
-        ranks: dict[object, int] = {
-            each: place for place, each in enumerate(self.atlas.engine.ruleset.main.categories)
-        }
+    def sort(self) -> None:
+        """Puts what is new after the roster's own items, by category and then in the order of the offers."""
+        ranks: dict[object, int] = {each: rank for rank, each in enumerate(self.game.ruleset.main.categories)}
         for holder in self.root.walk():
             places = {option: place for place, option in enumerate(holder.compiled.options.values())}
-            by_category = holds_units(holder.compiled)
-            new = [
-                (
-                    by_category and ranks.get(each.compiled.top_category, len(ranks)),
-                    places[each.option],
-                    place,
-                    each,
-                )
-                for place, each in enumerate(holder.inner)
-                if not each.item
-            ]
-            holder.inner = [
-                *(each for each in holder.inner if each.item),
-                *(each[-1] for each in sorted(new)),
-            ]
+            new = sorted(
+                (each for each in holder.inner if not each.item), key=lambda each: places[each.option]
+            )
+            if holds_units(holder.compiled):
+                new.sort(key=lambda each: ranks.get(each.compiled.top_category, len(ranks)))
+            holder.inner = [each for each in holder.inner if each.item] + new
 
 
-def _mirror(item: RosterItem, apart: bool = False) -> Candidate:
-    return Candidate(item.option, inner=list(map(_mirror, item.items)), mirrors=item, apart=apart)
+def _copy(item: RosterItem, is_split_off: bool = False) -> CandidateItem:
+    return CandidateItem(
+        item.option, None, list(map(_copy, item.items)), copy_of=item, is_split_off=is_split_off
+    )
 
 
-def _existing(item: RosterItem) -> Candidate:
-    return Candidate(item.option, item, list(map(_existing, item.items)))
+def _existing(item: RosterItem) -> CandidateItem:
+    return CandidateItem(item.option, item, list(map(_existing, item.items)))

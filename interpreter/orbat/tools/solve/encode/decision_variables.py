@@ -1,12 +1,10 @@
-"""What the solver chooses: a roster's orders, with variables for numbers.
+"""What the solver chooses: which candidates the roster names, how many of each, and which gaps it uses.
 
-A model spells out only its candidates. All else that a roster could name is a `Gap`, which is known only by
-what it might hold and by what it costs, and which is open only to a `loose` model. Every legal roster is
-therefore a solution of the loose model, and that is what makes a proof from it hold for them all.
+Whatever a roster could name that no candidate covers is in some gap, and only the relaxed model may use a
+gap. So every legal roster is a solution of the relaxed model, which is what makes its proofs hold.
 """
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from attrs import define, field
 
@@ -15,251 +13,260 @@ from orbat.engine.picks import TICKS
 from orbat.roster.items import RosterItem
 from orbat.roster.writer import how_many
 from orbat.tools.solve.encode import restrictions
-from orbat.tools.solve.encode.candidates import Candidate, holds_units, stands_alone
-from orbat.tools.solve.encode.game_index import Ceiling, Contents
-from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total
-from orbat.tools.solve.encode.restrictions import Cause
+from orbat.tools.solve.encode.candidates import CandidateItem, CandidateTree
+from orbat.tools.solve.encode.game_index import PossibleContents, UpperBound, has_separate_picks, holds_units
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, CpLiteral, Linear, one_if, total
+from orbat.tools.solve.encode.model_builder import ModelBuilder
 
-if TYPE_CHECKING:
-    from orbat.tools.solve.encode.roster_model import Space
-
-KEEPING = Cause("Keeping all that the roster has", say="`orbat fix` can change that.")
-_MOST_UNROLLED = 8
+# The most copies that a new candidate stands for where each copy needs a slot.
+_MAX_COPIES = 8
 
 
 @define(eq=False)
 class Gap:
-    """Further picks of `options` under a holder. `costs` are by currency, with all that is inside them.
+    """Further picks of `options` under a holder. `costs` are by currency, with all that is inside them."""
 
-    It is `fresh` if no new candidate stands for the first of them. With `alike`, they may merely be more of
-    a candidate, and so need no line of their own.
-    """
-
-    holder: Candidate
+    holder: CandidateItem
     options: tuple[Option, ...]
-    beside: tuple[Option, ...]
-    contents: Contents
-    there: Lit
-    costs: list[Amount]
-    fresh: bool
-    alike: bool
+    with_brought: tuple[Option, ...]
+    contents: PossibleContents
+    present: CpLiteral
+    costs: list[Linear]
+    # Whether a new candidate stands for the first such pick, so that the gap holds only later ones.
+    has_candidate: bool
+    # Whether the picks may be just more copies of that candidate, which need no line of their own.
+    may_share_line: bool
 
 
 @define(eq=False)
-class Wish:
-    """`count` is how many, or how many for each model. Then `number` is how many that makes.
+class Decision:
+    """The variables for one candidate. `size` is the number of models in a sized unit."""
 
-    New ones are written in the order of their `place`, where order matters at all.
-    """
-
-    candidate: Candidate
-    there: Lit
-    count: Amount
-    size: Amount
-    inner: list["Wish"] = field(factory=list)
+    candidate: CandidateItem
+    present: CpLiteral
+    count: Linear
+    size: Linear
+    inner: list["Decision"] = field(factory=list)
     gaps: list[Gap] = field(factory=list)
-    number: Amount | None = None
-    place: Amount = ZERO
+    # For an `each model` option, `count` is per model, and this is how many that makes in all.
+    number: Linear | None = None
+    # Where the order of lines matters, new lines are written in the order of this.
+    position: Linear = ZERO
+    # BEGIN former names
+
+    @property
+    def there(self) -> CpLiteral:
+        return self.present
+
+    @property
+    def place(self) -> Linear:
+        return self.position
+
+    # END former names
 
 
 @define(eq=False)
-class Split:
-    """If it is `there`, more copies of the order differ from the rest than the model sets apart."""
+class CopyGap:
+    """If it is present, more copies of the item differ from the rest than have been split off."""
 
-    holder: Candidate
+    holder: CandidateItem
     item: RosterItem
-    there: Lit
+    present: CpLiteral
 
 
-class Wishes:
-    """With `keep`, nothing that the roster has now may go or shrink."""
+class Decisions:
+    """Makes the variables for a tree of candidates. With `keep`, nothing in the roster may go or shrink."""
 
-    def __init__(self, space: "Space", keep: bool) -> None:
-        self._space, self._keep = space, keep
-        self._algebra, self._scope, self._atlas = space.algebra, space.scope, space.scope.atlas
-        self.all: list[Wish] = []
+    def __init__(self, builder: ModelBuilder, candidates: CandidateTree, keep: bool) -> None:
+        self._builder, self._candidates, self._game, self._keep = builder, candidates, candidates.game, keep
+        self.all: list[Decision] = []
         self.gaps: list[Gap] = []
-        self.beyond: list[Lit] = []
-        self.splits: list[Split] = []
-        self.root = Wish(self._scope.root, TRUE, ONE, ONE)
-        self._fill(self.root)
+        self.copy_gaps: list[CopyGap] = []
+        # Each of these holds where a count stands for a number above its variable's maximum.
+        self.overflows: list[CpLiteral] = []
+        self.root = Decision(candidates.root, TRUE, ONE, ONE)
+        self._add_inner(self.root)
 
-    def _fill(self, holder: Wish) -> None:
-        self._space.clock.check()
-        compiled = holder.candidate.compiled
-        by_option: dict[Option, list[Wish]] = {}
+    def _add_inner(self, holder: Decision) -> None:
+        self._game.deadline.check()
+        by_option: dict[Option, list[Decision]] = {}
         for candidate in holder.candidate.inner:
-            wish = self._wish(holder, candidate)
-            self.all.append(wish)
-            holder.inner.append(wish)
+            decision = self._new_decision(holder, candidate)
+            self.all.append(decision)
+            holder.inner.append(decision)
             if not candidate.replaces:
-                by_option.setdefault(candidate.option, []).append(wish)
-            if candidate.inner or self._scope.choices(candidate.compiled):
-                self._fill(wish)
-        if self._scope.reorders:
-            self._order([each for each in holder.inner if each.candidate.is_new])
-        lump = []
-        for option in self._scope.choices(compiled):
-            wishes = by_option.get(option, [])
-            if (room := self._room(holder, option, wishes)) == FALSE:
-                continue
-            new = [each for each in wishes if not each.candidate.typed]
-            if new or holds_units(compiled) or room != TRUE:
-                self._gap(holder, (option,), room, new)
-            else:
-                lump.append(option)
-        if lump:
-            self._gap(holder, tuple(lump), TRUE, [])
-        for wish in holder.inner:
-            if item := self._to_keep(wish.candidate):
-                self._keep_copies(holder, wish, item)
+                by_option.setdefault(candidate.option, []).append(decision)
+            if candidate.inner or self._candidates.options(candidate.compiled):
+                self._add_inner(decision)
+        if self._candidates.reorders:
+            self._add_positions([each for each in holder.inner if each.candidate.is_new])
+        self._add_gaps(holder, by_option)
+        for decision in holder.inner:
+            if item := self._item_to_keep(decision.candidate):
+                self._keep_copies(holder, decision, item)
 
-    def _to_keep(self, candidate: Candidate) -> RosterItem | None:
-        return candidate.typed if self._keep and not candidate.apart else None
-
-    def _may_differ(self, item: RosterItem) -> bool:
-        option = item.option
-        return how_many(item) > 1 and not (option.per_model or self._atlas.is_leaf(option.compiled))
-
-    def _keep_copies(self, holder: Wish, wish: Wish, item: RosterItem) -> None:
-        """`2 Boss` is kept by `Boss` and `Boss: Sword` too."""
-        algebra, option = self._algebra, item.option
-        given = [self._space.asked(KEEPING), holder.there]
-        old = Amount(1 if option.per_model else how_many(item))
-        parts = [each for each in holder.inner if each.candidate.mirrors is item and each is not wish]
-        if self._may_differ(item) and len(parts) < how_many(item) - 1:
-            self.splits.append(split := Split(holder.candidate, item, algebra.choice(self._space.loose)))
-            alike = total(each.count for each in holder.inner if each.candidate.option is option)
-            unseen = (~gap.there for gap in holder.gaps if option in gap.options)
-            algebra.insist(old, alike, [*given, *unseen])
-            given.append(~split.there)
-        algebra.insist(old, total(each.count for each in (wish, *parts)), given)
-        # They are interchangeable, and a proof need not try each in turn.
-        for before, after in pairwise(parts):
-            algebra.clause([~after.there, before.there])
-
-    def _order(self, new: list[Wish]) -> None:
-        last: dict[Option, Wish] = {}
-        for wish in new if len({each.candidate.option for each in new}) > 1 else ():
-            wish.place = self._algebra.number(0, len(new) - 1)
-            if before := last.get(wish.candidate.option):
-                self._algebra.insist(before.place, wish.place)
-            last[wish.candidate.option] = wish
-
-    def _wish(self, holder: Wish, candidate: Candidate) -> Wish:
-        option, item = candidate.option, candidate.typed
-        kept = self._space.asked(KEEPING) if self._to_keep(candidate) else FALSE
-        there = holder.there if kept == TRUE else self._algebra.choice(holder.there)
-        old = how_many(item) if item and not option.per_model else 1
-        ceiling = self._atlas.ceiling(holder.candidate.compiled, option)
+    def _new_decision(self, holder: Decision, candidate: CandidateItem) -> Decision:
+        builder, option, item = self._builder, candidate.option, candidate.original
+        kept = builder.enforced(restrictions.KEEPING) if self._item_to_keep(candidate) else FALSE
+        present = holder.present if kept == TRUE else builder.new_bool(holder.present)
+        old_count = how_many(item) if item and not option.per_model else 1
+        bound = self._game.max_count(holder.candidate.compiled, option)
         if item and not (option.offered_by or option.included):
-            count = one_if(there)
+            count = one_if(present)
         elif self._is_open_ended(candidate):
-            count = self._open_ended(there, old, ceiling)
-        elif stands_alone(option) and (item or not candidate.several):
-            whole = item and kept == TRUE and not self._may_differ(item)
-            count = self._algebra.count(there, old if whole else 1, old)
+            count = self._open_ended_count(present, old_count, bound)
+        elif has_separate_picks(option) and (item or not candidate.may_repeat):
+            keeps_all = item and kept == TRUE and not self._copies_may_differ(item)
+            count = builder.new_count(present, old_count if keeps_all else 1, old_count)
         else:
-            count = self._algebra.count(
-                there, 1, max(old, min(ceiling.maximum if ceiling else self._scope.cap, _MOST_UNROLLED))
-            )
-        size = ONE
+            maximum = min(bound.maximum if bound else self._candidates.count_cap, _MAX_COPIES)
+            count = builder.new_count(present, 1, max(old_count, maximum))
+        size, old_size = ONE, 1
         if option.resolved.sized:
-            size = self._open_ended(
-                there, (item and item.number) or 1, self._atlas.affordable(option, models=True)
-            )
-        # New picks of an option are taken to be interchangeable in order, and one set apart is not.
-        self._space.faithful &= not (candidate.apart and self._atlas.ordered)
+            old_size = (item and item.number) or 1
+            size = self._open_ended_count(present, old_size, self._game.max_affordable(option, models=True))
+        if candidate.is_split_off and self._game.order_matters:
+            # Proofs assume that the new picks of an option can be put in any order, and this one cannot.
+            builder.can_prove = False
         if item and self._keep:
-            asked = self._space.asked(KEEPING)
-            self._algebra.clause([~kept, ~holder.there, there])
-            self._algebra.insist(
-                Amount((item.number or 1) if option.resolved.sized else 1), size, [asked, there]
-            )
-        return Wish(candidate, there, count, size)
+            builder.require(present, [kept, holder.present])
+            builder.require_at_most(Linear(old_size), size, [builder.enforced(restrictions.KEEPING), present])
+        return Decision(candidate, present, count, size)
 
-    def _is_open_ended(self, candidate: Candidate) -> bool:
-        if self._space.unrolls(candidate.option):
+    def _is_open_ended(self, candidate: CandidateItem) -> bool:
+        """Whether one count can stand for any number of the candidate."""
+        if self._game.needs_slot_per_copy(candidate.option):
             return False
-        return not stands_alone(candidate.option) or (candidate.several and not candidate.typed)
+        return not has_separate_picks(candidate.option) or (candidate.may_repeat and not candidate.original)
 
-    def _open_ended(self, there: Lit, old: int, ceiling: Ceiling | None) -> Amount:
-        """A number whose greatest value also stands for any beyond it that the rules may allow."""
-        algebra = self._algebra
-        if ceiling and ceiling.maximum <= 100 * self._scope.cap:
-            maximum, may_pass = max(old, ceiling.maximum), ~self._space.asked(ceiling.cause)
+    def _open_ended_count(self, present: CpLiteral, old: int, bound: UpperBound | None) -> Linear:
+        """In the relaxed model, its maximum also stands for any higher number that the rules may allow."""
+        builder, cap = self._builder, self._candidates.count_cap
+        if bound and bound.maximum <= 100 * cap:
+            maximum, may_overflow = max(old, bound.maximum), ~builder.enforced(bound.restriction)
         else:
-            maximum, may_pass = 2 * old + self._scope.cap, TRUE
-        count = algebra.count(there, 1, maximum)
-        if may_pass == FALSE:
+            maximum, may_overflow = 2 * old + cap, TRUE
+        count = builder.new_count(present, 1, maximum)
+        if may_overflow == FALSE:
             return count
-        self.beyond.append(beyond := algebra.choice(self._space.loose))
-        algebra.clause([~beyond, may_pass])
-        algebra.insist(Amount(maximum), count, [beyond])
-        return Amount(count.base, count.terms, frozenset([beyond]), nonzero=there)
+        self.overflows.append(overflows := builder.new_bool(builder.relaxed))
+        builder.require(may_overflow, [overflows])
+        builder.require_at_most(Linear(maximum), count, [overflows])
+        return count.inexact([overflows]).with_nonzero(present)
 
-    def _room(self, holder: Wish, option: Option, wishes: list[Wish]) -> Lit:
-        """Whether a legal roster could have picks of the option that these do not cover."""
-        atlas = self._atlas
-        ceiling, leaf = atlas.ceiling(holder.candidate.compiled, option), atlas.is_leaf(option.compiled)
-        if leaf and any(self._is_open_ended(each.candidate) for each in wishes):
+    def _add_positions(self, new: list[Decision]) -> None:
+        last: dict[Option, Decision] = {}
+        for decision in new if len({each.candidate.option for each in new}) > 1 else ():
+            decision.position = self._builder.new_int(0, len(new) - 1)
+            if before := last.get(decision.candidate.option):
+                self._builder.require_at_most(before.position, decision.position)
+            last[decision.candidate.option] = decision
+
+    def _item_to_keep(self, candidate: CandidateItem) -> RosterItem | None:
+        return candidate.original if self._keep and not candidate.is_split_off else None
+
+    def _copies_may_differ(self, item: RosterItem) -> bool:
+        return how_many(item) > 1 and not (item.option.per_model or self._game.is_leaf(item.option.compiled))
+
+    def _keep_copies(self, holder: Decision, decision: Decision, item: RosterItem) -> None:
+        """A roster with `Boss` and `Boss: Sword` also keeps the item `2 Boss`."""
+        builder, option = self._builder, item.option
+        given = [builder.enforced(restrictions.KEEPING), holder.present]
+        old_count = Linear(1 if option.per_model else how_many(item))
+        copies = [each for each in holder.inner if each.candidate.copy_of is item and each is not decision]
+        if self._copies_may_differ(item) and len(copies) < how_many(item) - 1:
+            self.copy_gaps.append(
+                copy_gap := CopyGap(holder.candidate, item, builder.new_bool(builder.relaxed))
+            )
+            alike = total(each.count for each in holder.inner if each.candidate.option is option)
+            no_gaps = (~gap.present for gap in holder.gaps if option in gap.options)
+            builder.require_at_most(old_count, alike, [*given, *no_gaps])
+            given.append(~copy_gap.present)
+        builder.require_at_most(old_count, total(each.count for each in (decision, *copies)), given)
+        # Symmetry breaking: the copies are interchangeable, so the earlier ones are used first.
+        for before, after in pairwise(copies):
+            builder.require(before.present, [after.present])
+
+    def _add_gaps(self, holder: Decision, by_option: dict[Option, list[Decision]]) -> None:
+        """The options of a unit that have no new candidate share one gap, to keep the model small."""
+        sharing = []
+        for option in self._candidates.options(holder.candidate.compiled):
+            decisions = by_option.get(option, [])
+            if (needed := self._needs_gap(holder, option, decisions)) == FALSE:
+                continue
+            new = [each for each in decisions if not each.candidate.original]
+            if new or holds_units(holder.candidate.compiled) or needed != TRUE:
+                self._add_gap(holder, (option,), needed, new)
+            else:
+                sharing.append(option)
+        if sharing:
+            self._add_gap(holder, tuple(sharing), TRUE, [])
+
+    def _needs_gap(self, holder: Decision, option: Option, decisions: list[Decision]) -> CpLiteral:
+        """Whether a legal roster could have picks of the option that these decisions do not cover."""
+        game = self._game
+        bound, is_leaf = game.max_count(holder.candidate.compiled, option), game.is_leaf(option.compiled)
+        if is_leaf and any(self._is_open_ended(each.candidate) for each in decisions):
             return FALSE
-        if not ceiling:
+        if not bound:
             return TRUE
         covered = 0
-        for wish in wishes:
-            if not wish.candidate.typed:
-                covered += int(self._algebra.bounds(wish.count)[1]) if leaf else 1
-            elif not (atlas.ordered or wish.candidate.apart) and ceiling.maximum == 1:
+        for decision in decisions:
+            if not decision.candidate.original:
+                covered += int(self._builder.bounds(decision.count)[1]) if is_leaf else 1
+            elif not (game.order_matters or decision.candidate.is_split_off) and bound.maximum == 1:
                 covered += 1
-        return ~self._space.asked(ceiling.cause) if covered >= ceiling.maximum else TRUE
+        return ~self._builder.enforced(bound.restriction) if covered >= bound.maximum else TRUE
 
-    def _gap(self, holder: Wish, options: tuple[Option, ...], room: Lit, new: list[Wish]) -> None:
-        algebra, atlas, compiled = self._algebra, self._atlas, holder.candidate.compiled
-        there = algebra.choice(holder.there)
-        # The candidates can always be taken to be the first picks of their option.
-        for needed in (self._space.loose, room, *(each.there for each in new)):
-            algebra.clause([~there, needed])
-        beside = tuple(dict.fromkeys(each for option in options for each in atlas.beside(compiled, option)))
-        contents = atlas.contents(beside)
-        may_be_free = any(option.included for option in options) or not atlas.brought_under(
-            compiled
-        ).isdisjoint(options)
-        costs = [
-            self._cost(there, options, contents, place, may_be_free) for place in range(len(atlas.currencies))
-        ]
-        alike = any(
-            stands_alone(each.candidate.option) and not self._is_open_ended(each.candidate) for each in new
+    def _add_gap(
+        self, holder: Decision, options: tuple[Option, ...], needed: CpLiteral, new: list[Decision]
+    ) -> None:
+        builder, game, compiled = self._builder, self._game, holder.candidate.compiled
+        present = builder.new_bool(holder.present)
+        # Symmetry breaking: the candidates stand for the first picks, so a gap is used only after them.
+        for literal in (builder.relaxed, needed, *(each.present for each in new)):
+            builder.require(literal, [present])
+        reached = tuple(
+            dict.fromkeys(each for option in options for each in game.with_brought(compiled, option))
         )
-        gap = Gap(holder.candidate, options, beside, contents, there, costs, not new, alike)
+        contents = game.contents(reached)
+        may_be_free = any(each.included or each in game.brought_under(compiled) for each in options)
+        costs = [
+            self._gap_cost(present, options, contents, currency, may_be_free)
+            for currency in range(len(game.currencies))
+        ]
+        candidates = (each.candidate for each in new)
+        shares = any(has_separate_picks(each.option) and not self._is_open_ended(each) for each in candidates)
+        gap = Gap(holder.candidate, options, reached, contents, present, costs, bool(new), shares)
         holder.gaps.append(gap)
         self.gaps.append(gap)
 
-    def _cost(
-        self, there: Lit, options: tuple[Option, ...], contents: Contents, place: int, may_be_free: bool
-    ) -> Amount:
-        algebra, atlas = self._algebra, self._atlas
-        currency, step = atlas.currencies[place], contents.steps[place]
+    def _gap_cost(
+        self,
+        present: CpLiteral,
+        options: tuple[Option, ...],
+        contents: PossibleContents,
+        currency: int,
+        may_be_free: bool,
+    ) -> Linear:
+        """Any whole number of price steps, from the cost of the cheapest option upwards."""
+        builder, game, step = self._builder, self._game, contents.steps[currency]
         if step == 0:
             return ZERO
-        floors = [atlas.floor(option, place) for option in options]
-        minimum = 0 if may_be_free else min(floors)
-        if isinstance(minimum, float) or (
-            contents.refunds
-            and (may_be_free or min(floors) < 0 or any(each.resolved.brings for each in options))
-        ):
-            return ZERO.doubted([there], [there])
-        limit = atlas.limits.get(currency)
+        cheapest = min(game.min_cost(option, currency) for option in options)
+        minimum = 0 if may_be_free else cheapest
+        brings = any(each.resolved.brings for each in options)
+        if isinstance(minimum, float) or (contents.refunds and (may_be_free or cheapest < 0 or brings)):
+            return ZERO.inexact([present], [present])
         if step is None:
-            return (one_if(there) * minimum).doubted([there])
+            return (one_if(present) * minimum).inexact([present])
+        limit = game.limits.get(game.currencies[currency])
         fewest = -(-minimum // step)
-        maximum = max(fewest, (100 * self._scope.cap * TICKS if limit is None else limit) // step + 1)
-        steps = algebra.count(there, fewest, maximum)
-        may_pass = (
-            TRUE
-            if limit is None or atlas.estimates.refunds
-            else ~self._space.asked(restrictions.of_spending(currency))
-        )
-        beyond = algebra.choice(algebra.both(there, may_pass))
-        algebra.insist(Amount(maximum), steps, [beyond])
-        return (steps * step).doubted([beyond])
+        most = max(fewest, (100 * self._candidates.count_cap * TICKS if limit is None else limit) // step + 1)
+        steps = builder.new_count(present, fewest, most)
+        may_overflow = TRUE
+        if limit is not None and not game.bounds.refunds:
+            may_overflow = ~builder.enforced(restrictions.of_spending(game.currencies[currency]))
+        overflows = builder.new_bool(builder.both(present, may_overflow))
+        builder.require_at_most(Linear(most), steps, [overflows])
+        return (steps * step).inexact([overflows])

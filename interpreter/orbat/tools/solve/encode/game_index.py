@@ -1,117 +1,109 @@
-"""What holds for every army of one game: what can stand under what, at what least price, and how often."""
+"""What holds for every army of one game: what can stand under what, at what price, and how many times.
 
-from collections.abc import Callable, Iterator, Mapping
+Prices are in ticks, as in the engine. A `currency` that is a number is an index into `currencies`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from math import inf
 
 from attrs import frozen
 
 from orbat.analysis.bounds import Bounds
-from orbat.base.intervals import NOT_NEGATIVE, UNBOUNDED, Bound, Interval
+from orbat.base.intervals import NOT_NEGATIVE, UNBOUNDED, Bound, Interval, only_value
 from orbat.base.numbers import Exact
+from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Narrowing
 from orbat.model.symbols import PLAIN, POINTS, Symbol, Value
 from orbat.tools.solve.encode import restrictions
 from orbat.tools.solve.encode.price_steps import price_step, shared_step
-from orbat.tools.solve.encode.restrictions import Cause
-from orbat.tools.solve.floors import Floors
-from orbat.tools.solve.interface import Clock
-from orbat.tools.solve.traits import Traits
+from orbat.tools.solve.encode.restrictions import Restriction
+from orbat.tools.solve.interface import Deadline
+
+# For each currency, a number of which a cost is always a multiple, if one is known.
+_Steps = tuple[Exact | None, ...]
 
 
 @frozen
-class Ceiling:
-    """No legal army has more, because of `cause`."""
+class UpperBound:
+    """No legal army has more than `maximum` of something, because of `restriction`."""
 
     maximum: int
-    cause: Cause | None
+    restriction: Restriction | None
 
 
 @frozen(eq=False)
-class Contents:
-    """What may be at or below some options. Each cost is a multiple of its `steps`, where that is known."""
+class PossibleContents:
+    """What some options, and anything inside them, may be, change, be charged to and cost."""
 
     labels: frozenset[Symbol]
     changed_stats: frozenset[Symbol]
-    charges: frozenset[Symbol]
-    steps: tuple[Exact | None, ...]
+    categories: frozenset[Symbol]
+    steps: _Steps
     refunds: bool
 
 
-class Atlas:
+class GameIndex:
     def __init__(
-        self, engine: Engine, agreed: Mapping[str, Exact], settings: Mapping[Symbol, Value], clock: Clock
+        self,
+        engine: Engine,
+        agreed: Mapping[str, Exact],
+        settings: Mapping[Symbol, Value],
+        deadline: Deadline,
     ) -> None:
-        self.engine, self.currencies, self.clock = engine, engine.ruleset.currencies, clock
-        self.beside, self.contents, self.is_leaf = (
-            cache(self._beside),
-            cache(self._contents),
-            cache(self._is_leaf),
-        )
-        self.ceiling, self._own = cache(self._ceiling), cache(self._own_contents)
-        self.brought_under, self._under = cache(self._brought_under), cache(self._options_under)
-        self.prices, self.steps = cache(self._prices), cache(self._price_steps)
-        self.owned: Callable[[CompiledEntry, Option], Ceiling | None] = lambda holder, option: None
-        self.plans = self.below(engine.army.compiled)
-        traits = Traits(engine, self.plans)
-        self.ordered, self.tells_apart, self.asked_for = traits.ordered, traits.tells_apart, traits.asked_for
-        self.floor = Floors(self).floor
-        self.limits = self._settled(agreed, settings)
-        # A member of a team has a limit of its own, so no one figure stands for `points limit`.
+        self.engine, self.ruleset, self.deadline = engine, engine.ruleset, deadline
+        self.currencies = engine.ruleset.currencies
+        # The caches belong to this index, so that they are freed with it.
+        self.with_brought, self.brought_under = cache(self._with_brought), cache(self._brought_under)
+        self.price_range, self.max_count = cache(self._price_range), cache(self._max_count)
+        self.contents, self.is_leaf = cache(self._contents), cache(self._is_leaf)
+        self._options_under, self._steps = cache(self._find_options_under), cache(self._find_steps)
+        self._own_contents = cache(self._find_own_contents)
+        self._min_inside: dict[tuple[CompiledEntry, int], Bound] = {}
+        # `fill --owned` replaces this with what the player's collection allows.
+        self.max_owned: Callable[[CompiledEntry, Option], UpperBound | None] = lambda holder, option: None
+
+        self.entries = self._entries_below(engine.army.compiled)
+        self._options = [option for each in self.entries for option in self._options_under(each)]
+        self.limits = _known_limits(engine, agreed, settings)
+        # A member of a team has a limit of its own, so no one value stands for `points limit`.
         known = {} if engine.has_teams else self.limits
-        self.estimates = Bounds(known, settings, refunds=False)
-        options = [option for compiled in self.plans for option in self._under(compiled)]
-        if any(map(self._is_refund, options)):
-            self.estimates = Bounds(known, settings, refunds=True)
-            self.prices.cache_clear()
-        self.is_free = all(self.prices(option) == (0, 0) for option in options)
+        self.bounds = Bounds(known, settings, refunds=False)
+        if any(map(self._is_refund, self._options)):
+            self.bounds = Bounds(known, settings, refunds=True)
+            self.price_range.cache_clear()
+        self.has_no_prices = all(self.price_range(option) == (0, 0) for option in self._options)
 
-    def _settled(self, agreed: Mapping[str, Exact], settings: Mapping[Symbol, Value]) -> dict[str, Exact]:
-        limits = dict(agreed)
-        for limit in self.engine.army.resolved.set_limits:
-            low, high = Bounds({}, settings, refunds=True).of(limit.value)
-            rivals = [
-                each
-                for each in self.engine.army.resolved.set_limits
-                if each.value.dimension == limit.value.dimension
-            ]
-            if limit is rivals[0] and not limit.when and low == high and not isinstance(low, float):
-                limits.setdefault(limit.value.dimension, low)
-        return limits
+    # What can stand under what
 
-    def _options_under(self, compiled: CompiledEntry) -> list[Option]:
-        return list(
-            dict.fromkeys(
-                each for option in compiled.options.values() for each in self.beside(compiled, option)
-            )
-        )
+    def _find_options_under(self, holder: CompiledEntry) -> list[Option]:
+        options = (each for option in holder.options.values() for each in self.with_brought(holder, option))
+        return list(dict.fromkeys(options))
 
-    def below(self, top: CompiledEntry) -> list[CompiledEntry]:
-        """It, and every plan that can be inside it."""
+    def _entries_below(self, top: CompiledEntry) -> list[CompiledEntry]:
+        """The entry, and every entry that can be inside it."""
         found, seen = [top], {top}
-        for compiled in found:
-            self.clock.check()
-            new = [
-                each
-                for each in dict.fromkeys(option.compiled for option in self._under(compiled))
-                if each not in seen
-            ]
-            seen.update(new)
-            found += new
+        for holder in found:
+            self.deadline.check()
+            for option in self._options_under(holder):
+                if option.compiled not in seen:
+                    seen.add(option.compiled)
+                    found.append(option.compiled)
         return found
 
     def breadth(self, compiled: CompiledEntry) -> int:
-        """Roughly how many candidates it takes to spell out one pick of it."""
-        return 1 + sum(len(each.options) for each in self.below(compiled))
+        """Roughly how many candidates it takes to spell out one pick of the entry."""
+        return 1 + sum(len(each.options) for each in self._entries_below(compiled))
 
     def brought(self, holder: CompiledEntry, bringer: Option, entry: Symbol) -> Option:
-        return holder.stray(self.engine.ruleset.books[bringer.resolved.book].entries[entry])
+        return holder.stray(self.ruleset.books[bringer.resolved.book].entries[entry])
 
-    def _beside(self, holder: CompiledEntry, option: Option) -> tuple[Option, ...]:
-        """It, and all that it may bring."""
+    def _with_brought(self, holder: CompiledEntry, option: Option) -> tuple[Option, ...]:
+        """The option, and all that it may put beside itself through `brings`."""
         found = [option]
         for each in found:
             for brought in each.resolved.brings:
@@ -120,12 +112,11 @@ class Atlas:
         return tuple(found)
 
     def _brought_under(self, holder: CompiledEntry) -> frozenset[Option]:
-        return frozenset(
-            each for option in holder.options.values() for each in self.beside(holder, option)[1:]
-        )
+        options = holder.options.values()
+        return frozenset(each for option in options for each in self.with_brought(holder, option)[1:])
 
     def _is_leaf(self, compiled: CompiledEntry) -> bool:
-        """Whether all picks of it are alike."""
+        """Whether all picks of the entry are alike, because it has no size and nothing to choose."""
         found, seen = [compiled], {compiled}
         for each in found:
             if each.sized or each.terms or any(option.resolved.brings for _, option in each.has):
@@ -134,35 +125,56 @@ class Atlas:
             seen.update(found)
         return True
 
-    def _prices(self, option: Option, place: int = 0) -> Interval:
-        """Of one that is bought, or of one model."""
-        if (fixed := option.prices[place]) is not None:
-            return fixed, fixed
-        low, high = (
-            self.estimates.of_tiers(option.costs, lambda cost: cost.price.get(self.currencies[place]), (0, 0))
-            or UNBOUNDED
+    def _find_own_contents(self, compiled: CompiledEntry) -> PossibleContents:
+        """The labels and stat changes of one pick, with the prices of what stands directly under it."""
+        options = self._options_under(compiled)
+        return PossibleContents(
+            possible_labels(compiled),
+            frozenset(compiled.stat_changes),
+            frozenset(each for option in options for each in own_categories(option, compiled.is_force)),
+            self._shared_steps(list(map(self._steps, options))),
+            any(map(self._is_refund, options)),
         )
-        if any(cost.for_all_models for tier in option.costs for cost in tier):
+
+    def _contents(self, options: tuple[Option, ...]) -> PossibleContents:
+        tops = {option.compiled for option in options}
+        parts = list(map(self._own_contents, {each for top in tops for each in self._entries_below(top)}))
+        return PossibleContents(
+            frozenset().union(*(part.labels for part in parts)),
+            frozenset().union(*(part.changed_stats for part in parts)),
+            frozenset().union(*(part.categories for part in parts)),
+            self._shared_steps([*map(self._steps, options), *(part.steps for part in parts)]),
+            any(part.refunds for part in parts) or any(map(self._is_refund, options)),
+        )
+
+    # Prices
+
+    def _price_range(self, option: Option, currency: int = 0) -> Interval:
+        """The price of one that is bought, or of one model of a sized unit."""
+        if (fixed := option.prices[currency]) is not None:
+            return fixed, fixed
+        name, costs = self.currencies[currency], [cost for tier in option.costs for cost in tier]
+        low, high = self.bounds.of_tiers(option.costs, lambda cost: cost.price.get(name), (0, 0)) or UNBOUNDED
+        if any(cost.for_all_models for cost in costs):
             # A model's share of such a price depends on the size, and so does any discount on it.
-            discounted = any(_is_discount(cost) for tier in option.costs for cost in tier)
-            return (-inf if low < 0 or discounted else 0), inf
+            return (-inf if low < 0 or any(map(_is_discount, costs)) else 0), inf
         return low, high
 
     def _is_refund(self, option: Option) -> bool:
-        return any(self.prices(option, place)[0] < 0 for place in range(len(self.currencies)))
+        return any(self.price_range(option, currency)[0] < 0 for currency in range(len(self.currencies)))
 
-    def may_refund(self, option: Option) -> bool:
-        """Whether it, or anything inside it, can cost less than nothing."""
-        return option.compiled in self._refunding or self._is_refund(option)
+    def _may_refund(self, option: Option) -> bool:
+        """Whether the option, or anything inside it, can cost less than nothing."""
+        return option.compiled in self._holders_of_refunds or self._is_refund(option)
 
     @cached_property
-    def _refunding(self) -> set[CompiledEntry]:
-        """Found upwards from each refund, as to look down from each option takes long in a large book."""
+    def _holders_of_refunds(self) -> set[CompiledEntry]:
+        """This looks upwards from each refund, because looking down from each option is slow."""
         holders: dict[CompiledEntry, list[CompiledEntry]] = {}
-        for compiled in self.plans:
-            for option in self._under(compiled):
+        for compiled in self.entries:
+            for option in self._options_under(compiled):
                 holders.setdefault(option.compiled, []).append(compiled)
-        waiting = [compiled for compiled in self.plans if any(map(self._is_refund, self._under(compiled)))]
+        waiting = [each for each in self.entries if any(map(self._is_refund, self._options_under(each)))]
         found = set(waiting)
         while waiting:
             new = set(holders.get(waiting.pop(), ())) - found
@@ -170,112 +182,197 @@ class Atlas:
             waiting += new
         return found
 
-    def _own_contents(self, compiled: CompiledEntry) -> Contents:
-        """Of one pick, and the prices of what stands directly under it."""
-        options = self._under(compiled)
-        return Contents(
-            compiled.labels | {label.symbol for label, _ in compiled.conditional_kinds},
-            frozenset(compiled.stat_changes),
-            frozenset(each for option in options for each in categories(option, compiled.is_force)),
-            self._steps(list(map(self.steps, options))),
-            any(map(self._is_refund, options)),
-        )
-
-    def _contents(self, options: tuple[Option, ...]) -> Contents:
-        plans = [*dict.fromkeys(option.compiled for option in options)]
-        parts = [self._own(each) for each in {inner for compiled in plans for inner in self.below(compiled)}]
-        return Contents(
-            frozenset().union(*(part.labels for part in parts)),
-            frozenset().union(*(part.changed_stats for part in parts)),
-            frozenset().union(*(part.charges for part in parts)),
-            self._steps([*map(self.steps, options), *(part.steps for part in parts)]),
-            any(part.refunds for part in parts) or any(map(self._is_refund, options)),
-        )
-
-    def _price_steps(self, option: Option) -> tuple[Exact | None, ...]:
-        """By currency, a number of which its cost is always a multiple."""
+    def _find_steps(self, option: Option) -> _Steps:
         return tuple(
-            price_step(option.costs, currency, self._grains[currency]) if fixed is None else fixed
-            for currency, fixed in zip(self.currencies, option.prices, strict=True)
+            price_step(option.costs, name, self._step_of_all_prices[name]) if fixed is None else fixed
+            for name, fixed in zip(self.currencies, option.prices, strict=True)
         )
 
     @cached_property
-    def _grains(self) -> dict[str, Exact | None]:
-        """By currency, a number of which every price is a multiple, also one that is made of others."""
-        costs = {
-            tiers
-            for compiled in self.plans
-            for each in self._under(compiled)
-            for tiers in (each.costs, each.resolved.costs)
-        }
+    def _step_of_all_prices(self) -> dict[str, Exact | None]:
+        costs = {tiers for option in self._options for tiers in (option.costs, option.resolved.costs)}
         if any(cost.for_all_models for tiers in costs for tier in tiers for cost in tier):
             return dict.fromkeys(self.currencies)
-        steps = {
-            currency: [price_step(tiers, currency, 0) for tiers in costs] for currency in self.currencies
+        return {
+            name: shared_step([price_step(tiers, name, 0) for tiers in costs]) for name in self.currencies
         }
-        return {currency: shared_step(found) for currency, found in steps.items()}
 
-    def _steps(self, prices: list[tuple[Exact | None, ...]]) -> tuple[Exact | None, ...]:
-        return tuple(shared_step({each[place] for each in prices}) for place in range(len(self.currencies)))
+    def _shared_steps(self, steps: list[_Steps]) -> _Steps:
+        return tuple(shared_step({each[index] for each in steps}) for index in range(len(self.currencies)))
 
-    def affordable(self, option: Option, models: bool = False) -> Ceiling | None:
-        """How many of it, or of its `models`, the points can buy."""
-        if self.estimates.refunds or option.included or POINTS not in self.limits:
+    def min_cost(self, option: Option, currency: int = 0) -> Bound:
+        """The least that one bought pick can cost, with what it must take and every refund that it may."""
+        own, key = self.price_range(option, currency)[0], (option.compiled, currency)
+        if key not in self._min_inside:
+            # An entry may contain itself, so a safe answer is stored before the real one is worked out.
+            self._min_inside[key] = -inf if self.bounds.refunds else 0
+            self._min_inside[key] = self._cost_of_required(*key) + self._cost_of_refunds(*key)
+        return -inf if own < 0 and option.resolved.sized else own + self._min_inside[key]
+
+    def _cost_of_required(self, holder: CompiledEntry, currency: int) -> Bound:
+        cost: Bound = 0
+        counted: set[Option] = set()
+        for required in holder.required:
+            minimum = required.offer.minimum
+            number = literal_value(minimum) if minimum and minimum.dimension == PLAIN else None
+            options = [each for each in holder.options.values() if required in each.counted_by]
+            if options and number and number > 0 and not required.offer.when and counted.isdisjoint(options):
+                counted.update(options)
+                cost += number * max(0, min(self.min_cost(each, currency) for each in options))
+        return cost
+
+    def _cost_of_refunds(self, holder: CompiledEntry, currency: int) -> Bound:
+        cost: Bound = 0
+        for option in holder.options.values() if self.bounds.refunds else ():
+            if option.resolved.brings and any(map(self._may_refund, self.with_brought(holder, option))):
+                return -inf
+            if not self._may_refund(option):
+                continue
+            bound = self.max_count(holder, option)
+            if option.included or (self.min_cost(option, currency) < 0 and (option.per_model or not bound)):
+                return -inf
+            if bound and bound.maximum and self.min_cost(option, currency) < 0:
+                cost += bound.maximum * self.min_cost(option, currency)
+        return cost
+
+    # How many there can be
+
+    def max_affordable(self, option: Option, models: bool = False) -> UpperBound | None:
+        """How many picks of the option, or how many of its `models`, the points can buy."""
+        if self.bounds.refunds or option.included or POINTS not in self.limits:
             return None
-        price = self.prices(option)[0] if models else self.floor(option)
-        return (
-            Ceiling(int(self.limits[POINTS] // price), restrictions.of_spending(POINTS))
-            if price > 0
-            else None
-        )
+        price = self.price_range(option)[0] if models else self.min_cost(option)
+        if price <= 0:
+            return None
+        return UpperBound(int(self.limits[POINTS] // price), restrictions.of_spending(POINTS))
 
-    def _ceiling(self, holder: CompiledEntry, option: Option) -> Ceiling | None:
-        """How many a roster can name under one holder; if it is for each model, how many for each."""
-        found = [self.affordable(option), self.owned(holder, option), *self._offered(holder, option)]
+    def _max_count(self, holder: CompiledEntry, option: Option) -> UpperBound | None:
+        """How many a roster can name under one holder. For an `each model` option, how many per model."""
+        found = [self.max_affordable(option), self.max_owned(holder, option), *self._offered(holder, option)]
         limits = option.resolved.limits
         if limits and all(
             each.maximum.dimension == PLAIN for tier in limits for each in tier if each.maximum
         ):
-            maximum = (self.estimates.of_tiers(limits, lambda limit: limit.maximum, None) or UNBOUNDED)[1]
-            found.append(_ceiling(maximum, restrictions.of_limit(option.resolved)))
+            maximum = (self.bounds.of_tiers(limits, lambda limit: limit.maximum, None) or UNBOUNDED)[1]
+            found.append(_upper_bound(maximum, restrictions.of_limit(option.resolved)))
         return min(filter(None, reversed(found)), key=lambda each: each.maximum, default=None)
 
-    def _offered(self, holder: CompiledEntry, option: Option) -> Iterator[Ceiling | None]:
-        given = sum(
-            1 if each.resolved.sized else said.number or 1 for said, each in holder.has if each is option
-        )
-        if given and holder.sized and not option.per_model:
+    def _offered(self, holder: CompiledEntry, option: Option) -> Iterator[UpperBound | None]:
+        included = included_count(holder, option)
+        if included and holder.sized and not option.per_model:
             return
         if not option.offered_by:
-            yield Ceiling(given, None)
-        for terms in option.counted_by:
-            offer = terms.offer
-            if (
-                offer.maximum
-                and offer.maximum.dimension == PLAIN
-                and (not offer.when or option.offered_by == [terms])
-            ):
-                each = option.swap[1].number if option.swap else 1
-                maximum = max(0, self.estimates.of(offer.maximum)[1]) * each + given
-                yield _ceiling(maximum, restrictions.of_offer(offer, holder.name))
+            yield UpperBound(included, None)
+        per_swap = option.swap[1].number if option.swap else 1
+        for counter in option.counted_by:
+            offer = counter.offer
+            always_applies = not offer.when or option.offered_by == [counter]
+            if offer.maximum and offer.maximum.dimension == PLAIN and always_applies:
+                maximum = max(0, self.bounds.of(offer.maximum)[1]) * per_swap + included
+                yield _upper_bound(maximum, restrictions.of_offer(offer, holder.name))
+
+    # What the rulebook's expressions can do, which decides how much a model has to spell out
+
+    @cached_property
+    def _expressions(self) -> set[model.Expression]:
+        found = {clause for compiled in self.entries for clause in _clauses_of(compiled)}
+        found.update(ban for book in self.ruleset.books.values() for ban in book.army.bans)
+        return model.everything_in(*(node for clause in found for node in clauses.expressions_of(clause)))
+
+    @cached_property
+    def _likely_needed(self) -> frozenset[Symbol]:
+        tests = (rule.test for each in self.entries if holds_units(each) for rule, *_ in each.rules)
+        named = (node.symbols for node in model.everything_in(*tests) if isinstance(node, model.Named))
+        required = (book.required for book in self.ruleset.books.values())
+        return frozenset(each for group in (*named, *required) for each in group if each.sort != "category")
+
+    def is_likely_needed(self, option: Option) -> bool:
+        """Whether a rule of an army or a force names it, or a limit requires it."""
+        return not self._likely_needed.isdisjoint(option.compiled.labels)
+
+    @cached_property
+    def order_matters(self) -> bool:
+        """Whether the order of a roster's lines can change a price or a verdict."""
+        nodes = self._expressions
+        return any(isinstance(node, model.Narrowed) and node.how is Narrowing.EARLIER for node in nodes)
+
+    @cached_property
+    def tells_copies_apart(self) -> bool:
+        return self.order_matters or any(map(self._singles_out_a_pick, self._expressions))
+
+    def _singles_out_a_pick(self, node: model.Expression) -> bool:
+        """Whether it can treat one of two equal units differently, as `Knights except this` does."""
+        match node:
+            case model.Place(word=Symbol()):
+                return True
+            case model.Narrowed(how=Narrowing.IS | Narrowing.EXCEPT):
+                needs = self.engine.compiler.needs
+                return bool(needs(node.by)) and not (isinstance(node.picks, model.Place) or needs(node.picks))
+        return False
+
+    def needs_slot_per_copy(self, option: Option) -> bool:
+        """Whether `3 Cannon` must be three slots, where one slot with the number 3 would be smaller."""
+        if has_separate_picks(option) and self.tells_copies_apart:
+            return True
+        return option.one_by_one and not option.per_model
 
 
-def categories(option: Option, at_top: bool) -> list[Symbol]:
-    """Those that a pick may itself be charged to."""
+def holds_units(compiled: CompiledEntry) -> bool:
+    return compiled.sort in ("army", "force")
+
+
+def has_separate_picks(option: Option) -> bool:
+    """Whether the engine makes a pick for each copy. `2 Cannon` is two picks, but `2 Spear` is one."""
+    return option.resolved.symbol.sort in ("unit", "force") and not option.per_model
+
+
+def possible_labels(compiled: CompiledEntry) -> frozenset[Symbol]:
+    return compiled.labels | {label.symbol for label, _ in compiled.conditional_kinds}
+
+
+def included_count(holder: CompiledEntry, option: Option) -> int:
+    """How many picks of the option the holder may come with."""
+    numbers = [clause.number or 1 for clause, each in holder.has if each is option]
+    return len(numbers) if option.resolved.sized else sum(numbers)
+
+
+def own_categories(option: Option, at_top: bool) -> list[Symbol]:
+    """The categories that a pick may itself be charged to. `at_top` is directly in an army or a force."""
+    if option.category:
+        return [option.category]
     resolved = option.resolved
-    tiers = (
-        (*resolved.categories, *resolved.charges)
-        if at_top or resolved.symbol.sort == "force"
-        else resolved.charges
-    )
-    return [option.category] if option.category else [label.symbol for tier in tiers for label in tier]
+    declared = resolved.categories if at_top or resolved.symbol.sort == "force" else ()
+    return [label.symbol for tier in (*declared, *resolved.charges) for label in tier]
 
 
-def _ceiling(maximum: Bound, cause: Cause) -> Ceiling | None:
-    return None if isinstance(maximum, float) else Ceiling(max(0, maximum // 1), cause)
+def _known_limits(
+    engine: Engine, agreed: Mapping[str, Exact], settings: Mapping[Symbol, Value]
+) -> dict[str, Exact]:
+    """The limits that the players agreed, and those that the rulebook always sets to a constant."""
+    limits, bounds = dict(agreed), Bounds({}, settings)
+    deciding = {each.value.dimension: each for each in reversed(engine.army.resolved.set_limits)}
+    for currency, limit in deciding.items():
+        if not limit.when and (value := only_value(bounds.of(limit.value))) is not None:
+            limits.setdefault(currency, value)
+    return limits
+
+
+def _upper_bound(maximum: Bound, restriction: Restriction) -> UpperBound | None:
+    return None if isinstance(maximum, float) else UpperBound(max(0, maximum // 1), restriction)
 
 
 def _is_discount(cost: clauses.Cost) -> bool:
     """Whether it can take the usual price below zero."""
     bounds = Bounds(refunds=False, unknown_limit=NOT_NEGATIVE)
     return any(model.has_usual(part) and bounds.of(part, NOT_NEGATIVE)[0] < 0 for part in cost.price.values())
+
+
+def _clauses_of(compiled: CompiledEntry) -> Iterable[clauses.Clause]:
+    resolved = compiled.resolved
+    for tier in (*resolved.costs, *resolved.categories, *resolved.charges, *resolved.limits):
+        yield from tier
+    for rows in (compiled.rules, compiled.questions, compiled.conditional_kinds, compiled.set_limits):
+        yield from (row[0] for row in rows)
+    yield from (each.offer for each in compiled.terms)
+    yield from (change.clause for changes in compiled.stat_changes.values() for change in changes)
+    yield from resolved.profile

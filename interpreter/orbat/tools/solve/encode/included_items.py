@@ -1,223 +1,216 @@
-"""Works what a pick comes with, what is brought and what is swapped into its wishes."""
+"""Combines what a roster names under a pick with what `has`, `brings` and swaps add or take away.
 
-from typing import TYPE_CHECKING
+This mirrors `engine/included_items.py`.
+"""
 
 from attrs import define, evolve
 
 from orbat.base import limits
 from orbat.engine.options import Option
 from orbat.model import clauses
+from orbat.roster.items import RosterItem
 from orbat.roster.writer import how_many
 from orbat.tools.solve.encode import restrictions
-from orbat.tools.solve.encode.decision_variables import Gap, Wish
-from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, Amount, Lit, one_if, total
+from orbat.tools.solve.encode.decision_variables import Decision, Gap
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, CpLiteral, Linear, one_if, total
 from orbat.tools.solve.encode.slots import Slot
-
-if TYPE_CHECKING:
-    from orbat.tools.solve.encode.roster_model import Space
 
 
 @define
-class Supply:
-    """`number` of an option under one holder. `questions` are to be answered at the slot that it becomes."""
+class PendingSlot:
+    """`number` of an option under one holder. `conditions` are the `when`s of its `brings` clauses."""
 
     option: Option
-    number: Amount
-    bought: Amount | None
-    size: Amount
-    wish: Wish | None = None
-    questions: tuple[tuple[clauses.Including, Lit], ...] = ()
+    number: Linear
+    bought: Linear | None
+    size: Linear
+    decision: Decision | None = None
+    conditions: tuple[tuple[clauses.Including, CpLiteral], ...] = ()
+
+    @property
+    def original(self) -> RosterItem | None:
+        return self.decision.candidate.original if self.decision else None
+
+    def with_numbers(self, number: Linear, bought: Linear | None) -> "PendingSlot":
+        return evolve(self, number=number, bought=bought)
 
 
-class Supplies:
-    def __init__(self, space: "Space", holder: Slot) -> None:
-        self._space, self._algebra, self._holder = space, space.algebra, holder
-        self._wishes = holder.wish.inner if holder.wish else []
-        self._gaps = holder.wish.gaps if holder.wish else []
+class IncludedItemsEncoder:
+    """`included` is what the holder comes with, and `named` is what the roster names or something brings."""
 
-    def all(self) -> list[Supply]:
-        """What comes with the holder stands first."""
-        algebra, holder = self._algebra, self._holder
-        given = [
-            Supply(
-                option,
-                one_if(self._ask(said, holder)) * (1 if option.resolved.sized else said.number or 1),
-                None,
-                Amount(said.number or 0),
-            )
-            for said, option in holder.compiled.has
-        ]
-        wanted = [
-            Supply(
-                wish.candidate.option,
-                count := algebra.only_if(holder.there, wish.count),
-                count,
-                wish.size,
-                wish,
-            )
-            for wish in self._wishes
-        ]
-        self._bring(given, wanted)
+    def __init__(self, holder: Slot) -> None:
+        self._holder, self._builder, self._game = holder, holder.builder, holder.frame.game
+        self._gaps = holder.decision.gaps if holder.decision else []
+
+    def pending_slots(self) -> list[PendingSlot]:
+        """What the holder comes with stands first."""
+        holder, included, named = self._holder, [], []
+        for clause, option in holder.compiled.has:
+            applies = holder.present
+            if clause.when:
+                applies = self._builder.new_bool(holder.present)
+                holder.encoder.pending_conditions.append((clause, applies, holder))
+            number = one_if(applies) * (1 if option.resolved.sized else clause.number or 1)
+            included.append(PendingSlot(option, number, None, Linear(clause.number or 0)))
+        for decision in holder.decision.inner if holder.decision else ():
+            count = self._builder.only_if(holder.present, decision.count)
+            named.append(PendingSlot(decision.candidate.option, count, count, decision.size, decision))
+        self._add_brought(included, named)
         models = holder.size
-        if not holder.compiled.sized and any(each.option.per_model for each in wanted):
-            models = self._model_picks(given, wanted)
-        wanted = [self._for_each_model(each, models) for each in wanted]
-        return self._settled(given, wanted, models)
+        if not holder.compiled.sized and any(each.option.per_model for each in named):
+            models = self._count_model_picks(included, named)
+        return self._combine(included, [self._for_each_model(each, models) for each in named], models)
 
-    def _ask(self, said: clauses.Including, holder: Slot) -> Lit:
-        if not said.when:
-            return holder.there
-        self._space.questions.append((said, answer := self._algebra.choice(holder.there), holder))
-        return answer
-
-    def _bring(self, given: list[Supply], wanted: list[Supply]) -> None:
-        algebra, holder = self._algebra, self._holder
-        bringers = [
-            each
-            for each in (*given, *(each for each in wanted if not each.option.included))
-            if each.option.resolved.brings
-        ]
+    def _add_brought(self, included: list[PendingSlot], named: list[PendingSlot]) -> None:
+        """Adds to `named` whatever is brought and is not named already."""
+        builder, holder = self._builder, self._holder
+        bringers = [each for each in included if each.option.resolved.brings]
+        bringers += [each for each in named if each.option.resolved.brings and not each.option.included]
         if not bringers:
             return
-        unclaimed: dict[Option, Amount] = {}
-        for each in wanted:
+        unclaimed: dict[Option, Linear] = {}
+        for each in named:
             unclaimed[each.option] = unclaimed.get(each.option, ZERO) + each.number
         for bringer in bringers:
-            for said in bringer.option.resolved.brings:
-                option = self._space.scope.atlas.brought(holder.compiled, bringer.option, said.entry)
-                holds = algebra.choice(holder.there) if said.when else TRUE
-                bringer.questions += ((said, holds),) if said.when else ()
-                each_time = 1 if option.resolved.sized or option.per_model else said.number or 1
-                needed = algebra.only_if(holds, bringer.number) * each_time
-                named = unclaimed.get(option, ZERO) + self._drawn(option, needed)
-                missing = algebra.greatest([needed - named, ZERO]) if named is not ZERO else needed
-                unclaimed[option] = named - needed + missing
+            for clause in bringer.option.resolved.brings:
+                option, applies = self._game.brought(holder.compiled, bringer.option, clause.entry), TRUE
+                if clause.when:
+                    applies = builder.new_bool(holder.present)
+                    bringer.conditions += ((clause, applies),)
+                each_time = 1 if option.resolved.sized or option.per_model else clause.number or 1
+                needed = builder.only_if(applies, bringer.number) * each_time
+                available = unclaimed.get(option, ZERO) + self._taken_by_gaps(option, needed)
+                missing = needed if available is ZERO else builder.maximum([needed - available, ZERO])
+                unclaimed[option] = available - needed + missing
                 if option.per_model:
-                    missing = one_if(algebra.some(missing))
-                wanted.append(Supply(option, missing, missing, Amount(said.number or 1)))
+                    missing = one_if(builder.nonzero(missing))
+                named.append(PendingSlot(option, missing, missing, Linear(clause.number or 1)))
                 if option.resolved.brings and len(bringers) < limits.NESTING:
-                    bringers.append(wanted[-1])
+                    bringers.append(named[-1])
                 elif option.resolved.brings:
-                    self._space.faithful = False
+                    builder.can_prove = False
 
-    def _drawn(self, option: Option, maximum: Amount) -> Amount:
-        """How many of what is supplied anyway a gap takes over, by naming it or by swapping it away."""
-        gaps = [gap.there for gap in self._gaps if any(_draws_on(each, option) for each in gap.beside)]
+    def _taken_by_gaps(self, option: Option, maximum: Linear) -> Linear:
+        """How many of what is included or brought the gaps take over, by naming it or swapping it away."""
+        builder = self._builder
+        gaps = [gap.present for gap in self._gaps if any(_uses_up(each, option) for each in gap.with_brought)]
         if not gaps:
             return ZERO
-        drawn = self._algebra.count(self._algebra.any(gaps), 0, int(self._algebra.bounds(maximum)[1]))
-        self._algebra.insist(drawn, maximum)
-        return drawn.doubted(maximum.more)
+        taken = builder.new_count(builder.any(gaps), 0, int(builder.bounds(maximum)[1]))
+        builder.require_at_most(taken, maximum)
+        return taken.inexact(maximum.more_if)
 
-    def _model_picks(self, given: list[Supply], wanted: list[Supply]) -> Amount:
-        others = self._settled(given, [each for each in wanted if not each.option.per_model], ONE, trial=True)
-        picks = total(each.number for each in others if each.option.compiled.sort == "model")
-        return self._algebra.greatest(
-            [picks.doubted(gap.there for gap in self._gaps if _has_models(gap)), ONE]
+    def _count_model_picks(self, included: list[PendingSlot], named: list[PendingSlot]) -> Linear:
+        others = self._combine(
+            included, [each for each in named if not each.option.per_model], ONE, trial=True
         )
+        picks = total(each.number for each in others if each.option.compiled.sort == "model")
+        picks = picks.inexact(gap.present for gap in self._gaps if _may_change_models(gap))
+        return self._builder.maximum([picks, ONE])
 
-    def _for_each_model(self, supply: Supply, models: Amount) -> Supply:
-        algebra, option, wish = self._algebra, supply.option, supply.wish
-        number = supply.number
+    def _for_each_model(self, pending: PendingSlot, models: Linear) -> PendingSlot:
+        builder, option, decision, number = self._builder, pending.option, pending.decision, pending.number
         if option.per_model and not option.resolved.sized:
-            there = algebra.some(number)
-            number = algebra.times(number, models)
-            item = wish and wish.candidate.typed
-            if option.included and item and item.number:
-                # What comes with the unit anyway may be named for just some of its models.
-                number = algebra.either(algebra.choice(there), Amount(how_many(item)), number)
-            number = Amount(number.base, number.terms, number.more, number.less, there)
-        if wish and option.per_model:
-            # Several slots may share the wish, and any of them that is there tells its number.
-            wish.number = number if wish.number is None else algebra.greatest([wish.number, number])
-        return evolve(supply, number=number)
-
-    def _settled(
-        self, given: list[Supply], wanted: list[Supply], models: Amount, trial: bool = False
-    ) -> list[Supply]:
-        algebra, holder = self._algebra, self._holder
-        stock: dict[Option, Amount] = {}
-        for each in given:
-            stock[each.option] = stock.get(each.option, ZERO) + algebra.times(each.number, holder.size)
-        self._swap(stock, wanted, trial)
-        sizes = {each.option: each.size for each in given}
-        questions = {each.option: each.questions for each in given}
-        result: list[Supply] = []
-        for supply in wanted:
-            if supply.option in stock:
-                result += self._from_stock(supply, stock, sizes[supply.option], models, result)
-            else:
-                result.append(supply)
-        rest = [
-            Supply(
-                option,
-                left - self._drawn(option, left),
-                None,
-                Amount(sizes[option].base or 1),
-                None,
-                questions[option],
+            present = builder.nonzero(number)
+            number = builder.times(number, models)
+            if option.included and pending.original and pending.original.number:
+                # What the unit comes with anyway may be named for just some of its models.
+                number = builder.if_else(
+                    builder.new_bool(present), Linear(how_many(pending.original)), number
+                )
+            number = number.with_nonzero(present)
+        if decision and option.per_model:
+            # Several slots may share the decision, and any of them that is present gives its number.
+            decision.number = (
+                number if decision.number is None else builder.maximum([decision.number, number])
             )
-            for option, left in stock.items()
-        ]
-        return [*rest, *result]
+        return pending.with_numbers(number, pending.bought)
 
-    def _swap(self, stock: dict[Option, Amount], wanted: list[Supply], trial: bool) -> None:
-        algebra, holder, had = self._algebra, self._holder, dict(stock)
-        for option in dict.fromkeys(each.option for each in wanted if each.option.swap):
+    def _combine(
+        self, included: list[PendingSlot], named: list[PendingSlot], models: Linear, trial: bool = False
+    ) -> list[PendingSlot]:
+        """`stock` is what the holder comes with, less what is swapped or named. A trial checks no swap."""
+        stock: dict[Option, Linear] = {}
+        for each in included:
+            stock[each.option] = stock.get(each.option, ZERO) + self._builder.times(
+                each.number, self._holder.size
+            )
+        self._swap(stock, named, trial)
+        by_option = {each.option: each for each in included}
+        result: list[PendingSlot] = []
+        for pending in named:
+            if pending.option in stock:
+                result += self._take_from_stock(
+                    pending, stock, by_option[pending.option].size, models, result
+                )
+            else:
+                result.append(pending)
+        unnamed = []
+        for option, left in stock.items():
+            number = left - self._taken_by_gaps(option, left)
+            unnamed.append(
+                evolve(by_option[option], number=number, size=Linear(by_option[option].size.constant or 1))
+            )
+        return unnamed + result
+
+    def _swap(self, stock: dict[Option, Linear], named: list[PendingSlot], trial: bool) -> None:
+        builder, compiled, before = self._builder, self._holder.compiled, dict(stock)
+        for option in dict.fromkeys(each.option for each in named if each.option.swap):
             assert option.swap
             offer, choice = option.swap
             assert offer.given_up
-            given_up = holder.compiled.options[offer.given_up.symbol, None]
-            count = total(each.number for each in wanted if each.option is option)
-            count = algebra.greatest([count - had.get(option, ZERO), ZERO])
-            swaps = algebra.ceiling(count, Amount(choice.number))
+            given_up = compiled.options[offer.given_up.symbol, None]
+            count = total(each.number for each in named if each.option is option)
+            count = builder.maximum([count - before.get(option, ZERO), ZERO])
+            swaps = builder.ceiling(count, Linear(choice.number))
             left = stock.get(given_up, ZERO) - swaps * offer.given_up.number
-            stock[given_up] = algebra.greatest([left, ZERO])
+            stock[given_up] = builder.maximum([left, ZERO])
             if not trial:
-                asked = self._space.asked(restrictions.of_offer(offer, holder.compiled.name))
-                algebra.insist(ZERO, left, [asked])
-                whole = [asked, *(~gap.there for gap in self._gaps if option in gap.beside)]
-                algebra.insist(swaps * choice.number, count, whole)
+                enforced = builder.enforced(restrictions.of_offer(offer, compiled.name))
+                builder.require_at_most(ZERO, left, [enforced])
+                no_gaps = (~gap.present for gap in self._gaps if option in gap.with_brought)
+                builder.require_at_most(swaps * choice.number, count, [enforced, *no_gaps])
 
-    def _from_stock(
-        self, supply: Supply, stock: dict[Option, Amount], size: Amount, models: Amount, before: list[Supply]
-    ) -> list[Supply]:
-        """What a roster repeats is not bought; only what it asks for beyond that."""
-        algebra, option, left = self._algebra, supply.option, stock[supply.option]
-        assert supply.bought is not None
-        fitting = (
-            algebra.only_if(algebra.equal(supply.size, size), supply.number)
-            if option.resolved.sized
-            else supply.number
-        )
-        free = algebra.minimum([left, fitting])
-        paid = algebra.greatest([supply.number - left, supply.number - fitting, ZERO])
-        if (bare := self._is_bare(supply)) != FALSE:
-            repeats = [
-                algebra.some(each.number) for each in before if each.option is option and each.bought is None
-            ]
-            if repeats and not self._space.scope.atlas.is_leaf(option.compiled):
-                # The interpreter merges the options of such repeats, so here each names its number.
-                self._space.faithful &= not (supply.wish and supply.wish.candidate.typed)
-                algebra.clause([~bare, ~algebra.any(repeats), self._space.loose])
-            covered = algebra.both(bare, algebra.any([algebra.some(left), *repeats]))
-            free, paid = algebra.either(covered, left, free), algebra.only_if(~covered, paid)
+    def _take_from_stock(
+        self,
+        pending: PendingSlot,
+        stock: dict[Option, Linear],
+        size: Linear,
+        models: Linear,
+        before: list[PendingSlot],
+    ) -> list[PendingSlot]:
+        """Splits what the roster names into the part that the holder comes with and the part that it buys."""
+        builder, option, left = self._builder, pending.option, stock[pending.option]
+        fitting = pending.number
+        if option.resolved.sized:
+            fitting = builder.only_if(builder.equal(pending.size, size), fitting)
+        free = builder.minimum([left, fitting])
+        paid = builder.maximum([pending.number - left, pending.number - fitting, ZERO])
+        if (unnumbered := self._is_unnumbered(pending)) != FALSE:
+            earlier = (each for each in before if each.option is option and each.bought is None)
+            repeats = [builder.nonzero(each.number) for each in earlier]
+            if repeats and not self._game.is_leaf(option.compiled):
+                # The engine merges the options of such repeats, so in the strict model each has a number.
+                builder.can_prove &= not pending.original
+                builder.require(builder.relaxed, [unnumbered, builder.any(repeats)])
+            covered = builder.both(unnumbered, builder.any([builder.nonzero(left), *repeats]))
+            free, paid = builder.if_else(covered, left, free), builder.only_if(~covered, paid)
         stock[option] = left - free
-        bought = algebra.ceiling(paid, models) if option.per_model and option.offered_by else paid
-        return [evolve(supply, number=free, bought=None), evolve(supply, number=paid, bought=bought)]
+        bought = builder.ceiling(paid, models) if option.per_model and option.offered_by else paid
+        return [pending.with_numbers(free, None), pending.with_numbers(paid, bought)]
 
-    def _is_bare(self, supply: Supply) -> Lit:
-        """An item with no number means all of it that comes with the holder."""
-        item = supply.wish and supply.wish.candidate.typed
-        if supply.option.resolved.symbol.sort != "item" or (item and (item.number or item.copies > 1)):
+    def _is_unnumbered(self, pending: PendingSlot) -> CpLiteral:
+        """An item that is named with no number means all of it that the holder comes with."""
+        item = pending.original
+        if pending.option.resolved.symbol.sort != "item" or (item and (item.number or item.copies > 1)):
             return FALSE
-        return self._algebra.equal(supply.bought or ZERO, ONE)
+        return self._builder.equal(pending.bought or ZERO, ONE)
 
 
-def _draws_on(option: Option, supplied: Option) -> bool:
+def _uses_up(option: Option, included: Option) -> bool:
     given_up = option.swap and option.swap[0].given_up
-    return option is supplied or bool(given_up and given_up.symbol is supplied.resolved.symbol)
+    return option is included or bool(given_up and given_up.symbol is included.resolved.symbol)
 
 
-def _has_models(gap: Gap) -> bool:
-    return any(option.compiled.sort == "model" or option.swap for option in gap.beside)
+def _may_change_models(gap: Gap) -> bool:
+    return any(option.compiled.sort == "model" or option.swap for option in gap.with_brought)

@@ -1,107 +1,94 @@
-"""Asks of the slots all that `checking.judge` asks of an army."""
+"""Adds a constraint for all that `orbat.check` asks of an army: its rules, offers, limits and bans."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from orbat.analysis.availability import bans_in_army
 from orbat.engine.options import CompiledOffer, Option
 from orbat.model import clauses
 from orbat.model.ruleset import ResolvedEntry
-from orbat.model.symbols import MODELS, PLAIN, UNITS, Symbol
+from orbat.model.symbols import PLAIN, Symbol
 from orbat.tools.solve.encode import conditions, measures, pricing, restrictions
-from orbat.tools.solve.encode.linear import FALSE, TRUE, ZERO, Amount, Lit, total
-from orbat.tools.solve.encode.restrictions import Cause
-from orbat.tools.solve.encode.slots import Army, Found, Frame, Slot, perhaps
-from orbat.tools.solve.interface import TooLarge
-
-if TYPE_CHECKING:
-    from orbat.tools.solve.encode.roster_model import Space
+from orbat.tools.solve.encode.linear import FALSE, TRUE, ZERO, CpLiteral, Linear, total
+from orbat.tools.solve.encode.restrictions import Restriction
+from orbat.tools.solve.encode.slots import Encoder, Slot
+from orbat.tools.solve.interface import ModelTooLargeError
 
 
-def judge(space: "Space", advised: bool) -> list[Lit]:
-    """With `advised`, gives a literal for each piece of advice, which holds only if that is followed."""
-    algebra, root = space.algebra, space.root
-    followed: dict[clauses.Rule, Lit] = {}
-    for said, answer, slot in space.questions:
-        algebra.same(answer, space.holds(said, slot), slot.there)
+def require_legal(encoder: Encoder, with_advice: bool) -> list[CpLiteral]:
+    """`with_advice`, it returns a literal for each piece of advice, which holds only if that is followed."""
+    builder, root = encoder.builder, encoder.root
+    followed: dict[clauses.Rule, CpLiteral] = {}
+    for clause, literal, slot in encoder.pending_conditions:
+        builder.require_same(literal, slot.holds(clause), slot.present)
     for slot in (root, *(each for each in root.inside if not each.gap)):
-        space.clock.check()
+        encoder.game.deadline.check()
         for rule, *_ in slot.compiled.rules:
-            if rule.advice and advised and rule not in followed:
-                followed[rule] = algebra.choice()
-            if (
-                asked := followed.get(rule, FALSE) if rule.advice else space.asked(restrictions.of_rule(rule))
-            ) != FALSE:
-                with _if_it_fits():
-                    conditions.insist(
-                        rule.test, slot, slot.frame, [asked, slot.there, space.holds(rule, slot)], set()
-                    )
+            if rule.advice and with_advice and rule not in followed:
+                followed[rule] = builder.new_bool()
+            enforced = (
+                followed.get(rule, FALSE) if rule.advice else builder.enforced(restrictions.of_rule(rule))
+            )
+            if enforced != FALSE:
+                # A rule whose numbers are too large for the solver is left to the interpreter.
+                with suppress(ModelTooLargeError):
+                    given = [enforced, slot.present, slot.holds(rule)]
+                    conditions.require(rule.test, slot, slot.frame, given, set())
         if slot.children or slot.compiled.required:
-            _offers(slot, space)
+            _require_offers(slot)
         if slot is root or slot.compiled.army:
-            _spending(slot.frame.army, space)
-            _limits(slot.frame.army, space)
-            _bans(slot.frame.army, space)
+            _require_spending(slot)
+            _require_limits(slot)
+            _require_bans(slot)
     return list(followed.values())
 
 
-@contextmanager
-def _if_it_fits() -> Iterator[None]:
-    """A rule whose figures are too large for the solver is left to the interpreter."""
-    try:
-        yield
-    except TooLarge:
-        return
+def _require_spending(army: Slot) -> None:
+    for currency, name in enumerate(army.frame.game.currencies):
+        has_limit, limit = pricing.agreed_limit(army.frame.army, name)
+        if has_limit != FALSE:
+            given = [army.builder.enforced(restrictions.of_spending(name)), has_limit, army.present]
+            army.builder.require_at_most(pricing.cost_of_one(army, currency), limit, given)
 
 
-def _spending(army: Army, space: "Space") -> None:
-    for place, currency in enumerate(space.scope.atlas.currencies):
-        has, limit = pricing.agreed_limit(army, currency)
-        if has != FALSE:
-            given = [space.asked(restrictions.of_spending(currency)), has, army.root.there]
-            space.algebra.insist(pricing.cost_of_one(army.root, place), limit, given)
-
-
-def _offers(holder: Slot, space: "Space") -> None:
-    algebra, compiled = space.algebra, holder.compiled
-    is_open = {terms: space.holds(terms.offer, holder) for terms in compiled.terms}
-    taken: dict[CompiledOffer, list[Slot]] = {terms: [] for terms in compiled.required}
+def _require_offers(holder: Slot) -> None:
+    builder, compiled = holder.builder, holder.compiled
+    is_open = {each: holder.holds(each.offer) for each in compiled.terms}
+    taken: dict[CompiledOffer, list[Slot]] = {each: [] for each in compiled.required}
     for slot in holder.children:
         if slot.gap:
-            for terms in dict.fromkeys(terms for option in slot.gap.beside for terms in option.counted_by):
-                taken.setdefault(terms, []).append(slot)
+            for counter in dict.fromkeys(
+                each for option in slot.gap.with_brought for each in option.counted_by
+            ):
+                taken.setdefault(counter, []).append(slot)
         elif slot.bought is not None:
-            ways = [is_open.get(terms, TRUE) for terms in slot.option.offered_by]
+            ways = [is_open.get(each, TRUE) for each in slot.option.offered_by]
             if TRUE not in ways:
-                algebra.clause([~space.asked(_not_offered(slot, holder)), ~slot.there, *ways])
-            for terms in slot.option.counted_by:
-                taken.setdefault(terms, []).append(slot)
-    for terms, slots in taken.items():
-        offer = terms.offer
-        if (offer.minimum or offer.maximum) and is_open.get(terms) != FALSE:
-            given = [
-                space.asked(restrictions.of_offer(offer, compiled.name)),
-                holder.there,
-                is_open.get(terms, TRUE),
-            ]
-            for group in _groups(offer, slots):
-                with _if_it_fits():
-                    _bounds(offer, group, holder, given)
+                builder.require_any([~builder.enforced(_not_offered(slot, holder)), ~slot.present, *ways])
+            for counter in slot.option.counted_by:
+                taken.setdefault(counter, []).append(slot)
+    for counter, slots in taken.items():
+        offer, applies = counter.offer, is_open.get(counter, TRUE)
+        if (offer.minimum or offer.maximum) and applies != FALSE:
+            given = [builder.enforced(restrictions.of_offer(offer, compiled.name)), holder.present, applies]
+            for group in _counted_together(offer, slots):
+                with suppress(ModelTooLargeError):
+                    _require_offer_bounds(offer, group, holder, given)
 
 
-def _not_offered(slot: Slot, holder: Slot) -> Cause:
-    if slot.option.offered_by:
-        return restrictions.of_offer(slot.option.offered_by[0].offer, holder.compiled.name)
-    if slot.option.included:
-        whose = holder.compiled.name if holder.parent else "The army"
-        return Cause(f"{whose} may have no more {slot.option.name} than it comes with")
-    where = f"{holder.compiled.name} may not take {slot.option.name}"
-    return Cause(where if holder.parent else f"{slot.option.name} cannot stand by itself in this army")
+def _not_offered(slot: Slot, holder: Slot) -> Restriction:
+    option, holder_name = slot.option, holder.compiled.name if holder.parent else "The army"
+    if option.offered_by:
+        return restrictions.of_offer(option.offered_by[0].offer, holder.compiled.name)
+    if option.included:
+        return Restriction(f"{holder_name} may have no more {option.name} than it comes with")
+    if holder.parent:
+        return Restriction(f"{holder_name} may not take {option.name}")
+    return Restriction(f"{option.name} cannot stand by itself in this army")
 
 
-def _groups(offer: clauses.Offer, slots: list[Slot]) -> list[list[Slot]]:
+def _counted_together(offer: clauses.Offer, slots: list[Slot]) -> list[list[Slot]]:
+    """An offer's bounds apply either to all that is taken from it, or to each entry apart."""
     if not offer.apart:
         return [slots]
     groups: dict[Symbol, list[Slot]] = {choice.symbol: [] for choice in offer.choices} if offer.must else {}
@@ -109,118 +96,107 @@ def _groups(offer: clauses.Offer, slots: list[Slot]) -> list[list[Slot]]:
         if not slot.gap:
             groups.setdefault(slot.compiled.symbol, []).append(slot)
     for slot in slots:
-        for entry in dict.fromkeys(option.resolved.symbol for option in slot.gap.beside) if slot.gap else ():
+        for entry in {option.resolved.symbol for option in slot.gap.with_brought} if slot.gap else ():
             groups.get(entry, []).append(slot)
     return list(groups.values())
 
 
-def _bounds(offer: clauses.Offer, group: list[Slot], holder: Slot, given: list[Lit]) -> None:
-    space, algebra = holder.frame.space, holder.frame.space.algebra
+def _require_offer_bounds(
+    offer: clauses.Offer, group: list[Slot], holder: Slot, given: list[CpLiteral]
+) -> None:
+    builder = holder.builder
     for bound in filter(None, (offer.minimum, offer.maximum)):
-        allowed = space.number(bound, holder, holder.frame)
+        allowed = holder.frame.number(bound, holder)
         if bound.dimension != PLAIN:
-            found = _amount(
-                {each: perhaps(each) if each.gap else each.number for each in group},
-                bound.dimension,
-                holder.frame,
-            )
+            picks = {each: each.unknown_count if each.gap else each.number for each in group}
+            taken = measures.amount(picks, bound.dimension, holder.frame)
         elif offer.given_up:
-            found = _swaps(group, space)
+            taken = _count_swaps(group, holder)
         else:
-            found = total(each.bought or perhaps(each) for each in group)
-        # Taking nothing is allowed, unless it is a must.
-        optional = not offer.must and (
-            bound is offer.minimum or algebra.bounds(allowed)[0] < 0 or allowed.less
-        )
-        taking = algebra.any(each.there for each in group if not each.gap) if optional else TRUE
+            taken = total(each.bought or each.unknown_count for each in group)
+        # Under `may take`, taking nothing is allowed even where it is outside the bounds.
+        excludes_zero = bound is offer.minimum or builder.bounds(allowed)[0] < 0 or allowed.less_if
+        applies = TRUE
+        if excludes_zero and not offer.must:
+            applies = builder.any(each.present for each in group if not each.gap)
         if bound is offer.minimum:
-            algebra.insist(allowed, found, [*given, taking])
+            builder.require_at_most(allowed, taken, [*given, applies])
         if bound is offer.maximum:
-            algebra.insist(found, allowed, [*given, taking])
+            builder.require_at_most(taken, allowed, [*given, applies])
 
 
-def _swaps(group: list[Slot], space: "Space") -> Amount:
-    bought: dict[Option, Amount] = {}
+def _count_swaps(group: list[Slot], holder: Slot) -> Linear:
+    bought: dict[Option, Linear] = {}
     for each in group:
         if each.bought is not None:
             bought[each.option] = bought.get(each.option, ZERO) + each.bought
     swaps = (
-        space.algebra.ceiling(count, Amount(option.swap[1].number if option.swap else 1))
+        holder.builder.ceiling(count, Linear(option.swap[1].number if option.swap else 1))
         for option, count in bought.items()
     )
-    return total(swaps).doubted(each.there for each in group if each.gap)
+    return total(swaps).inexact(each.present for each in group if each.gap)
 
 
-def _amount(picks: Found, dimension: str, frame: Frame) -> Amount:
-    if dimension == PLAIN:
-        return total(picks.values())
-    if dimension in (MODELS, UNITS):
-        return (measures.models if dimension == MODELS else measures.units)(picks, frame)
-    return measures.cost(picks, frame.space.scope.atlas.currencies.index(dimension), frame)
+def _belongs_to(army: Slot, slot: Slot) -> bool:
+    """Whether the slot is in this army, and not in another army inside it."""
+    return slot.parent is not None and slot.parent.frame.army is army.frame.army
 
 
-def _own(army: Army, slot: Slot) -> bool:
-    return slot.parent is not None and slot.parent.frame.army is army
+def _book_of(army: Slot) -> Symbol:
+    return army.compiled.resolved.whole or army.compiled.resolved.book
 
 
-def _book_of(army: Army) -> Symbol:
-    return army.root.compiled.resolved.whole or army.root.compiled.resolved.book
-
-
-def _limits(army: Army, space: "Space") -> None:
-    algebra, root = space.algebra, army.root
-    sheets: dict[ResolvedEntry, list[Lit]] = {}
-    books: dict[Symbol, list[Lit]] = {_book_of(army): [TRUE]}
-    for slot in root.inside:
-        if not slot.gap and _own(army, slot):
+def _limited_entries(army: Slot) -> dict[ResolvedEntry, list[CpLiteral]]:
+    """Each entry's limit applies if any of its literals holds: it is present, or its book is in use."""
+    entries: dict[ResolvedEntry, list[CpLiteral]] = {}
+    books: dict[Symbol, list[CpLiteral]] = {_book_of(army): [TRUE]}
+    for slot in army.inside:
+        if not slot.gap and _belongs_to(army, slot):
             if slot.compiled.resolved.limits:
-                sheets.setdefault(slot.compiled.resolved, []).append(slot.there)
+                entries.setdefault(slot.compiled.resolved, []).append(slot.present)
             offers = slot.compiled.resolved.offers if slot.compiled.is_force else ()
-            for book in dict.fromkeys(
-                choice.book for offer in offers for choice in offer.choices if choice.book
-            ):
-                books.setdefault(book, []).append(slot.there)
-    for symbol, when in books.items():
-        its = space.scope.atlas.engine.ruleset.books[symbol]
-        for entry in its.required:
-            sheets.setdefault(its.entries[entry], []).extend(when)
-    for resolved, when in sheets.items():
-        slots = [each for each in space.labelled(frozenset([resolved.symbol]), root) if _own(army, each)]
+            for book in dict.fromkeys(each.book for offer in offers for each in offer.choices if each.book):
+                books.setdefault(book, []).append(slot.present)
+    for symbol, in_use in books.items():
+        rulebook = army.frame.game.ruleset.books[symbol]
+        for entry in rulebook.required:
+            entries.setdefault(rulebook.entries[entry], []).extend(in_use)
+    return entries
+
+
+def _require_limits(army: Slot) -> None:
+    builder, has_one_book = army.builder, len(army.frame.game.ruleset.books) == 1
+    for resolved, reasons in _limited_entries(army).items():
         picks = {
-            each: perhaps(each) if each.gap else each.total
-            for each in slots
-            if each.gap or each.compiled.symbol is resolved.symbol
+            each: each.unknown_count if each.gap else each.total
+            for each in army.encoder.labelled(frozenset([resolved.symbol]), army)
+            if _belongs_to(army, each) and (each.gap or each.compiled.symbol is resolved.symbol)
         }
         for side in ("minimum", "maximum"):
-            figure = attrgetter(side)
+            bound_of = attrgetter(side)
             dimensions = {
-                figure(limit).dimension for tier in resolved.limits for limit in tier if figure(limit)
+                bound_of(each).dimension for tier in resolved.limits for each in tier if bound_of(each)
             }
-            # Rivals that count in different ways are left to the interpreter.
-            if len(dimensions) == 1:
-                has, allowed = pricing.bound(resolved.limits, figure, root)
-                found = _amount(picks, dimensions.pop(), root.frame)
-                always = (
-                    side == "maximum"
-                    and algebra.bounds(allowed)[0] >= 0
-                    and len(space.scope.atlas.engine.ruleset.books) == 1
-                )
-                given = [
-                    space.asked(restrictions.of_limit(resolved)),
-                    root.there,
-                    has,
-                    TRUE if always and not allowed.less else algebra.any(when),
-                ]
-                algebra.insist(*((allowed, found) if side == "minimum" else (found, allowed)), given)
+            # Limits on one entry that count in different units are left to the interpreter.
+            if len(dimensions) != 1:
+                continue
+            has_bound, allowed = pricing.winning_value(resolved.limits, bound_of, army)
+            taken = measures.amount(picks, dimensions.pop(), army.frame)
+            allows_zero = side == "maximum" and builder.bounds(allowed)[0] >= 0 and not allowed.less_if
+            given = [builder.enforced(restrictions.of_limit(resolved)), army.present, has_bound]
+            if not (allows_zero and has_one_book):
+                given.append(builder.any(reasons))
+            small, large = (allowed, taken) if side == "minimum" else (taken, allowed)
+            builder.require_at_most(small, large, given)
 
 
-def _bans(army: Army, space: "Space") -> None:
-    algebra, root = space.algebra, army.root
-    for ban, only_book in bans_in_army(space.scope.atlas.engine.ruleset, _book_of(army)):
-        cause = Cause(f"The ban on {ban.span.text}", ban.span, outright=True)
-        given = [space.asked(cause), root.there, space.holds(ban, root)]
-        for slot, number in space.select(ban.picks, root, root.frame).items():
-            if not slot.gap and (
-                only_book is None or (slot.compiled.resolved.book is only_book and _own(army, slot))
-            ):
-                algebra.clause([~algebra.some(number), *(~each for each in given)])
+def _require_bans(army: Slot) -> None:
+    builder = army.builder
+    for ban, only_book in bans_in_army(army.frame.game.ruleset, _book_of(army)):
+        given = [builder.enforced(restrictions.of_ban(ban)), army.present, army.holds(ban)]
+        for slot, number in army.frame.select(ban.picks, army).items():
+            is_covered = only_book is None or (
+                slot.compiled.resolved.book is only_book and _belongs_to(army, slot)
+            )
+            if is_covered and not slot.gap:
+                builder.require(~builder.nonzero(number), given)

@@ -1,4 +1,4 @@
-"""Translates the measures, which turn a selection into a number."""
+"""Encodes the measures, such as `models of` and `points of`. This mirrors `engine/measures.py`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,124 +6,101 @@ from typing import assert_never
 
 from orbat.model import expressions as model
 from orbat.model.operators import Metric
-from orbat.model.symbols import Symbol, any_of
-from orbat.tools.solve.encode import membership, pricing, selections
-from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
-from orbat.tools.solve.encode.slots import Found, Frame, Slot, perhaps
+from orbat.model.symbols import MODELS, PLAIN, UNITS, Symbol, any_of
+from orbat.tools.solve.encode import categories, pricing, selections
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, total
+from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
 
-_Part = tuple[Symbol | None, Callable[[Frame], Found]]
 _HAVE_MODELS = frozenset([any_of("unit"), any_of("model")])
 
 
-def measure(node: model.Measure, slot: Slot, frame: Frame) -> Amount:
-    space = frame.space
-    if node.what is Metric.COST:
-        return _cost(node, slot, frame)
-    picks = space.select(node.picks, slot, frame)
+def measure(node: model.Measure, slot: Slot, frame: SlotFrame) -> Linear:
     match node.what:
         case Metric.COUNT:
-            return total(picks.values())
+            return amount(frame.select(node.picks, slot), PLAIN, frame)
         case Metric.UNITS:
-            return units(picks, frame)
+            return amount(frame.select(node.picks, slot), UNITS, frame)
         case Metric.MODELS:
-            return models(picks, frame)
+            return amount(frame.select(node.picks, slot), MODELS, frame)
+        case Metric.COST:
+            return _cost(node, slot, frame)
         case Metric.PRICE | Metric.LIST_PRICE:
-            listed = node.what is Metric.LIST_PRICE
-            return total(_price(each, number, listed, frame) for each, number in picks.items())
+            picks = frame.select(node.picks, slot)
+            return total(_price(each, number, node.what) for each, number in picks.items())
         case _:
             assert_never(node.what)
 
 
-def _price(slot: Slot, number: Amount, listed: bool, frame: Frame) -> Amount:
-    """Each pick adds the price of one, however many it stands for."""
-    space, algebra = frame.space, frame.space.algebra
-    if slot.gap:
-        refunds = [slot.there] * space.scope.atlas.estimates.refunds
-        return ZERO.doubted([slot.there], refunds)
-    price, there = pricing.list_price(slot) if listed else pricing.price(slot, 0), algebra.some(number)
-    if algebra.bounds(number)[1] <= 1 and not number.more:
-        return algebra.only_if(there, price)
-    chain, above = [], slot
-    while above.parent and (above is slot or number is not slot.number):
-        chain += [above] if above.several else []
-        above = above.parent
-    if all(each.split for each in chain):
-        return algebra.times(number, price)
-    # `Spear, Spear` is two picks, where `2 Spear` is one.
-    counted = slot.bought is not None and slot.wish and not slot.split and slot.wish.count
-    twice = algebra.both(space.loose, ~algebra.at_most(counted, ONE)) if counted else FALSE
-    doubt = [TRUE if any(each.split for each in chain) else twice]
-    return algebra.only_if(there, price).doubted(doubt, doubt if space.scope.atlas.estimates.refunds else ())
+def amount(picks: SelectedSlots, dimension: str, frame: SlotFrame) -> Linear:
+    """The picks as a plain count, in units, in models or in a currency."""
+    if dimension == PLAIN:
+        return total(picks.values())
+    if dimension == UNITS:
+        return total(selections.of_sort(picks, "unit", frame).values())
+    if dimension == MODELS:
+        return _models(picks)
+    return _cost_of_parts([(None, picks)], frame.game.currencies.index(dimension), frame)
 
 
-def _unseen_cost(slot: Slot) -> Amount:
-    """Of some unknown part of a gap."""
-    assert slot.gap
-    return ZERO.doubted([slot.there], [slot.there] * slot.gap.contents.refunds)
-
-
-def units(picks: Found, frame: Frame) -> Amount:
-    return total(selections.of_sort(picks, "unit", frame).values())
-
-
-def models(picks: Found, frame: Frame) -> Amount:
-    parts = []
-    for each, number in _cover(
-        picks, frame, lambda each: each.gap is not None or each.models is not ZERO
-    ).items():
-        if not each.gap:
-            parts.append(frame.space.algebra.times(number, each.models))
-        elif not _HAVE_MODELS.isdisjoint(each.gap.contents.labels):
-            parts.append(perhaps(each))
-    return total(parts)
-
-
-def cost(picks: Found, place: int, frame: Frame) -> Amount:
-    return _cost_of([(None, picks)], place, frame)
-
-
-def _cover(picks: Found, frame: Frame, matters: Callable[[Slot], bool]) -> Found:
-    """The slots and all inside them, each once."""
-    covered: Found = {}
+def _models(picks: SelectedSlots) -> Linear:
+    covered: SelectedSlots = {}
     for holder, number in picks.items():
-        for each in filter(matters, (holder, *holder.inside)):
-            selections.keep_most(covered, each, frame.space.under(each, holder, number), frame)
-    return covered
-
-
-def _cost(node: model.Measure, slot: Slot, frame: Frame) -> Amount:
-    space, picks = frame.space, node.picks
-    place = space.scope.atlas.currencies.index(node.dimension)
-    if isinstance(picks, model.Place):
-        holder = selections.locate(picks, slot, frame)
-        return pricing.cost_of_one(holder, place) if holder else UNKNOWN
-    parts = _parts(picks, slot, frame)
-    if not isinstance(picks, model.Named) or any(category is None for category, _ in parts):
-        return _cost_of([(category, find(frame)) for category, find in parts], place, frame)
+        for each in (holder, *holder.inside):
+            if each.gap or each.models is not ZERO:
+                selections.include(covered, each, each.count_in_several(holder, number))
     return total(
-        _charged(each, category, frame.view, place)
+        each.unknown_count if each.gap else each.builder.times(number, each.models)
+        for each, number in covered.items()
+        if not each.gap or _HAVE_MODELS & each.gap.contents.labels
+    )
+
+
+def _price(slot: Slot, number: Linear, metric: Metric) -> Linear:
+    """Each of the engine's picks adds the price of one, whatever its number."""
+    builder, refunds = slot.builder, slot.frame.game.bounds.refunds
+    if slot.gap:
+        return ZERO.inexact([slot.present], [slot.present] if refunds else [])
+    price = pricing.list_price(slot) if metric is Metric.LIST_PRICE else pricing.price(slot, 0)
+    is_selected = builder.nonzero(number)
+    if builder.bounds(number)[1] <= 1 and not number.more_if:
+        return builder.only_if(is_selected, price)
+    multiples, above = [], slot
+    while above.parent and (above is slot or number is not slot.number):
+        multiples += [above] if above.may_be_several else []
+        above = above.parent
+    if all(each.separate_picks for each in multiples):
+        return builder.times(number, price)
+    more_picks = FALSE
+    if slot.bought and slot.decision and not slot.separate_picks:
+        # The solver writes `2 Spear`, which is one pick, but a proof must also cover `Spear, Spear`.
+        more_picks = builder.both(builder.relaxed, ~builder.at_most(slot.decision.count, ONE))
+    if any(each.separate_picks for each in multiples):
+        more_picks = TRUE
+    return builder.only_if(is_selected, price).inexact([more_picks], [more_picks] if refunds else [])
+
+
+def _cost(node: model.Measure, slot: Slot, frame: SlotFrame) -> Linear:
+    currency = frame.game.currencies.index(node.dimension)
+    if isinstance(node.picks, model.Place):
+        holder = selections.locate(node.picks, slot, frame)
+        return pricing.cost_of_one(holder, currency) if holder else UNKNOWN
+    parts = _split_by_category(node.picks, slot, frame)
+    if not isinstance(node.picks, model.Named) or any(category is None for category, _ in parts):
+        return _cost_of_parts([(category, select(frame)) for category, select in parts], currency, frame)
+    return total(
+        pricing.cost_in_category(each, category, frame.view, currency)
         for category, _ in parts
         if category
         for each in frame.view.inside
     )
 
 
-def _charged(slot: Slot, category: Symbol, view: Slot, place: int) -> Amount:
-    assert slot.parent
-    algebra = slot.frame.space.algebra
-    if slot.gap:
-        share = pricing.share(slot, category, view, place)
-        alone = slot.there == slot.gap.there and slot.total is slot.number
-        return share if alone else algebra.times(slot.total, share)
-    test = pricing.category(slot, view).get(category, FALSE)
-    return ZERO if test == FALSE else algebra.only_if(test, pricing.cost(slot, slot.total, place))
-
-
-def _cost_of(parts: list[tuple[Symbol | None, Found]], place: int, frame: Frame) -> Amount:
-    """A part with a category counts only what is charged to that."""
-    space, algebra = frame.space, frame.space.algebra
-    covered: Found = {}
-    unseen: dict[Slot, None] = {}
+def _cost_of_parts(
+    parts: list[tuple[Symbol | None, SelectedSlots]], currency: int, frame: SlotFrame
+) -> Linear:
+    """A part that has a category counts only what is charged to that."""
+    covered: SelectedSlots = {}
+    partly_covered_gaps: dict[Slot, None] = {}
     for category, picks in parts:
         for holder, number in picks.items():
             views = [] if holder.gap or category is None else _views(holder, category, frame)
@@ -131,33 +108,31 @@ def _cost_of(parts: list[tuple[Symbol | None, Found]], place: int, frame: Frame)
                 return UNKNOWN
             for each in (holder, *holder.inside):
                 if each.gap and (category or each is holder):
-                    unseen[each] = None
-                elif each.gap or (each.bought is not None and each.option.prices[place] != 0):
-                    test = pricing.category(each, views[0]).get(category, FALSE) if views else TRUE
+                    partly_covered_gaps[each] = None
+                elif each.gap or (each.bought is not None and each.option.prices[currency] != 0):
+                    test = categories.charged_to(each, views[0]).get(category, FALSE) if views else TRUE
                     if test != FALSE:
-                        selections.keep_most(
-                            covered, each, algebra.only_if(test, space.under(each, holder, number)), frame
-                        )
-    known = (pricing.cost(each, number, place) for each, number in covered.items())
-    return total(
-        [*known, *(_part_of(each, place, frame) for each in unseen if covered.get(each) is not each.total)]
-    )
+                        count = frame.builder.only_if(test, each.count_in_several(holder, number))
+                        selections.include(covered, each, count)
+    costs = [pricing.cost(each, number, currency) for each, number in covered.items()]
+    gaps = (each for each in partly_covered_gaps if covered.get(each) is not each.total)
+    return total([*costs, *(_cost_of_part_of_gap(each, currency) for each in gaps)])
 
 
-def _part_of(slot: Slot, place: int, frame: Frame) -> Amount:
+def _cost_of_part_of_gap(slot: Slot, currency: int) -> Linear:
     assert slot.gap
-    algebra, step = frame.space.algebra, slot.gap.contents.steps[place]
-    whole = pricing.cost(slot, slot.total, place)
-    if step is None or not whole.terms or slot.gap.there in whole.more or slot.gap.contents.refunds:
-        return _unseen_cost(slot)
+    builder, step, refunds = slot.builder, slot.gap.contents.steps[currency], slot.gap.contents.refunds
+    whole = pricing.cost(slot, slot.total, currency)
+    if step is None or not whole.terms or slot.gap.present in whole.more_if or refunds:
+        return ZERO.inexact([slot.present], [slot.present] if refunds else [])
     if not step:
         return ZERO
-    part = algebra.number(0, algebra.bounds(whole)[1] // step) * step
-    algebra.insist(part, Amount(whole.base, whole.terms))
-    return part.doubted(whole.more)
+    part = builder.new_int(0, builder.bounds(whole)[1] // step) * step
+    builder.require_at_most(part, whole.as_exact())
+    return part.inexact(whole.more_if)
 
 
-def _views(holder: Slot, category: Symbol, frame: Frame) -> list[Slot]:
+def _views(holder: Slot, category: Symbol, frame: SlotFrame) -> list[Slot]:
     """The views in which the slot may have been selected for its category."""
     forces, force = [], holder.force
     while force is not None and force.parent:
@@ -165,45 +140,49 @@ def _views(holder: Slot, category: Symbol, frame: Frame) -> list[Slot]:
         force = force.parent.force
     found = []
     for view in dict.fromkeys([frame.view, *reversed(forces)]):
-        if (test := pricing.category(holder, view).get(category, FALSE)) != FALSE:
+        if (test := categories.charged_to(holder, view).get(category, FALSE)) != FALSE:
             found.append(view)
         if test == TRUE:
             break
     return found or [frame.army.root]
 
 
-def _parts(node: model.Selection, slot: Slot, frame: Frame) -> list[_Part]:
-    """The selection split by the category that each part comes from, or None for a part taken whole."""
-    space = frame.space
+# The category that some picks were selected for, or None if they count whole; and how to select them.
+_Part = tuple[Symbol | None, Callable[[SlotFrame], SelectedSlots]]
+
+
+def _split_by_category(node: model.Selection, slot: Slot, frame: SlotFrame) -> list[_Part]:
     match node:
-        case model.Named() if (split := space.sorted_out(node.symbols))[0]:
-            categories, labels = split
+        case model.Named() if any(symbol.sort == "category" for symbol in node.symbols):
+            named, labels = frame.encoder.split_categories(node.symbols)
             parts: list[_Part] = [
-                (each, partial(_listed, membership.begins_charge, frozenset([each])))
-                for each in sorted(categories, key=lambda each: each.name)
+                (each, partial(_select_in_view, categories.begins_charge, frozenset([each])))
+                for each in sorted(named, key=lambda each: each.name)
             ]
             if labels:
-                parts.append((None, partial(selections.named, model.Named(node.span, labels), slot)))
-            if not categories.isdisjoint(space.scope.atlas.engine.ruleset.second_categories):
-                parts.append((None, partial(_listed, membership.also_counts, categories)))
+                parts.append((None, partial(selections.named, model.Named(node.span, labels))))
+            if not named.isdisjoint(frame.game.ruleset.second_categories):
+                parts.append((None, partial(_select_in_view, categories.also_counts, named)))
             return parts
         case model.Either():
-            return [part for member in node.members for part in _parts(member, slot, frame)]
+            return [part for member in node.members for part in _split_by_category(member, slot, frame)]
         case model.Narrowed() | model.Where():
-            inner = _parts(node.picks, slot, frame)
+            inner = _split_by_category(node.picks, slot, frame)
             if any(category for category, _ in inner):
-                return [(each, partial(selections.narrowing, picks, node, slot)) for each, picks in inner]
-    return [(None, partial(space.select, node, slot))]
+                return [(each, partial(selections.narrow, select, node, slot)) for each, select in inner]
+    return [(None, lambda view: view.select(node, slot))]
 
 
-def _listed(
-    test: Callable[[Slot, frozenset[Symbol], Frame], Lit], categories: frozenset[Symbol], frame: Frame
-) -> Found:
-    if (key := (test, categories)) not in frame.memo:
+def _select_in_view(
+    test: Callable[[Slot, frozenset[Symbol], SlotFrame], CpLiteral],
+    named: frozenset[Symbol],
+    frame: SlotFrame,
+) -> SelectedSlots:
+    if (key := (test, named)) not in frame.memo:
         frame.memo[key] = {
-            each: perhaps(each) if each.gap else frame.space.algebra.only_if(holds, each.total)
+            each: each.unknown_count if each.gap else frame.builder.only_if(holds, each.total)
             for each in frame.view.inside
-            if (holds := test(each, categories, frame)) != FALSE
+            if (holds := test(each, named, frame)) != FALSE
         }
-    found: Found = frame.memo[key]
+    found: SelectedSlots = frame.memo[key]
     return found

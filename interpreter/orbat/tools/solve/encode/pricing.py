@@ -1,4 +1,4 @@
-"""What each slot costs, and which category that is charged to."""
+"""What each slot costs, and what the army may spend. This mirrors `engine/pricing.py`."""
 
 from collections.abc import Callable
 
@@ -7,234 +7,140 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Tiers
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.encode.game_index import categories
-from orbat.tools.solve.encode.linear import FALSE, TRUE, UNKNOWN, ZERO, Amount, Lit, total
-from orbat.tools.solve.encode.slots import Army, Slot
-
-# Categories, each with when it is the one. Exactly one of the literals holds.
-Charge = dict[Symbol | None, Lit]
-_NOWHERE: Charge = {None: TRUE}
+from orbat.tools.solve.encode import categories
+from orbat.tools.solve.encode.linear import FALSE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, total
+from orbat.tools.solve.encode.slots import Slot, SlotArmy
 
 
-def bound(tiers: Tiers[C], figure: Callable[[C], model.Quantity | None], slot: Slot) -> tuple[Lit, Amount]:
-    """Whether the clause that holds among these rivals gives a figure, and that figure."""
-    space, algebra = slot.frame.space, slot.frame.space.algebra
-    has, value = FALSE, ZERO
+def winning_value(
+    tiers: Tiers[C], quantity_of: Callable[[C], model.Quantity | None], slot: Slot
+) -> tuple[CpLiteral, Linear]:
+    """Whether the clause that takes precedence gives a value, and that value."""
+    builder = slot.builder
+    has_value, value = FALSE, ZERO
     for tier in reversed(tiers):
-        had, frame = has, slot.frame.replacing(value)
+        has_usual, frame = has_value, slot.frame.with_usual(value)
         for clause in reversed(tier):
-            test, node = space.holds(clause, slot), figure(clause)
-            own = FALSE if node is None else had if space.needs_usual(node) else TRUE
-            has = algebra.any([algebra.both(test, own), algebra.both(~test, has)])
-            value = algebra.either(
-                test, space.number(node, slot, frame) if node and test != FALSE else ZERO, value
-            )
-    return has, value
+            test, node, gives_value = slot.holds(clause), quantity_of(clause), FALSE
+            if node:
+                gives_value = has_usual if "usual" in slot.encoder.needs(node) else TRUE
+            has_value = builder.any([builder.both(test, gives_value), builder.both(~test, has_value)])
+            value = builder.if_else(test, frame.number(node, slot) if node and test != FALSE else ZERO, value)
+    return has_value, value
 
 
-def _priced(tiers: Tiers[clauses.Cost], slot: Slot, currency: str, whole: bool) -> Amount:
-    """For one model, or with `whole` for all of a sized unit's."""
+def _price_from(tiers: Tiers[clauses.Cost], slot: Slot, currency: int, all_models: bool) -> Linear:
     if not tiers:
         return ZERO
-    space, algebra, size = slot.frame.space, slot.frame.space.algebra, slot.size
-    holding = [(cost, test) for cost in tiers[0] if (test := space.holds(cost, slot)) != FALSE]
-    settled = any(test == TRUE for _, test in holding)
-    value = ZERO if settled else _priced(tiers[1:], slot, currency, whole)
-    for cost, test in reversed(holding):
-        own = ZERO
-        if node := cost.price.get(currency):
-            usual = (
-                _priced(tiers[1:], slot, currency, cost.for_all_models) if space.needs_usual(node) else None
-            )
-            own = space.number(node, slot, slot.frame.replacing(usual))
-        if cost.for_all_models and not whole:
-            own = own * divide(1, size.base) if size.fixed else UNKNOWN
-        elif whole and not cost.for_all_models:
-            own = algebra.times(own, size)
-        value = algebra.either(test, own, value)
+    applying = [(cost, test) for cost in tiers[0] if (test := slot.holds(cost)) != FALSE]
+    one_always_applies = any(test == TRUE for _, test in applying)
+    value = ZERO if one_always_applies else _price_from(tiers[1:], slot, currency, all_models)
+    for cost, test in reversed(applying):
+        own, usual = ZERO, None
+        if node := cost.price.get(slot.frame.game.currencies[currency]):
+            if "usual" in slot.encoder.needs(node):
+                usual = _price_from(tiers[1:], slot, currency, cost.for_all_models)
+            own = slot.frame.with_usual(usual).number(node, slot)
+        if cost.for_all_models and not all_models:
+            own = own * divide(1, slot.size.constant) if slot.size.fixed else UNKNOWN
+        elif all_models and not cost.for_all_models:
+            own = slot.builder.times(own, slot.size)
+        value = slot.builder.if_else(test, own, value)
     return value
 
 
-def price(slot: Slot, place: int, whole: bool = False) -> Amount:
-    """Of one of the slot, without what is inside it. It means nothing where the slot is not there."""
-    space = slot.frame.space
+def price(slot: Slot, currency: int, all_models: bool = False) -> Linear:
+    """The price of one, without what is inside it. It means nothing where the slot is not present.
+
+    For a sized unit it is the price of one model, unless `all_models` is asked for.
+    """
     if slot.bought is None:
         return ZERO
-    if (fixed := slot.option.prices[place]) is not None:
-        return slot.size * fixed if whole else Amount(fixed)
-    currency = space.scope.atlas.currencies[place]
-    found = space.once(
-        (slot, place, whole), lambda: _priced(slot.option.costs, slot, currency, whole), UNKNOWN
-    )
-    return (
-        found if space.scope.atlas.prices(slot.option, place)[0] < 0 else space.algebra.never_negative(found)
-    )
+    if (fixed := slot.option.prices[currency]) is not None:
+        return slot.size * fixed if all_models else Linear(fixed)
+    key, costs = (slot, currency, all_models), slot.option.costs
+    found = slot.encoder.once(key, lambda: _price_from(costs, slot, currency, all_models), UNKNOWN)
+    may_be_refund = slot.frame.game.price_range(slot.option, currency)[0] < 0
+    return found if may_be_refund else slot.builder.never_negative(found)
 
 
-def list_price(slot: Slot) -> Amount:
+def list_price(slot: Slot) -> Linear:
     if slot.compiled.list_price is not None:
-        return Amount(slot.compiled.list_price)
-    space = slot.frame.space
-    currency = space.scope.atlas.currencies[0]
-    return space.once(
-        (slot, "list"), lambda: _priced(slot.compiled.resolved.costs, slot, currency, False), UNKNOWN
+        return Linear(slot.compiled.list_price)
+    costs = slot.compiled.resolved.costs
+    return slot.encoder.once((slot, "list price"), lambda: _price_from(costs, slot, 0, False), UNKNOWN)
+
+
+def cost(slot: Slot, number: Linear, currency: int) -> Linear:
+    """The cost of `number` of the slot, without what is inside it."""
+    if not slot.gap:
+        return slot.builder.times(number, price(slot, currency, all_models=slot.compiled.sized))
+    if number.nonzero is not None and not number.inexact_if and number.terms.keys() == {slot.gap.present}:
+        # A gap's cost is already 0 where it is not present.
+        return slot.gap.costs[currency]
+    return slot.builder.times(number, slot.gap.costs[currency])
+
+
+def cost_of_one(holder: Slot, currency: int) -> Linear:
+    """The cost of one of the slot, with what is inside it."""
+
+    def compute() -> Linear:
+        own = price(holder, currency, all_models=holder.compiled.sized)
+        inside = (cost(each, each.count_in(holder), currency) for each in holder.inside)
+        return holder.builder.compact(total([own, *inside]))
+
+    return holder.encoder.once((holder, "cost", currency), compute, UNKNOWN)
+
+
+def cost_in_category(slot: Slot, category: Symbol, view: Slot, currency: int) -> Linear:
+    """What all of the slot charge to the category, without what is inside them."""
+    if not slot.gap:
+        test = categories.charged_to(slot, view).get(category, FALSE)
+        return ZERO if test == FALSE else slot.builder.only_if(test, cost(slot, slot.total, currency))
+    shares = slot.encoder.once(
+        (slot, view, "shares", currency), lambda: _share_out(slot, view, currency), None
     )
+    share = UNKNOWN if shares is None else shares.get(category, ZERO)
+    is_single = slot.present == slot.gap.present and slot.total is slot.number
+    return share if is_single else slot.builder.times(slot.total, share)
 
 
-def cost(slot: Slot, number: Amount, place: int) -> Amount:
-    """Of so many of the slot, without what is inside it."""
-    each = slot.gap.costs[place] if slot.gap else price(slot, place, whole=slot.compiled.sized)
-    algebra = slot.frame.space.algebra
-    if (
-        slot.gap
-        and number.nonzero is not None
-        and not number.doubts
-        and number.terms.keys() == {slot.gap.there}
-    ):
-        return each
-    return algebra.times(number, each)
+def _share_out(slot: Slot, view: Slot, currency: int) -> dict[Symbol | None, Linear]:
+    """Lets the solver divide a gap's cost among the categories that it may be charged to."""
+    assert slot.gap
+    builder, gap, whole = slot.builder, slot.gap, slot.gap.costs[currency]
+    possible = categories.possible_in_gap(slot, view)
+    if len(possible) == 1:
+        return dict.fromkeys(possible, whole)
+    if gap.contents.refunds:
+        return dict.fromkeys(possible, ZERO.inexact([gap.present], [gap.present]))
+    if not whole.terms or gap.present in whole.more_if:
+        return dict.fromkeys(possible, ZERO.inexact(whole.more_if))
+    step = gap.contents.steps[currency] or 1
+    parts = {each: builder.new_int(0, builder.bounds(whole)[1] // step) * step for each in possible}
+    builder.require_equal(total(parts.values()), whole)
+    return {each: part.inexact(whole.more_if) for each, part in parts.items()}
 
 
-def cost_of_one(holder: Slot, place: int) -> Amount:
-    """With what is inside it."""
-    space = holder.frame.space
+def agreed_limit(army: SlotArmy, currency: str) -> tuple[CpLiteral, Linear]:
+    """Whether the army has a limit in the currency, and what it is."""
+    root, encoder = army.root, army.root.encoder
+    if army.outer is None and currency in encoder.setup.limits:
+        return TRUE, Linear(encoder.setup.limits[currency])
 
-    def work() -> Amount:
-        own = price(holder, place, whole=holder.compiled.sized)
-        inside = (cost(each, space.within(each, holder), place) for each in holder.inside)
-        return space.algebra.compact(total([own, *inside]))
-
-    return space.once((holder, "cost", place), work, UNKNOWN)
-
-
-def agreed_limit(army: Army, currency: str) -> tuple[Lit, Amount]:
-    """Whether there is a limit, and what it is."""
-    root, space = army.root, army.root.frame.space
-    if army.outer is None and currency in space.setup.limits:
-        return TRUE, Amount(space.setup.limits[currency])
-
-    def work() -> tuple[Lit, Amount]:
-        stated = space.setup.overruled.get(currency)
-        has, value = (TRUE, Amount(stated[0])) if stated else space.open_limits.get(currency, (FALSE, ZERO))
-        has, value = agreed_limit(army.outer.army, currency) if army.outer else (has, value)
+    def compute() -> tuple[CpLiteral, Linear]:
+        if army.outer:
+            has_limit, value = agreed_limit(army.outer.army, currency)
+        elif stated := encoder.setup.overruled.get(currency):
+            has_limit, value = TRUE, Linear(stated[0])
+        else:
+            has_limit, value = encoder.free_limits.get(currency, (FALSE, ZERO))
         for limit, _, _, of_force in reversed(root.compiled.set_limits):
             if limit.value.dimension == currency:
                 frame = army.outer if of_force and army.outer else root.frame
-                test = space.test(limit.when, root, frame) if limit.when else TRUE
-                has = space.algebra.any([test, has])
-                value = space.algebra.either(test, space.number(limit.value, root, frame), value)
-        return has, value
+                test = frame.test(limit.when, root) if limit.when else TRUE
+                has_limit = encoder.builder.any([test, has_limit])
+                value = encoder.builder.if_else(test, frame.number(limit.value, root), value)
+        return has_limit, value
 
-    return space.once((army, currency), work, (TRUE, UNKNOWN))
-
-
-def category(slot: Slot, view: Slot) -> Charge:
-    """Where the slot's points go if the view is taken as the whole army."""
-    parent, space = slot.parent, slot.frame.space
-    if slot is view or parent is None:
-        return _NOWHERE
-    key = (slot, view)
-    if key not in space.charges:
-        own = _first(
-            _closing(parent, view), _declared(slot, parent is view or parent.compiled.is_force), slot
-        )
-        space.charges[key] = _first(own, category(parent, view), slot) if None in own else own
-    return space.charges[key]
-
-
-def is_open(slot: Slot, view: Slot) -> Lit:
-    """Whether no force at or above it takes all that is inside to its own category."""
-    return _closing(slot, view).get(None, FALSE)
-
-
-def _closing(slot: Slot, view: Slot) -> Charge:
-    found, force = _NOWHERE, slot.force
-    while force is not None and force is not view and force.parent:
-        found = _first(_declared(force, True), found, slot) if force.compiled.closes else found
-        force = force.parent.force
-    return found
-
-
-def _first(charge: Charge, otherwise: Charge, slot: Slot) -> Charge:
-    if len(charge) == 1:
-        return otherwise if None in charge else charge
-    algebra = slot.frame.space.algebra
-    rest = charge.get(None, FALSE)
-    merged = {
-        each: algebra.any(
-            [charge.get(each, FALSE) if each else FALSE, algebra.both(rest, otherwise.get(each, FALSE))]
-        )
-        for each in (*charge, *otherwise)
-    }
-    return {each: literal for each, literal in merged.items() if literal != FALSE}
-
-
-def _declared(slot: Slot, at_top: bool) -> Charge:
-    compiled, space = slot.compiled, slot.frame.space
-    if slot.option.category:
-        return {slot.option.category: TRUE}
-    at_top = at_top or compiled.is_force
-    if not compiled.shifts_category:
-        return {compiled.top_category if at_top else compiled.charged_to: TRUE}
-    found = _NOWHERE
-    for tier in reversed(
-        (*compiled.resolved.categories, *compiled.resolved.charges) if at_top else compiled.resolved.charges
-    ):
-        for label in reversed(tier):
-            test = space.asks((slot, label), lambda label=label: space.holds(label, slot))  # type: ignore[misc]
-            own = {
-                each: literal for each, literal in ((label.symbol, test), (None, ~test)) if literal != FALSE
-            }
-            found = _first(own, found, slot)
-    return found
-
-
-def possible_categories(slot: Slot, view: Slot) -> list[Symbol | None]:
-    """Those that anything in a gap may be charged to."""
-    if (key := (slot, view)) not in (known := slot.frame.space.possible):
-        known[key] = _possible_categories(slot, view)
-    return known[key]
-
-
-def _possible_categories(slot: Slot, view: Slot) -> list[Symbol | None]:
-    assert slot.gap
-    assert slot.parent
-    closing = _closing(slot.parent, view)
-    found: list[Symbol | None] = [each for each in closing if each]
-    if None not in closing:
-        return found
-    at_top, atlas = slot.parent is view or slot.parent.compiled.is_force, slot.frame.space.scope.atlas
-    closed = True
-    for option in slot.gap.beside:
-        found += (own := categories(option, at_top))
-        certain = bool(own) and not option.compiled.shifts_category
-        found += () if certain else category(slot.parent, view)
-        closed = closed and certain and option.compiled.closes
-    inner = () if closed else sorted(atlas.contents(slot.gap.beside).charges, key=lambda each: each.name)
-    return list(dict.fromkeys([*found, *inner]))
-
-
-def share(slot: Slot, wanted: Symbol, view: Slot, place: int) -> Amount:
-    """What one holder's gap charges to a category."""
-    assert slot.gap
-    space, whole = slot.frame.space, slot.gap.costs[place]
-
-    def divided() -> dict[Symbol | None, Amount]:
-        possible = possible_categories(slot, view)
-        if len(possible) == 1:
-            return dict.fromkeys(possible, whole)
-        if slot.gap and slot.gap.contents.refunds:
-            return dict.fromkeys(possible, ZERO.doubted([slot.gap.there], [slot.gap.there]))
-        if not whole.terms:
-            return dict.fromkeys(possible, ZERO.doubted(whole.more))
-        if slot.gap and slot.gap.there in whole.more:
-            return dict.fromkeys(possible, ZERO.doubted(whole.more))
-        step = (slot.gap and slot.gap.contents.steps[place]) or 1
-        parts = {
-            each: space.algebra.number(0, space.algebra.bounds(whole)[1] // step) * step for each in possible
-        }
-        space.algebra.equate(total(parts.values()), whole)
-        return {each: part.doubted(whole.more) for each, part in parts.items()}
-
-    shares = space.once((slot, view, "shares", place), divided, None)
-    return UNKNOWN if shares is None else shares.get(wanted, ZERO)
+    return encoder.once((army, currency), compute, (TRUE, UNKNOWN))

@@ -1,4 +1,4 @@
-"""The things that a rulebook or a player asks of an army, each of which may be to blame if there is none."""
+"""The things that a rulebook or a player demands of an army, named so that a conflict can be explained."""
 
 from attrs import field, frozen
 
@@ -8,31 +8,38 @@ from orbat.model.ruleset import ResolvedEntry
 
 
 @frozen
-class Cause:
-    """Rules, limits and bans are `outright`, and tell a player more than an offer does."""
+class Restriction:
+    """An explanation names `preferred` ones where it can: a rule tells a player more than an offer does."""
 
-    words: str
+    title: str
     span: Span | None = None
-    say: str = field(default="", eq=False)
-    outright: bool = False
+    detail: str = field(default="", eq=False)
+    preferred: bool = False
 
     def __str__(self) -> str:
         place = f" ({self.span.where})" if self.span else ""
-        return f"{self.words}{place}: {self.say}" if self.say else f"{self.words}{place}."
+        return f"{self.title}{place}: {self.detail}" if self.detail else f"{self.title}{place}."
 
 
-def of_rule(rule: clauses.Rule) -> Cause:
-    return Cause(f'The rule "{rule.name}"', rule.span, rule.say or rule.test.span.text, outright=True)
+KEEPING = Restriction("Keeping all that the roster has", detail="`orbat fix` can change that.")
 
 
-def of_offer(offer: clauses.Offer, holder: str) -> Cause:
-    return Cause(f"What {holder} {'must' if offer.must else 'may'} take", offer.span, offer.span.text)
+def of_rule(rule: clauses.Rule) -> Restriction:
+    return Restriction(f'The rule "{rule.name}"', rule.span, rule.say or rule.test.span.text, preferred=True)
 
 
-def of_limit(resolved: ResolvedEntry) -> Cause:
+def of_offer(offer: clauses.Offer, holder: str) -> Restriction:
+    return Restriction(f"What {holder} {'must' if offer.must else 'may'} take", offer.span, offer.span.text)
+
+
+def of_limit(resolved: ResolvedEntry) -> Restriction:
     span = resolved.limits[0][0].span
-    return Cause(f"The limit on {resolved.symbol.name}", span, span.text, outright=True)
+    return Restriction(f"The limit on {resolved.symbol.name}", span, span.text, preferred=True)
 
 
-def of_spending(currency: str) -> Cause:
-    return Cause(f"The {currency} limit", outright=True)
+def of_ban(ban: clauses.Ban) -> Restriction:
+    return Restriction(f"The ban on {ban.span.text}", ban.span, preferred=True)
+
+
+def of_spending(currency: str) -> Restriction:
+    return Restriction(f"The {currency} limit", preferred=True)

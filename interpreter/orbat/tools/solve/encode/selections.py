@@ -1,21 +1,23 @@
-"""Translates selections. A gap is kept wherever anything in it might be."""
+"""Encodes selections. This mirrors `engine/selections.py`. A gap is selected if anything in it may be."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import assert_never
 
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Narrowing, Relation
 from orbat.model.symbols import Symbol, any_of
-from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, Amount, Lit
-from orbat.tools.solve.encode.membership import has_label, is_one
-from orbat.tools.solve.encode.slots import Found, Frame, Slot, perhaps
-from orbat.tools.solve.order import precedes
+from orbat.tools.solve.encode import categories
+from orbat.tools.solve.encode.game_index import possible_labels
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, CpLiteral, Linear
+from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
 
-_MANY = 30
+# With more slots than this, it is quicker to look a name up than to test each slot.
+_MANY_SLOTS = 30
 
 
-def locate(node: model.Place, slot: Slot, frame: Frame) -> Slot | None:
-    """None where the interpreter would find the rule unworkable."""
+def locate(node: model.Place, slot: Slot, frame: SlotFrame) -> Slot | None:
+    """None where the engine would find that the rule cannot be evaluated."""
     match node.word:
         case Symbol():
             return frame.bound[node.word]
@@ -33,246 +35,260 @@ def locate(node: model.Place, slot: Slot, frame: Frame) -> Slot | None:
             assert_never(node.word)
 
 
-def place(node: model.Place, slot: Slot, frame: Frame) -> Found:
+def place(node: model.Place, slot: Slot, frame: SlotFrame) -> SelectedSlots:
     found = locate(node, slot, frame)
     return {found: ONE} if found else {}
 
 
-def named(node: model.Named, slot: Slot, frame: Frame) -> Found:
-    root = frame.army.root
-    return _among(node, frame.space.labelled(node.symbols, root), frame, lambda each: each.total)
+def named(node: model.Named, frame: SlotFrame) -> SelectedSlots:
+    return _named_among(node, frame.encoder.labelled(node.symbols, frame.army.root), frame)
 
 
-def _among(node: model.Named, slots: Iterable[Slot], frame: Frame, number: Callable[[Slot], Amount]) -> Found:
-    algebra = frame.space.algebra
+def _named_among(
+    node: model.Named,
+    slots: Iterable[Slot],
+    frame: SlotFrame,
+    count: Callable[[Slot], Linear] = lambda each: each.total,
+) -> SelectedSlots:
     return {
-        each: perhaps(each) if each.gap else algebra.only_if(test, number(each))
+        each: each.unknown_count if each.gap else frame.builder.only_if(test, count(each))
         for each in slots
-        if (test := is_one(each, node.symbols, frame)) != FALSE
+        if (test := categories.is_one_of(each, node.symbols, frame)) != FALSE
     }
 
 
-def either(node: model.Either, slot: Slot, frame: Frame) -> Found:
-    return joined([frame.space.select(member, slot, frame) for member in node.members], frame)
-
-
-def joined(parts: Iterable[Found], frame: Frame) -> Found:
-    found: Found = {}
-    for part in parts:
+def either(node: model.Either, slot: Slot, frame: SlotFrame) -> SelectedSlots:
+    found: SelectedSlots = {}
+    for part in [frame.select(member, slot) for member in node.members]:
         for each, number in part.items():
-            keep_most(found, each, number, frame)
+            include(found, each, number)
     return found
 
 
-def keep_most(found: Found, slot: Slot, number: Amount, frame: Frame) -> None:
+def include(found: SelectedSlots, slot: Slot, number: Linear) -> None:
+    """Adds a slot to a selection. One that is selected twice keeps the greater number."""
     old = found.get(slot)
     if old is None or number is slot.total:
         found[slot] = number
     elif old is not slot.total:
-        found[slot] = frame.space.algebra.greatest([old, number])
+        found[slot] = slot.builder.maximum([old, number])
 
 
-def narrowed(node: model.Narrowed | model.Where, slot: Slot, frame: Frame) -> Found:
-    space = frame.space
-    if (
-        isinstance(node, model.Narrowed)
-        and isinstance(node.picks, model.Named)
-        and isinstance(node.by, model.Place)
-    ):
-        if (holder := locate(node.by, slot, frame)) is None:
-            return {}
-        if node.how in (Narrowing.IN, Narrowing.OWN):
-            view = holder.frame if holder.compiled.is_force or holder.parent is None else frame
-            return _under(node.picks, holder, node.how is Narrowing.OWN, view)
-        if node.how is Narrowing.WITH:
-            return _among(node.picks, _above(holder, frame), frame, _of_one_pick)
-        if node.how is Narrowing.EARLIER:
-            # Only these are asked about, because a later pick's kinds may depend on the answer.
-            slots = space.labelled(node.picks.symbols, frame.army.root)
-            before = [each for each in slots if each.gap or precedes(each, holder) != FALSE]
-            return _earlier(_among(node.picks, before, frame, lambda each: each.total), {holder: ONE}, frame)
-    return narrowing(lambda view: space.select(node.picks, slot, view), node, slot, frame)
+def is_any(picks: SelectedSlots, frame: SlotFrame) -> CpLiteral:
+    return frame.builder.any(map(frame.builder.nonzero, picks.values()))
 
 
-def _under(node: model.Named, holder: Slot, directly: bool, frame: Frame) -> Found:
+def narrowed(node: model.Narrowed | model.Where, slot: Slot, frame: SlotFrame) -> SelectedSlots:
+    """The common forms, such as `Spear in this`, look only at the slots near the holder."""
+    match node:
+        case model.Narrowed(picks=model.Named() as name, by=model.Place() as by):
+            if (holder := locate(by, slot, frame)) is None:
+                return {}
+            if node.how in (Narrowing.IN, Narrowing.OWN):
+                view = holder.frame if holder.compiled.is_force or holder.parent is None else frame
+                return _named_under(name, holder, node.how is Narrowing.OWN, view)
+            if node.how is Narrowing.WITH:
+                return _named_among(name, _holders_of(holder, frame), frame, _count_in_one_pick)
+            if node.how is Narrowing.EARLIER:
+                # Later slots are not even tested, because their kinds may depend on the answer.
+                slots = frame.encoder.labelled(name.symbols, frame.army.root)
+                before = [each for each in slots if each.gap or _precedes(each, holder) != FALSE]
+                return _earlier(_named_among(name, before, frame), {holder: ONE}, frame)
+    return narrow(lambda view: view.select(node.picks, slot), node, slot, frame)
+
+
+def _named_under(node: model.Named, holder: Slot, directly: bool, frame: SlotFrame) -> SelectedSlots:
     if (key := (node.symbols, holder, directly)) not in frame.memo:
-        space, contents = frame.space, holder.children if directly else holder.inside
-        if len(contents) > _MANY:
-            named = set(space.labelled(node.symbols, holder))
-            contents = [each for each in contents if each in named]
+        slots = holder.children if directly else holder.inside
+        if len(slots) > _MANY_SLOTS:
+            labelled = set(frame.encoder.labelled(node.symbols, holder))
+            slots = [each for each in slots if each in labelled]
         if directly:
-            contents = [each for each in contents if _may_begin_with(each, node.symbols)]
-        frame.memo[key] = _among(node, contents, frame, lambda each: space.within(each, holder))
-    found: Found = frame.memo[key]
+            slots = [each for each in slots if _may_be_at_top(each, node.symbols)]
+        frame.memo[key] = _named_among(node, slots, frame, lambda each: each.count_in(holder))
+    found: SelectedSlots = frame.memo[key]
     return found
 
 
-def _may_begin_with(slot: Slot, symbols: frozenset[Symbol]) -> bool:
-    """Whether one of these may be at the top of a gap, and not merely somewhere in it."""
-    return (
-        not slot.gap
-        or any(symbol.sort == "category" for symbol in symbols)
-        or any(
-            not symbols.isdisjoint(
-                [*option.compiled.labels, *(label.symbol for label, _ in option.compiled.conditional_kinds)]
-            )
-            for option in slot.gap.beside
-        )
-    )
+def _may_be_at_top(slot: Slot, symbols: frozenset[Symbol]) -> bool:
+    """For a gap, whether one of these may be at its top level, and not merely somewhere in it."""
+    if not slot.gap or any(symbol.sort == "category" for symbol in symbols):
+        return True
+    return any(symbols & possible_labels(option.compiled) for option in slot.gap.with_brought)
 
 
-def _above(slot: Slot, frame: Frame) -> Iterable[Slot]:
+def _holders_of(slot: Slot, frame: SlotFrame) -> Iterator[Slot]:
     while slot.parent and slot.parent.index > frame.army.root.index:
         yield (slot := slot.parent)
 
 
-def _of_one_pick(slot: Slot) -> Amount:
-    """How many the interpreter has in one of the picks that it makes of the slot."""
-    above = _of_one_pick(slot.parent) if slot.parent else ONE
-    return above if slot.split or not slot.several else slot.frame.space.algebra.times(above, slot.number)
+def _count_in_one_pick(slot: Slot) -> Linear:
+    """The total of one of the picks that the engine would make of the slot."""
+    above = _count_in_one_pick(slot.parent) if slot.parent else ONE
+    return above if slot.separate_picks or not slot.may_be_several else slot.builder.times(above, slot.number)
 
 
-def narrowing(
-    picks: Callable[[Frame], Found], node: model.Narrowed | model.Where, slot: Slot, frame: Frame
-) -> Found:
-    space, algebra = frame.space, frame.space.algebra
+def narrow(
+    picks: Callable[[SlotFrame], SelectedSlots],
+    node: model.Narrowed | model.Where,
+    slot: Slot,
+    frame: SlotFrame,
+) -> SelectedSlots:
+    """Applies the node's narrowing to `picks`, which gives the selection as any frame sees it."""
+    builder = frame.builder
     if isinstance(node, model.Where):
-        return _kept(picks(frame), lambda each: space.test(node.test, each, frame.entering(each)), frame)
-    if (
-        node.how in (Narrowing.IS, Narrowing.WITH, Narrowing.WITHOUT)
-        and isinstance(node.picks, model.Place)
-        and isinstance(node.by, model.Named)
-    ):
-        symbols = node.by.symbols
-
-        def by_name(holder: Slot) -> Lit:
-            if node.how is Narrowing.IS:
-                return is_one(holder, symbols, frame)
-            assert isinstance(node.by, model.Named)
-            holds = algebra.any(map(algebra.some, _under(node.by, holder, False, frame).values()))
-            return holds if node.how is Narrowing.WITH else ~holds
-
-        return _kept(picks(frame), by_name, frame)
-    others = space.select(node.by, slot, frame)
-    if node.how is Narrowing.IN or node.how is Narrowing.OWN:
-        return _inside(picks, others, node.how is Narrowing.OWN, frame)
-    found = picks(frame)
+        return _filter(picks(frame), lambda each: frame.entering(each).test(node.test, each))
+    if isinstance(node.picks, model.Place) and isinstance(name := node.by, model.Named):
+        # Shortcuts for `this is Hero`, `unit has Spear` and `unit without Spear`.
+        if node.how is Narrowing.IS:
+            return _filter(picks(frame), lambda each: categories.is_one_of(each, name.symbols, frame))
+        if node.how is Narrowing.WITH:
+            return _filter(picks(frame), lambda each: is_any(_named_under(name, each, False, frame), frame))
+        if node.how is Narrowing.WITHOUT:
+            return _filter(picks(frame), lambda each: ~is_any(_named_under(name, each, False, frame), frame))
+    others = frame.select(node.by, slot)
     match node.how:
+        case Narrowing.IN | Narrowing.OWN:
+            return _inside(picks, others, node.how is Narrowing.OWN, frame)
         case Narrowing.IS:
-            found = {each: number for each, number in found.items() if each in others}
-            return _kept(found, lambda each: algebra.some(others[each]), frame)
+            found = {each: number for each, number in picks(frame).items() if each in others}
+            return _filter(found, lambda each: builder.nonzero(others[each]))
         case Narrowing.EXCEPT:
             return {
-                each: number if each.gap or each not in others else _less(number, others[each], frame)
-                for each, number in found.items()
+                each: number
+                if each.gap or each not in others
+                else builder.maximum([number - others[each], ZERO])
+                for each, number in picks(frame).items()
                 if each.gap or others.get(each) is not each.total
             }
         case Narrowing.EARLIER:
-            return _earlier(found, others, frame)
+            return _earlier(picks(frame), others, frame)
         case Narrowing.WITH:
-            return _kept(found, lambda each: _holds(each, others, frame), frame)
+            return _filter(picks(frame), partial(_holds_any, others))
         case Narrowing.WITHOUT:
-            return _kept(found, lambda each: ~_holds(each, others, frame), frame)
+            return _filter(picks(frame), lambda each: ~_holds_any(others, each))
         case _:
             assert_never(node.how)
 
 
-def _kept(found: Found, test: Callable[[Slot], Lit], frame: Frame) -> Found:
-    only_if = frame.space.algebra.only_if
-    kept = {each: number if each.gap else only_if(test(each), number) for each, number in found.items()}
+def _filter(picks: SelectedSlots, test: Callable[[Slot], CpLiteral]) -> SelectedSlots:
+    kept = {
+        each: number if each.gap else each.builder.only_if(test(each), number)
+        for each, number in picks.items()
+    }
     return {each: number for each, number in kept.items() if number is not ZERO}
 
 
-def _less(number: Amount, taken: Amount, frame: Frame) -> Amount:
-    return frame.space.algebra.greatest([number - taken, ZERO])
+def _holds_any(picks: SelectedSlots, holder: Slot) -> CpLiteral:
+    return is_any({each: picks[each] for each in holder.inside if each in picks}, holder.frame)
 
 
-def _holds(holder: Slot, others: Found, frame: Frame) -> Lit:
-    algebra = frame.space.algebra
-    return algebra.any([algebra.some(others[each]) for each in holder.inside if each in others])
-
-
-def _earlier(found: Found, others: Found, frame: Frame) -> Found:
-    algebra = frame.space.algebra
-    anchors = {each: algebra.some(number) for each, number in others.items()}
-
-    def before_all(slot: Slot) -> Lit:
-        return algebra.all(algebra.any([~there, precedes(slot, other)]) for other, there in anchors.items())
-
-    return _kept(found, before_all, frame)
-
-
-def _inside(picks: Callable[[Frame], Found], holders: Found, directly: bool, frame: Frame) -> Found:
-    space, algebra = frame.space, frame.space.algebra
-    found: Found = {}
-    seen_from: dict[Slot, Found] = {}
+def _inside(
+    picks: Callable[[SlotFrame], SelectedSlots], holders: SelectedSlots, directly: bool, frame: SlotFrame
+) -> SelectedSlots:
+    found: SelectedSlots = {}
+    by_view: dict[Slot, SelectedSlots] = {}
     for holder, number in holders.items():
         if holder.gap:
-            found[holder] = perhaps(holder)
+            found[holder] = holder.unknown_count
             continue
         view = holder.frame.view if holder.compiled.is_force or holder.parent is None else frame.view
-        if view not in seen_from:
-            seen_from[view] = picks(frame if view is frame.view else view.frame.binding(frame.bound))
-        candidates = seen_from[view]
+        if view not in by_view:
+            by_view[view] = picks(frame if view is frame.view else view.frame.binding(frame.bound))
         for each in holder.children if directly else holder.inside:
-            if each not in candidates:
+            if (selected := by_view[view].get(each)) is None:
                 continue
-            meant = candidates[each]
-            if not each.gap and (held := space.under(each, holder, number)) is not each.total:
-                meant = held if meant is each.total else algebra.minimum([meant, held])
-            keep_most(found, each, meant, frame)
+            if not each.gap and (held := each.count_in_several(holder, number)) is not each.total:
+                selected = held if selected is each.total else frame.builder.minimum([selected, held])
+            include(found, each, selected)
     return found
 
 
-def related(node: model.Related, slot: Slot, frame: Frame) -> Found:
-    space, algebra = frame.space, frame.space.algebra
-    picks = space.select(node.picks, slot, frame)
+def _earlier(picks: SelectedSlots, others: SelectedSlots, frame: SlotFrame) -> SelectedSlots:
+    builder = frame.builder
+    anchors = {each: builder.nonzero(number) for each, number in others.items()}
+
+    def precedes_all(slot: Slot) -> CpLiteral:
+        return builder.all(
+            builder.any([~present, _precedes(slot, each)]) for each, present in anchors.items()
+        )
+
+    return _filter(picks, precedes_all)
+
+
+def _precedes(one: Slot, other: Slot) -> CpLiteral:
+    """New lines are only ever written after the roster's own, but the relaxed model allows them anywhere."""
+    if one is other or one.is_in(other) or other.is_in(one):
+        return TRUE if one.index < other.index else FALSE
+    if other.gap:
+        return one.builder.new_bool()
+    while one.parent and not other.is_in(one.parent):
+        one = one.parent
+    while other.parent and other.parent is not one.parent:
+        other = other.parent
+    first, second = sorted((one, other), key=lambda slot: slot.index)
+    swapped = one.encoder.literal_once((first, second, "swapped"), lambda: _are_swapped(first, second))
+    return ~swapped if one is first else swapped
+
+
+def _are_swapped(first: Slot, second: Slot) -> CpLiteral:
+    """Whether two slots with the same parent stand in the roster in the opposite order."""
+    builder, one, other = first.builder, first.decision, second.decision
+    if one and other:
+        if one is other or not (one.candidate.is_new or other.candidate.is_new):
+            return FALSE
+        have_positions = first.encoder.candidates.reorders or first.option is second.option
+        if have_positions and one.candidate.is_new and other.candidate.is_new:
+            return ~builder.at_most(one.position, other.position)
+    return builder.new_bool(builder.relaxed)
+
+
+def related(node: model.Related, slot: Slot, frame: SlotFrame) -> SelectedSlots:
+    builder, picks, root = frame.builder, frame.select(node.picks, slot), frame.army.root
     if node.how is not Relation.COPIES:
         return of_sort(picks, node.how.value, frame)
-    entries: dict[Symbol, list[Lit]] = {}
+    entries: dict[Symbol, list[CpLiteral]] = {}
     for each, number in picks.items():
         if not each.gap:
-            entries.setdefault(each.compiled.symbol, []).append(algebra.some(number))
-    gaps = [each for each in picks if each.gap]
-    found: Found = {}
-    for each in frame.army.root.inside if gaps else space.labelled(frozenset(entries), frame.army.root):
+            entries.setdefault(each.compiled.symbol, []).append(builder.nonzero(number))
+    gaps = [(each.present, each.gap.contents.labels) for each in picks if each.gap]
+    found: SelectedSlots = {}
+    for each in root.inside if gaps else frame.encoder.labelled(frozenset(entries), root):
         if each.gap:
-            found[each] = perhaps(each)
+            found[each] = each.unknown_count
         else:
-            unseen = [
-                gap.there for gap in gaps if gap.gap and each.compiled.symbol in gap.gap.contents.labels
-            ]
-            found[each] = algebra.only_if(
-                algebra.any(entries.get(each.compiled.symbol, ())), each.total
-            ).doubted(unseen)
+            count = builder.only_if(builder.any(entries.get(each.compiled.symbol, ())), each.total)
+            found[each] = count.inexact(present for present, labels in gaps if each.compiled.symbol in labels)
     return {each: number for each, number in found.items() if number is not ZERO}
 
 
-def of_sort(picks: Found, sort: str, frame: Frame) -> Found:
+def of_sort(picks: SelectedSlots, sort: str, frame: SlotFrame) -> SelectedSlots:
     label = frozenset([any_of(sort)])
-    return outermost(picks, lambda each: has_label(each, label), frame)
+    return outermost(picks, lambda each: categories.has_label(each, label), frame)
 
 
-def outermost(picks: Found, wanted: Callable[[Slot], Lit], frame: Frame) -> Found:
-    """The wanted slots at or below these that are inside no other such."""
-    space, algebra = frame.space, frame.space.algebra
-    found: Found = {}
+def outermost(picks: SelectedSlots, wanted: Callable[[Slot], CpLiteral], frame: SlotFrame) -> SelectedSlots:
+    """The wanted slots at or below the picks that are not inside another wanted one."""
+    builder = frame.builder
+    found: SelectedSlots = {}
 
-    def descend(slot: Slot, top: Slot, number: Amount) -> None:
+    def descend(slot: Slot, top: Slot, number: Linear) -> None:
         test = wanted(slot)
         if test != FALSE and slot.gap:
-            found[slot] = perhaps(slot)
+            found[slot] = slot.unknown_count
         elif test != FALSE:
-            keep_most(found, slot, algebra.only_if(test, space.under(slot, top, number)), frame)
+            include(found, slot, builder.only_if(test, slot.count_in_several(top, number)))
         if test != TRUE:
             for each in slot.children:
                 descend(each, top, number)
 
     for top, number in picks.items():
         descend(top, top, number)
-    outer = {
-        each: algebra.all(~algebra.some(found[above]) for above in _above(each, frame) if above in found)
+    is_outermost = {
+        each: builder.all(
+            ~builder.nonzero(found[above]) for above in _holders_of(each, frame) if above in found
+        )
         for each in found
         if not each.gap
     }
-    return _kept(found, outer.__getitem__, frame)
+    return _filter(found, is_outermost.__getitem__)

@@ -1,86 +1,109 @@
-"""A slot's stats: its profile, as the slots that `set` them may change it."""
+"""A slot's stats: its profile, as changed by the slots that `set` them. This mirrors `engine/stats.py`."""
 
 from orbat.engine.plans import CompiledStatChange
+from orbat.model import expressions as model
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, Amount, Lit
-from orbat.tools.solve.encode.slots import Slot
+from orbat.tools.solve.encode import selections
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear
+from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
 
-_MOST_REPEATS = 6
+# A change such as `usual + 1` is applied up to this many times. After that the stat is inexact.
+_MAX_REPEATS = 6
 
-_Changes = dict[Slot, list[tuple[CompiledStatChange, Slot, Amount]]]
-
-
-def may_have(slot: Slot, stat: Symbol) -> Lit:
-    return TRUE if slot.gap else stat_of(slot, stat)[0]
-
-
-def stat_of(slot: Slot, stat: Symbol) -> tuple[Lit, Amount]:
-    """Whether it has the stat, and its value."""
-    space = slot.frame.space
-    found = space.once((slot, stat), lambda: _work_out(slot, stat), None)
-    return found or (space.algebra.choice(), UNKNOWN)
+# For each target: a change, the slot that makes it, and how many of the target it selects.
+_Changes = dict[Slot, list[tuple[CompiledStatChange, Slot, Linear]]]
 
 
-def _work_out(slot: Slot, stat: Symbol) -> tuple[Lit, Amount] | None:
-    space, algebra = slot.frame.space, slot.frame.space.algebra
-    if (known := space.once(stat, lambda: _changes(space.root, stat), None)) is None:
+def stat(node: model.Stat, slot: Slot, frame: SlotFrame) -> Linear:
+    """The engine gives no answer if the picks differ, so the value of any one of them will do."""
+    builder, value = frame.builder, ZERO
+    for each, number in frame.select(node.picks, slot).items():
+        own = UNKNOWN if each.gap else _stat_of(each, node.stat)[1]
+        value = own if value is ZERO and own.fixed else builder.if_else(builder.nonzero(number), own, value)
+    return value
+
+
+def slots_with_stat(picks: SelectedSlots, stat: Symbol, frame: SlotFrame) -> SelectedSlots:
+    """The outermost slots that have the stat, and the models in them. A sized unit counts once per model."""
+
+    def may_have(slot: Slot) -> CpLiteral:
+        return TRUE if slot.gap else _stat_of(slot, stat)[0]
+
+    found: SelectedSlots = {}
+    for holder, number in selections.outermost(picks, may_have, frame).items():
+        found[holder] = number if holder.gap else frame.builder.times(number, holder.size)
+        for each in holder.inside if holder.compiled.sized else ():
+            if each.gap:
+                found[each] = each.unknown_count
+            elif each.compiled.sort == "model":
+                count = frame.builder.only_if(may_have(each), each.count_in_several(holder, number))
+                selections.include(found, each, count)
+    return found
+
+
+def _stat_of(slot: Slot, stat: Symbol) -> tuple[CpLiteral, Linear]:
+    """Whether the slot has the stat, and its value."""
+    found = slot.encoder.once((slot, stat), lambda: _encode_stat(slot, stat), None)
+    return found or (slot.builder.new_bool(), UNKNOWN)
+
+
+def _encode_stat(slot: Slot, stat: Symbol) -> tuple[CpLiteral, Linear] | None:
+    encoder, builder = slot.encoder, slot.builder
+    if (changes := encoder.once(stat, lambda: _changes(encoder.root, stat), None)) is None:
         return None
-    by_target, unseen = known
-    has, value = FALSE, ZERO
+    by_target, changed_by_gap = changes
+    has_stat, value = FALSE, ZERO
     for line in reversed([line for line in slot.compiled.resolved.profile if line.stat is stat]):
-        test = space.holds(line, slot)
-        has, value = algebra.any([has, test]), algebra.either(test, space.value(line.value), value)
+        test = slot.holds(line)
+        has_stat, value = (
+            builder.any([has_stat, test]),
+            builder.if_else(test, encoder.value(line.value), value),
+        )
     for change, source, number in sorted(by_target.get(slot, ()), key=lambda each: each[0].needs_usual):
-        there = TRUE if slot is source or slot.is_in(source) else source.there
-        applies = algebra.all([there, algebra.some(number), space.holds(change.clause, source)])
-        has = algebra.any([has, applies])
-        times = _times(source, slot) if change.needs_usual else ONE
-        maximum = int(algebra.bounds(times)[1])
-        for turn in range(1, min(maximum, _MOST_REPEATS) + 1):
-            changed = space.number(change.clause.value, source, source.frame.replacing(value))
-            value = algebra.either(
-                algebra.both(applies, algebra.at_most(Amount(turn), times)), changed, value
+        present = TRUE if slot is source or slot.is_in(source) else source.present
+        applies = builder.all([present, builder.nonzero(number), source.holds(change.clause)])
+        has_stat = builder.any([has_stat, applies])
+        times = _times_applied(source, slot) if change.needs_usual else ONE
+        repeats = min(int(builder.bounds(times)[1]), _MAX_REPEATS)
+        for turn in range(1, repeats + 1):
+            changed = source.frame.with_usual(value).number(change.clause.value, source)
+            value = builder.if_else(
+                builder.both(applies, builder.at_most(Linear(turn), times)), changed, value
             )
-        beyond = [algebra.both(applies, ~algebra.at_most(times, Amount(min(maximum, _MOST_REPEATS))))]
-        value = value.doubted(beyond, beyond)
-    return algebra.any([has, algebra.choice(unseen)]), value.doubted([unseen], [unseen])
+        too_many = builder.both(applies, ~builder.at_most(times, Linear(repeats)))
+        value = value.inexact([too_many], [too_many])
+    has_stat = builder.any([has_stat, builder.new_bool(changed_by_gap)])
+    return has_stat, value.inexact([changed_by_gap], [changed_by_gap])
 
 
-def _times(source: Slot, target: Slot) -> Amount:
-    """Two charms on a hero count twice; a shield for each model of a unit counts once."""
-    space, algebra = source.frame.space, source.frame.space.algebra
+def _times_applied(source: Slot, target: Slot) -> Linear:
+    """Two charms on a hero count twice, but a shield for each model of a unit counts once."""
+    builder, is_sized = source.builder, target.compiled.sized
     if source is target:
         return ONE
-    if source.is_in(target):
-        each = space.within(source, target)
-        if source.option.per_model and source.parent is target and target.compiled.sized and source.bought:
-            each = source.bought
-        elif target.compiled.sized:
-            each = algebra.floor(each, target.size)
-        splits = source.split and source.several
-        return (
-            algebra.greatest([each, ONE]) if not (splits and target.compiled.sized) else ONE.doubted([TRUE])
-        )
-    return ONE if not _ever_several(source) else ONE.doubted([algebra.at_most(Amount(2), source.total)])
+    if not source.is_in(target):
+        return ONE.inexact([builder.at_most(Linear(2), source.total)]) if _may_be_repeated(source) else ONE
+    times = source.count_in(target)
+    if is_sized and source.option.per_model and source.parent is target and source.bought:
+        times = source.bought
+    elif is_sized:
+        times = builder.floor(times, target.size)
+    if is_sized and source.separate_picks and source.may_be_several:
+        return ONE.inexact([TRUE])
+    return builder.maximum([times, ONE])
 
 
-def _ever_several(slot: Slot | None) -> bool:
-    return slot is not None and (slot.several or _ever_several(slot.parent))
+def _may_be_repeated(slot: Slot | None) -> bool:
+    return slot is not None and (slot.may_be_several or _may_be_repeated(slot.parent))
 
 
-def _changes(root: Slot, stat: Symbol) -> tuple[_Changes, Lit]:
-    """By target; and whether anything that is not spelt out may change the stat."""
-    space = root.frame.space
-    slots = [root, *root.inside]
-    sources = [
-        (change, each)
-        for each in slots
-        if not each.gap
-        for change in each.compiled.stat_changes.get(stat, ())
-    ]
+def _changes(root: Slot, stat: Symbol) -> tuple[_Changes, CpLiteral]:
+    """All the changes to a stat, and whether something in a gap may change it too."""
+    slots = [each for each in (root, *root.inside) if not each.gap]
+    sources = [(change, each) for each in slots for change in each.compiled.stat_changes.get(stat, ())]
     by_target: _Changes = {}
     for change, source in sorted(sources, key=lambda pair: pair[0].clause.rank):
-        for target, number in space.select(change.clause.picks, source, source.frame).items():
+        for target, number in source.frame.select(change.clause.picks, source).items():
             by_target.setdefault(target, []).append((change, source, number))
-    gaps = (each.there for each in slots if each.gap and stat in each.gap.contents.changed_stats)
-    return by_target, space.algebra.any(gaps)
+    gaps = (each.present for each in root.inside if each.gap and stat in each.gap.contents.changed_stats)
+    return by_target, root.builder.any(gaps)

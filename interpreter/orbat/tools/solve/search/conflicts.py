@@ -1,84 +1,89 @@
-"""Why there is no army: the few rules that cannot hold together, and the figures that show it."""
+"""Explains why there is no army: the few restrictions that conflict, and an example with numbers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
 from orbat.base.text import listed
 from orbat.model.symbols import POINTS
-from orbat.tools.solve.encode.linear import TRUE, Lit, one_if, total
-from orbat.tools.solve.encode.restrictions import Cause
-from orbat.tools.solve.encode.roster_model import Space
-from orbat.tools.solve.interface import ENDED, Answer
-from orbat.tools.solve.search.cp_sat import Run, run
-from orbat.tools.solve.search.edit_distance import in_order
-from orbat.tools.solve.search.roster_search import Search
-from orbat.tools.solve.search.task import Question
+from orbat.tools.solve.encode.linear import TRUE, CpLiteral, count_true, one_if
+from orbat.tools.solve.encode.restrictions import Restriction
+from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.interface import EARLY_ENDINGS, Answer
+from orbat.tools.solve.search.cp_sat import SolverResult, run_solver
+from orbat.tools.solve.search.roster_search import RosterSearch
+from orbat.tools.solve.search.task import SolveTask
 
 _WORK = 0.5
-_MOST_WITNESSES = 6
+_MAX_EXAMPLES = 6
 
 
-def no_army(question: Question, build: Callable[[], Space], summary: str) -> Answer:
-    """It is proved already that there is none. `build` makes the same model, but blaming."""
+def explain_no_army(task: SolveTask, build_switchable: Callable[[], RosterModel], summary: str) -> Answer:
+    """It is already proved that there is none, so running out of time only shortens the explanation."""
     reasons: list[str] = []
-    with suppress(*ENDED):
-        question.clock.effort.progress("There is none. Finding out why")
-        space = build()
-        core = clashing(space, [])
-        reasons += map(str, core)
-        if core:
-            summary += " These cannot hold together:" if core[1:] else " This cannot hold:"
-        search = Search(question, space)
-        if core[1:] and search.widen(*_without_each(search, core, TRUE)):
-            search = Search(question, build())
-        reasons += _witness(search, core)
+    with suppress(*EARLY_ENDINGS):
+        task.report_progress("There is none. Finding out why")
+        search = RosterSearch(task, build_switchable())
+        conflict = find_conflict(search.model, [])
+        reasons += map(str, conflict)
+        if len(conflict) == 1:
+            summary += " This cannot hold:"
+        elif conflict:
+            summary += " These cannot hold together:"
+            if search.widen(*_near_misses(search.model, conflict, TRUE)):
+                search = RosterSearch(task, build_switchable())
+            reasons += _example(search, conflict)
     return Answer("none", summary, reasons=tuple(reasons))
 
 
-def clashing(space: Space, given: Sequence[Lit]) -> list[Cause]:
-    """Causes that rule out every army, none of which is proved spare. Halving keeps the runs few."""
+def find_conflict(model: RosterModel, given: Sequence[CpLiteral]) -> list[Restriction]:
+    """Restrictions that together rule out every army, none of them provably spare. This is QuickXplain."""
 
-    def impossible(causes: list[Cause]) -> bool:
-        literals = [literal if cause in causes else ~literal for cause, literal in space.causes.items()]
-        return run(space.algebra, space.clock, [*given, *literals], work=_WORK).impossible
+    def is_infeasible(restrictions: list[Restriction]) -> bool:
+        return run_solver(model, [*given, *_only(model, restrictions)], work=_WORK).infeasible
 
-    def needed(settled: list[Cause], doubtful: list[Cause], grown: bool) -> list[Cause]:
-        if grown and impossible(settled):
+    def needed(assumed: list[Restriction], untested: list[Restriction], has_grown: bool) -> list[Restriction]:
+        if has_grown and is_infeasible(assumed):
             return []
-        if len(doubtful) < 2:
-            return doubtful
-        first, second = doubtful[: len(doubtful) // 2], doubtful[len(doubtful) // 2 :]
-        late = needed(settled + first, second, True)
-        return needed(settled + late, first, bool(late)) + late
+        if len(untested) < 2:
+            return untested
+        first, second = untested[: len(untested) // 2], untested[len(untested) // 2 :]
+        from_second = needed(assumed + first, second, True)
+        return needed(assumed + from_second, first, bool(from_second)) + from_second
 
-    # The first are kept by preference.
-    causes = sorted(space.causes, key=lambda each: not each.outright)
-    return needed([], causes, True) if impossible(causes) else []
-
-
-def _without_each(search: Search, core: list[Cause], given: Lit) -> list[Run]:
-    """The cheapest armies that keep to all but one of the causes."""
-    space, runs = search.space, []
-    named = total(one_if(each.there) for each in space.wishes.all)
-    goal = in_order(space, one_if(space.loose), space.spent, named)
-    for waived in core[:_MOST_WITNESSES] if core[1:] else ():
-        literals = [lit if cause in core and cause != waived else ~lit for cause, lit in space.causes.items()]
-        runs.append(run(space.algebra, space.clock, [given, *literals], goal, _WORK))
-    return [each for each in runs if each.values]
+    # Where there are several conflicts, this finds the one nearest the start of the list.
+    restrictions = sorted(model.builder.switches, key=lambda each: not each.preferred)
+    return needed([], restrictions, True) if is_infeasible(restrictions) else []
 
 
-def _witness(search: Search, core: list[Cause]) -> Iterator[str]:
-    """The interpreter's words on the dearest such army. Too much of something says more than too little."""
-    spans, examples = {each.span for each in core}, []
-    for solution in filter(None, map(search.written, _without_each(search, core, ~search.space.loose))):
-        errors = (each for each in solution.outcome.findings if each.severity == "error")
-        broken = (
-            each for each in errors if each.source in spans and (each.source or each.code == "over-limit")
-        )
-        examples += [(solution, each.message) for each in broken][:1]
-    if examples:
-        solution, message = max(examples, key=lambda each: each[0].outcome.costs[POINTS])
-        army = solution.army
-        names = [each.bracketed for each in army if not (each.old and search.space.keeps)]
-        kept = ["what is there"] * (len(names) < len(army))
-        yield f"For example, with just {listed(kept + names)}: {message}"
+def _only(model: RosterModel, restrictions: Collection[Restriction]) -> list[CpLiteral]:
+    """The literals that switch these restrictions on, and all the others off."""
+    return [switch if each in restrictions else ~switch for each, switch in model.builder.switches.items()]
+
+
+def _near_misses(model: RosterModel, conflict: list[Restriction], given: CpLiteral) -> list[SolverResult]:
+    """The cheapest armies that keep to all but one of the restrictions."""
+    named = count_true(each.present for each in model.decisions.all)
+    objective = model.builder.lexicographic(one_if(model.builder.relaxed), model.spent, named)
+    results = [
+        run_solver(model, [given, *_only(model, set(conflict) - {waived})], objective, _WORK)
+        for waived in conflict[:_MAX_EXAMPLES]
+    ]
+    return [each for each in results if each.values]
+
+
+def _example(search: RosterSearch, conflict: list[Restriction]) -> list[str]:
+    """The interpreter's message on the dearest near miss, since "too much" tells more than "too little"."""
+    spans, examples = {each.span for each in conflict}, []
+    results = _near_misses(search.model, conflict, ~search.model.builder.relaxed)
+    for solution in filter(None, map(search.write_and_check, results)):
+        for finding in solution.outcome.findings:
+            is_in_conflict = finding.source in spans and (finding.source or finding.code == "over-limit")
+            if finding.severity == "error" and is_in_conflict:
+                examples.append((solution, finding.message))
+    if not examples:
+        return []
+    solution, message = max(examples, key=lambda each: each[0].outcome.costs[POINTS])
+    names = [each.bracketed for each in solution.army if not (each.old and search.model.keeps_roster)]
+    if len(names) < len(solution.army):
+        names.insert(0, "what is there")
+    return [f"For example, with just {listed(names)}: {message}"]

@@ -1,4 +1,4 @@
-"""Runs CP-SAT on a circuit, in a way that can be stopped and that always takes the same path."""
+"""Runs CP-SAT once, in a way that can be stopped and that always takes the same path."""
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -8,80 +8,78 @@ from attrs import frozen
 from ortools.sat.python import cp_model
 
 from orbat.base.numbers import Exact
-from orbat.tools.solve.encode.linear import FALSE, ZERO, Amount, Lit
-from orbat.tools.solve.encode.model_builder import Circuit
-from orbat.tools.solve.interface import Clock, TooLarge
+from orbat.tools.solve.encode.linear import FALSE, ZERO, CpLiteral, Linear
+from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.interface import ModelTooLargeError
 
-_GLANCE = 0.02
+_POLL_SECONDS = 0.02
 
 
 @frozen
-class Run:
-    """It is `settled` if its values are proved the best, or it has none and there are proved to be none."""
+class SolverResult:
+    """`values` has each variable's value, or is empty. If `proved`, they are optimal or none are possible."""
 
     values: Sequence[int]
-    settled: bool
+    proved: bool
 
     @property
-    def impossible(self) -> bool:
-        return self.settled and not self.values
+    def infeasible(self) -> bool:
+        return self.proved and not self.values
 
-    def holds(self, literal: Lit) -> bool:
+    def holds(self, literal: CpLiteral) -> bool:
         return bool(self.values[literal]) if literal >= 0 else not self.values[~literal]
 
-    def value(self, amount: Amount) -> Exact:
-        return amount.base + sum(self.values[variable] * share for variable, share in amount.terms.items())
+    def value(self, amount: Linear) -> Exact:
+        return amount.constant + sum(self.values[each] * factor for each, factor in amount.terms.items())
 
 
-def run(
-    circuit: Circuit,
-    clock: Clock,
-    given: Iterable[Lit] = (),
-    minimum: Amount = ZERO,
+def run_solver(
+    model: RosterModel,
+    given: Iterable[CpLiteral] = (),
+    minimise: Linear = ZERO,
     work: float | None = None,
-    start: Run | None = None,
-) -> Run:
-    """Makes `least` as small as it can. `work` bounds the search by the solver's own count, not by time."""
-    clock.check()
+    hint: SolverResult | None = None,
+) -> SolverResult:
+    """`work` is a limit in CP-SAT's deterministic time, which does not depend on how fast the machine is."""
+    model.game.deadline.check()
     if FALSE in (literals := list(given)):
-        return Run((), True)
-    model = circuit.model.clone()
-    proto: Any = model.proto
+        return SolverResult((), True)
+    copy = model.builder.cp_model.clone()
+    proto: Any = copy.proto
     proto.constraints.add().bool_and.literals.extend(literals)
-    if goal := minimum.in_steps()[0].terms:
-        proto.objective.vars.extend(list(goal))
-        proto.objective.coeffs.extend([int(share) for share in goal.values()])
-    if start:
-        proto.solution_hint.vars.extend(range(len(start.values)))
-        proto.solution_hint.values.extend(start.values)
+    if objective := minimise.in_steps()[0].terms:
+        proto.objective.vars.extend(list(objective))
+        proto.objective.coeffs.extend([int(each) for each in objective.values()])
+    if hint:
+        proto.solution_hint.vars.extend(range(len(hint.values)))
+        proto.solution_hint.values.extend(hint.values)
     solver = cp_model.CpSolver()
-    _tune(solver.parameters, work)
+    _set_parameters(solver.parameters, work)
     with ThreadPoolExecutor(1) as pool:
-        solving = pool.submit(solver.solve, model)
+        solving = pool.submit(solver.solve, copy)
         try:
-            while clock.left and wait([solving], _GLANCE).not_done:
+            while model.game.deadline.seconds_left and wait([solving], _POLL_SECONDS).not_done:
                 pass
         finally:
             while not solving.done():
                 solver.stop_search()
-                wait([solving], _GLANCE)
+                wait([solving], _POLL_SECONDS)
     status = solving.result()
     if status == cp_model.MODEL_INVALID:
-        raise TooLarge
-    solved = status in (cp_model.OPTIMAL, cp_model.FEASIBLE)
-    values = list(solver.response_proto.solution) if solved else []
-    return Run(values, status in (cp_model.OPTIMAL, cp_model.INFEASIBLE))
+        raise ModelTooLargeError
+    values = list(solver.response_proto.solution) if status in (cp_model.OPTIMAL, cp_model.FEASIBLE) else []
+    return SolverResult(values, status in (cp_model.OPTIMAL, cp_model.INFEASIBLE))
 
 
-def _tune(parameters: Any, work: float | None) -> None:
-    # One worker, because several race, and the same seed must give the same army.
+def _set_parameters(parameters: Any, work: float | None) -> None:
+    # Several workers would race each other, and the same seed must give the same army.
     parameters.num_workers = 1
     parameters.catch_sigint_signal = False
-    # These models are small and quickly solved, so long preparation does not pay.
+    # These models are small and quickly solved, so a long presolve does not pay.
     parameters.max_presolve_iterations = 1
     parameters.cp_model_probing_level = 0
     parameters.symmetry_level = 0
-    # Sizes times options make a knapsack, which is solved far sooner with all of it in the relaxation.
+    # Sizes times options make a knapsack problem, which is solved far sooner with all of it in the LP.
     parameters.linearization_level = 2
     parameters.search_branching = cp_model.LP_SEARCH
     if work is not None:

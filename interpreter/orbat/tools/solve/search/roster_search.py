@@ -1,35 +1,34 @@
-"""Gets rosters out of a model. None counts until the interpreter has read its text and called it legal."""
+"""One round of a search: gets checked rosters from the strict model, and bounds from the relaxed one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from attrs import field, frozen
 
-from orbat.base import limits
-from orbat.base.numbers import Exact, divide
+from orbat.base.numbers import divide
 from orbat.base.text import fold
 from orbat.check.game_setup import spoken
-from orbat.check.outcome import Outcome, cost_of
+from orbat.check.outcome import Outcome
 from orbat.engine.picks import TICKS
-from orbat.rewrite.rewriter import rewritten, terms_of
-from orbat.roster.items import HeaderLine, Roster, RosterItem
-from orbat.tools.solve.encode.decision_variables import Wish
-from orbat.tools.solve.encode.linear import ZERO, Amount, Lit, one_if, total
-from orbat.tools.solve.encode.roster_model import Space
-from orbat.tools.solve.picked import Picked, every, picked_in, shape
-from orbat.tools.solve.search.cp_sat import Run, run
-from orbat.tools.solve.search.task import Question
-from orbat.tools.solve.writing import STYLES, LineWriter
+from orbat.roster.items import HeaderLine
+from orbat.tools.solve.encode.decision_variables import Decision
+from orbat.tools.solve.encode.linear import ZERO, CpLiteral, Linear, count_true, one_if, total
+from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.picked import Picked, every, picked_in, write_solution
+from orbat.tools.solve.search.cp_sat import SolverResult, run_solver
+from orbat.tools.solve.search.task import SolveTask
 
-# After so many candidates have been turned down, the units that were to blame are given up as well.
-_PATIENCE = 3
+# Once the interpreter has rejected more rosters than this, the new units at fault are excluded as well.
+_MAX_REJECTIONS = 3
+# Roughly how many candidates one widening may add.
 _ROOM = 1500
+_MAX_COUNT_CAP = 10**6
 
 
 @frozen
 class Solution:
-    """One with no `run` is the roster as it stands. `lines` are where the new text has its picks."""
+    """A roster, with the interpreter's `outcome`. One with no `result` is the roster as it was given."""
 
-    run: Run | None
+    result: SolverResult | None
     army: list[Picked]
     text: str
     outcome: Outcome
@@ -37,178 +36,131 @@ class Solution:
     is_afresh: bool = False
 
 
-class Search:
-    def __init__(self, question: Question, space: Space) -> None:
-        self.question, self.space = question, space
-        self._rejected = 0
+class RosterSearch:
+    def __init__(self, task: SolveTask, model: RosterModel) -> None:
+        self.task, self.model, self._builder = task, model, model.builder
+        self._rejections = 0
 
-    def loosely(self, given: Iterable[Lit] = (), minimum: Amount = ZERO, work: float | None = None) -> Run:
-        """What is impossible here, or no better than this, is so for every roster."""
-        found = run(self.space.algebra, self.question.clock, given, minimum, work)
-        return found if self.space.faithful else Run(found.values, False)
+    def solve_relaxed(
+        self, given: Iterable[CpLiteral] = (), minimise: Linear = ZERO, work: float | None = None
+    ) -> SolverResult:
+        """What this proves to be impossible, or to be the best, is so for every roster of the game."""
+        result = run_solver(self.model, given, minimise, work)
+        return result if self._builder.can_prove else SolverResult(result.values, False)
 
-    def best(
+    def solve_strict(
         self,
-        given: Iterable[Lit] = (),
-        minimum: Amount = ZERO,
+        given: Iterable[CpLiteral] = (),
+        minimise: Linear = ZERO,
         work: float | None = None,
-        start: Run | None = None,
+        hint: SolverResult | None = None,
     ) -> Solution | None:
-        """Among the rosters that the model spells out."""
-        literals = [~self.space.loose, *given]
-        while (found := run(self.space.algebra, self.question.clock, literals, minimum, work, start)).values:
-            if solution := self.accept(found):
+        """The best legal roster that is found among those that the model spells out."""
+        literals = [~self._builder.relaxed, *given]
+        while (result := run_solver(self.model, literals, minimise, work, hint)).values:
+            if solution := self.accept(result):
                 return solution
         return None
 
-    def written(self, found: Run) -> Solution | None:
-        """Whatever its verdict. None if no wording is read as meant."""
-        question = self.question
-        army = picked_in(self.space.wishes.root, found, question.scope)
-        in_words = self._word_by_word(army, found) if question.layout.is_spelt_out else None
-        return in_words or self._unit_by_unit(army, found)
-
-    def _word_by_word(self, army: list[Picked], found: Run) -> Solution | None:
-        question = self.question
-        for style in STYLES:
-            writer = LineWriter(question.layout, army, style, question.atlas.ordered)
-            if roster := self._reads_as(text := writer.text({}), army):
-                outcome = self._checked(roster, found)
-                prices = self._prices(writer, army, roster, outcome)
-                if prices and (repriced := self._reads_as(priced := writer.text(prices), army)):
-                    text, roster, outcome = priced, repriced, self._checked(repriced, found)
-                lines = {picked: item.line for picked, item in _paired(army, roster.items)}
-                return Solution(found, army, text, outcome, lines)
-        return None
-
-    def _unit_by_unit(self, army: list[Picked], found: Run) -> Solution | None:
-        question, made = self.question, dict[Picked, RosterItem]()
-        items = [each.as_order(made) for each in army]
-        was = {new: each.old for each, new in made.items() if each.old and each.option is each.old.option}
-        written = rewritten(question.checker, question.layout.text, items, was, question.points)
-        if not written or len(written.text) > limits.ROSTER_BYTES:
+    def write_and_check(self, result: SolverResult) -> Solution | None:
+        """The roster may be illegal. None if no text is read back as this army."""
+        task = self.task
+        army = picked_in(self.model.decisions.root, result, task.candidates)
+        found = write_solution(army, task.checker, task.line_map.text, task.points, task.game.order_matters)
+        if not found:
             return None
-        lines = {each: written.read_as[new].line for each, new in made.items() if new in written.read_as}
-        return Solution(
-            found, army, written.text, self._checked(written.roster, found), lines, written.is_afresh
-        )
+        written, lines = found
+        written.roster.header |= self._chosen_header(result)
+        outcome = task.checker.check_roster(written.roster, task.points)
+        return Solution(result, army, written.text, outcome, lines, written.is_afresh)
 
-    def _reads_as(self, text: str, army: list[Picked]) -> Roster | None:
-        question = self.question
-        roster = question.reader.read(text, question.points)
-        is_same = terms_of(roster) == terms_of(question.roster) and shape(roster.items) == shape(army)
-        return roster if is_same and len(text) <= limits.ROSTER_BYTES else None
-
-    def _checked(self, roster: Roster, found: Run) -> Outcome:
-        roster.header |= self._agreed(found)
-        return self.question.checker.check_roster(roster, self.question.points)
-
-    def _agreed(self, found: Run) -> dict[str, HeaderLine]:
+    def _chosen_header(self, result: SolverResult) -> dict[str, HeaderLine]:
         """The settings and limits that the solver has chosen, as a header would give them."""
-        header, texts = {}, {code: text for text, code in self.space.texts.items()}
-        for setting in self.question.checker.ruleset.settings:
-            if setting.symbol not in self.question.settings:
-                value = found.value(self.space.settings[setting.symbol])
-                words = spoken(
-                    bool(value) if isinstance(setting.default, bool) else texts.get(int(value), value)
-                )
-                header[fold(setting.symbol.name)] = HeaderLine(setting.symbol.name, words, 1)
-        for currency, (has, limit) in self.space.open_limits.items():
-            if found.holds(has):
-                header[fold(currency)] = HeaderLine(currency, spoken(divide(found.value(limit), TICKS)), 1)
-        return header
+        values, texts = {}, {code: text for text, code in self.model.text_codes.items()}
+        for setting in self.task.ruleset.settings:
+            if setting.symbol not in self.task.settings:
+                number = result.value(self.model.settings[setting.symbol])
+                is_switch = isinstance(setting.default, bool)
+                values[setting.symbol.name] = bool(number) if is_switch else texts.get(int(number), number)
+        for currency, (has_limit, limit) in self.model.free_limits.items():
+            if result.holds(has_limit):
+                values[currency] = divide(result.value(limit), TICKS)
+        return {fold(name): HeaderLine(name, spoken(value), 1) for name, value in values.items()}
 
-    def _prices(
-        self, writer: LineWriter, army: list[Picked], roster: Roster, outcome: Outcome
-    ) -> dict[RosterItem, Exact]:
-        """The real prices for the changed lines on which the player wrote one."""
-        stale = {
-            old
-            for old in writer.kept
-            if old.stated is not None and self.question.layout.line_of(old) in writer.changed
-        }
-        if not stale or not outcome.army:
-            return {}
-        prices: dict[RosterItem, Exact] = {}
-        for picked, item in _paired(army, roster.items):
-            if picked.old in stale:
-                prices[picked.old] = sum(
-                    cost_of(each)
-                    for each in outcome.army.inside
-                    if each.line == item.line and each.option is item.option
-                )
-        return prices
-
-    def accept(self, found: Run) -> Solution | None:
-        """A roster that is turned down is ruled out of the model."""
-        solution = self.written(found)
+    def accept(self, result: SolverResult) -> Solution | None:
+        """The roster, if the interpreter finds it legal. If not, it is excluded from the model."""
+        model, solution = self.model, self.write_and_check(result)
         if solution and solution.outcome.verdict == "legal":
-            if solution.outcome.costs[self.question.atlas.currencies[0]] * TICKS != found.value(
-                self.space.spent
-            ):
-                self.space.faithful = False
+            if solution.outcome.costs[model.game.currencies[0]] * TICKS != result.value(model.spent):
+                self._builder.can_prove = False
             return solution
-        self._rejected += 1
-        space = self.space
-        # In another order, or under other settings, the same picks might be legal.
-        unique = not self.question.atlas.ordered and not (self._agreed(found) or space.open_limits)
-        surely = unique and solution and solution.outcome.verdict == "illegal"
-        unseen = [*(gap.there for gap in space.wishes.gaps), *space.wishes.beyond]
-        self.rule_out(space.wishes.all, found, unseen if surely else [space.loose])
-        if solution and self._rejected > _PATIENCE:
-            lines = {each.line for each in solution.outcome.findings if each.severity == "error"}
-            for picked, line in solution.lines.items():
-                if line in lines and picked.option.compiled.is_unit and not picked.old:
-                    self.rule_out([each.wish for each in every([picked])], found, [space.loose], sizes=False)
+        self._rejections += 1
+        # In another order, or under another header, the same picks might be legal.
+        picks_decide = not (model.game.order_matters or self._chosen_header(result) or model.free_limits)
+        unless = [self._builder.relaxed]
+        if picks_decide and solution and solution.outcome.verdict == "illegal":
+            unless = [*(gap.present for gap in model.decisions.gaps), *model.decisions.overflows]
+        self._exclude(model.decisions.all, result, unless)
+        if solution and self._rejections > _MAX_REJECTIONS:
+            faulty = {each.line for each in solution.outcome.findings if each.severity == "error"}
+            for chosen, line in solution.lines.items():
+                if line in faulty and chosen.option.compiled.is_unit and not chosen.old:
+                    decisions = [each.wish for each in every([chosen])]
+                    self._exclude(decisions, result, [self._builder.relaxed], any_numbers=True)
         return None
 
-    def rule_out(self, wishes: list[Wish], found: Run, unless: list[Lit], sizes: bool = True) -> None:
-        algebra, differs = self.space.algebra, list(unless)
-        for wish in wishes:
-            differs.append(~wish.there if found.holds(wish.there) else wish.there)
-            for amount in (
-                (wish.count, wish.size, wish.number or ZERO) if sizes and found.holds(wish.there) else ()
-            ):
-                differs.append(~algebra.equal(Amount(amount.base, amount.terms), Amount(found.value(amount))))
-        algebra.clause(differs)
+    def _exclude(
+        self,
+        decisions: list[Decision],
+        result: SolverResult,
+        unless: list[CpLiteral],
+        any_numbers: bool = False,
+    ) -> None:
+        """Requires every later solution to differ from this one in one of the decisions."""
+        differs = list(unless)
+        for decision in decisions:
+            differs.append(~decision.present if result.holds(decision.present) else decision.present)
+            if result.holds(decision.present) and not any_numbers:
+                for amount in (decision.count, decision.size, decision.number or ZERO):
+                    differs.append(~self._builder.equal(amount.as_exact(), Linear(result.value(amount))))
+        self._builder.require_any(differs)
 
     @property
-    def reliance(self) -> Amount:
-        """How much a loose solution leaves unsaid. Another force is far more to spell out than a unit."""
-        gaps = self.space.wishes.gaps
-        sizes = (one_if(gap.there) * (1 + 9 * gap.options[0].compiled.is_force) for gap in gaps)
-        splits = (one_if(each.there) for each in self.space.wishes.splits)
-        return total([one_if(self.space.loose), *sizes, *splits])
-
-    def widen(self, *runs: Run) -> bool:
-        """Spells out what loose solutions relied on. Gives whether there was anything."""
-        scope, wishes = self.question.scope, self.space.wishes
-        splits = [each for each in wishes.splits if any(found.holds(each.there) for found in runs)]
-        # Copies that are not yet set apart hide in the gaps, which then say nothing of what else is lacking.
-        if sum(scope.set_apart(each.holder, each.item) for each in splits):
-            return True
-        used = [gap for gap in wishes.gaps if any(found.holds(gap.there) for found in runs)]
-        # Its neighbours would be tried one by one in the rounds to come, so a few are taken along.
-        holders = {gap.holder for gap in used if gap.fresh}
-        beside = [gap for gap in wishes.gaps if gap.fresh and gap.holder in holders and gap not in used]
-        used += (
-            beside
-            if sum(scope.atlas.breadth(option.compiled) for gap in beside for option in gap.options) < _ROOM
-            else []
+    def gap_usage(self) -> Linear:
+        """How much a relaxed solution leaves to gaps. A force takes far more to spell out than a unit."""
+        decisions = self.model.decisions
+        gaps = (
+            one_if(gap.present) * (10 if gap.options[0].compiled.is_force else 1) for gap in decisions.gaps
         )
-        small = scope.atlas.breadth(scope.root.compiled) < _ROOM
-        widened = scope.widen([(gap.holder, gap.options) for gap in used], _ROOM if small else _ROOM // 8)
-        if scope.cap < 10**6 and any(found.holds(each) for found in runs for each in wishes.beyond):
-            scope.cap, widened = scope.cap * 10, True
-        if runs and scope.atlas.ordered and not scope.reorders:
-            scope.reorders = widened = True
+        copies = count_true(each.present for each in decisions.copy_gaps)
+        return total([one_if(self._builder.relaxed), *gaps, copies])
+
+    def widen(self, *results: SolverResult) -> bool:
+        """Adds candidates for what these relaxed solutions left to gaps. Returns whether there was any."""
+        candidates, game, decisions = self.task.candidates, self.task.game, self.model.decisions
+
+        def is_used(literal: CpLiteral) -> bool:
+            return any(result.holds(literal) for result in results)
+
+        # Copies that are not yet split off hide in the gaps, which then do not show what else is missing.
+        if sum(
+            candidates.split_off(each.holder, each.item)
+            for each in decisions.copy_gaps
+            if is_used(each.present)
+        ):
+            return True
+        used = [gap for gap in decisions.gaps if is_used(gap.present)]
+        # The other options of the same holders would be tried one per round, so they come along if they fit.
+        holders = {gap.holder for gap in used if not gap.has_candidate}
+        others = [
+            gap for gap in decisions.gaps if gap.holder in holders and not (gap.has_candidate or gap in used)
+        ]
+        if sum(game.breadth(option.compiled) for gap in others for option in gap.options) < _ROOM:
+            used += others
+        room = _ROOM if game.breadth(candidates.root.compiled) < _ROOM else _ROOM // 8
+        widened = candidates.widen([(gap.holder, option) for gap in used for option in gap.options], room)
+        if candidates.count_cap < _MAX_COUNT_CAP and any(map(is_used, decisions.overflows)):
+            candidates.count_cap, widened = candidates.count_cap * 10, True
+        if results and game.order_matters and not candidates.reorders:
+            candidates.reorders = widened = True
         return widened
-
-
-def _paired(army: list[Picked], items: list[RosterItem]) -> Iterator[tuple[Picked, RosterItem]]:
-    """The two have one shape."""
-    for picked, item in zip(
-        *(sorted(side, key=lambda each: shape([each])) for side in (army, items)), strict=True
-    ):
-        yield picked, item
-        yield from _paired(picked.inner, item.items)

@@ -1,4 +1,4 @@
-"""A roster as the solver is handed it: read, checked, and found fit to work on."""
+"""The roster that the solver is to work on, read and checked, with all that its searches share."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -9,74 +9,74 @@ from orbat.check.checker import Checker
 from orbat.check.game_setup import game_setup
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
+from orbat.rewrite.line_map import LineMap
 from orbat.rewrite.text import ListText
 from orbat.rewrite.trying import writer_of
-from orbat.tools.solve.encode.candidates import Scope
-from orbat.tools.solve.encode.game_index import Atlas
-from orbat.tools.solve.encode.roster_model import Space
-from orbat.tools.solve.interface import Clock, Refused
-from orbat.tools.solve.layout import Layout
+from orbat.tools.solve.encode.candidates import CandidateTree
+from orbat.tools.solve.encode.game_index import GameIndex
+from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.interface import Deadline, RefusedInputError, SearchControl
 from orbat.workspace.books import is_saved
 
 
-class Question:
-    """Raises `Refused` unless every line is understood, because no guess may be built on.
+class SolveTask:
+    """Raises `RefusedInputError` unless every line is understood, so that no answer rests on a guess.
 
-    With `any_settings`, the solver chooses the settings and the other limits that a header could.
+    With `any_header`, the solver chooses the settings and the other limits that a header could give.
     """
 
     def __init__(
-        self, ruleset: Ruleset, text: str, points: Exact | None, clock: Clock, any_settings: bool = False
+        self,
+        ruleset: Ruleset,
+        text: str,
+        points: Exact | None,
+        control: SearchControl,
+        any_header: bool = False,
     ) -> None:
         if is_saved(text):
-            raise Refused("Only a typed roster can be worked on, and this one is XML or JSON.")
-        self.text, self.points, self.clock = text, points, clock
+            raise RefusedInputError("Only a typed roster can be worked on, and this one is XML or JSON.")
+        self.ruleset, self.text, self.points = ruleset, text, points
+        self.deadline, self.report_progress = Deadline(control), control.progress
         self.checker = Checker(ruleset)
-        self.reader = self.checker.reader
         self.outcome = self.checker.check(text, points)
         too_big = [each for each in self.outcome.findings if each.code == "too-big"]
-        refuse_doubts("This roster is past a limit.", too_big)
-        self.roster = self.reader.read(text, points)
+        refuse_undecided("This roster is past a limit.", too_big)
+        self.roster = self.checker.reader.read(text, points)
         self.setup = game_setup(ruleset, self.roster.header, points)
-        refuse_doubts(
-            "Some of this roster cannot be read, and nothing is guessed.",
-            [*self.roster.findings, *self.setup.findings],
-        )
-        fixed = {each.symbol for each in ruleset.settings if each.fixed or not any_settings}
+        findings = [*self.roster.findings, *self.setup.findings]
+        refuse_undecided("Some of this roster cannot be read, and nothing is guessed.", findings)
+        fixed = {each.symbol for each in ruleset.settings if each.fixed or not any_header}
         self.settings = {each: value for each, value in self.setup.settings.items() if each in fixed}
-        self._open = [each for each in ruleset.currencies if any_settings and each != POINTS]
+        self._free_currencies = [each for each in ruleset.currencies if any_header and each != POINTS]
 
     @cached_property
-    def atlas(self) -> Atlas:
-        return Atlas(self.checker.engine, self.setup.limits, self.settings, self.clock)
+    def game(self) -> GameIndex:
+        return GameIndex(self.checker.engine, self.setup.limits, self.settings, self.deadline)
 
     @cached_property
-    def scope(self) -> Scope:
-        return Scope(self.atlas, self.roster.items, writer_of(self.checker))
+    def candidates(self) -> CandidateTree:
+        return CandidateTree(self.game, self.roster.items, writer_of(self.checker))
 
     @cached_property
-    def layout(self) -> Layout:
-        return Layout(ListText(self.text, self.roster, self.reader.matcher))
+    def line_map(self) -> LineMap:
+        return LineMap(ListText(self.text, self.roster, self.checker.reader.matcher))
 
-    def space(self, keep: bool = False, blaming: bool = False) -> Space:
-        space = Space(
-            self.scope,
-            self.setup,
-            self.settings,
-            self.clock,
-            keep=keep,
-            blaming=blaming,
-            open_currencies=self._open,
+    def build_model(self, keep: bool = False, switchable: bool = False) -> RosterModel:
+        """A new model, of the candidates as they are now."""
+        model = RosterModel(
+            self.candidates, self.setup, self.settings, self._free_currencies, keep, switchable
         )
         if not (self.roster.header and self.checker.engine.army.compiled.has):
-            army = space.wishes.root
-            space.algebra.clause([*(each.there for each in army.inner), *(each.there for each in army.gaps)])
-        return space
+            # A roster must name something, unless it has a header and the army is a fixed list.
+            army = model.decisions.root
+            model.builder.require_any(
+                [*(each.present for each in army.inner), *(gap.present for gap in army.gaps)]
+            )
+        return model
 
 
-def refuse_doubts(summary: str, findings: Iterable[Finding]) -> None:
-    doubts = [each for each in findings if each.severity == "error" and each.code in UNDECIDED]
-    if doubts:
-        raise Refused(
-            summary, *(f"Line {each.line}: {each.message}" if each.line else each.message for each in doubts)
-        )
+def refuse_undecided(summary: str, findings: Iterable[Finding]) -> None:
+    errors = [each for each in findings if each.severity == "error" and each.code in UNDECIDED]
+    if errors:
+        reasons = (f"Line {each.line}: {each.message}" if each.line else each.message for each in errors)
+        raise RefusedInputError(summary, *reasons)
