@@ -3,20 +3,25 @@
 It is worked out after the check, so a check that is not explained pays nothing for it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
 from attrs import asdict, frozen
 
 from orbat.base import limits
 from orbat.base.findings import UNDECIDED
+from orbat.base.numbers import Exact, divide, for_json, format_number
 from orbat.base.spans import Span
-from orbat.check.explain_prices import PriceSum, price_sums
-from orbat.check.outcome import Outcome, span_to_dict
+from orbat.check.outcome import UNCHARGED, Outcome, span_to_dict
 from orbat.check.reasons import state_comparison, state_fact
 from orbat.check.trace import Trace, trace_rule
+from orbat.describe.measurements import Measurements
+from orbat.describe.picks import cost_of, pick_name
+from orbat.engine import pricing
 from orbat.engine.compiler import Compiler
-from orbat.engine.picks import EvaluationError, Pick, StepLimitError
+from orbat.engine.picks import TICKS, EvaluationError, Pick, StepLimitError
+from orbat.engine.plans import Engine
+from orbat.engine.precedence import CompiledTiers, decide
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Connective
@@ -25,6 +30,39 @@ RuleResult = Literal["kept", "broken", "not applied", "unworkable"]
 
 # Wording a figure is far more work than finding it. Charging for that keeps an explanation readably short.
 _STEPS_PER_FIGURE = 100
+
+
+@frozen
+class PriceStep:
+    """How one price in a sum was reached, if it is not simply the entry's printed price."""
+
+    text: str
+    source: Span
+
+
+@frozen
+class PriceSum:
+    """One pick in one currency. `inside` are the sums of the terms that are sums themselves.
+
+    `charged` is by category. It is given for points, and adds up to `cost`.
+    """
+
+    name: str
+    line: int | None
+    currency: str
+    cost: Exact
+    working: str
+    charged: Mapping[str, Exact]
+    steps: tuple[PriceStep, ...]
+    inside: tuple["PriceSum", ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self, recurse=False) | {
+            "cost": for_json(self.cost),
+            "charged": {category: for_json(cost) for category, cost in self.charged.items()},
+            "steps": [{"text": step.text, "source": span_to_dict(step.source)} for step in self.steps],
+            "inside": [inner.to_dict() for inner in self.inside],
+        }
 
 
 @frozen
@@ -71,7 +109,7 @@ def explain(outcome: Outcome) -> Explanation:
     state = root.frame.state
     steps_left, state.steps = state.steps, limits.STEPS
     try:
-        prices.extend(price_sums(root, engine))
+        prices.extend(_price_sums(root, engine))
         if _was_judged(outcome):
             rules.extend(_explained_rules(root, engine.compiler))
         else:
@@ -134,3 +172,125 @@ def _figures(trace: Trace) -> Iterator[str]:
         yield state_comparison(trace).text
     else:
         yield state_fact(trace).text
+
+
+def _price_sums(root: Pick, engine: Engine) -> Iterator[PriceSum]:
+    """Each top-level pick in points, and in any other currency that it costs."""
+    writers = [_SumWriter(root, engine, place) for place in range(len(engine.ruleset.currencies))]
+    for pick in root.children:
+        yield from (
+            writer.sum(pick) for writer in writers if writer is writers[0] or writer.has_a_price(pick)
+        )
+
+
+class _SumWriter:
+    """Writes sums in one currency, given by its index. Points have index 0."""
+
+    def __init__(self, root: Pick, engine: Engine, index: int) -> None:
+        self._army = root.frame
+        self._compiler = engine.compiler
+        self._index = index
+        self._currency = engine.ruleset.currencies[index]
+
+    def has_a_price(self, pick: Pick) -> bool:
+        return any(self._price(each) for each in (pick, *pick.inside))
+
+    def sum(self, pick: Pick) -> PriceSum:
+        self._army.state.spend(1 + len(pick.inside))
+        # What was bought is shown even at 0 points, since a player will look for it.
+        parts = [
+            inner
+            for inner in pick.children
+            if self.has_a_price(inner) or (inner.bought and not self._index and not inner.compiled.brings)
+        ]
+        nested = [inner for inner in parts if self._is_a_sum(inner)]
+        plain = [pick, *(inner for inner in parts if not self._is_a_sum(inner))]
+        steps = [step for each in plain for step in self._steps(each)]
+        cost, terms = cost_of(pick, self._index), self._terms(pick, parts)
+        return PriceSum(
+            pick_name(pick),
+            pick.line,
+            self._currency,
+            cost,
+            terms if terms == format_number(cost) else f"{terms} = {format_number(cost)}",
+            {} if self._index else self._charged(pick),
+            tuple(dict.fromkeys(steps)),
+            tuple(map(self.sum, nested)),
+        )
+
+    def _price(self, pick: Pick) -> Exact:
+        return divide(pricing.price(pick, self._index), TICKS)
+
+    def _is_a_sum(self, pick: Pick) -> bool:
+        return pick.compiled.sized or any(map(self._price, pick.inside))
+
+    def _terms(self, pick: Pick, parts: list[Pick]) -> str:
+        price, lump, own, others = self._price(pick), [], [], []
+        if self._is_for_all_models(pick):
+            lump.append(f"{_signed(price * pick.size)} for all models")
+        elif price or not parts or pick.compiled.sized:
+            own.append(_signed(price))
+        for inner in parts:
+            cost = cost_of(inner, self._index)
+            if pick.compiled.sized and inner.option.per_model and inner.number == pick.size:
+                own.append(f"{_signed(divide(cost, pick.size))} {inner.option.name}")
+            elif inner.number > 1 and not self._is_a_sum(inner):
+                others.append(f"{inner.number} × {_signed(self._price(inner))} {inner.option.name}")
+            else:
+                others.append(f"{_signed(cost)} {inner.option.name}")
+        terms = lump + ([_times(pick.size, own)] if pick.compiled.sized and own else own) + others
+        return _times(pick.number, terms) if pick.number > 1 else " + ".join(terms)
+
+    def _is_for_all_models(self, pick: Pick) -> bool:
+        if not (pick.compiled.sized and pick.bought):
+            return False
+        clause = decide(pick.option.pricing[self._index], pick, pick.frame, 0)[0]
+        return bool(clause and clause.for_all_models)
+
+    def _charged(self, pick: Pick) -> dict[str, Exact]:
+        ticks: dict[str, Exact] = {}
+        for each in (pick, *pick.inside):
+            if cost := pricing.price(each, self._index) * each.size * each.total:
+                category = pricing.category(each, self._army)
+                name = category.name if category else UNCHARGED
+                ticks[name] = ticks.get(name, 0) + cost
+        holders = pick.total // pick.number
+        return {name: divide(total, TICKS * holders) for name, total in ticks.items()}
+
+    def _steps(self, pick: Pick) -> Iterator[PriceStep]:
+        if pick.bought:
+            yield from self._steps_of_tiers(pick.option.name, pick.option.pricing[self._index], pick, False)
+
+    def _steps_of_tiers(
+        self, what: str, tiers: CompiledTiers[clauses.Cost, Exact], pick: Pick, always: bool
+    ) -> Iterator[PriceStep]:
+        """The clause that set the price, and those behind its `usual`. `always` shows a plain one too."""
+        clause, ticks = decide(tiers, pick, pick.frame, 0)
+        if clause is None or (figure := clause.price.get(self._currency)) is None:
+            return
+        is_plain = isinstance(figure, model.Literal)
+        if is_plain and len(tiers) == 1 and not (always or clause.when):
+            return
+        place = next(at for at, tier in enumerate(tiers) if any(each.clause is clause for each in tier))
+        weaker, frame = tiers[place + 1 :], pick.frame
+        needs_usual = "usual" in self._compiler.needs(figure)
+        models = pick.size if clause.for_all_models else 1
+        if needs_usual:
+            frame = frame.replacing(decide(weaker, pick, frame, 0)[1] * models)
+        working = Measurements(self._compiler, pick, frame).working(figure) or figure.span.text
+        condition = f" ({clause.when.span.text})" if clause.when else ""
+        yield PriceStep(
+            f"{what} is {format_number(divide(ticks * models, TICKS))}: {working}{condition}", clause.span
+        )
+        if needs_usual:
+            yield from self._steps_of_tiers("its usual price", weaker, pick, True)
+
+
+def _times(number: int, terms: list[str]) -> str:
+    return f"{number} × {terms[0]}" if len(terms) == 1 else f"{number} × ({' + '.join(terms)})"
+
+
+def _signed(amount: Exact) -> str:
+    """In brackets where a minus or a fraction such as `66 2/3` would be misread in a sum."""
+    text = format_number(amount)
+    return f"({text})" if amount < 0 or "/" in text else text

@@ -153,6 +153,16 @@ def test_what_a_variant_changes_is_marked_and_nothing_else(nippon, club):
     assert "Dragon (banned)" in " ".join(texts(entries(club)["Daimyo"]))
 
 
+def test_a_new_rule_about_a_limit_does_not_mark_the_entrys_own_limit():
+    base = 'rulebook "B"\ncategory C\nunit U in C\n  limit 1'
+    variant = 'variant "V" of "book"\namend U\n  rule "Size limit": unit ≤ 5 models'
+    book = army_book(checker(base, variant).ruleset, checker(base).ruleset)
+    assert [(line.topic, line.changed) for line in entries(book)["U"].lines] == [
+        ("Limit", False),
+        ("Rules", True),
+    ]
+
+
 @pytest.mark.parametrize("kind", ["html", "pdf"])
 def test_the_page_has_all_of_it(club, kind):
     words = words_of("book", club, kind)

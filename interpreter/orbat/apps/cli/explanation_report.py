@@ -6,8 +6,7 @@ from orbat.apps.cli.columns import wrapped
 from orbat.apps.cli.console import Console
 from orbat.base.numbers import format_number
 from orbat.base.text import listed
-from orbat.check.explain import ExplainedRule, Explanation, RuleResult
-from orbat.check.explain_prices import PriceSum
+from orbat.check.explain import ExplainedRule, Explanation, PriceSum, RuleResult
 
 _WIDTH = 100
 _STYLES: dict[RuleResult, str] = {

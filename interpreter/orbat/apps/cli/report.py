@@ -11,6 +11,7 @@ from orbat.describe.picks import cost_of, pick_name, shown_values
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Engine
 from orbat.exchange.event.remarks import Remark, remarks_on, rules_of, shortened
+from orbat.model.symbols import POINTS
 from orbat.workspace.check_files import Checked
 
 VERDICT_STYLES = {"legal": "good", "illegal": "bad", "undecided": "doubt"}
@@ -102,14 +103,14 @@ def _print_pick(pick: Pick, depth: int, engine: Engine, console: Console) -> Non
 
 
 def _other_costs(pick: Pick, engine: Engine) -> Iterator[str]:
-    for place, currency in enumerate(engine.ruleset.currencies):
-        if place and (cost := cost_of(pick, place)):
+    for index, currency in enumerate(engine.ruleset.currencies):
+        if currency != POINTS and (cost := cost_of(pick, index)):
             yield f"{format_number(cost)} {currency}"
 
 
 def _print_bars(outcome: Outcome, console: Console) -> None:
     found = category_bars(outcome)
-    whole = max(outcome.limit or 0, outcome.costs["points"])
+    whole = max(outcome.limit or 0, outcome.costs[POINTS])
     # With a line unread, a category might look short only because that line is missing.
     if not found or whole <= 0 or outcome.verdict == "undecided":
         return
@@ -186,11 +187,11 @@ def _summary(checked: Checked) -> str:
         f" of {format_number(outcome.limit or 0)} points" if outcome.has_limit else " points with no limit"
     )
     parts = [
-        format_number(cost) + (limit if currency == "points" else f" {currency}")
+        format_number(cost) + (limit if currency == POINTS else f" {currency}")
         for currency, cost in outcome.costs.items()
-        if outcome.verdict != "undecided" and (cost or (currency == "points" and outcome.limit))
+        if outcome.verdict != "undecided" and (cost or (currency == POINTS and outcome.limit))
     ]
     for severity in ("error", "warning"):
         if count := sum(finding.severity == severity for finding in outcome.findings):
-            parts.append(f"{count} {severity}{'s' * (count > 1)}")
+            parts.append(f"{count} {severity}{'s' if count > 1 else ''}")
     return f": {', '.join(parts)}." if parts else "."

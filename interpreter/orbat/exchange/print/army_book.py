@@ -12,8 +12,7 @@ from orbat.check.checker import Checker
 from orbat.describe.clauses import as_written
 from orbat.describe.english_clauses import main_category
 from orbat.describe.values import format_setting, sentence
-from orbat.exchange.print.book_contents import BookContents
-from orbat.exchange.print.book_entries import BookEntry, BookLine, EntryWriter
+from orbat.exchange.print.book_entries import BookContents, BookEntry, BookLine, EntryWriter
 from orbat.exchange.print.stat_tables import NamedText, StatBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -200,7 +199,7 @@ def _price_lists(
         ]
         yield BookSection(
             title,
-            f"also on the {joined(wider, 'and')} list{'s' * (len(wider) > 1)}" if wider else "",
+            f"also on the {joined(wider, 'and')} {'lists' if wider[1:] else 'list'}" if wider else "",
             tuple(evolve(line, name=line.name or "Each") for line in common),
             items=tuple(
                 evolve(item, lines=tuple(each for each in item.lines if each not in common)) for item in items

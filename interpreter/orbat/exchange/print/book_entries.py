@@ -1,7 +1,7 @@
-"""One entry of the army book: its price, profile, options and rules."""
+"""The entries of an army book: which it has, and each one's price, profile, options and rules."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, get_args
 
 from attrs import evolve, field, frozen
@@ -11,12 +11,11 @@ from orbat.base.findings import own_words
 from orbat.base.text import fold
 from orbat.check.checker import Checker
 from orbat.describe.clauses import NO_LIMIT, ClauseDescriber
-from orbat.describe.english_clauses import LONGEST_PRICE, BookDescriber
+from orbat.describe.english_clauses import LONGEST_PRICE, BookDescriber, is_inner, main_category
 from orbat.describe.english_offers import OfferDescriber
 from orbat.describe.picks import costs_of, format_costs
 from orbat.describe.values import sentence
-from orbat.exchange.print.book_contents import BookContents
-from orbat.exchange.print.entry_notes import FEW_STATS
+from orbat.exchange.print.entry_notes import FEW_STATS, NoteSorter
 from orbat.exchange.print.stat_tables import (
     NamedText,
     StatBlock,
@@ -26,7 +25,7 @@ from orbat.exchange.print.stat_tables import (
 )
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import ResolvedEntry
+from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
 from orbat.roster.items import Roster, RosterItem
 from orbat.tools.diff.changes import Difference
@@ -74,6 +73,72 @@ class BookEntry:
     def _is_brief(self) -> bool:
         more = self.notes or self.changes or self.inner or self.profile != StatBlock()
         return not more and len(self.lines) <= _BRIEF_LINES and not any(line.say for line in self.lines)
+
+
+class BookContents:
+    """`entries` are the book's own entries, and those of its libraries that a roster can reach.
+
+    Each is either `outermost`, or printed `inside` another. `lists` are the kinds that some offer names.
+    """
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        book, self.sorter = ruleset.main, NoteSorter(ruleset)
+        files = {each.span.source for each in (book.symbol, *ruleset.variants)}
+        waiting = [
+            book.army,
+            *(resolved for symbol, resolved in book.entries.items() if symbol.span.source in files),
+        ]
+        holders: dict[ResolvedEntry, set[ResolvedEntry]] = {resolved: set() for resolved in waiting}
+        self.lists: set[Symbol] = set()
+        while waiting:
+            resolved = waiting.pop()
+            for choice in _named_in((*resolved.offers, *resolved.has, *resolved.brings)):
+                if choice.by:
+                    self.lists.add(choice.by)
+                if found := book.entries.get(choice.symbol):
+                    if found not in holders:
+                        waiting.append(found)
+                    holders.setdefault(found, set()).add(resolved)
+        self.entries = [resolved for resolved in book.entries.values() if resolved in holders]
+        self.inside: defaultdict[ResolvedEntry, list[ResolvedEntry]] = defaultdict(list)
+        self.outermost: list[ResolvedEntry] = []
+        above = {resolved: self._holder(resolved, holders[resolved], ruleset) for resolved in self.entries}
+        for resolved, holder in above.items():
+            is_placed = holder in above and not _is_in_a_cycle(resolved, above)
+            (self.inside[holder] if holder and is_placed else self.outermost).append(resolved)
+
+    def _holder(
+        self, resolved: ResolvedEntry, holders: set[ResolvedEntry], ruleset: Ruleset
+    ) -> ResolvedEntry | None:
+        """The entry to print it inside. Imported games often declare separately what only one entry uses."""
+        if resolved.symbol.owner and is_inner(resolved):
+            return ruleset.main.entries.get(resolved.symbol.owner)
+        if (
+            not self.sorter.imported
+            or len(holders) != 1
+            or main_category(resolved)
+            or resolved.kinds & self.lists
+        ):
+            return None
+        [holder] = holders
+        return None if {resolved.symbol.sort, holder.symbol.sort} & {"force", "army"} else holder
+
+
+def _is_in_a_cycle(start: ResolvedEntry, above: dict[ResolvedEntry, ResolvedEntry | None]) -> bool:
+    seen, resolved = set(), above[start]
+    while resolved and resolved not in seen:
+        seen.add(resolved)
+        resolved = above.get(resolved)
+    return start in seen
+
+
+def _named_in(block: Iterable[clauses.Clause]) -> Iterator[clauses.Choice]:
+    for clause in block:
+        if isinstance(clause, clauses.Including):
+            yield clauses.Choice(clause.span, clause.entry)
+        elif isinstance(clause, clauses.Offer):
+            yield from clause.choices
+            yield from _named_in(clause.block)
 
 
 class EntryWriter:
