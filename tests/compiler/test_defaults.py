@@ -1,4 +1,4 @@
-"""`default` is gathered into the sheet for the reader of text rosters."""
+"""An entry collects its `default` clauses in order, for the reader of text rosters."""
 
 import pytest
 

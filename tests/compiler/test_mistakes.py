@@ -102,6 +102,9 @@ MISTAKES = [
     ("  aka Militia\nban Militia", "Militia", "only a roster"),
     ('test "T"\n  Expect illegal\n  5 Levy\n  expect legal', "Expect", "lower case"),
     ('rulebook "U"', 'rulebook "U"', "already a rulebook"),
+    ('army\n  define a: 1\nrule "R": a ≤ 1', "define a: 1", "top of the file"),
+    ("  drop ban Spear", "drop ban Spear", "top of the file"),
+    ('kind Beast\n  id "beast"', 'id "beast"', "the entry that it names"),
     ("language 1", "language 1", "first statement"),
     ("  is Gear when yes\nunit Mob\n  may take Gear", "Gear", "no offer can list it"),
 ]
@@ -124,6 +127,7 @@ def test_a_mistake_gives_one_clear_message(added, underlined, words):
         ('  rule "R": Core ≤ 10%', "no Core can be inside Levy"),
         ("  may take Spear when Lord ≥ 1\nunit Lord in Core", "no Lord can be inside Levy"),
         ('rule "R": Spear ≤ 10 models', "`count of Spear`"),
+        ("  may take Spear at 2 points × models of Gear", "has no models"),
         ('rule "R": units of Gear ≤ 2', "has no units"),
         ("unit Mob in Core\n  cost 20 points + 5 points per model", "for all models"),
         ('  rule "R": Levy in army ≤ 20 models and Spear ≤ 1', None),
@@ -135,6 +139,11 @@ def test_what_cannot_mean_what_it_says_is_warned_of(added, words):
     resolution = resolved(START + added)
     assert resolution.ruleset
     assert [words in f"{each.message} {each.hint}" for each in resolution.problems] == [True] * bool(words)
+
+
+def test_replacing_an_indented_define_reports_only_the_indent():
+    (problem,) = resolved(START + "  define a: 1", 'variant "V"\nreplace define a: 2').problems
+    assert (problem.code, problem.span.text) == ("misplaced", "define a: 1")
 
 
 def test_every_mistake_is_reported_in_one_run():

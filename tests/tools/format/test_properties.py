@@ -48,7 +48,7 @@ find_once, parse_once = cache(find), cache(parse_source)
 
 
 def meaning(value):
-    """A loaded value without its spans. A thing is known by its sort and name."""
+    """A loaded value without its spans. A symbol is known by its sort and name."""
     if isinstance(value, Symbol):
         return value.sort, value.name
     if isinstance(value, Span):

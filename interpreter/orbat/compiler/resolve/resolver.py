@@ -114,9 +114,8 @@ class _Resolver:
         book_files = [module for module in self._modules if not module.is_house_rules]
         changes: list[ResolvedBlock] = []
         for module, env in self._envs.items():
-            changes += top_level.resolve_rule_changes(
-                env, blocks, book_files if module.is_house_rules else ()
-            )
+            allied = book_files if module.is_house_rules else []
+            changes += top_level.resolve_rule_changes(env, blocks, allied)
         return blocks + changes
 
     def _build_books(self, blocks: list[ResolvedBlock]) -> dict[Symbol, Book]:
@@ -168,10 +167,9 @@ class _Resolver:
         effective: set[Clause],
     ) -> None:
         problems = self._problems
-        house_blocks = [block for block in blocks if block.module.is_house_rules and block.amends]
-        house_rules = {
-            c: self._house_files.index(block.module) for block in house_blocks for c in block.clauses
-        }
+        order = {module: index for index, module in enumerate(self._house_files)}
+        house_blocks = [block for block in blocks if block.module in order and block.amends]
+        house_rules = {clause: order[block.module] for block in house_blocks for clause in block.clauses}
         for book, builder in zip(books, builders, strict=True):
             contradictions.check_entries(book, builder.inheritance, problems)
         contradictions.check_conditional_kinds(blocks, problems)

@@ -8,12 +8,12 @@ from typing import Any
 from attrs import evolve
 
 from orbat.base.problems import Problems
-from orbat.compiler.resolve.entries import precedence
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
 from orbat.compiler.resolve.entries.inheritance import Inheritance, RankedClause
+from orbat.compiler.resolve.entries.precedence import as_written, order_in_tiers, report_clash
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
-from orbat.model.clauses import Clause, Cost, Including, Label, Offer
+from orbat.model.clauses import Clause, Cost, Including, Label, Offer, SetLimit
 from orbat.model.ruleset import Book, C, ResolvedEntry, Tiers
 from orbat.model.symbols import Symbol
 
@@ -85,7 +85,7 @@ class BookBuilder:
                 if entry not in entries:
                     entries[entry] = self._entry(entry)
                     waiting.append(entries[entry])
-        required = [e.symbol for e in entries.values() if any(limit.minimum for limit in chain(*e.limits))]
+        required = [entry for entry in entries if any(each.minimum for each in chain(*entries[entry].limits))]
         teams = [resolved.symbol for resolved in entries.values() if resolved.whole]
         army = evolve(army, offers=(*army.offers, top_level))
         return Book(self._book, army, entries, self._categories, tuple(required), tuple(teams))
@@ -146,14 +146,12 @@ class BookBuilder:
             ids=tuple(each.text for each in found.all(clauses.Text, "id")),
             notes=found.all(clauses.Text, "note"),
             bans=found.all(clauses.Ban),
-            set_limits=self._tiers_by(
-                lambda limit: limit.value.dimension, found.ranked(clauses.SetLimit), entry
-            ),
+            set_limits=self._tiers_by(lambda limit: limit.value.dimension, found.ranked(SetLimit), entry),
             whole=self._whole(entry, found.all(clauses.Whole)),
         )
 
     def _tiers(self, competing: Sequence[RankedClause[C]], entry: Symbol) -> Tiers[C]:
-        return precedence.tiers(competing, entry, self._effective, self._problems) if competing else ()
+        return order_in_tiers(competing, entry, self._effective, self._problems) if competing else ()
 
     def _tiers_by(
         self, key: Callable[[C], Hashable], found: list[RankedClause[C]], entry: Symbol
@@ -216,10 +214,8 @@ class BookBuilder:
                 is_unordered = other.rank == offer.rank or other.about is not offer.about
                 if price is choice.price or other.distance != offer.distance or not is_unordered:
                     continue
-                if precedence.as_written(price.values()) != precedence.as_written(choice.price.values()):
-                    precedence.report_clash(
-                        other, offer, f"the price of {choice.symbol.name}", self._problems
-                    )
+                if as_written(price.values()) != as_written(choice.price.values()):
+                    report_clash(other, offer, f"the price of {choice.symbol.name}", self._problems)
 
     def _check_sizing(self, entry: Symbol, in_force: list[Cost], costs: list[RankedClause[Cost]]) -> None:
         """Whether a unit is sized decides what a roster's number means, so it may not change unnoticed."""
@@ -254,7 +250,8 @@ def _entries_named(found: Iterable[Clause]) -> Iterator[Symbol]:
 
 def _strongest_first(found: Iterable[RankedClause[C]]) -> list[RankedClause[C]]:
     """Nearest first, then latest first, and then one with a condition before one without."""
-    return sorted(found, key=lambda c: (c.distance, -c.file_order, not c.block.amends, not c.clause.when))
+    latest_first = sorted(found, key=lambda each: (each.rank, bool(each.clause.when)), reverse=True)
+    return sorted(latest_first, key=lambda each: each.distance)
 
 
 def _offered_defaults(

@@ -9,20 +9,9 @@ from orbat.base.text import fold
 from orbat.compiler.resolve.entries.inheritance import RankedClause
 from orbat.compiler.resolve.entries.precedence import are_unordered, report_clash
 from orbat.compiler.resolve.statements.rules import replace_rule, rules_among
+from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.clauses import (
-    Ban,
-    Clause,
-    Dropping,
-    Including,
-    Label,
-    Offer,
-    Rule,
-    RuleChange,
-    Show,
-    StatChange,
-    Text,
-)
+from orbat.model.clauses import Clause, Dropping, Including, Label, Offer, Rule, RuleChange
 from orbat.model.symbols import Symbol
 
 # For each rule that is changed, its replacement, or None if it is dropped.
@@ -40,17 +29,17 @@ def _overrides(change: RankedClause[Clause], other: RankedClause[Clause]) -> boo
 def _drops(drop: Dropping, clause: Clause) -> bool:
     names: Iterable[Symbol | str] = ()
     match clause:
-        case Ban(picks=model.Named(symbols=symbols)) if drop.word == "ban":
+        case clauses.Ban(picks=model.Named(symbols=symbols)) if drop.word == "ban":
             names = symbols
         case Including(word=drop.word):
             names = [clause.entry]
         case Label(word=drop.word):
             names = [clause.symbol]
-        case StatChange() if drop.word == "set":
+        case clauses.StatChange() if drop.word == "set":
             names = [clause.stat]
-        case Text(word=drop.word):
+        case clauses.Text(word=drop.word):
             names = [fold(clause.text)]
-        case Show() if drop.word == "show":
+        case clauses.Show() if drop.word == "show":
             names = [fold(clause.label)]
     return not drop.names.isdisjoint(names)
 

@@ -21,7 +21,7 @@ def uses_usual(clause: Clause) -> bool:
     return isinstance(clause, clauses.Limit) and model.has_usual(clause.minimum, clause.maximum)
 
 
-def tiers(
+def order_in_tiers(
     competing: Sequence[RankedClause[C]], entry: Symbol, effective: set[Clause], problems: Problems
 ) -> Tiers[C]:
     """Orders the clauses, up to the first that always applies. Adds those that matter to `effective`."""

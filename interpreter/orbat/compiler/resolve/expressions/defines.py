@@ -37,7 +37,7 @@ def _replace(statement: tree.Define, env: Environment) -> None:
     """The symbol gets the new body. The old body moves to a new symbol, which `usual` refers to."""
     state, scope = env.state, env.scope
     define = scope.only(statement.name.span, scope.all(statement.name, ("define",)))
-    if define is None:
+    if define is None or define not in state.defines:
         return
     old, old_scope = state.defines[define]
     related = [("the one that it replaces", old.span)]
@@ -45,9 +45,8 @@ def _replace(statement: tree.Define, env: Environment) -> None:
         hint = "Give this one a name of its own."
         env.error(statement.span, "Only a variant can replace a `define`.", hint, "misplaced")
     elif old_scope is scope:
-        env.error(
-            statement.span, f"Two lines say what {define.name} is.", "Keep one of them.", "clash", related
-        )
+        message = f"Two lines say what {define.name} is."
+        env.error(statement.span, message, "Keep one of them.", "clash", related)
     elif len(old.parameters) != len(statement.parameters):
         message = f"{define.name} takes {len(old.parameters)} in brackets, so its replacement must too."
         env.error(statement.name.span, message, related=related)
@@ -82,6 +81,8 @@ def expand_define(
     define: Symbol, use: Span, arguments: tuple[tree.Expression, ...], env: Environment
 ) -> model.Expression:
     state = env.state
+    if define not in state.defines:  # It is indented, which is reported where it stands.
+        return Invalid(use)
     statement, scope = state.defines[define]
     parameters = [parameter.text for parameter in statement.parameters]
     if define in env.expanding:

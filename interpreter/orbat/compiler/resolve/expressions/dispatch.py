@@ -104,9 +104,8 @@ def _keyword(keyword: tree.Keyword, env: Environment) -> model.Expression:
             if env.usual:
                 return env.usual(span)
             hint = "It can stand in `cost`, `at`, `limit`, a stat's `set`, and after `replace`."
-            return env.error(
-                span, "`usual` means the value that is replaced, and nothing is replaced here.", hint
-            )
+            message = "`usual` means the value that is replaced, and nothing is replaced here."
+            return env.error(span, message, hint)
         case "points" | "models" | "units" | "model" | "item":
             raise AssertionError(f"The grammar has `{keyword.word}` only as part of a longer expression")
     assert_never(keyword.word)

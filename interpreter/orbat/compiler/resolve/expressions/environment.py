@@ -96,9 +96,9 @@ class Environment:
     def follow_arguments(self, expression: tree.Expression) -> tuple[tree.Expression, "Environment"]:
         """For a `define`'s parameter, its argument and the environment for that. Otherwise, the same."""
         env = self
-        while isinstance(expression, tree.Name) and isinstance(
-            bound := env.binding(expression), DefineArgument
-        ):
+        while isinstance(expression, tree.Name):
+            if not isinstance(bound := env.binding(expression), DefineArgument):
+                break
             expression = bound.expression
             env = evolve(bound.caller, holder=env.holder, army_wide=env.army_wide)
         return expression, env

@@ -51,9 +51,8 @@ class NameScope:
         return (each for module in self.modules for each in tree.all_statements(module.file.statements))
 
     def names_of(self, sorts: Sorts) -> list[str]:
-        return [
-            each.name for module in self.modules for each in module.symbols.values() if each.sort in sorts
-        ]
+        symbols = (symbol for module in self.modules for symbol in module.symbols.values())
+        return [symbol.name for symbol in symbols if symbol.sort in sorts]
 
     def called(self, text: str) -> list[Symbol]:
         key = fold(text)

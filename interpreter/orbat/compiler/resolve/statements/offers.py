@@ -12,15 +12,16 @@ from orbat.compiler.resolve.linking.name_lookup import SELECTABLE, Sorts
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.expressions import Quantity
 from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol
 
-_Range = tuple[model.Quantity | None, model.Quantity | None]
+_Range = tuple[Quantity | None, Quantity | None]
 
 
 def price(expression: tree.Expression, env: Environment) -> clauses.Price:
     """In a price, `usual` means the replaced price in every currency."""
 
-    def usual(span: Span) -> model.Quantity:
+    def usual(span: Span) -> Quantity:
         shares = {currency: model.Usual(span, currency) for currency in (POINTS, *env.scope.currencies)}
         return dimensions.MixedPrice(span, dimensions.MIXED, shares) if len(shares) > 1 else shares[POINTS]
 
@@ -107,9 +108,7 @@ def _offer_range(statement: tree.Offer, env: Environment) -> _Range:
     assert_never(how_many.wording)
 
 
-def in_one_dimension(
-    span: Span, minimum: model.Quantity, maximum: model.Quantity, env: Environment
-) -> _Range:
+def in_one_dimension(span: Span, minimum: Quantity, maximum: Quantity, env: Environment) -> _Range:
     """In `5 to 10 models`, the minimum is in models too."""
     dimension = dimensions.common_dimension(span, [minimum, maximum], env)
     if dimension is None:

@@ -53,7 +53,8 @@ def declare_settings(env: Environment) -> None:
                 env.error(symbol.span, message, code="duplicate")
             default = literal_value(statement.default)
             assert default is not None
-            env.state.settings[symbol] = Setting(symbol, default, tuple(c.text for c in statement.choices))
+            choices = tuple(choice.text for choice in statement.choices)
+            env.state.settings[symbol] = Setting(symbol, default, choices)
 
 
 def resolve_blocks(env: Environment) -> Iterator[ResolvedBlock]:
@@ -105,9 +106,8 @@ def _declarations(statement: tree.Statement, env: Environment) -> Iterator[Resol
         for name in statement.names:
             symbol = module.symbols[name.span]
             found = resolve_clauses(statement.block, symbol, _inside(symbol, env))
-            yield ResolvedBlock(
-                module, statement.span, symbol, found, incomplete=_lacks_a_line(statement, found)
-            )
+            incomplete = _lacks_a_line(statement, found)
+            yield ResolvedBlock(module, statement.span, symbol, found, incomplete=incomplete)
     else:
         return
     for inner in statement.block:

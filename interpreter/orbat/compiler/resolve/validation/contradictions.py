@@ -33,9 +33,8 @@ def _check_costs_and_limits(resolved: ResolvedEntry, problems: Problems) -> None
     if resolved.symbol.sort == "force" and not (resolved.categories or resolved.charges):
         for cost in (cost for cost in chain(*resolved.costs) if POINTS in cost.price):
             message = f"{name} has no category, so there is nowhere to charge its points."
-            problems.error(
-                "meaning", cost.span, message, f"Write `force {name} in …`, or leave out the cost."
-            )
+            hint = f"Write `force {name} in …`, or leave out the cost."
+            problems.error("meaning", cost.span, message, hint)
     if resolved.symbol is not ARMY and not resolved.whole:
         for set_limit in resolved.set_limits:
             message = f"{name} is not a whole army, so it has no limit of its own."
@@ -44,9 +43,8 @@ def _check_costs_and_limits(resolved: ResolvedEntry, problems: Problems) -> None
     if any(map(uses_usual, chain(*resolved.limits))):
         for limit in chain(*resolved.limits):
             if any(bound and bound.dimension != PLAIN for bound in (limit.minimum, limit.maximum)):
-                problems.error(
-                    "dimension", limit.span, "`usual` works only among limits that are plain numbers."
-                )
+                message = "`usual` works only among limits that are plain numbers."
+                problems.error("dimension", limit.span, message)
 
 
 def _check_contents(resolved: ResolvedEntry, book: Book, problems: Problems) -> None:
@@ -94,9 +92,8 @@ def _check_each_model(resolved: ResolvedEntry, problems: Problems) -> None:
     for choice in (choice for offer in resolved.offers if not offer.each_model for choice in offer.choices):
         # An offer of a whole kind, such as an allowance of points, only counts what each model buys.
         if (other := per_model.get(choice.symbol)) and (other.when or choice.by is None):
-            message = (
-                f"{choice.symbol.name} is offered once for the unit here, but also for each of its models."
-            )
+            name = choice.symbol.name
+            message = f"{name} is offered once for the unit here, but also for each of its models."
             hint = "Start both lines with `each model`, or neither."
             problems.error("clash", choice.span, message, hint, [("for each model", other.span)])
 

@@ -65,10 +65,8 @@ def _check_new_costs(
     """A new `cost` does not apply where an older offer gives the entry a price with `at`."""
     hidden: defaultdict[tuple[Cost, Symbol], list[tuple[Symbol, Choice]]] = defaultdict(list)
     for book in books:
-        offers = (
-            (each.symbol, offer) for each in (book.army, *book.entries.values()) for offer in each.offers
-        )
-        for holder, offer in offers:
+        entries = (book.army, *book.entries.values())
+        for holder, offer in ((each.symbol, offer) for each in entries for offer in each.offers):
             for choice in offer.choices:
                 costs = book.entries[choice.symbol].costs if choice.price and not choice.book else ()
                 new = next((cost for cost in chain(*costs) if cost in house_rules), None)

@@ -35,17 +35,15 @@ def check_changes(
                 name, symbols = clause.span.text, clause.picks.symbols
                 first = clause if clause.when else bans.setdefault((block.module, symbols), clause)
                 if first is not clause:
-                    problems.error(
-                        "clash", clause.span, f"{name} is banned twice.", "", [("first", first.span)]
-                    )
+                    related = [("first", first.span)]
+                    problems.error("clash", clause.span, f"{name} is banned twice.", related=related)
                 elif all(_is_unused_kind(symbol, builders) for symbol in symbols):
                     message = f"No entry is of the kind {name}, so this bans nothing."
                     problems.error("no-effect", clause.span, message)
             elif isinstance(clause, clauses.Label) and clause.word == "is not":
                 if not any(_would_be(clause.symbol, target, builder) for builder in builders):
-                    problems.error(
-                        "no-target", clause.span, f"{target.name} is no {clause.symbol.name} anyway."
-                    )
+                    message = f"{target.name} is no {clause.symbol.name} anyway."
+                    problems.error("no-target", clause.span, message)
             elif target.sort == "kind" and not any(builder.members(target) for builder in builders):
                 if is_house_rule and not (isinstance(clause, clauses.RuleChange) and clause.original):
                     message = f"No entry is of the kind {target.name}, so this changes nothing."
