@@ -97,7 +97,7 @@ class Inheritance:
                 if label.word == "is not":
                     excluded.add(kind)
                 elif kind is symbol:
-                    route = "" if current is symbol else f", by way of {current.name}"
+                    route = "" if current is symbol else f", through {current.name}"
                     self._problems.error("cycle", label.span, f"{symbol.name} is a kind of itself{route}.")
                 elif distances[current] >= limits.NESTING:
                     message = f"Kinds may be nested at most {limits.NESTING} deep."

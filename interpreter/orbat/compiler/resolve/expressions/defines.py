@@ -128,7 +128,7 @@ def _report_cycle(cycle: tuple[Symbol, ...], use: Span, env: Environment) -> Inv
     chain = " → ".join(each.name for each in (first, *others, first))
     hint = "One of them has to be written without the others."
     related = [("the circle goes through", define.span) for define in others]
-    env.error(first.span, f"{first.name} is defined by way of itself: {chain}.", hint, "cycle", related)
+    env.error(first.span, f"{first.name} is defined in terms of itself: {chain}.", hint, "cycle", related)
     return Invalid(use)
 
 

@@ -105,7 +105,7 @@ class Linker:
 
     def _open(self, user: Module, keyword: _FileKeyword, name: tree.Name, trail: _Trail) -> Module | None:
         if len(trail) >= limits.NESTING:
-            message = f"Files may take one another in at most {limits.NESTING} deep."
+            message = f"Files that name one another may be nested at most {limits.NESTING} deep."
             self._problems.error("too-big", name.span, message)
             return None
         try:
@@ -190,7 +190,7 @@ def main_book(first: Module, problems: Problems) -> Module | None:
         name = file_name.removesuffix(".orbat")
         serves = listed(book.symbol.name for book in books) or "any rulebook"
         message = f"This variant serves {serves}, and none is chosen."
-        hint = f"Name the rulebook, and lay this over it: `-r BOOK --with {name}`, or `House rules: {name}`."
+        hint = f"Name the rulebook, and add this to it: `-r BOOK --with {name}`, or `House rules: {name}`."
         problems.error("wrong-file", first.symbol.span, message, hint)
     return None
 
@@ -216,7 +216,7 @@ def ordered_variants(named: list[Module], book: Module, problems: Problems) -> l
         elif module.role == "variant":
             names = listed((each.file.source.name for each in base_books(module)), "or")
             message = f"This is a variant of {names}, not of {book.file.source.name}."
-            hint = "Add that book after `of`, or leave out `of` to serve any book."
+            hint = "Add that book after `of`, or leave out `of` to allow any book."
             problems.error("wrong-file", module.symbol.span, message, hint)
         elif not module.file.problems:
             message = f"{module.file.source.name} is a {module.role}, not a variant."

@@ -145,7 +145,7 @@ def _entries_meant(
 def _warn_of_a_sum_per_model(cost: tree.Cost, env: Environment) -> None:
     terms = cost.price.operands if cost.per_model and isinstance(cost.price, tree.Chain) else ()
     if terms and all(re.fullmatch(r"[\d.]+( points?)?", term.span.text) for term in terms):
-        message = "`per model` is said of the whole sum, so every model pays each part of it."
+        message = "`per model` applies to the whole sum, so every model pays each part of it."
         hint = "Add them up, or write it as `cost 20 points + 5 points × models of this for all models`."
         env.state.problems.add(Problem("meaning", message, cost.span, hint, severity="warning"))
 

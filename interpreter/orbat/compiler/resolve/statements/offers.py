@@ -91,7 +91,7 @@ def _offer_range(statement: tree.Offer, env: Environment) -> _Range:
         case "of" if not must:
             number = bounds[0].span.text
             hint = f"Write `up to {number} of`, or for all or none `{number} to {number} of`."
-            env.error(how_many.span, "This could mean exactly so many, or at most so many.", hint)
+            env.error(how_many.span, "This could mean exactly that many, or a maximum of that many.", hint)
             return None, None
         case "any number of":
             return None, None

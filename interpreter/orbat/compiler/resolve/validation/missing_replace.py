@@ -22,7 +22,7 @@ _HouseRules = Mapping[Clause, int]
 _Attempt = Literal["raise the maximum", "list fewer", "change the price"]
 _MESSAGES: dict[_Attempt, tuple[str, str]] = {
     "raise the maximum": (
-        "An older offer still holds {names} to less than this.",
+        "An older offer still gives {names} a lower maximum than this.",
         "Offers add up. Write `replace` in front, to take that one's place.",
     ),
     "list fewer": (
@@ -54,7 +54,7 @@ def _check_new_rules(resolved: ResolvedEntry, house_rules: _HouseRules, problems
     for rule in added:
         if old := older.get(fold(rule.name)):
             word, what = ("advice", "advice") if old.advice else ("rule", "a rule")
-            message = f'There is already {what} called "{old.name}", which would still hold.'
+            message = f'There is already {what} called "{old.name}", which would still apply.'
             hint = f"Write `replace {word}` to take its place, or give this one another name."
             problems.error("duplicate", rule.span, message, hint, [("it is declared", old.span)])
 

@@ -105,7 +105,7 @@ def _message_and_hint(clause: Clause, target: Symbol, builders: list[BookBuilder
         case clauses.Offer():
             return f"No offer of {name} lists any of these.", "To add an offer, leave out `replace`."
     hint = f"To change every one of them, write `amend each {target.name}`."
-    return f"Every {target.name} settles this in a nearer block, so this changes nothing.", hint
+    return f"Every {target.name} sets this in a nearer block, so this changes nothing.", hint
 
 
 def check_new_categories(books: Collection[Book], house_rules: Iterable[Clause], problems: Problems) -> None:
@@ -129,10 +129,10 @@ def check_new_categories(books: Collection[Book], house_rules: Iterable[Clause],
                 effective.update(*resolved.charges)
     for label in (labels & reached) - effective:
         if label.word == "in":
-            message = "Only what stands at a roster's top level goes by `in`, so this changes nothing."
+            message = "`in` applies only to a pick at a roster's top level, so this changes nothing."
             problems.error("no-effect", label.span, message, f"Write `charged to {label.symbol.name}`.")
         else:
-            message = "Only what stands inside another pick goes by `charged to`, so this changes nothing."
+            message = "`charged to` applies only to a pick inside another pick, so this changes nothing."
             problems.error("no-effect", label.span, message, f"Write `in {label.symbol.name}`.")
 
 
