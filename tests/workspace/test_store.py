@@ -26,23 +26,27 @@ def folder(tmp_path):
 def check(request, folder):
     """Checks the text of a roster in the folder, as one of the front ends does."""
     path = str(folder / "army.roster")
-    files, editor, workbench = (
-        FileChecker(None, None, None),
-        EditorWorkspace(),
-        FolderRulebooks(Folder(folder)),
-    )
+    editor, workbench = EditorWorkspace(), FolderRulebooks(Folder(folder))
 
     def in_editor(text):
         game = editor.game_named(editor.open(path, text), text)
         return undecided(game) if isinstance(game, RulebookError) else game.checker.check(text)
 
     return {
-        "command line": lambda text: files.check_text(path, text).outcome,
+        "command line": lambda text: FileChecker(None, None, None).check_text(path, text).outcome,
         "editor": in_editor,
         "workbench": lambda text: workbench.check(text, str(folder), HeaderOverrides()),
     }[request.param]
 
 
+def test_one_command_judges_all_its_rosters_by_the_same_rules(folder):
+    command, path = FileChecker(None, None, None), str(folder / "army.roster")
+    before = command.check_text(path, ROSTER).outcome
+    (folder / "book.orbat").write_text(BOOK.replace("5", "12"))
+    assert command.check_text(path, ROSTER).outcome.engine is before.engine
+
+
+@pytest.mark.parametrize("check", ["editor", "workbench"], indirect=True)
 def test_a_book_is_kept_until_its_file_changes(check, folder):
     assert check(ROSTER).engine is check(ROSTER).engine
     (folder / "book.orbat").write_text(BOOK.replace("5", "12"))

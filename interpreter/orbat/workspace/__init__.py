@@ -1,1 +1,1 @@
-"""Finds, loads and keeps rulebooks. Below the apps, only this package reads or writes a user's files."""
+"""Reads and writes files, and finds, loads and keeps rulebooks. Start at `store.RulebookStore`."""

@@ -47,7 +47,8 @@ class FileChecker:
         self._rulebook = Reference(rulebook) if rulebook else None
         self._variants = [Reference(name) for name in named_variants(variants)] if variants else None
         self._points = points
-        self._store = RulebookStore(_BOOKS_KEPT)
+        # All the rosters of one command are judged by the same rules, even if a file is saved meanwhile.
+        self._store = RulebookStore(_BOOKS_KEPT, watch=False)
         self.variants_given = bool(variants)
         self.books_given = [each.name for each in (self._rulebook, *(self._variants or ())) if each]
 

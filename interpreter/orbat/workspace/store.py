@@ -53,15 +53,17 @@ class _DraftFoundError(Exception):
 
 
 class RulebookStore:
-    """Keeps the `size` loads that were used last. `drafts` are by place. It is not for two threads at once.
+    """Keeps the `size` loads that were used last. Unless it is to `watch`, it assumes that no file changes.
 
-    Whatever loads a rulebook raises `RulebookError` if that fails.
+    `drafts` are by place. A load that fails raises `RulebookError`. A store is not for two threads at once.
     """
 
-    def __init__(self, size: int = 8) -> None:
+    def __init__(self, size: int = 8, watch: bool = True) -> None:
         self.drafts: Mapping[str, str] = {}
         self._slot: Callable[[Hashable], _Slot] = lru_cache(size)(lambda key: _Slot())
+        self._is_watching = watch
         self._stamps: _Stamps | None = None
+        self._header_reference = self._named_in_header if watch else lru_cache(size)(self._named_in_header)
 
     def books_for(
         self,
@@ -81,9 +83,9 @@ class RulebookStore:
         if len(variant_names if variants is None else variants) > limits.NESTING:
             raise HeaderError(f"A header may name at most {limits.NESTING} house rules.")
         if rulebook is None and book_name:
-            rulebook = self._named_in_header(book_name, folder, confined)
+            rulebook = self._header_reference(book_name, folder, confined)
         if variants is None:
-            variants = [self._named_in_header(name, folder, confined) for name in variant_names]
+            variants = [self._header_reference(name, folder, confined) for name in variant_names]
         return rulebook, tuple(variants)
 
     def _named_in_header(self, name: str, folder: str | None, confined: bool) -> Reference:
@@ -157,7 +159,7 @@ class RulebookStore:
 
         def load(books: Sequence[Reference]) -> Ruleset:
             # This is also called later, when a roster needs another book. Its files must be watched too.
-            with self._watching(stamps):
+            with self._recording(stamps):
                 return self.ruleset(books)
 
         return GameChecker(references, load)
@@ -168,7 +170,7 @@ class RulebookStore:
         if slot.value is None or any(self._stamp(path) != stamp for path, stamp in slot.stamps.items()):
             slot.stamps, slot.value = {}, None
             try:
-                with self._watching(slot.stamps):
+                with self._recording(slot.stamps):
                     slot.value = load()
             except RulebookError as error:
                 slot.value = error
@@ -178,7 +180,7 @@ class RulebookStore:
         return value
 
     @contextmanager
-    def _watching(self, stamps: _Stamps | None) -> Iterator[None]:
+    def _recording(self, stamps: _Stamps | None) -> Iterator[None]:
         outer, self._stamps = self._stamps, stamps
         try:
             yield
@@ -187,7 +189,7 @@ class RulebookStore:
 
     def _watch(self, path: str) -> None:
         """Makes the load in progress depend on what is at this path, even if nothing is there now."""
-        if self._stamps is not None and path not in self._stamps:
+        if self._is_watching and self._stamps is not None and path not in self._stamps:
             self._stamps[path] = self._stamp(path)
 
     def _stamp(self, path: str) -> object:

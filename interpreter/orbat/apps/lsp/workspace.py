@@ -101,7 +101,7 @@ class EditorWorkspace(RulebookStore):
         return self.keep(document.reference, lambda: self.file_loader.load(document.reference))
 
     def games(self, document: EditorDocument) -> list[Game]:
-        """A checker for each book that the file serves. While it has errors, those from before it had."""
+        """A checker for each book that the file serves. While it has errors, the last ones that worked."""
         place = document.source.place
         known = self._last_working.get(place, [])
         rulesets = [each.ruleset for each in self.load_file(document).resolutions if each.ruleset]
