@@ -15,7 +15,7 @@ from orbat.model.symbols import POINTS
 
 
 @frozen
-class CategoryBar:
+class CategoryTotal:
     """`points` is what the rules count, which includes the picks that have this as a second category."""
 
     category: str
@@ -36,19 +36,19 @@ class CategoryBar:
         return {sign: bound for sign, bound in both.items() if bound is not None}
 
 
-def category_bars(outcome: Outcome) -> list[CategoryBar]:
+def category_bars(outcome: Outcome) -> list[CategoryTotal]:
     if not (outcome.army and outcome.engine):
         return []
-    bars = {name: CategoryBar(name, points) for name, points in outcome.categories.items()}
+    bars = {name: CategoryTotal(name, points) for name, points in outcome.categories.items()}
     for rule, *_ in outcome.army.compiled.rules:
         with suppress(EvaluationError, StepLimitError):
             if not rule.advice and (trace := trace_rule(rule, outcome.army, outcome.engine.compiler)):
                 for name, points, sign, bound in _required_bounds(trace, set()):
-                    bars[name] = _tightened(bars.get(name, CategoryBar(name, 0)), points, sign, bound)
+                    bars[name] = _tightened(bars.get(name, CategoryTotal(name, 0)), points, sign, bound)
     return list(bars.values())
 
 
-def _tightened(bar: CategoryBar, points: Exact, sign: Sign, bound: Exact) -> CategoryBar:
+def _tightened(bar: CategoryTotal, points: Exact, sign: Sign, bound: Exact) -> CategoryTotal:
     if sign.sets_minimum and (bar.minimum is None or bound > bar.minimum):
         bar = evolve(bar, minimum=bound)
     if sign.sets_maximum and (bar.maximum is None or bound < bar.maximum):

@@ -1,6 +1,6 @@
 # BEGIN describe's former names
-from orbat.check.category_bars import CategoryBar, category_bars
+from orbat.check.category_bars import CategoryTotal, category_bars
 
-Share = CategoryBar
+Share = CategoryTotal
 shares = category_bars
 # END describe's former names

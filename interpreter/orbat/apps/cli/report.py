@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from orbat.apps.cli.columns import padded, width, wrapped
 from orbat.apps.cli.console import Console
 from orbat.base.numbers import Exact, format_number
-from orbat.check.category_bars import CategoryBar, category_bars
+from orbat.check.category_bars import CategoryTotal, category_bars
 from orbat.check.outcome import Outcome
 from orbat.describe.picks import cost_of, pick_name, shown_values
 from orbat.engine.picks import Pick
@@ -127,7 +127,7 @@ def _print_bars(outcome: Outcome, console: Console) -> None:
         )
 
 
-def _draw_bar(bar: CategoryBar, whole: Exact) -> str:
+def _draw_bar(bar: CategoryTotal, whole: Exact) -> str:
     def cells(points: Exact) -> int:
         return max(0, min(_BAR_CELLS, round(points * _BAR_CELLS / whole)))
 
@@ -140,7 +140,7 @@ def _draw_bar(bar: CategoryBar, whole: Exact) -> str:
     return "".join(drawn)
 
 
-def _describe_bounds(bar: CategoryBar) -> Iterator[str]:
+def _describe_bounds(bar: CategoryTotal) -> Iterator[str]:
     for sign, bound in bar.bounds.items():
         yield f"{sign.english} {format_number(bound)}"
         if not sign.holds(bar.points, bound):
