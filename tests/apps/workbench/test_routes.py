@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import runpy
 import subprocess
 import sys
 import threading
@@ -335,3 +336,9 @@ def test_every_route_is_documented(ask):
     routes = ask("nothing", 404)["error"].partition(": ")[2].rstrip(".").split(", ")
     page = (CHECKOUT / "docs/workbench.md").read_text("utf-8")
     assert sorted(re.findall(r"(?m)^\| `/api/(\w+)`", page)) == sorted(routes)
+
+
+def test_the_pages_types_are_those_of_the_requests_and_replies():
+    script = runpy.run_path(str(CHECKOUT / "interpreter/page/generate_types.py"))
+    advice = "Run interpreter/page/generate_types.py, and then .ci/web."
+    assert script["TYPES_FILE"].read_text("utf-8") == script["generate"](), advice

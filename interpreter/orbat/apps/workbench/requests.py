@@ -109,9 +109,12 @@ class BuildRequest(RosterRequest):
 
 
 @define(kw_only=True)
-class LintRequest(RosterRequest):
+class LintRequest(ApiRequest):
+    """`file` is the rulebook to lint. `text` and `path` are those of a roster, if there is one."""
+
     file: str
     text: str = ""
+    path: str | None = None
     compare: bool = True
 
 

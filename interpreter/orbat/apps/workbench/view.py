@@ -27,7 +27,7 @@ from orbat.workspace.lookup import SUFFIX
 _PER_MILLE = 1000
 
 
-def view(text: str, outcome: Outcome, focus: list[int]) -> Json:
+def roster_view(text: str, outcome: Outcome, focus: list[int]) -> Json:
     """`army` is null unless the rulebook loads."""
     rulebook, variants = books_named(text)
     if outcome.engine and not rulebook:

@@ -19,7 +19,7 @@ from orbat.apps.workbench.loads import Loads, Terms
 from orbat.apps.workbench.notation import Manuscript, notation_of
 from orbat.apps.workbench.requests import SentFile, required
 from orbat.apps.workbench.rule_review import review_rules
-from orbat.apps.workbench.view import view
+from orbat.apps.workbench.view import roster_view
 from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.base.problems import RulebookError
@@ -122,7 +122,7 @@ class Workbench:
                 report["explanation"] = explain(outcome).to_dict()
             return replies.CheckReport(report)
 
-    def _build(self, request: requests.BuildRequest) -> Json:
+    def _build(self, request: requests.BuildRequest) -> replies.BuildReply:
         text, home, focus = _roster_text(request), self._folder_of(request.path), request.focus
         if is_saved(text):
             raise Refusal(
@@ -140,8 +140,7 @@ class Workbench:
                         text = with_book(text, engine.ruleset, loads.check(text, home, Terms()))
                 else:
                     raise Refusal("Nothing can be picked until the roster's rulebook loads.", 422)
-            outcome = loads.check(text, home, Terms())
-            return {"text": text, "report": outcome.to_dict(request.path), **view(text, outcome, focus)}
+            return roster_view(text, request.path, loads.check(text, home, Terms()), focus)
 
     def _print(self, request: requests.PrintRequest) -> replies.TextReply:
         text, home = _roster_text(request), self._folder_of(request.path)
@@ -253,7 +252,7 @@ def _unzip(file: SentFile, skipped: list[str]) -> Iterator[SentFile]:
         yield file
 
 
-def _roster_text(request: requests.RosterRequest) -> str:
+def _roster_text(request: requests.RosterRequest | requests.LintRequest) -> str:
     return clean(request.text, "This roster", max_bytes(request.text))
 
 

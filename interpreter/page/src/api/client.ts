@@ -1,14 +1,10 @@
 // Every call from the page to the server goes through this file. docs/workbench.md describes the routes.
-import type { Explanation, Report } from "./report";
-import type {
-  BuildReply,
-  EventReply,
-  LintReply,
-  ListedFile,
-  PickPath,
-  RosterEdit,
-  SolveReply,
-} from "./types";
+import type { RosterEdit, RosterRequest, Routes, SentFile, EventRequest, PrintRequest } from "./types";
+
+/** Leads to a pick by indexes: [2, 0] is the first pick inside the third row. */
+export type PickPath = number[];
+/** Unsaved rulebook texts by path. */
+export type Drafts = Record<string, string>;
 
 /** A request that failed. `status` is the HTTP status, or 0 if the server did not answer. */
 export class ApiError extends Error {
@@ -20,7 +16,11 @@ export class ApiError extends Error {
   }
 }
 
-async function post<Reply>(route: string, request: object, signal?: AbortSignal): Promise<Reply> {
+async function post<Route extends keyof Routes>(
+  route: Route,
+  request: Routes[Route]["request"],
+  signal?: AbortSignal,
+): Promise<Routes[Route]["reply"]> {
   let response: Response, text: string;
   try {
     response = await fetch(`api/${route}`, {
@@ -40,36 +40,19 @@ async function post<Reply>(route: string, request: object, signal?: AbortSignal)
   return reply;
 }
 
-export type Drafts = Record<string, string>;
-export type SentFile = { path: string } | { name: string; data: string };
-export interface RosterRequest {
-  text: string;
-  path: string | null;
-  drafts: Drafts;
-}
-export interface TermsRequest {
-  rulebook: string | null;
-  variants: string[] | null;
-  points: string | null;
-}
-
 export const api = {
-  about: () => post<{ folder: string }>("about", {}),
-  files: () => post<{ files: ListedFile[]; keywords: string[] }>("files", {}),
-  read: (file: SentFile) => post<{ text: string; version: string | null }>("read", file),
-  save: (path: string, text: string, version: string | null) =>
-    post<{ version: string }>("save", { path, text, version }),
-  newRulebook: (path: string) => post<{ text: string }>("new", { path }),
+  about: () => post("about", {}),
+  files: () => post("files", {}),
+  read: (file: SentFile) => post("read", file),
+  save: (path: string, text: string, version: string | null) => post("save", { path, text, version }),
+  newRulebook: (path: string) => post("new", { path }),
   build: (roster: RosterRequest, focus: PickPath, edits: RosterEdit[]) =>
-    post<BuildReply>("build", { ...roster, focus, edits }),
-  explain: (roster: RosterRequest) =>
-    post<Report & { explanation: Explanation }>("check", { ...roster, explain: true }),
-  print: (roster: RosterRequest, format: "html" | "txt" | "md") =>
-    post<{ text: string }>("print", { ...roster, format }),
+    post("build", { ...roster, focus, edits }),
+  explain: (roster: RosterRequest) => post("check", { ...roster, explain: true }),
+  print: (roster: RosterRequest, format: PrintRequest["format"]) => post("print", { ...roster, format }),
   lint: (file: string, roster: RosterRequest, compare: boolean, signal: AbortSignal) =>
-    post<LintReply>("lint", { ...roster, file, compare }, signal),
+    post("lint", { ...roster, file, compare }, signal),
   solve: (job: "fix" | "fill", roster: RosterRequest, seed: number, signal: AbortSignal) =>
-    post<SolveReply>(job, { ...roster, seed }, signal),
-  event: (rosters: SentFile[], terms: TermsRequest, drafts: Drafts, signal: AbortSignal) =>
-    post<EventReply>("event", { rosters, ...terms, drafts }, signal),
+    post(job, { ...roster, seed }, signal),
+  event: (request: EventRequest, signal: AbortSignal) => post("event", request, signal),
 };

@@ -1,4 +1,5 @@
 // The parts of the check report (`orbat check --json --explain`) that the page uses. See docs/checking.md.
+// Unlike types.ts, this file is written by hand.
 
 export type Verdict = "legal" | "illegal" | "undecided";
 export type Severity = "error" | "warning";
@@ -19,12 +20,13 @@ export interface Finding {
   source: SourceLine | null;
 }
 
-export interface Report {
+export interface CheckReport {
   verdict: Verdict;
   rulebook: string | null;
   variants: string[];
   shown: Record<string, string>;
   findings: Finding[];
+  explanation?: Explanation;
 }
 
 export interface PriceBreakdown {

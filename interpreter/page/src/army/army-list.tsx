@@ -1,6 +1,7 @@
 // The army list, with a row for each unit and force.
 import { useEffect, useRef } from "preact/hooks";
-import type { ArmyRow, ArmyView, PickPath } from "../api/types";
+import type { PickPath } from "../api/client";
+import type { ArmyRow, ArmyView } from "../api/types";
 import { Icon, IconButton, Progress } from "../components";
 import { buildError, latestBuild, openRow, queueEdit, samePath, shownArmy } from "../state/roster-sync";
 import { pane } from "../state/ui";

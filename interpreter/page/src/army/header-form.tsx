@@ -1,5 +1,5 @@
 // The roster's header as a form: its name, rulebook, house rules, points limit and settings.
-import type { BuildReply, SettingView } from "../api/types";
+import type { HeaderView, SettingView } from "../api/types";
 import { Field, IconButton, TextInput } from "../components";
 import { folderOf } from "../files/folder";
 import { availableBooks, BookOptions, sameBook } from "../files/rulebooks";
@@ -14,7 +14,7 @@ export function changeHouseRules(change: (names: string[]) => string[]): void {
   }));
 }
 
-export function HeaderForm({ header }: { header: BuildReply["header"] }) {
+export function HeaderForm({ header }: { header: HeaderView }) {
   const folder = folderOf(openRoster.path.value);
   const books = availableBooks(folder, "rulebook");
   const variants = availableBooks(folder, "variant");

@@ -1,7 +1,8 @@
 // The details of the open unit: its profile, its notes and its options, which can have options of their own.
 import { createContext } from "preact";
 import { useContext, useState } from "preact/hooks";
-import type { ArmyView, MenuChoice, MenuGroup, PickPath, TakenOption } from "../api/types";
+import type { PickPath } from "../api/client";
+import type { MenuChoice, MenuGroup, OpenUnit, TakenOption } from "../api/types";
 import { IconButton, TextInput } from "../components";
 import { allRows, queueEdit, samePath, shownArmy } from "../state/roster-sync";
 import { filterGroups } from "./catalogue";
@@ -60,7 +61,7 @@ export function Stepper({
   );
 }
 
-export function UnitDetails({ at, open }: { at: PickPath; open: NonNullable<ArmyView["open"]> }) {
+export function UnitDetails({ at, open }: { at: PickPath; open: OpenUnit }) {
   const [query, setQuery] = useState("");
   const notes = open.notes.map((note) => <p class="note">{note}</p>);
   const count = allChoices(open.options).length;
@@ -115,8 +116,8 @@ function OptionGroup({ at, group }: { at: PickPath; group: MenuGroup }) {
   const isLong = useContext(SearchContext).hasSearch && group.choices.length > MAX_EXPANDED_CHOICES;
   const [showAll, setShowAll] = useState(false);
   const shown = showAll || !isLong ? group.choices : group.choices.filter((choice) => choice.taken?.length);
-  const isIncluded = ({ price, taken = [] }: MenuChoice) =>
-    price === "included" && taken.every((each) => !each.count && !each.options.length);
+  const isIncluded = ({ price, taken }: MenuChoice) =>
+    price === "included" && (taken ?? []).every((each) => !each.count && !each.options.length);
   if (group.choices.every(isIncluded))
     return <p class="muted small">Comes with {group.choices.map((choice) => choice.label).join(", ")}.</p>;
   const rest = group.choices.filter((choice) => !shown.includes(choice));
@@ -145,7 +146,8 @@ function OptionGroup({ at, group }: { at: PickPath; group: MenuGroup }) {
 }
 
 function OptionCheckbox({ at, choice }: { at: PickPath; choice: MenuChoice }) {
-  const { name, label, price, note, taken = [] } = choice;
+  const { name, label, price, note } = choice;
+  const taken = choice.taken ?? [];
   const [only] = taken.length === 1 ? taken : [];
   const nested = taken.length > 1 || Boolean(only?.options.length);
   const isIncluded = taken.length > 0 && (price === "included" || !taken.some((each) => each.written));

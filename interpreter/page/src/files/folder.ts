@@ -1,7 +1,7 @@
 // The files in the workbench's folder and their paths, and helpers for uploads and downloads.
 import { signal } from "@preact/signals";
-import { api, type SentFile } from "../api/client";
-import type { ListedFile } from "../api/types";
+import { api } from "../api/client";
+import type { ListedFile, SentFile } from "../api/types";
 import { keywords } from "../editor/highlighting";
 
 const BUNDLED = "bundled:";

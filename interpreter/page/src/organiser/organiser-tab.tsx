@@ -1,7 +1,7 @@
 // The Organiser tab, which checks all the rosters of an event against one set of rules.
 import { signal } from "@preact/signals";
-import { api, type SentFile, type TermsRequest } from "../api/client";
-import type { EventReply, EventRow } from "../api/types";
+import { api } from "../api/client";
+import type { EventReply, EventRow, SentFile, TermsRequest } from "../api/types";
 import {
   ErrorMessage,
   Field,
@@ -25,7 +25,7 @@ const NOT_A_ROSTER = /(^|\/)(\.|~\$|__macosx\/|thumbs\.db$|desktop\.ini$)|\.orba
 const rosters = signal<SentFile[]>([]);
 const terms = signal<TermsRequest>({ rulebook: null, variants: null, points: null });
 
-const nameOf = (sent: SentFile) => ("path" in sent ? sent.path : sent.name);
+const nameOf = (sent: SentFile) => sent.path ?? sent.name;
 
 /** Adds files to the table. Two players may both send `list.txt`, so a repeated name gets a number. */
 export async function addRosters(named: [File, string][]): Promise<void> {
@@ -35,11 +35,7 @@ export async function addRosters(named: [File, string][]): Promise<void> {
   );
   const all = [...rosters.peek()];
   for (const sent of read) {
-    if (
-      !("data" in sent) ||
-      all.some((each) => "data" in each && each.name === sent.name && each.data === sent.data)
-    )
-      continue;
+    if (all.some((each) => each.name === sent.name && each.data === sent.data)) continue;
     let name = sent.name;
     for (let number = 2; all.some((each) => nameOf(each) === name); number++)
       name = `${sent.name} (${number})`;
@@ -63,7 +59,7 @@ async function addFolderRosters(): Promise<void> {
 export function OrganiserTab() {
   const [sent, chosen, drafts] = [rosters.value, terms.value, ruleDrafts.value];
   const reply = useReply(
-    async (signal) => (sent.length ? api.event(sent, chosen, drafts, signal) : null),
+    async (signal) => (sent.length ? api.event({ rosters: sent, ...chosen, drafts }, signal) : null),
     [sent, chosen, drafts],
     // `files` changes when the user comes back from another window, where a pack may have been edited.
     files.value,
@@ -106,7 +102,7 @@ export function OrganiserTab() {
               id={id}
               class="number-input"
               inputMode="decimal"
-              value={chosen.points ?? ""}
+              value={String(chosen.points ?? "")}
               onCommit={(value) => set({ points: value || null })}
             />
           )}

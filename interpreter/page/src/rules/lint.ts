@@ -1,8 +1,8 @@
 // Lints the open rulebook file as it is typed, and compares it with the rules that it changes.
 import { effect, signal, untracked } from "@preact/signals";
 import { api } from "../api/client";
-import { latestOnly } from "../api/latest-only";
 import type { LintReply } from "../api/types";
+import { latestOnly } from "../api/latest-only";
 import { files, isBundled } from "../files/folder";
 import { ruleDrafts } from "../state/drafts";
 import { currentRoster, openRoster, openRules } from "../state/open-documents";

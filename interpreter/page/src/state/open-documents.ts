@@ -1,6 +1,7 @@
 // The two documents that can be open at once, a roster and a rulebook file, each with its own editor.
 import { computed, signal } from "@preact/signals";
-import { api, type RosterRequest } from "../api/client";
+import { api } from "../api/client";
+import type { RosterRequest } from "../api/types";
 import { type DocumentKind, Editor } from "../editor/editor";
 import { isBundled } from "../files/folder";
 import { discardDraft, type Doc, drafts, isUnsaved, rememberOpen, ruleDrafts, storeDraft } from "./drafts";

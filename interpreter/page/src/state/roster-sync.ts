@@ -1,9 +1,9 @@
 // Keeps the page in step with the roster's text. The text is the only copy of the army: the server turns each
 // click into a change to the text, and replies with the verdict and everything that the page draws.
 import { batch, effect, signal, untracked } from "@preact/signals";
-import { api, ApiError, type RosterRequest } from "../api/client";
+import { api, ApiError, type PickPath } from "../api/client";
+import type { ArmyRow, ArmyView, BuildReply, RosterEdit, RosterRequest } from "../api/types";
 import { latestOnly } from "../api/latest-only";
-import type { ArmyRow, ArmyView, BuildReply, PickPath, RosterEdit } from "../api/types";
 import { ruleDrafts } from "./drafts";
 import { currentRoster, openRoster } from "./open-documents";
 import { notify, notifyError } from "./ui";
@@ -88,12 +88,8 @@ export function openRow(path: PickPath): void {
  */
 export function queueEdit(edit: RosterEdit | (() => RosterEdit)): void {
   const makeEdit = typeof edit === "function" ? edit : () => edit;
-  const first = makeEdit();
-  if (
-    first.do !== "header" &&
-    first.at.length &&
-    (rowsAreStale || queue.some((each) => mayMove(each(), first.at)))
-  ) {
+  const { at = [] } = makeEdit();
+  if (at.length && (rowsAreStale || queue.some((each) => mayMove(each(), at)))) {
     if (!sending) rebuild();
     return notify("The list was changing just then. Please click again.", true);
   }
@@ -105,10 +101,11 @@ export function queueEdit(edit: RosterEdit | (() => RosterEdit)): void {
 function mayMove(edit: RosterEdit, path: PickPath): boolean {
   if (edit.do === "header" || edit.do === "count") return false;
   if (edit.do === "remove" || edit.do === "copy") return true;
+  const { at = [] } = edit;
   // A new unit is added at the end and moves nothing, but a new option can replace another.
-  const force = allRows(shownArmy.peek()?.rows ?? []).find((row) => row.rows && samePath(row.at, edit.at));
-  const depth = edit.at.length;
-  return depth > 0 && !force && path.length > depth && samePath(path.slice(0, depth), edit.at);
+  const force = allRows(shownArmy.peek()?.rows ?? []).find((row) => row.rows && samePath(row.at, at));
+  const depth = at.length;
+  return depth > 0 && !force && path.length > depth && samePath(path.slice(0, depth), at);
 }
 
 /** Commits the input that is being typed in, and waits until every queued edit is in the text. */
