@@ -1,115 +1,188 @@
-"""What each click does to a roster's orders."""
+"""Applies a click to a roster: take, drop, count, copy or remove."""
 
+import math
 from contextlib import suppress
+from typing import assert_never
 
+from orbat.analysis.availability import is_open
 from orbat.apps.workbench.asking import Refusal
 from orbat.apps.workbench.notation import Manuscript, unplaced
-from orbat.apps.workbench.ranks import FAILURES, Parade, Rank
 from orbat.apps.workbench.requests import RosterEdit, required
-from orbat.apps.workbench.starters import starter
+from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.base import limits
 from orbat.base.text import fold
 from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import CompiledOffer, Option
-from orbat.model.symbols import PLAIN
+from orbat.engine.picks import Pick
+from orbat.model.symbols import MODELS, PLAIN
 from orbat.roster.items import RosterItem
 
-_STALE = "The roster has changed since that was shown. Please try again."
+# How far `new_item` searches for a unit's size, and how many levels of compulsory options it fills in.
+_MAX_SIZE = 30
+_MAX_DEPTH = 4
 
 
-def apply_edit(manuscript: Manuscript, edit: RosterEdit, focus: list[int]) -> tuple[str, list[int]]:
-    """The new text, and the way to the pick that should then be open."""
-    parade = Parade(manuscript.roster, manuscript.notation.engine)
-    action, at, name = edit.do, edit.at, edit.name
-    rank, opened = parade.army.find(at), parade.army.find(focus)
-    if list(rank.at) != at or (action not in ("take", "drop") and rank.option.name != name):
-        raise Refusal(_STALE, 409)
-    wanted = [each.item for each in opened.chain()]
-    if action == "take":
-        item = _take(parade, rank, _named(manuscript, rank, name))
-        wanted[:0] = [item] * rank.holds_units
-    elif action == "drop":
-        option = _named(manuscript, rank, name)
-        rank.item.items[:] = [each for each in rank.item.items if each.option is not option]
-    elif rank.holder is None or not (rank.written or action == "count"):
-        raise Refusal(f"{name} comes with the army or another pick, so it stays as it is.", 422)
-    elif action == "count":
-        _count(rank, required(edit.count, "count"))
-    elif action == "copy":
-        wanted.insert(0, unplaced(rank.item))
-        rank.holder.item.items.insert(rank.at[-1] + 1, wanted[0])
+def apply_edit(document: Manuscript, edit: RosterEdit, focus: list[int]) -> tuple[str, list[int]]:
+    """Returns the new text, and the path to the pick that should then be open."""
+    tree = RosterTree(document.roster, document.notation.engine)
+    node = tree.root.find(edit.at)
+    # For take and drop, the name is that of an option of the node. Otherwise it is the node's own.
+    if list(node.path) != edit.at or (edit.do not in ("take", "drop") and node.option.name != edit.name):
+        raise Refusal("The roster has changed since that was shown. Please try again.", 409)
+    # The first of these that is still there afterwards gets the focus.
+    to_focus = [each.item for each in tree.root.find(focus).up_to_root()]
+    if edit.do == "take":
+        item = _take(tree, node, _option_named(document, node, edit.name))
+        if node.holds_units:
+            to_focus.insert(0, item)
+    elif edit.do == "drop":
+        option = _option_named(document, node, edit.name)
+        node.item.items[:] = [each for each in node.item.items if each.option is not option]
+    elif node.parent is None or not (node.written or edit.do == "count"):
+        raise Refusal(f"{edit.name} comes with the army or another pick, so it stays as it is.", 422)
+    elif edit.do == "count":
+        _set_count(node, required(edit.count, "count"))
+    elif edit.do == "copy":
+        copy = unplaced(node.item)
+        node.parent.item.items.insert(node.path[-1] + 1, copy)
+        to_focus.insert(0, copy)
+    elif edit.do == "remove":
+        node.parent.item.items.remove(node.item)
     else:
-        rank.holder.item.items.remove(rank.item)
-    written = manuscript.rewritten()
-    army = RosterItem(parade.army.option, None, items=written.roster.items)
-    ways = (_way_to(written.read_as[item], army) for item in wanted if item in written.read_as)
-    return written.text, next((way for way in ways if way is not None), [])
+        assert_never(edit.do)
+    written = document.rewritten()
+    army = RosterItem(tree.root.option, None, items=written.roster.items)
+    paths = (_path_to(written.read_as[item], army) for item in to_focus if item in written.read_as)
+    return written.text, next((path for path in paths if path is not None), [])
 
 
-def allows_one(terms: CompiledOffer) -> bool:
-    maximum = terms.offer.maximum
+def allows_only_one(offer: CompiledOffer) -> bool:
+    maximum = offer.offer.maximum
     return bool(maximum and maximum.dimension == PLAIN and literal_value(maximum) == 1)
 
 
-def is_open(terms: CompiledOffer, holder: Rank) -> bool:
-    """An offer whose condition cannot be worked out is shown, and the check says what is wrong."""
-    with suppress(*FAILURES):
-        return not (terms.when and holder.picks) or terms.when(holder.picks[0], holder.picks[0].frame)
-    return True
+def is_open_to(offer: CompiledOffer, node: RosterNode) -> bool:
+    """A node has no picks if the army cannot be built, and then every offer counts as open."""
+    return not node.picks or is_open(offer, node.picks[0])
 
 
-def _named(manuscript: Manuscript, holder: Rank, name: str) -> Option:
-    compiled = holder.option.compiled
+def _option_named(document: Manuscript, parent: RosterNode, name: str) -> Option:
+    compiled = parent.option.compiled
     for option in compiled.options.values():
-        if fold(manuscript.notation.writer.name(option, compiled)) == fold(name):
+        if fold(document.notation.writer.name(option, compiled)) == fold(name):
             return option
     raise Refusal(f"{compiled.name} is not offered {name}.", 422)
 
 
-def _take(parade: Parade, holder: Rank, option: Option) -> RosterItem:
-    item = starter(parade, holder, option)
-    choices = {
-        terms
-        for terms in option.counted_by
-        if allows_one(terms) and not (terms.offer.apart or holder.holds_units) and is_open(terms, holder)
+def _take(tree: RosterTree, parent: RosterNode, option: Option) -> RosterItem:
+    """Under `may take one of`, the new item replaces the one that was chosen before."""
+    item = new_item(tree, parent, option)
+    exclusive = {
+        offer
+        for offer in option.counted_by
+        if allows_only_one(offer) and not (offer.offer.apart or parent.holds_units) and is_open_to(offer, parent)
     }
-    _write(holder)
-    items = holder.item.items
-    items[:] = [*(each for each in items if choices.isdisjoint(each.option.counted_by)), item]
+    _write_out(parent)
+    items = parent.item.items
+    items[:] = [*(each for each in items if exclusive.isdisjoint(each.option.counted_by)), item]
     return item
 
 
-def _count(rank: Rank, count: int) -> None:
+def _set_count(node: RosterNode, count: int) -> None:
     if not 1 <= count <= limits.PICKS:
         raise Refusal(f"A number must be from 1 to {limits.PICKS:,}.", 422)
-    _write(rank)
-    sized = rank.option.resolved.sized
-    # In `5 Archers: 5 Bow` the second number means all of them, and must go on meaning that.
-    unit = rank if sized else rank.holder if rank.option.compiled.sort == "model" else None
-    if unit:
-        models = (
-            unit.count
-            if sized
-            else sum(each.count for each in unit.ranks if each.option.compiled.sort == "model")
-        )
-        for each in unit.ranks:
-            if each.option.per_model and each.item.number == models:
-                each.item.number = None
-    rank.item.number = count if sized or count > 1 else None
-    rank.item.copies = rank.item.copies if sized else 1
+    _write_out(node)
+    if node.option.resolved.sized:
+        _give_to_every_model(node, node.count)
+        node.item.number = count
+        return
+    if node.parent and node.option.compiled.sort == "model":
+        models = (each for each in node.parent.children if each.option.compiled.sort == "model")
+        _give_to_every_model(node.parent, sum(each.count for each in models))
+    node.item.number = count if count > 1 else None
+    node.item.copies = 1
 
 
-def _write(rank: Rank) -> None:
-    """A pick that came with another has to be named before anything can be said of it."""
-    for each in rank.chain():
-        if each.holder and not each.written:
-            each.holder.item.items.append(each.item)
+def _give_to_every_model(unit: RosterNode, models: int) -> None:
+    """`5 Archers: 5 Bow` becomes `5 Archers: Bow`, so that all still have a Bow when the size changes."""
+    for child in unit.children:
+        if child.option.per_model and child.item.number == models:
+            child.item.number = None
 
 
-def _way_to(item: RosterItem, holder: RosterItem) -> list[int] | None:
-    if item is holder:
+def _write_out(node: RosterNode) -> None:
+    """A pick that came with another must be named in the text before it can be changed."""
+    for parent, child in node.unwritten_links():
+        parent.items.append(child)
+
+
+def _path_to(item: RosterItem, start: RosterItem) -> list[int] | None:
+    if item is start:
         return []
-    for place, inner in enumerate(holder.items):
-        if (way := _way_to(item, inner)) is not None:
-            return [place, *way]
+    for index, child in enumerate(start.items):
+        if (path := _path_to(item, child)) is not None:
+            return [index, *path]
     return None
+
+
+def new_item(tree: RosterTree, parent: RosterNode, option: Option) -> RosterItem:
+    """The item as it is first added: at its minimum size, with the options that it has no choice about."""
+    item = RosterItem(option, None)
+    if option.resolved.sized:
+        item.number = _minimum_size(tree, parent, item)
+    # A minimum may depend on the army, so the army is built again before each level is filled in.
+    newest = [item]
+    for _ in range(_MAX_DEPTH):
+        if any(each.option.compiled.required for each in newest):
+            picks = [pick for pick in tree.try_adding(parent, item) if pick.option is option]
+            newest = _add_compulsory(item, picks[0]) if picks else []
+    return item
+
+
+def _add_compulsory(item: RosterItem, pick: Pick) -> list[RosterItem]:
+    """Returns the items that it added, at any depth."""
+    added = []
+    for inner in item.items:
+        if made := [child for child in pick.children if child.option is inner.option]:
+            added += _add_compulsory(inner, made[-1])
+    for offer in pick.compiled.required:
+        minimum = _compulsory_number(offer, pick)
+        for choice in offer.offer.choices if minimum > 0 else ():
+            option = pick.compiled.options[choice.symbol, choice.category]
+            present = [child.option for child in pick.children] + [each.option for each in item.items]
+            if not option.resolved.sized and option not in present:
+                number = minimum if minimum > 1 and not option.per_model else None
+                item.items.append(RosterItem(option, None, number))
+                added.append(item.items[-1])
+    return added
+
+
+def _compulsory_number(compiled: CompiledOffer, pick: Pick) -> int:
+    """How many of each choice the pick must take, or 0 if the player has to choose between them."""
+    offer = compiled.offer
+    no_choice = offer.apart or len(offer.choices) == 1
+    if no_choice and compiled.minimum and offer.minimum and offer.minimum.dimension in (PLAIN, MODELS):
+        with suppress(*BUILD_ERRORS):
+            if compiled.when is None or compiled.when(pick, pick.frame):
+                return math.ceil(compiled.minimum(pick, pick.frame))
+    return 0
+
+
+def _minimum_size(tree: RosterTree, parent: RosterNode, item: RosterItem) -> int:
+    """The smallest size at which the unit breaks the fewest of its own rules."""
+    broken: dict[int, int] = {}
+    for size in range(1, _MAX_SIZE + 1):
+        item.number = size
+        broken[size] = sum(map(_count_broken_rules, tree.try_adding(parent, item)))
+        if not broken[size]:
+            break
+    return min(broken, key=broken.__getitem__)
+
+
+def _count_broken_rules(pick: Pick) -> int:
+    with suppress(*BUILD_ERRORS):
+        return sum(
+            (when is None or when(pick, pick.frame)) and not test(pick, pick.frame)
+            for _, when, test in pick.compiled.rules
+        )
+    return 0

@@ -1,185 +1,228 @@
-"""What a pick may take, in groups, each thing with the price that it would have there."""
+"""The catalogue of units and the menu of a pick's options, with the price that each would have there."""
 
+from collections import Counter
+from contextlib import suppress
 from functools import cache, lru_cache, partial
+from typing import Literal
+
+from attrs import evolve
 
 from orbat.analysis.availability import Availability, available_options
-from orbat.apps.workbench.asking import Json
-from orbat.apps.workbench.edits import allows_one, is_open
-from orbat.apps.workbench.headings import bound_of, is_plain, title_of
+from orbat.apps.workbench.edits import allows_only_one, is_open_to, new_item
 from orbat.apps.workbench.notation import Notation
-from orbat.apps.workbench.ranks import Parade, Rank
-from orbat.apps.workbench.starters import starter
+from orbat.apps.workbench.replies import MenuChoice, MenuGroup, TakenOption
+from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.base.numbers import Exact
+from orbat.describe.phrasing import offer_opening
 from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import CompiledOffer, Option
-from orbat.engine.picks import unscaled
+from orbat.engine.picks import NumberFn, unscaled
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.exchange.event.remarks import shortened
 from orbat.exchange.print.cards import amounts
 from orbat.exchange.print.options import home_of
+from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry
 from orbat.roster.items import RosterItem
 
-# A price that depends on the roster is found by trying it. This many picks may be mustered for one answer.
-_TRIAL_PICKS = 6000
-_LONGEST_NOTE = 160
-_LONG = 16
+# A price that depends on the roster is found by building the army with the option added. To keep a click
+# quick, one reply builds at most this many picks, and any further price is shown as "varies".
+_MAX_TRIAL_PICKS = 6000
+_MAX_NOTE_LENGTH = 160
+# An offer with more choices than this is shown last.
+_LONG_OFFER = 16
+
+# Options are grouped by their offer, or under one of these titles.
+_GroupKey = CompiledOffer | Literal["Comes with", "Options", "Not allowed here"]
 
 
 class Menus:
-    def __init__(self, parade: Parade, notation: Notation) -> None:
-        self._parade, self._notation = parade, notation
-        self._room = _TRIAL_PICKS
-        self._availability = cache(partial(Availability, engine=parade.engine))
+    """The menus for one state of one roster."""
 
-    def catalogue(self, holder: Rank) -> list[Json]:
-        """For the army or a force, by category."""
-        item = {each.name: place for place, each in enumerate(self._parade.engine.ruleset.main.categories)}
-        groups: dict[str, list[Json]] = {}
-        for option in holder.option.compiled.options.values():
-            if self._offers(option, holder):
+    def __init__(self, tree: RosterTree, notation: Notation) -> None:
+        self._tree, self._engine, self._notation = tree, tree.engine, notation
+        self._trial_picks_left = _MAX_TRIAL_PICKS
+        self._availability = cache(partial(Availability, engine=tree.engine))
+        self._candidates = cache(self._available_options)
+
+    def catalogue(self, parent: RosterNode) -> list[MenuGroup]:
+        """What the army or a force may take, grouped by category in the rulebook's order."""
+        order = {each.name: index for index, each in enumerate(self._engine.ruleset.main.categories)}
+        groups: dict[str, list[MenuChoice]] = {}
+        for option in parent.option.compiled.options.values():
+            if self._offers(option, parent):
                 category = option.category or home_of(option.resolved)
                 title = category.name if category else f"{option.resolved.symbol.sort.capitalize()}s"
-                groups.setdefault(title, []).append(self._choice(option, holder))
-        titles = sorted(groups, key=lambda title: item.get(title, len(item)))
-        return [{"title": title, "bound": "", "choices": groups[title]} for title in titles]
+                groups.setdefault(title, []).append(self._choice(option, parent, []))
+        titles = sorted(groups, key=lambda title: order.get(title, len(order)))
+        return [MenuGroup(title, "", groups[title]) for title in titles]
 
-    def only_forces(self, holder: Rank) -> bool:
-        offered = _ever_offered(_holders(holder), self._parade.engine)
-        return bool(offered) and all(option.compiled.is_force for option in offered)
+    def offers_only_forces(self, parent: RosterNode) -> bool:
+        options = self._candidates(parent)
+        return bool(options) and all(option.compiled.is_force for option in options)
 
-    def options(self, holder: Rank) -> list[Json]:
-        """By offer. What the pick has is always there, so that it can be taken off again."""
-        had: dict[Option, list[Rank]] = {}
-        for rank in holder.ranks:
-            had.setdefault(rank.option, []).append(rank)
-        groups: dict[CompiledOffer | str, Json] = {}
-        for option in dict.fromkeys((*holder.option.compiled.options.values(), *had)):
-            offers, ranks = self._offers(option, holder), had.get(option, [])
-            if offers:
-                telling = (terms for terms in offers if not is_plain(terms))
-                narrowest = min(telling, key=lambda terms: len(terms.offer.choices), default=None)
-                key: CompiledOffer | str = narrowest or "Options"
-            elif ranks:
-                bought = any(pick.bought for each in ranks for pick in each.picks)
-                key = "Not allowed here" if bought else "Comes with"
-            else:
-                continue
-            taken = [self._taken(rank, offered=bool(offers)) for rank in ranks]
-            if key not in groups:
-                groups[key] = _heading(key, option, holder) | {"choices": []}
-            groups[key]["choices"].append(self._choice(option, holder, ranks) | {"taken": taken})
-        return [groups[key] for key in sorted(groups, key=_precedence)]
+    def options(self, parent: RosterNode) -> list[MenuGroup]:
+        """What a pick may take, grouped by offer. What it has is always listed, so that it can be removed."""
+        taken: dict[Option, list[RosterNode]] = {}
+        for node in parent.children:
+            taken.setdefault(node.option, []).append(node)
+        groups: dict[_GroupKey, MenuGroup] = {}
+        for option in dict.fromkeys((*parent.option.compiled.options.values(), *taken)):
+            offers, nodes = self._offers(option, parent), taken.get(option, [])
+            if offers or nodes:
+                key = _group_key(offers, nodes)
+                if key not in groups:
+                    groups[key] = _empty_group(key, option, parent)
+                taken_options = [self._taken(node, offered=bool(offers)) for node in nodes]
+                choice = self._choice(option, parent, nodes)
+                choice.taken = taken_options
+                groups[key].choices.append(choice)
+        return [groups[key] for key in sorted(groups, key=_group_order)]
 
-    def _taken(self, rank: Rank, offered: bool) -> Json:
-        return {
-            "at": rank.at,
-            "name": rank.option.name,
-            "count": rank.count if has_count(rank, offered) else None,
-            "written": rank.written,
-            "options": self.options(rank) if rank.option.compiled.terms or rank.item.items else [],
-        }
+    def _taken(self, node: RosterNode, offered: bool) -> TakenOption:
+        count = node.count if offered and has_count(node) else None
+        options = self.options(node) if node.option.compiled.terms or node.item.items else []
+        return TakenOption(node.path, node.option.name, count, node.written, options)
 
-    def _offers(self, option: Option, holder: Rank) -> list[CompiledOffer]:
-        if option not in _ever_offered(_holders(holder), self._parade.engine):
+    def _available_options(self, parent: RosterNode) -> frozenset[Option]:
+        return _available_options(tuple(each.option.compiled for each in parent.up_to_root()), self._engine)
+
+    def _offers(self, option: Option, parent: RosterNode) -> list[CompiledOffer]:
+        if option not in self._candidates(parent):
             return []
-        return self._availability(holder.picks[0]).offers(option) if holder.picks else option.offered_by
+        return self._availability(parent.picks[0]).offers(option) if parent.picks else option.offered_by
 
-    def _choice(self, option: Option, holder: Rank, ranks: list[Rank] | None = None) -> Json:
-        return {
-            "name": self._notation.writer.name(option, holder.option.compiled),
-            "label": option.name,
-            "price": self._price(option, holder, ranks or []),
-            "note": _note(option.resolved),
-        }
+    def _choice(self, option: Option, parent: RosterNode, taken: list[RosterNode]) -> MenuChoice:
+        name = self._notation.writer.name(option, parent.option.compiled)
+        return MenuChoice(name, option.name, self._price(option, parent, taken), _note(option.resolved))
 
-    def _price(self, option: Option, holder: Rank, ranks: list[Rank]) -> str:
-        picks = [pick for rank in ranks for pick in rank.picks]
+    def _price(self, option: Option, parent: RosterNode, taken: list[RosterNode]) -> str:
+        picks = [pick for node in taken for pick in node.picks]
         if picks and not any(pick.bought for pick in picks):
             return "included"
-        each = option.resolved.sized or option.per_model
-        item = RosterItem(option, None) if each else self._starter(option, holder)
+        per_model = option.resolved.sized or option.per_model
+        item = RosterItem(option, None) if per_model else self._new_item(option, parent)
         if (ticks := _fixed_ticks(item)) is not None:
-            return _words(tuple(ticks), option, self._parade.engine)
+            return _format_fixed_price(tuple(ticks), option, self._engine)
         if option.resolved.sized and not picks:
             return "varies"
-        if not picks and self._room > 0:
-            self._room -= self._parade.size + 1
-            picks = self._parade.trial(holder, item)
-        costs = self._parade.costs(picks) if picks else None
+        if not picks and self._trial_picks_left > 0:
+            self._trial_picks_left -= self._tree.size + 1
+            picks = self._tree.try_adding(parent, item)
+        costs = self._tree.costs(picks) if picks else None
         if costs is None:
             return "varies"
-        # What a bundle has brought shows its own price.
+        # A bundle is not called free, because the picks that it brings show their own prices.
         return amounts(costs) or ("" if option.resolved.brings else "free")
 
-    def _starter(self, option: Option, holder: Rank) -> RosterItem:
-        """Working one out is slow, and it hardly ever differs from one roster to the next."""
-        known = _starters(self._parade.engine)
+    def _new_item(self, option: Option, parent: RosterNode) -> RosterItem:
+        """Cached for the rulebook: it is slow to work out, and hardly ever differs between rosters."""
+        known = _new_item_cache(self._engine)
         if option not in known:
-            known[option] = starter(self._parade, holder, option)
+            known[option] = new_item(self._tree, parent, option)
         return known[option]
 
 
-def has_count(rank: Rank, offered: bool = True) -> bool:
-    """Whether its number is the player's to choose."""
-    option, limits = rank.option, rank.option.resolved.limits
-    if option.per_model or option.compiled.is_force or not offered:
+def has_count(node: RosterNode) -> bool:
+    """Whether the player can choose how many there are."""
+    option, limits = node.option, node.option.resolved.limits
+    if option.per_model or option.compiled.is_force:
         return False
     unique = bool(limits and not limits[0][0].when and literal_value(limits[0][0].maximum) == 1)
-    once = unique or any(allows_one(terms) and not terms.when for terms in option.counted_by)
-    return option.resolved.sized or rank.count > 1 or not once
+    once = unique or any(allows_only_one(offer) and not offer.when for offer in option.counted_by)
+    return option.resolved.sized or node.count > 1 or not once
 
 
-def _precedence(key: CompiledOffer | str) -> int:
-    """What it has, then what it must choose, and the long lists last."""
+def _group_key(offers: list[CompiledOffer], taken: list[RosterNode]) -> _GroupKey:
+    """An option goes under the offer with the fewest choices, among those that need a heading."""
+    if offers:
+        headed = filter(_needs_heading, offers)
+        return min(headed, key=lambda each: len(each.offer.choices), default=None) or "Options"
+    return "Not allowed here" if any(pick.bought for node in taken for pick in node.picks) else "Comes with"
+
+
+def _needs_heading(compiled: CompiledOffer) -> bool:
+    """Whether there is more to say than that each of its choices may be taken."""
+    offer = compiled.offer
+    is_a_choice = not offer.apart and len(offer.choices) != 1
+    return bool(offer.must or offer.given_up or _title(compiled) or is_a_choice)
+
+
+def _group_order(key: _GroupKey) -> int:
+    """First what the pick comes with, then what it must choose, then the rest, with long lists last."""
     if isinstance(key, str):
         return 0 if key == "Comes with" else 2
-    return 1 if key.offer.must else 2 if len(key.offer.choices) <= _LONG else 3
+    if key.offer.must:
+        return 1
+    return 2 if len(key.offer.choices) <= _LONG_OFFER else 3
 
 
-def _heading(key: CompiledOffer | str, first: Option, holder: Rank) -> Json:
+def _empty_group(key: _GroupKey, first: Option, parent: RosterNode) -> MenuGroup:
     if isinstance(key, str):
-        return {"title": key, "bound": ""}
-    # A group of weapons may lie within an allowance for all magic items.
-    wider = (each for each in first.offered_by if each is not key and each.maximum and title_of(each))
-    within = (f"{bound_of(each, holder)} of {title_of(each)}" for each in wider if is_open(each, holder))
-    return {"title": title_of(key), "bound": "; ".join((bound_of(key, holder), *within))}
+        return MenuGroup(key, "", [])
+    bounds = [_bound(key, parent)]
+    # A group of magic weapons may also count towards a wider allowance for all magic items.
+    for wider in first.offered_by:
+        if wider is not key and wider.maximum and _title(wider) and is_open_to(wider, parent):
+            bounds.append(f"{_bound(wider, parent)} of {_title(wider)}")
+    return MenuGroup(_title(key), "; ".join(bounds), [])
+
+
+@lru_cache(20_000)
+def _title(offer: CompiledOffer) -> str:
+    """The one or two kinds by which the offer lists its choices, or else the kind of most of them."""
+    kinds = Counter(choice.by.name if choice.by else "" for choice in offer.offer.choices)
+    if all(kinds) and len(kinds) < 3:
+        return ", ".join(kinds)
+    return next((name for name, count in kinds.items() if 2 * count > kinds.total()), "")
+
+
+def _bound(compiled: CompiledOffer, parent: RosterNode) -> str:
+    """Such as `may take up to 3`, with any expression replaced by its value for this pick."""
+
+    def evaluated(bound: model.Quantity | None, evaluate: NumberFn | None) -> model.Quantity | None:
+        with suppress(*BUILD_ERRORS):
+            if bound and evaluate and parent.picks:
+                value = unscaled(evaluate(parent.picks[0], parent.picks[0].frame), bound.dimension)
+                return model.Literal(bound.span, bound.dimension, value)
+        return bound
+
+    offer = compiled.offer
+    minimum, maximum = evaluated(offer.minimum, compiled.minimum), evaluated(offer.maximum, compiled.maximum)
+    return offer_opening(evolve(offer, minimum=minimum, maximum=maximum)).removesuffix(" of")
 
 
 @lru_cache(20_000)
 def _note(resolved: ResolvedEntry) -> str:
-    return shortened(" ".join(note.text for note in resolved.notes), _LONGEST_NOTE)
+    return shortened(" ".join(note.text for note in resolved.notes), _MAX_NOTE_LENGTH)
 
 
 @lru_cache(2000)
-def _ever_offered(holders: tuple[CompiledEntry, ...], engine: Engine) -> frozenset[Option]:
+def _available_options(holders: tuple[CompiledEntry, ...], engine: Engine) -> frozenset[Option]:
     return frozenset(available_options(holders, engine))
 
 
-def _holders(holder: Rank) -> tuple[CompiledEntry, ...]:
-    return tuple(each.option.compiled for each in holder.chain())
-
-
 @lru_cache(8)
-def _starters(engine: Engine) -> dict[Option, RosterItem]:
+def _new_item_cache(engine: Engine) -> dict[Option, RosterItem]:
     return {}
 
 
 @lru_cache(20_000)
-def _words(ticks: tuple[Exact, ...], option: Option, engine: Engine) -> str:
-    named = zip(engine.ruleset.currencies, ticks, strict=True)
-    price = amounts({name: unscaled(tick, name) for name, tick in named})
+def _format_fixed_price(ticks: tuple[Exact, ...], option: Option, engine: Engine) -> str:
+    by_currency = zip(engine.ruleset.currencies, ticks, strict=True)
+    price = amounts({currency: unscaled(amount, currency) for currency, amount in by_currency})
     if not price:
         return "" if option.compiled.is_force else "free"
     return f"{price} a model" if option.resolved.sized or option.per_model else price
 
 
 def _fixed_ticks(item: RosterItem) -> list[Exact] | None:
+    """The price in each currency of the item with its options, or None if it depends on the roster."""
     parts = [None if item.option.resolved.brings else item.option.prices, *map(_fixed_ticks, item.items)]
     total: list[Exact] = [0] * len(item.option.prices)
     for part in parts:
-        for place, tick in enumerate(part or [None]):
-            if tick is None:
+        for index, ticks in enumerate(part or [None]):
+            if ticks is None:
                 return None
-            total[place] += tick * (item.number or 1)
+            total[index] += ticks * (item.number or 1)
     return total

@@ -234,8 +234,8 @@ class CategoryBar:
     points: str
     bounds: str
     kept: bool
-    length: float
-    marks: list[float]
+    length: int
+    marks: list[int]
 
 
 @define

@@ -1,0 +1,151 @@
+"""Builds the reply of /api/build: all that the page shows of a roster, already in words and figures."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from orbat.apps.workbench import replies
+from orbat.apps.workbench.menus import Menus, has_count
+from orbat.apps.workbench.notation import Notation, last_line, notation_of
+from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
+from orbat.base.numbers import format_number
+from orbat.base.text import fold
+from orbat.check.figures import shown, stats
+from orbat.check.game_setup import game_setup, spoken
+from orbat.check.outcome import Outcome
+from orbat.check.shares import shares
+from orbat.engine import pricing
+from orbat.engine.picks import unscaled
+from orbat.exchange.print.cards import amounts
+from orbat.model.ruleset import Ruleset
+from orbat.model.symbols import POINTS
+from orbat.rewrite.headers import header_value
+from orbat.roster.header import books_named
+from orbat.roster.items import HeaderLine
+from orbat.roster.matching import is_imported
+from orbat.workspace.lookup import SUFFIX
+
+_CHART_WIDTH = 1000
+
+
+def roster_view(text: str, path: str | None, outcome: Outcome, focus: list[int]) -> replies.BuildReply:
+    return replies.BuildReply(
+        text,
+        report=replies.CheckReport(outcome.to_dict(path)),
+        header=_header(text, outcome),
+        wordings=[each.source.text if each.rule and each.source else None for each in outcome.findings],
+        totals=list(_totals(outcome)),
+        bars=list(_bars(outcome)),
+        army=_army(text, notation_of(outcome.engine), focus) if outcome.engine else None,
+    )
+
+
+def _header(text: str, outcome: Outcome) -> replies.HeaderView:
+    rulebook, variants = books_named(text)
+    if outcome.engine and not rulebook:
+        # The book was found in an imported game, so the page need not ask for it.
+        rulebook = outcome.engine.ruleset.main.symbol.span.source.name.removesuffix(SUFFIX)
+    return replies.HeaderView(header_value(text, "army"), header_value(text, "points"), rulebook or "", variants)
+
+
+def _totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
+    for currency, cost in outcome.costs.items():
+        assert outcome.army
+        ticks, frame = None, outcome.army.frame
+        with suppress(*BUILD_ERRORS):
+            ticks = pricing.agreed_limit(frame.army, currency, frame)
+        if ticks is not None:
+            limit = unscaled(ticks, currency)
+            figures = format_number(cost), format_number(limit), format_number(abs(limit - cost))
+            yield replies.CurrencyTotal(currency, *figures, over=cost > limit)
+        elif cost:
+            yield replies.CurrencyTotal(currency, format_number(cost), limit=None, left=None, over=False)
+
+
+def _bars(outcome: Outcome) -> Iterator[replies.CategoryBar]:
+    """The chart's full width is the points limit, or the army's total if that is more."""
+    full = max(outcome.limit or 0, outcome.costs.get(POINTS, 0))
+    for share in shares(outcome) if full > 0 else ():
+        bounds = {word: at for word, at in (("min", share.minimum), ("max", share.maximum)) if at is not None}
+        if share.points or bounds:
+            yield replies.CategoryBar(
+                share.category,
+                points=format_number(share.points),
+                bounds=", ".join(f"{word} {format_number(at)}" for word, at in bounds.items()),
+                kept=share.kept,
+                length=share.points * _CHART_WIDTH // full,
+                marks=[at * _CHART_WIDTH // full for at in bounds.values()],
+            )
+
+
+def _army(text: str, notation: Notation, focus: list[int]) -> replies.ArmyView:
+    roster = notation.reader.read(text)
+    tree = RosterTree(roster, notation.engine)
+    menus, focused = Menus(tree, notation), tree.root.find(focus)
+    # Only a row can be open, so the focus on an option opens the unit that it is in.
+    while focused.parent and not focused.parent.holds_units:
+        focused = focused.parent
+    force = next(node for node in focused.up_to_root() if node.holds_units)
+    return replies.ArmyView(
+        focused.path,
+        open=None if focused.holds_units else _open_unit(focused, tree, menus),
+        catalogue=replies.UnitCatalogue(force.path, menus.catalogue(force)),
+        takes="force" if menus.offers_only_forces(tree.root) else "unit",
+        rows=[_row(node, tree, notation) for node in tree.root.children],
+        settings=list(_settings(notation.engine.ruleset, roster.header)),
+        whole=not any(finding.severity == "error" for finding in roster.findings),
+    )
+
+
+def _row(node: RosterNode, tree: RosterTree, notation: Notation) -> replies.ArmyRow:
+    costs, item, sized = tree.costs(node.picks), node.item, node.option.resolved.sized
+    # Beside a unit whose models are among its options, a 1 would be mistaken for its size.
+    shows_count = sized or node.count > 1 or not node.option.compiled.terms
+    return replies.ArmyRow(
+        node.path,
+        node.option.name,
+        copies=item.copies if sized else 1,
+        count=node.count if shows_count and has_count(node) and node.written else None,
+        sized=sized,
+        written=node.written,
+        lines=(item.line, max([last_line(item), *tree.lines.get(item, ())])) if item.line else None,
+        price="?" if costs is None or not node.picks else amounts(costs),
+        summary="" if node.holds_units else _summary(node, notation),
+        rows=[_row(child, tree, notation) for child in node.children] if node.holds_units else None,
+    )
+
+
+def _summary(unit: RosterNode, notation: Notation) -> str:
+    """A unit's options in one line. An imported unit has so many that its defaults are left out."""
+    if not (unit.parent and is_imported(unit.option.entry)):
+        return _options_in_full(unit)
+    size = notation.writer.size(unit.item)
+    options = notation.writer.shortest(unit.item, unit.parent.option.compiled).options
+    return ", ".join([f"{size} models", *options] if size > 1 else options)
+
+
+def _options_in_full(parent: RosterNode) -> str:
+    """Such as `Spear, Champion (Fox Charm)`."""
+    phrases = []
+    for node in parent.children:
+        if node.written or node.option.compiled.sort == "model":
+            count = f"{node.count} " if node.count > 1 and not node.option.per_model else ""
+            inner = _options_in_full(node)
+            phrases.append(f"{count}{node.option.name} ({inner})" if inner else f"{count}{node.option.name}")
+    return ", ".join(phrases)
+
+
+def _open_unit(node: RosterNode, tree: RosterTree, menus: Menus) -> replies.OpenUnit:
+    profile = stats(node.picks[0], tree.engine) + shown(node.picks[0], tree.engine) if node.picks else []
+    return replies.OpenUnit(profile, [note.text for note in node.option.resolved.notes], menus.options(node))
+
+
+def _settings(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[replies.SettingView]:
+    """The rulebook's settings, and a limit for each currency other than points."""
+    values = game_setup(ruleset, header, None).settings
+    for setting in ruleset.settings:
+        choices = ("yes", "no") if isinstance(setting.default, bool) else setting.choices
+        value = spoken(values[setting.symbol])
+        yield replies.SettingView(setting.symbol.name, value, choices, fixed=bool(setting.fixed))
+    for currency in ruleset.currencies[1:]:
+        line = header.get(fold(currency))
+        yield replies.SettingView(currency, line.value if line else "", choices=(), fixed=False)
