@@ -24,6 +24,7 @@ _MAX_DEPTH = 4
 
 def apply_edit(document: Manuscript, edit: RosterEdit, focus: list[int]) -> tuple[str, list[int]]:
     """Returns the new text, and the path to the pick that should then be open."""
+    assert edit.do != "header", "A header edit changes the text alone, and needs no rulebook."
     tree = RosterTree(document.roster, document.notation.engine)
     node = tree.root.find(edit.at)
     # For take and drop, the name is that of an option of the node. Otherwise it is the node's own.
@@ -80,7 +81,9 @@ def _take(tree: RosterTree, parent: RosterNode, option: Option) -> RosterItem:
     exclusive = {
         offer
         for offer in option.counted_by
-        if allows_only_one(offer) and not (offer.offer.apart or parent.holds_units) and is_open_to(offer, parent)
+        if allows_only_one(offer)
+        and not (offer.offer.apart or parent.holds_units)
+        and is_open_to(offer, parent)
     }
     _write_out(parent)
     items = parent.item.items

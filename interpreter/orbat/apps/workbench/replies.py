@@ -132,7 +132,7 @@ class TakenOption:
     name: str
     count: int | None
     written: bool
-    options: list["MenuGroup"]
+    options: "list[MenuGroup]"
 
 
 @define
@@ -181,7 +181,7 @@ class ArmyRow:
     lines: tuple[int, int] | None
     price: str
     summary: str
-    rows: list["ArmyRow"] | None
+    rows: "list[ArmyRow] | None"
 
 
 @define

@@ -60,7 +60,9 @@ class RosterNode:
 
     def unwritten_links(self) -> list[tuple[RosterItem, RosterItem]]:
         """The (parent, child) items to add to the text before anything can be written under this node."""
-        return [(each.parent.item, each.item) for each in self.up_to_root() if each.parent and not each.written]
+        return [
+            (each.parent.item, each.item) for each in self.up_to_root() if each.parent and not each.written
+        ]
 
 
 class RosterTree:
@@ -71,7 +73,9 @@ class RosterTree:
         self._setup = game_setup(engine.ruleset, roster.header, None)
         army, item_ids = self._build_army(roster.items)
         self.size = len(army.inside) if army else 0
-        self.root = RosterNode(RosterItem(engine.army, None, items=roster.items), (), None, [army] if army else [])
+        self.root = RosterNode(
+            RosterItem(engine.army, None, items=roster.items), (), None, [army] if army else []
+        )
         self._add_children(self.root, item_ids)
 
     def costs(self, picks: list[Pick]) -> dict[str, Exact] | None:
@@ -95,7 +99,7 @@ class RosterTree:
         return [pick for pick in made if pick.parent is made[0].parent]
 
     def _build_army(self, items: list[RosterItem]) -> tuple[Pick | None, dict[RosterItem, int]]:
-        """A pick records only its item's line, which items can share. So each gets a unique id as its line."""
+        """A pick records only its item's line, which items can share, so each gets an id as its line."""
         item_ids: dict[RosterItem, int] = {}
 
         def with_id(item: RosterItem) -> RosterItem:

@@ -44,7 +44,9 @@ def _header(text: str, outcome: Outcome) -> replies.HeaderView:
     if outcome.engine and not rulebook:
         # The book was found in an imported game, so the page need not ask for it.
         rulebook = outcome.engine.ruleset.main.symbol.span.source.name.removesuffix(SUFFIX)
-    return replies.HeaderView(header_value(text, "army"), header_value(text, "points"), rulebook or "", variants)
+    return replies.HeaderView(
+        header_value(text, "army"), header_value(text, "points"), rulebook or "", variants
+    )
 
 
 def _totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
@@ -55,7 +57,11 @@ def _totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
             ticks = pricing.agreed_limit(frame.army, currency, frame)
         if ticks is not None:
             limit = unscaled(ticks, currency)
-            figures = format_number(cost), format_number(limit), format_number(abs(limit - cost))
+            figures = (
+                format_number(cost),
+                format_number(limit),
+                format_number(max(limit - cost, cost - limit)),
+            )
             yield replies.CurrencyTotal(currency, *figures, over=cost > limit)
         elif cost:
             yield replies.CurrencyTotal(currency, format_number(cost), limit=None, left=None, over=False)

@@ -18,8 +18,8 @@ from orbat.apps.workbench.folder import BUNDLED, Folder
 from orbat.apps.workbench.loads import Loads, Terms
 from orbat.apps.workbench.notation import Manuscript, notation_of
 from orbat.apps.workbench.requests import SentFile, required
-from orbat.apps.workbench.rule_review import review_rules
 from orbat.apps.workbench.roster_view import roster_view
+from orbat.apps.workbench.rule_review import review_rules
 from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.base.problems import RulebookError
