@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from itertools import takewhile
 from typing import Any, Literal, get_args
@@ -129,6 +130,8 @@ class Workbench:
                 "This is a BattleScribe roster. Open or drop its file, and it becomes a typed one.", 422
             )
         with self._loader("check", request) as loads:
+            # An edit to an imported game's roster checks the new text, and the reply needs the same check.
+            check = lru_cache(1)(partial(loads.check, home=home, terms=Terms()))
             for edit in request.edits:
                 if edit.do == "header":
                     text = with_header(text, edit.name, required(edit.value, "value"))
@@ -137,10 +140,10 @@ class Workbench:
                     notation = notation_of(engine)
                     text, focus = apply_edit(Manuscript(text, notation), edit, focus)
                     if notation.matcher.imported:
-                        text = with_book(text, engine.ruleset, loads.check(text, home, Terms()))
+                        text = with_book(text, engine.ruleset, check(text))
                 else:
                     raise Refusal("Nothing can be picked until the roster's rulebook loads.", 422)
-            return roster_view(text, request.path, loads.check(text, home, Terms()), focus)
+            return roster_view(text, request.path, check(text), focus)
 
     def _print(self, request: requests.PrintRequest) -> replies.TextReply:
         text, home = _roster_text(request), self._folder_of(request.path)
