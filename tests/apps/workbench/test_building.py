@@ -120,6 +120,17 @@ def test_each_option_has_the_price_that_it_has_in_this_unit(ask):
     assert "Lance" not in prices
 
 
+@pytest.mark.parametrize(
+    ("line", "summary"),
+    [
+        ("10 Samurai: 10 Spear, Champion (Fox Charm)", "Spear, Champion (Fox Charm)"),
+        ("10 Samurai: 3 Bow", "3 Bow"),
+    ],
+)
+def test_a_row_shows_an_options_number_only_if_some_models_lack_it(ask, line, summary):
+    assert ask("build", text=HEAD + line)["army"]["rows"][0]["summary"] == summary
+
+
 def test_what_is_banned_is_not_offered_but_can_be_taken_off(ask):
     text = "Rulebook: nippon\nHouse rules: club-night\nDaimyo: Dragon\n"
     army = ask("build", text=text, focus=[0])["army"]

@@ -4,17 +4,22 @@ import math
 from contextlib import suppress
 from typing import assert_never
 
+from attrs import evolve
+
 from orbat.analysis.availability import is_open
 from orbat.apps.workbench.asking import Refusal
-from orbat.apps.workbench.notation import Manuscript, unplaced
 from orbat.apps.workbench.requests import RosterEdit, required
 from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.base import limits
 from orbat.base.text import fold
+from orbat.check.checker import Checker
 from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.picks import Pick
 from orbat.model.symbols import MODELS, PLAIN
+from orbat.rewrite.change import UnreadLineError
+from orbat.rewrite.rewriter import RosterDocument
+from orbat.rewrite.trying import RewrittenRoster
 from orbat.roster.items import RosterItem
 
 # How far `new_item` searches for a unit's size, and how many levels of compulsory options it fills in.
@@ -22,10 +27,11 @@ _MAX_SIZE = 30
 _MAX_DEPTH = 4
 
 
-def apply_edit(document: Manuscript, edit: RosterEdit, focus: list[int]) -> tuple[str, list[int]]:
+def apply_edit(text: str, checker: Checker, edit: RosterEdit, focus: list[int]) -> tuple[str, list[int]]:
     """Returns the new text, and the path to the pick that should then be open."""
     assert edit.do != "header", "A header edit changes the text alone, and needs no rulebook."
-    tree = RosterTree(document.roster, document.notation.engine)
+    document = RosterDocument(checker, text)
+    tree = RosterTree(document.roster, checker)
     node = tree.root.find(edit.at)
     # For take and drop, the name is that of an option of the node. Otherwise it is the node's own.
     if list(node.path) != edit.at or (edit.do not in ("take", "drop") and node.option.name != edit.name):
@@ -33,28 +39,39 @@ def apply_edit(document: Manuscript, edit: RosterEdit, focus: list[int]) -> tupl
     # The first of these that is still there afterwards gets the focus.
     to_focus = [each.item for each in tree.root.find(focus).up_to_root()]
     if edit.do == "take":
-        item = _take(tree, node, _option_named(document, node, edit.name))
+        item = _take(tree, node, _option_named(tree, node, edit.name))
         if node.holds_units:
             to_focus.insert(0, item)
     elif edit.do == "drop":
-        option = _option_named(document, node, edit.name)
+        option = _option_named(tree, node, edit.name)
         node.item.items[:] = [each for each in node.item.items if each.option is not option]
     elif node.parent is None or not (node.written or edit.do == "count"):
         raise Refusal(f"{edit.name} comes with the army or another pick, so it stays as it is.", 422)
     elif edit.do == "count":
         _set_count(node, required(edit.count, "count"))
     elif edit.do == "copy":
-        copy = unplaced(node.item)
+        copy = _copy_without_lines(node.item)
         node.parent.item.items.insert(node.path[-1] + 1, copy)
         to_focus.insert(0, copy)
     elif edit.do == "remove":
         node.parent.item.items.remove(node.item)
     else:
         assert_never(edit.do)
-    written = document.rewritten()
+    written = _rewrite(document)
     army = RosterItem(tree.root.option, None, items=written.roster.items)
     paths = (_path_to(written.read_as[item], army) for item in to_focus if item in written.read_as)
     return written.text, next((path for path in paths if path is not None), [])
+
+
+def _rewrite(document: RosterDocument) -> RewrittenRoster:
+    try:
+        written = document.rewritten()
+    except UnreadLineError as error:
+        where = f"Line {error.line}" if error.line else "This roster"
+        raise Refusal(f"{where} is not understood yet. Correct it in the text first.", 422) from None
+    if not written:
+        raise Refusal("That cannot be written into this roster for sure. Please type it in the text.", 422)
+    return written
 
 
 def allows_only_one(offer: CompiledOffer) -> bool:
@@ -67,10 +84,10 @@ def is_open_to(offer: CompiledOffer, node: RosterNode) -> bool:
     return not node.picks or is_open(offer, node.picks[0])
 
 
-def _option_named(document: Manuscript, parent: RosterNode, name: str) -> Option:
+def _option_named(tree: RosterTree, parent: RosterNode, name: str) -> Option:
     compiled = parent.option.compiled
     for option in compiled.options.values():
-        if fold(document.notation.writer.name(option, compiled)) == fold(name):
+        if fold(tree.writer.name(option, compiled)) == fold(name):
             return option
     raise Refusal(f"{compiled.name} is not offered {name}.", 422)
 
@@ -117,6 +134,10 @@ def _write_out(node: RosterNode) -> None:
     """A pick that came with another must be named in the text before it can be changed."""
     for parent, child in node.unwritten_links():
         parent.items.append(child)
+
+
+def _copy_without_lines(item: RosterItem) -> RosterItem:
+    return evolve(item, line=None, stated=None, items=list(map(_copy_without_lines, item.items)))
 
 
 def _path_to(item: RosterItem, start: RosterItem) -> list[int] | None:

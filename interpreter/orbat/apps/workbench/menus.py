@@ -9,17 +9,16 @@ from attrs import evolve
 
 from orbat.analysis.availability import Availability, available_options
 from orbat.apps.workbench.edits import allows_only_one, is_open_to, new_item
-from orbat.apps.workbench.notation import Notation
 from orbat.apps.workbench.replies import MenuChoice, MenuGroup, TakenOption
 from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.base.numbers import Exact
 from orbat.describe.phrasing import offer_opening
+from orbat.describe.picks import format_costs
 from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.picks import NumberFn, unscaled
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.exchange.event.remarks import shortened
-from orbat.exchange.print.cards import amounts
 from orbat.exchange.print.options import home_of
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry
@@ -39,8 +38,8 @@ _GroupKey = CompiledOffer | Literal["Comes with", "Options", "Not allowed here"]
 class Menus:
     """The menus for one state of one roster."""
 
-    def __init__(self, tree: RosterTree, notation: Notation) -> None:
-        self._tree, self._engine, self._notation = tree, tree.engine, notation
+    def __init__(self, tree: RosterTree) -> None:
+        self._tree, self._engine = tree, tree.engine
         self._trial_picks_left = _MAX_TRIAL_PICKS
         self._availability = cache(partial(Availability, engine=tree.engine))
         self._candidates = cache(self._available_options)
@@ -93,7 +92,7 @@ class Menus:
         return self._availability(parent.picks[0]).offers(option) if parent.picks else option.offered_by
 
     def _choice(self, option: Option, parent: RosterNode, taken: list[RosterNode]) -> MenuChoice:
-        name = self._notation.writer.name(option, parent.option.compiled)
+        name = self._tree.writer.name(option, parent.option.compiled)
         return MenuChoice(name, option.name, self._price(option, parent, taken), _note(option.resolved))
 
     def _price(self, option: Option, parent: RosterNode, taken: list[RosterNode]) -> str:
@@ -109,11 +108,11 @@ class Menus:
         if not picks and self._trial_picks_left > 0:
             self._trial_picks_left -= self._tree.size + 1
             picks = self._tree.try_adding(parent, item)
-        costs = self._tree.costs(picks) if picks else None
+        costs = self._tree.costs(picks)
         if costs is None:
             return "varies"
         # A bundle is not called free, because the picks that it brings show their own prices.
-        return amounts(costs) or ("" if option.resolved.brings else "free")
+        return format_costs(costs) or ("" if option.resolved.brings else "free")
 
     def _new_item(self, option: Option, parent: RosterNode) -> RosterItem:
         """Cached for the rulebook: it is slow to work out, and hardly ever differs between rosters."""
@@ -210,7 +209,7 @@ def _new_item_cache(engine: Engine) -> dict[Option, RosterItem]:
 @lru_cache(20_000)
 def _format_fixed_price(ticks: tuple[Exact, ...], option: Option, engine: Engine) -> str:
     by_currency = zip(engine.ruleset.currencies, ticks, strict=True)
-    price = amounts({currency: unscaled(amount, currency) for currency, amount in by_currency})
+    price = format_costs({currency: unscaled(amount, currency) for currency, amount in by_currency})
     if not price:
         return "" if option.compiled.is_force else "free"
     return f"{price} a model" if option.resolved.sized or option.per_model else price

@@ -5,20 +5,29 @@ The page shows the picks, but a click has to change the items.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from attrs import define, field
 
 from orbat.base.numbers import Exact
+from orbat.check.checker import Checker
 from orbat.check.game_setup import game_setup
-from orbat.check.outcome import cost_of, count_of
+from orbat.describe.picks import costs_of, count_of
 from orbat.engine.build_army import TooManyPicksError, build_army
 from orbat.engine.options import Option
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError
 from orbat.engine.plans import Engine
+from orbat.rewrite.trying import writer_of
 from orbat.roster.items import Roster, RosterItem
 
 # These stop an army from being built or priced. The workbench can ignore them, as the check reports them.
 BUILD_ERRORS = (TooManyPicksError, EvaluationError, StepLimitError, RecursionError)
+
+
+@lru_cache(8)
+def checker_for(engine: Engine) -> Checker:
+    """Reading and writing a roster needs a checker, which is too slow to make for each click."""
+    return Checker(engine.ruleset)
 
 
 @define(eq=False)
@@ -68,23 +77,20 @@ class RosterNode:
 class RosterTree:
     """`root.item.items` is the roster's own list, so changing an item in the tree changes the roster."""
 
-    def __init__(self, roster: Roster, engine: Engine) -> None:
-        self.engine, self.lines = engine, roster.lines
-        self._setup = game_setup(engine.ruleset, roster.header, None)
+    def __init__(self, roster: Roster, checker: Checker) -> None:
+        self.engine, self.writer, self.lines = checker.engine, writer_of(checker), roster.lines
+        self._setup = game_setup(checker.ruleset, roster.header, None)
         army, item_ids = self._build_army(roster.items)
         self.size = len(army.inside) if army else 0
-        self.root = RosterNode(
-            RosterItem(engine.army, None, items=roster.items), (), None, [army] if army else []
-        )
+        root_item = RosterItem(self.engine.army, None, items=roster.items)
+        self.root = RosterNode(root_item, (), None, [army] if army else [])
         self._add_children(self.root, item_ids)
 
     def costs(self, picks: list[Pick]) -> dict[str, Exact] | None:
-        """Their total in each currency, or None if they cannot be priced."""
-        try:
-            currencies = enumerate(self.engine.ruleset.currencies)
-            return {name: sum(cost_of(pick, index) for pick in picks) for index, name in currencies}
-        except BUILD_ERRORS:
-            return None
+        """Their total in each currency, or None if there are none or they cannot be priced."""
+        with suppress(*BUILD_ERRORS):
+            return costs_of(picks, self.engine) if picks else None
+        return None
 
     def try_adding(self, parent: RosterNode, item: RosterItem) -> list[Pick]:
         """The picks that the item would make and bring under `parent`. The roster is left as it was."""

@@ -5,22 +5,22 @@ from contextlib import suppress
 
 from orbat.apps.workbench import replies
 from orbat.apps.workbench.menus import Menus, has_count
-from orbat.apps.workbench.notation import Notation, last_line, notation_of
-from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
+from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree, checker_for
 from orbat.base.numbers import format_number
 from orbat.base.text import fold
+from orbat.check.checker import Checker
 from orbat.check.figures import shown, stats
 from orbat.check.game_setup import game_setup, spoken
 from orbat.check.outcome import Outcome
 from orbat.check.shares import shares
+from orbat.describe.picks import format_costs, item_name, pick_name
 from orbat.engine import pricing
 from orbat.engine.picks import unscaled
-from orbat.exchange.print.cards import amounts
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.rewrite.headers import header_value
 from orbat.roster.header import books_named
-from orbat.roster.items import HeaderLine
+from orbat.roster.items import HeaderLine, within
 from orbat.roster.matching import is_imported
 from orbat.workspace.lookup import SUFFIX
 
@@ -35,7 +35,7 @@ def roster_view(text: str, path: str | None, outcome: Outcome, focus: list[int])
         wordings=[each.source.text if each.rule and each.source else None for each in outcome.findings],
         totals=list(_totals(outcome)),
         bars=list(_bars(outcome)),
-        army=_army(text, notation_of(outcome.engine), focus) if outcome.engine else None,
+        army=_army(text, checker_for(outcome.engine), focus) if outcome.engine else None,
     )
 
 
@@ -83,10 +83,10 @@ def _bars(outcome: Outcome) -> Iterator[replies.CategoryBar]:
             )
 
 
-def _army(text: str, notation: Notation, focus: list[int]) -> replies.ArmyView:
-    roster = notation.reader.read(text)
-    tree = RosterTree(roster, notation.engine)
-    menus, focused = Menus(tree, notation), tree.root.find(focus)
+def _army(text: str, checker: Checker, focus: list[int]) -> replies.ArmyView:
+    roster = checker.reader.read(text)
+    tree = RosterTree(roster, checker)
+    menus, focused = Menus(tree), tree.root.find(focus)
     # Only a row can be open, so the focus on an option opens the unit that it is in.
     while focused.parent and not focused.parent.holds_units:
         focused = focused.parent
@@ -96,16 +96,17 @@ def _army(text: str, notation: Notation, focus: list[int]) -> replies.ArmyView:
         open=None if focused.holds_units else _open_unit(focused, tree, menus),
         catalogue=replies.UnitCatalogue(force.path, menus.catalogue(force)),
         takes="force" if menus.offers_only_forces(tree.root) else "unit",
-        rows=[_row(node, tree, notation) for node in tree.root.children],
-        settings=list(_settings(notation.engine.ruleset, roster.header)),
+        rows=[_row(node, tree) for node in tree.root.children],
+        settings=list(_settings(checker.ruleset, roster.header)),
         whole=not any(finding.severity == "error" for finding in roster.findings),
     )
 
 
-def _row(node: RosterNode, tree: RosterTree, notation: Notation) -> replies.ArmyRow:
+def _row(node: RosterNode, tree: RosterTree) -> replies.ArmyRow:
     costs, item, sized = tree.costs(node.picks), node.item, node.option.resolved.sized
     # Beside a unit whose models are among its options, a 1 would be mistaken for its size.
     shows_count = sized or node.count > 1 or not node.option.compiled.terms
+    lines = [*(each.line or 0 for each in within([item])), *tree.lines.get(item, ())]
     return replies.ArmyRow(
         node.path,
         node.option.name,
@@ -113,19 +114,19 @@ def _row(node: RosterNode, tree: RosterTree, notation: Notation) -> replies.Army
         count=node.count if shows_count and has_count(node) and node.written else None,
         sized=sized,
         written=node.written,
-        lines=(item.line, max([last_line(item), *tree.lines.get(item, ())])) if item.line else None,
-        price="?" if costs is None or not node.picks else amounts(costs),
-        summary="" if node.holds_units else _summary(node, notation),
-        rows=[_row(child, tree, notation) for child in node.children] if node.holds_units else None,
+        lines=(item.line, max(lines)) if item.line else None,
+        price="?" if costs is None else format_costs(costs),
+        summary="" if node.holds_units else _summary(node, tree),
+        rows=[_row(child, tree) for child in node.children] if node.holds_units else None,
     )
 
 
-def _summary(unit: RosterNode, notation: Notation) -> str:
+def _summary(unit: RosterNode, tree: RosterTree) -> str:
     """A unit's options in one line. An imported unit has so many that its defaults are left out."""
     if not (unit.parent and is_imported(unit.option.entry)):
         return _options_in_full(unit)
-    size = notation.writer.size(unit.item)
-    options = notation.writer.shortest(unit.item, unit.parent.option.compiled).options
+    size = tree.writer.size(unit.item)
+    options = tree.writer.shortest(unit.item, unit.parent.option.compiled).options
     return ", ".join([f"{size} models", *options] if size > 1 else options)
 
 
@@ -134,9 +135,9 @@ def _options_in_full(parent: RosterNode) -> str:
     phrases = []
     for node in parent.children:
         if node.written or node.option.compiled.sort == "model":
-            count = f"{node.count} " if node.count > 1 and not node.option.per_model else ""
+            name = pick_name(node.picks[0]) if len(node.picks) == 1 else item_name(node.item)
             inner = _options_in_full(node)
-            phrases.append(f"{count}{node.option.name} ({inner})" if inner else f"{count}{node.option.name}")
+            phrases.append(f"{name} ({inner})" if inner else name)
     return ", ".join(phrases)
 
 

@@ -17,8 +17,8 @@ from orbat.apps.workbench.edits import apply_edit
 from orbat.apps.workbench.event_table import event_table
 from orbat.apps.workbench.folder import BUNDLED, Folder
 from orbat.apps.workbench.loads import Loads, Terms
-from orbat.apps.workbench.notation import Manuscript, notation_of
 from orbat.apps.workbench.requests import SentFile, required
+from orbat.apps.workbench.roster_tree import checker_for
 from orbat.apps.workbench.roster_view import roster_view
 from orbat.apps.workbench.rule_review import review_rules
 from orbat.base import limits
@@ -137,9 +137,9 @@ class Workbench:
                     text = with_header(text, edit.name, required(edit.value, "value"))
                     text = clean(text, "This roster", limits.ROSTER_BYTES)
                 elif engine := loads.engine(text, home):
-                    notation = notation_of(engine)
-                    text, focus = apply_edit(Manuscript(text, notation), edit, focus)
-                    if notation.matcher.imported:
+                    checker = checker_for(engine)
+                    text, focus = apply_edit(text, checker, edit, focus)
+                    if checker.reader.matcher.imported:
                         text = with_book(text, engine.ruleset, check(text))
                 else:
                     raise Refusal("Nothing can be picked until the roster's rulebook loads.", 422)
