@@ -106,13 +106,13 @@ def player(browser, served, folder):
     """No test may meet a script's error, a blocked resource, or a request to anywhere else."""
     with browser.new_context(viewport={"width": 1360, "height": 900}) as context:
         context.set_default_timeout(TIMEOUT_MS)
-        page, faults = context.new_page(), []
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-        page.on("request", lambda asked: served.url[:-1] in asked.url or faults.append(asked.url))
+        page, errors = context.new_page(), []
+        page.on("pageerror", errors.append)
+        page.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
+        page.on("request", lambda asked: served.url[:-1] in asked.url or errors.append(asked.url))
         page.goto(served.url)
         yield Player(page)
-        assert faults == []
+        assert errors == []
 
 
 def test_a_legal_army_is_built_by_clicks_alone_then_saved_and_found_whole(player, folder):
@@ -323,7 +323,7 @@ def test_a_file_changed_on_disk_is_never_replaced_unasked(player, folder, answer
     assert player.typed() == mine
 
 
-def held_back(page, route):
+def delay_next_request(page, route):
     """Keeps the next request to that route unanswered, and gives a way to let it through."""
     held = []
     page.route(f"**/api/{route}", lambda request: request.continue_() if held else held.append(request))
@@ -339,7 +339,7 @@ def held_back(page, route):
 
 def test_a_slow_reply_never_replaces_a_newer_one(player):
     player.open()
-    release = held_back(player.page, "build")
+    release = delay_next_request(player.page, "build")
     with player.page.expect_request("**/api/build"):
         player.type("Oni\n")
     player.type("Cannon\n")
@@ -351,7 +351,7 @@ def test_a_slow_reply_never_replaces_a_newer_one(player):
 def test_a_slow_click_or_save_never_replaces_what_was_typed_meanwhile(player, folder):
     page = player.page
     player.open()
-    release = held_back(page, "build")
+    release = delay_next_request(page, "build")
     with page.expect_request("**/api/build"):
         player.button("Remove Daimyo").click()
     player.type("Oni\n")
@@ -359,7 +359,7 @@ def test_a_slow_click_or_save_never_replaces_what_was_typed_meanwhile(player, fo
     expect(page.locator(".notice")).to_contain_text("that click was left out")
     assert player.typed() == f"{WATCH}Oni\n"
 
-    release = held_back(page, "save")
+    release = delay_next_request(page, "save")
     with page.expect_request("**/api/save"):
         player.click("Save")
     player.type("# later\n")
@@ -399,7 +399,7 @@ def test_save_and_print_wait_for_what_was_typed_in_a_box(player, folder):
     expect(page.locator(".notice")).to_contain_text("Saved watch.roster")
     assert (folder / "watch.roster").read_text() == WATCH.replace("Northern", "Late")
 
-    release = held_back(page, "build")
+    release = delay_next_request(page, "build")
     page.get_by_label("Points").fill("900")
     with page.expect_request("**/api/build"):
         player.button("Print").click()
@@ -453,7 +453,7 @@ def test_a_verdict_does_not_start_the_review_of_a_rule_again(player):
     player.open()
     player.click("Rules", "New house rules", "Create")
     expect(player.text).to_contain_text("House rules: house-rules")
-    release = held_back(page, "build")
+    release = delay_next_request(page, "build")
     player.type(GENEROUS.partition("\n")[2], player.rules)
     expect(page.get_by_role("region", name="Differences")).to_contain_text("25% → 40%")
     page.on("request", lambda request: asked.append(request.url))

@@ -1,4 +1,4 @@
-"""The API, apart from any server."""
+"""Each route of the API, called with no server."""
 
 import csv
 import io
@@ -184,9 +184,9 @@ def test_texts_past_the_limits_are_refused(ask, folder):
 def test_a_wrong_request_gets_a_message(ask, route):
     for body in (b"[]", b"{", b"\xff", b"[" * 100_000):
         assert ask.workbench.answer(route, body)[0] == 400
-    sound = {"text": "", "path": "a.roster", "file": "a.orbat"}
+    valid = {"text": "", "path": "a.roster", "file": "a.orbat"}
     keys = (
-        *sound,
+        *valid,
         "drafts",
         "points",
         "variants",
@@ -199,7 +199,7 @@ def test_a_wrong_request_gets_a_message(ask, route):
     )
     for key in keys:
         for value in (None, -1, 1e400, True, "\ud800", "x" * 300 + ".roster", [None], [{}], {"a.orbat": 1}):
-            status, reply = ask.workbench.answer(route, json.dumps(sound | {key: value}).encode())
+            status, reply = ask.workbench.answer(route, json.dumps(valid | {key: value}).encode())
             assert status == 200 or reply["error"]
 
 
@@ -245,10 +245,10 @@ def test_lint_can_leave_out_the_differences(ask):
 
 
 def test_a_comparison_ends_when_its_caller_goes(ask, monkeypatch):
-    gone = threading.Event()
-    monkeypatch.setattr("orbat.tools.diff.changes.offer_changes", lambda *_: gone.set() or ())
+    cancelled = threading.Event()
+    monkeypatch.setattr("orbat.tools.diff.changes.offer_changes", lambda *_: cancelled.set() or ())
     body = json.dumps({"file": "club.orbat", "drafts": {"club.orbat": GENEROUS}}).encode()
-    assert ask.workbench.answer("lint", body, gone) == (400, {"error": "The caller has gone."})
+    assert ask.workbench.answer("lint", body, cancelled) == (400, {"error": "The caller has gone."})
 
 
 def test_lint_compares_a_rulebook_with_its_saved_self(ask, folder):

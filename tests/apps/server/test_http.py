@@ -131,20 +131,20 @@ def test_ctrl_c_ends_it_cleanly_while_a_request_is_open(tmp_path):
 
 
 def test_rules_are_reviewed_in_another_process_which_is_replaced_if_it_ends(tmp_path):
-    process, wanted = LintProcess(tmp_path), threading.Event()
+    process, not_cancelled = LintProcess(tmp_path), threading.Event()
     body = json.dumps({"file": "a.orbat", "drafts": {"a.orbat": GENEROUS}}).encode()
     with closing(process):
-        assert process.answer("lint", body, wanted)[1]["changes"] == ["rule Allies: 25% → 40%"]
+        assert process.answer("lint", body, not_cancelled)[1]["changes"] == ["rule Allies: 25% → 40%"]
         (child,) = (each for each in multiprocessing.active_children() if each.name == "orbat-lint")
         child.kill()
         child.join()
         # The caller goes while the new process starts, and the next caller gets an answer of its own.
-        disconnect = Mock(is_set=Mock(side_effect=chain([False], repeat(True))))
-        assert process.answer("lint", body, disconnect) == (400, {"error": "The caller has gone."})
-        assert process.answer("lint", body.replace(b"40%", b"30%"), wanted)[1]["changes"] == [
+        cancelled = Mock(is_set=Mock(side_effect=chain([False], repeat(True))))
+        assert process.answer("lint", body, cancelled) == (400, {"error": "The caller has gone."})
+        assert process.answer("lint", body.replace(b"40%", b"30%"), not_cancelled)[1]["changes"] == [
             "rule Allies: 25% → 30%"
         ]
-    assert process.answer("lint", body, wanted)[0] == 503
+    assert process.answer("lint", body, not_cancelled)[0] == 503
 
 
 def test_the_lock_file_names_no_registry():

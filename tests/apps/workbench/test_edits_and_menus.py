@@ -184,7 +184,7 @@ def test_an_option_that_its_own_rule_keeps_from_a_unit_is_not_offered(tmp_path):
     assert list(choices(army["open"]["options"])) == ["Bow"]
 
 
-def clicks_on(army):
+def possible_clicks(army):
     """All that the page would let one click."""
 
     def in_options(groups, at):
@@ -212,15 +212,15 @@ def clicks_on(army):
     return [group for group in groups if group]
 
 
-def click_about(ask, text, clicks, seed=0):
+def click_at_random(ask, text, clicks, seed=0):
     """No click is refused, loses a comment or leaves a line that is not understood."""
-    dice, comments = random.Random(seed), sorted(re.findall("# .*", text))
+    rng, comments = random.Random(seed), sorted(re.findall("# .*", text))
     army = ask("build", text=text)["army"]
     if not army["whole"]:
         return False
     for _ in range(clicks):
-        focus = [dice.randrange(len(army["rows"]) or 1), *[0] * dice.randrange(2)]
-        edit = dice.choice(dice.choice(clicks_on(ask("build", text=text, focus=focus)["army"])))
+        focus = [rng.randrange(len(army["rows"]) or 1), *[0] * rng.randrange(2)]
+        edit = rng.choice(rng.choice(possible_clicks(ask("build", text=text, focus=focus)["army"])))
         reply = ask("build", text=text, focus=focus, edits=[edit])
         assert reply["army"]["whole"], (text, edit)
         text, army = reply["text"], reply["army"]
@@ -233,7 +233,7 @@ def click_about(ask, text, clicks, seed=0):
 )
 def test_any_clicks_on_a_bundled_roster(ask, path):
     lines = path.read_text("utf-8").splitlines()
-    assert click_about(ask, "".join(f"{line}  # {place}\n" for place, line in enumerate(lines)), 25)
+    assert click_at_random(ask, "".join(f"{line}  # {place}\n" for place, line in enumerate(lines)), 25)
 
 
 def test_any_clicks_in_every_recipe(ask):
@@ -242,13 +242,13 @@ def test_any_clicks_in_every_recipe(ask):
     for path in recipes:
         text = f"Rulebook: {path.stem}\n"
         assert ask("build", text=text)["army"], f"{path.name} does not load"
-        assert click_about(ask, text, 8)
+        assert click_at_random(ask, text, 8)
 
 
 @needs_shared
 def test_any_clicks_on_lists_as_people_type_them(ask):
     texts = [path.read_text("utf-8-sig") for path in sorted(SHARED.glob("cases/typed/rosters/*"))]
-    understood = sum(click_about(ask, f"Rulebook: nippon\n{text}", 4) for text in texts)
+    understood = sum(click_at_random(ask, f"Rulebook: nippon\n{text}", 4) for text in texts)
     assert understood > len(texts) / 2
 
 
