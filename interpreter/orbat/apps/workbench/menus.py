@@ -12,14 +12,14 @@ from orbat.apps.workbench.edits import allows_only_one, is_open_to, new_item
 from orbat.apps.workbench.replies import MenuChoice, MenuGroup, TakenOption
 from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.base.numbers import Exact
-from orbat.describe.phrasing import offer_opening
+from orbat.describe.clauses import offer_opening
+from orbat.describe.english_clauses import main_category
 from orbat.describe.picks import format_costs
 from orbat.engine.arithmetic import literal_value
 from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.picks import NumberFn, unscaled
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.exchange.event.remarks import shortened
-from orbat.exchange.print.options import home_of
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry
 from orbat.roster.items import RosterItem
@@ -50,7 +50,7 @@ class Menus:
         groups: dict[str, list[MenuChoice]] = {}
         for option in parent.option.compiled.options.values():
             if self._offers(option, parent):
-                category = option.category or home_of(option.resolved)
+                category = option.category or main_category(option.resolved)
                 title = category.name if category else f"{option.resolved.symbol.sort.capitalize()}s"
                 groups.setdefault(title, []).append(self._choice(option, parent, []))
         titles = sorted(groups, key=lambda title: order.get(title, len(order)))
@@ -188,7 +188,7 @@ def _bound(compiled: CompiledOffer, parent: RosterNode) -> str:
 
     offer = compiled.offer
     minimum, maximum = evaluated(offer.minimum, compiled.minimum), evaluated(offer.maximum, compiled.maximum)
-    return offer_opening(evolve(offer, minimum=minimum, maximum=maximum)).removesuffix(" of")
+    return offer_opening(evolve(offer, minimum=minimum, maximum=maximum))
 
 
 @lru_cache(20_000)

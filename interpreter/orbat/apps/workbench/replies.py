@@ -227,7 +227,7 @@ class CurrencyTotal:
 
 
 @define
-class CategoryBar:
+class BarView:
     """`length` and `marks` are in thousandths of the chart's width."""
 
     category: str
@@ -247,7 +247,7 @@ class BuildReply:
     header: HeaderView
     wordings: list[str | None]
     totals: list[CurrencyTotal]
-    bars: list[CategoryBar]
+    bars: list[BarView]
     army: ArmyView | None
 
 

@@ -8,14 +8,15 @@ from orbat.apps.workbench.menus import Menus, has_count
 from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree, checker_for
 from orbat.base.numbers import format_number
 from orbat.base.text import fold
+from orbat.check.category_bars import category_bars
 from orbat.check.checker import Checker
-from orbat.check.figures import shown, stats
-from orbat.check.game_setup import game_setup, spoken
+from orbat.check.game_setup import game_setup
 from orbat.check.outcome import Outcome
-from orbat.check.shares import shares
-from orbat.describe.picks import format_costs, item_name, pick_name
+from orbat.describe.picks import format_costs, item_name, pick_name, shown_values, stats_of
+from orbat.describe.values import format_setting
 from orbat.engine import pricing
 from orbat.engine.picks import unscaled
+from orbat.model.operators import Sign
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.rewrite.headers import header_value
@@ -25,6 +26,7 @@ from orbat.roster.matching import is_imported
 from orbat.workspace.lookup import SUFFIX
 
 _CHART_WIDTH = 1000
+_BOUND_NAMES = {Sign.AT_LEAST: "min", Sign.AT_MOST: "max"}
 
 
 def roster_view(text: str, path: str | None, outcome: Outcome, focus: list[int]) -> replies.BuildReply:
@@ -67,19 +69,20 @@ def _totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
             yield replies.CurrencyTotal(currency, format_number(cost), limit=None, left=None, over=False)
 
 
-def _bars(outcome: Outcome) -> Iterator[replies.CategoryBar]:
+def _bars(outcome: Outcome) -> Iterator[replies.BarView]:
     """The chart's full width is the points limit, or the army's total if that is more."""
     full = max(outcome.limit or 0, outcome.costs.get(POINTS, 0))
-    for share in shares(outcome) if full > 0 else ():
-        bounds = {word: at for word, at in (("min", share.minimum), ("max", share.maximum)) if at is not None}
-        if share.points or bounds:
-            yield replies.CategoryBar(
-                share.category,
-                points=format_number(share.points),
-                bounds=", ".join(f"{word} {format_number(at)}" for word, at in bounds.items()),
-                kept=share.kept,
-                length=share.points * _CHART_WIDTH // full,
-                marks=[at * _CHART_WIDTH // full for at in bounds.values()],
+    for bar in category_bars(outcome) if full > 0 else ():
+        if bar.points or bar.bounds:
+            yield replies.BarView(
+                bar.category,
+                points=format_number(bar.points),
+                bounds=", ".join(
+                    f"{_BOUND_NAMES[sign]} {format_number(at)}" for sign, at in bar.bounds.items()
+                ),
+                kept=bar.kept,
+                length=bar.points * _CHART_WIDTH // full,
+                marks=[at * _CHART_WIDTH // full for at in bar.bounds.values()],
             )
 
 
@@ -142,7 +145,9 @@ def _options_in_full(parent: RosterNode) -> str:
 
 
 def _open_unit(node: RosterNode, tree: RosterTree, menus: Menus) -> replies.OpenUnit:
-    profile = stats(node.picks[0], tree.engine) + shown(node.picks[0], tree.engine) if node.picks else []
+    profile = (
+        stats_of(node.picks[0], tree.engine) + shown_values(node.picks[0], tree.engine) if node.picks else []
+    )
     return replies.OpenUnit(profile, [note.text for note in node.option.resolved.notes], menus.options(node))
 
 
@@ -151,7 +156,7 @@ def _settings(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[repli
     values = game_setup(ruleset, header, None).settings
     for setting in ruleset.settings:
         choices = ("yes", "no") if isinstance(setting.default, bool) else setting.choices
-        value = spoken(values[setting.symbol])
+        value = format_setting(values[setting.symbol])
         yield replies.SettingView(setting.symbol.name, value, choices, fixed=bool(setting.fixed))
     for currency in ruleset.currencies[1:]:
         line = header.get(fold(currency))

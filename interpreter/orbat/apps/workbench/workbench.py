@@ -6,41 +6,40 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache, partial
-from importlib.util import find_spec
 from itertools import takewhile
 from typing import Any, Literal, get_args
 
 from orbat.apps.workbench import replies, requests
 from orbat.apps.workbench.asking import Json, Refusal, clean
-from orbat.apps.workbench.contents import contents
 from orbat.apps.workbench.edits import apply_edit
 from orbat.apps.workbench.event_table import event_table
+from orbat.apps.workbench.file_list import list_files
 from orbat.apps.workbench.folder import BUNDLED, Folder
-from orbat.apps.workbench.loads import Loads, Terms
 from orbat.apps.workbench.requests import SentFile, required
 from orbat.apps.workbench.roster_tree import checker_for
 from orbat.apps.workbench.roster_view import roster_view
 from orbat.apps.workbench.rule_review import review_rules
+from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides
 from orbat.base import limits
+from orbat.base.extras import how_to_install, is_installed
 from orbat.base.findings import Finding
 from orbat.base.problems import RulebookError
-from orbat.base.text import missing_extra
 from orbat.base.version import VERSION
-from orbat.check.explanation import explain
+from orbat.check.explain import explain
 from orbat.check.outcome import Outcome
 from orbat.compiler.syntax.keywords import KEYWORDS
 from orbat.exchange.event.results import Result, result_of
 from orbat.exchange.print.forum import as_list, as_text
-from orbat.exchange.print.pages import as_html
-from orbat.exchange.print.roster_sheet import Unprintable, roster_sheet
-from orbat.formats.reading import max_bytes, roster_text
+from orbat.exchange.print.render import as_html
+from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
+from orbat.formats.detect import is_saved_roster
+from orbat.formats.event_zips import files_in, is_event, why_not_a_list
+from orbat.formats.roster_text import max_bytes, roster_text
 from orbat.formats.text import UnreadableError
-from orbat.formats.zips import files_in, is_event, why_not_a_list
 from orbat.rewrite.headers import with_book, with_header
 from orbat.roster.header import number_in
-from orbat.tools.scaffold.drafts import rulebook_text
+from orbat.tools.scaffold.new_files import rulebook_text
 from orbat.tools.solve.answers import Effort
-from orbat.workspace.imported.index import is_saved
 from orbat.workspace.lookup import SUFFIX
 
 _Job = Literal["check", "lint", "event", "solve"]
@@ -57,7 +56,7 @@ class Workbench:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = Folder(folder)
-        self._loaders = {job: (threading.Lock(), Loads(self._folder)) for job in get_args(_Job)}
+        self._stores = {job: (threading.Lock(), FolderRulebooks(self._folder)) for job in get_args(_Job)}
         self.routes: dict[str, Callable[[Any], object]] = {
             "about": self._about,
             "files": self._files,
@@ -87,23 +86,23 @@ class Workbench:
             return error.status, {"error": str(error)}
         except UnreadableError as error:
             return 422, {"error": f"{error.message} {error.hint}".rstrip()}
-        except (Unprintable, RulebookError) as error:
+        except (UnprintableError, RulebookError) as error:
             return 422, {"error": str(error)}
 
     def _about(self, request: requests.ApiRequest) -> replies.AboutReply:
         return replies.AboutReply(VERSION, str(self._folder.root))
 
     def _files(self, request: requests.ApiRequest) -> replies.FilesReply:
-        return replies.FilesReply([replies.ListedFile(**each) for each in contents(self._folder)], KEYWORDS)
+        return replies.FilesReply([replies.ListedFile(**each) for each in list_files(self._folder)], KEYWORDS)
 
     def _read(self, request: requests.ReadRequest) -> replies.ReadReply:
         """A BattleScribe roster becomes a typed one. That has no version, since it cannot be saved back."""
         text, version = self._read_file(request)
-        if not is_saved(text) or (request.path or "").endswith(SUFFIX):
+        if not is_saved_roster(text) or (request.path or "").endswith(SUFFIX):
             return replies.ReadReply(text, version)
         root = str(self._folder.root)
-        with self._loader("check", request) as loads:
-            outcome = loads.check(text, root, Terms())
+        with self._rulebooks("check", request) as rulebooks:
+            outcome = rulebooks.check(text, root, HeaderOverrides())
             if outcome.verdict == "undecided" or not outcome.engine:
                 raise _cannot_check(outcome)
             # A plain list, because prices and a verdict would be out of date after the first click.
@@ -116,8 +115,10 @@ class Workbench:
         return replies.TextReply(rulebook_text(self._folder.locate(request.path)))
 
     def _check(self, request: requests.CheckRequest) -> replies.CheckReport:
-        with self._loader("check", request) as loads:
-            outcome = loads.check(_roster_text(request), self._folder_of(request.path), _terms(request))
+        with self._rulebooks("check", request) as rulebooks:
+            outcome = rulebooks.check(
+                _roster_text(request), self._folder_of(request.path), _overrides(request)
+            )
             report = outcome.to_dict(request.path)
             if request.explain:
                 report["explanation"] = explain(outcome).to_dict()
@@ -125,18 +126,18 @@ class Workbench:
 
     def _build(self, request: requests.BuildRequest) -> replies.BuildReply:
         text, home, focus = _roster_text(request), self._folder_of(request.path), request.focus
-        if is_saved(text):
+        if is_saved_roster(text):
             raise Refusal(
                 "This is a BattleScribe roster. Open or drop its file, and it becomes a typed one.", 422
             )
-        with self._loader("check", request) as loads:
+        with self._rulebooks("check", request) as rulebooks:
             # An edit to an imported game's roster checks the new text, and the reply needs the same check.
-            check = lru_cache(1)(partial(loads.check, home=home, terms=Terms()))
+            check = lru_cache(1)(partial(rulebooks.check, home=home, overrides=HeaderOverrides()))
             for edit in request.edits:
                 if edit.do == "header":
                     text = with_header(text, edit.name, required(edit.value, "value"))
                     text = clean(text, "This roster", limits.ROSTER_BYTES)
-                elif engine := loads.engine(text, home):
+                elif engine := rulebooks.engine(text, home):
                     checker = checker_for(engine)
                     text, focus = apply_edit(text, checker, edit, focus)
                     if checker.reader.matcher.imported:
@@ -147,8 +148,8 @@ class Workbench:
 
     def _print(self, request: requests.PrintRequest) -> replies.TextReply:
         text, home = _roster_text(request), self._folder_of(request.path)
-        with self._loader("check", request) as loads:
-            outcome = loads.check(text, home, _terms(request))
+        with self._rulebooks("check", request) as rulebooks:
+            outcome = rulebooks.check(text, home, _overrides(request))
             if request.format == "html":
                 return replies.TextReply(as_html("roster", roster_sheet(outcome, text)))
             return replies.TextReply(as_text(outcome, home, markdown=request.format == "md"))
@@ -160,49 +161,51 @@ class Workbench:
         return self._solve("fill", request)
 
     def _solve(self, goal: Literal["fix", "fill"], request: requests.SolveRequest) -> replies.SolveReply:
-        text, home, terms = _roster_text(request), self._folder_of(request.path), _terms(request)
+        text, home, overrides = _roster_text(request), self._folder_of(request.path), _overrides(request)
         if not 0 <= request.seed <= _MAX_SEED:
             raise Refusal(f"`seed` must be from 0 to {_MAX_SEED}.")
-        if find_spec("ortools") is None:
-            raise Refusal(missing_extra("solve", goal.capitalize(), "ortools"), 422)
+        if not is_installed("solve"):
+            raise Refusal(how_to_install("solve", goal.capitalize()), 422)
         # Imported here because the solver is an optional extra, and slow to load.
         from orbat.tools.solve.filling import fill
         from orbat.tools.solve.fixing import fix
 
-        with self._loader("solve", request) as loads:
-            outcome = loads.check(text, home, terms)
+        with self._rulebooks("solve", request) as rulebooks:
+            outcome = rulebooks.check(text, home, overrides)
             if outcome.engine is None:
                 raise _cannot_check(outcome)
             ruleset, effort = outcome.engine.ruleset, Effort(stop=request.cancelled)
             if goal == "fix":
-                answer = fix(ruleset, text, terms.points, effort=effort)
+                answer = fix(ruleset, text, overrides.points, effort=effort)
             else:
-                answer = fill(ruleset, text, terms.points, request.seed, effort=effort)
-            solved = answer.text and with_book(answer.text, ruleset, loads.check(answer.text, home, terms))
+                answer = fill(ruleset, text, overrides.points, request.seed, effort=effort)
+            solved = answer.text and with_book(
+                answer.text, ruleset, rulebooks.check(answer.text, home, overrides)
+            )
             return replies.SolveReply(answer.status, solved, answer.summary, answer.changes, answer.reasons)
 
     def _lint(self, request: requests.LintRequest) -> replies.LintReply:
         roster = _roster_text(request)
         if self._folder.locate(request.file).suffix != SUFFIX:
             raise Refusal(f"`file` must end in {SUFFIX}.")
-        with self._loader("lint", request) as loads:
-            return review_rules(request, loads, roster, self._folder_of(request.path))
+        with self._rulebooks("lint", request) as rulebooks:
+            return review_rules(request, rulebooks, roster, self._folder_of(request.path))
 
     def _event(self, request: requests.EventRequest) -> replies.EventReply:
-        terms = _terms(request)
+        overrides = _overrides(request)
         skipped: list[str] = []
         files = (file for sent in request.rosters for file in _unzip(sent, skipped))
-        with self._loader("event", request) as loads:
+        with self._rulebooks("event", request) as rulebooks:
             wanted = takewhile(lambda _: not request.cancelled.is_set(), files)
-            results = (self._event_result(file, loads, terms) for file in wanted)
-            return event_table(results, terms.variants is not None, self._folder, skipped)
+            results = (self._event_result(file, rulebooks, overrides) for file in wanted)
+            return event_table(results, overrides.variants is not None, self._folder, skipped)
 
-    def _event_result(self, file: SentFile, loads: Loads, terms: Terms) -> Result:
+    def _event_result(self, file: SentFile, rulebooks: FolderRulebooks, overrides: HeaderOverrides) -> Result:
         """A file that cannot be read gets a result that says why, so it never stops the others."""
         name = file.path or required(file.name, "name")
         try:
             text, _ = self._read_file(file)
-            return result_of(name, text, loads.check(text, self._folder_of(file.path), terms))
+            return result_of(name, text, rulebooks.check(text, self._folder_of(file.path), overrides))
         except (Refusal, UnreadableError) as error:
             message = f"{error} {getattr(error, 'hint', '')}".rstrip()
             return result_of(name, "", Outcome((Finding("unreadable", message),)))
@@ -220,17 +223,17 @@ class Workbench:
         return os.path.realpath(self._folder.locate(roster_path).parent)
 
     @contextmanager
-    def _loader(self, job: _Job, request: requests.ApiRequest) -> Iterator[Loads]:
-        """Waits for the job's loader to be free, and gives it the request's drafts."""
+    def _rulebooks(self, job: _Job, request: requests.ApiRequest) -> Iterator[FolderRulebooks]:
+        """Waits for the job's rulebooks to be free, and lays the request's drafts over them."""
         drafts = {
             os.path.realpath(self._folder.locate(path)): clean(text, path, limits.RULEBOOK_BYTES)
             for path, text in request.drafts.items()
         }
-        lock, loads = self._loaders[job]
+        lock, rulebooks = self._stores[job]
         with lock:
             request.raise_if_cancelled()
-            loads.drafts = drafts
-            yield loads
+            rulebooks.drafts = drafts
+            yield rulebooks
 
 
 def _uploaded_bytes(file: SentFile) -> bytes:
@@ -259,12 +262,14 @@ def _roster_text(request: requests.RosterRequest | requests.LintRequest) -> str:
     return clean(request.text, "This roster", max_bytes(request.text))
 
 
-def _terms(request: requests.TermsRequest) -> Terms:
+def _overrides(request: requests.TermsRequest) -> HeaderOverrides:
     given = request.points
     points = number_in(str(given)) if isinstance(given, str | int | float) else None
     if given is not None and (points is None or points < 0):
         raise Refusal("The points must be a number, such as 2000.")
-    return Terms(request.rulebook, None if request.variants is None else tuple(request.variants), points)
+    return HeaderOverrides(
+        request.rulebook, None if request.variants is None else tuple(request.variants), points
+    )
 
 
 def _cannot_check(outcome: Outcome) -> Refusal:

@@ -110,7 +110,7 @@ export interface BuildReply {
   header: HeaderView;
   wordings: (string | null)[];
   totals: CurrencyTotal[];
-  bars: CategoryBar[];
+  bars: BarView[];
   army: ArmyView | null;
 }
 
@@ -131,7 +131,7 @@ export interface CurrencyTotal {
 }
 
 /** `length` and `marks` are in thousandths of the chart's width. */
-export interface CategoryBar {
+export interface BarView {
   category: string;
   points: string;
   bounds: string;
