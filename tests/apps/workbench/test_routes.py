@@ -283,6 +283,15 @@ def test_an_event_gives_the_command_lines_csv(ask, orbat_command, folder):
     assert len(list(csv.reader(io.StringIO(reply["csv"])))) == 4
 
 
+def test_an_events_cautions_suggest_no_command_line_flags(ask):
+    rosters = [sent("a.txt", b"Rulebook: nippon\nHouse rules: club-night\nDaimyo")]
+    rosters.append(sent("b.txt", b"Rulebook: nippon\nPoints: 500\nDaimyo"))
+    cautions = " ".join(ask("event", rosters=rosters)["cautions"])
+    assert "named house rules" in cautions
+    assert "The points limit was" in cautions
+    assert "--" not in cautions
+
+
 def test_an_event_says_when_a_file_hides_a_bundled_pack(ask, folder):
     (folder / "spring-open.orbat").write_text(GENEROUS, "utf-8")
     reply = ask("event", rosters=[sent("a.txt", WATCH.encode())], variants=["spring-open"])
