@@ -58,7 +58,7 @@ def as_modelled(book, text, points=None):
     return (True, divide(found.value(model.spent), TICKS)) if found.values else (False, None)
 
 
-def is_within_the_loose_model(book, text, outcome, room):
+def is_within_the_relaxed_model(book, text, outcome, room):
     """Whether the relaxed model, built from the header alone, allows an army of exactly this cost."""
     task = SolveTask(book, text, None, PATIENT)
     task.candidates.root.inner.clear()

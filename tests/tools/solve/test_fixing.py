@@ -166,10 +166,10 @@ def test_every_illegal_case_is_repaired_in_one_line(folder, monkeypatch):
     for case in illegal_cases(folder):
         flags = list(zip(case.get("args", [])[::2], case.get("args", [])[1::2], strict=True))
         points = int(dict(flags)["--points"]) if "--points" in dict(flags) else None
-        desk = FileChecker(
+        file_checker = FileChecker(
             dict(flags).get("-r"), [value for flag, value in flags if flag == "--with"], points
         )
-        before = desk.check(case["roster"])
+        before = file_checker.check(case["roster"])
         book = before.outcome.engine.ruleset
         answer = fix(book, before.text, points, PATIENT)
         assert Checker(book).check(answer.text, points).verdict == "legal", case

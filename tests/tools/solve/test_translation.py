@@ -10,7 +10,7 @@ from orbat.tools.solve.interface import RefusedInputError
 from support.books import resolved
 from support.nonsense import ROSTERS, nonsense_book
 from support.places import CHECKOUT
-from support.solved import as_modelled, is_within_the_loose_model, own_tests
+from support.solved import as_modelled, is_within_the_relaxed_model, own_tests
 
 SMALL_BOOK = """\
 rulebook "Small"
@@ -31,8 +31,8 @@ def test_the_model_gives_the_interpreters_verdict_and_price(path):
         outcome = Checker(book).check(text)
         if outcome.verdict == "legal":
             assert as_modelled(book, text) == (True, outcome.costs["points"]), text
-            assert is_within_the_loose_model(book, text, outcome, room=0), text
-            assert is_within_the_loose_model(book, text, outcome, room=60), text
+            assert is_within_the_relaxed_model(book, text, outcome, room=0), text
+            assert is_within_the_relaxed_model(book, text, outcome, room=60), text
         else:
             # An undecided roster would give the model nothing to agree with.
             assert outcome.verdict == "illegal", text
@@ -64,7 +64,7 @@ def test_in_a_random_book_the_model_allows_just_the_legal_rosters():
             allowed, _ = as_modelled(book, text)
             assert allowed == (outcome.verdict == "legal"), text
             if allowed:
-                assert is_within_the_loose_model(book, text, outcome, room=0), text
+                assert is_within_the_relaxed_model(book, text, outcome, room=0), text
     assert verdicts["legal"] > 20
     assert verdicts["illegal"] > 20
     assert verdicts["undecided"] < 10

@@ -10,7 +10,7 @@ from orbat.tools.solve.draft import objective
 from orbat.tools.solve.draft.collection import OwnedCollection
 from orbat.tools.solve.draft.units import UnitDraft
 from orbat.tools.solve.encode import pricing
-from orbat.tools.solve.encode.linear import FALSE, ZERO, Linear
+from orbat.tools.solve.encode.linear import Linear
 from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import EARLY_ENDINGS, Answer, RefusedInputError, SearchControl
 from orbat.tools.solve.search.conflicts import explain_no_army
@@ -80,9 +80,7 @@ class _FillSearch:
         model = self._build_model()
         search, builder = RosterSearch(self._task, model), model.builder
         has_limit, limit = pricing.agreed_limit(model.root.frame.army, POINTS)
-        unspent = (
-            ZERO if has_limit == FALSE else builder.distance(builder.only_if(has_limit, limit - model.spent))
-        )
+        unspent = builder.distance(builder.only_if(has_limit, limit - model.spent))
         self._find_army(search, unspent, objective.penalty(model, self._task.line_map))
         if self._proved:
             return False
@@ -96,24 +94,21 @@ class _FillSearch:
         """Tries a likely army near the limit, then the same units made to fit, and only then any army."""
         builder, work = search.model.builder, _WORK_ON_DRAFT * (1 + len(search.model.root.inside) / 250)
         limit = builder.bounds(unspent)[1] or 1
-        likely = search.solve_strict(
-            minimise=penalty * limit + unspent * objective.SPENDING_NOTHING, work=work
-        )
+        compromise = penalty * limit + unspent * objective.SPENDING_NOTHING
+        likely = search.solve_strict(minimise=compromise, work=work)
         self._keep_if_better(likely)
         is_full = builder.at_most(unspent, Linear(self._bound))
         if likely and not self._proved:
-            same_units = search.solve_strict(
-                [is_full, *(each.wish.present for each in likely.army)], penalty, work
-            )
+            units = [each.wish.present for each in likely.army]
+            same_units = search.solve_strict([is_full, *units], penalty, work)
             self._keep_if_better(same_units or search.solve_strict([is_full], penalty, 2 * work))
         if self._proved:
             return
         fullest = search.solve_strict(minimise=unspent, work=_WORK)
         if fullest and self._keep_if_better(fullest):
             is_as_full = builder.at_most(unspent, Linear(_unspent(fullest)))
-            self._keep_if_better(
-                search.solve_strict([is_as_full], penalty, 2 * work, fullest.result), or_equal=True
-            )
+            likelier = search.solve_strict([is_as_full], penalty, 2 * work, hint=fullest.result)
+            self._keep_if_better(likelier, or_equal=True)
 
     def _keep_if_better(self, found: Solution | None, or_equal: bool = False) -> bool:
         if found is None or (self._best and _unspent(found) >= _unspent(self._best) + (1 if or_equal else 0)):
@@ -127,9 +122,8 @@ class _FillSearch:
         if self._infeasible:
             demand = "keeps all that this roster has" if task.roster.items else "has this header"
             army = "army from this collection" if self._owned else "army"
-            return explain_no_army(
-                task, lambda: self._build_model(switchable=True), f"No legal {army} {demand}."
-            )
+            summary = f"No legal {army} {demand}."
+            return explain_no_army(task, lambda: self._build_model(switchable=True), summary)
         if best is None:
             return Answer("unknown", f"No legal army was found {why_ended}. There may still be one.")
         legal = f"Legal at {_describe_points(best)}."

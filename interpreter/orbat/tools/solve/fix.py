@@ -47,9 +47,8 @@ def fix(
     with suppress(*EARLY_ENDINGS):
         repair.run()
     if repair.infeasible:
-        return explain_no_army(
-            task, lambda: task.build_model(switchable=True), "No roster with this header is legal."
-        )
+        summary = "No roster with this header is legal."
+        return explain_no_army(task, lambda: task.build_model(switchable=True), summary)
     if repair.best is None:
         return Answer("unknown", f"No repair was found {task.deadline.why_ended}. There may still be one.")
     changes = describe_changes(task, repair.best)
@@ -96,10 +95,8 @@ class _FixSearch:
         counts = LineCounts(model, self._task.line_map)
         lines, moved = counts.changed + counts.added, points_moved(model, self._task)
         builder.require_at_most(ONE, lines)
-        protected = {each for each in within(self._incomplete) if not each.implied}
-        deleted = count_true(
-            ~each.present for each in model.decisions.all if each.candidate.item in protected
-        )
+        to_keep = {each for each in within(self._incomplete) if not each.implied}
+        deleted = count_true(~each.present for each in model.decisions.all if each.candidate.item in to_keep)
         if self.best and self._size.deleted <= self._bound.deleted:
             builder.require_at_most(lines, Linear(self._size.lines))
 
@@ -199,19 +196,14 @@ class _Replacements:
 
     def _cost(self, item: RosterItem) -> Exact:
         picks = self._task.outcome.army.inside if self._task.outcome.army else ()
-        return (
-            sum(cost_of(each) for each in picks if each.line == item.line and each.option is item.option)
-            * TICKS
-        )
+        own = (each for each in picks if each.line == item.line and each.option is item.option)
+        return sum(map(cost_of, own)) * TICKS
 
     def _for_unit(self, holder: CandidateItem, item: RosterItem) -> Iterator[CandidateItem]:
         candidates = self._task.candidates
         for option in candidates.options(holder.compiled):
-            fits = (
-                option is not item.option
-                and has_separate_picks(option)
-                and candidates.may_add(holder, option)
-            )
+            is_other_unit = option is not item.option and has_separate_picks(option)
+            fits = is_other_unit and candidates.may_add(holder, option)
             if fits and (kept := _read_under(option.compiled, _on_later_lines(item))):
                 yield CandidateItem(option, inner=kept, replaces=item)
 

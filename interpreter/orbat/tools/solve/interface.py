@@ -72,6 +72,5 @@ class Deadline:
             return "before the search was stopped"
         if self.seconds_left:
             return "within the bounds searched"
-        return (
-            "within 1 second" if self._control.seconds == 1 else f"within {self._control.seconds:g} seconds"
-        )
+        seconds = self._control.seconds
+        return "within 1 second" if seconds == 1 else f"within {seconds:g} seconds"

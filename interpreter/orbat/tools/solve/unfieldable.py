@@ -49,9 +49,8 @@ def _warning(entry: Symbol | None, conflict: list[Restriction], points: Exact, r
     army = f"legal army of {format_number(points)} points for {ruleset.main.symbol.name}"
     if entry is None:
         return Problem("no-army", f"There is no {army}.", ruleset.main.symbol.span, hint, related, "warning")
-    return Problem(
-        "never-fielded", f"{entry.name} can be in no {army}.", entry.span, hint, related, "warning"
-    )
+    message = f"{entry.name} can be in no {army}."
+    return Problem("never-fielded", message, entry.span, hint, related, "warning")
 
 
 class _UnfieldableSearch:
@@ -98,11 +97,8 @@ class _UnfieldableSearch:
     def _rule_out_entries(self, search: RosterSearch) -> list[SolverResult]:
         """Returns the relaxed solutions that hold the entries which could not be ruled out."""
         model, results = search.model, []
-        if (
-            self.unsettled
-            and not self._has_seen_army
-            and search.solve_relaxed(work=4 * _work(model)).infeasible
-        ):
+        may_have_no_army = self.unsettled and not self._has_seen_army
+        if may_have_no_army and search.solve_relaxed(work=4 * _work(model)).infeasible:
             self.unsettled, self.ruled_out = [], {None: []}
         unseen = {entry: _is_fielded(model, entry, in_gaps=True) for entry in self.unsettled}
         while unseen:

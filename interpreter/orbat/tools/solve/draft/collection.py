@@ -70,10 +70,8 @@ class OwnedCollection:
             if slot.gap:
                 if all(map(self._is_empty_force, slot.gap.with_brought)):
                     builder.require_at_most(slot.gap.costs[0], ZERO, [builder.enforced(_EMPTY_FORCES)])
-                may_be_free = slot.option.included or slot.option in model.game.brought_under(
-                    slot.parent.compiled
-                )
-                if len(slot.gap.options) == 1 and not may_be_free:
+                is_brought = slot.option in model.game.brought_under(slot.parent.compiled)
+                if len(slot.gap.options) == 1 and not (slot.option.included or is_brought):
                     amount = one_if(slot.present)
             elif slot.bought is not None or slot.compiled.is_unit:
                 amount = builder.times(slot.total, slot.size)
@@ -84,10 +82,8 @@ class OwnedCollection:
         for name, by_holder in used.items():
             borrowed = ZERO
             for holder, amounts in by_holder.items():
-                taken = total(amounts)
-                borrowed += (
-                    builder.maximum([taken - Linear(self._owned[holder, name]), ZERO]) if holder else taken
-                )
+                own = Linear(self._owned[holder, name])
+                borrowed += builder.maximum([total(amounts) - own, ZERO]) if holder else total(amounts)
             spare = Linear(self._owned[_ANYONE, name])
             builder.require_at_most(borrowed, spare, [builder.enforced(restrictions[name])])
 

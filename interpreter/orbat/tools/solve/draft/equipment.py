@@ -72,10 +72,8 @@ class EquipmentDraft:
                 else:
                     once += cost
         if candidate.option.resolved.sized:
-            size, left = (
-                self._random_size(per_model),
-                self.models_left(self._candidates.root, candidate.option),
-            )
+            size = self._random_size(per_model)
+            left = self.models_left(self._candidates.root, candidate.option)
             candidate.wanted_size = int(left) if 0 < left < size + _SIZES[0] else size
             self._models_used[candidate.option.resolved] += candidate.wanted_size * candidate.wanted
         return per_model * (candidate.wanted_size or 1) + once
@@ -86,10 +84,10 @@ class EquipmentDraft:
 
     def _add_from_offer(self, holder: CandidateItem, offer: CompiledOffer, depth: int) -> list[CandidateItem]:
         candidates, must, covered = self._candidates, offer.offer.must, {each.option for each in holder.inner}
+        offered = [each for each in candidates.offered(holder, offer) if each not in covered]
         options = [
             each
-            for each in candidates.offered(holder, offer)
-            if each not in covered
+            for each in offered
             if must or not (each.included or each.resolved.brings or each.compiled is holder.compiled)
         ]
         self._random.shuffle(options)
@@ -103,9 +101,7 @@ class EquipmentDraft:
         if depth < 2:
             spares += sorted(filter(self._game.is_likely_needed, options), key=self._price)[:_SPARES]
         chosen = {*wanted, *spares}
-        added = [
-            candidates.add(holder, each) for each in candidates.options(holder.compiled) if each in chosen
-        ]
+        added = [candidates.add(holder, each) for each in offered if each in chosen]
         for each in (each for each in added if each.option in wanted):
             is_rank_and_file = must and holder.compiled.is_unit and each.compiled.sort == "model"
             is_many = is_rank_and_file and candidates.has_room(holder, each.option, _FEW)
@@ -121,17 +117,16 @@ class EquipmentDraft:
             options = listed + [each for each in options if must and each not in listed]
         if must or self._owned:
             return options if apart else options[:1]
-        fair = [
-            each
-            for each in options
-            if (each.prices[0] != 0 or is_heading(each))
-            and self.lowest_cost(each) <= self._limit * _OPTION_SHARE
-        ]
+        fair = [each for each in options if self._is_worth_buying(each)]
         if is_heading(holder.option):
             return [] if any(each.wanted for each in holder.inner) else fair[:1]
         if apart and len(options) <= _FEW:
             return [each for each in fair if self._random.random() < _OPTION_CHANCE / (1 + depth)]
         return fair[:1] if self._random.random() < _OPTION_CHANCE / (1 + 2 * depth) else []
+
+    def _is_worth_buying(self, option: Option) -> bool:
+        is_upgrade = option.prices[0] != 0 or is_heading(option)
+        return is_upgrade and self.lowest_cost(option) <= self._limit * _OPTION_SHARE
 
 
 def is_heading(option: Option) -> bool:

@@ -37,12 +37,8 @@ _OVERSPEND = 1.3
 
 class UnitDraft:
     def __init__(self, task: SolveTask, seed: int, owned: OwnedCollection | None) -> None:
-        self._task, self._candidates, self._game, self._random = (
-            task,
-            task.candidates,
-            task.game,
-            Random(seed),
-        )
+        self._task, self._candidates, self._game = task, task.candidates, task.game
+        self._random = Random(seed)
         self._limit = float(task.game.limits.get(POINTS) or (task.outcome.limit or _NOMINAL_LIMIT) * TICKS)
         self._equipment = EquipmentDraft(task.candidates, self._random, self._limit, owned)
         self._shares = {each.category: each for each in _shares(task)}

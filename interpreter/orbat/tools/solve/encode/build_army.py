@@ -38,12 +38,8 @@ def add_slots_under(holder: Slot, made: list[Slot], depth: int = 0) -> None:
 
 
 def _add_slot(holder: Slot, pending: PendingSlot, made: list[Slot], depth: int) -> None:
-    builder, option, compiled, decision = (
-        holder.builder,
-        pending.option,
-        pending.option.compiled,
-        pending.decision,
-    )
+    builder, decision = holder.builder, pending.decision
+    option, compiled = pending.option, pending.option.compiled
     if (present := builder.nonzero(pending.number)) == FALSE:
         return
     if pending.number.inexact_if and pending.number.nonzero is None:

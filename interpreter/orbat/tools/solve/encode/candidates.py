@@ -9,7 +9,7 @@ from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.plans import CompiledEntry
 from orbat.roster.items import RosterItem
 from orbat.roster.writer import Writer, how_many
-from orbat.tools.solve.encode.game_index import GameIndex, has_separate_picks, holds_units
+from orbat.tools.solve.encode.game_index import SolverGameIndex, has_separate_picks, holds_units
 
 _MAX_DEPTH = 12
 _OPTIONS_PER_MUST_TAKE = 4
@@ -61,7 +61,7 @@ class CandidateItem:
 class CandidateTree:
     """`count_cap` bounds the numbers that no rule bounds. New lines keep their order unless it `reorders`."""
 
-    def __init__(self, game: GameIndex, items: list[RosterItem], writer: Writer) -> None:
+    def __init__(self, game: SolverGameIndex, items: list[RosterItem], writer: Writer) -> None:
         self.game, self.writer = game, writer
         self.count_cap, self.reorders = 100, False
         self.options = cache(self._options)
@@ -133,9 +133,8 @@ class CandidateTree:
         """Spells out more of each option under its holder. Returns whether there was more to spell out."""
         added, widened = [], False
         for holder, option in missing:
-            alike = [
-                each for each in holder.inner if each.option is option and each.is_new and not each.original
-            ]
+            new = (each for each in holder.inner if each.is_new and not each.original)
+            alike = [each for each in new if each.option is option]
             if has_separate_picks(option) and not all(each.may_repeat for each in alike):
                 widened = True
                 for each in alike:
@@ -165,18 +164,16 @@ class CandidateTree:
         ranks: dict[object, int] = {each: rank for rank, each in enumerate(self.game.ruleset.main.categories)}
         for holder in self.root.walk():
             places = {option: place for place, option in enumerate(holder.compiled.options.values())}
-            new = sorted(
-                (each for each in holder.inner if not each.item), key=lambda each: places[each.option]
-            )
+            new = [each for each in holder.inner if not each.item]
+            new.sort(key=lambda each: places[each.option])
             if holds_units(holder.compiled):
                 new.sort(key=lambda each: ranks.get(each.compiled.top_category, len(ranks)))
             holder.inner = [each for each in holder.inner if each.item] + new
 
 
 def _copy(item: RosterItem, is_split_off: bool = False) -> CandidateItem:
-    return CandidateItem(
-        item.option, None, list(map(_copy, item.items)), copy_of=item, is_split_off=is_split_off
-    )
+    inner = list(map(_copy, item.items))
+    return CandidateItem(item.option, inner=inner, copy_of=item, is_split_off=is_split_off)
 
 
 def _existing(item: RosterItem) -> CandidateItem:

@@ -101,9 +101,8 @@ def _declared(slot: Slot, at_top: bool) -> _Choice:
     for tier in reversed((*resolved.categories, *resolved.charges) if at_top else resolved.charges):
         for label in reversed(tier):
             test = slot.encoder.literal_once((slot, label), partial(slot.holds, label))
-            own = {
-                each: literal for each, literal in ((label.symbol, test), (None, ~test)) if literal != FALSE
-            }
+            cases = (label.symbol, test), (None, ~test)
+            own = {each: literal for each, literal in cases if literal != FALSE}
             found = _or_else(own, found, slot)
     return found
 

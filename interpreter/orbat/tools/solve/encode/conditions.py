@@ -110,9 +110,8 @@ def each(node: model.Each, slot: Slot, frame: SlotFrame) -> CpLiteral:
     builder, picks = frame.builder, frame.select(node.picks, slot)
     visits = _visits(node, picks, frame)
     tests = [builder.any([~selected, inner.test(node.test, visited)]) for selected, visited, inner in visits]
-    return builder.all(
-        [*tests, *(~builder.nonzero(number) for visited, number in picks.items() if visited.gap)]
-    )
+    gaps_pass = [~builder.nonzero(number) for visited, number in picks.items() if visited.gap]
+    return builder.all(tests + gaps_pass)
 
 
 def require(

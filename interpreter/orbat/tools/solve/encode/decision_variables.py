@@ -175,9 +175,8 @@ class Decisions:
         old_count = Linear(1 if option.per_model else how_many(item))
         copies = [each for each in holder.inner if each.candidate.copy_of is item and each is not decision]
         if self._copies_may_differ(item) and len(copies) < how_many(item) - 1:
-            self.copy_gaps.append(
-                copy_gap := CopyGap(holder.candidate, item, builder.new_bool(builder.relaxed))
-            )
+            copy_gap = CopyGap(holder.candidate, item, builder.new_bool(builder.relaxed))
+            self.copy_gaps.append(copy_gap)
             alike = total(each.count for each in holder.inner if each.candidate.option is option)
             no_gaps = (~gap.present for gap in holder.gaps if option in gap.options)
             builder.require_at_most(old_count, alike, [*given, *no_gaps])
@@ -226,9 +225,8 @@ class Decisions:
         # Symmetry breaking: the candidates stand for the first picks, so a gap is used only after them.
         for literal in (builder.relaxed, needed, *(each.present for each in new)):
             builder.require(literal, [present])
-        reached = tuple(
-            dict.fromkeys(each for option in options for each in game.with_brought(compiled, option))
-        )
+        with_repeats = (each for option in options for each in game.with_brought(compiled, option))
+        reached = tuple(dict.fromkeys(with_repeats))
         contents = game.contents(reached)
         may_be_free = any(each.included or each in game.brought_under(compiled) for each in options)
         costs = [

@@ -47,7 +47,7 @@ class PossibleContents:
     refunds: bool
 
 
-class GameIndex:
+class SolverGameIndex:
     def __init__(
         self,
         engine: Engine,
@@ -193,9 +193,8 @@ class GameIndex:
         costs = {tiers for option in self._options for tiers in (option.costs, option.resolved.costs)}
         if any(cost.for_all_models for tiers in costs for tier in tiers for cost in tier):
             return dict.fromkeys(self.currencies)
-        return {
-            name: shared_step([price_step(tiers, name, 0) for tiers in costs]) for name in self.currencies
-        }
+        steps = {name: [price_step(tiers, name, 0) for tiers in costs] for name in self.currencies}
+        return {name: shared_step(found) for name, found in steps.items()}
 
     def _shared_steps(self, steps: list[_Steps]) -> _Steps:
         return tuple(shared_step({each[index] for each in steps}) for index in range(len(self.currencies)))
@@ -250,9 +249,8 @@ class GameIndex:
         """How many a roster can name under one holder. For an `each model` option, how many per model."""
         found = [self.max_affordable(option), self.max_owned(holder, option), *self._offered(holder, option)]
         limits = option.resolved.limits
-        if limits and all(
-            each.maximum.dimension == PLAIN for tier in limits for each in tier if each.maximum
-        ):
+        dimensions = {each.maximum.dimension for tier in limits for each in tier if each.maximum}
+        if limits and dimensions <= {PLAIN}:
             maximum = (self.bounds.of_tiers(limits, lambda limit: limit.maximum, None) or UNBOUNDED)[1]
             found.append(_upper_bound(maximum, restrictions.of_limit(option.resolved)))
         return min(filter(None, reversed(found)), key=lambda each: each.maximum, default=None)

@@ -101,9 +101,8 @@ class IncludedItemsEncoder:
         return taken.inexact(maximum.more_if)
 
     def _count_model_picks(self, included: list[PendingSlot], named: list[PendingSlot]) -> Linear:
-        others = self._combine(
-            included, [each for each in named if not each.option.per_model], ONE, trial=True
-        )
+        named = [each for each in named if not each.option.per_model]
+        others = self._combine(included, named, ONE, trial=True)
         picks = total(each.number for each in others if each.option.compiled.sort == "model")
         picks = picks.inexact(gap.present for gap in self._gaps if _may_change_models(gap))
         return self._builder.maximum([picks, ONE])
@@ -115,15 +114,12 @@ class IncludedItemsEncoder:
             number = builder.times(number, models)
             if option.included and pending.original and pending.original.number:
                 # What the unit comes with anyway may be named for just some of its models.
-                number = builder.if_else(
-                    builder.new_bool(present), Linear(how_many(pending.original)), number
-                )
+                as_typed = Linear(how_many(pending.original))
+                number = builder.if_else(builder.new_bool(present), as_typed, number)
             number = number.with_nonzero(present)
         if decision and option.per_model:
             # Several slots may share the decision, and any of them that is present gives its number.
-            decision.number = (
-                number if decision.number is None else builder.maximum([decision.number, number])
-            )
+            decision.number = builder.maximum([decision.number or number, number])
         return pending.with_numbers(number, pending.bought)
 
     def _combine(
@@ -132,25 +128,22 @@ class IncludedItemsEncoder:
         """`stock` is what the holder comes with, less what is swapped or named. A trial checks no swap."""
         stock: dict[Option, Linear] = {}
         for each in included:
-            stock[each.option] = stock.get(each.option, ZERO) + self._builder.times(
-                each.number, self._holder.size
-            )
+            number = self._builder.times(each.number, self._holder.size)
+            stock[each.option] = stock.get(each.option, ZERO) + number
         self._swap(stock, named, trial)
         by_option = {each.option: each for each in included}
         result: list[PendingSlot] = []
         for pending in named:
             if pending.option in stock:
-                result += self._take_from_stock(
-                    pending, stock, by_option[pending.option].size, models, result
-                )
+                size = by_option[pending.option].size
+                result += self._take_from_stock(pending, stock, size, models, result)
             else:
                 result.append(pending)
         unnamed = []
         for option, left in stock.items():
             number = left - self._taken_by_gaps(option, left)
-            unnamed.append(
-                evolve(by_option[option], number=number, size=Linear(by_option[option].size.constant or 1))
-            )
+            size = Linear(by_option[option].size.constant or 1)
+            unnamed.append(evolve(by_option[option], number=number, size=size))
         return unnamed + result
 
     def _swap(self, stock: dict[Option, Linear], named: list[PendingSlot], trial: bool) -> None:

@@ -24,16 +24,12 @@ def require_legal(encoder: Encoder, with_advice: bool) -> list[CpLiteral]:
     for slot in (root, *(each for each in root.inside if not each.gap)):
         encoder.game.deadline.check()
         for rule, *_ in slot.compiled.rules:
-            if rule.advice and with_advice and rule not in followed:
-                followed[rule] = builder.new_bool()
-            enforced = (
-                followed.get(rule, FALSE) if rule.advice else builder.enforced(restrictions.of_rule(rule))
-            )
-            if enforced != FALSE:
-                # A rule whose numbers are too large for the solver is left to the interpreter.
-                with suppress(ModelTooLargeError):
-                    given = [enforced, slot.present, slot.holds(rule)]
-                    conditions.require(rule.test, slot, slot.frame, given, set())
+            if not rule.advice:
+                _require_rule(rule, slot, builder.enforced(restrictions.of_rule(rule)))
+            elif with_advice:
+                if rule not in followed:
+                    followed[rule] = builder.new_bool()
+                _require_rule(rule, slot, followed[rule])
         if slot.children or slot.compiled.required:
             _require_offers(slot)
         if slot is root or slot.compiled.army:
@@ -41,6 +37,12 @@ def require_legal(encoder: Encoder, with_advice: bool) -> list[CpLiteral]:
             _require_limits(slot)
             _require_bans(slot)
     return list(followed.values())
+
+
+def _require_rule(rule: clauses.Rule, slot: Slot, enforced: CpLiteral) -> None:
+    # A rule whose numbers are too large for the solver is left to the interpreter.
+    with suppress(ModelTooLargeError):
+        conditions.require(rule.test, slot, slot.frame, [enforced, slot.present, slot.holds(rule)], set())
 
 
 def _require_spending(army: Slot) -> None:
@@ -57,9 +59,8 @@ def _require_offers(holder: Slot) -> None:
     taken: dict[CompiledOffer, list[Slot]] = {each: [] for each in compiled.required}
     for slot in holder.children:
         if slot.gap:
-            for counter in dict.fromkeys(
-                each for option in slot.gap.with_brought for each in option.counted_by
-            ):
+            counters = (each for option in slot.gap.with_brought for each in option.counted_by)
+            for counter in dict.fromkeys(counters):
                 taken.setdefault(counter, []).append(slot)
         elif slot.bought is not None:
             ways = [is_open.get(each, TRUE) for each in slot.option.offered_by]
@@ -174,9 +175,8 @@ def _require_limits(army: Slot) -> None:
         }
         for side in ("minimum", "maximum"):
             bound_of = attrgetter(side)
-            dimensions = {
-                bound_of(each).dimension for tier in resolved.limits for each in tier if bound_of(each)
-            }
+            bounds = (bound_of(limit) for tier in resolved.limits for limit in tier)
+            dimensions = {bound.dimension for bound in bounds if bound}
             # Limits on one entry that count in different units are left to the interpreter.
             if len(dimensions) != 1:
                 continue
@@ -195,8 +195,6 @@ def _require_bans(army: Slot) -> None:
     for ban, only_book in bans_in_army(army.frame.game.ruleset, _book_of(army)):
         given = [builder.enforced(restrictions.of_ban(ban)), army.present, army.holds(ban)]
         for slot, number in army.frame.select(ban.picks, army).items():
-            is_covered = only_book is None or (
-                slot.compiled.resolved.book is only_book and _belongs_to(army, slot)
-            )
-            if is_covered and not slot.gap:
+            is_from_book = slot.compiled.resolved.book is only_book and _belongs_to(army, slot)
+            if (only_book is None or is_from_book) and not slot.gap:
                 builder.require(~builder.nonzero(number), given)

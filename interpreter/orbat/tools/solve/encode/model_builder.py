@@ -269,9 +269,8 @@ class ModelBuilder:
         if key not in self._built:
             corners = [one * other for one in self.bounds(left) for other in self.bounds(right)]
             self._built[key] = self.new_int(min(corners), max(corners))
-            self._add_definition(
-                "int_prod", self._built[key], [self._as_variable(left), self._as_variable(right)]
-            )
+            factors = [self._as_variable(left), self._as_variable(right)]
+            self._add_definition("int_prod", self._built[key], factors)
         product: Linear = self._built[key] * (left_step * right_step)
         inexact_if = first.inexact_if | second.inexact_if
         may_fall = first.less_if or second.less_if or min(self.bounds(left) + self.bounds(right)) < 0
@@ -334,9 +333,8 @@ class ModelBuilder:
         if len(amount.terms) < _LONG_SUM:
             return amount
         whole, step = amount.in_steps()
-        return (self._as_variable(whole) * step).inexact(
-            [self.any(amount.more_if)], [self.any(amount.less_if)]
-        )
+        variable = self._as_variable(whole) * step
+        return variable.inexact([self.any(amount.more_if)], [self.any(amount.less_if)])
 
     def _as_variable(self, whole: Linear) -> Linear:
         if len(whole.terms) < 2:

@@ -62,9 +62,8 @@ def _step_of_product(node: model.Arithmetic, steps: list[Exact | None]) -> Exact
     product: Exact = scale(node.dimension) if node.operator is Operator.AS else 1
     for operand, step in zip(node.operands, steps, strict=True):
         # The step of another price is right only for whole multiples of that price.
-        if step is None or (
-            step.denominator != 1 and not _refers_to_price(operand) and _refers_to_price(node)
-        ):
+        multiplies_a_price = _refers_to_price(node) and not _refers_to_price(operand)
+        if step is None or (multiplies_a_price and step.denominator != 1):
             return None
         product *= step
     return product if sum(map(_refers_to_price, node.operands)) < 2 else None

@@ -97,9 +97,8 @@ def cost_in_category(slot: Slot, category: Symbol, view: Slot, currency: int) ->
     if not slot.gap:
         test = categories.charged_to(slot, view).get(category, FALSE)
         return ZERO if test == FALSE else slot.builder.only_if(test, cost(slot, slot.total, currency))
-    shares = slot.encoder.once(
-        (slot, view, "shares", currency), lambda: _share_out(slot, view, currency), None
-    )
+    key = (slot, view, "shares", currency)
+    shares = slot.encoder.once(key, lambda: _share_out(slot, view, currency), None)
     share = UNKNOWN if shares is None else shares.get(category, ZERO)
     is_single = slot.present == slot.gap.present and slot.total is slot.number
     return share if is_single else slot.builder.times(slot.total, share)

@@ -154,13 +154,7 @@ def narrow(
             found = {each: number for each, number in picks(frame).items() if each in others}
             return _filter(found, lambda each: builder.nonzero(others[each]))
         case Narrowing.EXCEPT:
-            return {
-                each: number
-                if each.gap or each not in others
-                else builder.maximum([number - others[each], ZERO])
-                for each, number in picks(frame).items()
-                if each.gap or others.get(each) is not each.total
-            }
+            return _except(picks(frame), others)
         case Narrowing.EARLIER:
             return _earlier(picks(frame), others, frame)
         case Narrowing.WITH:
@@ -177,6 +171,16 @@ def _filter(picks: SelectedSlots, test: Callable[[Slot], CpLiteral]) -> Selected
         for each, number in picks.items()
     }
     return {each: number for each, number in kept.items() if number is not ZERO}
+
+
+def _except(picks: SelectedSlots, others: SelectedSlots) -> SelectedSlots:
+    found = {}
+    for each, number in picks.items():
+        if each.gap or each not in others:
+            found[each] = number
+        elif others[each] is not each.total:
+            found[each] = each.builder.maximum([number - others[each], ZERO])
+    return found
 
 
 def _holds_any(picks: SelectedSlots, holder: Slot) -> CpLiteral:
@@ -209,9 +213,8 @@ def _earlier(picks: SelectedSlots, others: SelectedSlots, frame: SlotFrame) -> S
     anchors = {each: builder.nonzero(number) for each, number in others.items()}
 
     def precedes_all(slot: Slot) -> CpLiteral:
-        return builder.all(
-            builder.any([~present, _precedes(slot, each)]) for each, present in anchors.items()
-        )
+        cases = (builder.any([~present, _precedes(slot, each)]) for each, present in anchors.items())
+        return builder.all(cases)
 
     return _filter(picks, precedes_all)
 
@@ -284,11 +287,8 @@ def outermost(picks: SelectedSlots, wanted: Callable[[Slot], CpLiteral], frame: 
 
     for top, number in picks.items():
         descend(top, top, number)
-    is_outermost = {
-        each: builder.all(
-            ~builder.nonzero(found[above]) for above in _holders_of(each, frame) if above in found
-        )
-        for each in found
-        if not each.gap
-    }
+    is_outermost: dict[Slot, CpLiteral] = {}
+    for slot in (each for each in found if not each.gap):
+        above = (found[each] for each in _holders_of(slot, frame) if each in found)
+        is_outermost[slot] = ~builder.any(map(builder.nonzero, above))
     return _filter(found, is_outermost.__getitem__)

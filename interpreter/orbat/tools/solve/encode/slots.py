@@ -18,7 +18,7 @@ from orbat.model import expressions as model
 from orbat.model.symbols import Symbol, Value
 from orbat.tools.solve.encode.candidates import CandidateTree
 from orbat.tools.solve.encode.decision_variables import Decision, Gap
-from orbat.tools.solve.encode.game_index import GameIndex, possible_labels
+from orbat.tools.solve.encode.game_index import SolverGameIndex, possible_labels
 from orbat.tools.solve.encode.linear import ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear
 from orbat.tools.solve.encode.model_builder import ModelBuilder
 from orbat.tools.solve.interface import ModelTooLargeError
@@ -148,7 +148,7 @@ class SlotFrame:
         return self.encoder.builder
 
     @property
-    def game(self) -> GameIndex:
+    def game(self) -> SolverGameIndex:
         return self.encoder.game
 
     def binding(self, bound: Mapping[Symbol, Slot]) -> "SlotFrame":
@@ -222,9 +222,8 @@ class Encoder:
         """The gaps are listed under None."""
         found: dict[Symbol | None, list[Slot]] = {}
         for slot in self.root.inside:
-            for label in (
-                [None] if slot.gap else possible_labels(slot.compiled) | slot.option.possible_categories
-            ):
+            labels = possible_labels(slot.compiled) | slot.option.possible_categories
+            for label in [None] if slot.gap else labels:
                 found.setdefault(label, []).append(slot)
         return found
 

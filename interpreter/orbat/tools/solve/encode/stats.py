@@ -55,10 +55,8 @@ def _encode_stat(slot: Slot, stat: Symbol) -> tuple[CpLiteral, Linear] | None:
     has_stat, value = FALSE, ZERO
     for line in reversed([line for line in slot.compiled.resolved.profile if line.stat is stat]):
         test = slot.holds(line)
-        has_stat, value = (
-            builder.any([has_stat, test]),
-            builder.if_else(test, encoder.value(line.value), value),
-        )
+        has_stat = builder.any([has_stat, test])
+        value = builder.if_else(test, encoder.value(line.value), value)
     for change, source, number in sorted(by_target.get(slot, ()), key=lambda each: each[0].needs_usual):
         present = TRUE if slot is source or slot.is_in(source) else source.present
         applies = builder.all([present, builder.nonzero(number), source.holds(change.clause)])
@@ -67,9 +65,8 @@ def _encode_stat(slot: Slot, stat: Symbol) -> tuple[CpLiteral, Linear] | None:
         repeats = min(int(builder.bounds(times)[1]), _MAX_REPEATS)
         for turn in range(1, repeats + 1):
             changed = source.frame.with_usual(value).number(change.clause.value, source)
-            value = builder.if_else(
-                builder.both(applies, builder.at_most(Linear(turn), times)), changed, value
-            )
+            applies_now = builder.both(applies, builder.at_most(Linear(turn), times))
+            value = builder.if_else(applies_now, changed, value)
         too_many = builder.both(applies, ~builder.at_most(times, Linear(repeats)))
         value = value.inexact([too_many], [too_many])
     has_stat = builder.any([has_stat, builder.new_bool(changed_by_gap)])

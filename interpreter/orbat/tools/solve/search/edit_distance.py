@@ -77,12 +77,10 @@ class LineCounts:
 
     def _count_differing_models(self, holder: Decision) -> None:
         """Models added to an imported unit should be like those that it has. Others count as a new line."""
-        old = [
-            each for each in holder.inner if each.candidate.item and each.candidate.compiled.sort == "model"
-        ]
+        old = [each for each in holder.inner if each.candidate.item]
         for new in (each for each in holder.inner if each.candidate.is_new):
             alike = [each.present for each in old if each.candidate.option is new.candidate.option]
-            if alike and is_imported(new.candidate.option.entry):
+            if alike and new.candidate.compiled.sort == "model" and is_imported(new.candidate.option.entry):
                 self._added.append(one_if(self._builder.both(new.present, self._builder.any(alike))))
 
     def _count_new_lines(self, holder: Decision, new: list[CpLiteral]) -> None:
@@ -102,9 +100,8 @@ class LineCounts:
 
     def _count_edits(self, decision: Decision, item: RosterItem) -> None:
         builder, is_numbered = self._builder, item.number or item.copies > 1
-        numbers = [
-            (decision.number if decision.number and is_numbered else decision.count, how_many(item), False)
-        ]
+        count = decision.number if decision.number and is_numbered else decision.count
+        numbers = [(count, how_many(item), False)]
         if item.option.resolved.sized:
             numbers.append((decision.size, item.number or 1, True))
         for amount, old, is_size in numbers:
@@ -134,9 +131,7 @@ def points_moved(model: RosterModel, task: SolveTask) -> Linear:
     for slot in model.root.inside:
         candidate = slot.decision and slot.decision.candidate
         identity = candidate.item.line if candidate and candidate.item else candidate
-        after.setdefault(slot if slot.gap else key_of(slot, identity), []).append(
-            pricing.cost(slot, slot.total, 0)
-        )
-    return total(
-        model.builder.distance(total(costs) - Linear(before.get(key, 0))) for key, costs in after.items()
-    )
+        key = slot if slot.gap else key_of(slot, identity)
+        after.setdefault(key, []).append(pricing.cost(slot, slot.total, 0))
+    differences = (total(costs) - Linear(before.get(key, 0)) for key, costs in after.items())
+    return total(map(model.builder.distance, differences))

@@ -129,9 +129,8 @@ class RosterSearch:
     def gap_usage(self) -> Linear:
         """How much a relaxed solution leaves to gaps. A force takes far more to spell out than a unit."""
         decisions = self.model.decisions
-        gaps = (
-            one_if(gap.present) * (10 if gap.options[0].compiled.is_force else 1) for gap in decisions.gaps
-        )
+        weights = {gap: 10 if gap.options[0].compiled.is_force else 1 for gap in decisions.gaps}
+        gaps = (one_if(gap.present) * weight for gap, weight in weights.items())
         copies = count_true(each.present for each in decisions.copy_gaps)
         return total([one_if(self._builder.relaxed), *gaps, copies])
 
@@ -143,18 +142,14 @@ class RosterSearch:
             return any(result.holds(literal) for result in results)
 
         # Copies that are not yet split off hide in the gaps, which then do not show what else is missing.
-        if sum(
-            candidates.split_off(each.holder, each.item)
-            for each in decisions.copy_gaps
-            if is_used(each.present)
-        ):
+        copy_gaps = [each for each in decisions.copy_gaps if is_used(each.present)]
+        if sum(candidates.split_off(each.holder, each.item) for each in copy_gaps):
             return True
         used = [gap for gap in decisions.gaps if is_used(gap.present)]
         # The other options of the same holders would be tried one per round, so they come along if they fit.
+        untried = [gap for gap in decisions.gaps if not gap.has_candidate]
         holders = {gap.holder for gap in used if not gap.has_candidate}
-        others = [
-            gap for gap in decisions.gaps if gap.holder in holders and not (gap.has_candidate or gap in used)
-        ]
+        others = [gap for gap in untried if gap.holder in holders and gap not in used]
         if sum(game.breadth(option.compiled) for gap in others for option in gap.options) < _ROOM:
             used += others
         room = _ROOM if game.breadth(candidates.root.compiled) < _ROOM else _ROOM // 8

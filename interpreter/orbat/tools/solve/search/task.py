@@ -13,7 +13,7 @@ from orbat.rewrite.line_map import LineMap
 from orbat.rewrite.text import ListText
 from orbat.rewrite.trying import writer_of
 from orbat.tools.solve.encode.candidates import CandidateTree
-from orbat.tools.solve.encode.game_index import GameIndex
+from orbat.tools.solve.encode.game_index import SolverGameIndex
 from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import Deadline, RefusedInputError, SearchControl
 from orbat.workspace.books import is_saved
@@ -50,8 +50,8 @@ class SolveTask:
         self._free_currencies = [each for each in ruleset.currencies if any_header and each != POINTS]
 
     @cached_property
-    def game(self) -> GameIndex:
-        return GameIndex(self.checker.engine, self.setup.limits, self.settings, self.deadline)
+    def game(self) -> SolverGameIndex:
+        return SolverGameIndex(self.checker.engine, self.setup.limits, self.settings, self.deadline)
 
     @cached_property
     def candidates(self) -> CandidateTree:
@@ -69,9 +69,8 @@ class SolveTask:
         if not (self.roster.header and self.checker.engine.army.compiled.has):
             # A roster must name something, unless it has a header and the army is a fixed list.
             army = model.decisions.root
-            model.builder.require_any(
-                [*(each.present for each in army.inner), *(gap.present for gap in army.gaps)]
-            )
+            present = [each.present for each in army.inner] + [gap.present for gap in army.gaps]
+            model.builder.require_any(present)
         return model
 
 
