@@ -4,12 +4,12 @@ The page's TypeScript types are generated from these classes by interpreter/page
 """
 
 import json
+from collections.abc import Callable
 from threading import Event
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from attrs import define, field, has
 from cattrs import ClassValidationError, Converter
-from cattrs.cols import is_mutable_sequence
 
 from orbat.apps.workbench.asking import Refusal
 from orbat.base import limits
@@ -168,14 +168,14 @@ _converter = Converter()
 _TYPE_NAMES = {str: "a text", int: "a whole number", bool: "true or false", dict: "an object"}
 
 
+def _is_generic(origin: object) -> Callable[[Any], bool]:
+    return lambda hint: get_origin(hint) is origin
+
+
 def _structure_scalar(value: object, expected: type) -> object:
     if type(value) is not expected:
         raise TypeError(_TYPE_NAMES[expected])
     return value
-
-
-def _is_literal(hint: object) -> bool:
-    return get_origin(hint) is Literal
 
 
 def _structure_literal(value: object, literal: Any) -> object:
@@ -202,8 +202,8 @@ def _structure_texts(texts: object, _: object) -> object:
 
 for _scalar in (str, int, bool):
     _converter.register_structure_hook(_scalar, _structure_scalar)
-_converter.register_structure_hook_func(_is_literal, _structure_literal)
-_converter.register_structure_hook_func(is_mutable_sequence, _structure_list)
-_converter.register_structure_hook_func(lambda hint: hint == dict[str, str], _structure_texts)
+_converter.register_structure_hook_func(_is_generic(Literal), _structure_literal)
+_converter.register_structure_hook_func(_is_generic(list), _structure_list)
+_converter.register_structure_hook_func(_is_generic(dict), _structure_texts)
 # `points` is checked where it is read as a number.
 _converter.register_structure_hook(str | float | None, lambda value, _: value)
