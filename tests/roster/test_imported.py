@@ -5,6 +5,7 @@ import pytest
 from orbat.workspace.books import Books
 from orbat.workspace.lookup import Reference
 from support import marches
+from support.scribed import Imported, catalogue, entry, maximum, minimum, unit
 
 ARMY = "Rulebook: north\nPoints: 2000\nOpen War\n"
 
@@ -228,3 +229,11 @@ def test_an_export_without_its_prices_and_items_is_refused(check):
 
 def test_an_ambiguous_unit_cannot_make_the_search_explode(check):
     assert check(export("1 - Marshal" + ", Rune of Ise, Lanse" * 200)).verdict == "undecided"
+
+
+def test_an_export_may_leave_out_a_free_item_that_one_of_a_units_models_must_have(tmp_path):
+    gun = entry("Gun", maximum(1), minimum(1, scope="Ogres", id="one gun"))
+    ogres = unit("Ogres", entry("Ogre", minimum(3), maximum(3), gun, type="model", points=10))
+    export = '++ Core [30 pts] ++\n\nOgres [30 pts]\n\nCreated with "Old World Builder"\n'
+    outcome = marches.books(Imported(tmp_path, catalogue(ogres))).check(export)
+    assert (units(outcome), errors(outcome)) == ("Ogres(2 Ogre, Ogre(Gun))", [])

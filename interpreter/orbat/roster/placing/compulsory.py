@@ -15,7 +15,7 @@ from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.picks import ConditionFn, EvaluationError, NumberFn, Pick
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model import expressions
-from orbat.model.operators import Sign
+from orbat.model.operators import Anchor, Sign
 from orbat.model.symbols import PLAIN, Symbol
 from orbat.roster.items import RosterItem
 
@@ -144,7 +144,7 @@ class Needs:
                     options
                     and test.sign is Sign.AT_LEAST
                     and places
-                    and places <= {"parent", "unit"}
+                    and places <= {Anchor.PARENT, Anchor.UNIT}
                     and compiled.sort == "model"
                 ):
                     demands.append((options[0], when, number(test.left), number(test.right)))
