@@ -7,11 +7,10 @@ Three methods are tried in turn, and the first whose text is read back as the ch
 3. the whole list afresh, in the plain form, with its header, title and comments.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from attrs import evolve
 
-from orbat.base.numbers import Exact
 from orbat.base.text import HEADER_KEYS, printable
 from orbat.check.checker import Checker
 from orbat.model.ruleset import Ruleset
@@ -116,21 +115,3 @@ def _comments(text: ListText) -> list[tuple[int, str]]:
     comments = [(each.number, each.comment.strip()) for each in lines if each.comment.startswith("#")]
     comments += [(each.line, f"# {printable(each.text)}") for each in text.roster.passed_over if each.text]
     return sorted(dict.fromkeys(comments), key=lambda each: each[0])
-
-
-# The rest is only for tools/solve/, until that calls `picked.write_solution` and uses `LineMap`.
-__all__ = ["terms_of"]
-
-
-def is_spelt_out(text: ListText) -> bool:
-    return text.is_spelt_out
-
-
-def rewritten(
-    checker: Checker,
-    text: ListText,
-    army: Sequence[RosterItem],
-    was: Mapping[RosterItem, RosterItem],
-    points: Exact | None,
-) -> RewrittenRoster | None:
-    return _rewrite_whole_units(checker, RosterChange(text, army, was, points))

@@ -312,8 +312,3 @@ def how_many(item: RosterItem) -> int:
 def is_unwritten(item: RosterItem) -> bool:
     """Whether the reader supplied all of it."""
     return all(each.implied for each in within([item]))
-
-
-# BEGIN former names
-counted = numbered_name
-# END former names

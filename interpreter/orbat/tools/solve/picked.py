@@ -1,6 +1,6 @@
 """Turns the solver's answer into roster items, and has them written into the roster's text."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from attrs import define
 
@@ -13,7 +13,7 @@ from orbat.engine.plans import CompiledEntry
 from orbat.rewrite.change import RosterChange
 from orbat.rewrite.rewriter import rewrite
 from orbat.rewrite.text import ListText
-from orbat.rewrite.trying import RewrittenRoster
+from orbat.rewrite.trying import RewrittenRoster, pair_exactly
 from orbat.roster.items import RosterItem
 from orbat.roster.writer import Writer, WrittenLine, how_many
 from orbat.tools.solve.candidates import Scope, stands_alone
@@ -99,19 +99,14 @@ def write_solution(
     `ordered` is whether the order of the lines can change a price or a verdict.
     """
     made: dict[Picked, RosterItem] = {}
-    written = rewrite(checker, as_change(army, text, points, ordered, made))
-    if not written or len(written.text) > limits.ROSTER_BYTES:
-        return None
-    return written, {each: written.read_as[new].line for each, new in made.items() if new in written.read_as}
-
-
-def as_change(
-    army: list[Picked], text: ListText, points: Exact | None, ordered: bool, made: dict[Picked, RosterItem]
-) -> RosterChange:
     items = [each.as_order(made) for each in army]
     was = {new: each.old for each, new in made.items() if each.old}
     replaces = {new: old for each, new in made.items() if (old := each.wish.candidate.replaces)}
-    return RosterChange(text, items, was, points, replaces, fewest_lines=True, keeps_order=ordered)
+    change = RosterChange(text, items, was, points, replaces, fewest_lines=True, keeps_order=ordered)
+    written = rewrite(checker, change)
+    if not written or len(written.text) > limits.ROSTER_BYTES:
+        return None
+    return written, {each: written.read_as[new].line for each, new in made.items() if new in written.read_as}
 
 
 def _can_share_line(first: Picked, second: Picked) -> bool:
@@ -122,7 +117,7 @@ def _can_share_line(first: Picked, second: Picked) -> bool:
         plain
         and option is second.option
         and all(each.wish.candidate.is_new for each in (first, second))
-        and shape(first.inner) == shape(second.inner)
+        and pair_exactly(first.as_order({}).items, second.as_order({}).items) is not None
     )
 
 
@@ -144,18 +139,3 @@ def every(army: Iterable[Picked]) -> Iterator[Picked]:
     for each in army:
         yield each
         yield from every(each.inner)
-
-
-def shape(items: Iterable[Picked | RosterItem]) -> list[tuple[int, str, int, int, tuple[Hashable, ...]]]:
-    """A value that is equal for rosters that ask for the same, whatever their order and wording."""
-    shapes = (
-        (
-            id(each.option.resolved),
-            each.option.name,
-            each.number or 0,
-            each.copies,
-            tuple(shape(each.inner if isinstance(each, Picked) else each.items)),
-        )
-        for each in items
-    )
-    return sorted(shapes)
