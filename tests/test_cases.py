@@ -5,7 +5,7 @@ import importlib.util
 import pytest
 
 from support.commands import run_in_process
-from support.places import SHARED, needs_shared
+from support.paths import SHARED, needs_shared
 
 CASES = SHARED / "cases"
 

@@ -1,14 +1,14 @@
 """The examples in the README and the manual run, and their links lead somewhere.
 
-`support.pages` says how to write an example.
+`support.doc_examples` says how to write an example.
 """
 
 import shutil
 
 import pytest
 
-from support.pages import broken_links, fits, run_examples
-from support.places import CHECKOUT
+from support.doc_examples import broken_links, fits, run_examples
+from support.paths import CHECKOUT
 
 PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

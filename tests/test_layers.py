@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 PACKAGE = CHECKOUT / "interpreter/orbat"
 

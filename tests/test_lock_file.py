@@ -2,7 +2,7 @@
 
 import tomllib
 
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 
 def names(requirements):

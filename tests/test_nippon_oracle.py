@@ -7,7 +7,7 @@ from hypothesis import given, settings
 
 import orbat
 from support import nippon_rules as rules
-from support.nippon_armies import ENTRIES, FAULTS, armies, legal_armies, muster_army, roster_text
+from support.nippon_armies import ENTRIES, FAULTS, armies, legal_armies, random_army, roster_text
 from support.nippon_rules import Army, Regiment, Unit, judge
 
 EVERY_OPTION = [*(rules.EQUIPMENT | rules.RIDDEN | rules.MAGIC), *rules.COMMAND]
@@ -59,7 +59,7 @@ def test_they_agree_on_armies_with_a_fault(nippon, fault):
 )
 @pytest.mark.parametrize("seed", range(5))
 def test_half_a_point_of_the_limit_decides(nippon, fault, seed):
-    within, beyond = (muster_army(Random(seed), fault, at_the_edge) for at_the_edge in (True, False))
+    within, beyond = (random_army(Random(seed), fault, at_the_edge) for at_the_edge in (True, False))
     assert (within.units, within.allies) == (beyond.units, beyond.allies)
     assert abs(within.limit - beyond.limit) == 0.5
     assert [nippon.check(roster_text(army)).verdict for army in (within, beyond)] == ["legal", "illegal"]

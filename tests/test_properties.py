@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import orbat
-from support import nonsense
-from support.hostile_text import KEYWORDS, NAMES, ROSTER_WORDS, damage, real_files, soup
-from support.nippon_armies import armies, muster_army, roster_text
-from support.places import CHECKOUT
+from support import random_books
+from support.fuzzing import KEYWORDS, NAMES, ROSTER_WORDS, damage, random_words, real_files
+from support.nippon_armies import armies, random_army, roster_text
+from support.paths import CHECKOUT
 
 BOOKS = [path.relative_to(CHECKOUT) for path in real_files("rulebooks/*/*.orbat")]
 ROSTERS = [path.read_text("utf-8") for path in real_files("rulebooks/**/*.roster")]
@@ -83,19 +83,20 @@ def test_the_categories_and_the_picks_each_add_up_to_the_total(nippon, army):
     assert sum(pick["costs"]["points"] for pick in report["picks"]) == report["costs"]["points"]
 
 
-@given(st.text(st.characters()) | soup(ROSTER_WORDS))
+@given(st.text(st.characters()) | random_words(ROSTER_WORDS))
 def test_any_text_gets_a_verdict(nippon, text):
     assert_answers(nippon, text)
 
 
 @given(randoms)
 def test_a_damaged_roster_gets_a_verdict(nippon, random):
-    for text in (random.choice(ROSTERS), roster_text(muster_army(random))):
+    for text in (random.choice(ROSTERS), roster_text(random_army(random))):
         assert_answers(nippon, damage(text, random, ROSTER_WORDS))
 
 
 @given(
-    st.sampled_from(["", 'rulebook "B"\n', 'rulebook "B"\nrule "R": ']), st.text() | soup(KEYWORDS + NAMES)
+    st.sampled_from(["", 'rulebook "B"\n', 'rulebook "B"\nrule "R": ']),
+    st.text() | random_words(KEYWORDS + NAMES),
 )
 def test_any_text_loads_or_is_explained(copied_books, start, text):
     assert_loads_or_explains(copied_books / "book.orbat", start + text, ROSTERS[:1])
@@ -107,20 +108,20 @@ def test_a_damaged_rulebook_or_variant_loads_or_is_explained(copied_books, rando
     text = original.read_text("utf-8")
     first_of_several_books = re.findall(r'(?m)^variant ".*" of "([^"]*)",', text)
     rosters = [path.read_text("utf-8") for path in sorted(original.parent.glob("**/*.roster"))[:6]]
-    rosters.append(roster_text(muster_army(random)))
+    rosters.append(roster_text(random_army(random)))
     assert_loads_or_explains(
         original.with_name("damaged.orbat"), damage(text, random, KEYWORDS), rosters, first_of_several_books
     )
 
 
 @pytest.mark.slow
-def test_a_nonsense_rulebook_loads_or_is_explained(copied_books):
+def test_a_random_rulebook_loads_or_is_explained(copied_books):
     loaded = []
 
     @given(randoms)
     def attempt(random):
-        text = nonsense.nonsense_book(random)
-        loaded.append(assert_loads_or_explains(copied_books / "book.orbat", text, nonsense.ROSTERS))
+        text = random_books.random_book(random)
+        loaded.append(assert_loads_or_explains(copied_books / "book.orbat", text, random_books.ROSTERS))
 
     attempt()
     assert sum(loaded) > len(loaded) / 5, "too few books load for the engine to be tried"

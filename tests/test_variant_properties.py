@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from orbat.tools.diff.changes import Comparison
-from orbat.tools.diff.telling import told
+from orbat.tools.diff.changes import RulesetDiff
+from orbat.tools.diff.summary import summarise
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference, bundled, find
-from orbat.workspace.reader import Reader
+from orbat.workspace.rulebook_reader import RulebookReader
 from support import nippon_armies
 from support.books import checker
 
@@ -76,7 +76,7 @@ def test_an_empty_variant_changes_nothing(roster, serves):
 
 @pytest.mark.parametrize("serves", SERVES)
 def test_an_empty_variant_has_no_diff(serves):
-    assert Comparison(under().ruleset, under("", heading=f'variant "Empty"{serves}').ruleset).changes == []
+    assert RulesetDiff(under().ruleset, under("", heading=f'variant "Empty"{serves}').ruleset).changes == []
 
 
 @given(illegal_rosters, st.sampled_from([*BANS, *RULES]))
@@ -94,15 +94,15 @@ def test_a_bundled_book_has_no_diff_with_itself(name):
         Reference(each, None)
         for each in (("nippon", name) if name in ("club-night", "spring-open") else (name,))
     ]
-    assert Comparison(Reader().resolve(books).ruleset, load_ruleset(books)).changes == []
+    assert RulesetDiff(RulebookReader().resolve(books).ruleset, load_ruleset(books)).changes == []
 
 
 @settings(max_examples=12)
 @given(variants)
 def test_a_book_with_any_variants_has_no_diff_with_itself_and_one_with_its_base(bodies):
     ruleset = under(*bodies).ruleset
-    assert Comparison(ruleset, under.__wrapped__(*bodies).ruleset).changes == []
-    assert bool(Comparison(under().ruleset, ruleset).changes) == bool(bodies)
+    assert RulesetDiff(ruleset, under.__wrapped__(*bodies).ruleset).changes == []
+    assert bool(RulesetDiff(under().ruleset, ruleset).changes) == bool(bodies)
 
 
 @settings(max_examples=12)
@@ -110,7 +110,7 @@ def test_a_book_with_any_variants_has_no_diff_with_itself_and_one_with_its_base(
 def test_a_variant_keeps_working_when_its_base_corrects_an_unrelated_price(bodies, price, roster):
     corrected = BASE.replace("| Cannon         | 95 ", f"| Cannon         | {price} ")
     before, after = under(*bodies), under(*bodies, base=corrected)
-    [line] = told(Comparison(before.ruleset, after.ruleset))
+    [line] = summarise(RulesetDiff(before.ruleset, after.ruleset))
     assert line.startswith("Cannon: 95 ")
     cannon = sum(pick["name"] == "Cannon" for pick in before.check(roster).to_dict()["picks"])
     assert before.check(roster).costs["points"] - after.check(roster).costs["points"] == cannon * (95 - price)

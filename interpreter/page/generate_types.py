@@ -10,7 +10,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import attrs
 
 from orbat.apps.workbench.replies import CheckReport
-from orbat.apps.workbench.workbench import Workbench
+from orbat.apps.workbench.routes import Workbench
 
 TYPES_FILE = Path(__file__).parent / "src/api/types.ts"
 

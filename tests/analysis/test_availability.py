@@ -9,9 +9,9 @@ import pytest
 
 from orbat.exchange.print.army_book import army_book
 from support.books import broken, checker
-from support.editing import editing
-from support.linted import linted
-from support.served import Caller
+from support.lint import linted
+from support.lsp_client import editing
+from support.workbench import RouteCaller
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 
@@ -61,7 +61,7 @@ def allowed_by_check(book, offered, siege):
 
 
 def in_menus(folder, siege):
-    ask, found = Caller(folder), set()
+    ask, found = RouteCaller(folder), set()
     for place, (above, _) in PLACES.items():
         text = f"Rulebook: book\nSiege: {siege}\n{above}"
         army = ask("build", text=text, focus=[0] if above else [])["army"]
@@ -93,6 +93,7 @@ def forbidden_in_army_book(book):
     return {entry.name for entry in entries if any(line.text in refusals for line in entry.lines)}
 
 
+@pytest.mark.slow
 async def test_every_tool_agrees_with_check(tmp_path):
     refused = 0
     async with editing(tmp_path) as editor:

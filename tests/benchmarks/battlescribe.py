@@ -13,8 +13,8 @@ from harness import BARE_PYTHON, ORBAT, Scoreboard, in_turns, peak_megabytes, ru
 import orbat
 from orbat.workspace.loader import without_collection
 from orbat.workspace.lookup import Reference
-from orbat.workspace.reader import Reader
-from support.places import SHARED
+from orbat.workspace.rulebook_reader import RulebookReader
+from support.paths import SHARED
 
 DATA = SHARED / "battlescribe"
 GAMES = ("speed", "whfb-4th", "armies-project-nippon", "ninth-age", "old-world")
@@ -62,7 +62,7 @@ def every_book(board, folder):
     for game in GAMES:
         run([*ORBAT, "import", DATA / f"{game}.zip", "-o", folder / game])
         volumes = json.loads((folder / game / "battlescribe/index.json").read_bytes())["volumes"]
-        books, reader = [each["file"] for each in volumes if each["playable"]], Reader()
+        books, reader = [each["file"] for each in volumes if each["playable"]], RulebookReader()
         resolve = without_collection()(reader.resolve)
         faulty = [book for book in books if resolve([Reference(str(folder / game / book))]).problems]
         print(f"{'MISS' if faulty else 'ok  '} {game}: {len(books) - len(faulty)} of {len(books)} books load")

@@ -12,7 +12,7 @@ from harness import ORBAT, Scoreboard, in_turns
 
 import orbat
 from orbat.workspace.lookup import Reference
-from orbat.workspace.reader import Reader
+from orbat.workspace.rulebook_reader import RulebookReader
 
 NIPPON = Path(__file__).resolve().parents[2] / "rulebooks/nippon"
 
@@ -72,7 +72,7 @@ def main():
 
     def load():
         """As the loader does it, with no collector, less the time that it takes to fill the cache."""
-        assert Reader().resolve([Reference(str(book))]).ruleset
+        assert RulebookReader().resolve([Reference(str(book))]).ruleset
 
     def check():
         assert nippon.check(text).verdict == "legal"

@@ -7,7 +7,7 @@ from pathlib import Path
 from harness import ORBAT, Scoreboard, in_turns, peak_megabytes, run
 
 # isort: split
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 MUSTER = (CHECKOUT / "rulebooks/nippon/rosters/spring-muster.roster").read_text("utf-8")
 

@@ -8,14 +8,14 @@ from xml.sax.saxutils import escape, quoteattr
 
 from harness import ORBAT, Scoreboard, in_turns, run
 
-from orbat.check.outcome import cost_of
-from orbat.workspace.books import Books
-from orbat.workspace.imported.game import Library
-from orbat.workspace.imported.id_paths import offered
+from orbat.describe.picks import cost_of
+from orbat.workspace.game_checker import GameChecker
+from orbat.workspace.imported.game import ImportedGame
+from orbat.workspace.imported.saved_rosters import option_at_path
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
-from support import marches
-from support.places import SHARED
+from support import exported_game
+from support.paths import SHARED
 
 LISTS = SHARED / "cases/real-lists"
 # The first 2,000-point list of each of three apps, with its data.
@@ -52,10 +52,12 @@ def saved(outcome, library, book):
             known = (
                 each
                 for each in paths[pick.compiled.name]
-                if offered(holder.compiled, each, library, book, "")
+                if option_at_path(holder.compiled, each, library, book, "")
             )
             path = next(
-                each for each in known if offered(holder.compiled, each, library, book, "") is pick.option
+                each
+                for each in known
+                if option_at_path(holder.compiled, each, library, book, "") is pick.option
             )
             tag = "force" if pick.compiled.is_force else "selection"
             said = f"name={quoteattr(pick.compiled.name)} entryId={quoteattr(path)}"
@@ -72,7 +74,7 @@ def real_lists(board, scratch):
         if not folder.exists():
             run([*ORBAT, "import", data, "-o", folder])
         references = [Reference(str(folder))]
-        books, library = Books(references), Library(str(folder), references, None, load_ruleset)
+        books, library = GameChecker(references), ImportedGame(str(folder), references, None, load_ruleset)
         book = library.book_of(text)
         tree = saved(library.check(text, 2000), library, book)
         outcomes = [books.check(each, 2000) for each in (text, tree)]
@@ -83,7 +85,7 @@ def real_lists(board, scratch):
 
 
 def growth(board, scratch):
-    check = marches.books(marches.imported(scratch / "marches")).check
+    check = exported_game.books(exported_game.imported(scratch / "marches")).check
     units = {
         "an export": "159 - 20 Pike Company, Halberd, Sergeant, Fox Charm, Drummer\n",
         "an export with wrong prices": "1 - Marshal, Courser, Barding, Rune of Ice, Lanse, Generel\n",

@@ -13,8 +13,8 @@ from pathlib import Path
 from harness import ORBAT, Scoreboard, in_turns, run
 
 import orbat
-from support.places import CHECKOUT, SHARED
-from support.served import Caller, Served, chromium
+from support.paths import CHECKOUT, SHARED
+from support.workbench import RouteCaller, RunningServer, chromium
 
 CLICK_SECONDS = 0.1
 CLICKS = 20
@@ -89,7 +89,7 @@ def clicks(board, browser, served, label, text, unit, option):
 
 def clicked_army(folder, book):
     """Units from every category in turn, until it comes to 2000 points."""
-    ask = Caller(folder)
+    ask = RouteCaller(folder)
     reply = ask("build", text=f"Rulebook: {book}\nPoints: 2000\n")
 
     def take(at, choice):
@@ -121,7 +121,7 @@ def main(folder):
         )
     else:
         print("Leaving out the imported book: ../shared is absent.")
-    with Served(folder) as served:
+    with RunningServer(folder) as served:
         for label, book, text, *_ in games:
             through_the_api(board, served, label, orbat.load(book), text)
             if label == "Old World":

@@ -12,7 +12,7 @@ from orbat.check.explain import explain
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 EXAMPLES = sorted((CHECKOUT / "rulebooks/nippon/rosters").glob("*.roster"))
 BOOK = """

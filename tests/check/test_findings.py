@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support.books import checker
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 from support.typing_styles import nippon
 
 BOOK = """rulebook "T"

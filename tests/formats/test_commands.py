@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from support.documents import saved, workbook, zipped
-from support.served import WATCH, Caller, sent
+from support.document_files import saved, workbook, zipped
+from support.workbench import WATCH, RouteCaller, sent
 
 SAMPLES = Path(__file__).parent / "samples"
 WORD = (SAMPLES / "muster.docx").read_bytes()
@@ -39,6 +39,7 @@ def test_a_zip_is_an_event(orbat_command, tmp_path):
     assert (tmp_path / "event.zip").read_bytes() == data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "said"),
     [
@@ -96,7 +97,7 @@ def test_write_keeps_ansi(orbat_command, tmp_path):
 
 
 def test_the_workbench_takes_documents_and_zips(tmp_path):
-    ask = Caller(tmp_path)
+    ask = RouteCaller(tmp_path)
     assert "Heron Katana" in ask("read", **sent("a.docx", WORD))["text"]
     reply = ask("event", rosters=[sent("event.zip", zipped(EVENT)), sent("cut.zip", WORD[:99])])
     assert [row["verdict"] for row in reply["results"]] == ["legal", "illegal", "undecided", "undecided"]

@@ -17,7 +17,7 @@ from pypdf.annotations import FreeText
 
 from orbat.formats.roster_text import roster_text
 from orbat.formats.text import UnreadableError
-from support.documents import odt_file, pdf_file, saved, word_file, workbook, zipped
+from support.document_files import odt_file, pdf_file, saved, word_file, workbook, zipped
 
 SAMPLES = sorted((Path(__file__).parent / "samples").iterdir())
 each_sample = pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.suffix)

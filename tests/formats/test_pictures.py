@@ -7,7 +7,7 @@ import docx
 import pytest
 
 from orbat.formats.roster_text import roster_text
-from support.documents import odt_file, pdf_file, saved
+from support.document_files import odt_file, pdf_file, saved
 from support.typing_styles import nippon
 
 PNG = base64.b64decode(

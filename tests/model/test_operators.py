@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from orbat.compiler.syntax.grammar import build
 from orbat.model import expressions as model
 from orbat.model.operators import Operator, Sign
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 WRITTEN = [each for each in Operator if each.row.spelling]
 NUMBERS = st.fractions(-50, 50, max_denominator=6)

@@ -4,18 +4,18 @@ import shutil
 
 import pytest
 
-from orbat.tools.solve.filling import fill
-from orbat.tools.solve.fixing import fix
+from orbat.tools.solve.fill import fill
+from orbat.tools.solve.fix import fix
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
-from support.served import Caller, sent
-from support.short_game import EXPORT, short_game
-from support.solved import PATIENT
+from support.nested_game import EXPORT, nested_game
+from support.solver import AMPLE_TIME
+from support.workbench import RouteCaller, sent
 
 
 @pytest.fixture(scope="module")
 def game(tmp_path_factory):
-    return short_game(tmp_path_factory.mktemp("game"), ("Patrol", "Siege"))
+    return nested_game(tmp_path_factory.mktemp("game"), ("Patrol", "Siege"))
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def north(game):
 
 @pytest.fixture(scope="module")
 def ask(game):
-    return Caller(game.folder.parent)
+    return RouteCaller(game.folder.parent)
 
 
 def click(action, name, *at, **more):
@@ -45,7 +45,7 @@ def codes(report):
     ],
 )
 def test_fix_completes_a_unit_though_deleting_it_would_move_fewer_points(north, before, after):
-    answer = fix(north, before, 500, PATIENT)
+    answer = fix(north, before, 500, AMPLE_TIME)
     assert (answer.text, answer.proved) == (after, True)
 
 
@@ -57,15 +57,15 @@ def test_a_new_unit_has_its_price_in_the_words_of_the_list(ask, word):
 
 
 def test_fix_makes_room_for_a_unit_that_it_completes(north):
-    assert fix(north, "2 Pikemen\n20 Pikemen\n", 110, PATIENT).text == "10 Pikemen\n12 Pikemen\n"
+    assert fix(north, "2 Pikemen\n20 Pikemen\n", 110, AMPLE_TIME).text == "10 Pikemen\n12 Pikemen\n"
 
 
 def test_fix_deletes_a_unit_that_cannot_be_completed(north):
-    assert fix(north, "2 Pikemen\nCaptain\n", 45, PATIENT).text == "Captain\n"
+    assert fix(north, "2 Pikemen\nCaptain\n", 45, AMPLE_TIME).text == "Captain\n"
 
 
 def test_fix_edits_an_export_in_place_with_its_sums(north):
-    answer = fix(north, EXPORT, 240, PATIENT)
+    answer = fix(north, EXPORT, 240, AMPLE_TIME)
     assert answer.text == (
         EXPORT.replace("20 Pikemen [100", "18 Pikemen [90").replace("[150", "[140").replace("[250", "[240")
     )
@@ -73,7 +73,7 @@ def test_fix_edits_an_export_in_place_with_its_sums(north):
 
 @pytest.mark.parametrize("text", ["", "Captain\n", EXPORT])
 def test_fill_names_nothing_that_is_compulsory(game, north, text):
-    answer = fill(north, text, 600, effort=PATIENT)
+    answer = fill(north, text, 600, control=AMPLE_TIME)
     report = game.book.check(f"Rulebook: north\n{answer.text}" * (not text) or answer.text, 600).to_dict()
     assert (report["verdict"], report["costs"]["points"], codes(report)) == ("legal", 600, set())
     assert not any(word in answer.text for word in ("Crew", "Gun", "Relics", "Captain: Captain"))

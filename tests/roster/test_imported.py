@@ -2,17 +2,17 @@
 
 import pytest
 
-from orbat.workspace.books import Books
+from orbat.workspace.game_checker import GameChecker
 from orbat.workspace.lookup import Reference
-from support import marches
-from support.scribed import Imported, catalogue, entry, maximum, minimum, unit
+from support import exported_game
+from support.battlescribe_xml import Imported, catalogue, entry, maximum, minimum, unit
 
 ARMY = "Rulebook: north\nPoints: 2000\nOpen War\n"
 
 
 @pytest.fixture(scope="module")
 def check(tmp_path_factory):
-    return marches.books(marches.imported(tmp_path_factory.mktemp("marches"))).check
+    return exported_game.books(exported_game.imported(tmp_path_factory.mktemp("marches"))).check
 
 
 def shape(pick):
@@ -171,11 +171,11 @@ def test_an_option_is_never_dropped_to_make_a_price_agree(check):
 
 
 def test_a_house_rules_price_is_no_reason_to_doubt_an_export(tmp_path):
-    game = marches.imported(tmp_path)
+    game = exported_game.imported(tmp_path)
     (tmp_path / "club.orbat").write_text(
         'variant "Club" of "out/north"\namend Limber\n  cost 9 points\n', "utf-8"
     )
-    outcome = Books([Reference(str(game.folder)), Reference(str(tmp_path / "club"))]).check(
+    outcome = GameChecker([Reference(str(game.folder)), Reference(str(tmp_path / "club"))]).check(
         export("130 - Bombard, Limber")
     )
     assert (outcome.verdict, outcome.costs["points"]) == ("legal", 184)
@@ -235,5 +235,5 @@ def test_an_export_may_leave_out_a_free_item_that_one_of_a_units_models_must_hav
     gun = entry("Gun", maximum(1), minimum(1, scope="Ogres", id="one gun"))
     ogres = unit("Ogres", entry("Ogre", minimum(3), maximum(3), gun, type="model", points=10))
     export = '++ Core [30 pts] ++\n\nOgres [30 pts]\n\nCreated with "Old World Builder"\n'
-    outcome = marches.books(Imported(tmp_path, catalogue(ogres))).check(export)
+    outcome = exported_game.books(Imported(tmp_path, catalogue(ogres))).check(export)
     assert (units(outcome), errors(outcome)) == ("Ogres(2 Ogre, Ogre(Gun))", [])

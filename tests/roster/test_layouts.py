@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orbat.base.numbers import format_number
-from orbat.check.outcome import cost_of
-from support import marches
-from support.exports import WRITERS, Part, Unit, damaged
+from orbat.describe.picks import cost_of
+from support import exported_game
+from support.app_exports import WRITERS, Part, Unit, damaged
 from support.typing_styles import Entry, clean, nippon
 
 LIMIT = 9000
@@ -121,7 +121,7 @@ IMPORTED_UNITS = st.one_of(
 def game(request, tmp_path_factory):
     if request.param == "written":
         return Game("Nippon", lambda text: nippon().check(text, LIMIT), NIPPON_UNITS)
-    books = marches.books(marches.imported(tmp_path_factory.mktemp("marches")))
+    books = exported_game.books(exported_game.imported(tmp_path_factory.mktemp("marches")))
     return Game("Marsh Kingdoms", cache(lambda text: books.check(text, LIMIT)), IMPORTED_UNITS, "1. Open War")
 
 

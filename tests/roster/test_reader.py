@@ -186,6 +186,7 @@ def test_a_line_above_the_first_unit_is_the_title(title):
     assert (roster.title, roster.findings, shape(roster.items)) == ([title.strip("+ ")], [], "Daimyo; Oni")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "says"),
     [

@@ -3,19 +3,19 @@
 import pytest
 
 from orbat.exchange.print.forum import as_list, as_text
-from orbat.workspace.books import Books
+from orbat.workspace.game_checker import GameChecker
 from orbat.workspace.lookup import Reference
-from support.scribed import Imported, catalogue, entry, maximum, minimum, pick, roster, unit
-from support.short_game import short_game
+from support.battlescribe_xml import Imported, catalogue, entry, maximum, minimum, pick, roster, unit
+from support.nested_game import nested_game
 
 
 @pytest.fixture(scope="module")
 def game(tmp_path_factory):
-    return short_game(tmp_path_factory.mktemp("game"))
+    return nested_game(tmp_path_factory.mktemp("game"))
 
 
 def lines_for(game, text):
-    outcome = Books([Reference(str(game.folder))]).check(text)
+    outcome = GameChecker([Reference(str(game.folder))]).check(text)
     written = as_list(outcome, str(game.folder))
     assert game.book.check(written).to_dict()["costs"] == outcome.to_dict()["costs"]
     return written.partition("\n\n")[2].splitlines()
@@ -40,7 +40,7 @@ def test_a_unit_is_written_as_its_army_book_has_it(game, long, short):
 
 
 def test_the_force_keeps_its_line_where_there_are_several(tmp_path):
-    assert lines_for(short_game(tmp_path, ("Patrol", "Siege")), "Cannon\n") == ["Patrol", "  Cannon"]
+    assert lines_for(nested_game(tmp_path, ("Patrol", "Siege")), "Cannon\n") == ["Patrol", "  Cannon"]
 
 
 def test_only_the_unit_that_would_be_misread_is_longer(tmp_path):
@@ -67,5 +67,5 @@ def test_a_saved_roster_is_printed_short_and_with_its_prices(game):
     saved = roster(
         pick("Cannon", pick("Gun"), pick("Crew", number=3)), pick("Pikemen", pick("Pikeman", number=12))
     )
-    text = as_text(Books([Reference(str(game.folder))]).check(saved), str(game.folder))
+    text = as_text(GameChecker([Reference(str(game.folder))]).check(saved), str(game.folder))
     assert "\nCannon [100 pts]\n12 Pikemen [60 pts]\n\nTotal: 160 pts\n" in text

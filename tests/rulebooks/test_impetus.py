@@ -4,7 +4,7 @@ import pytest
 
 import orbat
 from support.books import checker
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 ROSTERS = CHECKOUT / "rulebooks/impetus/rosters"
 

@@ -6,8 +6,8 @@ from textwrap import dedent
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Source
 from orbat.check.checker import Checker
-from orbat.workspace.lookup import Found, Reference, find
-from orbat.workspace.reader import Reader, parse_source
+from orbat.workspace.lookup import FoundFile, Reference, find
+from orbat.workspace.rulebook_reader import RulebookReader, parse_source
 
 
 def _parse(source):
@@ -29,9 +29,9 @@ def resolved(book, *variants, **others):
         if reference.name not in texts or reference.folder:
             return find(reference)
         name = f"{reference.name}.orbat"
-        return Found(Source(name, dedent(texts[reference.name]).lstrip("\n"), name), None, None)
+        return FoundFile(Source(name, dedent(texts[reference.name]).lstrip("\n"), name), None, None)
 
-    return Reader(finder, _parse).resolve([Reference(name, None) for name in asked])
+    return RulebookReader(finder, _parse).resolve([Reference(name, None) for name in asked])
 
 
 def checker(book, *variants, **others):

@@ -251,7 +251,7 @@ _WRONG_LIMITS = {
 FAULTS = (*_RULE_BREAKERS, *_WRONG_LIMITS)
 
 
-def muster_army(random, fault=None, at_the_edge=False):
+def random_army(random, fault=None, at_the_edge=False):
     """`at_the_edge` moves a wrong limit back by half a point, which makes the army just legal."""
     builder = _ArmyBuilder(random)
     builder.add_random_units()
@@ -268,10 +268,10 @@ def muster_army(random, fault=None, at_the_edge=False):
 
 def legal_armies():
     edges = st.none() | st.sampled_from(list(_WRONG_LIMITS))
-    return st.builds(muster_army, st.randoms(), edges, at_the_edge=st.just(True))
+    return st.builds(random_army, st.randoms(), edges, at_the_edge=st.just(True))
 
 
 def armies(fault=None):
     if fault:
-        return st.builds(muster_army, st.randoms(), st.just(fault))
+        return st.builds(random_army, st.randoms(), st.just(fault))
     return st.one_of(legal_armies(), st.sampled_from(FAULTS).flatmap(armies))

@@ -1,9 +1,9 @@
 """Every Orbat file available: the bundled ones, and those of ../shared where it exists."""
 
-from support.places import CHECKOUT, SHARED
+from support.paths import CHECKOUT, SHARED
 
 BUNDLED = sorted(path for folder in ("rulebooks", "stdlib") for path in (CHECKOUT / folder).rglob("*.orbat"))
-AT_HAND = [*BUNDLED, *sorted((SHARED / "cases").rglob("*.orbat"))]
+ALL_FILES = [*BUNDLED, *sorted((SHARED / "cases").rglob("*.orbat"))]
 
 
 def short_name(path):

@@ -122,9 +122,10 @@ def test_a_damaged_cache_is_passed_over_and_mended(cache, readings, damage):
     assert len(readings) == 2
 
 
-def test_a_new_process_survives_damage_to_everything_that_it_kept(cache, orbat_command):
+@pytest.mark.slow
+def test_a_new_process_survives_damage_to_everything_that_it_kept(cache, orbat_process):
     def check():
-        return orbat_command("check", "-", "-r", "book", "--json", input="Levy: Spear", cwd=Path.cwd())
+        return orbat_process("check", "-", "-r", "book", "--json", input="Levy: Spear", cwd=Path.cwd())
 
     before = check()
     files = files_in(cache)

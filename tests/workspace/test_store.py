@@ -30,7 +30,7 @@ def check(request, folder):
 
     def in_editor(text):
         game = editor.game_named(editor.open(path, text), text)
-        return undecided(game) if isinstance(game, RulebookError) else game.checker.check(text)
+        return undecided(game) if isinstance(game, RulebookError) else game.check(text)
 
     return {
         "command line": lambda text: FileChecker(None, None, None).check_text(path, text).outcome,

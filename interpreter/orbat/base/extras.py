@@ -17,7 +17,7 @@ _PACKAGES: dict[Extra, dict[str, str]] = {
     "lsp": {"pygls": "pygls"},
     "pdf": {"typst": "typst"},
     "solve": {"ortools": "ortools"},
-    "web": {"starlette": "starlette", "uvicorn": "uvicorn"},
+    "web": {"cattrs": "cattrs", "starlette": "starlette", "uvicorn": "uvicorn"},
 }
 
 

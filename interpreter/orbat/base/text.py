@@ -49,13 +49,6 @@ def with_article(noun: str) -> str:
     return f"an {noun}" if noun[:1] in "aeio" else f"a {noun}"
 
 
-def missing_extra(extra: str, purpose: str, packages: str) -> str:
-    return (
-        f"{purpose} needs the extra `{extra}`. Install it with `pip install {packages}`, "
-        f'or with `pip install ".[{extra}]"` in a clone of Orbat.'
-    )
-
-
 def printable(line: str) -> str:
     """One line of a user's text with nothing in it that a terminal would obey."""
     return _CONTROLS.sub("\ufffd", line)

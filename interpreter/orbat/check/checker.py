@@ -19,15 +19,16 @@ from orbat.engine.plans import Engine
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.roster.items import HeaderLine, Roster, RosterItem
-from orbat.roster.reader import Reader
+from orbat.roster.reader import RosterReader
 
 
 class Checker:
-    def __init__(self, ruleset: Ruleset) -> None:
+    def __init__(self, ruleset: Ruleset, engine: Engine | None = None) -> None:
+        """`engine` is the ruleset's, if one has been made already."""
         self.ruleset = ruleset
-        self.engine = Engine(ruleset)
+        self.engine = engine or Engine(ruleset)
         self._rules = RuleChecker(self.engine)
-        self.reader = Reader(self.engine, partial(_TrialChecker, self.engine, self._rules))
+        self.reader = RosterReader(self.engine, partial(_TrialChecker, self.engine, self._rules))
         self._warnings = list(map(as_finding, ruleset.warnings))
 
     def check(self, text: str, points: Exact | None = None) -> Outcome:

@@ -97,8 +97,3 @@ def _warn_of_other_books(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Ite
 def file_stem(name: str) -> str:
     """The form in which two ways to name one rulebook's file are equal."""
     return fold(name.replace("\\", "/").rpartition("/")[2].removesuffix(".orbat"))
-
-
-# BEGIN describe's former names
-spoken = format_setting
-# END describe's former names

@@ -93,8 +93,3 @@ def _finding_to_dict(finding: Finding, roster: str | None) -> dict[str, Any]:
 
 def span_to_dict(span: Span | None) -> dict[str, Any] | None:
     return {"file": span.source.name, "line": span.line} if span else None
-
-
-# BEGIN describe's former names
-__all__ = ["UNCHARGED", "Outcome", "Verdict", "cost_of", "count_of", "span_to_dict"]
-# END describe's former names

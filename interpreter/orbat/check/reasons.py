@@ -8,8 +8,7 @@ from orbat.base.text import listed
 from orbat.check.trace import Trace
 from orbat.describe.measurements import Measurements
 from orbat.describe.values import compare_with_bound, format_without_unit, state_requirement
-from orbat.engine.compiler import Compiler
-from orbat.engine.picks import EvaluationError, Frame, Pick
+from orbat.engine.picks import EvaluationError, Pick
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Connective, Metric, Narrowing, Operator
@@ -151,15 +150,3 @@ def _duplicates(node: model.Comparison, at: Measurements) -> list[Reason]:
                 text = f"{names} have the same {figure.stat.name}, {value}."
             reasons.append(Reason(group[-1].line, text))
     return reasons
-
-
-# BEGIN describe's former names
-class Reasons:
-    def __init__(self, compiler: Compiler) -> None:
-        self._compiler = compiler
-
-    def why_false(self, node: model.Condition, pick: Pick, frame: Frame) -> list[Reason]:
-        return why_false(Trace(node, self._compiler, pick, frame))
-
-
-# END describe's former names

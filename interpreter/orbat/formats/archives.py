@@ -96,12 +96,3 @@ def repacked(data: bytes, name: str) -> BytesIO:
                 raise too_complex(name)
             archive.writestr(path, content)
     return stored
-
-
-# BEGIN former names, kept until their users have followed.
-
-Allowance = ByteBudget
-climbs = leads_upwards
-members = unpack
-
-# END former names

@@ -107,11 +107,3 @@ def _cell_lines(row: GridRow, column: int, name: str) -> list[TextLine]:
     if cell.is_struck or row.hidden:
         raise struck_out(f"Row {row.number} of {name}", cell.text)
     return paragraph(cell.typed)
-
-
-# BEGIN former names, kept until their users have followed.
-
-Row = GridRow
-MOST_BYTES = MAX_BYTES
-
-# END former names

@@ -73,15 +73,3 @@ def encoded_like(original: bytes, encoding: str, text: str) -> bytes:
 def tidy(text: str) -> str:
     """Puts text on one line, with single spaces, composed accents and no control characters."""
     return unicodedata.normalize("NFC", printable(" ".join(text.split())))
-
-
-# BEGIN former names, kept until their users have followed.
-
-
-def read_bytes(path: object, name: str, max_bytes: int) -> bytes:
-    from orbat.workspace import files
-
-    return files.read_bytes(path, name, max_bytes)  # type: ignore[arg-type]
-
-
-# END former names

@@ -15,10 +15,10 @@ from orbat.rewrite.change import RosterChange, UnreadLineError
 from orbat.rewrite.line_map import LineMap
 from orbat.rewrite.line_patch import LinePatch, UnpatchableError
 from orbat.rewrite.prices import ArmyPrices
+from orbat.rewrite.read_back import RewrittenRoster, pair_exactly, terms_of, unread_lines, writer_of
 from orbat.rewrite.text import blanked
-from orbat.rewrite.trying import RewrittenRoster, pair_exactly, terms_of, unread_lines, writer_of
 from orbat.roster.items import RosterItem, within
-from orbat.roster.writer import INDENT, Writer, with_brackets, with_options
+from orbat.roster.writer import INDENT, RosterWriter, with_brackets, with_options
 
 
 class LineStyle(Enum):
@@ -64,7 +64,7 @@ class LineEditor:
     `kept` maps each old item that stays to the new one, and `changed` has the numbers of the changed lines.
     """
 
-    def __init__(self, writer: Writer, change: RosterChange, lines: LineMap, style: LineStyle) -> None:
+    def __init__(self, writer: RosterWriter, change: RosterChange, lines: LineMap, style: LineStyle) -> None:
         self._writer, self._change, self._map, self._style = writer, change, lines, style
         self._text = change.text
         self.kept = {change.was[new]: new for new in within(change.army) if new in change.was}

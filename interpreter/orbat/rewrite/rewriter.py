@@ -17,8 +17,8 @@ from orbat.model.ruleset import Ruleset
 from orbat.rewrite.change import RosterChange, UnreadLineError
 from orbat.rewrite.headers import book_file, header_text
 from orbat.rewrite.line_by_line import rewrite_line_by_line
+from orbat.rewrite.read_back import RewrittenRoster, WaySearch, terms_of, units_in, unread_lines, writer_of
 from orbat.rewrite.text import ListText
-from orbat.rewrite.trying import RewrittenRoster, WaySearch, terms_of, units_in, unread_lines, writer_of
 from orbat.rewrite.unit_by_unit import rewrite_unit_by_unit
 from orbat.roster.items import RosterItem, within
 from orbat.roster.writer import WrittenLine

@@ -14,7 +14,7 @@ from orbat.check.checker import Checker
 from orbat.engine.plans import CompiledEntry
 from orbat.rewrite.change import RosterChange, UnreadLineError
 from orbat.rewrite.prices import ArmyPrices, repriced
-from orbat.rewrite.trying import (
+from orbat.rewrite.read_back import (
     RewrittenRoster,
     WaySearch,
     contents,

@@ -5,9 +5,9 @@ from collections.abc import Container
 
 from orbat.base.numbers import Exact
 from orbat.base.text import fold
-from orbat.roster.figures import amount
+from orbat.roster.counts_and_prices import amount
 from orbat.roster.items import HeaderLine
-from orbat.roster.lines import Line, split_lines, strip_markup
+from orbat.roster.lines import RosterLine, split_lines, strip_markup
 
 _NUMBER = re.compile(r"(-?)(\d[\d,. ]*?) ?(?:pts?\.?|points?)?")
 _SPACED = re.compile(r"\d{1,3}(?: \d{3})+")
@@ -20,7 +20,7 @@ _OTHER_KEYS = {
 }
 
 
-def header_line(line: Line, keys: Container[str]) -> HeaderLine | None:
+def header_line(line: RosterLine, keys: Container[str]) -> HeaderLine | None:
     """None unless the line has one of the folded `keys`, or a synonym such as `Limit` for `Points`.
 
     A key may itself hold a colon.

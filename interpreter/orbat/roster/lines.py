@@ -69,7 +69,7 @@ class Role(Enum):
 
 
 @define
-class Line:
+class RosterLine:
     """One line without its markup. `text` is empty for a blank line, a comment, or a `rule` such as `=====`.
 
     `bullet` is the last one, as written. `rank` is 0 with no bullet, and grows as the bullet looks more
@@ -105,9 +105,9 @@ def plain_characters(text: str) -> str:
     return text if text.isascii() else _JOINERS.sub("", text.translate(_PLAIN_CHARACTERS))
 
 
-def strip_markup(raw: str, number: int, in_name: Callable[[str, int], bool] | None = None) -> Line:
+def strip_markup(raw: str, number: int, in_name: Callable[[str, int], bool] | None = None) -> RosterLine:
     """`in_name` tells whether the `#` at some place in a text is part of a name."""
-    text, line = plain_characters(raw), Line(number)
+    text, line = plain_characters(raw), RosterLine(number)
     if "[" in text or "<" in text:
         text = _without_tags(text, line)
     if "#" in text:
@@ -145,7 +145,7 @@ def without_emphasis(text: str) -> str:
     return _ESCAPE_OR_EMPHASIS.sub(kept, text).strip()
 
 
-def _without_tags(text: str, line: Line) -> str:
+def _without_tags(text: str, line: RosterLine) -> str:
     start, before, after = 0, 0, 0
     while tag := _TAGS.match(text, start + (text[start : start + 1] == " ")):
         start = tag.end()
@@ -175,7 +175,7 @@ def _without_comment(text: str, in_name: Callable[[str, int], bool] | None) -> t
     return text, ""
 
 
-def _without_frame(text: str, line: Line) -> str:
+def _without_frame(text: str, line: RosterLine) -> str:
     mark = text[:1]
     if mark and mark in "+=-—|" and text.endswith(mark) and (mark not in "-—" or text[1:2] == mark):
         line.framed = mark != "|"
@@ -183,7 +183,7 @@ def _without_frame(text: str, line: Line) -> str:
     return text
 
 
-def _without_bullets(text: str, line: Line) -> str:
+def _without_bullets(text: str, line: RosterLine) -> str:
     at = 0
     while line.rank < _MOST_BULLETS and (bullet := _BULLET.match(text, at)) and bullet.end() < len(text):
         if bullet["number"] and line.rank:

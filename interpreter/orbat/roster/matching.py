@@ -9,7 +9,7 @@ from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model.ruleset import Book
 from orbat.model.symbols import POINTS, Symbol
-from orbat.roster.names import NameMatch, Names, words_of
+from orbat.roster.names import NameIndex, NameMatch, words_of
 from orbat.roster.tokens import Tokens, spelling
 
 # The options that lead from a unit down to something inside it, such as (Champion, Relics, Charm).
@@ -33,11 +33,11 @@ class Matcher:
         self.offered, self.inside = cache(self._offered), cache(self._inside)
         self.choices, self.own, self.traits = cache(self._choices), cache(self._own), cache(self._traits)
 
-    def _offered(self, holder: CompiledEntry) -> Names[Option]:
+    def _offered(self, holder: CompiledEntry) -> NameIndex[Option]:
         """What may stand directly under the holder."""
-        return Names(_named_options(holder))
+        return NameIndex(_named_options(holder))
 
-    def _inside(self, unit: CompiledEntry) -> Names[Route]:
+    def _inside(self, unit: CompiledEntry) -> NameIndex[Route]:
         """What may stand in the unit at any depth, nearest first."""
         named: list[tuple[str, Route]] = []
         holders: list[tuple[CompiledEntry, Route]] = [(unit, ())]
@@ -49,24 +49,24 @@ class Matcher:
                     for option in holder.options.values()
                     if _holds_anything(option) and all(each.resolved is not option.resolved for each in route)
                 ]
-        return Names(named)
+        return NameIndex(named)
 
-    def _choices(self, force: CompiledEntry) -> Names[Route]:
+    def _choices(self, force: CompiledEntry) -> NameIndex[Route]:
         """What an imported force's own items offer, such as the detachments of its `Detachment`."""
         items = [
             each for each in force.options.values() if each.entry.sort == "item" and is_imported(each.entry)
         ]
-        return Names(
+        return NameIndex(
             (name, (item, option))
             for item in items
             if item.resolved.offers
             for name, option in _named_options(item.compiled)
         )
 
-    def _own(self, option: Option) -> Names[Option]:
-        return Names((name, option) for name in (option.name, option.entry.name, *option.resolved.akas))
+    def _own(self, option: Option) -> NameIndex[Option]:
+        return NameIndex((name, option) for name in (option.name, option.entry.name, *option.resolved.akas))
 
-    def _traits(self, compiled: CompiledEntry) -> Names[str]:
+    def _traits(self, compiled: CompiledEntry) -> NameIndex[str]:
         """The words that say what an entry is: its kinds and categories, and imported profiles and rules."""
         resolved = compiled.resolved
         names = [each.name for each in resolved.kinds]
@@ -75,7 +75,7 @@ class Matcher:
         ]
         if is_imported(resolved.symbol):
             names += [note.text[:_LONGEST_NOTE_TITLE].partition(":")[0] for note in resolved.notes]
-        return Names((name, name) for name in sorted(names))
+        return NameIndex((name, name) for name in sorted(names))
 
     def under(self, holder: CompiledEntry, tokens: Tokens, at: int) -> NameMatch[Option] | None:
         return self.offered(holder).longest(tokens, at)
@@ -107,11 +107,11 @@ class Matcher:
         )
 
     @cached_property
-    def entries(self) -> Names[tuple[Book, Symbol]]:
-        return Names(self._entries())
+    def entries(self) -> NameIndex[tuple[Book, Symbol]]:
+        return NameIndex(self._entries())
 
     @cached_property
-    def units(self) -> Names[Option]:
+    def units(self) -> NameIndex[Option]:
         """What a line of its own may name: what the army takes, and what an imported book's forces take."""
         holders, seen = [self.army], set[Symbol]()
         named: dict[str, Option] = {}
@@ -123,7 +123,7 @@ class Matcher:
                 if is_open and option.entry not in seen:
                     seen.add(option.entry)
                     holders.append(option.compiled)
-        return Names(named.items())
+        return NameIndex(named.items())
 
     @cached_property
     def words(self) -> dict[str, str]:
@@ -135,13 +135,13 @@ class Matcher:
         return {word: name for name in reversed(names) for word in words_of(name) if word.isalpha()}
 
     @cached_property
-    def categories(self) -> Names[Symbol]:
+    def categories(self) -> NameIndex[Symbol]:
         books = self.ruleset.books.values()
-        return Names((category.name, category) for book in books for category in book.categories)
+        return NameIndex((category.name, category) for book in books for category in book.categories)
 
     @cached_property
-    def _unusual(self) -> Names[None]:
-        return Names((name, None) for name, _ in self._entries() if not name[:1].isalpha())
+    def _unusual(self) -> NameIndex[None]:
+        return NameIndex((name, None) for name, _ in self._entries() if not name[:1].isalpha())
 
     @cached_property
     def _hashed(self) -> set[tuple[str, int]]:

@@ -63,7 +63,7 @@ class NameMatch(NamedTuple, Generic[T]):
         return [meaning for meaning, distance in self.meanings.items() if distance == nearest]
 
 
-class Names(Generic[T]):
+class NameIndex(Generic[T]):
     """An index of names and what they stand for. A name is found even if it holds commas or brackets."""
 
     def __init__(self, named: Iterable[tuple[str, T]]) -> None:

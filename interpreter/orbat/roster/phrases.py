@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from attrs import define, field
 
 from orbat.base import limits
-from orbat.roster.figures import (
+from orbat.roster.counts_and_prices import (
     POINT_WORDS,
     Currencies,
     WrittenCount,
@@ -21,7 +21,7 @@ from orbat.roster.figures import (
     price_at,
 )
 from orbat.roster.matching import Route
-from orbat.roster.names import NameMatch, Names
+from orbat.roster.names import NameIndex, NameMatch
 from orbat.roster.questions import UnclearError, not_understood, quoted
 from orbat.roster.tokens import BOUNDARIES, CLOSERS, END, LEADER, OWNING, SEPARATORS, Tokens
 
@@ -105,7 +105,7 @@ def openings(tokens: Tokens, at: int) -> list[NameStart]:
 
 
 def first_name(
-    names: Names[T], tokens: Tokens, starts: list[NameStart]
+    names: NameIndex[T], tokens: Tokens, starts: list[NameStart]
 ) -> tuple[NameStart, NameMatch[T]] | None:
     for opening in starts:
         if found := names.longest(tokens, opening.start):
@@ -188,7 +188,7 @@ class _Attachment:
 class PhraseParser:
     """Reads the lines of one unit. `names` are all that may stand in it, and `own` are those of the unit."""
 
-    def __init__(self, names: Names[Route], own: Names[T], currencies: Currencies) -> None:
+    def __init__(self, names: NameIndex[Route], own: NameIndex[T], currencies: Currencies) -> None:
         self._names, self._own, self._currencies = names, own, currencies
 
     def detail(self, tokens: Tokens, at: int, line: int, parent: NameMention, link: Link) -> NameMention:

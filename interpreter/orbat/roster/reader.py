@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from orbat.roster.placing.read_army import StagedReader, TrialFactory
 
 
-class Reader:
+class RosterReader:
     """It never raises: what it cannot read becomes a finding of the roster."""
 
     def __init__(self, engine: Engine, trials: "TrialFactory") -> None:

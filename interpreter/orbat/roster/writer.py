@@ -102,7 +102,7 @@ _SHORT_STYLES = (
 )
 
 
-class Writer:
+class RosterWriter:
     def __init__(self, matcher: Matcher, needs: Needs) -> None:
         self._matcher, self._needs = matcher, needs
         self.sure_name = cache(self._sure_name)

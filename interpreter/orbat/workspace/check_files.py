@@ -83,10 +83,3 @@ def read_roster(name: str) -> str:
     if name == "-":
         return roster_text(read_stream(sys.stdin.buffer, "Standard input", maximum), "Standard input")
     return roster_text(read_bytes(Path(name), name, maximum), name)
-
-
-# BEGIN former names, kept until their users have followed.
-
-Checked = CheckedFile
-
-# END former names

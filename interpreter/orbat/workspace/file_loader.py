@@ -68,10 +68,6 @@ class FileLoader:
             resolutions = [self.resolve([book] if book == reference else [book, reference]) for book in books]
         return LoadedFile(found, file, tuple(resolutions))
 
-    # BEGIN former names
-    open = load
-    # END former names
-
     def books_served(self, reference: Reference, found: FoundFile) -> list[Reference]:
         """A rulebook serves itself, a variant the rulebooks that its `of` leads to, and a library none."""
         heading = self.parse(found.source).heading
@@ -86,13 +82,13 @@ class FileLoader:
     def resolve(self, references: Sequence[Reference]) -> Resolution:
         return RulebookReader(self._find, self.parse).resolve(references)
 
-    def without_last(self, resolution: Resolution) -> Resolution:
+    def resolve_without_last(self, resolution: Resolution) -> Resolution:
         """Resolves the same book and variants, except the last variant."""
         assert resolution.ruleset
         symbols = (resolution.ruleset.main.symbol, *resolution.ruleset.variants[:-1])
         return self.resolve([self._references[symbol.span.source.place] for symbol in symbols])
 
-    def is_taken_in(self, loaded: LoadedFile) -> bool:
+    def is_used_as_library(self, loaded: LoadedFile) -> bool:
         """Whether a file in the same folder has a `use` for this one, as it would for a library."""
         place = loaded.found.source.place
         # Only a file with such a line is worth parsing.

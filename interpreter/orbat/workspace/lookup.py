@@ -183,10 +183,3 @@ def files_under(folder: str) -> list[Path]:
     if not paths:
         raise unreadable_rulebook(f"There is no {SUFFIX} file in the folder {folder}.")
     return sorted(paths)
-
-
-# BEGIN former names, kept until their users have followed.
-
-Found = FoundFile
-
-# END former names

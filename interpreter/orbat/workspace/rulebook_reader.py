@@ -8,11 +8,12 @@ from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
 from orbat.compiler.resolve.resolver import Resolution, resolve
 from orbat.compiler.syntax import tree
-from orbat.compiler.syntax.grammar import Grammar, tables
+from orbat.compiler.syntax.grammar import Grammar, parse_tables
+from orbat.compiler.syntax.keywords import GRAMMAR_TEXT
 from orbat.compiler.syntax.parser import parse
 from orbat.workspace import cache
 from orbat.workspace.inputs import Inputs, digest
-from orbat.workspace.lookup import Finder, Reference, find, package_folder
+from orbat.workspace.lookup import Finder, Reference, find
 from orbat.workspace.pickling import pickle_tree, unpickle_tree
 
 # A smaller file's tree is not worth storing on disk, or keeping in memory.
@@ -21,15 +22,11 @@ _MIN_CHARACTERS_KEPT = 40_000
 _TREES_KEPT = 32
 
 
-def grammar_text() -> str:
-    return (package_folder("grammar") / "orbat.lark").read_text("utf-8")
-
-
 @functools.cache
 def grammar() -> Grammar:
     if (kept := cache.fetch("grammar")) is not None:
         return Grammar(bytes(kept))
-    saved = tables(grammar_text())
+    saved = parse_tables(GRAMMAR_TEXT)
     cache.store("grammar", saved)
     return Grammar(saved)
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from orbat.apps.cli.console import width
-from support.entries import BOOK, ILLEGAL, LEGAL, UNDECIDED, answers, write
+from support.sample_game import BOOK, ILLEGAL, LEGAL, UNDECIDED, answers, write
 
 
 @pytest.fixture(autouse=True)
@@ -131,6 +131,7 @@ def test_a_closed_pipe_changes_neither_status_nor_files(tmp_path, arguments):
     assert (tmp_path / "out.csv").read_text("utf-8").count("The Watch") == arguments.count("legal")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
 @pytest.mark.parametrize(
     ("command", "status", "says"),

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support.entries import BOOK, ILLEGAL, LAX, LEGAL, PACK, UNDECIDED, answers, write
+from support.sample_game import BOOK, ILLEGAL, LAX, LEGAL, PACK, UNDECIDED, answers, write
 
 EVENT = ("-r", "marches", "--with", "pack", "--points", "100")
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import pytest
 
-from support.entries import BOOK, ILLEGAL, LEGAL, write
+from support.sample_game import BOOK, ILLEGAL, LEGAL, write
 
 pty = pytest.importorskip("pty", reason="this system has no pseudo-terminals")
 

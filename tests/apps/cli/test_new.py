@@ -16,6 +16,7 @@ def test_a_new_rulebook_and_variants_stacked_on_it_pass_their_tests(orbat_comman
     assert orbat_command("fmt", "--check", ".").returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("book", ["nippon", "impetus-french", "impetus-halved", "impetus-fantasy"])
 def test_a_new_variant_works_with_and_without_its_suggestions(orbat_command, tmp_path, book):
     assert orbat_command("new", "club", "--of", book).returncode == 0

@@ -4,7 +4,7 @@ import shutil
 
 import pytest_asyncio
 
-from support.editing import editing
+from support.lsp_client import editing
 
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")

@@ -6,10 +6,10 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from support.editing import editing
-from support.places import CHECKOUT
+from support.lsp_client import editing
+from support.paths import CHECKOUT
 
-pytestmark = pytest.mark.asyncio(loop_scope="session")
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.slow]
 
 BOOK = """\
 rulebook "🐉"

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 START = [{"id": 1, "method": "initialize", "params": {"capabilities": {}}}]
 
 

@@ -6,7 +6,7 @@ import pytest
 from lsprotocol import types
 
 import orbat
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 pytestmark = pytest.mark.asyncio(loop_scope="session")
 

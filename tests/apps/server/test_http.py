@@ -14,9 +14,11 @@ import pytest
 
 from orbat.apps.server.http import Server, listen
 from orbat.apps.server.lint_process import LintProcess
-from orbat.tools.solve.answers import Answer
-from support.places import CHECKOUT
-from support.served import GENEROUS, WATCH, Served
+from orbat.tools.solve.interface import Answer
+from support.paths import CHECKOUT
+from support.workbench import GENEROUS, WATCH, RunningServer
+
+pytestmark = pytest.mark.slow
 
 
 @contextmanager
@@ -27,7 +29,7 @@ def client_of(port):
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    with Served(tmp_path_factory.mktemp("served")) as running:
+    with RunningServer(tmp_path_factory.mktemp("served")) as running:
         yield running
 
 
@@ -95,13 +97,13 @@ def test_a_port_in_use_and_a_missing_folder_are_named(orbat_command, served):
 def test_a_solve_holds_up_no_check_and_ends_when_its_caller_goes(tmp_path, monkeypatch):
     started, stopped = threading.Event(), threading.Event()
 
-    def endless(ruleset, text, points, effort):
+    def endless(ruleset, text, points, control):
         started.set()
-        if effort.stop.wait(60):
+        if control.stop.wait(60):
             stopped.set()
         return Answer("unknown", "Stopped.")
 
-    monkeypatch.setattr("orbat.tools.solve.fixing.fix", endless)
+    monkeypatch.setattr("orbat.tools.solve.fix.fix", endless)
     with listen(0) as listener, ThreadPoolExecutor() as threads:
         port = listener.getsockname()[1]
         running = Server(tmp_path, port)
@@ -120,7 +122,7 @@ def test_a_solve_holds_up_no_check_and_ends_when_its_caller_goes(tmp_path, monke
 
 
 def test_ctrl_c_ends_it_cleanly_while_a_request_is_open(tmp_path):
-    running = Served(tmp_path).start()
+    running = RunningServer(tmp_path).start()
     with closing(http.client.HTTPConnection("127.0.0.1", running.port)) as caller:
         caller.request("POST", "/api/check", b"{", {"Content-Length": "100"})
         with client_of(running.port) as client:

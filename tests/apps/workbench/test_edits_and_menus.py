@@ -5,15 +5,15 @@ import re
 
 import pytest
 
-from support.places import CHECKOUT, SHARED, needs_shared
-from support.served import WATCH, Caller
+from support.paths import CHECKOUT, SHARED, needs_shared
+from support.workbench import WATCH, RouteCaller
 
 HEAD = "Rulebook: nippon\n\n"
 
 
 @pytest.fixture(scope="module")
 def ask():
-    return Caller(CHECKOUT / "rulebooks/cookbook")
+    return RouteCaller(CHECKOUT / "rulebooks/cookbook")
 
 
 def click(action, name, *at, **more):
@@ -163,7 +163,7 @@ def test_entries_that_share_a_name_are_told_apart_and_what_must_be_taken_is(tmp_
         "model Trooper\n  cost 4 points\n"
         "unit Squad is Light, Heavy in Troops\n  must take at least (1 per 100 points) of Trooper\n"
     )
-    ask = Caller(tmp_path)
+    ask = RouteCaller(tmp_path)
     army = ask("build", text="Rulebook: book\nPoints: 500\n")["army"]
     assert choices(army["catalogue"]["groups"])["Squad"]["price"] == "20 pts"
     reply = ask(
@@ -180,7 +180,7 @@ def test_an_option_that_its_own_rule_keeps_from_a_unit_is_not_offered(tmp_path):
         'rulebook "B"\ncategory Troops\nkind Elf, Orc\nunit Archer is Elf in Troops\n  may take Bow, Club\n'
         'item Bow\n  rule "Kin": (Elf, Orc) has this\nitem Club\n  rule "Orcs only": Orc has this\n'
     )
-    army = Caller(tmp_path)("build", text="Rulebook: book\nArcher", focus=[0])["army"]
+    army = RouteCaller(tmp_path)("build", text="Rulebook: book\nArcher", focus=[0])["army"]
     assert list(choices(army["open"]["options"])) == ["Bow"]
 
 
@@ -228,6 +228,7 @@ def click_at_random(ask, text, clicks, seed=0):
     return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "path", sorted(CHECKOUT.glob("rulebooks/*/rosters/*.roster")), ids=lambda path: path.stem
 )
@@ -236,6 +237,7 @@ def test_any_clicks_on_a_bundled_roster(ask, path):
     assert click_at_random(ask, "".join(f"{line}  # {place}\n" for place, line in enumerate(lines)), 25)
 
 
+@pytest.mark.slow
 def test_any_clicks_in_every_recipe(ask):
     recipes = sorted(CHECKOUT.glob("rulebooks/cookbook/*.orbat"))
     assert len(recipes) > 50
@@ -245,6 +247,7 @@ def test_any_clicks_in_every_recipe(ask):
         assert click_at_random(ask, text, 8)
 
 
+@pytest.mark.slow
 @needs_shared
 def test_any_clicks_on_lists_as_people_type_them(ask):
     texts = [path.read_text("utf-8-sig") for path in sorted(SHARED.glob("cases/typed/rosters/*"))]

@@ -9,9 +9,11 @@ import pytest
 from playwright.sync_api import expect
 
 import orbat
-from support.documents import zipped
-from support.places import CHECKOUT
-from support.served import GENEROUS, WATCH, Served, chromium, saved_roster
+from support.document_files import zipped
+from support.paths import CHECKOUT
+from support.workbench import GENEROUS, WATCH, RunningServer, chromium, saved_roster
+
+pytestmark = pytest.mark.slow
 
 TIMEOUT_MS = 30_000
 
@@ -25,7 +27,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def served(browser, tmp_path_factory):
-    with Served(tmp_path_factory.mktemp("armies")) as running:
+    with RunningServer(tmp_path_factory.mktemp("armies")) as running:
         yield running
 
 

@@ -12,8 +12,8 @@ import threading
 
 import pytest
 
-from support.places import CHECKOUT
-from support.served import GENEROUS, WATCH, Caller, saved_roster, sent
+from support.paths import CHECKOUT
+from support.workbench import GENEROUS, WATCH, RouteCaller, saved_roster, sent
 
 CLUB = WATCH.replace("Points:", "House rules: club\nPoints:")
 
@@ -26,7 +26,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def ask(folder):
-    return Caller(folder)
+    return RouteCaller(folder)
 
 
 def test_a_check_gives_what_the_command_line_gives(ask, orbat_command, folder):
@@ -310,7 +310,7 @@ def test_a_battlescribe_roster_is_read_as_a_typed_one_and_never_written(ask, fol
     ask("save", 403, path="night.rosz", text=reply["text"])
     drafts = {"dear.orbat": 'variant "Dear" of "skirmish/rangers"\namend Scout\n  cost 8 points\n'}
     assert ask("check", text=reply["text"], variants=["dear"], drafts=drafts)["costs"] == {"points": 24}
-    assert "orbat import" in Caller(tmp_path / "elsewhere")("read", 422, **sent("a.rosz", rosz))["error"]
+    assert "orbat import" in RouteCaller(tmp_path / "elsewhere")("read", 422, **sent("a.rosz", rosz))["error"]
 
 
 def test_a_printed_list_reads_back(ask):
@@ -333,9 +333,10 @@ def test_without_the_solver_the_page_is_told_what_to_install(ask, monkeypatch):
     assert ".[solve]" in ask("fix", 422, text=WATCH)["error"]
 
 
+@pytest.mark.slow
 def test_the_routes_need_no_server_and_no_solver():
     code = (
-        "import sys, orbat.apps.workbench.workbench; "
+        "import sys, orbat.apps.workbench.routes; "
         "print({'starlette', 'uvicorn', 'ortools'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

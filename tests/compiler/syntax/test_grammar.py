@@ -10,9 +10,9 @@ from orbat.compiler.syntax.grammar import build
 from orbat.compiler.syntax.keywords import GRAMMAR_TEXT, SOFT_KEYWORDS
 from orbat.model.clauses import DropWord
 from orbat.model.operators import Operator
-from orbat.workspace.reader import grammar
+from orbat.workspace.rulebook_reader import grammar
 from support.books import checker
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 
 def test_the_grammar_is_lalr_without_conflicts():

@@ -5,12 +5,13 @@ import pytest
 from orbat.base.spans import Source
 from orbat.compiler.syntax import parser
 from orbat.compiler.syntax.tokens import tokenize
-from orbat.workspace.reader import grammar, parse_source
-from support.places import CHECKOUT
+from orbat.workspace.rulebook_reader import grammar, parse_source
+from support.paths import CHECKOUT
 
 FILES = sorted([*CHECKOUT.glob("rulebooks/*/*.orbat"), *CHECKOUT.glob("stdlib/*.orbat")])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_a_copied_statement_equals_a_parsed_one(path, monkeypatch):
     source = Source(path.name, f"{path.read_text('utf-8')}\n" * 2)

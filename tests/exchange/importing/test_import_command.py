@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from orbat.apps.cli.importing import import_data
+from orbat.apps.cli.import_ import import_data
 from orbat.base import limits
-from support.scribed import catalogue, element, entry, group, link, shared, system, unit, write_data
+from support.battlescribe_xml import catalogue, element, entry, group, link, shared, system, unit, write_data
 
 NORTH = catalogue(unit("Lord", link("a", "Lost"), points=10))
 

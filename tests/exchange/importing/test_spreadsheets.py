@@ -288,6 +288,7 @@ def test_a_limit_that_became_a_date_is_refused(from_workbook):
     assert "row 3, column F, `2024-01-03` is a date" in message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [

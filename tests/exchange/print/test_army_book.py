@@ -7,8 +7,8 @@ from orbat.exchange.print.render import as_html
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
-from support.places import CHECKOUT
-from support.printed import HOSTILE, Page, says, words_of
+from support.paths import CHECKOUT
+from support.printed_pages import HOSTILE, Page, says, words_of
 
 
 def loaded(*names):
@@ -207,6 +207,7 @@ def test_a_rulebooks_text_stays_text(kind, text):
     assert not {"script", "img", "lab"} & {tag for tag, _ in Page(as_html("book", book)).tags}
 
 
+@pytest.mark.slow
 def test_every_bundled_rulebook_has_a_book_with_all_its_rules():
     paths = [
         path

@@ -7,12 +7,12 @@ from markdown_it import MarkdownIt
 
 from orbat.check.checker import Checker
 from orbat.exchange.print.forum import as_text
-from orbat.exchange.print.roster_sheet import Unprintable
+from orbat.exchange.print.roster_sheet import UnprintableError
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
 from support.nippon_armies import armies, roster_text
-from support.printed import Page
+from support.printed_pages import Page
 
 PLATOON = """
     rulebook "Platoon"
@@ -177,7 +177,7 @@ def test_odd_names_read_back(name):
 
 
 def test_an_undecided_roster_is_refused(nippon):
-    with pytest.raises(Unprintable, match="undecided"):
+    with pytest.raises(UnprintableError, match="undecided"):
         as_text(nippon.check("Daimyo\n10 Samuria"))
 
 
@@ -186,7 +186,7 @@ def test_a_roster_that_would_read_back_as_another_is_refused():
     outcome = book.check("Second")
     try:
         again = book.check(as_text(outcome))
-    except Unprintable as error:
+    except UnprintableError as error:
         said = str(error)
     else:
         assert facts(again) == facts(outcome)

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from orbat.exchange.importing import conversion, folders
+from orbat.exchange.importing import output_folder
+from orbat.exchange.importing.battlescribe import conversion
 from orbat.exchange.print.army_book import army_book
 from orbat.exchange.print.forum import as_text
 from orbat.exchange.print.roster_sheet import roster_sheet
@@ -12,8 +13,8 @@ from orbat.exchange.print.stat_tables import NamedText
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
-from support.places import SHARED, needs_shared
-from support.printed import says, words_of
+from support.paths import SHARED, needs_shared
+from support.printed_pages import says, words_of
 
 FEAR = "An enemy that it charges must test its nerve, and if it fails it strikes last in that round."
 # In the shapes that the importer writes.
@@ -126,7 +127,7 @@ def test_a_folder_stands_for_its_only_book(orbat_command, game):
 
 
 def imported(data, folder):
-    folders.write(folder, conversion.convert([data]).files, False)
+    output_folder.write_files(folder, conversion.convert([data]).files, False)
     return folder
 
 

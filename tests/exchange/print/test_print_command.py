@@ -6,8 +6,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from orbat.apps.cli.printing import print_sheet
-from support.printed import Page, pdf_words, says
+from orbat.apps.cli.print import print_sheet
+from support.printed_pages import Page, pdf_words, says
 
 LEGAL = "Army: Ōda's Own\nRulebook: nippon\nHouse rules: club-night\nPoints: 400\nDaimyo\n20 Samurai: Spear\n"
 

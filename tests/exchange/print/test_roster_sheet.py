@@ -10,7 +10,7 @@ from orbat.exchange.print.stat_tables import NamedText, StatTable
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
-from support.printed import HOSTILE, Page, says, words_of
+from support.printed_pages import HOSTILE, Page, says, words_of
 
 WATCH = """Army: The Northern Watch
 Points: 1000

@@ -1,7 +1,7 @@
 import pytest
 
 from support.orbat_files import BUNDLED
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 UNTIDY, TIDY = 'rule  "r":1<=2', 'rule "r": 1 ≤ 2\n'
 

@@ -14,9 +14,9 @@ from orbat.base.problems import RulebookError
 from orbat.base.spans import Source, Span
 from orbat.model.symbols import Symbol
 from orbat.tools.format.formatter import formatted
-from orbat.workspace.lookup import Found, Reference, find
-from orbat.workspace.reader import Reader, parse_source
-from support.orbat_files import AT_HAND, short_name
+from orbat.workspace.lookup import FoundFile, Reference, find
+from orbat.workspace.rulebook_reader import RulebookReader, parse_source
+from support.orbat_files import ALL_FILES, short_name
 
 BOOK = """\
 rulebook "Marches"
@@ -69,14 +69,16 @@ def meaning(value):
 def loaded(text, path=None):
     """What the text loads as, or for a file that cannot be loaded alone, why not."""
     asked = Reference(str(path or "book"))
-    found = Found(Source("book", text, str(path and path.resolve())), path and str(path.parent), None)
-    reader = Reader(lambda reference: found if reference == asked else find_once(reference), parse_once)
+    found = FoundFile(Source("book", text, str(path and path.resolve())), path and str(path.parent), None)
+    reader = RulebookReader(
+        lambda reference: found if reference == asked else find_once(reference), parse_once
+    )
     resolution = reader.resolve([asked])
     return meaning(resolution.ruleset) or [problem.code for problem in resolution.problems]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", AT_HAND, ids=short_name)
+@pytest.mark.parametrize("path", ALL_FILES, ids=short_name)
 def test_every_file_at_hand(path):
     text = path.read_text("utf-8")
     # Deeper indents and plain signs give the formatter work to do, however tidy the file is.

@@ -17,9 +17,9 @@ from orbat.base.version import VERSION
 from orbat.compiler.syntax.keywords import KEYWORDS
 from orbat.compiler.syntax.line_structure import comments, split_statements
 from orbat.tools.highlight import OrbatLexer, RosterLexer
-from orbat.workspace.reader import grammar
+from orbat.workspace.rulebook_reader import grammar
 from support.orbat_files import BUNDLED
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 SAMPLES = json.loads(Path(__file__).with_name("samples.json").read_text("utf-8"))
 LEXERS = {"orbat": OrbatLexer(stripnl=False), "roster": RosterLexer(stripnl=False)}

@@ -4,7 +4,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from support.books import broken, checker
-from support.linted import codes
+from support.lint import codes
 
 BOOK = """\
 rulebook "B"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.linted import codes, linted, marks
+from support.lint import codes, linted, marks
 
 BOOK = """\
 rulebook "Marches"

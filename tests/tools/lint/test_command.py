@@ -3,7 +3,7 @@ import json
 import pytest
 
 from support.orbat_files import BUNDLED
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 BOOK = 'rulebook "B"\ncategory Troops\nunit Levy in Troops\n  cost 5 points\n'
 

@@ -3,7 +3,7 @@
 import re
 
 from orbat.tools.format.formatter import formatted
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 PAGE = (CHECKOUT / "docs/authoring.md").read_text("utf-8")
 

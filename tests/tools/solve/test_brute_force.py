@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from orbat.tools.solve.fill import fill
 from orbat.tools.solve.fix import fix
-from orbat.tools.solve.unfieldable import survey
+from orbat.tools.solve.unfieldable import find_unfieldable
 from support.books import checker
 from support.small_books import books, distance, itemised
-from support.solved import PATIENT
+from support.solver import AMPLE_TIME
 
 EXAMPLES = settings().max_examples // 3
 
@@ -27,7 +27,7 @@ def every_legal_army(book):
 @given(books(), st.integers(0, 9))
 def test_fill_spends_as_much_as_any_army_can(book, seed):
     rules, legal = every_legal_army(book)
-    answer = fill(rules.ruleset, book.roster([]), seed=seed, effort=PATIENT)
+    answer = fill(rules.ruleset, book.roster([]), seed=seed, control=AMPLE_TIME)
     assert answer.status == ("found" if legal else "none")
     if legal:
         outcome = rules.check(answer.text)
@@ -56,7 +56,9 @@ def test_fill_spends_as_much_as_any_army_that_keeps_the_roster(book, data):
         for army, each in legal.items()
         if sum(keeps(new, unit) for new in army) >= copies
     ]
-    answer = fill(rules.ruleset, book.roster([f"{copies}x {unit}" if copies > 1 else unit]), effort=PATIENT)
+    answer = fill(
+        rules.ruleset, book.roster([f"{copies}x {unit}" if copies > 1 else unit]), control=AMPLE_TIME
+    )
     assert answer.status == ("found" if costs else "none")
     if costs:
         assert rules.check(answer.text).costs["points"] == max(costs)
@@ -69,7 +71,7 @@ def test_fix_finds_the_nearest_army(book, data):
     rules, legal = every_legal_army(book)
     before = rules.check(book.roster(old))
     assume(before.verdict == "illegal")
-    answer = fix(rules.ruleset, book.roster(old), effort=PATIENT)
+    answer = fix(rules.ruleset, book.roster(old), control=AMPLE_TIME)
     assert answer.status == ("found" if legal else "none")
     if legal:
         assert rules.check(answer.text).verdict == "legal"
@@ -84,7 +86,7 @@ def test_fix_finds_the_nearest_army(book, data):
 @given(books())
 def test_lint_names_just_the_entries_that_no_army_has(book):
     rules, legal = every_legal_army(book)
-    found = survey(rules.ruleset, book.limit, PATIENT)
+    found = find_unfieldable(rules.ruleset, book.limit, AMPLE_TIME)
     if not legal:
         assert [each.code for each in found.warnings] == ["no-army"]
         return

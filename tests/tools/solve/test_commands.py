@@ -8,23 +8,24 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from orbat.apps.cli import extras, lint
+from orbat.apps.cli import lint
 from orbat.apps.cli.main import orbat
 from orbat.apps.cli.time_limit import watched
-from support.solved import PATIENT
+from orbat.base import extras
+from support.solver import AMPLE_TIME
 
 ROSTER = "Rulebook: nippon\r\nPoints: 1000\r\n\r\nDaimyo # Ōda\r\n30 Samurai\n4 Ashigaru\r\n"
 
 
 @pytest.fixture(autouse=True)
 def _patient_lint(monkeypatch):
-    monkeypatch.setattr(lint, "_SECONDS", PATIENT.seconds)
+    monkeypatch.setattr(lint, "_SECONDS", AMPLE_TIME.seconds)
 
 
 def patiently(command, *arguments):
     """A later `--seconds` wins."""
     return list(
-        map(str, [command, *(["--seconds", PATIENT.seconds] if command != "lint" else []), *arguments])
+        map(str, [command, *(["--seconds", AMPLE_TIME.seconds] if command != "lint" else []), *arguments])
     )
 
 
@@ -32,6 +33,7 @@ def called(*arguments, **options):
     return CliRunner().invoke(orbat, patiently(*arguments), catch_exceptions=False, **options)
 
 
+@pytest.mark.slow
 def test_the_roster_is_printed_and_the_file_left_alone(tmp_path):
     (path := tmp_path / "a.roster").write_bytes(ROSTER.encode())
     done = subprocess.run(
@@ -88,9 +90,9 @@ def test_the_first_ctrl_c_only_stops_the_search(request):
     # A suite that is run in the background starts with the signal ignored.
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
-    with watched(10) as effort:
+    with watched(10) as control:
         signal.raise_signal(signal.SIGINT)
-        assert effort.stop.is_set()
+        assert control.stop.is_set()
         with pytest.raises(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
 

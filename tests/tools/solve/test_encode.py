@@ -8,9 +8,9 @@ import pytest
 from orbat.check.checker import Checker
 from orbat.tools.solve.interface import RefusedInputError
 from support.books import resolved
-from support.nonsense import ROSTERS, nonsense_book
-from support.places import CHECKOUT
-from support.solved import as_modelled, is_within_the_relaxed_model, own_tests
+from support.paths import CHECKOUT
+from support.random_books import ROSTERS, random_book
+from support.solver import as_modelled, is_within_the_relaxed_model, own_tests
 
 SMALL_BOOK = """\
 rulebook "Small"
@@ -57,7 +57,7 @@ def test_a_rule_that_cannot_be_worked_out_does_not_hold_in_the_model():
 @pytest.mark.slow
 def test_in_a_random_book_the_model_allows_just_the_legal_rosters():
     verdicts = Counter()
-    for book in filter(None, (resolved(nonsense_book(Random(seed))).ruleset for seed in range(60))):
+    for book in filter(None, (resolved(random_book(Random(seed))).ruleset for seed in range(60))):
         for text in ROSTERS:
             outcome = Checker(book).check(text)
             verdicts[outcome.verdict] += 1

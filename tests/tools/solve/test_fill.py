@@ -5,12 +5,12 @@ from collections import Counter
 import pytest
 
 from orbat.check.checker import Checker
-from orbat.exchange.importing.conversion import convert
-from orbat.exchange.importing.folders import write
+from orbat.exchange.importing.battlescribe.conversion import convert
+from orbat.exchange.importing.output_folder import write_files
 from orbat.tools.solve.fill import fill
 from support.books import checker
-from support.places import CHECKOUT, SHARED, needs_shared
-from support.solved import PATIENT, as_modelled, ruleset
+from support.paths import CHECKOUT, SHARED, needs_shared
+from support.solver import AMPLE_TIME, as_modelled, ruleset
 
 BOOKS = [
     path
@@ -23,7 +23,7 @@ LIMITS = {"buy-in-blocks": 6, "later-copies-cost-more": 210, "rising-surcharge":
 
 def filled(text, *names, **options):
     book = ruleset(*names or ["nippon"])
-    answer = fill(book, text, effort=PATIENT, **options)
+    answer = fill(book, text, control=AMPLE_TIME, **options)
     outcome = Checker(book).check(answer.text)
     assert outcome.verdict == "legal"
     return answer, outcome
@@ -72,7 +72,7 @@ def test_house_rules_are_kept_to(book, variant):
 @pytest.mark.slow
 @needs_shared
 def test_an_imported_book_gives_an_army(tmp_path):
-    write(tmp_path, convert([SHARED / "battlescribe/whfb-4th.zip"]).files, False)
+    write_files(tmp_path, convert([SHARED / "battlescribe/whfb-4th.zip"]).files, False)
     answer, outcome = filled("Points: 2000\n", tmp_path / "empire-4ed.orbat")
     assert outcome.costs["points"] == 2000
     assert len({pick.compiled.name for pick in outcome.army.inside if pick.compiled.is_unit}) >= 6
@@ -108,7 +108,7 @@ def test_a_fixed_list_is_written_out():
 
 def test_a_limit_that_cannot_be_reached_is_proved_so():
     book = checker('rulebook "Tens"\ncategory Troops\nunit Levy in Troops\n  cost 10 points per model')
-    answer = fill(book.ruleset, "Points: 1005\n", effort=PATIENT)
+    answer = fill(book.ruleset, "Points: 1005\n", control=AMPLE_TIME)
     assert (book.check(answer.text).costs["points"], answer.proved) == (1000, True)
 
 
@@ -139,19 +139,19 @@ CREW = "unit Boss in Troops\n  cost 20 points\n  limit 1\n  must take 3 of Man\n
     ids=["units", "models"],
 )
 def test_the_copies_on_a_line_may_get_different_options(entries, before, after, rule):
-    answer = fill(checker(GUARDS + entries + rule).ruleset, f"Points: 100\n{before}\n", effort=PATIENT)
+    answer = fill(checker(GUARDS + entries + rule).ruleset, f"Points: 100\n{before}\n", control=AMPLE_TIME)
     assert answer.text in [f"Points: 100\n{each}\n" for each in after]
     assert answer.proved
 
 
 def test_the_copies_on_a_line_may_grow_to_different_sizes():
     book = checker(GUARDS + "unit Levy in Troops\n  cost 10 points per model\n  limit 2")
-    answer = fill(book.ruleset, "Points: 110\n2x 5 Levy\n", effort=PATIENT)
+    answer = fill(book.ruleset, "Points: 110\n2x 5 Levy\n", control=AMPLE_TIME)
     assert answer.text == "Points: 110\n5 Levy\n6 Levy\n"
 
 
 def test_with_no_army_the_clash_is_named_with_its_figures():
-    answer = fill(ruleset("nippon"), "Points: 200\n", effort=PATIENT)
+    answer = fill(ruleset("nippon"), "Points: 200\n", control=AMPLE_TIME)
     assert answer.status == "none"
     assert [each.partition(" (")[0] for each in answer.reasons[:-1]] == [
         'The rule "Characters"',
@@ -161,14 +161,14 @@ def test_with_no_army_the_clash_is_named_with_its_figures():
 
 
 def test_more_than_a_fixed_list_comes_with_is_to_blame():
-    answer = fill(ruleset("impetus-french"), "4 Skirmishers\n", effort=PATIENT)
+    answer = fill(ruleset("impetus-french"), "4 Skirmishers\n", control=AMPLE_TIME)
     assert "The army may have no more Skirmishers than it comes with." in answer.reasons
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lines", ["2 Daimyo", "Daimyo\n12x 10 Samurai"])
 def test_nothing_is_taken_away_to_make_room(lines):
-    answer = fill(ruleset("nippon"), f"Points: 1000\n{lines}\n", effort=PATIENT)
+    answer = fill(ruleset("nippon"), f"Points: 1000\n{lines}\n", control=AMPLE_TIME)
     assert answer.status == "none"
     assert any("orbat fix" in each for each in answer.reasons)
 
@@ -208,12 +208,12 @@ def test_what_the_roster_has_is_owned_though_one_spare_is_listed():
         f"unit {name} in Troops\n  cost 9 points\n  may take Drum\n" for name in ("Boss", "Aide")
     )
     roster = "Points: 100\nBoss: Drum\nAide: Drum\n"
-    answer = fill(checker(GUARDS + entries).ruleset, roster, owned="2 Boss\n\nDrum\n", effort=PATIENT)
+    answer = fill(checker(GUARDS + entries).ruleset, roster, owned="2 Boss\n\nDrum\n", control=AMPLE_TIME)
     assert answer.text == f"{roster}Boss\n"
 
 
 def test_a_collection_that_lacks_a_general_is_to_blame():
-    answer = fill(ruleset("nippon"), "Points: 500\n", owned="40 Samurai", effort=PATIENT)
+    answer = fill(ruleset("nippon"), "Points: 500\n", owned="40 Samurai", control=AMPLE_TIME)
     assert answer.status == "none"
     assert answer.summary.startswith("No legal army from this collection")
     assert "How many Daimyo the collection has." in answer.reasons

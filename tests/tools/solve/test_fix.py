@@ -11,8 +11,8 @@ from orbat.tools.solve.fix import fix
 from orbat.tools.solve.interface import SearchControl
 from orbat.workspace.check_files import FileChecker
 from support.books import checker
-from support.places import SHARED, needs_shared
-from support.solved import PATIENT, lines_changed, ruleset
+from support.paths import SHARED, needs_shared
+from support.solver import AMPLE_TIME, lines_changed, ruleset
 
 SMALL = """
 rulebook "Small"
@@ -25,7 +25,7 @@ unit Levy in Troops
 
 
 def fixed(text, points=1000, book="nippon"):
-    answer = fix(ruleset(book), dedent(text).lstrip("\n"), points, PATIENT)
+    answer = fix(ruleset(book), dedent(text).lstrip("\n"), points, AMPLE_TIME)
     assert Checker(ruleset(book)).check(answer.text, points).verdict == "legal"
     return answer
 
@@ -43,6 +43,7 @@ def test_a_legal_roster_comes_back_as_it_is():
     assert (answer.text, answer.changes, answer.proved) == (text, (), True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after"),
     [
@@ -87,7 +88,7 @@ def test_a_unit_may_become_another_and_keep_the_lines_under_it():
 
 def test_several_alike_are_one_new_line():
     book = checker(SMALL + 'rule "Many": Levy ≥ 4')
-    answer = fix(book.ruleset, "Points: 100\nLord\n5 Levy\n", effort=PATIENT)
+    answer = fix(book.ruleset, "Points: 100\nLord\n5 Levy\n", control=AMPLE_TIME)
     assert (answer.text, answer.proved) == ("Points: 100\nLord\n5 Levy\n3x 1 Levy\n", True)
 
 
@@ -114,17 +115,17 @@ def test_a_line_that_cannot_be_read_is_not_guessed_at():
 
 def test_a_number_beyond_the_first_bounds_is_found_and_not_denied():
     book = checker(SMALL + 'rule "Horde": models of Levy ≥ 5000')
-    assert fix(book.ruleset, "1 Levy\n", effort=PATIENT).text == "5000 Levy\n"
+    assert fix(book.ruleset, "1 Levy\n", control=AMPLE_TIME).text == "5000 Levy\n"
 
 
 def test_a_number_beyond_all_bounds_is_not_proved_impossible():
     book = checker(SMALL + 'amend Levy\n  limit 1\nrule "Horde": models of Levy ≥ 50000000000')
-    assert fix(book.ruleset, "1 Levy\n", effort=PATIENT).status == "unknown"
+    assert fix(book.ruleset, "1 Levy\n", control=AMPLE_TIME).status == "unknown"
 
 
 def test_rules_that_clash_are_proved_to_without_any_limit():
     book = checker(SMALL + 'amend Lord\n  limit 1\nrule "Council": Lord ≥ 2\nrule "Idle": Levy ≤ 9')
-    answer = fix(book.ruleset, "Lord\n", effort=PATIENT)
+    answer = fix(book.ruleset, "Lord\n", control=AMPLE_TIME)
     assert answer.status == "none"
     assert [each.partition(" (")[0] for each in answer.reasons[:2]] == [
         "The limit on Lord",
@@ -135,19 +136,19 @@ def test_rules_that_clash_are_proved_to_without_any_limit():
 
 def test_a_rule_that_is_not_written_yet_proves_nothing():
     book = checker(SMALL + 'rule "Later": undecided')
-    assert fix(book.ruleset, "Points: 100\nLord\n", effort=PATIENT).status == "unknown"
+    assert fix(book.ruleset, "Points: 100\nLord\n", control=AMPLE_TIME).status == "unknown"
 
 
 def test_what_has_no_translation_is_left_to_the_interpreter():
     book = checker(SMALL + 'rule "Odd": 600 / (models of Levy - 100) + 1 ≤ -6')
     assert book.check("Points: 600\n13 Levy\n").verdict == "illegal"
-    assert fix(book.ruleset, "Points: 600\n13 Levy\n", effort=PATIENT).text == "Points: 600\n15 Levy\n"
+    assert fix(book.ruleset, "Points: 600\n13 Levy\n", control=AMPLE_TIME).text == "Points: 600\n15 Levy\n"
 
 
 def test_a_search_that_is_stopped_claims_nothing():
     stop = Event()
     stop.set()
-    answer = fix(ruleset("nippon"), "Points: 200\nDaimyo\n", effort=SearchControl(stop=stop))
+    answer = fix(ruleset("nippon"), "Points: 200\nDaimyo\n", control=SearchControl(stop=stop))
     assert answer.status == "unknown"
     assert "stopped" in answer.summary
 
@@ -171,7 +172,7 @@ def test_every_illegal_case_is_repaired_in_one_line(folder, monkeypatch):
         )
         before = file_checker.check(case["roster"])
         book = before.outcome.engine.ruleset
-        answer = fix(book, before.text, points, PATIENT)
+        answer = fix(book, before.text, points, AMPLE_TIME)
         assert Checker(book).check(answer.text, points).verdict == "legal", case
         if before.outcome.layout:
             # An export's sums are put right too, and they do not count.

@@ -6,7 +6,7 @@ from orbat.check.checker import Checker
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Anchor, Connective, Metric, Narrowing, Operator, Relation, Sign
 from support.books import resolved
-from support.solved import as_modelled
+from support.solver import as_modelled
 
 BOOK = """\
 rulebook "Operators"

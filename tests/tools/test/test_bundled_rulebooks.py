@@ -10,7 +10,7 @@ from orbat.tools.test.runner import Runner
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.lookup import Reference, bundled, find
 from orbat.workspace.rulebook_reader import parse_source
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 RULEBOOKS = CHECKOUT / "rulebooks"
 RECIPES = sorted((RULEBOOKS / "cookbook").glob("*.orbat"))

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from orbat.compiler.resolve.modules import all_statements
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.parser import parse
+from orbat.compiler.syntax.tree import all_statements
 from orbat.workspace.lookup import Reference, find
 from orbat.workspace.rulebook_reader import grammar
-from support.places import CHECKOUT
+from support.paths import CHECKOUT
 
 
 def test_the_cookbook_index_links_every_recipe_and_no_other():

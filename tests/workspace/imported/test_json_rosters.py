@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from orbat.apps.workbench.workbench import Workbench
-from support.scribed import Imported, catalogue, cost, entry, pick, unit
+from orbat.apps.workbench.routes import Workbench
+from support.battlescribe_xml import Imported, catalogue, cost, entry, pick, unit
 
 NEW_RECRUIT = "https://newrecruit.eu"
 

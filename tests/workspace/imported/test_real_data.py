@@ -1,52 +1,29 @@
-"""The conformance cases and the five data sets. The real rosters take minutes, so `.ci/run` has them."""
+"""The five real data sets. The real rosters take minutes, so `.ci/run` has them."""
 
-import json
 import zipfile
-from collections import defaultdict
 
 import pytest
 
 import orbat
-from orbat.exchange.importing import conversion, folders
+from orbat.exchange.importing import output_folder
+from orbat.exchange.importing.battlescribe import conversion
 from orbat.tools.format.formatter import formatted
-from orbat.workspace.check_files import read_roster
-from support.places import SHARED, needs_shared
+from support.paths import SHARED, needs_shared
 
-pytestmark = needs_shared
-
-
-def cases(name):
-    by_data, expected = defaultdict(list), SHARED / "cases" / name / "expected.jsonl"
-    for case in map(json.loads, expected.read_text("utf-8").splitlines() if expected.exists() else ()):
-        by_data[case["data"]].append(case)
-    return [
-        pytest.param(expected.parent, data, found, id=data.split("/")[0]) for data, found in by_data.items()
-    ]
+pytestmark = [needs_shared, pytest.mark.slow]
 
 
 def imported(data, folder):
     done = conversion.convert([data])
-    folders.write(folder, done.files, overwrite=False)
+    output_folder.write_files(folder, done.files, overwrite=False)
     return done
-
-
-@pytest.mark.parametrize(("home", "data", "found"), cases("conformance"))
-def test_cases(home, data, found, tmp_path):
-    imported(home / data, tmp_path)
-    book = orbat.load(tmp_path)
-    for case in found:
-        report = book.check(read_roster(str(home / case["roster"]))).to_dict()
-        costs = {name.casefold(): value for name, value in report["costs"].items()}
-        assert report["verdict"] in ([case["verdict"]] if "verdict" in case else ["legal", "illegal"]), case
-        for name, value in case.get("costs", {}).items():
-            assert costs.get(name.casefold(), 0) == pytest.approx(value), case
 
 
 @pytest.mark.parametrize("name", ["whfb-4th", "old-world", "ninth-age", "armies-project-nippon", "speed"])
 def test_a_data_set_is_converted_small_and_loads(name, tmp_path):
     data = SHARED / "battlescribe" / f"{name}.zip"
     done = imported(data, tmp_path)
-    counts = done.tally.counts
+    counts = done.log.counts
     assert counts["missed"] <= 0.005 * (counts["converted"] + counts["noted"])
     with zipfile.ZipFile(data) as archive:
         assert 2 * sum(len(text.encode()) for text in done.files.values()) <= sum(

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 import orbat
-from support.scribed import (
+from support.battlescribe_xml import (
     Imported,
     catalogue,
     cost,

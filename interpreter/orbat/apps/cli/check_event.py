@@ -12,11 +12,10 @@ from orbat.apps.cli.console import Console, padded, width, wrapped
 from orbat.apps.cli.output_files import ensure_writable, refuse_output, same_file, stream_output
 from orbat.apps.cli.progress import with_progress
 from orbat.apps.cli.report import VERDICT_STYLES
-from orbat.exchange.event.folders import Entries, gather, is_report
-from orbat.exchange.event.register import Register
+from orbat.exchange.event.csv_report import format_csv
 from orbat.exchange.event.remarks import shortened
-from orbat.exchange.event.results import Result, result_of
-from orbat.exchange.event.spreadsheet import spreadsheet
+from orbat.exchange.event.results import EventResults, RosterResult, result_of
+from orbat.exchange.event.roster_files import RosterFiles, find_rosters, is_report
 from orbat.formats.text import UnreadableError
 from orbat.workspace.check_files import CheckedFile, FileChecker
 from orbat.workspace.game_checker import undecided
@@ -36,12 +35,12 @@ def check_event(
     html: str | None,
 ) -> None:
     """If the results are `tabled`, a roster gets a report of its own only with `--explain`."""
-    entries = gather(names)
+    entries = find_rosters(names)
     _guard_outputs(csv, html, [*entries.files, *checker.books_given])
     _print_passed_over(entries)
     one_by_one = output.explain or not tabled
     wants_bar = not (one_by_one and sys.stdout.isatty())
-    with closing(Register(checker.variants_given)) as register:
+    with closing(EventResults(checker.variants_given)) as register:
         with closing(with_progress(entries.rosters, wants_bar)) as rosters:
             for name in rosters:
                 checked = _check(name, entries, checker)
@@ -57,15 +56,15 @@ def check_event(
                     console.line()
                 _print_table(register, console)
         if csv:
-            stream_output(csv, spreadsheet(register))
+            stream_output(csv, format_csv(register))
         if html:
             # Imported here, because jinja2 is slow to import.
-            from orbat.exchange.event.page import page
+            from orbat.exchange.event.html_report import format_html
 
-            stream_output(html, page(register))
+            stream_output(html, format_html(register))
 
 
-def _check(name: str, entries: Entries, checker: FileChecker) -> CheckedFile:
+def _check(name: str, entries: RosterFiles, checker: FileChecker) -> CheckedFile:
     if name in entries.refused:
         return CheckedFile(name, "", undecided(UnreadableError(entries.refused[name])))
     try:
@@ -74,7 +73,7 @@ def _check(name: str, entries: Entries, checker: FileChecker) -> CheckedFile:
         return CheckedFile(name, "", undecided(UnreadableError(error.message)))
 
 
-def _keep(checked: CheckedFile, register: Register) -> None:
+def _keep(checked: CheckedFile, register: EventResults) -> None:
     try:
         register.add(result_of(checked.name, checked.text, checked.outcome))
     except OSError as error:
@@ -99,13 +98,13 @@ def _guard_outputs(csv: str | None, html: str | None, inputs: list[str]) -> None
             refuse_output(path, why)
 
 
-def _print_passed_over(entries: Entries) -> None:
+def _print_passed_over(entries: RosterFiles) -> None:
     with printing(sys.stderr) as console:
         for why, names in entries.passed_over.items():
             console.line(("note", "doubt"), f": not taken for rosters ({why}): {', '.join(names)}")
 
 
-def _print_table(register: Register, console: Console) -> None:
+def _print_table(register: EventResults, console: Console) -> None:
     headings = ["File", "Army", "Points", *(["Rules"] if register.rules_differ else []), "Verdict"]
     widths = list(map(width, headings))
     for result in register:
@@ -138,7 +137,7 @@ def _print_table(register: Register, console: Console) -> None:
     console.line((register.count, "bold"))
 
 
-def _cells(result: Result, register: Register) -> list[str]:
+def _cells(result: RosterResult, register: EventResults) -> list[str]:
     label = [register.label(result)] if register.rules_differ else []
     return [result.file, shortened(result.army, _MAX_ARMY_WIDTH), result.spent, *label, result.verdict]
 
@@ -149,7 +148,7 @@ def _aligned(cells: list[str], widths: list[int]) -> list[str]:
     return [f"{padded(cell, column_width)}  " for cell, column_width in zip(cells, widths, strict=True)]
 
 
-def _reason(result: Result) -> str:
+def _reason(result: RosterResult) -> str:
     more = result.errors + result.warnings - 1
     parts = [
         result.first_reason,

@@ -43,7 +43,7 @@ class CheckOutput:
 
         answer = checked.outcome.to_dict(checked.name)
         if self.explain:
-            from orbat.check.explanation import explain
+            from orbat.check.explain import explain
 
             answer["explanation"] = explain(checked.outcome).to_dict()
         print(json.dumps(answer))
@@ -54,10 +54,10 @@ class CheckOutput:
         self._reports += 1
         print_report(checked, console, verdict=False)
         if self.explain and checked.outcome.army:
-            from orbat.apps.cli.workings import print_workings
-            from orbat.check.explanation import explain
+            from orbat.apps.cli.explanation_report import print_explanation
+            from orbat.check.explain import explain
 
-            print_workings(explain(checked.outcome), console)
+            print_explanation(explain(checked.outcome), console)
         print_verdict(checked, console)
 
 

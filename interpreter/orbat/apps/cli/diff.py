@@ -14,11 +14,10 @@ from orbat.base.problems import RulebookError
 from orbat.check.checker import Checker
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
-from orbat.tools.diff.changes import Comparison
-from orbat.tools.diff.folders import Pairing, book_by_book
-from orbat.tools.diff.rosters import effect, house_rules_left_out
-from orbat.tools.diff.telling import told
-from orbat.tools.diff.versions import Stack, versions
+from orbat.tools.diff.changes import RulesetDiff
+from orbat.tools.diff.rosters import effect_on_roster, house_rules_left_out
+from orbat.tools.diff.summary import summarise
+from orbat.tools.diff.versions import BookPair, References, book_by_book, versions
 from orbat.workspace.check_files import read_roster
 from orbat.workspace.game_checker import GameChecker
 from orbat.workspace.imported.paths import is_imported_folder
@@ -69,7 +68,7 @@ def diff(
                 differ, all_judged = True, all_judged and not own
                 continue
             stacks = versions(before, after, book, named_variants(variants))
-            comparison = Comparison(load_ruleset(stacks[0]), load_ruleset(stacks[1]))
+            comparison = RulesetDiff(load_ruleset(stacks[0]), load_ruleset(stacks[1]))
             differ |= _print_changes(comparison, (before, after), console)
             all_judged &= _print_rosters(own, comparison, stacks, points, console)
     except RulebookError as error:
@@ -77,9 +76,9 @@ def diff(
     sys.exit(int(differ) if all_judged else 2)
 
 
-def _pairings(names: list[str], rosters: Sequence[str]) -> list[Pairing]:
+def _pairings(names: list[str], rosters: Sequence[str]) -> list[BookPair]:
     if not any(name and is_imported_folder(name) for name in names):
-        return [Pairing("", names, [], list(rosters))]
+        return [BookPair("", names, [], list(rosters))]
     texts = dict.fromkeys(rosters, "")
     for name in rosters:
         with suppress(UnreadableError):
@@ -87,14 +86,14 @@ def _pairings(names: list[str], rosters: Sequence[str]) -> list[Pairing]:
     return book_by_book(names, texts)
 
 
-def _print_changes(comparison: Comparison, names: tuple[str, str], console: Console) -> bool:
+def _print_changes(comparison: RulesetDiff, names: tuple[str, str], console: Console) -> bool:
     """Returns whether anything changed."""
     titles = [
         " + ".join(each.name for each in (ruleset.main.symbol, *ruleset.variants))
         for ruleset in (comparison.old, comparison.new)
     ]
     console.line((" → ".join(titles if titles[0] != titles[1] else names), "bold"))
-    lines = told(comparison)
+    lines = summarise(comparison)
     for line in lines:
         console.line("  ", line)
     console.line(f"{counted(len(lines), 'change')}." if lines else "No changes.")
@@ -103,8 +102,8 @@ def _print_changes(comparison: Comparison, names: tuple[str, str], console: Cons
 
 def _print_rosters(
     names: Sequence[str],
-    comparison: Comparison,
-    stacks: Sequence[Stack],
+    comparison: RulesetDiff,
+    stacks: Sequence[References],
     points: Exact | None,
     console: Console,
 ) -> bool:
@@ -129,7 +128,7 @@ def _print_rosters(
             folders = folders or list(map(GameChecker, stacks))
             outcomes = [each.check(text, points) for each in folders]
         before, after = outcomes
-        found = effect(before, after, comparison.identities)
+        found = effect_on_roster(before, after, comparison.counterparts)
         summary = found.summary if found.changed else f"unchanged ({found.summary})"
         console.line((name, "bold"), ": ", (summary, VERDICT_STYLES[after.verdict]))
         for reason in found.reasons:

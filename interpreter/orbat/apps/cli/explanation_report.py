@@ -2,8 +2,7 @@
 
 from itertools import groupby
 
-from orbat.apps.cli.columns import wrapped
-from orbat.apps.cli.console import Console
+from orbat.apps.cli.console import Console, wrapped
 from orbat.base.numbers import format_number
 from orbat.base.text import listed
 from orbat.check.explain import ExplainedRule, Explanation, PriceSum, RuleResult

@@ -9,7 +9,7 @@ from orbat.apps.cli.time_limit import seconds_flag
 from orbat.base.numbers import Exact
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
-from orbat.tools.solve.answers import Answer, Effort
+from orbat.tools.solve.interface import Answer, SearchControl
 from orbat.workspace.check_files import FileChecker, read_roster
 
 
@@ -56,10 +56,10 @@ def fill(
     except UnreadableError as error:
         refuse(error.full_message)
 
-    def solve(ruleset: Ruleset, text: str, effort: Effort) -> Answer:
+    def solve(ruleset: Ruleset, text: str, control: SearchControl) -> Answer:
         # Imported here, because the solver is an optional extra.
-        from orbat.tools.solve import filling
+        from orbat.tools.solve.fill import fill as fill_roster
 
-        return filling.fill(ruleset, text, points, seed, collection, effort)
+        return fill_roster(ruleset, text, points, seed, collection, control)
 
     solve_roster(roster, FileChecker(rulebook, variants, points), solve, seconds, write)

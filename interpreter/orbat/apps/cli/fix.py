@@ -8,7 +8,7 @@ from orbat.apps.cli.solving import solve_roster, write_flag
 from orbat.apps.cli.time_limit import seconds_flag
 from orbat.base.numbers import Exact
 from orbat.model.ruleset import Ruleset
-from orbat.tools.solve.answers import Answer, Effort
+from orbat.tools.solve.interface import Answer, SearchControl
 from orbat.workspace.check_files import FileChecker
 
 
@@ -42,10 +42,10 @@ def fix(
     """
     require_extra("solve", "orbat fix")
 
-    def solve(ruleset: Ruleset, text: str, effort: Effort) -> Answer:
+    def solve(ruleset: Ruleset, text: str, control: SearchControl) -> Answer:
         # Imported here, because the solver is an optional extra.
-        from orbat.tools.solve import fixing
+        from orbat.tools.solve.fix import fix as fix_roster
 
-        return fixing.fix(ruleset, text, points, effort)
+        return fix_roster(ruleset, text, points, control)
 
     solve_roster(roster, FileChecker(rulebook, variants, points), solve, seconds, write)

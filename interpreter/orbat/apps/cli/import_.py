@@ -13,7 +13,7 @@ from orbat.formats.text import UnreadableError
 from orbat.workspace.lookup import SUFFIX
 
 if TYPE_CHECKING:
-    from orbat.exchange.importing.conversion import Conversion
+    from orbat.exchange.importing.battlescribe.conversion import Conversion
 
 _MAX_LISTED = 20
 _REPORT = "not-converted.txt"
@@ -51,7 +51,7 @@ def import_data(data: tuple[Path, ...], output: str, force: bool) -> None:
 
 
 def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
-    from orbat.exchange.importing import folders, spreadsheets
+    from orbat.exchange.importing import output_folder, spreadsheets
 
     files: dict[str, str] = {}
     remarks: dict[Path, list[str]] = {path: [] for path in paths}
@@ -59,7 +59,7 @@ def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
         for name, text in spreadsheets.convert(path, said.append).items():
             if files.setdefault(name, text) != text:
                 raise UnreadableError(f"Two of these would be written as {name}.", "Rename one of them.")
-    folders.write(folder, files, force)
+    output_folder.write_files(folder, files, force)
     for name in files:
         Console().line(f"Wrote {folder / name}.")
     for path, said in remarks.items():
@@ -68,7 +68,8 @@ def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
 
 
 def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:
-    from orbat.exchange.importing import conversion, folders
+    from orbat.exchange.importing import output_folder
+    from orbat.exchange.importing.battlescribe import conversion
 
     with ExitStack() as bars:
 
@@ -76,16 +77,16 @@ def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:
             return bars.enter_context(closing(with_progress(names, True, title)))
 
         done = conversion.convert(paths, watch)
-    left_out = done.tally.left_out()
+    left_out = done.log.left_out()
     report = {_REPORT: "".join(f"{line}\n" for line in left_out)} if left_out else {}
-    removed = folders.write(folder, done.files | report, force)
+    removed = output_folder.write_files(folder, done.files | report, force)
     for name in (each for each in removed if each.endswith(SUFFIX)):
         Console().line(f"Removed {folder / name}, which the data no longer has.")
     _summarise(done, left_out, folder)
 
 
 def _summarise(done: "Conversion", left_out: list[str], folder: Path) -> None:
-    console, counts = Console(), done.tally.counts
+    console, counts = Console(), done.log.counts
     kept = counts["converted"] + counts["noted"]
     console.line((f"Wrote {counted(len(done.books), 'rulebook')} to {folder}", "bold"), ".")
     console.line(

@@ -114,12 +114,12 @@ def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | Non
 def _never_fielded(loaded: LoadedFile, points: Exact) -> Iterator[Problem]:
     # Imported here, because the solver is an optional extra.
     from orbat.apps.cli.time_limit import watched
-    from orbat.tools.solve.unfieldable import survey
+    from orbat.tools.solve.unfieldable import find_unfieldable
 
     for ruleset in filter(None, (each.ruleset for each in loaded.resolutions)):
-        with watched(_SECONDS) as effort:
-            found = survey(ruleset, points, effort)
-        if effort.stop.is_set():
+        with watched(_SECONDS) as control:
+            found = find_unfieldable(ruleset, points, control)
+        if control.stop.is_set():
             raise KeyboardInterrupt
         yield from found.warnings
         if found.unsettled:

@@ -15,7 +15,7 @@ from orbat.apps.cli.report import VERDICT_STYLES, print_report
 from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import RulebookError
 from orbat.base.text import listed
-from orbat.exchange.print.roster_sheet import Unprintable, roster_sheet
+from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
 from orbat.workspace.check_files import CheckedFile, FileChecker
 from orbat.workspace.imported.index import GameIndex
 from orbat.workspace.imported.paths import is_imported_folder
@@ -101,7 +101,7 @@ def _print_roster(checked: CheckedFile, output: str) -> NoReturn:
             _write_text(checked, output)
         else:
             _write_page("roster", roster_sheet(outcome, checked.text), output)
-    except Unprintable as error:
+    except UnprintableError as error:
         stop_with(f"error: {output} was not written. {error}")
     verdict = (outcome.verdict, VERDICT_STYLES[outcome.verdict])
     Console().line(
@@ -125,7 +125,7 @@ def _write_text(checked: CheckedFile, output: str) -> None:
 
 
 def _write_page(template: str, document: AttrsInstance, output: str) -> None:
-    from orbat.exchange.print.pages import as_html, as_pdf
+    from orbat.exchange.print.render import as_html, as_pdf
 
     if _suffix(output) == ".html":
         write_output(output, as_html(template, document))

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from orbat.apps.cli.columns import padded, width, wrapped
-from orbat.apps.cli.console import Console
+from orbat.apps.cli.console import Console, padded, width, wrapped
 from orbat.base.numbers import Exact, format_number
 from orbat.check.category_bars import CategoryTotal, category_bars
 from orbat.check.outcome import Outcome
 from orbat.describe.picks import cost_of, pick_name, shown_values
 from orbat.engine.picks import Pick
 from orbat.engine.plans import Engine
-from orbat.exchange.event.remarks import Remark, remarks_on, rules_of, shortened
+from orbat.exchange.event.remarks import DisplayedFinding, remarks_on, rules_of, shortened
 from orbat.model.symbols import POINTS
-from orbat.workspace.check_files import Checked
+from orbat.workspace.check_files import CheckedFile
 
 VERDICT_STYLES = {"legal": "good", "illegal": "bad", "undecided": "doubt"}
 
@@ -23,7 +22,7 @@ _LONGEST_PASSED_OVER = 60
 _MAX_PASSED_OVER = 30
 
 
-def print_report(checked: Checked, console: Console, verdict: bool = True) -> None:
+def print_report(checked: CheckedFile, console: Console, verdict: bool = True) -> None:
     outcome, engine = checked.outcome, checked.outcome.engine
     console.line((shortened(outcome.title, _LONGEST_TITLE) or checked.name, "bold"))
     if engine:
@@ -50,7 +49,7 @@ def print_report(checked: Checked, console: Console, verdict: bool = True) -> No
         print_verdict(checked, console)
 
 
-def print_verdict(checked: Checked, console: Console) -> None:
+def print_verdict(checked: CheckedFile, console: Console) -> None:
     verdict = checked.outcome.verdict
     console.line()
     console.line((verdict.upper(), VERDICT_STYLES[verdict]), _summary(checked))
@@ -158,7 +157,7 @@ def _print_passed_over(outcome: Outcome, console: Console) -> None:
             console.line((line, "dim"))
 
 
-def _print_findings(checked: Checked, console: Console) -> None:
+def _print_findings(checked: CheckedFile, console: Console) -> None:
     remarks = remarks_on(checked.name, checked.text, checked.outcome)
     for remark in remarks:
         console.line()
@@ -168,7 +167,7 @@ def _print_findings(checked: Checked, console: Console) -> None:
         console.line(f"There are {unshown} more findings; --json gives them all.")
 
 
-def _print_remark(remark: Remark, console: Console) -> None:
+def _print_remark(remark: DisplayedFinding, console: Console) -> None:
     label = f"{remark.severity}: " + (f"[{remark.rule}] " if remark.rule else "")
     first, *rest = wrapped(label + remark.message, _WIDTH, rest="  ")
     style = "bad" if remark.severity == "error" else "doubt"
@@ -179,7 +178,7 @@ def _print_remark(remark: Remark, console: Console) -> None:
         console.line((f"  {place}  ", "dim"), line)
 
 
-def _summary(checked: Checked) -> str:
+def _summary(checked: CheckedFile) -> str:
     outcome = checked.outcome
     if checked.error:
         return ": its rulebook cannot be loaded."

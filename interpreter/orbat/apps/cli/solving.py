@@ -18,7 +18,7 @@ from orbat.formats.text import UnreadableError, encoded_like, text_and_encoding
 from orbat.model.ruleset import Ruleset
 from orbat.rewrite.headers import with_book
 from orbat.roster.lines import split_lines
-from orbat.tools.solve.answers import Answer, Effort
+from orbat.tools.solve.interface import Answer, SearchControl
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.files import read_bytes
 
@@ -30,7 +30,7 @@ write_flag = click.option("--write", is_flag=True, help="Rewrite the roster's fi
 def solve_roster(
     name: str,
     checker: FileChecker,
-    solve: Callable[[Ruleset, str, Effort], Answer],
+    solve: Callable[[Ruleset, str, SearchControl], Answer],
     seconds: float,
     write: bool,
 ) -> NoReturn:
@@ -52,8 +52,8 @@ def solve_roster(
     if write:
         ensure_writable(name)
     ruleset = checked.outcome.engine.ruleset
-    with watched(seconds) as effort:
-        answer = solve(ruleset, text, effort)
+    with watched(seconds) as control:
+        answer = solve(ruleset, text, control)
     if answer.text not in (None, text):
         again = checker.check_text(name, answer.text or "").outcome
         answer = evolve(answer, text=with_book(answer.text or "", ruleset, again))

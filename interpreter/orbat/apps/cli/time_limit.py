@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import click
 
-from orbat.tools.solve.answers import Effort
+from orbat.tools.solve.interface import SearchControl
 
 _DELAY_SECONDS = 1.0
 
@@ -31,7 +31,7 @@ seconds_flag = click.option(
 
 
 @contextmanager
-def watched(seconds: float) -> Iterator[Effort]:
+def watched(seconds: float) -> Iterator[SearchControl]:
     """The first Ctrl-C ends the search, and a second one the command."""
     messages, stop, done = ["Searching"], threading.Event(), threading.Event()
 
@@ -43,7 +43,7 @@ def watched(seconds: float) -> Iterator[Effort]:
     display = threading.Thread(target=_show_spinner, args=(messages, seconds, done), daemon=True)
     display.start()
     try:
-        yield Effort(seconds, stop, messages.append)
+        yield SearchControl(seconds, stop, messages.append)
     finally:
         done.set()
         display.join()

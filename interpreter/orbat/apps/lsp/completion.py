@@ -7,24 +7,24 @@ from pathlib import Path
 from attrs import frozen
 
 from orbat.analysis.availability import available_options
-from orbat.apps.lsp.offers import price_of
 from orbat.apps.lsp.rename import as_rulebook_name
 from orbat.apps.lsp.rosters import RosterText, rosters_in
-from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.problems import Problems
 from orbat.base.spans import Span
 from orbat.base.text import HEADER_KEYS, fold
-from orbat.compiler.resolve.modules import Module, all_statements
-from orbat.compiler.resolve.names import SELECTABLE
+from orbat.compiler.resolve.linking.modules import Module
+from orbat.compiler.resolve.linking.name_lookup import SELECTABLE
 from orbat.compiler.syntax import tree
-from orbat.compiler.syntax.comments import every_line, is_row
-from orbat.compiler.syntax.indentation import outline, without_comment
+from orbat.compiler.syntax.line_structure import every_line, is_row, split_statements, without_comment
 from orbat.compiler.syntax.tables import COLUMNS
-from orbat.compiler.syntax.tokens import Misread, Word, words
+from orbat.compiler.syntax.tokens import ParseError, SourceToken, tokenize
+from orbat.compiler.syntax.tree import all_statements
+from orbat.describe.clauses import option_price
 from orbat.model.symbols import ENTRY_SORTS, Symbol
-from orbat.tools.lint.subjects import Subject
+from orbat.workspace.file_loader import LoadedFile
 from orbat.workspace.lookup import SUFFIX, bundled, package_folder
-from orbat.workspace.reader import grammar
+from orbat.workspace.rulebook_reader import grammar
 
 _FILE_NAME = re.compile(r'\b(?:(use)|from|variant .* of(?: .*,)?)\s*"([^"]*)$')
 _RULE_NAME = re.compile(r'\s*(?:replace|drop)\s+(rule|advice)\s+"([^"]*)')
@@ -51,7 +51,7 @@ class Suggestion:
     detail: str = ""
 
 
-def suggestions(workspace: Workspace, document: Document, offset: int) -> list[Suggestion]:
+def suggestions(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> list[Suggestion]:
     source = document.source
     typed = Span(source, source.line_starts[source.line_at(offset) - 1], offset)
     text = source.text[typed.start : offset]
@@ -67,15 +67,15 @@ def suggestions(workspace: Workspace, document: Document, offset: int) -> list[S
     if named := _FILE_NAME.search(text):
         return list(_files(_last(typed, named[2]), document, bool(named[1])))
     if named := _RULE_NAME.fullmatch(text):
-        return list(dict.fromkeys(_rules(workspace.subject(document), _last(typed, named[2]), named[1])))
-    return list(dict.fromkeys(_in_rulebook(workspace.subject(document), typed)))
+        return list(dict.fromkeys(_rules(workspace.load_file(document), _last(typed, named[2]), named[1])))
+    return list(dict.fromkeys(_in_rulebook(workspace.load_file(document), typed)))
 
 
 def _last(typed: Span, text: str) -> Span:
     return Span(typed.source, typed.end - len(text), typed.end)
 
 
-def _files(span: Span, document: Document, libraries: bool) -> Iterator[Suggestion]:
+def _files(span: Span, document: EditorDocument, libraries: bool) -> Iterator[Suggestion]:
     beside = Path(document.folder).glob(f"*{SUFFIX}") if document.folder else ()
     names = [*sorted(path.stem for path in beside if path.name != document.source.name), *bundled()]
     if libraries:
@@ -94,9 +94,9 @@ def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
             yield from (Suggestion(span, value, "keyword") for value in values)
         return
     holders = roster.holders_at(span.start)
-    engine = roster.game.checker.engine
+    engine = roster.game.engine
     for option in available_options(holders, engine) if holders else ():
-        yield Suggestion(span, option.name, option.resolved.symbol.sort, price_of(option, engine))
+        yield Suggestion(span, option.name, option.resolved.symbol.sort, option_price(option, engine))
     first_unit = min((item.line or 0 for item in roster.roster.items), default=typed.line)
     if not colon and holders[:1] == [roster.matcher.army] and typed.line - roster.above <= first_unit:
         keys = [*map(str.capitalize, HEADER_KEYS), *(setting.symbol.name for setting in ruleset.settings)]
@@ -105,9 +105,11 @@ def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
         )
 
 
-def _in_rulebook(subject: Subject, typed: Span) -> Iterator[Suggestion]:
-    source, symbols = typed.source, _visible_symbols(subject)
-    lines = [line for line in every_line(outline(source, Problems())) if line.span.start <= typed.end]
+def _in_rulebook(loaded: LoadedFile, typed: Span) -> Iterator[Suggestion]:
+    source, symbols = typed.source, _visible_symbols(loaded)
+    lines = [
+        line for line in every_line(split_statements(source, Problems())) if line.span.start <= typed.end
+    ]
     line = lines[-1] if lines else None
     # After a comma or inside brackets, the statement began on an earlier line.
     goes_on = line and (line.span.end >= typed.start or line.faulty or line.span.text.endswith(","))
@@ -118,8 +120,8 @@ def _in_rulebook(subject: Subject, typed: Span) -> Iterator[Suggestion]:
         yield from (_name(cell, symbol) for symbol in symbols if (symbol.sort == "stat") == is_first)
         return
     try:
-        before = list(words(Span(source, line.span.start if line and goes_on else typed.start, typed.end)))
-    except Misread:
+        before = list(tokenize(Span(source, line.span.start if line and goes_on else typed.start, typed.end)))
+    except ParseError:
         return
     span = Span(source, typed.end, typed.end)
     if before and before[-1].sort in ("NAME", "word") and before[-1].span.end == typed.end:
@@ -135,30 +137,28 @@ def _name(span: Span, symbol: Symbol) -> Suggestion:
     return Suggestion(span, as_rulebook_name(symbol.name), symbol.sort, symbol.sort)
 
 
-def _rules(subject: Subject, span: Span, word: str) -> Iterator[Suggestion]:
-    for module in _modules(subject):
+def _rules(loaded: LoadedFile, span: Span, word: str) -> Iterator[Suggestion]:
+    for module in _modules(loaded):
         for rule in all_statements(module.file.statements):
             if isinstance(rule, tree.Rule) and not rule.changes and rule.advice == (word == "advice"):
                 yield Suggestion(span, rule.name.text.replace('"', '\\"'), word, word)
 
 
-def _visible_symbols(subject: Subject) -> list[Symbol]:
+def _visible_symbols(loaded: LoadedFile) -> list[Symbol]:
     return [
-        symbol for each in _modules(subject) for symbol in each.symbols.values() if symbol.sort != "unread"
+        symbol for each in _modules(loaded) for symbol in each.symbols.values() if symbol.sort != "unread"
     ]
 
 
-def _modules(subject: Subject) -> list[Module]:
+def _modules(loaded: LoadedFile) -> list[Module]:
     """The files whose names this one can use: itself, those that it uses, and the books that it changes."""
-    modules = [
-        module for each in subject.resolutions for module in each.modules if module.file is subject.file
-    ]
+    modules = [module for each in loaded.resolutions for module in each.modules if module.file is loaded.file]
     for module in modules:
-        modules += [each for each in (*module.taken_in, *module.bases) if each not in modules]
+        modules += [each for each in (*module.includes, *module.bases) if each not in modules]
     return modules
 
 
-def _sorts_wanted(before: list[Word]) -> tuple[str, ...] | None:
+def _sorts_wanted(before: list[SourceToken]) -> tuple[str, ...] | None:
     """The sorts of symbol that fit after these words. None in an expression, where any name fits."""
     keywords = [word.text for word in before if word.sort in ("word", "sign") and word.text != ","]
     if not keywords or keywords[-1] == "at" or not _OPENING_EXPRESSION.isdisjoint(keywords):

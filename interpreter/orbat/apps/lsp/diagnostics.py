@@ -5,16 +5,17 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
-from orbat.apps.lsp.rosters import RosterText, books_in_header, game_named, whole_line
-from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.apps.lsp.rosters import RosterText, books_in_header, whole_line
+from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.findings import Finding
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source, Span
 from orbat.base.text import fold
-from orbat.compiler.resolve.modules import Module, all_statements
+from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.tree import all_statements
 from orbat.tools.lint.linter import lint
-from orbat.tools.lint.subjects import Subject
+from orbat.workspace.file_loader import LoadedFile
 
 # The label of the place in another file where a problem really is.
 ELSEWHERE = "here"
@@ -22,7 +23,7 @@ ELSEWHERE = "here"
 _UNKNOWN = re.compile(r"The rulebook has nothing called (.+?)\.(?: |$)")
 
 
-def diagnostics(workspace: Workspace, document: Document) -> list[Problem]:
+def diagnostics(workspace: EditorWorkspace, document: EditorDocument) -> list[Problem]:
     source = document.source
     if document.unreadable:
         return [Problem("unreadable", document.unreadable, Span(source, 0, 0))]
@@ -30,13 +31,13 @@ def diagnostics(workspace: Workspace, document: Document) -> list[Problem]:
         return []
     if document.is_roster:
         return list(_of_roster(workspace, document))
-    subject = workspace.subject(document)
+    loaded = workspace.load_file(document)
     workspace.games(document)
     return [
         problem
         if problem.span and problem.span.source.place == source.place
-        else _from_elsewhere(problem, _line_leading_to(problem, subject))
-        for problem in lint(subject, workspace.opener)
+        else _from_elsewhere(problem, _line_leading_to(problem, loaded))
+        for problem in lint(loaded, workspace.file_loader)
     ]
 
 
@@ -49,18 +50,18 @@ def _from_elsewhere(problem: Problem, shown_at: Span) -> Problem:
     )
 
 
-def _line_leading_to(problem: Problem, subject: Subject) -> Span:
+def _line_leading_to(problem: Problem, loaded: LoadedFile) -> Span:
     """The line of this file that is involved in the problem, or that uses the file where the problem is."""
-    own = subject.file.source
+    own = loaded.file.source
     for _, span in problem.related:
         if span.source is own:
             return span
-    modules = {each.file.source: each for resolution in subject.resolutions for each in resolution.modules}
+    modules = {each.file.source: each for resolution in loaded.resolutions for each in resolution.modules}
     by_stem = {_stem(source.place): module for source, module in modules.items()}
-    for name in files_named(subject.file):
+    for name in files_named(loaded.file):
         if problem.span and problem.span.source in _reached(by_stem.get(_stem(name.text))):
             return name.span
-    return subject.file.statements[0].span if subject.file.statements else Span(own, 0, 0)
+    return loaded.file.statements[0].span if loaded.file.statements else Span(own, 0, 0)
 
 
 def _stem(path: str) -> str:
@@ -70,7 +71,7 @@ def _stem(path: str) -> str:
 def _reached(start: Module | None) -> set[Source]:
     found = [start] if start else []
     for module in found:
-        found += {*module.taken_in, *module.bases, *module.books.values()}.difference(found)
+        found += {*module.includes, *module.bases, *module.books.values()}.difference(found)
     return {module.file.source for module in found}
 
 
@@ -83,9 +84,9 @@ def files_named(file: tree.File) -> Iterator[tree.Name]:
                 yield name
 
 
-def _of_roster(workspace: Workspace, document: Document) -> Iterator[Problem]:
+def _of_roster(workspace: EditorWorkspace, document: EditorDocument) -> Iterator[Problem]:
     source = document.source
-    game = game_named(workspace, document, source.text)
+    game = workspace.game_named(document, source.text)
     if game is None:
         # `orbat check -r` can still check it, so this is no error.
         message, hint = (

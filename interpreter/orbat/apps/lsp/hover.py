@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from orbat.apps.lsp.mentions import mention_at
 from orbat.apps.lsp.rosters import rosters_in
-from orbat.apps.lsp.workspace import Document, Game, Workspace
+from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.spans import Span
 from orbat.base.text import listed
+from orbat.check.checker import Checker
 from orbat.describe.clauses import ClauseDescriber, option_price
 from orbat.describe.values import capitalised
 from orbat.engine.options import Option
@@ -16,7 +17,7 @@ from orbat.model.symbols import Symbol
 _MAX_SYMBOLS = 5
 
 
-def hover(workspace: Workspace, document: Document, offset: int) -> tuple[Span, str] | None:
+def hover(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> tuple[Span, str] | None:
     if not (mention := mention_at(workspace, document, offset)):
         return None
     games = [roster.game for roster in rosters_in(workspace, document, offset)]
@@ -25,7 +26,7 @@ def hover(workspace: Workspace, document: Document, offset: int) -> tuple[Span, 
     return mention.span, "\n\n".join(parts)
 
 
-def _lines(symbol: Symbol, option: Option | None, games: list[Game]) -> Iterator[str]:
+def _lines(symbol: Symbol, option: Option | None, games: list[Checker]) -> Iterator[str]:
     for game in games:
         books = (game.ruleset.main, *game.ruleset.books.values())
         entries = [resolved for book in books for resolved in book.entries.values()]
@@ -55,13 +56,9 @@ def _path(symbol: Symbol) -> tuple[str, ...]:
     return symbol.name, symbol.sort, *(_path(symbol.owner) if symbol.owner else [symbol.span.source.place])
 
 
-def _entry(resolved: ResolvedEntry, option: Option | None, game: Game) -> Iterator[str]:
+def _entry(resolved: ResolvedEntry, option: Option | None, game: Checker) -> Iterator[str]:
     describer = ClauseDescriber(game.ruleset)
-    price = (
-        option_price(option, game.checker.engine)
-        if option
-        else describer.price(resolved.costs, resolved.sized)
-    )
+    price = option_price(option, game.engine) if option else describer.price(resolved.costs, resolved.sized)
     yield f"{resolved.symbol.sort} {resolved.symbol.name}: {price}"
     for label, words in (
         ("Profile", ", ".join(map(" ".join, describer.profile(resolved.profile).items()))),

@@ -7,18 +7,18 @@ from contextlib import suppress
 from orbat.analysis.linear_sums import identity
 from orbat.apps.lsp.diagnostics import files_named
 from orbat.apps.lsp.rosters import Mention, books_in_header, rosters_in
-from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Span
 from orbat.base.text import fold
 from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.tree import all_nodes
 from orbat.model.symbols import Symbol
-from orbat.tools.format.meaning import nodes
-from orbat.tools.lint.subjects import Subject
+from orbat.workspace.file_loader import LoadedFile
 from orbat.workspace.lookup import Reference
 
 
-def mention_at(workspace: Workspace, document: Document, offset: int) -> Mention | None:
+def mention_at(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> Mention | None:
     """The cursor may also stand just after the name."""
     found = (
         each for each in _mentions(workspace, document, offset) if each.span.start <= offset <= each.span.end
@@ -26,7 +26,7 @@ def mention_at(workspace: Workspace, document: Document, offset: int) -> Mention
     return next(found, None)
 
 
-def definitions(workspace: Workspace, document: Document, offset: int) -> list[Span]:
+def definitions(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> list[Span]:
     """Where the name at the cursor is declared. For the name of a file, that is the file's start."""
     if mention := mention_at(workspace, document, offset):
         return [symbol.span for symbol in mention.symbols]
@@ -36,18 +36,18 @@ def definitions(workspace: Workspace, document: Document, offset: int) -> list[S
     else:
         files = [
             (name.span, Reference(name.text, folder))
-            for name in files_named(workspace.subject(document).file)
+            for name in files_named(workspace.load_file(document).file)
         ]
     for span, reference in files:
         with suppress(RulebookError):
             if span.start <= offset <= span.end:
-                return [Span(workspace.opener.find(reference).source, 0, 0)]
+                return [Span(workspace.file_loader.find(reference).source, 0, 0)]
     return []
 
 
 def references(
-    workspace: Workspace, document: Document, symbol: Symbol
-) -> Iterator[tuple[Document, Mention]]:
+    workspace: EditorWorkspace, document: EditorDocument, symbol: Symbol
+) -> Iterator[tuple[EditorDocument, Mention]]:
     """Every mention of the symbol, including its declaration and the rosters and tests that use it."""
     for other in files_that_may_name(workspace, document, symbol):
         for mention in _mentions(workspace, other):
@@ -62,8 +62,8 @@ def is_same(one: Symbol, other: Symbol) -> bool:
 
 
 def files_that_may_name(
-    workspace: Workspace, document: Document, symbol: Symbol, *also: str
-) -> Iterator[Document]:
+    workspace: EditorWorkspace, document: EditorDocument, symbol: Symbol, *also: str
+) -> Iterator[EditorDocument]:
     """Loading is slow, so this skips a rulebook whose text lacks the name. A roster may use an alias."""
     if symbol.sort == "variable":
         yield document
@@ -75,18 +75,20 @@ def files_that_may_name(
             yield other
 
 
-def _mentions(workspace: Workspace, document: Document, offset: int | None = None) -> Iterator[Mention]:
+def _mentions(
+    workspace: EditorWorkspace, document: EditorDocument, offset: int | None = None
+) -> Iterator[Mention]:
     """With an `offset`, only the roster at that position is read."""
     if not document.is_roster:
-        yield from _in_statements(workspace.subject(document))
+        yield from _in_statements(workspace.load_file(document))
     for roster in rosters_in(workspace, document, offset):
         yield from roster.mentions()
 
 
-def _in_statements(subject: Subject) -> Iterator[Mention]:
-    source = subject.file.source
+def _in_statements(loaded: LoadedFile) -> Iterator[Mention]:
+    source = loaded.file.source
     found: dict[Span, dict[object, Symbol]] = {}
-    for resolution in subject.resolutions:
+    for resolution in loaded.resolutions:
         declared = (each.symbols for each in resolution.modules if each.file.source is source)
         for span, symbols in (
             *((span, (symbol,)) for each in declared for span, symbol in each.items()),
@@ -99,13 +101,13 @@ def _in_statements(subject: Subject) -> Iterator[Mention]:
             # An entry can also be named by its `id`.
             by_id = not any(fold(symbol.name) in fold(span.text.replace("\\", "")) for symbol in symbols)
             yield Mention(span, symbols, by_alias=by_id)
-    yield from _variables(subject.file, found)
+    yield from _variables(loaded.file, found)
 
 
 def _variables(file: tree.File, resolved: dict[Span, dict[object, Symbol]]) -> Iterator[Mention]:
     """The variables of a `define` or an `each`. They are the only names that the resolver does not record."""
     names, binders = [], []
-    for node in nodes(file):
+    for node in all_nodes(file):
         match node:
             case tree.Name() if node.span not in resolved:
                 names.append(node)

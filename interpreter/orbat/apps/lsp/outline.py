@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from orbat.apps.lsp.rosters import Mention, RosterText, rosters_in
-from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.numbers import Exact
 from orbat.base.spans import Span
 from orbat.compiler.syntax import tree
@@ -26,9 +26,9 @@ class OutlineNode:
     inside: tuple["OutlineNode", ...] = ()
 
 
-def document_outline(workspace: Workspace, document: Document) -> list[OutlineNode]:
+def document_outline(workspace: EditorWorkspace, document: EditorDocument) -> list[OutlineNode]:
     if not document.is_roster:
-        return list(_of_statements(workspace.opener.parse(document.source).statements))
+        return list(_of_statements(workspace.file_loader.parse(document.source).statements))
     rosters = rosters_in(workspace, document)
     return [
         each
@@ -82,7 +82,7 @@ def _of_roster_items(
         yield OutlineNode(name, item.option.resolved.symbol.sort, span, whole, inside)
 
 
-def line_prices(workspace: Workspace, document: Document) -> Iterator[tuple[Span, str]]:
+def line_prices(workspace: EditorWorkspace, document: EditorDocument) -> Iterator[tuple[Span, str]]:
     """What each roster line costs, including the lines that belong to it."""
     for roster in rosters_in(workspace, document):
         currencies, army = roster.game.ruleset.currencies, roster.outcome.army

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from orbat.apps.lsp.diagnostics import ELSEWHERE, diagnostics
 from orbat.apps.lsp.rename import SpanEdit, as_rulebook_name
 from orbat.apps.lsp.rosters import rosters_in
-from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
 from orbat.base.text import nearest
 from orbat.engine.plans import CompiledEntry
 from orbat.roster.matching import Matcher, written_names
-from orbat.workspace.reader import parse_source
+from orbat.workspace.rulebook_reader import parse_source
 
 _MOST_NAMES = 3
 _MEANT = re.compile(r"Did you mean (.+)\?")
@@ -21,7 +21,7 @@ _HEADER_KEY = re.compile(r"Did you mean `(.+): …`\?")
 
 
 def quick_fixes(
-    workspace: Workspace, document: Document, start: int, end: int
+    workspace: EditorWorkspace, document: EditorDocument, start: int, end: int
 ) -> list[tuple[Problem, SpanEdit]]:
     """For the problems on the lines of this stretch of the text."""
     first, last = document.source.line_at(start), document.source.line_at(end)
@@ -70,7 +70,9 @@ def _reads_further(edit: SpanEdit, mistake: Span) -> bool:
     return not any(each.span and start <= each.span.start <= last for each in problems)
 
 
-def _in_roster(workspace: Workspace, document: Document, problem: Problem, span: Span) -> Iterator[SpanEdit]:
+def _in_roster(
+    workspace: EditorWorkspace, document: EditorDocument, problem: Problem, span: Span
+) -> Iterator[SpanEdit]:
     if problem.code == "unreadable" and (meant := _MEANT.fullmatch(problem.hint)):
         yield SpanEdit(span, meant[1])
     elif problem.code == "header" and (meant := _HEADER_KEY.search(problem.message)):

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from orbat.apps.lsp.mentions import files_that_may_name, is_same, mention_at, references
 from orbat.apps.lsp.rosters import Mention, rosters_in
-from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.spans import Span
 from orbat.base.text import fold, printable, with_article
 from orbat.compiler.syntax.tokens import is_plain_name
@@ -31,7 +31,7 @@ def as_rulebook_name(name: str, quoted: bool = False) -> str:
     return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-def renamable(workspace: Workspace, document: Document, offset: int) -> Mention:
+def renamable(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> Mention:
     """The name at the cursor, if it can be renamed. Raises `RenameError`."""
     mention = mention_at(workspace, document, offset)
     if mention is None:
@@ -48,7 +48,7 @@ def renamable(workspace: Workspace, document: Document, offset: int) -> Mention:
     return mention
 
 
-def rename(workspace: Workspace, document: Document, offset: int, name: str) -> list[SpanEdit]:
+def rename(workspace: EditorWorkspace, document: EditorDocument, offset: int, name: str) -> list[SpanEdit]:
     """Raises `RenameError`. A roster that uses an alias is left as it is."""
     symbol, name = renamable(workspace, document, offset).symbols[0], " ".join(name.split())
     name = name[1:-1] if len(name) > 2 and name[0] == name[-1] == '"' else name
@@ -71,7 +71,7 @@ def rename(workspace: Workspace, document: Document, offset: int, name: str) -> 
     return [edit for each in edits.values() for edit in each]
 
 
-def _in_test(workspace: Workspace, document: Document, span: Span) -> bool:
+def _in_test(workspace: EditorWorkspace, document: EditorDocument, span: Span) -> bool:
     """Whether the span is in a test's roster. The test's `expect` lines are blank in that roster."""
     return any(
         roster.text.split("\n")[span.line - roster.above - 1]
@@ -79,21 +79,21 @@ def _in_test(workspace: Workspace, document: Document, span: Span) -> bool:
     )
 
 
-def _check_books(workspace: Workspace, files: list[Document], symbol: Symbol, name: str) -> None:
+def _check_books(workspace: EditorWorkspace, files: list[EditorDocument], symbol: Symbol, name: str) -> None:
     for document in files:
         if document.is_roster:
             continue
-        subject = workspace.subject(document)
-        modules = [module for resolution in subject.resolutions for module in resolution.modules]
+        loaded = workspace.load_file(document)
+        modules = [module for resolution in loaded.resolutions for module in resolution.modules]
         if not any(module.file.source.place == symbol.span.source.place for module in modules):
             continue
-        mistakes = [each.span for each in subject.problems if each.severity == "error" and each.span]
+        mistakes = [each.span for each in loaded.problems if each.severity == "error" and each.span]
         if mistakes and fold(symbol.name) in fold(document.source.text):
             raise RenameError(
                 f"Mend the mistake at {mistakes[0].where} first, or some mentions would be missed."
             )
         # A stat may share its name, and so may entries that are declared inside others.
-        seen = [each for module in modules if module.file is subject.file for each in module.taken_in]
+        seen = [each for module in modules if module.file is loaded.file for each in module.includes]
         for twin in (each for module in seen for each in module.names.get(fold(name), ())):
             apart = symbol.owner or twin.owner or (symbol.sort == "stat") != (twin.sort == "stat")
             if not apart and not is_same(symbol, twin):
@@ -102,9 +102,11 @@ def _check_books(workspace: Workspace, files: list[Document], symbol: Symbol, na
                 )
 
 
-def _check_outcome(workspace: Workspace, files: list[Document], edits: dict[str, list[SpanEdit]]) -> None:
+def _check_outcome(
+    workspace: EditorWorkspace, files: list[EditorDocument], edits: dict[str, list[SpanEdit]]
+) -> None:
     """Tries the edits on a copy. Each file must have the same problems, and each roster the same result."""
-    trial = Workspace()
+    trial = EditorWorkspace()
     for document in (*workspace.open_documents.values(), *files):
         text, place = document.source.text, document.source.place
         for edit in sorted(edits.get(place, ()), key=lambda edit: -edit.span.start):
@@ -115,8 +117,8 @@ def _check_outcome(workspace: Workspace, files: list[Document], edits: dict[str,
             raise RenameError(f"With that name, {document.source.name} would no longer mean the same.")
 
 
-def _result(workspace: Workspace, document: Document) -> object:
-    problems = [] if document.is_roster else workspace.subject(document).problems
+def _result(workspace: EditorWorkspace, document: EditorDocument) -> object:
+    problems = [] if document.is_roster else workspace.load_file(document).problems
     sound = not any(problem.severity == "error" for problem in problems)
     return sorted(each.code for each in problems), [
         (

@@ -1,34 +1,28 @@
 """A roster in a document, either a whole roster file or one `test` block, and where each name is in it."""
 
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 
 from attrs import frozen
 
-from orbat.apps.lsp.workspace import Document, Game, Workspace
+from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base import limits
-from orbat.base.problems import RulebookError
 from orbat.base.spans import Source, Span
 from orbat.base.text import fold
+from orbat.check.checker import Checker
 from orbat.check.outcome import Outcome
 from orbat.compiler.syntax import tree
 from orbat.engine.options import Option
 from orbat.engine.plans import CompiledEntry
-from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import Symbol
 from orbat.roster.header import books_named
 from orbat.roster.items import Roster, RosterItem, within
-from orbat.roster.lines import Line, strip_markup
+from orbat.roster.lines import RosterLine, strip_markup
 from orbat.roster.matching import Matcher
-from orbat.roster.names import Names
+from orbat.roster.names import NameIndex
 from orbat.roster.tokens import CLOSERS, OWNING, Tokens
-from orbat.tools.lint.subjects import Stack
-from orbat.workspace.books import Books
-from orbat.workspace.imported.index import is_imported_folder
-from orbat.workspace.lookup import Reference
 
 
 @frozen
@@ -44,7 +38,7 @@ class Mention:
 class RosterText:
     """A roster within a source. `above` is how many lines of the source come before it."""
 
-    def __init__(self, source: Source, text: str, above: int, game: Game) -> None:
+    def __init__(self, source: Source, text: str, above: int, game: Checker) -> None:
         self.source, self.text, self.above, self.game = source, text, above, game
 
     @cached_property
@@ -53,7 +47,7 @@ class RosterText:
 
     @cached_property
     def outcome(self) -> Outcome:
-        return self.game.checker.check_roster(self.roster)
+        return self.game.check_roster(self.roster)
 
     @property
     def matcher(self) -> Matcher:
@@ -81,17 +75,17 @@ class RosterText:
             if item.implied:
                 continue
             symbol, line = item.option.resolved.symbol, item.line or 0
-            names = Names([(symbol.name, False), *((aka, True) for aka in item.option.resolved.akas)])
+            names = NameIndex([(symbol.name, False), *((aka, True) for aka in item.option.resolved.akas)])
             if located := self._locate(line, names, reached.get(line, 0)):
                 reached[line] = located[0].end
                 found[item] = Mention(located[0], (symbol,), item.option, located[1])
         return found
 
     def _named(self, line: int, symbols: list[Symbol], after: int = 0) -> Iterator[Mention]:
-        if located := self._locate(line, Names([(symbols[0].name, False)]), after):
+        if located := self._locate(line, NameIndex([(symbols[0].name, False)]), after):
             yield Mention(located[0], tuple(symbols))
 
-    def _locate(self, number: int, names: Names[bool], after: int) -> tuple[Span, bool] | None:
+    def _locate(self, number: int, names: NameIndex[bool], after: int) -> tuple[Span, bool] | None:
         line = self.line(number)
         start = max(line.start, after)
         tokens = Tokens(self.source.text[start : line.end])
@@ -125,7 +119,7 @@ class RosterText:
         innermost = self._within_line(holder, tokens)
         return [innermost, *holders] if innermost else []
 
-    def _unit_above(self, lines: list[Line]) -> list[CompiledEntry]:
+    def _unit_above(self, lines: list[RosterLine]) -> list[CompiledEntry]:
         """The unit above, which takes an unindented option unless a blank line comes between."""
         above = takewhile(lambda line: line.text or line.comment, reversed(lines))
         units = (self._first_under(self.matcher.army, Tokens(line.text)) for line in above)
@@ -187,53 +181,26 @@ def books_in_header(source: Source) -> Iterator[Span]:
         yield Span(source, *found.span(1)) if found else whole_line(source, 1)
 
 
-def game_named(workspace: Workspace, document: Document, text: str) -> Game | RulebookError | None:
-    """What the header names. A roster file may be a stranger's, so it is kept to its own folder."""
-    book, variants = books_named(text)
-    fence = document.folder if document.is_roster else None
-    names = [book, *variants[: limits.NESTING]] if book else []
-    stack = tuple(Reference(name, document.folder, fence) for name in names)
-    game = workspace.game(stack) if stack else None
-    if isinstance(game, Game) and " from " in fold(text) and is_imported_folder(os.path.dirname(_book(game))):
-        return _with_companions(workspace, stack, text)
-    return game
-
-
-def _with_companions(workspace: Workspace, stack: Stack, text: str) -> Game | RulebookError:
-    """In an imported game a force may be `from` another book. This loads those that `orbat check` would."""
-    loaded: list[Game | RulebookError] = []
-
-    def load(references: Sequence[Reference]) -> Ruleset:
-        loaded.append(game := workspace.game(tuple(references)))
-        if isinstance(game, RulebookError):
-            raise game
-        return game.ruleset
-
-    try:
-        Books(stack, load).check(text)
-    except RulebookError as error:
-        return error
-    return loaded[-1]
-
-
-def rosters_in(workspace: Workspace, document: Document, offset: int | None = None) -> Iterator[RosterText]:
+def rosters_in(
+    workspace: EditorWorkspace, document: EditorDocument, offset: int | None = None
+) -> Iterator[RosterText]:
     """The document's rosters whose rulebook loads. With an `offset`, only the one at that position."""
     source = document.source
     if document.is_roster:
-        if isinstance(game := game_named(workspace, document, source.text), Game):
+        if isinstance(game := workspace.game_named(document, source.text), Checker):
             yield RosterText(source, source.text, 0, game)
         return
-    for test in workspace.subject(document).file.statements:
+    for test in workspace.load_file(document).file.statements:
         if not isinstance(test, tree.Test):
             continue
         above = test.span.line
         if offset is None or above < source.line_at(offset) <= above + test.roster.count("\n") + 1:
-            own, named = workspace.games(document), game_named(workspace, document, test.roster)
-            games = [named] if isinstance(named, Game) else []
+            own, named = workspace.games(document), workspace.game_named(document, test.roster)
+            games = [named] if isinstance(named, Checker) else []
             # A variant's test names only the book, but is checked with the variant as well.
             games = [each for each in own if not games or _book(each) == _book(games[0])] or games
             yield from (RosterText(source, test.roster, above, each) for each in games[:1])
 
 
-def _book(game: Game) -> str:
+def _book(game: Checker) -> str:
     return game.ruleset.main.symbol.span.source.place

@@ -10,7 +10,7 @@ from pygls.workspace import PositionCodec
 
 from orbat.apps.lsp.diagnostics import diagnostics
 from orbat.apps.lsp.rename import SpanEdit
-from orbat.apps.lsp.workspace import Document, Workspace
+from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
 from orbat.base.version import VERSION
@@ -59,9 +59,9 @@ class Session(LanguageServer):
     def __init__(self) -> None:
         # Whole texts are sent, as pygls would apply a change by Python's idea of a line, not the editor's.
         super().__init__("orbat", VERSION, text_document_sync_kind=types.TextDocumentSyncKind.Full)
-        self.texts = Workspace()
-        self.documents: dict[str, Document] = {}
-        self._published: dict[str, Document] = {}
+        self.texts = EditorWorkspace()
+        self.documents: dict[str, EditorDocument] = {}
+        self._published: dict[str, EditorDocument] = {}
         self._open: dict[str, tuple[str, Positions]] = {}
         self._on_disk: dict[str, tuple[Source, Positions]] = {}
 
@@ -79,10 +79,10 @@ class Session(LanguageServer):
             self._open.pop(document.source.place, None)
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
 
-    def document(self, identifier: types.TextDocumentIdentifier) -> Document:
+    def document(self, identifier: types.TextDocumentIdentifier) -> EditorDocument:
         return self.documents.get(identifier.uri) or self.texts.on_disk(Path(path_of(identifier.uri)))
 
-    def offset(self, document: Document, position: types.Position) -> int:
+    def offset(self, document: EditorDocument, position: types.Position) -> int:
         return min(self._positions(document.source).offset(position), len(document.source.text))
 
     def range(self, span: Span) -> types.Range:

@@ -40,27 +40,15 @@ class EditorDocument:
         return evolve(self, source=evolve(self.source, text=text))
 
 
-# BEGIN former names
-class Game:
-    def __init__(self, checker: Checker) -> None:
-        self.ruleset, self.checker, self.reader = checker.ruleset, checker, checker.reader
-
-
-# END former names
-
-
 class EditorWorkspace(RulebookStore):
     """`roots` are the folders in which to look for other files that use a name."""
 
     def __init__(self) -> None:
         super().__init__(_LOADS_KEPT)
         self.roots: list[str] = []
-        # BEGIN former names
-        self.opener = self.file_loader
-        # END former names
         self.open_documents: dict[str, EditorDocument] = {}
         self._being_loaded: dict[str, EditorDocument] = {}
-        self._last_working: dict[str, list[Game]] = {}
+        self._last_working: dict[str, list[Checker]] = {}
 
     def open(self, path: str, text: str, is_roster: bool | None = None) -> EditorDocument:
         """Also called for each change. A `path` that is not absolute is only a name for an unsaved text."""
@@ -100,18 +88,18 @@ class EditorWorkspace(RulebookStore):
         self._being_loaded = {document.source.place: document}
         return self.keep(document.reference, lambda: self.file_loader.load(document.reference))
 
-    def games(self, document: EditorDocument) -> list[Game]:
+    def games(self, document: EditorDocument) -> list[Checker]:
         """A checker for each book that the file serves. While it has errors, the last ones that worked."""
         place = document.source.place
         known = self._last_working.get(place, [])
         rulesets = [each.ruleset for each in self.load_file(document).resolutions if each.ruleset]
         if rulesets and not (known and known[0].ruleset is rulesets[0]):
-            known = [Game(Checker(ruleset)) for ruleset in rulesets]
+            known = [Checker(ruleset) for ruleset in rulesets]
             if place in self.open_documents:
                 self._last_working[place] = known
         return known
 
-    def game_named(self, document: EditorDocument, text: str) -> Game | RulebookError | None:
+    def game_named(self, document: EditorDocument, text: str) -> Checker | RulebookError | None:
         """A checker for what a roster's header names. The roster is the document, or a test inside it."""
         try:
             book, variants = self.books_for(text, document.folder, confined=document.is_roster)
@@ -120,21 +108,10 @@ class EditorWorkspace(RulebookStore):
             if document.is_roster:
                 # If the roster is unreadable, the book that it names is enough to report that.
                 with suppress(UnreadableError):
-                    return Game(self.game_checker((book, *variants)).checker_for(text))
-            return Game(self.checker((book, *variants)))
+                    return self.game_checker((book, *variants)).checker_for(text)
+            return self.checker((book, *variants))
         except RulebookError as error:
             return error
-
-    # BEGIN former names
-    subject = load_file
-
-    def game(self, references: tuple[Reference, ...]) -> Game | RulebookError:
-        try:
-            return Game(self.checker(references))
-        except RulebookError as error:
-            return error
-
-    # END former names
 
     def draft_at(self, place: str) -> Source | None:
         document = self.open_documents.get(place)
@@ -158,9 +135,3 @@ def _document(path: str, is_roster: bool, read: Callable[[str, int], str]) -> Ed
         return EditorDocument(Source(name, "", place), folder, is_roster, error.message)
     imported = saved and not is_roster and has_ids(place)
     return EditorDocument(Source(name, text, place, imported), folder, is_roster)
-
-
-# BEGIN former names
-Workspace = EditorWorkspace
-Document = EditorDocument
-# END former names

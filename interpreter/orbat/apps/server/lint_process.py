@@ -11,8 +11,8 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from orbat.apps.workbench.asking import Json
-from orbat.apps.workbench.workbench import Workbench
+from orbat.apps.workbench.errors import Json
+from orbat.apps.workbench.routes import Workbench
 from orbat.workspace.loader import without_collection
 
 STOPPED = "The workbench was stopped before it had the answer."

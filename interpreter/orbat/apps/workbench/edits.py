@@ -7,7 +7,7 @@ from typing import assert_never
 from attrs import evolve
 
 from orbat.analysis.availability import is_open
-from orbat.apps.workbench.asking import Refusal
+from orbat.apps.workbench.errors import RequestError
 from orbat.apps.workbench.requests import RosterEdit, required
 from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.base import limits
@@ -18,8 +18,8 @@ from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.picks import Pick
 from orbat.model.symbols import MODELS, PLAIN
 from orbat.rewrite.change import UnreadLineError
+from orbat.rewrite.read_back import RewrittenRoster
 from orbat.rewrite.rewriter import RosterDocument
-from orbat.rewrite.trying import RewrittenRoster
 from orbat.roster.items import RosterItem
 
 # How far `new_item` searches for a unit's size, and how many levels of compulsory options it fills in.
@@ -35,7 +35,7 @@ def apply_edit(text: str, checker: Checker, edit: RosterEdit, focus: list[int]) 
     node = tree.root.find(edit.at)
     # For take and drop, the name is that of an option of the node. Otherwise it is the node's own.
     if list(node.path) != edit.at or (edit.do not in ("take", "drop") and node.option.name != edit.name):
-        raise Refusal("The roster has changed since that was shown. Please try again.", 409)
+        raise RequestError("The roster has changed since that was shown. Please try again.", 409)
     # The first of these that is still there afterwards gets the focus.
     to_focus = [each.item for each in tree.root.find(focus).up_to_root()]
     if edit.do == "take":
@@ -46,7 +46,7 @@ def apply_edit(text: str, checker: Checker, edit: RosterEdit, focus: list[int]) 
         option = _option_named(tree, node, edit.name)
         node.item.items[:] = [each for each in node.item.items if each.option is not option]
     elif node.parent is None or not (node.written or edit.do == "count"):
-        raise Refusal(f"{edit.name} comes with the army or another pick, so it stays as it is.", 422)
+        raise RequestError(f"{edit.name} comes with the army or another pick, so it stays as it is.", 422)
     elif edit.do == "count":
         _set_count(node, required(edit.count, "count"))
     elif edit.do == "copy":
@@ -68,9 +68,11 @@ def _rewrite(document: RosterDocument) -> RewrittenRoster:
         written = document.rewritten()
     except UnreadLineError as error:
         where = f"Line {error.line}" if error.line else "This roster"
-        raise Refusal(f"{where} is not understood yet. Correct it in the text first.", 422) from None
+        raise RequestError(f"{where} is not understood yet. Correct it in the text first.", 422) from None
     if not written:
-        raise Refusal("That cannot be written into this roster for sure. Please type it in the text.", 422)
+        raise RequestError(
+            "That cannot be written into this roster for sure. Please type it in the text.", 422
+        )
     return written
 
 
@@ -89,7 +91,7 @@ def _option_named(tree: RosterTree, parent: RosterNode, name: str) -> Option:
     for option in compiled.options.values():
         if fold(tree.writer.name(option, compiled)) == fold(name):
             return option
-    raise Refusal(f"{compiled.name} is not offered {name}.", 422)
+    raise RequestError(f"{compiled.name} is not offered {name}.", 422)
 
 
 def _take(tree: RosterTree, parent: RosterNode, option: Option) -> RosterItem:
@@ -110,7 +112,7 @@ def _take(tree: RosterTree, parent: RosterNode, option: Option) -> RosterItem:
 
 def _set_count(node: RosterNode, count: int) -> None:
     if not 1 <= count <= limits.PICKS:
-        raise Refusal(f"A number must be from 1 to {limits.PICKS:,}.", 422)
+        raise RequestError(f"A number must be from 1 to {limits.PICKS:,}.", 422)
     _write_out(node)
     if node.option.resolved.sized:
         _give_to_every_model(node, node.count)

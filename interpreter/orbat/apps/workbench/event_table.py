@@ -1,6 +1,5 @@
 """The table of the Organiser tab: the results of an event's rosters, with a summary and cautions."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import PurePosixPath
@@ -8,31 +7,25 @@ from pathlib import PurePosixPath
 from orbat.apps.workbench.folder import Folder
 from orbat.apps.workbench.replies import EventFinding, EventReply, EventRow
 from orbat.base.text import listed
-from orbat.exchange.event.register import Register
-from orbat.exchange.event.results import Result
-from orbat.exchange.event.spreadsheet import spreadsheet
+from orbat.exchange.event.csv_report import format_csv
+from orbat.exchange.event.results import EventResults, RosterResult
 from orbat.formats.text import UnreadableError
 from orbat.workspace.lookup import SUFFIX, bundled
 
-_FLAG_ADVICE = re.compile(r" To [^.]*, pass --.*")
-
 
 def event_table(
-    results: Iterable[Result], variants_given: bool, folder: Folder, skipped: list[str]
+    results: Iterable[RosterResult], variants_given: bool, folder: Folder, skipped: list[str]
 ) -> EventReply:
     """`skipped` names the files in zips that are not rosters. It is read after `results` is exhausted."""
-    with closing(Register(variants_given)) as register:
+    with closing(EventResults(variants_given)) as register:
         for result in results:
             register.add(result)
-        cautions = [
-            *_hidden_bundled_books(folder),
-            *(_FLAG_ADVICE.sub("", each) for each in register.cautions()),
-        ]
+        cautions = [*_hidden_bundled_books(folder), *register.cautions(suggest_flags=False)]
         if skipped:
             cautions.append(f"Not taken for rosters: {listed(skipped)}.")
         rows = [_row(result, register) for result in register]
         summary = [register.count, *register.rules_used()]
-        return EventReply(rows, summary, cautions, "".join(spreadsheet(register)))
+        return EventReply(rows, summary, cautions, "".join(format_csv(register)))
 
 
 def _hidden_bundled_books(folder: Folder) -> Iterator[str]:
@@ -45,7 +38,7 @@ def _hidden_bundled_books(folder: Folder) -> Iterator[str]:
                 yield f"{path} has the name of a bundled file but other rules, and is used in its place."
 
 
-def _row(result: Result, register: Register) -> EventRow:
+def _row(result: RosterResult, register: EventResults) -> EventRow:
     rules = register.label(result) if register.rules_differ else ""
     findings = [EventFinding(*remark) for remark in result.remarks]
     return EventRow(

@@ -5,8 +5,9 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from orbat.apps.workbench.asking import Json, Refusal
+from orbat.apps.workbench.errors import RequestError
 from orbat.apps.workbench.folder import SAVED, Folder, shipped, suffix_of
+from orbat.apps.workbench.replies import ListedFile
 from orbat.base.spans import Source
 from orbat.formats.text import UnreadableError
 from orbat.rewrite.headers import header_value
@@ -18,7 +19,7 @@ from orbat.workspace.rulebook_reader import parse_source
 _HEADING = re.compile(r"^(?:rulebook|variant)\b(?:.*,[ \t]*(?:#.*)?\n)*.*", re.MULTILINE)
 
 
-def list_files(folder: Folder) -> list[Json]:
+def list_files(folder: Folder) -> list[ListedFile]:
     books = {path.resolve() for path in bundled().values()}
     offered = [path for path, place in shipped().items() if place in books or place.suffix != SUFFIX]
     found = []
@@ -30,22 +31,17 @@ def list_files(folder: Folder) -> list[Json]:
 
 
 @lru_cache(4096)
-def _describe(folder: Folder, path: str, stamp: object) -> Json:
+def _describe(folder: Folder, path: str, stamp: object) -> ListedFile:
     """`stamp` is there only so that a changed file is read again."""
     text = ""
     # One that cannot be read is listed all the same, and says why when it is opened.
-    with suppress(UnreadableError, Refusal):
+    with suppress(UnreadableError, RequestError):
         text = "" if suffix_of(path) in SAVED else folder.read(path)[0]
     if suffix_of(path) != SUFFIX:
         book = books_named(text)[0]
-        return {
-            "path": path,
-            "kind": "roster",
-            "title": header_value(text, "army"),
-            "of": [book] if book else [],
-        }
+        return ListedFile(path, "roster", header_value(text, "army"), [book] if book else [])
     line = _HEADING.search(text)
     if line and (heading := parse_source(Source(path, line[0])).heading):
         bases = [base.text for base in heading.bases]
-        return {"path": path, "kind": heading.word, "title": heading.title, "of": bases}
-    return {"path": path, "kind": "library", "title": "", "of": []}
+        return ListedFile(path, heading.word, heading.title, bases)
+    return ListedFile(path, "library", "", [])

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from orbat.apps.workbench.asking import Refusal, clean
+from orbat.apps.workbench.errors import RequestError, checked_text
 from orbat.base import limits
 from orbat.base.text import printable
 from orbat.formats.roster_text import roster_text
@@ -62,12 +62,14 @@ class Folder:
     def locate(self, path: str) -> Path:
         """Where a file of the folder is, or would be. Refuses a path that the workbench may not use."""
         if _NOT_A_NAME.search(path) or printable(path) != path:
-            raise Refusal(f"`{printable(path)}` is not the name of a file in the workbench's folder.", 403)
+            raise RequestError(
+                f"`{printable(path)}` is not the name of a file in the workbench's folder.", 403
+            )
         place = self.root / path
         if not self.holds(place):
-            raise Refusal(f"{path} leads outside the workbench's folder.", 403)
+            raise RequestError(f"{path} leads outside the workbench's folder.", 403)
         if suffix_of(path) not in _MAX_BYTES or suffix_of(os.path.realpath(place)) != suffix_of(path):
-            raise Refusal(f"{path} is neither a roster ({ROSTER}) nor a rulebook ({SUFFIX}).", 403)
+            raise RequestError(f"{path} is neither a roster ({ROSTER}) nor a rulebook ({SUFFIX}).", 403)
         return place
 
     def path_of(self, place: str | Path) -> str:
@@ -85,7 +87,7 @@ class Folder:
         """The file's text, and its version, which is a hash of its content."""
         place = shipped().get(path) or self.locate(path)
         if not os.path.isfile(place):
-            raise Refusal(f"There is no file called {path}.", 404)
+            raise RequestError(f"There is no file called {path}.", 404)
         data = read_bytes(place, path, _MAX_BYTES[suffix_of(path)])
         return (roster_text if suffix_of(path) in SAVED else decoded)(data, path), _version(data)
 
@@ -93,24 +95,26 @@ class Folder:
         """Returns the new version. `version` is that of the file to replace, or None for a new file."""
         place, suffix = self.locate(path), suffix_of(path)
         if suffix in SAVED:
-            raise Refusal(f"Orbat does not write BattleScribe files. End the name in {ROSTER}.", 403)
-        data = clean(text, path, _MAX_BYTES[suffix]).encode()
+            raise RequestError(f"Orbat does not write BattleScribe files. End the name in {ROSTER}.", 403)
+        data = checked_text(text, path, _MAX_BYTES[suffix]).encode()
         with self._saving:
             try:
                 if os.path.exists(place) and not (os.path.isfile(place) and os.access(place, os.W_OK)):
-                    raise Refusal(f"{path} cannot be written: it is read-only, or no ordinary file.", 403)
+                    raise RequestError(
+                        f"{path} cannot be written: it is read-only, or no ordinary file.", 403
+                    )
                 with replacing(place) as stream:
                     stream.write(data)
                     # Checked last, to leave another program as little time as possible to save in between.
                     _ensure_unchanged(place, path, version)
             except OSError as error:
-                raise Refusal(f"{path} cannot be written: {error.strerror}.") from None
+                raise RequestError(f"{path} cannot be written: {error.strerror}.") from None
         return _version(data)
 
     def _is_file(self, path: str) -> bool:
         try:
             return os.path.isfile(self.locate(path))
-        except Refusal:
+        except RequestError:
             return False
 
 
@@ -118,9 +122,9 @@ def _ensure_unchanged(place: Path, path: str, version: str | None) -> None:
     if not place.exists():
         return
     if version is None:
-        raise Refusal(f"There is a file called {path} already.", 409)
+        raise RequestError(f"There is a file called {path} already.", 409)
     if _version(read_bytes(place, path, _MAX_BYTES[suffix_of(path)])) != version:
-        raise Refusal(f"{path} has been changed by something else since it was opened.", 409)
+        raise RequestError(f"{path} has been changed by something else since it was opened.", 409)
 
 
 def _version(data: bytes) -> str:

@@ -10,7 +10,7 @@ from typing import Literal, NewType
 from attrs import define
 from cattrs import Converter
 
-from orbat.apps.workbench.asking import Json
+from orbat.apps.workbench.errors import Json
 from orbat.base.problems import Severity
 from orbat.check.outcome import Verdict
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from attrs import define, field, has
 from cattrs import ClassValidationError, Converter
 
-from orbat.apps.workbench.asking import Refusal
+from orbat.apps.workbench.errors import RequestError
 from orbat.base import limits
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class ApiRequest:
 
     def raise_if_cancelled(self) -> None:
         if self.cancelled.is_set():
-            raise Refusal("The caller has gone.")
+            raise RequestError("The caller has gone.")
 
 
 @define(kw_only=True)
@@ -128,9 +128,9 @@ def parse_request(body: bytes, request_type: type[T]) -> T:
     try:
         fields = json.loads(body or b"{}", object_hook=_without_nulls)
     except (ValueError, RecursionError):
-        raise Refusal("The request is not JSON.") from None
+        raise RequestError("The request is not JSON.") from None
     if not isinstance(fields, dict):
-        raise Refusal("The request must be a JSON object.")
+        raise RequestError("The request must be a JSON object.")
     try:
         return _converter.structure(fields, request_type)
     except ClassValidationError as error:
@@ -144,22 +144,22 @@ def required(value: T | None, name: str) -> T:
     return value
 
 
-def _missing(name: str) -> Refusal:
-    return Refusal(f"The request needs `{name}`.")
+def _missing(name: str) -> RequestError:
+    return RequestError(f"The request needs `{name}`.")
 
 
 def _without_nulls(fields: dict[str, object]) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _first_bad_field(error: ClassValidationError) -> Refusal:
+def _first_bad_field(error: ClassValidationError) -> RequestError:
     by_field, _ = error.group_exceptions()
     cause, note = by_field[0]
     if isinstance(cause, ClassValidationError):
         return _first_bad_field(cause)
     if isinstance(cause, KeyError):
         return _missing(note.name)
-    return Refusal(f"`{note.name}` must be {cause}.")
+    return RequestError(f"`{note.name}` must be {cause}.")
 
 
 # Left to itself, cattrs would turn 5 into "5" and "ab" into ["a", "b"]. These hooks refuse a wrong type

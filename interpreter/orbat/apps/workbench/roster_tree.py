@@ -17,7 +17,7 @@ from orbat.engine.build_army import TooManyPicksError, build_army
 from orbat.engine.options import Option
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError
 from orbat.engine.plans import Engine
-from orbat.rewrite.trying import writer_of
+from orbat.rewrite.read_back import writer_of
 from orbat.roster.items import Roster, RosterItem
 
 # These stop an army from being built or priced. The workbench can ignore them, as the check reports them.
@@ -27,7 +27,7 @@ BUILD_ERRORS = (TooManyPicksError, EvaluationError, StepLimitError, RecursionErr
 @lru_cache(8)
 def checker_for(engine: Engine) -> Checker:
     """Reading and writing a roster needs a checker, which is too slow to make for each click."""
-    return Checker(engine.ruleset)
+    return Checker(engine.ruleset, engine)
 
 
 @define(eq=False)

@@ -49,7 +49,7 @@ def _before_and_after(
     if not loaded.resolutions or (after := loaded.resolutions[0].ruleset) is None:
         return None
     if loaded.role == "variant":
-        before = rulebooks.file_loader.without_last(loaded.resolutions[0]).ruleset
+        before = rulebooks.file_loader.resolve_without_last(loaded.resolutions[0]).ruleset
         return (before, after) if before else None
     root = str(rulebooks.folder.root)
     books = [Reference(loaded.found.source.name, root, root)] if loaded.role == "rulebook" else roster_books

@@ -53,9 +53,6 @@ class FolderRulebooks(RulebookStore):
         self._last_check: tuple[GameChecker, str, Engine | None] | None = None
         self._last_imported_game = ""
         self._bundled_paths = {str(place): path for path, place in shipped().items()}
-        # BEGIN former names
-        self.opener = self.file_loader
-        # END former names
 
     def check(self, text: str, home: str, overrides: HeaderOverrides) -> Outcome:
         try:

@@ -37,13 +37,6 @@ class Resolution:
     modules: tuple[Module, ...] = ()
     blocks: tuple[ResolvedBlock, ...] = ()
 
-    # BEGIN old compiler names
-    @property
-    def layers(self) -> tuple[ResolvedBlock, ...]:
-        return self.blocks
-
-    # END old compiler names
-
 
 def resolve(files: list[tree.File], open_file: OpenFile, companions: Sequence[tree.File] = ()) -> Resolution:
     """`files` are the book and then its variants. `companions` are further books that a roster draws on."""

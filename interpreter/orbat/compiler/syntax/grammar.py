@@ -73,8 +73,3 @@ class Grammar:
         lark_token.value = token
         parser.feed_token(lark_token)
         return token
-
-
-# BEGIN old compiler names
-tables = parse_tables
-# END old compiler names

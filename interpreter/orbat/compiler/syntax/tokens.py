@@ -113,10 +113,3 @@ def _check_number(number: Span) -> None:
         raise ParseError(whole, "This number has a comma in it.", hint)
     hint = "Write a range with `to`, as in `0 to 1`. A minus needs a space on each side."
     raise ParseError(whole, "This could be a range or a subtraction.", hint)
-
-
-# BEGIN old compiler names
-Misread = ParseError
-Word = SourceToken
-words = tokenize
-# END old compiler names

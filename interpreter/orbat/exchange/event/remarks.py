@@ -12,7 +12,7 @@ _LONGEST_MESSAGE = 1000
 _MAX_REMARKS = 1000
 
 
-class Remark(NamedTuple):
+class DisplayedFinding(NamedTuple):
     """A finding ready to show. `say` is the author's message. `quotes` pair a place with its line."""
 
     severity: Severity
@@ -22,7 +22,7 @@ class Remark(NamedTuple):
     quotes: tuple[tuple[str, str], ...]
 
 
-def remarks_on(name: str, text: str, outcome: Outcome) -> tuple[Remark, ...]:
+def remarks_on(name: str, text: str, outcome: Outcome) -> tuple[DisplayedFinding, ...]:
     findings = gravest_first(outcome.findings)
     lines = text.split("\n") if findings else []
     return tuple(_remark(finding, name, lines) for finding in findings[:_MAX_REMARKS])
@@ -42,7 +42,7 @@ def shortened(text: str, maximum: int) -> str:
     return words if len(words) <= maximum else f"{words[: maximum - 1]}…"
 
 
-def _remark(finding: Finding, name: str, lines: list[str]) -> Remark:
+def _remark(finding: Finding, name: str, lines: list[str]) -> DisplayedFinding:
     quotes = []
     if finding.line and finding.line <= len(lines):
         quotes.append((f"{name}:{finding.line}", lines[finding.line - 1]))
@@ -50,7 +50,7 @@ def _remark(finding: Finding, name: str, lines: list[str]) -> Remark:
         quotes.append((source.where, source.source.line_text(source.line)))
     if finding.replaces:
         quotes.append((f"in place of {finding.replaces.where}", finding.replaces.text))
-    return Remark(
+    return DisplayedFinding(
         finding.severity,
         finding.rule,
         shortened(finding.message, _LONGEST_MESSAGE),

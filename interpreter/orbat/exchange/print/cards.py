@@ -137,8 +137,3 @@ def _parts(holder: Pick, engine: Engine, depth: int) -> Iterator[CardPart]:
         if _is_part(pick) and not has_card(pick):
             yield CardPart(pick_name(pick), format_costs(costs_of([pick], engine)), _equipment(pick), depth)
             yield from _parts(pick, engine, depth + 1)
-
-
-# BEGIN describe's former names
-amounts = format_costs
-# END describe's former names

@@ -13,7 +13,7 @@ from attrs import frozen
 from orbat.exchange.print.stat_tables import LONGEST_CELL, NamedText, Stats
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
-from orbat.workspace.imported.index import is_imported_folder
+from orbat.workspace.imported.paths import is_imported_folder
 
 FEW_STATS = 2
 # A stat that is too long for a cell stands under its table, and a longer text may go to the glossary.

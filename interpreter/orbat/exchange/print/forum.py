@@ -18,13 +18,11 @@ from orbat.describe.picks import cost_of, count_of, shown_number
 from orbat.engine import pricing
 from orbat.engine.picks import Pick, unscaled
 from orbat.exchange.print.cards import has_card
-from orbat.exchange.print.roster_sheet import Unprintable, priced, settings
+from orbat.exchange.print.roster_sheet import UnprintableError, priced, settings
 from orbat.model.symbols import POINTS, Symbol
-from orbat.rewrite.trying import WaySearch, units_in
+from orbat.rewrite.read_back import WaySearch, units_in, writer_of
 from orbat.roster.items import RosterItem
-from orbat.roster.matching import Matcher
-from orbat.roster.placing.compulsory import Needs
-from orbat.roster.writer import PriceStyle, Way, Writer, WrittenLine
+from orbat.roster.writer import PriceStyle, Way, WrittenLine
 from orbat.workspace.lookup import SUFFIX, bundled
 
 # What Markdown would obey in the middle of a line.
@@ -54,9 +52,11 @@ def _first_read_back(outcome: Outcome, forms: list["_TextForm"]) -> str:
     """The text in the first form that reads back the same. A name with a comma may need a plain form."""
     army, engine = priced(outcome)
     if outcome.verdict == "undecided":
-        raise Unprintable("This roster is undecided, and a list made from it could pass for the whole army.")
-    checker, wanted, limit = Checker(engine.ruleset), _identity(outcome), forced_limit(outcome)
-    named, writer = _PricedItems(army), Writer(Matcher(engine), Needs(engine))
+        raise UnprintableError(
+            "This roster is undecided, and a list made from it could pass for the whole army."
+        )
+    checker, wanted, limit = Checker(engine.ruleset, engine), _identity(outcome), forced_limit(outcome)
+    named, writer = _PricedItems(army), writer_of(checker)
     ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(named.items, army.compiled)}
 
     def compose(form: _TextForm, search: WaySearch[Way]) -> str:
@@ -71,7 +71,7 @@ def _first_read_back(outcome: Outcome, forms: list["_TextForm"]) -> str:
         again = checker.check(text, limit)
         if again.army and _identity(again) == wanted and (again.title == outcome.title or form.plain):
             return text
-    raise Unprintable("As text, this roster would not read back the same. Print it to .html or .pdf.")
+    raise UnprintableError("As text, this roster would not read back the same. Print it to .html or .pdf.")
 
 
 def book_name(book: Symbol, folder: str) -> tuple[str, bool]:

@@ -16,8 +16,8 @@ from orbat.engine.plans import Engine
 from orbat.exchange.print.cards import Card, CardWriter, has_card
 from orbat.exchange.print.entry_notes import NoteSorter
 from orbat.exchange.print.stat_tables import NamedText
+from orbat.formats.detect import is_saved_roster
 from orbat.model.symbols import POINTS
-from orbat.workspace.imported.index import is_saved
 
 _LONGEST_QUOTE = 160
 _NOT_WHOLE = (
@@ -82,7 +82,7 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
     """`text` is the roster as typed, from which findings quote. Raises `UnprintableError`."""
     army, engine = priced(outcome)
     ruleset, whole = engine.ruleset, outcome.verdict != "undecided"
-    lines = None if is_saved(text) else text.split("\n")
+    lines = None if is_saved_roster(text) else text.split("\n")
     findings = gravest_first(outcome.findings)
     titles = (("Title", line) for line in outcome.title_lines)
     cards = CardWriter(army, engine)
@@ -188,8 +188,3 @@ def _finding(finding: Finding, lines: Sequence[str] | None) -> SheetFinding:
     say = own_words(finding.say, finding.citation)
     heading = finding.severity.capitalize() + (f", {finding.rule}" if finding.rule else "")
     return SheetFinding(finding.severity, heading, finding.message, say, quote)
-
-
-# BEGIN describe's former names
-Unprintable = UnprintableError
-# END describe's former names

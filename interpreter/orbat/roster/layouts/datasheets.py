@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 from orbat.roster.items import Total
 from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure
-from orbat.roster.lines import Line, Role
+from orbat.roster.lines import Role, RosterLine
 
 LAYOUT = AppLayout("Games Workshop app, by datasheets", totals=True, loadouts=True)
 
@@ -63,10 +63,10 @@ def mark_header(outline: Outline) -> None:
         outline.limit, size.text = Total(figure(limit[1]), size.number), size.text[: limit.start()].strip()
 
 
-def mark_units(lines: list[Line]) -> None:
+def mark_units(lines: list[RosterLine]) -> None:
     # The columns at which the text starts, for the details that a further one could stand under.
     columns: list[tuple[int, bool]] = []
-    above: Line | None = None
+    above: RosterLine | None = None
     for line in lines:
         line.text = _CHARACTER_NUMBER.sub("", line.text)
         is_enhancement = _ENHANCEMENT.match(line.text)
@@ -91,9 +91,9 @@ def mark_units(lines: list[Line]) -> None:
             line.role, line.level = Role.DETAIL, above.level
 
 
-def _ends_in_price(line: Line) -> bool:
+def _ends_in_price(line: RosterLine) -> bool:
     return not line.rank and line.text.endswith(")") and bool(_PRICE.search(line.text))
 
 
-def _is_heading(line: Line) -> bool:
+def _is_heading(line: RosterLine) -> bool:
     return not line.rank and line.text.isupper() and not any(map(str.isdecimal, line.text))

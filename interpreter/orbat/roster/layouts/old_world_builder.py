@@ -9,7 +9,7 @@ import re
 
 from orbat.roster.items import Total
 from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure, uncomment_heading
-from orbat.roster.lines import Line, Role
+from orbat.roster.lines import Role, RosterLine
 
 LAYOUT = AppLayout("Old World Builder", glosses=True, attached_units=True, subtotals=True)
 
@@ -62,11 +62,11 @@ def mark(outline: Outline) -> bool:
     return True
 
 
-def _is_priced(line: Line) -> bool:
+def _is_priced(line: RosterLine) -> bool:
     return bool(_PRICE.search(line.text) or _SIMPLE_PRICE.search(line.text))
 
 
-def _mark_header(outline: Outline, game: Line | None) -> None:
+def _mark_header(outline: Outline, game: RosterLine | None) -> None:
     rules = [line.number for line in outline.lines if line.rule.startswith("==")]
     first = next((line.number for line in outline.lines if line.text and line.role is not Role.HEADER), 0)
     end = game.number if game else rules[1] if rules[1:] and rules[0] < first < rules[1] <= first + 3 else 0
@@ -87,8 +87,8 @@ def _mark_header(outline: Outline, game: Line | None) -> None:
 def _mark_units(outline: Outline) -> None:
     priced = [line for line in outline.unmarked if _is_priced(line)]
     unit_bullet = bool(priced and priced[0].rank)
-    unit: Line | None = None
-    unfinished: Line | None = None
+    unit: RosterLine | None = None
+    unfinished: RosterLine | None = None
     in_notes, depth = False, 0
     for line in outline.lines:
         in_notes = in_notes and bool(line.text) and not (_is_priced(line) or line.rank)

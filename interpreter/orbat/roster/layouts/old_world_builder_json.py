@@ -12,7 +12,7 @@ from orbat.base.numbers import Exact, format_number, simplest
 from orbat.roster.items import Total
 from orbat.roster.layouts.old_world_builder import LAYOUT
 from orbat.roster.layouts.outline import Outline
-from orbat.roster.lines import Line, Role
+from orbat.roster.lines import Role, RosterLine
 
 Json = dict[str, Any]
 
@@ -52,7 +52,7 @@ class _SavedList:
     def __init__(self, saved: Json) -> None:
         self._saved = saved
         self._composition = saved.get("armyComposition") or saved["army"]
-        self._lines: list[Line] = []
+        self._lines: list[RosterLine] = []
 
     def outline(self) -> Outline:
         saved, total = self._saved, Fraction(0)
@@ -66,8 +66,8 @@ class _SavedList:
         limit = Total(_number(saved["points"]), 1) if saved.get("points") else None
         return Outline(self._lines, evolve(LAYOUT, footer=False), Total(simplest(total), 1), limit)
 
-    def _add(self, role: Role, text: str, level: int = 0) -> Line:
-        line = Line(1, " ".join(_TAGS.sub("", text).split()), role=role, level=level)
+    def _add(self, role: Role, text: str, level: int = 0) -> RosterLine:
+        line = RosterLine(1, " ".join(_TAGS.sub("", text).split()), role=role, level=level)
         self._lines.append(line)
         return line
 

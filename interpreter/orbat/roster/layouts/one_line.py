@@ -5,9 +5,9 @@ New Recruit and many tournaments write a list so.
 
 import re
 
-from orbat.roster.figures import amount
+from orbat.roster.counts_and_prices import amount
 from orbat.roster.layouts.outline import AppLayout, Outline
-from orbat.roster.lines import Line, Role
+from orbat.roster.lines import Role, RosterLine
 
 LAYOUT = AppLayout("New Recruit, one line a unit", footer=False)
 
@@ -47,7 +47,7 @@ def mark(outline: Outline) -> bool:
     return True
 
 
-def _add_dashes(lines: list[Line]) -> None:
+def _add_dashes(lines: list[RosterLine]) -> None:
     """Typed in imitation, it has none. The numbers in front are prices if the last line is their sum."""
     priced = [(line, found) for line in lines[:-1] if (found := _UNDASHED.match(line.text))]
     if len(priced) > 1 and lines[-1].text == str(sum(int(found[1]) for _, found in priced)):
@@ -55,5 +55,5 @@ def _add_dashes(lines: list[Line]) -> None:
             line.text = f"{found[1]} - {line.text[found.end() :]}"
 
 
-def _is_unit(line: Line) -> bool:
+def _is_unit(line: RosterLine) -> bool:
     return not line.rank and line.indent < 2 and bool(_UNIT.match(line.text))

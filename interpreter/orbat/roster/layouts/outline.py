@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from attrs import define, evolve, field, frozen
 
 from orbat.base.numbers import Exact
-from orbat.roster.figures import amount
+from orbat.roster.counts_and_prices import amount
 from orbat.roster.items import Total
-from orbat.roster.lines import Line, Role, strip_markup
+from orbat.roster.lines import Role, RosterLine, strip_markup
 
 # A price as the apps write it: `2000`, `2,000`, `2 000`, `2.000` or `1,500.5`.
 FIGURE = r"\d{1,3}(?:[, .]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d{1,12}(?:[.,]\d\d?)?"
@@ -52,18 +52,18 @@ class Outline:
     `problem` is why the list cannot be checked at all.
     """
 
-    lines: list[Line]
+    lines: list[RosterLine]
     layout: AppLayout = TYPED
     total: Total | None = None
     limit: Total | None = None
     problem: str = ""
-    _replacements: dict[int, list[Line]] = field(factory=dict)
+    _replacements: dict[int, list[RosterLine]] = field(factory=dict)
 
     @property
-    def unmarked(self) -> list[Line]:
+    def unmarked(self) -> list[RosterLine]:
         return [line for line in self.lines if line.text and line.role is Role.UNMARKED]
 
-    def split(self, line: Line, parts: Iterable[tuple[Role, str]]) -> list[Line]:
+    def split(self, line: RosterLine, parts: Iterable[tuple[Role, str]]) -> list[RosterLine]:
         """Replaces a line that says several things by a line for each. They keep its number."""
         lines = [evolve(line, role=role, text=text.strip()) for role, text in parts if text.strip()]
         self._replacements[id(line)] = lines
@@ -79,7 +79,7 @@ def figure(digits: str) -> Exact:
     return amount(_THOUSANDS.sub("", digits)) or 0
 
 
-def uncomment_heading(line: Line) -> int:
+def uncomment_heading(line: RosterLine) -> int:
     """Gives back its text to a Markdown heading that was taken for a comment. Returns its level, or 0."""
     if line.text or not (found := _MARKDOWN_HEADING.fullmatch(line.comment.strip())):
         return 0

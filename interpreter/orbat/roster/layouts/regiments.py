@@ -7,7 +7,7 @@ import re
 
 from orbat.roster.items import Total
 from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure
-from orbat.roster.lines import Line, Role
+from orbat.roster.lines import Role, RosterLine
 
 _SPENT_OF_LIMIT = re.compile(rf"(?i)(\d{{1,5}}(?:\.\d)?)/({FIGURE}) ?(?:pts|points)$")
 # New Recruit's title has no limit, and ends with the handbook.
@@ -65,11 +65,11 @@ def mark(outline: Outline) -> bool:
     return True
 
 
-def _is_group(line: Line) -> bool:
+def _is_group(line: RosterLine) -> bool:
     return any(each.match(line.text) for each in (_REGIMENT, _AUXILIARIES, _OTHER_BOOK, _HEADING))
 
 
-def _is_leader(line: Line) -> bool:
+def _is_leader(line: RosterLine) -> bool:
     return (
         not line.rank
         and not line.text.startswith("[")
@@ -85,7 +85,7 @@ def _plain(text: str) -> str:
     return _PRICE.sub(r" [\1 pts]", text.strip())
 
 
-def _mark_title(outline: Outline, header: list[Line]) -> int:
+def _mark_title(outline: Outline, header: list[RosterLine]) -> int:
     """Marks the list's name, total and limit. Gives how many lines they take."""
     for place, line in enumerate(header):
         if found := _SPENT_OF_LIMIT.search(line.text):
@@ -101,7 +101,7 @@ def _mark_title(outline: Outline, header: list[Line]) -> int:
     return 0
 
 
-def _mark_regiments(lines: list[Line]) -> None:
+def _mark_regiments(lines: list[RosterLine]) -> None:
     book = ""
     for line in lines:
         if _REGIMENT.match(line.text) or _AUXILIARIES.match(line.text):
@@ -119,7 +119,7 @@ def _mark_regiments(lines: list[Line]) -> None:
             line.role, line.text = Role.UNIT, _plain(line.text)
 
 
-def _mark_leaders(outline: Outline, lines: list[Line]) -> None:
+def _mark_leaders(outline: Outline, lines: list[RosterLine]) -> None:
     """Listbot has no headings: each line without a bullet starts a regiment."""
     for line in lines:
         if _BRACKETED.match(line.text):

@@ -5,7 +5,7 @@ import re
 
 from orbat.base.text import fold
 from orbat.roster.layouts.outline import Outline
-from orbat.roster.lines import Line, Role
+from orbat.roster.lines import Role, RosterLine
 
 _COLUMNS = {
     word: column
@@ -61,14 +61,14 @@ def _is_numbering(cells: list[str]) -> bool:
     return len(numbers) > 2 and numbers == [str(number + 1) for number in range(len(numbers))]
 
 
-def _cells(row: Line, separator: str, width: int, margin: int = 0) -> list[str]:
+def _cells(row: RosterLine, separator: str, width: int, margin: int = 0) -> list[str]:
     cells = next(csv.reader([row.text[:100_000].replace("\0", "")], delimiter=separator), [])
     # Empty cells at the start of a row were taken for its indentation.
     missing = min((row.indent - margin) // 4, width - len(cells)) if separator == "\t" else 0
     return [""] * missing + [cell.strip() for cell in cells]
 
 
-def _rewrite(row: Line, columns: list[str], cells: list[str]) -> None:
+def _rewrite(row: RosterLine, columns: list[str], cells: list[str]) -> None:
     """Puts the row into the plain form. A row that does not fit the columns is left as it is."""
     if len(cells) < 2 or len(cells) > len(columns):
         return

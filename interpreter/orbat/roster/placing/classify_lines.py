@@ -13,11 +13,11 @@ from orbat.base import limits
 from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold, listed
 from orbat.engine.options import Option
-from orbat.roster.figures import POINT_WORDS, amount, count_at, first_price, price_at, too_long
+from orbat.roster.counts_and_prices import POINT_WORDS, amount, count_at, first_price, price_at, too_long
 from orbat.roster.header import header_line
 from orbat.roster.items import HeaderLine, Heading, PassedOver, Total
 from orbat.roster.layouts.outline import Outline
-from orbat.roster.lines import Line, Role, strip_markup
+from orbat.roster.lines import Role, RosterLine, strip_markup
 from orbat.roster.matching import Matcher
 from orbat.roster.names import EXACT
 from orbat.roster.placing.context import ReadingContext
@@ -90,7 +90,7 @@ class LineClassifier:
         else:
             self._next_lone(None)
 
-    def _open_named_force(self) -> Line | None:
+    def _open_named_force(self) -> RosterLine | None:
         """Opens the force that an app's header names. It decides what the header's other terms mean."""
         if any(each.role is Role.FORCE and not each.level for each in self._outline.lines):
             return None
@@ -100,10 +100,10 @@ class LineClassifier:
                 return line
         return None
 
-    def _force_named(self, line: Line) -> Option | None:
+    def _force_named(self, line: RosterLine) -> Option | None:
         return self._forces.named(self._forces.army, line.text)
 
-    def _line(self, line: Line) -> None:
+    def _line(self, line: RosterLine) -> None:
         if not line.text:
             self._blank_or_comment(line)
             return
@@ -127,7 +127,7 @@ class LineClassifier:
         else:
             self._unmarked(self._row(line), header)
 
-    def _row(self, line: Line) -> TokenLine:
+    def _row(self, line: RosterLine) -> TokenLine:
         if "\v" in line.text or "\f" in line.text:
             raise UnclearError(
                 "This line holds a word processor's line or page break. Press Enter there instead."
@@ -275,7 +275,7 @@ class LineClassifier:
             self._context.questions.ask(UnclearError(message), self._lone[0].line)
         self._lone = lone
 
-    def _blank_or_comment(self, line: Line) -> None:
+    def _blank_or_comment(self, line: RosterLine) -> None:
         self._rules += line.rule.startswith(("==", "++", "══"))
         marks = _HASHES.match(line.comment)
         self._open_lines.breaks += bool(marks or not line.comment)
@@ -321,7 +321,7 @@ class LineClassifier:
             and not self._matcher.entries.near(line.text)
         )
 
-    def _pass_over(self, line: Line) -> None:
+    def _pass_over(self, line: RosterLine) -> None:
         self._roster.passed_over.append(PassedOver(line.text, line.number))
 
 

@@ -9,8 +9,8 @@ from orbat.base.numbers import Exact
 from orbat.engine.options import Option
 from orbat.roster.items import RosterItem
 from orbat.roster.matching import Route
-from orbat.roster.numbering import shared_out
 from orbat.roster.placing.compulsory import Quota, maximum, quotas
+from orbat.roster.totals_per_model import shared_out
 
 
 @define(eq=False)

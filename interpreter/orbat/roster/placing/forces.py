@@ -11,7 +11,7 @@ from orbat.base.numbers import Exact
 from orbat.base.text import listed
 from orbat.engine.options import Option
 from orbat.engine.picks import EvaluationError, Pick
-from orbat.roster.figures import first_price
+from orbat.roster.counts_and_prices import first_price
 from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of, without_gloss

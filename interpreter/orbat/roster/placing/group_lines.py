@@ -5,11 +5,11 @@ from attrs import evolve
 from orbat.base.text import did_you_mean
 from orbat.engine.options import Option
 from orbat.model.symbols import Symbol
-from orbat.roster.figures import first_price, price_at
+from orbat.roster.counts_and_prices import first_price, price_at
 from orbat.roster.items import RosterItem
-from orbat.roster.lines import Line, Role
+from orbat.roster.lines import Role, RosterLine
 from orbat.roster.matching import told_apart
-from orbat.roster.names import EXACT, NameMatch, Names, words_of
+from orbat.roster.names import EXACT, NameIndex, NameMatch, words_of
 from orbat.roster.phrases import Link, first_name, mention_with_counts, name_end, possible_ends
 from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.count_or_price import check_price, copies_and_number
@@ -112,11 +112,11 @@ class LineGrouper:
             self.open_lines.of(holder.open(item, by_layout=True))
         return option is not None
 
-    def open_force(self, option: Option, line: Line) -> None:
+    def open_force(self, option: Option, line: RosterLine) -> None:
         """Opens a force that an app's header names, and that holds the whole army."""
         self.open_lines.of(self._forces.army.open(RosterItem(option, line.number)))
 
-    def heading(self, line: Line, categories: list[Symbol]) -> None:
+    def heading(self, line: RosterLine, categories: list[Symbol]) -> None:
         """Notes a heading. It ends the unit above, and any force that was opened for the last heading."""
         open_lines = self.open_lines
         self._categories, self._heading = frozenset(categories), line.text
@@ -246,7 +246,7 @@ class LineGrouper:
             self.open_lines.close(open_line)
 
 
-def _near_units(offered: Names[Option], tokens: Tokens, start: int) -> NameMatch[Option]:
+def _near_units(offered: NameIndex[Option], tokens: Tokens, start: int) -> NameMatch[Option]:
     """The units that a name nearly is, each with its rank. The name may run on over `with` or a bracket."""
     end, names = name_end(tokens, start), list[str]()
     for further in [each for each in possible_ends(tokens, start) if each > end]:

@@ -13,9 +13,9 @@ from attrs import define, evolve, field
 from orbat.base import limits
 from orbat.engine.options import Option
 from orbat.model.symbols import Symbol
-from orbat.roster.figures import WrittenPrice, price_in_front
+from orbat.roster.counts_and_prices import WrittenPrice, price_in_front
 from orbat.roster.items import RosterItem
-from orbat.roster.lines import Line, Role
+from orbat.roster.lines import Role, RosterLine
 from orbat.roster.matching import Matcher, is_imported
 from orbat.roster.phrases import Link, NameStart, openings
 from orbat.roster.questions import TooBigError
@@ -29,7 +29,7 @@ CONTINUED_BY = (",", "and", "with", "on", "+", ":")
 class TokenLine:
     """A line that names something. Its words begin at the token `start`, after any `price` in front."""
 
-    line: Line
+    line: RosterLine
     tokens: Tokens
     start: int = 0
     price: WrittenPrice | None = None
@@ -41,7 +41,7 @@ class TokenLine:
         return openings(self.tokens, self.start)
 
 
-def token_line(line: Line, tokens: Tokens, matcher: Matcher) -> TokenLine:
+def token_line(line: RosterLine, tokens: Tokens, matcher: Matcher) -> TokenLine:
     price = None if line.role is Role.DETAIL else price_in_front(tokens, matcher.currencies)
     if price and matcher.starts_name(tokens, 0):
         price = None
@@ -186,14 +186,14 @@ class OpenLines:
     def last(self) -> OpenLine:
         return self.open[-1]
 
-    def base(self, line: Line) -> OpenLine:
+    def base(self, line: RosterLine) -> OpenLine:
         """What the line stands under by its indentation alone."""
         return next(open_line for open_line in reversed(self.open) if open_line.indent < line.indent)
 
-    def level_with(self, line: Line) -> list[OpenLine]:
+    def level_with(self, line: RosterLine) -> list[OpenLine]:
         return [each for each in self.open if each.indent == line.indent and (each.force or each.block)]
 
-    def with_outer_bullet(self, line: Line) -> OpenLine | None:
+    def with_outer_bullet(self, line: RosterLine) -> OpenLine | None:
         """The nearest line with the same indentation and a higher-ranking bullet, or with none."""
         return next((each for each in reversed(self.level_with(line)) if each.rank < line.rank), None)
 
@@ -226,10 +226,10 @@ class OpenLines:
             holder, line, OpenLine(line.indent, line.rank, self.breaks, last_word, force, block, row)
         )
 
-    def unread(self, line: Line) -> None:
+    def unread(self, line: RosterLine) -> None:
         self._add(self.base(line), line, OpenLine(line.indent))
 
-    def _add(self, holder: OpenLine, line: Line, open_line: OpenLine) -> OpenLine:
+    def _add(self, holder: OpenLine, line: RosterLine, open_line: OpenLine) -> OpenLine:
         self.last_line = line.number
         self.close(holder)
         if len(self.open) > limits.NESTING:

@@ -11,7 +11,7 @@ from functools import cache
 from attrs import define, field
 
 from orbat.engine.options import Option
-from orbat.roster.figures import WrittenCount
+from orbat.roster.counts_and_prices import WrittenCount
 from orbat.roster.matching import Route
 from orbat.roster.names import EXACT, key_of, short_key, words_of
 from orbat.roster.phrases import Link, NameMention

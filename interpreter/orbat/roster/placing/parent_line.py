@@ -9,7 +9,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from orbat.engine.options import Option
-from orbat.roster.lines import Line
+from orbat.roster.lines import RosterLine
 from orbat.roster.matching import Matcher, Route
 from orbat.roster.names import EXACT, NameMatch
 from orbat.roster.phrases import NameStart, first_name, mention_with_counts
@@ -123,7 +123,7 @@ class ParentFinder:
         is_inner = any(matcher.offered(compiled).whole(option.name) for compiled in outer)
         return self._in(self._forces.main(), row) if is_inner else None
 
-    def innermost_force(self, line: Line) -> ForceBlock:
+    def innermost_force(self, line: RosterLine) -> ForceBlock:
         """An imported army's units are always in a force, however they are indented."""
         open_lines, imported = self._open_lines, self._matcher.imported
         level = [each for each in open_lines.level_with(line) if each.rank < line.rank or imported]
@@ -135,7 +135,7 @@ class ParentFinder:
         fit = self.under(OpenLine(force=force), row)
         return fit and fit._replace(open_line=self._open_lines.of(force))
 
-    def _is_as_likely(self, rival: ParentMatch, first: ParentMatch, line: Line, is_near: bool) -> bool:
+    def _is_as_likely(self, rival: ParentMatch, first: ParentMatch, line: RosterLine, is_near: bool) -> bool:
         open_lines, imported, block = self._open_lines, self._matcher.imported, rival.open_line.block
         if block is first.open_line.block and (block or imported):
             return False

@@ -15,7 +15,7 @@ from orbat.roster.header import number_in
 from orbat.roster.items import HeaderLine, Roster, Total, within
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.layouts.recognition import outline_of
-from orbat.roster.lines import Line
+from orbat.roster.lines import RosterLine
 from orbat.roster.matching import Matcher
 from orbat.roster.placing.choose_reading import ChosenReading, ReadingChooser
 from orbat.roster.placing.classify_lines import LineClassifier
@@ -245,7 +245,7 @@ class _ArmyReading:
         root = self._context.trial.priced(self._army.items())
         return divide(pricing.cost_of_all(root, 0), TICKS) if root else 0
 
-    def _check_titles(self, titles: list[Line], total: Total | None) -> None:
+    def _check_titles(self, titles: list[RosterLine], total: Total | None) -> None:
         """A title that is named like a unit is accepted only if the other lines make up the list's total."""
         for line in titles if not total or total.stated < self._stated_sum() else ():
             message = f"Is `{quoted(line.text)}` the list's name or a unit? Write `Army:` in front of a name."

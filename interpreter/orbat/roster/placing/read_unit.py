@@ -7,7 +7,7 @@ from orbat.base.text import listed
 from orbat.engine import pricing
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS
-from orbat.roster.figures import WrittenCount
+from orbat.roster.counts_and_prices import WrittenCount
 from orbat.roster.items import RosterItem, within
 from orbat.roster.matching import is_imported, told_apart
 from orbat.roster.names import key_of, short_key, without_gloss

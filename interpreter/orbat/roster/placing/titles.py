@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from attrs import define
 
 from orbat.base.text import fold, nearest
-from orbat.roster.figures import WrittenPrice, amount, count_at, first_price, price_in_front
+from orbat.roster.counts_and_prices import WrittenPrice, amount, count_at, first_price, price_in_front
 from orbat.roster.items import Total
-from orbat.roster.lines import Line, Role
-from orbat.roster.names import Names, words_of
+from orbat.roster.lines import Role, RosterLine
+from orbat.roster.names import NameIndex, words_of
 from orbat.roster.phrases import first_name, name_end, openings
 from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.line_tree import OpenLine
@@ -49,7 +49,7 @@ _ADVICE = " If this line is a title, write `Army:` in front of it, or `#` to lea
 class PossibleTitle:
     """`rules` and `breaks` are how many lines of `===`, and how many blank lines, came before it."""
 
-    line: Line
+    line: RosterLine
     rules: int
     breaks: int
     under_heading: bool
@@ -61,7 +61,7 @@ class TitleChecker:
         # The round figure in a title that is just the rulebook's name.
         self.limit: Total | None = None
         # Titles in an app's place for one, which could also be units.
-        self.like_units: list[Line] = []
+        self.like_units: list[RosterLine] = []
 
     def starts_with_unit(self, text: str) -> bool:
         tokens = Tokens(text[:_LONGEST])
@@ -102,7 +102,7 @@ class TitleChecker:
         likely = nearest(name, units.meanings) if starts[-1].counts else []
         return _near_name(name, units.meanings) or next(iter(likely), None)
 
-    def _check(self, line: Line, between_rules: bool, listed: bool) -> None:
+    def _check(self, line: RosterLine, between_rules: bool, listed: bool) -> None:
         """Raises `UnclearError` unless it is a title. `listed` is whether it stands where a unit would."""
         tokens = Tokens(_NOT_FIGURES.sub("", line.text[: 10 * _LONGEST]))
         offered, questions = self._matcher.units.meanings, self._context.questions
@@ -136,7 +136,7 @@ class TitleChecker:
         if price and price.sure and price.points is not None:
             self._roster.totals.append(Total(price.points, line.number))
 
-    def _check_words(self, line: Line, tokens: Tokens) -> None:
+    def _check_words(self, line: RosterLine, tokens: Tokens) -> None:
         own = _COMMON_WORDS.union(words_of(self._matcher.ruleset.main.symbol.name))
         words = [word for word in words_of(tokens.text) if word not in own]
         names = [self._matcher.words[word] for word in words if word in self._matcher.words]
@@ -153,7 +153,7 @@ class TitleChecker:
         price = self._price(rest)
         return not any(map(str.isalpha, rest.written(price.end if price else 0, rest.count)))
 
-    def _note_size(self, tokens: Tokens, line: Line) -> None:
+    def _note_size(self, tokens: Tokens, line: RosterLine) -> None:
         if size := next(filter(None, map(amount, tokens.keys)), None):
             if size % _ROUND_LIMIT:
                 self._roster.totals.append(Total(size, line.number))
@@ -197,7 +197,7 @@ class TitleChecker:
 def names_book(text: str, context: ReadingContext) -> bool:
     """Whether the text is the main rulebook's title, or a part of it such as the faction."""
     title = context.matcher.ruleset.main.symbol.name
-    parts = Names((part, part) for part in (title, *title.split(" - ")))
+    parts = NameIndex((part, part) for part in (title, *title.split(" - ")))
     words = set(words_of(text))
     return bool(words and (words <= set(words_of(title)) or parts.whole(text)))
 
@@ -213,7 +213,7 @@ def _near_name(text: str, names: Iterable[str]) -> str | None:
     return None
 
 
-def _heads_options(line: Line, units: list[OpenLine]) -> bool:
+def _heads_options(line: RosterLine, units: list[OpenLine]) -> bool:
     """Whether the first pick stands under the line as an option would, and not as all the units do."""
     if not units or (units[0].indent, units[0].rank) <= (line.indent, line.rank):
         return False

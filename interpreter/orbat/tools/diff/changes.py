@@ -44,9 +44,6 @@ class RulesetDiff:
     def __init__(self, old: Ruleset, new: Ruleset, before_each: Callable[[], None] = lambda: None) -> None:
         self.old, self.new, self._before_each = old, new, before_each
         self.counterparts = Counterparts(old, new)
-        # BEGIN describe's former names
-        self.identities = self.counterparts
-        # END describe's former names
         self._signatures = Signatures(self.counterparts)
         self._old, self._new = PropertyReader(old, self._signatures), PropertyReader(new, self._signatures)
         pairs = [pair for pairs in self.counterparts.entries.values() for pair in pairs]
@@ -177,8 +174,3 @@ def _only_adds(change: clauses.StatChange) -> bool:
         return False
     usual = [node for node in model.everything_in(value) if isinstance(node, model.Usual)]
     return len(usual) == 1 and usual[0] in value.operands
-
-
-# BEGIN describe's former names
-Comparison = RulesetDiff
-# END describe's former names

@@ -100,8 +100,3 @@ def _describe_finding(state: str, finding: Finding) -> str:
     line = f"line {finding.line}, " if finding.line else ""
     advice = " (advice)" if finding.severity == "warning" else ""
     return f"{line}{state}{advice}: {f'[{finding.rule}] ' if finding.rule else ''}{finding.message}"
-
-
-# BEGIN describe's former names
-effect = effect_on_roster
-# END describe's former names

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from orbat.base.problems import Problem, RulebookError
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
-from orbat.workspace.imported.game import Library
-from orbat.workspace.imported.index import is_imported_folder
+from orbat.workspace.imported.game import ImportedGame
+from orbat.workspace.imported.paths import is_imported_folder
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 
@@ -73,7 +73,9 @@ def book_by_book(names: Sequence[str], rosters: Mapping[str, str]) -> list[BookP
     `rosters` are texts by file name. If there are any, only the books that they are for are compared.
     """
     games = {
-        name: Library(name, (), None, load_ruleset) for name in names if name and is_imported_folder(name)
+        name: ImportedGame(name, (), None, load_ruleset)
+        for name in names
+        if name and is_imported_folder(name)
     }
     files = {name: {each.key(book): book.file for book in each.books} for name, each in games.items()}
     titles = {each.key(book): book.title for each in games.values() for book in each.books}
@@ -97,8 +99,3 @@ def book_by_book(names: Sequence[str], rosters: Mapping[str, str]) -> list[BookP
         )
         for id, own in by_book.items()
     ]
-
-
-# BEGIN describe's former names
-Stack = References
-# END describe's former names

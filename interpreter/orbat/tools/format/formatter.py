@@ -16,7 +16,7 @@ from orbat.compiler.syntax.line_structure import (
     without_comment,
 )
 from orbat.tools.format.spacing import INDENT, aligned_rows, spaced_lines, unspaced_positions
-from orbat.workspace.reader import parse_source
+from orbat.workspace.rulebook_reader import parse_source
 
 
 def formatted(text: str, name: str = "the file") -> str:

@@ -13,17 +13,17 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import POINTS, Symbol
-from orbat.tools.lint.subjects import Subject
+from orbat.workspace.file_loader import LoadedFile
 
 
 class LintContext:
     """`whole` is false for a library, because the books that use it may offer or use what it declares."""
 
-    def __init__(self, subject: Subject, resolution: Resolution, whole: bool) -> None:
+    def __init__(self, loaded: LoadedFile, resolution: Resolution, whole: bool) -> None:
         assert resolution.ruleset
         self.resolution, self.ruleset = resolution, resolution.ruleset
         self.whole = whole
-        self._place = subject.file.source.place
+        self._place = loaded.file.source.place
         self.certainty = Certainty(self.is_empty, lambda: self._has_refunds)
         self.sums = self.certainty.sums
 
@@ -48,8 +48,8 @@ class LintContext:
     @cached_property
     def written(self) -> list[clauses.Clause]:
         """The clauses of the linted file, as they are written there."""
-        layers = (layer for layer in self.resolution.layers if self.owns(layer.span))
-        return [clause for layer in layers for clause in with_blocks(layer.clauses)]
+        blocks = (block for block in self.resolution.blocks if self.owns(block.span))
+        return [clause for block in blocks for clause in with_blocks(block.clauses)]
 
     @cached_property
     def entries(self) -> list[ResolvedEntry]:
@@ -94,7 +94,7 @@ class LintContext:
     def _has_refunds(self) -> bool:
         """Whether any price can be negative. A library cannot know what its books will charge."""
         prices: list[model.Quantity] = []
-        for clause in with_blocks(each for layer in self.resolution.layers for each in layer.clauses):
+        for clause in with_blocks(each for block in self.resolution.blocks for each in block.clauses):
             if isinstance(clause, clauses.Cost):
                 prices += clause.price.values()
             elif isinstance(clause, clauses.Offer):

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from orbat.analysis.linear_sums import Sums, identity
 from orbat.base.problems import Problem
-from orbat.compiler.resolve.layers import Layer
+from orbat.compiler.resolve.statements.top_level import ResolvedBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry, Ruleset
@@ -18,16 +18,16 @@ _ADDING = {"Offer": "offers", "Rule": "rules", "Ban": "bans", "Show": "shows", "
 
 def ineffective_changes(context: LintContext, before: Ruleset) -> Iterator[Problem]:
     changes = _Amendments(context, before)
-    for layer in changes.layers:
-        for clause in layer.clauses:
-            if changes.has_no_effect(clause, layer.target):
+    for block in changes.blocks:
+        for clause in block.clauses:
+            if changes.has_no_effect(clause, block.target):
                 message = f"This changes nothing: {before.main.symbol.name} says the same without it."
                 yield context.warning("no-change", clause.span, message, "Check its figures, or take it out.")
 
 
 class _Amendments:
     def __init__(self, context: LintContext, before: Ruleset) -> None:
-        self.layers = [each for each in context.resolution.layers if each.amends and context.owns(each.span)]
+        self.blocks = [each for each in context.resolution.blocks if each.amends and context.owns(each.span)]
         self._before, self._sums = before, Sums()
         self._old = {
             _key(resolved): resolved
@@ -39,9 +39,9 @@ class _Amendments:
             if resolved.symbol.is_entry or resolved is context.ruleset.main.army:
                 for symbol in (resolved.symbol, *resolved.kinds):
                     self._reached.setdefault(symbol, []).append(resolved)
-        self._amending: dict[Symbol, list[Layer]] = {}
-        for layer in self.layers:
-            self._amending.setdefault(layer.target, []).append(layer)
+        self._amending: dict[Symbol, list[ResolvedBlock]] = {}
+        for block in self.blocks:
+            self._amending.setdefault(block.target, []).append(block)
 
     def has_no_effect(self, clause: clauses.Clause, target: Symbol) -> bool:
         pairs = [(resolved, self._old.get(_key(resolved))) for resolved in self._reached.get(target, ())]
@@ -109,8 +109,8 @@ class _Amendments:
         return not any(
             other is not clause and _aspect(other) in (_aspect(clause), "is", "is not")
             for symbol in (resolved.symbol, *resolved.kinds)
-            for layer in self._amending.get(symbol, ())
-            for other in layer.clauses
+            for block in self._amending.get(symbol, ())
+            for other in block.clauses
         )
 
     def _same(self, part: str, new: ResolvedEntry, old: ResolvedEntry) -> bool:

@@ -7,11 +7,10 @@ from collections.abc import Hashable, Iterable, Iterator
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Source
 from orbat.compiler.resolve.resolver import Resolution
-from orbat.compiler.syntax.comments import comments, every_line
-from orbat.compiler.syntax.indentation import Line, outline
+from orbat.compiler.syntax.line_structure import StatementLine, comments, every_line, split_statements
 from orbat.tools.lint import contradictions, ineffective_house_rules, unmeetable, unused
 from orbat.tools.lint.context import LintContext
-from orbat.tools.lint.subjects import Opener, Subject
+from orbat.workspace.file_loader import FileLoader, LoadedFile
 
 _CHECKS = (
     unused.never_offered,
@@ -29,12 +28,12 @@ _CHECKS = (
 _NEED_EVERY_BOOK = ("always-true", "ambiguous-alias", "never-offered", "no-change", "unused")
 
 
-def lint(subject: Subject, opener: Opener, further: Iterable[Problem] = ()) -> tuple[Problem, ...]:
+def lint(loaded: LoadedFile, file_loader: FileLoader, further: Iterable[Problem] = ()) -> tuple[Problem, ...]:
     """Why the file does not load, or else its warnings, with `further` ones. Silenced ones are left out."""
-    loading = subject.problems
+    loading = loaded.problems
     if any(problem.severity == "error" for problem in loading):
         return tuple(loading)
-    each_book = [_findings(subject, resolution, opener) for resolution in subject.resolutions]
+    each_book = [_findings(loaded, resolution, file_loader) for resolution in loaded.resolutions]
     books = Counter(place for found in each_book for place in {(each.code, each.span) for each in found})
     gathered, reported = Problems(), set()
     for problem in (each for found in each_book for each in found):
@@ -47,15 +46,15 @@ def lint(subject: Subject, opener: Opener, further: Iterable[Problem] = ()) -> t
     return tuple(unsilenced(gathered.in_order()))
 
 
-def _findings(subject: Subject, resolution: Resolution, opener: Opener) -> list[Problem]:
-    context = LintContext(subject, resolution, whole=subject.role != "library")
+def _findings(loaded: LoadedFile, resolution: Resolution, file_loader: FileLoader) -> list[Problem]:
+    context = LintContext(loaded, resolution, whole=loaded.role != "library")
     found = _checked(context)
-    if found and subject.role == "rulebook" and opener.is_taken_in(subject):
-        return _checked(LintContext(subject, resolution, whole=False))
-    if subject.role != "variant" or (before := opener.without_last(resolution)).ruleset is None:
+    if found and loaded.role == "rulebook" and file_loader.is_used_as_library(loaded):
+        return _checked(LintContext(loaded, resolution, whole=False))
+    if loaded.role != "variant" or (before := file_loader.resolve_without_last(resolution)).ruleset is None:
         return found
     # A variant is not blamed for what is wrong in the book itself.
-    known = set(map(_place_and_message, _checked(LintContext(subject, before, whole=True))))
+    known = set(map(_place_and_message, _checked(LintContext(loaded, before, whole=True))))
     return [
         *(each for each in found if _place_and_message(each) not in known),
         *ineffective_house_rules.ineffective_changes(context, before.ruleset),
@@ -89,7 +88,7 @@ def _allowed(source: Source) -> Iterator[tuple[int, str]]:
     """
     if not _ALLOW.search(source.text):
         return
-    lines = outline(source, Problems())
+    lines = split_statements(source, Problems())
     remarks = comments(source, lines)
     for line in every_line(lines):
         first = line.span.line
@@ -101,5 +100,5 @@ def _allowed(source: Source) -> Iterator[tuple[int, str]]:
                 yield from ((each, code.strip().lower()) for code in found[1].split(",") for each in covered)
 
 
-def _last_line(line: Line) -> int:
+def _last_line(line: StatementLine) -> int:
     return _last_line(line.block[-1]) if line.block else line.span.source.line_at(line.span.end)

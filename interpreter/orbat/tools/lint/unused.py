@@ -95,13 +95,13 @@ def ambiguous_aliases(context: LintContext) -> Iterator[Problem]:
             if (holds or any(offer.block for offer, _ in option.listings)) and option.compiled not in seen:
                 seen.add(option.compiled)
                 holders.append(option.compiled)
-    for layer in context.resolution.layers:
-        for clause in layer.clauses:
+    for block in context.resolution.blocks:
+        for clause in block.clauses:
             if isinstance(clause, clauses.Text) and clause.word == "aka":
-                key = layer.target, fold(clause.text)
+                key = block.target, fold(clause.text)
                 if key in shared and key in other_meanings:
                     message = (
-                        f"No roster can call {layer.target.name} by the name {clause.text}: "
+                        f"No roster can call {block.target.name} by the name {clause.text}: "
                         f"wherever {context.ruleset.main.symbol.name} offers it, "
                         f"that also stands for {listed(other_meanings[key], 'or')}."
                     )

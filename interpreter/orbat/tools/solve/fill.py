@@ -29,11 +29,11 @@ def fill(
     points: Exact | None = None,
     seed: int = 0,
     owned: str | None = None,
-    effort: SearchControl | None = None,
+    control: SearchControl | None = None,
 ) -> Answer:
     """`owned` is the text of a collection. Never raises for a bad roster."""
     try:
-        task = SolveTask(ruleset, text, points, effort or SearchControl())
+        task = SolveTask(ruleset, text, points, control or SearchControl())
         search = _FillSearch(task, None if owned is None else OwnedCollection(task, owned))
         with suppress(*EARLY_ENDINGS):
             search.run(seed)
@@ -99,7 +99,7 @@ class _FillSearch:
         self._keep_if_better(likely)
         is_full = builder.at_most(unspent, Linear(self._bound))
         if likely and not self._proved:
-            units = [each.wish.present for each in likely.army]
+            units = [each.decision.present for each in likely.army]
             same_units = search.solve_strict([is_full, *units], penalty, work)
             self._keep_if_better(same_units or search.solve_strict([is_full], penalty, 2 * work))
         if self._proved:

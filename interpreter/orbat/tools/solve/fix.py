@@ -11,7 +11,7 @@ from orbat.engine.picks import TICKS, unscaled
 from orbat.engine.plans import CompiledEntry
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
-from orbat.rewrite.trying import units_in
+from orbat.rewrite.read_back import units_in
 from orbat.roster.items import RosterItem, within
 from orbat.roster.matching import is_imported
 from orbat.roster.placing.compulsory import MINIMUM
@@ -34,11 +34,11 @@ _SIZE = " size"
 
 
 def fix(
-    ruleset: Ruleset, text: str, points: Exact | None = None, effort: SearchControl | None = None
+    ruleset: Ruleset, text: str, points: Exact | None = None, control: SearchControl | None = None
 ) -> Answer:
     """Never raises for a bad roster."""
     try:
-        task = SolveTask(ruleset, text, points, effort or SearchControl())
+        task = SolveTask(ruleset, text, points, control or SearchControl())
     except RefusedInputError as refusal:
         return refusal.answer
     if task.outcome.verdict == "legal":

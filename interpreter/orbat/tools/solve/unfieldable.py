@@ -31,7 +31,7 @@ class UnfieldableReport:
     unsettled: list[Symbol]
 
 
-def survey(ruleset: Ruleset, points: Exact, control: SearchControl) -> UnfieldableReport:
+def find_unfieldable(ruleset: Ruleset, points: Exact, control: SearchControl) -> UnfieldableReport:
     search = _UnfieldableSearch(SolveTask(ruleset, "Army: Any\n", points, control, any_header=True))
     with suppress(*EARLY_ENDINGS):
         search.run()

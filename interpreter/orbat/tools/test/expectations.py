@@ -7,7 +7,8 @@ from attrs import frozen
 from orbat.base.spans import Span
 from orbat.base.text import fold
 from orbat.check.outcome import Outcome
-from orbat.check.reasons import Reasons
+from orbat.check.reasons import why_false
+from orbat.check.trace import Trace
 from orbat.describe.values import format_value
 from orbat.engine.picks import EvaluationError, StepLimitError
 from orbat.model import expressions as model
@@ -62,7 +63,7 @@ def _why_false(condition: model.Condition, outcome: Outcome) -> str:
         if isinstance(condition, model.Comparison) and condition.left.span == condition.right.span:
             # `expect 235 points` has only the one figure.
             return format_value(compiler.value(condition.left)(army, army.frame), condition.left.dimension)
-        return " ".join(reason.text for reason in Reasons(compiler).why_false(condition, army, army.frame))
+        return " ".join(reason.text for reason in why_false(Trace(condition, compiler, army, army.frame)))
     except EvaluationError as error:
         return f"it cannot be worked out: {error}"
     except (StepLimitError, RecursionError):

@@ -5,9 +5,9 @@ from collections import Counter
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from orbat.roster.figures import price_in_front
+from orbat.roster.counts_and_prices import price_in_front
 from orbat.roster.layouts.outline import Outline
-from orbat.roster.lines import Line, Role
+from orbat.roster.lines import Role, RosterLine
 from orbat.roster.names import key_of, short_key, without_gloss, words_of
 from orbat.roster.phrases import openings, possible_ends
 from orbat.roster.tokens import Tokens
@@ -81,11 +81,11 @@ class Factions:
         best = [book for book, rank in ranks.items() if rank == max(ranks.values())]
         return best[0] if len(best) == 1 else None
 
-    def _votes(self, lines: list[Line]) -> Counter[ImportedFile]:
+    def _votes(self, lines: list[RosterLine]) -> Counter[ImportedFile]:
         """For each book, how many of the lines start with one of its units."""
         return Counter(book for line in lines for book in self._books_with_unit(line))
 
-    def _books_with_unit(self, line: Line) -> set[ImportedFile]:
+    def _books_with_unit(self, line: RosterLine) -> set[ImportedFile]:
         """The books that have the unit with which the line starts."""
         if line.role not in (Role.UNIT, Role.UNMARKED):
             return set()
@@ -119,7 +119,7 @@ class Factions:
         return [min(bases, key=lambda book: len(book.title))] if bases else books
 
 
-def _starts_allies(line: Line) -> bool:
+def _starts_allies(line: RosterLine) -> bool:
     return line.role is Role.HEADING and bool(_ALLIES.search(line.text))
 
 

@@ -147,10 +147,3 @@ class ImportedGame(GameIndex):
         first = self._references[0] if self._named_checker else main
         companions = [evolve(each, companion=True) for each in others]
         return Checker(self._load((first, *self._references[1:], *companions)))
-
-
-# BEGIN former names, kept until their users have followed.
-
-Library = ImportedGame
-
-# END former names

@@ -75,13 +75,3 @@ class GameIndex:
 
 def _read_json(path: str) -> Any:
     return json.loads(read_text(Path(path), path, limits.RULEBOOK_BYTES))
-
-
-# BEGIN former names, kept until their users have followed.
-from orbat.formats.detect import is_json as is_json  # noqa: E402
-from orbat.formats.detect import is_saved_roster as is_saved_roster  # noqa: E402
-from orbat.workspace.imported.paths import is_imported_folder as is_imported_folder  # noqa: E402
-
-is_saved = is_saved_roster
-__all__ = ["IDS", "INDEX", "GameIndex", "ImportedFile", "is_imported_folder", "is_json", "is_saved"]
-# END former names

@@ -24,7 +24,7 @@ from orbat.formats.detect import is_json
 from orbat.formats.text import UnreadableError, too_large
 from orbat.model.ruleset import Ruleset
 from orbat.roster.items import HeaderLine, Roster, RosterItem
-from orbat.roster.numbering import shared_out
+from orbat.roster.totals_per_model import shared_out
 from orbat.workspace.imported.index import GameIndex, ImportedFile
 from orbat.workspace.lookup import SUFFIX
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.scribed import (
+from support.battlescribe_xml import (
     Imported,
     catalogue,
     category,
@@ -335,7 +335,7 @@ def test_an_error_modifier_is_a_rule_with_its_words(north):
 )
 def test_what_cannot_be_converted_is_listed_and_leaves_only_its_rosters_undecided(north, strange):
     done = north(unit("Lord", entry("Charm", strange)))
-    assert [line for line in done.tally.left_out() if "not converted: north.cat > Lord > Charm" in line]
+    assert [line for line in done.log.left_out() if "not converted: north.cat > Lord > Charm" in line]
     assert (done.verdict(pick("Lord")), done.verdict(pick("Lord", pick("Charm")))) == ("legal", "undecided")
 
 
@@ -349,7 +349,7 @@ def test_what_cannot_be_converted_is_listed_and_leaves_only_its_rosters_undecide
 )
 def test_a_rule_that_no_pick_answers_for_leaves_its_catalogue_undecided(tmp_path, stray):
     done = Imported(tmp_path, catalogue(unit("Lord"), stray), catalogue(unit("Nomad"), id="south"))
-    assert done.tally.counts["missed"] == 1
+    assert done.log.counts["missed"] == 1
     assert done.verdict(pick("Lord")) == "undecided"
     assert done.verdict(force(pick("Nomad"), book="south")) == "legal"
 
@@ -358,14 +358,14 @@ def test_a_rule_that_no_pick_answers_for_leaves_its_catalogue_undecided(tmp_path
 def test_a_choice_that_must_be_made_from_nothing_is_undecided(north, inside):
     arms = group("Arms", minimum(1), hide(has("Pass")), *inside)
     done = north(unit("Lord", arms, entry("Pass")))
-    assert "north.cat > Lord > Arms: a group from which to choose" in "".join(done.tally.left_out())
+    assert "north.cat > Lord > Arms: a group from which to choose" in "".join(done.log.left_out())
     assert (done.verdict(pick("Lord")), done.verdict(pick("Lord", pick("Pass")))) == ("undecided", "legal")
 
 
 def test_whatever_names_a_missing_cost_type_is_listed(north):
     gone = "12ab-34cd"
     done = north(unit("Lord", cost(500, gone), cost(0, "old"), hide(has("any", field=gone)), points=1))
-    assert [line.rpartition(": ")[2] for line in done.tally.left_out()] == [
+    assert [line.rpartition(": ")[2] for line in done.log.left_out()] == [
         "a condition on a cost type that does not exist",
         "a cost of 500 in a cost type that does not exist",
     ]
@@ -376,7 +376,7 @@ def test_dangling_links_are_listed_and_a_dangling_condition_counts_nothing(north
     done = north(
         unit("Lord", link("a", "Lost"), hide(has("gone-1"))), unit("Hero", link("b", "Lost", minimum(1)))
     )
-    assert len(done.tally.left_out()) == 2
+    assert len(done.log.left_out()) == 2
     assert done.verdict(pick("Lord")) == "legal"
     assert done.verdict(pick("Lord", pick("a::Lost"))) == done.verdict(pick("Hero")) == "undecided"
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from support.books import resolved
-from support.scribed import (
+from support.battlescribe_xml import (
     Imported,
     catalogue,
     category,
@@ -27,6 +26,7 @@ from support.scribed import (
     system,
     unit,
 )
+from support.books import resolved
 
 
 @pytest.fixture
@@ -218,7 +218,7 @@ def test_an_association_needs_a_partner_in_its_scope(north):
         shared(entry("Icon")),
     )
     detached = pick("Levy", pick("Detachment"))
-    assert done.tally.left_out() == []
+    assert done.log.left_out() == []
     assert done.verdict(detached, pick("Guard")) == done.verdict(pick("Levy"), pick("Scout")) == "legal"
     assert "Detachment needs at least 1 Regiment" in str(done.report(detached))
     assert done.verdict(force(detached), force(pick("Guard"))) == "illegal"

@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from support.scribed import (
+from support.battlescribe_xml import (
     Imported,
     catalogue,
     category,
@@ -44,6 +44,7 @@ PLACES = [
 HARMLESS = [("a condition", "slot"), ("a condition", "category")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("what", "place"), [each for each in product(STRANGE, PLACES) if each not in HARMLESS]
 )
@@ -70,5 +71,5 @@ def test_it_is_listed_and_the_roster_is_undecided(tmp_path, what, place):
     )
     game = system(forces=[force_entry("Patrol", *at("force"), category_link("Core", *at("slot")), slots=[])])
     done = Imported(tmp_path, north, game=game)
-    assert [line for line in done.tally.left_out() if line.startswith("not converted")]
+    assert [line for line in done.log.left_out() if line.startswith("not converted")]
     assert done.verdict(pick("Lord", *map(pick, ["Man", "Axe", "a::Gem", "b::Orb"]))) == "undecided"

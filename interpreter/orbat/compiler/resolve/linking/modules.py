@@ -44,12 +44,6 @@ class Module:
     # It is a variant, or only a variant includes it. Its changes then apply to allied books too.
     is_house_rules: bool = False
 
-    # BEGIN old compiler names
-    @property
-    def taken_in(self) -> list["Module"]:
-        return self.includes
-
-    # END old compiler names
     @property
     def role(self) -> ModuleRole:
         return self.heading.word if self.heading else "library"

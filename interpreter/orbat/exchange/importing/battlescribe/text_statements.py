@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from attrs import define, evolve, field, frozen
 
 from orbat.base.spans import Source, Span
-from orbat.tools.format.tables import aligned
+from orbat.tools.format.spacing import aligned_rows
 
 from ..quoting import quoted
 from .text_conditions import BoolExpr, format_when
@@ -113,7 +113,7 @@ def format_item_table(kinds: tuple[str, ...], prices: Iterable[tuple[str, str]])
     lines = ["| name | points |", "|-|-|", *(f"| {name} | {price} |" for name, price in prices)]
     spans = [Span(Source("", line), 0, len(line)) for line in lines]
     opening = format_list("table of items is", kinds) if kinds else "table of items"
-    return "\n  ".join([opening, *aligned(spans, set())])
+    return "\n  ".join([opening, *aligned_rows(spans, set())])
 
 
 def format_say(message: str) -> str:

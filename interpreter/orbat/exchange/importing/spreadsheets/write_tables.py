@@ -9,8 +9,8 @@ from orbat.base.spans import Source
 from orbat.base.text import fold, listed
 from orbat.formats.text import UnreadableError, tidy
 from orbat.tools.format.formatter import formatted
-from orbat.workspace.lookup import Found, Reference
-from orbat.workspace.reader import Reader
+from orbat.workspace.lookup import FoundFile, Reference
+from orbat.workspace.rulebook_reader import RulebookReader
 
 from ..quoting import format_name, quoted
 from .read_columns import UNKNOWN_EQUIPMENT, unused_name
@@ -139,8 +139,8 @@ def _cell(text: str) -> str:
 
 
 def _check_that_it_loads(text: str, by_line: dict[int, SheetEntry]) -> None:
-    found = Found(Source("the spreadsheet", text, "spreadsheet"), None, None)
-    resolution = Reader(lambda _: found).resolve([Reference("spreadsheet", None)])
+    found = FoundFile(Source("the spreadsheet", text, "spreadsheet"), None, None)
+    resolution = RulebookReader(lambda _: found).resolve([Reference("spreadsheet", None)])
     if resolution.ruleset is None:
         problem = next(each for each in resolution.problems if each.severity == "error")
         entry = by_line.get(problem.span.line) if problem.span else None

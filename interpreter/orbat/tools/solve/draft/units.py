@@ -10,8 +10,8 @@ from contextlib import suppress
 from itertools import cycle, islice
 from random import Random
 
+from orbat.check.category_bars import CategoryTotal, category_bars
 from orbat.check.outcome import Outcome
-from orbat.check.shares import Share, shares
 from orbat.engine.build_army import TooManyPicksError, build_army
 from orbat.engine.options import Option
 from orbat.engine.picks import TICKS, EvaluationError, StepLimitError
@@ -187,11 +187,11 @@ def _detachments_needed(options: list[Option], has_units: bool) -> list[Option]:
     return [max(options, key=lambda each: len(each.compiled.options))]
 
 
-def _shares(task: SolveTask) -> list[Share]:
+def _shares(task: SolveTask) -> list[CategoryTotal]:
     """Each category's points and bounds. A roster with only a header has no army, so one is built."""
     if task.outcome.army or task.roster.items:
-        return shares(task.outcome)
+        return category_bars(task.outcome)
     engine = task.checker.engine
     with suppress(TooManyPicksError, EvaluationError, StepLimitError):
-        return shares(Outcome((), engine, build_army([], engine, task.setup, [])))
+        return category_bars(Outcome((), engine, build_army([], engine, task.setup, [])))
     return []

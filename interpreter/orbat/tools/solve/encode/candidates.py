@@ -8,7 +8,7 @@ from attrs import define, field
 from orbat.engine.options import CompiledOffer, Option
 from orbat.engine.plans import CompiledEntry
 from orbat.roster.items import RosterItem
-from orbat.roster.writer import Writer, how_many
+from orbat.roster.writer import RosterWriter, how_many
 from orbat.tools.solve.encode.game_index import SolverGameIndex, has_separate_picks, holds_units
 
 _MAX_DEPTH = 12
@@ -48,10 +48,6 @@ class CandidateItem:
         """The item that it is or copies. A candidate without one can stand for any pick of its option."""
         return self.item or self.copy_of
 
-    # BEGIN former names
-    typed = original
-    # END former names
-
     def walk(self) -> Iterator["CandidateItem"]:
         yield self
         for each in self.inner:
@@ -61,7 +57,7 @@ class CandidateItem:
 class CandidateTree:
     """`count_cap` bounds the numbers that no rule bounds. New lines keep their order unless it `reorders`."""
 
-    def __init__(self, game: SolverGameIndex, items: list[RosterItem], writer: Writer) -> None:
+    def __init__(self, game: SolverGameIndex, items: list[RosterItem], writer: RosterWriter) -> None:
         self.game, self.writer = game, writer
         self.count_cap, self.reorders = 100, False
         self.options = cache(self._options)

@@ -52,17 +52,6 @@ class Decision:
     number: Linear | None = None
     # Where the order of lines matters, new lines are written in the order of this.
     position: Linear = ZERO
-    # BEGIN former names
-
-    @property
-    def there(self) -> CpLiteral:
-        return self.present
-
-    @property
-    def place(self) -> Linear:
-        return self.position
-
-    # END former names
 
 
 @define(eq=False)

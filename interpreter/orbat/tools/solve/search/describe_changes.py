@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from orbat.base.numbers import format_number
 from orbat.base.text import listed
+from orbat.check.category_bars import category_bars
 from orbat.check.outcome import Outcome
-from orbat.check.shares import shares
 from orbat.describe.picks import item_name
 from orbat.model.symbols import POINTS
 from orbat.roster.items import RosterItem
 from orbat.roster.writer import how_many, with_brackets
 from orbat.tools.solve.encode.game_index import holds_units
-from orbat.tools.solve.picked import Picked
+from orbat.tools.solve.search.chosen_items import ChosenItem
 from orbat.tools.solve.search.roster_search import Solution
 from orbat.tools.solve.search.task import SolveTask
 
@@ -32,7 +32,7 @@ def describe_changes(task: SolveTask, solution: Solution) -> tuple[str, ...]:
     return tuple(f"{each}." for each in sentences)
 
 
-def _unit_changes(before: list[RosterItem], after: list[Picked], force: str) -> Iterator[str]:
+def _unit_changes(before: list[RosterItem], after: list[ChosenItem], force: str) -> Iterator[str]:
     """`force` is the name of the force that holds them, and is empty for the army itself."""
     kept = {each.old: each for each in after}
     for item in before:
@@ -56,7 +56,7 @@ def _which_line(item: RosterItem, siblings: list[RosterItem]) -> str:
     return f" (line {item.line})" if item.line and has_namesakes else ""
 
 
-def _edits(item: RosterItem, new: Picked, name: str) -> Iterator[str]:
+def _edits(item: RosterItem, new: ChosenItem, name: str) -> Iterator[str]:
     """`name` is empty for the unit itself."""
     subject = name and f"{name} "
     if item.option.resolved.sized:
@@ -79,15 +79,15 @@ def _edits(item: RosterItem, new: Picked, name: str) -> Iterator[str]:
         yield from _edits(each, kept[each], name if is_itself else each.option.name)
 
 
-def _new_name(new: Picked) -> str:
+def _new_name(new: ChosenItem) -> str:
     line = new.shortest
     return with_brackets(line.name, line.options)
 
 
 def _effects(before: Outcome, after: Outcome) -> Iterator[str]:
     """The totals that were out of bounds, as they are now."""
-    now = {each.category: each for each in shares(after)}
-    for old in shares(before):
+    now = {each.category: each for each in category_bars(after)}
+    for old in category_bars(before):
         if not old.kept and (new := now.get(old.category)) and new.points != old.points:
             points = format_number(new.points)
             if new.points < old.points and new.maximum is not None:

@@ -6,14 +6,14 @@ from attrs import field, frozen
 
 from orbat.base.numbers import divide
 from orbat.base.text import fold
-from orbat.check.game_setup import spoken
 from orbat.check.outcome import Outcome
+from orbat.describe.values import format_setting
 from orbat.engine.picks import TICKS
 from orbat.roster.items import HeaderLine
 from orbat.tools.solve.encode.decision_variables import Decision
 from orbat.tools.solve.encode.linear import ZERO, CpLiteral, Linear, count_true, one_if, total
 from orbat.tools.solve.encode.roster_model import RosterModel
-from orbat.tools.solve.picked import Picked, every, picked_in, write_solution
+from orbat.tools.solve.search.chosen_items import ChosenItem, all_chosen, chosen_under, write_solution
 from orbat.tools.solve.search.cp_sat import SolverResult, run_solver
 from orbat.tools.solve.search.task import SolveTask
 
@@ -29,10 +29,10 @@ class Solution:
     """A roster, with the interpreter's `outcome`. One with no `result` is the roster as it was given."""
 
     result: SolverResult | None
-    army: list[Picked]
+    army: list[ChosenItem]
     text: str
     outcome: Outcome
-    lines: Mapping[Picked, int | None] = field(factory=dict)
+    lines: Mapping[ChosenItem, int | None] = field(factory=dict)
     is_afresh: bool = False
 
 
@@ -65,7 +65,7 @@ class RosterSearch:
     def write_and_check(self, result: SolverResult) -> Solution | None:
         """The roster may be illegal. None if no text is read back as this army."""
         task = self.task
-        army = picked_in(self.model.decisions.root, result, task.candidates)
+        army = chosen_under(self.model.decisions.root, result, task.candidates)
         found = write_solution(army, task.checker, task.line_map.text, task.points, task.game.order_matters)
         if not found:
             return None
@@ -85,7 +85,7 @@ class RosterSearch:
         for currency, (has_limit, limit) in self.model.free_limits.items():
             if result.holds(has_limit):
                 values[currency] = divide(result.value(limit), TICKS)
-        return {fold(name): HeaderLine(name, spoken(value), 1) for name, value in values.items()}
+        return {fold(name): HeaderLine(name, format_setting(value), 1) for name, value in values.items()}
 
     def accept(self, result: SolverResult) -> Solution | None:
         """The roster, if the interpreter finds it legal. If not, it is excluded from the model."""
@@ -105,7 +105,7 @@ class RosterSearch:
             faulty = {each.line for each in solution.outcome.findings if each.severity == "error"}
             for chosen, line in solution.lines.items():
                 if line in faulty and chosen.option.compiled.is_unit and not chosen.old:
-                    decisions = [each.wish for each in every([chosen])]
+                    decisions = [each.decision for each in all_chosen([chosen])]
                     self._exclude(decisions, result, [self._builder.relaxed], any_numbers=True)
         return None
 

@@ -7,16 +7,16 @@ from orbat.base.findings import UNDECIDED, Finding
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
 from orbat.check.game_setup import game_setup
+from orbat.formats.detect import is_saved_roster
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.rewrite.line_map import LineMap
+from orbat.rewrite.read_back import writer_of
 from orbat.rewrite.text import ListText
-from orbat.rewrite.trying import writer_of
 from orbat.tools.solve.encode.candidates import CandidateTree
 from orbat.tools.solve.encode.game_index import SolverGameIndex
 from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import Deadline, RefusedInputError, SearchControl
-from orbat.workspace.books import is_saved
 
 
 class SolveTask:
@@ -33,7 +33,7 @@ class SolveTask:
         control: SearchControl,
         any_header: bool = False,
     ) -> None:
-        if is_saved(text):
+        if is_saved_roster(text):
             raise RefusedInputError("Only a typed roster can be worked on, and this one is XML or JSON.")
         self.ruleset, self.text, self.points = ruleset, text, points
         self.deadline, self.report_progress = Deadline(control), control.progress

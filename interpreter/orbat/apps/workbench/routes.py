@@ -1,0 +1,279 @@
+"""What each route of the API does. It uses HTTP's statuses, but can run with no server."""
+
+import base64
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache, partial
+from itertools import takewhile
+from typing import Any, Literal, get_args
+
+from orbat.apps.workbench import replies, requests
+from orbat.apps.workbench.edits import apply_edit
+from orbat.apps.workbench.errors import Json, RequestError, checked_text
+from orbat.apps.workbench.event_table import event_table
+from orbat.apps.workbench.file_list import list_files
+from orbat.apps.workbench.folder import BUNDLED, Folder
+from orbat.apps.workbench.requests import SentFile, required
+from orbat.apps.workbench.roster_tree import checker_for
+from orbat.apps.workbench.roster_view import roster_view
+from orbat.apps.workbench.rule_review import review_rules
+from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides
+from orbat.base import limits
+from orbat.base.extras import how_to_install, is_installed
+from orbat.base.findings import Finding
+from orbat.base.problems import RulebookError
+from orbat.base.version import VERSION
+from orbat.check.explain import explain
+from orbat.check.outcome import Outcome
+from orbat.compiler.syntax.keywords import KEYWORDS
+from orbat.exchange.event.results import RosterResult, result_of
+from orbat.exchange.print.forum import as_list, as_text
+from orbat.exchange.print.render import as_html
+from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
+from orbat.formats.detect import is_saved_roster
+from orbat.formats.event_zips import files_in, is_event, why_not_a_list
+from orbat.formats.roster_text import max_bytes, roster_text
+from orbat.formats.text import UnreadableError
+from orbat.rewrite.headers import with_book, with_header
+from orbat.roster.header import number_in
+from orbat.tools.scaffold.new_files import rulebook_text
+from orbat.tools.solve.interface import SearchControl
+from orbat.workspace.lookup import SUFFIX
+
+_Job = Literal["check", "lint", "event", "solve"]
+
+_MAX_SEED = 2**31 - 1
+
+
+class Workbench:
+    """Safe to call from any thread.
+
+    Each kind of job has its own lock and its own loaded rulebooks, so a check never waits for a slow job.
+    The annotations of a route's method give the types of its request and its reply.
+    """
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._folder = Folder(folder)
+        self._stores = {job: (threading.Lock(), FolderRulebooks(self._folder)) for job in get_args(_Job)}
+        self.routes: dict[str, Callable[[Any], object]] = {
+            "about": self._about,
+            "files": self._files,
+            "read": self._read,
+            "save": self._save,
+            "new": self._new,
+            "check": self._check,
+            "build": self._build,
+            "print": self._print,
+            "fix": self._fix,
+            "fill": self._fill,
+            "lint": self._lint,
+            "event": self._event,
+        }
+
+    def answer(self, route: str, body: bytes, cancelled: threading.Event | None = None) -> tuple[int, Json]:
+        """Returns the status and the reply. Slow work ends early once `cancelled` is set."""
+        if route not in self.routes:
+            return 404, {"error": f"There is no such route. There are: {', '.join(self.routes)}."}
+        handle = self.routes[route]
+        try:
+            request = requests.parse_request(body, handle.__annotations__["request"])
+            if cancelled:
+                request.cancelled = cancelled
+            return 200, replies.to_json(handle(request), handle.__annotations__["return"])
+        except RequestError as error:
+            return error.status, {"error": str(error)}
+        except UnreadableError as error:
+            return 422, {"error": f"{error.message} {error.hint}".rstrip()}
+        except (UnprintableError, RulebookError) as error:
+            return 422, {"error": str(error)}
+
+    def _about(self, request: requests.ApiRequest) -> replies.AboutReply:
+        return replies.AboutReply(VERSION, str(self._folder.root))
+
+    def _files(self, request: requests.ApiRequest) -> replies.FilesReply:
+        return replies.FilesReply(list_files(self._folder), KEYWORDS)
+
+    def _read(self, request: requests.ReadRequest) -> replies.ReadReply:
+        """A BattleScribe roster becomes a typed one. That has no version, since it cannot be saved back."""
+        text, version = self._read_file(request)
+        if not is_saved_roster(text) or (request.path or "").endswith(SUFFIX):
+            return replies.ReadReply(text, version)
+        root = str(self._folder.root)
+        with self._rulebooks("check", request) as rulebooks:
+            outcome = rulebooks.check(text, root, HeaderOverrides())
+            if outcome.verdict == "undecided" or not outcome.engine:
+                raise _cannot_check(outcome)
+            # A plain list, because prices and a verdict would be out of date after the first click.
+            return replies.ReadReply(as_list(outcome, root), None)
+
+    def _save(self, request: requests.SaveRequest) -> replies.SaveReply:
+        return replies.SaveReply(self._folder.save(request.path, request.text, request.version))
+
+    def _new(self, request: requests.NewRequest) -> replies.TextReply:
+        return replies.TextReply(rulebook_text(self._folder.locate(request.path)))
+
+    def _check(self, request: requests.CheckRequest) -> replies.CheckReport:
+        with self._rulebooks("check", request) as rulebooks:
+            outcome = rulebooks.check(
+                _roster_text(request), self._folder_of(request.path), _overrides(request)
+            )
+            report = outcome.to_dict(request.path)
+            if request.explain:
+                report["explanation"] = explain(outcome).to_dict()
+            return replies.CheckReport(report)
+
+    def _build(self, request: requests.BuildRequest) -> replies.BuildReply:
+        text, home, focus = _roster_text(request), self._folder_of(request.path), request.focus
+        if is_saved_roster(text):
+            raise RequestError(
+                "This is a BattleScribe roster. Open or drop its file, and it becomes a typed one.", 422
+            )
+        with self._rulebooks("check", request) as rulebooks:
+            # An edit to an imported game's roster checks the new text, and the reply needs the same check.
+            check = lru_cache(1)(partial(rulebooks.check, home=home, overrides=HeaderOverrides()))
+            for edit in request.edits:
+                if edit.do == "header":
+                    text = with_header(text, edit.name, required(edit.value, "value"))
+                    text = checked_text(text, "This roster", limits.ROSTER_BYTES)
+                elif engine := rulebooks.engine(text, home):
+                    checker = checker_for(engine)
+                    text, focus = apply_edit(text, checker, edit, focus)
+                    if checker.reader.matcher.imported:
+                        text = with_book(text, engine.ruleset, check(text))
+                else:
+                    raise RequestError("Nothing can be picked until the roster's rulebook loads.", 422)
+            return roster_view(text, request.path, check(text), focus)
+
+    def _print(self, request: requests.PrintRequest) -> replies.TextReply:
+        text, home = _roster_text(request), self._folder_of(request.path)
+        with self._rulebooks("check", request) as rulebooks:
+            outcome = rulebooks.check(text, home, _overrides(request))
+            if request.format == "html":
+                return replies.TextReply(as_html("roster", roster_sheet(outcome, text)))
+            return replies.TextReply(as_text(outcome, home, markdown=request.format == "md"))
+
+    def _fix(self, request: requests.SolveRequest) -> replies.SolveReply:
+        return self._solve("fix", request)
+
+    def _fill(self, request: requests.SolveRequest) -> replies.SolveReply:
+        return self._solve("fill", request)
+
+    def _solve(self, goal: Literal["fix", "fill"], request: requests.SolveRequest) -> replies.SolveReply:
+        text, home, overrides = _roster_text(request), self._folder_of(request.path), _overrides(request)
+        if not 0 <= request.seed <= _MAX_SEED:
+            raise RequestError(f"`seed` must be from 0 to {_MAX_SEED}.")
+        if not is_installed("solve"):
+            raise RequestError(how_to_install("solve", goal.capitalize()), 422)
+        # Imported here because the solver is an optional extra, and slow to load.
+        from orbat.tools.solve.fill import fill
+        from orbat.tools.solve.fix import fix
+
+        with self._rulebooks("solve", request) as rulebooks:
+            outcome = rulebooks.check(text, home, overrides)
+            if outcome.engine is None:
+                raise _cannot_check(outcome)
+            ruleset, control = outcome.engine.ruleset, SearchControl(stop=request.cancelled)
+            if goal == "fix":
+                answer = fix(ruleset, text, overrides.points, control=control)
+            else:
+                answer = fill(ruleset, text, overrides.points, request.seed, control=control)
+            solved = answer.text and with_book(
+                answer.text, ruleset, rulebooks.check(answer.text, home, overrides)
+            )
+            return replies.SolveReply(answer.status, solved, answer.summary, answer.changes, answer.reasons)
+
+    def _lint(self, request: requests.LintRequest) -> replies.LintReply:
+        roster = _roster_text(request)
+        if self._folder.locate(request.file).suffix != SUFFIX:
+            raise RequestError(f"`file` must end in {SUFFIX}.")
+        with self._rulebooks("lint", request) as rulebooks:
+            return review_rules(request, rulebooks, roster, self._folder_of(request.path))
+
+    def _event(self, request: requests.EventRequest) -> replies.EventReply:
+        overrides = _overrides(request)
+        skipped: list[str] = []
+        files = (file for sent in request.rosters for file in _unzip(sent, skipped))
+        with self._rulebooks("event", request) as rulebooks:
+            wanted = takewhile(lambda _: not request.cancelled.is_set(), files)
+            results = (self._event_result(file, rulebooks, overrides) for file in wanted)
+            return event_table(results, overrides.variants is not None, self._folder, skipped)
+
+    def _event_result(
+        self, file: SentFile, rulebooks: FolderRulebooks, overrides: HeaderOverrides
+    ) -> RosterResult:
+        """A file that cannot be read gets a result that says why, so it never stops the others."""
+        name = file.path or required(file.name, "name")
+        try:
+            text, _ = self._read_file(file)
+            return result_of(name, text, rulebooks.check(text, self._folder_of(file.path), overrides))
+        except (RequestError, UnreadableError) as error:
+            message = f"{error} {getattr(error, 'hint', '')}".rstrip()
+            return result_of(name, "", Outcome((Finding("unreadable", message),)))
+
+    def _read_file(self, file: SentFile) -> tuple[str, str | None]:
+        """Returns the text and the version. An uploaded file has no version."""
+        if file.path is not None:
+            return self._folder.read(file.path)
+        return roster_text(_uploaded_bytes(file), required(file.name, "name")), None
+
+    def _folder_of(self, roster_path: str | None) -> str:
+        """The folder in which the rulebooks that a roster names are looked for."""
+        if not roster_path or roster_path.startswith(BUNDLED):
+            return str(self._folder.root)
+        return os.path.realpath(self._folder.locate(roster_path).parent)
+
+    @contextmanager
+    def _rulebooks(self, job: _Job, request: requests.ApiRequest) -> Iterator[FolderRulebooks]:
+        """Waits for the job's rulebooks to be free, and lays the request's drafts over them."""
+        drafts = {
+            os.path.realpath(self._folder.locate(path)): checked_text(text, path, limits.RULEBOOK_BYTES)
+            for path, text in request.drafts.items()
+        }
+        lock, rulebooks = self._stores[job]
+        with lock:
+            request.raise_if_cancelled()
+            rulebooks.drafts = drafts
+            yield rulebooks
+
+
+def _uploaded_bytes(file: SentFile) -> bytes:
+    try:
+        return base64.b64decode(required(file.data, "data"), validate=True)
+    except ValueError:
+        raise RequestError("`data` must be base64.") from None
+
+
+def _unzip(file: SentFile, skipped: list[str]) -> Iterator[SentFile]:
+    """Yields each list in a zip, and adds its other files to `skipped`. Any other file is yielded itself."""
+    members: dict[str, bytes] = {}
+    # The error is raised again, and reported, when the file is read as a roster.
+    with suppress(RequestError, UnreadableError):
+        name, data = required(file.name, "name"), _uploaded_bytes(file)
+        members = files_in(data, name) if is_event(data, name) else {}
+    lists = [path for path in members if not why_not_a_list(path)]
+    skipped += [f"{name}/{path}" for path in members if why_not_a_list(path)]
+    for path in lists:
+        yield SentFile(name=f"{name}/{path}", data=base64.b64encode(members[path]).decode())
+    if not lists:
+        yield file
+
+
+def _roster_text(request: requests.RosterRequest | requests.LintRequest) -> str:
+    return checked_text(request.text, "This roster", max_bytes(request.text))
+
+
+def _overrides(request: requests.TermsRequest) -> HeaderOverrides:
+    given = request.points
+    points = number_in(str(given)) if isinstance(given, str | int | float) else None
+    if given is not None and (points is None or points < 0):
+        raise RequestError("The points must be a number, such as 2000.")
+    return HeaderOverrides(
+        request.rulebook, None if request.variants is None else tuple(request.variants), points
+    )
+
+
+def _cannot_check(outcome: Outcome) -> RequestError:
+    errors = (finding.message for finding in outcome.findings if finding.severity == "error")
+    return RequestError("\n".join(dict.fromkeys(errors)), 422)
