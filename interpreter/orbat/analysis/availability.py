@@ -11,9 +11,8 @@ from contextlib import suppress
 from orbat.analysis.bounds import fixed_limit
 from orbat.analysis.conditions import any_true, partial_answer
 from orbat.base.spans import Span
-from orbat.engine.options import CompiledOffer, Option
+from orbat.engine.entries import CompiledEntry, CompiledOffer, Engine, Option
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError
-from orbat.engine.plans import CompiledEntry, Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Narrowing

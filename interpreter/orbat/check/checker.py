@@ -8,17 +8,17 @@ from orbat.base import limits
 from orbat.base.findings import UNDECIDED, Finding
 from orbat.base.numbers import Exact
 from orbat.base.problems import Problem
-from orbat.check.game_setup import GameSetup, game_setup
+from orbat.check.game_setup import game_setup
 from orbat.check.outcome import UNCHARGED, Outcome
 from orbat.check.rules import RuleChecker
 from orbat.check.written_prices import check_written_prices
 from orbat.engine import pricing
 from orbat.engine.build_army import TooManyPicksError, build_army
+from orbat.engine.entries import Engine
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
-from orbat.engine.plans import Engine
+from orbat.engine.roster_items import GameSetup, HeaderLine, Roster, RosterItem
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
-from orbat.roster.items import HeaderLine, Roster, RosterItem
 from orbat.roster.reader import RosterReader
 
 

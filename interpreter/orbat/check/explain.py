@@ -19,8 +19,8 @@ from orbat.describe.measurements import Measurements
 from orbat.describe.picks import cost_of, pick_name
 from orbat.engine import pricing
 from orbat.engine.compiler import Compiler
+from orbat.engine.entries import Engine
 from orbat.engine.picks import TICKS, EvaluationError, Pick, StepLimitError
-from orbat.engine.plans import Engine
 from orbat.engine.precedence import CompiledTiers, decide
 from orbat.model import clauses
 from orbat.model import expressions as model

@@ -5,29 +5,17 @@ The caller decides first, then the rulebook's `set` lines, and only then the ros
 
 from collections.abc import Iterator
 
-from attrs import define, field
-
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, simplest
 from orbat.base.text import fold, listed
 from orbat.describe.values import format_setting
 from orbat.engine.picks import TICKS
+from orbat.engine.roster_items import GameSetup, HeaderLine
 from orbat.model.ruleset import Ruleset, Setting
-from orbat.model.symbols import POINTS, Symbol, Value
+from orbat.model.symbols import POINTS, Value
 from orbat.roster.header import names_in, number_in
-from orbat.roster.items import HeaderLine
 
 _TRUTHS = {"yes": True, "no": False, "true": True, "false": False, "y": True, "n": False}
-
-
-@define
-class GameSetup:
-    """`limits` are in ticks. `overruled` are the header's limits that the rules set for themselves."""
-
-    limits: dict[str, Exact] = field(factory=dict)
-    overruled: dict[str, tuple[Exact, HeaderLine]] = field(factory=dict)
-    settings: dict[Symbol, Value] = field(factory=dict)
-    findings: list[Finding] = field(factory=list)
 
 
 def game_setup(ruleset: Ruleset, header: dict[str, HeaderLine], points: Exact | None) -> GameSetup:

@@ -9,8 +9,8 @@ from orbat.describe.measurements import Measurements
 from orbat.describe.values import compare_with_bound, format_amount_of
 from orbat.engine import measures
 from orbat.engine.arithmetic import literal_value
+from orbat.engine.entries import Engine
 from orbat.engine.picks import Army, Pick
-from orbat.engine.plans import Engine
 from orbat.engine.precedence import CompiledTiers, decide
 from orbat.model import clauses
 from orbat.model.operators import Sign

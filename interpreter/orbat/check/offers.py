@@ -9,9 +9,8 @@ from orbat.base.text import listed
 from orbat.describe.measurements import Measurements
 from orbat.describe.values import compare_with_bound, format_value
 from orbat.engine import measures
-from orbat.engine.options import CompiledOffer
+from orbat.engine.entries import CompiledOffer, Engine
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Engine
 from orbat.model.operators import Sign
 from orbat.model.symbols import PLAIN
 
@@ -21,7 +20,7 @@ _MAX_OPTIONS_SEARCHED = 60
 def check_offers(holder: Pick, engine: Engine, findings: list[Finding]) -> None:
     compiled = holder.compiled
     closed = (
-        {each for each in compiled.terms if each.when and not each.when(holder, holder.frame)}
+        {each for each in compiled.offers if each.when and not each.when(holder, holder.frame)}
         if compiled.has_conditional_offers
         else ()
     )

@@ -9,9 +9,9 @@ from orbat.base.findings import UNDECIDED, Finding
 from orbat.base.numbers import Exact, for_json
 from orbat.base.spans import Span
 from orbat.describe.picks import cost_of, count_of, shown_values
+from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Engine
-from orbat.roster.items import PassedOver
+from orbat.engine.roster_items import PassedOver
 
 Verdict = Literal["legal", "illegal", "undecided"]
 

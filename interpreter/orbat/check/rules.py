@@ -10,15 +10,15 @@ from attrs import evolve
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
 from orbat.base.spans import Span
-from orbat.check.game_setup import GameSetup
 from orbat.check.limits import LimitChecker, bans_in, check_ban
 from orbat.check.offers import check_offers
 from orbat.check.reasons import why_false
 from orbat.check.trace import Trace
 from orbat.describe.values import compare_with_bound, format_value, format_without_unit
 from orbat.engine import pricing
+from orbat.engine.entries import Engine
 from orbat.engine.picks import Army, EvaluationError, Pick
-from orbat.engine.plans import Engine
+from orbat.engine.roster_items import GameSetup
 from orbat.model import clauses
 from orbat.model.operators import Sign
 from orbat.model.symbols import POINTS

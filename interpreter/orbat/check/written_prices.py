@@ -7,9 +7,9 @@ from itertools import accumulate
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, divide, format_number
 from orbat.engine import pricing
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.engine.picks import TICKS, Pick
-from orbat.roster.items import Roster
+from orbat.engine.roster_items import Roster
 
 
 def check_written_prices(root: Pick, roster: Roster) -> Iterator[Finding]:

@@ -13,8 +13,7 @@ from attrs import frozen
 from orbat.analysis.bounds import fixed_limit, fixed_price
 from orbat.base.spans import Span
 from orbat.describe.values import format_amount, format_setting, format_stat
-from orbat.engine.options import Option
-from orbat.engine.plans import Engine
+from orbat.engine.entries import Engine, Option
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import C, Ruleset, Setting, Tiers

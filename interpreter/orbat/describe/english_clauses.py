@@ -21,7 +21,7 @@ from orbat.describe.clauses import (
 )
 from orbat.describe.english import English
 from orbat.describe.picks import format_costs
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Operator

@@ -10,7 +10,7 @@ from orbat.base.text import joined
 from orbat.describe.clauses import offer_opening, offer_quota, offer_verb
 from orbat.describe.english_clauses import LONGEST_PRICE, BookDescriber, is_inner, reads_as_written
 from orbat.describe.values import in_brackets
-from orbat.engine.plans import Engine
+from orbat.engine.entries import Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from orbat.base.numbers import Exact, divide, format_number
 from orbat.describe.values import format_stat, format_value
 from orbat.engine import pricing
+from orbat.engine.entries import Engine
 from orbat.engine.picks import TICKS, EvaluationError, Pick, StepLimitError
-from orbat.engine.plans import Engine
+from orbat.engine.roster_items import RosterItem
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
 from orbat.model.symbols import POINTS
-from orbat.roster.items import RosterItem
 
 # Stands for a stat or a shown value that cannot be worked out. No verdict depends on those.
 _UNKNOWN = "?"

@@ -2,13 +2,11 @@
 
 from orbat.base import limits
 from orbat.base.findings import Finding
-from orbat.check.game_setup import GameSetup
+from orbat.engine.entries import Engine, Option
 from orbat.engine.included_items import count_of, supplies
-from orbat.engine.options import Option
 from orbat.engine.picks import Army, ConditionFn, EvalState, EvaluationError, Frame, Pick
-from orbat.engine.plans import Engine
+from orbat.engine.roster_items import GameSetup, RosterItem
 from orbat.model import clauses
-from orbat.roster.items import RosterItem
 
 _Question = tuple[clauses.Including, int | None]
 _NOTHING: list[Pick] = []

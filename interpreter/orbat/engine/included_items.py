@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator
 from attrs import define, evolve
 
 from orbat.base.findings import Finding
-from orbat.engine.options import Option
+from orbat.engine.entries import Engine, Option
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Engine
+from orbat.engine.roster_items import RosterItem
 from orbat.model import clauses
-from orbat.roster.items import RosterItem
 
 # Whether a `has` or `brings` applies to the pick that is built from this roster item.
 Holds = Callable[[clauses.Including, RosterItem], bool]

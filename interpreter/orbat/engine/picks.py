@@ -12,8 +12,7 @@ from orbat.base.numbers import Exact, divide
 from orbat.model.symbols import Symbol, Value, is_currency
 
 if TYPE_CHECKING:
-    from orbat.engine.options import Option
-    from orbat.engine.plans import CompiledEntry
+    from orbat.engine.entries import CompiledEntry, Option
 
 T = TypeVar("T")
 

@@ -1,12 +1,19 @@
 """A pick's stats: its profile, after the changes that picks make to it with `set`."""
 
-from typing import TYPE_CHECKING
+from attrs import frozen
 
-from orbat.engine.picks import EvaluationError, Pick
+from orbat.engine.picks import ConditionFn, EvaluationError, Pick, SelectionFn, ValueFn
+from orbat.model import clauses
 from orbat.model.symbols import Symbol, Value
 
-if TYPE_CHECKING:
-    from orbat.engine.plans import CompiledStatChange
+
+@frozen
+class CompiledStatChange:
+    clause: clauses.StatChange
+    when: ConditionFn | None
+    picks: SelectionFn
+    value: ValueFn
+    needs_usual: bool
 
 
 def stat_of(pick: Pick, stat: Symbol) -> Value | None:
@@ -49,12 +56,12 @@ def _times(source: Pick, target: Pick) -> int:
     return max(1, source.total // (target.total * target.size or 1)) if source is not target else 1
 
 
-def _changes(pick: Pick, stat: Symbol) -> "dict[Pick, list[tuple[CompiledStatChange, Pick]]]":
+def _changes(pick: Pick, stat: Symbol) -> dict[Pick, list[tuple[CompiledStatChange, Pick]]]:
     root = pick
     while root.parent:
         root = root.parent
 
-    def work() -> "dict[Pick, list[tuple[CompiledStatChange, Pick]]]":
+    def work() -> dict[Pick, list[tuple[CompiledStatChange, Pick]]]:
         sources = [
             (change, each)
             for each in (root, *root.inside)

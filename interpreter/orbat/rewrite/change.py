@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from attrs import field, frozen
 
 from orbat.base.numbers import Exact
+from orbat.engine.roster_items import RosterItem
 from orbat.rewrite.text import ListText
-from orbat.roster.items import RosterItem
 
 
 @frozen(eq=False)

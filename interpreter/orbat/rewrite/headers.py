@@ -6,9 +6,9 @@ from pathlib import Path
 
 from orbat.base.text import HEADER_KEYS, fold
 from orbat.check.outcome import Outcome
+from orbat.engine.roster_items import HeaderLine
 from orbat.model.ruleset import Ruleset
 from orbat.roster.header import header_line
-from orbat.roster.items import HeaderLine
 from orbat.roster.lines import strip_markup
 from orbat.roster.matching import is_imported
 

@@ -11,13 +11,13 @@ from attrs import evolve
 
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
+from orbat.engine.roster_items import RosterItem, within
 from orbat.rewrite.change import RosterChange, UnreadLineError
 from orbat.rewrite.line_map import LineMap
 from orbat.rewrite.line_patch import LinePatch, UnpatchableError
 from orbat.rewrite.prices import ArmyPrices
 from orbat.rewrite.read_back import RewrittenRoster, pair_exactly, terms_of, unread_lines, writer_of
 from orbat.rewrite.text import blanked
-from orbat.roster.items import RosterItem, within
 from orbat.roster.writer import INDENT, RosterWriter, with_brackets, with_options
 
 
@@ -262,4 +262,4 @@ class LineEditor:
 
 def _is_simple(item: RosterItem) -> bool:
     """Whether it can never have options of its own."""
-    return not (item.items or item.option.compiled.terms or item.option.compiled.is_force)
+    return not (item.items or item.option.compiled.offers or item.option.compiled.is_force)

@@ -1,7 +1,7 @@
 """Which line of a roster's text names which item, so that changes can be counted and made line by line."""
 
+from orbat.engine.roster_items import RosterItem, within
 from orbat.rewrite.text import ListText
-from orbat.roster.items import RosterItem, within
 from orbat.roster.lines import strip_markup
 from orbat.roster.phrases import first_name, openings
 from orbat.roster.tokens import Tokens

@@ -8,9 +8,9 @@ import re
 from collections.abc import Mapping
 
 from orbat.base.numbers import Exact, format_number
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
+from orbat.engine.roster_items import RosterItem
 from orbat.roster.counts_and_prices import amount
-from orbat.roster.items import RosterItem
 from orbat.roster.matching import Matcher
 from orbat.roster.tokens import Tokens
 

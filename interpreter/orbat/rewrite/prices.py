@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from orbat.base.numbers import Exact, format_number
 from orbat.check.checker import Checker
 from orbat.describe.picks import cost_of
+from orbat.engine.roster_items import Heading, Roster, RosterItem, within
 from orbat.model.symbols import POINTS
 from orbat.roster.counts_and_prices import POINT_WORDS
-from orbat.roster.items import Heading, Roster, RosterItem, within
 from orbat.roster.layouts.outline import FIGURE, figure
 from orbat.roster.writer import PricePlace, PriceStyle
 

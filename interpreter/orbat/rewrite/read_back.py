@@ -7,9 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
-from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry
-from orbat.roster.items import Roster, RosterItem
+from orbat.engine.entries import CompiledEntry, Option
+from orbat.engine.roster_items import Roster, RosterItem
 from orbat.roster.writer import RosterWriter, how_many, is_unwritten
 
 T = TypeVar("T")

@@ -13,6 +13,7 @@ from attrs import evolve
 
 from orbat.base.text import HEADER_KEYS, printable
 from orbat.check.checker import Checker
+from orbat.engine.roster_items import RosterItem, within
 from orbat.model.ruleset import Ruleset
 from orbat.rewrite.change import RosterChange, UnreadLineError
 from orbat.rewrite.headers import book_file, header_text
@@ -20,7 +21,6 @@ from orbat.rewrite.line_by_line import rewrite_line_by_line
 from orbat.rewrite.read_back import RewrittenRoster, WaySearch, terms_of, units_in, unread_lines, writer_of
 from orbat.rewrite.text import ListText
 from orbat.rewrite.unit_by_unit import rewrite_unit_by_unit
-from orbat.roster.items import RosterItem, within
 from orbat.roster.writer import WrittenLine
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from attrs import frozen
 
-from orbat.roster.items import Roster, within
+from orbat.engine.roster_items import Roster, within
 from orbat.roster.layouts.old_world_builder_json import is_json
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.layouts.recognition import outline_of

@@ -11,7 +11,8 @@ from itertools import pairwise
 
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
-from orbat.engine.plans import CompiledEntry
+from orbat.engine.entries import CompiledEntry
+from orbat.engine.roster_items import Roster, RosterItem, within
 from orbat.rewrite.change import RosterChange, UnreadLineError
 from orbat.rewrite.prices import ArmyPrices, repriced
 from orbat.rewrite.read_back import (
@@ -24,7 +25,6 @@ from orbat.rewrite.read_back import (
     writer_of,
 )
 from orbat.rewrite.unit_style import UnitStyle
-from orbat.roster.items import Roster, RosterItem, within
 from orbat.roster.lines import Role
 from orbat.roster.writer import INDENT, how_many
 

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from orbat.base.numbers import Exact, divide
+from orbat.engine.roster_items import RosterItem, within
 from orbat.rewrite.prices import PRICE, price_in, price_style_of, repriced
 from orbat.rewrite.text import ListText, blanked
-from orbat.roster.items import RosterItem, within
 from orbat.roster.writer import INDENT, PricePlace, PriceStyle, Way, WrittenLine
 
 _COUNT = re.compile(r"^(\d+) (?!x )")

@@ -5,8 +5,8 @@ from collections.abc import Container
 
 from orbat.base.numbers import Exact
 from orbat.base.text import fold
+from orbat.engine.roster_items import HeaderLine
 from orbat.roster.counts_and_prices import amount
-from orbat.roster.items import HeaderLine
 from orbat.roster.lines import RosterLine, split_lines, strip_markup
 
 _NUMBER = re.compile(r"(-?)(\d[\d,. ]*?) ?(?:pts?\.?|points?)?")

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from orbat.base.text import HEADER_KEYS, fold
-from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry, Engine
+from orbat.engine.entries import CompiledEntry, Engine, Option
 from orbat.model.ruleset import Book
 from orbat.model.symbols import POINTS, Symbol
 from orbat.roster.names import NameIndex, NameMatch, words_of
@@ -92,7 +91,7 @@ class Matcher:
         entries = list(entries)
         books = {
             holder.resolved.book,
-            *(choice.book for each in holder.terms for choice in each.offer.choices),
+            *(choice.book for each in holder.offers for choice in each.offer.choices),
         }
         entries = [(book, entry) for book, entry in entries if book.symbol in books] or entries
         # Entries that share a name are all equally out of place, so there is nothing to ask.

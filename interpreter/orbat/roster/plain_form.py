@@ -9,9 +9,8 @@ from functools import cache
 
 from orbat.base import limits
 from orbat.base.findings import Finding
-from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry
-from orbat.roster.items import HeaderLine, Roster, RosterItem
+from orbat.engine.entries import CompiledEntry, Option
+from orbat.engine.roster_items import HeaderLine, Roster, RosterItem
 from orbat.roster.matching import Matcher
 
 _ENTRY = re.compile(r"( *)(?:([1-9][0-9]{0,5}) )?([a-z][a-z '-]*)(?:: ([a-z][a-z ,'-]*))?")

@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from orbat.base.numbers import Exact
-from orbat.engine.plans import Engine
-from orbat.roster.items import Roster
+from orbat.engine.entries import Engine
+from orbat.engine.roster_items import Roster
 from orbat.roster.lines import split_lines
 from orbat.roster.matching import Matcher
 from orbat.roster.plain_form import PlainReader

@@ -5,7 +5,7 @@ In an export, `6x Axe` under `3x Raider` is six axes in all. In a roster item, i
 
 from attrs import evolve
 
-from orbat.roster.items import RosterItem
+from orbat.engine.roster_items import RosterItem
 
 
 def shared_out(holder: RosterItem, total: int, inner: list[RosterItem]) -> list[RosterItem]:

@@ -14,9 +14,8 @@ from attrs import evolve, field, frozen
 
 from orbat.base.numbers import Exact, format_number
 from orbat.describe.picks import numbered_name
-from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry
-from orbat.roster.items import RosterItem, within
+from orbat.engine.entries import CompiledEntry, Option
+from orbat.engine.roster_items import RosterItem, within
 from orbat.roster.matching import Matcher, is_imported, told_apart
 from orbat.roster.placing.compulsory import Needs
 from orbat.roster.placing.unit_sizes import holds_models, variable_models

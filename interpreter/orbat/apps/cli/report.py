@@ -7,8 +7,8 @@ from orbat.base.numbers import Exact, format_number
 from orbat.check.category_bars import CategoryTotal, category_bars
 from orbat.check.outcome import Outcome
 from orbat.describe.picks import cost_of, pick_name, shown_values
+from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Engine
 from orbat.exchange.event.remarks import DisplayedFinding, remarks_on, rules_of, shortened
 from orbat.model.symbols import POINTS
 from orbat.workspace.check_files import CheckedFile

@@ -10,7 +10,7 @@ from orbat.base.text import listed
 from orbat.check.checker import Checker
 from orbat.describe.clauses import ClauseDescriber, option_price
 from orbat.describe.values import capitalised
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import Symbol
 

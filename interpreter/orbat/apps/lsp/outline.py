@@ -11,8 +11,8 @@ from orbat.base.spans import Span
 from orbat.compiler.syntax import tree
 from orbat.describe.values import format_value
 from orbat.engine import pricing
+from orbat.engine.roster_items import RosterItem
 from orbat.model.symbols import POINTS
-from orbat.roster.items import RosterItem
 
 
 @frozen

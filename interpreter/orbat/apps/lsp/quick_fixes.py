@@ -10,7 +10,7 @@ from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
 from orbat.base.text import nearest
-from orbat.engine.plans import CompiledEntry
+from orbat.engine.entries import CompiledEntry
 from orbat.roster.matching import Matcher, written_names
 from orbat.workspace.rulebook_reader import parse_source
 

@@ -14,11 +14,10 @@ from orbat.base.text import fold
 from orbat.check.checker import Checker
 from orbat.check.outcome import Outcome
 from orbat.compiler.syntax import tree
-from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry
+from orbat.engine.entries import CompiledEntry, Option
+from orbat.engine.roster_items import Roster, RosterItem, within
 from orbat.model.symbols import Symbol
 from orbat.roster.header import books_named
-from orbat.roster.items import Roster, RosterItem, within
 from orbat.roster.lines import RosterLine, strip_markup
 from orbat.roster.matching import Matcher
 from orbat.roster.names import NameIndex

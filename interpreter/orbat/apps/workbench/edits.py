@@ -14,13 +14,13 @@ from orbat.base import limits
 from orbat.base.text import fold
 from orbat.check.checker import Checker
 from orbat.engine.arithmetic import literal_value
-from orbat.engine.options import CompiledOffer, Option
+from orbat.engine.entries import CompiledOffer, Option
 from orbat.engine.picks import Pick
+from orbat.engine.roster_items import RosterItem
 from orbat.model.symbols import MODELS, PLAIN
 from orbat.rewrite.change import UnreadLineError
 from orbat.rewrite.read_back import RewrittenRoster
 from orbat.rewrite.rewriter import RosterDocument
-from orbat.roster.items import RosterItem
 
 # How far `new_item` searches for a unit's size, and how many levels of compulsory options it fills in.
 _MAX_SIZE = 30

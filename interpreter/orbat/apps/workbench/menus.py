@@ -16,13 +16,12 @@ from orbat.describe.clauses import offer_opening
 from orbat.describe.english_clauses import main_category
 from orbat.describe.picks import format_costs
 from orbat.engine.arithmetic import literal_value
-from orbat.engine.options import CompiledOffer, Option
+from orbat.engine.entries import CompiledEntry, CompiledOffer, Engine, Option
 from orbat.engine.picks import NumberFn, unscaled
-from orbat.engine.plans import CompiledEntry, Engine
+from orbat.engine.roster_items import RosterItem
 from orbat.exchange.event.remarks import shortened
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry
-from orbat.roster.items import RosterItem
 
 # A price that depends on the roster is found by building the army with the option added. To keep a click
 # quick, one reply builds at most this many picks, and any further price is shown as "varies".
@@ -80,7 +79,7 @@ class Menus:
 
     def _taken(self, node: RosterNode, offered: bool) -> TakenOption:
         count = node.count if offered and has_count(node) else None
-        options = self.options(node) if node.option.compiled.terms or node.item.items else []
+        options = self.options(node) if node.option.compiled.offers or node.item.items else []
         return TakenOption(node.path, node.option.name, count, node.written, options)
 
     def _available_options(self, parent: RosterNode) -> frozenset[Option]:

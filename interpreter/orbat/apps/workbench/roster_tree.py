@@ -14,11 +14,10 @@ from orbat.check.checker import Checker
 from orbat.check.game_setup import game_setup
 from orbat.describe.picks import costs_of, count_of
 from orbat.engine.build_army import TooManyPicksError, build_army
-from orbat.engine.options import Option
+from orbat.engine.entries import Engine, Option
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError
-from orbat.engine.plans import Engine
+from orbat.engine.roster_items import Roster, RosterItem
 from orbat.rewrite.read_back import writer_of
-from orbat.roster.items import Roster, RosterItem
 
 # These stop an army from being built or priced. The workbench can ignore them, as the check reports them.
 BUILD_ERRORS = (TooManyPicksError, EvaluationError, StepLimitError, RecursionError)

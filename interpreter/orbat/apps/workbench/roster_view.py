@@ -16,12 +16,12 @@ from orbat.describe.picks import format_costs, item_name, pick_name, shown_value
 from orbat.describe.values import format_setting
 from orbat.engine import pricing
 from orbat.engine.picks import unscaled
+from orbat.engine.roster_items import HeaderLine, within
 from orbat.model.operators import Sign
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.rewrite.headers import header_value
 from orbat.roster.header import books_named
-from orbat.roster.items import HeaderLine, within
 from orbat.roster.matching import is_imported
 from orbat.workspace.lookup import SUFFIX
 
@@ -108,7 +108,7 @@ def _army(text: str, checker: Checker, focus: list[int]) -> replies.ArmyView:
 def _row(node: RosterNode, tree: RosterTree) -> replies.ArmyRow:
     costs, item, sized = tree.costs(node.picks), node.item, node.option.resolved.sized
     # Beside a unit whose models are among its options, a 1 would be mistaken for its size.
-    shows_count = sized or node.count > 1 or not node.option.compiled.terms
+    shows_count = sized or node.count > 1 or not node.option.compiled.offers
     lines = [*(each.line or 0 for each in within([item])), *tree.lines.get(item, ())]
     return replies.ArmyRow(
         node.path,

@@ -12,7 +12,7 @@ from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
 from orbat.base.text import printable
 from orbat.check.outcome import Outcome
-from orbat.engine.plans import Engine
+from orbat.engine.entries import Engine
 from orbat.formats.detect import is_saved_roster
 from orbat.workspace.game_checker import GameChecker, HeaderError, undecided
 from orbat.workspace.imported.paths import INDEX, is_imported_folder

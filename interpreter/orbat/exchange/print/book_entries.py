@@ -15,6 +15,7 @@ from orbat.describe.english_clauses import LONGEST_PRICE, BookDescriber, is_inne
 from orbat.describe.english_offers import OfferDescriber
 from orbat.describe.picks import costs_of, format_costs
 from orbat.describe.values import sentence
+from orbat.engine.roster_items import Roster, RosterItem
 from orbat.exchange.print.entry_notes import FEW_STATS, NoteSorter
 from orbat.exchange.print.stat_tables import (
     NamedText,
@@ -27,7 +28,6 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
-from orbat.roster.items import Roster, RosterItem
 from orbat.tools.diff.changes import Difference
 from orbat.tools.diff.properties import Aspect
 from orbat.tools.diff.summary import describe_difference

@@ -7,8 +7,8 @@ from itertools import groupby
 from attrs import evolve, frozen
 
 from orbat.describe.picks import costs_of, format_costs, pick_name, shown_values, stats_of
+from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
-from orbat.engine.plans import Engine
 from orbat.exchange.print.entry_notes import NoteSorter
 from orbat.exchange.print.stat_tables import (
     NamedText,

@@ -17,11 +17,11 @@ from orbat.check.outcome import Outcome
 from orbat.describe.picks import cost_of, count_of, shown_number
 from orbat.engine import pricing
 from orbat.engine.picks import Pick, unscaled
+from orbat.engine.roster_items import RosterItem
 from orbat.exchange.print.cards import has_card
 from orbat.exchange.print.roster_sheet import UnprintableError, priced, settings
 from orbat.model.symbols import POINTS, Symbol
 from orbat.rewrite.read_back import WaySearch, units_in, writer_of
-from orbat.roster.items import RosterItem
 from orbat.roster.writer import PriceStyle, Way, WrittenLine
 from orbat.workspace.lookup import SUFFIX, bundled
 

@@ -11,8 +11,8 @@ from orbat.check.outcome import UNCHARGED, Outcome, Verdict
 from orbat.describe.picks import shown_values
 from orbat.describe.values import format_setting
 from orbat.engine import pricing
+from orbat.engine.entries import Engine
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
-from orbat.engine.plans import Engine
 from orbat.exchange.print.cards import Card, CardWriter, has_card
 from orbat.exchange.print.entry_notes import NoteSorter
 from orbat.exchange.print.stat_tables import NamedText

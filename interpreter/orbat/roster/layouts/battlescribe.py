@@ -7,7 +7,7 @@ Pikemen [100pts]: Musician
 
 import re
 
-from orbat.roster.items import Total
+from orbat.engine.roster_items import Total
 from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure
 from orbat.roster.lines import Role
 

@@ -3,7 +3,7 @@
 import re
 from itertools import islice, pairwise
 
-from orbat.roster.items import Total
+from orbat.engine.roster_items import Total
 from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure
 from orbat.roster.lines import Role, RosterLine
 

@@ -2,7 +2,7 @@
 
 import re
 
-from orbat.roster.items import Total
+from orbat.engine.roster_items import Total
 from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure, uncomment_heading
 from orbat.roster.lines import Role
 

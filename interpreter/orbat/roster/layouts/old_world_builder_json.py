@@ -9,7 +9,7 @@ from attrs import evolve
 
 from orbat.base import limits
 from orbat.base.numbers import Exact, format_number, simplest
-from orbat.roster.items import Total
+from orbat.engine.roster_items import Total
 from orbat.roster.layouts.old_world_builder import LAYOUT
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Role, RosterLine

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from attrs import define, evolve, field, frozen
 
 from orbat.base.numbers import Exact
+from orbat.engine.roster_items import Total
 from orbat.roster.counts_and_prices import amount
-from orbat.roster.items import Total
 from orbat.roster.lines import Role, RosterLine, strip_markup
 
 # A price as the apps write it: `2000`, `2,000`, `2 000`, `2.000` or `1,500.5`.

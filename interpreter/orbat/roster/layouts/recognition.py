@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Container
 
 from orbat.base.text import HEADER_KEYS
+from orbat.engine.roster_items import Total
 from orbat.roster.header import header_line
-from orbat.roster.items import Total
 from orbat.roster.layouts import (
     battlescribe,
     datasheets,

@@ -5,7 +5,7 @@ Units stand under lines such as `General's Regiment`, and the 170 of `Captain (1
 
 import re
 
-from orbat.roster.items import Total
+from orbat.engine.roster_items import Total
 from orbat.roster.layouts.outline import FIGURE, AppLayout, Outline, figure
 from orbat.roster.lines import Role, RosterLine
 

@@ -10,7 +10,7 @@ from itertools import count, islice, product
 from attrs import define, field
 
 from orbat.base.numbers import Exact, format_number
-from orbat.roster.items import within
+from orbat.engine.roster_items import within
 from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.line_tree import ForceBlock
 from orbat.roster.placing.read_unit import UnitReader

@@ -12,10 +12,10 @@ from attrs import evolve
 from orbat.base import limits
 from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold, listed
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
+from orbat.engine.roster_items import HeaderLine, Heading, PassedOver, Total
 from orbat.roster.counts_and_prices import POINT_WORDS, amount, count_at, first_price, price_at, too_long
 from orbat.roster.header import header_line
-from orbat.roster.items import HeaderLine, Heading, PassedOver, Total
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Role, RosterLine, strip_markup
 from orbat.roster.matching import Matcher

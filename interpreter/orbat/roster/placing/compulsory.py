@@ -11,13 +11,12 @@ from math import ceil
 from attrs import evolve, frozen
 
 from orbat.engine.arithmetic import literal_value
-from orbat.engine.options import CompiledOffer, Option
+from orbat.engine.entries import CompiledEntry, CompiledOffer, Engine, Option
 from orbat.engine.picks import ConditionFn, EvaluationError, NumberFn, Pick
-from orbat.engine.plans import CompiledEntry, Engine
+from orbat.engine.roster_items import RosterItem
 from orbat.model import expressions
 from orbat.model.operators import Anchor, Sign
 from orbat.model.symbols import PLAIN, Symbol
-from orbat.roster.items import RosterItem
 
 # How `orbat import` ends the name of a rule that demands an entry.
 MINIMUM = " minimum"
@@ -59,7 +58,7 @@ class Need:
 
     @property
     def is_exact(self) -> bool:
-        minimum, maximum = self.terms.offer.minimum, self.terms.offer.maximum
+        minimum, maximum = self.offers.offer.minimum, self.offers.offer.maximum
         return bool(minimum and maximum and minimum.span.text == maximum.span.text)
 
 
@@ -311,7 +310,7 @@ class _HiddenSwitches:
         """The conditions of the entry's rules and offers that ask for switches."""
         entries = self._books[compiled.resolved.book].entries
         conditions = [rule.test for rule, _, _ in compiled.rules if rule.name.endswith(AVAILABILITY.lower())]
-        conditions += [terms.offer.when for terms in compiled.terms if terms.offer.when]
+        conditions += [terms.offer.when for terms in compiled.offers if terms.offer.when]
         switches = {
             condition: [
                 symbol

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from orbat.base.findings import Finding
 from orbat.engine.picks import Pick
-from orbat.roster.items import Roster, RosterItem
+from orbat.engine.roster_items import Roster, RosterItem
 from orbat.roster.layouts.outline import AppLayout
 from orbat.roster.matching import Matcher
 from orbat.roster.placing.compulsory import Needs

@@ -2,7 +2,7 @@
 
 from orbat.base.numbers import Exact, divide, format_number
 from orbat.base.text import listed
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.engine.picks import TICKS
 from orbat.roster.counts_and_prices import WrittenCount, WrittenPrice
 from orbat.roster.questions import UnclearError, not_understood

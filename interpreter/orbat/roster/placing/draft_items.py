@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from attrs import define, field
 
 from orbat.base.numbers import Exact
-from orbat.engine.options import Option
-from orbat.roster.items import RosterItem
+from orbat.engine.entries import Option
+from orbat.engine.roster_items import RosterItem
 from orbat.roster.matching import Route
 from orbat.roster.placing.compulsory import Quota, maximum, quotas
 from orbat.roster.totals_per_model import shared_out

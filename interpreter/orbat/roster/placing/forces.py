@@ -9,10 +9,10 @@ from contextlib import suppress
 
 from orbat.base.numbers import Exact
 from orbat.base.text import listed
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.engine.picks import EvaluationError, Pick
+from orbat.engine.roster_items import RosterItem
 from orbat.roster.counts_and_prices import first_price
-from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of, without_gloss
 from orbat.roster.phrases import NameStart, first_name

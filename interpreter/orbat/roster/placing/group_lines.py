@@ -3,10 +3,10 @@
 from attrs import evolve
 
 from orbat.base.text import did_you_mean
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
+from orbat.engine.roster_items import RosterItem
 from orbat.model.symbols import Symbol
 from orbat.roster.counts_and_prices import first_price, price_at
-from orbat.roster.items import RosterItem
 from orbat.roster.lines import Role, RosterLine
 from orbat.roster.matching import told_apart
 from orbat.roster.names import EXACT, NameIndex, NameMatch, words_of

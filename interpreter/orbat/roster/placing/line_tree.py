@@ -11,10 +11,10 @@ from functools import cached_property
 from attrs import define, evolve, field
 
 from orbat.base import limits
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
+from orbat.engine.roster_items import RosterItem
 from orbat.model.symbols import Symbol
 from orbat.roster.counts_and_prices import WrittenPrice, price_in_front
-from orbat.roster.items import RosterItem
 from orbat.roster.lines import Role, RosterLine
 from orbat.roster.matching import Matcher, is_imported
 from orbat.roster.phrases import Link, NameStart, openings

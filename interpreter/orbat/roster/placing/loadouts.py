@@ -10,7 +10,7 @@ from functools import cache
 
 from attrs import define, field
 
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.roster.counts_and_prices import WrittenCount
 from orbat.roster.matching import Route
 from orbat.roster.names import EXACT, key_of, short_key, words_of

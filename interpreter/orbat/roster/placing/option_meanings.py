@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from orbat.base.text import listed
-from orbat.engine.options import Option
-from orbat.roster.items import PassedOver
+from orbat.engine.entries import Option
+from orbat.engine.roster_items import PassedOver
 from orbat.roster.matching import Route, is_imported, told_apart
 from orbat.roster.names import EXACT, SHORTENED, key_of, short_key, words_of
 from orbat.roster.phrases import Link, NameMention
@@ -250,7 +250,7 @@ class OptionReader:
             each for each in compiled.options.values() if is_imported(each.entry) and maximum(each) == 1
         ]
         marked = [each for each in options if self._matcher.traits(each.compiled).whole("command")]
-        offers = (terms for terms in compiled.terms if terms.offer.apart)
+        offers = (terms for terms in compiled.offers if terms.offer.apart)
         for group in (
             [marked] if marked else [[o for o in options if each in o.offered_by] for each in offers]
         ):

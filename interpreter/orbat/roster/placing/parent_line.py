@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.roster.lines import RosterLine
 from orbat.roster.matching import Matcher, Route
 from orbat.roster.names import EXACT, NameMatch

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from orbat.base.numbers import divide
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.engine.picks import TICKS
 from orbat.roster.matching import Route, is_imported
 from orbat.roster.names import short_key

@@ -8,11 +8,11 @@ from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, divide, format_number
 from orbat.engine import pricing
+from orbat.engine.entries import Engine
 from orbat.engine.picks import TICKS
-from orbat.engine.plans import Engine
+from orbat.engine.roster_items import HeaderLine, Roster, Total, within
 from orbat.model.symbols import POINTS
 from orbat.roster.header import number_in
-from orbat.roster.items import HeaderLine, Roster, Total, within
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.layouts.recognition import outline_of
 from orbat.roster.lines import RosterLine

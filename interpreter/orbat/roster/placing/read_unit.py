@@ -5,10 +5,10 @@ from functools import partial
 from orbat.base.numbers import Exact, divide
 from orbat.base.text import listed
 from orbat.engine import pricing
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.engine.picks import TICKS
+from orbat.engine.roster_items import RosterItem, within
 from orbat.roster.counts_and_prices import WrittenCount
-from orbat.roster.items import RosterItem, within
 from orbat.roster.matching import is_imported, told_apart
 from orbat.roster.names import key_of, short_key, without_gloss
 from orbat.roster.phrases import NameMention, PhraseParser, mention_with_counts

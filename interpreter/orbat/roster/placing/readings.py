@@ -8,7 +8,7 @@ from attrs import define, field
 
 from orbat.base.numbers import Exact
 from orbat.base.text import listed
-from orbat.roster.items import PassedOver, RosterItem
+from orbat.engine.roster_items import PassedOver, RosterItem
 from orbat.roster.phrases import NameMention
 from orbat.roster.questions import UnclearError, quoted, which_is_meant
 

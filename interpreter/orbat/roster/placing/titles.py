@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from attrs import define
 
 from orbat.base.text import fold, nearest
+from orbat.engine.roster_items import Total
 from orbat.roster.counts_and_prices import WrittenPrice, amount, count_at, first_price, price_in_front
-from orbat.roster.items import Total
 from orbat.roster.lines import Role, RosterLine
 from orbat.roster.names import NameIndex, words_of
 from orbat.roster.phrases import first_name, name_end, openings

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from attrs import frozen
 
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.roster.matching import is_imported
 from orbat.roster.names import without_gloss, words_of
 from orbat.roster.placing.compulsory import Needs, symbols_in

@@ -7,7 +7,7 @@ from orbat.analysis.bounds import constant
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.base.text import fold, listed
-from orbat.engine.plans import Engine
+from orbat.engine.entries import Engine
 from orbat.model import clauses
 from orbat.model.symbols import PLAIN, Symbol
 from orbat.tools.lint.context import LintContext, with_blocks

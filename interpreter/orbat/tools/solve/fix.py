@@ -7,12 +7,12 @@ from typing import NamedTuple
 from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold, listed
 from orbat.describe.picks import cost_of
+from orbat.engine.entries import CompiledEntry
 from orbat.engine.picks import TICKS, unscaled
-from orbat.engine.plans import CompiledEntry
+from orbat.engine.roster_items import RosterItem, within
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.rewrite.read_back import units_in
-from orbat.roster.items import RosterItem, within
 from orbat.roster.matching import is_imported
 from orbat.roster.placing.compulsory import MINIMUM
 from orbat.tools.solve.encode.candidates import CandidateItem

@@ -17,13 +17,12 @@ from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold
 from orbat.check.checker import Checker
 from orbat.check.outcome import Outcome
-from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry
+from orbat.engine.entries import CompiledEntry, Option
+from orbat.engine.roster_items import HeaderLine, Roster, RosterItem
 from orbat.formats import json_roster, xml
 from orbat.formats.detect import is_json
 from orbat.formats.text import UnreadableError, too_large
 from orbat.model.ruleset import Ruleset
-from orbat.roster.items import HeaderLine, Roster, RosterItem
 from orbat.roster.totals_per_model import shared_out
 from orbat.workspace.imported.index import GameIndex, ImportedFile
 from orbat.workspace.lookup import SUFFIX

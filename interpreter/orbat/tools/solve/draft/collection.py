@@ -4,9 +4,8 @@ from collections import Counter
 
 from orbat.base.text import fold
 from orbat.engine.build_army import TooManyPicksError, build_army
-from orbat.engine.options import Option
+from orbat.engine.entries import CompiledEntry, Option
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError
-from orbat.engine.plans import CompiledEntry
 from orbat.tools.solve.encode.game_index import UpperBound, holds_units
 from orbat.tools.solve.encode.linear import ZERO, Linear, one_if, total
 from orbat.tools.solve.encode.restrictions import Restriction

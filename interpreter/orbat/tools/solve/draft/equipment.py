@@ -4,7 +4,7 @@ from collections import Counter
 from math import inf
 from random import Random
 
-from orbat.engine.options import CompiledOffer, Option
+from orbat.engine.entries import CompiledOffer, Option
 from orbat.model.ruleset import ResolvedEntry
 from orbat.tools.solve.draft.collection import OwnedCollection
 from orbat.tools.solve.encode.candidates import CandidateItem, CandidateTree
@@ -58,7 +58,7 @@ class EquipmentDraft:
 
     def equip(self, candidate: CandidateItem, depth: int = 0, optional_depth: int = 0) -> float:
         """Returns what one of it would cost. `optional_depth` counts the optional picks above it."""
-        per_model, once, offers = self._price(candidate.option), 0.0, candidate.compiled.terms
+        per_model, once, offers = self._price(candidate.option), 0.0, candidate.compiled.offers
         # The shuffle is drawn even where it is not used, so that each seed keeps its army.
         shuffled = self._random.sample(offers, len(offers))
         if is_heading(candidate.option):
@@ -131,4 +131,4 @@ class EquipmentDraft:
 
 def is_heading(option: Option) -> bool:
     """A free item with options of its own only groups them, and is pointless with nothing under it."""
-    return option.compiled.sort == "item" and option.prices[0] == 0 and bool(option.compiled.terms)
+    return option.compiled.sort == "item" and option.prices[0] == 0 and bool(option.compiled.offers)

@@ -13,7 +13,7 @@ from random import Random
 from orbat.check.category_bars import CategoryTotal, category_bars
 from orbat.check.outcome import Outcome
 from orbat.engine.build_army import TooManyPicksError, build_army
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.engine.picks import TICKS, EvaluationError, StepLimitError
 from orbat.model.symbols import POINTS
 from orbat.roster.writer import how_many

@@ -5,9 +5,8 @@ from functools import cache
 
 from attrs import define, field
 
-from orbat.engine.options import CompiledOffer, Option
-from orbat.engine.plans import CompiledEntry
-from orbat.roster.items import RosterItem
+from orbat.engine.entries import CompiledEntry, CompiledOffer, Option
+from orbat.engine.roster_items import RosterItem
 from orbat.roster.writer import RosterWriter, how_many
 from orbat.tools.solve.encode.game_index import SolverGameIndex, has_separate_picks, holds_units
 

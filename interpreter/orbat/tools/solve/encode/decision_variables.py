@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from attrs import define, field
 
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
 from orbat.engine.picks import TICKS
-from orbat.roster.items import RosterItem
+from orbat.engine.roster_items import RosterItem
 from orbat.roster.writer import how_many
 from orbat.tools.solve.encode import restrictions
 from orbat.tools.solve.encode.candidates import CandidateItem, CandidateTree

@@ -13,8 +13,7 @@ from orbat.analysis.bounds import Bounds
 from orbat.base.intervals import NOT_NEGATIVE, UNBOUNDED, Bound, Interval, only_value
 from orbat.base.numbers import Exact
 from orbat.engine.arithmetic import literal_value
-from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry, Engine
+from orbat.engine.entries import CompiledEntry, Engine, Option
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Narrowing
@@ -119,7 +118,7 @@ class SolverGameIndex:
         """Whether all picks of the entry are alike, because it has no size and nothing to choose."""
         found, seen = [compiled], {compiled}
         for each in found:
-            if each.sized or each.terms or any(option.resolved.brings for _, option in each.has):
+            if each.sized or each.offers or any(option.resolved.brings for _, option in each.has):
                 return False
             found += [option.compiled for _, option in each.has if option.compiled not in seen]
             seen.update(found)
@@ -371,6 +370,6 @@ def _clauses_of(compiled: CompiledEntry) -> Iterable[clauses.Clause]:
         yield from tier
     for rows in (compiled.rules, compiled.questions, compiled.conditional_kinds, compiled.set_limits):
         yield from (row[0] for row in rows)
-    yield from (each.offer for each in compiled.terms)
+    yield from (each.offer for each in compiled.offers)
     yield from (change.clause for changes in compiled.stat_changes.values() for change in changes)
     yield from resolved.profile

@@ -6,9 +6,9 @@ This mirrors `engine/included_items.py`.
 from attrs import define, evolve
 
 from orbat.base import limits
-from orbat.engine.options import Option
+from orbat.engine.entries import Option
+from orbat.engine.roster_items import RosterItem
 from orbat.model import clauses
-from orbat.roster.items import RosterItem
 from orbat.roster.writer import how_many
 from orbat.tools.solve.encode import restrictions
 from orbat.tools.solve.encode.decision_variables import Decision, Gap

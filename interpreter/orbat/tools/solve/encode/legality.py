@@ -4,7 +4,7 @@ from contextlib import suppress
 from operator import attrgetter
 
 from orbat.analysis.availability import bans_in_army
-from orbat.engine.options import CompiledOffer, Option
+from orbat.engine.entries import CompiledOffer, Option
 from orbat.model import clauses
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import PLAIN, Symbol
@@ -55,7 +55,7 @@ def _require_spending(army: Slot) -> None:
 
 def _require_offers(holder: Slot) -> None:
     builder, compiled = holder.builder, holder.compiled
-    is_open = {each: holder.holds(each.offer) for each in compiled.terms}
+    is_open = {each: holder.holds(each.offer) for each in compiled.offers}
     taken: dict[CompiledOffer, list[Slot]] = {each: [] for each in compiled.required}
     for slot in holder.children:
         if slot.gap:

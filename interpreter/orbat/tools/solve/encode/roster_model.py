@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import assert_never
 
-from orbat.check.game_setup import GameSetup
 from orbat.engine.picks import TICKS
+from orbat.engine.roster_items import GameSetup
 from orbat.model import expressions as model
 from orbat.model.symbols import Symbol, Value
 from orbat.tools.solve.encode import conditions, legality, measures, pricing, quantities, selections, stats

@@ -10,9 +10,8 @@ from typing import Any, TypeVar
 
 from attrs import define, field
 
-from orbat.check.game_setup import GameSetup
-from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry
+from orbat.engine.entries import CompiledEntry, Option
+from orbat.engine.roster_items import GameSetup
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.symbols import Symbol, Value

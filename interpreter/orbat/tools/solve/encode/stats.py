@@ -1,6 +1,6 @@
 """A slot's stats: its profile, as changed by the slots that `set` them. This mirrors `engine/stats.py`."""
 
-from orbat.engine.plans import CompiledStatChange
+from orbat.engine.stats import CompiledStatChange
 from orbat.model import expressions as model
 from orbat.model.symbols import Symbol
 from orbat.tools.solve.encode import selections

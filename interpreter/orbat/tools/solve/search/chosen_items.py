@@ -8,13 +8,12 @@ from orbat.base import limits
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
 from orbat.describe.picks import numbered_name
-from orbat.engine.options import Option
-from orbat.engine.plans import CompiledEntry
+from orbat.engine.entries import CompiledEntry, Option
+from orbat.engine.roster_items import RosterItem
 from orbat.rewrite.change import RosterChange
 from orbat.rewrite.read_back import RewrittenRoster, pair_exactly
 from orbat.rewrite.rewriter import rewrite
 from orbat.rewrite.text import ListText
-from orbat.roster.items import RosterItem
 from orbat.roster.writer import RosterWriter, WrittenLine, how_many
 from orbat.tools.solve.encode.candidates import CandidateTree
 from orbat.tools.solve.encode.decision_variables import Decision

@@ -7,8 +7,8 @@ from orbat.base.text import listed
 from orbat.check.category_bars import category_bars
 from orbat.check.outcome import Outcome
 from orbat.describe.picks import item_name
+from orbat.engine.roster_items import RosterItem
 from orbat.model.symbols import POINTS
-from orbat.roster.items import RosterItem
 from orbat.roster.writer import how_many, with_brackets
 from orbat.tools.solve.encode.game_index import holds_units
 from orbat.tools.solve.search.chosen_items import ChosenItem

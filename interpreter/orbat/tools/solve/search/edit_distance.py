@@ -5,8 +5,8 @@ from collections.abc import Hashable
 from orbat.base.numbers import Exact
 from orbat.engine import pricing as engine_pricing
 from orbat.engine.picks import Pick
+from orbat.engine.roster_items import RosterItem
 from orbat.rewrite.line_map import LineMap
-from orbat.roster.items import RosterItem
 from orbat.roster.matching import is_imported
 from orbat.roster.writer import how_many
 from orbat.tools.solve.encode import pricing

@@ -9,7 +9,7 @@ from orbat.base.text import fold
 from orbat.check.outcome import Outcome
 from orbat.describe.values import format_setting
 from orbat.engine.picks import TICKS
-from orbat.roster.items import HeaderLine
+from orbat.engine.roster_items import HeaderLine
 from orbat.tools.solve.encode.decision_variables import Decision
 from orbat.tools.solve.encode.linear import ZERO, CpLiteral, Linear, count_true, one_if, total
 from orbat.tools.solve.encode.roster_model import RosterModel

@@ -1,4 +1,4 @@
-"""What a roster asks for, once its lines are matched to the rulebook."""
+"""The engine's input: what a roster asks for, once its lines are matched to the rulebook's entries."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,16 +6,17 @@ from attrs import define, field
 
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
-from orbat.engine.options import Option
-from orbat.model.symbols import Symbol
+from orbat.engine.entries import Option
+from orbat.model.symbols import Symbol, Value
 
 
 @define(eq=False)
 class RosterItem:
-    """`number` is as written before the name, and `copies` is the 2 of `2x 15 Samurai`.
+    """One name in a roster, with the items inside it.
 
-    `stated` is a price that the player wrote, which is only ever compared. An `implied` order is not
-    named in the text: the rulebook left no choice about it, or something that is named stands inside it.
+    `number` is the 15 and `copies` the 2 of `2x 15 Samurai`. `stated` is a price that the player wrote,
+    which is only compared with the real one. An `implied` item is not in the text: the rulebook left no
+    choice about it, or something that the text names is inside it.
     """
 
     option: Option
@@ -86,6 +87,16 @@ class Roster:
     layout: str = ""
     passed_over: list[PassedOver] = field(factory=list)
     lines: dict[RosterItem, list[int]] = field(factory=dict)
+
+
+@define
+class GameSetup:
+    """`limits` are in ticks. `overruled` are the header's limits that the rules set for themselves."""
+
+    limits: dict[str, Exact] = field(factory=dict)
+    overruled: dict[str, tuple[Exact, HeaderLine]] = field(factory=dict)
+    settings: dict[Symbol, Value] = field(factory=dict)
+    findings: list[Finding] = field(factory=list)
 
 
 def within(items: Iterable[RosterItem]) -> Iterator[RosterItem]:

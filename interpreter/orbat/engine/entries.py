@@ -1,24 +1,123 @@
-"""Entries with their clauses compiled. Each is compiled when a roster first uses it."""
+"""Compiles entries, with their offers and the options that those give, when a roster first uses them."""
 
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cached_property
 from typing import TypeVar
 
-from attrs import frozen
-
-from orbat.base.numbers import Exact
+from orbat.base.numbers import Exact, divide
 from orbat.base.text import fold
-from orbat.engine.builders import build
+from orbat.engine import arithmetic
 from orbat.engine.compiler import Compiler
-from orbat.engine.options import CompiledOffer, Option
-from orbat.engine.picks import ConditionFn, Frame, NumberFn, Pick, SelectionFn, ValueFn
+from orbat.engine.dispatch import build
+from orbat.engine.picks import ConditionFn, Frame, NumberFn, Pick
 from orbat.engine.precedence import CompiledTiers, compile_tiers
-from orbat.engine.prices import literal_price, shared_out
+from orbat.engine.stats import CompiledStatChange
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Narrowing
 from orbat.model.ruleset import C, ResolvedEntry, Ruleset, Tiers
-from orbat.model.symbols import POINTS, Symbol, Value, any_of
+from orbat.model.symbols import PLAIN, POINTS, Symbol, Value, any_of
+
+
+class CompiledOffer:
+    """If `one_is_fine`, taking a single choice satisfies the offer, so no more checking is needed."""
+
+    __slots__ = ("maximum", "minimum", "offer", "one_is_fine", "when")
+
+    def __init__(self, offer: clauses.Offer, engine: "Engine") -> None:
+        self.offer = offer
+        self.when = engine.test(offer)
+        self.minimum = engine.compiler.number(offer.minimum) if offer.minimum else None
+        self.maximum = engine.compiler.number(offer.maximum) if offer.maximum else None
+        minimum, maximum = arithmetic.literal_value(offer.minimum), arithmetic.literal_value(offer.maximum)
+        self.one_is_fine = (
+            all(bound is None or bound.dimension == PLAIN for bound in (offer.minimum, offer.maximum))
+            and (offer.minimum is None or (minimum is not None and minimum <= 1))
+            and (offer.maximum is None or (maximum is not None and maximum >= 1))
+            and not (offer.given_up or (offer.apart and offer.must))
+        )
+
+
+class Option:
+    """An entry as one holder may take it, which decides its price and its category there.
+
+    `offered_by` are the offers that allow it. `counted_by` adds those that list the entry without this
+    option's `as`, because it uses up their maximum too.
+    """
+
+    def __init__(self, engine: "Engine", book: Symbol, entry: Symbol, category: Symbol | None = None) -> None:
+        self._engine = engine
+        self._book = book
+        self.entry = entry
+        self.category = category
+        self.offered_by: list[CompiledOffer] = []
+        self.counted_by: list[CompiledOffer] = []
+        self.listings: list[tuple[clauses.Offer, clauses.Choice]] = []
+        self.per_model = False
+        self.included = False
+        self.for_model_picks = False
+        self.swap: tuple[clauses.Offer, clauses.Choice] | None = None
+        # A force of a companion book is written with that book's title.
+        self.suffix = f" as {category.name}" if category else ""
+
+    @cached_property
+    def resolved(self) -> ResolvedEntry:
+        """Looked up only when needed, because most options are never taken."""
+        book = self._engine.ruleset.books[self._book]
+        return book.army if self.entry.sort == "army" else book.entries[self.entry]
+
+    @cached_property
+    def may_charge(self) -> bool:
+        return bool(self.category or self.resolved.charges or self.entry.sort == "force")
+
+    @property
+    def name(self) -> str:
+        return self.entry.name + self.suffix
+
+    @cached_property
+    def compiled(self) -> "CompiledEntry":
+        return self._engine.compiled(
+            self.resolved, tuple(clause for offer, _ in self.listings for clause in offer.block)
+        )
+
+    @cached_property
+    def possible_categories(self) -> frozenset[Symbol]:
+        labels = (
+            label.symbol for tier in (*self.resolved.categories, *self.resolved.charges) for label in tier
+        )
+        return frozenset([self.category] if self.category else labels)
+
+    @cached_property
+    def costs(self) -> Tiers[clauses.Cost]:
+        """The prices that the holder's offers set with `at`, and then the entry's own."""
+        at = [
+            clauses.Cost(choice.span, choice.price, when=offer.when and model.at_parent(offer.when))
+            for offer, choice in self.listings
+            if choice.price is not None
+        ]
+        return (*((cost,) for cost in at), *self.resolved.costs)
+
+    @cached_property
+    def pricing(self) -> list[CompiledTiers[clauses.Cost, Exact]]:
+        return [self._engine.pricing(self.costs, currency) for currency in self._engine.ruleset.currencies]
+
+    @cached_property
+    def prices(self) -> tuple[Exact | None, ...]:
+        """By currency; None where it depends on the roster."""
+        return tuple(_literal_price(self.costs, currency) for currency in self._engine.ruleset.currencies)
+
+    @cached_property
+    def needs_supplies(self) -> bool:
+        return bool(self.included or self.for_model_picks or self.swap or self.resolved.brings)
+
+    @cached_property
+    def one_by_one(self) -> bool:
+        """Whether each copy must be a pick of its own, because the price uses `earlier`."""
+        figures = (part for tier in self.costs for cost in tier for part in (cost.when, *cost.price.values()))
+        nodes = model.everything_in(*figures)
+        return any(isinstance(node, model.Narrowed) and node.how is Narrowing.EARLIER for node in nodes)
+
 
 V = TypeVar("V")
 
@@ -30,14 +129,14 @@ class Engine:
         self.ruleset = ruleset
         self.compiler = Compiler(ruleset, build)
         self.free: tuple[Exact, ...] = (0,) * len(ruleset.currencies)
-        self._plans: dict[tuple[ResolvedEntry, tuple[clauses.Clause, ...]], CompiledEntry] = {}
+        self._entries: dict[tuple[ResolvedEntry, tuple[clauses.Clause, ...]], CompiledEntry] = {}
         self.has_teams = any(book.teams for book in ruleset.books.values())
         self.army = Option(self, ruleset.main.symbol, ruleset.main.army.symbol)
 
     def compiled(self, resolved: ResolvedEntry, block: tuple[clauses.Clause, ...] = ()) -> "CompiledEntry":
-        if (resolved, block) not in self._plans:
-            self._plans[resolved, block] = CompiledEntry(self, resolved, block)
-        return self._plans[resolved, block]
+        if (resolved, block) not in self._entries:
+            self._entries[resolved, block] = CompiledEntry(self, resolved, block)
+        return self._entries[resolved, block]
 
     def test(self, clause: clauses.Clause) -> ConditionFn | None:
         return self.compiler.condition(clause.when) if clause.when else None
@@ -47,7 +146,7 @@ class Engine:
         for candidate in (
             candidate for tier in tiers for candidate in tier if candidate.clause.for_all_models
         ):
-            candidate.value = shared_out(candidate.value)
+            candidate.value = _per_model(candidate.value)
         return tiers
 
     def figures(
@@ -59,15 +158,6 @@ class Engine:
             return self.compiler.number(figure), "usual" in self.compiler.needs(figure)
 
         return compile_tiers(tiers, self.compiler, value)
-
-
-@frozen
-class CompiledStatChange:
-    clause: clauses.StatChange
-    when: ConditionFn | None
-    picks: SelectionFn
-    value: ValueFn
-    needs_usual: bool
 
 
 def _fixed_category(labels: Tiers[clauses.Label]) -> Symbol | None:
@@ -99,9 +189,9 @@ class CompiledEntry:
             (rule, engine.test(rule), compiler.condition(rule.test))
             for rule in said(lambda s: s.rules, clauses.Rule)
         ]
-        self.terms = [CompiledOffer(offer, engine) for offer in said(lambda s: s.offers, clauses.Offer)]
-        self.required = [terms for terms in self.terms if terms.offer.must]
-        self.has_conditional_offers = any(terms.when for terms in self.terms)
+        self.offers = [CompiledOffer(offer, engine) for offer in said(lambda s: s.offers, clauses.Offer)]
+        self.required = [terms for terms in self.offers if terms.offer.must]
+        self.has_conditional_offers = any(terms.when for terms in self.offers)
         self._has = said(lambda s: s.has, clauses.Including)
         self.brings = resolved.brings
         self.questions = [
@@ -116,7 +206,7 @@ class CompiledEntry:
             for part in sheets
             for limit in part.set_limits
         ]
-        self.list_price = literal_price(resolved.costs, POINTS)
+        self.list_price = _literal_price(resolved.costs, POINTS)
         self.charged_to = _fixed_category(resolved.charges)
         self.top_category = _fixed_category(resolved.categories) or self.charged_to
         # A force with an `in` charges all that is inside it to that category. So does a free force with
@@ -199,7 +289,7 @@ class CompiledEntry:
                 options[entry, category] = Option(self._engine, book, entry, category)
             return options[entry, category]
 
-        for terms in self.terms:
+        for terms in self.offers:
             offer = terms.offer
             book = self.army.book if self.army and offer in own_offers else self.resolved.book
             for choice in offer.choices:
@@ -236,3 +326,26 @@ class CompiledEntry:
         return self.options.get((resolved.symbol, None)) or Option(
             self._engine, resolved.book, resolved.symbol
         )
+
+
+def _per_model(whole: NumberFn) -> NumberFn:
+    """A pick's price is per model, so a price `for all models` is divided among them, exactly."""
+
+    def one(pick: Pick, frame: Frame) -> Exact:
+        usual = None if frame.usual is None else frame.usual * pick.size
+        return divide(whole(pick, frame.replacing(usual)), pick.size or 1)
+
+    return one
+
+
+def _literal_price(costs: Tiers[clauses.Cost], currency: str) -> Exact | None:
+    if not costs:
+        return 0
+    cost = costs[0][0]
+    return (
+        None
+        if cost.when or cost.for_all_models
+        else arithmetic.literal_value(cost.price[currency])
+        if currency in cost.price
+        else 0
+    )
