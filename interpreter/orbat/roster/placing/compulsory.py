@@ -58,7 +58,7 @@ class Need:
 
     @property
     def is_exact(self) -> bool:
-        minimum, maximum = self.offers.offer.minimum, self.offers.offer.maximum
+        minimum, maximum = self.terms.offer.minimum, self.terms.offer.maximum
         return bool(minimum and maximum and minimum.span.text == maximum.span.text)
 
 
