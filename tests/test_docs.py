@@ -3,6 +3,7 @@
 `support.doc_examples` says how to write an example.
 """
 
+import re
 import shutil
 
 import pytest
@@ -67,3 +68,11 @@ def test_a_broken_link_is_caught(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("# A `b`\n[1](page.md#a-b) [2](#c) ![3](gone.png) [4](https://example.org) `[5](code)`\n")
     assert broken_links(page) == ["#c", "gone.png"]
+
+
+def test_the_files_that_the_architecture_page_names_exist():
+    page = (CHECKOUT / "docs/architecture.md").read_text("utf-8")
+    paths = re.findall(r"`([a-z][\w/]*(?:/|\.py|\.lark|\.json))`", page)
+    assert len(paths) > 40
+    homes = (CHECKOUT, CHECKOUT / "interpreter/orbat")
+    assert [path for path in paths if not any((home / path).exists() for home in homes)] == []

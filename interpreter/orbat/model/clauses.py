@@ -19,7 +19,7 @@ TextWord = Literal["aka", "id", "note"]
 DropWord = Literal["aka", "ban", "brings", "charged to", "default", "set", "show"]
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Clause:
     """A clause applies only if `when` holds: at the pick, or for a limit or a ban, at the army."""
 
@@ -27,7 +27,7 @@ class Clause:
     when: Condition | None = field(default=None, kw_only=True)
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Cost(Clause):
     """`cost 5 points`. With `for_all_models`, it is the price of a sized unit as a whole."""
 
@@ -40,7 +40,7 @@ class Cost(Clause):
         return self.per_model or self.for_all_models
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Label(Clause):
     """Gives the entry a kind or a category, as `is Hero` does, or takes something away, as `has no` does."""
 
@@ -48,7 +48,7 @@ class Label(Clause):
     symbol: Symbol
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Dropping(Clause):
     """`drop ban Griffin`: removes the clauses that start with `word` and one of these names."""
 
@@ -56,13 +56,13 @@ class Dropping(Clause):
     names: frozenset[Symbol | str]
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Limit(Clause):
     minimum: Quantity | None
     maximum: Quantity | None
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Including(Clause):
     """An entry that a pick gets without the roster naming it, as with `has Sword`."""
 
@@ -71,7 +71,7 @@ class Including(Clause):
     number: int | None
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Text(Clause):
     """Another name for the entry, its id, or a note."""
 
@@ -79,13 +79,13 @@ class Text(Clause):
     text: str
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class ProfileValue(Clause):
     stat: Symbol
     value: Value
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class StatChange(Clause):
     """`set Save of unit: …`. Changes apply in order of `rank`: file by file, and from the top down."""
 
@@ -95,31 +95,31 @@ class StatChange(Clause):
     rank: int
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class SetLimit(Clause):
     """`set points limit: …`. The currency is the dimension of the value."""
 
     value: Quantity
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class SetSetting(Clause):
     setting: Symbol
     value: Value
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Show(Clause):
     label: str
     value: Quantity
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Ban(Clause):
     picks: Named
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Rule(Clause):
     """`citation` is the text of its `source` line."""
 
@@ -131,7 +131,7 @@ class Rule(Clause):
     replaces: "Rule | None" = None
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class RuleChange(Clause):
     """Replaces or drops the rule of that name, or `original` where a variant has already found it."""
 
@@ -141,7 +141,7 @@ class RuleChange(Clause):
     original: Rule | None = None
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Choice:
     """One name in an offer's list. In a resolved entry, a kind has been replaced by its entries.
 
@@ -158,7 +158,7 @@ class Choice:
     by: Symbol | None = None
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Offer(Clause):
     """`may take`, `must take` or `may swap`.
 
@@ -177,7 +177,7 @@ class Offer(Clause):
     replaces: bool = False
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Whole(Clause):
     """`from "book" whole`: the force is an army of that book."""
 

@@ -14,7 +14,7 @@ from orbat.model.operators import Aggregate, Anchor, Connective, Metric, Narrowi
 from orbat.model.symbols import Symbol, Value
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Expression:
     span: Span
 
@@ -23,7 +23,7 @@ class Selection(Expression):
     """An expression that gives picks, each with how many of it there are."""
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Quantity(Expression):
     """An expression that gives a number in a dimension. A stat or a setting may also give text."""
 
@@ -34,28 +34,28 @@ class Condition(Expression):
     """An expression that is true or false."""
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Named(Selection):
     """Every pick in the army of these entries, kinds or categories."""
 
     symbols: frozenset[Symbol]
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Place(Selection):
     """One pick: a keyword such as `this`, or the variable that an `each` has bound."""
 
     word: Anchor | Symbol
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Either(Selection):
     """The union of several selections, as in `(Knights, Levy with Bow)`."""
 
     members: tuple[Selection, ...]
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Narrowed(Selection):
     """`Knights with Lance`, where `picks` are the Knights and `by` the Lances."""
 
@@ -64,7 +64,7 @@ class Narrowed(Selection):
     by: Selection
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Where(Selection):
     """The picks at which the test holds."""
 
@@ -72,7 +72,7 @@ class Where(Selection):
     test: Condition
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Related(Selection):
     """`copies of this`, or what `each unit in army` visits."""
 
@@ -80,12 +80,12 @@ class Related(Selection):
     picks: Selection
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Literal(Quantity):
     value: Value
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Measure(Quantity):
     """`points of Core` or `models of this`. A cost is in the currency that is the dimension."""
 
@@ -101,24 +101,24 @@ class Usual(Quantity):
     """The value that this clause replaces."""
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class SettingValue(Quantity):
     setting: Symbol
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Stat(Quantity):
     stat: Symbol
     picks: Selection
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Arithmetic(Quantity):
     operator: Operator
     operands: tuple[Quantity, ...]
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Per(Quantity):
     """`1 per 500 points`: `amount` for each `step` of `base`. The last two have the same dimension."""
 
@@ -128,7 +128,7 @@ class Per(Quantity):
     rounded_up: bool
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Gathered(Quantity):
     """`figure` is evaluated at each pick. Without one, this counts the distinct entries among the picks."""
 
@@ -137,41 +137,41 @@ class Gathered(Quantity):
     picks: Selection
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class If(Quantity):
     test: Condition
     then: Quantity
     otherwise: Quantity
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Truth(Condition):
     """`yes`, `no`, or a setting that is one of them. None is `undecided`."""
 
     value: bool | Symbol | None
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Comparison(Condition):
     sign: Sign
     left: Quantity
     right: Quantity
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Logic(Condition):
     operator: Connective
     operands: tuple[Condition, ...]
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Exists(Condition):
     """True if the selection has any pick. `this has Lance` and `this is Hero` both resolve to it."""
 
     picks: Selection
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Matches(Condition):
     """True if both selections have the same entries, in the same numbers."""
 
@@ -179,7 +179,7 @@ class Matches(Condition):
     right: Selection
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Each(Condition):
     """True if the test holds at every pick."""
 

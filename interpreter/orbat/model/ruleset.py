@@ -19,7 +19,7 @@ C = TypeVar("C", bound=clauses.Clause)
 Tiers = tuple[tuple[C, ...], ...]
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class ResolvedEntry:
     """An entry in one book, with the clauses of its kinds and of every amendment merged in.
 
@@ -52,7 +52,7 @@ class ResolvedEntry:
     whole: Symbol | None = None
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Book:
     """`army` is the entry for a roster's top level, and holds the army-wide rules.
 
@@ -68,7 +68,7 @@ class Book:
     teams: tuple[Symbol, ...] = ()
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Setting:
     """`fixed` is the `set` that keeps a roster's header from changing it."""
 
@@ -78,7 +78,7 @@ class Setting:
     fixed: Span | None = None
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Expectation:
     """`word` is a verdict, `broken` or `message` (both with `texts`), or empty for a `test`."""
 
@@ -88,7 +88,7 @@ class Expectation:
     test: Condition | None = None
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Test:
     """A `test` block. The roster's first line is the line after `span`."""
 
@@ -98,7 +98,7 @@ class Test:
     expectations: tuple[Expectation, ...]
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Ruleset:
     """The result of compiling: the main book, its allies' books, and the variants applied to them.
 

@@ -38,7 +38,7 @@ def is_currency(dimension: str) -> bool:
     return dimension not in (PLAIN, MODELS, UNITS)
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, repr=False)
 class Symbol:
     """Symbols compare by identity, not by name.
 
