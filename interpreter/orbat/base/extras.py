@@ -5,30 +5,22 @@ from typing import Literal
 
 Extra = Literal["documents", "lsp", "pdf", "solve", "web"]
 
-# The modules that each extra brings, with the names that pip knows them by.
-_PACKAGES: dict[Extra, dict[str, str]] = {
-    "documents": {
-        "cssselect2": "cssselect2",
-        "odfdo": "odfdo",
-        "pdfminer": "pdfminer.six",
-        "docx": "python-docx",
-        "striprtf": "striprtf",
-    },
-    "lsp": {"pygls": "pygls"},
-    "pdf": {"typst": "typst"},
-    "solve": {"ortools": "ortools"},
-    "web": {"cattrs": "cattrs", "starlette": "starlette", "uvicorn": "uvicorn"},
+_MODULES: dict[Extra, tuple[str, ...]] = {
+    "documents": ("cssselect2", "odfdo", "pdfminer", "docx", "striprtf"),
+    "lsp": ("pygls",),
+    "pdf": ("typst",),
+    "solve": ("ortools",),
+    "web": ("cattrs", "starlette", "uvicorn"),
 }
 
 
 def is_installed(extra: Extra) -> bool:
-    return all(find_spec(module) for module in _PACKAGES[extra])
+    return all(find_spec(module) for module in _MODULES[extra])
 
 
 def how_to_install(extra: Extra, purpose: str) -> str:
     """`purpose` is the subject of the sentence, such as "A PDF"."""
     return (
-        f"{purpose} needs the extra `{extra}`. Install it with "
-        f"`pip install {' '.join(_PACKAGES[extra].values())}`, "
-        f'or with `pip install ".[{extra}]"` in a clone of Orbat.'
+        f"{purpose} needs the extra `{extra}`. Install Orbat again with `[all]` or `[{extra}]`, as in "
+        '`uv tool install --reinstall "./orbat.zip[all]"` or `pipx install --force "./orbat.zip[all]"`.'
     )

@@ -95,7 +95,7 @@ def test_without_typst_it_says_what_to_install(roster, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "typst", None)
     done = CliRunner().invoke(print_sheet, [str(roster), "-o", str(tmp_path / "a.pdf")])
     assert (done.exit_code, (tmp_path / "a.pdf").exists()) == (2, False)
-    assert 'pip install ".[pdf]"' in done.stderr
+    assert "Install Orbat again with `[all]` or `[pdf]`" in done.stderr
 
 
 def test_a_letter_that_no_font_has_is_warned_of(orbat_command):

@@ -102,7 +102,7 @@ def test_without_the_extra_they_say_what_to_install(monkeypatch, command):
     monkeypatch.setattr(extras, "find_spec", lambda package: None)
     done = called(*command)
     assert done.exit_code == 2
-    assert 'pip install ".[solve]"' in done.stderr
+    assert "Install Orbat again with `[all]` or `[solve]`" in done.stderr
 
 
 BOOK = """rulebook "Small"
