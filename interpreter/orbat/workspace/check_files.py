@@ -44,13 +44,12 @@ class FileChecker:
     """The arguments are those of `-r`, `--with` and `--points`, which win over each roster's header."""
 
     def __init__(self, rulebook: str | None, variants: Sequence[str] | None, points: Exact | None) -> None:
-        self._rulebook = Reference(rulebook) if rulebook else None
-        self._variants = [Reference(name) for name in named_variants(variants)] if variants else None
-        self._points = points
+        self.rulebook, self.points = rulebook, points
+        self.variants = named_variants(variants or ())
+        self.variants_given = bool(variants)
+        self.books_given = [rulebook, *self.variants] if rulebook else self.variants
         # All the rosters of one command are judged by the same rules, even if a file is saved meanwhile.
         self._store = RulebookStore(_BOOKS_KEPT, watch=False)
-        self.variants_given = bool(variants)
-        self.books_given = [each.name for each in (self._rulebook, *(self._variants or ())) if each]
 
     def check(self, name: str, data: bytes | None = None) -> CheckedFile:
         """`name` is a path, or `-` for standard input. `data` is the content of a file inside a zip."""
@@ -62,19 +61,19 @@ class FileChecker:
 
     def check_text(self, name: str, text: str) -> CheckedFile:
         """Checks the text as if it were the content of the file with that name."""
+        given_book = Reference(self.rulebook) if self.rulebook else None
+        given_variants = list(map(Reference, self.variants)) if self.variants_given else None
         try:
-            book, variants = self._store.books_for(
-                text, os.path.dirname(name), self._rulebook, self._variants
-            )
+            book, variants = self._store.books_for(text, os.path.dirname(name), given_book, given_variants)
             if book is None:
                 raise HeaderError(NOT_IMPORTED if is_saved_roster(text) else _NO_BOOK)
             checker = self._store.game_checker((book, *variants))
+        except HeaderError as error:
+            return CheckedFile(name, text, undecided(error))
         except RulebookError as error:
-            return CheckedFile(
-                name, text, undecided(error), None if isinstance(error, HeaderError) else error
-            )
-        own_variants = bool(self._rulebook and variants and not self.variants_given)
-        return CheckedFile(name, text, checker.check(text, self._points), own_variants=own_variants)
+            return CheckedFile(name, text, undecided(error), error)
+        own_variants = bool(self.rulebook and variants and not self.variants_given)
+        return CheckedFile(name, text, checker.check(text, self.points), own_variants=own_variants)
 
 
 def read_roster(name: str) -> str:

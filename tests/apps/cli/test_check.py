@@ -115,7 +115,7 @@ def test_a_plain_check_imports_nothing_heavy(orbat_command):
         "ftfy",
         "wcwidth",
         "zipfile",
-        "orbat.check.explanation",
+        "orbat.check.explain",
         "orbat.exchange.event.results",
     }
 

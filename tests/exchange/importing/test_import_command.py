@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from orbat.apps.cli.import_ import import_data
+from orbat.apps.cli.main import orbat
 from orbat.base import limits
 from support.battlescribe_xml import catalogue, element, entry, group, link, shared, system, unit, write_data
 
@@ -15,7 +15,7 @@ NORTH = catalogue(unit("Lord", link("a", "Lost"), points=10))
 
 
 def run(*arguments):
-    return CliRunner().invoke(import_data, list(map(str, arguments)), catch_exceptions=False)
+    return CliRunner().invoke(orbat, ["import", *map(str, arguments)], catch_exceptions=False)
 
 
 def zipped(files):

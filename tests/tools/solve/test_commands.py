@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from orbat.apps.cli import lint
 from orbat.apps.cli.main import orbat
-from orbat.apps.cli.time_limit import watched
+from orbat.apps.cli.solve import watched
 from orbat.base import extras
 from support.solver import AMPLE_TIME
 

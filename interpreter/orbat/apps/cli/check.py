@@ -5,10 +5,9 @@ import sys
 
 import click
 
-from orbat.apps.cli.check_output import CheckOutput
 from orbat.apps.cli.console import warn
-from orbat.apps.cli.flags import points_flag, rulebook_flag, variants_flag
-from orbat.base.numbers import Exact
+from orbat.apps.cli.flags import checker_flags, json_flag
+from orbat.apps.cli.report import CheckOutput
 from orbat.formats.text import UnreadableError
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.lookup import hides_bundled
@@ -16,20 +15,16 @@ from orbat.workspace.lookup import hides_bundled
 
 @click.command("check")
 @click.argument("rosters", metavar="ROSTER...", nargs=-1, required=True)
-@rulebook_flag
-@variants_flag
-@points_flag
+@checker_flags
 @click.option(
     "--explain", is_flag=True, help="Also show how each price and each rule's figures were reached."
 )
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@json_flag
 @click.option("--csv", metavar="FILE", help="Write the table for a spreadsheet.")
 @click.option("--html", metavar="FILE", help="Write a page with each player's findings.")
 def check(
     rosters: tuple[str, ...],
-    rulebook: str | None,
-    variants: tuple[str, ...],
-    points: Exact | None,
+    checker: FileChecker,
     explain: bool,
     as_json: bool,
     csv: str | None,
@@ -51,7 +46,7 @@ def check(
       orbat check entries -r nippon --with club-night --points 1500 --html results.html
       orbat check *.roster --json
     """
-    checker, output = FileChecker(rulebook, variants, points), CheckOutput(as_json, explain)
+    output = CheckOutput(as_json, explain)
     alone = len(rosters) == 1 and not _is_event(rosters[0])
     for name in filter(hides_bundled, checker.books_given):
         # At an event, this may be a player's own house rules under the name of the event's.

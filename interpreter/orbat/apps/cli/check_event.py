@@ -5,13 +5,11 @@ import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 
-from orbat.apps.cli.check_output import CheckOutput, printing
-from orbat.apps.cli.console import Console, padded, width, wrapped
-from orbat.apps.cli.output_files import ensure_writable, refuse_output, same_file, stream_output
+from orbat.apps.cli.console import Console, padded, printing, width, wrapped
+from orbat.apps.cli.output_files import ensure_writable, refuse_output, same_file, write_output
 from orbat.apps.cli.progress import with_progress
-from orbat.apps.cli.report import VERDICT_STYLES
+from orbat.apps.cli.report import VERDICT_STYLES, CheckOutput
 from orbat.exchange.event.csv_report import format_csv
 from orbat.exchange.event.remarks import shortened
 from orbat.exchange.event.results import EventResults, RosterResult, result_of
@@ -37,7 +35,9 @@ def check_event(
     """If the results are `tabled`, a roster gets a report of its own only with `--explain`."""
     entries = find_rosters(names)
     _guard_outputs(csv, html, [*entries.files, *checker.books_given])
-    _print_passed_over(entries)
+    with printing(sys.stderr) as console:
+        for why, names in entries.passed_over.items():
+            console.line(("note", "doubt"), f": not taken for rosters ({why}): {', '.join(names)}")
     one_by_one = output.explain or not tabled
     wants_bar = not (one_by_one and sys.stdout.isatty())
     with closing(EventResults(checker.variants_given)) as register:
@@ -56,12 +56,12 @@ def check_event(
                     console.line()
                 _print_table(register, console)
         if csv:
-            stream_output(csv, format_csv(register))
+            write_output(csv, format_csv(register))
         if html:
             # Imported here, because jinja2 is slow to import.
             from orbat.exchange.event.html_report import format_html
 
-            stream_output(html, format_html(register))
+            write_output(html, format_html(register))
 
 
 def _check(name: str, entries: RosterFiles, checker: FileChecker) -> CheckedFile:
@@ -86,33 +86,22 @@ def _guard_outputs(csv: str | None, html: str | None, inputs: list[str]) -> None
     for flag, path, suffixes in (("--csv", csv, (".csv",)), ("--html", html, (".html", ".htm"))):
         if path is None:
             continue
+        example = f"such as results{suffixes[0]}"
         if not path or path.startswith("-"):
-            refuse_output(f"`{path}`", f"{flag} needs the name of a file, such as results{suffixes[0]}")
-        ensure_writable(path, map(Path, inputs) if os.path.exists(path) else ())
+            refuse_output(f"`{path}`", f"{flag} needs the name of a file, {example}")
+        ensure_writable(path, inputs if os.path.exists(path) else ())
         # `orbat check --csv *.roster` would otherwise overwrite the first player's list.
         has_content = os.path.isfile(path) and os.path.getsize(path)
         if has_content and not path.casefold().endswith(suffixes) and not is_report(path):
-            why = (
-                f"it holds something else. After {flag}, name the file to write, such as results{suffixes[0]}"
-            )
-            refuse_output(path, why)
-
-
-def _print_passed_over(entries: RosterFiles) -> None:
-    with printing(sys.stderr) as console:
-        for why, names in entries.passed_over.items():
-            console.line(("note", "doubt"), f": not taken for rosters ({why}): {', '.join(names)}")
+            refuse_output(path, f"it holds something else. After {flag}, name the file to write, {example}")
 
 
 def _print_table(register: EventResults, console: Console) -> None:
     headings = ["File", "Army", "Points", *(["Rules"] if register.rules_differ else []), "Verdict"]
     widths = list(map(width, headings))
     for result in register:
-        cells = _cells(result, register)
-        widths = [
-            max(column_width, min(width(cell), _MAX_COLUMN_WIDTH))
-            for column_width, cell in zip(widths, cells, strict=True)
-        ]
+        for column, cell in enumerate(_cells(result, register)):
+            widths[column] = max(widths[column], min(width(cell), _MAX_COLUMN_WIDTH))
     # In a pipe each roster takes one line, for grep. On a narrow terminal its reason goes under the row.
     columns = shutil.get_terminal_size().columns - 1 if sys.stdout.isatty() else sys.maxsize
     indent = " " * (sum(widths) + 2 * len(widths))
@@ -130,10 +119,7 @@ def _print_table(register: EventResults, console: Console) -> None:
     for rules in register.rules_used():
         console.line((rules, "dim"))
     for caution in register.cautions():
-        first, *rest = wrapped(caution, min(columns, _NOTE_WIDTH), "note: ", "  ")
-        console.line(("note", "doubt"), first.removeprefix("note"))
-        for line in rest:
-            console.line(line)
+        console.labelled("note", "doubt", caution, min(columns, _NOTE_WIDTH))
     console.line((register.count, "bold"))
 
 
@@ -150,9 +136,6 @@ def _aligned(cells: list[str], widths: list[int]) -> list[str]:
 
 def _reason(result: RosterResult) -> str:
     more = result.errors + result.warnings - 1
-    parts = [
-        result.first_reason,
-        f"(+{more} more)" if more > 0 else "",
-        *(f"[{each}]" for each in result.choices),
-    ]
+    choices = [f"[{each}]" for each in result.choices]
+    parts = [result.first_reason, f"(+{more} more)" if more > 0 else "", *choices]
     return " ".join(filter(None, parts))

@@ -6,7 +6,8 @@ import io
 import os
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import NoReturn, TextIO
 
@@ -55,6 +56,17 @@ def abandon(stream: TextIO, error: OSError) -> bool:
     return True
 
 
+@contextmanager
+def printing(stream: TextIO) -> Iterator["Console"]:
+    """If the pipe is closed, as by `head`, the command goes on, so that its files and status are right."""
+    try:
+        yield Console(stream)
+        stream.flush()
+    except OSError as error:
+        if abandon(stream, error):
+            sys.exit(2)
+
+
 def warn(message: str) -> None:
     Console(sys.stderr).line(("warning", "doubt"), f": {message}")
 
@@ -101,6 +113,17 @@ class Console:
         for line in text.split("\n"):
             self.line(line)
 
+    def paragraph(self, text: str, cells: int, first: str = "", rest: str = "", style: str = "") -> None:
+        for line in wrapped(text, cells, first, rest):
+            self.line((line, style))
+
+    def labelled(self, label: str, style: str, text: str, cells: int) -> None:
+        """A paragraph such as `note: ...`, in which only the label has the style."""
+        first, *rest = wrapped(f"{label}: {text}", cells, rest="  ")
+        self.line((label, style), first.removeprefix(label))
+        for line in rest:
+            self.line(line)
+
     def _styled(self, text: str, style: str) -> str:
         if not self._coloured or not style:
             return printable(text)
@@ -131,15 +154,8 @@ def wrapped(text: str, cells: int, first: str = "", rest: str = "") -> list[str]
         import wcwidth
 
         wrap = partial(wcwidth.wrap, line_break="ascii")
-    lines = wrap(
-        text,
-        cells,
-        initial_indent=first,
-        subsequent_indent=rest,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return lines or [first]
+    wrap = partial(wrap, break_long_words=False, break_on_hyphens=False)
+    return wrap(text, cells, initial_indent=first, subsequent_indent=rest) or [first]
 
 
 def counted(count: int, noun: str) -> str:

@@ -6,11 +6,10 @@ from contextlib import suppress
 
 import click
 
-from orbat.apps.cli.console import Console, counted, stop_with
-from orbat.apps.cli.flags import points_flag
+from orbat.apps.cli.console import Console, counted
+from orbat.apps.cli.flags import points_flag, variants_flag
 from orbat.apps.cli.report import VERDICT_STYLES
 from orbat.base.numbers import Exact
-from orbat.base.problems import RulebookError
 from orbat.check.checker import Checker
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
@@ -30,20 +29,14 @@ from orbat.workspace.lookup import named_variants
 @click.argument("new")
 @click.argument("rosters", nargs=-1, metavar="[ROSTER]...")
 @click.option("-r", "--rulebook", metavar="BOOK", help="Lay OLD and NEW, both variants, over this.")
-@click.option(
-    "--with",
-    "variants",
-    metavar="VARIANT",
-    multiple=True,
-    help="House rules to lay over both. May be repeated.",
-)
+@variants_flag("House rules to lay over both. May be repeated.")
 @points_flag
 def diff(
     old: str,
     new: str,
-    rosters: tuple[str, ...],
+    rosters: Sequence[str],
     rulebook: str | None,
-    variants: tuple[str, ...],
+    variants: Sequence[str],
     points: Exact | None,
 ) -> None:
     """Say what changed in prices, options and rules, and what that does to rosters.
@@ -61,18 +54,15 @@ def diff(
       orbat diff club-night spring-open -r empire
     """
     console, differ, all_judged = Console(), False, True
-    try:
-        for title, (before, after, book), missing, own in _pairings([old, new, rulebook or ""], rosters):
-            if missing:
-                console.line((title, "bold"), f" is not in {missing[0]}.")
-                differ, all_judged = True, all_judged and not own
-                continue
-            stacks = versions(before, after, book, named_variants(variants))
-            comparison = RulesetDiff(load_ruleset(stacks[0]), load_ruleset(stacks[1]))
-            differ |= _print_changes(comparison, (before, after), console)
-            all_judged &= _print_rosters(own, comparison, stacks, points, console)
-    except RulebookError as error:
-        stop_with(str(error))
+    for title, (before, after, book), missing, own in _pairings([old, new, rulebook or ""], rosters):
+        if missing:
+            console.line((title, "bold"), f" is not in {missing[0]}.")
+            differ, all_judged = True, all_judged and not own
+            continue
+        stacks = versions(before, after, book, named_variants(variants))
+        comparison = RulesetDiff(load_ruleset(stacks[0]), load_ruleset(stacks[1]))
+        differ |= _print_changes(comparison, (before, after), console)
+        all_judged &= _print_rosters(own, comparison, stacks, points)
     sys.exit(int(differ) if all_judged else 2)
 
 
@@ -101,15 +91,11 @@ def _print_changes(comparison: RulesetDiff, names: tuple[str, str], console: Con
 
 
 def _print_rosters(
-    names: Sequence[str],
-    comparison: RulesetDiff,
-    stacks: Sequence[References],
-    points: Exact | None,
-    console: Console,
+    names: Sequence[str], comparison: RulesetDiff, stacks: Sequence[References], points: Exact | None
 ) -> bool:
     """Prints what the changes do to each roster. Returns False if neither version can judge one."""
     typed, folders = [Checker(comparison.old), Checker(comparison.new)], list[GameChecker]()
-    all_judged = True
+    console, all_judged = Console(), True
     for name in names:
         console.line()
         try:
@@ -121,10 +107,8 @@ def _print_rosters(
         # A typed roster is checked against the very rulesets compared, so that it follows their renames.
         outcomes = [] if is_saved_roster(text) else [each.check(text, points) for each in typed]
         # In an imported game it may have allies from other books, which only the folder can find.
-        may_have_allies = typed[0].reader.matcher.imported and all(
-            each.verdict == "undecided" for each in outcomes
-        )
-        if may_have_allies or not outcomes:
+        undecided = all(each.verdict == "undecided" for each in outcomes)
+        if not outcomes or (undecided and typed[0].reader.matcher.imported):
             folders = folders or list(map(GameChecker, stacks))
             outcomes = [each.check(text, points) for each in folders]
         before, after = outcomes
@@ -135,8 +119,7 @@ def _print_rosters(
             console.line("  ", reason)
         if left_out := house_rules_left_out(text, comparison.old, comparison.new):
             flags = " ".join(f"--with {each}" for each in left_out)
-            console.line(
-                (f"  Checked without its own house rules. To lay them over both, add {flags}.", "doubt")
-            )
+            note = f"Checked without its own house rules. To lay them over both, add {flags}."
+            console.line((f"  {note}", "doubt"))
         all_judged &= (before.verdict, after.verdict) != ("undecided", "undecided")
     return all_judged

@@ -5,7 +5,8 @@ from itertools import groupby
 from orbat.apps.cli.console import Console, wrapped
 from orbat.base.numbers import format_number
 from orbat.base.text import listed
-from orbat.check.explain import ExplainedRule, Explanation, PriceSum, RuleResult
+from orbat.check.explain import ExplainedRule, PriceSum, RuleResult, explain
+from orbat.check.outcome import Outcome
 
 _WIDTH = 100
 _STYLES: dict[RuleResult, str] = {
@@ -17,7 +18,8 @@ _STYLES: dict[RuleResult, str] = {
 _RESULT_WIDTH = max(map(len, _STYLES))
 
 
-def print_explanation(explanation: Explanation, console: Console) -> None:
+def print_explanation(outcome: Outcome, console: Console) -> None:
+    explanation = explain(outcome)
     if explanation.prices:
         console.line()
         console.line(("Prices", "bold"))
@@ -45,11 +47,8 @@ def _print_sum(found: PriceSum, indent: str, outer: set[str], console: Console) 
             console.line(line)
         console.line(last, (f"  {step.source.where}", "dim"))
     if found.charged and (len(outer) != 1 or outer != set(found.charged)):
-        several = len(found.charged) > 1
-        parts = (
-            f"{name} ({format_number(cost)})" if several else name for name, cost in found.charged.items()
-        )
-        console.line((f"{indent}  charged to {listed(parts)}", "dim"))
+        shares = [f"{name} ({format_number(cost)})" for name, cost in found.charged.items()]
+        console.line((f"{indent}  charged to {listed(shares if len(shares) > 1 else found.charged)}", "dim"))
     for inner in found.inside:
         _print_sum(inner, f"{indent}  ", set(found.charged), console)
 
@@ -63,5 +62,4 @@ def _print_rule(rule: ExplainedRule, console: Console) -> None:
     )
     indent = " " * (_RESULT_WIDTH + 6)
     for figure in rule.figures:
-        for line in wrapped(figure, _WIDTH, indent, f"{indent}  "):
-            console.line(line)
+        console.paragraph(figure, _WIDTH, indent, f"{indent}  ")

@@ -36,7 +36,8 @@ def fmt(files: tuple[str, ...], check: bool) -> None:
             paths = _paths(name)
         except RulebookError as error:
             Console(sys.stderr).lines(f"{error}\n")
-            paths, failed = [], True
+            failed = True
+            continue
         for path in paths:
             try:
                 if _format(path, write=not check):
@@ -73,9 +74,8 @@ def _format(path: str, write: bool) -> bool:
         result = formatted(text, path)
         if len(result.encode()) > limits.RULEBOOK_BYTES:
             maximum = limits.RULEBOOK_BYTES // 1_000_000
-            raise UnreadableError(
-                f"{path} would grow past the limit of {maximum} MB.", "Split it into several files."
-            )
+            hint = "Split it into several files."
+            raise UnreadableError(f"{path} would grow past the limit of {maximum} MB.", hint)
     except UnreadableError as error:
         raise unreadable_rulebook(error.message, error.hint) from None
     if write and result != text:

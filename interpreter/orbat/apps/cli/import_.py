@@ -1,19 +1,16 @@
-"""`orbat import`. The importers are imported where they are used, to keep `orbat --help` quick."""
+"""`orbat import`."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from orbat.apps.cli.console import Console, counted, refuse
+from orbat.apps.cli.console import Console, counted
 from orbat.apps.cli.progress import with_progress
+from orbat.exchange.importing import output_folder, spreadsheets
 from orbat.formats.text import UnreadableError
 from orbat.workspace.lookup import SUFFIX
-
-if TYPE_CHECKING:
-    from orbat.exchange.importing.battlescribe.conversion import Conversion
 
 _MAX_LISTED = 20
 _REPORT = "not-converted.txt"
@@ -36,23 +33,16 @@ def import_data(data: tuple[Path, ...], output: str, force: bool) -> None:
       orbat check my-army.rosz -r my-game
       orbat import units.xlsx -o my-book
     """
-    from orbat.exchange.importing.spreadsheets import SUFFIXES
-
-    sheets = [path for path in data if path.suffix.lower() in SUFFIXES]
+    sheets = [path for path in data if path.suffix.lower() in spreadsheets.SUFFIXES]
     if sheets and len(sheets) < len(data):
         raise click.UsageError("Import spreadsheets and BattleScribe data one after the other.")
-    try:
-        if sheets:
-            _import_sheets(data, Path(output), force)
-        else:
-            _import_game(data, Path(output), force)
-    except UnreadableError as error:
-        refuse(error.full_message)
+    if sheets:
+        _import_sheets(data, Path(output), force)
+    else:
+        _import_game(data, Path(output), force)
 
 
 def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
-    from orbat.exchange.importing import output_folder, spreadsheets
-
     files: dict[str, str] = {}
     remarks: dict[Path, list[str]] = {path: [] for path in paths}
     for path, said in remarks.items():
@@ -68,7 +58,7 @@ def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
 
 
 def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:
-    from orbat.exchange.importing import output_folder
+    # Imported here, so that a spreadsheet does not wait for it.
     from orbat.exchange.importing.battlescribe import conversion
 
     with ExitStack() as bars:
@@ -80,13 +70,10 @@ def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:
     left_out = done.log.left_out()
     report = {_REPORT: "".join(f"{line}\n" for line in left_out)} if left_out else {}
     removed = output_folder.write_files(folder, done.files | report, force)
-    for name in (each for each in removed if each.endswith(SUFFIX)):
-        Console().line(f"Removed {folder / name}, which the data no longer has.")
-    _summarise(done, left_out, folder)
 
-
-def _summarise(done: "Conversion", left_out: list[str], folder: Path) -> None:
     console, counts = Console(), done.log.counts
+    for name in (each for each in removed if each.endswith(SUFFIX)):
+        console.line(f"Removed {folder / name}, which the data no longer has.")
     kept = counts["converted"] + counts["noted"]
     console.line((f"Wrote {counted(len(done.books), 'rulebook')} to {folder}", "bold"), ".")
     console.line(

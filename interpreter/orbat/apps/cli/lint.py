@@ -9,7 +9,7 @@ import click
 from attrs import evolve, frozen
 
 from orbat.apps.cli.console import Console, counted, require_extra
-from orbat.apps.cli.flags import points_flag
+from orbat.apps.cli.flags import json_flag, points_flag, variants_flag
 from orbat.base.numbers import Exact
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Span
@@ -40,15 +40,9 @@ class _LintedFile:
 
 @click.command("lint")
 @click.argument("books", metavar="BOOK...", nargs=-1, required=True)
-@click.option(
-    "--with",
-    "variants",
-    metavar="VARIANT",
-    multiple=True,
-    help="Also lint these house rules over it. May be repeated.",
-)
+@variants_flag("Also lint these house rules over it. May be repeated.")
 @points_flag
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@json_flag
 def lint(books: tuple[str, ...], variants: tuple[str, ...], points: Exact | None, as_json: bool) -> None:
     """Find likely mistakes in a rulebook, such as an item that nobody may take.
 
@@ -89,14 +83,13 @@ def lint(books: tuple[str, ...], variants: tuple[str, ...], points: Exact | None
 
 
 def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | None) -> Iterator[_LintedFile]:
-
     loader = FileLoader()
     for name in books:
         try:
             references = references_under(name)
         except RulebookError as error:
-            references = []
             yield _LintedFile(name, error.diagnostics)
+            continue
         for book in references:
             stack = [book, *map(Reference, variants)]
             for place, reference in enumerate(stack):
@@ -113,7 +106,7 @@ def _lint_all(books: Sequence[str], variants: Sequence[str], points: Exact | Non
 
 def _never_fielded(loaded: LoadedFile, points: Exact) -> Iterator[Problem]:
     # Imported here, because the solver is an optional extra.
-    from orbat.apps.cli.time_limit import watched
+    from orbat.apps.cli.solve import watched
     from orbat.tools.solve.unfieldable import find_unfieldable
 
     for ruleset in filter(None, (each.ruleset for each in loaded.resolutions)):

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import click
 
-from orbat.apps.cli.console import Console, stop_with
+from orbat.apps.cli.console import Console
 from orbat.apps.cli.output_files import refuse_output
-from orbat.base.problems import RulebookError
 from orbat.base.text import printable
 from orbat.tools.scaffold.new_files import rulebook_text, variant_text
 from orbat.tools.test.runner import draft_passes
@@ -29,11 +28,7 @@ def new(name: str, book: str | None) -> None:
       orbat new our-club --of nippon
     """
     path = _free_path(name)
-    try:
-        text = rulebook_text(path) if book is None else variant_text(path, book, draft_passes)
-    except RulebookError as error:
-        stop_with(str(error))
-    _create(path, text)
+    _create(path, rulebook_text(path) if book is None else variant_text(path, book, draft_passes))
     _print_next_steps(path, book)
 
 

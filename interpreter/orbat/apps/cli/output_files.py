@@ -10,25 +10,18 @@ from orbat.apps.cli.console import refuse
 from orbat.workspace.files import replacing
 
 
-def write_output(path: str | os.PathLike[str], data: bytes | str, inputs: Iterable[Path] = ()) -> None:
-    """Text is written as UTF-8. A failure is reported, and ends the command with status 2."""
-    stream_output(path, [data], inputs)
-
-
-def stream_output(
-    path: str | os.PathLike[str], parts: Iterable[bytes | str], inputs: Iterable[Path] = ()
-) -> None:
-    """Like `write_output`, for an output that is made piece by piece."""
-    ensure_writable(path, inputs)
+def write_output(path: str | Path, data: bytes | str | Iterable[str]) -> None:
+    """Text is written as UTF-8, and may come piece by piece. A failure ends the command with status 2."""
+    ensure_writable(path)
     try:
         with replacing(Path(path)) as stream:
-            for part in parts:
+            for part in [data] if isinstance(data, bytes | str) else data:
                 stream.write(part.encode(errors="replace") if isinstance(part, str) else part)
     except OSError as error:
         refuse_output(path, str(error.strerror or error))
 
 
-def ensure_writable(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
+def ensure_writable(path: str | Path, inputs: Iterable[str] = ()) -> None:
     """Refuses an output that is sure to fail, so that a long job can find out before it starts."""
     if any(same_file(path, each) for each in inputs):
         refuse_output(path, "it is one of the files that this command reads. Choose another name")
@@ -41,7 +34,7 @@ def ensure_writable(path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -
         refuse_output(path, os.strerror(errno.EACCES))
 
 
-def same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
+def same_file(one: str | Path, other: str | Path) -> bool:
     """Whether two paths lead to one file, even through links, or if that file does not exist yet."""
     try:
         return os.path.samefile(one, other)
@@ -49,5 +42,5 @@ def same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> boo
         return os.path.realpath(one) == os.path.realpath(other)
 
 
-def refuse_output(path: str | os.PathLike[str], why: str) -> NoReturn:
-    refuse(f"{os.fspath(path)} cannot be written: {why}.")
+def refuse_output(path: str | Path, why: str) -> NoReturn:
+    refuse(f"{path} cannot be written: {why}.")

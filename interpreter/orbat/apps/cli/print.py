@@ -9,18 +9,17 @@ import click
 from attrs import AttrsInstance
 
 from orbat.apps.cli.console import Console, require_extra, stop_with, warn
-from orbat.apps.cli.flags import EXIT_STATUS, points_flag, rulebook_flag, variants_flag
+from orbat.apps.cli.flags import EXIT_STATUS, checker_flags
 from orbat.apps.cli.output_files import ensure_writable, write_output
 from orbat.apps.cli.report import VERDICT_STYLES, print_report
-from orbat.base.numbers import Exact, format_number
-from orbat.base.problems import RulebookError
+from orbat.base.numbers import format_number
 from orbat.base.text import listed
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
 from orbat.workspace.check_files import CheckedFile, FileChecker
 from orbat.workspace.imported.index import GameIndex
 from orbat.workspace.imported.paths import is_imported_folder
 from orbat.workspace.loader import load_ruleset
-from orbat.workspace.lookup import Reference, named_variants
+from orbat.workspace.lookup import Reference
 
 _PAGES = (".html", ".pdf")
 _TEXTS = (".txt", ".md")
@@ -35,12 +34,8 @@ _TEXTS = (".txt", ".md")
     required=True,
     help="Ends in .html or .pdf; for a roster also .txt or .md.",
 )
-@rulebook_flag
-@variants_flag
-@points_flag
-def print_sheet(
-    roster: str | None, output: str, rulebook: str | None, variants: tuple[str, ...], points: Exact | None
-) -> None:
+@checker_flags
+def print_sheet(roster: str | None, output: str, checker: FileChecker) -> None:
     """Print a roster to play from or, with no roster, the army book.
 
     The exit status is the roster's verdict: 0 legal, 1 illegal, 2 undecided.
@@ -58,25 +53,22 @@ def print_sheet(
     if _suffix(output) == ".pdf":
         require_extra("pdf", "A PDF")
     if roster is not None:
-        ensure_writable(output, [Path(roster)])
-        _print_roster(FileChecker(rulebook, variants, points).check(roster), output)
-    if rulebook is None:
+        ensure_writable(output, [roster])
+        _print_roster(checker.check(roster), output)
+    if checker.rulebook is None:
         raise click.UsageError("Name a roster, or a rulebook with -r.")
-    if points is not None:
+    if checker.points is not None:
         raise click.BadParameter("an army book is the same at every size.", param_hint="--points")
     ensure_writable(output)
-    _print_book(rulebook, named_variants(variants), output)
+    _print_book(checker.rulebook, checker.variants, output)
 
 
 def _print_book(rulebook: str, variants: list[str], output: str) -> None:
     from orbat.exchange.print.army_book import army_book
 
-    try:
-        ruleset = load_ruleset([Reference(name) for name in (_one_book(rulebook), *variants)])
-        base = load_ruleset([Reference(ruleset.main.symbol.span.source.place)]) if ruleset.variants else None
-        _write_page("book", army_book(ruleset, base), output)
-    except RulebookError as error:
-        stop_with(str(error))
+    ruleset = load_ruleset([Reference(name) for name in (_one_book(rulebook), *variants)])
+    base = load_ruleset([Reference(ruleset.main.symbol.span.source.place)]) if ruleset.variants else None
+    _write_page("book", army_book(ruleset, base), output)
     Console().line(f"Wrote {output}.")
 
 
@@ -91,11 +83,11 @@ def _one_book(rulebook: str) -> str:
 
 
 def _print_roster(checked: CheckedFile, output: str) -> NoReturn:
-    outcome, errors = checked.outcome, Console(sys.stderr)
+    outcome = checked.outcome
     if checked.error:
-        stop_with(str(checked.error))
+        raise checked.error
     if outcome.verdict == "undecided":
-        print_report(checked, errors)
+        print_report(checked, Console(sys.stderr))
     try:
         if _suffix(output) in _TEXTS:
             _write_text(checked, output)
@@ -103,10 +95,9 @@ def _print_roster(checked: CheckedFile, output: str) -> NoReturn:
             _write_page("roster", roster_sheet(outcome, checked.text), output)
     except UnprintableError as error:
         stop_with(f"error: {output} was not written. {error}")
+    ending = "." if outcome.verdict == "legal" else ", and it says so."
     verdict = (outcome.verdict, VERDICT_STYLES[outcome.verdict])
-    Console().line(
-        f"Wrote {output}. The roster is ", verdict, "." if outcome.verdict == "legal" else ", and it says so."
-    )
+    Console().line(f"Wrote {output}. The roster is ", verdict, ending)
     sys.exit(EXIT_STATUS[outcome.verdict])
 
 

@@ -1,15 +1,20 @@
-"""One roster's report as a player reads it: the priced list, the categories, then the findings."""
+"""One roster's report as a player reads it: the priced list, the categories, then the findings.
 
+What only `--json` or `--explain` needs is imported where it is used, to keep a plain check quick.
+"""
+
+import sys
 from collections.abc import Iterator
 
-from orbat.apps.cli.console import Console, padded, width, wrapped
+from orbat.apps.cli.console import Console, counted, padded, printing, width, wrapped
+from orbat.apps.cli.flags import EXIT_STATUS
 from orbat.base.numbers import Exact, format_number
 from orbat.check.category_bars import CategoryTotal, category_bars
 from orbat.check.outcome import Outcome
 from orbat.describe.picks import cost_of, pick_name, shown_values
 from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
-from orbat.exchange.event.remarks import DisplayedFinding, remarks_on, rules_of, shortened
+from orbat.exchange.event.remarks import remarks_on, rules_of, shortened
 from orbat.model.symbols import POINTS
 from orbat.workspace.check_files import CheckedFile
 
@@ -22,7 +27,48 @@ _LONGEST_PASSED_OVER = 60
 _MAX_PASSED_OVER = 30
 
 
-def print_report(checked: CheckedFile, console: Console, verdict: bool = True) -> None:
+class CheckOutput:
+    """Prints each roster's result for `orbat check`, as a report or as JSON, and keeps the exit status."""
+
+    def __init__(self, as_json: bool, explain: bool) -> None:
+        self.as_json = as_json
+        self.explain = explain
+        self.status = 0
+        self._reports = 0
+        self._errors_shown: set[str] = set()
+
+    def count(self, checked: CheckedFile) -> None:
+        """Counts the verdict without a report. A rulebook's errors are shown only the first time."""
+        self.status = max(self.status, EXIT_STATUS[checked.outcome.verdict])
+        if checked.error and not self.as_json and str(checked.error) not in self._errors_shown:
+            self._errors_shown.add(str(checked.error))
+            with printing(sys.stderr) as console:
+                console.lines(f"{checked.error}\n")
+
+    def report(self, checked: CheckedFile) -> None:
+        self.count(checked)
+        with printing(sys.stdout) as console:
+            if self.as_json:
+                _print_json(checked, self.explain)
+                return
+            if self._reports:
+                console.line()
+            self._reports += 1
+            print_report(checked, console, self.explain)
+
+
+def _print_json(checked: CheckedFile, explained: bool) -> None:
+    import json
+
+    answer = checked.outcome.to_dict(checked.name)
+    if explained:
+        from orbat.check.explain import explain
+
+        answer["explanation"] = explain(checked.outcome).to_dict()
+    print(json.dumps(answer))
+
+
+def print_report(checked: CheckedFile, console: Console, explained: bool = False) -> None:
     outcome, engine = checked.outcome, checked.outcome.engine
     console.line((shortened(outcome.title, _LONGEST_TITLE) or checked.name, "bold"))
     if engine:
@@ -45,14 +91,12 @@ def print_report(checked: CheckedFile, console: Console, verdict: bool = True) -
     _print_passed_over(outcome, console)
     if not checked.error:
         _print_findings(checked, console)
-    if verdict:
-        print_verdict(checked, console)
+    if explained and outcome.army:
+        from orbat.apps.cli.explanation_report import print_explanation
 
-
-def print_verdict(checked: CheckedFile, console: Console) -> None:
-    verdict = checked.outcome.verdict
+        print_explanation(outcome, console)
     console.line()
-    console.line((verdict.upper(), VERDICT_STYLES[verdict]), _summary(checked))
+    console.line((outcome.verdict.upper(), VERDICT_STYLES[outcome.verdict]), _summary(checked))
 
 
 def _has_own_line(pick: Pick) -> bool:
@@ -70,11 +114,10 @@ def _children(pick: Pick) -> list[Pick]:
     children: list[Pick] = []
     for inner in pick.children:
         is_same = pick.compiled.is_unit and inner.compiled.name == pick.compiled.name and inner.number == 1
-        children += (
-            inner.children
-            if is_same and inner.compiled.sort == "model" and not inner.compiled.shows
-            else [inner]
-        )
+        if is_same and inner.compiled.sort == "model" and not inner.compiled.shows:
+            children += inner.children
+        else:
+            children.append(inner)
     return children
 
 
@@ -89,11 +132,8 @@ def _print_pick(pick: Pick, depth: int, engine: Engine, console: Console) -> Non
     # What stands inside another pick is part of that one's price, so it is in brackets.
     price = format_number(cost_of(pick))
     price = f"{price} " if depth == 1 else f"({price})"
-    console.line(
-        last,
-        (f" {'.' * max(2, _WIDTH - width(last) - len(price) - 2)} ", "dim"),
-        (price, "" if depth == 1 else "dim"),
-    )
+    dots = "." * max(2, _WIDTH - width(last) - len(price) - 2)
+    console.line(last, (f" {dots} ", "dim"), (price, "" if depth == 1 else "dim"))
     if figures := " · ".join([*_other_costs(pick, engine), *map(": ".join, shown_values(pick, engine))]):
         console.line((f"{indent}    {figures}", "dim"))
     for inner in children:
@@ -153,44 +193,35 @@ def _print_passed_over(outcome: Outcome, console: Console) -> None:
         texts[_MAX_PASSED_OVER:] = [f"and {len(texts) - _MAX_PASSED_OVER} more; --json gives them all"]
     if texts:
         console.line()
-        for line in wrapped(f"Passed over: {' · '.join(texts)}", _WIDTH, rest="  "):
-            console.line((line, "dim"))
+        console.paragraph(f"Passed over: {' · '.join(texts)}", _WIDTH, rest="  ", style="dim")
 
 
 def _print_findings(checked: CheckedFile, console: Console) -> None:
     remarks = remarks_on(checked.name, checked.text, checked.outcome)
     for remark in remarks:
         console.line()
-        _print_remark(remark, console)
+        message = f"[{remark.rule}] {remark.message}" if remark.rule else remark.message
+        console.labelled(remark.severity, "bad" if remark.severity == "error" else "doubt", message, _WIDTH)
+        if remark.say:
+            console.paragraph(remark.say, _WIDTH, "  ", "  ")
+        for place, line in remark.quotes:
+            console.line((f"  {place}  ", "dim"), line)
     if unshown := len(checked.outcome.findings) - len(remarks):
         console.line()
         console.line(f"There are {unshown} more findings; --json gives them all.")
-
-
-def _print_remark(remark: DisplayedFinding, console: Console) -> None:
-    label = f"{remark.severity}: " + (f"[{remark.rule}] " if remark.rule else "")
-    first, *rest = wrapped(label + remark.message, _WIDTH, rest="  ")
-    style = "bad" if remark.severity == "error" else "doubt"
-    console.line((remark.severity, style), first.removeprefix(remark.severity))
-    for line in (*rest, *(wrapped(remark.say, _WIDTH, "  ", "  ") if remark.say else ())):
-        console.line(line)
-    for place, line in remark.quotes:
-        console.line((f"  {place}  ", "dim"), line)
 
 
 def _summary(checked: CheckedFile) -> str:
     outcome = checked.outcome
     if checked.error:
         return ": its rulebook cannot be loaded."
-    limit = (
-        f" of {format_number(outcome.limit or 0)} points" if outcome.has_limit else " points with no limit"
-    )
+    limit = f"of {format_number(outcome.limit or 0)} points" if outcome.has_limit else "points with no limit"
     parts = [
-        format_number(cost) + (limit if currency == POINTS else f" {currency}")
+        f"{format_number(cost)} {limit if currency == POINTS else currency}"
         for currency, cost in outcome.costs.items()
         if outcome.verdict != "undecided" and (cost or (currency == POINTS and outcome.limit))
     ]
     for severity in ("error", "warning"):
         if count := sum(finding.severity == severity for finding in outcome.findings):
-            parts.append(f"{count} {severity}{'s' if count > 1 else ''}")
+            parts.append(counted(count, severity))
     return f": {', '.join(parts)}." if parts else "."
