@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from attrs import frozen
+from attrs import field, frozen
 
 from orbat.base.problems import Severity
 from orbat.base.spans import Span
@@ -18,6 +18,7 @@ class Finding:
     """`line` is in the roster, and `source` in the rulebook. `rule` is None for a built-in check.
 
     `say` and `citation` are the rule's own words, and `replaces` is the rule that a house rule replaced.
+    `meant` are the replacements that the message suggests for the words `at_fault`, best first.
     """
 
     code: str
@@ -29,6 +30,8 @@ class Finding:
     say: str = ""
     citation: str = ""
     replaces: Span | None = None
+    at_fault: str = field(default="", eq=False)
+    meant: tuple[str, ...] = field(default=(), eq=False)
 
 
 def gravest_first(findings: Iterable[Finding]) -> list[Finding]:

@@ -7,21 +7,32 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from orbat.base.spans import Span
-from orbat.base.text import printable
+from orbat.base.text import nearest, printable, suggesting
 
 Severity = Literal["error", "warning"]
+# Other places that a problem involves, each with a label.
+Related = Iterable[tuple[str, Span]]
 
 _EXCERPT_WIDTH = 160
 
 
 @frozen(slots=False)
 class Problem:
+    """`meant` are the replacements that the hint suggests for the span, or else for the words `at_fault`."""
+
     code: str
     message: str
     span: Span | None = None
     hint: str = ""
     related: tuple[tuple[str, Span], ...] = ()
     severity: Severity = "error"
+    at_fault: str = ""
+    meant: tuple[str, ...] = ()
+
+    def with_suggestion(self, name: str, known: Iterable[str], form: str = "{}") -> "Problem":
+        """If `name` is nearly a known one, a suggestion of that takes the place of the hint."""
+        meant = tuple(nearest(name, known))
+        return evolve(self, hint=suggesting(meant, form) or self.hint, meant=meant)
 
     def __str__(self) -> str:
         place = f"{self.span.where}:{self.span.column}: " if self.span else ""
@@ -68,12 +79,7 @@ class Problems:
             self._use = outer
 
     def error(
-        self,
-        code: str,
-        span: Span | None,
-        message: str,
-        hint: str = "",
-        related: Iterable[tuple[str, Span]] = (),
+        self, code: str, span: Span | None, message: str, hint: str = "", related: Related = ()
     ) -> None:
         self.add(Problem(code, message, span, hint, tuple(related)))
 

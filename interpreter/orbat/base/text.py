@@ -28,8 +28,13 @@ def nearest(name: str, known: Iterable[str], maximum: int = 1) -> list[str]:
     return [by_folded[match] for match in get_close_matches(fold(name)[:100], by_folded, maximum, 0.65)]
 
 
-def did_you_mean(name: str, known: Iterable[str], quote: str = "") -> str:
-    return "".join(f"Did you mean {quote}{match}{quote}?" for match in nearest(name, known))
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    return suggesting(nearest(name, known))
+
+
+def suggesting(meant: Sequence[str], form: str = "{}") -> str:
+    """`Did you mean A or B?`, with each written in the given form. Empty if there are none."""
+    return f"Did you mean {listed(map(form.format, meant), 'or')}?" if meant else ""
 
 
 def listed(words: Iterable[str], last: str = "and") -> str:

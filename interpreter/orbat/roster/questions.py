@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from attrs import evolve
 
 from orbat.base.findings import Finding
-from orbat.base.text import fold, listed, nearest, printable
+from orbat.base.text import fold, listed, nearest, printable, suggesting
 
 MAX_QUESTIONS = 100
 _MAX_SUGGESTIONS = 20
@@ -18,8 +18,16 @@ _LONGEST_QUOTE = 60
 class UnclearError(Exception):
     """A line cannot be read. With no `line`, it is the one that is being read."""
 
-    def __init__(self, message: str, code: str = "unclear", line: int | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        code: str = "unclear",
+        line: int | None = None,
+        at_fault: str = "",
+        meant: Sequence[str] = (),
+    ) -> None:
         self.message, self.code, self.line = message, code, line
+        self.at_fault, self.meant = at_fault, tuple(meant)
 
 
 class OtherBookError(UnclearError):
@@ -44,7 +52,8 @@ class Questions:
             raise TooBigError(
                 f"Reading stopped at the limit of {MAX_QUESTIONS} things that were not understood."
             )
-        self._lines.setdefault(Finding(error.code, error.message), []).append(error.line or line)
+        finding = Finding(error.code, error.message, at_fault=error.at_fault, meant=error.meant)
+        self._lines.setdefault(finding, []).append(error.line or line)
 
     def warn(self, code: str, message: str, line: int | None) -> None:
         self._lines.setdefault(Finding(code, message, severity="warning"), []).append(line)
@@ -55,9 +64,8 @@ class Questions:
         """The question about an unknown name. It suggests a near `offered` name, or else a `likely` one."""
         others = (each for each in offered if fold(each) != fold(name))
         likely = (nearest(name, others, 3) if self._asked < _MAX_SUGGESTIONS else []) or likely
-        hint = f" Did you mean {listed(likely, 'or')}?" if likely else ""
-        message = f"The rulebook has nothing called {quoted(name)}.{hint}{advice}"
-        return UnclearError(message, "unknown-name")
+        message = f"The rulebook has nothing called {quoted(name)}. {suggesting(likely)}".rstrip()
+        return UnclearError(message + advice, "unknown-name", at_fault=name, meant=likely)
 
     def unknown_lines(self) -> list[int]:
         lines = (line for each, lines in self._lines.items() if each.code == "unknown-name" for line in lines)

@@ -11,7 +11,7 @@ from attrs import frozen
 from orbat.base import limits
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
-from orbat.base.text import did_you_mean, fold
+from orbat.base.text import fold
 from orbat.formats.text import UnreadableError
 from orbat.workspace.files import read_text
 from orbat.workspace.imported.paths import has_ids
@@ -78,7 +78,8 @@ def find(reference: Reference) -> FoundFile:
                 return _read(path, _display_name(path), reference.confined_to)
         return _find_bundled(stem, reference.folder)
     except UnreadableError as error:
-        raise unreadable_rulebook(error.message, error.hint) from None
+        problem = Problem("unreadable", error.message, hint=error.hint, at_fault=stem)
+        raise RulebookError([problem]) from None
 
 
 def candidate_paths(reference: Reference) -> Iterator[Path]:
@@ -117,9 +118,10 @@ def _find_bundled(stem: str, folder: str | None) -> FoundFile:
     raise _not_found(stem, "here or among the bundled ones", [*bundled(), *beside])
 
 
-def _not_found(stem: str, where: str, known: list[str]) -> UnreadableError:
-    hint = did_you_mean(stem, known) or "`orbat list` names the bundled rulebooks."
-    return UnreadableError(f"There is no rulebook file called {stem} {where}.", hint)
+def _not_found(stem: str, where: str, known: list[str]) -> RulebookError:
+    message = f"There is no rulebook file called {stem} {where}."
+    problem = Problem("unreadable", message, hint="`orbat list` names the bundled rulebooks.", at_fault=stem)
+    return RulebookError([problem.with_suggestion(stem, known)])
 
 
 def _display_name(path: Path) -> str:

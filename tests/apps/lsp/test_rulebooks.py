@@ -243,6 +243,12 @@ async def test_a_quick_fix_mends_a_near_miss(editor, right, slip):
     assert await editor.fixes() == [files[name]]
 
 
+async def test_a_quick_fix_under_an_amendment_changes_only_the_rule_s_name(editor):
+    club = CLUB + 'army\n  replace rule "Few": Levy ≤ 5\n'
+    await editor.write("club.orbat", club.replace("Few", "F‸eww"))
+    assert await editor.fixes() == [club]
+
+
 async def test_no_fix_is_offered_that_would_mend_nothing(editor):
     [mistake] = await editor.write("book.orbat", BOOK + 'rule "R": Levy ≤ 1 wehn ‸A ≥ 2')
     assert (mistake.code, await editor.fixes()) == ("syntax", [])

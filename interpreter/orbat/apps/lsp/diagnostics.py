@@ -17,11 +17,6 @@ from orbat.compiler.syntax.tree import all_statements
 from orbat.tools.lint.linter import lint
 from orbat.workspace.file_loader import LoadedFile
 
-# The label of the place in another file where a problem really is.
-ELSEWHERE = "here"
-
-_UNKNOWN = re.compile(r"The rulebook has nothing called (.+?)\.(?: |$)")
-
 
 def diagnostics(workspace: EditorWorkspace, document: EditorDocument) -> list[Problem]:
     source = document.source
@@ -45,9 +40,9 @@ def _from_elsewhere(problem: Problem, shown_at: Span) -> Problem:
     if problem.span is None:
         return evolve(problem, span=shown_at)
     message = f"In {problem.span.where}: {problem.message}"
-    return evolve(
-        problem, message=message, span=shown_at, related=((ELSEWHERE, problem.span), *problem.related)
-    )
+    related = (("here", problem.span), *problem.related)
+    # What it suggests is for the other file.
+    return evolve(problem, message=message, span=shown_at, related=related, at_fault="", meant=())
 
 
 def _line_leading_to(problem: Problem, loaded: LoadedFile) -> Span:
@@ -106,18 +101,18 @@ def _of_roster(workspace: EditorWorkspace, document: EditorDocument) -> Iterator
 
 def _header_name_at_fault(problem: Problem, names: list[Span]) -> Span:
     """The name in the header of the file that is missing or at fault, or else the rulebook's."""
-    about = f" {_stem(problem.span.source.place) if problem.span else fold(problem.message)} "
-    found = (each for each in names if re.search(rf"[ /]{re.escape(_stem(each.text))}(\.orbat)? ", about))
-    return next(found, names[0])
+    stem = _stem(problem.span.source.place if problem.span else problem.at_fault)
+    return next((each for each in names if _stem(each.text) == stem), names[0])
 
 
 def _as_problem(finding: Finding, roster: RosterText) -> Problem:
     span = roster.line(finding.line or 1)
-    name = _UNKNOWN.match(finding.message) if finding.code == "unknown-name" else None
     # `Spea` is also in `Spear`, so only whole words count.
-    pattern = name and re.compile(rf"(?<![^\W\d]){re.escape(name[1])}(?![^\W\d])")
-    if pattern and (found := pattern.search(span.source.text, span.start, span.end)):
+    words = re.compile(rf"(?<![^\W\d]){re.escape(finding.at_fault)}(?![^\W\d])")
+    if finding.at_fault and (found := words.search(span.source.text, span.start, span.end)):
         span = Span(span.source, *found.span())
     message = f"{finding.rule}: {finding.message}" if finding.rule else finding.message
     related = (("the rulebook says", finding.source),) if finding.source else ()
-    return Problem(finding.code, message, span, finding.say, related, finding.severity)
+    return Problem(
+        finding.code, message, span, finding.say, related, finding.severity, finding.at_fault, finding.meant
+    )

@@ -3,21 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from orbat.apps.lsp.diagnostics import ELSEWHERE, diagnostics
+from orbat.apps.lsp.diagnostics import diagnostics
 from orbat.apps.lsp.rename import SpanEdit, as_rulebook_name
 from orbat.apps.lsp.rosters import rosters_in
 from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
 from orbat.base.text import nearest
+from orbat.compiler.syntax.tokens import STRING
 from orbat.engine.entries import CompiledEntry
+from orbat.model.symbols import MODELS, POINTS, UNITS
 from orbat.roster.matching import Matcher, written_names
 from orbat.workspace.rulebook_reader import parse_source
 
 _MOST_NAMES = 3
-_MEANT = re.compile(r"Did you mean (.+)\?")
-_KEYWORD = re.compile(r"(?:Did you mean|Keywords are lower case: write) `([a-z ]+)`(?: for `(.+)`)?[?.]")
-_HEADER_KEY = re.compile(r"Did you mean `(.+): …`\?")
+_QUOTED = re.compile(STRING)
+_HEADER_KEY = re.compile(r"\w[^:*\[]*")
 
 
 def quick_fixes(
@@ -29,7 +30,6 @@ def quick_fixes(
         (problem, edit)
         for problem in diagnostics(workspace, document)
         if (span := problem.span) and first <= span.line <= last
-        if not any(label == ELSEWHERE for label, _ in problem.related)
         for edit in (
             _in_roster(workspace, document, problem, span) if document.is_roster else _in_book(problem, span)
         )
@@ -37,28 +37,20 @@ def quick_fixes(
 
 
 def _in_book(problem: Problem, span: Span) -> Iterator[SpanEdit]:
-    source = span.source
-    if problem.code == "syntax" and (keyword := _KEYWORD.fullmatch(problem.hint)):
-        if not keyword[2]:
-            # One that starts with a capital has run on into the name after it.
-            slip = Span(source, span.start, span.start + len(span.text.split()[0]))
-        else:
-            at = source.text.rfind(keyword[2], 0, span.start)
-            slip = Span(source, at, at + len(keyword[2]))
-        if _reads_further(edit := SpanEdit(slip, keyword[1]), span):
-            yield edit
-    elif meant := _MEANT.fullmatch(problem.hint):
-        name = meant[1]
-        if problem.code == "table" or (
-            problem.code == "unknown-name" and name in ("points", "models", "units")
-        ):
-            yield SpanEdit(span, name)
+    source, at_fault = span.source, problem.at_fault
+    for meant in problem.meant:
+        if problem.code == "syntax":
+            # The misspelt keyword starts the span, or comes before it.
+            start = source.text.rfind(at_fault, 0, span.start + len(at_fault))
+            edit = SpanEdit(Span(source, start, start + len(at_fault)), meant)
+            if start >= 0 and _reads_further(edit, span):
+                yield edit
         elif problem.code == "unknown-name":
-            yield SpanEdit(span, as_rulebook_name(name))
-        elif problem.code in ("no-target", "unreadable"):
-            yield SpanEdit(
-                span, as_rulebook_name(name[1:-1] if problem.code == "no-target" else name, quoted=True)
-            )
+            yield SpanEdit(span, meant if meant in (POINTS, MODELS, UNITS) else as_rulebook_name(meant))
+        elif problem.code == "table":
+            yield SpanEdit(span, meant)
+        elif name := _QUOTED.search(source.text, span.start, span.end):  # It names a rule or a file.
+            yield SpanEdit(Span(source, *name.span()), as_rulebook_name(meant, quoted=True))
 
 
 def _reads_further(edit: SpanEdit, mistake: Span) -> bool:
@@ -73,13 +65,12 @@ def _reads_further(edit: SpanEdit, mistake: Span) -> bool:
 def _in_roster(
     workspace: EditorWorkspace, document: EditorDocument, problem: Problem, span: Span
 ) -> Iterator[SpanEdit]:
-    if problem.code == "unreadable" and (meant := _MEANT.fullmatch(problem.hint)):
-        yield SpanEdit(span, meant[1])
-    elif problem.code == "header" and (meant := _HEADER_KEY.search(problem.message)):
-        if key := re.compile(r"\w[^:*\[]*").search(span.source.text, span.start, span.end):
-            yield SpanEdit(Span(span.source, *key.span()), meant[1])
-    elif problem.code == "unknown-name" and f"called {span.text}." in problem.message:
-        # A name may itself hold a comma, so the likely ones are worked out afresh, not cut from the message.
+    if problem.code == "unreadable":
+        yield from (SpanEdit(span, meant) for meant in problem.meant)
+    elif problem.code == "header" and (key := _HEADER_KEY.search(span.source.text, span.start, span.end)):
+        yield from (SpanEdit(Span(span.source, *key.span()), meant) for meant in problem.meant)
+    elif problem.at_fault == span.text:
+        # The message misses names such as an ally's units, so look at what can be taken at this position.
         for roster in rosters_in(workspace, document):
             holder = next(iter(roster.holders_at(span.start)), None)
             yield from (SpanEdit(span, name) for name in _likely(span.text, holder, roster.matcher))

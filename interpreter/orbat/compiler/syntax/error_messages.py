@@ -2,7 +2,10 @@
 
 import re
 
-from orbat.base.text import listed, nearest
+from attrs import evolve
+
+from orbat.base.problems import Problem
+from orbat.base.text import listed, nearest, suggesting
 from orbat.compiler.syntax.keywords import KEYWORDS
 from orbat.compiler.syntax.tokens import ParseError, SourceToken
 
@@ -40,39 +43,47 @@ _COMMON_MISTAKES = [
 def syntax_error(read: list[SourceToken], token: SourceToken | None, expected: set[str]) -> ParseError:
     """`token` did not fit after those in `read`. It is None if the statement ended too soon."""
     if token is None:
-        return ParseError(read[-1].span, "This line ends too soon.", _hint(read, read[-1], expected))
-    hint = _hint(read, token, expected)
-    if not read:
-        return ParseError(token.span, f"A line cannot start with `{token.span.text}`.", hint)
-    return ParseError(token.span, f"`{token.span.text}` does not fit here.", hint)
-
-
-def _hint(read: list[SourceToken], token: SourceToken, expected: set[str]) -> str:
+        token, message = read[-1], "This line ends too soon."
+    elif read:
+        message = f"`{token.span.text}` does not fit here."
+    else:
+        message = f"A line cannot start with `{token.span.text}`."
     so_far = (read[0] if read else token).span.to(token.span).text
-    for pattern, advice in _COMMON_MISTAKES:
-        if re.search(pattern, so_far):
-            return advice
-    fitting = sorted(keyword for keyword in expected if keyword.islower())
-    if token.sort == "NAME" and token not in read:
-        first = token.text.split()[0]
+    advice = next((advice for pattern, advice in _COMMON_MISTAKES if re.search(pattern, so_far)), None)
+    error = ParseError(token.span, message, advice or _general_hint(read, token, expected))
+    if not advice and token not in read:
+        error.problem = _with_keyword_meant(error.problem, read, token, expected)
+    return error
+
+
+def _with_keyword_meant(
+    problem: Problem, read: list[SourceToken], token: SourceToken, expected: set[str]
+) -> Problem:
+    """Suggests a keyword for the name that did not fit, or for a lower-case name just before it."""
+    if token.sort == "NAME":
+        # A keyword that starts with a capital has run on into the name after it.
+        first, fitting = token.text.split()[0], sorted(filter(str.islower, expected))
         if first.lower() in fitting:
-            return f"Keywords are lower case: write `{first.lower()}`."
+            hint = f"Keywords are lower case: write `{first.lower()}`."
+            return evolve(problem, hint=hint, at_fault=first, meant=(first.lower(),))
         if meant := nearest(first, fitting):
-            return f"Did you mean `{meant[0]}`?"
+            return evolve(problem, hint=suggesting(meant, "`{}`"), at_fault=first, meant=tuple(meant))
     if read and read[-1].sort == "NAME" and read[-1].text.islower():
-        meant = nearest(read[-1].text, KEYWORDS)
-        if meant and token is not read[-1]:
-            return f"Did you mean `{meant[0]}` for `{read[-1].text}`?"
+        last = read[-1].text
+        if meant := nearest(last, KEYWORDS):
+            return evolve(
+                problem, hint=f"Did you mean `{meant[0]}` for `{last}`?", at_fault=last, meant=tuple(meant)
+            )
+    return problem
+
+
+def _general_hint(read: list[SourceToken], token: SourceToken, expected: set[str]) -> str:
     if read and read[-1].sort == "NAME" and token not in read and token.text[:1].isalnum():
         return 'A name with a number or a lower-case word in it needs quotes, as in "Ring of Fire".'
     if "NAME" in expected and token.text in KEYWORDS and token.text.isalpha() and token not in read:
         return f"A name was expected, and `{token.text}` is a keyword. To use it as a name, put it in quotes."
     if not read:
         return "Start with a keyword, such as `unit`, `rule`, `cost` or `may take`."
-    return _what_fits(expected)
-
-
-def _what_fits(expected: set[str]) -> str:
     if {"NAME", "NUMBER", "("} <= expected:
         return "A name, a number or a bracket should come next."
     if "NAME" in expected:

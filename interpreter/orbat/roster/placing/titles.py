@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from attrs import define
 
-from orbat.base.text import fold, nearest
+from orbat.base.text import fold, nearest, suggesting
 from orbat.engine.roster_items import Total
 from orbat.roster.counts_and_prices import WrittenPrice, amount, count_at, first_price, price_in_front
 from orbat.roster.lines import Role, RosterLine
@@ -173,9 +173,8 @@ class TitleChecker:
             names = [name for folded, name in keys.items() if folded != "army"]
             likely = _near_name(key, names) or _near_name(" ".join(words[:-1]).rstrip(" -"), names)
         if likely:
-            raise UnclearError(
-                f"`{quoted(text)}` is not a header line. Did you mean `{likely}: …`?", "header"
-            )
+            message = f"`{quoted(text)}` is not a header line. {suggesting([likely], '`{}: …`')}"
+            raise UnclearError(message, "header", meant=[likely])
         if fold(value) in ("yes", "no", "true", "false") or amount(value.strip()) is not None:
             known = ", ".join(keys.values())
             message = f"There is no header line called {quoted(key.strip())}. There are: {known}."

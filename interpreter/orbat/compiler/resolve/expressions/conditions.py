@@ -7,8 +7,9 @@ from typing import get_args
 from attrs import evolve
 
 from orbat.base import limits
+from orbat.base.problems import Problem
 from orbat.base.spans import Span
-from orbat.base.text import did_you_mean, fold, listed
+from orbat.base.text import fold, listed
 from orbat.compiler.resolve.expressions.dimensions import (
     UNKNOWN,
     combine,
@@ -86,8 +87,11 @@ def text_value(subject: Quantity, expression: tree.Expression, env: Environment)
         return model.Literal(name.span, PLAIN, value)
     if not texts or any(each.sort in ("stat", "setting", "define") for each in env.scope.called(name.text)):
         return None
-    hint = did_you_mean(name.text, texts) or f"It can be {listed(texts, 'or')}."
-    return env.error(name.span, f"{owner.name} is never {name.span.text}.", hint, "unknown-name")
+    message, hint = f"{owner.name} is never {name.span.text}.", f"It can be {listed(texts, 'or')}."
+    env.state.problems.add(
+        Problem("unknown-name", message, name.span, hint).with_suggestion(name.text, texts)
+    )
+    return Invalid(name.span)
 
 
 def is_or_has(operation: tree.Operation, env: Environment) -> Condition:

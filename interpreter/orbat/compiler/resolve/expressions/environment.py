@@ -1,13 +1,13 @@
 """Where an expression stands, which decides what its names mean. Every resolving function takes this."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import Literal
 
 from attrs import define, evolve, field, frozen
 
 from orbat.base import limits
-from orbat.base.problems import Problems
+from orbat.base.problems import Problems, Related
 from orbat.base.spans import Span
 from orbat.base.text import fold
 from orbat.compiler.resolve.linking.name_lookup import NameScope, StatValues
@@ -18,7 +18,6 @@ from orbat.model.symbols import PLAIN, Symbol
 
 # What the enclosing block is about, and so what `this` means.
 Holder = Literal["army", "force", "pick"]
-Related = Iterable[tuple[str, Span]]
 
 TOO_DEEP = f"Written out in full, this nests more than {limits.EXPRESSION_DEPTH} operations deep."
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from orbat.base import limits
-from orbat.base.problems import Problems, RulebookError
+from orbat.base.problems import Problem, Problems, RulebookError
 from orbat.base.spans import Source, Span
 from orbat.base.text import fold, listed
 from orbat.compiler.syntax import tree
@@ -106,7 +106,7 @@ class Linker:
             file = self._open_file(name.text, user.file.source)
         except RulebookError as error:
             for problem in error.diagnostics:
-                self._problems.error(problem.code, name.span, problem.message, problem.hint)
+                self._problems.add(evolve(problem, span=name.span))
             return None
         trail = (*trail, (user, name.span))
         module = self._module(file, trail)
@@ -177,7 +177,8 @@ def main_book(first: Module, problems: Problems) -> Module | None:
     books, file_name = base_books(first), first.file.source.name
     if first.role == "library" and not first.file.problems:
         hint = 'To make it an army list, give it a line such as `rulebook "My army"`.'
-        problems.error("wrong-file", None, f"{file_name} is a library, not a rulebook.", hint)
+        message = f"{file_name} is a library, not a rulebook."
+        problems.add(Problem("wrong-file", message, hint=hint, at_fault=file_name))
     if len(books) == 1:
         return books[0]
     if not first.incomplete:
@@ -215,5 +216,5 @@ def ordered_variants(named: list[Module], book: Module, problems: Problems) -> l
         elif not module.file.problems:
             message = f"{module.file.source.name} is a {module.role}, not a variant."
             hint = 'House rules start with a line such as `variant "Club night"`.'
-            problems.error("wrong-file", None, message, hint)
+            problems.add(Problem("wrong-file", message, hint=hint, at_fault=module.file.source.name))
     return variants

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from orbat.base.problems import Problems
+from attrs import evolve
+
+from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Span
-from orbat.base.text import did_you_mean, fold, listed, with_article
+from orbat.base.text import fold, listed, with_article
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.syntax import tree
 from orbat.model.symbols import ENTRY_SORTS, Sort, Symbol, Value
@@ -135,12 +137,19 @@ class NameScope:
         return found
 
     def report_unknown(self, name: tree.Name, sorts: Sorts, also_suggest: Iterable[str] = ()) -> None:
-        if not self.incomplete:
-            self._suggestions += 1
-            hint = self._hint(name, sorts, also_suggest) if self._suggestions <= _MAX_SUGGESTIONS else ""
-            self._problems.error("unknown-name", name.span, f"Nothing is called {name.span.text}.", hint)
+        if self.incomplete:
+            return
+        self._suggestions += 1
+        problem = Problem("unknown-name", f"Nothing is called {name.span.text}.", name.span)
+        if self._suggestions > _MAX_SUGGESTIONS:
+            self._problems.add(problem)
+        elif reason := self._why_unknown(name):
+            self._problems.add(evolve(problem, hint=reason))
+        else:
+            problem = evolve(problem, hint=f"Declare it as {_any_of(sorts)}, or `use` the file that does.")
+            self._problems.add(problem.with_suggestion(name.text, [*self.names_of(sorts), *also_suggest]))
 
-    def _hint(self, name: tree.Name, sorts: Sorts, also_suggest: Iterable[str]) -> str:
+    def _why_unknown(self, name: tree.Name) -> str | None:
         for module in self._all_modules:
             if module not in self.modules and fold(name.text) in module.names:
                 return (
@@ -153,8 +162,7 @@ class NameScope:
                 return "That is an `aka`, which only a roster can use. Write the entry's own name."
         if "-" in name.text and self.called(name.text.split("-")[0]):
             return "A minus needs a space on each side."
-        suggestion = did_you_mean(name.text, [*self.names_of(sorts), *also_suggest])
-        return suggestion or f"Declare it as {_any_of(sorts)}, or `use` the file that does."
+        return None
 
 
 def _any_of(sorts: Sorts) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator
 
 from attrs import evolve, frozen
 
+from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
-from orbat.base.text import HEADER_KEYS, did_you_mean, fold, with_article
+from orbat.base.text import HEADER_KEYS, fold, with_article
 from orbat.compiler.resolve.expressions.defines import check_define
 from orbat.compiler.resolve.expressions.dimensions import to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
@@ -121,12 +122,16 @@ def _check_stat_columns(table: tree.Table, env: Environment) -> None:
         if "stat" in sorts:
             env.scope.one(column, ("stat",))  # This records the reference, for editors.
         elif "unread" not in sorts and not env.scope.incomplete:
+            message = f"A table has no column called `{name}`."
             if sorts:
                 hint = f"{name} is {with_article(sorts[0])}. A price in a currency goes in a `cost` column."
+                env.error(column.span, message, hint, "table")
             else:
-                suggestion = did_you_mean(name, [*COLUMNS, *env.scope.names_of(("stat",))])
-                hint = suggestion or f"If it is a figure on a profile, declare it with `stat {name}`."
-            env.error(column.span, f"A table has no column called `{name}`.", hint, "table")
+                hint = f"If it is a figure on a profile, declare it with `stat {name}`."
+                known = [*COLUMNS, *env.scope.names_of(("stat",))]
+                env.state.problems.add(
+                    Problem("table", message, column.span, hint).with_suggestion(name, known)
+                )
 
 
 def _amendment(statement: tree.Amend, env: Environment) -> Iterator[ResolvedBlock]:
@@ -200,9 +205,9 @@ def _names_one_rule(name: tree.Name, rules: list[clauses.Rule], scope: NameScope
     elif count == 0 and not scope.incomplete:
         unread = (each for line in scope.statements() if isinstance(line, tree.Unread) for each in line.names)
         if not any(fold(each.text) == fold(name.text) for each in unread):
-            suggestion = did_you_mean(name.text, (rule.name for rule in rules), '"')
-            hint = suggestion or "To add a new one, leave out `replace`."
-            env.error(name.span, f"No rule is called {name.span.text}.", hint, "no-target")
+            hint = "To add a new one, leave out `replace`."
+            problem = Problem("no-target", f"No rule is called {name.span.text}.", name.span, hint)
+            env.state.problems.add(problem.with_suggestion(name.text, (rule.name for rule in rules), '"{}"'))
     return count == 1
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable
 from itertools import chain
 
-from orbat.base.problems import Problems
-from orbat.base.text import did_you_mean
+from orbat.base.problems import Problem, Problems
 from orbat.compiler.resolve.entries.book_builder import BookBuilder, entries_inside
 from orbat.compiler.resolve.entries.precedence import uses_usual
 from orbat.compiler.resolve.linking.modules import Module, base_books
@@ -48,8 +47,16 @@ def check_changes(
                 if is_house_rule and not (isinstance(clause, clauses.RuleChange) and clause.original):
                     message = f"No entry is of the kind {target.name}, so this changes nothing."
                     problems.error("no-effect", block.span, message)
+            elif isinstance(clause, clauses.RuleChange):
+                found = (each.clause for builder in builders for each in builder.inheritance.clauses(target))
+                problem = Problem(
+                    "no-target", f'{target.name} has no rule called "{clause.name}".', clause.span
+                )
+                problems.add(
+                    problem.with_suggestion(clause.name, (rule.name for rule in rules_among(found)), '"{}"')
+                )
             else:
-                problems.error("no-target", clause.span, *_message_and_hint(clause, target, builders))
+                problems.error("no-target", clause.span, *_message_and_hint(clause, target))
 
 
 def _depends_on_mistakes(block: ResolvedBlock, builders: list[BookBuilder]) -> bool:
@@ -87,17 +94,13 @@ def _would_be(kind: Symbol, target: Symbol, builder: BookBuilder) -> bool:
     return kind in waiting
 
 
-def _message_and_hint(clause: Clause, target: Symbol, builders: list[BookBuilder]) -> tuple[str, str]:
+def _message_and_hint(clause: Clause, target: Symbol) -> tuple[str, str]:
     name = "the army" if target is ARMY else target.name
     match clause:
         case clauses.Dropping():
             return f"{target.name} has no `{clause.word} {clause.span.text}` to drop.", ""
         case clauses.Limit() if uses_usual(clause):
             return f"{target.name} has no usual limit, so this changes nothing.", "Give it a number."
-        case clauses.RuleChange():
-            found = (each.clause for builder in builders for each in builder.inheritance.clauses(target))
-            hint = did_you_mean(clause.name, (rule.name for rule in rules_among(found)), '"')
-            return f'{target.name} has no rule called "{clause.name}".', hint
         case clauses.Label(word="may not take"):
             return f"No offer of {name} lists {clause.symbol.name}.", "To forbid it everywhere, use `ban`."
         case clauses.Label(word="has no"):
