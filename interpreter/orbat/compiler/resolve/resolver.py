@@ -8,8 +8,7 @@ from attrs import evolve, frozen
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Span
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
-from orbat.compiler.resolve.entries.inheritance import Inheritance
-from orbat.compiler.resolve.entries.precedence import report_unordered
+from orbat.compiler.resolve.entries.inheritance import Inheritance, report_unordered
 from orbat.compiler.resolve.expressions.defines import declare_defines
 from orbat.compiler.resolve.expressions.dispatch import resolve_expression
 from orbat.compiler.resolve.expressions.environment import Environment, LoadState
@@ -19,7 +18,7 @@ from orbat.compiler.resolve.linking.name_lookup import NameScope, StatValues, re
 from orbat.compiler.resolve.statements import top_level
 from orbat.compiler.resolve.statements.clauses import labels_among
 from orbat.compiler.resolve.statements.top_level import ARMY, ResolvedBlock
-from orbat.compiler.resolve.validation import always_zero, contradictions, missing_replace, no_effect
+from orbat.compiler.resolve.validation import always_zero, contradictions, no_effect
 from orbat.compiler.syntax import tree
 from orbat.model.clauses import Clause, Dropping, RuleChange, SetSetting
 from orbat.model.ruleset import Book, Ruleset, Setting, Test
@@ -170,7 +169,7 @@ class _Resolver:
         no_effect.check_new_categories(books, house_rules, problems)
         if not problems.failed:
             always_zero.warn_of_always_zero(books, problems)
-        missing_replace.check_missing_replace(books, house_rules, problems)
+        no_effect.check_missing_replace(books, house_rules, problems)
         no_effect.check_allied_rule_changes(blocks, self._main, books, problems)
 
     def _ruleset(

@@ -9,8 +9,13 @@ from attrs import evolve
 
 from orbat.base.problems import Problems
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
-from orbat.compiler.resolve.entries.inheritance import Inheritance, RankedClause
-from orbat.compiler.resolve.entries.precedence import as_written, order_in_tiers, report_clash
+from orbat.compiler.resolve.entries.inheritance import (
+    Inheritance,
+    RankedClause,
+    as_written,
+    order_in_tiers,
+    report_clash,
+)
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
 from orbat.model.clauses import Clause, Cost, Including, Label, Offer, SetLimit

@@ -1,14 +1,15 @@
 """Applies the clauses that remove or replace others: `drop`, `replace`, `has no` and `may not take`."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any
 
 from attrs import evolve, frozen
 
 from orbat.base.problems import Problems
 from orbat.base.text import fold
-from orbat.compiler.resolve.entries.inheritance import RankedClause
-from orbat.compiler.resolve.entries.precedence import are_unordered, report_clash
-from orbat.compiler.resolve.statements.rules import replace_rule, rules_among
+from orbat.compiler.resolve.entries.inheritance import RankedClause, are_unordered, report_clash
+from orbat.compiler.resolve.statements.clauses import UsualRule, rules_among
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.clauses import Clause, Dropping, Including, Label, Offer, Rule, RuleChange
@@ -133,7 +134,7 @@ class ChangeApplier:
             if last and is_equally_near and (last.about is not change.about or are_unordered(last, change)):
                 report_clash(last, change, f'the rule "{rule.name}"', self.problems)
             new = change.clause.replacement
-            changed[rule] = new and evolve(replace_rule(changed.get(rule) or rule, new), when=rule.when)
+            changed[rule] = new and evolve(_replace_rule(changed.get(rule) or rule, new), when=rule.when)
             last_change[rule] = change
         return changed
 
@@ -163,3 +164,21 @@ class ChangeApplier:
             related = [("declared", found[0].span)]
             self.problems.error("no-target", wanted.span, f'"{wanted.name}" is {what}.', hint, related)
         return found[0]
+
+
+def _replace_rule(old: Rule, new: Rule) -> Rule:
+    """The new rule, with the old one's test in the place of each `usual`."""
+
+    @cache
+    def with_usual(node: Any) -> Any:
+        if isinstance(node, UsualRule):
+            return old.test
+        changes = {
+            name: tuple(map(with_usual, value)) if isinstance(value, tuple) else with_usual(value)
+            for name, value in vars(node).items()
+            if isinstance(value, model.Expression | tuple)
+        }
+        return evolve(node, **changes)
+
+    has_usual = any(isinstance(node, UsualRule) for node in model.everything_in(new.test))
+    return evolve(new, test=with_usual(new.test) if has_usual else new.test, replaces=old)

@@ -13,7 +13,7 @@ from orbat.compiler.resolve.expressions.environment import (
     ExpressionSizeError,
     Invalid,
 )
-from orbat.compiler.resolve.expressions.quantities import arithmetic
+from orbat.compiler.resolve.expressions.operations import arithmetic
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Operator

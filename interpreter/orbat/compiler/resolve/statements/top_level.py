@@ -12,9 +12,8 @@ from orbat.compiler.resolve.expressions.dimensions import to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, NameScope
-from orbat.compiler.resolve.statements.clauses import literal_value, resolve_clauses
+from orbat.compiler.resolve.statements.clauses import literal_value, resolve_clauses, rules_among
 from orbat.compiler.resolve.statements.placement import refuse_block
-from orbat.compiler.resolve.statements.rules import rules_among
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.tables import COLUMNS
 from orbat.model import clauses

@@ -6,8 +6,7 @@ from attrs import evolve
 
 from orbat.base import limits
 from orbat.base.problems import Problems
-from orbat.compiler.resolve.entries.inheritance import Inheritance
-from orbat.compiler.resolve.entries.precedence import uses_usual
+from orbat.compiler.resolve.entries.inheritance import Inheritance, uses_usual
 from orbat.compiler.resolve.statements.clauses import labels_among
 from orbat.compiler.resolve.statements.top_level import ARMY, ResolvedBlock
 from orbat.model import clauses
