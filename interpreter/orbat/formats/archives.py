@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from io import BytesIO
 
 from orbat.base import limits
-from orbat.formats.paragraphs import too_complex
-from orbat.formats.text import UnreadableError
+from orbat.formats.text import UnreadableError, too_complex
 
 _UPWARDS = re.compile(r"(^|[/\\])\.\.[/\\]")
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:[/\\]")

@@ -12,7 +12,8 @@ from lxml import etree
 
 from orbat.base import limits
 from orbat.formats.archives import repacked
-from orbat.formats.paragraphs import LIST_STEP, PICTURE, TextLine, not_read, paragraph, struck_out, table_row
+from orbat.formats.paragraphs import LIST_STEP, PICTURE, TextLine, paragraph, table_row
+from orbat.formats.text import not_read, struck_out
 
 # python-docx skips the text inside these tags, so the tags are removed and their text is kept.
 _WRAPPERS = ("ins", "moveTo", "sdt", "sdtContent", "smartTag", "customXml", "fldSimple", "hyperlink")

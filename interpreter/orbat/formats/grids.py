@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from attrs import frozen
 
 from orbat.base import limits
-from orbat.formats.paragraphs import TextLine, paragraph, struck_out, table_row
-from orbat.formats.text import UnreadableError, too_large
+from orbat.formats.paragraphs import TextLine, paragraph, table_row
+from orbat.formats.text import UnreadableError, struck_out, too_large
 
 MAX_BYTES = 20_000_000
 MAX_CELLS = 50_000

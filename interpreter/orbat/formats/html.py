@@ -12,18 +12,8 @@ from lxml import etree, html
 from lxml.html.defs import block_tags
 
 from orbat.base import limits
-from orbat.formats.paragraphs import (
-    LIST_STEP,
-    PICTURE,
-    TextLine,
-    length_in_points,
-    not_read,
-    paragraph,
-    struck_out,
-    table_row,
-    too_complex,
-)
-from orbat.formats.text import decoded
+from orbat.formats.paragraphs import LIST_STEP, PICTURE, TextLine, length_in_points, paragraph, table_row
+from orbat.formats.text import decoded, not_read, struck_out, too_complex
 
 _INDENTED = ("ul", "ol", "dd", "blockquote")
 _BLOCKS = {*block_tags, "body", "article", "section", "header", "footer", "main", "summary"} - {"ins"}

@@ -7,17 +7,8 @@ from odfdo import Document, Element
 
 from orbat.base import limits
 from orbat.formats.archives import repacked
-from orbat.formats.paragraphs import (
-    LIST_STEP,
-    PICTURE,
-    TextLine,
-    length_in_points,
-    not_read,
-    paragraph,
-    struck_out,
-    table_row,
-)
-from orbat.formats.text import too_large, unknown_format
+from orbat.formats.paragraphs import LIST_STEP, PICTURE, TextLine, length_in_points, paragraph, table_row
+from orbat.formats.text import not_read, struck_out, too_large, unknown_format
 
 _NOT_READ = {
     "//text:deletion": "a tracked deletion",

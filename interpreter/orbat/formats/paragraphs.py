@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from orbat.base import limits
-from orbat.base.text import LINE_BREAK, printable
+from orbat.base.text import LINE_BREAK
 from orbat.formats.text import UnreadableError, too_large
 
 BULLET = "- "
@@ -70,24 +70,3 @@ def length_in_points(length: str | None) -> float:
     """Converts a length as CSS and OpenDocument write it, such as `1.27cm`."""
     found = re.match(r"\s*(-?\d{0,6}\.?\d{1,20})([a-z]+)", length or "")
     return float(found[1]) * _UNITS.get(found[2], 0.0) if found else 0.0
-
-
-def struck_out(name: str, text: str) -> UnreadableError:
-    words = printable(" ".join(text.split())[:60])
-    return UnreadableError(
-        f'{name} has text that is struck out or hidden: "{words}".', "Delete it, or make it ordinary text."
-    )
-
-
-def not_read(name: str, what: str) -> UnreadableError:
-    return UnreadableError(
-        f"{name} has {what}, which Orbat does not read.", "Copy the list into a text file."
-    )
-
-
-def too_complex(name: str) -> UnreadableError:
-    return UnreadableError(f"{name} is past the limit on formatting.", "Copy the list into a text file.")
-
-
-def damaged(name: str) -> UnreadableError:
-    return UnreadableError(f"{name} is cut short or damaged.", "Save or download it again.")

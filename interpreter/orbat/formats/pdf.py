@@ -19,8 +19,8 @@ from pdfminer.pdfparser import PDFParser
 
 from orbat.base import limits
 from orbat.formats.archives import ByteBudget
-from orbat.formats.paragraphs import BULLET, PICTURE, TextLine, not_read, struck_out, too_complex
-from orbat.formats.text import UnreadableError
+from orbat.formats.paragraphs import BULLET, PICTURE, TextLine
+from orbat.formats.text import UnreadableError, not_read, struck_out, too_complex
 
 # pdfminer logs each oddity of a file, and with no handler Python would print that.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())

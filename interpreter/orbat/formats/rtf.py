@@ -9,16 +9,8 @@ import re
 from striprtf.striprtf import rtf_to_text
 
 from orbat.base import limits
-from orbat.formats.paragraphs import (
-    PICTURE,
-    TextLine,
-    damaged,
-    not_read,
-    paragraph,
-    struck_out,
-    table_row,
-    too_complex,
-)
+from orbat.formats.paragraphs import PICTURE, TextLine, paragraph, table_row
+from orbat.formats.text import damaged, not_read, struck_out, too_complex
 
 _WORD = re.compile(r"\\(?:([a-z]{1,32})(-?\d{1,9})? ?|.)", re.DOTALL)
 _PICTURE = re.compile(r"(?<=\s)[0-9a-fA-F]{64}[0-9a-fA-F\s]*")

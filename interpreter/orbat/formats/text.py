@@ -1,4 +1,4 @@
-"""Decodes and encodes plain text. Throughout this package, `name` is what a message calls the file."""
+"""Decodes and encodes plain text, and says why a file cannot be read. `name` is what a message calls it."""
 
 import unicodedata
 
@@ -27,6 +27,27 @@ def unknown_format(name: str) -> UnreadableError:
         f"{name} has a password, or is in a format that Orbat does not read.",
         "Save it as .docx, .xlsx, .pdf or plain text, with no password.",
     )
+
+
+def struck_out(name: str, text: str) -> UnreadableError:
+    words = printable(" ".join(text.split())[:60])
+    return UnreadableError(
+        f'{name} has text that is struck out or hidden: "{words}".', "Delete it, or make it ordinary text."
+    )
+
+
+def not_read(name: str, what: str) -> UnreadableError:
+    return UnreadableError(
+        f"{name} has {what}, which Orbat does not read.", "Copy the list into a text file."
+    )
+
+
+def too_complex(name: str) -> UnreadableError:
+    return UnreadableError(f"{name} is past the limit on formatting.", "Copy the list into a text file.")
+
+
+def damaged(name: str) -> UnreadableError:
+    return UnreadableError(f"{name} is cut short or damaged.", "Save or download it again.")
 
 
 def decoded(data: bytes, name: str) -> str:

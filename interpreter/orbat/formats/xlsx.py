@@ -19,8 +19,8 @@ from orbat.base import limits
 from orbat.base.text import listed
 from orbat.formats.archives import ByteBudget, is_zip, unpack
 from orbat.formats.grids import MAX_BYTES, MAX_CELLS, Cell, Grid, GridRow, grid_lines, too_many_cells
-from orbat.formats.paragraphs import TextLine, not_read
-from orbat.formats.text import UnreadableError, tidy
+from orbat.formats.paragraphs import TextLine
+from orbat.formats.text import UnreadableError, not_read, tidy
 
 _Cells = dict[int, dict[int, Cell]]
 

@@ -2,8 +2,8 @@
 
 1. `read_*` parses the XML into nodes, and follows the links between them.
 2. `plan_*` decides which Orbat files, entries and kinds there will be, and names them.
-3. `convert_*` turns what each node says into clauses. Scopes and queries are used by conditions, those by
-   modifiers, and those by constraints. Entries, offers, categories and notes put them together in blocks.
+3. `convert_*` turns what each node says into clauses. Queries are used by modifiers, and those by
+   constraints. Entries, offers, categories and notes put them together in blocks.
 4. `write_modules` arranges the blocks in files.
 
 `text_*` are the pieces of Orbat text that the last two stages build. `conversion_log` accounts for every

@@ -10,11 +10,10 @@ from ..quoting import format_name
 from .conversion_log import UnconvertibleError
 from .convert_constraints import bound_as_rule, bound_of
 from .convert_modifiers import Modified, ModifierEffect, effect_of, when_shown
-from .convert_queries import QueryTarget
-from .convert_scopes import QueryContext
-from .plan_game import GamePlan
+from .convert_queries import QueryContext, QueryTarget
+from .plan_game import GamePlan, PlannedCategory
+from .plan_layout import OutputModule, PlannedEntry
 from .plan_nesting import union
-from .plan_types import OutputModule, PlannedCategory, PlannedEntry
 from .read_nodes import DataNode, Nodes, children_of
 from .text_conditions import BoolExpr, MemberExpr, all_of, any_of, format_when, negated
 from .text_statements import ANY_NUMBER, BlockText, format_list

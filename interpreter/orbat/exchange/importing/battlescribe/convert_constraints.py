@@ -10,11 +10,10 @@ from orbat.model.operators import Sign
 from orbat.model.symbols import POINTS
 
 from ..quoting import quoted
+from . import convert_queries as queries
 from .conversion_log import UnconvertibleError
-from .convert_conditions import value_of
-from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount
-from .convert_queries import QueryTarget, currency_of, measure, percent_base, select_picks, target_of
-from .convert_scopes import QueryContext
+from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, value_of
+from .convert_queries import QueryContext, QueryTarget
 from .read_nodes import DataNode
 from .text_amounts import (
     NumberExpr,
@@ -65,7 +64,7 @@ def bound_of(
     if constraint.children:
         raise UnconvertibleError(constraint, f"the element {constraint.children[0].tag} in a constraint")
     amount = modified_amount(value_of(constraint), (*effects_on(modified, constraint.id), *from_others))
-    if (currency := currency_of(constraint, at)) == "":
+    if (currency := queries.currency_of(constraint, at)) == "":
         return None
     at.plan.log.converted(constraint)
     # -1 means no limit, unless New Recruit's flag `negative` is set.
@@ -144,7 +143,7 @@ def bound_as_rule(
     target, owners = owner, owner.matching(at)
     counts_own_contents = node.get("scope") == "self" and not at.is_group and not owner.id
     if node.get("childId", "any") != "any" or counts_own_contents:
-        target, guard = target_of(node), all_of(guard, scope.exists)
+        target, guard = queries.target_of(node), all_of(guard, scope.exists)
     elif scope.entries & owners & nesting.forces and node.get("scope") != "parent":
         target = QueryTarget("any")
 
@@ -154,7 +153,7 @@ def bound_as_rule(
     counted = ""
     if node.is_of_limit and not node.is_percent:
         counted = f"{bound.currency} limit"
-    elif measured := measure(node, target, scope, at, deep=True if is_nested else None):
+    elif measured := queries.measure(node, target, scope, at, deep=True if is_nested else None):
         # Picks that are compared with an amount of a currency mean their cost, so it need not be named.
         counted = measured.text if target.id == "any" else measured.picks
     elif not bound.is_minimum:
@@ -162,7 +161,7 @@ def bound_as_rule(
 
     allowed, suffix = format_term(bound.amount, bound.currency), " cost" if bound.currency else ""
     if node.is_percent:
-        base, suffix = percent_base(node, scope, at), " share"
+        base, suffix = queries.percent_base(node, scope, at), " share"
         allowed = f"{format_factor(bound.amount)}%" + ("" if base == f"{POINTS} limit" else f" of {base}")
     name = quoted(f"{title} {'minimum' if bound.is_minimum else 'maximum'}{suffix}")
     if counted or node.is_percent or not isinstance(bound.amount, Exact):
@@ -186,7 +185,9 @@ def association_as_rule(association: DataNode, at: QueryContext) -> Iterator[str
             association, "an association with conditions, or without a scope and a target"
         )
     # The data often leaves out the flag for nested picks where the partner is a nested entry.
-    partners = select_picks(association, target_of(association), at.scope(association), at, deep=True)
+    partners = queries.select_picks(
+        association, queries.target_of(association), at.scope(association), at, deep=True
+    )
     if partners is None:
         raise UnconvertibleError(association, "an association with something that cannot be in its scope")
     target = at.plan.game.by_id.get(id)

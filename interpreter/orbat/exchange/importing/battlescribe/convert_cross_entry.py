@@ -14,10 +14,9 @@ from orbat.base.numbers import Exact
 
 from .conversion_log import UnconvertibleError
 from .convert_modifiers import ModifierEffect, effect_of
-from .convert_queries import QueryTarget, exists, select_picks
-from .convert_scopes import TYPE_SCOPES, QueryContext, QueryScope
+from .convert_queries import TYPE_SCOPES, QueryContext, QueryScope, QueryTarget, exists, select_picks
 from .plan_game import GamePlan, Selector
-from .plan_types import PlannedEntry
+from .plan_layout import PlannedEntry
 from .read_nodes import DataNode, is_cross_entry
 from .text_amounts import NumberExpr, PerExpr, format_amount
 from .text_conditions import BoolExpr, MemberExpr, all_of, any_of, format_test, format_union

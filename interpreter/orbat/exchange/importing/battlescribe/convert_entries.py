@@ -9,18 +9,15 @@ from orbat.model.symbols import MODELS
 from ..quoting import format_name
 from .conversion_log import UnconvertibleError
 from .convert_categories import EntryCategories, ForceSlots
-from .convert_conditions import value_of
 from .convert_constraints import bound_as_rule, bound_of
 from .convert_cross_entry import CrossEntryModifiers
-from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, when_shown
+from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, value_of, when_shown
 from .convert_notes import NoteConverter
-from .convert_queries import QueryTarget, format_currency
-from .convert_scopes import QueryContext
-from .plan_game import GamePlan, category_links
-from .plan_names import printed_names, source_name
+from .convert_queries import QueryContext, QueryTarget, format_currency
+from .plan_game import GamePlan, category_links, printed_names, source_name
+from .plan_layout import PlacedEntry, PlannedBody, PlannedEntry, SourceEntry
 from .plan_nesting import set_of
 from .plan_sized_units import is_option_of_each_model
-from .plan_types import PlacedEntry, PlannedBody, PlannedEntry, SourceEntry
 from .read_nodes import DataNode, children_of, fits_offer, modifiers_around, modifies
 from .text_amounts import format_amount, format_sum, format_term
 from .text_conditions import format_test, format_when

@@ -1,7 +1,11 @@
-"""Runs the planning stage for one game, and finds the names by which a rule can mean a set of entries."""
+"""Plans one game, and names its entries, kinds and currencies, and each set of entries that a rule means."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import count
+
+from attrs import define
 
 from orbat.base.text import fold
 from orbat.formats.text import tidy
@@ -9,12 +13,18 @@ from orbat.model.symbols import MODELS, POINTS, UNITS, Sort
 
 from ..quoting import format_name
 from .conversion_log import ConversionLog
-from .plan_entries import EntryLayout
-from .plan_names import NameRegistry, source_name
+from .plan_layout import EntryLayout, ModulePlan, OutputModule, PlannedBody, PlannedEntry
 from .plan_nesting import EntryNesting, set_of
 from .plan_sized_units import EACH_MODEL
-from .plan_types import ModulePlan, OutputModule, PlannedCategory, PlannedEntry
-from .read_nodes import DataNode, GameData, children_of, is_cross_entry, modifiers_of
+from .read_nodes import (
+    DataNode,
+    GameData,
+    children_of,
+    is_cross_entry,
+    modifier_rank,
+    modifiers_around,
+    modifiers_of,
+)
 
 # A set that needs more names than this gets a kind of its own.
 _MAX_NAMES = 4
@@ -23,6 +33,26 @@ _MENTIONS_CATEGORIES = ("categoryLink", "modifier", "condition", "repeat", "cons
 
 # Names, as they are written, that together mean a set of entries.
 Selector = tuple[str, ...]
+
+
+@define(eq=False)
+class PlannedCategory:
+    """It is an Orbat category if it `takes_points`, as the primary category of a unit, and else a kind."""
+
+    module: OutputModule
+    name: str
+    takes_points: bool = False
+    # The set of entries that are sure to be in it, and the set of all that can be.
+    always: int = 0
+    maybe: int = 0
+
+    def record_modifier(self, modifier: DataNode, entries: int, has_root: bool) -> None:
+        """Records that a modifier may put these entries into the category, or take them out."""
+        if modifier.get("type") == "remove":
+            self.always &= ~entries
+        elif modifier.get("type") != "unset-primary":
+            self.maybe |= entries
+            self.takes_points |= has_root and modifier.get("type") == "set-primary"
 
 
 class GamePlan:
@@ -254,3 +284,122 @@ class GamePlan:
 def category_links(entry: PlannedEntry) -> list[DataNode]:
     """The links that put the entry in a category. A force has none: its links are its slots."""
     return [] if entry.is_force else children_of((*entry.groups, *entry.nodes), "categoryLink")
+
+
+class NameRegistry:
+    """Gives out unique names, as close as possible to those in the data.
+
+    Entries in different blocks may have the same name, but a kind's name must differ from all others.
+    """
+
+    def __init__(self) -> None:
+        # By folded name: the modules that declare it at the top of the file, and those that do at any depth.
+        self._at_top = defaultdict[str, set[OutputModule]](set)
+        self._anywhere = defaultdict[str, set[OutputModule]](set)
+        self._currencies: set[str] = set()
+
+    def name_currency(self, wanted: str, module: OutputModule) -> str:
+        name = self.name_kind(wanted, module, "cost")
+        self._currencies.add(fold(name))
+        return name
+
+    def name_kind(self, wanted: str, module: OutputModule, *qualifiers: str) -> str:
+        return self._take_at_top(_candidates(wanted, qualifiers), module, self._anywhere)
+
+    def name_entries(self, layout: EntryLayout, game: GameData) -> None:
+        """Forces and root entries choose first, since players look for those. Then come shared entries."""
+        at_top = [entry for entry in layout.entries if isinstance(entry.home, OutputModule)]
+        for entry in sorted(at_top, key=lambda each: (not each.is_force, not each.is_root, not each.holders)):
+            links = [link for link in children_of(entry.nodes, "categoryLink") if link.flag("primary")]
+            primary = filter(None, (game.by_id.get(link.get("targetId", "")) for link in links[-1:]))
+            qualifiers = [*(each.name for each in primary), entry.module.file.title]
+            candidates = _candidates(source_name(entry), qualifiers)
+            entry.name = self._take_at_top(candidates, entry.module, self._at_top)
+        # What a link adds goes into the same block as what its target has, so the target chooses first.
+        for body in sorted(layout.bodies, key=lambda it: bool(it.owners and it.owners[0].link_body is it)):
+            if body.declared:
+                self._name_nested(body)
+
+    def _take_at_top(
+        self, candidates: Iterator[str], module: OutputModule, taken: dict[str, set[OutputModule]]
+    ) -> str:
+        name = next(each for each in candidates if module.loaded_with.isdisjoint(taken[fold(each)]))
+        self._anywhere[fold(name)].add(module)
+        self._at_top[fold(name)].add(module)
+        return name
+
+    def _name_nested(self, body: PlannedBody) -> None:
+        siblings = [each for owner in body.owners[:1] for each in owner.bodies if each is not body]
+        taken = self._currencies | {fold(name) for each in (body, *siblings) for name in _shared_names(each)}
+        taken |= {fold(entry.name) for each in siblings for entry in each.declared}
+        for group in body.top.all_groups():
+            for entry in (member.entry for member in group.members if not member.is_shared):
+                candidates = _candidates(source_name(entry), [each.name for each in group.nodes[:1]])
+                entry.name = next(each for each in candidates if fold(each) not in taken)
+                self._anywhere[fold(entry.name)].add(body.module)
+                taken.add(fold(entry.name))
+
+
+def source_name(entry: PlannedEntry) -> str:
+    """The entry's name in the data, where a link shows the name of its target."""
+    return _usable(next((node.name for node in entry.nodes if node.name), ""))
+
+
+def _usable(name: str) -> str:
+    return tidy(name) if fold(name) else "Unnamed"
+
+
+def _candidates(wanted: str, qualifiers: Iterable[str]) -> Iterator[str]:
+    """`Lance`, then `Lance (Knights)` for each qualifier, then `Lance (2)`, `Lance (3)` and so on."""
+    yield (wanted := _usable(wanted))
+    yield from (f"{wanted} ({tidy(each)})" for each in qualifiers if fold(each) not in ("", fold(wanted)))
+    yield from (f"{wanted} ({number})" for number in count(2))
+
+
+def _shared_names(body: PlannedBody) -> Iterator[str]:
+    """The shared entries that this block and those inside it offer. A name declared here would hide them."""
+    yield from (member.entry.name for member in body.top.all_members() if member.is_shared)
+    for inner in (inner for entry in body.declared for inner in entry.bodies if len(inner.owners) == 1):
+        yield from _shared_names(inner)
+
+
+def printed_names(entry: PlannedEntry) -> list[str]:
+    """The names that the apps may print for an entry: as it is, as modifiers leave it, and its aliases.
+
+    Conditional modifiers are tried one at a time, since their combinations can be very many.
+    """
+    modifiers = [each for node in entry.nodes for each in node.own_modifiers("name")]
+    modifiers.sort(key=modifier_rank)
+    # The roster reader ignores a bracket after a name, and some games add one to every unit.
+    optional = [each for each in modifiers if not (_is_unconditional(each) or _adds_bracket(each))]
+    names = [source_name(entry)]
+    for tried in (None, *optional):
+        text = names[0]
+        for modifier in (each for each in modifiers if each is tried or _is_unconditional(each)):
+            text = _modified_name(text, modifier)
+        names.append(tidy(text))
+    return names + [tidy(alias.text) for alias in children_of(entry.nodes, "alias")]
+
+
+def _is_unconditional(modifier: DataNode) -> bool:
+    children = (child for each in modifiers_around(modifier) for child in each.children)
+    return all(child.tag.startswith("modifier") for child in children)
+
+
+def _adds_bracket(modifier: DataNode) -> bool:
+    text = modifier.get("value", "").strip()
+    return modifier.get("type") == "append" and text.startswith("(") and text.endswith(")")
+
+
+def _modified_name(text: str, modifier: DataNode) -> str:
+    value, separator = modifier.get("value", ""), modifier.get("join", " ")
+    match modifier.get("type"):
+        case "set":
+            return value
+        case "append":
+            return text + separator + value
+        case "prepend":
+            return value + separator + text
+        case "replace" if old := modifier.get("arg"):
+            return text.replace(old, value)
+    return text

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, reduce
 from operator import or_
 
-from .plan_types import OutputModule, PlacedGroup, PlannedBody, PlannedEntry
+from .plan_layout import OutputModule, PlacedGroup, PlannedBody, PlannedEntry
 from .read_nodes import DataNode
 
 _ByModule = Callable[[OutputModule], int]

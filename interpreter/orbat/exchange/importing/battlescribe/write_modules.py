@@ -12,9 +12,9 @@ from orbat.model.symbols import POINTS
 from ..quoting import format_name, quoted
 from .convert_entries import EntryConverter
 from .convert_offers import OfferConverter
-from .convert_scopes import QueryContext
+from .convert_queries import QueryContext
 from .plan_game import GamePlan
-from .plan_types import OutputModule, PlannedBody, PlannedEntry, SourceEntry
+from .plan_layout import OutputModule, PlannedBody, PlannedEntry, SourceEntry
 from .read_nodes import DataFile, DataNode, is_in_info
 from .text_statements import BlockText, format_item_table, format_list, undecided_rule
 

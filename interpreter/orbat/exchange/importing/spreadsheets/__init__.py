@@ -1,9 +1,8 @@
-"""Converts a spreadsheet of units or equipment into Orbat tables, in four stages:
+"""Converts a spreadsheet of units or equipment into Orbat tables, in three stages:
 
-1. `find_lists` finds each row of headings and the rows below it, by the words that `read_headings` knows.
-2. `read_columns` decides what each column holds.
-3. `read_entries` reads each row, with `read_numbers` for its prices and limits.
-4. `write_tables` writes the tables, and checks that they load.
+1. `find_lists` finds each row of headings and the rows below it, and decides what each column holds.
+2. `read_entries` reads each row, with its prices and limits.
+3. `write_tables` writes the tables, and checks that they load.
 
 Each stage adds a sentence to `remarks` for anything that it guesses or passes over.
 """
@@ -17,9 +16,8 @@ from orbat.formats.grids import MAX_BYTES
 from orbat.formats.text import UnreadableError, tidy
 from orbat.workspace.files import read_bytes
 
-from .find_lists import find_lists
+from .find_lists import find_lists, heading_score
 from .read_entries import read_table
-from .read_headings import heading_score
 from .write_tables import write_tables
 
 _DELIMITED = (".csv", ".tsv")

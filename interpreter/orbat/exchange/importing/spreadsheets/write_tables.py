@@ -13,7 +13,7 @@ from orbat.workspace.lookup import FoundFile, Reference
 from orbat.workspace.rulebook_reader import RulebookReader
 
 from ..quoting import format_name, quoted
-from .read_columns import UNKNOWN_EQUIPMENT, unused_name
+from .find_lists import UNKNOWN_EQUIPMENT, unused_name
 from .read_entries import SheetEntry, SheetTable
 
 _NEEDS_QUOTES = re.compile(r'[|#"“”„]')
