@@ -60,9 +60,8 @@ def unpack(
                 wanted.append(member)
         for member in wanted:
             if member.compress_type not in _METHODS or member.flag_bits & 1:
-                raise UnreadableError(
-                    f"{name} has a password, or is packed in an unusual way.", "Unpack it first."
-                )
+                hint = "Unpack it first."
+                raise UnreadableError(f"{name} has a password, or is packed in an unusual way.", hint)
             with archive.open(member) as stream:
                 yield member.filename, stream.read(member.file_size + 1)
 
@@ -73,9 +72,8 @@ def _opened(data: bytes, name: str) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(BytesIO(data)) as archive:
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, OSError, ValueError):
-        raise UnreadableError(
-            f"{name} is a zip that is cut short or damaged.", "Save or download it again."
-        ) from None
+        hint = "Save or download it again."
+        raise UnreadableError(f"{name} is a zip that is cut short or damaged.", hint) from None
 
 
 def is_hidden(path: str) -> bool:

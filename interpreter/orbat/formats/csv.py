@@ -8,7 +8,7 @@ from contextlib import suppress
 from io import StringIO
 from itertools import islice
 
-from orbat.formats.grids import MAX_CELLS, Cell, Grid, GridRow, grid_lines, too_many_cells
+from orbat.formats.grids import Cell, CellBudget, Grid, GridRow, grid_lines
 from orbat.formats.paragraphs import TextLine
 from orbat.formats.text import UnreadableError, decoded, tidy
 
@@ -20,19 +20,11 @@ _ROWS_TRIED = 100
 
 def read(data: bytes, name: str) -> list[TextLine]:
     """Reads a roster."""
-    return grid_lines(_grid(data, name, _delimiter_by_count, keeps_indents=True), name)
+    return grid_lines(delimited_grid(data, name), name)
 
 
-def delimited_grid(data: bytes, name: str, heading_score: Callable[[GridRow], int]) -> Grid:
-    """Reads a table to import. `heading_score` says how much a row looks like column headings."""
-
-    def delimiter_by_headings(text: str) -> str:
-        return max(_DELIMITERS, key=lambda each: _best_headings(text, each, heading_score))
-
-    return _grid(data, name, delimiter_by_headings, keeps_indents=False)
-
-
-def _grid(data: bytes, name: str, find_delimiter: Callable[[str], str], keeps_indents: bool) -> Grid:
+def delimited_grid(data: bytes, name: str, heading_score: Callable[[GridRow], int] | None = None) -> Grid:
+    """A table to import needs `heading_score`: how much a row looks like headings. A roster has none."""
     try:
         text = decoded(data, name)
     except UnreadableError as error:
@@ -40,14 +32,14 @@ def _grid(data: bytes, name: str, find_delimiter: Callable[[str], str], keeps_in
         raise UnreadableError(error.message, hint) from None
     if declared := _DECLARED.match(text):
         text, delimiter = text[declared.end() :], declared[1]
+    elif heading_score:
+        delimiter = max(_DELIMITERS, key=lambda each: _best_headings(text, each, heading_score))
     else:
-        delimiter = find_delimiter(text)
-    rows, cells = [], 0
-    for row in _rows(text, delimiter, keeps_indents):
+        delimiter = _delimiter_by_count(text)
+    rows, budget = [], CellBudget(name)
+    for row in _rows(text, delimiter, keeps_indents=heading_score is None):
         rows.append(row)
-        cells += len(row.cells)
-        if cells > MAX_CELLS:
-            raise too_many_cells(name)
+        budget.spend(len(row.cells))
     return Grid("", tuple(rows))
 
 
@@ -81,11 +73,8 @@ def _rows(text: str, delimiter: str, keeps_indents: bool = False) -> Iterator[Gr
             StringIO(text), delimiter=delimiter, skipinitialspace=not keeps_indents, strict=True
         )
         for number, fields in enumerate(reader, 1):
-            if cells := {
-                at: Cell(words, typed=field)
-                for at, field in enumerate(fields)
-                if field and (words := tidy(field))
-            }:
+            texts = {at: tidy(field) for at, field in enumerate(fields) if field}
+            if cells := {at: Cell(words, typed=fields[at]) for at, words in texts.items() if words}:
                 yield GridRow("", number, cells, len(fields))
     except (csv.Error, ValueError):
         raise UnreadableError(

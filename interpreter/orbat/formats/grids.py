@@ -9,7 +9,9 @@ from orbat.formats.paragraphs import TextLine, paragraph, table_row
 from orbat.formats.text import UnreadableError, struck_out, too_large
 
 MAX_BYTES = 20_000_000
-MAX_CELLS = 50_000
+_MAX_CELLS = 50_000
+# A workbook also saves the rows and columns that are only coloured in.
+_MAX_EMPTY_CELLS = 5_000_000
 _MAX_QUOTE = 60
 
 
@@ -70,15 +72,20 @@ class Grid:
     rows: tuple[GridRow, ...]
 
 
+class CellBudget:
+    def __init__(self, name: str) -> None:
+        self._name, self._filled, self._seen = name, 0, 0
+
+    def spend(self, filled: int, seen: int = 0) -> None:
+        self._filled += filled
+        self._seen += seen
+        if self._filled > _MAX_CELLS or self._seen > _MAX_EMPTY_CELLS:
+            hint = "Copy only the entries to a new spreadsheet, or split it."
+            raise UnreadableError(f"{self._name} has more than the limit of {_MAX_CELLS:,} cells.", hint)
+
+
 def quote(text: str) -> str:
     return f"`{text[:_MAX_QUOTE]}…`" if len(text) > _MAX_QUOTE else f"`{text}`"
-
-
-def too_many_cells(name: str) -> UnreadableError:
-    return UnreadableError(
-        f"{name} has more than the limit of {MAX_CELLS:,} cells.",
-        "Copy only the entries to a new spreadsheet, or split it.",
-    )
 
 
 def _letters(column: int) -> str:

@@ -58,9 +58,8 @@ def read(data: bytes, name: str) -> list[TextLine]:
         keeps_spaces |= tag in ("pre", "textarea") or style.get("white-space", "").startswith("pre")
         if tag in ("p", "div", "li"):
             margin = style.get("margin-left") or "".join(style.get("margin", "").split()[3:4])
-            indent += sum(
-                map(length_in_points, (margin, style.get("padding-left"), style.get("text-indent")))
-            )
+            lengths = margin, style.get("padding-left"), style.get("text-indent")
+            indent += sum(map(length_in_points, lengths))
         indent = 0.0 if tag in ("td", "th") else indent + LIST_STEP * (tag in _INDENTED)
         if tag == "tr":
             cells: list[list[TextLine]] = []
@@ -84,9 +83,8 @@ def read(data: bytes, name: str) -> list[TextLine]:
 def _rules(sheets: str) -> Iterator[tuple[Any, dict[str, str]]]:
     for rule in tinycss2.parse_stylesheet(sheets, skip_comments=True):
         if rule.type == "qualified-rule" and (declared := _declared(rule.content)):
-            for selector in filter(
-                _SELECTOR.fullmatch, map(str.strip, tinycss2.serialize(rule.prelude).split(","))
-            ):
+            selectors = map(str.strip, tinycss2.serialize(rule.prelude).split(","))
+            for selector in filter(_SELECTOR.fullmatch, selectors):
                 with suppress(cssselect2.SelectorError):
                     yield cssselect2.compile_selector_list(selector)[0], declared
 

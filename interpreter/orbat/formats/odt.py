@@ -35,10 +35,8 @@ def read(data: bytes, name: str) -> list[TextLine]:
     for path, what in _NOT_READ.items():
         if document.body.get_elements(path):
             raise not_read(name, what)
-    if (
-        sum(abs(int(_get(each, "text:c") or 1)) for each in document.body.get_elements("//text:s"))
-        > limits.ROSTER_BYTES
-    ):
+    spaces = sum(abs(int(_get(each, "text:c") or 1)) for each in document.body.get_elements("//text:s"))
+    if spaces > limits.ROSTER_BYTES:
         raise too_large(f"The text of {name}", limits.ROSTER_BYTES)
     styles = {(each.family, _get(each, "style:name")): each for each in document.get_styles()}
 

@@ -55,9 +55,8 @@ def as_text(lines: Sequence[TextLine], name: str) -> str:
             level, last = min(level + 1, limits.NESTING), indent
         margins[indent] = "  " * level
     if all(line.text in ("", PICTURE) for line in lines):
-        raise UnreadableError(
-            f"{name} has no text.", "If the list is a picture in it, ask for the list as text."
-        )
+        hint = "If the list is a picture in it, ask for the list as text."
+        raise UnreadableError(f"{name} has no text.", hint)
     text = "\n".join(margins[line.indent] + line.text if line.text else "" for line in lines).rstrip("\n")
     # RTF spells a character above U+FFFF as two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")

@@ -64,9 +64,8 @@ def _page(page: LTPage, number: int, name: str) -> Iterator[TextLine]:
     # Letters that were turned into outlines are many small shapes.
     is_drawn = not rows and (pictured or len(items) - len(letters) > 20)
     if is_drawn or (pictured > page.width * page.height / 2 and len(rows) <= _STAMP_LINES):
-        raise UnreadableError(
-            f"{name} is a scan or a picture, which Orbat cannot read.", "Ask for it as text."
-        )
+        hint = "Ask for it as text."
+        raise UnreadableError(f"{name} is a scan or a picture, which Orbat cannot read.", hint)
     if sum(each.get_text().startswith("(cid:") for each in letters) * 2 > len(letters):
         raise not_read(name, "fonts that do not say which letters they draw")
     strokes = [each for each in items if isinstance(each, LTCurve) and each.height < 2.5]
@@ -93,9 +92,8 @@ def _page(page: LTPage, number: int, name: str) -> Iterator[TextLine]:
         elif 1 < len(row) < len(fullest):
             # An empty cell leaves no trace, so the row is lined up with the fullest one above it.
             starts = [each.x0 for each in fullest]
-            placed = {
-                max(0, bisect_left(starts, at.x1) - 1): text for at, text in zip(row, texts, strict=True)
-            }
+            columns = [max(0, bisect_left(starts, each.x1) - 1) for each in row]
+            placed = dict(zip(columns, texts, strict=True))
             texts = [placed.get(at, "") for at in range(len(starts))] if len(placed) == len(row) else texts
         else:
             fullest = max(row, fullest, key=len)

@@ -23,23 +23,19 @@ def too_large(name: str, max_bytes: int) -> UnreadableError:
 
 
 def unknown_format(name: str) -> UnreadableError:
-    return UnreadableError(
-        f"{name} has a password, or is in a format that Orbat does not read.",
-        "Save it as .docx, .xlsx, .pdf or plain text, with no password.",
-    )
+    hint = "Save it as .docx, .xlsx, .pdf or plain text, with no password."
+    return UnreadableError(f"{name} has a password, or is in a format that Orbat does not read.", hint)
 
 
 def struck_out(name: str, text: str) -> UnreadableError:
     words = printable(" ".join(text.split())[:60])
-    return UnreadableError(
-        f'{name} has text that is struck out or hidden: "{words}".', "Delete it, or make it ordinary text."
-    )
+    hint = "Delete it, or make it ordinary text."
+    return UnreadableError(f'{name} has text that is struck out or hidden: "{words}".', hint)
 
 
 def not_read(name: str, what: str) -> UnreadableError:
-    return UnreadableError(
-        f"{name} has {what}, which Orbat does not read.", "Copy the list into a text file."
-    )
+    hint = "Copy the list into a text file."
+    return UnreadableError(f"{name} has {what}, which Orbat does not read.", hint)
 
 
 def too_complex(name: str) -> UnreadableError:

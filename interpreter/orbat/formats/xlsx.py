@@ -18,14 +18,12 @@ from openpyxl.xml.functions import iterparse
 from orbat.base import limits
 from orbat.base.text import listed
 from orbat.formats.archives import ByteBudget, is_zip, unpack
-from orbat.formats.grids import MAX_BYTES, MAX_CELLS, Cell, Grid, GridRow, grid_lines, too_many_cells
+from orbat.formats.grids import MAX_BYTES, Cell, CellBudget, Grid, GridRow, grid_lines
 from orbat.formats.paragraphs import TextLine
 from orbat.formats.text import UnreadableError, not_read, tidy
 
 _Cells = dict[int, dict[int, Cell]]
 
-# Rows and columns that are only coloured in are saved too.
-_MAX_EMPTY_CELLS = 5_000_000
 # What a row costs to pass, in empty cells. A sheet may be formatted down to its millionth row.
 _ROW_COST = 3
 _SHOWS_PLUS = re.compile(r'[0#]("\+"|\\?\+)$')
@@ -81,7 +79,7 @@ def _grids(data: bytes, name: str, remarks: list[str]) -> Iterator[Grid]:
     reader.read()
     results = reader.wb
     paths = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
-    budget = _CellBudget(name)
+    budget = CellBudget(name)
     for sheet, with_formulas in zip(results.worksheets, formulas.worksheets, strict=True):
         title = tidy(sheet.title)
         if sheet.sheet_state != "visible":
@@ -101,18 +99,7 @@ def _grids(data: bytes, name: str, remarks: list[str]) -> Iterator[Grid]:
         yield Grid(title, tuple(rows))
 
 
-class _CellBudget:
-    def __init__(self, name: str) -> None:
-        self._name, self._filled, self._seen = name, 0, 0
-
-    def spend(self, filled: int, seen: int) -> None:
-        self._filled += filled
-        self._seen += seen
-        if self._filled > MAX_CELLS or self._seen > _MAX_EMPTY_CELLS:
-            raise too_many_cells(self._name)
-
-
-def _cells(sheet: Any, with_formulas: Any, budget: _CellBudget) -> _Cells:
+def _cells(sheet: Any, with_formulas: Any, budget: CellBudget) -> _Cells:
     # Some programs state a wrong size, and openpyxl would stop there.
     sheet.reset_dimensions()
     with_formulas.reset_dimensions()
@@ -158,7 +145,7 @@ def _value(saved: Any, typed: Any) -> Cell:
     return Cell(tidy(str(saved.value)), fault=_FAILED if saved.data_type == "e" else None)
 
 
-def _apply_layout(xml: IO[bytes], cells: _Cells, budget: _CellBudget) -> list[int]:
+def _apply_layout(xml: IO[bytes], cells: _Cells, budget: CellBudget) -> list[int]:
     """Merges cells and returns the hidden rows. A read-only sheet tells neither, so this reads its XML."""
     hidden = []
     for _, element in iterparse(xml):
@@ -171,7 +158,7 @@ def _apply_layout(xml: IO[bytes], cells: _Cells, budget: _CellBudget) -> list[in
     return [number for number in hidden if number in cells]
 
 
-def _merge(cells: _Cells, reference: str, budget: _CellBudget) -> None:
+def _merge(cells: _Cells, reference: str, budget: CellBudget) -> None:
     """Repeats a cell that is merged downwards in each of those rows that has other content."""
     left, top, right, bottom = (each or 0 for each in range_boundaries(reference))
     if not (first := cells.get(top, {}).get(left - 1)):

@@ -18,12 +18,8 @@ def format_csv(results: Iterable[RosterResult]) -> Iterator[str]:
     # Without a byte order mark, Excel takes UTF-8 for the local code page.
     yield "\ufeff" + _row(_HEADINGS.split(","))
     for each in results:
-        yield _row(
-            (
-                *(each.file, each.army, each.points, each.limit, each.verdict, each.first_reason),
-                *(each.errors, each.warnings, each.rules, ", ".join(each.choices)),
-            )
-        )
+        summary = each.file, each.army, each.points, each.limit, each.verdict, each.first_reason
+        yield _row((*summary, each.errors, each.warnings, each.rules, ", ".join(each.choices)))
 
 
 def _row(cells: Iterable[str | Exact | None]) -> str:

@@ -64,7 +64,6 @@ class RosterResult:
 
 
 def result_of(name: str, text: str, outcome: Outcome) -> RosterResult:
-    codes = {finding.code for finding in outcome.findings}
     errors = sum(finding.severity == "error" for finding in outcome.findings)
     verdict = outcome.verdict
     return RosterResult(
@@ -77,7 +76,7 @@ def result_of(name: str, text: str, outcome: Outcome) -> RosterResult:
         rules_of(outcome),
         bool(outcome.engine and outcome.engine.ruleset.variants),
         tuple(_choices(outcome)),
-        "overruled" in codes,
+        any(finding.code == "overruled" for finding in outcome.findings),
         errors,
         len(outcome.findings) - errors,
         remarks_on(name, text, outcome),
@@ -159,9 +158,8 @@ class EventResults:
         if self.rules_differ:
             yield "These rosters were not all checked against the same rules."
         if self._own_variants:
-            caution = (
-                f"{_rosters(self._own_variants)} named house rules in the header, and those were applied."
-            )
+            rosters = _rosters(self._own_variants)
+            caution = f"{rosters} named house rules in the header, and those were applied."
             advice = "To allow only the event's, pass --with VARIANT, or --with none."
             yield f"{caution} {advice}" if suggest_flags else caution
         if len(self._limits) > 1 or None in self._limits:

@@ -47,11 +47,8 @@ def write_files(folder: Path, files: Mapping[str, str], overwrite: bool) -> list
         # Spreadsheets are imported one by one, and add to each other.
         now = now if is_game else before | now
         contents[record] = (json.dumps(now, ensure_ascii=False, indent=1) + "\n").encode()
-        stale = [
-            name
-            for name, digest in before.items()
-            if name not in now and _digest_on_disk(folder / name) == digest
-        ]
+        dropped = [name for name in before if name not in now]
+        stale = [name for name in dropped if _digest_on_disk(folder / name) == before[name]]
         _swap_in(folder, contents, stale)
     except OSError as error:
         raise UnreadableError(f"{error.filename or folder} cannot be written: {error.strerror}.") from None

@@ -164,14 +164,9 @@ class ForceSlots:
 
     def _rule(self, constraint: DataNode, node: DataNode, id: str, at: QueryContext) -> Iterator[str]:
         plan, category, scope = self._plan, self._plan.categories[id], constraint.get("scope", "")
-        is_per_force = (
-            scope in _FORCE_SCOPES
-            or (
-                scope == "parent"
-                and (node.tag == "categoryLink" or not category.maybe & ~self._nesting.roots)
-            )
-            or (scope in plan.game.by_id and plan.game.by_id[scope].tag == "forceEntry")
-        )
+        parent_is_force = node.tag == "categoryLink" or not category.maybe & ~self._nesting.roots
+        names_a_force = scope in plan.game.by_id and plan.game.by_id[scope].tag == "forceEntry"
+        is_per_force = scope in _FORCE_SCOPES or (scope == "parent" and parent_is_force) or names_a_force
         if not is_per_force:
             at = QueryContext(plan, at.module, category.maybe)
         if not (bound := bound_of(constraint, [(node, at)])):
@@ -182,7 +177,9 @@ class ForceSlots:
         if is_fixed and scope == "roster" and is_in_only_force:
             # Every roster has the game's only force, so this is simply a rule of the army.
             army = QueryContext(plan, at.module, 0)
-            self.army_rules[at.module] += bound_as_rule(bound, QueryTarget(id), category.name, army)
+            self.army_rules[at.module] += bound_as_rule(
+                bound, QueryTarget(id), category.name, army, guard=True
+            )
         else:
             each = "" if is_per_force else f"each pick in {format_name(category.name)}: "
             yield from bound_as_rule(bound, QueryTarget(id), category.name, at, shown, each)

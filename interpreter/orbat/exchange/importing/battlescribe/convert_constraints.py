@@ -1,7 +1,7 @@
 """Converts a constraint into the bounds of an offer where it can, and otherwise into a rule."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from attrs import evolve, frozen
 
@@ -11,19 +11,12 @@ from orbat.model.symbols import POINTS
 
 from ..quoting import quoted
 from . import convert_queries as queries
+from . import text_amounts
 from .conversion_log import UnconvertibleError
 from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, value_of
 from .convert_queries import QueryContext, QueryTarget
 from .read_nodes import DataNode
-from .text_amounts import (
-    NumberExpr,
-    compare,
-    exclude_values,
-    format_amount,
-    format_factor,
-    format_term,
-    lower_bound,
-)
+from .text_amounts import NumberExpr, compare, format_amount, format_factor, format_term
 from .text_conditions import BoolExpr, all_of, format_when
 from .text_statements import ANY_NUMBER, MAY_TAKE, MUST_TAKE, OfferText, format_say
 
@@ -73,8 +66,8 @@ def bound_of(
     def never_binds(value: Exact) -> bool:
         return (value == -1 and can_be_unlimited) or (is_minimum and value <= 0 and not currency)
 
-    test, amount = exclude_values(amount, never_binds)
-    if not is_minimum and can_be_unlimited and lower_bound(amount) < 0:
+    test, amount = text_amounts.exclude_values(amount, never_binds)
+    if not is_minimum and can_be_unlimited and text_amounts.lower_bound(amount) < 0:
         test = all_of(test, compare(amount, Sign.UNEQUAL, -1))
     if test is False or (is_minimum and amount == 0):
         return None
@@ -82,12 +75,7 @@ def bound_of(
 
 
 def bounds_as_offers(
-    choices: Sequence[str],
-    bounds: list[ConstraintBound],
-    shown: BoolExpr,
-    *,
-    is_offered: bool = False,
-    is_group: bool = False,
+    choices: list[str], bounds: list[ConstraintBound], shown: BoolExpr, is_offered: bool, *, is_group: bool
 ) -> list[OfferText]:
     """The offers for one entry, or for all of a group's entries and kinds together.
 
@@ -128,12 +116,7 @@ def _format_bound(amount: NumberExpr, currency: str) -> str:
 
 
 def bound_as_rule(
-    bound: ConstraintBound,
-    owner: QueryTarget,
-    title: str,
-    at: QueryContext,
-    guard: BoolExpr = True,
-    each: str = "",
+    bound: ConstraintBound, owner: QueryTarget, title: str, at: QueryContext, guard: BoolExpr, each: str = ""
 ) -> Iterator[str]:
     """`owner` is what the constraint is on. `each` is an `each pick in …: ` that leads to the context."""
     node, nesting = bound.constraint, at.nesting
@@ -181,13 +164,10 @@ def association_as_rule(association: DataNode, at: QueryContext) -> Iterator[str
         return
     id = association.get("childId", "")
     if association.children or not (id and association.get("scope")):
-        raise UnconvertibleError(
-            association, "an association with conditions, or without a scope and a target"
-        )
+        what = "an association with conditions, or without a scope and a target"
+        raise UnconvertibleError(association, what)
     # The data often leaves out the flag for nested picks where the partner is a nested entry.
-    partners = queries.select_picks(
-        association, queries.target_of(association), at.scope(association), at, deep=True
-    )
+    partners = queries.select_picks(association, QueryTarget(id), at.scope(association), at, deep=True)
     if partners is None:
         raise UnconvertibleError(association, "an association with something that cannot be in its scope")
     target = at.plan.game.by_id.get(id)

@@ -14,12 +14,12 @@ from orbat.base.numbers import Exact
 
 from .conversion_log import UnconvertibleError
 from .convert_modifiers import ModifierEffect, effect_of
-from .convert_queries import TYPE_SCOPES, QueryContext, QueryScope, QueryTarget, exists, select_picks
+from .convert_queries import TYPE_SCOPES, QueryContext, QueryTarget, exists, select_picks
 from .plan_game import GamePlan, Selector
 from .plan_layout import PlannedEntry
-from .read_nodes import DataNode, is_cross_entry
+from .read_nodes import DataNode
 from .text_amounts import NumberExpr, PerExpr, format_amount
-from .text_conditions import BoolExpr, MemberExpr, all_of, any_of, format_test, format_union
+from .text_conditions import BoolExpr, MemberExpr, all_of, any_of, format_union
 
 # Any other word in `affects` is the id of what the receivers must be.
 _AFFECTS_KEYWORDS = ("", "self", "entries", "recursive", "forces", "group")
@@ -49,7 +49,7 @@ class CrossEntryModifiers:
         for owner, senders in list(plan.nesting.by_node.items()):
             for modifier in owner.modifiers():
                 is_of_text = not {"profiles", "rules"}.isdisjoint(modifier.affects)
-                if is_cross_entry(modifier) and modifier.get("field") in fields and not is_of_text:
+                if modifier.is_cross_entry and modifier.get("field") in fields and not is_of_text:
                     register = partial(self._register, modifier, owner, senders)
                     self.failures[owner] += plan.log.attempt(register)
 
@@ -83,29 +83,24 @@ class CrossEntryModifiers:
     def can_change(self, entry: PlannedEntry, field: str) -> bool:
         return bool(self._receivers.get(field, 0) & entry.bit)
 
-    def effects_on(self, entry: PlannedEntry, field: str, at: QueryContext) -> Iterator[ModifierEffect]:
-        """`at` is the entry's own block. Modifiers that differ only in their senders become one effect."""
+    def effects_on(self, field: str, at: QueryContext) -> Iterator[ModifierEffect]:
+        """`at` is one receiver's block. Modifiers that differ only in their senders become one effect."""
         merged: dict[object, tuple[_CrossEntryModifier, ModifierEffect, int]] = {}
-        for sent in self._by_field[field] if self.can_change(entry, field) else ():
-            if (sent.as_scope | sent.inside_scope) & entry.bit:
+        for sent in self._by_field[field] if self._receivers.get(field, 0) & at.entries else ():
+            if (sent.as_scope | sent.inside_scope) & at.entries:
                 effect = effect_of(sent.modifier, self._context(at.module, sent.senders))
                 key: object = sent
                 if field in ("category", "hidden") and not effect.times:
                     attributes = map(sent.modifier.get, ("type", "value", "scope", "affects"))
-                    key = (*attributes, effect.test, sent.as_scope & entry.bit)
+                    key = (*attributes, effect.test, sent.as_scope & at.entries)
                 first, _, senders = merged.get(key, (sent, effect, 0))
                 merged[key] = first, effect, senders | sent.senders
         for sent, effect, senders in merged.values():
             if effect.test is not False:
-                yield self._receive(sent, effect, senders, entry, at)
+                yield self._receive(sent, effect, senders, at)
 
     def _receive(
-        self,
-        sent: _CrossEntryModifier,
-        effect: ModifierEffect,
-        senders: int,
-        entry: PlannedEntry,
-        at: QueryContext,
+        self, sent: _CrossEntryModifier, effect: ModifierEffect, senders: int, at: QueryContext
     ) -> ModifierEffect:
         """Restates the sender's effect for the receiver's block."""
         modifier, scope_word = sent.modifier, sent.modifier.get("scope", "self")
@@ -113,13 +108,13 @@ class CrossEntryModifiers:
         test = effect.test if is_additive else effect.applies
         category = self._plan.categories.get(modifier.get("value", ""))
         title = f"Giver of {category.name}" if category and senders != sent.senders else sent.owner
-        target = QueryTarget("", senders, title, "" if test is True else format_test(test))
+        target = QueryTarget("", senders, title, test)
 
         # For each place where a sender can be: a selection of the senders, and a test that there is one.
         selections: list[str] = []
         tests: list[BoolExpr] = []
-        scope = at.this if sent.as_scope & entry.bit else None
-        if sent.inside_scope & entry.bit and scope_word == "self":
+        scope = at.this if sent.as_scope & at.entries else None
+        if sent.inside_scope & at.entries and scope_word == "self":
             names = self._sender_names(target, at.above, at)
             if "recursive" in modifier.affects:
                 tests.append(MemberExpr("this", "within", names))
@@ -127,7 +122,7 @@ class CrossEntryModifiers:
             else:
                 tests.append(MemberExpr("parent", "is", names))
                 selections.append(f"parent where (parent is {format_union(names)})")
-        elif sent.inside_scope & entry.bit and not scope:
+        elif sent.inside_scope & at.entries and not scope:
             scope = at.scope(modifier)
         if scope:
             inside = select_picks(modifier, target, scope, at, deep=scope_word != "parent")
@@ -137,7 +132,7 @@ class CrossEntryModifiers:
                 names = self._sender_names(target, scope.entries, at)
                 tests.append(MemberExpr(scope.text, "is", names))
                 selections.append(f"{scope.text} where (this is {format_union(names)})")
-        is_receiver = at.scope_is(QueryScope("this", entry.bit), sent.receiver_id)
+        is_receiver = at.scope_is(at.this, sent.receiver_id)
 
         def times(value: Exact) -> NumberExpr:
             counted = f"sum of ({format_amount(effect.repeats)}) in" if effect.times else "count of"

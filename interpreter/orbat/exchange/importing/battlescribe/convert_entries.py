@@ -14,11 +14,11 @@ from .convert_cross_entry import CrossEntryModifiers
 from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, value_of, when_shown
 from .convert_notes import NoteConverter
 from .convert_queries import QueryContext, QueryTarget, format_currency
-from .plan_game import GamePlan, category_links, printed_names, source_name
+from .plan_game import GamePlan, printed_names, source_name
 from .plan_layout import PlacedEntry, PlannedBody, PlannedEntry, SourceEntry
 from .plan_nesting import set_of
 from .plan_sized_units import is_option_of_each_model
-from .read_nodes import DataNode, children_of, fits_offer, modifiers_around, modifies
+from .read_nodes import DataNode, children_of, modifies
 from .text_amounts import format_amount, format_sum, format_term
 from .text_conditions import format_test, format_when
 from .text_statements import BlockText, format_say, hoist_common_lines
@@ -52,7 +52,7 @@ class EntryConverter:
         return [(source.node, at), *((link, self._entry_context(entry)) for link in links)]
 
     def _from_others(self, entry: PlannedEntry | None, field: str) -> Iterator[ModifierEffect]:
-        return self._cross_entry.effects_on(entry, field, self._entry_context(entry)) if entry else iter(())
+        return self._cross_entry.effects_on(field, self._entry_context(entry)) if entry else iter(())
 
     def _block(self, source: SourceEntry, entry: PlannedEntry | None) -> BlockText:
         block, modified, attempt = BlockText(), self._modified(source, entry), self.plan.log.attempt
@@ -61,7 +61,7 @@ class EntryConverter:
 
         def convert_categories_and_price() -> Iterator[str]:
             if not is_force:
-                links = category_links(entry) if entry else source.node.all("categoryLink")
+                links = entry.category_links if entry else source.node.all("categoryLink")
                 categories = EntryCategories(self.plan, links)
                 categories.apply_modifiers([*groups, *modified], self._from_others(entry, "category"))
                 heading = categories.write(block, bool(entry and entry.is_root))
@@ -169,13 +169,13 @@ class EntryConverter:
         if can_be_limit and target.entries == first.bit and _is_army_wide(node, modified):
             yield f"limit {format_amount(bound.amount, bound.currency)}{format_when(bound.test)}"
         else:
-            yield from bound_as_rule(bound, target, source_name(first), at)
+            yield from bound_as_rule(bound, target, source_name(first), at, guard=True)
 
     def _belongs_in_holder(self, constraint: DataNode, entry: PlannedEntry) -> bool:
         """A holder has the bounds of its offers, and each minimum that is broken by not taking the entry."""
         if constraint.is_minimum:
             return not is_about_contents(entry, constraint)
-        if not fits_offer(constraint) or entry.is_root:
+        if not constraint.fits_offer() or entry.is_root:
             return False
         holders = self._nesting.parents(entry.bit)
         return entry is entry.source.shared_entry or not self.counts_beyond_offer(entry, constraint, holders)
@@ -228,8 +228,7 @@ def is_about_contents(entry: PlannedEntry, constraint: DataNode) -> bool:
 def _is_army_wide(constraint: DataNode, modified: Modified) -> bool:
     """Whether a `limit` can express it. A limit is evaluated once for the army, and not at each pick."""
     modifiers = [each for node, _ in modified for each in node.modifiers_on(constraint.id)]
-    around = [node for each in modifiers for node in modifiers_around(each)]
-    queries = [each for node in around for each in node.children if not each.tag.startswith("modifier")]
+    queries = [query for each in modifiers for query in each.guards()]
     for query in queries:
         queries += query.children
     return (

@@ -16,32 +16,12 @@ from orbat.formats.xml import number
 from orbat.model.operators import Sign
 
 from . import convert_queries as queries
+from . import text_amounts
 from .conversion_log import UnconvertibleError
 from .convert_queries import QueryContext, QueryScope, QueryTarget
-from .read_nodes import DataNode, modifier_rank
-from .text_amounts import (
-    BinaryExpr,
-    IfExpr,
-    NumberExpr,
-    PerExpr,
-    compare,
-    format_amount,
-    format_term,
-    if_else,
-    product,
-    size_and_depth,
-    total,
-)
-from .text_conditions import (
-    BoolExpr,
-    CompareExpr,
-    MemberExpr,
-    all_of,
-    any_of,
-    format_test,
-    negated,
-    operands_of,
-)
+from .read_nodes import DataNode
+from .text_amounts import BinaryExpr, IfExpr, NumberExpr, PerExpr, compare, if_else, product, total
+from .text_conditions import BoolExpr, CompareExpr, MemberExpr, all_of, any_of, negated, operands_of
 
 _CONDITION_SIGNS = {
     "atLeast": Sign.AT_LEAST,
@@ -73,7 +53,7 @@ _COMMUTATIVE_GROUPS = ("add", "multiply", "min", "max", "equal", "notEqual")
 _CONDITION_TAGS = ("condition", "conditionGroup", "localConditionGroup")
 
 # While a pick's own categories are being worked out: by category id, when it is in each so far.
-KnownCategories = Mapping[str, BoolExpr]
+_KnownCategories = Mapping[str, BoolExpr]
 
 # Each modifier can nest a value once more, or double its length.
 _MAX_SIZE = 40_000
@@ -92,7 +72,7 @@ def value_of(node: DataNode, attribute: str = "value", default: str = "") -> Exa
     return value
 
 
-def convert_conditions(node: DataNode, at: QueryContext, known: KnownCategories | None = None) -> BoolExpr:
+def _convert_conditions(node: DataNode, at: QueryContext, known: _KnownCategories | None) -> BoolExpr:
     """When all the conditions of a modifier or a modifier group hold."""
     if known:
         return all_of(*_members(node, at, known))
@@ -101,13 +81,13 @@ def convert_conditions(node: DataNode, at: QueryContext, known: KnownCategories 
     return at.converted_conditions[node]
 
 
-def _members(node: DataNode, at: QueryContext, known: KnownCategories) -> list[BoolExpr]:
+def _members(node: DataNode, at: QueryContext, known: _KnownCategories) -> list[BoolExpr]:
     if unknown := node.unknown_children():
         raise UnconvertibleError(node, f"the element {unknown[0].tag}")
     return [_condition(each, at, known) for each in node.all(*_CONDITION_TAGS)]
 
 
-def _condition(node: DataNode, at: QueryContext, known: KnownCategories) -> BoolExpr:
+def _condition(node: DataNode, at: QueryContext, known: _KnownCategories) -> BoolExpr:
     type, child_id = node.get("type", ""), node.get("childId", "")
     if node.tag == "conditionGroup" and type in _GROUP_SIGNS:
         pairs = pairwise(_operands(node, at))
@@ -125,9 +105,8 @@ def _condition(node: DataNode, at: QueryContext, known: KnownCategories) -> Bool
     if node.tag == "localConditionGroup":
         # It counts the picks in its scope that meet its own conditions.
         scope = at.scope(node)
-        test = convert_conditions(node, QueryContext(at.plan, at.module, at.nesting.selections))
-        target = QueryTarget("any", where="" if test is True else format_test(test))
-        return _comparison(node, target, scope, at)
+        test = _convert_conditions(node, QueryContext(at.plan, at.module, at.nesting.selections), None)
+        return _comparison(node, QueryTarget("any", where=test), scope, at)
     if not child_id and not node.is_of_limit:
         return False
     return _comparison(node, queries.target_of(node), at.scope(node), at)
@@ -142,7 +121,7 @@ def _logical_group(group: DataNode, tests: list[BoolExpr]) -> BoolExpr:
         case "not":
             return negated(all_of(*tests)) if tests else True
         case "count" if group.get("min") or group.get("max"):
-            met, bounds = format_term(total(*(if_else(test, 1, 0) for test in tests))), []
+            met, bounds = text_amounts.format_term(total(*(if_else(test, 1, 0) for test in tests))), []
             for attribute, sign in (("min", Sign.AT_LEAST), ("max", Sign.AT_MOST)):
                 if group.get(attribute) and (value := value_of(group, attribute)) >= 0:
                     bounds.append(CompareExpr(met, sign, format_number(value)))
@@ -178,7 +157,7 @@ def _comparison(node: DataNode, target: QueryTarget, scope: QueryScope | None, a
     sign, value = _CONDITION_SIGNS[node.get("type", "")], value_of(node)
     currency, holds_for_zero = queries.currency_of(node, at), sign.holds(0, value)
     if currency and node.is_of_limit and not node.is_percent:
-        return CompareExpr(f"{currency} limit", sign, format_amount(value, currency))
+        return CompareExpr(f"{currency} limit", sign, text_amounts.format_amount(value, currency))
     if currency is None and not node.is_percent:
         if not (found := queries.select_picks(node, target, scope, at)):
             return holds_for_zero
@@ -196,7 +175,7 @@ def _comparison(node: DataNode, target: QueryTarget, scope: QueryScope | None, a
         share = CompareExpr(measured.text, sign, f"{format_number(value)}% of {base}")
         is_empty = CompareExpr(base, Sign.EQUAL, "0")
         return any_of(is_empty, share) if holds_for_zero else all_of(negated(is_empty), share)
-    return CompareExpr(measured.text, sign, format_amount(value, currency or ""))
+    return CompareExpr(measured.text, sign, text_amounts.format_amount(value, currency or ""))
 
 
 def _instance_of(node: DataNode, at: QueryContext) -> BoolExpr:
@@ -247,7 +226,7 @@ def _is_of_catalogue(id: str, scope: str, at: QueryContext) -> BoolExpr:
     return MemberExpr("force", "is", kinds) if at.entries else MemberExpr("army", "has", kinds)
 
 
-def convert_repeat(repeat: DataNode, each: Exact, at: QueryContext) -> NumberExpr:
+def _convert_repeat(repeat: DataNode, each: Exact, at: QueryContext) -> NumberExpr:
     """The amount `each`, once for every time that the repeat applies."""
     step, each = value_of(repeat, default="1"), each * value_of(repeat, "repeats", "1")
     currency, scope = queries.currency_of(repeat, at), at.scope(repeat)
@@ -290,19 +269,19 @@ class ModifierEffect:
 
 
 def effect_of(
-    modifier: DataNode, at: QueryContext, known: KnownCategories | None = None, *, is_logged: bool = True
+    modifier: DataNode, at: QueryContext, known: _KnownCategories | None = None, *, is_logged: bool = True
 ) -> ModifierEffect:
     """Combines the conditions and repeats of the modifier with those of the groups around it."""
     around = [modifier]
     while (parent := around[0].parent) and parent.tag == "modifierGroup":
         around.insert(0, parent)
-    test = all_of(*(convert_conditions(each, at, known) for each in around))
+    test = all_of(*(_convert_conditions(each, at, known) for each in around))
     levels = [repeats for each in around if (repeats := each.all("repeat"))]
 
     def times(value: Exact) -> NumberExpr:
-        amount = total(*(convert_repeat(each, value, at) for each in levels[-1]))
+        amount = total(*(_convert_repeat(each, value, at) for each in levels[-1]))
         for outer in levels[:-1]:
-            amount = BinaryExpr("×", amount, total(*(convert_repeat(each, 1, at) for each in outer)))
+            amount = BinaryExpr("×", amount, total(*(_convert_repeat(each, 1, at) for each in outer)))
         return amount
 
     if is_logged:
@@ -330,7 +309,7 @@ def when_shown(modified: Modified, from_others: Iterable[ModifierEffect] = ()) -
 
 def modified_amount(base: Exact, effects: Iterable[ModifierEffect]) -> NumberExpr:
     value: NumberExpr = base
-    for effect in sorted(effects, key=lambda each: modifier_rank(each.modifier)):
+    for effect in sorted(effects, key=lambda each: each.modifier.rank()):
         value = _apply(value, effect)
         _check_size(value, effect.modifier)
     return value
@@ -425,6 +404,6 @@ def _can_be_written(value: Exact) -> bool:
 
 
 def _check_size(value: NumberExpr | BoolExpr, modifier: DataNode) -> None:
-    size, depth = size_and_depth(value)
+    size, depth = text_amounts.size_and_depth(value)
     if size > _MAX_SIZE or depth > _MAX_DEPTH:
         raise UnconvertibleError(modifier, "more modifiers on one value than a line can hold")

@@ -20,7 +20,7 @@ from .convert_modifiers import Modified, effect_of, effects_on, modified_amount
 from .convert_queries import QueryContext
 from .plan_game import GamePlan
 from .plan_layout import OutputModule
-from .read_nodes import INFOS, INFOS_AND_LINKS, DataNode, Nodes, is_cross_entry, is_id
+from .read_nodes import INFOS, INFOS_AND_LINKS, DataNode, Nodes, is_id
 from .text_amounts import format_amount
 from .text_conditions import format_test, format_when, negated
 from .text_statements import BlockText, format_say, undecided_rule
@@ -172,7 +172,7 @@ class NoteConverter:
             what = f"{subject}: {what}" if subject else what[:1].upper() + what[1:]
             verb = _VERBS.get(modifier.get("type", ""), f"({modifier.get('type')} {modifier.get('arg', '')})")
             text = f"{what} {verb} {value}"
-        if is_cross_entry(modifier) and (targets := modifier.get("affects", "").partition("profiles.")[2]):
+        if modifier.is_cross_entry and (targets := modifier.get("affects", "").partition("profiles.")[2]):
             text += f" for {targets}"
         condition = format_when(effect.test).replace('"', "")
         return [] if effect.test is False else [f"note {quoted(f'{text}{times}{condition}.')}"]
@@ -201,5 +201,5 @@ def _is_stat_line(info: DataNode) -> bool:
 
 
 def _is_arithmetic(modifier: DataNode) -> bool:
-    is_simple = modifier.get("type") in ("set", "increment", "decrement") and not is_cross_entry(modifier)
+    is_simple = modifier.get("type") in ("set", "increment", "decrement") and not modifier.is_cross_entry
     return is_simple and bool(_NUMBER.fullmatch(modifier.get("value", "")))

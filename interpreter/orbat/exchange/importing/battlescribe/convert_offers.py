@@ -11,6 +11,7 @@ from orbat.formats.xml import number
 from orbat.model.operators import Sign
 
 from ..quoting import format_name, quoted
+from . import text_statements
 from .conversion_log import UnconvertibleError
 from .convert_constraints import ConstraintBound, bound_as_rule, bound_of, bounds_as_offers
 from .convert_entries import EntryConverter, is_about_contents
@@ -18,19 +19,10 @@ from .convert_modifiers import Modified, effect_of, when_shown
 from .convert_queries import QueryContext, QueryTarget, is_taken
 from .plan_layout import PlacedEntry, PlacedGroup, PlannedBody
 from .plan_sized_units import EACH_MODEL
-from .read_nodes import DataNode, Nodes, children_of, fits_offer, has_minimum, modifies
+from .read_nodes import DataNode, Nodes, children_of, has_minimum, modifies
 from .text_amounts import compare, exclude_values
 from .text_conditions import BoolExpr, all_of, any_of, format_test, format_when, negated
-from .text_statements import (
-    ANY_NUMBER,
-    HAS,
-    MAY_TAKE,
-    MUST_TAKE,
-    BlockText,
-    OfferText,
-    format_offers,
-    undecided_rule,
-)
+from .text_statements import ANY_NUMBER, HAS, MAY_TAKE, MUST_TAKE, BlockText, OfferText, undecided_rule
 
 
 @define
@@ -84,7 +76,7 @@ class OfferConverter:
             # Each link converts the group's own constraints, and so reports a failure here too.
             self._log.attempt(convert_hiding)
         offers = self._group(holder, group, enclosing)
-        holder.block.clauses[:0] = format_offers(offers, holder.prices)
+        holder.block.clauses[:0] = text_statements.format_offers(offers, holder.prices)
         return holder.block
 
     def _compare_bounds_at_links(self, shared: PlannedBody) -> bool:
@@ -124,7 +116,7 @@ class OfferConverter:
                 if not (bound := bound_of(constraint, modified)):
                     continue
                 guard = all_of(enclosing.shown, shown) if bound.is_minimum else True
-                if choices and fits_offer(constraint, of_group=True) and not holder.body.root_in:
+                if choices and constraint.fits_offer(of_group=True) and not holder.body.root_in:
                     bounds.append(bound)
                 elif choices:
                     yield from bound_as_rule(bound, target, title, at, guard)
@@ -144,22 +136,20 @@ class OfferConverter:
         inside = _Enclosing(all_of(enclosing.shown, shown), enclosing.is_offered or bool(bounds), maximum)
         inner = self._contents(holder, group, inside)
 
-        own_offers = partial(
-            bounds_as_offers, choices, bounds, is_offered=enclosing.is_offered, is_group=True
-        )
-        offers = own_offers(enclosing.shown) + inner if bounds else inner
+        own_offers = partial(bounds_as_offers, choices, bounds, is_group=True)
+        offers = own_offers(enclosing.shown, enclosing.is_offered) + inner if bounds else inner
         if shown is True:
             return offers
         # A group that can be hidden gets a condition on its offer if it has only one, and otherwise a rule.
         if (
             shown is not False
             and _can_restrict_offer(holder, enclosing, choices)
-            and len(list(format_offers(offers, {}))) == 1
+            and len(list(text_statements.format_offers(offers, {}))) == 1
             and all(self.simple_opening(each.shared_body) for each in group.all_groups() if each.shared_body)
         ):
             return _only_when(offers, shown)
         block.clauses += _availability_rule(title, target, shown, at)
-        return own_offers(inside.shown) + inner if bounds else inner
+        return own_offers(inside.shown, enclosing.is_offered) + inner if bounds else inner
 
     def _contents(self, holder: _HolderBlock, group: PlacedGroup, enclosing: _Enclosing) -> list[OfferText]:
         offers: list[OfferText] = []
@@ -210,13 +200,14 @@ class OfferConverter:
                 shown, bounds = _close_at_zero(shown, bounds)
                 if not isinstance(shown, bool):
                     guard = True if minimum_guard == shown else minimum_guard
-                    offers.extend(_only_when(bounds_as_offers([choice], bounds, guard), shown))
+                    made = bounds_as_offers([choice], bounds, guard, is_offered=False, is_group=False)
+                    offers.extend(_only_when(made, shown))
                     return
             if shown is not True:
                 yield from _availability_rule(entry.name, target, shown, at)
             if enclosing.maximum is not None:
                 bounds = list(_not_implied(bounds, enclosing.maximum))
-            made = bounds_as_offers([choice], bounds, minimum_guard, is_offered=enclosing.is_offered)
+            made = bounds_as_offers([choice], bounds, minimum_guard, enclosing.is_offered, is_group=False)
             is_compulsory = made == [OfferText(MUST_TAKE, (choice,))]
             if can_restrict and is_compulsory and entries.can_be_included(member, holder.body):
                 made = [OfferText(HAS, (choice,))]
@@ -233,7 +224,7 @@ class OfferConverter:
         entry, entries, at = member.entry, self._entries, modified[0][1]
         bounds, rules = list[ConstraintBound](), list[str]()
         for constraint in children_of(member.nodes, "constraint"):
-            is_for_offer, is_minimum = fits_offer(constraint) and not entry.is_root, constraint.is_minimum
+            is_for_offer, is_minimum = constraint.fits_offer() and not entry.is_root, constraint.is_minimum
             if not is_for_offer and (not is_minimum or is_about_contents(entry, constraint)):
                 continue
             entries.refuse_cross_entry_change(entry, constraint)
@@ -253,7 +244,7 @@ def _simple_opening(shared: PlannedBody) -> str | None:
     top, openings = shared.top, set()
     for member in top.members:
         constraints = children_of(member.nodes, "constraint")
-        bounds = [each for each in constraints if fits_offer(each) or each.get("type") != "max"]
+        bounds = [each for each in constraints if each.fits_offer() or each.get("type") != "max"]
         if not all(map(_is_at_most_one, bounds)) or modifies(member.nodes, *(each.id for each in bounds)):
             return None
         openings.add(MAY_TAKE if bounds else ANY_NUMBER)

@@ -6,7 +6,7 @@ A query is what a condition, a repeat or a constraint counts.
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
-from attrs import evolve, frozen
+from attrs import define, evolve, frozen
 
 from orbat.model.operators import Sign
 from orbat.model.symbols import POINTS
@@ -17,8 +17,8 @@ from .plan_game import GamePlan, PlannedCategory, Selector
 from .plan_layout import OutputModule
 from .plan_nesting import union
 from .plan_sized_units import is_option_of_each_model
-from .read_nodes import LIMIT_PREFIX, DataNode, is_id, is_in_info, modifiers_around
-from .text_conditions import BoolExpr, CompareExpr, MemberExpr, format_union
+from .read_nodes import LIMIT_PREFIX, DataNode, is_id
+from .text_conditions import BoolExpr, CompareExpr, MemberExpr, format_test, format_union
 
 TYPE_SCOPES = ("unit", "model", "upgrade", "model-or-unit")
 _MAX_LEVELS_TO_UNIT = 8
@@ -46,6 +46,7 @@ class QueryScope:
 ARMY = QueryScope("army", 0)
 
 
+@define(eq=False, slots=False)
 class QueryContext:
     """Where a query is written: in the block of one of `entries`, or of the army if there are none.
 
@@ -54,21 +55,17 @@ class QueryContext:
     A parameter of this type is called `at`.
     """
 
-    def __init__(
-        self,
-        plan: GamePlan,
-        module: OutputModule,
-        entries: int,
-        subject: int = 0,
-        *,
-        is_group: bool = False,
-        parents: int | None = None,
-    ) -> None:
-        self.plan, self.nesting, self.module = plan, plan.nesting, module
-        self.entries, self.subject, self.is_group = entries, subject, is_group
-        self._parents = parents
-        self.is_holder = bool(subject) or is_group
-        self.this = QueryScope("this", entries) if entries else ARMY
+    plan: GamePlan
+    module: OutputModule
+    entries: int
+    subject: int = 0
+    is_group: bool = False
+    _parents: int | None = None
+
+    def __attrs_post_init__(self) -> None:
+        self.nesting = self.plan.nesting
+        self.is_holder = bool(self.subject) or self.is_group
+        self.this = QueryScope("this", self.entries) if self.entries else ARMY
         self.converted_conditions: dict[DataNode, BoolExpr] = {}
 
     @cached_property
@@ -116,7 +113,7 @@ class QueryContext:
             raise UnconvertibleError(node, f"the scope {word}")
         category = self.plan.categories.get(word)
         # A type without `-self` is looked for above the entry. On a profile or a rule, the entry is above.
-        skips_self = node.get("scope") in TYPE_SCOPES and not is_in_info(node)
+        skips_self = node.get("scope") in TYPE_SCOPES and not node.is_in_info
         found = self._nearest(self.plan.matching(word), word, not category, skips_self)
         if found is None and category and category.takes_points and is_query and self.entries:
             return self._slot([f"own {format_name(category.name)} in force"], [category])
@@ -207,13 +204,15 @@ class QueryTarget:
     # What to name a kind after, if the set needs one.
     title: DataNode | str = "Chosen entry"
     # A condition that each counted pick must meet.
-    where: str = ""
+    where: BoolExpr = True
 
     def matching(self, at: QueryContext) -> int:
         return at.plan.matching(self.id) if self.id else self.entries
 
     def filtered(self, names: Selector) -> Selector:
-        return (f"({format_union(names)} where ({self.where}))",) if self.where else names
+        return (
+            names if self.where is True else (f"({format_union(names)} where ({format_test(self.where)}))",)
+        )
 
 
 _ANYTHING = QueryTarget("any")
@@ -327,8 +326,11 @@ def _add_scope_itself(
         names = at.plan.selector_for_id(target.id, scope.entries, at.module)
     else:
         names = at.plan.selector(target.entries, scope.entries, at.module, target.title)
-    test = f"this is {format_union(names)}" + (f" and ({target.where})" if target.where else "")
-    selections = [f"{scope.text} where ({test})", *([inside.text] if inside else [])]
+    also = "" if target.where is True else f" and ({format_test(target.where)})"
+    selections = [
+        f"{scope.text} where (this is {format_union(names)}{also})",
+        *([inside.text] if inside else []),
+    ]
     return CountedPicks(f"({', '.join(selections)})", names, is_category=True)
 
 
@@ -343,12 +345,8 @@ def _select_inside(
     is_category = target.id in plan.categories
 
     # The options of a sized unit's models are its children in Orbat, but were its grandchildren in the data.
-    skips_model_options = bool(
-        not deep
-        and entries & plan.options_of_each_model
-        and query.parent
-        and not is_option_of_each_model(query)
-    )
+    has_model_options = not deep and entries & plan.options_of_each_model
+    skips_model_options = has_model_options and query.parent and not is_option_of_each_model(query)
     if skips_model_options:
         entries &= ~plan.options_of_each_model
     is_in_group = at.is_group and query.get("scope", "self") == "self"
@@ -398,13 +396,13 @@ def _select_inside(
         return CountedPicks(plan.without_subforces(text, holder), names, "", is_category)
     # In a pick's block, a bare name of units would read as a slip for the units of the whole army.
     could_mislead = not entries & ~plan.units and scope.entries & nesting.selections
-    is_implied = holder == at.this.text and not target.where and not could_mislead
+    is_implied = holder == at.this.text and target.where is True and not could_mislead
     return CountedPicks(text if is_implied else f"{text} in {holder}", names, holder, is_category)
 
 
 def _decides_category(query: DataNode, category: str) -> bool:
     """Whether the query decides membership of the category that it counts. The apps go pick by pick."""
-    changes = [each for around in modifiers_around(query)[:1] for each in (around, *around.modifiers())]
+    changes = [each for around in query.modifiers_around()[:1] for each in (around, *around.modifiers())]
     return any((each.get("field"), each.get("value")) == ("category", category) for each in changes)
 
 

@@ -16,15 +16,7 @@ from .conversion_log import ConversionLog
 from .plan_layout import EntryLayout, ModulePlan, OutputModule, PlannedBody, PlannedEntry
 from .plan_nesting import EntryNesting, set_of
 from .plan_sized_units import EACH_MODEL
-from .read_nodes import (
-    DataNode,
-    GameData,
-    children_of,
-    is_cross_entry,
-    modifier_rank,
-    modifiers_around,
-    modifiers_of,
-)
+from .read_nodes import DataNode, GameData, children_of, modifiers_of
 
 # A set that needs more names than this gets a kind of its own.
 _MAX_NAMES = 4
@@ -119,7 +111,7 @@ class GamePlan:
             elif node.tag not in _MENTIONS_CATEGORIES:
                 continue
             # A modifier of other entries is written in their modules, which can be any.
-            is_anywhere = any(each.tag == "modifier" and is_cross_entry(each) for each in node.upwards())
+            is_anywhere = any(each.tag == "modifier" and each.is_cross_entry for each in node.upwards())
             mentioned = (node.id, *map(node.get, ("targetId", "childId", "scope", "value")), *node.affects)
             for id in filter(None, mentioned):
                 users[id].add(self.modules.system if is_anywhere else self.modules.shared[node.file])
@@ -130,7 +122,7 @@ class GamePlan:
         return categories
 
     def _record_categories(self, entry: PlannedEntry) -> None:
-        for link in category_links(entry):
+        for link in entry.category_links:
             if category := self.categories.get(link.get("targetId", "")):
                 category.always |= entry.bit
                 category.maybe |= entry.bit
@@ -176,7 +168,7 @@ class GamePlan:
         """All that a link or a modifier can make the primary category of one of these root entries."""
         ids: list[str] = []
         for entry in self.nesting.each(roots):
-            ids += (link.get("targetId", "") for link in category_links(entry) if link.flag("primary"))
+            ids += (link.get("targetId", "") for link in entry.category_links if link.flag("primary"))
             setting = (each for each in modifiers_of(entry.nodes) if each.get("type") == "set-primary")
             ids += (each.get("value", "") for each in setting)
         return [self.categories[id] for id in dict.fromkeys(ids) if id in self.categories]
@@ -281,11 +273,6 @@ class GamePlan:
         return f"{self.subforce_filter}({picks}, {force})"
 
 
-def category_links(entry: PlannedEntry) -> list[DataNode]:
-    """The links that put the entry in a category. A force has none: its links are its slots."""
-    return [] if entry.is_force else children_of((*entry.groups, *entry.nodes), "categoryLink")
-
-
 class NameRegistry:
     """Gives out unique names, as close as possible to those in the data.
 
@@ -369,21 +356,16 @@ def printed_names(entry: PlannedEntry) -> list[str]:
     Conditional modifiers are tried one at a time, since their combinations can be very many.
     """
     modifiers = [each for node in entry.nodes for each in node.own_modifiers("name")]
-    modifiers.sort(key=modifier_rank)
+    modifiers.sort(key=DataNode.rank)
     # The roster reader ignores a bracket after a name, and some games add one to every unit.
-    optional = [each for each in modifiers if not (_is_unconditional(each) or _adds_bracket(each))]
+    optional = [each for each in modifiers if each.guards() and not _adds_bracket(each)]
     names = [source_name(entry)]
     for tried in (None, *optional):
         text = names[0]
-        for modifier in (each for each in modifiers if each is tried or _is_unconditional(each)):
+        for modifier in (each for each in modifiers if each is tried or not each.guards()):
             text = _modified_name(text, modifier)
         names.append(tidy(text))
     return names + [tidy(alias.text) for alias in children_of(entry.nodes, "alias")]
-
-
-def _is_unconditional(modifier: DataNode) -> bool:
-    children = (child for each in modifiers_around(modifier) for child in each.children)
-    return all(child.tag.startswith("modifier") for child in children)
 
 
 def _adds_bracket(modifier: DataNode) -> bool:

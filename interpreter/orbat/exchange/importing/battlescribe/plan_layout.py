@@ -17,19 +17,7 @@ from orbat.model.symbols import Sort
 
 from .conversion_log import ConversionLog
 from .plan_sized_units import SizedUnits
-from .read_nodes import (
-    ENTRIES,
-    GROUP,
-    LINKS,
-    DataFile,
-    DataNode,
-    GameData,
-    Nodes,
-    children_of,
-    fits_offer,
-    has_minimum,
-    modifies,
-)
+from .read_nodes import GROUP, LINKS, DataFile, DataNode, GameData, Nodes, children_of, has_minimum, modifies
 
 # Real data has about one place for each entry and link, but links to links can multiply without end.
 _MAX_PLACES_PER_NODE = 20
@@ -155,6 +143,11 @@ class PlannedEntry:
         """Whether it is taken directly by a force."""
         return not self.is_force and bool(self.holders and self.holders[0].root_in)
 
+    @property
+    def category_links(self) -> list[DataNode]:
+        """The links that put the entry in a category. A force has none: its links are its slots."""
+        return [] if self.is_force else children_of((*self.groups, *self.nodes), "categoryLink")
+
     @cached_property
     def module(self) -> OutputModule:
         return self.home if isinstance(self.home, OutputModule) else self.home.module
@@ -240,7 +233,7 @@ class EntryLayout:
 
         absorbed = set(sized.models.values())
         nodes = [node for node in (*game.nodes, *sized.option_groups) if node not in absorbed]
-        self._routes = {node: game.route(node) for node in nodes if node.tag in (*ENTRIES, *LINKS, GROUP)}
+        self._routes = {node: game.route(node) for node in nodes if node.is_option}
         self._uses = Counter(route[0] for node, route in self._routes.items() if route and not node.shared)
         self._queried_ids = {id for node in nodes for id in (node.get("childId"), node.get("scope")) if id}
         self._queried_ids |= {id for node in nodes if node.get("affects") for id in node.affects}
@@ -399,9 +392,11 @@ class EntryLayout:
         if link.flag("hidden") and _can_hide(node):
             return False
         constraints = children_of(route, "constraint")
-        if not all(fits_offer(each) or (each.parent is node and each.flag("shared")) for each in constraints):
+        if not all(
+            each.fits_offer() or (each.parent is node and each.flag("shared")) for each in constraints
+        ):
             return False
-        fields = {each.id for each in constraints if fits_offer(each)} | self._cost_types
+        fields = {each.id for each in constraints if each.fits_offer()} | self._cost_types
         for modifier in link.modifiers():
             # An offer can hide an entry, but it cannot show one that hides itself.
             field = modifier.get("field")
@@ -420,7 +415,7 @@ class EntryLayout:
         return (
             group.id in self._queried_ids
             or bool(group.all("categoryLink"))
-            or not all(fits_offer(each, of_group=True) for each in group.all("constraint"))
+            or not all(each.fits_offer(of_group=True) for each in group.all("constraint"))
             or modifies([group], "category", *self._cost_types)
         )
 

@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 from orbat.base import limits
 from orbat.formats.xml import number
 
-from .read_nodes import GROUP, INFOS_AND_LINKS, DataNode, GameData, children_of, fits_offer, modifiers_of
+from .read_nodes import GROUP, INFOS_AND_LINKS, DataNode, GameData, children_of, modifiers_of
 
 # The attribute that marks the new group.
 EACH_MODEL = "each model"
@@ -38,9 +38,8 @@ class SizedUnits:
         self.models: dict[DataNode, DataNode] = {}
         # A price for other entries, or a query for what models cost, could tell any model from its unit.
         of_others = (node for node in game.nodes if "entries" in node.get("affects", ""))
-        if not any(map(self._is_of_price, of_others)) and all(
-            map(_counts_picks, self._queries_about["model"])
-        ):
+        prices_others = any(map(self._is_of_price, of_others))
+        if not prices_others and all(map(_counts_picks, self._queries_about["model"])):
             units = [node for node in game.all("selectionEntry") if node.get("type") == "unit"]
             self.models = {unit: model for unit in units if (model := self._absorbable_model(unit))}
         self.option_groups = [_absorb(unit, model) for unit, model in self.models.items()]
@@ -134,7 +133,7 @@ def _counts_picks(query: DataNode) -> bool:
 
 
 def _is_plain_count(constraint: DataNode) -> bool:
-    return fits_offer(constraint) and _counts_picks(constraint)
+    return constraint.fits_offer() and _counts_picks(constraint)
 
 
 def _counts_models(query: DataNode, model: DataNode) -> bool:

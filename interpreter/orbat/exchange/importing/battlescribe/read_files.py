@@ -28,17 +28,14 @@ def find_data_files(paths: Sequence[Path]) -> list[tuple[str, bytes]]:
             budget.spend(0 if archives.is_zip(data) else len(data), str(path))
             found += _unzip(file.name, data, budget, 0)
         if len(found) == before:
-            raise UnreadableError(
-                f"{path} holds no BattleScribe data.", "That is files that end in .gst and .cat."
-            )
+            hint = "That is files that end in .gst and .cat."
+            raise UnreadableError(f"{path} holds no BattleScribe data.", hint)
     return found
 
 
 def _files_in(folder: Path) -> list[Path]:
-    files = (
-        each for each in sorted(folder.rglob("*")) if each.suffix.lower() in _SUFFIXES and each.is_file()
-    )
-    return [each for each in files if not archives.is_hidden(str(each.relative_to(folder)))]
+    files = (each for each in folder.rglob("*") if each.suffix.lower() in _SUFFIXES and each.is_file())
+    return [each for each in sorted(files) if not archives.is_hidden(str(each.relative_to(folder)))]
 
 
 def _unzip(name: str, data: bytes, budget: archives.ByteBudget, depth: int) -> Iterator[tuple[str, bytes]]:
@@ -63,9 +60,8 @@ def parse_file(name: str, data: bytes) -> DataFile:
     if archives.leads_upwards(file.title):
         raise UnreadableError(f"{name} is called {file.title}, a name that leads outside its folder.")
     if not (version := file.root.get("battleScribeVersion", "2")).startswith("2"):
-        raise UnreadableError(
-            f"{name} is in format {version}, and Orbat reads 2.x.", "Save it with a newer editor."
-        )
+        hint = "Save it with a newer editor."
+        raise UnreadableError(f"{name} is in format {version}, and Orbat reads 2.x.", hint)
     return file
 
 
@@ -74,9 +70,8 @@ def group_into_games(files: list[DataFile], log: ConversionLog) -> list[GameData
     _assign_slugs(files)
     systems = {file.root.id: file for file in files if file.root.tag == "gameSystem"}
     if not systems:
-        raise UnreadableError(
-            "The game system is missing.", "Import the .gst file together with its catalogues."
-        )
+        hint = "Import the .gst file together with its catalogues."
+        raise UnreadableError("The game system is missing.", hint)
     catalogues: dict[str, list[DataFile]] = {id: [] for id in systems}
     for file in (each for each in files if each.root.tag == "catalogue"):
         if (game := file.root.get("gameSystemId", "")) in systems:

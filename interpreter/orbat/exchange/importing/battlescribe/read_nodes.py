@@ -26,8 +26,8 @@ _KNOWN = frozenset(
 )
 
 GROUP = "selectionEntryGroup"
-ENTRIES = ("selectionEntry", "forceEntry")
 LINKS = ("entryLink", "forceEntryLink")
+_OPTIONS = ("selectionEntry", "forceEntry", GROUP, *LINKS)
 INFOS = ("rule", "profile", "infoGroup")
 INFOS_AND_LINKS = (*INFOS, "infoLink")
 _LINK_TARGETS = {
@@ -66,6 +66,10 @@ class DataNode:
         return self.get("subType") or self.get("type", "upgrade")
 
     @property
+    def is_option(self) -> bool:
+        return self.tag in _OPTIONS
+
+    @property
     def is_minimum(self) -> bool:
         return self.get("type") == "min"
 
@@ -81,6 +85,28 @@ class DataNode:
     def affects(self) -> list[str]:
         """The words of a modifier's `affects`, such as `self.entries.recursive`."""
         return self.get("affects", "").split(".")
+
+    @property
+    def is_cross_entry(self) -> bool:
+        """Whether a modifier changes other entries than the one that it is written on."""
+        owner = next(each for each in self.upwards() if not each.tag.startswith("modifier"))
+        is_root = owner.parent is owner.file.root and not owner.shared
+        own_scopes = ("self", "root-entry") if is_root else ("self",)
+        return self.get("scope", "self") not in own_scopes or self.get("affects", "") not in ("", "self")
+
+    @property
+    def is_in_info(self) -> bool:
+        """Whether the node is part of a profile or of rules text."""
+        return any(each.tag in INFOS_AND_LINKS for each in self.upwards())
+
+    def rank(self) -> int:
+        """The key for a stable sort of modifiers. BattleScribe applies them in the order of the file."""
+        return _RANKS.get(self.get("type", ""), 2) if self.file.is_for_new_recruit else 2
+
+    def fits_offer(self, of_group: bool = False) -> bool:
+        """Whether a constraint is a plain bound within one parent, which `may take up to …` can express."""
+        is_local = self.get("scope") in (("parent", "self") if of_group else ("parent",))
+        return is_local and not (self.is_percent or self.is_of_limit) and self.get("childId", "any") == "any"
 
     def flag(self, attribute: str) -> bool:
         return self.get(attribute, "").lower() in ("true", "1")
@@ -99,7 +125,16 @@ class DataNode:
 
     def own_modifiers(self, field: str) -> list["DataNode"]:
         """The modifiers of one field that change this node, and not other entries."""
-        return [each for each in self.modifiers_on(field) if not is_cross_entry(each)]
+        return [each for each in self.modifiers_on(field) if not each.is_cross_entry]
+
+    def modifiers_around(self) -> list["DataNode"]:
+        """The modifier and the modifier groups that the node is, or is inside, innermost first."""
+        return [each for each in self.upwards() if each.tag.startswith("modifier")]
+
+    def guards(self) -> list["DataNode"]:
+        """The conditions and repeats of a modifier, and those of the groups around it."""
+        children = (child for each in self.modifiers_around() for child in each.children)
+        return [child for child in children if not child.tag.startswith("modifier")]
 
     def unknown_children(self) -> list["DataNode"]:
         return [child for child in self.children if child.tag not in _KNOWN]
@@ -227,38 +262,6 @@ def modifies(nodes: Iterable[DataNode], *fields: str) -> bool:
 
 def has_minimum(nodes: Iterable[DataNode]) -> bool:
     return any(each.is_minimum for each in children_of(nodes, "constraint"))
-
-
-def modifiers_around(node: DataNode) -> list[DataNode]:
-    """The modifier and the modifier groups that the node is, or is inside, innermost first."""
-    return [each for each in node.upwards() if each.tag.startswith("modifier")]
-
-
-def modifier_rank(modifier: DataNode) -> int:
-    """A key for a stable sort into the order of application. BattleScribe keeps the order of the file."""
-    return _RANKS.get(modifier.get("type", ""), 2) if modifier.file.is_for_new_recruit else 2
-
-
-def is_cross_entry(modifier: DataNode) -> bool:
-    """Whether a modifier changes other entries than the one that it is written on."""
-    owner = next(each for each in modifier.upwards() if not each.tag.startswith("modifier"))
-    is_root = owner.parent is owner.file.root and not owner.shared
-    own_scopes = ("self", "root-entry") if is_root else ("self",)
-    return modifier.get("scope", "self") not in own_scopes or modifier.get("affects", "") not in ("", "self")
-
-
-def is_in_info(node: DataNode) -> bool:
-    """Whether the node is part of a profile or of rules text."""
-    return any(each.tag in INFOS_AND_LINKS for each in node.upwards())
-
-
-def fits_offer(constraint: DataNode, of_group: bool = False) -> bool:
-    """Whether a constraint is a plain bound within one parent, which `may take up to …` can express."""
-    return (
-        constraint.get("scope") in (("parent", "self") if of_group else ("parent",))
-        and not (constraint.is_percent or constraint.is_of_limit)
-        and constraint.get("childId", "any") == "any"
-    )
 
 
 def is_id(word: str) -> bool:

@@ -15,7 +15,7 @@ from .convert_offers import OfferConverter
 from .convert_queries import QueryContext
 from .plan_game import GamePlan
 from .plan_layout import OutputModule, PlannedBody, PlannedEntry, SourceEntry
-from .read_nodes import DataFile, DataNode, is_in_info
+from .read_nodes import DataFile, DataNode
 from .text_statements import BlockText, format_item_table, format_list, undecided_rule
 
 _MIN_TABLE_ROWS = 3
@@ -102,7 +102,7 @@ class ModuleWriter:
     def _blocks_affected_by(self, node: DataNode) -> list[BlockText]:
         """The blocks of the picks whose price or legality could depend on a node that was overlooked."""
         nesting, around = self._plan.nesting, list(node.upwards())
-        if is_in_info(node):
+        if node.is_in_info:
             return []
         entries = next(filter(None, map(nesting.by_node.get, around)), 0)
         if node.is_minimum:

@@ -40,15 +40,12 @@ def convert(path: Path, remark: Callable[[str], None] = lambda _: None) -> dict[
 
         grids = workbook_grids(read_bytes(path, path.name, MAX_BYTES), path.name, remarks)
     else:
-        raise UnreadableError(
-            f"{path.name} is not a .csv, .tsv or .xlsx file.", "Open it, and save it as .xlsx."
-        )
+        hint = "Open it, and save it as .xlsx."
+        raise UnreadableError(f"{path.name} is not a .csv, .tsv or .xlsx file.", hint)
     lists = [each for grid in grids for each in find_lists(grid, remarks)]
     if not lists:
-        raise UnreadableError(
-            f"{path.name} has no row of headings with entries below it.",
-            "Put a row above the entries that names the columns, such as Name and Points.",
-        )
+        hint = "Put a row above the entries that names the columns, such as Name and Points."
+        raise UnreadableError(f"{path.name} has no row of headings with entries below it.", hint)
     tables = [read_table(each, path.stem, remarks) for each in lists]
     text = write_tables(tidy(path.stem), tables, remarks)
     for each in remarks:

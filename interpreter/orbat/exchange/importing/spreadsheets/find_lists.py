@@ -14,18 +14,8 @@ from orbat.formats.text import UnreadableError
 
 # These words are as `_words_of` leaves them, so `has` is `ha` and `alias` is `alia`.
 _UNIT_WORDS = {"unit", "troop", "regiment", "character", "model", "einheit", "unité", "unidad", "unità"}
-_ITEM_WORDS = {
-    "item",
-    "equipment",
-    "weapon",
-    "armour",
-    "armor",
-    "wargear",
-    "gear",
-    "upgrade",
-    "option",
-    "armoury",
-}
+_ITEM_WORDS = {"item", "equipment", "wargear", "gear", "upgrade", "option"}
+_ITEM_WORDS |= {"weapon", "armour", "armor", "armoury"}
 _NAMES = {"name", "entry", "nom", "nombre", "nome", "naam", "nazwa", "namn"}
 _POINTS = {"point", "pt", "cost", "price", "pv"}
 _POINTS |= {"punkte", "punto", "punti", "punten", "punkty", "kosten", "coût"}
@@ -40,6 +30,7 @@ _COLUMNS = {
     "note": {"note", "description", "comment", "remark"},
 }
 _SIZES = {"min", "max", "minimum", "maximum", "size", "model"}
+_RULE_WORDS = _SIZES | {"option", "upgrade"}
 
 # The stat that holds, as text, any equipment that is not among the spreadsheet's items.
 UNKNOWN_EQUIPMENT = "Comes with"
@@ -50,9 +41,7 @@ TableSort = Literal["units", "items"]
 
 def _words_of(heading: str) -> list[str]:
     """The words in lower case, each without a final `s`."""
-    return [
-        word[:-1] if len(word) > 2 and word[-1] == "s" else word for word in re.findall(r"\w+", fold(heading))
-    ]
+    return [word.removesuffix("s") if len(word) > 2 else word for word in re.findall(r"\w+", fold(heading))]
 
 
 def _name_score(heading: str) -> int:
@@ -79,14 +68,6 @@ def _column_of(heading: str) -> str:
 
 def _is_price(heading: str) -> bool:
     return _column_of(heading).startswith("points")
-
-
-def _sounds_like_a_rule(heading: str) -> bool:
-    return _sounds_like_a_size(heading) or not {"option", "upgrade"}.isdisjoint(_words_of(heading))
-
-
-def _sounds_like_a_size(heading: str) -> bool:
-    return not _SIZES.isdisjoint(_words_of(heading))
 
 
 def heading_score(row: GridRow) -> int:
@@ -137,11 +118,8 @@ def passed_over(row: GridRow) -> str:
 
 def _heading_rows(rows: list[GridRow]) -> list[int]:
     is_one_column = all(len(row.cells) == 1 for row in rows)
-    scores = {
-        index: score
-        for index, row in enumerate(rows)
-        if (is_one_column or len(row.cells) > 1) and (score := heading_score(row))
-    }
+    candidates = [index for index, row in enumerate(rows) if is_one_column or len(row.cells) > 1]
+    scores = {index: score for index in candidates if (score := heading_score(rows[index]))}
     if is_one_column:
         texts = {index: cell.text for index in scores for cell in rows[index].cells.values()}
         return [max(texts, key=lambda index: _name_score(texts[index]))] if texts else []
@@ -201,9 +179,8 @@ def read_columns(sheet_list: SheetList, remarks: list[str]) -> SheetColumns:
         heading = header.cells[index].text.removesuffix(":").strip()
         column = _column_of(heading)
         if index > name and fold(heading) == fold(header.cells[name].text if name in header.cells else ""):
-            raise header.refusal(
-                index, "heads a second list", "Put it below the first, or on a sheet of its own."
-            )
+            hint = "Put it below the first, or on a sheet of its own."
+            raise header.refusal(index, "heads a second list", hint)
         if column.startswith("points") and column in by_index.values():
             raise header.refusal(index, "heads a second column of prices", "Delete or rename one of the two.")
         if column and column not in by_index.values():
@@ -216,11 +193,10 @@ def read_columns(sheet_list: SheetList, remarks: list[str]) -> SheetColumns:
             taken = {*COLUMNS, fold(UNKNOWN_EQUIPMENT), *map(fold, by_index.values())}
             by_index[index] = unused_name(heading, taken)
     columns = SheetColumns(name, dict(sorted(by_index.items())))
-    if rules := [quote(stat) for stat in columns.stats if _sounds_like_a_rule(stat)]:
-        remarks.append(
-            f"What stands under {listed(rules)} is shown on the profile, and is not checked as a rule."
-        )
-        if "points" in by_index.values() and any(map(_sounds_like_a_size, columns.stats)):
+    if rules := [stat for stat in columns.stats if _RULE_WORDS.intersection(_words_of(stat))]:
+        headings = listed(map(quote, rules))
+        remarks.append(f"What stands under {headings} is shown on the profile, and is not checked as a rule.")
+        if "points" in by_index.values() and any(_SIZES.intersection(_words_of(stat)) for stat in rules):
             remarks.append(
                 "A price is that of a whole entry. If it is for one model, head it `Points per model`."
             )

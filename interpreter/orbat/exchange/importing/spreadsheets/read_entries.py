@@ -109,7 +109,7 @@ def _entry(row: GridRow, columns: SheetColumns, sort: TableSort, remarks: list[s
         if cell.width > 1 and any(index < other < index + cell.width for other in columns.by_index):
             remarks.append(f"In {row.place}, {quote(cell.text)} is merged, and was read only as `{column}`.")
         if column.startswith("points"):
-            _price(entry, index, column, sort)
+            _add_price(entry, index, column, sort)
         elif column in ("in", "is", "aka", "has"):
             parts = [cell.text] if column == "in" and sort == "units" else re.split("[,;]", cell.text)
             # An item is charged to its bearer's category, so a `Category` column gives its kind.
@@ -122,15 +122,21 @@ def _entry(row: GridRow, columns: SheetColumns, sort: TableSort, remarks: list[s
     return entry
 
 
-def _price(entry: SheetEntry, index: int, column: str, sort: TableSort) -> None:
-    points, each = _read_price(entry.row, index)
-    if not points:
+def _add_price(entry: SheetEntry, index: int, column: str, sort: TableSort) -> None:
+    row = entry.row
+    text = re.sub(" ?([½¼¾])", lambda found: _FRACTIONS[found[1]], row.cells[index].text)
+    text = fold(text).translate(_DASHES)
+    if text in _NOTHING:
         return
+    found = _PRICE.fullmatch("0" if text == "free" else text)
+    if not found or (points := _read_number(row, index, found["number"])) is None:
+        hint = "Write one number, such as 4.5, or `free`. Give each price of an entry a row of its own."
+        raise row.refusal(index, "is not a number of points", hint)
     if entry.texts.keys() & {"points", "points per model"}:
         hint = "Keep either the price of the whole entry or that of one model."
-        raise entry.row.refusal(index, f"is a second price for {entry.name}", hint)
+        raise row.refusal(index, f"is a second price for {entry.name}", hint)
     # Whether an item is paid for by each model is for the offer to say.
-    per_model = sort == "units" and (each or column == "points per model")
+    per_model = sort == "units" and (found["each"] or column == "points per model")
     entry.texts["points per model" if per_model else "points"] = points
 
 
@@ -145,11 +151,8 @@ def _read_number(row: GridRow, column: int, text: str) -> str | None:
         if _AMBIGUOUS.fullmatch(text):
             whole, part = re.split("[.,]", text)
             fraction = f"{whole}.{part.rstrip('0')}".rstrip(".") if part[-1] == "0" else f"{whole}.{part}0"
-            raise row.refusal(
-                column,
-                "could have a thousands mark or a decimal mark",
-                f"Write {whole}{part} or {fraction}, whichever is meant, or save the sheet as .xlsx.",
-            )
+            hint = f"Write {whole}{part} or {fraction}, whichever is meant, or save the sheet as .xlsx."
+            raise row.refusal(column, "could have a thousands mark or a decimal mark", hint)
         if not ((found := _NUMBER.fullmatch(text)) and (found["whole"] or found["part"])):
             return None
         whole = re.sub("[^0-9]", "", found["whole"]) or "0"
@@ -157,22 +160,6 @@ def _read_number(row: GridRow, column: int, text: str) -> str | None:
     if sum(map(str.isdigit, digits)) > limits.DIGITS:
         raise row.refusal(column, f"has more than {limits.DIGITS} digits", "Round it, as with =ROUND(…, 2).")
     return f"{Decimal(digits):f}"
-
-
-def _read_price(row: GridRow, column: int) -> tuple[str, bool]:
-    """The points, which are empty for a dash, and whether the cell says that they are for each model."""
-    text = re.sub(" ?([½¼¾])", lambda found: _FRACTIONS[found[1]], row.cells[column].text)
-    text = fold(text).translate(_DASHES)
-    if text in _NOTHING:
-        return "", False
-    found = _PRICE.fullmatch("0" if text == "free" else text)
-    if not found or (points := _read_number(row, column, found["number"])) is None:
-        raise row.refusal(
-            column,
-            "is not a number of points",
-            "Write one number, such as 4.5, or `free`. Give each price of an entry a row of its own.",
-        )
-    return points, bool(found["each"])
 
 
 def _read_limit(row: GridRow, column: int) -> str:

@@ -97,27 +97,23 @@ def _declared_names(
     """The categories or the kinds in a column. Each gets one spelling, and a name that nothing else has."""
     spellings: dict[str, str] = {}
     for entry in entries:
-        for label in entry.names.get(column, ()):
+        labels = entry.names.get(column, [])
+        for label in labels:
             if fold(label) not in spellings:
                 free = unused_name(f"{label} {word}", taken) if fold(label) in taken else label
                 if free != label:
                     remarks.append(f"The {word.lower()} {label} is called {free}, because its name is taken.")
                 spellings[fold(label)] = free
                 taken.add(fold(free))
-        entry.names[column] = list(
-            dict.fromkeys(spellings[fold(each)] for each in entry.names.get(column, ()))
-        )
+        entry.names[column] = list(dict.fromkeys(spellings[fold(each)] for each in labels))
     return spellings.values()
 
 
 def _columns(table: SheetTable) -> list[str]:
     """The columns that at least one entry fills."""
     order = dict.fromkeys((*_LEADING_COLUMNS, *table.columns.stats, UNKNOWN_EQUIPMENT, "note"))
-    return [
-        column
-        for column in order
-        if any(each.texts.get(column) or each.names.get(column) for each in table.entries)
-    ]
+    filled = {key for each in table.entries for key, value in (each.texts | each.names).items() if value}
+    return [column for column in order if column in filled]
 
 
 def _rows(table: SheetTable) -> Iterator[str]:
