@@ -1,6 +1,7 @@
 """Decodes and encodes plain text, and says why a file cannot be read. `name` is what a message calls it."""
 
 import unicodedata
+from contextlib import suppress
 
 from orbat.base.text import LINE_BREAK, printable
 
@@ -53,17 +54,12 @@ def decoded(data: bytes, name: str) -> str:
 
 def text_and_encoding(data: bytes, name: str) -> tuple[str, str]:
     """Reads UTF-8, UTF-16 with its byte-order mark, or Windows-1252. Line endings stay as they are."""
-    not_text = UnreadableError(
-        f"{name} is not plain text, so it cannot be read.",
-        "Open it, choose Save As, and pick plain text (.txt) with the encoding UTF-8.",
-    )
-    try:
+    with suppress(UnicodeError):
         text, encoding = _decode(data)
-    except UnicodeError:
-        raise not_text from None
-    if "\0" in text:
-        raise not_text
-    return text.removeprefix("\ufeff"), encoding
+        if "\0" not in text:
+            return text.removeprefix("\ufeff"), encoding
+    hint = "Open it, choose Save As, and pick plain text (.txt) with the encoding UTF-8."
+    raise UnreadableError(f"{name} is not plain text, so it cannot be read.", hint)
 
 
 def _decode(data: bytes) -> tuple[str, str]:

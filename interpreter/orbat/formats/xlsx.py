@@ -54,10 +54,8 @@ def read(data: bytes, name: str) -> list[TextLine]:
 
 def workbook_grids(data: bytes, name: str, remarks: list[str]) -> list[Grid]:
     """Reads each visible sheet. What the user should know, such as skipped sheets, is added to `remarks`."""
-    damaged = UnreadableError(
-        f"{name} is not an .xlsx workbook, is damaged, or has a password.",
-        "Open it, and save it as .xlsx with no password.",
-    )
+    hint = "Open it, and save it as .xlsx with no password."
+    damaged = UnreadableError(f"{name} is not an .xlsx workbook, is damaged, or has a password.", hint)
     if not is_zip(data):
         raise damaged
     parts = [part for part, _ in unpack(data, name, (".xml",), ByteBudget(MAX_BYTES))]

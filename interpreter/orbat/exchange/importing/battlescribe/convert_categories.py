@@ -171,15 +171,14 @@ class ForceSlots:
             at = QueryContext(plan, at.module, category.maybe)
         if not (bound := bound_of(constraint, [(node, at)])):
             return
+        target = QueryTarget(id)
         shown = when_shown([(node, at)]) if bound.is_minimum else True
         is_fixed = shown is True and bound.test is True and isinstance(bound.amount, Exact)
         is_in_only_force = self._nesting.forces.bit_count() == 1 and at.module is plan.modules.system
         if is_fixed and scope == "roster" and is_in_only_force:
             # Every roster has the game's only force, so this is simply a rule of the army.
             army = QueryContext(plan, at.module, 0)
-            self.army_rules[at.module] += bound_as_rule(
-                bound, QueryTarget(id), category.name, army, guard=True
-            )
+            self.army_rules[at.module] += bound_as_rule(bound, target, category.name, army, guard=True)
         else:
             each = "" if is_per_force else f"each pick in {format_name(category.name)}: "
-            yield from bound_as_rule(bound, QueryTarget(id), category.name, at, shown, each)
+            yield from bound_as_rule(bound, target, category.name, at, shown, each)

@@ -210,9 +210,9 @@ class QueryTarget:
         return at.plan.matching(self.id) if self.id else self.entries
 
     def filtered(self, names: Selector) -> Selector:
-        return (
-            names if self.where is True else (f"({format_union(names)} where ({format_test(self.where)}))",)
-        )
+        if self.where is True:
+            return names
+        return (f"({format_union(names)} where ({format_test(self.where)}))",)
 
 
 _ANYTHING = QueryTarget("any")
@@ -327,11 +327,8 @@ def _add_scope_itself(
     else:
         names = at.plan.selector(target.entries, scope.entries, at.module, target.title)
     also = "" if target.where is True else f" and ({format_test(target.where)})"
-    selections = [
-        f"{scope.text} where (this is {format_union(names)}{also})",
-        *([inside.text] if inside else []),
-    ]
-    return CountedPicks(f"({', '.join(selections)})", names, is_category=True)
+    itself = f"{scope.text} where (this is {format_union(names)}{also})"
+    return CountedPicks(f"({itself}, {inside.text})" if inside else f"({itself})", names, is_category=True)
 
 
 def _select_inside(
@@ -356,12 +353,9 @@ def _select_inside(
 
     # Find the entries that can be in the scope, and whether it matters if nested picks are counted.
     subforces = nesting.children(scope.entries) & nesting.forces if scope.entries else nesting.forces
-    enters_subforces = bool(subforces) and (
-        not scope.entries
-        or query.flag("includeChildForces")
-        or query.get("scope") == "primary-catalogue"
-        or not entries & nesting.selections
-    )
+    asks_for_subforces = query.flag("includeChildForces") or query.get("scope") == "primary-catalogue"
+    needs_subforces = not scope.entries or not entries & nesting.selections
+    enters_subforces = bool(subforces) and (asks_for_subforces or needs_subforces)
     skips_subforces = bool(subforces) and not enters_subforces
     loaded = nesting.everything if enters_subforces else nesting.loaded_with(at.module)
     direct = (nesting.children(scope.entries) if scope.entries else nesting.roots | nesting.forces) & loaded

@@ -392,9 +392,8 @@ class EntryLayout:
         if link.flag("hidden") and _can_hide(node):
             return False
         constraints = children_of(route, "constraint")
-        if not all(
-            each.fits_offer() or (each.parent is node and each.flag("shared")) for each in constraints
-        ):
+        beyond_offer = [each for each in constraints if not each.fits_offer()]
+        if not all(each.parent is node and each.flag("shared") for each in beyond_offer):
             return False
         fields = {each.id for each in constraints if each.fits_offer()} | self._cost_types
         for modifier in link.modifiers():

@@ -52,12 +52,7 @@ class SheetTable:
 def read_table(sheet_list: SheetList, file: str, remarks: list[str]) -> SheetTable:
     columns = read_columns(sheet_list, remarks)
     sort = guess_sort(sheet_list, columns, file, remarks)
-    entries = []
-    for row, section in _entry_rows(sheet_list, columns, sort, remarks):
-        entry = _entry(row, columns, sort, remarks)
-        if section:
-            entry.names["in"] = [section]
-        entries.append(entry)
+    entries = tuple(_entries(sheet_list, columns, sort, remarks))
     if free := [each.name for each in entries if not each.texts.keys() & {"points", "points per model"}]:
         remarks.append(f"These have no price, and so are free: {listed(free)}.")
     if sort == "units" and (uncategorised := [each for each in entries if not each.names.get("in")]):
@@ -68,13 +63,13 @@ def read_table(sheet_list: SheetList, file: str, remarks: list[str]) -> SheetTab
         remarks.append(f"{which} below {sheet_list.headings.place} had no category, so {category} was given.")
         for entry in uncategorised:
             entry.names["in"] = [category]
-    return SheetTable(sort, columns, tuple(entries))
+    return SheetTable(sort, columns, entries)
 
 
-def _entry_rows(
+def _entries(
     sheet_list: SheetList, columns: SheetColumns, sort: TableSort, remarks: list[str]
-) -> Iterator[tuple[GridRow, str]]:
-    """The rows that are entries. If units are listed in sections, each comes with its section's title."""
+) -> Iterator[SheetEntry]:
+    """Reads the rows that are entries. If units are listed in sections, those are their categories."""
     rows = sheet_list.rows
     in_sections = sort == "units" and "in" not in columns.by_index.values() and len(rows[0].cells) == 1
     section = ""
@@ -93,7 +88,10 @@ def _entry_rows(
         elif _TOTAL.fullmatch(fold(name.text)):
             remarks.append(f"{passed_over(row)}: it is a total.")
         else:
-            yield row, section
+            entry = _entry(row, columns, sort, remarks)
+            if section:
+                entry.names["in"] = [section]
+            yield entry
 
 
 def _entry(row: GridRow, columns: SheetColumns, sort: TableSort, remarks: list[str]) -> SheetEntry:
