@@ -29,7 +29,7 @@ def check(request, folder):
     editor, workbench = EditorWorkspace(), FolderRulebooks(Folder(folder))
 
     def in_editor(text):
-        game = editor.game_named(editor.open(path, text), text)
+        game = editor.open(path, text).game_named(text)
         return undecided(game) if isinstance(game, RulebookError) else game.check(text)
 
     return {

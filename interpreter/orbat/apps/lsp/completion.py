@@ -9,7 +9,7 @@ from attrs import frozen
 from orbat.analysis.availability import available_options
 from orbat.apps.lsp.rename import as_rulebook_name
 from orbat.apps.lsp.rosters import RosterText, rosters_in
-from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
+from orbat.apps.lsp.workspace import EditorDocument
 from orbat.base.problems import Problems
 from orbat.base.spans import Span
 from orbat.base.text import HEADER_KEYS, fold
@@ -19,7 +19,6 @@ from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.line_structure import every_line, is_row, split_statements, without_comment
 from orbat.compiler.syntax.tables import COLUMNS
 from orbat.compiler.syntax.tokens import ParseError, SourceToken, tokenize
-from orbat.compiler.syntax.tree import all_statements
 from orbat.describe.clauses import option_price
 from orbat.model.symbols import ENTRY_SORTS, Symbol
 from orbat.workspace.file_loader import LoadedFile
@@ -51,7 +50,7 @@ class Suggestion:
     detail: str = ""
 
 
-def suggestions(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> list[Suggestion]:
+def suggestions(document: EditorDocument, offset: int) -> list[Suggestion]:
     source = document.source
     typed = Span(source, source.line_starts[source.line_at(offset) - 1], offset)
     text = source.text[typed.start : offset]
@@ -60,15 +59,15 @@ def suggestions(workspace: EditorWorkspace, document: EditorDocument, offset: in
     if named := _BOOK_HEADER.fullmatch(text):
         return list(_files(_last(typed, named[1]), document, False))
     is_statement = not document.is_roster and (text.split()[:1] == ["expect"] or not text[:1].isspace())
-    for roster in () if is_statement else rosters_in(workspace, document, offset):
+    for roster in () if is_statement else rosters_in(document, offset):
         return list(_in_roster(roster, typed))
     if document.is_roster:
-        return [Suggestion(_last(typed, text.lstrip()), "Rulebook: ", "keyword")] * (":" not in text)
+        return [] if ":" in text else [Suggestion(_last(typed, text.lstrip()), "Rulebook: ", "keyword")]
     if named := _FILE_NAME.search(text):
         return list(_files(_last(typed, named[2]), document, bool(named[1])))
     if named := _RULE_NAME.fullmatch(text):
-        return list(dict.fromkeys(_rules(workspace.load_file(document), _last(typed, named[2]), named[1])))
-    return list(dict.fromkeys(_in_rulebook(workspace.load_file(document), typed)))
+        return list(dict.fromkeys(_rules(document.load(), _last(typed, named[2]), named[1])))
+    return list(dict.fromkeys(_in_rulebook(document.load(), typed)))
 
 
 def _last(typed: Span, text: str) -> Span:
@@ -100,16 +99,16 @@ def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
     first_unit = min((item.line or 0 for item in roster.roster.items), default=typed.line)
     if not colon and holders[:1] == [roster.matcher.army] and typed.line - roster.above <= first_unit:
         keys = [*map(str.capitalize, HEADER_KEYS), *(setting.symbol.name for setting in ruleset.settings)]
-        yield from (
-            Suggestion(span, f"{key}: ", "keyword") for key in keys if fold(key) not in roster.roster.header
-        )
+        unused = (key for key in keys if fold(key) not in roster.roster.header)
+        yield from (Suggestion(span, f"{key}: ", "keyword") for key in unused)
 
 
 def _in_rulebook(loaded: LoadedFile, typed: Span) -> Iterator[Suggestion]:
-    source, symbols = typed.source, _visible_symbols(loaded)
-    lines = [
-        line for line in every_line(split_statements(source, Problems())) if line.span.start <= typed.end
-    ]
+    source = typed.source
+    declared = (symbol for module in _modules(loaded) for symbol in module.symbols.values())
+    symbols = [symbol for symbol in declared if symbol.sort != "unread"]
+    statements = split_statements(source, Problems())
+    lines = [line for line in every_line(statements) if line.span.start <= typed.end]
     line = lines[-1] if lines else None
     # After a comma or inside brackets, the statement began on an earlier line.
     goes_on = line and (line.span.end >= typed.start or line.faulty or line.span.text.endswith(","))
@@ -139,15 +138,9 @@ def _name(span: Span, symbol: Symbol) -> Suggestion:
 
 def _rules(loaded: LoadedFile, span: Span, word: str) -> Iterator[Suggestion]:
     for module in _modules(loaded):
-        for rule in all_statements(module.file.statements):
+        for rule in tree.all_statements(module.file.statements):
             if isinstance(rule, tree.Rule) and not rule.changes and rule.advice == (word == "advice"):
                 yield Suggestion(span, rule.name.text.replace('"', '\\"'), word, word)
-
-
-def _visible_symbols(loaded: LoadedFile) -> list[Symbol]:
-    return [
-        symbol for each in _modules(loaded) for symbol in each.symbols.values() if symbol.sort != "unread"
-    ]
 
 
 def _modules(loaded: LoadedFile) -> list[Module]:

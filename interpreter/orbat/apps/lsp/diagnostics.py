@@ -1,39 +1,47 @@
-"""What is wrong with a text. Every problem has a span in that text, wherever its cause may be."""
+"""What is wrong with a text, and quick fixes. Each problem has a span in the text, wherever its cause is."""
 
 import re
 from collections.abc import Iterator
 
 from attrs import evolve
 
-from orbat.apps.lsp.rosters import RosterText, books_in_header, whole_line
-from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
+from orbat.apps.lsp.mentions import files_named
+from orbat.apps.lsp.rename import SpanEdit, as_rulebook_name
+from orbat.apps.lsp.rosters import RosterText, books_in_header, rosters_in, whole_line
+from orbat.apps.lsp.workspace import EditorDocument
 from orbat.base.findings import Finding
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source, Span
-from orbat.base.text import fold
+from orbat.base.text import fold, nearest
 from orbat.compiler.resolve.linking.modules import Module
-from orbat.compiler.syntax import tree
-from orbat.compiler.syntax.tree import all_statements
+from orbat.compiler.syntax.tokens import STRING
+from orbat.engine.entries import CompiledEntry
+from orbat.model.symbols import MODELS, POINTS, UNITS
+from orbat.roster.matching import Matcher, written_names
 from orbat.tools.lint.linter import lint
 from orbat.workspace.file_loader import LoadedFile
+from orbat.workspace.rulebook_reader import parse_source
+
+_MOST_NAMES = 3
+_QUOTED = re.compile(STRING)
+_HEADER_KEY = re.compile(r"\w[^:*\[]*")
 
 
-def diagnostics(workspace: EditorWorkspace, document: EditorDocument) -> list[Problem]:
+def diagnostics(document: EditorDocument) -> list[Problem]:
     source = document.source
     if document.unreadable:
         return [Problem("unreadable", document.unreadable, Span(source, 0, 0))]
     if not source.text.strip():
         return []
-    if document.is_roster:
-        return list(_of_roster(workspace, document))
-    loaded = workspace.load_file(document)
-    workspace.games(document)
-    return [
-        problem
-        if problem.span and problem.span.source.place == source.place
-        else _from_elsewhere(problem, _line_leading_to(problem, loaded))
-        for problem in lint(loaded, workspace.file_loader)
-    ]
+    return list(_of_roster(document) if document.is_roster else _of_rulebook(document))
+
+
+def _of_rulebook(document: EditorDocument) -> Iterator[Problem]:
+    loaded = document.load()
+    document.games()  # This remembers the checkers, for when the text next has an error.
+    for problem in lint(loaded, document.workspace.file_loader):
+        is_here = problem.span and problem.span.source.place == document.source.place
+        yield problem if is_here else _from_elsewhere(problem, _line_leading_to(problem, loaded))
 
 
 def _from_elsewhere(problem: Problem, shown_at: Span) -> Problem:
@@ -70,30 +78,18 @@ def _reached(start: Module | None) -> set[Source]:
     return {module.file.source for module in found}
 
 
-def files_named(file: tree.File) -> Iterator[tree.Name]:
-    for statement in all_statements(file.statements):
-        match statement:
-            case tree.Heading():
-                yield from statement.bases
-            case tree.Use(path=name) | tree.From(book=name):
-                yield name
-
-
-def _of_roster(workspace: EditorWorkspace, document: EditorDocument) -> Iterator[Problem]:
+def _of_roster(document: EditorDocument) -> Iterator[Problem]:
     source = document.source
-    game = workspace.game_named(document, source.text)
+    game = document.game_named(source.text)
     if game is None:
         # `orbat check -r` can still check it, so this is no error.
-        message, hint = (
-            "No rulebook is named, so nothing is checked.",
-            "Add a line `Rulebook: NAME` at the top.",
-        )
+        message = "No rulebook is named, so nothing is checked."
+        hint = "Add a line `Rulebook: NAME` at the top."
         yield Problem("header", message, whole_line(source, 1), hint, severity="warning")
     elif isinstance(game, RulebookError):
         names = list(books_in_header(source))
-        yield from (
-            _from_elsewhere(problem, _header_name_at_fault(problem, names)) for problem in game.diagnostics
-        )
+        for problem in game.diagnostics:
+            yield _from_elsewhere(problem, _header_name_at_fault(problem, names))
     else:
         roster = RosterText(source, source.text, 0, game)
         yield from (_as_problem(finding, roster) for finding in roster.outcome.findings)
@@ -116,3 +112,59 @@ def _as_problem(finding: Finding, roster: RosterText) -> Problem:
     return Problem(
         finding.code, message, span, finding.say, related, finding.severity, finding.at_fault, finding.meant
     )
+
+
+def quick_fixes(document: EditorDocument, start: int, end: int) -> Iterator[tuple[Problem, SpanEdit]]:
+    """Edits that could mend the problems on these lines of the text. Nothing is ever corrected unasked."""
+    first, last = document.source.line_at(start), document.source.line_at(end)
+    for problem in diagnostics(document):
+        if (span := problem.span) and first <= span.line <= last:
+            edits = (
+                _roster_edits(document, problem, span) if document.is_roster else _book_edits(problem, span)
+            )
+            yield from ((problem, edit) for edit in edits)
+
+
+def _book_edits(problem: Problem, span: Span) -> Iterator[SpanEdit]:
+    source, at_fault = span.source, problem.at_fault
+    for meant in problem.meant:
+        if problem.code == "syntax":
+            # The misspelt keyword starts the span, or comes before it.
+            start = source.text.rfind(at_fault, 0, span.start + len(at_fault))
+            edit = SpanEdit(Span(source, start, start + len(at_fault)), meant)
+            if start >= 0 and _reads_further(edit, span):
+                yield edit
+        elif problem.code == "unknown-name":
+            yield SpanEdit(span, meant if meant in (POINTS, MODELS, UNITS) else as_rulebook_name(meant))
+        elif problem.code == "table":
+            yield SpanEdit(span, meant)
+        elif name := _QUOTED.search(source.text, span.start, span.end):  # It names a rule or a file.
+            yield SpanEdit(Span(source, *name.span()), as_rulebook_name(meant, quoted=True))
+
+
+def _reads_further(edit: SpanEdit, mistake: Span) -> bool:
+    """A hint may name a keyword that looks alike and yet cannot stand there."""
+    source, start = mistake.source, edit.span.start
+    text = source.text[:start] + edit.text + source.text[edit.span.end :]
+    last = mistake.start + (len(text) - len(source.text) if mistake.start > start else 0)
+    problems = parse_source(Source(source.name, text)).problems
+    return not any(each.span and start <= each.span.start <= last for each in problems)
+
+
+def _roster_edits(document: EditorDocument, problem: Problem, span: Span) -> Iterator[SpanEdit]:
+    if problem.code == "unreadable":
+        yield from (SpanEdit(span, meant) for meant in problem.meant)
+    elif problem.code == "header" and (key := _HEADER_KEY.search(span.source.text, span.start, span.end)):
+        yield from (SpanEdit(Span(span.source, *key.span()), meant) for meant in problem.meant)
+    elif problem.at_fault == span.text:
+        # The message misses names such as an ally's units, so look at what can be taken at this position.
+        for roster in rosters_in(document):
+            holder = next(iter(roster.holders_at(span.start)), None)
+            yield from (SpanEdit(span, name) for name in _likely(span.text, holder, roster.matcher))
+
+
+def _likely(name: str, holder: CompiledEntry | None, matcher: Matcher) -> list[str]:
+    """Those that the holder is offered come first, then those that stand deeper, and then any."""
+    deeper = matcher.inside(holder) if holder and holder.is_unit else matcher.units
+    tiers = (written_names(holder) if holder else (), deeper.meanings, matcher.entries.meanings)
+    return next(filter(None, (nearest(name, each, _MOST_NAMES) for each in tiers)), [])

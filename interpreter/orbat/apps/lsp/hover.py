@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from orbat.apps.lsp.mentions import mention_at
 from orbat.apps.lsp.rosters import rosters_in
-from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
+from orbat.apps.lsp.workspace import EditorDocument
 from orbat.base.spans import Span
 from orbat.base.text import listed
 from orbat.check.checker import Checker
@@ -17,42 +17,32 @@ from orbat.model.symbols import Symbol
 _MAX_SYMBOLS = 5
 
 
-def hover(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> tuple[Span, str] | None:
-    if not (mention := mention_at(workspace, document, offset)):
+def hover(document: EditorDocument, offset: int) -> tuple[Span, str] | None:
+    if not (mention := mention_at(document, offset)):
         return None
-    games = [roster.game for roster in rosters_in(workspace, document, offset)]
-    games = games or workspace.games(document)
+    games = [roster.game for roster in rosters_in(document, offset)] or document.games()
     parts = ("\n".join(_lines(symbol, mention.option, games)) for symbol in mention.symbols[:_MAX_SYMBOLS])
     return mention.span, "\n\n".join(parts)
 
 
 def _lines(symbol: Symbol, option: Option | None, games: list[Checker]) -> Iterator[str]:
+    path = _path(symbol)
     for game in games:
         books = (game.ruleset.main, *game.ruleset.books.values())
         entries = [resolved for book in books for resolved in book.entries.values()]
-        resolved = (
-            option.resolved
-            if option
-            else next((each for each in entries if _is_same(each.symbol, symbol)), None)
-        )
-        if resolved:
+        same = (each for each in entries if _path(each.symbol) == path)
+        if resolved := option.resolved if option else next(same, None):
             yield from _entry(resolved, option, game)
             return
-        if members := [
-            each.symbol.name for each in entries if any(_is_same(kind, symbol) for kind in each.kinds)
-        ]:
+        if members := [each.symbol.name for each in entries if path in map(_path, each.kinds)]:
             yield f"{symbol.sort} {symbol.name}: {listed(dict.fromkeys(members))}"
             return
     declaration = symbol.span.source.line_text(symbol.span.line).strip()
     yield declaration if symbol.sort in ("define", "setting") else f"{symbol.sort} {symbol.name}"
 
 
-def _is_same(loaded: Symbol, symbol: Symbol) -> bool:
-    """Compares them by name, because the ruleset that last loaded may be older than the text."""
-    return _path(loaded) == _path(symbol)
-
-
 def _path(symbol: Symbol) -> tuple[str, ...]:
+    """Symbols are compared by this, because the ruleset that last loaded may be older than the text."""
     return symbol.name, symbol.sort, *(_path(symbol.owner) if symbol.owner else [symbol.span.source.place])
 
 

@@ -5,52 +5,52 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from orbat.analysis.linear_sums import identity
-from orbat.apps.lsp.diagnostics import files_named
 from orbat.apps.lsp.rosters import Mention, books_in_header, rosters_in
-from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
+from orbat.apps.lsp.workspace import EditorDocument
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Span
 from orbat.base.text import fold
 from orbat.compiler.syntax import tree
-from orbat.compiler.syntax.tree import all_nodes
 from orbat.model.symbols import Symbol
 from orbat.workspace.file_loader import LoadedFile
 from orbat.workspace.lookup import Reference
 
 
-def mention_at(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> Mention | None:
+def mention_at(document: EditorDocument, offset: int) -> Mention | None:
     """The cursor may also stand just after the name."""
-    found = (
-        each for each in _mentions(workspace, document, offset) if each.span.start <= offset <= each.span.end
-    )
-    return next(found, None)
+    mentions = _mentions(document, offset)
+    return next((each for each in mentions if each.span.start <= offset <= each.span.end), None)
 
 
-def definitions(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> list[Span]:
+def definitions(document: EditorDocument, offset: int) -> list[Span]:
     """Where the name at the cursor is declared. For the name of a file, that is the file's start."""
-    if mention := mention_at(workspace, document, offset):
+    if mention := mention_at(document, offset):
         return [symbol.span for symbol in mention.symbols]
     folder = document.folder
     if document.is_roster:
         files = [(span, Reference(span.text, folder, folder)) for span in books_in_header(document.source)]
     else:
-        files = [
-            (name.span, Reference(name.text, folder))
-            for name in files_named(workspace.load_file(document).file)
-        ]
+        files = [(name.span, Reference(name.text, folder)) for name in files_named(document.load().file)]
     for span, reference in files:
         with suppress(RulebookError):
             if span.start <= offset <= span.end:
-                return [Span(workspace.file_loader.find(reference).source, 0, 0)]
+                return [Span(document.workspace.file_loader.find(reference).source, 0, 0)]
     return []
 
 
-def references(
-    workspace: EditorWorkspace, document: EditorDocument, symbol: Symbol
-) -> Iterator[tuple[EditorDocument, Mention]]:
+def files_named(file: tree.File) -> Iterator[tree.Name]:
+    for statement in tree.all_statements(file.statements):
+        match statement:
+            case tree.Heading():
+                yield from statement.bases
+            case tree.Use(path=name) | tree.From(book=name):
+                yield name
+
+
+def references(document: EditorDocument, symbol: Symbol) -> Iterator[tuple[EditorDocument, Mention]]:
     """Every mention of the symbol, including its declaration and the rosters and tests that use it."""
-    for other in files_that_may_name(workspace, document, symbol):
-        for mention in _mentions(workspace, other):
+    for other in files_that_may_name(document, symbol):
+        for mention in _mentions(other):
             if any(is_same(symbol, each) for each in mention.symbols):
                 yield other, mention
 
@@ -61,27 +61,23 @@ def is_same(one: Symbol, other: Symbol) -> bool:
     return identity(one) == identity(other)
 
 
-def files_that_may_name(
-    workspace: EditorWorkspace, document: EditorDocument, symbol: Symbol, *also: str
-) -> Iterator[EditorDocument]:
+def files_that_may_name(document: EditorDocument, symbol: Symbol, *also: str) -> Iterator[EditorDocument]:
     """Loading is slow, so this skips a rulebook whose text lacks the name. A roster may use an alias."""
     if symbol.sort == "variable":
         yield document
         return
     names = [fold(name.partition('"')[0].partition("\\")[0]) for name in (symbol.name, *also)]
-    for other in workspace.files(document.folder, os.path.dirname(symbol.span.source.place)):
+    for other in document.workspace.files(document.folder, os.path.dirname(symbol.span.source.place)):
         text = fold(other.source.text)
         if other.is_roster or any(name in text for name in names) or 'test "' in text:
             yield other
 
 
-def _mentions(
-    workspace: EditorWorkspace, document: EditorDocument, offset: int | None = None
-) -> Iterator[Mention]:
+def _mentions(document: EditorDocument, offset: int | None = None) -> Iterator[Mention]:
     """With an `offset`, only the roster at that position is read."""
     if not document.is_roster:
-        yield from _in_statements(workspace.load_file(document))
-    for roster in rosters_in(workspace, document, offset):
+        yield from _in_statements(document.load())
+    for roster in rosters_in(document, offset):
         yield from roster.mentions()
 
 
@@ -89,11 +85,9 @@ def _in_statements(loaded: LoadedFile) -> Iterator[Mention]:
     source = loaded.file.source
     found: dict[Span, dict[object, Symbol]] = {}
     for resolution in loaded.resolutions:
-        declared = (each.symbols for each in resolution.modules if each.file.source is source)
-        for span, symbols in (
-            *((span, (symbol,)) for each in declared for span, symbol in each.items()),
-            *resolution.references.items(),
-        ):
+        own = [each for each in resolution.modules if each.file.source is source]
+        declared = [(span, (symbol,)) for module in own for span, symbol in module.symbols.items()]
+        for span, symbols in (*declared, *resolution.references.items()):
             if span.source is source:
                 found.setdefault(span, {}).update((identity(symbol), symbol) for symbol in symbols)
     for span, by_identity in found.items():
@@ -107,7 +101,7 @@ def _in_statements(loaded: LoadedFile) -> Iterator[Mention]:
 def _variables(file: tree.File, resolved: dict[Span, dict[object, Symbol]]) -> Iterator[Mention]:
     """The variables of a `define` or an `each`. They are the only names that the resolver does not record."""
     names, binders = [], []
-    for node in all_nodes(file):
+    for node in tree.all_nodes(file):
         match node:
             case tree.Name() if node.span not in resolved:
                 names.append(node)

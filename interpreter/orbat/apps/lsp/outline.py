@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from attrs import frozen
 
 from orbat.apps.lsp.rosters import Mention, RosterText, rosters_in
-from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
+from orbat.apps.lsp.workspace import EditorDocument
 from orbat.base.numbers import Exact
 from orbat.base.spans import Span
 from orbat.compiler.syntax import tree
@@ -26,15 +26,12 @@ class OutlineNode:
     inside: tuple["OutlineNode", ...] = ()
 
 
-def document_outline(workspace: EditorWorkspace, document: EditorDocument) -> list[OutlineNode]:
+def document_outline(document: EditorDocument) -> list[OutlineNode]:
     if not document.is_roster:
-        return list(_of_statements(workspace.file_loader.parse(document.source).statements))
-    rosters = rosters_in(workspace, document)
-    return [
-        each
-        for roster in rosters
-        for each in _of_roster_items(roster.roster.items, roster.item_mentions(), roster)
-    ]
+        return list(_of_statements(document.workspace.file_loader.parse(document.source).statements))
+    for roster in rosters_in(document):
+        return list(_of_roster_items(roster.roster.items, roster.item_mentions(), roster))
+    return []
 
 
 def _of_statements(statements: Iterable[tree.Statement]) -> Iterator[OutlineNode]:
@@ -42,10 +39,10 @@ def _of_statements(statements: Iterable[tree.Statement]) -> Iterator[OutlineNode
         inside = tuple(_of_statements(statement.block))
         named = list(_names(statement))
         whole = Span(statement.span.source, statement.span.start, _end(statement))
-        yield from (
-            OutlineNode(name.strip() or '""', sort, span, whole, inside) for name, sort, span in named
-        )
-        yield from () if named else inside
+        for name, sort, span in named:
+            yield OutlineNode(name.strip() or '""', sort, span, whole, inside)
+        if not named:
+            yield from inside
 
 
 def _end(statement: tree.Statement) -> int:
@@ -82,9 +79,9 @@ def _of_roster_items(
         yield OutlineNode(name, item.option.resolved.symbol.sort, span, whole, inside)
 
 
-def line_prices(workspace: EditorWorkspace, document: EditorDocument) -> Iterator[tuple[Span, str]]:
+def line_prices(document: EditorDocument) -> Iterator[tuple[Span, str]]:
     """What each roster line costs, including the lines that belong to it."""
-    for roster in rosters_in(workspace, document):
+    for roster in rosters_in(document):
         currencies, army = roster.game.ruleset.currencies, roster.outcome.army
         totals: dict[int, dict[str, Exact]] = {}
         for pick in army.inside if army else ():

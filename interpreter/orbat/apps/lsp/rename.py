@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from orbat.apps.lsp.mentions import files_that_may_name, is_same, mention_at, references
 from orbat.apps.lsp.rosters import Mention, rosters_in
@@ -31,75 +31,68 @@ def as_rulebook_name(name: str, quoted: bool = False) -> str:
     return '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-def renamable(workspace: EditorWorkspace, document: EditorDocument, offset: int) -> Mention:
+def renamable(document: EditorDocument, offset: int) -> Mention:
     """The name at the cursor, if it can be renamed. Raises `RenameError`."""
-    mention = mention_at(workspace, document, offset)
+    mention = mention_at(document, offset)
     if mention is None:
         raise RenameError("There is no name here to rename.")
     if len(mention.symbols) > 1:
-        raise RenameError(
-            f"{mention.span.text} stands for several things here. Rename one where it is declared."
-        )
+        written = mention.span.text
+        raise RenameError(f"{written} stands for several things here. Rename one where it is declared.")
     symbol = mention.symbols[0]
     home = Path(symbol.span.source.place)
     shipped = any(home.is_relative_to(package_folder(name).resolve()) for name in ("rulebooks", "stdlib"))
-    if shipped and not any(home.is_relative_to(Path(root).resolve()) for root in workspace.roots):
+    if shipped and not any(home.is_relative_to(Path(root).resolve()) for root in document.workspace.roots):
         raise RenameError(f"{symbol.name} is declared in {symbol.span.source.name}, which comes with Orbat.")
     return mention
 
 
-def rename(workspace: EditorWorkspace, document: EditorDocument, offset: int, name: str) -> list[SpanEdit]:
+def rename(document: EditorDocument, offset: int, name: str) -> list[SpanEdit]:
     """Raises `RenameError`. A roster that uses an alias is left as it is."""
-    symbol, name = renamable(workspace, document, offset).symbols[0], " ".join(name.split())
+    symbol, name = renamable(document, offset).symbols[0], " ".join(name.split())
     name = name[1:-1] if len(name) > 2 and name[0] == name[-1] == '"' else name
     if not name or printable(name) != name:
         raise RenameError("That cannot be a name.")
     edits: dict[str, list[SpanEdit]] = {}
-    for other, mention in references(workspace, document, symbol):
+    for other, mention in references(document, symbol):
         if len(mention.symbols) > 1 and not mention.option and not other.is_roster:
             raise RenameError(f"At {mention.span.where}, {mention.span.text} also stands for something else.")
         if not mention.by_alias:
-            in_roster = other.is_roster or _in_test(workspace, other, mention.span)
+            in_roster = other.is_roster or _in_test(other, mention.span)
             bare = in_roster or (symbol.sort == "variable" and name.isalpha())
-            edits.setdefault(other.source.place, []).append(
-                SpanEdit(mention.span, name if bare else as_rulebook_name(name))
-            )
+            edit = SpanEdit(mention.span, name if bare else as_rulebook_name(name))
+            edits.setdefault(other.source.place, []).append(edit)
     # A file that has only the new name may come to mean something else by it.
-    files = list(files_that_may_name(workspace, document, symbol, name))
-    _check_books(workspace, files, symbol, name)
-    _check_outcome(workspace, files, edits)
+    files = list(files_that_may_name(document, symbol, name))
+    _check_books(files, symbol, name)
+    _check_outcome(document.workspace, files, edits)
     return [edit for each in edits.values() for edit in each]
 
 
-def _in_test(workspace: EditorWorkspace, document: EditorDocument, span: Span) -> bool:
+def _in_test(document: EditorDocument, span: Span) -> bool:
     """Whether the span is in a test's roster. The test's `expect` lines are blank in that roster."""
-    return any(
-        roster.text.split("\n")[span.line - roster.above - 1]
-        for roster in rosters_in(workspace, document, span.start)
-    )
+    rosters = rosters_in(document, span.start)
+    return any(roster.text.split("\n")[span.line - roster.above - 1] for roster in rosters)
 
 
-def _check_books(workspace: EditorWorkspace, files: list[EditorDocument], symbol: Symbol, name: str) -> None:
+def _check_books(files: list[EditorDocument], symbol: Symbol, name: str) -> None:
     for document in files:
         if document.is_roster:
             continue
-        loaded = workspace.load_file(document)
+        loaded = document.load()
         modules = [module for resolution in loaded.resolutions for module in resolution.modules]
         if not any(module.file.source.place == symbol.span.source.place for module in modules):
             continue
-        mistakes = [each.span for each in loaded.problems if each.severity == "error" and each.span]
+        mistakes = [each.span.where for each in loaded.problems if each.severity == "error" and each.span]
         if mistakes and fold(symbol.name) in fold(document.source.text):
-            raise RenameError(
-                f"Mend the mistake at {mistakes[0].where} first, or some mentions would be missed."
-            )
+            raise RenameError(f"Mend the mistake at {mistakes[0]} first, or some mentions would be missed.")
         # A stat may share its name, and so may entries that are declared inside others.
         seen = [each for module in modules if module.file is loaded.file for each in module.includes]
         for twin in (each for module in seen for each in module.names.get(fold(name), ())):
             apart = symbol.owner or twin.owner or (symbol.sort == "stat") != (twin.sort == "stat")
             if not apart and not is_same(symbol, twin):
-                raise RenameError(
-                    f"There is {with_article(twin.sort)} called {twin.name}, at {twin.span.where}."
-                )
+                what = with_article(twin.sort)
+                raise RenameError(f"There is {what} called {twin.name}, at {twin.span.where}.")
 
 
 def _check_outcome(
@@ -111,14 +104,16 @@ def _check_outcome(
         text, place = document.source.text, document.source.place
         for edit in sorted(edits.get(place, ()), key=lambda edit: -edit.span.start):
             text = text[: edit.span.start] + edit.text + text[edit.span.end :]
-        trial.open_documents[place] = document.with_text(text)
+        trial.open_documents[place] = evolve(
+            document, workspace=trial, source=evolve(document.source, text=text)
+        )
     for document in files:
-        if _result(trial, trial.open_documents[document.source.place]) != _result(workspace, document):
+        if _result(trial.open_documents[document.source.place]) != _result(document):
             raise RenameError(f"With that name, {document.source.name} would no longer mean the same.")
 
 
-def _result(workspace: EditorWorkspace, document: EditorDocument) -> object:
-    problems = [] if document.is_roster else workspace.load_file(document).problems
+def _result(document: EditorDocument) -> object:
+    problems = [] if document.is_roster else document.load().problems
     sound = not any(problem.severity == "error" for problem in problems)
     return sorted(each.code for each in problems), [
         (
@@ -126,5 +121,5 @@ def _result(workspace: EditorWorkspace, document: EditorDocument) -> object:
             list(roster.outcome.costs.values()),
             [(each.symbols[0].span.source.place, each.symbols[0].span.line) for each in roster.mentions()],
         )
-        for roster in (rosters_in(workspace, document) if sound else ())
+        for roster in (rosters_in(document) if sound else ())
     ]

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from attrs import frozen
 
-from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
+from orbat.apps.lsp.workspace import EditorDocument
 from orbat.base import limits
 from orbat.base.spans import Source, Span
 from orbat.base.text import fold
@@ -180,21 +180,19 @@ def books_in_header(source: Source) -> Iterator[Span]:
         yield Span(source, *found.span(1)) if found else whole_line(source, 1)
 
 
-def rosters_in(
-    workspace: EditorWorkspace, document: EditorDocument, offset: int | None = None
-) -> Iterator[RosterText]:
+def rosters_in(document: EditorDocument, offset: int | None = None) -> Iterator[RosterText]:
     """The document's rosters whose rulebook loads. With an `offset`, only the one at that position."""
     source = document.source
     if document.is_roster:
-        if isinstance(game := workspace.game_named(document, source.text), Checker):
+        if isinstance(game := document.game_named(source.text), Checker):
             yield RosterText(source, source.text, 0, game)
         return
-    for test in workspace.load_file(document).file.statements:
+    for test in document.load().file.statements:
         if not isinstance(test, tree.Test):
             continue
         above = test.span.line
         if offset is None or above < source.line_at(offset) <= above + test.roster.count("\n") + 1:
-            own, named = workspace.games(document), workspace.game_named(document, test.roster)
+            own, named = document.games(), document.game_named(test.roster)
             games = [named] if isinstance(named, Checker) else []
             # A variant's test names only the book, but is checked with the variant as well.
             games = [each for each in own if not games or _book(each) == _book(games[0])] or games

@@ -7,15 +7,13 @@ from contextlib import suppress
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from orbat.apps.lsp import completion, hover, mentions, outline, quick_fixes, rename
-from orbat.apps.lsp.diagnostics_queue import DiagnosticsQueue
+from orbat.apps.lsp import completion, diagnostics, hover, mentions, outline, rename
 from orbat.apps.lsp.session import Session, path_of
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Span
 from orbat.tools.format.formatter import formatted
 
 server = Session()
-_queue = DiagnosticsQueue(server.publish)
 
 _SYMBOLS = {
     **dict.fromkeys(("unit", "force", "army"), "Class"),
@@ -41,38 +39,20 @@ def _initialized(params: types.InitializedParams) -> None:
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
-def _opened(params: types.DidOpenTextDocumentParams) -> None:
-    server.take_text(params.text_document.uri)
-    _schedule_diagnostics(params.text_document.uri)
-
-
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
-def _changed(params: types.DidChangeTextDocumentParams) -> None:
+def _edited(params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams) -> None:
     server.take_text(params.text_document.uri)
-    _schedule_diagnostics(params.text_document.uri)
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
 def _closed(params: types.DidCloseTextDocumentParams) -> None:
-    _queue.forget(params.text_document.uri)
     server.drop_text(params.text_document.uri)
-    _schedule_diagnostics()
 
 
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-def _saved(params: types.DidSaveTextDocumentParams) -> None:
-    _schedule_diagnostics()
-
-
 @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
-def _changed_on_disk(params: types.DidChangeWatchedFilesParams) -> None:
-    _schedule_diagnostics()
-
-
-def _schedule_diagnostics(edited: str = "") -> None:
-    """A change to a rulebook may affect every open document; one to a roster affects only itself."""
-    alone = edited and server.documents[edited].is_roster
-    _queue.schedule(filter(None, [edited]), () if alone else server.documents)
+def _changed_on_disk(params: types.DidSaveTextDocumentParams | types.DidChangeWatchedFilesParams) -> None:
+    server.queue.schedule((), server.documents)
 
 
 @server.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=[":", ",", '"']))
@@ -91,14 +71,14 @@ def _complete(params: types.CompletionParams) -> list[types.CompletionItem]:
             filter_text=each.text.strip('"'),
             text_edit=types.TextEdit(server.range(each.span), space + each.text),
         )
-        for each in completion.suggestions(server.texts, document, offset)
+        for each in completion.suggestions(document, offset)
     ]
 
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 def _hover(params: types.HoverParams) -> types.Hover | None:
     document = server.document(params.text_document)
-    if not (found := hover.hover(server.texts, document, server.offset(document, params.position))):
+    if not (found := hover.hover(document, server.offset(document, params.position))):
         return None
     # As Markdown, a stranger's note could show a link or fetch a picture.
     return types.Hover(types.MarkupContent(types.MarkupKind.PlainText, found[1]), server.range(found[0]))
@@ -107,18 +87,18 @@ def _hover(params: types.HoverParams) -> types.Hover | None:
 @server.feature(types.TEXT_DOCUMENT_DEFINITION)
 def _definition(params: types.DefinitionParams) -> list[types.Location]:
     document = server.document(params.text_document)
-    offset = server.offset(document, params.position)
-    return list(map(server.location, mentions.definitions(server.texts, document, offset)))
+    spans = mentions.definitions(document, server.offset(document, params.position))
+    return list(map(server.location, spans))
 
 
 @server.feature(types.TEXT_DOCUMENT_REFERENCES)
 def _references(params: types.ReferenceParams) -> list[types.Location]:
     document = server.document(params.text_document)
-    named = mentions.mention_at(server.texts, document, server.offset(document, params.position))
+    named = mentions.mention_at(document, server.offset(document, params.position))
     return [
         server.location(mention.span)
         for symbol in (named.symbols if named else ())
-        for _, mention in mentions.references(server.texts, document, symbol)
+        for _, mention in mentions.references(document, symbol)
         if params.context.include_declaration or server.location(mention.span) != server.location(symbol.span)
     ]
 
@@ -131,7 +111,7 @@ def _refusal(error: rename.RenameError) -> JsonRpcException:
 def _prepare_rename(params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder:
     document = server.document(params.text_document)
     try:
-        mention = rename.renamable(server.texts, document, server.offset(document, params.position))
+        mention = rename.renamable(document, server.offset(document, params.position))
     except rename.RenameError as error:
         raise _refusal(error) from None
     return types.PrepareRenamePlaceholder(server.range(mention.span), mention.symbols[0].name)
@@ -142,14 +122,14 @@ def _rename(params: types.RenameParams) -> types.WorkspaceEdit:
     document = server.document(params.text_document)
     offset = server.offset(document, params.position)
     try:
-        return server.workspace_edit(rename.rename(server.texts, document, offset, params.new_name))
+        return server.workspace_edit(rename.rename(document, offset, params.new_name))
     except rename.RenameError as error:
         raise _refusal(error) from None
 
 
 @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def _outline(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
-    return list(map(_symbol, outline.document_outline(server.texts, server.document(params.text_document))))
+    return list(map(_symbol, outline.document_outline(server.document(params.text_document))))
 
 
 def _symbol(node: outline.OutlineNode) -> types.DocumentSymbol:
@@ -184,12 +164,12 @@ def _quick_fixes(params: types.CodeActionParams) -> list[types.CodeAction]:
             [server.diagnostic(problem)],
             edit=server.workspace_edit([edit]),
         )
-        for problem, edit in quick_fixes.quick_fixes(server.texts, document, start, end)
+        for problem, edit in diagnostics.quick_fixes(document, start, end)
     ]
 
 
 @server.feature(types.TEXT_DOCUMENT_INLAY_HINT)
 def _line_prices(params: types.InlayHintParams) -> list[types.InlayHint]:
-    prices = outline.line_prices(server.texts, server.document(params.text_document))
+    prices = outline.line_prices(server.document(params.text_document))
     hints = (types.InlayHint(server.range(line).end, price, padding_left=True) for line, price in prices)
     return [hint for hint in hints if params.range.start.line <= hint.position.line <= params.range.end.line]

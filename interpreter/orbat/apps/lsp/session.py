@@ -9,6 +9,7 @@ from pygls.uris import to_fs_path, uri_scheme
 from pygls.workspace import PositionCodec
 
 from orbat.apps.lsp.diagnostics import diagnostics
+from orbat.apps.lsp.diagnostics_queue import DiagnosticsQueue
 from orbat.apps.lsp.rename import SpanEdit
 from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.problems import Problem
@@ -47,9 +48,6 @@ class Positions:
         before = self._lines.text[self._lines.line_starts[line] : offset]
         return types.Position(line, len(before) if before.isascii() else self._codec.client_num_units(before))
 
-    def range(self, span: Span) -> types.Range:
-        return types.Range(self.position(span.start), self.position(span.end))
-
 
 def path_of(uri: str) -> str:
     return (uri_scheme(uri) == "file" and to_fs_path(uri)) or uri
@@ -60,6 +58,7 @@ class Session(LanguageServer):
         # Whole texts are sent, as pygls would apply a change by Python's idea of a line, not the editor's.
         super().__init__("orbat", VERSION, text_document_sync_kind=types.TextDocumentSyncKind.Full)
         self.texts = EditorWorkspace()
+        self.queue = DiagnosticsQueue(self.publish)
         self.documents: dict[str, EditorDocument] = {}
         self._published: dict[str, EditorDocument] = {}
         self._open: dict[str, tuple[str, Positions]] = {}
@@ -67,17 +66,20 @@ class Session(LanguageServer):
 
     def take_text(self, uri: str) -> None:
         held = self.workspace.get_text_document(uri)
-        document = self.documents[uri] = self.texts.open(
-            path_of(uri), held.source, held.language_id != "orbat"
-        )
+        is_roster = held.language_id != "orbat"
+        document = self.documents[uri] = self.texts.open(path_of(uri), held.source, is_roster)
         self._open[document.source.place] = uri, Positions(held.source, self.workspace.position_codec)
+        # A change to a rulebook may affect every open document; one to a roster affects only itself.
+        self.queue.schedule([uri], () if document.is_roster else self.documents)
 
     def drop_text(self, uri: str) -> None:
+        self.queue.forget(uri)
         if document := self.documents.pop(uri, None):
             self.texts.close(document)
             self._published.pop(uri, None)
             self._open.pop(document.source.place, None)
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+        self.queue.schedule((), self.documents)
 
     def document(self, identifier: types.TextDocumentIdentifier) -> EditorDocument:
         return self.documents.get(identifier.uri) or self.texts.on_disk(Path(path_of(identifier.uri)))
@@ -86,7 +88,8 @@ class Session(LanguageServer):
         return min(self._positions(document.source).offset(position), len(document.source.text))
 
     def range(self, span: Span) -> types.Range:
-        return self._positions(span.source).range(span)
+        positions = self._positions(span.source)
+        return types.Range(positions.position(span.start), positions.position(span.end))
 
     def location(self, span: Span) -> types.Location:
         place = span.source.place
@@ -116,7 +119,7 @@ class Session(LanguageServer):
 
     def publish(self, uri: str) -> None:
         document = self.documents[uri]
-        found = list(map(self.diagnostic, diagnostics(self.texts, document)))
+        found = list(map(self.diagnostic, diagnostics(document)))
         version = self.workspace.get_text_document(uri).version
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
         # An editor asks for prices again when the text changes, but cannot know that its rulebook has.

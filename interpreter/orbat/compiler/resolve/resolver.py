@@ -21,7 +21,7 @@ from orbat.compiler.resolve.statements.top_level import ARMY, ResolvedBlock
 from orbat.compiler.resolve.validation import always_zero, contradictions, no_effect
 from orbat.compiler.syntax import tree
 from orbat.model.clauses import Clause, Dropping, RuleChange, SetSetting
-from orbat.model.ruleset import Book, Ruleset, Setting, Test
+from orbat.model.ruleset import Book, Ruleset, Setting
 from orbat.model.symbols import POINTS, Symbol
 
 
@@ -46,26 +46,21 @@ def resolve(files: list[tree.File], open_file: OpenFile, companions: Sequence[tr
     if not (main := linking.main_book(named[0], problems)):
         return Resolution(None, problems.in_order(), {}, tuple(linker.modules))
     variants = linking.ordered_variants(named[1:] if named[0] is main else named, main, problems)
-    return _Resolver(main, variants, companion_books, linker.modules, problems).run()
+    return _Resolver(main, variants, companion_books, linker).run()
 
 
 class _Resolver:
     def __init__(
-        self,
-        main: Module,
-        variants: list[Module],
-        companions: list[Module],
-        linked: list[Module],
-        problems: Problems,
+        self, main: Module, variants: list[Module], companions: list[Module], linker: Linker
     ) -> None:
         self._main, self._variants, self._companions = main, variants, companions
-        self._linked, self._problems = linked, problems
+        self._linker, self._problems = linker, linker.problems
         self._house_files = [module for module in included_by(variants) if module not in main.includes]
         for module in self._house_files:
             module.is_house_rules = True
         self._books = self._with_allies([book for variant in variants for book in base_books(variant)])
         self._modules = self._files_of(self._books)
-        self._state = LoadState(problems, StatValues(self._modules), resolve_expression)
+        self._state = LoadState(self._problems, StatValues(self._modules), resolve_expression)
         self._envs = {module: Environment(self._state, self._scope(module)) for module in self._modules}
 
     def run(self) -> Resolution:
@@ -73,11 +68,10 @@ class _Resolver:
         for book in self._books:
             report_duplicates([*book.includes, *(self._house_files if book is self._main else ())], problems)
         blocks = self._resolve_blocks()
-        tests = tuple(test for env in envs for test in top_level.resolve_tests(env))
-        ruleset = self._ruleset(self._build_books(blocks), blocks, tests)
+        ruleset = self._ruleset(blocks)
         references = {span: symbols for env in envs for span, symbols in env.scope.references.items()}
         usable = None if problems.failed else ruleset
-        return Resolution(usable, problems.in_order(), references, tuple(self._linked), tuple(blocks))
+        return Resolution(usable, problems.in_order(), references, tuple(self._linker.modules), tuple(blocks))
 
     def _with_allies(self, books: list[Module]) -> list[Module]:
         """The roster's books, these, and every book that one of them or a variant names after `from`."""
@@ -93,10 +87,10 @@ class _Resolver:
     def _scope(self, module: Module) -> NameScope:
         """A variant sees the roster's book and the house rules before it, even without `use`."""
         if module not in self._variants:
-            return NameScope(module, module.includes, [], self._linked, self._problems)
+            return NameScope(module, module.includes, [], self._linker)
         earlier = self._house_files[: self._house_files.index(module)]
         visible = [*self._main.includes, *earlier, *module.includes]
-        return NameScope(module, visible, included_by(base_books(module)), self._linked, self._problems)
+        return NameScope(module, visible, included_by(base_books(module)), self._linker)
 
     def _resolve_blocks(self) -> list[ResolvedBlock]:
         for env in self._envs.values():
@@ -115,15 +109,13 @@ class _Resolver:
         own_files = self._files_of([self._main])
         blocks = [block for block in blocks if not block.book or block.module in own_files]
         builders: dict[Symbol, BookBuilder] = {}
-        effective: set[Clause] = set()
         for book in self._books:
             symbols, inheritance = self._symbols_of(book), self._inheritance(book, blocks)
             for kind in (symbol for symbol in symbols if symbol.sort == "kind"):
                 inheritance.kinds(kind)  # This reports a cycle even among kinds that no entry has.
-            builder = BookBuilder(book.symbol, symbols, inheritance, builders, effective, self._problems)
-            builders[book.symbol] = builder
+            builders[book.symbol] = BookBuilder(book.symbol, symbols, inheritance, builders)
         books = {symbol: builder.build() for symbol, builder in builders.items()}
-        self._validate(list(books.values()), list(builders.values()), blocks, effective)
+        self._validate(list(books.values()), list(builders.values()), blocks)
         return books
 
     def _symbols_of(self, book: Module) -> list[Symbol]:
@@ -138,7 +130,7 @@ class _Resolver:
     def _inheritance(self, book: Module, blocks: list[ResolvedBlock]) -> Inheritance:
         """The book's own files apply first, then other books that amend it, and then the house rules."""
         files = self._files_of([book])
-        declarations = {block.target: block for block in blocks if not block.amends}
+        declarations = [block for block in blocks if not block.amends]
         amendments = []
         for block in blocks:
             if not block.amends or not (block.book in book.includes if block.book else block.module in files):
@@ -149,15 +141,9 @@ class _Resolver:
                 amendments.append(evolve(block, clauses=for_every_book))
         others = [block.module for block in amendments if block.module not in files]
         order = list(dict.fromkeys([*book.includes, *others, *files]))
-        return Inheritance(declarations, amendments, order, self._problems)
+        return Inheritance(declarations + amendments, order, self._problems)
 
-    def _validate(
-        self,
-        books: list[Book],
-        builders: list[BookBuilder],
-        blocks: list[ResolvedBlock],
-        effective: set[Clause],
-    ) -> None:
+    def _validate(self, books: list[Book], builders: list[BookBuilder], blocks: list[ResolvedBlock]) -> None:
         problems = self._problems
         order = {module: index for index, module in enumerate(self._house_files)}
         house_blocks = [block for block in blocks if block.module in order and block.amends]
@@ -165,16 +151,16 @@ class _Resolver:
         for book, builder in zip(books, builders, strict=True):
             contradictions.check_entries(book, builder.inheritance, problems)
         contradictions.check_conditional_kinds(blocks, problems)
-        no_effect.check_changes(blocks, builders, effective, problems)
+        no_effect.check_changes(blocks, builders, problems)
         no_effect.check_new_categories(books, house_rules, problems)
         if not problems.failed:
             always_zero.warn_of_always_zero(books, problems)
         no_effect.check_missing_replace(books, house_rules, problems)
         no_effect.check_allied_rule_changes(blocks, self._main, books, problems)
 
-    def _ruleset(
-        self, books: dict[Symbol, Book], blocks: list[ResolvedBlock], tests: tuple[Test, ...]
-    ) -> Ruleset:
+    def _ruleset(self, blocks: list[ResolvedBlock]) -> Ruleset:
+        tests = tuple(test for env in self._envs.values() for test in top_level.resolve_tests(env))
+        books = self._build_books(blocks)
         needed = self._books_needed()
         symbols = [symbol for module in self._files_of(needed) for symbol in module.symbols.values()]
         stats = tuple(symbol for symbol in symbols if symbol.sort == "stat")
@@ -208,14 +194,11 @@ class _Resolver:
         """Every setting, fixed at the value of the latest `set` if it has one."""
         files = self._files_of([self._main])
         army_blocks = [block for block in blocks if block.target is ARMY and block.module in files]
-        found = Inheritance({}, army_blocks, files, self._problems).clauses(ARMY)
+        found = Inheritance(army_blocks, files, self._problems).clauses(ARMY)
+        every_set = [(each.clause.setting, each) for each in found if isinstance(each.clause, SetSetting)]
         settings = []
         for symbol, setting in self._state.settings.items():
-            sets = [
-                each
-                for each in found
-                if isinstance(each.clause, SetSetting) and each.clause.setting is symbol
-            ]
+            sets = [each for target, each in every_set if target is symbol]
             report_unordered(sets, self._problems)
             if sets and isinstance(last := sets[-1].clause, SetSetting):
                 setting = evolve(setting, default=last.value, fixed=last.span)

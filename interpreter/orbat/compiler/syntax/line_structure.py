@@ -42,12 +42,11 @@ def split_statements(source: Source, problems: Problems) -> list[StatementLine]:
     parents = [top]
     number = 1
     while number <= len(source.line_starts):
-        whole = _whole_line(source, number)
-        text = source.line_text(number)
-        if not text.strip() or text.lstrip().startswith("#"):
+        text = source.line_text(number).strip()
+        if not text or text.startswith("#"):
             number += 1
             continue
-        line, number = _read_statement(whole, number, problems)
+        line, number = _read_statement(source, number, problems)
         _nest(line, parents, problems)
         if _TEST.match(source.text, line.span.start):
             number = _take_test_block(line, number)
@@ -87,9 +86,10 @@ def _scan(line: Span, brackets: list[int]) -> tuple[Span, bool]:
     return Span(line.source, min(line.start + len(_indent(line)), end), end), too_deep
 
 
-def _read_statement(first: Span, number: int, problems: Problems) -> tuple[StatementLine, int]:
+def _read_statement(source: Source, number: int, problems: Problems) -> tuple[StatementLine, int]:
     """The statement that starts on this line, and the number of the line after it."""
-    source, indent = first.source, _indent(first)
+    first = _whole_line(source, number)
+    indent = _indent(first)
     if source.text.startswith("|", first.start + len(indent)):
         return StatementLine(Span(source, first.start + len(indent), first.end), indent), number + 1
     brackets: list[int] = []
@@ -120,15 +120,10 @@ def _nest(line: StatementLine, parents: list[StatementLine], problems: Problems)
     parent = parents[-1]
     expected = "" if len(parents) == 1 else parent.block[0].indent if parent.block else line.indent
     if line.indent != expected or not line.indent.startswith(parent.indent):
-        mixed = {"\t", " "} <= set(line.indent + expected + parent.indent)
-        problems.error(
-            "indentation",
-            line.span,
-            "This line's indentation matches no block above it.",
-            "Tabs and spaces are mixed here; use one or the other."
-            if mixed
-            else "Line it up with the other lines of its block.",
-        )
+        hint = "Line it up with the other lines of its block."
+        if {"\t", " "} <= set(line.indent + expected + parent.indent):
+            hint = "Tabs and spaces are mixed here; use one or the other."
+        problems.error("indentation", line.span, "This line's indentation matches no block above it.", hint)
         while not line.indent.startswith(parents[-1].indent):
             parents.pop()
     parents[-1].block.append(line)

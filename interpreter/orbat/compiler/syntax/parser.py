@@ -11,15 +11,9 @@ from orbat.base.problems import Problems
 from orbat.base.spans import Source, Span
 from orbat.base.text import nearest
 from orbat.base.version import LANGUAGE_VERSION
-from orbat.compiler.syntax import tree
+from orbat.compiler.syntax import line_structure, tree
 from orbat.compiler.syntax.grammar import Grammar
-from orbat.compiler.syntax.line_structure import (
-    StatementLine,
-    cells,
-    is_row,
-    split_statements,
-    without_comment,
-)
+from orbat.compiler.syntax.line_structure import StatementLine, cells, is_row
 from orbat.compiler.syntax.tables import read_table
 from orbat.compiler.syntax.tokens import ParseError, SourceToken, tokenize
 
@@ -30,7 +24,7 @@ _OPENING = (*_DECLARING, "advice", "rule", "rulebook", "table", "use", "variant"
 def parse(source: Source, grammar: Grammar) -> tree.File:
     problems = Problems()
     parser = _StatementParser(grammar, problems)
-    statements = parser.block(split_statements(source, problems))
+    statements = parser.block(line_structure.split_statements(source, problems))
     for statement in statements[:1]:
         if isinstance(statement, tree.Language) and statement.version not in range(1, LANGUAGE_VERSION + 1):
             # Whatever else looks wrong may be right in that version, so this is the only message.
@@ -96,7 +90,7 @@ class _StatementParser:
         """Separates a test's `expect` lines from its roster."""
         roster, expectations = [], []
         for span in line.test_block:
-            statement = without_comment(span)
+            statement = line_structure.without_comment(span)
             expects = re.match(r"expect\b", statement.text, re.IGNORECASE)
             if expects:
                 expectations.append(self._statement(StatementLine(statement, "")))

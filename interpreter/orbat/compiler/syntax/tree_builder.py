@@ -95,171 +95,112 @@ def _inline_clauses(c: _Children) -> tuple[tree.Statement, ...]:
     return tuple(clauses)
 
 
-class _NodeMakers:
-    """A method for each rule of the grammar, with the same name."""
+def _heading(c: _Children) -> tree.Heading:
+    return tree.Heading(c.span, _typed(c.keywords[0], tree.HeadingWord), c.string.text, c.names)
 
-    def language(self, c: _Children) -> tree.Language:
-        return tree.Language(c.span, exact(c.tokens[1].text))
 
-    def heading(self, c: _Children) -> tree.Heading:
-        return tree.Heading(c.span, _typed(c.keywords[0], tree.HeadingWord), c.string.text, c.names)
+def _declaration(c: _Children, names: tuple[tree.Name, ...]) -> tree.Declaration:
+    return tree.Declaration(c.span, _typed(c.keywords[0], Sort), names, block=_inline_clauses(c))
 
-    def use(self, c: _Children) -> tree.Use:
-        return tree.Use(c.span, c.string)
 
-    def declare_names(self, c: _Children) -> tree.Declaration:
-        return tree.Declaration(c.span, _typed(c.keywords[0], Sort), c.names, block=_inline_clauses(c))
+def _rule(c: _Children) -> tree.Rule:
+    advice, changes = "advice" in c.keywords, c.keywords[0] in ("replace", "drop")
+    return tree.Rule(c.span, c.string, advice, changes, c.after("from"), c.first(tree.Expression))
 
-    def entry(self, c: _Children) -> tree.Declaration:
-        return tree.Declaration(c.span, _typed(c.keywords[0], Sort), (c.nodes[0],), block=_inline_clauses(c))
 
-    def table(self, c: _Children) -> tree.Table:
-        return tree.Table(c.span, _typed(c.keywords[2].removesuffix("s"), Sort), _inline_clauses(c))
+def _limit(c: _Children) -> tree.Limit:
+    minimum = c.nodes[0] if len(c.nodes) > 1 else None
+    return tree.Limit(c.span, minimum, c.nodes[-1] if c.nodes else None)
 
-    def setting(self, c: _Children) -> tree.Setting:
-        return tree.Setting(c.span, c.nodes[0], c.names[0] if c.names else c.nodes[1], c.names)
 
-    def define(self, c: _Children) -> tree.Define:
-        return tree.Define(c.span, c.nodes[0], c.names, c.nodes[-1], "replace" in c.keywords)
+def _offer(c: _Children) -> tree.Offer:
+    each_model, must = "each" in c.keywords, "must" in c.keywords
+    return tree.Offer(c.span, each_model, must, c.first(tree.HowMany), c.all(tree.Choice))
 
-    def army(self, c: _Children) -> tree.Army:
-        return tree.Army(c.span)
 
-    def amend(self, c: _Children) -> tree.Amend:
-        return tree.Amend(c.span, c.nodes[0], "each" in c.keywords)
+def _swap(c: _Children) -> tree.Offer:
+    given_up, *taken = c.all(tree.Choice)
+    return evolve(_offer(c), choices=tuple(taken), given_up=given_up)
 
-    def target(self, c: _Children) -> tree.Target:
-        return tree.Target(c.span, c.all(tree.Name), c.after("from"))
 
-    def test(self, c: _Children) -> tree.Test:
-        return tree.Test(c.span, c.string.text)
+def _operation(c: _Children) -> tree.Operation | tree.Function:
+    if (phrase := c.phrase) in _FUNCTIONS:
+        return tree.Function(c.span, _FUNCTIONS[phrase], c.nodes[0])
+    return tree.Operation(c.span, _typed(phrase or "amount", tree.OperatorWords), tuple(c.nodes))
 
-    def rule(self, c: _Children) -> tree.Rule:
-        advice, changes = "advice" in c.keywords, c.keywords[0] in ("replace", "drop")
-        return tree.Rule(c.span, c.string, advice, changes, c.after("from"), c.first(tree.Expression))
 
-    def quoted_text(self, c: _Children) -> tree.QuotedText:
-        return tree.QuotedText(c.span, _typed(c.phrase, tree.QuotedTextWord), c.string)
+def _chain(c: _Children) -> tree.Chain:
+    operators = tuple(_typed(keyword, tree.ChainOperator) for keyword in c.keywords)
+    return tree.Chain(c.span, operators, tuple(c.nodes))
 
-    def expect_result(self, c: _Children) -> tree.Expect:
-        return tree.Expect(c.span, _typed(c.keywords[1], tree.ExpectWord), c.names)
 
-    def expect_figure(self, c: _Children) -> tree.Expect:
-        return tree.Expect(c.span, "", figure=c.nodes[0])
+def _per(c: _Children) -> tree.Per:
+    *step, base = c.nodes[1].values
+    return tree.Per(c.span, c.nodes[0], step[0] if step else None, base, "rounded" in c.keywords)
 
+
+def _per_one_model(c: _Children) -> tree.Per:
+    return tree.Per(c.span, c.nodes[0], None, tree.Keyword(c.tokens[0].span, "models"), False)
+
+
+# For each rule of the grammar, how its node is made from its children.
+_NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
+    "language": lambda c: tree.Language(c.span, exact(c.tokens[1].text)),
+    "heading": _heading,
+    "use": lambda c: tree.Use(c.span, c.string),
+    "declare_names": lambda c: _declaration(c, c.names),
+    "entry": lambda c: _declaration(c, (c.nodes[0],)),
+    "table": lambda c: tree.Table(c.span, _typed(c.keywords[2].removesuffix("s"), Sort), _inline_clauses(c)),
+    "setting": lambda c: tree.Setting(c.span, c.nodes[0], c.names[0] if c.names else c.nodes[1], c.names),
+    "define": lambda c: tree.Define(c.span, c.nodes[0], c.names, c.nodes[-1], "replace" in c.keywords),
+    "army": lambda c: tree.Army(c.span),
+    "amend": lambda c: tree.Amend(c.span, c.nodes[0], "each" in c.keywords),
+    "target": lambda c: tree.Target(c.span, c.all(tree.Name), c.after("from")),
+    "test": lambda c: tree.Test(c.span, c.string.text),
+    "rule": _rule,
+    "quoted_text": lambda c: tree.QuotedText(c.span, _typed(c.phrase, tree.QuotedTextWord), c.string),
+    "expect_result": lambda c: tree.Expect(c.span, _typed(c.keywords[1], tree.ExpectWord), c.names),
+    "expect_figure": lambda c: tree.Expect(c.span, "", figure=c.nodes[0]),
     # Clauses
-
-    def guard(self, c: _Children) -> tree.Guard:
-        return tree.Guard(c.span, c.phrase == "unless", c.nodes[0])
-
-    def guarded_clause(self, c: _Children) -> tree.Statement:
-        clause: tree.Statement = c.nodes[0]
-        return evolve(clause, span=c.span, guard=c.nodes[1])
-
-    def cost(self, c: _Children) -> tree.Cost:
-        return tree.Cost(c.span, c.nodes[0], "per model" in c.keywords, "all" in c.keywords)
-
-    def name_list(self, c: _Children) -> tree.NameList:
-        return tree.NameList(c.span, _typed(c.phrase, tree.NameListWord), c.names)
-
-    def drop(self, c: _Children) -> tree.Drop:
-        return tree.Drop(c.span, _typed(c.phrase.removeprefix("drop "), DropWord), c.names)
-
-    def entry_list(self, c: _Children) -> tree.EntryList:
-        return tree.EntryList(c.span, _typed(c.keywords[0], IncludingWord), tuple(c.nodes))
-
-    def counted(self, c: _Children) -> tree.Choice:
-        return tree.Choice(c.span, c.nodes[-1], c.first(tree.Number))
-
-    def profile(self, c: _Children) -> tree.Profile:
-        return tree.Profile(c.span, tuple(pair.values for pair in c.nodes))
-
-    def limit(self, c: _Children) -> tree.Limit:
-        minimum = c.nodes[0] if len(c.nodes) > 1 else None
-        return tree.Limit(c.span, minimum, c.nodes[-1] if c.nodes else None)
-
-    def from_book(self, c: _Children) -> tree.From:
-        return tree.From(c.span, c.string, c.names)
-
-    def ban(self, c: _Children) -> tree.Ban:
-        return tree.Ban(c.span, tuple(c.nodes))
-
-    def set_value(self, c: _Children) -> tree.SetValue:
-        return tree.SetValue(c.span, c.nodes[0], c.after("of"), c.nodes[-1])
-
-    def set_limit(self, c: _Children) -> tree.SetLimit:
-        return tree.SetLimit(c.span, c.nodes[0], c.nodes[1])
-
-    def show(self, c: _Children) -> tree.Show:
-        return tree.Show(c.span, c.string.text, c.nodes[0])
-
-    def offer(self, c: _Children) -> tree.Offer:
-        each_model, must = "each" in c.keywords, "must" in c.keywords
-        return tree.Offer(c.span, each_model, must, c.first(tree.HowMany), c.all(tree.Choice))
-
-    def swap(self, c: _Children) -> tree.Offer:
-        given_up, *taken = c.all(tree.Choice)
-        return evolve(self.offer(c), choices=tuple(taken), given_up=given_up)
-
-    def replacement(self, c: _Children) -> tree.Offer:
-        offer: tree.Offer = c.nodes[0]
-        return evolve(offer, span=c.span, replaces=True)
-
-    def choice(self, c: _Children) -> tree.Choice:
-        return tree.Choice(c.span, c.nodes[0], category=c.after("as"), price=c.after("at"))
-
-    def trade(self, c: _Children) -> tree.Choice:
-        counted: tree.Choice = c.nodes[0]
-        return evolve(counted, span=c.span, price=c.after("at"))
-
-    def how_many(self, c: _Children) -> tree.HowMany:
-        return tree.HowMany(c.span, _typed(c.phrase, tree.HowManyWords), tuple(c.nodes))
-
+    "guard": lambda c: tree.Guard(c.span, c.phrase == "unless", c.nodes[0]),
+    "guarded_clause": lambda c: evolve(c.nodes[0], span=c.span, guard=c.nodes[1]),
+    "cost": lambda c: tree.Cost(c.span, c.nodes[0], "per model" in c.keywords, "all" in c.keywords),
+    "name_list": lambda c: tree.NameList(c.span, _typed(c.phrase, tree.NameListWord), c.names),
+    "drop": lambda c: tree.Drop(c.span, _typed(c.phrase.removeprefix("drop "), DropWord), c.names),
+    "entry_list": lambda c: tree.EntryList(c.span, _typed(c.keywords[0], IncludingWord), tuple(c.nodes)),
+    "counted": lambda c: tree.Choice(c.span, c.nodes[-1], c.first(tree.Number)),
+    "profile": lambda c: tree.Profile(c.span, tuple(pair.values for pair in c.nodes)),
+    "limit": _limit,
+    "from_book": lambda c: tree.From(c.span, c.string, c.names),
+    "ban": lambda c: tree.Ban(c.span, tuple(c.nodes)),
+    "set_value": lambda c: tree.SetValue(c.span, c.nodes[0], c.after("of"), c.nodes[-1]),
+    "set_limit": lambda c: tree.SetLimit(c.span, c.nodes[0], c.nodes[1]),
+    "show": lambda c: tree.Show(c.span, c.string.text, c.nodes[0]),
+    "offer": _offer,
+    "swap": _swap,
+    "replacement": lambda c: evolve(c.nodes[0], span=c.span, replaces=True),
+    "choice": lambda c: tree.Choice(c.span, c.nodes[0], category=c.after("as"), price=c.after("at")),
+    "trade": lambda c: evolve(c.nodes[0], span=c.span, price=c.after("at")),
+    "how_many": lambda c: tree.HowMany(c.span, _typed(c.phrase, tree.HowManyWords), tuple(c.nodes)),
     # Expressions
-
-    def operation(self, c: _Children) -> tree.Operation | tree.Function:
-        if (phrase := c.phrase) in _FUNCTIONS:
-            return tree.Function(c.span, _FUNCTIONS[phrase], c.nodes[0])
-        return tree.Operation(c.span, _typed(phrase or "amount", tree.OperatorWords), tuple(c.nodes))
-
-    def chain(self, c: _Children) -> tree.Chain:
-        operators = tuple(_typed(keyword, tree.ChainOperator) for keyword in c.keywords)
-        return tree.Chain(c.span, operators, tuple(c.nodes))
-
-    def per(self, c: _Children) -> tree.Per:
-        *step, base = c.nodes[1].values
-        return tree.Per(c.span, c.nodes[0], step[0] if step else None, base, "rounded" in c.keywords)
-
-    def per_one_model(self, c: _Children) -> tree.Per:
-        return tree.Per(c.span, c.nodes[0], None, tree.Keyword(c.tokens[0].span, "models"), False)
-
-    def group(self, c: _Children) -> tree.Brackets:
-        return tree.Brackets(c.span, tuple(c.nodes))
-
-    def call(self, c: _Children) -> tree.Call:
-        return tree.Call(c.span, c.nodes[0], c.nodes[1].members)
-
-    def keyword(self, c: _Children) -> tree.Keyword:
-        return tree.Keyword(c.span, _typed(c.phrase, tree.KeywordWord))
-
-    def name(self, c: _Children) -> tree.Name:
-        return _name(c.tokens[0])
-
-    def number(self, c: _Children) -> tree.Number:
-        return tree.Number(c.span, exact(c.tokens[0].text))
-
-    def negative(self, c: _Children) -> tree.Number:
-        return tree.Number(c.span, -c.nodes[0].value)
-
-    def several(self, c: _Children) -> _Several:
-        return _Several(c.span, tuple(c.nodes))
+    "operation": _operation,
+    "chain": _chain,
+    "per": _per,
+    "per_one_model": _per_one_model,
+    "group": lambda c: tree.Brackets(c.span, tuple(c.nodes)),
+    "call": lambda c: tree.Call(c.span, c.nodes[0], c.nodes[1].members),
+    "keyword": lambda c: tree.Keyword(c.span, _typed(c.phrase, tree.KeywordWord)),
+    "name": lambda c: _name(c.tokens[0]),
+    "number": lambda c: tree.Number(c.span, exact(c.tokens[0].text)),
+    "negative": lambda c: tree.Number(c.span, -c.nodes[0].value),
+    "several": lambda c: _Several(c.span, tuple(c.nodes)),
+}
 
 
 class TreeBuilder:
-    """The transformer that lark calls. It hands each rule's children to the method of that name."""
+    """The transformer that lark calls. It asks for an attribute with the name of each rule."""
 
     def __getattr__(self, rule: str) -> Callable[[list[Any]], Any]:
-        if rule.startswith("_"):
+        if not (make_node := _NODE_MAKERS.get(rule)):
             raise AttributeError(rule)
-        make_node = getattr(_NodeMakers(), rule)
         return lambda children: make_node(_Children(children))

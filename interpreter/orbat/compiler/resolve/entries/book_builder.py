@@ -1,28 +1,22 @@
 """Builds one book. Each entry is made from its own block, the blocks of its kinds, and every amendment."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 from attrs import evolve
 
-from orbat.base.problems import Problems
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
-from orbat.compiler.resolve.entries.inheritance import (
-    Inheritance,
-    RankedClause,
-    as_written,
-    order_in_tiers,
-    report_clash,
-)
+from orbat.compiler.resolve.entries.inheritance import Inheritance, RankedClause, as_written, report_clash
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
 from orbat.model.clauses import Clause, Cost, Including, Label, Offer, SetLimit
-from orbat.model.ruleset import Book, C, ResolvedEntry, Tiers
+from orbat.model.ruleset import Book, C, ResolvedEntry
 from orbat.model.symbols import Symbol
 
 _ClauseWord = clauses.LabelWord | clauses.IncludingWord | clauses.TextWord | None
+_Builders = Mapping[Symbol, "BookBuilder"]
 
 
 class _ClausesByType:
@@ -41,25 +35,18 @@ class _ClausesByType:
 
 
 class BookBuilder:
-    """`builders` are those of every book, for `from`. Clauses that have an effect join `effective`."""
+    """`builders` are those of every book, for `from`."""
 
     def __init__(
-        self,
-        book: Symbol,
-        symbols: list[Symbol],
-        inheritance: Inheritance,
-        builders: Mapping[Symbol, "BookBuilder"],
-        effective: set[Clause],
-        problems: Problems,
+        self, book: Symbol, symbols: list[Symbol], inheritance: Inheritance, builders: _Builders
     ) -> None:
         self._book = book
         self.entries = [symbol for symbol in symbols if symbol.is_entry]
         self._categories = tuple(symbol for symbol in symbols if symbol.sort == "category")
         self.inheritance = inheritance
         self._builders = builders
-        self._effective = effective
-        self._problems = problems
-        self._changes = ChangeApplier(self.members, effective, problems)
+        self._problems = inheritance.problems
+        self._changes = ChangeApplier(self.members, inheritance.effective, inheritance.problems)
         self._expanded_offers: dict[Offer, Offer] = {}
         self._members: defaultdict[Symbol, list[Symbol]] = defaultdict(list)
         for entry in self.entries:
@@ -72,7 +59,7 @@ class BookBuilder:
         if entry.sort != "unit":
             return []
         labels = _ClausesByType(self.inheritance.clauses(entry)).ranked(Label, "in")
-        tiers = self._tiers([each for each in labels if not each.clause.when], entry)
+        tiers = self.inheritance.tiers([each for each in labels if not each.clause.when], entry)
         return [tiers[0][0].symbol] if tiers else []
 
     def members(self, symbol: Symbol) -> Sequence[Symbol]:
@@ -111,15 +98,15 @@ class BookBuilder:
         for label in _ClausesByType(self.inheritance.clauses(ARMY)).all(Label, "may not take"):
             gone = set(self.members(label.symbol))
             if label.symbol in removed or not gone.isdisjoint(allowed):
-                self._effective.add(label)
+                self.inheritance.effective.add(label)
                 removed.add(label.symbol)
             allowed = [entry for entry in allowed if entry not in gone]
         return Offer(self._book.span, tuple(clauses.Choice(entry.span, entry) for entry in allowed))
 
     def _entry(self, entry: Symbol) -> ResolvedEntry:
-        changes = self._changes
+        changes, tiers = self._changes, self.inheritance.tiers
         everything = changes.apply_drops(self.inheritance.clauses(entry))
-        self._effective.update(each.clause for each in everything if _only_adds(each.clause))
+        self.inheritance.effective.update(each.clause for each in everything if _only_adds(each.clause))
         found = _ClausesByType(everything)
         rules, offers = found.ranked(clauses.Rule), found.ranked(Offer)
         changed = changes.apply_to_rules([*rules, *offers], found.ranked(clauses.RuleChange))
@@ -127,7 +114,7 @@ class BookBuilder:
         offers = [evolve(each, clause=self._expand_offer(each.clause, entry, changed)) for each in offers]
         offers = _strongest_first(changes.apply_to_offers(offers, found.ranked(Label, "may not take")))
         self._check_prices(offers)
-        costs = self._tiers(found.ranked(Cost), entry)
+        costs = tiers(found.ranked(Cost), entry)
         self._check_sizing(entry, list(chain(*costs)), found.ranked(Cost))
         return ResolvedEntry(
             entry,
@@ -136,9 +123,9 @@ class BookBuilder:
             conditional_kinds=tuple(label for label in found.all(Label, "is") if label.when),
             sized=any(cost.sizes for cost in chain(*costs)),
             costs=costs,
-            categories=self._tiers(found.ranked(Label, "in"), entry),
-            charges=self._tiers(found.ranked(Label, "charged to"), entry),
-            limits=self._tiers(found.ranked(clauses.Limit), entry),
+            categories=tiers(found.ranked(Label, "in"), entry),
+            charges=tiers(found.ranked(Label, "charged to"), entry),
+            limits=tiers(found.ranked(clauses.Limit), entry),
             has=changes.apply_has_no(found.ranked(Including, "has"), found.ranked(Label, "has no")),
             brings=found.all(Including, "brings"),
             defaults=_offered_defaults(found.ranked(Including, "default"), offers),
@@ -155,17 +142,15 @@ class BookBuilder:
             whole=self._whole(entry, found.all(clauses.Whole)),
         )
 
-    def _tiers(self, competing: Sequence[RankedClause[C]], entry: Symbol) -> Tiers[C]:
-        return order_in_tiers(competing, entry, self._effective, self._problems) if competing else ()
-
     def _tiers_by(
-        self, key: Callable[[C], Hashable], found: list[RankedClause[C]], entry: Symbol
+        self, key: Callable[[C], object], found: list[RankedClause[C]], entry: Symbol
     ) -> tuple[C, ...]:
         """For clauses that compete only if they are about the same stat, or the same currency."""
-        groups: dict[Hashable, list[RankedClause[C]]] = {}
+        groups: dict[object, list[RankedClause[C]]] = {}
         for each in found:
             groups.setdefault(key(each.clause), []).append(each)
-        return tuple(clause for group in groups.values() for clause in chain(*self._tiers(group, entry)))
+        tiers = (tier for group in groups.values() for tier in self.inheritance.tiers(group, entry))
+        return tuple(chain(*tiers))
 
     def _whole(self, entry: Symbol, wholes: tuple[clauses.Whole, ...]) -> Symbol | None:
         for other in wholes[1:]:

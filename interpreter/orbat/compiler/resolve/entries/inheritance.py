@@ -4,7 +4,7 @@ Only one `cost`, `in`, `charged to`, `limit` or value of a stat can apply. The e
 then that of its nearest kind. Among those about one symbol, the latest wins.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import Generic, TypeVar
 
@@ -22,6 +22,7 @@ from orbat.model.ruleset import Tiers
 from orbat.model.symbols import Symbol
 
 C = TypeVar("C", bound=Clause, covariant=True)
+_Tier = tuple[C, ...]
 
 
 @frozen(eq=False)
@@ -43,19 +44,15 @@ class RankedClause(Generic[C]):
 
 
 class Inheritance:
-    def __init__(
-        self,
-        declarations: Mapping[Symbol, ResolvedBlock],
-        amendments: list[ResolvedBlock],
-        modules: list[Module],
-        problems: Problems,
-    ) -> None:
-        self._declarations = declarations
+    def __init__(self, blocks: list[ResolvedBlock], modules: list[Module], problems: Problems) -> None:
+        self._declarations = {block.target: block for block in blocks if not block.amends}
         self._file_order = {module: index for index, module in enumerate(modules, 1)}
-        self._problems = problems
+        self.problems = problems
+        # The clauses that have turned out to matter to some entry.
+        self.effective: set[Clause] = set()
         self._amend: dict[Symbol, list[ResolvedBlock]] = {}
         self._amend_each: dict[Symbol, list[ResolvedBlock]] = {}
-        for block in sorted(amendments, key=self._rank):
+        for block in sorted((block for block in blocks if block.amends), key=self._rank):
             (self._amend_each if block.each else self._amend).setdefault(block.target, []).append(block)
         self._known: dict[Symbol, tuple[dict[Symbol, int], list[ResolvedBlock]]] = {}
 
@@ -77,6 +74,30 @@ class Inheritance:
         """Its declaration, and then the amendments that name it."""
         declaration = self._declarations.get(symbol)
         return [*([declaration] if declaration else []), *self._amend.get(symbol, ())]
+
+    def tiers(self, competing: Sequence[RankedClause[C]], entry: Symbol) -> Tiers[C]:
+        """Orders the clauses, up to the first that always applies."""
+        if not competing:
+            return ()
+        found: list[_Tier[C]] = []
+        considered: set[Clause] = set()
+        for _, equally_near in groupby(competing, key=lambda ranked: ranked.distance):
+            by_kind = [list(group) for _, group in groupby(equally_near, key=lambda ranked: ranked.about)]
+            considered.update(ranked.clause for group in by_kind for ranked in group)
+            tiers_by_kind = [_tiers_of_one_symbol(group, self.problems) for group in by_kind]
+            found += _merge_kinds(tiers_by_kind, entry, self.problems)
+            if _is_complete(found):
+                break
+        else:
+            # No clause always applies, so a `usual` in the last tier has nothing to refer to.
+            for clause in found[-1] if found else ():
+                if isinstance(clause, clauses.Limit) and uses_usual(clause):
+                    considered.discard(clause)
+                if isinstance(clause, clauses.Cost) and not clause.when:
+                    hint = f"Give {entry.name} or one of its kinds a cost of its own."
+                    self.problems.error("no-target", clause.span, f"{entry.name} has no usual cost.", hint)
+        self.effective |= considered
+        return tuple(found)
 
     def _rank(self, block: ResolvedBlock) -> tuple[int, bool]:
         return self._file_order.get(block.module, 0), block.amends
@@ -106,10 +127,10 @@ class Inheritance:
                     excluded.add(kind)
                 elif kind is symbol:
                     route = "" if current is symbol else f", through {current.name}"
-                    self._problems.error("cycle", label.span, f"{symbol.name} is a kind of itself{route}.")
+                    self.problems.error("cycle", label.span, f"{symbol.name} is a kind of itself{route}.")
                 elif distances[current] >= limits.NESTING:
                     message = f"Kinds may be nested at most {limits.NESTING} deep."
-                    self._problems.error("too-big", label.span, message)
+                    self.problems.error("too-big", label.span, message)
                 elif kind not in distances and kind not in excluded:
                     distances[kind] = distances[current] + 1
                     waiting.append(kind)
@@ -120,30 +141,6 @@ def uses_usual(clause: Clause) -> bool:
     if isinstance(clause, clauses.Cost):
         return model.has_usual(*clause.price.values())
     return isinstance(clause, clauses.Limit) and model.has_usual(clause.minimum, clause.maximum)
-
-
-def order_in_tiers(
-    competing: Sequence[RankedClause[C]], entry: Symbol, effective: set[Clause], problems: Problems
-) -> Tiers[C]:
-    """Orders the clauses, up to the first that always applies. Adds those that matter to `effective`."""
-    found: list[tuple[C, ...]] = []
-    considered: set[Clause] = set()
-    for _, equally_near in groupby(competing, key=lambda ranked: ranked.distance):
-        by_kind = [list(group) for _, group in groupby(equally_near, key=lambda ranked: ranked.about)]
-        considered.update(ranked.clause for group in by_kind for ranked in group)
-        found += _merge_kinds([_tiers_of_one_symbol(group, problems) for group in by_kind], entry, problems)
-        if _is_complete(found):
-            break
-    else:
-        # No clause always applies, so a `usual` in the last tier has nothing to refer to.
-        for clause in found[-1] if found else ():
-            if isinstance(clause, clauses.Limit) and uses_usual(clause):
-                considered.discard(clause)
-            if isinstance(clause, clauses.Cost) and not clause.when:
-                hint = f"Give {entry.name} or one of its kinds a cost of its own."
-                problems.error("no-target", clause.span, f"{entry.name} has no usual cost.", hint)
-    effective |= considered
-    return tuple(found)
 
 
 def are_unordered(earlier: RankedClause[Clause], later: RankedClause[Clause]) -> bool:
@@ -168,14 +165,14 @@ def report_unordered(group: Iterable[RankedClause[Clause]], problems: Problems) 
             report_clash(earlier, later, _what_it_sets(later.clause), problems)
 
 
-def _is_complete(found: list[tuple[C, ...]]) -> bool:
+def _is_complete(found: list[_Tier[C]]) -> bool:
     """Whether the last tier always gives a value, so that no later one could matter."""
     return bool(found) and not found[-1][0].when and not uses_usual(found[-1][0])
 
 
-def _tiers_of_one_symbol(group: list[RankedClause[C]], problems: Problems) -> list[tuple[C, ...]]:
+def _tiers_of_one_symbol(group: list[RankedClause[C]], problems: Problems) -> list[_Tier[C]]:
     report_unordered((ranked for ranked in group if not ranked.clause.when), problems)
-    found: list[tuple[C, ...]] = []
+    found: list[_Tier[C]] = []
     for _, same_rank in groupby(reversed(group), key=lambda ranked: ranked.rank):
         written = [ranked.clause for ranked in same_rank][::-1]
         if conditional := tuple(clause for clause in written if clause.when):
@@ -186,9 +183,7 @@ def _tiers_of_one_symbol(group: list[RankedClause[C]], problems: Problems) -> li
     return found
 
 
-def _merge_kinds(
-    by_kind: list[list[tuple[C, ...]]], entry: Symbol, problems: Problems
-) -> list[tuple[C, ...]]:
+def _merge_kinds(by_kind: list[list[_Tier[C]]], entry: Symbol, problems: Problems) -> list[_Tier[C]]:
     """Joins the tiers of equally near kinds, whose clauses without a condition must agree."""
     if len(by_kind) == 1:
         return by_kind[0]

@@ -1,18 +1,12 @@
 """Declares, replaces and checks `define`s, and expands each one where it is used."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from attrs import evolve
 
 from orbat.base.spans import Span
-from orbat.compiler.resolve.expressions.environment import (
-    TOO_DEEP,
-    DefineArgument,
-    Environment,
-    ExpressionSizeError,
-    Invalid,
-)
+from orbat.compiler.resolve.expressions import environment
+from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError, Invalid
 from orbat.compiler.resolve.expressions.operations import arithmetic
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
@@ -101,7 +95,7 @@ def expand_define(
         state.note_depth(state.depth + body_depth)
     else:
         given = dict(zip(parameters, arguments, strict=True))
-        bound = {parameter: DefineArgument(argument, env) for parameter, argument in given.items()}
+        bound = {name: environment.DefineArgument(argument, env) for name, argument in given.items()}
         inner = evolve(env, scope=scope, bound=bound, usual=None, expanding=(*env.expanding, define))
         deepest_outside, state.deepest = state.deepest, state.depth
         try:
@@ -109,7 +103,8 @@ def expand_define(
                 body = inner.resolve(_quote_arguments(statement.body, given) if given else statement.body)
         except (ExpressionSizeError, RecursionError) as error:
             state.oversized_defines.add(define)
-            raise error if isinstance(error, ExpressionSizeError) else ExpressionSizeError(TOO_DEEP) from None
+            message = environment.TOO_DEEP if isinstance(error, RecursionError) else str(error)
+            raise ExpressionSizeError(message) from None
         if not arguments:
             state.expanded[key] = (body, state.deepest - state.depth)
         state.note_depth(deepest_outside)
@@ -132,9 +127,7 @@ def _report_cycle(cycle: tuple[Symbol, ...], use: Span, env: Environment) -> Inv
     return Invalid(use)
 
 
-def _quote_arguments(
-    expression: tree.Expression, arguments: Mapping[str, tree.Expression]
-) -> tree.Expression:
+def _quote_arguments(expression: tree.Expression, arguments: dict[str, tree.Expression]) -> tree.Expression:
     """Puts the arguments into the text of each span, so that a finding quotes `Hero ≤ 2` and not `S ≤ n`."""
     span = expression.span
     if isinstance(expression, tree.Name):

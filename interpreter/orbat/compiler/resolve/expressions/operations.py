@@ -87,11 +87,8 @@ def narrowing(operation: tree.Operation, env: Environment) -> model.Selection:
         how, left = Narrowing.OWN, left.operands[0]
     picks = (env.over_army() if is_army_wide else env).selection(left)
     by = env.over_army().selection(right)
-    if (
-        how is Narrowing.EXCEPT
-        and isinstance(picks, model.Place)
-        and not isinstance(by, model.Place | Invalid)
-    ):
+    is_one_pick = isinstance(picks, model.Place)
+    if how is Narrowing.EXCEPT and is_one_pick and not isinstance(by, model.Place | Invalid):
         whole, part = left.span.text, right.span.text
         message = f"`except` leaves out whole picks, so it cannot take {part} out of `{whole}`."
         hint = (
@@ -414,10 +411,8 @@ def for_each(operation: tree.Operation, env: Environment) -> Condition:
             picks, inner = model.Related(source.span, Relation.FORCE, picks), evolve(inner, holder="force")
         case _:
             message = f"`each {name.span.text} in` is not a form that Orbat has."
-            hint = (
-                "Write `each unit in …`, or give each pick a name of your own, "
-                "as in `each relic in Relic: …`."
-            )
+            example = "`each relic in Relic: …`"
+            hint = f"Write `each unit in …`, or give each pick a name of your own, as in {example}."
             return env.error(name.span, message, hint)
     return model.Each(operation.span, variable, picks, inner.condition(body))
 

@@ -56,7 +56,7 @@ _Trail = tuple[tuple[Module, Span], ...]
 class Linker:
     def __init__(self, open_file: OpenFile, problems: Problems) -> None:
         self._open_file = open_file
-        self._problems = problems
+        self.problems = problems
         self._by_place: dict[str, Module] = {}
         self.modules: list[Module] = []
 
@@ -80,7 +80,7 @@ class Linker:
         module = self._by_place[file.source.place] = Module(file, symbol, heading)
         self.modules.append(module)
         for problem in file.problems:
-            self._problems.add(problem)
+            self.problems.add(problem)
         _declare(module, file.statements, None)
         for name in heading.bases if heading else ():
             if base := self._open(module, "of", name, trail):
@@ -100,13 +100,13 @@ class Linker:
     def _open(self, user: Module, keyword: _FileKeyword, name: tree.Name, trail: _Trail) -> Module | None:
         if len(trail) >= limits.NESTING:
             message = f"Files that name one another may be nested at most {limits.NESTING} deep."
-            self._problems.error("too-big", name.span, message)
+            self.problems.error("too-big", name.span, message)
             return None
         try:
             file = self._open_file(name.text, user.file.source)
         except RulebookError as error:
             for problem in error.diagnostics:
-                self._problems.add(evolve(problem, span=name.span))
+                self.problems.add(evolve(problem, span=name.span))
             return None
         trail = (*trail, (user, name.span))
         module = self._module(file, trail)
@@ -116,12 +116,12 @@ class Linker:
             message = f"These files need each other in a circle: {chain}."
             hint = "Move what these files share into a library that each of them uses."
             related = [("the circle goes through", span) for _, span in cycle[:-1]]
-            self._problems.error("cycle", name.span, message, hint, related)
+            self.problems.error("cycle", name.span, message, hint, related)
             return None
         roles, expected = _ALLOWED[keyword]
         if module.role not in roles and not module.file.problems:
             message = f"{expected}, and {name.span.text} is a {module.role}."
-            self._problems.error("wrong-file", name.span, message)
+            self.problems.error("wrong-file", name.span, message)
             return None
         return module
 

@@ -8,7 +8,7 @@ from attrs import evolve
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Span
 from orbat.base.text import fold, listed, with_article
-from orbat.compiler.resolve.linking.modules import Module
+from orbat.compiler.resolve.linking.modules import Linker, Module
 from orbat.compiler.syntax import tree
 from orbat.model.symbols import ENTRY_SORTS, Sort, Symbol, Value
 
@@ -24,23 +24,16 @@ _ROLL = re.compile(r"[0-9]{1,3}\+")
 class NameScope:
     """The names that one file can use. Every lookup but `called` reports its own failure.
 
-    A variant may also use the names in `other_books`, which it is `of` but which are not being played.
-    `all_modules` is only for messages. `references` records what each name turned out to mean.
+    A variant may also use the names in `others`, the books that it is `of` but that are not being played.
+    `references` records what each name turned out to mean.
     """
 
-    def __init__(
-        self,
-        module: Module,
-        visible: list[Module],
-        other_books: list[Module],
-        all_modules: list[Module],
-        problems: Problems,
-    ) -> None:
+    def __init__(self, module: Module, visible: list[Module], others: list[Module], linker: Linker) -> None:
         self.module = module
-        self.modules = list(dict.fromkeys([*visible, *other_books]))
+        self.modules = list(dict.fromkeys([*visible, *others]))
         self._visible = visible
-        self._all_modules = all_modules
-        self._problems = problems
+        self._linker = linker
+        self._problems = linker.problems
         self._suggestions = 0
         self.currencies = self.names_of(("currency",))
         self.references: dict[Span, tuple[Symbol, ...]] = {}
@@ -104,7 +97,7 @@ class NameScope:
         """The scope of a book that this file names after `from`."""
         if not (book := self.module.books.get(name.text)):
             return None
-        scope = NameScope(book, book.includes, [], self._all_modules, self._problems)
+        scope = NameScope(book, book.includes, [], self._linker)
         scope.references = self.references
         return scope
 
@@ -113,7 +106,7 @@ class NameScope:
         named, sources = self.module.books[book.text], {symbol.span.source for symbol in symbols}
         return [
             other
-            for other in self._all_modules
+            for other in self._linker.modules
             if other.role == "rulebook"
             and named not in other.includes
             and other not in named.includes
@@ -150,7 +143,7 @@ class NameScope:
             self._problems.add(problem.with_suggestion(name.text, [*self.names_of(sorts), *also_suggest]))
 
     def _why_unknown(self, name: tree.Name) -> str | None:
-        for module in self._all_modules:
+        for module in self._linker.modules:
             if module not in self.modules and fold(name.text) in module.names:
                 return (
                     f"{module.file.source.name} declares it, but this file does not `use` that one. "

@@ -188,9 +188,8 @@ def resolve_rule_changes(
                 for change in resolve_clauses([statement], block.target, inside, "top"):
                     assert isinstance(change, clauses.RuleChange)
                     found = (evolve(change, original=rule),)
-                    yield ResolvedBlock(
-                        module, statement.span, block.target, found, amends=True, each=block.each, book=book
-                    )
+                    amendment = ResolvedBlock(module, statement.span, block.target, found, amends=True)
+                    yield evolve(amendment, each=block.each, book=book)
 
 
 def _names_one_rule(name: tree.Name, rules: list[clauses.Rule], scope: NameScope, env: Environment) -> bool:

@@ -5,7 +5,7 @@ That includes a new rule, offer or price that lacks `replace`, so that an older 
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Literal
 
@@ -26,6 +26,7 @@ from orbat.model.symbols import Symbol
 
 # Each clause of the house rules, with the place of its file in their order.
 _HouseRules = Mapping[Clause, int]
+_Order = Mapping[Span, int]
 
 # What a new offer tries to do, which an older offer prevents.
 _Attempt = Literal["raise the maximum", "list fewer", "change the price"]
@@ -45,10 +46,9 @@ _MESSAGES: dict[_Attempt, tuple[str, str]] = {
 }
 
 
-def check_changes(
-    blocks: list[ResolvedBlock], builders: list[BookBuilder], effective: set[Clause], problems: Problems
-) -> None:
+def check_changes(blocks: list[ResolvedBlock], builders: list[BookBuilder], problems: Problems) -> None:
     """Reports each house rule, and each clause that removes something, that found nothing to change."""
+    effective = {clause for builder in builders for clause in builder.inheritance.effective}
     if problems.failed:
         blocks = [block for block in blocks if not _depends_on_mistakes(block, builders)]
     bans: dict[tuple[Module, frozenset[Symbol]], clauses.Ban] = {}
@@ -139,7 +139,7 @@ def _message_and_hint(clause: Clause, target: Symbol) -> tuple[str, str]:
     return f"Every {target.name} sets this in a nearer block, so this changes nothing.", hint
 
 
-def check_new_categories(books: Collection[Book], house_rules: Iterable[Clause], problems: Problems) -> None:
+def check_new_categories(books: list[Book], house_rules: Iterable[Clause], problems: Problems) -> None:
     """`in` applies only to a pick at the top level or directly in a force, and `charged to` to the others."""
     if not (labels := set(labels_among(house_rules, "in", "charged to"))):
         return
@@ -168,7 +168,7 @@ def check_new_categories(books: Collection[Book], house_rules: Iterable[Clause],
 
 
 def check_allied_rule_changes(
-    blocks: list[ResolvedBlock], main: Module, books: Collection[Book], problems: Problems
+    blocks: list[ResolvedBlock], main: Module, books: list[Book], problems: Problems
 ) -> None:
     whole_armies = {book.entries[team].whole for book in books for team in book.teams}
     for block in blocks:
@@ -179,7 +179,7 @@ def check_allied_rule_changes(
             problems.error("no-effect", block.span, message, "Put a rule in the block of the allies' force.")
 
 
-def check_missing_replace(books: Collection[Book], house_rules: _HouseRules, problems: Problems) -> None:
+def check_missing_replace(books: list[Book], house_rules: _HouseRules, problems: Problems) -> None:
     if not house_rules:
         return
     # An entry holds copies of its offers, so those are recognised by their spans.
@@ -202,9 +202,7 @@ def _check_new_rules(resolved: ResolvedEntry, house_rules: _HouseRules, problems
             problems.error("duplicate", rule.span, message, hint, [("it is declared", old.span)])
 
 
-def _check_new_costs(
-    books: Collection[Book], house_rules: _HouseRules, order: Mapping[Span, int], problems: Problems
-) -> None:
+def _check_new_costs(books: list[Book], house_rules: _HouseRules, order: _Order, problems: Problems) -> None:
     """A new `cost` does not apply where an older offer gives the entry a price with `at`."""
     hidden: defaultdict[tuple[Cost, Symbol], list[tuple[Symbol, Choice]]] = defaultdict(list)
     for book in books:
@@ -227,7 +225,7 @@ def _ignores_usual_price(choice: Choice) -> bool:
     return choice.price is not None and not model.has_usual(*choice.price.values())
 
 
-def _check_new_offers(entries: list[ResolvedEntry], order: Mapping[Span, int], problems: Problems) -> None:
+def _check_new_offers(entries: list[ResolvedEntry], order: _Order, problems: Problems) -> None:
     """It is an error if the new offer is useless in every entry that has it, and otherwise a warning."""
     holders: defaultdict[Span, set[ResolvedEntry]] = defaultdict(set)
     prevented: defaultdict[tuple[Span, _Attempt], dict[ResolvedEntry, Span]] = defaultdict(dict)
@@ -248,9 +246,7 @@ def _check_new_offers(entries: list[ResolvedEntry], order: Mapping[Span, int], p
             problems.add(Problem("no-effect", message, span, hint, related, "warning"))
 
 
-def _prevented_attempts(
-    new: Offer, holder: ResolvedEntry, order: Mapping[Span, int]
-) -> Iterator[tuple[_Attempt, Offer]]:
+def _prevented_attempts(new: Offer, holder: ResolvedEntry, order: _Order) -> Iterator[tuple[_Attempt, Offer]]:
     is_nearer = True
     for old in holder.offers:
         is_nearer &= old is not new
