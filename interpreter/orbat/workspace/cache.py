@@ -3,16 +3,19 @@
 import hashlib
 import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-import platformdirs
-
+from orbat.base.spans import Source
 from orbat.base.version import VERSION
 from orbat.workspace.files import replacing
-from orbat.workspace.lookup import package_folder
+from orbat.workspace.lookup import Finder, FoundFile, Reference, package_folder
+
+# One file naming another, as `use` and `of` do: the first file's position in `Inputs.sources`, and the name.
+Link = tuple[int, str]
 
 _MAX_FILES = 4000
 _MAX_BYTES = 2_000_000_000
@@ -57,11 +60,21 @@ def _checksum(path: Path, data: bytes | memoryview) -> bytes:
 
 
 def _path(key: str) -> Path | None:
-    folder = platformdirs.user_cache_path("orbat") / "compiled"
+    folder = _user_folder() / "compiled"
     # What is kept is unpickled, so a relative folder, which could have come with a roster, is never used.
     if not folder.is_absolute():
         return None
     return folder / hashlib.sha256(f"{_code_version()}\0{key}".encode(errors="replace")).hexdigest()
+
+
+def _user_folder() -> Path:
+    # Importing platformdirs takes a twentieth of a whole check, so the plain case on Linux does without it.
+    caches = os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))
+    if sys.platform == "linux" and os.path.isabs(caches):
+        return Path(caches, "orbat")
+    import platformdirs
+
+    return platformdirs.user_cache_path("orbat")
 
 
 @cache
@@ -79,3 +92,65 @@ def _code_version() -> str:
     files = {path: os.stat(path) for path in sorted(paths)}
     stamps = [(path, status.st_size, status.st_mtime_ns) for path, status in files.items()]
     return hashlib.sha256(ascii((VERSION, sys.version, stamps)).encode()).hexdigest()
+
+
+class Inputs:
+    """The files that one load reads, whose content is its key. `sources` has each once, as it was opened."""
+
+    def __init__(self, finder: Finder, references: Sequence[Reference] = ()) -> None:
+        self._find = finder
+        self._found: dict[Reference, FoundFile] = {}
+        self._numbers: dict[str, int] = {}
+        self._digests: list[str] = []
+        self._roots: list[tuple[int, bool]] = []
+        self._files: list[FoundFile] = []
+        self.sources: list[Source] = []
+        self.links: dict[Link, int] = {}
+        for reference in references:
+            self.open(reference)
+
+    def open(self, reference: Reference) -> Source:
+        """Opens a book, variant or companion that the caller names."""
+        number = self._number(reference)
+        self._roots.append((number, reference.companion))
+        return self.sources[number]
+
+    def open_from(self, name: str, user: Source) -> Source:
+        """Opens a file that `user` names."""
+        return self.sources[self._follow((self._numbers[user.place], name))]
+
+    def follow(self, links: Sequence[Link]) -> bool:
+        """Opens the files that an earlier load did. Returns False if the links do not fit these files."""
+        for link in links:
+            if link[0] >= len(self.sources):
+                return False
+            self._follow(link)
+        return True
+
+    def key(self) -> str:
+        """Covers all that the resolver can learn from the open files, except their names and paths."""
+        sources = self.sources
+        self._digests += map(digest, sources[len(self._digests) :])
+        names = [source.name for source in sources]
+        # Names matter in two ways: `std/` files get no warnings, and warnings are sorted by file name.
+        traits = [(each.imported, each.name.startswith("std/"), names.index(each.name)) for each in sources]
+        return repr((self._roots, self.links, self._digests, traits))
+
+    def _follow(self, link: Link) -> int:
+        user, name = link
+        number = self.links[link] = self._number(self._files[user].beside(name))
+        return number
+
+    def _number(self, reference: Reference) -> int:
+        if reference not in self._found:
+            self._found[reference] = self._find(reference)
+        found = self._found[reference]
+        if found.source.place not in self._numbers:
+            self._numbers[found.source.place] = len(self.sources)
+            self._files.append(found)
+            self.sources.append(found.source)
+        return self._numbers[found.source.place]
+
+
+def digest(source: Source) -> str:
+    return hashlib.sha256(source.text.encode(errors="surrogatepass")).hexdigest()

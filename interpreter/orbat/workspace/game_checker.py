@@ -53,11 +53,11 @@ class GameChecker:
 
     def check(self, text: str, points: Exact | None = None) -> Outcome:
         """Never raises for a bad roster."""
-        try:
-            if self._imported:
+        if self._imported:
+            try:
                 return self._imported.check(text, points)
-        except (UnreadableError, RulebookError) as error:
-            return undecided(error)
+            except (UnreadableError, RulebookError) as error:
+                return undecided(error)
         checker = self.checker_for(text)
         if is_saved_roster(text):
             return Outcome((Finding("header", NOT_IMPORTED),), checker.engine)

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from orbat.base.problems import Problem, RulebookError
 from orbat.model.ruleset import Ruleset
 from orbat.workspace import cache
-from orbat.workspace.inputs import Inputs, Link
+from orbat.workspace.cache import Inputs, Link
 from orbat.workspace.lookup import Finder, Reference, find
 from orbat.workspace.pickling import pickle_ruleset, unpickle_ruleset
 
@@ -47,38 +47,30 @@ def load_ruleset(references: Sequence[Reference], finder: Finder = find) -> Rule
     except MemoryError:
         del reader
         gc.collect()
-        raise RulebookError(
-            [Problem("too-big", "This rulebook is too large for the memory at hand.")]
-        ) from None
+        problem = Problem("too-big", "This rulebook is too large for the memory at hand.")
+        raise RulebookError([problem]) from None
     if resolution.ruleset is None:
         raise RulebookError(resolution.problems)
     with suppress(RecursionError):
-        _store(resolution.ruleset, _opened(references, finder), reader.inputs)
+        _store(resolution.ruleset, Inputs(finder, references), reader.inputs)
     return resolution.ruleset
 
 
 def _fetch(references: Sequence[Reference], finder: Finder) -> Ruleset | None:
     """Opens each file as an uncached load would, so that its name and its guards are the caller's own."""
-    for links in _link_lists(_opened(references, finder)):
-        inputs = _opened(references, finder)
+    for links in _link_lists(Inputs(finder, references)):
+        inputs = Inputs(finder, references)
         with suppress(RulebookError):
             if inputs.follow(links) and (kept := cache.fetch(f"ruleset {inputs.key()}")) is not None:
-                return unpickle_ruleset(kept, [found.source for found in inputs.files])
+                return unpickle_ruleset(kept, inputs.sources)
     return None
 
 
 def _store(ruleset: Ruleset, roots: Inputs, inputs: Inputs) -> None:
-    cache.store(f"ruleset {inputs.key()}", pickle_ruleset(ruleset, [found.source for found in inputs.files]))
+    cache.store(f"ruleset {inputs.key()}", pickle_ruleset(ruleset, inputs.sources))
     links = list(inputs.links)
     others = [each for each in _link_lists(roots) if each != links]
     cache.store(f"links {roots.key()}", pickle.dumps([links, *others][:_MAX_LINK_LISTS]))
-
-
-def _opened(references: Sequence[Reference], finder: Finder) -> Inputs:
-    inputs = Inputs(finder)
-    for reference in references:
-        inputs.open(reference)
-    return inputs
 
 
 def _link_lists(roots: Inputs) -> list[list[Link]]:

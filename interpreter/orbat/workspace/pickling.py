@@ -99,9 +99,8 @@ class _PieceWriter(pickle.Pickler):
         kind = type(value)
         if kind is Source and value.place in self._source_numbers:
             return _numbered, (self._source_numbers[value.place],)
-        if value is not self._current and (
-            kind in (Symbol, Source, ResolvedEntry) or id(value) in self._shared
-        ):
+        is_piece = kind in (Symbol, Source, ResolvedEntry) or id(value) in self._shared
+        if is_piece and value is not self._current:
             return _numbered, (self._number(value),)
         if kind in (Arithmetic, Logic) and value.operator in (Operator.DEFINE, Connective.DEFINE):
             self._shared.add(id(value.operands[0]))

@@ -12,7 +12,6 @@ from orbat.compiler.syntax.grammar import Grammar, parse_tables
 from orbat.compiler.syntax.keywords import GRAMMAR_TEXT
 from orbat.compiler.syntax.parser import parse
 from orbat.workspace import cache
-from orbat.workspace.inputs import Inputs, digest
 from orbat.workspace.lookup import Finder, Reference, find
 from orbat.workspace.pickling import pickle_tree, unpickle_tree
 
@@ -43,7 +42,7 @@ def parse_cached(source: Source) -> tree.File:
 def _fetch_or_parse(source: Source) -> tree.File:
     if len(source.text) < _MIN_CHARACTERS_STORED:
         return parse_source(source)
-    key = f"tree {digest(source)}"
+    key = f"tree {cache.digest(source)}"
     if (kept := cache.fetch(key)) is not None:
         file: tree.File = unpickle_tree(kept, source)
         return file
@@ -72,14 +71,10 @@ def _latest_tree(name: str, place: str, imported: bool) -> list[tree.File]:
 class RulebookReader:
     """`inputs` records the files that were read, which the cache needs for its key."""
 
-    def __init__(
-        self,
-        finder: Finder = find,
-        parser: Callable[[Source], tree.File] = _parse_once,
-    ) -> None:
+    def __init__(self, finder: Finder = find, parser: Callable[[Source], tree.File] = _parse_once) -> None:
         self._parse = parser
         self._files: dict[str, tree.File] = {}
-        self.inputs = Inputs(finder)
+        self.inputs = cache.Inputs(finder)
 
     def resolve(self, references: Sequence[Reference]) -> Resolution:
         files, companions, missing = list[tree.File](), list[tree.File](), list[Problem]()

@@ -23,15 +23,7 @@ from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, HeaderError
 from orbat.workspace.imported.paths import has_ids
 from orbat.workspace.loader import load_ruleset, without_collection
-from orbat.workspace.lookup import (
-    SUFFIX,
-    FoundFile,
-    Reference,
-    References,
-    bundled,
-    candidate_paths,
-    may_read,
-)
+from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References
 
 if TYPE_CHECKING:
     from orbat.workspace.file_loader import FileLoader
@@ -90,21 +82,21 @@ class RulebookStore:
 
     def _named_in_header(self, name: str, folder: str | None, confined: bool) -> Reference:
         reference = Reference(name, folder, (folder or ".") if confined else None)
-        if name.removesuffix(SUFFIX).casefold() not in bundled():
+        if name.removesuffix(SUFFIX).casefold() not in lookup.bundled():
             return reference
-        paths = candidate_paths(reference)
+        paths = lookup.candidate_paths(reference)
         is_hidden = any(os.path.lexists(path) or self.draft_at(os.path.realpath(path)) for path in paths)
         # Without its folder, a bundled book is loaded only once for an event with a folder for each player.
         return reference if is_hidden else Reference(name, None)
 
     def find(self, reference: Reference) -> FoundFile:
         """Like `lookup.find`, but a draft stands in for its file, even for one that does not exist yet."""
-        for path in candidate_paths(reference):
+        for path in lookup.candidate_paths(reference):
             self._watch(str(path))
             place = os.path.realpath(path)
             self._watch(place)
             draft = self.draft_at(place)
-            if draft and place.endswith(SUFFIX) and may_read(reference, path):
+            if draft and place.endswith(SUFFIX) and lookup.may_read(reference, path):
                 return FoundFile(draft, str(path.parent), reference.confined_to)
         found = self._find_saved(reference)
         self._watch(found.source.place)

@@ -37,25 +37,21 @@ class Factions:
         forces = [line.book for line in lines if line.role is Role.FORCE and line.book and not line.level]
         if named := self._book_named(forces[:1] or [line.text for line in lines if line.role is Role.TERM]):
             return [named]
-        own = lines[: next((at for at, line in enumerate(lines) if _starts_allies(line)), None)]
-        votes = self._votes(own)
+        votes = self._votes(lines[: _start_of_allies(lines)])
         # A title is free text, so it counts only if that book has about as many of the units as any other.
         titles = [line.text for line in lines[:_TITLE_LINES] if line.role in (Role.UNMARKED, Role.TITLE)]
-        best = [book for book in self._books if votes[book] == max(votes.values(), default=0)]
-        if (titled := self._book_named(titles)) and votes[titled] >= max(votes.values(), default=0) - 1:
+        most = max(votes.values(), default=0)
+        if (titled := self._book_named(titles)) and votes[titled] >= most - 1:
             return [titled]
-        return self._base_faction(best) if votes else []
+        return self._base_faction([book for book in self._books if votes[book] == most]) if votes else []
 
     def companions(self, outline: Outline, main: ImportedFile) -> list[ImportedFile]:
         """The books that its other forces are from."""
-        found = [
-            self._book_named([line.book]) for line in outline.lines if line.role is Role.FORCE and line.book
-        ]
+        forces = [line.book for line in outline.lines if line.role is Role.FORCE and line.book]
+        found = [self._book_named([force]) for force in forces]
         lines = [line for line in outline.lines if line.text]
-        if (start := next((at for at, line in enumerate(lines) if _starts_allies(line)), None)) is not None:
-            votes = self._votes(
-                [line for line in lines[start + 1 :] if main not in self._books_with_unit(line)]
-            )
+        if allies := lines[_start_of_allies(lines) + 1 :]:
+            votes = self._votes([line for line in allies if main not in self._books_with_unit(line)])
             found += self._base_faction([book for book in votes if votes[book] == max(votes.values())])[:1]
         return [book for book in dict.fromkeys(found) if book and book is not main and book.game == main.game]
 
@@ -72,12 +68,8 @@ class Factions:
                 if _is_similar(last, hint) or (others and set(words_of(last)) < set(words_of(hint)))
             ]
             if places:
-                ranks[book] = (
-                    places[0],
-                    any(key_of(last) == key_of(each) for each in hints),
-                    others,
-                    -len(outer),
-                )
+                is_exact = any(key_of(last) == key_of(each) for each in hints)
+                ranks[book] = (places[0], is_exact, others, -len(outer))
         best = [book for book, rank in ranks.items() if rank == max(ranks.values())]
         return best[0] if len(best) == 1 else None
 
@@ -119,8 +111,10 @@ class Factions:
         return [min(bases, key=lambda book: len(book.title))] if bases else books
 
 
-def _starts_allies(line: RosterLine) -> bool:
-    return line.role is Role.HEADING and bool(_ALLIES.search(line.text))
+def _start_of_allies(lines: list[RosterLine]) -> int:
+    """The index of the heading under which the allies stand, or the end of the list if there is none."""
+    found = (at for at, line in enumerate(lines) if line.role is Role.HEADING and _ALLIES.search(line.text))
+    return next(found, len(lines))
 
 
 def _is_similar(part: str, hint: str) -> bool:

@@ -123,9 +123,8 @@ class ImportedGame(GameIndex):
             reason = "the roster does not name one of them"
         else:
             found = self._factions.main(outline)
-            reason = (
-                "several of them have this list's units" if found else "none of them has this list's units"
-            )
+            reason = "several of them have" if found else "none of them has"
+            reason += " this list's units"
         if len(found) == 1:
             return found[0]
         files = [each.file for each in found or self.books]

@@ -65,10 +65,8 @@ class GameIndex:
     def names_in_file(self, file: str) -> NamesById:
         path = os.path.join(self.folder, IDS.format(os.path.basename(file)))
         try:
-            return {
-                key: [[str(name), str(owner)] for name, owner in entries]
-                for key, entries in _read_json(path).items()
-            }
+            by_id = _read_json(path).items()
+            return {key: [[str(name), str(owner)] for name, owner in entries] for key, entries in by_id}
         except (AttributeError, TypeError, ValueError):
             raise UnreadableError(f"{path} is damaged.", _IMPORT_AGAIN) from None
 

@@ -65,13 +65,10 @@ class SavedRoster:
     def _imported_file(self, element: Element, word: str, files: list[ImportedFile]) -> ImportedFile:
         wanted, name = element.get(f"{word}Id"), element.get(f"{word}Name") or element.get(f"{word}Id")
         alike = [each for each in files if each.id == wanted]
-        file = next(
-            (each for each in alike if fold(each.title) == fold(name or "")), alike[0] if alike else None
-        )
-        if file is None:
-            raise UnreadableError(
-                f"This roster uses {name or 'a catalogue without a name'}, which was not imported here."
-            )
+        if not alike:
+            name = name or "a catalogue without a name"
+            raise UnreadableError(f"This roster uses {name}, which was not imported here.")
+        file = next((each for each in alike if fold(each.title) == fold(name or "")), alike[0])
         revision = element.get(f"{word}Revision")
         if revision and file.revision and revision != file.revision:
             message = (
@@ -193,15 +190,15 @@ class SavedRoster:
         self, element: Element, holder: CompiledEntry, book: ImportedFile, suffix: str, depth: int
     ) -> Option | None:
         self._spend(1, depth)
-        option = option_at_path(holder, element.get("entryId", ""), self._index, book, suffix)
+        path = element.get("entryId", "")
+        option = option_at_path(holder, path, self._index, book, suffix)
         if option is None and holder.is_force and self._ruleset:
-            option = _misplaced_option(holder, element.get("entryId", ""), self._index, book, self._ruleset)
+            option = _misplaced_option(holder, path, self._index, book, self._ruleset)
         if option is None:
             where = f"under {holder.name} " if depth else ""
-            name = element.get("name") or element.get("entryId") or "A pick"
-            self._report(
-                "unknown-name", f"{name} no longer exists {where}in {book.title}, or was not converted."
-            )
+            name = element.get("name") or path or "A pick"
+            message = f"{name} no longer exists {where}in {book.title}, or was not converted."
+            self._report("unknown-name", message)
         return option
 
     def _report(self, code: str, message: str) -> None:
@@ -211,10 +208,8 @@ class SavedRoster:
         for currency, recorded in self._amounts("costs").items():
             cost = outcome.costs.get(currency)
             if cost is not None and round(cost - recorded, 6):
-                message = (
-                    f"The roster records {format_number(recorded)} {currency}, "
-                    f"but it costs {format_number(cost)}."
-                )
+                stated, actual = format_number(recorded), format_number(cost)
+                message = f"The roster records {stated} {currency}, but it costs {actual}."
                 yield Finding("stated-total", message, severity="warning")
 
 
@@ -238,11 +233,11 @@ def _misplaced_option(
 ) -> Option | None:
     """A top-level entry that the book has, but that this force may not take."""
     wanted = {name for name, owner in index.names(book).get(path, ()) if name and not owner}
-    resolved = ruleset.books[force.resolved.book].entries
-    entries = (
-        symbol for symbol in (resolved if wanted else ()) if symbol.name in wanted and not symbol.owner
-    )
-    return next((force.stray(resolved[symbol]) for symbol in entries), None)
+    entries = ruleset.books[force.resolved.book].entries
+    for symbol in entries if wanted else ():
+        if symbol.name in wanted and not symbol.owner:
+            return force.stray(entries[symbol])
+    return None
 
 
 def _is_own_model(path: str, index: GameIndex, book: ImportedFile) -> bool:
@@ -263,9 +258,7 @@ def _option_renamed(holder: CompiledEntry, candidates: list[list[str]], suffix: 
     """An entry that has been renamed since the import keeps its old name as an `id` or an `aka`."""
     names = {name for name, _ in candidates}
     for option in holder.options.values() if names else ():
-        resolved = option.resolved
-        if option.suffix == suffix and not names.isdisjoint(
-            (resolved.symbol.name, *resolved.ids, *resolved.akas)
-        ):
+        known_as = (option.resolved.symbol.name, *option.resolved.ids, *option.resolved.akas)
+        if option.suffix == suffix and not names.isdisjoint(known_as):
             return option
     return None
