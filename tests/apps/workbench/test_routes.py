@@ -330,7 +330,7 @@ def test_fix_and_fill_give_legal_rosters_under_drafts_too(ask):
 
 def test_without_the_solver_the_page_is_told_what_to_install(ask, monkeypatch):
     monkeypatch.setitem(sys.modules, "ortools", None)
-    assert ".[solve]" in ask("fix", 422, text=WATCH)["error"]
+    assert "Install Orbat again with `[all]` or `[solve]`" in ask("fix", 422, text=WATCH)["error"]
 
 
 @pytest.mark.slow

@@ -18,7 +18,8 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from orbat.apps.server.lint_process import STOPPED, LintProcess
-from orbat.apps.workbench.errors import Json, too_large
+from orbat.apps.workbench.replies import Json
+from orbat.apps.workbench.requests import too_large
 from orbat.apps.workbench.routes import Workbench
 
 HOST = "127.0.0.1"

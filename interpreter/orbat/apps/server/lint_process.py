@@ -11,7 +11,7 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from orbat.apps.workbench.errors import Json
+from orbat.apps.workbench.replies import Json
 from orbat.apps.workbench.routes import Workbench
 from orbat.workspace.loader import without_collection
 

@@ -7,8 +7,7 @@ from typing import assert_never
 from attrs import evolve
 
 from orbat.analysis.availability import is_open
-from orbat.apps.workbench.errors import RequestError
-from orbat.apps.workbench.requests import RosterEdit, required
+from orbat.apps.workbench.requests import RequestError, RosterEdit, required
 from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.base import limits
 from orbat.base.text import fold
@@ -70,9 +69,8 @@ def _rewrite(document: RosterDocument) -> RewrittenRoster:
         where = f"Line {error.line}" if error.line else "This roster"
         raise RequestError(f"{where} is not understood yet. Correct it in the text first.", 422) from None
     if not written:
-        raise RequestError(
-            "That cannot be written into this roster for sure. Please type it in the text.", 422
-        )
+        message = "That cannot be written into this roster for sure. Please type it in the text."
+        raise RequestError(message, 422)
     return written
 
 
@@ -97,13 +95,8 @@ def _option_named(tree: RosterTree, parent: RosterNode, name: str) -> Option:
 def _take(tree: RosterTree, parent: RosterNode, option: Option) -> RosterItem:
     """Under `may take one of`, the new item replaces the one that was chosen before."""
     item = new_item(tree, parent, option)
-    exclusive = {
-        offer
-        for offer in option.counted_by
-        if allows_only_one(offer)
-        and not (offer.offer.apart or parent.holds_units)
-        and is_open_to(offer, parent)
-    }
+    shared = [] if parent.holds_units else [each for each in option.counted_by if not each.offer.apart]
+    exclusive = {offer for offer in shared if allows_only_one(offer) and is_open_to(offer, parent)}
     _write_out(parent)
     items = parent.item.items
     items[:] = [*(each for each in items if exclusive.isdisjoint(each.option.counted_by)), item]

@@ -72,9 +72,7 @@ class Menus:
                 if key not in groups:
                     groups[key] = _empty_group(key, option, parent)
                 taken_options = [self._taken(node, offered=bool(offers)) for node in nodes]
-                choice = self._choice(option, parent, nodes)
-                choice.taken = taken_options
-                groups[key].choices.append(choice)
+                groups[key].choices.append(evolve(self._choice(option, parent, nodes), taken=taken_options))
         return [groups[key] for key in sorted(groups, key=_group_order)]
 
     def _taken(self, node: RosterNode, offered: bool) -> TakenOption:

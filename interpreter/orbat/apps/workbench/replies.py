@@ -5,15 +5,15 @@ A path such as `at` or `focus` leads to a pick by indexes: [2, 0] is the first p
 """
 
 from collections.abc import Sequence
-from typing import Literal, NewType
+from typing import Any, Literal, NewType
 
 from attrs import define
 from cattrs import Converter
 
-from orbat.apps.workbench.errors import Json
 from orbat.base.problems import Severity
 from orbat.check.outcome import Verdict
 
+Json = dict[str, Any]
 # What `orbat check --json` prints. Its shape belongs to check/, so it is passed on as it is.
 CheckReport = NewType("CheckReport", Json)
 

@@ -1,4 +1,4 @@
-"""The request that each route takes, and the checks that turn JSON into one.
+"""The request that each route takes, and the checks that turn JSON into one or refuse it.
 
 The page's TypeScript types are generated from these classes by interpreter/page/generate_types.py.
 """
@@ -11,12 +11,21 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from attrs import define, field, has
 from cattrs import ClassValidationError, Converter
 
-from orbat.apps.workbench.errors import RequestError
 from orbat.base import limits
+from orbat.base.text import joined
+from orbat.formats.text import decoded
 
 T = TypeVar("T")
 
 _MAX_FILES = 10_000
+
+
+class RequestError(Exception):
+    """The request is answered with this message and HTTP status."""
+
+    def __init__(self, message: str, status: int = 400) -> None:
+        super().__init__(message)
+        self.status = status
 
 
 @define
@@ -144,6 +153,18 @@ def required(value: T | None, name: str) -> T:
     return value
 
 
+def too_large(what: str, max_bytes: int) -> RequestError:
+    return RequestError(f"{what} is larger than the limit of {max_bytes // 1_000_000} MB.", 413)
+
+
+def checked_text(text: str, what: str, max_bytes: int) -> str:
+    """Returns the text as it would be read from a file, or refuses it if it is too large."""
+    data = text.encode(errors="replace")
+    if len(data) > max_bytes:
+        raise too_large(what, max_bytes)
+    return decoded(data, what)
+
+
 def _missing(name: str) -> RequestError:
     return RequestError(f"The request needs `{name}`.")
 
@@ -180,8 +201,7 @@ def _structure_scalar(value: object, expected: type) -> object:
 
 def _structure_literal(value: object, literal: Any) -> object:
     if value not in get_args(literal):
-        *others, last = get_args(literal)
-        raise TypeError(f"{', '.join(others)} or {last}")
+        raise TypeError(joined(get_args(literal), "or"))
     return value
 
 

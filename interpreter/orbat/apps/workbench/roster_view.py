@@ -46,9 +46,8 @@ def _header(text: str, outcome: Outcome) -> replies.HeaderView:
     if outcome.engine and not rulebook:
         # The book was found in an imported game, so the page need not ask for it.
         rulebook = outcome.engine.ruleset.main.symbol.span.source.name.removesuffix(SUFFIX)
-    return replies.HeaderView(
-        header_value(text, "army"), header_value(text, "points"), rulebook or "", variants
-    )
+    army, points = header_value(text, "army"), header_value(text, "points")
+    return replies.HeaderView(army, points, rulebook or "", variants)
 
 
 def _totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
@@ -59,12 +58,8 @@ def _totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
             ticks = pricing.agreed_limit(frame.army, currency, frame)
         if ticks is not None:
             limit = unscaled(ticks, currency)
-            figures = (
-                format_number(cost),
-                format_number(limit),
-                format_number(max(limit - cost, cost - limit)),
-            )
-            yield replies.CurrencyTotal(currency, *figures, over=cost > limit)
+            spent, left = format_number(cost), format_number(max(limit - cost, cost - limit))
+            yield replies.CurrencyTotal(currency, spent, format_number(limit), left, over=cost > limit)
         elif cost:
             yield replies.CurrencyTotal(currency, format_number(cost), limit=None, left=None, over=False)
 
@@ -74,12 +69,11 @@ def _bars(outcome: Outcome) -> Iterator[replies.BarView]:
     full = max(outcome.limit or 0, outcome.costs.get(POINTS, 0))
     for bar in category_bars(outcome) if full > 0 else ():
         if bar.points or bar.bounds:
+            bounds = [f"{_BOUND_NAMES[sign]} {format_number(at)}" for sign, at in bar.bounds.items()]
             yield replies.BarView(
                 bar.category,
                 points=format_number(bar.points),
-                bounds=", ".join(
-                    f"{_BOUND_NAMES[sign]} {format_number(at)}" for sign, at in bar.bounds.items()
-                ),
+                bounds=", ".join(bounds),
                 kept=bar.kept,
                 length=bar.points * _CHART_WIDTH // full,
                 marks=[at * _CHART_WIDTH // full for at in bar.bounds.values()],
@@ -145,9 +139,8 @@ def _options_in_full(parent: RosterNode) -> str:
 
 
 def _open_unit(node: RosterNode, tree: RosterTree, menus: Menus) -> replies.OpenUnit:
-    profile = (
-        stats_of(node.picks[0], tree.engine) + shown_values(node.picks[0], tree.engine) if node.picks else []
-    )
+    pick = node.picks[0] if node.picks else None
+    profile = stats_of(pick, tree.engine) + shown_values(pick, tree.engine) if pick else []
     return replies.OpenUnit(profile, [note.text for note in node.option.resolved.notes], menus.options(node))
 
 

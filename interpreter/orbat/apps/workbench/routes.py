@@ -4,18 +4,17 @@ import base64
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import takewhile
+from pathlib import PurePosixPath
 from typing import Any, Literal, get_args
 
 from orbat.apps.workbench import replies, requests
 from orbat.apps.workbench.edits import apply_edit
-from orbat.apps.workbench.errors import Json, RequestError, checked_text
-from orbat.apps.workbench.event_table import event_table
-from orbat.apps.workbench.file_list import list_files
-from orbat.apps.workbench.folder import BUNDLED, Folder
-from orbat.apps.workbench.requests import SentFile, required
+from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
+from orbat.apps.workbench.replies import Json
+from orbat.apps.workbench.requests import RequestError, SentFile, checked_text, required
 from orbat.apps.workbench.roster_tree import checker_for
 from orbat.apps.workbench.roster_view import roster_view
 from orbat.apps.workbench.rule_review import review_rules
@@ -24,11 +23,13 @@ from orbat.base import limits
 from orbat.base.extras import how_to_install, is_installed
 from orbat.base.findings import Finding
 from orbat.base.problems import RulebookError
+from orbat.base.text import listed
 from orbat.base.version import VERSION
 from orbat.check.explain import explain
 from orbat.check.outcome import Outcome
 from orbat.compiler.syntax.keywords import KEYWORDS
-from orbat.exchange.event.results import RosterResult, result_of
+from orbat.exchange.event.csv_report import format_csv
+from orbat.exchange.event.results import EventResults, RosterResult, result_of
 from orbat.exchange.print.forum import as_list, as_text
 from orbat.exchange.print.render import as_html
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
@@ -40,11 +41,12 @@ from orbat.rewrite.headers import with_book, with_header
 from orbat.roster.header import number_in
 from orbat.tools.scaffold.new_files import rulebook_text
 from orbat.tools.solve.interface import SearchControl
-from orbat.workspace.lookup import SUFFIX
+from orbat.workspace.lookup import SUFFIX, bundled
 
 _Job = Literal["check", "lint", "event", "solve"]
 
 _MAX_SEED = 2**31 - 1
+_SAVED_ROSTER = "This is a BattleScribe roster. Open or drop its file, and it becomes a typed one."
 
 
 class Workbench:
@@ -85,7 +87,7 @@ class Workbench:
         except RequestError as error:
             return error.status, {"error": str(error)}
         except UnreadableError as error:
-            return 422, {"error": f"{error.message} {error.hint}".rstrip()}
+            return 422, {"error": error.full_message}
         except (UnprintableError, RulebookError) as error:
             return 422, {"error": str(error)}
 
@@ -102,7 +104,7 @@ class Workbench:
             return replies.ReadReply(text, version)
         root = str(self._folder.root)
         with self._rulebooks("check", request) as rulebooks:
-            outcome = rulebooks.check(text, root, HeaderOverrides())
+            outcome = rulebooks.check(text, root)
             if outcome.verdict == "undecided" or not outcome.engine:
                 raise _cannot_check(outcome)
             # A plain list, because prices and a verdict would be out of date after the first click.
@@ -116,23 +118,19 @@ class Workbench:
 
     def _check(self, request: requests.CheckRequest) -> replies.CheckReport:
         with self._rulebooks("check", request) as rulebooks:
-            outcome = rulebooks.check(
-                _roster_text(request), self._folder_of(request.path), _overrides(request)
-            )
+            outcome = rulebooks.check(_roster_text(request), self._home(request.path), _overrides(request))
             report = outcome.to_dict(request.path)
             if request.explain:
                 report["explanation"] = explain(outcome).to_dict()
             return replies.CheckReport(report)
 
     def _build(self, request: requests.BuildRequest) -> replies.BuildReply:
-        text, home, focus = _roster_text(request), self._folder_of(request.path), request.focus
+        text, home, focus = _roster_text(request), self._home(request.path), request.focus
         if is_saved_roster(text):
-            raise RequestError(
-                "This is a BattleScribe roster. Open or drop its file, and it becomes a typed one.", 422
-            )
+            raise RequestError(_SAVED_ROSTER, 422)
         with self._rulebooks("check", request) as rulebooks:
             # An edit to an imported game's roster checks the new text, and the reply needs the same check.
-            check = lru_cache(1)(partial(rulebooks.check, home=home, overrides=HeaderOverrides()))
+            check = lru_cache(1)(partial(rulebooks.check, home=home))
             for edit in request.edits:
                 if edit.do == "header":
                     text = with_header(text, edit.name, required(edit.value, "value"))
@@ -147,7 +145,7 @@ class Workbench:
             return roster_view(text, request.path, check(text), focus)
 
     def _print(self, request: requests.PrintRequest) -> replies.TextReply:
-        text, home = _roster_text(request), self._folder_of(request.path)
+        text, home = _roster_text(request), self._home(request.path)
         with self._rulebooks("check", request) as rulebooks:
             outcome = rulebooks.check(text, home, _overrides(request))
             if request.format == "html":
@@ -161,7 +159,7 @@ class Workbench:
         return self._solve("fill", request)
 
     def _solve(self, goal: Literal["fix", "fill"], request: requests.SolveRequest) -> replies.SolveReply:
-        text, home, overrides = _roster_text(request), self._folder_of(request.path), _overrides(request)
+        text, home, overrides = _roster_text(request), self._home(request.path), _overrides(request)
         if not 0 <= request.seed <= _MAX_SEED:
             raise RequestError(f"`seed` must be from 0 to {_MAX_SEED}.")
         if not is_installed("solve"):
@@ -179,9 +177,9 @@ class Workbench:
                 answer = fix(ruleset, text, overrides.points, control=control)
             else:
                 answer = fill(ruleset, text, overrides.points, request.seed, control=control)
-            solved = answer.text and with_book(
-                answer.text, ruleset, rulebooks.check(answer.text, home, overrides)
-            )
+            solved = answer.text
+            if solved:
+                solved = with_book(solved, ruleset, rulebooks.check(solved, home, overrides))
             return replies.SolveReply(answer.status, solved, answer.summary, answer.changes, answer.reasons)
 
     def _lint(self, request: requests.LintRequest) -> replies.LintReply:
@@ -189,16 +187,22 @@ class Workbench:
         if self._folder.locate(request.file).suffix != SUFFIX:
             raise RequestError(f"`file` must end in {SUFFIX}.")
         with self._rulebooks("lint", request) as rulebooks:
-            return review_rules(request, rulebooks, roster, self._folder_of(request.path))
+            return review_rules(request, rulebooks, roster, self._home(request.path))
 
     def _event(self, request: requests.EventRequest) -> replies.EventReply:
         overrides = _overrides(request)
         skipped: list[str] = []
         files = (file for sent in request.rosters for file in _unzip(sent, skipped))
-        with self._rulebooks("event", request) as rulebooks:
-            wanted = takewhile(lambda _: not request.cancelled.is_set(), files)
-            results = (self._event_result(file, rulebooks, overrides) for file in wanted)
-            return event_table(results, overrides.variants is not None, self._folder, skipped)
+        with closing(EventResults(overrides.variants is not None)) as register:
+            with self._rulebooks("event", request) as rulebooks:
+                for file in takewhile(lambda _: not request.cancelled.is_set(), files):
+                    register.add(self._event_result(file, rulebooks, overrides))
+            cautions = [*_hidden_bundled_books(self._folder), *register.cautions(suggest_flags=False)]
+            if skipped:
+                cautions.append(f"Not taken for rosters: {listed(skipped)}.")
+            rows = [_event_row(result, register) for result in register]
+            summary = [register.count, *register.rules_used()]
+            return replies.EventReply(rows, summary, cautions, "".join(format_csv(register)))
 
     def _event_result(
         self, file: SentFile, rulebooks: FolderRulebooks, overrides: HeaderOverrides
@@ -207,7 +211,7 @@ class Workbench:
         name = file.path or required(file.name, "name")
         try:
             text, _ = self._read_file(file)
-            return result_of(name, text, rulebooks.check(text, self._folder_of(file.path), overrides))
+            return result_of(name, text, rulebooks.check(text, self._home(file.path), overrides))
         except (RequestError, UnreadableError) as error:
             message = f"{error} {getattr(error, 'hint', '')}".rstrip()
             return result_of(name, "", Outcome((Finding("unreadable", message),)))
@@ -218,7 +222,7 @@ class Workbench:
             return self._folder.read(file.path)
         return roster_text(_uploaded_bytes(file), required(file.name, "name")), None
 
-    def _folder_of(self, roster_path: str | None) -> str:
+    def _home(self, roster_path: str | None) -> str:
         """The folder in which the rulebooks that a roster names are looked for."""
         if not roster_path or roster_path.startswith(BUNDLED):
             return str(self._folder.root)
@@ -260,6 +264,24 @@ def _unzip(file: SentFile, skipped: list[str]) -> Iterator[SentFile]:
         yield file
 
 
+def _hidden_bundled_books(folder: Folder) -> Iterator[str]:
+    """A player may have sent their own house rules under the file name of the event's pack."""
+    books = bundled()
+    for path in folder.paths():
+        book = books.get(PurePosixPath(path).stem.casefold()) if path.endswith(SUFFIX) else None
+        with suppress(UnreadableError):
+            if book and folder.read(path)[0] != book.read_text("utf-8"):
+                yield f"{path} has the name of a bundled file but other rules, and is used in its place."
+
+
+def _event_row(result: RosterResult, register: EventResults) -> replies.EventRow:
+    rules = register.label(result) if register.rules_differ else ""
+    findings = [replies.EventFinding(*remark) for remark in result.remarks]
+    return replies.EventRow(
+        result.file, result.army, result.verdict, result.spent, rules, result.first_reason, findings
+    )
+
+
 def _roster_text(request: requests.RosterRequest | requests.LintRequest) -> str:
     return checked_text(request.text, "This roster", max_bytes(request.text))
 
@@ -269,9 +291,7 @@ def _overrides(request: requests.TermsRequest) -> HeaderOverrides:
     points = number_in(str(given)) if isinstance(given, str | int | float) else None
     if given is not None and (points is None or points < 0):
         raise RequestError("The points must be a number, such as 2000.")
-    return HeaderOverrides(
-        request.rulebook, None if request.variants is None else tuple(request.variants), points
-    )
+    return HeaderOverrides(request.rulebook, request.variants, points)
 
 
 def _cannot_check(outcome: Outcome) -> RequestError:

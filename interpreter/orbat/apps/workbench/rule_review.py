@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from orbat.apps.workbench.replies import EffectOnRoster, LintProblem, LintReply
 from orbat.apps.workbench.requests import LintRequest
-from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides
+from orbat.apps.workbench.rulebooks import FolderRulebooks
 from orbat.base.problems import Problem, RulebookError
 from orbat.check.checker import Checker
 from orbat.model.ruleset import Ruleset
@@ -19,7 +19,7 @@ from orbat.workspace.lookup import Reference, References
 
 def review_rules(request: LintRequest, rulebooks: FolderRulebooks, roster: str, home: str) -> LintReply:
     """If the roster's header names the file as house rules, it is linted on top of the books before it."""
-    root, books = str(rulebooks.folder.root), rulebooks.references(roster, home, HeaderOverrides())
+    root, books = str(rulebooks.folder.root), rulebooks.references(roster, home)
     place = os.path.realpath(rulebooks.folder.root / request.file)
     index = next((index for index, each in enumerate(books) if rulebooks.draft_place(each) == place), 0)
     file = books[index] if index else Reference(request.file, root, root)

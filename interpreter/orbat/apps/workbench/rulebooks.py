@@ -14,18 +14,10 @@ from orbat.base.text import printable
 from orbat.check.outcome import Outcome
 from orbat.engine.entries import Engine
 from orbat.formats.detect import is_saved_roster
+from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, HeaderError, undecided
 from orbat.workspace.imported.paths import INDEX, is_imported_folder
-from orbat.workspace.lookup import (
-    SUFFIX,
-    FoundFile,
-    Reference,
-    References,
-    candidate_paths,
-    find,
-    may_read,
-    unreadable_rulebook,
-)
+from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References, unreadable_rulebook
 from orbat.workspace.store import RulebookStore
 
 _NO_BOOK = "No rulebook is named. Choose one, or add a line such as `Rulebook: NAME`."
@@ -40,8 +32,11 @@ class HeaderOverrides:
     """What wins over a roster's header, as `-r`, `--with` and `--points` do."""
 
     rulebook: str | None = None
-    variants: tuple[str, ...] | None = None
+    variants: Sequence[str] | None = None
     points: Exact | None = None
+
+
+_NO_OVERRIDES = HeaderOverrides()
 
 
 class FolderRulebooks(RulebookStore):
@@ -54,9 +49,11 @@ class FolderRulebooks(RulebookStore):
         self._last_imported_game = ""
         self._bundled_paths = {str(place): path for path, place in shipped().items()}
 
-    def check(self, text: str, home: str, overrides: HeaderOverrides) -> Outcome:
+    def check(self, text: str, home: str, overrides: HeaderOverrides = _NO_OVERRIDES) -> Outcome:
+        book = self._chosen_book(overrides.rulebook) if overrides.rulebook else None
+        chosen = None if overrides.variants is None else list(map(self._chosen_file, overrides.variants))
         try:
-            book, variants = self._books_for(text, home, overrides)
+            book, variants = self.books_for(text, home, book, chosen)
         except HeaderError as error:
             return undecided(error)
         may_be_imported = not overrides.rulebook and (book is None or not self._exists(book))
@@ -69,30 +66,21 @@ class FolderRulebooks(RulebookStore):
     def engine(self, text: str, home: str) -> Engine | None:
         """The engine for a roster. A click is usually on the roster checked last, which saves a check."""
         with suppress(RulebookError):
-            references = self.references(text, home, HeaderOverrides())
-            if (
-                references
-                and self._last_check
-                and self._last_check[:2] == (self.game_checker(references), text)
-            ):
+            books = self.references(text, home)
+            if books and self._last_check and self._last_check[:2] == (self.game_checker(books), text):
                 return self._last_check[2]
-        return self.check(text, home, HeaderOverrides()).engine
+        return self.check(text, home).engine
 
-    def references(self, text: str, home: str, overrides: HeaderOverrides) -> References:
-        book, variants = self._books_for(text, home, overrides)
+    def references(self, text: str, home: str) -> References:
+        book, variants = self.books_for(text, home)
         return (book, *variants) if book else ()
 
     def draft_place(self, reference: Reference) -> str:
         """The place in the folder that a name leads to, whether or not a file is there. Empty if none."""
-        path = next(candidate_paths(reference), None)
-        return os.path.realpath(path) if path and reference.confined_to and may_read(reference, path) else ""
-
-    def _books_for(
-        self, text: str, home: str, overrides: HeaderOverrides
-    ) -> tuple[Reference | None, References]:
-        book = self._chosen_book(overrides.rulebook) if overrides.rulebook else None
-        variants = None if overrides.variants is None else list(map(self._chosen_file, overrides.variants))
-        return self.books_for(text, home, book, variants)
+        path = next(lookup.candidate_paths(reference), None)
+        if path and reference.confined_to and lookup.may_read(reference, path):
+            return os.path.realpath(path)
+        return ""
 
     def _chosen_file(self, name: str) -> Reference:
         return Reference(printable(name), str(self.folder.root), str(self.folder.root))
@@ -155,7 +143,7 @@ class FolderRulebooks(RulebookStore):
 
     def _find_saved(self, reference: Reference) -> FoundFile:
         """Names each source by its path in the workbench, so that the page can open a finding's file."""
-        found = find(reference)
+        found = super()._find_saved(reference)
         place = found.source.place
         if found.confined_to is None and place in self._bundled_paths:
             name = self._bundled_paths[place]
