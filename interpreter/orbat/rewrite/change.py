@@ -1,11 +1,12 @@
 """A change that is to be written into a roster's text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from attrs import field, frozen
 
 from orbat.base.numbers import Exact
 from orbat.engine.roster_items import RosterItem
+from orbat.rewrite.read_back import unread_lines
 from orbat.rewrite.text import ListText
 
 
@@ -28,6 +29,12 @@ class RosterChange:
     replaces: Mapping[RosterItem, RosterItem] = field(factory=dict)
     fewest_lines: bool = False
     keeps_order: bool = True
+
+    def refuse_unread(self, touched: Container[int | None]) -> None:
+        """Raises `UnreadLineError` if one of these lines was not understood."""
+        for line in unread_lines(self.text.roster):
+            if line in touched:
+                raise UnreadLineError(line)
 
 
 class UnreadLineError(Exception):

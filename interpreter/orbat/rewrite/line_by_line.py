@@ -3,22 +3,33 @@
 To give the Samurai a bow in `9 samurai: spears  # front rank`, only that line changes, and its comment stays.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 
 from attrs import evolve
 
-from orbat.base.numbers import Exact
+from orbat.base.numbers import Exact, format_number
 from orbat.check.checker import Checker
+from orbat.engine.entries import Option
 from orbat.engine.roster_items import RosterItem, within
-from orbat.rewrite.change import RosterChange, UnreadLineError
+from orbat.rewrite.change import RosterChange
 from orbat.rewrite.line_map import LineMap
-from orbat.rewrite.line_patch import LinePatch, UnpatchableError
 from orbat.rewrite.prices import ArmyPrices
 from orbat.rewrite.read_back import RewrittenRoster, pair_exactly, terms_of, unread_lines, writer_of
 from orbat.rewrite.text import blanked
+from orbat.roster.counts_and_prices import amount
+from orbat.roster.matching import Matcher
+from orbat.roster.tokens import Tokens
 from orbat.roster.writer import INDENT, RosterWriter, with_brackets, with_options
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_JOINT = r"(?:\s*[,;+&]|\s+and\b)\s*"
+_BEFORE = re.compile(
+    rf"(?:(?P<joint>{_JOINT})|(?P<opens>\s*[:(\[]\s*|\s+with\s+)|^)(?:\d+\s?[x×]?\s*|an? )?$", re.IGNORECASE
+)
+_AFTER = re.compile(rf"(?P<joint>{_JOINT})|(?P<closes>\s*[)\]])|", re.IGNORECASE)
 
 
 class LineStyle(Enum):
@@ -37,25 +48,14 @@ def rewrite_line_by_line(checker: Checker, change: RosterChange) -> RewrittenRos
     lines, old = LineMap(change.text), change.text.roster
     for style in LineStyle if change.fewest_lines else (LineStyle.RESPELT, LineStyle.PLAIN):
         editor = LineEditor(writer_of(checker), change, lines, style)
-        for line in unread_lines(old):
-            if line in editor.changed:
-                raise UnreadLineError(line)
-        prices = _new_prices(checker, change, editor) if style is LineStyle.PATCHED else {}
+        change.refuse_unread(editor.changed)
+        prices = editor.new_prices(checker) if style is LineStyle.PATCHED else {}
         for text in dict.fromkeys([editor.text(prices), editor.text({})]):
             new = checker.reader.read(text, change.points)
             is_sound = terms_of(new) == terms_of(old) and len(unread_lines(new)) == len(unread_lines(old))
             if is_sound and (read_as := pair_exactly(change.army, new.items)) is not None:
                 return RewrittenRoster(text, new, read_as)
     return None
-
-
-def _new_prices(checker: Checker, change: RosterChange, editor: "LineEditor") -> dict[RosterItem, Exact]:
-    """The real price of each old item for which the player wrote one on a line that changes."""
-    stale = [old for old in editor.kept if old.stated is not None and old.line in editor.changed]
-    if not stale:
-        return {}
-    prices = ArmyPrices(checker, change.text.roster, change.army, change.points)
-    return {old: price for old in stale if (price := prices.of(editor.kept[old])) is not None}
 
 
 class LineEditor:
@@ -89,6 +89,14 @@ class LineEditor:
         self._add_lines(change.army, None)
         if not change.fewest_lines:
             self._move_sizes_up()
+
+    def new_prices(self, checker: Checker) -> dict[RosterItem, Exact]:
+        """The real price of each old item for which the player wrote one on a line that changes."""
+        stale = [old for old in self.kept if old.stated is not None and old.line in self.changed]
+        if not stale:
+            return {}
+        prices = ArmyPrices(checker, self._change, self._change.army)
+        return {old: price for old in stale if (price := prices.of(self.kept[old])) is not None}
 
     def text(self, prices: Mapping[RosterItem, Exact]) -> str:
         """The whole new text. `prices` take the place of those that the player wrote on a patched line."""
@@ -128,11 +136,8 @@ class LineEditor:
         for new in filter(change.replaces.__contains__, items):
             self._take_over(new, holder)
         # The lines of units that go, which new units may have instead.
-        freed = [
-            each
-            for each in (() if change.keeps_order else below)
-            if each not in self.kept and lines.is_alone(each) and lines.line_of(each) not in self._instead
-        ]
+        alone = [] if change.keeps_order else filter(lines.is_alone, below)
+        freed = [each for each in alone if each not in self.kept and lines.line_of(each) not in self._instead]
         previous, with_line = None, set(below)
         for new in items:
             if old := change.was.get(new) or change.replaces.get(new):
@@ -158,11 +163,8 @@ class LineEditor:
         text, at = self._text, self._map.last_line(old)
         depth = len(text.decoration(self._map.line_of(old)).lead)
         for number in range(at + 1, len(text.lines)):
-            if (
-                number in self._map.heads
-                or not text.lines[number].strip()
-                or len(text.indent(number)) <= depth
-            ):
+            is_indented = text.lines[number].strip() and len(text.indent(number)) > depth
+            if number in self._map.heads or not is_indented:
                 break
             at = number
         self._after.setdefault(at, []).extend(lines)
@@ -263,3 +265,87 @@ class LineEditor:
 def _is_simple(item: RosterItem) -> bool:
     """Whether it can never have options of its own."""
     return not (item.items or item.option.compiled.offers or item.option.compiled.is_force)
+
+
+class UnpatchableError(Exception):
+    """The change cannot be made word by word, so the whole line has to be written again."""
+
+
+class LinePatch:
+    """Changes single words of a line's `body`. `items` are those that it names, from left to right.
+
+    With one model more and no bows, `Samurai (x9) with spears and bows` becomes `Samurai (x10) with spears`.
+    This is a guess, so the new line has to be read back.
+    """
+
+    def __init__(self, body: str, items: list[RosterItem], matcher: Matcher) -> None:
+        self._body, self._matcher = body, matcher
+        self._edits: list[tuple[int, int, str]] = []
+        self._names: dict[RosterItem, tuple[int, int]] = {}
+        at = 0
+        for item in items:
+            self._names[item] = _, at = self._find(item.option, at)
+
+    def _find(self, option: Option, start: int) -> tuple[int, int]:
+        """Where the option's name next stands in the line."""
+        tokens = Tokens(self._body[start:].replace("*", " ").replace("_", " "))
+        for at in range(tokens.count):
+            if found := self._matcher.own(option).longest(tokens, at):
+                first, last = tokens.span(at, found.end)
+                return start + first, start + last
+        raise UnpatchableError
+
+    def renumber(self, item: RosterItem, new: RosterItem) -> None:
+        start, end = self._names[item]
+        numbers = [each for each in _NUMBER.finditer(self._body) if each[0] == str(item.number)]
+        if new.copies != item.copies or not item.number or not numbers:
+            raise UnpatchableError
+
+        def distance(each: re.Match[str]) -> int:
+            return start - each.end() if each.end() <= start else 1 + abs(each.start() - end)
+
+        nearest = min(numbers, key=distance)
+        if new.number:
+            self._edits.append((*nearest.span(), str(new.number)))
+        elif nearest.end() <= start and self._body[nearest.end() : start].strip() in ("", "x", "×"):
+            self._edits.append((nearest.start(), start, ""))
+        else:
+            raise UnpatchableError
+
+    def remove(self, item: RosterItem) -> None:
+        start, end = self._names[item]
+        before, after = _BEFORE.search(self._body, 0, start), _AFTER.match(self._body, end)
+        has_options = any(each in self._names for each in item.items)
+        if not before or not after or item.stated is not None or has_options:
+            raise UnpatchableError
+        if before["joint"]:
+            self._edits.append((before.start(), end, ""))
+        elif after["joint"]:
+            self._edits.append((before.start() + len(before["opens"] or ""), after.end(), ""))
+        else:
+            bracket = (before["opens"] or "").strip() in ("(", "[")
+            self._edits.append((before.start(), after.end() if bracket else end, ""))
+
+    def append(self, words: str) -> None:
+        priced = any(item.stated is not None for item in self._names)
+        end = max(end for _, end in self._names.values()) if priced else len(self._body)
+        end += len(self._body[end:]) - len(self._body[end:].lstrip("*_"))
+        self._edits.append((end, end, words))
+
+    def reprice(self, prices: Mapping[RosterItem, Exact]) -> None:
+        for item, price in prices.items():
+            edited = {start for start, _, _ in self._edits}
+            free = (each for each in _NUMBER.finditer(self._body) if each.start() not in edited)
+            if item in self._names and (same := [each for each in free if amount(each[0]) == item.stated]):
+                figure = format_number(price)
+                comma = re.search(r",\d{1,2}$", same[-1][0])
+                self._edits.append((*same[-1].span(), figure.replace(".", ",") if comma else figure))
+
+    def text(self) -> str:
+        parts, at = [], 0
+        for start, end, words in sorted(self._edits):
+            if start < at:
+                raise UnpatchableError
+            parts += [self._body[at:start], words]
+            at = end
+        return "".join([*parts, self._body[at:]])

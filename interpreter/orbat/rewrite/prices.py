@@ -8,6 +8,7 @@ from orbat.check.checker import Checker
 from orbat.describe.picks import cost_of
 from orbat.engine.roster_items import Heading, Roster, RosterItem, within
 from orbat.model.symbols import POINTS
+from orbat.rewrite.change import RosterChange
 from orbat.roster.counts_and_prices import POINT_WORDS
 from orbat.roster.layouts.outline import FIGURE, figure
 from orbat.roster.writer import PricePlace, PriceStyle
@@ -22,16 +23,14 @@ PRICE = re.compile(rf"\d{_POINTS}", re.IGNORECASE)
 
 
 class ArmyPrices:
-    """What an army and its parts cost under a roster's header. Each is None if the army cannot be priced."""
+    """What an army and its parts cost under the header of a change. Each is None if the army cannot be priced."""
 
-    def __init__(
-        self, checker: Checker, roster: Roster, army: Sequence[RosterItem], points: Exact | None
-    ) -> None:
+    def __init__(self, checker: Checker, change: RosterChange, army: Sequence[RosterItem]) -> None:
         copies = [each.copy() for each in army]
         # Each item gets a line of its own. New ones have none, and the engine settles `has … when` by line.
         for line, copy in enumerate(within(copies), 1):
             copy.line, copy.stated = line, None
-        self._outcome = checker.check_roster(Roster(dict(roster.header), copies), points)
+        self._outcome = checker.check_roster(Roster(dict(change.text.roster.header), copies), change.points)
         self._lines = {item: line for line, item in enumerate(within(army), 1)}
         self._costs: dict[int | None, Exact] = {}
         for pick in self._outcome.army.inside if self._outcome.army else ():
@@ -62,14 +61,11 @@ def price_style_of(words: str, stated: Exact, place: PricePlace) -> PriceStyle:
 def price_in(words: str, stated: Exact) -> re.Match[str] | None:
     """Finds the stated price in a line. Of equal figures, one with a bracket or `pts` wins."""
     same = [each for each in _FIGURES.finditer(words) if figure(each[0]) == stated]
-    marked = (
-        each
-        for each in same
-        if _POINT_WORD.match(words, each.end())
-        or words[each.start() - 1 : each.start()] in ("(", "[")
-        or words[each.end() :].lstrip().startswith("/")
-    )
-    return next(marked, same[0] if same else None)
+    for each in same:
+        is_marked = _POINT_WORD.match(words, each.end()) or words[: each.start()].endswith(("(", "["))
+        if is_marked or words[each.end() :].lstrip().startswith("/"):
+            return each
+    return same[0] if same else None
 
 
 def repriced(words: str, stated: Exact | None, price: Exact | None) -> str:

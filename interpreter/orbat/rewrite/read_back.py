@@ -61,17 +61,13 @@ class WaySearch(Generic[T]):
             text = compose()
             roster = self._reader.read(text, self._points)
             lines = unread_lines(roster)
-            pairing = _UnitPairing(self._army, roster.items, optional=optional)
-            self.read_as = pairing.read_as
-            if pairing.is_whole and len(lines) == unread:
-                return RewrittenRoster(text, roster, pairing.read_as)
-            unsure = {
-                each
-                for each, own in roster.lines.items()
-                if not (each.option.compiled.is_force or set(own).isdisjoint(lines))
-            }
-            sure = _UnitPairing(self._army, roster.items, unsure)
-            misread = [each for each in self._left if each not in sure.read_as]
+            self.read_as, is_whole = _pair_units(self._army, roster.items, optional=optional)
+            if is_whole and len(lines) == unread:
+                return RewrittenRoster(text, roster, self.read_as)
+            asked = (each for each, own in roster.lines.items() if not set(own).isdisjoint(lines))
+            unsure = {each for each in asked if not each.option.compiled.is_force}
+            sure, _ = _pair_units(self._army, roster.items, unsure)
+            misread = [each for each in self._left if each not in sure]
             # While the reader has a question about a unit, it supplies nothing to the forces.
             misread = [each for each in misread if not each.implied] or misread
             if not misread or any(len(self._left[each]) == 1 for each in misread):
@@ -80,42 +76,37 @@ class WaySearch(Generic[T]):
                 del self._left[item][0]
 
 
-class _UnitPairing:
-    """Pairs each wanted unit and force with one that was read. `read_as` lacks those that were misread.
+def _pair_units(
+    wanted: Sequence[RosterItem],
+    read: Sequence[RosterItem],
+    unsure: Container[RosterItem] = (),
+    optional: Container[RosterItem] = (),
+) -> tuple[dict[RosterItem, RosterItem], bool]:
+    """Pairs each wanted unit and force with one that was read as meant, and says whether none is left over.
 
     Units that were read but are `unsure` pair with nothing. Wanted ones that are `optional` may be missing.
     """
-
-    def __init__(
-        self,
-        wanted: Sequence[RosterItem],
-        read: Sequence[RosterItem],
-        unsure: Container[RosterItem] = (),
-        optional: Container[RosterItem] = (),
-    ) -> None:
-        self.read_as: dict[RosterItem, RosterItem] = {}
-        self._unsure, self._optional = unsure, optional
-        self.is_whole = self._pair(wanted, read)
-
-    def _pair(self, wanted: Sequence[RosterItem], read: Sequence[RosterItem]) -> bool:
-        left, is_whole = {each: how_many(each) for each in read}, True
-        for item in wanted:
-            missing = how_many(item)
-            for other in (each for each in read if left[each] and each not in self._unsure):
-                if _entry(item.option) != _entry(other.option):
-                    continue
-                if item.option.compiled.is_force:
-                    is_whole &= self._pair(item.items, other.items)
-                elif contents(item) != contents(other, set(_paths(item))):
-                    continue
-                taken = min(missing, left[other])
-                missing, left[other] = missing - taken, left[other] - taken
-                if not missing:
-                    self.read_as[item] = other
-                    break
-            is_whole &= not missing or item in self._optional
-        others = (each for each, number in left.items() if number)
-        return is_whole and all(is_unwritten(each) and not each.option.compiled.is_force for each in others)
+    pairs: dict[RosterItem, RosterItem] = {}
+    left, is_whole = {each: how_many(each) for each in read}, True
+    for item in wanted:
+        missing = how_many(item)
+        for other in read:
+            if not left[other] or other in unsure or _entry(item.option) != _entry(other.option):
+                continue
+            if item.option.compiled.is_force:
+                inner_pairs, is_inner_whole = _pair_units(item.items, other.items, unsure, optional)
+                pairs |= inner_pairs
+                is_whole &= is_inner_whole
+            elif contents(item) != contents(other, set(_paths(item))):
+                continue
+            taken = min(missing, left[other])
+            missing, left[other] = missing - taken, left[other] - taken
+            if not missing:
+                pairs[item] = other
+                break
+        is_whole &= not missing or item in optional
+    extra = (each for each, number in left.items() if number)
+    return pairs, is_whole and all(is_unwritten(each) and not each.option.compiled.is_force for each in extra)
 
 
 def pair_exactly(

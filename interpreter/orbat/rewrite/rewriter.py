@@ -43,17 +43,10 @@ def rewrite(checker: Checker, change: RosterChange) -> RewrittenRoster | None:
     """None if no text is read back as the changed army. Raises `UnreadLineError`."""
     if change.text.is_spelt_out and (written := rewrite_line_by_line(checker, change)):
         return written
-    return _rewrite_whole_units(checker, change)
-
-
-def _rewrite_whole_units(checker: Checker, change: RosterChange) -> RewrittenRoster | None:
+    # The other methods keep or write whole units, so only those and the forces count as old.
     roster = change.text.roster
-    units = {
-        new: old
-        for new, old in change.was.items()
-        if new.option is old.option and (old in roster.lines or not old.line)
-    }
-    change = evolve(change, was=units)
+    same = ((new, old) for new, old in change.was.items() if new.option is old.option)
+    change = evolve(change, was={new: old for new, old in same if old in roster.lines or not old.line})
     if not change.text.is_json and (written := rewrite_unit_by_unit(checker, change)):
         return written
     if unread := unread_lines(roster):
@@ -71,11 +64,8 @@ def _rewrite_afresh(checker: Checker, change: RosterChange) -> RewrittenRoster |
     header = list(_header_lines(checker.ruleset, text))
 
     # A comment goes above the unit on whose lines it stood, or else above the next one, or else last.
-    last_lines = {
-        new: own[-1]
-        for new, old in change.was.items()
-        if new in ways and not new.implied and (own := text.roster.lines.get(old))
-    }
+    typed = ((new, old) for new, old in change.was.items() if new in ways and not new.implied)
+    last_lines = {new: own[-1] for new, old in typed if (own := text.roster.lines.get(old))}
     comments: dict[RosterItem | None, list[str]] = {}
     for number, comment in _comments(text):
         later = (unit for unit, last in last_lines.items() if last >= number)

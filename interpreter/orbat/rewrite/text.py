@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-
-from attrs import frozen
+from typing import NamedTuple
 
 from orbat.engine.roster_items import Roster, within
-from orbat.roster.layouts.old_world_builder_json import is_json
+from orbat.roster.layouts.old_world_builder import is_json
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.layouts.recognition import outline_of
 from orbat.roster.lines import strip_markup
@@ -19,8 +18,7 @@ _LEAD = re.compile(rf"[\s>]*(?:\[{_BLOCK}\s*)*", re.IGNORECASE)
 _CLOSING = re.compile(rf"\[/?{_BLOCK}|<br ?/?>", re.IGNORECASE)
 
 
-@frozen
-class Decoration:
+class Decoration(NamedTuple):
     """A line in three parts: ` - ` is the `lead`, `Cannon` the `body`, and `[/list] # loud` the `tail`.
 
     `comment` is the part of the tail from the `#` on.
@@ -66,6 +64,11 @@ class ListText:
             start = max(start, at + len(line.bullet))
         return Decoration(raw[:start], raw[start:end], raw[end:], raw[len(before) :])
 
+    def reworded(self, number: int, body: str) -> str:
+        """The line with other words, and all that stands around them."""
+        lead, _, tail, _ = self.decoration(number)
+        return lead + body + tail
+
     def indent(self, number: int) -> str:
         raw = self.lines[number]
         return raw[: len(raw) - len(raw.lstrip(" \t>"))]
@@ -77,11 +80,9 @@ class ListText:
 
     def remains(self, number: int) -> list[str]:
         """What is left of a deleted line: its comment, and the tags of the forum list that it was in."""
-        decoration = self.decoration(number)
-        tags = (
-            decoration.lead.replace("[*]", "").replace("[li]", "").strip() if "[" in decoration.lead else ""
-        )
-        left = f"{tags}{decoration.tail.replace('[/*]', '').replace('[/li]', '').replace('<br>', '')}".strip()
+        lead, _, tail, _ = self.decoration(number)
+        tags = lead.replace("[*]", "").replace("[li]", "").strip() if "[" in lead else ""
+        left = (tags + tail.replace("[/*]", "").replace("[/li]", "").replace("<br>", "")).strip()
         return [self.indent(number) + left] if left else []
 
     @property

@@ -62,13 +62,8 @@ def too_long(digits: str) -> bool:
 def count_at(tokens: Tokens, at: int, in_front: bool) -> WrittenCount | None:
     """`20x`, `x20`, `20 models`, any of them or `20` in round brackets, and `20` or `2 units of` in front."""
     keys = tokens.keys
-    if (
-        in_front
-        and keys[at].isdecimal()
-        and len(keys[at]) < 4
-        and keys[at + 1] in ("unit", "units")
-        and keys[at + 2] == "of"
-    ):
+    is_small_number = keys[at].isdecimal() and len(keys[at]) < 4
+    if in_front and is_small_number and keys[at + 1] in ("unit", "units") and keys[at + 2] == "of":
         return WrittenCount(int(keys[at]), True, at + 3, units=True)
     closer = CLOSERS[keys[at]] if keys[at] in ("(", "[") else ""
     bracketed = bool(closer)

@@ -155,9 +155,7 @@ def _without_tags(text: str, line: RosterLine) -> str:
     line.lists = before, after
     # With nothing to close it, the `[U]` of `Ogre [U]` is no tag.
     closed = "[/" in text or "</" in text
-    bare = _TAGS.sub(
-        lambda tag: tag[0] if len(tag[0]) == 3 and tag.start() > start and not closed else "", text
-    )
+    bare = _TAGS.sub(lambda tag: "" if closed or len(tag[0]) != 3 or tag.start() <= start else tag[0], text)
     line.comment = "" if bare.strip() else text
     return bare
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
+from itertools import chain
 
 from orbat.base.text import HEADER_KEYS, fold
 from orbat.engine.entries import CompiledEntry, Engine, Option
@@ -52,15 +53,10 @@ class Matcher:
 
     def _choices(self, force: CompiledEntry) -> NameIndex[Route]:
         """What an imported force's own items offer, such as the detachments of its `Detachment`."""
-        items = [
-            each for each in force.options.values() if each.entry.sort == "item" and is_imported(each.entry)
-        ]
-        return NameIndex(
-            (name, (item, option))
-            for item in items
-            if item.resolved.offers
-            for name, option in _named_options(item.compiled)
-        )
+        imported = (each for each in force.options.values() if is_imported(each.entry))
+        items = (each for each in imported if each.entry.sort == "item" and each.resolved.offers)
+        named = ((name, (item, option)) for item in items for name, option in _named_options(item.compiled))
+        return NameIndex(named)
 
     def _own(self, option: Option) -> NameIndex[Option]:
         return NameIndex((name, option) for name in (option.name, option.entry.name, *option.resolved.akas))
@@ -68,19 +64,14 @@ class Matcher:
     def _traits(self, compiled: CompiledEntry) -> NameIndex[str]:
         """The words that say what an entry is: its kinds and categories, and imported profiles and rules."""
         resolved = compiled.resolved
-        names = [each.name for each in resolved.kinds]
-        names += [
-            label.symbol.name for tier in (*resolved.categories, resolved.conditional_kinds) for label in tier
-        ]
+        labels = chain(*resolved.categories, resolved.conditional_kinds)
+        names = [kind.name for kind in resolved.kinds] + [label.symbol.name for label in labels]
         if is_imported(resolved.symbol):
             names += [note.text[:_LONGEST_NOTE_TITLE].partition(":")[0] for note in resolved.notes]
         return NameIndex((name, name) for name in sorted(names))
 
     def under(self, holder: CompiledEntry, tokens: Tokens, at: int) -> NameMatch[Option] | None:
         return self.offered(holder).longest(tokens, at)
-
-    def itself(self, option: Option, tokens: Tokens, at: int) -> NameMatch[Option] | None:
-        return self.own(option).longest(tokens, at)
 
     def starts_name(self, tokens: Tokens, at: int) -> bool:
         """Whether a name that starts with a figure or a sign, such as `1. Company`, stands here."""
@@ -89,10 +80,8 @@ class Matcher:
     def strays(self, holder: CompiledEntry, entries: Iterable[tuple[Book, Symbol]]) -> list[Option]:
         """Options for entries that the holder is not offered, for the checker to report."""
         entries = list(entries)
-        books = {
-            holder.resolved.book,
-            *(choice.book for each in holder.offers for choice in each.offer.choices),
-        }
+        books = {choice.book for each in holder.offers for choice in each.offer.choices}
+        books.add(holder.resolved.book)
         entries = [(book, entry) for book, entry in entries if book.symbol in books] or entries
         # Entries that share a name are all equally out of place, so there is nothing to ask.
         by_name = {fold(entry.name): (book, entry) for book, entry in reversed(entries)}
@@ -191,6 +180,5 @@ def _qualified(option: Option) -> Iterator[str]:
 
 
 def _holds_anything(option: Option) -> bool:
-    return bool(
-        option.resolved.offers or option.resolved.has or any(offer.block for offer, _ in option.listings)
-    )
+    resolved = option.resolved
+    return bool(resolved.offers or resolved.has or any(offer.block for offer, _ in option.listings))

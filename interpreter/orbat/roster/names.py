@@ -138,11 +138,8 @@ class NameIndex(Generic[T]):
                     if is_part or ratio >= _NEAR:
                         likeness[name] = max(ratio, likeness.get(name, 0))
         if text.isupper() and text.isalpha() and len(text) > 1:
-            likeness |= {
-                name: _NEAR
-                for name in self.meanings
-                if "".join(word[0] for word in name.split()).upper() == text
-            }
+            initials = {name: "".join(word[0] for word in name.split()).upper() for name in self.meanings}
+            likeness |= {name: _NEAR for name in initials if initials[name] == text}
         return sorted(likeness, key=lambda name: -likeness[name])
 
     def _note(self, meanings: dict[T, int], name: str, distance: int) -> None:
@@ -262,9 +259,7 @@ def _parts(token: str) -> tuple[str, ...]:
     if token[:1].isdecimal():
         return (token,)
     words = _IGNORED_SIGNS.sub("", token).split("-")
-    return tuple(
-        word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word for word in words
-    )
+    return tuple(word if len(word) <= 3 or word.endswith("ss") else word.removesuffix("s") for word in words)
 
 
 def _other_numbers(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:

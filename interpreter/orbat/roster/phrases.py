@@ -11,16 +11,9 @@ from typing import NamedTuple, TypeVar
 from attrs import define, field
 
 from orbat.base import limits
-from orbat.roster.counts_and_prices import (
-    POINT_WORDS,
-    Currencies,
-    WrittenCount,
-    WrittenPrice,
-    amount,
-    count_at,
-    price_at,
-)
-from orbat.roster.matching import Route
+from orbat.engine.entries import Option
+from orbat.roster.counts_and_prices import POINT_WORDS, WrittenCount, WrittenPrice, amount, count_at, price_at
+from orbat.roster.matching import Matcher, Route
 from orbat.roster.names import NameIndex, NameMatch
 from orbat.roster.questions import UnclearError, not_understood, quoted
 from orbat.roster.tokens import BOUNDARIES, CLOSERS, END, LEADER, OWNING, SEPARATORS, Tokens
@@ -29,6 +22,7 @@ T = TypeVar("T", bound=Hashable)
 
 _ARTICLES = ("a", "an", "the")
 _BEFORE_NAME = frozenset({*_ARTICLES, "x", "unit"})
+_AFTER_NUMBER = POINT_WORDS | {"x"}
 _MAX_COUNTS = 3
 _JOINING_WORDS = ("and", "with", "on")
 _COLUMN_SIGNS = (",", ";", "|")
@@ -135,9 +129,7 @@ def name_end(tokens: Tokens, at: int) -> int:
     keys, end = tokens.keys, at
     while keys[end] not in BOUNDARIES and (end == at or "\t" not in tokens.gap_before(end)):
         end += 1
-    while end > at and (
-        keys[end - 1][0].isdecimal() or (end > at + 1 and keys[end - 1] in ("x", *POINT_WORDS))
-    ):
+    while end > at and (keys[end - 1][0].isdecimal() or (end > at + 1 and keys[end - 1] in _AFTER_NUMBER)):
         end -= 1
     return end
 
@@ -186,10 +178,11 @@ class _Attachment:
 
 
 class PhraseParser:
-    """Reads the lines of one unit. `names` are all that may stand in it, and `own` are those of the unit."""
+    """Cuts the lines of one unit into phrases, by its own names and all those that may stand in it."""
 
-    def __init__(self, names: NameIndex[Route], own: NameIndex[T], currencies: Currencies) -> None:
-        self._names, self._own, self._currencies = names, own, currencies
+    def __init__(self, matcher: Matcher, unit: Option) -> None:
+        self._names, self._own = matcher.inside(unit.compiled), matcher.own(unit)
+        self._currencies = matcher.currencies
 
     def detail(self, tokens: Tokens, at: int, line: int, parent: NameMention, link: Link) -> NameMention:
         """Reads a line under the unit, and gives its first name."""
@@ -221,14 +214,12 @@ class PhraseParser:
             elif key in OWNING and keys[at + 1] != "foot":
                 _attach_to_last(owners, last, head, key)
             elif key not in SEPARATORS or key in OWNING:
-                follows_name = at == after_name or (
-                    keys[at - 1] in CLOSERS.values() and keys[at] not in OWNING
-                )
+                follows_bracket = keys[at - 1] in CLOSERS.values() and keys[at] not in OWNING
+                follows_name = at == after_name or follows_bracket
                 last, at = self._mention(tokens, at, head.line)
                 if follows_name and last.text and not last.routes:
-                    raise UnclearError(
-                        f"Have two lines run together? Give {quoted(last.text)} a line of its own."
-                    )
+                    advice = f"Give {quoted(last.text)} a line of its own."
+                    raise UnclearError(f"Have two lines run together? {advice}")
                 after_name = at
                 owner = owners[-1]
                 is_later = owner.used and owner.link is Link.WITH and owner.mention is not head
@@ -257,21 +248,18 @@ class PhraseParser:
 
     def _unknown_end(self, tokens: Tokens, at: int) -> int:
         """An unknown name runs on over `and`, unless a known one follows."""
-        end = name_end(tokens, at + (tokens.keys[at] == "on"))
-        while end > at and tokens.keys[end] in _JOINING_WORDS:
+        keys = tokens.keys
+        end = name_end(tokens, at + (keys[at] == "on"))
+        while end > at and keys[end] in _JOINING_WORDS:
             further = name_end(tokens, end + 1)
             if further == end + 1 or first_name(self._names, tokens, openings(tokens, end + 1)):
                 break
             end = further
         # The 4 of `Level 4` is too small for a price, and a count would stand in front.
-        end += (
-            end > at
-            and len(tokens.keys[end]) == 1
-            and tokens.keys[end].isdecimal()
-            and tokens.keys[end + 1] in BOUNDARIES
-        )
+        if end > at and len(keys[end]) == 1 and keys[end].isdecimal() and keys[end + 1] in BOUNDARIES:
+            end += 1
         # A chariot's armour is written as just `4+`.
-        is_roll = tokens.keys[at - 1].isdecimal() and tokens.keys[at] == "+" and not tokens.gap_before(at)
+        is_roll = keys[at - 1].isdecimal() and keys[at] == "+" and not tokens.gap_before(at)
         return at + 1 if end == at and is_roll else end
 
 

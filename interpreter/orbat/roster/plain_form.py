@@ -27,9 +27,8 @@ class PlainReader:
         """None if the full reader is needed."""
         roster, room, names_under = Roster(), limits.PICKS, self._names
         # The lines that a further one could be indented under.
-        above: list[tuple[int, CompiledEntry, list[RosterItem], list[int] | None]] = [
-            (-1, self._matcher.army, roster.items, None)
-        ]
+        above: list[tuple[int, CompiledEntry, list[RosterItem], list[int] | None]]
+        above = [(-1, self._matcher.army, roster.items, None)]
         for number, raw in enumerate(lines, 1):
             if not raw or raw.startswith("# "):
                 continue

@@ -3,6 +3,8 @@
 In an export, `6x Axe` under `3x Raider` is six axes in all. In a roster item, it is two for each Raider.
 """
 
+from collections import Counter
+
 from attrs import evolve
 
 from orbat.engine.roster_items import RosterItem
@@ -13,9 +15,8 @@ def shared_out(holder: RosterItem, total: int, inner: list[RosterItem]) -> list[
 
     Three models with one sword between them are one model with it, and two without.
     """
-    shares = [
-        divmod(item.copies if item.option.resolved.sized else item.number or 1, total) for item in inner
-    ]
+    numbers = (item.copies if item.option.resolved.sized else item.number or 1 for item in inner)
+    shares = [divmod(number, total) for number in numbers]
     if not any(over for _, over in shares):
         items = [_times(item, each) for item, (each, _) in zip(inner, shares, strict=True)]
         return [evolve(holder, number=total, items=items)]
@@ -26,17 +27,11 @@ def shared_out(holder: RosterItem, total: int, inner: list[RosterItem]) -> list[
         for _ in range(over):
             holders[turn % total][place] += 1
             turn += 1
-    alike: dict[tuple[int, ...], int] = {}
-    for numbers in map(tuple, holders):
-        alike[numbers] = alike.get(numbers, 0) + 1
-    return [
-        evolve(
-            holder,
-            number=number,
-            items=[_times(item, each).copy() for item, each in zip(inner, numbers, strict=True) if each],
-        )
-        for numbers, number in alike.items()
-    ]
+    groups = []
+    for share, number in Counter(map(tuple, holders)).items():
+        items = [_times(item, each).copy() for item, each in zip(inner, share, strict=True) if each]
+        groups.append(evolve(holder, number=number, items=items))
+    return groups
 
 
 def _times(item: RosterItem, number: int) -> RosterItem:

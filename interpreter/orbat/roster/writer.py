@@ -5,6 +5,7 @@ Pikemen: Shield` for `Pikemen: 25 Pikeman (Pike, Shield)`. Whether that is read 
 list, so the writer offers several ways, and rewrite/ tries them in turn.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
@@ -175,7 +176,8 @@ class RosterWriter:
             short = list(self._short(one, holder))
             if times > 1:
                 ways.append((evolve(short[0], item=item, name=numbered_name(short[0].name, None, times)),))
-            for each in (*short, *self._long(one, holder)):
+            long = [self.in_full(each, holder) for each in (self._without_supplied(one), one)]
+            for each in (*short, *long, self.plainly(one, holder)):
                 ways.append((evolve(each, item=item, lines_alike=times),) * times)
         else:
             ways += [(self.in_full(item, holder),), (self.plainly(item, holder),)]
@@ -203,17 +205,10 @@ class RosterWriter:
                 lines += way_of(item)
         return lines
 
-    def _long(self, item: RosterItem, holder: CompiledEntry) -> Iterator[WrittenLine]:
-        yield self.in_full(self._without_supplied(item), holder)
-        yield self.in_full(item, holder)
-        yield self.plainly(item, holder)
-
     def _without_supplied(self, item: RosterItem) -> RosterItem:
         """A copy without what the reader would supply. Its models stay, as no size stands in front."""
         models = variable_models(item.option, self._needs) if holds_models(item.option) else []
-        kept = (
-            each for each in item.items if each.option in models or not self._is_supplied(each, item, True)
-        )
+        kept = (each for each in item.items if each.option in models or not self._is_supplied(each, item))
         return evolve(item, items=list(map(self._without_supplied, kept)))
 
     def _short(self, item: RosterItem, holder: CompiledEntry) -> Iterator[WrittenLine]:
@@ -227,10 +222,10 @@ class RosterWriter:
     def _sizes(self, unit: RosterItem) -> tuple[Option | None, list[int | None]]:
         """The unit's rank-and-file model, and the sizes to try: with its other models, or without."""
         variable = variable_models(unit.option, self._needs) if holds_models(unit.option) else []
-        numbers: dict[Option, int] = {}
+        numbers = Counter[Option]()
         for each in unit.items:
             if each.option in variable or each.option.entry.sort == "model":
-                numbers[each.option] = numbers.get(each.option, 0) + how_many(each)
+                numbers[each.option] += how_many(each)
         model = max((each for each in numbers if each in variable), key=numbers.__getitem__, default=None)
         if model is None:
             return None, [None]
@@ -280,10 +275,9 @@ class RosterWriter:
         is_free = option.entry.sort == "item" and option.prices[0] == 0 and how_many(item) == 1
         return is_free and not (sure or is_choice or option.resolved.notes)
 
-    def _is_supplied(self, item: RosterItem, holder: RosterItem, sure: bool) -> bool:
-        return self._is_compulsory(item, holder, sure) and all(
-            self._is_supplied(each, item, sure) for each in item.items
-        )
+    def _is_supplied(self, item: RosterItem, holder: RosterItem, sure: bool = True) -> bool:
+        inside = (self._is_supplied(each, item, sure) for each in item.items)
+        return self._is_compulsory(item, holder, sure) and all(inside)
 
     def _is_compulsory(self, item: RosterItem, holder: RosterItem, sure: bool) -> bool:
         if item.option.included:

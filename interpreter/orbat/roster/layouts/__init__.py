@@ -1,1 +1,1 @@
-"""The layouts of the apps' exports. Each app's `mark` recognises its list and gives the lines their roles."""
+"""The layouts of the apps' exports. Each `mark…` function recognises one, and gives the lines their roles."""

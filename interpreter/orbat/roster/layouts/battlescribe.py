@@ -28,10 +28,8 @@ def mark(outline: Outline) -> bool:
     has_prices = any(not line.framed and "pts]" in line.text and _POINTS.search(line.text) for line in lines)
     is_full_view = any(_SELECTIONS.match(line.text) or line.text.startswith("Categories: ") for line in lines)
     is_cut = bool(lines) and lines[0].bullet.startswith(_DOT)
-    if not (has_prices or is_cut) or not (
-        is_full_view
-        or any(_FOOTER.match(line.text) or (line.framed and _FORCE.match(line.text)) for line in lines)
-    ):
+    is_signed = any(_FOOTER.match(line.text) or (line.framed and _FORCE.match(line.text)) for line in lines)
+    if not (has_prices or is_cut) or not (is_full_view or is_signed):
         return False
     outline.layout = LAYOUT
     for line in lines:

@@ -40,17 +40,10 @@ def mark_header(outline: Outline) -> None:
     lines = outline.unmarked
     first_bullet = next((at for at, line in enumerate(lines) if line.rank and at), len(lines))
     # A title may be in capitals too, but only the title and the battle size have a price above a heading.
-    first_unit = next(
-        islice((at for at, line in enumerate(lines) if _PRICE.search(line.text)), 2, None), len(lines)
-    )
-    end = next(
-        (
-            at
-            for at in range(min(first_bullet, first_unit + 1, len(lines)) - 1, 0, -1)
-            if _is_heading(lines[at])
-        ),
-        0,
-    )
+    prices = (at for at, line in enumerate(lines) if _PRICE.search(line.text))
+    first_unit = next(islice(prices, 2, None), len(lines))
+    above_units = lines[: min(first_bullet, first_unit + 1)]
+    end = max((at for at, line in enumerate(above_units) if _is_heading(line)), default=0)
     priced = [(line, price) for line in lines[:end] if (price := _PRICE.search(line.text))]
     if not priced:
         return

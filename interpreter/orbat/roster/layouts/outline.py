@@ -14,7 +14,7 @@ from orbat.roster.lines import Role, RosterLine, strip_markup
 FIGURE = r"\d{1,3}(?:[, .]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d{1,12}(?:[.,]\d\d?)?"
 
 _THOUSANDS = re.compile(r"[, .](?=\d{3})")
-_MARKDOWN_HEADING = re.compile(r"(#{1,6})\s+(.*)")
+_MARKDOWN_HEADING = re.compile(r"#{1,6}\s+(.*)")
 
 
 @frozen
@@ -42,9 +42,6 @@ class AppLayout:
         return self.totals or self.glosses
 
 
-TYPED = AppLayout()
-
-
 @define
 class Outline:
     """`total` is what the army is said to cost, and `limit` what it may.
@@ -53,7 +50,7 @@ class Outline:
     """
 
     lines: list[RosterLine]
-    layout: AppLayout = TYPED
+    layout: AppLayout = field(factory=AppLayout)
     total: Total | None = None
     limit: Total | None = None
     problem: str = ""
@@ -79,10 +76,10 @@ def figure(digits: str) -> Exact:
     return amount(_THOUSANDS.sub("", digits)) or 0
 
 
-def uncomment_heading(line: RosterLine) -> int:
-    """Gives back its text to a Markdown heading that was taken for a comment. Returns its level, or 0."""
+def uncomment_heading(line: RosterLine) -> bool:
+    """Gives back its text to a Markdown heading that was taken for a comment. Gives whether it is one."""
     if line.text or not (found := _MARKDOWN_HEADING.fullmatch(line.comment.strip())):
-        return 0
-    inner = strip_markup(found[2], line.number, lambda text, at: True)
+        return False
+    inner = strip_markup(found[1], line.number, lambda text, at: True)
     line.text, line.comment = inner.text, ""
-    return len(found[1])
+    return True

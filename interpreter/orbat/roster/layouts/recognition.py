@@ -9,27 +9,24 @@ from orbat.roster.header import header_line
 from orbat.roster.layouts import (
     battlescribe,
     datasheets,
-    markdown,
+    new_recruit,
     old_world_builder,
-    old_world_builder_json,
-    one_line,
     regiments,
     spreadsheet,
-    tournament,
 )
 from orbat.roster.layouts.outline import FIGURE, Outline, figure
 from orbat.roster.lines import Role, split_lines, strip_markup
 
 # Each marks the lines and says yes if the list is in its layout. Those with the surest marks come first.
 _LAYOUTS: tuple[Callable[[Outline], bool], ...] = (
-    tournament.mark,
+    new_recruit.mark_tournament,
     regiments.mark,
-    markdown.mark,
+    new_recruit.mark_markdown,
     battlescribe.mark,
     old_world_builder.mark,
     datasheets.mark,
     spreadsheet.mark,
-    one_line.mark,
+    new_recruit.mark_one_line,
 )
 _NAMED_LIMIT = re.compile(rf"\(({FIGURE}) points? limit\)", re.IGNORECASE)
 
@@ -43,8 +40,8 @@ def outline_of(
     text: str, header_keys: Container[str] = HEADER_KEYS, in_name: Callable[[str, int], bool] | None = None
 ) -> Outline:
     """`in_name` tells whether the `#` at some place in a line is part of a name."""
-    if saved := old_world_builder_json.outline_of(text):
-        return saved
+    if old_world_builder.is_json(text):
+        return old_world_builder.saved_outline(text)
     outline = Outline([strip_markup(raw, number, in_name) for number, raw in enumerate(split_lines(text), 1)])
     for line in outline.lines:
         if ":" in line.text and header_line(line, header_keys):

@@ -70,12 +70,8 @@ def _is_group(line: RosterLine) -> bool:
 
 
 def _is_leader(line: RosterLine) -> bool:
-    return (
-        not line.rank
-        and not line.text.startswith("[")
-        and bool(_PRICE.search(line.text))
-        and (not line.text.casefold().endswith("points)"))
-    )
+    has_bare_price = bool(_PRICE.search(line.text)) and not line.text.casefold().endswith("points)")
+    return has_bare_price and not line.rank and not line.text.startswith("[")
 
 
 def _plain(text: str) -> str:

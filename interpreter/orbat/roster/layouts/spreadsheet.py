@@ -26,11 +26,8 @@ _TOTAL = re.compile(r"(?i)(?:grand |army |sub-?)?total\b")
 def mark(outline: Outline) -> bool:
     for line in outline.lines[:_ROWS_ABOVE]:
         # The heading of a column of row numbers looks like a comment.
-        if (
-            not line.text
-            and line.comment[1:2] in _SEPARATORS
-            and "name" in map(_column, line.comment.split(line.comment[1]))
-        ):
+        sign = line.comment[1:2]
+        if not line.text and sign in _SEPARATORS and "name" in map(_column, line.comment.split(sign)):
             line.text, line.comment = f"No.{line.comment[1:]}", ""
     lines = outline.unmarked
     for place, line in enumerate(lines[:_ROWS_ABOVE]):
@@ -38,15 +35,7 @@ def mark(outline: Outline) -> bool:
             columns = [_column(cell) for cell in _cells(line, separator, 0)]
             if columns.count("name") == 1 and {"count", "price"} & set(columns):
                 line.role = Role.NOTE
-                rows = [
-                    (row, _cells(row, separator, len(columns), line.indent)) for row in lines[place + 1 :]
-                ]
-                if columns[0] == "count" and _is_numbering(
-                    [cells[0] for _, cells in rows if cells and cells[0]]
-                ):
-                    columns[0] = "figure"
-                for row, cells in rows:
-                    _rewrite(row, columns, cells)
+                _rewrite_rows(lines[place + 1 :], columns, separator, line.indent)
                 return True
     return False
 
@@ -56,9 +45,14 @@ def _column(heading: str) -> str:
     return "figure" if _EACH.search(fold(heading)) else _COLUMNS.get(fold(heading), "options")
 
 
-def _is_numbering(cells: list[str]) -> bool:
-    numbers = [cell for cell in cells if cell.isdecimal()]
-    return len(numbers) > 2 and numbers == [str(number + 1) for number in range(len(numbers))]
+def _rewrite_rows(rows: list[RosterLine], columns: list[str], separator: str, margin: int) -> None:
+    table = [_cells(row, separator, len(columns), margin) for row in rows]
+    # A first column that runs 1, 2, 3 only numbers the rows.
+    numbers = [cells[0] for cells in table if cells and cells[0].isdecimal()]
+    if columns[0] == "count" and len(numbers) > 2 and numbers == [str(at + 1) for at in range(len(numbers))]:
+        columns[0] = "figure"
+    for row, cells in zip(rows, table, strict=True):
+        _rewrite(row, columns, cells)
 
 
 def _cells(row: RosterLine, separator: str, width: int, margin: int = 0) -> list[str]:

@@ -98,7 +98,7 @@ class UnitReader:
     def _read(self, option: Option) -> tuple[NameMention, list[UnclearError]]:
         """Cuts the unit's lines into phrases, by the names that this entry has inside it."""
         block, matcher, errors = self.block, self._context.matcher, list[UnclearError]()
-        phrases = PhraseParser(matcher.inside(option.compiled), matcher.own(option), matcher.currencies)
+        phrases = PhraseParser(matcher, option)
         head, at = (
             mention_with_counts(block.head.tokens, self._line, block.opening, block.end)
             if block.end
