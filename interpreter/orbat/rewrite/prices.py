@@ -23,7 +23,7 @@ PRICE = re.compile(rf"\d{_POINTS}", re.IGNORECASE)
 
 
 class ArmyPrices:
-    """What an army and its parts cost under the header of a change. Each is None if the army cannot be priced."""
+    """What an army and its parts cost under the roster's header. Each is None if it cannot be priced."""
 
     def __init__(self, checker: Checker, change: RosterChange, army: Sequence[RosterItem]) -> None:
         copies = [each.copy() for each in army]

@@ -19,7 +19,7 @@ from orbat.engine.entries import CompiledEntry, Option
 from orbat.engine.roster_items import RosterItem, within
 from orbat.roster.matching import Matcher, is_imported, told_apart
 from orbat.roster.placing.compulsory import Needs
-from orbat.roster.placing.unit_sizes import holds_models, variable_models
+from orbat.roster.placing.counts import holds_models, variable_models
 from orbat.roster.tokens import Tokens
 
 INDENT = "  "

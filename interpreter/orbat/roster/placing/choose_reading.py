@@ -40,6 +40,11 @@ class ChosenReading:
         """Puts this reading into the army, to keep it or only to try it."""
         self.unit.block.item = reading.item
 
+    def keep(self, reading: Reading) -> None:
+        """Takes this reading for good, in the place of the chosen one and its ties."""
+        self.reading, self.ties = reading, []
+        self.use(reading)
+
 
 class ReadingChooser:
     """`last_line` is the one where the text ends, if it has lost its app's footer.
@@ -58,10 +63,8 @@ class ReadingChooser:
         has_price = first.stated is not None or self._is_free(unit)
         result = self._proved(unit, first, attached) if has_price else None
         if not result:
-            result = ChosenReading(
-                unit, unit.reading({}, allows_unproved=False) if first.needs_proof else first
-            )
-            reading = result.reading
+            reading = unit.reading({}, allows_unproved=False) if first.needs_proof else first
+            result = ChosenReading(unit, reading)
             causes = [each for each in reading.questions if each not in reading.near_misses]
             reading.questions = causes or reading.questions
             self._find_ties(result, None)
@@ -73,21 +76,15 @@ class ReadingChooser:
         """Asks about tied readings if they make the whole army break different rules."""
         self._choose_namesakes(results, army)
         tied = [result for result in results if result.ties]
-        expected = self._broken(army) if tied else None
+        expected = self._broken(army, {}) if tied else None
         for result in tied:
             for other, alternative in result.ties:
-                result.use(other)
-                if self._armies_left <= 0 or self._broken(army) != expected:
+                if self._armies_left <= 0 or self._broken(army, {result: other}) != expected:
                     result.reading.questions.append(alternative.question())
                     break
-            result.use(result.reading)
-        if len(tied) > 1 and not any(result.reading.questions for result in tied):
-            for result in tied:
-                result.use(result.ties[0][0])
-            if self._broken(army) != expected:
-                tied[0].reading.questions.append(tied[0].ties[0][1].question())
-            for result in tied:
-                result.use(result.reading)
+        are_all_open = len(tied) > 1 and not any(result.reading.questions for result in tied)
+        if are_all_open and self._broken(army, {result: result.ties[0][0] for result in tied}) != expected:
+            tied[0].reading.questions.append(tied[0].ties[0][1].question())
 
     def _is_free(self, unit: UnitReader) -> bool:
         """An app prints no price for a free item of its header, or for a unit whose force has one price."""
@@ -114,7 +111,7 @@ class ReadingChooser:
                         result.ties.append((other, alternative))
                 return result
             for each in reading.alternatives:
-                choices = {**reading.choices, each.key: each.place}
+                choices = reading.choices_with(each)
                 if (key := frozenset(choices.items())) not in seen:
                     seen.add(key)
                     further = extra_penalty + each.extra_penalty + _NAMESAKE_PENALTY * each.is_namesake
@@ -137,12 +134,9 @@ class ReadingChooser:
             if place >= _MAX_TIES or self._words_left <= 0:
                 reading.questions.append(each.question())
                 return
-            other = self._read(unit, {**reading.choices, each.key: each.place}, reading.allows_unproved)
-            if (
-                other.cost == reading.cost
-                and not other.questions
-                and (attached is not None or not other.needs_proof)
-            ):
+            other = self._read(unit, reading.choices_with(each), reading.allows_unproved)
+            is_possible = attached is not None or not other.needs_proof
+            if is_possible and other.cost == reading.cost and not other.questions:
                 result.ties.append((other, each))
             elif attached is None and not other.needs_proof:
                 reading.questions.append(each.question())
@@ -154,25 +148,27 @@ class ReadingChooser:
         if not context.is_export or reading.questions or reading.stated is None or reading.cost is None:
             return
         assert reading.item
-        cost, items = reading.cost + attached, list(within([reading.item]))
-        is_repriced = any(
-            not clause.span.source.imported for each in items for tier in each.option.costs for clause in tier
-        )
+        cost, name = reading.cost + attached, reading.item.option.name
+        tiers = (tier for each in within([reading.item]) for tier in each.option.costs)
+        is_repriced = any(not clause.span.source.imported for tier in tiers for clause in tier)
         is_cut = cost < reading.stated and self._last_line in block.lines
         if is_cut or (context.matcher.imported and cost != reading.stated and not is_repriced):
-            difference = (
-                f"{reading.item.option.name} costs {format_number(cost)} points, "
-                f"not {format_number(reading.stated)}"
-            )
+            difference = f"{name} costs {format_number(cost)} points, not {format_number(reading.stated)}"
             self.differences.append((difference, block.head.line.number))
 
     def _read(self, unit: UnitReader, choices: Choices, allows_unproved: bool) -> Reading:
         self._words_left -= unit.words
         return unit.reading(choices, allows_unproved, priced=True)
 
-    def _broken(self, army: ForceBlock) -> list[tuple[str, str]]:
+    def _broken(self, army: ForceBlock, instead: dict[ChosenReading, Reading]) -> list[tuple[str, str]]:
+        """The rules that the army would break with these readings `instead` of the chosen ones."""
         self._armies_left -= 1
-        return sorted((each.code, each.rule or "") for each in self._context.trial.errors(army.items()))
+        for result, reading in instead.items():
+            result.use(reading)
+        errors = self._context.trial.errors(army.items())
+        for result in instead:
+            result.use(result.reading)
+        return sorted((each.code, each.rule or "") for each in errors)
 
     def _choose_namesakes(self, results: list[ChosenReading], army: ForceBlock) -> None:
         """Of the data's copies of a thing, takes those that break the fewest rules. No list can say which."""
@@ -182,35 +178,30 @@ class ReadingChooser:
         if not any(undecided.values()) or not (errors := self._context.trial.errors(army.items())):
             return
         fewest, lines = len(errors), {each.line for each in errors}
+
+        def keep_if_better(readings: dict[ChosenReading, Reading]) -> None:
+            nonlocal fewest
+            if fewest and (broken := len(self._broken(army, readings))) < fewest:
+                fewest = broken
+                for result, reading in readings.items():
+                    result.keep(reading)
+
         for result, namesakes in undecided.items():
             for each in namesakes if lines.intersection(result.unit.block.lines) else ():
                 if fewest and self._armies_left > 0 and (other := self._namesake(result, each)):
-                    result.use(other)
-                    if (broken := len(self._broken(army))) < fewest:
-                        result.reading, result.ties, fewest = other, [], broken
-                    result.use(result.reading)
+                    keep_if_better({result: other})
         # Which category a unit stands in shows only in the army's shares.
-        ways = {
-            result: [result.reading, *others]
-            for result, namesakes in undecided.items()
-            if fewest
-            and (others := [o for e in namesakes if e.key == "name" and (o := self._namesake(result, e))])
-        }
-        for readings in islice(product(*ways.values()), 1, max(self._armies_left // 2, 1)) if ways else ():
-            for result, reading in zip(ways, readings, strict=True):
-                result.use(reading)
-            if fewest and (broken := len(self._broken(army))) < fewest:
-                fewest = broken
-                for result, reading in zip(ways, readings, strict=True):
-                    result.reading, result.ties = reading, []
-        for result in ways:
-            result.use(result.reading)
+        ways: dict[ChosenReading, list[Reading]] = {}
+        for result, namesakes in undecided.items() if fewest else ():
+            others = [self._namesake(result, each) for each in namesakes if each.key == "name"]
+            if any(others):
+                ways[result] = [result.reading, *filter(None, others)]
+        for readings in islice(product(*ways.values()), 1, max(self._armies_left // 2, 1)):
+            keep_if_better(dict(zip(ways, readings, strict=True)))
 
     def _namesake(self, result: ChosenReading, alternative: Alternative) -> Reading | None:
         reading = result.reading
-        other = self._read(
-            result.unit, {**reading.choices, alternative.key: alternative.place}, reading.allows_unproved
-        )
+        other = self._read(result.unit, reading.choices_with(alternative), reading.allows_unproved)
         if reading.cost is None:
             reading.cost = self._read(result.unit, reading.choices, reading.allows_unproved).cost
         may_differ = alternative.key == "size" and reading.stated is None

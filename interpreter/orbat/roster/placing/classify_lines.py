@@ -79,11 +79,8 @@ class LineClassifier:
                 self._forces.drop_unused()
             if self._top is None and self._open_lines.last_line:
                 self._top = self._rules, self._open_lines.breaks
-        self.titles.read(
-            self._possible_titles,
-            *(self._top or (self._rules, self._open_lines.breaks)),
-            self._open_lines.top_level,
-        )
+        rules, breaks = self._top or (self._rules, self._open_lines.breaks)
+        self.titles.read(self._possible_titles, rules, breaks, self._open_lines.top_level)
         if self._lone and self._lone[0].line >= self._open_lines.last_line:
             self._total(*self._lone)
             self.sum = self._lone[0]
@@ -112,9 +109,7 @@ class LineClassifier:
             self._header(header)
         elif line.role is Role.NOTE:
             if not line.bullet.startswith("+") and self.titles.starts_with_unit(line.text):
-                raise UnclearError(
-                    f"Is `{quoted(line.text)}` part of the army? It stands where the app puts notes."
-                )
+                raise _ask_if_in_army(line.text, "It stands where the app puts notes.")
             self._pass_over(line)
         elif line.role is Role.TITLE:
             self._possible_titles.append(PossibleTitle(line, self._rules, self._open_lines.breaks, False))
@@ -129,9 +124,8 @@ class LineClassifier:
 
     def _row(self, line: RosterLine) -> TokenLine:
         if "\v" in line.text or "\f" in line.text:
-            raise UnclearError(
-                "This line holds a word processor's line or page break. Press Enter there instead."
-            )
+            advice = "Press Enter there instead."
+            raise UnclearError(f"This line holds a word processor's line or page break. {advice}")
         # An oversized roster is refused here, because placing all its names would take too long.
         self._room -= 1 + line.text.count(", ")
         if self._room < 0:
@@ -200,9 +194,10 @@ class LineClassifier:
 
     def _read_after_heading(self, row: TokenLine) -> bool:
         """Reads a unit that follows its category on one line, as in `Characters: Daimyo`."""
-        if not (rest := _after_heading(row.tokens, self._matcher)):
+        found = self._matcher.categories.longest(row.tokens, 0)
+        if not found or row.tokens.keys[found.end] not in (":", LEADER) or found.end + 1 >= row.tokens.count:
             return False
-        tokens, units = Tokens(rest), self._matcher.units
+        tokens, units = Tokens(row.tokens.written(found.end + 1, row.tokens.count)), self._matcher.units
         self._grouper.heading(row.line, [])
         if not self._grouper.read(token_line(row.line, tokens, self._matcher), offered_only=True):
             return False
@@ -225,16 +220,14 @@ class LineClassifier:
             self._roster.passed_over.append(PassedOver(line.text, line.number, is_unknown=True))
 
     def _force(self, row: TokenLine) -> None:
-        if not self._grouper.read_force(row):
-            if self._grouper.is_in_unknown_force:
-                forces = [
-                    name
-                    for name, (option, *_) in self._matcher.units.meanings.items()
-                    if option.compiled.is_force
-                ]
-                advice = f" Its forces are {listed(forces)}."
-                raise self._context.questions.unknown(row.line.text.partition(" [")[0], forces, advice)
-            self._heading(row)
+        if self._grouper.read_force(row):
+            return
+        if self._grouper.is_in_unknown_force:
+            units = self._matcher.units.meanings
+            forces = [name for name in units if units[name][0].compiled.is_force]
+            advice = f" Its forces are {listed(forces)}."
+            raise self._context.questions.unknown(row.line.text.partition(" [")[0], forces, advice)
+        self._heading(row)
 
     def _heading(self, row: TokenLine) -> None:
         """Reads a heading that an app wrote. It need not be a category of the rulebook."""
@@ -247,7 +240,7 @@ class LineClassifier:
                 self._unknown(row)
                 return
             self._open_lines.unread(line)
-            raise UnclearError(f"Is `{quoted(line.text)}` part of the army? It is written as a heading.")
+            raise _ask_if_in_army(line.text, "It is written as a heading.")
         if self._context.layout.subtotals:
             price = first_price(row.tokens, ())[1]
             self.subtotals.append((line.number, price.points if price else None))
@@ -259,14 +252,13 @@ class LineClassifier:
 
     def _total(self, total: Total, tokens: Tokens) -> None:
         self._roster.totals.append(total)
-        if (limit := _limit_in_total(tokens)) is not None:
-            if self.limit and self.limit.stated != limit:
-                both = (
-                    f"{format_number(self.limit.stated)} on line {self.limit.line}, "
-                    f"and {format_number(limit)} here"
-                )
+        # The limit is the 2000 of `1547/2000` or `1547 of 2000`.
+        numbers = [number for key in tokens.keys if (number := amount(key)) is not None]
+        if len(numbers) == 2 and {"/", "of"} & set(tokens.keys):
+            old, self.limit = self.limit, Total(numbers[1], total.line)
+            if old and old.stated != numbers[1]:
+                both = f"{format_number(old.stated)} on line {old.line}, and {format_number(numbers[1])} here"
                 self._context.questions.ask(UnclearError(f"The limit is given twice: {both}."), total.line)
-            self.limit = Total(limit, total.line)
 
     def _next_lone(self, lone: tuple[Total, Tokens] | None) -> None:
         """A line with only a number is the total if it is the last one. Any other is asked about."""
@@ -281,10 +273,8 @@ class LineClassifier:
         self._open_lines.breaks += bool(marks or not line.comment)
         text = strip_markup(line.comment[marks.end() :], 0).text if marks else ""
         if text and self.titles.unit_in(text) and (self._top or not names_book(text, self._context)):
-            raise UnclearError(
-                f"Is `{quoted(line.comment)}` part of the army? To keep the line, take off the `#`. "
-                "To leave it out, start it with one `#` and a space."
-            )
+            advice = "To keep the line, take off the `#`. To leave it out, start it with one `#` and a space."
+            raise _ask_if_in_army(line.comment, advice)
 
     def _header(self, line: HeaderLine) -> None:
         self._open_lines.breaks += 1
@@ -294,20 +284,15 @@ class LineClassifier:
             raise UnclearError(f"{line.key} is given twice: {values}.", "header")
 
     def _unknown(self, row: TokenLine) -> None:
-        line, grouper = row.line, self._grouper
-        is_unit = line.role in (Role.UNIT, Role.DETAIL)
-        if (
-            self._top is None
-            and len(self._possible_titles) < MAX_TITLE_LINES
-            and (not is_unit or line.framed)
-        ):
-            self._possible_titles.append(
-                PossibleTitle(line, self._rules, self._open_lines.breaks, bool(self._roster.headings))
-            )
+        line, titles = row.line, self._possible_titles
+        may_be_title = line.framed or line.role not in (Role.UNIT, Role.DETAIL)
+        if self._top is None and len(titles) < MAX_TITLE_LINES and may_be_title:
+            is_under_heading = bool(self._roster.headings)
+            titles.append(PossibleTitle(line, self._rules, self._open_lines.breaks, is_under_heading))
         elif self._is_remark(row):
             self._pass_over(line)
         else:
-            raise grouper.unknown(row)
+            raise self._grouper.unknown(row)
 
     def _is_remark(self, row: TokenLine) -> bool:
         """An export prices every unit, so a player's words between them buy nothing unless they name one."""
@@ -325,20 +310,16 @@ class LineClassifier:
         self._roster.passed_over.append(PassedOver(line.text, line.number))
 
 
+def _ask_if_in_army(text: str, remark: str) -> UnclearError:
+    return UnclearError(f"Is `{quoted(text)}` part of the army? {remark}")
+
+
 def _category_heading(tokens: Tokens, line: int, matcher: Matcher) -> tuple[Heading, bool] | None:
     """The heading, if the line is a category's name and only figures, and whether the name is exact."""
-    if not (found := matcher.categories.longest(tokens, 0, whole=False)):
-        return None
-    if not _only(tokens, found.end, _HEADING_WORDS, matcher):
+    found = matcher.categories.longest(tokens, 0, whole=False)
+    if not found or not _only(tokens, found.end, _HEADING_WORDS, matcher):
         return None
     return Heading(found.best, line, next(_prices(tokens, found.end, matcher), None)), found.distance == EXACT
-
-
-def _after_heading(tokens: Tokens, matcher: Matcher) -> str:
-    """The `Daimyo` of `Characters: Daimyo`."""
-    found = matcher.categories.longest(tokens, 0)
-    is_label = found and tokens.keys[found.end] in (":", LEADER)
-    return tokens.written(found.end + 1, tokens.count) if found and is_label else ""
 
 
 def _stated_total(tokens: Tokens, matcher: Matcher) -> Exact | None:
@@ -351,19 +332,12 @@ def _stated_total(tokens: Tokens, matcher: Matcher) -> Exact | None:
     return first if {"/", "of"} & set(tokens.keys) else next(_prices(tokens, 0, matcher), first)
 
 
-def _limit_in_total(tokens: Tokens) -> Exact | None:
-    """The 2000 of a total that is written `1547/2000` or `1547 of 2000`."""
-    numbers = [number for key in tokens.keys if (number := amount(key)) is not None]
-    return numbers[1] if len(numbers) == 2 and {"/", "of"} & set(tokens.keys) else None
-
-
 def _lone_number(tokens: Tokens, matcher: Matcher) -> Exact | None:
     price = price_at(tokens, 0, matcher.currencies)
     if price and price.end == tokens.count:
         return price.points
-    return (
-        amount(tokens.keys[0]) if tokens.keys[1] == "/" and _only(tokens, 0, POINT_WORDS, matcher) else None
-    )
+    is_of_limit = tokens.keys[1] == "/" and _only(tokens, 0, POINT_WORDS, matcher)
+    return amount(tokens.keys[0]) if is_of_limit else None
 
 
 def _is_footer(tokens: Tokens, matcher: Matcher) -> bool:
@@ -379,13 +353,10 @@ def _is_footer(tokens: Tokens, matcher: Matcher) -> bool:
 
 
 def _only(tokens: Tokens, start: int, words: frozenset[str], matcher: Matcher) -> bool:
-    return tokens.count <= _LONGEST and all(
-        key in _SIGNS
-        or key in words
-        or amount(key) is not None
-        or any(key in currency for currency in matcher.currencies)
-        for key in tokens.keys[start : tokens.count]
-    )
+    """Whether, from `start` on, the line has nothing but these words, signs, figures and currencies."""
+    allowed = _SIGNS.union(words, *matcher.currencies)
+    keys = tokens.keys[start : tokens.count]
+    return tokens.count <= _LONGEST and all(key in allowed or amount(key) is not None for key in keys)
 
 
 def _prices(tokens: Tokens, start: int, matcher: Matcher) -> Iterator[Exact]:

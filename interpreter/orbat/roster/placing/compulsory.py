@@ -25,6 +25,8 @@ _FEW = 3
 
 # What one maximum counts: all the picks of an offer, or those of one option if each has its own.
 Quota = tuple[CompiledOffer, Option | None]
+# An option that a rule demands: when it does, how many there are, and how many there must be.
+_Demand = tuple[Option, ConditionFn | None, NumberFn, NumberFn]
 
 # The name that `orbat import` gives to a rule that hides an entry, and the end of one that hides a group.
 AVAILABILITY = "Availability"
@@ -46,7 +48,7 @@ class Need:
     `free` is the only one of the options that costs nothing, which an app may leave out.
     """
 
-    terms: CompiledOffer
+    offer: CompiledOffer
     options: tuple[Option, ...]
     minimum: int | None
     defaults: tuple[CompiledDefault, ...]
@@ -58,7 +60,7 @@ class Need:
 
     @property
     def is_exact(self) -> bool:
-        minimum, maximum = self.terms.offer.minimum, self.terms.offer.maximum
+        minimum, maximum = self.offer.offer.minimum, self.offer.offer.maximum
         return bool(minimum and maximum and minimum.span.text == maximum.span.text)
 
 
@@ -68,10 +70,7 @@ class Needs:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self.of, self.compulsory, self.maximum = cache(self._of), cache(self._compulsory), cache(maximum)
-        self._suppliable = cache(
-            lambda compiled: [each for each in self.of(compiled) if each.defaults or each.free]
-        )
-
+        self._suppliable = cache(lambda key: [each for each in self.of(key) if each.defaults or each.free])
         self._demands, self._switches = cache(self._demanded), _HiddenSwitches(engine)
 
     def supply(self, item: RosterItem, is_export: bool, depth: int = 0) -> bool:
@@ -98,12 +97,13 @@ class Needs:
         """Adds what depends on the roster to the roster items of a unit's picks. Gives whether it did."""
         added = False
         for pick in (unit, *unit.inside):
-            for need in self._suppliable(pick.compiled) if isinstance(pick.origin, RosterItem) else ():
-                if not need.is_fixed and (minimum := _minimum_for(need, pick)):
-                    with suppress(EvaluationError):
-                        defaults = [d for d in need.defaults if not d.when or d.when(pick, pick.frame)]
-                        assert isinstance(pick.origin, RosterItem)
-                        added |= self._meet(pick.origin, need, minimum, defaults, is_export)
+            if not isinstance(item := pick.origin, RosterItem):
+                continue
+            for need in self._suppliable(pick.compiled):
+                with suppress(EvaluationError):
+                    if not need.is_fixed and (minimum := _minimum_for(need.offer, pick)):
+                        defaults = [each for each in need.defaults if _applies(each.when, pick)]
+                        added |= self._meet(item, need, minimum, defaults, is_export)
         added = added or any(self._switches.turn_on(pick) for pick in (unit, *unit.inside))
         return added or (is_export and any(self._meet_demands(pick) for pick in unit.inside))
 
@@ -115,7 +115,7 @@ class Needs:
                 break
             with suppress(EvaluationError):
                 missing = ceil(wanted(pick, pick.frame) - found(pick, pick.frame))
-                if missing > 0 and (not when or when(pick, pick.frame)) and not item.items:
+                if missing > 0 and _applies(when, pick) and not item.items:
                     if missing < (item.number or 1):
                         item.number = (item.number or 1) - missing
                         holder.items.append(item := evolve(item.copy(), number=missing))
@@ -123,30 +123,18 @@ class Needs:
                     return True
         return False
 
-    def _demanded(
-        self, compiled: CompiledEntry
-    ) -> list[tuple[Option, ConditionFn | None, NumberFn, NumberFn]]:
+    def _demanded(self, compiled: CompiledEntry) -> list[_Demand]:
         """The importer's rules for a minimum of one of a model's options in its own unit."""
         demands, number = [], self._engine.compiler.number
-        for rule, when, _ in compiled.rules:
+        for rule, when, _ in compiled.rules if compiled.sort == "model" else ():
             test, name = rule.test, rule.name.removesuffix(MINIMUM)
             if name != rule.name and rule.span.source.imported and isinstance(test, expressions.Comparison):
-                places = {
-                    each.word
-                    for each in expressions.everything_in(test.left)
-                    if isinstance(each, expressions.Place)
-                }
-                options = [
-                    each for each in compiled.options.values() if each.name == name and each.prices[0] == 0
-                ]
-                if (
-                    options
-                    and test.sign is Sign.AT_LEAST
-                    and places
-                    and places <= {Anchor.PARENT, Anchor.UNIT}
-                    and compiled.sort == "model"
-                ):
-                    demands.append((options[0], when, number(test.left), number(test.right)))
+                parts = expressions.everything_in(test.left)
+                places = {each.word for each in parts if isinstance(each, expressions.Place)}
+                named = (each for each in compiled.options.values() if each.name == name)
+                free = [each for each in named if each.prices[0] == 0]
+                if free and test.sign is Sign.AT_LEAST and places and places <= {Anchor.PARENT, Anchor.UNIT}:
+                    demands.append((free[0], when, number(test.left), number(test.right)))
         return demands
 
     def _meet(
@@ -179,8 +167,8 @@ class Needs:
     def _room(self, holder: RosterItem, option: Option) -> int:
         """How many more the holder may take, as far as that does not depend on the roster."""
         room = 1_000
-        for (terms, only), maximum in quotas(option):
-            taken = (each for each in holder.items if terms in each.option.offered_by)
+        for (offer, only), maximum in quotas(option):
+            taken = (each for each in holder.items if offer in each.option.offered_by)
             taken = (each for each in taken if only is None or each.option is only)
             room = min(room, maximum - sum(each.times_bought for each in taken))
         return room
@@ -189,22 +177,16 @@ class Needs:
         """The entry's needs. Small groups come first, as what meets them also counts towards larger ones."""
         needs = sorted(self._needs(compiled), key=lambda need: len(need.options))
         # With no default, a group of models is filled up with the one that it must have anyway.
-        basic = [
-            need.defaults[0]
-            for need in needs
-            if len(need.options) == 1 and need.defaults and need.minimum != 1
-        ]
-        basic = [each for each in basic if each.option.entry.sort == "model"]
-        return [
-            need
-            if need.defaults
-            else evolve(need, defaults=tuple(d for d in basic if d.option in need.options))
-            for need in needs
-        ]
+        singles = (need for need in needs if len(need.options) == 1 and need.defaults and need.minimum != 1)
+        basic = [need.defaults[0] for need in singles if need.defaults[0].option.entry.sort == "model"]
+        for at, need in enumerate(needs):
+            if not need.defaults:
+                needs[at] = evolve(need, defaults=tuple(d for d in basic if d.option in need.options))
+        return needs
 
     def _needs(self, compiled: CompiledEntry) -> Iterator[Need]:
-        for terms in compiled.required:
-            offer = terms.offer
+        for required in compiled.required:
+            offer = required.offer
             if offer.minimum is None or offer.minimum.dimension != PLAIN or offer.given_up:
                 continue
             options = [compiled.options[choice.symbol, choice.category] for choice in offer.choices]
@@ -221,8 +203,9 @@ class Needs:
                     defaults = [CompiledDefault(group[0])]
                 elif offer.span.source.imported and not defaults:
                     free = [each for each in group if each.entry.sort == "item" and each.prices[0] == 0]
-                minimum = None if terms.when else _fixed_number(offer.minimum)
-                yield Need(terms, tuple(group), minimum, tuple(defaults), free[0] if len(free) == 1 else None)
+                minimum = None if offer.when else _fixed_number(offer.minimum)
+                only_free = free[0] if len(free) == 1 else None
+                yield Need(required, tuple(group), minimum, tuple(defaults), only_free)
 
     def _compulsory(self, compiled: CompiledEntry) -> dict[Option, Need]:
         """What the entry is given unless a roster chooses otherwise."""
@@ -232,30 +215,25 @@ class Needs:
 
 def maximum(option: Option) -> int | None:
     """How many of the option a holder may take. None if there is no limit, or it depends on the roster."""
-    limits = [_fixed_number(terms.offer.maximum) for terms in option.offered_by]
-    always = [
-        limit
-        for limit, terms in zip(limits, option.offered_by, strict=True)
-        if limit is not None and (not terms.when or len(limits) == 1)
-    ]
-    return min(always, default=None)
+    if len(option.offered_by) == 1:
+        return _fixed_number(option.offered_by[0].offer.maximum)
+    return min((allowed for _, allowed in quotas(option)), default=None)
 
 
 def quotas(option: Option) -> list[tuple[Quota, int]]:
     """The maximums that the option counts towards, where they are numbers of picks that always hold."""
     return [
-        ((terms, option if terms.offer.apart else None), maximum)
-        for terms in option.offered_by
-        if not terms.when and (maximum := _fixed_number(terms.offer.maximum)) is not None
+        ((each, option if each.offer.apart else None), maximum)
+        for each in option.offered_by
+        if not each.when and (maximum := _fixed_number(each.offer.maximum)) is not None
     ]
 
 
 def is_for_few(option: Option) -> bool:
     """Whether a rule allows so few that it cannot be meant for every model of a unit, as with a banner."""
     tests = (rule.test for rule, when, _ in option.compiled.rules if not when)
-    bounds = (
-        test.right for test in tests if isinstance(test, expressions.Comparison) and test.sign is Sign.AT_MOST
-    )
+    comparisons = (test for test in tests if isinstance(test, expressions.Comparison))
+    bounds = (test.right for test in comparisons if test.sign is Sign.AT_MOST)
     return any(0 < (_fixed_number(bound) or 0) <= _FEW for bound in bounds)
 
 
@@ -264,12 +242,12 @@ def _fixed_number(bound: expressions.Quantity | None) -> int | None:
     return None if number is None else ceil(number)
 
 
-def _minimum_for(need: Need, pick: Pick) -> int:
-    terms = need.terms
-    with suppress(EvaluationError):
-        if terms.minimum and (terms.when is None or terms.when(pick, pick.frame)):
-            return ceil(terms.minimum(pick, pick.frame))
-    return 0
+def _applies(when: ConditionFn | None, pick: Pick) -> bool:
+    return not when or when(pick, pick.frame)
+
+
+def _minimum_for(offer: CompiledOffer, pick: Pick) -> int:
+    return ceil(offer.minimum(pick, pick.frame)) if offer.minimum and _applies(offer.when, pick) else 0
 
 
 def _is_counted_model(item: RosterItem) -> bool:
@@ -300,26 +278,23 @@ class _HiddenSwitches:
     def _needed(self, pick: Pick) -> Iterator[Symbol]:
         switches = self.of(pick.compiled)
         for rule, when, test in pick.compiled.rules:
-            if rule.test in switches and (not when or when(pick, pick.frame)) and not test(pick, pick.frame):
+            if rule.test in switches and _applies(when, pick) and not test(pick, pick.frame):
                 yield from switches[rule.test]
-        for terms in (terms for inner in pick.children if inner.bought for terms in inner.option.offered_by):
-            if terms.when and terms.offer.when in switches and not terms.when(pick, pick.frame):
-                yield from switches[terms.offer.when]
+        for each in (offer for inner in pick.children if inner.bought for offer in inner.option.offered_by):
+            if each.offer.when and each.offer.when in switches and not _applies(each.when, pick):
+                yield from switches[each.offer.when]
 
     def _of(self, compiled: CompiledEntry) -> dict[expressions.Condition, list[Symbol]]:
         """The conditions of the entry's rules and offers that ask for switches."""
         entries = self._books[compiled.resolved.book].entries
+
+        def is_switch(symbol: Symbol) -> bool:
+            is_item = symbol.span.source.imported and symbol.sort == "item" and symbol in entries
+            return is_item and any(kind.name == _UNPRINTED for kind in entries[symbol].kinds)
+
         conditions = [rule.test for rule, _, _ in compiled.rules if rule.name.endswith(AVAILABILITY.lower())]
-        conditions += [terms.offer.when for terms in compiled.offers if terms.offer.when]
-        switches = {
-            condition: [
-                symbol
-                for symbol in symbols_in(condition)
-                if symbol.span.source.imported and symbol.sort == "item" and symbol in entries
-                if any(kind.name == _UNPRINTED for kind in entries[symbol].kinds)
-            ]
-            for condition in conditions
-        }
+        conditions += [each.offer.when for each in compiled.offers if each.offer.when]
+        switches = {each: list(filter(is_switch, symbols_in(each))) for each in conditions}
         return {condition: symbols for condition, symbols in switches.items() if symbols}
 
 

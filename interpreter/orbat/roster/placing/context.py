@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from attrs import frozen
+from attrs import field, frozen
 
 from orbat.base.findings import Finding
 from orbat.engine.picks import Pick
@@ -31,7 +31,7 @@ class ReadingContext:
     trial: ArmyTrial
     layout: AppLayout
     roster: Roster
-    questions: Questions
+    questions: Questions = field(factory=Questions)
 
     @property
     def is_export(self) -> bool:

@@ -4,8 +4,9 @@ Imported data puts every unit in a force, but a typed list may be just `20 Pikem
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 
 from orbat.base.numbers import Exact
 from orbat.base.text import listed
@@ -43,9 +44,7 @@ class ForceFinder:
         if last or not self._context.matcher.imported:
             return last or self.army
         options = [each for each in self.army.offered_forces if not each.suffix]
-        available = (each for each in options if self.is_available(self.army, each))
-        for _ in range(self._skip):
-            next(available, None)
+        available = islice((each for each in options if self.is_available(self.army, each)), self._skip, None)
         if not (option := next(available, None) or next(iter(options), None)):
             return self.army
         self.implied = self.army.open(RosterItem(option, None, implied=True))
@@ -89,10 +88,8 @@ class ForceFinder:
         fitting = [each for each in fitting if self.is_available(*each)] or fitting
         names = list(dict.fromkeys(option.entry.name for _, option in fitting))
         if len(names) > 1:
-            raise UnclearError(
-                f"Which force is this in: {listed(names, 'or')}? Put its name on a line above its units.",
-                "ambiguous",
-            )
+            advice = "Put its name on a line above its units."
+            raise UnclearError(f"Which force is this in: {listed(names, 'or')}? {advice}", "ambiguous")
         if not fitting:
             return None
         holder, option = fitting[0]
@@ -104,7 +101,8 @@ class ForceFinder:
         last = RosterItem(inside or option, None)
         if not any(rule.name == AVAILABILITY for rule, _, _ in last.option.compiled.rules):
             return True
-        pick = self._pick(holder.around([RosterItem(option, None, items=[last]) if inside else last]), last)
+        army = holder.around([RosterItem(option, None, items=[last]) if inside else last])
+        pick = next((pick for pick in self._picks(army) if pick.origin is last), None)
         return not pick or AVAILABILITY not in _broken_rules(pick, {AVAILABILITY})
 
     def implied_fits(self) -> bool:
@@ -112,15 +110,11 @@ class ForceFinder:
         force = self.implied
         if force and any(not each.offered_by for block in force.blocks for each in block.options):
             return False
-        items = force.army_choices if force else []
-        if not (force and items):
+        if not force or not force.army_choices:
             return True
-        lines = {line for block in items for line in block.lines}
-        errors = self._context.trial.errors(force.around([]))
-        return not any(
-            each.line in lines and (each.rule == AVAILABILITY or each.code == "not-offered")
-            for each in errors
-        )
+        lines = {line for block in force.army_choices for line in block.lines}
+        errors = (each for each in self._context.trial.errors(force.around([])) if each.line in lines)
+        return not any(each.rule == AVAILABILITY or each.code == "not-offered" for each in errors)
 
     def supply_items(self, force: ForceBlock, limit: Exact) -> None:
         """Adds each free item that an imported force must have once, and no app prints."""
@@ -133,33 +127,30 @@ class ForceFinder:
         }
         if not any(rule.name in wanted for rule, _, _ in compiled.rules):
             return
-        root = self._context.trial.priced(force.around([]))
-        picks = (pick for pick in (root.inside if root else ()) if pick.compiled is compiled)
-        for name in _broken_rules(pick, set(wanted)) if (pick := next(picks, None)) else ():
+        pick = next((pick for pick in self._picks(force.around([])) if pick.compiled is compiled), None)
+        for name in _broken_rules(pick, set(wanted)) if pick else ():
             if wanted[name].prices[0] == 0:
                 item = RosterItem(wanted[name], None, implied=True)
-                item.items += [
-                    RosterItem(each, None, implied=True) for each in self._size(force, item, limit)
-                ]
+                if size := self._size(force, item, limit):
+                    item.items.append(RosterItem(size, None, implied=True))
                 self._context.needs.supply(item, self._context.is_export)
                 force.supplied.append(item)
 
     def supply_switches(self, force: ForceBlock) -> None:
         """Switches on what shows the army's units in the app, such as `Show Allies`. No list says that."""
-        rules = (
-            rule for block in force.blocks if block.item for rule, _, _ in block.item.option.compiled.rules
-        )
+        units = [block.item for block in force.blocks if block.item]
+        rules = (rule for unit in units for rule, _, _ in unit.option.compiled.rules)
         symbols = symbols_in(*(rule.test for rule in rules if rule.name == AVAILABILITY))
         choices = self._context.matcher.choices(force.item.option.compiled).meanings
         for name in sorted(symbol.name for symbol in symbols if _SWITCH.match(symbol.name)):
             for item, switch in choices.get(name, [])[:1]:
-                items = (*force.supplied, *(block.item for block in force.blocks if block.item))
-                if not (holder := next((each for each in items if each.option is item), None)):
+                holder = next((each for each in (*force.supplied, *units) if each.option is item), None)
+                if not holder:
                     force.supplied.append(holder := RosterItem(item, None, implied=True))
                 if switch.prices[0] == 0 and not any(each.option is switch for each in holder.items):
                     holder.items.append(RosterItem(switch, holder.line, implied=True))
 
-    def _size(self, force: ForceBlock, item: RosterItem, limit: Exact) -> list[Option]:
+    def _size(self, force: ForceBlock, item: RosterItem, limit: Exact) -> Option | None:
         """Of choices such as `Incursion (1000 Point limit)`, the smallest that holds the army."""
         sizes = [
             (int(found[1]), option)
@@ -167,11 +158,11 @@ class ForceFinder:
             if (found := _BATTLE_SIZE.search(option.name)) and self.is_available(force, item.option, option)
         ]
         sizes.sort(key=lambda each: (each[0] < limit, abs(each[0] - limit)))
-        return [option for _, option in sizes[:1]]
+        return sizes[0][1] if sizes else None
 
-    def _pick(self, army: list[RosterItem], item: RosterItem) -> Pick | None:
+    def _picks(self, army: list[RosterItem]) -> Iterable[Pick]:
         root = self._context.trial.priced(army)
-        return next((pick for pick in root.inside if pick.origin is item), None) if root else None
+        return root.inside if root else ()
 
 
 def read_army_choice(row: TokenLine, force: ForceBlock, context: ReadingContext, near: bool = False) -> bool:
@@ -181,14 +172,12 @@ def read_army_choice(row: TokenLine, force: ForceBlock, context: ReadingContext,
     """
     matcher, tokens, compiled = context.matcher, row.tokens, force.item.option.compiled
     found = first_name(matcher.offered(compiled), tokens, row.openings[:1])
-    items = (
-        {each: far for each, far in found[1].meanings.items() if each.entry.sort == "item"} if found else {}
-    )
+    meanings = found[1].meanings if found else {}
+    items = {each: distance for each, distance in meanings.items() if each.entry.sort == "item"}
     if found and items and matcher.imported:
         # Apps print the label of a choice that was not made too.
-        if any(map(str.isalpha, tokens.written(found[1].end, tokens.count))) or not any(
-            item.resolved.offers for item in items
-        ):
+        has_choice = any(map(str.isalpha, tokens.written(found[1].end, tokens.count)))
+        if has_choice or not any(item.resolved.offers for item in items):
             force.add(UnitBlock(row, found[0], found[1].end, items, force, in_app_header=True))
         return True
     choices = matcher.choices(compiled)

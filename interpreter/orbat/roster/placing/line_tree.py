@@ -211,20 +211,15 @@ class OpenLines:
         while self.last is not holder:
             self.open.pop()
 
-    def add(
-        self,
-        holder: OpenLine,
-        row: TokenLine,
-        block: UnitBlock | None = None,
-        force: ForceBlock | None = None,
-    ) -> OpenLine:
+    def add(self, holder: OpenLine, row: TokenLine, part: ForceBlock | UnitBlock) -> OpenLine:
+        """Opens a line that belongs to this force or block."""
         line, last_word = row.line, row.tokens.keys[row.tokens.count - 1]
         for open_line in self.open:
             if open_line.last_word != ":" and last_word not in CONTINUED_BY:
                 open_line.last_word = ""
-        return self._add(
-            holder, line, OpenLine(line.indent, line.rank, self.breaks, last_word, force, block, row)
-        )
+        force, block = (part, None) if isinstance(part, ForceBlock) else (None, part)
+        open_line = OpenLine(line.indent, line.rank, self.breaks, last_word, force, block, row)
+        return self._add(holder, line, open_line)
 
     def unread(self, line: RosterLine) -> None:
         self._add(self.base(line), line, OpenLine(line.indent))

@@ -22,7 +22,6 @@ from orbat.roster.questions import UnclearError
 Equipment = Counter[str]
 
 _DEEPEST = 3
-
 _LOADOUT = re.compile(r"(?i) (?:w/|with) ?.*| \(.*")
 _MAX_STEPS = 400
 _DEEPEST_MODEL = 3
@@ -33,13 +32,8 @@ class EquipmentIndex:
 
     def __init__(self, needs: Needs) -> None:
         self.needs = needs
-        self.given, self.choices, self.possible = (
-            cache(self._given),
-            cache(self._choices),
-            cache(self._possible),
-        )
-
-        self._places = cache(self._places_by_key)
+        self.given, self.choices = cache(self._given), cache(self._choices)
+        self.possible, self._places = cache(self._possible), cache(self._places_by_key)
 
     def choices_for(self, holder: Option, kit: Equipment) -> list[tuple[Option, Equipment]]:
         """The holder's choices that hold some of this equipment."""
@@ -55,11 +49,8 @@ class EquipmentIndex:
     def _given(self, holder: Option, depth: int = 0) -> Equipment:
         """The equipment that the holder always has."""
         parts = [(option, each.number or 1) for each, option in holder.compiled.has if not each.when]
-        parts += [
-            (need.options[0], need.minimum)
-            for need in self.needs.of(holder.compiled)
-            if need.minimum and len(need.options) == 1
-        ]
+        needs = self.needs.of(holder.compiled)
+        parts += [(need.options[0], need.minimum) for need in needs if need.minimum and not need.options[1:]]
         kit = Equipment()
         for option, number in parts if depth < _DEEPEST else ():
             if option.entry.sort == "item":
@@ -74,18 +65,15 @@ class EquipmentIndex:
             if option.entry.sort == "item" and option.offered_by:
                 own = short_key(option.name)
                 inside = self.given(option) if option.resolved.has or option.resolved.offers else Equipment()
-                if inside and not (
-                    inside.keys() <= given.keys()
-                    and option in self.needs.compulsory(holder.compiled)
-                    and self._is_fixed(holder, option)
-                ):
+                is_given = inside.keys() <= given.keys() and option in self.needs.compulsory(holder.compiled)
+                if inside and not (is_given and self._is_fixed(holder, option)):
                     choices.append((option, inside))
                 if own not in inside and not self._is_fixed(holder, option):
                     choices.append((option, Equipment([own])))
 
         def rank(choice: tuple[Option, Equipment]) -> tuple[int, bool, bool]:
             option, kit = choice
-            is_needed = any(terms.offer.must and not terms.when for terms in option.offered_by)
+            is_needed = any(each.offer.must and not each.when for each in option.offered_by)
             return -kit.total(), short_key(option.name) not in kit, not is_needed
 
         return sorted(choices, key=rank)
@@ -97,9 +85,7 @@ class EquipmentIndex:
     def _possible(self, holder: Option) -> frozenset[str]:
         """All the equipment that the holder may carry."""
         own = (short_key(option.name) for option in holder.compiled.options.values())
-        return frozenset(
-            [*own, *self.given(holder), *(key for _, kit in self.choices(holder) for key in kit)]
-        )
+        return frozenset(own).union(self.given(holder), *(kit for _, kit in self.choices(holder)))
 
 
 @define
@@ -122,25 +108,19 @@ class _ModelGroup:
         self.sources |= other.sources
 
 
-def regroup(head: NameMention, unit: Option, equipment: EquipmentIndex) -> list[UnclearError]:
-    """Rewrites the names under the head so that each stands for exactly one of the unit's options.
-
-    Gives a question for each piece of equipment of which there is more than any loadout has.
-    """
-    loadouts = _Loadouts(head, unit, equipment)
-    loadouts.regroup()
-    return loadouts.questions
-
-
-class _Loadouts:
+class LoadoutFinder:
     def __init__(self, head: NameMention, unit: Option, equipment: EquipmentIndex) -> None:
         self._head, self._unit, self._needs = head, unit, equipment.needs
         self._equipment = equipment
-        self.questions: list[UnclearError] = []
+        self._questions: list[UnclearError] = []
         self._models = list(_model_routes(unit, ()))
         self._taken = Counter[Quota]()
 
-    def regroup(self) -> None:
+    def regroup(self) -> list[UnclearError]:
+        """Rewrites the names under the head so that each stands for exactly one of the unit's options.
+
+        Gives a question for each piece of equipment of which there is more than any loadout has.
+        """
         head, listed = self._head, self._unnested(self._head)
         head.inner, own = [], _ModelGroup(self._head, 1)
         groups: list[tuple[_ModelGroup, list[Route]]] = []
@@ -156,15 +136,11 @@ class _Loadouts:
             own.add(group)
         if not groups and self._models and head.count in (None, 1):
             # A unit of one model has no line for it.
-            kit = Equipment(
-                {key: number for key, number in own.kit.items() if not self._fits(key, self._unit)}
-            )
+            kit = Equipment({key: n for key, n in own.kit.items() if not self._fits(key, self._unit)})
             own.kit -= kit
-            groups += (
-                [(_ModelGroup(NameMention("", head.line), 1, kit, own.repeated, own.sources), self._models)]
-                if kit
-                else []
-            )
+            if kit:
+                model = _ModelGroup(NameMention("", head.line), 1, kit, own.repeated, own.sources)
+                groups.append((model, self._models))
         # The groups with the fewest ways go first, so that the others take what is left.
         groups = sorted((each for each in groups if each[1]), key=lambda each: len(each[1]))
         sizes = dict.fromkeys(route[0] for _, variants in groups for route in variants if route[1:])
@@ -172,6 +148,7 @@ class _Loadouts:
         for (group, _), counts in zip(groups, min(ways, key=lambda way: way[0])[1], strict=True):
             self._place(group, counts)
         self._equip(own, [(head, (), self._unit, 1)], own.kit - self._equipment.given(self._unit))
+        return self._questions
 
     def _composition(
         self, groups: list[tuple[_ModelGroup, list[Route]]], size: Option | None
@@ -217,9 +194,9 @@ class _Loadouts:
             return []
         if not mention.text:
             return self._models
-        key = key_of(_LOADOUT.sub("", mention.text))
+        key = _model_key(mention.text)
         named = [route for route in mention.routes if route in self._models]
-        same = [route for route in self._models if key_of(_LOADOUT.sub("", route[-1].name)) == key]
+        same = [route for route in self._models if _model_key(route[-1].name) == key]
         is_single = len(named) == 1 and same == named and self._needs.maximum(named[0][-1]) == mention.count
         if named and (is_single or _LOADOUT.search(mention.text)):
             return named
@@ -282,15 +259,12 @@ class _Loadouts:
         """How many of each variant best explain the equipment."""
         if len(variants) == 1 and not variants[0][1:]:
             return 0, {variants[0]: group.models}
-        key, equipment = key_of(_LOADOUT.sub("", group.source.text)), self._equipment
+        key, equipment = _model_key(group.source.text), self._equipment
         compulsory = self._needs.compulsory(self._unit.compiled)
-        others = {
-            route: key_of(_LOADOUT.sub("", route[-1].name)) != key and route not in group.source.routes
-            for route in variants
-        }
-        if all(others.values()):
-            others = dict.fromkeys(variants, False)
-        ordered = sorted(variants, key=lambda route: (others[route], -len(equipment.given(route[-1]))))
+        # The variants with another name than the group's, unless all have.
+        others = {each for each in variants if _model_key(each[-1].name) != key} - group.source.routes.keys()
+        others = set() if others == set(variants) else others
+        ordered = sorted(variants, key=lambda route: (route in others, -len(equipment.given(route[-1]))))
         best: tuple[tuple[float, ...], dict[Route, int]] | None = None
         steps = _MAX_STEPS
 
@@ -298,14 +272,12 @@ class _Loadouts:
             nonlocal best
             options = [route[-1] for route in counts]
             missing = sum(-n for n in left.values() if n < 0) if group.kit else 0
-            lost = sum(
-                n for each, n in left.items() if n > 0 and not any(self._fits(each, o) for o in options)
-            )
-            chosen = sum(n for n in left.values() if n > 0)
-            strangers = sum(n for route, n in counts.items() if others[route])
+            extra = +left
+            lost = sum(n for key, n in extra.items() if not any(self._fits(key, each) for each in options))
+            strangers = sum(n for route, n in counts.items() if route in others)
             unusual = sum(n for route, n in counts.items() if route[0] not in compulsory)
             over = sum(max(0, n - self._room(route[-1])) for route, n in counts.items())
-            score = (lost + missing + over + 2 * strangers, chosen, len(counts), unusual)
+            score = (lost + missing + over + 2 * strangers, extra.total(), len(counts), unusual)
             if best is None or score < best[0]:
                 best = score, counts
 
@@ -315,9 +287,8 @@ class _Loadouts:
             for place, route in enumerate(ordered[at:], at):
                 given = equipment.given(route[-1])
                 fits = min((left[each] // n for each, n in given.items()), default=models)
-                for number in dict.fromkeys(
-                    [models, *range(min(fits, models, self._room(route[-1])), 0, -1)]
-                ):
+                most = min(fits, models, self._room(route[-1]))
+                for number in dict.fromkeys([models, *range(most, 0, -1)]):
                     rest = Counter(left)
                     rest.subtract({each: n * number for each, n in given.items()})
                     if number == models:
@@ -357,7 +328,7 @@ class _Loadouts:
                     f"{self._unit.name} has {listed} {source.text}, but the loadouts that fit the rest "
                     f"of its equipment have {listed - number}. Is the number right?"
                 )
-                self.questions.append(UnclearError(message, line=source.line))
+                self._questions.append(UnclearError(message, line=source.line))
         for mention in group.others:
             holders[0][0].adopt(mention, Link.INSIDE)
 
@@ -366,12 +337,15 @@ def _model_routes(holder: Option, route: Route) -> Iterator[Route]:
     for option in holder.compiled.options.values():
         if option.entry.sort != "item":
             yield (*route, option)
-        elif (
-            option.resolved.offers
-            and len(route) + 1 < _DEEPEST_MODEL
-            and (option.included or any(terms.offer.must for terms in option.offered_by))
-        ):
+            continue
+        is_required = option.included or any(each.offer.must for each in option.offered_by)
+        if is_required and option.resolved.offers and len(route) + 1 < _DEEPEST_MODEL:
             yield from _model_routes(option, (*route, option))
+
+
+def _model_key(name: str) -> str:
+    """The key of a model's name without its loadout, so that `Raider w/ flail` is a `Raider`."""
+    return key_of(_LOADOUT.sub("", name))
 
 
 def _key(mention: NameMention) -> str | None:

@@ -15,13 +15,20 @@ from orbat.roster.matching import Route, is_imported, told_apart
 from orbat.roster.names import EXACT, SHORTENED, key_of, short_key, words_of
 from orbat.roster.phrases import Link, NameMention
 from orbat.roster.placing.context import ReadingContext
-from orbat.roster.placing.draft_items import DraftItem
-from orbat.roster.placing.place_option import HolderFinder, OptionAdder, OptionPosition, PossibleHolders
-from orbat.roster.placing.readings import DISTANCE_PENALTY, NEAR_RANK_PENALTY, Meaning, Reading, ask_which
+from orbat.roster.placing.place_option import OptionPlacer, OptionPosition, PossibleHolders
+from orbat.roster.placing.readings import (
+    DISTANCE_PENALTY,
+    NEAR_RANK_PENALTY,
+    DraftItem,
+    Meaning,
+    Reading,
+    ask_which,
+)
 from orbat.roster.questions import UnclearError, not_understood, quoted
 from orbat.roster.tokens import Tokens
 
-_Meanings = Iterator[Meaning[DraftItem]]
+_Meaning = Meaning[DraftItem]
+_Meanings = Iterator[_Meaning]
 
 _LABELS = frozenset(
     key_of(label)
@@ -45,8 +52,7 @@ class OptionReader:
     def __init__(self, context: ReadingContext, reading: Reading, head: NameMention, unit: DraftItem) -> None:
         self._context, self._matcher, self._reading = context, context.matcher, reading
         self._head, self._unit = head, unit
-        self._holders = HolderFinder(context, head, unit)
-        self._adder = OptionAdder(context, reading, self._holders)
+        self._placer = OptionPlacer(context, reading, head, unit)
 
     def place_all(self) -> int | None:
         """Gives the unit's size, if a line under it repeats its name to say that."""
@@ -58,10 +64,10 @@ class OptionReader:
             self._place(mention, postponed if may_postpone else None)
         for mention in postponed:
             self._place(mention, None)
-        return self._adder.size
+        return self._placer.size
 
     def _place(self, mention: NameMention, postponed: list[NameMention] | None) -> None:
-        around = self._holders.around(mention)
+        around = self._placer.around(mention)
         meanings = list(self._as_picks(mention, mention.routes, around))
         is_offered = not all(each.needs_proof for each in meanings)
         meanings += self._as_nothing(mention, around[0][0], is_offered)
@@ -73,9 +79,7 @@ class OptionReader:
         elif self._context.is_export and mention.routes and min(mention.routes.values()) >= SHORTENED:
             meanings += self._as_near(mention, around)
         try:
-            self._holders.nodes[mention] = self._reading.choose(
-                mention, meanings, partial(ask_which, mention)
-            )
+            self._placer.nodes[mention] = self._reading.choose(mention, meanings, partial(ask_which, mention))
         except UnclearError as error:
             error.line = error.line or mention.line
             self._reading.questions.append(error)
@@ -88,12 +92,12 @@ class OptionReader:
         places = [
             place._replace(penalty=place.penalty + DISTANCE_PENALTY * distance + gloss)
             for route, distance in routes.items()
-            for place in self._holders.places(route, around)
+            for place in self._placer.places(route, around)
         ]
         has_given, is_several = False, (mention.count or 1) > 1
         for place in sorted(places, key=lambda place: place.penalty):
             option, penalty, what = place.rest[-1], place.penalty, _described(place, places)
-            take = partial(self._adder.add, mention, place, False)
+            take = partial(self._placer.add, mention, place, False)
             if not is_imported(option.entry):
                 yield Meaning(penalty, what, take, place.needs_proof)
                 continue
@@ -105,7 +109,7 @@ class OptionReader:
                 has_given |= not place.needs_proof
                 # What is given once and named twice may be given and also chosen, under two entries.
                 penalty += _SAYS_NOTHING * (is_several or bool(same and same.named))
-                take = partial(self._adder.add, mention, place, True)
+                take = partial(self._placer.add, mention, place, True)
             elif same and same.named and not (mention.counts and same.number):
                 penalty += _NAMED_AGAIN
                 if self._context.is_export and self._context.needs.maximum(option) == 1:
@@ -139,9 +143,7 @@ class OptionReader:
         elif (not mention.routes or (context.is_export and not is_offered)) and self._is_trait(text, parent):
             yield Meaning(_TRAIT, "nothing", pass_over)
 
-    def _as_repeat(
-        self, mention: NameMention, parent: DraftItem, is_offered: bool
-    ) -> Meaning[DraftItem] | None:
+    def _as_repeat(self, mention: NameMention, parent: DraftItem, is_offered: bool) -> _Meaning | None:
         if mention.routes and mention.parent is self._head and not self._unit.option.resolved.sized:
             return None
         for node in dict.fromkeys([parent, self._unit]):
@@ -155,7 +157,7 @@ class OptionReader:
             # `Dragon: Dragon` is a dragon with another, as far as a typed list can tell.
             is_option = mention.line == node.line and not (mention.gloss or self._context.is_export)
             if is_own and (is_size or not (is_inside or (is_option and not option.resolved.sized))):
-                take = partial(self._adder.repeat, mention, node)
+                take = partial(self._placer.repeat, mention, node)
                 return Meaning(-1 if is_size else _SAYS_NOTHING, "its size", take)
         return None
 
@@ -185,9 +187,8 @@ class OptionReader:
         options = [parent.option, self._unit.option]
         if self._context.is_export:
             options = [node.option for node in self._unit.within()]
-            options += [
-                each for option in options for each in self._context.needs.compulsory(option.compiled)
-            ]
+            compulsory = self._context.needs.compulsory
+            options += [each for option in options for each in compulsory(option.compiled)]
         return any(self._matcher.traits(option.compiled).whole(text) for option in dict.fromkeys(options))
 
     def _as_unoffered(self, mention: NameMention, around: PossibleHolders) -> _Meanings:
@@ -203,13 +204,11 @@ class OptionReader:
         if strays := self._strays(mention, holder):
             for option in strays:
                 place = OptionPosition(0, holder, (option,), False, False)
-                yield Meaning(_LAST_RESORT, option.name, partial(self._adder.add, mention, place, False))
+                yield Meaning(_LAST_RESORT, option.name, partial(self._placer.add, mention, place, False))
             # An app names a free weapon that the data leaves out, to put an enchantment in its brackets.
-            is_label = (
-                not self._context.layout.totals
-                and any(each.link is Link.INSIDE and each.routes for each in mention.inner)
-                and all(each.entry.sort == "item" and not each.prices[0] for each in strays)
-            )
+            is_free = all(each.entry.sort == "item" and not each.prices[0] for each in strays)
+            has_inner = any(each.link is Link.INSIDE and each.routes for each in mention.inner)
+            is_label = is_free and has_inner and not self._context.layout.totals
         else:
             yield Meaning(_LAST_RESORT, "", partial(self._unknown, mention, bool(near)))
             # The unit's own price proves it, but only imported data leaves its options' prices uncompared.
@@ -226,9 +225,8 @@ class OptionReader:
         if mention.routes:
             return [compiled.stray(next(iter(mention.routes))[-1].resolved)]
         known = self._matcher.entries.whole(mention.text)
-        strays = self._matcher.strays(
-            compiled, (each for each, far in known.items() if far == min(known.values()))
-        )
+        nearest = (each for each, distance in known.items() if distance == min(known.values()))
+        strays = self._matcher.strays(compiled, nearest)
         return strays[:1] if self._matcher.imported else strays
 
     def _as_near(self, mention: NameMention, around: PossibleHolders) -> _Meanings:
@@ -238,22 +236,18 @@ class OptionReader:
             for meaning in self._as_picks(mention, routes, around):
                 take = partial(self._take_near, mention, name, meaning)
                 what = meaning.what if meaning.what.startswith("for ") else name
-                penalty = (
-                    _NEAR + rank * NEAR_RANK_PENALTY + meaning.penalty * (_PASSED_OVER - _NEAR) / _LAST_RESORT
-                )
-                yield Meaning(penalty, what, take, True, meaning.namesake)
+                own = meaning.penalty * (_PASSED_OVER - _NEAR) / _LAST_RESORT
+                yield Meaning(_NEAR + rank * NEAR_RANK_PENALTY + own, what, take, True, meaning.namesake)
 
     def _as_command(self, mention: NameMention) -> _Meanings:
         """`Full command` is no entry in imported data, which offers its three parts together instead."""
         compiled, maximum = self._unit.option.compiled, self._context.needs.maximum
-        options = [
-            each for each in compiled.options.values() if is_imported(each.entry) and maximum(each) == 1
-        ]
+        imported = (each for each in compiled.options.values() if is_imported(each.entry))
+        options = [each for each in imported if maximum(each) == 1]
         marked = [each for each in options if self._matcher.traits(each.compiled).whole("command")]
-        offers = (terms for terms in compiled.offers if terms.offer.apart)
-        for group in (
-            [marked] if marked else [[o for o in options if each in o.offered_by] for each in offers]
-        ):
+        apart = (each for each in compiled.offers if each.offer.apart)
+        by_offer = ([each for each in options if offer in each.offered_by] for offer in apart)
+        for group in [marked] if marked else by_offer:
             models = [each for each in group if each.entry.sort == "model"]
             parts = models if len(models) == _COMMAND_PARTS else group
             if len(parts) == _COMMAND_PARTS:

@@ -16,14 +16,8 @@ from orbat.roster.names import short_key
 from orbat.roster.phrases import Link, NameMention
 from orbat.roster.placing.compulsory import is_for_few
 from orbat.roster.placing.context import ReadingContext
-from orbat.roster.placing.count_or_price import (
-    SMALLEST_BARE_PRICE,
-    basic_cost,
-    check_price,
-    copies_and_number,
-)
-from orbat.roster.placing.draft_items import DraftItem
-from orbat.roster.placing.readings import Meaning, Reading, ask_which
+from orbat.roster.placing.counts import SMALLEST_BARE_PRICE, basic_cost, check_price, copies_and_number
+from orbat.roster.placing.readings import DraftItem, Meaning, Reading, ask_which
 from orbat.roster.questions import UnclearError
 
 # The penalty for each holder between an option and the name that it is written under. The holder may be
@@ -56,13 +50,17 @@ class OptionPosition(NamedTuple):
         return self.rest[-2] if self.rest[1:] else self.node.option
 
 
-class HolderFinder:
-    """`nodes` has the item that each name so far became. For a label, that is the item that it is under."""
+class OptionPlacer:
+    """`nodes` has the item that each name so far became. For a label, that is the item that it is under.
 
-    def __init__(self, context: ReadingContext, head: NameMention, unit: DraftItem) -> None:
-        self._context, self.head, self.unit = context, head, unit
+    `size` is the count before an imported unit's own name, where a line under it repeats that name.
+    """
+
+    def __init__(self, context: ReadingContext, reading: Reading, head: NameMention, unit: DraftItem) -> None:
+        self._context, self._reading, self._head, self._unit = context, reading, head, unit
         self.nodes = {head: unit}
-        self.latest = unit
+        self.size: int | None = None
+        self._latest = unit
 
     def around(self, mention: NameMention) -> PossibleHolders:
         """The item that the name is written under, and then those further out that it may be for."""
@@ -71,7 +69,7 @@ class HolderFinder:
             found.append((node, penalty))
             is_label = parent.parent is not None and self.nodes.get(parent.parent) is node
             step = 0 if is_label else self._lift(mention.link, node)
-            if step is None or node is self.unit:
+            if step is None or node is self._unit:
                 break
             mention, penalty = parent, penalty + step
         return found
@@ -99,7 +97,7 @@ class HolderFinder:
         needs_proof = False
         while len(rest) > 1 and (inner := node.last(rest[0])):
             is_there_anyway = not inner.named or self._is_compulsory(node.option, inner.option)
-            is_last = self.latest.is_within(inner)
+            is_last = self._latest.is_within(inner)
             penalty += _COMPULSORY if is_there_anyway else _NAMED_LAST if is_last else _NAMED_EARLIER
             node, rest = inner, rest[1:]
         holder, beside = node.option, node.latest
@@ -112,17 +110,16 @@ class HolderFinder:
 
     def _is_compulsory(self, holder: Option, option: Option) -> bool:
         need = self._context.needs.compulsory(holder.compiled).get(option)
-        return option.included or bool(need and (need.minimum or not need.terms.when))
+        return option.included or bool(need and (need.minimum or not need.offer.when))
 
     def _unnamed(self, holder: Option, option: Option, beside: Iterable[Option]) -> int | None:
         """The penalty for adding a holder that the list does not name. None if only the list may add it."""
         if option.included:
             return _COMPULSORY
-        groups = [need for need in self._context.needs.of(holder.compiled) if option in need.options]
-        groups = [need for need in groups if not need.terms.when]
-        has_rival = any(
-            need.is_exact and need.minimum == 1 and each in need.options for need in groups for each in beside
-        )
+        needs = self._context.needs.of(holder.compiled)
+        groups = [need for need in needs if option in need.options and not need.offer.when]
+        only_one = (need for need in groups if need.is_exact and need.minimum == 1)
+        has_rival = any(each in need.options for need in only_one for each in beside)
         if self._is_compulsory(holder, option) and not has_rival:
             return _COMPULSORY
         if not is_imported(option.entry):
@@ -131,15 +128,6 @@ class HolderFinder:
             return _WRAPPER
         is_open = any(not need.defaults or (need.minimum != 1 and option.prices[0] == 0) for need in groups)
         return _CHOSEN if is_open and not has_rival else _UNNAMED
-
-
-class OptionAdder:
-    """`size` is the count before an imported unit's own name, where a line under it repeats that name."""
-
-    def __init__(self, context: ReadingContext, reading: Reading, holders: HolderFinder) -> None:
-        self._context, self._reading, self._holders = context, reading, holders
-        self._head, self._unit = holders.head, holders.unit
-        self.size: int | None = None
 
     def add(self, mention: NameMention, place: OptionPosition, is_given: bool) -> DraftItem:
         """With `is_given`, the option comes with its holder anyway."""
@@ -157,7 +145,7 @@ class OptionAdder:
         is_same = same and (not same.named or (is_given and same.is_given))
         node = same if same and is_same else holder.add(option, mention.line)
         node.named, node.is_given, node.line = True, is_given, mention.line
-        self._holders.latest = node
+        self._latest = node
         self._count(mention, node, holder)
         self._share(mention, node, holder, place.lifted)
         # An export's prices for options are for one model in some apps, and for all in others.
@@ -193,26 +181,20 @@ class OptionAdder:
             is_style = bool(head.counts) and self._unit.stated == head.count
             if is_style or numbers[-1].number >= SMALLEST_BARE_PRICE:
                 node.stated = numbers.pop().number
-        node.copies, node.number = copies_and_number(
-            numbers, mention.in_front, option.name, option.resolved.sized
-        )
+        is_sized = option.resolved.sized
+        node.copies, node.number = copies_and_number(numbers, mention.in_front, option.name, is_sized)
         is_beyond = node.number and node.number > (self._context.needs.maximum(option) or node.number)
         if node.number and is_beyond and holder.number in (None, 1) and is_imported(option.entry):
             # One of them may come with the holder, as another entry of the same name.
-            given = (
-                each.number or 1
-                for each, other in holder.option.compiled.has
-                if other is not option and short_key(other.name) == short_key(option.name)
-            )
-            node.number = max(1, node.number - sum(given))
+            key, has = short_key(option.name), holder.option.compiled.has
+            given = (each for each, other in has if other is not option and short_key(other.name) == key)
+            node.number = max(1, node.number - sum(each.number or 1 for each in given))
 
     def _share(self, mention: NameMention, node: DraftItem, holder: DraftItem, lifted: bool) -> None:
         """Settles whether its number is for each of the holder's models, or for all of them together."""
         totals, group = self._context.layout.totals, mention.parent
         assert group
-        node.is_total = (
-            totals or not holder.named or (holder is not self._holders.nodes[group] and not lifted)
-        )
+        node.is_total = totals or not holder.named or (holder is not self.nodes[group] and not lifted)
         if not group.text and group is not self._head:
             # `3 with 2x Claw` is six claws.
             node.number = (node.number or 1) * (group.count or 1)
@@ -245,7 +227,7 @@ class OptionAdder:
 
     def _check_bearer(self, mention: NameMention, place: OptionPosition, holder: DraftItem) -> None:
         assert mention.parent
-        option, model = place.rest[-1], self._holders.nodes[mention.parent]
+        option, model = place.rest[-1], self.nodes[mention.parent]
         is_after_model = place.lifted and mention.link is Link.WITH and model.option.entry.sort == "model"
         is_for_others = holder.option.entry.sort == "model" and not model.is_within(holder)
         if is_after_model and (is_for_others or (option.per_model and option.listings)):

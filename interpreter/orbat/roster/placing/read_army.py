@@ -25,7 +25,7 @@ from orbat.roster.placing.forces import ForceFinder
 from orbat.roster.placing.line_tree import ForceBlock, UnitBlock
 from orbat.roster.placing.loadouts import EquipmentIndex
 from orbat.roster.placing.read_unit import UnitReader
-from orbat.roster.questions import OtherBookError, Questions, TooBigError, UnclearError, quoted
+from orbat.roster.questions import OtherBookError, TooBigError, UnclearError, quoted
 
 # Makes the trial for a roster's header lines and the caller's limit.
 TrialFactory = Callable[[dict[str, HeaderLine], Exact | None], ArmyTrial]
@@ -44,18 +44,16 @@ class StagedReader:
 
     def read(self, text: str, points: Exact | None = None) -> Roster:
         """Where an imported army names no force, it is read in the first one that its units fit."""
-        first = None
+        matcher, first = self._matcher, None
         for skip in range(_MAX_FORCES_TRIED):
-            outline = outline_of(text, self._matcher.header_keys, self._matcher.in_name)
+            outline = outline_of(text, matcher.header_keys, matcher.in_name)
             roster = Roster(layout=outline.layout.app)
             first = first or roster
-            if outline.problem and (self._matcher.imported or not outline.lines):
+            if outline.problem and (matcher.imported or not outline.lines):
                 roster.findings.append(Finding("unreadable", outline.problem))
                 break
             trial = self._trials(roster.header, points)
-            context = ReadingContext(
-                self._matcher, self.needs, self._equipment, trial, outline.layout, roster, Questions()
-            )
+            context = ReadingContext(matcher, self.needs, self._equipment, trial, outline.layout, roster)
             forces = ForceFinder(context, skip)
             reading = _ArmyReading(outline, context, forces, points)
             try:
@@ -112,9 +110,8 @@ class _ArmyReading:
         if not context.questions and not any(result.reading.questions for result in results):
             self._supply_forces()
             self._chooser.settle(results, self._army)
-        is_empty = all(block.in_app_header for block in self._results) and not any(
-            map(_is_typed, self._army.forces)
-        )
+        has_force = any(map(_is_typed, self._army.forces))
+        is_empty = not has_force and all(block.in_app_header for block in self._results)
         roster.items = [] if is_empty else self._army.items()
         for result in results:
             self._report(result)
@@ -137,19 +134,12 @@ class _ArmyReading:
     def _check_book(self) -> None:
         """If most units are unknown, the list is probably for another book, and one finding says so."""
         unknown = self._context.questions.unknown_lines()
-        known = sum(
-            1
-            for block in self._army.blocks
-            if not block.is_near and any(each.offered_by for each in block.options)
-        )
+        exact = (block for block in self._army.blocks if not block.is_near)
+        known = sum(any(each.offered_by for each in block.options) for block in exact)
         if len(unknown) >= _SEVERAL and len(unknown) > 2 * known:
             book = self._context.matcher.ruleset.main.symbol.name
-            raise OtherBookError(
-                f"{book} has nothing for {len(unknown)} of this list's lines, from this one on. "
-                "Is the list for another rulebook?",
-                "unknown-name",
-                unknown[0],
-            )
+            problem = f"{book} has nothing for {len(unknown)} of this list's lines, from this one on."
+            raise OtherBookError(f"{problem} Is the list for another rulebook?", "unknown-name", unknown[0])
 
     def _place_units(self) -> None:
         blocks = list(self._army.blocks)
@@ -175,33 +165,27 @@ class _ArmyReading:
         reading = result.reading
         is_proved = reading.stated is not None and reading.cost == reading.stated - attached
         for unit, trusted in zip(units, readings, strict=True):
-            self._results[unit.block] = other = (
-                ChosenReading(unit, trusted) if is_proved else self._chooser.best(unit)
-            )
+            other = ChosenReading(unit, trusted) if is_proved else self._chooser.best(unit)
             other.use(other.reading)
+            self._results[unit.block] = other
 
     def _ask_about_prices(self) -> None:
         """One question covers all prices that differ, as the likely cause is another release of the data."""
         differences = sorted(self._chooser.differences, key=lambda each: each[1])
         if differences:
             first, *others = dict.fromkeys(text for text, _ in differences)
-            message = (
-                f"As it is read, {first} as the list says{''.join(f'; {each}' for each in others[:_SEVERAL])}"
-                f"{'; and more differ' * (len(others) > _SEVERAL)}. Is something missing, "
-                "or was the list made with another release of the game's data? "
-                "If nothing is missing, correct the prices."
-            )
-            self._context.questions.ask(UnclearError(message), differences[0][1])
+            more = [*others[:_SEVERAL], "and more differ"] if len(others) > _SEVERAL else others
+            found = "; ".join([f"As it is read, {first} as the list says", *more])
+            question = "Is something missing, or was the list made with another release of the game's data?"
+            self._ask(f"{found}. {question} If nothing is missing, correct the prices.", differences[0][1])
 
     def _ask_about_brackets(self) -> None:
         """If one line's `(190)` is a price, a large number in brackets on another is hardly a count."""
         if any(result.reading.bracket_is_price for result in self._results.values()):
-            message = (
-                "Is the number in brackets a price, as on other lines? Write the number of models in front."
-            )
+            question = "Is the number in brackets a price, as on other lines?"
             for block, result in self._results.items():
                 if result.reading.bracket_is_price is False:
-                    self._context.questions.ask(UnclearError(message), block.head.line.number)
+                    self._ask(f"{question} Write the number of models in front.", block.head.line.number)
 
     def _supply_forces(self) -> None:
         if not self._context.matcher.imported:
@@ -213,11 +197,8 @@ class _ArmyReading:
                 self._forces.supply_items(force, limit)
                 self._forces.supply_switches(force)
             if force is self._forces.implied and self._forces.has_choice:
-                name = force.item.option.name
-                message = (
-                    f"The list names no force, so it is checked as {name}. For another, give its name a line."
-                )
-                self._context.questions.warn("assumed", message, None)
+                message = f"The list names no force, so it is checked as {force.item.option.name}."
+                self._context.questions.warn("assumed", f"{message} For another, give its name a line.", None)
 
     def _report(self, result: ChosenReading) -> None:
         reading, block, questions = result.reading, result.unit.block, self._context.questions
@@ -249,7 +230,7 @@ class _ArmyReading:
         """A title that is named like a unit is accepted only if the other lines make up the list's total."""
         for line in titles if not total or total.stated < self._stated_sum() else ():
             message = f"Is `{quoted(line.text)}` the list's name or a unit? Write `Army:` in front of a name."
-            self._context.questions.ask(UnclearError(message), line.number)
+            self._ask(message, line.number)
 
     def _check_total(self, total: Total | None) -> None:
         """An app's total is the sum of its lines, so if they come to less, some have been cut off."""
@@ -264,25 +245,23 @@ class _ArmyReading:
         if cost < total.stated or (cost > total.stated and has_same_prices):
             found = cost if has_same_prices else lines or cost
             question = "Is a unit missing?" if found < total.stated else "Is a line there twice?"
-            message = (
-                f"The list says that it costs {format_number(total.stated)} points, but its lines come to "
-                f"{format_number(found)}. {question} If not, correct the total."
-            )
-            self._context.questions.ask(UnclearError(message), total.line)
+            says = f"The list says that it costs {format_number(total.stated)} points"
+            problem = f"{says}, but its lines come to {format_number(found)}."
+            self._ask(f"{problem} {question} If not, correct the total.", total.line)
 
     def _check_subtotals(self, headings: list[tuple[int, Exact | None]]) -> None:
-        units = sorted(
-            (block.head.line.number, result.reading.stated or 0) for block, result in self._results.items()
-        )
+        results = self._results.items()
+        units = sorted((block.head.line.number, result.reading.stated or 0) for block, result in results)
         for (line, stated), (end, _) in pairwise([*headings, (limits.ROSTER_BYTES, None)]):
             under = units[bisect_left(units, (line,)) : bisect_left(units, (end,))]
             lines = sum(price for _, price in under)
             if stated and lines < stated and (lines or not under) and not self._context.questions:
-                message = (
-                    f"This heading says {format_number(stated)} points, but the lines under it come to "
-                    f"{format_number(lines)}. Is a unit missing? If not, correct the heading."
-                )
-                self._context.questions.ask(UnclearError(message), line)
+                says = f"This heading says {format_number(stated)} points"
+                problem = f"{says}, but the lines under it come to {format_number(lines)}."
+                self._ask(f"{problem} Is a unit missing? If not, correct the heading.", line)
+
+    def _ask(self, message: str, line: int) -> None:
+        self._context.questions.ask(UnclearError(message), line)
 
 
 def _is_typed(force: ForceBlock) -> bool:

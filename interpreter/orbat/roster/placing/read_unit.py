@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from orbat.base.numbers import Exact, divide
+from orbat.base.numbers import divide
 from orbat.base.text import listed
 from orbat.engine import pricing
 from orbat.engine.entries import Option
@@ -12,20 +12,20 @@ from orbat.roster.counts_and_prices import WrittenCount
 from orbat.roster.matching import is_imported, told_apart
 from orbat.roster.names import key_of, short_key, without_gloss
 from orbat.roster.phrases import NameMention, PhraseParser, mention_with_counts
+from orbat.roster.placing import counts
 from orbat.roster.placing.context import ReadingContext
-from orbat.roster.placing.count_or_price import (
-    SMALLEST_BARE_PRICE,
-    basic_cost,
-    check_price,
-    copies_and_number,
-    looks_like_price,
-)
-from orbat.roster.placing.draft_items import DraftItem
+from orbat.roster.placing.counts import basic_cost, holds_models, looks_like_price, variable_models
 from orbat.roster.placing.line_tree import TokenLine, UnitBlock
-from orbat.roster.placing.loadouts import regroup
+from orbat.roster.placing.loadouts import LoadoutFinder
 from orbat.roster.placing.option_meanings import OptionReader
-from orbat.roster.placing.readings import DISTANCE_PENALTY, NEAR_RANK_PENALTY, Choices, Meaning, Reading
-from orbat.roster.placing.unit_sizes import SizeMeaning, holds_models, sizes, variable_models
+from orbat.roster.placing.readings import (
+    DISTANCE_PENALTY,
+    NEAR_RANK_PENALTY,
+    Choices,
+    DraftItem,
+    Meaning,
+    Reading,
+)
 from orbat.roster.questions import UnclearError, not_understood, which_is_meant
 
 _OTHER_HEADING = 0.5
@@ -70,14 +70,11 @@ class UnitReader:
             return [Meaning(0, "", lambda: options[0])]
         meanings = []
         for option, distance in block.options.items():
-            is_elsewhere = block.heading and block.heading.isdisjoint(option.possible_categories)
-            is_told = block.heading and (self._context.is_export or is_imported(option.entry))
-            penalty = (
-                NEAR_RANK_PENALTY if block.is_near else DISTANCE_PENALTY
-            ) * distance + _OTHER_HEADING * bool(is_told and is_elsewhere)
-            namesake = (
-                (short_key(option.name), bool(is_told and is_elsewhere)) if _is_namesake(option) else None
-            )
+            is_told = bool(block.heading) and (self._context.is_export or is_imported(option.entry))
+            is_elsewhere = is_told and block.heading.isdisjoint(option.possible_categories)
+            step = NEAR_RANK_PENALTY if block.is_near else DISTANCE_PENALTY
+            penalty = step * distance + (_OTHER_HEADING if is_elsewhere else 0)
+            namesake = (short_key(option.name), is_elsewhere) if _is_namesake(option) else None
             take = partial(self._take_name, reading, option)
             meanings.append(Meaning(penalty, told_apart(options, option)[0], take, block.is_near, namesake))
         if block.is_near:
@@ -99,11 +96,9 @@ class UnitReader:
         """Cuts the unit's lines into phrases, by the names that this entry has inside it."""
         block, matcher, errors = self.block, self._context.matcher, list[UnclearError]()
         phrases = PhraseParser(matcher, option)
-        head, at = (
-            mention_with_counts(block.head.tokens, self._line, block.opening, block.end)
-            if block.end
-            else (NameMention("", self._line), 0)
-        )
+        head, at = NameMention("", self._line), 0
+        if block.end:
+            head, at = mention_with_counts(block.head.tokens, self._line, block.opening, block.end)
         head.price = block.head.price
         mentions: dict[TokenLine | None, NameMention] = {}
         for row in (block.head, *block.details):
@@ -119,53 +114,38 @@ class UnitReader:
                 error.line = row.line.number
                 errors.append(error)
         if self._context.layout.loadouts and is_imported(option.entry):
-            errors += regroup(head, option, self._context.equipment)
+            errors += LoadoutFinder(head, option, self._context.equipment).regroup()
         return head, errors
 
     def _count(self, reading: Reading, head: NameMention, root: DraftItem) -> None:
-        numbers = head.counts
+        numbers, option = head.counts, root.option
+        basic = basic_cost(option, None)
 
         def as_price() -> list[WrittenCount]:
             root.stated, reading.bracket_is_price = numbers[-1].number, True
             return numbers[:-1]
 
         def as_count() -> list[WrittenCount]:
-            basic = basic_cost(root.option, None)
             if len(numbers) == 1 and basic and looks_like_price(numbers[0].number, basic):
                 raise not_understood(f"({numbers[0].number})")
-            if numbers[-1].number >= SMALLEST_BARE_PRICE:
+            if numbers[-1].number >= counts.SMALLEST_BARE_PRICE:
                 reading.bracket_is_price = False
             return numbers
 
         if numbers and not numbers[-1].sure and not head.price:
             meanings = [Meaning(0, "a price", as_price, True), Meaning(1, "a count", as_count)]
             numbers = reading.choose("count", meanings, self._which)
-        option, tokens = root.option, self.block.head.tokens
-        has_size = option.resolved.sized or (
-            len(numbers) > 1 and holds_models(option) and bool(variable_models(option, self._context.needs))
-        )
-        root.copies, root.number = copies_and_number(numbers, head.in_front, option.name, has_size)
+        tokens, needs = self.block.head.tokens, self._context.needs
+        has_models = len(numbers) > 1 and holds_models(option) and bool(variable_models(option, needs))
+        has_size = option.resolved.sized or has_models
+        root.copies, root.number = counts.copies_and_number(numbers, head.in_front, option.name, has_size)
         # A spreadsheet's row may begin with the price.
         is_column = self.block.opening.start == 1 and root.number and "\t" in tokens.gap_before(1)
-        basic = basic_cost(option, None)
         if is_column and root.number and basic and looks_like_price(root.number, basic):
             raise not_understood(tokens.keys[0])
 
     def _size(self, reading: Reading, root: DraftItem, number: int) -> None:
-        def take(size: SizeMeaning) -> None:
-            root.copies *= size.copies
-            if size.model:
-                node = next(
-                    (each for each in root.inner if each.option is size.model and not each.number), None
-                )
-                (node or root.add(size.model, self._line)).number = size.number
-            if size.item:
-                root.add(size.item, self._line).named = True
-
-        meanings = [
-            Meaning(each.penalty, each.what, partial(take, each), each.needs_proof, each.model and each.what)
-            for each in sizes(root, number, self._context.needs, self._context.is_export)
-        ]
+        meanings = list(counts.sizes(root, number, self._context.needs, self._context.is_export))
         if all(each.needs_proof for each in meanings):
             meanings.append(Meaning(_UNLIKELY, "", partial(_ask_for_models, root.option, number)))
 
@@ -203,36 +183,27 @@ class UnitReader:
             if each.option.resolved.sized and each.number is None and not reading.questions:
                 raise _ask_how_many(each)
         if head.price and head.price.points != reading.cost:
-            basic: Exact | None = basic_cost(option, item.number)
-            basic = reading.cost if holds_models(option) else basic
-            check_price(head.price, basic, is_counted or option.resolved.sized)
+            basic = reading.cost if holds_models(option) else basic_cost(option, item.number)
+            counts.check_price(head.price, basic, is_counted or option.resolved.sized)
         is_proved = reading.stated is not None and reading.stated == reading.cost
         if holds_models(option) and not (is_counted or context.is_export or is_proved or reading.questions):
-            supplied = [each.option for each in item.items if each.implied and (each.number or 1) > 1]
-            exact = {
-                each for need in context.needs.of(option.compiled) if need.is_exact for each in need.options
-            }
-            if supplied and any(
-                each in supplied and each not in exact for each in variable_models(option, context.needs)
-            ):
+            supplied = {each.option for each in item.items if each.implied and (each.number or 1) > 1}
+            exact = (need.options for need in context.needs.of(option.compiled) if need.is_exact)
+            if supplied and supplied.difference(*exact).intersection(variable_models(option, context.needs)):
                 raise _ask_how_many(item)
-        if self.block.may_list_units and any(
-            not each.option.offered_by and not each.option.included for each in item.items
-        ):
+        has_stray = any(not (each.option.offered_by or each.option.included) for each in item.items)
+        if self.block.may_list_units and has_stray:
             raise UnclearError("Does this line list several units? Give each a line of its own.")
 
 
 def _ask_for_models(unit: Option, number: int) -> None:
-    raise UnclearError(
-        f"Which models are these {number} {unit.name}? List them after a colon, each with its number."
-    )
+    advice = "List them after a colon, each with its number."
+    raise UnclearError(f"Which models are these {number} {unit.name}? {advice}")
 
 
 def _ask_how_many(item: RosterItem) -> UnclearError:
-    name = item.option.name
-    return UnclearError(
-        f"How many models has {name}? Write the number in front, as in `10 {name}`.", line=item.line
-    )
+    advice = f"Write the number in front, as in `10 {item.option.name}`."
+    return UnclearError(f"How many models has {item.option.name}? {advice}", line=item.line)
 
 
 def _is_namesake(option: Option) -> bool:
