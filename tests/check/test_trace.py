@@ -2,7 +2,7 @@
 
 import pytest
 
-from orbat.check import rules
+from orbat.check import trace
 from orbat.check.category_bars import category_bars
 from orbat.check.explain import explain
 from support.books import checker
@@ -60,5 +60,16 @@ def test_a_part_with_no_answer_does_not_hide_a_later_requirement():
 
 
 def test_a_check_that_finds_nothing_builds_no_trace(monkeypatch):
-    monkeypatch.setattr(rules, "Trace", lambda *_: pytest.fail("A trace was built."))
+    monkeypatch.setattr(trace, "Trace", lambda *_: pytest.fail("A trace was built."))
     assert checked('rule "R": troops ≤ 50% and Band = 1').verdict == "legal"
+
+
+@pytest.mark.parametrize(("roster", "is_broken"), [("Points: 100\nBand", False), ("Points: 100\nLord", True)])
+def test_the_wording_of_rules_is_imported_only_when_one_is_broken(orbat_command, tmp_path, roster, is_broken):
+    (tmp_path / "book.orbat").write_text(f'{BOOK}rule "R": Band = 1\n', "utf-8")
+    (tmp_path / "army.roster").write_text(roster, "utf-8")
+    command = ["check", tmp_path / "army.roster", "-r", tmp_path / "book.orbat"]
+    orbat_command(*command)
+    imports = orbat_command(*command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert ("orbat.check.reasons" in imports) == is_broken
+    assert "orbat.analysis" not in imports

@@ -25,9 +25,7 @@ class CategoryTotal:
 
     @property
     def kept(self) -> bool:
-        is_short = self.minimum is not None and self.points < self.minimum
-        is_over = self.maximum is not None and self.points > self.maximum
-        return not (is_short or is_over)
+        return all(sign.holds(self.points, bound) for sign, bound in self.bounds.items())
 
     @property
     def bounds(self) -> dict[Sign, Exact]:

@@ -42,9 +42,8 @@ class Checker:
         setup = game_setup(self.ruleset, roster.header, points)
         findings = [*roster.findings, *setup.findings]
         title = roster.header["army"].value if "army" in roster.header else ""
-        outcome = Outcome(
-            (), self.engine, None, title, tuple(roster.title), roster.layout, tuple(roster.passed_over)
-        )
+        title_lines, passed_over = tuple(roster.title), tuple(roster.passed_over)
+        outcome = Outcome((), self.engine, None, title, title_lines, roster.layout, passed_over)
         try:
             outcome = self._price_and_check(roster, setup, outcome, findings)
         except TooManyPicksError as error:
@@ -55,9 +54,8 @@ class Checker:
             message = f"Checking this roster is past the limit of {limits.STEPS:,} steps of work."
             findings.append(Finding("too-big", message))
         findings += self._warnings
-        return evolve(
-            outcome, findings=tuple(sorted(dict.fromkeys(findings), key=lambda each: each.severity))
-        )
+        errors_first = sorted(dict.fromkeys(findings), key=lambda each: each.severity)
+        return evolve(outcome, findings=tuple(errors_first))
 
     def _price_and_check(
         self, roster: Roster, setup: GameSetup, outcome: Outcome, findings: list[Finding]
@@ -73,10 +71,8 @@ class Checker:
         if understood:
             self._rules.check(root, setup, findings)
             findings += check_written_prices(root, roster)
-        costs = {
-            name: unscaled(pricing.cost_of_all(root, place), name)
-            for place, name in enumerate(self.ruleset.currencies)
-        }
+        currencies = enumerate(self.ruleset.currencies)
+        costs = {name: unscaled(pricing.cost_of_all(root, place), name) for place, name in currencies}
         limit = pricing.agreed_limit(root.frame.army, POINTS, root.frame)
         limit = costs[POINTS] if limit is None else unscaled(limit, POINTS)
         return evolve(outcome, army=root, limit=limit, costs=costs, categories=self._categories(root))

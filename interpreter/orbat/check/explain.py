@@ -3,7 +3,10 @@
 It is worked out after the check, so a check that is not explained pays nothing for it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from itertools import filterfalse
 from typing import Any, Literal
 
 from attrs import asdict, frozen
@@ -13,14 +16,13 @@ from orbat.base.findings import UNDECIDED
 from orbat.base.numbers import Exact, divide, for_json, format_number
 from orbat.base.spans import Span
 from orbat.check.outcome import UNCHARGED, Outcome, span_to_dict
-from orbat.check.reasons import state_comparison, state_fact
+from orbat.check.reasons import Measurements, state_comparison, state_fact
 from orbat.check.trace import Trace, trace_rule
-from orbat.describe.measurements import Measurements
 from orbat.describe.picks import cost_of, pick_name
 from orbat.engine import pricing
 from orbat.engine.compiler import Compiler
 from orbat.engine.entries import Engine
-from orbat.engine.picks import TICKS, EvaluationError, Pick, StepLimitError
+from orbat.engine.picks import TICKS, EvaluationError, Frame, Pick, StepLimitError
 from orbat.engine.precedence import CompiledTiers, decide
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -30,6 +32,7 @@ RuleResult = Literal["kept", "broken", "not applied", "unworkable"]
 
 # Wording a figure is far more work than finding it. Charging for that keeps an explanation readably short.
 _STEPS_PER_FIGURE = 100
+_UNREAD = UNDECIDED - {"unworkable"}
 
 
 @frozen
@@ -56,14 +59,6 @@ class PriceSum:
     steps: tuple[PriceStep, ...]
     inside: tuple["PriceSum", ...]
 
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self, recurse=False) | {
-            "cost": for_json(self.cost),
-            "charged": {category: for_json(cost) for category, cost in self.charged.items()},
-            "steps": [{"text": step.text, "source": span_to_dict(step.source)} for step in self.steps],
-            "inside": [inner.to_dict() for inner in self.inside],
-        }
-
 
 @frozen
 class ExplainedRule:
@@ -77,10 +72,6 @@ class ExplainedRule:
     figures: tuple[str, ...]
     source: Span
 
-    def to_dict(self) -> dict[str, Any]:
-        fields = asdict(self, recurse=False)
-        return fields | {"figures": list(self.figures), "source": span_to_dict(self.source)}
-
 
 @frozen
 class Explanation:
@@ -91,11 +82,15 @@ class Explanation:
     gap: str = ""
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "prices": [each.to_dict() for each in self.prices],
-            "rules": [each.to_dict() for each in self.rules],
-            "gap": self.gap or None,
-        }
+        return asdict(self, value_serializer=_as_json) | {"gap": self.gap or None}
+
+
+def _as_json(_owner: object, _field: object, value: object) -> object:
+    if isinstance(value, Span):
+        return span_to_dict(value)
+    if isinstance(value, Fraction):
+        return for_json(value)
+    return list(value) if isinstance(value, tuple) else value
 
 
 def explain(outcome: Outcome) -> Explanation:
@@ -110,10 +105,10 @@ def explain(outcome: Outcome) -> Explanation:
     steps_left, state.steps = state.steps, limits.STEPS
     try:
         prices.extend(_price_sums(root, engine))
-        if _was_judged(outcome):
-            rules.extend(_explained_rules(root, engine.compiler))
-        else:
+        if any(each.code in _UNREAD and each.severity == "error" for each in outcome.findings):
             gap = "No rule is judged until every line of the roster is understood."
+        else:
+            rules.extend(_explained_rules(root, engine.compiler))
     except (StepLimitError, RecursionError):
         gap = f"The rest is left out: explaining it is past the limit of {limits.STEPS:,} steps of work."
     except EvaluationError as error:
@@ -121,11 +116,6 @@ def explain(outcome: Outcome) -> Explanation:
     finally:
         state.steps = steps_left
     return Explanation(tuple(prices), tuple(rules), gap)
-
-
-def _was_judged(outcome: Outcome) -> bool:
-    unread = UNDECIDED - {"unworkable"}
-    return not any(each.code in unread and each.severity == "error" for each in outcome.findings)
 
 
 def _explained_rules(root: Pick, compiler: Compiler) -> Iterator[ExplainedRule]:
@@ -152,7 +142,7 @@ def _result_and_figures(rule: clauses.Rule, pick: Pick, compiler: Compiler) -> t
 
 
 def _figures(trace: Trace) -> Iterator[str]:
-    trace.at.frame.state.spend(_STEPS_PER_FIGURE)
+    trace.frame.state.spend(_STEPS_PER_FIGURE)
     guard = trace.guard
     if guard and not trace.parts:
         only = "only when" if trace.connective is Connective.WHEN else "unless"
@@ -176,47 +166,39 @@ def _figures(trace: Trace) -> Iterator[str]:
 
 def _price_sums(root: Pick, engine: Engine) -> Iterator[PriceSum]:
     """Each top-level pick in points, and in any other currency that it costs."""
-    writers = [_SumWriter(root, engine, place) for place in range(len(engine.ruleset.currencies))]
+    currencies = enumerate(engine.ruleset.currencies)
+    points, *others = (_SumWriter(root.frame, engine.compiler, name, index) for index, name in currencies)
     for pick in root.children:
-        yield from (
-            writer.sum(pick) for writer in writers if writer is writers[0] or writer.has_a_price(pick)
-        )
+        yield points.sum(pick)
+        yield from (writer.sum(pick) for writer in others if writer.has_a_price(pick))
 
 
+@frozen
 class _SumWriter:
-    """Writes sums in one currency, given by its index. Points have index 0."""
+    """Writes sums in one currency, which has this index among the ruleset's. Points have index 0."""
 
-    def __init__(self, root: Pick, engine: Engine, index: int) -> None:
-        self._army = root.frame
-        self._compiler = engine.compiler
-        self._index = index
-        self._currency = engine.ruleset.currencies[index]
+    _army: Frame
+    _compiler: Compiler
+    _currency: str
+    _index: int
 
     def has_a_price(self, pick: Pick) -> bool:
         return any(self._price(each) for each in (pick, *pick.inside))
 
     def sum(self, pick: Pick) -> PriceSum:
         self._army.state.spend(1 + len(pick.inside))
-        # What was bought is shown even at 0 points, since a player will look for it.
-        parts = [
-            inner
-            for inner in pick.children
-            if self.has_a_price(inner) or (inner.bought and not self._index and not inner.compiled.brings)
-        ]
-        nested = [inner for inner in parts if self._is_a_sum(inner)]
-        plain = [pick, *(inner for inner in parts if not self._is_a_sum(inner))]
-        steps = [step for each in plain for step in self._steps(each)]
+        parts = [inner for inner in pick.children if self._is_a_term(inner)]
+        plain = [each for each in (pick, *filterfalse(self._is_a_sum, parts)) if each.bought]
+        steps = [step for each in plain for step in self._steps(each, each.option.pricing[self._index])]
         cost, terms = cost_of(pick, self._index), self._terms(pick, parts)
-        return PriceSum(
-            pick_name(pick),
-            pick.line,
-            self._currency,
-            cost,
-            terms if terms == format_number(cost) else f"{terms} = {format_number(cost)}",
-            {} if self._index else self._charged(pick),
-            tuple(dict.fromkeys(steps)),
-            tuple(map(self.sum, nested)),
-        )
+        working = terms if terms == format_number(cost) else f"{terms} = {format_number(cost)}"
+        charged = {} if self._index else self._charged(pick)
+        unique, inside = tuple(dict.fromkeys(steps)), tuple(map(self.sum, filter(self._is_a_sum, parts)))
+        return PriceSum(pick_name(pick), pick.line, self._currency, cost, working, charged, unique, inside)
+
+    def _is_a_term(self, pick: Pick) -> bool:
+        """What was bought is shown even at 0 points, since a player will look for it."""
+        return self.has_a_price(pick) or bool(pick.bought and not self._index and not pick.compiled.brings)
 
     def _price(self, pick: Pick) -> Exact:
         return divide(pricing.price(pick, self._index), TICKS)
@@ -248,28 +230,23 @@ class _SumWriter:
         return bool(clause and clause.for_all_models)
 
     def _charged(self, pick: Pick) -> dict[str, Exact]:
-        ticks: dict[str, Exact] = {}
+        ticks: defaultdict[str, Exact] = defaultdict(int)
         for each in (pick, *pick.inside):
             if cost := pricing.price(each, self._index) * each.size * each.total:
                 category = pricing.category(each, self._army)
-                name = category.name if category else UNCHARGED
-                ticks[name] = ticks.get(name, 0) + cost
+                ticks[category.name if category else UNCHARGED] += cost
         holders = pick.total // pick.number
         return {name: divide(total, TICKS * holders) for name, total in ticks.items()}
 
-    def _steps(self, pick: Pick) -> Iterator[PriceStep]:
-        if pick.bought:
-            yield from self._steps_of_tiers(pick.option.name, pick.option.pricing[self._index], pick, False)
-
-    def _steps_of_tiers(
-        self, what: str, tiers: CompiledTiers[clauses.Cost, Exact], pick: Pick, always: bool
+    def _steps(
+        self, pick: Pick, tiers: CompiledTiers[clauses.Cost, Exact], is_usual: bool = False
     ) -> Iterator[PriceStep]:
-        """The clause that set the price, and those behind its `usual`. `always` shows a plain one too."""
+        """The clause that set the price, and those behind its `usual`, which are shown even if plain."""
         clause, ticks = decide(tiers, pick, pick.frame, 0)
         if clause is None or (figure := clause.price.get(self._currency)) is None:
             return
         is_plain = isinstance(figure, model.Literal)
-        if is_plain and len(tiers) == 1 and not (always or clause.when):
+        if is_plain and len(tiers) == 1 and not (is_usual or clause.when):
             return
         place = next(at for at, tier in enumerate(tiers) if any(each.clause is clause for each in tier))
         weaker, frame = tiers[place + 1 :], pick.frame
@@ -279,11 +256,10 @@ class _SumWriter:
             frame = frame.replacing(decide(weaker, pick, frame, 0)[1] * models)
         working = Measurements(self._compiler, pick, frame).working(figure) or figure.span.text
         condition = f" ({clause.when.span.text})" if clause.when else ""
-        yield PriceStep(
-            f"{what} is {format_number(divide(ticks * models, TICKS))}: {working}{condition}", clause.span
-        )
+        what, price = "its usual price" if is_usual else pick.option.name, divide(ticks * models, TICKS)
+        yield PriceStep(f"{what} is {format_number(price)}: {working}{condition}", clause.span)
         if needs_usual:
-            yield from self._steps_of_tiers("its usual price", weaker, pick, True)
+            yield from self._steps(pick, weaker, is_usual=True)
 
 
 def _times(number: int, terms: list[str]) -> str:

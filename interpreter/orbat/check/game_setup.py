@@ -21,9 +21,8 @@ _TRUTHS = {"yes": True, "no": False, "true": True, "false": False, "y": True, "n
 def game_setup(ruleset: Ruleset, header: dict[str, HeaderLine], points: Exact | None) -> GameSetup:
     setup = GameSetup()
     for currency in ruleset.currencies:
-        _set_limit(
-            currency, header.get(fold(currency)), points if currency == POINTS else None, ruleset, setup
-        )
+        given = points if currency == POINTS else None
+        _set_limit(currency, header.get(fold(currency)), given, ruleset, setup)
     for setting in ruleset.settings:
         line = header.get(fold(setting.symbol.name))
         setup.settings[setting.symbol] = _setting(setting, line, setup) if line else setting.default
@@ -70,15 +69,11 @@ def _setting(setting: Setting, line: HeaderLine, setup: GameSetup) -> Value:
 
 def _warn_of_other_books(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[Finding]:
     used = [ruleset.main.symbol, *ruleset.variants]
+    stems, names = {file_stem(each.span.source.name) for each in used}, [each.name for each in used]
     for key in ("rulebook", "house rules"):
         for name in names_in(header[key].value) if key in header else ():
-            if not any(
-                file_stem(name) == file_stem(each.span.source.name) or fold(name) == fold(each.name)
-                for each in used
-            ):
-                message = (
-                    f"The roster names {name}, but was checked against {listed(each.name for each in used)}."
-                )
+            if file_stem(name) not in stems and fold(name) not in map(fold, names):
+                message = f"The roster names {name}, but was checked against {listed(names)}."
                 yield Finding("overruled", message, header[key].line, "warning")
 
 

@@ -7,9 +7,8 @@ that finds nothing wrong builds no trace at all.
 
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
-from orbat.describe.measurements import Measurements
 from orbat.engine.compiler import Compiler
 from orbat.engine.conditions import visits
 from orbat.engine.picks import EvaluationError, Frame, Pick
@@ -18,30 +17,25 @@ from orbat.model import expressions as model
 from orbat.model.operators import Connective, Sign
 from orbat.model.symbols import Value
 
-
-class Side(NamedTuple):
-    """One side of a comparison, and its value. Currencies are in ticks."""
-
-    node: model.Quantity
-    value: Value
+# One side of a comparison, and its value. Currencies are in ticks.
+_Side = tuple[model.Quantity, Value]
 
 
 class Trace:
     """A condition at one pick. Its properties raise `EvaluationError` if the condition has no answer."""
 
     def __init__(self, node: model.Condition, compiler: Compiler, pick: Pick, frame: Frame) -> None:
-        self.node = node
-        self.at = Measurements(compiler, pick, frame)
+        self.node, self.compiler, self.pick, self.frame = node, compiler, pick, frame
         self.connective = node.operator if isinstance(node, model.Logic) else None
 
     @property
     def key(self) -> Hashable:
         """A `define` can be reached in many ways. Its traces then have the same key."""
-        return self.node, self.at.pick, *self.at.frame.bound.values()
+        return self.node, self.pick, *self.frame.bound.values()
 
     @cached_property
     def holds(self) -> bool:
-        return self.at.holds(self.node)
+        return self.compiler.condition(self.node)(self.pick, self.frame)
 
     @cached_property
     def guard(self) -> "Trace | None":
@@ -65,8 +59,8 @@ class Trace:
         """The conditions directly inside this one that apply. A `not` is told in one piece, and has none."""
         node = self.node
         if isinstance(node, model.Each):
-            visited = visits(node, self.at.compiler)(self.at.pick, self.at.frame)
-            return [Trace(node.test, self.at.compiler, pick, frame) for pick, frame in visited]
+            visited = visits(node, self.compiler)(self.pick, self.frame)
+            return [Trace(node.test, self.compiler, pick, frame) for pick, frame in visited]
         if not isinstance(node, model.Logic):
             return []
         operands = [self._inner(operand) for operand in node.operands]
@@ -89,21 +83,22 @@ class Trace:
             case _:
                 assert_never(node.operator)
 
-    def comparison(self, mirrored: bool = False) -> tuple[Side, Sign, Side]:
+    def comparison(self, mirrored: bool = False) -> tuple[_Side, Sign, _Side]:
         """The figures of a comparison. `mirrored` says the same with the sides changed round."""
         node = self.node
         assert isinstance(node, model.Comparison)
-        left, right = (Side(side, self.at.value(side)) for side in (node.left, node.right))
+        sides = node.left, node.right
+        left, right = ((side, self.compiler.value(side)(self.pick, self.frame)) for side in sides)
         return (right, node.sign.mirrored, left) if mirrored else (left, node.sign, right)
 
     def _inner(self, node: model.Condition) -> "Trace":
-        return Trace(node, self.at.compiler, self.at.pick, self.at.frame)
+        return Trace(node, self.compiler, self.pick, self.frame)
 
 
 def trace_rule(rule: clauses.Rule, pick: Pick, compiler: Compiler) -> Trace | None:
     """None if the rule stands in the block of an offer whose `when` or `unless` switches it off."""
-    trace = Trace(rule.test, compiler, pick, pick.frame)
-    return trace if rule.when is None or trace.at.holds(rule.when) else None
+    applies = rule.when is None or compiler.condition(rule.when)(pick, pick.frame)
+    return Trace(rule.test, compiler, pick, pick.frame) if applies else None
 
 
 def _while_answerable(operands: Iterable[Trace]) -> Iterator[Trace]:

@@ -43,48 +43,39 @@ def _fair_prices(picks: list[Pick], holder: Pick) -> list[Exact]:
     """What the picks of one roster item cost, and then other figures that a player may rightly write."""
     whole = sum(_cost(pick, holder) for pick in picks)
     children = [child for pick in picks for child in pick.children]
-    charged_elsewhere = sum(_cost(child, holder) for child in children if child.option.may_charge)
-    priced_below = sum(
-        _cost(child, holder) for child in children if child.stated is not None and child.line != picks[0].line
-    )
-    priced_apart = sum(_cost(child, holder) for child in children if child.stated is not None)
-    fair = [whole, whole - charged_elsewhere, whole - priced_below, whole - priced_apart]
+    priced = [child for child in children if child.stated is not None]
+    priced_below = [child for child in priced if child.line != picks[0].line]
+    charged_elsewhere = [child for child in children if child.option.may_charge]
+    fair = [whole]
+    for left_out in (charged_elsewhere, priced_below, priced):
+        fair.append(whole - sum(_cost(child, holder) for child in left_out))
     if picks[0].option.per_model:
         fair.append(divide(pricing.price(picks[0], 0), TICKS))
     return fair
 
 
 def _check_totals(root: Pick, roster: Roster) -> Iterator[Finding]:
-    by_line = _CostsByLine(root)
-    end = max((pick.line or 0 for pick in root.inside), default=0) + 1
+    costs = sorted((pick.line or 0, pricing.price(pick, 0) * pick.size * pick.total) for pick in root.inside)
+    lines, running_totals = [line for line, _ in costs], [0, *accumulate(cost for _, cost in costs)]
+
+    def cost_between(start: int, end: int) -> Exact:
+        before, through = (running_totals[bisect_left(lines, line)] for line in (start, end))
+        return divide(through - before, TICKS)
+
+    end = max(lines, default=0) + 1
     marks = sorted({0, end, *(each.line for each in roster.headings), *(each.line for each in roster.totals)})
     whole, charged = _cost(root, root), pricing.category_totals(root.frame, 0)
     for heading in roster.headings:
         if heading.stated is not None:
             following = marks[min(bisect_left(marks, heading.line) + 1, len(marks) - 1)]
             real = divide(sum(charged.get(category, 0) for category in set(heading.categories)), TICKS)
-            if heading.stated not in (real, by_line.between(heading.line, following)):
+            if heading.stated not in (real, cost_between(heading.line, following)):
                 yield _differs(f"{heading.categories[0].name} cost", real, heading.stated, heading.line)
     for total in roster.totals:
-        section = by_line.between(marks[bisect_left(marks, total.line) - 1], total.line)
+        section = cost_between(marks[bisect_left(marks, total.line) - 1], total.line)
         is_subtotal = total is not roster.totals[-1] or total.line < end
         if total.stated != whole and not (is_subtotal and section and total.stated == section):
             yield _differs("The army costs", whole, total.stated, total.line)
-
-
-class _CostsByLine:
-    """Gives the cost of the picks on any range of lines."""
-
-    def __init__(self, root: Pick) -> None:
-        costs = sorted(
-            (pick.line or 0, pricing.price(pick, 0) * pick.size * pick.total) for pick in root.inside
-        )
-        self._lines = [line for line, _ in costs]
-        self._running_totals: list[Exact] = [0, *accumulate(cost for _, cost in costs)]
-
-    def between(self, start: int, end: int) -> Exact:
-        before, through = (self._running_totals[bisect_left(self._lines, line)] for line in (start, end))
-        return divide(through - before, TICKS)
 
 
 def _cost(pick: Pick, holder: Pick) -> Exact:
