@@ -63,34 +63,29 @@ class ClauseDescriber:
     def price(self, costs: Tiers[clauses.Cost], sized: bool) -> str:
         """`4.5 points per model`, `free`, or `5 points when …, otherwise 4 points`."""
         if (amounts := fixed_price(costs, self.ruleset)) is None:
-            return self._tiers(
-                costs,
-                lambda cost: self._amounts(cost.price) + price_basis(cost, sized),
-                lambda weaker: self.price(weaker, sized),
-            )
+            strongest = [self._amounts(cost.price) + price_basis(cost, sized) for cost in costs[0]]
+            return self._tiers(costs, strongest, lambda weaker: self.price(weaker, sized))
         words = " + ".join(format_amount(*amount) for amount in amounts) or ("0 points" if sized else FREE)
         return words + price_basis(costs[0][0] if costs else None, sized)
 
     def limit(self, limits: Tiers[clauses.Limit]) -> str:
         """`2`, `8 to 24` or `any number`."""
         if (bounds := fixed_limit(limits)) is None:
-            return self._tiers(limits, lambda limit: self._range(limit.minimum, limit.maximum), self.limit)
-        minimum, maximum = (
-            bound and model.Literal(limits[0][0].span, bound[1], bound[0]) for bound in bounds
-        )
-        return self._range(minimum, maximum)
+            strongest = [self._range(limit.minimum, limit.maximum) for limit in limits[0]]
+            return self._tiers(limits, strongest, self.limit)
+        literals = (bound and model.Literal(limits[0][0].span, bound[1], bound[0]) for bound in bounds)
+        return self._range(*literals)
 
     def category(self, labels: Tiers[clauses.Label], otherwise: str = "none") -> str:
         """For an entry's `in` clauses, or its `charged to` clauses."""
         if not labels:
             return otherwise
-        return self._tiers(
-            labels, lambda label: label.symbol.name, lambda weaker: self.category(weaker, otherwise)
-        )
+        strongest = [label.symbol.name for label in labels[0]]
+        return self._tiers(labels, strongest, lambda weaker: self.category(weaker, otherwise))
 
-    def _tiers(self, tiers: Tiers[C], describe: Callable[[C], str], rest: Callable[[Tiers[C]], str]) -> str:
-        """The strongest tier, followed by the `rest` if it has a condition or builds on `usual`."""
-        words = self._OR.join(describe(clause) + self.guard(clause) for clause in tiers[0])
+    def _tiers(self, tiers: Tiers[C], strongest: list[str], rest: Callable[[Tiers[C]], str]) -> str:
+        """The words for the strongest tier, and the `rest` if it has a condition or builds on `usual`."""
+        words = self._OR.join(text + self.guard(each) for text, each in zip(strongest, tiers[0], strict=True))
         if tiers[0][0].when or any(map(builds_on_usual, tiers[0])):
             words += self._before_weaker(tiers[0]) + rest(tiers[1:])
         return words
@@ -110,10 +105,8 @@ class ClauseDescriber:
 
     def offer(self, offer: clauses.Offer, by_entry: bool = False) -> ClauseText:
         """Its label is `may` or `must`. With `by_entry`, each kind is written out as its entries."""
-        listed = (
-            self.choice(each, each.by.name if each.by and not by_entry else each.symbol.name)
-            for each in offer.choices
-        )
+        named = {each: each.symbol if by_entry else each.by or each.symbol for each in offer.choices}
+        listed = (self.choice(each, symbol.name) for each, symbol in named.items())
         action = _offer_action(offer, names_a_kind=not by_entry and any(each.by for each in offer.choices))
         block = "; ".join(str(self.clause(clause)) for clause in offer.block)
         words = f"{action} {', '.join(dict.fromkeys(listed))}{self.guard(offer)}"
@@ -246,10 +239,8 @@ def _offer_action(offer: clauses.Offer, names_a_kind: bool, before_choices: bool
     if quota and (before_choices or offer.given_up):
         quota += " of"
     if given_up := offer.given_up:
-        words = ["swap", quota, _counted(given_up.number, given_up.symbol.name), "for"]
-    else:
-        words = ["take", quota]
-    return " ".join(filter(None, words))
+        return f"swap {quota}".rstrip() + f" {_counted(given_up.number, given_up.symbol.name)} for"
+    return f"take {quota}".rstrip()
 
 
 def _counted(number: int, name: str) -> str:

@@ -35,6 +35,7 @@ _AGGREGATES = {
     Aggregate.GREATEST: "highest",
     Aggregate.DISTINCT: "number of different",
 }
+_INFIX = (Operator.ADD, Operator.MULTIPLY, Operator.DIVIDE)
 # A chain of `define`s can double in length at every step, so a long one is called by its name instead.
 _LONGEST_DEFINITION = 400
 
@@ -67,10 +68,9 @@ class English:
             return ""
         test = self.condition(clause.when)
         # "Only if" would mislead before an "otherwise", and after "may not be taken".
-        has_rivals = isinstance(clause, clauses.Cost | clauses.Limit) or (
-            isinstance(clause, clauses.Label) and clause.word != "is"
-        )
-        return f" if {test}" if has_rivals or isinstance(clause, clauses.Ban) else f" (only if {test})"
+        is_category = isinstance(clause, clauses.Label) and clause.word != "is"
+        would_mislead = is_category or isinstance(clause, clauses.Cost | clauses.Limit | clauses.Ban)
+        return f" if {test}" if would_mislead else f" (only if {test})"
 
     def condition(self, node: model.Condition, verb: str = "", holds: bool = True) -> str:
         """A demand if there is a `verb` such as `must`, else a statement. Without `holds` it is negated."""
@@ -242,21 +242,19 @@ class English:
         picks = self._scoped(value.picks)
         match value.what:
             case Metric.COST:
-                return (
-                    f"the {'' if value.dimension == POINTS else 'total '}{value.dimension} spent on {picks}"
-                )
+                currency = POINTS if value.dimension == POINTS else f"total {value.dimension}"
+                return f"the {currency} spent on {picks}"
             case Metric.COUNT:
                 return f"the number of {self._counted(value.picks)}"
             case Metric.MODELS | Metric.UNITS:
                 return f"the number of {value.what.value} in {picks}"
             case Metric.PRICE | Metric.LIST_PRICE:
+                is_parent = isinstance(value.picks, model.Place) and value.picks.word is Anchor.PARENT
                 if picks == _PLACES[Anchor.UNIT]:
                     picks = f"one model of {picks}"
                 elif picks not in _PLACES.values():
                     picks = f"one of each {picks}"
-                elif (
-                    self.sized and isinstance(value.picks, model.Place) and value.picks.word is Anchor.PARENT
-                ):
+                elif self.sized and is_parent:
                     picks += " (of one model, if it is priced by the model)"
                 return f"the {value.what.value} of {picks}"
             case _:
@@ -276,16 +274,17 @@ class English:
 
     def _arithmetic(self, value: model.Arithmetic) -> str:
         operator, first = value.operator, value.operands[0]
+        core = _unwrapped(first)
         if operator is Operator.DEFINE:
             return self._defined(value, lambda: self.quantity(first), f"“{as_written(value.span)}”")
         if operator is Operator.AS:
-            needs_unit = value.dimension != PLAIN and isinstance(_unwrapped(first), model.Stat)
+            needs_unit = value.dimension != PLAIN and isinstance(core, model.Stat)
             return self.quantity(first) + (f", in {value.dimension}" if needs_unit else "")
         if operator is Operator.ADD:
             added = [self._addend(each) for each in value.operands if not _negated(each)]
             taken = [f"minus {self._term(each)}" for each in map(_negated, value.operands) if each]
             return f"{operator.row.english(*added)} {' '.join(taken)}".strip()
-        if operator.row.needs_whole_units and _is_plain_arithmetic(first):
+        if operator.row.needs_whole_units and isinstance(core, model.Arithmetic) and core.operator in _INFIX:
             # The comma before "rounded up" marks its end as well as a bracket would.
             return operator.row.english(self.quantity(first))
         return operator.row.english(*map(self._term, value.operands))
@@ -299,9 +298,8 @@ class English:
     def _term(self, value: model.Quantity) -> str:
         """A quantity inside another, in brackets if it has several parts."""
         core = _unwrapped(value)
-        compound = isinstance(core, model.If | model.Per) or (
-            isinstance(core, model.Arithmetic) and core.operator is not Operator.PERCENT
-        )
+        is_percent = isinstance(core, model.Arithmetic) and core.operator is Operator.PERCENT
+        compound = isinstance(core, model.If | model.Per | model.Arithmetic) and not is_percent
         return f"({self.quantity(value)})" if compound else self.quantity(value)
 
     # Selections
@@ -400,11 +398,8 @@ def _as_range(test: model.Condition) -> list[tuple[model.Quantity, model.Literal
     match [_subject_first(each, each.sign) if isinstance(each, model.Comparison) else None for each in parts]:
         case [(subject, Sign.EQUAL, model.Literal() as value)]:
             return [(subject, value)]
-        case [
-            (subject, Sign.AT_LEAST, model.Literal() as low),
-            (other, Sign.AT_MOST, model.Literal() as high),
-        ]:
-            return [(subject, low), (other, high)]
+        case (one, Sign.AT_LEAST, model.Literal() as low), (other, Sign.AT_MOST, model.Literal() as high):
+            return [(one, low), (other, high)]
     return []
 
 
@@ -423,11 +418,6 @@ def _negated(value: model.Quantity) -> model.Quantity | None:
         case model.Arithmetic(operator=Operator.NEGATE, operands=(inner,)):
             return inner
     return None
-
-
-def _is_plain_arithmetic(value: model.Quantity) -> bool:
-    core, plain = _unwrapped(value), (Operator.ADD, Operator.MULTIPLY, Operator.DIVIDE)
-    return isinstance(core, model.Arithmetic) and core.operator in plain
 
 
 def _is_armywide(picks: model.Selection) -> bool:

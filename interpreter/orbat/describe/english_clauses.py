@@ -7,25 +7,15 @@ from attrs import evolve, frozen
 
 from orbat.analysis.availability import bans_on, categories_everywhere
 from orbat.analysis.bounds import fixed_price
-from orbat.base.numbers import Exact
 from orbat.base.text import joined
-from orbat.describe.clauses import (
-    FREE,
-    NO_LIMIT,
-    ClauseDescriber,
-    as_written,
-    builds_on_usual,
-    figures_in,
-    price_basis,
-    quote,
-)
+from orbat.describe.clauses import FREE, NO_LIMIT, ClauseDescriber, as_written, figures_in, price_basis, quote
 from orbat.describe.english import English
 from orbat.describe.picks import format_costs
 from orbat.engine.entries import Option
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Operator
-from orbat.model.ruleset import ResolvedEntry, Ruleset, Tiers
+from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import MODELS, PLAIN, POINTS, UNITS, Symbol
 
 # A longer price is a sentence, and gets a line of its own.
@@ -64,9 +54,7 @@ class EnglishDescriber(ClauseDescriber):
         return self.english.guard(clause)
 
     def _amounts(self, price: clauses.Price) -> str:
-        paid = {
-            name: each for name, each in price.items() if not isinstance(each, model.Literal) or each.value
-        }
+        paid = {unit: one for unit, one in price.items() if not isinstance(one, model.Literal) or one.value}
         return super()._amounts(paid) or FREE
 
     def _range(self, minimum: model.Quantity | None, maximum: model.Quantity | None) -> str:
@@ -146,14 +134,6 @@ class BookDescriber:
     def bans_on(self, resolved: ResolvedEntry) -> Iterator[clauses.Ban]:
         return bans_on(resolved, self.ruleset, self._categories[resolved])
 
-    def _fixed_costs(self, costs: Tiers[clauses.Cost]) -> dict[str, Exact] | None:
-        """The price in each currency in which it is not zero, or None if it depends on the roster."""
-        first = costs[0][0]
-        names_all = all(cost.price.keys() <= first.price.keys() for tier in costs for cost in tier)
-        always_decides = names_all and not (builds_on_usual(first) or first.when)
-        amounts = fixed_price(costs[:1] if always_decides else costs, self.ruleset)
-        return None if amounts is None else {currency: amount for amount, currency in amounts}
-
     def price(self, priced: ResolvedEntry | Option, each: bool = False) -> str:
         """It is empty if there is no `cost`: a bundle is not free just because it has none of its own.
 
@@ -162,9 +142,12 @@ class BookDescriber:
         costs, resolved = priced.costs, priced if isinstance(priced, ResolvedEntry) else priced.resolved
         if not costs:
             return ""
-        if (fixed := self._fixed_costs(costs)) is None:
+        first = costs[0][0]
+        names_all = all(cost.price.keys() <= first.price.keys() for tier in costs for cost in tier)
+        always_decides = names_all and not (first.when or model.has_usual(*first.price.values()))
+        if (amounts := fixed_price(costs[:1] if always_decides else costs, self.ruleset)) is None:
             return self.inside(resolved).price(costs, resolved.sized)
-        basis = price_basis(costs[0][0], resolved.sized)
+        fixed, basis = {currency: amount for amount, currency in amounts}, price_basis(first, resolved.sized)
         if each and not basis and list(fixed) == [POINTS]:
             basis = " each"
         return format_costs(fixed) + basis if fixed else FREE

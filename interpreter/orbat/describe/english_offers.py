@@ -33,11 +33,11 @@ class OfferDescriber:
         waiting = list(_without_repeats(offers))
         while waiting:
             offer = waiting.pop(0)
+            words = self._sentence(offer)
             if waiting and _only_forbids_repeats(waiting[0], offer):
                 del waiting[0]
-                yield offer, f"{self._sentence(offer)}, none of them twice"
-            else:
-                yield offer, self._sentence(offer)
+                words += ", none of them twice"
+            yield offer, words
 
     def _sentence(self, offer: clauses.Offer) -> str:
         english, guard = self._english, self._english.guard(offer)
@@ -97,9 +97,7 @@ class OfferDescriber:
         for choices in groups.values():
             listed, first = [options[choice.symbol, choice.category] for choice in choices], choices[0]
             # The reader can look it up only if it is printed by itself, at the price that applies here.
-            is_printed = all(
-                each.costs == each.resolved.costs and not is_inner(each.resolved) for each in listed
-            )
+            is_printed = all(one.costs == one.resolved.costs and not is_inner(one.resolved) for one in listed)
             is_chapter = first.by and first.by.sort == "category" and not first.book
             if is_printed and (is_chapter or len(choices) > _MAX_WRITTEN_OUT):
                 lists.append(self._list_name(first, offer))
@@ -112,9 +110,8 @@ class OfferDescriber:
         """If the offer spells out most of a list that the holder's other offers name, it names it too."""
         symbols = {each.symbol for each in offer.choices if not (each.by or each.book) and each.number == 1}
         choices = offer.choices
-        for kind in dict.fromkeys(
-            each.by for other in self._holder.offers for each in other.choices if each.by
-        ):
+        kinds = (each.by for other in self._holder.offers for each in other.choices if each.by)
+        for kind in dict.fromkeys(kinds):
             members = set(self._book.members(kind))
             if len(among := members & symbols) > max(_MAX_WRITTEN_OUT, 2 * len(members - symbols)):
                 choices = tuple(evolve(each, by=kind) if each.symbol in among else each for each in choices)
@@ -154,9 +151,8 @@ def _without_repeats(offers: Sequence[clauses.Offer]) -> Iterator[clauses.Offer]
         if is_covered and (offer.maximum is None or _fixed_maximum(offer)):
             continue
         if offer.apart:
-            offer = evolve(
-                offer, choices=tuple(each for key, each in _by_key(offer).items() if key not in seen)
-            )
+            new = tuple(each for key, each in _by_key(offer).items() if key not in seen)
+            offer = evolve(offer, choices=new)
             seen.update(keys)
         if offer.choices:
             yield offer
