@@ -8,8 +8,8 @@ from orbat.exchange.importing import output_folder
 from orbat.exchange.importing.battlescribe import conversion
 from orbat.exchange.print.army_book import army_book
 from orbat.exchange.print.forum import as_text
+from orbat.exchange.print.profiles import NamedText
 from orbat.exchange.print.roster_sheet import roster_sheet
-from orbat.exchange.print.stat_tables import NamedText
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference

@@ -4,9 +4,9 @@ import pytest
 from attrs import evolve
 
 from orbat.check.checker import Checker
+from orbat.exchange.print.profiles import NamedText, StatTable
 from orbat.exchange.print.render import as_html, as_pdf
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
-from orbat.exchange.print.stat_tables import NamedText, StatTable
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker

@@ -16,14 +16,8 @@ from orbat.describe.english_offers import OfferDescriber
 from orbat.describe.picks import costs_of, format_costs
 from orbat.describe.values import sentence
 from orbat.engine.roster_items import Roster, RosterItem
-from orbat.exchange.print.entry_notes import FEW_STATS, NoteSorter
-from orbat.exchange.print.stat_tables import (
-    NamedText,
-    StatBlock,
-    column_sets,
-    one_of_each_name,
-    stat_block,
-)
+from orbat.exchange.print import profiles
+from orbat.exchange.print.profiles import FEW_STATS, NamedText, NoteSorter, StatBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry, Ruleset
@@ -33,6 +27,7 @@ from orbat.tools.diff.properties import Aspect
 from orbat.tools.diff.summary import describe_difference
 
 _BRIEF_LINES = 2
+Rules = Collection[clauses.Rule]
 # In the order in which an entry gives them.
 Topic = Literal["Price", "Limit", "Comes with", "Brings", "By default", "Options", "Rules", "Special rules"]
 
@@ -84,10 +79,7 @@ class BookContents:
     def __init__(self, ruleset: Ruleset) -> None:
         book, self.sorter = ruleset.main, NoteSorter(ruleset)
         files = {each.span.source for each in (book.symbol, *ruleset.variants)}
-        waiting = [
-            book.army,
-            *(resolved for symbol, resolved in book.entries.items() if symbol.span.source in files),
-        ]
+        waiting = [book.army, *(each for each in book.entries.values() if each.symbol.span.source in files)]
         holders: dict[ResolvedEntry, set[ResolvedEntry]] = {resolved: set() for resolved in waiting}
         self.lists: set[Symbol] = set()
         while waiting:
@@ -102,23 +94,19 @@ class BookContents:
         self.entries = [resolved for resolved in book.entries.values() if resolved in holders]
         self.inside: defaultdict[ResolvedEntry, list[ResolvedEntry]] = defaultdict(list)
         self.outermost: list[ResolvedEntry] = []
-        above = {resolved: self._holder(resolved, holders[resolved], ruleset) for resolved in self.entries}
+        above: dict[ResolvedEntry, ResolvedEntry | None] = dict.fromkeys(self.entries)
+        for resolved in self.entries:
+            if resolved.symbol.owner and is_inner(resolved):
+                above[resolved] = book.entries.get(resolved.symbol.owner)
+            elif self.sorter.imported:
+                above[resolved] = self._only_holder(resolved, holders[resolved])
         for resolved, holder in above.items():
             is_placed = holder in above and not _is_in_a_cycle(resolved, above)
             (self.inside[holder] if holder and is_placed else self.outermost).append(resolved)
 
-    def _holder(
-        self, resolved: ResolvedEntry, holders: set[ResolvedEntry], ruleset: Ruleset
-    ) -> ResolvedEntry | None:
-        """The entry to print it inside. Imported games often declare separately what only one entry uses."""
-        if resolved.symbol.owner and is_inner(resolved):
-            return ruleset.main.entries.get(resolved.symbol.owner)
-        if (
-            not self.sorter.imported
-            or len(holders) != 1
-            or main_category(resolved)
-            or resolved.kinds & self.lists
-        ):
+    def _only_holder(self, resolved: ResolvedEntry, holders: set[ResolvedEntry]) -> ResolvedEntry | None:
+        """Imported games often declare separately what only one entry uses. It is printed inside that one."""
+        if len(holders) != 1 or main_category(resolved) or resolved.kinds & self.lists:
             return None
         [holder] = holders
         return None if {resolved.symbol.sort, holder.symbol.sort} & {"force", "army"} else holder
@@ -144,31 +132,24 @@ def _named_in(block: Iterable[clauses.Clause]) -> Iterator[clauses.Choice]:
 class EntryWriter:
     """Writes the entries of a ruleset's own book. `changes` are what its variants do to it."""
 
-    def __init__(self, checker: Checker, changes: Sequence[Difference], contents: BookContents) -> None:
-        self._checker, self._engine = checker, checker.engine
-        self._contents, self._sorter = contents, contents.sorter
-        self.describer = BookDescriber(checker.ruleset, self._sorter.label, self._sorter.imported)
+    def __init__(self, ruleset: Ruleset, changes: Sequence[Difference]) -> None:
+        self._checker, self.contents = Checker(ruleset), BookContents(ruleset)
+        self._engine, self.sorter = self._checker.engine, self.contents.sorter
+        self.describer = BookDescriber(ruleset, self.sorter.label, self.sorter.imported)
         self._causes = {change.cause for change in changes}
         self._changed_places = {cause.span for cause in self._causes if cause}
         self._changes: defaultdict[ResolvedEntry, list[Difference]] = defaultdict(list)
         for change in changes:
             self._changes[change.entry or change.book.army].append(change)
-        profile = ClauseDescriber(checker.ruleset).profile
-        self._notes = {
-            each: self._sorter.of(each, list(profile(each.profile).items())) for each in contents.entries
-        }
-        self._column_sets = column_sets(row for each in self._notes.values() for _, row in each.rows)
-        uses = Counter(text for each in self._notes.values() for text in set(each.texts))
-        self.glossary = one_of_each_name({text: times for text, times in uses.items() if times > 1})
+        profile, entries = ClauseDescriber(ruleset).profile, self.contents.entries
+        self.notes = {each: self.sorter.of(each, list(profile(each.profile).items())) for each in entries}
+        self._column_sets = profiles.column_sets(self.notes.values())
+        uses = Counter(text for each in self.notes.values() for text in set(each.texts))
+        self.glossary = profiles.one_of_each_name({text: times for text, times in uses.items() if times > 1})
 
-    def kinds(self, resolved: ResolvedEntry) -> tuple[Symbol, ...]:
-        return self._notes[resolved].kinds
-
-    def entry(
-        self, resolved: ResolvedEntry, shared_rules: Collection[clauses.Rule], own_row: bool = True
-    ) -> BookEntry:
+    def entry(self, resolved: ResolvedEntry, shared_rules: Rules = (), own_row: bool = True) -> BookEntry:
         """The `shared_rules` are left out. Without `own_row`, its stats are in its holder's table."""
-        symbol, owned, notes = resolved.symbol, self._contents.inside[resolved], self._notes[resolved]
+        symbol, owned, notes = resolved.symbol, self.contents.inside[resolved], self.notes[resolved]
         price, lines = self.describer.price(resolved) or self._price_by_model(resolved), []
         if (alone := self._price_alone(resolved)) or len(price) > LONGEST_PRICE:
             lines.append(BookLine(sentence(price), "Price", topic="Price"))
@@ -186,8 +167,7 @@ class EntryWriter:
         if symbol.sort == "item" and len(rows) == 1 and 0 < len(rows[0][1]) <= FEW_STATS:
             lines[:0], rows = (BookLine(value, stat) for stat, value in rows[0][1]), []
         for each in sorted(owned, key=lambda each: each.symbol.sort == "item"):
-            rows += self._notes[each].rows
-        profile = stat_block(rows, self._column_sets)
+            rows += self.notes[each].rows
         own = (text for text in notes.texts if text not in self.glossary)
         here = (NamedText("", text.text) if text.name == symbol.name else text for text in own)
         inner = (self.entry(each, shared_rules, own_row=False) for each in owned)
@@ -199,9 +179,9 @@ class EntryWriter:
         return BookEntry(
             symbol.name,
             ", ".join(resolved.akas),
-            self._sorter.labels(notes.kinds),
+            self.sorter.labels(notes.kinds),
             price,
-            evolve(profile, remarks=(*profile.remarks, *here)),
+            profiles.stat_block(rows, self._column_sets, here),
             tuple(dict.fromkeys(lines)),
             notes.notes,
             tuple(dict.fromkeys(changes)),
@@ -223,18 +203,14 @@ class EntryWriter:
     def _price_by_model(self, resolved: ResolvedEntry) -> str:
         """For a unit that has no price but that of the one sort of model that it must take."""
         options = self._engine.compiled(resolved).options
-        musts = (
-            choice for offer in resolved.offers if offer.must and not offer.when for choice in offer.choices
-        )
+        musts = (each for offer in resolved.offers if offer.must and not offer.when for each in offer.choices)
         models = {options[each.symbol, each.category] for each in musts if each.symbol.sort == "model"}
         if resolved.symbol.sort != "unit" or len(models) != 1:
             return ""
         price = self.describer.price(models.pop())
         return f"{price} per model" if price[:1].isdigit() and len(price) < LONGEST_PRICE // 2 else ""
 
-    def lines(
-        self, resolved: ResolvedEntry, shared_rules: Collection[clauses.Rule] = ()
-    ) -> Iterator[BookLine]:
+    def lines(self, resolved: ResolvedEntry, shared_rules: Rules = ()) -> Iterator[BookLine]:
         """The lines that the army can have as well as an entry."""
         describer = self.describer.inside(resolved)
         lists: dict[Topic, tuple[clauses.Including, ...]] = {
@@ -246,24 +222,19 @@ class EntryWriter:
             if included:
                 changed = not self._causes.isdisjoint(included)
                 yield BookLine(f"{describer.included(included)}.", topic, changed=changed, topic=topic)
+        offers = resolved.offers
         # The army also has an offer that nobody wrote, of every unit that has a category.
-        written = [
-            each for each in resolved.offers if any(one.span != one.symbol.span for one in each.choices)
-        ]
+        written = [each for each in offers if any(one.span != one.symbol.span for one in each.choices)]
         for offer, words in OfferDescriber(resolved, self.describer, self._engine).sentences(written):
             yield self._line(words, offer, "Options")
-        for clause in (
-            *resolved.set_limits,
-            *resolved.stat_changes,
-            *resolved.conditional_kinds,
-            *resolved.bans,
-        ):
+        others = (*resolved.set_limits, *resolved.stat_changes, *resolved.conditional_kinds, *resolved.bans)
+        for clause in others:
             yield self._line(describer.sentence_for(clause), clause)
         yield from (self.rule(rule, resolved) for rule in resolved.rules if rule not in shared_rules)
 
     def rule(self, rule: clauses.Rule, holder: ResolvedEntry) -> BookLine:
         words = self.describer.inside(holder).sentence_for(rule)
-        name = self._sorter.rule_name(rule.name) + (" (advice)" if rule.advice else "")
+        name = self.sorter.rule_name(rule.name) + (" (advice)" if rule.advice else "")
         changed = any(change.cause is rule for change in self._changes[holder])
         return BookLine(sentence(words), name.strip(), own_words(rule.say, rule.citation), changed)
 
@@ -284,9 +255,8 @@ class EntryWriter:
             yield BookLine(sentence(describer.category(resolved.categories)), "Category")
         if resolved.charges:
             category = describer.category(resolved.charges, otherwise="the same category as its holder's")
-            yield BookLine(
-                f"Its points are charged to {category}.", changed=self.changed(resolved, "charged to")
-            )
+            changed = self.changed(resolved, "charged to")
+            yield BookLine(f"Its points are charged to {category}.", changed=changed)
         if resolved.whole:
             yield BookLine(f"A whole army, chosen by the rules of {resolved.whole.name}.")
 

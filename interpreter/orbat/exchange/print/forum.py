@@ -18,8 +18,7 @@ from orbat.describe.picks import cost_of, count_of, shown_number
 from orbat.engine import pricing
 from orbat.engine.picks import Pick, unscaled
 from orbat.engine.roster_items import RosterItem
-from orbat.exchange.print.cards import has_card
-from orbat.exchange.print.roster_sheet import UnprintableError, priced, settings
+from orbat.exchange.print.roster_sheet import UnprintableError, has_card, priced, settings
 from orbat.model.symbols import POINTS, Symbol
 from orbat.rewrite.read_back import WaySearch, units_in, writer_of
 from orbat.roster.writer import PriceStyle, Way, WrittenLine
@@ -32,39 +31,42 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
 def as_text(outcome: Outcome, folder: str = "", markdown: bool = False) -> str:
     """The roster with its prices and verdict. Its header names books as seen from `folder`, where it is kept.
 
-    Raises `Unprintable` for a roster that would not read back as itself.
+    Raises `UnprintableError` for a roster that would not read back as itself.
     """
-    forms = [_TextForm(outcome, folder, markdown=True)] if markdown else []
+    forms = [_TextForm(markdown=True)] if markdown else []
     # Indented, it is a block of code, in which Markdown obeys nothing.
     margin = "    " if markdown else ""
-    forms += [_TextForm(outcome, folder, plain=plain, margin=margin) for plain in (False, True)]
-    return _first_read_back(outcome, forms)
+    forms += [_TextForm(margin=margin), _TextForm(margin=margin, plain=True)]
+    return _first_read_back(outcome, folder, forms)
 
 
 def as_list(outcome: Outcome, folder: str) -> str:
-    """The roster with no prices or verdict, as a list that is still to be changed. Raises `Unprintable`."""
-    return _first_read_back(
-        outcome, [_TextForm(outcome, folder, plain=plain, bare=True) for plain in (False, True)]
-    )
+    """The same with no prices or verdict, as a list that is still to be changed."""
+    return _first_read_back(outcome, folder, [_TextForm(bare=True), _TextForm(bare=True, plain=True)])
 
 
-def _first_read_back(outcome: Outcome, forms: list["_TextForm"]) -> str:
+def _first_read_back(outcome: Outcome, folder: str, forms: list["_TextForm"]) -> str:
     """The text in the first form that reads back the same. A name with a comma may need a plain form."""
     army, engine = priced(outcome)
     if outcome.verdict == "undecided":
-        raise UnprintableError(
-            "This roster is undecided, and a list made from it could pass for the whole army."
-        )
+        message = "This roster is undecided, and a list made from it could pass for the whole army."
+        raise UnprintableError(message)
     checker, wanted, limit = Checker(engine.ruleset, engine), _identity(outcome), forced_limit(outcome)
-    named, writer = _PricedItems(army), writer_of(checker)
-    ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(named.items, army.compiled)}
+    prices: dict[RosterItem, Exact] = {}
+    items, writer, header = _items_under(army, prices), writer_of(checker), list(_header(outcome, folder))
+    ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(items, army.compiled)}
 
     def compose(form: _TextForm, search: WaySearch[Way]) -> str:
-        return form.text(writer.army(named.items, search.chosen), named)
+        lines = [*(form.header_line(key, value) for key, value in header), ""]
+        for line in writer.army(items, search.chosen):
+            lines += line.lines(partial(form.spell, prices))
+        if not form.bare:
+            lines += form.footer(outcome)
+        return "".join(f"{form.margin}{line}\n" if line else "\n" for line in lines)
 
     for form in forms:
         own = {unit: each[-1:] if form.plain else each for unit, each in ways.items()}
-        search = WaySearch(checker, named.items, own, limit)
+        search = WaySearch(checker, items, own, limit)
         # Ways are chosen without prices: one that only its price makes clear would not survive a change.
         search.run(partial(compose, evolve(form, bare=True), search))
         text = compose(form, search)
@@ -96,30 +98,17 @@ def forced_limit(outcome: Outcome) -> Exact | None:
 class _TextForm:
     """A `plain` form has no prices, and a line for each option. A `bare` one has no prices or verdict."""
 
-    outcome: Outcome
-    folder: str
     markdown: bool = False
     plain: bool = False
     bare: bool = False
     margin: str = ""
 
-    def text(self, lines: list[WrittenLine], named: "_PricedItems") -> str:
-        return "".join(f"{self.margin}{line}\n" if line else "\n" for line in self._lines(lines, named))
+    def header_line(self, key: str, value: str) -> str:
+        key, value = self._text(key), self._text(value)
+        return f"**{key}:** {value}  " if self.markdown else f"{key}: {value}"
 
-    def _lines(self, lines: list[WrittenLine], named: "_PricedItems") -> Iterator[str]:
-        outcome = self.outcome
+    def footer(self, outcome: Outcome) -> Iterator[str]:
         _, engine = priced(outcome)
-        for key, value in self._header():
-            yield (
-                f"**{self._text(key)}:** {self._text(value)}  "
-                if self.markdown
-                else printable(f"{key}: {value}")
-            )
-        yield ""
-        for line in lines:
-            yield from line.lines(partial(self._spell, named))
-        if self.bare:
-            return
         yield ""
         if total := self._price(outcome.costs[POINTS]):
             last = f"Total: {format_number(total)} pts"
@@ -130,28 +119,16 @@ class _TextForm:
         yield from (f"{mark} Title: {self._text(line)}" for line in outcome.title_lines)
         yield f"{mark} {outcome.verdict.capitalize()}, by rules {engine.ruleset.fingerprint}."
         if (limit := forced_limit(outcome)) is not None:
-            yield (
-                f"{mark} Check it with --points {format_number(limit)}, "
-                "because these rules set another limit."
-            )
+            flag = f"--points {format_number(limit)}"
+            yield f"{mark} Check it with {flag}, because these rules set another limit."
         for finding in outcome.findings:
             if finding.severity == "error" or finding.rule:
                 yield f"{mark} {finding.severity}: {self._text(finding.message)}"
 
-    def _header(self) -> Iterator[tuple[str, str]]:
-        army, engine = priced(self.outcome)
-        ruleset = engine.ruleset
-        if self.outcome.title:
-            yield "Army", self.outcome.title
-        yield "Rulebook", book_name(ruleset.main.symbol, self.folder)[0]
-        if ruleset.variants:
-            yield "House rules", ", ".join(book_name(each, self.folder)[0] for each in ruleset.variants)
-        for currency, limit in _limits(army):
-            yield "Points" if currency == POINTS else currency, format_number(unscaled(limit, currency))
-        yield from settings(self.outcome)
-
-    def _spell(self, named: "_PricedItems", line: WrittenLine) -> list[str]:
-        name, points = self._text(line.name), named.price(line)
+    def spell(self, prices: dict[RosterItem, Exact], line: WrittenLine) -> list[str]:
+        # An option has no price of its own in a list.
+        points = divide(prices[line.item], line.lines_alike) if line.item in prices else None
+        name = self._text(line.name)
         if self.markdown:
             name = f"- {name}" if points is None else f"- **{name}**"
         return [PriceStyle().line(name, list(map(self._text, line.options)), self._price(points or 0))]
@@ -164,12 +141,19 @@ class _TextForm:
         return _MARKUP.sub(r"\\\g<0>", printable(words)) if self.markdown else printable(words)
 
 
-def _limits(army: Pick) -> Iterator[tuple[str, Exact]]:
-    """The limits that the players or the caller gave, as far as the rules have set no other."""
-    given = army.frame.army
+def _header(outcome: Outcome, folder: str) -> Iterator[tuple[str, str]]:
+    army, engine = priced(outcome)
+    ruleset, given = engine.ruleset, army.frame.army
+    if outcome.title:
+        yield "Army", outcome.title
+    yield "Rulebook", book_name(ruleset.main.symbol, folder)[0]
+    if ruleset.variants:
+        yield "House rules", ", ".join(book_name(each, folder)[0] for each in ruleset.variants)
+    # The limits that the players or the caller gave, as far as the rules have set no other.
     for currency, limit in {**given.stated, **given.agreed}.items():
         if limit == pricing.agreed_limit(given, currency, army.frame):
-            yield currency, limit
+            yield "Points" if currency == POINTS else currency, format_number(unscaled(limit, currency))
+    yield from settings(outcome)
 
 
 def _identity(outcome: Outcome) -> Hashable:
@@ -187,44 +171,29 @@ def _shape(pick: Pick) -> Hashable:
     return pick.compiled.symbol, pick.option.category, pick.size, frozenset(inside.items())
 
 
-class _PricedItems:
-    """Roster items that name an army's picks, so that a roster of any origin can be written as text."""
-
-    def __init__(self, army: Pick) -> None:
-        self._prices: dict[RosterItem, Exact] = {}
-        self.items = self._items_under(army)
-
-    def price(self, line: WrittenLine) -> Exact | None:
-        """None for an option, which has no price of its own in a list."""
-        price = self._prices.get(line.item)
-        return price and divide(price, line.lines_alike)
-
-    def _items_under(self, holder: Pick) -> list[RosterItem]:
-        made = {pick: self._item_for(pick) for pick in holder.children}
-        repeats = Counter(pick.option for pick in made)
-        # What comes with the holder is left out, unless more of it is bought or it is not all alike.
-        named = {
-            pick.option
-            for pick, item in made.items()
-            if pick.bought or item.items or repeats[pick.option] > 1
-        }
-        items: list[RosterItem] = []
-        picks = (pick for pick in made if pick.option in named)
-        for _, alike in groupby(
-            picks, lambda pick: (_words(made[pick]), cost_of(pick), _is_separate(pick) or pick)
-        ):
-            first, *others = alike
-            items.append(item := made[first])
-            if others:
-                item.number = 1 + len(others)
-            if has_card(first):
-                self._prices[item] = cost_of(first) * (1 + len(others))
-        return items
-
-    def _item_for(self, pick: Pick) -> RosterItem:
+def _items_under(holder: Pick, prices: dict[RosterItem, Exact]) -> list[RosterItem]:
+    """Roster items that name its picks, so that a roster of any origin can be written. Fills in `prices`."""
+    made = {}
+    for pick in holder.children:
         implied = isinstance(pick.origin, RosterItem) and pick.origin.implied
         number = count_of(pick) if _is_counted(pick) else None
-        return RosterItem(pick.option, None, number, items=self._items_under(pick), implied=implied)
+        made[pick] = RosterItem(pick.option, None, number, items=_items_under(pick, prices), implied=implied)
+    repeats = Counter(pick.option for pick in made)
+    # What comes with the holder is left out, unless more of it is bought or it is not all alike.
+    named = {pick.option for pick in made if pick.bought or made[pick].items or repeats[pick.option] > 1}
+
+    def likeness(pick: Pick) -> object:
+        return _words(made[pick]), cost_of(pick), _is_separate(pick) or pick
+
+    items: list[RosterItem] = []
+    for _, alike in groupby((pick for pick in made if pick.option in named), likeness):
+        first, *others = alike
+        items.append(item := made[first])
+        if others:
+            item.number = 1 + len(others)
+        if has_card(first):
+            prices[item] = cost_of(first) * (1 + len(others))
+    return items
 
 
 def _words(item: RosterItem) -> object:

@@ -1,6 +1,9 @@
 """All that a roster's sheet says, as text and plain numbers. The templates only lay it out."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
 
 from attrs import evolve, frozen
 
@@ -8,18 +11,19 @@ from orbat.base.findings import Finding, gravest_first, own_words
 from orbat.base.numbers import Exact, format_number
 from orbat.check.category_bars import category_bars
 from orbat.check.outcome import UNCHARGED, Outcome, Verdict
-from orbat.describe.picks import shown_values
+from orbat.describe.picks import costs_of, format_costs, pick_name, shown_values, stats_of
 from orbat.describe.values import format_setting
 from orbat.engine import pricing
 from orbat.engine.entries import Engine
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
-from orbat.exchange.print.cards import Card, CardWriter, has_card
-from orbat.exchange.print.entry_notes import NoteSorter
-from orbat.exchange.print.stat_tables import NamedText
+from orbat.exchange.print import profiles
+from orbat.exchange.print.profiles import NamedText, NoteSorter, SortedNotes, StatBlock
 from orbat.formats.detect import is_saved_roster
 from orbat.model.symbols import POINTS
 
 _LONGEST_QUOTE = 160
+_LONGEST_ON_A_CARD = 400
+_LONGEST_REPEATED = 80
 _NOT_WHOLE = (
     "This may not be the whole roster. What is marked as an error below could not be understood or worked "
     "out, so units and options may be missing. Do not play from this sheet."
@@ -55,6 +59,31 @@ class SheetFinding:
 
 
 @frozen
+class CardPart:
+    """A model, mount or other pick with a line of its own. Its price is part of its unit's."""
+
+    name: str
+    price: str
+    equipment: str
+    depth: int
+
+
+@frozen
+class Card:
+    """One unit as a player needs it at the table. A force has `cards` inside it, and others have `parts`."""
+
+    name: str
+    kinds: str
+    price: str
+    equipment: str
+    parts: tuple[CardPart, ...]
+    profile: StatBlock
+    figures: tuple[NamedText, ...]
+    notes: tuple[str, ...]
+    cards: tuple["Card", ...]
+
+
+@frozen
 class CardGroup:
     title: str
     cards: tuple[Card, ...]
@@ -83,9 +112,9 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
     army, engine = priced(outcome)
     ruleset, whole = engine.ruleset, outcome.verdict != "undecided"
     lines = None if is_saved_roster(text) else text.split("\n")
-    findings = gravest_first(outcome.findings)
+    cards = _CardWriter(army, engine)
     titles = (("Title", line) for line in outcome.title_lines)
-    cards = CardWriter(army, engine)
+    figures = (*titles, *settings(outcome), *(shown_values(army, engine) if whole else ()))
     return RosterSheet(
         outcome.title or f"{ruleset.main.symbol.name} roster",
         ruleset.main.symbol.name,
@@ -94,12 +123,9 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
         outcome.verdict,
         "" if whole else _NOT_WHOLE,
         tuple(_totals(outcome)) if whole else (),
-        tuple(
-            NamedText(*each)
-            for each in (*titles, *settings(outcome), *(shown_values(army, engine) if whole else ()))
-        ),
+        tuple(NamedText(*each) for each in figures),
         _bars(outcome, cards.sorter) if whole else (),
-        tuple(_finding(finding, lines) for finding in findings),
+        tuple(_finding(finding, lines) for finding in gravest_first(outcome.findings)),
         _groups(army, engine, cards),
         tuple(sorted(cards.notes, key=lambda note: (note.name.casefold(), note.text))),
     )
@@ -129,7 +155,7 @@ def _totals(outcome: Outcome) -> Iterator[str]:
             yield f"{format_number(cost)} {currency}"
 
 
-def _groups(army: Pick, engine: Engine, cards: CardWriter) -> tuple[CardGroup, ...]:
+def _groups(army: Pick, engine: Engine, cards: "_CardWriter") -> tuple[CardGroup, ...]:
     picks, heading = list(army.children), list[CardGroup]()
     if len(picks) == 1 and picks[0].compiled.is_force and _category(picks[0]) == UNCHARGED:
         # The force is the whole army, so its units can stand under their categories.
@@ -147,12 +173,10 @@ def _groups(army: Pick, engine: Engine, cards: CardWriter) -> tuple[CardGroup, .
 
 
 def _category(pick: Pick) -> str:
-    assert pick.parent
-    try:
-        category = pricing.category(pick, pick.parent.frame)
-    except (EvaluationError, StepLimitError):
-        return UNCHARGED
-    return category.name if category else UNCHARGED
+    with suppress(EvaluationError, StepLimitError):
+        if pick.parent and (category := pricing.category(pick, pick.parent.frame)):
+            return category.name
+    return UNCHARGED
 
 
 def _bars(outcome: Outcome, sorter: NoteSorter) -> tuple[SheetBar, ...]:
@@ -188,3 +212,91 @@ def _finding(finding: Finding, lines: Sequence[str] | None) -> SheetFinding:
     say = own_words(finding.say, finding.citation)
     heading = finding.severity.capitalize() + (f", {finding.rule}" if finding.rule else "")
     return SheetFinding(finding.severity, heading, finding.message, say, quote)
+
+
+class _CardWriter:
+    """`notes` are for the end of the sheet: those on equipment, and named rules that are long or shared."""
+
+    def __init__(self, army: Pick, engine: Engine) -> None:
+        self._engine, self.sorter = engine, NoteSorter(engine.ruleset)
+        self._sorted = {pick: self._sort(pick) for pick in army.inside}
+        self._column_sets = profiles.column_sets(self._sorted.values())
+        by_entry = {(pick.compiled.resolved, has_card(pick)): notes for pick, notes in self._sorted.items()}
+        uses = Counter(text for notes in by_entry.values() for text in set(notes.texts))
+        at_the_end = {
+            text: uses[text]
+            for (_, is_card), notes in by_entry.items()
+            for text in notes.texts
+            if not is_card or len(text.text) > (_LONGEST_REPEATED if uses[text] > 1 else _LONGEST_ON_A_CARD)
+        }
+        self.notes = profiles.one_of_each_name(at_the_end)
+        for (resolved, is_card), notes in by_entry.items():
+            self.notes.update(NamedText(resolved.symbol.name, note) for note in notes.notes if not is_card)
+
+    def _sort(self, pick: Pick) -> SortedNotes:
+        """Leaves out what an item only passes on: the save of a suit of armour is in its wearer's row."""
+        handed_on = {stat.name for stat in pick.compiled.stat_changes} if pick.compiled.sort == "item" else ()
+        stats = [(stat, value) for stat, value in stats_of(pick, self._engine) if stat not in handed_on]
+        return self.sorter.of(pick.compiled.resolved, stats)
+
+    def of(self, picks: Iterable[Pick]) -> tuple[Card, ...]:
+        """Identical picks that follow each other share one card."""
+        cards = []
+        for card, run in groupby(picks, self._card):
+            first, *others = run
+            if others:
+                times = 1 + len(others)
+                card = evolve(card, name=f"{times} × {card.name}", price=self._price(first, times))
+            cards.append(card)
+        return tuple(cards)
+
+    def _price(self, pick: Pick, times: int = 1) -> str:
+        return format_costs(costs_of([pick] * times, self._engine))
+
+    def _parts(self, holder: Pick, depth: int = 0) -> Iterator[CardPart]:
+        for pick in holder.children:
+            if _is_part(pick) and not has_card(pick):
+                yield CardPart(pick_name(pick), self._price(pick), _equipment(pick), depth)
+                yield from self._parts(pick, depth + 1)
+
+    def _card(self, pick: Pick) -> Card:
+        notes = self._sorted[pick]
+        own = [each for child in pick.children if not has_card(child) for each in (child, *child.inside)]
+        figures = [
+            NamedText(label if each is pick else f"{each.compiled.name}, {label}", value)
+            for each in (pick, *own)
+            for label, value in shown_values(each, self._engine)
+        ]
+        # A profile starts with the troops, whatever they carry.
+        rows = [pick, *sorted(own, key=lambda each: each.compiled.sort == "item")]
+        named_stats = (row for each in rows for row in self._sorted[each].rows)
+        names = {each.compiled.name for each in own}
+        texts = [text for each in rows for text in self._sorted[each].texts]
+        if elsewhere := [text.name for text in texts if text in self.notes and text.name not in names]:
+            figures.append(NamedText("Rules", ", ".join(dict.fromkeys(elsewhere))))
+        here = dict.fromkeys(text for text in texts if text not in self.notes)
+        return Card(
+            pick_name(pick),
+            self.sorter.labels(notes.kinds),
+            self._price(pick),
+            _equipment(pick),
+            tuple(self._parts(pick)),
+            profiles.stat_block(named_stats, self._column_sets, here),
+            tuple(dict.fromkeys(figures)),
+            notes.notes,
+            self.of(filter(has_card, pick.children)),
+        )
+
+
+def has_card(pick: Pick) -> bool:
+    """Whether it stands directly in the army, or is more than an item and stands directly in a force."""
+    holder = pick.parent
+    return bool(holder and (not holder.parent or (holder.compiled.is_force and pick.compiled.sort != "item")))
+
+
+def _is_part(pick: Pick) -> bool:
+    return pick.compiled.sort != "item" or bool(pick.children)
+
+
+def _equipment(pick: Pick) -> str:
+    return ", ".join(pick_name(each) for each in pick.children if not _is_part(each))

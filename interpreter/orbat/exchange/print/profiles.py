@@ -1,4 +1,4 @@
-"""Sorts an entry's kinds and notes into what a reader wants: stat rows, named rules and plain notes.
+"""What a sheet and a book both print of an entry: tables of stats, named rules and plain notes.
 
 A hand-written entry is printed as written. `orbat import` can keep named rules, further profiles and its own
 bookkeeping only in kinds and notes, so for an imported game these are taken apart again.
@@ -6,15 +6,23 @@ bookkeeping only in kinds and notes, so for an imported game these are taken apa
 
 import os
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from attrs import frozen
 
-from orbat.exchange.print.stat_tables import LONGEST_CELL, NamedText, Stats
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
 from orbat.workspace.imported.paths import is_imported_folder
 
+Stats = Sequence[tuple[str, str]]
+ColumnSets = Sequence[tuple[str, ...]]
+
+_NONE = "–"
+_BELOW = "see below"
+# A longer value is a sentence, and would crush the columns beside it.
+_LONGEST_CELL = 36
+_NARROW_TABLE = 45
 FEW_STATS = 2
 # A stat that is too long for a cell stands under its table, and a longer text may go to the glossary.
 _LONGEST_STAT = 120
@@ -22,6 +30,29 @@ _TITLED = re.compile(r"(.{1,70}?): (.+)", re.DOTALL)
 _QUALIFIER = re.compile(r" \((category|group|profile|rule|[0-9])\)$")
 _BOOKKEEPING = re.compile(r"(Allowed|Any) .*|.* (entry|Force)|Only")
 _MADE_UP_RULE = re.compile(r"(^| )(minimum|maximum|availability)$", re.IGNORECASE)
+
+
+@frozen
+class NamedText:
+    name: str
+    text: str
+
+
+@frozen
+class StatTable:
+    """Each row starts with its name, which has no column heading."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+
+@frozen
+class StatBlock:
+    """`remarks` are the stats that are prose. A `wide` block needs the page's whole width."""
+
+    tables: tuple[StatTable, ...] = ()
+    remarks: tuple[NamedText, ...] = ()
+    wide: bool = False
 
 
 @frozen
@@ -45,9 +76,8 @@ class NoteSorter:
         """`stats` are the entry's own profile."""
         name, kinds = resolved.symbol.name, sorted(resolved.kinds, key=lambda kind: kind.name)
         if not self.imported:
-            return SortedNotes(
-                tuple(kinds), ((name, stats),), (), tuple(note.text for note in resolved.notes)
-            )
+            written = tuple(note.text for note in resolved.notes)
+            return SortedNotes(tuple(kinds), ((name, stats),), (), written)
         # A game's stats are declared in one list, which mixes those of troops and weapons.
         order = {value.stat.name: place for place, value in enumerate(resolved.profile)}
         stats = sorted(stats, key=lambda pair: order.get(pair[0], len(order)))
@@ -88,7 +118,11 @@ class NoteSorter:
             return "", (), note
         parts, cells = titled[2].split("; "), dict[str, str]()
         for part in parts:
-            if not (found := self._stat.fullmatch(part)) or found[1] in cells or len(found[2]) > LONGEST_CELL:
+            if (
+                not (found := self._stat.fullmatch(part))
+                or found[1] in cells
+                or len(found[2]) > _LONGEST_CELL
+            ):
                 break
             cells[found[1]] = found[2]
         row = tuple(cells.items()) if len(cells) > FEW_STATS else ()
@@ -102,3 +136,61 @@ class NoteSorter:
         """`Range 12` as `Range: 12`. A stat of one letter is left alone: it may be a word such as "A"."""
         found = self._stat.fullmatch(part)
         return f"{found[1]}: {found[2]}" if found and len(found[1]) > 1 else part
+
+
+def one_of_each_name(texts: Mapping[NamedText, int]) -> set[NamedText]:
+    """A glossary has only one text under each name, so this keeps the commonest. The values are counts."""
+    by_name: dict[str, NamedText] = {}
+    for text in sorted(texts, key=lambda text: (-texts[text], text.text)):
+        by_name.setdefault(text.name, text)
+    return set(by_name.values())
+
+
+def column_sets(entries: Iterable[SortedNotes]) -> ColumnSets:
+    """The sets of columns in a whole document, widest first."""
+    found = {tuple(_cells(stats)) for entry in entries for _, stats in entry.rows}
+    return sorted(found, key=lambda columns: (-len(columns), columns))
+
+
+def stat_block(
+    named: Iterable[tuple[str, Stats]], known: ColumnSets, texts: Iterable[NamedText]
+) -> StatBlock:
+    """Rows share a table if the stats of one are among those of the other, so weapons get their own."""
+    groups: list[tuple[list[str], list[tuple[str, Stats]]]] = []
+    remarks = []
+    for name, stats in dict.fromkeys((name, tuple(stats)) for name, stats in named):
+        remarks += [
+            NamedText(f"{name}, {stat}", value) for stat, value in stats if len(value) > _LONGEST_CELL
+        ]
+        if not (cells := _cells(stats)):
+            continue
+        for columns, rows in groups:
+            if cells.keys() <= set(columns) or cells.keys() >= set(columns):
+                if len(cells) > len(columns):
+                    columns[:] = cells
+                rows.append((name, stats))
+                break
+        else:
+            groups.append((list(cells), [(name, stats)]))
+    tables = tuple(_table(columns, rows, known) for columns, rows in groups)
+    return StatBlock(tables, (*remarks, *texts), any(_width(table) > _NARROW_TABLE for table in tables))
+
+
+def _cells(stats: Stats) -> dict[str, str]:
+    return {stat: value for stat, value in stats if len(value) <= _LONGEST_CELL}
+
+
+def _table(needed: list[str], named: list[tuple[str, Stats]], known: ColumnSets) -> StatTable:
+    """A table that lacks only a stat or two gets them as blanks, and so lines up with its neighbours."""
+    fuller = (each for each in known if set(needed) <= set(each) and 3 * len(each) <= 4 * len(needed))
+    columns, rows = next(fuller, tuple(needed)), []
+    for name, stats in named:
+        row = dict.fromkeys(dict(stats), _BELOW) | _cells(stats)
+        rows.append((name, *(row.get(column, _NONE) for column in columns)))
+    return StatTable(columns, tuple(rows))
+
+
+def _width(table: StatTable) -> int:
+    """In characters, without the column of names."""
+    columns = zip(table.columns, *(row[1:] for row in table.rows), strict=True)
+    return sum(max(2, *map(len, column)) + 2 for column in columns)
