@@ -142,7 +142,10 @@ class RuleChecker:
             if not option.offered_by or (closed and all(offer in closed for offer in option.offered_by)):
                 findings.append(self._not_offered(pick, holder))
             for offer in option.counted_by:
-                taken.setdefault(offer, []).append(pick)
+                if offer in taken:
+                    taken[offer].append(pick)
+                else:
+                    taken[offer] = [pick]
         for offer in compiled.required:
             taken.setdefault(offer, [])
         for offer, picks in taken.items():
@@ -241,12 +244,13 @@ class RuleChecker:
 
     def _limits_to_check(self, army: Army) -> Iterator[tuple[ResolvedEntry, list[Pick]]]:
         """Each entry whose limit the army could break, with all its picks, from whichever book."""
-        by_entry: defaultdict[Symbol, list[Pick]] = defaultdict(list)
+        by_entry: dict[Symbol, list[Pick]] = {}
         limited: dict[ResolvedEntry, None] = {}
         books: set[Symbol | None] = {_book_of(army)}
         for compiled, picks in army.by_entry.items():
             own = [pick for pick in picks if _army_of(pick) is army] if self._engine.has_teams else picks
-            by_entry[compiled.symbol] += own
+            symbol = compiled.symbol
+            by_entry[symbol] = by_entry[symbol] + own if symbol in by_entry else own
             if own and compiled.resolved.limits:
                 limited[compiled.resolved] = None
             if own and compiled.is_force:
@@ -255,7 +259,7 @@ class RuleChecker:
             for entry in book.required if book.symbol in books else ():
                 limited[book.entries[entry]] = None
         for resolved in limited:
-            picks, limit = by_entry[resolved.symbol], resolved.limits[0][0]
+            picks, limit = by_entry.get(resolved.symbol, []), resolved.limits[0][0]
             if limit.when or limit.minimum:
                 yield resolved, picks
             elif limit.maximum:
