@@ -49,9 +49,8 @@ class Questions:
     def ask(self, error: UnclearError, line: int | None) -> None:
         self._asked += 1
         if self._asked > MAX_QUESTIONS:
-            raise TooBigError(
-                f"Reading stopped at the limit of {MAX_QUESTIONS} things that were not understood."
-            )
+            message = f"Reading stopped at the limit of {MAX_QUESTIONS} things that were not understood."
+            raise TooBigError(message)
         finding = Finding(error.code, error.message, at_fault=error.at_fault, meant=error.meant)
         self._lines.setdefault(finding, []).append(error.line or line)
 
@@ -86,9 +85,8 @@ def quoted(text: str) -> str:
 
 
 def which_is_meant(text: str, meanings: Iterable[str], line: int | None = None) -> UnclearError:
-    return UnclearError(
-        f"{quoted(text)} could be {listed(meanings, 'or')}. Which is meant?", "ambiguous", line
-    )
+    message = f"{quoted(text)} could be {listed(meanings, 'or')}. Which is meant?"
+    return UnclearError(message, "ambiguous", line)
 
 
 def not_understood(text: str, line: int | None = None) -> UnclearError:

@@ -109,23 +109,21 @@ def _as_problem(finding: Finding, roster: RosterText) -> Problem:
         span = Span(span.source, *found.span())
     message = f"{finding.rule}: {finding.message}" if finding.rule else finding.message
     related = (("the rulebook says", finding.source),) if finding.source else ()
-    return Problem(
-        finding.code, message, span, finding.say, related, finding.severity, finding.at_fault, finding.meant
-    )
+    problem = Problem(finding.code, message, span, finding.say, related, finding.severity)
+    return evolve(problem, at_fault=finding.at_fault, meant=finding.meant)
 
 
 def quick_fixes(document: EditorDocument, start: int, end: int) -> Iterator[tuple[Problem, SpanEdit]]:
     """Edits that could mend the problems on these lines of the text. Nothing is ever corrected unasked."""
     first, last = document.source.line_at(start), document.source.line_at(end)
     for problem in diagnostics(document):
-        if (span := problem.span) and first <= span.line <= last:
-            edits = (
-                _roster_edits(document, problem, span) if document.is_roster else _book_edits(problem, span)
-            )
+        span = problem.span
+        if span and first <= span.line <= last:
+            edits = _in_roster(document, problem, span) if document.is_roster else _in_book(problem, span)
             yield from ((problem, edit) for edit in edits)
 
 
-def _book_edits(problem: Problem, span: Span) -> Iterator[SpanEdit]:
+def _in_book(problem: Problem, span: Span) -> Iterator[SpanEdit]:
     source, at_fault = span.source, problem.at_fault
     for meant in problem.meant:
         if problem.code == "syntax":
@@ -151,7 +149,7 @@ def _reads_further(edit: SpanEdit, mistake: Span) -> bool:
     return not any(each.span and start <= each.span.start <= last for each in problems)
 
 
-def _roster_edits(document: EditorDocument, problem: Problem, span: Span) -> Iterator[SpanEdit]:
+def _in_roster(document: EditorDocument, problem: Problem, span: Span) -> Iterator[SpanEdit]:
     if problem.code == "unreadable":
         yield from (SpanEdit(span, meant) for meant in problem.meant)
     elif problem.code == "header" and (key := _HEADER_KEY.search(span.source.text, span.start, span.end)):

@@ -104,9 +104,8 @@ def _check_outcome(
         text, place = document.source.text, document.source.place
         for edit in sorted(edits.get(place, ()), key=lambda edit: -edit.span.start):
             text = text[: edit.span.start] + edit.text + text[edit.span.end :]
-        trial.open_documents[place] = evolve(
-            document, workspace=trial, source=evolve(document.source, text=text)
-        )
+        source = evolve(document.source, text=text)
+        trial.open_documents[place] = evolve(document, workspace=trial, source=source)
     for document in files:
         if _result(trial.open_documents[document.source.place]) != _result(document):
             raise RenameError(f"With that name, {document.source.name} would no longer mean the same.")

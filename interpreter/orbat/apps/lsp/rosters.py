@@ -126,9 +126,8 @@ class RosterText:
 
     def _opens(self, holder: CompiledEntry, tokens: Tokens) -> bool:
         """Whether the holder may take the line's first name. The last token is the cursor's."""
-        words = (
-            at for at in range(tokens.count - 1) if tokens.keys[at][0].isalpha() and tokens.keys[at] != "x"
-        )
+        typed = tokens.keys[: max(0, tokens.count - 1)]
+        words = (at for at, key in enumerate(typed) if key[0].isalpha() and key != "x")
         return any(self.matcher.under(holder, tokens, at) for at in islice(words, 1))
 
     @cached_property
@@ -174,9 +173,8 @@ def books_in_header(source: Source) -> Iterator[Span]:
     book, variants = books_named(source.text)
     named = [("rulebook", book), *(("house rules", each) for each in variants[: limits.NESTING])]
     for key, name in named if book else ():
-        found = re.search(
-            rf"(?im)^[^#\n]*?{key}.*?(?<![^\W_]|-)({re.escape(name or '')})(?![^\W_]|-)", source.text
-        )
+        whole_name = rf"(?<![^\W_]|-)({re.escape(name or '')})(?![^\W_]|-)"
+        found = re.search(rf"(?im)^[^#\n]*?{key}.*?{whole_name}", source.text)
         yield Span(source, *found.span(1)) if found else whole_line(source, 1)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 
@@ -106,7 +107,7 @@ class EditorWorkspace(RulebookStore):
 
     def on_disk(self, path: Path) -> EditorDocument:
         is_roster = path.suffix.lower() == ROSTER_SUFFIX
-        return self._document(str(path), is_roster, lambda name, maximum: read_text(path, name, maximum))
+        return self._document(str(path), is_roster, partial(read_text, path))
 
     def draft_at(self, place: str) -> Source | None:
         document = self.open_documents.get(place)

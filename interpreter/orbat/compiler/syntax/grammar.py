@@ -139,9 +139,8 @@ def _with_keyword_meant(
     if read and read[-1].sort == "NAME" and read[-1].text.islower():
         last = read[-1].text
         if meant := nearest(last, KEYWORDS):
-            return evolve(
-                problem, hint=f"Did you mean `{meant[0]}` for `{last}`?", at_fault=last, meant=tuple(meant)
-            )
+            hint = f"Did you mean `{meant[0]}` for `{last}`?"
+            return evolve(problem, hint=hint, at_fault=last, meant=tuple(meant))
     return problem
 
 

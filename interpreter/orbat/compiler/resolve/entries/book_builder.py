@@ -1,37 +1,20 @@
 """Builds one book. Each entry is made from its own block, the blocks of its kinds, and every amendment."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
 
 from attrs import evolve
 
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
-from orbat.compiler.resolve.entries.inheritance import Inheritance, RankedClause, as_written, report_clash
+from orbat.compiler.resolve.entries.inheritance import ClausesByType, Inheritance, RankedClause
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
 from orbat.model.clauses import Clause, Cost, Including, Label, Offer, SetLimit
 from orbat.model.ruleset import Book, C, ResolvedEntry
 from orbat.model.symbols import Symbol
 
-_ClauseWord = clauses.LabelWord | clauses.IncludingWord | clauses.TextWord | None
 _Builders = Mapping[Symbol, "BookBuilder"]
-
-
-class _ClausesByType:
-    """An entry's clauses, grouped by their class and keyword. Each group is nearest first."""
-
-    def __init__(self, found: Iterable[RankedClause[Clause]]) -> None:
-        self._groups: defaultdict[tuple[type, _ClauseWord], list[Any]] = defaultdict(list)
-        for each in found:
-            self._groups[type(each.clause), getattr(each.clause, "word", None)].append(each)
-
-    def ranked(self, clause_type: type[C], word: _ClauseWord = None) -> list[RankedClause[C]]:
-        return self._groups.get((clause_type, word), [])
-
-    def all(self, clause_type: type[C], word: _ClauseWord = None) -> tuple[C, ...]:
-        return tuple(each.clause for each in self.ranked(clause_type, word))
 
 
 class BookBuilder:
@@ -58,7 +41,7 @@ class BookBuilder:
         """A unit's category when no condition applies, if it has one. An offer of that lists the unit."""
         if entry.sort != "unit":
             return []
-        labels = _ClausesByType(self.inheritance.clauses(entry)).ranked(Label, "in")
+        labels = ClausesByType(self.inheritance.clauses(entry)).ranked(Label, "in")
         tiers = self.inheritance.tiers([each for each in labels if not each.clause.when], entry)
         return [tiers[0][0].symbol] if tiers else []
 
@@ -87,15 +70,12 @@ class BookBuilder:
         named = {choice.symbol for offer in army.offers for choice in offer.choices if not choice.category}
         named |= {included.entry for included in army.has}
         offered = set(_entries_named({offer for resolved in entries for offer in resolved.offers}))
-        allowed = [
-            each.symbol
-            for each in entries
-            if (each.symbol.sort == "unit" and each.categories)
-            or (each.symbol.sort == "force" and each.symbol not in offered)
-        ]
-        allowed = [entry for entry in allowed if entry not in named and not entry.owner]
+        units = {each.symbol for each in entries if each.symbol.sort == "unit" and each.categories}
+        forces = {each.symbol for each in entries if each.symbol.sort == "force"} - offered
+        unnamed = (units | forces) - named
+        allowed = [each.symbol for each in entries if each.symbol in unnamed and not each.symbol.owner]
         removed: set[Symbol] = set()
-        for label in _ClausesByType(self.inheritance.clauses(ARMY)).all(Label, "may not take"):
+        for label in ClausesByType(self.inheritance.clauses(ARMY)).all(Label, "may not take"):
             gone = set(self.members(label.symbol))
             if label.symbol in removed or not gone.isdisjoint(allowed):
                 self.inheritance.effective.add(label)
@@ -104,16 +84,17 @@ class BookBuilder:
         return Offer(self._book.span, tuple(clauses.Choice(entry.span, entry) for entry in allowed))
 
     def _entry(self, entry: Symbol) -> ResolvedEntry:
-        changes, tiers = self._changes, self.inheritance.tiers
+        changes = self._changes
+        tiers, tiers_by = self.inheritance.tiers, self.inheritance.tiers_by
         everything = changes.apply_drops(self.inheritance.clauses(entry))
         self.inheritance.effective.update(each.clause for each in everything if _only_adds(each.clause))
-        found = _ClausesByType(everything)
+        found = ClausesByType(everything)
         rules, offers = found.ranked(clauses.Rule), found.ranked(Offer)
-        changed = changes.apply_to_rules([*rules, *offers], found.ranked(clauses.RuleChange))
+        changed = changes.apply_to_rules(found)
         farthest_first = (each.clause for each in sorted(rules, key=lambda each: -each.distance))
         offers = [evolve(each, clause=self._expand_offer(each.clause, entry, changed)) for each in offers]
-        offers = _strongest_first(changes.apply_to_offers(offers, found.ranked(Label, "may not take")))
-        self._check_prices(offers)
+        offers = _strongest_first(changes.apply_to_offers(offers, found))
+        self.inheritance.check_prices(offers)
         costs = tiers(found.ranked(Cost), entry)
         self._check_sizing(entry, list(chain(*costs)), found.ranked(Cost))
         return ResolvedEntry(
@@ -126,31 +107,21 @@ class BookBuilder:
             categories=tiers(found.ranked(Label, "in"), entry),
             charges=tiers(found.ranked(Label, "charged to"), entry),
             limits=tiers(found.ranked(clauses.Limit), entry),
-            has=changes.apply_has_no(found.ranked(Including, "has"), found.ranked(Label, "has no")),
+            has=changes.apply_has_no(found),
             brings=found.all(Including, "brings"),
-            defaults=_offered_defaults(found.ranked(Including, "default"), offers),
+            defaults=_offered_defaults(found, offers),
             offers=tuple(each.clause for each in offers if each.clause.choices or each.clause.must),
             rules=tuple(filter(None, (changed.get(rule, rule) for rule in farthest_first))),
-            profile=self._tiers_by(lambda value: value.stat, found.ranked(clauses.ProfileValue), entry),
+            profile=tiers_by(lambda value: value.stat, found.ranked(clauses.ProfileValue), entry),
             stat_changes=found.all(clauses.StatChange),
             shows=found.all(clauses.Show),
             akas=tuple(each.text for each in found.all(clauses.Text, "aka")),
             ids=tuple(each.text for each in found.all(clauses.Text, "id")),
             notes=found.all(clauses.Text, "note"),
             bans=found.all(clauses.Ban),
-            set_limits=self._tiers_by(lambda limit: limit.value.dimension, found.ranked(SetLimit), entry),
+            set_limits=tiers_by(lambda limit: limit.value.dimension, found.ranked(SetLimit), entry),
             whole=self._whole(entry, found.all(clauses.Whole)),
         )
-
-    def _tiers_by(
-        self, key: Callable[[C], object], found: list[RankedClause[C]], entry: Symbol
-    ) -> tuple[C, ...]:
-        """For clauses that compete only if they are about the same stat, or the same currency."""
-        groups: dict[object, list[RankedClause[C]]] = {}
-        for each in found:
-            groups.setdefault(key(each.clause), []).append(each)
-        tiers = (tier for group in groups.values() for tier in self.inheritance.tiers(group, entry))
-        return tuple(chain(*tiers))
 
     def _whole(self, entry: Symbol, wholes: tuple[clauses.Whole, ...]) -> Symbol | None:
         for other in wholes[1:]:
@@ -193,20 +164,6 @@ class BookBuilder:
             holder = holder.owner
         return False
 
-    def _check_prices(self, offers: list[RankedClause[Offer]]) -> None:
-        """Two equally strong offers may not give one entry different prices."""
-        strongest: dict[object, tuple[RankedClause[Offer], clauses.Price]] = {}
-        for offer in offers:
-            for choice in offer.clause.choices if not offer.clause.when else ():
-                if choice.price is None:
-                    continue
-                other, price = strongest.setdefault((choice.symbol, choice.category), (offer, choice.price))
-                is_unordered = other.rank == offer.rank or other.about is not offer.about
-                if price is choice.price or other.distance != offer.distance or not is_unordered:
-                    continue
-                if as_written(price.values()) != as_written(choice.price.values()):
-                    report_clash(other, offer, f"the price of {choice.symbol.name}", self._problems)
-
     def _check_sizing(self, entry: Symbol, in_force: list[Cost], costs: list[RankedClause[Cost]]) -> None:
         """Whether a unit is sized decides what a roster's number means, so it may not change unnoticed."""
         amended = any(each.block.amends and each.clause in in_force for each in costs)
@@ -244,9 +201,8 @@ def _strongest_first(found: Iterable[RankedClause[C]]) -> list[RankedClause[C]]:
     return sorted(latest_first, key=lambda each: each.distance)
 
 
-def _offered_defaults(
-    defaults: list[RankedClause[Including]], offers: list[RankedClause[Offer]]
-) -> tuple[Including, ...]:
+def _offered_defaults(found: ClausesByType, offers: list[RankedClause[Offer]]) -> tuple[Including, ...]:
+    defaults = found.ranked(Including, "default")
     listed = {choice.symbol for offer in offers for choice in offer.clause.choices} if defaults else set()
     return tuple(each.clause for each in _strongest_first(defaults) if each.clause.entry in listed)
 

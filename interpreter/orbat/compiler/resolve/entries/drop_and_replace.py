@@ -8,7 +8,8 @@ from attrs import evolve, frozen
 
 from orbat.base.problems import Problems
 from orbat.base.text import fold
-from orbat.compiler.resolve.entries.inheritance import RankedClause, are_unordered, report_clash
+from orbat.compiler.resolve.entries import inheritance
+from orbat.compiler.resolve.entries.inheritance import ClausesByType, RankedClause, are_unordered
 from orbat.compiler.resolve.statements.clauses import UsualRule, rules_among
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -62,11 +63,10 @@ class ChangeApplier:
                     found = [each for each in found if each not in gone]
         return found
 
-    def apply_has_no(
-        self, has: Sequence[RankedClause[Including]], removals: Sequence[RankedClause[Label]]
-    ) -> tuple[Including, ...]:
+    def apply_has_no(self, found: ClausesByType) -> tuple[Including, ...]:
+        removals = found.ranked(Label, "has no")
         kept = []
-        for ranked in has:
+        for ranked in found.ranked(Including, "has"):
             naming_it = (each for each in removals if ranked.clause.entry in self.members(each.clause.symbol))
             if removing := [each.clause for each in naming_it if _overrides(each, ranked)]:
                 self.effective.update(removing)
@@ -74,18 +74,16 @@ class ChangeApplier:
                 kept.append(ranked.clause)
         return tuple(kept)
 
-    def apply_to_offers(
-        self, offers: Sequence[_RankedOffer], removals: Sequence[RankedClause[Label]]
-    ) -> list[_RankedOffer]:
+    def apply_to_offers(self, offers: Sequence[_RankedOffer], found: ClausesByType) -> list[_RankedOffer]:
         """Applies `replace` and then `may not take`. The offers must already list entries, and not kinds."""
         kept = [each for each in offers if not each.clause.replaces]
         replacements = (each for each in offers if each.clause.replaces)
         for change in sorted(replacements, key=lambda each: (each.file_order, -each.distance, each.rank)):
             if old := self._offer_to_replace(change, kept):
                 if old.clause.replaces and old.about is change.about and are_unordered(old, change):
-                    report_clash(old, change, "the same offer", self.problems)
+                    inheritance.report_clash(old, change, "the same offer", self.problems)
                 kept[kept.index(old)] = change
-        for removal in removals:
+        for removal in found.ranked(Label, "may not take"):
             kept = [self._without(removal, each) if _overrides(removal, each) else each for each in kept]
         return kept
 
@@ -115,36 +113,32 @@ class ChangeApplier:
         if len(choices) == len(offer.clause.choices):
             return offer
         if removal.rank == offer.rank and removal.about is offer.about and not choices:
-            report_clash(offer, removal, f"whether {symbol.name} may be taken", self.problems)
+            inheritance.report_clash(offer, removal, f"whether {symbol.name} may be taken", self.problems)
         self.effective.add(removal.clause)
         must = offer.clause.must and bool(choices)
         return evolve(offer, clause=evolve(offer.clause, choices=choices, must=must))
 
-    def apply_to_rules(
-        self, declared: Sequence[RankedClause[Rule | Offer]], changes: Sequence[RankedClause[RuleChange]]
-    ) -> ChangedRules:
+    def apply_to_rules(self, found: ClausesByType) -> ChangedRules:
         """The nearest change to a rule wins, and then the latest."""
         changed: ChangedRules = {}
         last_change: dict[Rule, RankedClause[RuleChange]] = {}
-        for change in sorted(changes, key=lambda each: (-each.distance, each.rank)):
-            if not (rule := self._rule_to_change(change, declared)):
+        for change in sorted(found.ranked(RuleChange), key=lambda each: (-each.distance, each.rank)):
+            if not (rule := self._rule_to_change(change, found)):
                 continue
             last = last_change.get(rule)
             is_equally_near = last and last.distance == change.distance
             if last and is_equally_near and (last.about is not change.about or are_unordered(last, change)):
-                report_clash(last, change, f'the rule "{rule.name}"', self.problems)
+                inheritance.report_clash(last, change, f'the rule "{rule.name}"', self.problems)
             new = change.clause.replacement
             changed[rule] = new and evolve(_replace_rule(changed.get(rule) or rule, new), when=rule.when)
             last_change[rule] = change
         return changed
 
-    def _rule_to_change(
-        self, change: RankedClause[RuleChange], declared: Sequence[RankedClause[Rule | Offer]]
-    ) -> Rule | None:
+    def _rule_to_change(self, change: RankedClause[RuleChange], declared: ClausesByType) -> Rule | None:
         wanted = change.clause
         named = [
             (ranked, rule)
-            for ranked in declared
+            for ranked in (*declared.ranked(Rule), *declared.ranked(Offer))
             for rule in rules_among([ranked.clause])
             if (rule is wanted.original if wanted.original else fold(rule.name) == fold(wanted.name))
         ]

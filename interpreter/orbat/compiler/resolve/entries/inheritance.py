@@ -4,9 +4,10 @@ Only one `cost`, `in`, `charged to`, `limit` or value of a stat can apply. The e
 then that of its nearest kind. Among those about one symbol, the latest wins.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import groupby, pairwise
-from typing import Generic, TypeVar
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import chain, groupby, pairwise
+from typing import Any, Generic, TypeVar
 
 from attrs import frozen
 
@@ -17,12 +18,13 @@ from orbat.compiler.resolve.statements.clauses import labels_among
 from orbat.compiler.resolve.statements.top_level import ResolvedBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.clauses import Clause
+from orbat.model.clauses import Clause, Offer, Price
 from orbat.model.ruleset import Tiers
 from orbat.model.symbols import Symbol
 
 C = TypeVar("C", bound=Clause, covariant=True)
 _Tier = tuple[C, ...]
+_ClauseWord = clauses.LabelWord | clauses.IncludingWord | clauses.TextWord | None
 
 
 @frozen(eq=False)
@@ -41,6 +43,21 @@ class RankedClause(Generic[C]):
     @property
     def file_order(self) -> int:
         return self.rank[0]
+
+
+class ClausesByType:
+    """An entry's clauses, grouped by their class and keyword. Each group is nearest first."""
+
+    def __init__(self, found: Iterable[RankedClause[Clause]]) -> None:
+        self._groups: defaultdict[tuple[type, _ClauseWord], list[Any]] = defaultdict(list)
+        for each in found:
+            self._groups[type(each.clause), getattr(each.clause, "word", None)].append(each)
+
+    def ranked(self, clause_type: type[C], word: _ClauseWord = None) -> list[RankedClause[C]]:
+        return self._groups.get((clause_type, word), [])
+
+    def all(self, clause_type: type[C], word: _ClauseWord = None) -> tuple[C, ...]:
+        return tuple(each.clause for each in self.ranked(clause_type, word))
 
 
 class Inheritance:
@@ -99,6 +116,27 @@ class Inheritance:
         self.effective |= considered
         return tuple(found)
 
+    def tiers_by(self, key: Callable[[C], object], found: list[RankedClause[C]], entry: Symbol) -> _Tier[C]:
+        """For clauses that compete only if they are about the same stat, or the same currency."""
+        groups: dict[object, list[RankedClause[C]]] = {}
+        for each in found:
+            groups.setdefault(key(each.clause), []).append(each)
+        return tuple(clause for group in groups.values() for clause in chain(*self.tiers(group, entry)))
+
+    def check_prices(self, offers: list[RankedClause[Offer]]) -> None:
+        """Two equally strong offers may not give one entry different prices."""
+        strongest: dict[object, tuple[RankedClause[Offer], Price]] = {}
+        for offer in offers:
+            for choice in offer.clause.choices if not offer.clause.when else ():
+                if choice.price is None:
+                    continue
+                other, price = strongest.setdefault((choice.symbol, choice.category), (offer, choice.price))
+                is_unordered = other.rank == offer.rank or other.about is not offer.about
+                if price is choice.price or other.distance != offer.distance or not is_unordered:
+                    continue
+                if _as_written(price.values()) != _as_written(choice.price.values()):
+                    report_clash(other, offer, f"the price of {choice.symbol.name}", self.problems)
+
     def _rank(self, block: ResolvedBlock) -> tuple[int, bool]:
         return self._file_order.get(block.module, 0), block.amends
 
@@ -151,9 +189,7 @@ def are_unordered(earlier: RankedClause[Clause], later: RankedClause[Clause]) ->
     return earlier.block.amends and not module.is_house_rules and earlier.block.module not in module.includes
 
 
-def report_clash(
-    first: RankedClause[Clause], second: RankedClause[Clause], what: str, problems: Problems
-) -> None:
+def report_clash(first: RankedClause[C], second: RankedClause[C], what: str, problems: Problems) -> None:
     related = [("the other", first.clause.span)]
     message = f"Two lines set {what} for {second.about.name}."
     problems.error("clash", second.clause.span, message, "Keep one of them.", related)
@@ -207,13 +243,13 @@ def _meaning(clause: Clause) -> Hashable:
         case clauses.ProfileValue():
             return clause.value
         case clauses.Cost():
-            return as_written(clause.price.values()), clause.per_model, clause.for_all_models
+            return _as_written(clause.price.values()), clause.per_model, clause.for_all_models
         case clauses.Limit():
-            return as_written((clause.minimum, clause.maximum))
+            return _as_written((clause.minimum, clause.maximum))
     return None
 
 
-def as_written(amounts: Iterable[model.Quantity | None]) -> Hashable:
+def _as_written(amounts: Iterable[model.Quantity | None]) -> Hashable:
     """Numbers are compared by their value, and any longer expression by its text."""
     return tuple(
         each and (each.dimension, each.value if isinstance(each, model.Literal) else each.span.text)

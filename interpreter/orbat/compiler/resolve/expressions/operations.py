@@ -11,7 +11,7 @@ from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.base.text import fold, listed
 from orbat.compiler.resolve.expressions import dimensions
-from orbat.compiler.resolve.expressions.dimensions import UNKNOWN, MixedPrice, quantity, to_dimension
+from orbat.compiler.resolve.expressions.dimensions import UNKNOWN, combine, quantity, to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, Invalid
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
@@ -131,7 +131,7 @@ def arithmetic(span: Span, operator: Operator, operands: list[Quantity], env: En
     def build(dimension: str, parts: list[Quantity]) -> Quantity:
         return model.Arithmetic(span, dimension, operator, tuple(parts))
 
-    return dimensions.combine(span, operands, env, build)
+    return combine(span, operands, env, build)
 
 
 def measure(operation: tree.Operation, env: Environment) -> Quantity:
@@ -249,12 +249,12 @@ def percentage(operation: tree.Operation, env: Environment) -> Quantity:
 def _product(span: Span, operator: Operator, left: Quantity, right: Quantity, env: Environment) -> Quantity:
     if isinstance(left, Invalid) or isinstance(right, Invalid):
         return Invalid(span)
-    if isinstance(left, MixedPrice):
+    if isinstance(left, dimensions.MixedPrice):
         shares = {name: _product(span, operator, share, right, env) for name, share in left.shares.items()}
-        return MixedPrice(left.span, dimensions.MIXED, shares)
-    if isinstance(right, MixedPrice):
+        return dimensions.MixedPrice(left.span, dimensions.MIXED, shares)
+    if isinstance(right, dimensions.MixedPrice):
         shares = {name: _product(span, operator, left, share, env) for name, share in right.shares.items()}
-        return MixedPrice(right.span, dimensions.MIXED, shares)
+        return dimensions.MixedPrice(right.span, dimensions.MIXED, shares)
     divides = operator is Operator.DIVIDE
     # In a price, `5 × Rune` is 5 for each rune, and not five times what the runes cost.
     counts = env.in_price and operator is Operator.MULTIPLY
@@ -368,10 +368,9 @@ def text_value(subject: Quantity, expression: tree.Expression, env: Environment)
         return model.Literal(name.span, PLAIN, value)
     if not texts or any(each.sort in ("stat", "setting", "define") for each in env.scope.called(name.text)):
         return None
-    message, hint = f"{owner.name} is never {name.span.text}.", f"It can be {listed(texts, 'or')}."
-    env.state.problems.add(
-        Problem("unknown-name", message, name.span, hint).with_suggestion(name.text, texts)
-    )
+    hint = f"It can be {listed(texts, 'or')}."
+    problem = Problem("unknown-name", f"{owner.name} is never {name.span.text}.", name.span, hint)
+    env.state.problems.add(problem.with_suggestion(name.text, texts))
     return Invalid(name.span)
 
 
@@ -441,6 +440,4 @@ def if_then_else(operation: tree.Operation, env: Environment) -> model.Expressio
         branch if isinstance(branch, Quantity) else quantity(syntax, env)
         for branch, syntax in zip(branches, operation.operands[1:], strict=True)
     ]
-    return dimensions.combine(
-        span, values, env, lambda dimension, both: model.If(span, dimension, test, *both)
-    )
+    return combine(span, values, env, lambda dimension, both: model.If(span, dimension, test, *both))

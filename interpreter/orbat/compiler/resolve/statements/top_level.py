@@ -127,10 +127,9 @@ def _check_stat_columns(table: tree.Table, env: Environment) -> None:
                 env.error(column.span, message, hint, "table")
             else:
                 hint = f"If it is a figure on a profile, declare it with `stat {name}`."
+                problem = Problem("table", message, column.span, hint)
                 known = [*COLUMNS, *env.scope.names_of(("stat",))]
-                env.state.problems.add(
-                    Problem("table", message, column.span, hint).with_suggestion(name, known)
-                )
+                env.state.problems.add(problem.with_suggestion(name, known))
 
 
 def _amendment(statement: tree.Amend, env: Environment) -> Iterator[ResolvedBlock]:

@@ -77,12 +77,10 @@ def check_changes(blocks: list[ResolvedBlock], builders: list[BookBuilder], prob
                     problems.error("no-effect", block.span, message)
             elif isinstance(clause, clauses.RuleChange):
                 found = (each.clause for builder in builders for each in builder.inheritance.clauses(target))
-                problem = Problem(
-                    "no-target", f'{target.name} has no rule called "{clause.name}".', clause.span
-                )
-                problems.add(
-                    problem.with_suggestion(clause.name, (rule.name for rule in rules_among(found)), '"{}"')
-                )
+                names = (rule.name for rule in rules_among(found))
+                message = f'{target.name} has no rule called "{clause.name}".'
+                problem = Problem("no-target", message, clause.span)
+                problems.add(problem.with_suggestion(clause.name, names, '"{}"'))
             else:
                 problems.error("no-target", clause.span, *_message_and_hint(clause, target))
 
