@@ -8,9 +8,10 @@ from orbat.engine.picks import TICKS
 from orbat.roster.header import books_named
 from orbat.roster.writer import how_many
 from orbat.tools.solve.encode.linear import Linear
+from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import SearchControl
 from orbat.tools.solve.search.cp_sat import run_solver
-from orbat.tools.solve.search.task import SolveTask
+from orbat.tools.solve.task import SolveTask
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 
@@ -42,7 +43,7 @@ def lines_changed(before, after):
 def as_modelled(book, text, points=None):
     """Fixes the model's variables to this roster, and returns whether that is feasible and at what cost."""
     task = SolveTask(book, text, points, AMPLE_TIME)
-    model = task.build_model()
+    model = RosterModel(task)
     builder, given = model.builder, [~model.builder.relaxed]
     for decision in model.decisions.all:
         item = decision.candidate.item
@@ -63,6 +64,6 @@ def is_within_the_relaxed_model(book, text, outcome, room):
     task = SolveTask(book, text, None, AMPLE_TIME)
     task.candidates.root.inner.clear()
     task.candidates.add_options([task.candidates.root], room)
-    model = task.build_model()
+    model = RosterModel(task)
     costs = model.builder.equal(model.spent, Linear(outcome.costs["points"] * TICKS))
     return not run_solver(model, [costs], work=0.3).infeasible

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset, Setting
 from orbat.tools.diff.changes import RulesetDiff
-from orbat.tools.diff.counterparts import Counterparts
-from orbat.tools.diff.signatures import Signatures
+from orbat.tools.diff.counterparts import Counterparts, Signatures
 from orbat.tools.diff.summary import summarise
 from support.books import resolved
 

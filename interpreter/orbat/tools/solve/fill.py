@@ -6,17 +6,17 @@ from orbat.base.numbers import Exact, format_number
 from orbat.engine.picks import TICKS
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
-from orbat.tools.solve.draft import objective
-from orbat.tools.solve.draft.collection import OwnedCollection
-from orbat.tools.solve.draft.units import UnitDraft
+from orbat.tools.solve import draft
+from orbat.tools.solve.collection import OwnedCollection
 from orbat.tools.solve.encode import pricing
 from orbat.tools.solve.encode.linear import Linear
 from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import EARLY_ENDINGS, Answer, RefusedInputError, SearchControl
 from orbat.tools.solve.search.conflicts import explain_no_army
-from orbat.tools.solve.search.describe_changes import describe_changes
-from orbat.tools.solve.search.roster_search import RosterSearch, Solution
-from orbat.tools.solve.search.task import SolveTask
+from orbat.tools.solve.search.cp_sat import SolverResult
+from orbat.tools.solve.search.roster_search import RosterSearch
+from orbat.tools.solve.search.solutions import Solution, describe_changes
+from orbat.tools.solve.task import SolveTask
 
 # The solver's work on getting near the limit, and on getting near the draft.
 _WORK, _WORK_ON_DRAFT = 1.0, 0.1
@@ -47,7 +47,8 @@ class _FillSearch:
         self._task, self._owned = task, owned
         book_sets_limit = any(each.value.dimension == POINTS for each in task.ruleset.main.army.set_limits)
         self._has_limit = book_sets_limit or POINTS in task.setup.limits
-        self._best = Solution(None, [], task.text, task.outcome) if task.outcome.verdict == "legal" else None
+        as_given = Solution(SolverResult((), False), [], task.text, task.outcome)
+        self._best = as_given if task.outcome.verdict == "legal" else None
         self._infeasible = False
         # No army leaves less than this unspent.
         self._bound: Exact = 0
@@ -63,14 +64,14 @@ class _FillSearch:
             return
         if self._owned:
             self._task.game.max_owned = self._owned.maximum
-        UnitDraft(self._task, seed, self._owned).add_candidates()
+        draft.ArmyDraft(self._task, seed, self._owned).add_candidates()
         rounds = 0
         while self._task.candidates.is_worth_a_round(rounds) and self._round():
-            rounds += 1 if self._best and self._best.result else 0
+            rounds += 1 if self._best and self._best.result.values else 0
 
     def _build_model(self, switchable: bool = False) -> RosterModel:
         self._task.candidates.sort()
-        model = self._task.build_model(keep=True, switchable=switchable)
+        model = RosterModel(self._task, keep=True, switchable=switchable)
         if self._owned:
             self._owned.constrain(model)
         return model
@@ -78,10 +79,10 @@ class _FillSearch:
     def _round(self) -> bool:
         """Returns whether another round could do better."""
         model = self._build_model()
-        search, builder = RosterSearch(self._task, model), model.builder
+        search, builder = RosterSearch(model), model.builder
         has_limit, limit = pricing.agreed_limit(model.root.frame.army, POINTS)
         unspent = builder.distance(builder.only_if(has_limit, limit - model.spent))
-        self._find_army(search, unspent, objective.penalty(model, self._task.line_map))
+        self._find_army(search, unspent, draft.penalty(model))
         if self._proved:
             return False
         relaxed = search.solve_relaxed(minimise=builder.lexicographic(unspent, search.gap_usage), work=_WORK)
@@ -94,7 +95,7 @@ class _FillSearch:
         """Tries a likely army near the limit, then the same units made to fit, and only then any army."""
         builder, work = search.model.builder, _WORK_ON_DRAFT * (1 + len(search.model.root.inside) / 250)
         limit = builder.bounds(unspent)[1] or 1
-        compromise = penalty * limit + unspent * objective.SPENDING_NOTHING
+        compromise = penalty * limit + unspent * draft.SPENDING_NOTHING
         likely = search.solve_strict(minimise=compromise, work=work)
         self._keep_if_better(likely)
         is_full = builder.at_most(unspent, Linear(self._bound))
@@ -107,7 +108,7 @@ class _FillSearch:
         fullest = search.solve_strict(minimise=unspent, work=_WORK)
         if fullest and self._keep_if_better(fullest):
             is_as_full = builder.at_most(unspent, Linear(_unspent(fullest)))
-            likelier = search.solve_strict([is_as_full], penalty, 2 * work, hint=fullest.result)
+            likelier = search.solve_strict([is_as_full], penalty, 2 * work, hint=fullest.result.values)
             self._keep_if_better(likelier, or_equal=True)
 
     def _keep_if_better(self, found: Solution | None, or_equal: bool = False) -> bool:
@@ -135,7 +136,7 @@ class _FillSearch:
             summary = f"{legal} It is proved best: none is nearer the limit."
         else:
             summary = f"{legal} It is not proved best: none nearer was found {why_ended}."
-        changes = describe_changes(task, best) if best.result else ()
+        changes = describe_changes(task, best) if best.result.values else ()
         return Answer("found", summary, best.text, changes, proved=self._proved)
 
 

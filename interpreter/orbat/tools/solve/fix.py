@@ -18,13 +18,14 @@ from orbat.roster.placing.compulsory import MINIMUM
 from orbat.tools.solve.encode.candidates import CandidateItem
 from orbat.tools.solve.encode.game_index import has_separate_picks, holds_units
 from orbat.tools.solve.encode.linear import ONE, Linear, count_true, one_if, total
+from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import EARLY_ENDINGS, Answer, RefusedInputError, SearchControl
 from orbat.tools.solve.search.conflicts import explain_no_army
 from orbat.tools.solve.search.cp_sat import SolverResult
-from orbat.tools.solve.search.describe_changes import describe_changes
 from orbat.tools.solve.search.edit_distance import LineCounts, points_moved
-from orbat.tools.solve.search.roster_search import RosterSearch, Solution
-from orbat.tools.solve.search.task import SolveTask
+from orbat.tools.solve.search.roster_search import RosterSearch
+from orbat.tools.solve.search.solutions import Solution, describe_changes
+from orbat.tools.solve.task import SolveTask
 
 # How many candidates are added for the options of the roster's units, and for replacements of those units.
 _OPTIONS_ROOM, _REPLACEMENTS_ROOM = 1500, 1000
@@ -48,7 +49,7 @@ def fix(
         repair.run()
     if repair.infeasible:
         summary = "No roster with this header is legal."
-        return explain_no_army(task, lambda: task.build_model(switchable=True), summary)
+        return explain_no_army(task, lambda: RosterModel(task, switchable=True), summary)
     if repair.best is None:
         return Answer("unknown", f"No repair was found {task.deadline.why_ended}. There may still be one.")
     changes = describe_changes(task, repair.best)
@@ -90,10 +91,10 @@ class _FixSearch:
 
     def _round(self, replacements: "_Replacements") -> bool:
         """Returns whether another round could do better."""
-        model = self._task.build_model()
-        search, builder = RosterSearch(self._task, model), model.builder
-        counts = LineCounts(model, self._task.line_map)
-        lines, moved = counts.changed + counts.added, points_moved(model, self._task)
+        model = RosterModel(self._task)
+        search, builder = RosterSearch(model), model.builder
+        counts = LineCounts(model)
+        lines, moved = counts.changed + counts.added, points_moved(model)
         builder.require_at_most(ONE, lines)
         to_keep = {each for each in within(self._incomplete) if not each.implied}
         deleted = count_true(~each.present for each in model.decisions.all if each.candidate.item in to_keep)
@@ -113,7 +114,7 @@ class _FixSearch:
         is_roster = relaxed.values and not relaxed.holds(builder.relaxed)
         accepted = search.accept(relaxed) if is_roster else None
         found = accepted or search.solve_strict(minimise=objective, work=_WORK)
-        if found and found.result and (not self.best or size_of(found.result) < self._size):
+        if found and (not self.best or size_of(found.result) < self._size):
             self.best, self._size = found, size_of(found.result)
             self._task.report_progress(f"Found a repair of {self._size}")
         if is_roster and not accepted:
@@ -195,8 +196,7 @@ class _Replacements:
         return bool(replacements)
 
     def _cost(self, item: RosterItem) -> Exact:
-        picks = self._task.outcome.army.inside if self._task.outcome.army else ()
-        own = (each for each in picks if each.line == item.line and each.option is item.option)
+        own = (each for each in self._task.picks if each.line == item.line and each.option is item.option)
         return sum(map(cost_of, own)) * TICKS
 
     def _for_unit(self, holder: CandidateItem, item: RosterItem) -> Iterator[CandidateItem]:

@@ -15,7 +15,7 @@ from orbat.tools.solve.interface import EARLY_ENDINGS, SearchControl
 from orbat.tools.solve.search.conflicts import find_conflict
 from orbat.tools.solve.search.cp_sat import SolverResult
 from orbat.tools.solve.search.roster_search import RosterSearch
-from orbat.tools.solve.search.task import SolveTask
+from orbat.tools.solve.task import SolveTask
 
 # How many candidates the first round has.
 _ROOM = 600
@@ -71,7 +71,7 @@ class _UnfieldableSearch:
         self.unsettled = list(dict.fromkeys(compiled.symbol for compiled in task.game.entries[1:]))
         task.candidates.add_options([task.candidates.root], _ROOM)
         for _ in range(_MAX_ROUNDS):
-            search = RosterSearch(task, task.build_model())
+            search = RosterSearch(RosterModel(task))
             # The proofs come first, because they are what the author asked for.
             self._rule_out_entries(search)
             self._find_armies(search)
@@ -117,7 +117,7 @@ class _UnfieldableSearch:
 
     def explain(self) -> None:
         if self.to_report:
-            model = self._task.build_model(switchable=True)
+            model = RosterModel(self._task, switchable=True)
             for entry in self.to_report:
                 fielded = _is_fielded(model, entry, in_gaps=True) if entry else TRUE
                 self.ruled_out[entry] = find_conflict(model, [fielded])

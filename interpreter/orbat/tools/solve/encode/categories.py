@@ -4,6 +4,7 @@ The answers depend on the `view`, which is the army or force that is taken to be
 """
 
 from functools import partial
+from typing import cast
 
 from orbat.model.symbols import Symbol
 from orbat.tools.solve.encode.game_index import own_categories
@@ -66,8 +67,7 @@ def charged_to(slot: Slot, view: Slot) -> _Choice:
         imposed = _imposed_by_force(parent, view)
         own = _or_else(imposed, _declared(slot, parent is view or parent.compiled.is_force), slot)
         memo[key] = _or_else(own, charged_to(parent, view), slot) if None in own else own
-    found: _Choice = memo[key]
-    return found
+    return cast(_Choice, memo[key])
 
 
 def _imposed_by_force(slot: Slot, view: Slot) -> _Choice:
@@ -111,8 +111,7 @@ def possible_in_gap(slot: Slot, view: Slot) -> list[Symbol | None]:
     """The categories that anything in a gap may be charged to."""
     if (key := (slot, view, "possible categories")) not in slot.frame.memo:
         slot.frame.memo[key] = _possible_in_gap(slot, view)
-    found: list[Symbol | None] = slot.frame.memo[key]
-    return found
+    return cast(list[Symbol | None], slot.frame.memo[key])
 
 
 def _possible_in_gap(slot: Slot, view: Slot) -> list[Symbol | None]:

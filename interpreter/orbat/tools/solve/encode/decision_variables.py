@@ -31,11 +31,11 @@ class Gap:
     with_brought: tuple[Option, ...]
     contents: PossibleContents
     present: CpLiteral
-    costs: list[Linear]
     # Whether a new candidate stands for the first such pick, so that the gap holds only later ones.
     has_candidate: bool
     # Whether the picks may be just more copies of that candidate, which need no line of their own.
     may_share_line: bool
+    costs: list[Linear] = field(init=False)
 
 
 @define(eq=False)
@@ -216,34 +216,25 @@ class Decisions:
             builder.require(literal, [present])
         with_repeats = (each for option in options for each in game.with_brought(compiled, option))
         reached = tuple(dict.fromkeys(with_repeats))
-        contents = game.contents(reached)
-        may_be_free = any(each.included or each in game.brought_under(compiled) for each in options)
-        costs = [
-            self._gap_cost(present, options, contents, currency, may_be_free)
-            for currency in range(len(game.currencies))
-        ]
         candidates = (each.candidate for each in new)
         shares = any(has_separate_picks(each.option) and not self._is_open_ended(each) for each in candidates)
-        gap = Gap(holder.candidate, options, reached, contents, present, costs, bool(new), shares)
+        gap = Gap(holder.candidate, options, reached, game.contents(reached), present, bool(new), shares)
+        gap.costs = [self._gap_cost(gap, currency) for currency in range(len(game.currencies))]
         holder.gaps.append(gap)
         self.gaps.append(gap)
 
-    def _gap_cost(
-        self,
-        present: CpLiteral,
-        options: tuple[Option, ...],
-        contents: PossibleContents,
-        currency: int,
-        may_be_free: bool,
-    ) -> Linear:
+    def _gap_cost(self, gap: Gap, currency: int) -> Linear:
         """Any whole number of price steps, from the cost of the cheapest option upwards."""
-        builder, game, step = self._builder, self._game, contents.steps[currency]
+        builder, game, present = self._builder, self._game, gap.present
+        step = gap.contents.steps[currency]
         if step == 0:
             return ZERO
-        cheapest = min(game.min_cost(option, currency) for option in options)
+        cheapest = min(game.min_cost(option, currency) for option in gap.options)
+        brought = game.brought_under(gap.holder.compiled)
+        may_be_free = any(each.included or each in brought for each in gap.options)
         minimum = 0 if may_be_free else cheapest
-        brings = any(each.resolved.brings for each in options)
-        if isinstance(minimum, float) or (contents.refunds and (may_be_free or cheapest < 0 or brings)):
+        brings = any(each.resolved.brings for each in gap.options)
+        if isinstance(minimum, float) or (gap.contents.refunds and (may_be_free or cheapest < 0 or brings)):
             return ZERO.inexact([present], [present])
         if step is None:
             return (one_if(present) * minimum).inexact([present])

@@ -6,6 +6,7 @@ Prices are in ticks, as in the engine. A `currency` that is a number is an index
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from math import inf
+from typing import TypeVar
 
 from attrs import frozen
 
@@ -25,6 +26,8 @@ from orbat.tools.solve.interface import Deadline
 
 # For each currency, a number of which a cost is always a multiple, if one is known.
 _Steps = tuple[Exact | None, ...]
+_Settings = Mapping[Symbol, Value]
+T = TypeVar("T")
 
 
 @frozen
@@ -48,11 +51,7 @@ class PossibleContents:
 
 class SolverGameIndex:
     def __init__(
-        self,
-        engine: Engine,
-        agreed: Mapping[str, Exact],
-        settings: Mapping[Symbol, Value],
-        deadline: Deadline,
+        self, engine: Engine, agreed: Mapping[str, Exact], settings: _Settings, deadline: Deadline
     ) -> None:
         self.engine, self.ruleset, self.deadline = engine, engine.ruleset, deadline
         self.currencies = engine.ruleset.currencies
@@ -85,14 +84,11 @@ class SolverGameIndex:
 
     def _entries_below(self, top: CompiledEntry) -> list[CompiledEntry]:
         """The entry, and every entry that can be inside it."""
-        found, seen = [top], {top}
-        for holder in found:
-            self.deadline.check()
-            for option in self._options_under(holder):
-                if option.compiled not in seen:
-                    seen.add(option.compiled)
-                    found.append(option.compiled)
-        return found
+        return list(reachable([top], self._entries_under))
+
+    def _entries_under(self, holder: CompiledEntry) -> list[CompiledEntry]:
+        self.deadline.check()
+        return [option.compiled for option in self._options_under(holder)]
 
     def breadth(self, compiled: CompiledEntry) -> int:
         """Roughly how many candidates it takes to spell out one pick of the entry."""
@@ -116,12 +112,9 @@ class SolverGameIndex:
 
     def _is_leaf(self, compiled: CompiledEntry) -> bool:
         """Whether all picks of the entry are alike, because it has no size and nothing to choose."""
-        found, seen = [compiled], {compiled}
-        for each in found:
+        for each in reachable([compiled], lambda holder: (option.compiled for _, option in holder.has)):
             if each.sized or each.offers or any(option.resolved.brings for _, option in each.has):
                 return False
-            found += [option.compiled for _, option in each.has if option.compiled not in seen]
-            seen.update(found)
         return True
 
     def _find_own_contents(self, compiled: CompiledEntry) -> PossibleContents:
@@ -173,13 +166,8 @@ class SolverGameIndex:
         for compiled in self.entries:
             for option in self._options_under(compiled):
                 holders.setdefault(option.compiled, []).append(compiled)
-        waiting = [each for each in self.entries if any(map(self._is_refund, self._options_under(each)))]
-        found = set(waiting)
-        while waiting:
-            new = set(holders.get(waiting.pop(), ())) - found
-            found |= new
-            waiting += new
-        return found
+        refunding = [each for each in self.entries if any(map(self._is_refund, self._options_under(each)))]
+        return set(reachable(refunding, lambda each: holders.get(each, ())))
 
     def _find_steps(self, option: Option) -> _Steps:
         return tuple(
@@ -314,6 +302,16 @@ class SolverGameIndex:
         return option.one_by_one and not option.per_model
 
 
+def reachable(starts: Iterable[T], next_of: Callable[[T], Iterable[T]]) -> Iterator[T]:
+    """The starts and all that they lead to, each once, the nearest first."""
+    found, seen = list(starts), set()
+    for each in found:
+        if each not in seen:
+            seen.add(each)
+            yield each
+            found += next_of(each)
+
+
 def holds_units(compiled: CompiledEntry) -> bool:
     return compiled.sort in ("army", "force")
 
@@ -342,9 +340,7 @@ def own_categories(option: Option, at_top: bool) -> list[Symbol]:
     return [label.symbol for tier in (*declared, *resolved.charges) for label in tier]
 
 
-def _known_limits(
-    engine: Engine, agreed: Mapping[str, Exact], settings: Mapping[Symbol, Value]
-) -> dict[str, Exact]:
+def _known_limits(engine: Engine, agreed: Mapping[str, Exact], settings: _Settings) -> dict[str, Exact]:
     """The limits that the players agreed, and those that the rulebook always sets to a constant."""
     limits, bounds = dict(agreed), Bounds({}, settings)
     deciding = {each.value.dimension: each for each in reversed(engine.army.resolved.set_limits)}

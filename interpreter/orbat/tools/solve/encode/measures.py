@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import assert_never
+from typing import assert_never, cast
 
 from orbat.model import expressions as model
 from orbat.model.operators import Metric
@@ -11,17 +11,18 @@ from orbat.tools.solve.encode import categories, pricing, selections
 from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, total
 from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
 
+_COUNTED_IN = {Metric.COUNT: PLAIN, Metric.UNITS: UNITS, Metric.MODELS: MODELS}
 _HAVE_MODELS = frozenset([any_of("unit"), any_of("model")])
+
+# The category that some picks were selected for, or None if they count whole; and how to select them.
+_Part = tuple[Symbol | None, selections.Select]
+_CategoryTest = Callable[[Slot, frozenset[Symbol], SlotFrame], CpLiteral]
 
 
 def measure(node: model.Measure, slot: Slot, frame: SlotFrame) -> Linear:
     match node.what:
-        case Metric.COUNT:
-            return amount(frame.select(node.picks, slot), PLAIN, frame)
-        case Metric.UNITS:
-            return amount(frame.select(node.picks, slot), UNITS, frame)
-        case Metric.MODELS:
-            return amount(frame.select(node.picks, slot), MODELS, frame)
+        case Metric.COUNT | Metric.UNITS | Metric.MODELS:
+            return amount(frame.select(node.picks, slot), _COUNTED_IN[node.what], frame)
         case Metric.COST:
             return _cost(node, slot, frame)
         case Metric.PRICE | Metric.LIST_PRICE:
@@ -39,7 +40,7 @@ def amount(picks: SelectedSlots, dimension: str, frame: SlotFrame) -> Linear:
         return total(selections.of_sort(picks, "unit", frame).values())
     if dimension == MODELS:
         return _models(picks)
-    return _cost_of_parts([(None, picks)], frame.game.currencies.index(dimension), frame)
+    return _cost_of_parts([(None, lambda view: picks)], frame.game.currencies.index(dimension), frame)
 
 
 def _models(picks: SelectedSlots) -> Linear:
@@ -86,7 +87,7 @@ def _cost(node: model.Measure, slot: Slot, frame: SlotFrame) -> Linear:
         return pricing.cost_of_one(holder, currency) if holder else UNKNOWN
     parts = _split_by_category(node.picks, slot, frame)
     if not isinstance(node.picks, model.Named) or any(category is None for category, _ in parts):
-        return _cost_of_parts([(category, select(frame)) for category, select in parts], currency, frame)
+        return _cost_of_parts(parts, currency, frame)
     return total(
         pricing.cost_in_category(each, category, frame.view, currency)
         for category, _ in parts
@@ -95,13 +96,11 @@ def _cost(node: model.Measure, slot: Slot, frame: SlotFrame) -> Linear:
     )
 
 
-def _cost_of_parts(
-    parts: list[tuple[Symbol | None, SelectedSlots]], currency: int, frame: SlotFrame
-) -> Linear:
+def _cost_of_parts(parts: list[_Part], currency: int, frame: SlotFrame) -> Linear:
     """A part that has a category counts only what is charged to that."""
     covered: SelectedSlots = {}
     partly_covered_gaps: dict[Slot, None] = {}
-    for category, picks in parts:
+    for category, picks in [(category, select(frame)) for category, select in parts]:
         for holder, number in picks.items():
             views = [] if holder.gap or category is None else _views(holder, category, frame)
             if len(views) > 1:
@@ -147,10 +146,6 @@ def _views(holder: Slot, category: Symbol, frame: SlotFrame) -> list[Slot]:
     return found or [frame.army.root]
 
 
-# The category that some picks were selected for, or None if they count whole; and how to select them.
-_Part = tuple[Symbol | None, Callable[[SlotFrame], SelectedSlots]]
-
-
 def _split_by_category(node: model.Selection, slot: Slot, frame: SlotFrame) -> list[_Part]:
     match node:
         case model.Named() if any(symbol.sort == "category" for symbol in node.symbols):
@@ -173,16 +168,11 @@ def _split_by_category(node: model.Selection, slot: Slot, frame: SlotFrame) -> l
     return [(None, lambda view: view.select(node, slot))]
 
 
-def _select_in_view(
-    test: Callable[[Slot, frozenset[Symbol], SlotFrame], CpLiteral],
-    named: frozenset[Symbol],
-    frame: SlotFrame,
-) -> SelectedSlots:
+def _select_in_view(test: _CategoryTest, named: frozenset[Symbol], frame: SlotFrame) -> SelectedSlots:
     if (key := (test, named)) not in frame.memo:
         frame.memo[key] = {
             each: each.unknown_count if each.gap else frame.builder.only_if(holds, each.total)
             for each in frame.view.inside
             if (holds := test(each, named, frame)) != FALSE
         }
-    found: SelectedSlots = frame.memo[key]
-    return found
+    return cast(SelectedSlots, frame.memo[key])

@@ -4,22 +4,13 @@ Constants are folded at once, and most expressions that are asked for twice are 
 """
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ortools.sat.python import cp_model
 
 from orbat.base.numbers import Exact, divide
-from orbat.tools.solve.encode.linear import (
-    FALSE,
-    ONE,
-    TRUE,
-    UNKNOWN,
-    ZERO,
-    CpLiteral,
-    Linear,
-    common_step,
-    one_if,
-)
+from orbat.tools.solve.encode import linear
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, one_if
 from orbat.tools.solve.encode.restrictions import Restriction
 from orbat.tools.solve.interface import ModelTooLargeError
 
@@ -119,7 +110,7 @@ class ModelBuilder:
         if minimum >= 0 if strictly else minimum > 0:
             self.require(FALSE, conditions)
             return
-        step = common_step(list(excess.terms.values()))
+        step = linear.common_step(list(excess.terms.values()))
         bound = -(excess.constant // step) - 1 if strictly else -excess.constant // step
         self._add_linear(excess, step, cp_model.INT_MIN, bound, conditions)
 
@@ -135,10 +126,9 @@ class ModelBuilder:
             raise ModelTooLargeError
         constraint = self._proto.constraints.add()
         constraint.enforcement_literal.extend(sorted(given))
-        linear = constraint.linear
-        linear.vars.extend(list(amount.terms))
-        linear.coeffs.extend(coefficients)
-        linear.domain.extend((low, high))
+        constraint.linear.vars.extend(list(amount.terms))
+        constraint.linear.coeffs.extend(coefficients)
+        constraint.linear.domain.extend((low, high))
 
     def _add_definition(self, constraint_name: str, target: Linear, operands: Sequence[Linear]) -> None:
         definition = getattr(self._proto.constraints.add(), constraint_name)
@@ -169,8 +159,7 @@ class ModelBuilder:
             constraint.enforcement_literal.append(conjunction)
             constraint.bool_and.literals.extend(sorted(parts))
             self.require(conjunction, parts)
-        found: CpLiteral = self._built[key]
-        return found
+        return cast(CpLiteral, self._built[key])
 
     def any(self, literals: Iterable[CpLiteral]) -> CpLiteral:
         return ~self.all([~each for each in literals])
@@ -292,7 +281,8 @@ class ModelBuilder:
         if len(operands) == 1 and self.bounds(operands[0])[0] == minimum:
             return operands[0].inexact(more_if, less_if)
         operands.append(Linear(minimum))
-        step = common_step([number for each in operands for number in (each.constant, *each.terms.values())])
+        numbers = [number for each in operands for number in (each.constant, *each.terms.values())]
+        step = linear.common_step(numbers)
         result = self.new_int(divide(minimum, step), divide(maximum, step))
         self._add_definition("lin_max", result, [each * divide(1, step) for each in operands])
         return (result * step).inexact(more_if, less_if)

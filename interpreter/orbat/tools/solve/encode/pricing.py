@@ -124,13 +124,13 @@ def _share_out(slot: Slot, view: Slot, currency: int) -> dict[Symbol | None, Lin
 def agreed_limit(army: SlotArmy, currency: str) -> tuple[CpLiteral, Linear]:
     """Whether the army has a limit in the currency, and what it is."""
     root, encoder = army.root, army.root.encoder
-    if army.outer is None and currency in encoder.setup.limits:
-        return TRUE, Linear(encoder.setup.limits[currency])
+    if army.outer is None and currency in encoder.task.setup.limits:
+        return TRUE, Linear(encoder.task.setup.limits[currency])
 
     def compute() -> tuple[CpLiteral, Linear]:
         if army.outer:
             has_limit, value = agreed_limit(army.outer.army, currency)
-        elif stated := encoder.setup.overruled.get(currency):
+        elif stated := encoder.task.setup.overruled.get(currency):
             has_limit, value = TRUE, Linear(stated[0])
         else:
             has_limit, value = encoder.free_limits.get(currency, (FALSE, ZERO))

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import assert_never
+from operator import attrgetter
+from typing import assert_never, cast
 
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Narrowing, Relation
@@ -12,8 +13,12 @@ from orbat.tools.solve.encode.game_index import possible_labels
 from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, CpLiteral, Linear
 from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
 
+# Gives a selection as any frame sees it.
+Select = Callable[[SlotFrame], SelectedSlots]
+
 # With more slots than this, it is quicker to look a name up than to test each slot.
 _MANY_SLOTS = 30
+_TOTAL = attrgetter("total")
 
 
 def locate(node: model.Place, slot: Slot, frame: SlotFrame) -> Slot | None:
@@ -35,20 +40,12 @@ def locate(node: model.Place, slot: Slot, frame: SlotFrame) -> Slot | None:
             assert_never(node.word)
 
 
-def place(node: model.Place, slot: Slot, frame: SlotFrame) -> SelectedSlots:
-    found = locate(node, slot, frame)
-    return {found: ONE} if found else {}
-
-
 def named(node: model.Named, frame: SlotFrame) -> SelectedSlots:
     return _named_among(node, frame.encoder.labelled(node.symbols, frame.army.root), frame)
 
 
 def _named_among(
-    node: model.Named,
-    slots: Iterable[Slot],
-    frame: SlotFrame,
-    count: Callable[[Slot], Linear] = lambda each: each.total,
+    node: model.Named, slots: Iterable[Slot], frame: SlotFrame, count: Callable[[Slot], Linear] = _TOTAL
 ) -> SelectedSlots:
     return {
         each: each.unknown_count if each.gap else frame.builder.only_if(test, count(each))
@@ -106,8 +103,7 @@ def _named_under(node: model.Named, holder: Slot, directly: bool, frame: SlotFra
         if directly:
             slots = [each for each in slots if _may_be_at_top(each, node.symbols)]
         frame.memo[key] = _named_among(node, slots, frame, lambda each: each.count_in(holder))
-    found: SelectedSlots = frame.memo[key]
-    return found
+    return cast(SelectedSlots, frame.memo[key])
 
 
 def _may_be_at_top(slot: Slot, symbols: frozenset[Symbol]) -> bool:
@@ -128,13 +124,8 @@ def _count_in_one_pick(slot: Slot) -> Linear:
     return above if slot.separate_picks or not slot.may_be_several else slot.builder.times(above, slot.number)
 
 
-def narrow(
-    picks: Callable[[SlotFrame], SelectedSlots],
-    node: model.Narrowed | model.Where,
-    slot: Slot,
-    frame: SlotFrame,
-) -> SelectedSlots:
-    """Applies the node's narrowing to `picks`, which gives the selection as any frame sees it."""
+def narrow(picks: Select, node: model.Narrowed | model.Where, slot: Slot, frame: SlotFrame) -> SelectedSlots:
+    """Applies the node's narrowing to `picks`."""
     builder = frame.builder
     if isinstance(node, model.Where):
         return _filter(picks(frame), lambda each: frame.entering(each).test(node.test, each))
@@ -187,9 +178,7 @@ def _holds_any(picks: SelectedSlots, holder: Slot) -> CpLiteral:
     return is_any({each: picks[each] for each in holder.inside if each in picks}, holder.frame)
 
 
-def _inside(
-    picks: Callable[[SlotFrame], SelectedSlots], holders: SelectedSlots, directly: bool, frame: SlotFrame
-) -> SelectedSlots:
+def _inside(picks: Select, holders: SelectedSlots, directly: bool, frame: SlotFrame) -> SelectedSlots:
     found: SelectedSlots = {}
     by_view: dict[Slot, SelectedSlots] = {}
     for holder, number in holders.items():
@@ -240,7 +229,7 @@ def _are_swapped(first: Slot, second: Slot) -> CpLiteral:
     if one and other:
         if one is other or not (one.candidate.is_new or other.candidate.is_new):
             return FALSE
-        have_positions = first.encoder.candidates.reorders or first.option is second.option
+        have_positions = first.encoder.task.candidates.reorders or first.option is second.option
         if have_positions and one.candidate.is_new and other.candidate.is_new:
             return ~builder.at_most(one.position, other.position)
     return builder.new_bool(builder.relaxed)

@@ -6,21 +6,20 @@ This mirrors `engine/picks.py`. Where a pick has a number, its slot has a linear
 from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from attrs import define, field
 
 from orbat.engine.entries import CompiledEntry, Option
-from orbat.engine.roster_items import GameSetup
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.symbols import Symbol, Value
-from orbat.tools.solve.encode.candidates import CandidateTree
 from orbat.tools.solve.encode.decision_variables import Decision, Gap
 from orbat.tools.solve.encode.game_index import SolverGameIndex, possible_labels
 from orbat.tools.solve.encode.linear import ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear
 from orbat.tools.solve.encode.model_builder import ModelBuilder
 from orbat.tools.solve.interface import ModelTooLargeError
+from orbat.tools.solve.task import SolveTask
 
 T = TypeVar("T")
 _Encode = Callable[[model.Expression, "Slot", "SlotFrame"], Any]
@@ -164,22 +163,19 @@ class SlotFrame:
         return inner.binding(self.bound)
 
     def select(self, node: model.Selection, slot: Slot) -> SelectedSlots:
-        found: SelectedSlots = self._encode(node, slot)
-        return found
+        return cast(SelectedSlots, self._encode(node, slot))
 
     def number(self, node: model.Quantity, slot: Slot) -> Linear:
         try:
-            amount: Linear = self._encode(node, slot)
+            return cast(Linear, self._encode(node, slot))
         except ModelTooLargeError:
             return UNKNOWN
-        return amount
 
     def test(self, node: model.Condition, slot: Slot) -> CpLiteral:
         try:
-            literal: CpLiteral = self._encode(node, slot)
+            return cast(CpLiteral, self._encode(node, slot))
         except ModelTooLargeError:
             return self.builder.new_bool()
-        return literal
 
     def _encode(self, node: model.Expression, slot: Slot) -> Any:
         key: Hashable = node
@@ -195,13 +191,10 @@ class SlotFrame:
 class Encoder:
     """What all the frames of one model share. `encode` encodes any sort of expression, with no caching."""
 
-    def __init__(
-        self, builder: ModelBuilder, candidates: CandidateTree, setup: GameSetup, encode: _Encode
-    ) -> None:
-        self.builder, self.candidates, self.game = builder, candidates, candidates.game
-        self.setup, self.encode = setup, encode
+    def __init__(self, task: SolveTask, builder: ModelBuilder, encode: _Encode) -> None:
+        self.task, self.game, self.builder, self.encode = task, task.game, builder, encode
         self.needs, self.split_categories = self.game.engine.compiler.needs, cache(_split_categories)
-        self.root = Slot(candidates.root.option, None)
+        self.root = Slot(task.candidates.root.option, None)
         self.root.frame = SlotFrame(self, SlotArmy(self.root), self.root)
         self.settings: dict[Symbol, Linear] = {}
         self.text_codes: dict[str, int] = {}

@@ -11,7 +11,8 @@ from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import EARLY_ENDINGS, Answer
 from orbat.tools.solve.search.cp_sat import SolverResult, run_solver
 from orbat.tools.solve.search.roster_search import RosterSearch
-from orbat.tools.solve.search.task import SolveTask
+from orbat.tools.solve.search.solutions import write_and_check
+from orbat.tools.solve.task import SolveTask
 
 _WORK = 0.5
 _MAX_EXAMPLES = 6
@@ -22,7 +23,7 @@ def explain_no_army(task: SolveTask, build_switchable: Callable[[], RosterModel]
     reasons: list[str] = []
     with suppress(*EARLY_ENDINGS):
         task.report_progress("There is none. Finding out why")
-        search = RosterSearch(task, build_switchable())
+        search = RosterSearch(build_switchable())
         conflict = find_conflict(search.model, [])
         reasons += map(str, conflict)
         if len(conflict) == 1:
@@ -30,8 +31,8 @@ def explain_no_army(task: SolveTask, build_switchable: Callable[[], RosterModel]
         elif conflict:
             summary += " These cannot hold together:"
             if search.widen(*_near_misses(search.model, conflict, TRUE)):
-                search = RosterSearch(task, build_switchable())
-            reasons += _example(search, conflict)
+                search = RosterSearch(build_switchable())
+            reasons += _example(search.model, conflict)
     return Answer("none", summary, reasons=tuple(reasons))
 
 
@@ -71,11 +72,11 @@ def _near_misses(model: RosterModel, conflict: list[Restriction], given: CpLiter
     return [each for each in results if each.values]
 
 
-def _example(search: RosterSearch, conflict: list[Restriction]) -> list[str]:
+def _example(model: RosterModel, conflict: list[Restriction]) -> list[str]:
     """The interpreter's message on the dearest near miss, since "too much" tells more than "too little"."""
     spans, examples = {each.span for each in conflict}, []
-    results = _near_misses(search.model, conflict, ~search.model.builder.relaxed)
-    for solution in filter(None, map(search.write_and_check, results)):
+    results = _near_misses(model, conflict, ~model.builder.relaxed)
+    for solution in filter(None, (write_and_check(model, each) for each in results)):
         for finding in solution.outcome.findings:
             is_in_conflict = finding.source in spans and (finding.source or finding.code == "over-limit")
             if finding.severity == "error" and is_in_conflict:
@@ -83,7 +84,8 @@ def _example(search: RosterSearch, conflict: list[Restriction]) -> list[str]:
     if not examples:
         return []
     solution, message = max(examples, key=lambda each: each[0].outcome.costs[POINTS])
-    names = [each.bracketed for each in solution.army if not (each.old and search.model.keeps_roster)]
+    shown = [each for each in solution.army if not (each.old and model.keeps_roster)]
+    names = [each.writer.bracketed(each.as_item({}), each.holder) for each in shown]
     if len(names) < len(solution.army):
         names.insert(0, "what is there")
     return [f"For example, with just {listed(names)}: {message}"]

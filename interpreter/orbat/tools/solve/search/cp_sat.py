@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from math import inf
 from typing import Any
 
 from attrs import frozen
@@ -13,6 +14,9 @@ from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import ModelTooLargeError
 
 _POLL_SECONDS = 0.02
+
+# Literals that must hold in one run of the solver.
+Given = Iterable[CpLiteral]
 
 
 @frozen
@@ -34,11 +38,7 @@ class SolverResult:
 
 
 def run_solver(
-    model: RosterModel,
-    given: Iterable[CpLiteral] = (),
-    minimise: Linear = ZERO,
-    work: float | None = None,
-    hint: SolverResult | None = None,
+    model: RosterModel, given: Given, minimise: Linear = ZERO, work: float = inf, hint: Sequence[int] = ()
 ) -> SolverResult:
     """`work` is a limit in CP-SAT's deterministic time, which does not depend on how fast the machine is."""
     model.game.deadline.check()
@@ -51,8 +51,8 @@ def run_solver(
         proto.objective.vars.extend(list(objective))
         proto.objective.coeffs.extend([int(each) for each in objective.values()])
     if hint:
-        proto.solution_hint.vars.extend(range(len(hint.values)))
-        proto.solution_hint.values.extend(hint.values)
+        proto.solution_hint.vars.extend(range(len(hint)))
+        proto.solution_hint.values.extend(hint)
     solver = cp_model.CpSolver()
     _set_parameters(solver.parameters, work)
     with ThreadPoolExecutor(1) as pool:
@@ -71,7 +71,7 @@ def run_solver(
     return SolverResult(values, status in (cp_model.OPTIMAL, cp_model.INFEASIBLE))
 
 
-def _set_parameters(parameters: Any, work: float | None) -> None:
+def _set_parameters(parameters: Any, work: float) -> None:
     # Several workers would race each other, and the same seed must give the same army.
     parameters.num_workers = 1
     parameters.catch_sigint_signal = False
@@ -82,5 +82,4 @@ def _set_parameters(parameters: Any, work: float | None) -> None:
     # Sizes times options make a knapsack problem, which is solved far sooner with all of it in the LP.
     parameters.linearization_level = 2
     parameters.search_branching = cp_model.LP_SEARCH
-    if work is not None:
-        parameters.max_deterministic_time = work
+    parameters.max_deterministic_time = work

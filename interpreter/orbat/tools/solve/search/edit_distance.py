@@ -6,7 +6,6 @@ from orbat.base.numbers import Exact
 from orbat.engine import pricing as engine_pricing
 from orbat.engine.picks import Pick
 from orbat.engine.roster_items import RosterItem
-from orbat.rewrite.line_map import LineMap
 from orbat.roster.matching import is_imported
 from orbat.roster.writer import how_many
 from orbat.tools.solve.encode import pricing
@@ -15,7 +14,6 @@ from orbat.tools.solve.encode.game_index import holds_units
 from orbat.tools.solve.encode.linear import ONE, ZERO, CpLiteral, Linear, count_true, one_if, total
 from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.encode.slots import Slot
-from orbat.tools.solve.search.task import SolveTask
 
 
 class LineCounts:
@@ -25,8 +23,8 @@ class LineCounts:
     `edits` counts the items that change, to break ties.
     """
 
-    def __init__(self, model: RosterModel, line_map: LineMap) -> None:
-        self._builder, self._game, self._map = model.builder, model.game, line_map
+    def __init__(self, model: RosterModel) -> None:
+        self._builder, self._game, self._map = model.builder, model.game, model.task.line_map
         self._changed: dict[int, CpLiteral] = {}
         self._added: list[Linear] = []
         self.edits: list[Linear] = []
@@ -34,7 +32,7 @@ class LineCounts:
         self._ways_to_keep: dict[tuple[RosterItem, bool], list[CpLiteral]] = {}
         self._count(model.decisions.root)
         for (item, is_size), ways in self._ways_to_keep.items():
-            line = line_map.size_line(item) if is_size else line_map.line_of(item)
+            line = self._map.size_line(item) if is_size else self._map.line_of(item)
             self._builder.require_any([*ways, self._is_changed(line)])
             self.edits.append(one_if(~self._builder.any(ways)))
         if not self._game.order_matters:
@@ -112,9 +110,9 @@ class LineCounts:
             self._ways_to_keep.setdefault((item, is_size), []).append(is_kept)
 
 
-def points_moved(model: RosterModel, task: SolveTask) -> Linear:
+def points_moved(model: RosterModel) -> Linear:
     """The sum, over every pick, of how much more or less it costs than it did."""
-    named = {(item.line, item.option.resolved.symbol) for item in task.line_map.holder}
+    named = {(item.line, item.option.resolved.symbol) for item in model.task.line_map.holder}
     keys: dict[Pick | Slot | None, Hashable] = {}
 
     def key_of(pick: Pick | Slot, identity: Hashable) -> Hashable:
@@ -124,7 +122,7 @@ def points_moved(model: RosterModel, task: SolveTask) -> Linear:
         return keys[pick]
 
     before: dict[Hashable, Exact] = {}
-    for pick in task.outcome.army.inside if task.outcome.army else ():
+    for pick in model.task.picks:
         key = key_of(pick, pick.line if (pick.line, pick.compiled.symbol) in named else None)
         before[key] = before.get(key, 0) + engine_pricing.price(pick, 0) * pick.size * pick.total
     after: dict[Hashable, list[Linear]] = {key: [] for key in before}

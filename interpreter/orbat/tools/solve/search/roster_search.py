@@ -1,21 +1,14 @@
 """One round of a search: gets checked rosters from the strict model, and bounds from the relaxed one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
+from math import inf
 
-from attrs import field, frozen
-
-from orbat.base.numbers import divide
-from orbat.base.text import fold
-from orbat.check.outcome import Outcome
-from orbat.describe.values import format_setting
 from orbat.engine.picks import TICKS
-from orbat.engine.roster_items import HeaderLine
 from orbat.tools.solve.encode.decision_variables import Decision
 from orbat.tools.solve.encode.linear import ZERO, CpLiteral, Linear, count_true, one_if, total
 from orbat.tools.solve.encode.roster_model import RosterModel
-from orbat.tools.solve.search.chosen_items import ChosenItem, all_chosen, chosen_under, write_solution
-from orbat.tools.solve.search.cp_sat import SolverResult, run_solver
-from orbat.tools.solve.search.task import SolveTask
+from orbat.tools.solve.search.cp_sat import Given, SolverResult, run_solver
+from orbat.tools.solve.search.solutions import Solution, chosen_header, write_and_check
 
 # Once the interpreter has rejected more rosters than this, the new units at fault are excluded as well.
 _MAX_REJECTIONS = 3
@@ -24,36 +17,18 @@ _ROOM = 1500
 _MAX_COUNT_CAP = 10**6
 
 
-@frozen
-class Solution:
-    """A roster, with the interpreter's `outcome`. One with no `result` is the roster as it was given."""
-
-    result: SolverResult | None
-    army: list[ChosenItem]
-    text: str
-    outcome: Outcome
-    lines: Mapping[ChosenItem, int | None] = field(factory=dict)
-    is_afresh: bool = False
-
-
 class RosterSearch:
-    def __init__(self, task: SolveTask, model: RosterModel) -> None:
-        self.task, self.model, self._builder = task, model, model.builder
+    def __init__(self, model: RosterModel) -> None:
+        self.model, self._builder = model, model.builder
         self._rejections = 0
 
-    def solve_relaxed(
-        self, given: Iterable[CpLiteral] = (), minimise: Linear = ZERO, work: float | None = None
-    ) -> SolverResult:
+    def solve_relaxed(self, given: Given = (), minimise: Linear = ZERO, work: float = inf) -> SolverResult:
         """What this proves to be impossible, or to be the best, is so for every roster of the game."""
         result = run_solver(self.model, given, minimise, work)
         return result if self._builder.can_prove else SolverResult(result.values, False)
 
     def solve_strict(
-        self,
-        given: Iterable[CpLiteral] = (),
-        minimise: Linear = ZERO,
-        work: float | None = None,
-        hint: SolverResult | None = None,
+        self, given: Given = (), minimise: Linear = ZERO, work: float = inf, hint: Sequence[int] = ()
     ) -> Solution | None:
         """The best legal roster that is found among those that the model spells out."""
         literals = [~self._builder.relaxed, *given]
@@ -62,41 +37,16 @@ class RosterSearch:
                 return solution
         return None
 
-    def write_and_check(self, result: SolverResult) -> Solution | None:
-        """The roster may be illegal. None if no text is read back as this army."""
-        task = self.task
-        army = chosen_under(self.model.decisions.root, result, task.candidates)
-        found = write_solution(army, task.checker, task.line_map.text, task.points, task.game.order_matters)
-        if not found:
-            return None
-        written, lines = found
-        written.roster.header |= self._chosen_header(result)
-        outcome = task.checker.check_roster(written.roster, task.points)
-        return Solution(result, army, written.text, outcome, lines, written.is_afresh)
-
-    def _chosen_header(self, result: SolverResult) -> dict[str, HeaderLine]:
-        """The settings and limits that the solver has chosen, as a header would give them."""
-        values, texts = {}, {code: text for text, code in self.model.text_codes.items()}
-        for setting in self.task.ruleset.settings:
-            if setting.symbol not in self.task.settings:
-                number = result.value(self.model.settings[setting.symbol])
-                is_switch = isinstance(setting.default, bool)
-                values[setting.symbol.name] = bool(number) if is_switch else texts.get(int(number), number)
-        for currency, (has_limit, limit) in self.model.free_limits.items():
-            if result.holds(has_limit):
-                values[currency] = divide(result.value(limit), TICKS)
-        return {fold(name): HeaderLine(name, format_setting(value), 1) for name, value in values.items()}
-
     def accept(self, result: SolverResult) -> Solution | None:
         """The roster, if the interpreter finds it legal. If not, it is excluded from the model."""
-        model, solution = self.model, self.write_and_check(result)
+        model, solution = self.model, write_and_check(self.model, result)
         if solution and solution.outcome.verdict == "legal":
             if solution.outcome.costs[model.game.currencies[0]] * TICKS != result.value(model.spent):
                 self._builder.can_prove = False
             return solution
         self._rejections += 1
         # In another order, or under another header, the same picks might be legal.
-        picks_decide = not (model.game.order_matters or self._chosen_header(result) or model.free_limits)
+        picks_decide = not (model.game.order_matters or chosen_header(model, result) or model.free_limits)
         unless = [self._builder.relaxed]
         if picks_decide and solution and solution.outcome.verdict == "illegal":
             unless = [*(gap.present for gap in model.decisions.gaps), *model.decisions.overflows]
@@ -105,16 +55,12 @@ class RosterSearch:
             faulty = {each.line for each in solution.outcome.findings if each.severity == "error"}
             for chosen, line in solution.lines.items():
                 if line in faulty and chosen.option.compiled.is_unit and not chosen.old:
-                    decisions = [each.decision for each in all_chosen([chosen])]
+                    decisions = [each.decision for each in chosen.walk()]
                     self._exclude(decisions, result, [self._builder.relaxed], any_numbers=True)
         return None
 
     def _exclude(
-        self,
-        decisions: list[Decision],
-        result: SolverResult,
-        unless: list[CpLiteral],
-        any_numbers: bool = False,
+        self, decisions: list[Decision], result: SolverResult, unless: Given, any_numbers: bool = False
     ) -> None:
         """Requires every later solution to differ from this one in one of the decisions."""
         differs = list(unless)
@@ -136,7 +82,7 @@ class RosterSearch:
 
     def widen(self, *results: SolverResult) -> bool:
         """Adds candidates for what these relaxed solutions left to gaps. Returns whether there was any."""
-        candidates, game, decisions = self.task.candidates, self.task.game, self.model.decisions
+        candidates, game, decisions = self.model.task.candidates, self.model.game, self.model.decisions
 
         def is_used(literal: CpLiteral) -> bool:
             return any(result.holds(literal) for result in results)

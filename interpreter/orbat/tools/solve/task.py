@@ -15,7 +15,6 @@ from orbat.rewrite.read_back import writer_of
 from orbat.rewrite.text import ListText
 from orbat.tools.solve.encode.candidates import CandidateTree
 from orbat.tools.solve.encode.game_index import SolverGameIndex
-from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import Deadline, RefusedInputError, SearchControl
 
 
@@ -41,13 +40,14 @@ class SolveTask:
         self.outcome = self.checker.check(text, points)
         too_big = [each for each in self.outcome.findings if each.code == "too-big"]
         refuse_undecided("This roster is past a limit.", too_big)
+        self.picks = self.outcome.army.inside if self.outcome.army else ()
         self.roster = self.checker.reader.read(text, points)
         self.setup = game_setup(ruleset, self.roster.header, points)
         findings = [*self.roster.findings, *self.setup.findings]
         refuse_undecided("Some of this roster cannot be read, and nothing is guessed.", findings)
         fixed = {each.symbol for each in ruleset.settings if each.fixed or not any_header}
         self.settings = {each: value for each, value in self.setup.settings.items() if each in fixed}
-        self._free_currencies = [each for each in ruleset.currencies if any_header and each != POINTS]
+        self.free_currencies = [each for each in ruleset.currencies if any_header and each != POINTS]
 
     @cached_property
     def game(self) -> SolverGameIndex:
@@ -60,18 +60,6 @@ class SolveTask:
     @cached_property
     def line_map(self) -> LineMap:
         return LineMap(ListText(self.text, self.roster, self.checker.reader.matcher))
-
-    def build_model(self, keep: bool = False, switchable: bool = False) -> RosterModel:
-        """A new model, of the candidates as they are now."""
-        model = RosterModel(
-            self.candidates, self.setup, self.settings, self._free_currencies, keep, switchable
-        )
-        if not (self.roster.header and self.checker.engine.army.compiled.has):
-            # A roster must name something, unless it has a header and the army is a fixed list.
-            army = model.decisions.root
-            present = [each.present for each in army.inner] + [gap.present for gap in army.gaps]
-            model.builder.require_any(present)
-        return model
 
 
 def refuse_undecided(summary: str, findings: Iterable[Finding]) -> None:

@@ -11,7 +11,7 @@ from orbat.tools.solve.encode.linear import ZERO, Linear, one_if, total
 from orbat.tools.solve.encode.restrictions import Restriction
 from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import RefusedInputError
-from orbat.tools.solve.search.task import SolveTask, refuse_undecided
+from orbat.tools.solve.task import SolveTask, refuse_undecided
 
 # The folded names of a holder and of what it has. The holder is `_ANYONE` for a unit, and for an option
 # on a line of its own, which any unit may borrow.

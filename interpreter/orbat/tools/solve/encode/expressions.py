@@ -1,0 +1,337 @@
+"""Encodes expressions as the engine evaluates them. A condition that depends on a gap may go either way."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from fractions import Fraction
+from typing import assert_never
+
+from orbat.base.numbers import divide
+from orbat.engine.arithmetic import literal_value
+from orbat.engine.picks import scale
+from orbat.model import expressions as model
+from orbat.model.operators import Aggregate, Connective, Operator, Sign
+from orbat.model.symbols import Symbol
+from orbat.tools.solve.encode import linear, measures, pricing, selections, stats
+from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, total
+from orbat.tools.solve.encode.model_builder import ModelBuilder
+from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
+
+_MAX_DIVISOR_CASES = 12
+
+# For a slot that an `each` goes through: whether it is selected, the slot, and the frame for it.
+_Visit = tuple[CpLiteral, Slot, SlotFrame]
+
+
+def encode(expression: model.Expression, slot: Slot, frame: SlotFrame) -> SelectedSlots | Linear | CpLiteral:
+    node = model.concrete(expression)
+    match node:
+        case model.Named():
+            return selections.named(node, frame)
+        case model.Place():
+            found = selections.locate(node, slot, frame)
+            return {found: ONE} if found else {}
+        case model.Either():
+            return selections.either(node, slot, frame)
+        case model.Narrowed() | model.Where():
+            return selections.narrowed(node, slot, frame)
+        case model.Related():
+            return selections.related(node, slot, frame)
+        case model.Measure():
+            return measures.measure(node, slot, frame)
+        case model.Literal():
+            value = literal_value(node)
+            return frame.encoder.value(node.value if value is None else value)
+        case model.AgreedLimit():
+            return _agreed_limit(node, frame)
+        case model.Usual():
+            return frame.usual or UNKNOWN
+        case model.SettingValue():
+            return frame.encoder.settings[node.setting]
+        case model.Stat():
+            return stats.stat(node, slot, frame)
+        case model.Arithmetic():
+            return _arithmetic(node, slot, frame)
+        case model.Per():
+            return _per(node, slot, frame)
+        case model.Gathered():
+            return _gathered(node, slot, frame)
+        case model.If():
+            return _conditional(node, slot, frame)
+        case model.Truth():
+            return _truth(node, frame)
+        case model.Comparison():
+            return _comparison(node, slot, frame)
+        case model.Logic():
+            return _logic(node, slot, frame)
+        case model.Exists():
+            return selections.is_any(frame.select(node.picks, slot), frame)
+        case model.Matches():
+            return _matches(node, slot, frame)
+        case model.Each():
+            return _each(node, slot, frame)
+        case _:
+            assert_never(node)
+
+
+def _agreed_limit(node: model.AgreedLimit, frame: SlotFrame) -> Linear:
+    """Where there is no limit, it is what the army costs."""
+    has_limit, limit = pricing.agreed_limit(frame.army, node.dimension)
+    if has_limit == TRUE:
+        return limit
+    spent = pricing.cost_of_one(frame.army.root, frame.game.currencies.index(node.dimension))
+    return frame.builder.if_else(has_limit, limit, spent)
+
+
+def _conditional(node: model.If, slot: Slot, frame: SlotFrame) -> Linear:
+    test = frame.test(node.test, slot)
+    then = ZERO if test == FALSE else frame.number(node.then, slot)
+    return frame.builder.if_else(test, then, ZERO if test == TRUE else frame.number(node.otherwise, slot))
+
+
+def _arithmetic(node: model.Arithmetic, slot: Slot, frame: SlotFrame) -> Linear:
+    builder, unit = frame.builder, scale(node.dimension)
+
+    def operands() -> list[Linear]:
+        return [frame.number(operand, slot) for operand in node.operands]
+
+    def in_whole_units() -> tuple[Linear, Linear]:
+        dividend, divisor = _as_fraction(node.operands[0], slot, frame)
+        return dividend, divisor * unit
+
+    match node.operator:
+        case Operator.DEFINE:
+            return operands()[0]
+        case Operator.ADD:
+            return total(operands())
+        case Operator.NEGATE:
+            return operands()[0] * -1
+        case Operator.AS:
+            return operands()[0] * unit
+        case Operator.MULTIPLY:
+            return builder.times(*operands())
+        case Operator.PERCENT:
+            return builder.times(*operands()) * Fraction(1, 100)
+        case Operator.DIVIDE:
+            return _quotient(builder, *operands())
+        case Operator.LEAST:
+            return builder.minimum(operands())
+        case Operator.GREATEST:
+            return builder.maximum(operands())
+        case Operator.ROUND_UP:
+            return builder.ceiling(*in_whole_units()) * unit
+        case Operator.ROUND_DOWN:
+            return builder.floor(*in_whole_units()) * unit
+        case Operator.ROUND:
+            dividend, divisor = in_whole_units()
+            return builder.floor(dividend + divisor * Fraction(1, 2), divisor) * unit
+        case _:
+            assert_never(node.operator)
+
+
+def _quotient(builder: ModelBuilder, dividend: Linear, divisor: Linear) -> Linear:
+    """A divisor that can have only a few values is taken case by case."""
+    if divisor.fixed:
+        return dividend * divide(1, divisor.constant)
+    whole, step = divisor.in_steps()
+    minimum, maximum = map(int, builder.bounds(whole))
+    if maximum - minimum > _MAX_DIVISOR_CASES:
+        return UNKNOWN
+    cases = (
+        builder.only_if(builder.equal(whole, Linear(value)), dividend) * divide(1, value * step)
+        for value in range(minimum, maximum + 1)
+        if value
+    )
+    return total(cases).inexact(divisor.inexact_if, divisor.inexact_if)
+
+
+def _as_fraction(node: model.Quantity, slot: Slot, frame: SlotFrame) -> tuple[Linear, Linear]:
+    """A dividend, and a divisor that is never below 0, so that a ratio can be compared or rounded exactly."""
+    match node:
+        case model.Arithmetic(operator=Operator.DEFINE):
+            return _as_fraction(node.operands[0], slot, frame)
+        case model.Arithmetic(operator=Operator.DIVIDE, operands=(first, last)):
+            divisor = frame.number(last, slot)
+            if divisor.fixed is None and frame.builder.bounds(divisor)[0] >= 0 and not divisor.less_if:
+                above, below = _as_fraction(first, slot, frame)
+                return above, frame.builder.times(below, divisor)
+    return frame.number(node, slot), ONE
+
+
+def _per(node: model.Per, slot: Slot, frame: SlotFrame) -> Linear:
+    amount, step, base = (frame.number(each, slot) for each in (node.amount, node.step, node.base))
+    rounded = frame.builder.ceiling if node.rounded_up else frame.builder.floor
+    return frame.builder.times(amount, rounded(base, step))
+
+
+def _gathered(node: model.Gathered, slot: Slot, frame: SlotFrame) -> Linear:
+    builder, quantity, picks = frame.builder, node.figure, frame.select(node.picks, slot)
+    if isinstance(quantity, model.Stat) and quantity.span == quantity.picks.span:
+        picks = stats.slots_with_stat(picks, quantity.stat, frame)
+    gaps = [each.present for each in picks if each.gap]
+    picks = {each: number for each, number in picks.items() if not each.gap}
+    if quantity is None:
+        entries = [(each.compiled.symbol, builder.nonzero(number)) for each, number in picks.items()]
+        return _count_distinct_keys(builder, entries).inexact(gaps)
+    values = [(frame.entering(each).number(quantity, each), number) for each, number in picks.items()]
+    lower_if = gaps if frame.game.bounds.of(quantity)[0] < 0 else []
+    if node.how is Aggregate.SUM:
+        return total(builder.times(number, value) for value, number in values).inexact(gaps, lower_if)
+    optional = [(value, builder.nonzero(number)) for value, number in values]
+    match node.how:
+        case Aggregate.DISTINCT:
+            return _count_distinct_values(builder, optional).inexact(gaps)
+        case Aggregate.LEAST:
+            extreme, lower_if = builder.minimum, gaps
+        case Aggregate.GREATEST:
+            extreme = builder.maximum
+        case _:
+            assert_never(node.how)
+    found, any_so_far = ZERO, FALSE
+    for value, present in optional:
+        found = builder.if_else(present, builder.if_else(any_so_far, extreme([found, value]), value), found)
+        any_so_far = builder.any([any_so_far, present])
+    return found.inexact(gaps, lower_if)
+
+
+def _count_distinct_keys(builder: ModelBuilder, keys: Sequence[tuple[Hashable, CpLiteral]]) -> Linear:
+    alike: dict[Hashable, list[CpLiteral]] = {}
+    for key, present in keys:
+        alike.setdefault(key, []).append(present)
+    return linear.count_true(map(builder.any, alike.values()))
+
+
+def _count_distinct_values(builder: ModelBuilder, values: list[tuple[Linear, CpLiteral]]) -> Linear:
+    if all(value.fixed is not None for value, _ in values):
+        return _count_distinct_keys(builder, [(value.constant, present) for value, present in values])
+    is_first = []
+    for index, (value, present) in enumerate(values):
+        repeats = [builder.both(literal, builder.equal(value, other)) for other, literal in values[:index]]
+        is_first.append(builder.all([present, *(~each for each in repeats)]))
+    return linear.count_true(is_first)
+
+
+def _truth(node: model.Truth, frame: SlotFrame) -> CpLiteral:
+    if node.value is None:
+        # No roster that reaches `undecided` is called legal, but none is proved illegal by it either.
+        return frame.builder.new_bool(frame.builder.relaxed)
+    if isinstance(node.value, Symbol):
+        return frame.builder.nonzero(frame.encoder.settings[node.value])
+    return TRUE if node.value else FALSE
+
+
+def _sides(node: model.Comparison, slot: Slot, frame: SlotFrame) -> tuple[Linear, Linear, CpLiteral]:
+    """The smaller side, the larger side, and whether no divisor is 0. Divisors are multiplied out."""
+    builder = frame.builder
+    (left, left_by), (right, right_by) = (_as_fraction(side, slot, frame) for side in (node.left, node.right))
+    left, right = builder.times(left, right_by), builder.times(right, left_by)
+    defined = builder.all(~builder.at_most(each, ZERO) for each in (left_by, right_by) if each is not ONE)
+    return (right, left, defined) if node.sign in (Sign.AT_LEAST, Sign.MORE) else (left, right, defined)
+
+
+def _comparison(node: model.Comparison, slot: Slot, frame: SlotFrame) -> CpLiteral:
+    builder = frame.builder
+    small, large, defined = _sides(node, slot, frame)
+    match node.sign:
+        case Sign.AT_MOST | Sign.AT_LEAST:
+            return builder.both(defined, builder.at_most(small, large))
+        case Sign.LESS | Sign.MORE:
+            return builder.both(defined, ~builder.at_most(large, small))
+        case Sign.EQUAL:
+            return builder.both(defined, builder.equal(small, large))
+        case Sign.UNEQUAL:
+            return builder.both(defined, ~builder.equal(small, large))
+        case _:
+            assert_never(node.sign)
+
+
+def _logic(node: model.Logic, slot: Slot, frame: SlotFrame) -> CpLiteral:
+    builder = frame.builder
+    if node.operator is Connective.WHEN or node.operator is Connective.UNLESS:
+        guard = frame.test(node.operands[-1], slot)
+        excused = ~guard if node.operator is Connective.WHEN else guard
+        return TRUE if excused == TRUE else builder.any([excused, frame.test(node.operands[0], slot)])
+    tests = [frame.test(operand, slot) for operand in node.operands]
+    match node.operator:
+        case Connective.AND:
+            return builder.all(tests)
+        case Connective.OR:
+            return builder.any(tests)
+        case Connective.NOT:
+            return ~tests[0]
+        case Connective.IF:
+            return builder.any([builder.both(tests[0], tests[1]), builder.both(~tests[0], tests[2])])
+        case Connective.DEFINE:
+            return tests[0]
+        case _:
+            assert_never(node.operator)
+
+
+def _matches(node: model.Matches, slot: Slot, frame: SlotFrame) -> CpLiteral:
+    builder = frame.builder
+    sides = [frame.select(side, slot) for side in (node.left, node.right)]
+    left, right = map(_count_by_entry, sides)
+    same = builder.all([builder.equal(left.get(each, ZERO), right.get(each, ZERO)) for each in left | right])
+    uses_gap = builder.any(each.present for side in sides for each in side if each.gap)
+    return builder.any([builder.both(~uses_gap, same), builder.new_bool(uses_gap)])
+
+
+def _count_by_entry(picks: SelectedSlots) -> dict[Symbol, Linear]:
+    """The numbers that `matches` compares. What each model of a unit has is counted per model."""
+    counts: dict[Symbol, list[Linear]] = {}
+    for slot, number in picks.items():
+        if slot.gap:
+            continue
+        builder, own, above = slot.builder, slot.number, slot.parent
+        if slot.option.per_model and above and above.compiled.sized:
+            own = slot.bought or builder.maximum([ONE, builder.floor(own, above.size)])
+        elif slot.separate_picks:
+            own = number
+        while above and number is not slot.number and number is not ONE:
+            if above.separate_picks and above.may_be_several:
+                own = own.inexact([builder.at_most(Linear(2), above.number)])
+            above = above.parent
+        counts.setdefault(slot.compiled.symbol, []).append(builder.only_if(builder.nonzero(number), own))
+    return {entry: total(amounts) for entry, amounts in counts.items()}
+
+
+def _visits(node: model.Each, picks: SelectedSlots, frame: SlotFrame) -> Iterator[_Visit]:
+    for visited, number in picks.items():
+        if not visited.gap:
+            inner = frame.entering(visited)
+            inner = inner.binding({**frame.bound, node.variable: visited}) if node.variable else inner
+            yield frame.builder.nonzero(number), visited, inner
+
+
+def _each(node: model.Each, slot: Slot, frame: SlotFrame) -> CpLiteral:
+    builder, picks = frame.builder, frame.select(node.picks, slot)
+    visits = _visits(node, picks, frame)
+    tests = [builder.any([~selected, inner.test(node.test, visited)]) for selected, visited, inner in visits]
+    gaps_pass = [~builder.nonzero(number) for visited, number in picks.items() if visited.gap]
+    return builder.all(tests + gaps_pass)
+
+
+def require(
+    node: model.Condition, slot: Slot, frame: SlotFrame, given: list[CpLiteral], seen: set[object]
+) -> None:
+    """Makes the condition hold wherever all of `given` do. That takes fewer constraints than its literal."""
+    builder = frame.builder
+    if FALSE in given or (key := (node, slot, *given, *frame.bound.values())) in seen:
+        return
+    seen.add(key)
+    match node:
+        case model.Logic(operator=Connective.AND | Connective.DEFINE):
+            for part in node.operands:
+                require(part, slot, frame, given, seen)
+        case model.Logic(operator=Connective.WHEN | Connective.UNLESS, operands=(rule, guard)):
+            test = frame.test(guard, slot)
+            require(rule, slot, frame, [*given, test if node.operator is Connective.WHEN else ~test], seen)
+        case model.Each():
+            for selected, visited, inner in _visits(node, frame.select(node.picks, slot), frame):
+                require(node.test, visited, inner, [*given, selected], seen)
+        case model.Comparison() if node.sign is not Sign.UNEQUAL:
+            small, large, defined = _sides(node, slot, frame)
+            builder.require(defined, given)
+            builder.require_at_most(small, large, given, strictly=node.sign in (Sign.LESS, Sign.MORE))
+            if node.sign is Sign.EQUAL:
+                builder.require_at_most(large, small, given)
+        case _:
+            builder.require(frame.test(node, slot), given)
