@@ -1,7 +1,7 @@
 """Finds what differs between two rulesets, as one difference for each entry and property."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import combinations
+from itertools import chain, combinations
 
 from attrs import evolve, frozen
 
@@ -12,10 +12,8 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Operator
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset
-from orbat.tools.diff.counterparts import Counterparts, paired
-from orbat.tools.diff.offer_changes import HolderOffers, PropertyPair, offer_changes
-from orbat.tools.diff.properties import Aspect, Property, PropertyReader
-from orbat.tools.diff.signatures import Signatures, normalised
+from orbat.tools.diff.counterparts import Counterparts, Pair, Signatures, normalised, paired
+from orbat.tools.diff.properties import Aspect, HolderOffers, Property, PropertyReader, offer_changes
 
 
 @frozen
@@ -55,7 +53,8 @@ class RulesetDiff:
 
     def _compare_rulesets(self) -> Iterator[Difference]:
         main = self.new.main
-        yield from self._compare_all(_pair_up(self._old.of_ruleset(), self._new.of_ruleset()), main, None)
+        for pair in _pair_up(self._old.of_ruleset(), self._new.of_ruleset()):
+            yield from self._compare(pair, main, None)
         for old, new in self.counterparts.books:
             if old and new:
                 yield from self._compare_books(old, new)
@@ -65,8 +64,9 @@ class RulesetDiff:
         yield from self._reordered_stat_changes()
 
     def _compare_books(self, old: Book, new: Book) -> Iterator[Difference]:
-        yield from self._compare_all(_pair_up(self._old.of_book(old), self._new.of_book(new)), new, None)
-        yield from self._compare_all(self._pair_offers(old.army, new.army), new, None)
+        pairs = _pair_up(self._old.of_book(old), self._new.of_book(new))
+        for pair in chain(pairs, self._pair_offers(old.army, new.army)):
+            yield from self._compare(pair, new, None)
         for before, after in self.counterparts.entries[new]:
             if before and after:
                 yield from self._compare_entries(old.entries[before], new.entries[after], new)
@@ -83,29 +83,27 @@ class RulesetDiff:
         if self.counterparts.key(old.symbol) != self.counterparts.key(new.symbol):
             files = old.symbol.span.source.name, new.symbol.span.source.name
             yield Difference(book, new, "counted with its namesakes in", *files)
-        yield from self._compare_all(_pair_up(self._old.of_entry(old), self._new.of_entry(new)), book, new)
-        yield from self._compare_all(self._pair_offers(old, new), book, new)
+        pairs = _pair_up(self._old.of_entry(old), self._new.of_entry(new))
+        for pair in chain(pairs, self._pair_offers(old, new)):
+            yield from self._compare(pair, book, new)
 
-    def _pair_offers(self, old: ResolvedEntry, new: ResolvedEntry) -> Iterator[PropertyPair]:
+    def _pair_offers(self, old: ResolvedEntry, new: ResolvedEntry) -> Iterator[Pair[Property]]:
         in_both = self._in_both
         return offer_changes(HolderOffers(old, self._old, in_both), HolderOffers(new, self._new, in_both))
 
-    def _compare_all(
-        self, pairs: Iterable[PropertyPair], book: Book, entry: ResolvedEntry | None
-    ) -> Iterator[Difference]:
-        for old, new in pairs:
-            if old and new:
-                yield from self._compare(old, new, book, entry)
-            elif only := old or new:
-                cause = only.sources[0] if only.sources else None
-                words = old.words if old else None, new.words if new else None
-                yield Difference(book, entry, only.label, *words, only.aspect, cause)
+    def _compare(self, pair: Pair[Property], book: Book, entry: ResolvedEntry | None) -> Iterator[Difference]:
+        old, new = pair
+        if old and new:
+            if old.signature != new.signature:
+                yield from self._changed(old, new, book, entry)
+        elif only := old or new:
+            cause = only.sources[0] if only.sources else None
+            words = old.words if old else None, new.words if new else None
+            yield Difference(book, entry, only.label, *words, only.aspect, cause)
 
-    def _compare(
+    def _changed(
         self, old: Property, new: Property, book: Book, entry: ResolvedEntry | None
     ) -> Iterator[Difference]:
-        if old.signature == new.signature:
-            return
         change = Difference(book, entry, new.label, old.phrase, new.phrase, new.aspect, self._cause(old, new))
         redefined = self._signatures.redefined_words(old.sources, new.sources)
         yield from (Difference(book, entry, *each, Aspect.DEFINE) for each in redefined)
@@ -133,11 +131,9 @@ class RulesetDiff:
         if signature_of(was) == signature_of(now):
             before, after = (f'"{rule.say}"{in_brackets(rule.citation)}' for rule in (old, new))
             return evolve(change, label=f"wording of {change.label}", old=before, new=after)
-        if (
-            isinstance(was, model.Comparison)
-            and isinstance(now, model.Comparison)
-            and (was.sign, signature_of(was.left)) == (now.sign, signature_of(now.left))
-        ):
+        if not (isinstance(was, model.Comparison) and isinstance(now, model.Comparison)):
+            return change
+        if (was.sign, signature_of(was.left)) == (now.sign, signature_of(now.left)):
             return evolve(change, old=quote(was.right), new=quote(now.right))
         return change
 
@@ -157,7 +153,7 @@ class RulesetDiff:
                     yield Difference(self.new.main, None, f"order of changes to {first.stat.name}", *orders)
 
 
-def _pair_up(old: Iterable[Property], new: Iterable[Property]) -> list[PropertyPair]:
+def _pair_up(old: Iterable[Property], new: Iterable[Property]) -> list[Pair[Property]]:
     """First those that are unchanged, then clauses with only a new label, then those with a new value."""
     return paired(
         old,

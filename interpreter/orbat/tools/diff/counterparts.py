@@ -1,19 +1,38 @@
-"""Finds which book, entry or kind of the new ruleset is which of the old.
+"""Finds which book, entry, kind or clause of the new ruleset is which of the old.
 
 Symbols compare by identity and each ruleset has its own, so they are matched by their ids and names.
 """
 
+import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from pathlib import PurePath
 from typing import TypeVar
 
+from attrs import evolve
+
 from orbat.base.text import fold
+from orbat.describe.clauses import as_written, quote
 from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.operators import Connective, Operator, Sign
 from orbat.model.ruleset import Book, Ruleset
 from orbat.model.symbols import Symbol
 
 T = TypeVar("T")
+Pair = tuple[T | None, T | None]
+
+_ModelNode = model.Expression | clauses.Clause | clauses.Choice
+
+# Like a span, these say only how a clause was written. The order that `rank` gives is compared separately.
+_IGNORED_FIELDS: dict[type, str] = {
+    clauses.Rule: "replaces",
+    clauses.Offer: "replaces",
+    clauses.Choice: "by",
+    clauses.StatChange: "rank",
+}
+_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "*": "×", '"': "", " ": ""}
+_SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
 
 
 def books_in_play(ruleset: Ruleset) -> list[Book]:
@@ -21,22 +40,24 @@ def books_in_play(ruleset: Ruleset) -> list[Book]:
     found = [ruleset.main]
     for book in found:
         for resolved in (book.army, *book.entries.values()):
-            for other in filter(None, (resolved.whole, *_books_offered(resolved.offers))):
+            offers = (each for each in with_nested(resolved.offers) if isinstance(each, clauses.Offer))
+            offered = (choice.book for offer in offers for choice in offer.choices)
+            for other in filter(None, (resolved.whole, *offered)):
                 if ruleset.books[other] not in found:
                     found.append(ruleset.books[other])
     return found
 
 
-def _books_offered(block: Iterable[clauses.Clause]) -> Iterator[Symbol | None]:
-    for offer in block:
-        if isinstance(offer, clauses.Offer):
-            yield from (choice.book for choice in offer.choices)
-            yield from _books_offered(offer.block)
+def with_nested(block: Iterable[clauses.Clause | None]) -> Iterator[clauses.Clause]:
+    for clause in filter(None, block):
+        yield clause
+        if isinstance(clause, clauses.Offer):
+            yield from with_nested(clause.block)
+        elif isinstance(clause, clauses.RuleChange):
+            yield from with_nested((clause.replacement, clause.original))
 
 
-def paired(
-    old: Iterable[T], new: Iterable[T], *keys: Callable[[T], Iterable[Hashable]]
-) -> list[tuple[T | None, T | None]]:
+def paired(old: Iterable[T], new: Iterable[T], *keys: Callable[[T], Iterable[Hashable]]) -> list[Pair[T]]:
     """Pairs old and new values that share a key, trying each of the key functions in turn.
 
     The pairs are in the new order, followed by the old values that found no partner.
@@ -52,10 +73,8 @@ def paired(
             free = (at for key in keys_of(each) for at in by_key.get(key, ()) if at in left)
             if index not in partners and (found := next(free, None)) is not None:
                 partners[index] = left.pop(found)
-    return [
-        *((partners.get(index), each) for index, each in enumerate(new)),
-        *((each, None) for each in left.values()),
-    ]
+    pairs: list[Pair[T]] = [(partners.get(index), each) for index, each in enumerate(new)]
+    return pairs + [(each, None) for each in left.values()]
 
 
 class Counterparts:
@@ -66,7 +85,7 @@ class Counterparts:
         self._keys_given = Counter[Hashable]()
         self._claimed: set[Hashable] = set()
         self._renamed: dict[Symbol, Symbol] = {}
-        self.entries: dict[Book, list[tuple[Symbol | None, Symbol | None]]] = {}
+        self.entries: dict[Book, list[Pair[Symbol]]] = {}
         allies = paired(
             books_in_play(old)[1:],
             books_in_play(new)[1:],
@@ -90,7 +109,7 @@ class Counterparts:
             for book in (old, new)
             for symbol, resolved in book.entries.items()
         }
-        entries: list[tuple[Symbol | None, Symbol | None]] = []
+        entries: list[Pair[Symbol]] = []
         # An entry declared inside another is known by its owner, so owners are paired first.
         for depth in sorted({len(_path_of(symbol)) for symbol in ids}):
             pairs = paired(
@@ -140,3 +159,115 @@ def _labels(book: Book) -> list[Symbol]:
 
 def _file(book: Book) -> str:
     return PurePath(book.symbol.span.source.name).name
+
+
+class Signatures:
+    """Numbers clauses and expressions so that two get the same signature if they mean the same.
+
+    It reads every field that is not ignored by name, so a new field is compared without being added.
+    Expressions share their parts, so each part is numbered once, and a whole is keyed by those numbers.
+    """
+
+    def __init__(self, counterparts: Counterparts) -> None:
+        self._counterparts = counterparts
+        self._numbers: dict[Hashable, int] = {}
+        self._known: dict[_ModelNode | Symbol, int] = {}
+
+    def of(self, value: object) -> int:
+        if isinstance(value, Symbol):
+            if value not in self._known:
+                self._known[value] = self._number(("symbol", self._counterparts.key(value)))
+        elif not isinstance(value, _ModelNode):
+            return self._number(self._plain(value))
+        elif value not in self._known:
+            part = _canonical(value)
+            left_out = "span", _IGNORED_FIELDS.get(type(part))
+            fields = ((name, self._field(part, name)) for name in vars(part) if name not in left_out)
+            self._known[value] = self._number((type(part).__name__, *fields))
+        return self._known[value]
+
+    def in_any_order(self, values: Iterable[object]) -> int:
+        return self._number(("any order", *sorted(map(self.of, values))))
+
+    def _number(self, meaning: Hashable) -> int:
+        return self._numbers.setdefault(meaning, len(self._numbers))
+
+    def _plain(self, value: object) -> Hashable:
+        match value:
+            case str():
+                return "text", fold(value)
+            case bool():
+                return "truth", value
+            case tuple() | list():
+                return "in order", *map(self.of, value)
+            case frozenset():
+                return "set", self.in_any_order(value)
+            case Mapping():
+                return "set", self.in_any_order(value.items())
+        return "figure", value
+
+    def _field(self, part: _ModelNode, name: str) -> Hashable:
+        content = getattr(part, name)
+        if not isinstance(content, tuple):
+            return self.of(content)
+        if name == "block":
+            return self.in_any_order(content), self.of(_overlapping_offers(content))
+        # The order in `and` and `or` does matter: one operand may guard the next against a division by zero.
+        is_commutative = isinstance(part, model.Arithmetic) and part.operator.row.is_commutative
+        if is_commutative or name in ("choices", "members"):
+            return self.in_any_order(content)
+        return self.of(content)
+
+    def redefined_words(
+        self, old: Iterable[clauses.Clause], new: Iterable[clauses.Clause]
+    ) -> list[tuple[str, str, str]]:
+        """Words that have a new meaning, such as a `define`'s name, each with its old and new definition."""
+        before: dict[tuple[type, str], list[model.Expression]] = {}
+        for node in _nodes(old):
+            before.setdefault((type(node), normalised(as_written(node.span))), []).append(node)
+        found = set()
+        for node in _nodes(new):
+            namesakes = before.get((type(node), normalised(as_written(node.span))), [])
+            if any(self.of(namesake) == self.of(node) for namesake in namesakes):
+                continue
+            for namesake in (namesake for namesake in namesakes if _operator(namesake) == _operator(node)):
+                for was, now in zip(model.parts(namesake), model.parts(node), strict=False):
+                    words = quote(was), quote(now)
+                    if self.of(was) != self.of(now) and normalised(words[0]) != normalised(words[1]):
+                        found.add((as_written(node.span), *words))
+        return sorted(found)
+
+
+def normalised(words: str) -> str:
+    """The form in which two ways of typing the same words are equal."""
+    return _SIGN.sub(lambda found: _SIGNS[found[0]], fold(words))
+
+
+def _operator(node: model.Expression) -> Operator | Connective | None:
+    return node.operator if isinstance(node, model.Arithmetic | model.Logic) else None
+
+
+def _canonical(part: _ModelNode) -> _ModelNode:
+    match part:
+        case model.Arithmetic(operator=Operator.DEFINE) | model.Logic(operator=Connective.DEFINE):
+            return _canonical(part.operands[0])
+        case model.Arithmetic(operator=Operator.AS):
+            if isinstance(inner := _canonical(part.operands[0]), model.Literal):
+                return evolve(inner, dimension=part.dimension)
+        case model.Comparison() if part.sign in (Sign.AT_LEAST, Sign.MORE):
+            return evolve(part, sign=part.sign.mirrored, left=part.right, right=part.left)
+        case clauses.Offer() if len(part.choices) == 1:
+            return evolve(part, apart=False)
+    return part
+
+
+def _overlapping_offers(block: tuple[clauses.Clause, ...]) -> list[clauses.Offer]:
+    """The offers that share an entry with another. Their order matters, as the first sets a price."""
+    offers = [each for each in block if isinstance(each, clauses.Offer)]
+    listings = Counter(entry for offer in offers for entry in {choice.symbol for choice in offer.choices})
+    return [offer for offer in offers if any(listings[choice.symbol] > 1 for choice in offer.choices)]
+
+
+def _nodes(block: Iterable[clauses.Clause]) -> set[model.Expression]:
+    nodes = (node for clause in with_nested(block) for node in clauses.expressions_of(clause))
+    return model.everything_in(*nodes)

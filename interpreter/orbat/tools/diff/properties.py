@@ -1,22 +1,26 @@
 """Splits an entry, a book or a ruleset into properties that can be compared one by one.
 
-Offers are compared in offer_changes.py, because one offer may be written over several lines.
+Offers are paired up choice by choice, because one offer may be written over several lines.
 """
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import Enum, auto
+from itertools import chain
+from typing import TypeVar
 
 from attrs import evolve, frozen
 
 from orbat.analysis.bounds import fixed_limit, fixed_price
 from orbat.base.text import fold, listed
-from orbat.describe.clauses import NO_LIMIT, ClauseDescriber, describe_setting
+from orbat.describe.clauses import NO_LIMIT, ClauseDescriber, builds_on_usual, describe_setting
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import Book, C, ResolvedEntry, Ruleset, Tiers
+from orbat.model.ruleset import Book, ResolvedEntry, Ruleset, Tiers
 from orbat.model.symbols import POINTS
-from orbat.tools.diff.counterparts import books_in_play
-from orbat.tools.diff.signatures import Signatures
+from orbat.tools.diff.counterparts import Pair, Signatures, T, books_in_play, normalised, paired, with_nested
+
+Key = TypeVar("Key")
 
 
 class Aspect(Enum):
@@ -74,16 +78,13 @@ class PropertyReader:
         ruleset, signature_of = self.ruleset, self.signatures.of
         for setting in ruleset.settings:
             label, slot = f"setting {setting.symbol.name}", signature_of(setting.symbol)
-            yield Property(
-                label, describe_setting(setting), signature_of((setting.default, bool(setting.fixed))), slot
-            )
+            signature = signature_of((setting.default, bool(setting.fixed)))
+            yield Property(label, describe_setting(setting), signature, slot)
             if choices := setting.choices:
-                yield Property(
-                    f"choices of {label}", listed(choices, "or"), signature_of(frozenset(choices)), slot
-                )
-        yield from (
-            Property("currency", each, signature_of(each)) for each in ruleset.currencies if each != POINTS
-        )
+                signature = signature_of(frozenset(choices))
+                yield Property(f"choices of {label}", listed(choices, "or"), signature, slot)
+        currencies = (each for each in ruleset.currencies if each != POINTS)
+        yield from (Property("currency", each, signature_of(each)) for each in currencies)
         stats = {(fold(stat.name), stat in ruleset.rolls): stat.name for stat in ruleset.stats}
         for (folded, is_roll), name in stats.items():
             yield Property("stat", f"{name}, a dice roll" if is_roll else name, (folded, is_roll), folded)
@@ -105,10 +106,8 @@ class PropertyReader:
         for kind in sorted(resolved.kinds, key=lambda kind: kind.name):
             yield Property("is", kind.name, signature_of(kind), signature_of(kind), aspect=Aspect.KIND)
         yield from (self._of_clause(each, each.symbol, Aspect.KIND) for each in resolved.conditional_kinds)
-        for _, values in _grouped(resolved.profile, lambda value: value.stat):
-            yield Property(
-                values[0].stat.name, describer.alternatives(values), signature_of(values), "profile", values
-            )
+        for stat, values in grouped(resolved.profile, lambda value: value.stat).items():
+            yield Property(stat.name, describer.alternatives(values), signature_of(values), "profile", values)
         for label, names in (("aka", resolved.akas), ("id", resolved.ids)):
             by_folded = {fold(name): name for name in names}
             yield from (Property(label, name, folded) for folded, name in by_folded.items())
@@ -134,31 +133,29 @@ class PropertyReader:
         found = self._of_tiers(label, costs, self.describer.price(costs, sized), aspect, fixed)
         return evolve(found, signature=(found.signature, sized, bool(costs) and costs[0][0].for_all_models))
 
-    def compounding_changes(self) -> dict[Hashable, tuple[clauses.StatChange, ...]]:
+    def compounding_changes(self) -> dict[str, tuple[clauses.StatChange, ...]]:
         """For each stat, the changes that build on `usual`, in the order in which they are made."""
         found = {
             change: None
             for book in books_in_play(self.ruleset)
             for resolved in (book.army, *book.entries.values())
-            for change in _stat_changes((*resolved.stat_changes, *resolved.offers))
-            if model.has_usual(change.value)
+            for change in with_nested((*resolved.stat_changes, *resolved.offers))
+            if isinstance(change, clauses.StatChange) and model.has_usual(change.value)
         }
         ordered = sorted(found, key=lambda change: change.rank)
-        return dict(_grouped(ordered, lambda change: fold(change.stat.name)))
+        return grouped(ordered, lambda change: fold(change.stat.name))
 
     def _shared_with_army(self, resolved: ResolvedEntry) -> Iterator[Property]:
         """The clauses that the army can have as well as an entry."""
-        of_clause = self._of_clause
-        yield from (
-            of_clause(each, each.entry, Aspect.INCLUDED) for each in (*resolved.has, *resolved.brings)
-        )
+        of_clause, included = self._of_clause, (*resolved.has, *resolved.brings)
+        yield from (of_clause(each, each.entry, Aspect.INCLUDED) for each in included)
         yield from (of_clause(default, default.entry) for default in resolved.defaults)
         yield from (of_clause(rule, "rule") for rule in resolved.rules)
         yield from (of_clause(change, change.stat) for change in resolved.stat_changes)
         yield from (of_clause(show, "show") for show in resolved.shows)
         yield from (of_clause(ban, ban.picks) for ban in resolved.bans)
         yield from (of_clause(note, "note", Aspect.NOTE) for note in resolved.notes)
-        for currency, limits in _grouped(resolved.set_limits, lambda limit: limit.value.dimension):
+        for currency, limits in grouped(resolved.set_limits, lambda limit: limit.value.dimension).items():
             words = self.describer.alternatives(limits)
             yield Property(f"{currency} limit", words, self.signatures.of(limits), "limit", limits)
 
@@ -172,21 +169,144 @@ class PropertyReader:
         """If the value is `fixed`, only that is compared, and not the clauses that lead to it."""
         signatures = self.signatures
         signature = tuple(map(signatures.in_any_order, tiers)) if fixed is None else signatures.of(fixed)
-        return Property(
-            label, words, signature, label, tuple(each for tier in tiers for each in tier), aspect
-        )
+        return Property(label, words, signature, label, tuple(chain(*tiers)), aspect)
 
 
-def _grouped(found: Iterable[C], key: Callable[[C], Hashable]) -> Iterator[tuple[Hashable, tuple[C, ...]]]:
-    groups: dict[Hashable, list[C]] = {}
-    for clause in found:
-        groups.setdefault(key(clause), []).append(clause)
-    return ((name, tuple(group)) for name, group in groups.items())
+def grouped(found: Iterable[T], key_of: Callable[[T], Key]) -> dict[Key, tuple[T, ...]]:
+    groups: dict[Key, list[T]] = {}
+    for each in found:
+        groups.setdefault(key_of(each), []).append(each)
+    return {key: tuple(group) for key, group in groups.items()}
 
 
-def _stat_changes(block: Iterable[clauses.Clause]) -> Iterator[clauses.StatChange]:
-    for clause in block:
-        if isinstance(clause, clauses.StatChange):
-            yield clause
-        elif isinstance(clause, clauses.Offer):
-            yield from _stat_changes(clause.block)
+@frozen
+class _ChoiceGroup:
+    """Choices of one offer that share a bound. `may take A, B` has two such groups; `one of A, B` has one."""
+
+    offer: clauses.Offer
+    choices: tuple[clauses.Choice, ...]
+
+
+class HolderOffers:
+    """One holder's offers in one of the two rulesets. `in_both` has the signatures of the entries in both."""
+
+    def __init__(self, holder: ResolvedEntry, reader: PropertyReader, in_both: set[int]) -> None:
+        self._holder, self._reader = holder, reader
+        self._describer, self.signature_of = reader.describer, reader.signatures.of
+        self.listings: dict[Hashable, list[tuple[clauses.Offer, clauses.Choice]]] = {}
+        self._terms: dict[clauses.Offer, int] = {}
+        self.groups: list[_ChoiceGroup] = []
+        for offer in holder.offers:
+            # A new entry is reported with its kinds, so the offers of those kinds need not report it again.
+            choices = tuple(
+                choice
+                for choice in offer.choices
+                if self.signature_of(choice.symbol) in in_both
+                or not (choice.by or choice.span == choice.symbol.span)
+            )
+            for choice in choices:
+                self.listings.setdefault(self.option_key(choice), []).append((offer, choice))
+            if offer.apart or (offer.minimum is None and offer.maximum is None and not offer.must):
+                by_entry = grouped(choices, lambda choice: choice.symbol)
+                self.groups += (_ChoiceGroup(offer, same) for same in by_entry.values())
+            elif choices or offer.must:
+                self.groups.append(_ChoiceGroup(offer, choices))
+
+    def option_key(self, choice: clauses.Choice) -> Hashable:
+        """A key that is equal for one entry, taken in one way, in both rulesets."""
+        of = self.signature_of
+        return of(choice.symbol), choice.category and of(choice.category), choice.book and of(choice.book)
+
+    def terms(self, offer: clauses.Offer) -> int:
+        """The signature of all but its choices."""
+        if offer not in self._terms:
+            self._terms[offer] = self.signature_of(evolve(offer, choices=(), apart=False))
+        return self._terms[offer]
+
+    def signature(self, group: _ChoiceGroup) -> Hashable:
+        choices = frozenset((self.option_key(each), each.number) for each in group.choices)
+        return self.terms(group.offer), choices
+
+    def missing_from(self, other: "HolderOffers") -> list[_ChoiceGroup]:
+        """The groups that the other lacks, with those of one offer put together again."""
+        theirs = Counter(map(other.signature, other.groups))
+        left: dict[clauses.Offer, list[clauses.Choice]] = {}
+        for group in self.groups:
+            if theirs[signature := self.signature(group)]:
+                theirs[signature] -= 1
+            else:
+                left.setdefault(group.offer, []).extend(group.choices)
+        return [_ChoiceGroup(offer, tuple(choices)) for offer, choices in left.items()]
+
+    def as_property(self, group: _ChoiceGroup) -> Property:
+        kinds = {choice.by for choice in group.choices} - {None}
+        in_part = {choice for choice in group.offer.choices if choice.by in kinds} - set(group.choices)
+        by_entry = any(self.option_key(choice) in self.listings for choice in in_part)
+        shown = evolve(group.offer, choices=group.choices or group.offer.choices)
+        text, signature = self._describer.offer(shown, by_entry), (self.signature(group), group.offer.apart)
+        return Property(text.label, text.words, signature, sources=(group.offer,), aspect=Aspect.OFFER)
+
+    def may_take(self, choice: clauses.Choice) -> Property:
+        words = f"take {self._describer.choice(choice, choice.symbol.name)}"
+        return Property("may", words, words, aspect=Aspect.OFFER)
+
+    def prices_set(self, option: Hashable) -> list[clauses.Cost]:
+        return [
+            clauses.Cost(choice.span, choice.price, when=offer.when)
+            for offer, choice in self.listings[option]
+            if choice.price is not None
+        ]
+
+    def price(self, option: Hashable) -> Property:
+        choice = self.listings[option][0][1]
+        resolved = self._reader.ruleset.books[choice.book or self._holder.book].entries[choice.symbol]
+        tiers: list[tuple[clauses.Cost, ...]] = []
+        for cost in self.prices_set(option):
+            tiers.append((cost,))
+            if not (cost.when or builds_on_usual(cost)):
+                break
+        else:
+            tiers += resolved.costs
+        name = self._describer.choice(evolve(choice, price=None, number=1), choice.symbol.name)
+        return self._reader.price(f"price of {name}", tuple(tiers), resolved.sized, Aspect.OTHER)
+
+    def precedence(self, option: Hashable) -> Property:
+        """If several offers list one entry, their order matters, because the first one's block wins."""
+        offers = [offer for offer, _ in self.listings[option]]
+        blocks = tuple(self.terms(offer) for offer in offers if offer.block)
+        name = self.listings[option][0][1].symbol.name
+        words = "; ".join(str(self._describer.offer(offer)) for offer in offers)
+        return Property(f"order of the offers of {name}", words, blocks)
+
+
+def offer_changes(old: HolderOffers, new: HolderOffers) -> Iterator[Pair[Property]]:
+    lost, gained = old.missing_from(new), new.missing_from(old)
+    changed = {old.option_key(choice) for group in (*lost, *gained) for choice in group.choices}
+    for before, after in paired(lost, gained, lambda group: map(old.option_key, group.choices)):
+        yield from _changed_properties(before, after, old, new)
+    for option in (option for option in new.listings if option in old.listings):
+        if old.signature_of(old.prices_set(option)) != new.signature_of(new.prices_set(option)):
+            yield old.price(option), new.price(option)
+        if option not in changed and len(new.listings[option]) > 1:
+            yield old.precedence(option), new.precedence(option)
+
+
+def _changed_properties(
+    before: _ChoiceGroup | None, after: _ChoiceGroup | None, old: HolderOffers, new: HolderOffers
+) -> Iterator[Pair[Property]]:
+    """A choice that is withdrawn, or joins through its kind, is named: the offer may read as before."""
+    was, now = old.as_property(before) if before else None, new.as_property(after) if after else None
+    if not before or not was or (after and old.terms(before.offer) != new.terms(after.offer)):
+        yield was, now
+        return
+    had = {old.option_key(each): each for each in before.choices}
+    has = {old.option_key(each): each for each in after.choices} if after else {}
+    gone = [choice for option, choice in had.items() if option not in has]
+    come = [choice for option, choice in has.items() if option not in had]
+    same_words = now is not None and normalised(was.phrase) == normalised(now.phrase)
+    withdrawn = not come and not any(old.option_key(choice) in new.listings for choice in gone)
+    if after and (gone or come) and (same_words or withdrawn):
+        yield from ((old.may_take(choice), None) for choice in gone)
+        yield from ((None, new.may_take(choice)) for choice in come)
+    else:
+        yield was, now

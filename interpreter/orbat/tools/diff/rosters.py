@@ -38,9 +38,8 @@ def effect_on_roster(old: Outcome, new: Outcome, counterparts: Counterparts) -> 
             if was or now:
                 parts.append(f"{_from_to(was, now)} {currency}")
         reasons = [*_price_changes(old, new, counterparts), *reasons]
-    return RosterEffect(
-        ", ".join(parts), tuple(reasons), repriced or old.verdict != new.verdict or bool(reasons)
-    )
+    changed = repriced or old.verdict != new.verdict or bool(reasons)
+    return RosterEffect(", ".join(parts), tuple(reasons), changed)
 
 
 def house_rules_left_out(roster: str, *rulesets: Ruleset) -> list[str]:

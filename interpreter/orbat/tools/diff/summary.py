@@ -1,6 +1,6 @@
 """Words a diff as lines for a player. What happens to a whole kind, or in several books, is said once."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
 from orbat.base.text import listed
 from orbat.describe.clauses import ClauseDescriber
@@ -8,16 +8,14 @@ from orbat.model import clauses
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import Symbol
 from orbat.tools.diff.changes import Difference, RulesetDiff
-from orbat.tools.diff.properties import Aspect
+from orbat.tools.diff.properties import Aspect, grouped
 
 # With more exceptions than this, "every X except …" reads worse than a list of the entries themselves.
 _MAX_EXCEPTIONS = 6
 
 
 def summarise(diff: RulesetDiff, only: Iterable[Difference] | None = None) -> list[str]:
-    groups: dict[Hashable, list[Difference]] = {}
-    for change in diff.changes if only is None else only:
-        groups.setdefault(_edit_key(change), []).append(change)
+    groups = grouped(diff.changes if only is None else only, _edit_key)
     return list(dict.fromkeys(_line(group, diff) for group in groups.values()))
 
 
@@ -51,19 +49,18 @@ def _from_to(old: str, new: str) -> str:
 def _edit_key(change: Difference) -> Hashable:
     """It is equal for the differences that one edit of the rulebook made."""
     words = change.label, change.old, change.new
+    cause = change.cause
     if change.aspect is Aspect.DEFINE or change.entry is None:
         return words
     # One new price or limit replaces old ones that may differ from entry to entry.
-    if change.aspect in (Aspect.COST, Aspect.LIMIT) and isinstance(
-        change.cause, clauses.Cost | clauses.Limit
-    ):
-        return change.label, change.cause.span
+    if change.aspect in (Aspect.COST, Aspect.LIMIT) and isinstance(cause, clauses.Cost | clauses.Limit):
+        return change.label, cause.span
     if change.aspect in (Aspect.ENTRY, Aspect.NAME):
         return *words, change.entry.symbol
-    return *words, "of entries", change.cause.span if change.cause and change.new is not None else None
+    return *words, "of entries", cause.span if cause and change.new is not None else None
 
 
-def _line(group: list[Difference], diff: RulesetDiff) -> str:
+def _line(group: Sequence[Difference], diff: RulesetDiff) -> str:
     first = group[0]
     words = describe_difference(first)
     if first.cause and first.entry and len({(change.old, change.new) for change in group}) > 1:
@@ -81,7 +78,7 @@ def _line(group: list[Difference], diff: RulesetDiff) -> str:
     return f"{where}{_subject(group, diff)}: {words}"
 
 
-def _subject(group: list[Difference], diff: RulesetDiff) -> str:
+def _subject(group: Sequence[Difference], diff: RulesetDiff) -> str:
     """The entries that changed: `every Regiment except Scouts` if that is short, or else their names."""
     entries = [change.entry for change in group if change.entry]
     symbols = dict.fromkeys(each.symbol for each in entries)

@@ -72,11 +72,8 @@ def book_by_book(names: Sequence[str], rosters: Mapping[str, str]) -> list[BookP
 
     `rosters` are texts by file name. If there are any, only the books that they are for are compared.
     """
-    games = {
-        name: ImportedGame(name, (), None, load_ruleset)
-        for name in names
-        if name and is_imported_folder(name)
-    }
+    folders = [name for name in names if name and is_imported_folder(name)]
+    games = {name: ImportedGame(name, (), None, load_ruleset) for name in folders}
     files = {name: {each.key(book): book.file for book in each.books} for name, each in games.items()}
     titles = {each.key(book): book.title for each in games.values() for book in each.books}
     by_book: dict[str, list[str]] = {} if rosters else {id: [] for id in titles}
@@ -90,12 +87,8 @@ def book_by_book(names: Sequence[str], rosters: Mapping[str, str]) -> list[BookP
     # A roster that fits no book is checked with the first, and the report says what is wrong with it.
     if unmatched and titles:
         by_book.setdefault(next(iter(by_book or titles)), []).extend(unmatched)
-    return [
-        BookPair(
-            titles[id],
-            [os.path.join(name, files[name].get(id, "")) if name in files else name for name in names],
-            [name for name in files if id not in files[name]],
-            own,
-        )
-        for id, own in by_book.items()
-    ]
+    pairs = []
+    for id, own in by_book.items():
+        paths = [os.path.join(name, files[name].get(id, "")) if name in files else name for name in names]
+        pairs.append(BookPair(titles[id], paths, [name for name in files if id not in files[name]], own))
+    return pairs

@@ -6,15 +6,8 @@ from attrs import frozen
 
 from orbat.base.problems import Problem, Problems, RulebookError
 from orbat.base.spans import Source, Span
-from orbat.compiler.syntax import tree
-from orbat.compiler.syntax.line_structure import (
-    StatementLine,
-    comments,
-    every_line,
-    is_row,
-    split_statements,
-    without_comment,
-)
+from orbat.compiler.syntax import line_structure, tree
+from orbat.compiler.syntax.line_structure import StatementLine, comments, split_statements
 from orbat.tools.format.spacing import INDENT, aligned_rows, spaced_lines, unspaced_positions
 from orbat.workspace.rulebook_reader import parse_source
 
@@ -88,8 +81,8 @@ class _Formatter:
         self._output[number] = _OutputLine(" " * indent + text, old_indent)
 
     def _add_block(self, lines: list[StatementLine], indent: int) -> None:
-        if lines and is_row(lines[0]):
-            rows = [row.span for row in every_line(lines)]
+        if lines and line_structure.is_row(lines[0]):
+            rows = [row.span for row in line_structure.every_line(lines)]
             for row, text in zip(rows, aligned_rows(rows, self._unspaced), strict=True):
                 self._add_line(row.line, indent, text)
             return
@@ -108,7 +101,7 @@ class _Formatter:
                 # The roster's text already includes the comment.
                 self._comment_at.pop(last, None)
                 self._add_line(last, indent, in_roster.rstrip())
-            elif (words := without_comment(whole)).text:
+            elif (words := line_structure.without_comment(whole)).text:
                 self._add_line(whole.line, indent, next(spaced_lines(words, self._unspaced))[2])
         self._kept_blank.update(range(line.span.line, last))
 

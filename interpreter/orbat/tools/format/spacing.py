@@ -76,13 +76,10 @@ def aligned_rows(rows: list[Span], unspaced: set[int]) -> Iterator[str]:
     found = [[] if index in ruled else cells(row) for index, row in enumerate(rows)]
     first = next(row for row in found if row)
     clause_columns = {index for index, cell in enumerate(first) if _heading(cell) in CLAUSE_COLUMNS}
-    texts = [
-        [
-            _cell(cell, unspaced, row is not first and index in clause_columns)
-            for index, cell in enumerate(row)
-        ]
-        for row in found
-    ]
+    texts = []
+    for row in found:
+        with_clauses = () if row is first else clause_columns
+        texts.append([_cell(cell, unspaced, index in with_clauses) for index, cell in enumerate(row)])
     widths = [
         max((width for width in map(_width, column) if width <= _WIDEST_COLUMN), default=0)
         for column in zip(*filter(None, texts), strict=True)

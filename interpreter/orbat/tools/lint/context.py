@@ -11,7 +11,7 @@ from orbat.base.spans import Span
 from orbat.compiler.resolve.resolver import Resolution
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.ruleset import ResolvedEntry
+from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import POINTS, Symbol
 from orbat.workspace.file_loader import LoadedFile
 
@@ -23,9 +23,9 @@ class LintContext:
         assert resolution.ruleset
         self.resolution, self.ruleset = resolution, resolution.ruleset
         self.whole = whole
+        self.entries = all_entries(self.ruleset)
         self._place = loaded.file.source.place
         self.certainty = Certainty(self.is_empty, lambda: self._has_refunds)
-        self.sums = self.certainty.sums
 
     def owns(self, span: Span) -> bool:
         return span.source.place == self._place
@@ -50,14 +50,6 @@ class LintContext:
         """The clauses of the linted file, as they are written there."""
         blocks = (block for block in self.resolution.blocks if self.owns(block.span))
         return [clause for block in blocks for clause in with_blocks(block.clauses)]
-
-    @cached_property
-    def entries(self) -> list[ResolvedEntry]:
-        return [
-            resolved
-            for book in self.ruleset.books.values()
-            for resolved in (book.army, *book.entries.values())
-        ]
 
     @cached_property
     def _filled(self) -> set[Symbol]:
@@ -101,6 +93,10 @@ class LintContext:
                 prices += [part for choice in clause.choices for part in (choice.price or {}).values()]
         bounds = Bounds(refunds=False, unknown_limit=NOT_NEGATIVE)
         return not self.whole or any(bounds.of(price, NOT_NEGATIVE)[0] < 0 for price in prices)
+
+
+def all_entries(ruleset: Ruleset) -> list[ResolvedEntry]:
+    return [resolved for book in ruleset.books.values() for resolved in (book.army, *book.entries.values())]
 
 
 def with_blocks(said: Iterable[clauses.Clause]) -> Iterator[clauses.Clause]:

@@ -1,20 +1,24 @@
-"""Finds rules that are always true or always false, and rules that contradict each other."""
+"""Finds rules, offers and limits that no roster can meet, and rules that no roster can break."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import inf
 
-from attrs import frozen
+from attrs import field, frozen
 
+from orbat.analysis.availability import categories_everywhere, forbidden_by
+from orbat.analysis.bounds import constant
 from orbat.analysis.certainty import Claim
 from orbat.analysis.conditions import requirements
 from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import Problem
+from orbat.base.spans import Span
 from orbat.base.text import listed
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Metric, Sign
 from orbat.model.ruleset import ResolvedEntry
-from orbat.model.symbols import POINTS, Symbol
-from orbat.tools.lint.context import LintContext
+from orbat.model.symbols import PLAIN, POINTS, Symbol
+from orbat.tools.lint.context import LintContext, with_blocks
 
 
 def constant_rules(context: LintContext) -> Iterator[Problem]:
@@ -39,37 +43,23 @@ def _hint(rule: clauses.Rule, context: LintContext) -> str:
     return f"No entry is of the kind {listed(empty, 'or')}." if empty else "Check its signs and its figures."
 
 
-@frozen
-class _MinimumShare:
-    rule: clauses.Rule
-    claim: Claim
-    categories: frozenset[Symbol]
-
-
 def impossible_shares(context: LintContext) -> Iterator[Problem]:
     """Each point is charged to one category, so the minimum shares of different categories add up."""
-    minimums = [
-        _MinimumShare(rule, claim, _categories(claim, context))
-        for rule, claim in demands(context.ruleset.main.army, context)
-        if claim.sign.sets_minimum and claim.bound > 0
-    ]
-    counted: list[_MinimumShare] = []
-    taken = set(context.ruleset.second_categories)
-    for bound in sorted(minimums, key=lambda each: -each.claim.bound):
-        if bound.categories and taken.isdisjoint(bound.categories):
-            counted.append(bound)
-            taken |= bound.categories
-    total = sum(bound.claim.bound for bound in counted)
-    if len(counted) > 1 and (
-        total > 1 or (total == 1 and any(each.claim.sign is Sign.MORE for each in counted))
-    ):
-        parts = " + ".join(
-            f"{'more than ' * (each.claim.sign is Sign.MORE)}{_percent(each.claim.bound)} "
-            + listed(sorted(symbol.name for symbol in each.categories))
-            for each in counted
-        )
-        message = f"The minimum shares add up to more than the whole army: {parts}."
-        related = [("and this", rule.span) for rule in dict.fromkeys(each.rule for each in counted)]
+    counted: list[tuple[clauses.Rule, Claim]] = []
+    parts, taken = [], set(context.ruleset.second_categories)
+    for rule, claim in sorted(_demands(context.ruleset.main.army, context), key=lambda each: -each[1].bound):
+        named = _minimum_of(claim, Metric.COST, POINTS, context)
+        is_share = claim.unknown.share is not None and claim.bound > 0
+        if is_share and named and taken.isdisjoint(named) and all(each.sort == "category" for each in named):
+            counted.append((rule, claim))
+            taken |= named
+            share = f"{format_number(claim.bound * 100)}% {listed(sorted(each.name for each in named))}"
+            parts.append(f"more than {share}" if claim.sign is Sign.MORE else share)
+    total = sum(claim.bound for _, claim in counted)
+    is_strict = any(claim.sign is Sign.MORE for _, claim in counted)
+    if len(counted) > 1 and (total > 1 or (total == 1 and is_strict)):
+        message = f"The minimum shares add up to more than the whole army: {' + '.join(parts)}."
+        related = [("and this", rule.span) for rule in dict.fromkeys(rule for rule, _ in counted)]
         yield context.warning("shares", related[0][1], message, "Lower one of them.", related[1:])
 
 
@@ -78,7 +68,7 @@ def clashing_bounds(context: LintContext) -> Iterator[Problem]:
     book, reported = context.ruleset.main, set()
     for resolved in (each for each in (book.army, *book.entries.values()) if len(each.rules) > 1):
         earlier: dict[object, list[tuple[clauses.Rule, Claim]]] = {}
-        for rule, claim in demands(resolved, context):
+        for rule, claim in _demands(resolved, context):
             for other, said in earlier.setdefault(claim.unknown, []):
                 cases = claim.unknown.cases({claim.bound, said.bound})
                 can_agree = any(claim.holds_at(value) and said.holds_at(value) for value in cases)
@@ -90,7 +80,7 @@ def clashing_bounds(context: LintContext) -> Iterator[Problem]:
             earlier[claim.unknown].append((rule, claim))
 
 
-def demands(resolved: ResolvedEntry, context: LintContext) -> Iterator[tuple[clauses.Rule, Claim]]:
+def _demands(resolved: ResolvedEntry, context: LintContext) -> Iterator[tuple[clauses.Rule, Claim]]:
     """The comparisons that its rules require of every roster."""
     for rule in resolved.rules:
         for test, guards in () if rule.advice or rule.when else requirements(rule.test):
@@ -98,15 +88,130 @@ def demands(resolved: ResolvedEntry, context: LintContext) -> Iterator[tuple[cla
                 yield rule, claim
 
 
-def _categories(claim: Claim, context: LintContext) -> frozenset[Symbol]:
-    """The categories, if the claim is about their share of the points."""
-    match [context.sums.figures[figure] for figure, _ in claim.unknown.terms]:
-        case [model.Measure(what=Metric.COST, picks=model.Named(symbols=symbols)) as cost]:
-            is_share = claim.unknown.share is not None and cost.dimension == POINTS
-            if is_share and all(symbol.sort == "category" for symbol in symbols):
-                return symbols
+def _minimum_of(claim: Claim, metric: Metric, dimension: str, context: LintContext) -> frozenset[Symbol]:
+    """The names that it is about, if it sets a minimum for just this measure of them."""
+    match [context.certainty.sums.figures[figure] for figure, _ in claim.unknown.terms]:
+        case [model.Measure(picks=model.Named() as named) as measure] if claim.sign.sets_minimum:
+            if (measure.what, measure.dimension) == (metric, dimension):
+                return named.symbols
     return frozenset()
 
 
-def _percent(share: Exact) -> str:
-    return f"{format_number(share * 100)}%"
+def empty_ranges(context: LintContext) -> Iterator[Problem]:
+    for clause in context.written:
+        if isinstance(clause, clauses.Offer | clauses.Limit) and clause.minimum and clause.maximum:
+            minimum, maximum = clause.minimum, clause.maximum
+            if context.certainty.decide(model.Comparison(clause.span, Sign.MORE, minimum, maximum)):
+                message = f"The minimum, {minimum.span.text}, is above the maximum, {maximum.span.text}."
+                span = minimum.span.to(maximum.span)
+                yield context.warning("empty-range", span, message, "The minimum comes first.")
+
+
+@frozen(order=True)
+class _Allowed:
+    """The most that can be taken, and the clauses that make it so."""
+
+    maximum: Exact | float = inf
+    reasons: tuple[Span, ...] = field(default=(), order=False)
+
+
+def unmeetable_offers(context: LintContext) -> Iterator[Problem]:
+    book = context.ruleset.main
+    maximums = _Maximums(context)
+    for holder in (book.army, *book.entries.values()):
+        blocks = [each.block for each in with_blocks(holder.offers) if isinstance(each, clauses.Offer)]
+        for beside in (holder.offers, *blocks) if maximums.in_army(holder).maximum else ():
+            offers = [each for each in beside if isinstance(each, clauses.Offer) and not each.when]
+            for offer in offers:
+                if offer.must and (problem := _unmet(offer, offers, maximums, context)):
+                    yield problem
+
+
+def unmeetable_rules(context: LintContext) -> Iterator[Problem]:
+    """An army-wide rule that asks for more of an entry than its limit or a ban lets in."""
+    maximums = _Maximums(context)
+    # Each whole army of a team has limits of its own.
+    for rule, claim in () if context.ruleset.main.teams else _demands(context.ruleset.main.army, context):
+        symbols = _minimum_of(claim, Metric.COUNT, PLAIN, context)
+        found = [maximums.in_army(entry) for symbol in symbols if (entry := context.main_book_entry(symbol))]
+        maximum = sum(allowed.maximum for allowed in found)
+        is_short = maximum <= claim.bound if claim.sign is Sign.MORE else maximum < claim.bound
+        if symbols and is_short and len(found) == len(symbols) and claim.unknown.share is None:
+            assert not isinstance(maximum, float)
+            names = listed(sorted(symbol.name for symbol in symbols), "or")
+            at_most = f"at most {format_number(maximum)}" if maximum else "no"
+            message = f'No army can keep "{rule.name}": {at_most} {names} can be taken.'
+            related = [("because of", span) for allowed in found for span in allowed.reasons]
+            yield context.warning("empty-range", rule.span, message, "", related)
+
+
+def _unmet(
+    offer: clauses.Offer, offers: list[clauses.Offer], maximums: "_Maximums", context: LintContext
+) -> Problem | None:
+    minimum = constant(offer.minimum)
+    if not (minimum and offer.minimum) or (not offer.choices and not context.whole):
+        return None
+    others = [each for each in offers if each is not offer]
+    apart = [([choice], minimum) for choice in offer.choices] if offer.apart else []
+    for group, needed in [*apart, (list(offer.choices), minimum * (len(apart) or 1))]:
+        allowed = maximums.under_holder(group, others)
+        counts = offer.minimum.dimension == PLAIN and not offer.given_up
+        if allowed.maximum < needed if counts else not allowed.maximum:
+            assert not isinstance(allowed.maximum, float)
+            names = listed((choice.symbol.name for choice in group), "or")
+            if not group:
+                why = "no entry is of the kind or category that it lists"
+            elif allowed.maximum:
+                at_most = format_number(allowed.maximum)
+                why = f"it needs {format_number(needed)} of {names}, and at most {at_most} can be taken"
+            else:
+                why = f"no {names} can be taken"
+            related = [("because of", span) for span in dict.fromkeys(allowed.reasons)]
+            message = f"This offer cannot be met: {why}."
+            return context.warning("cannot-be-met", offer.span, message, "", related)
+    return None
+
+
+class _Maximums:
+    def __init__(self, context: LintContext) -> None:
+        self._context, self._book = context, context.ruleset.main
+        self._categories = categories_everywhere(context.ruleset)
+
+    def in_army(self, resolved: ResolvedEntry) -> _Allowed:
+        if cause := forbidden_by(resolved, self._context.ruleset, self._categories[resolved]):
+            return _Allowed(0, (cause,))
+        if resolved.limits and not (limit := resolved.limits[0][0]).when:
+            return self._bounded_by(limit)
+        return _Allowed()
+
+    def under_holder(self, choices: Sequence[clauses.Choice], others: list[clauses.Offer]) -> _Allowed:
+        """Every offer that lists an entry counts it, so another offer of the holder may lower the maximum."""
+        each_alone = [self._one(choice, others) for choice in choices]
+        reasons = tuple(span for allowed in each_alone for span in allowed.reasons)
+        together = _Allowed(sum(allowed.maximum for allowed in each_alone), reasons)
+        shared = [
+            self._bounded_by(offer)
+            for offer in others
+            if choices and not offer.apart and all(_counts(offer, choice) for choice in choices)
+        ]
+        return min([together, *shared])
+
+    def _one(self, choice: clauses.Choice, others: list[clauses.Offer]) -> _Allowed:
+        book = self._context.ruleset.books[choice.book] if choice.book else self._book
+        maximums = [self.in_army(book.entries[choice.symbol])]
+        for offer in (each for each in others if _counts(each, choice)):
+            fit = self._context.affordable(choice, offer)
+            maximums.append(self._bounded_by(offer) if fit is None else _Allowed(fit, (offer.span,)))
+        return min(maximums)
+
+    def _bounded_by(self, clause: clauses.Limit | clauses.Offer) -> _Allowed:
+        maximum = constant(clause.maximum)
+        if clause.maximum is None or maximum is None or clause.maximum.dimension != PLAIN:
+            return _Allowed()
+        return _Allowed(max(maximum, 0), (clause.span,))
+
+
+def _counts(offer: clauses.Offer, choice: clauses.Choice) -> bool:
+    return not offer.given_up and any(
+        each.symbol is choice.symbol and each.category in (None, choice.category) for each in offer.choices
+    )

@@ -1,6 +1,7 @@
 """Finds house rules that only repeat what the book already says."""
 
 from collections.abc import Hashable, Iterator
+from itertools import filterfalse
 
 from orbat.analysis.linear_sums import Sums, identity
 from orbat.base.problems import Problem
@@ -9,7 +10,7 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
-from orbat.tools.lint.context import LintContext, with_blocks
+from orbat.tools.lint.context import LintContext, all_entries, with_blocks
 
 # The field of a resolved entry in which each sort of clause ends up. In the first, it replaces the old one.
 _REPLACING = {"Cost": "costs", "Limit": "limits", "in": "categories", "charged to": "charges"}
@@ -29,11 +30,7 @@ class _Amendments:
     def __init__(self, context: LintContext, before: Ruleset) -> None:
         self.blocks = [each for each in context.resolution.blocks if each.amends and context.owns(each.span)]
         self._before, self._sums = before, Sums()
-        self._old = {
-            _key(resolved): resolved
-            for book in before.books.values()
-            for resolved in (book.army, *book.entries.values())
-        }
+        self._old = {_key(resolved): resolved for resolved in all_entries(before)}
         self._reached: dict[Symbol, list[ResolvedEntry]] = {}
         for resolved in context.entries:
             if resolved.symbol.is_entry or resolved is context.ruleset.main.army:
@@ -45,25 +42,19 @@ class _Amendments:
 
     def has_no_effect(self, clause: clauses.Clause, target: Symbol) -> bool:
         pairs = [(resolved, self._old.get(_key(resolved))) for resolved in self._reached.get(target, ())]
-        answers = [self._has_no_effect_on(clause, new, old) if old else False for new, old in pairs]
+        answers = [self._repeats(clause, new, old) if old else False for new, old in pairs]
         return True in answers and False not in answers
 
-    def _has_no_effect_on(
-        self, clause: clauses.Clause, new: ResolvedEntry, old: ResolvedEntry
-    ) -> bool | None:
-        """None if the clause does not apply to this entry."""
+    def _repeats(self, clause: clauses.Clause, new: ResolvedEntry, old: ResolvedEntry) -> bool | None:
+        """Whether the clause says what the old entry did. None if it does not apply to this entry."""
         aspect, signature = _aspect(clause), self._sums.signature
         match clause:
             case clauses.RuleChange(replacement=clauses.Rule(span=span)):
                 found = [each for each in with_blocks((*new.rules, *new.offers)) if each.span == span]
                 return all(map(self._restates, found)) if found else None
             case clauses.SetSetting():
-                return any(
-                    each.fixed
-                    and each.default == clause.value
-                    and identity(each.symbol) == identity(clause.setting)
-                    for each in self._before.settings
-                )
+                fixed = {identity(each.symbol): each.default for each in self._before.settings if each.fixed}
+                return fixed.get(identity(clause.setting)) == clause.value
             case clauses.Text(word="aka"):
                 return clause.text in old.akas
             case clauses.Label(word="is", when=None):
@@ -76,10 +67,8 @@ class _Amendments:
             case clauses.SetLimit():
                 return list(map(signature, new.set_limits)) == list(map(signature, old.set_limits))
             case clauses.ProfileValue() if self._is_only_change(clause, new):
-                values = [
-                    [each for each in resolved.profile if _aspect(each) == aspect] for resolved in (new, old)
-                ]
-                return list(map(signature, values[0])) == list(map(signature, values[1]))
+                now = [signature(each) for each in new.profile if _aspect(each) == aspect]
+                return now == [signature(each) for each in old.profile if _aspect(each) == aspect]
         if aspect in _REPLACING:
             return self._is_only_change(clause, new) and self._same(_REPLACING[aspect], new, old)
         if aspect in _ADDING:
@@ -115,9 +104,7 @@ class _Amendments:
 
     def _same(self, part: str, new: ResolvedEntry, old: ResolvedEntry) -> bool:
         def said(resolved: ResolvedEntry) -> list[list[int]]:
-            tiers = (
-                [each for each in tier if not self._says_usual(each)] for tier in getattr(resolved, part)
-            )
+            tiers = (list(filterfalse(self._says_usual, tier)) for tier in getattr(resolved, part))
             return [list(map(self._sums.signature, tier)) for tier in tiers if tier]
 
         return said(new) == said(old)

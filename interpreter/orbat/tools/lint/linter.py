@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Source
 from orbat.compiler.resolve.resolver import Resolution
 from orbat.compiler.syntax.line_structure import StatementLine, comments, every_line, split_statements
-from orbat.tools.lint import contradictions, ineffective_house_rules, unmeetable, unused
+from orbat.tools.lint import contradictions, ineffective_house_rules, unused
 from orbat.tools.lint.context import LintContext
 from orbat.workspace.file_loader import FileLoader, LoadedFile
 
@@ -17,9 +18,9 @@ _CHECKS = (
     unused.unused_names,
     unused.unused_defaults,
     unused.ambiguous_aliases,
-    unmeetable.empty_ranges,
-    unmeetable.unmeetable_offers,
-    unmeetable.unmeetable_rules,
+    contradictions.empty_ranges,
+    contradictions.unmeetable_offers,
+    contradictions.unmeetable_rules,
     contradictions.constant_rules,
     contradictions.impossible_shares,
     contradictions.clashing_bounds,
@@ -54,30 +55,22 @@ def _findings(loaded: LoadedFile, resolution: Resolution, file_loader: FileLoade
     if loaded.role != "variant" or (before := file_loader.resolve_without_last(resolution)).ruleset is None:
         return found
     # A variant is not blamed for what is wrong in the book itself.
-    known = set(map(_place_and_message, _checked(LintContext(loaded, before, whole=True))))
-    return [
-        *(each for each in found if _place_and_message(each) not in known),
-        *ineffective_house_rules.ineffective_changes(context, before.ruleset),
-    ]
+    known = {(each.span, each.message) for each in _checked(LintContext(loaded, before, whole=True))}
+    new = [each for each in found if (each.span, each.message) not in known]
+    return [*new, *ineffective_house_rules.ineffective_changes(context, before.ruleset)]
 
 
 def _checked(context: LintContext) -> list[Problem]:
     return [problem for check in _CHECKS for problem in check(context)]
 
 
-def _place_and_message(problem: Problem) -> Hashable:
-    return problem.span, problem.message
-
-
 _ALLOW = re.compile(r"#\s*lint:\s*allow\s+([a-z0-9-]+(?:\s*,\s*[a-z0-9-]+)*)", re.IGNORECASE)
 
 
 def unsilenced(problems: Iterable[Problem]) -> Iterator[Problem]:
-    allowed: dict[Source, set[tuple[int, str]]] = {}
+    allowed_in = cache(lambda source: set(_allowed(source)))
     for problem in problems:
-        if problem.span and problem.span.source not in allowed:
-            allowed[problem.span.source] = set(_allowed(problem.span.source))
-        if not problem.span or (problem.span.line, problem.code) not in allowed[problem.span.source]:
+        if not problem.span or (problem.span.line, problem.code) not in allowed_in(problem.span.source):
             yield problem
 
 

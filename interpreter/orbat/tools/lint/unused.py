@@ -68,9 +68,8 @@ def unused_defaults(context: LintContext) -> Iterator[Problem]:
     for clause in context.written if context.whole else ():
         if isinstance(clause, clauses.Including) and clause.word == "default" and clause.span not in used:
             message = f"No `must take` here lists {clause.entry.name}, so this default is never used."
-            yield context.warning(
-                "unused", clause.span, message, "For what always comes with it, write `has`."
-            )
+            hint = "For what always comes with it, write `has`."
+            yield context.warning("unused", clause.span, message, hint)
 
 
 def ambiguous_aliases(context: LintContext) -> Iterator[Problem]:

@@ -7,7 +7,7 @@ from orbat.check.outcome import Outcome
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Connective
-from orbat.model.ruleset import Book, Ruleset
+from orbat.model.ruleset import Ruleset
 
 # A rule's file and its offset there, which stay the same however often the file is loaded.
 _Place = tuple[str, int]
@@ -22,18 +22,16 @@ class Coverage:
         """Counts the rules in the file at `own`, and for a rulebook those it uses from outside `std/`."""
         alone = ruleset.main.symbol.span.source.place == own and not ruleset.variants
         for book in ruleset.books.values():
-            for rule in _rules_of(book):
+            entries = (book.army, *book.entries.values())
+            for rule in _rules_in(clause for each in entries for clause in (*each.rules, *each.offers)):
                 source = rule.span.source
                 used = alone and book is ruleset.main and not source.name.startswith("std/")
                 if (used or source.place == own) and _can_break(rule.test):
                     self._rules.setdefault(_place(rule.span), rule)
 
     def add_outcome(self, outcome: Outcome) -> None:
-        self._broken.update(
-            _place(each.source)
-            for each in outcome.findings
-            if each.source and each.code in ("rule", "advice")
-        )
+        broken = (each.source for each in outcome.findings if each.code in ("rule", "advice"))
+        self._broken.update(map(_place, filter(None, broken)))
 
     def unbroken(self) -> list[clauses.Rule]:
         return [self._rules[place] for place in sorted(self._rules.keys() - self._broken)]
@@ -48,11 +46,6 @@ def _can_break(test: model.Condition) -> bool:
     while isinstance(test, model.Logic) and test.operator in (Connective.WHEN, Connective.UNLESS):
         test = test.operands[0]
     return not (isinstance(test, model.Truth) and test.value is None)
-
-
-def _rules_of(book: Book) -> Iterator[clauses.Rule]:
-    for resolved in (book.army, *book.entries.values()):
-        yield from _rules_in((*resolved.rules, *resolved.offers))
 
 
 def _rules_in(block: Iterable[clauses.Clause]) -> Iterator[clauses.Rule]:
