@@ -93,17 +93,14 @@ class RulesetDiff:
 
     def _compare(self, pair: Pair[Property], book: Book, entry: ResolvedEntry | None) -> Iterator[Difference]:
         old, new = pair
-        if old and new:
-            if old.signature != new.signature:
-                yield from self._changed(old, new, book, entry)
-        elif only := old or new:
-            cause = only.sources[0] if only.sources else None
+        if not (old and new):
+            only = old or new
+            assert only
             words = old.words if old else None, new.words if new else None
-            yield Difference(book, entry, only.label, *words, only.aspect, cause)
-
-    def _changed(
-        self, old: Property, new: Property, book: Book, entry: ResolvedEntry | None
-    ) -> Iterator[Difference]:
+            yield Difference(book, entry, only.label, *words, only.aspect, next(iter(only.sources), None))
+            return
+        if old.signature == new.signature:
+            return
         change = Difference(book, entry, new.label, old.phrase, new.phrase, new.aspect, self._cause(old, new))
         redefined = self._signatures.redefined_words(old.sources, new.sources)
         yield from (Difference(book, entry, *each, Aspect.DEFINE) for each in redefined)

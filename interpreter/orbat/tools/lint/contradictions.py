@@ -123,7 +123,7 @@ def unmeetable_offers(context: LintContext) -> Iterator[Problem]:
         for beside in (holder.offers, *blocks) if maximums.in_army(holder).maximum else ():
             offers = [each for each in beside if isinstance(each, clauses.Offer) and not each.when]
             for offer in offers:
-                if offer.must and (problem := _unmet(offer, offers, maximums, context)):
+                if offer.must and (problem := maximums.why_unmet(offer, offers)):
                     yield problem
 
 
@@ -145,33 +145,6 @@ def unmeetable_rules(context: LintContext) -> Iterator[Problem]:
             yield context.warning("empty-range", rule.span, message, "", related)
 
 
-def _unmet(
-    offer: clauses.Offer, offers: list[clauses.Offer], maximums: "_Maximums", context: LintContext
-) -> Problem | None:
-    minimum = constant(offer.minimum)
-    if not (minimum and offer.minimum) or (not offer.choices and not context.whole):
-        return None
-    others = [each for each in offers if each is not offer]
-    apart = [([choice], minimum) for choice in offer.choices] if offer.apart else []
-    for group, needed in [*apart, (list(offer.choices), minimum * (len(apart) or 1))]:
-        allowed = maximums.under_holder(group, others)
-        counts = offer.minimum.dimension == PLAIN and not offer.given_up
-        if allowed.maximum < needed if counts else not allowed.maximum:
-            assert not isinstance(allowed.maximum, float)
-            names = listed((choice.symbol.name for choice in group), "or")
-            if not group:
-                why = "no entry is of the kind or category that it lists"
-            elif allowed.maximum:
-                at_most = format_number(allowed.maximum)
-                why = f"it needs {format_number(needed)} of {names}, and at most {at_most} can be taken"
-            else:
-                why = f"no {names} can be taken"
-            related = [("because of", span) for span in dict.fromkeys(allowed.reasons)]
-            message = f"This offer cannot be met: {why}."
-            return context.warning("cannot-be-met", offer.span, message, "", related)
-    return None
-
-
 class _Maximums:
     def __init__(self, context: LintContext) -> None:
         self._context, self._book = context, context.ruleset.main
@@ -184,7 +157,31 @@ class _Maximums:
             return self._bounded_by(limit)
         return _Allowed()
 
-    def under_holder(self, choices: Sequence[clauses.Choice], others: list[clauses.Offer]) -> _Allowed:
+    def why_unmet(self, offer: clauses.Offer, offers: list[clauses.Offer]) -> Problem | None:
+        minimum = constant(offer.minimum)
+        if not (minimum and offer.minimum) or (not offer.choices and not self._context.whole):
+            return None
+        others = [each for each in offers if each is not offer]
+        apart = [([choice], minimum) for choice in offer.choices] if offer.apart else []
+        for group, needed in [*apart, (list(offer.choices), minimum * (len(apart) or 1))]:
+            allowed = self._under_holder(group, others)
+            counts = offer.minimum.dimension == PLAIN and not offer.given_up
+            if allowed.maximum < needed if counts else not allowed.maximum:
+                assert not isinstance(allowed.maximum, float)
+                names = listed((choice.symbol.name for choice in group), "or")
+                if not group:
+                    why = "no entry is of the kind or category that it lists"
+                elif allowed.maximum:
+                    at_most = format_number(allowed.maximum)
+                    why = f"it needs {format_number(needed)} of {names}, and at most {at_most} can be taken"
+                else:
+                    why = f"no {names} can be taken"
+                related = [("because of", span) for span in dict.fromkeys(allowed.reasons)]
+                message = f"This offer cannot be met: {why}."
+                return self._context.warning("cannot-be-met", offer.span, message, "", related)
+        return None
+
+    def _under_holder(self, choices: Sequence[clauses.Choice], others: list[clauses.Offer]) -> _Allowed:
         """Every offer that lists an entry counts it, so another offer of the holder may lower the maximum."""
         each_alone = [self._one(choice, others) for choice in choices]
         reasons = tuple(span for allowed in each_alone for span in allowed.reasons)

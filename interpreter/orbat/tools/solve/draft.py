@@ -230,9 +230,8 @@ class ArmyDraft:
         for offer in offers if depth < _MAX_DEPTH else ():
             for inner in self._add_from_offer(candidate, offer, optional_depth):
                 is_required = inner.wanted and (offer.offer.must or _is_heading(inner.option))
-                cost = (
-                    self._equip(inner, depth + 1, optional_depth + (0 if is_required else 1)) * inner.wanted
-                )
+                optional = optional_depth if is_required else optional_depth + 1
+                cost = self._equip(inner, depth + 1, optional) * inner.wanted
                 if inner.option.per_model:
                     per_model += cost
                 else:

@@ -38,9 +38,6 @@ class _Pending:
     def original(self) -> RosterItem | None:
         return self.decision.candidate.original if self.decision else None
 
-    def with_numbers(self, number: Linear, bought: Linear | None) -> "_Pending":
-        return evolve(self, number=number, bought=bought)
-
 
 def add_slots_under(holder: Slot, made: list[Slot], depth: int = 0) -> None:
     """`made` is every slot of the model so far, and the new ones are appended to it."""
@@ -56,7 +53,7 @@ def add_slots_under(holder: Slot, made: list[Slot], depth: int = 0) -> None:
             builder.can_prove &= not pending.number.inexact_if
             for copy in range(1, maximum + 1):
                 one = one_if(builder.at_most(Linear(copy), pending.number))
-                _add_slot(holder, pending.with_numbers(one, pending.bought and one), made, depth)
+                _add_slot(holder, evolve(pending, number=one, bought=pending.bought and one), made, depth)
         elif maximum > 0 or pending.number.more_if:
             _add_slot(holder, pending, made, depth)
     for gap in holder.decision.gaps if holder.decision else ():
@@ -91,7 +88,7 @@ def _add_slot(holder: Slot, pending: _Pending, made: list[Slot], depth: int) -> 
         slot.unit = slot
         slot.size = slot.models = pending.size if compiled.sized else ONE
     elif compiled.is_force:
-        slot.unit, slot.force = None, slot
+        slot.unit, slot.forces = None, (slot, *holder.forces)
         army = SlotArmy(slot, holder.frame) if compiled.army else holder.frame.army
         slot.frame = SlotFrame(holder.encoder, army, slot)
     elif compiled.sort == "model":
@@ -102,7 +99,8 @@ def _add_slot(holder: Slot, pending: _Pending, made: list[Slot], depth: int) -> 
 
 
 def _attach(slot: Slot, holder: Slot, made: list[Slot]) -> None:
-    slot.unit, slot.force, slot.frame, slot.index = holder.unit, holder.force, holder.frame, len(made)
+    slot.unit, slot.forces, slot.frame, slot.index = holder.unit, holder.forces, holder.frame, len(made)
+    slot.multiples_above = tuple(each for each in (holder, *holder.multiples_above) if each.may_be_several)
     slot.total = slot.count_in(None)
     made.append(slot)
     holder.children.append(slot)
@@ -193,7 +191,7 @@ class _IncludedItemsEncoder:
         if decision and option.per_model:
             # Several slots may share the decision, and any of them that is present gives its number.
             decision.number = builder.maximum([decision.number or number, number])
-        return pending.with_numbers(number, pending.bought)
+        return evolve(pending, number=number)
 
     def _combine(
         self, included: list[_Pending], named: list[_Pending], models: Linear, trial: bool = False
@@ -258,7 +256,7 @@ class _IncludedItemsEncoder:
             free, paid = builder.if_else(covered, left, free), builder.only_if(~covered, paid)
         stock[option] = left - free
         bought = builder.ceiling(paid, models) if option.per_model and option.offered_by else paid
-        return [pending.with_numbers(free, None), pending.with_numbers(paid, bought)]
+        return [evolve(pending, number=free, bought=None), evolve(pending, number=paid, bought=bought)]
 
     def _is_unnumbered(self, pending: _Pending) -> CpLiteral:
         """An item that is named with no number means all of it that the holder comes with."""

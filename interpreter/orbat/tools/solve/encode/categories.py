@@ -4,6 +4,7 @@ The answers depend on the `view`, which is the army or force that is taken to be
 """
 
 from functools import partial
+from itertools import takewhile
 from typing import cast
 
 from orbat.model.symbols import Symbol
@@ -72,10 +73,9 @@ def charged_to(slot: Slot, view: Slot) -> _Choice:
 
 def _imposed_by_force(slot: Slot, view: Slot) -> _Choice:
     """A force such as `Allies` at or above the slot takes all that is inside it into its own category."""
-    found, force = _NO_CATEGORY, slot.force
-    while force is not None and force is not view and force.parent:
+    found = _NO_CATEGORY
+    for force in takewhile(lambda each: each is not view, slot.forces):
         found = _or_else(_declared(force, True), found, slot) if force.compiled.closes else found
-        force = force.parent.force
     return found
 
 

@@ -280,15 +280,14 @@ def _count_by_entry(picks: SelectedSlots) -> dict[Symbol, Linear]:
     for slot, number in picks.items():
         if slot.gap:
             continue
-        builder, own, above = slot.builder, slot.number, slot.parent
-        if slot.option.per_model and above and above.compiled.sized:
-            own = slot.bought or builder.maximum([ONE, builder.floor(own, above.size)])
+        builder, own, holder = slot.builder, slot.number, slot.parent
+        if slot.option.per_model and holder and holder.compiled.sized:
+            own = slot.bought or builder.maximum([ONE, builder.floor(own, holder.size)])
         elif slot.separate_picks:
             own = number
-        while above and number is not slot.number and number is not ONE:
-            if above.separate_picks and above.may_be_several:
+        for above in () if number is slot.number or number is ONE else slot.multiples_above:
+            if above.separate_picks:
                 own = own.inexact([builder.at_most(Linear(2), above.number)])
-            above = above.parent
         counts.setdefault(slot.compiled.symbol, []).append(builder.only_if(builder.nonzero(number), own))
     return {entry: total(amounts) for entry, amounts in counts.items()}
 

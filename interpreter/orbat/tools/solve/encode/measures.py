@@ -65,10 +65,8 @@ def _price(slot: Slot, number: Linear, metric: Metric) -> Linear:
     is_selected = builder.nonzero(number)
     if builder.bounds(number)[1] <= 1 and not number.more_if:
         return builder.only_if(is_selected, price)
-    multiples, above = [], slot
-    while above.parent and (above is slot or number is not slot.number):
-        multiples += [above] if above.may_be_several else []
-        above = above.parent
+    above = () if number is slot.number else slot.multiples_above
+    multiples = [each for each in (slot, *above) if each.may_be_several]
     if all(each.separate_picks for each in multiples):
         return builder.times(number, price)
     more_picks = FALSE
@@ -133,12 +131,8 @@ def _cost_of_part_of_gap(slot: Slot, currency: int) -> Linear:
 
 def _views(holder: Slot, category: Symbol, frame: SlotFrame) -> list[Slot]:
     """The views in which the slot may have been selected for its category."""
-    forces, force = [], holder.force
-    while force is not None and force.parent:
-        forces.append(force)
-        force = force.parent.force
     found = []
-    for view in dict.fromkeys([frame.view, *reversed(forces)]):
+    for view in dict.fromkeys([frame.view, *reversed(holder.forces)]):
         if (test := categories.charged_to(holder, view).get(category, FALSE)) != FALSE:
             found.append(view)
         if test == TRUE:
@@ -170,9 +164,5 @@ def _split_by_category(node: model.Selection, slot: Slot, frame: SlotFrame) -> l
 
 def _select_in_view(test: _CategoryTest, named: frozenset[Symbol], frame: SlotFrame) -> SelectedSlots:
     if (key := (test, named)) not in frame.memo:
-        frame.memo[key] = {
-            each: each.unknown_count if each.gap else frame.builder.only_if(holds, each.total)
-            for each in frame.view.inside
-            if (holds := test(each, named, frame)) != FALSE
-        }
+        frame.memo[key] = selections.slots_where(frame.view.inside, lambda each: test(each, named, frame))
     return cast(SelectedSlots, frame.memo[key])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from operator import attrgetter
 from typing import assert_never, cast
 
 from orbat.model import expressions as model
@@ -15,10 +14,11 @@ from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
 
 # Gives a selection as any frame sees it.
 Select = Callable[[SlotFrame], SelectedSlots]
+_Test = Callable[[Slot], CpLiteral]
+_Count = Callable[[Slot], Linear]
 
 # With more slots than this, it is quicker to look a name up than to test each slot.
 _MANY_SLOTS = 30
-_TOTAL = attrgetter("total")
 
 
 def locate(node: model.Place, slot: Slot, frame: SlotFrame) -> Slot | None:
@@ -33,7 +33,7 @@ def locate(node: model.Place, slot: Slot, frame: SlotFrame) -> Slot | None:
         case Anchor.UNIT:
             return slot.unit
         case Anchor.FORCE:
-            return slot.force or frame.army.home
+            return slot.forces[0] if slot.forces else frame.army.home
         case Anchor.ARMY:
             return frame.army.root
         case _:
@@ -41,16 +41,18 @@ def locate(node: model.Place, slot: Slot, frame: SlotFrame) -> Slot | None:
 
 
 def named(node: model.Named, frame: SlotFrame) -> SelectedSlots:
-    return _named_among(node, frame.encoder.labelled(node.symbols, frame.army.root), frame)
+    return slots_where(frame.encoder.labelled(node.symbols, frame.army.root), _is_named(node, frame))
 
 
-def _named_among(
-    node: model.Named, slots: Iterable[Slot], frame: SlotFrame, count: Callable[[Slot], Linear] = _TOTAL
-) -> SelectedSlots:
+def _is_named(node: model.Named, frame: SlotFrame) -> _Test:
+    return lambda each: categories.is_one_of(each, node.symbols, frame)
+
+
+def slots_where(slots: Iterable[Slot], test: _Test, count: _Count = lambda each: each.total) -> SelectedSlots:
     return {
-        each: each.unknown_count if each.gap else frame.builder.only_if(test, count(each))
+        each: each.unknown_count if each.gap else each.builder.only_if(holds, count(each))
         for each in slots
-        if (test := categories.is_one_of(each, node.symbols, frame)) != FALSE
+        if (holds := test(each)) != FALSE
     }
 
 
@@ -85,12 +87,12 @@ def narrowed(node: model.Narrowed | model.Where, slot: Slot, frame: SlotFrame) -
                 view = holder.frame if holder.compiled.is_force or holder.parent is None else frame
                 return _named_under(name, holder, node.how is Narrowing.OWN, view)
             if node.how is Narrowing.WITH:
-                return _named_among(name, _holders_of(holder, frame), frame, _count_in_one_pick)
+                return slots_where(_holders_of(holder, frame), _is_named(name, frame), _count_in_one_pick)
             if node.how is Narrowing.EARLIER:
                 # Later slots are not even tested, because their kinds may depend on the answer.
                 slots = frame.encoder.labelled(name.symbols, frame.army.root)
                 before = [each for each in slots if each.gap or _precedes(each, holder) != FALSE]
-                return _earlier(_named_among(name, before, frame), {holder: ONE}, frame)
+                return _earlier(slots_where(before, _is_named(name, frame)), {holder: ONE}, frame)
     return narrow(lambda view: view.select(node.picks, slot), node, slot, frame)
 
 
@@ -102,7 +104,7 @@ def _named_under(node: model.Named, holder: Slot, directly: bool, frame: SlotFra
             slots = [each for each in slots if each in labelled]
         if directly:
             slots = [each for each in slots if _may_be_at_top(each, node.symbols)]
-        frame.memo[key] = _named_among(node, slots, frame, lambda each: each.count_in(holder))
+        frame.memo[key] = slots_where(slots, _is_named(node, frame), lambda each: each.count_in(holder))
     return cast(SelectedSlots, frame.memo[key])
 
 
@@ -132,7 +134,7 @@ def narrow(picks: Select, node: model.Narrowed | model.Where, slot: Slot, frame:
     if isinstance(node.picks, model.Place) and isinstance(name := node.by, model.Named):
         # Shortcuts for `this is Hero`, `unit has Spear` and `unit without Spear`.
         if node.how is Narrowing.IS:
-            return _filter(picks(frame), lambda each: categories.is_one_of(each, name.symbols, frame))
+            return _filter(picks(frame), _is_named(name, frame))
         if node.how is Narrowing.WITH:
             return _filter(picks(frame), lambda each: is_any(_named_under(name, each, False, frame), frame))
         if node.how is Narrowing.WITHOUT:
@@ -156,7 +158,7 @@ def narrow(picks: Select, node: model.Narrowed | model.Where, slot: Slot, frame:
             assert_never(node.how)
 
 
-def _filter(picks: SelectedSlots, test: Callable[[Slot], CpLiteral]) -> SelectedSlots:
+def _filter(picks: SelectedSlots, test: _Test) -> SelectedSlots:
     kept = {
         each: number if each.gap else each.builder.only_if(test(each), number)
         for each, number in picks.items()
@@ -259,7 +261,7 @@ def of_sort(picks: SelectedSlots, sort: str, frame: SlotFrame) -> SelectedSlots:
     return outermost(picks, lambda each: categories.has_label(each, label), frame)
 
 
-def outermost(picks: SelectedSlots, wanted: Callable[[Slot], CpLiteral], frame: SlotFrame) -> SelectedSlots:
+def outermost(picks: SelectedSlots, wanted: _Test, frame: SlotFrame) -> SelectedSlots:
     """The wanted slots at or below the picks that are not inside another wanted one."""
     builder = frame.builder
     found: SelectedSlots = {}

@@ -52,7 +52,9 @@ class Slot:
     gap: Gap | None = None
     index: int = -1
     unit: "Slot | None" = None
-    force: "Slot | None" = None
+    # The forces at or above it, and the slots above it that may be several. The nearest come first.
+    forces: tuple["Slot", ...] = ()
+    multiples_above: tuple["Slot", ...] = ()
     children: list["Slot"] = field(factory=list)
     inside: list["Slot"] = field(factory=list)
     frame: "SlotFrame" = field(init=False)
@@ -85,10 +87,10 @@ class Slot:
     def count_in(self, holder: "Slot | None") -> Linear:
         """How many of it are in one of a holder above it, or in the whole army if that is None."""
         if holder not in self._counts:
-            number, above = self.number, self.parent
-            while above is not None and (holder is None or above.index != holder.index):
-                number = self.builder.times(number, above.number) if above.may_be_several else number
-                above = above.parent
+            number = self.number
+            for above in self.multiples_above:
+                if holder is None or above.index > holder.index:
+                    number = self.builder.times(number, above.number)
             is_total = (number.constant, number.terms) == (self.total.constant, self.total.terms)
             self._counts[holder] = self.total if holder is not None and is_total else number
         return self._counts[holder]
@@ -124,7 +126,7 @@ class SlotArmy:
 
 def _is_outside_forces(slot: Slot) -> bool:
     only_forces = slot.gap and all(option.compiled.is_force for option in slot.gap.with_brought)
-    return slot.force is None and not only_forces
+    return not slot.forces and not only_forces
 
 
 @define(eq=False)

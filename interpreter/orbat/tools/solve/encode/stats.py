@@ -79,7 +79,8 @@ def _times_applied(source: Slot, target: Slot) -> Linear:
     if source is target:
         return ONE
     if not source.is_in(target):
-        return ONE.inexact([builder.at_most(Linear(2), source.total)]) if _may_be_repeated(source) else ONE
+        may_repeat = source.may_be_several or source.multiples_above
+        return ONE.inexact([builder.at_most(Linear(2), source.total)]) if may_repeat else ONE
     times = source.count_in(target)
     if is_sized and source.option.per_model and source.parent is target and source.bought:
         times = source.bought
@@ -88,10 +89,6 @@ def _times_applied(source: Slot, target: Slot) -> Linear:
     if is_sized and source.separate_picks and source.may_be_several:
         return ONE.inexact([TRUE])
     return builder.maximum([times, ONE])
-
-
-def _may_be_repeated(slot: Slot | None) -> bool:
-    return slot is not None and (slot.may_be_several or _may_be_repeated(slot.parent))
 
 
 def _changes(root: Slot, stat: Symbol) -> tuple[_Changes, CpLiteral]:
