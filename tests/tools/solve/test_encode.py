@@ -6,11 +6,15 @@ from random import Random
 import pytest
 
 from orbat.check.checker import Checker
+from orbat.engine.picks import TICKS
+from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.interface import RefusedInputError
+from orbat.tools.solve.search.cp_sat import run_solver
+from orbat.tools.solve.task import SolveTask
 from support.books import resolved
 from support.paths import CHECKOUT
 from support.random_books import ROSTERS, random_book
-from support.solver import as_modelled, is_within_the_relaxed_model, own_tests
+from support.solver import AMPLE_TIME, as_modelled, is_within_the_relaxed_model, own_tests
 
 SMALL_BOOK = """\
 rulebook "Small"
@@ -68,3 +72,10 @@ def test_in_a_random_book_the_model_allows_just_the_legal_rosters():
     assert verdicts["legal"] > 20
     assert verdicts["illegal"] > 20
     assert verdicts["undecided"] < 10
+
+
+def test_a_search_can_start_from_an_earlier_solution():
+    model = RosterModel(SolveTask(resolved(SMALL_BOOK).ruleset, "3 Levy\nLord", None, AMPLE_TIME))
+    strict = [~model.builder.relaxed]
+    dearest = run_solver(model, strict, model.spent * -1)
+    assert run_solver(model, strict, model.spent, hint=dearest.values).value(model.spent) == 5 * TICKS

@@ -12,7 +12,7 @@ from orbat.tools.solve.interface import SearchControl
 from orbat.workspace.check_files import FileChecker
 from support.books import checker
 from support.paths import SHARED, needs_shared
-from support.solver import AMPLE_TIME, lines_changed, ruleset
+from support.solver import AMPLE_TIME, as_modelled, lines_changed, ruleset
 
 SMALL = """
 rulebook "Small"
@@ -143,6 +143,21 @@ def test_what_has_no_translation_is_left_to_the_interpreter():
     book = checker(SMALL + 'rule "Odd": 600 / (models of Levy - 100) + 1 ≤ -6')
     assert book.check("Points: 600\n13 Levy\n").verdict == "illegal"
     assert fix(book.ruleset, "Points: 600\n13 Levy\n", control=AMPLE_TIME).text == "Points: 600\n15 Levy\n"
+
+
+@pytest.mark.parametrize("cost", ["10 points / Lord", "5 points + 10 points / Lord"])
+def test_a_price_that_divides_by_zero_is_repaired(cost):
+    book = checker(SMALL + f"unit Guard in Troops\n  cost {cost}")
+    assert book.check("Points: 100\nGuard\n").verdict == "undecided"
+    assert as_modelled(book.ruleset, "Points: 100\nGuard\n") == (False, None)
+    answer = fix(book.ruleset, "Points: 100\nGuard\n", control=AMPLE_TIME)
+    assert book.check(answer.text).verdict == "legal"
+    assert answer.proved
+
+
+def test_a_price_that_does_not_apply_may_divide_by_zero():
+    book = checker(SMALL + "unit Guard in Troops\n  cost 10 points / Lord when Lord ≥ 1\n  cost 7 points")
+    assert as_modelled(book.ruleset, "Guard\n") == (True, 7)
 
 
 def test_a_search_that_is_stopped_claims_nothing():

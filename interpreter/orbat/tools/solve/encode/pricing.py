@@ -5,9 +5,11 @@ from collections.abc import Callable
 from orbat.base.numbers import divide
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.operators import Operator
 from orbat.model.ruleset import C, Tiers
 from orbat.model.symbols import Symbol
 from orbat.tools.solve.encode import categories
+from orbat.tools.solve.encode.game_index import reachable
 from orbat.tools.solve.encode.linear import FALSE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, total
 from orbat.tools.solve.encode.slots import Slot, SlotArmy
 
@@ -62,6 +64,24 @@ def price(slot: Slot, currency: int, all_models: bool = False) -> Linear:
     found = slot.encoder.once(key, lambda: _price_from(costs, slot, currency, all_models), UNKNOWN)
     may_be_refund = slot.frame.game.price_range(slot.option, currency)[0] < 0
     return found if may_be_refund else slot.builder.never_negative(found)
+
+
+def require_no_division_by_zero(slot: Slot) -> None:
+    """A roster is undecided, and so not legal, if the `cost` that applies to a pick divides by 0."""
+    builder, given = slot.builder, [slot.present]
+    for cost in (cost for tier in slot.option.costs for cost in tier):
+        applies = slot.holds(cost)
+        for node in reachable(cost.price.values(), _operands):
+            if isinstance(node, model.Arithmetic) and node.operator is Operator.DIVIDE:
+                is_zero = builder.equal(slot.frame.number(node.operands[-1], slot), ZERO)
+                builder.require(~is_zero, [*given, applies])
+        if applies == TRUE:
+            return
+        given.append(~applies)
+
+
+def _operands(node: model.Quantity) -> tuple[model.Quantity, ...]:
+    return node.operands if isinstance(node, model.Arithmetic) else ()
 
 
 def list_price(slot: Slot) -> Linear:

@@ -45,6 +45,9 @@ class RosterModel(Encoder):
         add_slots_under(self.root, [])
         self.advice_followed = _require_legal(self, with_advice=keep and not switchable)
         self.spent = pricing.cost_of_one(self.root, 0)
+        for slot in self.root.inside:
+            if slot.bought is not None and None in slot.option.prices:
+                pricing.require_no_division_by_zero(slot)
         if not (task.roster.header and self.root.compiled.has):
             # A roster must name something, unless it has a header and the army is a fixed list.
             army = self.decisions.root
