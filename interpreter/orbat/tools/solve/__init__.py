@@ -1,7 +1,7 @@
 """Finds legal rosters with the constraint solver CP-SAT, from OR-Tools.
 
 `fix.py`, `fill.py` and `unfieldable.py` each ask one question. `encode/` turns a rulebook into a CP-SAT
-model, `search/` runs the solver and checks its answers, and `draft.py` tells `fill` what a likely army is.
+model, `search/` runs the solver and checks its answers, and `draft/` tells `fill` what a likely army is.
 
 There is no end to the rosters of a game, so a model spells out only some of them. A *candidate* is one unit
 or option that the roster may name: what it has now, and a few things that it could add. Each candidate gets

@@ -6,8 +6,8 @@ from orbat.base.numbers import Exact, format_number
 from orbat.engine.picks import TICKS
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
-from orbat.tools.solve import draft
-from orbat.tools.solve.collection import OwnedCollection
+from orbat.tools.solve.draft import likely_army
+from orbat.tools.solve.draft.collection import OwnedCollection
 from orbat.tools.solve.encode import pricing
 from orbat.tools.solve.encode.linear import Linear
 from orbat.tools.solve.encode.roster_model import RosterModel
@@ -64,7 +64,7 @@ class _FillSearch:
             return
         if self._owned:
             self._task.game.max_owned = self._owned.maximum
-        draft.ArmyDraft(self._task, seed, self._owned).add_candidates()
+        likely_army.ArmyDraft(self._task, seed, self._owned).add_candidates()
         rounds = 0
         while self._task.candidates.is_worth_a_round(rounds) and self._round():
             rounds += 1 if self._best and self._best.result.values else 0
@@ -82,7 +82,7 @@ class _FillSearch:
         search, builder = RosterSearch(model), model.builder
         has_limit, limit = pricing.agreed_limit(model.root.frame.army, POINTS)
         unspent = builder.distance(builder.only_if(has_limit, limit - model.spent))
-        self._find_army(search, unspent, draft.penalty(model))
+        self._find_army(search, unspent, likely_army.penalty(model))
         if self._proved:
             return False
         relaxed = search.solve_relaxed(minimise=builder.lexicographic(unspent, search.gap_usage), work=_WORK)
@@ -95,7 +95,7 @@ class _FillSearch:
         """Tries a likely army near the limit, then the same units made to fit, and only then any army."""
         builder, work = search.model.builder, _WORK_ON_DRAFT * (1 + len(search.model.root.inside) / 250)
         limit = builder.bounds(unspent)[1] or 1
-        compromise = penalty * limit + unspent * draft.SPENDING_NOTHING
+        compromise = penalty * limit + unspent * likely_army.SPENDING_NOTHING
         likely = search.solve_strict(minimise=compromise, work=work)
         self._keep_if_better(likely)
         is_full = builder.at_most(unspent, Linear(self._bound))
