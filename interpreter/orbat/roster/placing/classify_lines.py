@@ -23,7 +23,7 @@ from orbat.roster.names import EXACT
 from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.forces import ForceFinder, read_army_choice
 from orbat.roster.placing.group_lines import LineGrouper
-from orbat.roster.placing.line_tree import TokenLine, token_line
+from orbat.roster.placing.line_tree import TokenLine
 from orbat.roster.placing.titles import MAX_TITLE_LINES, PossibleTitle, TitleChecker, names_book
 from orbat.roster.questions import TooBigError, UnclearError, quoted
 from orbat.roster.tokens import CLOSERS, LEADER, Tokens
@@ -141,7 +141,7 @@ class LineClassifier:
             whole = Tokens(line.bullet + line.text)
             if self._matcher.starts_name(whole, 0):
                 line, tokens = evolve(line, rank=line.rank - (1 if is_number else 2)), whole
-        return token_line(line, tokens, self._matcher)
+        return TokenLine.of(line, tokens, self._matcher)
 
     def _unmarked(self, row: TokenLine, header: HeaderLine | None) -> None:
         line, tokens, matcher, grouper = row.line, row.tokens, self._matcher, self._grouper
@@ -199,7 +199,7 @@ class LineClassifier:
             return False
         tokens, units = Tokens(row.tokens.written(found.end + 1, row.tokens.count)), self._matcher.units
         self._grouper.heading(row.line, [])
-        if not self._grouper.read(token_line(row.line, tokens, self._matcher), offered_only=True):
+        if not self._grouper.read(TokenLine.of(row.line, tokens, self._matcher), offered_only=True):
             return False
         if block := self._open_lines.last.block:
             block.may_list_units = any(units.longest(tokens, at) for at in range(1, tokens.count))
@@ -215,7 +215,7 @@ class LineClassifier:
         tokens, named = row.tokens, self._matcher.units.whole(line.text)
         price = first_price(tokens, ())[1]
         if any(each.entry.sort == "unit" for each in named) or (price and price.sure and price.points):
-            self._unmarked(token_line(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
+            self._unmarked(TokenLine.of(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
         else:
             self._roster.passed_over.append(PassedOver(line.text, line.number, is_unknown=True))
 

@@ -152,13 +152,10 @@ class ForceFinder:
 
     def _size(self, force: ForceBlock, item: RosterItem, limit: Exact) -> Option | None:
         """Of choices such as `Incursion (1000 Point limit)`, the smallest that holds the army."""
-        sizes = [
-            (int(found[1]), option)
-            for option in item.option.compiled.options.values()
-            if (found := _BATTLE_SIZE.search(option.name)) and self.is_available(force, item.option, option)
-        ]
-        sizes.sort(key=lambda each: (each[0] < limit, abs(each[0] - limit)))
-        return sizes[0][1] if sizes else None
+        options = item.option.compiled.options.values()
+        sizes = {each: int(found[1]) for each in options if (found := _BATTLE_SIZE.search(each.name))}
+        available = (each for each in sizes if self.is_available(force, item.option, each))
+        return min(available, key=lambda each: (sizes[each] < limit, abs(sizes[each] - limit)), default=None)
 
     def _picks(self, army: list[RosterItem]) -> Iterable[Pick]:
         root = self._context.trial.priced(army)

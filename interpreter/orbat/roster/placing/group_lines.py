@@ -16,15 +16,7 @@ from orbat.roster.phrases import Link, NameStart, first_name, mention_with_count
 from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.counts import check_price, copies_and_number
 from orbat.roster.placing.forces import ForceFinder
-from orbat.roster.placing.line_tree import (
-    CONTINUED_BY,
-    ForceBlock,
-    OpenLine,
-    OpenLines,
-    TokenLine,
-    UnitBlock,
-    token_line,
-)
+from orbat.roster.placing.line_tree import CONTINUED_BY, ForceBlock, OpenLine, OpenLines, TokenLine, UnitBlock
 from orbat.roster.questions import UnclearError, not_understood, quoted, which_is_meant
 from orbat.roster.tokens import CLOSERS, OWNING, SEPARATORS, Tokens
 
@@ -266,7 +258,7 @@ class LineGrouper:
         for start, stop in zip(starts, [*starts[1:], end], strict=False):
             text = tokens.written(start, stop - (stop < end))
             inner = evolve(line, text=text, indent=line.indent + 1, role=Role.UNMARKED)
-            part = token_line(inner, Tokens(text), self._matcher)
+            part = TokenLine.of(inner, Tokens(text), self._matcher)
             if not (self.read(part) or self.read_unoffered(part)):
                 self._context.questions.ask(self.unknown(part), line.number)
             self.open_lines.close(open_line)

@@ -7,6 +7,7 @@ Dwarf Allies         a ForceBlock
 
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Self
 
 from attrs import define, evolve, field
 
@@ -36,16 +37,16 @@ class TokenLine:
     parent: "TokenLine | None" = None
     link: Link = Link.INSIDE
 
+    @classmethod
+    def of(cls, line: RosterLine, tokens: Tokens, matcher: Matcher) -> Self:
+        price = None if line.role is Role.DETAIL else price_in_front(tokens, matcher.currencies)
+        if price and not matcher.starts_name(tokens, 0):
+            return cls(line, tokens, price.end, price)
+        return cls(line, tokens)
+
     @cached_property
     def openings(self) -> list[NameStart]:
         return openings(self.tokens, self.start)
-
-
-def token_line(line: RosterLine, tokens: Tokens, matcher: Matcher) -> TokenLine:
-    price = None if line.role is Role.DETAIL else price_in_front(tokens, matcher.currencies)
-    if price and matcher.starts_name(tokens, 0):
-        price = None
-    return TokenLine(line, tokens, price.end if price else 0, price)
 
 
 @define(eq=False)

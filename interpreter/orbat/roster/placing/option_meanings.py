@@ -14,16 +14,10 @@ from orbat.engine.roster_items import PassedOver
 from orbat.roster.matching import Route, is_imported, told_apart
 from orbat.roster.names import EXACT, SHORTENED, key_of, short_key, words_of
 from orbat.roster.phrases import Link, NameMention
+from orbat.roster.placing import readings
 from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.place_option import OptionPlacer, OptionPosition, PossibleHolders
-from orbat.roster.placing.readings import (
-    DISTANCE_PENALTY,
-    NEAR_RANK_PENALTY,
-    DraftItem,
-    Meaning,
-    Reading,
-    ask_which,
-)
+from orbat.roster.placing.readings import DraftItem, Meaning, Reading, ask_which, give_up
 from orbat.roster.questions import UnclearError, not_understood, quoted
 from orbat.roster.tokens import Tokens
 
@@ -90,7 +84,7 @@ class OptionReader:
     def _as_picks(self, mention: NameMention, routes: dict[Route, int], around: PossibleHolders) -> _Meanings:
         gloss = _GLOSS if self._is_gloss(mention) and mention.parent and mention.parent.routes else 0
         places = [
-            place._replace(penalty=place.penalty + DISTANCE_PENALTY * distance + gloss)
+            place._replace(penalty=place.penalty + readings.DISTANCE_PENALTY * distance + gloss)
             for route, distance in routes.items()
             for place in self._placer.places(route, around)
         ]
@@ -194,7 +188,7 @@ class OptionReader:
     def _as_unoffered(self, mention: NameMention, around: PossibleHolders) -> _Meanings:
         text, is_export = mention.text, self._context.is_export
         if not text:
-            yield Meaning(_LAST_RESORT, "", partial(_raise, not_understood(f"{mention.count} with")))
+            yield Meaning(_LAST_RESORT, "", partial(give_up, not_understood(f"{mention.count} with")))
             return
         if key_of(text) == _ALL_COMMAND and not mention.counts:
             yield from self._as_command(mention)
@@ -236,8 +230,9 @@ class OptionReader:
             for meaning in self._as_picks(mention, routes, around):
                 take = partial(self._take_near, mention, name, meaning)
                 what = meaning.what if meaning.what.startswith("for ") else name
-                own = meaning.penalty * (_PASSED_OVER - _NEAR) / _LAST_RESORT
-                yield Meaning(_NEAR + rank * NEAR_RANK_PENALTY + own, what, take, True, meaning.namesake)
+                penalty = _NEAR + rank * readings.NEAR_RANK_PENALTY
+                penalty += meaning.penalty * (_PASSED_OVER - _NEAR) / _LAST_RESORT
+                yield Meaning(penalty, what, take, True, meaning.namesake)
 
     def _as_command(self, mention: NameMention) -> _Meanings:
         """`Full command` is no entry in imported data, which offers its three parts together instead."""
@@ -255,7 +250,7 @@ class OptionReader:
                 yield Meaning(_GLOSS, what, partial(self._add_command, mention, parts), not is_sure)
                 if len({each.prices[0] for each in parts}) == 1:
                     question = UnclearError(f"Is `{quoted(mention.text)}` {what}? Then write those names.")
-                    yield Meaning(_LAST_RESORT - 1, what, partial(_raise, question))
+                    yield Meaning(_LAST_RESORT - 1, what, partial(give_up, question))
 
     def _add_command(self, mention: NameMention, parts: list[Option]) -> DraftItem:
         for option in parts:
@@ -296,7 +291,3 @@ def _described(place: OptionPosition, places: list[OptionPosition]) -> str:
 
 def _unchanged(node: DraftItem) -> DraftItem:
     return node
-
-
-def _raise(error: UnclearError) -> DraftItem:
-    raise error

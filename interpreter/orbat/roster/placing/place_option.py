@@ -232,11 +232,8 @@ class OptionPlacer:
         is_for_others = holder.option.entry.sort == "model" and not model.is_within(holder)
         if is_after_model and (is_for_others or (option.per_model and option.listings)):
             name = model.option.name
-            raise UnclearError(
-                f"Is {option.name} for {name} alone, who may not take it, or for every model? "
-                f"For every model, put it before {name}.",
-                "ambiguous",
-            )
+            question = f"Is {option.name} for {name} alone, who may not take it, or for every model?"
+            raise UnclearError(f"{question} For every model, put it before {name}.", "ambiguous")
 
     def _check_not_another(self, mention: NameMention) -> None:
         """Imported data has a model inside a unit of the same name, so `Gun, Gun` could be one or two."""

@@ -124,9 +124,8 @@ class _ArmyReading:
     def _set_limit(self, limit: Total | None, hinted: Total | None) -> None:
         header = self._roster.header
         if limit and POINTS in header and number_in(header[POINTS].value) != limit.stated:
-            message = (
-                f"The limit here is {format_number(limit.stated)}, but the line `Points:` is what counts."
-            )
+            here = format_number(limit.stated)
+            message = f"The limit here is {here}, but the line `Points:` is what counts."
             self._context.questions.warn("overruled", message, limit.line)
         if limit := limit or (hinted if self._points is None else None):
             header.setdefault(POINTS, HeaderLine("Points", format_number(limit.stated), limit.line))

@@ -12,20 +12,13 @@ from orbat.roster.counts_and_prices import WrittenCount
 from orbat.roster.matching import is_imported, told_apart
 from orbat.roster.names import key_of, short_key, without_gloss
 from orbat.roster.phrases import NameMention, PhraseParser, mention_with_counts
-from orbat.roster.placing import counts
+from orbat.roster.placing import counts, readings
 from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.counts import basic_cost, holds_models, looks_like_price, variable_models
 from orbat.roster.placing.line_tree import TokenLine, UnitBlock
 from orbat.roster.placing.loadouts import LoadoutFinder
 from orbat.roster.placing.option_meanings import OptionReader
-from orbat.roster.placing.readings import (
-    DISTANCE_PENALTY,
-    NEAR_RANK_PENALTY,
-    Choices,
-    DraftItem,
-    Meaning,
-    Reading,
-)
+from orbat.roster.placing.readings import Choices, DraftItem, Meaning, Reading
 from orbat.roster.questions import UnclearError, not_understood, which_is_meant
 
 _OTHER_HEADING = 0.5
@@ -72,7 +65,7 @@ class UnitReader:
         for option, distance in block.options.items():
             is_told = bool(block.heading) and (self._context.is_export or is_imported(option.entry))
             is_elsewhere = is_told and block.heading.isdisjoint(option.possible_categories)
-            step = NEAR_RANK_PENALTY if block.is_near else DISTANCE_PENALTY
+            step = readings.NEAR_RANK_PENALTY if block.is_near else readings.DISTANCE_PENALTY
             penalty = step * distance + (_OTHER_HEADING if is_elsewhere else 0)
             namesake = (short_key(option.name), is_elsewhere) if _is_namesake(option) else None
             take = partial(self._take_name, reading, option)
@@ -147,14 +140,14 @@ class UnitReader:
     def _size(self, reading: Reading, root: DraftItem, number: int) -> None:
         meanings = list(counts.sizes(root, number, self._context.needs, self._context.is_export))
         if all(each.needs_proof for each in meanings):
-            meanings.append(Meaning(_UNLIKELY, "", partial(_ask_for_models, root.option, number)))
+            question = f"Which models are these {number} {root.option.name}?"
+            error = UnclearError(f"{question} List them after a colon, each with its number.")
+            meanings.append(Meaning(_UNLIKELY, "", partial(readings.give_up, error)))
 
         def which(ways: list[str]) -> UnclearError:
-            message = (
-                f"Is `{number} {root.option.name}` {listed(dict.fromkeys(ways), 'or')}? "
-                "Put each number before the name of its model, and give each unit a line of its own."
-            )
-            return UnclearError(message, "ambiguous", self._line)
+            question = f"Is `{number} {root.option.name}` {listed(dict.fromkeys(ways), 'or')}?"
+            advice = "Put each number before the name of its model, and give each unit a line of its own."
+            return UnclearError(f"{question} {advice}", "ambiguous", self._line)
 
         reading.choose("size", meanings, which)
 
@@ -194,11 +187,6 @@ class UnitReader:
         has_stray = any(not (each.option.offered_by or each.option.included) for each in item.items)
         if self.block.may_list_units and has_stray:
             raise UnclearError("Does this line list several units? Give each a line of its own.")
-
-
-def _ask_for_models(unit: Option, number: int) -> None:
-    advice = "List them after a colon, each with its number."
-    raise UnclearError(f"Which models are these {number} {unit.name}? {advice}")
 
 
 def _ask_how_many(item: RosterItem) -> UnclearError:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, NoReturn, TypeVar
 
 from attrs import define, field
 
@@ -97,6 +97,11 @@ class Reading:
     def note_near(self, written: str, name: str, line: int) -> None:
         message = f"`{quoted(written)}` is read as {name}, because the line then costs what it says."
         self.warnings.append((message, line))
+
+
+def give_up(error: UnclearError) -> NoReturn:
+    """Takes a meaning that is only a question to the player."""
+    raise error
 
 
 def ask_which(mention: NameMention, meanings: list[str]) -> UnclearError:
