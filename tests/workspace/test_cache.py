@@ -4,7 +4,6 @@ import os
 import shutil
 from pathlib import Path
 
-import platformdirs
 import pytest
 
 import orbat
@@ -308,11 +307,3 @@ def test_what_entries_share_is_still_shared_when_it_comes_from_the_cache(reading
     entries = {symbol.name: entry for symbol, entry in load_ruleset([Reference("book")]).main.entries.items()}
     assert len(readings) == 1
     assert entries["A"].rules[0] is entries["B"].rules[0]
-
-
-@pytest.mark.parametrize("caches", [None, "", "relative", "/var/caches"])
-def test_the_folder_is_the_one_that_platformdirs_names(monkeypatch, caches):
-    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
-    if caches is not None:
-        monkeypatch.setenv("XDG_CACHE_HOME", caches)
-    assert storage._user_folder() == platformdirs.user_cache_path("orbat")

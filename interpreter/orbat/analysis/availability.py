@@ -22,14 +22,6 @@ from orbat.model.symbols import Symbol
 _NO_ANSWER = (EvaluationError, StepLimitError, RecursionError)
 
 
-def bans_in_army(ruleset: Ruleset, own_book: Symbol) -> Iterator[tuple[clauses.Ban, Symbol | None]]:
-    """Each ban, with the only book whose picks it covers. The army's own bans cover its allies too."""
-    yield from ((ban, None) for ban in ruleset.books[own_book].army.bans)
-    for book in ruleset.books.values():
-        if book.symbol is not own_book:
-            yield from ((ban, book.symbol) for ban in book.army.bans)
-
-
 def bans_on(
     entry: ResolvedEntry, ruleset: Ruleset, categories: frozenset[Symbol], own_book: Symbol | None = None
 ) -> Iterator[clauses.Ban]:
@@ -37,7 +29,7 @@ def bans_on(
     # In a team game each army has its own book, so without a roster only the entry's book is certain.
     own_book = own_book or (entry.book if ruleset.main.teams else ruleset.main.symbol)
     labels = {entry.symbol, *categories, *(kind for kind in entry.kinds if kind.sort != "category")}
-    for ban, only_book in bans_in_army(ruleset, own_book):
+    for ban, only_book in ruleset.bans_in_army(own_book):
         if only_book in (None, entry.book) and not labels.isdisjoint(ban.picks.symbols):
             yield ban
 

@@ -32,7 +32,6 @@ _MAX_OPTIONS_SEARCHED = 60
 class RuleChecker:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._has_bans = any(book.army.bans for book in engine.ruleset.books.values())
         # The minimum and the maximum of each entry's limit, compiled when they are first needed.
         self._limits: dict[ResolvedEntry, dict[Sign, CompiledTiers[clauses.Limit, Exact | None]]] = {}
 
@@ -232,11 +231,7 @@ class RuleChecker:
             except EvaluationError as error:
                 source = resolved.limits[0][0].span
                 findings.append(_unworkable(f"The limit on {resolved.symbol.name}", error, army.root, source))
-        if not self._has_bans:
-            return
-        from orbat.analysis.availability import bans_in_army  # Imported here to start faster without bans.
-
-        for ban, book in bans_in_army(self._engine.ruleset, _book_of(army)):
+        for ban, book in self._engine.ruleset.bans_in_army(_book_of(army)):
             try:
                 findings += self._check_ban(ban, book, army)
             except EvaluationError as error:

@@ -1,6 +1,6 @@
 """Everything that a roster is checked against: the books in play, with their variants applied."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from attrs import frozen
@@ -121,3 +121,10 @@ class Ruleset:
     warnings: tuple[Problem, ...]
     fingerprint: str
     companions: tuple[Symbol, ...] = ()
+
+    def bans_in_army(self, own_book: Symbol) -> Iterator[tuple[clauses.Ban, Symbol | None]]:
+        """Each ban, with the only book whose picks it covers. The army's own bans cover its allies too."""
+        yield from ((ban, None) for ban in self.books[own_book].army.bans)
+        for book in self.books.values():
+            if book.symbol is not own_book:
+                yield from ((ban, book.symbol) for ban in book.army.bans)

@@ -9,6 +9,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+import platformdirs
+
 from orbat.base.spans import Source
 from orbat.base.version import VERSION
 from orbat.workspace.files import replacing
@@ -60,21 +62,11 @@ def _checksum(path: Path, data: bytes | memoryview) -> bytes:
 
 
 def _path(key: str) -> Path | None:
-    folder = _user_folder() / "compiled"
+    folder = platformdirs.user_cache_path("orbat") / "compiled"
     # What is kept is unpickled, so a relative folder, which could have come with a roster, is never used.
     if not folder.is_absolute():
         return None
     return folder / hashlib.sha256(f"{_code_version()}\0{key}".encode(errors="replace")).hexdigest()
-
-
-def _user_folder() -> Path:
-    # Importing platformdirs takes a twentieth of a whole check, so the plain case on Linux does without it.
-    caches = os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))
-    if sys.platform == "linux" and os.path.isabs(caches):
-        return Path(caches, "orbat")
-    import platformdirs
-
-    return platformdirs.user_cache_path("orbat")
 
 
 @cache

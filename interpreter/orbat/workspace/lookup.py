@@ -14,7 +14,7 @@ from orbat.base.spans import Source
 from orbat.base.text import fold
 from orbat.formats.text import UnreadableError
 from orbat.workspace.files import read_text
-from orbat.workspace.imported.paths import has_ids
+from orbat.workspace.imported_folders import has_ids
 
 SUFFIX = ".orbat"
 # Its files are examples and may be renamed, so they cannot be asked for by a bare name.

@@ -21,7 +21,7 @@ from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
 from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, HeaderError
-from orbat.workspace.imported.paths import has_ids
+from orbat.workspace.imported_folders import has_ids
 from orbat.workspace.loader import load_ruleset, without_collection
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References
 

@@ -1,15 +1,15 @@
 """Puts the commands together. Only the one that is called is imported, which keeps `orbat check` quick."""
 
-import ast
 import gc
 import sys
 from importlib import import_module
-from pathlib import Path
 
 import click
 
 from orbat.apps.cli.console import abandon, prepare_streams, refuse, stop_with
+from orbat.base.problems import RulebookError
 from orbat.base.version import LANGUAGE_VERSION, VERSION
+from orbat.formats.text import UnreadableError
 
 # Each command's module in this package, and its function there.
 _COMMANDS = {
@@ -41,19 +41,8 @@ class _Commands(click.Group):
         command: click.Command = getattr(import_module(f"orbat.apps.cli.{module}"), function)
         return command
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Lists the commands for `--help` without importing them, which would import most of Orbat."""
-        width = formatter.width - 6 - max(map(len, _COMMANDS))
-        commands = {name: click.Command(name, help=_docstring(*place)) for name, place in _COMMANDS.items()}
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, each.get_short_help_str(width)) for name, each in commands.items()])
-
     def invoke(self, ctx: click.Context) -> object:
         """A rulebook that does not load, or a file that cannot be read, ends any command with status 2."""
-        # Imported here, to keep `--help` and `--version` quick.
-        from orbat.base.problems import RulebookError
-        from orbat.formats.text import UnreadableError
-
         try:
             try:
                 return super().invoke(ctx)
@@ -69,12 +58,6 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             # click would end with 1, which here means "illegal".
             ctx.exit(_INTERRUPTED)
-
-
-def _docstring(module: str, function: str) -> str | None:
-    source = ast.parse(Path(__file__).with_name(f"{module}.py").read_bytes())
-    functions = {each.name: each for each in source.body if isinstance(each, ast.FunctionDef)}
-    return ast.get_docstring(functions[function])
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -17,7 +17,7 @@ from orbat.base.text import listed
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
 from orbat.workspace.check_files import CheckedFile, FileChecker
 from orbat.workspace.imported.index import GameIndex
-from orbat.workspace.imported.paths import is_imported_folder
+from orbat.workspace.imported_folders import is_imported_folder
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 

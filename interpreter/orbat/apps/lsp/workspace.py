@@ -16,7 +16,7 @@ from orbat.check.checker import Checker
 from orbat.formats.text import UnreadableError, decoded
 from orbat.workspace.file_loader import LoadedFile
 from orbat.workspace.files import read_stream, read_text
-from orbat.workspace.imported.paths import has_ids
+from orbat.workspace.imported_folders import has_ids
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, find
 from orbat.workspace.store import RulebookStore
 

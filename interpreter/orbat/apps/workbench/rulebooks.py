@@ -16,7 +16,7 @@ from orbat.engine.entries import Engine
 from orbat.formats.detect import is_saved_roster
 from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, HeaderError, undecided
-from orbat.workspace.imported.paths import INDEX, is_imported_folder
+from orbat.workspace.imported_folders import INDEX, is_imported_folder
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References, unreadable_rulebook
 from orbat.workspace.store import RulebookStore
 

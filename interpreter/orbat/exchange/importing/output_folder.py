@@ -14,7 +14,7 @@ from pathlib import Path
 
 from orbat.base.text import listed
 from orbat.formats.text import UnreadableError
-from orbat.workspace.imported.paths import INDEX
+from orbat.workspace.imported_folders import INDEX
 
 _GAME_RECORD = os.path.join(os.path.dirname(INDEX), "written.json")
 _SPREADSHEET_RECORD = ".imported.json"

@@ -13,7 +13,7 @@ from attrs import frozen
 
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
-from orbat.workspace.imported.paths import is_imported_folder
+from orbat.workspace.imported_folders import is_imported_folder
 
 Stats = Sequence[tuple[str, str]]
 ColumnSets = Sequence[tuple[str, ...]]

@@ -9,7 +9,7 @@ from orbat.base.problems import Problem, RulebookError
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
 from orbat.workspace.imported.game import ImportedGame
-from orbat.workspace.imported.paths import is_imported_folder
+from orbat.workspace.imported_folders import is_imported_folder
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 

@@ -11,7 +11,7 @@ from attrs import frozen
 from orbat.base import limits
 from orbat.formats.text import UnreadableError
 from orbat.workspace.files import read_text
-from orbat.workspace.imported.paths import IDS, INDEX
+from orbat.workspace.imported_folders import IDS, INDEX
 from orbat.workspace.lookup import unreadable_rulebook
 
 _BOOKS_KEPT = 8

@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import frozen
 
-from orbat.workspace.imported.paths import IDS, INDEX
+from orbat.workspace.imported_folders import IDS, INDEX
 from orbat.workspace.loader import without_collection
 from orbat.workspace.lookup import SUFFIX
 
