@@ -9,9 +9,9 @@ from orbat.roster.header import books_named
 from orbat.roster.writer import how_many
 from orbat.tools.solve.encode.linear import Linear
 from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.interface import SearchControl
 from orbat.tools.solve.search.cp_sat import run_solver
-from orbat.tools.solve.task import SolveTask
 from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 

@@ -190,8 +190,8 @@ class CompiledEntry:
             for rule in said(lambda s: s.rules, clauses.Rule)
         ]
         self.offers = [CompiledOffer(offer, engine) for offer in said(lambda s: s.offers, clauses.Offer)]
-        self.required = [terms for terms in self.offers if terms.offer.must]
-        self.has_conditional_offers = any(terms.when for terms in self.offers)
+        self.required = [compiled_offer for compiled_offer in self.offers if compiled_offer.offer.must]
+        self.has_conditional_offers = any(compiled_offer.when for compiled_offer in self.offers)
         self._has = said(lambda s: s.has, clauses.Including)
         self.brings = resolved.brings
         self.questions = [
@@ -289,15 +289,15 @@ class CompiledEntry:
                 options[entry, category] = Option(self._engine, book, entry, category)
             return options[entry, category]
 
-        for terms in self.offers:
-            offer = terms.offer
+        for compiled_offer in self.offers:
+            offer = compiled_offer.offer
             book = self.army.book if self.army and offer in own_offers else self.resolved.book
             for choice in offer.choices:
                 listed = option(choice.symbol, choice.category, choice.book or book)
                 listed.per_model |= offer.each_model
                 listed.swap = (offer, choice) if offer.given_up else listed.swap
                 listed.listings.append((offer, choice))
-                listed.offered_by.append(terms)
+                listed.offered_by.append(compiled_offer)
         for included in self._has:
             book = self.army.book if self.army and included in self.army.has else self.resolved.book
             given = option(included.entry, None, book)

@@ -47,7 +47,7 @@ class HeaderLine:
 
 
 @define
-class Heading:
+class CategoryHeading:
     """A line that names a category (one for each book that has the name), with the subtotal that it gives."""
 
     categories: list[Symbol]
@@ -82,7 +82,7 @@ class Roster:
     items: list[RosterItem] = field(factory=list)
     findings: list[Finding] = field(factory=list)
     title: list[str] = field(factory=list)
-    headings: list[Heading] = field(factory=list)
+    headings: list[CategoryHeading] = field(factory=list)
     totals: list[Total] = field(factory=list)
     layout: str = ""
     passed_over: list[PassedOver] = field(factory=list)

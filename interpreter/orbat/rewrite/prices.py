@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from orbat.base.numbers import Exact, format_number
 from orbat.check.checker import Checker
 from orbat.describe.picks import cost_of
-from orbat.engine.roster_items import Heading, Roster, RosterItem, within
+from orbat.engine.roster_items import CategoryHeading, Roster, RosterItem, within
 from orbat.model.symbols import POINTS
 from orbat.rewrite.change import RosterChange
 from orbat.roster.counts_and_prices import POINT_WORDS
@@ -41,7 +41,7 @@ class ArmyPrices:
     def of(self, item: RosterItem) -> Exact | None:
         return self._costs.get(self._lines[item])
 
-    def under(self, heading: Heading) -> Exact | None:
+    def under(self, heading: CategoryHeading) -> Exact | None:
         names = {each.name for each in heading.categories}
         return self.total and sum(self._outcome.categories.get(name, 0) for name in names)
 

@@ -8,9 +8,9 @@ import pytest
 from orbat.check.checker import Checker
 from orbat.engine.picks import TICKS
 from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.interface import RefusedInputError
 from orbat.tools.solve.search.cp_sat import run_solver
-from orbat.tools.solve.task import SolveTask
 from support.books import resolved
 from support.paths import CHECKOUT
 from support.random_books import ROSTERS, random_book

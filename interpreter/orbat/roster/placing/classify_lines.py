@@ -13,7 +13,7 @@ from orbat.base import limits
 from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold, listed
 from orbat.engine.entries import Option
-from orbat.engine.roster_items import HeaderLine, Heading, PassedOver, Total
+from orbat.engine.roster_items import CategoryHeading, HeaderLine, PassedOver, Total
 from orbat.roster.counts_and_prices import POINT_WORDS, amount, count_at, first_price, price_at, too_long
 from orbat.roster.header import header_line
 from orbat.roster.layouts.outline import Outline
@@ -314,12 +314,14 @@ def _ask_if_in_army(text: str, remark: str) -> UnclearError:
     return UnclearError(f"Is `{quoted(text)}` part of the army? {remark}")
 
 
-def _category_heading(tokens: Tokens, line: int, matcher: Matcher) -> tuple[Heading, bool] | None:
+def _category_heading(tokens: Tokens, line: int, matcher: Matcher) -> tuple[CategoryHeading, bool] | None:
     """The heading, if the line is a category's name and only figures, and whether the name is exact."""
     found = matcher.categories.longest(tokens, 0, whole=False)
     if not found or not _only(tokens, found.end, _HEADING_WORDS, matcher):
         return None
-    return Heading(found.best, line, next(_prices(tokens, found.end, matcher), None)), found.distance == EXACT
+    return CategoryHeading(
+        found.best, line, next(_prices(tokens, found.end, matcher), None)
+    ), found.distance == EXACT
 
 
 def _stated_total(tokens: Tokens, matcher: Matcher) -> Exact | None:

@@ -11,12 +11,12 @@ from orbat.tools.solve.draft.collection import OwnedCollection
 from orbat.tools.solve.encode import pricing
 from orbat.tools.solve.encode.linear import Linear
 from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.interface import EARLY_ENDINGS, Answer, RefusedInputError, SearchControl
 from orbat.tools.solve.search.conflicts import explain_no_army
 from orbat.tools.solve.search.cp_sat import SolverResult
 from orbat.tools.solve.search.roster_search import RosterSearch
 from orbat.tools.solve.search.solutions import Solution, describe_changes
-from orbat.tools.solve.task import SolveTask
 
 # The solver's work on getting near the limit, and on getting near the draft.
 _WORK, _WORK_ON_DRAFT = 1.0, 0.1

@@ -19,13 +19,13 @@ from orbat.tools.solve.encode.candidates import CandidateItem
 from orbat.tools.solve.encode.game_index import has_separate_picks, holds_units
 from orbat.tools.solve.encode.linear import ONE, Linear, count_true, one_if, total
 from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.interface import EARLY_ENDINGS, Answer, RefusedInputError, SearchControl
 from orbat.tools.solve.search.conflicts import explain_no_army
 from orbat.tools.solve.search.cp_sat import SolverResult
 from orbat.tools.solve.search.edit_distance import LineCounts, points_moved
 from orbat.tools.solve.search.roster_search import RosterSearch
 from orbat.tools.solve.search.solutions import Solution, describe_changes
-from orbat.tools.solve.task import SolveTask
 
 # How many candidates are added for the options of the roster's units, and for replacements of those units.
 _OPTIONS_ROOM, _REPLACEMENTS_ROOM = 1500, 1000

@@ -11,11 +11,11 @@ from orbat.model.symbols import Symbol
 from orbat.tools.solve.encode.linear import TRUE, CpLiteral, count_true
 from orbat.tools.solve.encode.restrictions import Restriction
 from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.interface import EARLY_ENDINGS, SearchControl
 from orbat.tools.solve.search.conflicts import find_conflict
 from orbat.tools.solve.search.cp_sat import SolverResult
 from orbat.tools.solve.search.roster_search import RosterSearch
-from orbat.tools.solve.task import SolveTask
 
 # How many candidates the first round has.
 _ROOM = 600

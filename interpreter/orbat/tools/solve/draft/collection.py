@@ -10,8 +10,8 @@ from orbat.tools.solve.encode.game_index import UpperBound, holds_units
 from orbat.tools.solve.encode.linear import ZERO, Linear, one_if, total
 from orbat.tools.solve.encode.restrictions import Restriction
 from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.encode.task import SolveTask, refuse_undecided
 from orbat.tools.solve.interface import RefusedInputError
-from orbat.tools.solve.task import SolveTask, refuse_undecided
 
 # The folded names of a holder and of what it has. The holder is `_ANYONE` for a unit, and for an option
 # on a line of its own, which any unit may borrow.

@@ -26,8 +26,8 @@ from orbat.tools.solve.encode.game_index import has_separate_picks, holds_units,
 from orbat.tools.solve.encode.linear import Linear, count_true, one_if, total
 from orbat.tools.solve.encode.model_builder import ModelBuilder
 from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.search.edit_distance import LineCounts
-from orbat.tools.solve.task import SolveTask
 
 _MAX_UNITS = 48
 _MAX_SPARES = 20

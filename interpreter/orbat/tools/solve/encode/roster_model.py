@@ -6,7 +6,6 @@ It has a constraint for all that `orbat.check` asks of an army: its rules, offer
 from contextlib import suppress
 from operator import attrgetter
 
-from orbat.analysis.availability import bans_in_army
 from orbat.engine.entries import CompiledOffer, Option
 from orbat.engine.picks import TICKS
 from orbat.model import clauses
@@ -19,8 +18,8 @@ from orbat.tools.solve.encode.linear import FALSE, TRUE, ZERO, CpLiteral, Linear
 from orbat.tools.solve.encode.model_builder import ModelBuilder
 from orbat.tools.solve.encode.restrictions import Restriction
 from orbat.tools.solve.encode.slots import Encoder, Slot
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.interface import ModelTooLargeError
-from orbat.tools.solve.task import SolveTask
 
 
 class RosterModel(Encoder):
@@ -237,7 +236,7 @@ def _require_limits(army: Slot) -> None:
 
 def _require_bans(army: Slot) -> None:
     builder = army.builder
-    for ban, only_book in bans_in_army(army.frame.game.ruleset, _book_of(army)):
+    for ban, only_book in army.frame.game.ruleset.bans_in_army(_book_of(army)):
         given = [builder.enforced(restrictions.of_ban(ban)), army.present, army.holds(ban)]
         for slot, number in army.frame.select(ban.picks, army).items():
             is_from_book = slot.compiled.resolved.book is only_book and _belongs_to(army, slot)

@@ -18,8 +18,8 @@ from orbat.tools.solve.encode.decision_variables import Decision, Gap
 from orbat.tools.solve.encode.game_index import SolverGameIndex, possible_labels
 from orbat.tools.solve.encode.linear import ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear
 from orbat.tools.solve.encode.model_builder import ModelBuilder
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.interface import ModelTooLargeError
-from orbat.tools.solve.task import SolveTask
 
 T = TypeVar("T")
 _Encode = Callable[[model.Expression, "Slot", "SlotFrame"], Any]

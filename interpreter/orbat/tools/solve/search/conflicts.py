@@ -8,11 +8,11 @@ from orbat.model.symbols import POINTS
 from orbat.tools.solve.encode.linear import TRUE, CpLiteral, count_true, one_if
 from orbat.tools.solve.encode.restrictions import Restriction
 from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.interface import EARLY_ENDINGS, Answer
 from orbat.tools.solve.search.cp_sat import SolverResult, run_solver
 from orbat.tools.solve.search.roster_search import RosterSearch
 from orbat.tools.solve.search.solutions import write_and_check
-from orbat.tools.solve.task import SolveTask
 
 _WORK = 0.5
 _MAX_EXAMPLES = 6

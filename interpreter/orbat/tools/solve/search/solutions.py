@@ -22,8 +22,8 @@ from orbat.roster.writer import RosterWriter, how_many, with_brackets
 from orbat.tools.solve.encode.decision_variables import Decision
 from orbat.tools.solve.encode.game_index import has_separate_picks, holds_units
 from orbat.tools.solve.encode.roster_model import RosterModel
+from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.search.cp_sat import SolverResult
-from orbat.tools.solve.task import SolveTask
 
 
 @define(eq=False)
