@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from orbat.tools.diff.changes import RulesetDiff
 from orbat.tools.diff.summary import summarise
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference, bundled, find
-from orbat.workspace.rulebook_reader import RulebookReader
+from orbat.workspace.uncached_load import RulebookReader
 from support import nippon_armies
 from support.books import checker
 

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 from harness import BARE_PYTHON, ORBAT, Scoreboard, in_turns, peak_megabytes, run
 
 import orbat
-from orbat.workspace.loader import without_collection
+from orbat.workspace.cached_load import without_collection
 from orbat.workspace.lookup import Reference
-from orbat.workspace.rulebook_reader import RulebookReader
+from orbat.workspace.uncached_load import RulebookReader
 from support.paths import SHARED
 
 DATA = SHARED / "battlescribe"

@@ -12,7 +12,7 @@ from harness import ORBAT, Scoreboard, in_turns
 
 import orbat
 from orbat.workspace.lookup import Reference
-from orbat.workspace.rulebook_reader import RulebookReader
+from orbat.workspace.uncached_load import RulebookReader
 
 NIPPON = Path(__file__).resolve().parents[2] / "rulebooks/nippon"
 

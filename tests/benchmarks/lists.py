@@ -9,10 +9,10 @@ from xml.sax.saxutils import escape, quoteattr
 from harness import ORBAT, Scoreboard, in_turns, run
 
 from orbat.describe.picks import cost_of
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.game_checker import GameChecker
 from orbat.workspace.imported.game import ImportedGame
 from orbat.workspace.imported.saved_rosters import option_at_path
-from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support import exported_game
 from support.paths import SHARED

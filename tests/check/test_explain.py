@@ -9,7 +9,7 @@ import pytest
 
 from orbat.check.checker import Checker
 from orbat.check.explain import explain
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
 from support.paths import CHECKOUT

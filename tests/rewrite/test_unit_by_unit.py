@@ -6,7 +6,7 @@ import pytest
 
 from orbat.tools.solve.fill import fill
 from orbat.tools.solve.fix import fix
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.nested_game import EXPORT, nested_game
 from support.solver import AMPLE_TIME

@@ -7,7 +7,7 @@ from orbat.base.problems import RulebookError
 from orbat.base.spans import Source
 from orbat.check.checker import Checker
 from orbat.workspace.lookup import FoundFile, Reference, find
-from orbat.workspace.rulebook_reader import RulebookReader, parse_source
+from orbat.workspace.uncached_load import RulebookReader, parse_source
 
 
 def _parse(source):

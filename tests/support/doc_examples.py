@@ -23,7 +23,7 @@ from markdown_it import MarkdownIt
 
 import orbat
 from orbat.base.spans import Source
-from orbat.workspace.rulebook_reader import parse_source
+from orbat.workspace.uncached_load import parse_source
 from support.commands import run_in_process
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table")

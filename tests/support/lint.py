@@ -4,7 +4,7 @@ from textwrap import dedent
 
 from orbat.base.spans import Source
 from orbat.tools.lint.linter import lint
-from orbat.workspace.file_loader import FileLoader
+from orbat.workspace.author_files import FileLoader
 from orbat.workspace.lookup import FoundFile, Reference, find
 
 

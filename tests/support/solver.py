@@ -12,7 +12,7 @@ from orbat.tools.solve.encode.roster_model import RosterModel
 from orbat.tools.solve.encode.task import SolveTask
 from orbat.tools.solve.interface import SearchControl
 from orbat.tools.solve.search.cp_sat import run_solver
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference
 
 # No test may depend on how busy the machine is.

@@ -6,7 +6,7 @@ from attrs import frozen
 from hypothesis import strategies as st
 
 from orbat.check.checker import Checker
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference
 
 

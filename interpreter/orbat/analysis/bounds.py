@@ -10,8 +10,8 @@ from attrs import field, frozen
 from orbat.base import intervals
 from orbat.base.intervals import NOT_NEGATIVE, UNBOUNDED, Interval, hull, only_value
 from orbat.base.numbers import Exact, divide, simplest
-from orbat.engine.arithmetic import literal_value
 from orbat.engine.picks import scale, unscaled
+from orbat.engine.quantities import literal_value
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate

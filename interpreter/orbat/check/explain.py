@@ -20,10 +20,10 @@ from orbat.check.reasons import Measurements, state_comparison, state_fact
 from orbat.check.trace import Trace, trace_rule
 from orbat.describe.picks import cost_of, pick_name
 from orbat.engine import pricing
-from orbat.engine.compiler import Compiler
+from orbat.engine.clause_precedence import CompiledTiers, decide
+from orbat.engine.closures import Compiler
 from orbat.engine.entries import Engine
 from orbat.engine.picks import TICKS, EvaluationError, Frame, Pick, StepLimitError
-from orbat.engine.precedence import CompiledTiers, decide
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Connective

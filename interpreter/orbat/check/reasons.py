@@ -12,7 +12,7 @@ from attrs import frozen
 from orbat.base.text import listed
 from orbat.check.trace import Trace
 from orbat.describe import values
-from orbat.engine.compiler import Compiler
+from orbat.engine.closures import Compiler
 from orbat.engine.conditions import make_up
 from orbat.engine.picks import EvaluationError, Frame, Pick, Picks
 from orbat.engine.selections import locator

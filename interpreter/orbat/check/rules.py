@@ -15,10 +15,10 @@ from orbat.base.spans import Span
 from orbat.base.text import listed
 from orbat.describe.values import compare_with_bound, format_amount_of, format_value, format_without_unit
 from orbat.engine import measures, pricing
-from orbat.engine.arithmetic import literal_value
+from orbat.engine.clause_precedence import CompiledTiers, decide
 from orbat.engine.entries import CompiledOffer, Engine, Option
 from orbat.engine.picks import Army, EvaluationError, Frame, Pick, Picks
-from orbat.engine.precedence import CompiledTiers, decide
+from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import GameSetup
 from orbat.model import clauses
 from orbat.model.expressions import Quantity

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import assert_never
 
-from orbat.engine.compiler import Compiler
+from orbat.engine.closures import Compiler
 from orbat.engine.conditions import visits
 from orbat.engine.picks import EvaluationError, Frame, Pick
 from orbat.model import clauses

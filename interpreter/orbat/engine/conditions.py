@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import assert_never
 
 from orbat.engine import selections
-from orbat.engine.arithmetic import counting_steps
-from orbat.engine.compiler import Compiler
+from orbat.engine.closures import Compiler
 from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks
+from orbat.engine.quantities import counting_steps
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Narrowing, Sign
 from orbat.model.symbols import Symbol

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, assert_never
 
-from orbat.engine import arithmetic, conditions, measures, selections
-from orbat.engine.compiler import Compiler
+from orbat.engine import conditions, measures, quantities, selections
+from orbat.engine.closures import Compiler
 from orbat.engine.picks import Frame, Pick
 from orbat.model import expressions as model
 
@@ -27,23 +27,23 @@ def build(expression: model.Expression, compiler: Compiler) -> Callable[[Pick, F
         case model.Measure():
             return measures.measure(node, compiler)
         case model.Literal():
-            return arithmetic.literal(node, compiler)
+            return quantities.literal(node, compiler)
         case model.AgreedLimit():
-            return arithmetic.agreed_limit(node, compiler)
+            return quantities.agreed_limit(node, compiler)
         case model.Usual():
-            return arithmetic.usual(node, compiler)
+            return quantities.usual(node, compiler)
         case model.SettingValue():
-            return arithmetic.setting(node, compiler)
+            return quantities.setting(node, compiler)
         case model.Stat():
-            return arithmetic.stat(node, compiler)
+            return quantities.stat(node, compiler)
         case model.Arithmetic():
-            return arithmetic.arithmetic(node, compiler)
+            return quantities.arithmetic(node, compiler)
         case model.Per():
-            return arithmetic.per(node, compiler)
+            return quantities.per(node, compiler)
         case model.Gathered():
-            return arithmetic.gathered(node, compiler)
+            return quantities.gathered(node, compiler)
         case model.If():
-            return arithmetic.conditional(node, compiler)
+            return quantities.conditional(node, compiler)
         case model.Truth():
             return conditions.truth(node, compiler)
         case model.Comparison():

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from orbat.base.numbers import Exact, divide
 from orbat.base.text import fold
-from orbat.engine import arithmetic
-from orbat.engine.compiler import Compiler
+from orbat.engine import quantities
+from orbat.engine.clause_precedence import CompiledTiers, compile_tiers
+from orbat.engine.closures import Compiler
 from orbat.engine.dispatch import build
 from orbat.engine.picks import ConditionFn, Frame, NumberFn, Pick
-from orbat.engine.precedence import CompiledTiers, compile_tiers
 from orbat.engine.stats import CompiledStatChange
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -30,7 +30,7 @@ class CompiledOffer:
         self.when = engine.test(offer)
         self.minimum = engine.compiler.number(offer.minimum) if offer.minimum else None
         self.maximum = engine.compiler.number(offer.maximum) if offer.maximum else None
-        minimum, maximum = arithmetic.literal_value(offer.minimum), arithmetic.literal_value(offer.maximum)
+        minimum, maximum = quantities.literal_value(offer.minimum), quantities.literal_value(offer.maximum)
         self.one_is_fine = (
             all(bound is None or bound.dimension == PLAIN for bound in (offer.minimum, offer.maximum))
             and (offer.minimum is None or (minimum is not None and minimum <= 1))
@@ -345,7 +345,7 @@ def _literal_price(costs: Tiers[clauses.Cost], currency: str) -> Exact | None:
     return (
         None
         if cost.when or cost.for_all_models
-        else arithmetic.literal_value(cost.price[currency])
+        else quantities.literal_value(cost.price[currency])
         if currency in cost.price
         else 0
     )

@@ -5,7 +5,7 @@ from typing import assert_never
 
 from orbat.base.numbers import Exact, divide
 from orbat.engine import pricing, selections
-from orbat.engine.compiler import Compiler
+from orbat.engine.closures import Compiler
 from orbat.engine.picks import Frame, NumberFn, Pick, Picks, SelectionFn
 from orbat.model import expressions as model
 from orbat.model.operators import Metric

@@ -1,8 +1,8 @@
 """What each pick costs, and which category that is charged to."""
 
 from orbat.base.numbers import Exact
+from orbat.engine.clause_precedence import decide
 from orbat.engine.picks import Army, Frame, Pick
-from orbat.engine.precedence import decide
 from orbat.model.symbols import Symbol
 
 

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import assert_never
 
 from orbat.engine import pricing
-from orbat.engine.compiler import Compiler
+from orbat.engine.closures import Compiler
 from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks, SelectionFn
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Narrowing, Relation

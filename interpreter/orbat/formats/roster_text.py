@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from orbat.base import limits
-from orbat.base.extras import how_to_install
+from orbat.base.optional_packages import how_to_install
 from orbat.formats.detect import Format, format_of, is_json, is_saved_roster
 from orbat.formats.paragraphs import as_text
 from orbat.formats.text import UnreadableError, damaged, decoded, too_complex, too_large, unknown_format

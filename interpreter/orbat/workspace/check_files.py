@@ -16,7 +16,7 @@ from orbat.formats.text import UnreadableError
 from orbat.workspace.files import read_bytes, read_stream
 from orbat.workspace.game_checker import NOT_IMPORTED, HeaderError, undecided
 from orbat.workspace.lookup import Reference, named_variants
-from orbat.workspace.store import RulebookStore
+from orbat.workspace.rulebook_store import RulebookStore
 
 _BOOKS_KEPT = 16
 # Any other file may be a document or a saved roster, and those may be larger.

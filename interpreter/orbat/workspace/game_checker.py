@@ -11,8 +11,8 @@ from orbat.check.checker import Checker, as_finding
 from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
+from orbat.workspace.cached_load import Loader, load_ruleset
 from orbat.workspace.imported_folders import is_imported_folder
-from orbat.workspace.loader import Loader, load_ruleset
 from orbat.workspace.lookup import Reference
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from orbat.compiler.syntax.grammar import build
 from orbat.compiler.syntax.keywords import GRAMMAR_TEXT, SOFT_KEYWORDS
 from orbat.model.clauses import DropWord
 from orbat.model.operators import Operator
-from orbat.workspace.rulebook_reader import grammar
+from orbat.workspace.uncached_load import grammar
 from support.books import checker
 from support.paths import CHECKOUT
 

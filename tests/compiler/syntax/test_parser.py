@@ -5,7 +5,7 @@ import pytest
 from orbat.base.spans import Source
 from orbat.compiler.syntax import parser
 from orbat.compiler.syntax.tokens import tokenize
-from orbat.workspace.rulebook_reader import grammar, parse_source
+from orbat.workspace.uncached_load import grammar, parse_source
 from support.paths import CHECKOUT
 
 FILES = sorted([*CHECKOUT.glob("rulebooks/*/*.orbat"), *CHECKOUT.glob("stdlib/*.orbat")])

@@ -4,7 +4,7 @@ import pytest
 
 from orbat.exchange.print.army_book import army_book
 from orbat.exchange.print.render import as_html
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
 from support.paths import CHECKOUT

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from orbat.check.checker import Checker
 from orbat.exchange.print.forum import as_text
 from orbat.exchange.print.roster_sheet import UnprintableError
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
 from support.nippon_armies import armies, roster_text

@@ -10,8 +10,8 @@ from orbat.exchange.print.army_book import army_book
 from orbat.exchange.print.forum import as_text
 from orbat.exchange.print.profiles import NamedText
 from orbat.exchange.print.roster_sheet import roster_sheet
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.check_files import FileChecker
-from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.paths import SHARED, needs_shared
 from support.printed_pages import says, words_of

@@ -7,7 +7,7 @@ from orbat.check.checker import Checker
 from orbat.exchange.print.profiles import NamedText, StatTable
 from orbat.exchange.print.render import as_html, as_pdf
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference
 from support.books import checker
 from support.printed_pages import HOSTILE, Page, says, words_of

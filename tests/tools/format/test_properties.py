@@ -15,7 +15,7 @@ from orbat.base.spans import Source, Span
 from orbat.model.symbols import Symbol
 from orbat.tools.format.formatter import formatted
 from orbat.workspace.lookup import FoundFile, Reference, find
-from orbat.workspace.rulebook_reader import RulebookReader, parse_source
+from orbat.workspace.uncached_load import RulebookReader, parse_source
 from support.orbat_files import ALL_FILES, short_name
 
 BOOK = """\

@@ -17,7 +17,7 @@ from orbat.base.version import VERSION
 from orbat.compiler.syntax.keywords import KEYWORDS
 from orbat.compiler.syntax.line_structure import comments, split_statements
 from orbat.tools.highlight import OrbatLexer, RosterLexer
-from orbat.workspace.rulebook_reader import grammar
+from orbat.workspace.uncached_load import grammar
 from support.orbat_files import BUNDLED
 from support.paths import CHECKOUT
 

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from orbat.apps.cli import lint
 from orbat.apps.cli.main import orbat
 from orbat.apps.cli.solve import watched
-from orbat.base import extras
+from orbat.base import optional_packages
 from support.solver import AMPLE_TIME
 
 ROSTER = "Rulebook: nippon\r\nPoints: 1000\r\n\r\nDaimyo # Ōda\r\n30 Samurai\n4 Ashigaru\r\n"
@@ -99,7 +99,7 @@ def test_the_first_ctrl_c_only_stops_the_search(request):
 
 @pytest.mark.parametrize("command", [["fix", "a"], ["fill", "a"], ["lint", "nippon", "--points", 500]])
 def test_without_the_extra_they_say_what_to_install(monkeypatch, command):
-    monkeypatch.setattr(extras, "find_spec", lambda package: None)
+    monkeypatch.setattr(optional_packages, "find_spec", lambda package: None)
     done = called(*command)
     assert done.exit_code == 2
     assert "Install Orbat again with `[all]` or `[solve]`" in done.stderr

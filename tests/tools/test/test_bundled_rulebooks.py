@@ -9,7 +9,7 @@ from orbat.compiler.syntax import tree
 from orbat.tools.test.runner import Runner
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.lookup import Reference, bundled, find
-from orbat.workspace.rulebook_reader import parse_source
+from orbat.workspace.uncached_load import parse_source
 from support.paths import CHECKOUT
 
 RULEBOOKS = CHECKOUT / "rulebooks"

@@ -8,7 +8,7 @@ from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.parser import parse
 from orbat.compiler.syntax.tree import all_statements
 from orbat.workspace.lookup import Reference, find
-from orbat.workspace.rulebook_reader import grammar
+from orbat.workspace.uncached_load import grammar
 from support.paths import CHECKOUT
 
 

@@ -13,7 +13,7 @@ from typing import NoReturn, TextIO
 
 import click
 
-from orbat.base.extras import Extra, how_to_install, is_installed
+from orbat.base.optional_packages import Extra, how_to_install, is_installed
 from orbat.base.text import printable
 
 _ASCII_FALLBACKS = {

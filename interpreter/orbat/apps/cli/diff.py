@@ -17,10 +17,10 @@ from orbat.tools.diff.changes import RulesetDiff
 from orbat.tools.diff.rosters import effect_on_roster, house_rules_left_out
 from orbat.tools.diff.summary import summarise
 from orbat.tools.diff.versions import BookPair, References, book_by_book, versions
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.check_files import read_roster
 from orbat.workspace.game_checker import GameChecker
 from orbat.workspace.imported_folders import is_imported_folder
-from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import named_variants
 
 

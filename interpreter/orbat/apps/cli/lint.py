@@ -15,7 +15,7 @@ from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Span
 from orbat.base.text import listed
 from orbat.tools.lint import linter
-from orbat.workspace.file_loader import FileLoader, LoadedFile
+from orbat.workspace.author_files import FileLoader, LoadedFile
 from orbat.workspace.lookup import Reference, named_variants, references_under
 
 _SECONDS = 30

@@ -5,7 +5,7 @@ import click
 from orbat.apps.cli.console import Console
 from orbat.base.text import listed
 from orbat.workspace.lookup import Reference, bundled, find
-from orbat.workspace.rulebook_reader import parse_source
+from orbat.workspace.uncached_load import parse_source
 
 
 @click.command("list")

@@ -15,10 +15,10 @@ from orbat.apps.cli.report import VERDICT_STYLES, print_report
 from orbat.base.numbers import format_number
 from orbat.base.text import listed
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.check_files import CheckedFile, FileChecker
 from orbat.workspace.imported.index import GameIndex
 from orbat.workspace.imported_folders import is_imported_folder
-from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 
 _PAGES = (".html", ".pdf")

@@ -21,9 +21,9 @@ from orbat.compiler.syntax.tables import COLUMNS
 from orbat.compiler.syntax.tokens import ParseError, SourceToken, tokenize
 from orbat.describe.clauses import option_price
 from orbat.model.symbols import ENTRY_SORTS, Symbol
-from orbat.workspace.file_loader import LoadedFile
+from orbat.workspace.author_files import LoadedFile
 from orbat.workspace.lookup import SUFFIX, bundled, package_folder
-from orbat.workspace.rulebook_reader import grammar
+from orbat.workspace.uncached_load import grammar
 
 _FILE_NAME = re.compile(r'\b(?:(use)|from|variant .* of(?: .*,)?)\s*"([^"]*)$')
 _RULE_NAME = re.compile(r'\s*(?:replace|drop)\s+(rule|advice)\s+"([^"]*)')

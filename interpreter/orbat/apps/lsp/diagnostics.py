@@ -19,8 +19,8 @@ from orbat.engine.entries import CompiledEntry
 from orbat.model.symbols import MODELS, POINTS, UNITS
 from orbat.roster.matching import Matcher, written_names
 from orbat.tools.lint.linter import lint
-from orbat.workspace.file_loader import LoadedFile
-from orbat.workspace.rulebook_reader import parse_source
+from orbat.workspace.author_files import LoadedFile
+from orbat.workspace.uncached_load import parse_source
 
 _MOST_NAMES = 3
 _QUOTED = re.compile(STRING)

@@ -12,7 +12,7 @@ from orbat.base.spans import Span
 from orbat.base.text import fold
 from orbat.compiler.syntax import tree
 from orbat.model.symbols import Symbol
-from orbat.workspace.file_loader import LoadedFile
+from orbat.workspace.author_files import LoadedFile
 from orbat.workspace.lookup import Reference
 
 

@@ -14,11 +14,11 @@ from orbat.base.problems import RulebookError
 from orbat.base.spans import Source
 from orbat.check.checker import Checker
 from orbat.formats.text import UnreadableError, decoded
-from orbat.workspace.file_loader import LoadedFile
+from orbat.workspace.author_files import LoadedFile
 from orbat.workspace.files import read_stream, read_text
 from orbat.workspace.imported_folders import has_ids
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, find
-from orbat.workspace.store import RulebookStore
+from orbat.workspace.rulebook_store import RulebookStore
 
 ROSTER_SUFFIX = ".roster"
 _LOADS_KEPT = 32

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 
 from orbat.apps.workbench.replies import Json
 from orbat.apps.workbench.routes import Workbench
-from orbat.workspace.loader import without_collection
+from orbat.workspace.cached_load import without_collection
 
 STOPPED = "The workbench was stopped before it had the answer."
 

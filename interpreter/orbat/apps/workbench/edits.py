@@ -12,9 +12,9 @@ from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTre
 from orbat.base import limits
 from orbat.base.text import fold
 from orbat.check.checker import Checker
-from orbat.engine.arithmetic import literal_value
 from orbat.engine.entries import CompiledOffer, Option
 from orbat.engine.picks import Pick
+from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import RosterItem
 from orbat.model.symbols import MODELS, PLAIN
 from orbat.rewrite.change import UnreadLineError

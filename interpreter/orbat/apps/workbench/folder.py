@@ -24,7 +24,7 @@ from orbat.rewrite.headers import header_value
 from orbat.roster.header import books_named
 from orbat.workspace.files import read_bytes, replacing
 from orbat.workspace.lookup import SUFFIX, bundled, package_folder
-from orbat.workspace.rulebook_reader import parse_source
+from orbat.workspace.uncached_load import parse_source
 
 BUNDLED = "bundled:"
 ROSTER = ".roster"

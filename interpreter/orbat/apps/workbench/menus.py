@@ -15,9 +15,9 @@ from orbat.base.numbers import Exact
 from orbat.describe.clauses import offer_opening
 from orbat.describe.english_clauses import main_category
 from orbat.describe.picks import format_costs
-from orbat.engine.arithmetic import literal_value
 from orbat.engine.entries import CompiledEntry, CompiledOffer, Engine, Option
 from orbat.engine.picks import NumberFn, unscaled
+from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import RosterItem
 from orbat.exchange.event.remarks import shortened
 from orbat.model import expressions as model

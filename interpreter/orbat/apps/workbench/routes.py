@@ -20,8 +20,8 @@ from orbat.apps.workbench.roster_view import roster_view
 from orbat.apps.workbench.rule_review import review_rules
 from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides
 from orbat.base import limits
-from orbat.base.extras import how_to_install, is_installed
 from orbat.base.findings import Finding
+from orbat.base.optional_packages import how_to_install, is_installed
 from orbat.base.problems import RulebookError
 from orbat.base.text import listed
 from orbat.base.version import VERSION

@@ -13,7 +13,7 @@ from orbat.tools.diff.changes import RulesetDiff
 from orbat.tools.diff.rosters import effect_on_roster
 from orbat.tools.diff.summary import summarise
 from orbat.tools.lint.linter import lint
-from orbat.workspace.file_loader import LoadedFile
+from orbat.workspace.author_files import LoadedFile
 from orbat.workspace.lookup import Reference, References
 
 

@@ -18,7 +18,7 @@ from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, HeaderError, undecided
 from orbat.workspace.imported_folders import INDEX, is_imported_folder
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References, unreadable_rulebook
-from orbat.workspace.store import RulebookStore
+from orbat.workspace.rulebook_store import RulebookStore
 
 _NO_BOOK = "No rulebook is named. Choose one, or add a line such as `Rulebook: NAME`."
 _NOT_IMPORTED = (

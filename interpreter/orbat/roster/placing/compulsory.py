@@ -10,9 +10,9 @@ from math import ceil
 
 from attrs import evolve, frozen
 
-from orbat.engine.arithmetic import literal_value
 from orbat.engine.entries import CompiledEntry, CompiledOffer, Engine, Option
 from orbat.engine.picks import ConditionFn, EvaluationError, NumberFn, Pick
+from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import RosterItem
 from orbat.model import expressions
 from orbat.model.operators import Anchor, Sign

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from orbat.base.problems import Problem, RulebookError
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.imported.game import ImportedGame
 from orbat.workspace.imported_folders import is_imported_folder
-from orbat.workspace.loader import load_ruleset
 from orbat.workspace.lookup import Reference
 
 # A book, and then its variants.

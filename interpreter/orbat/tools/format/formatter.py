@@ -9,7 +9,7 @@ from orbat.base.spans import Source, Span
 from orbat.compiler.syntax import line_structure, tree
 from orbat.compiler.syntax.line_structure import StatementLine, comments, split_statements
 from orbat.tools.format.spacing import INDENT, aligned_rows, spaced_lines, unspaced_positions
-from orbat.workspace.rulebook_reader import parse_source
+from orbat.workspace.uncached_load import parse_source
 
 
 def formatted(text: str, name: str = "the file") -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from orbat.analysis.always_true_or_false import Certainty
 from orbat.analysis.bounds import Bounds, constant
-from orbat.analysis.certainty import Certainty
 from orbat.base.intervals import NOT_NEGATIVE
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
@@ -13,7 +13,7 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import POINTS, Symbol
-from orbat.workspace.file_loader import LoadedFile
+from orbat.workspace.author_files import LoadedFile
 
 
 class LintContext:

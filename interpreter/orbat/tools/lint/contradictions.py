@@ -5,9 +5,9 @@ from math import inf
 
 from attrs import field, frozen
 
+from orbat.analysis.always_true_or_false import Claim
 from orbat.analysis.availability import categories_everywhere, forbidden_by
 from orbat.analysis.bounds import constant
-from orbat.analysis.certainty import Claim
 from orbat.analysis.conditions import requirements
 from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import Problem

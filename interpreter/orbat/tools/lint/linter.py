@@ -11,7 +11,7 @@ from orbat.compiler.resolve.resolver import Resolution
 from orbat.compiler.syntax.line_structure import StatementLine, comments, every_line, split_statements
 from orbat.tools.lint import contradictions, ineffective_house_rules, unused
 from orbat.tools.lint.context import LintContext
-from orbat.workspace.file_loader import FileLoader, LoadedFile
+from orbat.workspace.author_files import FileLoader, LoadedFile
 
 _CHECKS = (
     unused.never_offered,

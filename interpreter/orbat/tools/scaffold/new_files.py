@@ -9,7 +9,7 @@ from string import Template
 
 from orbat.base.problems import Problem, RulebookError
 from orbat.model.ruleset import Book, ResolvedEntry
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference, name_from
 
 # Far more than one unit costs in any game, so that the test's army is always nearly empty.

@@ -7,7 +7,7 @@ from orbat.engine.picks import TICKS
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.tools.solve.draft import likely_army
-from orbat.tools.solve.draft.collection import OwnedCollection
+from orbat.tools.solve.draft.owned_models import OwnedCollection
 from orbat.tools.solve.encode import pricing
 from orbat.tools.solve.encode.linear import Linear
 from orbat.tools.solve.encode.roster_model import RosterModel

@@ -20,9 +20,9 @@ from orbat.engine.picks import EvaluationError, StepLimitError
 from orbat.model import expressions as model
 from orbat.model.ruleset import Expectation, Test
 from orbat.tools.test.coverage import Coverage
-from orbat.workspace.file_loader import FileLoader
+from orbat.workspace.author_files import FileLoader
 from orbat.workspace.lookup import FoundFile, Reference, References, find, references_under
-from orbat.workspace.store import RulebookStore
+from orbat.workspace.rulebook_store import RulebookStore
 
 
 @frozen

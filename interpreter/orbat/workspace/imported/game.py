@@ -21,8 +21,8 @@ from orbat.formats.text import UnreadableError
 from orbat.roster.header import books_named
 from orbat.roster.names import key_of, short_key
 from orbat.roster.questions import quoted
+from orbat.workspace.cached_load import Loader, load_ruleset, without_collection
 from orbat.workspace.imported.index import GameIndex, ImportedFile
-from orbat.workspace.loader import Loader, load_ruleset, without_collection
 from orbat.workspace.lookup import SUFFIX, Reference
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import Any
 
 from attrs import frozen
 
+from orbat.workspace.cached_load import without_collection
 from orbat.workspace.imported_folders import IDS, INDEX
-from orbat.workspace.loader import without_collection
 from orbat.workspace.lookup import SUFFIX
 
 from .conversion_log import ConversionLog

@@ -10,7 +10,7 @@ from orbat.base.text import fold, listed
 from orbat.formats.text import UnreadableError, tidy
 from orbat.tools.format.formatter import formatted
 from orbat.workspace.lookup import FoundFile, Reference
-from orbat.workspace.rulebook_reader import RulebookReader
+from orbat.workspace.uncached_load import RulebookReader
 
 from ..quoting import format_name, quoted
 from .find_lists import UNKNOWN_EQUIPMENT, unused_name

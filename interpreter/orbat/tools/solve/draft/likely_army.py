@@ -19,7 +19,7 @@ from orbat.engine.picks import TICKS, EvaluationError, StepLimitError
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import POINTS
 from orbat.roster.writer import how_many
-from orbat.tools.solve.draft.collection import OwnedCollection
+from orbat.tools.solve.draft.owned_models import OwnedCollection
 from orbat.tools.solve.encode.candidates import CandidateItem
 from orbat.tools.solve.encode.decision_variables import Decision
 from orbat.tools.solve.encode.game_index import has_separate_picks, holds_units, included_count

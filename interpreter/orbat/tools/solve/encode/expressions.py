@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import assert_never
 
-from orbat.engine.arithmetic import literal_value
+from orbat.engine.quantities import literal_value
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Sign
 from orbat.model.symbols import Symbol

@@ -13,8 +13,8 @@ from attrs import frozen
 from orbat.analysis.bounds import Bounds
 from orbat.base.intervals import NOT_NEGATIVE, UNBOUNDED, Bound, Interval, only_value
 from orbat.base.numbers import Exact
-from orbat.engine.arithmetic import literal_value
 from orbat.engine.entries import CompiledEntry, Engine, Option
+from orbat.engine.quantities import literal_value
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Narrowing

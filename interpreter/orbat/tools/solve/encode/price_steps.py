@@ -8,8 +8,8 @@ from collections.abc import Collection
 from functools import cache
 
 from orbat.base.numbers import Exact
-from orbat.engine.arithmetic import literal_value
 from orbat.engine.picks import scale
+from orbat.engine.quantities import literal_value
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Operator

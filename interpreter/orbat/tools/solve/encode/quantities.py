@@ -1,4 +1,4 @@
-"""Encodes arithmetic, `per`, `if` and the aggregates, as `engine/arithmetic.py` evaluates them."""
+"""Encodes arithmetic, `per`, `if` and the aggregates, as `engine/quantities.py` evaluates them."""
 
 from collections.abc import Hashable, Sequence
 from fractions import Fraction

@@ -9,7 +9,7 @@ from orbat.base.problems import RulebookError
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.game_checker import undecided
 from orbat.workspace.lookup import Reference, find
-from orbat.workspace.store import RulebookStore
+from orbat.workspace.rulebook_store import RulebookStore
 
 BOOK = 'rulebook "Book"\ncategory Core\nunit Levy in Core\n  cost 5 points\n'
 ROSTER = "Rulebook: book\nPoints: 100\nLevy\n"

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 
 from orbat.base.problems import Problem, RulebookError
 from orbat.model.ruleset import Ruleset
-from orbat.workspace import cache
-from orbat.workspace.cache import Inputs, Link
+from orbat.workspace import disk_cache
+from orbat.workspace.disk_cache import Inputs, Link
 from orbat.workspace.lookup import Finder, Reference, find
 from orbat.workspace.pickling import pickle_ruleset, unpickle_ruleset
 
@@ -39,7 +39,7 @@ def load_ruleset(references: Sequence[Reference], finder: Finder = find) -> Rule
             return ruleset
 
     # Imported here, so that a load from the cache does not wait for the parser.
-    from orbat.workspace.rulebook_reader import RulebookReader, parse_cached
+    from orbat.workspace.uncached_load import RulebookReader, parse_cached
 
     reader = RulebookReader(finder, parse_cached)
     try:
@@ -61,16 +61,16 @@ def _fetch(references: Sequence[Reference], finder: Finder) -> Ruleset | None:
     for links in _link_lists(Inputs(finder, references)):
         inputs = Inputs(finder, references)
         with suppress(RulebookError):
-            if inputs.follow(links) and (kept := cache.fetch(f"ruleset {inputs.key()}")) is not None:
+            if inputs.follow(links) and (kept := disk_cache.fetch(f"ruleset {inputs.key()}")) is not None:
                 return unpickle_ruleset(kept, inputs.sources)
     return None
 
 
 def _store(ruleset: Ruleset, roots: Inputs, inputs: Inputs) -> None:
-    cache.store(f"ruleset {inputs.key()}", pickle_ruleset(ruleset, inputs.sources))
+    disk_cache.store(f"ruleset {inputs.key()}", pickle_ruleset(ruleset, inputs.sources))
     links = list(inputs.links)
     others = [each for each in _link_lists(roots) if each != links]
-    cache.store(f"links {roots.key()}", pickle.dumps([links, *others][:_MAX_LINK_LISTS]))
+    disk_cache.store(f"links {roots.key()}", pickle.dumps([links, *others][:_MAX_LINK_LISTS]))
 
 
 def _link_lists(roots: Inputs) -> list[list[Link]]:
@@ -78,5 +78,5 @@ def _link_lists(roots: Inputs) -> list[list[Link]]:
 
     There may be several lists, since two releases of a library can each `use` different files.
     """
-    kept = cache.fetch(f"links {roots.key()}")
+    kept = disk_cache.fetch(f"links {roots.key()}")
     return [] if kept is None else pickle.loads(kept)

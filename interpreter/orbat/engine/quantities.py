@@ -6,7 +6,7 @@ from typing import assert_never
 from orbat.base import limits
 from orbat.base.numbers import Exact, divide, simplest
 from orbat.engine import pricing
-from orbat.engine.compiler import Compiler
+from orbat.engine.closures import Compiler
 from orbat.engine.picks import EvaluationError, Frame, NumberFn, Pick, Picks, T, ValueFn, scale
 from orbat.engine.selections import BLOCK_STEPS, entering, outermost
 from orbat.engine.stats import stat_of

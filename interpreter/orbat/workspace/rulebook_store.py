@@ -20,13 +20,13 @@ from orbat.formats.detect import is_saved_roster
 from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
 from orbat.workspace import lookup
+from orbat.workspace.cached_load import load_ruleset, without_collection
 from orbat.workspace.game_checker import GameChecker, HeaderError
 from orbat.workspace.imported_folders import has_ids
-from orbat.workspace.loader import load_ruleset, without_collection
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References
 
 if TYPE_CHECKING:
-    from orbat.workspace.file_loader import FileLoader
+    from orbat.workspace.author_files import FileLoader
 
 T = TypeVar("T")
 
@@ -117,7 +117,7 @@ class RulebookStore:
     @cached_property
     def file_loader(self) -> "FileLoader":
         # Imported here, so that a load from the cache does not wait for the parser.
-        from orbat.workspace.file_loader import FileLoader
+        from orbat.workspace.author_files import FileLoader
 
         return FileLoader(self.find)
 

@@ -11,7 +11,7 @@ from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.grammar import Grammar, parse_tables
 from orbat.compiler.syntax.keywords import GRAMMAR_TEXT
 from orbat.compiler.syntax.parser import parse
-from orbat.workspace import cache
+from orbat.workspace import disk_cache
 from orbat.workspace.lookup import Finder, Reference, find
 from orbat.workspace.pickling import pickle_tree, unpickle_tree
 
@@ -23,10 +23,10 @@ _TREES_KEPT = 32
 
 @functools.cache
 def grammar() -> Grammar:
-    if (kept := cache.fetch("grammar")) is not None:
+    if (kept := disk_cache.fetch("grammar")) is not None:
         return Grammar(bytes(kept))
     saved = parse_tables(GRAMMAR_TEXT)
-    cache.store("grammar", saved)
+    disk_cache.store("grammar", saved)
     return Grammar(saved)
 
 
@@ -42,13 +42,13 @@ def parse_cached(source: Source) -> tree.File:
 def _fetch_or_parse(source: Source) -> tree.File:
     if len(source.text) < _MIN_CHARACTERS_STORED:
         return parse_source(source)
-    key = f"tree {cache.digest(source)}"
-    if (kept := cache.fetch(key)) is not None:
+    key = f"tree {disk_cache.digest(source)}"
+    if (kept := disk_cache.fetch(key)) is not None:
         file: tree.File = unpickle_tree(kept, source)
         return file
     file = parse_source(source)
     with suppress(RecursionError):
-        cache.store(key, pickle_tree(file))
+        disk_cache.store(key, pickle_tree(file))
     return file
 
 
@@ -74,7 +74,7 @@ class RulebookReader:
     def __init__(self, finder: Finder = find, parser: Callable[[Source], tree.File] = _parse_once) -> None:
         self._parse = parser
         self._files: dict[str, tree.File] = {}
-        self.inputs = cache.Inputs(finder)
+        self.inputs = disk_cache.Inputs(finder)
 
     def resolve(self, references: Sequence[Reference]) -> Resolution:
         files, companions, missing = list[tree.File](), list[tree.File](), list[Problem]()

@@ -14,7 +14,7 @@ from orbat.base.spans import Source
 from orbat.compiler.resolve.resolver import Resolution
 from orbat.compiler.syntax import tree
 from orbat.workspace.lookup import SUFFIX, Finder, FoundFile, Reference, find
-from orbat.workspace.rulebook_reader import RulebookReader, parse_source
+from orbat.workspace.uncached_load import RulebookReader, parse_source
 
 # A library is loaded through this empty rulebook, which stands in a folder that cannot exist.
 _NOWHERE = "\0"

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 import orbat
-from orbat.workspace import cache as storage
-from orbat.workspace import rulebook_reader as reader
-from orbat.workspace.loader import load_ruleset
+from orbat.workspace import disk_cache as storage
+from orbat.workspace import uncached_load as reader
+from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.lookup import Reference
-from orbat.workspace.rulebook_reader import RulebookReader
+from orbat.workspace.uncached_load import RulebookReader
 
 BOOK = 'rulebook "Book"\nuse "prices"\ncategory Core\nunit Levy in Core\n  cost 5 points\n  may take Spear\n'
 PRICES = "item Spear\n  cost 1 point\n"
@@ -290,7 +290,7 @@ def test_a_change_anywhere_in_the_code_gives_new_keys(tmp_path, monkeypatch, fil
     package = tmp_path / "orbat"
     (package / "engine").mkdir(parents=True)
     write(package / "engine/__init__.py", "")
-    monkeypatch.setattr(storage, "__file__", str(package / "workspace/cache.py"))
+    monkeypatch.setattr(storage, "__file__", str(package / "workspace/disk_cache.py"))
     before = storage._code_version.__wrapped__()
     assert storage._code_version.__wrapped__() == before
     (package / file).parent.mkdir(exist_ok=True)
