@@ -7,9 +7,10 @@ from random import Random
 
 import pytest
 
+from orbat.analysis.availability import Availability, available_options
 from orbat.exchange.print.army_book import army_book
 from support.books import broken, checker
-from support.lint import linted
+from support.lint import codes, linted
 from support.lsp_client import editing
 from support.workbench import RouteCaller
 
@@ -113,3 +114,39 @@ async def test_every_tool_agrees_with_check(tmp_path):
             assert forbidden_in_army_book(book) == never, book
             refused += len(never)
     assert refused > len(SEEDS)
+
+
+HEAD = 'rulebook "B"\ncategory Core, Beasts, Allies\nunit Hound in Beasts\n  cost 5 points\n'
+# Each is the rest of a book, and a roster whose last line is an option that looks forbidden but is legal.
+LEGAL_AFTER_ALL = {
+    "in a force taken as allies": (
+        "force Pack\n  may take Hound\narmy\n  may take Pack as Allies\nban Beasts\n",
+        "Pack as Allies\n  Hound",
+    ),
+    "offered in an offer's block": (
+        "unit Pack in Core\n  may take Handler\n    may take Hound\nmodel Handler\nban Beasts\n",
+        "Pack\n  Handler\n    Hound",
+    ),
+    "free, under a limit of no points": (
+        "item Flag\n  limit 0 points\nunit Pack in Core\n  may take Flag\n",
+        "Pack\n  Flag",
+    ),
+    "it takes away the kind that its rule forbids": (
+        'kind Plain\nitem Relic\n  rule "R": not (Plain has this)\n'
+        "unit Pack in Core\n  is Plain when this has no Relic\n  may take Relic\n",
+        "Pack\n  Relic",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", LEGAL_AFTER_ALL)
+async def test_a_legal_option_is_never_hidden(case):
+    rest, roster = LEGAL_AFTER_ALL[case]
+    above, name = roster.rsplit(maxsplit=1)
+    book = checker(HEAD + rest)
+    assert book.check(roster).verdict == "legal"
+    army = book.check(above).army
+    holders = [pick.compiled for pick in reversed((army, *army.inside))]
+    [option] = (each for each in available_options(holders, book.engine) if each.name == name)
+    assert Availability(army.inside[-1], book.engine).offers(option)
+    assert "empty-range" not in codes(f'{HEAD}{rest}rule "Needed": {name} ≥ 1\n')

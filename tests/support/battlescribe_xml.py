@@ -3,9 +3,9 @@
 from xml.sax.saxutils import quoteattr
 
 import orbat
-from orbat.exchange.importing import output_folder
 from orbat.exchange.importing.battlescribe import conversion
 from orbat.tools.format.formatter import formatted
+from orbat.workspace import import_output
 
 _PLURALS = {
     "selectionEntry": "selectionEntries",
@@ -152,7 +152,7 @@ class Imported:
         self.folder, self.log = folder / "out", done.log
         self.texts = {name: text for name, text in done.files.items() if name.endswith(".orbat")}
         assert {name: formatted(text) for name, text in self.texts.items()} == self.texts
-        output_folder.write_files(self.folder, done.files, overwrite=False)
+        import_output.write_files(self.folder, done.files, overwrite=False)
         self.book = orbat.load(self.folder)
 
     def report(self, *children, **more):

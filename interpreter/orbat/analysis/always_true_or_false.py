@@ -20,7 +20,7 @@ from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Anchor, Metric, Narrowing, Sign
 from orbat.model.symbols import POINTS, Symbol
 
-_MOST_CASES = 500
+_MAX_CASES = 500
 
 
 @frozen
@@ -84,7 +84,7 @@ class Certainty:
         if len(bounds) == len(claims):
             return None
         cases = [unknown.cases(marks) for unknown, marks in bounds.items()]
-        if prod(map(len, cases)) > _MOST_CASES:
+        if prod(map(len, cases)) > _MAX_CASES:
             return None
         found = {self._answer(test, dict(zip(bounds, case, strict=True))) for case in product(*cases)}
         return found.pop() if len(found) == 1 else None

@@ -1,11 +1,11 @@
 """Whether an entry may be taken, answered before it is added to a roster.
 
-The workbench's menus, the editor's completions, lint and the army book all ask here. An answer of "no" is
-certain: `check` would refuse the pick. Where only the finished roster can tell, the answer is "yes".
+The workbench's menus, the editor's completions, lint and the army book all ask here. A condition is judged on
+the roster as it is, before the pick is added. Where only the finished roster can tell, the answer is yes.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from orbat.analysis.bounds import fixed_limit
@@ -17,7 +17,7 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Narrowing
 from orbat.model.ruleset import ResolvedEntry, Ruleset
-from orbat.model.symbols import Symbol
+from orbat.model.symbols import PLAIN, Symbol
 
 _NO_ANSWER = (EvaluationError, StepLimitError, RecursionError)
 
@@ -47,26 +47,32 @@ def _certain_categories(
 def categories_everywhere(ruleset: Ruleset) -> defaultdict[ResolvedEntry, frozenset[Symbol]]:
     """For each entry, the categories that it counts in wherever the army may take it."""
     found: dict[ResolvedEntry, frozenset[Symbol]] = {}
-    holders = [(ruleset.main.army, False)]
+    # A holder, the clauses that its offer's block adds to it, and whether it is inside an allied force.
+    holders: list[tuple[ResolvedEntry, tuple[clauses.Clause, ...], bool]] = [(ruleset.main.army, (), False)]
     seen = set(holders)
-    for holder, in_ally in holders:
-        choices = [
-            (each.symbol, each.category, each.book) for offer in holder.offers for each in offer.choices
-        ]
-        choices += [(each.entry, None, None) for each in (*holder.has, *holder.brings)]
-        for symbol, taken_as, book in choices:
-            entry = ruleset.books[book or holder.book].entries[symbol]
-            here = frozenset() if in_ally else _certain_categories(entry, holder, taken_as)
+    for holder, added, in_ally in holders:
+        for choice, block in _choices((*holder.offers, *holder.has, *holder.brings, *added)):
+            entry = ruleset.books[choice.book or holder.book].entries[choice.symbol]
+            here = frozenset() if in_ally else _certain_categories(entry, holder, choice.category)
             found[entry] = found.get(entry, here) & here
-            if (inner := (entry, in_ally or _is_ally(entry))) not in seen:
+            if (inner := (entry, block, in_ally or _is_ally(entry, choice.category))) not in seen:
                 seen.add(inner)
                 holders.append(inner)
     return defaultdict(frozenset, found)
 
 
-def _is_ally(holder: ResolvedEntry) -> bool:
+def _choices(given: Iterable[clauses.Clause]) -> Iterator[tuple[clauses.Choice, tuple[clauses.Clause, ...]]]:
+    """Each entry that the clauses offer or include, with the block of its offer."""
+    for clause in given:
+        if isinstance(clause, clauses.Offer):
+            yield from ((choice, clause.block) for choice in clause.choices)
+        elif isinstance(clause, clauses.Including):
+            yield clauses.Choice(clause.span, clause.entry), ()
+
+
+def _is_ally(holder: ResolvedEntry, taken_as: Symbol | None) -> bool:
     """Whether it is a force that may take all that is inside it into a category of its own."""
-    return holder.symbol.sort == "force" and bool(holder.categories or holder.charges)
+    return holder.symbol.sort == "force" and bool(taken_as or holder.categories or holder.charges)
 
 
 def forbidden_by(entry: ResolvedEntry, ruleset: Ruleset, categories: frozenset[Symbol]) -> Span | None:
@@ -75,7 +81,7 @@ def forbidden_by(entry: ResolvedEntry, ruleset: Ruleset, categories: frozenset[S
         if not ban.when:
             return ban.span
     _, maximum = fixed_limit(entry.limits) or (None, None)
-    return entry.limits[0][0].span if maximum and maximum[0] == 0 else None
+    return entry.limits[0][0].span if maximum == (0, PLAIN) else None
 
 
 def available_options(holders: Sequence[CompiledEntry], engine: Engine) -> list[Option]:
@@ -83,18 +89,20 @@ def available_options(holders: Sequence[CompiledEntry], engine: Engine) -> list[
 
     What it comes with is included, if that has options of its own.
     """
+    # A holder does not say which of its offers it was taken through, so any with an `as` may be meant.
+    around = {holder.symbol for holder in holders}
+    options = (option for holder in holders for option in holder.options.values())
+    in_ally = any(_is_ally(each.resolved, each.category) for each in options if each.entry in around)
     return [
         option
         for option in holders[0].options.values()
         if (option.offered_by or option.compiled.options)
-        and not forbidden_by(option.resolved, engine.ruleset, _categories_under(option, holders))
+        and not forbidden_by(option.resolved, engine.ruleset, _categories_in(holders[0], option, in_ally))
     ]
 
 
-def _categories_under(option: Option, holders: Sequence[CompiledEntry]) -> frozenset[Symbol]:
-    if any(_is_ally(holder.resolved) for holder in holders):
-        return frozenset()
-    return _certain_categories(option.resolved, holders[0].resolved, option.category)
+def _categories_in(holder: CompiledEntry, option: Option, in_ally: bool) -> frozenset[Symbol]:
+    return frozenset() if in_ally else _certain_categories(option.resolved, holder.resolved, option.category)
 
 
 class Availability:
@@ -102,11 +110,12 @@ class Availability:
 
     def __init__(self, holder: Pick, engine: Engine) -> None:
         self._holder, self._engine = holder, engine
-        self._around = [holder]
+        self._around: tuple[Pick, ...] = (holder,)
         while parent := self._around[-1].parent:
-            self._around.append(parent)
-        self._holders = [pick.compiled for pick in self._around]
-        self._is_around: dict[frozenset[Symbol], bool] = {}
+            self._around += (parent,)
+        self._force = (holder.force,) if holder.force else ()
+        self._in_ally = any(_is_ally(pick.compiled.resolved, pick.option.category) for pick in self._around)
+        self._answers: dict[object, bool | None] = {}
 
     def offers(self, option: Option) -> list[CompiledOffer]:
         """The offers through which the option may be taken now. There are none if it would be refused."""
@@ -116,9 +125,10 @@ class Availability:
 
     def _is_banned(self, option: Option) -> bool:
         root = self._holder.frame.army.root
-        own_book = root.compiled.resolved.whole or root.compiled.resolved.book
-        categories = _categories_under(option, self._holders)
-        for ban in bans_on(option.resolved, self._engine.ruleset, categories, own_book):
+        categories = _categories_in(self._holder.compiled, option, self._in_ally)
+        for ban in bans_on(
+            option.resolved, self._engine.ruleset, categories, root.compiled.resolved.army_book
+        ):
             with suppress(*_NO_ANSWER):
                 if ban.when is None or self._engine.compiler.condition(ban.when)(root, root.frame):
                     return True
@@ -137,22 +147,23 @@ class Availability:
         """Answers `force is X` and `X has this`, which depend only on where the new pick would go."""
         match test.picks if isinstance(test, model.Exists) else None:
             case model.Narrowed(how=Narrowing.WITH, picks=outer, by=model.Place(word=Anchor.THIS)):
-                return self._is_inside(outer)
-            case model.Narrowed(
-                how=Narrowing.IS, picks=model.Place(word=Anchor.FORCE), by=model.Named() | model.Either()
-            ):
-                return self._engine.compiler.condition(test)(self._holder, self._holder.frame)
+                return self._selects_any(outer, self._around)
+            case model.Narrowed(how=Narrowing.IS, picks=model.Place(word=Anchor.FORCE), by=force):
+                return self._selects_any(force, self._force)
         return None
 
-    def _is_inside(self, outer: model.Selection) -> bool | None:
-        if isinstance(outer, model.Either):
-            return any_true(map(self._is_inside, outer.members))
-        if not isinstance(outer, model.Named):
+    def _selects_any(self, names: model.Selection, picks: tuple[Pick, ...]) -> bool | None:
+        if isinstance(names, model.Either):
+            return any_true(self._selects_any(member, picks) for member in names.members)
+        if not isinstance(names, model.Named):
             return None
-        if outer.symbols not in self._is_around:
-            found = self._engine.compiler.selection(outer)(self._holder, self._holder.frame)
-            self._is_around[outer.symbols] = any(pick in found for pick in self._around)
-        return self._is_around[outer.symbols]
+        if (key := (names.symbols, picks)) not in self._answers:
+            found = self._engine.compiler.selection(names)(self._holder, self._holder.frame)
+            selected = [pick for pick in picks if pick in found]
+            # A kind with a `when` may be lost by adding the new pick, so it is no reason to refuse that pick.
+            is_certain = not selected or names.symbols.isdisjoint(self._engine.ruleset.conditional_kinds)
+            self._answers[key] = bool(selected) if is_certain else None
+        return self._answers[key]
 
 
 def is_open(offer: CompiledOffer, holder: Pick) -> bool:

@@ -16,7 +16,7 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate
 from orbat.model.ruleset import C, Ruleset, Tiers
-from orbat.model.symbols import Symbol, Value
+from orbat.model.symbols import PLAIN, Symbol, Value
 
 # A number, and its dimension.
 Amount = tuple[Exact, str]
@@ -46,19 +46,19 @@ class Bounds:
     ) -> Interval | None:
         """The interval of whichever clause holds. None means that there is no value, as with no limit."""
 
-        def of_clause(clause: C, usual: Interval | None) -> Interval | None:
-            node = quantity_of(clause)
-            if node is None or (usual is None and model.has_usual(node)):
-                return default
-            return self.of(node, usual or UNBOUNDED)
-
-        found = default
+        # Each case that the tiers so far can come to. `usual` is taken from them.
+        cases = {default}
         for tier in reversed(tiers):
-            cases = [of_clause(clause, found) for clause in tier]
-            if all(clause.when for clause in tier):
-                cases.append(found)
-            found = hull(case or UNBOUNDED for case in cases) if any(cases) else None
-        return found
+            usual = [case for case in cases if case]
+            found = cases.copy() if all(clause.when for clause in tier) else set()
+            for node in map(quantity_of, tier):
+                needs_usual = model.has_usual(node)
+                if node is None or (needs_usual and None in cases):
+                    found.add(default)
+                if node is not None and (usual or not needs_usual):
+                    found.add(self.of(node, hull(usual) if usual else UNBOUNDED))
+            cases = found
+        return hull(case or UNBOUNDED for case in cases) if any(cases) else None
 
     def _evaluate(self, node: model.AnyQuantity, usual: Interval) -> Interval:
         match node:
@@ -107,6 +107,11 @@ def constant(node: model.Quantity | None) -> Exact | None:
     """Its value, in its own dimension, if that is the same in every roster."""
     ticks = None if node is None else only_value(Bounds().of(node))
     return None if node is None or ticks is None else simplest(unscaled(ticks, node.dimension))
+
+
+def constant_count(bound: model.Quantity | None) -> Exact | None:
+    """The value of a bound that is a plain number of picks, and the same in every roster."""
+    return constant(bound) if bound and bound.dimension == PLAIN else None
 
 
 def fixed_price(costs: Tiers[clauses.Cost], ruleset: Ruleset) -> list[Amount] | None:

@@ -1,40 +1,23 @@
 """Which parts of a condition are required, and what it comes to when only some of them are known."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from orbat.model import expressions as model
 from orbat.model.operators import Connective
 
 
-class Requirement(NamedTuple):
-    """`test` has to hold whenever each of the guards has the answer that is paired with it."""
-
-    test: model.Condition
-    guards: tuple[tuple[model.Condition, bool], ...] = ()
-
-
-def requirements(test: model.Condition) -> Iterator[Requirement]:
-    """The parts that must all hold, in the order written. Each is given once, however often it is reached.
-
-    `(A and B) when G` gives A and then B, both with the guard G. An `or`, `not` or `each` stays in one piece.
-    """
-    waiting, seen = [Requirement(test)], set()
+def required_parts(test: model.Condition) -> Iterator[model.Condition]:
+    """The parts that must hold in every roster: A and B of `A and B`. Each is given once."""
+    waiting, seen = [test], set()
     while waiting:
-        part, guards = current = waiting.pop()
-        if current in seen:
+        if (part := waiting.pop()) in seen:
             continue
-        seen.add(current)
-        match part:
-            case model.Logic(operator=Connective.AND | Connective.DEFINE):
-                waiting += [Requirement(operand, guards) for operand in reversed(part.operands)]
-            case model.Logic(operator=Connective.WHEN | Connective.UNLESS, operands=(required, guard)):
-                waiting.append(Requirement(required, (*guards, (guard, part.operator is Connective.WHEN))))
-            case model.Logic(operator=Connective.IF, operands=(guard, then, otherwise)):
-                waiting.append(Requirement(otherwise, (*guards, (guard, False))))
-                waiting.append(Requirement(then, (*guards, (guard, True))))
-            case _:
-                yield current
+        seen.add(part)
+        if not isinstance(part, model.Logic):
+            yield part
+        elif part.operator in (Connective.AND, Connective.DEFINE):
+            waiting += reversed(part.operands)
 
 
 def partial_answer(test: model.Condition, answer_of: Callable[[model.Condition], bool | None]) -> bool | None:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from fractions import Fraction
 
-from orbat.base import limits
-from orbat.base.numbers import Exact
+from orbat.base.numbers import Exact, is_huge
 from orbat.base.spans import Span
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -15,7 +14,7 @@ from orbat.model.symbols import Symbol
 Sum = dict[int, Exact]
 CONSTANT = -1
 
-# Where a clause stands, and what it took the place of, are no part of what it says.
+# The fields that do not affect what a clause means.
 _UNSAID = ("span", "replaces", "original", "rank")
 
 
@@ -70,7 +69,7 @@ class Sums:
     def of(self, node: model.Quantity) -> Sum:
         if node not in self._sums:
             found = self._worked_out(node)
-            if found is None or any(map(_is_huge, found.values())):
+            if found is None or any(map(is_huge, found.values())):
                 self.figures[figure := self._as_written(node)] = node
                 found = {figure: 1}
             self._sums[node] = found
@@ -103,10 +102,6 @@ class Sums:
 
 def _is_text(node: model.Quantity) -> bool:
     return isinstance(node, model.Literal) and isinstance(node.value, str)
-
-
-def _is_huge(value: Exact) -> bool:
-    return max(value.numerator.bit_length(), value.denominator.bit_length()) > limits.NUMBER_BITS
 
 
 def _constant(total: Sum) -> Exact | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from math import inf
 
-from orbat.base.numbers import Exact, divide
+from orbat.base.numbers import Exact, divide, is_huge
 
 # A float is only ever an infinity, which stands for "no bound on this side".
 Bound = Exact | float
@@ -11,9 +11,6 @@ Interval = tuple[Bound, Bound]
 
 UNBOUNDED: Interval = (-inf, inf)
 NOT_NEGATIVE: Interval = (0, inf)
-
-# Repeated squaring would otherwise make bounds that fill the memory.
-_LARGEST = 2**200
 
 
 def hull(intervals: Iterable[Interval]) -> Interval:
@@ -28,7 +25,7 @@ def only_value(interval: Interval) -> Exact | None:
 
 
 def total(*terms: Interval) -> Interval:
-    return sum(low for low, _ in terms), sum(high for _, high in terms)
+    return _unless_huge((sum(low for low, _ in terms), sum(high for _, high in terms)))
 
 
 def negation(operand: Interval) -> Interval:
@@ -37,9 +34,12 @@ def negation(operand: Interval) -> Interval:
 
 def product(first: Interval, second: Interval) -> Interval:
     corners = [one * other if one and other else 0 for one in first for other in second]
-    if any(_LARGEST < max(corner, -corner) < inf for corner in corners):
-        return UNBOUNDED
-    return min(corners), max(corners)
+    return _unless_huge((min(corners), max(corners)))
+
+
+def _unless_huge(interval: Interval) -> Interval:
+    """Repeated squaring, of a fraction too, would otherwise make bounds that fill the memory."""
+    return UNBOUNDED if any(not isinstance(end, float) and is_huge(end) for end in interval) else interval
 
 
 def quotient(dividend: Interval, divisor: Interval) -> Interval:

@@ -2,9 +2,11 @@
 
 from fractions import Fraction
 
+from orbat.base.limits import NUMBER_BITS
+
 Exact = int | Fraction
 
-_MOST_DECIMALS = 12
+_MAX_DECIMALS = 12
 
 
 def exact(digits: str) -> Exact:
@@ -20,6 +22,10 @@ def divide(dividend: Exact, divisor: Exact) -> Exact:
     return Fraction(dividend, divisor) if remainder else quotient
 
 
+def is_huge(value: Exact) -> bool:
+    return max(value.numerator.bit_length(), value.denominator.bit_length()) > NUMBER_BITS
+
+
 def format_number(value: Exact) -> str:
     """`12`, `4.5` or `66 2/3`: never rounded, so a figure at a bound cannot look like the bound."""
     if value < 0:
@@ -27,9 +33,9 @@ def format_number(value: Exact) -> str:
     whole, part = divmod(value, 1)
     if not part:
         return str(whole)
-    decimals = part * 10**_MOST_DECIMALS
+    decimals = part * 10**_MAX_DECIMALS
     if decimals.denominator == 1:
-        return f"{whole}.{decimals.numerator:0{_MOST_DECIMALS}d}".rstrip("0")
+        return f"{whole}.{decimals.numerator:0{_MAX_DECIMALS}d}".rstrip("0")
     return f"{whole} {part}" if whole else str(part)
 
 

@@ -12,6 +12,7 @@ from attrs import frozen
 from orbat.base.text import listed
 from orbat.check.trace import Trace
 from orbat.describe import values
+from orbat.describe.picks import numbered_name
 from orbat.engine.closures import Compiler
 from orbat.engine.conditions import make_up
 from orbat.engine.picks import EvaluationError, Frame, Pick, Picks
@@ -101,7 +102,7 @@ class Measurements:
     def contents(self, node: model.Selection) -> str:
         """`2 Pistol and Sword`, or `nothing`."""
         counts = make_up(self.picks(node)).items()
-        names = (f"{count} {entry.name}" if count > 1 else entry.name for entry, count in counts)
+        names = (numbered_name(entry.name, count if count > 1 else None) for entry, count in counts)
         return listed(sorted(names)) or "nothing"
 
     def inputs(self, node: model.Quantity) -> Iterator[model.Quantity]:
@@ -247,7 +248,7 @@ def _first_line(node: model.Quantity, at: Measurements) -> int | None:
 
 
 def state_fact(trace: Trace, ending: str = ".") -> Reason:
-    """How things stand with a condition that has no figures."""
+    """States the facts behind a condition that compares no numbers."""
     node, at, line = trace.node, _measurements(trace), trace.pick.line
     whose = at.pick.compiled.name if at.pick.parent else "the army"
     match node.operands[0] if isinstance(node, model.Logic) and node.operator is Connective.NOT else node:
@@ -264,7 +265,7 @@ def state_fact(trace: Trace, ending: str = ".") -> Reason:
 
 
 def _membership(subject: Pick, how: Narrowing, by: model.Selection, at: Measurements) -> Reason:
-    """How things stand with `subject has by`, or `subject is by`."""
+    """States whether `subject` has, or is, `by`."""
     members, name, is_has = at.picks(by), by.span.text, how is Narrowing.WITH
     at.frame.state.spend(len(subject.inside))
     found = [each for each in (subject.inside if is_has else [subject]) if each in members]

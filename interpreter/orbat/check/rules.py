@@ -45,7 +45,9 @@ class RuleChecker:
                         pricing.price(pick, currency)
                 except EvaluationError as error:
                     source = pick.option.costs[0][0].span
-                    findings.append(_unworkable(f"The price of {pick.compiled.name}", error, pick, source))
+                    findings.append(
+                        _evaluation_failed(f"The price of {pick.compiled.name}", error, pick, source)
+                    )
         root.frame.state.priced = len(findings) == before
         return root.frame.state.priced
 
@@ -57,7 +59,7 @@ class RuleChecker:
             try:
                 findings += self._check_spending(army, setup)
             except EvaluationError as error:
-                findings.append(_unworkable("The limit", error, army.root))
+                findings.append(_evaluation_failed("The limit", error, army.root))
         for pick in (root, *root.inside):
             compiled = pick.compiled
             for rule, when, test in compiled.rules:
@@ -65,13 +67,13 @@ class RuleChecker:
                     if (when is None or when(pick, pick.frame)) and not test(pick, pick.frame):
                         findings += self._broken(rule, pick)
                 except EvaluationError as error:
-                    found = _unworkable(f'The rule "{rule.name}"', error, pick, rule.span)
+                    found = _evaluation_failed(f'The rule "{rule.name}"', error, pick, rule.span)
                     findings.append(evolve(found, rule=rule.name, say=rule.say))
             if pick.children or compiled.required:
                 try:
                     self._check_offers(pick, findings)
                 except EvaluationError as error:
-                    findings.append(_unworkable(f"What {compiled.name} may take", error, pick))
+                    findings.append(_evaluation_failed(f"What {compiled.name} may take", error, pick))
         for army in armies:
             self._check_limits_and_bans(army, findings)
 
@@ -230,18 +232,20 @@ class RuleChecker:
                 findings += self._check_limit(resolved, picks, army)
             except EvaluationError as error:
                 source = resolved.limits[0][0].span
-                findings.append(_unworkable(f"The limit on {resolved.symbol.name}", error, army.root, source))
-        for ban, book in self._engine.ruleset.bans_in_army(_book_of(army)):
+                findings.append(
+                    _evaluation_failed(f"The limit on {resolved.symbol.name}", error, army.root, source)
+                )
+        for ban, book in self._engine.ruleset.bans_in_army(army.root.compiled.resolved.army_book):
             try:
                 findings += self._check_ban(ban, book, army)
             except EvaluationError as error:
-                findings.append(_unworkable(f"The ban on {ban.span.text}", error, army.root, ban.span))
+                findings.append(_evaluation_failed(f"The ban on {ban.span.text}", error, army.root, ban.span))
 
     def _limits_to_check(self, army: Army) -> Iterator[tuple[ResolvedEntry, list[Pick]]]:
         """Each entry whose limit the army could break, with all its picks, from whichever book."""
         by_entry: dict[Symbol, list[Pick]] = {}
         limited: dict[ResolvedEntry, None] = {}
-        books: set[Symbol | None] = {_book_of(army)}
+        books: set[Symbol | None] = {army.root.compiled.resolved.army_book}
         for compiled, picks in army.by_entry.items():
             own = [pick for pick in picks if _army_of(pick) is army] if self._engine.has_teams else picks
             symbol = compiled.symbol
@@ -302,7 +306,7 @@ class RuleChecker:
             yield Finding("ban", f"{pick.compiled.name} is banned{why}{guard}.", pick.line, source=ban.span)
 
 
-def _unworkable(what: str, error: EvaluationError, pick: Pick, source: Span | None = None) -> Finding:
+def _evaluation_failed(what: str, error: EvaluationError, pick: Pick, source: Span | None = None) -> Finding:
     return Finding("unworkable", f"{what} cannot be worked out: {error}.", pick.line, source=source)
 
 
@@ -338,11 +342,6 @@ def _swaps_made(picks: list[Pick]) -> Exact:
     for pick in picks:
         bought[pick.option] += pick.bought
     return sum(-(-count // (option.swap[1].number if option.swap else 1)) for option, count in bought.items())
-
-
-def _book_of(army: Army) -> Symbol:
-    resolved = army.root.compiled.resolved
-    return resolved.whole or resolved.book
 
 
 def _army_of(pick: Pick) -> Army:

@@ -1,8 +1,8 @@
 """Which parts of a condition apply at one pick, and how each of them came out.
 
 A broken rule's findings, `--explain` and the category bars are all read from this one tree. Its answers come
-from the compiled functions that gave the verdict. A branch is built only when it is looked at, and a check
-that finds nothing wrong builds no trace at all.
+from the compiled functions that gave the verdict. The verdict itself needs no trace, and a branch is built
+only when it is looked at.
 """
 
 from collections.abc import Hashable, Iterable, Iterator

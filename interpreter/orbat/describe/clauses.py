@@ -12,6 +12,7 @@ from attrs import frozen
 
 from orbat.analysis.bounds import fixed_limit, fixed_price
 from orbat.base.spans import Span
+from orbat.describe.picks import numbered_name
 from orbat.describe.values import format_amount, format_setting, format_stat
 from orbat.engine.entries import Engine, Option
 from orbat.model import clauses
@@ -95,9 +96,9 @@ class ClauseDescriber:
         by_stat = {stat: [each for each in values if each.stat is stat] for stat in self.ruleset.stats}
         return {stat.name: self.alternatives(same) for stat, same in by_stat.items() if same}
 
-    def alternatives(self, rivals: Iterable[clauses.Clause]) -> str:
+    def alternatives(self, alternatives: Iterable[clauses.Clause]) -> str:
         """Clauses of which the first that holds decides, without their label."""
-        return ", otherwise ".join(self.clause(each).words for each in rivals)
+        return ", otherwise ".join(self.clause(each).words for each in alternatives)
 
     def included(self, included: Iterable[clauses.Including]) -> str:
         """`Sword, 2 Pistol`, for `has`, `brings` or `default` clauses."""
@@ -131,7 +132,7 @@ class ClauseDescriber:
                 label = f"{'advice' if clause.advice else 'rule'} {clause.name}"
                 words, separator = quote(clause.test), ": "
             case clauses.Including():
-                label, words = clause.word, f"{clause.number or ''} {clause.entry.name}".lstrip()
+                label, words = clause.word, numbered_name(clause.entry.name, clause.number)
             case clauses.ProfileValue():
                 label, words = clause.stat.name, format_stat(clause.stat, clause.value, self.ruleset)
             case clauses.Cost():
@@ -244,4 +245,4 @@ def _offer_action(offer: clauses.Offer, names_a_kind: bool, before_choices: bool
 
 
 def _counted(number: int, name: str) -> str:
-    return name if number == 1 else f"{number} {name}"
+    return numbered_name(name, None if number == 1 else number)

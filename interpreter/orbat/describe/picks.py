@@ -18,7 +18,7 @@ _UNKNOWN = "?"
 
 def numbered_name(name: str, number: int | None, copies: int = 1) -> str:
     """`Cannon`, `15 Samurai` or `2x 15 Samurai`, as a roster writes it."""
-    name = f"{number} {name}" if number else name
+    name = f"{number} {name}" if number is not None else name
     return f"{copies}x {name}" if copies > 1 else name
 
 
@@ -29,8 +29,7 @@ def item_name(item: RosterItem) -> str:
 
 def pick_name(pick: Pick) -> str:
     """The pick's name, with its number if it needs one: `15 Samurai`, `2 Pistol` or `Spear`."""
-    number = shown_number(pick)
-    return pick.option.name if number is None else f"{number} {pick.option.name}"
+    return numbered_name(pick.option.name, shown_number(pick))
 
 
 def shown_number(pick: Pick) -> int | None:

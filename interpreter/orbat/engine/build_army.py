@@ -3,14 +3,14 @@
 from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.engine.entries import Engine, Option
-from orbat.engine.included_items import count_of, supplies
+from orbat.engine.included_items import contents_of, count_of
 from orbat.engine.picks import Army, ConditionFn, EvalState, EvaluationError, Frame, Pick
 from orbat.engine.roster_items import GameSetup, RosterItem
 from orbat.model import clauses
 
 _Question = tuple[clauses.Including, int | None]
 _NOTHING: list[Pick] = []
-_MOST_ROUNDS = 8
+_MAX_ROUNDS = 8
 
 
 class TooManyPicksError(Exception):
@@ -24,7 +24,7 @@ def build_army(items: list[RosterItem], engine: Engine, setup: GameSetup, findin
     answers, until they stop changing.
     """
     assumed: set[_Question] = set()
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         builder = _Builder(engine, assumed)
         root = builder.army(items, setup)
         answers = {(question, test(pick, pick.frame)) for question, test, pick in builder.questions}
@@ -67,7 +67,7 @@ class _Builder:
             raise TooManyPicksError(limits.PICKS_TOO_DEEP)
         compiled, items, start = holder.compiled, own.items, len(self._made)
         holder.children = []
-        for included, test in compiled.questions:
+        for included, test in compiled.conditional_includes:
             self.questions.append(((included, own.line), test, holder))
         if compiled.is_plain and not any([item.option.needs_supplies for item in items]):  # noqa: C419
             for _, option in compiled.has if holder.size else ():
@@ -77,14 +77,14 @@ class _Builder:
                 if item.number is None and item.copies == 1:
                     self._add(holder, option, item, holder.size if option.per_model else 1, 1, depth)
                 else:
-                    supply = count_of(item, holder, holder.size, self.findings)
-                    self._supply(holder, item, supply.count, supply.bought, depth)
+                    counted = count_of(item, holder, holder.size, self.findings)
+                    self._add_counted(holder, item, counted.count, counted.bought, depth)
         else:
-            for supply in supplies(holder, own, self._engine, self._holds, self.findings):
-                self._supply(holder, supply.item, supply.count, supply.bought, depth)
+            for counted in contents_of(holder, own, self._engine, self._holds, self.findings):
+                self._add_counted(holder, counted.item, counted.count, counted.bought, depth)
         holder.inside = self._made[start:]
 
-    def _supply(self, holder: Pick, item: RosterItem, count: int, bought: int, depth: int) -> None:
+    def _add_counted(self, holder: Pick, item: RosterItem, count: int, bought: int, depth: int) -> None:
         option = item.option
         if (
             count == 1
@@ -118,7 +118,7 @@ class _Builder:
             raise TooManyPicksError(limits.TOO_MANY_PICKS)
         if compiled.sort != "item":
             self._place(pick, holder, item)
-        if compiled.has or compiled.questions or (item and item.items):
+        if compiled.has or compiled.conditional_includes or (item and item.items):
             self._fill(pick, item or RosterItem(option, pick.line), depth + 1)
         else:
             pick.children = pick.inside = _NOTHING

@@ -177,33 +177,35 @@ class CompiledEntry:
         self.labels = resolved.kinds | {resolved.symbol, any_of(self.sort)}
         self.is_unit, self.is_force, self.sized = self.sort == "unit", self.sort == "force", resolved.sized
         self.army = engine.ruleset.books[resolved.whole].army if resolved.whole else None
-        sheets = [resolved, *([self.army] if self.army else [])]
+        sources = [resolved, *([self.army] if self.army else [])]
 
-        def said(own: Callable[[ResolvedEntry], Iterable[C]], sort: type[C]) -> list[C]:
+        def clauses_of(own: Callable[[ResolvedEntry], Iterable[C]], sort: type[C]) -> list[C]:
             return [
                 *(each for each in block if isinstance(each, sort)),
-                *(each for part in sheets for each in own(part)),
+                *(each for part in sources for each in own(part)),
             ]
 
         self.rules = [
             (rule, engine.test(rule), compiler.condition(rule.test))
-            for rule in said(lambda s: s.rules, clauses.Rule)
+            for rule in clauses_of(lambda s: s.rules, clauses.Rule)
         ]
-        self.offers = [CompiledOffer(offer, engine) for offer in said(lambda s: s.offers, clauses.Offer)]
+        self.offers = [
+            CompiledOffer(offer, engine) for offer in clauses_of(lambda s: s.offers, clauses.Offer)
+        ]
         self.required = [compiled_offer for compiled_offer in self.offers if compiled_offer.offer.must]
         self.has_conditional_offers = any(compiled_offer.when for compiled_offer in self.offers)
-        self._has = said(lambda s: s.has, clauses.Including)
+        self._has = clauses_of(lambda s: s.has, clauses.Including)
         self.brings = resolved.brings
-        self.questions = [
+        self.conditional_includes = [
             (each, compiler.condition(each.when)) for each in (*self._has, *self.brings) if each.when
         ]
-        self.shows = said(lambda s: s.shows, clauses.Show)
+        self.shows = clauses_of(lambda s: s.shows, clauses.Show)
         self.conditional_kinds = [
             (each, compiler.condition(each.when)) for each in resolved.conditional_kinds if each.when
         ]
         self.set_limits: list[tuple[clauses.SetLimit, ConditionFn | None, NumberFn, bool]] = [
             (limit, engine.test(limit), compiler.number(limit.value), part is resolved)
-            for part in sheets
+            for part in sources
             for limit in part.set_limits
         ]
         self.list_price = _literal_price(resolved.costs, POINTS)
@@ -211,12 +213,12 @@ class CompiledEntry:
         self.top_category = _fixed_category(resolved.categories) or self.charged_to
         # A force with an `in` charges all that is inside it to that category. So does a free force with
         # a `charged to`. One that has a price charges only that price.
-        self.closes = self.is_force and bool(resolved.categories or self.list_price == 0)
+        self.charges_contents = self.is_force and bool(resolved.categories or self.list_price == 0)
         self.shifts_category = any(
             label.when for tier in (*resolved.categories, *resolved.charges) for label in tier
         )
         self.stat_changes: dict[Symbol, list[CompiledStatChange]] = {}
-        for change in said(lambda s: s.stat_changes, clauses.StatChange):
+        for change in clauses_of(lambda s: s.stat_changes, clauses.StatChange):
             picks, value = compiler.selection(change.picks), compiler.value(change.value)
             compiled = CompiledStatChange(
                 change, engine.test(change), picks, value, "usual" in compiler.needs(change.value)

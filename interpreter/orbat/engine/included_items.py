@@ -15,7 +15,7 @@ Holds = Callable[[clauses.Including, RosterItem], bool]
 
 
 @define
-class Supply:
+class CountedItem:
     """How many of a roster item one holder has, and how many of those count as bought."""
 
     item: RosterItem
@@ -23,26 +23,26 @@ class Supply:
     bought: int
 
 
-def count_of(item: RosterItem, holder: Pick, models: int, findings: list[Finding]) -> Supply:
+def count_of(item: RosterItem, holder: Pick, models: int, findings: list[Finding]) -> CountedItem:
     option, number = item.option, item.number
     if option.resolved.sized:
-        return Supply(item, item.copies, item.copies)
+        return CountedItem(item, item.copies, item.copies)
     number = item.copies * (number or 1) if number or item.copies > 1 else None
     if not option.per_model:
-        return Supply(item, number or 1, number or 1)
+        return CountedItem(item, number or 1, number or 1)
     if number is None or number % models == 0:
-        return Supply(item, number or models, (number or models) // models)
+        return CountedItem(item, number or models, (number or models) // models)
     if not option.included or (option.listings and number > models):
         message = (
             f"{option.name} is for all {models} models of {holder.compiled.name} or none, not for {number}."
         )
         findings.append(Finding("some-models", message, item.line, source=option.listings[0][0].span))
-    return Supply(item, number, 1)
+    return CountedItem(item, number, 1)
 
 
-def supplies(
+def contents_of(
     holder: Pick, own: RosterItem, engine: Engine, holds: Holds, findings: list[Finding]
-) -> list[Supply]:
+) -> list[CountedItem]:
     """Everything directly inside the holder, starting with what it comes with. `own` is its roster item."""
     given = [
         RosterItem(option, holder.line, each.number)
@@ -60,19 +60,19 @@ def supplies(
 
 def _settled(
     holder: Pick, items: list[RosterItem], given: list[RosterItem], models: int, findings: list[Finding]
-) -> list[Supply]:
+) -> list[CountedItem]:
     compiled = holder.compiled
     wanted = [count_of(item, holder, models, findings) for item in items]
-    firsts = {supply.item.option: supply for supply in reversed(wanted)}
+    firsts = {counted.item.option: counted for counted in reversed(wanted)}
     stock: dict[Option, int] = {}
     for item in given:
         each = 1 if item.option.resolved.sized else item.number or 1
         stock[item.option] = stock.get(item.option, 0) + each * holder.size
     _swap(stock, wanted, holder, findings)
-    for supply in wanted:
-        item, option = supply.item, supply.item.option
+    for counted in wanted:
+        item, option = counted.item, counted.item.option
         if (
-            firsts[option] is not supply
+            firsts[option] is not counted
             and option.listings
             and stock.get(option) == 1
             and _is_bare(item)
@@ -82,16 +82,16 @@ def _settled(
             findings.append(Finding("comes-with", message, item.line, "warning"))
     sizes = {item.option: item.number for item in given if item.option.resolved.sized}
     result = [
-        part for supply in wanted for part in _from_stock(supply, stock, sizes, firsts[supply.item.option])
+        part for counted in wanted for part in _from_stock(counted, stock, sizes, firsts[counted.item.option])
     ]
     for option, left in stock.items():
-        repeats = [supply for supply in result if supply.item.option is option and not supply.bought]
+        repeats = [counted for counted in result if counted.item.option is option and not counted.bought]
         if left and repeats and repeats[0].item.number:
-            total = left + sum(supply.count for supply in repeats)
+            total = left + sum(counted.count for counted in repeats)
             message = f"{compiled.name} comes with {total} {option.name}, so that is how many are counted."
             findings.append(Finding("comes-with", message, repeats[0].item.line, "warning"))
     rest = [
-        Supply(RosterItem(option, holder.line, sizes.get(option)), left, 0)
+        CountedItem(RosterItem(option, holder.line, sizes.get(option)), left, 0)
         for option, left in stock.items()
         if left
     ]
@@ -130,18 +130,18 @@ def _with_brought(
     return items
 
 
-def _swap(stock: dict[Option, int], wanted: list[Supply], holder: Pick, findings: list[Finding]) -> None:
-    taken: dict[Option, list[Supply]] = {}
-    for supply in wanted:
-        if supply.item.option.swap:
-            taken.setdefault(supply.item.option, []).append(supply)
+def _swap(stock: dict[Option, int], wanted: list[CountedItem], holder: Pick, findings: list[Finding]) -> None:
+    taken: dict[Option, list[CountedItem]] = {}
+    for counted in wanted:
+        if counted.item.option.swap:
+            taken.setdefault(counted.item.option, []).append(counted)
     had = dict(stock)
     for option, same in taken.items():
         assert option.swap
         offer, choice = option.swap
         assert offer.given_up
         given_up = holder.compiled.options[offer.given_up.symbol, None]
-        count = sum(supply.count for supply in same) - had.get(option, 0)
+        count = sum(counted.count for counted in same) - had.get(option, 0)
         swaps, over = divmod(max(count, 0), choice.number)
         needed = (swaps + bool(over)) * offer.given_up.number
         left = stock.get(given_up, 0)
@@ -163,25 +163,25 @@ def _is_bare(item: RosterItem) -> bool:
 
 
 def _from_stock(
-    supply: Supply, stock: dict[Option, int], sizes: dict[Option, int | None], first: Supply
-) -> Iterator[Supply]:
+    counted: CountedItem, stock: dict[Option, int], sizes: dict[Option, int | None], first: CountedItem
+) -> Iterator[CountedItem]:
     """If a roster names what the pick comes with, only the number beyond that is bought."""
-    item, option = supply.item, supply.item.option
+    item, option = counted.item, counted.item.option
     if option not in stock or item.number != sizes.get(option, item.number):
-        yield supply
+        yield counted
         return
     bare = _is_bare(item)
-    if bare and first is not supply and not first.bought:
+    if bare and first is not counted and not first.bought:
         first.item = evolve(first.item, items=[*first.item.items, *item.items])
         return
-    count = supply.count
+    count = counted.count
     free = stock[option] if bare else min(stock[option], count)
     stock[option] -= free
     if not free:
-        yield supply
+        yield counted
         return
-    each = max(1, count // supply.bought)
-    supply.count, supply.bought = free, 0
-    yield supply
+    each = max(1, count // counted.bought)
+    counted.count, counted.bought = free, 0
+    yield counted
     if count > free and not bare:
-        yield Supply(item, count - free, -((free - count) // each))
+        yield CountedItem(item, count - free, -((free - count) // each))

@@ -72,7 +72,7 @@ def closing_force(pick: Pick, frame: Frame) -> Pick | None:
     """The outermost force around the pick, within the view, that charges its contents to its category."""
     closing, force = None, pick.force
     while force is not None and force is not frame.view and force.parent:
-        if force.compiled.closes and _declared(force, True):
+        if force.compiled.charges_contents and _declared(force, True):
             closing = force
         force = force.parent.force
     return closing
@@ -108,7 +108,7 @@ def _add_up(holder: Pick, charged: Symbol | None, totals: dict[Symbol | None, Ex
     for pick in holder.children:
         own = _declared(pick, at_top) if at_top or pick.option.may_charge else None
         goes_to = own or charged
-        if own and pick.compiled.closes:
+        if own and pick.compiled.charges_contents:
             cost = cost_of_all(pick, currency)
         else:
             each = pick.prices[currency]

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import assert_never
 
-from orbat.base import limits
-from orbat.base.numbers import Exact, divide, simplest
+from orbat.base.numbers import Exact, divide, is_huge, simplest
 from orbat.engine import pricing
 from orbat.engine.closures import Compiler
 from orbat.engine.picks import EvaluationError, Frame, NumberFn, Pick, Picks, T, ValueFn, scale
@@ -84,10 +83,7 @@ def counting_steps(body: Callable[[Pick, Frame], T]) -> Callable[[Pick, Frame], 
 
 
 def _bounded(value: Exact) -> Exact:
-    if (
-        value.numerator.bit_length() > limits.NUMBER_BITS
-        or value.denominator.bit_length() > limits.NUMBER_BITS
-    ):
+    if is_huge(value):
         raise EvaluationError("a number in it grows too large")
     return value.numerator if value.denominator == 1 else value
 

@@ -51,6 +51,11 @@ class ResolvedEntry:
     set_limits: tuple[clauses.SetLimit, ...] = ()
     whole: Symbol | None = None
 
+    @property
+    def army_book(self) -> Symbol:
+        """For the army, or a force that is a whole army, the book whose army-wide rules apply in it."""
+        return self.whole or self.book
+
 
 @frozen(eq=False, slots=False, repr=False)
 class Book:

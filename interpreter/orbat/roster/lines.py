@@ -46,7 +46,7 @@ _QUOTED = re.compile(r">(?: ?>)* ?")
 # `Samurai #2: Spear` numbers a unit; as a comment it would lose the spears.
 _LABEL = re.compile(r"#\d{1,12}\b\s{0,3}\S")
 _ALL_IN_BRACKETS = re.compile(r"\(([^\W\d][^()]*)\)")
-_MOST_BULLETS = 64
+_MAX_BULLETS = 64
 
 
 class Role(Enum):
@@ -76,7 +76,7 @@ class RosterLine:
     subordinate: `1.`, then `•`, then `◦`. `framed` is `++ Like this ++`. `lists` says how many forum `[list]`
     tags the line has opened, less those it has closed: before its text, and by its end.
 
-    A layout sets the rest. `level` is how deep a detail stands under its unit, or a force or heading under
+    A layout sets the rest. `level` is how deep a detail is nested in its unit, or a force or heading in
     the main force. `book` is the rulebook that a force is said to be from.
     """
 
@@ -183,7 +183,7 @@ def _without_frame(text: str, line: RosterLine) -> str:
 
 def _without_bullets(text: str, line: RosterLine) -> str:
     at = 0
-    while line.rank < _MOST_BULLETS and (bullet := _BULLET.match(text, at)) and bullet.end() < len(text):
+    while line.rank < _MAX_BULLETS and (bullet := _BULLET.match(text, at)) and bullet.end() < len(text):
         if bullet["number"] and line.rank:
             break
         line.rank += 1 if bullet["number"] else 3 if bullet["sub"] else 2

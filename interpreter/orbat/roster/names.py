@@ -72,11 +72,11 @@ class NameIndex(Generic[T]):
             self.meanings.setdefault(name, []).append(meaning)
         self._by_key: dict[str, list[tuple[_NameForms, int]]] = {}
         self._before_comma: set[str] = set()
-        self._most_tokens = 0
+        self._max_tokens = 0
         self.near = lru_cache(_NEAR_KEPT)(self._near)
         for name in self.meanings:
             forms = _forms(name)
-            self._most_tokens = max(self._most_tokens, forms.most_tokens)
+            self._max_tokens = max(self._max_tokens, forms.max_tokens)
             self._before_comma.update(forms.before_comma)
             for key, distance in forms.keys.items():
                 self._by_key.setdefault(key, []).append((forms, distance))
@@ -85,7 +85,7 @@ class NameIndex(Generic[T]):
         """The longest name that starts at this token. Unless `whole`, further words may follow it."""
         keys, key, depth = tokens.keys, "", 0
         ends = []
-        for end in range(at + 1, min(tokens.count, at + self._most_tokens + 3) + 1):
+        for end in range(at + 1, min(tokens.count, at + self._max_tokens + 3) + 1):
             token = keys[end - 1]
             if token == "," and key not in self._before_comma:
                 break
@@ -196,7 +196,7 @@ class _NameForms:
         self.keys: dict[str, int] = {}
         self.words: dict[tuple[str, ...], int] = {}
         self.before_comma: set[str] = set()
-        self.most_tokens = 0
+        self.max_tokens = 0
         plain = plain_characters(name)
         self.short_words = frozenset(words_of(without_gloss(plain)))
         self.short_keys = {short_key(plain), short_key(_PREFIX.sub("", plain))}
@@ -212,7 +212,7 @@ class _NameForms:
 
     def _add(self, written: tuple[str, ...], distance: int) -> None:
         key = _key(written)
-        self.most_tokens = max(self.most_tokens, len(written))
+        self.max_tokens = max(self.max_tokens, len(written))
         self.words.setdefault(_words(written), distance)
         for each in (key, key.replace(_BREAK, "")):
             self.keys.setdefault(each, distance)

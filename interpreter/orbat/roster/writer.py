@@ -1,4 +1,4 @@
-"""Spells the lines of a roster. Nothing else in Orbat does.
+"""Spells the units and options of a roster, for every tool that writes one.
 
 A unit of an imported game is written short, with its size in front and nothing that is compulsory: `25
 Pikemen: Shield` for `Pikemen: 25 Pikeman (Pike, Shield)`. Whether that is read as meant depends on the whole

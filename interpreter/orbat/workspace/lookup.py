@@ -13,6 +13,7 @@ from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
 from orbat.base.text import fold
 from orbat.formats.text import UnreadableError
+from orbat.model.symbols import Symbol
 from orbat.workspace.files import read_text
 from orbat.workspace.imported_folders import has_ids
 
@@ -161,6 +162,17 @@ def name_from(folder: Path, reference: Reference) -> str:
             return name
     name = Path(os.path.relpath(place, os.path.realpath(folder))).as_posix().removesuffix(SUFFIX)
     return f"./{name}" if name.startswith("std/") else name
+
+
+def book_name(book: Symbol, folder: str) -> tuple[str, bool]:
+    """What a header in that folder calls the book, and whether the book will be found from there."""
+    path, home = Path(book.span.source.place or book.span.source.name), os.path.realpath(folder)
+    name, shipped = path.name.removesuffix(SUFFIX), bundled()
+    if name in shipped and shipped[name].resolve() == path:
+        return name, Path(home, path.name) == path or not Path(home, path.name).exists()
+    if path.is_relative_to(home):
+        return path.relative_to(home).as_posix().removesuffix(SUFFIX), True
+    return name, False
 
 
 def references_under(name: str) -> list[Reference]:

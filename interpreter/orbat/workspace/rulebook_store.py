@@ -72,7 +72,7 @@ class RulebookStore:
         """
         needs_header = (rulebook is None or variants is None) and not is_saved_roster(text)
         book_name, variant_names = books_named(text) if needs_header else (None, [])
-        if len(variant_names if variants is None else variants) > limits.NESTING:
+        if variants is None and len(variant_names) > limits.NESTING:
             raise HeaderError(f"A header may name at most {limits.NESTING} house rules.")
         if rulebook is None and book_name:
             rulebook = self._header_reference(book_name, folder, confined)

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from orbat.exchange.importing import output_folder
 from orbat.exchange.importing.battlescribe import conversion
 from orbat.exchange.print.army_book import army_book
 from orbat.exchange.print.forum import as_text
 from orbat.exchange.print.profiles import NamedText
 from orbat.exchange.print.roster_sheet import roster_sheet
+from orbat.workspace import import_output
 from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.lookup import Reference
@@ -127,7 +127,7 @@ def test_a_folder_stands_for_its_only_book(orbat_command, game):
 
 
 def imported(data, folder):
-    output_folder.write_files(folder, conversion.convert([data]).files, False)
+    import_output.write_files(folder, conversion.convert([data]).files, False)
     return folder
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from orbat.check.checker import Checker
 from orbat.exchange.importing.battlescribe.conversion import convert
-from orbat.exchange.importing.output_folder import write_files
 from orbat.tools.solve.fill import fill
+from orbat.workspace.import_output import write_files
 from support.books import checker
 from support.paths import CHECKOUT, SHARED, needs_shared
 from support.solver import AMPLE_TIME, as_modelled, ruleset

@@ -5,9 +5,9 @@ import zipfile
 import pytest
 
 import orbat
-from orbat.exchange.importing import output_folder
 from orbat.exchange.importing.battlescribe import conversion
 from orbat.tools.format.formatter import formatted
+from orbat.workspace import import_output
 from support.paths import SHARED, needs_shared
 
 pytestmark = [needs_shared, pytest.mark.slow]
@@ -15,7 +15,7 @@ pytestmark = [needs_shared, pytest.mark.slow]
 
 def imported(data, folder):
     done = conversion.convert([data])
-    output_folder.write_files(folder, done.files, overwrite=False)
+    import_output.write_files(folder, done.files, overwrite=False)
     return done
 
 

@@ -71,7 +71,7 @@ def _is_event(name: str) -> bool:
     if not name.casefold().endswith(".zip"):
         return False
     # Imported here, so that checking a text file does not wait for `zipfile`.
-    from orbat.exchange.event.roster_files import is_zip_of_lists
+    from orbat.workspace.event_files import is_zip_of_lists
 
     try:
         return is_zip_of_lists(name)

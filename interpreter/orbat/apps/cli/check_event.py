@@ -13,9 +13,9 @@ from orbat.apps.cli.report import VERDICT_STYLES, CheckOutput
 from orbat.exchange.event.csv_report import format_csv
 from orbat.exchange.event.remarks import shortened
 from orbat.exchange.event.results import EventResults, RosterResult, result_of
-from orbat.exchange.event.roster_files import RosterFiles, find_rosters, is_report
 from orbat.formats.text import UnreadableError
 from orbat.workspace.check_files import CheckedFile, FileChecker
+from orbat.workspace.event_files import RosterFiles, find_rosters, is_report
 from orbat.workspace.game_checker import undecided
 
 _MAX_ARMY_WIDTH = 28

@@ -8,8 +8,9 @@ import click
 
 from orbat.apps.cli.console import Console, counted
 from orbat.apps.cli.progress import with_progress
-from orbat.exchange.importing import output_folder, spreadsheets
+from orbat.exchange.importing import spreadsheets
 from orbat.formats.text import UnreadableError
+from orbat.workspace import import_output
 from orbat.workspace.lookup import SUFFIX
 
 _MAX_LISTED = 20
@@ -49,7 +50,7 @@ def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
         for name, text in spreadsheets.convert(path, said.append).items():
             if files.setdefault(name, text) != text:
                 raise UnreadableError(f"Two of these would be written as {name}.", "Rename one of them.")
-    output_folder.write_files(folder, files, force)
+    import_output.write_files(folder, files, force)
     for name in files:
         Console().line(f"Wrote {folder / name}.")
     for path, said in remarks.items():
@@ -69,7 +70,7 @@ def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:
         done = conversion.convert(paths, watch)
     left_out = done.log.left_out()
     report = {_REPORT: "".join(f"{line}\n" for line in left_out)} if left_out else {}
-    removed = output_folder.write_files(folder, done.files | report, force)
+    removed = import_output.write_files(folder, done.files | report, force)
 
     console, counts = Console(), done.log.counts
     for name in (each for each in removed if each.endswith(SUFFIX)):

@@ -102,7 +102,8 @@ def _print_roster(checked: CheckedFile, output: str) -> NoReturn:
 
 
 def _write_text(checked: CheckedFile, output: str) -> None:
-    from orbat.exchange.print.forum import as_text, book_name, forced_limit
+    from orbat.exchange.print.forum import as_text, forced_limit
+    from orbat.workspace.lookup import book_name
 
     outcome, folder = checked.outcome, os.path.dirname(output)
     write_output(output, as_text(outcome, folder, markdown=_suffix(output) == ".md"))

@@ -22,7 +22,7 @@ from orbat.tools.lint.linter import lint
 from orbat.workspace.author_files import LoadedFile
 from orbat.workspace.uncached_load import parse_source
 
-_MOST_NAMES = 3
+_MAX_NAMES = 3
 _QUOTED = re.compile(STRING)
 _HEADER_KEY = re.compile(r"\w[^:*\[]*")
 
@@ -165,4 +165,4 @@ def _likely(name: str, holder: CompiledEntry | None, matcher: Matcher) -> list[s
     """Those that the holder is offered come first, then those that stand deeper, and then any."""
     deeper = matcher.inside(holder) if holder and holder.is_unit else matcher.units
     tiers = (written_names(holder) if holder else (), deeper.meanings, matcher.entries.meanings)
-    return next(filter(None, (nearest(name, each, _MOST_NAMES) for each in tiers)), [])
+    return next(filter(None, (nearest(name, each, _MAX_NAMES) for each in tiers)), [])

@@ -9,6 +9,7 @@ from orbat.apps.lsp.workspace import EditorDocument
 from orbat.base.numbers import Exact
 from orbat.base.spans import Span
 from orbat.compiler.syntax import tree
+from orbat.describe.picks import numbered_name
 from orbat.describe.values import format_value
 from orbat.engine import pricing
 from orbat.engine.roster_items import RosterItem
@@ -75,7 +76,7 @@ def _of_roster_items(
             continue
         span = found[item].span if item in found else roster.line(item.line or 1)
         whole = Span(span.source, span.start, max([span.end, *(each.whole.end for each in inside)]))
-        name = f"{item.number or ''} {item.option.name}".lstrip()
+        name = numbered_name(item.option.name, item.number)
         yield OutlineNode(name, item.option.resolved.symbol.sort, span, whole, inside)
 
 

@@ -7,6 +7,7 @@ from typing import assert_never
 from attrs import evolve
 
 from orbat.analysis.availability import is_open
+from orbat.analysis.bounds import constant_count
 from orbat.apps.workbench.requests import RequestError, RosterEdit, required
 from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.base import limits
@@ -14,7 +15,6 @@ from orbat.base.text import fold
 from orbat.check.checker import Checker
 from orbat.engine.entries import CompiledOffer, Option
 from orbat.engine.picks import Pick
-from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import RosterItem
 from orbat.model.symbols import MODELS, PLAIN
 from orbat.rewrite.change import UnreadLineError
@@ -75,8 +75,7 @@ def _rewrite(document: RosterDocument) -> RewrittenRoster:
 
 
 def allows_only_one(offer: CompiledOffer) -> bool:
-    maximum = offer.offer.maximum
-    return bool(maximum and maximum.dimension == PLAIN and literal_value(maximum) == 1)
+    return constant_count(offer.offer.maximum) == 1
 
 
 def is_open_to(offer: CompiledOffer, node: RosterNode) -> bool:

@@ -8,6 +8,7 @@ from typing import Literal
 from attrs import evolve
 
 from orbat.analysis.availability import Availability, available_options
+from orbat.analysis.bounds import constant_count
 from orbat.apps.workbench.edits import allows_only_one, is_open_to, new_item
 from orbat.apps.workbench.replies import MenuChoice, MenuGroup, TakenOption
 from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
@@ -17,7 +18,6 @@ from orbat.describe.english_clauses import main_category
 from orbat.describe.picks import format_costs
 from orbat.engine.entries import CompiledEntry, CompiledOffer, Engine, Option
 from orbat.engine.picks import NumberFn, unscaled
-from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import RosterItem
 from orbat.exchange.event.remarks import shortened
 from orbat.model import expressions as model
@@ -124,7 +124,7 @@ def has_count(node: RosterNode) -> bool:
     option, limits = node.option, node.option.resolved.limits
     if option.per_model or option.compiled.is_force:
         return False
-    unique = bool(limits and not limits[0][0].when and literal_value(limits[0][0].maximum) == 1)
+    unique = bool(limits and not limits[0][0].when and constant_count(limits[0][0].maximum) == 1)
     once = unique or any(allows_only_one(offer) and not offer.when for offer in option.counted_by)
     return option.resolved.sized or node.count > 1 or not once
 

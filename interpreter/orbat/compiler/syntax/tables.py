@@ -41,7 +41,7 @@ def read_table(
             rows.append(line.span)
         else:
             hint = "Each row starts with `|`. To say more about one of them, use `amend` after the table."
-            problems.error("table", line.span, "Only rows can stand under a table.", hint)
+            problems.error("table", line.span, "Only rows can be indented under a table.", hint)
     ruled = ruled_lines(rows)
     rows = [row for index, row in enumerate(rows) if index not in ruled]
     if not rows:

@@ -1,5 +1,5 @@
 """`orbat import`: turns other people's data into ordinary Orbat text.
 
 `battlescribe/` converts whole games, and `spreadsheets/` converts tables of units or items. Both return the
-text of their files and write nothing. `output_folder.py` then puts those files on disk.
+text of their files and write nothing. `workspace/import_output.py` then puts those files on disk.
 """

@@ -1,12 +1,10 @@
 """A roster as text for a forum. It is read back before it is handed over, so it is the same roster."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 
 from attrs import evolve, frozen
 
@@ -19,10 +17,10 @@ from orbat.engine import pricing
 from orbat.engine.picks import Pick, unscaled
 from orbat.engine.roster_items import RosterItem
 from orbat.exchange.print.roster_sheet import UnprintableError, has_card, priced, settings
-from orbat.model.symbols import POINTS, Symbol
+from orbat.model.symbols import POINTS
 from orbat.rewrite.read_back import WaySearch, units_in, writer_of
 from orbat.roster.writer import PriceStyle, Way, WrittenLine
-from orbat.workspace.lookup import SUFFIX, bundled
+from orbat.workspace.lookup import book_name
 
 # What Markdown would obey in the middle of a line.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~]|&(?=#?\w+;)")
@@ -74,17 +72,6 @@ def _first_read_back(outcome: Outcome, folder: str, forms: list["_TextForm"]) ->
         if again.army and _identity(again) == wanted and (again.title == outcome.title or form.plain):
             return text
     raise UnprintableError("As text, this roster would not read back the same. Print it to .html or .pdf.")
-
-
-def book_name(book: Symbol, folder: str) -> tuple[str, bool]:
-    """What a header in that folder calls the book, and whether the book will be found from there."""
-    path, home = Path(book.span.source.place or book.span.source.name), os.path.realpath(folder)
-    name, shipped = path.name.removesuffix(SUFFIX), bundled()
-    if name in shipped and shipped[name].resolve() == path:
-        return name, Path(home, path.name) == path or not Path(home, path.name).exists()
-    if path.is_relative_to(home):
-        return path.relative_to(home).as_posix().removesuffix(SUFFIX), True
-    return name, False
 
 
 def forced_limit(outcome: Outcome) -> Exact | None:

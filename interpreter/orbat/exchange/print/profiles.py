@@ -24,7 +24,7 @@ _BELOW = "see below"
 _LONGEST_CELL = 36
 _NARROW_TABLE = 45
 FEW_STATS = 2
-# A stat that is too long for a cell stands under its table, and a longer text may go to the glossary.
+# A stat that is too long for a cell is printed below its table, and a longer text may go to the glossary.
 _LONGEST_STAT = 120
 _TITLED = re.compile(r"(.{1,70}?): (.+)", re.DOTALL)
 _QUALIFIER = re.compile(r" \((category|group|profile|rule|[0-9])\)$")

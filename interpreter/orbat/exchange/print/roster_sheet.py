@@ -158,7 +158,7 @@ def _totals(outcome: Outcome) -> Iterator[str]:
 def _groups(army: Pick, engine: Engine, cards: "_CardWriter") -> tuple[CardGroup, ...]:
     picks, heading = list(army.children), list[CardGroup]()
     if len(picks) == 1 and picks[0].compiled.is_force and _category(picks[0]) == UNCHARGED:
-        # The force is the whole army, so its units can stand under their categories.
+        # The force is the whole army, so its units can be listed under their categories.
         [card] = cards.of(picks)
         picks, heading = list(filter(has_card, picks[0].children)), [CardGroup("", (evolve(card, cards=()),))]
     by_category: dict[str, list[Pick]] = {each.name: [] for each in engine.ruleset.main.categories}

@@ -57,7 +57,7 @@ def mark_header(outline: Outline) -> None:
 
 
 def mark_units(lines: list[RosterLine]) -> None:
-    # The columns at which the text starts, for the details that a further one could stand under.
+    # The columns at which the text starts, for the details that a further one could belong to.
     columns: list[tuple[int, bool]] = []
     above: RosterLine | None = None
     for line in lines:

@@ -1,6 +1,6 @@
 """The app that lists regiments, and Sigdex, Listbot and New Recruit, which follow it.
 
-Units stand under lines such as `General's Regiment`, and the 170 of `Captain (170)` is a price.
+Units follow lines such as `General's Regiment`, and the 170 of `Captain (170)` is a price.
 """
 
 import re

@@ -10,9 +10,9 @@ from math import ceil
 
 from attrs import evolve, frozen
 
+from orbat.analysis.bounds import constant_count
 from orbat.engine.entries import CompiledEntry, CompiledOffer, Engine, Option
 from orbat.engine.picks import ConditionFn, EvaluationError, NumberFn, Pick
-from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import RosterItem
 from orbat.model import expressions
 from orbat.model.operators import Anchor, Sign
@@ -238,7 +238,7 @@ def is_for_few(option: Option) -> bool:
 
 
 def _fixed_number(bound: expressions.Quantity | None) -> int | None:
-    number = literal_value(bound) if bound and bound.dimension == PLAIN else None
+    number = constant_count(bound)
     return None if number is None else ceil(number)
 
 

@@ -65,7 +65,7 @@ class LineGrouper:
         if line.role is Role.DETAIL and self._read_marked_detail(row):
             return True
         if not (base.force or base.block) or (self.is_in_unknown_force and is_unit):
-            # What it stands under has been reported.
+            # The line that it belongs to has been reported.
             self.open_lines.unread(line)
             return True
         fit = None if is_unit else finder.by_position(row)
@@ -304,13 +304,13 @@ class ParentFinder:
         if not fits:
             return None
         longest = max(fit.found.end for fit in fits)
-        first, *rivals = (fit for fit in fits if fit.found.end == longest)
-        for rival in rivals:
-            block = rival.open_line.block
-            if block and rival.open_line.last_word == ":" and not block.details:
-                return rival
-            if self._is_as_likely(rival, first, line, is_near=first.open_line in near):
-                outer, inner = sorted((first.open_line, rival.open_line), key=open_lines.open.index)
+        first, *alternatives = (fit for fit in fits if fit.found.end == longest)
+        for alternative in alternatives:
+            block = alternative.open_line.block
+            if block and alternative.open_line.last_word == ":" and not block.details:
+                return alternative
+            if self._is_as_likely(alternative, first, line, is_near=first.open_line in near):
+                outer, inner = sorted((first.open_line, alternative.open_line), key=open_lines.open.index)
                 raise _ask_whose(row.tokens.written(first.opening.start, longest), outer, inner)
         return first
 
@@ -378,8 +378,10 @@ class ParentFinder:
         fit = self.under(OpenLine(force=force), row)
         return fit and fit._replace(open_line=self._open_lines.of(force))
 
-    def _is_as_likely(self, rival: ParentMatch, first: ParentMatch, line: RosterLine, is_near: bool) -> bool:
-        open_lines, imported, block = self._open_lines, self._matcher.imported, rival.open_line.block
+    def _is_as_likely(
+        self, alternative: ParentMatch, first: ParentMatch, line: RosterLine, is_near: bool
+    ) -> bool:
+        open_lines, imported, block = self._open_lines, self._matcher.imported, alternative.open_line.block
         if block is first.open_line.block and (block or imported):
             return False
         if block and first.found.best[0] in block.options:
@@ -389,9 +391,9 @@ class ParentFinder:
             in_list = open_lines.last.rank >= line.rank and open_lines.last.breaks == open_lines.breaks
             if first.open_line.breaks != open_lines.breaks and not in_list:
                 return True
-        elif rival.open_line.last_word in CONTINUED_BY:
+        elif alternative.open_line.last_word in CONTINUED_BY:
             return True
-        is_more_exact = rival.found.distance == EXACT != first.found.distance and not imported
+        is_more_exact = alternative.found.distance == EXACT != first.found.distance and not imported
         return is_more_exact or (is_near and first.open_line.force is not None and first.is_equipment)
 
     def _repeat(self, above: OpenLine, row: TokenLine) -> ParentMatch | None:

@@ -151,7 +151,7 @@ class ForceBlock:
 
 @define(eq=False)
 class OpenLine:
-    """A line that later ones could stand under: a `force`, a `row` of a `block`, or an unread line.
+    """A line that later ones could belong to: a `force`, a `row` of a `block`, or an unread line.
 
     `breaks` is how many blank lines came before it, and `last_word` is the sign or word that it ends in.
     """
@@ -172,9 +172,9 @@ class OpenLine:
 
 
 class OpenLines:
-    """The stack of lines that the next one could stand under. `open` has them, outermost first.
+    """The stack of lines that the next one could belong to. `open` has them, outermost first.
 
-    `top_level` are all the lines so far that stood under no other.
+    `top_level` are all the lines so far that belong to no other.
     """
 
     def __init__(self, army: ForceBlock) -> None:
@@ -188,7 +188,7 @@ class OpenLines:
         return self.open[-1]
 
     def base(self, line: RosterLine) -> OpenLine:
-        """What the line stands under by its indentation alone."""
+        """What the line belongs to, by its indentation alone."""
         return next(open_line for open_line in reversed(self.open) if open_line.indent < line.indent)
 
     def level_with(self, line: RosterLine) -> list[OpenLine]:
@@ -208,7 +208,7 @@ class OpenLines:
         return open_line
 
     def close(self, holder: OpenLine) -> None:
-        """Closes the lines inside this one, so that nothing more can stand under them."""
+        """Closes the lines inside this one, so that nothing more can belong to them."""
         while self.last is not holder:
             self.open.pop()
 

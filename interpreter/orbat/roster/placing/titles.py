@@ -213,7 +213,7 @@ def _near_name(text: str, names: Iterable[str]) -> str | None:
 
 
 def _heads_options(line: RosterLine, units: list[OpenLine]) -> bool:
-    """Whether the first pick stands under the line as an option would, and not as all the units do."""
+    """Whether the first pick is indented under the line like an option, unlike the other units."""
     if not units or (units[0].indent, units[0].rank) <= (line.indent, line.rank):
         return False
     stray = units[0].block and not any(option.offered_by for option in units[0].block.options)

@@ -8,7 +8,7 @@ from attrs import field, frozen
 from orbat.analysis.always_true_or_false import Claim
 from orbat.analysis.availability import categories_everywhere, forbidden_by
 from orbat.analysis.bounds import constant
-from orbat.analysis.conditions import requirements
+from orbat.analysis.conditions import required_parts
 from orbat.base.numbers import Exact, format_number
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
@@ -83,8 +83,8 @@ def clashing_bounds(context: LintContext) -> Iterator[Problem]:
 def _demands(resolved: ResolvedEntry, context: LintContext) -> Iterator[tuple[clauses.Rule, Claim]]:
     """The comparisons that its rules require of every roster."""
     for rule in resolved.rules:
-        for test, guards in () if rule.advice or rule.when else requirements(rule.test):
-            if not guards and isinstance(claim := context.certainty.claim(test), Claim):
+        for test in () if rule.advice or rule.when else required_parts(rule.test):
+            if isinstance(claim := context.certainty.claim(test), Claim):
                 yield rule, claim
 
 

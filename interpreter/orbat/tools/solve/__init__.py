@@ -5,8 +5,8 @@ model, `search/` runs the solver and checks its answers, and `draft/` tells `fil
 
 There is no end to the rosters of a game, so a model spells out only some of them. A *candidate* is one unit
 or option that the roster may name: what it has now, and a few things that it could add. Each candidate gets
-variables for whether it is present and how many there are. Everything else that could stand under a pick is
-a *gap*, of which the model knows only what it might contain and the least that it would cost.
+variables for whether it is present and how many there are. Everything else that could be inside a pick is
+a *gap*, of which the model knows only what it might contain and its lowest cost.
 
 One model serves in two ways. In the *strict* model every gap is empty, so each solution is a roster that
 can be written down. The *relaxed* model may use the gaps, and lets a rule that depends on one go either way.

@@ -43,7 +43,11 @@ def _place(span: Span) -> _Place:
 
 def _can_break(test: model.Condition) -> bool:
     """`undecided` stands for a rule that is not written yet, which no roster could break."""
-    while isinstance(test, model.Logic) and test.operator in (Connective.WHEN, Connective.UNLESS):
+    while isinstance(test, model.Logic) and test.operator in (
+        Connective.WHEN,
+        Connective.UNLESS,
+        Connective.DEFINE,
+    ):
         test = test.operands[0]
     return not (isinstance(test, model.Truth) and test.value is None)
 

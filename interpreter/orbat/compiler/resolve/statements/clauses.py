@@ -391,9 +391,9 @@ def _say_and_source(statement: tree.Rule, env: Environment) -> tuple[str, str]:
             continue
         if not isinstance(line, tree.QuotedText) or line.word not in ("say", "source") or line.guard:
             hint = "Indent it as far as the rule itself."
-            env.error(line.span, "Only `say` and `source` can stand under a rule.", hint, "indentation")
+            env.error(line.span, "Only `say` and `source` can be indented under a rule.", hint, "indentation")
         elif line.block:
-            env.error(line.block[0].span, f"Nothing can stand under `{line.word}`.", code="indentation")
+            env.error(line.block[0].span, f"Nothing can be indented under `{line.word}`.", code="indentation")
         elif line.word in texts:
             env.error(line.span, f"This rule already has a `{line.word}`.", code="duplicate")
         else:

@@ -195,7 +195,7 @@ def read_columns(sheet_list: SheetList, remarks: list[str]) -> SheetColumns:
     columns = SheetColumns(name, dict(sorted(by_index.items())))
     if rules := [stat for stat in columns.stats if _RULE_WORDS.intersection(_words_of(stat))]:
         headings = listed(map(quote, rules))
-        remarks.append(f"What stands under {headings} is shown on the profile, and is not checked as a rule.")
+        remarks.append(f"What is under {headings} is shown on the profile, and is not checked as a rule.")
         if "points" in by_index.values() and any(_SIZES.intersection(_words_of(stat)) for stat in rules):
             remarks.append(
                 "A price is that of a whole entry. If it is for one model, head it `Points per model`."

@@ -292,7 +292,7 @@ class ArmyDraft:
 
 def _category(option: Option) -> str:
     category = option.category or option.compiled.top_category
-    return category.name if category and option.compiled.is_force == option.compiled.closes else ""
+    return category.name if category and option.compiled.is_force == option.compiled.charges_contents else ""
 
 
 def _is_detachment(option: Option) -> bool:

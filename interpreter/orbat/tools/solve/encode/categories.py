@@ -75,7 +75,7 @@ def _imposed_by_force(slot: Slot, view: Slot) -> _Choice:
     """A force such as `Allies` at or above the slot takes all that is inside it into its own category."""
     found = _NO_CATEGORY
     for force in takewhile(lambda each: each is not view, slot.forces):
-        found = _or_else(_declared(force, True), found, slot) if force.compiled.closes else found
+        found = _or_else(_declared(force, True), found, slot) if force.compiled.charges_contents else found
     return found
 
 
@@ -126,7 +126,7 @@ def _possible_in_gap(slot: Slot, view: Slot) -> list[Symbol | None]:
         own = own_categories(option, slot.parent is view or slot.parent.compiled.is_force)
         is_certain = bool(own) and not option.compiled.shifts_category
         found += own if is_certain else [*own, *charged_to(slot.parent, view)]
-        all_impose = all_impose and is_certain and option.compiled.closes
+        all_impose = all_impose and is_certain and option.compiled.charges_contents
     if not all_impose:
         found += sorted(slot.gap.contents.categories, key=lambda each: each.name)
     return list(dict.fromkeys(found))

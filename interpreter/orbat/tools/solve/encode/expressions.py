@@ -174,6 +174,12 @@ def require(
     if FALSE in given or (key := (node, slot, *given, *frame.bound.values())) in seen:
         return
     seen.add(key)
+    if isinstance(node, model.Logic) and node.operator is Connective.DEFINE:
+        # Its body can be reached under exponentially many guards, so only the first is followed inside.
+        if (body := (node.operands[0], slot, *frame.bound.values(), "entered")) in seen:
+            builder.require(frame.test(node, slot), given)
+            return
+        seen.add(body)
     match node:
         case model.Logic(operator=Connective.AND | Connective.DEFINE):
             for part in node.operands:

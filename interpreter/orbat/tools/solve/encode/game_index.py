@@ -1,4 +1,4 @@
-"""What holds for every army of one game: what can stand under what, at what price, and how many times.
+"""What holds for every army of one game: what can be inside what, at what price, and how many times.
 
 Prices are in ticks, as in the engine. A `currency` that is a number is an index into `currencies`.
 """
@@ -10,11 +10,10 @@ from typing import TypeVar
 
 from attrs import frozen
 
-from orbat.analysis.bounds import Bounds
+from orbat.analysis.bounds import Bounds, constant_count
 from orbat.base.intervals import NOT_NEGATIVE, UNBOUNDED, Bound, Interval, only_value
 from orbat.base.numbers import Exact
 from orbat.engine.entries import CompiledEntry, Engine, Option
-from orbat.engine.quantities import literal_value
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Narrowing
@@ -76,7 +75,7 @@ class SolverGameIndex:
             self.price_range.cache_clear()
         self.has_no_prices = all(self.price_range(option) == (0, 0) for option in self._options)
 
-    # What can stand under what
+    # What can be inside what
 
     def _find_options_under(self, holder: CompiledEntry) -> list[Option]:
         options = (each for option in holder.options.values() for each in self.with_brought(holder, option))
@@ -199,8 +198,7 @@ class SolverGameIndex:
         cost: Bound = 0
         counted: set[Option] = set()
         for required in holder.required:
-            minimum = required.offer.minimum
-            number = literal_value(minimum) if minimum and minimum.dimension == PLAIN else None
+            number = constant_count(required.offer.minimum)
             options = [each for each in holder.options.values() if required in each.counted_by]
             if options and number and number > 0 and not required.offer.when and counted.isdisjoint(options):
                 counted.update(options)
@@ -364,7 +362,12 @@ def _clauses_of(compiled: CompiledEntry) -> Iterable[clauses.Clause]:
     resolved = compiled.resolved
     for tier in (*resolved.costs, *resolved.categories, *resolved.charges, *resolved.limits):
         yield from tier
-    for rows in (compiled.rules, compiled.questions, compiled.conditional_kinds, compiled.set_limits):
+    for rows in (
+        compiled.rules,
+        compiled.conditional_includes,
+        compiled.conditional_kinds,
+        compiled.set_limits,
+    ):
         yield from (row[0] for row in rows)
     yield from (each.offer for each in compiled.offers)
     yield from (change.clause for changes in compiled.stat_changes.values() for change in changes)

@@ -187,14 +187,10 @@ def _belongs_to(army: Slot, slot: Slot) -> bool:
     return slot.parent is not None and slot.parent.frame.army is army.frame.army
 
 
-def _book_of(army: Slot) -> Symbol:
-    return army.compiled.resolved.whole or army.compiled.resolved.book
-
-
 def _limited_entries(army: Slot) -> dict[ResolvedEntry, list[CpLiteral]]:
     """Each entry's limit applies if any of its literals holds: it is present, or its book is in use."""
     entries: dict[ResolvedEntry, list[CpLiteral]] = {}
-    books: dict[Symbol, list[CpLiteral]] = {_book_of(army): [TRUE]}
+    books: dict[Symbol, list[CpLiteral]] = {army.compiled.resolved.army_book: [TRUE]}
     for slot in army.inside:
         if not slot.gap and _belongs_to(army, slot):
             if slot.compiled.resolved.limits:
@@ -236,7 +232,7 @@ def _require_limits(army: Slot) -> None:
 
 def _require_bans(army: Slot) -> None:
     builder = army.builder
-    for ban, only_book in army.frame.game.ruleset.bans_in_army(_book_of(army)):
+    for ban, only_book in army.frame.game.ruleset.bans_in_army(army.compiled.resolved.army_book):
         given = [builder.enforced(restrictions.of_ban(ban)), army.present, army.holds(ban)]
         for slot, number in army.frame.select(ban.picks, army).items():
             is_from_book = slot.compiled.resolved.book is only_book and _belongs_to(army, slot)

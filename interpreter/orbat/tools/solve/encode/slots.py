@@ -33,7 +33,7 @@ _IN_PROGRESS = object()
 class Slot:
     """A pick, if it is `present`. Otherwise all its numbers are 0. A `gap` has one slot for all it holds.
 
-    `number` is how many stand under one of its parent, and `total` how many are in the whole army.
+    `number` is how many are inside one of its parent, and `total` how many are in the whole army.
     `bought` is None for what comes free. `inside` lists all the slots below it, in the order of `index`.
     """
 

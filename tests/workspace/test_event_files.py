@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from orbat.exchange.event.roster_files import find_rosters
+from orbat.workspace.event_files import find_rosters
 from support.sample_game import write
 
 
