@@ -104,8 +104,8 @@ CASES = {
     ),
     "40 doubling defines at a pick": _book(
         lambda: _doubling(": models of this", ": {last} + {last}", 'amend Levy\n  rule "R": {last} ≤ 1'),
-        2,
-        "steps of work",
+        1,
+        str(2**40),
     ),
     "40 doubling conditions": _book(
         lambda: _doubling(": Levy ≥ 1", ": {last} and {last}", 'rule "R": {last}'), 0, "LEGAL"

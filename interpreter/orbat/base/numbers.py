@@ -23,7 +23,7 @@ def divide(dividend: Exact, divisor: Exact) -> Exact:
 
 
 def is_huge(value: Exact) -> bool:
-    return max(value.numerator.bit_length(), value.denominator.bit_length()) > NUMBER_BITS
+    return value.numerator.bit_length() > NUMBER_BITS or value.denominator.bit_length() > NUMBER_BITS
 
 
 def format_number(value: Exact) -> str:

@@ -7,7 +7,7 @@ from typing import assert_never
 from orbat.engine import selections
 from orbat.engine.closures import Compiler
 from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks
-from orbat.engine.quantities import counting_steps
+from orbat.engine.quantities import defined
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Narrowing, Sign
 from orbat.model.symbols import Symbol
@@ -50,7 +50,7 @@ def logic(node: model.Logic, compiler: Compiler) -> ConditionFn:
         case Connective.IF:
             return lambda pick, frame: (tests[1] if first(pick, frame) else last)(pick, frame)
         case Connective.DEFINE:
-            return counting_steps(first)
+            return defined(node.operands[0], first, compiler)
         case _:
             assert_never(node.operator)
 

@@ -1,6 +1,7 @@
 """Compiles arithmetic, stats and every other quantity that is not a measure."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import assert_never
 
 from orbat.base.numbers import Exact, divide, is_huge, simplest
@@ -58,7 +59,7 @@ def conditional(node: model.If, compiler: Compiler) -> ValueFn:
 
 def arithmetic(node: model.Arithmetic, compiler: Compiler) -> ValueFn:
     if node.operator is Operator.DEFINE:
-        return counting_steps(compiler.value(node.operands[0]))
+        return defined(node.operands[0], compiler.value(node.operands[0]), compiler)
     exact = node.operator.row.exact
     operands = [compiler.number(operand) for operand in node.operands]
     first, last = operands[0], operands[-1]
@@ -69,17 +70,30 @@ def arithmetic(node: model.Arithmetic, compiler: Compiler) -> ValueFn:
         return lambda pick, frame: simplest(exact(divide(first(pick, frame), given)) * unit)
     if len(operands) == 2:
         return lambda pick, frame: _bounded(exact(first(pick, frame), last(pick, frame)))
+    if node.operator.row.is_commutative:
+        return lambda pick, frame: _bounded(reduce(exact, [operand(pick, frame) for operand in operands]))
     return lambda pick, frame: _bounded(exact(*[operand(pick, frame) for operand in operands]))
 
 
-def counting_steps(body: Callable[[Pick, Frame], T]) -> Callable[[Pick, Frame], T]:
-    """Each use of a `define` counts against the step limit, because nested ones can double the work."""
+def defined(
+    body: model.Expression, run: Callable[[Pick, Frame], T], compiler: Compiler
+) -> Callable[[Pick, Frame], T]:
+    """One use of a `define`, whose body is compiled as `run`. Nested ones can double the work at each level.
 
-    def run(pick: Pick, frame: Frame) -> T:
+    So a body that depends only on the pick is evaluated once for each pick, and any other counts as steps.
+    """
+
+    def counted(pick: Pick, frame: Frame) -> T:
         frame.state.spend(BLOCK_STEPS)
-        return body(pick, frame)
+        return run(pick, frame)
 
-    return run
+    def memoized(pick: Pick, frame: Frame) -> T:
+        if (key := (body, pick)) not in frame.memo:
+            frame.memo[key] = counted(pick, frame)
+        value: T = frame.memo[key]
+        return value
+
+    return memoized if compiler.needs(body) == {"this"} else counted
 
 
 def _bounded(value: Exact) -> Exact:

@@ -26,7 +26,7 @@ class OperatorRow(NamedTuple):
     english: Callable[..., str]
     # It is written before brackets, as in `round(x)`. Its operands and its result have one dimension.
     is_function: bool = False
-    # It takes any number of operands, and their order does not matter.
+    # It takes any number of operands, in any order. `exact` is then given two at a time.
     is_commutative: bool = False
     # The engine counts prices in fractions of a point, but this operator must be given them in points.
     needs_whole_units: bool = False
@@ -48,7 +48,7 @@ def _rounding(spelling: str, exact: Callable[[Exact], Exact], english: str) -> O
 class Operator(Enum):
     ADD = OperatorRow(
         "+",
-        exact=lambda *terms: sum(terms),
+        exact=operator.add,
         interval=intervals.total,
         english=lambda *terms: " plus ".join(terms),
         is_commutative=True,
@@ -65,7 +65,7 @@ class Operator(Enum):
     )
     LEAST = OperatorRow(
         "least of",
-        exact=lambda *operands: min(operands),
+        exact=min,
         interval=intervals.minimum,
         english=lambda *operands: f"the lower of {joined(operands, 'and')}",
         is_function=True,
@@ -73,7 +73,7 @@ class Operator(Enum):
     )
     GREATEST = OperatorRow(
         "greatest of",
-        exact=lambda *operands: max(operands),
+        exact=max,
         interval=intervals.maximum,
         english=lambda *operands: f"the higher of {joined(operands, 'and')}",
         is_function=True,
