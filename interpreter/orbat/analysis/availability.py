@@ -45,7 +45,13 @@ def _certain_categories(
 
 
 def categories_everywhere(ruleset: Ruleset) -> defaultdict[ResolvedEntry, frozenset[Symbol]]:
-    """For each entry, the categories that it counts in wherever the army may take it."""
+    """For each entry, the categories that it counts in wherever the army may take it.
+
+    Only a ban on a category asks for them, so without such a ban the book is not gone through.
+    """
+    bans = (ban for book in ruleset.books.values() for ban in book.army.bans)
+    if not any(symbol.sort == "category" for ban in bans for symbol in ban.picks.symbols):
+        return defaultdict(frozenset)
     found: dict[ResolvedEntry, frozenset[Symbol]] = {}
     # A holder, the clauses that its offer's block adds to it, and whether it is inside an allied force.
     holders: list[tuple[ResolvedEntry, tuple[clauses.Clause, ...], bool]] = [(ruleset.main.army, (), False)]

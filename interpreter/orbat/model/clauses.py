@@ -1,6 +1,6 @@
 """The clauses of a block, such as `cost`, `limit` or `may take`, with their names looked up."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
 from attrs import field, frozen
@@ -191,3 +191,11 @@ def expressions_of(clause: Clause) -> Iterator[Expression]:
         yield from clause.price.values()
     elif isinstance(clause, Offer):
         yield from (amount for choice in clause.choices for amount in (choice.price or {}).values())
+
+
+def with_blocks(given: Iterable[Clause]) -> Iterator[Clause]:
+    """The clauses, each offer followed by the clauses in its block, at any depth."""
+    for clause in given:
+        yield clause
+        if isinstance(clause, Offer):
+            yield from with_blocks(clause.block)

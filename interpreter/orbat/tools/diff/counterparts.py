@@ -49,12 +49,10 @@ def books_in_play(ruleset: Ruleset) -> list[Book]:
 
 
 def with_nested(block: Iterable[clauses.Clause | None]) -> Iterator[clauses.Clause]:
-    for clause in filter(None, block):
+    for clause in clauses.with_blocks(filter(None, block)):
         yield clause
-        if isinstance(clause, clauses.Offer):
-            yield from with_nested(clause.block)
-        elif isinstance(clause, clauses.RuleChange):
-            yield from with_nested((clause.replacement, clause.original))
+        if isinstance(clause, clauses.RuleChange):
+            yield from filter(None, (clause.replacement, clause.original))
 
 
 def paired(old: Iterable[T], new: Iterable[T], *keys: Callable[[T], Iterable[Hashable]]) -> list[Pair[T]]:

@@ -1,6 +1,6 @@
 """What the checks share about the file that is being linted, as it is resolved in one book."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
 from orbat.analysis.always_true_or_false import Certainty
@@ -11,6 +11,7 @@ from orbat.base.spans import Span
 from orbat.compiler.resolve.resolver import Resolution
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.clauses import with_blocks
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import POINTS, Symbol
 from orbat.workspace.author_files import LoadedFile
@@ -97,10 +98,3 @@ class LintContext:
 
 def all_entries(ruleset: Ruleset) -> list[ResolvedEntry]:
     return [resolved for book in ruleset.books.values() for resolved in (book.army, *book.entries.values())]
-
-
-def with_blocks(said: Iterable[clauses.Clause]) -> Iterator[clauses.Clause]:
-    for clause in said:
-        yield clause
-        if isinstance(clause, clauses.Offer):
-            yield from with_blocks(clause.block)

@@ -15,10 +15,11 @@ from orbat.base.spans import Span
 from orbat.base.text import listed
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.clauses import with_blocks
 from orbat.model.operators import Metric, Sign
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import PLAIN, POINTS, Symbol
-from orbat.tools.lint.context import LintContext, with_blocks
+from orbat.tools.lint.context import LintContext
 
 
 def constant_rules(context: LintContext) -> Iterator[Problem]:

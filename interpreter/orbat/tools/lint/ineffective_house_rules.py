@@ -8,9 +8,10 @@ from orbat.base.problems import Problem
 from orbat.compiler.resolve.statements.top_level import ResolvedBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.clauses import with_blocks
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
-from orbat.tools.lint.context import LintContext, all_entries, with_blocks
+from orbat.tools.lint.context import LintContext, all_entries
 
 # The field of a resolved entry in which each sort of clause ends up. In the first, it replaces the old one.
 _REPLACING = {"Cost": "costs", "Limit": "limits", "in": "categories", "charged to": "charges"}

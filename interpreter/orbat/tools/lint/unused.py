@@ -9,8 +9,9 @@ from orbat.base.spans import Span
 from orbat.base.text import fold, listed
 from orbat.engine.entries import Engine
 from orbat.model import clauses
+from orbat.model.clauses import with_blocks
 from orbat.model.symbols import PLAIN, Symbol
-from orbat.tools.lint.context import LintContext, with_blocks
+from orbat.tools.lint.context import LintContext
 
 
 def never_offered(context: LintContext) -> Iterator[Problem]:

@@ -53,10 +53,8 @@ def _can_break(test: model.Condition) -> bool:
 
 
 def _rules_in(block: Iterable[clauses.Clause]) -> Iterator[clauses.Rule]:
-    for clause in block:
+    for clause in clauses.with_blocks(block):
         if isinstance(clause, clauses.Rule):
             yield clause
         elif isinstance(clause, clauses.RuleChange) and clause.replacement:
             yield clause.replacement
-        elif isinstance(clause, clauses.Offer):
-            yield from _rules_in(clause.block)

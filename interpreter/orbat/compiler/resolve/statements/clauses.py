@@ -403,8 +403,4 @@ def _say_and_source(statement: tree.Rule, env: Environment) -> tuple[str, str]:
 
 def rules_among(found: Iterable[clauses.Clause]) -> Iterator[clauses.Rule]:
     """Includes the rules in the blocks of offers."""
-    for clause in found:
-        if isinstance(clause, clauses.Rule):
-            yield clause
-        elif isinstance(clause, clauses.Offer):
-            yield from rules_among(clause.block)
+    return (clause for clause in clauses.with_blocks(found) if isinstance(clause, clauses.Rule))
