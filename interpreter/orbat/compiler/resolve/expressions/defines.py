@@ -7,7 +7,7 @@ from attrs import evolve
 from orbat.base.spans import Span
 from orbat.compiler.resolve.expressions import environment
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError, Invalid
-from orbat.compiler.resolve.expressions.operations import arithmetic
+from orbat.compiler.resolve.expressions.quantities import arithmetic
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Operator

@@ -4,7 +4,7 @@ from typing import assert_never
 
 from attrs import evolve
 
-from orbat.compiler.resolve.expressions import operations
+from orbat.compiler.resolve.expressions import conditions, quantities, selections
 from orbat.compiler.resolve.expressions.defines import expand_define
 from orbat.compiler.resolve.expressions.dimensions import quantity
 from orbat.compiler.resolve.expressions.environment import DefineArgument, Environment, Invalid
@@ -28,19 +28,19 @@ def resolve_expression(expression: tree.Expression, env: Environment) -> model.E
         case tree.Operation():
             return _operation(expression, env)
         case tree.Function():
-            return operations.function(expression, env)
+            return quantities.function(expression, env)
         case tree.Chain(operators=("and" | "or" as word, *_)):
             return model.Logic(span, Connective(word), tuple(map(env.condition, expression.operands)))
         case tree.Chain(operators=("+" | "-", *_)):
-            return operations.total(expression, env)
+            return quantities.total(expression, env)
         case tree.Chain():
-            return operations.comparisons(expression, env)
+            return conditions.comparisons(expression, env)
         case tree.Brackets(members=(only,)):
             return env.resolve(only)
         case tree.Brackets():
-            return operations.union(expression, env)
+            return selections.union(expression, env)
         case tree.Per():
-            return operations.per(expression, env)
+            return quantities.per(expression, env)
         case tree.Call():
             define = env.scope.one(expression.name, ("define",))
             return expand_define(define, span, expression.arguments, env) if define else Invalid(span)
@@ -50,37 +50,37 @@ def resolve_expression(expression: tree.Expression, env: Environment) -> model.E
 def _operation(node: tree.Operation, env: Environment) -> model.Expression:
     match node.operator:
         case "amount":
-            return operations.amount(node, env)
+            return quantities.amount(node, env)
         case "in" | "with" | "without" | "except":
-            return operations.narrowing(node, env)
+            return selections.narrowing(node, env)
         case "own" | "earlier" | "copies of":
-            return operations.relative(node, env)
+            return selections.relative(node, env)
         case "where":
-            return operations.where(node, env)
+            return selections.where(node, env)
         case "points of" | "models of" | "units of" | "count of" | "price of" | "list price of":
-            return operations.measure(node, env)
+            return quantities.measure(node, env)
         case "sum of in" | "least in" | "greatest in" | "distinct in" | "distinct":
-            return operations.aggregate(node, env)
+            return quantities.aggregate(node, env)
         case "points limit" | "points spent" | "limit" | "spent":
-            return operations.limit_or_spent(node, env)
+            return quantities.limit_or_spent(node, env)
         case "of":
-            return operations.stat_or_currency_of(node, env)
+            return quantities.stat_or_currency_of(node, env)
         case "×" | "/":
-            return operations.product(node, env)
+            return quantities.product(node, env)
         case "%" | "% of":
-            return operations.percentage(node, env)
+            return quantities.percentage(node, env)
         case "-":
-            return operations.arithmetic(node.span, Operator.NEGATE, [quantity(node.operands[0], env)], env)
+            return quantities.arithmetic(node.span, Operator.NEGATE, [quantity(node.operands[0], env)], env)
         case "not" | "when" | "unless":
             return model.Logic(node.span, Connective(node.operator), tuple(map(env.condition, node.operands)))
         case "is" | "is not" | "has" | "has no":
-            return operations.is_or_has(node, env)
+            return conditions.is_or_has(node, env)
         case "matches":
             return model.Matches(node.span, *map(env.selection, node.operands))
         case "each in :":
-            return operations.for_each(node, env)
+            return conditions.for_each(node, env)
         case "if then else":
-            return operations.if_then_else(node, env)
+            return conditions.if_then_else(node, env)
     assert_never(node.operator)
 
 
@@ -88,9 +88,9 @@ def _keyword(keyword: tree.Keyword, env: Environment) -> model.Expression:
     span = keyword.span
     match keyword.word:
         case "this" | "parent" | "unit" | "force" | "army":
-            return operations.anchor(span, Anchor(keyword.word), env)
+            return selections.anchor(span, Anchor(keyword.word), env)
         case "any unit" | "any model" | "any item" | "any force":
-            return operations.bare_name(span, frozenset([any_of(keyword.word.removeprefix("any "))]), env)
+            return selections.bare_name(span, frozenset([any_of(keyword.word.removeprefix("any "))]), env)
         case "yes" | "no":
             return model.Truth(span, keyword.word == "yes")
         case "undecided":
@@ -122,7 +122,7 @@ def _name(name: tree.Name, env: Environment) -> model.Expression:
             return unknown
     found = env.scope.all(name, (*SELECTABLE, "define", "setting", "stat"))
     if selectable := frozenset(symbol for symbol in found if symbol.sort in SELECTABLE):
-        return operations.bare_name(span, selectable, env)
+        return selections.bare_name(span, selectable, env)
     # A stat may share its name with something else, and then gives way to it.
     sorts: Sorts = tuple(symbol.sort for symbol in found if symbol.sort != "stat") or ("stat",)
     if not found or not (symbol := env.scope.one(name, sorts)):

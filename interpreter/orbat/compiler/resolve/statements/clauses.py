@@ -10,9 +10,9 @@ from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.base.text import fold, listed
 from orbat.compiler.resolve.expressions import dimensions
+from orbat.compiler.resolve.expressions.conditions import text_value
 from orbat.compiler.resolve.expressions.dimensions import quantity, standalone_quantity, to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
-from orbat.compiler.resolve.expressions.operations import text_value
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, SELECTABLE, Sorts
 from orbat.compiler.resolve.statements.placement import Location, check_placement
 from orbat.compiler.syntax import tree

@@ -7,7 +7,7 @@ from itertools import chain
 
 from orbat.base.problems import Problem, Problems
 from orbat.compiler.resolve.entries.book_builder import entries_inside
-from orbat.compiler.resolve.expressions.operations import has_implied_this
+from orbat.compiler.resolve.expressions.selections import has_implied_this
 from orbat.model import expressions as model
 from orbat.model.clauses import Clause, expressions_of
 from orbat.model.operators import Metric

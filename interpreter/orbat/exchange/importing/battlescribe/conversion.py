@@ -14,7 +14,8 @@ from orbat.workspace.lookup import SUFFIX
 
 from .conversion_log import ConversionLog
 from .plan_game import GamePlan
-from .plan_layout import ModulePlan, PlacedEntry, PlacedGroup
+from .plan_layout import PlacedEntry, PlacedGroup
+from .plan_modules import ModulePlan
 from .read_files import find_data_files, group_into_games, parse_file
 from .write_modules import ModuleWriter
 

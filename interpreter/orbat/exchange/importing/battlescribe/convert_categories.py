@@ -12,7 +12,8 @@ from .convert_constraints import bound_as_rule, bound_of
 from .convert_modifiers import Modified, ModifierEffect, effect_of, when_shown
 from .convert_queries import QueryContext, QueryTarget
 from .plan_game import GamePlan, PlannedCategory
-from .plan_layout import OutputModule, PlannedEntry
+from .plan_layout import PlannedEntry
+from .plan_modules import OutputModule
 from .plan_nesting import union
 from .read_nodes import DataNode, Nodes, children_of
 from .text_conditions import BoolExpr, MemberExpr, all_of, any_of, format_when, negated

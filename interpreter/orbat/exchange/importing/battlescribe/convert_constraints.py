@@ -13,7 +13,8 @@ from ..quoting import quoted
 from . import convert_queries as queries
 from . import text_amounts
 from .conversion_log import UnconvertibleError
-from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, value_of
+from .convert_conditions import value_of
+from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount
 from .convert_queries import QueryContext, QueryTarget
 from .read_nodes import DataNode
 from .text_amounts import NumberExpr, compare, format_amount, format_factor, format_term

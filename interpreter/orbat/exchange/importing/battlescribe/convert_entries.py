@@ -9,9 +9,10 @@ from orbat.model.symbols import MODELS
 from ..quoting import format_name
 from .conversion_log import UnconvertibleError
 from .convert_categories import EntryCategories, ForceSlots
+from .convert_conditions import value_of
 from .convert_constraints import bound_as_rule, bound_of
 from .convert_cross_entry import CrossEntryModifiers
-from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, value_of, when_shown
+from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, when_shown
 from .convert_notes import NoteConverter
 from .convert_queries import QueryContext, QueryTarget, format_currency
 from .plan_game import GamePlan, printed_names, source_name

@@ -19,7 +19,7 @@ from .convert_constraints import association_as_rule
 from .convert_modifiers import Modified, effect_of, effects_on, modified_amount
 from .convert_queries import QueryContext
 from .plan_game import GamePlan
-from .plan_layout import OutputModule
+from .plan_modules import OutputModule
 from .read_nodes import INFOS, INFOS_AND_LINKS, DataNode, Nodes, is_id
 from .text_amounts import format_amount
 from .text_conditions import format_test, format_when, negated

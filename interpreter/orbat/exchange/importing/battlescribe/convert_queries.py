@@ -14,7 +14,7 @@ from orbat.model.symbols import POINTS
 from ..quoting import format_name
 from .conversion_log import UnconvertibleError
 from .plan_game import GamePlan, PlannedCategory, Selector
-from .plan_layout import OutputModule
+from .plan_modules import OutputModule
 from .plan_nesting import union
 from .plan_sized_units import is_option_of_each_model
 from .read_nodes import LIMIT_PREFIX, DataNode, is_id

@@ -13,7 +13,8 @@ from orbat.model.symbols import MODELS, POINTS, UNITS, Sort
 
 from ..quoting import format_name
 from .conversion_log import ConversionLog
-from .plan_layout import EntryLayout, ModulePlan, OutputModule, PlannedBody, PlannedEntry
+from .plan_layout import EntryLayout, PlannedBody, PlannedEntry
+from .plan_modules import ModulePlan, OutputModule
 from .plan_nesting import EntryNesting, set_of
 from .plan_sized_units import EACH_MODEL
 from .read_nodes import DataNode, GameData, children_of, modifiers_of

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, reduce
 from operator import or_
 
-from .plan_layout import OutputModule, PlacedGroup, PlannedBody, PlannedEntry
+from .plan_layout import PlacedGroup, PlannedBody, PlannedEntry
+from .plan_modules import OutputModule
 from .read_nodes import DataNode
 
 _ByModule = Callable[[OutputModule], int]

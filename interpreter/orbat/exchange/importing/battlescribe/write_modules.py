@@ -14,7 +14,8 @@ from .convert_entries import EntryConverter
 from .convert_offers import OfferConverter
 from .convert_queries import QueryContext
 from .plan_game import GamePlan
-from .plan_layout import OutputModule, PlannedBody, PlannedEntry, SourceEntry
+from .plan_layout import PlannedBody, PlannedEntry, SourceEntry
+from .plan_modules import OutputModule
 from .read_nodes import DataFile, DataNode
 from .text_statements import BlockText, format_item_table, format_list, undecided_rule
 
