@@ -285,13 +285,11 @@ def test_a_mistake_in_a_parsed_file_from_the_cache_is_reported_as_before():
     assert messages[0] == messages[1]
 
 
-@pytest.mark.parametrize("file", ["engine/__init__.py", "new_package/module.py"])
-def test_a_change_anywhere_in_the_code_gives_new_keys(tmp_path, monkeypatch, file):
-    package = tmp_path / "orbat"
-    (package / "engine").mkdir(parents=True)
-    write(package / "engine/__init__.py", "")
-    monkeypatch.setattr(storage, "__file__", str(package / "workspace/disk_cache.py"))
+@pytest.mark.parametrize("file", ["model/__init__.py", "compiler/new/module.py", "workspace/pickling.py"])
+def test_a_change_to_the_code_that_compiles_gives_new_keys(tmp_path, monkeypatch, file):
     before = storage._code_version.__wrapped__()
+    package = shutil.copytree(Path(storage.__file__).parents[1], tmp_path / "orbat")
+    monkeypatch.setattr(storage, "__file__", str(package / "workspace/disk_cache.py"))
     assert storage._code_version.__wrapped__() == before
     (package / file).parent.mkdir(exist_ok=True)
     write(package / file, "changed = True\n")

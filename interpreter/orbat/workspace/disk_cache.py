@@ -22,6 +22,9 @@ Link = tuple[int, str]
 _MAX_FILES = 4000
 _MAX_BYTES = 2_000_000_000
 _CHECKSUM_BYTES = 32
+# The layers that make what is kept. They import no others.
+_COMPILING_LAYERS = ("base", "model", "compiler")
+_STORING_FILES = ("cached_load.py", "uncached_load.py", "pickling.py", "disk_cache.py")
 
 
 def fetch(key: str) -> memoryview | None:
@@ -71,19 +74,24 @@ def _path(key: str) -> Path | None:
 
 @cache
 def _code_version() -> str:
-    """Changes when Python, any file of Orbat's code, or a library whose objects are pickled changes.
+    """Changes with Python, with the code that makes what is kept, and with a library whose objects are kept.
 
-    A checkout can be edited under one version number. Like Python's own cache of bytecode, this goes by
-    each file's size and time, since reading them all would slow every command.
+    It goes by the code's content, because a checkout can be edited under one version number.
     """
+    package = os.path.dirname(os.path.dirname(__file__))
     paths = [str(package_folder("grammar") / "orbat.lark")]
-    paths += [spec.origin for spec in map(find_spec, ("attrs", "lark")) if spec and spec.origin]
-    for parent, folders, names in os.walk(Path(__file__).parents[1]):
-        folders[:] = [name for name in folders if name != "__pycache__"]
-        paths += [f"{parent}{os.sep}{name}" for name in names if name.endswith(".py")]
-    files = {path: os.stat(path) for path in sorted(paths)}
-    stamps = [(path, status.st_size, status.st_mtime_ns) for path, status in files.items()]
-    return hashlib.sha256(ascii((VERSION, sys.version, stamps)).encode()).hexdigest()
+    paths += [os.path.join(package, "workspace", name) for name in _STORING_FILES]
+    for layer in _COMPILING_LAYERS:
+        for parent, folders, names in os.walk(os.path.join(package, layer)):
+            folders[:] = sorted(name for name in folders if name != "__pycache__")
+            paths += [os.path.join(parent, name) for name in sorted(names) if name.endswith(".py")]
+    libraries = [os.stat(spec.origin) for spec in map(find_spec, ("attrs", "lark")) if spec and spec.origin]
+    stamps = [(status.st_size, status.st_mtime_ns) for status in libraries]
+    version = hashlib.sha256(ascii((VERSION, sys.version, stamps)).encode())
+    for path in paths:
+        with open(path, "rb", buffering=0) as file:
+            version.update(file.read() + b"\0")
+    return version.hexdigest()
 
 
 class Inputs:
