@@ -19,7 +19,11 @@ _UNKNOWN = "?"
 def numbered_name(name: str, number: int | None, copies: int = 1) -> str:
     """`Cannon`, `15 Samurai` or `2x 15 Samurai`, as a roster writes it."""
     name = f"{number} {name}" if number is not None else name
-    return f"{copies}x {name}" if copies > 1 else name
+    return times(copies, name) if copies > 1 else name
+
+
+def times(count: int, name: str) -> str:
+    return f"{count}x {name}"
 
 
 def item_name(item: RosterItem) -> str:

@@ -12,6 +12,7 @@ from attrs import evolve
 
 from orbat.base.numbers import Exact, format_number
 from orbat.check.checker import Checker
+from orbat.describe.picks import times
 from orbat.engine.entries import Option
 from orbat.engine.roster_items import RosterItem, within
 from orbat.rewrite.change import RosterChange
@@ -218,7 +219,7 @@ class LineEditor:
         if unit and self._change.fewest_lines:
             if not (new := self.kept.get(unit)):
                 return ""
-            name = f"{new.number}x {self._writer.name(new.option, self._holder[new])}"
+            name = times(new.number or 1, self._writer.name(new.option, self._holder[new]))
         elif len(items) == 1 and (old := self._change.was.get(items[0])):
             new, items = items[0], self._options_on(number, items[0])
             name = self._writer.counted(new, self._holder[new])

@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from orbat.base.numbers import Exact, divide
 from orbat.check.checker import Checker
+from orbat.describe.picks import times
 from orbat.engine.entries import CompiledEntry
 from orbat.engine.roster_items import Roster, RosterItem, within
 from orbat.rewrite import read_back
@@ -289,7 +290,8 @@ class UnitStyle:
             yield line.removesuffix(words) + lead + self._count(words)
 
     def _count(self, words: str) -> str:
-        return _COUNT.sub(r"\1x ", words) if self._counts_have_x else words
+        count = _COUNT.match(words) if self._counts_have_x else None
+        return times(int(count[1]), words[count.end() :]) if count else words
 
     def patched(self, old: WrittenLine, new: WrittenLine, price: Exact | None) -> list[str] | None:
         """The unit's own lines, with only its size, price and whole options changed. It may be misread."""

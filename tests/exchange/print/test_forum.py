@@ -148,6 +148,12 @@ def test_a_title_stays_text_in_markdown(nippon, title):
     assert nippon.check(text).title == outcome.title
 
 
+def test_a_title_with_a_comment_sign_keeps_its_name_and_the_prices(nippon):
+    text = as_text(nippon.check("Army: List \\#2\nDaimyo\n"))
+    assert "Daimyo [111 pts]" in text
+    assert nippon.check(text).title == "List #2"
+
+
 def test_both_kinds_of_text_are_laid_out_for_a_reader(nippon):
     outcome = nippon.check(
         "Points: 500\ndaimyo\n19 Samurai with Spear\n  Champion: Fox Charm\nCannon\nCannon"

@@ -7,22 +7,19 @@ from attrs import evolve
 
 from orbat.apps.lsp.mentions import files_named
 from orbat.apps.lsp.rename import SpanEdit, as_rulebook_name
-from orbat.apps.lsp.rosters import RosterText, books_in_header, rosters_in, whole_line
+from orbat.apps.lsp.rosters import RosterText, books_in_header, whole_line
 from orbat.apps.lsp.workspace import EditorDocument
 from orbat.base.findings import Finding
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source, Span
-from orbat.base.text import fold, nearest
+from orbat.base.text import fold
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.syntax.tokens import STRING
-from orbat.engine.entries import CompiledEntry
 from orbat.model.symbols import MODELS, POINTS, UNITS
-from orbat.roster.matching import Matcher, written_names
 from orbat.tools.lint.linter import lint
 from orbat.workspace.author_files import LoadedFile
 from orbat.workspace.uncached_load import parse_source
 
-_MAX_NAMES = 3
 _QUOTED = re.compile(STRING)
 _HEADER_KEY = re.compile(r"\w[^:*\[]*")
 
@@ -119,7 +116,7 @@ def quick_fixes(document: EditorDocument, start: int, end: int) -> Iterator[tupl
     for problem in diagnostics(document):
         span = problem.span
         if span and first <= span.line <= last:
-            edits = _in_roster(document, problem, span) if document.is_roster else _in_book(problem, span)
+            edits = _in_roster(problem, span) if document.is_roster else _in_book(problem, span)
             yield from ((problem, edit) for edit in edits)
 
 
@@ -149,20 +146,8 @@ def _reads_further(edit: SpanEdit, mistake: Span) -> bool:
     return not any(each.span and start <= each.span.start <= last for each in problems)
 
 
-def _in_roster(document: EditorDocument, problem: Problem, span: Span) -> Iterator[SpanEdit]:
-    if problem.code == "unreadable":
-        yield from (SpanEdit(span, meant) for meant in problem.meant)
-    elif problem.code == "header" and (key := _HEADER_KEY.search(span.source.text, span.start, span.end)):
+def _in_roster(problem: Problem, span: Span) -> Iterator[SpanEdit]:
+    if problem.code == "header" and (key := _HEADER_KEY.search(span.source.text, span.start, span.end)):
         yield from (SpanEdit(Span(span.source, *key.span()), meant) for meant in problem.meant)
-    elif problem.at_fault == span.text:
-        # The message misses names such as an ally's units, so look at what can be taken at this position.
-        for roster in rosters_in(document):
-            holder = next(iter(roster.holders_at(span.start)), None)
-            yield from (SpanEdit(span, name) for name in _likely(span.text, holder, roster.matcher))
-
-
-def _likely(name: str, holder: CompiledEntry | None, matcher: Matcher) -> list[str]:
-    """Those that the holder is offered come first, then those that stand deeper, and then any."""
-    deeper = matcher.inside(holder) if holder and holder.is_unit else matcher.units
-    tiers = (written_names(holder) if holder else (), deeper.meanings, matcher.entries.meanings)
-    return next(filter(None, (nearest(name, each, _MAX_NAMES) for each in tiers)), [])
+    elif problem.code == "unreadable" or problem.at_fault == span.text:
+        yield from (SpanEdit(span, meant) for meant in problem.meant)

@@ -18,6 +18,7 @@ from orbat.engine.picks import Pick, unscaled
 from orbat.engine.roster_items import RosterItem
 from orbat.exchange.print.roster_sheet import UnprintableError, has_card, priced, settings
 from orbat.model.symbols import POINTS
+from orbat.rewrite.headers import header_text
 from orbat.rewrite.read_back import WaySearch, units_in, writer_of
 from orbat.roster.writer import PriceStyle, Way, WrittenLine
 from orbat.workspace.lookup import book_name
@@ -91,8 +92,9 @@ class _TextForm:
     margin: str = ""
 
     def header_line(self, key: str, value: str) -> str:
-        key, value = self._text(key), self._text(value)
-        return f"**{key}:** {value}  " if self.markdown else f"{key}: {value}"
+        if self.markdown:
+            return f"**{self._text(key)}:** {self._text(value)}  "
+        return printable(header_text(key, value))
 
     def footer(self, outcome: Outcome) -> Iterator[str]:
         _, engine = priced(outcome)

@@ -273,7 +273,8 @@ class OptionReader:
 
     def _unknown(self, mention: NameMention, is_near: bool) -> DraftItem:
         names = self._matcher.inside(self._unit.option.compiled)
-        near = names.near(mention.text)[:_NEAR_NAMES]
+        # A misspelt unit on the line below another is first taken for one of its options.
+        near = (names.near(mention.text) or self._matcher.units.near(mention.text))[:_NEAR_NAMES]
         error = self._context.questions.unknown(mention.text, names.meanings, likely=near)
         if is_near:
             self._reading.near_misses.append(error)

@@ -42,8 +42,8 @@ def find_unfieldable(ruleset: Ruleset, points: Exact, control: SearchControl) ->
 
 
 def _warning(entry: Symbol | None, conflict: list[Restriction], points: Exact, ruleset: Ruleset) -> Problem:
-    places = {each.span: each.title[0].lower() + each.title[1:] for each in conflict if each.span}
-    related = tuple((f"because of {title}", span) for span, title in places.items())
+    places = {each.span: each.words for each in conflict if each.span}
+    related = tuple((f"because of {words}", span) for span, words in places.items())
     effect = "also plays a part" if related else "rules it out"
     hint = " ".join(f"{each.title} {effect}." for each in conflict if not each.span)
     army = f"legal army of {format_number(points)} points for {ruleset.main.symbol.name}"

@@ -18,7 +18,7 @@ from orbat.tools.solve.interface import RefusedInputError
 _Key = tuple[str, str]
 _ANYONE = ""
 _UNREADABLE = "The collection cannot be read."
-_EMPTY_FORCES = Restriction("The forces of which the collection has no units")
+_EMPTY_FORCES = Restriction("the forces of which the collection has no units")
 
 
 class OwnedCollection:
@@ -100,7 +100,7 @@ def _key(holder: CompiledEntry, option: Option) -> _Key:
 
 
 def _restriction(option: Option) -> Restriction:
-    return Restriction(f"How many {option.resolved.symbol.name} the collection has")
+    return Restriction(f"how many {option.resolved.symbol.name} the collection has")
 
 
 def _count(army: Pick) -> Counter[_Key]:

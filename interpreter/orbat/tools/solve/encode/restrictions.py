@@ -9,37 +9,44 @@ from orbat.model.ruleset import ResolvedEntry
 
 @frozen
 class Restriction:
-    """An explanation names `preferred` ones where it can: a rule tells a player more than an offer does."""
+    """`words` can stand in the middle of a sentence.
 
-    title: str
+    An explanation names `preferred` ones where it can: a rule tells a player more than an offer does.
+    """
+
+    words: str
     span: Span | None = None
     detail: str = field(default="", eq=False)
     preferred: bool = False
+
+    @property
+    def title(self) -> str:
+        return self.words[0].upper() + self.words[1:]
 
     def __str__(self) -> str:
         place = f" ({self.span.where})" if self.span else ""
         return f"{self.title}{place}: {self.detail}" if self.detail else f"{self.title}{place}."
 
 
-KEEPING = Restriction("Keeping all that the roster has", detail="`orbat fix` can change that.")
+KEEPING = Restriction("keeping all that the roster has", detail="`orbat fix` can change that.")
 
 
 def of_rule(rule: clauses.Rule) -> Restriction:
-    return Restriction(f'The rule "{rule.name}"', rule.span, rule.say or rule.test.span.text, preferred=True)
+    return Restriction(f'the rule "{rule.name}"', rule.span, rule.say or rule.test.span.text, preferred=True)
 
 
 def of_offer(offer: clauses.Offer, holder: str) -> Restriction:
-    return Restriction(f"What {holder} {'must' if offer.must else 'may'} take", offer.span, offer.span.text)
+    return Restriction(f"what {holder} {'must' if offer.must else 'may'} take", offer.span, offer.span.text)
 
 
 def of_limit(resolved: ResolvedEntry) -> Restriction:
     span = resolved.limits[0][0].span
-    return Restriction(f"The limit on {resolved.symbol.name}", span, span.text, preferred=True)
+    return Restriction(f"the limit on {resolved.symbol.name}", span, span.text, preferred=True)
 
 
 def of_ban(ban: clauses.Ban) -> Restriction:
-    return Restriction(f"The ban on {ban.span.text}", ban.span, preferred=True)
+    return Restriction(f"the ban on {ban.span.text}", ban.span, preferred=True)
 
 
 def of_spending(currency: str) -> Restriction:
-    return Restriction(f"The {currency} limit", preferred=True)
+    return Restriction(f"the {currency} limit", preferred=True)
