@@ -147,6 +147,9 @@ class ClauseDescriber:
                 label, words = "ban", as_written(clause.span)
             case clauses.Show():
                 label, words, separator = f"show {clause.label}", quote(clause.value), ": "
+            case clauses.Print():
+                label, _, words = as_written(clause.span).partition(" ")
+                return ClauseText(label, words)
             case clauses.SetLimit():
                 label, words, separator = f"set {clause.value.dimension} limit", quote(clause.value), ": "
             case clauses.StatChange():

@@ -84,6 +84,9 @@ class English:
                 return _truth(test.value, verb, holds)
             case model.Exists():
                 return self._exists(test.picks, verb, holds)
+            case model.HasStat():
+                has = f"{verb or 'does'} not have" if not holds else f"{verb} have" if verb else "has"
+                return f"{self._scoped(test.picks)} {has} the stat {test.stat.name}"
             case model.Matches() | model.Each() if not holds:
                 return f"it {_be(verb)} untrue that ({self.condition(test)})"
             case model.Matches():

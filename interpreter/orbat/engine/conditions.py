@@ -8,6 +8,7 @@ from orbat.engine import selections
 from orbat.engine.closures import Compiler
 from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks
 from orbat.engine.quantities import defined
+from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Narrowing, Sign
 from orbat.model.symbols import Symbol
@@ -80,6 +81,17 @@ def _has(holder: Pick, labels: frozenset[Symbol], frame: Frame) -> bool:
 def _has_one(holder: Pick, is_one: ConditionFn, frame: Frame) -> bool:
     frame.state.spend(len(holder.inside))
     return any(is_one(each, frame) for each in holder.inside)
+
+
+def has_stat(node: model.HasStat, compiler: Compiler) -> ConditionFn:
+    picks = compiler.selection(node.picks)
+
+    def run(pick: Pick, frame: Frame) -> bool:
+        found = [each for one in picks(pick, frame) for each in (one, *(() if node.own else one.inside))]
+        frame.state.spend(len(found))
+        return any(stat_of(each, node.stat) is not None for each in found)
+
+    return run
 
 
 def matches(node: model.Matches, compiler: Compiler) -> ConditionFn:

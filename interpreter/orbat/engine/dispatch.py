@@ -52,6 +52,8 @@ def build(expression: model.Expression, compiler: Compiler) -> Callable[[Pick, F
             return conditions.logic(node, compiler)
         case model.Exists():
             return conditions.exists(node, compiler)
+        case model.HasStat():
+            return conditions.has_stat(node, compiler)
         case model.Matches():
             return conditions.matches(node, compiler)
         case model.Each():

@@ -1,6 +1,7 @@
 """The clauses of a block, such as `cost`, `limit` or `may take`, with their names looked up."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
 from typing import Literal
 
 from attrs import field, frozen
@@ -112,6 +113,41 @@ class SetSetting(Clause):
 class Show(Clause):
     label: str
     value: Quantity
+
+
+class Edit(Enum):
+    """What a `print` or a `hide` does. Several edits of one thing are made in this order."""
+
+    HIDE = auto()
+    SET = auto()
+    APPEND = auto()
+    PREPEND = auto()
+    ADD = auto()
+    SUBTRACT = auto()
+    AT_LEAST = auto()
+    AT_MOST = auto()
+    REPLACE = auto()
+
+
+class PrintedPart(Enum):
+    NAME = "name"
+    TEXT = "text"
+
+
+@frozen(eq=False, slots=False, repr=False)
+class Print(Clause):
+    """`print` or `hide`. The `subject` is the title of a note, some picks, or None for the pick's profile.
+
+    `part` may be a stat's name. Without one, the subject itself is renamed. With `beside`, only the rows that
+    also have that stat are changed. To replace, `texts` has the new text and then the old.
+    """
+
+    subject: str | Selection | None
+    edit: Edit
+    part: PrintedPart | str | None = None
+    beside: str = ""
+    texts: tuple[str, ...] = ()
+    amount: Quantity | None = None
 
 
 @frozen(eq=False, slots=False, repr=False)

@@ -172,6 +172,15 @@ class Exists(Condition):
 
 
 @frozen(eq=False, slots=False, repr=False)
+class HasStat(Condition):
+    """True if one of the picks has the stat. Unless it must be their `own`, a pick inside them will do."""
+
+    picks: Selection
+    stat: Symbol
+    own: bool = False
+
+
+@frozen(eq=False, slots=False, repr=False)
 class Matches(Condition):
     """True if both selections have the same entries, in the same numbers."""
 
@@ -190,7 +199,7 @@ class Each(Condition):
 
 AnySelection = Named | Place | Either | Narrowed | Where | Related
 AnyQuantity = Literal | Measure | AgreedLimit | Usual | SettingValue | Stat | Arithmetic | Per | Gathered | If
-AnyCondition = Truth | Comparison | Logic | Exists | Matches | Each
+AnyCondition = Truth | Comparison | Logic | Exists | HasStat | Matches | Each
 
 
 @overload

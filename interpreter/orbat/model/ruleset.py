@@ -44,6 +44,7 @@ class ResolvedEntry:
     profile: tuple[clauses.ProfileValue, ...] = ()
     stat_changes: tuple[clauses.StatChange, ...] = ()
     shows: tuple[clauses.Show, ...] = ()
+    prints: tuple[clauses.Print, ...] = ()
     akas: tuple[str, ...] = ()
     ids: tuple[str, ...] = ()
     notes: tuple[clauses.Text, ...] = ()

@@ -11,13 +11,14 @@ from support.solver import as_modelled
 BOOK = """\
 rulebook "Operators"
 category Troops
-stat Wounds
+stat Wounds, Range
 setting Siege: yes
 setting Year: 2
 define Crowded: Levy ≥ 2
 define Strength: Levy + 1
 item Bow
   cost 2 points
+  profile Range 24
 unit Levy in Troops
   cost 5 points
   profile Wounds 1
@@ -64,6 +65,8 @@ RULES = [
     "each unit in army: count of copies of this ≤ 1",
     "each unit in army: (Bow in this) matches (Bow in Lord)",
     "each levy in Levy: parent is Wing or force has Lord or levy has Bow",
+    "count of (any unit with stat Range) = 1",
+    "Lord has stat Range and Lord has no own stat Range",
     "each force in army: Levy ≤ 1",
 ]
 

@@ -21,18 +21,24 @@ ConditionOperator = Literal["not", "when", "unless", "is", "is not", "has", "has
 # "amount" stands for `5 points`, which has no keyword of its own.
 NumberOperator = Literal["×", "/", "-", "%", "% of", "of", "if then else", "amount"]
 QuantityOperator = Literal[MeasureOperator, AggregateOperator, CurrencyOperator, NumberOperator]
-OperatorWords = Literal[SelectionOperator, QuantityOperator, ConditionOperator]
+StatOperator = Literal[
+    "has stat", "has no stat", "has own stat", "has no own stat", "with stat", "without stat"
+]
+OperatorWords = Literal[SelectionOperator, QuantityOperator, ConditionOperator, StatOperator]
 ChainOperator = Literal["and", "or", "+", "-", "≤", "≥", "<", ">", "=", "≠"]
 
 AnchorWord = Literal["this", "parent", "unit", "force", "army"]
 AnyOfSort = Literal["any unit", "any model", "any item", "any force"]
 ValueWord = Literal["yes", "no", "undecided", "free", "usual"]
-KeywordWord = Literal[AnchorWord, AnyOfSort, ValueWord, "points", "models", "units", "model", "item"]
+KeywordWord = Literal[
+    AnchorWord, AnyOfSort, ValueWord, "points", "models", "units", "model", "item", "profile"
+]
 
 HeadingWord = Literal["rulebook", "variant"]
 NameListWord = Literal[LabelWord, "aka"]
 QuotedTextWord = Literal["note", "id", "say", "source"]
 HowManyWords = Literal["any of", "one of", "any number of", "up to of", "at least of", "to of", "of"]
+WordingWords = Literal["", "+ usual", "usual +", "usual -", "usual with for", "at least", "up to"]
 ExpectWord = Literal["legal", "illegal", "undecided", "broken", "message", ""]
 
 
@@ -304,6 +310,23 @@ class SetLimit(Statement):
 class Show(Statement):
     label: str
     value: Expression
+
+
+@frozen(slots=False)
+class Wording(SyntaxNode):
+    """What follows `as` in a `print`."""
+
+    words: WordingWords
+    operands: tuple[Expression, ...]
+
+
+@frozen(slots=False)
+class Print(Statement):
+    """`print A beside B of subject as …`, where `part` is A and B. A `hide` has no `wording`."""
+
+    subject: Expression
+    part: tuple[Name, ...] = ()
+    wording: Wording | None = None
 
 
 @frozen(slots=False)

@@ -155,6 +155,7 @@ class PropertyReader:
         yield from (of_clause(show, "show") for show in resolved.shows)
         yield from (of_clause(ban, ban.picks) for ban in resolved.bans)
         yield from (of_clause(note, "note", Aspect.NOTE) for note in resolved.notes)
+        yield from (of_clause(each, each.subject, Aspect.NOTE) for each in resolved.prints)
         for currency, limits in grouped(resolved.set_limits, lambda limit: limit.value.dimension).items():
             words = self.describer.alternatives(limits)
             yield Property(f"{currency} limit", words, self.signatures.of(limits), "limit", limits)

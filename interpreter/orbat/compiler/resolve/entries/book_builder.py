@@ -115,6 +115,7 @@ class BookBuilder:
             profile=tiers_by(lambda value: value.stat, found.ranked(clauses.ProfileValue), entry),
             stat_changes=found.all(clauses.StatChange),
             shows=found.all(clauses.Show),
+            prints=found.all(clauses.Print),
             akas=tuple(each.text for each in found.all(clauses.Text, "aka")),
             ids=tuple(each.text for each in found.all(clauses.Text, "id")),
             notes=found.all(clauses.Text, "note"),

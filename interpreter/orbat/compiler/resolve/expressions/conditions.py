@@ -17,7 +17,7 @@ from orbat.compiler.resolve.expressions.selections import is_this, narrow
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.expressions import Condition, Quantity
-from orbat.model.operators import Connective, Narrowing, Operator, Relation, Sign
+from orbat.model.operators import Anchor, Connective, Narrowing, Operator, Relation, Sign
 from orbat.model.symbols import PLAIN, Symbol, Value
 
 # Inside these, `this` means each pick in turn.
@@ -105,6 +105,24 @@ def is_or_has(operation: tree.Operation, env: Environment) -> Condition:
         picks = subject if isinstance(subject, model.Selection) else env.selection(left)
         test = model.Exists(span, narrow(span, how, picks, env.over_army().selection(right)))
     return model.Logic(span, Connective.NOT, (test,)) if operation.operator in ("is not", "has no") else test
+
+
+def has_stat(operation: tree.Operation, env: Environment) -> model.Expression:
+    """`S has stat Range` in all its forms, and the selection `S with stat Range` or `without` it."""
+    span, words, picks = operation.span, operation.operator.split(), env.selection(operation.operands[0])
+    name, caller = env.follow_arguments(operation.operands[1])
+    if not isinstance(name, tree.Name):
+        return env.error(name.span, f"`{name.span.text}` is not a stat.")
+    is_blank = isinstance(caller.binding(name), Invalid)
+    if is_blank or not (stat := caller.scope.one(name, ("stat",))) or isinstance(picks, Invalid):
+        return Invalid(span)
+    is_condition = words[0] == "has"
+    test: Condition = model.HasStat(
+        span, picks if is_condition else model.Place(span, Anchor.THIS), stat, "own" in words
+    )
+    if "no" in words or "without" in words:
+        test = model.Logic(span, Connective.NOT, (test,))
+    return test if is_condition else model.Where(span, picks, test)
 
 
 def for_each(operation: tree.Operation, env: Environment) -> Condition:

@@ -75,6 +75,8 @@ def _operation(node: tree.Operation, env: Environment) -> model.Expression:
             return model.Logic(node.span, Connective(node.operator), tuple(map(env.condition, node.operands)))
         case "is" | "is not" | "has" | "has no":
             return conditions.is_or_has(node, env)
+        case "has stat" | "has no stat" | "has own stat" | "has no own stat" | "with stat" | "without stat":
+            return conditions.has_stat(node, env)
         case "matches":
             return model.Matches(node.span, *map(env.selection, node.operands))
         case "each in :":
@@ -106,7 +108,7 @@ def _keyword(keyword: tree.Keyword, env: Environment) -> model.Expression:
             hint = "It can stand in `cost`, `at`, `limit`, a stat's `set`, and after `replace`."
             message = "`usual` means the value that is replaced, and nothing is replaced here."
             return env.error(span, message, hint)
-        case "points" | "models" | "units" | "model" | "item":
+        case "points" | "models" | "units" | "model" | "item" | "profile":
             raise AssertionError(f"The grammar has `{keyword.word}` only as part of a longer expression")
     assert_never(keyword.word)
 

@@ -15,6 +15,7 @@ from orbat.compiler.resolve.expressions.dimensions import quantity, standalone_q
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, SELECTABLE, Sorts
 from orbat.compiler.resolve.statements.placement import Location, check_placement
+from orbat.compiler.resolve.statements.printing import resolve_print
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -117,6 +118,8 @@ def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Ite
             yield from _bans(statement, env)
         case tree.Show():
             yield clauses.Show(span, statement.label, standalone_quantity(statement.value, env))
+        case tree.Print():
+            yield resolve_print(statement, env)
         case tree.SetLimit():
             yield from _set_limit(statement, env)
         case tree.SetValue() if env.holder == "army" and statement.picks is None:

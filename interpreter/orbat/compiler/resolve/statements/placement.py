@@ -56,6 +56,8 @@ def _locations(statement: tree.Statement) -> tuple[Location, ...]:
             return *PICKABLE, "army", "top"
         case tree.Ban() | tree.Drop(word="ban"):
             return "army", "top"
+        case tree.Print():
+            return PICKABLE
         case tree.Cost() | tree.NameList() | tree.EntryList() | tree.Limit() | tree.Profile() | tree.Drop():
             return PICKABLE
         case tree.Declaration() | tree.Table() if statement.sort in PICKABLE:
@@ -72,7 +74,9 @@ def _may_have_a_guard(statement: tree.Statement) -> bool:
         return statement.word in ("is", "in", "charged to")
     if isinstance(statement, tree.From):
         return bool(statement.categories)
-    return not isinstance(statement, tree.Drop | tree.QuotedText)
+    if isinstance(statement, tree.QuotedText):
+        return statement.word == "note"
+    return not isinstance(statement, tree.Drop)
 
 
 def _opening(statement: tree.Statement) -> str:

@@ -59,6 +59,8 @@ def encode(expression: model.Expression, slot: Slot, frame: SlotFrame) -> Select
             return _logic(node, slot, frame)
         case model.Exists():
             return selections.is_any(frame.select(node.picks, slot), frame)
+        case model.HasStat():
+            return stats.has_stat(node, slot, frame)
         case model.Matches():
             return _matches(node, slot, frame)
         case model.Each():

@@ -23,6 +23,17 @@ def stat(node: model.Stat, slot: Slot, frame: SlotFrame) -> Linear:
     return value
 
 
+def has_stat(node: model.HasStat, slot: Slot, frame: SlotFrame) -> CpLiteral:
+    builder, found = frame.builder, []
+    for holder, number in frame.select(node.picks, slot).items():
+        for each in (holder, *(() if node.own else holder.inside)):
+            has_it = builder.new_bool(each.present) if each.gap else _stat_of(each, node.stat)[0]
+            found.append(
+                builder.all([builder.nonzero(number), TRUE if each is holder else each.present, has_it])
+            )
+    return builder.any(found)
+
+
 def slots_with_stat(picks: SelectedSlots, stat: Symbol, frame: SlotFrame) -> SelectedSlots:
     """The outermost slots that have the stat, and the models in them. A sized unit counts once per model."""
 
