@@ -325,12 +325,11 @@ def related(node: model.Related, compiler: Compiler) -> SelectionFn:
         )
 
     def copies(pick: Pick, frame: Frame) -> Picks:
-        entries = frozenset(each.compiled.symbol for each in picks(pick, frame))
+        entries = frozenset(each.compiled.resolved.copy_of for each in picks(pick, frame))
         if entries not in frame.memo:
             by_entry = frame.army.by_entry
-            found = [
-                each for compiled, same in by_entry.items() if compiled.symbol in entries for each in same
-            ]
+            alike = (same for compiled, same in by_entry.items() if compiled.resolved.copy_of in entries)
+            found = [each for same in alike for each in same]
             frame.state.spend(len(by_entry) + len(found))
             frame.memo[entries] = {each: each.total for each in sorted(found, key=_IN_ROSTER_ORDER)}
         same_entries: Picks = frame.memo[entries]

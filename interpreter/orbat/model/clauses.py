@@ -50,6 +50,13 @@ class Label(Clause):
 
 
 @frozen(eq=False, slots=False, repr=False)
+class OneUnit(Clause):
+    """`is one unit`: the entries of this kind are copies of each other."""
+
+    kind: Symbol
+
+
+@frozen(eq=False, slots=False, repr=False)
 class Dropping(Clause):
     """`drop ban Griffin`: removes the clauses that start with `word` and one of these names."""
 

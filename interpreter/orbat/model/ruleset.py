@@ -51,6 +51,13 @@ class ResolvedEntry:
     bans: tuple[clauses.Ban, ...] = ()
     set_limits: tuple[clauses.SetLimit, ...] = ()
     whole: Symbol | None = None
+    # Its nearest kind that says `is one unit`.
+    one_unit: Symbol | None = None
+
+    @property
+    def copy_of(self) -> Symbol:
+        """What its picks have in common with their copies."""
+        return self.one_unit or self.symbol
 
     @property
     def army_book(self) -> Symbol:

@@ -227,6 +227,11 @@ class Cost(Statement):
 
 
 @frozen(slots=False)
+class OneUnit(Statement):
+    """`is one unit`."""
+
+
+@frozen(slots=False)
 class NameList(Statement):
     """A clause that only lists names, such as `aka A, B` or `charged to C`."""
 

@@ -166,6 +166,7 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     "guarded_clause": lambda c: evolve(c.nodes[0], span=c.span, guard=c.nodes[1]),
     "cost": lambda c: tree.Cost(c.span, c.nodes[0], "per model" in c.keywords, "all" in c.keywords),
     "name_list": lambda c: tree.NameList(c.span, _typed(c.phrase, tree.NameListWord), c.names),
+    "one_unit": lambda c: tree.OneUnit(c.span),
     "drop": lambda c: tree.Drop(c.span, _typed(c.phrase.removeprefix("drop "), DropWord), c.names),
     "entry_list": lambda c: tree.EntryList(c.span, _typed(c.keywords[0], IncludingWord), tuple(c.nodes)),
     "counted": lambda c: tree.Choice(c.span, c.nodes[-1], c.first(tree.Number)),

@@ -111,6 +111,8 @@ class PropertyReader:
         for label, names in (("aka", resolved.akas), ("id", resolved.ids)):
             by_folded = {fold(name): name for name in names}
             yield from (Property(label, name, folded) for folded, name in by_folded.items())
+        if unit := resolved.one_unit:
+            yield Property("one unit with every", unit.name, signature_of(unit), "one unit")
         if resolved.whole:
             yield Property("a whole army of", resolved.whole.name, signature_of(resolved.whole), "whole")
         yield from self._shared_with_army(resolved)

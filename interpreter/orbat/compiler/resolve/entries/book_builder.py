@@ -122,6 +122,7 @@ class BookBuilder:
             bans=found.all(clauses.Ban),
             set_limits=tiers_by(lambda limit: limit.value.dimension, found.ranked(SetLimit), entry),
             whole=self._whole(entry, found.all(clauses.Whole)),
+            one_unit=next((each.kind for each in found.all(clauses.OneUnit)), None),
         )
 
     def _whole(self, entry: Symbol, wholes: tuple[clauses.Whole, ...]) -> Symbol | None:

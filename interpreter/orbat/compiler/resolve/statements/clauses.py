@@ -89,6 +89,8 @@ def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Ite
             yield clauses.Cost(span, price, statement.per_model, statement.for_all_models)
         case tree.NameList():
             yield from _name_list(statement, holder, env)
+        case tree.OneUnit():
+            yield clauses.OneUnit(span, holder)
         case tree.EntryList():
             for choice in statement.choices:
                 number = _whole_number(choice.number, env)

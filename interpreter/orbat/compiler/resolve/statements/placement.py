@@ -62,6 +62,8 @@ def _locations(statement: tree.Statement) -> tuple[Location, ...]:
             return PICKABLE
         case tree.Declaration() | tree.Table() if statement.sort in PICKABLE:
             return PICKABLE
+        case tree.OneUnit():
+            return ("kind",)
         case tree.SetLimit():
             return "force", "kind", "army", "top"
         case tree.From():
@@ -76,12 +78,14 @@ def _may_have_a_guard(statement: tree.Statement) -> bool:
         return bool(statement.categories)
     if isinstance(statement, tree.QuotedText):
         return statement.word == "note"
-    return not isinstance(statement, tree.Drop)
+    return not isinstance(statement, tree.Drop | tree.OneUnit)
 
 
 def _opening(statement: tree.Statement) -> str:
     if isinstance(statement, tree.Drop):
         return f"drop {statement.word}"
+    if isinstance(statement, tree.OneUnit):
+        return "is one unit"
     return getattr(statement, "word", "") or statement.span.text.split()[0].rstrip(':"')
 
 
@@ -93,6 +97,8 @@ def _hint(statement: tree.Statement, location: Location) -> str:
             return "Indent it under a `test`."
         case tree.From():
             return "Indent it under a `force`."
+        case tree.OneUnit():
+            return "Indent it under a kind, and give that kind to the entries that are one unit."
         case _ if location == "top":
             return "Indent it under the entry or kind that it is about."
         case tree.QuotedText(word="id"):

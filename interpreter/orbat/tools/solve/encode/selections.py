@@ -244,15 +244,16 @@ def related(node: model.Related, slot: Slot, frame: SlotFrame) -> SelectedSlots:
     entries: dict[Symbol, list[CpLiteral]] = {}
     for each, number in picks.items():
         if not each.gap:
-            entries.setdefault(each.compiled.symbol, []).append(builder.nonzero(number))
+            entries.setdefault(each.compiled.resolved.copy_of, []).append(builder.nonzero(number))
     gaps = [(each.present, each.gap.contents.labels) for each in picks if each.gap]
     found: SelectedSlots = {}
     for each in root.inside if gaps else frame.encoder.labelled(frozenset(entries), root):
         if each.gap:
             found[each] = each.unknown_count
         else:
-            count = builder.only_if(builder.any(entries.get(each.compiled.symbol, ())), each.total)
-            found[each] = count.inexact(present for present, labels in gaps if each.compiled.symbol in labels)
+            copied = each.compiled.resolved.copy_of
+            count = builder.only_if(builder.any(entries.get(copied, ())), each.total)
+            found[each] = count.inexact(present for present, labels in gaps if copied in labels)
     return {each: number for each, number in found.items() if number is not ZERO}
 
 
