@@ -6,12 +6,13 @@ from pathlib import Path
 from attrs import frozen
 
 from orbat.workspace.cached_load import without_collection
+from orbat.workspace.data_files import find_data_files
 from orbat.workspace.lookup import SUFFIX
 
 from .conversion_log import ConversionLog
 from .plan_game import GamePlan
 from .plan_modules import ModulePlan
-from .read_files import find_data_files, group_into_games, parse_file
+from .read_files import group_into_games, parse_file
 from .write_index import IndexWriter
 from .write_modules import ModuleWriter
 

@@ -1,59 +1,23 @@
-"""Finds the game systems and catalogues in folders, zips and files, and groups them into games."""
+"""Parses game systems and catalogues, from XML or JSON, and groups them into games."""
 
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path, PureWindowsPath
 
-from orbat.base import limits
 from orbat.base.text import fold
-from orbat.formats import archives, xml
+from orbat.formats import archives, json_data, xml
 from orbat.formats.text import UnreadableError, decoded
-from orbat.workspace.files import read_bytes
 
 from .conversion_log import ConversionLog
 from .read_nodes import DataFile, GameData
+from .read_old_formats import upgrade
 
-_SUFFIXES = (".gst", ".cat", ".gstz", ".catz")
-_MAX_ZIP_DEPTH = 3
 _MAX_SLUG_LENGTH = 60
 
 
-def find_data_files(paths: Sequence[Path]) -> list[tuple[str, bytes]]:
-    """The name and the unzipped content of each file."""
-    budget, found = archives.ByteBudget(limits.DATA_SET_BYTES), list[tuple[str, bytes]]()
-    for path in paths:
-        before = len(found)
-        for file in _files_in(path) if path.is_dir() else [path]:
-            data = read_bytes(file, str(file), limits.DATA_SET_BYTES)
-            budget.spend(0 if archives.is_zip(data) else len(data), str(path))
-            found += _unzip(file.name, data, budget, 0)
-        if len(found) == before:
-            hint = "That is files that end in .gst and .cat."
-            raise UnreadableError(f"{path} holds no BattleScribe data.", hint)
-    return found
-
-
-def _files_in(folder: Path) -> list[Path]:
-    files = (each for each in folder.rglob("*") if each.suffix.lower() in _SUFFIXES and each.is_file())
-    return [each for each in sorted(files) if not archives.is_hidden(str(each.relative_to(folder)))]
-
-
-def _unzip(name: str, data: bytes, budget: archives.ByteBudget, depth: int) -> Iterator[tuple[str, bytes]]:
-    if not archives.is_zip(data):
-        yield name, data
-    elif depth == _MAX_ZIP_DEPTH:
-        raise UnreadableError(f"{name} is a zip inside {depth} others.", "Unpack it first.")
-    else:
-        # A .catz or .gstz holds a single file, whose own name does not matter.
-        is_one_file = name.lower().endswith(_SUFFIXES)
-        for path, content in archives.unpack(data, name, ("",) if is_one_file else _SUFFIXES, budget):
-            if not path.endswith("/"):
-                inner_name = name if is_one_file else PureWindowsPath(path).name
-                yield from _unzip(inner_name, content, budget, depth + 1)
-
-
 def parse_file(name: str, data: bytes) -> DataFile:
-    file = DataFile(name, xml.parse(decoded(data, name), name))
+    text = decoded(data, name)
+    root = json_data.parse(text, name) if re.match(r"\s*[{\[]", text) else xml.parse(text, name)
+    upgrade(root)
+    file = DataFile(name, root)
     if file.root.tag not in ("gameSystem", "catalogue"):
         hint = "A roster goes to `orbat check`." if file.root.tag == "roster" else ""
         raise UnreadableError(f"{name} is neither a BattleScribe game system nor a catalogue.", hint)
@@ -70,7 +34,7 @@ def group_into_games(files: list[DataFile], log: ConversionLog) -> list[GameData
     _assign_slugs(files)
     systems = {file.root.id: file for file in files if file.root.tag == "gameSystem"}
     if not systems:
-        hint = "Import the .gst file together with its catalogues."
+        hint = "Import the .gst file, or the .json that stands for it, together with its catalogues."
         raise UnreadableError("The game system is missing.", hint)
     catalogues: dict[str, list[DataFile]] = {id: [] for id in systems}
     for file in (each for each in files if each.root.tag == "catalogue"):

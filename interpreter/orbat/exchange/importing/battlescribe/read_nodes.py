@@ -49,7 +49,7 @@ class DataNode:
     __slots__ = ("attributes", "children", "file", "get", "id", "parent", "shared", "tag", "text")
 
     def __init__(self, element: Element, file: "DataFile", parent: "DataNode | None", shared: bool) -> None:
-        self.tag = _tag_of(element)
+        self.tag = tag_of(element)
         self.attributes, self.get = element.attrib, element.attrib.get
         self.id = self.get("id", "")
         self.text = (element.text or "").strip()
@@ -175,7 +175,7 @@ class DataFile:
         node = DataNode(element, self, parent, shared)
         self.nodes.append(node)
         for child in element:
-            tag = _tag_of(child)
+            tag = tag_of(child)
             for unwrapped in child if tag in _WRAPPERS else (child,):
                 for each in _normalised(unwrapped):
                     node.children.append(self._add_node(each, node, tag.startswith("shared"), depth + 1))
@@ -269,14 +269,14 @@ def is_id(word: str) -> bool:
     return any(map(str.isdigit, word))
 
 
-def _tag_of(element: Element) -> str:
+def tag_of(element: Element) -> str:
     """The tag without its XML namespace."""
     return element.tag.rpartition("}")[2]
 
 
 def _normalised(element: Element) -> list[Element]:
     """Drops an ignored element, and splits a constraint of the type `exactly` into a `min` and a `max`."""
-    if _tag_of(element) in _IGNORED:
+    if tag_of(element) in _IGNORED:
         return []
     if element.get("type") != "exactly" or not element.tag.endswith("constraint"):
         return [element]
