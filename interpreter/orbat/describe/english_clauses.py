@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from typing import assert_never
 
 from attrs import evolve, frozen
 
@@ -10,10 +11,12 @@ from orbat.analysis.bounds import fixed_price
 from orbat.base.text import joined
 from orbat.describe.clauses import FREE, NO_LIMIT, ClauseDescriber, as_written, figures_in, price_basis, quote
 from orbat.describe.english import English
+from orbat.describe.notes import read_note
 from orbat.describe.picks import format_costs
 from orbat.engine.entries import Option
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.clauses import Edit
 from orbat.model.operators import Anchor, Operator
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import MODELS, PLAIN, POINTS, UNITS, Symbol
@@ -83,9 +86,39 @@ class EnglishDescriber(ClauseDescriber):
                 words = f"no {english.picks(clause.picks)} may be taken"
             case clauses.Label(word="is"):
                 words = f"counts as {clause.symbol.name}"
+            case clauses.Text(word="note", when=model.Condition() as when):
+                return f"if {english.condition(when)}: {str(read_note(clause.text)).rstrip('.')}"
+            case clauses.Print():
+                return self._print(clause) + (f" if {english.condition(clause.when)}" if clause.when else "")
             case _:
                 return str(ClauseDescriber(self.ruleset).clause(clause))
         return words + self.guard(clause)
+
+    def _print(self, change: clauses.Print) -> str:
+        subject, part = change.subject, change.part or clauses.PrintedPart.NAME
+        whose = (
+            self.english.picks(subject) if isinstance(subject, model.Selection) else subject or "its profile"
+        )
+        what = f"the {part if isinstance(part, str) else part.value} of {whose}"
+        value = (
+            self.english.quantity(change.amount)
+            if change.amount
+            else f"“{''.join(change.texts[:1]).strip(' ,')}”"
+        )
+        match change.edit:
+            case Edit.HIDE:
+                return f"{whose} does not apply"
+            case Edit.SET:
+                return f"{what} becomes {value}"
+            case Edit.APPEND | Edit.PREPEND:
+                return f"{what} gains {value}"
+            case Edit.ADD | Edit.SUBTRACT:
+                return f"{what} goes {'up' if change.edit is Edit.ADD else 'down'} by {value}"
+            case Edit.AT_LEAST | Edit.AT_MOST:
+                return f"{what} is at {'least' if change.edit is Edit.AT_LEAST else 'most'} {value}"
+            case Edit.REPLACE:
+                return f"{what} has {value} in place of “{change.texts[1]}”"
+        assert_never(change.edit)
 
     def _stat_change(self, change: clauses.StatChange) -> str:
         quantity, is_roll = self.english.quantity, change.stat in self.ruleset.rolls

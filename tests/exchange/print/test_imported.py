@@ -81,7 +81,7 @@ def test_the_book_has_profiles_a_glossary_and_no_bookkeeping(game):
         ("Special rules", "Fear."),
     ]
     assert trolls.profile.tables[0].rows == (
-        ("Rock", "8", "5", "1", "see below"),
+        ("Rock", "8", "5", "1", "Thrown, Heavy, Slow, One use only, Very blunt"),
         ("Fist", "1", "4", "1", "Melee"),
     )
     for kind in ("html", "pdf"):

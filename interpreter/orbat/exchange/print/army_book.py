@@ -97,12 +97,13 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
         _chapter("Special rules", BookSection(texts=tuple(glossary))),
         _chapter("Terms", BookSection(lines=_terms(book.army, writer))),
     ]
+    notes = (note for note in book.army.notes if not note.when)
     return ArmyBook(
         book.symbol.name,
         book.symbol.name,
         tuple(variant.name for variant in ruleset.variants),
         ruleset.fingerprint,
-        tuple(note.text for note in sorted(book.army.notes, key=lambda note: is_borrowed(note.span))),
+        tuple(note.text for note in sorted(notes, key=lambda note: is_borrowed(note.span))),
         tuple(chapter for chapter in chapters if chapter.sections),
     )
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import filterfalse
 from typing import Literal, get_args
 
 from attrs import evolve, field, frozen
@@ -13,6 +14,7 @@ from orbat.check.checker import Checker
 from orbat.describe.clauses import NO_LIMIT, ClauseDescriber
 from orbat.describe.english_clauses import LONGEST_PRICE, BookDescriber, is_inner, main_category
 from orbat.describe.english_offers import OfferDescriber
+from orbat.describe.notes import is_fixed, printed_entry
 from orbat.describe.picks import costs_of, format_costs
 from orbat.describe.values import sentence
 from orbat.engine.roster_items import Roster, RosterItem
@@ -142,7 +144,10 @@ class EntryWriter:
         for change in changes:
             self._changes[change.entry or change.book.army].append(change)
         profile, entries = ClauseDescriber(ruleset).profile, self.contents.entries
-        self.notes = {each: self.sorter.of(each, list(profile(each.profile).items())) for each in entries}
+        self.notes = {
+            each: self.sorter.of(each, printed_entry(each, list(profile(each.profile).items())))
+            for each in entries
+        }
         self._column_sets = profiles.column_sets(self.notes.values())
         uses = Counter(text for each in self.notes.values() for text in set(each.texts))
         self.glossary = profiles.one_of_each_name({text: times for text, times in uses.items() if times > 1})
@@ -228,7 +233,8 @@ class EntryWriter:
         for offer, words in OfferDescriber(resolved, self.describer, self._engine).sentences(written):
             yield self._line(words, offer, "Options")
         others = (*resolved.set_limits, *resolved.stat_changes, *resolved.conditional_kinds, *resolved.bans)
-        for clause in others:
+        changing = [*(each for each in resolved.notes if each.when), *filterfalse(is_fixed, resolved.prints)]
+        for clause in (*others, *changing):
             yield self._line(describer.sentence_for(clause), clause)
         yield from (self.rule(rule, resolved) for rule in resolved.rules if rule not in shared_rules)
 

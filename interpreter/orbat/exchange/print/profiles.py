@@ -7,27 +7,30 @@ bookkeeping only in kinds and notes, so for an imported game these are taken apa
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 
-from attrs import frozen
+from attrs import evolve, frozen
 
+from orbat.describe.notes import Note, Printed, Stats, read_note
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
 from orbat.workspace.imported_folders import is_imported_folder
 
-Stats = Sequence[tuple[str, str]]
 ColumnSets = Sequence[tuple[str, ...]]
 
 _NONE = "–"
 _BELOW = "see below"
 # A longer value is a sentence, and would crush the columns beside it.
-_LONGEST_CELL = 36
+_LONGEST_CELL = 72
 _NARROW_TABLE = 45
 FEW_STATS = 2
 # A stat that is too long for a cell is printed below its table, and a longer text may go to the glossary.
 _LONGEST_STAT = 120
-_TITLED = re.compile(r"(.{1,70}?): (.+)", re.DOTALL)
-_QUALIFIER = re.compile(r" \((category|group|profile|rule|[0-9])\)$")
+_LONGEST_FIGURE = 8
+_LONGEST_ABBREVIATION = 4
+_BLANK = ("-", _NONE, "N/A")
+# New Recruit's marks for bold type and small capitals, and the arrow before one of a weapon's profiles.
+_MARKUP = re.compile(r"\*\*+|\^\^|^➤ ?")
+_QUALIFIER = re.compile(r" \((category|group|profile|rule|stat|[0-9]+)\)$")
 _BOOKKEEPING = re.compile(r"(Allowed|Any) .*|.* (entry|Force)|Only")
 _MADE_UP_RULE = re.compile(r"(^| )(minimum|maximum|availability)$", re.IGNORECASE)
 
@@ -59,6 +62,7 @@ class StatBlock:
 class SortedNotes:
     """`rows` are named profiles, `texts` the notes that have a title, and `notes` the others."""
 
+    name: str
     kinds: tuple[Symbol, ...]
     rows: tuple[tuple[str, Stats], ...]
     texts: tuple[NamedText, ...]
@@ -70,32 +74,43 @@ class NoteSorter:
         self.imported = is_imported_folder(os.path.dirname(ruleset.main.symbol.span.source.place))
         names = sorted((stat.name for stat in ruleset.stats), key=len, reverse=True)
         self._stat = re.compile(f"({'|'.join(map(re.escape, names)) or '(?!)'}) (.+)")
-        self._read = cache(self._read_note)
 
-    def of(self, resolved: ResolvedEntry, stats: Stats = ()) -> SortedNotes:
-        """`stats` are the entry's own profile."""
-        name, kinds = resolved.symbol.name, sorted(resolved.kinds, key=lambda kind: kind.name)
+    def of(self, resolved: ResolvedEntry, printed: Printed) -> SortedNotes:
+        kinds, profile = sorted(resolved.kinds, key=lambda kind: kind.name), printed.profile
         if not self.imported:
-            written = tuple(note.text for note in resolved.notes)
-            return SortedNotes(tuple(kinds), ((name, stats),), (), written)
+            own = [
+                (each.title, each.stats)
+                for each in (profile, *printed.notes)
+                if each is profile or each.stats
+            ]
+            written = tuple(str(note) for note in printed.notes if not note.stats)
+            return SortedNotes(printed.name, tuple(kinds), tuple(own), (), written)
         # A game's stats are declared in one list, which mixes those of troops and weapons.
         order = {value.stat.name: place for place, value in enumerate(resolved.profile)}
-        stats = sorted(stats, key=lambda pair: order.get(pair[0], len(order)))
-        rows: list[tuple[str, Stats]] = [(name, stats)]
-        texts, notes, titles = [], [], {name}
-        if resolved.symbol.sort == "item" and 0 < len(stats) <= FEW_STATS:
-            rows, texts = [], [NamedText(name, "; ".join(map(": ".join, stats)))]
-        for note in resolved.notes:
-            title, cells, text = self._read(note.text)
-            titles.add(title)
-            if cells:
-                rows.append((title, cells))
+        stats = sorted(profile.stats, key=lambda pair: order.get(pair[0], len(order)))
+        rows, texts, notes = list[tuple[str, Stats]](), [], []
+        for note in (evolve(profile, stats=stats), *map(self._read, printed.notes)):
+            title, text = _plain(note.title), _plain(note.text)
+            cells = [(self.label(name), _plain(value)) for name, value in note.stats]
+            row = [cell for cell in cells if len(cell[1]) <= _LONGEST_STAT]
+            if not _is_row(row):
+                row = []
+            rest = (
+                f"{name}: {value}"
+                for name, value in cells
+                if (name, value) not in row and value not in _BLANK
+            )
+            text = " · ".join(filter(None, (*rest, text)))
+            if row:
+                rows.append((title, row))
             if not title:
                 notes.append(text)
-            elif text:
+            elif text or not (cells or note.title == profile.title):
                 texts.append(NamedText(title, text))
+        titles = {resolved.symbol.name, *(read_note(note.text).title for note in resolved.notes)}
+        titles |= {note.text for note in resolved.notes}
         shown = (kind for kind in kinds if not self._is_bookkeeping(kind.name, titles))
-        return SortedNotes(tuple(shown), tuple(rows), tuple(texts), tuple(notes))
+        return SortedNotes(printed.name, tuple(shown), tuple(rows), tuple(texts), tuple(notes))
 
     def label(self, name: str) -> str:
         """A kind's or a category's name, without the suffix that the importer added to make it unique."""
@@ -112,11 +127,11 @@ class NoteSorter:
         names = {kind, self.label(kind), kind.rpartition(" (")[0]}
         return bool(names & titles or _BOOKKEEPING.fullmatch(self.label(kind)))
 
-    def _read_note(self, note: str) -> tuple[str, Stats, str]:
-        """`Ogre: M 6; S 4; T 4; Eats a lot` is a title, three stats and a text."""
-        if not (titled := _TITLED.fullmatch(note)):
-            return "", (), note
-        parts, cells = titled[2].split("; "), dict[str, str]()
+    def _read(self, note: Note) -> Note:
+        """Earlier imports wrote a profile as `Ogre: M 6; S 4; T 4; Eats a lot`: three stats and a text."""
+        if note.stats or not note.title:
+            return note
+        parts, cells = note.text.split("; "), dict[str, str]()
         for part in parts:
             if (
                 not (found := self._stat.fullmatch(part))
@@ -128,9 +143,9 @@ class NoteSorter:
         row = tuple(cells.items()) if len(cells) > FEW_STATS else ()
         last = self._stat.fullmatch("; ".join(parts[len(row) :]))
         if row and last and len(last[1]) > 1 and last[1] not in cells and len(last[2]) <= _LONGEST_STAT:
-            return titled[1], (*row, (last[1], last[2])), ""
+            return Note(note.title, stats=(*row, (last[1], last[2])))
         rest = map(self._with_colon, parts[len(row) :]) if cells and len(parts) > 1 else parts
-        return titled[1], row, "; ".join(rest)
+        return Note(note.title, "; ".join(rest), row)
 
     def _with_colon(self, part: str) -> str:
         """`Range 12` as `Range: 12`. A stat of one letter is left alone: it may be a word such as "A"."""
@@ -138,10 +153,19 @@ class NoteSorter:
         return f"{found[1]}: {found[2]}" if found and len(found[1]) > 1 else part
 
 
+def _plain(text: str) -> str:
+    return _MARKUP.sub("", text)
+
+
+def _is_row(cells: Stats) -> bool:
+    """Whether several are figures. An ability with a timing and an effect reads better as a sentence."""
+@@@
+
+
 def one_of_each_name(texts: Mapping[NamedText, int]) -> set[NamedText]:
-    """A glossary has only one text under each name, so this keeps the commonest. The values are counts."""
+    """A glossary has only one text under each name, so this keeps the one that saves most. Values are counts."""
     by_name: dict[str, NamedText] = {}
-    for text in sorted(texts, key=lambda text: (-texts[text], text.text)):
+    for text in sorted(texts, key=lambda text: (-texts[text] * len(text.text), text.text)):
         by_name.setdefault(text.name, text)
     return set(by_name.values())
 
@@ -158,7 +182,7 @@ def stat_block(
     """Rows share a table if the stats of one are among those of the other, so weapons get their own."""
     groups: list[tuple[list[str], list[tuple[str, Stats]]]] = []
     remarks = []
-    for name, stats in dict.fromkeys((name, tuple(stats)) for name, stats in named):
+    for name, stats in _without_repeats(named):
         remarks += [
             NamedText(f"{name}, {stat}", value) for stat, value in stats if len(value) > _LONGEST_CELL
         ]
@@ -176,6 +200,16 @@ def stat_block(
     return StatBlock(tables, (*remarks, *texts), any(_width(table) > _NARROW_TABLE for table in tables))
 
 
+def _without_repeats(named: Iterable[tuple[str, Stats]]) -> list[tuple[str, Stats]]:
+    """Leaves out a row if another of the same name says all that it does."""
+    rows = {(name, frozenset(cell for cell in stats if cell[1] not in _BLANK)): stats for name, stats in named}
+    return [
+        (name, stats)
+        for (name, said), stats in rows.items()
+        if not any(name == other and said < more for other, more in rows)
+    ]
+
+
 def _cells(stats: Stats) -> dict[str, str]:
     return {stat: value for stat, value in stats if len(value) <= _LONGEST_CELL}
 
@@ -184,6 +218,10 @@ def _table(needed: list[str], named: list[tuple[str, Stats]], known: ColumnSets)
     """A table that lacks only a stat or two gets them as blanks, and so lines up with its neighbours."""
     fuller = (each for each in known if set(needed) <= set(each) and 3 * len(each) <= 4 * len(needed))
     columns, rows = next(fuller, tuple(needed)), []
+    filled = {stat for _, stats in named for stat, value in stats if value not in _BLANK}
+    # A last column for remarks, such as a weapon's Notes, is often empty.
+    while len(columns) > 1 and columns[-1] not in filled and len(columns[-1]) > _LONGEST_ABBREVIATION:
+        columns = columns[:-1]
     for name, stats in named:
         row = dict.fromkeys(dict(stats), _BELOW) | _cells(stats)
         rows.append((name, *(row.get(column, _NONE) for column in columns)))

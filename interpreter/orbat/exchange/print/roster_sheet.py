@@ -11,7 +11,8 @@ from orbat.base.findings import Finding, gravest_first, own_words
 from orbat.base.numbers import Exact, format_number
 from orbat.check.category_bars import category_bars
 from orbat.check.outcome import UNCHARGED, Outcome, Verdict
-from orbat.describe.picks import costs_of, format_costs, pick_name, shown_values, stats_of
+from orbat.describe.notes import Printed, printed_picks
+from orbat.describe.picks import costs_of, format_costs, numbered_name, shown_number, shown_values
 from orbat.describe.values import format_setting
 from orbat.engine import pricing
 from orbat.engine.entries import Engine
@@ -24,6 +25,7 @@ from orbat.model.symbols import POINTS
 _LONGEST_QUOTE = 160
 _LONGEST_ON_A_CARD = 400
 _LONGEST_REPEATED = 80
+_LONGEST_OF_EQUIPMENT = 30
 _NOT_WHOLE = (
     "This may not be the whole roster. What is marked as an error below could not be understood or worked "
     "out, so units and options may be missing. Do not play from this sheet."
@@ -219,25 +221,37 @@ class _CardWriter:
 
     def __init__(self, army: Pick, engine: Engine) -> None:
         self._engine, self.sorter = engine, NoteSorter(engine.ruleset)
-        self._sorted = {pick: self._sort(pick) for pick in army.inside}
+        self._sorted = {pick: self._sort(pick, each) for pick, each in printed_picks(army, engine).items()}
         self._column_sets = profiles.column_sets(self._sorted.values())
-        by_entry = {(pick.compiled.resolved, has_card(pick)): notes for pick, notes in self._sorted.items()}
+        # Two picks of one entry count once, unless their notes differ.
+        by_entry = {
+            (pick.compiled.resolved, notes.texts, notes.notes, has_card(pick)): notes
+            for pick, notes in self._sorted.items()
+        }
         uses = Counter(text for notes in by_entry.values() for text in set(notes.texts))
         at_the_end = {
             text: uses[text]
-            for (_, is_card), notes in by_entry.items()
+            for (*_, is_card), notes in by_entry.items()
             for text in notes.texts
-            if not is_card or len(text.text) > (_LONGEST_REPEATED if uses[text] > 1 else _LONGEST_ON_A_CARD)
+            if len(text.text) > _longest_on_a_card(is_card, uses[text])
         }
         self.notes = profiles.one_of_each_name(at_the_end)
-        for (resolved, is_card), notes in by_entry.items():
-            self.notes.update(NamedText(resolved.symbol.name, note) for note in notes.notes if not is_card)
+        for (*_, is_card), notes in by_entry.items():
+            self.notes.update(NamedText(notes.name, note) for note in notes.notes if not is_card)
 
-    def _sort(self, pick: Pick) -> SortedNotes:
+    def _sort(self, pick: Pick, printed: Printed) -> SortedNotes:
         """Leaves out what an item only passes on: the save of a suit of armour is in its wearer's row."""
         handed_on = {stat.name for stat in pick.compiled.stat_changes} if pick.compiled.sort == "item" else ()
-        stats = [(stat, value) for stat, value in stats_of(pick, self._engine) if stat not in handed_on]
-        return self.sorter.of(pick.compiled.resolved, stats)
+        stats = [(stat, value) for stat, value in printed.profile.stats if stat not in handed_on]
+        return self.sorter.of(
+            pick.compiled.resolved, evolve(printed, profile=evolve(printed.profile, stats=stats))
+        )
+
+    def _name(self, pick: Pick) -> str:
+        return numbered_name(self._sorted[pick].name + pick.option.suffix, shown_number(pick))
+
+    def _equipment(self, pick: Pick) -> str:
+        return ", ".join(self._name(each) for each in pick.children if not _is_part(each))
 
     def of(self, picks: Iterable[Pick]) -> tuple[Card, ...]:
         """Identical picks that follow each other share one card."""
@@ -256,7 +270,7 @@ class _CardWriter:
     def _parts(self, holder: Pick, depth: int = 0) -> Iterator[CardPart]:
         for pick in holder.children:
             if _is_part(pick) and not has_card(pick):
-                yield CardPart(pick_name(pick), self._price(pick), _equipment(pick), depth)
+                yield CardPart(self._name(pick), self._price(pick), self._equipment(pick), depth)
                 yield from self._parts(pick, depth + 1)
 
     def _card(self, pick: Pick) -> Card:
@@ -276,16 +290,23 @@ class _CardWriter:
             figures.append(NamedText("Rules", ", ".join(dict.fromkeys(elsewhere))))
         here = dict.fromkeys(text for text in texts if text not in self.notes)
         return Card(
-            pick_name(pick),
+            self._name(pick),
             self.sorter.labels(notes.kinds),
             self._price(pick),
-            _equipment(pick),
+            self._equipment(pick),
             tuple(self._parts(pick)),
             profiles.stat_block(named_stats, self._column_sets, here),
             tuple(dict.fromkeys(figures)),
             notes.notes,
             self.of(filter(has_card, pick.children)),
         )
+
+
+def _longest_on_a_card(is_card: bool, uses: int) -> int:
+    """A longer text goes to the end of the sheet. `is_card` is whether it is the unit's own."""
+    if not is_card:
+        return _LONGEST_OF_EQUIPMENT
+    return _LONGEST_REPEATED if uses > 1 else _LONGEST_ON_A_CARD
 
 
 def has_card(pick: Pick) -> bool:
@@ -296,7 +317,3 @@ def has_card(pick: Pick) -> bool:
 
 def _is_part(pick: Pick) -> bool:
     return pick.compiled.sort != "item" or bool(pick.children)
-
-
-def _equipment(pick: Pick) -> str:
-    return ", ".join(pick_name(each) for each in pick.children if not _is_part(each))
