@@ -159,11 +159,11 @@ def _plain(text: str) -> str:
 
 def _is_row(cells: Stats) -> bool:
     """Whether several are figures. An ability with a timing and an effect reads better as a sentence."""
-@@@
+    return sum(len(value) <= _LONGEST_FIGURE for _, value in cells) > FEW_STATS
 
 
 def one_of_each_name(texts: Mapping[NamedText, int]) -> set[NamedText]:
-    """A glossary has only one text under each name, so this keeps the one that saves most. Values are counts."""
+    """A glossary has one text under each name, so this keeps the one that saves most, by its count."""
     by_name: dict[str, NamedText] = {}
     for text in sorted(texts, key=lambda text: (-texts[text] * len(text.text), text.text)):
         by_name.setdefault(text.name, text)
@@ -202,7 +202,9 @@ def stat_block(
 
 def _without_repeats(named: Iterable[tuple[str, Stats]]) -> list[tuple[str, Stats]]:
     """Leaves out a row if another of the same name says all that it does."""
-    rows = {(name, frozenset(cell for cell in stats if cell[1] not in _BLANK)): stats for name, stats in named}
+    rows = {
+        (name, frozenset(cell for cell in stats if cell[1] not in _BLANK)): stats for name, stats in named
+    }
     return [
         (name, stats)
         for (name, said), stats in rows.items()
