@@ -292,3 +292,116 @@ def test_an_alias_is_kept_and_a_link_shows_its_targets_name(north):
     bow = shared('<selectionEntry id="Bow" name="Bow" type="upgrade"><alias>Bows</alias></selectionEntry>')
     stale = element("entryLink", id="a", name="Old Name", targetId="Bow")
     assert lines(north(unit("Lord", stale), bow), "aka") == ["aka Bows"]
+
+
+def local_group(type, value, scope, *members):
+    said = {"field": "selections", "includeChildSelections": True, "repeats": 1}
+    return element("localConditionGroup", *members, type=type, value=value, scope=scope, **said)
+
+
+@pytest.mark.parametrize(("earlier", "totals"), [(1, [10, 25, 40, 55]), (2, [10, 20, 35, 50])])
+@pytest.mark.parametrize("copies_of", ["Mage", "Holy"])
+def test_before_makes_later_copies_cost_more(north, earlier, totals, copies_of):
+    before = condition("before", 1, "self", "any")
+    later = conditions("and", local_group("atLeast", earlier, "parent", before, is_a(copies_of, "self")))
+    mage = entry(
+        "Mage", category_link("Holy"), modifier("increment", "pts", 5, later), type="unit", points=10
+    )
+    levy = unit("Levy", entry("Man", minimum(2), type="model", points=1))
+    done = north(category("Holy"), shared(mage), link("a", "Mage", category_link("Core", primary=True)), levy)
+    assert done.log.left_out() == []
+    assert [done.points(*picks(*["a::Mage"] * count)) for count in (1, 2, 3, 4)] == totals
+    assert done.points(pick("Levy", pick("Man", number=5)), pick("a::Mage")) == 15
+    assert done.points(force(pick("a::Mage")), force(pick("a::Mage")), force(pick("a::Mage"))) == 30
+    assert done.book.check("Patrol\n  4x Mage").to_dict()["costs"]["points"] == totals[-1]
+
+
+def test_a_local_group_asks_everything_of_one_pick(north):
+    both = local_group("atLeast", 1, "force", is_a("Holy", "self"), has("Axe", "self"))
+    done = north(
+        category("Holy"),
+        unit("Monk", category_link("Holy"), shared_axe := link("a", "Axe")),
+        unit("Levy", shared_axe, modifier("set", "pts", 1, both)),
+        shared(entry("Axe")),
+    )
+    assert done.points(pick("Monk"), pick("Levy", pick("a::Axe"))) == 0
+    assert done.points(pick("Monk", pick("a::Axe")), pick("Levy")) == 1
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+@pytest.mark.parametrize(("least", "legal"), [(5, [5, 10]), (3, [3, 5, 8, 10])])
+def test_a_step_is_checked(north, is_linked, least, legal):
+    man = entry("Man", minimum(least), type="model", points=1, **({} if is_linked else {"step": 5}))
+    done = (
+        north(shared(man), unit("Levy", link("a", "Man", step=5))) if is_linked else north(unit("Levy", man))
+    )
+    units = {size: pick("Levy", pick("a::Man" if is_linked else "Man", number=size)) for size in range(1, 12)}
+    assert [size for size, levy in units.items() if done.verdict(levy, units[5]) == "legal"] == legal
+    assert "Man is taken 5 at a time." in str(done.report(units[6]))
+
+
+@pytest.mark.parametrize("scope", ["parent", "roster"])
+@pytest.mark.parametrize("is_on_group", [False, True])
+def test_a_constraints_message_is_said(north, scope, is_on_group):
+    bound = maximum(1, scope, message="Only **{value}** {of} for a {Lord}.", includeChildSelections=True)
+    done = north(unit("Lord", group("Gem", bound, entry("Gem")) if is_on_group else entry("Gem", bound)))
+    assert done.verdict(pick("Lord", pick("Gem"))) == "legal"
+    findings = done.report(pick("Lord", pick("Gem", number=2)))["findings"]
+    assert [each["say"] for each in findings] == ["Only 1 Gem for a Lord."]
+
+
+def test_a_minimum_with_a_message_still_binds(north):
+    done = north(unit("Lord", group("Arms", minimum(1, message="Arm him."), entry("Axe"), entry("Bow"))))
+    assert done.verdict(pick("Lord", pick("Bow"))) == "legal"
+    assert [each["say"] for each in done.report(pick("Lord"))["findings"]] == ["Arm him."]
+
+
+def test_a_force_pays_for_its_categories(tmp_path):
+    slots = [category_link("Core", cost(5)), category_link("Toll"), category_link("Rare")]
+    forces = [element("forceEntry", *slots, cost(1), id="Patrol", name="Patrol")]
+    game = system(category("Toll", cost(20)), forces=forces, type="gameSystem")
+    assert Imported(tmp_path, catalogue(unit("Lord", points=100)), game=game).points(pick("Lord")) == 126
+
+
+@pytest.mark.parametrize("price", [0, 7])
+def test_a_cost_on_a_link_to_a_group_changes_no_price(north, price):
+    arms = link("a", "Arms", cost(price), category_link("Rare"), type="selectionEntryGroup")
+    done = north(unit("Lord", arms), shared(group("Arms", entry("Axe", points=3))))
+    assert done.points(pick("Lord", pick("a::Axe"))) == 3
+    assert len(done.log.left_out()) == bool(price)
+
+
+def test_the_nearest_entry_that_is_no_upgrade(north):
+    price = modifier(
+        "increment", "pts", 1, repeat(1, "non-upgrade-entry", "Axe", includeChildSelections=True)
+    )
+    done = north(unit("Lord", entry("Axe"), entry("Kit", entry("Oil", price))))
+    assert (
+        done.points(pick("Lord", pick("Axe", number=2), pick("Kit", pick("Oil"))), pick("Lord", pick("Axe")))
+        == 2
+    )
+
+
+def test_a_count_group_with_no_minimum_needs_one(north):
+    one = element("conditionGroup", has("A", "self"), has("B", "self"), type="count", max=1)
+    done = north(unit("Lord", entry("A"), entry("B"), modifier("set", "pts", 1, one)))
+    assert [done.points(pick("Lord", *picks(*each))) for each in ("", "A", "AB")] == [0, 1, 0]
+
+
+def test_leaders_and_the_units_that_they_may_join(north):
+    def joins(least):
+        partners = conditions("or", is_a("Guard", "self"), is_a("Band", "self"))
+        return element(
+            "association", partners, min=least, max=1, scope="force", childId="unit", action="group"
+        )
+
+    one_leader = maximum(1, "self", field="associations", childId="Leader", id="a")
+    one_gem = maximum(1, "self", childId="Gem", traverseAssociationGroup=True, id="b")
+    done = north(
+        unit("Guard", one_leader, one_gem, entry("Gem")),
+        *(unit("Band"), unit("Levy"), unit("Lord", joins(0)), unit("Medic", joins(1))),
+    )
+    assert done.log.left_out() == []
+    assert done.verdict(pick("Lord")) == done.verdict(*picks("Medic", "Guard")) == "legal"
+    assert done.verdict(*picks("Medic", "Levy")) == "illegal"
+    assert done.verdict(pick("Guard", pick("Gem", number=2))) == "illegal"

@@ -20,12 +20,14 @@ from support.battlescribe_xml import (
     minimum,
     modifier,
     pick,
+    repeat,
     shared,
     system,
     unit,
 )
 
 STRANGE = {
+    "an attribute": maximum(9, perThousand=True, id="odd"),
     "an element": element("association", min=1),
     "a constraint": maximum(1, type="about", id="odd"),
     "a minimum": minimum(1, field="associations", id="odd"),
@@ -73,3 +75,54 @@ def test_it_is_listed_and_the_roster_is_undecided(tmp_path, what, place):
     done = Imported(tmp_path, north, game=game)
     assert [line for line in done.log.left_out() if line.startswith("not converted")]
     assert done.verdict(pick("Lord", *map(pick, ["Man", "Axe", "a::Gem", "b::Orb"]))) == "undecided"
+
+
+def priced(*guards, **more):
+    return modifier("increment", "pts", 5, *guards, **more)
+
+
+def axe_in_force(**more):
+    return condition("atLeast", 1, "force", "Axe", **more)
+
+
+UNKNOWN = {
+    "an entry's attribute": entry("Axe", pairs=True),
+    "an entry's type": entry("Axe", type="vehicle"),
+    "an entry's sub-type": entry("Axe", type="model", subType="ghost"),
+    "a flag's value": entry("Axe", hidden="sometimes"),
+    "a step's value": entry("Axe", step="many"),
+    "a cost's attribute": entry("Axe", element("cost", typeId="pts", value=1, perModel=True)),
+    "a constraint's attribute": entry("Axe", maximum(1, perThousand=True)),
+    "a modifier's attribute": entry("Axe", priced(once=True)),
+    "a group of modifiers": entry("Axe", element("modifierGroup", priced(), type="or")),
+    "a condition's attribute": entry("Axe", priced(axe_in_force(inverted=True))),
+    "a condition's keyword": entry("Axe", priced(condition("atLeast", 1, "force", "sibling"))),
+    "a count of associated picks": entry("Axe", priced(axe_in_force(traverseAssociationGroup=True))),
+    "a repeat's attribute": entry("Axe", priced(repeat(1, "force", upTo=3))),
+    "a repeat among conditions": entry("Axe", priced(element("conditionGroup", repeat(1, "force")))),
+    "repeated conditions": entry("Axe", priced(element("conditionGroup", axe_in_force(), repeats=2))),
+    "a condition on an entry": entry("Axe", axe_in_force()),
+    "a word in affects": entry("Axe", priced(scope="force", affects="self.associations")),
+    "a price for forces": entry("Axe", priced(scope="roster", affects="forces")),
+    "a cost on a category": entry("Axe", category_link("Rare", element("cost", typeId="pts", value=1))),
+}
+
+
+@pytest.mark.parametrize("what", UNKNOWN)
+def test_an_unknown_attribute_or_value_leaves_only_the_rosters_that_meet_it_undecided(tmp_path, what):
+    done = Imported(tmp_path, catalogue(unit("Lord", UNKNOWN[what])), game=system(type="gameSystem"))
+    assert [line for line in done.log.left_out() if line.startswith("not converted")]
+    assert done.verdict(pick("Lord", pick("Axe"))) == "undecided"
+    assert done.verdict(pick("Lord")) == "legal"
+
+
+def test_an_unknown_attribute_can_change_a_minimum_and_so_the_roster_without_the_option(tmp_path):
+    axe = entry("Axe", minimum(0), modifier("set", "min", 1, axe_in_force(inverted=True)))
+    done = Imported(tmp_path, catalogue(unit("Lord", axe), unit("Levy")))
+    assert (done.verdict(pick("Lord")), done.verdict(pick("Levy"))) == ("undecided", "legal")
+
+
+def test_an_unknown_attribute_of_a_text_changes_nothing(tmp_path):
+    text = element("rule", modifier("set", "hidden", True, axe_in_force(odd=True)), name="Bold", colour="red")
+    done = Imported(tmp_path, catalogue(unit("Lord", text, sortIndex=1, unset="")))
+    assert (done.log.left_out(), done.verdict(pick("Lord"))) == ([], "legal")

@@ -4,7 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
+from orbat.formats.xml import number
+
 from .read_nodes import DataFile, DataNode
+from .read_unknown import unknown_in
 from .text_conditions import BoolExpr
 from .text_statements import undecided_rule
 
@@ -59,17 +62,29 @@ class ConversionLog:
             return [undecided_rule(error.what, matters())]
 
     def find_overlooked(self, nodes: Iterable[DataNode]) -> Iterator[tuple[DataNode, str]]:
-        """Logs and describes the nodes that no converter looked at. Call it after all of them have run."""
+        """Logs and describes the nodes that no converter knew in full. Call it after all of them have run."""
         seen = {*self._converted, *self._noted}
         for node in nodes:
-            if node.tag == "categoryLink":
-                for unknown in (each for each in node.unknown_children() if not self._failure_around(each)):
-                    self.missed(unknown, what := f"the element {unknown.tag}")
-                    yield unknown, what
+            if (what := unknown_in(node)) and self._can_matter(node, seen):
+                self.missed(node, what)
+                # An option with a minimum matters even to a roster that does not take it.
+                owner = next((each for each in node.upwards() if each.is_option), node)
+                minimums = (each for each in owner.all("constraint") if each.is_minimum)
+                yield next(minimums, node), what
+            elif node.tag == "cost" and node.parent and node.parent.is_group and number(node.get("value")):
+                self.broken(node, "a cost on a group, which has no price")
             elif node.tag in _COUNTED_TAGS and node not in seen and not self._failure_around(node):
                 owner = next(each for each in node.upwards() if not each.tag.startswith(_COUNTED_TAGS))
                 self.missed(node, what := f"a {node.tag} of {node.get('field')} on its {owner.tag}")
                 yield node, what
+
+    def _can_matter(self, node: DataNode, seen: set[DataNode]) -> bool:
+        """Whether the node bears on a verdict, and is not already reported."""
+        is_broken = any(each in self._broken and each not in seen for each in node.upwards())
+        if is_broken or any(each in self._missed for each in (*node.upwards(), *node.unknown_children())):
+            return False
+        is_only_shown = node.is_in_info or any(each in self._noted for each in node.upwards())
+        return not is_only_shown and not any(each.tag == "association" for each in node.upwards())
 
     def _failure_around(self, node: DataNode) -> DataNode | None:
         """The nearest of the node and its ancestors that is logged as broken or missed."""

@@ -50,7 +50,7 @@ KnownCategories = Mapping[str, BoolExpr]
 
 
 def value_of(node: DataNode, attribute: str = "value", default: str = "") -> Exact:
-    if (value := number(node.get(attribute, default))) is None:
+    if (value := number(node.get(attribute) or default)) is None:
         raise UnconvertibleError(node, f"the {attribute} `{node.get(attribute, '')}`, which is no number")
     return value
 
@@ -86,13 +86,35 @@ def _condition(node: DataNode, at: QueryContext, known: KnownCategories) -> Bool
     if type not in _CONDITION_SIGNS:
         raise UnconvertibleError(node, f"a condition of the type {type}")
     if node.tag == "localConditionGroup":
-        # It counts the picks in its scope that meet its own conditions.
-        scope = at.scope(node)
-        test = convert_conditions(node, QueryContext(at.plan, at.module, at.nesting.selections), None)
-        return _comparison(node, QueryTarget("any", where=test), scope, at)
+        target, scope = picks_that_pass(node, at), at.scope(node)
+        if target.is_earlier and (at.is_holder or (scope and scope.counts_itself)):
+            raise UnconvertibleError(node, "a condition of the type before where it has no pick to go by")
+        return _comparison(node, target, scope, at)
     if not child_id and not node.is_of_limit:
         return False
     return _comparison(node, queries.target_of(node), at.scope(node), at)
+
+
+def picks_that_pass(node: DataNode, at: QueryContext) -> QueryTarget:
+    """What a local condition group counts or an association can join: the picks that meet its conditions."""
+    if unknown := node.unknown_children():
+        raise UnconvertibleError(node, f"the element {unknown[0].tag}")
+    id, is_earlier, tests = node.get("childId") or "any", False, list[BoolExpr]()
+    any_pick = QueryContext(at.plan, at.module, at.nesting.selections)
+    for each in node.all(*_CONDITION_TAGS):
+        asked = each.get("type"), each.get("scope", "self")
+        if asked == ("before", "self") and each.get("childId", "any") == "any":
+            is_earlier = True
+        elif asked == ("instanceOf", "self") and id == "any" and _is_entry_or_category(each, at):
+            id = each.get("childId", "")
+        else:
+            tests.append(_condition(each, any_pick, {}))
+    return QueryTarget(id, where=all_of(*tests), is_earlier=is_earlier)
+
+
+def _is_entry_or_category(condition: DataNode, at: QueryContext) -> bool:
+    node = at.plan.game.by_id.get(condition.get("childId", ""))
+    return bool(node and node.tag in ("selectionEntry", "categoryEntry"))
 
 
 def _logical_group(group: DataNode, tests: list[BoolExpr]) -> BoolExpr:
@@ -105,8 +127,8 @@ def _logical_group(group: DataNode, tests: list[BoolExpr]) -> BoolExpr:
             return negated(all_of(*tests)) if tests else True
         case "count" if group.get("min") or group.get("max"):
             met, bounds = text_amounts.format_term(total(*(if_else(test, 1, 0) for test in tests))), []
-            for attribute, sign in (("min", Sign.AT_LEAST), ("max", Sign.AT_MOST)):
-                if group.get(attribute) and (value := value_of(group, attribute)) >= 0:
+            for attribute, default, sign in (("min", "1", Sign.AT_LEAST), ("max", "-1", Sign.AT_MOST)):
+                if (value := value_of(group, attribute, default)) >= 0:
                     bounds.append(CompareExpr(met, sign, format_number(value)))
             return all_of(*bounds)
     raise UnconvertibleError(group, f"a group of conditions of the type {group.get('type')}")
@@ -162,6 +184,7 @@ def _comparison(node: DataNode, target: QueryTarget, scope: QueryScope | None, a
 
 
 def _instance_of(node: DataNode, at: QueryContext) -> BoolExpr:
+    queries.refuse_unknown_target(node, at)
     word, id = node.get("scope", "self"), node.get("childId", "")
     if any(book.file.root.id == id for book in at.plan.modules.rulebooks):
         return _is_of_catalogue(id, word, at)

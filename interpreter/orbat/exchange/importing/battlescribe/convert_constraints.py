@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from attrs import evolve, frozen
 
 from orbat.base.numbers import Exact, format_number
+from orbat.formats.text import tidy
 from orbat.model.operators import Sign
 from orbat.model.symbols import POINTS
 
@@ -16,9 +17,9 @@ from .conversion_log import UnconvertibleError
 from .convert_conditions import value_of
 from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount
 from .convert_queries import QueryContext, QueryTarget
-from .read_nodes import DataNode
-from .text_amounts import NumberExpr, compare, format_amount, format_factor, format_term
-from .text_conditions import BoolExpr, all_of, format_when
+from .read_nodes import DataNode, Nodes, children_of
+from .text_amounts import BinaryExpr, NumberExpr, PerExpr, compare, format_amount, format_factor, format_term
+from .text_conditions import BoolExpr, all_of, any_of, format_test, format_when
 from .text_statements import ANY_NUMBER, MAY_TAKE, MUST_TAKE, OfferText, format_say
 
 _BOUND_WITHOUT_BRACKETS = re.compile(rf"[0-9.]+( {POINTS}?| per [0-9]+ {POINTS})?")
@@ -58,6 +59,10 @@ def bound_of(
     if constraint.children:
         raise UnconvertibleError(constraint, f"the element {constraint.children[0].tag} in a constraint")
     amount = modified_amount(value_of(constraint), (*effects_on(modified, constraint.id), *from_others))
+    if constraint.get("field") == "associations" and not is_minimum:
+        # A roster is checked as if it made no association that it can do without.
+        at.plan.log.converted(constraint)
+        return None
     if (currency := queries.currency_of(constraint, at)) == "":
         return None
     at.plan.log.converted(constraint)
@@ -148,32 +153,40 @@ def bound_as_rule(
         base, suffix = queries.percent_base(node, scope, at), " share"
         allowed = f"{format_factor(bound.amount)}%" + ("" if base == f"{POINTS} limit" else f" of {base}")
     name = quoted(f"{title} {'minimum' if bound.is_minimum else 'maximum'}{suffix}")
+    say = _format_message(bound, title, at)
     if counted or node.is_percent or not isinstance(bound.amount, Exact):
         counted = counted or format_amount(0, bound.currency)
-        yield f"rule {name}: {each}{counted} {bound.sign.value} {allowed}{format_when(guard)}"
+        yield f"rule {name}: {each}{counted} {bound.sign.value} {allowed}{format_when(guard)}{say}"
     elif bound.amount > 0:
         why = f"The data asks for at least {allowed} of {title} where there can be none."
-        yield f"rule {name}: {each}no{format_when(guard)}{format_say(why)}"
+        yield f"rule {name}: {each}no{format_when(guard)}{say or format_say(why)}"
 
 
-def association_as_rule(association: DataNode, at: QueryContext) -> Iterator[str]:
-    """New Recruit can require a pick to be associated with others, such as a leader with a unit.
+def _format_message(bound: ConstraintBound, title: str, at: QueryContext) -> str:
+    """The constraint's own message as a `say`. What varies from roster to roster is in the finding itself."""
+    node, by_id = bound.constraint, at.plan.game.by_id
+    if not (message := tidy(node.get("message", "").replace("**", ""))):
+        return ""
+    value = format_number(bound.amount) if isinstance(bound.amount, Exact) else "…"
+    words = {"value": value, "total": "…" if node.is_percent else value, "of": title, "this": title}
+    words |= {"scope": node.get("scope", ""), "field": node.get("field", ""), "%": "%" * node.is_percent}
 
-    A roster's text does not say which those are, so the rule asks only that there are enough of them.
-    """
-    if (minimum := value_of(association, "min", "0")) <= 0:
+    def fill_in(placeholder: re.Match[str]) -> str:
+        word = words.get(placeholder[1], placeholder[1] if placeholder[1] in by_id else "…")
+        return by_id[word].name if word in by_id else word
+
+    return format_say(re.sub(r"\{([^{}]*)\}", fill_in, message))
+
+
+def step_as_rule(node: DataNode, nodes: Nodes, title: str, at: QueryContext) -> Iterator[str]:
+    """`node` says that an entry comes in blocks, counted from 0 or from its minimum. `at` is the entry's."""
+    if (step := value_of(node, "step")) <= 1:
         return
-    id = association.get("childId", "")
-    if association.children or not (id and association.get("scope")):
-        what = "an association with conditions, or without a scope and a target"
-        raise UnconvertibleError(association, what)
-    # The data often leaves out the flag for nested picks where the partner is a nested entry.
-    partners = queries.select_picks(association, QueryTarget(id), at.scope(association), at, deep=True)
-    if partners is None:
-        raise UnconvertibleError(association, "an association with something that cannot be in its scope")
-    target = at.plan.game.by_id.get(id)
-    partner = target.name if target else id.replace("any", "selection")
-    owner = association.parent.name if association.parent else ""
-    why = f"{owner} needs at least {format_number(minimum)} {partner} to be associated with."
-    name = quoted(f"{owner} association")
-    yield f"rule {name}: {partners.count} ≥ {format_number(minimum)}{format_say(why)}"
+    if not (found := queries.picks_in_parent(QueryTarget("", at.entries, node), at)):
+        return
+    minimums = (each for each in children_of(nodes, "constraint") if each.is_minimum and each.fits_offer())
+    remainders = sorted({0, *(max(value_of(each), 0) % step for each in minimums)})
+    remainder = BinaryExpr("modulo", PerExpr(1, f"1 {found.count}"), step)
+    test = any_of(*(compare(remainder, Sign.EQUAL, each) for each in remainders))
+    why = f"{title} is taken {format_number(step)} at a time."
+    yield f"rule {quoted(f'{title} step')}: {format_test(test)}{format_say(why)}"

@@ -14,10 +14,10 @@ from orbat.base.numbers import Exact
 
 from .conversion_log import UnconvertibleError
 from .convert_modifiers import ModifierEffect, effect_of
-from .convert_queries import TYPE_SCOPES, QueryContext, QueryTarget, exists, select_picks
+from .convert_queries import CHILD_KEYWORDS, TYPE_SCOPES, QueryContext, QueryTarget, exists, select_picks
 from .plan_game import GamePlan, Selector
 from .plan_layout import PlannedEntry
-from .read_nodes import DataNode
+from .read_nodes import DataNode, is_id
 from .text_amounts import NumberExpr, PerExpr, format_amount
 from .text_conditions import BoolExpr, MemberExpr, all_of, any_of, format_union
 
@@ -60,7 +60,10 @@ class CrossEntryModifiers:
         scope, field = at.scope(modifier), modifier.get("field", "")
         is_deep = "recursive" in affects
         involves_group = "group" in affects or owner.tag.endswith("Group")
-        if involves_group or (is_deep and modifier.get("scope") == "parent"):
+        id, *more = [word for word in affects if word not in _AFFECTS_KEYWORDS] or ["any"]
+        is_unknown = more or not (is_id(id) or id in plan.game.by_id or id in CHILD_KEYWORDS)
+        is_of_forces = "forces" in affects and not (is_deep and "entries" in affects)
+        if involves_group or is_unknown or is_of_forces or (is_deep and modifier.get("scope") == "parent"):
             what = modifier.get("affects") or "its scope"
             raise UnconvertibleError(modifier, f"a modifier that affects {what}")
         # This fails now, in the sender, if the modifier's conditions cannot be converted.
@@ -70,7 +73,6 @@ class CrossEntryModifiers:
             inside = nesting.children(as_scope or nesting.forces)
             inside = (inside | nesting.below(inside) if is_deep else inside) & nesting.selections
             as_scope &= nesting.selections if "self" in affects else 0
-        id = next((word for word in affects if word not in _AFFECTS_KEYWORDS), "any")
         wanted = nesting.loaded_with(at.module) & (nesting.everything if id == "any" else plan.matching(id))
         as_scope, inside = as_scope & wanted, inside & wanted
         receivers = as_scope | inside

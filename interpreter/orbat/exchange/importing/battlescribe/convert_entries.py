@@ -10,7 +10,7 @@ from ..quoting import format_name
 from .conversion_log import UnconvertibleError
 from .convert_categories import EntryCategories, ForceSlots
 from .convert_conditions import value_of
-from .convert_constraints import bound_as_rule, bound_of
+from .convert_constraints import bound_as_rule, bound_of, step_as_rule
 from .convert_cross_entry import CrossEntryModifiers
 from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, when_shown
 from .convert_notes import NoteConverter
@@ -78,6 +78,9 @@ class EntryConverter:
         block.clauses += attempt(convert_categories_and_price)
         if model:
             block.clauses += attempt(partial(self._size_rules, model, modified[0][1]))
+        if entry and (stepped := [node for node in entry.nodes if node.get("step")]):
+            own = self._entry_context(entry)
+            block.clauses += attempt(partial(step_as_rule, stepped[-1], entry.nodes, source_name(entry), own))
         if entry not in self.hidden_by_offer:
             block.clauses += attempt(partial(self._availability, source, entry, modified))
         for node, at in modified:
@@ -112,16 +115,23 @@ class EntryConverter:
 
     def _price(self, modified: Modified, entry: PlannedEntry | None) -> str:
         """Empty if the entry is free. A link's cost replaces its target's."""
-        costs = {each.get("typeId", ""): each for node, _ in modified for each in node.all("cost")}
+        nodes = [node for node, _ in modified if not node.is_group]
+        costs = [_costs_by_type(nodes), *map(_costs_by_type, self._slots_of(nodes))]
         amounts = []
         for id, currency in self.plan.currencies.items():
-            base = value_of(costs[id], default="0") if id in costs else 0
+            base = sum(value_of(each[id], default="0") for each in costs if id in each)
             amount = modified_amount(base, (*effects_on(modified, id), *self._from_others(entry, id)))
             if amount != 0:
                 amounts.append((amount, format_currency(currency)))
         if len(amounts) > 1:
             return format_sum([format_term(*each) for each in amounts])
         return format_amount(*amounts[0]) if amounts else ""
+
+    def _slots_of(self, nodes: list[DataNode]) -> Iterator[list[DataNode]]:
+        """A force pays for each of its categories that has a cost. Yields each category with its link."""
+        for link in children_of(nodes, "categoryLink") if nodes[0].tag == "forceEntry" else ():
+            category = self.plan.game.find(link.get("targetId", ""), link.file)
+            yield [category, link] if category else []
 
     def price_in_offer(self, member: PlacedEntry, body: PlannedBody) -> str:
         """What follows `at` in the offer of a shared entry. Empty if the link leaves its price as it is."""
@@ -219,6 +229,10 @@ class EntryConverter:
         )
 
 
+def _costs_by_type(nodes: list[DataNode]) -> dict[str, DataNode]:
+    return {each.get("typeId", ""): each for each in children_of(nodes, "cost")}
+
+
 def is_about_contents(entry: PlannedEntry, constraint: DataNode) -> bool:
     """Whether a constraint is checked on a pick of the entry, and not on how many such picks there are."""
     field, scope = constraint.get("field", "selections"), constraint.get("scope")
@@ -234,6 +248,6 @@ def _is_army_wide(constraint: DataNode, modified: Modified) -> bool:
         queries += query.children
     return (
         (constraint.get("scope"), constraint.get("childId", "any")) == ("roster", "any")
-        and not (constraint.is_percent or constraint.is_of_limit)
+        and not (constraint.is_percent or constraint.is_of_limit or constraint.get("message"))
         and all(it.tag == "conditionGroup" or it.get("scope") == "roster" or it.is_of_limit for it in queries)
     )

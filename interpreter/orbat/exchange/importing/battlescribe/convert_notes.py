@@ -17,7 +17,7 @@ from orbat.formats.xml import number
 
 from ..quoting import format_name, quoted
 from .conversion_log import UnconvertibleError
-from .convert_constraints import association_as_rule
+from .convert_associations import association_as_rule
 from .convert_modifiers import Modified, effect_of, effects_on, modified_amount
 from .convert_printing import NAME_FIELDS, PrintConverter
 from .convert_queries import QueryContext
@@ -38,7 +38,7 @@ _MAX_TITLE_LENGTH = 60
 _MAX_INFO_DEPTH = 8
 _NUMBER = re.compile(r"-?[0-9]{1,6}(\.[0-9]{1,4})?")
 _MESSAGE_KEYWORDS = {"error": "rule", "warning": "advice"}
-_TEXT_FIELDS = ("description", "page", "readme")
+_TEXT_FIELDS = ("description", "page", "readme", "add-info")
 _DEFAULT_FIELDS = ("defaultAmount", "defaultSelectionEntryId")
 
 

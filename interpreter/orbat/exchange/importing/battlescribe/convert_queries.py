@@ -3,6 +3,7 @@
 A query is what a condition, a repeat or a constraint counts.
 """
 
+import re
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
@@ -22,6 +23,10 @@ from .text_conditions import BoolExpr, CompareExpr, MemberExpr, format_test, for
 
 TYPE_SCOPES = ("unit", "model", "upgrade", "model-or-unit")
 _MAX_LEVELS_TO_UNIT = 8
+_NOT_UPGRADE = "non-upgrade-entry"
+# `header` is an entry in the app's list of what can be added, and so never a pick.
+CHILD_KEYWORDS = ("any", "mount", "crew", "force", "roster", "header", *TYPE_SCOPES)
+_KEYWORD = re.compile("[a-z]+([-A-Z][a-z]+)*")
 
 
 @frozen
@@ -82,6 +87,7 @@ class QueryContext:
 
     def scope(self, node: DataNode) -> QueryScope | None:
         """The scope of a query or a modifier, or None if it cannot exist here."""
+        refuse_unknown_target(node, self)
         found, word = self._scope(node), node.get("scope", "self")
         is_inclusive = word == "ancestor" or (word.endswith("-self") and word != "self-self")
         return evolve(found, counts_itself=True) if found and is_inclusive else found
@@ -109,6 +115,8 @@ class QueryContext:
             case "ancestor":
                 # BattleScribe counts nothing in this scope.
                 return self.root if is_query and node.file.is_for_new_recruit else None
+        if word == _NOT_UPGRADE:
+            return self._nearest_not_upgrade(node)
         if word not in TYPE_SCOPES and word not in self.plan.game.by_id and not is_id(word):
             raise UnconvertibleError(node, f"the scope {word}")
         category = self.plan.categories.get(word)
@@ -118,6 +126,15 @@ class QueryContext:
         if found is None and category and category.takes_points and is_query and self.entries:
             return self._slot([f"own {format_name(category.name)} in force"], [category])
         return found
+
+    def _nearest_not_upgrade(self, node: DataNode) -> QueryScope:
+        """Where there is no such entry, New Recruit takes the roster."""
+        wanted = self.nesting.selections & ~self.plan.matching("upgrade")
+        skips_self = node.get("scope") == _NOT_UPGRADE and not node.is_in_info
+        found = self._nearest(wanted, "root", True, skips_self)
+        if found and not found.always_exists and not found.is_subject:
+            raise UnconvertibleError(node, f"the scope {_NOT_UPGRADE} where it has several meanings")
+        return found or ARMY
 
     def _primary_slot(self) -> QueryScope | None:
         """The root entries of the force that are in the same category as this pick's own root entry."""
@@ -205,14 +222,16 @@ class QueryTarget:
     title: DataNode | str = "Chosen entry"
     # A condition that each counted pick must meet.
     where: BoolExpr = True
+    # Only the picks that come before this one in the roster are counted.
+    is_earlier: bool = False
 
     def matching(self, at: QueryContext) -> int:
         return at.plan.matching(self.id) if self.id else self.entries
 
     def filtered(self, names: Selector) -> Selector:
-        if self.where is True:
-            return names
-        return (f"({format_union(names)} where ({format_test(self.where)}))",)
+        if self.where is not True:
+            names = (f"({format_union(names)} where ({format_test(self.where)}))",)
+        return (f"earlier {format_union(names)}",) if self.is_earlier else names
 
 
 _ANYTHING = QueryTarget("any")
@@ -274,6 +293,17 @@ def format_currency(currency: str) -> str:
     return currency if currency == POINTS else format_name(currency)
 
 
+def refuse_unknown_target(query: DataNode, at: QueryContext) -> None:
+    """An id that is missing counts 0, as in the apps. A keyword that is new to Orbat could count anything."""
+    id = query.get("childId", "")
+    is_known = id in CHILD_KEYWORDS or id in at.plan.game.by_id
+    if not is_known and query.file.is_for_new_recruit and _KEYWORD.fullmatch(id):
+        raise UnconvertibleError(query, f"a {query.tag} that asks for {id}")
+    # A maximum holds without the picks that are associated, if it holds with them.
+    if query.flag("traverseAssociationGroup") and query.get("type") != "max":
+        raise UnconvertibleError(query, f"a {query.tag} that counts associated picks")
+
+
 def target_of(query: DataNode) -> QueryTarget:
     return QueryTarget(query.get("childId") or "any")
 
@@ -298,6 +328,8 @@ def select_picks(
     units = at.plan.sized_units_by_id.get(target.id, 0)
     if not (units and counts_picks) or (at.is_group and query.get("scope") == "self"):
         return found
+    if target.where is not True or target.is_earlier:
+        raise UnconvertibleError(query, "conditions on each model of a unit that has only one kind of model")
 
     # The models of a sized unit are picks in the data but not in Orbat, so they are added to the count.
     models = []
@@ -390,7 +422,7 @@ def _select_inside(
         return CountedPicks(plan.without_subforces(text, holder), names, "", is_category)
     # In a pick's block, a bare name of units would read as a slip for the units of the whole army.
     could_mislead = not entries & ~plan.units and scope.entries & nesting.selections
-    is_implied = holder == at.this.text and target.where is True and not could_mislead
+    is_implied = holder == at.this.text and target.where is True and not (could_mislead or target.is_earlier)
     return CountedPicks(text if is_implied else f"{text} in {holder}", names, holder, is_category)
 
 
@@ -412,6 +444,12 @@ def is_taken(target: QueryTarget, at: QueryContext) -> BoolExpr:
     """Whether one of the target's entries is directly inside this pick."""
     query = DataNode(Element("condition", scope="parent"), at.module.file, None, False)
     return exists(select_picks(query, target, at.this, at))
+
+
+def picks_in_parent(target: QueryTarget, at: QueryContext) -> CountedPicks | None:
+    """The target's picks that have the same parent as this pick."""
+    query = DataNode(Element("condition", scope="parent"), at.module.file, None, False)
+    return select_picks(query, target, at.scope(query), at)
 
 
 def measure(

@@ -317,7 +317,7 @@ class EntryLayout:
         node, link = route[0], route[-1]
         if len(route) != 2 or link.tag != "entryLink" or link.id in self._queried_ids:
             return False
-        if link.flag("hidden") and _can_hide(node):
+        if link.get("step") or (link.flag("hidden") and _can_hide(node)):
             return False
         constraints = children_of(route, "constraint")
         beyond_offer = [each for each in constraints if not each.fits_offer()]

@@ -5,7 +5,6 @@ price and text move to the unit, and its options move to a new group that is off
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from orbat.base import limits
@@ -52,11 +51,12 @@ class SizedUnits:
         constraints = model.all("constraint")
         bounds = {each.get("type"): number(each.get("value")) for each in constraints}
         constraint_ids = {each.id for each in constraints}
-        inside = set(_descendants(model))
+        inside = set(model.descendants())
         is_absorbable = (
             model.id
             and model.id not in self._links_to
             and not (model.flag("hidden") or model.all("categoryLink") or model.unknown_children())
+            and not model.get("step")
             and (bounds.get("min") or 0) >= 1
             and bounds.get("max") != 1
             and all(map(_is_plain_count, constraints))
@@ -122,12 +122,6 @@ def is_option_of_each_model(node: DataNode) -> bool:
     return any(each.get(EACH_MODEL) for each in node.upwards())
 
 
-def _descendants(node: DataNode) -> Iterator[DataNode]:
-    for child in node.children:
-        yield child
-        yield from _descendants(child)
-
-
 def _counts_picks(query: DataNode) -> bool:
     return query.get("field", "selections") == "selections" and not query.is_percent
 
@@ -155,7 +149,7 @@ def _absorb(unit: DataNode, model: DataNode) -> DataNode:
     unit.children = [*moved, group, *kept]
     for each in group.children:
         each.parent = group
-    for query in _descendants(group):
+    for query in group.descendants():
         if query.get("scope") == model.id:
             query.attributes["scope"] = unit.id
     return group

@@ -70,6 +70,11 @@ class DataNode:
         return self.tag in _OPTIONS
 
     @property
+    def is_group(self) -> bool:
+        """Whether it is a group of entries, or a link to one."""
+        return GROUP in (self.tag, self.get("type"))
+
+    @property
     def is_minimum(self) -> bool:
         return self.get("type") == "min"
 
@@ -106,7 +111,8 @@ class DataNode:
     def fits_offer(self, of_group: bool = False) -> bool:
         """Whether a constraint is a plain bound within one parent, which `may take up to …` can express."""
         is_local = self.get("scope") in (("parent", "self") if of_group else ("parent",))
-        return is_local and not (self.is_percent or self.is_of_limit) and self.get("childId", "any") == "any"
+        is_plain = not (self.is_percent or self.is_of_limit or self.get("message"))
+        return is_local and is_plain and self.get("childId", "any") == "any"
 
     def flag(self, attribute: str) -> bool:
         return self.get(attribute, "").lower() in ("true", "1")
@@ -138,6 +144,11 @@ class DataNode:
 
     def unknown_children(self) -> list["DataNode"]:
         return [child for child in self.children if child.tag not in _KNOWN]
+
+    def descendants(self) -> Iterator["DataNode"]:
+        for child in self.children:
+            yield child
+            yield from child.descendants()
 
     def upwards(self) -> Iterator["DataNode"]:
         """This node and then its ancestors."""
