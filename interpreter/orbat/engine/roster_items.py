@@ -1,6 +1,7 @@
 """The engine's input: what a roster asks for, once its lines are matched to the rulebook's entries."""
 
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from attrs import define, field
 
@@ -9,6 +10,9 @@ from orbat.base.numbers import Exact
 from orbat.engine.entries import Option
 from orbat.model.symbols import Symbol, Value
 
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
 
 @define(eq=False)
 class RosterItem:
@@ -16,7 +20,8 @@ class RosterItem:
 
     `number` is the 15 and `copies` the 2 of `2x 15 Samurai`. `stated` is a price that the player wrote,
     which is only compared with the real one. An `implied` item is not in the text: the rulebook left no
-    choice about it, or something that the text names is inside it.
+    choice about it, or something that the text names is inside it. `element` is the force or selection
+    of a saved roster that it was read from.
     """
 
     option: Option
@@ -26,6 +31,7 @@ class RosterItem:
     items: list["RosterItem"] = field(factory=list)
     stated: Exact | None = None
     implied: bool = False
+    element: "Element | None" = None
 
     @property
     def times_bought(self) -> int:
@@ -36,7 +42,9 @@ class RosterItem:
     def copy(self) -> "RosterItem":
         """With copies of all that is inside it."""
         inside = [each.copy() for each in self.items]
-        return RosterItem(self.option, self.line, self.number, self.copies, inside, self.stated, self.implied)
+        return RosterItem(
+            self.option, self.line, self.number, self.copies, inside, self.stated, self.implied, self.element
+        )
 
 
 @define

@@ -6,8 +6,15 @@ from xml.etree.ElementTree import Element, SubElement
 from orbat.base import limits
 from orbat.formats.text import UnreadableError
 
-# Each array that a check reads, and the tag of its items. The others hold only rules text and profiles.
-_ITEM_TAGS = {"forces": "force", "selections": "selection", "costs": "cost", "costLimits": "costLimit"}
+# Each array that is read, and the tag of its items. The others hold only rules text and profiles.
+_ITEM_TAGS = {
+    "forces": "force",
+    "selections": "selection",
+    "costs": "cost",
+    "costLimits": "costLimit",
+    "associations": "association",
+    "tags": "tag",
+}
 _AGAIN = "Save or download it again."
 
 

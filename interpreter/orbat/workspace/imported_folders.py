@@ -6,6 +6,8 @@ import os
 INDEX = os.path.join("battlescribe", "index.json")
 # One for each rulebook file, with its entries by their BattleScribe ids.
 IDS = os.path.join("battlescribe", "{}.ids.json")
+# One for each data file, with its entries, groups and links. Only saving a roster for the apps needs it.
+TREE = os.path.join("battlescribe", "{}.tree.json")
 
 
 def is_imported_folder(folder: str) -> bool:

@@ -69,7 +69,7 @@ def test_an_undecided_roster_gets_a_marked_sheet_and_no_text(orbat_command, rost
     ("arguments", "message"),
     [
         (("army.txt", "-o", "army.txt"), "one of the files that this command reads"),
-        (("army.txt", "-o", "a.docx"), ".html, .pdf, .txt or .md"),
+        (("army.txt", "-o", "a.docx"), ".html, .pdf, .txt, .md, .rosz or .ros"),
         (("missing.txt", "-o", "a.html"), "missing.txt"),
         (("army.txt", "-r", "nipon", "-o", "a.html"), "Did you mean nippon?"),
         (("-o", "a.html"), "Name a roster, or a rulebook"),

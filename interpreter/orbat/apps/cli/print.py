@@ -15,14 +15,15 @@ from orbat.apps.cli.report import VERDICT_STYLES, print_report
 from orbat.base.numbers import format_number
 from orbat.base.text import listed
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
-from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.check_files import CheckedFile, FileChecker
 from orbat.workspace.imported.index import GameIndex
 from orbat.workspace.imported_folders import is_imported_folder
 from orbat.workspace.lookup import Reference
+from orbat.workspace.rulebook_store import RulebookStore
 
 _PAGES = (".html", ".pdf")
 _TEXTS = (".txt", ".md")
+_SAVED = (".rosz", ".ros")
 
 
 @click.command("print")
@@ -32,7 +33,7 @@ _TEXTS = (".txt", ".md")
     "--output",
     metavar="FILE",
     required=True,
-    help="Ends in .html or .pdf; for a roster also .txt or .md.",
+    help="Ends in .html or .pdf; for a roster also .txt, .md, .rosz or .ros.",
 )
 @checker_flags
 def print_sheet(roster: str | None, output: str, checker: FileChecker) -> None:
@@ -44,9 +45,10 @@ def print_sheet(roster: str | None, output: str, checker: FileChecker) -> None:
     Examples:
       orbat print my-army.roster -o my-army.pdf
       orbat print my-army.roster -o for-the-forum.md
+      orbat print my-army.txt -r imported-game -o my-army.rosz
       orbat print -r nippon --with club-night -o nippon.pdf
     """
-    suffixes = _PAGES if roster is None else _PAGES + _TEXTS
+    suffixes = _PAGES if roster is None else _PAGES + _TEXTS + _SAVED
     if _suffix(output) not in suffixes:
         what = "an army book" if roster is None else "a roster"
         raise click.BadParameter(f"for {what} it must end in {listed(suffixes, 'or')}.", param_hint="-o")
@@ -66,8 +68,9 @@ def print_sheet(roster: str | None, output: str, checker: FileChecker) -> None:
 def _print_book(rulebook: str, variants: list[str], output: str) -> None:
     from orbat.exchange.print.army_book import army_book
 
-    ruleset = load_ruleset([Reference(name) for name in (_one_book(rulebook), *variants)])
-    base = load_ruleset([Reference(ruleset.main.symbol.span.source.place)]) if ruleset.variants else None
+    store = RulebookStore(watch=False)
+    ruleset = store.ruleset([Reference(name) for name in (_one_book(rulebook), *variants)])
+    base = store.ruleset([Reference(ruleset.main.symbol.span.source.place)]) if ruleset.variants else None
     _write_page("book", army_book(ruleset, base), output)
     Console().line(f"Wrote {output}.")
 
@@ -91,18 +94,23 @@ def _print_roster(checked: CheckedFile, output: str) -> NoReturn:
     try:
         if _suffix(output) in _TEXTS:
             _write_text(checked, output)
+        elif _suffix(output) in _SAVED:
+            _write_saved(checked, output)
         else:
             _write_page("roster", roster_sheet(outcome, checked.text), output)
     except UnprintableError as error:
         stop_with(f"error: {output} was not written. {error}")
     ending = "." if outcome.verdict == "legal" else ", and it says so."
+    if outcome.verdict == "illegal" and _suffix(output) in _SAVED:
+        ending = ", and `orbat check` says why."
     verdict = (outcome.verdict, VERDICT_STYLES[outcome.verdict])
     Console().line(f"Wrote {output}. The roster is ", verdict, ending)
     sys.exit(EXIT_STATUS[outcome.verdict])
 
 
 def _write_text(checked: CheckedFile, output: str) -> None:
-    from orbat.exchange.print.forum import as_text, forced_limit
+    from orbat.exchange.print.army_identity import forced_limit
+    from orbat.exchange.print.forum import as_text
     from orbat.workspace.lookup import book_name
 
     outcome, folder = checked.outcome, os.path.dirname(output)
@@ -114,6 +122,16 @@ def _write_text(checked: CheckedFile, output: str) -> None:
             warn(f"{output} names {name}. To check it, keep {book.span.source.name} beside it.")
     if (limit := forced_limit(outcome)) is not None:
         warn(f"These rules set another limit, so check {output} with --points {format_number(limit)}.")
+
+
+def _write_saved(checked: CheckedFile, output: str) -> None:
+    from orbat.exchange.print.saved_roster import as_saved_roster
+
+    name = Path(output).stem
+    saved = as_saved_roster(checked.outcome, checked.text, untitled=name)
+    write_output(output, saved.zipped(name) if _suffix(output) == ".rosz" else saved.text)
+    for warning in saved.warnings:
+        warn(warning)
 
 
 def _write_page(template: str, document: AttrsInstance, output: str) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 
@@ -16,6 +16,7 @@ from orbat.describe.picks import cost_of, count_of, shown_number
 from orbat.engine import pricing
 from orbat.engine.picks import Pick, unscaled
 from orbat.engine.roster_items import RosterItem
+from orbat.exchange.print.army_identity import forced_limit, identity_of
 from orbat.exchange.print.roster_sheet import UnprintableError, has_card, priced, settings
 from orbat.model.symbols import POINTS
 from orbat.rewrite.headers import header_text
@@ -50,7 +51,7 @@ def _first_read_back(outcome: Outcome, folder: str, forms: list["_TextForm"]) ->
     if outcome.verdict == "undecided":
         message = "This roster is undecided, and a list made from it could pass for the whole army."
         raise UnprintableError(message)
-    checker, wanted, limit = Checker(engine.ruleset, engine), _identity(outcome), forced_limit(outcome)
+    checker, wanted, limit = Checker(engine.ruleset, engine), identity_of(outcome), forced_limit(outcome)
     prices: dict[RosterItem, Exact] = {}
     items, writer, header = _items_under(army, prices), writer_of(checker), list(_header(outcome, folder))
     ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(items, army.compiled)}
@@ -70,16 +71,9 @@ def _first_read_back(outcome: Outcome, folder: str, forms: list["_TextForm"]) ->
         search.run(partial(compose, evolve(form, bare=True), search))
         text = compose(form, search)
         again = checker.check(text, limit)
-        if again.army and _identity(again) == wanted and (again.title == outcome.title or form.plain):
+        if again.army and identity_of(again) == wanted and (again.title == outcome.title or form.plain):
             return text
     raise UnprintableError("As text, this roster would not read back the same. Print it to .html or .pdf.")
-
-
-def forced_limit(outcome: Outcome) -> Exact | None:
-    """The caller's limit, if it overrides one that the rules fix. No header line can do that."""
-    army, engine = priced(outcome)
-    fixed = any(limit.value.dimension == POINTS for limit in engine.ruleset.main.army.set_limits)
-    return outcome.limit if fixed and POINTS in army.frame.army.agreed else None
 
 
 @frozen
@@ -143,21 +137,6 @@ def _header(outcome: Outcome, folder: str) -> Iterator[tuple[str, str]]:
         if limit == pricing.agreed_limit(given, currency, army.frame):
             yield "Points" if currency == POINTS else currency, format_number(unscaled(limit, currency))
     yield from settings(outcome)
-
-
-def _identity(outcome: Outcome) -> Hashable:
-    army, _ = priced(outcome)
-    figures = (outcome.limit, *outcome.costs.items(), *outcome.categories.items())
-    return outcome.verdict, figures, tuple(settings(outcome)), _shape(army)
-
-
-def _shape(pick: Pick) -> Hashable:
-    """A value that is equal for like picks, whatever their order, and whether `2 Axe` is `Axe, Axe`."""
-    inside: dict[Hashable, tuple[int, Exact]] = {}
-    for each in pick.children:
-        number, cost = inside.get(shape := _shape(each), (0, 0))
-        inside[shape] = number + each.number, cost + cost_of(each)
-    return pick.compiled.symbol, pick.option.category, pick.size, frozenset(inside.items())
 
 
 def _items_under(holder: Pick, prices: dict[RosterItem, Exact]) -> list[RosterItem]:

@@ -5,7 +5,6 @@ The readers of saved and of typed rosters are imported where they are used, sinc
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -49,8 +48,7 @@ class ImportedGame(GameIndex):
         self._references = references
         self._named_checker = checker
         self._load = load
-        file = checker and Path(checker.ruleset.main.symbol.span.source.place).stem
-        self._named_book = next((each for each in self.books if each.file == file), None)
+        self._named_book = self.book_at(checker.ruleset.main.symbol.span.source.place) if checker else None
         self._checker = lru_cache(_CHECKERS_KEPT)(self._load_checker)
 
     def check(self, text: str, points: Exact | None) -> Outcome:

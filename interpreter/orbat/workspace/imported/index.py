@@ -15,7 +15,7 @@ from orbat.workspace.imported_folders import IDS, INDEX
 from orbat.workspace.lookup import unreadable_rulebook
 
 _BOOKS_KEPT = 8
-_IMPORT_AGAIN = "Run `orbat import` again."
+IMPORT_AGAIN = "Run `orbat import` again."
 
 # For each path of BattleScribe ids, the entries that it can stand for: each one's name and its owner's.
 NamesById = dict[str, list[list[str]]]
@@ -41,13 +41,17 @@ class GameIndex:
         self.folder = folder
         path = os.path.join(folder, INDEX)
         try:
-            index = _read_json(path)
+            index = read_json(path)
             self.files = [ImportedFile(**each | {"uses": tuple(each["uses"])}) for each in index["volumes"]]
             self.currencies: dict[str, dict[str, str]] = dict(index["currencies"])
         except (KeyError, TypeError, ValueError, UnreadableError):
-            raise unreadable_rulebook(f"{path} is damaged.", _IMPORT_AGAIN) from None
+            raise unreadable_rulebook(f"{path} is damaged.", IMPORT_AGAIN) from None
         self.books = [each for each in self.files if each.playable]
         self.names = lru_cache(_BOOKS_KEPT)(self._names)
+
+    def book_at(self, path: str) -> ImportedFile | None:
+        """The book whose rulebook is this file of the folder."""
+        return next((each for each in self.books if each.file == Path(path).stem), None)
 
     def key(self, book: ImportedFile) -> str:
         """Identifies the book across releases: by its id, and also by its title if another has that id."""
@@ -65,11 +69,11 @@ class GameIndex:
     def names_in_file(self, file: str) -> NamesById:
         path = os.path.join(self.folder, IDS.format(os.path.basename(file)))
         try:
-            by_id = _read_json(path).items()
+            by_id = read_json(path).items()
             return {key: [[str(name), str(owner)] for name, owner in entries] for key, entries in by_id}
         except (AttributeError, TypeError, ValueError):
-            raise UnreadableError(f"{path} is damaged.", _IMPORT_AGAIN) from None
+            raise UnreadableError(f"{path} is damaged.", IMPORT_AGAIN) from None
 
 
-def _read_json(path: str) -> Any:
+def read_json(path: str) -> Any:
     return json.loads(read_text(Path(path), path, limits.RULEBOOK_BYTES))

@@ -30,15 +30,21 @@ from orbat.workspace.lookup import SUFFIX
 _OPTIONS_KEPT = 4096
 
 
+def parse_roster(text: str) -> Element:
+    """The XML tree of a saved roster, which may also be JSON. Raises `UnreadableError`."""
+    if len(text) > limits.SAVED_ROSTER_BYTES:
+        raise too_large("This roster", limits.SAVED_ROSTER_BYTES)
+    root = json_roster.parse(text) if is_json(text) else xml.parse(text, "This roster")
+    if not root.tag.endswith("roster"):
+        raise UnreadableError("This XML is not a BattleScribe roster.", "Data goes to `orbat import`.")
+    return root
+
+
 class SavedRoster:
     """`books` are those that its forces are from. Raises `UnreadableError`."""
 
     def __init__(self, text: str, index: GameIndex) -> None:
-        if len(text) > limits.SAVED_ROSTER_BYTES:
-            raise too_large("This roster", limits.SAVED_ROSTER_BYTES)
-        root = json_roster.parse(text) if is_json(text) else xml.parse(text, "This roster")
-        if not root.tag.endswith("roster"):
-            raise UnreadableError("This XML is not a BattleScribe roster.", "Data goes to `orbat import`.")
+        root = parse_roster(text)
         self._root, self._index, self._namespace = root, index, root.tag.removesuffix("roster")
         self._roster = Roster()
         self._picks_left = limits.PICKS
@@ -119,7 +125,7 @@ class SavedRoster:
             if option := self._option(force, holder, book, suffix, depth):
                 inner = self._selections(force, option.compiled, book, depth + 1)[0]
                 inner += self._forces(force, option.compiled, book, depth + 1)
-                items.append(RosterItem(option, None, items=inner))
+                items.append(RosterItem(option, None, items=inner, element=force))
         return items
 
     def _selections(
@@ -132,7 +138,7 @@ class SavedRoster:
             total = 1 if given == "1" else xml.number(given)
             if not isinstance(total, int) or total < 0:
                 self._report("unclear", f"{selection.get('name')} has the number {given}, which is no count.")
-            elif total and holder.sized and _is_own_model(selection.get("entryId", ""), self._index, book):
+            elif total and is_own_model(holder, selection.get("entryId", ""), self._index, book):
                 self._spend(1, depth)
                 size += total
                 items += self._selections(selection, holder, book, depth + 1)[0]
@@ -159,10 +165,12 @@ class SavedRoster:
             self._report("unclear", f"{size} models cannot be shared evenly among {total} {compiled.name}.")
         if total == 1:
             number = 1 if option.per_model else None
-            return [RosterItem(option, None, size if compiled.sized else number, items=inner)]
+            return [
+                RosterItem(option, None, size if compiled.sized else number, items=inner, element=element)
+            ]
         if inner:
             self._spend(total, depth)
-        items = shared_out(RosterItem(option, None), total, inner)
+        items = shared_out(RosterItem(option, None, element=element), total, inner)
         if compiled.sized:
             return [evolve(each, number=size // total, copies=each.number or 1) for each in items]
         return items
@@ -213,17 +221,23 @@ class SavedRoster:
                 yield Finding("stated-total", message, severity="warning")
 
 
+def entries_at_path(path: str, index: GameIndex, book: ImportedFile) -> list[list[str]]:
+    """The name and the owner of each entry that a path can mean. Its longest known ending comes first."""
+    ids, names = path.split("::")[-limits.NESTING :], index.names(book)
+    return [entry for start in range(len(ids)) for entry in names.get("::".join(ids[start:]), ())]
+
+
 @lru_cache(_OPTIONS_KEPT)
 def option_at_path(
     holder: CompiledEntry, path: str, index: GameIndex, book: ImportedFile, suffix: str
 ) -> Option | None:
-    """The holder's option for a path of ids. The longest ending of the path that is known decides."""
-    ids, names = path.split("::")[-limits.NESTING :], index.names(book)
-    candidates = [place for start in range(len(ids)) for place in names.get("::".join(ids[start:]), ())]
+    """The holder's option for a path of ids."""
+    candidates = entries_at_path(path, index, book)
     if option := _option_named(holder, candidates, suffix) or _option_renamed(holder, candidates, suffix):
         return option
     # A new revision may reach the same entry through another link.
-    relinked = (named for key, named in names.items() if key.rpartition("::")[2] == ids[-1])
+    id = path.rpartition("::")[2]
+    relinked = (named for key, named in index.names(book).items() if key.rpartition("::")[2] == id)
     found = {option for named in relinked if (option := _option_named(holder, named, suffix))}
     return found.pop() if len(found) == 1 else None
 
@@ -240,9 +254,9 @@ def _misplaced_option(
     return None
 
 
-def _is_own_model(path: str, index: GameIndex, book: ImportedFile) -> bool:
+def is_own_model(holder: CompiledEntry, path: str, index: GameIndex, book: ImportedFile) -> bool:
     """Whether the path is that of the model which a unit with a size is made of. It has no entry or name."""
-    return any(not name for name, _ in index.names(book).get(path.rpartition("::")[2], ()))
+    return holder.sized and any(not name for name, _ in index.names(book).get(path.rpartition("::")[2], ()))
 
 
 def _option_named(holder: CompiledEntry, candidates: list[list[str]], suffix: str) -> Option | None:

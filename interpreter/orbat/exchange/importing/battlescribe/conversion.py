@@ -15,6 +15,7 @@ from .plan_modules import ModulePlan
 from .read_files import group_into_games, parse_file
 from .write_index import IndexWriter
 from .write_modules import ModuleWriter
+from .write_source_tree import SourceTreeWriter
 
 # Iterates over the names of some steps, and may show a progress bar with the given title.
 Progress = Callable[[Sequence[str], str], Iterable[str]]
@@ -40,13 +41,14 @@ def convert(paths: Sequence[Path], progress: Progress = lambda names, title: nam
     slugs, texts = {file.slug for file in files}, dict[str, str]()
     index = IndexWriter()
     for game in games:
+        trees = SourceTreeWriter(game)
         plan = GamePlan(game, ModulePlan(game, slugs), log)
         writer = ModuleWriter(plan)
         by_slug = {file.slug: file for file in game.files}
         for slug in progress(list(by_slug), "Converting"):
             writer.convert_file(by_slug[slug])
         texts |= {module.slug + SUFFIX: text for module, text in writer.texts().items()}
-        index.add(plan, writer)
+        index.add(plan, writer, trees)
         log.counts["entries"] += len(plan.layout.sources)
     log.count_outcomes(files)
     return Conversion(texts | index.texts(), index.books, log)

@@ -1,15 +1,17 @@
-"""Writes the index of an imported folder, by which saved rosters are read."""
+"""Writes the index of an imported folder, by which saved rosters are read and written."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 
-from orbat.workspace.imported_folders import IDS, INDEX
+from orbat.workspace.imported_folders import IDS, INDEX, TREE
 
 from .plan_game import GamePlan
 from .plan_layout import PlacedEntry, PlacedGroup
 from .plan_modules import ModulePlan
 from .write_modules import ModuleWriter
+from .write_source_tree import SourceTreeWriter
 
 # For each path of BattleScribe ids: the entries that it can mean, each as its name and its declarer's name.
 _IdPaths = dict[str, list[list[str]]]
@@ -23,8 +25,9 @@ class IndexWriter:
         self._currencies: dict[str, dict[str, str]] = {}
         self._texts: dict[str, str] = {}
 
-    def add(self, plan: GamePlan, writer: ModuleWriter) -> None:
+    def add(self, plan: GamePlan, writer: ModuleWriter, trees: SourceTreeWriter) -> None:
         self._texts |= {IDS.format(slug): _format_ids(ids) for slug, ids in _id_paths(plan, writer).items()}
+        self._texts |= {TREE.format(file.slug): trees.text(file, plan.categories) for file in plan.game.files}
         self._volumes += _volumes(plan.modules)
         self._currencies[plan.game.system.root.id] = plan.currencies
 
@@ -68,11 +71,16 @@ def _id_paths(plan: GamePlan, writer: ModuleWriter) -> dict[str, _IdPaths]:
 
 
 def _paths_in(group: PlacedGroup, links: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], PlacedEntry]]:
-    links = (*links, *(link.id for link in reversed(group.nodes[1:])))
+    def links_to(option: PlacedEntry | PlacedGroup) -> tuple[str, ...]:
+        """An option that a link adds to the group is reached without crossing that link."""
+        outside_in = reversed(group.nodes[1:])
+        crossed = takewhile(lambda link: link is not option.nodes[-1].parent, outside_in)
+        return (*links, *(link.id for link in crossed))
+
     for member in group.members:
-        yield (*links, *(node.id for node in reversed(member.nodes))), member
+        yield (*links_to(member), *(node.id for node in reversed(member.nodes))), member
     for inner in group.groups:
-        yield from _paths_in(inner, links)
+        yield from _paths_in(inner, links_to(inner))
 
 
 def _format_ids(ids: _IdPaths) -> str:
