@@ -19,8 +19,9 @@ ColumnSets = Sequence[tuple[str, ...]]
 
 _NONE = "–"
 _BELOW = "see below"
-# A longer value is a sentence, and would crush the columns beside it.
-_LONGEST_CELL = 72
+# A longer value would crush the columns beside it. A list, such as a weapon's special rules, may be longer.
+_LONGEST_CELL = 36
+_LONGEST_LIST = 80
 _NARROW_TABLE = 45
 FEW_STATS = 2
 # A stat that is too long for a cell is printed below its table, and a longer text may go to the glossary.
@@ -183,9 +184,7 @@ def stat_block(
     groups: list[tuple[list[str], list[tuple[str, Stats]]]] = []
     remarks = []
     for name, stats in _without_repeats(named):
-        remarks += [
-            NamedText(f"{name}, {stat}", value) for stat, value in stats if len(value) > _LONGEST_CELL
-        ]
+        remarks += [NamedText(f"{name}, {stat}", value) for stat, value in stats if not _fits_a_cell(value)]
         if not (cells := _cells(stats)):
             continue
         for columns, rows in groups:
@@ -213,7 +212,11 @@ def _without_repeats(named: Iterable[tuple[str, Stats]]) -> list[tuple[str, Stat
 
 
 def _cells(stats: Stats) -> dict[str, str]:
-    return {stat: value for stat, value in stats if len(value) <= _LONGEST_CELL}
+    return {stat: value for stat, value in stats if _fits_a_cell(value)}
+
+
+def _fits_a_cell(value: str) -> bool:
+    return len(value) <= (_LONGEST_CELL if value.endswith(".") else _LONGEST_LIST)
 
 
 def _table(needed: list[str], named: list[tuple[str, Stats]], known: ColumnSets) -> StatTable:
