@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from support.commands import run_in_new_process, run_in_process
+from support.mock_github import mock_github
 
 settings.register_profile(
     "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -47,6 +48,23 @@ def _private_caches(tmp_path_factory, worker_id):
             patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
             patch.setenv("PYTHONPYCACHEPREFIX", str(run_folder / "bytecode"))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_games_and_no_github(tmp_path_factory):
+    """No test sees the user's games. Nor can one reach GitHub, as the address given for it is not one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ORBAT_GAMES", str(tmp_path_factory.mktemp("games")))
+        patch.setenv("ORBAT_GITHUB_API", "none")
+        yield
+
+
+@pytest.fixture
+def github(tmp_path_factory, monkeypatch):
+    """A local server in GitHub's place, and an empty folder of games. No other host can be reached."""
+    monkeypatch.setenv("ORBAT_GAMES", str(tmp_path_factory.mktemp("games")))
+    with mock_github(monkeypatch) as server:
+        yield server
 
 
 @pytest.fixture

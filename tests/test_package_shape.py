@@ -10,7 +10,7 @@ from support.paths import CHECKOUT
 PACKAGE = CHECKOUT / "interpreter/orbat"
 
 HEAVY = {
-    *("lark", "rich", "jinja2"),
+    *("lark", "rich", "jinja2", "httpx"),
     *("typst", "pygls", "lsprotocol", "starlette", "uvicorn", "ortools", "numpy", "openpyxl"),
     *("cssselect2", "docx", "lxml", "odfdo", "pdfminer", "striprtf", "tinycss2"),
 }
@@ -41,6 +41,16 @@ def test_a_repeated_check_imports_nothing_heavy(orbat_command, flags):
     assert "orbat.check.checker" in imported
     assert not {name.split(".")[0] for name in imported} & HEAVY
     assert "importlib.metadata" not in imported
+
+
+def test_only_the_fetching_of_games_can_use_the_network():
+    clients = ("httpx", "httpcore", "requests", "urllib3", "urllib.request", "http.client")
+    users = {
+        path.parent.relative_to(PACKAGE).as_posix()
+        for path in PACKAGE.rglob("*.py")
+        if any(name.startswith(clients) for name in imports(ast.parse(path.read_bytes())))
+    }
+    assert users == {"exchange/importing/published"}
 
 
 def prose_removed(tree):

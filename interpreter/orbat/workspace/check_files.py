@@ -23,7 +23,7 @@ _BOOKS_KEPT = 16
 _TYPED_SUFFIXES = (".roster", ".txt", ".md")
 _NO_BOOK = (
     "No rulebook is named. Add a line such as `Rulebook: NAME` to the roster, or pass `-r NAME`. "
-    "`orbat list` names the bundled ones."
+    "`orbat list` names those that you have."
 )
 
 

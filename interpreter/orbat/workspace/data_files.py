@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from orbat.base import limits
 from orbat.formats import archives, json_data
@@ -13,21 +14,35 @@ _SUFFIXES = (*_XML_SUFFIXES, ".json")
 _MAX_ZIP_DEPTH = 3
 
 
-def find_data_files(paths: Sequence[Path]) -> list[tuple[str, bytes]]:
+class Download(NamedTuple):
+    """A file that is only in memory."""
+
+    name: str
+    content: bytes
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def find_data_files(paths: Sequence[Path | Download]) -> list[tuple[str, bytes]]:
     """The name and the unzipped content of each file."""
     budget, found = archives.ByteBudget(limits.DATA_SET_BYTES), list[tuple[str, bytes]]()
     for path in paths:
         before = len(found)
-        for file in _files_in(path) if path.is_dir() else [path]:
-            data = read_bytes(file, str(file), limits.DATA_SET_BYTES)
-            if file != path and _is_other_json(file.name, data):
-                continue
+        for name, data in [path] if isinstance(path, Download) else _read(path):
             budget.spend(0 if archives.is_zip(data) else len(data), str(path))
-            found += _unzip(file.name, data, budget, 0)
+            found += _unzip(name, data, budget, 0)
         if len(found) == before:
             hint = "That is files that end in .gst and .cat, or New Recruit's .json files."
             raise UnreadableError(f"{path} holds no BattleScribe data.", hint)
     return found
+
+
+def _read(path: Path) -> Iterator[tuple[str, bytes]]:
+    for file in _files_in(path) if path.is_dir() else [path]:
+        data = read_bytes(file, str(file), limits.DATA_SET_BYTES)
+        if file == path or not _is_other_json(file.name, data):
+            yield file.name, data
 
 
 def _files_in(folder: Path) -> list[Path]:

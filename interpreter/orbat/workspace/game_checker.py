@@ -13,14 +13,14 @@ from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
 from orbat.workspace.cached_load import Loader, load_ruleset
 from orbat.workspace.imported_folders import is_imported_folder
-from orbat.workspace.lookup import Reference
+from orbat.workspace.lookup import Reference, game_folder
 
 if TYPE_CHECKING:
     from orbat.workspace.imported.game import ImportedGame
 
 NOT_IMPORTED = (
     "This is XML or JSON, as BattleScribe and New Recruit save a roster. "
-    "Convert its game with `orbat import DATA -o DIR`, and pass `-r DIR`."
+    "Fetch its game with `orbat get GAME` or convert it with `orbat import DATA -o GAME`, and pass `-r GAME`."
 )
 
 
@@ -36,12 +36,11 @@ class GameChecker:
 
     def __init__(self, references: Sequence[Reference], load: Loader = load_ruleset) -> None:
         first = references[0]
-        folder = os.path.join(first.folder or "", first.name)
+        folder = game_folder(first)
         self.title = first.name
         self._checker: Checker | None = None
         self._imported: ImportedGame | None = None
-        # Only the user may name a whole folder. A roster's header may not.
-        if first.folder is None or first.confined_to is not None or not is_imported_folder(folder):
+        if folder is None:
             self._checker = Checker(load(references))
             book = self._checker.ruleset.main.symbol
             self.title, folder = book.name, os.path.dirname(book.span.source.place)

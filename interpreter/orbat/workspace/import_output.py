@@ -3,56 +3,79 @@
 A record in the folder holds a digest of each file as it was written, which is how an edit is noticed.
 """
 
-import hashlib
 import json
 import os
-import shutil
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from orbat.base.text import listed
 from orbat.formats.text import UnreadableError
+from orbat.workspace.folder_update import content_of, digest, updating
+from orbat.workspace.game_origin import ORIGIN
 from orbat.workspace.imported_folders import INDEX
 
 _GAME_RECORD = os.path.join(os.path.dirname(INDEX), "written.json")
 _SPREADSHEET_RECORD = ".imported.json"
 
 
-def write_files(folder: Path, files: Mapping[str, str], overwrite: bool) -> list[str]:
+def write_files(
+    folder: Path, files: Mapping[str, str], overwrite: bool, is_whole_game: bool = False
+) -> list[str]:
     """Removes the files that the last import of a game wrote and this one does not, and returns their names.
 
-    Raises `UnreadableError`.
+    Unless it `is_whole_game`, a book that is missing is taken for a mistake. Raises `UnreadableError`.
     """
     is_game = INDEX in files
     record = _GAME_RECORD if is_game else _SPREADSHEET_RECORD
     contents = {name: text.encode() for name, text in files.items()}
+    now = {name: digest(data) for name, data in sorted(contents.items())}
     try:
-        before = _read_record(folder / record)
-        now = {name: _digest(data) for name, data in sorted(contents.items())}
-        edited = [
-            name for name in now if _digest_on_disk(folder / name) not in (None, now[name], before.get(name))
-        ]
-        if edited and not overwrite:
-            raise UnreadableError(
-                f"Nothing was written, since it would overwrite changes to {listed(edited)} in {folder}.",
-                "Move your changes to a variant, choose another folder, or pass --force.",
-            )
-        if is_game and not overwrite and (lost := _books_lost(folder, files[INDEX])):
-            raise UnreadableError(
-                f"Nothing was written, since {folder} would lose {listed(lost)}, which this data lacks.",
-                "Import all of a game's files together, choose another folder, or pass --force.",
-            )
-        # Spreadsheets are imported one by one, and add to each other.
-        now = now if is_game else before | now
-        contents[record] = (json.dumps(now, ensure_ascii=False, indent=1) + "\n").encode()
-        dropped = [name for name in before if name not in now]
-        stale = [name for name in dropped if _digest_on_disk(folder / name) == before[name]]
-        _swap_in(folder, contents, stale)
+        with updating(folder) as update:
+            before = _read_record(folder / record)
+            if not overwrite:
+                _refuse_to_overwrite_edits(folder, before, now)
+            if is_game and not (overwrite or is_whole_game):
+                _refuse_to_lose_books(folder, files[INDEX])
+            # Spreadsheets are imported one by one, and add to each other.
+            now = now if is_game else before | now
+            contents[record] = (json.dumps(now, ensure_ascii=False, indent=1) + "\n").encode()
+            dropped = [name for name in before if name not in now]
+            stale = [
+                name for name in dropped if name == ORIGIN or _digest_on_disk(folder / name) == before[name]
+            ]
+            update.commit({**contents, **dict.fromkeys(stale)})
     except OSError as error:
-        raise UnreadableError(f"{error.filename or folder} cannot be written: {error.strerror}.") from None
+        name = error.filename2 or error.filename or folder
+        # The hidden files of an update mean nothing to the user.
+        name = folder if ".orbat-" in str(name) else name
+        raise UnreadableError(f"{name} cannot be written: {error.strerror}.") from None
     return stale
+
+
+def written_files(folder: Path) -> list[str]:
+    """The files that the last import of a game wrote. The user may since have edited or deleted them."""
+    return list(_read_record(folder / _GAME_RECORD))
+
+
+def _refuse_to_overwrite_edits(folder: Path, before: Mapping[str, str], now: Mapping[str, str]) -> None:
+    edited = [
+        name for name in now if _digest_on_disk(folder / name) not in (None, now[name], before.get(name))
+    ]
+    # `orbat get` may note a new version in its record without importing anything.
+    if edited := [name for name in edited if name != ORIGIN]:
+        raise UnreadableError(
+            f"Nothing was written, since it would overwrite changes to {listed(edited)} in {folder}.",
+            "Move your changes to a variant, choose another folder, or pass --force.",
+        )
+
+
+def _refuse_to_lose_books(folder: Path, new_index: str) -> None:
+    if lost := _books_lost(folder, new_index):
+        raise UnreadableError(
+            f"Nothing was written, since {folder} would lose {listed(lost)}, which this data lacks.",
+            "Import all of a game's files together, choose another folder, or pass --force.",
+        )
 
 
 def _books_lost(folder: Path, new_index: str) -> list[str]:
@@ -64,13 +87,9 @@ def _books_lost(folder: Path, new_index: str) -> list[str]:
     return []
 
 
-def _digest(data: bytes) -> str:
-    """Git on Windows may change line endings, which does not count as an edit."""
-    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
-
-
 def _digest_on_disk(path: Path) -> str | None:
-    return _digest(path.read_bytes()) if path.exists() else None
+    content = content_of(path)
+    return None if content is None else digest(content)
 
 
 def _read_record(record: Path) -> dict[str, str]:
@@ -80,32 +99,3 @@ def _read_record(record: Path) -> dict[str, str]:
         folders = (Path(), Path(_GAME_RECORD).parent)
         return {name: digest for name, digest in found.items() if Path(name).parent in folders}
     return {}
-
-
-def _swap_in(folder: Path, contents: Mapping[str, bytes], stale: list[str]) -> None:
-    """Writes every file to a staging folder first, and moves the old ones back if any step fails."""
-    folders = {above for name in contents for above in (folder / name).parents}
-    made = sorted(each for each in folders if not each.exists())
-    moves: list[tuple[Path, Path]] = []
-    staging = None
-    try:
-        for each in made:
-            each.mkdir(exist_ok=True)
-        staging = Path(tempfile.mkdtemp(prefix=".orbat-", dir=folder))
-        for index, data in enumerate(contents.values()):
-            (staging / f"new-{index}").write_bytes(data)
-        for index, name in enumerate([*contents, *stale]):
-            steps = [(folder / name, staging / f"old-{index}"), (staging / f"new-{index}", folder / name)]
-            for source, target in (step for step in steps if os.path.lexists(step[0])):
-                source.replace(target)
-                moves.append((source, target))
-        # All is in place, so there is nothing to undo.
-        moves, made = [], []
-    finally:
-        for source, target in reversed(moves):
-            target.replace(source)
-        if staging:
-            shutil.rmtree(staging)
-        for each in reversed(made):
-            with suppress(OSError):
-                each.rmdir()

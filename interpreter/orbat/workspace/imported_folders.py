@@ -2,6 +2,8 @@
 
 import os
 
+from orbat.workspace.folder_update import finish_update
+
 # Lists the game's files.
 INDEX = os.path.join("battlescribe", "index.json")
 # One for each rulebook file, with its entries by their BattleScribe ids.
@@ -11,6 +13,8 @@ TREE = os.path.join("battlescribe", "{}.tree.json")
 
 
 def is_imported_folder(folder: str) -> bool:
+    """An import that was cut short is finished first, so that what is then read is of one release."""
+    finish_update(folder)
     return os.path.isfile(os.path.join(folder, INDEX))
 
 

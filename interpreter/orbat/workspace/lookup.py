@@ -1,4 +1,4 @@
-"""Finds the file that a name stands for: in a folder, in the standard library, or among the bundled books."""
+"""Finds the file that a name stands for: in a folder, the standard library, a bundled book or a game."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -15,18 +15,21 @@ from orbat.base.text import fold
 from orbat.formats.text import UnreadableError
 from orbat.model.symbols import Symbol
 from orbat.workspace.files import read_text
-from orbat.workspace.imported_folders import has_ids
+from orbat.workspace.folder_update import finish_update
+from orbat.workspace.imported_folders import has_ids, is_imported_folder
+from orbat.workspace.installed_games import installed_game, installed_name, installed_names, plain_name
 
 SUFFIX = ".orbat"
 # Its files are examples and may be renamed, so they cannot be asked for by a bare name.
 _UNLISTED_FOLDER = "cookbook"
+_DATA_SUFFIXES = (".zip", ".bsr", ".gst", ".gstz", ".cat", ".catz", ".json", ".xlsx", ".csv")
 
 
 @frozen(slots=False)
 class Reference:
-    """A rulebook file's name, and the folder to look in first. With no folder, only bundled files are found.
+    """A rulebook file's name, and the folder to look in first. Bundled files and installed games come next.
 
-    No file outside the folder `confined_to` is read, by this name or by any `use` that follows from it.
+    Apart from those, no file outside `confined_to` is read, by this name or by a `use` that follows from it.
     A `companion` is a further book of the same game, from which the roster takes forces.
     """
 
@@ -75,12 +78,46 @@ def find(reference: Reference) -> FoundFile:
                     f"{reference.name} is outside the roster's folder, so it is not read.",
                     "Put the file beside the roster, or name it with -r or --with.",
                 )
+            finish_update(str(path.parent))
             if os.path.isfile(path):
+                _refuse_data(path, reference.name)
                 return _read(path, _display_name(path), reference.confined_to)
+        if game_folder(reference):
+            raise UnreadableError(
+                f"{stem} is a whole game, and one of its rulebooks is needed here.",
+                f"Write {stem}/BOOK. `orbat show {stem}` lists them.",
+            )
+        if folder := installed_folder(reference):
+            return _find_installed(stem, folder)
         return _find_bundled(stem, reference.folder)
     except UnreadableError as error:
         problem = Problem("unreadable", error.message, hint=error.hint, at_fault=stem)
         raise RulebookError([problem]) from None
+
+
+def game_folder(reference: Reference) -> str | None:
+    """The imported folder, if the name stands for a whole game. A roster may name only an installed one."""
+    if reference.folder is not None and reference.confined_to is None and reference.name:
+        folder = os.path.join(reference.folder, reference.name)
+        if is_imported_folder(folder):
+            return folder
+    return None if _game_and_book(reference.name)[1] else installed_folder(reference)
+
+
+def installed_folder(reference: Reference) -> str | None:
+    """The installed game that `GAME` or `GAME/BOOK` leads to. Anything nearer with that name hides it."""
+    game, book = _game_and_book(reference.name)
+    if (not book and game.casefold() in bundled()) or any(map(os.path.isfile, candidate_paths(reference))):
+        return None
+    # Two releases of a game must never be mixed, so a nearer one hides even the books that it lacks.
+    if reference.folder is not None and is_imported_folder(os.path.join(reference.folder, game)):
+        return None
+    return installed_game(game)
+
+
+def _game_and_book(name: str) -> tuple[str, str]:
+    game, _, book = name.replace("\\", "/").removesuffix(SUFFIX).partition("/")
+    return game, book
 
 
 def candidate_paths(reference: Reference) -> Iterator[Path]:
@@ -112,23 +149,44 @@ def _find_standard(stem: str) -> FoundFile:
     return _read(paths[stem], stem + SUFFIX, None)
 
 
+def _refuse_data(path: Path, name: str) -> None:
+    if path.suffix.lower() in _DATA_SUFFIXES:
+        game = plain_name(path.stem)
+        raise UnreadableError(
+            f"{name} is not a rulebook. If it is a game's data, it has to be imported first.",
+            f'Run `orbat import "{name}" -o {game}`, and use what that writes.',
+        )
+
+
+def _find_installed(stem: str, folder: str) -> FoundFile:
+    game, book = os.path.basename(folder), plain_name(_game_and_book(stem)[1])
+    paths = {plain_name(path.stem): path for path in sorted(Path(folder).glob(f"*{SUFFIX}"))}
+    if book in paths:
+        return _read(paths[book], _display_name(paths[book]), folder)
+    hint = f"`orbat show {game}` lists its rulebooks."
+    problem = Problem("unreadable", f"{game} has no rulebook called {book}.", hint=hint, at_fault=stem)
+    known = [name for name in paths if book in name] or paths
+    raise RulebookError([problem.with_suggestion(stem, [f"{game}/{name}" for name in known])])
+
+
 def _find_bundled(stem: str, folder: str | None) -> FoundFile:
     if path := bundled().get(stem.casefold()):
         return _read(path, path.name, None)
     beside = [] if folder is None else [path.stem for path in Path(folder).glob(f"*{SUFFIX}")]
-    raise _not_found(stem, "here or among the bundled ones", [*bundled(), *beside])
+    raise _not_found(stem, "here or among the bundled ones", [*bundled(), *installed_names(), *beside])
 
 
 def _not_found(stem: str, where: str, known: list[str]) -> RulebookError:
     message = f"There is no rulebook file called {stem} {where}."
-    problem = Problem("unreadable", message, hint="`orbat list` names the bundled rulebooks.", at_fault=stem)
+    hint = "`orbat list` names the rulebooks that you have, and `orbat get` fetches a game."
+    problem = Problem("unreadable", message, hint=hint, at_fault=stem)
     return RulebookError([problem.with_suggestion(stem, known)])
 
 
 def _display_name(path: Path) -> str:
-    """A bundled file goes by its bare name, not by where Orbat happens to be installed."""
+    """A bundled file goes by its bare name, and a game's by `GAME/FILE`, wherever they are kept."""
     is_bundled = path.is_absolute() and path.is_relative_to(package_folder("rulebooks"))
-    return path.name if is_bundled else os.path.normpath(path)
+    return path.name if is_bundled else installed_name(str(path)) or os.path.normpath(path)
 
 
 def _read(path: Path, name: str, confined_to: str | None) -> FoundFile:
@@ -160,6 +218,8 @@ def name_from(folder: Path, reference: Reference) -> str:
     for name, path in bundled().items():
         if os.path.realpath(path) == place and not (folder / f"{name}{SUFFIX}").exists():
             return name
+    if installed := installed_name(place):
+        return installed.removesuffix(SUFFIX)
     name = Path(os.path.relpath(place, os.path.realpath(folder))).as_posix().removesuffix(SUFFIX)
     return f"./{name}" if name.startswith("std/") else name
 
@@ -170,6 +230,8 @@ def book_name(book: Symbol, folder: str) -> tuple[str, bool]:
     name, shipped = path.name.removesuffix(SUFFIX), bundled()
     if name in shipped and shipped[name].resolve() == path:
         return name, Path(home, path.name) == path or not Path(home, path.name).exists()
+    if installed := installed_name(str(path)):
+        return installed.removesuffix(SUFFIX), True
     if path.is_relative_to(home):
         return path.relative_to(home).as_posix().removesuffix(SUFFIX), True
     return name, False
@@ -177,6 +239,7 @@ def book_name(book: Symbol, folder: str) -> tuple[str, bool]:
 
 def references_under(name: str) -> list[Reference]:
     """The file with this name, or every rulebook file under the folder with it. Raises `RulebookError`."""
+    name = game_folder(Reference(name)) or name
     if not os.path.isdir(name) or os.path.isfile(name + SUFFIX):
         return [Reference(name)]
     # Folder and name are given apart, so that a folder called `std` is not taken for the standard library.
@@ -189,6 +252,7 @@ def files_under(folder: str) -> list[Path]:
     def refuse(error: OSError) -> None:
         raise unreadable_rulebook(f"{error.filename} cannot be read: {error.strerror}.")
 
+    finish_update(folder)
     paths: list[Path] = []
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [name for name in folders if not name.startswith(".")]

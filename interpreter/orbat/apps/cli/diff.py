@@ -20,8 +20,7 @@ from orbat.tools.diff.versions import BookPair, References, book_by_book, versio
 from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.check_files import read_roster
 from orbat.workspace.game_checker import GameChecker
-from orbat.workspace.imported_folders import is_imported_folder
-from orbat.workspace.lookup import named_variants
+from orbat.workspace.lookup import Reference, game_folder, named_variants
 
 
 @click.command("diff")
@@ -42,7 +41,7 @@ def diff(
     """Say what changed in prices, options and rules, and what that does to rosters.
 
     OLD and NEW are files or bundled names: two versions of a rulebook, or one and a variant to lay over it.
-    Imported folders are compared book by book.
+    Games and imported folders are compared book by book.
 
     Order, comments and layout are no change. The exit status is 0 if nothing changed, 1 if something
     did, and 2 if a rulebook or a roster cannot be read.
@@ -67,7 +66,7 @@ def diff(
 
 
 def _pairings(names: list[str], rosters: Sequence[str]) -> list[BookPair]:
-    if not any(name and is_imported_folder(name) for name in names):
+    if not any(game_folder(Reference(name)) for name in names):
         return [BookPair("", names, [], list(rosters))]
     texts = dict.fromkeys(rosters, "")
     for name in rosters:

@@ -34,9 +34,7 @@ def checker_flags(command: Callable[..., None]) -> Callable[..., None]:
     # Imported here, because `orbat lint` has no use for it.
     from orbat.workspace.check_files import FileChecker
 
-    @click.option(
-        "-r", "--rulebook", metavar="BOOK", help="A rulebook's file or bundled name. Wins over the header."
-    )
+    @click.option("-r", "--rulebook", metavar="BOOK", help="A rulebook or a game. Wins over the header.")
     @variants_flag("House rules to lay over it, in place of the header's. May be repeated; `none` is none.")
     @points_flag
     @wraps(command)

@@ -1,20 +1,22 @@
 """`orbat import`."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from orbat.apps.cli.console import Console, counted
-from orbat.apps.cli.progress import with_progress
+from orbat.apps.cli.progress import progress_bar
 from orbat.exchange.importing import spreadsheets
 from orbat.formats.text import UnreadableError
 from orbat.workspace import import_output
 from orbat.workspace.lookup import SUFFIX
 
+if TYPE_CHECKING:
+    from orbat.exchange.importing.battlescribe.conversion_log import ConversionLog
+
 _MAX_LISTED = 20
-_REPORT = "not-converted.txt"
 
 
 @click.command("import")
@@ -60,23 +62,23 @@ def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
 
 def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:
     # Imported here, so that a spreadsheet does not wait for it.
-    from orbat.exchange.importing.battlescribe import conversion
+    from orbat.exchange.importing import write_game
 
-    with ExitStack() as bars:
-
-        def watch(names: Sequence[str], title: str) -> Iterable[str]:
-            return bars.enter_context(closing(with_progress(names, True, title)))
-
-        done = conversion.convert(paths, watch)
-    left_out = done.log.left_out()
-    report = {_REPORT: "".join(f"{line}\n" for line in left_out)} if left_out else {}
-    removed = import_output.write_files(folder, done.files | report, force)
-
-    console, counts = Console(), done.log.counts
+    with progress_bar() as progress:
+        done = write_game.convert_game(paths, progress)
+        removed = write_game.write_game(done, folder, force)
+    console = Console()
     for name in (each for each in removed if each.endswith(SUFFIX)):
         console.line(f"Removed {folder / name}, which the data no longer has.")
-    kept = counts["converted"] + counts["noted"]
     console.line((f"Wrote {counted(len(done.books), 'rulebook')} to {folder}", "bold"), ".")
+    print_conversion(done.log, folder / write_game.REPORT, console)
+    console.line(f"Check a roster with: orbat check ROSTER -r {folder}")
+
+
+def print_conversion(log: "ConversionLog", report: Path, console: Console, most: int = _MAX_LISTED) -> None:
+    """Says how much was converted, and lists at `most` so many of the things that were not."""
+    counts, left_out = log.counts, log.left_out()
+    kept = counts["converted"] + counts["noted"]
     console.line(
         f"Converted {counts['entries']:,} entries, and {kept:,} of {kept + counts['missed']:,} "
         "constraints and modifiers."
@@ -85,8 +87,7 @@ def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:
         console.line(f"Of those, {counts['noted']:,} change only what is shown, and became notes.")
     if counts["broken"]:
         console.line(f"Another {counts['broken']:,} are broken in the source.")
-    for line in left_out[:_MAX_LISTED]:
+    for line in left_out[:most]:
         console.line("  ", (line, "doubt"))
-    if len(left_out) > _MAX_LISTED:
-        console.line(f"  {len(left_out) - _MAX_LISTED:,} more are listed in {folder / _REPORT}.")
-    console.line(f"Check a roster with: orbat check ROSTER -r {folder}")
+    if len(left_out) > most:
+        console.line(f"  {len(left_out) - most:,} more are listed in {report}.")

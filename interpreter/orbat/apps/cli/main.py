@@ -15,6 +15,7 @@ from orbat.formats.text import UnreadableError
 _COMMANDS = {
     "check": ("check", "check"),
     "print": ("print", "print_sheet"),
+    "get": ("get", "get"),
     "list": ("list", "list_books"),
     "new": ("new", "new"),
     "test": ("test", "test"),

@@ -11,6 +11,8 @@ from orbat.apps.cli.output_files import refuse_output
 from orbat.base.text import printable
 from orbat.tools.scaffold.new_files import rulebook_text, variant_text
 from orbat.tools.test.runner import draft_passes
+from orbat.workspace.game_books import one_book
+from orbat.workspace.installed_games import installed_game
 from orbat.workspace.lookup import SUFFIX, bundled
 
 
@@ -26,8 +28,9 @@ def new(name: str, book: str | None) -> None:
     Examples:
       orbat new my-army
       orbat new our-club --of nippon
+      orbat new our-club --of old-world/skaven
     """
-    path = _free_path(name)
+    path, book = _free_path(name), book and one_book(book)
     _create(path, rulebook_text(path) if book is None else variant_text(path, book, draft_passes))
     _print_next_steps(path, book)
 
@@ -42,6 +45,8 @@ def _free_path(name: str) -> Path:
         refuse_output(path, "it exists already. Choose another name")
     if base.casefold() in bundled():
         refuse_output(path, f"it would hide the bundled {base.casefold()}. Choose another name")
+    if installed_game(base):
+        refuse_output(path, f"it would hide your game {base}. Choose another name")
     if path.parts[0] == "std":
         refuse_output(path, "names that start with std/ mean the standard library. Choose another folder")
     if not os.path.isdir(path.parent):

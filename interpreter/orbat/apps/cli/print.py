@@ -16,8 +16,7 @@ from orbat.base.numbers import format_number
 from orbat.base.text import listed
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
 from orbat.workspace.check_files import CheckedFile, FileChecker
-from orbat.workspace.imported.index import GameIndex
-from orbat.workspace.imported_folders import is_imported_folder
+from orbat.workspace.game_books import one_book
 from orbat.workspace.lookup import Reference
 from orbat.workspace.rulebook_store import RulebookStore
 
@@ -69,20 +68,10 @@ def _print_book(rulebook: str, variants: list[str], output: str) -> None:
     from orbat.exchange.print.army_book import army_book
 
     store = RulebookStore(watch=False)
-    ruleset = store.ruleset([Reference(name) for name in (_one_book(rulebook), *variants)])
+    ruleset = store.ruleset([Reference(name) for name in (one_book(rulebook), *variants)])
     base = store.ruleset([Reference(ruleset.main.symbol.span.source.place)]) if ruleset.variants else None
     _write_page("book", army_book(ruleset, base), output)
     Console().line(f"Wrote {output}.")
-
-
-def _one_book(rulebook: str) -> str:
-    """An imported game is a folder, with a rulebook for each army."""
-    if not is_imported_folder(rulebook):
-        return rulebook
-    books = [os.path.join(rulebook, each.file) for each in GameIndex(rulebook).books]
-    if len(books) != 1:
-        stop_with("\n  ".join([f"error: {rulebook} has {len(books)} rulebooks. Name one with -r:", *books]))
-    return books[0]
 
 
 def _print_roster(checked: CheckedFile, output: str) -> NoReturn:

@@ -17,6 +17,7 @@ from orbat.formats.detect import is_saved_roster
 from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, HeaderError, undecided
 from orbat.workspace.imported_folders import INDEX, is_imported_folder
+from orbat.workspace.installed_games import installed_name
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References, unreadable_rulebook
 from orbat.workspace.rulebook_store import RulebookStore
 
@@ -94,7 +95,8 @@ class FolderRulebooks(RulebookStore):
 
     def _exists(self, book: Reference) -> bool:
         is_bundled, place = book.folder is None, self.draft_place(book)
-        return is_bundled or os.path.exists(place) or place in self.drafts
+        is_here = os.path.exists(place) or place in self.drafts
+        return is_bundled or is_here or bool(lookup.installed_folder(book))
 
     def _check(self, references: References, text: str, points: Exact | None) -> Outcome:
         try:
@@ -127,7 +129,9 @@ class FolderRulebooks(RulebookStore):
 
     def _load_game(self, references: References) -> GameChecker:
         book = references[0]
-        if book.confined_to is None and book.folder is not None:
+        if installed := lookup.installed_folder(book):
+            self._watch(os.path.join(installed, INDEX))
+        elif book.confined_to is None and book.folder is not None:
             self._guard_index(book.name)
         elif (found := self.find(book)).confined_to:
             self._guard_index(os.path.dirname(found.source.place))
@@ -149,6 +153,8 @@ class FolderRulebooks(RulebookStore):
             name = self._bundled_paths[place]
         elif place.endswith(SUFFIX) and self.folder.holds(place):
             name = self.folder.path_of(place)
+        elif installed := installed_name(place):
+            name = installed
         else:
             raise unreadable_rulebook(f"{reference.name} is not a rulebook in the workbench's folder.")
         return evolve(found, source=evolve(found.source, name=name))

@@ -10,8 +10,7 @@ from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
 from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.imported.game import ImportedGame
-from orbat.workspace.imported_folders import is_imported_folder
-from orbat.workspace.lookup import Reference
+from orbat.workspace.lookup import Reference, game_folder
 
 # A book, and then its variants.
 References = list[Reference]
@@ -72,8 +71,8 @@ def book_by_book(names: Sequence[str], rosters: Mapping[str, str]) -> list[BookP
 
     `rosters` are texts by file name. If there are any, only the books that they are for are compared.
     """
-    folders = [name for name in names if name and is_imported_folder(name)]
-    games = {name: ImportedGame(name, (), None, load_ruleset) for name in folders}
+    folders = {name: folder for name in names if (folder := game_folder(Reference(name)))}
+    games = {name: ImportedGame(folder, (), None, load_ruleset) for name, folder in folders.items()}
     files = {name: {each.key(book): book.file for book in each.books} for name, each in games.items()}
     titles = {each.key(book): book.title for each in games.values() for book in each.books}
     by_book: dict[str, list[str]] = {} if rosters else {id: [] for id in titles}

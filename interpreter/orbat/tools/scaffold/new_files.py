@@ -47,10 +47,20 @@ def variant_text(path: Path, book: str, passes_tests: Callable[[Path, str], bool
 
 
 def _examples(book: Book) -> Iterator[ResolvedEntry]:
-    """The entries that may stand at a roster's top level. Units that have a price come first."""
-    entries = [choice.symbol for offer in book.army.offers for choice in offer.choices if not choice.book]
-    entries += (included.entry for included in book.army.has)
-    examples = (book.entries[entry] for entry in dict.fromkeys(entries))
+    """The entries that may stand at a roster's top level or in an imported force."""
+    holders, examples = [book.army], dict[ResolvedEntry, None]()
+    for holder in holders:
+        entries = [choice.symbol for offer in holder.offers for choice in offer.choices if not choice.book]
+        entries += (included.entry for included in holder.has)
+        for resolved in (book.entries[entry] for entry in entries):
+            if (
+                resolved not in examples
+                and resolved.symbol.sort == "force"
+                and resolved.symbol.span.source.imported
+            ):
+                holders.append(resolved)
+            examples[resolved] = None
+    # Units that have a price come first.
     yield from sorted(examples, key=lambda resolved: (resolved.symbol.sort != "unit", not resolved.costs))
 
 

@@ -3,6 +3,7 @@
 The readers of saved and of typed rosters are imported where they are used, since a check needs only one.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ from orbat.roster.names import key_of, short_key
 from orbat.roster.questions import quoted
 from orbat.workspace.cached_load import Loader, load_ruleset, without_collection
 from orbat.workspace.imported.index import GameIndex, ImportedFile
+from orbat.workspace.installed_games import installed_game, plain_name
 from orbat.workspace.lookup import SUFFIX, Reference
 
 if TYPE_CHECKING:
@@ -114,6 +116,10 @@ class ImportedGame(GameIndex):
         """The book that the header names, or else the one that has the roster's faction or units."""
         if len(self.books) == 1:
             return self.books[0]
+        game = plain_name(os.path.basename(os.path.normpath(self.folder)))
+        if name and plain_name(name) == game and all(each.file != game for each in self.books):
+            # The header names the game, and leaves the book open.
+            name = None
         stem = fold((name or "").replace("\\", "/").rpartition("/")[2].removesuffix(SUFFIX))
         if name:
             found = [each for each in self.books if fold(each.file) == stem]
@@ -126,8 +132,10 @@ class ImportedGame(GameIndex):
         if len(found) == 1:
             return found[0]
         files = [each.file for each in found or self.books]
+        is_installed = installed_game(game) == self.folder
+        files = [f"{game}/{file}" for file in files] if is_installed else files
         raise UnreadableError(
-            f"{self.folder} has several rulebooks, and {reason}.",
+            f"{game if is_installed else self.folder} has several rulebooks, and {reason}.",
             did_you_mean(stem, files) or f"Add a line `Rulebook: NAME`, with {listed(files, 'or')}.",
         )
 
