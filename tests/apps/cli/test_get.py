@@ -255,7 +255,11 @@ def test_every_command_finds_a_game(marches, run, tmp_path):
     assert "Rulebook: marches/north" in (tmp_path / "sent.txt").read_text("utf-8")
     assert "LEGAL: 55" in run("check", "sent.txt")
     run("new", "club", "--of", "marches/north")
-    assert 'of "marches/north"' in (tmp_path / "club.orbat").read_text("utf-8")
+    variant = (tmp_path / "club.orbat").read_text("utf-8")
+    assert 'of "marches/north"' in variant
+    (tmp_path / "club.orbat").write_text(
+        variant.replace("# amend", "amend").replace("#   cost", "  cost"), "utf-8"
+    )
     run("test", "club.orbat")
     assert "50 → 51" in run("diff", "marches/north", "club", status=1)
     assert "No changes" in run("diff", "marches", "marches")
