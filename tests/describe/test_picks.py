@@ -41,4 +41,4 @@ def test_copies_stand_before_the_number_of_models():
 
 
 def test_costs_leave_out_zeros():
-    assert format_costs({"points": 1, "Gold": 0, "Support": 2}) == "1 pt, 2 Support"
+    assert format_costs({"points": 1, "Gold": 0, "Support": 2}, checker(BOOK).ruleset) == "1 pt, 2 Support"

@@ -26,6 +26,7 @@ from orbat.engine.entries import Engine
 from orbat.engine.picks import TICKS, EvaluationError, Frame, Pick, StepLimitError
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.currencies import hidden_currencies, unit_of
 from orbat.model.operators import Connective
 
 RuleResult = Literal["kept", "broken", "not applied", "unworkable"]
@@ -166,8 +167,11 @@ def _figures(trace: Trace) -> Iterator[str]:
 
 def _price_sums(root: Pick, engine: Engine) -> Iterator[PriceSum]:
     """Each top-level pick in points, and in any other currency that it costs."""
-    currencies = enumerate(engine.ruleset.currencies)
-    points, *others = (_SumWriter(root.frame, engine.compiler, name, index) for index, name in currencies)
+    ruleset = engine.ruleset
+    shown = (
+        (index, it) for index, it in enumerate(ruleset.currencies) if it not in hidden_currencies(ruleset)
+    )
+    points, *others = (_SumWriter(root.frame, engine.compiler, name, index) for index, name in shown)
     for pick in root.children:
         yield points.sum(pick)
         yield from (writer.sum(pick) for writer in others if writer.has_a_price(pick))
@@ -194,7 +198,8 @@ class _SumWriter:
         working = terms if terms == format_number(cost) else f"{terms} = {format_number(cost)}"
         charged = {} if self._index else self._charged(pick)
         unique, inside = tuple(dict.fromkeys(steps)), tuple(map(self.sum, filter(self._is_a_sum, parts)))
-        return PriceSum(pick_name(pick), pick.line, self._currency, cost, working, charged, unique, inside)
+        currency = unit_of(self._currency, self._compiler.ruleset)
+        return PriceSum(pick_name(pick), pick.line, currency, cost, working, charged, unique, inside)
 
     def _is_a_term(self, pick: Pick) -> bool:
         """What was bought is shown even at 0 points, since a player will look for it."""

@@ -3,7 +3,10 @@
 The caller decides first, then the rulebook's `set` lines, and only then the roster's header.
 """
 
+import re
 from collections.abc import Iterator
+
+from attrs import evolve
 
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, simplest
@@ -11,6 +14,7 @@ from orbat.base.text import fold, listed
 from orbat.describe.values import format_setting
 from orbat.engine.picks import TICKS
 from orbat.engine.roster_items import GameSetup, HeaderLine
+from orbat.model.currencies import points_name
 from orbat.model.ruleset import Ruleset, Setting
 from orbat.model.symbols import POINTS, Value
 from orbat.roster.header import names_in, number_in
@@ -22,12 +26,27 @@ def game_setup(ruleset: Ruleset, header: dict[str, HeaderLine], points: Exact | 
     setup = GameSetup()
     for currency in ruleset.currencies:
         given = points if currency == POINTS else None
-        _set_limit(currency, header.get(fold(currency)), given, ruleset, setup)
+        line = _points_line(ruleset, header, setup) if currency == POINTS else header.get(fold(currency))
+        _set_limit(currency, line, given, ruleset, setup)
     for setting in ruleset.settings:
         line = header.get(fold(setting.symbol.name))
         setup.settings[setting.symbol] = _setting(setting, line, setup) if line else setting.default
     setup.findings += _warn_of_other_books(ruleset, header)
     return setup
+
+
+def _points_line(ruleset: Ruleset, header: dict[str, HeaderLine], setup: GameSetup) -> HeaderLine | None:
+    """A game's own name for its points does for `Points` in the key, and for `pts` after the number."""
+    name = points_name(ruleset)
+    found = (header[key] for key in dict.fromkeys((POINTS, fold(name))) if key in header)
+    lines = [
+        evolve(each, value=re.sub(rf"(?i)\s*{re.escape(name)}$", "", each.value)) if name != POINTS else each
+        for each in found
+    ]
+    if len({number_in(each.value) for each in lines}) > 1:
+        message = f"`Points` and `{name}` are the same limit, and the roster gives two. Keep one."
+        setup.findings.append(Finding("header", message, lines[1].line))
+    return lines[0] if lines else None
 
 
 def _set_limit(

@@ -12,6 +12,9 @@ from orbat.describe.picks import cost_of, count_of, shown_values
 from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
 from orbat.engine.roster_items import PassedOver
+from orbat.model.currencies import hidden_currencies, points_name
+from orbat.model.ruleset import Ruleset
+from orbat.model.symbols import POINTS
 
 Verdict = Literal["legal", "illegal", "undecided"]
 
@@ -44,9 +47,18 @@ class Outcome:
         """Whether a points limit was given. If not, `limit` is what was spent."""
         return self.limit is not None and not any(finding.code == "no-limit" for finding in self.findings)
 
+    @property
+    def points_name(self) -> str:
+        return points_name(self.engine.ruleset) if self.engine else POINTS
+
+    @property
+    def shown_costs(self) -> Mapping[str, Exact]:
+        """`costs` without the currencies that are hidden."""
+        hidden = hidden_currencies(self.engine.ruleset) if self.engine else ()
+        return {currency: cost for currency, cost in self.costs.items() if currency not in hidden}
+
     def to_dict(self, roster: str | None = None) -> dict[str, Any]:
         ruleset = self.engine and self.engine.ruleset
-        currencies = ruleset.currencies if ruleset else ()
         return {
             "roster": roster,
             "army": self.title or None,
@@ -58,21 +70,30 @@ class Outcome:
             "variants": [variant.name for variant in ruleset.variants] if ruleset else [],
             "fingerprint": ruleset and ruleset.fingerprint,
             "limit": None if self.limit is None else for_json(self.limit),
-            "costs": {currency: for_json(cost) for currency, cost in self.costs.items()},
+            "costs": _costs_to_dict(self.costs, self.points_name),
             "categories": {category: for_json(cost) for category, cost in self.categories.items()},
             "shown": dict(shown_values(self.army, self.engine)) if self.army and self.engine else {},
-            "picks": [_pick_to_dict(pick, currencies) for pick in self.army.children] if self.army else [],
+            "picks": [_pick_to_dict(it, ruleset) for it in self.army.children]
+            if self.army and ruleset
+            else [],
             "findings": [_finding_to_dict(finding, roster) for finding in self.findings],
         }
 
 
-def _pick_to_dict(pick: Pick, currencies: tuple[str, ...]) -> dict[str, Any]:
+def _costs_to_dict(costs: Mapping[str, Exact], unit: str) -> dict[str, Any]:
+    """If the game has its own name for points, they are under both names."""
+    found = {currency: for_json(cost) for currency, cost in costs.items()}
+    return found | {unit: found[POINTS]} if found else found
+
+
+def _pick_to_dict(pick: Pick, ruleset: Ruleset) -> dict[str, Any]:
+    costs = {currency: cost_of(pick, place) for place, currency in enumerate(ruleset.currencies)}
     return {
         "name": pick.compiled.name,
         "count": count_of(pick),
         "line": pick.line,
-        "costs": {currency: for_json(cost_of(pick, place)) for place, currency in enumerate(currencies)},
-        "picks": [_pick_to_dict(inner, currencies) for inner in pick.children],
+        "costs": _costs_to_dict(costs, points_name(ruleset)),
+        "picks": [_pick_to_dict(inner, ruleset) for inner in pick.children],
     }
 
 

@@ -19,6 +19,7 @@ from orbat.engine.picks import EvaluationError, Frame, Pick, Picks
 from orbat.engine.selections import locator
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
+from orbat.model.currencies import unit_of
 from orbat.model.operators import Aggregate, Connective, Metric, Narrowing, Operator
 from orbat.model.symbols import POINTS, UNITS, Value, is_currency
 
@@ -47,6 +48,9 @@ class Measurements:
     def locate(self, place: model.Place) -> Pick:
         return locator(place)(self.pick, self.frame)
 
+    def _unit(self, node: model.Quantity) -> str:
+        return unit_of(node.dimension, self.compiler.ruleset)
+
     def working(self, node: model.Quantity) -> str:
         """How a value was reached: `25% of 1000`, or the author's words and the inputs in them."""
         match node:
@@ -60,11 +64,11 @@ class Measurements:
                 return ", ".join(filter(None, (self.working(node.then), f"as {node.test.span.text}")))
             case model.If():
                 return self.working(node.otherwise) or f"unless {node.test.span.text}"
-        return _name_of(node) + self._where_inputs_are(node)
+        return _name_of(node, self._unit(node)) + self._where_inputs_are(node)
 
     def statement(self, node: model.Quantity, value: Value) -> str:
         """`Levy has 4 models` if the quantity is simple enough. Otherwise it is quoted, with its value."""
-        amount = values.format_value(value, node.dimension)
+        amount = values.format_value(value, self._unit(node))
         match node:
             case model.Stat(picks=model.Place() as place):
                 return f"{node.stat.name} of {self.locate(place).compiled.name} is {amount}"
@@ -78,7 +82,7 @@ class Measurements:
     def _possession(self, node: model.Measure | model.Gathered, value: Value) -> str:
         """`The army has 3 Cannon`, or nothing if the selection is more than a name in a place."""
         picks, holder = _without_inner_forces(node.picks), self.frame.army.root
-        amount = values.format_value(value, node.dimension)
+        amount = values.format_value(value, self._unit(node))
         match picks:
             case model.Place() if node.dimension:
                 verb = "costs" if is_currency(node.dimension) else "has"
@@ -90,7 +94,7 @@ class Measurements:
         are_categories = all(each.sort == "category" for each in picks.symbols)
         if are_categories and node.dimension == POINTS and not holder.parent:
             return f"{listed(sorted({each.name for each in picks.symbols}))} cost {amount}"
-        what, dimension = picks.span.text, node.dimension
+        what, dimension = picks.span.text, self._unit(node)
         entries = map(self.compiler.ruleset.main.entries.get, picks.symbols)
         if isinstance(node, model.Gathered):
             what = f"different {what}"
@@ -122,7 +126,7 @@ class Measurements:
     def _where_inputs_are(self, node: model.Quantity) -> str:
         is_define = isinstance(node, model.Arithmetic) and node.operator is Operator.DEFINE
         inputs = {
-            _name_of(each): self._number(each)
+            _name_of(each, self._unit(each)): self._number(each)
             for each in islice(self.inputs(node), _MAX_INPUTS_SHOWN)
             if each.span != node.span or is_define
         }
@@ -149,11 +153,11 @@ def _without_inner_forces(picks: model.Selection) -> model.Selection:
     return picks
 
 
-def _name_of(node: model.Quantity) -> str:
+def _name_of(node: model.Quantity, unit: str) -> str:
     """The author's words, and what they measure if that was left unsaid: `Levy` is `the number of Levy`."""
     text = node.span.text
     if isinstance(node, model.AgreedLimit):
-        return f"the {node.dimension} limit"
+        return f"the {unit} limit"
     if isinstance(node, model.Measure) and not text.startswith(f"{node.what.value} of"):
         if node.what is Metric.COUNT or text == node.what.value:
             return f"the number of {text}"

@@ -21,6 +21,7 @@ from orbat.engine.picks import Army, EvaluationError, Frame, Pick, Picks
 from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import GameSetup
 from orbat.model import clauses
+from orbat.model.currencies import unit_of
 from orbat.model.expressions import Quantity
 from orbat.model.operators import Sign
 from orbat.model.ruleset import ResolvedEntry
@@ -81,10 +82,11 @@ class RuleChecker:
         root = army.root
         for place, currency in enumerate(self._engine.ruleset.currencies):
             spent, limit = pricing.cost_of_all(root, place), pricing.agreed_limit(army, currency, root.frame)
+            unit = unit_of(currency, self._engine.ruleset)
             if limit is None:
                 if spent and currency == POINTS and root.parent is None:
                     message = (
-                        f"No points limit is given, so it is taken to be the {format_value(spent, POINTS)} "
+                        f"No {unit} limit is given, so it is taken to be the {format_value(spent, unit)} "
                         "spent. To set one, add a line such as `Points: 2000`."
                     )
                     yield Finding("no-limit", message, severity="warning")
@@ -96,8 +98,8 @@ class RuleChecker:
                     message = f"The roster says {line.key}: {line.value}, but the limit is {real}."
                     yield Finding("overruled", message, line.line, "warning")
             if spent > limit:
-                measured = f"{root.compiled.name} costs {format_value(spent, currency)}"
-                working = f"the {currency} limit"
+                measured = f"{root.compiled.name} costs {format_value(spent, unit)}"
+                working = f"the {unit} limit"
                 message = compare_with_bound(measured, spent, Sign.AT_MOST, limit, currency, working)
                 set_by = (each for each, *_ in root.compiled.set_limits if each.value.dimension == currency)
                 source = None if currency in army.agreed else next((each.span for each in set_by), None)
@@ -207,7 +209,8 @@ class RuleChecker:
                 if sign.holds(found, allowed):
                     continue
                 if group:
-                    has = _what_is_taken(group, format_value(found, bound.dimension), offer)
+                    amount = format_value(found, unit_of(bound.dimension, self._engine.ruleset))
+                    has = _what_is_taken(group, amount, offer)
                 else:
                     choices = offer.choices[place : place + 1] if offer.apart else offer.choices
                     names = listed((choice.symbol.name for choice in choices), "or")
@@ -282,7 +285,8 @@ class RuleChecker:
             assert bound
             found = self._amount({pick: pick.total for pick in picks}, bound, root)
             if not sign.holds(found, allowed):
-                amount = format_amount_of(found, bound.dimension, resolved.symbol.name)
+                unit = unit_of(bound.dimension, self._engine.ruleset)
+                amount = format_amount_of(found, unit, resolved.symbol.name)
                 measured = f"{root.compiled.name} has {amount}"
                 place = next(place for place, tier in enumerate(resolved.limits) if limit in tier)
                 usual = decide(tiers[place + 1 :], root, root.frame, None)[1]

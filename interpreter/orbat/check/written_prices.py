@@ -12,31 +12,31 @@ from orbat.engine.picks import TICKS, Pick
 from orbat.engine.roster_items import Roster
 
 
-def check_written_prices(root: Pick, roster: Roster) -> Iterator[Finding]:
-    """Every pick in `root` must already be priced."""
+def check_written_prices(root: Pick, roster: Roster, unit: str) -> Iterator[Finding]:
+    """Every pick in `root` must already be priced. `unit` is what the game calls its points."""
     if any(pick.stated is not None for pick in root.inside):
         for holder in (root, *root.inside):
-            yield from _check_lines(holder)
+            yield from _check_lines(holder, unit)
     if roster.totals or roster.headings:
-        yield from _check_totals(root, roster)
+        yield from _check_totals(root, roster, unit)
 
 
-def _check_lines(holder: Pick) -> Iterator[Finding]:
+def _check_lines(holder: Pick, unit: str) -> Iterator[Finding]:
     items: dict[tuple[object, int | None, Option, Exact], list[Pick]] = {}
     whole_lines: dict[int | None, Exact] = {}
     for pick in holder.children:
         whole_lines[pick.line] = whole_lines.get(pick.line, 0) + _cost(pick, holder)
         if pick.stated is not None:
             # Two identical units can stand on one line, each with its price.
-            unit = pick.origin if pick.compiled.is_unit and not pick.option.included else None
-            items.setdefault((unit, pick.line, pick.option, pick.stated), []).append(pick)
+            origin = pick.origin if pick.compiled.is_unit and not pick.option.included else None
+            items.setdefault((origin, pick.line, pick.option, pick.stated), []).append(pick)
     for (_, line, option, stated), picks in items.items():
         fair = _fair_prices(picks, holder)
         # A line may list several options, and one such as Full Command brings others beside it.
         shared = (line != holder.line or option.resolved.brings) and whole_lines[line] != fair[0]
         if stated not in fair and not (shared and stated == whole_lines[line]):
             what = f"{option.name}, with what is beside it, costs" if shared else f"{option.name} costs"
-            yield _differs(what, whole_lines[line] if shared else fair[0], stated, line)
+            yield _differs(what, whole_lines[line] if shared else fair[0], stated, line, unit)
 
 
 def _fair_prices(picks: list[Pick], holder: Pick) -> list[Exact]:
@@ -54,7 +54,7 @@ def _fair_prices(picks: list[Pick], holder: Pick) -> list[Exact]:
     return fair
 
 
-def _check_totals(root: Pick, roster: Roster) -> Iterator[Finding]:
+def _check_totals(root: Pick, roster: Roster, unit: str) -> Iterator[Finding]:
     costs = sorted((pick.line or 0, pricing.price(pick, 0) * pick.size * pick.total) for pick in root.inside)
     lines, running_totals = [line for line, _ in costs], [0, *accumulate(cost for _, cost in costs)]
 
@@ -70,18 +70,18 @@ def _check_totals(root: Pick, roster: Roster) -> Iterator[Finding]:
             following = marks[min(bisect_left(marks, heading.line) + 1, len(marks) - 1)]
             real = divide(sum(charged.get(category, 0) for category in set(heading.categories)), TICKS)
             if heading.stated not in (real, cost_between(heading.line, following)):
-                yield _differs(f"{heading.categories[0].name} cost", real, heading.stated, heading.line)
+                yield _differs(f"{heading.categories[0].name} cost", real, heading.stated, heading.line, unit)
     for total in roster.totals:
         section = cost_between(marks[bisect_left(marks, total.line) - 1], total.line)
         is_subtotal = total is not roster.totals[-1] or total.line < end
         if total.stated != whole and not (is_subtotal and section and total.stated == section):
-            yield _differs("The army costs", whole, total.stated, total.line)
+            yield _differs("The army costs", whole, total.stated, total.line, unit)
 
 
 def _cost(pick: Pick, holder: Pick) -> Exact:
     return divide(pricing.cost_of_all(pick, 0), TICKS * holder.total)
 
 
-def _differs(what: str, real: Exact, stated: Exact, line: int | None) -> Finding:
-    message = f"{what} {format_number(real)} points, not {format_number(stated)} as the roster says."
+def _differs(what: str, real: Exact, stated: Exact, line: int | None, unit: str) -> Finding:
+    message = f"{what} {format_number(real)} {unit}, not {format_number(stated)} as the roster says."
     return Finding("stated-price", message, line, "warning")

@@ -17,6 +17,7 @@ from orbat.describe.values import format_amount, format_setting, format_stat
 from orbat.engine.entries import Engine, Option
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.currencies import points_name, unit_of
 from orbat.model.ruleset import C, Ruleset, Setting, Tiers
 
 NO_LIMIT = "any number"
@@ -66,7 +67,8 @@ class ClauseDescriber:
         if (amounts := fixed_price(costs, self.ruleset)) is None:
             strongest = [self._amounts(cost.price) + price_basis(cost, sized) for cost in costs[0]]
             return self._tiers(costs, strongest, lambda weaker: self.price(weaker, sized))
-        words = " + ".join(format_amount(*amount) for amount in amounts) or ("0 points" if sized else FREE)
+        parts = (format_amount(number, unit_of(currency, self.ruleset)) for number, currency in amounts)
+        words = " + ".join(parts) or (format_amount(0, points_name(self.ruleset)) if sized else FREE)
         return words + price_basis(costs[0][0] if costs else None, sized)
 
     def limit(self, limits: Tiers[clauses.Limit]) -> str:

@@ -183,7 +183,7 @@ class BookDescriber:
         fixed, basis = {currency: amount for amount, currency in amounts}, price_basis(first, resolved.sized)
         if each and not basis and list(fixed) == [POINTS]:
             basis = " each"
-        return format_costs(fixed) + basis if fixed else FREE
+        return words + basis if (words := format_costs(fixed, self.ruleset)) else FREE
 
 
 def reads_as_written(*values: model.Expression | None) -> bool:

@@ -10,6 +10,8 @@ from orbat.engine.picks import TICKS, EvaluationError, Pick, StepLimitError
 from orbat.engine.roster_items import RosterItem
 from orbat.engine.stats import stat_of
 from orbat.model import expressions as model
+from orbat.model.currencies import printed_costs, unit_of
+from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 
 # Stands for a stat or a shown value that cannot be worked out. No verdict depends on those.
@@ -71,7 +73,7 @@ def costs_of(picks: list[Pick], engine: Engine) -> dict[str, Exact]:
     return {name: sum(cost_of(pick, index) for pick in picks) for index, name in currencies}
 
 
-def format_costs(costs: Mapping[str, Exact]) -> str:
+def format_costs(costs: Mapping[str, Exact], ruleset: Ruleset) -> str:
     """`210 pts` or `30 pts, 1 Support`. Zeros are left out, so what is free gives an empty string."""
 
     def unit(currency: str, cost: Exact) -> str:
@@ -79,7 +81,8 @@ def format_costs(costs: Mapping[str, Exact]) -> str:
             return currency
         return "pt" if cost == 1 else "pts"
 
-    return ", ".join(f"{format_number(cost)} {unit(name, cost)}" for name, cost in costs.items() if cost)
+    printed = printed_costs(costs, ruleset)
+    return ", ".join(f"{format_number(cost)} {unit(name, cost)}" for name, cost in printed.items() if cost)
 
 
 def stats_of(pick: Pick, engine: Engine) -> list[tuple[str, str]]:
@@ -110,4 +113,4 @@ def _shown_value(node: model.Quantity, pick: Pick, engine: Engine) -> str:
     value = engine.compiler.value(node)(pick, pick.frame)
     if isinstance(node, model.Stat):
         return format_stat(node.stat, value, engine.ruleset)
-    return format_value(value, node.dimension)
+    return format_value(value, unit_of(node.dimension, engine.ruleset))

@@ -31,6 +31,9 @@ MODELS = "models"
 UNITS = "units"
 POINTS = "points"
 
+# What follows `as` in a currency's declaration: it is the game's name for points, or it is never printed.
+CurrencyRole = Literal["points", "hidden"]
+
 Value = Exact | str | bool
 
 
@@ -50,6 +53,12 @@ class Symbol:
     name: str
     span: Span
     owner: "Symbol | None" = None
+    role: CurrencyRole | None = None
+
+    @property
+    def dimension(self) -> str:
+        """The dimension of an amount in this currency."""
+        return POINTS if self.role == "points" else self.name
 
     @property
     def is_entry(self) -> bool:

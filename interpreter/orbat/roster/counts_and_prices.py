@@ -17,8 +17,12 @@ _AMOUNT = re.compile(r"(\d{1,3}(?:,\d{3})+|\d+)(?:[.,](\d+))?")
 _DOTTED_AMOUNT = re.compile(r"(\d{1,3}(?:\.\d{3})+),(\d+)")
 _MODEL_WORDS = ("models", "model", "strong")
 
-# The rulebook's currencies other than points, as they are spelt in tokens.
+# The currencies that the rulebook declares, as they are spelt in tokens.
 Currencies = Sequence[tuple[str, ...]]
+
+
+class PointsSpelling(tuple[str, ...]):
+    """The spelling of the currency that is the game's own name for points."""
 
 
 class WrittenCount(NamedTuple):
@@ -138,5 +142,5 @@ def _figure(tokens: Tokens, at: int, currencies: Currencies, led: bool = False) 
     for currency in currencies:
         end = at + 1 + len(currency)
         if tuple(keys[at + 1 : end]) == currency and keys[end] in BOUNDARIES:
-            return WrittenPrice(None, end)
+            return WrittenPrice(number if isinstance(currency, PointsSpelling) else None, end)
     return WrittenPrice(number, at + 1, sure=False)

@@ -15,6 +15,7 @@ from orbat.describe.picks import cost_of, pick_name, shown_values
 from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
 from orbat.exchange.event.remarks import remarks_on, rules_of, shortened
+from orbat.model.currencies import hidden_currencies
 from orbat.model.symbols import POINTS
 from orbat.workspace.check_files import CheckedFile
 
@@ -143,7 +144,7 @@ def _print_pick(pick: Pick, depth: int, engine: Engine, console: Console) -> Non
 
 def _other_costs(pick: Pick, engine: Engine) -> Iterator[str]:
     for index, currency in enumerate(engine.ruleset.currencies):
-        if currency != POINTS and (cost := cost_of(pick, index)):
+        if currency not in (POINTS, *hidden_currencies(engine.ruleset)) and (cost := cost_of(pick, index)):
             yield f"{format_number(cost)} {currency}"
 
 
@@ -215,10 +216,11 @@ def _summary(checked: CheckedFile) -> str:
     outcome = checked.outcome
     if checked.error:
         return ": its rulebook cannot be loaded."
-    limit = f"of {format_number(outcome.limit or 0)} points" if outcome.has_limit else "points with no limit"
+    unit = outcome.points_name
+    limit = f"of {format_number(outcome.limit or 0)} {unit}" if outcome.has_limit else f"{unit} with no limit"
     parts = [
         f"{format_number(cost)} {limit if currency == POINTS else currency}"
-        for currency, cost in outcome.costs.items()
+        for currency, cost in outcome.shown_costs.items()
         if outcome.verdict != "undecided" and (cost or (currency == POINTS and outcome.limit))
     ]
     for severity in ("error", "warning"):

@@ -13,6 +13,7 @@ from orbat.describe.picks import numbered_name
 from orbat.describe.values import format_value
 from orbat.engine import pricing
 from orbat.engine.roster_items import RosterItem
+from orbat.model.currencies import printed_costs
 from orbat.model.symbols import POINTS
 
 
@@ -91,5 +92,8 @@ def line_prices(document: EditorDocument) -> Iterator[tuple[Span, str]]:
                 for place, currency in enumerate(currencies):
                     total[currency] += pricing.cost_of_all(pick, place)
         for line, total in sorted(totals.items()):
-            parts = (format_value(ticks, name) for name, ticks in total.items() if ticks or name == POINTS)
+            printed = printed_costs(
+                {it: ticks for it, ticks in total.items() if ticks or it == POINTS}, roster.game.ruleset
+            )
+            parts = (format_value(ticks, name) for name, ticks in printed.items())
             yield roster.line(line), " + ".join(parts)

@@ -109,7 +109,7 @@ class Menus:
         if costs is None:
             return "varies"
         # A bundle is not called free, because the picks that it brings show their own prices.
-        return format_costs(costs) or ("" if option.resolved.brings else "free")
+        return format_costs(costs, self._engine.ruleset) or ("" if option.resolved.brings else "free")
 
     def _new_item(self, option: Option, parent: RosterNode) -> RosterItem:
         """Cached for the rulebook: it is slow to work out, and hardly ever differs between rosters."""
@@ -206,7 +206,9 @@ def _new_item_cache(engine: Engine) -> dict[Option, RosterItem]:
 @lru_cache(20_000)
 def _format_fixed_price(ticks: tuple[Exact, ...], option: Option, engine: Engine) -> str:
     by_currency = zip(engine.ruleset.currencies, ticks, strict=True)
-    price = format_costs({currency: unscaled(amount, currency) for currency, amount in by_currency})
+    price = format_costs(
+        {currency: unscaled(amount, currency) for currency, amount in by_currency}, engine.ruleset
+    )
     if not price:
         return "" if option.compiled.is_force else "free"
     return f"{price} a model" if option.resolved.sized or option.per_model else price

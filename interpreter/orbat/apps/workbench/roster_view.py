@@ -17,6 +17,7 @@ from orbat.describe.values import format_setting
 from orbat.engine import pricing
 from orbat.engine.picks import unscaled
 from orbat.engine.roster_items import HeaderLine, within
+from orbat.model.currencies import hidden_currencies
 from orbat.model.operators import Sign
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
@@ -51,17 +52,18 @@ def _header(text: str, outcome: Outcome) -> replies.HeaderView:
 
 
 def _totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
-    for currency, cost in outcome.costs.items():
+    for currency, cost in outcome.shown_costs.items():
         assert outcome.army
+        name = outcome.points_name if currency == POINTS else currency
         ticks, frame = None, outcome.army.frame
         with suppress(*BUILD_ERRORS):
             ticks = pricing.agreed_limit(frame.army, currency, frame)
         if ticks is not None:
             limit = unscaled(ticks, currency)
             spent, left = format_number(cost), format_number(max(limit - cost, cost - limit))
-            yield replies.CurrencyTotal(currency, spent, format_number(limit), left, over=cost > limit)
+            yield replies.CurrencyTotal(name, spent, format_number(limit), left, over=cost > limit)
         elif cost:
-            yield replies.CurrencyTotal(currency, format_number(cost), limit=None, left=None, over=False)
+            yield replies.CurrencyTotal(name, format_number(cost), limit=None, left=None, over=False)
 
 
 def _bars(outcome: Outcome) -> Iterator[replies.BarView]:
@@ -112,7 +114,7 @@ def _row(node: RosterNode, tree: RosterTree) -> replies.ArmyRow:
         sized=sized,
         written=node.written,
         lines=(item.line, max(lines)) if item.line else None,
-        price="?" if costs is None else format_costs(costs),
+        price="?" if costs is None else format_costs(costs, tree.engine.ruleset),
         summary="" if node.holds_units else _summary(node, tree),
         rows=[_row(child, tree) for child in node.children] if node.holds_units else None,
     )
@@ -151,6 +153,6 @@ def _settings(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[repli
         choices = ("yes", "no") if isinstance(setting.default, bool) else setting.choices
         value = format_setting(values[setting.symbol])
         yield replies.SettingView(setting.symbol.name, value, choices, fixed=bool(setting.fixed))
-    for currency in ruleset.currencies[1:]:
+    for currency in (each for each in ruleset.currencies[1:] if each not in hidden_currencies(ruleset)):
         line = header.get(fold(currency))
         yield replies.SettingView(currency, line.value if line else "", choices=(), fixed=False)

@@ -10,7 +10,7 @@ from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
 from orbat.model.clauses import DropWord, IncludingWord, LabelWord
 from orbat.model.operators import Operator
-from orbat.model.symbols import Sort
+from orbat.model.symbols import CurrencyRole, Sort
 
 # A node keeps its keywords joined by spaces, without the operands between them: `a is not b` has "is not".
 SelectionOperator = Literal["in", "with", "without", "except", "where", "own", "earlier", "copies of"]
@@ -153,6 +153,7 @@ class Declaration(Statement):
 
     sort: Sort
     names: tuple[Name, ...]
+    role: CurrencyRole | None = None
 
 
 @frozen(slots=False)

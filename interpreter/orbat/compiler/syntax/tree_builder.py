@@ -12,7 +12,7 @@ from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.tokens import SourceToken
 from orbat.model.clauses import DropWord, IncludingWord
 from orbat.model.operators import Operator
-from orbat.model.symbols import Sort
+from orbat.model.symbols import CurrencyRole, Sort
 
 T = TypeVar("T")
 
@@ -149,6 +149,7 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     "heading": _heading,
     "use": lambda c: tree.Use(c.span, c.string),
     "declare_names": lambda c: _declaration(c, c.names),
+    "currency_as": lambda c: evolve(_declaration(c, c.names), role=_typed(c.keywords[-1], CurrencyRole)),
     "entry": lambda c: _declaration(c, (c.nodes[0],)),
     "table": lambda c: tree.Table(c.span, _typed(c.keywords[2].removesuffix("s"), Sort), _inline_clauses(c)),
     "setting": lambda c: tree.Setting(c.span, c.nodes[0], c.names[0] if c.names else c.nodes[1], c.names),

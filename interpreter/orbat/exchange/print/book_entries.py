@@ -203,7 +203,7 @@ class EntryWriter:
             return ""
         army = self._checker.check_roster(Roster(items=[RosterItem(option, 1)])).army
         bought = [pick for pick in army.children if pick.option is option and pick.bought] if army else []
-        return format_costs(costs_of(bought[:1], self._engine))
+        return format_costs(costs_of(bought[:1], self._engine), self._engine.ruleset)
 
     def _price_by_model(self, resolved: ResolvedEntry) -> str:
         """For a unit that has no price but that of the one sort of model that it must take."""

@@ -20,6 +20,7 @@ from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
 from orbat.exchange.print import profiles
 from orbat.exchange.print.profiles import NamedText, NoteSorter, SortedNotes, StatBlock
 from orbat.formats.detect import is_saved_roster
+from orbat.model.currencies import unit_of
 from orbat.model.symbols import POINTS
 
 _LONGEST_QUOTE = 160
@@ -148,13 +149,14 @@ def settings(outcome: Outcome) -> Iterator[tuple[str, str]]:
 
 
 def _totals(outcome: Outcome) -> Iterator[str]:
-    army, _ = priced(outcome)
-    for currency, cost in outcome.costs.items():
+    army, engine = priced(outcome)
+    for currency, cost in outcome.shown_costs.items():
+        unit = unit_of(currency, engine.ruleset)
         limit = pricing.agreed_limit(army.frame.army, currency, army.frame)
         if limit is not None:
-            yield f"{format_number(cost)} of {format_number(unscaled(limit, currency))} {currency}"
+            yield f"{format_number(cost)} of {format_number(unscaled(limit, currency))} {unit}"
         elif cost:
-            yield f"{format_number(cost)} {currency}"
+            yield f"{format_number(cost)} {unit}"
 
 
 def _groups(army: Pick, engine: Engine, cards: "_CardWriter") -> tuple[CardGroup, ...]:
@@ -265,7 +267,7 @@ class _CardWriter:
         return tuple(cards)
 
     def _price(self, pick: Pick, times: int = 1) -> str:
-        return format_costs(costs_of([pick] * times, self._engine))
+        return format_costs(costs_of([pick] * times, self._engine), self._engine.ruleset)
 
     def _parts(self, holder: Pick, depth: int = 0) -> Iterator[CardPart]:
         for pick in holder.children:

@@ -16,6 +16,7 @@ from orbat.base.text import fold, listed
 from orbat.describe.clauses import NO_LIMIT, ClauseDescriber, builds_on_usual, describe_setting
 from orbat.model import clauses
 from orbat.model import expressions as model
+from orbat.model.currencies import hidden_currencies, unit_of
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset, Tiers
 from orbat.model.symbols import POINTS
 from orbat.tools.diff.counterparts import Pair, Signatures, T, books_in_play, normalised, paired, with_nested
@@ -83,8 +84,14 @@ class PropertyReader:
             if choices := setting.choices:
                 signature = signature_of(frozenset(choices))
                 yield Property(f"choices of {label}", listed(choices, "or"), signature, slot)
-        currencies = (each for each in ruleset.currencies if each != POINTS)
-        yield from (Property("currency", each, signature_of(each)) for each in currencies)
+        for currency in ruleset.currencies:
+            role = (
+                " as points"
+                if currency == POINTS
+                else " as hidden" * (currency in hidden_currencies(ruleset))
+            )
+            if (name := unit_of(currency, ruleset)) != POINTS:
+                yield Property("currency", name + role, signature_of(name + role), name)
         stats = {(fold(stat.name), stat in ruleset.rolls): stat.name for stat in ruleset.stats}
         for (folded, is_roll), name in stats.items():
             yield Property("stat", f"{name}, a dice roll" if is_roll else name, (folded, is_roll), folded)

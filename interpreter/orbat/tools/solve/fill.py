@@ -146,4 +146,4 @@ def _unspent(solution: Solution) -> Exact:
 
 def _describe_points(solution: Solution) -> str:
     spent, limit = solution.outcome.costs[POINTS], solution.outcome.limit or 0
-    return f"{format_number(spent)} of {format_number(limit)} points"
+    return f"{format_number(spent)} of {format_number(limit)} {solution.outcome.points_name}"

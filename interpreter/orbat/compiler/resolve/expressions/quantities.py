@@ -56,7 +56,7 @@ def _dimension_named(expression: tree.Expression, env: Environment, hint: str = 
     elif not sorts:
         env.scope.report_unknown(expression, ("currency",), (POINTS, MODELS, UNITS))
     elif currency := env.scope.one(expression, ("currency",)):
-        return currency.name
+        return currency.dimension
     return None
 
 
@@ -91,7 +91,7 @@ def stat_or_currency_of(operation: tree.Operation, env: Environment) -> Quantity
     if not (symbol := caller.scope.one(name, ("stat", "currency"))):
         return Invalid(name.span)
     if symbol.sort == "currency":
-        return model.Measure(operation.span, symbol.name, Metric.COST, picks)
+        return model.Measure(operation.span, symbol.dimension, Metric.COST, picks)
     return model.Stat(operation.span, PLAIN, symbol, picks)
 
 

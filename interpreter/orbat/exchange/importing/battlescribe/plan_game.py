@@ -9,10 +9,11 @@ from attrs import define
 
 from orbat.base.text import fold
 from orbat.formats.text import tidy
-from orbat.model.symbols import MODELS, POINTS, UNITS, Sort
+from orbat.model.symbols import Sort
 
 from ..quoting import format_name
 from .conversion_log import ConversionLog
+from .plan_currencies import CurrencyPlan
 from .plan_layout import EntryLayout, PlannedBody, PlannedEntry
 from .plan_modules import ModulePlan, OutputModule
 from .plan_nesting import EntryNesting, set_of
@@ -55,7 +56,8 @@ class GamePlan:
         self.game, self.modules, self.log = game, modules, log
         self.layout = layout = EntryLayout(game, modules, log)
         self.nesting, self.names = EntryNesting(layout.entries), NameRegistry()
-        self.currencies = self._plan_currencies()
+        self.currency_plan = CurrencyPlan(game, lambda name: self.names.name_currency(name, modules.system))
+        self.currencies = self.currency_plan.by_id
         self.names.name_entries(layout, game)
         self.categories = self._plan_categories()
         self.any_force = format_name(self.names.name_kind("Any Force", modules.system))
@@ -88,20 +90,6 @@ class GamePlan:
         self._kind_by_set: dict[tuple[int, OutputModule], str] = {}
         self.selector = cache(self._selector)
         self.primary_categories = cache(self._primary_categories)
-
-    def _plan_currencies(self) -> dict[str, str]:
-        """By id. Cost types of one name are one currency, unless one's file can see the other's."""
-        found: dict[str, str] = {}
-        by_name: dict[str, tuple[str, DataNode]] = {}
-        for node in children_of((file.root for file in self.game.files), "costType"):
-            wanted = POINTS if fold(node.name) in ("pts", POINTS) else tidy(node.name)
-            currency, first = by_name.get(fold(wanted), ("", None))
-            if node.id not in found and (first is None or first.file in node.file.visible):
-                wanted = wanted.capitalize() if wanted in (MODELS, UNITS) else wanted
-                currency = self.names.name_currency(wanted, self.modules.system)
-                by_name.setdefault(fold(wanted), (currency, node))
-            found.setdefault(node.id, currency)
-        return found
 
     def _plan_categories(self) -> dict[str, PlannedCategory]:
         """By id. Each is declared once, in a module that all of its users can see."""
