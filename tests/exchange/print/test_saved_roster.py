@@ -195,6 +195,18 @@ def test_the_limit_is_the_one_that_was_checked_and_none_is_made_up(game):
     assert amounts(root, "costLimits") == {"pts": "40", "cp": "3"}
 
 
+def test_what_the_file_cannot_say_is_reported(game):
+    done = game.print(f"{HEADER}Points: 10\nPatrol\n  Captain: Sword\n")
+    assert (done.returncode, done.stdout) == (1, "Wrote army.ros. The roster is illegal.\n")
+    assert "ILLEGAL: 53 of 10 points" in done.stderr
+
+
+def test_a_setting_of_house_rules_cannot_be_saved(game):
+    (game.folder / "club.orbat").write_text('variant "Club" of "game/north"\nsetting Siege: no\n')
+    refusal = game.refusal(f"{HEADER}Siege: yes\nPatrol\n  Captain\n", "--with", "club")
+    assert "The apps have no setting Siege." in refusal
+
+
 def test_a_list_without_a_title_is_named_after_the_file(game):
     assert game.saved(f"{HEADER}Patrol\n  Captain\n").get("name") == "army"
 

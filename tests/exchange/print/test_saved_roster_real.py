@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import cache
 from xml.etree import ElementTree
 
 import pytest
@@ -18,9 +19,17 @@ ROSTERS = SHARED / "cases/real-rosters"
 LISTS = SHARED / "cases/real-lists"
 
 
-def imported(data, folder):
-    import_output.write_files(folder, conversion.convert([data]).files, overwrite=False)
-    return FileChecker(str(folder), None, None)
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    """Gives a checker for some data."""
+
+    @cache
+    def folder_of(data):
+        folder = tmp_path_factory.mktemp("game")
+        import_output.write_files(folder, conversion.convert([data]).files, overwrite=False)
+        return str(folder)
+
+    return lambda data: FileChecker(folder_of(data), None, None)
 
 
 def cases(folder):
@@ -59,8 +68,8 @@ def round_trip(checker, checked):
 
 
 @pytest.mark.parametrize("game", sorted(each.parent.name for each in ROSTERS.glob("*/data")))
-def test_every_saved_roster_keeps_its_picks_costs_verdict_and_ids(game, tmp_path):
-    checker, expected = imported(ROSTERS / game / "data", tmp_path), cases(ROSTERS)
+def test_every_saved_roster_keeps_its_picks_costs_verdict_and_ids(game, imported):
+    checker, expected = imported(ROSTERS / game / "data"), cases(ROSTERS)
     rosters = sorted((ROSTERS / game).glob("*.ros*"))
     assert rosters
     for path in rosters:
@@ -76,11 +85,16 @@ def test_every_saved_roster_keeps_its_picks_costs_verdict_and_ids(game, tmp_path
     [
         ("old-world-1bd1c54", ["nr-json-01.json", "nr-line-01.txt", "owb-compact-01.txt"]),
         ("ninth-age-7cadae3", ["nr-line-01.txt", "nr-line-02.txt"]),
-        ("aos-77479e3", ["listbot-01.txt"]),
         ("wh40k-9fc03cb", ["battlescribe-01.txt", "gw-app-01.txt"]),
     ],
 )
-def test_text_lists_of_each_game_keep_their_picks_costs_and_verdict(game, lists, tmp_path):
-    checker = imported(LISTS / game / "data.zip", tmp_path)
+def test_the_lists_of_each_game_keep_their_picks_costs_and_verdict(game, lists, imported):
+    checker = imported(LISTS / game / "data.zip")
     for name in lists:
         round_trip(checker, checker.check(str(LISTS / game / name)))
+
+
+def test_an_age_of_sigmar_list_keeps_its_picks_costs_and_verdict(imported):
+    """The saved rosters' data is part of the same release, and is imported already."""
+    checker = imported(ROSTERS / "aos4-0d3eb56/data")
+    round_trip(checker, checker.check(str(LISTS / "aos-0d3eb56/gw-app-04.txt")))

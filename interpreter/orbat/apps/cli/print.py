@@ -78,20 +78,21 @@ def _print_roster(checked: CheckedFile, output: str) -> NoReturn:
     outcome = checked.outcome
     if checked.error:
         raise checked.error
-    if outcome.verdict == "undecided":
+    is_for_apps = _suffix(output) in _SAVED
+    # The apps' format has no place for findings, or for words that were not read.
+    has_remarks = outcome.passed_over or any(each.code != "no-limit" for each in outcome.findings)
+    if outcome.verdict == "undecided" or (is_for_apps and has_remarks):
         print_report(checked, Console(sys.stderr))
     try:
         if _suffix(output) in _TEXTS:
             _write_text(checked, output)
-        elif _suffix(output) in _SAVED:
+        elif is_for_apps:
             _write_saved(checked, output)
         else:
             _write_page("roster", roster_sheet(outcome, checked.text), output)
     except UnprintableError as error:
         stop_with(f"error: {output} was not written. {error}")
-    ending = "." if outcome.verdict == "legal" else ", and it says so."
-    if outcome.verdict == "illegal" and _suffix(output) in _SAVED:
-        ending = ", and `orbat check` says why."
+    ending = "." if outcome.verdict == "legal" or is_for_apps else ", and it says so."
     verdict = (outcome.verdict, VERDICT_STYLES[outcome.verdict])
     Console().line(f"Wrote {output}. The roster is ", verdict, ending)
     sys.exit(EXIT_STATUS[outcome.verdict])

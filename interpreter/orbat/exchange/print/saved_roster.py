@@ -77,7 +77,7 @@ def as_saved_roster(outcome: Outcome, text: str, untitled: str = "Roster") -> Sa
         raise UnprintableError(f"The apps have no setting {listed(changed)}. {_OTHER_FORMATS}")
     if not again.army or identity_of(again) != identity_of(outcome):
         raise UnprintableError(f"In the apps' format, this would not be the same army. {_OTHER_FORMATS}")
-    return SavedFile(saved, (*_not_in_apps(outcome), *_lost_from(original, root)))
+    return SavedFile(saved, (*_house_rules_warning(outcome), *_lost_from(original, root)))
 
 
 def _imported_books(ruleset: Ruleset) -> tuple[GameIndex, dict[str, ImportedFile]]:
@@ -101,12 +101,10 @@ def _limits(outcome: Outcome) -> dict[str, Exact]:
     return {currency: unscaled(limit, currency) for currency, limit in agreed.items() if limit is not None}
 
 
-def _not_in_apps(outcome: Outcome) -> Iterator[str]:
+def _house_rules_warning(outcome: Outcome) -> Iterator[str]:
     _, engine = priced(outcome)
     if variants := [each.name for each in engine.ruleset.variants]:
         yield f"The apps lack the house rules {listed(variants)}, so their prices and verdict may differ."
-    if unknown := [f"“{each.text}”" for each in outcome.passed_over if each.is_unknown]:
-        yield f"These words name nothing in the rulebook, so they are left out: {listed(unknown)}."
 
 
 def _lost_from(original: Element | None, written: Element) -> Iterator[str]:
