@@ -1,10 +1,11 @@
 """The clauses of a block, such as `cost`, `limit` or `may take`, with their names looked up."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from typing import Literal
+from functools import cached_property
+from typing import Literal, overload
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from orbat.base.spans import Span
 from orbat.model.expressions import Condition, Expression, Named, Quantity, Selection
@@ -100,7 +101,7 @@ class StatChange(Clause):
     stat: Symbol
     picks: Selection
     value: Quantity
-    rank: int
+    rank: tuple[int, ...]
 
 
 @frozen(eq=False, slots=False, repr=False)
@@ -201,6 +202,66 @@ class Choice:
     by: Symbol | None = None
 
 
+class Members(Collection[Symbol]):
+    """The entries of a kind or a category, in order. All the offers of it share one of these."""
+
+    def __init__(self, entries: Iterable[Symbol]) -> None:
+        self._entries = dict.fromkeys(entries)
+
+    def __contains__(self, entry: object) -> bool:
+        return entry in self._entries
+
+    def __iter__(self) -> Iterator[Symbol]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+# One name in an offer as it is written, and the entries that it stands for.
+ChoiceGroup = tuple[Choice, Collection[Symbol]]
+
+
+class Choices(Sequence[Choice]):
+    """A choice for each entry that an offer lists. An entry that is also named keeps its own price.
+
+    They are made only when they are used, since each of many units may offer a kind of many items.
+    """
+
+    def __init__(self, groups: Iterable[ChoiceGroup]) -> None:
+        self.groups = tuple(groups)
+
+    @cached_property
+    def _all(self) -> tuple[Choice, ...]:
+        found: dict[tuple[Symbol, Symbol | None], Choice] = {}
+        for choice, entries in self.groups:
+            for entry in entries:
+                if entry is choice.symbol:
+                    found[entry, choice.category] = choice
+                elif (entry, choice.category) not in found:
+                    found[entry, choice.category] = evolve(choice, symbol=entry, by=choice.symbol)
+        return tuple(found.values())
+
+    @overload
+    def __getitem__(self, place: int) -> Choice: ...
+    @overload
+    def __getitem__(self, place: slice) -> Sequence[Choice]: ...
+    def __getitem__(self, place: int | slice) -> Choice | Sequence[Choice]:
+        return self._all[place]
+
+    def __iter__(self) -> Iterator[Choice]:
+        return iter(self._all)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __bool__(self) -> bool:
+        return any(entries for _, entries in self.groups)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Choices, (self.groups,)
+
+
 @frozen(eq=False, slots=False, repr=False)
 class Offer(Clause):
     """`may take`, `must take` or `may swap`.
@@ -209,7 +270,7 @@ class Offer(Clause):
     count swaps. Taking nothing is allowed unless `must`. The clauses in `block` are added to what is taken.
     """
 
-    choices: tuple[Choice, ...]
+    choices: Sequence[Choice]
     minimum: Quantity | None = None
     maximum: Quantity | None = None
     apart: bool = False
@@ -233,7 +294,21 @@ def expressions_of(clause: Clause) -> Iterator[Expression]:
     if isinstance(clause, Cost):
         yield from clause.price.values()
     elif isinstance(clause, Offer):
-        yield from (amount for choice in clause.choices for amount in (choice.price or {}).values())
+        written = (choice for choice, entries in choice_groups(clause) if entries)
+        yield from (amount for choice in written for amount in (choice.price or {}).values())
+
+
+def choice_groups(offer: Offer) -> Sequence[ChoiceGroup]:
+    """What the offer lists. This is quicker than going through its choices, if it names a large kind."""
+    if isinstance(offer.choices, Choices):
+        return offer.choices.groups
+    return [(choice, (choice.symbol,)) for choice in offer.choices]
+
+
+def lists_an_entry_twice(offers: Iterable[Offer]) -> bool:
+    groups = sorted((entries for offer in offers for _, entries in choice_groups(offer)), key=len)
+    others = [entry for entries in groups[:-1] for entry in entries]
+    return len(set(others)) < len(others) or any(entry in groups[-1] for entry in others)
 
 
 def with_blocks(given: Iterable[Clause]) -> Iterator[Clause]:

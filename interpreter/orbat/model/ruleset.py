@@ -1,6 +1,6 @@
 """Everything that a roster is checked against: the books in play, with their variants applied."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from attrs import frozen
@@ -64,6 +64,32 @@ class ResolvedEntry:
         """For the army, or a force that is a whole army, the book whose army-wide rules apply in it."""
         return self.whole or self.book
 
+    def lists(self, entry: Symbol) -> bool:
+        """Whether one of its offers lists the entry."""
+        return any(entry in entries for offer in self.offers for _, entries in clauses.choice_groups(offer))
+
+
+class Entries(Mapping[Symbol, ResolvedEntry]):
+    """A book's entries, in the order of their declarations."""
+
+    def offering(self, entry: Symbol) -> Sequence[Symbol]:
+        """The entries whose offers list this one."""
+        return [symbol for symbol, resolved in self.items() if resolved.lists(entry)]
+
+
+class BuiltEntries(Entries):
+    def __init__(self, entries: Iterable[ResolvedEntry]) -> None:
+        self._entries = {resolved.symbol: resolved for resolved in entries}
+
+    def __getitem__(self, symbol: Symbol) -> ResolvedEntry:
+        return self._entries[symbol]
+
+    def __iter__(self) -> Iterator[Symbol]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
 
 @frozen(eq=False, slots=False, repr=False)
 class Book:
@@ -75,7 +101,7 @@ class Book:
 
     symbol: Symbol
     army: ResolvedEntry
-    entries: Mapping[Symbol, ResolvedEntry]
+    entries: Entries
     categories: tuple[Symbol, ...]
     required: tuple[Symbol, ...] = ()
     teams: tuple[Symbol, ...] = ()

@@ -3,15 +3,18 @@
 import functools
 import gc
 import pickle
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from orbat.base.problems import Problem, RulebookError
+from orbat.model.lazy_entries import LazyEntries
 from orbat.model.ruleset import Ruleset
 from orbat.workspace import disk_cache
-from orbat.workspace.disk_cache import Inputs, Link
+from orbat.workspace.load_inputs import Inputs, Link
 from orbat.workspace.lookup import Finder, Reference, find
-from orbat.workspace.pickling import pickle_ruleset, unpickle_ruleset
+from orbat.workspace.pickling import FieldKey, PickledRuleset, RulesetReader, RulesetWriter
 
 Loader = Callable[[Sequence[Reference]], Ruleset]
 
@@ -30,47 +33,98 @@ def without_collection() -> Iterator[None]:
             gc.enable()
 
 
-@without_collection()
 def load_ruleset(references: Sequence[Reference], finder: Finder = find) -> Ruleset:
-    """`references` are the book and then its variants. Raises `RulebookError`."""
-    finder = functools.cache(finder)
-    with suppress(RulebookError):
-        if ruleset := _fetch(references, finder):
+    """Resolves all of the book and then its variants, which `references` name. Raises `RulebookError`."""
+    return _Load(references, finder, is_lazy=False).ruleset()
+
+
+def load_lazily(references: Sequence[Reference], finder: Finder = find) -> Ruleset:
+    """Like `load_ruleset`, but a file that is as `orbat import` wrote it is resolved only as it is used.
+
+    So using one of its entries can raise `RulebookError` too.
+    """
+    return _Load(references, finder, is_lazy=True).ruleset()
+
+
+class _Load:
+    def __init__(self, references: Sequence[Reference], finder: Finder, is_lazy: bool) -> None:
+        # A field that is resolved later must come from the same text, even if a file has changed by then.
+        self._references, self._finder, self._is_lazy = references, functools.cache(finder), is_lazy
+        self._pickled = PickledRuleset()
+        self._writer: RulesetWriter | None = None
+
+    @without_collection()
+    def ruleset(self) -> Ruleset:
+        if inputs := self._fetch():
+            return self._read(inputs)
+        ruleset, inputs = self._resolve()
+        try:
+            self._writer = RulesetWriter(ruleset, inputs.sources, self._pickled)
+            self._writer.write_ruleset()
+        except RecursionError:
             return ruleset
+        self._store(inputs)
+        # What a check uses is then always what went through the cache, which keeps it for the next check.
+        return self._read(inputs) if isinstance(ruleset.main.entries, LazyEntries) else ruleset
 
-    # Imported here, so that a load from the cache does not wait for the parser.
-    from orbat.workspace.uncached_load import RulebookReader, parse_cached
+    def _roots(self) -> Inputs:
+        return Inputs(self._finder, self._references, self._is_lazy)
 
-    reader = RulebookReader(finder, parse_cached)
-    try:
-        resolution = reader.resolve(references)
-    except MemoryError:
-        del reader
+    def _resolve(self) -> tuple[Ruleset, Inputs]:
+        # Imported here, so that a load from the cache does not wait for the parser.
+        from orbat.workspace.uncached_load import resolve_saved
+
+        with suppress(MemoryError):
+            resolution, inputs = resolve_saved(self._references, self._finder, self._is_lazy)
+            if resolution.ruleset is None:
+                raise RulebookError(resolution.problems)
+            return resolution.ruleset, inputs
         gc.collect()
-        problem = Problem("too-big", "This rulebook is too large for the memory at hand.")
-        raise RulebookError([problem]) from None
-    if resolution.ruleset is None:
-        raise RulebookError(resolution.problems)
-    with suppress(RecursionError):
-        _store(resolution.ruleset, Inputs(finder, references), reader.inputs)
-    return resolution.ruleset
+        raise RulebookError([Problem("too-big", "This rulebook is too large for the memory at hand.")])
 
-
-def _fetch(references: Sequence[Reference], finder: Finder) -> Ruleset | None:
-    """Opens each file as an uncached load would, so that its name and its guards are the caller's own."""
-    for links in _link_lists(Inputs(finder, references)):
-        inputs = Inputs(finder, references)
+    def _fetch(self) -> Inputs | None:
+        """Opens each file as an uncached load would, so that its name and its guards are the caller's own."""
         with suppress(RulebookError):
-            if inputs.follow(links) and (kept := disk_cache.fetch(f"ruleset {inputs.key()}")) is not None:
-                return unpickle_ruleset(kept, inputs.sources)
-    return None
+            for links in _link_lists(self._roots()):
+                inputs = self._roots()
+                with suppress(RulebookError):
+                    if inputs.follow(links) and (kept := disk_cache.fetch(_key(inputs))) is not None:
+                        self._pickled = pickle.loads(kept)
+                        return inputs
+        return None
+
+    def _store(self, inputs: Inputs) -> None:
+        roots, links = self._roots(), list(inputs.links)
+        link_lists = [links, *(each for each in _link_lists(roots) if each != links)][:_MAX_LINK_LISTS]
+        kept = {_key(inputs): self._pickled, f"links {roots.key()}": link_lists}
+        disk_cache.store_all({key: pickle.dumps(value) for key, value in kept.items()})
+
+    def _read(self, inputs: Inputs) -> Ruleset:
+        reader = RulesetReader(self._pickled, inputs.sources, self._add_field)
+        ruleset = reader.ruleset()
+        if isinstance(ruleset.main.entries, LazyEntries):
+            known = len(self._pickled.fields)
+            weakref.finalize(
+                reader, _store_new_fields, _key(inputs), self._pickled, known, disk_cache.folder()
+            )
+        return ruleset
+
+    @without_collection()
+    def _add_field(self, key: FieldKey) -> None:
+        if self._writer is None:
+            ruleset, inputs = self._resolve()
+            self._writer = RulesetWriter(ruleset, inputs.sources, self._pickled)
+        self._writer.write_field(key)
 
 
-def _store(ruleset: Ruleset, roots: Inputs, inputs: Inputs) -> None:
-    disk_cache.store(f"ruleset {inputs.key()}", pickle_ruleset(ruleset, inputs.sources))
-    links = list(inputs.links)
-    others = [each for each in _link_lists(roots) if each != links]
-    disk_cache.store(f"links {roots.key()}", pickle.dumps([links, *others][:_MAX_LINK_LISTS]))
+def _key(inputs: Inputs) -> str:
+    return f"ruleset {inputs.key()}"
+
+
+def _store_new_fields(key: str, pickled: PickledRuleset, known: int, folder: Path | None) -> None:
+    """Runs once the ruleset is no longer used, which may be as Python exits."""
+    if len(pickled.fields) > known and folder == disk_cache.folder():
+        disk_cache.store(key, pickle.dumps(pickled))
 
 
 def _link_lists(roots: Inputs) -> list[list[Link]]:

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import stat
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -11,26 +12,26 @@ from pathlib import Path
 
 import platformdirs
 
-from orbat.base.spans import Source
 from orbat.base.version import VERSION
 from orbat.workspace.files import replacing
-from orbat.workspace.lookup import Finder, FoundFile, Reference, package_folder
-
-# One file naming another, as `use` and `of` do: the first file's position in `Inputs.sources`, and the name.
-Link = tuple[int, str]
+from orbat.workspace.lookup import package_folder
 
 _MAX_FILES = 4000
-_MAX_BYTES = 2_000_000_000
+_MAX_BYTES = 500_000_000
 _CHECKSUM_BYTES = 32
 # The layers that make what is kept. They import no others.
 _COMPILING_LAYERS = ("base", "model", "compiler")
-_STORING_FILES = ("cached_load.py", "uncached_load.py", "pickling.py", "disk_cache.py")
+_STORING_FILES = ("cached_load.py", "uncached_load.py", "pickling.py", "disk_cache.py", "load_inputs.py")
 
 
 def fetch(key: str) -> memoryview | None:
     with suppress(OSError):
-        if path := _path(key):
-            stored = memoryview(path.read_bytes())
+        if home := folder():
+            path = home / _file_name(key)
+            with path.open("rb") as stream:
+                if not _is_private(os.fstat(stream.fileno())):
+                    return None
+                stored = memoryview(stream.read())
             checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
             if checksum == _checksum(path, data):
                 with suppress(OSError):
@@ -40,22 +41,68 @@ def fetch(key: str) -> memoryview | None:
 
 
 def store(key: str, data: bytes) -> None:
+    store_all({key: data})
+
+
+def store_all(by_key: Mapping[str, bytes]) -> None:
     with suppress(OSError):
-        if path := _path(key):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with replacing(path, sync=False) as stream:
-                stream.writelines([_checksum(path, data), data])
-            _trim(path.parent)
+        if home := folder():
+            for key, data in by_key.items():
+                path = home / _file_name(key)
+                path.unlink(missing_ok=True)  # or the new file would get the old one's permissions
+                with replacing(path, sync=False) as stream:
+                    os.chmod(stream.name, 0o600)
+                    stream.writelines([_checksum(path, data), data])
+            _trim(home)
 
 
-def _trim(folder: Path) -> None:
-    with os.scandir(folder) as entries:
-        newest_first = sorted(entries, key=lambda entry: entry.stat().st_mtime_ns, reverse=True)
-    size = 0
-    for count, entry in enumerate(newest_first, 1):
-        size += entry.stat().st_size
-        if count > _MAX_FILES or size > _MAX_BYTES:
-            os.unlink(entry)
+def folder() -> Path | None:
+    """The cache's folder, or None if there can be none that is safe.
+
+    What is kept is unpickled, which can run any code. So a folder is not used if anyone else could write to
+    it or put another in its place, or if it is relative, and so could have come with a roster.
+    """
+    home = platformdirs.user_cache_path("orbat") / "compiled"
+    with suppress(OSError):
+        if home.is_absolute():
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            real = Path(os.path.realpath(home))
+            above = {*home.parents, *real.parents}
+            if _is_private(real.stat()) and all(_keeps_its_contents(each.stat()) for each in above):
+                return real
+    return None
+
+
+def _is_private(status: os.stat_result) -> bool:
+    # Windows has no such modes, and keeps the folder in the user's own profile.
+    if sys.platform == "win32":
+        return True
+    return status.st_uid == os.geteuid() and not status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+
+
+def _keeps_its_contents(status: os.stat_result) -> bool:
+    """Whether others cannot replace what the user has in a folder. Many systems give each user a group."""
+    if sys.platform == "win32":
+        return True
+    is_shared = status.st_mode & stat.S_IWOTH or (
+        status.st_mode & stat.S_IWGRP and status.st_gid != os.getegid()
+    )
+    return status.st_uid in (0, os.geteuid()) and (not is_shared or bool(status.st_mode & stat.S_ISVTX))
+
+
+def _trim(home: Path) -> None:
+    files = []
+    with os.scandir(home) as entries:
+        for entry in entries:
+            with suppress(OSError):  # Another process may have removed it.
+                files.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
+    total = 0
+    for count, (_, size, path) in enumerate(sorted(files, reverse=True), 1):
+        if count > _MAX_FILES or total + size > _MAX_BYTES:
+            with suppress(OSError):
+                os.unlink(path)
+        else:
+            total += size
 
 
 def _checksum(path: Path, data: bytes | memoryview) -> bytes:
@@ -64,12 +111,8 @@ def _checksum(path: Path, data: bytes | memoryview) -> bytes:
     return digest.digest()
 
 
-def _path(key: str) -> Path | None:
-    folder = platformdirs.user_cache_path("orbat") / "compiled"
-    # What is kept is unpickled, so a relative folder, which could have come with a roster, is never used.
-    if not folder.is_absolute():
-        return None
-    return folder / hashlib.sha256(f"{_code_version()}\0{key}".encode(errors="replace")).hexdigest()
+def _file_name(key: str) -> str:
+    return hashlib.sha256(f"{_code_version()}\0{key}".encode(errors="replace")).hexdigest()
 
 
 @cache
@@ -92,65 +135,3 @@ def _code_version() -> str:
         with open(path, "rb", buffering=0) as file:
             version.update(file.read() + b"\0")
     return version.hexdigest()
-
-
-class Inputs:
-    """The files that one load reads, whose content is its key. `sources` has each once, as it was opened."""
-
-    def __init__(self, finder: Finder, references: Sequence[Reference] = ()) -> None:
-        self._find = finder
-        self._found: dict[Reference, FoundFile] = {}
-        self._numbers: dict[str, int] = {}
-        self._digests: list[str] = []
-        self._roots: list[tuple[int, bool]] = []
-        self._files: list[FoundFile] = []
-        self.sources: list[Source] = []
-        self.links: dict[Link, int] = {}
-        for reference in references:
-            self.open(reference)
-
-    def open(self, reference: Reference) -> Source:
-        """Opens a book, variant or companion that the caller names."""
-        number = self._number(reference)
-        self._roots.append((number, reference.companion))
-        return self.sources[number]
-
-    def open_from(self, name: str, user: Source) -> Source:
-        """Opens a file that `user` names."""
-        return self.sources[self._follow((self._numbers[user.place], name))]
-
-    def follow(self, links: Sequence[Link]) -> bool:
-        """Opens the files that an earlier load did. Returns False if the links do not fit these files."""
-        for link in links:
-            if link[0] >= len(self.sources):
-                return False
-            self._follow(link)
-        return True
-
-    def key(self) -> str:
-        """Covers all that the resolver can learn from the open files, except their names and paths."""
-        sources = self.sources
-        self._digests += map(digest, sources[len(self._digests) :])
-        names = [source.name for source in sources]
-        # Names matter in two ways: `std/` files get no warnings, and warnings are sorted by file name.
-        traits = [(each.imported, each.name.startswith("std/"), names.index(each.name)) for each in sources]
-        return repr((self._roots, self.links, self._digests, traits))
-
-    def _follow(self, link: Link) -> int:
-        user, name = link
-        number = self.links[link] = self._number(self._files[user].beside(name))
-        return number
-
-    def _number(self, reference: Reference) -> int:
-        if reference not in self._found:
-            self._found[reference] = self._find(reference)
-        found = self._found[reference]
-        if found.source.place not in self._numbers:
-            self._numbers[found.source.place] = len(self.sources)
-            self._files.append(found)
-            self.sources.append(found.source)
-        return self._numbers[found.source.place]
-
-
-def digest(source: Source) -> str:
-    return hashlib.sha256(source.text.encode(errors="surrogatepass")).hexdigest()

@@ -3,122 +3,184 @@
 Sources are left out and supplied again on loading, so that findings show the caller's own file names.
 A ruleset is pickled in pieces, and an entry is unpickled only when it is first used. A roster uses few of
 an imported book's thousands of entries, and unpickling them all would take longer than checking it.
+Of a book with `LazyEntries`, only the fields that have been used are pickled, and more can be added later.
 """
 
 import io
 import pickle
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 
-from attrs import evolve
+from attrs import define, evolve, field
 
 from orbat.base.problems import in_file_order
-from orbat.base.spans import Source
-from orbat.model.clauses import Clause
+from orbat.base.spans import Source, Span
+from orbat.model.clauses import Clause, Members
 from orbat.model.expressions import Arithmetic, Logic
+from orbat.model.lazy_entries import LazyEntries
 from orbat.model.operators import Connective, Operator
-from orbat.model.ruleset import ResolvedEntry, Ruleset
-from orbat.model.symbols import Symbol
+from orbat.model.ruleset import BuiltEntries, Entries, ResolvedEntry, Ruleset
+from orbat.model.symbols import Sort, Symbol
+
+# A symbol's sort and name, the number of its source, its start and end there, and the number of its owner.
+_SymbolRow = tuple[Sort, str, int, int, int, int | None]
+# The numbers of a book's symbol and of an entry's, and the name of a field.
+FieldKey = tuple[int, int, str]
+# The number of each entry's piece, by that of its symbol. In a book with `LazyEntries`, they are all None.
+_EntryPieces = dict[int, int | None]
+
+
+@define
+class PickledRuleset:
+    """The first piece is the ruleset without its entries. A field is a pickle, unless it is empty."""
+
+    symbols: list[_SymbolRow] = field(factory=list)
+    pieces: list[bytes] = field(factory=list)
+    fields: dict[FieldKey, object] = field(factory=dict)
 
 
 def pickle_tree(file: object) -> bytes:
     stream = io.BytesIO()
     pickler = pickle.Pickler(stream, pickle.HIGHEST_PROTOCOL)
-    pickler.dispatch_table = {Source: lambda _: (_numbered, (0,))}
+    pickler.dispatch_table = {Source: lambda _: (_piece, (0,))}
     pickler.dump(file)
     return stream.getvalue()
 
 
 def unpickle_tree(data: bytes | memoryview, source: Source) -> Any:
-    return _Unpickler(data, lambda _: source).load()
+    return _Unpickler(data, {_piece: lambda _: source}).load()
 
 
-def pickle_ruleset(ruleset: Ruleset, sources: Sequence[Source]) -> bytes:
-    return pickle.dumps(_PieceWriter(ruleset, sources).write())
-
-
-def unpickle_ruleset(data: bytes | memoryview, sources: Sequence[Source]) -> Ruleset:
-    """`sources` must have the same texts, in the same order, as those that were given on pickling."""
-    reader = _PieceReader(pickle.loads(data), sources)
-    first: tuple[Ruleset, dict[Symbol, dict[int, int]]] = reader.piece(0)
-    ruleset, indexes = first
-    books = {
-        symbol: evolve(book, entries=_LazyEntries(indexes[symbol], reader))
-        for symbol, book in ruleset.books.items()
-    }
-    warnings = in_file_order(ruleset.warnings)
-    return evolve(ruleset, main=books[ruleset.main.symbol], books=books, warnings=warnings)
-
-
-def _numbered(number: int) -> object:
+def _piece(number: int) -> object:
     """Stands in a pickle for an object that is kept elsewhere. It is quicker than `persistent_id`."""
-    raise pickle.UnpicklingError("Only `_Unpickler` can look up an object by its number.")
+    raise pickle.UnpicklingError("Only `_Unpickler` can look up a piece by its number.")
+
+
+def _symbol(number: int) -> object:
+    raise pickle.UnpicklingError("Only `_Unpickler` can look up a symbol by its number.")
 
 
 class _Unpickler(pickle.Unpickler):
-    def __init__(self, data: bytes | memoryview, look_up: Callable[[int], object]) -> None:
+    def __init__(self, data: bytes | memoryview, look_ups: dict[object, Callable[[int], object]]) -> None:
         super().__init__(io.BytesIO(data))
-        self._look_up = look_up
+        self._look_ups = look_ups
 
     def find_class(self, module: str, name: str) -> Any:
-        found = super().find_class(module, name)
-        return self._look_up if found is _numbered else found
+        found = _find_class(module, name)
+        return self._look_ups.get(found, found)
 
 
-class _PieceWriter(pickle.Pickler):
-    """Pieces are numbered from 0 upwards, and sources from -1 downwards.
+_find_class = cache(pickle.Unpickler(io.BytesIO()).find_class)
 
-    The model compares by identity, so whatever several entries share must be a piece of its own: symbols,
-    the clauses of kinds, and the body of each `define`.
+
+class RulesetWriter(pickle.Pickler):
+    """Adds to `pickled`, which is empty or was made from the same files, perhaps by another process.
+
+    Pieces are numbered from 0 upwards, and sources from -1 downwards. The model compares by identity, so
+    whatever several entries share must be a piece of its own: the clauses and members of kinds, and the body
+    of each `define`.
     """
 
-    def __init__(self, ruleset: Ruleset, sources: Sequence[Source]) -> None:
+    def __init__(self, ruleset: Ruleset, sources: Sequence[Source], pickled: PickledRuleset) -> None:
         self._stream = io.BytesIO()
         super().__init__(self._stream, pickle.HIGHEST_PROTOCOL)
-        self._ruleset = ruleset
+        self._ruleset, self._pickled = ruleset, pickled
         self._source_numbers = {source.place: -1 - index for index, source in enumerate(sources)}
-        self._pieces: list[object] = [None]
-        self._numbers: dict[int, int] = {}
+        self._rows = {row: number for number, row in enumerate(pickled.symbols)}
+        self._symbol_numbers: dict[Symbol, int] = {}
+        self._symbols: dict[int, Symbol] = {}
+        # The number of each piece by its id, and the piece itself so that the id stays its own.
+        self._pieces: dict[int, tuple[int, object]] = {}
+        self._waiting: list[object] = []
+        self._shared: set[int] = set()
         self._current: object = None
-        entries = [each for book in ruleset.books.values() for each in (book.army, *book.entries.values())]
-        uses = Counter(clause for entry in entries for clause in _clauses(tuple(vars(entry).values())))
-        self._shared = {id(clause) for clause, count in uses.items() if count > 1}
+        for book in ruleset.books.values():
+            for symbol in (book.symbol, *book.entries):
+                self._symbol_number(symbol)
 
-    def write(self) -> list[bytes]:
-        """The first piece is the ruleset without its entries, and for each book the numbers of those."""
-        books, indexes = {}, {}
-        for symbol, book in self._ruleset.books.items():
-            books[symbol] = evolve(book, entries={})
-            indexes[symbol] = {self._number(key): self._number(entry) for key, entry in book.entries.items()}
-        self._pieces[0] = evolve(self._ruleset, main=books[self._ruleset.main.symbol], books=books), indexes
-        # Pickling a piece may add more to the end of the list.
-        return [self._pickled(piece) for piece in self._pieces]
+    def write_ruleset(self) -> None:
+        ruleset = self._ruleset
+        built = [book for book in ruleset.books.values() if isinstance(book.entries, BuiltEntries)]
+        entries = [each for book in built for each in (book.army, *book.entries.values())]
+        uses = Counter(clause for entry in entries for clause in _clauses(tuple(vars(entry).values())))
+        self._shared.update(id(clause) for clause, count in uses.items() if count > 1)
+        books = {symbol: evolve(book, entries=BuiltEntries(())) for symbol, book in ruleset.books.items()}
+        pieces = {symbol: self._entry_pieces(book.entries) for symbol, book in ruleset.books.items()}
+        self._piece_number((evolve(ruleset, main=books[ruleset.main.symbol], books=books), pieces))
+        for book in built:
+            pieces[book.symbol] = {
+                self._symbol_number(symbol): self._piece_number(entry)
+                for symbol, entry in book.entries.items()
+            }
+        self._write_waiting()
+
+    def write_field(self, key: FieldKey) -> None:
+        """Raises `RulebookError` if the field's text has a mistake."""
+        book, entry, name = key
+        entries = self._ruleset.books[self._symbols[book]].entries
+        assert isinstance(entries, LazyEntries)
+        value = entries.source(self._symbols[entry], name)
+        if value:
+            # Any clause may turn out to be shared with an entry that is used later.
+            self._shared.update(map(id, _clauses((value,))))
+            value = self._dumped(value)
+            self._write_waiting()
+        self._pickled.fields[key] = value
 
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
         if kind is Source and value.place in self._source_numbers:
-            return _numbered, (self._source_numbers[value.place],)
-        is_piece = kind in (Symbol, Source, ResolvedEntry) or id(value) in self._shared
+            return _piece, (self._source_numbers[value.place],)
+        if kind is Symbol and value.sort != "variable" and value.span.source.place in self._source_numbers:
+            return _symbol, (self._symbol_number(value),)
+        is_piece = kind in (Symbol, Source, Members) or id(value) in self._shared
         if is_piece and value is not self._current:
-            return _numbered, (self._number(value),)
+            return _piece, (self._piece_number(value),)
         if kind in (Arithmetic, Logic) and value.operator in (Operator.DEFINE, Connective.DEFINE):
             self._shared.add(id(value.operands[0]))
         return NotImplemented
 
-    def _pickled(self, piece: object) -> bytes:
-        self._current = piece
+    def _entry_pieces(self, entries: Entries) -> _EntryPieces:
+        return dict.fromkeys(map(self._symbol_number, entries))
+
+    def _symbol_number(self, symbol: Symbol) -> int:
+        if symbol not in self._symbol_numbers:
+            span, owner = symbol.span, self._symbol_number(symbol.owner) if symbol.owner else None
+            # A file with no heading is named after the file, which another process may call otherwise.
+            name = "" if _is_named_after_file(symbol.sort, span.end) else symbol.name
+            row = symbol.sort, name, self._source_numbers[span.source.place], span.start, span.end, owner
+            if row not in self._rows:
+                self._pickled.symbols.append(row)
+                self._rows[row] = len(self._pickled.symbols) - 1
+            self._symbol_numbers[symbol] = self._rows[row]
+            self._symbols[self._rows[row]] = symbol
+        return self._symbol_numbers[symbol]
+
+    def _piece_number(self, piece: object) -> int:
+        if id(piece) not in self._pieces:
+            self._pieces[id(piece)] = len(self._pickled.pieces) + len(self._waiting), piece
+            self._waiting.append(piece)
+        return self._pieces[id(piece)][0]
+
+    def _write_waiting(self) -> None:
+        """Adds all of them or none, so that an interrupted write leaves no number without its piece."""
+        # Pickling a piece may add more to the end of the list.
+        self._pickled.pieces += [self._dumped(piece) for piece in self._waiting]
+        self._waiting.clear()
+
+    def _dumped(self, value: object) -> bytes:
+        self._current = value
         self._stream.seek(0)
         self._stream.truncate()
         self.memo = {}
-        self.dump(piece)
+        self.dump(value)
         return self._stream.getvalue()
 
-    def _number(self, piece: object) -> int:
-        if id(piece) not in self._numbers:
-            self._numbers[id(piece)] = len(self._pieces)
-            self._pieces.append(piece)
-        return self._numbers[id(piece)]
+
+def _is_named_after_file(sort: Sort, end: int) -> bool:
+    return sort == "book" and end == 0
 
 
 def _clauses(values: tuple[object, ...]) -> Iterator[Clause]:
@@ -129,37 +191,86 @@ def _clauses(values: tuple[object, ...]) -> Iterator[Clause]:
             yield from _clauses(value)
 
 
-class _PieceReader:
-    def __init__(self, pickles: list[bytes], sources: Sequence[Source]) -> None:
-        self._pickles = pickles
+class RulesetReader:
+    """`sources` must have the same texts, in the same order, as those that were given on pickling.
+
+    `add_field` is called for a field that `pickled` lacks, and must add it.
+    """
+
+    def __init__(
+        self, pickled: PickledRuleset, sources: Sequence[Source], add_field: Callable[[FieldKey], None]
+    ) -> None:
+        self._pickled, self._add_field = pickled, add_field
         self._pieces: dict[int, Any] = {-1 - index: source for index, source in enumerate(sources)}
+        self._symbols: dict[int, Symbol] = {}
+        self._look_ups: dict[object, Callable[[int], object]] = {_piece: self.piece, _symbol: self.symbol}
         self.symbol_numbers: dict[Symbol, int] = {}
+
+    def ruleset(self) -> Ruleset:
+        first: tuple[Ruleset, dict[Symbol, _EntryPieces]] = self.piece(0)
+        ruleset, pieces = first
+        books = {
+            symbol: evolve(book, entries=self._entries(symbol, pieces[symbol]))
+            for symbol, book in ruleset.books.items()
+        }
+        warnings = in_file_order(ruleset.warnings)
+        return evolve(ruleset, main=books[ruleset.main.symbol], books=books, warnings=warnings)
 
     def piece(self, number: int) -> Any:
         if number not in self._pieces:
-            piece = _Unpickler(self._pickles[number], self.piece).load()
-            if type(piece) is Symbol:
-                if piece.sort == "book" and piece.span.end == 0:
-                    # A file with no heading is named after the file.
-                    piece = evolve(piece, name=piece.span.source.name)
-                self.symbol_numbers[piece] = number
-            self._pieces.setdefault(number, piece)
+            self._pieces.setdefault(number, _Unpickler(self._pickled.pieces[number], self._look_ups).load())
         return self._pieces[number]
 
+    def symbol(self, number: int) -> Symbol:
+        if number not in self._symbols:
+            sort, name, source, start, end, owner = self._pickled.symbols[number]
+            span = Span(self._pieces[source], start, end)
+            name = span.source.name if _is_named_after_file(sort, end) else name
+            symbol = Symbol(sort, name, span, None if owner is None else self.symbol(owner))
+            self.symbol_numbers[symbol] = number
+            self._symbols.setdefault(number, symbol)
+        return self._symbols[number]
 
-class _LazyEntries(Mapping[Symbol, ResolvedEntry]):
-    """`index` gives the number of each entry's piece, by the number of its symbol's piece."""
+    def _entries(self, book: Symbol, pieces: _EntryPieces) -> Entries:
+        if None in pieces.values():
+            source = partial(self._field, self.symbol_numbers[book])
+            return LazyEntries(book, _NumberedSymbols(pieces, self), source)
+        return _PickledEntries(pieces, self)
 
-    def __init__(self, index: dict[int, int], reader: _PieceReader) -> None:
-        self._index = index
-        self._reader = reader
+    def _field(self, book: int, entry: Symbol, name: str) -> Any:
+        key = book, self.symbol_numbers[entry], name
+        if key not in self._pickled.fields:
+            self._add_field(key)
+        value = self._pickled.fields[key]
+        return _Unpickler(value, self._look_ups).load() if isinstance(value, bytes) else value
+
+
+class _NumberedSymbols(Collection[Symbol]):
+    def __init__(self, numbers: Collection[int], reader: RulesetReader) -> None:
+        self._numbers, self._reader = numbers, reader
+
+    def __contains__(self, symbol: object) -> bool:
+        return isinstance(symbol, Symbol) and self._reader.symbol_numbers.get(symbol) in self._numbers
+
+    def __iter__(self) -> Iterator[Symbol]:
+        return map(self._reader.symbol, self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+
+class _PickledEntries(Entries):
+    def __init__(self, pieces: _EntryPieces, reader: RulesetReader) -> None:
+        self._pieces, self._reader = pieces, reader
 
     def __getitem__(self, symbol: Symbol) -> ResolvedEntry:
-        entry: ResolvedEntry = self._reader.piece(self._index[self._reader.symbol_numbers[symbol]])
+        number = self._pieces[self._reader.symbol_numbers[symbol]]
+        assert number is not None
+        entry: ResolvedEntry = self._reader.piece(number)
         return entry
 
     def __iter__(self) -> Iterator[Symbol]:
-        return map(self._reader.piece, self._index)
+        return map(self._reader.symbol, self._pieces)
 
     def __len__(self) -> int:
-        return len(self._index)
+        return len(self._pieces)

@@ -20,7 +20,7 @@ from orbat.formats.detect import is_saved_roster
 from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
 from orbat.workspace import lookup
-from orbat.workspace.cached_load import load_ruleset, without_collection
+from orbat.workspace.cached_load import load_lazily, load_ruleset, without_collection
 from orbat.workspace.game_checker import GameChecker, HeaderError
 from orbat.workspace.imported_folders import has_ids
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References
@@ -121,10 +121,10 @@ class RulebookStore:
 
         return FileLoader(self.find)
 
-    def ruleset(self, references: Sequence[Reference]) -> Ruleset:
+    def ruleset(self, references: Sequence[Reference], is_lazy: bool = False) -> Ruleset:
         """Loads a rulebook with its variants. The store does not keep the result."""
         with suppress(_DraftFoundError):
-            return load_ruleset(references, self._find_unless_draft)
+            return (load_lazily if is_lazy else load_ruleset)(references, self._find_unless_draft)
         # A draft changes with every key press. It is kept out of the cache, and only it is parsed again.
         with without_collection():
             resolution = self.file_loader.resolve(references)
@@ -152,7 +152,7 @@ class RulebookStore:
         def load(books: Sequence[Reference]) -> Ruleset:
             # This is also called later, when a roster needs another book. Its files must be watched too.
             with self._recording(stamps):
-                return self.ruleset(books)
+                return self.ruleset(books, is_lazy=True)
 
         return GameChecker(references, load)
 

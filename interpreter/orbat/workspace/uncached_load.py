@@ -1,17 +1,22 @@
 """Reads, parses and resolves a rulebook's files, when the cache does not have the result."""
 
 import functools
-from collections.abc import Callable, Sequence
+import pickle
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
+from orbat.compiler.resolve.expressions.defines import IndexTooCoarseError
 from orbat.compiler.resolve.resolver import Resolution, resolve
 from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.file_index import FileIndex, index_of
 from orbat.compiler.syntax.grammar import Grammar, parse_tables
+from orbat.compiler.syntax.indexed_file import parse_indexed
 from orbat.compiler.syntax.keywords import GRAMMAR_TEXT
 from orbat.compiler.syntax.parser import parse
 from orbat.workspace import disk_cache
+from orbat.workspace.load_inputs import Inputs, digest
 from orbat.workspace.lookup import Finder, Reference, find
 from orbat.workspace.pickling import pickle_tree, unpickle_tree
 
@@ -42,7 +47,7 @@ def parse_cached(source: Source) -> tree.File:
 def _fetch_or_parse(source: Source) -> tree.File:
     if len(source.text) < _MIN_CHARACTERS_STORED:
         return parse_source(source)
-    key = f"tree {disk_cache.digest(source)}"
+    key = f"tree {digest(source)}"
     if (kept := disk_cache.fetch(key)) is not None:
         file: tree.File = unpickle_tree(kept, source)
         return file
@@ -71,10 +76,15 @@ def _latest_tree(name: str, place: str, imported: bool) -> list[tree.File]:
 class RulebookReader:
     """`inputs` records the files that were read, which the cache needs for its key."""
 
-    def __init__(self, finder: Finder = find, parser: Callable[[Source], tree.File] = _parse_once) -> None:
+    def __init__(
+        self,
+        finder: Finder = find,
+        parser: Callable[[Source], tree.File] = _parse_once,
+        is_lazy: bool = False,
+    ) -> None:
         self._parse = parser
         self._files: dict[str, tree.File] = {}
-        self.inputs = disk_cache.Inputs(finder)
+        self.inputs = Inputs(finder, (), is_lazy)
 
     def resolve(self, references: Sequence[Reference]) -> Resolution:
         files, companions, missing = list[tree.File](), list[tree.File](), list[Problem]()
@@ -92,3 +102,39 @@ class RulebookReader:
         if source.place not in self._files:
             self._files[source.place] = self._parse(source)
         return self._files[source.place]
+
+
+def resolve_saved(
+    references: Sequence[Reference], finder: Finder, is_lazy: bool
+) -> tuple[Resolution, Inputs]:
+    """Resolves saved files with the help of the cache. If `is_lazy`, it indexes those that it may."""
+
+    def index_or_parse(source: Source) -> tree.File:
+        index = _fetch_or_index(source) if reader.inputs.may_be_indexed(source) else None
+        return parse_cached(source) if index is None else parse_indexed(source, index, grammar())
+
+    reader = RulebookReader(finder, index_or_parse, is_lazy)
+    with suppress(IndexTooCoarseError):
+        return reader.resolve(references), reader.inputs
+    reader = RulebookReader(finder, parse_cached, is_lazy)
+    return reader.resolve(references), reader.inputs
+
+
+def prepare(texts: Iterable[str]) -> None:
+    """Leaves in the cache what the first check needs of these imported files, wherever they are by then."""
+    grammar()
+    disk_cache.store_all({_index_key(Source("", text)): pickle.dumps(index_of(text)) for text in texts})
+
+
+def _fetch_or_index(source: Source) -> FileIndex | None:
+    index: FileIndex | None
+    if (kept := disk_cache.fetch(_index_key(source))) is not None:
+        index = pickle.loads(kept)
+    else:
+        index = index_of(source.text)
+        disk_cache.store(_index_key(source), pickle.dumps(index))
+    return index
+
+
+def _index_key(source: Source) -> str:
+    return f"index {digest(source)}"

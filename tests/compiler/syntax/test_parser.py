@@ -17,6 +17,6 @@ def test_a_copied_statement_equals_a_parsed_one(path, monkeypatch):
     source = Source(path.name, f"{path.read_text('utf-8')}\n" * 2)
     copied = parse_source(source)
     monkeypatch.setattr(
-        parser._StatementParser, "_parse", lambda _, span: grammar().statement(tokenize(span))
+        parser.StatementParser, "_parse", lambda _, span: grammar().statement(tokenize(span))
     )
     assert copied == parse_source(source)

@@ -6,4 +6,6 @@
 4. `validation` reports the mistakes that show only once the entries are complete.
 
 A mistake is recorded as a problem and never stops the work, so an author sees all of them at once.
+
+In an indexed file, stages 2 and 3 are deferred for each line until a field of an entry needs it.
 """

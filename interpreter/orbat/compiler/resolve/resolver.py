@@ -7,19 +7,23 @@ from attrs import evolve, frozen
 
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Span
+from orbat.base.text import fold
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
 from orbat.compiler.resolve.entries.inheritance import Inheritance, report_unordered
-from orbat.compiler.resolve.expressions.defines import declare_defines
+from orbat.compiler.resolve.expressions.defines import IndexTooCoarseError, declare_defines
 from orbat.compiler.resolve.expressions.dispatch import resolve_expression
 from orbat.compiler.resolve.expressions.environment import Environment, LoadState
 from orbat.compiler.resolve.linking import modules as linking
 from orbat.compiler.resolve.linking.modules import Linker, Module, OpenFile, base_books, included_by
 from orbat.compiler.resolve.linking.name_lookup import NameScope, StatValues, report_duplicates
 from orbat.compiler.resolve.statements import top_level
+from orbat.compiler.resolve.statements.block_index import BlockIndex
+from orbat.compiler.resolve.statements.blocks import DeferredFile, ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import labels_among
-from orbat.compiler.resolve.statements.top_level import ARMY, ResolvedBlock
-from orbat.compiler.resolve.validation import always_zero, contradictions, no_effect
+from orbat.compiler.resolve.statements.top_level import ARMY
+from orbat.compiler.resolve.validation.validator import Validator
 from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.indexed_file import IndexedFile
 from orbat.model.clauses import Clause, Dropping, RuleChange, SetSetting
 from orbat.model.ruleset import Book, Ruleset, Setting
 from orbat.model.symbols import POINTS, Symbol
@@ -38,7 +42,11 @@ class Resolution:
 
 
 def resolve(files: list[tree.File], open_file: OpenFile, companions: Sequence[tree.File] = ()) -> Resolution:
-    """`files` are the book and then its variants. `companions` are further books that a roster draws on."""
+    """`files` are the book and then its variants. `companions` are further books that a roster draws on.
+
+    If some files are indexed, the ruleset's entries are resolved as they are used, and the other fields of
+    the result are incomplete. That may raise `IndexTooCoarseError`.
+    """
     problems = Problems()
     linker = Linker(open_file, problems)
     linked = linker.link([*files, *companions])
@@ -61,12 +69,23 @@ class _Resolver:
         self._books = self._with_allies([book for variant in variants for book in base_books(variant)])
         self._modules = self._files_of(self._books)
         self._state = LoadState(self._problems, StatValues(self._modules), resolve_expression)
-        self._envs = {module: Environment(self._state, self._scope(module)) for module in self._modules}
+        self._envs = {
+            module: Environment(self._state, self._scope(module), rank)
+            for rank, module in enumerate(self._modules)
+        }
+        self._deferred = [
+            DeferredFile(module.file, env)
+            for module, env in self._envs.items()
+            if isinstance(module.file, IndexedFile)
+        ]
 
     def run(self) -> Resolution:
         problems, envs = self._problems, self._envs.values()
+        if any(_is_edited(each) for file in self._deferred for each in file.module.includes):
+            raise IndexTooCoarseError
         for book in self._books:
-            report_duplicates([*book.includes, *(self._house_files if book is self._main else ())], problems)
+            files = [*book.includes, *(self._house_files if book is self._main else ())]
+            report_duplicates(files, problems)
         blocks = self._resolve_blocks()
         ruleset = self._ruleset(blocks)
         references = {span: symbols for env in envs for span, symbols in env.scope.references.items()}
@@ -99,24 +118,41 @@ class _Resolver:
         blocks = [block for env in self._envs.values() for block in top_level.resolve_blocks(env)]
         book_files = [module for module in self._modules if not module.is_house_rules]
         changes: list[ResolvedBlock] = []
+        index = BlockIndex(blocks, self._deferred)
         for module, env in self._envs.items():
             allied = book_files if module.is_house_rules else []
-            changes += top_level.resolve_rule_changes(env, blocks, allied)
+            changes += top_level.resolve_rule_changes(env, index, allied)
         return blocks + changes
 
-    def _build_books(self, blocks: list[ResolvedBlock]) -> dict[Symbol, Book]:
+    def _build_books(self, blocks: list[ResolvedBlock], needed: list[Module]) -> dict[Symbol, Book]:
         # What an allied book changes in other books applies only when it is the roster's own.
         own_files = self._files_of([self._main])
         blocks = [block for block in blocks if not block.book or block.module in own_files]
+        index = BlockIndex(blocks, self._deferred)
+        builders = self._builders(index, self._problems, is_lazy=bool(self._deferred))
+        books = {
+            book.symbol: builder.build()
+            for book, builder in zip(self._books, builders, strict=True)
+            if book in needed or not book.is_indexed
+        }
+        validator = Validator(self._main, self._house_files, builders, index)
+        if self._deferred:
+            validator.check_affected(self._builders, self._problems)
+        else:
+            validator.check_all(self._problems)
+        return books
+
+    def _builders(self, index: BlockIndex, problems: Problems, is_lazy: bool = False) -> list[BookBuilder]:
         builders: dict[Symbol, BookBuilder] = {}
         for book in self._books:
-            symbols, inheritance = self._symbols_of(book), self._inheritance(book, blocks)
-            for kind in (symbol for symbol in symbols if symbol.sort == "kind"):
-                inheritance.kinds(kind)  # This reports a cycle even among kinds that no entry has.
-            builders[book.symbol] = BookBuilder(book.symbol, symbols, inheritance, builders)
-        books = {symbol: builder.build() for symbol, builder in builders.items()}
-        self._validate(list(books.values()), list(builders.values()), blocks)
-        return books
+            symbols, inheritance = self._symbols_of(book), self._inheritance(book, index, problems)
+            for block in index.resolved:
+                if block.target.sort == "kind" and block.kind_labels:
+                    inheritance.kinds(
+                        block.target
+                    )  # This reports a cycle even among kinds that no entry has.
+            builders[book.symbol] = BookBuilder(book.symbol, symbols, inheritance, builders, is_lazy)
+        return list(builders.values())
 
     def _symbols_of(self, book: Module) -> list[Symbol]:
         """A variant's new units join only the roster's own book. Its items and models join every book."""
@@ -127,12 +163,11 @@ class _Resolver:
             if book is self._main or module in book.includes or symbol.sort in ("item", "model")
         ]
 
-    def _inheritance(self, book: Module, blocks: list[ResolvedBlock]) -> Inheritance:
+    def _inheritance(self, book: Module, index: BlockIndex, problems: Problems) -> Inheritance:
         """The book's own files apply first, then other books that amend it, and then the house rules."""
         files = self._files_of([book])
-        declarations = [block for block in blocks if not block.amends]
         amendments = []
-        for block in blocks:
+        for block in index.resolved:
             if not block.amends or not (block.book in book.includes if block.book else block.module in files):
                 continue
             if block.target is not ARMY or book is self._main or block.module in book.includes:
@@ -141,31 +176,16 @@ class _Resolver:
                 amendments.append(evolve(block, clauses=for_every_book))
         others = [block.module for block in amendments if block.module not in files]
         order = list(dict.fromkeys([*book.includes, *others, *files]))
-        return Inheritance(declarations + amendments, order, self._problems)
-
-    def _validate(self, books: list[Book], builders: list[BookBuilder], blocks: list[ResolvedBlock]) -> None:
-        problems = self._problems
-        order = {module: index for index, module in enumerate(self._house_files)}
-        house_blocks = [block for block in blocks if block.module in order and block.amends]
-        house_rules = {clause: order[block.module] for block in house_blocks for clause in block.clauses}
-        for book, builder in zip(books, builders, strict=True):
-            contradictions.check_entries(book, builder.inheritance, problems)
-        contradictions.check_conditional_kinds(blocks, problems)
-        no_effect.check_changes(blocks, builders, problems)
-        no_effect.check_new_categories(books, house_rules, problems)
-        if not problems.failed:
-            always_zero.warn_of_always_zero(books, problems)
-        no_effect.check_missing_replace(books, house_rules, problems)
-        no_effect.check_allied_rule_changes(blocks, self._main, books, problems)
+        return Inheritance(index, amendments, order, problems)
 
     def _ruleset(self, blocks: list[ResolvedBlock]) -> Ruleset:
         tests = tuple(test for env in self._envs.values() for test in top_level.resolve_tests(env))
-        books = self._build_books(blocks)
         needed = self._books_needed()
+        books = self._build_books(blocks, needed)
         symbols = [symbol for module in self._files_of(needed) for symbol in module.symbols.values()]
         stats = tuple(symbol for symbol in symbols if symbol.sort == "stat")
         currencies = (symbol.name for symbol in symbols if symbol.sort == "currency")
-        labels = labels_among((clause for block in blocks for clause in block.clauses), "is")
+        conditional_kinds, second_categories = self._given_with_is(blocks)
         return Ruleset(
             main=books[self._main.symbol],
             books={book.symbol: books[book.symbol] for book in needed},
@@ -174,13 +194,32 @@ class _Resolver:
             currencies=tuple(dict.fromkeys([POINTS, *currencies])),
             stats=stats,
             rolls=frozenset(filter(self._state.stats.is_roll, stats)),
-            conditional_kinds=frozenset(label.symbol for label in labels if label.when),
-            second_categories=frozenset(label.symbol for label in labels if label.symbol.sort == "category"),
+            conditional_kinds=conditional_kinds,
+            second_categories=second_categories,
             tests=tests,
             warnings=self._problems.in_order(),
             companions=tuple(book.symbol for book in self._companions),
             fingerprint=_fingerprint(self._modules),
         )
+
+    def _given_with_is(self, blocks: list[ResolvedBlock]) -> tuple[frozenset[Symbol], frozenset[Symbol]]:
+        """All that is given under a condition, and the categories that are given with or without one."""
+        labels = labels_among((clause for block in blocks for clause in block.clauses), "is")
+        conditional = {label.symbol for label in labels if label.when}
+        given = {label.symbol for label in labels}
+        categories = [
+            each for module in self._modules for each in module.symbols.values() if each.sort == "category"
+        ]
+        for file in self._deferred:
+            called, mentions = self._envs[file.module].scope.called, file.index.mentions
+            named = (symbol for name in mentions.get("is when", ()) for symbol in called(name))
+            conditional.update(symbol for symbol in named if symbol.sort in ("kind", "category"))
+            given.update(
+                each
+                for each in categories
+                if fold(each.name) in mentions.get("is", ()) and each in called(each.name)
+            )
+        return frozenset(conditional), frozenset((given | conditional).intersection(categories))
 
     def _books_needed(self) -> list[Module]:
         """A variant's other books stay out of the ruleset, unless it names something that only they have."""
@@ -194,16 +233,21 @@ class _Resolver:
         """Every setting, fixed at the value of the latest `set` if it has one."""
         files = self._files_of([self._main])
         army_blocks = [block for block in blocks if block.target is ARMY and block.module in files]
-        found = Inheritance(army_blocks, files, self._problems).clauses(ARMY)
-        every_set = [(each.clause.setting, each) for each in found if isinstance(each.clause, SetSetting)]
+        inheritance = Inheritance(BlockIndex([], []), army_blocks, files, self._problems)
+        every_set = inheritance.clauses(ARMY).ranked(SetSetting)
         settings = []
         for symbol, setting in self._state.settings.items():
-            sets = [each for target, each in every_set if target is symbol]
+            sets = [each for each in every_set if each.clause.setting is symbol]
             report_unordered(sets, self._problems)
-            if sets and isinstance(last := sets[-1].clause, SetSetting):
-                setting = evolve(setting, default=last.value, fixed=last.span)
+            if sets:
+                setting = evolve(setting, default=sets[-1].clause.value, fixed=sets[-1].clause.span)
             settings.append(setting)
         return settings
+
+
+def _is_edited(module: Module) -> bool:
+    """Whether a file that an indexed one uses may differ from what that one was written for."""
+    return not module.is_indexed and not module.file.source.name.startswith("std/")
 
 
 def _applies_to_every_army(clause: Clause) -> bool:

@@ -4,4 +4,6 @@
 2. `tokens` cuts each statement into tokens.
 3. `grammar` feeds them to lark, and `tree_builder` builds the nodes that `tree` defines.
 4. `tables` turns each row of a table into a declaration.
+
+A check parses little of an imported file. `file_index` scans it, and `indexed_file` parses a line on demand.
 """

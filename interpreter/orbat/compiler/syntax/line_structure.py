@@ -16,7 +16,7 @@ _TEST = re.compile(r"test\s*[\"“„]")
 # A quote opens text only at the start of a word, so the inch mark in 24" does not.
 _CELL_MARKS = re.compile(rf"(?<![^\s|,])(?:{STRING})|[|#]")
 # A line that starts like this never continues the one above, so an unclosed bracket does little harm.
-_NEW_STATEMENT = re.compile(
+NEW_STATEMENT = re.compile(
     r"(rule|advice|replace|drop|kind|item|model|table|define|setting|category|amend|ban|cost|may|must|say"
     r"|source|note|profile|aka|brings|charged|test|use)\s|(unit|force)\s+[^\sa-z≤≥≠<>=!+*×/)-]"
 )
@@ -96,7 +96,7 @@ def _read_statement(source: Source, number: int, problems: Problems) -> tuple[St
     span, too_deep = _scan(first, brackets)
     while (brackets or source.text[span.end - 1] == ",") and number < len(source.line_starts):
         following = _whole_line(source, number + 1)
-        if _NEW_STATEMENT.match(source.text, following.start + len(_indent(following)), following.end):
+        if NEW_STATEMENT.match(source.text, following.start + len(_indent(following)), following.end):
             break
         more, deeper = _scan(following, brackets)
         span, too_deep, number = span.to(more) if more.text else span, too_deep or deeper, number + 1

@@ -23,8 +23,11 @@ _OPENING = (*_DECLARING, "advice", "rule", "rulebook", "table", "use", "variant"
 
 def parse(source: Source, grammar: Grammar) -> tree.File:
     problems = Problems()
-    parser = _StatementParser(grammar, problems)
-    statements = parser.block(line_structure.split_statements(source, problems))
+    return file_of(source, line_structure.split_statements(source, problems), grammar, problems)
+
+
+def file_of(source: Source, lines: list[StatementLine], grammar: Grammar, problems: Problems) -> tree.File:
+    statements = StatementParser(grammar, problems).block(lines)
     for statement in statements[:1]:
         if isinstance(statement, tree.Language) and statement.version not in range(1, LANGUAGE_VERSION + 1):
             # Whatever else looks wrong may be right in that version, so this is the only message.
@@ -35,23 +38,23 @@ def parse(source: Source, grammar: Grammar) -> tree.File:
     return tree.File(source, statements, problems.in_order())
 
 
-def _moved(value: Any, distance: int) -> Any:
-    """A copy of a tree, with every span `distance` characters further on."""
+def _moved(value: Any, source: Source, distance: int) -> Any:
+    """A copy of a tree, with every span in this source and `distance` characters further on."""
     sort = type(value)
     if sort is Span:
-        return Span(value.source, value.start + distance, value.end + distance, value.words)
+        return Span(source, value.start + distance, value.end + distance, value.words)
     if sort is tuple:
-        return tuple([_moved(each, distance) for each in value])
+        return tuple([_moved(each, source, distance) for each in value])
     if not isinstance(value, tree.SyntaxNode):
         return value
     copy = object.__new__(sort)
     fields = vars(copy)
     for name, each in vars(value).items():
-        fields[name] = _moved(each, distance)
+        fields[name] = _moved(each, source, distance)
     return copy
 
 
-class _StatementParser:
+class StatementParser:
     def __init__(self, grammar: Grammar, problems: Problems) -> None:
         self._grammar = grammar
         self._problems = problems
@@ -80,7 +83,7 @@ class _StatementParser:
         if text in self._parsed:
             start, first = self._parsed[text]
             with suppress(RecursionError):
-                copy: tree.Statement = _moved(first, span.start - start)
+                copy: tree.Statement = _moved(first, span.source, span.start - start)
                 return copy
         statement = self._grammar.statement(tokenize(span))
         self._parsed[text] = span.start, statement

@@ -206,8 +206,9 @@ class Signatures:
 
     def _field(self, part: _ModelNode, name: str) -> Hashable:
         content = getattr(part, name)
-        if not isinstance(content, tuple):
+        if not isinstance(content, tuple | clauses.Choices):
             return self.of(content)
+        content = tuple(content)
         if name == "block":
             return self.in_any_order(content), self.of(_overlapping_offers(content))
         # The order in `and` and `or` does matter: one operand may guard the next against a division by zero.

@@ -5,7 +5,7 @@ from itertools import filterfalse
 
 from orbat.analysis.linear_sums import Sums, identity
 from orbat.base.problems import Problem
-from orbat.compiler.resolve.statements.top_level import ResolvedBlock
+from orbat.compiler.resolve.statements.blocks import ResolvedBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.clauses import with_blocks

@@ -1,219 +1,219 @@
-"""Builds one book. Each entry is made from its own block, the blocks of its kinds, and every amendment."""
+"""Builds one book: its entries, what their offers list, and what a roster's top level may take."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from itertools import chain
+from typing import Any
 
 from attrs import evolve
 
+from orbat.base.problems import RulebookError
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
-from orbat.compiler.resolve.entries.inheritance import ClausesByType, Inheritance, RankedClause
+from orbat.compiler.resolve.entries.entry_builder import EntryBuilder
+from orbat.compiler.resolve.entries.inheritance import Inheritance
+from orbat.compiler.resolve.entries.membership import Membership
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
-from orbat.model.clauses import Clause, Cost, Including, Label, Offer, SetLimit
-from orbat.model.ruleset import Book, C, ResolvedEntry
+from orbat.model.clauses import Choice, Choices, Clause, Including, Label, Members, Offer, choice_groups
+from orbat.model.lazy_entries import OFFERED_BY, LazyEntries, lazy_entry
+from orbat.model.ruleset import Book, BuiltEntries, Entries, ResolvedEntry
 from orbat.model.symbols import Symbol
 
 _Builders = Mapping[Symbol, "BookBuilder"]
 
 
 class BookBuilder:
-    """`builders` are those of every book, for `from`."""
+    """`builders` are those of every book, for `from`. If `is_lazy`, fields are built when they are used."""
 
     def __init__(
-        self, book: Symbol, symbols: list[Symbol], inheritance: Inheritance, builders: _Builders
+        self,
+        book: Symbol,
+        symbols: list[Symbol],
+        inheritance: Inheritance,
+        builders: _Builders,
+        is_lazy: bool,
     ) -> None:
-        self._book = book
-        self.entries = [symbol for symbol in symbols if symbol.is_entry]
-        self._categories = tuple(symbol for symbol in symbols if symbol.sort == "category")
-        self.inheritance = inheritance
-        self._builders = builders
-        self._problems = inheritance.problems
-        self._changes = ChangeApplier(self.members, inheritance.effective, inheritance.problems)
+        self.book, self.inheritance = book, inheritance
+        self.membership = Membership((symbol for symbol in symbols if symbol.is_entry), inheritance)
+        self.members = self.membership.members
+        self.entry = cache(self._lazy_entry if is_lazy else lambda symbol: self._start(symbol).build())
+        self._symbols, self._builders, self._is_lazy = symbols, builders, is_lazy
+        self._problems, self._index = inheritance.problems, inheritance.index
+        self._changes = ChangeApplier(self.membership, inheritance.effective, inheritance.problems)
+        self._started = cache(self._start)
         self._expanded_offers: dict[Offer, Offer] = {}
-        self._members: defaultdict[Symbol, list[Symbol]] = defaultdict(list)
-        for entry in self.entries:
-            kinds = (kind for kind in inheritance.kinds(entry) if kind.sort == "kind")
-            for group in (*kinds, *self._fixed_category(entry)):
-                self._members[group].append(entry)
-
-    def _fixed_category(self, entry: Symbol) -> list[Symbol]:
-        """A unit's category when no condition applies, if it has one. An offer of that lists the unit."""
-        if entry.sort != "unit":
-            return []
-        labels = ClausesByType(self.inheritance.clauses(entry)).ranked(Label, "in")
-        tiers = self.inheritance.tiers([each for each in labels if not each.clause.when], entry)
-        return [tiers[0][0].symbol] if tiers else []
-
-    def members(self, symbol: Symbol) -> Sequence[Symbol]:
-        """The entries that an entry, a kind or a category stands for in this book."""
-        return (symbol,) if symbol.is_entry else self._members.get(symbol, ())
 
     def build(self) -> Book:
-        army = self._entry(ARMY)
-        entries = {entry: self._entry(entry) for entry in self.entries}
-        top_level = self._top_level_offer(army, list(entries.values()))
-        # A variant for several books can give this book an entry from another of them.
-        waiting = [army, *entries.values()]
-        for resolved in waiting:
-            for entry in entries_inside(resolved):
-                if entry not in entries:
-                    entries[entry] = self._entry(entry)
-                    waiting.append(entries[entry])
-        required = [entry for entry in entries if any(each.minimum for each in chain(*entries[entry].limits))]
-        teams = [resolved.symbol for resolved in entries.values() if resolved.whole]
-        army = evolve(army, offers=(*army.offers, top_level))
-        return Book(self._book, army, entries, self._categories, tuple(required), tuple(teams))
+        symbols = dict.fromkeys([*self.membership.places, *self.borrowed])
+        entries: Entries
+        if self._is_lazy:
+            entries = LazyEntries(self.book, symbols, self._checked_field)
+        else:
+            entries = BuiltEntries(map(self.entry, symbols))
+        limited = self.reached_from(self._index.naming("minimum"))
+        required = (each for each in limited if any(one.minimum for one in chain(*self.entry(each).limits)))
+        categories = tuple(symbol for symbol in self._symbols if symbol.sort == "category")
+        return Book(self.book, self.army, entries, categories, tuple(required), self.teams)
 
-    def _top_level_offer(self, army: ResolvedEntry, entries: list[ResolvedEntry]) -> Offer:
+    @cached_property
+    def army(self) -> ResolvedEntry:
+        army = self._start(ARMY).build()
+        return evolve(army, offers=(*army.offers, self._top_level_offer(army)))
+
+    @property
+    def teams(self) -> tuple[Symbol, ...]:
+        targets = (block.target for block in self._index.resolved if block.of_type((clauses.Whole, None)))
+        return tuple(each for each in self.reached_from(targets) if self.entry(each).whole)
+
+    @cached_property
+    def borrowed(self) -> list[Symbol]:
+        """The entries of other books that a variant for several books has given to this one."""
+        own = {*self._symbols, ARMY}
+        foreign = (
+            block.target
+            for block in self._index.resolved
+            if not block.module.is_indexed and not own.issuperset(_symbols_taken(block.clauses))
+        )
+        targets = dict.fromkeys(foreign)
+        found: dict[Symbol, None] = {}
+        waiting = [*([ARMY] if ARMY in targets else []), *self.membership.candidates(targets)]
+        seen: set[int] = set()
+        for holder in waiting:
+            for entry in entries_inside(self.entry(holder), seen):
+                if entry not in own and entry not in found:
+                    found[entry] = None
+                    waiting.append(entry)
+        return list(found)
+
+    def reached_from(self, targets: Iterable[Symbol]) -> list[Symbol]:
+        """Every entry that a block about one of these reaches, and perhaps some others."""
+        return [*self.membership.candidates(targets), *self.borrowed]
+
+    def labelled(self, symbol: Symbol) -> Iterator[ResolvedEntry]:
+        """The entries that are this entry, or can be of this kind or category."""
+        targets = [symbol, *chain(*(self._index.naming(way, symbol) for way in ("is", "is when", "in")))]
+        for resolved in map(self.entry, self.reached_from(targets)):
+            if symbol is resolved.symbol or symbol in resolved.kinds:
+                yield resolved
+            else:
+                labels = chain(*resolved.categories, *resolved.charges, resolved.conditional_kinds)
+                yield from [resolved] if any(label.symbol is symbol for label in labels) else []
+
+    def _start(self, symbol: Symbol) -> EntryBuilder:
+        return EntryBuilder(symbol, self.book, self.inheritance, self._changes, self._expand_offer)
+
+    def _lazy_entry(self, symbol: Symbol) -> ResolvedEntry:
+        return lazy_entry(symbol, self.book, self._field)
+
+    def _field(self, symbol: Symbol, name: str) -> Any:
+        if name == OFFERED_BY:
+            return tuple(each.symbol for each in self._possible_holders(symbol) if each.lists(symbol))
+        return getattr(self._started(symbol), name)
+
+    def _checked_field(self, symbol: Symbol, name: str) -> Any:
+        """For use after the load, when nobody else would report a mistake."""
+        value = self._field(symbol, name)
+        if self._problems.failed:
+            raise RulebookError(self._problems.in_order())
+        return value
+
+    def _possible_holders(self, entry: Symbol) -> Iterator[ResolvedEntry]:
+        groups = self.membership.groups_of(entry)
+        targets = (target for group in groups for target in self._index.naming("offer", group))
+        return map(self.entry, self.reached_from(targets))
+
+    def _top_level_offer(self, army: ResolvedEntry) -> Offer:
         """Units that have a category and forces that no offer lists, unless the `army` block names them."""
         named = {choice.symbol for offer in army.offers for choice in offer.choices if not choice.category}
         named |= {included.entry for included in army.has}
-        offered = set(_entries_named({offer for resolved in entries for offer in resolved.offers}))
-        units = {each.symbol for each in entries if each.symbol.sort == "unit" and each.categories}
-        forces = {each.symbol for each in entries if each.symbol.sort == "force"} - offered
-        unnamed = (units | forces) - named
-        allowed = [each.symbol for each in entries if each.symbol in unnamed and not each.symbol.owner]
+        unnamed = (each for each in self.membership.places if not each.owner and each not in named)
+        allowed = [each for each in unnamed if self._stands_alone(each)]
         removed: set[Symbol] = set()
-        for label in ClausesByType(self.inheritance.clauses(ARMY)).all(Label, "may not take"):
-            gone = set(self.members(label.symbol))
-            if label.symbol in removed or not gone.isdisjoint(allowed):
+        for label in self.inheritance.clauses(ARMY).all(Label, "may not take"):
+            gone = self.members(label.symbol)
+            kept = [entry for entry in allowed if entry not in gone]
+            if label.symbol in removed or len(kept) < len(allowed):
                 self.inheritance.effective.add(label)
                 removed.add(label.symbol)
-            allowed = [entry for entry in allowed if entry not in gone]
-        return Offer(self._book.span, tuple(clauses.Choice(entry.span, entry) for entry in allowed))
+            allowed = kept
+        return Offer(self.book.span, tuple(Choice(entry.span, entry) for entry in allowed))
 
-    def _entry(self, entry: Symbol) -> ResolvedEntry:
-        changes = self._changes
-        tiers, tiers_by = self.inheritance.tiers, self.inheritance.tiers_by
-        everything = changes.apply_drops(self.inheritance.clauses(entry))
-        self.inheritance.effective.update(each.clause for each in everything if _only_adds(each.clause))
-        found = ClausesByType(everything)
-        rules, offers = found.ranked(clauses.Rule), found.ranked(Offer)
-        changed = changes.apply_to_rules(found)
-        farthest_first = (each.clause for each in sorted(rules, key=lambda each: -each.distance))
-        offers = [evolve(each, clause=self._expand_offer(each.clause, entry, changed)) for each in offers]
-        offers = _strongest_first(changes.apply_to_offers(offers, found))
-        self.inheritance.check_prices(offers)
-        costs = tiers(found.ranked(Cost), entry)
-        self._check_sizing(entry, list(chain(*costs)), found.ranked(Cost))
-        return ResolvedEntry(
-            entry,
-            self._book,
-            kinds=frozenset(self.inheritance.kinds(entry)) - {entry},
-            conditional_kinds=tuple(label for label in found.all(Label, "is") if label.when),
-            sized=any(cost.sizes for cost in chain(*costs)),
-            costs=costs,
-            categories=tiers(found.ranked(Label, "in"), entry),
-            charges=tiers(found.ranked(Label, "charged to"), entry),
-            limits=tiers(found.ranked(clauses.Limit), entry),
-            has=changes.apply_has_no(found),
-            brings=found.all(Including, "brings"),
-            defaults=_offered_defaults(found, offers),
-            offers=tuple(each.clause for each in offers if each.clause.choices or each.clause.must),
-            rules=tuple(filter(None, (changed.get(rule, rule) for rule in farthest_first))),
-            profile=tiers_by(lambda value: value.stat, found.ranked(clauses.ProfileValue), entry),
-            stat_changes=found.all(clauses.StatChange),
-            shows=found.all(clauses.Show),
-            prints=found.all(clauses.Print),
-            akas=tuple(each.text for each in found.all(clauses.Text, "aka")),
-            ids=tuple(each.text for each in found.all(clauses.Text, "id")),
-            notes=found.all(clauses.Text, "note"),
-            bans=found.all(clauses.Ban),
-            set_limits=tiers_by(lambda limit: limit.value.dimension, found.ranked(SetLimit), entry),
-            whole=self._whole(entry, found.all(clauses.Whole)),
-            one_unit=next((each.kind for each in found.all(clauses.OneUnit)), None),
-        )
-
-    def _whole(self, entry: Symbol, wholes: tuple[clauses.Whole, ...]) -> Symbol | None:
-        for other in wholes[1:]:
-            message = f"{entry.name} can be a whole army of only one book."
-            self._problems.error("clash", other.span, message, related=[("the other", wholes[0].span)])
-        return wholes[0].book if wholes else None
+    def _stands_alone(self, entry: Symbol) -> bool:
+        if entry.sort == "force":
+            offered = (entries for each in self._possible_holders(entry) for entries in _groups(each.offers))
+            return not any(entry in entries for entries in offered)
+        return entry.sort == "unit" and bool(self.entry(entry).categories)
 
     def _expand_offer(self, offer: Offer, holder: Symbol, changed: ChangedRules) -> Offer:
-        """Replaces each kind or category by its entries. An entry that is also named keeps its own price."""
+        """Says which entries each kind or category in the offer stands for."""
         if offer in self._expanded_offers:
             return self._expanded_offers[offer]
-        choices: dict[tuple[Symbol, Symbol | None], clauses.Choice] = {}
+        groups: list[tuple[Choice, Collection[Symbol]]] = []
         same_for_every_holder = not offer.block
         for choice in offer.choices:
-            builder = self._builders[choice.book] if choice.book else self
-            for entry in builder.members(choice.symbol):
-                is_public = entry.owner is None or entry.owner in builder.inheritance.kinds(entry)
-                same_for_every_holder &= is_public
-                key = entry, choice.category
-                if entry is choice.symbol:
-                    choices[key] = choice
-                elif key not in choices and (is_public or self._can_name(holder, entry)):
-                    choices[key] = evolve(choice, symbol=entry, by=choice.symbol)
+            membership = self._builders[choice.book].membership if choice.book else self.membership
+            if choice.symbol.is_entry:
+                groups.append((choice, (choice.symbol,)))
+            else:
+                same_for_every_holder &= not membership.private(choice.symbol)
+                groups.append((choice, self._members_in_sight(choice.symbol, membership, holder)))
         block: list[Clause] = []
         for clause in offer.block:
             if isinstance(clause, Offer):
                 block.append(self._expand_offer(clause, holder, changed))
             elif kept := changed.get(clause, clause) if isinstance(clause, clauses.Rule) else clause:
                 block.append(kept)
-        expanded = evolve(offer, choices=tuple(choices.values()), block=tuple(block))
+        names_a_group = any(isinstance(entries, Members) for _, entries in groups)
+        choices = Choices(groups) if names_a_group else tuple(Choices(groups))
+        expanded = evolve(offer, choices=choices, block=tuple(block))
         if same_for_every_holder:
             self._expanded_offers[offer] = expanded
         return expanded
 
-    def _can_name(self, holder: Symbol | None, entry: Symbol) -> bool:
-        """Whether the entry is declared inside the holder, one of its kinds, or a block around it."""
-        while holder and holder is not ARMY:
-            if entry.owner in self.inheritance.kinds(holder):
-                return True
+    def _members_in_sight(self, group: Symbol, membership: Membership, holder: Symbol | None) -> Members:
+        """Includes those that are declared inside the holder, one of its kinds, or a block around it."""
+        private, in_sight = membership.private(group), list[Symbol]()
+        while private and holder and holder is not ARMY:
+            in_sight += (entry for kind in self.inheritance.kinds(holder) for entry in private.get(kind, ()))
             holder = holder.owner
-        return False
-
-    def _check_sizing(self, entry: Symbol, in_force: list[Cost], costs: list[RankedClause[Cost]]) -> None:
-        """Whether a unit is sized decides what a roster's number means, so it may not change unnoticed."""
-        amended = any(each.block.amends and each.clause in in_force for each in costs)
-        relevant = (each.clause for each in costs if amended or each.clause in in_force)
-        if not (sizing := next((cost for cost in relevant if cost.sizes), None)):
-            return
-        if entry.sort != "unit":
-            message = f"{entry.name} is not a unit, so it cannot be priced per model."
-            self._problems.error("misplaced", entry.span, message, related=[("its cost", sizing.span)])
-        original = next((each.clause for each in costs if not each.block.amends), None)
-        if sizing in in_force or (original and original.sizes):
-            for cost in (cost for cost in in_force if not cost.sizes):
-                message = f"{entry.name} is sized, and this cost does not say what it is for."
-                hint = "End it with `per model`, or with `for all models`."
-                self._problems.error("meaning", cost.span, message, hint, [("it is sized", sizing.span)])
+        public = membership.public(group)
+        return (
+            Members(sorted([*public, *in_sight], key=membership.places.__getitem__)) if in_sight else public
+        )
 
 
-def entries_inside(resolved: ResolvedEntry) -> Iterator[Symbol]:
-    """The entries of its own book that it has, brings or offers."""
-    return _entries_named((*resolved.has, *resolved.brings, *resolved.offers))
+def entries_inside(resolved: ResolvedEntry, seen: set[int]) -> Iterator[Symbol]:
+    """The entries of its own book that it has, brings or offers.
+
+    Many entries may share one long list. `seen` has the lists that have been given, which are then left out.
+    """
+    for entries in _groups((*resolved.has, *resolved.brings, *resolved.offers), seen):
+        yield from entries
 
 
-def _entries_named(found: Iterable[Clause]) -> Iterator[Symbol]:
-    for clause in found:
+def _groups(found: Iterable[Clause], seen: set[int] | None = None) -> Iterator[Collection[Symbol]]:
+    def is_new(shared: object) -> bool:
+        if seen is None:
+            return True
+        known = len(seen)
+        seen.add(id(shared))
+        return len(seen) > known
+
+    for clause in clauses.with_blocks(found):
+        if isinstance(clause, Including):
+            yield (clause.entry,)
+        elif isinstance(clause, Offer) and is_new(clause.choices):
+            for choice, entries in choice_groups(clause):
+                if choice.book is None and (not isinstance(entries, Members) or is_new(entries)):
+                    yield entries
+
+
+def _symbols_taken(found: Iterable[Clause]) -> Iterator[Symbol]:
+    """The entries that these clauses name, and the kinds that they give, which may name more."""
+    for clause in clauses.with_blocks(found):
         if isinstance(clause, Including):
             yield clause.entry
+        elif isinstance(clause, Label) and clause.word == "is":
+            yield clause.symbol
         elif isinstance(clause, Offer):
-            yield from (choice.symbol for choice in clause.choices if choice.book is None)
-            yield from _entries_named(clause.block)
-
-
-def _strongest_first(found: Iterable[RankedClause[C]]) -> list[RankedClause[C]]:
-    """Nearest first, then latest first, and then one with a condition before one without."""
-    latest_first = sorted(found, key=lambda each: (each.rank, bool(each.clause.when)), reverse=True)
-    return sorted(latest_first, key=lambda each: each.distance)
-
-
-def _offered_defaults(found: ClausesByType, offers: list[RankedClause[Offer]]) -> tuple[Including, ...]:
-    defaults = found.ranked(Including, "default")
-    listed = {choice.symbol for offer in offers for choice in offer.clause.choices} if defaults else set()
-    return tuple(each.clause for each in _strongest_first(defaults) if each.clause.entry in listed)
-
-
-def _only_adds(clause: Clause) -> bool:
-    """Whether it has an effect on any entry that it reaches, whatever else that entry has."""
-    if isinstance(clause, Label):
-        return clause.word == "is"
-    if isinstance(clause, Offer):
-        return not clause.replaces
-    competes = isinstance(clause, Cost | clauses.Limit | clauses.ProfileValue)
-    return not competes and not isinstance(clause, clauses.RuleChange | clauses.Dropping | clauses.Ban)
+            yield from (choice.symbol for choice in clause.choices if not choice.book)

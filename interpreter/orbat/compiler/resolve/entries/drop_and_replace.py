@@ -1,6 +1,6 @@
 """Applies the clauses that remove or replace others: `drop`, `replace`, `has no` and `may not take`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,10 +10,11 @@ from orbat.base.problems import Problems
 from orbat.base.text import fold
 from orbat.compiler.resolve.entries import inheritance
 from orbat.compiler.resolve.entries.inheritance import ClausesByType, RankedClause, are_unordered
+from orbat.compiler.resolve.entries.membership import Membership
 from orbat.compiler.resolve.statements.clauses import UsualRule, rules_among
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.clauses import Clause, Dropping, Including, Label, Offer, Rule, RuleChange
+from orbat.model.clauses import Choices, Clause, Dropping, Including, Label, Offer, Rule, RuleChange
 from orbat.model.symbols import Symbol
 
 # For each rule that is changed, its replacement, or None if it is dropped.
@@ -50,24 +51,29 @@ def _drops(drop: Dropping, clause: Clause) -> bool:
 class ChangeApplier:
     """Each method takes the clauses of one entry, and adds the changes that find a target to `effective`."""
 
-    members: Callable[[Symbol], Sequence[Symbol]]
+    membership: Membership
     effective: set[Clause]
     problems: Problems
 
-    def apply_drops(self, found: list[RankedClause[Clause]]) -> list[RankedClause[Clause]]:
-        for change in list(found):
-            if isinstance(drop := change.clause, Dropping):
-                gone = [each for each in found if _drops(drop, each.clause) and _overrides(change, each)]
+    def apply_drops(self, found: ClausesByType) -> ClausesByType:
+        def without_dropped(ranked: list[RankedClause[Any]]) -> list[RankedClause[Any]]:
+            for change in drops:
+                gone = [
+                    each for each in ranked if _drops(change.clause, each.clause) and _overrides(change, each)
+                ]
                 if gone:
-                    self.effective.update([drop, *(each.clause for each in gone)])
-                    found = [each for each in found if each not in gone]
-        return found
+                    self.effective.update([change.clause, *(each.clause for each in gone)])
+                    ranked = [each for each in ranked if each not in gone]
+            return ranked
+
+        drops = found.ranked(Dropping)
+        return found.filtered(without_dropped) if drops else found
 
     def apply_has_no(self, found: ClausesByType) -> tuple[Including, ...]:
-        removals = found.ranked(Label, "has no")
+        removals, members = found.ranked(Label, "has no"), self.membership.members
         kept = []
         for ranked in found.ranked(Including, "has"):
-            naming_it = (each for each in removals if ranked.clause.entry in self.members(each.clause.symbol))
+            naming_it = (each for each in removals if ranked.clause.entry in members(each.clause.symbol))
             if removing := [each.clause for each in naming_it if _overrides(each, ranked)]:
                 self.effective.update(removing)
             else:
@@ -108,9 +114,12 @@ class ChangeApplier:
 
     def _without(self, removal: RankedClause[Label], offer: _RankedOffer) -> _RankedOffer:
         symbol = removal.clause.symbol
-        gone = {symbol, *self.members(symbol)}
-        choices = tuple(each for each in offer.clause.choices if gone.isdisjoint((each.symbol, each.by)))
-        if len(choices) == len(offer.clause.choices):
+        groups = clauses.choice_groups(offer.clause)
+        choices = Choices(
+            (choice, () if choice.symbol is symbol else self.membership.without(entries, symbol))
+            for choice, entries in groups
+        )
+        if all(len(old) == len(new) for (_, old), (_, new) in zip(groups, choices.groups, strict=True)):
             return offer
         if removal.rank == offer.rank and removal.about is offer.about and not choices:
             inheritance.report_clash(offer, removal, f"whether {symbol.name} may be taken", self.problems)

@@ -4,7 +4,6 @@ Only one `cost`, `in`, `charged to`, `limit` or value of a stat can apply. The e
 then that of its nearest kind. Among those about one symbol, the latest wins.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain, groupby, pairwise
 from typing import Any, Generic, TypeVar
@@ -14,8 +13,8 @@ from attrs import frozen
 from orbat.base import limits
 from orbat.base.problems import Problems
 from orbat.compiler.resolve.linking.modules import Module
-from orbat.compiler.resolve.statements.clauses import labels_among
-from orbat.compiler.resolve.statements.top_level import ResolvedBlock
+from orbat.compiler.resolve.statements.block_index import BlockIndex
+from orbat.compiler.resolve.statements.blocks import Block, ClauseWord, ResolvedBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.clauses import Clause, Offer, Price
@@ -24,7 +23,6 @@ from orbat.model.symbols import Symbol
 
 C = TypeVar("C", bound=Clause, covariant=True)
 _Tier = tuple[C, ...]
-_ClauseWord = clauses.LabelWord | clauses.IncludingWord | clauses.TextWord | None
 
 
 @frozen(eq=False)
@@ -32,7 +30,7 @@ class RankedClause(Generic[C]):
     """A clause as one entry gets it, with what decides whether it wins over another."""
 
     clause: C
-    block: ResolvedBlock
+    block: Block
     # The entry itself, or the kind that the clause comes from.
     about: Symbol
     # 0 for the entry's own clauses, 1 for those of its kinds, 2 for those of their kinds, and so on.
@@ -45,52 +43,71 @@ class RankedClause(Generic[C]):
         return self.rank[0]
 
 
+# A block that reaches an entry, followed by the `about`, `distance` and `rank` of its clauses there.
+_RankedBlock = tuple[Block, Symbol, int, tuple[int, bool]]
+_Filter = Callable[[list[RankedClause[Any]]], list[RankedClause[Any]]]
+
+
+@frozen
 class ClausesByType:
-    """An entry's clauses, grouped by their class and keyword. Each group is nearest first."""
+    """An entry's clauses by class and keyword: nearest first, and at one distance the earliest first."""
 
-    def __init__(self, found: Iterable[RankedClause[Clause]]) -> None:
-        self._groups: defaultdict[tuple[type, _ClauseWord], list[Any]] = defaultdict(list)
-        for each in found:
-            self._groups[type(each.clause), getattr(each.clause, "word", None)].append(each)
+    _blocks: list[_RankedBlock]
+    _filter: _Filter | None = None
 
-    def ranked(self, clause_type: type[C], word: _ClauseWord = None) -> list[RankedClause[C]]:
-        return self._groups.get((clause_type, word), [])
+    def ranked(self, clause_type: type[C], word: ClauseWord = None) -> list[RankedClause[C]]:
+        key = clause_type, word
+        found: list[RankedClause[Any]] = [
+            RankedClause(clause, *ranked) for ranked in self._blocks for clause in ranked[0].of_type(key)
+        ]
+        return self._filter(found) if self._filter else found
 
-    def all(self, clause_type: type[C], word: _ClauseWord = None) -> tuple[C, ...]:
-        return tuple(each.clause for each in self.ranked(clause_type, word))
+    def all(self, clause_type: type[C], word: ClauseWord = None) -> tuple[C, ...]:
+        return tuple([each.clause for each in self.ranked(clause_type, word)])
+
+    def filtered(self, keep: _Filter) -> "ClausesByType":
+        return ClausesByType(self._blocks, keep)
 
 
 class Inheritance:
-    def __init__(self, blocks: list[ResolvedBlock], modules: list[Module], problems: Problems) -> None:
-        self._declarations = {block.target: block for block in blocks if not block.amends}
+    """`amendments` are those that apply to this book, and `modules` are its files in order."""
+
+    def __init__(
+        self, index: BlockIndex, amendments: list[ResolvedBlock], modules: list[Module], problems: Problems
+    ) -> None:
+        self.index = index
         self._file_order = {module: index for index, module in enumerate(modules, 1)}
         self.problems = problems
         # The clauses that have turned out to matter to some entry.
         self.effective: set[Clause] = set()
         self._amend: dict[Symbol, list[ResolvedBlock]] = {}
         self._amend_each: dict[Symbol, list[ResolvedBlock]] = {}
-        for block in sorted((block for block in blocks if block.amends), key=self._rank):
+        for block in sorted(amendments, key=self._rank):
             (self._amend_each if block.each else self._amend).setdefault(block.target, []).append(block)
-        self._known: dict[Symbol, tuple[dict[Symbol, int], list[ResolvedBlock]]] = {}
+        self._known: dict[Symbol, tuple[dict[Symbol, int], list[Block]]] = {}
+        self._blocks: dict[Symbol, list[Block]] = {}
+        self._noted: set[Block] = set()
 
     def kinds(self, symbol: Symbol) -> dict[Symbol, int]:
         """The symbol itself and all its kinds, nearest first, with the distance of each."""
         return self._kinds_and_own_blocks(symbol)[0]
 
-    def clauses(self, symbol: Symbol) -> list[RankedClause[Clause]]:
-        """Nearest first, and at one distance from the earliest to the latest."""
-        distances, own = self._kinds_and_own_blocks(symbol)
-        return [
-            RankedClause(clause, block, about, distance, self._rank(block))
-            for about, distance in distances.items()
-            for block in (own if about is symbol else self.blocks(about))
-            for clause in block.clauses
-        ]
+    def clauses(self, symbol: Symbol) -> ClausesByType:
+        return ClausesByType(self._ranked_blocks(symbol))
 
-    def blocks(self, symbol: Symbol) -> list[ResolvedBlock]:
+    def blocks(self, symbol: Symbol) -> list[Block]:
         """Its declaration, and then the amendments that name it."""
-        declaration = self._declarations.get(symbol)
-        return [*([declaration] if declaration else []), *self._amend.get(symbol, ())]
+        if symbol not in self._blocks:
+            declaration = self.index.declaration(symbol)
+            self._blocks[symbol] = [*([declaration] if declaration else []), *self._amend.get(symbol, ())]
+        return self._blocks[symbol]
+
+    def note_additions(self, entry: Symbol) -> None:
+        """Notes as effective the clauses that have an effect on any entry, whatever else that entry has."""
+        for block, *_ in self._ranked_blocks(entry):
+            if not block.module.is_indexed and block not in self._noted:
+                self._noted.add(block)
+                self.effective.update(filter(_only_adds, block.clauses))
 
     def tiers(self, competing: Sequence[RankedClause[C]], entry: Symbol) -> Tiers[C]:
         """Orders the clauses, up to the first that always applies."""
@@ -126,8 +143,11 @@ class Inheritance:
     def check_prices(self, offers: list[RankedClause[Offer]]) -> None:
         """Two equally strong offers may not give one entry different prices."""
         strongest: dict[object, tuple[RankedClause[Offer], Price]] = {}
+        offers = [each for each in offers if not each.clause.when and _has_a_price(each.clause)]
+        if len(offers) < 2 or not clauses.lists_an_entry_twice(each.clause for each in offers):
+            return
         for offer in offers:
-            for choice in offer.clause.choices if not offer.clause.when else ():
+            for choice in offer.clause.choices:
                 if choice.price is None:
                     continue
                 other, price = strongest.setdefault((choice.symbol, choice.category), (offer, choice.price))
@@ -137,10 +157,19 @@ class Inheritance:
                 if _as_written(price.values()) != _as_written(choice.price.values()):
                     report_clash(other, offer, f"the price of {choice.symbol.name}", self.problems)
 
-    def _rank(self, block: ResolvedBlock) -> tuple[int, bool]:
+    def _ranked_blocks(self, symbol: Symbol) -> list[_RankedBlock]:
+        distances, own = self._kinds_and_own_blocks(symbol)
+        return [
+            (block, about, distance, self._rank(block))
+            for about, distance in distances.items()
+            for block in (own if about is symbol else self.blocks(about))
+            if not block.is_empty
+        ]
+
+    def _rank(self, block: Block) -> tuple[int, bool]:
         return self._file_order.get(block.module, 0), block.amends
 
-    def _kinds_and_own_blocks(self, symbol: Symbol) -> tuple[dict[Symbol, int], list[ResolvedBlock]]:
+    def _kinds_and_own_blocks(self, symbol: Symbol) -> tuple[dict[Symbol, int], list[Block]]:
         if symbol not in self._known:
             own = self.blocks(symbol)
             distances = self._distances(symbol, own)
@@ -152,14 +181,13 @@ class Inheritance:
             self._known[symbol] = distances, own
         return self._known[symbol]
 
-    def _distances(self, symbol: Symbol, own: list[ResolvedBlock]) -> dict[Symbol, int]:
+    def _distances(self, symbol: Symbol, own: list[Block]) -> dict[Symbol, int]:
         """Searches breadth first, so that a nearer `is not` keeps out a kind that a farther `is` gives."""
         distances, excluded = {symbol: 0}, set()
         waiting = [symbol]
         for current in waiting:
             blocks = own if current is symbol else self.blocks(current)
-            labels = (label for block in blocks for label in labels_among(block.clauses, "is", "is not"))
-            latest = {label.symbol: label for label in labels if not label.when}
+            latest = {label.symbol: label for block in blocks for label in block.kind_labels}
             for kind, label in latest.items():
                 if label.word == "is not":
                     excluded.add(kind)
@@ -173,6 +201,19 @@ class Inheritance:
                     distances[kind] = distances[current] + 1
                     waiting.append(kind)
         return distances
+
+
+def _only_adds(clause: Clause) -> bool:
+    if isinstance(clause, clauses.Label):
+        return clause.word == "is"
+    if isinstance(clause, Offer):
+        return not clause.replaces
+    competes = isinstance(clause, clauses.Cost | clauses.Limit | clauses.ProfileValue)
+    return not competes and not isinstance(clause, clauses.RuleChange | clauses.Dropping | clauses.Ban)
+
+
+def _has_a_price(offer: Offer) -> bool:
+    return any(choice.price is not None for choice, _ in clauses.choice_groups(offer))
 
 
 def uses_usual(clause: Clause) -> bool:

@@ -1,5 +1,6 @@
 """Declares, replaces and checks `define`s, and expands each one where it is used."""
 
+from functools import partial
 from typing import Any
 
 from attrs import evolve
@@ -9,6 +10,8 @@ from orbat.compiler.resolve.expressions import environment
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError, Invalid
 from orbat.compiler.resolve.expressions.quantities import arithmetic
 from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.file_index import Extent
+from orbat.compiler.syntax.indexed_file import IndexedFile
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Operator
 from orbat.model.symbols import Symbol
@@ -16,8 +19,16 @@ from orbat.model.symbols import Symbol
 _MAX_QUOTED_LENGTH = 200
 
 
+class IndexTooCoarseError(Exception):
+    """An index cannot tell which lines a change affects, so the load must be made again from whole files."""
+
+
 def declare_defines(env: Environment) -> None:
     module = env.scope.module
+    if isinstance(module.file, IndexedFile):
+        for number, extent in module.file.index.defines.items():
+            define = module.indexed_symbols[number]
+            env.state.deferred_defines[define] = partial(_parse_define, define, module.file, extent, env)
     statements = [each for each in module.file.statements if isinstance(each, tree.Define)]
     for statement in statements:
         if not statement.replaces:
@@ -27,10 +38,18 @@ def declare_defines(env: Environment) -> None:
             _replace(statement, env)
 
 
+def _parse_define(define: Symbol, file: IndexedFile, extent: Extent, env: Environment) -> None:
+    statement = file.statement(extent, env.state.parser_for(file))
+    if isinstance(statement, tree.Define):
+        env.state.defines[define] = (statement, env.scope)
+
+
 def _replace(statement: tree.Define, env: Environment) -> None:
     """The symbol gets the new body. The old body moves to a new symbol, which `usual` refers to."""
     state, scope = env.state, env.scope
     define = scope.only(statement.name.span, scope.all(statement.name, ("define",)))
+    if define in state.deferred_defines:
+        raise IndexTooCoarseError
     if define is None or define not in state.defines:
         return
     old, old_scope = state.defines[define]
@@ -75,7 +94,9 @@ def expand_define(
     define: Symbol, use: Span, arguments: tuple[tree.Expression, ...], env: Environment
 ) -> model.Expression:
     state = env.state
-    if define not in state.defines:  # It is indented, which is reported where it stands.
+    if parse := state.deferred_defines.pop(define, None):
+        parse()
+    if define not in state.defines:  # It is indented or unreadable, which is reported where it stands.
         return Invalid(use)
     statement, scope = state.defines[define]
     parameters = [parameter.text for parameter in statement.parameters]

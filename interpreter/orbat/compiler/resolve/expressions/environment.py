@@ -1,7 +1,6 @@
 """Where an expression stands, which decides what its names mean. Every resolving function takes this."""
 
-from collections.abc import Callable, Iterator, Mapping
-from itertools import count
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 from attrs import define, evolve, field, frozen
@@ -12,6 +11,8 @@ from orbat.base.spans import Span
 from orbat.base.text import fold
 from orbat.compiler.resolve.linking.name_lookup import NameScope, StatValues
 from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.indexed_file import IndexedFile
+from orbat.compiler.syntax.parser import StatementParser
 from orbat.model import expressions as model
 from orbat.model.ruleset import Setting
 from orbat.model.symbols import PLAIN, Symbol
@@ -50,8 +51,9 @@ class LoadState:
     # This is `dispatch.resolve_expression`, which cannot be imported here without a cycle.
     dispatch: Callable[[tree.Expression, "Environment"], model.Expression]
     settings: dict[Symbol, Setting] = field(factory=dict)
-    stat_change_ranks: Iterator[int] = field(factory=count)
     defines: dict[Symbol, tuple[tree.Define, NameScope]] = field(factory=dict)
+    # For each `define` of an indexed file that has not been used yet, what adds it to `defines`.
+    deferred_defines: dict[Symbol, Callable[[], None]] = field(factory=dict)
     # For each `define` that is replaced, the earlier version, which `usual` means in it.
     usual_defines: dict[Symbol, Symbol] = field(factory=dict)
     oversized_defines: set[Symbol] = field(factory=set)
@@ -63,6 +65,12 @@ class LoadState:
     deepest: int = 0
     parts: int = 0
     spare_parts: int = limits.LOAD_PARTS
+    _parser: StatementParser | None = None
+
+    def parser_for(self, file: IndexedFile) -> StatementParser:
+        """All indexed files share one, because it remembers the lines that it has parsed."""
+        self._parser = self._parser or StatementParser(file.grammar, self.problems)
+        return self._parser
 
     def note_depth(self, depth: int) -> None:
         self.deepest = max(self.deepest, depth)
@@ -74,6 +82,9 @@ class LoadState:
 class Environment:
     state: LoadState
     scope: NameScope
+    # The file's place among the files of the load, and the block's place in the file.
+    file_rank: int
+    block_rank: int | None = None
     holder: Holder = "army"
     # A name by itself counts across the army here, and not only inside the pick.
     army_wide: bool = False
@@ -140,6 +151,14 @@ class Environment:
         if isinstance(node, model.Selection):
             hint = f"Write `army has {text}` or `{text} ≥ 1`. After `is` or `has`, write (A, B) for either."
         return self.error(expression.span, f"`{text}` is not something that is true or false.", hint)
+
+    def inside(self, holder: Symbol, rank: int | None = None) -> "Environment":
+        """For a block about the holder. Unless `rank` is given, it ranks where the holder is declared."""
+        return evolve(
+            self,
+            holder=holder.sort if holder.sort in ("army", "force") else "pick",
+            block_rank=holder.span.start if rank is None else rank,
+        )
 
     def over_army(self) -> "Environment":
         return self if self.army_wide else evolve(self, army_wide=True)

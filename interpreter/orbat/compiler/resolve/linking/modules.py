@@ -10,6 +10,8 @@ from orbat.base.problems import Problem, Problems, RulebookError
 from orbat.base.spans import Source, Span
 from orbat.base.text import fold, listed
 from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.file_index import NONE
+from orbat.compiler.syntax.indexed_file import IndexedFile
 from orbat.model.symbols import Sort, Symbol
 
 # Finds the file that another file names. Raises RulebookError if there is none.
@@ -39,10 +41,17 @@ class Module:
     books: dict[str, "Module"] = field(factory=dict)
     symbols: dict[Span, Symbol] = field(factory=dict)
     names: dict[str, list[Symbol]] = field(factory=dict)
+    currencies: list[str] = field(factory=list)
+    # In an indexed file, the symbol for each of the index's names.
+    indexed_symbols: list[Symbol] = field(factory=list)
     # A file that it needs is missing or unreadable, so a name that seems unknown may be declared there.
     incomplete: bool = False
     # It is a variant, or only a variant includes it. Its changes then apply to allied books too.
     is_house_rules: bool = False
+
+    @property
+    def is_indexed(self) -> bool:
+        return isinstance(self.file, IndexedFile)
 
     @property
     def role(self) -> ModuleRole:
@@ -82,6 +91,9 @@ class Linker:
         for problem in file.problems:
             self.problems.add(problem)
         _declare(module, file.statements, None)
+        if isinstance(file, IndexedFile):
+            _declare_indexed(module, file)
+        module.currencies = [each.name for each in module.symbols.values() if each.sort == "currency"]
         for name in heading.bases if heading else ():
             if base := self._open(module, "of", name, trail):
                 module.bases.append(base)
@@ -158,6 +170,23 @@ def _declare(module: Module, statements: Iterable[tree.Statement], owner: Symbol
                 _declare(module, statement.block, owner)
             case _:
                 _declare(module, statement.block, owner)
+
+
+def _declare_indexed(module: Module, file: IndexedFile) -> None:
+    """Adds the index's names, and leaves the symbols in the order in which the file declares them."""
+    source, symbols, parsed = file.source, module.indexed_symbols, list(module.symbols.values())
+    for sort, text, start, end, owner, _ in file.index.names:
+        symbols.append(
+            Symbol(sort, text, Span(source, start, end), None if owner == NONE else symbols[owner])
+        )
+        module.names.setdefault(fold(text), []).append(symbols[-1])
+    module.symbols = {symbol.span: symbol for symbol in sorted([*parsed, *symbols], key=_start)}
+    for symbol in parsed:
+        module.names[fold(symbol.name)].sort(key=_start)
+
+
+def _start(symbol: Symbol) -> int:
+    return symbol.span.start
 
 
 def included_by(modules: Iterable[Module]) -> list[Module]:

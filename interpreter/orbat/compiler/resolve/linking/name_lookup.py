@@ -10,6 +10,8 @@ from orbat.base.spans import Span
 from orbat.base.text import fold, listed, with_article
 from orbat.compiler.resolve.linking.modules import Linker, Module
 from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.file_index import StatValue
+from orbat.compiler.syntax.indexed_file import IndexedFile
 from orbat.model.symbols import ENTRY_SORTS, Sort, Symbol, Value
 
 Sorts = tuple[Sort, ...]
@@ -31,11 +33,13 @@ class NameScope:
     def __init__(self, module: Module, visible: list[Module], others: list[Module], linker: Linker) -> None:
         self.module = module
         self.modules = list(dict.fromkeys([*visible, *others]))
-        self._visible = visible
+        self._visible = {each.file.source for each in visible}
         self._linker = linker
         self._problems = linker.problems
         self._suggestions = 0
-        self.currencies = self.names_of(("currency",))
+        self._called: dict[str, list[Symbol]] = {}
+        self._by_owner: dict[tuple[str, Sorts], dict[Symbol | None, list[Symbol]]] = {}
+        self.currencies = [name for each in self.modules for name in each.currencies]
         self.references: dict[Span, tuple[Symbol, ...]] = {}
 
     @property
@@ -50,8 +54,10 @@ class NameScope:
         return [symbol.name for symbol in symbols if symbol.sort in sorts]
 
     def called(self, text: str) -> list[Symbol]:
-        key = fold(text)
-        return [symbol for module in self.modules for symbol in module.names.get(key, ())]
+        if text not in self._called:
+            key = fold(text)
+            self._called[text] = [symbol for module in self.modules for symbol in module.names.get(key, ())]
+        return self._called[text]
 
     def all(self, name: tree.Name, sorts: Sorts) -> list[Symbol]:
         """Every symbol of these sorts that has the name."""
@@ -69,16 +75,21 @@ class NameScope:
 
     def one(self, name: tree.Name, sorts: Sorts, inside: Symbol | None = None) -> Symbol | None:
         """The nearest symbol of that name. One declared in the block of `inside` hides one outside it."""
-        found = self.all(name, sorts)
-        while inside and not any(symbol.owner is inside for symbol in found):
+        if not (by_owner := self._by_owner.get((name.text, sorts))):
+            by_owner = self._by_owner[name.text, sorts] = {}
+            for symbol in self.all(name, sorts):
+                by_owner.setdefault(symbol.owner, []).append(symbol)
+        while inside and inside not in by_owner:
             inside = inside.owner
-        nearest = [symbol for symbol in found if symbol.owner is inside]
-        if found and not nearest and found[0].owner:
-            message = f"{name.text} is declared inside {found[0].owner.name}, which alone can use it."
+        nearest = by_owner.get(inside, [])
+        if by_owner and len(nearest) != 1:
+            self.all(name, sorts)  # This records all that the name could mean.
+        if not nearest and (owner := next(iter(by_owner), None)):
+            message = f"{name.text} is declared inside {owner.name}, which alone can use it."
             hint = "Move it to the top of the file to share it."
             self._problems.error("unknown-name", name.span, message, hint)
             return None
-        in_this_book = [each for each in nearest if any(each.span in m.symbols for m in self._visible)]
+        in_this_book = [each for each in nearest if each.span.source in self._visible]
         # If one book has two, `report_duplicates` has said so already.
         chosen = in_this_book[0] if in_this_book else self.only(name.span, nearest)
         if chosen:
@@ -149,13 +160,20 @@ class NameScope:
                     f"{module.file.source.name} declares it, but this file does not `use` that one. "
                     '`amend` and `ban` can reach into an allied book with `from "book"`.'
                 )
-        for holder in self.statements():
-            akas = (each for each in holder.block if isinstance(each, tree.NameList) and each.word == "aka")
-            if any(fold(each.text) == fold(name.text) for aka in akas for each in aka.names):
-                return "That is an `aka`, which only a roster can use. Write the entry's own name."
+        if any(fold(aka.text) == fold(name.text) for module in self.modules for aka in _akas(module.file)):
+            return "That is an `aka`, which only a roster can use. Write the entry's own name."
         if "-" in name.text and self.called(name.text.split("-")[0]):
             return "A minus needs a space on each side."
         return None
+
+
+def _akas(file: tree.File) -> Iterator[tree.Name]:
+    for statement in tree.all_statements(file.statements):
+        if isinstance(statement, tree.NameList) and statement.word == "aka":
+            yield from statement.names
+    if isinstance(file, IndexedFile):
+        lines = (extent for topic, extent, _, _ in file.index.lines if topic == "aka")
+        yield from (name for extent in lines for name in file.names_in(extent))
 
 
 def _any_of(sorts: Sorts) -> str:
@@ -184,22 +202,13 @@ class StatValues:
         self._texts: dict[str, dict[str, str]] = {}
         self._with_numbers: set[str] = set()
         for module in modules:
-            for statement in tree.all_statements(module.file.statements):
-                match statement:
-                    case tree.Profile():
-                        for stat, value in statement.values:
-                            self._add(fold(stat.text), value)
-                    case tree.SetValue(value=tree.Name(quoted=True) as text):
-                        if fold(text.text) not in module.names:
-                            self._add(fold(statement.name.text), text)
+            for _, stat, text, is_set in sorted(_stat_values(module.file), key=lambda each: each.start):
+                if text is None:
+                    self._with_numbers.add(fold(stat))
+                elif not (is_set and fold(text) in module.names):
+                    self._texts.setdefault(fold(stat), {}).setdefault(fold(text), text)
         with_rolls = {stat for stat, texts in self._texts.items() if any(map(_ROLL.fullmatch, texts))}
         self._rolls = with_rolls - self._with_numbers
-
-    def _add(self, stat: str, value: tree.Number | tree.Name) -> None:
-        if isinstance(value, tree.Number):
-            self._with_numbers.add(stat)
-        else:
-            self._texts.setdefault(stat, {}).setdefault(fold(value.text), value.text)
 
     def is_roll(self, stat: Symbol) -> bool:
         """Whether its values are written like `5+`, and so are kept as numbers."""
@@ -213,3 +222,16 @@ class StatValues:
         if self.is_roll(stat) and _ROLL.fullmatch(text):
             return int(text[:-1])
         return self._texts.get(fold(stat.name), {}).get(fold(text))
+
+
+def _stat_values(file: tree.File) -> Iterator[StatValue]:
+    if isinstance(file, IndexedFile):
+        yield from file.index.stat_values
+    for statement in tree.all_statements(file.statements):
+        start = statement.span.start
+        match statement:
+            case tree.Profile():
+                for stat, value in statement.values:
+                    yield StatValue(start, stat.text, value.text if isinstance(value, tree.Name) else None)
+            case tree.SetValue(value=tree.Name(quoted=True) as text):
+                yield StatValue(start, statement.name.text, text.text, is_set=True)

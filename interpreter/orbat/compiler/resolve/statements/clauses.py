@@ -1,7 +1,7 @@
 """Resolves the lines of a block into the model's clauses."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 
 from attrs import evolve
@@ -172,16 +172,21 @@ def _bans(statement: tree.Ban, env: Environment) -> Iterator[clauses.Ban]:
 
 
 def _name_list(statement: tree.NameList, holder: Symbol, env: Environment) -> Iterator[clauses.Clause]:
-    word, names = statement.word, statement.names
-    if word == "aka":
-        yield from (clauses.Text(name.span, "aka", name.text) for name in names)
-    elif word in ("in", "charged to") and len(names) > 1:
+    if statement.word == "aka":
+        return (clauses.Text(name.span, "aka", name.text) for name in statement.names)
+    return resolve_labels(statement.span, statement.word, statement.names, holder, env)
+
+
+def resolve_labels(
+    span: Span, word: clauses.LabelWord, names: Sequence[tree.Name], holder: Symbol, env: Environment
+) -> Iterator[clauses.Label]:
+    if word in ("in", "charged to") and len(names) > 1:
         hint = f"To count in a second one as well, add `is {names[1].text}`."
-        env.error(statement.span, "Points are charged to one category.", hint)
-    else:
-        for name in names:
-            if symbol := env.scope.one(name, _SORTS_AFTER[word], holder):
-                yield clauses.Label(statement.span if len(names) == 1 else name.span, word, symbol)
+        env.error(span, "Points are charged to one category.", hint)
+        return
+    for name in names:
+        if symbol := env.scope.one(name, _SORTS_AFTER[word], holder):
+            yield clauses.Label(span if len(names) == 1 else name.span, word, symbol)
 
 
 def _profile(statement: tree.Profile, env: Environment) -> Iterator[clauses.ProfileValue]:
@@ -222,7 +227,8 @@ def _stat_change(statement: tree.SetValue, env: Environment) -> Iterator[clauses
         env = evolve(env, usual=lambda at: model.Usual(at, PLAIN))
         value = text_value(model.Stat(span, PLAIN, stat, picks), statement.value, env)
         value = value or to_dimension(quantity(statement.value, env), PLAIN, env)
-        yield clauses.StatChange(span, stat, picks, value, next(env.state.stat_change_ranks))
+        rank = env.file_rank, span.start if env.block_rank is None else env.block_rank, span.start
+        yield clauses.StatChange(span, stat, picks, value, rank)
 
 
 def _set_setting(statement: tree.SetValue, env: Environment) -> Iterator[clauses.SetSetting]:

@@ -1,8 +1,8 @@
 """Resolves the statements at the top of a file: declarations, amendments, settings and tests."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
@@ -12,6 +12,8 @@ from orbat.compiler.resolve.expressions.dimensions import to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, NameScope
+from orbat.compiler.resolve.statements.block_index import BlockIndex
+from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import literal_value, resolve_clauses, rules_among
 from orbat.compiler.resolve.statements.placement import refuse_block
 from orbat.compiler.syntax import tree
@@ -24,23 +26,6 @@ from orbat.model.symbols import POINTS, Symbol
 
 # The target of every clause about a roster's top level, in every book.
 ARMY = Symbol("army", "The army", Span(Source("", ""), 0, 0))
-
-
-@frozen(eq=False)
-class ResolvedBlock:
-    """The clauses of one declaration or amendment of `target`."""
-
-    module: Module
-    span: Span
-    target: Symbol
-    clauses: tuple[clauses.Clause, ...]
-    amends: bool = False
-    # It is an `amend each`, whose clauses count as if they stood in the own block of each entry of the kind.
-    each: bool = False
-    # One of its lines could not be resolved, and so is missing from its clauses.
-    incomplete: bool = False
-    # The book after `from`. The amendment then applies only to that book.
-    book: Module | None = None
 
 
 def declare_settings(env: Environment) -> None:
@@ -84,10 +69,6 @@ def resolve_blocks(env: Environment) -> Iterator[ResolvedBlock]:
                 yield ResolvedBlock(module, statement.span, ARMY, found, amends=True)
 
 
-def _inside(holder: Symbol, env: Environment) -> Environment:
-    return evolve(env, holder=holder.sort if holder.sort in ("army", "force") else "pick")
-
-
 def _check_file_header(statement: tree.Statement, env: Environment) -> None:
     module = env.scope.module
     if isinstance(statement, tree.Language) and statement is not module.file.statements[0]:
@@ -105,7 +86,7 @@ def _declarations(statement: tree.Statement, env: Environment) -> Iterator[Resol
     elif isinstance(statement, tree.Declaration) and statement.sort in PICKABLE:
         for name in statement.names:
             symbol = module.symbols[name.span]
-            found = resolve_clauses(statement.block, symbol, _inside(symbol, env))
+            found = resolve_clauses(statement.block, symbol, env.inside(symbol))
             incomplete = _lacks_a_line(statement, found)
             yield ResolvedBlock(module, statement.span, symbol, found, incomplete=incomplete)
     else:
@@ -143,7 +124,8 @@ def _amendment(statement: tree.Amend, env: Environment) -> Iterator[ResolvedBloc
         yield from _declarations(line, env)
     # Even if the target is unknown, the lines are resolved so that their own mistakes are reported.
     holder = target or Symbol("kind", path.span.text, path.span)
-    found = resolve_clauses(statement.block, holder, _inside(holder, env))
+    last_line = max(line.span.end for line in tree.all_statements([statement]))
+    found = resolve_clauses(statement.block, holder, env.inside(holder, rank=last_line))
     if target:
         book = scope.module.books[path.book.text] if path.book else None
         block = ResolvedBlock(scope.module, statement.span, target, found, amends=True, book=book)
@@ -157,7 +139,7 @@ def _lacks_a_line(statement: tree.Statement, found: tuple[clauses.Clause, ...]) 
 
 
 def resolve_rule_changes(
-    env: Environment, blocks: list[ResolvedBlock], allied: Collection[Module]
+    env: Environment, index: BlockIndex, allied: Collection[Module]
 ) -> Iterator[ResolvedBlock]:
     """Turns each `replace rule` and `drop rule` at the top into an amendment of whatever has that rule.
 
@@ -171,19 +153,21 @@ def resolve_rule_changes(
         if scope is None:
             continue
         book = scope.module if statement.book else None
+        modules = [*scope.modules, *(() if book else allied)]
+        blocks: list[Block] = [*index.resolved, *index.deferred_naming("rule", statement.name.text)]
         candidates = [
             (block, rule)
             for block in blocks
-            if block.module in scope.modules
-            or (not book and block.module in allied and block.target is not ARMY)
+            if block.module in (scope.modules if block.target is ARMY else modules)
             for rule in rules_among(block.clauses)
         ]
-        if not _names_one_rule(statement.name, [rule for _, rule in candidates], scope, env):
+        others = (name for file in index.files if file.module in modules for name in file.index.rule_names)
+        if not _names_one_rule(statement.name, [rule for _, rule in candidates], others, scope, env):
             resolve_clauses([statement], ARMY, env.at_pick(), "top")  # This reports its other mistakes.
             continue
         for block, rule in candidates:
             if fold(rule.name) == fold(statement.name.text):
-                inside = _inside(block.target, env) if rule in block.clauses else env.at_pick()
+                inside = env.inside(block.target) if rule in block.clauses else env.at_pick()
                 for change in resolve_clauses([statement], block.target, inside, "top"):
                     assert isinstance(change, clauses.RuleChange)
                     found = (evolve(change, original=rule),)
@@ -191,20 +175,24 @@ def resolve_rule_changes(
                     yield evolve(amendment, each=block.each, book=book)
 
 
-def _names_one_rule(name: tree.Name, rules: list[clauses.Rule], scope: NameScope, env: Environment) -> bool:
+def _names_one_rule(
+    name: tree.Name, rules: list[clauses.Rule], other_names: Iterable[str], scope: NameScope, env: Environment
+) -> bool:
     """Reports it if not. `kind A, B` gives each kind a copy of one rule, so rules are counted by place."""
     named = [rule for rule in rules if fold(rule.name) == fold(name.text)]
     count = len({rule.span for rule in named})
     if count > 1:
         hint = 'Say which with `from "book"` after the name, or make the change under `amend` or `army`.'
-        related = [("it could be this", rule.span) for rule in named]
+        spans = sorted((rule.span for rule in named), key=lambda span: (span.source.name, span.start))
+        related = [("it could be this", span) for span in spans]
         env.error(name.span, f"{count} rules are called {name.span.text}.", hint, "ambiguous", related)
     elif count == 0 and not scope.incomplete:
         unread = (each for line in scope.statements() if isinstance(line, tree.Unread) for each in line.names)
         if not any(fold(each.text) == fold(name.text) for each in unread):
             hint = "To add a new one, leave out `replace`."
             problem = Problem("no-target", f"No rule is called {name.span.text}.", name.span, hint)
-            env.state.problems.add(problem.with_suggestion(name.text, (rule.name for rule in rules), '"{}"'))
+            known = [*(rule.name for rule in rules), *other_names]
+            env.state.problems.add(problem.with_suggestion(name.text, known, '"{}"'))
     return count == 1
 
 

@@ -1,30 +1,33 @@
 """Warns of an amount that is 0 in every roster, such as the models of an item."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from itertools import chain
 
 from orbat.base.problems import Problem, Problems
-from orbat.compiler.resolve.entries.book_builder import entries_inside
+from orbat.base.spans import Source
+from orbat.compiler.resolve.entries.book_builder import BookBuilder, entries_inside
 from orbat.compiler.resolve.expressions.selections import has_implied_this
+from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import expressions as model
 from orbat.model.clauses import Clause, expressions_of
 from orbat.model.operators import Metric
-from orbat.model.ruleset import Book, ResolvedEntry
+from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import Symbol
 
 # A name that counts only inside the pick, or a `models of` or `units of`.
 _Suspect = model.Narrowed | model.Measure
 
 
-def warn_of_always_zero(books: Collection[Book], problems: Problems) -> None:
-    suspects = cache(_suspects)
+def warn_of_always_zero(
+    books: Mapping[BookBuilder, list[ResolvedEntry]], skipped: Collection[Source], problems: Problems
+) -> None:
+    suspects = cache(lambda clause: [] if clause.span.source in skipped else _suspects(clause))
     # A kind's clause is in many entries. This holds one of them, or None once it can be more than 0 in any.
     zero_in: dict[_Suspect, ResolvedEntry | None] = {}
-    for book in books:
+    for book, entries in books.items():
         contents = _PossibleContents(book)
-        for resolved in (book.army, *book.entries.values()):
+        for resolved in entries:
             for clause in chain(resolved.rules, resolved.offers, *resolved.costs, *resolved.limits):
                 for node in suspects(clause):
                     if zero_in.get(node, resolved):
@@ -58,34 +61,42 @@ def _named(picks: model.Selection) -> frozenset[Symbol]:
 class _PossibleContents:
     """What can be inside each entry of a book."""
 
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: BookBuilder) -> None:
         self._book = book
-        self._members: defaultdict[Symbol, list[ResolvedEntry]] = defaultdict(list)
-        for resolved in book.entries.values():
-            labels = chain(*resolved.categories, *resolved.charges, resolved.conditional_kinds)
-            for symbol in {resolved.symbol, *resolved.kinds, *(label.symbol for label in labels)}:
-                self._members[symbol].append(resolved)
+        self._entries, self._are_units = cache(self._find_entries), cache(self._find_whether_units)
+        self._count_nothing = cache(self._find_whether_nothing_counts)
 
     def is_always_zero(self, node: _Suspect, holder: ResolvedEntry) -> bool:
-        named = {resolved for symbol in _named(node.picks) for resolved in self._members.get(symbol, ())}
-        if not named:
-            return False
+        symbols = _named(node.picks)
         if isinstance(node, model.Measure):
-            sorts = ("unit", "force", "model") if node.what is Metric.MODELS else ("unit", "force")
-            counted = chain(named, *map(self._inside, named))
-            return not any(each.symbol.sort in sorts for each in counted)
+            return self._count_nothing(symbols, node.what)
         # It is no mistake if one entry of a kind lacks some equipment. Looking for a unit inside a unit is.
-        if holder.symbol.sort == "force" or any(each.symbol.sort != "unit" for each in named):
+        if holder.symbol.sort == "force" or not self._are_units(symbols):
             return False
-        return not any(each in named or each.symbol.sort == "force" for each in self._inside(holder))
+        named = self._entries(symbols)
+        inside = self._inside([self._book.army if holder.symbol is ARMY else self._book.entry(holder.symbol)])
+        return not any(each in named or each.symbol.sort == "force" for each in inside)
 
-    def _inside(self, holder: ResolvedEntry) -> Iterator[ResolvedEntry]:
-        waiting, seen = [holder], set()
+    def _find_entries(self, symbols: frozenset[Symbol]) -> set[ResolvedEntry]:
+        return {resolved for symbol in symbols for resolved in self._book.labelled(symbol)}
+
+    def _find_whether_units(self, symbols: frozenset[Symbol]) -> bool:
+        return {each.symbol.sort for each in self._entries(symbols)} == {"unit"}
+
+    def _find_whether_nothing_counts(self, symbols: frozenset[Symbol], what: Metric) -> bool:
+        named = self._entries(symbols)
+        sorts = ("unit", "force", "model") if what is Metric.MODELS else ("unit", "force")
+        return bool(named) and not any(
+            each.symbol.sort in sorts for each in chain(named, self._inside(named))
+        )
+
+    def _inside(self, holders: Collection[ResolvedEntry]) -> Iterator[ResolvedEntry]:
+        waiting, found, lists_seen = list(holders), set[Symbol](), set[int]()
         for resolved in waiting:
-            for entry in entries_inside(resolved):
-                if entry not in seen:
-                    seen.add(entry)
-                    waiting.append(self._book.entries[entry])
+            for entry in entries_inside(resolved, lists_seen):
+                if entry not in found:
+                    found.add(entry)
+                    waiting.append(self._book.entry(entry))
                     yield waiting[-1]
 
 

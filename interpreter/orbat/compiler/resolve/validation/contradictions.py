@@ -6,25 +6,27 @@ from attrs import evolve
 
 from orbat.base import limits
 from orbat.base.problems import Problems
-from orbat.compiler.resolve.entries.inheritance import Inheritance, uses_usual
+from orbat.compiler.resolve.entries.book_builder import BookBuilder
+from orbat.compiler.resolve.entries.inheritance import uses_usual
+from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.clauses import labels_among
-from orbat.compiler.resolve.statements.top_level import ARMY, ResolvedBlock
+from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
-from orbat.model.ruleset import Book, ResolvedEntry
+from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import PLAIN, POINTS, Symbol
 
 
-def check_entries(book: Book, inheritance: Inheritance, problems: Problems) -> None:
-    for resolved in (book.army, *book.entries.values()):
+def check_entries(entries: list[ResolvedEntry], book: BookBuilder, problems: Problems) -> None:
+    for resolved in entries:
         _check_costs_and_limits(resolved, problems)
         _check_contents(resolved, book, problems)
         for label in resolved.conditional_kinds:
             kind = label.symbol
-            if any(block.clauses for block in inheritance.blocks(kind)):
+            if not all(block.is_empty for block in book.inheritance.blocks(kind)):
                 message = f"{kind.name} has clauses of its own, so nothing can be it under a condition."
                 hint = "Declare a kind with no block, and put the condition on those clauses."
                 problems.error("meaning", label.span, message, hint, [("declared", kind.span)])
-    _check_cycles(book, problems)
+    _check_cycles([each.symbol for each in entries if each.symbol is not ARMY], book, problems)
 
 
 def _check_costs_and_limits(resolved: ResolvedEntry, problems: Problems) -> None:
@@ -46,10 +48,10 @@ def _check_costs_and_limits(resolved: ResolvedEntry, problems: Problems) -> None
                 problems.error("dimension", limit.span, message)
 
 
-def _check_contents(resolved: ResolvedEntry, book: Book, problems: Problems) -> None:
+def _check_contents(resolved: ResolvedEntry, book: BookBuilder, problems: Problems) -> None:
     """Checks what it has and offers, and then each entry as the block of an offer extends it."""
     for included in (*resolved.has, *resolved.brings):
-        if book.entries[included.entry].sized and included.number is None:
+        if book.entry(included.entry).sized and included.number is None:
             hint = f"Say how many models, as in `{included.word} 10 {included.entry.name}`."
             problems.error("meaning", included.span, f"{included.entry.name} is priced per model.", hint)
     _check_each_model(resolved, problems)
@@ -58,7 +60,7 @@ def _check_contents(resolved: ResolvedEntry, book: Book, problems: Problems) -> 
         has = tuple(clause for clause in offer.block if isinstance(clause, clauses.Including))
         offers = tuple(clause for clause in offer.block if isinstance(clause, clauses.Offer))
         for choice in offer.choices if has or offers else ():
-            taken = book.entries[choice.symbol]
+            taken = book.entry(choice.symbol)
             # The blocks of its own offers are checked in their turn. Following them here might never end.
             own = tuple(evolve(each, block=()) for each in taken.offers)
             _check_contents(evolve(taken, has=taken.has + has, offers=own + offers), book, problems)
@@ -66,13 +68,14 @@ def _check_contents(resolved: ResolvedEntry, book: Book, problems: Problems) -> 
 
 def _check_swaps(resolved: ResolvedEntry, problems: Problems) -> None:
     swap_giving: dict[Symbol, clauses.Offer] = {}
+    overlap = clauses.lists_an_entry_twice(offer for offer in resolved.offers if offer.given_up)
     for offer in resolved.offers:
         if not (given_up := offer.given_up):
             continue
         if not any(included.entry is given_up.symbol for included in resolved.has):
             message = f"{resolved.symbol.name} has no {given_up.symbol.name} to swap."
             problems.error("no-target", given_up.span, message, f"Add `has {given_up.symbol.name}`.")
-        for choice in offer.choices:
+        for choice in offer.choices if overlap else ():
             if (other := swap_giving.setdefault(choice.symbol, offer)) is not offer:
                 message = f"Two swaps give {choice.symbol.name}, and a roster could not say which it means."
                 problems.error("clash", choice.span, message, related=[("the other", other.span)])
@@ -80,14 +83,14 @@ def _check_swaps(resolved: ResolvedEntry, problems: Problems) -> None:
 
 def _check_each_model(resolved: ResolvedEntry, problems: Problems) -> None:
     """A roster's `Bow` must mean one bow, or one for every model, whichever offer it is taken through."""
-    per_model: dict[Symbol, clauses.Offer] = {}
-    for offer in (offer for offer in resolved.offers if offer.each_model):
-        per_model |= {choice.symbol: offer for choice in offer.choices}
+    for_each_model = [offer for offer in resolved.offers if offer.each_model]
+    for offer in for_each_model:
         if resolved.symbol.sort != "unit":
             message = f"{resolved.symbol.name} is not a unit, so it has no models to buy for."
             problems.error("misplaced", offer.span, message, related=[("declared", resolved.symbol.span)])
-    if not per_model:
+    if not for_each_model or not clauses.lists_an_entry_twice(resolved.offers):
         return
+    per_model = {choice.symbol: offer for offer in for_each_model for choice in offer.choices}
     for choice in (choice for offer in resolved.offers if not offer.each_model for choice in offer.choices):
         # An offer of a whole kind, such as an allowance of points, only counts what each model buys.
         if (other := per_model.get(choice.symbol)) and (other.when or choice.by is None):
@@ -97,14 +100,14 @@ def _check_each_model(resolved: ResolvedEntry, problems: Problems) -> None:
             problems.error("clash", choice.span, message, hint, [("for each model", other.span)])
 
 
-def _check_cycles(book: Book, problems: Problems) -> None:
+def _check_cycles(entries: list[Symbol], book: BookBuilder, problems: Problems) -> None:
     """An entry may not come with itself, through any chain of `has` and `brings`."""
     done: set[Symbol] = set()
 
     def follow(entry: Symbol, trail: tuple[Symbol, ...]) -> None:
         if entry in done:
             return
-        for included in (*book.entries[entry].has, *book.entries[entry].brings):
+        for included in (*book.entry(entry).has, *book.entry(entry).brings):
             inner = included.entry
             if inner in trail:
                 cycle = " → ".join(each.name for each in (*trail[trail.index(inner) :], inner))
@@ -115,13 +118,14 @@ def _check_cycles(book: Book, problems: Problems) -> None:
                 follow(inner, (*trail, inner))
         done.add(entry)
 
-    for entry in book.entries:
+    for entry in entries:
         follow(entry, (entry,))
 
 
-def check_conditional_kinds(blocks: list[ResolvedBlock], problems: Problems) -> None:
+def check_conditional_kinds(index: BlockIndex, problems: Problems) -> None:
     """No offer may list a kind that has an `is … when`, or what is offered would depend on the roster."""
-    found = [clause for block in blocks for clause in block.clauses]
+    found = [clause for block in index.resolved for clause in block.clauses]
+    found += _deferred_counterparts(found, index)
     conditional = {label.symbol: label for label in labels_among(found, "is") if label.when}
     for clause in found:
         if isinstance(clause, clauses.Offer):
@@ -130,3 +134,15 @@ def check_conditional_kinds(blocks: list[ResolvedBlock], problems: Problems) -> 
                 if choice.symbol.sort == "kind" and (label := conditional.get(choice.symbol)):
                     message = f"{choice.symbol.name} is given under a condition, so no offer can list it."
                     problems.error("meaning", choice.span, message, related=[("the condition", label.span)])
+
+
+def _deferred_counterparts(found: list[clauses.Clause], index: BlockIndex) -> list[clauses.Clause]:
+    """The deferred lines that offer a kind which these give under a condition, or the other way round."""
+    given = [label.symbol for label in labels_among(found, "is") if label.when]
+    offers = (each for each in clauses.with_blocks(found) if isinstance(each, clauses.Offer))
+    offered = [choice.symbol for offer in offers for choice in offer.choices if choice.symbol.sort == "kind"]
+    blocks = [block for kind in dict.fromkeys(given) for block in index.deferred_naming("offer", kind.name)]
+    blocks += [
+        block for kind in dict.fromkeys(offered) for block in index.deferred_naming("is when", kind.name)
+    ]
+    return [clause for block in blocks for clause in block.clauses]

@@ -5,7 +5,7 @@ That includes a new rule, offer or price that lacks `replace`, so that an older 
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Literal
 
@@ -16,17 +16,20 @@ from orbat.base.text import fold, listed
 from orbat.compiler.resolve.entries.book_builder import BookBuilder, entries_inside
 from orbat.compiler.resolve.entries.inheritance import uses_usual
 from orbat.compiler.resolve.linking.modules import Module, base_books
+from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import labels_among, rules_among
-from orbat.compiler.resolve.statements.top_level import ARMY, ResolvedBlock
+from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.clauses import Choice, Clause, Cost, Offer
-from orbat.model.ruleset import Book, ResolvedEntry
+from orbat.model.clauses import Choice, Clause, Cost, Offer, choice_groups
+from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import Symbol
 
 # Each clause of the house rules, with the place of its file in their order.
 _HouseRules = Mapping[Clause, int]
 _Order = Mapping[Span, int]
+# For each book, its army and the entries that are validated.
+_Books = Mapping[BookBuilder, list[ResolvedEntry]]
 
 # What a new offer tries to do, which an older offer prevents.
 _Attempt = Literal["raise the maximum", "list fewer", "change the price"]
@@ -46,9 +49,10 @@ _MESSAGES: dict[_Attempt, tuple[str, str]] = {
 }
 
 
-def check_changes(blocks: list[ResolvedBlock], builders: list[BookBuilder], problems: Problems) -> None:
+def check_changes(
+    blocks: list[ResolvedBlock], builders: list[BookBuilder], effective: set[Clause], problems: Problems
+) -> None:
     """Reports each house rule, and each clause that removes something, that found nothing to change."""
-    effective = {clause for builder in builders for clause in builder.inheritance.effective}
     if problems.failed:
         blocks = [block for block in blocks if not _depends_on_mistakes(block, builders)]
     bans: dict[tuple[Module, frozenset[Symbol]], clauses.Ban] = {}
@@ -76,8 +80,9 @@ def check_changes(blocks: list[ResolvedBlock], builders: list[BookBuilder], prob
                     message = f"No entry is of the kind {target.name}, so this changes nothing."
                     problems.error("no-effect", block.span, message)
             elif isinstance(clause, clauses.RuleChange):
-                found = (each.clause for builder in builders for each in builder.inheritance.clauses(target))
-                names = (rule.name for rule in rules_among(found))
+                found = (builder.inheritance.clauses(target) for builder in builders)
+                holding = (one for each in found for one in (*each.all(clauses.Rule), *each.all(Offer)))
+                names = (rule.name for rule in rules_among(holding))
                 message = f'{target.name} has no rule called "{clause.name}".'
                 problem = Problem("no-target", message, clause.span)
                 problems.add(problem.with_suggestion(clause.name, names, '"{}"'))
@@ -87,7 +92,7 @@ def check_changes(blocks: list[ResolvedBlock], builders: list[BookBuilder], prob
 
 def _depends_on_mistakes(block: ResolvedBlock, builders: list[BookBuilder]) -> bool:
     """Its changes may seem to do nothing only because the line that they change could not be read."""
-    related = [block]
+    related: list[Block] = [block]
     for inheritance in (builder.inheritance for builder in builders):
         related += [each for kind in inheritance.kinds(block.target) for each in inheritance.blocks(kind)]
     symbols = (symbol for module in block.module.includes for symbol in module.symbols.values())
@@ -106,8 +111,14 @@ def _is_unused_kind(symbol: Symbol, builders: list[BookBuilder]) -> bool:
     """No entry has this kind, not even under a condition."""
     if symbol.sort != "kind" or any(builder.members(symbol) for builder in builders):
         return False
-    found = (each.clause for b in builders for entry in b.entries for each in b.inheritance.clauses(entry))
-    return not any(isinstance(each, clauses.Label) and each.symbol is symbol for each in found)
+    for builder in builders:
+        targets = [
+            target for way in ("is", "is when") for target in builder.inheritance.index.naming(way, symbol)
+        ]
+        for found in map(builder.inheritance.clauses, builder.membership.candidates(targets)):
+            if any(label.symbol is symbol for label in found.all(clauses.Label, "is")):
+                return False
+    return True
 
 
 def _would_be(kind: Symbol, target: Symbol, builder: BookBuilder) -> bool:
@@ -115,8 +126,8 @@ def _would_be(kind: Symbol, target: Symbol, builder: BookBuilder) -> bool:
     waiting = [target, *builder.members(target)]
     for symbol in waiting:
         for block in builder.inheritance.blocks(symbol):
-            labels = labels_among(block.clauses, "is")
-            waiting += [label.symbol for label in labels if not label.when and label.symbol not in waiting]
+            labels = labels_among(block.kind_labels, "is")
+            waiting += [label.symbol for label in labels if label.symbol not in waiting]
     return kind in waiting
 
 
@@ -137,19 +148,22 @@ def _message_and_hint(clause: Clause, target: Symbol) -> tuple[str, str]:
     return f"Every {target.name} sets this in a nearer block, so this changes nothing.", hint
 
 
-def check_new_categories(books: list[Book], house_rules: Iterable[Clause], problems: Problems) -> None:
+def check_new_categories(
+    books: Collection[list[ResolvedEntry]], house_rules: Iterable[Clause], problems: Problems
+) -> None:
     """`in` applies only to a pick at the top level or directly in a force, and `charged to` to the others."""
     if not (labels := set(labels_among(house_rules, "in", "charged to"))):
         return
-    entries = [resolved for book in books for resolved in book.entries.values()]
-    nested = {entry for each in entries if each.symbol.sort != "force" for entry in entries_inside(each)}
+    holders, seen = (each for each in chain(*books) if each.symbol.sort not in ("army", "force")), set[int]()
+    nested = {entry for each in holders for entry in entries_inside(each, seen)}
     reached: set[clauses.Label] = set()
     effective: set[clauses.Label] = set()
     for book in books:
-        forces = [book.army, *(each for each in book.entries.values() if each.symbol.sort == "force")]
+        forces = [each for each in book if each.symbol.sort in ("army", "force")]
         at_top = {choice.symbol for force in forces for offer in force.offers for choice in offer.choices}
         at_top |= {included.entry for force in forces for included in force.has}
-        for entry, resolved in book.entries.items():
+        for resolved in book:
+            entry = resolved.symbol
             reached.update(*resolved.categories, *resolved.charges)
             if entry.sort in ("unit", "force") or entry in at_top:
                 effective.update(*resolved.categories)
@@ -166,9 +180,9 @@ def check_new_categories(books: list[Book], house_rules: Iterable[Clause], probl
 
 
 def check_allied_rule_changes(
-    blocks: list[ResolvedBlock], main: Module, books: list[Book], problems: Problems
+    blocks: list[ResolvedBlock], main: Module, books: list[BookBuilder], problems: Problems
 ) -> None:
-    whole_armies = {book.entries[team].whole for book in books for team in book.teams}
+    whole_armies = {book.entry(team).whole for book in books for team in book.teams}
     for block in blocks:
         if block.target is not ARMY or not block.book or block.book.symbol in whole_armies:
             continue
@@ -177,12 +191,12 @@ def check_allied_rule_changes(
             problems.error("no-effect", block.span, message, "Put a rule in the block of the allies' force.")
 
 
-def check_missing_replace(books: list[Book], house_rules: _HouseRules, problems: Problems) -> None:
+def check_missing_replace(books: _Books, house_rules: _HouseRules, problems: Problems) -> None:
     if not house_rules:
         return
     # An entry holds copies of its offers, so those are recognised by their spans.
     order = {clause.span: place for clause, place in house_rules.items()}
-    entries = [resolved for book in books for resolved in (book.army, *book.entries.values())]
+    entries = list(chain(*books.values()))
     _check_new_costs(books, house_rules, order, problems)
     _check_new_offers(entries, order, problems)
     for resolved in entries:
@@ -200,14 +214,16 @@ def _check_new_rules(resolved: ResolvedEntry, house_rules: _HouseRules, problems
             problems.error("duplicate", rule.span, message, hint, [("it is declared", old.span)])
 
 
-def _check_new_costs(books: list[Book], house_rules: _HouseRules, order: _Order, problems: Problems) -> None:
+def _check_new_costs(books: _Books, house_rules: _HouseRules, order: _Order, problems: Problems) -> None:
     """A new `cost` does not apply where an older offer gives the entry a price with `at`."""
     hidden: defaultdict[tuple[Cost, Symbol], list[tuple[Symbol, Choice]]] = defaultdict(list)
-    for book in books:
-        entries = (book.army, *book.entries.values())
+    if not any(isinstance(clause, Cost) for clause in house_rules):
+        return
+    for book, entries in books.items():
         for holder, offer in ((each.symbol, offer) for each in entries for offer in each.offers):
-            for choice in offer.choices:
-                costs = book.entries[choice.symbol].costs if choice.price and not choice.book else ()
+            is_priced = any(choice.price for choice, _ in choice_groups(offer))
+            for choice in offer.choices if is_priced else ():
+                costs = book.entry(choice.symbol).costs if choice.price and not choice.book else ()
                 new = next((cost for cost in chain(*costs) if cost in house_rules), None)
                 if new and order.get(offer.span, -1) < house_rules[new] and _ignores_usual_price(choice):
                     hidden[new, choice.symbol].append((holder, choice))

@@ -1,0 +1,180 @@
+"""Builds one entry from its own block, the blocks of its kinds, and every amendment."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import chain
+
+from attrs import evolve, fields_dict
+
+from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
+from orbat.compiler.resolve.entries.inheritance import Inheritance, RankedClause
+from orbat.model import clauses
+from orbat.model.clauses import Cost, Including, Label, Offer, SetLimit, choice_groups
+from orbat.model.ruleset import C, ResolvedEntry, Tiers
+from orbat.model.symbols import Symbol
+
+
+class EntryBuilder:
+    """Has an attribute for each field of `ResolvedEntry`, which resolves only the lines that it needs."""
+
+    def __init__(
+        self,
+        symbol: Symbol,
+        book: Symbol,
+        inheritance: Inheritance,
+        changes: ChangeApplier,
+        expand_offer: Callable[[Offer, Symbol, ChangedRules], Offer],
+    ) -> None:
+        self.symbol, self.book = symbol, book
+        self._inheritance, self._changes, self._expand_offer = inheritance, changes, expand_offer
+        self._problems = inheritance.problems
+        self._found = changes.apply_drops(inheritance.clauses(symbol))
+
+    def build(self) -> ResolvedEntry:
+        self._inheritance.note_additions(self.symbol)
+        return ResolvedEntry(**{name: getattr(self, name) for name in fields_dict(ResolvedEntry)})
+
+    @property
+    def kinds(self) -> frozenset[Symbol]:
+        return frozenset(self._inheritance.kinds(self.symbol)) - {self.symbol}
+
+    @property
+    def conditional_kinds(self) -> tuple[Label, ...]:
+        return tuple(label for label in self._found.all(Label, "is") if label.when)
+
+    @property
+    def sized(self) -> bool:
+        return any(cost.sizes for cost in chain(*self.costs))
+
+    @cached_property
+    def costs(self) -> Tiers[Cost]:
+        written = self._found.ranked(Cost)
+        tiers = self._inheritance.tiers(written, self.symbol)
+        self._check_sizing(list(chain(*tiers)), written)
+        return tiers
+
+    @property
+    def categories(self) -> Tiers[Label]:
+        return self._inheritance.tiers(self._found.ranked(Label, "in"), self.symbol)
+
+    @property
+    def charges(self) -> Tiers[Label]:
+        return self._inheritance.tiers(self._found.ranked(Label, "charged to"), self.symbol)
+
+    @property
+    def limits(self) -> Tiers[clauses.Limit]:
+        return self._inheritance.tiers(self._found.ranked(clauses.Limit), self.symbol)
+
+    @property
+    def has(self) -> tuple[Including, ...]:
+        return self._changes.apply_has_no(self._found)
+
+    @property
+    def brings(self) -> tuple[Including, ...]:
+        return self._found.all(Including, "brings")
+
+    @property
+    def defaults(self) -> tuple[Including, ...]:
+        """Only those that one of its offers lists."""
+        defaults = [each.clause for each in _strongest_first(self._found.ranked(Including, "default"))]
+        offers = (each.clause for each in self._ranked_offers) if defaults else ()
+        listed = [entries for offer in offers for _, entries in choice_groups(offer)]
+        return tuple(default for default in defaults if any(default.entry in entries for entries in listed))
+
+    @property
+    def offers(self) -> tuple[Offer, ...]:
+        return tuple(each.clause for each in self._ranked_offers if each.clause.choices or each.clause.must)
+
+    @property
+    def rules(self) -> tuple[clauses.Rule, ...]:
+        farthest_first = sorted(self._found.ranked(clauses.Rule), key=lambda each: -each.distance)
+        changed = self._changed_rules
+        return tuple(filter(None, (changed.get(each.clause, each.clause) for each in farthest_first)))
+
+    @property
+    def profile(self) -> tuple[clauses.ProfileValue, ...]:
+        values = self._found.ranked(clauses.ProfileValue)
+        return self._inheritance.tiers_by(lambda value: value.stat, values, self.symbol)
+
+    @property
+    def stat_changes(self) -> tuple[clauses.StatChange, ...]:
+        return self._found.all(clauses.StatChange)
+
+    @property
+    def shows(self) -> tuple[clauses.Show, ...]:
+        return self._found.all(clauses.Show)
+
+    @property
+    def prints(self) -> tuple[clauses.Print, ...]:
+        return self._found.all(clauses.Print)
+
+    @property
+    def akas(self) -> tuple[str, ...]:
+        return tuple(each.text for each in self._found.all(clauses.Text, "aka"))
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return tuple(each.text for each in self._found.all(clauses.Text, "id"))
+
+    @property
+    def notes(self) -> tuple[clauses.Text, ...]:
+        return self._found.all(clauses.Text, "note")
+
+    @property
+    def bans(self) -> tuple[clauses.Ban, ...]:
+        return self._found.all(clauses.Ban)
+
+    @property
+    def set_limits(self) -> tuple[SetLimit, ...]:
+        limits = self._found.ranked(SetLimit)
+        return self._inheritance.tiers_by(lambda limit: limit.value.dimension, limits, self.symbol)
+
+    @property
+    def whole(self) -> Symbol | None:
+        wholes = self._found.all(clauses.Whole)
+        for other in wholes[1:]:
+            message = f"{self.symbol.name} can be a whole army of only one book."
+            self._problems.error("clash", other.span, message, related=[("the other", wholes[0].span)])
+        return wholes[0].book if wholes else None
+
+    @property
+    def one_unit(self) -> Symbol | None:
+        return next((each.kind for each in self._found.all(clauses.OneUnit)), None)
+
+    @cached_property
+    def _changed_rules(self) -> ChangedRules:
+        return self._changes.apply_to_rules(self._found)
+
+    @cached_property
+    def _ranked_offers(self) -> list[RankedClause[Offer]]:
+        offers = []
+        for each in self._found.ranked(Offer):
+            # Only an offer's block can hold a rule.
+            changed = self._changed_rules if each.clause.block else {}
+            offers.append(evolve(each, clause=self._expand_offer(each.clause, self.symbol, changed)))
+        offers = _strongest_first(self._changes.apply_to_offers(offers, self._found)) if offers else []
+        self._inheritance.check_prices(offers)
+        return offers
+
+    def _check_sizing(self, in_force: list[Cost], costs: list[RankedClause[Cost]]) -> None:
+        """Whether a unit is sized decides what a roster's number means, so it may not change unnoticed."""
+        entry = self.symbol
+        amended = any(each.block.amends and each.clause in in_force for each in costs)
+        relevant = (each.clause for each in costs if amended or each.clause in in_force)
+        if not (sizing := next((cost for cost in relevant if cost.sizes), None)):
+            return
+        if entry.sort != "unit":
+            message = f"{entry.name} is not a unit, so it cannot be priced per model."
+            self._problems.error("misplaced", entry.span, message, related=[("its cost", sizing.span)])
+        original = next((each.clause for each in costs if not each.block.amends), None)
+        if sizing in in_force or (original and original.sizes):
+            for cost in (cost for cost in in_force if not cost.sizes):
+                message = f"{entry.name} is sized, and this cost does not say what it is for."
+                hint = "End it with `per model`, or with `for all models`."
+                self._problems.error("meaning", cost.span, message, hint, [("it is sized", sizing.span)])
+
+
+def _strongest_first(found: Iterable[RankedClause[C]]) -> list[RankedClause[C]]:
+    """Nearest first, then latest first, and then one with a condition before one without."""
+    latest_first = sorted(found, key=lambda each: (each.rank, bool(each.clause.when)), reverse=True)
+    return sorted(latest_first, key=lambda each: each.distance)

@@ -1,0 +1,71 @@
+"""Runs every validation on the entries that an author's files declare or affect."""
+
+from collections.abc import Callable, Sequence
+
+from orbat.base.problems import Problems
+from orbat.compiler.resolve.entries.book_builder import BookBuilder
+from orbat.compiler.resolve.linking.modules import Module
+from orbat.compiler.resolve.statements.block_index import BlockIndex
+from orbat.compiler.resolve.statements.top_level import ARMY
+from orbat.compiler.resolve.validation import always_zero, contradictions, no_effect
+from orbat.compiler.resolve.validation.affected import Affected
+from orbat.model.ruleset import ResolvedEntry
+
+# Makes a builder for each book, which builds entries whole and reports to these problems.
+MakeBuilders = Callable[[BlockIndex, Problems], list[BookBuilder]]
+# For each book, its army and the entries that are validated.
+_Entries = dict[BookBuilder, list[ResolvedEntry]]
+
+
+class Validator:
+    """`builders` are those that make the ruleset."""
+
+    def __init__(
+        self, main: Module, house_files: list[Module], builders: Sequence[BookBuilder], index: BlockIndex
+    ) -> None:
+        self._main, self._builders, self._index = main, builders, index
+        self._authored = [block for block in index.resolved if not block.module.is_indexed]
+        order = {module: place for place, module in enumerate(house_files)}
+        house_blocks = [block for block in self._authored if block.module in order and block.amends]
+        self._house_rules = {each: order[block.module] for block in house_blocks for each in block.clauses}
+
+    def check_all(self, problems: Problems) -> None:
+        entries = {each: [each.army, *each.build().entries.values()] for each in self._builders}
+        self._check(entries, self._index, problems)
+
+    def check_affected(self, make_builders: MakeBuilders, problems: Problems) -> None:
+        """For a load with indexed files."""
+        if not self._authored:
+            return
+        affected = Affected(self._authored, self._builders, self._index)
+
+        def check(index: BlockIndex, found: Problems) -> None:
+            entries = {
+                builder: [builder.entry(ARMY), *map(builder.entry, builder.reached_from(affected.targets))]
+                for builder in make_builders(index, found)
+            }
+            self._check(entries, index, found)
+
+        trial = Problems()
+        check(BlockIndex(self._index.resolved, self._index.files, affected.is_wanted), trial)
+        if trial.failed or problems.failed:
+            # What an error says, and whether it is one at all, may depend on a line that was left out.
+            check(self._index, problems)
+        else:
+            for warning in trial.in_order():
+                problems.add(warning)
+
+    def _check(self, entries: _Entries, index: BlockIndex, problems: Problems) -> None:
+        builders, house_rules = list(entries), self._house_rules
+        for builder, resolved in entries.items():
+            contradictions.check_entries(resolved, builder, problems)
+        contradictions.check_conditional_kinds(index, problems)
+        effective = {clause for each in (*self._builders, *builders) for clause in each.inheritance.effective}
+        no_effect.check_changes(self._authored, builders, effective, problems)
+        no_effect.check_new_categories(entries.values(), house_rules, problems)
+        if not problems.failed:
+            indexed = {file.module.file.source for file in index.files}
+            by_book = dict(zip(self._builders, entries.values(), strict=True))
+            always_zero.warn_of_always_zero(by_book, indexed, problems)
+        no_effect.check_missing_replace(entries, house_rules, problems)
+        no_effect.check_allied_rule_changes(self._authored, self._main, builders, problems)

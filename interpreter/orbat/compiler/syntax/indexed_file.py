@@ -1,0 +1,40 @@
+"""A file whose blocks and `define`s are parsed one line at a time, when they are first needed."""
+
+from attrs import frozen
+
+from orbat.base.problems import Problems
+from orbat.base.spans import Source, Span
+from orbat.compiler.syntax import tree
+from orbat.compiler.syntax.file_index import NAME, Extent, FileIndex, name_text
+from orbat.compiler.syntax.grammar import Grammar
+from orbat.compiler.syntax.line_structure import StatementLine
+from orbat.compiler.syntax.parser import StatementParser, file_of
+
+
+@frozen(slots=False)
+class IndexedFile(tree.File):
+    """`statements` are only those that the index does not cover."""
+
+    index: FileIndex
+    grammar: Grammar
+
+    def names_in(self, extent: Extent) -> list[tree.Name]:
+        """For a line that is only a list of names. Most are, and this is far quicker than the parser."""
+        source, (start, end, _) = self.source, extent
+        return [
+            tree.Name(Span(source, *found.span()), name_text(found[0]), found[0][0] == '"')
+            for found in NAME.finditer(source.text, start, end)
+        ]
+
+    def statement(self, extent: Extent, parser: StatementParser) -> tree.Statement:
+        return parser.block([_line(self.source, extent)])[0]
+
+
+def parse_indexed(source: Source, index: FileIndex, grammar: Grammar) -> IndexedFile:
+    file = file_of(source, [_line(source, extent) for extent in index.others], grammar, Problems())
+    return IndexedFile(source, file.statements, file.problems, index, grammar)
+
+
+def _line(source: Source, extent: Extent) -> StatementLine:
+    start, end, block = extent
+    return StatementLine(Span(source, start, end), "", block=[_line(source, each) for each in block])
