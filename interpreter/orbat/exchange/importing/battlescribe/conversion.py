@@ -31,8 +31,10 @@ class Conversion:
 
 
 @without_collection()
-def convert(paths: Sequence[Path], progress: Progress = lambda names, title: names) -> Conversion:
-    """Raises `UnreadableError`."""
+def convert(
+    paths: Sequence[Path], progress: Progress = lambda names, title: names, *, simplifies: bool = True
+) -> Conversion:
+    """Raises `UnreadableError`. Tests turn `simplifies` off, to compare the result with the plain text."""
     contents, log = find_data_files(paths), ConversionLog()
     steps = progress([name for name, _ in contents], "Reading")
     # Popping frees each file's bytes as soon as it is parsed.
@@ -42,7 +44,7 @@ def convert(paths: Sequence[Path], progress: Progress = lambda names, title: nam
     index = IndexWriter()
     for game in games:
         trees = SourceTreeWriter(game)
-        plan = GamePlan(game, ModulePlan(game, slugs), log)
+        plan = GamePlan(game, ModulePlan(game, slugs), log, simplifies=simplifies)
         writer = ModuleWriter(plan)
         by_slug = {file.slug: file for file in game.files}
         for slug in progress(list(by_slug), "Converting"):

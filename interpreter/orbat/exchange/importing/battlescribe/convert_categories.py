@@ -27,7 +27,7 @@ class EntryCategories:
     """Works out when one entry is in each category, and when each is its primary, which takes its points."""
 
     def __init__(self, plan: GamePlan, links: list[DataNode]) -> None:
-        self._categories = plan.categories
+        self._categories, self._simplified = plan.categories, plan.simplifier.test
         self._is_in: dict[str, BoolExpr] = {}
         self._is_primary: dict[str, BoolExpr] = {}
         for link in links:
@@ -85,7 +85,7 @@ class EntryCategories:
             if id == heading:
                 block.category = name
             else:
-                block.clauses.append(f"in {name}{format_when(test)}")
+                block.clauses.append(f"in {name}{format_when(self._simplified(test))}")
         for id, is_in in self._is_in.items():
             if is_in is False or primary.get(id) == is_in:
                 continue
@@ -93,7 +93,7 @@ class EntryCategories:
             if is_in is True:
                 block.kinds.append(name)
             else:
-                block.clauses.append(f"is {name}{format_when(is_in)}")
+                block.clauses.append(f"is {name}{format_when(self._simplified(is_in))}")
         return self._categories.get(heading)
 
 

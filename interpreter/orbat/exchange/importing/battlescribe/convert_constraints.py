@@ -66,13 +66,16 @@ def bound_of(
     if (currency := queries.currency_of(constraint, at)) == "":
         return None
     at.plan.log.converted(constraint)
+    simplifier = at.plan.simplifier
     # -1 means no limit, unless New Recruit's flag `negative` is set.
     can_be_unlimited = not constraint.flag("negative")
 
     def never_binds(value: Exact) -> bool:
         return (value == -1 and can_be_unlimited) or (is_minimum and value <= 0 and not currency)
 
-    test, amount = text_amounts.exclude_values(amount, never_binds)
+    test, amount = text_amounts.exclude_values(simplifier.amount(amount), never_binds)
+    test = simplifier.test(test)
+    amount = simplifier.amount(amount, test)
     if not is_minimum and can_be_unlimited and text_amounts.lower_bound(amount) < 0:
         test = all_of(test, compare(amount, Sign.UNEQUAL, -1))
     if test is False or (is_minimum and amount == 0):
@@ -122,13 +125,25 @@ def _format_bound(amount: NumberExpr, currency: str) -> str:
 
 
 def bound_as_rule(
-    bound: ConstraintBound, owner: QueryTarget, title: str, at: QueryContext, guard: BoolExpr, each: str = ""
+    bound: ConstraintBound,
+    owner: QueryTarget,
+    title: str,
+    at: QueryContext,
+    guard: BoolExpr,
+    each: str = "",
+    copies: str = "",
 ) -> Iterator[str]:
-    """`owner` is what the constraint is on. `each` is an `each pick in …: ` that leads to the context."""
-    node, nesting = bound.constraint, at.nesting
-    scope = at.scope(node)
-    if scope is None or (guard := all_of(guard, bound.test, not bound.is_minimum or scope.exists)) is False:
+    """`owner` is what the constraint is on. `each` is an `each pick in …: ` that leads to the context.
+
+    `copies` is a name that means the same as `copies of this` there.
+    """
+    node, nesting, simplifier = bound.constraint, at.nesting, at.plan.simplifier
+    if (scope := at.scope(node)) is None:
         return
+    guard = simplifier.test(all_of(guard, bound.test, not bound.is_minimum or scope.exists))
+    if guard is False:
+        return
+    bound = evolve(bound, amount=simplifier.amount(bound.amount, guard))
     target, owners = owner, owner.matching(at)
     counts_own_contents = node.get("scope") == "self" and not at.is_group and not owner.id
     if node.get("childId", "any") != "any" or counts_own_contents:
@@ -148,11 +163,23 @@ def bound_as_rule(
     elif not bound.is_minimum:
         return
 
-    allowed, suffix = format_term(bound.amount, bound.currency), " cost" if bound.currency else ""
+    amount = bound.amount
+    if bound.currency == POINTS and simplifier.is_on and not node.is_percent:
+        # A whole number is within a share exactly if it is within that share rounded down.
+        amount = text_amounts.as_shares(amount, must_round=bound.is_minimum or not at.plan.has_whole_points)
+    allowed, suffix = format_term(amount, bound.currency), " cost" if bound.currency else ""
     if node.is_percent:
         base, suffix = queries.percent_base(node, scope, at), " share"
         allowed = f"{format_factor(bound.amount)}%" + ("" if base == f"{POINTS} limit" else f" of {base}")
-    name = quoted(f"{title} {'minimum' if bound.is_minimum else 'maximum'}{suffix}")
+    word = "minimum" if bound.is_minimum else "maximum"
+    name = quoted(f"{title} {word}{suffix}")
+    # A rule that is about the pick itself does not name its entry, so that entries can share it.
+    if counted == f"{bound.currency} of this" and not (at.is_holder or each or node.is_percent):
+        currency = at.plan.currencies[node.get("field", "")]
+        name = quoted(f"{word.capitalize()} {'cost' if currency == POINTS else currency}")
+    elif counted == f"{copies} in army" and not (bound.currency or node.is_percent):
+        name = quoted(f"{word.capitalize()} in army")
+        counted = "copies of this" if simplifier.is_on else counted
     say = _format_message(bound, title, at)
     if counted or node.is_percent or not isinstance(bound.amount, Exact):
         counted = counted or format_amount(0, bound.currency)

@@ -22,6 +22,7 @@ from .text_amounts import NumberExpr, PerExpr, format_amount
 from .text_conditions import BoolExpr, MemberExpr, all_of, any_of, format_union
 
 # Any other word in `affects` is the id of what the receivers must be.
+_GIVING = ("add", "set-primary")
 _AFFECTS_KEYWORDS = ("", "self", "entries", "recursive", "forces", "group")
 
 
@@ -108,8 +109,7 @@ class CrossEntryModifiers:
         modifier, scope_word = sent.modifier, sent.modifier.get("scope", "self")
         is_additive = modifier.get("type") in ("increment", "decrement")
         test = effect.test if is_additive else effect.applies
-        category = self._plan.categories.get(modifier.get("value", ""))
-        title = f"Giver of {category.name}" if category and senders != sent.senders else sent.owner
+        title = sent.owner if senders == sent.senders else self._describe_senders(sent)
         target = QueryTarget("", senders, title, test)
 
         # For each place where a sender can be: a selection of the senders, and a test that there is one.
@@ -143,6 +143,18 @@ class CrossEntryModifiers:
         if is_additive and selections:
             return ModifierEffect(modifier, is_receiver, times)
         return ModifierEffect(modifier, all_of(is_receiver, any_of(*tests)))
+
+    def _describe_senders(self, sent: _CrossEntryModifier) -> str:
+        """Names a kind for what its entries do, as in `Gives Regimental Option to Infantry`."""
+        modifier, by_id = sent.modifier, self._plan.game.by_id
+        receiver = by_id[sent.receiver_id].name if sent.receiver_id in by_id else ""
+        if modifier.get("field") == "hidden":
+            return f"{'Hides' if modifier.flag('value') else 'Shows'} {receiver or 'options'}"
+        category = by_id.get(modifier.get("value", ""))
+        verb, preposition = ("Gives", "to") if modifier.get("type") in _GIVING else ("Takes", "from")
+        return f"{verb} {category.name if category else 'a category'}" + (
+            receiver and f" {preposition} {receiver}"
+        )
 
     def _sender_names(self, target: QueryTarget, among: int, at: QueryContext) -> Selector:
         names = self._plan.selector(target.entries, among | target.entries, at.module, target.title)

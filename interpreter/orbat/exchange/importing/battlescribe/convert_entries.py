@@ -15,8 +15,9 @@ from .convert_cross_entry import CrossEntryModifiers
 from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, when_shown
 from .convert_notes import NoteConverter
 from .convert_queries import QueryContext, QueryTarget, format_currency
-from .plan_game import GamePlan, printed_names, source_name
+from .plan_game import GamePlan
 from .plan_layout import PlacedEntry, PlannedBody, PlannedEntry, SourceEntry
+from .plan_names import printed_names, source_name
 from .plan_nesting import set_of
 from .plan_sized_units import is_option_of_each_model
 from .read_nodes import DataNode, children_of, modifies
@@ -109,7 +110,7 @@ class EntryConverter:
         at = QueryContext(self.plan, unit.module, unit.entries, is_group=True)
         for constraint in model.all("constraint"):
             if bound := bound_of(constraint, [(model, at)]):
-                title = "Least size" if bound.is_minimum else "Greatest size"
+                title = "Minimum size" if bound.is_minimum else "Maximum size"
                 size = format_term(bound.amount, MODELS)
                 yield f'rule "{title}": unit {bound.sign.value} {size}{format_when(bound.test)}'
 
@@ -121,7 +122,7 @@ class EntryConverter:
         for id, currency in self.plan.currencies.items():
             base = sum(value_of(each[id], default="0") for each in costs if id in each)
             amount = modified_amount(base, (*effects_on(modified, id), *self._from_others(entry, id)))
-            if amount != 0:
+            if (amount := self.plan.simplifier.amount(amount)) != 0:
                 amounts.append((amount, format_currency(currency)))
         if len(amounts) > 1:
             return format_sum([format_term(*each) for each in amounts])
@@ -180,7 +181,10 @@ class EntryConverter:
         if can_be_limit and target.entries == first.bit and _is_army_wide(node, modified):
             yield f"limit {format_amount(bound.amount, bound.currency)}{format_when(bound.test)}"
         else:
-            yield from bound_as_rule(bound, target, source_name(first), at, guard=True)
+            # Entries of other files can have the same id, and then the name means those too.
+            is_own = not target.entries & self._nesting.visible(at.module) & ~set_of(source.entries)
+            copies = self.plan.name_of_copies(source) if is_own else ""
+            yield from bound_as_rule(bound, target, source_name(first), at, guard=True, copies=copies)
 
     def _belongs_in_holder(self, constraint: DataNode, entry: PlannedEntry) -> bool:
         """A holder has the bounds of its offers, and each minimum that is broken by not taking the entry."""
@@ -208,7 +212,7 @@ class EntryConverter:
     def refuse_cross_entry_change(self, entry: PlannedEntry, constraint: DataNode) -> None:
         """Such an effect is worded for the entry's own block, so it cannot go in the holder's."""
         if effect := next(self._from_others(entry, constraint.id), None):
-            raise UnconvertibleError(effect.modifier, "a modifier of another entry's least or most")
+            raise UnconvertibleError(effect.modifier, "a modifier of another entry's minimum or maximum")
 
     def can_hide_by_offer(self, entry: PlannedEntry) -> bool:
         has_shared_modifiers = len(entry.source.entries) > 1 and any(entry.source.node.modifiers())

@@ -54,7 +54,7 @@ def effect_of(
     around = [modifier]
     while (parent := around[0].parent) and parent.tag == "modifierGroup":
         around.insert(0, parent)
-    test = all_of(*(convert_conditions(each, at, known) for each in around))
+    test = at.plan.simplifier.test(all_of(*[convert_conditions(each, at, known) for each in around]))
     levels = [repeats for each in around if (repeats := each.all("repeat"))]
 
     def times(value: Exact) -> NumberExpr:
@@ -83,7 +83,7 @@ def when_shown(modified: Modified, from_others: Iterable[ModifierEffect] = ()) -
         hidden = any_of(hidden, applies) if modifier.flag("value") else all_of(hidden, negated(applies))
         if index > _MAX_DEPTH:
             _check_size(hidden, modifier)
-    return negated(hidden)
+    return modified[0][1].plan.simplifier.test(negated(hidden)) if modified else negated(hidden)
 
 
 def modified_amount(base: Exact, effects: Iterable[ModifierEffect]) -> NumberExpr:

@@ -19,7 +19,7 @@ from .plan_modules import OutputModule
 from .plan_nesting import union
 from .plan_sized_units import is_option_of_each_model
 from .read_nodes import LIMIT_PREFIX, DataNode, is_id
-from .text_conditions import BoolExpr, CompareExpr, MemberExpr, format_test, format_union
+from .text_conditions import NAMES, BoolExpr, CompareExpr, MemberExpr, format_test, format_union
 
 TYPE_SCOPES = ("unit", "model", "upgrade", "model-or-unit")
 _MAX_LEVELS_TO_UNIT = 8
@@ -247,6 +247,9 @@ class CountedPicks:
     is_category: bool = False
     # The text is a number already, and no selection.
     is_number: bool = False
+    # The text with `NAMES` in the place of the `bare_names`, if further names could stand there too.
+    pattern: str = ""
+    bare_names: Selector = ()
 
     @property
     def number(self) -> str:
@@ -408,18 +411,22 @@ def _select_inside(
         return None
     if is_category and query.get("scope") != "self" and _decides_category(query, target.id):
         names = (f"earlier {names[0]}",)
-    names = target.filtered(names)
 
-    text, holder = format_union(names), scope.text
-    if not deep:
+    holder = scope.text
+    if not deep or skips_subforces:
         if enters_subforces and scope.entries:
             holder = f"({holder}, any force in {holder})"
         elif enters_subforces:
             holder = "(army, any force)" if entries & nesting.forces else "any force"
-        text = f"own {text}" if holder == "this" else f"own {text} in {holder}"
-        return CountedPicks(text, names, "", is_category)
-    if skips_subforces:
-        return CountedPicks(plan.without_subforces(text, holder), names, "", is_category)
+        picks = format_union(target.filtered((NAMES,)))
+        if deep:
+            pattern = plan.without_subforces(picks, holder)
+        else:
+            pattern = f"own {picks}" if holder == "this" else f"own {picks} in {holder}"
+        text = pattern.replace(NAMES, format_union(names))
+        return CountedPicks(text, target.filtered(names), "", is_category, pattern=pattern, bare_names=names)
+    names = target.filtered(names)
+    text = format_union(names)
     # In a pick's block, a bare name of units would read as a slip for the units of the whole army.
     could_mislead = not entries & ~plan.units and scope.entries & nesting.selections
     is_implied = holder == at.this.text and target.where is True and not (could_mislead or target.is_earlier)
@@ -437,6 +444,8 @@ def exists(found: CountedPicks | None) -> BoolExpr:
         return False
     if found.holder:
         return MemberExpr(found.holder, "has", found.names)
+    if found.pattern and not found.bare_names[0].startswith("earlier "):
+        return MemberExpr(evolve(found, text=found.pattern).count, "counts", found.bare_names)
     return CompareExpr(found.count, Sign.MORE, "0")
 
 

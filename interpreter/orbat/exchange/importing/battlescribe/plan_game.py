@@ -1,28 +1,29 @@
 """Plans one game, and names its entries, kinds and currencies, and each set of entries that a rule means."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
-from itertools import count
 
 from attrs import define
 
 from orbat.base.text import fold
-from orbat.formats.text import tidy
-from orbat.model.symbols import Sort
+from orbat.formats.xml import number
+from orbat.model.symbols import POINTS, Sort
 
 from ..quoting import format_name
 from .conversion_log import ConversionLog
 from .plan_currencies import CurrencyPlan
-from .plan_layout import EntryLayout, PlannedBody, PlannedEntry
+from .plan_layout import EntryLayout, PlannedEntry, SourceEntry
 from .plan_modules import ModulePlan, OutputModule
+from .plan_names import NameRegistry, describe_entries, digest, source_name
 from .plan_nesting import EntryNesting, set_of
 from .plan_sized_units import EACH_MODEL
 from .read_nodes import DataNode, GameData, children_of, modifiers_of
+from .text_simplify import ForceNames, Simplifier
 
 # A set that needs more names than this gets a kind of its own.
 _MAX_NAMES = 4
 _SORTS: dict[str, Sort] = {"unit": "unit", "model": "model", "upgrade": "item"}
+_WHOLE_ARITHMETIC = ("set", "increment", "decrement", "multiply", "floor", "ceil")
 _MENTIONS_CATEGORIES = ("categoryLink", "modifier", "condition", "repeat", "constraint", "association")
 
 # Names, as they are written, that together mean a set of entries.
@@ -52,7 +53,7 @@ class PlannedCategory:
 class GamePlan:
     """All that is known of one game before any clause is converted, and the kinds that conversion adds."""
 
-    def __init__(self, game: GameData, modules: ModulePlan, log: ConversionLog) -> None:
+    def __init__(self, game: GameData, modules: ModulePlan, log: ConversionLog, *, simplifies: bool) -> None:
         self.game, self.modules, self.log = game, modules, log
         self.layout = layout = EntryLayout(game, modules, log)
         self.nesting, self.names = EntryNesting(layout.entries), NameRegistry()
@@ -90,6 +91,54 @@ class GamePlan:
         self._kind_by_set: dict[tuple[int, OutputModule], str] = {}
         self.selector = cache(self._selector)
         self.primary_categories = cache(self._primary_categories)
+        self.simplifier = Simplifier(self._force_names(), is_on=simplifies)
+        # The sources whose kind says `is one unit`, and the further kinds that say so for several sources.
+        self.one_unit_sources: set[SourceEntry] = set()
+        self.one_unit_kinds = defaultdict[OutputModule, list[str]](list)
+        self._plan_copies()
+
+    def _force_names(self) -> ForceNames:
+        nesting, inside = self.nesting, dict[str, tuple[str, ...]]()
+        forces = list(nesting.each(nesting.forces))
+        for force in forces:
+            below = nesting.below(self._by_name[fold(force.name)] & nesting.forces) & nesting.forces
+            inside[format_name(force.name)] = tuple(format_name(each.name) for each in nesting.each(below))
+        if len(inside) > len(set(map(fold, inside))):
+            # Two spellings of one name would be taken for two forces.
+            return ForceNames()
+        return ForceNames(inside, all(each.module is self.modules.system for each in forces))
+
+    def _plan_copies(self) -> None:
+        """A unit is one unit however many links lead to it, and so are a catalogue's units of one name."""
+        namesakes = defaultdict[object, list[SourceEntry]](list)
+        for source in self.layout.sources.values():
+            if units := [each for each in source.entries if each.sort == "unit"]:
+                is_root = any(each.is_root for each in units)
+                namesakes[(source.module, fold(source_name(units[0]))) if is_root else source].append(source)
+        for first, *others in namesakes.values():
+            if others:
+                name = self.names.name_kind(f"Any {source_name(first.entries[0])}", first.module, "unit")
+                self.one_unit_kinds[first.module].append(format_name(name))
+                for entry in (entry for source in (first, *others) for entry in source.entries):
+                    entry.added_kinds.append(format_name(name))
+            else:
+                self.one_unit_sources.add(first)
+
+    def name_of_copies(self, source: SourceEntry) -> str:
+        """The name that selects the same picks as `copies of this` does for the source's entries, if any."""
+        name = source.kind or source.entries[0].name
+        return format_name(name) if source in self.one_unit_sources else ""
+
+    @cached_property
+    def has_whole_points(self) -> bool:
+        """Whether everything in the game costs a whole number of points, whatever modifies its cost."""
+        ids = {id for id, currency in self.currencies.items() if currency == POINTS}
+        costs = [node for node in self.game.all("cost") if node.get("typeId") in ids]
+        modifiers = [node for node in self.game.all("modifier") if node.get("field") in ids]
+        values = [each.get("value", "0") for each in (*costs, *modifiers)]
+        values += [guard.get("repeats", "1") for each in modifiers for guard in each.guards()]
+        keeps_whole = all(each.get("type") in _WHOLE_ARITHMETIC for each in modifiers)
+        return keeps_whole and all(isinstance(number(value), int) for value in set(values))
 
     def _plan_categories(self) -> dict[str, PlannedCategory]:
         """By id. Each is declared once, in a module that all of its users can see."""
@@ -134,9 +183,10 @@ class GamePlan:
     def _name_shared_kinds(self) -> None:
         for source in self.layout.sources.values():
             if len(source.entries) > 1:
-                source.kind = self.names.name_kind(f"Any {source_name(source.entries[0])}", source.module)
+                wanted = f"Any {source_name(source.entries[0])}"
+                source.kind = self.names.name_kind(wanted, source.module, *_qualifiers(source.node))
         for body in self.layout.shared_bodies.values():
-            body.kind = self.names.name_kind(body.node.name, body.module, "group")
+            body.kind = self.names.name_kind(body.node.name, body.module, "group", *_qualifiers(body.node))
 
     def is_shadowed(self, entry: PlannedEntry, alias: str) -> bool:
         """Whether the alias is useless, being another entry's name in every place that offers this one."""
@@ -228,22 +278,31 @@ class GamePlan:
         preferred = members[0].module if members[0].module in user.visible else user
         module = self.modules.visible_to_all(preferred, {each.module for each in members})
         if (entries, module) not in self._kind_by_set:
-            if isinstance(title, DataNode):
-                holder = next((each.name for each in title.upwards() if each.name and each is not title), "")
-                name = self.names.name_kind(title.name or source_name(members[0]), module, holder)
-            else:
-                name = self.names.name_kind(title, module)
-            kind = self._kind_by_set[entries, module] = format_name(name)
+            kind = self._kind_by_set[entries, module] = format_name(self._name_set(members, module, title))
             self.added_kinds[module].append(kind)
             for entry in members:
                 entry.added_kinds.append(kind)
         return self._kind_by_set[entries, module]
+
+    def _name_set(self, members: list[PlannedEntry], module: OutputModule, title: DataNode | str) -> str:
+        described, last_resort = describe_entries(members), digest(*sorted(it.nodes[-1].id for it in members))
+        if isinstance(title, str):
+            books = {each.module.file.title for each in members}
+            qualifiers = (books.pop(), described) if len(books) == 1 else (described,)
+            return self.names.name_kind(title, module, *qualifiers, last_resort)
+        wanted = title.name or source_name(members[0])
+        if any(title in each.nodes for each in members) and len(set(map(source_name, members))) > 1:
+            # Catalogues that began as copies of each other give one id to quite different entries.
+            wanted = f"Same id as {wanted}"
+        holders = [each.name for each in title.upwards() if each.name and each is not title]
+        return self.names.name_kind(wanted, module, *holders, described, last_resort)
 
     def force_kind(self, rulebook: OutputModule) -> str:
         """The kind that a rulebook gives its forces, so that a shared entry can ask whose army it is in."""
         if rulebook not in self.force_kinds:
             kind = format_name(self.names.name_kind(f"{rulebook.file.title} Force", self.modules.system))
             self.force_kinds[rulebook] = kind
+            self.simplifier.forces.of_rulebooks.add(kind)
             self.added_kinds[self.modules.system].append(kind)
         return self.force_kinds[rulebook]
 
@@ -262,115 +321,6 @@ class GamePlan:
         return f"{self.subforce_filter}({picks}, {force})"
 
 
-class NameRegistry:
-    """Gives out unique names, as close as possible to those in the data.
-
-    Entries in different blocks may have the same name, but a kind's name must differ from all others.
-    """
-
-    def __init__(self) -> None:
-        # By folded name: the modules that declare it at the top of the file, and those that do at any depth.
-        self._at_top = defaultdict[str, set[OutputModule]](set)
-        self._anywhere = defaultdict[str, set[OutputModule]](set)
-        self._currencies: set[str] = set()
-
-    def name_currency(self, wanted: str, module: OutputModule) -> str:
-        name = self.name_kind(wanted, module, "cost")
-        self._currencies.add(fold(name))
-        return name
-
-    def name_kind(self, wanted: str, module: OutputModule, *qualifiers: str) -> str:
-        return self._take_at_top(_candidates(wanted, qualifiers), module, self._anywhere)
-
-    def name_entries(self, layout: EntryLayout, game: GameData) -> None:
-        """Forces and root entries choose first, since players look for those. Then come shared entries."""
-        at_top = [entry for entry in layout.entries if isinstance(entry.home, OutputModule)]
-        for entry in sorted(at_top, key=lambda each: (not each.is_force, not each.is_root, not each.holders)):
-            links = [link for link in children_of(entry.nodes, "categoryLink") if link.flag("primary")]
-            primary = filter(None, (game.by_id.get(link.get("targetId", "")) for link in links[-1:]))
-            qualifiers = [*(each.name for each in primary), entry.module.file.title]
-            candidates = _candidates(source_name(entry), qualifiers)
-            entry.name = self._take_at_top(candidates, entry.module, self._at_top)
-        # What a link adds goes into the same block as what its target has, so the target chooses first.
-        for body in sorted(layout.bodies, key=lambda it: bool(it.owners and it.owners[0].link_body is it)):
-            if body.declared:
-                self._name_nested(body)
-
-    def _take_at_top(
-        self, candidates: Iterator[str], module: OutputModule, taken: dict[str, set[OutputModule]]
-    ) -> str:
-        name = next(each for each in candidates if module.loaded_with.isdisjoint(taken[fold(each)]))
-        self._anywhere[fold(name)].add(module)
-        self._at_top[fold(name)].add(module)
-        return name
-
-    def _name_nested(self, body: PlannedBody) -> None:
-        siblings = [each for owner in body.owners[:1] for each in owner.bodies if each is not body]
-        taken = self._currencies | {fold(name) for each in (body, *siblings) for name in _shared_names(each)}
-        taken |= {fold(entry.name) for each in siblings for entry in each.declared}
-        for group in body.top.all_groups():
-            for entry in (member.entry for member in group.members if not member.is_shared):
-                candidates = _candidates(source_name(entry), [each.name for each in group.nodes[:1]])
-                entry.name = next(each for each in candidates if fold(each) not in taken)
-                self._anywhere[fold(entry.name)].add(body.module)
-                taken.add(fold(entry.name))
-
-
-def source_name(entry: PlannedEntry) -> str:
-    """The entry's name in the data, where a link shows the name of its target."""
-    return _usable(next((node.name for node in entry.nodes if node.name), ""))
-
-
-def _usable(name: str) -> str:
-    return tidy(name) if fold(name) else "Unnamed"
-
-
-def _candidates(wanted: str, qualifiers: Iterable[str]) -> Iterator[str]:
-    """`Lance`, then `Lance (Knights)` for each qualifier, then `Lance (2)`, `Lance (3)` and so on."""
-    yield (wanted := _usable(wanted))
-    yield from (f"{wanted} ({tidy(each)})" for each in qualifiers if fold(each) not in ("", fold(wanted)))
-    yield from (f"{wanted} ({number})" for number in count(2))
-
-
-def _shared_names(body: PlannedBody) -> Iterator[str]:
-    """The shared entries that this block and those inside it offer. A name declared here would hide them."""
-    yield from (member.entry.name for member in body.top.all_members() if member.is_shared)
-    for inner in (inner for entry in body.declared for inner in entry.bodies if len(inner.owners) == 1):
-        yield from _shared_names(inner)
-
-
-def printed_names(entry: PlannedEntry) -> list[str]:
-    """The names that the apps may print for an entry: as it is, as modifiers leave it, and its aliases.
-
-    Conditional modifiers are tried one at a time, since their combinations can be very many.
-    """
-    modifiers = [each for node in entry.nodes for each in node.own_modifiers("name")]
-    modifiers.sort(key=DataNode.rank)
-    # The roster reader ignores a bracket after a name, and some games add one to every unit.
-    optional = [each for each in modifiers if each.guards() and not _adds_bracket(each)]
-    names = [source_name(entry)]
-    for tried in (None, *optional):
-        text = names[0]
-        for modifier in (each for each in modifiers if each is tried or not each.guards()):
-            text = _modified_name(text, modifier)
-        names.append(tidy(text))
-    return names + [tidy(alias.text) for alias in children_of(entry.nodes, "alias")]
-
-
-def _adds_bracket(modifier: DataNode) -> bool:
-    text = modifier.get("value", "").strip()
-    return modifier.get("type") == "append" and text.startswith("(") and text.endswith(")")
-
-
-def _modified_name(text: str, modifier: DataNode) -> str:
-    value, separator = modifier.get("value", ""), modifier.get("join", " ")
-    match modifier.get("type"):
-        case "set":
-            return value
-        case "append":
-            return text + separator + value
-        case "prepend":
-            return value + separator + text
-        case "replace" if old := modifier.get("arg"):
-            return text.replace(old, value)
-    return text
+def _qualifiers(node: DataNode) -> list[str]:
+    """What tells a node from its namesakes: the entries around it, its file, and at last its id."""
+    return [*(each.name for each in node.upwards() if each is not node), digest(node.id)]

@@ -3,7 +3,9 @@
 An amount whose value is already known is a plain number.
 """
 
+import re
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Literal, assert_never
 
 from attrs import frozen
@@ -14,6 +16,8 @@ from orbat.model.operators import Sign
 from .text_conditions import BoolExpr, CompareExpr, LogicExpr, all_of, any_of, format_test, negated
 
 _NO_LOWER_BOUND = -(10**15)
+_PER_POINTS = re.compile("([0-9.]+) points(?: of (.*)(?<! rounded up))?")
+_STEP_PRECISION = Fraction(1, 10**8)
 
 
 @frozen
@@ -37,13 +41,22 @@ class PerExpr:
 
 
 @frozen
+class ShareExpr:
+    """A percentage of the points limit, or of the points of `picks`."""
+
+    percent: Exact
+    picks: str
+    is_rounded_down: bool
+
+
+@frozen
 class BinaryExpr:
     operator: Literal["×", "/", "modulo", "least of", "greatest of"]
     left: "NumberExpr"
     right: "NumberExpr"
 
 
-NumberExpr = Exact | IfExpr | SumExpr | PerExpr | BinaryExpr
+NumberExpr = Exact | IfExpr | SumExpr | PerExpr | ShareExpr | BinaryExpr
 
 
 def if_else(test: BoolExpr, then: NumberExpr, otherwise: NumberExpr) -> NumberExpr:
@@ -94,6 +107,19 @@ def exclude_values(amount: NumberExpr, is_excluded: Callable[[Exact], bool]) -> 
     return test, if_else(amount.test, then, otherwise)
 
 
+def as_shares(points: NumberExpr, *, must_round: bool) -> NumberExpr:
+    """Turns `1 point per 4 points`, which is how data gives a share of the points, into `25%`."""
+    if isinstance(points, IfExpr):
+        then, otherwise = (as_shares(each, must_round=must_round) for each in (points.then, points.otherwise))
+        return IfExpr(points.test, then, otherwise)
+    per = _PER_POINTS.fullmatch(points.per) if isinstance(points, PerExpr) and points.each == 1 else None
+    if not (per and (step := Fraction(per[1])) and (percent := round(100 / step))):
+        return points
+    # A step that is cut short, such as 3.33333333, gives the same number. One that is rounded up does not.
+    is_same = 0 <= Fraction(100, percent) - step < _STEP_PRECISION
+    return ShareExpr(percent, per[2] or "", must_round) if is_same else points
+
+
 def lower_bound(amount: NumberExpr) -> Exact:
     if isinstance(amount, Exact):
         return amount
@@ -104,6 +130,8 @@ def lower_bound(amount: NumberExpr) -> Exact:
             return sum(map(lower_bound, amount.terms))
         case PerExpr():
             return 0 if amount.each >= 0 else _NO_LOWER_BOUND
+        case ShareExpr():
+            return 0
         case BinaryExpr():
             bounds = lower_bound(amount.left), lower_bound(amount.right)
             if amount.operator == "greatest of":
@@ -142,6 +170,9 @@ def format_amount(amount: NumberExpr, unit: str = "") -> str:
             return format_sum(sorted(terms, key=lambda term: term.startswith("-")))
         case PerExpr():
             return f"{format_amount(amount.each, unit)} per {amount.per}"
+        case ShareExpr():
+            share = f"{format_number(amount.percent)}%" + (amount.picks and f" of points of {amount.picks}")
+            return f"round down ({share})" if amount.is_rounded_down else share
         case BinaryExpr():
             return _format_binary(amount, unit)
     assert_never(amount)

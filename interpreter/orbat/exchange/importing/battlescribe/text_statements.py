@@ -9,10 +9,10 @@ from orbat.tools.format.spacing import aligned_rows
 
 from ..quoting import quoted
 from .text_conditions import BoolExpr, format_when
-
-_LINE_WIDTH = 100
+from .text_lines import LINE_WIDTH, parts_of, wrapped
 
 MAY_TAKE, MUST_TAKE, ANY_NUMBER, HAS = "may take", "must take", "may take any number of", "has"
+ONE_UNIT = "is one unit"
 
 
 @define
@@ -34,6 +34,11 @@ class BlockText:
     def lists(self) -> tuple[list[str], ...]:
         return self.kinds, self.profile, self.clauses, self.body_kinds, self.notes
 
+    @property
+    def is_only_notes(self) -> bool:
+        is_plain = all(each.startswith("note ") and not parts_of(each).guard for each in self.notes)
+        return is_plain and not any(self.lists[:-1])
+
     def add(self, other: "BlockText") -> "BlockText":
         for ours, theirs in zip(self.lists, other.lists, strict=True):
             ours += theirs
@@ -50,11 +55,17 @@ class BlockText:
             *([f"cost {self.cost}"] if self.cost else []),
             *self.profile,
             *([format_list("is", dict.fromkeys(self.body_kinds))] if self.body_kinds else []),
-            *dict.fromkeys(self.clauses),
+            # A reader looks for the options first.
+            *sorted(dict.fromkeys(self.clauses), key=is_rule),
             *dict.fromkeys(self.notes),
-            *inner,
         ]
-        return "\n  ".join([heading, *(line.replace("\n", "\n  ") for line in lines)])
+        return "\n  ".join(
+            [heading, *(line.replace("\n", "\n  ") for line in (*map(wrapped, lines), *inner))]
+        )
+
+
+def is_rule(clause: str) -> bool:
+    return clause.startswith(("rule ", "advice "))
 
 
 def hoist_common_lines(kind: BlockText, entries: list[BlockText]) -> None:
@@ -103,7 +114,7 @@ def format_list(opening: str, items: Iterable[str]) -> str:
     for index, item in enumerate(items):
         if index:
             lines[-1] += ","
-            if len(lines[-1]) + len(item) > _LINE_WIDTH:
+            if len(lines[-1]) + len(item) > LINE_WIDTH:
                 lines.append("   ")
         lines[-1] += f" {item}"
     return "\n".join(lines)

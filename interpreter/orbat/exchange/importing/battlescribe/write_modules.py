@@ -1,6 +1,6 @@
 """Runs the converters over one game, and arranges their blocks in Orbat files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from wcwidth import wcswidth
@@ -17,10 +17,13 @@ from .plan_game import GamePlan
 from .plan_layout import PlannedBody, PlannedEntry, SourceEntry
 from .plan_modules import OutputModule
 from .read_nodes import DataFile, DataNode
-from .text_statements import BlockText, format_item_table, format_list, undecided_rule
+from .text_lines import wrapped
+from .text_statements import ONE_UNIT, BlockText, format_item_table, format_list, undecided_rule
+from .write_repeats import ModuleBlock, RepeatHoister, renamings
 
 _MIN_TABLE_ROWS = 3
 _MAX_CELL_WIDTH = 60
+_MADE_UP_ENDINGS = (' (profile)"', ' (rule)"')
 
 
 class ModuleWriter:
@@ -38,6 +41,7 @@ class ModuleWriter:
         self._army = defaultdict[OutputModule, BlockText](BlockText)
         self._any_force = defaultdict[OutputModule, BlockText](BlockText)
         self._top_notes = defaultdict[OutputModule, list[str]](list)
+        self._hoister = RepeatHoister(plan)
 
     def convert_file(self, file: DataFile) -> None:
         for source in (each for each in self._plan.layout.sources.values() if each.node.file is file):
@@ -115,19 +119,69 @@ class ModuleWriter:
             return [self._blocks[entry] for entry in nesting.each(entries)]
         return [self._any_force[self._plan.modules.shared[node.file]]]
 
+    def _complete_blocks(self) -> None:
+        """Adds to each block its offers, and the kinds that were made while other blocks were converted."""
+        for entry in self._plan.layout.entries:
+            self._blocks[entry] = self._whole_block(entry)
+        for source in (each for each in self._plan.layout.sources.values() if each.kind):
+            self._blocks[source].add(self._offers.block(source.body))
+            if source in self._plan.one_unit_sources:
+                self._blocks[source].clauses.insert(0, ONE_UNIT)
+
+    def _hoist_repeats(self) -> None:
+        layout, hoister = self._plan.layout, self._hoister
+        blocks = [(entry.module, self._blocks[entry]) for entry in layout.entries]
+        for source in (each for each in layout.sources.values() if each.kind):
+            blocks.append(kind := (source.module, self._blocks[source]))
+            entries = [(entry.module, self._blocks[entry]) for entry in source.entries]
+            hoister.into_common_kind(kind, entries, format_name(source.kind))
+        offering = (body for body in layout.shared_bodies.values() if not self._offers.simple_opening(body))
+        blocks += [(body.module, self._offers.block(body)) for body in offering]
+        self._inline_own_texts(blocks)
+        hoister.into_new_kinds(blocks)
+        # Where both an entry and its kind change the name, a further kind would upset their order.
+        after_kind = (it for it in layout.entries if it.source.kind and renamings(self._blocks[it.source]))
+        fixed = {id(self._blocks[entry]) for entry in after_kind}
+        hoister.renamings_into_kinds(each for each in blocks if id(each[1]) not in fixed)
+        hoister.into_defines([*blocks, *self._any_force.items()])
+
+    def _inline_own_texts(self, blocks: list[ModuleBlock]) -> None:
+        """Text that only one entry links to is written there, unless a house rule could know its name."""
+        layout, text_kinds = self._plan.layout, self._notes.text_kinds
+        homes = {
+            (module, kind): block for module, kinds in text_kinds.items() for kind, block in kinds.items()
+        }
+        users = (*(block for _, block in blocks), *homes.values(), *self._any_force.values())
+        uses = Counter(kind for block in users for kind in set(block.body_kinds))
+        for source in layout.sources.values():
+            block = self._blocks[source if source.kind else source.entries[0]]
+            for kind in [each for each in block.body_kinds if uses[each] == 1]:
+                module = next((each for each in source.module.visible if (each, kind) in homes), None)
+                if module and kind.endswith(_MADE_UP_ENDINGS) and homes[module, kind].is_only_notes:
+                    block.notes += text_kinds[module].pop(kind).notes
+                    block.body_kinds = [each for each in block.body_kinds if each != kind]
+
     def texts(self) -> dict[OutputModule, str]:
         self._convert_the_rest()
+        self._complete_blocks()
+        if self._plan.simplifier.is_on:
+            self._hoist_repeats()
         layout, sections = self._plan.layout, defaultdict[OutputModule, list[str]](list)
+        kinds_left = {source: None for source in layout.sources.values() if source.kind}
         at_top = [entry for entry in layout.entries if isinstance(entry.home, OutputModule)]
         for entry in sorted(at_top, key=lambda each: (not each.is_force, not each.is_root)):
+            # The kind has most of what there is to say of the entry, so it stands beside it if it can.
+            if entry.source in kinds_left and entry.source.module is entry.module:
+                del kinds_left[entry.source]
+                sections[entry.module].append(self._format_source_kind(entry.source))
             sections[entry.module].append(self._format_entry(entry))
         for body in layout.shared_bodies.values():
             sections[body.module].append(self._format_shared_group(body))
-        for source in (each for each in layout.sources.values() if each.kind):
-            block = self._blocks[source].add(self._offers.block(source.body))
-            heading = f"kind {format_name(source.kind)}"
-            sections[source.module].append(block.format(heading, self._format_declared(source.body)))
-        for module, kinds in self._notes.text_kinds.items():
+        for source in kinds_left:
+            sections[source.module].append(self._format_source_kind(source))
+        for module, defines in self._hoister.defines.items():
+            sections[module] += [wrapped(f"define {name}: {defines[name]}") for name in sorted(defines)]
+        for module, kinds in (*self._hoister.kinds.items(), *self._notes.text_kinds.items()):
             sections[module] += [kinds[kind].format(f"kind {kind}") for kind in sorted(kinds)]
         return {
             module: "\n\n".join(filter(None, [*self._format_preamble(module), *sections[module]])) + "\n"
@@ -154,6 +208,8 @@ class ModuleWriter:
         declared["kind"] += plan.added_kinds[module]
         yield "\n".join(format_list(keyword, names) for keyword, names in declared.items() if names)
 
+        yield from (f"kind {kind}\n  {ONE_UNIT}" for kind in plan.one_unit_kinds[module])
+
         if is_system and plan.subforce_filter:
             yield (
                 "# The picks of a force, less those of the forces inside it.\n"
@@ -167,8 +223,7 @@ class ModuleWriter:
             block.body_kinds, block.kinds = [*block.kinds, *block.body_kinds], []
             yield block.format(heading) if any(block.lists) else ""
 
-    def _whole_block(self, entry: PlannedEntry) -> tuple[BlockText, list[PlannedBody]]:
-        """The entry's own lines with its offers, and the bodies that are written inside it."""
+    def _whole_block(self, entry: PlannedEntry) -> BlockText:
         block, home, source = BlockText(), entry.home, entry.source
         if isinstance(home, PlannedBody) and home.shared_in:
             block.kinds.append(format_name(home.kind))
@@ -177,24 +232,26 @@ class ModuleWriter:
         if source.kind:
             block.kinds.append(format_name(source.kind))
         block.add(self._blocks[entry]).kinds += entry.added_kinds
-        bodies = [body for body in entry.bodies if not (source.kind and body is source.body)]
         offers = BlockText()
-        for body in bodies:
+        for body in _bodies_written_in(entry):
             offers.add(self._offers.block(body))
         block.body_kinds[:0], offers.kinds = offers.kinds, []
-        return block.add(offers), bodies
+        return block.add(offers)
 
     def _format_entry(self, entry: PlannedEntry) -> str:
-        block, bodies = self._whole_block(entry)
-        inner = (text for body in bodies for text in self._format_declared(body))
-        return block.format(f"{entry.sort} {format_name(entry.name)}", inner)
+        inner = (text for body in _bodies_written_in(entry) for text in self._format_declared(body))
+        return self._blocks[entry].format(f"{entry.sort} {format_name(entry.name)}", inner)
+
+    def _format_source_kind(self, source: SourceEntry) -> str:
+        heading = f"kind {format_name(source.kind)}"
+        return self._blocks[source].format(heading, self._format_declared(source.body))
 
     def _format_declared(self, body: PlannedBody) -> Iterator[str]:
         """The entries that are declared in a body. Items that have no more than a price go in tables."""
         tables = defaultdict[tuple[str, ...], dict[PlannedEntry, str]](dict)
         for entry in body.declared:
             if entry.sort == "item" and not entry.source.kind and _fits_in_cell(entry.name):
-                block, _ = self._whole_block(entry)
+                block = self._blocks[entry]
                 price = block.cost.removesuffix(" points").removesuffix(" point") or "free"
                 is_bare = not any(block.lists[1:]) and not any(each.declared for each in entry.bodies)
                 if is_bare and (price == "free" or price.replace(".", "").isdecimal()):
@@ -221,6 +278,10 @@ class ModuleWriter:
         if home.shared_in:
             return home.kind if self._offers.simple_opening(home) else self._offers.offering_kind(home)
         return home.owners[0].name if len(home.owners) == 1 else home.owners[0].source.kind
+
+
+def _bodies_written_in(entry: PlannedEntry) -> list[PlannedBody]:
+    return [body for body in entry.bodies if not (entry.source.kind and body is entry.source.body)]
 
 
 def _fits_in_cell(text: str) -> bool:
