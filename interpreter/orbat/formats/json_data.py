@@ -8,16 +8,16 @@ from xml.etree.ElementTree import Element, SubElement
 from orbat.base import limits
 from orbat.formats.text import UnreadableError
 
-_START = re.compile(rb'\W*\{\s*"(catalogue|gameSystem)"')
+_START = re.compile(rb'[^{]*\{\s*"(catalogue|gameSystem)"')
 # Strings under these keys are child elements in XML. Any other string is an attribute.
 _TEXT_ELEMENTS = ("alias", "comment", "description", "readme")
 _AGAIN = "Save or download it again."
 
 
 def is_game_data(data: bytes) -> bool:
-    """Tells data from the other JSON files that a game's repository has."""
+    """Tells data from the other JSON files that a game's repository has. An empty file may be either."""
     # Without its zero bytes, the start of UTF-16 reads as ASCII.
-    return bool(_START.match(data[:1000].replace(b"\0", b"")))
+    return not data or bool(_START.match(data[:1000].replace(b"\0", b"")))
 
 
 def parse(text: str, name: str) -> Element:

@@ -8,11 +8,11 @@ from orbat.model.symbols import POINTS
 
 
 def points_name(ruleset: Ruleset) -> str:
-    return POINTS
+    return ruleset.points_name
 
 
 def hidden_currencies(ruleset: Ruleset) -> frozenset[str]:
-    return frozenset()
+    return ruleset.hidden_currencies
 
 
 def unit_of(dimension: str, ruleset: Ruleset) -> str:

@@ -152,6 +152,9 @@ class Ruleset:
     variants: tuple[Symbol, ...]
     settings: tuple[Setting, ...]
     currencies: tuple[str, ...]
+    # What reports call points, and the currencies that they leave out.
+    points_name: str
+    hidden_currencies: frozenset[str]
     stats: tuple[Symbol, ...]
     rolls: frozenset[Symbol]
     conditional_kinds: frozenset[Symbol]

@@ -186,6 +186,18 @@ EDITS = [
         "new setting Siege: no unless agreed otherwise",
     ),
     ("currencies", "currency Support", "currency Support, Gold", "new currency: Gold"),
+    (
+        "points_name",
+        "currency Support",
+        "currency Support\ncurrency Gold as points",
+        "new currency: Gold as points",
+    ),
+    (
+        "hidden_currencies",
+        "currency Support",
+        "currency Support as hidden",
+        "currency: Support → Support as hidden",
+    ),
     ("stats", "stat W,", "stat Ld, W,", "new stat: Ld"),
 ]
 LONGER_EDITS = [

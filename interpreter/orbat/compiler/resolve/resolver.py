@@ -184,14 +184,16 @@ class _Resolver:
         books = self._build_books(blocks, needed)
         symbols = [symbol for module in self._files_of(needed) for symbol in module.symbols.values()]
         stats = tuple(symbol for symbol in symbols if symbol.sort == "stat")
-        currencies = (symbol.name for symbol in symbols if symbol.sort == "currency")
+        currencies = [symbol for symbol in symbols if symbol.sort == "currency"]
         conditional_kinds, second_categories = self._given_with_is(blocks)
         return Ruleset(
             main=books[self._main.symbol],
             books={book.symbol: books[book.symbol] for book in needed},
             variants=tuple(variant.symbol for variant in self._variants),
             settings=tuple(each for each in self._settings(blocks) if each.symbol in symbols),
-            currencies=tuple(dict.fromkeys([POINTS, *currencies])),
+            currencies=tuple(dict.fromkeys([POINTS, *(each.dimension for each in currencies)])),
+            points_name=next((each.name for each in currencies if each.role == "points"), POINTS),
+            hidden_currencies=frozenset(each.name for each in currencies if each.role == "hidden"),
             stats=stats,
             rolls=frozenset(filter(self._state.stats.is_roll, stats)),
             conditional_kinds=conditional_kinds,

@@ -83,13 +83,15 @@ def test_json_gives_the_same_rulebooks_as_xml(tmp_path, encoding):
     ("text", "words"),
     [
         (json.dumps(NORTH)[:200], "cut short or damaged"),
+        ("", "cut short or damaged"),
+        ("// The North\n" + json.dumps(NORTH), "its JSON cannot be read"),
         ('{"catalogue": 5}', "catalogue is not an object"),
         ('{"catalogue": {"selectionEntries": ["Lord"]}}', "selectionEntry is not an object"),
         ('{"catalogue": {"selectionEntries": {"id": "a"}}}', "`selectionEntries` has the wrong kind"),
         ('{"catalogue": {"entryLinks": [], "entryLinks": []}}', "`entryLinks` twice"),
         ('{"catalogue": ' + '{"entryLinks": [' * 5000, "limit of 64 deep"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_bad_json_is_refused_by_name(tmp_path, text, words):
     with pytest.raises(UnreadableError, match=f"north.json.*{words}"):

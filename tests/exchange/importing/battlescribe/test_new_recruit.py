@@ -405,3 +405,23 @@ def test_leaders_and_the_units_that_they_may_join(north):
     assert done.verdict(pick("Lord")) == done.verdict(*picks("Medic", "Guard")) == "legal"
     assert done.verdict(*picks("Medic", "Levy")) == "illegal"
     assert done.verdict(pick("Guard", pick("Gem", number=2))) == "illegal"
+
+
+@pytest.mark.parametrize(("saved_by", "verdict"), [({"type": "gameSystem"}, "legal"), ({}, "illegal")])
+def test_new_recruit_keeps_a_constraint_that_is_not_shared_to_the_parent(tmp_path, saved_by, verdict):
+    gem = entry("Gem", maximum(1, "force", shared=False, includeChildSelections=True))
+    done = Imported(tmp_path, catalogue(unit("Lord", gem)), game=system(**saved_by))
+    assert done.verdict(pick("Lord", pick("Gem")), pick("Lord", pick("Gem"))) == verdict
+    assert done.verdict(pick("Lord", pick("Gem", number=2))) == "illegal"
+
+
+@pytest.mark.parametrize("half", [0.5, 50])
+def test_a_share_in_a_condition_may_be_a_ratio(north, half):
+    mostly_a = condition("atLeast", half, "self", "A", percentValue=True)
+    done = north(unit("Lord", entry("A"), entry("B"), modifier("set", "pts", 1, mostly_a)))
+    assert [done.points(pick("Lord", pick("A"), pick("B", number=each))) for each in (1, 2)] == [1, 0]
+
+
+def test_at_least_none_in_itself_needs_one(north):
+    done = north(unit("Lord", entry("A"), modifier("set", "pts", 1, condition("atLeast", 0, "self", "A"))))
+    assert (done.points(pick("Lord")), done.points(pick("Lord", pick("A")))) == (0, 1)

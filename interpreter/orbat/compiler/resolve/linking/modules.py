@@ -12,7 +12,7 @@ from orbat.base.text import fold, listed
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.file_index import NONE
 from orbat.compiler.syntax.indexed_file import IndexedFile
-from orbat.model.symbols import Sort, Symbol
+from orbat.model.symbols import CurrencyRole, Sort, Symbol
 
 # Finds the file that another file names. Raises RulebookError if there is none.
 OpenFile = Callable[[str, Source], tree.File]
@@ -93,7 +93,7 @@ class Linker:
         _declare(module, file.statements, None)
         if isinstance(file, IndexedFile):
             _declare_indexed(module, file)
-        module.currencies = [each.name for each in module.symbols.values() if each.sort == "currency"]
+        module.currencies = [each.dimension for each in module.symbols.values() if each.sort == "currency"]
         for name in heading.bases if heading else ():
             if base := self._open(module, "of", name, trail):
                 module.bases.append(base)
@@ -148,15 +148,15 @@ def _books_named(file: tree.File) -> Iterator[tree.Name]:
 
 
 def _declare(module: Module, statements: Iterable[tree.Statement], owner: Symbol | None) -> None:
-    def add(sort: Sort, name: tree.Name) -> Symbol:
-        symbol = module.symbols[name.span] = Symbol(sort, name.text, name.span, owner)
+    def add(sort: Sort, name: tree.Name, role: CurrencyRole | None = None) -> Symbol:
+        symbol = module.symbols[name.span] = Symbol(sort, name.text, name.span, owner, role)
         module.names.setdefault(fold(name.text), []).append(symbol)
         return symbol
 
     for statement in statements:
         match statement:
             case tree.Declaration():
-                symbols = [add(statement.sort, name) for name in statement.names]
+                symbols = [add(statement.sort, name, statement.role) for name in statement.names]
                 _declare(module, statement.block, symbols[0])
             case tree.Setting():
                 add("setting", statement.name)

@@ -216,7 +216,7 @@ def _set_limit(statement: tree.SetLimit, env: Environment) -> Iterator[clauses.S
     if isinstance(statement.currency, tree.Name):
         if not (symbol := env.scope.one(statement.currency, ("currency",))):
             return
-        currency = symbol.name
+        currency = symbol.dimension
     yield clauses.SetLimit(statement.span, to_dimension(quantity(statement.value, env), currency, env))
 
 

@@ -9,13 +9,15 @@ from orbat.formats.text import UnreadableError, decoded
 from .conversion_log import ConversionLog
 from .read_nodes import DataFile, GameData
 from .read_old_formats import upgrade
+from .read_quirks import rewrite_quirks
 
 _MAX_SLUG_LENGTH = 60
 
 
 def parse_file(name: str, data: bytes) -> DataFile:
     text = decoded(data, name)
-    root = json_data.parse(text, name) if re.match(r"\s*[{\[]", text) else xml.parse(text, name)
+    is_json = re.match(r"\s*[{\[]", text) or (name.lower().endswith(".json") and not re.match(r"\s*<", text))
+    root = json_data.parse(text, name) if is_json else xml.parse(text, name)
     upgrade(root)
     file = DataFile(name, root)
     if file.root.tag not in ("gameSystem", "catalogue"):
@@ -44,7 +46,10 @@ def group_into_games(files: list[DataFile], log: ConversionLog) -> list[GameData
             log.broken(file.root, "its game system is not among the files")
     for id, system in systems.items():
         system.is_playable = not any(each.is_playable for each in catalogues[id])
-    return [GameData(system, catalogues[id]) for id, system in systems.items()]
+    games = [GameData(system, catalogues[id]) for id, system in systems.items()]
+    for file in files:
+        rewrite_quirks(file)
+    return games
 
 
 def _newest_copies(files: list[DataFile], log: ConversionLog) -> list[DataFile]:
