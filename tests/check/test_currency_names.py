@@ -13,7 +13,7 @@ currency Slots, Tokens as hidden
 category Players
 unit Blitzer in Players
   cost 80 TV + 5 points + 1 Fans + 2 Slots
-  may take up to 10 TV of Gloves, Boots
+  may take up to (10 TV) of Gloves, Boots
 item Gloves
   cost 10 TV
 item Boots

@@ -26,7 +26,7 @@ _MAX_LISTED = 20
 def import_data(data: tuple[Path, ...], output: str, force: bool) -> None:
     """Turn BattleScribe data or a spreadsheet into Orbat files.
 
-    DATA is a folder, a .zip or .bsr, or .gst and .cat files, zipped or not; or else .csv or .xlsx files.
+    DATA is a folder, a .zip or .bsr, or .gst, .cat and .json files; or else .csv or .xlsx files.
 
     The exit status is 0 if the files were written, even with things left unconverted, and otherwise 2.
 

@@ -30,7 +30,7 @@ def warband(tmp_path):
 
 
 def test_the_visible_cost_type_that_prices_most_is_the_points(warband):
-    declared = "currency gc as points\ncurrency Rating\ncurrency Slots as hidden\n"
+    declared = 'currency "gc" as points\ncurrency Rating\ncurrency Slots as hidden\n'
     assert declared in warband.texts["game.orbat"]
     assert warband.report(pick("Lord", pick("Axe")))["costs"] == {
         "points": 65,

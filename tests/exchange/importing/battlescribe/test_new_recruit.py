@@ -425,3 +425,8 @@ def test_a_share_in_a_condition_may_be_a_ratio(north, half):
 def test_at_least_none_in_itself_needs_one(north):
     done = north(unit("Lord", entry("A"), modifier("set", "pts", 1, condition("atLeast", 0, "self", "A"))))
     assert (done.points(pick("Lord")), done.points(pick("Lord", pick("A")))) == (0, 1)
+
+
+def test_the_first_of_two_primary_categories_counts(north):
+    done = north(unit("Lord", category_link("Rare", primary=True), points=5))
+    assert done.report(pick("Lord"))["categories"]["Core"] == 5

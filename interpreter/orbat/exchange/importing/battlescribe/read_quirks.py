@@ -1,4 +1,4 @@
-"""Rewrites the queries that an app reads otherwise than they are written, so that they say what it does."""
+"""Rewrites what an app reads otherwise than it is written, so that the data says what the app does."""
 
 from orbat.base.numbers import format_number
 from orbat.formats.xml import number
@@ -14,6 +14,10 @@ def rewrite_quirks(file: DataFile) -> None:
             _rewrite_condition(node)
         elif node.tag == "constraint" and file.is_for_new_recruit:
             _rewrite_constraint(node)
+        elif node.tag == "categoryLink" and node.parent and node.flag("primary"):
+            # Of two primary categories on one entry, the first counts.
+            first = next(each for each in node.parent.all("categoryLink") if each.flag("primary"))
+            node.attributes["primary"] = "true" if node is first else "false"
 
 
 def _rewrite_condition(node: DataNode) -> None:

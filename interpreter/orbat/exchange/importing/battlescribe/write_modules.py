@@ -7,7 +7,6 @@ from wcwidth import wcswidth
 
 from orbat.formats.text import tidy
 from orbat.formats.xml import number
-from orbat.model.symbols import POINTS
 
 from ..quoting import format_name, quoted
 from .convert_entries import EntryConverter
@@ -197,16 +196,15 @@ class ModuleWriter:
         uses = [f"use {quoted(each.slug)}" for each in module.uses if each not in indirect]
         yield "\n".join([f"rulebook {quoted(file.title)}", *uses] if module.is_rulebook else uses)
 
-        declared: dict[str, list[str]] = {"currency": [], "stat": [], "category": [], "kind": []}
+        declared: dict[str, list[str]] = {"stat": [], "category": [], "kind": []}
         if is_system:
-            currencies = dict.fromkeys(plan.currencies.values())
-            declared["currency"] += [format_name(each) for each in currencies if each != POINTS]
             declared["stat"] += map(format_name, self._notes.stats.values())
             declared["kind"].append(plan.any_force)
         for category in (each for each in plan.categories.values() if each.module is module):
             declared["category" if category.takes_points else "kind"].append(format_name(category.name))
         declared["kind"] += plan.added_kinds[module]
-        yield "\n".join(format_list(keyword, names) for keyword, names in declared.items() if names)
+        lists = (format_list(keyword, names) for keyword, names in declared.items() if names)
+        yield "\n".join([*(plan.currency_plan.declarations() if is_system else ()), *lists])
 
         yield from (f"kind {kind}\n  {ONE_UNIT}" for kind in plan.one_unit_kinds[module])
 
