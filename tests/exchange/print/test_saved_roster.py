@@ -2,13 +2,18 @@
 
 import json
 import zipfile
+from random import Random
 from xml.etree import ElementTree
 
 import pytest
 
+from orbat.exchange.print.saved_roster import as_saved_roster
+from orbat.workspace.check_files import FileChecker
 from support import battlescribe_xml as data
 from support.battlescribe_xml import cost, entry, group, link, maximum, minimum, pick, shared, unit
 from support.commands import run_in_process
+from support.random_battlescribe import RandomGame, ReferenceEvaluator
+from support.saved_ids import entry_ids
 
 NORTH = data.catalogue(
     shared(entry("Sword", maximum(1), points=3)),
@@ -207,6 +212,11 @@ def test_a_setting_of_house_rules_cannot_be_saved(game):
     assert "The apps have no setting Siege." in refusal
 
 
+def test_a_title_of_several_lines_becomes_a_name_and_notes(game):
+    root = game.saved(f"Spring Muster\nPlayer: Ann\n{HEADER}\nPatrol\n  Captain\n")
+    assert (root.get("name"), root.findtext("{*}customNotes")) == ("Spring Muster", "Player: Ann")
+
+
 def test_a_list_without_a_title_is_named_after_the_file(game):
     assert game.saved(f"{HEADER}Patrol\n  Captain\n").get("name") == "army"
 
@@ -301,3 +311,19 @@ def test_a_damaged_record_is_named(game, damage):
     path = game.folder / "game/battlescribe/north.tree.json"
     path.write_text(path.read_text("utf-8").replace(*damage), "utf-8")
     assert "north.tree.json is damaged" in game.refusal(f"{HEADER}Patrol\n  Captain\n")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(12))
+def test_random_rosters_keep_their_ids_and_price(seed, tmp_path):
+    random = Random(seed)
+    game = RandomGame(random)
+    checker = FileChecker(str(data.Imported(tmp_path, game.text).folder), None, None)
+    for _ in range(10):
+        plain = ReferenceEvaluator(game.text, random)
+        text = data.roster(*plain.picks)
+        root = ElementTree.fromstring(as_saved_roster(checker.check_text("army", text).outcome, text).text)
+        assert entry_ids(root) == entry_ids(ElementTree.fromstring(text))
+        assert (
+            sum(float(it.get("value")) for it in root.iterfind(".//{*}selection/{*}costs/*")) == plain.points
+        )

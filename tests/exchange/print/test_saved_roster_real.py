@@ -12,6 +12,7 @@ from orbat.exchange.print.saved_roster import as_saved_roster
 from orbat.workspace import import_output
 from orbat.workspace.check_files import FileChecker
 from support.paths import SHARED, needs_shared
+from support.saved_ids import entry_ids
 
 pytestmark = [needs_shared, pytest.mark.slow]
 
@@ -43,15 +44,6 @@ def picks(pick, above=()):
     for each in pick.children:
         place = (*above, each.option.name)
         found += Counter({place: each.total * each.size}) + picks(each, place)
-    return found
-
-
-def entry_ids(element, above=()):
-    """How many the roster has of each `entryId`, under each chain of others."""
-    found = Counter()
-    for each in (*element.iterfind("{*}forces/*"), *element.iterfind("{*}selections/*")):
-        place = (*above, each.get("entryId"))
-        found += Counter({place: int(each.get("number", 1))}) + entry_ids(each, place)
     return found
 
 

@@ -24,6 +24,7 @@ from orbat.exchange.print.saved_selections import Selection, SelectionBuilder, w
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
+from orbat.model.symbols import Symbol
 from orbat.workspace.imported.index import GameIndex, ImportedFile
 from orbat.workspace.imported.saved_rosters import SavedRoster, parse_roster
 from orbat.workspace.imported.source_tree import SourceTree
@@ -60,14 +61,15 @@ def as_saved_roster(outcome: Outcome, text: str, untitled: str = "Roster") -> Sa
         )
     army, engine = priced(outcome)
     index, books = _imported_books(engine.ruleset)
-    main = books[engine.ruleset.main.symbol.name]
+    main = books[engine.ruleset.main.symbol]
     original = parse_roster(text) if is_saved_roster(text) else None
     try:
         tree = SourceTree(index.folder)
         forces = SelectionBuilder(engine, index, tree, books).forces(army)
-        title = outcome.title or next(iter(outcome.title_lines), untitled)
+        title, *notes = [*filter(None, (outcome.title, *outcome.title_lines))] or [untitled]
         writer = _RosterWriter(index, tree, main, f"{title}\n{text}")
-        root = writer.roster(outcome, title, forces, original)
+        root = writer.roster(outcome, title, forces)
+        _add_notes(root, "\n".join(notes) if original is None else _notes_of(original))
         indent(root)
         saved = _DECLARATION + _xml_text(tostring(root, encoding="unicode")) + "\n"
         again = SavedRoster(saved, index).check(Checker(engine.ruleset, engine), main, forced_limit(outcome))
@@ -80,14 +82,14 @@ def as_saved_roster(outcome: Outcome, text: str, untitled: str = "Roster") -> Sa
     return SavedFile(saved, (*_house_rules_warning(outcome), *_lost_from(original, root)))
 
 
-def _imported_books(ruleset: Ruleset) -> tuple[GameIndex, dict[str, ImportedFile]]:
-    """The game's index, and the file that each of the ruleset's imported books came from, by its name."""
+def _imported_books(ruleset: Ruleset) -> tuple[GameIndex, dict[Symbol, ImportedFile]]:
+    """The game's index, and the file that each of the ruleset's imported books came from."""
     main = ruleset.main.symbol
     folder = os.path.dirname(main.span.source.place)
     if is_imported_folder(folder):
         index = GameIndex(folder)
-        books = {each.name: book for each in ruleset.books if (book := index.book_at(each.span.source.place))}
-        if main.name in books:
+        books = {each: book for each in ruleset.books if (book := index.book_at(each.span.source.place))}
+        if main in books:
             return index, books
     raise UnprintableError(
         f"{main.name} was not imported from BattleScribe or New Recruit data, "
@@ -136,9 +138,7 @@ class _RosterWriter:
         self._seed, self._serial = hashlib.sha256(seed.encode(errors="replace")).hexdigest(), count()
         self._cost_types = cache(self._cost_types_of)
 
-    def roster(
-        self, outcome: Outcome, title: str, forces: list[Selection], original: Element | None
-    ) -> Element:
+    def roster(self, outcome: Outcome, title: str, forces: list[Selection]) -> Element:
         game = next(each for each in self._index.files if each.id == self._main.game)
         root = Element("roster", id=self._new_id(), name=title, battleScribeVersion=_FORMAT_VERSION)
         root.attrib |= {**_identifying(game, "gameSystem"), "xmlns": _NAMESPACE}
@@ -149,7 +149,6 @@ class _RosterWriter:
         _add_amounts(root, "cost", outcome.costs, types)
         _add_amounts(root, "costLimit", _limits(outcome), types)
         _add_list(root, "forces", list(map(self._force, forces)))
-        _copy_notes(original, root)
         return root
 
     def _cost_types_of(self, book: ImportedFile) -> dict[str, tuple[str, str]]:
@@ -187,9 +186,10 @@ class _RosterWriter:
     def _element(self, tag: str, selection: Selection) -> Element:
         place, original = selection.place, selection.original
         element = Element(tag, id=self._new_id(), name=place.node.name, entryId=place.entry_id)
-        if original is not None and (name := original.get("customName")):
-            element.set("customName", name)
-        _copy_notes(original, element)
+        if original is not None:
+            if name := original.get("customName"):
+                element.set("customName", name)
+            _add_notes(element, _notes_of(original))
         return element
 
     def _categories(self, selection: Selection) -> list[Element]:
@@ -226,8 +226,8 @@ def _add_amounts(
     _add_list(parent, f"{tag}s", elements)
 
 
-def _copy_notes(original: Element | None, element: Element) -> None:
-    if original is not None and (notes := _notes_of(original)):
+def _add_notes(element: Element, notes: str | None) -> None:
+    if notes:
         SubElement(element, "customNotes").text = notes
 
 

@@ -18,6 +18,7 @@ from orbat.engine.entries import Engine
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
 from orbat.engine.roster_items import RosterItem
 from orbat.exchange.print.roster_sheet import UnprintableError
+from orbat.model.symbols import Symbol
 from orbat.workspace.imported.index import GameIndex, ImportedFile
 from orbat.workspace.imported.saved_rosters import entries_at_path, is_own_model, option_at_path
 from orbat.workspace.imported.source_tree import Place, SourceCategory, SourceTree
@@ -41,20 +42,20 @@ class Selection:
 
 
 class SelectionBuilder:
-    """`books` are the imported files by the names of their rulebooks. Raises `UnprintableError`."""
+    """`books` are the imported files by the symbols of their rulebooks. Raises `UnprintableError`."""
 
     def __init__(
-        self, engine: Engine, index: GameIndex, tree: SourceTree, books: Mapping[str, ImportedFile]
+        self, engine: Engine, index: GameIndex, tree: SourceTree, books: Mapping[Symbol, ImportedFile]
     ) -> None:
         self._ruleset, self._index, self._tree, self._books = engine.ruleset, index, tree, books
         self._categories = cache(self._categories_of_book)
 
     def forces(self, army: Pick) -> list[Selection]:
-        book = self._books[self._ruleset.main.symbol.name]
+        book = self._books[self._ruleset.main.symbol]
         return [self._force(pick, None, book) for pick in army.children]
 
     def _force(self, pick: Pick, outer: Place | None, book: ImportedFile) -> Selection:
-        book = self._books.get(pick.option.resolved.book.name, book)
+        book = self._books.get(pick.option.resolved.book, book)
         forces = self._tree.inside(outer) if outer else self._tree.roots(book.file)
         place = self._place_of(pick, [each for each in forces if each.node.type == "force"], book)
         slots = self._linked_categories(place, book)
@@ -100,13 +101,11 @@ class SelectionBuilder:
         names = {option.entry.name, *option.resolved.ids, *option.resolved.akas}
         suffix = option.suffix if pick.compiled.is_force else ""
         for place in places:
-            is_named = any(name in names for name, _ in entries_at_path(place.entry_id, self._index, book))
-            # A root entry in a force that may not take it has no option there.
-            if is_named and option_at_path(holder, place.entry_id, self._index, book, suffix) in (
-                option,
-                None,
-            ):
-                return place
+            if any(name in names for name, _ in entries_at_path(place.entry_id, self._index, book)):
+                read_as = option_at_path(holder, place.entry_id, self._index, book, suffix)
+                # A root entry in a force that may not take it has no option there.
+                if read_as is option or read_as is None:
+                    return place
         raise UnprintableError(self._not_in_data(pick, book))
 
     def _not_in_data(self, pick: Pick, book: ImportedFile) -> str:
