@@ -50,7 +50,8 @@ def test_the_caller_limits_it_and_two_limits_are_refused(run):
 def test_reports_use_the_name_and_leave_out_what_is_hidden(run, arguments):
     said = run("Points: 100\nBlitzer [90 TV]", *arguments)
     assert "Blitzer costs 85 TV, not 90" in said
-    assert "2 Slots" not in said.partition("Bench")[0]
+    # An explanation still quotes the rulebook's own lines.
+    assert "2 Slots" not in said.replace("1 Fans + 2 Slots", "").partition("Bench")[0]
 
 
 def test_findings_use_the_name(run):
