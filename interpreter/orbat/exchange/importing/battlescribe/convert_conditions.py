@@ -197,7 +197,22 @@ def _instance_of(node: DataNode, at: QueryContext) -> BoolExpr:
     if word == "self" and at.is_group:
         return at.scope_is(at.this, id)
     scope = at.scope(node)
-    return False if scope and scope.is_slot else at.scope_is(scope, id)
+    if not scope or scope.is_slot:
+        return False
+    is_of_force = node.file.is_for_new_recruit and _is_root_entry_in(id, scope, at)
+    return any_of(at.scope_is(scope, id), is_of_force)
+
+
+def _is_root_entry_in(force_id: str, scope: QueryScope, at: QueryContext) -> BoolExpr:
+    """In New Recruit, a root entry is also an instance of the force that it stands in."""
+    nesting, force = at.nesting, at.plan.game.by_id.get(force_id)
+    if not (force and force.tag == "forceEntry" and scope.entries & nesting.roots):
+        return False
+    is_root = scope.is_subject or scope.exists
+    if scope.entries & ~nesting.roots:
+        names = at.plan.selector(nesting.roots & scope.entries, scope.entries, at.module, "Root entry")
+        is_root = MemberExpr(scope.text, "is", names)
+    return all_of(is_root, at.scope_is(QueryScope("force", nesting.forces), force_id))
 
 
 def _has_ancestor(id: str, at: QueryContext) -> BoolExpr:

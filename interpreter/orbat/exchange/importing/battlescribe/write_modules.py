@@ -10,6 +10,7 @@ from orbat.formats.xml import number
 
 from ..quoting import format_name, quoted
 from .convert_entries import EntryConverter
+from .convert_force_minimums import ForceMinimums
 from .convert_offers import OfferConverter
 from .convert_queries import QueryContext
 from .plan_game import GamePlan
@@ -34,6 +35,7 @@ class ModuleWriter:
     def __init__(self, plan: GamePlan) -> None:
         self._plan, self._entries = plan, EntryConverter(plan)
         self._offers = OfferConverter(self._entries)
+        self._force_minimums = ForceMinimums(self._entries)
         self._slots, self._notes = self._entries.slots, self._entries.notes
         self._blocks: dict[PlannedEntry | SourceEntry, BlockText] = {}
         # Each module's `army` block, its `amend Any Force` block, and the notes at its top.
@@ -68,6 +70,7 @@ class ModuleWriter:
         (army if body.is_army else any_force).add(self._offers.block(body))
         roots = [each.entry for each in body.top.all_members() if each.entry.is_root]
         any_force.clauses[:0] = self._slots.offers_by_name(roots, body.module)
+        any_force.clauses += self._force_minimums.rules(body)
         # Orbat lets an army take any unit that has a category, but in BattleScribe only a force can.
         headings = self._slots.heading_category
         names = [headings[each].name for each in roots if each in headings]
