@@ -114,6 +114,11 @@ def constant_count(bound: model.Quantity | None) -> Exact | None:
     return constant(bound) if bound and bound.dimension == PLAIN else None
 
 
+def count_range(bound: model.Quantity | None) -> Interval:
+    """The lowest and highest value of a bound that is a plain number of picks. Any other is unbounded."""
+    return Bounds().of(bound) if bound and bound.dimension == PLAIN else UNBOUNDED
+
+
 def fixed_price(costs: Tiers[clauses.Cost], ruleset: Ruleset) -> list[Amount] | None:
     """The amounts that are not zero, or None if the price depends on the roster."""
     if len({cost.for_all_models for tier in costs for cost in tier}) > 1:

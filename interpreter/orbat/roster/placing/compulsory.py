@@ -10,13 +10,14 @@ from math import ceil
 
 from attrs import evolve, frozen
 
-from orbat.analysis.bounds import constant_count
+from orbat.analysis.bounds import constant_count, count_range
 from orbat.engine.entries import CompiledEntry, CompiledOffer, Engine, Option
 from orbat.engine.picks import ConditionFn, EvaluationError, NumberFn, Pick
 from orbat.engine.roster_items import RosterItem
 from orbat.model import expressions
 from orbat.model.operators import Anchor, Sign
-from orbat.model.symbols import PLAIN, Symbol
+from orbat.model.symbols import PLAIN
+from orbat.roster.placing.switches import HiddenSwitches
 
 # How `orbat import` ends the name of a rule that demands an entry.
 MINIMUM = " minimum"
@@ -27,11 +28,6 @@ _FEW = 3
 Quota = tuple[CompiledOffer, Option | None]
 # An option that a rule demands: when it does, how many there are, and how many there must be.
 _Demand = tuple[Option, ConditionFn | None, NumberFn, NumberFn]
-
-# The name that `orbat import` gives to a rule that hides an entry, and the end of one that hides a group.
-AVAILABILITY = "Availability"
-# The category by which data keeps an entry out of exports.
-_UNPRINTED = "NO EXPORT"
 
 
 @frozen
@@ -45,7 +41,8 @@ class CompiledDefault:
 class Need:
     """A minimum on some options. `minimum` is None if it depends on the roster, or holds only sometimes.
 
-    `free` is the only one of the options that costs nothing, which an app may leave out.
+    `free` is the only one of the options that costs nothing, which an app may leave out. If it `waits`, one
+    of its options can be needed by itself, and would then take the place of the default.
     """
 
     offer: CompiledOffer
@@ -53,10 +50,12 @@ class Need:
     minimum: int | None
     defaults: tuple[CompiledDefault, ...]
     free: Option | None
+    waits: bool = False
 
     @property
     def is_fixed(self) -> bool:
-        return self.minimum is not None and not any(default.when for default in self.defaults)
+        has_same_defaults = not self.waits and not any(default.when for default in self.defaults)
+        return self.minimum is not None and has_same_defaults
 
     @property
     def is_exact(self) -> bool:
@@ -71,7 +70,7 @@ class Needs:
         self._engine = engine
         self.of, self.compulsory, self.maximum = cache(self._of), cache(self._compulsory), cache(maximum)
         self._suppliable = cache(lambda key: [each for each in self.of(key) if each.defaults or each.free])
-        self._demands, self._switches = cache(self._demanded), _HiddenSwitches(engine)
+        self._demands, self._switches = cache(self._demanded), HiddenSwitches(engine)
 
     def supply(self, item: RosterItem, is_export: bool, depth: int = 0) -> bool:
         """Adds all that does not depend on the roster. Gives whether anything is left that does."""
@@ -179,9 +178,11 @@ class Needs:
         # With no default, a group of models is filled up with the one that it must have anyway.
         singles = (need for need in needs if len(need.options) == 1 and need.defaults and need.minimum != 1)
         basic = [need.defaults[0] for need in singles if need.defaults[0].option.entry.sort == "model"]
+        sometimes = {need.options[0] for need in needs if len(need.options) == 1 and need.minimum is None}
         for at, need in enumerate(needs):
-            if not need.defaults:
-                needs[at] = evolve(need, defaults=tuple(d for d in basic if d.option in need.options))
+            defaults = need.defaults or tuple(each for each in basic if each.option in need.options)
+            rivals = sometimes.intersection(need.options).difference(each.option for each in defaults)
+            needs[at] = evolve(need, defaults=defaults, waits=bool(rivals and need.options[1:]))
         return needs
 
     def _needs(self, compiled: CompiledEntry) -> Iterator[Need]:
@@ -214,19 +215,30 @@ class Needs:
 
 
 def maximum(option: Option) -> int | None:
-    """How many of the option a holder may take. None if there is no limit, or it depends on the roster."""
-    if len(option.offered_by) == 1:
-        return _fixed_number(option.offered_by[0].offer.maximum)
+    """The most of the option that a holder may take in any roster. None if there is no such limit."""
     return min((allowed for _, allowed in quotas(option)), default=None)
 
 
 def quotas(option: Option) -> list[tuple[Quota, int]]:
-    """The maximums that the option counts towards, where they are numbers of picks that always hold."""
+    """The maximums that always bind the option, each with the most picks that it allows in any roster."""
+    offers = [each for each in option.offered_by if not each.when or len(option.offered_by) == 1]
     return [
-        ((each, option if each.offer.apart else None), maximum)
-        for each in option.offered_by
-        if not each.when and (maximum := _fixed_number(each.offer.maximum)) is not None
+        ((each, option if each.offer.apart else None), most)
+        for each in offers
+        if (most := _most_allowed(each)) is not None
     ]
+
+
+def _most_allowed(offer: CompiledOffer) -> int | None:
+    most = count_range(offer.offer.maximum)[1]
+    return None if isinstance(most, float) else ceil(most)
+
+
+def fewest_needed(option: Option) -> int:
+    """How many of the option a holder must take in every roster."""
+    offers = (each.offer for each in option.offered_by if not each.when)
+    own = (each for each in offers if each.apart or len(each.choices) == 1)
+    return max((ceil(max(count_range(each.minimum)[0], 0)) for each in own), default=0)
 
 
 def is_for_few(option: Option) -> bool:
@@ -252,54 +264,3 @@ def _minimum_for(offer: CompiledOffer, pick: Pick) -> int:
 
 def _is_counted_model(item: RosterItem) -> bool:
     return item.number is not None and not item.implied and item.option.entry.sort != "item"
-
-
-class _HiddenSwitches:
-    """Supplies a unit's switches: free items that make an app show further options, and are not printed."""
-
-    def __init__(self, engine: Engine) -> None:
-        self._books = engine.ruleset.books
-        self.of = cache(self._of)
-
-    def turn_on(self, pick: Pick) -> bool:
-        """Adds a switch that one of the pick's options needs. Gives whether it did."""
-        with suppress(EvaluationError):
-            for switch in self._needed(pick) if self.of(pick.compiled) else ():
-                holder: Pick | None = pick
-                while holder and holder.unit and (switch, None) not in holder.compiled.options:
-                    holder = holder.parent
-                if holder and holder.unit and isinstance(item := holder.origin, RosterItem):
-                    option = holder.compiled.options[switch, None]
-                    if option.prices[0] == 0 and not any(each.option is option for each in item.items):
-                        item.items.append(RosterItem(option, item.line, implied=True))
-                        return True
-        return False
-
-    def _needed(self, pick: Pick) -> Iterator[Symbol]:
-        switches = self.of(pick.compiled)
-        for rule, when, test in pick.compiled.rules:
-            if rule.test in switches and _applies(when, pick) and not test(pick, pick.frame):
-                yield from switches[rule.test]
-        for each in (offer for inner in pick.children if inner.bought for offer in inner.option.offered_by):
-            if each.offer.when and each.offer.when in switches and not _applies(each.when, pick):
-                yield from switches[each.offer.when]
-
-    def _of(self, compiled: CompiledEntry) -> dict[expressions.Condition, list[Symbol]]:
-        """The conditions of the entry's rules and offers that ask for switches."""
-        entries = self._books[compiled.resolved.book].entries
-
-        def is_switch(symbol: Symbol) -> bool:
-            is_item = symbol.span.source.imported and symbol.sort == "item" and symbol in entries
-            return is_item and any(kind.name == _UNPRINTED for kind in entries[symbol].kinds)
-
-        conditions = [rule.test for rule, _, _ in compiled.rules if rule.name.endswith(AVAILABILITY.lower())]
-        conditions += [each.offer.when for each in compiled.offers if each.offer.when]
-        switches = {each: list(filter(is_switch, symbols_in(each))) for each in conditions}
-        return {condition: symbols for condition, symbols in switches.items() if symbols}
-
-
-def symbols_in(*nodes: expressions.Expression | None) -> list[Symbol]:
-    """All the symbols that the expressions name, sorted by name."""
-    parts = expressions.everything_in(*nodes)
-    symbols = {symbol for part in parts if isinstance(part, expressions.Named) for symbol in part.symbols}
-    return sorted(symbols, key=lambda symbol: symbol.name)

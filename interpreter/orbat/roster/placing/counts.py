@@ -12,8 +12,9 @@ from orbat.engine.picks import TICKS
 from orbat.roster.counts_and_prices import WrittenCount, WrittenPrice
 from orbat.roster.matching import is_imported
 from orbat.roster.names import without_gloss, words_of
-from orbat.roster.placing.compulsory import Needs, symbols_in
+from orbat.roster.placing.compulsory import Needs
 from orbat.roster.placing.readings import DraftItem, Meaning
+from orbat.roster.placing.switches import symbols_in
 from orbat.roster.questions import UnclearError, not_understood
 
 SMALLEST_BARE_PRICE = 10

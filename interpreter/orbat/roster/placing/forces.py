@@ -12,16 +12,20 @@ from orbat.base.numbers import Exact
 from orbat.base.text import listed
 from orbat.engine.entries import Option
 from orbat.engine.picks import EvaluationError, Pick
-from orbat.engine.roster_items import RosterItem
+from orbat.engine.roster_items import RosterItem, within
 from orbat.roster.counts_and_prices import first_price
 from orbat.roster.matching import is_imported
 from orbat.roster.names import key_of, without_gloss
 from orbat.roster.phrases import NameStart, first_name
-from orbat.roster.placing.compulsory import AVAILABILITY, MINIMUM, symbols_in
+from orbat.roster.placing.compulsory import MINIMUM
 from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.line_tree import ForceBlock, TokenLine, UnitBlock
+from orbat.roster.placing.switches import conditions_of, symbols_in
 from orbat.roster.questions import UnclearError
 
+# The name that `orbat import` gives to a rule that hides an entry.
+AVAILABILITY = "Availability"
+_MAX_CHOICES_TRIED = 8
 _SWITCH = re.compile(r"Show |.* are visible$")
 _BATTLE_SIZE = re.compile(r"(?i)\b(\d{3,5}) points?\b")
 
@@ -139,8 +143,8 @@ class ForceFinder:
     def supply_switches(self, force: ForceBlock) -> None:
         """Switches on what shows the army's units in the app, such as `Show Allies`. No list says that."""
         units = [block.item for block in force.blocks if block.item]
-        rules = (rule for unit in units for rule, _, _ in unit.option.compiled.rules)
-        symbols = symbols_in(*(rule.test for rule in rules if rule.name == AVAILABILITY))
+        entries = dict.fromkeys(unit.option.compiled for unit in units)
+        symbols = symbols_in(*(each for compiled in entries for each in conditions_of(compiled)))
         choices = self._context.matcher.choices(force.item.option.compiled).meanings
         for name in sorted(symbol.name for symbol in symbols if _SWITCH.match(symbol.name)):
             for item, switch in choices.get(name, [])[:1]:
@@ -149,6 +153,32 @@ class ForceFinder:
                     force.supplied.append(holder := RosterItem(item, None, implied=True))
                 if switch.prices[0] == 0 and not any(each.option is switch for each in holder.items):
                     holder.items.append(RosterItem(switch, holder.line, implied=True))
+
+    def supply_choice(self, force: ForceBlock) -> Option | None:
+        """Adds a free choice of the whole army that an option of one of its units needs, and gives it.
+
+        Some exports print only units. A vampire's bloodline then shows which one the army has.
+        """
+        trial, compiled = self._context.trial, force.item.option.compiled
+        taken = {each.option for each in force.items()}
+        choices = self._context.matcher.choices(compiled).meanings.values()
+        free = (route for routes in choices for route in routes if all(each.prices[0] == 0 for each in route))
+        routes = {choice.entry: (item, choice) for item, choice in free if item not in taken}
+        if not routes or force.army_choices or not (errors := trial.errors(self.army.items())):
+            return None
+        lines = {each.line for each in errors}
+        at_fault = dict.fromkeys(each.option.compiled for each in within(force.items()) if each.line in lines)
+        named = symbols_in(*(each for entry in at_fault for each in conditions_of(entry)))
+        best, fewest = None, len(errors)
+        for item, choice in [routes[each] for each in named if each in routes][:_MAX_CHOICES_TRIED]:
+            inside = [RosterItem(choice, None, implied=True)]
+            force.supplied.append(tried := RosterItem(item, None, items=inside, implied=True))
+            if (broken := len(trial.errors(self.army.items()))) < fewest:
+                best, fewest = tried, broken
+            force.supplied.pop()
+        if best:
+            force.supplied.append(best)
+        return best.items[0].option if best else None
 
     def _size(self, force: ForceBlock, item: RosterItem, limit: Exact) -> Option | None:
         """Of choices such as `Incursion (1000 Point limit)`, the smallest that holds the army."""

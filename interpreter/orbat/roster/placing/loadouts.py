@@ -23,6 +23,7 @@ Equipment = Counter[str]
 
 _DEEPEST = 3
 _LOADOUT = re.compile(r"(?i) (?:w/|with) ?.*| \(.*")
+_WITH = re.compile(r"(?i) (?:w/|with) ?(.+)")
 _MAX_STEPS = 400
 _DEEPEST_MODEL = 3
 
@@ -92,7 +93,8 @@ class EquipmentIndex:
 class _ModelGroup:
     """Some models, with their equipment as `kit`. `others` are the names that are no plain equipment.
 
-    `repeated` is the part of the kit that is named again on one line, which an app may do for no reason.
+    `repeated` is the part of the kit that is named again on one line, as an app may do with what a model
+    always has.
     """
 
     source: NameMention
@@ -229,7 +231,7 @@ class LoadoutFinder:
         """Adds a name to what the group carries. A line of several names has the others inside its first."""
         beside = [each for each in mention.inner if each.link is Link.EITHER]
         mention.inner = [each for each in mention.inner if each not in beside]
-        if (key := _key(mention)) and not mention.inner:
+        if (key := _key(mention) or self._key_by_loadout(mention.text)) and not mention.inner:
             group.kit[key] += (mention.count or 1) * times
             first = group.sources.setdefault(key, mention)
             group.repeated[key] += times * (first is not mention and not mention.counts)
@@ -237,6 +239,16 @@ class LoadoutFinder:
             group.others.append(mention)
         for each in beside:
             self._carry(group, each, times)
+
+    def _key_by_loadout(self, name: str) -> str | None:
+        """For `flail`, the item that only a `Raider w/ flail` has, whatever the data calls it."""
+        models, given = [route[-1] for route in self._models], self._equipment.given
+        for model in models:
+            if (found := _WITH.search(model.name)) and key_of(found[1]) == key_of(name):
+                others = (given(each) for each in models if each.name != model.name)
+                own = set(given(model)).difference(*others)
+                return own.pop() if len(own) == 1 else None
+        return None
 
     def _has_strayed(self, mention: NameMention, group: _ModelGroup) -> bool:
         """A model's or the unit's own name can stray into a model's equipment, and says nothing there."""
@@ -276,21 +288,28 @@ class LoadoutFinder:
             lost = sum(n for key, n in extra.items() if not any(self._fits(key, each) for each in options))
             strangers = sum(n for route, n in counts.items() if route in others)
             unusual = sum(n for route, n in counts.items() if route[0] not in compulsory)
-            over = sum(max(0, n - self._room(route[-1])) for route, n in counts.items())
-            score = (lost + missing + over + 2 * strangers, extra.total(), len(counts), unusual)
+            score = (lost + missing + self._over(counts) + 2 * strangers, extra.total(), len(counts), unusual)
             if best is None or score < best[0]:
                 best = score, counts
+
+        def without(kit: Equipment, route: Route, models: int) -> Equipment:
+            rest = Counter(kit)
+            rest.subtract({each: n * models for each, n in equipment.given(route[-1]).items()})
+            return rest
 
         def extend(at: int, counts: dict[Route, int], models: int, left: Equipment) -> None:
             nonlocal steps
             steps -= 1
+            if counts:
+                # The data can give a variant more than the app prints, which leaves too little for the rest.
+                usual = max(counts, key=counts.__getitem__)
+                judge({**counts, usual: counts[usual] + models}, without(left, usual, models))
             for place, route in enumerate(ordered[at:], at):
                 given = equipment.given(route[-1])
                 fits = min((left[each] // n for each, n in given.items()), default=models)
                 most = min(fits, models, self._room(route[-1]))
                 for number in dict.fromkeys([models, *range(most, 0, -1)]):
-                    rest = Counter(left)
-                    rest.subtract({each: n * number for each, n in given.items()})
+                    rest = without(left, route, number)
                     if number == models:
                         judge({**counts, route: number}, rest)
                     elif steps > 0 and not (best and best[0][:2] == (0, 0)):
@@ -299,6 +318,15 @@ class LoadoutFinder:
         extend(0, {}, group.models, group.kit)
         assert best
         return best[0][0], best[1]
+
+    def _over(self, counts: dict[Route, int]) -> int:
+        """By how many models they break the maximum that they break most."""
+        taken, over = Counter(self._taken), 0
+        for route, number in counts.items():
+            for quota, maximum in quotas(route[-1]):
+                taken[quota] += number
+                over = max(over, taken[quota] - maximum)
+        return over
 
     def _room(self, option: Option) -> int:
         return min((maximum - self._taken[quota] for quota, maximum in quotas(option)), default=1_000)
@@ -317,13 +345,17 @@ class LoadoutFinder:
                     mention.adopt(_exactly((*route, choice), copies, source), Link.INSIDE)
                     left -= Counter({key: n * copies for key, n in kit.items()})
                     taken.update({key: copies for key, _ in limits})
+
+        def is_given(key: str) -> bool:
+            return any(key in self._equipment.given(option) for _, _, option, _ in holders)
+
         for key, number in left.items():
             source, listed = group.sources[key], group.kit[key]
             if number == listed:
                 holder = next((each for each in holders if self._fits(key, each[2])), holders[0])
                 source.counts, source.in_front = [WrittenCount(number, True, 0)], 1
                 holder[0].adopt(source, Link.INSIDE)
-            elif number > group.repeated[key]:
+            elif number > group.repeated[key] or not is_given(key):
                 message = (
                     f"{self._unit.name} has {listed} {source.text}, but the loadouts that fit the rest "
                     f"of its equipment have {listed - number}. Is the number right?"

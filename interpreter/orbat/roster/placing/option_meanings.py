@@ -210,8 +210,8 @@ class OptionReader:
             is_label = bool(mention.inner or not (near or is_priced)) and not self._matcher.units.whole(text)
         # Under an item of the whole force, such as a choice of spells, every name is a choice.
         if is_export and is_label and self._unit.option.entry.sort != "item":
-            take = self._pass_over if strays else self._pass_over_unknown
-            yield Meaning(_PASSED_OVER, "nothing", partial(take, mention, around[0][0]), True)
+            take = partial(self._pass_over_with_warning, mention, around[0][0], not strays)
+            yield Meaning(_PASSED_OVER, "nothing", take, True)
 
     def _strays(self, mention: NameMention, holder: DraftItem) -> list[Option]:
         """The entries of that name, none of which is offered here. They make the roster illegal."""
@@ -265,10 +265,10 @@ class OptionReader:
         self._reading.passed_over.append(PassedOver(mention.text, mention.line))
         return parent
 
-    def _pass_over_unknown(self, mention: NameMention, parent: DraftItem) -> DraftItem:
+    def _pass_over_with_warning(self, mention: NameMention, parent: DraftItem, is_unknown: bool) -> DraftItem:
         message = f"`{quoted(mention.text)}` is passed over, because the line costs what it says without it."
         self._reading.warnings.append((message, mention.line))
-        self._reading.passed_over.append(PassedOver(mention.text, mention.line, is_unknown=True))
+        self._reading.passed_over.append(PassedOver(mention.text, mention.line, is_unknown))
         return parent
 
     def _unknown(self, mention: NameMention, is_near: bool) -> DraftItem:

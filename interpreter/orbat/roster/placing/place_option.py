@@ -135,7 +135,7 @@ class OptionPlacer:
         if is_given and place.rest[1:] and self._is_chosen_model(holder):
             # Equipment that only one sort of model has stands for those models.
             holder.named, holder.number = True, mention.count
-        elif not self._context.is_export and (mention.count or 1) > 1:
+        elif (mention.count or 1) > 1 and (not self._context.is_export or self._is_single(holder)):
             # The checker says so if that is more than it comes with.
             is_given = False
         if not self._context.is_export:
@@ -148,6 +148,7 @@ class OptionPlacer:
         self._latest = node
         self._count(mention, node, holder)
         self._share(mention, node, holder, place.lifted)
+        self._share_with_namesake(node, holder)
         # An export's prices for options are for one model in some apps, and for all in others.
         if mention.price and not (self._context.is_export and self._context.matcher.imported):
             is_counted = bool(mention.counts) or option.resolved.sized
@@ -204,6 +205,29 @@ class OptionPlacer:
             node.number = None if node.option.per_model or holder is self._unit else 1
         elif not node.is_given and self._may_be_several(holder) and self._is_for_one(mention, node):
             node.number, node.is_total = 1, True
+
+    def _share_with_namesake(self, node: DraftItem, holder: DraftItem) -> None:
+        """`2x Gun` may be two entries of that name, each of which may be taken once."""
+        option, maximum = node.option, self._context.needs.maximum
+        if not (node.number and is_imported(option.entry) and (not node.is_total or self._is_single(holder))):
+            return
+        if (over := node.number - (maximum(option) or node.number)) <= 0:
+            return
+        for other in holder.option.compiled.options.values():
+            is_alike = short_key(other.name) == short_key(option.name) and other.prices == option.prices
+            if is_alike and other.offered_by and not holder.last(other) and over <= (maximum(other) or 0):
+                node.number -= over
+                rest = holder.add(other, node.line)
+                rest.named, rest.number, rest.is_total = True, over, node.is_total
+                return
+
+    def _is_single(self, holder: DraftItem) -> bool:
+        """Whether the unit has just one of this holder, so that a number for all of them is its own."""
+        if holder.option.resolved.sized or holder.copies > 1 or (holder.number or 1) > 1:
+            return False
+        if holder.parent is None:
+            return not any(each.entry.sort == "model" for each in holder.option.compiled.options.values())
+        return holder.number == 1 and holder.parent is self._unit
 
     def _is_for_one(self, mention: NameMention, node: DraftItem) -> bool:
         """An option with no count is for every model, unless only a few may have it."""

@@ -195,6 +195,9 @@ class _ArmyReading:
             if force.parent is self._army:
                 self._forces.supply_items(force, limit)
                 self._forces.supply_switches(force)
+                if self._context.is_export and (choice := self._forces.supply_choice(force)):
+                    message = f"The list is checked with {choice.name}, which one of its options needs."
+                    self._context.questions.warn("assumed", message, None)
             if force is self._forces.implied and self._forces.has_choice:
                 message = f"The list names no force, so it is checked as {force.item.option.name}."
                 self._context.questions.warn("assumed", f"{message} For another, give its name a line.", None)

@@ -13,7 +13,7 @@ from orbat.engine.entries import Option
 from orbat.engine.roster_items import PassedOver, RosterItem
 from orbat.roster.matching import Route
 from orbat.roster.phrases import NameMention
-from orbat.roster.placing.compulsory import Quota, maximum, quotas
+from orbat.roster.placing.compulsory import Quota, fewest_needed, maximum, quotas
 from orbat.roster.questions import UnclearError, quoted, which_is_meant
 from orbat.roster.totals_per_model import shared_out
 
@@ -190,7 +190,10 @@ class DraftItem:
         if item.number is None and holders == 1 and option.entry.sort != "item":
             # Nothing says how many there are, so there are at least enough to carry what is listed.
             counted = [node for node in self._kept() if node.is_total]
-            total = _carriers(counted)
+            # Where the unit has the models for it, each thing goes to another, as a champion may be barred
+            # from a special weapon.
+            apart = min(sum(node.number or 1 for node in counted), fewest_needed(option))
+            total = max(_carriers(counted), apart)
             total, item.implied = min(total, maximum(option) or total), True
             item.number = total if counted and maximum(option) != 1 else None
         item.copies, inner = 1, [each for node in self._kept() for each in node._roster_items(total)]
