@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import NoReturn
 from xml.etree import ElementTree
 
@@ -38,6 +39,7 @@ def parse(text: str, name: str) -> ElementTree.Element:
         ) from None
 
 
+@lru_cache(4096)
 def number(text: str | None) -> Exact | None:
     """Reads a number that an app wrote as a float, without the noise in its last digits."""
     try:

@@ -26,7 +26,7 @@ _GIVING = ("add", "set-primary")
 _AFFECTS_KEYWORDS = ("", "self", "entries", "recursive", "forces", "group")
 
 
-@frozen
+@frozen(eq=False)
 class _CrossEntryModifier:
     modifier: DataNode
     owner: DataNode
@@ -35,6 +35,8 @@ class _CrossEntryModifier:
     as_scope: int
     inside_scope: int
     receiver_id: str
+    # Equal for modifiers that do the same, whoever sends them.
+    action: tuple[str | None, ...]
 
 
 class CrossEntryModifiers:
@@ -42,9 +44,10 @@ class CrossEntryModifiers:
 
     def __init__(self, plan: GamePlan) -> None:
         self._plan = plan
-        self._by_field = defaultdict[str, list[_CrossEntryModifier]](list)
-        self._receivers = defaultdict[str, int](int)
-        self._context = cache(partial(QueryContext, plan))
+        # By field and receiver.
+        self._sent_to = defaultdict[tuple[str, PlannedEntry], list[_CrossEntryModifier]](list)
+        context = cache(partial(QueryContext, plan))
+        self._effect = cache(lambda sent, module: effect_of(sent.modifier, context(module, sent.senders)))
         self.failures = defaultdict[DataNode, list[str]](list)
         fields = {"category", "hidden", *plan.currencies, *(node.id for node in plan.game.all("constraint"))}
         for owner, senders in list(plan.nesting.by_node.items()):
@@ -53,6 +56,8 @@ class CrossEntryModifiers:
                 if modifier.is_cross_entry and modifier.get("field") in fields and not is_of_text:
                     register = partial(self._register, modifier, owner, senders)
                     self.failures[owner] += plan.log.attempt(register)
+        # These were converted before it was known which entries can be in which category.
+        plan.converted_queries.clear()
 
     def _register(self, modifier: DataNode, owner: DataNode, senders: int) -> list[str]:
         """Finds the entries that can receive the modifier. That needs no clause in the sender."""
@@ -77,27 +82,27 @@ class CrossEntryModifiers:
         wanted = nesting.loaded_with(at.module) & (nesting.everything if id == "any" else plan.matching(id))
         as_scope, inside = as_scope & wanted, inside & wanted
         receivers = as_scope | inside
-        self._receivers[field] |= receivers
-        self._by_field[field].append(_CrossEntryModifier(modifier, owner, senders, as_scope, inside, id))
+        action = tuple(map(modifier.get, ("type", "value", "scope", "affects")))
+        sent = _CrossEntryModifier(modifier, owner, senders, as_scope, inside, id, action)
+        for receiver in nesting.each(receivers):
+            self._sent_to[field, receiver].append(sent)
         if field == "category" and (category := plan.categories.get(modifier.get("value", ""))):
             category.record_modifier(modifier, receivers, bool(receivers & nesting.roots))
         return []
 
     def can_change(self, entry: PlannedEntry, field: str) -> bool:
-        return bool(self._receivers.get(field, 0) & entry.bit)
+        return (field, entry) in self._sent_to
 
-    def effects_on(self, field: str, at: QueryContext) -> Iterator[ModifierEffect]:
-        """`at` is one receiver's block. Modifiers that differ only in their senders become one effect."""
+    def effects_on(self, field: str, entry: PlannedEntry, at: QueryContext) -> Iterator[ModifierEffect]:
+        """`at` is the entry's block. Modifiers that differ only in their senders become one effect."""
         merged: dict[object, tuple[_CrossEntryModifier, ModifierEffect, int]] = {}
-        for sent in self._by_field[field] if self._receivers.get(field, 0) & at.entries else ():
-            if (sent.as_scope | sent.inside_scope) & at.entries:
-                effect = effect_of(sent.modifier, self._context(at.module, sent.senders))
-                key: object = sent
-                if field in ("category", "hidden") and not effect.times:
-                    attributes = map(sent.modifier.get, ("type", "value", "scope", "affects"))
-                    key = (*attributes, effect.test, sent.as_scope & at.entries)
-                first, _, senders = merged.get(key, (sent, effect, 0))
-                merged[key] = first, effect, senders | sent.senders
+        for sent in self._sent_to.get((field, entry), ()):
+            effect = self._effect(sent, at.module)
+            key: object = sent
+            if field in ("category", "hidden") and not effect.times:
+                key = (sent.action, effect.test, bool(sent.as_scope & at.entries))
+            first, _, senders = merged.get(key, (sent, effect, 0))
+            merged[key] = first, effect, senders | sent.senders
         for sent, effect, senders in merged.values():
             if effect.test is not False:
                 yield self._receive(sent, effect, senders, at)

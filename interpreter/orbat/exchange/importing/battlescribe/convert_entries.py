@@ -54,7 +54,9 @@ class EntryConverter:
         return [(source.node, at), *((link, self._entry_context(entry)) for link in links)]
 
     def _from_others(self, entry: PlannedEntry | None, field: str) -> Iterator[ModifierEffect]:
-        return self._cross_entry.effects_on(field, self._entry_context(entry)) if entry else iter(())
+        if entry and self._cross_entry.can_change(entry, field):
+            return self._cross_entry.effects_on(field, entry, self._entry_context(entry))
+        return iter(())
 
     def _block(self, source: SourceEntry, entry: PlannedEntry | None) -> BlockText:
         block, modified, attempt = BlockText(), self._modified(source, entry), self.plan.log.attempt
@@ -119,9 +121,10 @@ class EntryConverter:
         nodes = [node for node, _ in modified if not node.is_group]
         costs = [_costs_by_type(nodes), *map(_costs_by_type, self._slots_of(nodes))]
         amounts = []
+        changed = {modifier.get("field") for node, _ in modified for modifier in node.modifiers()}
         for id, currency in self.plan.currencies.items():
             base = sum(value_of(each[id], default="0") for each in costs if id in each)
-            amount = modified_amount(base, (*effects_on(modified, id), *self._from_others(entry, id)))
+            amount = modified_amount(base, (*effects_on(modified if id in changed else (), id), *self._from_others(entry, id)))
             if (amount := self.plan.simplifier.amount(amount)) != 0:
                 amounts.append((amount, format_currency(currency)))
         if len(amounts) > 1:

@@ -29,7 +29,7 @@ CHILD_KEYWORDS = ("any", "mount", "crew", "force", "roster", "header", *TYPE_SCO
 _KEYWORD = re.compile("[a-z]+([-A-Z][a-z]+)*")
 
 
-@frozen
+@frozen(cache_hash=True)
 class QueryScope:
     """`text` selects the scope in Orbat. `entries` are those that it can be, and are none for the army."""
 
@@ -72,6 +72,7 @@ class QueryContext:
         self.is_holder = bool(self.subject) or self.is_group
         self.this = QueryScope("this", self.entries) if self.entries else ARMY
         self.converted_conditions: dict[DataNode, BoolExpr] = {}
+        self._found_nearest: dict[tuple[int, str, bool, bool], QueryScope | None] = {}
 
     @cached_property
     def parents(self) -> int:
@@ -160,6 +161,11 @@ class QueryContext:
         return QueryScope(text, entries, always_exists=False, is_subject=True)
 
     def _nearest(self, wanted: int, id: str, is_certain: bool, skips_self: bool = False) -> QueryScope | None:
+        if (key := (wanted, id, is_certain, skips_self)) not in self._found_nearest:
+            self._found_nearest[key] = self._find_nearest(*key)
+        return self._found_nearest[key]
+
+    def _find_nearest(self, wanted: int, id: str, is_certain: bool, skips_self: bool) -> QueryScope | None:
         """The pick of a `wanted` entry that this pick is inside, or else is itself.
 
         `is_certain` is false for a category, since a modifier can move one of its entries out of it.
@@ -318,6 +324,17 @@ def select_picks(
 
     `deep` is whether to count nested picks. By default the query's own flag decides.
     """
+    # Only in the scope `self` does the result depend on more of the context than the scope and the file.
+    place = at if query.get("scope", "self") == "self" else (at.module, at.this.text)
+    converted: dict[object, CountedPicks | None] = at.plan.converted_queries
+    if (key := (query, target, scope, place, deep)) not in converted:
+        converted[key] = _select_picks(query, target, scope, at, deep)
+    return converted[key]
+
+
+def _select_picks(
+    query: DataNode, target: QueryTarget, scope: QueryScope | None, at: QueryContext, deep: bool | None
+) -> CountedPicks | None:
     if deep is None:
         deep = query.flag("includeChildSelections") or query.get("scope") == "ancestor"
     counts_picks = currency_of(query, at) is None

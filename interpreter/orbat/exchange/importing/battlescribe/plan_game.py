@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cache, cached_property
+from typing import Any
 
 from attrs import define
 
@@ -89,6 +90,8 @@ class GamePlan:
         self.force_kinds: dict[OutputModule, str] = {}
         self.subforce_filter = ""
         self._kind_by_set: dict[tuple[int, OutputModule], str] = {}
+        # Many entries link to the same conditions, and most of those mean the same for many of them.
+        self.converted_queries: dict[object, Any] = {}
         self.selector = cache(self._selector)
         self.primary_categories = cache(self._primary_categories)
         self.simplifier = Simplifier(self._force_names(), is_on=simplifies)

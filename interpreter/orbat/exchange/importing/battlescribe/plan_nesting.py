@@ -34,11 +34,14 @@ class EntryNesting:
         self.roots = set_of(each for each in entries if each.is_root)
         self._in_body = cache(lambda body: self.in_group(body.top))
         self.holders = cache(self._holders)
-        self.children = self._for_sets(self._children)
-        self.parents = self._for_sets(self._parents)
-        self.below = self._for_sets(self._transitive(self._children))
-        self.above = self._for_sets(self._transitive(self._parents))
-        declared_in = cache(lambda module: set_of(each for each in entries if each.module is module))
+        children, parents = cache(self._children), cache(self._parents)
+        self.children, self.parents = self._for_sets(children), self._for_sets(parents)
+        self.below = self._for_sets(self._transitive(children))
+        self.above = self._for_sets(self._transitive(parents))
+        by_module = defaultdict[OutputModule, int](int)
+        for entry in entries:
+            by_module[entry.module] |= entry.bit
+        declared_in = by_module.__getitem__
         # The entries that a module can name, and those that can be in one roster with its own.
         self.visible: _ByModule = cache(lambda module: union(map(declared_in, module.visible)))
         self.loaded_with: _ByModule = cache(lambda module: union(map(declared_in, module.loaded_with)))
@@ -52,9 +55,12 @@ class EntryNesting:
             self.by_id[node.id] |= found
 
     def each(self, entries: int) -> Iterator[PlannedEntry]:
-        digits, index = f"{entries:b}"[::-1], -1
-        while (index := digits.find("1", index + 1)) >= 0:
-            yield self._entries[index]
+        if entries:
+            # The entries of a set are mostly close together, so the zeros before them are skipped at once.
+            start = (entries & -entries).bit_length() - 1
+            digits, index = f"{entries >> start:b}"[::-1], -1
+            while (index := digits.find("1", index + 1)) >= 0:
+                yield self._entries[start + index]
 
     def first(self, entries: int) -> PlannedEntry:
         lowest_bit = entries & -entries
@@ -85,7 +91,7 @@ class EntryNesting:
                 return self.everything
             return start | union(reachable(step(each)) for each in self.each(start))
 
-        return lambda entry: reachable(step(entry))
+        return cache(lambda entry: reachable(step(entry)))
 
     def _for_sets(self, for_one: Callable[[PlannedEntry], int]) -> Callable[[int], int]:
         return cache(lambda entries: union(map(for_one, self.each(entries))))

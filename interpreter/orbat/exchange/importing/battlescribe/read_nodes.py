@@ -46,7 +46,7 @@ _RANKS |= dict.fromkeys(("cumulative-add", "cumulative-multiply", "cumulative-po
 class DataNode:
     """One XML element. If it is `shared`, it is in a list of shared things and only a link can reach it."""
 
-    __slots__ = ("attributes", "children", "file", "get", "id", "parent", "shared", "tag", "text")
+    __slots__ = ("_modifiers", "attributes", "children", "file", "get", "id", "parent", "shared", "tag", "text")
 
     def __init__(self, element: Element, file: "DataFile", parent: "DataNode | None", shared: bool) -> None:
         self.tag = tag_of(element)
@@ -55,6 +55,7 @@ class DataNode:
         self.text = (element.text or "").strip()
         self.file, self.parent, self.shared = file, parent, shared
         self.children: list[DataNode] = []
+        self._modifiers: tuple[DataNode, ...] | None = None
 
     @property
     def name(self) -> str:
@@ -94,6 +95,8 @@ class DataNode:
     @property
     def is_cross_entry(self) -> bool:
         """Whether a modifier changes other entries than the one that it is written on."""
+        if "scope" not in self.attributes and "affects" not in self.attributes:
+            return False
         owner = next(each for each in self.upwards() if not each.tag.startswith("modifier"))
         is_root = owner.parent is owner.file.root and not owner.shared
         own_scopes = ("self", "root-entry") if is_root else ("self",)
@@ -120,18 +123,19 @@ class DataNode:
     def all(self, *tags: str) -> list["DataNode"]:
         return [child for child in self.children if child.tag in tags]
 
-    def modifiers(self) -> Iterator["DataNode"]:
+    def modifiers(self) -> tuple["DataNode", ...]:
         """In the order in which BattleScribe applies them: those in groups come last."""
-        yield from self.all("modifier")
-        for group in self.all("modifierGroup"):
-            yield from group.modifiers()
+        if self._modifiers is None:
+            grouped = [each for group in self.all("modifierGroup") for each in group.modifiers()]
+            self._modifiers = (*self.all("modifier"), *grouped)
+        return self._modifiers
 
     def modifiers_on(self, field: str) -> list["DataNode"]:
         return [each for each in self.modifiers() if each.get("field") == field]
 
     def own_modifiers(self, field: str) -> list["DataNode"]:
         """The modifiers of one field that change this node, and not other entries."""
-        return [each for each in self.modifiers_on(field) if not each.is_cross_entry]
+        return [each for each in self.modifiers() if each.get("field") == field and not each.is_cross_entry]
 
     def modifiers_around(self) -> list["DataNode"]:
         """The modifier and the modifier groups that the node is, or is inside, innermost first."""

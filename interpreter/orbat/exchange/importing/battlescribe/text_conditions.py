@@ -4,6 +4,7 @@ A condition whose answer is already known is a plain `True` or `False`.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, assert_never
 
 from attrs import frozen
@@ -44,6 +45,7 @@ class LogicExpr:
 BoolExpr = bool | CompareExpr | MemberExpr | LogicExpr
 
 
+@lru_cache(1 << 14)
 def negated(test: BoolExpr) -> BoolExpr:
     match test:
         case bool():
@@ -97,6 +99,7 @@ def format_union(selections: Iterable[str]) -> str:
     return distinct[0] if len(distinct) == 1 else f"({', '.join(distinct)})"
 
 
+@lru_cache(1 << 14)
 def format_test(test: BoolExpr) -> str:
     match test:
         case bool():
