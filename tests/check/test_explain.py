@@ -108,7 +108,7 @@ def test_it_agrees_with_the_check(path):
     [
         ("troops ≥ 10%", "kept", "Troops cost 10 points; at least 10 are needed (10% of 100)."),
         ("troops ≥ 11%", "broken", "That is 1 short."),
-        ("Band ≥ 2 when Siege", "not applied", "It applies only when Siege."),
+        ("Band ≥ 2 when Siege", "not applied", "It does not apply, because “Siege” is no."),
         ("Band ≥ 2 unless Man ≤ 3", "not applied", "The army has no Man; at most 3 are allowed."),
         ("Band ≥ 2 or Man ≤ 3", "kept", "That is 1 short. Or: The army has no Man"),
         ("Man = 0 or 1 / count of Man ≤ 1", "kept", "The army has no Man"),

@@ -43,7 +43,7 @@ ROSTER = "Points: 1000\n4 Levy: Spear\n6 Levy: Spear, Bow\nGuest"
         (
             'rule "R": allies ≤ points limit / 6',
             4,
-            "Allies cost 300 points; at most 166 2/3 are allowed (points limit / 6, where "
+            "Allies cost 300 points; at most 166 2/3 are allowed (the points limit / 6, where "
             "the points limit is 1000). That is 133 1/3 over.",
         ),
         (
@@ -54,20 +54,23 @@ ROSTER = "Points: 1000\n4 Levy: Spear\n6 Levy: Spear, Bow\nGuest"
         (
             'rule "R": Guest = 0 when Year < 1300',
             4,
-            "The army has 1 Guest; none is allowed. That is 1 over. This applies when Year < 1300.",
+            "The army has 1 Guest; none is allowed. That is 1 over. "
+            "This applies because the agreed Year is less than 1300.",
         ),
-        ('rule "R": Year ≥ 1300', None, "`Year` is 1275; it must be at least 1300."),
+        ('rule "R": Year ≥ 1300', None, "Year is 1275; it must be at least 1300."),
         ('rule "R": army has no Bow', 3, "The army has Bow, which is not allowed."),
         ('rule "R": count of Gear ≤ distinct Gear', 3, "Spear is taken 2 times; once is allowed."),
         (
             'define fewer(a, b): count of a < b + 1\nrule "R": fewer(Gear, Levy)',
             2,
-            "The army has 3 Gear; it must be less than 3 (Levy + 1, where the number of Levy is 2).",
+            "The army has 3 Gear; it must be less than 3 "
+            "(the number of Levy + 1, where the army has 2 units of Levy).",
         ),
         (
             "amend Levy\n  limit if Year < 1300 then 1 else 3",
             3,
-            "The army has 2 Levy; at most 1 is allowed (as Year < 1300). That is 1 over.",
+            "The army has 2 Levy; at most 1 is allowed (as the agreed Year is less than 1300). "
+            "That is 1 over.",
         ),
         (
             "amend Guest\n  must take one of Gear",

@@ -46,7 +46,7 @@ def test_a_rule_in_the_block_of_a_closed_offer_is_not_applied():
     outcome = checker(book).check("Lord: Bow", 100)
     [explained] = explain(outcome).rules
     assert (outcome.verdict, explained.result) == ("legal", "not applied")
-    assert explained.figures == ("It applies unless Lord in army = 1.",)
+    assert explained.figures == ("It does not apply, because the army has Lord.",)
 
 
 def test_a_part_with_no_answer_does_not_hide_a_later_requirement():
@@ -72,4 +72,4 @@ def test_the_wording_of_rules_is_imported_only_when_one_is_broken(orbat_command,
     orbat_command(*command)
     imports = orbat_command(*command, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert ("orbat.check.reasons" in imports) == is_broken
-    assert "orbat.analysis" not in imports
+    assert ("orbat.analysis" in imports) == is_broken

@@ -1,9 +1,11 @@
 """What is wrong with a roster, or worth a warning."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple
 
 from attrs import field, frozen
 
+from orbat.base.numbers import Exact
 from orbat.base.problems import Severity
 from orbat.base.spans import Span
 
@@ -11,6 +13,19 @@ from orbat.base.spans import Span
 UNDECIDED = frozenset(
     {"ambiguous", "header", "rulebook", "too-big", "unclear", "unknown-name", "unreadable", "unworkable"}
 )
+
+_BROKEN = ("rule", "advice", "limit", "offer")
+
+
+class Excess(NamedTuple):
+    """What goes over a bound, and by how much. Under one is negative.
+
+    `counted` tells one fault from another: the picks' places in the army, or what was sought where.
+    """
+
+    counted: Hashable
+    dimension: str
+    amount: Exact
 
 
 @frozen
@@ -32,11 +47,47 @@ class Finding:
     replaces: Span | None = None
     at_fault: str = field(default="", eq=False)
     meant: tuple[str, ...] = field(default=(), eq=False)
+    excess: Excess | None = field(default=None, eq=False)
+
+    @property
+    def sentences(self) -> tuple[str, str]:
+        """What to show first and what below it. The rule's own words come before the figures."""
+        if self.say:
+            return own_words(self.say, self.citation), self.message
+        return self.message, own_words("", self.citation)
 
 
 def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
     """First what makes the roster undecided, as that may explain the rest; then errors; then warnings."""
     return sorted(findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
+
+
+def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
+    """Tells each fault once, though a rule on every pick of a kind finds it at each of them.
+
+    An import often bounds one thing in several places, so only its bound that is missed by most is told.
+    An author's rules are each told, since their names mean something.
+    """
+    kept: dict[object, Finding] = {}
+    for finding in findings:
+        is_imported = finding.source is not None and finding.source.source.imported
+        fault: object = finding if finding.code not in _BROKEN else (finding.message, finding.line)
+        if excess := finding.excess:
+            fault = (
+                excess.counted,
+                excess.dimension,
+                excess.amount > 0,
+                None if is_imported else finding.message,
+            )
+        key = fault, finding.severity, None if is_imported else (finding.code, finding.rule)
+        if key not in kept or _weight(finding) > _weight(kept[key]):
+            kept[key] = finding
+    return list(kept.values())
+
+
+def _weight(finding: Finding) -> tuple[Exact, bool]:
+    amount = finding.excess.amount if finding.excess else 0
+    return max(amount, -amount), bool(finding.say)
 
 
 def own_words(say: str, citation: str) -> str:

@@ -51,7 +51,7 @@ def joined(words: Sequence[str], last: str) -> str:
 
 
 def with_article(noun: str) -> str:
-    return f"an {noun}" if noun[:1] in "aeio" else f"a {noun}"
+    return f"an {noun}" if noun[:1].lower() in "aeio" else f"a {noun}"
 
 
 def printable(line: str) -> str:

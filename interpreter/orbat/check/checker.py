@@ -5,7 +5,7 @@ from functools import partial
 from attrs import evolve
 
 from orbat.base import limits
-from orbat.base.findings import UNDECIDED, Finding
+from orbat.base.findings import UNDECIDED, Finding, without_repeats
 from orbat.base.numbers import Exact
 from orbat.base.problems import Problem
 from orbat.check.game_setup import game_setup
@@ -70,7 +70,11 @@ class Checker:
         if not self._rules.price(root, findings):
             return outcome
         if understood:
-            self._rules.check(root, setup, findings)
+            broken: list[Finding] = []
+            try:
+                self._rules.check(root, setup, broken)
+            finally:
+                findings += without_repeats(broken)
             findings += check_written_prices(root, roster, points_name(self.ruleset))
         currencies = enumerate(self.ruleset.currencies)
         costs = {name: unscaled(pricing.cost_of_all(root, place), name) for place, name in currencies}

@@ -6,7 +6,7 @@ It is worked out after the check, so a check that is not explained pays nothing 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import Any, Literal
 
 from attrs import asdict, frozen
@@ -15,10 +15,14 @@ from orbat.base import limits
 from orbat.base.findings import UNDECIDED
 from orbat.base.numbers import Exact, divide, for_json, format_number
 from orbat.base.spans import Span
+from orbat.base.text import listed
+from orbat.check.facts import because, state_facts
+from orbat.check.measurements import MAX_INPUTS_SHOWN, Measurements
 from orbat.check.outcome import UNCHARGED, Outcome, span_to_dict
-from orbat.check.reasons import Measurements, state_comparison, state_fact
+from orbat.check.reasons import state_comparison
 from orbat.check.trace import Trace, trace_rule
 from orbat.describe.picks import cost_of, pick_name
+from orbat.describe.values import sentence
 from orbat.engine import pricing
 from orbat.engine.clause_precedence import CompiledTiers, decide
 from orbat.engine.closures import Compiler
@@ -27,7 +31,7 @@ from orbat.engine.picks import TICKS, EvaluationError, Frame, Pick, StepLimitErr
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.currencies import hidden_currencies, unit_of
-from orbat.model.operators import Connective
+from orbat.model.operators import Connective, Metric, Operator
 
 RuleResult = Literal["kept", "broken", "not applied", "unworkable"]
 
@@ -133,8 +137,7 @@ def _result_and_figures(rule: clauses.Rule, pick: Pick, compiler: Compiler) -> t
     try:
         if (trace := trace_rule(rule, pick, compiler)) is None:
             assert rule.when
-            only = "" if rule.when.span.text.startswith("unless") else "only "
-            return "not applied", [f"It applies {only}{rule.when.span.text}."]
+            return "not applied", [_not_applied(Trace(rule.when, compiler, pick, pick.frame))]
         if not trace.holds:
             return "broken", list(_figures(trace))
         return "not applied" if trace.is_waived else "kept", list(_figures(trace))
@@ -142,17 +145,21 @@ def _result_and_figures(rule: clauses.Rule, pick: Pick, compiler: Compiler) -> t
         return "unworkable", [f"It cannot be worked out: {error}."]
 
 
+def _not_applied(guard: Trace) -> str:
+    facts = because([guard])
+    return f"It does not apply, because {facts}." if facts else "It does not apply."
+
+
 def _figures(trace: Trace) -> Iterator[str]:
     trace.frame.state.spend(_STEPS_PER_FIGURE)
     guard = trace.guard
     if guard and not trace.parts:
-        only = "only when" if trace.connective is Connective.WHEN else "unless"
-        yield f"It applies {only} {guard.node.span.text}."
+        yield _not_applied(guard)
         if isinstance(guard.node, model.Comparison):
             yield f"For that: {state_comparison(guard).text}"
     elif trace.parts:
         if guard and trace.connective is Connective.IF:
-            yield state_fact(guard).text
+            yield sentence(state_facts(guard))
         for index, part in enumerate(trace.parts):
             first, *others = _figures(part)
             yield f"Or: {first}" if index and trace.connective is Connective.OR else first
@@ -162,7 +169,7 @@ def _figures(trace: Trace) -> Iterator[str]:
     elif isinstance(trace.node, model.Comparison):
         yield state_comparison(trace).text
     else:
-        yield state_fact(trace).text
+        yield sentence(state_facts(trace))
 
 
 def _price_sums(root: Pick, engine: Engine) -> Iterator[PriceSum]:
@@ -259,12 +266,46 @@ class _SumWriter:
         models = pick.size if clause.for_all_models else 1
         if needs_usual:
             frame = frame.replacing(decide(weaker, pick, frame, 0)[1] * models)
-        working = Measurements(self._compiler, pick, frame).working(figure) or figure.span.text
+        working = _as_written(figure, Measurements(self._compiler, pick, frame)) or figure.span.text
         condition = f" ({clause.when.span.text})" if clause.when else ""
         what, price = "its usual price" if is_usual else pick.option.name, divide(ticks * models, TICKS)
         yield PriceStep(f"{what} is {format_number(price)}: {working}{condition}", clause.span)
         if needs_usual:
             yield from self._steps(pick, weaker, is_usual=True)
+
+
+def _as_written(figure: model.Quantity, at: Measurements) -> str:
+    """How a price was reached, in the author's own words, with the inputs in them. Nothing for a number."""
+    match figure:
+        case model.Literal():
+            return ""
+        case model.Arithmetic(operator=Operator.AS, operands=(inner,)):
+            return _as_written(inner, at)
+        case model.If() if at.holds(figure.test):
+            return ", ".join(filter(None, (_as_written(figure.then, at), f"as {figure.test.span.text}")))
+        case model.If():
+            return _as_written(figure.otherwise, at) or f"unless {figure.test.span.text}"
+    is_define = isinstance(figure, model.Arithmetic) and figure.operator is Operator.DEFINE
+    inputs = (
+        each for each in islice(at.inputs(figure), MAX_INPUTS_SHOWN) if each.span != figure.span or is_define
+    )
+    words = listed(
+        dict.fromkeys(f"{_input_name(each, at.unit(each))} is {at.number(each)}" for each in inputs)
+    )
+    return _input_name(figure, at.unit(figure)) + (words and f", where {words}")
+
+
+def _input_name(node: model.Quantity, unit: str) -> str:
+    """The author's words, and what they measure if that was left unsaid: `Levy` is `the number of Levy`."""
+    text = node.span.text
+    if isinstance(node, model.AgreedLimit):
+        return f"the {unit} limit"
+    if isinstance(node, model.Measure) and not text.startswith(f"{node.what.value} of"):
+        if node.what is Metric.COUNT or text == node.what.value:
+            return f"the number of {text}"
+        if node.what in (Metric.MODELS, Metric.UNITS):
+            return f"{node.what.value} of {text}"
+    return text
 
 
 def _times(number: int, terms: list[str]) -> str:

@@ -8,6 +8,7 @@ from attrs import field, frozen
 from orbat.base.findings import UNDECIDED, Finding
 from orbat.base.numbers import Exact, for_json
 from orbat.base.spans import Span
+from orbat.describe.names import rule_title
 from orbat.describe.picks import cost_of, count_of, shown_values
 from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
@@ -102,6 +103,7 @@ def _finding_to_dict(finding: Finding, roster: str | None) -> dict[str, Any]:
         "severity": finding.severity,
         "code": finding.code,
         "rule": finding.rule,
+        "heading": rule_title(finding),
         "file": roster,
         "line": finding.line,
         "message": finding.message,

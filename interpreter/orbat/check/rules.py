@@ -9,11 +9,18 @@ from itertools import chain, islice
 
 from attrs import evolve
 
-from orbat.base.findings import Finding
+from orbat.base.findings import Excess, Finding
 from orbat.base.numbers import Exact
 from orbat.base.spans import Span
 from orbat.base.text import listed
-from orbat.describe.values import compare_with_bound, format_amount_of, format_value, format_without_unit
+from orbat.describe.names import name_of, shown_name
+from orbat.describe.values import (
+    capitalised,
+    compare_with_bound,
+    format_amount_of,
+    format_value,
+    format_without_unit,
+)
 from orbat.engine import measures, pricing
 from orbat.engine.clause_precedence import CompiledTiers, decide
 from orbat.engine.entries import CompiledOffer, Engine, Option
@@ -22,7 +29,7 @@ from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import GameSetup
 from orbat.model import clauses
 from orbat.model.currencies import unit_of
-from orbat.model.expressions import Quantity
+from orbat.model.expressions import Condition, Quantity, Truth
 from orbat.model.operators import Sign
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import PLAIN, POINTS, Symbol
@@ -110,24 +117,35 @@ class RuleChecker:
         from orbat.check.reasons import why_false
         from orbat.check.trace import Trace
 
+        # A rule that can only fail has nothing to add to its own words.
+        only_says = rule.say and isinstance(rule.test, Truth)
         for reason in why_false(Trace(rule.test, self._engine.compiler, pick, pick.frame)):
             yield Finding(
                 "advice" if rule.advice else "rule",
-                reason.text,
+                rule.say if only_says else reason.text,
                 reason.line,
                 "warning" if rule.advice else "error",
                 rule.name,
                 rule.span,
-                rule.say,
+                "" if only_says else rule.say,
                 rule.citation,
                 rule.replaces.span if rule.replaces else None,
+                excess=reason.excess,
             )
 
     def _working(self, bound: Quantity, pick: Pick, frame: Frame) -> str:
         """How a broken bound was worked out, such as `25% of 1000`."""
-        from orbat.check.reasons import Measurements  # A legal roster starts faster without it.
+        from orbat.check import reasons  # A legal roster starts faster without it.
 
-        return Measurements(self._engine.compiler, pick, frame).working(bound)
+        return reasons.working(bound, self._engine.compiler, pick, frame)
+
+    def _because(self, guard: Condition | None, pick: Pick) -> str:
+        """`, because …`, with the facts that decide a clause's `when` or `unless` at the pick."""
+        from orbat.check.facts import because  # A legal roster starts faster without it.
+        from orbat.check.trace import Trace
+
+        facts = guard and because([Trace(guard, self._engine.compiler, pick, pick.frame)], pick)
+        return f", because {facts}" if facts else ""
 
     # Offers
 
@@ -156,15 +174,11 @@ class RuleChecker:
                 findings += self._check_bounds(offer, picks, holder)
 
     def _not_offered(self, pick: Pick, holder: Pick) -> Finding:
-        option, name, taker = pick.option, pick.option.name, holder.compiled.name
+        option, name, taker = pick.option, _option_name(pick.option), capitalised(name_of(holder))
         source = (holder if holder.parent else pick).compiled.symbol.span
         if option.offered_by:
             offer = option.offered_by[0].offer
-            assert offer.when
-            guard, source = offer.when.span.text, offer.span
-            message = f"{taker} may take {name} only {guard}."
-            if guard.startswith("unless"):
-                message = f"{taker} may not take {name} here: it is offered {guard}."
+            source, message = offer.span, f"{taker} may not take {name}{self._because(offer.when, holder)}."
         elif option.included:
             same = [each for each in holder.children if each.option is option]
             total = sum(each.number for each in same)
@@ -213,13 +227,14 @@ class RuleChecker:
                     has = _what_is_taken(group, amount, offer)
                 else:
                     choices = offer.choices[place : place + 1] if offer.apart else offer.choices
-                    names = listed((choice.symbol.name for choice in choices), "or")
+                    names = listed(dict.fromkeys(shown_name(choice.symbol) for choice in choices), "or")
                     has = f"has no {names or 'choice that it could make'}"
-                measured = f"{holder.compiled.name} {has}"
+                measured = f"{capitalised(name_of(holder))} {has}"
                 working = self._working(bound, holder, holder.frame)
                 message = compare_with_bound(measured, found, sign, allowed, bound.dimension, working)
                 line = group[-1].line if sign is Sign.AT_MOST and group else holder.line
-                yield Finding("offer", message, line, source=offer.span)
+                excess = _excess(group, bound, found - allowed)
+                yield Finding("offer", message, line, source=offer.span, excess=excess)
 
     def _amount(self, taken: Picks, bound: Quantity, holder: Pick) -> Exact:
         """What the picks come to in the dimension of the bound."""
@@ -286,14 +301,15 @@ class RuleChecker:
             found = self._amount({pick: pick.total for pick in picks}, bound, root)
             if not sign.holds(found, allowed):
                 unit = unit_of(bound.dimension, self._engine.ruleset)
-                amount = format_amount_of(found, unit, resolved.symbol.name)
+                amount = format_amount_of(found, unit, shown_name(resolved.symbol))
                 measured = f"{root.compiled.name} has {amount}"
                 place = next(place for place, tier in enumerate(resolved.limits) if limit in tier)
                 usual = decide(tiers[place + 1 :], root, root.frame, None)[1]
                 working = self._working(bound, root, root.frame.replacing(usual))
                 line = max((pick.line or 0 for pick in picks), default=0) or root.line
                 message = compare_with_bound(measured, found, sign, allowed, bound.dimension, working)
-                yield Finding("limit", message, line, source=limit.span)
+                excess = _excess(picks, bound, found - allowed)
+                yield Finding("limit", message, line, source=limit.span, excess=excess)
 
     def _check_ban(self, ban: clauses.Ban, book: Symbol | None, army: Army) -> Iterator[Finding]:
         """With a `book`, the ban covers only the army's own picks from that book."""
@@ -303,11 +319,21 @@ class RuleChecker:
             banned = [one for one in banned if one.compiled.resolved.book is book and _army_of(one) is army]
         if not banned or ((when := self._engine.test(ban)) and not when(root, root.frame)):
             return
+        groups = {shown_name(symbol) for symbol in ban.picks.symbols}
         for pick in banned:
-            name = ban.span.text.strip('"')
-            why = "" if name.casefold().startswith(pick.compiled.name.casefold()) else f", like all {name}"
-            guard = f" {ban.when.span.text}" if ban.when else ""
-            yield Finding("ban", f"{pick.compiled.name} is banned{why}{guard}.", pick.line, source=ban.span)
+            name = name_of(pick)
+            like = "" if name in groups else f", like all {listed(sorted(groups))}"
+            yield Finding(
+                "ban", f"{name} is banned{like}{self._because(ban.when, root)}.", pick.line, source=ban.span
+            )
+
+
+def _option_name(option: Option) -> str:
+    return shown_name(option.entry) + option.suffix
+
+
+def _excess(picks: list[Pick], bound: Quantity, amount: Exact) -> Excess | None:
+    return Excess(frozenset(pick.index for pick in picks), bound.dimension, amount) if picks else None
 
 
 def _evaluation_failed(what: str, error: EvaluationError, pick: Pick, source: Span | None = None) -> Finding:
@@ -332,7 +358,7 @@ def _where_else(pick: Pick, holder: Pick) -> str:
 
 def _what_is_taken(picks: list[Pick], amount: str, offer: clauses.Offer) -> str:
     """What follows the holder's name when the picks break a bound of the offer: `has 3 Pistol`."""
-    taken = listed(dict.fromkeys(pick.option.name for pick in picks))
+    taken = listed(dict.fromkeys(_option_name(pick.option) for pick in picks))
     if offer.given_up:
         return f"makes {amount} swaps for {taken}"
     if len({pick.option for pick in picks}) == 1:

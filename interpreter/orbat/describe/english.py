@@ -9,11 +9,13 @@ from typing import Self, assert_never
 from attrs import evolve, field, frozen
 
 from orbat.base.numbers import format_number
-from orbat.base.text import joined
+from orbat.base.text import joined, listed
 from orbat.describe.clauses import as_written, quote
+from orbat.describe.names import shown_name
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Anchor, Connective, Metric, Narrowing, Operator, Relation, Sign
+from orbat.model.shapes import is_armywide, unwrapped, with_inner_forces
 from orbat.model.symbols import ENTRY_SORTS, MODELS, PLAIN, POINTS, UNITS, Symbol, any_of
 
 _PLACES = {
@@ -35,6 +37,7 @@ _AGGREGATES = {
     Aggregate.GREATEST: "highest",
     Aggregate.DISTINCT: "number of different",
 }
+_ANY_CHOICE = frozenset(map(any_of, ("unit", "model", "item")))
 _INFIX = (Operator.ADD, Operator.MULTIPLY, Operator.DIVIDE)
 # A chain of `define`s can double in length at every step, so a long one is called by its name instead.
 _LONGEST_DEFINITION = 400
@@ -48,14 +51,16 @@ class English:
     in_pick: bool = False
     # Gives the name to print for a kind or a category.
     label: Callable[[str], str] = str
-    # What `parent` is called.
-    holder: str = _PLACES[Anchor.PARENT]
+    # What `parent` is known to be.
+    holder: Anchor = Anchor.PARENT
     # The units that are priced by the model, and their kinds.
     sized: frozenset[Symbol] = frozenset()
+    # In a finding, gives the name of the pick that `this`, `parent` or the like is there.
+    pick_name: Callable[[model.Place], str] | None = None
     _cache: dict[object, str] = field(factory=dict, alias="cache")
 
     def at_pick(self) -> Self:
-        return evolve(self, in_pick=True)
+        return evolve(self, in_pick=True, pick_name=None)
 
     # Conditions
 
@@ -109,7 +114,8 @@ class English:
         first, last, part = test.operands[0], test.operands[-1], self._subcondition
         match test.operator:
             case Connective.DEFINE:
-                name = f"“{as_written(test.span)}” {_be(verb)} {'true' if holds else 'false'}"
+                called = self._too_long(test, "a further condition", "“{}”")
+                name = f"{called} {_be(verb)} {'true' if holds else 'false'}"
                 return self._defined((test, verb, holds), lambda: self.condition(first, verb, holds), name)
             case Connective.NOT:
                 return self.condition(first, verb, not holds)
@@ -152,7 +158,7 @@ class English:
 
     def _comparison(self, test: model.Comparison, sign: Sign, verb: str) -> str:
         left, sign, right = _subject_first(test, sign)
-        bound = self._term(right) if isinstance(_unwrapped(right), model.If) else self.quantity(right)
+        bound = self._term(right) if isinstance(unwrapped(right), model.If) else self.quantity(right)
         is_text = isinstance(right, model.Literal) and isinstance(right.value, str)
         if sign is Sign.LESS and isinstance(left, model.Measure) and left.what.is_count:
             bound = f"fewer than {bound}"
@@ -218,9 +224,15 @@ class English:
 
     def stat(self, name: str, picks: model.Selection) -> str:
         whose = self._scoped(picks)
-        if isinstance(picks, model.Place) and whose in _PLACES.values():
+        if isinstance(picks, model.Place) and isinstance(picks.word, Anchor) and self._is_short(picks.word):
             return f"its {name}" if picks.word is Anchor.THIS else f"{whose}'s {name}"
         return f"the {name} of {whose}"
+
+    def _is_short(self, word: Anchor) -> bool:
+        """Whether the place is called by a word or two, and so can take an apostrophe."""
+        return not self.pick_name and (
+            word is not Anchor.FORCE or self.in_pick or self.home == _PLACES[Anchor.ARMY]
+        )
 
     def _step(self, rate: model.Per) -> str:
         """What follows "for each": `Levy`, or `full 500 points of the limit`."""
@@ -252,12 +264,12 @@ class English:
             case Metric.MODELS | Metric.UNITS:
                 return f"the number of {value.what.value} in {picks}"
             case Metric.PRICE | Metric.LIST_PRICE:
-                is_parent = isinstance(value.picks, model.Place) and value.picks.word is Anchor.PARENT
-                if picks == _PLACES[Anchor.UNIT]:
+                word = value.picks.word if isinstance(value.picks, model.Place) else None
+                if word is Anchor.UNIT or (word is Anchor.PARENT and self.holder is Anchor.UNIT):
                     picks = f"one model of {picks}"
-                elif picks not in _PLACES.values():
+                elif not isinstance(word, Anchor):
                     picks = f"one of each {picks}"
-                elif self.sized and is_parent:
+                elif self.sized and word is Anchor.PARENT:
                     picks += " (of one model, if it is priced by the model)"
                 return f"the {value.what.value} of {picks}"
             case _:
@@ -277,9 +289,11 @@ class English:
 
     def _arithmetic(self, value: model.Arithmetic) -> str:
         operator, first = value.operator, value.operands[0]
-        core = _unwrapped(first)
+        core = unwrapped(first)
         if operator is Operator.DEFINE:
-            return self._defined(value, lambda: self.quantity(first), f"“{as_written(value.span)}”")
+            return self._defined(
+                value, lambda: self.quantity(first), self._too_long(value, "a further figure", "“{}”")
+            )
         if operator is Operator.AS:
             needs_unit = value.dimension != PLAIN and isinstance(core, model.Stat)
             return self.quantity(first) + (f", in {value.dimension}" if needs_unit else "")
@@ -293,14 +307,14 @@ class English:
         return operator.row.english(*map(self._term, value.operands))
 
     def _addend(self, value: model.Quantity) -> str:
-        match _unwrapped(value):
+        match unwrapped(value):
             case model.If(test=test, then=then, otherwise=model.Literal(value=0)):
                 return f"({self._term(then)} if {self._subcondition(test)})"
         return self._term(value)
 
     def _term(self, value: model.Quantity) -> str:
         """A quantity inside another, in brackets if it has several parts."""
-        core = _unwrapped(value)
+        core = unwrapped(value)
         is_percent = isinstance(core, model.Arithmetic) and core.operator is Operator.PERCENT
         compound = isinstance(core, model.If | model.Per | model.Arithmetic) and not is_percent
         return f"({self.quantity(value)})" if compound else self.quantity(value)
@@ -308,11 +322,11 @@ class English:
     # Selections
 
     def picks(self, picks: model.Selection) -> str:
-        return self._defined(picks, lambda: self._picks(picks), as_written(picks.span))
+        return self._defined(picks, lambda: self._picks(picks), self._too_long(picks, "certain choices"))
 
     def _scoped(self, picks: model.Selection) -> str:
         """The selection, followed by "in the army" where a reader might think that it means this pick's."""
-        return self.picks(picks) + (" in the army" if self.in_pick and _is_armywide(picks) else "")
+        return self.picks(picks) + (" in the army" if self.in_pick and is_armywide(picks) else "")
 
     def _counted(self, picks: model.Selection, number: object = None) -> str:
         """The selection after a number. `3 Levy` is three models in a roster, so say "units of Levy"."""
@@ -328,11 +342,15 @@ class English:
         picks = model.concrete(node)
         match picks:
             case model.Named():
-                return joined(sorted({self._name(symbol) for symbol in picks.symbols}), "or")
+                return joined(self.alternatives(picks), "or")
             case model.Place():
-                return self._place(picks.word)
+                return self.pick_name(picks) if self.pick_name else self._place(picks.word)
             case model.Either():
-                return joined([self._bracketed(each) for each in picks.members], "or")
+                return joined(self.alternatives(picks), "or")
+            case model.Narrowed() if (whole := with_inner_forces(picks)) is not picks:
+                return self._picks(whole)
+            case model.Where() if words := self._picks_of_kinds(picks):
+                return words
             case model.Narrowed():
                 how = _NARROWINGS.get(picks.how, picks.how.value)
                 return f"{self._narrowed_further(picks.picks)} {how} {self._bracketed(picks.by)}"
@@ -345,11 +363,44 @@ class English:
             case _:
                 assert_never(picks)
 
+    def alternatives(self, picks: model.Selection) -> list[str]:
+        """The words for each member of `(A, B)`."""
+        if isinstance(picks, model.Named):
+            return ["choice"] if picks.symbols >= _ANY_CHOICE else sorted(set(map(self.name, picks.symbols)))
+        if not isinstance(picks, model.Either):
+            return [self.picks(picks)]
+        kinds = [self._kinds_of_any_choice(each) for each in picks.members]
+        common = [each for each in kinds[0] if each[1] and all(each in others for others in kinds)]
+        if common and all(len(each) == 2 for each in kinds):
+            others = (_is_or_not(*one) for each in kinds for one in each if one != common[0])
+            return [f"{common[0][0]} that is {listed(dict.fromkeys(others), 'or')}"]
+        return list(dict.fromkeys(map(self._bracketed, picks.members)))
+
+    def _kinds_of_any_choice(self, picks: model.Selection) -> list[tuple[str, bool]]:
+        """The kinds in `(any unit, any model, any item) where (this is A and this is not B)`."""
+        match picks:
+            case model.Where(picks=model.Named(symbols=symbols), test=test) if symbols >= _ANY_CHOICE:
+                is_and = isinstance(test, model.Logic) and test.operator is Connective.AND
+                kinds = list(
+                    map(_kind_of_this, test.operands if isinstance(test, model.Logic) and is_and else (test,))
+                )
+                if all(kinds):
+                    return [(self._bracketed(kind), holds) for kind, holds in filter(None, kinds)]
+        return []
+
+    def _picks_of_kinds(self, picks: model.Where) -> str:
+        """Such a selection as "A that is not B". Nothing for any other."""
+        kinds = sorted(self._kinds_of_any_choice(picks), key=lambda kind: not kind[1])
+        if not kinds:
+            return ""
+        noun = kinds.pop(0)[0] if kinds[0][1] else "choice"
+        return f"{noun} that is {joined([_is_or_not(*each) for each in kinds], 'and')}" if kinds else noun
+
     def _place(self, word: Anchor | Symbol) -> str:
         if isinstance(word, Symbol):
             return f"“{word.name}”"
         if word is Anchor.PARENT:
-            return self.holder
+            return _PLACES[self.holder]
         return self.home if word is Anchor.FORCE and not self.in_pick else _PLACES[word]
 
     def _narrowed_further(self, picks: model.Selection) -> str:
@@ -357,14 +408,18 @@ class English:
         ends_in_a_name = isinstance(picks, model.Narrowed) and not isinstance(picks.by, model.Place)
         return f"({self.picks(picks)})" if ends_in_a_name else self.picks(picks)
 
-    def _name(self, symbol: Symbol) -> str:
-        called = symbol.name if symbol.is_entry else self.label(symbol.name)
+    def name(self, symbol: Symbol) -> str:
+        called = shown_name(symbol) if symbol.is_entry else self.label(shown_name(symbol))
         return next((sort for sort in ENTRY_SORTS if symbol is any_of(sort)), called)
 
     def _bracketed(self, picks: model.Selection) -> str:
         parts = picks.members if isinstance(picks, model.Either) else (picks,)
         plain = all(isinstance(each, model.Named | model.Place) for each in parts)
         return self.picks(picks) if plain else f"({self.picks(picks)})"
+
+    def _too_long(self, node: model.Expression, vaguely: str, form: str = "{}") -> str:
+        """A book quotes what is too long to spell out. A finding never quotes source."""
+        return vaguely if self.pick_name else form.format(as_written(node.span))
 
     def _defined(self, node: object, spell_out: Callable[[], str], name: str) -> str:
         """Spells out once what a `define` may stand for, or gives its `name` if that would be too long."""
@@ -406,13 +461,6 @@ def _as_range(test: model.Condition) -> list[tuple[model.Quantity, model.Literal
     return []
 
 
-def _unwrapped(value: model.Quantity) -> model.Quantity:
-    """The quantity without the markers that only name a `define` or give a dimension."""
-    while isinstance(value, model.Arithmetic) and value.operator in (Operator.DEFINE, Operator.AS):
-        value = value.operands[0]
-    return value
-
-
 def _negated(value: model.Quantity) -> model.Quantity | None:
     """The x of `-x`."""
     match value:
@@ -423,12 +471,17 @@ def _negated(value: model.Quantity) -> model.Quantity | None:
     return None
 
 
-def _is_armywide(picks: model.Selection) -> bool:
-    match picks:
-        case model.Narrowed(how=Narrowing.IN | Narrowing.OWN | Narrowing.EARLIER):
-            return False
-        case model.Narrowed() | model.Where():
-            return _is_armywide(picks.picks)
-        case model.Named() | model.Related(how=Relation.COPIES):
-            return True
-    return False
+def _is_or_not(kind: str, holds: bool) -> str:
+    return kind if holds else f"not {kind}"
+
+
+def _kind_of_this(test: model.Condition) -> tuple[model.Selection, bool] | None:
+    """The K of `this is K` or `this is not K`, and which of the two it is."""
+    match test:
+        case model.Logic(operator=Connective.NOT, operands=(inner,)) if found := _kind_of_this(inner):
+            return found[0], not found[1]
+        case model.Exists(
+            picks=model.Narrowed(how=Narrowing.IS, picks=model.Place(word=Anchor.THIS), by=kind)
+        ):
+            return kind, True
+    return None

@@ -155,9 +155,9 @@ class BookDescriber:
         # An imported entry is only ever taken where it is declared, so its holder is known.
         owner = resolved.symbol.owner
         if self._imported and owner and owner.sort == "unit" and resolved.symbol.sort != "unit":
-            english = evolve(english, holder="the unit")
+            english = evolve(english, holder=Anchor.UNIT)
         elif self._imported and main_category(resolved):
-            english = evolve(english, holder="its force")
+            english = evolve(english, holder=Anchor.FORCE)
         return EnglishDescriber(self.ruleset, english, resolved.sized)
 
     def members(self, group: Symbol, book: Symbol | None = None) -> list[Symbol]:

@@ -6,6 +6,7 @@ from typing import TypeGuard
 
 from attrs import evolve
 
+from orbat.analysis.bounds import constant_count
 from orbat.base.text import joined
 from orbat.describe.clauses import offer_opening, offer_quota, offer_verb
 from orbat.describe.english_clauses import LONGEST_PRICE, BookDescriber, is_inner, reads_as_written
@@ -14,7 +15,7 @@ from orbat.engine.entries import Engine
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry
-from orbat.model.symbols import PLAIN, Value
+from orbat.model.symbols import PLAIN
 
 # A kind with more entries than this is only named, and the reader finds them in its own list.
 _MAX_WRITTEN_OUT = 5
@@ -134,7 +135,7 @@ class OfferDescriber:
         assert first.by
         listed = {choice.symbol for choice in offer.choices if choice.category is first.category}
         left_out = [each.name for each in self._book.members(first.by, first.book) if each not in listed]
-        words = self._describer.choice(first, f"the {self._english.label(first.by.name)} list")
+        words = self._describer.choice(first, f"the {self._english.name(first.by)} list")
         return f"{words} (but not {joined(left_out, 'and')})" if left_out else words
 
 
@@ -148,7 +149,7 @@ def _without_repeats(offers: Sequence[clauses.Offer]) -> Iterator[clauses.Offer]
             continue
         keys = _by_key(offer).keys()
         is_covered = any(keys < wider or (keys == wider and not _allows_one(offer)) for wider in one_of)
-        if is_covered and (offer.maximum is None or _fixed_maximum(offer)):
+        if is_covered and (offer.maximum is None or constant_count(offer.maximum)):
             continue
         if offer.apart:
             new = tuple(each for key, each in _by_key(offer).items() if key not in seen)
@@ -173,11 +174,7 @@ def _by_key(offer: clauses.Offer) -> dict[object, clauses.Choice]:
 
 
 def _allows_one(offer: clauses.Offer) -> bool:
-    return not offer.apart and _fixed_maximum(offer) == 1
-
-
-def _fixed_maximum(offer: clauses.Offer) -> Value | None:
-    return offer.maximum.value if _is_plain_number(offer.maximum) else None
+    return not offer.apart and constant_count(offer.maximum) == 1
 
 
 def _is_plain_number(bound: model.Quantity | None) -> TypeGuard[model.Literal]:

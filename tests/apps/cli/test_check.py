@@ -27,7 +27,11 @@ def test_a_broken_rule_shows_its_figures_and_both_lines(orbat_command):
     report = orbat_command("check", "illegal").stdout
     assert "[Size] Levy has 4 models; at least 5 are needed. That is 1 short." in report
     assert "illegal:4  4 Levy" in report
-    assert 'marches.orbat:9  rule "Size": unit ≥ 5 models' in report
+    assert "  marches.orbat:9\n" in report
+    assert (
+        'marches.orbat:9  rule "Size": unit ≥ 5 models'
+        in orbat_command("check", "illegal", "--explain").stdout
+    )
     assert "20  at least 10" in report
 
 

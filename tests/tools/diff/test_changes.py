@@ -163,6 +163,7 @@ EDITS = [
     ("shows", "sum of W", "greatest W", "show Wounds: sum of W in army → greatest W in army"),
     ("akas", "Peasants", "Peasants, Serfs", "Levy: new aka: Serfs"),
     ("ids", '  id "levy-1"\n', "", "Levy: dropped id: levy-1"),
+    ("prints", 'note "Farmers."', 'note "Farmers."\n  hide profile', "Levy: now hide profile"),
     ("notes", "Farmers.", "Herders.", 'Levy: note: "Farmers." → "Herders."'),
     ("bans", "Year > 1300", "Year > 1250", "ban: Levy when Year > 1300 → Levy when Year > 1250"),
     ("set_limits", "limit: 50%", "limit: 60%", "Partner: points limit: 50% → 60%"),

@@ -84,7 +84,7 @@ def print_conversion(log: "ConversionLog", report: Path, console: Console, most:
         "constraints and modifiers."
     )
     if counts["noted"]:
-        console.line(f"Of those, {counts['noted']:,} change only what is shown, and became notes.")
+        console.line(f"Of those, {counts['noted']:,} change only what is shown.")
     if counts["broken"]:
         console.line(f"Another {counts['broken']:,} are broken in the source.")
     for line in left_out[:most]:

@@ -91,7 +91,7 @@ def print_report(checked: CheckedFile, console: Console, explained: bool = False
                 console.line(f"  {label}: {value}")
     _print_passed_over(outcome, console)
     if not checked.error:
-        _print_findings(checked, console)
+        _print_findings(checked, console, explained)
     if explained and outcome.army:
         from orbat.apps.cli.explanation_report import print_explanation
 
@@ -155,12 +155,12 @@ def _print_bars(outcome: Outcome, console: Console) -> None:
     if not found or whole <= 0 or outcome.verdict == "undecided":
         return
     console.line()
-    names = max(width(bar.category) for bar in found)
+    names = max(width(bar.label) for bar in found)
     figures = max(len(format_number(bar.points)) for bar in found)
     for bar in found:
         style = "good" if bar.kept else "bad"
         console.line(
-            f"  {padded(bar.category, names)}  ",
+            f"  {padded(bar.label, names)}  ",
             (_draw_bar(bar, whole), style),
             f"  {format_number(bar.points):>{figures}}  ",
             (", ".join(_describe_bounds(bar)), "dim" if bar.kept else style),
@@ -186,6 +186,7 @@ def _describe_bounds(bar: CategoryTotal) -> Iterator[str]:
         if not sign.holds(bar.points, bound):
             over = bar.points - bound
             yield f"{format_number(over)} over" if over > 0 else f"{format_number(-over)} short"
+    yield from bar.count_words
 
 
 def _print_passed_over(outcome: Outcome, console: Console) -> None:
@@ -197,16 +198,16 @@ def _print_passed_over(outcome: Outcome, console: Console) -> None:
         console.paragraph(f"Passed over: {' · '.join(texts)}", _WIDTH, rest="  ", style="dim")
 
 
-def _print_findings(checked: CheckedFile, console: Console) -> None:
-    remarks = remarks_on(checked.name, checked.text, checked.outcome)
+def _print_findings(checked: CheckedFile, console: Console, explained: bool) -> None:
+    remarks = remarks_on(checked.name, checked.text, checked.outcome, with_source=explained)
     for remark in remarks:
         console.line()
         message = f"[{remark.rule}] {remark.message}" if remark.rule else remark.message
         console.labelled(remark.severity, "bad" if remark.severity == "error" else "doubt", message, _WIDTH)
-        if remark.say:
-            console.paragraph(remark.say, _WIDTH, "  ", "  ")
+        if remark.detail:
+            console.paragraph(remark.detail, _WIDTH, "  ", "  ")
         for place, line in remark.quotes:
-            console.line((f"  {place}  ", "dim"), line)
+            console.line((f"  {place}", "dim"), line and f"  {line}")
     if unshown := len(checked.outcome.findings) - len(remarks):
         console.line()
         console.line(f"There are {unshown} more findings; --json gives them all.")

@@ -15,6 +15,7 @@ from orbat.base.spans import Source, Span
 from orbat.base.text import fold
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.syntax.tokens import STRING
+from orbat.describe.names import rule_title
 from orbat.model.symbols import MODELS, POINTS, UNITS
 from orbat.tools.lint.linter import lint
 from orbat.workspace.author_files import LoadedFile
@@ -104,9 +105,10 @@ def _as_problem(finding: Finding, roster: RosterText) -> Problem:
     words = re.compile(rf"(?<![^\W\d]){re.escape(finding.at_fault)}(?![^\W\d])")
     if finding.at_fault and (found := words.search(span.source.text, span.start, span.end)):
         span = Span(span.source, *found.span())
-    message = f"{finding.rule}: {finding.message}" if finding.rule else finding.message
+    title, (first, below) = rule_title(finding), finding.sentences
+    message = f"{title}: {first}" if title else first
     related = (("the rulebook says", finding.source),) if finding.source else ()
-    problem = Problem(finding.code, message, span, finding.say, related, finding.severity)
+    problem = Problem(finding.code, message, span, below, related, finding.severity)
     return evolve(problem, at_fault=finding.at_fault, meant=finding.meant)
 
 

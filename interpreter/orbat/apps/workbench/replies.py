@@ -99,7 +99,7 @@ class EventFinding:
     severity: Severity
     rule: str | None
     message: str
-    say: str
+    detail: str
     quotes: Sequence[tuple[str, str]]
 
 

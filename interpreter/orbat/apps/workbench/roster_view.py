@@ -12,6 +12,7 @@ from orbat.check.category_bars import category_bars
 from orbat.check.checker import Checker
 from orbat.check.game_setup import game_setup
 from orbat.check.outcome import Outcome
+from orbat.describe.notes import printed_entry, printed_picks
 from orbat.describe.picks import format_costs, item_name, pick_name, shown_values, stats_of
 from orbat.describe.values import format_setting
 from orbat.engine import pricing
@@ -70,12 +71,12 @@ def _bars(outcome: Outcome) -> Iterator[replies.BarView]:
     """The chart's full width is the points limit, or the army's total if that is more."""
     full = max(outcome.limit or 0, outcome.costs.get(POINTS, 0))
     for bar in category_bars(outcome) if full > 0 else ():
-        if bar.points or bar.bounds:
+        if bar.points or bar.is_bounded:
             bounds = [f"{_BOUND_NAMES[sign]} {format_number(at)}" for sign, at in bar.bounds.items()]
             yield replies.BarView(
-                bar.category,
+                bar.label,
                 points=format_number(bar.points),
-                bounds=", ".join(bounds),
+                bounds=", ".join((*bounds, *bar.count_words)),
                 kept=bar.kept,
                 length=bar.points * _CHART_WIDTH // full,
                 marks=[at * _CHART_WIDTH // full for at in bar.bounds.values()],
@@ -143,7 +144,12 @@ def _options_in_full(parent: RosterNode) -> str:
 def _open_unit(node: RosterNode, tree: RosterTree, menus: Menus) -> replies.OpenUnit:
     pick = node.picks[0] if node.picks else None
     profile = stats_of(pick, tree.engine) + shown_values(pick, tree.engine) if pick else []
-    return replies.OpenUnit(profile, [note.text for note in node.option.resolved.notes], menus.options(node))
+    printed = (
+        printed_picks(pick.parent.frame.army.root, tree.engine)[pick]
+        if pick and pick.parent
+        else printed_entry(node.option.resolved, ())
+    )
+    return replies.OpenUnit(profile, list(map(str, printed.notes)), menus.options(node))
 
 
 def _settings(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[replies.SettingView]:

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from orbat.base.findings import Finding, gravest_first, own_words
+from orbat.base.findings import Finding, gravest_first
 from orbat.base.problems import Severity
 from orbat.check.outcome import Outcome
+from orbat.describe.names import rule_title
 
 _LONGEST_QUOTE = 100
 _LONGEST_MESSAGE = 1000
@@ -13,19 +14,22 @@ _MAX_REMARKS = 1000
 
 
 class DisplayedFinding(NamedTuple):
-    """A finding ready to show. `say` is the author's message. `quotes` pair a place with its line."""
+    """A finding ready to show. `detail` goes below the `message`. `quotes` pair a place with its line."""
 
     severity: Severity
     rule: str | None
     message: str
-    say: str
+    detail: str
     quotes: tuple[tuple[str, str], ...]
 
 
-def remarks_on(name: str, text: str, outcome: Outcome) -> tuple[DisplayedFinding, ...]:
+def remarks_on(
+    name: str, text: str, outcome: Outcome, with_source: bool = False
+) -> tuple[DisplayedFinding, ...]:
+    """A player is told only where a rule stands. `with_source` quotes it too, for its author."""
     findings = gravest_first(outcome.findings)
     lines = text.split("\n") if findings else []
-    return tuple(_remark(finding, name, lines) for finding in findings[:_MAX_REMARKS])
+    return tuple(_remark(finding, name, lines, with_source) for finding in findings[:_MAX_REMARKS])
 
 
 def rules_of(outcome: Outcome) -> str:
@@ -42,18 +46,20 @@ def shortened(text: str, maximum: int) -> str:
     return words if len(words) <= maximum else f"{words[: maximum - 1]}…"
 
 
-def _remark(finding: Finding, name: str, lines: list[str]) -> DisplayedFinding:
+def _remark(finding: Finding, name: str, lines: list[str], with_source: bool) -> DisplayedFinding:
     quotes = []
     if finding.line and finding.line <= len(lines):
         quotes.append((f"{name}:{finding.line}", lines[finding.line - 1]))
+    is_quoted = with_source or finding.code == "rulebook"
     if source := finding.source:
-        quotes.append((source.where, source.source.line_text(source.line)))
+        quotes.append((source.where, source.source.line_text(source.line) if is_quoted else ""))
     if finding.replaces:
-        quotes.append((f"in place of {finding.replaces.where}", finding.replaces.text))
+        quotes.append((f"in place of {finding.replaces.where}", finding.replaces.text if is_quoted else ""))
+    first, below = finding.sentences
     return DisplayedFinding(
         finding.severity,
-        finding.rule,
-        shortened(finding.message, _LONGEST_MESSAGE),
-        own_words(finding.say, finding.citation),
+        rule_title(finding),
+        shortened(first, _LONGEST_MESSAGE),
+        shortened(below, _LONGEST_MESSAGE),
         tuple((place, shortened(line[:_LONGEST_MESSAGE], _LONGEST_QUOTE)) for place, line in quotes),
     )

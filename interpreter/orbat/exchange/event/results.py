@@ -48,7 +48,8 @@ class RosterResult:
         if not self.remarks:
             return ""
         first = self.remarks[0]
-        return first.message if first.severity == "error" else f"Warning: {first.message}"
+        reason = f"{first.message} {first.detail}".rstrip()
+        return reason if first.severity == "error" else f"Warning: {reason}"
 
     @property
     def spent(self) -> str:

@@ -138,24 +138,28 @@ def _shared_rules(entries: list[ResolvedEntry], writer: EntryWriter) -> tuple[li
     for resolved in entries:
         for rule in resolved.rules:
             holders[rule.span][resolved] = rule
-    by_subject: defaultdict[str, list[BookLine]] = defaultdict(list)
+    by_subject: defaultdict[Symbol, list[BookLine]] = defaultdict(list)
     shared_rules: set[clauses.Rule] = set()
     for by_entry in holders.values():
         lines = {writer.rule(rule, resolved) for resolved, rule in by_entry.items()}
         if len(lines) > 1 or len(by_entry) == 1:
             continue
         spared = {
-            kind.name: [each.symbol.name for each in entries if kind in each.kinds and each not in by_entry]
+            kind: [each.symbol.name for each in entries if kind in each.kinds and each not in by_entry]
             for kind in frozenset.intersection(*(resolved.kinds for resolved in by_entry))
         }
-        kind = min(spared, key=lambda name: (len(spared[name]), name), default=None)
-        if kind and len(spared[kind]) <= min(_MAX_EXCEPTIONS, len(by_entry) - 1):
+        kind = min(spared, key=lambda each: (len(spared[each]), each.name), default=None)
+        if (
+            kind
+            and writer.sorter.may_be_named(kind)
+            and len(spared[kind]) <= min(_MAX_EXCEPTIONS, len(by_entry) - 1)
+        ):
             [line] = lines
             exceptions = joined(spared[kind], "or")
             by_subject[kind].append(evolve(line, text=line.text + (exceptions and f" Not for {exceptions}.")))
             shared_rules.update(by_entry.values())
     sections = [
-        BookSection(f"Every {writer.sorter.label(kind).removeprefix('Any ')}", lines=tuple(lines))
+        BookSection(f"Every {writer.describer.english.name(kind)}", lines=tuple(lines))
         for kind, lines in by_subject.items()
     ]
     return sections, shared_rules
@@ -170,7 +174,7 @@ def _price_lists(entries: list[ResolvedEntry], writer: EntryWriter) -> Iterator[
     untitled = "Other options" if len(by_kinds) > 1 else ""
     for kinds, items in sorted(by_kinds.items(), key=lambda pair: not pair[0]):
         narrowest_first = sorted(kinds, key=lambda kind: (len(writer.describer.members(kind)), kind.name))
-        title, *wider = [writer.sorter.label(kind.name) for kind in narrowest_first] or [untitled]
+        title, *wider = [writer.describer.english.name(kind) for kind in narrowest_first] or [untitled]
         subtitle = f"also on the {joined(wider, 'and')} {'lists' if wider[1:] else 'list'}" if wider else ""
         candidates = items[0].lines if len(items) > 1 else ()
         common = [line for line in candidates if all(line in item.lines for item in items)]

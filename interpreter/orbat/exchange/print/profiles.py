@@ -10,9 +10,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
 
+from orbat.describe.names import is_made_up, shown_name, without_qualifier
 from orbat.describe.notes import Note, Printed, Stats, read_note
+from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
+from orbat.workspace.imported.source_tree import SourceTree
 from orbat.workspace.imported_folders import is_imported_folder
 
 ColumnSets = Sequence[tuple[str, ...]]
@@ -31,9 +34,9 @@ _LONGEST_ABBREVIATION = 4
 _BLANK = ("-", _NONE, "N/A")
 # New Recruit's marks for bold type and small capitals, and the arrow before one of a weapon's profiles.
 _MARKUP = re.compile(r"\*\*+|\^\^|^➤ ?")
-_QUALIFIER = re.compile(r" \((category|group|profile|rule|stat|[0-9]+)\)$")
-_BOOKKEEPING = re.compile(r"(Allowed|Any) .*|.* (entry|Force)|Only")
-_MADE_UP_RULE = re.compile(r"(^| )(minimum|maximum|availability)$", re.IGNORECASE)
+_BOOKKEEPING = re.compile(r"(Allowed|Any|Giver of) .*|.* (entry|Force)|Only")
+# The data also has categories that are only there to be counted, such as "0-1 Giant per 1,000 points".
+_NO_KEYWORD = re.compile(r"[0-9].*|.*_.*|(?!Faction: ).{33,}")
 
 
 @frozen
@@ -72,7 +75,9 @@ class SortedNotes:
 
 class NoteSorter:
     def __init__(self, ruleset: Ruleset) -> None:
-        self.imported = is_imported_folder(os.path.dirname(ruleset.main.symbol.span.source.place))
+        folder, file = os.path.split(ruleset.main.symbol.span.source.place)
+        self.imported = is_imported_folder(folder)
+        self._categories = _source_categories(folder, os.path.splitext(file)[0]) if self.imported else None
         names = sorted((stat.name for stat in ruleset.stats), key=len, reverse=True)
         self._stat = re.compile(f"({'|'.join(map(re.escape, names)) or '(?!)'}) (.+)")
 
@@ -89,8 +94,9 @@ class NoteSorter:
         # A game's stats are declared in one list, which mixes those of troops and weapons.
         order = {value.stat.name: place for place, value in enumerate(resolved.profile)}
         stats = sorted(profile.stats, key=lambda pair: order.get(pair[0], len(order)))
+        row_name = shown_name(resolved.symbol) if profile.title == resolved.symbol.name else profile.title
         rows, texts, notes = list[tuple[str, Stats]](), [], []
-        for note in (evolve(profile, stats=stats), *map(self._read, printed.notes)):
+        for note in (evolve(profile, title=row_name, stats=stats), *map(self._read, printed.notes)):
             title, text = _plain(note.title), _plain(note.text)
             cells = [(self.label(name), _plain(value)) for name, value in note.stats]
             row = [cell for cell in cells if len(cell[1]) <= _LONGEST_STAT]
@@ -106,27 +112,37 @@ class NoteSorter:
                 rows.append((title, row))
             if not title:
                 notes.append(text)
-            elif text or not (cells or note.title == profile.title):
+            elif text or not (cells or note.title == row_name):
                 texts.append(NamedText(title, text))
         titles = {resolved.symbol.name, *(read_note(note.text).title for note in resolved.notes)}
         titles |= {note.text for note in resolved.notes}
-        shown = (kind for kind in kinds if not self._is_bookkeeping(kind.name, titles))
-        return SortedNotes(printed.name, tuple(shown), tuple(rows), tuple(texts), tuple(notes))
+        shown = (kind for kind in kinds if not self._is_bookkeeping(kind, titles))
+        name = shown_name(resolved.symbol) if printed.name == resolved.symbol.name else printed.name
+        return SortedNotes(name, tuple(shown), tuple(rows), tuple(texts), tuple(notes))
 
     def label(self, name: str) -> str:
         """A kind's or a category's name, without the suffix that the importer added to make it unique."""
-        return _QUALIFIER.sub("", name) if self.imported else name
+        return without_qualifier(name) if self.imported else name
 
     def labels(self, kinds: tuple[Symbol, ...]) -> str:
         return ", ".join(dict.fromkeys(self.label(kind.name) for kind in kinds))
 
     def rule_name(self, name: str) -> str:
         """It is empty if the importer made the name up, since that only repeats what the rule says."""
-        return "" if self.imported and _MADE_UP_RULE.search(name) else name
+        return "" if self.imported and is_made_up(name) else name
 
-    def _is_bookkeeping(self, kind: str, titles: set[str]) -> bool:
-        names = {kind, self.label(kind), kind.rpartition(" (")[0]}
-        return bool(names & titles or _BOOKKEEPING.fullmatch(self.label(kind)))
+    def may_be_named(self, kind: Symbol) -> bool:
+        """Whether a reader can tell from the book which entries are of this kind."""
+        return not self._is_bookkeeping(kind, set()) or kind.name.startswith("Any ")
+
+    def _is_bookkeeping(self, kind: Symbol, titles: set[str]) -> bool:
+        if not self.imported:
+            return False
+        name = self.label(kind.name)
+        if self._categories is not None and kind.name not in self._categories:
+            return True
+        is_a_note = not titles.isdisjoint((kind.name, name, kind.name.rpartition(" (")[0]))
+        return is_a_note or bool(_BOOKKEEPING.fullmatch(name) or _NO_KEYWORD.fullmatch(name))
 
     def _read(self, note: Note) -> Note:
         """Earlier imports wrote a profile as `Ogre: M 6; S 4; T 4; Eats a lot`: three stats and a text."""
@@ -152,6 +168,15 @@ class NoteSorter:
         """`Range 12` as `Range: 12`. A stat of one letter is left alone: it may be a word such as "A"."""
         found = self._stat.fullmatch(part)
         return f"{found[1]}: {found[2]}" if found and len(found[1]) > 1 else part
+
+
+def _source_categories(folder: str, book: str) -> set[str] | None:
+    """The kinds that are categories in the game's data. None for an import that did not keep them."""
+    tree = SourceTree(folder)
+    try:
+        return {each.kind for file in tree.file(book).visible for each in tree.file(file).categories}
+    except UnreadableError:
+        return None
 
 
 def _plain(text: str) -> str:

@@ -7,10 +7,11 @@ from itertools import groupby
 
 from attrs import evolve, frozen
 
-from orbat.base.findings import Finding, gravest_first, own_words
+from orbat.base.findings import Finding, gravest_first
 from orbat.base.numbers import Exact, format_number
 from orbat.check.category_bars import category_bars
 from orbat.check.outcome import UNCHARGED, Outcome, Verdict
+from orbat.describe.names import rule_title
 from orbat.describe.notes import Printed, printed_picks
 from orbat.describe.picks import costs_of, format_costs, numbered_name, shown_number, shown_values
 from orbat.describe.values import format_setting
@@ -57,7 +58,7 @@ class SheetFinding:
     severity: str
     heading: str
     message: str
-    say: str
+    detail: str
     quote: str
 
 
@@ -127,7 +128,7 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
         "" if whole else _NOT_WHOLE,
         tuple(_totals(outcome)) if whole else (),
         tuple(NamedText(*each) for each in figures),
-        _bars(outcome, cards.sorter) if whole else (),
+        _bars(outcome) if whole else (),
         tuple(_finding(finding, lines) for finding in gravest_first(outcome.findings)),
         _groups(army, engine, cards),
         tuple(sorted(cards.notes, key=lambda note: (note.name.casefold(), note.text))),
@@ -183,7 +184,7 @@ def _category(pick: Pick) -> str:
     return UNCHARGED
 
 
-def _bars(outcome: Outcome, sorter: NoteSorter) -> tuple[SheetBar, ...]:
+def _bars(outcome: Outcome) -> tuple[SheetBar, ...]:
     limit = outcome.limit or 0
     width = max(limit, outcome.costs[POINTS])
     if width <= 0:
@@ -194,16 +195,21 @@ def _bars(outcome: Outcome, sorter: NoteSorter) -> tuple[SheetBar, ...]:
 
     return tuple(
         SheetBar(
-            sorter.label(bar.category),
+            bar.label,
             format_number(bar.points),
             f"{(bar.points * 200 + limit) // (2 * limit)}%" if limit else "",
-            ", ".join(f"{sign.english} {format_number(bound)}" for sign, bound in bar.bounds.items()),
+            ", ".join(
+                (
+                    *(f"{sign.english} {format_number(at)}" for sign, at in bar.bounds.items()),
+                    *bar.count_words,
+                )
+            ),
             bar.kept,
             along(bar.points),
             tuple(map(along, bar.bounds.values())),
         )
         for bar in category_bars(outcome)
-        if bar.points or bar.bounds
+        if bar.points or bar.is_bounded
     )
 
 
@@ -213,9 +219,8 @@ def _finding(finding: Finding, lines: Sequence[str] | None) -> SheetFinding:
         words = " ".join("".join(lines[finding.line - 1 : finding.line]).split())
         words = f"{words[:_LONGEST_QUOTE]}…" if len(words) > _LONGEST_QUOTE else words
         quote = f"Line {finding.line}: {words}" if words else f"Line {finding.line}"
-    say = own_words(finding.say, finding.citation)
-    heading = finding.severity.capitalize() + (f", {finding.rule}" if finding.rule else "")
-    return SheetFinding(finding.severity, heading, finding.message, say, quote)
+    heading = ", ".join(filter(None, (finding.severity.capitalize(), rule_title(finding))))
+    return SheetFinding(finding.severity, heading, *finding.sentences, quote)
 
 
 class _CardWriter:

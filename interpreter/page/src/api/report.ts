@@ -13,6 +13,7 @@ export interface Finding {
   severity: Severity;
   code: string;
   rule: string | null;
+  heading: string | null;
   line: number | null;
   message: string;
   say: string | null;

@@ -283,6 +283,6 @@ export interface EventFinding {
   severity: "error" | "warning";
   rule: string | null;
   message: string;
-  say: string;
+  detail: string;
   quotes: [string, string][];
 }

@@ -94,7 +94,9 @@ export function RuleLink({ source }: { source: SourceLine }) {
 }
 
 function FindingItem({ finding, wording }: { finding: Finding; wording: string | null }) {
-  const { severity, rule, message, say, citation, line, source } = finding;
+  const { severity, heading, message, say, citation, line, source } = finding;
+  const cited = citation ? ` (${citation})` : "";
+  const [first, below] = say ? [say + cited, message] : [message, cited];
   const goToLine = () => {
     pane.value = "text";
     openRoster.editor.goTo(line ?? 1);
@@ -102,11 +104,11 @@ function FindingItem({ finding, wording }: { finding: Finding; wording: string |
   return (
     <li class={`finding ${severity}`}>
       <p>
-        <b>{rule ?? (severity === "error" ? "Error" : "Warning")}</b> <Message text={message} />
+        <b>{heading ?? (severity === "error" ? "Error" : "Warning")}</b> <Message text={first} />
       </p>
-      {(say || citation) && (
+      {below && (
         <p class="say">
-          {say} {citation && `(${citation})`}
+          <Message text={below} />
         </p>
       )}
       <p class="finding-links">

@@ -184,13 +184,18 @@ function ResultRow({
               {findings.length > 1 && <span class="muted">And {findings.length - 1} more.</span>}
             </summary>
             <ul class="findings">
-              {findings.slice(0, 100).map(({ severity, rule, message, say, quotes }) => (
+              {findings.slice(0, 100).map(({ severity, rule, message, detail, quotes }) => (
                 <li class={`finding ${severity}`}>
                   <b>{rule}</b> <Message text={message} />
-                  {say && <p class="say">{say}</p>}
+                  {detail && (
+                    <p class="say">
+                      <Message text={detail} />
+                    </p>
+                  )}
                   {quotes.map(([place, line]) => (
                     <p class="small">
-                      <span class="muted">{place?.replace("bundled:", "")}</span> <code>{line}</code>
+                      <span class="muted">{place?.replace("bundled:", "")}</span>{" "}
+                      {line && <code>{line}</code>}
                     </p>
                   ))}
                 </li>

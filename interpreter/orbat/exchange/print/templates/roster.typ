@@ -25,7 +25,7 @@
   stroke: (left: 2pt + if each.severity == "error" { colours.illegal } else { colours.undecided }),
   {
     block[#strong(each.heading + ":") #each.message]
-    if each.say != "" { note(each.say) }
+    if each.detail != "" { note(each.detail) }
     if each.quote != "" { block(soft(small(each.quote))) }
   },
 )
