@@ -51,7 +51,8 @@ class ForceMinimums:
 def _minimums_of(option: PlannedEntry) -> Iterator[DataNode]:
     node = option.source.node
     for constraint in children_of(option.nodes, "constraint"):
-        if not constraint.is_minimum or constraint.get("scope") not in ("force", "roster"):
+        is_wide = constraint.get("scope") in ("force", "roster") and constraint.flag("shared")
+        if not (constraint.is_minimum and is_wide):
             continue
         # In data for BattleScribe, a minimum on one unit's own option can mean "if this unit is taken".
         is_on_shared_entry = constraint.parent is node and node.parent is node.file.root
