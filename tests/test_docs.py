@@ -8,6 +8,7 @@ import shutil
 
 import pytest
 
+from support.battlescribe_xml import catalogue, entry, maximum, minimum, system, unit
 from support.doc_examples import broken_links, fits, run_examples
 from support.paths import CHECKOUT
 
@@ -15,9 +16,22 @@ PAGES = [CHECKOUT / "README.md", CHECKOUT / "CHANGELOG.md", *sorted(CHECKOUT.glo
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
+def made_up_old_world():
+    """Stands in for the published game. Only the names that the pages use are the real ones."""
+    options = (entry(name, maximum(1), points=3) for name in ("General", "Pegasus", "Lance"))
+    troops = (
+        unit(name, entry(f"Soldier {at}", minimum(10), entry("Halberd", maximum(1)), type="model", points=2))
+        for at, name in enumerate(("State Troops", "State Missile Troops", "Free Company Militia"))
+    )
+    book = catalogue(unit("Captain of the Empire", *options, points=30), *troops, name="The Empire of Man")
+    return {"game.gst": system(), "The Empire of Man.cat": book, "south.cat": catalogue(id="south")}
+
+
 @pytest.mark.slow
 @each_page
-def test_the_examples_run(page, tmp_path):
+def test_the_examples_run(page, tmp_path, request):
+    if "$ orbat get" in page.read_text("utf-8"):
+        request.getfixturevalue("github").publish("vflam/Warhammer-The-Old-World", made_up_old_world())
     if page.name == "README.md":
         # The README is followed from the checkout, which its examples must not litter.
         shutil.copytree(CHECKOUT / "rulebooks", tmp_path / "rulebooks")

@@ -97,7 +97,7 @@ def _pair_units(
                 inner_pairs, is_inner_whole = _pair_units(item.items, other.items, unsure, optional)
                 pairs |= inner_pairs
                 is_whole &= is_inner_whole
-            elif contents(item) != contents(other, set(_paths(item))):
+            elif not is_read_as(item, other):
                 continue
             taken = min(missing, left[other])
             missing, left[other] = missing - taken, left[other] - taken
@@ -107,6 +107,11 @@ def _pair_units(
         is_whole &= not missing or item in optional
     extra = (each for each, number in left.items() if number)
     return pairs, is_whole and all(is_unwritten(each) and not each.option.compiled.is_force for each in extra)
+
+
+def is_read_as(wanted: RosterItem, read: RosterItem) -> bool:
+    """Whether it is the same unit with the same options, apart from any more that the reader supplied."""
+    return contents(wanted) == contents(read, set(_paths(wanted)))
 
 
 def pair_exactly(

@@ -93,7 +93,7 @@ def test_an_update_says_what_changed(github, marches, run):
         "1 → 2",
         "Scout: new unit",
         "Guard: removed",
-        "south was",
+        "South (south) was removed",
     ):
         assert words in said
         assert words in report

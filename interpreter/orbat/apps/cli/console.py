@@ -30,6 +30,7 @@ _ASCII_FALLBACKS = {
     "’": "'",
 }
 _COLOURS = {"good": "green", "bad": "red", "doubt": "yellow"}
+_WIDEST_PROSE = 110
 # Windows reports a closed pipe as an invalid argument.
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
 
@@ -130,6 +131,14 @@ class Console:
         return click.style(
             printable(text), fg=_COLOURS.get(style), bold=style == "bold" or None, dim=style == "dim" or None
         )
+
+
+def screen_width() -> int:
+    """How many cells a line of prose may take."""
+    # Imported here, because a check does not need it.
+    import shutil
+
+    return min(_WIDEST_PROSE, shutil.get_terminal_size().columns - 1)
 
 
 def width(text: str) -> int:

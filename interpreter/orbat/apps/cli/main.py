@@ -17,6 +17,7 @@ _COMMANDS = {
     "print": ("print", "print_sheet"),
     "get": ("get", "get"),
     "list": ("list", "list_books"),
+    "show": ("show", "show"),
     "new": ("new", "new"),
     "test": ("test", "test"),
     "diff": ("diff", "diff"),

@@ -75,6 +75,17 @@ class Menus:
                 groups[key].choices.append(evolve(self._choice(option, parent, nodes), taken=taken_options))
         return [groups[key] for key in sorted(groups, key=_group_order)]
 
+    def closed(self, parent: RosterNode) -> list[MenuChoice]:
+        """What a pick is offered only under a condition that does not hold now."""
+        taken = {node.option for node in parent.children}
+        return [
+            self._choice(option, parent, [])
+            for option in parent.option.compiled.options.values()
+            if option in self._candidates(parent)
+            and option not in taken
+            and not any(is_open_to(offer, parent) for offer in option.offered_by)
+        ]
+
     def _taken(self, node: RosterNode, offered: bool) -> TakenOption:
         count = node.count if offered and has_count(node) else None
         options = self.options(node) if node.option.compiled.offers or node.item.items else []

@@ -1,34 +1,28 @@
 """Says what changed between two imports of a game, without loading either.
 
-Loading every book twice, as `orbat diff` does, takes minutes in a large game. The importer always lays out
-the same data in the same way, so here it is enough to compare the text, statement by statement. A change to
-a library is then also reported once, and not for each book that uses it.
+Loading every book twice, as `orbat diff` does, takes minutes in a large game. So this compares the text of
+each entry's clauses, and says an edit once however many entries have it.
 """
 
-import json
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from enum import Enum
-from typing import NamedTuple
+from functools import cache
 
-from attrs import define, field, frozen
+from attrs import frozen
 
-from orbat.workspace.imported_folders import INDEX
-from orbat.workspace.lookup import SUFFIX
+from orbat.tools.diff.release_outline import QUOTED, CatalogueOutline, EntryPath, ReleaseOutline
 
-_STATEMENT_START = re.compile(r"\n(?=\S)")
-_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s"]+')
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-_DECLARATION = re.compile(r'(unit|model|item|force|kind|amend) ("(?:[^"\\]|\\.)*"|.+?(?= is | in | cost |$))')
-_LABEL = re.compile(r'(?:rule|advice) "(?:[^"\\]|\\.)*"|note "[^:"]{1,70}:|(?:define|profile) \S+|cost|limit')
-_PRICE = re.compile(r"\b(?:cost|at) -?\d")
-_TEXT = re.compile(r"(note|profile|aka|say|source|id)\b|#")
-_ENTRY_SORTS = ("unit", "model", "item", "force")
+_PRICE = re.compile(r"\bat -?\d+(?:\.\d+)?")
+_LABEL = re.compile(rf'(?:rule|advice) {QUOTED}|note "[^:"]{{1,70}}:|(?:define|profile) \S+|cost|limit|in\b')
+_TEXT = re.compile(r"(note|profile|aka|say|source|id|print|hide|stats?)\b")
 _CONTEXT_WORDS = 4
 _MAX_WORDS = 24
+_MAX_NAMES = 3
+_SEVERAL = "Several rulebooks"
 
 
 class Topic(Enum):
@@ -48,34 +42,32 @@ class ReleaseChange:
     words: str
 
 
-@define
-class _Statement:
-    text: str
-    indent: int
-    block: list["_Statement"] = field(factory=list)
-
-
-class _Catalogue(NamedTuple):
-    title: str
-    texts: list[str]
+_Edit = tuple[Topic, str]
 
 
 def compare_releases(old: Mapping[str, str], new: Mapping[str, str]) -> list[ReleaseChange]:
-    """Each release is the text of its files, by name. The changes are sorted by topic."""
-    before, after = _catalogues(old), _catalogues(new)
+    """Each release is the text of its files, by name. The changes are sorted by topic, and then by book."""
+    before, after = ReleaseOutline(old), ReleaseOutline(new)
     changes = [
-        ReleaseChange(Topic.BOOKS, each.title, f"{file} {words}")
+        ReleaseChange(Topic.BOOKS, "", f"{each.title} ({file}) {words}")
         for these, those, words in ((after, before, "is new"), (before, after, "was removed"))
-        for file, each in these.items()
-        if file not in those
+        for file, each in these.catalogues.items()
+        if file not in those.catalogues
     ]
-    for file, (title, texts) in after.items():
-        if file in before and before[file].texts != texts:
-            was, now = _top_level(before[file].texts), _top_level(texts)
-            found = _compare(_parsed((was - now).elements()), _parsed((now - was).elements()), ())
-            changes += (ReleaseChange(topic, title, words) for topic, words in found)
+    # For each edit, the entries that have it and their books. Each entry's price gets a line of its own.
+    groups: defaultdict[tuple[_Edit, str], list[tuple[str, str]]] = defaultdict(list)
+    comparison = _Comparison(before, after)
+    for file, now in after.catalogues.items():
+        for path, edit in comparison.edits(before.catalogues[file], now) if file in before.catalogues else ():
+            name = " in ".join(dict.fromkeys(reversed(path))) or "the army"
+            groups[edit, name if edit[0] in (Topic.PRICES, Topic.ENTRIES) else ""].append((name, now.title))
+    for ((topic, words), _), places in groups.items():
+        names, titles = (list(dict.fromkeys(column)) for column in zip(*places, strict=True))
+        more = f" and {len(names) - _MAX_NAMES} more" if names[_MAX_NAMES:] else ""
+        book = _SEVERAL if titles[1:] else titles[0]
+        changes.append(ReleaseChange(topic, book, f"{', '.join(names[:_MAX_NAMES])}{more}: {words}"))
     order = list(Topic)
-    return sorted(dict.fromkeys(changes), key=lambda change: order.index(change.topic))
+    return sorted(changes, key=lambda change: (order.index(change.topic), change.book))
 
 
 def release_report(heading: str, changes: Sequence[ReleaseChange]) -> str:
@@ -85,116 +77,81 @@ def release_report(heading: str, changes: Sequence[ReleaseChange]) -> str:
 
 def topic_lines(topic: Topic, changes: Sequence[ReleaseChange], most: int | None = None) -> Iterator[str]:
     """The topic's heading, and under it at `most` so many of its changes, book by book."""
-    own, book = [change for change in changes if change.topic is topic], None
+    own, book = [change for change in changes if change.topic is topic], ""
     if own:
         yield f"{topic.value}: {len(own):,} change{'s' if own[1:] else ''}"
     for change in own[:most]:
         if change.book != book:
             yield f"  {(book := change.book)}"
-        yield f"    {change.words}"
+        yield f"    {change.words}" if book else f"  {change.words}"
     if most and own[most:]:
         yield f"  and {len(own) - most:,} more"
 
 
-def _catalogues(files: Mapping[str, str]) -> dict[str, _Catalogue]:
-    """By file name. A catalogue may be split over further files, whose names start with its own."""
-    found: dict[str, _Catalogue] = {}
-    with suppress(ValueError, LookupError, TypeError):
-        found = {each["file"]: _Catalogue(each["title"], []) for each in json.loads(files[INDEX])["volumes"]}
-    for name in sorted(name for name in files if name.endswith(SUFFIX)):
-        owner = stem = name.removesuffix(SUFFIX)
-        while owner and owner not in found:
-            owner = owner.rpartition("-")[0]
-        found.setdefault(owner or stem, _Catalogue(stem, [])).texts.append(files[name].replace("\r\n", "\n"))
-    return found
+class _Comparison:
+    def __init__(self, before: ReleaseOutline, after: ReleaseOutline) -> None:
+        self._before, self._after = before, after
+        self._clause_edits = cache(_clause_edits)
+
+    def edits(self, old: CatalogueOutline, new: CatalogueOutline) -> Iterator[tuple[EntryPath, _Edit]]:
+        old_paths, new_paths = _paths_by_name(old), _paths_by_name(new)
+        for path, block in new.entries.items():
+            namesakes = old_paths[path[-1:]]
+            namesakes = [each for each in namesakes if old.entries[each].sort == block.sort] or namesakes
+            # An entry may only have moved, such as from one unit to a list that several share.
+            was = path if path in old.entries else namesakes[0] if len(namesakes) == 1 else None
+            if was is not None:
+                had, had_kinds = self._before.clauses(old.entries[was], old)
+                has, has_kinds = self._after.clauses(block, new)
+                # A kind that only one release has is the importer's own doing, or else shows in its clauses.
+                had.update(f"is {each}" for each in had_kinds - has_kinds if each in self._after.kinds)
+                has.update(f"is {each}" for each in has_kinds - had_kinds if each in self._before.kinds)
+                edits = self._clause_edits(frozenset(had - has), frozenset(has - had))
+                yield from ((path, edit) for edit in edits)
+            elif not namesakes and path[:-1] in old.entries:
+                yield path, (Topic.ENTRIES, f"new {block.sort}")
+        for path in old.entries:
+            if not new_paths[path[-1:]] and path[:-1] in new.entries:
+                yield path, (Topic.ENTRIES, "removed")
 
 
-def _top_level(texts: Iterable[str]) -> Counter[str]:
-    statements = (each.strip() for text in texts for each in _STATEMENT_START.split(text))
-    return Counter(each for each in statements if each and not each.startswith(("#", "use ")))
+def _paths_by_name(catalogue: CatalogueOutline) -> defaultdict[EntryPath, list[EntryPath]]:
+    paths = defaultdict(list)
+    for path in catalogue.entries:
+        paths[path[-1:]].append(path)
+    return paths
 
 
-def _parsed(statements: Iterable[str]) -> list[_Statement]:
-    """A block is indented by two spaces. A line that is indented further continues the one above."""
-    open_blocks = [_Statement("", -2)]
-    for line in (line for each in statements for line in each.split("\n") if line.strip()):
-        indent = len(line) - len(line.lstrip())
-        if indent > open_blocks[-1].indent + 2:
-            open_blocks[-1].text += f" {line.strip()}"
-            continue
-        while open_blocks[-1].indent >= indent:
-            open_blocks.pop()
-        open_blocks[-1].block.append(statement := _Statement(line.strip(), indent))
-        open_blocks.append(statement)
-    return open_blocks[0].block
-
-
-def _compare(
-    old: list[_Statement], new: list[_Statement], path: tuple[str, ...]
-) -> Iterator[tuple[Topic, str]]:
-    """`path` has the names of the entries around these statements."""
-    for was, now in _pairs(old, new):
-        statement = now or was
-        assert statement
-        declared = _DECLARATION.match(statement.text)
-        inner_path = (*path, declared[2].strip('"')) if declared else path
-        subject = f"{', '.join(inner_path)}: " if inner_path else ""
-        if was and now:
-            if was.text != now.text:
-                start = declared.end() if declared and was.text.startswith(declared[0]) else 0
-                yield _topic(was.text, now.text), subject + _edits(was.text[start:], now.text[start:])
-            yield from _compare(was.block, now.block, inner_path)
-        elif declared and declared[1] in _ENTRY_SORTS:
-            yield Topic.ENTRIES, subject + (f"new {declared[1]}" if now else "removed")
-        else:
-            words = declared[1] if declared else _shortened(_WORD.findall(statement.text))
-            yield _topic(statement.text), f"{subject}{'new' if now else 'dropped'}: {words}"
-
-
-def _pairs(
-    old: list[_Statement], new: list[_Statement]
-) -> Iterator[tuple[_Statement | None, _Statement | None]]:
-    """Pairs the statements that are most alike first. What is left over was dropped or is new."""
-    keys: tuple[Callable[[_Statement], str], ...] = (
-        repr,
-        lambda each: each.text,
-        lambda each: found[0] if (found := _DECLARATION.match(each.text)) else _NUMBER.sub("0", each.text),
-        lambda each: "" if _DECLARATION.match(each.text) else _opening(each.text),
-    )
+def _clause_edits(gone: frozenset[str], come: frozenset[str]) -> list[_Edit]:
+    """Pairs the clauses that are most alike first. What is left over was dropped or is new."""
+    old, new, edits = sorted(gone), sorted(come), []
+    keys: tuple[Callable[[str], str], ...] = (lambda clause: _NUMBER.sub("0", clause), _opening)
     for key in keys:
-        waiting: defaultdict[str, deque[_Statement]] = defaultdict(deque)
-        for each in old:
-            waiting[key(each)].append(each)
+        waiting: defaultdict[str, deque[str]] = defaultdict(deque)
+        for clause in old:
+            waiting[key(clause)].append(clause)
         unpaired = []
-        for each in new:
-            if (found_by := key(each)) and waiting[found_by]:
-                yield waiting[found_by].popleft(), each
+        for clause in new:
+            if same := waiting[key(clause)]:
+                was = same.popleft()
+                is_repriced = _PRICE.sub("", was) == _PRICE.sub("", clause)
+                edits.append((Topic.PRICES if is_repriced else _topic(clause), _edits(was, clause)))
             else:
-                unpaired.append(each)
-        old, new = [each for same in waiting.values() for each in same], unpaired
-    yield from ((each, None) for each in old)
-    yield from ((None, each) for each in new)
+                unpaired.append(clause)
+        old, new = [clause for same in waiting.values() for clause in same], unpaired
+    edits += ((_topic(clause), f"dropped `{_shortened(clause.split())}`") for clause in old)
+    return edits + [(_topic(clause), f"new `{_shortened(clause.split())}`") for clause in new]
 
 
-def _opening(text: str) -> str:
+def _opening(clause: str) -> str:
     """The words by which a clause is known, whatever it goes on to say."""
-    return found[0] if (found := _LABEL.match(text)) else " ".join(_WORD.findall(text)[:4])
+    return found[0] if (found := _LABEL.match(clause)) else " ".join(clause.split()[:4])
 
 
-def _topic(text: str, other: str | None = None) -> Topic:
-    if _TEXT.match(text):
-        return Topic.TEXTS
-    # An offer is about prices if one of them changed, and nothing else.
-    is_repriced = other is not None and _without_prices(text) == _without_prices(other)
-    return Topic.PRICES if text.startswith("cost ") or is_repriced else Topic.RULES
-
-
-def _without_prices(text: str) -> str:
-    return _NUMBER.sub(lambda number: "" if _is_price(number) else number[0], text)
-
-
-def _is_price(number: re.Match[str]) -> bool:
-    return bool(_PRICE.search(number.string, max(0, number.start() - len("cost ")), number.end()))
+def _topic(clause: str) -> Topic:
+    if clause.startswith("cost "):
+        return Topic.PRICES
+    return Topic.TEXTS if _TEXT.match(clause) else Topic.RULES
 
 
 def _edits(old: str, new: str) -> str:
@@ -216,5 +173,4 @@ def _edits(old: str, new: str) -> str:
 
 
 def _shortened(words: Sequence[str]) -> str:
-    words = " ".join(words).split()
     return " ".join(words if len(words) <= _MAX_WORDS else [*words[:_MAX_WORDS], "…"])

@@ -6,7 +6,7 @@ from pathlib import Path
 from attrs import frozen
 
 from orbat.workspace.cached_load import without_collection
-from orbat.workspace.data_files import find_data_files
+from orbat.workspace.data_files import Download, find_data_files
 from orbat.workspace.lookup import SUFFIX
 
 from .conversion_log import ConversionLog
@@ -32,7 +32,10 @@ class Conversion:
 
 @without_collection()
 def convert(
-    paths: Sequence[Path], progress: Progress = lambda names, title: names, *, simplifies: bool = True
+    paths: Sequence[Path | Download],
+    progress: Progress = lambda names, title: names,
+    *,
+    simplifies: bool = True,
 ) -> Conversion:
     """Raises `UnreadableError`. Tests turn `simplifies` off, to compare the result with the plain text."""
     contents, log = find_data_files(paths), ConversionLog()
