@@ -15,7 +15,7 @@ Sum = dict[int, Exact]
 CONSTANT = -1
 
 # The fields that do not affect what a clause means.
-_UNSAID = ("span", "replaces", "original", "rank")
+_UNSAID = ("span", "replaces", "original", "rank", "house_rule")
 
 
 def identity(symbol: Symbol) -> Hashable:

@@ -19,6 +19,20 @@ LabelWord = Literal["is", "in", "charged to", "is not", "has no", "may not take"
 IncludingWord = Literal["has", "brings", "default"]
 TextWord = Literal["aka", "id", "note"]
 DropWord = Literal["aka", "ban", "brings", "charged to", "default", "set", "show"]
+ExceptionsWord = Literal["keep exceptions", "no exceptions"]
+
+
+@frozen(eq=False, slots=False, repr=False)
+class HouseRule:
+    """What a clause in a variant knows about its place there. A later file has a higher `order`.
+
+    `exceptions` says whether it gives way to an older, nearer clause. It is None if the variant does not
+    say, and the line would then go under `heading`.
+    """
+
+    order: int
+    heading: Span
+    exceptions: ExceptionsWord | None
 
 
 @frozen(eq=False, slots=False, repr=False)
@@ -27,15 +41,20 @@ class Clause:
 
     span: Span
     when: Condition | None = field(default=None, kw_only=True)
+    house_rule: HouseRule | None = field(default=None, kw_only=True)
 
 
 @frozen(eq=False, slots=False, repr=False)
 class Cost(Clause):
-    """`cost 5 points`. With `for_all_models`, it is the price of a sized unit as a whole."""
+    """`cost 5 points`. With `for_all_models`, it is the price of a sized unit as a whole.
+
+    With `each`, it is a kind's `each costs`, which applies after every other price.
+    """
 
     price: Price
     per_model: bool = False
     for_all_models: bool = False
+    each: bool = False
 
     @property
     def sizes(self) -> bool:
@@ -78,6 +97,7 @@ class Including(Clause):
     word: IncludingWord
     entry: Symbol
     number: int | None
+    each_model: bool = False
 
 
 @frozen(eq=False, slots=False, repr=False)

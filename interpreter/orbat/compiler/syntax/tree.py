@@ -8,7 +8,7 @@ from attrs import field, frozen
 from orbat.base.numbers import Exact
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
-from orbat.model.clauses import DropWord, IncludingWord, LabelWord
+from orbat.model.clauses import DropWord, ExceptionsWord, IncludingWord, LabelWord
 from orbat.model.operators import Operator
 from orbat.model.symbols import CurrencyRole, Sort
 
@@ -225,6 +225,14 @@ class Cost(Statement):
     price: Expression
     per_model: bool
     for_all_models: bool = False
+    each: bool = False
+
+
+@frozen(slots=False)
+class Exceptions(Statement):
+    """`keep exceptions` or `no exceptions`."""
+
+    word: ExceptionsWord
 
 
 @frozen(slots=False)
@@ -260,6 +268,7 @@ class Choice(SyntaxNode):
 class EntryList(Statement):
     word: IncludingWord
     choices: tuple[Choice, ...]
+    each_model: bool = False
 
 
 @frozen(slots=False)

@@ -10,7 +10,7 @@ from orbat.base.numbers import exact
 from orbat.base.spans import Span
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.tokens import SourceToken
-from orbat.model.clauses import DropWord, IncludingWord
+from orbat.model.clauses import DropWord, ExceptionsWord, IncludingWord
 from orbat.model.operators import Operator
 from orbat.model.symbols import CurrencyRole, Sort
 
@@ -108,6 +108,11 @@ def _rule(c: _Children) -> tree.Rule:
     return tree.Rule(c.span, c.string, advice, changes, c.after("from"), c.first(tree.Expression))
 
 
+def _cost(c: _Children) -> tree.Cost:
+    words = c.keywords
+    return tree.Cost(c.span, c.nodes[0], "per model" in words, "all" in words, "costs" in words)
+
+
 def _limit(c: _Children) -> tree.Limit:
     minimum = c.nodes[0] if len(c.nodes) > 1 else None
     return tree.Limit(c.span, minimum, c.nodes[-1] if c.nodes else None)
@@ -165,7 +170,9 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     # Clauses
     "guard": lambda c: tree.Guard(c.span, c.phrase == "unless", c.nodes[0]),
     "guarded_clause": lambda c: evolve(c.nodes[0], span=c.span, guard=c.nodes[1]),
-    "cost": lambda c: tree.Cost(c.span, c.nodes[0], "per model" in c.keywords, "all" in c.keywords),
+    "cost": _cost,
+    "exceptions": lambda c: tree.Exceptions(c.span, _typed(c.phrase, ExceptionsWord)),
+    "each_model_has": lambda c: tree.EntryList(c.span, "has", tuple(c.nodes), each_model=True),
     "name_list": lambda c: tree.NameList(c.span, _typed(c.phrase, tree.NameListWord), c.names),
     "one_unit": lambda c: tree.OneUnit(c.span),
     "drop": lambda c: tree.Drop(c.span, _typed(c.phrase.removeprefix("drop "), DropWord), c.names),

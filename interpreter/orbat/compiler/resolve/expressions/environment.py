@@ -14,6 +14,7 @@ from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.indexed_file import IndexedFile
 from orbat.compiler.syntax.parser import StatementParser
 from orbat.model import expressions as model
+from orbat.model.clauses import HouseRule
 from orbat.model.ruleset import Setting
 from orbat.model.symbols import PLAIN, Symbol
 
@@ -95,6 +96,8 @@ class Environment:
     # The `define`s that are being expanded, outermost first.
     expanding: tuple[Symbol, ...] = ()
     in_price: bool = False
+    # It is set throughout a file of house rules.
+    house_rule: HouseRule | None = None
 
     def binding(self, name: tree.Name) -> Symbol | DefineArgument | Invalid | None:
         """The variable or parameter of that name. In `each levy in Levy`, letter case tells the two apart."""

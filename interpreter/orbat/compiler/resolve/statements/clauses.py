@@ -14,6 +14,7 @@ from orbat.compiler.resolve.expressions.conditions import text_value
 from orbat.compiler.resolve.expressions.dimensions import quantity, standalone_quantity, to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, SELECTABLE, Sorts
+from orbat.compiler.resolve.statements.exception_lines import with_exceptions
 from orbat.compiler.resolve.statements.placement import Location, check_placement
 from orbat.compiler.resolve.statements.printing import resolve_print
 from orbat.compiler.syntax import tree
@@ -50,7 +51,11 @@ def resolve_clauses(
         env.state.parts = 0
         try:
             when = _guard(statement, env)
+            house_rule = env.house_rule
+            if isinstance(statement, tree.Rule) and statement.changes:
+                house_rule = with_exceptions(house_rule, statement.block, env)
             for clause in _clauses(statement, holder, env):
+                clause = evolve(clause, house_rule=house_rule) if house_rule else clause
                 found.append(_guarded(clause, when) if when else clause)
         except ExpressionSizeError as error:
             env.error(statement.span, str(error), code="too-big")
@@ -86,7 +91,7 @@ def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Ite
         case tree.Cost():
             _warn_of_a_sum_per_model(statement, env)
             price = _price(statement.price, env)
-            yield clauses.Cost(span, price, statement.per_model, statement.for_all_models)
+            yield clauses.Cost(span, price, statement.per_model, statement.for_all_models, statement.each)
         case tree.NameList():
             yield from _name_list(statement, holder, env)
         case tree.OneUnit():
@@ -95,7 +100,7 @@ def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Ite
             for choice in statement.choices:
                 number = _whole_number(choice.number, env)
                 for entry in _entries_meant(statement.word, choice.name, holder, env):
-                    yield clauses.Including(choice.span, statement.word, entry, number)
+                    yield clauses.Including(choice.span, statement.word, entry, number, statement.each_model)
         case tree.Profile():
             yield from _profile(statement, env)
         case tree.Limit():
@@ -398,7 +403,7 @@ def _rule(statement: tree.Rule, env: Environment) -> clauses.Rule | clauses.Rule
 def _say_and_source(statement: tree.Rule, env: Environment) -> tuple[str, str]:
     texts: dict[tree.QuotedTextWord, str] = {}
     for line in statement.block:
-        if isinstance(line, tree.Unread):
+        if isinstance(line, tree.Unread) or (statement.changes and isinstance(line, tree.Exceptions)):
             continue
         if not isinstance(line, tree.QuotedText) or line.word not in ("say", "source") or line.guard:
             hint = "Indent it as far as the rule itself."

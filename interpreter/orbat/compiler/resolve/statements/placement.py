@@ -40,6 +40,10 @@ def _locations(statement: tree.Statement) -> tuple[Location, ...]:
             return ENTRY_SORTS
         case tree.Rule(changes=True, book=tree.Name()):
             return ("top",)
+        case tree.Cost(each=True):
+            return ("kind",)
+        case tree.EntryList(each_model=True):
+            return "unit", "kind", "offer"
         case tree.Cost(per_model=True) | tree.Cost(for_all_models=True):
             return "unit", "kind"
         case tree.NameList(word="may not take" | "has no") | tree.Offer(replaces=True):
@@ -86,6 +90,10 @@ def _opening(statement: tree.Statement) -> str:
         return f"drop {statement.word}"
     if isinstance(statement, tree.OneUnit):
         return "is one unit"
+    if isinstance(statement, tree.Cost) and statement.each:
+        return "each costs"
+    if isinstance(statement, tree.EntryList) and statement.each_model:
+        return "each model has"
     return getattr(statement, "word", "") or statement.span.text.split()[0].rstrip(':"')
 
 
@@ -99,15 +107,19 @@ def _hint(statement: tree.Statement, location: Location) -> str:
             return "Indent it under a `force`."
         case tree.OneUnit():
             return "Indent it under a kind, and give that kind to the entries that are one unit."
+        case tree.Exceptions():
+            return "In a variant, indent it under an `amend` or a `replace rule`, or put it at the top."
         case _ if location == "top":
             return "Indent it under the entry or kind that it is about."
         case tree.QuotedText(word="id"):
             return "Put it in the block of the entry that it names."
+        case tree.Cost(each=True):
+            return "It is for a kind. For one entry, write `cost`."
         case tree.Cost(per_model=True) | tree.Cost(for_all_models=True):
             return (
                 "Only a unit is priced per model. For an option, write `each model may take …` in the unit."
             )
-        case tree.Offer(each_model=True):
+        case tree.Offer(each_model=True) | tree.EntryList(each_model=True):
             return "Only a unit has models to buy for. Leave out `each model`."
     if "top" in _locations(statement) or not _locations(statement):
         return "Move it to the top of the file, with no indentation."

@@ -12,6 +12,7 @@ from orbat.compiler.resolve.expressions.dimensions import to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, NameScope
+from orbat.compiler.resolve.statements import exception_lines
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import literal_value, resolve_clauses, rules_among
@@ -42,10 +43,11 @@ def declare_settings(env: Environment) -> None:
             env.state.settings[symbol] = Setting(symbol, default, choices)
 
 
-def resolve_blocks(env: Environment) -> Iterator[ResolvedBlock]:
+def resolve_blocks(file_env: Environment) -> Iterator[ResolvedBlock]:
     """Leaves out `replace rule` and `drop rule` at the top, which must wait until every rule is known."""
-    module = env.scope.module
+    module, exceptions = file_env.scope.module, exception_lines.at_top(file_env)
     for statement in module.file.statements:
+        env = exception_lines.under(statement, exceptions, file_env)
         match statement:
             case tree.Language() | tree.Heading() | tree.Use() | tree.Setting():
                 _check_file_header(statement, env)
@@ -62,7 +64,7 @@ def resolve_blocks(env: Environment) -> Iterator[ResolvedBlock]:
             case tree.Army():
                 found = resolve_clauses(statement.block, ARMY, env)
                 yield ResolvedBlock(module, statement.span, ARMY, found, amends=True)
-            case tree.Test() | tree.Rule(changes=True):
+            case tree.Test() | tree.Rule(changes=True) | tree.Exceptions():
                 pass
             case _:
                 found = resolve_clauses([statement], ARMY, env, "top")
@@ -116,16 +118,17 @@ def _check_stat_columns(table: tree.Table, env: Environment) -> None:
 def _amendment(statement: tree.Amend, env: Environment) -> Iterator[ResolvedBlock]:
     scope, path = env.scope, statement.target
     target = scope.only(path.span, scope.targets(path, ("kind",) if statement.each else PICKABLE))
-    if not statement.block:
+    lines = [line for line in statement.block if not isinstance(line, tree.Exceptions)]
+    if not lines:
         env.error(statement.span, "This amends nothing.", "Indent the changes under it.", "no-effect")
     for line in statement.block:
         if isinstance(line, tree.QuotedText) and line.word == "id":
             env.error(line.span, "An `id` belongs where the entry is declared.", code="misplaced")
-        yield from _declarations(line, env)
+        yield from _declarations(line, exception_lines.under(line, [], env))
     # Even if the target is unknown, the lines are resolved so that their own mistakes are reported.
     holder = target or Symbol("kind", path.span.text, path.span)
     last_line = max(line.span.end for line in tree.all_statements([statement]))
-    found = resolve_clauses(statement.block, holder, env.inside(holder, rank=last_line))
+    found = resolve_clauses(lines, holder, env.inside(holder, rank=last_line))
     if target:
         book = scope.module.books[path.book.text] if path.book else None
         block = ResolvedBlock(scope.module, statement.span, target, found, amends=True, book=book)
@@ -134,21 +137,22 @@ def _amendment(statement: tree.Amend, env: Environment) -> Iterator[ResolvedBloc
 
 def _lacks_a_line(statement: tree.Statement, found: tuple[clauses.Clause, ...]) -> bool:
     resolved = {clause.span.line for clause in found}
-    skipped = (tree.Declaration, tree.Table, tree.QuotedText)
+    skipped = (tree.Declaration, tree.Table, tree.QuotedText, tree.Exceptions)
     return any(line.span.line not in resolved for line in statement.block if not isinstance(line, skipped))
 
 
 def resolve_rule_changes(
-    env: Environment, index: BlockIndex, allied: Collection[Module]
+    file_env: Environment, index: BlockIndex, allied: Collection[Module]
 ) -> Iterator[ResolvedBlock]:
     """Turns each `replace rule` and `drop rule` at the top into an amendment of whatever has that rule.
 
     A variant can also change the rules of entries in the `allied` files, whose names it cannot see.
     """
-    module = env.scope.module
+    module, exceptions = file_env.scope.module, exception_lines.at_top(file_env)
     for statement in module.file.statements:
         if not (isinstance(statement, tree.Rule) and statement.changes):
             continue
+        env = exception_lines.under(statement, exceptions, file_env)
         scope = env.scope.of_book(statement.book) if statement.book else env.scope
         if scope is None:
             continue
