@@ -6,6 +6,7 @@ from orbat.compiler.syntax.tokens import is_plain_name
 from orbat.formats.text import tidy
 
 
+@lru_cache(1 << 14)
 def quoted(text: str) -> str:
     return '"' + tidy(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
 

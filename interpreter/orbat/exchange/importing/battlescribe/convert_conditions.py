@@ -67,7 +67,16 @@ def convert_conditions(node: DataNode, at: QueryContext, known: KnownCategories 
 def _members(node: DataNode, at: QueryContext, known: KnownCategories) -> list[BoolExpr]:
     if unknown := node.unknown_children():
         raise UnconvertibleError(node, f"the element {unknown[0].tag}")
-    return [_condition(each, at, known) for each in node.all(*_CONDITION_TAGS)]
+    is_in_selection, converted = at.entries & at.nesting.selections, at.plan.converted_queries
+    tests: list[BoolExpr] = []
+    for each in node.all(*_CONDITION_TAGS):
+        if is_in_selection and each.asks_only_of_force():
+            if (key := (each, at.module)) not in converted:
+                converted[key] = _condition(each, at, known)
+            tests.append(converted[key])
+        else:
+            tests.append(_condition(each, at, known))
+    return tests
 
 
 def _condition(node: DataNode, at: QueryContext, known: KnownCategories) -> BoolExpr:
@@ -92,7 +101,11 @@ def _condition(node: DataNode, at: QueryContext, known: KnownCategories) -> Bool
         return _comparison(node, target, scope, at)
     if not child_id and not node.is_of_limit:
         return False
-    return _comparison(node, queries.target_of(node), at.scope(node), at)
+    scope, converted = at.scope(node), at.plan.converted_queries
+    if (key := (node, scope, at.place_of(node))) not in converted:
+        converted[key] = _comparison(node, queries.target_of(node), scope, at)
+    comparison: BoolExpr = converted[key]
+    return comparison
 
 
 def picks_that_pass(node: DataNode, at: QueryContext) -> QueryTarget:
@@ -186,7 +199,7 @@ def _comparison(node: DataNode, target: QueryTarget, scope: QueryScope | None, a
 def _instance_of(node: DataNode, at: QueryContext) -> BoolExpr:
     queries.refuse_unknown_target(node, at)
     word, id = node.get("scope", "self"), node.get("childId", "")
-    if any(book.file.root.id == id for book in at.plan.modules.rulebooks):
+    if id in at.plan.modules.rulebook_ids:
         return _is_of_catalogue(id, word, at)
     if word == "ancestor":
         return _has_ancestor(id, at)

@@ -124,7 +124,8 @@ class EntryConverter:
         changed = {modifier.get("field") for node, _ in modified for modifier in node.modifiers()}
         for id, currency in self.plan.currencies.items():
             base = sum(value_of(each[id], default="0") for each in costs if id in each)
-            amount = modified_amount(base, (*effects_on(modified if id in changed else (), id), *self._from_others(entry, id)))
+            own = effects_on(modified, id) if id in changed else ()
+            amount = modified_amount(base, (*own, *self._from_others(entry, id)))
             if (amount := self.plan.simplifier.amount(amount)) != 0:
                 amounts.append((amount, format_currency(currency)))
         if len(amounts) > 1:

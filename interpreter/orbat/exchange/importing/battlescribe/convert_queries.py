@@ -5,9 +5,10 @@ A query is what a condition, a repeat or a constraint counts.
 
 import re
 from functools import cached_property
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from attrs import define, evolve, frozen
+from attrs import define, frozen
 
 from orbat.model.operators import Sign
 from orbat.model.symbols import POINTS
@@ -29,8 +30,7 @@ CHILD_KEYWORDS = ("any", "mount", "crew", "force", "roster", "header", *TYPE_SCO
 _KEYWORD = re.compile("[a-z]+([-A-Z][a-z]+)*")
 
 
-@frozen(cache_hash=True)
-class QueryScope:
+class QueryScope(NamedTuple):
     """`text` selects the scope in Orbat. `entries` are those that it can be, and are none for the army."""
 
     text: str
@@ -82,6 +82,10 @@ class QueryContext:
     def above(self) -> int:
         return self.parents | self.nesting.above(self.parents)
 
+    @cached_property
+    def _whole_subject(self) -> QueryScope | None:
+        return self._subject(self.subject)
+
     @property
     def root(self) -> QueryScope | None:
         return self._nearest(self.nesting.roots, "root", is_certain=True)
@@ -91,13 +95,17 @@ class QueryContext:
         refuse_unknown_target(node, self)
         found, word = self._scope(node), node.get("scope", "self")
         is_inclusive = word == "ancestor" or (word.endswith("-self") and word != "self-self")
-        return evolve(found, counts_itself=True) if found and is_inclusive else found
+        return found._replace(counts_itself=True) if found and is_inclusive else found
+
+    def place_of(self, query: DataNode) -> object:
+        """All that a query's picks depend on besides its scope. It is a key for converting the query once."""
+        return self if query.get("scope", "self") == "self" else (self.module, self.this.text)
 
     def _scope(self, node: DataNode) -> QueryScope | None:
         word, is_query = node.get("scope", "self").removesuffix("-self"), node.tag != "modifier"
         match word:
             case "self":
-                return self._subject(self.subject) if self.is_holder else self.this
+                return self._whole_subject if self.is_holder else self.this
             case "parent" if self.is_holder:
                 return self.this
             case "parent":
@@ -218,8 +226,7 @@ class QueryContext:
         return MemberExpr(scope.text, "is", self.plan.selector_for_id(id, scope.entries, self.module))
 
 
-@frozen
-class QueryTarget:
+class QueryTarget(NamedTuple):
     """The entries to count: those that `id` can mean, or else the set `entries`."""
 
     id: str = ""
@@ -324,10 +331,8 @@ def select_picks(
 
     `deep` is whether to count nested picks. By default the query's own flag decides.
     """
-    # Only in the scope `self` does the result depend on more of the context than the scope and the file.
-    place = at if query.get("scope", "self") == "self" else (at.module, at.this.text)
     converted: dict[object, CountedPicks | None] = at.plan.converted_queries
-    if (key := (query, target, scope, place, deep)) not in converted:
+    if (key := (query, target, scope, at.place_of(query), deep)) not in converted:
         converted[key] = _select_picks(query, target, scope, at, deep)
     return converted[key]
 
@@ -462,7 +467,8 @@ def exists(found: CountedPicks | None) -> BoolExpr:
     if found.holder:
         return MemberExpr(found.holder, "has", found.names)
     if found.pattern and not found.bare_names[0].startswith("earlier "):
-        return MemberExpr(evolve(found, text=found.pattern).count, "counts", found.bare_names)
+        count = f"count of {found.pattern}" if found.is_category else found.pattern
+        return MemberExpr(count, "counts", found.bare_names)
     return CompareExpr(found.count, Sign.MORE, "0")
 
 

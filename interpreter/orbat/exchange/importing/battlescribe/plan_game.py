@@ -25,7 +25,15 @@ from .text_simplify import ForceNames, Simplifier
 _MAX_NAMES = 4
 _SORTS: dict[str, Sort] = {"unit": "unit", "model": "model", "upgrade": "item"}
 _WHOLE_ARITHMETIC = ("set", "increment", "decrement", "multiply", "floor", "ceil")
-_MENTIONS_CATEGORIES = ("categoryLink", "modifier", "condition", "repeat", "constraint", "association")
+_MENTIONS_CATEGORIES = (
+    "categoryEntry",
+    "categoryLink",
+    "modifier",
+    "condition",
+    "repeat",
+    "constraint",
+    "association",
+)
 
 # Names, as they are written, that together mean a set of entries.
 Selector = tuple[str, ...]
@@ -146,16 +154,14 @@ class GamePlan:
     def _plan_categories(self) -> dict[str, PlannedCategory]:
         """By id. Each is declared once, in a module that all of its users can see."""
         declared, users = dict[str, DataNode](), defaultdict[str, set[OutputModule]](set)
-        for node in self.game.nodes:
-            if node.tag == "categoryEntry" and node.id:
-                declared.setdefault(node.id, node)
-            elif node.tag not in _MENTIONS_CATEGORIES:
-                continue
-            # A modifier of other entries is written in their modules, which can be any.
-            is_anywhere = any(each.tag == "modifier" and each.is_cross_entry for each in node.upwards())
-            mentioned = (node.id, *map(node.get, ("targetId", "childId", "scope", "value")), *node.affects)
-            for id in filter(None, mentioned):
-                users[id].add(self.modules.system if is_anywhere else self.modules.shared[node.file])
+        for node in (each for each in self.game.all("categoryEntry") if each.id):
+            declared.setdefault(node.id, node)
+        for node in (each for each in self.game.nodes if each.tag in _MENTIONS_CATEGORIES):
+            words = (node.id, *map(node.get, ("targetId", "childId", "scope", "value")), *node.affects)
+            for id in declared.keys() & words:
+                # A modifier of other entries is written in their modules, which can be any.
+                is_anywhere = any(each.tag == "modifier" and each.is_cross_entry for each in node.upwards())
+                users[str(id)].add(self.modules.system if is_anywhere else self.modules.shared[node.file])
         categories = {}
         for id, node in declared.items():
             module = self.modules.visible_to_all(self.modules.shared[node.file], users[id])

@@ -43,6 +43,7 @@ class ModulePlan:
             self._split(file, game)
         self.system = self.shared[game.system]
         self.rulebooks = [module for module in self.all if module.is_rulebook]
+        self.rulebook_ids = {module.file.root.id for module in self.rulebooks}
         for user in self.all:
             for module in user.visible:
                 module.loaded_with |= user.visible

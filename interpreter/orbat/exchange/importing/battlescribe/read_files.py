@@ -4,7 +4,7 @@ import re
 
 from orbat.base.text import fold
 from orbat.formats import archives, json_data, xml
-from orbat.formats.text import UnreadableError, decoded
+from orbat.formats.text import UnreadableError, text_and_encoding
 
 from .conversion_log import ConversionLog
 from .read_nodes import DataFile, GameData
@@ -15,7 +15,7 @@ _MAX_SLUG_LENGTH = 60
 
 
 def parse_file(name: str, data: bytes) -> DataFile:
-    text = decoded(data, name)
+    text = text_and_encoding(data, name)[0]
     is_json = re.match(r"\s*[{\[]", text) or (name.lower().endswith(".json") and not re.match(r"\s*<", text))
     root = json_data.parse(text, name) if is_json else xml.parse(text, name)
     upgrade(root)

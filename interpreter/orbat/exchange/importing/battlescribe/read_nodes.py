@@ -35,6 +35,7 @@ _LINK_TARGETS = {
     "forceEntryLink": ("forceEntry", "forceEntryLink"),
     "infoLink": INFOS,
 }
+_FORCE_SCOPES = ("force", "roster", "primary-catalogue")
 # A field with this prefix is the roster's limit for a cost type, and not what the roster spends.
 LIMIT_PREFIX = "limit::"
 
@@ -46,7 +47,19 @@ _RANKS |= dict.fromkeys(("cumulative-add", "cumulative-multiply", "cumulative-po
 class DataNode:
     """One XML element. If it is `shared`, it is in a list of shared things and only a link can reach it."""
 
-    __slots__ = ("_modifiers", "attributes", "children", "file", "get", "id", "parent", "shared", "tag", "text")
+    __slots__ = (
+        "_is_of_force",
+        "_modifiers",
+        "attributes",
+        "children",
+        "file",
+        "get",
+        "id",
+        "parent",
+        "shared",
+        "tag",
+        "text",
+    )
 
     def __init__(self, element: Element, file: "DataFile", parent: "DataNode | None", shared: bool) -> None:
         self.tag = tag_of(element)
@@ -56,6 +69,7 @@ class DataNode:
         self.file, self.parent, self.shared = file, parent, shared
         self.children: list[DataNode] = []
         self._modifiers: tuple[DataNode, ...] | None = None
+        self._is_of_force: bool | None = None
 
     @property
     def name(self) -> str:
@@ -118,7 +132,8 @@ class DataNode:
         return is_local and is_plain and self.get("childId", "any") == "any"
 
     def flag(self, attribute: str) -> bool:
-        return self.get(attribute, "").lower() in ("true", "1")
+        value = self.get(attribute, "false")
+        return value != "false" and value.lower() in ("true", "1")
 
     def all(self, *tags: str) -> list["DataNode"]:
         return [child for child in self.children if child.tag in tags]
@@ -145,6 +160,15 @@ class DataNode:
         """The conditions and repeats of a modifier, and those of the groups around it."""
         children = (child for each in self.modifiers_around() for child in each.children)
         return [child for child in children if not child.tag.startswith("modifier")]
+
+    def asks_only_of_force(self) -> bool:
+        """Whether a condition, or a group of them, means the same at every selection of a force."""
+        if self._is_of_force is None:
+            if self.tag == "conditionGroup":
+                self._is_of_force = all(each.asks_only_of_force() for each in self.children)
+            else:
+                self._is_of_force = self.tag == "condition" and self.get("scope") in _FORCE_SCOPES
+        return self._is_of_force
 
     def unknown_children(self) -> list["DataNode"]:
         return [child for child in self.children if child.tag not in _KNOWN]
@@ -243,7 +267,10 @@ class GameData:
 
     def find(self, id: str, file: DataFile) -> DataNode | None:
         """The nearest node with the id. Catalogues that began as copies of each other share ids."""
-        return next((each.by_id[id] for each in file.visible if id in each.by_id), None)
+        for each in file.visible:
+            if id in each.by_id:
+                return each.by_id[id]
+        return None
 
     def target(self, link: DataNode) -> DataNode | None:
         found = self.find(link.get("targetId", ""), link.file)

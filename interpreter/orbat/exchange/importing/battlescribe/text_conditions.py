@@ -5,7 +5,7 @@ A condition whose answer is already known is a plain `True` or `False`.
 
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, assert_never
+from typing import Literal, NamedTuple, assert_never
 
 from attrs import frozen
 
@@ -16,15 +16,14 @@ _Connective = Literal["and", "or"]
 NAMES = "\0"
 
 
-@frozen(cache_hash=True)
-class CompareExpr:
+# The single tests are tuples, which are the quickest to make and to compare. An import makes millions.
+class CompareExpr(NamedTuple):
     left: str
     sign: Sign
     right: str
 
 
-@frozen(cache_hash=True)
-class MemberExpr:
+class MemberExpr(NamedTuple):
     """`subject is names` or `subject has names`. With `within`, it is written `names has subject`.
 
     With `counts`, the subject is a count that has `NAMES` in it, and the test is that this is more than 0.

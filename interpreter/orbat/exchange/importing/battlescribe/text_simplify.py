@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from typing import assert_never
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from orbat.base.numbers import Exact
 
@@ -145,7 +145,7 @@ class Simplifier:
         if not names or any(each.issubset(names) for each in required):
             return bool(names) == test.is_positive
         if others and len(others) < len(names):
-            return evolve(test, names=tuple(others), is_positive=not test.is_positive)
+            return MemberExpr(test.subject, test.verb, tuple(others), not test.is_positive)
         # In one order, equal lists are equal text, which can be written once.
         return MemberExpr(test.subject, test.verb, tuple(sorted(names)), test.is_positive)
 

@@ -43,9 +43,12 @@ class ModuleWriter:
         self._any_force = defaultdict[OutputModule, BlockText](BlockText)
         self._top_notes = defaultdict[OutputModule, list[str]](list)
         self._hoister = RepeatHoister(plan)
+        self._sources = defaultdict[DataFile, list[SourceEntry]](list)
+        for source in plan.layout.sources.values():
+            self._sources[source.node.file].append(source)
 
     def convert_file(self, file: DataFile) -> None:
-        for source in (each for each in self._plan.layout.sources.values() if each.node.file is file):
+        for source in self._sources[file]:
             for home in (entry.home for entry in source.entries if isinstance(entry.home, PlannedBody)):
                 self._offers.block(home)
             self._blocks[source], own = self._entries.blocks(source)
