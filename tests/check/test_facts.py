@@ -66,6 +66,13 @@ def test_a_formula_is_told_by_what_went_into_it():
     ]
 
 
+def test_a_longer_selection_is_told_by_what_it_found():
+    added = 'rule "R": points of any unit with (Lance, Horse) ≤ 10%'
+    assert messages(added, "Lord: Horse\nKnights: Lance\nKnights") == [
+        "Lord and Knights cost 150 points; at most 100 are allowed (10% of 1000). That is 50 over."
+    ]
+
+
 def test_a_fault_that_each_pick_finds_is_told_once():
     added = 'amend Lord\n  rule "R": Lord in army ≤ 1\n  rule "S": this has Mount'
     assert messages(added, "Lord\nLord") == [

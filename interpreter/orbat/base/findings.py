@@ -33,7 +33,8 @@ class Finding:
     """`line` is in the roster, and `source` in the rulebook. `rule` is None for a built-in check.
 
     `say` and `citation` are the rule's own words, and `replaces` is the rule that a house rule replaced.
-    `meant` are the replacements that the message suggests for the words `at_fault`, best first.
+    `meant` are the replacements that the message suggests for the words `at_fault`, best first. `pick` is
+    the place in the army of the pick that is not offered, or whose rule is broken.
     """
 
     code: str
@@ -48,6 +49,7 @@ class Finding:
     at_fault: str = field(default="", eq=False)
     meant: tuple[str, ...] = field(default=(), eq=False)
     excess: Excess | None = field(default=None, eq=False)
+    pick: int | None = field(default=None, eq=False)
 
     @property
     def sentences(self) -> tuple[str, str]:
@@ -62,15 +64,19 @@ def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda each: (each.severity, each.code not in UNDECIDED))
 
 
-def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
+def without_repeats(findings: list[Finding]) -> list[Finding]:
     """Tells each fault once, though a rule on every pick of a kind finds it at each of them.
 
-    An import often bounds one thing in several places, so only its bound that is missed by most is told.
-    An author's rules are each told, since their names mean something.
+    An import often says one thing in several places. So of its bounds on the same picks only the one that is
+    missed by most is told, and none of its rules for a pick that is not offered at all. An author's rules
+    are each told, since their names mean something.
     """
     kept: dict[object, Finding] = {}
+    not_offered = {each.pick for each in findings if each.code == "not-offered"} - {None}
     for finding in findings:
         is_imported = finding.source is not None and finding.source.source.imported
+        if is_imported and finding.code == "rule" and finding.pick in not_offered:
+            continue
         fault: object = finding if finding.code not in _BROKEN else (finding.message, finding.line)
         if excess := finding.excess:
             fault = (

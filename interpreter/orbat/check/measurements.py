@@ -29,6 +29,7 @@ MAX_INPUTS_SHOWN = 6
 # A longer name of a kind is a sentence, such as "0-1 Giant per 1,000 points", and cannot follow a number.
 _LONGEST_NOUN = 32
 _SORTS = frozenset(map(any_of, ENTRY_SORTS))
+_MAX_ZEROS_SHOWN = 3
 _LONGEST_FORMULA = 160
 
 
@@ -181,11 +182,11 @@ class Measurements:
     def _inputs_are(self, node: model.Quantity) -> str:
         """`the army has 3 Hero and no Horde`."""
         by_subject: dict[str, dict[str, None]] = {}
-        for each in islice(self.inputs(node), MAX_INPUTS_SHOWN):
-            if isinstance(each, model.AgreedLimit):
-                subject, rest = f"the {self.unit(each)} limit is", self._limit(each)
-            else:
-                subject, rest = self._input_is(each, self.value(each))
+        inputs = {each: self.value(each) for each in islice(self.inputs(node), MAX_INPUTS_SHOWN)}
+        if len(inputs) > _MAX_ZEROS_SHOWN and any(inputs.values()):
+            inputs = {each: value for each, value in inputs.items() if value}
+        for each, value in inputs.items():
+            subject, rest = self._input_is(each, value)
             by_subject.setdefault(subject, {})[rest] = None
         return listed(f"{subject} {listed(rests)}" for subject, rests in by_subject.items())
 
@@ -202,6 +203,8 @@ class Measurements:
         """The subject with its verb, and the rest of the statement."""
         amount = values.format_value(value, self.unit(node))
         match node:
+            case model.AgreedLimit():
+                return f"the {self.unit(node)} limit is", self._limit(node)
             case model.Stat(picks=model.Place() as place):
                 return f"{node.stat.name} of {name_of(self.locate(place))} is", amount
             case model.Measure(what=Metric.PRICE | Metric.LIST_PRICE):
@@ -213,6 +216,11 @@ class Measurements:
                 )
             case model.Measure() | model.Gathered(figure=None) if found := named_in_place(node.picks):
                 return self._possession(node, value, *found)
+            case model.Measure() if counted := self.picks(node.picks):
+                # What a longer selection found tells a player more than how it looked.
+                if is_currency(node.dimension):
+                    return f"{names_of(counted)} {'cost' if len(counted) > 1 else 'costs'}", amount
+                return f"this rule counts {names_of(counted)} as", amount
         return f"{self._formula(node)} is", amount
 
     def _possession(
@@ -238,7 +246,13 @@ class Measurements:
             # "3 Levy" would be taken for three models.
             unit = UNITS
         kinds = (shown_name(each) for each in symbols if not each.is_entry)
-        if counted and any(len(name) > _LONGEST_NOUN or name[0].isdigit() for name in kinds):
+        names = {shown_name(each.compiled.symbol) for each in counted}
+        if len(names) == 1 and [each.name.rpartition(" (")[0] for each in symbols if each.sort == "kind"] == [
+            *names
+        ]:
+            # An import's kind for one entry in one place, such as `Magic Standard (Unit Options)`.
+            what = names.pop()
+        elif counted and any(len(name) > _LONGEST_NOUN or name[0].isdigit() for name in kinds):
             return (
                 f"{holder} has",
                 f"{names_of(counted)}, which is {values.format_value(value, unit)} of “{what}”",

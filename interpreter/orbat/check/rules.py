@@ -131,6 +131,7 @@ class RuleChecker:
                 rule.citation,
                 rule.replaces.span if rule.replaces else None,
                 excess=reason.excess,
+                pick=pick.index if pick.parent else None,
             )
 
     def _working(self, bound: Quantity, pick: Pick, frame: Frame) -> str:
@@ -191,7 +192,7 @@ class RuleChecker:
             holders = listed(self._entries_offering(option.entry), "or")
             where = f" It belongs under {holders}, indented or after a colon." if holders else ""
             message = f"{name} cannot stand by itself in this army.{where}"
-        return Finding("not-offered", message, pick.line, source=source)
+        return Finding("not-offered", message, pick.line, source=source, pick=pick.index)
 
     def _entries_offering(self, entry: Symbol) -> Iterator[str]:
         for resolved in self._engine.ruleset.main.entries.values():

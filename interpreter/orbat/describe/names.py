@@ -28,7 +28,7 @@ def shown_name(symbol: Symbol) -> str:
         return name
     if found := _SORT_OF_ENTRY.fullmatch(name):
         return "unit" if found[1] == "Root" else found[1].lower().replace("-", " ")
-    return name.removeprefix("Any ")
+    return name.removeprefix("Any ").replace(" Force Force", " Force")
 
 
 def name_of(pick: Pick) -> str:

@@ -59,6 +59,9 @@ def game(tmp_path_factory):
         modifier("append", "name", "(armed)", has("Gun", "self")),
         entry("Gun", profile("Gun", "Gun", '24"', 4, -1, LONG_RULES), points=5),
         entry("Powder", stronger),
+        entry(
+            "Spear", profile("Spear", "Gun", "Combat", 3, 0, "-"), profile("Thrown", "Gun", '6"', 3, 0, "-")
+        ),
         points=50,
     )
     book = catalogue(riders, shared(rule("Fly")), shared(rule("Fear")))
@@ -88,6 +91,14 @@ def test_an_upgrade_changes_the_weapon_and_not_its_bearer(game):
     troops, guns = card_of(game, "Riders: Gun, Powder").profile.tables
     assert troops.rows[0][1:] == ('8"', "3", "1")
     assert guns.rows == (("Gun", '24"', "6", "-1", LONG_RULES),)
+
+
+def test_rules_read_the_range_of_a_weapon_that_can_also_strike(game):
+    assert 'profile Range "6\\""' in game.texts["north.orbat"]
+    assert [row[:2] for row in card_of(game, "Riders: Spear").profile.tables[1].rows] == [
+        ("Thrown", '6"'),
+        ("Spear", "Combat"),
+    ]
 
 
 def test_a_house_rule_can_cap_what_has_a_range(game):

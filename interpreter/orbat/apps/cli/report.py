@@ -218,7 +218,11 @@ def _summary(checked: CheckedFile) -> str:
     if checked.error:
         return ": its rulebook cannot be loaded."
     unit = outcome.points_name
-    limit = f"of {format_number(outcome.limit or 0)} {unit}" if outcome.has_limit else f"{unit} with no limit"
+    limit = f"of {format_number(outcome.limit or 0)} {unit}"
+    if not outcome.has_limit:
+        # "No limit" would puzzle a player who has just broken a rule of so many per 1000 points.
+        is_legal = outcome.verdict == "legal"
+        limit = f"{unit} with no limit" if is_legal else f"{unit} (taken as the limit, since none is given)"
     parts = [
         f"{format_number(cost)} {limit if currency == POINTS else currency}"
         for currency, cost in outcome.shown_costs.items()

@@ -295,7 +295,7 @@ class _CardWriter:
         texts = [text for each in rows for text in self._sorted[each].texts]
         if elsewhere := [text.name for text in texts if text in self.notes and text.name not in names]:
             figures.append(NamedText("Rules", ", ".join(dict.fromkeys(elsewhere))))
-        here = dict.fromkeys(text for text in texts if text not in self.notes)
+        here = _one_line_for_each_name(text for text in texts if text not in self.notes)
         return Card(
             self._name(pick),
             self.sorter.labels(notes.kinds),
@@ -307,6 +307,15 @@ class _CardWriter:
             notes.notes,
             self.of(filter(has_card, pick.children)),
         )
+
+
+def _one_line_for_each_name(texts: Iterable[NamedText]) -> list[NamedText]:
+    """Short texts of one name share a line, as the base sizes of a rider and his mount do."""
+    lines: dict[object, NamedText] = {}
+    for text in dict.fromkeys(texts):
+        key = text.name if len(text.text) <= _LONGEST_OF_EQUIPMENT else text
+        lines[key] = NamedText(text.name, f"{lines[key].text}, {text.text}") if key in lines else text
+    return list(lines.values())
 
 
 def _longest_on_a_card(is_card: bool, uses: int) -> int:

@@ -88,7 +88,7 @@ class NoteConverter:
                 self._add_unconverted(block, modifier, f"a modifier of {field or 'nothing'}")
         infos = [info for info in node.all(*INFOS_AND_LINKS) if not info.shared]
         rows = self._stat_lines(infos) if with_profile and not block.profile else {}
-        own = next((each for each in rows if fold(each.name) == fold(node.name)), next(iter(rows), None))
+        own = _own_row(node, rows)
         for info in infos:
             if info is own:
                 has_rivals = sum(each.get("typeId") == rows[own].get("typeId") for each in rows.values()) > 1
@@ -232,6 +232,21 @@ class NoteConverter:
         block.notes += self._prints.clauses(others, "profile", at)
         if (shown := self._prints.shown(modified)) is not True:
             block.notes.append(f"hide profile{format_when(negated(shown))}")
+
+
+def _own_row(entry: DataNode, rows: dict[DataNode, DataNode]) -> DataNode | None:
+    """The one that becomes the entry's `profile`, and so the only one that a rule can read.
+
+    It is of the type of the row with the entry's name, or else of the first. Of a weapon that can both strike
+    and shoot, it is the one that starts with a figure, which is its range.
+    """
+    by_name = sorted(rows, key=lambda each: fold(each.name) != fold(entry.name))
+    alike = [each for each in by_name if rows[each].get("typeId") == rows[by_name[0]].get("typeId")]
+    is_item = entry.entry_type == "upgrade"
+    with_figure = (
+        each for each in alike if is_item and rows[each].all("characteristic")[0].text[:1].isdigit()
+    )
+    return next(with_figure, next(iter(alike), None))
 
 
 def _name_modifiers(node: DataNode) -> list[DataNode]:
