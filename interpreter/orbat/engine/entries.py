@@ -23,13 +23,9 @@ from orbat.model.symbols import PLAIN, POINTS, Symbol, Value, any_of
 class CompiledOffer:
     """If `one_is_fine`, taking a single choice satisfies the offer, so no more checking is needed."""
 
-    __slots__ = ("maximum", "minimum", "offer", "one_is_fine", "when")
-
     def __init__(self, offer: clauses.Offer, engine: "Engine") -> None:
         self.offer = offer
-        self.when = engine.test(offer)
-        self.minimum = engine.compiler.number(offer.minimum) if offer.minimum else None
-        self.maximum = engine.compiler.number(offer.maximum) if offer.maximum else None
+        self._engine = engine
         minimum, maximum = quantities.literal_value(offer.minimum), quantities.literal_value(offer.maximum)
         self.one_is_fine = (
             all(bound is None or bound.dimension == PLAIN for bound in (offer.minimum, offer.maximum))
@@ -37,6 +33,18 @@ class CompiledOffer:
             and (offer.maximum is None or (maximum is not None and maximum >= 1))
             and not (offer.given_up or (offer.apart and offer.must))
         )
+
+    @cached_property
+    def when(self) -> ConditionFn | None:
+        return self._engine.test(self.offer)
+
+    @cached_property
+    def minimum(self) -> NumberFn | None:
+        return self._engine.compiler.number(self.offer.minimum) if self.offer.minimum else None
+
+    @cached_property
+    def maximum(self) -> NumberFn | None:
+        return self._engine.compiler.number(self.offer.maximum) if self.offer.maximum else None
 
 
 class Option:
@@ -165,8 +173,9 @@ def _fixed_category(labels: Tiers[clauses.Label]) -> Symbol | None:
 
 
 class CompiledEntry:
+    """The reader looks inside many entries that a roster does not take, so most parts are compiled late."""
+
     def __init__(self, engine: Engine, resolved: ResolvedEntry, block: tuple[clauses.Clause, ...]) -> None:
-        compiler = engine.compiler
         self._engine = engine
         self.resolved, self.symbol, self.name, self.sort = (
             resolved,
@@ -177,37 +186,14 @@ class CompiledEntry:
         self.labels = resolved.kinds | {resolved.symbol, any_of(self.sort)}
         self.is_unit, self.is_force, self.sized = self.sort == "unit", self.sort == "force", resolved.sized
         self.army = engine.ruleset.books[resolved.whole].army if resolved.whole else None
-        sources = [resolved, *([self.army] if self.army else [])]
-
-        def clauses_of(own: Callable[[ResolvedEntry], Iterable[C]], sort: type[C]) -> list[C]:
-            return [
-                *(each for each in block if isinstance(each, sort)),
-                *(each for part in sources for each in own(part)),
-            ]
-
-        self.rules = [
-            (rule, engine.test(rule), compiler.condition(rule.test))
-            for rule in clauses_of(lambda s: s.rules, clauses.Rule)
-        ]
+        self._sources, self._block = [resolved, *([self.army] if self.army else [])], block
         self.offers = [
-            CompiledOffer(offer, engine) for offer in clauses_of(lambda s: s.offers, clauses.Offer)
+            CompiledOffer(offer, engine) for offer in self._clauses(lambda s: s.offers, clauses.Offer)
         ]
         self.required = [compiled_offer for compiled_offer in self.offers if compiled_offer.offer.must]
-        self.has_conditional_offers = any(compiled_offer.when for compiled_offer in self.offers)
-        self._has = clauses_of(lambda s: s.has, clauses.Including)
+        self.has_conditional_offers = any(compiled_offer.offer.when for compiled_offer in self.offers)
+        self._has = self._clauses(lambda s: s.has, clauses.Including)
         self.brings = resolved.brings
-        self.conditional_includes = [
-            (each, compiler.condition(each.when)) for each in (*self._has, *self.brings) if each.when
-        ]
-        self.shows = clauses_of(lambda s: s.shows, clauses.Show)
-        self.conditional_kinds = [
-            (each, compiler.condition(each.when)) for each in resolved.conditional_kinds if each.when
-        ]
-        self.set_limits: list[tuple[clauses.SetLimit, ConditionFn | None, NumberFn, bool]] = [
-            (limit, engine.test(limit), compiler.number(limit.value), part is resolved)
-            for part in sources
-            for limit in part.set_limits
-        ]
         self.list_price = _literal_price(resolved.costs, POINTS)
         self.charged_to = _fixed_category(resolved.charges)
         self.top_category = _fixed_category(resolved.categories) or self.charged_to
@@ -217,13 +203,57 @@ class CompiledEntry:
         self.shifts_category = any(
             label.when for tier in (*resolved.categories, *resolved.charges) for label in tier
         )
-        self.stat_changes: dict[Symbol, list[CompiledStatChange]] = {}
-        for change in clauses_of(lambda s: s.stat_changes, clauses.StatChange):
+
+    def _clauses(self, own: Callable[[ResolvedEntry], Iterable[C]], sort: type[C]) -> list[C]:
+        return [
+            *(each for each in self._block if isinstance(each, sort)),
+            *(each for part in self._sources for each in own(part)),
+        ]
+
+    @cached_property
+    def rules(self) -> list[tuple[clauses.Rule, ConditionFn | None, ConditionFn]]:
+        return [
+            (rule, self._engine.test(rule), self._engine.compiler.condition(rule.test))
+            for rule in self._clauses(lambda s: s.rules, clauses.Rule)
+        ]
+
+    @cached_property
+    def conditional_includes(self) -> list[tuple[clauses.Including, ConditionFn]]:
+        condition = self._engine.compiler.condition
+        return [(each, condition(each.when)) for each in (*self._has, *self.brings) if each.when]
+
+    @cached_property
+    def conditional_kinds(self) -> list[tuple[clauses.Label, ConditionFn]]:
+        condition = self._engine.compiler.condition
+        return [(each, condition(each.when)) for each in self.resolved.conditional_kinds if each.when]
+
+    @cached_property
+    def shows(self) -> list[clauses.Show]:
+        return self._clauses(lambda s: s.shows, clauses.Show)
+
+    @cached_property
+    def set_limits(self) -> list[tuple[clauses.SetLimit, ConditionFn | None, NumberFn, bool]]:
+        return [
+            (
+                limit,
+                self._engine.test(limit),
+                self._engine.compiler.number(limit.value),
+                part is self.resolved,
+            )
+            for part in self._sources
+            for limit in part.set_limits
+        ]
+
+    @cached_property
+    def stat_changes(self) -> dict[Symbol, list[CompiledStatChange]]:
+        compiler, by_stat = self._engine.compiler, dict[Symbol, list[CompiledStatChange]]()
+        for change in self._clauses(lambda s: s.stat_changes, clauses.StatChange):
             picks, value = compiler.selection(change.picks), compiler.value(change.value)
             compiled = CompiledStatChange(
-                change, engine.test(change), picks, value, "usual" in compiler.needs(change.value)
+                change, self._engine.test(change), picks, value, "usual" in compiler.needs(change.value)
             )
-            self.stat_changes.setdefault(change.stat, []).append(compiled)
+            by_stat.setdefault(change.stat, []).append(compiled)
+        return by_stat
 
     @cached_property
     def pricing(self) -> CompiledTiers[clauses.Cost, Exact]:

@@ -7,6 +7,8 @@ from the rulebook's spelling.
 import re
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import chain
+from string import ascii_lowercase
 from typing import Generic, NamedTuple, TypeVar
 
 from orbat.roster.lines import plain_characters, without_emphasis
@@ -21,6 +23,7 @@ EXACT, OTHER_NUMBER, RESPELT, SHORTENED = 0, 1, 2, 4
 _NAMES_KEPT = 1 << 14
 _NEAR_KEPT = 64
 _NEAR = 0.8
+_START_LENGTH = 8
 # Stands in a key for a colon, a dash or an opening bracket, so that `Knight: Lance` is never one name.
 _BREAK = "|"
 _DEPTHS = {**dict.fromkeys(CLOSERS, 1), **dict.fromkeys(CLOSERS.values(), -1)}
@@ -29,6 +32,8 @@ _SMALL_WORDS = frozenset({"", _BREAK, "the", "of", "and"})
 _NUMBERING = re.compile(r"^(?:\d+[.)]\s+|[^\w\s+(\[\"'‘“-]+\s*)")
 _PREFIX = re.compile(r"^[^:()\[\]]+?(?::| [-–]) +(?=\S)")
 _GLOSS = re.compile(r"\s*(?:\(([^()]*(?:\([^()]*\))?[^()]*)\)|\[([^\[\]]*)\]|[*†]+)$")
+# The forms of such a name may have words that the name itself lacks, or start with a sign.
+_UNUSUAL = re.compile(r"^\W|[*_~`\\†]|(?::|[-–.)]) +[^\w\s(]|[:–-] +\(")
 
 _ENDINGS = (
     *(("man", "men"), ("child", "children"), ("person", "people"), ("foot", "feet"), ("tooth", "teeth")),
@@ -40,6 +45,9 @@ _ENDINGS = (
 )
 # One way only: `Samuraus` is not the singular of Samurai.
 _LEARNED = (("us", "i"), ("um", "a"), ("a", "ae"), ("is", "es"))
+_ALL_ENDINGS = (*_ENDINGS, *_LEARNED, *((many, one) for one, many in _ENDINGS))
+# By the last letter of the first of the pair.
+_OTHER_ENDINGS = {last: [pair for pair in _ALL_ENDINGS if pair[0][-1] == last] for last in ascii_lowercase}
 # The noun of `Knight of the Realm` stands before one of these.
 _AFTER_NOUN = frozenset(
     {"of", "with", "on", "in", "at", "as", "and", "from", "the", "errant", "(", ",", ":", "-"}
@@ -64,27 +72,33 @@ class NameMatch(NamedTuple, Generic[T]):
 
 
 class NameIndex(Generic[T]):
-    """An index of names and what they stand for. A name is found even if it holds commas or brackets."""
+    """An index of names and what they stand for. A name is found even if it holds commas or brackets.
+
+    An imported book has thousands of names, so a name's forms are made only once a text starts like it.
+    """
 
     def __init__(self, named: Iterable[tuple[str, T]]) -> None:
         self.meanings: dict[str, list[T]] = {}
         for name, meaning in named:
             self.meanings.setdefault(name, []).append(meaning)
-        self._by_key: dict[str, list[tuple[_NameForms, int]]] = {}
+        self._places = {name: place for place, name in enumerate(self.meanings)}
+        self._by_key: dict[str, dict[str, int]] = {}
         self._before_comma: set[str] = set()
-        self._max_tokens = 0
-        self.near = lru_cache(_NEAR_KEPT)(self._near)
+        self._max_tokens = max(map(len, map(_tokens_of, self.meanings)), default=0)
+        self._unusual = list(filter(_UNUSUAL.search, self.meanings))
+        # The names that are not in `_by_key` yet, by how their keys can start.
+        self._waiting: dict[str, list[str]] = {"": self._unusual}
         for name in self.meanings:
-            forms = _forms(name)
-            self._max_tokens = max(self._max_tokens, forms.max_tokens)
-            self._before_comma.update(forms.before_comma)
-            for key, distance in forms.keys.items():
-                self._by_key.setdefault(key, []).append((forms, distance))
+            for start in _starts_of(name):
+                self._waiting.setdefault(start, []).append(name)
+        self.near = lru_cache(_NEAR_KEPT)(self._near)
 
     def longest(self, tokens: Tokens, at: int, whole: bool = True) -> NameMatch[T] | None:
         """The longest name that starts at this token. Unless `whole`, further words may follow it."""
         keys, key, depth = tokens.keys, "", 0
         ends = []
+        if self._waiting:
+            self._add_names_starting(keys[at + (keys[at] == "the") : at + self._max_tokens + 3])
         for end in range(at + 1, min(tokens.count, at + self._max_tokens + 3) + 1):
             token = keys[end - 1]
             if token == "," and key not in self._before_comma:
@@ -97,10 +111,10 @@ class NameIndex(Generic[T]):
         for end, key, depth in reversed(ends):
             written, meanings = tuple(keys[at:end]), dict[T, int]()
             is_tidy = not depth and _piece(written[0]) != "" and written[-1] != "."
-            for forms, distance in self._by_key[key]:
-                distance = forms.spellings.get(written, distance)
+            for name in self._in_order(self._by_key[key]):
+                distance = _forms(name).spellings.get(written, self._by_key[key][name])
                 if is_tidy or distance <= OTHER_NUMBER:
-                    self._note(meanings, forms.name, distance)
+                    self._note(meanings, name, distance)
             if meanings:
                 return NameMatch(end, meanings)
         return None
@@ -108,8 +122,12 @@ class NameIndex(Generic[T]):
     def reordered(self, tokens: Tokens, at: int, end: int) -> NameMatch[T] | None:
         """A name with just these words in another order, as `Wizard Level 2` for `Level 2 Wizard`."""
         meanings: dict[T, int] = {}
-        for name, distance in self._by_words.get(_words(tokens.keys[at:end]), ()):
-            self._note(meanings, name, distance)
+        words = _words(tokens.keys[at:end])
+        # The name has all of these words, except perhaps one that is the initials of its gloss.
+        rarest = sorted((self._by_word.get(word, []) for word in set(words)), key=len)[:2]
+        for name in self._in_order(chain(self._unusual, *rarest)):
+            if (distance := _forms(name).words.get(words)) is not None:
+                self._note(meanings, name, distance)
         return NameMatch(end, meanings) if meanings else None
 
     def whole(self, text: str) -> dict[T, int]:
@@ -126,12 +144,12 @@ class NameIndex(Generic[T]):
         from difflib import SequenceMatcher
 
         words, key = frozenset(words_of(text)), key_of(text)
-        names = dict.fromkeys(name for word in sorted(words) for name in self._by_start.get(word[:2], ()))
+        names = dict.fromkeys(name for word in sorted(words) for name in self._with_start(word[:2]))
         likeness, compare = dict[str, float](), SequenceMatcher(None, "", key[:100])
         for name in names:
-            theirs = _forms(name).short_words
+            theirs = _short_words(name)
             is_part = words <= theirs or (theirs < words and 2 * len(theirs) >= len(words))
-            for each in _forms(name).short_keys:
+            for each in _short_keys(name):
                 compare.set_seq1(each)
                 if is_part or (compare.real_quick_ratio() >= _NEAR and compare.quick_ratio() >= _NEAR):
                     ratio = compare.ratio()
@@ -146,21 +164,54 @@ class NameIndex(Generic[T]):
         for meaning in self.meanings[name]:
             meanings[meaning] = min(distance, meanings.get(meaning, distance))
 
-    @cached_property
-    def _by_words(self) -> dict[tuple[str, ...], list[tuple[str, int]]]:
-        by_words: dict[tuple[str, ...], list[tuple[str, int]]] = {}
-        for name in self.meanings:
-            for words, distance in _forms(name).words.items():
-                by_words.setdefault(words, []).append((name, distance))
-        return by_words
+    def _in_order(self, names: Iterable[str]) -> list[str]:
+        return sorted(set(names), key=self._places.__getitem__)
+
+    def _add_names_starting(self, written: list[str]) -> None:
+        key = ""
+        for token in written:
+            key += _piece(token)
+            if len(key) >= _START_LENGTH:
+                break
+        for length in range(min(len(key), _START_LENGTH) + 1):
+            for name in self._waiting.pop(key[:length], ()):
+                self._before_comma.update(_forms(name).before_comma)
+                for each, distance in _forms(name).keys.items():
+                    self._by_key.setdefault(each, {})[name] = distance
+
+    def _with_start(self, start: str) -> list[str]:
+        """The names that have a word which starts so, outside their glosses."""
+        possible = (names for word, names in self._by_word.items() if word[:2] == start)
+        names = self._in_order(chain(self._unusual, *possible))
+        return [name for name in names if any(word[:2] == start for word in _short_words(name))]
 
     @cached_property
-    def _by_start(self) -> dict[str, list[str]]:
-        by_start: dict[str, list[str]] = {}
+    def _by_word(self) -> dict[str, list[str]]:
+        """The names by each word that one of their forms may have."""
+        by_token: dict[str, list[str]] = {}
         for name in self.meanings:
-            for start in {word[:2] for word in _forms(name).short_words}:
-                by_start.setdefault(start, []).append(name)
-        return by_start
+            for token in _tokens_of(name):
+                by_token.setdefault(token, []).append(name)
+        by_word: dict[str, list[str]] = {}
+        for token, names in by_token.items():
+            for word in _words_of_token(token):
+                by_word.setdefault(word, []).extend(names)
+        return by_word
+
+
+class ShortKeys(Generic[T]):
+    """Finds meanings by a name's `short_key`, which is worked out only for names that start alike."""
+
+    def __init__(self, named: Iterable[tuple[str, T]]) -> None:
+        self._by_start: dict[str, list[tuple[str, T]]] = {}
+        for name, meaning in named:
+            start = name[:3].lower()
+            if not (start.isascii() and start.isalpha() and len(start) == 3) or start == "the":
+                start = short_key(name)[:3]
+            self._by_start.setdefault(start, []).append((name, meaning))
+
+    def get(self, key: str) -> list[T]:
+        return [meaning for name, meaning in self._by_start.get(key[:3], ()) if short_key(name) == key]
 
 
 def key_of(text: str) -> str:
@@ -191,15 +242,11 @@ class _NameForms:
     """The ways in which one name may be written, each with its distance."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
         self.spellings: dict[tuple[str, ...], int] = {}
         self.keys: dict[str, int] = {}
         self.words: dict[tuple[str, ...], int] = {}
         self.before_comma: set[str] = set()
-        self.max_tokens = 0
         plain = plain_characters(name)
-        self.short_words = frozenset(words_of(without_gloss(plain)))
-        self.short_keys = {short_key(plain), short_key(_PREFIX.sub("", plain))}
         for written in filter(None, map(spelling, dict.fromkeys([plain, without_emphasis(plain)]))):
             self.spellings[written] = EXACT
             for other in _other_numbers(written):
@@ -212,7 +259,6 @@ class _NameForms:
 
     def _add(self, written: tuple[str, ...], distance: int) -> None:
         key = _key(written)
-        self.max_tokens = max(self.max_tokens, len(written))
         self.words.setdefault(_words(written), distance)
         for each in (key, key.replace(_BREAK, "")):
             self.keys.setdefault(each, distance)
@@ -221,6 +267,47 @@ class _NameForms:
 
 
 _forms = lru_cache(_NAMES_KEPT)(_NameForms)
+
+
+def _tokens_of(name: str) -> tuple[str, ...]:
+    return spelling(plain_characters(name))
+
+
+@lru_cache(_NAMES_KEPT)
+def _starts_of(name: str) -> set[str]:
+    """How the keys of its forms can start. A form may lack a number, a prefix or `the` at its front."""
+    starts, may_be_first = set[str](), True
+    for token in _tokens_of(name):
+        if may_be_first:
+            starts.update(_starts_of_token(token))
+        may_be_first = token in ("the", ":", LEADER) or (may_be_first and not token[0].isalpha())
+    return starts - {"", _BREAK}
+
+
+@lru_cache(_NAMES_KEPT)
+def _starts_of_token(token: str) -> set[str]:
+    forms = _words_of_token(token) if token.isalpha() else map(_piece, _any_number(token))
+    return {form[:_START_LENGTH] for form in forms}
+
+
+@lru_cache(_NAMES_KEPT)
+def _words_of_token(token: str) -> set[str]:
+    forms = _any_number(token)
+    return set(map(_without_s, forms) if token.isalpha() else chain(*map(_parts, forms)))
+
+
+def _any_number(token: str) -> tuple[str, ...]:
+    return (token, *_other_numbers_of(token)) if token[-1].isalpha() else (token,)
+
+
+@lru_cache(_NAMES_KEPT)
+def _short_words(name: str) -> frozenset[str]:
+    return frozenset(words_of(without_gloss(plain_characters(name))))
+
+
+def _short_keys(name: str) -> set[str]:
+    plain = plain_characters(name)
+    return {short_key(plain), short_key(_PREFIX.sub("", plain))}
 
 
 def _shortened(name: str) -> Iterator[str]:
@@ -252,14 +339,19 @@ def _piece(token: str) -> str:
 
 @lru_cache(_NAMES_KEPT)
 def _parts(token: str) -> tuple[str, ...]:
+    if token.isalpha():
+        return (_without_s(token),)
     if token in (":", LEADER, *CLOSERS):
         return (_BREAK,)
     if token == "+":
         return ("and",)
     if token[:1].isdecimal():
         return (token,)
-    words = _IGNORED_SIGNS.sub("", token).split("-")
-    return tuple(word if len(word) <= 3 or word.endswith("ss") else word.removesuffix("s") for word in words)
+    return tuple(map(_without_s, _IGNORED_SIGNS.sub("", token).split("-")))
+
+
+def _without_s(word: str) -> str:
+    return word if len(word) <= 3 or word.endswith("ss") else word.removesuffix("s")
 
 
 def _other_numbers(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
@@ -271,15 +363,12 @@ def _other_numbers(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
 
 
 def _other_numbers_of(word: str) -> Iterator[str]:
-    if compound := _COMPOUND.fullmatch(word):
+    if "-" in word and (compound := _COMPOUND.fullmatch(word)):
         yield from (form + compound[2] for form in _other_numbers_of(compound[1]))
     if not word.endswith("s"):
         yield word + "s"
     elif len(word) > 2 and not word.endswith(("ss", "us")):
         yield word[:-1]
-    for one, many in (*_ENDINGS, *_LEARNED):
-        if word.endswith(one):
-            yield word.removesuffix(one) + many
-    for one, many in _ENDINGS:
-        if word.endswith(many):
-            yield word.removesuffix(many) + one
+    for ending, other in _OTHER_ENDINGS.get(word[-1:], ()):
+        if word.endswith(ending):
+            yield word.removesuffix(ending) + other

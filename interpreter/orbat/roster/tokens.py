@@ -76,5 +76,7 @@ def _key(word: str) -> str:
 
 @lru_cache(1 << 14)
 def spelling(name: str) -> tuple[str, ...]:
+    if name.isascii() and name.replace(" ", "").isalpha():
+        return tuple(name.lower().split())
     tokens = Tokens(name)
     return tuple(tokens.keys[: tokens.count])

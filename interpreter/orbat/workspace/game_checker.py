@@ -11,7 +11,7 @@ from orbat.check.checker import Checker, as_finding
 from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
-from orbat.workspace.cached_load import Loader, load_ruleset
+from orbat.workspace.cached_load import Loader, load_lazily
 from orbat.workspace.imported_folders import is_imported_folder
 from orbat.workspace.lookup import Reference, game_folder
 
@@ -34,7 +34,7 @@ class HeaderError(RulebookError):
 class GameChecker:
     """`references` are a rulebook or an imported folder, and then variants. Raises `RulebookError`."""
 
-    def __init__(self, references: Sequence[Reference], load: Loader = load_ruleset) -> None:
+    def __init__(self, references: Sequence[Reference], load: Loader = load_lazily) -> None:
         first = references[0]
         folder = game_folder(first)
         self.title = first.name

@@ -4,7 +4,6 @@ A record in the folder holds a digest of each file as it was written, which is h
 """
 
 import json
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -13,9 +12,8 @@ from orbat.base.text import listed
 from orbat.formats.text import UnreadableError
 from orbat.workspace.folder_update import content_of, digest, updating
 from orbat.workspace.game_origin import ORIGIN
-from orbat.workspace.imported_folders import INDEX
+from orbat.workspace.imported_folders import INDEX, RECORD
 
-_GAME_RECORD = os.path.join(os.path.dirname(INDEX), "written.json")
 _SPREADSHEET_RECORD = ".imported.json"
 
 
@@ -27,7 +25,7 @@ def write_files(
     Unless it `is_whole_game`, a book that is missing is taken for a mistake. Raises `UnreadableError`.
     """
     is_game = INDEX in files
-    record = _GAME_RECORD if is_game else _SPREADSHEET_RECORD
+    record = RECORD if is_game else _SPREADSHEET_RECORD
     contents = {name: text.encode() for name, text in files.items()}
     now = {name: digest(data) for name, data in sorted(contents.items())}
     try:
@@ -55,7 +53,7 @@ def write_files(
 
 def written_files(folder: Path) -> list[str]:
     """The files that the last import of a game wrote. The user may since have edited or deleted them."""
-    return list(_read_record(folder / _GAME_RECORD))
+    return list(_read_record(folder / RECORD))
 
 
 def _refuse_to_overwrite_edits(folder: Path, before: Mapping[str, str], now: Mapping[str, str]) -> None:
@@ -96,6 +94,6 @@ def _read_record(record: Path) -> dict[str, str]:
     with suppress(OSError, ValueError, AttributeError):
         found = json.loads(record.read_bytes())
         # The named files may be removed, so names outside the import's own folders are ignored.
-        folders = (Path(), Path(_GAME_RECORD).parent)
+        folders = (Path(), Path(RECORD).parent)
         return {name: digest for name, digest in found.items() if Path(name).parent in folders}
     return {}

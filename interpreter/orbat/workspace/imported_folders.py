@@ -6,6 +6,8 @@ from orbat.workspace.folder_update import finish_update
 
 # Lists the game's files.
 INDEX = os.path.join("battlescribe", "index.json")
+# The digest of each file as it was written, by which an edit is noticed.
+RECORD = os.path.join("battlescribe", "written.json")
 # One for each rulebook file, with its entries by their BattleScribe ids.
 IDS = os.path.join("battlescribe", "{}.ids.json")
 # One for each data file, with its entries, groups and links. Only saving a roster for the apps needs it.

@@ -9,13 +9,12 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from orbat.base.spans import Source
-from orbat.workspace.imported_folders import INDEX
+from orbat.workspace.imported_folders import RECORD
 from orbat.workspace.lookup import Finder, FoundFile, Reference
 
 # One file naming another, as `use` and `of` do: the first file's position in `Inputs.sources`, and the name.
 Link = tuple[int, str]
 
-RECORD = os.path.join(os.path.dirname(INDEX), "written.json")
 _DIGESTS: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
 _UNEDITED: WeakKeyDictionary[Source, bool] = WeakKeyDictionary()
 

@@ -14,8 +14,10 @@ from typing import Literal, NamedTuple
 from attrs import define, field
 
 from orbat.base import limits
+from orbat.base.spans import Source, Span
 from orbat.base.text import fold
-from orbat.compiler.syntax.line_structure import NEW_STATEMENT
+from orbat.compiler.syntax import tables
+from orbat.compiler.syntax.line_structure import NEW_STATEMENT, cells
 from orbat.compiler.syntax.tokens import SIGNS, unquoted
 from orbat.model.symbols import Sort
 
@@ -31,12 +33,14 @@ Mention = Literal["is", "is when", "in", "offer", "priced", "has", "rule", "mini
 # These are plain tuples because an index has many thousands, and those are the quickest to unpickle.
 # A statement's start and end, and the statements in its block.
 Extent = tuple[int, int, tuple["Extent", ...]]
-# A line, the number of the block that it is in, and whether it is only a list of names, as `is A, B` is.
-IndexedLine = tuple[Topic, Extent, int, bool]
+# A line is a statement, only the "names" of an `is` or `in`, or a "cell" whose heading stands in for a block.
+Form = Literal["statement", "names", "cell"]
+# A line, and the number of the block that it is in.
+IndexedLine = tuple[Topic, Extent, int, Form]
 # A name's sort, text, start and end, and the numbers of its owner and of its block. Each may be `NONE`.
 IndexedName = tuple[Sort, str, int, int, int, int]
-# A declaration's start and end, the numbers of the names that it declares, and those of its lines.
-IndexedBlock = tuple[int, int, range, range]
+# The numbers of the names that a declaration declares, and those of its lines.
+IndexedBlock = tuple[range, range]
 
 NONE = -1
 
@@ -74,8 +78,10 @@ _END_OR_GUARD = r"(?:\Z|\s(?:when|unless)\b)"
 
 NAME = re.compile(_NAME)
 _DECLARATION = re.compile(
-    rf"(unit|model|item|force|kind|category|stat|currency) ({_NAMES})(?: is ({_NAMES}))?(?: in ({_NAME}))?"
+    rf"(unit|model|item|force|kind|category|stat|currency) ({_NAMES})"
+    rf"(?: is (?P<kinds>{_NAMES}))?(?: in (?P<category>{_NAME}))?"
 )
+_TABLE = re.compile(rf"table of (unit|model|item)s(?: is (?P<kinds>{_NAMES}))?(?: in (?P<category>{_NAME}))?")
 _DEFINE = re.compile(rf"define ({_NAME})[:(]")
 _LABELS = re.compile(rf"(?:is not|is|in) {_NAMES}")
 _GUARDED_LABELS = re.compile(rf"is {_NAMES}\s+(?:when|unless)\b")
@@ -186,7 +192,7 @@ def _nest(statement: _Statement, parents: list[_Statement]) -> None:
 
 class _LineFacts(NamedTuple):
     topic: Topic
-    only_names: bool = False
+    form: Form = "statement"
     mentions: tuple[tuple[Mention, str], ...] = ()
     rule_name: str | None = None
     stat_values: tuple[tuple[str, str | None, bool], ...] = ()
@@ -194,7 +200,7 @@ class _LineFacts(NamedTuple):
 
 class _Indexer:
     def __init__(self, text: str) -> None:
-        self._text = text
+        self._text, self._source = text, Source("", text)
         self._index = FileIndex()
         # Most lines and names of an imported file are in it many times.
         self._facts_of, self._key_of = cache(self._facts), cache(lambda name: fold(name_text(name)))
@@ -237,39 +243,72 @@ class _Indexer:
         return pattern.match(self._text, statement.start, statement.end)
 
     def _declare(self, statement: _Statement, owner: int) -> None:
-        found, index = self._match(_DECLARATION, statement), self._index
-        if not found or found.end() != statement.end:
+        heading = self._match(_DECLARATION, statement) or self._match(_TABLE, statement)
+        if not heading or heading.end() != statement.end:
             raise _UnknownFormError
-        block, first_name, first_line = len(index.blocks), len(index.names), len(index.lines)
-        if found[3]:
-            self._add_labels("is", found.span(3), block)
-        if found[4]:
-            self._add_labels("in", found.span(4), block)
-        nested = []
+        if heading.re is _TABLE:
+            self._declare_rows(heading, statement.block, owner)
+            return
+        first_name, first_line, nested = len(self._index.names), self._add_labels(heading), []
         for inner in statement.block:
-            if self._text.startswith(("item ", "model ", "unit ", "kind ", "force "), inner.start):
+            if self._text.startswith(("item ", "model ", "unit ", "kind ", "force ", "table "), inner.start):
                 nested.append(inner)
             else:
-                self._add_line(inner, block)
-        lines = range(first_line, len(index.lines))
-        for name in NAME.finditer(self._text, *found.span(2)):
-            sort, text = _SORTS[found[1]], name_text(name[0])
-            index.names.append((sort, text, *name.span(), owner, block if lines else NONE))
-        if lines:
-            index.blocks.append((statement.start, statement.end, range(first_name, len(index.names)), lines))
+                said = list(self._said_by(inner))
+                self._add_line(said, inner.extent(), "statement" if inner.block else said[0].form)
+        names = [(name_text(name[0]), *name.span()) for name in NAME.finditer(self._text, *heading.span(2))]
+        self._add_names(_SORTS[heading[1]], names, owner, first_line)
         for inner in nested:
             self._declare(inner, first_name)
 
-    def _add_labels(self, word: Topic, place: tuple[int, int], block: int) -> None:
-        """Adds the `is` or `in` of a declaration's own line."""
-        start, end = place
-        self._index.lines.append((word, (start, end, ()), block, True))
-        self._said.append([self._facts_of(f"{word} {self._text[start:end]}")])
+    def _declare_rows(self, heading: re.Match[str], rows: list[_Statement], owner: int) -> None:
+        spans = [Span(self._source, row.start, row.end) for row in rows]
+        ruled = tables.ruled_lines(spans)
+        if len(ruled) == len(rows) or any(self._text[row.start] != "|" or row.block for row in rows):
+            raise _UnknownFormError
+        first, *others = (cells(row) for place, row in enumerate(spans) if place not in ruled)
+        columns = [tables.cell_text(cell) for cell in first]
+        for row in others:
+            if len(row) != len(columns) or columns[0].text != "name" or not row[0].text:
+                raise _UnknownFormError
+            first_line = self._add_labels(heading)
+            for column, cell in zip(columns[1:], row[1:], strict=True):
+                if cell.start < cell.end:
+                    extent = cell.start, cell.end, ((column.span.start, column.span.end, ()),)
+                    self._add_line([self._cell_facts(column.text, cell)], extent, "cell")
+            name = tables.cell_text(row[0]).text, row[0].start, row[0].end
+            self._add_names(_SORTS[heading[1]], [name], owner, first_line)
 
-    def _add_line(self, line: _Statement, block: int) -> None:
-        said = list(self._said_by(line))
-        self._index.lines.append((said[0].topic, line.extent(), block, said[0].only_names and not line.block))
+    def _add_names(self, sort: Sort, names: list[tuple[str, int, int]], owner: int, first_line: int) -> None:
+        """The lines from `first_line` on are their block."""
+        index = self._index
+        first_name, lines = len(index.names), range(first_line, len(index.lines))
+        index.names += [(sort, *name, owner, len(index.blocks) if lines else NONE) for name in names]
+        if lines:
+            index.blocks.append((range(first_name, len(index.names)), lines))
+
+    def _add_labels(self, heading: re.Match[str]) -> int:
+        """Starts a block with the `is` and `in` of a declaration's line. Gives its first line's number."""
+        first_line = len(self._index.lines)
+        for word, group in (("is", "kinds"), ("in", "category")):
+            if heading[group]:
+                self._add_line(
+                    [self._facts_of(f"{word} {heading[group]}")], (*heading.span(group), ()), "names"
+                )
+        return first_line
+
+    def _add_line(self, said: list[_LineFacts], extent: Extent, form: Form) -> None:
+        self._index.lines.append((said[0].topic, extent, len(self._index.blocks), form))
         self._said.append(said)
+
+    def _cell_facts(self, heading: str, cell: Span) -> _LineFacts:
+        column = fold(heading)
+        if column in (*tables.CLAUSE_COLUMNS, "note"):
+            return self._facts_of(f"{column} {cell.text}")
+        if column in tables.COLUMNS:
+            return _LineFacts("cost")
+        text = None if tables.NUMBER.fullmatch(cell.text) else tables.cell_text(cell).text
+        return _LineFacts("profile", stat_values=((heading, text, False),))
 
     def _said_by(self, line: _Statement) -> Iterator[_LineFacts]:
         facts = self._facts_of(self._text[line.start : line.end])
@@ -287,11 +326,15 @@ class _Indexer:
                 raise _UnknownFormError
             topic = "is when"
         if topic in _MENTIONS:
-            return _LineFacts(topic, only_names, self._listed(line, _MENTIONS[topic]))
+            return _LineFacts(
+                topic, "names" if only_names else "statement", self._listed(line, _MENTIONS[topic])
+            )
         if topic in ("rule", "change"):
             if not (rule := _RULE.match(line)):
                 raise _UnknownFormError
-            return _LineFacts(topic, False, (("rule", self._key_of(rule[1])),), name_text(rule[1]))
+            return _LineFacts(
+                topic, mentions=(("rule", self._key_of(rule[1])),), rule_name=name_text(rule[1])
+            )
         if topic == "limit" and re.search(r"\bto\b", line):
             return _LineFacts(topic, mentions=(("minimum", ""),))
         if topic == "profile":

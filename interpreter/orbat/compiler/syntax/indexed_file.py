@@ -9,6 +9,8 @@ from orbat.compiler.syntax.file_index import NAME, Extent, FileIndex, name_text
 from orbat.compiler.syntax.grammar import Grammar
 from orbat.compiler.syntax.line_structure import StatementLine
 from orbat.compiler.syntax.parser import StatementParser, file_of
+from orbat.compiler.syntax.tables import cell_text, read_cell
+from orbat.compiler.syntax.tokens import ParseError
 
 
 @frozen(slots=False)
@@ -28,6 +30,18 @@ class IndexedFile(tree.File):
 
     def statement(self, extent: Extent, parser: StatementParser) -> tree.Statement:
         return parser.block([_line(self.source, extent)])[0]
+
+    def cell(self, extent: Extent, problems: Problems) -> tree.Statement:
+        start, end, ((heading_start, heading_end, _),) = extent
+        heading, cell = (
+            cell_text(Span(self.source, heading_start, heading_end)),
+            Span(self.source, start, end),
+        )
+        try:
+            return read_cell(heading, cell, self.grammar)
+        except ParseError as error:
+            problems.add(error.problem)
+            return tree.Unread(cell, "", ())
 
 
 def parse_indexed(source: Source, index: FileIndex, grammar: Grammar) -> IndexedFile:

@@ -19,7 +19,7 @@ COLUMNS = ("name", "points", "points per model", "note", *CLAUSE_COLUMNS)
 
 # A row that only draws a line, such as `|---|---|`.
 RULED = re.compile(r"[-–—:|+\s]*")
-_NUMBER = re.compile(r"[-−]?[0-9]+(\.[0-9]+)?")
+NUMBER = re.compile(r"[-−]?[0-9]+(\.[0-9]+)?")
 
 
 def ruled_lines(rows: list[Span]) -> set[int]:
@@ -47,7 +47,7 @@ def read_table(
     if not rows:
         problems.error("table", table.span, "This table has no rows.", "Indent its rows under this line.")
         return table
-    headings = [_text(cell) for cell in cells(rows[0])]
+    headings = [cell_text(cell) for cell in cells(rows[0])]
     columns = [fold(heading.text) for heading in headings]
     for index, heading in enumerate(headings):
         if columns[index] in columns[:index]:
@@ -71,9 +71,9 @@ def _read_row(
     for heading, cell in zip(headings, found, strict=False):
         try:
             if cell.text and fold(heading.text) == "name":
-                name = _text(cell)
+                name = cell_text(cell)
             elif cell.text and len(found) == len(headings):
-                clauses.append(_read_cell(heading, cell, grammar))
+                clauses.append(read_cell(heading, cell, grammar))
         except ParseError as error:
             problems.add(error.problem)
     if name is None:
@@ -82,15 +82,15 @@ def _read_row(
     return tree.Declaration(row, table.sort, (name,), block=tuple(clauses))
 
 
-def _read_cell(heading: tree.Name, cell: Span, grammar: Grammar) -> tree.Statement:
+def read_cell(heading: tree.Name, cell: Span, grammar: Grammar) -> tree.Statement:
     column = fold(heading.text)
     if column in CLAUSE_COLUMNS:
         return grammar.statement(chain([SourceToken("word", column, cell)], tokenize(cell)))
     if column == "note":
-        return tree.QuotedText(cell, "note", _text(cell))
+        return tree.QuotedText(cell, "note", cell_text(cell))
     number = _number(cell)
     if column not in COLUMNS:
-        return tree.Profile(cell, ((heading, number or _text(cell)),))
+        return tree.Profile(cell, ((heading, number or cell_text(cell)),))
     if number is None and fold(cell.text) != "free":
         hint = "Write a number such as 4.5, or `free`. Anything more goes in a `cost` column."
         raise ParseError(cell, f"`{cell.text}` is not a number of points.", hint, "table")
@@ -98,12 +98,12 @@ def _read_cell(heading: tree.Name, cell: Span, grammar: Grammar) -> tree.Stateme
 
 
 def _number(cell: Span) -> tree.Number | None:
-    if not _NUMBER.fullmatch(cell.text):
+    if not NUMBER.fullmatch(cell.text):
         return None
     check_digits(cell)
     return tree.Number(cell, exact(cell.text.replace("−", "-")))
 
 
-def _text(cell: Span) -> tree.Name:
+def cell_text(cell: Span) -> tree.Name:
     quoted = bool(re.fullmatch(STRING, cell.text))
     return tree.Name(cell, unquoted(cell.text) if quoted else cell.text, quoted)

@@ -11,6 +11,8 @@ from orbat.base.progress import Progress, steps
 from orbat.exchange.importing.battlescribe.conversion import Conversion, convert
 from orbat.workspace.data_files import Download
 from orbat.workspace.import_output import write_files
+from orbat.workspace.lookup import SUFFIX
+from orbat.workspace.uncached_load import prepare
 
 REPORT = "not-converted.txt"
 
@@ -24,4 +26,6 @@ def convert_game(paths: Sequence[Path | Download], progress: Progress) -> Conver
 
 def write_game(done: Conversion, folder: Path, overwrite: bool, is_whole_game: bool = False) -> list[str]:
     """Returns the names of the files that it removed. Raises `UnreadableError`."""
-    return write_files(folder, done.files, overwrite, is_whole_game)
+    removed = write_files(folder, done.files, overwrite, is_whole_game)
+    prepare(text for name, text in done.files.items() if name.endswith(SUFFIX))
+    return removed

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import chain
 
 from orbat.roster.counts_and_prices import price_in_front
 from orbat.roster.layouts.outline import Outline
 from orbat.roster.lines import Role, RosterLine
-from orbat.roster.names import key_of, short_key, without_gloss, words_of
+from orbat.roster.names import ShortKeys, key_of, without_gloss, words_of
 from orbat.roster.phrases import openings, possible_ends
 from orbat.roster.tokens import Tokens
 from orbat.workspace.imported.index import GameIndex, ImportedFile
@@ -85,20 +86,19 @@ class Factions:
         price = price_in_front(tokens, ())
         start = openings(tokens, price.end if price else 0)[-1].start
         keys = (key_of(tokens.written(start, end)) for end in possible_ends(tokens, start))
-        return next((self._books_by_entry[key] for key in keys if key in self._books_by_entry), set())
+        files = next(filter(None, map(self._files_by_entry.get, keys)), [])
+        return {book for book in self._books if not {book.file, *book.uses}.isdisjoint(files)}
 
     @cached_property
-    def _books_by_entry(self) -> dict[str, set[ImportedFile]]:
-        users: dict[str, list[ImportedFile]] = {}
-        for book in self._books:
-            for file in (book.file, *book.uses):
-                users.setdefault(file, []).append(book)
-        by_entry: dict[str, set[ImportedFile]] = {}
-        for file, books in users.items():
-            entries = self._index.names_in_file(file).values()
-            for name in {name for each in entries for name, owner in each if not owner}:
-                by_entry.setdefault(short_key(name), set()).update(books)
-        return by_entry
+    def _files_by_entry(self) -> ShortKeys[str]:
+        files = {file for book in self._books for file in (book.file, *book.uses)}
+        return ShortKeys(
+            (name, file)
+            for file in sorted(files)
+            for name in {
+                name for name, owner in chain(*self._index.names_in_file(file).values()) if not owner
+            }
+        )
 
     def _base_faction(self, books: list[ImportedFile]) -> list[ImportedFile]:
         """Narrows a faction and the sub-factions that build on it down to the faction."""

@@ -19,9 +19,9 @@ from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
 from orbat.roster.header import books_named
-from orbat.roster.names import key_of, short_key
+from orbat.roster.names import ShortKeys, key_of
 from orbat.roster.questions import quoted
-from orbat.workspace.cached_load import Loader, load_ruleset, without_collection
+from orbat.workspace.cached_load import Loader, load_lazily, without_collection
 from orbat.workspace.imported.index import GameIndex, ImportedFile
 from orbat.workspace.installed_games import installed_game, plain_name
 from orbat.workspace.lookup import SUFFIX, Reference
@@ -44,7 +44,7 @@ class ImportedGame(GameIndex):
         folder: str,
         references: Sequence[Reference] = (),
         checker: Checker | None = None,
-        load: Loader = load_ruleset,
+        load: Loader = load_lazily,
     ) -> None:
         super().__init__(folder)
         self._references = references
@@ -53,6 +53,7 @@ class ImportedGame(GameIndex):
         self._named_book = self.book_at(checker.ruleset.main.symbol.span.source.place) if checker else None
         self._checker = lru_cache(_CHECKERS_KEPT)(self._load_checker)
 
+    @without_collection()
     def check(self, text: str, points: Exact | None) -> Outcome:
         if is_saved_roster(text):
             return self._check_saved(text, points)
@@ -74,7 +75,6 @@ class ImportedGame(GameIndex):
             return SavedRoster(text, self).books[0]
         return self._books_of_typed(text)[0]
 
-    @without_collection()
     def _check_saved(self, text: str, points: Exact | None) -> Outcome:
         from orbat.workspace.imported.saved_rosters import SavedRoster
 
@@ -87,18 +87,18 @@ class ImportedGame(GameIndex):
     def _entries_of_other_books(self, outcome: Outcome) -> Iterator[Finding]:
         """Asks about each word that was skipped as a label, but is an entry in another book of the game."""
         for each in outcome.passed_over:
-            if each.is_unknown and (title := self._title_by_entry.get(key_of(each.text))):
-                message = f"This army's book has no {quoted(each.text)}, but {title} has. Is it meant?"
+            if each.is_unknown and (titles := self._title_by_entry.get(key_of(each.text))):
+                message = f"This army's book has no {quoted(each.text)}, but {titles[-1]} has. Is it meant?"
                 yield Finding("unknown-name", message, each.line)
 
     @cached_property
-    def _title_by_entry(self) -> dict[str, str]:
+    def _title_by_entry(self) -> ShortKeys[str]:
         titles = {each.file: each.title for each in self.files}
         titles |= {file: book.title for book in self.books for file in book.uses if file not in titles}
         by_name: dict[str, str] = {}
         for file, title in titles.items():
             by_name |= {name: title for entries in self.names_in_file(file).values() for name, _ in entries}
-        return {short_key(name): title for name, title in by_name.items()}
+        return ShortKeys(by_name.items())
 
     def _books_of_typed(self, text: str) -> tuple[ImportedFile, ...]:
         """The roster's own book, and then those that its other forces are from."""

@@ -107,7 +107,7 @@ class DeferredFile:
     def targets(self, lines: Iterable[int]) -> Iterator[Symbol]:
         """The entries and kinds in whose blocks these lines stand."""
         for line in lines:
-            _, _, names, _ = self.index.blocks[self.index.lines[line][2]]
+            names, _ = self.index.blocks[self.index.lines[line][2]]
             yield from self._symbols[names.start : names.stop]
 
     def clauses(self, line: int, holder: Symbol) -> Sequence[Clause]:
@@ -116,9 +116,15 @@ class DeferredFile:
         return self._resolved[line, holder]
 
     def _resolve(self, line: int, holder: Symbol) -> Sequence[Clause]:
-        topic, extent, _, only_names = self.index.lines[line]
-        if not only_names:
-            statement = self._file.statement(extent, self._env.state.parser_for(self._file))
+        file, state = self._file, self._env.state
+        topic, extent, _, form = self.index.lines[line]
+        if form != "names":
+            is_cell = form == "cell"
+            statement = (
+                file.cell(extent, state.problems)
+                if is_cell
+                else file.statement(extent, state.parser_for(file))
+            )
             return resolve_clauses([statement], holder, self._env.inside(holder))
         span = Span(self._file.source, extent[0], extent[1])
         is_not = span.source.text.startswith("is not ", span.start)
@@ -139,7 +145,7 @@ class DeferredBlock:
         self.module, self.target = file.module, target
         self._file = file
         self._lines: dict[Topic, list[int]] = {}
-        for line in file.index.blocks[file.block_numbers[target]][3]:
+        for line in file.index.blocks[file.block_numbers[target]][1]:
             topic = file.index.lines[line][0]
             if wanted is None or wanted(file, line, topic):
                 self._lines.setdefault(topic, []).append(line)
