@@ -14,6 +14,7 @@ from orbat.workspace.installed_games import plain_name
 from orbat.workspace.lookup import bundled
 from support.battlescribe_xml import catalogue, entry, maximum, pick, roster, system, unit
 from support.mock_github import MockGitHub, serving, zip_of
+from support.workbench import RouteCaller
 
 REPOSITORY = "club/marches"
 ARMY = "Points: 100\n\nLord: Sword\n"
@@ -180,7 +181,10 @@ def test_a_bad_download_is_explained_and_changes_nothing(github, marches, run, m
     assert contents() == before
 
 
-def test_what_cannot_be_found_is_explained(github, run):
+def test_what_cannot_be_found_is_explained(github, run, tmp_path):
+    (tmp_path / "data.zip").write_bytes(zip_of(release()))
+    assert "already on this computer" in run("get", "data.zip", status=2)
+    assert "not a web address" in run("get", f"{github.url}99999/a.zip", status=2)
     github.pages["/page"] = 200, {}, b"\n<!DOCTYPE html><html></html>"
     github.pages["/repos/wifi/portal/releases/latest"] = github.pages["/page"]
     assert "no public repository" in run("get", "club/nothing", status=2)
@@ -265,6 +269,20 @@ def test_every_command_finds_a_game(marches, run, tmp_path):
     assert "No changes" in run("diff", "marches", "marches")
     assert "LEGAL: 56" in run("check", "army.txt", "-r", "marches", "--with", "club")
     assert "no rulebook" not in run("lint", "marches")
+
+
+@pytest.mark.slow
+def test_the_solver_finds_a_game(marches, run, tmp_path):
+    (tmp_path / "two.txt").write_text(f"Rulebook: marches\n{ARMY}Lord\n")
+    run("fix", "two.txt", "--write")
+    assert "LEGAL" in run("check", "two.txt")
+
+
+@pytest.mark.parametrize("book", ["marches", "marches/north"])
+def test_the_workbench_finds_a_game(marches, tmp_path, book):
+    ask = RouteCaller(tmp_path)
+    assert ask("check", text=f"Rulebook: {book}\n{ARMY}")["costs"]["points"] == 55
+    assert ask("check", text=ARMY, rulebook=book)["costs"]["points"] == 55
 
 
 def test_a_wrong_book_of_a_game_is_explained(marches, run, tmp_path):

@@ -1,12 +1,12 @@
 """Works out where a game is published, from a short name, `OWNER/REPO` or an address."""
 
+import os
 import re
 import tomllib
-from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import PurePosixPath
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from attrs import frozen
 
@@ -76,6 +76,8 @@ def source_of(words: str) -> GameSource:
         words = f"https://{words}"
     if "://" in words:
         return _from_address(words)
+    if os.path.isfile(words) and PurePosixPath(words).suffix:
+        raise UnreadableError(f"{words} is already on this computer.", "Use `orbat import` for it.")
     if repository := _REPOSITORY.fullmatch(words):
         return Repository(repository[1])
     name = plain_name(words)
@@ -97,10 +99,12 @@ def usual_name(source: GameSource) -> str:
 
 
 def _from_address(url: str) -> GameSource:
-    parts: SplitResult | None = None
-    with suppress(ValueError):
+    try:
         parts = urlsplit(url)
-    if not parts or parts.scheme not in ("http", "https") or not parts.hostname:
+        is_web = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_web = False
+    if not is_web:
         hint = "It should start with https://. For data on this computer, use `orbat import`."
         raise UnreadableError(f"{url} is not a web address.", hint)
     path = unquote(parts.path).strip("/").split("/")
