@@ -160,7 +160,7 @@ class ModuleWriter:
         uses = Counter(kind for block in users for kind in set(block.body_kinds))
         for source in layout.sources.values():
             block = self._blocks[source if source.kind else source.entries[0]]
-            for kind in [each for each in block.body_kinds if uses[each] == 1]:
+            for kind in [each for each in dict.fromkeys(block.body_kinds) if uses[each] == 1]:
                 module = next((each for each in source.module.visible if (each, kind) in homes), None)
                 if module and kind.endswith(_MADE_UP_ENDINGS) and homes[module, kind].is_only_notes:
                     block.notes += text_kinds[module].pop(kind).notes
