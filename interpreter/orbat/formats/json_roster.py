@@ -10,6 +10,7 @@ from orbat.formats.text import UnreadableError
 _ITEM_TAGS = {
     "forces": "force",
     "selections": "selection",
+    "associations": "association",
     "costs": "cost",
     "costLimits": "costLimit",
     "associations": "association",

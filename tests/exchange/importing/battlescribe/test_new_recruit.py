@@ -430,3 +430,9 @@ def test_at_least_none_in_itself_needs_one(north):
 def test_the_first_of_two_primary_categories_counts(north):
     done = north(unit("Lord", category_link("Rare", primary=True), points=5))
     assert done.report(pick("Lord"))["categories"]["Core"] == 5
+
+
+def test_a_saved_association_is_not_passed_over_in_silence(north):
+    done = north(unit("Lord"), unit("Guard"))
+    findings = done.report(pick("Lord", element("association", to="1")), pick("Guard"))["findings"]
+    assert [(each["code"], each["severity"]) for each in findings] == [("assumed", "warning")]
