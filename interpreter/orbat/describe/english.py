@@ -71,7 +71,11 @@ class English:
         """The clause's `when`, with its leading space, or nothing."""
         if not clause.when:
             return ""
-        test = self.condition(clause.when)
+        # A `when` is held like a `define`, but has no name to stand for it however long it is.
+        when = clause.when
+        if isinstance(when, model.Logic) and when.operator is Connective.DEFINE:
+            when = when.operands[0]
+        test = self.condition(when)
         # "Only if" would mislead before an "otherwise", and after "may not be taken".
         is_category = isinstance(clause, clauses.Label) and clause.word != "is"
         would_mislead = is_category or isinstance(clause, clauses.Cost | clauses.Limit | clauses.Ban)

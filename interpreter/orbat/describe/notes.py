@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, assert_never
 
@@ -21,6 +21,8 @@ from orbat.model.operators import Anchor
 from orbat.model.ruleset import ResolvedEntry
 
 Stats = Sequence[tuple[str, str]]
+# Gives the answer that a condition has in every roster, or None.
+Decider = Callable[[model.Condition], bool | None]
 
 _TITLED = re.compile(r"(.{1,70}?): (.+)", re.DOTALL)
 # The last number, unless it is the size of a die. A minus counts only at the start, since `3-5` is a range.
@@ -87,18 +89,34 @@ def printed_picks(army: Pick, engine: Engine) -> dict[Pick, Printed]:
     return printed
 
 
-def printed_entry(resolved: ResolvedEntry, stats: Stats) -> Printed:
-    """The same for an entry in any roster, without the notes and changes that depend on one."""
-    changes = [_Change(each, literal_value(each.amount) or 0) for each in resolved.prints if is_fixed(each)]
-    return _printed(resolved, stats, [note.text for note in resolved.notes if not note.when], changes)
+def printed_entry(resolved: ResolvedEntry, stats: Stats, decide: Decider = lambda test: None) -> Printed:
+    """The same for an entry in any roster, without what is `changeable`."""
+    fixed = (each for each in resolved.prints if _is_own(each) and _applies_always(each, decide))
+    changes = [_Change(each, literal_value(each.amount) or 0) for each in fixed]
+    notes = [note.text for note in resolved.notes if _applies_always(note, decide)]
+    return _printed(resolved, stats, notes, changes)
 
 
-def is_fixed(clause: clauses.Print) -> bool:
-    """Whether it changes only its own entry, and in the same way in every roster."""
+def changeable(resolved: ResolvedEntry, decide: Decider) -> Iterator[clauses.Clause]:
+    """The entry's notes and changes that depend on the roster, or that reach other picks."""
+    for clause in (*resolved.notes, *resolved.prints):
+        applies = _applies_always(clause, decide)
+        if applies is None or (applies and isinstance(clause, clauses.Print) and not _is_own(clause)):
+            yield clause
+
+
+def _applies_always(clause: clauses.Clause, decide: Decider) -> bool | None:
+    """False if it never does, and None if that depends on the roster."""
+    return decide(clause.when) if clause.when else True
+
+
+def _is_own(clause: clauses.Print) -> bool:
+    """Whether it changes only its own entry, and by a fixed amount."""
     subject = clause.subject
     is_this = isinstance(subject, model.Place) and subject.word is Anchor.THIS
-    is_own = is_this or not isinstance(subject, model.Selection)
-    return is_own and not clause.when and isinstance(clause.amount, model.Literal | None)
+    return (is_this or not isinstance(subject, model.Selection)) and isinstance(
+        clause.amount, model.Literal | None
+    )
 
 
 def _applies(note: clauses.Text, pick: Pick, engine: Engine) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 import orbat
+from orbat.exchange.print.army_book import army_book
 from orbat.exchange.print.roster_sheet import roster_sheet
 from orbat.workspace.check_files import FileChecker
 from support.battlescribe_xml import (
@@ -17,6 +18,8 @@ from support.battlescribe_xml import (
     system,
     unit,
 )
+from support.books import checker
+from support.printed_pages import says, words_of
 
 TYPES = {"Troop": ("M", "S", "A"), "Gun": ("Range", "S", "AP", "Rules")}
 LONG_RULES = "Armour Piercing (2), Cumbersome, Move or Shoot, Multiple Wounds (D3)"
@@ -99,6 +102,23 @@ def test_rules_read_the_range_of_a_weapon_that_can_also_strike(game):
         ("Thrown", '6"'),
         ("Spear", "Combat"),
     ]
+
+
+def test_the_book_lists_what_can_change_and_leaves_out_what_never_applies():
+    book = checker("""
+        rulebook "T"
+        category Core
+        kind Orcs
+        item Wings
+        unit Riders in Core
+          may take Wings
+          note "Fly: It flies."
+          note "Waaagh: It shouts." when army has Orcs
+          hide "Fly" unless this has Wings
+    """)
+    words = words_of("book", army_book(book.ruleset), "html")
+    assert says(words, "Fly does not apply if it does not have Wings")
+    assert not says(words, "Waaagh")
 
 
 def test_a_house_rule_can_cap_what_has_a_range(game):

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import filterfalse
 from typing import Literal, get_args
 
 from attrs import evolve, field, frozen
 
+from orbat.analysis.always_true_or_false import Certainty
 from orbat.analysis.bounds import fixed_price
 from orbat.base.findings import own_words
 from orbat.base.text import fold
@@ -14,7 +14,7 @@ from orbat.check.checker import Checker
 from orbat.describe.clauses import NO_LIMIT, ClauseDescriber
 from orbat.describe.english_clauses import LONGEST_PRICE, BookDescriber, is_inner, main_category
 from orbat.describe.english_offers import OfferDescriber
-from orbat.describe.notes import is_fixed, printed_entry
+from orbat.describe.notes import changeable, printed_entry
 from orbat.describe.picks import costs_of, format_costs
 from orbat.describe.values import sentence
 from orbat.engine.roster_items import Roster, RosterItem
@@ -23,7 +23,7 @@ from orbat.exchange.print.profiles import FEW_STATS, NamedText, NoteSorter, Stat
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry, Ruleset
-from orbat.model.symbols import Symbol
+from orbat.model.symbols import Symbol, any_of
 from orbat.tools.diff.changes import Difference
 from orbat.tools.diff.properties import Aspect
 from orbat.tools.diff.summary import describe_difference
@@ -143,9 +143,10 @@ class EntryWriter:
         self._changes: defaultdict[ResolvedEntry, list[Difference]] = defaultdict(list)
         for change in changes:
             self._changes[change.entry or change.book.army].append(change)
+        self._decide = _certainty(ruleset).decide
         profile, entries = ClauseDescriber(ruleset).profile, self.contents.entries
         self.notes = {
-            each: self.sorter.of(each, printed_entry(each, list(profile(each.profile).items())))
+            each: self.sorter.of(each, printed_entry(each, list(profile(each.profile).items()), self._decide))
             for each in entries
         }
         self._column_sets = profiles.column_sets(self.notes.values())
@@ -233,8 +234,7 @@ class EntryWriter:
         for offer, words in OfferDescriber(resolved, self.describer, self._engine).sentences(written):
             yield self._line(words, offer, "Options")
         others = (*resolved.set_limits, *resolved.stat_changes, *resolved.conditional_kinds, *resolved.bans)
-        changing = [*(each for each in resolved.notes if each.when), *filterfalse(is_fixed, resolved.prints)]
-        for clause in (*others, *changing):
+        for clause in (*others, *changeable(resolved, self._decide)):
             yield self._line(describer.sentence_for(clause), clause)
         yield from (self.rule(rule, resolved) for rule in resolved.rules if rule not in shared_rules)
 
@@ -265,6 +265,14 @@ class EntryWriter:
             yield BookLine(f"Its points are charged to {category}.", changed=changed)
         if resolved.whole:
             yield BookLine(f"A whole army, chosen by the rules of {resolved.whole.name}.")
+
+
+def _certainty(ruleset: Ruleset) -> Certainty:
+    """It knows the kinds that nothing in these books has, such as those of a game's other factions."""
+    entries = [each for book in ruleset.books.values() for each in book.entries.values()]
+    in_use = {kind for each in entries for kind in each.kinds} | ruleset.conditional_kinds
+    in_use |= {any_of(each.symbol.sort) for each in entries}
+    return Certainty(lambda symbol: symbol.sort == "kind" and symbol not in in_use, has_refunds=lambda: True)
 
 
 def _is_agreed_by_players(node: model.Expression) -> bool:
