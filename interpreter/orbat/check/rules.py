@@ -189,15 +189,11 @@ class RuleChecker:
         elif holder.parent:
             message = f"{taker} may not take {name}.{_where_else(pick, holder)}"
         else:
-            holders = listed(self._entries_offering(option.entry), "or")
+            offering = self._engine.ruleset.main.entries.offering(option.entry)
+            holders = listed((each.name for each in offering), "or")
             where = f" It belongs under {holders}, indented or after a colon." if holders else ""
             message = f"{name} cannot stand by itself in this army.{where}"
         return Finding("not-offered", message, pick.line, source=source, pick=pick.index)
-
-    def _entries_offering(self, entry: Symbol) -> Iterator[str]:
-        for resolved in self._engine.ruleset.main.entries.values():
-            if any(choice.symbol is entry for offer in resolved.offers for choice in offer.choices):
-                yield resolved.symbol.name
 
     def _check_bounds(self, compiled: CompiledOffer, picks: list[Pick], holder: Pick) -> Iterator[Finding]:
         if compiled.minimum is None and compiled.maximum is None:

@@ -52,15 +52,16 @@ class GameChecker:
 
     def check(self, text: str, points: Exact | None = None) -> Outcome:
         """Never raises for a bad roster."""
-        if self._imported:
-            try:
+        try:
+            if self._imported:
                 return self._imported.check(text, points)
-            except (UnreadableError, RulebookError) as error:
-                return undecided(error)
-        checker = self.checker_for(text)
-        if is_saved_roster(text):
-            return Outcome((Finding("header", NOT_IMPORTED),), checker.engine)
-        return checker.check(text, points)
+            checker = self.checker_for(text)
+            if is_saved_roster(text):
+                return Outcome((Finding("header", NOT_IMPORTED),), checker.engine)
+            # A mistake in an imported file that the book uses may come to light only now.
+            return checker.check(text, points)
+        except (UnreadableError, RulebookError) as error:
+            return undecided(error)
 
     def checker_for(self, text: str) -> Checker:
         """The checker for a typed roster. In an imported game, it has each book that the roster uses."""

@@ -4,6 +4,7 @@ import codecs
 import errno
 import io
 import os
+import re
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
@@ -29,6 +30,8 @@ _ASCII_FALLBACKS = {
     "·": "-",
     "’": "'",
 }
+# Latin letters, and the dashes, quotes, bullets and signs that lists and findings have.
+_ONE_CELL_EACH = re.compile("[\x00-\x7f\xa1-\xac\xae-\u024f\u2010-\u2027≠≤≥]*")
 _COLOURS = {"good": "green", "bad": "red", "doubt": "yellow"}
 _WIDEST_PROSE = 110
 # Windows reports a closed pipe as an invalid argument.
@@ -143,9 +146,9 @@ def screen_width() -> int:
 
 def width(text: str) -> int:
     """How many cells the text takes on a terminal, where 侍 takes two."""
-    if text.isascii():
+    if _ONE_CELL_EACH.fullmatch(text):
         return len(text)
-    # Importing wcwidth takes longer than checking a roster, and ASCII does not need it.
+    # Importing wcwidth takes longer than checking a roster, and most text does not need it.
     import wcwidth
 
     return max(0, wcwidth.wcswidth(printable(text)))
@@ -159,7 +162,7 @@ def wrapped(text: str, cells: int, first: str = "", rest: str = "") -> list[str]
     """Breaks the text at spaces. `first` is put before the first line, and `rest` before others."""
     text = printable(" ".join(text.split()))
     wrap: Callable[..., list[str]] = textwrap.wrap
-    if not text.isascii():
+    if not _ONE_CELL_EACH.fullmatch(text):
         import wcwidth
 
         wrap = partial(wcwidth.wrap, line_break="ascii")
