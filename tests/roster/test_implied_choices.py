@@ -88,14 +88,36 @@ def test_a_free_choice_of_the_army_is_known_from_the_option_that_needs_it(game):
     assert check("Wolf Clan\n" + one_line("50 - Chief, Bear Pelt")).verdict == "illegal"
 
 
-@pytest.mark.parametrize(("pikes", "verdict"), [(1, "legal"), (2, "legal"), (3, "illegal")])
-def test_special_weapons_go_to_different_models_than_the_champion(game, pikes, verdict):
+def crew():
     barred = modifier("set", "max", 0, has("Champion"))
     pike = entry("Pike", maximum(1), maximum(2, "Crew", id="two", includeChildSelections=True), barred)
-    sailor = entry("Sailor", minimum(10), maximum(10), pike, entry("Champion", maximum(1)), type="model")
-    check = game(unit("Crew", sailor, points=80))
-    export = f"Raid 80/500 pts\n\nNorth\nGeneral's Regiment\nCrew (80)\n• 1x Champion\n• {pikes} Pike\n"
-    assert check(export + "Created with Sigdex").verdict == verdict
+    options = pike, entry("Champion", maximum(1)), entry("Net", maximum(1))
+    return unit("Crew", entry("Sailor", minimum(3), maximum(3), *options, type="model"), points=80)
+
+
+def regiment(*options, terms="North"):
+    bullets = "".join(f"• {each}\n" for each in options)
+    return f"Raid 80/500 pts\n\n{terms}\nGeneral's Regiment\nCrew (80)\n{bullets}Created with Sigdex"
+
+
+@pytest.mark.parametrize(("pikes", "verdict"), [(1, "legal"), (2, "legal"), (3, "illegal")])
+def test_special_weapons_go_to_different_models_than_the_champion(game, pikes, verdict):
+    assert game(crew())(regiment("1x Champion", f"{pikes} Pike")).verdict == verdict
+
+
+def test_options_that_a_list_puts_on_one_model_stay_together(game):
+    check = game(crew())
+    assert check("Crew: Champion with 1 Pike").verdict == "illegal"
+    lines = "++ Patrol (North) [80pts] ++\n\n+ Core +\n\nCrew [80pts]\n" + ". Sailor: Champion, Net\n" * 3
+    outcome = check(lines + "\n++ Total: [80pts] ++\n\nCreated with BattleScribe")
+    assert read_as(outcome) == (f"Crew({', '.join(['Sailor(Champion, Net)'] * 3)})", "legal")
+
+
+def test_an_unknown_choice_in_an_exports_header_gets_a_warning(game):
+    outcome = game(crew())(regiment(terms="Grand Alliance Order | North | Storm Fleet"))
+    assert [each.message for each in outcome.findings] == [
+        "`Storm Fleet` is passed over, because this army has no such choice."
+    ]
 
 
 def wagon():

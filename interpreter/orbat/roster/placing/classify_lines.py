@@ -6,6 +6,7 @@ are handed to group_lines.py.
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from attrs import evolve
 
@@ -218,6 +219,14 @@ class LineClassifier:
             self._unmarked(TokenLine.of(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
         else:
             self._roster.passed_over.append(PassedOver(line.text, line.number, is_unknown=True))
+            if self._matcher.imported and not self._is_before_faction(line):
+                message = f"`{quoted(line.text)}` is passed over, because this army has no such choice."
+                context.questions.warn("near-name", message, line.number)
+
+    def _is_before_faction(self, term: RosterLine) -> bool:
+        """A term in front of the faction's name is a group of factions, such as an alliance."""
+        later = dropwhile(lambda each: each is not term, self._outline.lines)
+        return any(each.role is Role.TERM and names_book(each.text, self._context) for each in later)
 
     def _force(self, row: TokenLine) -> None:
         if self._grouper.read_force(row):

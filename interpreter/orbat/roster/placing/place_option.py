@@ -145,6 +145,7 @@ class OptionPlacer:
         is_same = same and (not same.named or (is_given and same.is_given))
         node = same if same and is_same else holder.add(option, mention.line)
         node.named, node.is_given, node.line = True, is_given, mention.line
+        holder.has_combination |= place.lifted and mention.link in (Link.WITH, Link.INSIDE)
         self._latest = node
         self._count(mention, node, holder)
         self._share(mention, node, holder, place.lifted)

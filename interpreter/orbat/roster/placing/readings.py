@@ -118,7 +118,7 @@ class DraftItem:
     """`route` leads to it from its unit. One that is not `named` is only there for what stands inside it.
 
     `number` is for each of its holders, or for all of them together if it `is_total`. One that `is_given`
-    comes with its holder anyway.
+    comes with its holder anyway. It `has_combination` if the list puts two of its options on one model.
     """
 
     option: Option
@@ -130,6 +130,7 @@ class DraftItem:
     copies: int = 1
     is_total: bool = False
     is_given: bool = False
+    has_combination: bool = False
     stated: Exact | None = None
     inner: list["DraftItem"] = field(factory=list)
     latest: dict[Option, "DraftItem"] = field(factory=dict)
@@ -190,10 +191,10 @@ class DraftItem:
         if item.number is None and holders == 1 and option.entry.sort != "item":
             # Nothing says how many there are, so there are at least enough to carry what is listed.
             counted = [node for node in self._kept() if node.is_total]
-            # Where the unit has the models for it, each thing goes to another, as a champion may be barred
-            # from a special weapon.
-            apart = min(sum(node.number or 1 for node in counted), fewest_needed(option))
-            total = max(_carriers(counted), apart)
+            total = _carriers(counted)
+            if not (self.named or self.has_combination):
+                # As far as the models go, each carries one thing: a champion may be barred from a weapon.
+                total = max(total, min(sum(node.number or 0 for node in counted), fewest_needed(option)))
             total, item.implied = min(total, maximum(option) or total), True
             item.number = total if counted and maximum(option) != 1 else None
         item.copies, inner = 1, [each for node in self._kept() for each in node._roster_items(total)]
