@@ -17,7 +17,6 @@ from orbat.engine.build_army import TooManyPicksError, build_army
 from orbat.engine.entries import Engine
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError, unscaled
 from orbat.engine.roster_items import GameSetup, HeaderLine, Roster, RosterItem
-from orbat.model.currencies import points_name
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.roster.reader import RosterReader
@@ -75,7 +74,7 @@ class Checker:
                 self._rules.check(root, setup, broken)
             finally:
                 findings += without_repeats(broken)
-            findings += check_written_prices(root, roster, points_name(self.ruleset))
+            findings += check_written_prices(root, roster, self.ruleset.points_name)
         currencies = enumerate(self.ruleset.currencies)
         costs = {name: unscaled(pricing.cost_of_all(root, place), name) for place, name in currencies}
         limit = pricing.agreed_limit(root.frame.army, POINTS, root.frame)

@@ -30,7 +30,7 @@ from orbat.engine.entries import Engine
 from orbat.engine.picks import TICKS, EvaluationError, Frame, Pick, StepLimitError
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.currencies import hidden_currencies, unit_of
+from orbat.model.currencies import unit_of
 from orbat.model.operators import Connective, Metric, Operator
 
 RuleResult = Literal["kept", "broken", "not applied", "unworkable"]
@@ -176,7 +176,7 @@ def _price_sums(root: Pick, engine: Engine) -> Iterator[PriceSum]:
     """Each top-level pick in points, and in any other currency that it costs."""
     ruleset = engine.ruleset
     shown = (
-        (index, it) for index, it in enumerate(ruleset.currencies) if it not in hidden_currencies(ruleset)
+        (index, it) for index, it in enumerate(ruleset.currencies) if it not in ruleset.hidden_currencies
     )
     points, *others = (_SumWriter(root.frame, engine.compiler, name, index) for index, name in shown)
     for pick in root.children:

@@ -14,7 +14,6 @@ from orbat.base.text import fold, listed
 from orbat.describe.values import format_setting
 from orbat.engine.picks import TICKS
 from orbat.engine.roster_items import GameSetup, HeaderLine
-from orbat.model.currencies import points_name
 from orbat.model.ruleset import Ruleset, Setting
 from orbat.model.symbols import POINTS, Value
 from orbat.roster.header import names_in, number_in
@@ -37,7 +36,7 @@ def game_setup(ruleset: Ruleset, header: dict[str, HeaderLine], points: Exact | 
 
 def _points_line(ruleset: Ruleset, header: dict[str, HeaderLine], setup: GameSetup) -> HeaderLine | None:
     """A game's own name for its points does for `Points` in the key, and for `pts` after the number."""
-    name = points_name(ruleset)
+    name = ruleset.points_name
     found = (header[key] for key in dict.fromkeys((POINTS, fold(name))) if key in header)
     lines = [
         evolve(each, value=re.sub(rf"(?i)\s*{re.escape(name)}$", "", each.value)) if name != POINTS else each

@@ -13,7 +13,6 @@ from orbat.describe.picks import cost_of, count_of, shown_values
 from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
 from orbat.engine.roster_items import PassedOver
-from orbat.model.currencies import hidden_currencies, points_name
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 
@@ -50,12 +49,12 @@ class Outcome:
 
     @property
     def points_name(self) -> str:
-        return points_name(self.engine.ruleset) if self.engine else POINTS
+        return self.engine.ruleset.points_name if self.engine else POINTS
 
     @property
     def shown_costs(self) -> Mapping[str, Exact]:
         """`costs` without the currencies that are hidden."""
-        hidden = hidden_currencies(self.engine.ruleset) if self.engine else ()
+        hidden = self.engine.ruleset.hidden_currencies if self.engine else ()
         return {currency: cost for currency, cost in self.costs.items() if currency not in hidden}
 
     def to_dict(self, roster: str | None = None) -> dict[str, Any]:
@@ -93,7 +92,7 @@ def _pick_to_dict(pick: Pick, ruleset: Ruleset) -> dict[str, Any]:
         "name": pick.compiled.name,
         "count": count_of(pick),
         "line": pick.line,
-        "costs": _costs_to_dict(costs, points_name(ruleset)),
+        "costs": _costs_to_dict(costs, ruleset.points_name),
         "picks": [_pick_to_dict(inner, ruleset) for inner in pick.children],
     }
 

@@ -17,10 +17,10 @@ def hidden_currencies(ruleset: Ruleset) -> frozenset[str]:
 
 def unit_of(dimension: str, ruleset: Ruleset) -> str:
     """What a report calls the dimension. A game may have its own name for points."""
-    return points_name(ruleset) if dimension == POINTS else dimension
+    return ruleset.points_name if dimension == POINTS else dimension
 
 
 def printed_costs(costs: Mapping[str, Exact], ruleset: Ruleset) -> dict[str, Exact]:
     """The costs by the names that a report uses, without those in a hidden currency."""
-    hidden = hidden_currencies(ruleset)
+    hidden = ruleset.hidden_currencies
     return {unit_of(name, ruleset): cost for name, cost in costs.items() if name not in hidden}

@@ -7,7 +7,6 @@ from itertools import chain
 
 from orbat.base.text import HEADER_KEYS, fold
 from orbat.engine.entries import CompiledEntry, Engine, Option
-from orbat.model.currencies import points_name
 from orbat.model.ruleset import Book
 from orbat.model.symbols import POINTS, Symbol
 from orbat.roster.counts_and_prices import PointsSpelling
@@ -29,9 +28,9 @@ class Matcher:
         self.army_option, self.army = engine.army, engine.army.compiled
         self.ruleset = ruleset = engine.ruleset
         keys = (*map(str.capitalize, HEADER_KEYS), *(each.symbol.name for each in ruleset.settings))
-        self.header_keys = {fold(key): key for key in (*ruleset.currencies, points_name(ruleset), *keys)}
+        self.header_keys = {fold(key): key for key in (*ruleset.currencies, ruleset.points_name, *keys)}
         self.currencies = [spelling(name) for name in ruleset.currencies if name != POINTS]
-        if (own_name := points_name(ruleset)) != POINTS:
+        if (own_name := ruleset.points_name) != POINTS:
             self.currencies.append(PointsSpelling(spelling(own_name)))
         self.imported = is_imported(ruleset.main.symbol)
         self.offered, self.inside = cache(self._offered), cache(self._inside)

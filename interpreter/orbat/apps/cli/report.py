@@ -15,7 +15,6 @@ from orbat.describe.picks import cost_of, pick_name, shown_values
 from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
 from orbat.exchange.event.remarks import remarks_on, rules_of, shortened
-from orbat.model.currencies import hidden_currencies
 from orbat.model.symbols import POINTS
 from orbat.workspace.check_files import CheckedFile
 
@@ -144,7 +143,7 @@ def _print_pick(pick: Pick, depth: int, engine: Engine, console: Console) -> Non
 
 def _other_costs(pick: Pick, engine: Engine) -> Iterator[str]:
     for index, currency in enumerate(engine.ruleset.currencies):
-        if currency not in (POINTS, *hidden_currencies(engine.ruleset)) and (cost := cost_of(pick, index)):
+        if currency not in (POINTS, *engine.ruleset.hidden_currencies) and (cost := cost_of(pick, index)):
             yield f"{format_number(cost)} {currency}"
 
 

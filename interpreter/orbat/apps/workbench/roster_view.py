@@ -18,7 +18,6 @@ from orbat.describe.values import format_setting
 from orbat.engine import pricing
 from orbat.engine.picks import unscaled
 from orbat.engine.roster_items import HeaderLine, within
-from orbat.model.currencies import hidden_currencies
 from orbat.model.operators import Sign
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
@@ -159,6 +158,6 @@ def _settings(ruleset: Ruleset, header: dict[str, HeaderLine]) -> Iterator[repli
         choices = ("yes", "no") if isinstance(setting.default, bool) else setting.choices
         value = format_setting(values[setting.symbol])
         yield replies.SettingView(setting.symbol.name, value, choices, fixed=bool(setting.fixed))
-    for currency in (each for each in ruleset.currencies[1:] if each not in hidden_currencies(ruleset)):
+    for currency in (each for each in ruleset.currencies[1:] if each not in ruleset.hidden_currencies):
         line = header.get(fold(currency))
         yield replies.SettingView(currency, line.value if line else "", choices=(), fixed=False)

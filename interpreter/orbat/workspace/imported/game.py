@@ -12,12 +12,13 @@ from attrs import evolve
 
 from orbat.base import limits
 from orbat.base.findings import Finding
-from orbat.base.numbers import Exact
+from orbat.base.numbers import Exact, format_number
 from orbat.base.text import did_you_mean, fold, listed
 from orbat.check.checker import Checker
 from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
+from orbat.model.symbols import POINTS
 from orbat.roster.header import books_named
 from orbat.roster.names import ShortKeys, key_of
 from orbat.roster.questions import quoted
@@ -56,9 +57,23 @@ class ImportedGame(GameIndex):
     @without_collection()
     def check(self, text: str, points: Exact | None) -> Outcome:
         if is_saved_roster(text):
-            return self._check_saved(text, points)
-        outcome = self.checker_for(text).check(text, points)
-        return evolve(outcome, findings=(*self._entries_of_other_books(outcome), *outcome.findings))
+            outcome = self._check_saved(text, points)
+        else:
+            outcome = self.checker_for(text).check(text, points)
+        doubts = (*self._entries_of_other_books(outcome), *self._costs_that_escape_the_limit(outcome))
+        return evolve(outcome, findings=(*doubts, *outcome.findings))
+
+    def _costs_that_escape_the_limit(self, outcome: Outcome) -> Iterator[Finding]:
+        """An older import made a game's only price a currency beside points, so no limit applied to it."""
+        names = {name for by_id in self.currencies.values() for name in by_id.values()}
+        if POINTS in names or not outcome.has_limit or outcome.costs.get(POINTS):
+            return
+        for name in (each for each, cost in outcome.costs.items() if cost > (outcome.limit or 0)):
+            message = (
+                f"The army costs {format_number(outcome.costs[name])} {name}, but in this import the points "
+                f"limit does not apply to {name}. Import the game again."
+            )
+            yield Finding("header", message)
 
     def checker_for(self, text: str) -> Checker:
         """A checker with all the books that a typed roster uses."""

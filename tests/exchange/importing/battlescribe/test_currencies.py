@@ -1,5 +1,7 @@
 """Which cost type of the data is the game's points."""
 
+import json
+
 import pytest
 
 import orbat
@@ -59,3 +61,23 @@ def test_house_rules_can_still_name_the_currency(warband, tmp_path):
     report = book.check("Patrol\n  Lord").to_dict()
     assert (report["verdict"], report["costs"]["gc"], report["limit"]) == ("legal", 70, 100)
     assert book.check("Patrol\n  Lord: Axe").verdict == "illegal"
+
+
+def test_an_older_import_is_never_legal_over_a_limit_that_it_cannot_apply(tmp_path):
+    (tmp_path / "battlescribe").mkdir()
+    book = {
+        "id": "n",
+        "title": "North",
+        "revision": "1",
+        "game": "g",
+        "file": "north",
+        "uses": [],
+        "playable": True,
+    }
+    index = {"volumes": [book], "currencies": {"g": {"gold": "TV"}}}
+    (tmp_path / "battlescribe" / "index.json").write_text(json.dumps(index), "utf-8")
+    (tmp_path / "battlescribe" / "north.ids.json").write_text("{}", "utf-8")
+    text = 'rulebook "North"\ncurrency TV\ncategory Core\nunit Lord in Core\n  cost 60 TV\n'
+    (tmp_path / "north.orbat").write_text(text, "utf-8")
+    verdicts = [orbat.load(tmp_path).check(f"Points: {each}\nLord").verdict for each in (59, 60)]
+    assert verdicts == ["undecided", "legal"]

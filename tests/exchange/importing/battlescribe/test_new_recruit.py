@@ -12,6 +12,7 @@ from support.battlescribe_xml import (
     element,
     entry,
     force,
+    force_entry,
     group,
     has,
     hide,
@@ -436,3 +437,20 @@ def test_a_saved_association_is_not_passed_over_in_silence(north):
     done = north(unit("Lord"), unit("Guard"))
     findings = done.report(pick("Lord", element("association", to="1")), pick("Guard"))["findings"]
     assert [(each["code"], each["severity"]) for each in findings] == [("assumed", "warning")]
+
+
+@pytest.mark.parametrize(("saved_by", "points"), [({"type": "gameSystem"}, 3), ({}, 0)])
+def test_in_new_recruit_an_entry_is_its_own_ancestor(tmp_path, saved_by, points):
+    holy = category_link("Holy")
+    relic = entry("Relic", holy, modifier("set", "pts", 1, is_a("Holy", "ancestor")))
+    monk = unit("Monk", holy, modifier("set", "pts", 2, is_a("Holy", "ancestor")))
+    done = Imported(tmp_path, catalogue(category("Holy"), unit("Lord", relic), monk), game=system(**saved_by))
+    assert done.points(pick("Lord", pick("Relic")), pick("Monk")) == points
+
+
+def test_a_force_asks_for_the_catalogue_of_the_force_that_it_is_in(tmp_path):
+    allies = force_entry("Allies", modifier("set", "pts", 7, is_a("north", "parent")))
+    game = system(forces=[force_entry("Patrol", allies)], type="gameSystem")
+    done = Imported(tmp_path, catalogue(unit("Lord")), catalogue(unit("Khan"), id="south"), game=game)
+    assert done.points(force(force(pick("Khan"), id="Allies", book="south"))) == 7
+    assert done.points(force(force(pick("Lord"), id="Allies"), book="south")) == 0

@@ -91,6 +91,9 @@ def _condition(node: DataNode, at: QueryContext, known: KnownCategories) -> Bool
     if type in ("instanceOf", "notInstanceOf"):
         is_known = node.get("scope") == "self" and child_id in known
         test = known[child_id] if is_known else _instance_of(node, at)
+        if node.get("scope") == "ancestor" and node.file.is_for_new_recruit:
+            # New Recruit counts an entry among its own ancestors.
+            test = any_of(known[child_id] if child_id in known else _is_itself(child_id, at), test)
         return test if type == "instanceOf" else negated(test)
     if type not in _CONDITION_SIGNS:
         raise UnconvertibleError(node, f"a condition of the type {type}")
@@ -228,6 +231,13 @@ def _is_root_entry_in(force_id: str, scope: QueryScope, at: QueryContext) -> Boo
     return all_of(is_root, at.scope_is(QueryScope("force", nesting.forces), force_id))
 
 
+def _is_itself(id: str, at: QueryContext) -> BoolExpr:
+    """Whether the entry that a condition is written on is an instance of the id. A group is no entry."""
+    if at.is_group or not (at.subject or at.entries) & at.plan.matching(id):
+        return False
+    return at.scope_is(at.own_scope, id)
+
+
 def _has_ancestor(id: str, at: QueryContext) -> BoolExpr:
     nesting, wanted = at.nesting, at.plan.matching(id)
     here = at.scope_is(at.this, id) if at.is_holder else False
@@ -252,6 +262,10 @@ def _is_of_catalogue(id: str, scope: str, at: QueryContext) -> BoolExpr:
         return False
     if (scope == "parent" and not holders & at.nesting.forces) or (scope == "self" and not is_force):
         return False
+    if scope == "parent" and is_force and not at.is_holder:
+        # A force may be from another catalogue than the force that it is in.
+        wanted = [book for book in at.plan.modules.rulebooks if book.file.root.id == id]
+        return MemberExpr("parent", "is", tuple(map(at.plan.force_kind, wanted)))
     books = [book for book in at.plan.modules.rulebooks if at.module in book.visible]
     wanted = [book for book in books if book.file.root.id == id]
     if not wanted or wanted == books:

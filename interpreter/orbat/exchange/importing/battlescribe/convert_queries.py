@@ -87,6 +87,11 @@ class QueryContext:
         return self._subject(self.subject)
 
     @property
+    def own_scope(self) -> QueryScope | None:
+        """What the data calls `self`."""
+        return self._whole_subject if self.is_holder else self.this
+
+    @property
     def root(self) -> QueryScope | None:
         return self._nearest(self.nesting.roots, "root", is_certain=True)
 
@@ -105,7 +110,7 @@ class QueryContext:
         word, is_query = node.get("scope", "self").removesuffix("-self"), node.tag != "modifier"
         match word:
             case "self":
-                return self._whole_subject if self.is_holder else self.this
+                return self.own_scope
             case "parent" if self.is_holder:
                 return self.this
             case "parent":
