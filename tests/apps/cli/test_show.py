@@ -61,6 +61,11 @@ def test_a_rulebook_has_its_units_at_their_smallest(game, show):
     )
 
 
+def test_a_space_may_stand_for_the_slash(game, show):
+    assert show("game", "North") == show("game/north")
+    assert show("game", "north", "levy", "archers") == show("game/north", "Levy Archers")
+
+
 def test_a_unit_has_its_options_and_a_line(game, show):
     said = show("game", "lord")
     assert "Lord (Core): 51 pts" in said

@@ -19,6 +19,7 @@ from orbat.formats.text import UnreadableError
 from orbat.roster.names import key_of, short_key, words_of
 from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.game_books import book_names, books_with_unit
+from orbat.workspace.installed_games import plain_name
 from orbat.workspace.lookup import Reference, named_variants
 
 _WIDEST_NAME = 56
@@ -56,7 +57,7 @@ def show(book: str, words: Sequence[str], in_full: bool, variants: Sequence[str]
     """
     console, unit = Console(), " ".join(words).strip()
     if (books := book_names(book)) is not None:
-        found = books_with_unit(book, unit) if unit and len(books) > 1 else books
+        found, unit = _books_meant(book, books, unit)
         if len(found) != 1:
             _print_books(book, found, unit, console)
             return
@@ -86,10 +87,27 @@ def show(book: str, words: Sequence[str], in_full: bool, variants: Sequence[str]
         )
 
 
+def _books_meant(game: str, books: dict[str, str], words: str) -> tuple[dict[str, str], str]:
+    """The words after a game's name may be a rulebook or a unit. Gives the books, and the unit if any."""
+    if not words or len(books) == 1:
+        return books, words
+    first, _, rest = words.partition(" ")
+    for start, unit in ((words, ""), (first, rest)):
+        for name, title in books.items():
+            if plain_name(start) in (name.rpartition("/")[2], plain_name(title)):
+                return {name: title}, unit
+    if titled := {
+        name: title for name, title in books.items() if set(words_of(words)) <= set(words_of(title))
+    }:
+        return titled, ""
+    return books_with_unit(game, words), words
+
+
 def _print_books(game: str, books: dict[str, str], unit: str, console: Console) -> None:
     if unit and not books:
         raise UnreadableError(f"No rulebook of {game} has a unit called {unit}.", "Try a part of the name.")
     having = f" with {unit}" if unit else ""
+    having = having or ("" if books == book_names(game) else " of that name")
     console.line((game, "bold"), f" has {counted(len(books), 'rulebook')}{having}.")
     cells = max(map(width, books), default=0)
     for name in sorted(books):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import cast
 
 from attrs import evolve
 
@@ -19,7 +18,7 @@ REPORT = "not-converted.txt"
 
 def convert_game(paths: Sequence[Path | Download], progress: Progress) -> Conversion:
     """Its files include the report of what was left out. Raises `UnreadableError`."""
-    done = convert(cast(Sequence[Path], paths), partial(steps, progress=progress))
+    done = convert(paths, partial(steps, progress=progress))
     report = "".join(f"{line}\n" for line in done.log.left_out())
     return evolve(done, files=done.files | {REPORT: report}) if report else done
 
