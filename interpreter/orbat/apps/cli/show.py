@@ -23,7 +23,7 @@ from orbat.workspace.installed_games import plain_name
 from orbat.workspace.lookup import Reference, named_variants
 
 _WIDEST_NAME = 56
-_PRICE_WIDTH = 8
+_WIDEST_PRICE = 12
 
 
 class _Row(NamedTuple):
@@ -158,13 +158,14 @@ def _rows(listings: list[Listing], samples: Samples, sorter: NoteSorter) -> list
 def _print_rows(rows: list[_Row], console: Console) -> None:
     names = min(_WIDEST_NAME, max((width(row.listing.option.name) for row in rows), default=0))
     sizes = max((len(row.size) for row in rows), default=0)
+    prices = max((len(row.price) for row in rows if len(row.price) <= _WIDEST_PRICE), default=0)
     for (force, category), own in groupby(rows, key=lambda row: (row.force, row.category)):
         console.line()
         console.line((category, "bold"), f", in {force}" if force else "")
         for row in own:
             name, remark = padded(row.listing.option.name, names), "  (only in some armies)"
             console.line(
-                f"  {name}  {row.size:>{sizes}}  {row.price:>{_PRICE_WIDTH}}",
+                f"  {name}  {row.size:>{sizes}}  {row.price:>{prices}}",
                 ("" if row.listing.usual else remark, "dim"),
             )
 

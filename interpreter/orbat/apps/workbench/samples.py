@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import product
 from math import ceil
 
 from attrs import frozen
@@ -14,6 +15,7 @@ from orbat.base import limits
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
 from orbat.check.game_setup import game_setup
+from orbat.describe.english_clauses import main_category
 from orbat.engine.build_army import build_army
 from orbat.engine.entries import CompiledEntry, Option
 from orbat.engine.picks import Pick
@@ -125,18 +127,20 @@ class Samples:
     def lines(self, sample: Sample) -> list[str]:
         """The shortest text that is read back as this unit at this price. Empty if there is none.
 
-        Its forces stand above it only if the reader would not find them by itself.
+        Its forces and its category stand above it only if the reader would not find them by itself.
         """
         item, (*nodes, _) = sample.node.item, list(sample.node.up_to_root())[1:]
         forces = tuple(node.option for node in reversed(nodes))
         ways = self._writer.ways(item, self._holders(forces)[0])
         texts = [[line for each in way for line in each.lines()] for way in ways if way]
-        for named in range(len(forces) + 1):
+        category = main_category(item.option.resolved)
+        headed = [[category.name, *own] for own in texts] if category else []
+        for candidates, named in product((texts, headed), range(len(forces) + 1)):
             above = [
                 INDENT * depth + self._writer.name(forces[at], self._holders(forces[:at])[0])
                 for depth, at in enumerate(range(len(forces) - named, len(forces)))
             ]
-            for own in texts:
+            for own in candidates:
                 lines = [*above, *(INDENT * named + line for line in own)]
                 if (read := self.typed("\n".join(lines))) and _is_same(read, sample):
                     return lines
