@@ -10,7 +10,6 @@ from orbat.formats.text import UnreadableError
 _ITEM_TAGS = {
     "forces": "force",
     "selections": "selection",
-    "associations": "association",
     "costs": "cost",
     "costLimits": "costLimit",
     "associations": "association",
