@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import sys
 import tempfile
 import time
+from math import ceil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,11 +14,15 @@ from harness import BARE_PYTHON, ORBAT, Scoreboard, in_turns, peak_megabytes, ru
 
 import orbat
 from orbat.workspace.cached_load import without_collection
+from orbat.workspace.data_files import find_data_files
 from orbat.workspace.lookup import Reference
 from orbat.workspace.uncached_load import RulebookReader
+from support import battlescribe_xml as xml
 from support.paths import SHARED
 
 DATA = SHARED / "battlescribe"
+# Rules text that entries share is a kind with nothing in it but notes.
+KIND_OF_NOTES = re.compile(r"^kind .*\n(  note .*\n)+(\n|\Z)", re.MULTILINE)
 GAMES = ("speed", "whfb-4th", "armies-project-nippon", "ninth-age", "old-world")
 
 
@@ -58,6 +64,62 @@ def large_import(board, folder):
     board.megabytes("importing old-world.zip", peak, at_most=1000)
 
 
+def readable_text(board, folder):
+    run([*ORBAT, "import", DATA / "old-world.zip", "-o", folder / "old-world"])
+    texts = (KIND_OF_NOTES.sub("", it.read_text("utf-8")) for it in (folder / "old-world").glob("*.orbat"))
+    lines = [line for text in texts for line in text.splitlines() if not line.lstrip().startswith("note ")]
+    size, long = sum(len(line.encode()) + 1 for line in lines), sum(len(line) > 160 for line in lines)
+    print(f"     Old World without its notes: {size:,} bytes, and {long} of {len(lines):,} lines are long")
+    board.count("Old World without its notes, in KB", round(size / 1000), at_most=1330)
+    board.count("lines in 1,000 of it that pass 160 characters", ceil(1000 * long / len(lines)), at_most=10)
+
+
+def processor_seconds(command):
+    before = os.times()
+    run(command)
+    return sum(os.times()[2:4]) - sum(before[2:4])
+
+
+def import_against_parsing(board, folder):
+    for game in ("wh40k-67bc45d", "aos-2b9ef10"):
+        data = SHARED / "cases/real-lists" / game / "data.zip"
+        contents = [content for _, content in find_data_files([data])]
+        parsing, importing = [], []
+        for turn in range(2):
+            start = time.process_time()
+            trees = list(map(ElementTree.fromstring, contents))
+            parsing.append(time.process_time() - start)
+            del trees
+            importing.append(processor_seconds([*ORBAT, "import", data, "-o", folder / f"{game}-{turn}"]))
+        board.ratio(f"importing {game} against parsing its XML", min(importing), min(parsing), at_most=25)
+
+
+def many_units_and_items(count):
+    """A catalogue in which each unit has options of its own, and offers one shared group of all the items."""
+    items = (xml.entry(f"Item {n}", xml.maximum(1), points=n % 50) for n in range(count))
+    units = (
+        xml.unit(
+            f"Unit {n}",
+            xml.entry(f"Banner {n}", xml.maximum(1), xml.hide(xml.has(f"Item {n}")), points=5),
+            xml.link(f"link {n}", "Items", xml.maximum(2, id=f"most {n}")),
+            xml.maximum(3, "roster"),
+            points=10,
+        )
+        for n in range(count)
+    )
+    return xml.catalogue(*units, xml.shared(xml.group("Items", *items)))
+
+
+def ten_times_the_data(board, folder):
+    seconds, megabytes = [], []
+    for count in (3000, 300):
+        command = [*ORBAT, "import", xml.write_data(folder / f"data-{count}", many_units_and_items(count))]
+        seconds.append(processor_seconds([*command, "-o", folder / f"timed-{count}"]))
+        megabytes.append(peak_megabytes([*command, "-o", folder / f"weighed-{count}"]))
+    board.ratio("importing ten times the units and items", *seconds, at_most=15)
+    board.megabytes("the same, against 15 times the memory", megabytes[0], at_most=round(15 * megabytes[1]))
+
+
 def every_book(board, folder):
     for game in GAMES:
         run([*ORBAT, "import", DATA / f"{game}.zip", "-o", folder / game])
@@ -73,7 +135,14 @@ if __name__ == "__main__":
     scoreboard = Scoreboard()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = str(Path(scratch, "cache"))
-        for part in (checks, large_import, every_book):
+        for part in (
+            checks,
+            large_import,
+            readable_text,
+            import_against_parsing,
+            ten_times_the_data,
+            every_book,
+        ):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part(scoreboard, Path(scratch))
     sys.exit(scoreboard.status)

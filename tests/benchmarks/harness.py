@@ -67,6 +67,9 @@ class Scoreboard:
     def megabytes(self, label, megabytes, at_most):
         self._show(label, f"{megabytes:.0f} MB", f"{at_most} MB", megabytes <= at_most)
 
+    def count(self, label, count, at_most):
+        self._show(label, count, at_most, count <= at_most)
+
     def _show(self, label, figure, target, met):
         print(f"{'ok  ' if met else 'MISS'} {label}: {figure}; at most {target}", flush=True)
         self.status |= not met

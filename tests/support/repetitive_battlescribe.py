@@ -45,7 +45,14 @@ class RepetitiveGame:
         holy = [xml.category_link("Holy")] * self.random.randint(0, 1)
         relics = xml.link(own := next(self.ids), "Relics", *self.stock_for(own, self.stock[-1]))
         points = self.random.choice([10, 12, 20, 25])
-        return xml.unit(id, banner, *links, relics, *holy, *self.rules(id), points=points, **more)
+        moves = [self.change_of_category() for _ in range(self.random.randint(0, 2))]
+        return xml.unit(id, banner, *links, relics, *holy, *moves, *self.rules(id), points=points, **more)
+
+    def change_of_category(self):
+        test = xml.is_a(self.random.choice(FORCES), "force")
+        if self.random.random() < 0.5:
+            test = xml.element("conditionGroup", test, type="not")
+        return xml.modifier("set-primary", "category", self.random.choice(["Rare", "Rare", "Core"]), test)
 
     def rules(self, id, chance=0.4):
         chosen = (each for each in self.stock if self.random.random() < chance)

@@ -77,23 +77,27 @@ class EntryCategories:
 
         An entry that can be left with no primary has none there.
         """
-        primary = {id: test for id, test in self._is_primary.items() if is_root and test is not False}
+        tests = {id: self._simplified(test) for id, test in self._is_primary.items() if is_root}
+        primary: dict[str, BoolExpr] = {id: test for id, test in tests.items() if test is not False}
         always_has_one = all(each in self._replacements for each in self._removals)
         heading = self._usual_primary if self._usual_primary in primary and always_has_one else ""
+        if certain := [id for id, test in primary.items() if test is True]:
+            heading, primary = certain[0], {certain[0]: True}
         for id, test in primary.items():
             name = format_name(self._categories[id].name)
             if id == heading:
                 block.category = name
             else:
-                block.clauses.append(f"in {name}{format_when(self._simplified(test))}")
-        for id, is_in in self._is_in.items():
+                block.clauses.append(f"in {name}{format_when(test)}")
+        for id, test in self._is_in.items():
+            is_in = self._simplified(test)
             if is_in is False or primary.get(id) == is_in:
                 continue
             name = format_name(self._categories[id].name)
             if is_in is True:
                 block.kinds.append(name)
             else:
-                block.clauses.append(f"is {name}{format_when(self._simplified(is_in))}")
+                block.clauses.append(f"is {name}{format_when(is_in)}")
         return self._categories.get(heading)
 
 

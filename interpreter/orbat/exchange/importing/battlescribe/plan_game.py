@@ -1,5 +1,6 @@
 """Plans one game, and names its entries, kinds and currencies, and each set of entries that a rule means."""
 
+import re
 from collections import defaultdict
 from functools import cache, cached_property
 from typing import Any
@@ -19,6 +20,7 @@ from .plan_names import NameRegistry, describe_entries, digest, source_name
 from .plan_nesting import EntryNesting, set_of
 from .plan_sized_units import EACH_MODEL
 from .read_nodes import DataNode, GameData, children_of, modifiers_of
+from .text_lines import QUOTED
 from .text_simplify import ForceNames, Simplifier
 
 # A set that needs more names than this gets a kind of its own.
@@ -287,24 +289,37 @@ class GamePlan:
         preferred = members[0].module if members[0].module in user.visible else user
         module = self.modules.visible_to_all(preferred, {each.module for each in members})
         if (entries, module) not in self._kind_by_set:
-            kind = self._kind_by_set[entries, module] = format_name(self._name_set(members, module, title))
+            kind = self._kind_by_set[entries, module] = format_name(
+                self._name_set(members, module, user, title)
+            )
             self.added_kinds[module].append(kind)
             for entry in members:
                 entry.added_kinds.append(kind)
         return self._kind_by_set[entries, module]
 
-    def _name_set(self, members: list[PlannedEntry], module: OutputModule, title: DataNode | str) -> str:
+    def _name_set(
+        self, members: list[PlannedEntry], module: OutputModule, user: OutputModule, title: DataNode | str
+    ) -> str:
         described, last_resort = describe_entries(members), digest(*sorted(it.nodes[-1].id for it in members))
         if isinstance(title, str):
-            books = {each.module.file.title for each in members}
-            qualifiers = (books.pop(), described) if len(books) == 1 else (described,)
-            return self.names.name_kind(title, module, *qualifiers, last_resort)
+            books = [] if user is self.modules.system else [user.file.title]
+            return self.names.name_kind(title, module, *books, described, last_resort)
         wanted = title.name or source_name(members[0])
         if any(title in each.nodes for each in members) and len(set(map(source_name, members))) > 1:
             # Catalogues that began as copies of each other give one id to quite different entries.
             wanted = f"Same id as {wanted}"
         holders = [each.name for each in title.upwards() if each.name and each is not title]
         return self.names.name_kind(wanted, module, *holders, described, last_resort)
+
+    def drop_unused_kinds(self, statements: set[str]) -> None:
+        """A kind that was added for a query is needless if the query was then simplified away."""
+        text = "\n".join(statements)
+        in_quotes = set(re.findall(QUOTED, text))
+        for (entries, module), kind in self._kind_by_set.items():
+            if kind not in (in_quotes if kind.startswith('"') else text):
+                self.added_kinds[module].remove(kind)
+                for entry in self.nesting.each(entries):
+                    entry.added_kinds.remove(kind)
 
     def force_kind(self, rulebook: OutputModule) -> str:
         """The kind that a rulebook gives its forces, so that a shared entry can ask whose army it is in."""

@@ -35,9 +35,12 @@ class EntryNesting:
         self._in_body = cache(lambda body: self.in_group(body.top))
         self.holders = cache(self._holders)
         children, parents = cache(self._children), cache(self._parents)
-        self.children, self.parents = self._for_sets(children), self._for_sets(parents)
-        self.below = self._for_sets(self._transitive(children))
-        self.above = self._for_sets(self._transitive(parents))
+        # Most entries have no options, and many units can offer the same thousand of those.
+        holders = set_of(each for each in entries if children(each))
+        self.children = self._for_sets(children, holders)
+        self.parents = self._for_sets(parents, self.everything)
+        self.below = self._for_sets(self._transitive(children, holders), holders)
+        self.above = self._for_sets(self._transitive(parents, self.everything), self.everything)
         by_module = defaultdict[OutputModule, int](int)
         for entry in entries:
             by_module[entry.module] |= entry.bit
@@ -84,14 +87,15 @@ class EntryNesting:
     def _parents(self, entry: PlannedEntry) -> int:
         return union(map(self.holders, entry.holders)) if entry.holders else self.everything
 
-    def _transitive(self, step: Callable[[PlannedEntry], int]) -> Callable[[PlannedEntry], int]:
+    def _transitive(self, step: Callable[[PlannedEntry], int], only: int) -> Callable[[PlannedEntry], int]:
         @cache
         def reachable(start: int) -> int:
             if start in (self.everything, self.selections):
                 return self.everything
-            return start | union(reachable(step(each)) for each in self.each(start))
+            return start | union(reachable(step(each)) for each in self.each(start & only))
 
         return cache(lambda entry: reachable(step(entry)))
 
-    def _for_sets(self, for_one: Callable[[PlannedEntry], int]) -> Callable[[int], int]:
-        return cache(lambda entries: union(map(for_one, self.each(entries))))
+    def _for_sets(self, for_one: Callable[[PlannedEntry], int], only: int) -> Callable[[int], int]:
+        """`only` are the entries for which the answer can be more than the empty set."""
+        return cache(lambda entries: union(map(for_one, self.each(entries & only))))

@@ -84,7 +84,7 @@ class SizedUnits:
             self._holds_models[node] = False
             route = self._game.route(node)
             is_model = any(each.get("type") in ("model", "unit") for each in route[:1])
-            inner = children_of(route, *_OPTIONS)
+            inner = [*node.all(*_OPTIONS), *route[:-1]] if route else []
             self._holds_models[node] = is_model or any(self._has_models(each, depth + 1) for each in inner)
         return self._holds_models[node]
 
@@ -142,11 +142,11 @@ def _is_priced(node: DataNode) -> bool:
 def _absorb(unit: DataNode, model: DataNode) -> DataNode:
     """Returns the new group. The model keeps only its constraints and modifiers, which give the size."""
     group = DataNode(Element(GROUP, {EACH_MODEL: "true", "name": model.name}), unit.file, unit, False)
-    group.children = model.all(*_OPTIONS)
+    group.set_children(model.all(*_OPTIONS))
     moved = model.all("cost", *INFOS_AND_LINKS)
-    model.children = [each for each in model.children if each not in (*group.children, *moved)]
+    model.set_children([each for each in model.children if each not in (*group.children, *moved)])
     kept = [each for each in unit.children if each is not model and each.tag != "cost"]
-    unit.children = [*moved, group, *kept]
+    unit.set_children([*moved, group, *kept])
     for each in group.children:
         each.parent = group
     for query in group.descendants():

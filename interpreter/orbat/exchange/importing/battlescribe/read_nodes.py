@@ -1,6 +1,6 @@
 """BattleScribe's XML as a tree of plain nodes, with the links between entries and between catalogues."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
@@ -35,6 +35,7 @@ _LINK_TARGETS = {
     "forceEntryLink": ("forceEntry", "forceEntryLink"),
     "infoLink": INFOS,
 }
+_MANY_CHILDREN = 30
 _FORCE_SCOPES = ("force", "roster", "primary-catalogue")
 # A field with this prefix is the roster's limit for a cost type, and not what the roster spends.
 LIMIT_PREFIX = "limit::"
@@ -48,6 +49,7 @@ class DataNode:
     """One XML element. If it is `shared`, it is in a list of shared things and only a link can reach it."""
 
     __slots__ = (
+        "_by_tags",
         "_is_of_force",
         "_modifiers",
         "attributes",
@@ -70,6 +72,10 @@ class DataNode:
         self.children: list[DataNode] = []
         self._modifiers: tuple[DataNode, ...] | None = None
         self._is_of_force: bool | None = None
+        self._by_tags: dict[tuple[str, ...], list[DataNode]] | None = None
+
+    def set_children(self, children: list["DataNode"]) -> None:
+        self.children, self._modifiers, self._by_tags = children, None, None
 
     @property
     def name(self) -> str:
@@ -136,7 +142,16 @@ class DataNode:
         return value != "false" and value.lower() in ("true", "1")
 
     def all(self, *tags: str) -> list["DataNode"]:
-        return [child for child in self.children if child.tag in tags]
+        if len(self.children) < _MANY_CHILDREN:
+            return [child for child in self.children if child.tag in tags]
+        return self._remembered(tags, lambda tag: tag in tags)
+
+    def _remembered(self, key: tuple[str, ...], is_wanted: Callable[[str], bool]) -> list["DataNode"]:
+        """Each link to a large group looks through its children, which must not take long every time."""
+        self._by_tags = self._by_tags or {}
+        if key not in self._by_tags:
+            self._by_tags[key] = [child for child in self.children if is_wanted(child.tag)]
+        return list(self._by_tags[key])
 
     def modifiers(self) -> tuple["DataNode", ...]:
         """In the order in which BattleScribe applies them: those in groups come last."""
@@ -171,7 +186,9 @@ class DataNode:
         return self._is_of_force
 
     def unknown_children(self) -> list["DataNode"]:
-        return [child for child in self.children if child.tag not in _KNOWN]
+        if len(self.children) < _MANY_CHILDREN:
+            return [child for child in self.children if child.tag not in _KNOWN]
+        return self._remembered((), lambda tag: tag not in _KNOWN)
 
     def descendants(self) -> Iterator["DataNode"]:
         for child in self.children:
@@ -290,7 +307,7 @@ class GameData:
 
 
 def children_of(nodes: Iterable[DataNode], *tags: str) -> list[DataNode]:
-    return [child for node in nodes for child in node.children if child.tag in tags]
+    return [child for node in nodes for child in node.all(*tags)]
 
 
 def modifiers_of(nodes: Iterable[DataNode]) -> list[DataNode]:

@@ -6,13 +6,14 @@ from functools import lru_cache
 
 from attrs import frozen
 
-LINE_WIDTH = 100
+LINE_WIDTH = 110
 # A line is left whole up to this length, since breaking it would gain little.
 _LONGEST_WHOLE_LINE = 120
 # How `orbat fmt` indents a line that continues a statement, and one inside a further bracket.
 _CONTINUED, _NESTED = 4, 2
 
-_QUOTE_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*"|[()]')
+QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_QUOTE_OR_BRACKET = re.compile(f"{QUOTED}|[()]")
 _BRACKETS = re.compile(r"\((_+)\)")
 _OPENING = re.compile(r"(?:rule|advice|define|set) [^:]*: |cost ")
 _GUARD = re.compile(" (?:when|unless) ")

@@ -147,7 +147,7 @@ class Simplifier:
         if others and len(others) < len(names):
             return MemberExpr(test.subject, test.verb, tuple(others), not test.is_positive)
         # In one order, equal lists are equal text, which can be written once.
-        return MemberExpr(test.subject, test.verb, tuple(sorted(names)), test.is_positive)
+        return MemberExpr(test.subject, test.verb, tuple(sorted(names, key=_unquoted)), test.is_positive)
 
     def _amount(self, amount: NumberExpr, facts: _Facts) -> NumberExpr:
         if isinstance(amount, Exact):
@@ -195,6 +195,10 @@ def _tests_in(value: NumberExpr | BoolExpr) -> Iterator[BoolExpr]:
         yield from (test for operand in value.operands for test in _tests_in(operand))
     elif isinstance(value, IfExpr):
         yield from (test for part in (value.test, value.then, value.otherwise) for test in _tests_in(part))
+
+
+def _unquoted(name: str) -> str:
+    return name.lstrip('"')
 
 
 def _topic(test: BoolExpr) -> object:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from wcwidth import wcswidth
 
@@ -124,6 +125,17 @@ class ModuleWriter:
             return [self._blocks[entry] for entry in nesting.each(entries)]
         return [self._any_force[self._plan.modules.shared[node.file]]]
 
+    def _statements(self) -> set[str]:
+        """All that has been converted, except for the kinds that entries are given."""
+        texts = (block for kinds in self._notes.text_kinds.values() for block in kinds.values())
+        offers = map(self._offers.block, self._plan.layout.bodies)
+        found = set(chain(*self._slots.army_rules.values(), *self._top_notes.values()))
+        for block in chain(
+            self._blocks.values(), offers, texts, self._any_force.values(), self._army.values()
+        ):
+            found.update([block.cost], block.profile, block.clauses, block.notes)
+        return found
+
     def _complete_blocks(self) -> None:
         """Adds to each block its offers, and the kinds that were made while other blocks were converted."""
         for entry in self._plan.layout.entries:
@@ -168,6 +180,7 @@ class ModuleWriter:
 
     def texts(self) -> dict[OutputModule, str]:
         self._convert_the_rest()
+        self._plan.drop_unused_kinds(self._statements())
         self._complete_blocks()
         if self._plan.simplifier.is_on:
             self._hoist_repeats()

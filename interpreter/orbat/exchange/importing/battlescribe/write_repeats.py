@@ -23,7 +23,7 @@ from .text_lines import brackets_in, is_chain, outline, parts_of
 from .text_statements import BlockText, is_rule
 
 # Text that is shorter, or is written fewer times, is easier to read where it stands.
-_MIN_KIND_LENGTH, _MIN_DEFINE_LENGTH, _MIN_USES = 100, 90, 3
+_MIN_KIND_LENGTH, _MIN_DEFINE_LENGTH, _MIN_USES = 120, 90, 3
 _MAX_DETAILS_LENGTH = 70
 _RENAMING = "print this "
 
@@ -238,7 +238,7 @@ class _Defines:
         return text
 
     def _declare(self, text: str, module: OutputModule) -> str:
-        titles, body = self._titles[text], self._inside(text, module)
+        titles, body = self._titles[text] - {""}, self._inside(text, module)
         name = self._hoister.declare_define(text, min(titles) if len(titles) == 1 else "", module)
         self._hoister.defines[module][name] = f"({body})" if "," in outline(body) else body
         return name
