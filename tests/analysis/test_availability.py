@@ -119,12 +119,12 @@ async def test_every_tool_agrees_with_check(tmp_path):
 HEAD = 'rulebook "B"\ncategory Core, Beasts, Allies\nunit Hound in Beasts\n  cost 5 points\n'
 # Each is the rest of a book, and a roster whose last line is an option that looks forbidden but is legal.
 LEGAL_AFTER_ALL = {
-    "in a force taken as allies": (
-        "force Pack\n  may take Hound\narmy\n  may take Pack as Allies\nban Beasts\n",
-        "Pack as Allies\n  Hound",
+    "charged to a banned category only inside a unit": (
+        "unit Pup in Core\n  charged to Beasts\nforce Pack in Allies\n  may take Pup\nban Beasts\n",
+        "Pack\n  Pup",
     ),
     "offered in an offer's block": (
-        "unit Pack in Core\n  may take Handler\n    may take Hound\nmodel Handler\nban Beasts\n",
+        "unit Pack in Core\n  may take Handler\n    may take Hound\nmodel Handler\nban Allies\n",
         "Pack\n  Handler\n    Hound",
     ),
     "free, under a limit of no points": (
@@ -146,7 +146,8 @@ async def test_a_legal_option_is_never_hidden(case):
     book = checker(HEAD + rest)
     assert book.check(roster).verdict == "legal"
     army = book.check(above).army
-    holders = [pick.compiled for pick in reversed((army, *army.inside))]
-    [option] = (each for each in available_options(holders, book.engine) if each.name == name)
+    [option] = (
+        each for each in available_options(army.inside[-1].compiled, book.engine) if each.name == name
+    )
     assert Availability(army.inside[-1], book.engine).offers(option)
     assert "empty-range" not in codes(f'{HEAD}{rest}rule "Needed": {name} ≥ 1\n')

@@ -5,7 +5,7 @@ the roster as it is, before the pick is added. Where only the finished roster ca
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from orbat.analysis.bounds import fixed_limit
@@ -16,7 +16,7 @@ from orbat.engine.picks import EvaluationError, Pick, StepLimitError
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Narrowing
-from orbat.model.ruleset import ResolvedEntry, Ruleset
+from orbat.model.ruleset import ResolvedEntry, Ruleset, Tiers
 from orbat.model.symbols import PLAIN, Symbol
 
 _NO_ANSWER = (EvaluationError, StepLimitError, RecursionError)
@@ -37,11 +37,15 @@ def bans_on(
 def _certain_categories(
     entry: ResolvedEntry, holder: ResolvedEntry, taken_as: Symbol | None
 ) -> frozenset[Symbol]:
-    """The categories that a pick always counts in. Its `in` applies only directly in an army or a force."""
+    """The categories whose ban always covers such a pick: its own, and the one that it is charged to."""
     at_top = holder.symbol.sort in ("army", "force") or entry.symbol.sort == "force"
-    tiers = (*entry.categories, *entry.charges) if at_top else entry.charges
-    charged = taken_as or (tiers[0][0].symbol if tiers and not tiers[0][0].when else None)
-    return frozenset(each for each in (charged, *entry.kinds) if each and each.sort == "category")
+    charged = taken_as or _fixed((*entry.categories, *entry.charges) if at_top else entry.charges)
+    named = (charged, _fixed(entry.categories), *entry.kinds)
+    return frozenset(each for each in named if each and each.sort == "category")
+
+
+def _fixed(tiers: Tiers[clauses.Label]) -> Symbol | None:
+    return tiers[0][0].symbol if tiers and not tiers[0][0].when else None
 
 
 def categories_everywhere(ruleset: Ruleset) -> defaultdict[ResolvedEntry, frozenset[Symbol]]:
@@ -53,15 +57,15 @@ def categories_everywhere(ruleset: Ruleset) -> defaultdict[ResolvedEntry, frozen
     if not any(symbol.sort == "category" for ban in bans for symbol in ban.picks.symbols):
         return defaultdict(frozenset)
     found: dict[ResolvedEntry, frozenset[Symbol]] = {}
-    # A holder, the clauses that its offer's block adds to it, and whether it is inside an allied force.
-    holders: list[tuple[ResolvedEntry, tuple[clauses.Clause, ...], bool]] = [(ruleset.main.army, (), False)]
+    # A holder, and the clauses that its offer's block adds to it.
+    holders: list[tuple[ResolvedEntry, tuple[clauses.Clause, ...]]] = [(ruleset.main.army, ())]
     seen = set(holders)
-    for holder, added, in_ally in holders:
+    for holder, added in holders:
         for choice, block in _choices((*holder.offers, *holder.has, *holder.brings, *added)):
             entry = ruleset.books[choice.book or holder.book].entries[choice.symbol]
-            here = frozenset() if in_ally else _certain_categories(entry, holder, choice.category)
+            here = _certain_categories(entry, holder, choice.category)
             found[entry] = found.get(entry, here) & here
-            if (inner := (entry, block, in_ally or _is_ally(entry, choice.category))) not in seen:
+            if (inner := (entry, block)) not in seen:
                 seen.add(inner)
                 holders.append(inner)
     return defaultdict(frozenset, found)
@@ -76,11 +80,6 @@ def _choices(given: Iterable[clauses.Clause]) -> Iterator[tuple[clauses.Choice, 
             yield clauses.Choice(clause.span, clause.entry), ()
 
 
-def _is_ally(holder: ResolvedEntry, taken_as: Symbol | None) -> bool:
-    """Whether it is a force that may take all that is inside it into a category of its own."""
-    return holder.symbol.sort == "force" and bool(taken_as or holder.categories or holder.charges)
-
-
 def forbidden_by(entry: ResolvedEntry, ruleset: Ruleset, categories: frozenset[Symbol]) -> Span | None:
     """The ban or the `limit 0` that keeps such a pick out of every roster, if there is one."""
     for ban in bans_on(entry, ruleset, categories):
@@ -90,25 +89,21 @@ def forbidden_by(entry: ResolvedEntry, ruleset: Ruleset, categories: frozenset[S
     return entry.limits[0][0].span if maximum == (0, PLAIN) else None
 
 
-def available_options(holders: Sequence[CompiledEntry], engine: Engine) -> list[Option]:
-    """What the first holder may take in some roster. The others are the picks around it, up to the army.
+def available_options(holder: CompiledEntry, engine: Engine) -> list[Option]:
+    """What the holder may take in some roster.
 
     What it comes with is included, if that has options of its own.
     """
-    # A holder does not say which of its offers it was taken through, so any with an `as` may be meant.
-    around = {holder.symbol for holder in holders}
-    options = (option for holder in holders for option in holder.options.values())
-    in_ally = any(_is_ally(each.resolved, each.category) for each in options if each.entry in around)
     return [
         option
-        for option in holders[0].options.values()
+        for option in holder.options.values()
         if (option.offered_by or option.compiled.options)
-        and not forbidden_by(option.resolved, engine.ruleset, _categories_in(holders[0], option, in_ally))
+        and not forbidden_by(option.resolved, engine.ruleset, _categories_in(holder, option))
     ]
 
 
-def _categories_in(holder: CompiledEntry, option: Option, in_ally: bool) -> frozenset[Symbol]:
-    return frozenset() if in_ally else _certain_categories(option.resolved, holder.resolved, option.category)
+def _categories_in(holder: CompiledEntry, option: Option) -> frozenset[Symbol]:
+    return _certain_categories(option.resolved, holder.resolved, option.category)
 
 
 class Availability:
@@ -120,7 +115,6 @@ class Availability:
         while parent := self._around[-1].parent:
             self._around += (parent,)
         self._force = (holder.force,) if holder.force else ()
-        self._in_ally = any(_is_ally(pick.compiled.resolved, pick.option.category) for pick in self._around)
         self._answers: dict[object, bool | None] = {}
 
     def offers(self, option: Option) -> list[CompiledOffer]:
@@ -131,7 +125,7 @@ class Availability:
 
     def _is_banned(self, option: Option) -> bool:
         root = self._holder.frame.army.root
-        categories = _categories_in(self._holder.compiled, option, self._in_ally)
+        categories = _categories_in(self._holder.compiled, option)
         for ban in bans_on(
             option.resolved, self._engine.ruleset, categories, root.compiled.resolved.army_book
         ):

@@ -11,7 +11,17 @@ from orbat.base.spans import Span
 
 # Errors with these codes mean that the roster could not be judged, not that it breaks a rule.
 UNDECIDED = frozenset(
-    {"ambiguous", "header", "rulebook", "too-big", "unclear", "unknown-name", "unreadable", "unworkable"}
+    {
+        "ambiguous",
+        "exception",
+        "header",
+        "rulebook",
+        "too-big",
+        "unclear",
+        "unknown-name",
+        "unreadable",
+        "unworkable",
+    }
 )
 
 _BROKEN = ("rule", "advice", "limit", "offer")

@@ -8,6 +8,8 @@ from orbat.base import limits
 from orbat.base.findings import UNDECIDED, Finding, without_repeats
 from orbat.base.numbers import Exact
 from orbat.base.problems import Problem
+from orbat.check.doubts import doubts_about, warnings_for_every_roster
+from orbat.check.exceptions import ExceptionChecker
 from orbat.check.game_setup import game_setup
 from orbat.check.outcome import UNCHARGED, Outcome
 from orbat.check.rules import RuleChecker
@@ -29,7 +31,8 @@ class Checker:
         self.engine = engine or Engine(ruleset)
         self._rules = RuleChecker(self.engine)
         self.reader = RosterReader(self.engine, partial(_TrialChecker, self.engine, self._rules))
-        self._warnings = list(map(as_finding, ruleset.warnings))
+        self._exceptions = ExceptionChecker(self.engine)
+        self._warnings = list(map(as_finding, warnings_for_every_roster(ruleset)))
 
     def check(self, text: str, points: Exact | None = None) -> Outcome:
         """A bad roster gives findings, and never an exception. `points` overrides the header's limit."""
@@ -53,7 +56,7 @@ class Checker:
         except (StepLimitError, RecursionError):
             message = f"Checking this roster is past the limit of {limits.STEPS:,} steps of work."
             findings.append(Finding("too-big", message))
-        findings += self._warnings
+        findings += (each for each in self._warnings if evolve(each, severity="error") not in findings)
         errors_first = sorted(dict.fromkeys(findings), key=lambda each: each.severity)
         return evolve(outcome, findings=tuple(errors_first))
 
@@ -74,6 +77,11 @@ class Checker:
                 self._rules.check(root, setup, broken)
             finally:
                 findings += without_repeats(broken)
+            is_legal = all(each.severity != "error" for each in findings)
+            findings += self._exceptions.check(root, roster.items, setup, is_legal)
+            findings += (
+                evolve(as_finding(each), severity="error") for each in doubts_about(root, self.engine)
+            )
             findings += check_written_prices(root, roster, self.ruleset.points_name)
         currencies = enumerate(self.ruleset.currencies)
         costs = {name: unscaled(pricing.cost_of_all(root, place), name) for place, name in currencies}

@@ -21,7 +21,7 @@ from orbat.describe.values import (
     format_value,
     format_without_unit,
 )
-from orbat.engine import measures, pricing
+from orbat.engine import measures, pricing, selections
 from orbat.engine.clause_precedence import CompiledTiers, decide
 from orbat.engine.entries import CompiledOffer, Engine, Option
 from orbat.engine.picks import Army, EvaluationError, Frame, Pick, Picks
@@ -272,7 +272,7 @@ class RuleChecker:
         for book in self._engine.ruleset.books.values():
             for entry in book.required if book.symbol in books else ():
                 limited[book.entries[entry]] = None
-        for resolved in limited:
+        for resolved in (each for each in limited if each.limits):
             picks, limit = by_entry.get(resolved.symbol, []), resolved.limits[0][0]
             if limit.when or limit.minimum:
                 yield resolved, picks
@@ -311,7 +311,7 @@ class RuleChecker:
     def _check_ban(self, ban: clauses.Ban, book: Symbol | None, army: Army) -> Iterator[Finding]:
         """With a `book`, the ban covers only the army's own picks from that book."""
         root = army.root
-        banned = list(self._engine.compiler.selection(ban.picks)(root, root.frame))
+        banned = list(selections.banned(ban.picks, self._engine.compiler)(root, root.frame))
         if book:
             banned = [one for one in banned if one.compiled.resolved.book is book and _army_of(one) is army]
         if not banned or ((when := self._engine.test(ban)) and not when(root, root.frame)):

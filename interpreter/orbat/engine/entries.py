@@ -13,7 +13,7 @@ from orbat.engine.closures import Compiler
 from orbat.engine.dispatch import build
 from orbat.engine.picks import ConditionFn, Frame, NumberFn, Pick
 from orbat.engine.stats import CompiledStatChange
-from orbat.model import clauses
+from orbat.model import clauses, offer_prices
 from orbat.model import expressions as model
 from orbat.model.operators import Narrowing
 from orbat.model.ruleset import C, ResolvedEntry, Ruleset, Tiers
@@ -97,14 +97,13 @@ class Option:
         return frozenset([self.category] if self.category else labels)
 
     @cached_property
+    def offer_prices(self) -> list[clauses.Cost]:
+        return offer_prices.set_by_offers(self.listings)
+
+    @cached_property
     def costs(self) -> Tiers[clauses.Cost]:
-        """The prices that the holder's offers set with `at`, and then the entry's own."""
-        at = [
-            clauses.Cost(choice.span, choice.price, when=offer.when and model.at_parent(offer.when))
-            for offer, choice in self.listings
-            if choice.price is not None
-        ]
-        return (*((cost,) for cost in at), *self.resolved.costs)
+        """The prices that the holder's offers set with `at`, and the entry's own."""
+        return offer_prices.in_order(self.offer_prices, self.resolved.costs)
 
     @cached_property
     def pricing(self) -> list[CompiledTiers[clauses.Cost, Exact]]:

@@ -92,6 +92,13 @@ def _declared(pick: Pick, at_top: bool) -> Symbol | None:
     return pick.frame.state.once((pick, "category", at_top), work, f"the category of {compiled.name}")
 
 
+def own_categories(pick: Pick) -> set[Symbol | None]:
+    """The categories that its own clauses name for it, even if its points go to another."""
+    assert pick.parent
+    at_top = pick.parent.parent is None or pick.parent.compiled.is_force
+    return {decide(pick.compiled.categories, pick, pick.frame, None)[1], _declared(pick, at_top)}
+
+
 def category_totals(frame: Frame, currency: int) -> dict[Symbol | None, Exact]:
     """What is charged to each category in the frame's view."""
     key = ("totals", currency)

@@ -153,6 +153,25 @@ def _also_counts(pick: Pick, categories: frozenset[Symbol], frame: Frame) -> boo
     )
 
 
+def banned(picks: model.Named, compiler: Compiler) -> SelectionFn:
+    """What a ban covers. A category stands for all its entries there, wherever their points go."""
+    counted = compiler.selection(picks)
+    categories = frozenset(symbol for symbol in picks.symbols if symbol.sort == "category")
+
+    def is_member(pick: Pick) -> bool:
+        return not (
+            categories.isdisjoint(pick.compiled.labels)
+            and categories.isdisjoint(pricing.own_categories(pick))
+        ) or _has_conditional_kind(pick, categories)
+
+    def run(pick: Pick, frame: Frame) -> Picks:
+        found, inside = counted(pick, frame), frame.army.root.inside
+        frame.state.spend(len(inside))
+        return {each: each.total for each in inside if each in found or is_member(each)}
+
+    return run if categories else counted
+
+
 def either(node: model.Either, compiler: Compiler) -> SelectionFn:
     return joined([compiler.selection(member) for member in node.members])
 

@@ -8,7 +8,7 @@ from typing import Literal, overload
 from attrs import evolve, field, frozen
 
 from orbat.base.spans import Span
-from orbat.model.expressions import Condition, Expression, Named, Quantity, Selection
+from orbat.model.expressions import Condition, Expression, Named, Quantity, Selection, has_usual
 from orbat.model.symbols import Symbol, Value
 
 # One quantity for each currency that is named.
@@ -316,6 +316,11 @@ def expressions_of(clause: Clause) -> Iterator[Expression]:
     elif isinstance(clause, Offer):
         written = (choice for choice, entries in choice_groups(clause) if entries)
         yield from (amount for choice in written for amount in (choice.price or {}).values())
+
+
+def ignores_usual(price: Price | None) -> bool:
+    """Whether there is a price, and it owes nothing to the one that it replaces."""
+    return price is not None and not has_usual(*price.values())
 
 
 def choice_groups(offer: Offer) -> Sequence[ChoiceGroup]:

@@ -4,10 +4,11 @@ A `define` is resolved once and shared by its uses, so expressions form a graph,
 them with `parts` must remember what it has seen.
 """
 
-from collections.abc import Iterator
-from typing import overload
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, TypeVar, overload
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from orbat.base.spans import Span
 from orbat.model.operators import Aggregate, Anchor, Connective, Metric, Narrowing, Operator, Relation, Sign
@@ -17,6 +18,9 @@ from orbat.model.symbols import Symbol, Value
 @frozen(eq=False, slots=False, repr=False)
 class Expression:
     span: Span
+
+
+E = TypeVar("E", bound=Expression)
 
 
 class Selection(Expression):
@@ -236,6 +240,24 @@ def everything_in(*nodes: Expression | None) -> set[Expression]:
             seen.add(node)
             waiting.extend(parts(node))
     return seen
+
+
+def substituted(root: E, replacement: Callable[[Expression], Expression | None]) -> E:
+    """A copy of the expression, in which each node that has a replacement gives way to it."""
+
+    @cache
+    def copy(node: Any) -> Any:
+        if (replaced := replacement(node)) is not None:
+            return replaced
+        changes = {
+            name: tuple(map(copy, value)) if isinstance(value, tuple) else copy(value)
+            for name, value in vars(node).items()
+            if isinstance(value, Expression | tuple)
+        }
+        return evolve(node, **changes)
+
+    result: E = copy(root)
+    return result
 
 
 def has_usual(*nodes: Expression | None) -> bool:

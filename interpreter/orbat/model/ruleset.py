@@ -20,6 +20,20 @@ Tiers = tuple[tuple[C, ...], ...]
 
 
 @frozen(eq=False, slots=False, repr=False)
+class HiddenClause:
+    """A house rule that does not reach `entry`, because the clause at `exception` comes first."""
+
+    clause: clauses.Clause
+    exception: Span
+    entry: Symbol
+
+    @property
+    def house_rule(self) -> clauses.HouseRule:
+        assert self.clause.house_rule
+        return self.clause.house_rule
+
+
+@frozen(eq=False, slots=False, repr=False)
 class ResolvedEntry:
     """An entry in one book, with the clauses of its kinds and of every amendment merged in.
 
@@ -53,6 +67,10 @@ class ResolvedEntry:
     whole: Symbol | None = None
     # Its nearest kind that says `is one unit`.
     one_unit: Symbol | None = None
+    # The stricter house rules that its exceptions hide, where the variant does not say whether they may.
+    hidden: tuple[HiddenClause, ...] = ()
+    # If there are any, the entry as it would be if they applied.
+    without_exceptions: "ResolvedEntry | None" = None
 
     @property
     def copy_of(self) -> Symbol:
@@ -138,6 +156,18 @@ class Test:
 
 
 @frozen(eq=False, slots=False, repr=False)
+class Doubt:
+    """A clause that cannot do what it seems to say. An army for which `test` holds is undecided.
+
+    If a currency is named in `missing_limit`, that is so only while it has no limit.
+    """
+
+    problem: Problem
+    test: Condition
+    missing_limit: str = ""
+
+
+@frozen(eq=False, slots=False, repr=False)
 class Ruleset:
     """The result of compiling: the main book, its allies' books, and the variants applied to them.
 
@@ -163,6 +193,7 @@ class Ruleset:
     warnings: tuple[Problem, ...]
     fingerprint: str
     companions: tuple[Symbol, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
 
     def bans_in_army(self, own_book: Symbol) -> Iterator[tuple[clauses.Ban, Symbol | None]]:
         """Each ban, with the only book whose picks it covers. The army's own bans cover its allies too."""

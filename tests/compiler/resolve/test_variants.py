@@ -94,7 +94,7 @@ def judged(roster, *changes):
         (["amend Levy\n  may take up to 12 points of Gear"], "5 Levy: Spear", (35, ["offer"])),
         (['rule "Cap": Hero ≤ 1', 'rule "Cap": Levy ≤ 1'], "5 Levy\n5 Levy", (40, ["Cap"])),
         (["ban Allies"], "Band\n  Hero", (40, ["ban"])),
-        (['replace rule "Size": unit ≥ 10 models'], "3 Scouts\n10 Levy", (64, [])),
+        (['replace rule "Size": unit ≥ 10 models'], "3 Scouts\n10 Levy", (64, ["exception"])),
         (['replace rule "Size": unit ≥ 10 models'], "Band\n  9 Clan", (54, ["Size"])),
         (['drop rule "Size"'], "2 Scouts", (16, ["Size"])),
         (['drop rule "Size"', 'replace rule "Size": unit ≥ 2 models'], "1 Levy", (4, ["Size"])),
@@ -172,18 +172,21 @@ def test_a_change_that_cannot_apply_is_refused(change, words, places):
     assert (words in str(problem), 1 + len(problem.related)) == (True, places), str(problem)
 
 
-def test_a_hidden_price_is_warned_of_in_every_report():
+def test_a_hidden_price_is_warned_of_and_left_undecided():
     texts, others = over_home("amend Spear\n  cost 9 points")
     outcome = checker(*texts, **others).check("Points: 1000\nHero: Spear")
-    assert (outcome.verdict, outcome.costs["points"]) == ("legal", 105)
-    assert "does not reach Hero" in outcome.findings[0].message
+    assert (outcome.verdict, outcome.costs["points"]) == ("undecided", 105)
+    assert "does not reach Hero" in resolved(*texts, **others).problems[0].message
 
 
 def test_a_price_that_a_nearer_offer_hides_is_warned_of():
     texts, others = over_home("kind Lord\namend Hero\n  is Lord", "amend Lord\n  may take Spear at 1 point")
     outcome = checker(*texts, **others).check("Points: 1000\nHero: Spear")
     assert outcome.costs["points"] == 105
-    assert "does not reach Hero" in outcome.findings[0].message
+    assert (outcome.verdict, [each.code for each in outcome.findings]) == (
+        "undecided",
+        ["exception"],
+    )
 
 
 def test_a_dropped_ban_is_dropped_for_allies_too():

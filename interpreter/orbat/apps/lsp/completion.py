@@ -94,7 +94,7 @@ def _in_roster(roster: RosterText, typed: Span) -> Iterator[Suggestion]:
         return
     holders = roster.holders_at(span.start)
     engine = roster.game.engine
-    for option in available_options(holders, engine) if holders else ():
+    for option in available_options(holders[0], engine) if holders else ():
         yield Suggestion(span, option.name, option.resolved.symbol.sort, option_price(option, engine))
     first_unit = min((item.line or 0 for item in roster.roster.items), default=typed.line)
     if not colon and holders[:1] == [roster.matcher.army] and typed.line - roster.above <= first_unit:

@@ -92,7 +92,7 @@ class Menus:
         return TakenOption(node.path, node.option.name, count, node.written, options)
 
     def _available_options(self, parent: RosterNode) -> frozenset[Option]:
-        return _available_options(tuple(each.option.compiled for each in parent.up_to_root()), self._engine)
+        return _available_options(parent.option.compiled, self._engine)
 
     def _offers(self, option: Option, parent: RosterNode) -> list[CompiledOffer]:
         if option not in self._candidates(parent):
@@ -205,8 +205,8 @@ def _note(resolved: ResolvedEntry) -> str:
 
 
 @lru_cache(2000)
-def _available_options(holders: tuple[CompiledEntry, ...], engine: Engine) -> frozenset[Option]:
-    return frozenset(available_options(holders, engine))
+def _available_options(holder: CompiledEntry, engine: Engine) -> frozenset[Option]:
+    return frozenset(available_options(holder, engine))
 
 
 @lru_cache(8)

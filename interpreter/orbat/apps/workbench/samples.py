@@ -74,7 +74,7 @@ class Samples:
         for forces, is_offered in self.forces.items():
             holder = self._pick(forces, None)
             availability = holder and Availability(holder, self.checker.engine)
-            for option in available_options(self._holders(forces), self.checker.engine):
+            for option in available_options(self._holder(forces), self.checker.engine):
                 key = option.entry, option.category
                 if not option.compiled.is_force and not (key in found and found[key].usual):
                     usual = is_offered and bool(availability and availability.offers(option))
@@ -90,7 +90,7 @@ class Samples:
         while waiting:
             outer = waiting.pop(next((at for at, each in enumerate(waiting) if found[each]), 0))
             holder = self._pick(outer, None)
-            for option in available_options(self._holders(outer), self.checker.engine):
+            for option in available_options(self._holder(outer), self.checker.engine):
                 is_own = option.entry.sort == "force" and not option.resolved.whole and not option.suffix
                 if is_own and option.entry not in seen and len(outer) < _MAX_FORCE_DEPTH:
                     seen.add(option.entry)
@@ -131,13 +131,13 @@ class Samples:
         """
         item, (*nodes, _) = sample.node.item, list(sample.node.up_to_root())[1:]
         forces = tuple(node.option for node in reversed(nodes))
-        ways = self._writer.ways(item, self._holders(forces)[0])
+        ways = self._writer.ways(item, self._holder(forces))
         texts = [[line for each in way for line in each.lines()] for way in ways if way]
         category = main_category(item.option.resolved)
         headed = [[category.name, *own] for own in texts] if category else []
         for candidates, named in product((texts, headed), range(len(forces) + 1)):
             above = [
-                INDENT * depth + self._writer.name(forces[at], self._holders(forces[:at])[0])
+                INDENT * depth + self._writer.name(forces[at], self._holder(forces[:at]))
                 for depth, at in enumerate(range(len(forces) - named, len(forces)))
             ]
             for own in candidates:
@@ -181,8 +181,8 @@ class Samples:
         del prices[0]
         return prices
 
-    def _holders(self, forces: Forces) -> list[CompiledEntry]:
-        return [each.compiled for each in (*reversed(forces), self.checker.engine.army)]
+    def _holder(self, forces: Forces) -> CompiledEntry:
+        return (forces[-1] if forces else self.checker.engine.army).compiled
 
     def _pick(self, forces: Forces, item: RosterItem | None) -> Pick | None:
         """The item's pick, or else that of the innermost force."""

@@ -25,7 +25,7 @@ from orbat.compiler.resolve.validation.validator import Validator
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.indexed_file import IndexedFile
 from orbat.model.clauses import Clause, Dropping, RuleChange, SetSetting
-from orbat.model.ruleset import Book, Ruleset, Setting
+from orbat.model.ruleset import Book, Doubt, Ruleset, Setting
 from orbat.model.symbols import POINTS, Symbol
 
 
@@ -68,7 +68,7 @@ class _Resolver:
             module.is_house_rules = True
         self._books = self._with_allies([book for variant in variants for book in base_books(variant)])
         self._modules = self._files_of(self._books)
-        self._state = LoadState(self._problems, StatValues(self._modules), resolve_expression)
+        self._state = LoadState(self._problems, StatValues(self._modules), resolve_expression, self._modules)
         self._envs = {
             module: Environment(self._state, self._scope(module), rank)
             for rank, module in enumerate(self._modules)
@@ -124,7 +124,9 @@ class _Resolver:
             changes += top_level.resolve_rule_changes(env, index, allied)
         return blocks + changes
 
-    def _build_books(self, blocks: list[ResolvedBlock], needed: list[Module]) -> dict[Symbol, Book]:
+    def _build_books(
+        self, blocks: list[ResolvedBlock], needed: list[Module]
+    ) -> tuple[dict[Symbol, Book], tuple[Doubt, ...]]:
         # What an allied book changes in other books applies only when it is the roster's own.
         own_files = self._files_of([self._main])
         blocks = [block for block in blocks if not block.book or block.module in own_files]
@@ -140,7 +142,7 @@ class _Resolver:
             validator.check_affected(self._builders, self._problems)
         else:
             validator.check_all(self._problems)
-        return books
+        return books, validator.doubts
 
     def _builders(self, index: BlockIndex, problems: Problems, is_lazy: bool = False) -> list[BookBuilder]:
         builders: dict[Symbol, BookBuilder] = {}
@@ -181,7 +183,7 @@ class _Resolver:
     def _ruleset(self, blocks: list[ResolvedBlock]) -> Ruleset:
         tests = tuple(test for env in self._envs.values() for test in top_level.resolve_tests(env))
         needed = self._books_needed()
-        books = self._build_books(blocks, needed)
+        books, doubts = self._build_books(blocks, needed)
         symbols = [symbol for module in self._files_of(needed) for symbol in module.symbols.values()]
         stats = tuple(symbol for symbol in symbols if symbol.sort == "stat")
         currencies = [symbol for symbol in symbols if symbol.sort == "currency"]
@@ -201,6 +203,7 @@ class _Resolver:
             tests=tests,
             warnings=self._problems.in_order(),
             companions=tuple(book.symbol for book in self._companions),
+            doubts=doubts,
             fingerprint=_fingerprint(self._modules),
         )
 

@@ -14,7 +14,7 @@ from attrs import evolve, frozen
 from orbat.analysis.bounds import fixed_limit, fixed_price
 from orbat.base.text import fold, listed
 from orbat.describe.clauses import NO_LIMIT, ClauseDescriber, builds_on_usual, describe_setting
-from orbat.model import clauses
+from orbat.model import clauses, offer_prices
 from orbat.model import expressions as model
 from orbat.model.currencies import hidden_currencies, unit_of
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset, Tiers
@@ -262,7 +262,7 @@ class HolderOffers:
 
     def prices_set(self, option: Hashable) -> list[clauses.Cost]:
         return [
-            clauses.Cost(choice.span, choice.price, when=offer.when)
+            clauses.Cost(choice.span, choice.price, when=offer.when, house_rule=offer.house_rule)
             for offer, choice in self.listings[option]
             if choice.price is not None
         ]
@@ -271,12 +271,10 @@ class HolderOffers:
         choice = self.listings[option][0][1]
         resolved = self._reader.ruleset.books[choice.book or self._holder.book].entries[choice.symbol]
         tiers: list[tuple[clauses.Cost, ...]] = []
-        for cost in self.prices_set(option):
-            tiers.append((cost,))
-            if not (cost.when or builds_on_usual(cost)):
+        for tier in offer_prices.in_order(self.prices_set(option), resolved.costs):
+            tiers.append(tier)
+            if not (tier[0].when or builds_on_usual(tier[0])):
                 break
-        else:
-            tiers += resolved.costs
         name = self._describer.choice(evolve(choice, price=None, number=1), choice.symbol.name)
         return self._reader.price(f"price of {name}", tuple(tiers), resolved.sized, Aspect.OTHER)
 

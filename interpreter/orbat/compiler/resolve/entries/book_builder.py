@@ -51,7 +51,7 @@ class BookBuilder:
         else:
             entries = BuiltEntries(map(self.entry, symbols))
         limited = self.reached_from(self._index.naming("minimum"))
-        required = (each for each in limited if any(one.minimum for one in chain(*self.entry(each).limits)))
+        required = (each for each in limited if _may_be_required(self.entry(each)))
         categories = tuple(symbol for symbol in self._symbols if symbol.sort == "category")
         return Book(self.book, self.army, entries, categories, tuple(required), self.teams)
 
@@ -180,6 +180,11 @@ class BookBuilder:
         return (
             Members(sorted([*public, *in_sight], key=membership.places.__getitem__)) if in_sight else public
         )
+
+
+def _may_be_required(resolved: ResolvedEntry) -> bool:
+    limits = (*chain(*resolved.limits), *(each.clause for each in resolved.hidden))
+    return any(isinstance(each, clauses.Limit) and each.minimum for each in limits)
 
 
 def entries_inside(resolved: ResolvedEntry, seen: set[int]) -> Iterator[Symbol]:

@@ -1,7 +1,6 @@
 """Applies the clauses that remove or replace others: `drop`, `replace`, `has no` and `may not take`."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any
 
 from attrs import evolve, frozen
@@ -9,8 +8,9 @@ from attrs import evolve, frozen
 from orbat.base.problems import Problems
 from orbat.base.text import fold
 from orbat.compiler.resolve.entries import inheritance
-from orbat.compiler.resolve.entries.inheritance import ClausesByType, RankedClause, are_unordered
+from orbat.compiler.resolve.entries.inheritance import are_unordered
 from orbat.compiler.resolve.entries.membership import Membership
+from orbat.compiler.resolve.entries.ranked_clauses import ClausesByType, RankedClause
 from orbat.compiler.resolve.statements.clauses import UsualRule, rules_among
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -171,17 +171,7 @@ class ChangeApplier:
 
 def _replace_rule(old: Rule, new: Rule) -> Rule:
     """The new rule, with the old one's test in the place of each `usual`."""
-
-    @cache
-    def with_usual(node: Any) -> Any:
-        if isinstance(node, UsualRule):
-            return old.test
-        changes = {
-            name: tuple(map(with_usual, value)) if isinstance(value, tuple) else with_usual(value)
-            for name, value in vars(node).items()
-            if isinstance(value, model.Expression | tuple)
-        }
-        return evolve(node, **changes)
-
-    has_usual = any(isinstance(node, UsualRule) for node in model.everything_in(new.test))
-    return evolve(new, test=with_usual(new.test) if has_usual else new.test, replaces=old)
+    test = new.test
+    if any(isinstance(node, UsualRule) for node in model.everything_in(test)):
+        test = model.substituted(test, lambda node: old.test if isinstance(node, UsualRule) else None)
+    return evolve(new, test=test, replaces=old)

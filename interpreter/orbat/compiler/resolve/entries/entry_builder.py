@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 
 from attrs import evolve, fields_dict
 
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
-from orbat.compiler.resolve.entries.inheritance import Inheritance, RankedClause
+from orbat.compiler.resolve.entries.inheritance import Inheritance, uses_usual
+from orbat.compiler.resolve.entries.prices_on_models import models_of_unit, with_models_as_usual
+from orbat.compiler.resolve.entries.ranked_clauses import RankedClause
+from orbat.compiler.resolve.entries.strictness import is_proportional
 from orbat.model import clauses
 from orbat.model.clauses import Cost, Including, Label, Offer, SetLimit, choice_groups
-from orbat.model.ruleset import C, ResolvedEntry, Tiers
+from orbat.model.ruleset import C, HiddenClause, ResolvedEntry, Tiers
 from orbat.model.symbols import Symbol
 
 
@@ -49,9 +52,31 @@ class EntryBuilder:
     @cached_property
     def costs(self) -> Tiers[Cost]:
         written = self._found.ranked(Cost)
-        tiers = self._inheritance.tiers(written, self.symbol)
-        self._check_sizing(list(chain(*tiers)), written)
+        on_top = [each for each in written if each.clause.each]
+        competing = [each for each in written if not each.clause.each]
+        tiers = self._inheritance.tiers(competing, self.symbol)
+        for _, together in groupby(on_top[::-1], key=lambda each: each.block):
+            tiers = self._inheritance.tiers(list(together)[::-1], self.symbol) + tiers
+        in_force = list(chain(*tiers))
+        self._check_sizing(in_force, written)
+        is_free = all(cost.when or uses_usual(cost) for cost in in_force)
+        if self.symbol.sort == "unit" and is_free and any(map(uses_usual, in_force)):
+            return self._with_prices_of_models(tiers)
         return tiers
+
+    def _with_prices_of_models(self, tiers: Tiers[Cost]) -> Tiers[Cost]:
+        """A model that gets the same clause as the unit is left out, or it would be charged twice."""
+        models = models_of_unit(self.offers)
+        for cost in (cost for cost in chain(*tiers) if models and cost.sizes and uses_usual(cost)):
+            message = f"{self.symbol.name} is priced by the models inside it, and not per model."
+            hint = "Amend those models, or write a sum such as `cost usual + 1 point × models of this`."
+            self._problems.error("meaning", cost.span, message, hint)
+        theirs = {each: self._inheritance.clauses(each).all(Cost) for each in models}
+
+        def adapted(cost: Cost) -> Cost:
+            return with_models_as_usual(cost, frozenset(each for each in models if cost not in theirs[each]))
+
+        return tuple(tuple(map(adapted, tier)) for tier in tiers)
 
     @property
     def categories(self) -> Tiers[Label]:
@@ -142,6 +167,18 @@ class EntryBuilder:
         return next((each.kind for each in self._found.all(clauses.OneUnit)), None)
 
     @cached_property
+    def hidden(self) -> tuple[HiddenClause, ...]:
+        return self._inheritance.hidden(self.symbol)
+
+    @cached_property
+    def without_exceptions(self) -> ResolvedEntry | None:
+        if not self.hidden:
+            return None
+        inheritance = self._inheritance.without_exceptions
+        changes = evolve(self._changes, effective=inheritance.effective, problems=inheritance.problems)
+        return EntryBuilder(self.symbol, self.book, inheritance, changes, self._expand_offer).build()
+
+    @cached_property
     def _changed_rules(self) -> ChangedRules:
         return self._changes.apply_to_rules(self._found)
 
@@ -168,7 +205,7 @@ class EntryBuilder:
             self._problems.error("misplaced", entry.span, message, related=[("its cost", sizing.span)])
         original = next((each.clause for each in costs if not each.block.amends), None)
         if sizing in in_force or (original and original.sizes):
-            for cost in (cost for cost in in_force if not cost.sizes):
+            for cost in (cost for cost in in_force if not (cost.sizes or is_proportional(cost))):
                 message = f"{entry.name} is sized, and this cost does not say what it is for."
                 hint = "End it with `per model`, or with `for all models`."
                 self._problems.error("meaning", cost.span, message, hint, [("it is sized", sizing.span)])

@@ -5,77 +5,45 @@ then that of its nearest kind. Among those about one symbol, the latest wins.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
 from itertools import chain, groupby, pairwise
-from typing import Any, Generic, TypeVar
 
-from attrs import frozen
+from attrs import evolve
 
 from orbat.base import limits
 from orbat.base.problems import Problems
+from orbat.compiler.resolve.entries.exceptions import Exceptions, hidden_kinds
+from orbat.compiler.resolve.entries.ranked_clauses import C, ClausesByType, RankedBlock, RankedClause
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.statements.block_index import BlockIndex
-from orbat.compiler.resolve.statements.blocks import Block, ClauseWord, ResolvedBlock
+from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.clauses import Clause, Offer, Price
-from orbat.model.ruleset import Tiers
+from orbat.model.ruleset import HiddenClause, Tiers
 from orbat.model.symbols import Symbol
 
-C = TypeVar("C", bound=Clause, covariant=True)
 _Tier = tuple[C, ...]
 
 
-@frozen(eq=False)
-class RankedClause(Generic[C]):
-    """A clause as one entry gets it, with what decides whether it wins over another."""
-
-    clause: C
-    block: Block
-    # The entry itself, or the kind that the clause comes from.
-    about: Symbol
-    # 0 for the entry's own clauses, 1 for those of its kinds, 2 for those of their kinds, and so on.
-    distance: int
-    # The place of its file in the order, and whether it amends. A higher rank applies later.
-    rank: tuple[int, bool]
-
-    @property
-    def file_order(self) -> int:
-        return self.rank[0]
-
-
-# A block that reaches an entry, followed by the `about`, `distance` and `rank` of its clauses there.
-_RankedBlock = tuple[Block, Symbol, int, tuple[int, bool]]
-_Filter = Callable[[list[RankedClause[Any]]], list[RankedClause[Any]]]
-
-
-@frozen
-class ClausesByType:
-    """An entry's clauses by class and keyword: nearest first, and at one distance the earliest first."""
-
-    _blocks: list[_RankedBlock]
-    _filter: _Filter | None = None
-
-    def ranked(self, clause_type: type[C], word: ClauseWord = None) -> list[RankedClause[C]]:
-        key = clause_type, word
-        found: list[RankedClause[Any]] = [
-            RankedClause(clause, *ranked) for ranked in self._blocks for clause in ranked[0].of_type(key)
-        ]
-        return self._filter(found) if self._filter else found
-
-    def all(self, clause_type: type[C], word: ClauseWord = None) -> tuple[C, ...]:
-        return tuple([each.clause for each in self.ranked(clause_type, word)])
-
-    def filtered(self, keep: _Filter) -> "ClausesByType":
-        return ClausesByType(self._blocks, keep)
-
-
 class Inheritance:
-    """`amendments` are those that apply to this book, and `modules` are its files in order."""
+    """`amendments` are those that apply to this book, and `modules` are its files in order.
+
+    With `overrules`, each stricter house rule that says nothing about exceptions is taken to allow none.
+    """
 
     def __init__(
-        self, index: BlockIndex, amendments: list[ResolvedBlock], modules: list[Module], problems: Problems
+        self,
+        index: BlockIndex,
+        amendments: list[ResolvedBlock],
+        modules: list[Module],
+        problems: Problems,
+        overrules: bool = False,
     ) -> None:
         self.index = index
+        self._amendments, self._overrules = amendments, overrules
+        self._has_house_rules = any(module.is_house_rules for module in modules)
+        self._hidden_kinds: dict[Symbol, list[HiddenClause]] = {}
         self._file_order = {module: index for index, module in enumerate(modules, 1)}
         self.problems = problems
         # The clauses that have turned out to matter to some entry.
@@ -93,7 +61,28 @@ class Inheritance:
         return self._kinds_and_own_blocks(symbol)[0]
 
     def clauses(self, symbol: Symbol) -> ClausesByType:
-        return ClausesByType(self._ranked_blocks(symbol))
+        found = ClausesByType(self._ranked_blocks(symbol))
+        if exceptions := self._exceptions(symbol, found):
+            return found.filtered(lambda ranked: exceptions.overruled(ranked, self._overrules))
+        return found
+
+    def hidden(self, entry: Symbol) -> tuple[HiddenClause, ...]:
+        """The stricter house rules that its exceptions hide, where the variant does not say if they may."""
+        if self._overrules or not self._has_house_rules:
+            return ()
+        exceptions = self._exceptions(entry, ClausesByType(self._ranked_blocks(entry)))
+        return (*(exceptions.unsettled() if exceptions else ()), *self._hidden_kinds.get(entry, ()))
+
+    @cached_property
+    def without_exceptions(self) -> "Inheritance":
+        """Its problems are dropped, since they are about lines that the author has not written."""
+        return Inheritance(self.index, self._amendments, list(self._file_order), Problems(), overrules=True)
+
+    def _exceptions(self, entry: Symbol, found: ClausesByType) -> Exceptions | None:
+        is_reached = self._has_house_rules and any(
+            distance and block.module.is_house_rules for block, _, distance, _ in found.blocks
+        )
+        return Exceptions(entry, found, self.kinds) if is_reached else None
 
     def blocks(self, symbol: Symbol) -> list[Block]:
         """Its declaration, and then the amendments that name it."""
@@ -123,13 +112,10 @@ class Inheritance:
             if _is_complete(found):
                 break
         else:
-            # No clause always applies, so a `usual` in the last tier has nothing to refer to.
+            # No clause always applies, so a `usual` in the last tier is free, or is no limit.
             for clause in found[-1] if found else ():
                 if isinstance(clause, clauses.Limit) and uses_usual(clause):
                     considered.discard(clause)
-                if isinstance(clause, clauses.Cost) and not clause.when:
-                    hint = f"Give {entry.name} or one of its kinds a cost of its own."
-                    self.problems.error("no-target", clause.span, f"{entry.name} has no usual cost.", hint)
         self.effective |= considered
         return tuple(found)
 
@@ -157,7 +143,7 @@ class Inheritance:
                 if _as_written(price.values()) != _as_written(choice.price.values()):
                     report_clash(other, offer, f"the price of {choice.symbol.name}", self.problems)
 
-    def _ranked_blocks(self, symbol: Symbol) -> list[_RankedBlock]:
+    def _ranked_blocks(self, symbol: Symbol) -> list[RankedBlock]:
         distances, own = self._kinds_and_own_blocks(symbol)
         return [
             (block, about, distance, self._rank(block))
@@ -178,8 +164,27 @@ class Inheritance:
                 each = [block for kind in distances for block in self._amend_each.get(kind, ())]
                 own = sorted([*own, *each], key=self._rank)
                 distances = self._distances(symbol, own)
+            if symbol.is_entry and self._has_house_rules:
+                distances, own = self._with_kinds_overruled(symbol, distances, own)
             self._known[symbol] = distances, own
         return self._known[symbol]
+
+    def _with_kinds_overruled(
+        self, entry: Symbol, distances: dict[Symbol, int], own: list[Block]
+    ) -> tuple[dict[Symbol, int], list[Block]]:
+        """An `is` or `is not` that allows no exceptions counts as if it stood in the entry's own block."""
+        inherited = (block for kind in distances if kind is not entry for block in self.blocks(kind))
+        blocks = [(block, self._rank(block)[0]) for block in (*own, *inherited)]
+        raised: list[Block] = []
+        for block, hidden in hidden_kinds(entry, blocks, distances):
+            if hidden.house_rule.exceptions or self._overrules:
+                raised.append(evolve(block, clauses=(hidden.clause,)))
+            else:
+                self._hidden_kinds.setdefault(entry, []).append(hidden)
+        if not raised:
+            return distances, own
+        own = sorted([*raised, *own], key=self._rank)
+        return self._distances(entry, own), own
 
     def _distances(self, symbol: Symbol, own: list[Block]) -> dict[Symbol, int]:
         """Searches breadth first, so that a nearer `is not` keeps out a kind that a farther `is` gives."""

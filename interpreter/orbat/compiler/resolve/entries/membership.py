@@ -22,6 +22,12 @@ class Membership:
         """The entries that an entry, a kind or a category stands for in this book."""
         return (symbol,) if symbol.is_entry else self._of_group(symbol)
 
+    def is_ever_given(self, kind: Symbol) -> bool:
+        """Whether a line gives some entry the kind, if only under a condition. It stops at the first."""
+        targets = [target for way in ("is", "is when") for target in self._index.naming(way, kind)]
+        reached = map(self._inheritance.clauses, self.candidates(targets))
+        return any(label.symbol is kind for found in reached for label in found.all(Label, "is"))
+
     def candidates(self, targets: Iterable[Symbol]) -> list[Symbol]:
         """Every entry that a block about one of these reaches, and perhaps some others, in order."""
         waiting = list(dict.fromkeys(targets))

@@ -9,6 +9,7 @@ from orbat.base import limits
 from orbat.base.problems import Problems, Related
 from orbat.base.spans import Span
 from orbat.base.text import fold
+from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.linking.name_lookup import NameScope, StatValues
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.indexed_file import IndexedFile
@@ -51,6 +52,7 @@ class LoadState:
     stats: StatValues
     # This is `dispatch.resolve_expression`, which cannot be imported here without a cycle.
     dispatch: Callable[[tree.Expression, "Environment"], model.Expression]
+    modules: list[Module]
     settings: dict[Symbol, Setting] = field(factory=dict)
     defines: dict[Symbol, tuple[tree.Define, NameScope]] = field(factory=dict)
     # For each `define` of an indexed file that has not been used yet, what adds it to `defines`.

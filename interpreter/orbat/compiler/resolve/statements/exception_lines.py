@@ -19,12 +19,13 @@ def under(heading: tree.Statement, for_whole_file: list[tree.Exceptions], env: E
     module, house_rule = env.scope.module, None
     if module.is_house_rules:
         house_rule = HouseRule(env.file_rank, heading.span, None)
-    if isinstance(heading, tree.Amend | tree.Rule | tree.Exceptions):
+    is_about_a_kind = isinstance(heading, tree.Declaration) and heading.sort == "kind"
+    if is_about_a_kind or isinstance(heading, tree.Amend | tree.Rule | tree.Exceptions):
         house_rule = with_exceptions(house_rule, for_whole_file, env)
     elif house_rule:
-        # What a variant declares changes nothing that was there, so it has no exceptions to ask about.
+        # A new entry changes nothing that was there, so it has no exceptions to ask about.
         house_rule = evolve(house_rule, exceptions="keep exceptions")
-    if isinstance(heading, tree.Amend):
+    if is_about_a_kind or isinstance(heading, tree.Amend):
         house_rule = with_exceptions(house_rule, heading.block, env)
     return evolve(env, house_rule=house_rule) if house_rule else env
 

@@ -88,7 +88,13 @@ def _declarations(statement: tree.Statement, env: Environment) -> Iterator[Resol
     elif isinstance(statement, tree.Declaration) and statement.sort in PICKABLE:
         for name in statement.names:
             symbol = module.symbols[name.span]
-            found = resolve_clauses(statement.block, symbol, env.inside(symbol))
+            takes_exceptions = statement.sort == "kind" and not symbol.owner
+            lines = (
+                each
+                for each in statement.block
+                if not (takes_exceptions and isinstance(each, tree.Exceptions))
+            )
+            found = resolve_clauses(lines, symbol, env.inside(symbol))
             incomplete = _lacks_a_line(statement, found)
             yield ResolvedBlock(module, statement.span, symbol, found, incomplete=incomplete)
     else:

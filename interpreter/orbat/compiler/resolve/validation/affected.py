@@ -63,7 +63,7 @@ class Affected:
             case Including(word="has" | "brings"):
                 self._topics |= {"has", "has no", "brings", "cost"}
             case clauses.Cost():
-                self._topics |= {"cost", "has", "has no", "brings"} if clause.sizes else {"cost"}
+                self._topics |= {"cost", "has", "has no", "brings", "offer"} if clause.sizes else {"cost"}
                 self._follow("priced", of_target())
                 self._follow("has", of_target() if clause.sizes else ())
             case clauses.Limit():

@@ -52,7 +52,7 @@ def _suspects(clause: Clause) -> list[_Suspect]:
     ]
 
 
-def _named(picks: model.Selection) -> frozenset[Symbol]:
+def named_symbols(picks: model.Selection) -> frozenset[Symbol]:
     while isinstance(picks, model.Narrowed | model.Where):
         picks = picks.picks
     return picks.symbols if isinstance(picks, model.Named) else frozenset()
@@ -67,7 +67,7 @@ class _PossibleContents:
         self._count_nothing = cache(self._find_whether_nothing_counts)
 
     def is_always_zero(self, node: _Suspect, holder: ResolvedEntry) -> bool:
-        symbols = _named(node.picks)
+        symbols = named_symbols(node.picks)
         if isinstance(node, model.Measure):
             return self._count_nothing(symbols, node.what)
         # It is no mistake if one entry of a kind lacks some equipment. Looking for a unit inside a unit is.

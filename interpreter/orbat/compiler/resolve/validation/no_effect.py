@@ -21,7 +21,7 @@ from orbat.compiler.resolve.statements.clauses import labels_among, rules_among
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.clauses import Choice, Clause, Cost, Offer, choice_groups
+from orbat.model.clauses import Choice, Clause, Cost, Offer, choice_groups, ignores_usual
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import Symbol
 
@@ -44,7 +44,7 @@ _MESSAGES: dict[_Attempt, tuple[str, str]] = {
     ),
     "change the price": (
         "This price does not reach {names}, where a nearer offer sets its own.",
-        "To change it there too, write `amend each`.",
+        "Add the line `no exceptions` to change it there too, or `keep exceptions` to leave it.",
     ),
 }
 
@@ -68,7 +68,7 @@ def check_changes(
                 if first is not clause:
                     related = [("first", first.span)]
                     problems.error("clash", clause.span, f"{name} is banned twice.", related=related)
-                elif all(_is_unused_kind(symbol, builders) for symbol in symbols):
+                elif all(is_unused_kind(symbol, builders) for symbol in symbols):
                     message = f"No entry is of the kind {name}, so this bans nothing."
                     problems.error("no-effect", clause.span, message)
             elif isinstance(clause, clauses.Label) and clause.word == "is not":
@@ -107,18 +107,8 @@ def _removes_something(clause: Clause) -> bool:
     return isinstance(clause, clauses.RuleChange | clauses.Dropping)
 
 
-def _is_unused_kind(symbol: Symbol, builders: list[BookBuilder]) -> bool:
-    """No entry has this kind, not even under a condition."""
-    if symbol.sort != "kind" or any(builder.members(symbol) for builder in builders):
-        return False
-    for builder in builders:
-        targets = [
-            target for way in ("is", "is when") for target in builder.inheritance.index.naming(way, symbol)
-        ]
-        for found in map(builder.inheritance.clauses, builder.membership.candidates(targets)):
-            if any(label.symbol is symbol for label in found.all(clauses.Label, "is")):
-                return False
-    return True
+def is_unused_kind(symbol: Symbol, builders: Iterable[BookBuilder]) -> bool:
+    return symbol.sort == "kind" and not any(each.membership.is_ever_given(symbol) for each in builders)
 
 
 def _would_be(kind: Symbol, target: Symbol, builder: BookBuilder) -> bool:
@@ -224,19 +214,23 @@ def _check_new_costs(books: _Books, house_rules: _HouseRules, order: _Order, pro
             is_priced = any(choice.price for choice, _ in choice_groups(offer))
             for choice in offer.choices if is_priced else ():
                 costs = book.entry(choice.symbol).costs if choice.price and not choice.book else ()
-                new = next((cost for cost in chain(*costs) if cost in house_rules), None)
-                if new and order.get(offer.span, -1) < house_rules[new] and _ignores_usual_price(choice):
+                new = next(
+                    (cost for cost in chain(*costs) if cost in house_rules and _is_unsettled(cost)), None
+                )
+                if new and order.get(offer.span, -1) < house_rules[new] and ignores_usual(choice.price):
                     hidden[new, choice.symbol].append((holder, choice))
     for (cost, entry), places in hidden.items():
         holders = listed(dict.fromkeys(holder.name for holder, _ in places))
         message = f"The new cost of {entry.name} does not reach {holders}, where an offer sets its own price."
-        hint = "To change it there too, amend that entry with `replace may take …`."
+        hint = "Add the line `no exceptions` to change it there too, or `keep exceptions` to leave it."
         related = tuple(dict.fromkeys(("the price is set", choice.span) for _, choice in places))
         problems.add(Problem("hidden-price", message, cost.span, hint, related, "warning"))
 
 
-def _ignores_usual_price(choice: Choice) -> bool:
-    return choice.price is not None and not model.has_usual(*choice.price.values())
+def _is_unsettled(clause: Clause) -> bool:
+    return not (clause.house_rule and clause.house_rule.exceptions) and not (
+        isinstance(clause, Cost) and clause.each
+    )
 
 
 def _check_new_offers(entries: list[ResolvedEntry], order: _Order, problems: Problems) -> None:
@@ -267,7 +261,7 @@ def _prevented_attempts(new: Offer, holder: ResolvedEntry, order: _Order) -> Ite
         if not old.when and order.get(old.span, -1) < order[new.span]:
             if attempt := _adds_nothing(new, old):
                 yield attempt, old
-            if is_nearer and _hides_a_price(old, new):
+            if is_nearer and _is_unsettled(new) and _hides_a_price(old, new):
                 yield "change the price", old
 
 
@@ -296,5 +290,5 @@ def _total_maximum(offer: Offer, entries: int) -> Exact | float | None:
 
 
 def _hides_a_price(nearer: Offer, new: Offer) -> bool:
-    fixed = {(each.symbol, each.category) for each in nearer.choices if _ignores_usual_price(each)}
+    fixed = {(each.symbol, each.category) for each in nearer.choices if ignores_usual(each.price)}
     return any(each.price and (each.symbol, each.category) in fixed for each in new.choices)

@@ -9,7 +9,8 @@ from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation import always_zero, contradictions, no_effect
 from orbat.compiler.resolve.validation.affected import Affected
-from orbat.model.ruleset import ResolvedEntry
+from orbat.compiler.resolve.validation.doubts import DoubtFinder
+from orbat.model.ruleset import Doubt, ResolvedEntry
 
 # Makes a builder for each book, which builds entries whole and reports to these problems.
 MakeBuilders = Callable[[BlockIndex, Problems], list[BookBuilder]]
@@ -25,6 +26,7 @@ class Validator:
     ) -> None:
         self._main, self._builders, self._index = main, builders, index
         self._authored = [block for block in index.resolved if not block.module.is_indexed]
+        self.doubts: tuple[Doubt, ...] = ()
         order = {module: place for place, module in enumerate(house_files)}
         house_blocks = [block for block in self._authored if block.module in order and block.amends]
         self._house_rules = {each: order[block.module] for block in house_blocks for each in block.clauses}
@@ -67,5 +69,8 @@ class Validator:
             indexed = {file.module.file.source for file in index.files}
             by_book = dict(zip(self._builders, entries.values(), strict=True))
             always_zero.warn_of_always_zero(by_book, indexed, problems)
+            self.doubts = tuple(DoubtFinder(by_book, self._authored, self._main).find())
+            for doubt in self.doubts:
+                problems.add(doubt.problem)
         no_effect.check_missing_replace(entries, house_rules, problems)
         no_effect.check_allied_rule_changes(self._authored, self._main, builders, problems)

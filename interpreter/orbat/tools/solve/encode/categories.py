@@ -7,6 +7,8 @@ from functools import partial
 from itertools import takewhile
 from typing import cast
 
+from orbat.model.clauses import Label
+from orbat.model.ruleset import Tiers
 from orbat.model.symbols import Symbol
 from orbat.tools.solve.encode.game_index import own_categories
 from orbat.tools.solve.encode.linear import FALSE, TRUE, CpLiteral
@@ -60,6 +62,15 @@ def also_counts(slot: Slot, categories: frozenset[Symbol], frame: SlotFrame) -> 
     return frame.builder.both(labelled, _imposed_by_force(slot.parent, frame.view).get(None, FALSE))
 
 
+def is_member(slot: Slot, categories: frozenset[Symbol]) -> CpLiteral:
+    """Whether its own clauses name one of the categories, even if its points go to another."""
+    assert slot.parent
+    at_top = slot.parent.parent is None or slot.parent.compiled.is_force
+    choices = _first_that_holds(slot.compiled.resolved.categories, slot), _declared(slot, at_top)
+    named = (test for choice in choices for each, test in choice.items() if each in categories)
+    return slot.builder.any([has_label(slot, categories), *named])
+
+
 def charged_to(slot: Slot, view: Slot) -> _Choice:
     parent, memo = slot.parent, slot.frame.memo
     if slot is view or parent is None:
@@ -97,8 +108,12 @@ def _declared(slot: Slot, at_top: bool) -> _Choice:
     at_top = at_top or compiled.is_force
     if not compiled.shifts_category:
         return {compiled.top_category if at_top else compiled.charged_to: TRUE}
+    return _first_that_holds((*resolved.categories, *resolved.charges) if at_top else resolved.charges, slot)
+
+
+def _first_that_holds(tiers: Tiers[Label], slot: Slot) -> _Choice:
     found = _NO_CATEGORY
-    for tier in reversed((*resolved.categories, *resolved.charges) if at_top else resolved.charges):
+    for tier in reversed(tiers):
         for label in reversed(tier):
             test = slot.encoder.literal_once((slot, label), partial(slot.holds, label))
             cases = (label.symbol, test), (None, ~test)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from orbat.base.numbers import divide
-from orbat.model import clauses
+from orbat.model import clauses, offer_prices
 from orbat.model import expressions as model
 from orbat.model.operators import Operator
 from orbat.model.ruleset import C, Tiers
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.encode import categories
+from orbat.tools.solve.encode import categories, restrictions
 from orbat.tools.solve.encode.game_index import reachable
 from orbat.tools.solve.encode.linear import FALSE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, total
 from orbat.tools.solve.encode.slots import Slot, SlotArmy
@@ -64,6 +64,28 @@ def price(slot: Slot, currency: int, all_models: bool = False) -> Linear:
     found = slot.encoder.once(key, lambda: _price_from(costs, slot, currency, all_models), UNKNOWN)
     may_be_refund = slot.frame.game.price_range(slot.option, currency)[0] < 0
     return found if may_be_refund else slot.builder.never_negative(found)
+
+
+def require_settled_price(slot: Slot) -> None:
+    """A roster is undecided if a house rule would change the price but for an exception."""
+    option, builder = slot.option, slot.builder
+    resolved, offered = option.resolved, option.offer_prices
+    own = (resolved.without_exceptions or resolved).costs
+    by_offer = [cost for cost, _ in offer_prices.hidden_costs(offered, own)]
+    if not (
+        hidden := [
+            *by_offer,
+            *(each.clause for each in resolved.hidden if isinstance(each.clause, clauses.Cost)),
+        ]
+    ):
+        return
+    tiers = offer_prices.in_order(offered, offer_prices.with_no_exceptions(own))
+    given = [builder.enforced(restrictions.of_house_rule(hidden[0])), slot.present]
+    for currency in range(len(option.prices)):
+        old, new = price(slot, currency, resolved.sized), _price_from(tiers, slot, currency, resolved.sized)
+        builder.require_at_most(new, old, given)
+        if by_offer:
+            builder.require_at_most(old, new, given)
 
 
 def require_no_division_by_zero(slot: Slot) -> None:

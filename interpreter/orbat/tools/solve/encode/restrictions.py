@@ -4,7 +4,7 @@ from attrs import field, frozen
 
 from orbat.base.spans import Span
 from orbat.model import clauses
-from orbat.model.ruleset import ResolvedEntry
+from orbat.model.ruleset import Doubt, ResolvedEntry
 
 
 @frozen
@@ -46,6 +46,15 @@ def of_limit(resolved: ResolvedEntry) -> Restriction:
 
 def of_ban(ban: clauses.Ban) -> Restriction:
     return Restriction(f"the ban on {ban.span.text}", ban.span, preferred=True)
+
+
+def of_house_rule(clause: clauses.Clause) -> Restriction:
+    detail = "The variant does not say whether an exception to it stands."
+    return Restriction(f"the house rule `{clause.span.text}`", clause.span, detail, preferred=True)
+
+
+def of_doubt(doubt: Doubt) -> Restriction:
+    return Restriction("an unclear line", doubt.problem.span, doubt.problem.message, preferred=True)
 
 
 def of_spending(currency: str) -> Restriction:

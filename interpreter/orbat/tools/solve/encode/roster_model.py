@@ -9,9 +9,11 @@ from operator import attrgetter
 from orbat.engine.entries import CompiledOffer, Option
 from orbat.engine.picks import TICKS
 from orbat.model import clauses
+from orbat.model.expressions import Logic
+from orbat.model.operators import Connective
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import PLAIN, Symbol, Value
-from orbat.tools.solve.encode import expressions, measures, pricing, restrictions
+from orbat.tools.solve.encode import categories, expressions, measures, pricing, restrictions
 from orbat.tools.solve.encode.build_army import add_slots_under
 from orbat.tools.solve.encode.decision_variables import Decisions
 from orbat.tools.solve.encode.linear import FALSE, TRUE, ZERO, CpLiteral, Linear, one_if, total
@@ -78,13 +80,38 @@ def _require_legal(encoder: Encoder, with_advice: bool) -> list[CpLiteral]:
                 if rule not in followed:
                     followed[rule] = builder.new_bool()
                 _require_rule(rule, slot, followed[rule])
+        if encoder.game.ruleset.variants and slot is not root:
+            _require_hidden_house_rules(slot)
         if slot.children or slot.compiled.required:
             _require_offers(slot)
         if slot is root or slot.compiled.army:
             _require_spending(slot)
             _require_limits(slot)
             _require_bans(slot)
+    _require_no_doubt(root)
     return list(followed.values())
+
+
+def _require_hidden_house_rules(slot: Slot) -> None:
+    """Rules and prices. A limit is required with the others, and the rest is left to the interpreter."""
+    resolved = slot.compiled.resolved
+    if other := resolved.without_exceptions:
+        changes = {each.clause.span: each.clause for each in resolved.hidden}
+        for rule in (rule for rule in other.rules if rule.span in changes):
+            _require_rule(rule, slot, slot.builder.enforced(restrictions.of_house_rule(changes[rule.span])))
+    if slot.bought is not None:
+        pricing.require_settled_price(slot)
+
+
+def _require_no_doubt(root: Slot) -> None:
+    for doubt in root.frame.game.ruleset.doubts:
+        given = [root.builder.enforced(restrictions.of_doubt(doubt))]
+        if doubt.missing_limit:
+            given.append(~pricing.agreed_limit(root.frame.army, doubt.missing_limit)[0])
+        with suppress(ModelTooLargeError):
+            expressions.require(
+                Logic(doubt.test.span, Connective.NOT, (doubt.test,)), root, root.frame, given, set()
+            )
 
 
 def _require_rule(rule: clauses.Rule, slot: Slot, enforced: CpLiteral) -> None:
@@ -202,6 +229,9 @@ def _limited_entries(army: Slot) -> dict[ResolvedEntry, list[CpLiteral]]:
         rulebook = army.frame.game.ruleset.books[symbol]
         for entry in rulebook.required:
             entries.setdefault(rulebook.entries[entry], []).extend(in_use)
+    for resolved, reasons in list(entries.items()):
+        if other := resolved.without_exceptions:
+            entries[other] = reasons
     return entries
 
 
@@ -234,7 +264,15 @@ def _require_bans(army: Slot) -> None:
     builder = army.builder
     for ban, only_book in army.frame.game.ruleset.bans_in_army(army.compiled.resolved.army_book):
         given = [builder.enforced(restrictions.of_ban(ban)), army.present, army.holds(ban)]
-        for slot, number in army.frame.select(ban.picks, army).items():
+        banned = [
+            (slot, builder.nonzero(number)) for slot, number in army.frame.select(ban.picks, army).items()
+        ]
+        if named := army.encoder.split_categories(ban.picks.symbols)[0]:
+            picks = (slot for slot in army.inside if not slot.gap)
+            banned += [
+                (slot, builder.both(slot.present, categories.is_member(slot, named))) for slot in picks
+            ]
+        for slot, is_taken in banned:
             is_from_book = slot.compiled.resolved.book is only_book and _belongs_to(army, slot)
             if (only_book is None or is_from_book) and not slot.gap:
-                builder.require(~builder.nonzero(number), given)
+                builder.require(~is_taken, given)

@@ -53,9 +53,16 @@ class RosterSearch:
         self._exclude(model.decisions.all, result, unless)
         if solution and self._rejections > _MAX_REJECTIONS:
             faulty = {each.line for each in solution.outcome.findings if each.severity == "error"}
+            in_question = {each.line for each in solution.outcome.findings if each.code == "exception"}
             for chosen, line in solution.lines.items():
-                if line in faulty and chosen.option.compiled.is_unit and not chosen.old:
-                    decisions = [each.decision for each in chosen.walk()]
+                if not chosen.option.compiled.is_unit:
+                    continue
+                decisions = [each.decision for each in chosen.walk()]
+                if line in in_question:
+                    # The model knows nothing of this house rule, so the relaxed one would never move on.
+                    self._builder.can_prove = False
+                    self._builder.require(~chosen.decision.present)
+                elif line in faulty and not chosen.old:
                     self._exclude(decisions, result, [self._builder.relaxed], any_numbers=True)
         return None
 

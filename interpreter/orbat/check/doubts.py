@@ -1,0 +1,24 @@
+"""Finds the rulebook's doubtful clauses on which the verdict for one army could depend."""
+
+from collections.abc import Iterator
+
+from orbat.base.problems import Problem
+from orbat.engine import pricing
+from orbat.engine.entries import Engine
+from orbat.engine.picks import Pick
+from orbat.model.ruleset import Ruleset
+
+
+def warnings_for_every_roster(ruleset: Ruleset) -> list[Problem]:
+    """A hidden price and a missing limit are left out, since a roster that they affect gets an error."""
+    missing_limits = [doubt.problem for doubt in ruleset.doubts if doubt.missing_limit]
+    return [each for each in ruleset.warnings if each.code != "hidden-price" and each not in missing_limits]
+
+
+def doubts_about(root: Pick, engine: Engine) -> Iterator[Problem]:
+    frame = root.frame
+    for doubt in engine.ruleset.doubts:
+        if doubt.missing_limit and pricing.agreed_limit(frame.army, doubt.missing_limit, frame) is not None:
+            continue
+        if engine.compiler.condition(doubt.test)(root, frame):
+            yield doubt.problem

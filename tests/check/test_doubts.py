@@ -1,0 +1,107 @@
+"""A clause that cannot do what it says is reported when the book loads, and lets no doubtful roster pass."""
+
+import pytest
+
+from orbat.tools.solve.fill import fill
+from support.books import checker, resolved
+
+BOOK = """rulebook "Home"
+category Core
+currency Gold
+setting Siege: no
+kind Relic, Beast, Wizard
+table of items is Relic
+  | name  | points |
+  | Crown | 40     |
+  | Ring  | 30     |
+model Sergeant
+unit Hero in Core
+  cost 50 points
+  may take any of Relic
+unit Levy in Core
+  cost 5 points per model
+unit Ogre is Beast in Core
+  cost 40 points + 1 Gold
+  limit 3
+"""
+
+
+def verdict(addition, roster):
+    return checker(BOOK + addition).check(f"Points: 500\n{roster}").verdict
+
+
+@pytest.mark.parametrize(
+    ("addition", "hint", "doubtful", "clear"),
+    [
+        (
+            "amend Beast\n  cost usual × 2 when Siege",
+            "`each costs usual × 2 when Siege`",
+            "Siege: yes\nOgre",
+            "Ogre",
+        ),
+        (
+            "unit Rat is Beast in Core\namend Beast\n  cost usual × 2 when Siege",
+            "`each costs",
+            "Siege: yes\nOgre",
+            "Siege: yes\nRat",
+        ),
+        ("amend Beast\n  cost usual + 5 points", "`each costs usual + 5 points`", "Ogre", "Hero"),
+        ("amend Beast\n  limit 1 when Siege", "`amend each Beast`", "Siege: yes\n2 Ogre", "2 Ogre"),
+        ("amend Levy\n  has Sergeant", "`each model has Sergeant`", "5 Levy", "Hero"),
+        ('rule "R": Relic ≤ 50', "`50 points`", "Hero: Crown, Ring", "Hero: Crown"),
+        ('amend Hero\n  rule "R": 50 ≥ Relic', "`50 points`", "Hero: Crown, Ring", "Hero: Crown\nHero: Ring"),
+        ("amend Ogre\n  may take up to 50 of Relic", "`50 points`", "Ogre: Crown, Ring", "Ogre: Ring"),
+        ('rule "R": Levy ≤ 30', "`30 models`", "31 Levy", "30 Levy"),
+        ('amend Hero\n  rule "R": Wizard in army ≤ 1', "`is Wizard`", "Hero", "Ogre"),
+        ('rule "R": Wizard ≤ 1', "`is Wizard`", "Hero", None),
+        ('amend Wizard\n  rule "R": this ≤ 9 points', "`is Wizard`", "Hero", None),
+        ('rule "R": Gold of Ogre ≤ Gold limit / 2', "`set Gold limit", None, "Gold: 2\nOgre"),
+        ('rule "R": Gold spent ≤ Gold limit', "`set Gold limit", "Ogre", "Hero"),
+    ],
+)
+def test_it_is_reported_and_decides_nothing(addition, hint, doubtful, clear):
+    (problem,) = resolved(BOOK + addition).problems
+    assert problem.severity == "warning"
+    assert hint in problem.hint
+    assert not doubtful or verdict(addition, doubtful) == "undecided"
+    assert not clear or verdict(addition, clear) == "legal"
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "amend Beast\n  cost 10 points",
+        "amend Beast\n  each costs usual × 2 when Siege",
+        "amend Levy\n  each model has Sergeant",
+        "amend Levy\n  must take Sergeant at 0 points\n  default Sergeant",
+        "amend Hero\n  has Sergeant",
+        'rule "R": count of Relic ≤ 50',
+        'rule "R": Relic ≤ 3',
+        'item Bow\n  cost 1 point\nrule "R": Bow ≤ 40',
+        'amend Hero\n  is Wizard when Siege\nrule "R": Wizard ≤ 1',
+        'set Gold limit: 3\nrule "R": Gold spent ≤ Gold limit',
+    ],
+)
+def test_a_clause_that_works_is_not_reported(addition):
+    assert resolved(BOOK + addition).problems == ()
+
+
+def test_a_rule_of_a_library_or_of_a_variant_for_any_book_may_be_about_other_books():
+    library = 'kind Ghost\nrule "G": Ghost ≤ 1'
+    assert resolved(f'{BOOK}use "shared"', 'variant "V"\nrule "R": Wizard ≤ 1', shared=library).problems == ()
+    assert resolved(BOOK, 'variant "V" of "book"\nrule "R": Wizard ≤ 1').problems != ()
+
+
+def test_a_roster_that_gives_the_missing_limit_hears_nothing_of_it():
+    book = checker(f'{BOOK}rule "R": Gold spent ≤ Gold limit')
+    assert book.check("Points: 500\nGold: 1\nOgre").findings == ()
+
+
+def test_a_rule_that_a_variant_has_mended_is_in_no_doubt():
+    variant = 'variant "V"\nreplace rule "R": Relic ≤ 50 points'
+    assert resolved(f'{BOOK}rule "R": Relic ≤ 50', variant).problems == ()
+
+
+def test_fill_keeps_clear_of_a_doubt():
+    book = checker(f"{BOOK}amend Levy\n  has Sergeant\namend Beast\n  cost usual + 5 points")
+    assert book.check(fill(book.ruleset, "Points: 200\n").text).verdict == "legal"
