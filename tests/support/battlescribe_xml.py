@@ -6,6 +6,9 @@ import orbat
 from orbat.exchange.importing.battlescribe import conversion
 from orbat.tools.format.formatter import formatted
 from orbat.workspace import import_output
+from orbat.workspace.cached_load import load_ruleset
+from orbat.workspace.imported.index import GameIndex
+from orbat.workspace.lookup import Reference
 
 _PLURALS = {
     "selectionEntry": "selectionEntries",
@@ -153,6 +156,9 @@ class Imported:
         self.texts = {name: text for name, text in done.files.items() if name.endswith(".orbat")}
         assert {name: formatted(text) for name, text in self.texts.items()} == self.texts
         import_output.write_files(self.folder, done.files, overwrite=False)
+        # A check resolves only what it uses, so each book is also loaded whole.
+        for book in GameIndex(str(self.folder)).books:
+            assert load_ruleset([Reference(book.file, str(self.folder))]).warnings == ()
         self.book = orbat.load(self.folder)
 
     def report(self, *children, **more):

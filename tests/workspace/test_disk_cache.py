@@ -305,3 +305,53 @@ def test_what_entries_share_is_still_shared_when_it_comes_from_the_cache(reading
     entries = {symbol.name: entry for symbol, entry in load_ruleset([Reference("book")]).main.entries.items()}
     assert len(readings) == 1
     assert entries["A"].rules[0] is entries["B"].rules[0]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
+@pytest.mark.parametrize("shared", [".", "orbat", "orbat/compiled"])
+def test_a_cache_that_others_can_write_to_is_neither_read_nor_written(cache, readings, shared):
+    before = answer()
+    stamps = {path: path.stat().st_mtime_ns for path in files_in(cache)}
+    (cache / shared).chmod(0o777)
+    assert answer() == answer() == before
+    assert len(readings) == 3
+    assert {path: path.stat().st_mtime_ns for path in files_in(cache)} == stamps
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permissions")
+def test_a_file_that_others_can_write_to_is_replaced_by_one_that_they_cannot(cache, readings):
+    before = answer()
+    for path in files_in(cache):
+        path.chmod(0o664)
+    assert answer() == answer() == before
+    assert len(readings) == 2
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such owners")
+def test_a_cache_that_belongs_to_someone_else_is_not_read(monkeypatch, readings):
+    before = answer()
+    monkeypatch.setattr(os, "geteuid", lambda own=os.geteuid: own() + 1)
+    assert answer() == before
+    assert len(readings) == 2
+
+
+def test_what_is_too_large_for_the_cache_does_not_empty_it(monkeypatch):
+    monkeypatch.setattr(storage, "_MAX_BYTES", 300)
+    storage.store("small", bytes(100))
+    storage.store("large", bytes(1000))
+    assert [key for key in ("small", "large") if storage.fetch(key)] == ["small"]
+
+
+def test_units_that_offer_one_kind_share_its_members():
+    write(
+        "book.orbat",
+        BOOK
+        + "kind Arms\nitem Axe is Arms\nunit A in Core\n  may take Arms\nunit B in Core\n  may take Arms\n",
+    )
+    for _ in range(2):
+        entries = {
+            symbol.name: entry for symbol, entry in load_ruleset([Reference("book")]).main.entries.items()
+        }
+        (first,), (second,) = (entries[name].offers[0].choices.groups for name in "AB")
+        assert first[1] is second[1]
+        assert [entries[name].offers[0].choices[0].span.line for name in "AB"] == [10, 12]
