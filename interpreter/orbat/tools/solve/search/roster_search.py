@@ -61,7 +61,7 @@ class RosterSearch:
                 if line in in_question:
                     # The model knows nothing of this house rule, so the relaxed one would never move on.
                     self._builder.can_prove = False
-                    self._builder.require(~chosen.decision.present)
+                    self._builder.require_any([~chosen.decision.present])
                 elif line in faulty and not chosen.old:
                     self._exclude(decisions, result, [self._builder.relaxed], any_numbers=True)
         return None
