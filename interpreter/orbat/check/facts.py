@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from orbat.base.text import joined, listed, with_article
 from orbat.check.measurements import Measurements, names_of
 from orbat.check.trace import Trace
-from orbat.describe.names import name_of, shown_name
+from orbat.describe.names import is_bookkeeping, name_of, shown_name
 from orbat.engine.picks import Pick
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Metric, Narrowing
@@ -65,6 +65,9 @@ def because(guards: Iterable[Trace], about: Pick | None = None, *, only_if_telli
     guards = list(guards)
     facts = _merged(fact for guard in guards for fact in _facts(guard, set()))
     if any(guard.node.span.source.imported for guard in guards):
+        facts = [
+            each for each in facts if isinstance(each, _Other) or not all(map(is_bookkeeping, each.names))
+        ]
         memberships = [each for each in facts if isinstance(each, _Membership)]
         facts = (
             [*(each for each in memberships if each.found)]
@@ -195,7 +198,8 @@ def _contents(holder: Pick, sought: model.Selection, found: list[Pick], at: Meas
         names_of(found),
         _names_among(sought, found[0], at) if isinstance(sought, model.Named) else (),
     )
-    if kinds and kinds[0] not in names and "(" not in kinds[0]:
+    is_one_kind = len(found) == 1 or len(_names(sought, at)) == 1
+    if kinds and is_one_kind and kinds[0] not in names and "(" not in kinds[0]:
         names += f" ({kinds[0]})"
     return _Membership(holder, _Relation.HAS, (names,), True, found[0].line)
 
@@ -250,6 +254,8 @@ def _other(trace: Trace) -> _Other:
             is_count = isinstance(subject, model.Measure) and subject.what.is_count
             if is_count and (sign if trace.holds else sign.negated).sets_minimum:
                 return _Other(at.statement(subject, found))
+            if is_count:
+                statement = at.statement(subject, found)
     return _Other(statement, demand)
 
 

@@ -373,28 +373,29 @@ class English:
             return ["choice"] if picks.symbols >= _ANY_CHOICE else sorted(set(map(self.name, picks.symbols)))
         if not isinstance(picks, model.Either):
             return [self.picks(picks)]
-        kinds = [self._kinds_of_any_choice(each) for each in picks.members]
+        kinds = [self._kinds_sought(each) for each in picks.members]
         common = [each for each in kinds[0] if each[1] and all(each in others for others in kinds)]
         if common and all(len(each) == 2 for each in kinds):
             others = (_is_or_not(*one) for each in kinds for one in each if one != common[0])
             return [f"{common[0][0]} that is {listed(dict.fromkeys(others), 'or')}"]
         return list(dict.fromkeys(map(self._bracketed, picks.members)))
 
-    def _kinds_of_any_choice(self, picks: model.Selection) -> list[tuple[str, bool]]:
-        """The kinds in `(any unit, any model, any item) where (this is A and this is not B)`."""
+    def _kinds_sought(self, picks: model.Selection) -> list[tuple[str, bool]]:
+        """The kinds in `A where (this is B and this is not C)`, each with whether the picks have it."""
         match picks:
-            case model.Where(picks=model.Named(symbols=symbols), test=test) if symbols >= _ANY_CHOICE:
+            case model.Where(picks=model.Named(symbols=symbols) as named, test=test):
                 is_and = isinstance(test, model.Logic) and test.operator is Connective.AND
                 kinds = list(
                     map(_kind_of_this, test.operands if isinstance(test, model.Logic) and is_and else (test,))
                 )
                 if all(kinds):
-                    return [(self._bracketed(kind), holds) for kind, holds in filter(None, kinds)]
+                    own = [] if symbols >= _ANY_CHOICE else [(self.picks(named), True)]
+                    return own + [(self._bracketed(kind), holds) for kind, holds in filter(None, kinds)]
         return []
 
     def _picks_of_kinds(self, picks: model.Where) -> str:
         """Such a selection as "A that is not B". Nothing for any other."""
-        kinds = sorted(self._kinds_of_any_choice(picks), key=lambda kind: not kind[1])
+        kinds = sorted(self._kinds_sought(picks), key=lambda kind: not kind[1])
         if not kinds:
             return ""
         noun = kinds.pop(0)[0] if kinds[0][1] else "choice"

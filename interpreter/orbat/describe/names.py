@@ -49,6 +49,11 @@ def is_made_up(rule_name: str) -> bool:
     return bool(_MADE_UP_RULE.fullmatch(rule_name))
 
 
+def is_bookkeeping(kind_name: str) -> bool:
+    """Whether it is the kind by which an import marks the forces that have room for an entry."""
+    return kind_name.startswith("Fitting Force")
+
+
 def rule_title(finding: Finding) -> str | None:
     """The name of the finding's rule, if that tells a player anything. An import's repeats its `say`."""
     is_imported = finding.source and finding.source.source.imported
