@@ -175,7 +175,8 @@ class RuleChecker:
                 findings += self._check_bounds(offer, picks, holder)
 
     def _not_offered(self, pick: Pick, holder: Pick) -> Finding:
-        option, name, taker = pick.option, _option_name(pick.option), capitalised(name_of(holder))
+        # Even an army's only force is named here, since another force might take the pick.
+        option, name, taker = pick.option, _option_name(pick.option), shown_name(holder.compiled.symbol)
         source = (holder if holder.parent else pick).compiled.symbol.span
         if option.offered_by:
             offer = option.offered_by[0].offer
