@@ -16,7 +16,7 @@ from orbat.base.text import fold, listed
 from orbat.describe.clauses import NO_LIMIT, ClauseDescriber, builds_on_usual, describe_setting
 from orbat.model import clauses, offer_prices
 from orbat.model import expressions as model
-from orbat.model.currencies import hidden_currencies, unit_of
+from orbat.model.currencies import unit_of
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset, Tiers
 from orbat.model.symbols import POINTS
 from orbat.tools.diff.counterparts import Pair, Signatures, T, books_in_play, normalised, paired, with_nested
@@ -86,9 +86,7 @@ class PropertyReader:
                 yield Property(f"choices of {label}", listed(choices, "or"), signature, slot)
         for currency in ruleset.currencies:
             role = (
-                " as points"
-                if currency == POINTS
-                else " as hidden" * (currency in hidden_currencies(ruleset))
+                " as points" if currency == POINTS else " as hidden" * (currency in ruleset.hidden_currencies)
             )
             if (name := unit_of(currency, ruleset)) != POINTS:
                 yield Property("currency", name + role, signature_of(name + role), name)
