@@ -1,6 +1,7 @@
 """Finds the file that a name stands for: in a folder, the standard library, a bundled book or a game."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
@@ -11,7 +12,7 @@ from attrs import frozen
 from orbat.base import limits
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
-from orbat.base.text import fold
+from orbat.base.text import fold, listed
 from orbat.formats.text import UnreadableError
 from orbat.model.symbols import Symbol
 from orbat.workspace.files import read_text
@@ -22,6 +23,7 @@ from orbat.workspace.installed_games import installed_game, installed_name, inst
 SUFFIX = ".orbat"
 # Its files are examples and may be renamed, so they cannot be asked for by a bare name.
 _UNLISTED_FOLDER = "cookbook"
+_RULEBOOK_LINE = re.compile(r"^rulebook\b", re.MULTILINE)
 _DATA_SUFFIXES = (".zip", ".bsr", ".gst", ".gstz", ".cat", ".catz", ".json", ".xlsx", ".csv")
 
 
@@ -89,6 +91,8 @@ def find(reference: Reference) -> FoundFile:
             )
         if folder := installed_folder(reference):
             return _find_installed(stem, folder)
+        if stem.casefold() not in bundled() and (book := _only_book_in_folder(stem, reference)):
+            return book
         return _find_bundled(stem, reference.folder)
     except UnreadableError as error:
         problem = Problem("unreadable", error.message, hint=error.hint, at_fault=stem)
@@ -167,6 +171,23 @@ def _find_installed(stem: str, folder: str) -> FoundFile:
     problem = Problem("unreadable", f"{game} has no rulebook called {book}.", hint=hint, at_fault=stem)
     known = [name for name in paths if book in name] or paths
     raise RulebookError([problem.with_suggestion(stem, [f"{game}/{name}" for name in known])])
+
+
+def _only_book_in_folder(name: str, reference: Reference) -> FoundFile | None:
+    """A folder stands for its one rulebook, as the folder that the import of a spreadsheet wrote does."""
+    if reference.folder is None or not name or "\0" in name:
+        return None
+    paths = sorted(Path(reference.folder, name).glob(f"*{SUFFIX}"))
+    readable = (path for path in paths if may_read(reference, path))
+    files = {path.stem: _read(path, _display_name(path), reference.confined_to) for path in readable}
+    books = {stem: file for stem, file in files.items() if _RULEBOOK_LINE.search(file.source.text)}
+    if len(books) == 1:
+        return books.popitem()[1]
+    if files:
+        choices = listed((f"{name.rstrip('/')}/{stem}" for stem in books or files), "or")
+        what = "several rulebooks" if books else "no rulebook, only libraries or house rules"
+        raise UnreadableError(f"The folder {name} has {what}.", f"Name one file: {choices}.")
+    return None
 
 
 def _find_bundled(stem: str, folder: str | None) -> FoundFile:

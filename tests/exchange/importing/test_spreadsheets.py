@@ -161,7 +161,7 @@ def test_prices(from_text, cell, points):
         ("Item;Points\nBow;5-10", ["not a number of points"]),
         ("Item;Points\nBow;=A1*2", ["not a number of points"]),
         ("Item;Points\nBow;0,3333333333333", ["more than 12 digits"]),
-        ("Item;Points;Limit\nBow;1;1+", ["column C", "not a limit"]),
+        ("Item;Points;Limit\nBow;1;some", ["column C", "not a limit"]),
         ("Item,Points\nBow,4,5", ["more cells in row 2", "in quotes"]),
         ("Item,Points,Note\nAxe,1,\nBow,4,5,", ["more cells in row 3"]),
         ('Item,Points\nAxe,1\n"Bow,2\nSling,3', ["row 3", "quote"]),
@@ -219,7 +219,9 @@ def test_a_heading_between_units_is_their_category(from_text):
 def test_names_are_not_taken_from_a_column_of_weapons(from_text):
     found = from_text("Warrior,Weapons,Points,Max\nLevy,Spear,5,20")
     assert found.row("Levy") == {"in": "Troops", "points": "5", "Max": "20", "Comes with": "Spear"}
-    assert "`Max` is shown on the profile, and is not checked" in found.remarks
+    assert (
+        "A roster that takes Levy is undecided. It is not clear what the spreadsheet's Max" in found.remarks
+    )
 
 
 def test_two_lists_on_one_sheet(from_text):

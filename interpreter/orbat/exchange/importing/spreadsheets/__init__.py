@@ -1,8 +1,9 @@
-"""Converts a spreadsheet of units or equipment into Orbat tables, in three stages:
+"""Converts a spreadsheet of units or equipment into Orbat tables, in four stages:
 
 1. `find_lists` finds each row of headings and the rows below it, and decides what each column holds.
 2. `read_entries` reads each row, with its prices and limits.
-3. `write_tables` writes the tables, and checks that they load.
+3. `read_bounds` turns columns such as `Min` and `Unit size` into rules.
+4. `write_tables` writes the tables, and checks that they load.
 
 Each stage adds a sentence to `remarks` for anything that it guesses or passes over.
 """
@@ -17,6 +18,7 @@ from orbat.formats.text import UnreadableError, tidy
 from orbat.workspace.files import read_bytes
 
 from .find_lists import find_lists, heading_score
+from .read_bounds import add_rules
 from .read_entries import read_table
 from .write_tables import write_tables
 
@@ -47,6 +49,8 @@ def convert(path: Path, remark: Callable[[str], None] = lambda _: None) -> dict[
         hint = "Put a row above the entries that names the columns, such as Name and Points."
         raise UnreadableError(f"{path.name} has no row of headings with entries below it.", hint)
     tables = [read_table(each, path.stem, remarks) for each in lists]
+    for table in tables:
+        add_rules(table, remarks)
     text = write_tables(tidy(path.stem), tables, remarks)
     for each in remarks:
         remark(tidy(each))

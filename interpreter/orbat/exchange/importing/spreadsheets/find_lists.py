@@ -12,7 +12,7 @@ from orbat.compiler.syntax.tables import COLUMNS, RULED
 from orbat.formats.grids import Grid, GridRow, quote
 from orbat.formats.text import UnreadableError
 
-# These words are as `_words_of` leaves them, so `has` is `ha` and `alias` is `alia`.
+# These words are as `words_of` leaves them, so `has` is `ha` and `alias` is `alia`.
 _UNIT_WORDS = {"unit", "troop", "regiment", "character", "model", "einheit", "unité", "unidad", "unità"}
 _ITEM_WORDS = {"item", "equipment", "wargear", "gear", "upgrade", "option"}
 _ITEM_WORDS |= {"weapon", "armour", "armor", "armoury"}
@@ -29,8 +29,7 @@ _COLUMNS = {
     "limit": {"limit", "army limit", "max per army", "maximum per army"},
     "note": {"note", "description", "comment", "remark"},
 }
-_SIZES = {"min", "max", "minimum", "maximum", "size", "model"}
-_RULE_WORDS = _SIZES | {"option", "upgrade"}
+_RULE_WORDS = {"option", "upgrade"}
 
 # The stat that holds, as text, any equipment that is not among the spreadsheet's items.
 UNKNOWN_EQUIPMENT = "Comes with"
@@ -39,14 +38,14 @@ _MIN_STATS_OF_A_UNIT = 4
 TableSort = Literal["units", "items"]
 
 
-def _words_of(heading: str) -> list[str]:
+def words_of(heading: str) -> list[str]:
     """The words in lower case, each without a final `s`."""
     return [word.removesuffix("s") if len(word) > 2 else word for word in re.findall(r"\w+", fold(heading))]
 
 
 def _name_score(heading: str) -> int:
     """How surely this heads the names: 4 for `Name`, 3 for `Unit`, 2 for `Weapons`, 1 for `Unit type`."""
-    words = set(_words_of(heading))
+    words = set(words_of(heading))
     if not words or not words <= _NAMES | _UNIT_WORDS | _ITEM_WORDS | {"type", "magic"}:
         return 0
     if words & _NAMES:
@@ -60,7 +59,7 @@ def _name_score(heading: str) -> int:
 
 def _column_of(heading: str) -> str:
     """The column of an Orbat table that the heading stands for. Empty for a stat."""
-    words = _words_of(heading)
+    words = words_of(heading)
     if words == ["ppm"] or (set(words) & _POINTS and set(words) <= _POINTS | _BESIDE_POINTS | _PER_MODEL):
         return "points per model" if words == ["ppm"] or set(words) & _PER_MODEL else "points"
     return next((column for column, known in _COLUMNS.items() if " ".join(words) in known), "")
@@ -152,10 +151,14 @@ def _merge_second_heading_row(headings: GridRow, below: list[GridRow]) -> tuple[
 
 @frozen
 class SheetColumns:
-    """`name` is the index of the names. `by_index` has the Orbat column or stat for each one that is read."""
+    """`name` is the index of the names. `by_index` has the Orbat column or stat for each one that is read.
+
+    It `prices_whole_units` if a heading such as `Points per unit` says so.
+    """
 
     name: int
     by_index: Mapping[int, str]
+    prices_whole_units: bool
 
     @property
     def stats(self) -> list[str]:
@@ -192,14 +195,12 @@ def read_columns(sheet_list: SheetList, remarks: list[str]) -> SheetColumns:
         else:
             taken = {*COLUMNS, fold(UNKNOWN_EQUIPMENT), *map(fold, by_index.values())}
             by_index[index] = unused_name(heading, taken)
-    columns = SheetColumns(name, dict(sorted(by_index.items())))
-    if rules := [stat for stat in columns.stats if _RULE_WORDS.intersection(_words_of(stat))]:
+    prices = [header.cells[index].text for index, column in by_index.items() if column == "points"]
+    is_whole = "points per model" in by_index.values() or any("unit" in words_of(each) for each in prices)
+    columns = SheetColumns(name, dict(sorted(by_index.items())), is_whole)
+    if rules := [stat for stat in columns.stats if _RULE_WORDS.intersection(words_of(stat))]:
         headings = listed(map(quote, rules))
         remarks.append(f"What is under {headings} is shown on the profile, and is not checked as a rule.")
-        if "points" in by_index.values() and any(_SIZES.intersection(_words_of(stat)) for stat in rules):
-            remarks.append(
-                "A price is that of a whole entry. If it is for one model, head it `Points per model`."
-            )
     return columns
 
 
@@ -213,7 +214,7 @@ def guess_sort(sheet_list: SheetList, columns: SheetColumns, file: str, remarks:
     """Goes by the heading of the names, then by the titles and the file's name, and last by the columns."""
     heading = sheet_list.headings.cells.get(columns.name)
     for title in (heading.text if heading else "", *sheet_list.titles, file.replace("_", " ")):
-        words = set(_words_of(title))
+        words = set(words_of(title))
         if (of_units := bool(words & _UNIT_WORDS)) != bool(words & _ITEM_WORDS):
             return "units" if of_units else "items"
     has_unit_column = any(each in ("in", "has", "points per model") for each in columns.by_index.values())

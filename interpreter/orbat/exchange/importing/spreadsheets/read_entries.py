@@ -28,18 +28,23 @@ _PRICE = re.compile(
     r"\+? ?(?P<number>.+?) ?(?:(?:points?|pts?)\.?)? ?(?P<each>(?:/|per) ?(?:model|figure)|each|ppm)?"
 )
 _LIMIT = re.compile(r"(?:([0-9]+) ?(?:-|to) ?)?([0-9]+)( per [0-9]+ points)?")
-_DASHES = str.maketrans("−–—", "---")
+DASHES = str.maketrans("−–—", "---")
 _NOTHING = ("-", "n/a")
+NO_BOUND = (*_NOTHING, "none", "no limit", "unlimited", "any", "∞", "0+")
 
 
 @define
 class SheetEntry:
-    """By Orbat column, `names` holds the cells that list names, such as `is`, and `texts` the other cells."""
+    """By Orbat column, `names` holds the cells that list names, such as `is`, and `texts` the other cells.
+
+    `rules` are the lines of a block that amends it.
+    """
 
     row: GridRow
     name: str
     names: dict[str, list[str]] = Factory(dict)
     texts: dict[str, str] = Factory(dict)
+    rules: list[str] = Factory(list)
 
 
 @frozen
@@ -53,7 +58,7 @@ def read_table(sheet_list: SheetList, file: str, remarks: list[str]) -> SheetTab
     columns = read_columns(sheet_list, remarks)
     sort = guess_sort(sheet_list, columns, file, remarks)
     entries = tuple(_entries(sheet_list, columns, sort, remarks))
-    if free := [each.name for each in entries if not each.texts.keys() & {"points", "points per model"}]:
+    if sort == "items" and (free := [each.name for each in entries if "points" not in each.texts]):
         remarks.append(f"These have no price, and so are free: {listed(free)}.")
     if sort == "units" and (uncategorised := [each for each in entries if not each.names.get("in")]):
         named = sheet_list.headings.sheet and not _UNNAMED_SHEET.fullmatch(fold(sheet_list.sheet))
@@ -123,7 +128,7 @@ def _entry(row: GridRow, columns: SheetColumns, sort: TableSort, remarks: list[s
 def _add_price(entry: SheetEntry, index: int, column: str, sort: TableSort) -> None:
     row = entry.row
     text = re.sub(" ?([½¼¾])", lambda found: _FRACTIONS[found[1]], row.cells[index].text)
-    text = fold(text).translate(_DASHES)
+    text = fold(text).translate(DASHES)
     if text in _NOTHING:
         return
     found = _PRICE.fullmatch("0" if text == "free" else text)
@@ -145,7 +150,7 @@ def _read_number(row: GridRow, column: int, text: str) -> str | None:
     elif _SCIENTIFIC.fullmatch(text):
         digits = f"{Decimal(text.replace(',', '.')).normalize():f}"
     else:
-        text = text.translate(_DASHES)
+        text = text.translate(DASHES)
         if _AMBIGUOUS.fullmatch(text):
             whole, part = re.split("[.,]", text)
             fraction = f"{whole}.{part.rstrip('0')}".rstrip(".") if part[-1] == "0" else f"{whole}.{part}0"
@@ -161,12 +166,14 @@ def _read_number(row: GridRow, column: int, text: str) -> str | None:
 
 
 def _read_limit(row: GridRow, column: int) -> str:
-    text = fold(row.cells[column].text).translate(_DASHES)
-    if text in (*_NOTHING, "none", "no limit", "unlimited", "any", "0+"):
+    text = fold(row.cells[column].text).translate(DASHES)
+    if text in NO_BOUND:
         return ""
+    if re.fullmatch(r"[0-9]+ ?\+", text):
+        return f"at least {text.rstrip('+ ')}"
     if found := _LIMIT.fullmatch(text):
         minimum, maximum, per = found.groups("")
         return f"{minimum} to {maximum}{per}" if minimum.strip("0") else maximum + per
     if (whole := _read_number(row, column, text)) and whole.isdecimal():
         return whole
-    raise row.refusal(column, "is not a limit", "Write one such as 2, 0-1, 2 to 8 or 1 per 1000 points.")
+    raise row.refusal(column, "is not a limit", "Write one such as 2, 0-1, 1+, 2 to 8 or 1 per 1000 points.")

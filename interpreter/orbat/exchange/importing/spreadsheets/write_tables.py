@@ -45,6 +45,8 @@ def write_tables(title: str, tables: list[SheetTable], remarks: list[str]) -> st
     for table in (each for each in tables if each.entries):
         lines += ["", f"table of {table.sort}", *_rows(table)]
         by_line |= enumerate(table.entries, len(lines) - len(table.entries) + 1)
+    for entry in (each for each in entries if each.rules):
+        lines += ["", f"amend {format_name(entry.name)}", *(f"  {line}" for line in entry.rules)]
     text = "\n".join([*lines, ""])
     # A library can be loaded by itself only if it is given a heading.
     _check_that_it_loads(text if is_book else text + heading, by_line)

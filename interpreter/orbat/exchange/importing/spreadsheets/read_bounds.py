@@ -1,0 +1,170 @@
+"""Turns columns such as `Min`, `Max` and `Unit size` into limits and rules, where their meaning is plain.
+
+An entry whose bounds or price are in doubt gets a rule that leaves every roster that takes it undecided.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from orbat.base.text import fold, listed
+
+from ..quoting import quoted
+from .find_lists import words_of
+from .read_entries import DASHES, NO_BOUND, SheetEntry, SheetTable
+
+# Whether a column counts the models in one unit, or the picks in an army.
+_Meaning = Literal["size", "limit"]
+_Side = Literal["minimum", "maximum"]
+
+_SIDES: dict[str, _Side] = {"min": "minimum", "minimum": "minimum", "max": "maximum", "maximum": "maximum"}
+_MODEL_WORDS = {"size", "model", "figure"}
+_COUNT_WORDS = {"qty", "quantity", "allowed", "allowance", "availability"}
+_OTHER_WORDS = {"unit", "per", "in", "army", "of", "number", "no", "count"}
+_RANGE = re.compile(r"(?P<low>[0-9]+) ?(?:(?P<open>\+)|(?:-|to) ?(?P<high>[0-9]+))?(?: models?)?")
+# A smaller minimum or maximum could as well be a number of units.
+_SMALLEST_SURE_SIZE: dict[_Side | None, int] = {"minimum": 3, "maximum": 10, None: 10}
+
+
+class _Column(NamedTuple):
+    """`side` is None if a cell gives both bounds. `meaning` is None if the heading does not say."""
+
+    stat: str
+    side: _Side | None
+    meaning: _Meaning | None
+
+
+class _Bounds(NamedTuple):
+    minimum: int = 0
+    maximum: int | None = None
+
+
+class _UnclearError(Exception):
+    """Its text tells the author how to make the spreadsheet clear."""
+
+
+def add_rules(table: SheetTable, remarks: list[str]) -> None:
+    columns = list(filter(None, (_column(stat, table) for stat in table.columns.stats)))
+    if (guess := _meaning_of_bare_columns(columns, table)) and (bare := _stats(columns, None)):
+        counted = "the models in each unit" if guess == "size" else "how many an army may have"
+        remarks.append(f"What is under {listed(bare)} was taken for {counted}.")
+        columns = [each._replace(meaning=each.meaning or guess) for each in columns]
+    in_doubt: dict[str, list[str]] = {}
+    for entry in table.entries:
+        try:
+            _add_rules(entry, columns, table)
+        except _UnclearError as error:
+            entry.rules = ['rule "Unclear in the spreadsheet": undecided', f"  say {quoted(str(error))}"]
+            in_doubt.setdefault(str(error), []).append(entry.name)
+    for advice, names in in_doubt.items():
+        remarks.append(f"A roster that takes {listed(names, 'or')} is undecided. {advice}")
+
+
+def _column(stat: str, table: SheetTable) -> _Column | None:
+    """None for a column that is only a stat, such as `Base size`, or a `Size` of `Large`."""
+    words = set(words_of(stat))
+    telling = {*_SIDES, *_MODEL_WORDS, *_COUNT_WORDS}
+    has_numbers = any(re.search("[0-9]", each.texts.get(stat, "")) for each in table.entries)
+    if not (words & telling and words <= telling | _OTHER_WORDS and has_numbers):
+        return None
+    sides = {_SIDES[word] for word in words & _SIDES.keys()}
+    side = sides.pop() if len(sides) == 1 else None
+    if words & _MODEL_WORDS:
+        return _Column(stat, side, "size") if table.sort == "units" else _Column(stat, side, None)
+    is_limit = "army" in words or ("unit" in words and "per" not in words and table.sort == "units")
+    return _Column(stat, side, "limit" if is_limit else None)
+
+
+def _stats(columns: Sequence[_Column], meaning: _Meaning | None) -> list[str]:
+    return [each.stat for each in columns if each.meaning == meaning]
+
+
+def _meaning_of_bare_columns(columns: list[_Column], table: SheetTable) -> _Meaning | None:
+    """What a plain `Min` or `Max` counts, if the other columns or the numbers leave no doubt."""
+    if table.sort == "items":
+        return None
+    has_limits = "limit" in table.columns.by_index.values() or bool(_stats(columns, "limit"))
+    if has_limits != bool(_stats(columns, "size")):
+        return "size" if has_limits else "limit"
+    numbers = [
+        (entry, column.side, int(found["low"]))
+        for column in columns
+        for entry in table.entries
+        if not column.meaning and (found := _RANGE.fullmatch(_cell(entry, column)))
+    ]
+    # No unit can have no models.
+    if any(number == 0 and side != "maximum" for _, side, number in numbers):
+        return "limit"
+    sizes = [(side, number) for entry, side, number in numbers if "points per model" in entry.texts]
+    if sizes and all(number >= _SMALLEST_SURE_SIZE[side] for side, number in sizes) and not has_limits:
+        return "size"
+    return None
+
+
+def _add_rules(entry: SheetEntry, columns: list[_Column], table: SheetTable) -> None:
+    is_sized = "points per model" in entry.texts
+    if table.sort == "units" and not is_sized and "points" not in entry.texts:
+        raise _UnclearError("The spreadsheet gives no price. Write one there, or 0, and import it again.")
+    filled = [each for each in columns if _cell(entry, each) not in ("", *NO_BOUND)]
+    if bare := _stats(filled, None):
+        for_units = "`Min size` or `Max size` for a unit's models, or " if table.sort == "units" else ""
+        raise _UnclearError(
+            f"It is not clear what the spreadsheet's {listed(bare)} counts. Head it {for_units}"
+            "`Min per army` or `Max per army`, and import it again."
+        )
+    if (limit := _bounds(entry, filled, "limit")) != _Bounds():
+        if entry.texts.get("limit"):
+            raise _UnclearError("The spreadsheet gives two limits. Keep one, and import it again.")
+        entry.texts["limit"] = _limit_text(limit)
+    size = _bounds(entry, filled, "size")
+    is_one_model = size in (_Bounds(1, 1), _Bounds(0, 1))
+    is_fixed = size.minimum == size.maximum and table.columns.prices_whole_units
+    if is_sized and size != _Bounds():
+        entry.rules = [f'rule "Unit size": {_size_test(size)}']
+    elif size != _Bounds() and not (is_one_model or is_fixed):
+        raise _UnclearError(
+            "It is not clear whether the spreadsheet's price is for each model. If it is, write `each` after "
+            "it. If it is not, head it `Points per unit`, and give each size a row. Then import it again."
+        )
+
+
+def _cell(entry: SheetEntry, column: _Column) -> str:
+    return fold(entry.texts.get(column.stat, "")).translate(DASHES)
+
+
+def _bounds(entry: SheetEntry, columns: list[_Column], meaning: _Meaning) -> _Bounds:
+    minimums, maximums = [0], []
+    for column in (each for each in columns if each.meaning == meaning):
+        found = _RANGE.fullmatch(_cell(entry, column))
+        if not found or (column.side and found["high"]) or (column.side == "maximum" and found["open"]):
+            raise _UnclearError(
+                f"The spreadsheet's {column.stat} is `{entry.texts[column.stat]}`. "
+                f"Write it as {'10' if column.side else '10, 10+ or 10 to 20'}, and import it again."
+            )
+        low = int(found["low"])
+        # An army's `2` is a maximum, but a unit's `10` is its size.
+        is_exact = meaning == "size" and not column.side
+        if column.side == "minimum" or found["open"] or found["high"] or is_exact:
+            minimums.append(low)
+        if column.side != "minimum" and not found["open"]:
+            maximums.append(int(found["high"] or low))
+    bounds = _Bounds(max(minimums), min(maximums, default=None))
+    # Some write a maximum of 0 for none, and some for a ban.
+    if bounds.maximum is not None and bounds.maximum < max(bounds.minimum, 1):
+        raise _UnclearError(
+            "The spreadsheet's maximum allows none. Mend it or empty it, and import it again."
+        )
+    return bounds
+
+
+def _limit_text(limit: _Bounds) -> str:
+    if limit.maximum is None:
+        return f"at least {limit.minimum}"
+    return f"{limit.minimum} to {limit.maximum}" if limit.minimum else str(limit.maximum)
+
+
+def _size_test(size: _Bounds) -> str:
+    if size.minimum == size.maximum:
+        return f"unit = {size.minimum} models"
+    sides = (("least", size.minimum), ("most", size.maximum))
+    return " and ".join(f"unit at {word} {number} models" for word, number in sides if number)
