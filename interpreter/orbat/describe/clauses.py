@@ -60,6 +60,8 @@ class ClauseDescriber:
         return " + ".join(dict.fromkeys(map(self.figure, price.values())))
 
     def _range(self, minimum: model.Quantity | None, maximum: model.Quantity | None) -> str:
+        if minimum and not maximum:
+            return f"at least {self.figure(minimum)}"
         return " to ".join(self.figure(bound) for bound in (minimum, maximum) if bound) or NO_LIMIT
 
     def price(self, costs: Tiers[clauses.Cost], sized: bool) -> str:

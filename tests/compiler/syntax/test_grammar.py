@@ -37,7 +37,7 @@ def test_the_tree_s_types_have_exactly_the_grammar_s_keywords():
     )
     assert phrases("keyword") == set(get_args(tree.KeywordWord))
     assert phrases("name_list") == set(get_args(tree.NameListWord))
-    assert phrases("how_many") == set(get_args(tree.HowManyWords))
+    assert phrases("how_many") == {*get_args(tree.HowManyWords), "at most of"}
     assert phrases("drop") == {f"drop {word}" for word in get_args(DropWord)}
 
 

@@ -133,7 +133,7 @@ def _in_book(problem: Problem, span: Span) -> Iterator[SpanEdit]:
                 yield edit
         elif problem.code == "unknown-name":
             yield SpanEdit(span, meant if meant in (POINTS, MODELS, UNITS) else as_rulebook_name(meant))
-        elif problem.code == "table":
+        elif problem.code in ("table", "slip"):
             yield SpanEdit(span, meant)
         elif name := _QUOTED.search(source.text, span.start, span.end):  # It names a rule or a file.
             yield SpanEdit(Span(source, *name.span()), as_rulebook_name(meant, quoted=True))

@@ -2,20 +2,23 @@
 
 import re
 from contextlib import suppress
+from itertools import takewhile
 from textwrap import dedent
 from typing import Any
 
 from attrs import evolve
 
-from orbat.base.problems import Problems
+from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Source, Span
-from orbat.base.text import nearest
+from orbat.base.text import nearest, suggesting
 from orbat.base.version import LANGUAGE_VERSION
 from orbat.compiler.syntax import line_structure, tree
 from orbat.compiler.syntax.grammar import Grammar
 from orbat.compiler.syntax.line_structure import StatementLine, cells, is_row
+from orbat.compiler.syntax.slips import lines_meant
 from orbat.compiler.syntax.tables import read_table
 from orbat.compiler.syntax.tokens import ParseError, SourceToken, tokenize
+from orbat.model.symbols import ENTRY_SORTS
 
 _DECLARING = ("category", "currency", "define", "force", "item", "kind", "model", "setting", "stat", "unit")
 _OPENING = (*_DECLARING, "advice", "rule", "rulebook", "table", "use", "variant")
@@ -69,7 +72,7 @@ class StatementParser:
         try:
             statement = self._parse(line.span)
         except ParseError as error:
-            self._problems.add(error.problem)
+            self._problems.add(self._with_line_meant(error.problem, line.span))
             return self._unread(line)
         if isinstance(statement, tree.Table):
             return read_table(statement, line.block, self._grammar, self._problems)
@@ -88,6 +91,20 @@ class StatementParser:
         statement = self._grammar.statement(tokenize(span))
         self._parsed[text] = span.start, statement
         return statement
+
+    def _with_line_meant(self, problem: Problem, line: Span) -> Problem:
+        written = line.source.text[line.start : line.end]
+        if not (meant := lines_meant(written, self._is_right)):
+            return problem
+        message = "Orbat cannot read this line as it is written."
+        return Problem("slip", message, line, suggesting(meant, "`{}`"), meant=tuple(meant))
+
+    def _is_right(self, line: str) -> bool:
+        tokens = tokenize(Span(Source("", line), 0, len(line)))
+        try:
+            return line.startswith("#") or bool(self._grammar.statement(tokens))
+        except ParseError:
+            return False
 
     def _test(self, test: tree.Test, line: StatementLine) -> tree.Test:
         """Separates a test's `expect` lines from its roster."""
@@ -110,7 +127,10 @@ class StatementParser:
         names = [tree.Name(token.span, token.text) for token in found[1:] if token.sort != "sign"]
         if rest:
             names.insert(0, tree.Name(found[0].span, rest))
-        if first_word not in ("category", "currency", "kind", "stat"):
+        if first_word in ENTRY_SORTS:
+            # What follows `is` or `in` is declared elsewhere.
+            names = names[:1] + list(takewhile(lambda name: name.text not in ("is", "in"), names[1:]))
+        elif first_word not in ("category", "currency", "kind", "stat"):
             names = names[:1] if first_word in (*_DECLARING, "advice", "rule") else []
         rows = [inner for inner in line.block if is_row(inner)]
         names += [tree.Name(cell, cell.text.strip('"')) for row in rows for cell in cells(row.span)[:1]]

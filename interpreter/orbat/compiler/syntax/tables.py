@@ -91,6 +91,10 @@ def read_cell(heading: tree.Name, cell: Span, grammar: Grammar) -> tree.Statemen
     number = _number(cell)
     if column not in COLUMNS:
         return tree.Profile(cell, ((heading, number or cell_text(cell)),))
+    if cell.text.startswith("+") and (extra := _number(_after_sign(cell))):
+        # `+20` is added to the price of the entry's kind, if it has one.
+        price = tree.Chain(cell, ("+",), (tree.Keyword(cell, "usual"), extra))
+        return tree.Cost(cell, price, column == "points per model")
     if number is None and fold(cell.text) != "free":
         hint = "Write a number such as 4.5, or `free`. Anything more goes in a `cost` column."
         raise ParseError(cell, f"`{cell.text}` is not a number of points.", hint, "table")
@@ -102,6 +106,10 @@ def _number(cell: Span) -> tree.Number | None:
         return None
     check_digits(cell)
     return tree.Number(cell, exact(cell.text.replace("−", "-")))
+
+
+def _after_sign(cell: Span) -> Span:
+    return Span(cell.source, cell.end - len(cell.text[1:].lstrip()), cell.end)
 
 
 def cell_text(cell: Span) -> tree.Name:

@@ -9,7 +9,7 @@ from lark import Token
 from orbat.base.numbers import exact
 from orbat.base.spans import Span
 from orbat.compiler.syntax import tree
-from orbat.compiler.syntax.tokens import SourceToken
+from orbat.compiler.syntax.tokens import ParseError, SourceToken
 from orbat.model.clauses import DropWord, ExceptionsWord, IncludingWord
 from orbat.model.operators import Operator
 from orbat.model.symbols import CurrencyRole, Sort
@@ -17,6 +17,7 @@ from orbat.model.symbols import CurrencyRole, Sort
 T = TypeVar("T")
 
 _FUNCTIONS = {each.row.spelling: each for each in Operator if each.row.is_function}
+_SIGN_AFTER_AT = {"most": "≤", "least": "≥"}
 
 
 @frozen
@@ -99,8 +100,8 @@ def _heading(c: _Children) -> tree.Heading:
     return tree.Heading(c.span, _typed(c.keywords[0], tree.HeadingWord), c.string.text, c.names)
 
 
-def _declaration(c: _Children, names: tuple[tree.Name, ...]) -> tree.Declaration:
-    return tree.Declaration(c.span, _typed(c.keywords[0], Sort), names, block=_inline_clauses(c))
+def _declaration(c: _Children) -> tree.Declaration:
+    return tree.Declaration(c.span, _typed(c.keywords[0], Sort), c.names, block=_inline_clauses(c))
 
 
 def _rule(c: _Children) -> tree.Rule:
@@ -114,8 +115,27 @@ def _cost(c: _Children) -> tree.Cost:
 
 
 def _limit(c: _Children) -> tree.Limit:
+    if "least" in c.keywords:
+        return tree.Limit(c.span, c.nodes[0], None)
     minimum = c.nodes[0] if len(c.nodes) > 1 else None
     return tree.Limit(c.span, minimum, c.nodes[-1] if c.nodes else None)
+
+
+def _bare_value(c: _Children) -> tree.Number | tree.Name:
+    """A stat's value without quotes. Any but a plain number, such as `4+` or `9/11`, is text."""
+    *signs, last = c.tokens
+    text = "".join(token.text for token in c.tokens)
+    if last.sort == "NUMBER" and [sign.text for sign in signs] in ([], ["-"]):
+        return tree.Number(c.span, exact(text))
+    if len(c.span.text.split()) > 1:
+        hint = 'Put a comma between two stats, and quotes around a value with a space, as in "2 + D3".'
+        raise ParseError(c.span, "A stat's value has a space in it.", hint)
+    return tree.Name(c.span, text, quoted=True)
+
+
+def _how_many(c: _Children) -> tree.HowMany:
+    words = "up to of" if c.phrase == "at most of" else c.phrase
+    return tree.HowMany(c.span, _typed(words, tree.HowManyWords), tuple(c.nodes))
 
 
 def _offer(c: _Children) -> tree.Offer:
@@ -135,7 +155,8 @@ def _operation(c: _Children) -> tree.Operation | tree.Function:
 
 
 def _chain(c: _Children) -> tree.Chain:
-    operators = tuple(_typed(keyword, tree.ChainOperator) for keyword in c.keywords)
+    signs = (_SIGN_AFTER_AT.get(keyword, keyword) for keyword in c.keywords if keyword != "at")
+    operators = tuple(_typed(sign, tree.ChainOperator) for sign in signs)
     return tree.Chain(c.span, operators, tuple(c.nodes))
 
 
@@ -153,9 +174,8 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     "language": lambda c: tree.Language(c.span, exact(c.tokens[1].text)),
     "heading": _heading,
     "use": lambda c: tree.Use(c.span, c.string),
-    "declare_names": lambda c: _declaration(c, c.names),
-    "currency_as": lambda c: evolve(_declaration(c, c.names), role=_typed(c.keywords[-1], CurrencyRole)),
-    "entry": lambda c: _declaration(c, (c.nodes[0],)),
+    "declare_names": _declaration,
+    "currency_as": lambda c: evolve(_declaration(c), role=_typed(c.keywords[-1], CurrencyRole)),
     "table": lambda c: tree.Table(c.span, _typed(c.keywords[2].removesuffix("s"), Sort), _inline_clauses(c)),
     "setting": lambda c: tree.Setting(c.span, c.nodes[0], c.names[0] if c.names else c.nodes[1], c.names),
     "define": lambda c: tree.Define(c.span, c.nodes[0], c.names, c.nodes[-1], "replace" in c.keywords),
@@ -179,6 +199,7 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     "entry_list": lambda c: tree.EntryList(c.span, _typed(c.keywords[0], IncludingWord), tuple(c.nodes)),
     "counted": lambda c: tree.Choice(c.span, c.nodes[-1], c.first(tree.Number)),
     "profile": lambda c: tree.Profile(c.span, tuple(pair.values for pair in c.nodes)),
+    "bare_value": _bare_value,
     "limit": _limit,
     "from_book": lambda c: tree.From(c.span, c.string, c.names),
     "ban": lambda c: tree.Ban(c.span, tuple(c.nodes)),
@@ -193,7 +214,7 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     "replacement": lambda c: evolve(c.nodes[0], span=c.span, replaces=True),
     "choice": lambda c: tree.Choice(c.span, c.nodes[0], category=c.after("as"), price=c.after("at")),
     "trade": lambda c: evolve(c.nodes[0], span=c.span, price=c.after("at")),
-    "how_many": lambda c: tree.HowMany(c.span, _typed(c.phrase, tree.HowManyWords), tuple(c.nodes)),
+    "how_many": _how_many,
     # Expressions
     "operation": _operation,
     "chain": _chain,

@@ -20,12 +20,15 @@ _WIDEST_COLUMN = 120
 
 
 def unspaced_positions(file: tree.File) -> set[int]:
-    """The end of each token that takes no space after it: a leading minus, or a name before its brackets."""
+    """The end of each token that takes no space after it, such as the first in `-1`, `slots(…)` or `4+`."""
     found = set()
     for node in tree.all_nodes(file):
         match node:
             case tree.Call(name=name) | tree.Define(name=name):
                 found.add(name.span.end)
+            case tree.Profile():
+                for _, value in node.values:
+                    found.update(range(value.span.start + 1, value.span.end))
             case tree.Operation(operator="-") | tree.Number():
                 if node.span.source.text[node.span.start] in "-−–":
                     found.add(node.span.start + 1)

@@ -31,12 +31,13 @@ def never_offered(context: LintContext) -> Iterator[Problem]:
                         reached.add(choice.symbol)
             elif isinstance(clause, clauses.Including):
                 reached.add(clause.entry)
+    reported = {each.span for each in context.resolution.problems if each.code == "never-offered"}
     for symbol in context.declared:
         if symbol in excluded and symbol not in reached:
             message = f"No roster can have {symbol.name}: no offer that lists it has room for one."
             hint, offer = "Check the offer's bound and condition.", ("it is listed", excluded[symbol])
             yield context.warning("never-offered", symbol.span, message, hint, [offer])
-        elif symbol.is_entry and symbol not in reached:
+        elif symbol.is_entry and symbol not in reached and symbol.span not in reported:
             hint = f"List it in an offer, as in `may take {symbol.span.text}`."
             if symbol.sort == "unit" and not symbol.owner:
                 hint = "Give it a category with `in`, or list it in an offer."

@@ -5,7 +5,7 @@ from itertools import chain
 from attrs import evolve
 
 from orbat.base import limits
-from orbat.base.problems import Problems
+from orbat.base.problems import Problem, Problems
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
 from orbat.compiler.resolve.entries.inheritance import uses_usual
 from orbat.compiler.resolve.statements.block_index import BlockIndex
@@ -26,7 +26,29 @@ def check_entries(entries: list[ResolvedEntry], book: BookBuilder, problems: Pro
                 message = f"{kind.name} has clauses of its own, so nothing can be it under a condition."
                 hint = "Declare a kind with no block, and put the condition on those clauses."
                 problems.error("meaning", label.span, message, hint, [("declared", kind.span)])
+    _check_indented_units(entries, problems)
     _check_cycles([each.symbol for each in entries if each.symbol is not ARMY], book, problems)
+
+
+def _check_indented_units(entries: list[ResolvedEntry], problems: Problems) -> None:
+    """Warns of a unit that is declared inside another only because it is indented too far."""
+    by_symbol = {each.symbol: each for each in entries}
+    for resolved in entries:
+        unit, owner = resolved.symbol, resolved.symbol.owner
+        if not (owner and owner in by_symbol and unit.sort == owner.sort == "unit" and resolved.categories):
+            continue
+        if not any(_may_hold(holder, unit) for holder in chain([by_symbol[owner]], entries)):
+            name = unit.span.text
+            message = f"No roster can have {unit.name}, because it is indented under {owner.name}."
+            hint = f"Start `unit {name}` at the left edge. If it is an option, add `may take {name}`."
+            problems.add(Problem("never-offered", message, unit.span, hint, severity="warning"))
+
+
+def _may_hold(holder: ResolvedEntry, entry: Symbol) -> bool:
+    found = list(clauses.with_blocks((*holder.has, *holder.brings, *holder.offers)))
+    offers = tuple(each for each in found if isinstance(each, clauses.Offer))
+    is_included = any(isinstance(each, clauses.Including) and each.entry is entry for each in found)
+    return is_included or evolve(holder, offers=offers).lists(entry)
 
 
 def _check_costs_and_limits(resolved: ResolvedEntry, problems: Problems) -> None:

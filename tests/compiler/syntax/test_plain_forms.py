@@ -1,0 +1,119 @@
+"""What an army book would print can be written as it is, and a slip gets the line that was meant."""
+
+import pytest
+
+from orbat.tools.format.formatter import formatted
+from support.books import broken, checker, resolved
+
+BOOK = """rulebook "T"
+category Heroes, Core
+stat Me, Ne, Att
+unit Lord in Heroes
+  cost 100 points
+unit Levy in Core
+  cost 5 points per model
+"""
+
+
+def errors(*texts):
+    return [each for each in resolved(*texts).problems if each.severity == "error"]
+
+
+@pytest.mark.parametrize(
+    ("test", "roster", "is_kept"),
+    [
+        ("heroes at most 50%", "Lord", True),
+        ("heroes at most 50%", "Lord\nLord", False),
+        ("Levy at least 10 models", "10 Levy", True),
+        ("Levy at least 10 models", "9 Levy", False),
+        ("1 at most Lord at most 2", "9 Levy", False),
+    ],
+)
+def test_at_most_and_at_least_compare(test, roster, is_kept):
+    outcome = checker(f'{BOOK}rule "R": {test}\n').check(f"Points: 200\n{roster}")
+    assert broken(outcome) == ([] if is_kept else ["R"])
+
+
+@pytest.mark.parametrize(("units", "verdict"), [(0, "illegal"), (3, "illegal"), (4, "legal"), (30, "legal")])
+def test_a_limit_may_be_only_a_minimum(units, verdict):
+    book = checker(BOOK + "  limit at least 2 per 1000 points\n")
+    assert book.check("Points: 2000\nLord\n" + "5 Levy\n" * units).verdict == verdict
+
+
+def test_at_most_is_also_an_amount_in_a_limit_and_an_offer():
+    book = checker(BOOK + "  limit at most 1\n  may take at most 2 of Flag\nitem Flag\n")
+    assert broken(book.check("5 Levy: 2 Flag")) == []
+    assert broken(book.check("5 Levy: 3 Flag\n5 Levy")) == ["limit", "offer"]
+
+
+def test_most_is_still_a_name():
+    book = checker(BOOK + "  may take Flag at most\nitem Flag\ndefine most: 7 points\n")
+    assert book.check("2 Levy: Flag").costs["points"] == 17
+
+
+def test_one_line_declares_several_entries_with_one_block():
+    book = checker(BOOK + "  may take Kit\nkind Kit\nitem Flag, Drum is Kit\n  cost 10 points\n")
+    outcome = book.check("2 Levy: Flag, Drum")
+    assert (outcome.verdict, outcome.costs["points"]) == ("legal", 30)
+
+
+@pytest.mark.parametrize("value", ["4+", "9/11", "-/15", "-", "2D6", "4++", "+1", "3+/4+"])
+def test_a_stat_needs_no_quotes(value):
+    text = f'{BOOK}  profile Me {value}, Att -1\n  rule "R": Me = "{value}" and Att = -1\n'
+    assert broken(checker(text).check("2 Levy")) == []
+    assert formatted(text) == formatted(text.replace("Me ", "Me   "))
+    assert f"profile Me {value}, Att -1\n" in formatted(text)
+
+
+@pytest.mark.parametrize("values", ["Me 4 Ne 9", "Me 4 + 1"])
+def test_a_space_in_a_stat_is_not_guessed_at(values):
+    [error] = errors(f"{BOOK}  profile {values}\n")
+    assert error.message == "A stat's value has a space in it."
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"),
+    [
+        ("min 5", ['rule "Unit size": unit at least 5 models', "limit at least 5"]),
+        ("Max: 20 models", ['rule "Unit size": unit at most 20 models']),
+        ("Size 5-20", ['rule "Unit size": 5 models ≤ unit ≤ 20 models']),
+        ("0-1 per 1000 points", ["limit 1 per 1000 points"]),
+        ("// the militia", ["# the militia"]),
+        ('note "a // b" // why', ['note "a // b"  # why']),
+        ("Cost: 8pts/model when Lord in army ≥ 1", ["cost 8 points per model when Lord in army ≥ 1"]),
+        ("can take Lord (+3 pts)", ["may take Lord at 3 points"]),
+        ("may take Lord for 3 points", ["may take Lord at 3 points"]),
+        ('rule "R": unit must be at most 25%', ['rule "R": unit at most 25%']),
+        ('rule "R": unit max 25%', ['rule "R": unit at most 25%']),
+        ("profile Me 4+, Att D6", ['profile Me 4+, Att "D6"']),
+    ],
+)
+def test_a_slip_gets_the_line_that_was_meant_and_no_other_error(slip, meant):
+    [error] = errors(f"{BOOK}  {slip}\n")
+    assert (error.span.text, list(error.meant)) == (slip, meant)
+    for line in meant:
+        assert f"`{line}`" in error.hint
+        assert errors(f"{BOOK}  {line}\n") == []
+
+
+def test_each_is_per_model_for_a_sized_unit_and_says_nothing_otherwise():
+    [error] = errors(BOOK + "unit Mob in Core\n  cost 8 points each\n")
+    assert error.hint == "Did you mean `cost 8 points per model` or `cost 8 points`?"
+
+
+def test_the_names_on_a_line_with_a_slip_are_still_declared():
+    [error] = errors(BOOK + "  may take Flag, Drum\nitem Flag, Drum;\n")
+    assert error.meant == ("item Flag, Drum",)
+
+
+def test_a_unit_that_is_indented_under_another_is_pointed_out_unless_it_is_offered():
+    book = BOOK + "  unit Scouts in Core\n    cost 6 points per model\n"
+    [warning] = resolved(book).problems
+    assert warning.hint.startswith("Start `unit Scouts` at the left edge.")
+    assert resolved(book + "  may take Scouts\n").problems == ()
+
+
+def test_a_price_with_a_plus_is_added_to_the_kinds_price():
+    rows = "  | name | is | points |\n  | Flag | | +20 |\n  | Drum | Kit | + 1.5 |\n"
+    book = checker(f"{BOOK}  may take Flag, Drum\nkind Kit\n  cost 5 points\ntable of items\n{rows}")
+    assert [book.check(f"2 Levy: {each}").costs["points"] for each in ("Flag", "Drum")] == [30, 16.5]
