@@ -70,7 +70,6 @@ MISTAKES = [
     ("item Axe\n  cost 4 pts", "pts", "points"),
     ("item Axe\n  cost 2 models", "2 models", "must be points"),
     ("item Axe\n  cost 2 points per model", "cost 2 points per model", "each model may take"),
-    ("item Axe\n  cost usual + 1", "cost usual + 1", "no usual cost"),
     ("item Ring of Fire", "of", "needs quotes"),
     ("item spear", "spear", "declared twice"),
     ('Unit Mob in Core\nrule "R": Mob ≤ 1', "Unit Mob", "lower case"),

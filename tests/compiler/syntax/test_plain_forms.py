@@ -117,3 +117,28 @@ def test_a_price_with_a_plus_is_added_to_the_kinds_price():
     rows = "  | name | is | points |\n  | Flag | | +20 |\n  | Drum | Kit | + 1.5 |\n"
     book = checker(f"{BOOK}  may take Flag, Drum\nkind Kit\n  cost 5 points\ntable of items\n{rows}")
     assert [book.check(f"2 Levy: {each}").costs["points"] for each in ("Flag", "Drum")] == [30, 16.5]
+
+
+def test_one_amendment_changes_several_entries():
+    book = checker(BOOK, 'variant "V"\namend Lord, Levy\n  limit 1\n')
+    verdicts = [book.check(each).verdict for each in ("Lord\n5 Levy", "2 Lord", "5 Levy\n5 Levy")]
+    assert verdicts == ["legal", "illegal", "illegal"]
+    [error] = errors(BOOK, 'variant "V"\namend Lord, Levi\n  limit 1\n')
+    assert error.span.text == "Levi"
+
+
+def test_several_entries_cannot_share_an_id():
+    [error] = errors(BOOK + 'item Flag, Drum\n  id "kit"\n')
+    assert error.message == "An `id` names one entry."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "meant"), [("2", "at least 1", "1 to usual"), ("at least 1", "2", "usual to 2")]
+)
+def test_one_side_of_a_limit_does_not_remove_the_other_in_silence(old, new, meant):
+    book, variant = f"{BOOK}  limit {old}\n", 'variant "V"\namend Levy\n  limit {}\n'
+    [error] = errors(book, variant.format(new))
+    assert f"`limit {meant}`" in error.hint
+    mended = checker(book, variant.format(meant))
+    verdicts = [mended.check("Lord\n" + "5 Levy\n" * units).verdict for units in range(4)]
+    assert verdicts == ["illegal", "legal", "legal", "illegal"]

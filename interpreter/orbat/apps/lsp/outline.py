@@ -59,8 +59,8 @@ def _names(statement: tree.Statement) -> Iterator[tuple[str, str, Span]]:
             yield name.text, type(statement).__name__.lower(), name.span
         case tree.Rule(name=name):
             yield name.text, "advice" if statement.advice else "rule", name.span
-        case tree.Amend(target=target):
-            yield target.span.text, "amend", target.span
+        case tree.Amend():
+            yield from ((target.span.text, "amend", target.span) for target in statement.targets)
         case tree.Test():
             yield statement.name, "test", statement.span
         case tree.Army():

@@ -194,7 +194,7 @@ class Target(SyntaxNode):
 
 @frozen(slots=False)
 class Amend(Statement):
-    target: Target
+    targets: tuple[Target, ...]
     each: bool
 
 

@@ -180,7 +180,7 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     "setting": lambda c: tree.Setting(c.span, c.nodes[0], c.names[0] if c.names else c.nodes[1], c.names),
     "define": lambda c: tree.Define(c.span, c.nodes[0], c.names, c.nodes[-1], "replace" in c.keywords),
     "army": lambda c: tree.Army(c.span),
-    "amend": lambda c: tree.Amend(c.span, c.nodes[0], "each" in c.keywords),
+    "amend": lambda c: tree.Amend(c.span, tuple(c.nodes), "each" in c.keywords),
     "target": lambda c: tree.Target(c.span, c.all(tree.Name), c.after("from")),
     "test": lambda c: tree.Test(c.span, c.string.text),
     "rule": _rule,

@@ -141,9 +141,9 @@ class Linker:
 def _books_named(file: tree.File) -> Iterator[tree.Name]:
     for statement in tree.all_statements(file.statements):
         match statement:
-            case tree.From(book=book) | tree.Rule(book=book) | tree.Amend(target=tree.Target(book=book)):
+            case tree.From(book=book) | tree.Rule(book=book):
                 yield from [book] if book else []
-            case tree.Ban(targets=targets):
+            case tree.Ban(targets=targets) | tree.Amend(targets=targets):
                 yield from (target.book for target in targets if target.book)
 
 

@@ -86,6 +86,7 @@ def _declarations(statement: tree.Statement, env: Environment) -> Iterator[Resol
     if isinstance(statement, tree.Table):
         _check_stat_columns(statement, env)
     elif isinstance(statement, tree.Declaration) and statement.sort in PICKABLE:
+        _check_one_id(statement, env)
         for name in statement.names:
             symbol = module.symbols[name.span]
             takes_exceptions = statement.sort == "kind" and not symbol.owner
@@ -101,6 +102,12 @@ def _declarations(statement: tree.Statement, env: Environment) -> Iterator[Resol
         return
     for inner in statement.block:
         yield from _declarations(inner, env)
+
+
+def _check_one_id(statement: tree.Declaration, env: Environment) -> None:
+    for line in statement.block if statement.names[1:] and statement.sort != "kind" else ():
+        if isinstance(line, tree.QuotedText) and line.word == "id":
+            env.error(line.span, "An `id` names one entry.", "Declare each of them on a line of its own.")
 
 
 def _check_stat_columns(table: tree.Table, env: Environment) -> None:
@@ -122,8 +129,6 @@ def _check_stat_columns(table: tree.Table, env: Environment) -> None:
 
 
 def _amendment(statement: tree.Amend, env: Environment) -> Iterator[ResolvedBlock]:
-    scope, path = env.scope, statement.target
-    target = scope.only(path.span, scope.targets(path, ("kind",) if statement.each else PICKABLE))
     lines = [line for line in statement.block if not isinstance(line, tree.Exceptions)]
     if not lines:
         env.error(statement.span, "This amends nothing.", "Indent the changes under it.", "no-effect")
@@ -131,6 +136,15 @@ def _amendment(statement: tree.Amend, env: Environment) -> Iterator[ResolvedBloc
         if isinstance(line, tree.QuotedText) and line.word == "id":
             env.error(line.span, "An `id` belongs where the entry is declared.", code="misplaced")
         yield from _declarations(line, exception_lines.under(line, [], env))
+    for path in statement.targets:
+        yield from _amendment_of(path, statement, lines, env)
+
+
+def _amendment_of(
+    path: tree.Target, statement: tree.Amend, lines: list[tree.Statement], env: Environment
+) -> Iterator[ResolvedBlock]:
+    scope = env.scope
+    target = scope.only(path.span, scope.targets(path, ("kind",) if statement.each else PICKABLE))
     # Even if the target is unknown, the lines are resolved so that their own mistakes are reported.
     holder = target or Symbol("kind", path.span.text, path.span)
     last_line = max(line.span.end for line in tree.all_statements([statement]))
