@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 
 from attrs import evolve, fields_dict
 
@@ -88,7 +88,24 @@ class EntryBuilder:
 
     @property
     def limits(self) -> Tiers[clauses.Limit]:
-        return self._inheritance.tiers(self._found.ranked(clauses.Limit), self.symbol)
+        limits = self._inheritance.tiers(self._found.ranked(clauses.Limit), self.symbol)
+        self._check_one_sided_limits(limits)
+        return limits
+
+    def _check_one_sided_limits(self, limits: Tiers[clauses.Limit]) -> None:
+        """An entry has one limit. So `limit at least 1` would remove a maximum, which nobody means by it."""
+        strongest_first = (each.clause for each in _strongest_first(self._found.ranked(clauses.Limit)))
+        for limit, other in pairwise(strongest_first):
+            if limit.minimum and not limit.maximum and other.maximum:
+                lost, both = "maximum", f"{limit.minimum.span.text} to usual"
+            elif limit.maximum and not limit.minimum and other.minimum and not other.maximum:
+                lost, both = "minimum", f"usual to {limit.maximum.span.text}"
+            else:
+                continue
+            if any(limit in tier for tier in limits):
+                message = f"This would replace the other limit on {self.symbol.name}, and remove its {lost}."
+                hint = f"To keep that, write `limit {both}`. In one block, give both numbers in one line."
+                self._problems.error("clash", limit.span, message, hint, [("the other", other.span)])
 
     @property
     def has(self) -> tuple[Including, ...]:

@@ -117,7 +117,6 @@ class Inheritance:
                 if isinstance(clause, clauses.Limit) and uses_usual(clause):
                     considered.discard(clause)
         self.effective |= considered
-        _check_one_sided_limits([each.clause for each in competing], considered, entry, self.problems)
         return tuple(found)
 
     def tiers_by(self, key: Callable[[C], object], found: list[RankedClause[C]], entry: Symbol) -> _Tier[C]:
@@ -207,26 +206,6 @@ class Inheritance:
                     distances[kind] = distances[current] + 1
                     waiting.append(kind)
         return distances
-
-
-def _check_one_sided_limits(
-    strongest_first: Sequence[Clause], considered: set[Clause], entry: Symbol, problems: Problems
-) -> None:
-    """An entry has one limit. So `limit at least 1` would remove a maximum, which nobody means by it."""
-    for limit, other in pairwise(strongest_first):
-        if not (
-            limit in considered and isinstance(limit, clauses.Limit) and isinstance(other, clauses.Limit)
-        ):
-            return
-        if limit.minimum and not limit.maximum and other.maximum:
-            lost, both = "maximum", f"{limit.minimum.span.text} to usual"
-        elif limit.maximum and not limit.minimum and other.minimum and not other.maximum:
-            lost, both = "minimum", f"usual to {limit.maximum.span.text}"
-        else:
-            continue
-        message = f"This would replace the other limit on {entry.name}, and so remove its {lost}."
-        hint = f"To keep that, write `limit {both}`. In one block, give both numbers in one line."
-        problems.error("clash", limit.span, message, hint, [("the other", other.span)])
 
 
 def _only_adds(clause: Clause) -> bool:
