@@ -17,7 +17,7 @@ from orbat.describe.values import format_amount, format_setting, format_stat
 from orbat.engine.entries import Engine, Option
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.currencies import points_name, unit_of
+from orbat.model.currencies import unit_of
 from orbat.model.ruleset import C, Ruleset, Setting, Tiers
 
 NO_LIMIT = "any number"
@@ -70,7 +70,7 @@ class ClauseDescriber:
             strongest = [self._amounts(cost.price) + price_basis(cost, sized) for cost in costs[0]]
             return self._tiers(costs, strongest, lambda weaker: self.price(weaker, sized))
         parts = (format_amount(number, unit_of(currency, self.ruleset)) for number, currency in amounts)
-        words = " + ".join(parts) or (format_amount(0, points_name(self.ruleset)) if sized else FREE)
+        words = " + ".join(parts) or (format_amount(0, self.ruleset.points_name) if sized else FREE)
         return words + price_basis(costs[0][0] if costs else None, sized)
 
     def limit(self, limits: Tiers[clauses.Limit]) -> str:

@@ -7,14 +7,6 @@ from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 
 
-def points_name(ruleset: Ruleset) -> str:
-    return ruleset.points_name
-
-
-def hidden_currencies(ruleset: Ruleset) -> frozenset[str]:
-    return ruleset.hidden_currencies
-
-
 def unit_of(dimension: str, ruleset: Ruleset) -> str:
     """What a report calls the dimension. A game may have its own name for points."""
     return ruleset.points_name if dimension == POINTS else dimension
