@@ -128,7 +128,12 @@ def wagon():
 
 @pytest.mark.parametrize(
     ("gear", "verdict"),
-    [("Wheels, 2x Gun", "legal"), ("Wheels, 3x Gun", "illegal"), ("3x Wheels", "illegal")],
+    [
+        ("Wheels, 2x Gun", "legal"),
+        ("Wheels, 3x Gun", "illegal"),
+        ("3x Wheels", "illegal"),
+        ("Horn, Horn", "illegal"),
+    ],
 )
 def test_a_count_may_cover_two_entries_of_one_name_but_no_more(game, gear, verdict):
     export = f"North - Raid - [85 pts]\n\n# ++ Patrol ++ [85 pts]\nWagon [85 pts]: {gear}\n"

@@ -219,7 +219,8 @@ class LineClassifier:
             self._unmarked(TokenLine.of(evolve(line, role=Role.UNIT), tokens, self._matcher), None)
         else:
             self._roster.passed_over.append(PassedOver(line.text, line.number, is_unknown=True))
-            if self._matcher.imported and not self._is_before_faction(line):
+            is_battle_size = self.limit is not None and self.limit.line == line.number
+            if self._matcher.imported and not (is_battle_size or self._is_before_faction(line)):
                 message = f"`{quoted(line.text)}` is passed over, because this army has no such choice."
                 context.questions.warn("near-name", message, line.number)
 

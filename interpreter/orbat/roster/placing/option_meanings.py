@@ -109,7 +109,9 @@ class OptionReader:
                 if self._context.is_export and self._context.needs.maximum(option) == 1:
                     is_compulsory = option in self._context.needs.compulsory(place.holder.compiled)
                     is_priced = option.prices[0] != 0 and not is_compulsory
-                    yield Meaning(penalty - _SAYS_NOTHING, what, partial(_unchanged, same), is_priced)
+                    # No price can show that a free option was taken only once.
+                    if is_priced or is_compulsory:
+                        yield Meaning(penalty - _SAYS_NOTHING, what, partial(_unchanged, same), is_priced)
             namesake = place.node, place.rest[:-1], short_key(option.name), option.prices[0]
             yield Meaning(penalty, what, take, place.needs_proof, namesake)
 
