@@ -2,6 +2,8 @@
 
 import pytest
 
+from orbat.tools.diff.changes import RulesetDiff
+from orbat.tools.diff.summary import summarise
 from orbat.tools.solve.fill import fill
 from support.books import checker, resolved
 
@@ -53,6 +55,12 @@ def test_the_price(change, roster, points):
 def test_a_unit_that_is_priced_by_its_models_does_not_become_sized():
     (problem,) = resolved(BOOK, 'variant "V"\namend Battery\n  cost usual + 1 point per model').problems
     assert "models of this" in problem.hint
+
+
+def test_a_diff_says_what_usual_is():
+    changed = checker(BOOK, 'variant "V"\namend Battery\n  cost usual × 2')
+    (line,) = summarise(RulesetDiff(checker(BOOK).ruleset, changed.ruleset))
+    assert line.endswith("usual × 2, where usual is the price of its models")
 
 
 @pytest.mark.parametrize("cost", ["usual + 10% of usual", "usual × 1.1"])

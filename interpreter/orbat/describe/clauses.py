@@ -68,6 +68,8 @@ class ClauseDescriber:
         """`4.5 points per model`, `free`, or `5 points when …, otherwise 4 points`."""
         if (amounts := fixed_price(costs, self.ruleset)) is None:
             strongest = [self._amounts(cost.price) + price_basis(cost, sized) for cost in costs[0]]
+            if len(costs) == 1 and costs[0][0].on_models:
+                return self._tiers(costs, strongest, lambda weaker: "the price of its models")
             return self._tiers(costs, strongest, lambda weaker: self.price(weaker, sized))
         parts = (format_amount(number, unit_of(currency, self.ruleset)) for number, currency in amounts)
         words = " + ".join(parts) or (format_amount(0, self.ruleset.points_name) if sized else FREE)

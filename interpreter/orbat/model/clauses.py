@@ -48,13 +48,15 @@ class Clause:
 class Cost(Clause):
     """`cost 5 points`. With `for_all_models`, it is the price of a sized unit as a whole.
 
-    With `each`, it is a kind's `each costs`, which applies after every other price.
+    With `each`, it is a kind's `each costs`, which applies after every other price. With `on_models`, its
+    `usual` includes the prices of the unit's models.
     """
 
     price: Price
     per_model: bool = False
     for_all_models: bool = False
     each: bool = False
+    on_models: bool = False
 
     @property
     def sizes(self) -> bool:

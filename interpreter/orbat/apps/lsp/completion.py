@@ -36,7 +36,7 @@ _SORTS_AFTER = {
     **dict.fromkeys(("brings", "default", "swap"), ENTRY_SORTS),
     "profile": ("stat",),
 }
-_OPENING_EXPRESSION = frozenset({":", "(", "when", "unless", "cost", "limit", "expect"})
+_OPENING_EXPRESSION = frozenset({":", "(", "when", "unless", "cost", "costs", "limit", "expect"})
 _DECLARING = ("category", "currency", "define", "kind", "setting", "stat", "aka", *ENTRY_SORTS)
 
 

@@ -44,4 +44,4 @@ def with_models_as_usual(cost: Cost, models: frozenset[Symbol]) -> Cost:
             price, lambda node: added(node, paid) if isinstance(node, model.Usual) else None
         )
         own = added(whole, times(-1))
-    return evolve(cost, price={**cost.price, POINTS: own})
+    return evolve(cost, price={**cost.price, POINTS: own}, on_models=True)
