@@ -134,6 +134,7 @@ MISTAKES = [
     "amend Levy\n  may not take Horse",
     "amend Guard\n  has no Sword",
     "amend Guard\n  may swap Sword for Flag at 2 points",
+    "amend Saddle\n  has Horse",
     "amend Levy\n  cost 5 points",
     "amend Hound\n  limit usual + 1",
     "amend Hound\n  charged to Lords",

@@ -35,6 +35,9 @@ class Matcher:
         self.imported = is_imported(ruleset.main.symbol)
         self.offered, self.inside = cache(self._offered), cache(self._inside)
         self.choices, self.own, self.traits = cache(self._choices), cache(self._own), cache(self._traits)
+        # Many units hold the same entries, such as a long list of upgrades.
+        self._names_under = cache(lambda holder: list(_named_options(holder)))
+        self._holders_under = cache(lambda holder: list(filter(_holds_anything, holder.options.values())))
 
     def _offered(self, holder: CompiledEntry) -> NameIndex[Option]:
         """What may stand directly under the holder."""
@@ -45,12 +48,12 @@ class Matcher:
         named: list[tuple[str, Route]] = []
         holders: list[tuple[CompiledEntry, Route]] = [(unit, ())]
         for holder, route in holders:
-            named += [(name, (*route, option)) for name, option in _named_options(holder)]
+            named += [(name, (*route, option)) for name, option in self._names_under(holder)]
             if len(route) + 1 < _DEEPEST_ROUTE and len(named) < _MAX_ROUTES:
                 holders += [
                     (option.compiled, (*route, option))
-                    for option in holder.options.values()
-                    if _holds_anything(option) and all(each.resolved is not option.resolved for each in route)
+                    for option in self._holders_under(holder)
+                    if all(each.resolved is not option.resolved for each in route)
                 ]
         return NameIndex(named)
 

@@ -1,5 +1,6 @@
 """`orbat check`."""
 
+import gc
 import os
 import sys
 
@@ -11,6 +12,9 @@ from orbat.apps.cli.report import CheckOutput
 from orbat.formats.text import UnreadableError
 from orbat.workspace.check_files import FileChecker
 from orbat.workspace.lookup import hides_bundled
+
+# The process ends after one check, so searching an imported book's objects for garbage would only slow it.
+_OBJECTS_BEFORE_COLLECTING = 1_000_000
 
 
 @click.command("check")
@@ -55,6 +59,7 @@ def check(
             raise click.UsageError(f"{message} Move that file away, or write {name}.orbat to mean it.")
         warn(f"{message} That file is used.")
     if alone and csv is None and html is None:
+        gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
         output.report(checker.check(rosters[0]))
     else:
         # Imported here, to keep the check of one roster quick.

@@ -126,22 +126,31 @@ def _check_cycles(entries: list[Symbol], book: BookBuilder, problems: Problems) 
     """An entry may not come with itself, through any chain of `has` and `brings`."""
     done: set[Symbol] = set()
 
-    def follow(entry: Symbol, trail: tuple[Symbol, ...]) -> None:
+    def follow(entry: Symbol, trail: dict[Symbol, clauses.Including]) -> None:
+        """`trail` has the entries that lead here, each with its clause that does so."""
         if entry in done:
             return
         for included in (*book.entry(entry).has, *book.entry(entry).brings):
-            inner = included.entry
-            if inner in trail:
-                cycle = " → ".join(each.name for each in (*trail[trail.index(inner) :], inner))
-                problems.error("cycle", included.span, f"{inner.name} comes with itself: {cycle}.")
-            elif len(trail) > limits.NESTING:
+            longer = trail | {entry: included}
+            if included.entry in longer:
+                _report_cycle(included.entry, longer, problems)
+            elif len(longer) > limits.NESTING:
                 problems.error("too-big", included.span, limits.PICKS_TOO_DEEP)
             else:
-                follow(inner, (*trail, inner))
+                follow(included.entry, longer)
         done.add(entry)
 
     for entry in entries:
-        follow(entry, (entry,))
+        follow(entry, {})
+
+
+def _report_cycle(entry: Symbol, trail: dict[Symbol, clauses.Including], problems: Problems) -> None:
+    """Starts from the one declared first, so that the message is the same wherever the cycle was entered."""
+    cycle = list(trail)[list(trail).index(entry) :]
+    start = cycle.index(min(cycle, key=lambda each: each.span.start))
+    cycle = cycle[start:] + cycle[:start]
+    names = " → ".join(each.name for each in (*cycle, cycle[0]))
+    problems.error("cycle", trail[cycle[-1]].span, f"{cycle[0].name} comes with itself: {names}.")
 
 
 def check_conditional_kinds(index: BlockIndex, problems: Problems) -> None:
