@@ -102,6 +102,10 @@ def test_a_rule_that_a_variant_has_mended_is_in_no_doubt():
     assert resolved(f'{BOOK}rule "R": Relic ≤ 50', variant).problems == ()
 
 
+def test_a_roster_that_is_illegal_anyway_is_illegal():
+    assert verdict('rule "R": Wizard ≤ 1', "4 Ogre") == "illegal"
+
+
 def test_fill_keeps_clear_of_a_doubt():
     book = checker(f"{BOOK}amend Levy\n  has Sergeant\namend Beast\n  cost usual + 5 points")
     assert book.check(fill(book.ruleset, "Points: 200\n").text).verdict == "legal"

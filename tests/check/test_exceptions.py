@@ -2,6 +2,8 @@
 
 import pytest
 
+from orbat.tools.diff.changes import RulesetDiff
+from orbat.tools.diff.summary import summarise
 from orbat.tools.solve.fill import fill
 from orbat.tools.solve.fix import fix
 from support.books import checker, resolved
@@ -131,6 +133,12 @@ def test_an_earlier_variant_is_an_exception_to_a_later_one():
 @pytest.mark.parametrize("change", ["amend Troop\n  limit 1", "amend Troop\n  cost 7 points per model"])
 def test_a_roster_that_is_illegal_either_way_is_illegal(change):
     assert result(under(change), f"{TWO_SCOUTS}\n1 Levy")[0] == "illegal"
+
+
+def test_a_diff_shows_the_price_that_no_longer_stands():
+    change = "amend Flag\n  cost 9 points"
+    lines = summarise(RulesetDiff(under(change).ruleset, under(f"{change}\n  no exceptions").ruleset))
+    assert list(lines) == ["Guard: price of Flag: 1 point → 9 points"]
 
 
 def test_the_finding_names_both_lines_and_the_fault():

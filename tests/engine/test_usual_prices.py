@@ -27,6 +27,7 @@ model Master
 unit Tower in Guns
   may take Bombard at 60 points
 """
+SOMETIMES = "kind Big\namend Bombard\n  is Big\nunit Ram in Guns\n  cost 20 points\n  is Big when Siege"
 DEARER = "amend each Engine\n  cost usual + 10% of usual"
 
 
@@ -39,6 +40,8 @@ DEARER = "amend each Engine\n  cost usual + 10% of usual"
         (f"amend Gun\n  is Engine\n{DEARER}", "Battery: 2 Gun", 110),
         ("amend Battery\n  cost usual × 2", "Battery: 2 Gun", 200),
         ("amend Battery\n  cost usual + 5 points", "Battery: 2 Gun", 105),
+        (f"{SOMETIMES}\namend each Big\n  cost usual × 2", "Ram", 40),
+        (f"{SOMETIMES}\namend each Big\n  cost usual × 2", "Siege: no\nRam", 20),
         ("amend Ladder\n  cost usual + 5 points", "Ladder", 5),
         ("amend Engine\n  each costs usual × 2 when Siege", "Bombard\n5 Sappers\nLadder", 300),
         ("amend Engine\n  each costs usual × 2 when Siege", "Siege: no\nBombard", 100),

@@ -79,9 +79,8 @@ class Checker:
                 findings += without_repeats(broken)
             is_legal = all(each.severity != "error" for each in findings)
             findings += self._exceptions.check(root, roster.items, setup, is_legal)
-            findings += (
-                evolve(as_finding(each), severity="error") for each in doubts_about(root, self.engine)
-            )
+            for problem in doubts_about(root, self.engine) if is_legal else ():
+                findings.append(evolve(as_finding(problem), severity="error"))
             findings += check_written_prices(root, roster, self.ruleset.points_name)
         currencies = enumerate(self.ruleset.currencies)
         costs = {name: unscaled(pricing.cost_of_all(root, place), name) for place, name in currencies}

@@ -14,7 +14,6 @@ from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
 from orbat.base.spans import Span
 from orbat.check.rules import RuleChecker
-from orbat.describe.clauses import as_written
 from orbat.describe.names import shown_name
 from orbat.describe.values import format_value
 from orbat.engine.build_army import build_army
@@ -159,6 +158,8 @@ def _question(hidden: HiddenClause, otherwise: str, line: int | None) -> Finding
 
 def _quoted(span: Span) -> str:
     """A cell of a table or a stat's value says little by itself, so the whole of its line is given."""
+    from orbat.describe.clauses import as_written  # A legal roster starts faster without it.
+
     text = as_written(span)
     if not text[:1].isalpha():
         text = " ".join(span.source.line_text(span.line).split())

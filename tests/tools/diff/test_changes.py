@@ -233,7 +233,10 @@ def test_every_field_of_the_model_has_an_edit():
     }
     provenance = {"book", "variants", "tests", "warnings", "fingerprint", "companions"}
     indexes_of_the_entries = {"required", "teams"}
-    assert fields - provenance - indexes_of_the_entries == {edit[0] for edit in (*EDITS, *LONGER_EDITS)}
+    derived_from_clauses = {"hidden", "without_exceptions", "doubts"}
+    assert fields - provenance - indexes_of_the_entries - derived_from_clauses == {
+        edit[0] for edit in (*EDITS, *LONGER_EDITS)
+    }
 
 
 @pytest.mark.parametrize(

@@ -265,9 +265,19 @@ class HolderOffers:
             if choice.price is not None
         ]
 
-    def price(self, option: Hashable) -> Property:
+    def down_to_offers(self, option: Hashable) -> Tiers[clauses.Cost]:
+        """The prices that the offers set, with those of the entry's own costs that come before one."""
+        if not (offered := self.prices_set(option)):
+            return ()
+        tiers = offer_prices.in_order(offered, self._entry(option).costs)
+        return tiers[: tiers.index((offered[-1],)) + 1]
+
+    def _entry(self, option: Hashable) -> ResolvedEntry:
         choice = self.listings[option][0][1]
-        resolved = self._reader.ruleset.books[choice.book or self._holder.book].entries[choice.symbol]
+        return self._reader.ruleset.books[choice.book or self._holder.book].entries[choice.symbol]
+
+    def price(self, option: Hashable) -> Property:
+        choice, resolved = self.listings[option][0][1], self._entry(option)
         tiers: list[tuple[clauses.Cost, ...]] = []
         for tier in offer_prices.in_order(self.prices_set(option), resolved.costs):
             tiers.append(tier)
@@ -291,7 +301,7 @@ def offer_changes(old: HolderOffers, new: HolderOffers) -> Iterator[Pair[Propert
     for before, after in paired(lost, gained, lambda group: map(old.option_key, group.choices)):
         yield from _changed_properties(before, after, old, new)
     for option in (option for option in new.listings if option in old.listings):
-        if old.signature_of(old.prices_set(option)) != new.signature_of(new.prices_set(option)):
+        if old.signature_of(old.down_to_offers(option)) != new.signature_of(new.down_to_offers(option)):
             yield old.price(option), new.price(option)
         if option not in changed and len(new.listings[option]) > 1:
             yield old.precedence(option), new.precedence(option)

@@ -71,10 +71,12 @@ class EntryBuilder:
             message = f"{self.symbol.name} is priced by the models inside it, and not per model."
             hint = "Amend those models, or write a sum such as `cost usual + 1 point × models of this`."
             self._problems.error("meaning", cost.span, message, hint)
-        theirs = {each: self._inheritance.clauses(each).all(Cost) for each in models}
+        theirs = {each: {cost.span for cost in self._inheritance.clauses(each).all(Cost)} for each in models}
 
         def adapted(cost: Cost) -> Cost:
-            return with_models_as_usual(cost, frozenset(each for each in models if cost not in theirs[each]))
+            return with_models_as_usual(
+                cost, frozenset(each for each in models if cost.span not in theirs[each])
+            )
 
         return tuple(tuple(map(adapted, tier)) for tier in tiers)
 

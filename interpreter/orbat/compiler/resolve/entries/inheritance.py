@@ -4,7 +4,7 @@ Only one `cost`, `in`, `charged to`, `limit` or value of a stat can apply. The e
 then that of its nearest kind. Among those about one symbol, the latest wins.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, groupby, pairwise
 
@@ -17,9 +17,11 @@ from orbat.compiler.resolve.entries.ranked_clauses import C, ClausesByType, Rank
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
+from orbat.compiler.resolve.statements.clauses import guarded, labels_among
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.clauses import Clause, Offer, Price
+from orbat.model.clauses import Clause, Label, Offer, Price
+from orbat.model.operators import Anchor, Narrowing
 from orbat.model.ruleset import HiddenClause, Tiers
 from orbat.model.symbols import Symbol
 
@@ -162,12 +164,24 @@ class Inheritance:
             if symbol.is_entry and self._amend_each:
                 # An `amend each` counts as the entry's own block, and may give it further kinds.
                 each = [block for kind in distances for block in self._amend_each.get(kind, ())]
-                own = sorted([*own, *each], key=self._rank)
+                own = sorted([*own, *each, *self._amendments_under_a_condition(distances)], key=self._rank)
                 distances = self._distances(symbol, own)
             if symbol.is_entry and self._has_house_rules:
                 distances, own = self._with_kinds_overruled(symbol, distances, own)
             self._known[symbol] = distances, own
         return self._known[symbol]
+
+    def _amendments_under_a_condition(self, kinds: Collection[Symbol]) -> Iterator[Block]:
+        """An `amend each` also reaches a pick while an `is … when` gives it the kind."""
+        for kind, targets in self._giving_amended_kinds.items():
+            blocks = (block for each in kinds if each in targets for block in self.blocks(each))
+            labels = (label for block in blocks for label in labels_among(block.of_type((Label, "is")), "is"))
+            if kind not in kinds and any(label.symbol is kind and label.when for label in labels):
+                yield from map(_while_of_the_kind, self._amend_each[kind])
+
+    @cached_property
+    def _giving_amended_kinds(self) -> dict[Symbol, set[Symbol]]:
+        return {kind: set(self.index.naming("is when", kind)) for kind in self._amend_each}
 
     def _with_kinds_overruled(
         self, entry: Symbol, distances: dict[Symbol, int], own: list[Block]
@@ -206,6 +220,16 @@ class Inheritance:
                     distances[kind] = distances[current] + 1
                     waiting.append(kind)
         return distances
+
+
+def _while_of_the_kind(block: ResolvedBlock) -> ResolvedBlock:
+    """Its prices, stats and rules, each with the condition that the pick is of the kind that is amended."""
+    span = block.span
+    this, kind = model.Place(span, Anchor.THIS), model.Named(span, frozenset([block.target]))
+    is_one = model.Exists(span, model.Narrowed(span, Narrowing.IS, this, kind))
+    about_a_pick = clauses.Cost | clauses.ProfileValue | clauses.StatChange | clauses.Rule
+    found = (each for each in block.clauses if isinstance(each, about_a_pick))
+    return evolve(block, clauses=tuple(guarded(each, is_one) for each in found))
 
 
 def _only_adds(clause: Clause) -> bool:

@@ -56,7 +56,7 @@ def resolve_clauses(
                 house_rule = with_exceptions(house_rule, statement.block, env)
             for clause in _clauses(statement, holder, env):
                 clause = evolve(clause, house_rule=house_rule) if house_rule else clause
-                found.append(_guarded(clause, when) if when else clause)
+                found.append(guarded(clause, when) if when else clause)
         except ExpressionSizeError as error:
             env.error(statement.span, str(error), code="too-big")
     return tuple(found)
@@ -75,11 +75,11 @@ def _guard(statement: tree.Statement, env: Environment) -> model.Condition | Non
     return model.Logic(guard.span, connective, (env.condition(guard.test),))
 
 
-def _guarded(clause: clauses.Clause, when: model.Condition) -> clauses.Clause:
+def guarded(clause: clauses.Clause, when: model.Condition) -> clauses.Clause:
     if isinstance(clause, clauses.Offer) and clause.block:
         # The block's clauses are evaluated at the pick that is taken, but the guard is about its parent.
         at_parent = model.at_parent(when)
-        clause = evolve(clause, block=tuple(_guarded(inner, at_parent) for inner in clause.block))
+        clause = evolve(clause, block=tuple(guarded(inner, at_parent) for inner in clause.block))
     both = model.Logic(when.span, Connective.AND, (when, clause.when)) if clause.when else when
     return evolve(clause, when=both)
 
