@@ -112,6 +112,8 @@ class Option:
     @cached_property
     def prices(self) -> tuple[Exact | None, ...]:
         """By currency; None where it depends on the roster."""
+        if not self.costs:
+            return self._engine.free
         return tuple(_literal_price(self.costs, currency) for currency in self._engine.ruleset.currencies)
 
     @cached_property

@@ -167,6 +167,7 @@ def written_names(holder: CompiledEntry) -> list[str]:
 
 
 def _named_options(holder: CompiledEntry) -> Iterator[tuple[str, Option]]:
+    sharing_a_name = {option for alike in holder.names.values() if len(alike) > 1 for option in alike}
     for option in holder.options.values():
         yield option.name, option
         for aka in option.resolved.akas:
@@ -174,7 +175,9 @@ def _named_options(holder: CompiledEntry) -> Iterator[tuple[str, Option]]:
             if option in holder.names[fold(aka + option.suffix)]:
                 yield aka + option.suffix, option
         # An import names its entries apart, so only the units of its other books need more.
-        if not is_imported(option.entry) or len(holder.names[fold(option.name)]) > 1:
+        if not is_imported(option.entry) or (
+            option in sharing_a_name and len(holder.names[fold(option.name)]) > 1
+        ):
             yield from ((name, option) for name in _qualified(option))
 
 

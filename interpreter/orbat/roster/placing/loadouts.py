@@ -62,26 +62,29 @@ class EquipmentIndex:
     def _choices(self, holder: Option) -> list[tuple[Option, Equipment]]:
         """Each item that the holder may choose, with the equipment that it is printed as. Largest first."""
         given, choices = self.given(holder), []
+        needs = self.needs.of(holder.compiled)
+        fixed = {
+            need.options[0] for need in needs if len(need.options) == 1 and need.minimum and need.is_exact
+        }
         for option in holder.compiled.options.values():
             if option.entry.sort == "item" and option.offered_by:
                 own = short_key(option.name)
-                inside = self.given(option) if option.resolved.has or option.resolved.offers else Equipment()
-                is_given = inside.keys() <= given.keys() and option in self.needs.compulsory(holder.compiled)
-                if inside and not (is_given and self._is_fixed(holder, option)):
-                    choices.append((option, inside))
-                if own not in inside and not self._is_fixed(holder, option):
-                    choices.append((option, Equipment([own])))
+                inside = self.given(option) if option.resolved.has or option.resolved.offers else None
+                if inside:
+                    is_given = inside.keys() <= given.keys() and option in self.needs.compulsory(
+                        holder.compiled
+                    )
+                    if not (is_given and option in fixed):
+                        choices.append((option, inside))
+                if not (inside and own in inside) and option not in fixed:
+                    choices.append((option, Equipment({own: 1})))
 
         def rank(choice: tuple[Option, Equipment]) -> tuple[int, bool, bool]:
             option, kit = choice
-            is_needed = any(each.offer.must and not each.when for each in option.offered_by)
+            is_needed = any(each.offer.must and not each.offer.when for each in option.offered_by)
             return -kit.total(), short_key(option.name) not in kit, not is_needed
 
         return sorted(choices, key=rank)
-
-    def _is_fixed(self, holder: Option, option: Option) -> bool:
-        needs = self.needs.of(holder.compiled)
-        return any(need.options == (option,) and need.minimum and need.is_exact for need in needs)
 
     def _possible(self, holder: Option) -> frozenset[str]:
         """All the equipment that the holder may carry."""

@@ -16,6 +16,8 @@ _UNPRINTED = "NO EXPORT"
 
 class HiddenSwitches:
     def __init__(self, engine: Engine) -> None:
+        # The rules of a kind are in many entries.
+        self._symbols_in = cache(symbols_in)
         self._books = engine.ruleset.books
         self.of = cache(self._of)
 
@@ -49,7 +51,7 @@ class HiddenSwitches:
             is_item = symbol.span.source.imported and symbol.sort == "item" and symbol in entries
             return is_item and any(kind.name == _UNPRINTED for kind in entries[symbol].kinds)
 
-        switches = {each: list(filter(is_switch, symbols_in(each))) for each in conditions_of(compiled)}
+        switches = {each: list(filter(is_switch, self._symbols_in(each))) for each in conditions_of(compiled)}
         return {condition: symbols for condition, symbols in switches.items() if symbols}
 
 
