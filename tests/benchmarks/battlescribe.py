@@ -87,9 +87,9 @@ def import_against_parsing(board, folder):
         parsing, importing = [], []
         for turn in range(2):
             start = time.process_time()
-            trees = list(map(ElementTree.fromstring, contents))
+            for content in contents:
+                ElementTree.fromstring(content)
             parsing.append(time.process_time() - start)
-            del trees
             importing.append(processor_seconds([*ORBAT, "import", data, "-o", folder / f"{game}-{turn}"]))
         board.ratio(f"importing {game} against parsing its XML", min(importing), min(parsing), at_most=25)
 
