@@ -14,4 +14,6 @@ def quoted(text: str) -> str:
 @lru_cache(1 << 16)
 def format_name(text: str) -> str:
     """The name, in quotes only if it needs them."""
-    return text if is_plain_name(text) else quoted(text)
+    # Most names are a few capitalised words, and asking the tokenizer about each would take long.
+    is_simple = text.isascii() and text.istitle() and all(map(str.isalpha, text.split(" ")))
+    return text if is_simple or is_plain_name(text) else quoted(text)

@@ -122,7 +122,10 @@ class EntryConverter:
         costs = [_costs_by_type(nodes), *map(_costs_by_type, self._slots_of(nodes))]
         amounts = []
         changed = {modifier.get("field") for node, _ in modified for modifier in node.modifiers()}
+        priced = changed.union(*costs)
         for id, currency in self.plan.currencies.items():
+            if id not in priced and not (entry and self._cross_entry.can_change(entry, id)):
+                continue
             base = sum(value_of(each[id], default="0") for each in costs if id in each)
             own = effects_on(modified, id) if id in changed else ()
             amount = modified_amount(base, (*own, *self._from_others(entry, id)))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from hashlib import sha256
 from itertools import count, islice
 
@@ -98,6 +99,7 @@ def describe_entries(entries: Sequence[PlannedEntry]) -> str:
     return f"{first} and others" if len(others) > 1 else " or ".join([first, *others])
 
 
+@lru_cache(1 << 14)
 def _usable(name: str) -> str:
     return tidy(name) if fold(name) else "Unnamed"
 

@@ -57,6 +57,7 @@ class DataNode:
         "file",
         "get",
         "id",
+        "name",
         "parent",
         "shared",
         "tag",
@@ -66,7 +67,7 @@ class DataNode:
     def __init__(self, element: Element, file: "DataFile", parent: "DataNode | None", shared: bool) -> None:
         self.tag = tag_of(element)
         self.attributes, self.get = element.attrib, element.attrib.get
-        self.id = self.get("id", "")
+        self.id, self.name = self.get("id", ""), self.get("name", "").strip()
         self.text = (element.text or "").strip()
         self.file, self.parent, self.shared = file, parent, shared
         self.children: list[DataNode] = []
@@ -76,10 +77,6 @@ class DataNode:
 
     def set_children(self, children: list["DataNode"]) -> None:
         self.children, self._modifiers, self._by_tags = children, None, None
-
-    @property
-    def name(self) -> str:
-        return self.get("name", "").strip()
 
     @property
     def entry_type(self) -> str:
@@ -142,6 +139,8 @@ class DataNode:
         return value != "false" and value.lower() in ("true", "1")
 
     def all(self, *tags: str) -> list["DataNode"]:
+        if not self.children:
+            return []
         if len(self.children) < _MANY_CHILDREN:
             return [child for child in self.children if child.tag in tags]
         return self._remembered(tags, lambda tag: tag in tags)
@@ -165,7 +164,9 @@ class DataNode:
 
     def own_modifiers(self, field: str) -> list["DataNode"]:
         """The modifiers of one field that change this node, and not other entries."""
-        return [each for each in self.modifiers() if each.get("field") == field and not each.is_cross_entry]
+        if not (modifiers := self.modifiers()):
+            return []
+        return [each for each in modifiers if each.get("field") == field and not each.is_cross_entry]
 
     def modifiers_around(self) -> list["DataNode"]:
         """The modifier and the modifier groups that the node is, or is inside, innermost first."""
