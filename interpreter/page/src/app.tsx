@@ -12,7 +12,7 @@ import { OrganiserTab } from "./organiser/organiser-tab";
 import { RulesTab } from "./rules/rules-tab";
 import { openRoster, openRules } from "./state/open-documents";
 import { latestBuild } from "./state/roster-sync";
-import { dialog, notice, notifyError, pane, tab } from "./state/ui";
+import { dialog, dismissNotice, notice, notifyError, pane, tab } from "./state/ui";
 
 const TABS = [
   ["army", "Army"],
@@ -171,7 +171,7 @@ function Overlays() {
             <p>
               <Message text={shown.text} />
             </p>
-            <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = null)} />
+            <IconButton icon="close" label="Dismiss" onClick={dismissNotice} />
           </div>
         )}
       </div>

@@ -1,16 +1,17 @@
 // Starts the page: restores drafts and open documents, and installs the keyboard shortcuts.
 import { render } from "preact";
-import { api } from "./api/client";
+import { api, ownFolder } from "./api/client";
 import { activeEditor, App } from "./app";
 import { ErrorMessage } from "./components";
 import { acceptDrops } from "./files/drag-and-drop";
-import { listFiles } from "./files/folder";
+import { listFiles, watchFolder } from "./files/folder";
 import { save } from "./files/save";
 import { watchRules } from "./rules/lint";
-import { lastOpen, recoverDrafts } from "./state/drafts";
+import { hasUnstoredDrafts, recoverDrafts } from "./state/drafts";
 import { openRoster, openRules } from "./state/open-documents";
-import { rebuild, watchRoster } from "./state/roster-sync";
-import { dialog, tab } from "./state/ui";
+import { watchRoster } from "./state/roster-sync";
+import { openStorage } from "./state/storage";
+import { dialog, notifyError, tab } from "./state/ui";
 
 const root = document.getElementById("app") as HTMLElement;
 
@@ -25,32 +26,20 @@ function handleShortcut(event: KeyboardEvent): void {
   event.preventDefault();
 }
 
-/** Files may have been changed while another window had the focus. */
-function reloadFiles(): void {
-  for (const openDoc of [openRoster, openRules]) void openDoc.refresh();
-  listFiles().then(rebuild, rebuild);
-}
-
 async function start(): Promise<void> {
-  const [{ folder }] = await Promise.all([api.about(), listFiles()]);
-  recoverDrafts(folder, (id, doc) => {
-    for (const openDoc of [openRoster, openRules].filter((each) => each.id.peek() === id))
-      if (doc) openDoc.replaceWith(doc, false);
-      else void openDoc.refresh();
-  });
-  for (const [kind, openDoc] of [
-    ["roster", openRoster],
-    ["rules", openRules],
-  ] as const) {
-    const id = lastOpen(kind);
-    // The file may have been deleted, and then the page starts with nothing open.
-    if (id) await openDoc.open(id).catch(() => openDoc.show(null));
-  }
+  const { folder } = await api.about();
+  ownFolder.value = folder;
+  await listFiles();
+  openStorage(folder);
+  // The other tab may have saved the draft.
+  recoverDrafts(() => listFiles(false).catch(notifyError));
+  await Promise.all([openRoster.restore(), openRules.restore()]);
+  watchFolder();
   watchRoster();
   watchRules();
   acceptDrops();
   addEventListener("keydown", handleShortcut);
-  addEventListener("focus", reloadFiles);
+  addEventListener("beforeunload", (event) => hasUnstoredDrafts.peek() && event.preventDefault());
   render(<App />, root);
 }
 

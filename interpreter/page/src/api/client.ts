@@ -1,4 +1,5 @@
 // Every call from the page to the server goes through this file. docs/workbench.md describes the routes.
+import { signal } from "@preact/signals";
 import type { RosterEdit, RosterRequest, Routes, SentFile, EventRequest, PrintRequest } from "./types";
 
 /** Leads to a pick by indexes: [2, 0] is the first pick inside the third row. */
@@ -16,23 +17,35 @@ export class ApiError extends Error {
   }
 }
 
+const [OTHER_FOLDER, STOPPING] = [421, 503];
+
+/** How the latest request fared. A workbench that was started again may be serving another folder. */
+export const connection = signal<"connected" | "stopped" | "other-folder">("connected");
+/** The folder that the page was loaded for. The server refuses requests that are meant for another. */
+export const ownFolder = signal<string | null>(null);
+
 async function post<Route extends keyof Routes>(
   route: Route,
   request: Routes[Route]["request"],
   signal?: AbortSignal,
 ): Promise<Routes[Route]["reply"]> {
+  const expected_folder = route === "about" ? null : ownFolder.peek();
   let response: Response, text: string;
   try {
     response = await fetch(`api/${route}`, {
       method: "POST",
       signal,
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(request),
+      body: JSON.stringify({ ...request, expected_folder }),
     });
     text = await response.text();
   } catch {
+    if (!signal?.aborted) connection.value = "stopped";
     throw new ApiError("Orbat is not answering. Start it again with `orbat serve`.", 0);
   }
+  if (response.status === OTHER_FOLDER) connection.value = "other-folder";
+  else if (response.status === STOPPING) connection.value = "stopped";
+  else if (expected_folder) connection.value = "connected";
   if (response.status === 500)
     throw new ApiError("Orbat has met a fault of its own. Its terminal says more.", 500);
   const reply = JSON.parse(text);

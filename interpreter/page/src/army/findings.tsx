@@ -6,7 +6,7 @@ import { baseName } from "../files/folder";
 import { changeRule, showRule } from "../rules/house-rules";
 import { ruleDrafts } from "../state/drafts";
 import { openRoster } from "../state/open-documents";
-import { buildError, isBuilding, latestBuild } from "../state/roster-sync";
+import { buildError, isBuilding, isVerdictLate, latestBuild } from "../state/roster-sync";
 import { notifyError, pane } from "../state/ui";
 
 const MAX_FINDINGS = 100;
@@ -15,7 +15,7 @@ const isBlank = (build: BuildReply) =>
   Boolean(build.army?.whole && !build.army.rows.length && !build.totals.length);
 
 export function VerdictAndTotals() {
-  const build = buildError.value ? null : latestBuild.value;
+  const build = buildError.value || isVerdictLate.value ? null : latestBuild.value;
   return (
     <div class="score" role="status" aria-label="Verdict" aria-busy={isBuilding.value}>
       {!build ? (

@@ -10,7 +10,7 @@ import {
   undoDepth,
 } from "@codemirror/commands";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Annotation, EditorState, StateEffect, StateField } from "@codemirror/state";
+import { EditorState, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { signal } from "@preact/signals";
 import { highlighting } from "./highlighting";
@@ -18,7 +18,6 @@ import { highlighting } from "./highlighting";
 export type DocumentKind = keyof typeof highlighting;
 
 const LABELS = { roster: "Roster text", rules: "Rules text" };
-const fromServer = Annotation.define<boolean>();
 const setHighlight = StateEffect.define<number[]>();
 const lineHighlight = Decoration.line({ class: "highlighted" });
 const highlightedLines = StateField.define({
@@ -37,10 +36,9 @@ export class Editor {
   readonly canUndo = signal(false);
   readonly canRedo = signal(false);
 
-  /** `isChecked` is true if the new text came from the server together with its verdict. */
   constructor(
     private readonly kind: DocumentKind,
-    private readonly onChange: (text: string, isChecked: boolean) => void,
+    private readonly onChange: (text: string) => void,
   ) {}
 
   /** Shows another document, and clears the undo history. */
@@ -58,8 +56,7 @@ export class Editor {
       EditorView.updateListener.of((update) => {
         this.canUndo.value = undoDepth(update.state) > 0;
         this.canRedo.value = redoDepth(update.state) > 0;
-        const isChecked = update.transactions.every((each) => each.annotation(fromServer));
-        if (update.docChanged) this.onChange(update.state.doc.toString(), isChecked);
+        if (update.docChanged) this.onChange(update.state.doc.toString());
       }),
     ];
     this.view.setState(EditorState.create({ doc: text, extensions }));
@@ -67,7 +64,8 @@ export class Editor {
   }
 
   /** Replaces the text as one undo step. Only the part that differs changes, so the cursor stays put. */
-  replace(text: string, isChecked = false): void {
+  replace(given: string): void {
+    const text = this.view.state.toText(given).toString();
     const old = this.view.state.doc.toString();
     if (old === text) return;
     const shorter = Math.min(old.length, text.length);
@@ -76,7 +74,7 @@ export class Editor {
     while (tail < shorter - from && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
     this.view.dispatch({
       changes: { from, to: old.length - tail, insert: text.slice(from, text.length - tail) },
-      annotations: [isolateHistory.of("full"), fromServer.of(isChecked)],
+      annotations: isolateHistory.of("full"),
     });
   }
 

@@ -1,18 +1,44 @@
 // The files in the workbench's folder and their paths, and helpers for uploads and downloads.
 import { signal } from "@preact/signals";
-import { api } from "../api/client";
+import { api, connection } from "../api/client";
 import type { ListedFile, SentFile } from "../api/types";
 import { keywords } from "../editor/highlighting";
 
 const BUNDLED = "bundled:";
+const POLL_MS = 2000;
 
-/** The rosters and rulebooks that the server last listed. */
+/**
+ * The rosters and rulebooks that the server last listed. It gets a new value whenever a file may have changed
+ * on disk, so anything that was worked out from the files should depend on it.
+ */
 export const files = signal<ListedFile[]>([]);
+let lastListing = "";
 
-export async function listFiles(): Promise<void> {
+/** Unless `isForced`, `files` stays as it is if no file has changed. */
+export async function listFiles(isForced = true): Promise<void> {
   const reply = await api.files();
   for (const word of reply.keywords) keywords.add(word);
-  files.value = reply.files;
+  const listing = JSON.stringify(reply);
+  if (isForced || listing !== lastListing) files.value = reply.files;
+  lastListing = listing;
+}
+
+/** Notices files that other programs change, and a server that has stopped or has been started again. */
+export function watchFolder(): void {
+  // A failure shows in `connection`, and the next attempt comes soon.
+  const look = (isForced: boolean) => listFiles(isForced).catch(() => {});
+  async function poll() {
+    if (!document.hidden) await look(false);
+    setTimeout(poll, POLL_MS);
+  }
+  setTimeout(poll, POLL_MS);
+  // Installed games are not listed, and one may have been updated in a terminal.
+  addEventListener("focus", () => look(true));
+  let last = connection.peek();
+  connection.subscribe((state) => {
+    if (state !== last && state !== "stopped") files.value = [...files.peek()];
+    last = state;
+  });
 }
 
 export const isBundled = (path: string): boolean => path.startsWith(BUNDLED);

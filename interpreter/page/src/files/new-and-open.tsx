@@ -3,10 +3,10 @@ import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { RosterEdit } from "../api/types";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton } from "../components";
-import { discardDraft, type Doc, drafts, lastPasted, ruleDrafts, storePasted } from "../state/drafts";
+import { discardDraft, type Doc, drafts, ruleDrafts } from "../state/drafts";
 import { openDocuments, openRoster } from "../state/open-documents";
 import { latestBuild } from "../state/roster-sync";
-import { notifyError, pane, tab } from "../state/ui";
+import { notifyError, pane, pasted, tab } from "../state/ui";
 import { baseName, encodeFile, files, isBundled } from "./folder";
 import { availableBooks, BookOptions } from "./rulebooks";
 
@@ -41,7 +41,7 @@ export function NewRosterForm() {
       }))
       .filter(({ value }) => value);
     openRoster.start((await api.build(blank, [], edits)).text);
-    storePasted("");
+    pasted.value = "";
     showArmyTab();
   }
   return (
@@ -75,8 +75,8 @@ export function NewRosterForm() {
             id={id}
             name="list"
             rows={4}
-            defaultValue={lastPasted()}
-            onInput={(event) => storePasted(event.currentTarget.value)}
+            defaultValue={pasted.peek()}
+            onInput={(event) => (pasted.value = event.currentTarget.value)}
             placeholder="Optional: from a forum, a word processor or an app"
           />
         )}
@@ -145,10 +145,10 @@ export function FileList() {
 function discard(doc: Doc): void {
   if (!confirm("Throw away these unsaved changes?")) return;
   const openDoc = openDocuments[doc.kind];
+  const wasOpen = openDoc.id.peek() === doc.id;
   discardDraft(doc.id);
-  if (openDoc.id.peek() !== doc.id) return;
-  openDoc.show(null);
-  if (doc.path && doc.version) openDoc.open(doc.path).catch(notifyError);
+  const hasFile = files.peek().some((file) => file.path === doc.id);
+  if (wasOpen && hasFile) openDoc.open(doc.id).catch(notifyError);
 }
 
 export const NewDialog = () => (

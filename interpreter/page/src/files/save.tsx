@@ -3,7 +3,7 @@ import { computed } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { api, ApiError } from "../api/client";
 import { closeDialog, Dialog, ErrorMessage, Field, Progress, useReply } from "../components";
-import { type Doc, drafts } from "../state/drafts";
+import { type Doc, drafts, putDocument } from "../state/drafts";
 import { openDocuments, openRoster, openRules, writeDocument } from "../state/open-documents";
 import { flushEdits, latestBuild } from "../state/roster-sync";
 import { dialog, notify, notifyError } from "../state/ui";
@@ -108,7 +108,7 @@ function ConflictDialog({ doc, path, why }: { doc: Doc; path: string; why: strin
     const openDoc = openDocuments[doc.kind];
     // It is opened first, so that Undo can bring the draft back.
     if (openDoc.id.peek() !== doc.id) openDoc.show(doc);
-    openDoc.replaceWith(diskDoc);
+    putDocument(diskDoc);
     closeDialog();
   }
   return (

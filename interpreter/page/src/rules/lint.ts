@@ -4,8 +4,7 @@ import { api } from "../api/client";
 import type { LintReply } from "../api/types";
 import { latestOnly } from "../api/latest-only";
 import { files, isBundled } from "../files/folder";
-import { ruleDrafts } from "../state/drafts";
-import { currentRoster, openRoster, openRules } from "../state/open-documents";
+import { currentRoster, openRules, rosterRequest } from "../state/open-documents";
 import { tab } from "../state/ui";
 
 const PAUSE_MS = 150;
@@ -58,9 +57,8 @@ export function watchRules(): void {
     lintReply.value = null;
   });
   effect(() => {
-    openRules.changes.value;
     // Depend on the texts, not on the verdict: its arrival would restart a lint of the same texts.
-    [openRoster.doc.value, ruleDrafts.value, files.value];
+    [openRules.path.value, rosterRequest.value, files.value];
     controller.abort();
     if (tab.value !== "rules") return;
     isLinting.value = true;

@@ -1,36 +1,59 @@
-// The two documents that can be open at once, a roster and a rulebook file, each with its own editor.
-import { computed, signal } from "@preact/signals";
-import { api } from "../api/client";
-import type { RosterRequest } from "../api/types";
+// The two documents that can be open at once, a roster and a rulebook file. Each has an editor that follows it.
+import { batch, computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
+import { api, ApiError } from "../api/client";
+import type { ReadReply, RosterRequest } from "../api/types";
 import { type DocumentKind, Editor } from "../editor/editor";
-import { isBundled } from "../files/folder";
-import { discardDraft, type Doc, drafts, isUnsaved, rememberOpen, ruleDrafts, storeDraft } from "./drafts";
+import { files, isBundled } from "../files/folder";
+import {
+  type Doc,
+  documentOf,
+  draftOf,
+  isUnsaved,
+  noteFile,
+  putDocument,
+  ruleDrafts,
+  showDocument,
+  shownDocuments,
+  withFile,
+} from "./drafts";
+import { browserStore, tabStore } from "./storage";
+
+/** The statuses which say that a file is gone, or is no longer text that can be read. */
+const NO_FILE = [403, 404, 413, 422];
+
+/** Null if there is no such file to read. */
+export const readFile = (path: string): Promise<ReadReply | null> =>
+  api.read({ path }).catch((error) => {
+    if (error instanceof ApiError && NO_FILE.includes(error.status)) return null;
+    throw error;
+  });
 
 export class OpenDocument {
-  readonly doc = signal<Doc | null>(null);
+  readonly doc: ReadonlySignal<Doc | null>;
   readonly id = computed(() => this.doc.value?.id ?? null);
   readonly path = computed(() => this.doc.value?.path ?? null);
+  readonly text = computed(() => this.doc.value?.text ?? "");
+  /** Increases when another document is shown, but not when this one is saved under a new name. */
+  readonly showCount = signal(0);
   readonly editor: Editor;
-  /** Increases with each change that the server has not checked yet. */
-  readonly changes = signal(0);
-  /** Lets a slow `open` notice that another document has been opened since. */
+  /** Lets a slow `open` notice that another document has been asked for since. */
   private openCount = 0;
 
   constructor(private readonly kind: DocumentKind) {
-    this.editor = new Editor(kind, (text, isChecked) => {
+    this.doc = shownDocuments[kind];
+    this.editor = new Editor(kind, (text) => {
       const doc = this.doc.peek();
-      if (doc && doc.text !== text) this.set({ ...doc, text });
-      if (!isChecked) this.changes.value++;
+      if (doc && doc.text !== text) putDocument({ ...doc, text });
     });
   }
 
   show(doc: Doc | null): void {
     this.openCount++;
-    this.editor.load(doc?.text ?? "", isBundled(doc?.path ?? ""));
-    if (doc) this.set(doc);
-    else this.doc.value = null;
-    rememberOpen(this.kind, doc?.id ?? null);
-    this.changes.value++;
+    batch(() => {
+      this.editor.load(doc?.text ?? "", isBundled(doc?.path ?? ""));
+      showDocument(this.kind, doc);
+      this.showCount.value++;
+    });
   }
 
   /** Starts a roster that has no file yet. */
@@ -41,38 +64,53 @@ export class OpenDocument {
   /** Opens the draft if there is one, or else the file. A bundled or BattleScribe roster opens as a copy. */
   async open(id: string): Promise<void> {
     if (id === this.id.peek()) return;
-    const draft = drafts.peek().find((each) => each.id === id);
-    if (draft) return this.show(draft);
     const count = ++this.openCount;
-    const { text, version } = await api.read({ path: id });
+    const file = draftOf(id) ? null : await api.read({ path: id });
     if (count !== this.openCount) return;
-    const isCopy = this.kind === "roster" && (isBundled(id) || version === null);
-    if (!isCopy) return this.show({ id, kind: this.kind, path: id, text, saved: text, version });
-    this.start(text, text);
-    rememberOpen(this.kind, id);
+    // Another tab may have started a draft during the read.
+    const draft = draftOf(id);
+    if (draft) {
+      this.show(draft);
+      void this.refresh();
+    } else if (file) {
+      const { text, version } = file;
+      if (this.kind === "roster" && (isBundled(id) || version === null)) this.start(text, text);
+      else this.show({ id, kind: this.kind, path: id, text, saved: text, version });
+    }
   }
 
-  /** Reloads the file from disk, unless that would lose unsaved changes. */
-  async refresh(): Promise<void> {
+  /** Reopens what this tab had open before a reload. A new tab opens what was opened last in any tab. */
+  async restore(): Promise<void> {
+    const [openKey, copyKey] = [`open:${this.kind}`, `copy:${this.kind}`];
+    const id = tabStore.read<string>(openKey) ?? browserStore.read<string>(openKey);
+    const copy = tabStore.read<Doc>(copyKey);
+    // If the file has been deleted, this tab's copy may be the last one.
+    if (copy?.id === id && !draftOf(copy.id))
+      this.show(copy.path ? withFile(copy, await readFile(copy.path)) : copy);
+    else if (id) await this.open(id).catch(() => this.show(null));
+    effect(() => {
+      for (const store of [tabStore, browserStore]) store.write(openKey, this.id.value ?? "");
+    });
+    effect(() => {
+      const doc = this.doc.value;
+      // An older copy must not outlive one that is too large to store.
+      tabStore.write(copyKey, null);
+      if (doc && !isUnsaved(doc)) tabStore.write(copyKey, doc);
+    });
+    this.text.subscribe((text) => this.editor.replace(text));
+    effect(() => {
+      files.value;
+      untracked(() => void this.refresh());
+    });
+  }
+
+  /** Compares the document with its file. If the server does not answer, that waits for the next listing. */
+  private async refresh(): Promise<void> {
     const before = this.doc.peek();
     if (!before?.path || isBundled(before.path)) return;
-    const disk = await api.read({ path: before.path }).catch(() => null);
-    if (disk && this.doc.peek() === before && (!isUnsaved(before) || disk.text === before.text))
-      this.replaceWith({ ...before, text: disk.text, saved: disk.text, version: disk.version });
-  }
-
-  /** Replaces the open document with another version of it. Undo brings the old text back. */
-  replaceWith(doc: Doc, isFromThisTab = true): void {
-    // Another tab's draft is stored already, and storing it again could undo what was typed there since.
-    if (isFromThisTab) this.set(doc);
-    else this.doc.value = doc;
-    this.editor.replace(doc.text);
-  }
-
-  private set(doc: Doc): void {
-    this.doc.value = doc;
-    storeDraft(doc);
-    if (isUnsaved(doc)) rememberOpen(this.kind, doc.id);
+    const file = await readFile(before.path).catch(() => undefined);
+    // After a save, what was read may be older than the document.
+    if (file !== undefined && documentOf(before.id)?.version === before.version) noteFile(before.id, file);
   }
 }
 
@@ -80,21 +118,18 @@ export const openRoster = new OpenDocument("roster");
 export const openRules = new OpenDocument("rules");
 export const openDocuments = { roster: openRoster, rules: openRules };
 
-export function currentRoster(): RosterRequest {
-  const doc = openRoster.doc.peek();
-  return { text: doc?.text ?? "", path: doc?.path ?? null, drafts: ruleDrafts.peek() };
-}
+/** The roster and the unsaved rules, as a request has them. It changes only when one of their texts does. */
+export const rosterRequest = computed<RosterRequest>(() => ({
+  text: openRoster.text.value,
+  path: openRoster.path.value,
+  drafts: ruleDrafts.value,
+}));
+
+export const currentRoster = (): RosterRequest => rosterRequest.peek();
 
 /** Saves over the file with this `version`. Anything typed while the save is under way stays a draft. */
 export async function writeDocument(doc: Doc, path: string, version: string | null): Promise<void> {
   const reply = await api.save(path, doc.text, version);
-  const openDoc = openDocuments[doc.kind];
-  const isOpen = openDoc.id.peek() === doc.id;
-  const latest = (isOpen ? openDoc.doc.peek() : drafts.peek().find((each) => each.id === doc.id)) ?? doc;
-  const saved = { ...latest, id: path, path, saved: doc.text, version: reply.version };
-  if (path !== doc.id) discardDraft(doc.id);
-  if (!isOpen) return storeDraft(saved);
-  openDoc.replaceWith(saved);
-  rememberOpen(doc.kind, path);
-  if (path !== doc.id) openDoc.changes.value++;
+  const latest = documentOf(doc.id) ?? doc;
+  putDocument({ ...latest, id: path, path, saved: doc.text, version: reply.version }, doc.id);
 }

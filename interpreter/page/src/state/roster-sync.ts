@@ -1,56 +1,93 @@
 // Keeps the page in step with the roster's text. The text is the only copy of the army: the server turns each
 // click into a change to the text, and replies with the verdict and everything that the page draws.
-import { batch, effect, signal, untracked } from "@preact/signals";
-import { api, ApiError, type PickPath } from "../api/client";
-import type { ArmyRow, ArmyView, BuildReply, RosterEdit, RosterRequest } from "../api/types";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { api, type PickPath } from "../api/client";
+import type { ArmyRow, ArmyView, BuildReply, ListedFile, RosterEdit, RosterRequest } from "../api/types";
 import { latestOnly } from "../api/latest-only";
-import { ruleDrafts } from "./drafts";
-import { currentRoster, openRoster } from "./open-documents";
+import { files } from "../files/folder";
+import { currentRoster, openRoster, rosterRequest } from "./open-documents";
+import { remembered } from "./storage";
 import { notify, notifyError } from "./ui";
 
-const RETRY_MS = 2000;
+/** How long a verdict may lag behind the text. Hiding it at once would make it flicker with each key. */
+const GRACE_MS = 250;
 
-/** The server's latest reply about the open roster. */
-export const latestBuild = signal<BuildReply | null>(null);
-/** The latest army that could be drawn. It stays on screen while a half-typed rule does not load. */
-export const shownArmy = signal<ArmyView | null>(null);
-/** Why the current text could not be checked, such as a stopped server. */
-export const buildError = signal<Error | null>(null);
-export const isBuilding = signal(false);
+/** All that a reply depends on. Each reply is kept with its inputs, which tell whether it is still true. */
+interface Inputs {
+  showCount: number;
+  roster: RosterRequest;
+  /** Stands for the files on disk, since they are listed again when they change. */
+  files: ListedFile[];
+  focus: PickPath;
+}
 
 /** The row that is open. */
-let focus: PickPath = [];
-/** Whether the text has changed since the rows were drawn, so that a click could hit the wrong one. */
-let rowsAreStale = false;
-/** Increases with every change, so that a reply to an earlier request can be recognised and ignored. */
-let generation = 0;
-let retryTimer = 0;
-let sending: Promise<void> | null = null;
+const focus = remembered<PickPath>("focus", []);
+const inputs = computed<Inputs>(() => ({
+  showCount: openRoster.showCount.value,
+  roster: rosterRequest.value,
+  files: files.value,
+  focus: focus.value,
+}));
+
+/** The latest reply or failure. A failure keeps the reply before it, so that the army stays on screen. */
+const answer = signal<{
+  inputs: Inputs;
+  error: Error | null;
+  build: BuildReply | null;
+  army: ArmyView | null;
+} | null>(null);
+const ownAnswer = computed(() =>
+  openRoster.id.value && answer.value?.inputs.showCount === openRoster.showCount.value ? answer.value : null,
+);
 /** The edits that have no reply yet. The first one has been sent. */
-const queue: (() => RosterEdit)[] = [];
+const queue = signal<(() => RosterEdit)[]>([]);
+let sending: Promise<void> | null = null;
+
+/** The server's latest reply about the open roster. It may be out of date: see `currentBuild`. */
+export const latestBuild = computed(() => ownAnswer.value?.build ?? null);
+/** The latest army that could be drawn. It stays on screen while a half-typed rule does not load. */
+export const shownArmy = computed(() => ownAnswer.value?.army ?? null);
+/** Why the current text could not be checked, such as a stopped server. */
+export const buildError = computed(() => ownAnswer.value?.error ?? null);
+export const hasQueuedEdits = computed(() => queue.value.length > 0);
+
+const isVerdictCurrent = computed(() => {
+  const [was, now] = [ownAnswer.value?.inputs, inputs.value];
+  return was?.roster === now.roster && was.files === now.files;
+});
+const needsBuild = computed(() => {
+  const was = ownAnswer.value?.inputs;
+  return openRoster.id.value !== null && !(was && isVerdictCurrent.value && samePath(was.focus, focus.value));
+});
+export const isBuilding = computed(() => needsBuild.value || hasQueuedEdits.value);
+/** Whether the latest verdict has been out of date for long enough to mislead, and so must not be shown. */
+export const isVerdictLate = signal(false);
 
 export const samePath = (a: PickPath, b: PickPath): boolean => a.join() === b.join();
 export const allRows = (rows: ArmyRow[]): ArmyRow[] =>
   rows.flatMap((row) => [row, ...allRows(row.rows ?? [])]);
 
-function showBuild(reply: BuildReply | Error): void {
-  clearTimeout(retryTimer);
-  isBuilding.value = queue.length > 0;
-  if (reply instanceof Error) {
-    buildError.value = reply;
-    if (reply instanceof ApiError && reply.status === 0) retryTimer = setTimeout(requestBuild, RETRY_MS);
-    return;
-  }
-  rowsAreStale = false;
-  focus = reply.army?.focus ?? focus;
+/** Whether the text has changed since the rows were drawn, so that a click could hit the wrong one. */
+const rowsAreStale = () => latestBuild.peek()?.text !== openRoster.text.peek();
+
+function showBuild(asked: Inputs, reply: BuildReply | Error): void {
+  const [build, army] = [latestBuild.peek(), shownArmy.peek()];
+  if (reply instanceof Error) return void (answer.value = { inputs: asked, error: reply, build, army });
+  const shownFocus = reply.army?.focus ?? asked.focus;
   batch(() => {
-    latestBuild.value = reply;
-    shownArmy.value = reply.army ?? shownArmy.peek();
-    buildError.value = null;
+    if (focus.peek() === asked.focus) focus.value = shownFocus;
+    answer.value = {
+      inputs: { ...asked, focus: shownFocus },
+      error: null,
+      // The server tidies line endings, but the rows are those of the text that was sent.
+      build: { ...reply, text: asked.roster.text },
+      army: reply.army ?? army,
+    };
   });
   const { editor } = openRoster;
   editor.highlightLines(
-    allRows(reply.army?.rows ?? []).find((row) => samePath(row.at, focus))?.lines ?? null,
+    allRows(reply.army?.rows ?? []).find((row) => samePath(row.at, shownFocus))?.lines ?? null,
   );
   editor.showDiagnostics(
     reply.report.findings.flatMap(({ line, severity, message }) => {
@@ -61,25 +98,28 @@ function showBuild(reply: BuildReply | Error): void {
   );
 }
 
-const requestBuild = latestOnly(
-  async () => ({
-    sentAt: generation,
-    reply: await api.build(currentRoster(), focus, []).catch((error: Error) => error),
-  }),
-  (result) => result instanceof Error || result.sentAt !== generation || showBuild(result.reply),
-  0,
-);
+/** Checks the roster as it is now. The reply is shown only if nothing has changed meanwhile. */
+async function build(): Promise<void> {
+  if (!needsBuild.peek()) return;
+  const asked = inputs.peek();
+  const reply = await api.build(asked.roster, asked.focus, []).catch((error: Error) => error);
+  if (asked === inputs.peek()) showBuild(asked, reply);
+}
 
-export function rebuild(): void {
-  if (!openRoster.doc.peek()) return;
-  generation++;
-  isBuilding.value = true;
-  requestBuild();
+async function buildUntilCurrent(): Promise<void> {
+  while (openRoster.id.peek() && !isVerdictCurrent.peek()) await build();
+  if (buildError.peek()) throw buildError.peek();
+}
+
+/** The reply for the roster as it is once every click is in its text. Null if no roster is open. */
+export async function currentBuild(): Promise<BuildReply | null> {
+  await flushEdits();
+  await buildUntilCurrent();
+  return latestBuild.peek();
 }
 
 export function openRow(path: PickPath): void {
-  focus = path;
-  rebuild();
+  focus.value = path;
 }
 
 /**
@@ -89,11 +129,10 @@ export function openRow(path: PickPath): void {
 export function queueEdit(edit: RosterEdit | (() => RosterEdit)): void {
   const makeEdit = typeof edit === "function" ? edit : () => edit;
   const { at = [] } = makeEdit();
-  if (at.length && (rowsAreStale || queue.some((each) => mayMove(each(), at)))) {
-    if (!sending) rebuild();
+  if (at.length && buildError.peek()) return notifyError(buildError.peek());
+  if (at.length && (rowsAreStale() || queue.peek().some((each) => mayMove(each(), at))))
     return notify("The list was changing just then. Please click again.", true);
-  }
-  queue.push(makeEdit);
+  queue.value = [...queue.peek(), makeEdit];
   sending ??= sendEdits();
 }
 
@@ -102,10 +141,8 @@ function mayMove(edit: RosterEdit, path: PickPath): boolean {
   if (edit.do === "header" || edit.do === "count") return false;
   if (edit.do === "remove" || edit.do === "copy") return true;
   const { at = [] } = edit;
-  // A new unit is added at the end and moves nothing, but a new option can replace another.
-  const force = allRows(shownArmy.peek()?.rows ?? []).find((row) => row.rows && samePath(row.at, at));
-  const depth = at.length;
-  return depth > 0 && !force && path.length > depth && samePath(path.slice(0, depth), at);
+  // A new unit may go between two others, and a new option can replace another.
+  return path.length > at.length && samePath(path.slice(0, at.length), at);
 }
 
 /** Commits the input that is being typed in, and waits until every queued edit is in the text. */
@@ -123,42 +160,56 @@ export const rosterAfterEdits = (): Promise<RosterRequest> => flushEdits().then(
 export const setHeader = (name: string, value: string): void => queueEdit({ do: "header", name, value });
 
 async function sendEdits(): Promise<void> {
-  isBuilding.value = true;
-  for (let next = queue[0]; next; next = queue[0]) {
-    const [sentAt, sent, changes] = [++generation, currentRoster(), openRoster.changes.peek()];
+  for (let next = queue.peek()[0]; next; next = queue.peek()[0]) {
     try {
-      const reply = await api.build(sent, focus, [next()]);
-      if (changes !== openRoster.changes.peek())
-        throw new Error("You typed meanwhile, so that click was left out.");
-      queue.shift();
-      openRoster.editor.replace(reply.text, true);
-      rowsAreStale = true;
-      if (sentAt === generation) showBuild(reply);
-      else rebuild();
+      await sendEdit(next);
     } catch (error) {
-      queue.length = 0;
+      queue.value = [];
+      // Drawing the same army again puts back a box that was ticked or filled in for the failed click.
+      const last = answer.peek();
+      if (last?.build)
+        answer.value = { ...last, build: { ...last.build }, army: last.army && { ...last.army } };
       notifyError(error);
-      rebuild();
     }
   }
   sending = null;
 }
 
-/** Checks the roster again whenever its text or an unsaved rulebook changes. */
+async function sendEdit(makeEdit: () => RosterEdit): Promise<void> {
+  const { showCount, roster } = inputs.peek();
+  // The edit may be worked out from the latest reply, so that has to be about this text.
+  if (rowsAreStale()) await buildUntilCurrent();
+  const asked = inputs.peek();
+  const reply = await api.build(asked.roster, asked.focus, [makeEdit()]);
+  const now = inputs.peek();
+  if (now.showCount !== showCount) return;
+  if (now.roster.text !== roster.text) throw new Error("You typed meanwhile, so that click was left out.");
+  batch(() => {
+    queue.value = queue.peek().slice(1);
+    openRoster.editor.replace(reply.text);
+    const isSame = now.roster === asked.roster;
+    showBuild({ ...asked, roster: isSame ? currentRoster() : { ...asked.roster, text: reply.text } }, reply);
+  });
+}
+
+/** Checks the roster again whenever anything that its reply depends on changes. */
 export function watchRoster(): void {
-  effect(() => {
-    openRoster.id.value;
-    queue.length = 0;
-    focus = [];
-    latestBuild.value = shownArmy.value = null;
+  const requestBuild = latestOnly(build, () => {}, 0);
+  let shownCount = openRoster.showCount.peek();
+  openRoster.showCount.subscribe((count) => {
+    if (count === shownCount) return;
+    shownCount = count;
+    queue.value = [];
+    focus.value = [];
   });
   effect(() => {
-    openRoster.changes.value;
-    rowsAreStale = true;
-    untracked(rebuild);
+    inputs.value;
+    if (needsBuild.value) untracked(requestBuild);
   });
   effect(() => {
-    ruleDrafts.value;
-    untracked(rebuild);
+    isVerdictLate.value = false;
+    if (isVerdictCurrent.value) return;
+    const timer = setTimeout(() => (isVerdictLate.value = true), GRACE_MS);
+    return () => clearTimeout(timer);
   });
 }
