@@ -23,7 +23,15 @@ def runner():
 
 @needs_shared
 @pytest.mark.parametrize(
-    "name", ["core", "nippon", "typed", "misreads", pytest.param("conformance", marks=pytest.mark.slow)]
+    "name",
+    [
+        "core",
+        "nippon",
+        "typed",
+        "misreads",
+        "house-rules",
+        pytest.param("conformance", marks=pytest.mark.slow),
+    ],
 )
 def test_every_case_passes(name, runner, monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", ["run_cases.py", str(CASES / name)])

@@ -9,7 +9,8 @@ from orbat.base.numbers import simplest
 from orbat.base.problems import RulebookError as RulebookError
 from orbat.check.outcome import Outcome, Verdict
 from orbat.workspace.game_checker import GameChecker
-from orbat.workspace.lookup import Reference
+from orbat.workspace.lookup import Reference, find
+from orbat.workspace.named_rules import NamedRules
 
 
 class Report:
@@ -50,4 +51,6 @@ class Rulebook:
 
 def load(rulebook: str | os.PathLike[str], *variants: str | os.PathLike[str]) -> Rulebook:
     """Load a rulebook and lay variants over it, each a path or a bundled name. Raises `RulebookError`."""
-    return Rulebook(GameChecker([Reference(os.fspath(name)) for name in (rulebook, *variants)]))
+    book, *others = (Reference(os.fspath(name)) for name in (rulebook, *variants))
+    rules = NamedRules(book, others, find)
+    return Rulebook(GameChecker([rules.book_for(None) or book, *rules.variants]))

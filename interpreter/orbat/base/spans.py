@@ -11,13 +11,15 @@ from attrs import field, frozen
 class Source:
     """One file. `name` is what messages call it, and `place` identifies it however it was reached.
 
-    `imported` is true if `orbat import` wrote it from BattleScribe data.
+    `imported` is true if `orbat import` wrote it from BattleScribe data. `game` is the name of the installed
+    game that it belongs to, if any.
     """
 
     name: str
     text: str = field(repr=False)
     place: str = ""
     imported: bool = False
+    game: str = ""
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -43,8 +43,10 @@ def with_header(text: str, key: str, value: str) -> str:
 
 
 def book_file(ruleset: Ruleset) -> str:
-    """What a header calls the main book of an imported game."""
-    return Path(ruleset.main.symbol.span.source.place).stem
+    """What a header calls the main book of an imported game. An installed game's is `GAME/BOOK`."""
+    source = ruleset.main.symbol.span.source
+    book = Path(source.place).stem
+    return f"{source.game}/{book}" if source.game else book
 
 
 def with_book(text: str, ruleset: Ruleset, found: Outcome) -> str:

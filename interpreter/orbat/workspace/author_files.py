@@ -11,10 +11,12 @@ from attrs import frozen
 from orbat.base import limits
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
+from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.resolver import Resolution
 from orbat.compiler.syntax import tree
+from orbat.workspace.games import Game, find_game
 from orbat.workspace.lookup import SUFFIX, Finder, FoundFile, Reference, find
-from orbat.workspace.uncached_load import RulebookReader, parse_source
+from orbat.workspace.uncached_load import RulebookReader, game_file, parse_source
 
 # A library is loaded through this empty rulebook, which stands in a folder that cannot exist.
 _NOWHERE = "\0"
@@ -123,6 +125,10 @@ class FileLoader:
         heading = self.parse(variant.source).heading
         for name in heading.bases if heading else ():
             reference = variant.beside(name.text)
+            if game := find_game(reference, self.find):
+                chosen = _books_to_try(game, self.parse(variant.source))
+                books |= {game.files[each].source.place: game.book(each) for each in chosen}
+                continue
             base = self._find(reference)
             place, base_heading = base.source.place, self.parse(base.source).heading
             if not base_heading or finished.get(place) is False or len(finished) > limits.NESTING:
@@ -133,3 +139,19 @@ class FileLoader:
                 books |= self._books_under(base, finished)
         finished[variant.source.place] = True
         return books
+
+
+def _books_to_try(game: Game, variant: tree.File) -> list[str]:
+    """An imported game has too many books to load them all. So each name is tried in one that has it."""
+    if not game.is_imported:
+        return list(game.books)
+    files = UnloadedFiles([game_file(game, variant.source)])
+    names = sorted({each.text for each in tree.all_nodes(variant) if isinstance(each, tree.Name)})
+    with_name = (
+        [book for symbol in files.called(name) for book in game.books_using(symbol.span.source)]
+        for name in names
+    )
+    chosen: list[str] = []
+    for books in sorted(filter(None, with_name), key=len):
+        chosen += books[:1] if set(chosen).isdisjoint(books) else []
+    return chosen or list(game.books)[:1]

@@ -14,8 +14,9 @@ from orbat.formats.detect import is_saved_roster
 from orbat.formats.roster_text import roster_text
 from orbat.formats.text import UnreadableError
 from orbat.workspace.files import read_bytes, read_stream
-from orbat.workspace.game_checker import NOT_IMPORTED, HeaderError, undecided
+from orbat.workspace.game_checker import NOT_IMPORTED, undecided
 from orbat.workspace.lookup import Reference, named_variants
+from orbat.workspace.named_rules import HeaderError
 from orbat.workspace.rulebook_store import RulebookStore
 
 _BOOKS_KEPT = 16
@@ -28,16 +29,12 @@ _NO_BOOK = (
 
 
 class CheckedFile(NamedTuple):
-    """`error` is why the rulebook could not be loaded. The outcome's findings say so too.
-
-    `own_variants` is whether the header laid house rules over a rulebook that the command named.
-    """
+    """`error` is why the rulebook could not be loaded. The outcome's findings say so too."""
 
     name: str
     text: str
     outcome: Outcome
     error: RulebookError | None = None
-    own_variants: bool = False
 
 
 class FileChecker:
@@ -46,7 +43,7 @@ class FileChecker:
     def __init__(self, rulebook: str | None, variants: Sequence[str] | None, points: Exact | None) -> None:
         self.rulebook, self.points = rulebook, points
         self.variants = named_variants(variants or ())
-        self.variants_given = bool(variants)
+        self.names_rules = bool(rulebook or variants)
         self.books_given = [rulebook, *self.variants] if rulebook else self.variants
         # All the rosters of one command are judged by the same rules, even if a file is saved meanwhile.
         self._store = RulebookStore(_BOOKS_KEPT, watch=False)
@@ -62,7 +59,7 @@ class FileChecker:
     def check_text(self, name: str, text: str) -> CheckedFile:
         """Checks the text as if it were the content of the file with that name."""
         given_book = Reference(self.rulebook) if self.rulebook else None
-        given_variants = list(map(Reference, self.variants)) if self.variants_given else None
+        given_variants = list(map(Reference, self.variants)) if self.names_rules else None
         try:
             book, variants = self._store.books_for(text, os.path.dirname(name), given_book, given_variants)
             if book is None:
@@ -72,8 +69,7 @@ class FileChecker:
             return CheckedFile(name, text, undecided(error))
         except RulebookError as error:
             return CheckedFile(name, text, undecided(error), error)
-        own_variants = bool(self.rulebook and variants and not self.variants_given)
-        return CheckedFile(name, text, checker.check(text, self.points), own_variants=own_variants)
+        return CheckedFile(name, text, checker.check(text, self.points))
 
 
 def read_roster(name: str) -> str:

@@ -1,19 +1,24 @@
-"""Checks rosters against what the user named: one rulebook, or an imported game's folder of them."""
+"""Checks rosters against what the user named: one rulebook, or a game's folder of them."""
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
-from orbat.base.problems import Problem, RulebookError
+from orbat.base.problems import RulebookError
+from orbat.base.text import listed
 from orbat.check.checker import Checker, as_finding
 from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
+from orbat.roster.header import books_named
 from orbat.workspace.cached_load import Loader, load_lazily
+from orbat.workspace.games import Game, find_game
 from orbat.workspace.imported_folders import is_imported_folder
-from orbat.workspace.lookup import Reference, game_folder
+from orbat.workspace.lookup import Finder, Reference, find, game_folder
+from orbat.workspace.named_rules import HeaderError, book_called
 
 if TYPE_CHECKING:
     from orbat.workspace.imported.game import ImportedGame
@@ -24,22 +29,21 @@ NOT_IMPORTED = (
 )
 
 
-class HeaderError(RulebookError):
-    """A roster's header does not say what to check it against."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__([Problem("header", message)])
-
-
 class GameChecker:
-    """`references` are a rulebook or an imported folder, and then variants. Raises `RulebookError`."""
+    """`references` are a rulebook or a game, and then variants. Raises `RulebookError`."""
 
-    def __init__(self, references: Sequence[Reference], load: Loader = load_lazily) -> None:
+    def __init__(
+        self, references: Sequence[Reference], load: Loader = load_lazily, finder: Finder = find
+    ) -> None:
         first = references[0]
         folder = game_folder(first)
         self.title = first.name
         self._checker: Checker | None = None
         self._imported: ImportedGame | None = None
+        self._hand_written = None if folder else find_game(first, finder)
+        self._with_variants = cache(lambda book: Checker(load([book, *references[1:]])))
+        if self._hand_written:
+            return
         if folder is None:
             self._checker = Checker(load(references))
             book = self._checker.ruleset.main.symbol
@@ -67,8 +71,20 @@ class GameChecker:
         """The checker for a typed roster. In an imported game, it has each book that the roster uses."""
         if self._imported:
             return self._imported.checker_for(text)
+        if self._hand_written:
+            return self._with_variants(_book_in_header(text, self._hand_written))
         assert self._checker
         return self._checker
+
+
+def _book_in_header(text: str, game: Game) -> Reference:
+    name = books_named(text)[0]
+    if book := book_called(name or "", game):
+        return game.book(book)
+    raise HeaderError(
+        f"{game.reference.name} has several rulebooks, and the roster does not name one of them. "
+        f"Write `Rulebook: NAME`, with {listed(game.books, 'or')}."
+    )
 
 
 def undecided(error: UnreadableError | RulebookError) -> Outcome:

@@ -9,6 +9,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from orbat.base.spans import Source
+from orbat.workspace.games import Game, find_game
 from orbat.workspace.imported_folders import RECORD
 from orbat.workspace.lookup import Finder, FoundFile, Reference
 
@@ -31,6 +32,8 @@ class Inputs:
         self._files: list[FoundFile] = []
         self.sources: list[Source] = []
         self.links: dict[Link, int] = {}
+        # By the place of the source that stands for each.
+        self.games: dict[str, Game] = {}
         for reference in references:
             self.open(reference)
 
@@ -62,11 +65,15 @@ class Inputs:
         return repr((self._roots, self.links, contents, traits))
 
     def may_be_indexed(self, source: Source) -> bool:
-        return self._is_lazy and source.imported and _is_unedited(source)
+        return self._is_lazy and is_as_imported(source)
 
     def _follow(self, link: Link) -> int:
         user, name = link
-        number = self.links[link] = self._number(self._files[user].beside(name))
+        reference = self._files[user].beside(name)
+        if reference not in self._found and (game := find_game(reference, self._find)):
+            self._found[reference] = file = _as_one_file(game)
+            self.games[file.source.place] = game
+        number = self.links[link] = self._number(reference)
         return number
 
     def _number(self, reference: Reference) -> int:
@@ -86,8 +93,17 @@ def digest(source: Source) -> str:
     return _DIGESTS[source]
 
 
-def _is_unedited(source: Source) -> bool:
+def _as_one_file(game: Game) -> FoundFile:
+    """A load depends on every file of the game, even on those that it does not parse."""
+    text = "\n".join(sorted(map(digest, game.sources)))
+    place = os.path.realpath(game.folder)
+    return FoundFile(Source(os.path.basename(place), text, place), None, None)
+
+
+def is_as_imported(source: Source) -> bool:
     """Whether the import's record has this text's digest. The answer for one source never changes."""
+    if not source.imported:
+        return False
     if source not in _UNEDITED:
         _UNEDITED[source] = False
         folder, name = os.path.split(source.place)

@@ -175,7 +175,7 @@ def _find_installed(stem: str, folder: str) -> FoundFile:
 
 def _only_book_in_folder(name: str, reference: Reference) -> FoundFile | None:
     """A folder stands for its one rulebook, as the folder that the import of a spreadsheet wrote does."""
-    if reference.folder is None or not name or "\0" in name:
+    if reference.folder is None or not name or not os.path.isdir(os.path.join(reference.folder, name)):
         return None
     paths = sorted(Path(reference.folder, name).glob(f"*{SUFFIX}"))
     readable = (path for path in paths if may_read(reference, path))
@@ -215,15 +215,17 @@ def _read(path: Path, name: str, confined_to: str | None) -> FoundFile:
     if not text.strip():
         raise UnreadableError(f"{name} is empty.")
     place = os.path.realpath(path)
-    return FoundFile(Source(name, text, place, has_ids(place)), str(path.parent), confined_to)
+    imported = has_ids(place)
+    game = os.path.dirname(installed_name(os.path.abspath(path)) or "") if imported else ""
+    return FoundFile(Source(name, text, place, imported, game), str(path.parent), confined_to)
 
 
-def hides_bundled(name: str) -> bool:
-    """Whether the working folder has a file with this bundled name, but with other content."""
-    if Path(name).suffix or not os.path.isfile(name + SUFFIX):
+def hides_bundled(reference: Reference) -> bool:
+    """Whether the reference's folder has a file with this bundled name, but with other content."""
+    if Path(reference.name).suffix or not any(map(os.path.isfile, candidate_paths(reference))):
         return False
     try:
-        return find(Reference(name, None)).source.text != find(Reference(name)).source.text
+        return find(Reference(reference.name, None)).source.text != find(reference).source.text
     except RulebookError:
         return False
 

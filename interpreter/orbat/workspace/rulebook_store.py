@@ -21,14 +21,17 @@ from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
 from orbat.workspace import lookup
 from orbat.workspace.cached_load import load_lazily, load_ruleset, without_collection
-from orbat.workspace.game_checker import GameChecker, HeaderError
+from orbat.workspace.game_checker import GameChecker
 from orbat.workspace.imported_folders import has_ids
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References
+from orbat.workspace.named_rules import HeaderError, NamedRules
 
 if TYPE_CHECKING:
     from orbat.workspace.author_files import FileLoader
 
 T = TypeVar("T")
+
+_FILES_KEPT = 512
 
 # For each path that a load looked at, what was there: a draft's text, a file's time and size, or None.
 _Stamps = dict[str, object]
@@ -56,6 +59,7 @@ class RulebookStore:
         self._is_watching = watch
         self._stamps: _Stamps | None = None
         self._header_reference = self._named_in_header if watch else lru_cache(size)(self._named_in_header)
+        self._find_file = self._find_saved if watch else lru_cache(_FILES_KEPT)(self._find_saved)
 
     def books_for(
         self,
@@ -65,20 +69,22 @@ class RulebookStore:
         variants: Sequence[Reference] | None = None,
         confined: bool = True,
     ) -> tuple[Reference | None, References]:
-        """A roster's rulebook and house rules. Each is taken from its header, unless it is given here.
+        """A roster's rulebook and house rules. They are taken from its header, unless either is given.
 
         Rosters come from strangers, so a header can name only bundled files and those in the roster's
-        `folder`. A roster in an author's own `test` block need not be `confined`. Raises `HeaderError`.
+        `folder`. A roster in an author's own `test` block need not be `confined`. Raises `RulebookError`.
         """
-        needs_header = (rulebook is None or variants is None) and not is_saved_roster(text)
-        book_name, variant_names = books_named(text) if needs_header else (None, [])
-        if variants is None and len(variant_names) > limits.NESTING:
+        book_name, variant_names = (None, []) if rulebook or is_saved_roster(text) else books_named(text)
+        if rulebook or variants is not None:
+            given = rulebook, tuple(variants or ())
+            rules = self.keep((NamedRules, given), lambda: NamedRules(*given, self.find))
+            if folder is not None:
+                rules.refuse_stand_ins(folder)
+            return rules.book_for(book_name), rules.variants
+        if len(variant_names) > limits.NESTING:
             raise HeaderError(f"A header may name at most {limits.NESTING} house rules.")
-        if rulebook is None and book_name:
-            rulebook = self._header_reference(book_name, folder, confined)
-        if variants is None:
-            variants = [self._header_reference(name, folder, confined) for name in variant_names]
-        return rulebook, tuple(variants)
+        book = self._header_reference(book_name, folder, confined) if book_name else None
+        return book, tuple(self._header_reference(name, folder, confined) for name in variant_names)
 
     def _named_in_header(self, name: str, folder: str | None, confined: bool) -> Reference:
         reference = Reference(name, folder, (folder or ".") if confined else None)
@@ -98,7 +104,7 @@ class RulebookStore:
             draft = self.draft_at(place)
             if draft and place.endswith(SUFFIX) and lookup.may_read(reference, path):
                 return FoundFile(draft, str(path.parent), reference.confined_to)
-        found = self._find_saved(reference)
+        found = self._find_file(reference)
         self._watch(found.source.place)
         return evolve(found, source=self.draft_at(found.source.place) or found.source)
 
@@ -154,7 +160,7 @@ class RulebookStore:
             with self._recording(stamps):
                 return self.ruleset(books, is_lazy=True)
 
-        return GameChecker(references, load)
+        return GameChecker(references, load, self.find)
 
     def keep(self, key: Hashable, load: Callable[[], T]) -> T:
         """Calls `load`, unless its result or error is kept and no file that it looked for has changed."""

@@ -11,12 +11,14 @@ from orbat.compiler.resolve.expressions.defines import IndexTooCoarseError
 from orbat.compiler.resolve.resolver import Resolution, resolve
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.file_index import FileIndex, index_of
+from orbat.compiler.syntax.game_file import GameFile
 from orbat.compiler.syntax.grammar import Grammar, parse_tables
 from orbat.compiler.syntax.indexed_file import parse_indexed
 from orbat.compiler.syntax.keywords import GRAMMAR_TEXT
 from orbat.compiler.syntax.parser import parse
 from orbat.workspace import disk_cache
-from orbat.workspace.load_inputs import Inputs, digest
+from orbat.workspace.games import Game
+from orbat.workspace.load_inputs import Inputs, digest, is_as_imported
 from orbat.workspace.lookup import Finder, Reference, find
 from orbat.workspace.pickling import pickle_tree, unpickle_tree
 
@@ -100,8 +102,18 @@ class RulebookReader:
 
     def _parsed(self, source: Source) -> tree.File:
         if source.place not in self._files:
-            self._files[source.place] = self._parse(source)
+            game = self.inputs.games.get(source.place)
+            self._files[source.place] = game_file(game, source) if game else self._parse(source)
         return self._files[source.place]
+
+
+def game_file(game: Game, source: Source) -> GameFile:
+    return GameFile(source, (), (), game.sources, _read_for_names, game.books_using)
+
+
+def _read_for_names(source: Source) -> tree.File:
+    index = _fetch_or_index(source) if is_as_imported(source) else None
+    return parse_source(source) if index is None else parse_indexed(source, index, grammar())
 
 
 def resolve_saved(

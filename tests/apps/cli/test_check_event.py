@@ -82,12 +82,12 @@ def test_the_same_rules_have_the_same_fingerprint_wherever_and_however_saved(orb
 
 def test_a_headers_own_house_rules_are_made_plain(orbat_command, tmp_path):
     write(tmp_path, {"in/a.txt": ILLEGAL, "in/b.txt": "House rules: lax\nGiants Agreed: yes\n" + ILLEGAL})
-    done = orbat_command("check", "in", "-r", "marches")
+    done = orbat_command("check", "in")
     assert [row[3:5] for row in rows(done)] == [["Rules", "Verdict"], ["A", "illegal"], ["B", "legal"]]
     assert rows(done)[2][5] == "[Giants Agreed: yes]"
     assert "B: Marches + Lax (rules" in done.stdout
     assert "1 roster named house rules in the header, and those were applied." in prose(done)
-    assert "those of the roster's header" in orbat_command("check", "in/b.txt", "-r", "marches").stdout
+    assert "0 legal, 2 illegal" in orbat_command("check", "in", "-r", "marches").stdout
     assert "0 legal, 2 illegal" in orbat_command("check", "in", "-r", "marches", "--with", "none").stdout
 
 
@@ -154,5 +154,7 @@ def test_a_file_among_the_entries_cannot_take_the_place_of_bundled_rules(orbat_c
     refused = orbat_command("check", ".", *flags, "club-night")
     assert (refused.returncode, refused.stdout) == (2, "")
     assert "write club-night.orbat to mean it" in refused.stderr
-    assert "That file is used" in orbat_command("check", "a.txt", *flags, "club-night").stderr
+    assert orbat_command("check", "a.txt", *flags, "club-night").returncode == 2
+    write(tmp_path, {"in/a.txt": "Daimyo\n30 Samurai\n"})
+    assert "That file is used" in orbat_command("check", "in/a.txt", *flags, "club-night").stderr
     assert orbat_command("check", "a.txt", "a.txt", *flags, "club-night.orbat").returncode == 0

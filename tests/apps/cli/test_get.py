@@ -302,7 +302,12 @@ def test_a_header_cannot_leave_a_game_s_folder(marches, run, tmp_path):
 def test_a_folder_here_hides_a_game_of_the_same_name(marches, run, tmp_path):
     (tmp_path / "data.zip").write_bytes(zip_of(release(lord=70, south=False)))
     run("import", "data.zip", "-o", "marches")
-    assert "LEGAL: 75" in run("check", "army.txt", "-r", "marches")
+    # Beside the roster, it may have come with it.
+    assert "write ./marches to" in run("check", "army.txt", "-r", "marches", status=2)
+    assert "LEGAL: 75" in run("check", "army.txt", "-r", "./marches")
+    (tmp_path / "in").mkdir()
+    (tmp_path / "army.txt").rename(tmp_path / "in/army.txt")
+    assert "LEGAL: 75" in run("check", "in/army.txt", "-r", "marches")
     assert "no rulebook file called marches/south" in run(
-        "check", "army.txt", "-r", "marches/south", status=2
+        "check", "in/army.txt", "-r", "marches/south", status=2
     )

@@ -11,7 +11,7 @@ from orbat.apps.cli.flags import checker_flags, json_flag
 from orbat.apps.cli.report import CheckOutput
 from orbat.formats.text import UnreadableError
 from orbat.workspace.check_files import FileChecker
-from orbat.workspace.lookup import hides_bundled
+from orbat.workspace.lookup import Reference, hides_bundled
 
 # The process ends after one check, so searching an imported book's objects for garbage would only slow it.
 _OBJECTS_BEFORE_COLLECTING = 1_000_000
@@ -52,12 +52,14 @@ def check(
     """
     output = CheckOutput(as_json, explain)
     alone = len(rosters) == 1 and not _is_event(rosters[0])
-    for name in filter(hides_bundled, checker.books_given):
+    for name in (each for each in checker.books_given if hides_bundled(Reference(each))):
         # At an event, this may be a player's own house rules under the name of the event's.
         message = f"{name} is a bundled name, but {name}.orbat in this folder has it too, with other rules."
         if not alone:
             raise click.UsageError(f"{message} Move that file away, or write {name}.orbat to mean it.")
-        warn(f"{message} That file is used.")
+        # Beside the roster it is not used at all, and the report says so.
+        if os.path.realpath(os.path.dirname(rosters[0])) != os.path.realpath("."):
+            warn(f"{message} That file is used.")
     if alone and csv is None and html is None:
         gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
         output.report(checker.check(rosters[0]))

@@ -3,8 +3,9 @@
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from typing import NamedTuple
 
 from orbat.apps.cli.console import Console, padded, printing, width, wrapped
 from orbat.apps.cli.output_files import ensure_writable, refuse_output, same_file, write_output
@@ -40,7 +41,7 @@ def check_event(
             console.line(("note", "doubt"), f": not taken for rosters ({why}): {', '.join(names)}")
     one_by_one = output.explain or not tabled
     wants_bar = not (one_by_one and sys.stdout.isatty())
-    with closing(EventResults(checker.variants_given)) as register:
+    with closing(EventResults(checker.names_rules)) as register:
         with closing(with_progress(entries.rosters, wants_bar)) as rosters:
             for name in rosters:
                 checked = _check(name, entries, checker)
@@ -97,18 +98,26 @@ def _guard_outputs(csv: str | None, html: str | None, inputs: list[str]) -> None
 
 
 def _print_table(register: EventResults, console: Console) -> None:
-    headings = ["File", "Army", "Points", *(["Rules"] if register.rules_differ else []), "Verdict"]
-    widths = list(map(width, headings))
+    table = _columns(register)
+    widths = [width(column.heading) for column in table]
     for result in register:
-        for column, cell in enumerate(_cells(result, register)):
-            widths[column] = max(widths[column], min(width(cell), _MAX_COLUMN_WIDTH))
+        for at, column in enumerate(table):
+            widths[at] = max(widths[at], min(width(column.cell(result)), _MAX_COLUMN_WIDTH))
+
+    def aligned(cells: Iterable[str]) -> list[str]:
+        return [
+            f"{' ' * (size - width(cell)) + cell if column.is_figure else padded(cell, size)}  "
+            for cell, column, size in zip(cells, table, widths, strict=True)
+        ]
+
     # In a pipe each roster takes one line, for grep. On a narrow terminal its reason goes under the row.
     columns = shutil.get_terminal_size().columns - 1 if sys.stdout.isatty() else sys.maxsize
     indent = " " * (sum(widths) + 2 * len(widths))
     beside = columns - len(indent) >= _MIN_REASON_WIDTH
-    console.line(("".join(_aligned(headings, widths)) + ("First reason" if beside else ""), "bold"))
+    headings = aligned(column.heading for column in table)
+    console.line(("".join(headings) + ("First reason" if beside else ""), "bold"))
     for result in register:
-        *row, verdict = _aligned(_cells(result, register), widths)
+        *row, verdict = aligned(column.cell(result) for column in table)
         reason, margin = _reason(result), indent if beside else "    "
         lines = wrapped(reason, columns, margin, margin) if reason else []
         first = lines.pop(0).lstrip() if beside and lines else ""
@@ -123,15 +132,28 @@ def _print_table(register: EventResults, console: Console) -> None:
     console.line((register.count, "bold"))
 
 
-def _cells(result: RosterResult, register: EventResults) -> list[str]:
-    label = [register.label(result)] if register.rules_differ else []
-    return [result.file, shortened(result.army, _MAX_ARMY_WIDTH), result.spent, *label, result.verdict]
+class _Column(NamedTuple):
+    heading: str
+    cell: Callable[[RosterResult], str]
+    is_figure: bool = False
 
 
-def _aligned(cells: list[str], widths: list[int]) -> list[str]:
-    file, army, points, *rest = cells
-    cells = [file, army, points.rjust(widths[2]), *rest]
-    return [f"{padded(cell, column_width)}  " for cell, column_width in zip(cells, widths, strict=True)]
+def _columns(register: EventResults) -> list[_Column]:
+    def short(text: str) -> str:
+        return shortened(text, _MAX_ARMY_WIDTH)
+
+    def figure(label: str) -> _Column:
+        return _Column(short(label), lambda result: short(result.shown.get(label, "")), is_figure=True)
+
+    return [
+        _Column("File", lambda result: result.file),
+        _Column("Army", lambda result: short(result.army)),
+        *([_Column("Rulebook", lambda result: short(result.book))] if register.shows_books else []),
+        _Column("Points", lambda result: result.spent, is_figure=True),
+        *map(figure, register.figures),
+        *([_Column("Rules", register.label)] if register.rules_differ else []),
+        _Column("Verdict", lambda result: result.verdict),
+    ]
 
 
 def _reason(result: RosterResult) -> str:

@@ -2,25 +2,29 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import click
 
 from orbat.apps.cli.console import Console, counted
 from orbat.apps.cli.flags import points_flag, variants_flag
+from orbat.apps.cli.progress import with_progress
 from orbat.apps.cli.report import VERDICT_STYLES
 from orbat.base.numbers import Exact
+from orbat.base.text import listed
 from orbat.check.checker import Checker
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
 from orbat.tools.diff.changes import RulesetDiff
+from orbat.tools.diff.properties import grouped
 from orbat.tools.diff.rosters import effect_on_roster, house_rules_left_out
 from orbat.tools.diff.summary import summarise
-from orbat.tools.diff.versions import BookPair, References, book_by_book, versions
+from orbat.tools.diff.versions import BookPair, References, book_by_book, versions, with_game_of_variants
 from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.check_files import read_roster
 from orbat.workspace.game_checker import GameChecker
-from orbat.workspace.lookup import Reference, game_folder, named_variants
+from orbat.workspace.games import find_game
+from orbat.workspace.lookup import Reference, named_variants
 
 
 @click.command("diff")
@@ -51,9 +55,15 @@ def diff(
       orbat diff nippon club-night
       orbat diff last-year/my-army.orbat my-army.orbat *.roster
       orbat diff club-night spring-open -r empire
+      orbat diff old-world winter-gt
     """
     console, differ, all_judged = Console(), False, True
-    for title, (before, after, book), missing, own in _pairings([old, new, rulebook or ""], rosters):
+    names = with_game_of_variants(old, new, rulebook)
+    games = sum(find_game(Reference(name)) is not None for name in names)
+    pairs = book_by_book(names, _texts(rosters)) if games else [BookPair("", names, [], list(rosters))]
+    if games == 1 and not rosters:
+        sys.exit(int(_print_changes_to_game(pairs, named_variants(variants), console)))
+    for title, (before, after, book), missing, own in pairs:
         if missing:
             console.line((title, "bold"), f" is not in {missing[0]}.")
             differ, all_judged = True, all_judged and not own
@@ -65,14 +75,30 @@ def diff(
     sys.exit(int(differ) if all_judged else 2)
 
 
-def _pairings(names: list[str], rosters: Sequence[str]) -> list[BookPair]:
-    if not any(game_folder(Reference(name)) for name in names):
-        return [BookPair("", names, [], list(rosters))]
+def _texts(rosters: Sequence[str]) -> dict[str, str]:
     texts = dict.fromkeys(rosters, "")
     for name in rosters:
         with suppress(UnreadableError):
             texts[name] = read_roster(name)
-    return book_by_book(names, texts)
+    return texts
+
+
+def _print_changes_to_game(pairs: list[BookPair], variants: list[str], console: Console) -> bool:
+    """A variant changes many books alike, so each change is told once. Returns whether there are any."""
+    titles_by_change: dict[str, list[str]] = {}
+    with closing(with_progress([pair.title for pair in pairs], True)) as titles:
+        for title, pair in zip(titles, pairs, strict=True):
+            before, after, book = pair.names
+            old, new = map(load_ruleset, versions(before, after, book, variants))
+            for change in summarise(RulesetDiff(old, new)):
+                titles_by_change.setdefault(change, []).append(title)
+    groups = grouped(titles_by_change, lambda change: tuple(titles_by_change[change]))
+    for books, changes in sorted(groups.items(), key=lambda group: -len(group[0])):
+        console.line(("Every rulebook" if 1 < len(books) == len(pairs) else listed(books), "bold"))
+        for change in changes:
+            console.line("  ", change)
+    console.line(f"{counted(len(titles_by_change), 'change')}." if groups else "No changes.")
+    return bool(groups)
 
 
 def _print_changes(comparison: RulesetDiff, names: tuple[str, str], console: Console) -> bool:

@@ -77,8 +77,6 @@ def print_report(checked: CheckedFile, console: Console, explained: bool = False
         console.line(("Read as: ", "dim"), outcome.layout)
     for line in outcome.title_lines:
         console.line(("Title: ", "dim"), shortened(line, _LONGEST_TITLE))
-    if checked.own_variants:
-        console.line(("The house rules are those of the roster's header; --with replaces them.", "doubt"))
     if engine and outcome.army and outcome.army.children:
         console.line()
         for pick in outcome.army.children:

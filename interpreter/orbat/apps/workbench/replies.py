@@ -105,7 +105,10 @@ class EventFinding:
 
 @define
 class EventRow:
-    """`rules` is a letter for the rules that were used, or empty if all rosters had the same."""
+    """`rules` is a letter for the rules that were used, or empty if all rosters had the same.
+
+    `shown` has the army's value for each of the reply's `figures`, which are the labels of `show` lines.
+    """
 
     file: str
     army: str
@@ -114,6 +117,8 @@ class EventRow:
     rules: str
     reason: str
     findings: list[EventFinding]
+    rulebook: str
+    shown: list[str]
 
 
 @define
@@ -122,6 +127,7 @@ class EventReply:
     summary: list[str]
     cautions: list[str]
     csv: str
+    figures: list[str]
 
 
 @define

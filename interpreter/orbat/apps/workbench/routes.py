@@ -193,7 +193,7 @@ class Workbench:
         overrides = _overrides(request)
         skipped: list[str] = []
         files = (file for sent in request.rosters for file in _unzip(sent, skipped))
-        with closing(EventResults(overrides.variants is not None)) as register:
+        with closing(EventResults(overrides.names_rules)) as register:
             with self._rulebooks("event", request) as rulebooks:
                 for file in takewhile(lambda _: not request.cancelled.is_set(), files):
                     register.add(self._event_result(file, rulebooks, overrides))
@@ -202,7 +202,9 @@ class Workbench:
                 cautions.append(f"Not taken for rosters: {listed(skipped)}.")
             rows = [_event_row(result, register) for result in register]
             summary = [register.count, *register.rules_used()]
-            return replies.EventReply(rows, summary, cautions, "".join(format_csv(register)))
+            return replies.EventReply(
+                rows, summary, cautions, "".join(format_csv(register)), register.figures
+            )
 
     def _event_result(
         self, file: SentFile, rulebooks: FolderRulebooks, overrides: HeaderOverrides
@@ -271,14 +273,23 @@ def _hidden_bundled_books(folder: Folder) -> Iterator[str]:
         book = books.get(PurePosixPath(path).stem.casefold()) if path.endswith(SUFFIX) else None
         with suppress(UnreadableError):
             if book and folder.read(path)[0] != book.read_text("utf-8"):
-                yield f"{path} has the name of a bundled file but other rules, and is used in its place."
+                yield f"{path} has the name of a bundled file but other rules, so it may hide that file."
 
 
 def _event_row(result: RosterResult, register: EventResults) -> replies.EventRow:
     rules = register.label(result) if register.rules_differ else ""
     findings = [replies.EventFinding(*remark) for remark in result.remarks]
+    shown = [result.shown.get(label, "") for label in register.figures]
     return replies.EventRow(
-        result.file, result.army, result.verdict, result.spent, rules, result.first_reason, findings
+        result.file,
+        result.army,
+        result.verdict,
+        result.spent,
+        rules,
+        result.first_reason,
+        findings,
+        result.book,
+        shown,
     )
 
 

@@ -15,10 +15,12 @@ from orbat.check.outcome import Outcome
 from orbat.engine.entries import Engine
 from orbat.formats.detect import is_saved_roster
 from orbat.workspace import lookup
-from orbat.workspace.game_checker import GameChecker, HeaderError, undecided
+from orbat.workspace.game_checker import GameChecker, undecided
+from orbat.workspace.games import find_game
 from orbat.workspace.imported_folders import INDEX, is_imported_folder
 from orbat.workspace.installed_games import installed_name
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References, unreadable_rulebook
+from orbat.workspace.named_rules import HeaderError
 from orbat.workspace.rulebook_store import RulebookStore
 
 _NO_BOOK = "No rulebook is named. Choose one, or add a line such as `Rulebook: NAME`."
@@ -35,6 +37,10 @@ class HeaderOverrides:
     rulebook: str | None = None
     variants: Sequence[str] | None = None
     points: Exact | None = None
+
+    @property
+    def names_rules(self) -> bool:
+        return bool(self.rulebook) or self.variants is not None
 
 
 _NO_OVERRIDES = HeaderOverrides()
@@ -55,9 +61,10 @@ class FolderRulebooks(RulebookStore):
         chosen = None if overrides.variants is None else list(map(self._chosen_file, overrides.variants))
         try:
             book, variants = self.books_for(text, home, book, chosen)
-        except HeaderError as error:
+        except RulebookError as error:
             return undecided(error)
-        may_be_imported = not overrides.rulebook and (book is None or not self._exists(book))
+        # A game in the folder may have come with a roster, so it is not searched if rules are named.
+        may_be_imported = not overrides.names_rules and (book is None or not self._exists(book))
         if may_be_imported and (outcome := self._check_in_imported(text, book, variants, overrides.points)):
             return outcome
         if book is None:
@@ -131,9 +138,9 @@ class FolderRulebooks(RulebookStore):
         book = references[0]
         if installed := lookup.installed_folder(book):
             self._watch(os.path.join(installed, INDEX))
-        elif book.confined_to is None and book.folder is not None:
+        elif lookup.game_folder(book):
             self._guard_index(book.name)
-        elif (found := self.find(book)).confined_to:
+        elif not find_game(book, self.find) and (found := self.find(book)).confined_to:
             self._guard_index(os.path.dirname(found.source.place))
         return super()._load_game(references)
 

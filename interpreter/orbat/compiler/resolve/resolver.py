@@ -14,7 +14,15 @@ from orbat.compiler.resolve.expressions.defines import IndexTooCoarseError, decl
 from orbat.compiler.resolve.expressions.dispatch import resolve_expression
 from orbat.compiler.resolve.expressions.environment import Environment, LoadState
 from orbat.compiler.resolve.linking import modules as linking
-from orbat.compiler.resolve.linking.modules import Linker, Module, OpenFile, base_books, included_by
+from orbat.compiler.resolve.linking.games import BookNeededError
+from orbat.compiler.resolve.linking.modules import (
+    Linker,
+    Module,
+    OpenFile,
+    base_books,
+    in_games_of,
+    included_by,
+)
 from orbat.compiler.resolve.linking.name_lookup import NameScope, StatValues, report_duplicates
 from orbat.compiler.resolve.statements import top_level
 from orbat.compiler.resolve.statements.block_index import BlockIndex
@@ -47,8 +55,20 @@ def resolve(files: list[tree.File], open_file: OpenFile, companions: Sequence[tr
     If some files are indexed, the ruleset's entries are resolved as they are used, and the other fields of
     the result are incomplete. That may raise `IndexTooCoarseError`.
     """
-    problems = Problems()
-    linker = Linker(open_file, problems)
+    wanted: dict[str, list[str]] = {}
+    while True:
+        try:
+            return _resolve(files, companions, Linker(open_file, Problems(), wanted))
+        except BookNeededError as error:
+            books = wanted.setdefault(error.game.source.place, [])
+            if error.book in books:
+                message = f"The variant needs {error.book}, which cannot be loaded with it."
+                return Resolution(None, (Problem("wrong-file", message),), {})
+            books.append(error.book)
+
+
+def _resolve(files: list[tree.File], companions: Sequence[tree.File], linker: Linker) -> Resolution:
+    problems = linker.problems
     linked = linker.link([*files, *companions])
     named, companion_books = linked[: len(files)], linked[len(files) :]
     if not (main := linking.main_book(named[0], problems)):
@@ -109,7 +129,8 @@ class _Resolver:
             return NameScope(module, module.includes, [], self._linker)
         earlier = self._house_files[: self._house_files.index(module)]
         visible = [*self._main.includes, *earlier, *module.includes]
-        return NameScope(module, visible, included_by(base_books(module)), self._linker)
+        others = included_by([*base_books(module), *in_games_of(module, self._books)])
+        return NameScope(module, visible, others, self._linker)
 
     def _resolve_blocks(self) -> list[ResolvedBlock]:
         for env in self._envs.values():
@@ -137,7 +158,8 @@ class _Resolver:
             for book, builder in zip(self._books, builders, strict=True)
             if book in needed or not book.is_indexed
         }
-        validator = Validator(self._main, self._house_files, builders, index)
+        unloaded = {module: env.scope.unloaded for module, env in self._envs.items()}
+        validator = Validator(self._main, self._house_files, builders, index, unloaded)
         if self._deferred:
             validator.check_affected(self._builders, self._problems)
         else:
@@ -204,8 +226,20 @@ class _Resolver:
             warnings=self._problems.in_order(),
             companions=tuple(book.symbol for book in self._companions),
             doubts=doubts,
-            fingerprint=_fingerprint(self._modules),
+            fingerprint=_fingerprint(self._texts()),
         )
+
+    def _texts(self) -> list[str]:
+        """All that decides a verdict. Under a variant of several books, it is the same for each of them."""
+        games = [game for variant in self._variants for game, _ in variant.games]
+        if not games and all(len(base_books(variant)) <= 1 for variant in self._variants):
+            return [module.file.source.text for module in self._modules]
+        in_games = {each for variant in self._variants for each in in_games_of(variant, self._modules)}
+        others = sorted(module.file.source.text for module in self._modules if module not in in_games)
+        return [
+            *(each.source.text for each in (*games, *(variant.file for variant in self._variants))),
+            *others,
+        ]
 
     def _given_with_is(self, blocks: list[ResolvedBlock]) -> tuple[frozenset[Symbol], frozenset[Symbol]]:
         """All that is given under a condition, and the categories that are given with or without one."""
@@ -260,8 +294,8 @@ def _applies_to_every_army(clause: Clause) -> bool:
     return isinstance(clause, Dropping) or (isinstance(clause, RuleChange) and clause.original is not None)
 
 
-def _fingerprint(modules: list[Module]) -> str:
+def _fingerprint(texts: list[str]) -> str:
     digest = hashlib.sha256()
-    for module in modules:
-        digest.update(module.file.source.text.rstrip().encode() + b"\0")
+    for text in texts:
+        digest.update(text.rstrip().encode() + b"\0")
     return digest.hexdigest()[:12]

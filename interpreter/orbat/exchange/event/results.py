@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Iterator
 from tempfile import SpooledTemporaryFile
 
-from attrs import frozen
+from attrs import field, frozen
 
 from orbat.base.numbers import Exact, format_number
 from orbat.base.text import listed
 from orbat.check.outcome import Outcome, Verdict
+from orbat.describe.picks import shown_values
 from orbat.describe.values import format_setting
 from orbat.engine.picks import unscaled
 from orbat.exchange.event.remarks import DisplayedFinding, remarks_on, rules_of, shortened
@@ -25,8 +26,9 @@ _LONGEST_TITLE = 100
 class RosterResult:
     """`points` is None where the roster could not be priced in full, and `limit` where none was given.
 
-    `rules` names the books with their fingerprint. `choices` are the settings and other limits that the
-    header chose, and `overruled` is whether it asked for anything that it did not get.
+    `rules` names the books with their `fingerprint`. `shown` has the army's `show` figures. `choices` are the
+    settings and other limits that the header chose, and `overruled` is whether it asked for anything that it
+    did not get.
     """
 
     file: str
@@ -36,7 +38,10 @@ class RosterResult:
     points: Exact | None
     limit: Exact | None
     rules: str
-    has_variants: bool
+    book: str
+    variants: tuple[str, ...]
+    fingerprint: str
+    shown: dict[str, str]
     choices: tuple[str, ...]
     overruled: bool
     errors: int
@@ -66,7 +71,9 @@ class RosterResult:
 
 def result_of(name: str, text: str, outcome: Outcome) -> RosterResult:
     errors = sum(finding.severity == "error" for finding in outcome.findings)
-    verdict = outcome.verdict
+    verdict, engine = outcome.verdict, outcome.engine
+    # A roster with a line unread has no score, as it has no price.
+    shown = shown_values(outcome.army, engine) if outcome.army and engine and verdict != "undecided" else []
     return RosterResult(
         name,
         shortened(outcome.title or next(iter(outcome.title_lines), ""), _LONGEST_TITLE),
@@ -75,7 +82,10 @@ def result_of(name: str, text: str, outcome: Outcome) -> RosterResult:
         None if verdict == "undecided" else outcome.costs.get(POINTS),
         outcome.limit if outcome.has_limit and verdict != "undecided" else None,
         rules_of(outcome),
-        bool(outcome.engine and outcome.engine.ruleset.variants),
+        engine.ruleset.main.symbol.name if engine else "",
+        tuple(each.name for each in engine.ruleset.variants) if engine else (),
+        engine.ruleset.fingerprint if engine else "",
+        dict(shown),
         tuple(_choices(outcome)),
         any(finding.code == "overruled" for finding in outcome.findings),
         errors,
@@ -96,24 +106,41 @@ def _choices(outcome: Outcome) -> Iterator[str]:
             yield f"{setting.symbol.name}: {format_setting(value)}"
 
 
+@frozen
+class _RulesUsed:
+    """One fingerprint, the first result that has it, and the number of rosters for each of its rulebooks."""
+
+    label: str
+    first: RosterResult
+    books: Counter[str] = field(factory=Counter)
+
+    @property
+    def name(self) -> str:
+        if len(self.books) == 1:
+            return self.first.rules
+        variants = " + ".join(self.first.variants)
+        return f"{variants} (rules {self.first.fingerprint}), over {len(self.books)} rulebooks"
+
+
 _BYTES_IN_MEMORY = 2_000_000
 
 
 class EventResults:
     """All the results of an event, with their totals. Add every result first, and then iterate at will.
 
-    `variants_given` is whether the organiser chose the house rules, which overrules the rosters' headers.
+    `names_rules` is whether the organiser chose the rules, which overrules the rosters' headers.
+    `figures` are the labels of the `show` lines that any of the armies has.
     """
 
-    def __init__(self, variants_given: bool) -> None:
-        self._variants_given = variants_given
+    def __init__(self, names_rules: bool) -> None:
+        self._names_rules = names_rules
         self._spool = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         self._limits: Counter[Exact | None] = Counter()
         self._choices: Counter[str] = Counter()
         self._own_variants = 0
         self._overruled = 0
-        self._labels: dict[str, str] = {}
-        self._rules: Counter[str] = Counter()
+        self._rules: dict[str, _RulesUsed] = {}
+        self.figures: list[str] = []
         self.verdicts = Counter({"legal": 0, "illegal": 0, "undecided": 0})
 
     def add(self, result: RosterResult) -> None:
@@ -121,12 +148,13 @@ class EventResults:
         self.verdicts[result.verdict] += 1
         self._choices.update(result.choices)
         self._overruled += result.overruled
-        self._own_variants += result.has_variants and not self._variants_given
+        self._own_variants += bool(result.variants) and not self._names_rules
         if result.points is not None:
             self._limits[result.limit] += 1
-        if result.rules:
-            self._rules[result.rules] += 1
-            self._labels.setdefault(result.rules, _letters(len(self._labels)))
+        self.figures += [label for label in result.shown if label not in self.figures]
+        if result.fingerprint:
+            used = self._rules.setdefault(result.fingerprint, _RulesUsed(_letters(len(self._rules)), result))
+            used.books[result.book] += 1
 
     def __iter__(self) -> Iterator[RosterResult]:
         self._spool.seek(0)
@@ -147,12 +175,19 @@ class EventResults:
 
     def label(self, result: RosterResult) -> str:
         """The letter that stands for the rules that the roster was checked against."""
-        return self._labels.get(result.rules, "")
+        return self._rules[result.fingerprint].label if result.fingerprint else ""
+
+    @property
+    def shows_books(self) -> bool:
+        """Whether one set of rules covers several rulebooks, so that its name does not tell a roster's."""
+        return any(len(used.books) > 1 for used in self._rules.values())
 
     def rules_used(self) -> list[str]:
         if not self.rules_differ:
-            return [f"Checked against {rules}." for rules in self._rules]
-        return [f"{self._labels[rules]}: {rules}, {_rosters(count)}." for rules, count in self._rules.items()]
+            return [f"Checked against {used.name}." for used in self._rules.values()]
+        return [
+            f"{used.label}: {used.name}, {_rosters(used.books.total())}." for used in self._rules.values()
+        ]
 
     def cautions(self, suggest_flags: bool = True) -> Iterator[str]:
         """A warning for each way in which the rosters' rules, limits or settings differed."""
@@ -161,7 +196,7 @@ class EventResults:
         if self._own_variants:
             rosters = _rosters(self._own_variants)
             caution = f"{rosters} named house rules in the header, and those were applied."
-            advice = "To allow only the event's, pass --with VARIANT, or --with none."
+            advice = "To allow only the event's, name them with -r or --with."
             yield f"{caution} {advice}" if suggest_flags else caution
         if len(self._limits) > 1 or None in self._limits:
             limits = listed(

@@ -1,16 +1,19 @@
 """Works out which rulesets the names on the command line of `orbat diff` stand for."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from orbat.base.problems import Problem, RulebookError
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
+from orbat.roster.header import books_named
 from orbat.workspace.cached_load import load_ruleset
+from orbat.workspace.games import Game, find_game
 from orbat.workspace.imported.game import ImportedGame
-from orbat.workspace.lookup import Reference, game_folder
+from orbat.workspace.lookup import Reference, find
+from orbat.workspace.named_rules import book_called, game_of_variant
 
 # A book, and then its variants.
 References = list[Reference]
@@ -66,22 +69,49 @@ class BookPair(NamedTuple):
     rosters: list[str]
 
 
+def with_game_of_variants(old: str, new: str, book: str | None) -> list[str]:
+    """The three names. Two variants of a whole game are compared over it, unless a `book` is given."""
+    games = [] if book else [game_of_variant(Reference(name), find) for name in (old, new)]
+    game = games[0] if games and all(games) else None
+    return [old, new, os.path.join(game.reference.folder or "", game.reference.name) if game else book or ""]
+
+
+class _GameBooks(NamedTuple):
+    """Each book's file and title by a key that holds across releases, and the key of a roster's book."""
+
+    files: dict[str, str]
+    titles: dict[str, str]
+    key_for: Callable[[str], str | None]
+
+
+def _books_of(game: Game) -> _GameBooks:
+    if not game.is_imported:
+        files = {name: name for name in game.books}
+        return _GameBooks(files, game.books, lambda text: book_called(books_named(text)[0] or "", game))
+    imported = ImportedGame(game.folder, (), None, load_ruleset)
+
+    def key_for(text: str) -> str | None:
+        with suppress(UnreadableError):
+            return imported.key(imported.book_of(text))
+        return None
+
+    books = {imported.key(book): book for book in imported.books}
+    titles = {key: book.title for key, book in books.items()}
+    return _GameBooks({key: book.file for key, book in books.items()}, titles, key_for)
+
+
 def book_by_book(names: Sequence[str], rosters: Mapping[str, str]) -> list[BookPair]:
-    """Two imported releases of a game are compared book by book.
+    """A game is compared book by book.
 
     `rosters` are texts by file name. If there are any, only the books that they are for are compared.
     """
-    folders = {name: folder for name in names if (folder := game_folder(Reference(name)))}
-    games = {name: ImportedGame(folder, (), None, load_ruleset) for name, folder in folders.items()}
-    files = {name: {each.key(book): book.file for book in each.books} for name, each in games.items()}
-    titles = {each.key(book): book.title for each in games.values() for book in each.books}
+    games = {name: _books_of(game) for name in names if (game := find_game(Reference(name)))}
+    files = {name: each.files for name, each in games.items()}
+    titles = {key: title for each in games.values() for key, title in each.titles.items()}
     by_book: dict[str, list[str]] = {} if rosters else {id: [] for id in titles}
     unmatched: list[str] = []
     for roster, text in rosters.items():
-        found = []
-        for game in games.values():
-            with suppress(UnreadableError):
-                found.append(game.key(game.book_of(text)))
+        found = [key for game in games.values() if (key := game.key_for(text))]
         (by_book.setdefault(found[0], []) if found else unmatched).append(roster)
     # A roster that fits no book is checked with the first, and the report says what is wrong with it.
     if unmatched and titles:

@@ -17,11 +17,14 @@ from orbat.check.trace import Trace
 from orbat.compiler.syntax import tree
 from orbat.describe.values import format_value
 from orbat.engine.picks import EvaluationError, StepLimitError
+from orbat.formats.text import UnreadableError
 from orbat.model import expressions as model
 from orbat.model.ruleset import Expectation, Test
 from orbat.tools.test.coverage import Coverage
 from orbat.workspace.author_files import FileLoader
+from orbat.workspace.games import find_game
 from orbat.workspace.lookup import FoundFile, Reference, References, find, references_under
+from orbat.workspace.named_rules import game_of_variant
 from orbat.workspace.rulebook_store import RulebookStore
 
 
@@ -154,7 +157,13 @@ class Runner:
         if books is None:
             why = "serves more than one rulebook" if tested.heading else "is a library"
             return _not_run(written, f"a `Rulebook: NAME` line, because this file {why}", "there is none")
-        checker = self._checker(tested, books)
+        if find_game(books[0]):
+            try:
+                checker = self._store.game_checker(books).checker_for(written.roster)
+            except UnreadableError as error:
+                return _not_run(written, "a roster for one of the game's rulebooks", error.full_message)
+        else:
+            checker = self._checker(tested, books)
         place = tested.found.source.place, written.span.start
         test = next((t for t in checker.ruleset.tests if (t.span.source.place, t.span.start) == place), None)
         if test is None:
@@ -173,6 +182,8 @@ class Runner:
         book, variants = self._store.books_for(test.roster, tested.found.folder, confined=False)
         if tested.heading and tested.heading.word == "variant" and not any(map(is_tested_file, variants)):
             variants = (tested.reference, *variants)
+        if game := game_of_variant(tested.reference, find):
+            return (game.reference, *variants)
         if book:
             return (tested.reference if is_tested_file(book) else book, *variants)
         return (tested.served[0], *variants) if len(tested.served) == 1 else None

@@ -265,9 +265,12 @@ export interface EventReply {
   summary: string[];
   cautions: string[];
   csv: string;
+  figures: string[];
 }
 
-/** `rules` is a letter for the rules that were used, or empty if all rosters had the same. */
+/** `rules` is a letter for the rules that were used, or empty if all rosters had the same.
+
+`shown` has the army's value for each of the reply's `figures`, which are the labels of `show` lines. */
 export interface EventRow {
   file: string;
   army: string;
@@ -276,6 +279,8 @@ export interface EventRow {
   rules: string;
   reason: string;
   findings: EventFinding[];
+  rulebook: string;
+  shown: string[];
 }
 
 /** Each of `quotes` is a place, such as `list.txt:3`, and the text of that line. */

@@ -2,7 +2,7 @@
 import type { HeaderView, SettingView } from "../api/types";
 import { Field, IconButton, TextInput } from "../components";
 import { folderOf } from "../files/folder";
-import { availableBooks, BookOptions, sameBook } from "../files/rulebooks";
+import { availableBooks, BookOptions, covers, sameBook } from "../files/rulebooks";
 import { openRoster } from "../state/open-documents";
 import { latestBuild, queueEdit, setHeader, shownArmy } from "../state/roster-sync";
 
@@ -19,7 +19,7 @@ export function HeaderForm({ header }: { header: HeaderView }) {
   const books = availableBooks(folder, "rulebook");
   const variants = availableBooks(folder, "variant");
   const unused = variants.filter((each) => !header.variants.some((name) => sameBook(name, each.name)));
-  const forThisBook = unused.filter((each) => each.of.some((base) => sameBook(base, header.rulebook)));
+  const forThisBook = unused.filter((each) => each.of.some((base) => covers(base, header.rulebook)));
   const others = unused.filter((each) => !forThisBook.includes(each));
   return (
     <section class="header-form" aria-label="The game">

@@ -13,7 +13,7 @@ import {
   VerdictBadge,
 } from "../components";
 import { download, encodeFile, files, isBundled, listFiles } from "../files/folder";
-import { availableBooks, BookOptions } from "../files/rulebooks";
+import { availableBooks, availableGames, BookOptions } from "../files/rulebooks";
 import { ruleDrafts } from "../state/drafts";
 import { notify, notifyError } from "../state/ui";
 
@@ -78,7 +78,7 @@ export function OrganiserTab() {
                 set({ variants: value === NO_PACK ? [] : value ? [value] : null })
               }
             >
-              <option value="">As each roster says</option>
+              <option value="">{chosen.rulebook ? "None" : "As each roster says"}</option>
               <option value={NO_PACK}>No house rules</option>
               <BookOptions books={availableBooks("", "variant")} />
             </select>
@@ -92,7 +92,7 @@ export function OrganiserTab() {
               onChange={(event) => set({ rulebook: event.currentTarget.value || null })}
             >
               <option value="">As each roster says</option>
-              <BookOptions books={availableBooks("", "rulebook")} />
+              <BookOptions books={[...availableGames(), ...availableBooks("", "rulebook")]} />
             </select>
           )}
         </Field>
@@ -124,7 +124,7 @@ export function OrganiserTab() {
   );
 }
 
-function ResultsTable({ event: { results, summary, cautions, csv } }: { event: EventReply }) {
+function ResultsTable({ event: { results, summary, cautions, csv, figures } }: { event: EventReply }) {
   return (
     <>
       <div class="event-summary">
@@ -149,6 +149,9 @@ function ResultsTable({ event: { results, summary, cautions, csv } }: { event: E
             <th>Roster</th>
             <th>Verdict</th>
             <th>Points</th>
+            {figures.map((label) => (
+              <th>{label}</th>
+            ))}
             <th>Why</th>
           </tr>
         </thead>
@@ -163,19 +166,23 @@ function ResultsTable({ event: { results, summary, cautions, csv } }: { event: E
 }
 
 function ResultRow({
-  result: { file, army, verdict, spent, rules, reason, findings },
+  result: { file, army, verdict, spent, rules, reason, findings, rulebook, shown },
 }: {
   result: EventRow;
 }) {
   return (
     <tr>
       <th scope="row">
-        {army || file} <small>{[army && file, rules && `rules ${rules}`].filter(Boolean).join(", ")}</small>
+        {army || file}{" "}
+        <small>{[army && file, rulebook, rules && `rules ${rules}`].filter(Boolean).join(", ")}</small>
       </th>
       <td>
         <VerdictBadge verdict={verdict} />
       </td>
       <td class="spent">{spent}</td>
+      {shown.map((value) => (
+        <td class="spent">{value}</td>
+      ))}
       <td>
         {reason && (
           <details>

@@ -14,6 +14,7 @@ from orbat.compiler.resolve.expressions import dimensions
 from orbat.compiler.resolve.expressions.dimensions import UNKNOWN, combine, quantity, to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, Invalid
 from orbat.compiler.resolve.expressions.selections import is_this, narrow
+from orbat.compiler.resolve.linking.name_lookup import StatValues
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.expressions import Condition, Quantity
@@ -73,6 +74,8 @@ def text_value(subject: Quantity, expression: tree.Expression, env: Environment)
     if isinstance(subject, model.Stat):
         owner, texts = subject.stat, env.state.stats.texts(subject.stat)
         value = env.state.stats.value(owner, name.text)
+        if value is None:
+            value = StatValues(env.scope.unloaded.modules(name.text)).value(owner, name.text)
     elif isinstance(subject, model.SettingValue):
         owner, texts = subject.setting, list(env.state.settings[subject.setting].choices)
         value = next((text for text in texts if fold(text) == fold(name.text)), None)

@@ -1,6 +1,6 @@
 """Opens every file that a rulebook needs, notes what each declares, and puts the variants in order."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Literal
 
 from attrs import define, evolve, field
@@ -11,18 +11,19 @@ from orbat.base.spans import Source, Span
 from orbat.base.text import fold, listed
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.file_index import NONE
+from orbat.compiler.syntax.game_file import GameFile
 from orbat.compiler.syntax.indexed_file import IndexedFile
 from orbat.model.symbols import CurrencyRole, Sort, Symbol
 
 # Finds the file that another file names. Raises RulebookError if there is none.
 OpenFile = Callable[[str, Source], tree.File]
-ModuleRole = Literal[tree.HeadingWord, "library"]
+ModuleRole = Literal[tree.HeadingWord, "library", "game"]
 
 # For each keyword that names a file: what that file may be, and how to say so.
 _FileKeyword = Literal["use", "of", "from"]
 _ALLOWED: dict[_FileKeyword, tuple[tuple[ModuleRole, ...], str]] = {
     "use": (("library", "rulebook"), "`use` takes a library or a rulebook"),
-    "of": (("rulebook", "variant"), "A variant is `of` a rulebook or another variant"),
+    "of": (("rulebook", "variant", "game"), "A variant is `of` a rulebook, a game or another variant"),
     "from": (("rulebook",), "`from` takes a rulebook"),
 }
 
@@ -39,6 +40,8 @@ class Module:
     # The files that it names after `of`, and after `from`.
     bases: list["Module"] = field(factory=list)
     books: dict[str, "Module"] = field(factory=dict)
+    # The games that it names after `of`, each with its name. Their books are not among its `bases`.
+    games: list[tuple[GameFile, tree.Name]] = field(factory=list)
     symbols: dict[Span, Symbol] = field(factory=dict)
     names: dict[str, list[Symbol]] = field(factory=dict)
     currencies: list[str] = field(factory=list)
@@ -55,6 +58,8 @@ class Module:
 
     @property
     def role(self) -> ModuleRole:
+        if isinstance(self.file, GameFile):
+            return "game"
         return self.heading.word if self.heading else "library"
 
 
@@ -63,8 +68,10 @@ _Trail = tuple[tuple[Module, Span], ...]
 
 
 class Linker:
-    def __init__(self, open_file: OpenFile, problems: Problems) -> None:
-        self._open_file = open_file
+    """`wanted` has, by the place of a game, those of its books that its variants need."""
+
+    def __init__(self, open_file: OpenFile, problems: Problems, wanted: Mapping[str, list[str]]) -> None:
+        self._open_file, self._wanted = open_file, wanted
         self.problems = problems
         self._by_place: dict[str, Module] = {}
         self.modules: list[Module] = []
@@ -82,20 +89,18 @@ class Linker:
     def _module(self, file: tree.File, trail: _Trail) -> Module:
         if known := self._by_place.get(file.source.place):
             return known
-        if heading := file.heading:
-            symbol = Symbol("book", heading.title, heading.span)
-        else:
-            symbol = Symbol("book", file.source.name, Span(file.source, 0, 0))
-        module = self._by_place[file.source.place] = Module(file, symbol, heading)
+        module = self._by_place[file.source.place] = declared_in(file)
         self.modules.append(module)
         for problem in file.problems:
             self.problems.add(problem)
-        _declare(module, file.statements, None)
-        if isinstance(file, IndexedFile):
-            _declare_indexed(module, file)
-        module.currencies = [each.dimension for each in module.symbols.values() if each.sort == "currency"]
-        for name in heading.bases if heading else ():
-            if base := self._open(module, "of", name, trail):
+        names = list(module.heading.bases if module.heading else ())
+        for name in names:
+            base = self._open(module, "of", name, trail)
+            if base and isinstance(base.file, GameFile):
+                module.games.append((base.file, name))
+                books = self._wanted.get(base.file.source.place, ())
+                names += (evolve(name, text=f"{name.text}/{book}") for book in books)
+            elif base:
                 module.bases.append(base)
             module.incomplete |= base is None
         includes: list[Module] = []
@@ -136,6 +141,20 @@ class Linker:
             self.problems.error("wrong-file", name.span, message)
             return None
         return module
+
+
+def declared_in(file: tree.File) -> Module:
+    """The file with its own symbols, before it is linked to any other."""
+    if heading := file.heading:
+        symbol = Symbol("book", heading.title, heading.span)
+    else:
+        symbol = Symbol("book", file.source.name, Span(file.source, 0, 0))
+    module = Module(file, symbol, heading)
+    _declare(module, file.statements, None)
+    if isinstance(file, IndexedFile):
+        _declare_indexed(module, file)
+    module.currencies = [each.dimension for each in module.symbols.values() if each.sort == "currency"]
+    return module
 
 
 def _books_named(file: tree.File) -> Iterator[tree.Name]:
@@ -201,6 +220,17 @@ def base_books(module: Module) -> list[Module]:
     return list(dict.fromkeys(book for base in module.bases for book in base_books(base)))
 
 
+def games_of(module: Module) -> list[tuple[GameFile, tree.Name]]:
+    """The games that a variant is `of`, also through other variants."""
+    return [*module.games, *(game for base in module.bases for game in games_of(base))]
+
+
+def in_games_of(variant: Module, modules: Iterable[Module]) -> list[Module]:
+    """Those that are files of a game that the variant is `of`. As in the cache, only content counts."""
+    texts = {source.text for game, _ in games_of(variant) for source in game.sources}
+    return [module for module in modules if texts and module.file.source.text in texts]
+
+
 def main_book(first: Module, problems: Problems) -> Module | None:
     """The rulebook that is played. The user may have named it, or a variant of exactly one rulebook."""
     books, file_name = base_books(first), first.file.source.name
@@ -208,11 +238,12 @@ def main_book(first: Module, problems: Problems) -> Module | None:
         hint = 'To make it an army list, give it a line such as `rulebook "My army"`.'
         message = f"{file_name} is a library, not a rulebook."
         problems.add(Problem("wrong-file", message, hint=hint, at_fault=file_name))
-    if len(books) == 1:
+    games = [f"all of {name.text}" for _, name in games_of(first)]
+    if len(books) == 1 and not games:
         return books[0]
     if not first.incomplete:
         name = file_name.removesuffix(".orbat")
-        serves = listed(book.symbol.name for book in books) or "any rulebook"
+        serves = listed([*(book.symbol.name for book in books), *games]) or "any rulebook"
         message = f"This variant serves {serves}, and none is chosen."
         hint = f"Name the rulebook, and add this to it: `-r BOOK --with {name}`, or `House rules: {name}`."
         problems.error("wrong-file", first.symbol.span, message, hint)
@@ -225,7 +256,11 @@ def ordered_variants(named: list[Module], book: Module, problems: Problems) -> l
 
     def suits_the_book(variant: Module) -> bool:
         # A book that includes another with `use` can have that one's variants.
-        return any(each in book.includes for each in base_books(variant) or [book])
+        books = [
+            *base_books(variant),
+            *(each for each in in_games_of(variant, book.includes) if each.heading),
+        ]
+        return any(each in book.includes for each in books) or not (books or games_of(variant))
 
     def add(variant: Module) -> None:
         if variant not in variants:
@@ -238,7 +273,8 @@ def ordered_variants(named: list[Module], book: Module, problems: Problems) -> l
         if module.role == "variant" and suits_the_book(module):
             add(module)
         elif module.role == "variant":
-            names = listed((each.file.source.name for each in base_books(module)), "or")
+            books = (each.file.source.name for each in base_books(module))
+            names = listed([*books, *(name.text for _, name in games_of(module))], "or")
             message = f"This is a variant of {names}, not of {book.file.source.name}."
             hint = "Add that book after `of`, or leave out `of` to allow any book."
             problems.error("wrong-file", module.symbol.span, message, hint)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from attrs import evolve
 
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Span
 from orbat.base.text import fold, listed, with_article
-from orbat.compiler.resolve.linking.modules import Linker, Module
+from orbat.compiler.resolve.linking.games import UnloadedFiles
+from orbat.compiler.resolve.linking.modules import Linker, Module, games_of
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.file_index import StatValue
 from orbat.compiler.syntax.indexed_file import IndexedFile
@@ -27,6 +29,7 @@ class NameScope:
     """The names that one file can use. Every lookup but `called` reports its own failure.
 
     A variant may also use the names in `others`, the books that it is `of` but that are not being played.
+    A variant of a game may use those in its `unloaded` files too, where no loaded file has the name.
     `references` records what each name turned out to mean.
     """
 
@@ -41,6 +44,7 @@ class NameScope:
         self._by_owner: dict[tuple[str, Sorts], dict[Symbol | None, list[Symbol]]] = {}
         self.currencies = [name for each in self.modules for name in each.currencies]
         self.references: dict[Span, tuple[Symbol, ...]] = {}
+        self.unloaded = UnloadedFiles([game for game, _ in games_of(module)], self.modules)
 
     @property
     def incomplete(self) -> bool:
@@ -50,7 +54,8 @@ class NameScope:
         return (each for module in self.modules for each in tree.all_statements(module.file.statements))
 
     def names_of(self, sorts: Sorts) -> list[str]:
-        symbols = (symbol for module in self.modules for symbol in module.symbols.values())
+        modules = (*self.modules, *self.unloaded.modules())
+        symbols = (symbol for module in modules for symbol in module.symbols.values())
         return [symbol.name for symbol in symbols if symbol.sort in sorts]
 
     def called(self, text: str) -> list[Symbol]:
@@ -60,9 +65,29 @@ class NameScope:
         return self._called[text]
 
     def all(self, name: tree.Name, sorts: Sorts) -> list[Symbol]:
-        """Every symbol of these sorts that has the name."""
+        """Every symbol of these sorts that has the name.
+
+        What only an unloaded file declares is in no roster, so a kind with no entries stands for it.
+        """
+        found = self._declared(name, sorts)
+        if not (found and self.unloaded.holds(found[0])):
+            return found
+        if found[0].sort in SELECTABLE:
+            return [Symbol("kind", found[0].name, name.span)]
+        if sorts == ("setting",):
+            return []
+        self.unloaded.require_book_of(found[0])
+        self.report_unknown(name, sorts)
+        return []
+
+    def _declared(self, name: tree.Name, sorts: Sorts) -> list[Symbol]:
+        """Those in the loaded files, or else the first in an unloaded one."""
         called = self.called(name.text)
         found = [symbol for symbol in called if symbol.sort in sorts]
+        found = found or list(
+            islice((each for each in self.unloaded.called(name.text) if each.sort in sorts), 1)
+        )
+        called = called or found or list(self.unloaded.called(name.text))
         self.references[name.span] = tuple(found)
         if found or any(symbol.sort == "unread" for symbol in called):
             return found
@@ -75,9 +100,16 @@ class NameScope:
 
     def one(self, name: tree.Name, sorts: Sorts, inside: Symbol | None = None) -> Symbol | None:
         """The nearest symbol of that name. One declared in the block of `inside` hides one outside it."""
+        if inside and self.unloaded.holds(inside):
+            # The block is for another army, so it is enough that the name exists.
+            return next(iter(self._declared(name, sorts)), None)
         if not (by_owner := self._by_owner.get((name.text, sorts))):
             by_owner = self._by_owner[name.text, sorts] = {}
-            for symbol in self.all(name, sorts):
+            for symbol in self._declared(name, sorts):
+                if self.unloaded.holds(symbol):
+                    self.unloaded.require_book_of(symbol)
+                    self.report_unknown(name, sorts)
+                    return None
                 by_owner.setdefault(symbol.owner, []).append(symbol)
         while inside and inside not in by_owner:
             inside = inside.owner
@@ -104,6 +136,19 @@ class NameScope:
             self._problems.error("ambiguous", span, message, hint, related)
         return found[0] if len(found) == 1 else None
 
+    def one_in_each_book(self, span: Span, found: list[Symbol]) -> list[Symbol]:
+        """Like `only`, but a variant of a game means each book's own."""
+        if self.are_in_different_books([symbol.span for symbol in found]):
+            return found
+        return list(filter(None, [self.only(span, found)]))
+
+    def are_in_different_books(self, spans: list[Span]) -> bool:
+        """Whether this is a variant of a game, and no book has two of them."""
+        if not games_of(self.module):
+            return False
+        books = ({each.file.source for each in module.includes} for module in self.modules)
+        return all(sum(span.source in sources for span in spans) <= 1 for sources in books)
+
     def of_book(self, name: tree.Name) -> "NameScope | None":
         """The scope of a book that this file names after `from`."""
         if not (book := self.module.books.get(name.text)):
@@ -129,15 +174,36 @@ class NameScope:
         scope = self.of_book(target.book) if target.book else self
         if scope is None:
             return []
+        if scope.unloaded_target(target, sorts):
+            return []
         found: list[Symbol] = []
         for depth, name in enumerate(reversed(target.path)):
-            called = scope.all(name, sorts if name is target.path[0] else PICKABLE)
+            called = scope._declared(name, sorts if name is target.path[0] else PICKABLE)
             inner = [symbol for symbol in called if not depth or symbol.owner in found]
             if found and called and not inner:
                 message = f"No {name.text} is declared inside {found[0].name}."
                 self._problems.error("unknown-name", name.span, message)
             found = inner
             self.references[name.span] = tuple(found)
+        return found
+
+    def unloaded_target(self, target: tree.Target, sorts: Sorts) -> Symbol | None:
+        """What the path means, if only an unloaded file has that."""
+
+        def fits(symbol: Symbol | None) -> bool:
+            for name in target.path:
+                if not symbol or symbol.sort not in (sorts if name is target.path[0] else PICKABLE):
+                    return False
+                if name is not target.path[0] and fold(symbol.name) != fold(name.text):
+                    return False
+                symbol = symbol.owner
+            return True
+
+        name = target.path[0]
+        if target.book or any(map(fits, self.called(name.text))):
+            return None
+        if found := next(filter(fits, self.unloaded.called(name.text)), None):
+            self.references[name.span] = (found,)
         return found
 
     def report_unknown(self, name: tree.Name, sorts: Sorts, also_suggest: Iterable[str] = ()) -> None:

@@ -11,7 +11,7 @@ from orbat.compiler.resolve.expressions.defines import check_define
 from orbat.compiler.resolve.expressions.dimensions import to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.modules import Module
-from orbat.compiler.resolve.linking.name_lookup import PICKABLE, NameScope
+from orbat.compiler.resolve.linking.name_lookup import PICKABLE, NameScope, Sorts
 from orbat.compiler.resolve.statements import exception_lines
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
@@ -144,12 +144,15 @@ def _amendment_of(
     path: tree.Target, statement: tree.Amend, lines: list[tree.Statement], env: Environment
 ) -> Iterator[ResolvedBlock]:
     scope = env.scope
-    target = scope.only(path.span, scope.targets(path, ("kind",) if statement.each else PICKABLE))
-    # Even if the target is unknown, the lines are resolved so that their own mistakes are reported.
-    holder = target or Symbol("kind", path.span.text, path.span)
+    sorts: Sorts = ("kind",) if statement.each else PICKABLE
+    targets = scope.one_in_each_book(path.span, scope.targets(path, sorts))
     last_line = max(line.span.end for line in tree.all_statements([statement]))
-    found = resolve_clauses(lines, holder, env.inside(holder, rank=last_line))
-    if target:
+    if not targets:
+        # The lines are still resolved, so that their own mistakes are reported.
+        holder = scope.unloaded_target(path, sorts) or Symbol("kind", path.span.text, path.span)
+        resolve_clauses(lines, holder, env.inside(holder, rank=last_line))
+    for target in targets:
+        found = resolve_clauses(lines, target, env.inside(target, rank=last_line))
         book = scope.module.books[path.book.text] if path.book else None
         block = ResolvedBlock(scope.module, statement.span, target, found, amends=True, book=book)
         yield evolve(block, each=statement.each, incomplete=_lacks_a_line(statement, found))
@@ -205,12 +208,14 @@ def _names_one_rule(
     """Reports it if not. `kind A, B` gives each kind a copy of one rule, so rules are counted by place."""
     named = [rule for rule in rules if fold(rule.name) == fold(name.text)]
     count = len({rule.span for rule in named})
+    if count and scope.are_in_different_books(list({rule.span for rule in named})):
+        return True
     if count > 1:
         hint = 'Say which with `from "book"` after the name, or make the change under `amend` or `army`.'
         spans = sorted((rule.span for rule in named), key=lambda span: (span.source.name, span.start))
         related = [("it could be this", span) for span in spans]
         env.error(name.span, f"{count} rules are called {name.span.text}.", hint, "ambiguous", related)
-    elif count == 0 and not scope.incomplete:
+    elif count == 0 and not (scope.incomplete or scope.unloaded.has_rule(name.text)):
         unread = (each for line in scope.statements() if isinstance(line, tree.Unread) for each in line.names)
         if not any(fold(each.text) == fold(name.text) for each in unread):
             hint = "To add a new one, leave out `replace`."

@@ -13,7 +13,8 @@ from orbat.base.spans import Span
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
 from orbat.compiler.resolve.entries.inheritance import uses_usual
 from orbat.compiler.resolve.entries.strictness import is_proportional
-from orbat.compiler.resolve.linking.modules import Module, base_books
+from orbat.compiler.resolve.linking.games import UnloadedFiles
+from orbat.compiler.resolve.linking.modules import Module, base_books, games_of
 from orbat.compiler.resolve.statements.blocks import ResolvedBlock
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation.no_effect import is_unused_kind
@@ -29,9 +30,13 @@ class DoubtFinder:
     """`books` has the entries that are validated, and its first book is the roster's own."""
 
     def __init__(
-        self, books: Mapping[BookBuilder, list[ResolvedEntry]], blocks: list[ResolvedBlock], main: Module
+        self,
+        books: Mapping[BookBuilder, list[ResolvedEntry]],
+        blocks: list[ResolvedBlock],
+        main: Module,
+        unloaded: Mapping[Module, UnloadedFiles],
     ) -> None:
-        self._books, self._main = books, main
+        self._books, self._main, self._unloaded = books, main, unloaded
         # The standard library is written for any game, and an import says what its data says.
         self._blocks = [
             block
@@ -84,27 +89,31 @@ class DoubtFinder:
 
     def _rules_of_unused_kind(self, block: ResolvedBlock) -> Iterator[Doubt]:
         rules = [each for each in block.clauses if isinstance(each, Rule)]
-        if rules and self._knows_every_entry(block.module) and is_unused_kind(block.target, self._books):
+        if rules and self._is_unused(block.target, block.module):
             for rule in rules:
                 test = model.Truth(rule.span, not rule.advice)
                 yield Doubt(_unused_kind(block.target, rule.span), test)
 
     def _unused_kinds_in(self, rule: Rule, holders: list[ResolvedEntry]) -> Iterator[Doubt]:
         """Any pick may be one that should have had the kind, so all that the rule is about is in doubt."""
-        if not self._knows_every_entry(self._modules[rule.span.source]):
-            return
+        module = self._modules[rule.span.source]
         named = (node for node in model.everything_in(rule.test) if isinstance(node, model.Named))
         for node in sorted(named, key=lambda node: node.span.start):
             kinds = [each for each in node.symbols if each.span.source.name]
             is_written_here = kinds and node.span.source is rule.span.source
-            if is_written_here and all(is_unused_kind(each, self._books) for each in kinds):
+            if is_written_here and all(self._is_unused(each, module) for each in kinds):
                 yield Doubt(_unused_kind(kinds[0], node.span), _anywhere(None, rule, holders))
+
+    def _is_unused(self, kind: Symbol, module: Module) -> bool:
+        return self._knows_every_entry(module) and is_unused_kind(kind, self._books, self._unloaded[module])
 
     def _knows_every_entry(self, module: Module) -> bool:
         """A library, or a variant for books that are not loaded, may be about entries of another book."""
         loaded = {book.book for book in self._books}
         bases = base_books(module) if module.role == "variant" else []
-        return module is self._main or bool(bases and all(each.symbol in loaded for each in bases))
+        return module is self._main or bool(
+            (bases or games_of(module)) and all(each.symbol in loaded for each in bases)
+        )
 
     def _missing_limits(self, clause: Clause, holders: list[ResolvedEntry]) -> Iterator[Doubt]:
         """Without a limit, what is spent stands in for it, and an army is always within that."""

@@ -15,7 +15,8 @@ from orbat.base.spans import Span
 from orbat.base.text import fold, listed
 from orbat.compiler.resolve.entries.book_builder import BookBuilder, entries_inside
 from orbat.compiler.resolve.entries.inheritance import uses_usual
-from orbat.compiler.resolve.linking.modules import Module, base_books
+from orbat.compiler.resolve.linking.games import UnloadedFiles
+from orbat.compiler.resolve.linking.modules import Module, base_books, in_games_of
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import labels_among, rules_among
 from orbat.compiler.resolve.statements.top_level import ARMY
@@ -50,14 +51,18 @@ _MESSAGES: dict[_Attempt, tuple[str, str]] = {
 
 
 def check_changes(
-    blocks: list[ResolvedBlock], builders: list[BookBuilder], effective: set[Clause], problems: Problems
+    blocks: list[ResolvedBlock],
+    builders: list[BookBuilder],
+    effective: set[Clause],
+    unloaded: Mapping[Module, UnloadedFiles],
+    problems: Problems,
 ) -> None:
     """Reports each house rule, and each clause that removes something, that found nothing to change."""
     if problems.failed:
         blocks = [block for block in blocks if not _depends_on_mistakes(block, builders)]
     bans: dict[tuple[Module, frozenset[Symbol]], clauses.Ban] = {}
     for block in blocks:
-        target = block.target
+        target, elsewhere = block.target, unloaded[block.module]
         is_house_rule = block.amends and (block.module.is_house_rules or block.book is not None)
         for clause in block.clauses:
             if clause in effective or not (is_house_rule or _removes_something(clause)):
@@ -68,9 +73,11 @@ def check_changes(
                 if first is not clause:
                     related = [("first", first.span)]
                     problems.error("clash", clause.span, f"{name} is banned twice.", related=related)
-                elif all(is_unused_kind(symbol, builders) for symbol in symbols):
+                elif all(is_unused_kind(symbol, builders, elsewhere) for symbol in symbols):
                     message = f"No entry is of the kind {name}, so this bans nothing."
                     problems.error("no-effect", clause.span, message)
+            elif _may_change_another_book(clause, target, elsewhere):
+                continue
             elif isinstance(clause, clauses.Label) and clause.word == "is not":
                 if not any(_would_be(clause.symbol, target, builder) for builder in builders):
                     message = f"{target.name} is no {clause.symbol.name} anyway."
@@ -107,8 +114,19 @@ def _removes_something(clause: Clause) -> bool:
     return isinstance(clause, clauses.RuleChange | clauses.Dropping)
 
 
-def is_unused_kind(symbol: Symbol, builders: Iterable[BookBuilder]) -> bool:
-    return symbol.sort == "kind" and not any(each.membership.is_ever_given(symbol) for each in builders)
+def _may_change_another_book(clause: Clause, target: Symbol, unloaded: UnloadedFiles) -> bool:
+    """A variant of a game is loaded with few of its books, and a line may be meant for one of the others."""
+    if isinstance(clause, clauses.RuleChange):
+        return unloaded.has_rule(clause.name)
+    if target is not ARMY:
+        return unloaded.has_entry_of(target.name)
+    return unloaded.mentions(clause.symbol.name if isinstance(clause, clauses.Label) else "")
+
+
+def is_unused_kind(symbol: Symbol, builders: Iterable[BookBuilder], unloaded: UnloadedFiles) -> bool:
+    if symbol.sort != "kind" or any(each.membership.is_ever_given(symbol) for each in builders):
+        return False
+    return not unloaded.has_entry_of(symbol.name)
 
 
 def _would_be(kind: Symbol, target: Symbol, builder: BookBuilder) -> bool:
@@ -176,7 +194,11 @@ def check_allied_rule_changes(
     for block in blocks:
         if block.target is not ARMY or not block.book or block.book.symbol in whole_armies:
             continue
-        if block.book not in (*main.includes, *base_books(block.module)):
+        if block.book not in (
+            *main.includes,
+            *base_books(block.module),
+            *in_games_of(block.module, [block.book]),
+        ):
             message = "An allied book's army-wide rules do not apply, so this changes nothing."
             problems.error("no-effect", block.span, message, "Put a rule in the block of the allies' force.")
 

@@ -1,9 +1,10 @@
 """Runs every validation on the entries that an author's files declare or affect."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from orbat.base.problems import Problems
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
+from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.top_level import ARMY
@@ -22,8 +23,14 @@ class Validator:
     """`builders` are those that make the ruleset."""
 
     def __init__(
-        self, main: Module, house_files: list[Module], builders: Sequence[BookBuilder], index: BlockIndex
+        self,
+        main: Module,
+        house_files: list[Module],
+        builders: Sequence[BookBuilder],
+        index: BlockIndex,
+        unloaded: Mapping[Module, UnloadedFiles],
     ) -> None:
+        self._unloaded = unloaded
         self._main, self._builders, self._index = main, builders, index
         self._authored = [block for block in index.resolved if not block.module.is_indexed]
         self.doubts: tuple[Doubt, ...] = ()
@@ -63,13 +70,13 @@ class Validator:
             contradictions.check_entries(resolved, builder, problems)
         contradictions.check_conditional_kinds(index, problems)
         effective = {clause for each in (*self._builders, *builders) for clause in each.inheritance.effective}
-        no_effect.check_changes(self._authored, builders, effective, problems)
+        no_effect.check_changes(self._authored, builders, effective, self._unloaded, problems)
         no_effect.check_new_categories(entries.values(), house_rules, problems)
         if not problems.failed:
             indexed = {file.module.file.source for file in index.files}
             by_book = dict(zip(self._builders, entries.values(), strict=True))
             always_zero.warn_of_always_zero(by_book, indexed, problems)
-            self.doubts = tuple(DoubtFinder(by_book, self._authored, self._main).find())
+            self.doubts = tuple(DoubtFinder(by_book, self._authored, self._main, self._unloaded).find())
             for doubt in self.doubts:
                 problems.add(doubt.problem)
         no_effect.check_missing_replace(entries, house_rules, problems)
