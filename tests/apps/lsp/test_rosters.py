@@ -111,7 +111,7 @@ async def test_completion_follows_holders_and_house_rules(editor, typed, name, p
 @pytest.mark.parametrize(
     ("more", "at_top", "under_levy"),
     [
-        ("ban Beasts", {"Levy"}, {"Bow", "Wolf"}),
+        ("ban Beasts", {"Levy"}, {"Bow"}),
         ("amend Bow\n  limit 0", {"Levy", "Wolf"}, {"Wolf"}),
         ("ban Wolf when army has Bow", {"Levy", "Wolf"}, {"Bow", "Wolf"}),
     ],

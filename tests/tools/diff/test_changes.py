@@ -162,6 +162,7 @@ EDITS = [
     ("stat_changes", "usual + 1", "usual + 2", "Horse: set W of parent: usual + 1 → usual + 2"),
     ("shows", "sum of W", "greatest W", "show Wounds: sum of W in army → greatest W in army"),
     ("akas", "Peasants", "Peasants, Serfs", "Levy: new aka: Serfs"),
+    ("one_unit", "kind Relic", "kind Relic\n  is one unit", "every Relic: new one unit with every: Relic"),
     ("ids", '  id "levy-1"\n', "", "Levy: dropped id: levy-1"),
     ("prints", 'note "Farmers."', 'note "Farmers."\n  hide profile', "Levy: now hide profile"),
     ("notes", "Farmers.", "Herders.", 'Levy: note: "Farmers." → "Herders."'),

@@ -155,4 +155,4 @@ def test_lint_allows_for_any_limit_that_a_header_could_give(tmp_path, test, foun
     )
     done = called("lint", path, "--points", 100, "--json")
     codes = [each["code"] for each in json.loads(done.stdout)["findings"]]
-    assert (codes, done.stderr) == (found, "")
+    assert (codes, done.stderr) == ([*found, "no-limit"], "")
