@@ -106,6 +106,15 @@ def test_a_roster_that_is_illegal_anyway_is_illegal():
     assert verdict('rule "R": Wizard ≤ 1', "4 Ogre") == "illegal"
 
 
+def test_amend_each_does_not_miss_a_conditional_kind_in_silence():
+    book, change = f"{BOOK}amend Hero\n  is Beast when Siege", 'variant "V"\namend each Beast\n  limit 1'
+    check = checker(book, change).check
+    assert check("Points: 500\nSiege: yes\n2 Hero").verdict == "undecided"
+    assert check("Points: 500\nSiege: yes\nHero").findings == check("Points: 500\n2 Hero").findings == ()
+    settled = checker(book, f"{change}\n  keep exceptions")
+    assert settled.check("Points: 500\nSiege: yes\n2 Hero").verdict == "legal"
+
+
 def test_fill_keeps_clear_of_a_doubt():
     book = checker(f"{BOOK}amend Levy\n  has Sergeant\namend Beast\n  cost usual + 5 points")
     assert book.check(fill(book.ruleset, "Points: 200\n").text).verdict == "legal"

@@ -8,11 +8,15 @@ from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
 from orbat.model.ruleset import Ruleset
 
+_ONLY_IF_AFFECTED = ("hidden-price", "conditional-kind")
+
 
 def warnings_for_every_roster(ruleset: Ruleset) -> list[Problem]:
-    """A hidden price and a missing limit are left out, since a roster that they affect gets an error."""
+    """Those that need no mending unless a roster is affected are left out. That roster gets an error."""
     missing_limits = [doubt.problem for doubt in ruleset.doubts if doubt.missing_limit]
-    return [each for each in ruleset.warnings if each.code != "hidden-price" and each not in missing_limits]
+    return [
+        each for each in ruleset.warnings if each.code not in _ONLY_IF_AFFECTED and each not in missing_limits
+    ]
 
 
 def doubts_about(root: Pick, engine: Engine) -> Iterator[Problem]:

@@ -222,13 +222,17 @@ class Inheritance:
         return distances
 
 
+def reaches_a_conditional_kind(clause: Clause) -> bool:
+    """Whether it still makes sense with a condition about the pick, in an `amend each`."""
+    return isinstance(clause, clauses.Cost | clauses.ProfileValue | clauses.StatChange | clauses.Rule)
+
+
 def _while_of_the_kind(block: ResolvedBlock) -> ResolvedBlock:
     """Its prices, stats and rules, each with the condition that the pick is of the kind that is amended."""
     span = block.span
     this, kind = model.Place(span, Anchor.THIS), model.Named(span, frozenset([block.target]))
     is_one = model.Exists(span, model.Narrowed(span, Narrowing.IS, this, kind))
-    about_a_pick = clauses.Cost | clauses.ProfileValue | clauses.StatChange | clauses.Rule
-    found = (each for each in block.clauses if isinstance(each, about_a_pick))
+    found = (each for each in block.clauses if reaches_a_conditional_kind(each))
     return evolve(block, clauses=tuple(guarded(each, is_one) for each in found))
 
 

@@ -9,6 +9,7 @@ from orbat.base.problems import Problem, Problems
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
 from orbat.compiler.resolve.entries.inheritance import uses_usual
 from orbat.compiler.resolve.statements.block_index import BlockIndex
+from orbat.compiler.resolve.statements.blocks import ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import labels_among
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
@@ -22,7 +23,12 @@ def check_entries(entries: list[ResolvedEntry], book: BookBuilder, problems: Pro
         _check_contents(resolved, book, problems)
         for label in resolved.conditional_kinds:
             kind = label.symbol
-            if not all(block.is_empty for block in book.inheritance.blocks(kind)):
+            blocks = [block for block in book.inheritance.blocks(kind) if not block.is_empty]
+            if blocks and isinstance(first := blocks[0], ResolvedBlock) and first.amends:
+                message = f"Some entries are {kind.name} only under a condition, which rules this out."
+                hint = f"Write `amend each {kind.name}`."
+                problems.error("meaning", first.span, message, hint, [("the condition", label.span)])
+            elif blocks:
                 message = f"{kind.name} has clauses of its own, so nothing can be it under a condition."
                 hint = "Declare a kind with no block, and put the condition on those clauses."
                 problems.error("meaning", label.span, message, hint, [("declared", kind.span)])

@@ -1,6 +1,7 @@
 """Runs every validation on the entries that an author's files declare or affect."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 
 from orbat.base.problems import Problems
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
@@ -10,6 +11,7 @@ from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation import always_zero, contradictions, no_effect
 from orbat.compiler.resolve.validation.affected import Affected
+from orbat.compiler.resolve.validation.conditional_kinds import missed_entries
 from orbat.compiler.resolve.validation.doubts import DoubtFinder
 from orbat.model.ruleset import Doubt, ResolvedEntry
 
@@ -77,6 +79,7 @@ class Validator:
             by_book = dict(zip(self._builders, entries.values(), strict=True))
             always_zero.warn_of_always_zero(by_book, indexed, problems)
             self.doubts = tuple(DoubtFinder(by_book, self._authored, self._main, self._unloaded).find())
+            self.doubts += tuple(missed_entries(self._authored, list(chain(*entries.values()))))
             for doubt in self.doubts:
                 problems.add(doubt.problem)
         no_effect.check_missing_replace(entries, house_rules, problems)
