@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import mimetypes
 import os
 import socket
 import threading
@@ -34,6 +35,8 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+# Windows takes these from its registry, where other programs change them. A browser then refuses the files.
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _GET_ROUTES = ("about", "files")
 
 
@@ -51,6 +54,8 @@ class Server(uvicorn.Server):
     def __init__(self, folder: str | os.PathLike[str], port: int) -> None:
         self._workbench, self._lint_process = Workbench(folder), LintProcess(folder)
         self._open_requests: set[asyncio.Task[tuple[int, Json]]] = set()
+        for suffix, media_type in _MEDIA_TYPES.items():
+            mimetypes.add_type(media_type, suffix)
         page = StaticFiles(directory=str(files("orbat.apps.server") / "static"), html=True)
         routes = [Route("/api/{route}", self._api, methods=["GET", "POST"]), Mount("/", page)]
         app = _same_origin_only(Starlette(routes=routes), port)

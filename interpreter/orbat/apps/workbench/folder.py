@@ -14,12 +14,12 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from orbat.apps.workbench.replies import ListedFile
-from orbat.apps.workbench.requests import RequestError, checked_text
+from orbat.apps.workbench.requests import RequestError, checked_text, too_large
 from orbat.base import limits
 from orbat.base.spans import Source
 from orbat.base.text import printable
 from orbat.formats.roster_text import roster_text
-from orbat.formats.text import UnreadableError, decoded
+from orbat.formats.text import UnreadableError, decoded, encoded_like, text_and_encoding
 from orbat.rewrite.headers import header_value
 from orbat.roster.header import books_named
 from orbat.workspace.files import read_bytes, replacing
@@ -35,6 +35,8 @@ _MAX_BYTES |= dict.fromkeys(SAVED, limits.SAVED_ROSTER_BYTES)
 # Keeps the listing quick, even if the workbench is started in a home folder.
 _MAX_FOLDERS = 2000
 _NOT_A_NAME = re.compile(r"(^|/)(\.|/|$)|[\\:]")
+# These are refused on every system, because a club's folder is shared between them.
+_NOT_ON_WINDOWS = re.compile(r'[<>"|?*]|[ .]/|(^|/)(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *[./]', re.IGNORECASE)
 # Parsing a whole imported game for its titles would take seconds.
 _HEADING = re.compile(r"^(?:rulebook|variant)\b(?:.*,[ \t]*(?:#.*)?\n)*.*", re.MULTILINE)
 
@@ -59,6 +61,15 @@ class Folder:
         self.root = Path(os.path.realpath(root))
         self._saving = threading.Lock()
 
+    def ensure_is(self, expected: str | None) -> None:
+        """A page can outlive its workbench, and another one may have been started at the same address."""
+        if expected not in (None, str(self.root)):
+            message = (
+                f"The workbench now runs in {self.root}, but this page was opened for {expected}. "
+                "Start it in that folder again, or reload the page to work in the new one."
+            )
+            raise RequestError(message, 421)
+
     def holds(self, place: str | Path) -> bool:
         """Whether the place is inside the folder once links are followed, and is not hidden."""
         real = Path(os.path.realpath(place))
@@ -76,6 +87,14 @@ class Folder:
             raise RequestError(f"{path} leads outside the workbench's folder.", 403)
         if _suffix_of(path) not in _MAX_BYTES or _suffix_of(os.path.realpath(place)) != _suffix_of(path):
             raise RequestError(f"{path} is neither a roster ({ROSTER}) nor a rulebook ({SUFFIX}).", 403)
+        return place
+
+    def locate_to_write(self, path: str) -> Path:
+        place = self.locate(path)
+        if not os.path.exists(place) and (found := _NOT_ON_WINDOWS.search(path)):
+            part = found[0].strip("/. ")
+            what = f"`{part}` in a file's name" if part else "a folder's name to end in a dot or a space"
+            raise RequestError(f"Windows does not allow {what}. Choose another name.", 403)
         return place
 
     def path_of(self, place: str | Path) -> str:
@@ -99,15 +118,19 @@ class Folder:
 
     def save(self, path: str, text: str, version: str | None) -> str:
         """Returns the new version. `version` is that of the file to replace, or None for a new file."""
-        place, suffix = self.locate(path), _suffix_of(path)
+        place, suffix = self.locate_to_write(path), _suffix_of(path)
         if suffix in SAVED:
             raise RequestError(f"Orbat does not write BattleScribe files. End the name in {ROSTER}.", 403)
-        data = checked_text(text, path, _MAX_BYTES[suffix]).encode()
+        text = checked_text(text, path, _MAX_BYTES[suffix])
         with self._saving:
             try:
                 if os.path.exists(place) and not (os.path.isfile(place) and os.access(place, os.W_OK)):
                     message = f"{path} cannot be written: it is read-only, or no ordinary file."
                     raise RequestError(message, 403)
+                data = _in_form_of(place, path, text)
+                if len(data) > _MAX_BYTES[suffix]:
+                    raise too_large(path, _MAX_BYTES[suffix])
+                place.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(place) as stream:
                     stream.write(data)
                     # Checked last, to leave another program as little time as possible to save in between.
@@ -123,6 +146,19 @@ class Folder:
             return False
 
 
+def _in_form_of(place: Path, path: str, text: str) -> bytes:
+    """The text with the encoding and the usual line ending of the file that it replaces, if there is one."""
+    try:
+        original = read_bytes(place, path, _MAX_BYTES[_suffix_of(path)])
+        old_text, encoding = text_and_encoding(original, path)
+    except UnreadableError:
+        return text.encode()
+    ended = text.replace("\n", "\r\n") if 2 * old_text.count("\r\n") > old_text.count("\n") else text
+    data = encoded_like(original, encoding, ended)
+    # An old encoding has to be guessed when the file is read, and the new text may be guessed otherwise.
+    return data if decoded(data, path) == text else ended.encode()
+
+
 def _ensure_unchanged(place: Path, path: str, version: str | None) -> None:
     if not place.exists():
         return
@@ -136,16 +172,18 @@ def _version(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def list_files(folder: Folder) -> list[ListedFile]:
-    """The files that the workbench can open, each with the title and the rulebook that it names."""
+def list_files(folder: Folder) -> tuple[list[ListedFile], str]:
+    """The files that the workbench can open, and a hash that changes whenever one of them does."""
     books = {path.resolve() for path in bundled().values()}
     offered = [path for path, place in shipped().items() if place in books or place.suffix != SUFFIX]
-    found = []
+    stamps = {}
     for path in (*folder.paths(), *offered):
         with suppress(OSError):
             status = os.stat(shipped().get(path) or folder.root / path)
-            found.append(_describe(folder, path, (status.st_mtime_ns, status.st_size)))
-    return found
+            stamps[path] = status.st_mtime_ns, status.st_size, status.st_ino
+    return [_describe(folder, path, stamp) for path, stamp in stamps.items()], _version(
+        ascii(stamps).encode()
+    )
 
 
 @lru_cache(4096)

@@ -36,8 +36,11 @@ class ListedFile:
 
 @define
 class FilesReply:
+    """`stamp` changes whenever one of the files does."""
+
     files: list[ListedFile]
     keywords: Sequence[str]
+    stamp: str
 
 
 @define

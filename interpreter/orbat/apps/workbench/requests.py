@@ -50,9 +50,10 @@ class RosterEdit:
 
 @define(kw_only=True, slots=False)
 class ApiRequest:
-    """`drafts` holds unsaved rulebook texts by path. They are used in place of their files."""
+    """`drafts` are unsaved rulebook texts by path. Only a workbench in `expected_folder` may answer."""
 
     drafts: dict[str, str] = field(factory=dict)
+    expected_folder: str | None = None
     cancelled: Event = field(init=False, factory=Event)
 
     def raise_if_cancelled(self) -> None:

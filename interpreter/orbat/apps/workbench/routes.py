@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any, Literal, get_args
 
-from orbat.apps.workbench import replies, requests
+from orbat.apps.workbench import replies, requests, saving
 from orbat.apps.workbench.edits import apply_edit
 from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
 from orbat.apps.workbench.replies import Json
@@ -64,6 +64,9 @@ class Workbench:
             "files": self._files,
             "read": self._read,
             "save": self._save,
+            "uses": self._uses,
+            "rename": self._rename,
+            "compare": self._compare,
             "new": self._new,
             "check": self._check,
             "build": self._build,
@@ -81,6 +84,7 @@ class Workbench:
         handle = self.routes[route]
         try:
             request = requests.parse_request(body, handle.__annotations__["request"])
+            self._folder.ensure_is(request.expected_folder)
             if cancelled:
                 request.cancelled = cancelled
             return 200, replies.to_json(handle(request), handle.__annotations__["return"])
@@ -95,7 +99,8 @@ class Workbench:
         return replies.AboutReply(VERSION, str(self._folder.root))
 
     def _files(self, request: requests.ApiRequest) -> replies.FilesReply:
-        return replies.FilesReply(list_files(self._folder), KEYWORDS)
+        files, stamp = list_files(self._folder)
+        return replies.FilesReply(files, KEYWORDS, stamp)
 
     def _read(self, request: requests.ReadRequest) -> replies.ReadReply:
         """A BattleScribe roster becomes a typed one. That has no version, since it cannot be saved back."""
@@ -113,8 +118,24 @@ class Workbench:
     def _save(self, request: requests.SaveRequest) -> replies.SaveReply:
         return replies.SaveReply(self._folder.save(request.path, request.text, request.version))
 
+    def _uses(self, request: saving.UsesRequest) -> saving.UsesReply:
+        text, home = _roster_text(request), self._home(request.path)
+        with self._rulebooks("check", request) as rulebooks:
+            return saving.files_used(rulebooks, text, home, request.file)
+
+    def _rename(self, request: saving.RenameRequest) -> saving.RenameReply:
+        text, home = _roster_text(request), self._home(request.path)
+        self._folder.locate_to_write(request.to)
+        with self._rulebooks("check", request) as rulebooks:
+            if request.file:
+                return saving.plan_rules_rename(rulebooks, text, home, request.file, request.to)
+            return saving.plan_roster_move(rulebooks, text, home, self._home(request.to))
+
+    def _compare(self, request: saving.CompareRequest) -> saving.CompareReply:
+        return saving.compare_with_file(self._folder, request.path, request.text)
+
     def _new(self, request: requests.NewRequest) -> replies.TextReply:
-        return replies.TextReply(rulebook_text(self._folder.locate(request.path)))
+        return replies.TextReply(rulebook_text(self._folder.locate_to_write(request.path)))
 
     def _check(self, request: requests.CheckRequest) -> replies.CheckReport:
         with self._rulebooks("check", request) as rulebooks:
