@@ -10,111 +10,11 @@ from playwright.sync_api import expect
 
 import orbat
 from support.document_files import zipped
+from support.page import Player
 from support.paths import CHECKOUT
-from support.workbench import GENEROUS, WATCH, RunningServer, chromium, saved_roster
+from support.workbench import GENEROUS, WATCH, saved_roster
 
 pytestmark = pytest.mark.slow
-
-TIMEOUT_MS = 30_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=TIMEOUT_MS)
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def served(browser, tmp_path_factory):
-    with RunningServer(tmp_path_factory.mktemp("armies")) as running:
-        yield running
-
-
-@pytest.fixture
-def folder(served):
-    shutil.rmtree(served.folder)
-    served.folder.mkdir()
-    (served.folder / "watch.roster").write_text(WATCH, "utf-8")
-    return served.folder
-
-
-class Player:
-    def __init__(self, page):
-        self.page = page
-        self.score = page.get_by_role("status", name="Verdict")
-        self.findings = page.get_by_role("region", name="Findings")
-        self.text = page.get_by_label("Roster text")
-        self.rules = page.get_by_label("Rules text")
-
-    def button(self, name):
-        """In a dialog, if one is open."""
-        dialog = self.page.get_by_role("dialog")
-        return (dialog if dialog.count() else self.page).get_by_role("button", name=name, exact=True)
-
-    def click(self, *names):
-        for name in names:
-            self.button(name).click()
-            self.settle()
-
-    def settle(self):
-        expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
-
-    def start(self, book, points):
-        self.page.get_by_label("Rulebook").select_option(label=book)
-        self.page.get_by_label("Points").fill(points)
-        self.click("Start")
-        expect(self.score).to_contain_text("No units yet")
-
-    def open(self, path="watch.roster"):
-        self.page.get_by_role("button", name=path).click()
-        expect(self.score).to_contain_text("points")
-
-    def add(self, *names):
-        for name in names:
-            self.page.get_by_role("button", name=re.compile(rf"^Add {re.escape(name)}( \d|$)")).click()
-            self.settle()
-
-    def tick(self, *names):
-        for name in names:
-            self.page.get_by_role("checkbox", name=re.compile(rf"^{name} \d")).click()
-            self.settle()
-
-    def type(self, text, editor=None):
-        (editor or self.text).press("Control+End")
-        self.page.keyboard.insert_text(text)
-
-    def typed(self):
-        return "\n".join(self.text.locator(".cm-line").all_text_contents())
-
-    def sees(self, verdict, points):
-        expect(self.score).to_contain_text(re.compile(rf"^{verdict}{re.escape(str(points))} "))
-
-    def drop(self, files):
-        self.page.evaluate(
-            """files => {
-              const dataTransfer = new DataTransfer();
-              for (const [name, bytes] of files)
-                dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-              const drop = new DragEvent("drop", { dataTransfer, bubbles: true });
-              document.querySelector("main").dispatchEvent(drop);
-            }""",
-            [(name, list(data)) for name, data in files.items()],
-        )
-
-
-@pytest.fixture
-def player(browser, served, folder):
-    """No test may meet a script's error, a blocked resource, or a request to anywhere else."""
-    with browser.new_context(viewport={"width": 1360, "height": 900}) as context:
-        context.set_default_timeout(TIMEOUT_MS)
-        page, errors = context.new_page(), []
-        page.on("pageerror", errors.append)
-        page.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
-        page.on("request", lambda asked: served.url[:-1] in asked.url or errors.append(asked.url))
-        page.goto(served.url)
-        yield Player(page)
-        assert errors == []
 
 
 def test_a_legal_army_is_built_by_clicks_alone_then_saved_and_found_whole(player, folder):
