@@ -169,6 +169,11 @@ def test_a_variant_of_several_books_is_one_set_of_rules_too(orbat_command, tmp_p
     assert "over 2 rulebooks" in orbat_command("check", "a.txt", "b.txt", "--with", "spring-open").stdout
 
 
+def test_lint_knows_that_any_item_is_no_empty_kind(pack, orbat_command):
+    pack('rule "R": any item ≤ 2')
+    assert orbat_command("lint", "cup").stdout == "No problems in 1 file\n"
+
+
 def test_test_lint_and_diff_take_the_game(pack, orbat_command):
     tests = 'test "a"\n  Rulebook: north\n  5 Levy\n  Tank\n  expect illegal\n'
     pack(f'ban Tank\n{tests}test "b"\n  Rulebook: south\n  5 Levy\n  expect legal\n  expect Tank = 0')

@@ -13,6 +13,7 @@ from orbat.apps.lsp.workspace import EditorDocument
 from orbat.base.problems import Problems
 from orbat.base.spans import Span
 from orbat.base.text import HEADER_KEYS, fold
+from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.linking.name_lookup import SELECTABLE
 from orbat.compiler.syntax import tree
@@ -148,7 +149,8 @@ def _modules(loaded: LoadedFile) -> list[Module]:
     modules = [module for each in loaded.resolutions for module in each.modules if module.file is loaded.file]
     for module in modules:
         modules += [each for each in (*module.includes, *module.bases) if each not in modules]
-    return modules
+    games = {game.source.place: game for module in modules for game, _ in module.games}
+    return [*modules, *UnloadedFiles(list(games.values()), modules).modules()]
 
 
 def _sorts_wanted(before: list[SourceToken]) -> tuple[str, ...] | None:

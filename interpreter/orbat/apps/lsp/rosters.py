@@ -12,6 +12,7 @@ from orbat.base import limits
 from orbat.base.spans import Source, Span
 from orbat.base.text import fold
 from orbat.check.checker import Checker
+from orbat.check.game_setup import file_stem
 from orbat.check.outcome import Outcome
 from orbat.compiler.syntax import tree
 from orbat.engine.entries import CompiledEntry, Option
@@ -191,7 +192,10 @@ def rosters_in(document: EditorDocument, offset: int | None = None) -> Iterator[
         above = test.span.line
         if offset is None or above < source.line_at(offset) <= above + test.roster.count("\n") + 1:
             own, named = document.games(), document.game_named(test.roster)
-            games = [named] if isinstance(named, Checker) else []
+            # In a variant of a game, a book's name is not that of a file beside the variant.
+            name = file_stem(books_named(test.roster)[0] or "")
+            in_game = [each for each in own if file_stem(_book(each)) == name]
+            games = [named] if isinstance(named, Checker) else in_game
             # A variant's test names only the book, but is checked with the variant as well.
             games = [each for each in own if not games or _book(each) == _book(games[0])] or games
             yield from (RosterText(source, test.roster, above, each) for each in games[:1])

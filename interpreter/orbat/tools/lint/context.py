@@ -8,6 +8,7 @@ from orbat.analysis.bounds import Bounds, constant
 from orbat.base.intervals import NOT_NEGATIVE
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
+from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.resolver import Resolution
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -57,7 +58,14 @@ class LintContext:
         return {kind for resolved in self.entries for kind in resolved.kinds} | self.ruleset.conditional_kinds
 
     def is_empty(self, symbol: Symbol) -> bool:
-        return self.whole and symbol.sort == "kind" and symbol not in self._filled
+        """Whether it is a kind that no entry has. `any item` and the like are declared in no file."""
+        is_unfilled = symbol.sort == "kind" and bool(symbol.span.source.name) and symbol not in self._filled
+        return self.whole and is_unfilled and not self._unloaded.has_entry_of(symbol.name)
+
+    @cached_property
+    def _unloaded(self) -> UnloadedFiles:
+        modules = self.resolution.modules
+        return UnloadedFiles([game for module in modules for game, _ in module.games], modules)
 
     def affordable(self, choice: clauses.Choice, offer: clauses.Offer) -> int | None:
         """How many of it fit into an offer such as `up to 50 points of`, if that is sure."""
