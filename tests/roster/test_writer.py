@@ -16,7 +16,7 @@ def game(tmp_path_factory):
 
 def lines_for(game, text):
     outcome = GameChecker([Reference(str(game.folder))]).check(text)
-    written = as_list(outcome, str(game.folder))
+    written = as_list(outcome, str(game.folder)).text
     assert game.book.check(written).to_dict()["costs"] == outcome.to_dict()["costs"]
     return written.partition("\n\n")[2].splitlines()
 

@@ -12,7 +12,7 @@ class Source:
     """One file. `name` is what messages call it, and `place` identifies it however it was reached.
 
     `imported` is true if `orbat import` wrote it from BattleScribe data. `game` is the name of the installed
-    game that it belongs to, if any.
+    game that it belongs to, if any. `link` is what a front end opens it by, if that is not its name.
     """
 
     name: str
@@ -20,6 +20,7 @@ class Source:
     place: str = ""
     imported: bool = False
     game: str = ""
+    link: str = ""
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -16,7 +16,7 @@ from orbat.engine.picks import TICKS
 from orbat.engine.roster_items import GameSetup, HeaderLine
 from orbat.model.ruleset import Ruleset, Setting
 from orbat.model.symbols import POINTS, Value
-from orbat.roster.header import names_in, number_in
+from orbat.roster.header import NOT_CONVERTED, WHEN_CONVERTED, names_in, number_in
 
 _TRUTHS = {"yes": True, "no": False, "true": True, "false": False, "y": True, "n": False}
 
@@ -31,7 +31,17 @@ def game_setup(ruleset: Ruleset, header: dict[str, HeaderLine], points: Exact | 
         line = header.get(fold(setting.symbol.name))
         setup.settings[setting.symbol] = _setting(setting, line, setup) if line else setting.default
     setup.findings += _warn_of_other_books(ruleset, header)
+    setup.findings += _conversion_remarks(header)
     return setup
+
+
+def _conversion_remarks(header: dict[str, HeaderLine]) -> Iterator[Finding]:
+    if line := header.get(fold(NOT_CONVERTED)):
+        lacking = f"This list lacks part of the file that it was converted from: {line.value}"
+        message = f"{lacking} Add what you want in its place, and then delete this line."
+        yield Finding("unknown-name", message, line.line)
+    if line := header.get(fold(WHEN_CONVERTED)):
+        yield Finding("converted", f"When this list was converted: {line.value}", line.line, "warning")
 
 
 def _points_line(ruleset: Ruleset, header: dict[str, HeaderLine], setup: GameSetup) -> HeaderLine | None:

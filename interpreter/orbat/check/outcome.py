@@ -114,4 +114,4 @@ def _finding_to_dict(finding: Finding, roster: str | None) -> dict[str, Any]:
 
 
 def span_to_dict(span: Span | None) -> dict[str, Any] | None:
-    return {"file": span.source.name, "line": span.line} if span else None
+    return {"file": span.source.link or span.source.name, "line": span.line} if span else None

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, divide, format_number
@@ -12,16 +13,31 @@ from orbat.engine.picks import TICKS, Pick
 from orbat.engine.roster_items import Roster
 
 
+class WrongPrice(NamedTuple):
+    """`what` begins a sentence about it, such as `The army costs`."""
+
+    what: str
+    real: Exact
+    stated: Exact
+    line: int | None
+
+
 def check_written_prices(root: Pick, roster: Roster, unit: str) -> Iterator[Finding]:
     """Every pick in `root` must already be priced. `unit` is what the game calls its points."""
+    for what, real, stated, line in wrong_prices(root, roster):
+        message = f"{what} {format_number(real)} {unit}, not {format_number(stated)} as the roster says."
+        yield Finding("stated-price", message, line, "warning")
+
+
+def wrong_prices(root: Pick, roster: Roster) -> Iterator[WrongPrice]:
     if any(pick.stated is not None for pick in root.inside):
         for holder in (root, *root.inside):
-            yield from _check_lines(holder, unit)
+            yield from _check_lines(holder)
     if roster.totals or roster.headings:
-        yield from _check_totals(root, roster, unit)
+        yield from _check_totals(root, roster)
 
 
-def _check_lines(holder: Pick, unit: str) -> Iterator[Finding]:
+def _check_lines(holder: Pick) -> Iterator[WrongPrice]:
     items: dict[tuple[object, int | None, Option, Exact], list[Pick]] = {}
     whole_lines: dict[int | None, Exact] = {}
     for pick in holder.children:
@@ -36,7 +52,7 @@ def _check_lines(holder: Pick, unit: str) -> Iterator[Finding]:
         shared = (line != holder.line or option.resolved.brings) and whole_lines[line] != fair[0]
         if stated not in fair and not (shared and stated == whole_lines[line]):
             what = f"{option.name}, with what is beside it, costs" if shared else f"{option.name} costs"
-            yield _differs(what, whole_lines[line] if shared else fair[0], stated, line, unit)
+            yield WrongPrice(what, whole_lines[line] if shared else fair[0], stated, line)
 
 
 def _fair_prices(picks: list[Pick], holder: Pick) -> list[Exact]:
@@ -54,7 +70,7 @@ def _fair_prices(picks: list[Pick], holder: Pick) -> list[Exact]:
     return fair
 
 
-def _check_totals(root: Pick, roster: Roster, unit: str) -> Iterator[Finding]:
+def _check_totals(root: Pick, roster: Roster) -> Iterator[WrongPrice]:
     costs = sorted((pick.line or 0, pricing.price(pick, 0) * pick.size * pick.total) for pick in root.inside)
     lines, running_totals = [line for line, _ in costs], [0, *accumulate(cost for _, cost in costs)]
 
@@ -70,18 +86,13 @@ def _check_totals(root: Pick, roster: Roster, unit: str) -> Iterator[Finding]:
             following = marks[min(bisect_left(marks, heading.line) + 1, len(marks) - 1)]
             real = divide(sum(charged.get(category, 0) for category in set(heading.categories)), TICKS)
             if heading.stated not in (real, cost_between(heading.line, following)):
-                yield _differs(f"{heading.categories[0].name} cost", real, heading.stated, heading.line, unit)
+                yield WrongPrice(f"{heading.categories[0].name} cost", real, heading.stated, heading.line)
     for total in roster.totals:
         section = cost_between(marks[bisect_left(marks, total.line) - 1], total.line)
         is_subtotal = total is not roster.totals[-1] or total.line < end
         if total.stated != whole and not (is_subtotal and section and total.stated == section):
-            yield _differs("The army costs", whole, total.stated, total.line, unit)
+            yield WrongPrice("The army costs", whole, total.stated, total.line)
 
 
 def _cost(pick: Pick, holder: Pick) -> Exact:
     return divide(pricing.cost_of_all(pick, 0), TICKS * holder.total)
-
-
-def _differs(what: str, real: Exact, stated: Exact, line: int | None, unit: str) -> Finding:
-    message = f"{what} {format_number(real)} {unit}, not {format_number(stated)} as the roster says."
-    return Finding("stated-price", message, line, "warning")

@@ -24,17 +24,20 @@ def header_text(key: str, value: str) -> str:
     return f"{key}: {_escaped(key, value)}"
 
 
-def with_header(text: str, key: str, value: str) -> str:
-    """The text with this header line set. An empty value takes the line out."""
+def with_header(text: str, key: str, value: str, above: int | None = None) -> str:
+    """The text with this header line set. An empty value takes the line out.
+
+    `above` is the line of the first unit, if that is known. No line from there on is changed.
+    """
     lines = text.split("\n")
-    value = _escaped(key, value)
-    if old := next(_lines(lines, [fold(key)]), None):
+    value, head = _escaped(key, value), lines[: above - 1 if above else None]
+    if old := next(_lines(head, [fold(key)]), None):
         comment = strip_markup(lines[old.line - 1], 0).comment
         parts = list(filter(None, (value and f"{old.key}: {value}", comment)))
         lines[old.line - 1 : old.line] = ["  ".join(parts)] if parts else []
     elif value:
         # A `Points:` line far down is a stray total, and nothing belongs beside it.
-        top = lines[: next((at for at, line in enumerate(lines) if at and not line.strip()), len(lines))]
+        top = head[: next((at for at, line in enumerate(lines) if at and not line.strip()), len(lines))]
         earlier = HEADER_KEYS[: HEADER_KEYS.index(fold(key))] if fold(key) in HEADER_KEYS else HEADER_KEYS
         at = max((line.line for line in _lines(top, earlier)), default=0)
         gap = [""] if lines[0].strip() and not any(_lines(top, HEADER_KEYS)) else []

@@ -16,6 +16,7 @@ from orbat.describe.picks import times
 from orbat.engine.entries import Option
 from orbat.engine.roster_items import RosterItem, within
 from orbat.rewrite.change import RosterChange
+from orbat.rewrite.headings import place_by_heading
 from orbat.rewrite.line_map import LineMap
 from orbat.rewrite.prices import ArmyPrices
 from orbat.rewrite.read_back import RewrittenRoster, pair_exactly, terms_of, unread_lines, writer_of
@@ -146,7 +147,14 @@ class LineEditor:
                 continue
             category = new.option.compiled.top_category
             alike = [each for each in below if each.option.compiled.top_category is category]
-            if freed:
+            is_appended = change.keeps_order and new is items[-1]
+            if place := is_appended and place_by_heading(self._text, new, below):
+                added = [*place.heading, *self._new_lines(new, place.after or below[-1], holder)]
+                if place.after:
+                    self._add_after(place.after, added)
+                else:
+                    self._after.setdefault(place.line, []).extend(added)
+            elif freed:
                 gone = next((each for each in freed if each in alike), freed[0])
                 freed.remove(gone)
                 self._instead[lines.line_of(gone)] = self._new_lines(new, gone, holder)

@@ -25,18 +25,21 @@ from orbat.roster.writer import WrittenLine
 
 
 class RosterDocument:
-    """A roster's text that is open for editing. Change `roster.items`, and then ask for it `rewritten`."""
+    """A roster's text that is open for editing. Change `roster.items`, and then ask for it `rewritten`.
+
+    `text` stays as it was read.
+    """
 
     def __init__(self, checker: Checker, text: str) -> None:
         read = checker.reader.read(text)
         self.checker = checker
         self.roster = evolve(read, items=[each.copy() for each in read.items])
-        self._text = ListText(text, read, checker.reader.matcher)
+        self.text = ListText(text, read, checker.reader.matcher)
         self._was = dict(zip(within(self.roster.items), within(read.items), strict=True))
 
     def rewritten(self) -> RewrittenRoster | None:
         was = {each: self._was[each] for each in within(self.roster.items) if each in self._was}
-        return rewrite(self.checker, RosterChange(self._text, self.roster.items, was))
+        return rewrite(self.checker, RosterChange(self.text, self.roster.items, was))
 
 
 def rewrite(checker: Checker, change: RosterChange) -> RewrittenRoster | None:

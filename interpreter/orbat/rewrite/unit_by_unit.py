@@ -17,6 +17,7 @@ from orbat.engine.entries import CompiledEntry
 from orbat.engine.roster_items import Roster, RosterItem, within
 from orbat.rewrite import read_back
 from orbat.rewrite.change import RosterChange
+from orbat.rewrite.headings import place_by_heading
 from orbat.rewrite.prices import PRICE, ArmyPrices, price_in, price_style_of, repriced
 from orbat.rewrite.read_back import RewrittenRoster, WaySearch, terms_of, units_in, unread_lines, writer_of
 from orbat.rewrite.text import ListText, blanked
@@ -153,7 +154,7 @@ class _UnitEditor:
             yield text.lines[number]
 
     def _add(self, new: RosterItem, holder: CompiledEntry, force: RosterItem | None) -> None:
-        """Puts a new item after the last of its category, or else after the last of its sort."""
+        """Puts a new item under its heading, or after the last of its category or else of its sort."""
         text, compiled = self._text, new.option.compiled
         olds = force.items if force else self._roster.items
         lined = [each for each in olds if self._own(each)]
@@ -161,17 +162,27 @@ class _UnitEditor:
         same_category = [each for each in alike if each.option.compiled.top_category is compiled.top_category]
         units = [each for each in lined if not each.option.compiled.is_force]
         last = next(reversed(lined if compiled.is_force else same_category or alike or units), None)
-        if compiled.is_force:
+        by_heading = self._change.keeps_order and compiled.is_unit
+        place = place_by_heading(text, new, units, self._price(new)) if by_heading else None
+        if place:
+            last = place.after or last
+            at = self._end([place.after]) if place.after else place.line
+        elif compiled.is_force:
             at = self._end(olds) or self._end([force] if force else [])
         else:
             at = self._end([last]) if last else (force.line or 0) if force else 0
         margin = text.indent(force.line) + INDENT if force and force.line else ""
         parts = self._after.setdefault(at or text.last_line, [])
-        self._at.update(dict.fromkeys(within([new]), at or text.last_line))
+        if place and place.heading:
+            # The new heading has its own subtotal, so the unit counts towards no old one.
+            parts += place.heading
+        else:
+            self._at.update(dict.fromkeys(within([new]), at or text.last_line))
         if last:
             first = self._own(last)[0]
             is_spaced = len(self._own(last)) > 1 or last.option.compiled.is_force
-            if is_spaced and first > 1 and not text.lines[first - 1].strip():
+            is_first = place and (place.heading or not place.after)
+            if is_spaced and not is_first and first > 1 and not text.lines[first - 1].strip():
                 parts.append("")
         elif not (at or parts) and text.last_line:
             parts.append("")

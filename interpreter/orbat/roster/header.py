@@ -9,6 +9,11 @@ from orbat.engine.roster_items import HeaderLine
 from orbat.roster.counts_and_prices import amount
 from orbat.roster.lines import RosterLine, split_lines, strip_markup
 
+# A list that was converted from an app's file says in these lines what it lacks, and what was amiss.
+NOT_CONVERTED = "Not converted"
+WHEN_CONVERTED = "When converted"
+CONVERSION_KEYS = (NOT_CONVERTED, WHEN_CONVERTED)
+
 _NUMBER = re.compile(r"(-?)(\d[\d,. ]*?) ?(?:pts?\.?|points?)?")
 _SPACED = re.compile(r"\d{1,3}(?: \d{3})+")
 # `2.000` is two thousand in much of Europe.

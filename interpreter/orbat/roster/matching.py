@@ -10,6 +10,7 @@ from orbat.engine.entries import CompiledEntry, Engine, Option
 from orbat.model.ruleset import Book
 from orbat.model.symbols import POINTS, Symbol
 from orbat.roster.counts_and_prices import PointsSpelling
+from orbat.roster.header import CONVERSION_KEYS
 from orbat.roster.names import NameIndex, NameMatch, words_of
 from orbat.roster.tokens import Tokens, spelling
 
@@ -27,7 +28,8 @@ class Matcher:
     def __init__(self, engine: Engine) -> None:
         self.army_option, self.army = engine.army, engine.army.compiled
         self.ruleset = ruleset = engine.ruleset
-        keys = (*map(str.capitalize, HEADER_KEYS), *(each.symbol.name for each in ruleset.settings))
+        settings = (each.symbol.name for each in ruleset.settings)
+        keys = (*map(str.capitalize, HEADER_KEYS), *CONVERSION_KEYS, *settings)
         self.header_keys = {fold(key): key for key in (*ruleset.currencies, ruleset.points_name, *keys)}
         self.currencies = [spelling(name) for name in ruleset.currencies if name != POINTS]
         if (own_name := ruleset.points_name) != POINTS:

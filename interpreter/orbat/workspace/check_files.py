@@ -14,7 +14,7 @@ from orbat.formats.detect import is_saved_roster
 from orbat.formats.roster_text import roster_text
 from orbat.formats.text import UnreadableError
 from orbat.workspace.files import read_bytes, read_stream
-from orbat.workspace.game_checker import NOT_IMPORTED, undecided
+from orbat.workspace.game_checker import not_imported, undecided
 from orbat.workspace.lookup import Reference, named_variants
 from orbat.workspace.named_rules import HeaderError
 from orbat.workspace.rulebook_store import RulebookStore
@@ -63,7 +63,7 @@ class FileChecker:
         try:
             book, variants = self._store.books_for(text, os.path.dirname(name), given_book, given_variants)
             if book is None:
-                raise HeaderError(NOT_IMPORTED if is_saved_roster(text) else _NO_BOOK)
+                raise HeaderError(not_imported() if is_saved_roster(text) else _NO_BOOK)
             checker = self._store.game_checker((book, *variants))
         except HeaderError as error:
             return CheckedFile(name, text, undecided(error))

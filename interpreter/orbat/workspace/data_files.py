@@ -38,6 +38,17 @@ def find_data_files(paths: Sequence[Path | Download]) -> list[tuple[str, bytes]]
     return found
 
 
+def is_game_data(file: Download) -> bool:
+    """Whether it is a game system or a catalogue, or a zip that has one. Raises `UnreadableError`."""
+    name = file.name.lower()
+    if name.endswith(_XML_SUFFIXES):
+        return True
+    if not archives.is_zip(file.content):
+        return name.endswith(".json") and json_data.is_game_data(file.content)
+    budget = archives.ByteBudget(limits.DATA_SET_BYTES)
+    return next(_unzip(file.name, file.content, budget, 0), None) is not None
+
+
 def _read(path: Path) -> Iterator[tuple[str, bytes]]:
     for file in _files_in(path) if path.is_dir() else [path]:
         data = read_bytes(file, str(file), limits.DATA_SET_BYTES)

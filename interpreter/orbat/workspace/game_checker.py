@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
+from orbat.base.advice import advice
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
@@ -23,10 +24,14 @@ from orbat.workspace.named_rules import HeaderError, book_called
 if TYPE_CHECKING:
     from orbat.workspace.imported.game import ImportedGame
 
-NOT_IMPORTED = (
-    "This is XML or JSON, as BattleScribe and New Recruit save a roster. "
-    "Fetch its game with `orbat get GAME` or convert it with `orbat import DATA -o GAME`, and pass `-r GAME`."
-)
+
+def not_imported() -> str:
+    how = advice(
+        "Fetch its game with `orbat get GAME` or convert it with `orbat import DATA -o GAME`, "
+        "and pass `-r GAME`.",
+        "Get its game, and choose that as the rulebook.",
+    )
+    return f"This is XML or JSON, as BattleScribe and New Recruit save a roster. {how}"
 
 
 class GameChecker:
@@ -61,7 +66,7 @@ class GameChecker:
                 return self._imported.check(text, points)
             checker = self.checker_for(text)
             if is_saved_roster(text):
-                return Outcome((Finding("header", NOT_IMPORTED),), checker.engine)
+                return Outcome((Finding("header", not_imported()),), checker.engine)
             # A mistake in an imported file that the book uses may come to light only now.
             return checker.check(text, points)
         except (UnreadableError, RulebookError) as error:

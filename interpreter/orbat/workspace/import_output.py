@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from orbat.base.advice import advice
 from orbat.base.text import listed
 from orbat.formats.text import UnreadableError
 from orbat.workspace.folder_update import content_of, digest, updating
@@ -64,7 +65,10 @@ def _refuse_to_overwrite_edits(folder: Path, before: Mapping[str, str], now: Map
     if edited := [name for name in edited if name != ORIGIN]:
         raise UnreadableError(
             f"Nothing was written, since it would overwrite changes to {listed(edited)} in {folder}.",
-            "Move your changes to a variant, choose another folder, or pass --force.",
+            advice(
+                "Move your changes to a variant, choose another folder, or pass --force.",
+                "Move your changes to house rules, and delete the files that you changed.",
+            ),
         )
 
 
@@ -72,7 +76,10 @@ def _refuse_to_lose_books(folder: Path, new_index: str) -> None:
     if lost := _books_lost(folder, new_index):
         raise UnreadableError(
             f"Nothing was written, since {folder} would lose {listed(lost)}, which this data lacks.",
-            "Import all of a game's files together, choose another folder, or pass --force.",
+            advice(
+                "Import all of a game's files together, choose another folder, or pass --force.",
+                "Import all of a game's files together, or choose another name.",
+            ),
         )
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from attrs import frozen
 
 from orbat.base import limits
+from orbat.base.advice import advice
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
 from orbat.base.text import fold, listed
@@ -78,7 +79,10 @@ def find(reference: Reference) -> FoundFile:
             if not may_read(reference, path):
                 raise UnreadableError(
                     f"{reference.name} is outside the roster's folder, so it is not read.",
-                    "Put the file beside the roster, or name it with -r or --with.",
+                    advice(
+                        "Put the file beside the roster, or name it with -r or --with.",
+                        "Put the file beside the roster.",
+                    ),
                 )
             finish_update(str(path.parent))
             if os.path.isfile(path):
@@ -87,7 +91,7 @@ def find(reference: Reference) -> FoundFile:
         if game_folder(reference):
             raise UnreadableError(
                 f"{stem} is a whole game, and one of its rulebooks is needed here.",
-                f"Write {stem}/BOOK. `orbat show {stem}` lists them.",
+                advice(f"Write {stem}/BOOK. `orbat show {stem}` lists them.", "Choose one."),
             )
         if folder := installed_folder(reference):
             return _find_installed(stem, folder)
@@ -158,7 +162,9 @@ def _refuse_data(path: Path, name: str) -> None:
         game = plain_name(path.stem)
         raise UnreadableError(
             f"{name} is not a rulebook. If it is a game's data, it has to be imported first.",
-            f'Run `orbat import "{name}" -o {game}`, and use what that writes.',
+            advice(
+                f'Run `orbat import "{name}" -o {game}`, and use what that writes.', "Drop it on the page."
+            ),
         )
 
 
@@ -167,7 +173,7 @@ def _find_installed(stem: str, folder: str) -> FoundFile:
     paths = {plain_name(path.stem): path for path in sorted(Path(folder).glob(f"*{SUFFIX}"))}
     if book in paths:
         return _read(paths[book], _display_name(paths[book]), folder)
-    hint = f"`orbat show {game}` lists its rulebooks."
+    hint = advice(f"`orbat show {game}` lists its rulebooks.", "Choose another.")
     problem = Problem("unreadable", f"{game} has no rulebook called {book}.", hint=hint, at_fault=stem)
     known = [name for name in paths if book in name] or paths
     raise RulebookError([problem.with_suggestion(stem, [f"{game}/{name}" for name in known])])
@@ -199,7 +205,10 @@ def _find_bundled(stem: str, folder: str | None) -> FoundFile:
 
 def _not_found(stem: str, where: str, known: list[str]) -> RulebookError:
     message = f"There is no rulebook file called {stem} {where}."
-    hint = "`orbat list` names the rulebooks that you have, and `orbat get` fetches a game."
+    hint = advice(
+        "`orbat list` names the rulebooks that you have, and `orbat get` fetches a game.",
+        "Choose another, or get its game.",
+    )
     problem = Problem("unreadable", message, hint=hint, at_fault=stem)
     return RulebookError([problem.with_suggestion(stem, known)])
 

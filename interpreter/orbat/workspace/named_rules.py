@@ -7,6 +7,7 @@ from pathlib import Path
 
 from attrs import evolve
 
+from orbat.base.advice import advice
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.text import fold, listed
 from orbat.check.game_setup import file_stem
@@ -59,7 +60,10 @@ class NamedRules:
         hint = (
             f"It may name {names}."
             if names
-            else "To allow it, name it with -r, or after `of` in the variant."
+            else advice(
+                "To allow it, name it with -r, or after `of` in the variant.",
+                "To allow it, name it after `of` in the variant.",
+            )
         )
         raise HeaderError(f"The roster names {name}, which is not a rulebook that these rules cover. {hint}")
 

@@ -303,14 +303,16 @@ def test_a_battlescribe_roster_is_read_as_a_typed_one_and_never_written(ask, fol
     (folder / "night.rosz").write_bytes(rosz)
     reply = ask("read", path="night.rosz")
     assert reply == {
-        "text": "Army: Night Patrol\nRulebook: skirmish/rangers\n\n3x Scout\n",
+        "text": "Army: Night Patrol\nRulebook: skirmish/rangers\n\nScout\nScout\nScout\n",
         "version": None,
     }
     assert ask("event", rosters=[sent("a.rosz", rosz)])["results"][0]["spent"] == "21"
     ask("save", 403, path="night.rosz", text=reply["text"])
     drafts = {"dear.orbat": 'variant "Dear" of "skirmish/rangers"\namend Scout\n  cost 8 points\n'}
     assert ask("check", text=reply["text"], variants=["dear"], drafts=drafts)["costs"] == {"points": 24}
-    assert "orbat import" in RouteCaller(tmp_path / "elsewhere")("read", 422, **sent("a.rosz", rosz))["error"]
+    assert (
+        "do not have yet" in RouteCaller(tmp_path / "elsewhere")("read", 422, **sent("a.rosz", rosz))["error"]
+    )
 
 
 def test_a_printed_list_reads_back(ask):

@@ -302,7 +302,7 @@ def test_a_book_that_was_not_imported_is_refused(game):
 def test_a_folder_from_an_older_release_checks_and_asks_for_a_new_import_to_write(game):
     for path in (game.folder / "game/battlescribe").glob("*.tree.json"):
         path.unlink()
-    assert "Run `orbat import` again." in game.refusal(f"{HEADER}Patrol\n  Captain\n")
+    assert "Get or import the game again." in game.refusal(f"{HEADER}Patrol\n  Captain\n")
     assert game.run("check", "list.txt").returncode == 0
 
 

@@ -1,6 +1,7 @@
 """Applies a click to a roster: take, drop, count, copy or remove."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from typing import assert_never
 
@@ -9,41 +10,77 @@ from attrs import evolve
 from orbat.analysis.availability import is_open
 from orbat.analysis.bounds import constant_count
 from orbat.apps.workbench.requests import RequestError, RosterEdit, required
-from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
+from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree, checker_for
 from orbat.base import limits
 from orbat.base.text import fold
 from orbat.check.checker import Checker
-from orbat.engine.entries import CompiledOffer, Option
+from orbat.engine.entries import CompiledOffer, Engine, Option
 from orbat.engine.picks import Pick
-from orbat.engine.roster_items import RosterItem
-from orbat.model.symbols import MODELS, PLAIN
+from orbat.engine.roster_items import Roster, RosterItem
+from orbat.model.symbols import MODELS, PLAIN, POINTS
 from orbat.rewrite.change import UnreadLineError
-from orbat.rewrite.read_back import RewrittenRoster
+from orbat.rewrite.headers import with_header
+from orbat.rewrite.read_back import RewrittenRoster, unread_lines, writer_of
 from orbat.rewrite.rewriter import RosterDocument
+from orbat.rewrite.stated import with_sums_corrected, with_total_named, without_verdict
+from orbat.rewrite.text import ListText
+from orbat.roster.writer import INDENT
 
 # How far `new_item` searches for a unit's size, and how many levels of compulsory options it fills in.
 _MAX_SIZE = 30
 _MAX_DEPTH = 4
 
 
-def apply_edit(text: str, checker: Checker, edit: RosterEdit, focus: list[int]) -> tuple[str, list[int]]:
-    """Returns the new text, and the path to the pick that should then be open."""
+def set_header(text: str, engine_of: Callable[[str], Engine | None], key: str, value: str) -> str:
+    """Only the rulebook can tell where the units begin, below which `Points:` is no header line."""
+    first_unit = None
+    if fold(key) == POINTS and (engine := engine_of(text)):
+        checker = checker_for(engine)
+        read = _read(text, checker)
+        first_unit = min((line for own in read.roster.lines.values() for line in own), default=None)
+        text = with_total_named(checker, read)
+    return without_verdict(with_header(text, key, value, above=first_unit))
+
+
+def with_first_force(text: str, roster: Roster, checker: Checker) -> tuple[str, list[int]] | None:
+    """An empty imported army with the force that its first unit goes in, and the path to that force."""
+    reader = checker.reader
+    if roster.items or unread_lines(roster) or not reader.matcher.imported:
+        return None
+    lines, holder = [], reader.matcher.army
+    for depth, force in enumerate(reader.stages.first_forces(roster.header)):
+        lines.append(INDENT * depth + writer_of(checker).name(force, holder))
+        holder = force.compiled
+    longer = "\n".join([text.rstrip(), "", *lines, ""]).lstrip("\n")
+    path, items = [], reader.read(longer).items
+    while force_item := next((each for each in items if each.option.compiled.is_force), None):
+        path.append(items.index(force_item))
+        items = force_item.items
+    return (longer, path) if path else None
+
+
+def apply_edit(
+    text: str, checker: Checker, edit: RosterEdit, focus: list[int] | None
+) -> tuple[str, list[int] | None]:
+    """Returns the new text, and the path to the pick that should then be open, if there is one."""
     assert edit.do != "header", "A header edit changes the text alone, and needs no rulebook."
     document = RosterDocument(checker, text)
+    begun = with_first_force(text, document.roster, checker) if edit.do == "take" and edit.at else None
+    if (prepared := begun[0] if begun else with_total_named(checker, document.text)) != text:
+        document = RosterDocument(checker, prepared)
     tree = RosterTree(document.roster, checker)
     node = tree.root.find(edit.at)
     # For take and drop, the name is that of an option of the node. Otherwise it is the node's own.
     if list(node.path) != edit.at or (edit.do not in ("take", "drop") and node.option.name != edit.name):
         raise RequestError("The roster has changed since that was shown. Please try again.", 409)
     # The first of these that is still there afterwards gets the focus.
-    to_focus = [each.item for each in tree.root.find(focus).up_to_root()]
+    to_focus = [each.item for each in tree.root.find(focus or ()).up_to_root()]
     if edit.do == "take":
         item = _take(tree, node, _option_named(tree, node, edit.name))
         if node.holds_units:
             to_focus.insert(0, item)
     elif edit.do == "drop":
-        option = _option_named(tree, node, edit.name)
-        node.item.items[:] = [each for each in node.item.items if each.option is not option]
+        _drop(tree, node, edit.name)
     elif node.parent is None or not (node.written or edit.do == "count"):
         raise RequestError(f"{edit.name} comes with the army or another pick, so it stays as it is.", 422)
     elif edit.do == "count":
@@ -59,7 +96,13 @@ def apply_edit(text: str, checker: Checker, edit: RosterEdit, focus: list[int]) 
     written = _rewrite(document)
     army = RosterItem(tree.root.option, None, items=written.roster.items)
     paths = (_path_to(written.read_as[item], army) for item in to_focus if item in written.read_as)
-    return written.text, next((path for path in paths if path is not None), [])
+    after = ListText(written.text, written.roster, checker.reader.matcher)
+    text = without_verdict(with_sums_corrected(checker, document.text, after))
+    return text, next((path for path in paths if path is not None), None)
+
+
+def _read(text: str, checker: Checker) -> ListText:
+    return ListText(text, checker.reader.read(text), checker.reader.matcher)
 
 
 def _rewrite(document: RosterDocument) -> RewrittenRoster:
@@ -89,6 +132,14 @@ def _option_named(tree: RosterTree, parent: RosterNode, name: str) -> Option:
         if fold(tree.writer.name(option, compiled)) == fold(name):
             return option
     raise RequestError(f"{compiled.name} is not offered {name}.", 422)
+
+
+def _drop(tree: RosterTree, parent: RosterNode, name: str) -> None:
+    """It is sought among what the pick has, since the text may name something that is not offered."""
+    compiled, items = parent.option.compiled, parent.item.items
+    named = {each.option for each in items if fold(tree.writer.name(each.option, compiled)) == fold(name)}
+    named = named or {_option_named(tree, parent, name)}
+    items[:] = [each for each in items if each.option not in named]
 
 
 def _take(tree: RosterTree, parent: RosterNode, option: Option) -> RosterItem:

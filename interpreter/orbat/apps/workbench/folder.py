@@ -1,6 +1,7 @@
 """The workbench's only storage: the rosters and rulebooks of one folder, and the bundled ones to read.
 
-A file's path is relative to the folder, with `/`. A bundled file's starts with `bundled:`.
+A file's path is relative to the folder, with `/`. A bundled file's starts with `bundled:`, and that of a
+fetched game's file with `game:`. Both can only be read.
 """
 
 import hashlib
@@ -23,10 +24,12 @@ from orbat.formats.text import UnreadableError, decoded, encoded_like, text_and_
 from orbat.rewrite.headers import header_value
 from orbat.roster.header import books_named
 from orbat.workspace.files import read_bytes, replacing
+from orbat.workspace.installed_games import installed_game
 from orbat.workspace.lookup import SUFFIX, bundled, package_folder
 from orbat.workspace.uncached_load import parse_source
 
 BUNDLED = "bundled:"
+FETCHED = "game:"
 ROSTER = ".roster"
 SAVED = (".ros", ".rosz")
 
@@ -50,6 +53,13 @@ def shipped() -> dict[str, Path]:
         for path in sorted(top.rglob("*"))
         if path.suffix in (SUFFIX, ROSTER)
     }
+
+
+def _fetched(path: str) -> Path | None:
+    name, _, file = path.removeprefix(FETCHED).partition("/")
+    game = installed_game(name) if path.startswith(FETCHED) else None
+    books = Path(game).glob(f"*{SUFFIX}") if game else ()
+    return next((each for each in books if each.name == file), None)
 
 
 def _suffix_of(path: str) -> str:
@@ -110,7 +120,7 @@ class Folder:
 
     def read(self, path: str) -> tuple[str, str]:
         """The file's text, and its version, which is a hash of its content."""
-        place = shipped().get(path) or self.locate(path)
+        place = shipped().get(path) or _fetched(path) or self.locate(path)
         if not os.path.isfile(place):
             raise RequestError(f"There is no file called {path}.", 404)
         data = read_bytes(place, path, _MAX_BYTES[_suffix_of(path)])

@@ -60,6 +60,14 @@ class TextReply:
 
 
 @define
+class RoszReply:
+    """`data` is the file in base64. Each of the `warnings` names something that it does not hold."""
+
+    data: str
+    warnings: Sequence[str]
+
+
+@define
 class SolveReply:
     status: Literal["found", "none", "unknown", "refused"]
     text: str | None
@@ -205,7 +213,10 @@ class SettingView:
 
 @define
 class ArmyView:
-    """`takes` is what the top level of the army holds. `whole` is false if a line was not understood."""
+    """`takes` is what the top level of the army holds. `whole` is false if a line was not understood.
+
+    An `imported` army can be saved as a `.rosz`.
+    """
 
     focus: Sequence[int]
     open: OpenUnit | None
@@ -214,6 +225,16 @@ class ArmyView:
     rows: list[ArmyRow]
     settings: list[SettingView]
     whole: bool
+    imported: bool
+
+
+@define
+class ConversionRemark:
+    """A header line that says what the list `lacks` of an app's file, or else what was amiss with that."""
+
+    key: str
+    text: str
+    lacks: bool
 
 
 @define
@@ -222,6 +243,7 @@ class HeaderView:
     points: str
     rulebook: str
     variants: list[str]
+    remarks: list[ConversionRemark]
 
 
 @define

@@ -3,6 +3,7 @@
 The page's TypeScript types are generated from these classes by interpreter/page/generate_types.py.
 """
 
+import base64
 import json
 from collections.abc import Callable
 from threading import Event
@@ -112,10 +113,10 @@ class SolveRequest(RosterRequest, TermsRequest):
 
 @define(kw_only=True)
 class BuildRequest(RosterRequest):
-    """`focus` is the path to the row that is open."""
+    """`focus` is the path to the row that is open. Without one, it is where a new unit would go."""
 
     edits: list[RosterEdit] = field(factory=list)
-    focus: list[int] = field(factory=list)
+    focus: list[int] | None = None
 
 
 @define(kw_only=True)
@@ -152,6 +153,13 @@ def required(value: T | None, name: str) -> T:
     if value is None:
         raise _missing(name)
     return value
+
+
+def uploaded_bytes(file: SentFile) -> bytes:
+    try:
+        return base64.b64decode(required(file.data, "data"), validate=True)
+    except ValueError:
+        raise RequestError("`data` must be base64.") from None
 
 
 def too_large(what: str, max_bytes: int) -> RequestError:

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from attrs import evolve
+
 from orbat.apps.workbench import replies
+from orbat.apps.workbench.edits import with_first_force
 from orbat.apps.workbench.menus import Menus, has_count
 from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree, checker_for
 from orbat.base.numbers import format_number
@@ -17,12 +20,12 @@ from orbat.describe.picks import format_costs, item_name, pick_name, shown_value
 from orbat.describe.values import format_setting
 from orbat.engine import pricing
 from orbat.engine.picks import unscaled
-from orbat.engine.roster_items import HeaderLine, within
+from orbat.engine.roster_items import HeaderLine, Roster, within
 from orbat.model.operators import Sign
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
 from orbat.rewrite.headers import header_value
-from orbat.roster.header import books_named
+from orbat.roster.header import CONVERSION_KEYS, NOT_CONVERTED, books_named
 from orbat.roster.matching import is_imported
 from orbat.workspace.lookup import SUFFIX
 
@@ -30,25 +33,35 @@ _CHART_WIDTH = 1000
 _BOUND_NAMES = {Sign.AT_LEAST: "min", Sign.AT_MOST: "max"}
 
 
-def roster_view(text: str, path: str | None, outcome: Outcome, focus: list[int]) -> replies.BuildReply:
+def roster_view(text: str, path: str | None, outcome: Outcome, focus: list[int] | None) -> replies.BuildReply:
+    checker = checker_for(outcome.engine) if outcome.engine else None
+    roster = checker.reader.read(text) if checker else None
     return replies.BuildReply(
         text,
         report=replies.CheckReport(outcome.to_dict(path)),
-        header=_header(text, outcome),
+        header=_header(text, outcome, roster),
         wordings=[each.source.text if each.rule and each.source else None for each in outcome.findings],
         totals=list(_totals(outcome)),
         bars=list(_bars(outcome)),
-        army=_army(text, checker_for(outcome.engine), focus) if outcome.engine else None,
+        army=_army(text, roster, checker, focus) if checker and roster else None,
     )
 
 
-def _header(text: str, outcome: Outcome) -> replies.HeaderView:
+def _header(text: str, outcome: Outcome, roster: Roster | None) -> replies.HeaderView:
     rulebook, variants = books_named(text)
     if outcome.engine and not rulebook:
         # The book was found in an imported game, so the page need not ask for it.
         rulebook = outcome.engine.ruleset.main.symbol.span.source.name.removesuffix(SUFFIX)
     army, points = header_value(text, "army"), header_value(text, "points")
-    return replies.HeaderView(army, points, rulebook or "", variants)
+    if roster:
+        # An export gives its limit in its own way, and `Points:` below the units is none.
+        points = roster.header[POINTS].value if POINTS in roster.header else ""
+    remarks = [
+        replies.ConversionRemark(key, said, lacks=key == NOT_CONVERTED)
+        for key in CONVERSION_KEYS
+        if (said := header_value(text, key))
+    ]
+    return replies.HeaderView(army, points, rulebook or "", variants, remarks)
 
 
 def _totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
@@ -82,10 +95,16 @@ def _bars(outcome: Outcome) -> Iterator[replies.BarView]:
             )
 
 
-def _army(text: str, checker: Checker, focus: list[int]) -> replies.ArmyView:
-    roster = checker.reader.read(text)
+def _army(text: str, roster: Roster, checker: Checker, focus: list[int] | None) -> replies.ArmyView:
+    # The focus is on the army itself only if the player wants to choose a force.
+    if focus != [] and (begun := with_first_force(text, roster, checker)):
+        longer, path = begun
+        return evolve(_army(longer, checker.reader.read(longer), checker, path), rows=[], takes="unit")
     tree = RosterTree(roster, checker)
-    menus, focused = Menus(tree), tree.root.find(focus)
+    menus, focused = Menus(tree), tree.root.find(focus or ())
+    takes_forces = menus.offers_only_forces(tree.root)
+    if takes_forces and focus != [] and focused is tree.root:
+        focused = next((node for node in focused.children if node.holds_units), focused)
     # Only a row can be open, so the focus on an option opens the unit that it is in.
     while focused.parent and not focused.parent.holds_units:
         focused = focused.parent
@@ -94,10 +113,11 @@ def _army(text: str, checker: Checker, focus: list[int]) -> replies.ArmyView:
         focused.path,
         open=None if focused.holds_units else _open_unit(focused, tree, menus),
         catalogue=replies.UnitCatalogue(force.path, menus.catalogue(force)),
-        takes="force" if menus.offers_only_forces(tree.root) else "unit",
+        takes="force" if takes_forces else "unit",
         rows=[_row(node, tree) for node in tree.root.children],
         settings=list(_settings(checker.ruleset, roster.header)),
         whole=not any(finding.severity == "error" for finding in roster.findings),
+        imported=checker.reader.matcher.imported,
     )
 
 

@@ -11,15 +11,18 @@ from pathlib import PurePosixPath
 from typing import Any, Literal, get_args
 
 from orbat.apps.workbench import replies, requests, saving
-from orbat.apps.workbench.edits import apply_edit
+from orbat.apps.workbench.edits import apply_edit, set_header
 from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
+from orbat.apps.workbench.games import GameRoutes
+from orbat.apps.workbench.opening import StartRequest, cannot_check, converted, is_app_file, start_roster
 from orbat.apps.workbench.replies import Json
-from orbat.apps.workbench.requests import RequestError, SentFile, checked_text, required
+from orbat.apps.workbench.requests import RequestError, SentFile, checked_text, required, uploaded_bytes
 from orbat.apps.workbench.roster_tree import checker_for
 from orbat.apps.workbench.roster_view import roster_view
 from orbat.apps.workbench.rule_review import review_rules
 from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides
 from orbat.base import limits
+from orbat.base.advice import advising_page
 from orbat.base.findings import Finding
 from orbat.base.optional_packages import how_to_install, is_installed
 from orbat.base.problems import RulebookError
@@ -30,14 +33,15 @@ from orbat.check.outcome import Outcome
 from orbat.compiler.syntax.keywords import KEYWORDS
 from orbat.exchange.event.csv_report import format_csv
 from orbat.exchange.event.results import EventResults, RosterResult, result_of
-from orbat.exchange.print.forum import as_list, as_text
+from orbat.exchange.print.forum import as_text
 from orbat.exchange.print.render import as_html
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
-from orbat.formats.detect import is_saved_roster
+from orbat.exchange.print.saved_roster import as_saved_roster
 from orbat.formats.event_zips import files_in, is_event, why_not_a_list
 from orbat.formats.roster_text import max_bytes, roster_text
 from orbat.formats.text import UnreadableError
-from orbat.rewrite.headers import with_book, with_header
+from orbat.rewrite.headers import with_book
+from orbat.rewrite.stated import without_verdict
 from orbat.roster.header import number_in
 from orbat.tools.scaffold.new_files import rulebook_text
 from orbat.tools.solve.interface import SearchControl
@@ -46,7 +50,6 @@ from orbat.workspace.lookup import SUFFIX, bundled
 _Job = Literal["check", "lint", "event", "solve"]
 
 _MAX_SEED = 2**31 - 1
-_SAVED_ROSTER = "This is a BattleScribe roster. Open or drop its file, and it becomes a typed one."
 
 
 class Workbench:
@@ -70,11 +73,14 @@ class Workbench:
             "new": self._new,
             "check": self._check,
             "build": self._build,
+            "start": self._start,
             "print": self._print,
+            "rosz": self._rosz,
             "fix": self._fix,
             "fill": self._fill,
             "lint": self._lint,
             "event": self._event,
+            **GameRoutes(self._folder).routes,
         }
 
     def answer(self, route: str, body: bytes, cancelled: threading.Event | None = None) -> tuple[int, Json]:
@@ -87,7 +93,8 @@ class Workbench:
             self._folder.ensure_is(request.expected_folder)
             if cancelled:
                 request.cancelled = cancelled
-            return 200, replies.to_json(handle(request), handle.__annotations__["return"])
+            with advising_page():
+                return 200, replies.to_json(handle(request), handle.__annotations__["return"])
         except RequestError as error:
             return error.status, {"error": str(error)}
         except UnreadableError as error:
@@ -103,17 +110,17 @@ class Workbench:
         return replies.FilesReply(files, KEYWORDS, stamp)
 
     def _read(self, request: requests.ReadRequest) -> replies.ReadReply:
-        """A BattleScribe roster becomes a typed one. That has no version, since it cannot be saved back."""
+        """An app's file becomes a typed roster. That has no version, since it cannot be saved back."""
         text, version = self._read_file(request)
-        if not is_saved_roster(text) or (request.path or "").endswith(SUFFIX):
+        if not is_app_file(text) or (request.path or "").endswith(SUFFIX):
             return replies.ReadReply(text, version)
         root = str(self._folder.root)
         with self._rulebooks("check", request) as rulebooks:
-            outcome = rulebooks.check(text, root)
-            if outcome.verdict == "undecided" or not outcome.engine:
-                raise _cannot_check(outcome)
-            # A plain list, because prices and a verdict would be out of date after the first click.
-            return replies.ReadReply(as_list(outcome, root), None)
+            return replies.ReadReply(converted(rulebooks.check(text, root), root), None)
+
+    def _start(self, request: StartRequest) -> replies.TextReply:
+        with self._rulebooks("check", request) as rulebooks:
+            return replies.TextReply(start_roster(request, rulebooks))
 
     def _save(self, request: requests.SaveRequest) -> replies.SaveReply:
         return replies.SaveReply(self._folder.save(request.path, request.text, request.version))
@@ -147,23 +154,26 @@ class Workbench:
 
     def _build(self, request: requests.BuildRequest) -> replies.BuildReply:
         text, home, focus = _roster_text(request), self._home(request.path), request.focus
-        if is_saved_roster(text):
-            raise RequestError(_SAVED_ROSTER, 422)
         with self._rulebooks("check", request) as rulebooks:
             # An edit to an imported game's roster checks the new text, and the reply needs the same check.
             check = lru_cache(1)(partial(rulebooks.check, home=home))
+            engine_of = partial(rulebooks.engine, home=home)
+            sent = text
+            if is_app_file(text):
+                # It has no lines to change, so the first click turns it into the list that is shown.
+                text = converted(check(text), home)
             for edit in request.edits:
                 if edit.do == "header":
-                    text = with_header(text, edit.name, required(edit.value, "value"))
+                    text = set_header(text, engine_of, edit.name, required(edit.value, "value"))
                     text = checked_text(text, "This roster", limits.ROSTER_BYTES)
-                elif engine := rulebooks.engine(text, home):
+                elif engine := engine_of(text):
                     checker = checker_for(engine)
                     text, focus = apply_edit(text, checker, edit, focus)
                     if checker.reader.matcher.imported:
                         text = with_book(text, engine.ruleset, check(text))
                 else:
                     raise RequestError("Nothing can be picked until the roster's rulebook loads.", 422)
-            return roster_view(text, request.path, check(text), focus)
+            return roster_view(text, request.path, check(text if request.edits else sent), focus)
 
     def _print(self, request: requests.PrintRequest) -> replies.TextReply:
         text, home = _roster_text(request), self._home(request.path)
@@ -172,6 +182,12 @@ class Workbench:
             if request.format == "html":
                 return replies.TextReply(as_html("roster", roster_sheet(outcome, text)))
             return replies.TextReply(as_text(outcome, home, markdown=request.format == "md"))
+
+    def _rosz(self, request: requests.RosterRequest) -> replies.RoszReply:
+        text = _roster_text(request)
+        with self._rulebooks("check", request) as rulebooks:
+            saved = as_saved_roster(rulebooks.check(text, self._home(request.path)), text)
+        return replies.RoszReply(base64.b64encode(saved.zipped("roster")).decode(), saved.warnings)
 
     def _fix(self, request: requests.SolveRequest) -> replies.SolveReply:
         return self._solve("fix", request)
@@ -192,7 +208,7 @@ class Workbench:
         with self._rulebooks("solve", request) as rulebooks:
             outcome = rulebooks.check(text, home, overrides)
             if outcome.engine is None:
-                raise _cannot_check(outcome)
+                raise cannot_check(outcome)
             ruleset, control = outcome.engine.ruleset, SearchControl(stop=request.cancelled)
             if goal == "fix":
                 answer = fix(ruleset, text, overrides.points, control=control)
@@ -200,7 +216,11 @@ class Workbench:
                 answer = fill(ruleset, text, overrides.points, request.seed, control=control)
             solved = answer.text
             if solved:
-                solved = with_book(solved, ruleset, rulebooks.check(solved, home, overrides))
+                solved = with_book(
+                    without_verdict(solved) if answer.changes else solved,
+                    ruleset,
+                    rulebooks.check(solved, home, overrides),
+                )
             return replies.SolveReply(answer.status, solved, answer.summary, answer.changes, answer.reasons)
 
     def _lint(self, request: requests.LintRequest) -> replies.LintReply:
@@ -243,7 +263,7 @@ class Workbench:
         """Returns the text and the version. An uploaded file has no version."""
         if file.path is not None:
             return self._folder.read(file.path)
-        return roster_text(_uploaded_bytes(file), required(file.name, "name")), None
+        return roster_text(uploaded_bytes(file), required(file.name, "name")), None
 
     def _home(self, roster_path: str | None) -> str:
         """The folder in which the rulebooks that a roster names are looked for."""
@@ -265,19 +285,12 @@ class Workbench:
             yield rulebooks
 
 
-def _uploaded_bytes(file: SentFile) -> bytes:
-    try:
-        return base64.b64decode(required(file.data, "data"), validate=True)
-    except ValueError:
-        raise RequestError("`data` must be base64.") from None
-
-
 def _unzip(file: SentFile, skipped: list[str]) -> Iterator[SentFile]:
     """Yields each list in a zip, and adds its other files to `skipped`. Any other file is yielded itself."""
     members: dict[str, bytes] = {}
     # The error is raised again, and reported, when the file is read as a roster.
     with suppress(RequestError, UnreadableError):
-        name, data = required(file.name, "name"), _uploaded_bytes(file)
+        name, data = required(file.name, "name"), uploaded_bytes(file)
         members = files_in(data, name) if is_event(data, name) else {}
     lists = [path for path in members if not why_not_a_list(path)]
     skipped += [f"{name}/{path}" for path in members if why_not_a_list(path)]
@@ -324,8 +337,3 @@ def _overrides(request: requests.TermsRequest) -> HeaderOverrides:
     if given is not None and (points is None or points < 0):
         raise RequestError("The points must be a number, such as 2000.")
     return HeaderOverrides(request.rulebook, request.variants, points)
-
-
-def _cannot_check(outcome: Outcome) -> RequestError:
-    errors = (finding.message for finding in outcome.findings if finding.severity == "error")
-    return RequestError("\n".join(dict.fromkeys(errors)), 422)

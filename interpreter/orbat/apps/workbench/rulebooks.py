@@ -7,15 +7,18 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
-from orbat.apps.workbench.folder import Folder, shipped
+from orbat.apps.workbench.folder import FETCHED, Folder, shipped
+from orbat.apps.workbench.imported_games import game_of_saved, imported_games
+from orbat.base.findings import UNDECIDED
 from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
 from orbat.base.text import printable
 from orbat.check.outcome import Outcome
 from orbat.engine.entries import Engine
 from orbat.formats.detect import is_saved_roster
+from orbat.formats.text import UnreadableError
 from orbat.workspace import lookup
-from orbat.workspace.game_checker import GameChecker, undecided
+from orbat.workspace.game_checker import GameChecker, not_imported, undecided
 from orbat.workspace.games import find_game
 from orbat.workspace.imported_folders import INDEX, is_imported_folder
 from orbat.workspace.installed_games import installed_name
@@ -24,10 +27,6 @@ from orbat.workspace.named_rules import HeaderError
 from orbat.workspace.rulebook_store import RulebookStore
 
 _NO_BOOK = "No rulebook is named. Choose one, or add a line such as `Rulebook: NAME`."
-_NOT_IMPORTED = (
-    "This is a BattleScribe roster, and its game is not in the workbench's folder. "
-    "Convert the game's data with `orbat import DATA -o DIR`, where DIR is inside that folder."
-)
 
 
 @frozen
@@ -68,7 +67,7 @@ class FolderRulebooks(RulebookStore):
         if may_be_imported and (outcome := self._check_in_imported(text, book, variants, overrides.points)):
             return outcome
         if book is None:
-            return undecided(HeaderError(_NOT_IMPORTED if is_saved_roster(text) else _NO_BOOK))
+            return undecided(HeaderError(not_imported() if is_saved_roster(text) else _NO_BOOK))
         return self._check((book, *variants), text, overrides.points)
 
     def engine(self, text: str, home: str) -> Engine | None:
@@ -117,22 +116,29 @@ class FolderRulebooks(RulebookStore):
     def _check_in_imported(
         self, text: str, book: Reference | None, variants: Sequence[Reference], points: Exact | None
     ) -> Outcome | None:
-        """Tries each imported game in the folder, or each that has the book. Returns None if none fits."""
-        homes = {(self.folder.root / path).parent for path in self.folder.paths() if path.endswith(SUFFIX)}
-        games = [str(home) for home in homes if is_imported_folder(str(home))]
+        """Tries each imported game, or each that has the book. Returns None if none fits."""
+        games = imported_games(self.folder)
+        if is_saved_roster(text):
+            try:
+                return self._check((self._game(game_of_saved(text, games), games), *variants), text, points)
+            except UnreadableError as error:
+                return undecided(error)
         if book:
             file = os.path.basename(book.name).removesuffix(SUFFIX) + SUFFIX
-            games = [game for game in games if os.path.isfile(os.path.join(game, file))]
+            own = (name for name, place in games.items() if self.folder.holds(place))
+            games = {name: games[name] for name in own if os.path.isfile(os.path.join(games[name], file))}
         candidates = []
-        for game in sorted(games, key=lambda each: (each != self._last_imported_game, each)):
-            outcome = self._check((Reference(game), *variants), text, points)
-            if outcome.engine and (outcome.verdict != "undecided" or is_saved_roster(text)):
-                self._last_imported_game = game
+        for name in sorted(games, key=lambda each: each != self._last_imported_game):
+            outcome = self._check((self._game(name, games), *variants), text, points)
+            if outcome.engine and outcome.verdict != "undecided":
+                self._last_imported_game = name
                 return outcome
-            # A typed list that is mostly unread is likelier to be for some other book.
-            if is_saved_roster(text) or book or _units(outcome) > _errors(outcome):
+            if book or is_mostly_read(outcome):
                 candidates.append(outcome)
         return max(candidates, key=_units, default=None)
+
+    def _game(self, name: str, games: dict[str, str]) -> Reference:
+        return Reference(games[name]) if self.folder.holds(games[name]) else Reference(name, None)
 
     def _load_game(self, references: References) -> GameChecker:
         book = references[0]
@@ -153,26 +159,28 @@ class FolderRulebooks(RulebookStore):
             raise unreadable_rulebook(f"{path} has a link that leads outside the folder.")
 
     def _find_saved(self, reference: Reference) -> FoundFile:
-        """Names each source by its path in the workbench, so that the page can open a finding's file."""
+        """Gives each source its path in the workbench, so that the page can open a finding's file."""
         found = super()._find_saved(reference)
-        place = found.source.place
+        place, name = found.source.place, found.source.name
         if found.confined_to is None and place in self._bundled_paths:
-            name = self._bundled_paths[place]
+            link = self._bundled_paths[place]
         elif place.endswith(SUFFIX) and self.folder.holds(place):
-            name = self.folder.path_of(place)
+            link = name = self.folder.path_of(place)
         elif installed := installed_name(place):
-            name = installed
+            link = FETCHED + installed
         else:
             raise unreadable_rulebook(f"{reference.name} is not a rulebook in the workbench's folder.")
-        return evolve(found, source=evolve(found.source, name=name))
+        return evolve(found, source=evolve(found.source, name=name, link=link))
 
     def _draft_name(self, place: str) -> str:
         return self.folder.path_of(place)
 
 
+def is_mostly_read(outcome: Outcome) -> bool:
+    """A typed list that is mostly unread is likelier to be for some other book."""
+    unread = sum(each.severity == "error" and each.code in UNDECIDED for each in outcome.findings)
+    return _units(outcome) > unread
+
+
 def _units(outcome: Outcome) -> int:
     return sum(pick.compiled.is_unit for pick in outcome.army.inside) if outcome.army else 0
-
-
-def _errors(outcome: Outcome) -> int:
-    return sum(each.severity == "error" for each in outcome.findings)

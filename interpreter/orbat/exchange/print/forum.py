@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
 from attrs import evolve, frozen
 
@@ -37,23 +38,51 @@ def as_text(outcome: Outcome, folder: str = "", markdown: bool = False) -> str:
     # Indented, it is a block of code, in which Markdown obeys nothing.
     margin = "    " if markdown else ""
     forms += [_TextForm(margin=margin), _TextForm(margin=margin, plain=True)]
-    return _first_read_back(outcome, folder, forms)
-
-
-def as_list(outcome: Outcome, folder: str) -> str:
-    """The same with no prices or verdict, as a list that is still to be changed."""
-    return _first_read_back(outcome, folder, [_TextForm(bare=True), _TextForm(bare=True, plain=True)])
-
-
-def _first_read_back(outcome: Outcome, folder: str, forms: list["_TextForm"]) -> str:
-    """The text in the first form that reads back the same. A name with a comma may need a plain form."""
-    army, engine = priced(outcome)
+    priced(outcome)
     if outcome.verdict == "undecided":
         message = "This roster is undecided, and a list made from it could pass for the whole army."
         raise UnprintableError(message)
+    for written in _in_each_form(outcome, folder, forms, joins_units=True):
+        if written.is_same:
+            return written.text
+    raise UnprintableError("As text, this roster would not read back the same. Print it to .html or .pdf.")
+
+
+class WrittenList(NamedTuple):
+    """`outcome` is that of the text. One that `has_every_pick` may still differ, by what the reader adds."""
+
+    text: str
+    outcome: Outcome
+    is_same: bool
+    has_every_pick: bool
+
+
+def as_list(outcome: Outcome, folder: str) -> WrittenList:
+    """The roster as a list that is still to be changed: a line for each unit, and no prices or verdict.
+
+    It has only what was understood, so the caller must say what an undecided one lacks.
+    Raises `UnprintableError`.
+    """
+    nearest = None
+    forms = [_TextForm(bare=True), _TextForm(bare=True, plain=True)]
+    for written in _in_each_form(outcome, folder, forms, joins_units=False):
+        if written.is_same or (written.has_every_pick and outcome.verdict == "undecided"):
+            return written
+        nearest = nearest or (written if written.has_every_pick else None)
+    if nearest is None:
+        raise UnprintableError("This roster cannot be written as a list that reads back as the same army.")
+    return nearest
+
+
+def _in_each_form(
+    outcome: Outcome, folder: str, forms: list["_TextForm"], joins_units: bool
+) -> Iterator[WrittenList]:
+    """Writes the roster and reads it back. A name with a comma may need a plain form."""
+    army, engine = priced(outcome)
     checker, wanted, limit = Checker(engine.ruleset, engine), identity_of(outcome), forced_limit(outcome)
     prices: dict[RosterItem, Exact] = {}
-    items, writer, header = _items_under(army, prices), writer_of(checker), list(_header(outcome, folder))
+    items = _items_under(army, prices, joins_units)
+    writer, header = writer_of(checker), list(_header(outcome, folder))
     ways = {unit: writer.ways(unit, holder) for unit, holder in units_in(items, army.compiled)}
 
     def compose(form: _TextForm, search: WaySearch[Way]) -> str:
@@ -68,12 +97,12 @@ def _first_read_back(outcome: Outcome, folder: str, forms: list["_TextForm"]) ->
         own = {unit: each[-1:] if form.plain else each for unit, each in ways.items()}
         search = WaySearch(checker, items, own, limit)
         # Ways are chosen without prices: one that only its price makes clear would not survive a change.
-        search.run(partial(compose, evolve(form, bare=True), search))
+        found = search.run(partial(compose, evolve(form, bare=True), search))
         text = compose(form, search)
         again = checker.check(text, limit)
-        if again.army and identity_of(again) == wanted and (again.title == outcome.title or form.plain):
-            return text
-    raise UnprintableError("As text, this roster would not read back the same. Print it to .html or .pdf.")
+        has_title = again.title == outcome.title or form.plain
+        is_same = bool(again.army and has_title and identity_of(again) == wanted)
+        yield WrittenList(text, again, is_same, has_every_pick=bool(again.army and has_title and found))
 
 
 @frozen
@@ -87,7 +116,9 @@ class _TextForm:
 
     def header_line(self, key: str, value: str) -> str:
         if self.markdown:
-            return f"**{self._text(key)}:** {self._text(value)}  "
+            # To Orbat, the `#` of `List #2` would begin a comment.
+            escaped = self._text(value).replace("#", "\\#")
+            return f"**{self._text(key)}:** {escaped}  "
         return printable(header_text(key, value))
 
     def footer(self, outcome: Outcome) -> Iterator[str]:
@@ -139,19 +170,23 @@ def _header(outcome: Outcome, folder: str) -> Iterator[tuple[str, str]]:
     yield from settings(outcome)
 
 
-def _items_under(holder: Pick, prices: dict[RosterItem, Exact]) -> list[RosterItem]:
-    """Roster items that name its picks, so that a roster of any origin can be written. Fills in `prices`."""
+def _items_under(holder: Pick, prices: dict[RosterItem, Exact], joins_units: bool) -> list[RosterItem]:
+    """Roster items that name its picks, so that a roster of any origin can be written. Fills in `prices`.
+
+    With `joins_units`, like units that follow each other are one item.
+    """
     made = {}
     for pick in holder.children:
         implied = isinstance(pick.origin, RosterItem) and pick.origin.implied
         number = count_of(pick) if _is_counted(pick) else None
-        made[pick] = RosterItem(pick.option, None, number, items=_items_under(pick, prices), implied=implied)
+        inside = _items_under(pick, prices, joins_units)
+        made[pick] = RosterItem(pick.option, None, number, items=inside, implied=implied)
     repeats = Counter(pick.option for pick in made)
     # What comes with the holder is left out, unless more of it is bought or it is not all alike.
     named = {pick.option for pick in made if pick.bought or made[pick].items or repeats[pick.option] > 1}
 
     def likeness(pick: Pick) -> object:
-        return _words(made[pick]), cost_of(pick), _is_separate(pick) or pick
+        return _words(made[pick]), cost_of(pick), (joins_units and _is_separate(pick)) or pick
 
     items: list[RosterItem] = []
     for _, alike in groupby((pick for pick in made if pick.option in named), likeness):

@@ -55,6 +55,17 @@ class ForceFinder:
         self.has_choice = next(available, None) is not None
         return self.implied
 
+    def for_first_unit(self) -> list[Option]:
+        """The main force, and then the force inside it if that is where most of the book's units go."""
+        main = self.main()
+        if main is self.army:
+            return []
+        outer = main.item.option
+        own = (each for each in main.offered_forces if not each.suffix and not each.prices[0])
+        roomier = (each for each in own if _units_offered(each) > 2 * _units_offered(outer))
+        inner = next((each for each in roomier if self.is_available(main, each)), None)
+        return [outer, inner] if inner else [outer]
+
     def named(self, holder: ForceBlock, name: str, book: str = "", near: bool = False) -> Option | None:
         """The force with this name, or with `near` the nearest name. It may be of another `book`."""
         names = self._context.matcher.offered(holder.item.option.compiled)
@@ -223,6 +234,10 @@ def read_army_choice(row: TokenLine, force: ForceBlock, context: ReadingContext,
             return True
     force.add(UnitBlock(row, NameStart(0, []), 0, items, force, in_app_header=True))
     return True
+
+
+def _units_offered(force: Option) -> int:
+    return sum(each.entry.sort in ("unit", "model") for each in force.compiled.options.values())
 
 
 def _broken_rules(pick: Pick, names: set[str]) -> Iterator[str]:

@@ -8,12 +8,12 @@ from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, divide, format_number
 from orbat.engine import pricing
-from orbat.engine.entries import Engine
+from orbat.engine.entries import Engine, Option
 from orbat.engine.picks import TICKS
 from orbat.engine.roster_items import HeaderLine, Roster, Total, within
 from orbat.model.symbols import POINTS
 from orbat.roster.header import number_in
-from orbat.roster.layouts.outline import Outline
+from orbat.roster.layouts.outline import AppLayout, Outline
 from orbat.roster.layouts.recognition import outline_of
 from orbat.roster.lines import RosterLine
 from orbat.roster.matching import Matcher
@@ -67,6 +67,12 @@ class StagedReader:
                 break
         assert first
         return first
+
+    def first_forces(self, header: dict[str, HeaderLine]) -> list[Option]:
+        """The force in which an imported army's first unit would stand, after any force around it."""
+        trial, roster = self._trials(header, None), Roster(header)
+        context = ReadingContext(self._matcher, self.needs, self._equipment, trial, AppLayout(), roster)
+        return ForceFinder(context).for_first_unit()
 
 
 class _ArmyReading:

@@ -11,6 +11,7 @@ from attrs import define
 from orbat.base.text import fold, nearest, suggesting
 from orbat.engine.roster_items import Total
 from orbat.roster.counts_and_prices import WrittenPrice, amount, count_at, first_price, price_in_front
+from orbat.roster.header import CONVERSION_KEYS
 from orbat.roster.lines import Role, RosterLine
 from orbat.roster.names import NameIndex, words_of
 from orbat.roster.phrases import first_name, name_end, openings
@@ -162,7 +163,7 @@ class TitleChecker:
 
     def _check_key(self, text: str) -> None:
         """Raises `UnclearError` if the text looks like a misspelt header line."""
-        keys = self._matcher.header_keys
+        keys = {key: name for key, name in self._matcher.header_keys.items() if name not in CONVERSION_KEYS}
         key, colon, value = text[:_LONGEST].replace("=", ":").partition(":")
         words = fold(key).split()
         if colon:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from orbat.base.advice import advice
 from orbat.base.numbers import Exact, format_number
 from orbat.engine.picks import TICKS
 from orbat.model.ruleset import Ruleset
@@ -20,7 +21,6 @@ from orbat.tools.solve.search.solutions import Solution, describe_changes
 
 # The solver's work on getting near the limit, and on getting near the draft.
 _WORK, _WORK_ON_DRAFT = 1.0, 0.1
-_NO_LIMIT = "There is no points limit to fill. Add a line such as `Points: 2000`, or give one with --points."
 
 
 def fill(
@@ -59,7 +59,10 @@ class _FillSearch:
 
     def run(self, seed: int) -> None:
         if not (self._has_limit or self._task.game.has_no_prices):
-            raise RefusedInputError(_NO_LIMIT)
+            how = advice(
+                "Add a line such as `Points: 2000`, or give one with --points.", "Set one under Points."
+            )
+            raise RefusedInputError(f"There is no points limit to fill. {how}")
         if self._proved:
             return
         if self._owned:

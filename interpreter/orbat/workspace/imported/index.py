@@ -15,7 +15,7 @@ from orbat.workspace.imported_folders import IDS, INDEX
 from orbat.workspace.lookup import unreadable_rulebook
 
 _BOOKS_KEPT = 8
-IMPORT_AGAIN = "Run `orbat import` again."
+IMPORT_AGAIN = "Get or import the game again."
 
 # For each path of BattleScribe ids, the entries that it can stand for: each one's name and its owner's.
 NamesById = dict[str, list[list[str]]]

@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element
 from attrs import evolve
 
 from orbat.base import limits
+from orbat.base.advice import advice
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold
@@ -36,7 +37,10 @@ def parse_roster(text: str) -> Element:
         raise too_large("This roster", limits.SAVED_ROSTER_BYTES)
     root = json_roster.parse(text) if is_json(text) else xml.parse(text, "This roster")
     if not root.tag.endswith("roster"):
-        raise UnreadableError("This XML is not a BattleScribe roster.", "Data goes to `orbat import`.")
+        raise UnreadableError(
+            "This XML is not a BattleScribe roster.",
+            advice("Data goes to `orbat import`.", "If it is a game's data, drop its files."),
+        )
     return root
 
 
@@ -55,6 +59,10 @@ class SavedRoster:
         self.books = list(dict.fromkeys(self._books.values()))
         if not self.books:
             raise UnreadableError("This roster is empty: it lists no forces.")
+
+    @property
+    def is_of_another_release(self) -> bool:
+        return any(each.code == "revision" for each in self._roster.findings)
 
     def check(self, checker: Checker, main: ImportedFile, points: Exact | None) -> Outcome:
         """`checker` has all of `books`, with `main` as its own."""

@@ -2,6 +2,7 @@
 
 import re
 
+from orbat.base.advice import advice
 from orbat.base.text import fold
 from orbat.formats import archives, json_data, xml
 from orbat.formats.text import UnreadableError, text_and_encoding
@@ -21,7 +22,11 @@ def parse_file(name: str, data: bytes) -> DataFile:
     upgrade(root)
     file = DataFile(name, root)
     if file.root.tag not in ("gameSystem", "catalogue"):
-        hint = "A roster goes to `orbat check`." if file.root.tag == "roster" else ""
+        hint = (
+            advice("A roster goes to `orbat check`.", "Drop a roster by itself.")
+            if file.root.tag == "roster"
+            else ""
+        )
         raise UnreadableError(f"{name} is neither a BattleScribe game system nor a catalogue.", hint)
     if archives.leads_upwards(file.title):
         raise UnreadableError(f"{name} is called {file.title}, a name that leads outside its folder.")

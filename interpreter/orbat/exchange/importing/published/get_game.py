@@ -9,6 +9,7 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from orbat.base import limits
+from orbat.base.advice import advice
 from orbat.base.progress import Progress, Step, unwatched
 from orbat.base.version import VERSION
 from orbat.exchange.importing.battlescribe.conversion import Conversion
@@ -65,7 +66,10 @@ def get_game(
     before = read_origin(folder) if is_imported_folder(str(folder)) else None
     if before and before.source.lower() != str(source).lower():
         if not force:
-            hint = "Give this one another name with --as NAME, or replace that one with --force."
+            hint = advice(
+                "Give this one another name with --as NAME, or replace that one with --force.",
+                "Download this one as a zip, and drop that on the page.",
+            )
             raise UnreadableError(f"You already have a game called {name}, from {before.source}.", hint)
         before = evolve(before, pinned="")
     is_intact = all((folder / each).exists() for each in written_files(folder))
@@ -106,7 +110,13 @@ def _source_and_name(game: str, chosen: str) -> tuple[GameSource, str]:
     name = plain_name(chosen) if chosen else name
     if not name or name == "std" or name in bundled():
         reason = "is a name that Orbat already uses" if name else "has no letters or digits"
-        raise UnreadableError(f"{name or chosen} {reason}.", "Give the game another name with --as NAME.")
+        raise UnreadableError(
+            f"{name or chosen} {reason}.",
+            advice(
+                "Give the game another name with --as NAME.",
+                "Download it as a zip, and drop that on the page.",
+            ),
+        )
     return source, name
 
 

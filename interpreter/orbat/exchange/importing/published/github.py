@@ -12,6 +12,7 @@ from urllib.parse import quote
 import httpx
 
 from orbat.base import limits
+from orbat.base.advice import advice
 from orbat.base.progress import Progress
 from orbat.exchange.importing.published.download import body, opened
 from orbat.formats.text import UnreadableError
@@ -60,10 +61,11 @@ def _ask(repository: str, path: str, accept: str) -> Iterator[httpx.Response]:
         is_used_up = reply.headers.get("x-ratelimit-remaining") == "0" or "retry-after" in reply.headers
         if reply.status_code == 429 or (reply.status_code == 403 and is_used_up):
             minutes = _minutes_to_wait(reply.headers)
+            then = advice("use `orbat import`", "drop it on the page")
             raise UnreadableError(
                 "GitHub has had too many requests from your network.",
                 f"Try again in {minutes} minute{'' if minutes == 1 else 's'}, or download "
-                f"https://github.com/{repository} as a zip in your browser and use `orbat import`.",
+                f"https://github.com/{repository} as a zip in your browser and {then}.",
             )
         yield reply
 

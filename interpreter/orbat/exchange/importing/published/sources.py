@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from attrs import frozen
 
+from orbat.base.advice import advice
 from orbat.base.text import nearest, suggesting
 from orbat.formats.text import UnreadableError
 from orbat.workspace.installed_games import plain_name
@@ -77,7 +78,10 @@ def source_of(words: str) -> GameSource:
     if "://" in words:
         return _from_address(words)
     if os.path.isfile(words) and PurePosixPath(words).suffix:
-        raise UnreadableError(f"{words} is already on this computer.", "Use `orbat import` for it.")
+        raise UnreadableError(
+            f"{words} is already on this computer.",
+            advice("Use `orbat import` for it.", "Drop it on the page."),
+        )
     if repository := _REPOSITORY.fullmatch(words):
         return Repository(repository[1])
     name = plain_name(words)
@@ -105,7 +109,10 @@ def _from_address(url: str) -> GameSource:
     except ValueError:
         is_web = False
     if not is_web:
-        hint = "It should start with https://. For data on this computer, use `orbat import`."
+        hint = advice(
+            "It should start with https://. For data on this computer, use `orbat import`.",
+            "It should start with https://.",
+        )
         raise UnreadableError(f"{url} is not a web address.", hint)
     path = unquote(parts.path).strip("/").split("/")
     repository, page = _REPOSITORY.fullmatch("/".join(path[:2])), "/".join(path[2:])
@@ -123,8 +130,9 @@ def _unknown(words: str) -> UnreadableError:
         if wanted <= set(plain_name(f"{game.name} {game.title}").split("-"))
     ]
     meant = similar[:_MAX_SUGGESTED] or nearest(words, [game.name for game in known_games()], 3)
-    hint = (
+    hint = advice(
         "`orbat get --names` lists the short names. You can also give OWNER/REPO or an address. "
-        "For data on this computer, use `orbat import`."
+        "For data on this computer, use `orbat import`.",
+        "Choose a name from the list, give the address of its data, or drop its zip on the page.",
     )
     return UnreadableError(f"Orbat knows no game called {words}.", f"{suggesting(meant)} {hint}".lstrip())

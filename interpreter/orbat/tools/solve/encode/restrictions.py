@@ -28,7 +28,7 @@ class Restriction:
         return f"{self.title}{place}: {self.detail}" if self.detail else f"{self.title}{place}."
 
 
-KEEPING = Restriction("keeping all that the roster has", detail="`orbat fix` can change that.")
+KEEPING = Restriction("keeping all that the roster has", detail="Fix can change that.")
 
 
 def of_rule(rule: clauses.Rule) -> Restriction:

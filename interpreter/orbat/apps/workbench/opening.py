@@ -1,0 +1,102 @@
+"""Turns a list that was pasted or dropped, in any format, into a text that clicks can change."""
+
+from functools import partial
+
+from attrs import define
+
+from orbat.apps.workbench.edits import set_header
+from orbat.apps.workbench.imported_games import imported_games
+from orbat.apps.workbench.requests import ApiRequest, RequestError
+from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides, is_mostly_read
+from orbat.base.findings import UNDECIDED
+from orbat.base.numbers import format_number
+from orbat.check.outcome import Outcome
+from orbat.exchange.print.forum import WrittenList, as_list
+from orbat.formats.detect import is_saved_roster
+from orbat.formats.roster_text import roster_text
+from orbat.model.symbols import POINTS
+from orbat.rewrite.headers import with_header
+from orbat.rewrite.stated import without_verdict
+from orbat.roster.header import NOT_CONVERTED, WHEN_CONVERTED, books_named
+from orbat.roster.layouts.old_world_builder import is_json
+from orbat.workspace.lookup import book_name
+
+
+@define(kw_only=True)
+class StartRequest(ApiRequest):
+    """`text` may be empty. `rulebook` is a book or a whole game, and is for a list that names none."""
+
+    text: str = ""
+    rulebook: str = ""
+    army: str = ""
+    points: str = ""
+
+
+def is_app_file(text: str) -> bool:
+    """Whether it is XML or JSON, in which there is no line for a click to change."""
+    return is_saved_roster(text) or is_json(text)
+
+
+def start_roster(request: StartRequest, rulebooks: FolderRulebooks) -> str:
+    """The text names its rulebook if one fits, so `orbat check` needs to be told nothing more."""
+    home = str(rulebooks.folder.root)
+    text = roster_text(request.text.encode(errors="replace"), "The list") if request.text.strip() else ""
+    if is_app_file(text):
+        text = converted(_check_as_chosen(text, request.rulebook, rulebooks), home)
+    elif not books_named(text)[0] and (book := _book_for(text, request.rulebook, rulebooks)):
+        text = with_header(text, "Rulebook", book)
+    for key, value in (("Army", request.army), ("Points", request.points)):
+        if value.strip():
+            text = set_header(text, partial(rulebooks.engine, home=home), key, value)
+    return without_verdict(text)
+
+
+def _book_for(text: str, chosen: str, rulebooks: FolderRulebooks) -> str:
+    """Empty if nothing was chosen, and the list is for none of the imported games."""
+    outcome = _check_as_chosen(text, chosen, rulebooks) if text or chosen else None
+    if outcome and outcome.engine:
+        return book_name(outcome.engine.ruleset.main.symbol, str(rulebooks.folder.root))[0]
+    if chosen in imported_games(rulebooks.folder):
+        reason = "The list does not show which faction it is for. " if text else ""
+        raise RequestError(f"{reason}Choose a faction.", 422)
+    return chosen
+
+
+def _check_as_chosen(text: str, chosen: str, rulebooks: FolderRulebooks) -> Outcome:
+    """The page offers the last rulebook again, so a list that is plainly for another game overrules it."""
+    home = str(rulebooks.folder.root)
+    if not chosen or is_saved_roster(text):
+        return rulebooks.check(text, home)
+    outcome = rulebooks.check(text, home, HeaderOverrides(chosen))
+    if text and not is_mostly_read(outcome) and is_mostly_read(other := rulebooks.check(text, home)):
+        return other
+    return outcome
+
+
+def converted(outcome: Outcome, home: str) -> str:
+    """An app's file as a typed list. What it lacks keeps it undecided, and the file's warnings stay."""
+    if not (outcome.army and outcome.army.children):
+        raise cannot_check(outcome)
+    written = as_list(outcome, home)
+    repeated = {finding.message for finding in written.outcome.findings}
+    own = [finding for finding in outcome.findings if finding.message not in repeated]
+    lost = [each.message for each in own if each.severity == "error" and each.code in UNDECIDED]
+    warnings = [each.message for each in own if each.severity == "warning" and not each.source]
+    text = with_header(written.text, NOT_CONVERTED, " ".join(lost))
+    return with_header(text, WHEN_CONVERTED, " ".join([*warnings, *_differences(outcome, written)]))
+
+
+def _differences(before: Outcome, written: WrittenList) -> list[str]:
+    """A typed list is given whatever the rules leave no choice about, while a file has to list it."""
+    after, sentences = written.outcome, []
+    if before.verdict == "illegal" and after.verdict == "legal":
+        sentences += [each.message for each in before.findings if each.severity == "error"]
+    if (added := after.costs[POINTS] - before.costs[POINTS]) or sentences:
+        price = f", for {format_number(added)} {after.points_name}" if added else ""
+        sentences.append(f"What the rules leave no choice about was added{price}.")
+    return sentences
+
+
+def cannot_check(outcome: Outcome) -> RequestError:
+    errors = (finding.message for finding in outcome.findings if finding.severity == "error")
+    return RequestError("\n".join(dict.fromkeys(errors)), 422)
