@@ -32,11 +32,16 @@ def lines_for(game, text):
         ("Pikemen: 3 Pikeman (Shield), 9 Pikeman", "12 Pikemen: 3 Shield"),
         ("Pikemen: 4 Pikeman", "4 Pikemen"),
         ("Pikemen: 4 Pikeman, 6 Pikeman", "10 Pikemen"),
-        ("Pikemen: 10 Pikeman\n  Pikemen: 10 Pikeman", "2x 10 Pikemen"),
+        ("Pikemen: 10 Pikeman\n  Pikemen: 10 Pikeman", "10 Pikemen\n10 Pikemen"),
     ],
 )
 def test_a_unit_is_written_as_its_army_book_has_it(game, long, short):
-    assert lines_for(game, f"Rulebook: north\nPatrol\n  {long}\n") == [short]
+    assert lines_for(game, f"Rulebook: north\nPatrol\n  {long}\n") == short.splitlines()
+
+
+def test_like_units_share_a_line_in_a_printed_list(game):
+    outcome = GameChecker([Reference(str(game.folder))]).check("10 Pikemen\n10 Pikemen\n")
+    assert "\n2x 10 Pikemen [100 pts]\n" in as_text(outcome)
 
 
 def test_the_force_keeps_its_line_where_there_are_several(tmp_path):
