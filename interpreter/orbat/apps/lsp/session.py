@@ -1,6 +1,8 @@
 """One editor's open documents by URI, and the conversion of spans and problems to the protocol's types."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from lsprotocol import types
@@ -12,9 +14,12 @@ from orbat.apps.lsp.diagnostics import diagnostics
 from orbat.apps.lsp.diagnostics_queue import DiagnosticsQueue
 from orbat.apps.lsp.rename import SpanEdit
 from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
+from orbat.base import limits
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
 from orbat.base.version import VERSION
+from orbat.formats.text import UnreadableError, decoded, text_and_encoding
+from orbat.workspace.files import read_bytes
 
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 _BYTE_ORDER_MARK = "\ufeff"
@@ -62,7 +67,7 @@ class Session(LanguageServer):
         self.documents: dict[str, EditorDocument] = {}
         self._published: dict[str, EditorDocument] = {}
         self._open: dict[str, tuple[str, Positions]] = {}
-        self._on_disk: dict[str, tuple[Source, Positions]] = {}
+        self._on_disk: dict[str, tuple[tuple[Source, int], Positions]] = {}
 
     def take_text(self, uri: str) -> None:
         held = self.workspace.get_text_document(uri)
@@ -131,6 +136,18 @@ class Session(LanguageServer):
     def _positions(self, source: Source) -> Positions:
         if source.place in self._open:
             return self._open[source.place][1]
-        if source.place not in self._on_disk or self._on_disk[source.place][0] is not source:
-            self._on_disk[source.place] = source, Positions(source.text, self.workspace.position_codec)
+        # A file can be saved with other line endings, and still be read as the same source.
+        saved_at = os.stat(source.place).st_mtime_ns if os.path.isfile(source.place) else 0
+        if source.place not in self._on_disk or self._on_disk[source.place][0] != (source, saved_at):
+            positions = Positions(_as_saved(source), self.workspace.position_codec)
+            self._on_disk[source.place] = (source, saved_at), positions
         return self._on_disk[source.place][1]
+
+
+def _as_saved(source: Source) -> str:
+    """The text as it is on disk. Reading made a newline of each U+2028, but an editor does not."""
+    with suppress(UnreadableError):
+        data = read_bytes(Path(source.place), source.name, limits.RULEBOOK_BYTES)
+        if decoded(data, source.name) == source.text:
+            return text_and_encoding(data, source.name)[0]
+    return source.text
