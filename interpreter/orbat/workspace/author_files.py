@@ -1,22 +1,25 @@
 """Loads any one file for its author, including a library or a variant, which cannot be loaded alone."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from orbat.base import limits
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.spans import Source
+from orbat.compiler.resolve.expressions.defines import IndexTooCoarseError
 from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.resolver import Resolution
 from orbat.compiler.syntax import tree
 from orbat.workspace.games import Game, find_game
 from orbat.workspace.lookup import SUFFIX, Finder, FoundFile, Reference, find
-from orbat.workspace.uncached_load import RulebookReader, game_file, parse_source
+from orbat.workspace.uncached_load import RulebookReader, game_file, indexed, parse_source
+
+Keeper = Callable[[Hashable, Callable[[], Resolution]], Resolution]
 
 # A library is loaded through this empty rulebook, which stands in a folder that cannot exist.
 _NOWHERE = "\0"
@@ -44,10 +47,14 @@ class LoadedFile:
 
 
 class FileLoader:
-    """Keeps each file's tree, and parses the file again only when its text has changed."""
+    """Keeps each file's tree, and parses the file again only when its text has changed.
 
-    def __init__(self, finder: Finder = find) -> None:
-        self.find = finder
+    `keep` may remember a resolution for as long as its files stay the same.
+    """
+
+    def __init__(self, finder: Finder = find, keep: Keeper = lambda key, load: load()) -> None:
+        self.find, self._keep = finder, keep
+        self._indexed: dict[str, tree.File] = {}
         self._trees: dict[str, tree.File] = {}
         self._references: dict[str, Reference] = {}
 
@@ -57,22 +64,36 @@ class FileLoader:
             known = self._trees[source.place] = parse_source(source)
         return known
 
-    def load(self, reference: Reference, beneath: Sequence[Reference] = ()) -> LoadedFile:
-        """`beneath` is a book and its variants to lay it over. Raises `RulebookError` if there is no file."""
+    def _index_or_parse(self, source: Source) -> tree.File:
+        known = self._indexed.get(source.place)
+        if known is None or known.source.text != source.text:
+            known = self._indexed[source.place] = indexed(source) or self.parse(source)
+        return known
+
+    def load(
+        self, reference: Reference, beneath: Sequence[Reference] = (), is_lazy: bool = False
+    ) -> LoadedFile:
+        """`beneath` is a book and its variants to lay it over. Raises `RulebookError` if there is no file.
+
+        If `is_lazy`, the imported files under a variant are resolved only as they are used.
+        """
         found = self._find(reference)
         file = self.parse(found.source)
         if beneath:
-            resolutions = [self.resolve([*beneath, reference])]
+            resolutions = [self.resolve([*beneath, reference], is_lazy)]
         elif file.heading is None:
             resolutions = [self._resolve_library(found)]
         else:
             books = self.books_served(reference, found)
-            resolutions = [self.resolve([book] if book == reference else [book, reference]) for book in books]
+            resolutions = [
+                self.resolve([book]) if book == reference else self.resolve([book, reference], is_lazy)
+                for book in books
+            ]
         return LoadedFile(found, file, tuple(resolutions))
 
     def books_served(self, reference: Reference, found: FoundFile) -> list[Reference]:
         """A rulebook serves itself, a variant the rulebooks that its `of` leads to, and a library none."""
-        heading = self.parse(found.source).heading
+        heading = self._index_or_parse(found.source).heading
         if heading is None:
             return []
         if heading.word == "variant":
@@ -81,14 +102,23 @@ class FileLoader:
         # If a variant's base is missing or leads in a circle, loading the variant alone reports where.
         return [reference]
 
-    def resolve(self, references: Sequence[Reference]) -> Resolution:
+    def resolve(self, references: Sequence[Reference], is_lazy: bool = False) -> Resolution:
+        if is_lazy:
+            with suppress(IndexTooCoarseError):
+                return RulebookReader(self._find, self._index_or_parse).resolve(references)
         return RulebookReader(self._find, self.parse).resolve(references)
 
     def resolve_without_last(self, resolution: Resolution) -> Resolution:
         """Resolves the same book and variants, except the last variant."""
         assert resolution.ruleset
         symbols = (resolution.ruleset.main.symbol, *resolution.ruleset.variants[:-1])
-        return self.resolve([self._references[symbol.span.source.place] for symbol in symbols])
+        references = [self._references[symbol.span.source.place] for symbol in symbols]
+        is_lazy = resolution.is_lazy
+        if is_lazy:
+            # The variant may reach other books of the game with `from`.
+            others = (self._references[each.span.source.place] for each in list(resolution.ruleset.books)[1:])
+            references += [evolve(each, companion=True) for each in others]
+        return self._keep((Resolution, *references, is_lazy), lambda: self.resolve(references, is_lazy))
 
     def is_used_as_library(self, loaded: LoadedFile) -> bool:
         """Whether a file in the same folder has a `use` for this one, as it would for a library."""
@@ -130,7 +160,7 @@ class FileLoader:
                 books |= {game.files[each].source.place: game.book(each) for each in chosen}
                 continue
             base = self._find(reference)
-            place, base_heading = base.source.place, self.parse(base.source).heading
+            place, base_heading = base.source.place, self._index_or_parse(base.source).heading
             if not base_heading or finished.get(place) is False or len(finished) > limits.NESTING:
                 raise RulebookError([])
             if base_heading.word == "rulebook":

@@ -125,7 +125,7 @@ class RulebookStore:
         # Imported here, so that a load from the cache does not wait for the parser.
         from orbat.workspace.author_files import FileLoader
 
-        return FileLoader(self.find)
+        return FileLoader(self.find, self.keep)
 
     def ruleset(self, references: Sequence[Reference], is_lazy: bool = False) -> Ruleset:
         """Loads a rulebook with its variants. The store does not keep the result."""
@@ -133,7 +133,7 @@ class RulebookStore:
             return (load_lazily if is_lazy else load_ruleset)(references, self._find_unless_draft)
         # A draft changes with every key press. It is kept out of the cache, and only it is parsed again.
         with without_collection():
-            resolution = self.file_loader.resolve(references)
+            resolution = self.file_loader.resolve(references, is_lazy)
         if resolution.ruleset is None:
             raise RulebookError(resolution.problems)
         return resolution.ruleset
@@ -172,6 +172,9 @@ class RulebookStore:
                     slot.value = load()
             except RulebookError as error:
                 slot.value = error
+        for path in slot.stamps:
+            # A load that asks for this one depends on the same files.
+            self._watch(path)
         if isinstance(slot.value, RulebookError):
             raise slot.value.with_traceback(None)
         value: T = slot.value

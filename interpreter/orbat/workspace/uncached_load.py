@@ -112,8 +112,13 @@ def game_file(game: Game, source: Source) -> GameFile:
 
 
 def _read_for_names(source: Source) -> tree.File:
+    return indexed(source) or parse_source(source)
+
+
+def indexed(source: Source) -> tree.File | None:
+    """The file with its blocks left unparsed. None unless it is as `orbat import` wrote it."""
     index = _fetch_or_index(source) if is_as_imported(source) else None
-    return parse_source(source) if index is None else parse_indexed(source, index, grammar())
+    return None if index is None else parse_indexed(source, index, grammar())
 
 
 def resolve_saved(
@@ -122,8 +127,7 @@ def resolve_saved(
     """Resolves saved files with the help of the cache. If `is_lazy`, it indexes those that it may."""
 
     def index_or_parse(source: Source) -> tree.File:
-        index = _fetch_or_index(source) if reader.inputs.may_be_indexed(source) else None
-        return parse_cached(source) if index is None else parse_indexed(source, index, grammar())
+        return (indexed(source) if is_lazy else None) or parse_cached(source)
 
     reader = RulebookReader(finder, index_or_parse, is_lazy)
     with suppress(IndexTooCoarseError):

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Span
@@ -47,6 +47,12 @@ class Resolution:
     references: Mapping[Span, tuple[Symbol, ...]]
     modules: tuple[Module, ...] = ()
     blocks: tuple[ResolvedBlock, ...] = ()
+    # By book.
+    builders: Mapping[Symbol, BookBuilder] = field(factory=dict)
+
+    @property
+    def is_lazy(self) -> bool:
+        return any(module.is_indexed for module in self.modules)
 
 
 def resolve(files: list[tree.File], open_file: OpenFile, companions: Sequence[tree.File] = ()) -> Resolution:
@@ -93,6 +99,7 @@ class _Resolver:
             module: Environment(self._state, self._scope(module), rank)
             for rank, module in enumerate(self._modules)
         }
+        self._book_builders: dict[Symbol, BookBuilder] = {}
         self._deferred = [
             DeferredFile(module.file, env)
             for module, env in self._envs.items()
@@ -110,7 +117,10 @@ class _Resolver:
         ruleset = self._ruleset(blocks)
         references = {span: symbols for env in envs for span, symbols in env.scope.references.items()}
         usable = None if problems.failed else ruleset
-        return Resolution(usable, problems.in_order(), references, tuple(self._linker.modules), tuple(blocks))
+        modules = tuple(self._linker.modules)
+        return Resolution(
+            usable, problems.in_order(), references, modules, tuple(blocks), self._book_builders
+        )
 
     def _with_allies(self, books: list[Module]) -> list[Module]:
         """The roster's books, these, and every book that one of them or a variant names after `from`."""
@@ -153,6 +163,7 @@ class _Resolver:
         blocks = [block for block in blocks if not block.book or block.module in own_files]
         index = BlockIndex(blocks, self._deferred)
         builders = self._builders(index, self._problems, is_lazy=bool(self._deferred))
+        self._book_builders = {each.book: each for each in builders}
         books = {
             book.symbol: builder.build()
             for book, builder in zip(self._books, builders, strict=True)

@@ -1,5 +1,7 @@
 """A file whose blocks and `define`s are parsed one line at a time, when they are first needed."""
 
+from functools import cached_property
+
 from attrs import frozen
 
 from orbat.base.problems import Problems
@@ -29,7 +31,17 @@ class IndexedFile(tree.File):
         ]
 
     def statement(self, extent: Extent, parser: StatementParser) -> tree.Statement:
-        return parser.block([_line(self.source, extent)])[0]
+        """It is parsed once, however often the file is resolved while a house rule is typed."""
+        if (known := self._statements.get(extent[0])) is None:
+            known = parser.block([_line(self.source, extent)])[0]
+            # A mistake has to be reported to each load.
+            if not any(isinstance(each, tree.Unread) for each in tree.all_statements([known])):
+                self._statements[extent[0]] = known
+        return known
+
+    @cached_property
+    def _statements(self) -> dict[int, tree.Statement]:
+        return {}
 
     def cell(self, extent: Extent, problems: Problems) -> tree.Statement:
         start, end, ((heading_start, heading_end, _),) = extent

@@ -56,7 +56,12 @@ class ParentFinder:
         if near and self._matcher.imported:
             holders.append(open_lines.of(self.innermost_force(line)))
         holders += [each for each in near if not (outer_bullet and each.block is outer_bullet.block)]
-        fits = [fit for each in dict.fromkeys(holders) if each and (fit := self.under(each, row))]
+        fits: list[ParentMatch] = []
+        for holder in filter(None, dict.fromkeys(holders)):
+            # Listing all that an imported unit may hold is slow, so it is not asked if it cannot matter.
+            is_needless = fits and holder.block and self._is_plainly_a_unit(fits[0], holder, row)
+            if not is_needless and (fit := self.under(holder, row)):
+                fits.append(fit)
         if not fits:
             return None
         longest = max(fit.found.end for fit in fits)
@@ -69,6 +74,13 @@ class ParentFinder:
                 outer, inner = sorted((first.open_line, alternative.open_line), key=open_lines.open.index)
                 raise _ask_whose(row.tokens.written(first.opening.start, longest), outer, inner)
         return first
+
+    def _is_plainly_a_unit(self, first: ParentMatch, above: OpenLine, row: TokenLine) -> bool:
+        """Whether the name fills its line and is a unit of the force, and the line above does not run on."""
+        is_unit = self._matcher.imported and first.open_line.force is not None and not first.is_equipment
+        runs_on = above.last_word == ":" or above.last_word in CONTINUED_BY
+        has_bullet = self._open_lines.with_outer_bullet(row.line) is not None
+        return is_unit and first.found.end == row.tokens.count and not (runs_on or has_bullet)
 
     def under(self, open_line: OpenLine, row: TokenLine) -> ParentMatch | None:
         """The line's first name as something that this one open line may take."""

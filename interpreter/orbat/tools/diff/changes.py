@@ -1,6 +1,7 @@
 """Finds what differs between two rulesets, as one difference for each entry and property."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import chain, combinations
 
 from attrs import evolve, frozen
@@ -12,8 +13,10 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Operator
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset
+from orbat.model.symbols import Symbol
 from orbat.tools.diff.counterparts import Counterparts, Pair, Signatures, normalised, paired
 from orbat.tools.diff.properties import Aspect, HolderOffers, Property, PropertyReader, offer_changes
+from orbat.tools.diff.scope import VariantScope
 
 
 @frozen
@@ -36,20 +39,38 @@ class Difference:
 class RulesetDiff:
     """`changes` is empty only if the two rulesets price and judge every roster alike.
 
-    `before_each` is called before each entry is compared, and may raise to give up.
+    `before_each` is called before each entry is compared, and may raise to give up. If `new` is `old` with
+    one more variant, a `scope` saves going through the entries that the variant cannot reach.
     """
 
-    def __init__(self, old: Ruleset, new: Ruleset, before_each: Callable[[], None] = lambda: None) -> None:
-        self.old, self.new, self._before_each = old, new, before_each
-        self.counterparts = Counterparts(old, new)
+    def __init__(
+        self,
+        old: Ruleset,
+        new: Ruleset,
+        before_each: Callable[[], None] = lambda: None,
+        scope: VariantScope | None = None,
+    ) -> None:
+        self.old, self.new, self._before_each, self._scope = old, new, before_each, scope
+        self.counterparts = scope or Counterparts(old, new)
         self._signatures = Signatures(self.counterparts)
         self._old, self._new = PropertyReader(old, self._signatures), PropertyReader(new, self._signatures)
-        pairs = [pair for pairs in self.counterparts.entries.values() for pair in pairs]
-        before, after = ({self._signatures.of(pair[side]) for pair in pairs if pair[side]} for side in (0, 1))
-        self._in_both = before & after
-        # For each entry of the new ruleset that the old one has too, the old entry.
+        # For each entry that was compared, the old entry.
         self.kept: dict[ResolvedEntry, ResolvedEntry] = {}
         self.changes = list(dict.fromkeys(self._compare_rulesets()))
+
+    def kept_of_kind(self, kind: Symbol, book: Book) -> Iterable[ResolvedEntry]:
+        """The entries of this kind in a new book that the old one has too."""
+        if self._scope:
+            return self._scope.kept_of_kind(kind, book)
+        return (each for each in self.kept if each.book is book.symbol and kind in each.kinds)
+
+    @cached_property
+    def _in_both(self) -> set[int]:
+        if self._scope:
+            return set(map(self._signatures.of, self._scope.old_entries))
+        pairs = [pair for pairs in self.counterparts.entries.values() for pair in pairs]
+        before, after = ({self._signatures.of(pair[side]) for pair in pairs if pair[side]} for side in (0, 1))
+        return before & after
 
     def _compare_rulesets(self) -> Iterator[Difference]:
         main = self.new.main
@@ -61,7 +82,8 @@ class RulesetDiff:
             else:
                 names = old.symbol.name if old else None, new.symbol.name if new else None
                 yield Difference(main, None, "allied book", *names)
-        yield from self._reordered_stat_changes()
+        # A variant's changes come after all the others.
+        yield from () if self._scope else self._reordered_stat_changes()
 
     def _compare_books(self, old: Book, new: Book) -> Iterator[Difference]:
         pairs = _pair_up(self._old.of_book(old), self._new.of_book(new))

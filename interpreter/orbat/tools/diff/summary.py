@@ -83,9 +83,13 @@ def _subject(group: Sequence[Difference], diff: RulesetDiff) -> str:
     entries = [change.entry for change in group if change.entry]
     symbols = dict.fromkeys(each.symbol for each in entries)
     if len(symbols) > 1 and (kinds := frozenset.intersection(*(_kept_kinds(each, diff) for each in entries))):
-        books = {each.book for each in entries}
-        others = [each for each in diff.kept if each.book in books and each.symbol not in symbols]
-        spared = {kind: dict.fromkeys(each.symbol for each in others if kind in each.kinds) for kind in kinds}
+        books = dict.fromkeys(change.book for change in group)
+
+        def unchanged(kind: Symbol) -> dict[Symbol, None]:
+            members = (each.symbol for book in books for each in diff.kept_of_kind(kind, book))
+            return dict.fromkeys(each for each in members if each not in symbols)
+
+        spared = {kind: unchanged(kind) for kind in kinds}
         kind = min(spared, key=lambda kind: (len(spared[kind]), -_nearness(kind, group[0]), kind.name))
         if len(spared[kind]) <= min(len(symbols), _MAX_EXCEPTIONS):
             exceptions = listed(map(_name, spared[kind]))

@@ -1,10 +1,11 @@
 """What the checks share about the file that is being linted, as it is resolved in one book."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Hashable, Iterable
 from functools import cached_property
 
 from orbat.analysis.always_true_or_false import Certainty
 from orbat.analysis.bounds import Bounds, constant
+from orbat.analysis.linear_sums import identity
 from orbat.base.intervals import NOT_NEGATIVE
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
@@ -13,19 +14,25 @@ from orbat.compiler.resolve.resolver import Resolution
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.clauses import with_blocks
-from orbat.model.ruleset import ResolvedEntry, Ruleset
+from orbat.model.ruleset import Book, ResolvedEntry
 from orbat.model.symbols import POINTS, Symbol
 from orbat.workspace.author_files import LoadedFile
 
 
 class LintContext:
-    """`whole` is false for a library, because the books that use it may offer or use what it declares."""
+    """`whole` is false for a library, because the books that use it may offer or use what it declares.
 
-    def __init__(self, loaded: LoadedFile, resolution: Resolution, whole: bool) -> None:
+    With `only`, the checks look at no entry whose `identity` is not in it.
+    """
+
+    def __init__(
+        self, loaded: LoadedFile, resolution: Resolution, whole: bool, only: Container[Hashable] | None = None
+    ) -> None:
         assert resolution.ruleset
         self.resolution, self.ruleset = resolution, resolution.ruleset
         self.whole = whole
-        self.entries = all_entries(self.ruleset)
+        self.entries = [each for book in self.ruleset.books.values() for each in _entries_of(book, only)]
+        self.main_entries = _entries_of(self.ruleset.main, only)
         self._place = loaded.file.source.place
         self.certainty = Certainty(self.is_empty, lambda: self._has_refunds)
 
@@ -53,13 +60,13 @@ class LintContext:
         blocks = (block for block in self.resolution.blocks if self.owns(block.span))
         return [clause for block in blocks for clause in with_blocks(block.clauses)]
 
-    @cached_property
-    def _filled(self) -> set[Symbol]:
-        return {kind for resolved in self.entries for kind in resolved.kinds} | self.ruleset.conditional_kinds
+    def _is_filled(self, kind: Symbol) -> bool:
+        builders = (self.resolution.builders[book] for book in self.ruleset.books)
+        return kind in self.ruleset.conditional_kinds or any(each.members(kind) for each in builders)
 
     def is_empty(self, symbol: Symbol) -> bool:
         """Whether it is a kind that no entry has. `any item` and the like are declared in no file."""
-        is_unfilled = symbol.sort == "kind" and bool(symbol.span.source.name) and symbol not in self._filled
+        is_unfilled = symbol.sort == "kind" and bool(symbol.span.source.name) and not self._is_filled(symbol)
         return self.whole and is_unfilled and not self._unloaded.has_entry_of(symbol.name)
 
     @cached_property
@@ -93,7 +100,7 @@ class LintContext:
 
     @cached_property
     def _has_refunds(self) -> bool:
-        """Whether any price can be negative. A library cannot know what its books will charge."""
+        """Whether any price can be negative. A library cannot know that, and nor can a lazy load."""
         prices: list[model.Quantity] = []
         for clause in with_blocks(each for block in self.resolution.blocks for each in block.clauses):
             if isinstance(clause, clauses.Cost):
@@ -101,8 +108,12 @@ class LintContext:
             elif isinstance(clause, clauses.Offer):
                 prices += [part for choice in clause.choices for part in (choice.price or {}).values()]
         bounds = Bounds(refunds=False, unknown_limit=NOT_NEGATIVE)
-        return not self.whole or any(bounds.of(price, NOT_NEGATIVE)[0] < 0 for price in prices)
+        is_unknown = not self.whole or self.resolution.is_lazy
+        return is_unknown or any(bounds.of(price, NOT_NEGATIVE)[0] < 0 for price in prices)
 
 
-def all_entries(ruleset: Ruleset) -> list[ResolvedEntry]:
-    return [resolved for book in ruleset.books.values() for resolved in (book.army, *book.entries.values())]
+def _entries_of(book: Book, only: Container[Hashable] | None) -> list[ResolvedEntry]:
+    return [
+        book.army,
+        *(book.entries[each] for each in book.entries if only is None or identity(each) in only),
+    ]

@@ -67,7 +67,7 @@ def impossible_shares(context: LintContext) -> Iterator[Problem]:
 def clashing_bounds(context: LintContext) -> Iterator[Problem]:
     """Two rules of the army or of one entry, where one's minimum is above the other's maximum."""
     book, reported = context.ruleset.main, set()
-    for resolved in (each for each in (book.army, *book.entries.values()) if len(each.rules) > 1):
+    for resolved in (each for each in context.main_entries if len(each.rules) > 1):
         earlier: dict[object, list[tuple[clauses.Rule, Claim]]] = {}
         for rule, claim in _demands(resolved, context):
             for other, said in earlier.setdefault(claim.unknown, []):
@@ -117,9 +117,8 @@ class _Allowed:
 
 
 def unmeetable_offers(context: LintContext) -> Iterator[Problem]:
-    book = context.ruleset.main
     maximums = _Maximums(context)
-    for holder in (book.army, *book.entries.values()):
+    for holder in context.main_entries:
         blocks = [each.block for each in with_blocks(holder.offers) if isinstance(each, clauses.Offer)]
         for beside in (holder.offers, *blocks) if maximums.in_army(holder).maximum else ():
             offers = [each for each in beside if isinstance(each, clauses.Offer) and not each.when]

@@ -9,29 +9,29 @@ from orbat.compiler.resolve.statements.blocks import ResolvedBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.clauses import with_blocks
-from orbat.model.ruleset import ResolvedEntry, Ruleset
+from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import Symbol
-from orbat.tools.lint.context import LintContext, all_entries
+from orbat.tools.lint.context import LintContext
 
 # The field of a resolved entry in which each sort of clause ends up. In the first, it replaces the old one.
 _REPLACING = {"Cost": "costs", "Limit": "limits", "in": "categories", "charged to": "charges"}
 _ADDING = {"Offer": "offers", "Rule": "rules", "Ban": "bans", "Show": "shows", "note": "notes"}
 
 
-def ineffective_changes(context: LintContext, before: Ruleset) -> Iterator[Problem]:
+def ineffective_changes(context: LintContext, before: LintContext) -> Iterator[Problem]:
     changes = _Amendments(context, before)
     for block in changes.blocks:
         for clause in block.clauses:
             if changes.has_no_effect(clause, block.target):
-                message = f"This changes nothing: {before.main.symbol.name} says the same without it."
+                message = f"This changes nothing: {before.ruleset.main.symbol.name} says the same without it."
                 yield context.warning("no-change", clause.span, message, "Check its figures, or take it out.")
 
 
 class _Amendments:
-    def __init__(self, context: LintContext, before: Ruleset) -> None:
+    def __init__(self, context: LintContext, before: LintContext) -> None:
         self.blocks = [each for each in context.resolution.blocks if each.amends and context.owns(each.span)]
-        self._before, self._sums = before, Sums()
-        self._old = {_key(resolved): resolved for resolved in all_entries(before)}
+        self._before, self._sums = before.ruleset, Sums()
+        self._old = {_key(resolved): resolved for resolved in before.entries}
         self._reached: dict[Symbol, list[ResolvedEntry]] = {}
         for resolved in context.entries:
             if resolved.symbol.is_entry or resolved is context.ruleset.main.army:

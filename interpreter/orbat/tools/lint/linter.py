@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from orbat.analysis.linear_sums import identity
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Source
+from orbat.compiler.resolve.reach import entries_reached
 from orbat.compiler.resolve.resolver import Resolution
 from orbat.compiler.syntax.line_structure import StatementLine, comments, every_line, split_statements
 from orbat.tools.lint import contradictions, ineffective_house_rules, unused
@@ -48,20 +50,32 @@ def lint(loaded: LoadedFile, file_loader: FileLoader, further: Iterable[Problem]
 
 
 def _findings(loaded: LoadedFile, resolution: Resolution, file_loader: FileLoader) -> list[Problem]:
-    context = LintContext(loaded, resolution, whole=loaded.role != "library")
-    found = _checked(context)
+    if loaded.role == "variant" and (before := file_loader.resolve_without_last(resolution)).ruleset:
+        return _findings_in_variant(loaded, before, resolution)
+    found = _checked(LintContext(loaded, resolution, whole=loaded.role != "library"))
     if found and loaded.role == "rulebook" and file_loader.is_used_as_library(loaded):
         return _checked(LintContext(loaded, resolution, whole=False))
-    if loaded.role != "variant" or (before := file_loader.resolve_without_last(resolution)).ruleset is None:
-        return found
-    # A variant is not blamed for what is wrong in the book itself.
-    known = {(each.span, each.message) for each in _checked(LintContext(loaded, before, whole=True))}
-    new = [each for each in found if (each.span, each.message) not in known]
-    return [*new, *ineffective_house_rules.ineffective_changes(context, before.ruleset)]
+    return found
+
+
+def _findings_in_variant(loaded: LoadedFile, before: Resolution, after: Resolution) -> list[Problem]:
+    """A variant is not blamed for what is wrong in the book itself."""
+    only = None
+    if after.is_lazy:
+        only = {identity(each) for entries in entries_reached(after, before).values() for each in entries}
+    old, new = (LintContext(loaded, each, whole=True, only=only) for each in (before, after))
+    found = _checked(new)
+    known = {(each.span, each.message) for each in _checked(old)} if found else set()
+    added = [each for each in found if (each.span, each.message) not in known]
+    return [*added, *ineffective_house_rules.ineffective_changes(new, old)]
 
 
 def _checked(context: LintContext) -> list[Problem]:
-    return [problem for check in _CHECKS for problem in check(context)]
+    # Finding where an alias is ambiguous would resolve all of a book that was loaded lazily.
+    checks = (
+        each for each in _CHECKS if not (context.resolution.is_lazy and each is unused.ambiguous_aliases)
+    )
+    return [problem for check in checks for problem in check(context)]
 
 
 _ALLOW = re.compile(r"#\s*lint:\s*allow\s+([a-z0-9-]+(?:\s*,\s*[a-z0-9-]+)*)", re.IGNORECASE)
