@@ -1,12 +1,14 @@
 """Whether an entry may be taken, answered before it is added to a roster.
 
 The workbench's menus, the editor's completions, lint and the army book all ask here. A condition is judged on
-the roster as it is, before the pick is added. Where only the finished roster can tell, the answer is yes.
+the roster as it is, which may already have the pick. Where only the finished roster can tell, the answer is
+yes.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from orbat.analysis.bounds import fixed_limit
 from orbat.analysis.conditions import any_true, partial_answer
@@ -119,38 +121,67 @@ class Availability:
 
     def offers(self, option: Option) -> list[CompiledOffer]:
         """The offers through which the option may be taken now. There are none if it would be refused."""
-        if self._is_banned(option) or self._breaks_own_rule(option):
+        if self._is_banned(option) or self.is_ruled_out(option):
             return []
         return [offer for offer in option.offered_by if is_open(offer, self._holder)]
 
+    def has_condition(self, option: Option) -> bool:
+        """Whether a `when` decides if it may be taken. Adding it could then change the answer."""
+        always_offered = any(offer.offer.when is None for offer in option.offered_by)
+        return not always_offered or any(ban.when for ban in self._bans(option))
+
+    def _bans(self, option: Option) -> Iterator[clauses.Ban]:
+        own_book = self._holder.frame.army.root.compiled.resolved.army_book
+        categories = _categories_in(self._holder.compiled, option)
+        return bans_on(option.resolved, self._engine.ruleset, categories, own_book)
+
     def _is_banned(self, option: Option) -> bool:
         root = self._holder.frame.army.root
-        categories = _categories_in(self._holder.compiled, option)
-        for ban in bans_on(
-            option.resolved, self._engine.ruleset, categories, root.compiled.resolved.army_book
-        ):
+        for ban in self._bans(option):
             with suppress(*_NO_ANSWER):
                 if ban.when is None or self._engine.compiler.condition(ban.when)(root, root.frame):
                     return True
         return False
 
-    def _breaks_own_rule(self, option: Option) -> bool:
-        """Imported games offer hundreds of items whose rule keeps them to another faction or force."""
-        if option.entry.sort == "force":
-            return False
-        with suppress(*_NO_ANSWER):
-            rules = (rule for rule in option.resolved.rules if not (rule.when or rule.advice))
-            return any(partial_answer(rule.test, self._answer_from_holders) is False for rule in rules)
-        return False
+    def is_ruled_out(self, option: Option) -> bool:
+        """Whether a rule of its own keeps it from this holder, whatever else is taken."""
+        rules = (rule for rule in option.resolved.rules if not (rule.when or rule.advice))
+        return any(self.is_kept(rule, option) is False for rule in rules)
 
-    def _answer_from_holders(self, test: model.Condition) -> bool | None:
-        """Answers `force is X` and `X has this`, which depend only on where the new pick would go."""
+    def is_kept(self, rule: clauses.Rule, option: Option) -> bool | None:
+        """Whether a new pick would keep this rule of its own. None if its holders alone do not tell."""
+        if option.entry.sort == "force":
+            return None
+        if (key := (rule, option.entry.sort)) not in self._answers:
+            self._answers[key] = None
+            with suppress(*_NO_ANSWER):
+                self._answers[key] = partial_answer(rule.test, partial(self._answer_from_holders, option))
+        return self._answers[key]
+
+    def _answer_from_holders(self, option: Option, test: model.Condition) -> bool | None:
+        """Answers `parent is X`, `X has this` and the like, which depend only on where the pick would go."""
         match test.picks if isinstance(test, model.Exists) else None:
             case model.Narrowed(how=Narrowing.WITH, picks=outer, by=model.Place(word=Anchor.THIS)):
                 return self._selects_any(outer, self._around)
             case model.Narrowed(how=Narrowing.IS, picks=model.Place(word=Anchor.FORCE), by=force):
                 return self._selects_any(force, self._force)
+            case model.Narrowed(how=Narrowing.IS, picks=model.Place(word=Anchor.PARENT), by=kind):
+                return self._is_of_fixed_kind(self._holder, kind)
+            case model.Narrowed(how=Narrowing.IS, picks=model.Place(word=Anchor.UNIT), by=kind):
+                unit = None if option.entry.sort == "unit" else self._holder.unit
+                return self._is_of_fixed_kind(unit, kind) if unit else None
         return None
+
+    def _is_of_fixed_kind(self, pick: Pick, names: model.Selection) -> bool | None:
+        """None if a condition or a category is involved, since the new pick could change that."""
+        if isinstance(names, model.Either):
+            return any_true(self._is_of_fixed_kind(pick, member) for member in names.members)
+        if not isinstance(names, model.Named) or any(each.sort == "category" for each in names.symbols):
+            return None
+        if not names.symbols.isdisjoint(pick.compiled.labels):
+            return True
+        may_become = (label.symbol for label in pick.compiled.resolved.conditional_kinds)
+        return False if names.symbols.isdisjoint(may_become) else None
 
     def _selects_any(self, names: model.Selection, picks: tuple[Pick, ...]) -> bool | None:
         if isinstance(names, model.Either):

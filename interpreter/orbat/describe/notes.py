@@ -74,15 +74,15 @@ def read_note(text: str) -> Note:
     return Note(titled[1], titled[2]) if titled else Note("", text)
 
 
-def printed_picks(army: Pick, engine: Engine) -> dict[Pick, Printed]:
-    """For every pick of the army."""
+def printed_picks(army: Pick, engine: Engine, only: Iterable[Pick] | None = None) -> dict[Pick, Printed]:
+    """For every pick of the army, or for `only` some of them."""
     changes: defaultdict[Pick, list[_Change]] = defaultdict(list)
     for source in army.inside:
         for clause in source.compiled.resolved.prints:
             for target, change in _changes(clause, source, engine):
                 changes[target].append(change)
     printed = {}
-    for pick in army.inside:
+    for pick in army.inside if only is None else only:
         resolved = pick.compiled.resolved
         notes = [note.text for note in resolved.notes if _applies(note, pick, engine)]
         printed[pick] = _printed(resolved, stats_of(pick, engine), notes, changes[pick])

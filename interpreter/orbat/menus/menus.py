@@ -2,30 +2,28 @@
 
 from collections import Counter
 from contextlib import suppress
-from functools import cache, lru_cache, partial
+from functools import lru_cache
+from itertools import takewhile
 from typing import Literal
 
 from attrs import evolve
 
-from orbat.analysis.availability import Availability, available_options
+from orbat.analysis.availability import is_open
 from orbat.analysis.bounds import constant_count
-from orbat.apps.workbench.edits import allows_only_one, is_open_to, new_item
-from orbat.apps.workbench.replies import MenuChoice, MenuGroup, TakenOption
-from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.base.numbers import Exact
 from orbat.describe.clauses import offer_opening
 from orbat.describe.english_clauses import main_category
 from orbat.describe.picks import format_costs
-from orbat.engine.entries import CompiledEntry, CompiledOffer, Engine, Option
+from orbat.engine.entries import CompiledOffer, Engine, Option
 from orbat.engine.picks import NumberFn, unscaled
 from orbat.engine.roster_items import RosterItem
 from orbat.exchange.event.remarks import shortened
+from orbat.menus.choices import MenuChoice, MenuGroup, TakenOption
+from orbat.menus.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
+from orbat.menus.trials import Trials
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry
 
-# A price that depends on the roster is found by building the army with the option added. To keep a click
-# quick, one reply builds at most this many picks, and any further price is shown as "varies".
-_MAX_TRIAL_PICKS = 6000
 _MAX_NOTE_LENGTH = 160
 # An offer with more choices than this is shown last.
 _LONG_OFFER = 16
@@ -39,16 +37,14 @@ class Menus:
 
     def __init__(self, tree: RosterTree) -> None:
         self._tree, self._engine = tree, tree.engine
-        self._trial_picks_left = _MAX_TRIAL_PICKS
-        self._availability = cache(partial(Availability, engine=tree.engine))
-        self._candidates = cache(self._available_options)
+        self._trials = Trials(tree)
 
     def catalogue(self, parent: RosterNode) -> list[MenuGroup]:
         """What the army or a force may take, grouped by category in the rulebook's order."""
         order = {each.name: index for index, each in enumerate(self._engine.ruleset.main.categories)}
         groups: dict[str, list[MenuChoice]] = {}
         for option in parent.option.compiled.options.values():
-            if self._offers(option, parent):
+            if self._trials.offers(option, parent, []):
                 category = option.category or main_category(option.resolved)
                 title = category.name if category else f"{option.resolved.symbol.sort.capitalize()}s"
                 groups.setdefault(title, []).append(self._choice(option, parent, []))
@@ -56,7 +52,7 @@ class Menus:
         return [MenuGroup(title, "", groups[title]) for title in titles]
 
     def offers_only_forces(self, parent: RosterNode) -> bool:
-        options = self._candidates(parent)
+        options = self._trials.candidates(parent)
         return bool(options) and all(option.compiled.is_force for option in options)
 
     def options(self, parent: RosterNode) -> list[MenuGroup]:
@@ -66,7 +62,8 @@ class Menus:
             taken.setdefault(node.option, []).append(node)
         groups: dict[_GroupKey, MenuGroup] = {}
         for option in dict.fromkeys((*parent.option.compiled.options.values(), *taken)):
-            offers, nodes = self._offers(option, parent), taken.get(option, [])
+            nodes = taken.get(option, [])
+            offers = self._trials.offers(option, parent, [pick for node in nodes for pick in node.picks])
             if offers or nodes:
                 key = _group_key(offers, nodes)
                 if key not in groups:
@@ -81,9 +78,8 @@ class Menus:
         return [
             self._choice(option, parent, [])
             for option in parent.option.compiled.options.values()
-            if option in self._candidates(parent)
-            and option not in taken
-            and not any(is_open_to(offer, parent) for offer in option.offered_by)
+            if not (option in taken or self._trials.is_ruled_out(option, parent))
+            and not self._trials.offers(option, parent, [])
         ]
 
     def _taken(self, node: RosterNode, offered: bool) -> TakenOption:
@@ -91,43 +87,55 @@ class Menus:
         options = self.options(node) if node.option.compiled.offers or node.item.items else []
         return TakenOption(node.path, node.option.name, count, node.written, options)
 
-    def _available_options(self, parent: RosterNode) -> frozenset[Option]:
-        return _available_options(parent.option.compiled, self._engine)
-
-    def _offers(self, option: Option, parent: RosterNode) -> list[CompiledOffer]:
-        if option not in self._candidates(parent):
-            return []
-        return self._availability(parent.picks[0]).offers(option) if parent.picks else option.offered_by
-
     def _choice(self, option: Option, parent: RosterNode, taken: list[RosterNode]) -> MenuChoice:
         name = self._tree.writer.name(option, parent.option.compiled)
-        return MenuChoice(name, option.name, self._price(option, parent, taken), _note(option.resolved))
+        price = self._price(option, parent, taken)
+        return MenuChoice(name, option.name, price, _note(option.resolved), _given_up(option))
 
     def _price(self, option: Option, parent: RosterNode, taken: list[RosterNode]) -> str:
         picks = [pick for node in taken for pick in node.picks]
         if picks and not any(pick.bought for pick in picks):
             return "included"
+        # Models that are there already are in the unit's own price.
+        if _has_varying_price(parent) and not (picks and option.entry.sort == "model"):
+            change = self._trials.change_in_unit(option, parent, taken)
+            if change is None:
+                return "varies"
+            if change != self._tree.costs(picks or self._trials.added(option, parent)):
+                return format_costs(change, self._engine.ruleset) or "free"
         per_model = option.resolved.sized or option.per_model
-        item = RosterItem(option, None) if per_model else self._new_item(option, parent)
+        item = RosterItem(option, None) if per_model else self._trials.item(option, parent)
         if (ticks := _fixed_ticks(item)) is not None:
             return _format_fixed_price(tuple(ticks), option, self._engine)
         if option.resolved.sized and not picks:
             return "varies"
-        if not picks and self._trial_picks_left > 0:
-            self._trial_picks_left -= self._tree.size + 1
-            picks = self._tree.try_adding(parent, item)
-        costs = self._tree.costs(picks)
+        costs = self._tree.costs(picks or self._trials.added(option, parent))
         if costs is None:
             return "varies"
         # A bundle is not called free, because the picks that it brings show their own prices.
         return format_costs(costs, self._engine.ruleset) or ("" if option.resolved.brings else "free")
 
-    def _new_item(self, option: Option, parent: RosterNode) -> RosterItem:
-        """Cached for the rulebook: it is slow to work out, and hardly ever differs between rosters."""
-        known = _new_item_cache(self._engine)
-        if option not in known:
-            known[option] = new_item(self._tree, parent, option)
-        return known[option]
+
+def _has_varying_price(node: RosterNode) -> bool:
+    """Whether an option may change the price of the unit or model that takes it."""
+    holders = takewhile(lambda each: not each.holds_units, node.up_to_root())
+    return bool(node.picks) and any(None in each.option.prices for each in holders)
+
+
+def _given_up(option: Option) -> str:
+    if not (option.swap and (given_up := option.swap[0].given_up)):
+        return ""
+    gained, lost = (f"{each.number} " if each.number > 1 else "" for each in (option.swap[1], given_up))
+    return f"{gained}in place of {lost}{given_up.symbol.name}"
+
+
+def allows_only_one(offer: CompiledOffer) -> bool:
+    return constant_count(offer.offer.maximum) == 1
+
+
+def is_open_to(offer: CompiledOffer, node: RosterNode) -> bool:
+    """A node has no picks if the army cannot be built, and then every offer counts as open."""
+    return not node.picks or is_open(offer, node.picks[0])
 
 
 def has_count(node: RosterNode) -> bool:
@@ -202,16 +210,6 @@ def _bound(compiled: CompiledOffer, parent: RosterNode) -> str:
 @lru_cache(20_000)
 def _note(resolved: ResolvedEntry) -> str:
     return shortened(" ".join(note.text for note in resolved.notes), _MAX_NOTE_LENGTH)
-
-
-@lru_cache(2000)
-def _available_options(holder: CompiledEntry, engine: Engine) -> frozenset[Option]:
-    return frozenset(available_options(holder, engine))
-
-
-@lru_cache(8)
-def _new_item_cache(engine: Engine) -> dict[Option, RosterItem]:
-    return {}
 
 
 @lru_cache(20_000)

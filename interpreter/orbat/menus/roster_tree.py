@@ -5,7 +5,6 @@ The page shows the picks, but a click has to change the items.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 
 from attrs import define, field
 
@@ -14,19 +13,13 @@ from orbat.check.checker import Checker
 from orbat.check.game_setup import game_setup
 from orbat.describe.picks import costs_of, count_of
 from orbat.engine.build_army import TooManyPicksError, build_army
-from orbat.engine.entries import Engine, Option
+from orbat.engine.entries import Option
 from orbat.engine.picks import EvaluationError, Pick, StepLimitError
 from orbat.engine.roster_items import Roster, RosterItem
 from orbat.rewrite.read_back import writer_of
 
-# These stop an army from being built or priced. The workbench can ignore them, as the check reports them.
+# These stop an army from being built or priced. A menu can ignore them, as the check reports them.
 BUILD_ERRORS = (TooManyPicksError, EvaluationError, StepLimitError, RecursionError)
-
-
-@lru_cache(8)
-def checker_for(engine: Engine) -> Checker:
-    """Reading and writing a roster needs a checker, which is too slow to make for each click."""
-    return Checker(engine.ruleset, engine)
 
 
 @define(eq=False)
@@ -102,6 +95,20 @@ class RosterTree:
         item_id = item_ids.get(item)
         made = [pick for pick in army.inside if pick.line == item_id] if army else []
         return [pick for pick in made if pick.parent is made[0].parent]
+
+    def try_removing(self, node: RosterNode) -> Pick | None:
+        """The pick of its parent as it would be without it. The roster is left as it was."""
+        if not (node.parent and node.written):
+            return None
+        items = node.parent.item.items
+        place = items.index(node.item)
+        del items[place]
+        army, item_ids = self._build_army(self.root.item.items)
+        items.insert(place, node.item)
+        wanted = item_ids.get(node.parent.item), node.parent.option
+        return (
+            next((pick for pick in army.inside if (pick.line, pick.option) == wanted), None) if army else None
+        )
 
     def _build_army(self, items: list[RosterItem]) -> tuple[Pick | None, dict[RosterItem, int]]:
         """A pick records only its item's line, which items can share, so each gets an id as its line."""

@@ -8,9 +8,7 @@ from math import ceil
 
 from attrs import frozen
 
-from orbat.analysis.availability import Availability, available_options, is_open
-from orbat.apps.workbench.edits import new_item
-from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
+from orbat.analysis.availability import Availability, available_options
 from orbat.base import limits
 from orbat.base.numbers import Exact
 from orbat.check.checker import Checker
@@ -20,12 +18,13 @@ from orbat.engine.build_army import build_army
 from orbat.engine.entries import CompiledEntry, Option
 from orbat.engine.picks import Pick
 from orbat.engine.roster_items import Roster, RosterItem
-from orbat.model import clauses
+from orbat.menus.new_items import new_item
+from orbat.menus.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
+from orbat.menus.trials import is_hidden
 from orbat.model.symbols import Symbol
 from orbat.rewrite.read_back import is_read_as, unread_lines, writer_of
 from orbat.roster.placing.compulsory import Need
 from orbat.roster.placing.counts import holds_models, variable_models
-from orbat.roster.placing.forces import AVAILABILITY
 from orbat.roster.writer import INDENT, how_many
 
 _MAX_FORCE_DEPTH = 3
@@ -51,14 +50,6 @@ class Sample:
 
     tree: RosterTree
     node: RosterNode
-
-
-@frozen
-class Trial:
-    """Unless it `is_open`, an option needs something else first. `extra` is added to the unit's price."""
-
-    is_open: bool
-    extra: dict[str, Exact]
 
 
 class Samples:
@@ -146,27 +137,6 @@ class Samples:
                     return lines
         return []
 
-    def trials(self, sample: Sample, holder: RosterNode) -> dict[str, Trial]:
-        """What would come of adding each option that the holder lacks, by the option's name."""
-        tree, trials = sample.tree, dict[str, Trial]()
-        if not holder.picks:
-            return trials
-        price, reasons = tree.costs(sample.node.picks), _reasons_to_hide(holder.picks[0])
-        availability, taken = (
-            Availability(holder.picks[0], tree.engine),
-            {each.option for each in holder.children},
-        )
-        for option in holder.option.compiled.options.values():
-            if option in taken or not availability.offers(option):
-                continue
-            for pick in tree.try_adding(holder, RosterItem(option, None))[:1]:
-                unit = next(each for each in _upwards(pick) if each.option is sample.node.option)
-                after = tree.costs([unit])
-                extra = {key: after[key] - price[key] for key in price} if price and after else {}
-                is_shown = _reasons_to_hide(pick) <= reasons and _has_room(pick)
-                trials[self._writer.name(option, holder.option.compiled)] = Trial(is_shown, extra)
-        return trials
-
     def prices_by_size(self, sample: Sample) -> dict[int, dict[str, Exact] | None]:
         """For a unit whose models are free, the price with each number of further models that changes it."""
         unit, prices = sample.node, {0: sample.tree.costs(sample.node.picks)}
@@ -197,7 +167,7 @@ class Samples:
 
     def _is_hidden(self, forces: Forces) -> bool:
         pick = self._pick(forces, None)
-        return pick is None or bool(_reasons_to_hide(pick))
+        return pick is None or is_hidden(pick)
 
     def _make_a_choice(self, unit: Pick) -> bool:
         """Adds one option that the unit, or something in it, is short of. Returns whether there was one."""
@@ -240,35 +210,6 @@ def _nested(forces: Forces, item: RosterItem | None) -> list[RosterItem]:
 def _outermost(holder: RosterNode) -> Iterator[RosterNode]:
     for node in holder.children:
         yield from _outermost(node) if node.holds_units else [node]
-
-
-def _upwards(pick: Pick) -> Iterator[Pick]:
-    yield pick
-    if pick.parent:
-        yield from _upwards(pick.parent)
-
-
-def _reasons_to_hide(pick: Pick) -> set[clauses.Rule]:
-    """The broken rules, of the pick and those around it, by which an imported game hides something."""
-    broken = set()
-    for each in _upwards(pick):
-        for rule, when, test in each.compiled.rules:
-            with suppress(*BUILD_ERRORS):
-                applies = rule.name.lower().endswith(AVAILABILITY.lower()) and (
-                    not when or when(each, each.frame)
-                )
-                if applies and not test(each, each.frame):
-                    broken.add(rule)
-    return broken
-
-
-def _has_room(pick: Pick) -> bool:
-    """Whether no offer of it has a maximum of nothing."""
-    with suppress(*BUILD_ERRORS):
-        if holder := pick.parent:
-            offers = (each for each in pick.option.offered_by if is_open(each, holder))
-            return all(each.maximum is None or each.maximum(holder, holder.frame) > 0 for each in offers)
-    return True
 
 
 def _minimum(need: Need, pick: Pick) -> int:

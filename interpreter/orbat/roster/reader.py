@@ -1,6 +1,7 @@
 """Reads a roster's text into roster items. Every word is either understood or reported."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from orbat.base.numbers import Exact
@@ -21,9 +22,17 @@ class RosterReader:
         self._engine, self._trials = engine, trials
         self.matcher = Matcher(engine)
         self._plain = PlainReader(self.matcher)
+        self._read: Callable[[str, Exact | None], Roster] = self._read_afresh
+
+    def remember(self, texts: int) -> None:
+        """From now on, each of the last few texts gives the same roster again, so do not change that."""
+        self._read = lru_cache(texts)(self._read_afresh)
 
     def read(self, text: str, points: Exact | None = None) -> Roster:
         """`points` is a limit that the caller gives."""
+        return self._read(text, points)
+
+    def _read_afresh(self, text: str, points: Exact | None) -> Roster:
         return self._plain.read(split_lines(text)) or self.stages.read(text, points)
 
     @cached_property

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from orbat.apps.workbench.samples import Samples
 from orbat.check.checker import Checker
 from orbat.exchange.importing.battlescribe.conversion import convert
+from orbat.menus.samples import Samples
 from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.import_output import write_files
 from orbat.workspace.lookup import Reference

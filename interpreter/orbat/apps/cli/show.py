@@ -11,11 +11,11 @@ import click
 from orbat.apps.cli.console import Console, counted, padded, screen_width, width
 from orbat.apps.cli.flags import variants_flag
 from orbat.apps.cli.show_unit import category_of, price_of, print_unit, size_of
-from orbat.apps.workbench.samples import Listing, Samples
 from orbat.base.text import did_you_mean, fold, joined, listed
 from orbat.check.checker import Checker
 from orbat.exchange.print.profiles import NoteSorter
 from orbat.formats.text import UnreadableError
+from orbat.menus.samples import Listing, Samples
 from orbat.roster.names import key_of, short_key, words_of
 from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.game_books import book_names, books_with_unit

@@ -2,13 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from attrs import evolve
-
 from orbat.apps.cli.console import Console, counted, padded, screen_width, width, wrapped
-from orbat.apps.workbench.menus import Menus
-from orbat.apps.workbench.replies import MenuChoice, MenuGroup
-from orbat.apps.workbench.roster_tree import RosterNode
-from orbat.apps.workbench.samples import Sample, Samples, Trial
 from orbat.base.numbers import Exact
 from orbat.describe.clauses import NO_LIMIT, ClauseDescriber
 from orbat.describe.english_clauses import main_category
@@ -17,6 +11,10 @@ from orbat.describe.picks import format_costs
 from orbat.describe.values import capitalised, in_brackets
 from orbat.engine.entries import Option
 from orbat.exchange.print.profiles import NoteSorter, StatTable, stat_block
+from orbat.menus.choices import MenuChoice, MenuGroup
+from orbat.menus.menus import Menus
+from orbat.menus.roster_tree import RosterNode
+from orbat.menus.samples import Sample, Samples
 
 # A longer list of options is run together, and one that is longer still is cut short.
 _MAX_CHOICES_APART = 6
@@ -67,7 +65,7 @@ def print_unit(sample: Sample, samples: Samples, sorter: NoteSorter, in_full: bo
     if (limit := describer.limit(resolved.limits)) != NO_LIMIT:
         console.paragraph(f"Limit: {limit}.", screen_width(), rest=_INDENT)
     _print_profile(sample, sorter, in_full, console)
-    _OptionPrinter(sample, samples, sorter, in_full, console).print_all()
+    _OptionPrinter(sample, sorter, in_full, console).print_all()
     console.line()
     lines = samples.lines(sample)
     console.line(("To paste into a roster" if lines else "Orbat cannot write this unit as a line.", "bold"))
@@ -116,10 +114,8 @@ def _print_table(table: StatTable, console: Console) -> None:
 class _OptionPrinter:
     """Prints the unit's options, and under each that it has, the options of that one."""
 
-    def __init__(
-        self, sample: Sample, samples: Samples, sorter: NoteSorter, in_full: bool, console: Console
-    ) -> None:
-        self._sample, self._samples, self._sorter = sample, samples, sorter
+    def __init__(self, sample: Sample, sorter: NoteSorter, in_full: bool, console: Console) -> None:
+        self._sample, self._sorter = sample, sorter
         self._in_full, self._console = in_full, console
         self._menus = Menus(sample.tree)
         # The options that need another option or another army, which are printed last.
@@ -142,15 +138,9 @@ class _OptionPrinter:
             self._print_choices(closed, "")
 
     def _print_groups(self, holder: RosterNode, groups: Sequence[MenuGroup], indent: str) -> None:
-        trials = self._samples.trials(self._sample, holder)
         self._closed += self._menus.closed(holder)
         for group in groups:
-            choices: list[MenuChoice] = []
-            for choice in (each for each in group.choices if not each.taken):
-                trial = trials.get(choice.name, Trial(True, {}))
-                if choice.price == "free" and any(trial.extra.values()):
-                    choice = evolve(choice, price=f"adds {_worded(trial.extra, self._sample)}")
-                (choices if trial.is_open else self._closed).append(choice)
+            choices = [each for each in group.choices if not each.taken]
             taken = [(choice, each) for choice in group.choices for each in choice.taken or ()]
             if choices or taken:
                 title = self._sorter.label(group.title).removeprefix("Any ")
@@ -171,4 +161,5 @@ class _OptionPrinter:
 
 
 def _priced(choice: MenuChoice) -> str:
-    return choice.name if choice.price in ("", "included") else f"{choice.name}: {choice.price}"
+    terms = "" if choice.price == "included" else ", ".join(filter(None, (choice.price, choice.swap)))
+    return f"{choice.name}: {terms}" if terms else choice.name

@@ -1,23 +1,21 @@
 """Applies a click to a roster: take, drop, count, copy or remove."""
 
-import math
 from collections.abc import Callable
-from contextlib import suppress
 from typing import assert_never
 
 from attrs import evolve
 
-from orbat.analysis.availability import is_open
-from orbat.analysis.bounds import constant_count
 from orbat.apps.workbench.requests import RequestError, RosterEdit, required
-from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree, checker_for
+from orbat.apps.workbench.roster_tree import checker_for
 from orbat.base import limits
 from orbat.base.text import fold
 from orbat.check.checker import Checker
-from orbat.engine.entries import CompiledOffer, Engine, Option
-from orbat.engine.picks import Pick
+from orbat.engine.entries import Engine, Option
 from orbat.engine.roster_items import Roster, RosterItem
-from orbat.model.symbols import MODELS, PLAIN, POINTS
+from orbat.menus.menus import allows_only_one, is_open_to
+from orbat.menus.new_items import new_item
+from orbat.menus.roster_tree import RosterNode, RosterTree
+from orbat.model.symbols import POINTS
 from orbat.rewrite.change import UnreadLineError
 from orbat.rewrite.headers import with_header
 from orbat.rewrite.read_back import RewrittenRoster, unread_lines, writer_of
@@ -25,10 +23,6 @@ from orbat.rewrite.rewriter import RosterDocument
 from orbat.rewrite.stated import with_sums_corrected, with_total_named, without_verdict
 from orbat.rewrite.text import ListText
 from orbat.roster.writer import INDENT
-
-# How far `new_item` searches for a unit's size, and how many levels of compulsory options it fills in.
-_MAX_SIZE = 30
-_MAX_DEPTH = 4
 
 
 def set_header(text: str, engine_of: Callable[[str], Engine | None], key: str, value: str) -> str:
@@ -117,15 +111,6 @@ def _rewrite(document: RosterDocument) -> RewrittenRoster:
     return written
 
 
-def allows_only_one(offer: CompiledOffer) -> bool:
-    return constant_count(offer.offer.maximum) == 1
-
-
-def is_open_to(offer: CompiledOffer, node: RosterNode) -> bool:
-    """A node has no picks if the army cannot be built, and then every offer counts as open."""
-    return not node.picks or is_open(offer, node.picks[0])
-
-
 def _option_named(tree: RosterTree, parent: RosterNode, name: str) -> Option:
     compiled = parent.option.compiled
     for option in compiled.options.values():
@@ -192,66 +177,3 @@ def _path_to(item: RosterItem, start: RosterItem) -> list[int] | None:
         if (path := _path_to(item, child)) is not None:
             return [index, *path]
     return None
-
-
-def new_item(tree: RosterTree, parent: RosterNode, option: Option) -> RosterItem:
-    """The item as it is first added: at its minimum size, with the options that it has no choice about."""
-    item = RosterItem(option, None)
-    if option.resolved.sized:
-        item.number = _minimum_size(tree, parent, item)
-    # A minimum may depend on the army, so the army is built again before each level is filled in.
-    newest = [item]
-    for _ in range(_MAX_DEPTH):
-        if any(each.option.compiled.required for each in newest):
-            picks = [pick for pick in tree.try_adding(parent, item) if pick.option is option]
-            newest = _add_compulsory(item, picks[0]) if picks else []
-    return item
-
-
-def _add_compulsory(item: RosterItem, pick: Pick) -> list[RosterItem]:
-    """Returns the items that it added, at any depth."""
-    added = []
-    for inner in item.items:
-        if made := [child for child in pick.children if child.option is inner.option]:
-            added += _add_compulsory(inner, made[-1])
-    for offer in pick.compiled.required:
-        minimum = _compulsory_number(offer, pick)
-        for choice in offer.offer.choices if minimum > 0 else ():
-            option = pick.compiled.options[choice.symbol, choice.category]
-            present = [child.option for child in pick.children] + [each.option for each in item.items]
-            if not option.resolved.sized and option not in present:
-                number = minimum if minimum > 1 and not option.per_model else None
-                item.items.append(RosterItem(option, None, number))
-                added.append(item.items[-1])
-    return added
-
-
-def _compulsory_number(compiled: CompiledOffer, pick: Pick) -> int:
-    """How many of each choice the pick must take, or 0 if the player has to choose between them."""
-    offer = compiled.offer
-    no_choice = offer.apart or len(offer.choices) == 1
-    if no_choice and compiled.minimum and offer.minimum and offer.minimum.dimension in (PLAIN, MODELS):
-        with suppress(*BUILD_ERRORS):
-            if compiled.when is None or compiled.when(pick, pick.frame):
-                return math.ceil(compiled.minimum(pick, pick.frame))
-    return 0
-
-
-def _minimum_size(tree: RosterTree, parent: RosterNode, item: RosterItem) -> int:
-    """The smallest size at which the unit breaks the fewest of its own rules."""
-    broken: dict[int, int] = {}
-    for size in range(1, _MAX_SIZE + 1):
-        item.number = size
-        broken[size] = sum(map(_count_broken_rules, tree.try_adding(parent, item)))
-        if not broken[size]:
-            break
-    return min(broken, key=broken.__getitem__)
-
-
-def _count_broken_rules(pick: Pick) -> int:
-    with suppress(*BUILD_ERRORS):
-        return sum(
-            (when is None or when(pick, pick.frame)) and not test(pick, pick.frame)
-            for _, when, test in pick.compiled.rules
-        )
-    return 0

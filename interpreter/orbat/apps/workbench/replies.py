@@ -12,6 +12,7 @@ from cattrs import Converter
 
 from orbat.base.problems import Severity
 from orbat.check.outcome import Verdict
+from orbat.menus.choices import MenuGroup
 
 Json = dict[str, Any]
 # What `orbat check --json` prints. Its shape belongs to check/, so it is passed on as it is.
@@ -139,37 +140,6 @@ class EventReply:
     cautions: list[str]
     csv: str
     figures: list[str]
-
-
-@define
-class TakenOption:
-    """`count` is null if the player cannot choose it. `written` is false if it came with another pick."""
-
-    at: Sequence[int]
-    name: str
-    count: int | None
-    written: bool
-    options: "list[MenuGroup]"
-
-
-@define
-class MenuChoice:
-    """`name` is what an edit calls it, and `label` is what the page shows. The catalogue has no `taken`."""
-
-    name: str
-    label: str
-    price: str
-    note: str
-    taken: list[TakenOption] | None = None
-
-
-@define
-class MenuGroup:
-    """`bound` says how many may be taken, such as "may take up to 3"."""
-
-    title: str
-    bound: str
-    choices: list[MenuChoice]
 
 
 @define

@@ -7,8 +7,7 @@ from attrs import evolve
 
 from orbat.apps.workbench import replies
 from orbat.apps.workbench.edits import with_first_force
-from orbat.apps.workbench.menus import Menus, has_count
-from orbat.apps.workbench.roster_tree import BUILD_ERRORS, RosterNode, RosterTree, checker_for
+from orbat.apps.workbench.roster_tree import checker_for
 from orbat.base.numbers import format_number
 from orbat.base.text import fold
 from orbat.check.category_bars import category_bars
@@ -21,6 +20,8 @@ from orbat.describe.values import format_setting
 from orbat.engine import pricing
 from orbat.engine.picks import unscaled
 from orbat.engine.roster_items import HeaderLine, Roster, within
+from orbat.menus.menus import Menus, has_count
+from orbat.menus.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.model.operators import Sign
 from orbat.model.ruleset import Ruleset
 from orbat.model.symbols import POINTS
@@ -164,7 +165,7 @@ def _open_unit(node: RosterNode, tree: RosterTree, menus: Menus) -> replies.Open
     pick = node.picks[0] if node.picks else None
     profile = stats_of(pick, tree.engine) + shown_values(pick, tree.engine) if pick else []
     printed = (
-        printed_picks(pick.parent.frame.army.root, tree.engine)[pick]
+        printed_picks(pick.parent.frame.army.root, tree.engine, [pick])[pick]
         if pick and pick.parent
         else printed_entry(node.option.resolved, ())
     )
