@@ -21,6 +21,9 @@ def verdicts(tmp_path, sheet, *rosters):
         "Unit;Pts/model;Min. size;Max. size\nLevy;5;10;20",
         "Unit;PPM;Models\nLevy;5;10 to 20",
         "Unit;PPM;Min;Max;Limit\nLevy;5;10;20;3",
+        "Unit;PPM;Unit min;Unit max\nLevy;5;10;20",
+        "Unit;PPM;Squad size\nLevy;5;10-20",
+        "Unit;PPM;Unit size;Max per unit\nLevy;5;10+;20",
     ],
 )
 def test_a_units_size_is_a_rule(tmp_path, sheet):
@@ -33,6 +36,7 @@ def test_a_units_size_is_a_rule(tmp_path, sheet):
     [
         "Unit;Points;Min;Max\nLord;50;1;2\nOgre;9;0;",
         "Unit;Points;Min units;Max units\nLord;50;1;2\nOgre;9;;",
+        "Unit;Points;Min per list;Max copies\nLord;50;1;2\nOgre;9;;",
         "Unit;Points;Qty\nLord;50;1-2\nOgre;9;0-16",
         "Unit;Points;Unit size;Min;Max\nLord;50;1;1;2\nOgre;9;1;-;-",
     ],
@@ -56,6 +60,10 @@ def test_a_limit_may_have_no_maximum(tmp_path):
         "Unit;Points;Unit size\nLevy;50;10\nLord;50;1",
         "Unit;Points;Max units\nLevy;5;0\nLord;50;1",
         "Unit;Points;Unit size\nLevy;5 each;5 or 10\nLord;50;",
+        "Unit;Points;Max\nLevy;5;Unique\nLord;50;",
+        "Unit;Points;Max per 1000 points\nLevy;5;1\nLord;50;",
+        "Unit;Points;Max models per army\nLevy;5 each;20\nLord;50;",
+        pytest.param(f"Unit;Points;Max units\nLevy;5;{'9' * 10}\nLord;50;", id="long number"),
     ],
 )
 def test_only_a_roster_that_takes_an_unclear_entry_is_undecided(tmp_path, sheet):
@@ -74,10 +82,21 @@ def test_what_bounds_nothing_stays_a_stat(tmp_path, sheet):
     assert verdicts(tmp_path, sheet, "Levy") == ["legal"]
 
 
+def test_a_stat_that_looks_like_a_bound_is_remarked_on(tmp_path):
+    (path := tmp_path / "army.csv").write_text("Unit;Category;Points;Max strength\nLevy;Core;5;20")
+    convert(path, (remarks := []).append)
+    assert [each for each in remarks if "Max strength" in each and "not checked" in each]
+
+
+def test_an_entry_without_a_price_is_still_required(tmp_path):
+    sheet = "Unit;Points;Min per army\nLord;;1\nOgre;9;"
+    assert verdicts(tmp_path, sheet, "Ogre", "Lord") == ["illegal", "undecided"]
+
+
 def test_a_folder_stands_for_its_only_rulebook(tmp_path):
     (tmp_path / "army.orbat").write_text('rulebook "A"\ncategory Core\nunit Levy in Core\n')
     (tmp_path / "items.orbat").write_text("item Bow\n")
     assert orbat.load(tmp_path).check("Levy").verdict == "legal"
     (tmp_path / "allies.orbat").write_text('rulebook "B"\n')
-    with pytest.raises(orbat.RulebookError, match="has several rulebooks"):
-        orbat.load(tmp_path)
+    game = orbat.load(tmp_path)
+    assert [game.check(each).verdict for each in ("Levy", "Rulebook: army\nLevy")] == ["undecided", "legal"]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
-from orbat.base.text import fold, listed
+from orbat.base.text import fold
 from orbat.compiler.syntax.tables import COLUMNS, RULED
 from orbat.formats.grids import Grid, GridRow, quote
 from orbat.formats.text import UnreadableError
@@ -29,7 +29,6 @@ _COLUMNS = {
     "limit": {"limit", "army limit", "max per army", "maximum per army"},
     "note": {"note", "description", "comment", "remark"},
 }
-_RULE_WORDS = {"option", "upgrade"}
 
 # The stat that holds, as text, any equipment that is not among the spreadsheet's items.
 UNKNOWN_EQUIPMENT = "Comes with"
@@ -197,11 +196,7 @@ def read_columns(sheet_list: SheetList, remarks: list[str]) -> SheetColumns:
             by_index[index] = unused_name(heading, taken)
     prices = [header.cells[index].text for index, column in by_index.items() if column == "points"]
     is_whole = "points per model" in by_index.values() or any("unit" in words_of(each) for each in prices)
-    columns = SheetColumns(name, dict(sorted(by_index.items())), is_whole)
-    if rules := [stat for stat in columns.stats if _RULE_WORDS.intersection(words_of(stat))]:
-        headings = listed(map(quote, rules))
-        remarks.append(f"What is under {headings} is shown on the profile, and is not checked as a rule.")
-    return columns
+    return SheetColumns(name, dict(sorted(by_index.items())), is_whole)
 
 
 def unused_name(name: str, taken: set[str]) -> str:

@@ -8,20 +8,27 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from orbat.base.text import fold, listed
+from orbat.formats.grids import quote
 
 from ..quoting import quoted
 from .find_lists import words_of
 from .read_entries import DASHES, NO_BOUND, SheetEntry, SheetTable
 
-# Whether a column counts the models in one unit, or the picks in an army.
-_Meaning = Literal["size", "limit"]
+# Whether a column counts the models in one unit, or the picks in an army, or something that is neither.
+_Meaning = Literal["size", "limit", "other"]
 _Side = Literal["minimum", "maximum"]
 
 _SIDES: dict[str, _Side] = {"min": "minimum", "minimum": "minimum", "max": "maximum", "maximum": "maximum"}
 _MODEL_WORDS = {"size", "model", "figure"}
 _COUNT_WORDS = {"qty", "quantity", "allowed", "allowance", "availability"}
-_OTHER_WORDS = {"unit", "per", "in", "army", "of", "number", "no", "count"}
-_RANGE = re.compile(r"(?P<low>[0-9]+) ?(?:(?P<open>\+)|(?:-|to) ?(?P<high>[0-9]+))?(?: models?)?")
+_BOUND_WORDS = {*_SIDES, *_MODEL_WORDS, *_COUNT_WORDS}
+_UNIT_WORDS = {"unit", "squad", "regiment", "troop", "mob", "team"}
+# `words_of` leaves `copies` as `copie`.
+_ARMY_WORDS = {"army", "force", "list", "roster", "warband", "copie"}
+_KNOWN_WORDS = {*_BOUND_WORDS, *_UNIT_WORDS, *_ARMY_WORDS, "per", "in", "of", "number", "no", "count"}
+# A stat with one of these in its heading may have been meant as a rule.
+_RULE_WORDS = {*_SIDES, "size", "model", "option", "upgrade"}
+_RANGE = re.compile(r"(?P<low>[0-9]{1,9}) ?(?:(?P<open>\+)|(?:-|to) ?(?P<high>[0-9]{1,9}))?(?: models?)?")
 # A smaller minimum or maximum could as well be a number of units.
 _SMALLEST_SURE_SIZE: dict[_Side | None, int] = {"minimum": 3, "maximum": 10, None: 10}
 
@@ -45,6 +52,11 @@ class _UnclearError(Exception):
 
 def add_rules(table: SheetTable, remarks: list[str]) -> None:
     columns = list(filter(None, (_column(stat, table) for stat in table.columns.stats)))
+    others = (stat for stat in table.columns.stats if all(each.stat != stat for each in columns))
+    if unchecked := [quote(stat) for stat in others if _RULE_WORDS.intersection(words_of(stat))]:
+        remarks.append(
+            f"What is under {listed(unchecked)} is shown on the profile, and is not checked as a rule."
+        )
     if (guess := _meaning_of_bare_columns(columns, table)) and (bare := _stats(columns, None)):
         counted = "the models in each unit" if guess == "size" else "how many an army may have"
         remarks.append(f"What is under {listed(bare)} was taken for {counted}.")
@@ -62,17 +74,28 @@ def add_rules(table: SheetTable, remarks: list[str]) -> None:
 
 def _column(stat: str, table: SheetTable) -> _Column | None:
     """None for a column that is only a stat, such as `Base size`, or a `Size` of `Large`."""
-    words = set(words_of(stat))
-    telling = {*_SIDES, *_MODEL_WORDS, *_COUNT_WORDS}
+    words = words_of(stat)
+    counted = set(words[: words.index("per")] if "per" in words else words)
+    sides = {_SIDES[word] for word in counted & _SIDES.keys()}
     has_numbers = any(re.search("[0-9]", each.texts.get(stat, "")) for each in table.entries)
-    if not (words & telling and words <= telling | _OTHER_WORDS and has_numbers):
+    if not (counted & _BOUND_WORDS and counted <= _KNOWN_WORDS and (has_numbers or sides)):
         return None
-    sides = {_SIDES[word] for word in words & _SIDES.keys()}
-    side = sides.pop() if len(sides) == 1 else None
-    if words & _MODEL_WORDS:
-        return _Column(stat, side, "size") if table.sort == "units" else _Column(stat, side, None)
-    is_limit = "army" in words or ("unit" in words and "per" not in words and table.sort == "units")
-    return _Column(stat, side, "limit" if is_limit else None)
+    return _Column(stat, sides.pop() if len(sides) == 1 else None, _meaning_of_heading(stat, table))
+
+
+def _meaning_of_heading(stat: str, table: SheetTable) -> _Meaning | None:
+    """`Max units` counts units and `Max per unit` models, but `Unit max` could be either."""
+    words = set(words_of(stat))
+    is_about_one_unit = words & _MODEL_WORDS or ("per" in words and words & _UNIT_WORDS)
+    if not words <= _KNOWN_WORDS or (words & _ARMY_WORDS and words & _MODEL_WORDS):
+        return "other"
+    if words & _ARMY_WORDS:
+        return "limit"
+    if table.sort == "items":
+        return "other"
+    if is_about_one_unit:
+        return "size"
+    return "limit" if any(f"{word}s" in fold(stat) for word in words & _UNIT_WORDS) else None
 
 
 def _stats(columns: Sequence[_Column], meaning: _Meaning | None) -> list[str]:
@@ -81,8 +104,6 @@ def _stats(columns: Sequence[_Column], meaning: _Meaning | None) -> list[str]:
 
 def _meaning_of_bare_columns(columns: list[_Column], table: SheetTable) -> _Meaning | None:
     """What a plain `Min` or `Max` counts, if the other columns or the numbers leave no doubt."""
-    if table.sort == "items":
-        return None
     has_limits = "limit" in table.columns.by_index.values() or bool(_stats(columns, "limit"))
     if has_limits != bool(_stats(columns, "size")):
         return "size" if has_limits else "limit"
@@ -102,20 +123,21 @@ def _meaning_of_bare_columns(columns: list[_Column], table: SheetTable) -> _Mean
 
 
 def _add_rules(entry: SheetEntry, columns: list[_Column], table: SheetTable) -> None:
-    is_sized = "points per model" in entry.texts
-    if table.sort == "units" and not is_sized and "points" not in entry.texts:
-        raise _UnclearError("The spreadsheet gives no price. Write one there, or 0, and import it again.")
     filled = [each for each in columns if _cell(entry, each) not in ("", *NO_BOUND)]
-    if bare := _stats(filled, None):
-        for_units = "`Min size` or `Max size` for a unit's models, or " if table.sort == "units" else ""
-        raise _UnclearError(
-            f"It is not clear what the spreadsheet's {listed(bare)} counts. Head it {for_units}"
-            "`Min per army` or `Max per army`, and import it again."
-        )
+    # The limit comes first, because a minimum also binds the rosters that do not take the entry.
     if (limit := _bounds(entry, filled, "limit")) != _Bounds():
         if entry.texts.get("limit"):
             raise _UnclearError("The spreadsheet gives two limits. Keep one, and import it again.")
         entry.texts["limit"] = _limit_text(limit)
+    is_sized = "points per model" in entry.texts
+    if table.sort == "units" and not is_sized and "points" not in entry.texts:
+        raise _UnclearError("The spreadsheet gives no price. Write one there, or 0, and import it again.")
+    if unclear := [*_stats(filled, None), *_stats(filled, "other")]:
+        for_units = "`Min size` or `Max size` for a unit's models, or " if table.sort == "units" else ""
+        raise _UnclearError(
+            f"It is not clear what the spreadsheet's {listed(unclear)} counts. Head it {for_units}"
+            "`Min per army` or `Max per army`, and import it again."
+        )
     size = _bounds(entry, filled, "size")
     is_one_model = size in (_Bounds(1, 1), _Bounds(0, 1))
     is_fixed = size.minimum == size.maximum and table.columns.prices_whole_units
