@@ -240,6 +240,12 @@ def test_a_book_in_any_style_is_the_same(path, tmp_path):
     assert differences(*both(path.stem)) == []
 
 
+@pytest.mark.parametrize("line", ["limit at least 1", "each model has Flag"])
+def test_the_scan_takes_no_line_for_another(line, tmp_path):
+    as_imported(tmp_path, {"library": LIBRARY, "north": f"{BOOK}unit Mob is Regiment\n  {line}\n"})
+    assert differences(*both("north")) == []
+
+
 @pytest.mark.parametrize("text", HOUSE_RULES)
 def test_house_rules_have_the_same_effect_and_warnings(text):
     assert differences(*both(*with_house_rules(text))) == []

@@ -93,7 +93,8 @@ _LIST_PIECE = re.compile(rf"{_NAME}|[()]|\b(?:when|unless|at(?! least))\b")
 _TOPICS: dict[str, Topic] = {
     **{"is": "is", "is one unit": "is one unit", "in": "in", "charged to": "charged to", "cost": "cost"},
     **{"limit": "limit", "has": "has", "has no": "has no", "brings": "brings", "default": "default"},
-    **{"may": "offer", "must": "offer", "each model": "offer", "may not take": "may not take"},
+    **{"may": "offer", "must": "offer", "may not take": "may not take"},
+    **{"each model may": "offer", "each model must": "offer", "each model has": "has"},
     **{"rule": "rule", "advice": "rule", "profile": "profile", "set": "set", "show": "show", "aka": "aka"},
     **{"replace rule": "change", "replace advice": "change", "drop rule": "change", "drop advice": "change"},
     **{"print": "print", "hide": "print", "note": "note"},
@@ -335,7 +336,7 @@ class _Indexer:
             return _LineFacts(
                 topic, mentions=(("rule", self._key_of(rule[1])),), rule_name=name_text(rule[1])
             )
-        if topic == "limit" and re.search(r"\bto\b", line):
+        if topic == "limit" and re.search(r"\b(?:to|least)\b", line):
             return _LineFacts(topic, mentions=(("minimum", ""),))
         if topic == "profile":
             return _LineFacts(topic, stat_values=tuple(_profile(line)))
