@@ -12,6 +12,7 @@ import pytest
 
 import orbat
 from orbat.exchange.importing.battlescribe.conversion import convert
+from orbat.formats.text import UnreadableError
 from orbat.workspace.folder_update import finish_update, updating
 from orbat.workspace.import_output import write_files
 from support.battlescribe_xml import catalogue, unit, write_data
@@ -150,3 +151,29 @@ def test_a_plan_cannot_reach_outside_its_folder(tmp_path, step):
     with pytest.raises(orbat.RulebookError, match="plan is damaged"):
         finish_update(str(journal.parent))
     assert (tmp_path / "outside").read_text() == "mine"
+
+
+def test_an_empty_plan_is_not_taken_for_a_finished_update(releases):
+    releases.cut_short()
+    (releases.folder / ".orbat-journal/plan.json").write_text("")
+    with pytest.raises(orbat.RulebookError, match="plan is damaged"):
+        finish_update(str(releases.folder))
+
+
+def test_a_link_to_another_folder_is_refused_and_the_game_still_opens(releases, tmp_path):
+    releases.reset()
+    (link := releases.folder / "battlescribe").rename(tmp_path / "elsewhere")
+    link.symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(UnreadableError, match="battlescribe cannot be written: It is a link"):
+        releases.update()
+    assert orbat.load(releases.folder / "north").check("Lord").to_dict()["costs"]["points"] == 50
+
+
+@pytest.mark.parametrize("text", ["[" * 100_000, r'{"a\u0000": "1"}', r'{"\ud800": "1"}'], ids=len)
+def test_a_damaged_record_counts_as_edits(releases, text):
+    releases.reset()
+    (releases.folder / "battlescribe/written.json").write_text(text)
+    with pytest.raises(UnreadableError, match="would overwrite changes"):
+        releases.update()
+    write_files(releases.folder, {"battlescribe/index.json": "{}"}, overwrite=True)
+    assert (releases.folder / "battlescribe/index.json").read_text() == "{}"

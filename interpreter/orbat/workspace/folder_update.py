@@ -6,6 +6,7 @@ carries out what is left of its plan, before reading anything. The folder itself
 may hold the user's own files, and Windows cannot rename a folder that a terminal is in.
 """
 
+import errno
 import hashlib
 import json
 import os
@@ -52,6 +53,9 @@ class FolderUpdate:
     def commit(self, contents: Mapping[str, bytes | None]) -> None:
         """Gives each file its content. None removes it. If this raises `OSError`, nothing has changed."""
         folder, journal = self._folder, self._folder / _JOURNAL
+        for home in {(folder / name).parent for name in contents}:
+            if not _is_inside(home, folder):
+                raise OSError(errno.EXDEV, "It is a link to another folder", str(home))
         before = {name: content_of(folder / name) for name in contents}
         _stage(folder, self._staging, contents)
         self._staging.rename(journal)
@@ -92,7 +96,7 @@ def finish_update(folder: str) -> None:
     except OSError as error:
         reason = f"{error.filename2 or error.filename} cannot be written: {error.strerror}"
         hint = "Close any program that has it open, and try again."
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, RecursionError):
         reason = "its plan is damaged"
         hint = f"Delete {os.path.join(folder, _JOURNAL)}, and import the game again with --force."
     else:
@@ -122,16 +126,22 @@ def _stage(folder: Path, staging: Path, contents: Mapping[str, bytes | None]) ->
 def _carry_out(folder: Path) -> None:
     """Any step may have been taken already, even by a process that is still at work."""
     journal = folder / _JOURNAL
-    steps = [_Step(*each) for each in json.loads(content_of(journal / _PLAN) or "[]")]
+    if (plan := content_of(journal / _PLAN)) is None:
+        return
+    steps = [_Step(*each) for each in json.loads(plan)]
     # The folder may have come from someone else, with a plan of their making.
-    paths = [(folder / step.name).parent / "file" for step in steps]
+    paths = [(folder / step.name).parent for step in steps]
     paths += [journal / step.staged for step in steps if step.staged]
-    if not all(path.resolve().is_relative_to(folder.resolve()) for path in paths):
+    if not all(_is_inside(path, folder) for path in paths):
         raise ValueError
     for step in steps:
         with suppress(FileNotFoundError):
             _take(step, folder / step.name, journal)
     _discard(journal)
+
+
+def _is_inside(path: Path, folder: Path) -> bool:
+    return path.resolve().is_relative_to(folder.resolve())
 
 
 def _take(step: _Step, target: Path, journal: Path) -> None:

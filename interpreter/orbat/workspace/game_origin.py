@@ -45,7 +45,7 @@ class Origin:
 
 def read_origin(folder: Path) -> Origin | None:
     """None if the folder has no record that can be read."""
-    with suppress(OSError, ValueError, TypeError, AttributeError):
+    with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
         record = json.loads((folder / ORIGIN).read_bytes())
         return Origin(**{key: str(value) for key, value in record.items() if key in fields_dict(Origin)})
     return None

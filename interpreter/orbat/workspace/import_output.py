@@ -13,7 +13,7 @@ from orbat.base.text import listed
 from orbat.formats.text import UnreadableError
 from orbat.workspace.folder_update import content_of, digest, updating
 from orbat.workspace.game_origin import ORIGIN
-from orbat.workspace.imported_folders import INDEX, RECORD
+from orbat.workspace.imported_folders import INDEX, RECORD, recorded_digests
 
 _SPREADSHEET_RECORD = ".imported.json"
 
@@ -86,7 +86,7 @@ def _refuse_to_lose_books(folder: Path, new_index: str) -> None:
 def _books_lost(folder: Path, new_index: str) -> list[str]:
     """The titles of the rulebooks that only the old index has. Ids are compared, since titles can change."""
     kept = {each["id"] for each in json.loads(new_index)["volumes"]}
-    with suppress(OSError, ValueError, LookupError, TypeError):
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
         before = json.loads((folder / INDEX).read_bytes())["volumes"]
         return [str(each["title"]) for each in before if each["playable"] and each["id"] not in kept]
     return []
@@ -98,9 +98,6 @@ def _digest_on_disk(path: Path) -> str | None:
 
 
 def _read_record(record: Path) -> dict[str, str]:
-    with suppress(OSError, ValueError, AttributeError):
-        found = json.loads(record.read_bytes())
-        # The named files may be removed, so names outside the import's own folders are ignored.
-        folders = (Path(), Path(RECORD).parent)
-        return {name: digest for name, digest in found.items() if Path(name).parent in folders}
-    return {}
+    """The named files may be removed, so a name is ignored unless an import could have written it."""
+    folders, found = (Path(), Path(RECORD).parent), recorded_digests(record)
+    return {name: found[name] for name in found if name.isprintable() and Path(name).parent in folders}

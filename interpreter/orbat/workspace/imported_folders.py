@@ -1,6 +1,9 @@
 """The files that `orbat import` writes beside the rulebooks, by which an imported folder is recognised."""
 
+import json
 import os
+from contextlib import suppress
+from pathlib import Path
 
 from orbat.workspace.folder_update import finish_update
 
@@ -18,6 +21,13 @@ def is_imported_folder(folder: str) -> bool:
     """An import that was cut short is finished first, so that what is then read is of one release."""
     finish_update(folder)
     return os.path.isfile(os.path.join(folder, INDEX))
+
+
+def recorded_digests(record: Path) -> dict[str, str]:
+    """By the name of each file. A record that is missing or damaged has none, so each counts as edited."""
+    with suppress(OSError, ValueError, AttributeError, RecursionError):
+        return {name: str(digest) for name, digest in json.loads(record.read_bytes()).items() if digest}
+    return {}
 
 
 def has_ids(path: str) -> bool:

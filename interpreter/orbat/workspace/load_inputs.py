@@ -1,16 +1,14 @@
 """The files that one load reads. Their content is its key in the cache."""
 
 import hashlib
-import json
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from orbat.base.spans import Source
 from orbat.workspace.games import Game, find_game
-from orbat.workspace.imported_folders import RECORD
+from orbat.workspace.imported_folders import RECORD, recorded_digests
 from orbat.workspace.lookup import Finder, FoundFile, Reference
 
 # One file naming another, as `use` and `of` do: the first file's position in `Inputs.sources`, and the name.
@@ -105,9 +103,7 @@ def is_as_imported(source: Source) -> bool:
     if not source.imported:
         return False
     if source not in _UNEDITED:
-        _UNEDITED[source] = False
         folder, name = os.path.split(source.place)
-        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-            recorded = json.loads(Path(folder, RECORD).read_bytes())[name]
-            _UNEDITED[source] = bool(recorded) and digest(source).startswith(recorded)
+        recorded = recorded_digests(Path(folder, RECORD)).get(name)
+        _UNEDITED[source] = recorded is not None and digest(source).startswith(recorded)
     return _UNEDITED[source]

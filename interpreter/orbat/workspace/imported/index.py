@@ -44,7 +44,7 @@ class GameIndex:
             index = read_json(path)
             self.files = [ImportedFile(**each | {"uses": tuple(each["uses"])}) for each in index["volumes"]]
             self.currencies: dict[str, dict[str, str]] = dict(index["currencies"])
-        except (KeyError, TypeError, ValueError, UnreadableError):
+        except (KeyError, RecursionError, TypeError, ValueError, UnreadableError):
             raise unreadable_rulebook(f"{path} is damaged.", IMPORT_AGAIN) from None
         self.books = [each for each in self.files if each.playable]
         self.names = lru_cache(_BOOKS_KEPT)(self._names)
@@ -71,7 +71,7 @@ class GameIndex:
         try:
             by_id = read_json(path).items()
             return {key: [[str(name), str(owner)] for name, owner in entries] for key, entries in by_id}
-        except (AttributeError, TypeError, ValueError):
+        except (AttributeError, RecursionError, TypeError, ValueError):
             raise UnreadableError(f"{path} is damaged.", IMPORT_AGAIN) from None
 
 
