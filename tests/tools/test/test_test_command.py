@@ -52,6 +52,7 @@ def run(tmp_path, monkeypatch, capsys):
         ["4 Levy", "2 Scout", 'expect broken "unit size", "Small army"'],
         ["Scout", "expect legal", 'expect broken "Brave"'],
         ["3 Scout", 'expect message "Two units are plenty", "1 over"'],
+        ["4 Levy", 'expect message "unit ≥ 5 models"'],
         ["Points: 19", "5 Levy", "expect illegal"],
     ],
 )
@@ -75,6 +76,7 @@ def test_what_is_expected_passes(run, lines):
         (["4 Levy", 'expect broken "Unit size", "Small army"'], 'broken "Unit size"'),
         (["3 Scout", 'expect broken "Small army"'], 'broken "Small army", "Brave"'),
         (["4 Levy", 'expect message "1 short", "banana"'], 'no message says "banana"'),
+        (["4 Levy", 'expect message "unit ≥ 5"'], 'no message says "unit ≥ 5"'),
         (["4 Levy", 'expect message ""'], 'no message says ""'),
         (["5 Levy", "Scoot", "expect 20 points"], "undecided"),
         (["5 Levvy", 'expect message "Levy"'], "undecided"),

@@ -57,12 +57,17 @@ def _actual_if_unmet(expectation: Expectation, outcome: Outcome) -> str:
             return ""
         return f"broken {_quoted(broken)}" if broken else "no rule is broken"
     if expectation.word == "message":
-        said = [fold(text) for each in outcome.findings for text in (each.message, each.say)]
-        unsaid = [
-            words for words in expectation.texts if not fold(words) or not any(fold(words) in t for t in said)
-        ]
+        findings = outcome.findings
+        unsaid = [words for words in expectation.texts if not any(_says(each, words) for each in findings)]
         return f"no message says {_quoted(unsaid)}" if unsaid else ""
     return "" if outcome.verdict == expectation.word else outcome.verdict
+
+
+def _says(finding: Finding, words: str) -> bool:
+    """A message puts a condition into English, so the whole condition as it is written counts too."""
+    wanted, clause = fold(words), fold(finding.source.text if finding.source else "")
+    is_condition = clause.endswith((f'": {wanted}', f" when {wanted}", f" unless {wanted}"))
+    return bool(wanted) and (is_condition or wanted in fold(finding.message) or wanted in fold(finding.say))
 
 
 def _why_false(condition: model.Condition, outcome: Outcome) -> str:
