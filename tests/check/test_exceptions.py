@@ -125,6 +125,20 @@ def test_an_exception_that_builds_on_the_new_price_does_not_hide_it():
     assert result(under("amend Troop\n  cost 7 points per model"), "5 Guard") == ("legal", 40)
 
 
+@pytest.mark.parametrize(
+    ("line", "first", "second", "roster"),
+    [
+        ("amend Troop\n  limit {}", 9, 3, "5 Scouts\n" * 4),
+        ('replace rule "Size": unit ≥ {} models', 2, 4, "3 Scouts"),
+        ("amend Troop\n  cost {} points per model", 2, 4, "5 Rabble"),
+    ],
+)
+def test_a_variant_may_be_stricter_only_than_an_earlier_one(line, first, second, roster):
+    earlier = f"{line.format(first)}\nunit Rabble is Troop\n  cost 1 point per model"
+    assert under(earlier).check(roster).verdict == "legal"
+    assert under(earlier, line.format(second)).check(roster).verdict == "undecided"
+
+
 def test_an_earlier_variant_is_an_exception_to_a_later_one():
     book = under("amend Levy\n  limit 3", "amend Troop\n  limit 1")
     assert result(book, "5 Levy\n5 Levy")[0] == "undecided"

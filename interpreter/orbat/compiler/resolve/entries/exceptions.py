@@ -103,7 +103,7 @@ class Exceptions:
         return first in self.kinds(second) or second in self.kinds(first)
 
     def _stricter_part(self, house: _Ranked) -> Clause | None:
-        """The house rule without what only loosens the book's clause. None if nothing is left of it."""
+        """The house rule without what only loosens the older clauses. None if nothing is left of it."""
         clause: Clause = house.clause
         match clause:
             case Limit():
@@ -111,19 +111,20 @@ class Exceptions:
             case Cost():
                 return clause if strictness.may_be_dearer(clause, self._replaced(house)) else None
             case RuleChange(replacement=Rule(advice=False) as new):
-                test = strictness.stricter_test(new.test, self._replaced_test(house))
+                test = strictness.stricter_test(new.test, self._replaced_tests(house))
                 return evolve(clause, replacement=evolve(new, test=test)) if test else None
             case RuleChange():
                 return None
         return clause
 
     def _replaced(self, house: _Ranked) -> list[Any]:
-        """What the book says for the kind. It is empty unless one of those clauses always applies."""
-        rivals = [
-            each
-            for each in self._rivals(house.clause)
-            if each.distance >= house.distance and not each.clause.house_rule
-        ]
+        """What the book and earlier variants say for the kind. Empty if the book may say nothing."""
+        in_book = self._in_book(house)
+        return [*in_book, *self._in_earlier_variants(house)] if in_book else []
+
+    def _in_book(self, house: _Ranked) -> list[Any]:
+        """It is empty unless one of the book's clauses for the kind always applies."""
+        rivals = [each for each in self._rivals_for_kind(house) if not each.clause.house_rule]
         plain = [each for each in rivals if not each.clause.when]
         if not plain:
             return []
@@ -133,14 +134,23 @@ class Exceptions:
         )
         return [*conditional, latest.clause]
 
-    def _replaced_test(self, house: RankedClause[RuleChange]) -> model.Condition | None:
-        if changes := self._replaced(house):
-            rule: Rule | None = changes[-1].replacement
+    def _in_earlier_variants(self, house: _Ranked) -> list[Any]:
+        earlier = (each for each in self._rivals_for_kind(house) if each.file_order < house.file_order)
+        return [each.clause for each in earlier if each.clause.house_rule]
+
+    def _rivals_for_kind(self, house: _Ranked) -> list[_Ranked]:
+        return [each for each in self._rivals(house.clause) if each.distance >= house.distance]
+
+    def _replaced_tests(self, house: RankedClause[RuleChange]) -> list[model.Condition | None]:
+        """None stands for a rule that was dropped."""
+        if changes := self._in_book(house):
+            in_book: Rule | None = changes[-1].replacement
         else:
             declared = rules_among((*self.found.all(Rule), *self.found.all(Offer)))
             named = (each for each in declared if fold(each.name) == fold(house.clause.name))
-            rule = house.clause.original or next(named, None)
-        return rule.test if rule else None
+            in_book = house.clause.original or next(named, None)
+        rules = [in_book, *(each.replacement for each in self._in_earlier_variants(house))]
+        return [rule.test if rule else None for rule in rules]
 
 
 def _is_rival(house: Clause, other: Clause) -> bool:

@@ -64,10 +64,10 @@ def multiple_of_usual(amount: Quantity) -> Fraction | None:
     return terms.get(model.Usual) if terms.keys() <= {model.Usual, None} else None
 
 
-def stricter_test(new: Condition, old: Condition | None) -> Condition | None:
-    """Those parts of a rule's new test that the old one does not already demand, if there are any."""
-    demanded = list(_conjuncts(old)) if old else []
-    parts = tuple(part for part in _conjuncts(new) if not _follows(part, demanded))
+def stricter_test(new: Condition, old: Sequence[Condition | None]) -> Condition | None:
+    """Those parts of a rule's new test that some old one does not already demand, if there are any."""
+    demands = [list(_conjuncts(each)) if each else [] for each in old]
+    parts = tuple(part for part in _conjuncts(new) if not all(_follows(part, each) for each in demands))
     if len(parts) > 1:
         return model.Logic(new.span, Connective.AND, parts)
     return parts[0] if parts else None
