@@ -19,8 +19,9 @@ from orbat.base.text import listed
 from orbat.check.facts import because, state_facts
 from orbat.check.measurements import MAX_INPUTS_SHOWN, Measurements
 from orbat.check.outcome import UNCHARGED, Outcome, span_to_dict
-from orbat.check.reasons import state_comparison
+from orbat.check.reasons import state_comparison, why_false
 from orbat.check.trace import Trace, trace_rule
+from orbat.describe.names import name_of
 from orbat.describe.picks import cost_of, pick_name
 from orbat.describe.values import sentence
 from orbat.engine import pricing
@@ -166,6 +167,9 @@ def _figures(trace: Trace) -> Iterator[str]:
             yield from others
     elif isinstance(trace.node, model.Each):
         yield f"There is no {trace.node.picks.span.text} to check."
+    elif isinstance(trace.node, model.Unlocked):
+        all_fit = f"Everything in {name_of(trace.pick)} that needs a slot has one."
+        yield from [all_fit] if trace.holds else (reason.text for reason in why_false(trace))
     elif isinstance(trace.node, model.Comparison):
         yield state_comparison(trace).text
     else:

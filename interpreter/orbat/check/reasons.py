@@ -3,30 +3,35 @@
 The check of a legal roster does not import this module.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from orbat.base.findings import Excess
-from orbat.base.text import listed
+from orbat.base.spans import Span
+from orbat.base.text import listed, with_article
 from orbat.check.facts import because, measurements_of, what_is_wrong
 from orbat.check.measurements import Measurements
 from orbat.check.trace import Trace
 from orbat.describe import values
-from orbat.describe.names import shown_name
+from orbat.describe.names import name_of, shown_name
+from orbat.describe.picks import times
 from orbat.engine.closures import Compiler
 from orbat.engine.picks import EvaluationError, Frame, Pick
 from orbat.engine.stats import stat_of
+from orbat.engine.unlocks import Unplaced, unplaced
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Connective, Metric, Operator, Sign
 from orbat.model.shapes import named_in_place, unwrapped
 
 
 class Reason(NamedTuple):
-    """`line` is the line of the roster that it is about."""
+    """`line` is the line of the roster that it is about. `source` is given if that is not the rule's."""
 
     line: int | None
     text: str
     excess: Excess | None = None
+    source: Span | None = None
 
 
 def why_false(trace: Trace) -> list[Reason]:
@@ -57,11 +62,29 @@ def _reasons(trace: Trace, guards: Sequence[Trace], seen: set[Hashable]) -> Iter
         inner = (*guards, trace.guard) if trace.guard else guards
         for part in failing:
             yield from _reasons(part, inner, seen)
+    elif isinstance(node, model.Unlocked):
+        for each in unplaced(node, trace.compiler, trace.pick, trace.frame):
+            text = _why_no_slot(each, measurements_of(trace))
+            yield Reason(each.pick.line, text, source=each.grants[0].span)
     elif isinstance(node, model.Comparison) and not _forbids_one(node):
         for reason in _duplicates(node, measurements_of(trace)) or [state_comparison(trace)]:
             yield reason._replace(text=reason.text + applies_because(guards))
     else:
         yield _in_words(trace, guards)
+
+
+def _why_no_slot(left_over: Unplaced, at: Measurements) -> str:
+    name, force = name_of(left_over.pick), name_of(at.pick)
+    keys = (grant.keys for grant in left_over.grants if not isinstance(grant.keys, model.Place))
+    unlocking = listed(dict.fromkeys(one for each in keys for one in at.english.alternatives(each)), "or")
+    if not left_over.rivals:
+        return f"{name} has no slot in {force}." + (
+            unlocking and f" It is unlocked by {with_article(unlocking)}."
+        )
+    taken = Counter(map(name_of, left_over.rivals))
+    rivals = listed(times(count, each) if count > 1 else each for each, count in taken.items())
+    text = f"{name} has no slot in {force}: those that fit it are taken by {rivals}."
+    return text + (unlocking and f" Another {unlocking} would unlock one.")
 
 
 def _forbids_one(node: model.Comparison) -> bool:
@@ -186,11 +209,15 @@ def _duplicates(node: model.Comparison, at: Measurements) -> list[Reason]:
         return []
     alike: dict[Hashable, list[Pick]] = {}
     for each in picks:
-        alike.setdefault(stat_of(each, figure.stat) if figure else each.compiled.symbol, []).append(each)
+        alike.setdefault(
+            stat_of(each, figure.stat) if figure else each.compiled.symbol.in_any_size, []
+        ).append(each)
     reasons = []
     for value, group in alike.items():
         if (times := sum(picks[each] for each in group)) > 1 and value is not None:
-            text = f"{shown_name(group[0].compiled.symbol)} is taken {times} times; once is allowed."
+            text = (
+                f"{shown_name(group[0].compiled.symbol.in_any_size)} is taken {times} times; once is allowed."
+            )
             if figure:
                 names = listed(shown_name(each.compiled.symbol) for each in group)
                 text = f"{names} have the same {figure.stat.name}, {value}."

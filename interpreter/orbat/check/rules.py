@@ -126,7 +126,7 @@ class RuleChecker:
                 reason.line,
                 "warning" if rule.advice else "error",
                 rule.name,
-                rule.span,
+                reason.source or rule.span,
                 "" if only_says else rule.say,
                 rule.citation,
                 rule.replaces.span if rule.replaces else None,
@@ -275,6 +275,8 @@ class RuleChecker:
                 limited[book.entries[entry]] = None
         for resolved in (each for each in limited if each.limits):
             picks, limit = by_entry.get(resolved.symbol, []), resolved.limits[0][0]
+            if unit := resolved.limited_with:
+                picks = [pick for same in by_entry.values() for pick in same if unit in pick.compiled.labels]
             if limit.when or limit.minimum:
                 yield resolved, picks
             elif limit.maximum:
@@ -299,7 +301,7 @@ class RuleChecker:
             found = self._amount({pick: pick.total for pick in picks}, bound, root)
             if not sign.holds(found, allowed):
                 unit = unit_of(bound.dimension, self._engine.ruleset)
-                amount = format_amount_of(found, unit, shown_name(resolved.symbol))
+                amount = format_amount_of(found, unit, shown_name(resolved.limited_with or resolved.symbol))
                 measured = f"{root.compiled.name} has {amount}"
                 place = next(place for place, tier in enumerate(resolved.limits) if limit in tier)
                 usual = decide(tiers[place + 1 :], root, root.frame, None)[1]

@@ -137,6 +137,7 @@ class ClauseDescriber:
             case clauses.Rule():
                 label = f"{'advice' if clause.advice else 'rule'} {clause.name}"
                 words, separator = quote(clause.test), ": "
+                words += ", in each force" if isinstance(clause.test, model.EachForce) else ""
             case clauses.Including():
                 label, words = clause.word, numbered_name(clause.entry.name, clause.number)
             case clauses.ProfileValue():
@@ -149,6 +150,8 @@ class ClauseDescriber:
                 label, words = clause.word, clause.symbol.name
             case clauses.Text():
                 label, words = clause.word, f'"{clause.text}"'
+            case clauses.Unlock():
+                label, words = f"{clause.subject} unlocks", clause.words
             case clauses.Ban():
                 label, words = "ban", as_written(clause.span)
             case clauses.Show():

@@ -100,6 +100,10 @@ class English:
                 return f"it {_be(verb)} untrue that ({self.condition(test)})"
             case model.Matches():
                 return f"{self._scoped(test.left)} {_be(verb)} the same as {self._scoped(test.right)}"
+            case model.Unlocked():
+                return f"{'everything' if holds else 'not everything'} that needs a slot {_be(verb)} unlocked"
+            case model.EachForce():
+                return f"in each force, {self.at_pick().condition(test.test, verb)}"
             case model.Each():
                 called = f" (call it “{test.variable.name}”)" if test.variable else ""
                 rest = self.at_pick().condition(test.test, verb)

@@ -82,6 +82,8 @@ class EnglishDescriber(ClauseDescriber):
                 words = f"{english.stat(clause.stat.name, clause.picks)} {self._stat_change(clause)}"
             case clauses.SetLimit():
                 words = f"the {clause.value.dimension} limit is {english.quantity(clause.value)}"
+            case clauses.Unlock():
+                words = f"each {clause.subject} unlocks {clause.words}"
             case clauses.Ban():
                 words = f"no {english.picks(clause.picks)} may be taken"
             case clauses.Label(word="is"):

@@ -34,6 +34,8 @@ def shown_name(symbol: Symbol) -> str:
 def name_of(pick: Pick) -> str:
     """What a sentence calls the pick. To a player, the only force of an imported game is the army."""
     holder, symbol = pick.parent, pick.compiled.symbol
+    if not holder and len(pick.inside) < len(pick.frame.army.root.inside) and pick.inside:
+        return "the main force"
     is_lone_force = holder and not holder.parent and pick.compiled.is_force and len(holder.children) == 1
     return "the army" if not holder or (is_lone_force and symbol.span.source.imported) else shown_name(symbol)
 

@@ -50,7 +50,8 @@ def shown_number(pick: Pick) -> int | None:
 def _models_in(holder: Pick) -> int:
     if holder.compiled.sized:
         return holder.size
-    return sum(each.number for each in holder.children if each.compiled.sort == "model")
+    picked = sum(each.number for each in holder.children if each.compiled.sort == "model")
+    return holder.compiled.symbol.models or picked
 
 
 def count_of(pick: Pick) -> int:

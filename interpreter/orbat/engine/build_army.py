@@ -129,7 +129,8 @@ class _Builder:
             pick.unit = pick
             # Only a saved roster can hold a sized unit with no models.
             size = item.number if compiled.sized and item else None
-            pick.size = pick.models = 1 if size is None else size
+            pick.size = 1 if size is None else size
+            pick.models = compiled.symbol.models or pick.size
         elif compiled.is_force:
             pick.unit, pick.force = None, pick
             army = Army(pick, {}, outer) if compiled.army else outer.army
@@ -137,5 +138,5 @@ class _Builder:
         else:
             pick.models = 1
             # A unit that is not sized is one model only while it has no model picks.
-            if pick.unit and not pick.unit.compiled.sized:
+            if pick.unit and not (pick.unit.compiled.sized or pick.unit.compiled.symbol.models):
                 pick.unit.models = 0

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, assert_never
 
-from orbat.engine import conditions, measures, quantities, selections
+from orbat.engine import conditions, measures, quantities, selections, unlocks
 from orbat.engine.closures import Compiler
 from orbat.engine.picks import Frame, Pick
 from orbat.model import expressions as model
@@ -58,5 +58,7 @@ def build(expression: model.Expression, compiler: Compiler) -> Callable[[Pick, F
             return conditions.matches(node, compiler)
         case model.Each():
             return conditions.each(node, compiler)
+        case model.Unlocked():
+            return unlocks.unlocked(node, compiler)
         case _:
             assert_never(node)

@@ -213,10 +213,9 @@ class CompiledEntry:
 
     @cached_property
     def rules(self) -> list[tuple[clauses.Rule, ConditionFn | None, ConditionFn]]:
-        return [
-            (rule, self._engine.test(rule), self._engine.compiler.condition(rule.test))
-            for rule in self._clauses(lambda s: s.rules, clauses.Rule)
-        ]
+        rules = self._clauses(lambda s: s.rules, clauses.Rule)
+        rules += filter(None, (each.unlock_rule for each in self._sources if each.symbol.sort == "army"))
+        return [(rule, self._engine.test(rule), self._engine.compiler.condition(rule.test)) for rule in rules]
 
     @cached_property
     def conditional_includes(self) -> list[tuple[clauses.Including, ConditionFn]]:

@@ -54,7 +54,8 @@ def contents_of(
     if not holder.compiled.sized and any(item.option.per_model for item in items):
         # A unit that is not sized counts its model picks, so those have to be found first.
         others = _settled(holder, [item for item in items if not item.option.per_model], given, 1, [])
-        models = sum(each.count for each in others if each.item.option.compiled.sort == "model") or 1
+        picked = sum(each.count for each in others if each.item.option.compiled.sort == "model")
+        models = holder.compiled.symbol.models or picked or 1
     return _settled(holder, items, given, models, findings)
 
 

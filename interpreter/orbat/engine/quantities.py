@@ -140,7 +140,7 @@ def stat(node: model.Stat, compiler: Compiler) -> ValueFn:
 def gathered(node: model.Gathered, compiler: Compiler) -> NumberFn:
     picks, figure = compiler.selection(node.picks), node.figure
     if figure is None:
-        return lambda pick, frame: len({each.compiled.symbol for each in picks(pick, frame)})
+        return lambda pick, frame: len({each.compiled.symbol.in_any_size for each in picks(pick, frame)})
     if isinstance(figure, model.Stat) and figure.span == figure.picks.span:
         # In `sum of Wounds in S`, the stat is read from the picks that have it: S, or what is inside S.
         holders, wanted = picks, figure.stat

@@ -8,7 +8,7 @@ from typing import Literal, overload
 from attrs import evolve, field, frozen
 
 from orbat.base.spans import Span
-from orbat.model.expressions import Condition, Expression, Named, Quantity, Selection, has_usual
+from orbat.model.expressions import Condition, Expression, Grant, Named, Quantity, Selection, has_usual
 from orbat.model.symbols import Symbol, Value
 
 # One quantity for each currency that is named.
@@ -205,6 +205,19 @@ class RuleChange(Clause):
     advice: bool
     replacement: Rule | None
     original: Rule | None = None
+
+
+@frozen(eq=False, slots=False, repr=False)
+class Unlock(Clause):
+    """`Horde unlocks …`, where `subject` is "Horde" and `words` is the rest. Its condition is in its grant.
+
+    With `changes`, it removes the earlier lines about that subject. A `drop` has no grant.
+    """
+
+    subject: str
+    words: str
+    grant: Grant | None
+    changes: bool
 
 
 @frozen(eq=False, slots=False, repr=False)

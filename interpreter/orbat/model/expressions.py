@@ -201,9 +201,34 @@ class Each(Condition):
     test: Condition
 
 
+class EachForce(Each):
+    """A rule `in each force`. It differs from any other `each` only in how it is worded."""
+
+
+@frozen(eq=False, slots=False, repr=False)
+class Grant(Expression):
+    """The slots that one `unlocks` line gives in a force. It is only ever part of an `Unlocked`.
+
+    There is `room` for that many of each of the `picks`, and for no more than `total` of them together.
+    `keys` is what unlocks them, as the author named it.
+    """
+
+    keys: Selection
+    picks: tuple[Selection, ...]
+    room: tuple[Quantity, ...]
+    total: Quantity | None
+
+
+@frozen(eq=False, slots=False, repr=False)
+class Unlocked(Condition):
+    """True if every pick that some grant is for can be given a slot of its own."""
+
+    grants: tuple[Grant, ...]
+
+
 AnySelection = Named | Place | Either | Narrowed | Where | Related
 AnyQuantity = Literal | Measure | AgreedLimit | Usual | SettingValue | Stat | Arithmetic | Per | Gathered | If
-AnyCondition = Truth | Comparison | Logic | Exists | HasStat | Matches | Each
+AnyCondition = Truth | Comparison | Logic | Exists | HasStat | Matches | Each | Unlocked
 
 
 @overload

@@ -67,6 +67,11 @@ class ResolvedEntry:
     whole: Symbol | None = None
     # Its nearest kind that says `is one unit`.
     one_unit: Symbol | None = None
+    # For one size of a unit, that unit, if its limit counts all the sizes together.
+    limited_with: Symbol | None = None
+    # Only the army has these: its `unlocks` lines, and the rule that checks them and those of its allies.
+    unlocks: tuple[clauses.Unlock, ...] = ()
+    unlock_rule: clauses.Rule | None = None
     # The stricter house rules that its exceptions hide, where the variant does not say whether they may.
     hidden: tuple[HiddenClause, ...] = ()
     # If there are any, the entry as it would be if they applied.

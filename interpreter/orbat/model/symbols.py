@@ -42,6 +42,15 @@ def is_currency(dimension: str) -> bool:
 
 
 @frozen(eq=False, slots=False, repr=False)
+class NamedSize:
+    """What makes an entry one size of a unit: `Shield Wall Horde` is the Horde of the `unit` Shield Wall."""
+
+    unit: "Symbol"
+    name: str
+    models: int | None
+
+
+@frozen(eq=False, slots=False, repr=False)
 class Symbol:
     """Symbols compare by identity, not by name.
 
@@ -54,6 +63,19 @@ class Symbol:
     span: Span
     owner: "Symbol | None" = None
     role: CurrencyRole | None = None
+    # A unit with named sizes is a kind that `has_sizes`. Each of the entries in it has a `size`.
+    has_sizes: bool = False
+    size: NamedSize | None = None
+
+    @property
+    def in_any_size(self) -> "Symbol":
+        """The unit of which it is one size, or else itself."""
+        return self.size.unit if self.size else self
+
+    @property
+    def models(self) -> int | None:
+        """The number of models in its named size, if the rulebook gives that."""
+        return self.size.models if self.size else None
 
     @property
     def dimension(self) -> str:

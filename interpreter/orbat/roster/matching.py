@@ -11,6 +11,7 @@ from orbat.model.ruleset import Book
 from orbat.model.symbols import POINTS, Symbol
 from orbat.roster.counts_and_prices import PointsSpelling
 from orbat.roster.header import CONVERSION_KEYS
+from orbat.roster.named_sizes import names_of_size
 from orbat.roster.names import NameIndex, NameMatch, words_of
 from orbat.roster.tokens import Tokens, spelling
 
@@ -176,6 +177,8 @@ def _named_options(holder: CompiledEntry) -> Iterator[tuple[str, Option]]:
             # An entry's own name hides another's `aka`.
             if option in holder.names[fold(aka + option.suffix)]:
                 yield aka + option.suffix, option
+        if size := option.entry.size:
+            yield from ((name, option) for name in dict.fromkeys(names_of_size(option, size)))
         # An import names its entries apart, so only the units of its other books need more.
         if not is_imported(option.entry) or (
             option in sharing_a_name and len(holder.names[fold(option.name)]) > 1

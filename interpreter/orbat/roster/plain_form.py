@@ -44,6 +44,8 @@ class PlainReader:
                 return None
             if f"{digits} {name}" in holder.names if digits else option.resolved.sized:
                 return None
+            if digits and option.entry.size:
+                return None
             item, compiled = RosterItem(option, number, int(digits) if digits else None), option.compiled
             if listed:
                 names = names_under(compiled)

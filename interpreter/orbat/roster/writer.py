@@ -18,6 +18,7 @@ from orbat.describe.picks import numbered_name
 from orbat.engine.entries import CompiledEntry, Option
 from orbat.engine.roster_items import RosterItem, within
 from orbat.roster.matching import Matcher, is_imported, told_apart
+from orbat.roster.named_sizes import units_of_size
 from orbat.roster.placing.compulsory import Needs
 from orbat.roster.placing.counts import holds_models, variable_models
 from orbat.roster.tokens import Tokens
@@ -124,7 +125,10 @@ class RosterWriter:
         return self.sure_name(option, holder) or option.name
 
     def counted(self, item: RosterItem, holder: CompiledEntry) -> str:
-        return numbered_name(self.name(item.option, holder), item.number, item.copies)
+        name = self.name(item.option, holder)
+        if item.option.entry.size:
+            return units_of_size(how_many(item), name)
+        return numbered_name(name, item.number, item.copies)
 
     def bracketed(self, item: RosterItem, holder: CompiledEntry) -> str:
         """The item as one option among others: `Champion (Charm)`."""

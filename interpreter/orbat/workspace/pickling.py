@@ -22,10 +22,12 @@ from orbat.model.expressions import Arithmetic, Logic
 from orbat.model.lazy_entries import LazyEntries
 from orbat.model.operators import Connective, Operator
 from orbat.model.ruleset import BuiltEntries, Entries, ResolvedEntry, Ruleset
-from orbat.model.symbols import Sort, Symbol
+from orbat.model.symbols import NamedSize, Sort, Symbol
 
+# Whether a symbol has sizes, or for one size, the number of its unit, its name and its models.
+_Sizing = bool | tuple[int, str, int | None]
 # A symbol's sort and name, the number of its source, its start and end there, and the number of its owner.
-_SymbolRow = tuple[Sort, str, int, int, int, int | None]
+_SymbolRow = tuple[Sort, str, int, int, int, int | None, _Sizing]
 # The numbers of a book's symbol and of an entry's, and the name of a field.
 FieldKey = tuple[int, int, str]
 # The number of each entry's piece, by that of its symbol. In a book with `LazyEntries`, they are all None.
@@ -150,7 +152,9 @@ class RulesetWriter(pickle.Pickler):
             span, owner = symbol.span, self._symbol_number(symbol.owner) if symbol.owner else None
             # A file with no heading is named after the file, which another process may call otherwise.
             name = "" if _is_named_after_file(symbol.sort, span.end) else symbol.name
-            row = symbol.sort, name, self._source_numbers[span.source.place], span.start, span.end, owner
+            source, size = self._source_numbers[span.source.place], symbol.size
+            sizing = (self._symbol_number(size.unit), size.name, size.models) if size else symbol.has_sizes
+            row = symbol.sort, name, source, span.start, span.end, owner, sizing
             if row not in self._rows:
                 self._pickled.symbols.append(row)
                 self._rows[row] = len(self._pickled.symbols) - 1
@@ -223,10 +227,12 @@ class RulesetReader:
 
     def symbol(self, number: int) -> Symbol:
         if number not in self._symbols:
-            sort, name, source, start, end, owner = self._pickled.symbols[number]
+            sort, name, source, start, end, owner, sizing = self._pickled.symbols[number]
             span = Span(self._pieces[source], start, end)
             name = span.source.name if _is_named_after_file(sort, end) else name
-            symbol = Symbol(sort, name, span, None if owner is None else self.symbol(owner))
+            size = NamedSize(self.symbol(sizing[0]), *sizing[1:]) if isinstance(sizing, tuple) else None
+            owned_by = None if owner is None else self.symbol(owner)
+            symbol = Symbol(sort, name, span, owned_by, has_sizes=sizing is True, size=size)
             self.symbol_numbers[symbol] = number
             self._symbols.setdefault(number, symbol)
         return self._symbols[number]

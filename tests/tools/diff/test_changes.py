@@ -163,6 +163,7 @@ EDITS = [
     ("shows", "sum of W", "greatest W", "show Wounds: sum of W in army → greatest W in army"),
     ("akas", "Peasants", "Peasants, Serfs", "Levy: new aka: Serfs"),
     ("one_unit", "kind Relic", "kind Relic\n  is one unit", "every Relic: new one unit with every: Relic"),
+    ("unlocks", "unit Guard", "Levy unlocks 1 Guard\nunit Guard", "new Levy unlocks: 1 Guard"),
     ("ids", '  id "levy-1"\n', "", "Levy: dropped id: levy-1"),
     ("prints", 'note "Farmers."', 'note "Farmers."\n  hide profile', "Levy: now hide profile"),
     ("notes", "Farmers.", "Herders.", 'Levy: note: "Farmers." → "Herders."'),
@@ -234,7 +235,7 @@ def test_every_field_of_the_model_has_an_edit():
     }
     provenance = {"book", "variants", "tests", "warnings", "fingerprint", "companions"}
     indexes_of_the_entries = {"required", "teams"}
-    derived_from_clauses = {"hidden", "without_exceptions", "doubts"}
+    derived_from_clauses = {"hidden", "without_exceptions", "doubts", "unlock_rule", "limited_with"}
     assert fields - provenance - indexes_of_the_entries - derived_from_clauses == {
         edit[0] for edit in (*EDITS, *LONGER_EDITS)
     }

@@ -18,7 +18,7 @@ from orbat.workspace.lookup import Reference
 
 def mention_at(document: EditorDocument, offset: int) -> Mention | None:
     """The cursor may also stand just after the name."""
-    mentions = _mentions(document, offset)
+    mentions = mentions_in(document, offset)
     return next((each for each in mentions if each.span.start <= offset <= each.span.end), None)
 
 
@@ -50,7 +50,7 @@ def files_named(file: tree.File) -> Iterator[tree.Name]:
 def references(document: EditorDocument, symbol: Symbol) -> Iterator[tuple[EditorDocument, Mention]]:
     """Every mention of the symbol, including its declaration and the rosters and tests that use it."""
     for other in files_that_may_name(document, symbol):
-        for mention in _mentions(other):
+        for mention in mentions_in(other):
             if any(is_same(symbol, each) for each in mention.symbols):
                 yield other, mention
 
@@ -73,7 +73,7 @@ def files_that_may_name(document: EditorDocument, symbol: Symbol, *also: str) ->
             yield other
 
 
-def _mentions(document: EditorDocument, offset: int | None = None) -> Iterator[Mention]:
+def mentions_in(document: EditorDocument, offset: int | None = None) -> Iterator[Mention]:
     """With an `offset`, only the roster at that position is read."""
     if not document.is_roster:
         yield from _in_statements(document.load())
@@ -86,7 +86,10 @@ def _in_statements(loaded: LoadedFile) -> Iterator[Mention]:
     found: dict[Span, dict[object, Symbol]] = {}
     for resolution in loaded.resolutions:
         own = [each for each in resolution.modules if each.file.source is source]
-        declared = [(span, (symbol,)) for module in own for span, symbol in module.symbols.items()]
+        # The name of one size of a unit is not written where it is declared.
+        declared = [
+            (each.span, (each,)) for module in own for each in module.symbols.values() if not each.size
+        ]
         for span, symbols in (*declared, *resolution.references.items()):
             if span.source is source:
                 found.setdefault(span, {}).update((identity(symbol), symbol) for symbol in symbols)

@@ -1,10 +1,12 @@
 """Renames a symbol in every file of the workspace, or says why that would not be safe."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from attrs import evolve, frozen
 
-from orbat.apps.lsp.mentions import files_that_may_name, is_same, mention_at, references
+from orbat.apps.lsp.mentions import files_that_may_name, is_same, mention_at, mentions_in, references
 from orbat.apps.lsp.rosters import Mention, rosters_in
 from orbat.apps.lsp.workspace import EditorDocument, EditorWorkspace
 from orbat.base.spans import Span
@@ -40,6 +42,8 @@ def renamable(document: EditorDocument, offset: int) -> Mention:
         written = mention.span.text
         raise RenameError(f"{written} stands for several things here. Rename one where it is declared.")
     symbol = mention.symbols[0]
+    if size := symbol.size:
+        raise RenameError(f"Rename {size.unit.name} or {size.name} where it is declared.")
     home = Path(symbol.span.source.place)
     shipped = any(home.is_relative_to(package_folder(name).resolve()) for name in ("rulebooks", "stdlib"))
     if shipped and not any(home.is_relative_to(Path(root).resolve()) for root in document.workspace.roots):
@@ -62,11 +66,35 @@ def rename(document: EditorDocument, offset: int, name: str) -> list[SpanEdit]:
             bare = in_roster or (symbol.sort == "variable" and name.isalpha())
             edit = SpanEdit(mention.span, name if bare else as_rulebook_name(name))
             edits.setdefault(other.source.place, []).append(edit)
+    for other, edit in _edits_of_sizes(document, symbol, name):
+        edits.setdefault(other.source.place, []).append(edit)
     # A file that has only the new name may come to mean something else by it.
     files = list(files_that_may_name(document, symbol, name))
     _check_books(files, symbol, name)
     _check_outcome(document.workspace, files, edits)
     return [edit for each in edits.values() for edit in each]
+
+
+def _edits_of_sizes(
+    document: EditorDocument, symbol: Symbol, name: str
+) -> Iterator[tuple[EditorDocument, SpanEdit]]:
+    """`Shield Wall Horde` changes with the name of its unit, and with that of its size."""
+    for other in files_that_may_name(document, symbol) if symbol.sort == "kind" else ():
+        for mention in mentions_in(other):
+            size, written = mention.symbols[0].size, fold(mention.span.text)
+            if not size or fold(symbol.name) not in written:
+                continue
+            if is_same(symbol, size.unit):
+                whole = f"{name} {size.name}"
+            elif fold(symbol.name) == fold(size.name):
+                whole = f"{size.unit.name} {name}"
+            else:
+                continue
+            if other.is_roster or _in_test(other, mention.span):
+                pieces = re.split(re.escape(symbol.name), mention.span.text, maxsplit=1, flags=re.IGNORECASE)
+                yield other, SpanEdit(mention.span, name.join(pieces))
+            else:
+                yield other, SpanEdit(mention.span, as_rulebook_name(whole))
 
 
 def _in_test(document: EditorDocument, span: Span) -> bool:

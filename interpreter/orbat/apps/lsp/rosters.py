@@ -21,6 +21,7 @@ from orbat.model.symbols import Symbol
 from orbat.roster.header import books_named
 from orbat.roster.lines import RosterLine, strip_markup
 from orbat.roster.matching import Matcher
+from orbat.roster.named_sizes import names_of_size
 from orbat.roster.names import NameIndex
 from orbat.roster.tokens import CLOSERS, OWNING, Tokens
 
@@ -75,7 +76,9 @@ class RosterText:
             if item.implied:
                 continue
             symbol, line = item.option.resolved.symbol, item.line or 0
-            names = NameIndex([(symbol.name, False), *((aka, True) for aka in item.option.resolved.akas)])
+            own = [symbol.name, *(names_of_size(item.option, symbol.size) if symbol.size else ())]
+            akas = item.option.resolved.akas
+            names = NameIndex([*((name, False) for name in own), *((aka, True) for aka in akas)])
             if located := self._locate(line, names, reached.get(line, 0)):
                 reached[line] = located[0].end
                 found[item] = Mention(located[0], (symbol,), item.option, located[1])

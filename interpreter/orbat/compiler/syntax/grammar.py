@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from io import BytesIO
+from itertools import chain
 from typing import Any
 
 from attrs import evolve
@@ -10,9 +11,10 @@ from lark import Lark, Token, UnexpectedToken
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from orbat.base.problems import Problem
+from orbat.base.spans import Span
 from orbat.base.text import listed, nearest, suggesting
 from orbat.compiler.syntax.keywords import KEYWORDS, SOFT_KEYWORDS
-from orbat.compiler.syntax.tokens import ParseError, SourceToken
+from orbat.compiler.syntax.tokens import ParseError, SourceToken, tokenize
 from orbat.compiler.syntax.tree import Statement
 from orbat.compiler.syntax.tree_builder import TreeBuilder
 
@@ -23,9 +25,14 @@ _TOKEN_NAMES = {
     "$END": "the end of the line",
 }
 _MAX_LISTED = 5
+_OPENING_UNLOCKS = ("replace", "drop", "any", "force", "army")
 
 # A pattern for the statement up to and including the token that did not fit, and what to write instead.
 _COMMON_MISTAKES = [
+    (r"^[^:]* unlocks (.*, )?[^\d\s][^,]*$", "Put a number before each slot, and `or` between those that "
+     "share one: `1 Hero, 1 Monster or Titan`."),
+    (r"^[^:]* unlocks \d+ of\b", "Write it as `2 of different types: Hero, Monster or Titan`."),
+    (r"^unlocks$", "Start with what unlocks, at the top of the file: `Horde unlocks 1 Hero`."),
     (r"^\|", "A row belongs under a `table of …` line, indented."),
     (r'["“”]$', 'Text in quotes needs a closing quote on the same line. Write a quote inside it as \\".'),
     (r"^(replace |drop )?(rule|advice) [^\"“]*$", 'A rule starts with its name in quotes: rule "Allies": …'),
@@ -62,6 +69,15 @@ class Grammar:
         self._lark: Lark = Lark.load(BytesIO(saved_tables))
         self.terminals = {terminal.pattern.value: terminal.name for terminal in self._lark.terminals}
 
+    def line(self, span: Span) -> Statement:
+        """Like `statement`, but a line of a file may also be about unlocks, and then start with a name."""
+        try:
+            return self.statement(tokenize(span))
+        except ParseError:
+            if not _is_about_unlocks(tokenize(span)):
+                raise
+        return self.statement(chain([_unlock_marker(span)], tokenize(span)))
+
     def statement(self, tokens: Iterable[SourceToken]) -> Statement:
         """Raises `ParseError` at the first token that does not fit."""
         parser = self._lark.parse_interactive()
@@ -80,6 +96,11 @@ class Grammar:
 
     def following(self, tokens: Iterable[SourceToken]) -> set[str]:
         """What may come after these tokens: keywords, signs, NAME, STRING, NUMBER or $END."""
+        typed = list(tokens)
+        found = self._following(typed)
+        return found if found or not typed else self._following([_unlock_marker(typed[0].span), *typed])
+
+    def _following(self, tokens: list[SourceToken]) -> set[str]:
         parser = self._lark.parse_interactive()
         try:
             for token in tokens:
@@ -105,6 +126,23 @@ class Grammar:
         lark_token.value = token
         parser.feed_token(lark_token)
         return token
+
+
+def _is_about_unlocks(tokens: Iterable[SourceToken]) -> bool:
+    """Whether it starts as `Horde unlocks` or `replace Horde unlocks` does."""
+    before = list[SourceToken]()
+    for token in tokens:
+        if before and (token.sort, token.text) == ("word", "unlocks"):
+            first = before[0]
+            return first.sort != "word" or first.text in _OPENING_UNLOCKS or first.text not in KEYWORDS
+        if (token.sort, token.text) == ("sign", ":") or (token.sort, token.text) == ("word", "define"):
+            break
+        before.append(token)
+    return False
+
+
+def _unlock_marker(line: Span) -> SourceToken:
+    return SourceToken("UNLOCK_LINE", "", Span(line.source, line.start, line.start))
 
 
 def _syntax_error(read: list[SourceToken], token: SourceToken | None, expected: set[str]) -> ParseError:
@@ -133,7 +171,7 @@ def _with_keyword_meant(
         if first.lower() in fitting:
             hint = f"Keywords are lower case: write `{first.lower()}`."
             return evolve(problem, hint=hint, at_fault=first, meant=(first.lower(),))
-        if meant := nearest(first, fitting):
+        if len(first) > 1 and (meant := nearest(first, fitting)):
             return evolve(problem, hint=suggesting(meant, "`{}`"), at_fault=first, meant=tuple(meant))
     if read and read[-1].sort == "NAME" and read[-1].text.islower():
         last = read[-1].text

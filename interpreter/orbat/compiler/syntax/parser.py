@@ -15,6 +15,7 @@ from orbat.base.version import LANGUAGE_VERSION
 from orbat.compiler.syntax import line_structure, tree
 from orbat.compiler.syntax.grammar import Grammar
 from orbat.compiler.syntax.line_structure import StatementLine, cells, is_row
+from orbat.compiler.syntax.named_sizes import with_sizes
 from orbat.compiler.syntax.slips import lines_meant
 from orbat.compiler.syntax.tables import read_table
 from orbat.compiler.syntax.tokens import ParseError, SourceToken, tokenize
@@ -78,7 +79,10 @@ class StatementParser:
             return read_table(statement, line.block, self._grammar, self._problems)
         if isinstance(statement, tree.Test):
             return self._test(statement, line)
-        return evolve(statement, block=statement.block + self.block(line.block)) if line.block else statement
+        if not line.block:
+            return statement
+        statement = evolve(statement, block=statement.block + self.block(line.block))
+        return with_sizes(statement, self._problems) if isinstance(statement, tree.Declaration) else statement
 
     def _parse(self, span: Span) -> tree.Statement:
         """Imported files repeat most of their lines, and copying a tree is quicker than parsing it."""
@@ -88,7 +92,7 @@ class StatementParser:
             with suppress(RecursionError):
                 copy: tree.Statement = _moved(first, span.source, span.start - start)
                 return copy
-        statement = self._grammar.statement(tokenize(span))
+        statement = self._grammar.line(span)
         self._parsed[text] = span.start, statement
         return statement
 

@@ -1,6 +1,7 @@
 """Turns each row of a table into the declaration of an entry, and each cell into a clause."""
 
 import re
+from collections.abc import Collection
 from itertools import chain
 
 from attrs import evolve
@@ -12,6 +13,7 @@ from orbat.base.text import fold
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.grammar import Grammar
 from orbat.compiler.syntax.line_structure import StatementLine, cells, every_line, is_row
+from orbat.compiler.syntax.named_sizes import with_sizes
 from orbat.compiler.syntax.tokens import STRING, ParseError, SourceToken, check_digits, tokenize, unquoted
 
 CLAUSE_COLUMNS = ("aka", "is", "in", "has", "cost", "limit")
@@ -55,8 +57,15 @@ def read_table(
     if "name" not in columns:
         problems.error("table", rows[0], "A table's first row names its columns, and one must be `name`.")
         return table
+    sizes = [fold(size.name.text) for size in table.sizes]
+    for size in table.sizes:
+        if table.sort != "unit":
+            problems.error("table", size.span, "Only a table of units can have sizes.")
+        elif fold(size.name.text) not in columns:
+            hint = "Add one, with the price of that size in each row."
+            problems.error("table", size.span, f"This table has no `{size.name.text}` column.", hint)
     entries = [entry for row in rows[1:] if (entry := _read_row(table, headings, row, grammar, problems))]
-    stats = tuple(heading for heading in headings if fold(heading.text) not in COLUMNS)
+    stats = tuple(heading for heading in headings if fold(heading.text) not in (*COLUMNS, *sizes))
     return evolve(table, stat_columns=stats, block=tuple(entries))
 
 
@@ -68,10 +77,14 @@ def _read_row(
         message = f"This row has {len(found)} cells, but the table has {len(headings)} columns."
         problems.error("table", row, message, "An empty cell still needs its `|`.")
     name, clauses = None, list(table.shared)
+    sizes = {fold(size.name.text): size for size in table.sizes}
     for heading, cell in zip(headings, found, strict=False):
         try:
             if cell.text and fold(heading.text) == "name":
                 name = cell_text(cell)
+            elif size := sizes.get(fold(heading.text)):
+                if not RULED.fullmatch(cell.text) and len(found) == len(headings):
+                    clauses.append(_read_size(size, heading, cell, grammar))
             elif cell.text and len(found) == len(headings):
                 clauses.append(read_cell(heading, cell, grammar))
         except ParseError as error:
@@ -79,7 +92,22 @@ def _read_row(
     if name is None:
         problems.error("table", row, "This row has no name.")
         return None
-    return tree.Declaration(row, table.sort, (name,), block=tuple(clauses))
+    if sizes and all(RULED.fullmatch(cell.text) for cell in _cells_under(sizes, headings, found)):
+        hint = "Give it a price under one of the sizes, or put it in a table without sizes."
+        problems.error("table", row, f"{name.text} has no size.", hint)
+    return with_sizes(tree.Declaration(row, table.sort, (name,), block=tuple(clauses)), problems)
+
+
+def _cells_under(columns: Collection[str], headings: list[tree.Name], row: list[Span]) -> list[Span]:
+    return [cell for heading, cell in zip(headings, row, strict=False) if fold(heading.text) in columns]
+
+
+def _read_size(size: tree.SizeName, heading: tree.Name, cell: Span, grammar: Grammar) -> tree.Size:
+    """The cell holds what follows the colon of a `size` line."""
+    opening = [SourceToken("word", "size", cell), SourceToken("STRING", heading.text, cell)]
+    line = grammar.statement(chain(opening, [SourceToken("sign", ":", cell)], tokenize(cell)))
+    # The size is named in the table's own line and in its heading, and an editor must find both.
+    return tree.Size(cell, size, block=(tree.NameList(cell, "is", (heading,)), *line.block))
 
 
 def read_cell(heading: tree.Name, cell: Span, grammar: Grammar) -> tree.Statement:

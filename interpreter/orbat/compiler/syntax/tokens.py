@@ -31,7 +31,7 @@ _PHRASES = {"per": "model", "sum": "of", "copies": "of"}
 _RUN_ON = re.compile(r"[-–−][0-9]|,[0-9]{3}(?![0-9])")
 
 # A `word` starts in lower case, so it may be a keyword. A `sign` is punctuation or an operator.
-TokenSort = Literal["NAME", "STRING", "NUMBER", "word", "sign"]
+TokenSort = Literal["NAME", "STRING", "NUMBER", "word", "sign", "UNLOCK_LINE"]
 
 
 @frozen(slots=False)

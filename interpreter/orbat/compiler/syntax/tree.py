@@ -154,6 +154,24 @@ class Declaration(Statement):
     sort: Sort
     names: tuple[Name, ...]
     role: CurrencyRole | None = None
+    # A unit with named sizes is declared as a kind that `has_sizes`, with a unit for each `size` inside it.
+    has_sizes: bool = False
+    size: "SizeName | None" = None
+
+
+@frozen(slots=False)
+class SizeName(SyntaxNode):
+    """`Horde (40)`."""
+
+    name: Name
+    models: Number | None
+
+
+@frozen(slots=False)
+class Size(Statement):
+    """`size Horde (40): 200 points, Attacks 25`. Its price and its stats join its block."""
+
+    size: SizeName
 
 
 @frozen(slots=False)
@@ -163,6 +181,7 @@ class Table(Statement):
     sort: Sort
     shared: tuple[Statement, ...]
     stat_columns: tuple[Name, ...] = ()
+    sizes: tuple[SizeName, ...] = ()
 
 
 @frozen(slots=False)
@@ -212,6 +231,25 @@ class Rule(Statement):
     changes: bool
     book: Name | None
     test: Expression | None
+    in_each_force: bool = False
+
+
+@frozen(slots=False)
+class Slots(SyntaxNode):
+    """`1 Monster or Titan`. After `of different types` it has no number."""
+
+    alternatives: tuple[Expression, ...]
+    number: Number | None = None
+
+
+@frozen(slots=False)
+class Unlock(Statement):
+    """`Horde unlocks …`. `changes` marks a `replace` or a `drop`, and a `drop` has no `slots`."""
+
+    keys: Expression
+    slots: tuple[Slots, ...]
+    different: Number | None
+    changes: bool
 
 
 @frozen(slots=False)

@@ -106,7 +106,29 @@ def _declaration(c: _Children) -> tree.Declaration:
 
 def _rule(c: _Children) -> tree.Rule:
     advice, changes = "advice" in c.keywords, c.keywords[0] in ("replace", "drop")
-    return tree.Rule(c.span, c.string, advice, changes, c.after("from"), c.first(tree.Expression))
+    test = c.first(tree.Expression)
+    return tree.Rule(c.span, c.string, advice, changes, c.after("from"), test, "each" in c.keywords)
+
+
+def _table(c: _Children) -> tree.Table:
+    sort = _typed(c.keywords[2].removesuffix("s"), Sort)
+    listed = (value for several in c.all(_Several) for value in several.values)
+    sizes = tuple(each for each in listed if isinstance(each, tree.SizeName))
+    return tree.Table(c.span, sort, _inline_clauses(c), sizes=sizes)
+
+
+def _size(c: _Children) -> tree.Size:
+    clauses: list[tree.Statement] = []
+    if price := c.after(":"):
+        clauses.append(tree.Cost(price.span, price, per_model=False))
+    if stats := c.all(_Several):
+        clauses.append(tree.Profile(stats[0].span.to(stats[-1].span), tuple(each.values for each in stats)))
+    return tree.Size(c.span, c.nodes[0], block=tuple(clauses))
+
+
+def _unlock(c: _Children) -> tree.Unlock:
+    different = c.nodes[1] if "different" in c.keywords else None
+    return tree.Unlock(c.span, c.nodes[0], c.all(tree.Slots), different, c.keywords[0] != "unlocks")
 
 
 def _cost(c: _Children) -> tree.Cost:
@@ -176,7 +198,9 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     "use": lambda c: tree.Use(c.span, c.string),
     "declare_names": _declaration,
     "currency_as": lambda c: evolve(_declaration(c), role=_typed(c.keywords[-1], CurrencyRole)),
-    "table": lambda c: tree.Table(c.span, _typed(c.keywords[2].removesuffix("s"), Sort), _inline_clauses(c)),
+    "table": _table,
+    "size": _size,
+    "size_name": lambda c: tree.SizeName(c.span, c.nodes[0], c.first(tree.Number)),
     "setting": lambda c: tree.Setting(c.span, c.nodes[0], c.names[0] if c.names else c.nodes[1], c.names),
     "define": lambda c: tree.Define(c.span, c.nodes[0], c.names, c.nodes[-1], "replace" in c.keywords),
     "army": lambda c: tree.Army(c.span),
@@ -184,6 +208,10 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     "target": lambda c: tree.Target(c.span, c.all(tree.Name), c.after("from")),
     "test": lambda c: tree.Test(c.span, c.string.text),
     "rule": _rule,
+    "unlock_line": lambda c: evolve(c.nodes[0], span=c.span, guard=c.first(tree.Guard)),
+    "unlock": _unlock,
+    "slots": lambda c: evolve(c.nodes[1], span=c.span, number=c.nodes[0]),
+    "slot_type": lambda c: tree.Slots(c.span, tuple(c.nodes)),
     "quoted_text": lambda c: tree.QuotedText(c.span, _typed(c.phrase, tree.QuotedTextWord), c.string),
     "expect_result": lambda c: tree.Expect(c.span, _typed(c.keywords[1], tree.ExpectWord), c.names),
     "expect_figure": lambda c: tree.Expect(c.span, "", figure=c.nodes[0]),

@@ -12,6 +12,7 @@ from orbat.describe.clauses import as_written
 from orbat.describe.english_clauses import main_category
 from orbat.describe.values import format_setting, sentence
 from orbat.exchange.print.book_entries import BookEntry, BookLine, EntryWriter, Rules
+from orbat.exchange.print.book_sizes import with_sizes_together
 from orbat.exchange.print.profiles import NamedText, StatBlock
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -78,10 +79,11 @@ def army_book(ruleset: Ruleset, base: Ruleset | None = None) -> ArmyBook:
     # Forces say how an army is chosen, so they come before what they hold.
     titles = (_OTHERS["force"], *(category.name for category in book.categories), *_OTHERS.values())
     by_title: dict[str, list[BookEntry]] = {title: [] for title in titles}
-    for resolved in sorted(troops, key=lambda each: is_borrowed(each.symbol.span)):
+    own_first = sorted(troops, key=lambda each: is_borrowed(each.symbol.span))
+    for resolved, entry in with_sizes_together(own_first, writer, shared_rules):
         category = main_category(resolved)
         title = category.name if category else _OTHERS[resolved.symbol.sort]
-        by_title.setdefault(title, []).append(writer.entry(resolved, shared_rules))
+        by_title.setdefault(title, []).append(entry)
     main, printed = [], _Printed()
     for title, found in by_title.items():
         entries = tuple(_shortened(entry, printed) for entry in found)

@@ -14,7 +14,7 @@ from orbat.check.checker import Checker
 from orbat.describe.clauses import NO_LIMIT, ClauseDescriber
 from orbat.describe.english_clauses import LONGEST_PRICE, BookDescriber, is_inner, main_category
 from orbat.describe.english_offers import OfferDescriber
-from orbat.describe.notes import changeable, printed_entry
+from orbat.describe.notes import Stats, changeable, printed_entry
 from orbat.describe.picks import costs_of, format_costs
 from orbat.describe.values import sentence
 from orbat.engine.roster_items import Roster, RosterItem
@@ -29,9 +29,12 @@ from orbat.tools.diff.properties import Aspect
 from orbat.tools.diff.summary import describe_difference
 
 _BRIEF_LINES = 2
+_ABOUT_UNLOCKS = "Whatever is unlocked below needs a slot of its own, from the force that it is in."
 Rules = Collection[clauses.Rule]
 # In the order in which an entry gives them.
-Topic = Literal["Price", "Limit", "Comes with", "Brings", "By default", "Options", "Rules", "Special rules"]
+Topic = Literal[
+    "Sizes", "Price", "Limit", "Comes with", "Brings", "By default", "Options", "Rules", "Special rules"
+]
 
 
 @frozen
@@ -194,6 +197,9 @@ class EntryWriter:
             tuple(each for each in inner if each.lines or not each.brief),
         )
 
+    def stat_block(self, rows: Iterable[tuple[str, Stats]]) -> StatBlock:
+        return profiles.stat_block(rows, self._column_sets, ())
+
     def _price_alone(self, resolved: ResolvedEntry) -> str:
         """What a unit that is priced by a formula comes to in a roster with nothing else in it."""
         option = self._engine.army.compiled.options.get((resolved.symbol, None))
@@ -236,6 +242,9 @@ class EntryWriter:
         others = (*resolved.set_limits, *resolved.stat_changes, *resolved.conditional_kinds, *resolved.bans)
         for clause in (*others, *changeable(resolved, self._decide)):
             yield self._line(describer.sentence_for(clause), clause)
+        if resolved.unlocks:
+            yield BookLine(_ABOUT_UNLOCKS, "Unlocks")
+            yield from (self._line(describer.sentence_for(each), each) for each in resolved.unlocks)
         yield from (self.rule(rule, resolved) for rule in resolved.rules if rule not in shared_rules)
 
     def rule(self, rule: clauses.Rule, holder: ResolvedEntry) -> BookLine:

@@ -10,6 +10,7 @@ from orbat.engine.picks import TICKS
 from orbat.engine.roster_items import RosterItem, within
 from orbat.roster.counts_and_prices import WrittenCount
 from orbat.roster.matching import is_imported, told_apart
+from orbat.roster.named_sizes import of_that_many_models, without_models
 from orbat.roster.names import key_of, short_key, without_gloss
 from orbat.roster.phrases import NameMention, PhraseParser, mention_with_counts
 from orbat.roster.placing import counts, readings
@@ -59,10 +60,14 @@ class UnitReader:
 
     def _names(self, reading: Reading) -> list[Meaning[Option]]:
         block, options = self.block, list(self.block.options)
+        if block.end and any(each.entry.size for each in options):
+            head, _ = mention_with_counts(block.head.tokens, self._line, block.opening, block.end)
+            options = of_that_many_models(options, head.counts)
         if len(options) == 1 and not block.is_near:
             return [Meaning(0, "", lambda: options[0])]
         meanings = []
-        for option, distance in block.options.items():
+        for option in options:
+            distance = block.options[option]
             is_told = bool(block.heading) and (self._context.is_export or is_imported(option.entry))
             is_elsewhere = is_told and block.heading.isdisjoint(option.possible_categories)
             step = readings.NEAR_RANK_PENALTY if block.is_near else readings.DISTANCE_PENALTY
@@ -125,9 +130,12 @@ class UnitReader:
                 reading.bracket_is_price = False
             return numbers
 
-        if numbers and not numbers[-1].sure and not head.price:
+        is_models = bool(numbers) and numbers[-1].number == option.entry.models
+        if numbers and not numbers[-1].sure and not head.price and not is_models:
             meanings = [Meaning(0, "a price", as_price, True), Meaning(1, "a count", as_count)]
             numbers = reading.choose("count", meanings, self._which)
+        if option.entry.size:
+            numbers = without_models(numbers, head.in_front, head.text, option)
         tokens, needs = self.block.head.tokens, self._context.needs
         has_models = len(numbers) > 1 and holds_models(option) and bool(variable_models(option, needs))
         has_size = option.resolved.sized or has_models

@@ -29,6 +29,7 @@ _IGNORED_FIELDS: dict[type, str] = {
     clauses.Rule: "replaces",
     clauses.Offer: "replaces",
     clauses.Choice: "by",
+    clauses.Unlock: "changes",
     clauses.StatChange: "rank",
 }
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "*": "×", '"': "", " ": ""}

@@ -103,6 +103,8 @@ class PropertyReader:
         symbol, describer, signature_of = resolved.symbol, self.describer, self.signatures.of
         yield Property("name", symbol.name, fold(symbol.name), "name", aspect=Aspect.NAME)
         yield Property("sort", symbol.sort, symbol.sort, "sort")
+        if symbol.models:
+            yield Property("models", str(symbol.models), symbol.models, "models")
         yield self.price("cost", resolved.costs, resolved.sized, Aspect.COST)
         limits = resolved.limits
         yield self._of_tiers("limit", limits, describer.limit(limits), Aspect.LIMIT, fixed_limit(limits))
@@ -158,6 +160,7 @@ class PropertyReader:
         yield from (of_clause(each, each.entry, Aspect.INCLUDED) for each in included)
         yield from (of_clause(default, default.entry) for default in resolved.defaults)
         yield from (of_clause(rule, "rule") for rule in resolved.rules)
+        yield from (of_clause(each, "unlocks") for each in resolved.unlocks)
         yield from (of_clause(change, change.stat) for change in resolved.stat_changes)
         yield from (of_clause(show, "show") for show in resolved.shows)
         yield from (of_clause(ban, ban.picks) for ban in resolved.bans)

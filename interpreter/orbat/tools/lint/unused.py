@@ -76,8 +76,10 @@ def unused_defaults(context: LintContext) -> Iterator[Problem]:
 
 def ambiguous_aliases(context: LintContext) -> Iterator[Problem]:
     """Entries may share an alias, so long as somewhere a roster can mean each of them by it."""
-    entries = {resolved.symbol: resolved for resolved in context.entries}.values()
+    entries = list({resolved.symbol: resolved for resolved in context.entries}.values())
     uses = Counter(name for each in entries for name in {*map(fold, (each.symbol.name, *each.akas))})
+    # The sizes of a unit share its aliases, and a roster tells them apart by the size.
+    entries = [each for each in entries if not each.symbol.size]
     shared = {(each.symbol, fold(aka)) for each in entries for aka in each.akas if uses[fold(aka)] > 1}
     if not (shared and context.whole):
         return

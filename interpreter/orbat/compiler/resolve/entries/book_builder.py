@@ -12,9 +12,21 @@ from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, Chang
 from orbat.compiler.resolve.entries.entry_builder import EntryBuilder
 from orbat.compiler.resolve.entries.inheritance import Inheritance
 from orbat.compiler.resolve.entries.membership import Membership
+from orbat.compiler.resolve.entries.ranked_clauses import RankedClause
+from orbat.compiler.resolve.entries.unlocks import lines_in_force, unlock_rule
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
-from orbat.model.clauses import Choice, Choices, Clause, Including, Label, Members, Offer, choice_groups
+from orbat.model.clauses import (
+    Choice,
+    Choices,
+    Clause,
+    Including,
+    Label,
+    Members,
+    Offer,
+    Unlock,
+    choice_groups,
+)
 from orbat.model.lazy_entries import OFFERED_BY, LazyEntries, lazy_entry
 from orbat.model.ruleset import Book, BuiltEntries, Entries, ResolvedEntry
 from orbat.model.symbols import Symbol
@@ -58,7 +70,29 @@ class BookBuilder:
     @cached_property
     def army(self) -> ResolvedEntry:
         army = self._start(ARMY).build()
-        return evolve(army, offers=(*army.offers, self._top_level_offer(army)))
+        offers = (*army.offers, self._top_level_offer(army))
+        if not any(builder.unlocks for builder in self._builders.values()):
+            return evolve(army, offers=offers)
+        rule = unlock_rule(self.unlocks, self._unlocks_of_allies(), self.teams, self._problems)
+        return evolve(army, offers=offers, unlocks=lines_in_force(self.unlocks), unlock_rule=rule)
+
+    @cached_property
+    def unlocks(self) -> list[RankedClause[Unlock]]:
+        return self.inheritance.clauses(ARMY).ranked(Unlock)
+
+    def _unlocks_of_allies(self) -> dict[frozenset[Symbol], list[RankedClause[Unlock]]]:
+        """For each other book that has unlocks, the forces that draw on it."""
+        forces: dict[Symbol, set[Symbol]] = {}
+        for force in (each for each in self.membership.places if each.sort == "force"):
+            for choice, _ in chain(*map(choice_groups, self.entry(force).offers)):
+                if choice.book and choice.book is not self.book and self._builders[choice.book].unlocks:
+                    forces.setdefault(choice.book, set()).add(force)
+        found: dict[frozenset[Symbol], list[RankedClause[Unlock]]] = {}
+        for book, drawing in forces.items():
+            lines = found.setdefault(frozenset(drawing), [])
+            known = {each.clause for each in lines}
+            lines += (each for each in self._builders[book].unlocks if each.clause not in known)
+        return found
 
     @property
     def teams(self) -> tuple[Symbol, ...]:

@@ -6,6 +6,7 @@ from itertools import chain, groupby, pairwise
 
 from attrs import evolve, fields_dict
 
+from orbat.base.text import fold
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
 from orbat.compiler.resolve.entries.inheritance import Inheritance, uses_usual
 from orbat.compiler.resolve.entries.prices_on_models import models_of_unit, with_models_as_usual
@@ -19,6 +20,9 @@ from orbat.model.symbols import Symbol
 
 class EntryBuilder:
     """Has an attribute for each field of `ResolvedEntry`, which resolves only the lines that it needs."""
+
+    # The book's builder gives these to the army.
+    unlocks, unlock_rule = (), None
 
     def __init__(
         self,
@@ -93,6 +97,17 @@ class EntryBuilder:
         limits = self._inheritance.tiers(self._found.ranked(clauses.Limit), self.symbol)
         self._check_one_sided_limits(limits)
         return limits
+
+    @property
+    def limited_with(self) -> Symbol | None:
+        """A limit counts all sizes of a unit together, unless it is written for one size."""
+        unit = next((kind for kind in self._inheritance.kinds(self.symbol) if kind.has_sizes), None)
+        if not (unit and self.limits):
+            return None
+        ranked = self._found.ranked(clauses.Limit)
+        target = next(each.block.target for each in ranked if each.clause.span == self.limits[0][0].span)
+        size = self.symbol.size
+        return None if target is self.symbol or (size and fold(target.name) == fold(size.name)) else unit
 
     def _check_one_sided_limits(self, limits: Tiers[clauses.Limit]) -> None:
         """An entry has one limit. So `limit at least 1` would remove a maximum, which nobody means by it."""
@@ -222,6 +237,11 @@ class EntryBuilder:
         if entry.sort != "unit":
             message = f"{entry.name} is not a unit, so it cannot be priced per model."
             self._problems.error("misplaced", entry.span, message, related=[("its cost", sizing.span)])
+        elif entry.size:
+            message = f"{entry.size.unit.name} has named sizes, and each has one price for all its models."
+            hint = "Write a sum, as in `cost usual + 1 point × models of this`."
+            self._problems.error("meaning", sizing.span, message, hint)
+            return
         original = next((each.clause for each in costs if not each.block.amends), None)
         if sizing in in_force or (original and original.sizes):
             for cost in (cost for cost in in_force if not (cost.sizes or is_proportional(cost))):

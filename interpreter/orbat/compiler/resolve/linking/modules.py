@@ -13,7 +13,7 @@ from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.file_index import NONE
 from orbat.compiler.syntax.game_file import GameFile
 from orbat.compiler.syntax.indexed_file import IndexedFile
-from orbat.model.symbols import CurrencyRole, Sort, Symbol
+from orbat.model.symbols import NamedSize, Sort, Symbol
 
 # Finds the file that another file names. Raises RulebookError if there is none.
 OpenFile = Callable[[str, Source], tree.File]
@@ -167,28 +167,39 @@ def _books_named(file: tree.File) -> Iterator[tree.Name]:
 
 
 def _declare(module: Module, statements: Iterable[tree.Statement], owner: Symbol | None) -> None:
-    def add(sort: Sort, name: tree.Name, role: CurrencyRole | None = None) -> Symbol:
-        symbol = module.symbols[name.span] = Symbol(sort, name.text, name.span, owner, role)
-        module.names.setdefault(fold(name.text), []).append(symbol)
+    def add(symbol: Symbol) -> Symbol:
+        module.symbols[symbol.span] = symbol
+        module.names.setdefault(fold(symbol.name), []).append(symbol)
         return symbol
+
+    def add_name(sort: Sort, name: tree.Name) -> None:
+        add(Symbol(sort, name.text, name.span, owner))
 
     for statement in statements:
         match statement:
             case tree.Declaration():
-                symbols = [add(statement.sort, name, statement.role) for name in statement.names]
+                symbols = [add(_symbol(statement, name, owner)) for name in statement.names]
                 _declare(module, statement.block, symbols[0])
             case tree.Setting():
-                add("setting", statement.name)
+                add_name("setting", statement.name)
             case tree.Define(replaces=False):
-                add("define", statement.name)
+                add_name("define", statement.name)
             case tree.QuotedText(word="id") if owner and fold(statement.text.text) != fold(owner.name):
                 module.names.setdefault(fold(statement.text.text), []).append(owner)
             case tree.Unread():
                 for name in statement.names:
-                    add("unread", name)
+                    add_name("unread", name)
                 _declare(module, statement.block, owner)
             case _:
                 _declare(module, statement.block, owner)
+
+
+def _symbol(declaration: tree.Declaration, name: tree.Name, owner: Symbol | None) -> Symbol:
+    if owner and (written := declaration.size):
+        # A size is not private to its unit, as other entries that are declared inside it are.
+        size = NamedSize(owner, written.name.text, int(written.models.value) if written.models else None)
+        return Symbol("unit", name.text, name.span, owner.owner, size=size)
+    return Symbol(declaration.sort, name.text, name.span, owner, declaration.role, declaration.has_sizes)
 
 
 def _declare_indexed(module: Module, file: IndexedFile) -> None:

@@ -112,7 +112,7 @@ class NameScope:
                     return None
                 by_owner.setdefault(symbol.owner, []).append(symbol)
         while inside and inside not in by_owner:
-            inside = inside.owner
+            inside = inside.size.unit if inside.size else inside.owner
         nearest = by_owner.get(inside, [])
         if by_owner and len(nearest) != 1:
             self.all(name, sorts)  # This records all that the name could mean.

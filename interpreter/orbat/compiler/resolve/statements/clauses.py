@@ -15,6 +15,7 @@ from orbat.compiler.resolve.expressions.dimensions import quantity, standalone_q
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, SELECTABLE, Sorts
 from orbat.compiler.resolve.statements.exception_lines import with_exceptions
+from orbat.compiler.resolve.statements.forces import in_each_force, resolve_unlock
 from orbat.compiler.resolve.statements.placement import Location, check_placement
 from orbat.compiler.resolve.statements.printing import resolve_print
 from orbat.compiler.syntax import tree
@@ -67,7 +68,7 @@ def labels_among(found: Iterable[clauses.Clause], *words: clauses.LabelWord) -> 
 
 
 def _guard(statement: tree.Statement, env: Environment) -> model.Condition | None:
-    if not (guard := statement.guard):
+    if not (guard := statement.guard) or isinstance(statement, tree.Unlock):
         return None
     if isinstance(statement, tree.Limit):
         env = evolve(env, holder="army")
@@ -116,6 +117,8 @@ def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Ite
             yield from _from_book(statement, env)
         case tree.Rule():
             yield _rule(statement, env)
+        case tree.Unlock():
+            yield resolve_unlock(statement, env)
         case tree.Drop():
             for name in statement.names:
                 sorts = _SORTS_AFTER.get(statement.word)
@@ -324,6 +327,9 @@ def _offer(statement: tree.Offer, holder: Symbol, env: Environment) -> clauses.O
         if apart and statement.must and not each.symbol.is_entry:
             hint = f"Write `must take one of {each.symbol.name}`."
             env.error(each.span, f"It is not clear how many of {each.symbol.name} must be taken.", hint)
+        elif apart and each.symbol.has_sizes:
+            hint = f"Write `may take one of {each.symbol.name}`."
+            env.error(each.span, f"This would allow {each.symbol.name} once in each of its sizes.", hint)
     if len(choices) < len(statement.choices):
         return None
     return clauses.Offer(
@@ -402,7 +408,16 @@ def _rule(statement: tree.Rule, env: Environment) -> clauses.Rule | clauses.Rule
     if statement.book and not statement.changes:
         env.error(statement.book.span, "`from` belongs only with `replace rule` and `drop rule`.")
     if statement.test:
-        test = (evolve(env, usual=UsualRule) if statement.changes else env).condition(statement.test)
+        inner = evolve(env, usual=UsualRule) if statement.changes else env
+        if statement.in_each_force and env.holder != "army":
+            hint = "Move the rule to the top of the file, or leave out `in each force`."
+            env.error(
+                statement.span, "Only a rule of the whole army can be for each force.", hint, "misplaced"
+            )
+        if statement.in_each_force:
+            test = in_each_force(statement.test, inner)
+        else:
+            test = inner.condition(statement.test)
         rule = clauses.Rule(statement.span, name, statement.advice, test, *_say_and_source(statement, env))
     if rule and not statement.changes:
         return rule

@@ -58,7 +58,7 @@ def _locations(statement: tree.Statement) -> tuple[Location, ...]:
             return *PICKABLE, "army", "top"
         case tree.Show() | tree.Drop(word="show"):
             return *PICKABLE, "army", "top"
-        case tree.Ban() | tree.Drop(word="ban"):
+        case tree.Ban() | tree.Drop(word="ban") | tree.Unlock():
             return "army", "top"
         case tree.Print():
             return PICKABLE
@@ -82,6 +82,8 @@ def _may_have_a_guard(statement: tree.Statement) -> bool:
         return bool(statement.categories)
     if isinstance(statement, tree.QuotedText):
         return statement.word == "note"
+    if isinstance(statement, tree.Unlock):
+        return bool(statement.slots)
     return not isinstance(statement, tree.Drop | tree.OneUnit)
 
 
@@ -90,6 +92,8 @@ def _opening(statement: tree.Statement) -> str:
         return f"drop {statement.word}"
     if isinstance(statement, tree.OneUnit):
         return "is one unit"
+    if isinstance(statement, tree.Unlock):
+        return "unlocks"
     if isinstance(statement, tree.Cost) and statement.each:
         return "each costs"
     if isinstance(statement, tree.EntryList) and statement.each_model:
@@ -101,6 +105,11 @@ def _hint(statement: tree.Statement, location: Location) -> str:
     match statement:
         case tree.QuotedText(word="say" | "source"):
             return "Indent it under its rule."
+        case tree.Size():
+            return (
+                "Indent it under the `unit` that it is a size of. To add a size elsewhere, declare it as in "
+                "`unit Pikes Legion is Pikes, Legion`."
+            )
         case tree.Expect():
             return "Indent it under a `test`."
         case tree.From():

@@ -155,7 +155,10 @@ def _amendment_of(
         found = resolve_clauses(lines, target, env.inside(target, rank=last_line))
         book = scope.module.books[path.book.text] if path.book else None
         block = ResolvedBlock(scope.module, statement.span, target, found, amends=True, book=book)
-        yield evolve(block, each=statement.each, incomplete=_lacks_a_line(statement, found))
+        # What is said of a unit with named sizes is said of each size.
+        yield evolve(
+            block, each=statement.each or target.has_sizes, incomplete=_lacks_a_line(statement, found)
+        )
 
 
 def _lacks_a_line(statement: tree.Statement, found: tuple[clauses.Clause, ...]) -> bool:

@@ -20,7 +20,7 @@ from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation.no_effect import is_unused_kind
 from orbat.compiler.resolve.validation.unlikely_counts import unlikely_counts
 from orbat.model import expressions as model
-from orbat.model.clauses import Clause, Cost, Including, Limit, Rule, expressions_of, with_blocks
+from orbat.model.clauses import Clause, Cost, Including, Limit, Rule, Unlock, expressions_of, with_blocks
 from orbat.model.operators import Anchor, Connective, Metric, Narrowing, Sign
 from orbat.model.ruleset import Doubt, ResolvedEntry
 from orbat.model.symbols import PLAIN, POINTS, Symbol
@@ -49,7 +49,12 @@ class DoubtFinder:
         for resolved in chain(*books.values()) if self._blocks else ():
             if resolved.symbol is not ARMY or resolved.book is main.symbol:
                 found = chain(
-                    resolved.rules, resolved.offers, resolved.has, *resolved.costs, *resolved.limits
+                    resolved.rules,
+                    resolved.unlocks,
+                    resolved.offers,
+                    resolved.has,
+                    *resolved.costs,
+                    *resolved.limits,
                 )
                 for clause in with_blocks(found):
                     if clause.span.source in self._modules:
@@ -63,7 +68,7 @@ class DoubtFinder:
         for clause, holders in self._holders.items():
             if isinstance(clause, Including):
                 yield from _model_for_each_model(clause, holders)
-            elif isinstance(clause, Rule):
+            elif isinstance(clause, Rule | Unlock):
                 yield from self._unused_kinds_in(clause, holders)
             for problem, test in unlikely_counts(clause, self._books):
                 yield Doubt(problem, _anywhere(test, clause, holders))
@@ -94,10 +99,11 @@ class DoubtFinder:
                 test = model.Truth(rule.span, not rule.advice)
                 yield Doubt(_unused_kind(block.target, rule.span), test)
 
-    def _unused_kinds_in(self, rule: Rule, holders: list[ResolvedEntry]) -> Iterator[Doubt]:
+    def _unused_kinds_in(self, rule: Rule | Unlock, holders: list[ResolvedEntry]) -> Iterator[Doubt]:
         """Any pick may be one that should have had the kind, so all that the rule is about is in doubt."""
         module = self._modules[rule.span.source]
-        named = (node for node in model.everything_in(rule.test) if isinstance(node, model.Named))
+        test = rule.test if isinstance(rule, Rule) else rule.grant
+        named = (node for node in model.everything_in(test) if isinstance(node, model.Named))
         for node in sorted(named, key=lambda node: node.span.start):
             kinds = [each for each in node.symbols if each.span.source.name]
             is_written_here = kinds and node.span.source is rule.span.source

@@ -60,7 +60,7 @@ def add_slots_under(holder: Slot, made: list[Slot], depth: int = 0) -> None:
         present = builder.both(holder.present, gap.present)
         _attach(Slot(gap.options[0], holder, present, one_if(present), gap=gap), holder, made)
     holder.inside = made[start:]
-    if holder.compiled.is_unit and not holder.compiled.sized:
+    if holder.compiled.is_unit and not (holder.compiled.sized or holder.compiled.symbol.models):
         # A unit that is not sized counts as one model only while it has no model picks.
         own = (each for each in holder.inside if each.unit is holder and not each.gap)
         holder.models = one_if(~builder.any(each.present for each in own if each.compiled.sort == "model"))
@@ -86,7 +86,8 @@ def _add_slot(holder: Slot, pending: _Pending, made: list[Slot], depth: int) -> 
     _attach(slot, holder, made)
     if compiled.is_unit:
         slot.unit = slot
-        slot.size = slot.models = pending.size if compiled.sized else ONE
+        slot.size = pending.size if compiled.sized else ONE
+        slot.models = Linear(compiled.symbol.models) if compiled.symbol.models else slot.size
     elif compiled.is_force:
         slot.unit, slot.forces = None, (slot, *holder.forces)
         army = SlotArmy(slot, holder.frame) if compiled.army else holder.frame.army
@@ -128,7 +129,9 @@ class _IncludedItemsEncoder:
             named.append(_Pending(decision.candidate.option, count, count, decision.size, decision))
         self._add_brought(included, named)
         models = holder.size
-        if not holder.compiled.sized and any(each.option.per_model for each in named):
+        if in_named_size := holder.compiled.symbol.models:
+            models = Linear(in_named_size)
+        elif not holder.compiled.sized and any(each.option.per_model for each in named):
             models = self._count_model_picks(included, named)
         return self._combine(included, [self._for_each_model(each, models) for each in named], models)
 

@@ -7,7 +7,7 @@ from orbat.engine.quantities import literal_value
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Sign
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.encode import measures, quantities, selections, stats
+from orbat.tools.solve.encode import measures, quantities, selections, stats, unlocks
 from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, total
 from orbat.tools.solve.encode.quantities import as_fraction
 from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
@@ -65,6 +65,8 @@ def encode(expression: model.Expression, slot: Slot, frame: SlotFrame) -> Select
             return _matches(node, slot, frame)
         case model.Each():
             return _each(node, slot, frame)
+        case model.Unlocked():
+            return unlocks.unlocked(node, slot, frame)
         case _:
             assert_never(node)
 

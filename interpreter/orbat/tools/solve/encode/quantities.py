@@ -113,7 +113,9 @@ def gathered(node: model.Gathered, slot: Slot, frame: SlotFrame) -> Linear:
     gaps = [each.present for each in picks if each.gap]
     picks = {each: number for each, number in picks.items() if not each.gap}
     if quantity is None:
-        entries = [(each.compiled.symbol, builder.nonzero(number)) for each, number in picks.items()]
+        entries = [
+            (each.compiled.symbol.in_any_size, builder.nonzero(number)) for each, number in picks.items()
+        ]
         return _count_distinct_keys(builder, entries).inexact(gaps)
     values = [(frame.entering(each).number(quantity, each), number) for each, number in picks.items()]
     lower_if = gaps if frame.game.bounds.of(quantity)[0] < 0 else []

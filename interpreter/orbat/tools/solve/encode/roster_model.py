@@ -238,10 +238,11 @@ def _limited_entries(army: Slot) -> dict[ResolvedEntry, list[CpLiteral]]:
 def _require_limits(army: Slot) -> None:
     builder, has_one_book = army.builder, len(army.frame.game.ruleset.books) == 1
     for resolved, reasons in _limited_entries(army).items():
+        counted = resolved.limited_with or resolved.symbol
         picks = {
             each: each.unknown_count if each.gap else each.total
-            for each in army.encoder.labelled(frozenset([resolved.symbol]), army)
-            if _belongs_to(army, each) and (each.gap or each.compiled.symbol is resolved.symbol)
+            for each in army.encoder.labelled(frozenset([counted]), army)
+            if _belongs_to(army, each) and (each.gap or counted in each.compiled.labels)
         }
         for side in ("minimum", "maximum"):
             bound_of = attrgetter(side)
