@@ -85,8 +85,9 @@ def quoted(text: str) -> str:
 
 
 def which_is_meant(text: str, meanings: Iterable[str], line: int | None = None) -> UnclearError:
+    meanings = list(meanings)
     message = f"{quoted(text)} could be {listed(meanings, 'or')}. Which is meant?"
-    return UnclearError(message, "ambiguous", line)
+    return UnclearError(message, "ambiguous", line, at_fault=text, meant=meanings)
 
 
 def not_understood(text: str, line: int | None = None) -> UnclearError:
@@ -94,4 +95,4 @@ def not_understood(text: str, line: int | None = None) -> UnclearError:
     advice = "Take it out, or put `# ` in front of it."
     if any(map(str.isdecimal, text)):
         advice = "Put a count in front of its name, and `pts` after a price."
-    return UnclearError(f"What is `{quoted(text)}` on this line? {advice}", line=line)
+    return UnclearError(f"What is `{quoted(text)}` on this line? {advice}", line=line, at_fault=text)

@@ -17,10 +17,13 @@ from orbat.formats.event_zips import files_in, is_event, why_not_a_list
 from orbat.formats.text import UnreadableError
 from orbat.workspace.files import read_bytes
 
+# A folder that has this file is an event with terms of its own. workspace/events/ reads it.
+EVENT_FILE = "event.toml"
+
 _REPORT_REASON = "written by orbat check"
 # How the CSV and the HTML report begin. The CSV may have been saved again with other quotes and delimiters.
 _REPORT = re.compile(
-    rb'(\xef\xbb\xbf)?"?File\W+Army\W+Points\W+Limit\W+Verdict\W'
+    rb'(\xef\xbb\xbf)?"?(File|Player)\W+Army\W+Points\W+Limit\W+Verdict\W'
     rb'|<!doctype html>\s*<html lang="en" data-made-by="orbat check">'
 )
 
@@ -53,10 +56,8 @@ class RosterFiles:
         before = len(self.rosters)
         for path, content in files.items():
             inner_name = f"{name}/{path}"
-            if why := why_not_a_list(path):
+            if why := why_passed_over(path, content):
                 self.pass_over(inner_name, why)
-            elif _REPORT.match(content):
-                self.pass_over(inner_name, _REPORT_REASON)
             else:
                 self.rosters.append(inner_name)
                 self.zipped[inner_name] = name, path
@@ -81,6 +82,10 @@ class RosterFiles:
         self.rosters.append(name)
         self.refused[name] = why
 
+    def refuse_event(self, name: str) -> None:
+        """Its earlier lists would count as players, and its own terms would be left out."""
+        self.refuse(name, f"{name} is an event with terms of its own, so it has to be checked by itself.")
+
     def pass_over(self, name: str, why: str) -> None:
         self.passed_over.setdefault(why, []).append(name)
 
@@ -89,6 +94,9 @@ def find_rosters(names: Iterable[str]) -> RosterFiles:
     """A name that is neither a folder nor a zip of lists is always a roster."""
     found = RosterFiles()
     for name in names:
+        if kept_event(name):
+            found.refuse_event(name)
+            continue
         if name == "-" or not os.path.isdir(name):
             found.add(name)
             continue
@@ -97,6 +105,17 @@ def find_rosters(names: Iterable[str]) -> RosterFiles:
         if len(found.rosters) == before:
             found.refuse(name, f"The folder {name} holds no rosters.")
     return found
+
+
+def why_passed_over(path: str, content: bytes) -> str:
+    """Why this file is not a player's list, or an empty string if it may be one."""
+    return why_not_a_list(path) or (_REPORT_REASON if _REPORT.match(content) else "")
+
+
+def kept_event(name: str) -> str | None:
+    """The event's folder, if the name is that of a folder with an `event.toml`, or of that file."""
+    folder = (os.path.dirname(name) or ".") if os.path.basename(name) == EVENT_FILE else name
+    return folder if name != "-" and os.path.isfile(os.path.join(folder, EVENT_FILE)) else None
 
 
 def is_zip_of_lists(name: str) -> bool:
@@ -130,6 +149,8 @@ def _walk(top: str, found: RosterFiles) -> None:
             is_folder = os.path.isdir(path) and not os.path.islink(path)
             if why := why_not_a_list(f"{name}/" if is_folder else name):
                 found.pass_over(path, why)
+            elif is_folder and kept_event(path):
+                found.refuse_event(path)
             elif is_folder:
                 inner.append(path)
             elif refusal := _refusal(path, real_top):

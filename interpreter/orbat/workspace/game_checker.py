@@ -59,6 +59,10 @@ class GameChecker:
 
             self._imported = game.ImportedGame(folder, references, self._checker, load)
 
+    @property
+    def is_imported(self) -> bool:
+        return self._imported is not None
+
     def check(self, text: str, points: Exact | None = None) -> Outcome:
         """Never raises for a bad roster."""
         try:

@@ -1,9 +1,7 @@
 """The page in a real browser, used as a player would use it."""
 
-import csv
 import json
 import re
-import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -142,32 +140,6 @@ def test_a_document_and_a_zip_are_dropped(player):
     player.sees("Legal", "1000")
     player.drop({"event.zip": zipped({"ann.docx": word, "bob.txt": WATCH})})
     expect(player.page.get_by_text("2 rosters: 1 legal, 1 illegal")).to_be_visible()
-
-
-def test_an_organiser_checks_a_folder_under_a_pack(player, tmp_path):
-    page = player.page
-    shutil.copytree(CHECKOUT / "rulebooks/nippon/rosters", tmp_path / "entries")
-    (tmp_path / "entries/photo.jpg").write_bytes(b"\xff\xd8\0")
-    player.click("Organiser")
-    with page.expect_file_chooser() as chooser:
-        player.click("Choose a folder…")
-    chooser.value.set_files(tmp_path / "entries")
-    expect(page.get_by_role("status")).to_contain_text("5 rosters: 3 legal, 1 illegal, 1 undecided.")
-    expect(page.get_by_role("row", name="Northern Watch")).to_contain_text("Allies cost 300 points")
-    page.get_by_label("Pack").select_option(label="Club night")
-    expect(page.get_by_role("row", name="Dragon Lord")).to_contain_text("Dragon is banned")
-    with page.expect_download() as download:
-        player.click("Download CSV")
-    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    verdicts = {row["File"]: row["Verdict"] for row in rows}
-    assert (verdicts["entries/northern-watch.roster"], verdicts["entries/dragon-lord.roster"]) == (
-        "legal",
-        "illegal",
-    )
-
-    player.click("Clear", "Use the workbench's folder")
-    player.drop({"watch.roster": b"Rulebook: nippon\nOni"})
-    expect(page.get_by_role("status")).to_contain_text("2 rosters: 1 legal, 1 illegal")
 
 
 def test_drafts_survive_a_reload_and_a_stopped_server(player, served, folder):
@@ -365,14 +337,6 @@ def test_a_verdict_does_not_start_the_review_of_a_rule_again(player):
     assert not any(url.endswith("lint") for url in asked)
 
 
-def test_the_organisers_table_follows_a_file_changed_in_another_window(player, folder):
-    player.click("Organiser", "Use the workbench's folder")
-    expect(player.page.get_by_role("row", name="Northern Watch")).to_contain_text("Illegal")
-    (folder / "watch.roster").write_text(WATCH.replace("1000", "1200").replace("19 ", "29 "), "utf-8")
-    player.page.evaluate("dispatchEvent(new Event('focus'))")
-    expect(player.page.get_by_role("row", name="Northern Watch")).to_contain_text("Legal")
-
-
 def test_a_name_that_looks_like_markup_stays_text(player, folder):
     page, name = player.page, "<img src=x onerror=document.title=1>"
     quoted = json.dumps(name)
@@ -390,11 +354,11 @@ def test_a_name_that_looks_like_markup_stays_text(player, folder):
     expect(player.findings).to_contain_text(name)
     player.click("Save", "Save")
     expect(page.get_by_role("button", name="Saved")).to_be_visible()
-    for steps in (["Explain"], ["Close", "Open"], ["Close", "Organiser", "Use the workbench's folder"]):
+    for steps in (["Explain"], ["Close", "Open"]):
         player.click(*steps)
-        expect(page.locator("dialog, table")).to_contain_text(name)
+        expect(page.locator("dialog")).to_contain_text(name)
         assert page.locator("img[onerror]").count() == 0
-    player.click("Army", "Print")
+    player.click("Close", "Print")
     expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_have_text(name)
     assert page.title() == "Orbat workbench"
 

@@ -41,6 +41,8 @@ def check(
     several get a table. If you give -r, --with and --points, then no roster's header can change the
     rulebook, the house rules, the points limit, or a setting that the house rules fix with `set`.
 
+    A folder with an event.toml is an event, as the workbench keeps one, and is checked under its own terms.
+
     The exit status is 0 if all are legal, 1 if some are illegal, and 2 if some are undecided.
 
     \b
@@ -51,6 +53,12 @@ def check(
       orbat check *.roster --json
     """
     output = CheckOutput(as_json, explain)
+    if len(rosters) == 1 and (folder := _kept_event(rosters[0])):
+        # Imported here, to keep the check of one roster quick.
+        from orbat.apps.cli.check_kept_event import check_kept_event
+
+        check_kept_event(folder, checker, output, csv, html)
+        sys.exit(output.status)
     alone = len(rosters) == 1 and not _is_event(rosters[0])
     for name in (each for each in checker.books_given if hides_bundled(Reference(each))):
         # At an event, this may be a player's own house rules under the name of the event's.
@@ -69,6 +77,15 @@ def check(
 
         check_event(rosters, checker, output, tabled=not (alone or as_json), csv=csv, html=html)
     sys.exit(output.status)
+
+
+def _kept_event(name: str) -> str | None:
+    if not (os.path.isdir(name) or name.endswith(".toml")):
+        return None
+    # Imported here, so that checking a text file does not wait for `zipfile`.
+    from orbat.workspace.event_files import kept_event
+
+    return kept_event(name)
 
 
 def _is_event(name: str) -> bool:

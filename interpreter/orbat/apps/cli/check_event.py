@@ -35,7 +35,7 @@ def check_event(
 ) -> None:
     """If the results are `tabled`, a roster gets a report of its own only with `--explain`."""
     entries = find_rosters(names)
-    _guard_outputs(csv, html, [*entries.files, *checker.books_given])
+    guard_outputs(csv, html, [*entries.files, *checker.books_given])
     with printing(sys.stderr) as console:
         for why, names in entries.passed_over.items():
             console.line(("note", "doubt"), f": not taken for rosters ({why}): {', '.join(names)}")
@@ -51,18 +51,24 @@ def check_event(
                     output.count(checked)
                 if tabled or csv or html:
                     _keep(checked, register)
-        if tabled:
-            with printing(sys.stdout) as console:
-                if one_by_one:
-                    console.line()
-                _print_table(register, console)
-        if csv:
-            write_output(csv, format_csv(register))
-        if html:
-            # Imported here, because jinja2 is slow to import.
-            from orbat.exchange.event.html_report import format_html
+        report_results(register, output, tabled, csv, html)
 
-            write_output(html, format_html(register))
+
+def report_results(
+    register: EventResults, output: CheckOutput, tabled: bool, csv: str | None, html: str | None
+) -> None:
+    if tabled:
+        with printing(sys.stdout) as console:
+            if output.explain:
+                console.line()
+            _print_table(register, console)
+    if csv:
+        write_output(csv, format_csv(register))
+    if html:
+        # Imported here, because jinja2 is slow to import.
+        from orbat.exchange.event.html_report import format_html
+
+        write_output(html, format_html(register))
 
 
 def _check(name: str, entries: RosterFiles, checker: FileChecker) -> CheckedFile:
@@ -81,7 +87,7 @@ def _keep(checked: CheckedFile, register: EventResults) -> None:
         refuse_output("a temporary file", str(error.strerror))
 
 
-def _guard_outputs(csv: str | None, html: str | None, inputs: list[str]) -> None:
+def guard_outputs(csv: str | None, html: str | None, inputs: list[str]) -> None:
     if csv and html and same_file(csv, html):
         refuse_output(html, "--csv names it too. Give each a file of its own")
     for flag, path, suffixes in (("--csv", csv, (".csv",)), ("--html", html, (".html", ".htm"))):
@@ -127,7 +133,7 @@ def _print_table(register: EventResults, console: Console) -> None:
     console.line()
     for rules in register.rules_used():
         console.line((rules, "dim"))
-    for caution in register.cautions():
+    for caution in (*register.cautions(), *register.notes):
         console.labelled("note", "doubt", caution, min(columns, _NOTE_WIDTH))
     console.line((register.count, "bold"))
 
@@ -146,7 +152,7 @@ def _columns(register: EventResults) -> list[_Column]:
         return _Column(short(label), lambda result: short(result.shown.get(label, "")), is_figure=True)
 
     return [
-        _Column("File", lambda result: result.file),
+        _Column(register.first_heading, lambda result: result.file),
         _Column("Army", lambda result: short(result.army)),
         *([_Column("Rulebook", lambda result: short(result.book))] if register.shows_books else []),
         _Column("Points", lambda result: result.spent, is_figure=True),

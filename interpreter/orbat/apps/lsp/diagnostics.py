@@ -109,7 +109,9 @@ def _as_problem(finding: Finding, roster: RosterText) -> Problem:
     message = f"{title}: {first}" if title else first
     related = (("the rulebook says", finding.source),) if finding.source else ()
     problem = Problem(finding.code, message, span, below, related, finding.severity)
-    return evolve(problem, at_fault=finding.at_fault, meant=finding.meant)
+    # The meanings of an ambiguous word are not all names, so they cannot be offered untried.
+    meant = () if finding.code == "ambiguous" else finding.meant
+    return evolve(problem, at_fault=finding.at_fault, meant=meant)
 
 
 def quick_fixes(document: EditorDocument, start: int, end: int) -> Iterator[tuple[Problem, SpanEdit]]:

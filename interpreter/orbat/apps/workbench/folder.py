@@ -23,6 +23,8 @@ from orbat.formats.roster_text import roster_text
 from orbat.formats.text import UnreadableError, decoded, encoded_like, text_and_encoding
 from orbat.rewrite.headers import header_value
 from orbat.roster.header import books_named
+from orbat.workspace.event_files import EVENT_FILE
+from orbat.workspace.events.folder import LISTS
 from orbat.workspace.files import read_bytes, replacing
 from orbat.workspace.installed_games import installed_game
 from orbat.workspace.lookup import SUFFIX, bundled, package_folder
@@ -113,6 +115,9 @@ class Folder:
     def paths(self) -> Iterator[str]:
         for parent, inner, names in islice(os.walk(self.root), _MAX_FOLDERS):
             inner[:] = sorted(name for name in inner if not name.startswith("."))
+            if EVENT_FILE in names and LISTS in inner:
+                # The players' lists are the event's, and must stay as they were sent.
+                inner.remove(LISTS)
             for name in sorted(names, key=str.casefold):
                 path = self.path_of(Path(parent, name))
                 if _suffix_of(name) in _MAX_BYTES and self._is_file(path):

@@ -12,6 +12,7 @@ from typing import Any, Literal, get_args
 
 from orbat.apps.workbench import replies, requests, saving
 from orbat.apps.workbench.edits import apply_edit, set_header
+from orbat.apps.workbench.event_routes import EventRoutes
 from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
 from orbat.apps.workbench.games import GameRoutes
 from orbat.apps.workbench.opening import StartRequest, cannot_check, converted, is_app_file, start_roster
@@ -80,6 +81,7 @@ class Workbench:
             "fill": self._fill,
             "lint": self._lint,
             "event": self._event,
+            **EventRoutes(self._folder).routes,
             **GameRoutes(self._folder).routes,
         }
 

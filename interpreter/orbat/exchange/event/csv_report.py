@@ -10,7 +10,7 @@ from orbat.base.numbers import Exact, for_json, simplest
 from orbat.base.text import printable
 from orbat.exchange.event.results import EventResults
 
-_HEADINGS = "File,Army,Points,Limit,Verdict,First reason,Errors,Warnings,Rules,Header chose"
+_HEADINGS = "Army,Points,Limit,Verdict,First reason,Errors,Warnings,Rules,Header chose"
 # Where a formula could start. In many countries a spreadsheet also begins a new cell at a semicolon.
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-+=@－＋＝＠])""")
 _NEGATIVE = re.compile(r"-[0-9]{1,15}(\.[0-9]{1,15})?")
@@ -18,7 +18,7 @@ _NEGATIVE = re.compile(r"-[0-9]{1,15}(\.[0-9]{1,15})?")
 
 def format_csv(results: EventResults) -> Iterator[str]:
     # Without a byte order mark, Excel takes UTF-8 for the local code page.
-    yield "\ufeff" + _row([*_HEADINGS.split(","), *results.figures])
+    yield "\ufeff" + _row([results.first_heading, *_HEADINGS.split(","), *results.figures])
     for each in results:
         summary = each.file, each.army, each.points, each.limit, each.verdict, each.first_reason
         figures = (_figure(each.shown.get(label, "")) for label in results.figures)

@@ -5,7 +5,7 @@ They wait in a temporary file, so memory does not grow with the number of roster
 
 import pickle
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from tempfile import SpooledTemporaryFile
 
 from attrs import field, frozen
@@ -129,10 +129,15 @@ class EventResults:
     """All the results of an event, with their totals. Add every result first, and then iterate at will.
 
     `names_rules` is whether the organiser chose the rules, which overrules the rosters' headers.
-    `figures` are the labels of the `show` lines that any of the armies has.
+    `figures` are the labels of the `show` lines that any of the armies has. A kept event has a name, `event`.
+    Its rows are players, and its `notes` are about them.
     """
 
-    def __init__(self, names_rules: bool) -> None:
+    def __init__(self, names_rules: bool, event: str = "", notes: Sequence[str] = ()) -> None:
+        self.title = event or "Roster check"
+        self.first_heading = "Player" if event else "File"
+        self.notes = notes
+        self._takes_flags = not event
         self._names_rules = names_rules
         self._spool = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         self._limits: Counter[Exact | None] = Counter()
@@ -191,6 +196,7 @@ class EventResults:
 
     def cautions(self, suggest_flags: bool = True) -> Iterator[str]:
         """A warning for each way in which the rosters' rules, limits or settings differed."""
+        suggest_flags &= self._takes_flags
         if self.rules_differ:
             yield "These rosters were not all checked against the same rules."
         if self._own_variants:

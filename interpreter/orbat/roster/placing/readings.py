@@ -110,7 +110,8 @@ def ask_which(mention: NameMention, meanings: list[str]) -> UnclearError:
         return which_is_meant(mention.text, sorted(meanings), mention.line)
     name, first = quoted(mention.text), meanings[0].removeprefix("for ")
     message = f"Is {name} {listed(meanings, 'or')}? Say whose it is, as in `{first} ({name})`."
-    return UnclearError(message, "ambiguous", mention.line)
+    meant = [f"{each.removeprefix('for ')} ({mention.text})" for each in meanings]
+    return UnclearError(message, "ambiguous", mention.line, at_fault=mention.text, meant=meant)
 
 
 @define(eq=False)

@@ -13,7 +13,7 @@ from attrs import evolve
 from orbat.base import limits
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact, format_number
-from orbat.base.text import did_you_mean, fold, listed
+from orbat.base.text import did_you_mean, fold, listed, nearest
 from orbat.check.checker import Checker
 from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_saved_roster
@@ -32,6 +32,14 @@ if TYPE_CHECKING:
     from orbat.workspace.imported.factions import Factions
 
 _CHECKERS_KEPT = 8
+
+
+class WhichBookError(UnreadableError):
+    """A list does not show which of a game's books it is for. `likely` are the files of any that fit it."""
+
+    def __init__(self, message: str, hint: str, likely: Sequence[str]) -> None:
+        super().__init__(message, hint)
+        self.likely = likely
 
 
 class ImportedGame(GameIndex):
@@ -149,9 +157,10 @@ class ImportedGame(GameIndex):
         files = [each.file for each in found or self.books]
         is_installed = installed_game(game) == self.folder
         files = [f"{game}/{file}" for file in files] if is_installed else files
-        raise UnreadableError(
+        raise WhichBookError(
             f"{game if is_installed else self.folder} has several rulebooks, and {reason}.",
             did_you_mean(stem, files) or f"Add a line `Rulebook: NAME`, with {listed(files, 'or')}.",
+            [each.file for each in found] or nearest(stem, (each.file for each in self.books), 3),
         )
 
     @cached_property

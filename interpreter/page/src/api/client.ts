@@ -1,6 +1,6 @@
 // Every call from the page to the server goes through this file. docs/workbench.md describes the routes.
 import { signal } from "@preact/signals";
-import type { RosterEdit, RosterRequest, Routes, SentFile, EventRequest, PrintRequest } from "./types";
+import type { RosterEdit, RosterRequest, Routes, SentFile, PrintRequest } from "./types";
 
 /** Leads to a pick by indexes: [2, 0] is the first pick inside the third row. */
 export type PickPath = number[];
@@ -53,6 +53,11 @@ async function post<Route extends keyof Routes>(
   return reply;
 }
 
+const call =
+  <Route extends keyof Routes>(route: Route) =>
+  (request: Routes[Route]["request"], signal?: AbortSignal) =>
+    post(route, request, signal);
+
 export const api = {
   about: () => post("about", {}),
   files: () => post("files", {}),
@@ -67,5 +72,12 @@ export const api = {
     post("lint", { ...roster, file, compare }, signal),
   solve: (job: "fix" | "fill", roster: RosterRequest, seed: number, signal: AbortSignal) =>
     post(job, { ...roster, seed }, signal),
-  event: (request: EventRequest, signal: AbortSignal) => post("event", request, signal),
+  events: call("events"),
+  eventTerms: call("event_terms"),
+  enterLists: call("event_enter"),
+  editPlayer: call("event_edit"),
+  eventTable: call("event_table"),
+  dismissChanges: call("event_dismiss"),
+  eventPlayer: call("event_player"),
+  eventExport: call("event_export"),
 };

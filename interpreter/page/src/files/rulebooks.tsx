@@ -29,15 +29,6 @@ export function availableBooks(folder: string, kind: "rulebook" | "variant"): Bo
   return [...books.values()].filter((book) => book.kind === kind);
 }
 
-/** The folders that have several rulebooks. Each stands for whichever of them a roster is for. */
-export function availableGames(): Book[] {
-  const folders = files.value
-    .filter((file) => file.kind === "rulebook" && !isBundled(file.path))
-    .map((file) => file.path.split("/").slice(0, -1).join("/"));
-  const games = new Set(folders.filter((folder, at) => folder && folders.indexOf(folder) < at));
-  return [...games].map((name) => ({ path: name, name, kind: "rulebook", title: `All of ${name}`, of: [] }));
-}
-
 /** Whether a variant's `of` names this rulebook, or the game that it is in. */
 export const covers = (base: string, book: string): boolean =>
   book

@@ -1,216 +1,262 @@
-// The Organiser tab, which checks all the rosters of an event against one set of rules.
-import { signal } from "@preact/signals";
+// The Organiser tab: an event's terms, the ways to add lists to it, and its results.
+import { useLayoutEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { EventReply, EventRow, SentFile, TermsRequest } from "../api/types";
-import {
-  ErrorMessage,
-  Field,
-  FileButton,
-  Message,
-  Progress,
-  TextInput,
-  useReply,
-  VerdictBadge,
-} from "../components";
-import { download, encodeFile, files, isBundled, listFiles } from "../files/folder";
-import { availableBooks, availableGames, BookOptions } from "../files/rulebooks";
+import type { ExportRequest, PlayerRow, TableReply } from "../api/types";
+import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Message, Progress } from "../components";
+import { download, files } from "../files/folder";
 import { ruleDrafts } from "../state/drafts";
-import { notify, notifyError } from "../state/ui";
+import { remembered } from "../state/storage";
+import { dialog, notifyError } from "../state/ui";
+import {
+  change,
+  changeCount,
+  editPlayer,
+  enterFiles,
+  eventPath,
+  filesBeingSent,
+  followTable,
+  isStale,
+  type NamedFile,
+  notes,
+  openEvent,
+  table,
+  waitingFiles,
+} from "./event-state";
+import { EventTable, someNames } from "./event-table";
+import { EventTerms, StartEvent } from "./event-terms";
+import { isPlayerShown, replaceShownList } from "./player-dialog";
 
-// The drop-down's value for "No house rules". A header cannot name a file that is called this.
-const NO_PACK = ",";
-// Matches hidden files, the operating system's own files, and rulebooks.
-const NOT_A_ROSTER = /(^|\/)(\.|~\$|__macosx\/|thumbs\.db$|desktop\.ini$)|\.orbat$/i;
+const DOWNLOADS = [
+  ["messages", "All messages", "messages.txt"],
+  ["html", "Web page", "results.html"],
+  ["csv", "Spreadsheet", "results.csv"],
+] as const;
 
-const rosters = signal<SentFile[]>([]);
-const terms = signal<TermsRequest>({ rulebook: null, variants: null, points: null });
+const pastedList = remembered("pasted-list", { player: "", text: "" });
 
-const nameOf = (sent: SentFile) => sent.path ?? sent.name;
-
-/** Adds files to the table. Two players may both send `list.txt`, so a repeated name gets a number. */
-export async function addRosters(named: [File, string][]): Promise<void> {
-  const skipped = named.map(([, name]) => name).filter((name) => NOT_A_ROSTER.test(name));
-  const read = await Promise.all(
-    named.filter(([, name]) => !skipped.includes(name)).map(([file, name]) => encodeFile(file, name)),
-  );
-  const all = [...rosters.peek()];
-  for (const sent of read) {
-    if (all.some((each) => each.name === sent.name && each.data === sent.data)) continue;
-    let name = sent.name;
-    for (let number = 2; all.some((each) => nameOf(each) === name); number++)
-      name = `${sent.name} (${number})`;
-    all.push({ ...sent, name });
-  }
-  rosters.value = all;
-  if (skipped.length)
-    notify(`Not taken for rosters: ${skipped.slice(0, 5).join(", ")}${skipped.length > 5 ? "…" : ""}`);
+/** One file that is dropped on a player's list is the corrected list. */
+export async function addRosters(named: NamedFile[]): Promise<void> {
+  const [first, second] = named;
+  if (isPlayerShown.peek() && first && !second) return void (await replaceShownList(first[0]));
+  closeDialog();
+  if (eventPath() && !(table.peek() instanceof Error)) return enterFiles(named);
+  waitingFiles.value = [...waitingFiles.peek(), ...named];
+  openEvent("");
 }
 
 const addChosenFiles = (chosen: File[]) =>
   addRosters(chosen.map((file) => [file, file.webkitRelativePath || file.name])).catch(notifyError);
 
-async function addFolderRosters(): Promise<void> {
-  await listFiles();
-  const own = files.peek().filter((file) => file.kind === "roster" && !isBundled(file.path));
-  rosters.value = [...rosters.peek().filter((sent) => "data" in sent), ...own.map(({ path }) => ({ path }))];
-  if (!own.length) notify("The workbench's folder has no .roster, .ros or .rosz files.", true);
-}
-
 export function OrganiserTab() {
-  const [sent, chosen, drafts] = [rosters.value, terms.value, ruleDrafts.value];
-  const reply = useReply(
-    async (signal) => (sent.length ? api.event({ rosters: sent, ...chosen, drafts }, signal) : null),
-    [sent, chosen, drafts],
-    // `files` changes when the user comes back from another window, where a pack may have been edited.
-    files.value,
-  );
-  const set = (change: Partial<TermsRequest>) => (terms.value = { ...terms.peek(), ...change });
-  return (
-    <main class="organiser">
-      <h2>Check an event's rosters</h2>
-      <div class="fields">
-        <Field label="Pack">
-          {(id) => (
-            <select
-              id={id}
-              value={chosen.variants ? (chosen.variants[0] ?? NO_PACK) : ""}
-              onChange={({ currentTarget: { value } }) =>
-                set({ variants: value === NO_PACK ? [] : value ? [value] : null })
-              }
-            >
-              <option value="">{chosen.rulebook ? "None" : "As each roster says"}</option>
-              <option value={NO_PACK}>No house rules</option>
-              <BookOptions books={availableBooks("", "variant")} />
-            </select>
-          )}
-        </Field>
-        <Field label="Rulebook">
-          {(id) => (
-            <select
-              id={id}
-              value={chosen.rulebook ?? ""}
-              onChange={(event) => set({ rulebook: event.currentTarget.value || null })}
-            >
-              <option value="">As each roster says</option>
-              <BookOptions books={[...availableGames(), ...availableBooks("", "rulebook")]} />
-            </select>
-          )}
-        </Field>
-        <Field label="Points">
-          {(id) => (
-            <TextInput
-              id={id}
-              class="number-input"
-              inputMode="decimal"
-              value={String(chosen.points ?? "")}
-              onCommit={(value) => set({ points: value || null })}
-            />
-          )}
-        </Field>
-      </div>
-      <div class={`dropzone ${sent.length ? "" : "is-empty"}`}>
-        <p>Drop the players' lists here, or a folder or zip of them.</p>
-        <FileButton label="Choose files…" many onFiles={addChosenFiles} />
-        <FileButton label="Choose a folder…" folder onFiles={addChosenFiles} />
-        <button onClick={() => addFolderRosters().catch(notifyError)}>Use the workbench's folder</button>
-        {sent.length > 0 && <button onClick={() => (rosters.value = [])}>Clear</button>}
-      </div>
-      {Object.keys(drafts).length > 0 && (
-        <p class="caution">Unsaved rules stand in for their files: {Object.keys(drafts).join(", ")}.</p>
-      )}
-      {sent.length > 0 && !reply && <Progress>Checking {sent.length}…</Progress>}
-      {reply instanceof Error ? <ErrorMessage error={reply} /> : reply && <ResultsTable event={reply} />}
-    </main>
-  );
+  const path = eventPath();
+  return <main class="organiser">{path ? <OpenEvent key={path} path={path} /> : <StartEvent />}</main>;
 }
 
-function ResultsTable({ event: { results, summary, cautions, csv, figures } }: { event: EventReply }) {
+function OpenEvent({ path }: { path: string }) {
+  useLayoutEffect(() => {
+    const controller = new AbortController();
+    void followTable(path, controller.signal);
+    return () => controller.abort();
+  }, [changeCount.value, files.value]);
+  // The rules may be changed on another tab, and the old verdicts must not greet the user on their return.
+  useLayoutEffect(() => () => void (table.value = null), []);
+  const event = table.value instanceof Error ? null : table.value;
+  const unsaved = Object.keys(ruleDrafts.value);
   return (
     <>
-      <div class="event-summary">
-        <div role="status">
-          <b>{summary[0]}</b>
-          {summary.slice(1).map((line) => (
-            <p class="muted small">{line}</p>
-          ))}
+      <header class="event-summary">
+        <div>
+          <h2 dir="auto">{event?.name ?? "Event"}</h2>
+          <p class="muted small">Every change is kept at once, in the folder {path}.</p>
         </div>
-        <button class="primary" onClick={() => download("results.csv", csv)}>
-          Download CSV
-        </button>
-      </div>
-      {cautions.map((caution) => (
+        <button onClick={() => openEvent("")}>Other events</button>
+      </header>
+      {table.value instanceof Error && <ErrorMessage error={table.value} />}
+      {!table.value && <Progress>Opening the event…</Progress>}
+      {event && <EventTerms path={path} event={event} />}
+      {event && <Dropzone isEmpty={!event.rows.length} />}
+      <ErrorMessage error={event?.problem} />
+      {unsaved.length > 0 && (
         <p class="caution">
-          <Message text={caution} />
+          An event uses the rules as they are saved. Your changes to {unsaved.join(", ")} are not saved yet.
         </p>
-      ))}
-      <table>
-        <thead>
-          <tr>
-            <th>Roster</th>
-            <th>Verdict</th>
-            <th>Points</th>
-            {figures.map((label) => (
-              <th>{label}</th>
-            ))}
-            <th>Why</th>
-          </tr>
-        </thead>
-        <tbody>
-          {results.map((each) => (
-            <ResultRow key={each.file} result={each} />
-          ))}
-        </tbody>
-      </table>
+      )}
+      <Notes />
+      {event && <Results event={event} />}
     </>
   );
 }
 
-function ResultRow({
-  result: { file, army, verdict, spent, rules, reason, findings, rulebook, shown },
-}: {
-  result: EventRow;
-}) {
+function Dropzone({ isEmpty }: { isEmpty: boolean }) {
   return (
-    <tr>
-      <th scope="row">
-        {army || file}{" "}
-        <small>{[army && file, rulebook, rules && `rules ${rules}`].filter(Boolean).join(", ")}</small>
-      </th>
-      <td>
-        <VerdictBadge verdict={verdict} />
-      </td>
-      <td class="spent">{spent}</td>
-      {shown.map((value) => (
-        <td class="spent">{value}</td>
-      ))}
-      <td>
-        {reason && (
-          <details>
-            <summary>
-              <Message text={reason} />{" "}
-              {findings.length > 1 && <span class="muted">And {findings.length - 1} more.</span>}
-            </summary>
-            <ul class="findings">
-              {findings.slice(0, 100).map(({ severity, rule, message, detail, quotes }) => (
-                <li class={`finding ${severity}`}>
-                  <b>{rule}</b> <Message text={message} />
-                  {detail && (
-                    <p class="say">
-                      <Message text={detail} />
-                    </p>
-                  )}
-                  {quotes.map(([place, line]) => (
-                    <p class="small">
-                      <span class="muted">{place?.replace("bundled:", "")}</span>{" "}
-                      {line && <code>{line}</code>}
-                    </p>
-                  ))}
-                </li>
-              ))}
-            </ul>
-          </details>
-        )}
-      </td>
-    </tr>
+    <div class={`dropzone ${isEmpty ? "is-empty" : ""}`}>
+      <p>Drop the players' lists here, or a folder or zip of them.</p>
+      <FileButton label="Choose files…" many onFiles={addChosenFiles} />
+      <FileButton label="Choose a folder…" folder onFiles={addChosenFiles} />
+      <button onClick={() => (dialog.value = <PasteDialog />)}>Paste a list…</button>
+    </div>
   );
+}
+
+function PasteDialog() {
+  const [outcome, setOutcome] = useState<"adding" | Error | null>(null);
+  const pasted = pastedList.value;
+  function add(submit: Event) {
+    submit.preventDefault();
+    if (outcome === "adding") return;
+    setOutcome("adding");
+    change((event) => api.enterLists({ event, ...pasted })).then(() => {
+      pastedList.value = { player: "", text: "" };
+      closeDialog();
+    }, setOutcome);
+  }
+  return (
+    <Dialog title="Paste a list">
+      <form onSubmit={add}>
+        <Field label="Player">
+          {(id) => (
+            <input
+              id={id}
+              autofocus
+              autocomplete="off"
+              value={pasted.player}
+              onInput={(event) => (pastedList.value = { ...pasted, player: event.currentTarget.value })}
+            />
+          )}
+        </Field>
+        <Field label="Their list">
+          {(id) => (
+            <textarea
+              id={id}
+              class="list-text"
+              spellcheck={false}
+              value={pasted.text}
+              onInput={(event) => (pastedList.value = { ...pasted, text: event.currentTarget.value })}
+            />
+          )}
+        </Field>
+        <ErrorMessage error={outcome instanceof Error && outcome} />
+        <footer>
+          <button class="primary">Add the list</button>
+        </footer>
+      </form>
+    </Dialog>
+  );
+}
+
+function Notes() {
+  return notes.value.length ? (
+    <div class="caution with-buttons" role="alert">
+      <div>
+        {notes.value.map((note) => (
+          <p>{note}</p>
+        ))}
+      </div>
+      <button onClick={() => (notes.value = [])}>Got it</button>
+    </div>
+  ) : null;
+}
+
+function Results({ event }: { event: TableReply }) {
+  const { rows, removed, cautions } = event;
+  const restore = (name: string) => editPlayer(name, { do: "restore" }).catch(notifyError);
+  return (
+    <>
+      {(rows.length > 0 || filesBeingSent.value > 0) && <Summary event={event} />}
+      <div class="event-results" aria-busy={isStale.value} inert={isStale.value}>
+        <Corrections rows={rows.filter((row) => row.may_replace)} />
+        <ChangedVerdicts rows={rows.filter((row) => row.checked?.was)} />
+        {cautions.map((caution) => (
+          <p class="caution">
+            <Message text={caution} />
+          </p>
+        ))}
+        {rows.length > 0 && <EventTable event={event} />}
+        {removed.length > 0 && (
+          <div class="buttons" role="group" aria-label="Removed players">
+            {removed.map((name) => (
+              <button key={name} class="link" onClick={() => restore(name)}>
+                Put back {name}
+              </button>
+            ))}
+          </div>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Summary({ event: { name, rows, waiting, summary } }: { event: TableReply }) {
+  const [sending, checked] = [filesBeingSent.value, rows.length - waiting];
+  const isDone = !(sending || waiting || isStale.value);
+  const save = (format: ExportRequest["format"], file: string) =>
+    api.eventExport({ event: eventPath(), format }).then(({ text }) => download(`${name} ${file}`, text));
+  return (
+    <div class="event-summary">
+      <div role="status" aria-label="Results" aria-busy={!isDone}>
+        {isDone ? (
+          summary.map((line, index) => (index ? <p class="muted small">{line}</p> : <b>{line}</b>))
+        ) : sending ? (
+          <p class="progress">
+            <progress /> Adding {sending === 1 ? "a file" : `${sending} files`}…
+          </p>
+        ) : isStale.value ? (
+          <p class="progress">
+            <progress /> Checking…
+          </p>
+        ) : (
+          <p class="progress">
+            <progress value={checked} max={rows.length} /> Checked {checked} of {rows.length}…
+          </p>
+        )}
+      </div>
+      <div class="buttons" role="group" aria-label="Download">
+        <span class="muted small">Download</span>
+        {DOWNLOADS.map(([format, label, file]) => (
+          <button disabled={!isDone} onClick={() => save(format, file).catch(notifyError)}>
+            {label}
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+/** Asks about one at a time, because a whole folder of corrections may have been dropped. */
+function Corrections({ rows }: { rows: PlayerRow[] }) {
+  const [first] = rows;
+  if (!first) return null;
+  const settle = (settled: PlayerRow[], action: "merge" | "separate") => (click: MouseEvent) => {
+    // The second click of a double click would answer for the next player.
+    if (click.detail > 1) return;
+    for (const { name, may_replace } of settled)
+      editPlayer(name, { do: action, value: may_replace }).catch(notifyError);
+  };
+  return (
+    <div class="caution with-buttons" role="group" aria-label="A name that came twice">
+      <p>
+        A second list came under the name of <b>{first.may_replace}</b>, and is shown as <b>{first.name}</b>.
+        Is it their corrected list?
+      </p>
+      <button class="primary" onClick={settle([first], "merge")}>
+        Yes, replace the old one
+      </button>
+      <button onClick={settle([first], "separate")}>No, it is another player's</button>
+      {rows.length > 1 && <button onClick={settle(rows, "merge")}>Yes to all {rows.length}</button>}
+    </div>
+  );
+}
+
+function ChangedVerdicts({ rows }: { rows: PlayerRow[] }) {
+  const dismiss = () => change((event) => api.dismissChanges({ event })).catch(notifyError);
+  const changes = rows.map(({ name, checked }) => `${name} (now ${checked?.verdict})`);
+  return rows.length ? (
+    <div class="caution with-buttons" role="group" aria-label="Changed verdicts">
+      <p>
+        <b>{rows.length === 1 ? "1 verdict has" : `${rows.length} verdicts have`} changed:</b>{" "}
+        {someNames(changes)}.
+      </p>
+      <button onClick={dismiss}>Clear the marks</button>
+    </div>
+  ) : null;
 }

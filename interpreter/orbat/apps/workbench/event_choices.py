@@ -1,0 +1,69 @@
+"""What the organiser can choose from: the events in the workbench's folder, and games and packs for one."""
+
+import os
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from orbat.apps.workbench.event_types import EventsReply, NamedChoice
+from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
+from orbat.base.problems import RulebookError
+from orbat.formats.text import UnreadableError
+from orbat.workspace.event_files import EVENT_FILE
+from orbat.workspace.events.folder import EventFolder
+from orbat.workspace.imported.index import GameIndex
+from orbat.workspace.imported_folders import is_imported_folder
+from orbat.workspace.installed_games import games_folder, installed_names
+from orbat.workspace.lookup import SUFFIX
+
+# Events are looked for in the folder itself, and two levels below it.
+_DEPTH = 3
+_WHOLE_GAMES = "Whole games"
+_OWN = "In your folder"
+_BUNDLED = "Bundled with Orbat"
+
+
+def event_choices(folder: Folder, home: Path) -> EventsReply:
+    """`home` is the event's folder, from which games and packs are named."""
+
+    def choice(path: str, title: str) -> NamedChoice:
+        if path.startswith(BUNDLED):
+            return NamedChoice(PurePosixPath(path).stem, title, _BUNDLED)
+        name = Path(os.path.relpath(folder.root / path, home)).as_posix().removesuffix(SUFFIX)
+        return NamedChoice(name, title or path, _OWN)
+
+    files, _ = list_files(folder)
+    books = [each for each in files if each.kind == "rulebook"]
+    own = Counter(os.path.dirname(each.path) for each in books if (folder.root / each.path).is_file())
+    imported = {path for path in own if is_imported_folder(str(folder.root / path))}
+    games = [_game(name, games_folder() / name) for name in installed_names()]
+    games += [
+        _game(choice(path, "").name, folder.root / path)
+        for path, count in own.items()
+        if path in imported or (path and count > 1)
+    ]
+    games += [
+        choice(each.path, each.title)
+        for each in books
+        if each.path.startswith(BUNDLED)
+        or (os.path.dirname(each.path) in own and os.path.dirname(each.path) not in imported)
+    ]
+    packs = [choice(each.path, each.title) for each in files if each.kind == "variant"]
+    found = (each.parent for depth in range(_DEPTH) for each in folder.root.glob("*/" * depth + EVENT_FILE))
+    events = [_event(folder, folder.path_of(place)) for place in sorted(found) if folder.holds(place)]
+    return EventsReply(events, games, packs)
+
+
+def _game(name: str, place: Path) -> NamedChoice:
+    title = place.name
+    with suppress(RulebookError, StopIteration):
+        system = next(each for each in GameIndex(str(place)).files if each.id == each.game)
+        title = f"{system.title} ({place.name})"
+    return NamedChoice(name, title, _WHOLE_GAMES)
+
+
+def _event(folder: Folder, path: str) -> NamedChoice:
+    """One that cannot be read is listed all the same, and says why when it is opened."""
+    with suppress(UnreadableError):
+        return NamedChoice(path, EventFolder(folder.root / path).record.name)
+    return NamedChoice(path, path)
