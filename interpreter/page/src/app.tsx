@@ -5,9 +5,10 @@ import { Catalogue } from "./army/catalogue";
 import { FindingsPane, VerdictAndTotals } from "./army/findings";
 import { ExplainDialog, PrintDialog, SolveDialog } from "./army/toolbar-dialogs";
 import { EditorBox, IconButton, Message } from "./components";
-import { listFiles } from "./files/folder";
+import { isBundled, listFiles } from "./files/folder";
 import { NewDialog, OpenDialog, Welcome } from "./files/new-and-open";
-import { save, saveCopy, toSave } from "./files/save";
+import { save, saveCopy } from "./files/save";
+import { hasUnsavedWork } from "./files/saved";
 import { OrganiserTab } from "./organiser/organiser-tab";
 import { RulesTab } from "./rules/rules-tab";
 import { openRoster, openRules } from "./state/open-documents";
@@ -43,7 +44,8 @@ export function App() {
 }
 
 function TopBar() {
-  const unsaved = toSave.value.length > 0;
+  const unsaved = hasUnsavedWork.value;
+  const hasFile = hasRoster.value || Boolean(openRules.path.value && !isBundled(openRules.path.value));
   const open = () => {
     dialog.value = <OpenDialog />;
     listFiles().catch(notifyError);
@@ -69,8 +71,8 @@ function TopBar() {
       <div class="file-buttons">
         <button onClick={() => (dialog.value = <NewDialog />)}>New</button>
         <button onClick={open}>Open</button>
-        <button class={unsaved ? "unsaved" : ""} aria-disabled={!unsaved} onClick={save}>
-          {unsaved || !hasRoster.value ? "Save" : "Saved"}
+        <button class={unsaved ? "unsaved" : ""} aria-disabled={!unsaved} onClick={() => save()}>
+          {unsaved || !hasFile ? "Save" : "Saved"}
         </button>
       </div>
     </header>

@@ -6,6 +6,7 @@ import { ErrorMessage } from "./components";
 import { acceptDrops } from "./files/drag-and-drop";
 import { listFiles, watchFolder } from "./files/folder";
 import { save } from "./files/save";
+import { hasPendingEdits, watchSaved } from "./files/saved";
 import { watchRules } from "./rules/lint";
 import { hasUnstoredDrafts, recoverDrafts } from "./state/drafts";
 import { openRoster, openRules } from "./state/open-documents";
@@ -37,9 +38,12 @@ async function start(): Promise<void> {
   watchFolder();
   watchRoster();
   watchRules();
+  watchSaved();
   acceptDrops();
   addEventListener("keydown", handleShortcut);
-  addEventListener("beforeunload", (event) => hasUnstoredDrafts.peek() && event.preventDefault());
+  addEventListener("beforeunload", (event) => {
+    if (hasUnstoredDrafts.peek() || hasPendingEdits.peek()) event.preventDefault();
+  });
   render(<App />, root);
 }
 

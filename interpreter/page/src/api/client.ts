@@ -63,6 +63,9 @@ export const api = {
   files: () => post("files", {}),
   read: (file: SentFile) => post("read", file),
   save: (path: string, text: string, version: string | null) => post("save", { path, text, version }),
+  uses: (roster: RosterRequest, file: string | null) => post("uses", { ...roster, file }),
+  rename: (roster: RosterRequest, file: string | null, to: string) => post("rename", { ...roster, file, to }),
+  compare: (path: string, text: string) => post("compare", { path, text }),
   newRulebook: (path: string) => post("new", { path }),
   build: (roster: RosterRequest, focus: PickPath, edits: RosterEdit[]) =>
     post("build", { ...roster, focus, edits }),

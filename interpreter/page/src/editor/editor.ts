@@ -81,6 +81,18 @@ export class Editor {
   undo = () => void undo(this.view);
   redo = () => void redo(this.view);
 
+  get cursor(): number {
+    return this.view.state.selection.main.head;
+  }
+
+  moveCursor(position: number): void {
+    const anchor = Math.min(position, this.view.state.doc.length);
+    this.view.dispatch({
+      selection: { anchor },
+      effects: EditorView.scrollIntoView(anchor, { y: "center" }),
+    });
+  }
+
   line(number: number) {
     const { doc } = this.view.state;
     return doc.line(Math.max(1, Math.min(number, doc.lines)));

@@ -44,14 +44,14 @@ export function freePath(stem: string): string {
   return path;
 }
 
-/** Starts house rules for the open roster's rulebook, and adds them to the roster's header. */
-export function startHouseRules(path = freePath("house-rules")): void {
-  const book = latestBuild.peek()?.header.rulebook;
+/** Starts house rules for the open roster's rulebook and adds them to its header, unless a book is `chosen`. */
+export function startHouseRules(path = freePath("house-rules"), chosen = ""): void {
+  const book = chosen || latestBuild.peek()?.header.rulebook;
   const words = path.replace(/.*\/|\.orbat$/g, "").replace(/[-_]/g, " ");
   const title = JSON.stringify(words.charAt(0).toUpperCase() + words.slice(1));
   const heading = `variant ${title}${book ? ` of ${JSON.stringify(book)}` : ""}`;
   startRules(path, `${heading}\n\n# Write only what you change.\n`);
-  if (book) enableHouseRules(path);
+  if (book && !chosen) enableHouseRules(path);
   openRules.editor.goTo(Infinity);
 }
 

@@ -4,9 +4,10 @@ import { api } from "../api/client";
 import { RuleLink } from "../army/findings";
 import { Dialog, EditorBox, ErrorMessage, Field, Message, Progress } from "../components";
 import { baseName, files, folderOf, headerName, isBundled } from "../files/folder";
+import { availableBooks, BookOptions } from "../files/rulebooks";
 import { drafts } from "../state/drafts";
 import { openRoster, openRules } from "../state/open-documents";
-import { latestBuild } from "../state/roster-sync";
+import { currentBuild, latestBuild } from "../state/roster-sync";
 import { dialog, notifyError } from "../state/ui";
 import { enableHouseRules, freePath, isPathTaken, startHouseRules, startRules } from "./house-rules";
 import { hasErrors, isLinting, lintReply } from "./lint";
@@ -157,6 +158,9 @@ function NewRulesDialog({ book }: { book: boolean }) {
     baseName(freePath(book ? "my-army" : "house-rules")).replace(".orbat", ""),
   );
   const [error, setError] = useState<unknown>(null);
+  // House rules can be checked only against a rulebook.
+  const needsBase = !book && !latestBuild.value?.header.rulebook;
+  const [base, setBase] = useState("");
   async function create(event: Event) {
     event.preventDefault();
     const stem = name.trim().replace(/\.orbat$/i, "");
@@ -166,17 +170,32 @@ function NewRulesDialog({ book }: { book: boolean }) {
     if (isPathTaken(path)) return setError(`There is a file called ${path} already.`);
     if (files.peek().some((file) => isBundled(file.path) && headerName("", file.path) === stem.toLowerCase()))
       return setError(`That would hide the bundled ${stem}. Choose another name.`);
-    if (book) await api.newRulebook(path).then(({ text }) => startRules(path, text), setError);
-    else startHouseRules(path);
+    if (needsBase && !base) return setError("Choose the rulebook that these house rules change.");
+    // House rules do not need the starter text, but the server also refuses a name that cannot be saved.
+    const { text } = await api.newRulebook(path);
+    await currentBuild();
+    if (isPathTaken(path)) return;
+    if (book) startRules(path, text);
+    else startHouseRules(path, needsBase ? base : "");
   }
   return (
     <Dialog title={book ? "New rulebook" : "New house rules"}>
-      <form onSubmit={create}>
+      <form onSubmit={(event) => create(event).catch(setError)} onInput={() => setError(null)}>
         <Field label="File name">
           {(id) => (
             <input id={id} autofocus value={name} onInput={(event) => setName(event.currentTarget.value)} />
           )}
         </Field>
+        {needsBase && (
+          <Field label="For the rulebook">
+            {(id) => (
+              <select id={id} value={base} onChange={(event) => setBase(event.currentTarget.value)}>
+                <option value="">Choose…</option>
+                <BookOptions books={availableBooks(folderOf(openRoster.path.value), "rulebook")} />
+              </select>
+            )}
+          </Field>
+        )}
         <ErrorMessage error={error} />
         <footer>
           <button class="primary">Create</button>

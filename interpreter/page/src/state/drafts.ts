@@ -4,7 +4,8 @@ import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { Drafts } from "../api/client";
 import type { ReadReply } from "../api/types";
 import type { DocumentKind } from "../editor/editor";
-import { browserStore, ownKey } from "./storage";
+import { isBundled } from "../files/folder";
+import { browserStore, ownKey, tabStore } from "./storage";
 import { notifyWhile } from "./ui";
 
 /** Users have drafts stored in this shape, so it must not change. */
@@ -113,13 +114,18 @@ export function discardDraft(id: string): void {
   if (doc) apply(id, reverted(doc));
 }
 
-/** Makes these documents drafts of another folder, unless that has other drafts with their names. */
-export function copyToFolder(docs: Doc[], folder: string): void {
+/** Makes the open documents and the unsaved rules into drafts of another folder, and has them open there. */
+export function copyToFolder(folder: string): void {
+  const open = [shown.roster.peek(), shown.rules.peek()].flatMap((doc) =>
+    doc && !isBundled(doc.id) ? doc : [],
+  );
+  const docs = [...open, ...drafts.peek().filter((doc) => doc.kind === "rules")];
   const clash = docs.find((doc) => (browserStore.read<Doc>(DRAFT + doc.id, folder) ?? doc).text !== doc.text);
   if (clash) throw new Error(`That folder has unsaved changes of its own to ${clash.path ?? "this army"}.`);
   for (const doc of docs)
     if (!browserStore.write(DRAFT + doc.id, { ...doc, saved: null, version: null }, folder))
       throw new Error("This browser has no room for a copy of your work.");
+  for (const doc of open) tabStore.write(`open:${doc.kind}`, doc.id, folder);
 }
 
 /** Loads this folder's drafts, and follows other tabs. `onEnd` is called when one of those ends a draft. */

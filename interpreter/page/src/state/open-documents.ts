@@ -22,7 +22,7 @@ import { browserStore, tabStore } from "./storage";
 const NO_FILE = [403, 404, 413, 422];
 
 /** Null if there is no such file to read. */
-export const readFile = (path: string): Promise<ReadReply | null> =>
+const readFile = (path: string): Promise<ReadReply | null> =>
   api.read({ path }).catch((error) => {
     if (error instanceof ApiError && NO_FILE.includes(error.status)) return null;
     throw error;
@@ -97,6 +97,7 @@ export class OpenDocument {
       tabStore.write(copyKey, null);
       if (doc && !isUnsaved(doc)) tabStore.write(copyKey, doc);
     });
+    this.restoreCursor();
     this.text.subscribe((text) => this.editor.replace(text));
     effect(() => {
       files.value;
@@ -104,8 +105,14 @@ export class OpenDocument {
     });
   }
 
+  private restoreCursor(): void {
+    const key = `cursor:${this.kind}`;
+    this.editor.moveCursor(tabStore.read<number>(key) ?? 0);
+    addEventListener("pagehide", () => tabStore.write(key, this.editor.cursor));
+  }
+
   /** Compares the document with its file. If the server does not answer, that waits for the next listing. */
-  private async refresh(): Promise<void> {
+  async refresh(): Promise<void> {
     const before = this.doc.peek();
     if (!before?.path || isBundled(before.path)) return;
     const file = await readFile(before.path).catch(() => undefined);
@@ -126,10 +133,3 @@ export const rosterRequest = computed<RosterRequest>(() => ({
 }));
 
 export const currentRoster = (): RosterRequest => rosterRequest.peek();
-
-/** Saves over the file with this `version`. Anything typed while the save is under way stays a draft. */
-export async function writeDocument(doc: Doc, path: string, version: string | null): Promise<void> {
-  const reply = await api.save(path, doc.text, version);
-  const latest = documentOf(doc.id) ?? doc;
-  putDocument({ ...latest, id: path, path, saved: doc.text, version: reply.version }, doc.id);
-}

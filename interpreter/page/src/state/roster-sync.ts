@@ -7,7 +7,7 @@ import { latestOnly } from "../api/latest-only";
 import { files } from "../files/folder";
 import { currentRoster, openRoster, rosterRequest } from "./open-documents";
 import { remembered } from "./storage";
-import { notify, notifyError } from "./ui";
+import { notifyError } from "./ui";
 
 /** How long a verdict may lag behind the text. Hiding it at once would make it flicker with each key. */
 const GRACE_MS = 250;
@@ -129,11 +129,18 @@ export function openRow(path: PickPath): void {
 export function queueEdit(edit: RosterEdit | (() => RosterEdit)): void {
   const makeEdit = typeof edit === "function" ? edit : () => edit;
   const { at = [] } = makeEdit();
-  if (at.length && buildError.peek()) return notifyError(buildError.peek());
+  if (at.length && buildError.peek()) return refuseClick(buildError.peek());
   if (at.length && (rowsAreStale() || queue.peek().some((each) => mayMove(each(), at))))
-    return notify("The list was changing just then. Please click again.", true);
+    return refuseClick("The list was changing just then. Please click again.");
   queue.value = [...queue.peek(), makeEdit];
   sending ??= sendEdits();
+}
+
+function refuseClick(why: unknown): void {
+  // Drawing the same army again puts back a box that the click has ticked or filled in.
+  const last = answer.peek();
+  if (last?.build) answer.value = { ...last, build: { ...last.build }, army: last.army && { ...last.army } };
+  notifyError(why);
 }
 
 /** Whether `path` may lead to a different pick once this edit has been applied. */
@@ -165,11 +172,7 @@ async function sendEdits(): Promise<void> {
       await sendEdit(next);
     } catch (error) {
       queue.value = [];
-      // Drawing the same army again puts back a box that was ticked or filled in for the failed click.
-      const last = answer.peek();
-      if (last?.build)
-        answer.value = { ...last, build: { ...last.build }, army: last.army && { ...last.army } };
-      notifyError(error);
+      refuseClick(error);
     }
   }
   sending = null;
