@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from orbat.engine.entries import CompiledOffer, Option
 from orbat.engine.picks import Pick
-from orbat.engine.roster_items import RosterItem
+from orbat.engine.roster_items import RosterItem, within
 from orbat.menus.roster_tree import BUILD_ERRORS, RosterNode, RosterTree
 from orbat.model.symbols import MODELS, PLAIN
+from orbat.roster.matching import is_imported
 
 # How far `new_item` searches for a unit's size, and how many levels of compulsory options it fills in.
 _MAX_SIZE = 30
@@ -21,8 +22,11 @@ def new_item(tree: RosterTree, parent: RosterNode, option: Option) -> RosterItem
         item.number = _minimum_size(tree, parent, item)
     if option.swap and (gained := option.swap[1].number) > 1 and not option.per_model:
         item.number, item.copies = (item.number, gained) if option.resolved.sized else (gained, 1)
+    if is_imported(option.entry) and not option.compiled.is_force:
+        # Where the data lets a unit choose its models or weapons, it also says which it starts with.
+        tree.reader.stages.needs.supply(item, is_export=False)
     # A minimum may depend on the army, so the army is built again before each level is filled in.
-    newest = [item]
+    newest = list(within([item]))
     for _ in range(_MAX_DEPTH):
         if any(each.option.compiled.required for each in newest):
             picks = [pick for pick in tree.try_adding(parent, item) if pick.option is option]

@@ -71,6 +71,7 @@ class RosterTree:
 
     def __init__(self, roster: Roster, checker: Checker) -> None:
         self.engine, self.writer, self.lines = checker.engine, writer_of(checker), roster.lines
+        self.reader = checker.reader
         self._setup = game_setup(checker.ruleset, roster.header, None)
         army, item_ids = self._build_army(roster.items)
         self.size = len(army.inside) if army else 0

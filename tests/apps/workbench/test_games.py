@@ -86,6 +86,7 @@ def test_dropped_files_are_told_apart(ask, files, kind):
         ("get", {"game": "ftp://"}),
         ("check", {"text": "Rulebook: no-such-book\nOni"}),
         ("check", {"text": "Rulebook: ../outside\nOni"}),
+        ("check", {"text": "Rulebook: club-night\nOni"}),
         ("check", {"text": "Rulebook: nippon\nHouse rules: nippon\nOni"}),
         ("check", {"text": saved(), "rulebook": "nippon"}),
         ("read", sent("a.cat", b"<?xml version='1.0'?><catalogue/>")),

@@ -6,7 +6,18 @@ import json
 import pytest
 
 from orbat.workspace.check_files import FileChecker
-from support.battlescribe_xml import pick
+from support.battlescribe_xml import (
+    Imported,
+    catalogue,
+    entry,
+    force_entry,
+    group,
+    maximum,
+    minimum,
+    pick,
+    system,
+    unit,
+)
 from support.marches import import_release, rosz, saved
 from support.workbench import RouteCaller, sent
 
@@ -133,6 +144,21 @@ def test_an_imported_army_takes_units_with_no_force_added_first(ask):
     assert ask("build", text=f"{NORTH}Lord\n")["army"]["catalogue"]["at"] == [0]
     forces = ask("build", text=NORTH, focus=[])["army"]["catalogue"]["groups"]
     assert [choice["name"] for choice in forces[0]["choices"]] == ["Patrol"]
+
+
+def test_a_first_unit_goes_in_the_inner_force_that_takes_units_and_has_its_default_models(tmp_path):
+    models = [entry(name, type="model", points=10) for name in ("Archer", "Slinger")]
+    choice = group("Models", minimum(5), maximum(10), *models, defaultSelectionEntryId="Archer")
+    forces = [
+        force_entry(name, force_entry(f"{name} Regiment"), slots=["Rare"]) for name in ("Battle", "Raid")
+    ]
+    Imported(tmp_path, catalogue(unit("Levy", choice)), game=system(forces=forces))
+    ask, text = RouteCaller(tmp_path), "Rulebook: out/north\n"
+    at = ask("build", text=text)["army"]["catalogue"]["at"]
+    assert click(ask, text, "take", "Levy", *at)["text"].endswith("Battle\n  Battle Regiment\n    5 Levy\n")
+    reply = click(ask, text, "take", "Raid")
+    assert reply["text"].endswith("Raid\n  Raid Regiment\n")
+    assert reply["army"]["catalogue"]["at"] == [0, 0]
 
 
 def test_an_option_that_is_not_offered_can_be_taken_off(ask):

@@ -73,6 +73,10 @@ def apply_edit(
         item = _take(tree, node, _option_named(tree, node, edit.name))
         if node.holds_units:
             to_focus.insert(0, item)
+        if checker.reader.matcher.imported and document.roster.items == [item]:
+            inner = checker.reader.stages.first_forces(document.roster.header, item.option)[1:]
+            item.items += (added := [RosterItem(force, None) for force in inner])
+            to_focus[:0] = added
     elif edit.do == "drop":
         _drop(tree, node, edit.name)
     elif node.parent is None or not (node.written or edit.do == "count"):

@@ -81,7 +81,9 @@ def converted(outcome: Outcome, home: str) -> str:
     repeated = {finding.message for finding in written.outcome.findings}
     own = [finding for finding in outcome.findings if finding.message not in repeated]
     lost = [each.message for each in own if each.severity == "error" and each.code in UNDECIDED]
-    warnings = [each.message for each in own if each.severity == "warning" and not each.source]
+    # A warning from a rule or about the limit is given afresh for the list.
+    remarks = (each for each in own if not each.source and each.code != "no-limit")
+    warnings = [each.message for each in remarks if each.severity == "warning"]
     text = with_header(written.text, NOT_CONVERTED, " ".join(lost))
     return with_header(text, WHEN_CONVERTED, " ".join([*warnings, *_differences(outcome, written)]))
 

@@ -55,9 +55,9 @@ class ForceFinder:
         self.has_choice = next(available, None) is not None
         return self.implied
 
-    def for_first_unit(self) -> list[Option]:
+    def for_first_unit(self, chosen: Option | None) -> list[Option]:
         """The main force, and then the force inside it if that is where most of the book's units go."""
-        main = self.main()
+        main = self.army.open(RosterItem(chosen, None)) if chosen else self.main()
         if main is self.army:
             return []
         outer = main.item.option

@@ -68,11 +68,14 @@ class StagedReader:
         assert first
         return first
 
-    def first_forces(self, header: dict[str, HeaderLine]) -> list[Option]:
-        """The force in which an imported army's first unit would stand, after any force around it."""
+    def first_forces(self, header: dict[str, HeaderLine], main: Option | None = None) -> list[Option]:
+        """The force in which an imported army's first unit would stand, after any force around it.
+
+        `main` is the outermost force, if the player has chosen one.
+        """
         trial, roster = self._trials(header, None), Roster(header)
         context = ReadingContext(self._matcher, self.needs, self._equipment, trial, AppLayout(), roster)
-        return ForceFinder(context).for_first_unit()
+        return ForceFinder(context).for_first_unit(main)
 
 
 class _ArmyReading:

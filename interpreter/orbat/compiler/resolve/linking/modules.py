@@ -6,6 +6,7 @@ from typing import Literal
 from attrs import define, evolve, field
 
 from orbat.base import limits
+from orbat.base.advice import advice
 from orbat.base.problems import Problem, Problems, RulebookError
 from orbat.base.spans import Source, Span
 from orbat.base.text import fold, listed
@@ -256,7 +257,9 @@ def main_book(first: Module, problems: Problems) -> Module | None:
         name = file_name.removesuffix(".orbat")
         serves = listed([*(book.symbol.name for book in books), *games]) or "any rulebook"
         message = f"This variant serves {serves}, and none is chosen."
-        hint = f"Name the rulebook, and add this to it: `-r BOOK --with {name}`, or `House rules: {name}`."
+        line = f"`House rules: {name}`"
+        how = advice(f"`-r BOOK --with {name}`, or {line}", line)
+        hint = f"Name the rulebook, and add this to it: {how}."
         problems.error("wrong-file", first.symbol.span, message, hint)
     return None
 
