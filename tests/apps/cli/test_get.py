@@ -68,6 +68,13 @@ def test_it_takes_the_latest_release_and_records_it(github, run):
     assert f"marches  Game (2 rulebooks, from v1 (commit {commit[:7]}) of club/marches)" in run("list")
 
 
+def test_it_removes_no_book_of_a_game_that_it_did_not_fetch(marches, github, run):
+    (folder() / "battlescribe/source.json").unlink()
+    github.publish(REPOSITORY, release(south=False), "v2")
+    assert "would lose" in run("get", REPOSITORY, status=2)
+    assert (folder() / "south.orbat").exists()
+
+
 def test_with_no_release_it_takes_the_latest_commit(github, run):
     game = known_games()[0]
     commit = github.publish(game.repository, release())

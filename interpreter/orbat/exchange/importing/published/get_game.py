@@ -96,7 +96,8 @@ def get_game(
         changes = compare_releases(_texts_in(folder), done.files)
         added[CHANGES] = release_report(f"{before.version} → {origin.version}", changes)
     progress(Step("Saving"))
-    write_game(evolve(done, files=done.files | added), folder, force, is_whole_game=True)
+    # A folder with no origin was imported by hand, and its books cannot be fetched again.
+    write_game(evolve(done, files=done.files | added), folder, force, is_whole_game=before is not None)
     return FetchedGame(name, folder, origin, before, done, tuple(changes))
 
 
