@@ -19,7 +19,15 @@ from orbat.tools.diff.changes import RulesetDiff
 from orbat.tools.diff.properties import grouped
 from orbat.tools.diff.rosters import effect_on_roster, house_rules_left_out
 from orbat.tools.diff.summary import summarise
-from orbat.tools.diff.versions import BookPair, References, book_by_book, versions, with_game_of_variants
+from orbat.tools.diff.versions import (
+    BookPair,
+    References,
+    book_by_book,
+    compare_one_book,
+    versions,
+    with_game_of_variants,
+)
+from orbat.workspace.author_files import FileLoader
 from orbat.workspace.cached_load import load_ruleset
 from orbat.workspace.check_files import read_roster
 from orbat.workspace.game_checker import GameChecker
@@ -86,11 +94,10 @@ def _texts(rosters: Sequence[str]) -> dict[str, str]:
 def _print_changes_to_game(pairs: list[BookPair], variants: list[str], console: Console) -> bool:
     """A variant changes many books alike, so each change is told once. Returns whether there are any."""
     titles_by_change: dict[str, list[str]] = {}
+    loader = FileLoader()
     with closing(with_progress([pair.title for pair in pairs], True)) as titles:
         for title, pair in zip(titles, pairs, strict=True):
-            before, after, book = pair.names
-            old, new = map(load_ruleset, versions(before, after, book, variants))
-            for change in summarise(RulesetDiff(old, new)):
+            for change in summarise(compare_one_book(pair, variants, loader)):
                 titles_by_change.setdefault(change, []).append(title)
     groups = grouped(titles_by_change, lambda change: tuple(titles_by_change[change]))
     for books, changes in sorted(groups.items(), key=lambda group: -len(group[0])):

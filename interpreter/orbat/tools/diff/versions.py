@@ -9,7 +9,10 @@ from orbat.base.problems import Problem, RulebookError
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
-from orbat.workspace.cached_load import load_ruleset
+from orbat.tools.diff.changes import RulesetDiff
+from orbat.tools.diff.scope import VariantScope
+from orbat.workspace.author_files import FileLoader
+from orbat.workspace.cached_load import load_ruleset, without_collection
 from orbat.workspace.games import Game, find_game
 from orbat.workspace.imported.game import ImportedGame
 from orbat.workspace.lookup import Reference, find
@@ -67,6 +70,20 @@ class BookPair(NamedTuple):
     names: list[str]
     missing: list[str]
     rosters: list[str]
+
+
+@without_collection()
+def compare_one_book(pair: BookPair, variants: Sequence[str], loader: FileLoader) -> RulesetDiff:
+    """An imported book and a variant of it are resolved only where the variant reaches them."""
+    old, new, book = pair.names
+    if not (book or variants):
+        after = loader.resolve([Reference(old), Reference(new)], is_lazy=True)
+        if after.is_lazy and after.ruleset and len(after.ruleset.variants) == 1:
+            before = loader.resolve_without_last(after)
+            if before.ruleset:
+                return RulesetDiff(before.ruleset, after.ruleset, scope=VariantScope(before, after))
+    old_files, new_files = versions(old, new, book, variants)
+    return RulesetDiff(load_ruleset(old_files), load_ruleset(new_files))
 
 
 def with_game_of_variants(old: str, new: str, book: str | None) -> list[str]:
