@@ -94,3 +94,9 @@ def test_python_keeps_to_what_is_loaded(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for header in ("Rulebook: mine", "House rules: mine"):
         assert orbat.load("nippon").check(f"{header}\n{HORDE}", 500).verdict == "illegal"
+
+
+def test_the_preview_of_a_house_rule_keeps_the_rosters_own_book(tmp_path):
+    write(tmp_path, {"marches.orbat": BOOK, "lax.orbat": LAX})
+    reply = RouteCaller(tmp_path)("lint", file="lax.orbat", text=f"House rules: lax\n{ILLEGAL}", compare=True)
+    assert reply["effect"]["summary"].startswith("illegal → legal")

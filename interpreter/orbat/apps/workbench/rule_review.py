@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from orbat.apps.workbench.replies import EffectOnRoster, LintProblem, LintReply
 from orbat.apps.workbench.requests import LintRequest
-from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides
+from orbat.apps.workbench.rulebooks import FolderRulebooks
 from orbat.base.problems import Problem, RulebookError
 from orbat.check.outcome import Outcome
 from orbat.model.ruleset import Ruleset
@@ -102,12 +102,7 @@ class RuleReview:
 
     def _check(self, variants: list[Reference]) -> Outcome:
         self._request.raise_if_cancelled()
-        names = [self._name_in_folder(each) for each in variants]
-        return self._rulebooks.check(self._roster, self._home, HeaderOverrides(variants=names))
-
-    def _name_in_folder(self, variant: Reference) -> str:
-        place = self._rulebooks.draft_place(variant)
-        return self._rulebooks.folder.path_of(place) if place else variant.name
+        return self._rulebooks.check_with(self._roster, self._home, variants)
 
 
 def _effect(before: Outcome, after: Outcome, counterparts: Counterparts) -> EffectOnRoster:

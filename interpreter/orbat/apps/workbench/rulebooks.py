@@ -62,6 +62,15 @@ class FolderRulebooks(RulebookStore):
             book, variants = self.books_for(text, home, book, chosen)
         except RulebookError as error:
             return undecided(error)
+        return self._check_against(text, book, variants, overrides)
+
+    def check_with(self, text: str, home: str, variants: Sequence[Reference]) -> Outcome:
+        """As if the header named these house rules. Raises `RulebookError` if the header is wrong."""
+        return self._check_against(text, self.books_for(text, home)[0], variants, _NO_OVERRIDES)
+
+    def _check_against(
+        self, text: str, book: Reference | None, variants: Sequence[Reference], overrides: HeaderOverrides
+    ) -> Outcome:
         # A game in the folder may have come with a roster, so it is not searched if rules are named.
         may_be_imported = not overrides.names_rules and (book is None or not self._exists(book))
         if may_be_imported and (outcome := self._check_in_imported(text, book, variants, overrides.points)):
