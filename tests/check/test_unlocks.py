@@ -142,6 +142,26 @@ def test_allies_follow_the_unlocks_of_their_own_book():
     assert [line for line, _ in messages("Horde\nElves\n  Mage", host, elves=elves)] == [3]
 
 
+def test_a_force_that_mixes_two_books_follows_both():
+    host = BOOK + 'force Elves\n  from "elves": Kin\n  may take Thane'
+    elves = 'rulebook "Elves"\ncategory Kin\nunit Spears, Mage in Kin\nSpears unlocks 1 Mage'
+    assert [line for line, _ in messages("Elves\n  Spears\n  Thane", host, elves=elves)] == [3]
+
+
+def test_each_army_of_a_team_follows_its_own_book():
+    team = 'rulebook "Team"\nforce Partner\n  from "slots" whole'
+    roster = "Partner\n  Horde\n  Thane\nPartner\n  Thane"
+    assert [line for line, _ in messages(roster, team, slots=BOOK)] == [5]
+
+
+def test_a_house_rule_reaches_allies_that_share_the_line():
+    host = 'rulebook "Host"\nuse "core"\nforce Friends\n  from "friends": Troops'
+    files = {"core": BOOK.replace('rulebook "Slots"', ""), "friends": 'rulebook "Friends"\nuse "core"'}
+    roster, change = "Friends\n  Regiment\n  Thane", 'variant "Club"\nreplace Regiment unlocks 1 Monster'
+    assert messages(roster, host, **files) == []
+    assert [line for line, _ in messages(roster, host, change, **files)] == [3]
+
+
 @pytest.mark.parametrize(
     ("line", "words"),
     [
@@ -149,6 +169,7 @@ def test_allies_follow_the_unlocks_of_their_own_book():
         ("Legion unlocks 2 of Hero, Monster", "2 of different types"),
         ("Legion unlocks 0.5 Hero", "whole number"),
         ("Legion unlocks 1 Heroe", "Hero"),
+        ('drop rule "Unlocks"', "drop Horde unlocks"),
         ("replace Legion unlocks 1 Hero", "No line of another file"),
         ("amend Legion\n  unlocks 1 Hero", "Start with what unlocks"),
         ("amend Legion\n  Legion unlocks 1 Hero", "top of the file"),

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Source, Span
+from orbat.model.clauses import Choices
 from orbat.model.symbols import Symbol
 from orbat.tools.format.formatter import formatted
 from orbat.workspace.lookup import FoundFile, Reference, find
@@ -63,7 +64,7 @@ def meaning(value):
         return [meaning(pair) for pair in value.items()]
     if isinstance(value, frozenset):
         return sorted(map(meaning, value))
-    return list(map(meaning, value)) if isinstance(value, tuple | list) else value
+    return list(map(meaning, value)) if isinstance(value, tuple | list | Choices) else value
 
 
 def loaded(text, path=None):

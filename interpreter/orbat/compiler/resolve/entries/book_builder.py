@@ -73,12 +73,17 @@ class BookBuilder:
         offers = (*army.offers, self._top_level_offer(army))
         if not any(builder.unlocks for builder in self._builders.values()):
             return evolve(army, offers=offers)
-        rule = unlock_rule(self.unlocks, self._unlocks_of_allies(), self.teams, self._problems)
+        allies = self._unlocks_of_allies()
+        mixed = (force for force in chain(*allies) if self._takes_own_units(force))
+        rule = unlock_rule(self.unlocks, allies, self.teams, mixed, self._problems)
         return evolve(army, offers=offers, unlocks=lines_in_force(self.unlocks), unlock_rule=rule)
 
     @cached_property
     def unlocks(self) -> list[RankedClause[Unlock]]:
         return self.inheritance.clauses(ARMY).ranked(Unlock)
+
+    def _takes_own_units(self, force: Symbol) -> bool:
+        return any(entry.sort == "unit" for entry in entries_inside(self.entry(force), set()))
 
     def _unlocks_of_allies(self) -> dict[frozenset[Symbol], list[RankedClause[Unlock]]]:
         """For each other book that has unlocks, the forces that draw on it."""

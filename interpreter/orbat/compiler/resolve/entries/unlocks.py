@@ -26,11 +26,16 @@ def lines_in_force(lines: _Lines) -> tuple[Unlock, ...]:
 
 
 def unlock_rule(
-    own: _Lines, allies: Mapping[frozenset[Symbol], _Lines], teams: Iterable[Symbol], problems: Problems
+    own: _Lines,
+    allies: Mapping[frozenset[Symbol], _Lines],
+    teams: Iterable[Symbol],
+    mixed: Iterable[Symbol],
+    problems: Problems,
 ) -> Rule | None:
     """`allies` has the forces that draw on another book, with that book's lines, which apply in them instead.
 
-    The `teams` are whole armies, and so are left to the rule of their own book.
+    In the `mixed` forces, which take this book's units too, both apply. The `teams` are whole armies, and so
+    are left to the rule of their own book.
     """
     house_rules = [each for each in own if each.clause.house_rule]
     by_forces = {forces: [*lines, *house_rules] for forces, lines in allies.items()}
@@ -39,7 +44,7 @@ def unlock_rule(
     if lines := lines_in_force(own):
         span, teams = lines[0].span, frozenset(teams)
         forces = every_force(span)
-        if others := teams.union(*allies):
+        if others := teams | frozenset().union(*allies).difference(mixed):
             forces = model.Narrowed(span, Narrowing.EXCEPT, forces, model.Named(span, others))
         if teams:
             in_teams = model.Narrowed(span, Narrowing.IN, forces, model.Named(span, teams))

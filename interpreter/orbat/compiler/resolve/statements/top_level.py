@@ -222,6 +222,8 @@ def _names_one_rule(
         unread = (each for line in scope.statements() if isinstance(line, tree.Unread) for each in line.names)
         if not any(fold(each.text) == fold(name.text) for each in unread):
             hint = "To add a new one, leave out `replace`."
+            if fold(name.text) == "unlocks":
+                hint = "Change each line by itself, as in `drop Horde unlocks` or `replace Horde unlocks …`."
             problem = Problem("no-target", f"No rule is called {name.span.text}.", name.span, hint)
             known = [*(rule.name for rule in rules), *other_names]
             env.state.problems.add(problem.with_suggestion(name.text, known, '"{}"'))
