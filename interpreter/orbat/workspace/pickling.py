@@ -228,7 +228,7 @@ class RulesetReader:
     def symbol(self, number: int) -> Symbol:
         if number not in self._symbols:
             sort, name, source, start, end, owner, sizing = self._pickled.symbols[number]
-            span = Span(self._pieces[source], start, end)
+            span = Span(self._pieces[source], start, end, name if isinstance(sizing, tuple) else "")
             name = span.source.name if _is_named_after_file(sort, end) else name
             size = NamedSize(self.symbol(sizing[0]), *sizing[1:]) if isinstance(sizing, tuple) else None
             owned_by = None if owner is None else self.symbol(owner)

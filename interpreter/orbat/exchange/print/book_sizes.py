@@ -33,8 +33,7 @@ def _unit(written: dict[ResolvedEntry, BookEntry], writer: EntryWriter) -> BookE
         words += (note for note in entry.notes if note not in notes)
         changed = bool(entry.changes) or any(line.changed for line in own)
         lines.append(BookLine(" ".join(filter(None, words)), _label(each), changed=changed, topic="Sizes"))
-    names = {size.unit.name, *(each.name for each in sizes)}
-    kinds = (kind for each in written for kind in writer.notes[each].kinds if kind.name not in names)
+    kinds = (kind for each in written for kind in writer.notes[each].kinds)
     profile = writer.stat_block(row for each in written for row in writer.notes[each].rows)
     return BookEntry(
         size.unit.name,

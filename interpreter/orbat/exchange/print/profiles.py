@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from attrs import evolve, frozen
 
+from orbat.base.text import fold
 from orbat.describe.names import is_made_up, shown_name, without_qualifier
 from orbat.describe.notes import Note, Printed, Stats, read_note
 from orbat.formats.text import UnreadableError
@@ -83,6 +84,9 @@ class NoteSorter:
 
     def of(self, resolved: ResolvedEntry, printed: Printed) -> SortedNotes:
         kinds, profile = sorted(resolved.kinds, key=lambda kind: kind.name), printed.profile
+        if size := resolved.symbol.size:
+            # Its name says these already.
+            kinds = [kind for kind in kinds if kind is not size.unit and fold(kind.name) != fold(size.name)]
         if not self.imported:
             own = [
                 (each.title, each.stats)

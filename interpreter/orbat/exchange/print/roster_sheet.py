@@ -255,7 +255,8 @@ class _CardWriter:
         )
 
     def _name(self, pick: Pick) -> str:
-        return numbered_name(self._sorted[pick].name + pick.option.suffix, shown_number(pick))
+        name = numbered_name(self._sorted[pick].name + pick.option.suffix, shown_number(pick))
+        return f"{name} ({models})" if (models := pick.compiled.symbol.models) else name
 
     def _equipment(self, pick: Pick) -> str:
         return ", ".join(self._name(each) for each in pick.children if not _is_part(each))
