@@ -250,5 +250,5 @@ async def test_a_quick_fix_under_an_amendment_changes_only_the_rule_s_name(edito
 
 
 async def test_no_fix_is_offered_that_would_mend_nothing(editor):
-    [mistake] = await editor.write("book.orbat", BOOK + 'rule "R": Levy ≤ 1 wehn ‸A ≥ 2')
+    [mistake] = await editor.write("book.orbat", BOOK + 'rule "R": Levy ≤ 1 kidn ‸A ≥ 2')
     assert (mistake.code, await editor.fixes()) == ("syntax", [])

@@ -142,3 +142,9 @@ def test_one_side_of_a_limit_does_not_remove_the_other_in_silence(old, new, mean
     mended = checker(book, variant.format(meant))
     verdicts = [mended.check("Lord\n" + "5 Levy\n" * units).verdict for units in range(4)]
     assert verdicts == ["illegal", "legal", "legal", "illegal"]
+
+
+def test_an_entry_of_two_amended_kinds_is_changed_once():
+    book = BOOK + "  is Foot, Few\nkind Foot, Few\n"
+    variant = 'variant "V"\namend each Foot, Few\n  cost usual + 1 point per model\n'
+    assert checker(book, variant).check("10 Levy").costs["points"] == 60

@@ -12,6 +12,7 @@ from attrs import evolve
 
 from orbat.base import limits
 from orbat.base.problems import Problems
+from orbat.base.spans import Span
 from orbat.compiler.resolve.entries.exceptions import Exceptions, hidden_kinds
 from orbat.compiler.resolve.entries.ranked_clauses import C, ClausesByType, RankedBlock, RankedClause
 from orbat.compiler.resolve.linking.modules import Module
@@ -157,6 +158,16 @@ class Inheritance:
     def _rank(self, block: Block) -> tuple[int, bool]:
         return self._file_order.get(block.module, 0), block.amends
 
+    def _once_each(self, blocks: list[ResolvedBlock]) -> Iterable[ResolvedBlock]:
+        """`amend each A, B` has a block for each kind, and changes an entry of both kinds only once."""
+        firsts: dict[Span, ResolvedBlock] = {}
+        for block in blocks:
+            first = firsts.setdefault(block.span, block)
+            if first.target is block.target:
+                yield block
+            else:
+                self.effective.update(block.clauses)
+
     def _kinds_and_own_blocks(self, symbol: Symbol) -> tuple[dict[Symbol, int], list[Block]]:
         if symbol not in self._known:
             own = self.blocks(symbol)
@@ -164,14 +175,15 @@ class Inheritance:
             if symbol.is_entry and self._amend_each:
                 # An `amend each` counts as the entry's own block, and may give it further kinds.
                 each = [block for kind in distances for block in self._amend_each.get(kind, ())]
-                own = sorted([*own, *each, *self._amendments_under_a_condition(distances)], key=self._rank)
+                each += self._amendments_under_a_condition(distances)
+                own = sorted([*own, *self._once_each(each)], key=self._rank)
                 distances = self._distances(symbol, own)
             if symbol.is_entry and self._has_house_rules:
                 distances, own = self._with_kinds_overruled(symbol, distances, own)
             self._known[symbol] = distances, own
         return self._known[symbol]
 
-    def _amendments_under_a_condition(self, kinds: Collection[Symbol]) -> Iterator[Block]:
+    def _amendments_under_a_condition(self, kinds: Collection[Symbol]) -> Iterator[ResolvedBlock]:
         """An `amend each` also reaches a pick while an `is … when` gives it the kind."""
         for kind, targets in self._giving_amended_kinds.items():
             blocks = (block for each in kinds if each in targets for block in self.blocks(each))
