@@ -57,6 +57,7 @@ class Player:
         expect(self.score).to_contain_text(re.compile(rf"^{verdict}{re.escape(str(points))} "))
 
     def drop(self, files):
+        expect(self.page.locator("main")).to_be_visible()
         self.page.evaluate(
             """files => {
               const dataTransfer = new DataTransfer();

@@ -3,7 +3,7 @@ import { computed } from "@preact/signals";
 import { ArmyList } from "./army/army-list";
 import { Catalogue } from "./army/catalogue";
 import { FindingsPane, VerdictAndTotals } from "./army/findings";
-import { ExplainDialog, PrintDialog, SolveDialog } from "./army/toolbar-dialogs";
+import { ExplainDialog, PrintDialog, RoszDialog, SolveDialog } from "./army/toolbar-dialogs";
 import { EditorBox, IconButton, Message } from "./components";
 import { isBundled, listFiles } from "./files/folder";
 import { NewDialog, OpenDialog, Welcome } from "./files/new-and-open";
@@ -137,6 +137,15 @@ function Toolbar() {
           Explain
         </button>
         <button onClick={() => (dialog.value = <PrintDialog />)}>Print</button>
+        {latestBuild.value?.army?.imported && (
+          <button
+            aria-label="Save as .rosz"
+            title="Save a file for New Recruit or BattleScribe"
+            onClick={() => (dialog.value = <RoszDialog />)}
+          >
+            .rosz
+          </button>
+        )}
       </div>
     </div>
   );

@@ -299,10 +299,11 @@ def test_a_list_in_the_form_outlasts_a_reload_and_takes_the_points_typed_beside_
     expect(box).to_have_value("")
 
 
-def test_an_imported_game_asks_for_a_force_first(player, folder):
+def test_an_imported_army_can_start_with_a_force_that_the_player_chooses(player, folder):
     saved_roster(folder)
     player.page.reload()
-    player.start("Rangers", "100")
+    player.start("Skirmish", "100")
+    player.click("Start with another kind of force")
     expect(player.button("Add your first force")).to_be_visible()
     player.add("Patrol", "Scout")
     player.sees("Legal", 7)

@@ -25,7 +25,7 @@ from orbat.workspace.lookup import bundled
 
 
 @define
-class NamedChoice:
+class TitledName:
     """`name` is what a header or a request calls it."""
 
     name: str
@@ -40,7 +40,7 @@ class ListedGame:
     title: str
     installed: bool
     version: str
-    books: list[NamedChoice]
+    books: list[TitledName]
 
 
 @define
@@ -48,7 +48,7 @@ class GamesReply:
     """`published` are the games that can be fetched by a short name."""
 
     games: list[ListedGame]
-    published: list[NamedChoice]
+    published: list[TitledName]
 
 
 @define(kw_only=True)
@@ -119,7 +119,7 @@ class GameRoutes:
             # A damaged game says so when a roster names it.
             with suppress(RulebookError):
                 games.append(_listed(name, place))
-        published = [NamedChoice(each.name, each.title) for each in known_games()]
+        published = [TitledName(each.name, each.title) for each in known_games()]
         return GamesReply(games, published)
 
     def _get(self, request: GetRequest) -> GameReply:
@@ -193,7 +193,7 @@ class GameRoutes:
 def _listed(name: str, place: str) -> ListedGame:
     index, origin = GameIndex(place), read_origin(Path(place))
     systems = dict.fromkeys(each.title for each in index.files if each.id in {it.game for it in index.books})
-    books = [NamedChoice(str(PurePosixPath(name, each.file)), each.title) for each in index.books]
+    books = [TitledName(str(PurePosixPath(name, each.file)), each.title) for each in index.books]
     is_installed = installed_game(name) == place
     return ListedGame(
         name,

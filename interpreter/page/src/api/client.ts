@@ -1,6 +1,15 @@
 // Every call from the page to the server goes through this file. docs/workbench.md describes the routes.
 import { signal } from "@preact/signals";
-import type { RosterEdit, RosterRequest, Routes, SentFile, PrintRequest } from "./types";
+import type {
+  ImportRequest,
+  ProgressReply,
+  StartRequest,
+  RosterEdit,
+  RosterRequest,
+  Routes,
+  SentFile,
+  PrintRequest,
+} from "./types";
 
 /** Leads to a pick by indexes: [2, 0] is the first pick inside the third row. */
 export type PickPath = number[];
@@ -17,6 +26,7 @@ export class ApiError extends Error {
   }
 }
 
+const PROGRESS_MS = 300;
 const [OTHER_FOLDER, STOPPING] = [421, 503];
 
 /** How the latest request fared. A workbench that was started again may be serving another folder. */
@@ -58,6 +68,23 @@ const call =
   (request: Routes[Route]["request"], signal?: AbortSignal) =>
     post(route, request, signal);
 
+export type OnProgress = (progress: ProgressReply) => void;
+
+/** Runs a long job, and meanwhile asks how far it has got. */
+async function withProgress<Reply>(run: (job: string) => Promise<Reply>, onProgress: OnProgress) {
+  const job = crypto.randomUUID();
+  let isRunning = true;
+  async function poll() {
+    // If the server has gone, the job's own request says so.
+    const progress = isRunning && (await post("progress", { job }).catch(() => null));
+    if (!isRunning) return;
+    if (progress) onProgress(progress);
+    setTimeout(poll, PROGRESS_MS);
+  }
+  setTimeout(poll, PROGRESS_MS);
+  return run(job).finally(() => (isRunning = false));
+}
+
 export const api = {
   about: () => post("about", {}),
   files: () => post("files", {}),
@@ -67,8 +94,16 @@ export const api = {
   rename: (roster: RosterRequest, file: string | null, to: string) => post("rename", { ...roster, file, to }),
   compare: (path: string, text: string) => post("compare", { path, text }),
   newRulebook: (path: string) => post("new", { path }),
-  build: (roster: RosterRequest, focus: PickPath, edits: RosterEdit[]) =>
+  build: (roster: RosterRequest, focus: PickPath | null, edits: RosterEdit[]) =>
     post("build", { ...roster, focus, edits }),
+  start: (request: StartRequest) => post("start", request),
+  rosz: (roster: RosterRequest) => post("rosz", roster),
+  games: () => post("games", {}),
+  identify: (files: SentFile[]) => post("identify", { files }),
+  getGame: (game: string, onProgress: OnProgress, signal: AbortSignal) =>
+    withProgress((job) => post("get", { game, job }, signal), onProgress),
+  importGame: (request: ImportRequest, onProgress: OnProgress, signal: AbortSignal) =>
+    withProgress((job) => post("import", { ...request, job }, signal), onProgress),
   explain: (roster: RosterRequest) => post("check", { ...roster, explain: true }),
   print: (roster: RosterRequest, format: PrintRequest["format"]) => post("print", { ...roster, format }),
   lint: (file: string, roster: RosterRequest, compare: boolean, signal: AbortSignal) =>

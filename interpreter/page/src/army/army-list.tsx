@@ -40,7 +40,8 @@ export function ArmyList() {
 
 function RowList({ at, rows, army }: { at: PickPath; rows: ArmyRow[]; army: ArmyView }) {
   const showCatalogue = () => {
-    openRow(at);
+    // An empty army may be offered the units of a force that it does not have yet.
+    openRow(army.rows.length ? at : army.catalogue.at);
     pane.value = "catalogue";
     requestAnimationFrame(() => document.querySelector<HTMLElement>(".catalogue [type=search]")?.focus());
   };

@@ -56,6 +56,11 @@ export function Catalogue() {
             )}
           </Field>
         )}
+        {!forces.length && at.length > 0 && (
+          <button class="link" onClick={() => openRow([])}>
+            Start with another kind of force
+          </button>
+        )}
         <input
           type="search"
           aria-label="Search units"
@@ -68,8 +73,8 @@ export function Catalogue() {
       {groups.map((group) => (
         <CatalogueGroup key={group.title} group={group} bestMatch={bestMatch} add={add} />
       ))}
-      {!query && !at.length && shownArmy.value.takes === "force" && (
-        <p class="muted">Add a force first. Its units are then listed here.</p>
+      {!query && !at.length && !forces.length && shownArmy.value.takes === "force" && (
+        <p class="muted">Choose a force. Its units are then listed here.</p>
       )}
       {!groups.length && (
         <p class="muted">{query ? `Nothing here is called “${query}”.` : "There is nothing to add here."}</p>

@@ -1,8 +1,15 @@
 // The roster's header as a form: its name, rulebook, house rules, points limit and settings.
 import type { HeaderView, SettingView } from "../api/types";
-import { Field, IconButton, TextInput } from "../components";
+import { Field, IconButton, Message, TextInput } from "../components";
 import { folderOf } from "../files/folder";
-import { availableBooks, BookOptions, covers, sameBook } from "../files/rulebooks";
+import {
+  availableBooks,
+  BookOptions,
+  covers,
+  handWrittenBooks,
+  importedGames,
+  sameBook,
+} from "../files/rulebooks";
 import { openRoster } from "../state/open-documents";
 import { latestBuild, queueEdit, setHeader, shownArmy } from "../state/roster-sync";
 
@@ -16,7 +23,10 @@ export function changeHouseRules(change: (names: string[]) => string[]): void {
 
 export function HeaderForm({ header }: { header: HeaderView }) {
   const folder = folderOf(openRoster.path.value);
-  const books = availableBooks(folder, "rulebook");
+  const [books, games] = [handWrittenBooks(folder), importedGames(folder)];
+  const isListed = [...books, ...games.flatMap((game) => game.books)].some(
+    (book) => book.name === header.rulebook,
+  );
   const variants = availableBooks(folder, "variant");
   const unused = variants.filter((each) => !header.variants.some((name) => sameBook(name, each.name)));
   const forThisBook = unused.filter((each) => each.of.some((base) => covers(base, header.rulebook)));
@@ -38,9 +48,14 @@ export function HeaderForm({ header }: { header: HeaderView }) {
               value={header.rulebook}
               onChange={(event) => setHeader("Rulebook", event.currentTarget.value)}
             >
-              {!books.some((book) => book.name === header.rulebook) && (
-                <option value={header.rulebook}>{header.rulebook || "Choose…"}</option>
-              )}
+              {!isListed && <option value={header.rulebook}>{header.rulebook || "Choose…"}</option>}
+              {games.map((game) => (
+                <optgroup label={game.title}>
+                  {game.books.map((book) => (
+                    <option value={book.name}>{book.title}</option>
+                  ))}
+                </optgroup>
+              ))}
               <BookOptions books={books} />
             </select>
           )}
@@ -94,6 +109,14 @@ export function HeaderForm({ header }: { header: HeaderView }) {
           <SettingField key={setting.name} setting={setting} />
         ))}
       </div>
+      {header.remarks.map(({ key, text, lacks }) => (
+        <p class="caution conversion-remark" key={key}>
+          <span>
+            <b>{key}:</b> <Message text={text} />
+          </span>
+          <button onClick={() => setHeader(key, "")}>{lacks ? "Go on without" : "Dismiss"}</button>
+        </p>
+      ))}
     </section>
   );
 }

@@ -1,4 +1,4 @@
-// The dialogs that the toolbar opens: Fix, Fill, Explain and Print.
+// The dialogs that the toolbar opens: Fix, Fill, Explain, Print and Save as .rosz.
 import { useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { PriceBreakdown } from "../api/report";
@@ -108,6 +108,40 @@ function PriceList({ sums }: { sums: PriceBreakdown[] }) {
   );
 }
 
+const fileStem = () =>
+  baseName(openRoster.path.peek() ?? "").replace(/\.roster$/, "") ||
+  latestBuild.peek()?.header.army ||
+  "roster";
+
+export function RoszDialog() {
+  const reply = useReply(() => rosterAfterEdits().then(api.rosz), []);
+  const file = reply instanceof Error ? null : reply;
+  function save(data: string) {
+    download(
+      `${fileStem()}.rosz`,
+      Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0)),
+    );
+    closeDialog();
+  }
+  return (
+    <Dialog title="Save as .rosz">
+      <p>New Recruit and BattleScribe open this file. It goes where your browser keeps its downloads.</p>
+      {!reply && <Progress>Writing it…</Progress>}
+      <ErrorMessage error={reply instanceof Error && reply} />
+      {file?.warnings.map((warning) => (
+        <p class="caution">{warning}</p>
+      ))}
+      {file && (
+        <footer>
+          <button class="primary" onClick={() => save(file.data)}>
+            Download
+          </button>
+        </footer>
+      )}
+    </Dialog>
+  );
+}
+
 const FORMATS = { html: "Sheet to play from", txt: "Text for a forum", md: "Markdown" };
 
 export function PrintDialog() {
@@ -118,10 +152,6 @@ export function PrintDialog() {
   );
   const printed = reply instanceof Error ? null : reply;
   const frame = useRef<HTMLIFrameElement>(null);
-  const stem =
-    baseName(openRoster.path.peek() ?? "").replace(/\.roster$/, "") ||
-    latestBuild.peek()?.header.army ||
-    "roster";
   return (
     <Dialog title="Print" wide>
       <div class="format-switcher" role="group" aria-label="Form">
@@ -145,7 +175,7 @@ export function PrintDialog() {
       )}
       {printed && (
         <footer>
-          <button onClick={() => download(`${stem}.${format}`, printed.text)}>Download</button>
+          <button onClick={() => download(`${fileStem()}.${format}`, printed.text)}>Download</button>
           {format === "html" ? (
             <button class="primary" onClick={() => frame.current?.contentWindow?.print()}>
               Print, or save as PDF

@@ -1,7 +1,15 @@
-// Files dropped anywhere on the page. One file is opened; several files or a zip go to the Organiser tab.
+// Files dropped anywhere on the page. A game's data is imported, one list is opened, and several lists go to
+// the Organiser tab.
+import { h } from "preact";
+import { api } from "../api/client";
 import { addRosters } from "../organiser/organiser-tab";
-import { notifyError, tab } from "../state/ui";
+import { dialog, notifyError, tab } from "../state/ui";
+import { encodeFile } from "./folder";
+import { ImportDialog } from "./games";
 import { openFile } from "./new-and-open";
+
+/** Only these need to be sent to find out what was dropped. An event may have hundreds of others. */
+const MAY_BE_DATA = /\.(zip|bsr|gstz?|catz?|json)$/i;
 
 async function filesIn(entry: FileSystemEntry): Promise<[File, string][]> {
   if (entry.isFile) {
@@ -28,8 +36,16 @@ async function handleDrop(transfer: DataTransfer): Promise<void> {
     return entry?.isDirectory ? filesIn(entry) : file ? [[file, file.name]] : [];
   });
   const dropped = (await Promise.all(items)).flat();
-  const only = dropped.length === 1 ? dropped[0]?.[0] : undefined;
-  if (only && !/\.zip$/i.test(only.name) && tab.peek() !== "organiser") return openFile(only);
+  const data = dropped.map(([file]) => file).filter((file) => MAY_BE_DATA.test(file.name));
+  const sent = await Promise.all(data.map((file) => encodeFile(file)));
+  const kind = sent.length ? (await api.identify(sent)).kind : "roster";
+  const [first, path = ""] = dropped[0] ?? [];
+  if (kind === "game") {
+    const folder = path.includes("/") ? path.split("/")[0] : undefined;
+    return void (dialog.value = h(ImportDialog, { key: path, files: data, name: folder }));
+  }
+  if (first && dropped.length === 1 && kind === "roster" && tab.peek() !== "organiser")
+    return openFile(first);
   tab.value = "organiser";
   await addRosters(dropped);
 }

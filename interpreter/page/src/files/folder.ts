@@ -1,10 +1,11 @@
 // The files in the workbench's folder and their paths, and helpers for uploads and downloads.
 import { signal } from "@preact/signals";
 import { api, connection } from "../api/client";
-import type { ListedFile, SentFile } from "../api/types";
+import type { ListedFile, ListedGame, TitledName, SentFile } from "../api/types";
 import { keywords } from "../editor/highlighting";
 
 const BUNDLED = "bundled:";
+const FETCHED = "game:";
 const POLL_MS = 2000;
 
 /**
@@ -12,6 +13,9 @@ const POLL_MS = 2000;
  * on disk, so anything that was worked out from the files should depend on it.
  */
 export const files = signal<ListedFile[]>([]);
+/** The imported games, both in the folder and fetched, and those that can be fetched by name. */
+export const games = signal<ListedGame[]>([]);
+export const published = signal<TitledName[]>([]);
 let lastListing = "";
 
 /** Unless `isForced`, `files` stays as it is if no file has changed. */
@@ -19,8 +23,10 @@ export async function listFiles(isForced = true): Promise<void> {
   const reply = await api.files();
   for (const word of reply.keywords) keywords.add(word);
   const listing = JSON.stringify(reply);
-  if (isForced || listing !== lastListing) files.value = reply.files;
+  if (!isForced && listing === lastListing) return;
+  files.value = reply.files;
   lastListing = listing;
+  ({ games: games.value, published: published.value } = await api.games());
 }
 
 /** Notices files that other programs change, and a server that has stopped or has been started again. */
@@ -41,13 +47,19 @@ export function watchFolder(): void {
   });
 }
 
-export const isBundled = (path: string): boolean => path.startsWith(BUNDLED);
+/** Whether the file came with Orbat or with a fetched game, and so can only be read. */
+export const isBundled = (path: string): boolean => path.startsWith(BUNDLED) || path.startsWith(FETCHED);
 export const baseName = (path: string): string => path.replace(/.*[/:]/, "");
 export const folderOf = (path: string | null): string => path?.match(/.*\//)?.[0] ?? "";
 
 /** The name for this rulebook file in the header of a roster in `folder`, or null if it is out of reach. */
 export function headerName(folder: string, path: string): string | null {
-  const name = isBundled(path) ? baseName(path) : path.startsWith(folder) ? path.slice(folder.length) : null;
+  const start = [FETCHED, folder].find((each) => path.startsWith(each));
+  const name = path.startsWith(BUNDLED)
+    ? baseName(path)
+    : start === undefined
+      ? null
+      : path.slice(start.length);
   return name && name.replace(/\.orbat$/, "");
 }
 
@@ -60,9 +72,9 @@ export function encodeFile(file: File, name = file.name): Promise<SentFile> {
   });
 }
 
-export function download(name: string, text: string): void {
+export function download(name: string, content: BlobPart): void {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
   link.download = name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

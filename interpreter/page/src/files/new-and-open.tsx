@@ -1,14 +1,15 @@
 // Starting a new roster and opening an existing one, both on the welcome screen and in dialogs.
+import { useSignalEffect } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { RosterEdit } from "../api/types";
-import { closeDialog, Dialog, ErrorMessage, Field, FileButton } from "../components";
+import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Progress } from "../components";
 import { discardDraft, type Doc, drafts, ruleDrafts } from "../state/drafts";
 import { openDocuments, openRoster } from "../state/open-documents";
 import { latestBuild } from "../state/roster-sync";
-import { notifyError, pane, pasted, tab } from "../state/ui";
+import { dialog, notifyError, pane, pasted, tab } from "../state/ui";
 import { baseName, encodeFile, files, isBundled } from "./folder";
-import { availableBooks, BookOptions } from "./rulebooks";
+import { GamesDialog, newestGame } from "./games";
+import { BookOptions, handWrittenBooks, importedGames } from "./rulebooks";
 
 function showArmyTab(): void {
   closeDialog();
@@ -19,55 +20,96 @@ function showArmyTab(): void {
 export async function openFile(file: File): Promise<void> {
   if (file.name.toLowerCase().endsWith(".orbat"))
     throw new Error("To use a rulebook, put it in the workbench's folder.");
-  openRoster.start((await api.read(await encodeFile(file))).text);
+  const drafts = ruleDrafts.peek();
+  const { text } = await api.read(await encodeFile(file));
+  openRoster.start((await api.start({ text, drafts })).text);
   showArmyTab();
 }
 
 export function NewRosterForm() {
-  const books = availableBooks("", "rulebook");
-  const last = books.find((book) => book.name === latestBuild.peek()?.header.rulebook);
+  const [books, games] = [handWrittenBooks(""), importedGames("")];
+  const last = latestBuild.peek()?.header.rulebook;
+  const lastGame = games.find((each) => each.books.some((book) => book.name === last));
+  const [choice, setChoice] = useState(
+    newestGame.peek() || (lastGame ?? books.find((book) => book.name === last))?.name || "",
+  );
+  useSignalEffect(() => void (newestGame.value && setChoice(newestGame.value)));
+  const game = games.find((each) => each.name === choice);
   const [error, setError] = useState<unknown>(null);
+  const [isStarting, setIsStarting] = useState(false);
   async function start(form: FormData) {
-    const [text, rulebook] = [String(form.get("list")), String(form.get("Rulebook"))];
-    const blank = { text, path: null, drafts: ruleDrafts.peek() };
-    const { header } = await api.build(blank, [], []);
-    if (!header.rulebook && !rulebook) throw new Error("Choose a rulebook.");
-    // The form overrides the pasted list's header, except for the rulebook, which may just be preselected.
-    const edits = ["Army", ...(header.rulebook ? [] : ["Rulebook"]), "Points"]
-      .map((name): RosterEdit & { value: string } => ({
-        do: "header",
-        name,
-        value: String(form.get(name)).trim(),
-      }))
-      .filter(({ value }) => value);
-    openRoster.start((await api.build(blank, [], edits)).text);
-    pasted.value = "";
+    const value = (name: string) => String(form.get(name) ?? "");
+    const rulebook = value("faction") || (game?.books.length === 1 && game.books[0]?.name) || choice;
+    const request = { text: value("list"), rulebook, army: value("army"), points: value("points") };
+    const { text } = await api.start({ ...request, drafts: ruleDrafts.peek() });
+    const { header } = await api.build({ text, drafts: ruleDrafts.peek() }, null, []);
+    if (!header.rulebook) throw new Error("Choose a game or a rulebook.");
+    openRoster.start(text);
+    pasted.value = newestGame.value = "";
     showArmyTab();
   }
+  const getGame = () => {
+    // From the dialog for a new army, the way leads back to it.
+    const before = dialog.peek() ? <NewDialog /> : null;
+    dialog.value = <GamesDialog onDone={() => (dialog.value = before)} />;
+  };
   return (
     <form
+      onInput={() => setError(null)}
       onSubmit={(event) => {
         event.preventDefault();
-        start(new FormData(event.currentTarget)).catch(setError);
+        setIsStarting(true);
+        start(new FormData(event.currentTarget))
+          .catch(setError)
+          .finally(() => setIsStarting(false));
       }}
     >
       <div class="fields">
-        <Field label="Rulebook">
+        <Field label="Game or rulebook">
           {(id) => (
-            <select id={id} name="Rulebook" autofocus>
-              <option value={last?.name ?? ""}>{last?.title ?? "Choose…"}</option>
-              <BookOptions books={books.filter((book) => book !== last)} />
+            <select
+              id={id}
+              value={choice}
+              autofocus
+              onInput={(event) => setChoice(event.currentTarget.value)}
+            >
+              <option value="">Choose…</option>
+              {games.length > 0 && (
+                <optgroup label="Your games">
+                  {games.map(({ name, title }) => (
+                    <option value={name}>{title}</option>
+                  ))}
+                </optgroup>
+              )}
+              <BookOptions books={books} />
             </select>
           )}
         </Field>
+        <button type="button" onClick={getGame}>
+          Get a game…
+        </button>
+      </div>
+      <div class="fields">
+        {game && game.books.length > 1 && (
+          <Field label="Faction">
+            {(id) => (
+              <select id={id} name="faction" key={game.name}>
+                <option value="">Choose, or paste a list…</option>
+                {game.books.map(({ name, title }) => (
+                  <option value={name}>{title}</option>
+                ))}
+              </select>
+            )}
+          </Field>
+        )}
         <Field label="Points">
           {(id) => (
-            <input id={id} name="Points" class="number-input" inputMode="decimal" placeholder="Optional" />
+            <input id={id} name="points" class="number-input" inputMode="decimal" placeholder="Optional" />
           )}
         </Field>
       </div>
       <Field label="Army name">
-        {(id) => <input id={id} name="Army" autocomplete="off" placeholder="Optional" />}
+        {(id) => <input id={id} name="army" autocomplete="off" placeholder="Optional" />}
       </Field>
       <Field label="Paste a list">
         {(id) => (
@@ -83,7 +125,10 @@ export function NewRosterForm() {
       </Field>
       <ErrorMessage error={error} />
       <footer>
-        <button class="primary">Start</button>
+        {isStarting && <Progress>Reading the rules…</Progress>}
+        <button class="primary" disabled={isStarting}>
+          Start
+        </button>
       </footer>
     </form>
   );

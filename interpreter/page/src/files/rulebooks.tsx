@@ -1,7 +1,7 @@
 // The rulebooks and house rules that a roster's header can name, and a drop-down list of them.
-import type { ListedFile } from "../api/types";
+import type { ListedFile, ListedGame } from "../api/types";
 import { drafts } from "../state/drafts";
-import { baseName, files, headerName, isBundled } from "./folder";
+import { baseName, files, games, headerName, isBundled } from "./folder";
 
 export interface Book extends ListedFile {
   /** What a roster's header calls it. */
@@ -41,6 +41,36 @@ const stem = (name: string) =>
   baseName(name)
     .toLowerCase()
     .replace(/\.orbat$/, "");
+
+/** Two releases of one game have the same title, and are told apart by their names. */
+export function gameTitle(game: ListedGame): string {
+  const isShared = games.value.some((other) => other !== game && other.title === game.title);
+  return isShared ? `${game.title} (${game.name})` : game.title;
+}
+
+/** A game and its books, with the names that a roster in some folder gives them. */
+export interface GameChoice {
+  name: string;
+  title: string;
+  books: { name: string; title: string }[];
+}
+
+/** The imported games that a roster in `folder` can name. */
+export function importedGames(folder: string): GameChoice[] {
+  return games.value.flatMap((game) => {
+    const books = game.books.flatMap(({ name, title }) => {
+      const own = game.installed ? name : headerName(folder, name);
+      return own ? [{ name: own, title }] : [];
+    });
+    return books.length ? [{ name: game.name, title: gameTitle(game), books }] : [];
+  });
+}
+
+/** The rulebooks that a roster in `folder` can name, other than those of imported games. */
+export function handWrittenBooks(folder: string): Book[] {
+  const imported = new Set(importedGames(folder).flatMap((game) => game.books.map((book) => book.name)));
+  return availableBooks(folder, "rulebook").filter((book) => !imported.has(book.name));
+}
 
 export function BookOptions({ books }: { books: Book[] }) {
   const sharesTitle = (book: Book) => books.some((other) => other !== book && other.title === book.title);

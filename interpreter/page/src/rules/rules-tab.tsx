@@ -44,7 +44,7 @@ export function RulesTab() {
                     <option value={each}>{unsaved.includes(each) ? `${each} (unsaved)` : each}</option>
                   ))}
               </optgroup>
-              <optgroup label="Bundled with Orbat">
+              <optgroup label="To read only">
                 {paths.filter(isBundled).map((each) => (
                   <option value={each}>{baseName(each)}</option>
                 ))}
@@ -93,7 +93,7 @@ function RulesEditor({ path }: { path: string }) {
     <>
       {isBundled(path) && (
         <p class="caution">
-          A bundled file can be read here, but not changed. House rules can change what it says.
+          This file can be read here, but not changed. House rules can change what it says.
         </p>
       )}
       {isVariant && name && latestBuild.value && !latestBuild.value.header.variants.includes(name) && (

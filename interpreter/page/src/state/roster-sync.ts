@@ -18,11 +18,11 @@ interface Inputs {
   roster: RosterRequest;
   /** Stands for the files on disk, since they are listed again when they change. */
   files: ListedFile[];
-  focus: PickPath;
+  focus: PickPath | null;
 }
 
-/** The row that is open. */
-const focus = remembered<PickPath>("focus", []);
+/** The row that is open. While it is null, the server chooses. */
+const focus = remembered<PickPath | null>("focus", null);
 const inputs = computed<Inputs>(() => ({
   showCount: openRoster.showCount.value,
   roster: rosterRequest.value,
@@ -64,7 +64,7 @@ export const isBuilding = computed(() => needsBuild.value || hasQueuedEdits.valu
 /** Whether the latest verdict has been out of date for long enough to mislead, and so must not be shown. */
 export const isVerdictLate = signal(false);
 
-export const samePath = (a: PickPath, b: PickPath): boolean => a.join() === b.join();
+export const samePath = (a: PickPath | null, b: PickPath | null): boolean => a?.join() === b?.join();
 export const allRows = (rows: ArmyRow[]): ArmyRow[] =>
   rows.flatMap((row) => [row, ...allRows(row.rows ?? [])]);
 
@@ -203,7 +203,7 @@ export function watchRoster(): void {
     if (count === shownCount) return;
     shownCount = count;
     queue.value = [];
-    focus.value = [];
+    focus.value = null;
   });
   effect(() => {
     inputs.value;
