@@ -125,7 +125,7 @@ def test_a_list_is_pasted_or_dropped(player, folder):
     player.sees("Illegal", 981.5)
     player.drop({"night.rosz": saved_roster(folder)})
     player.sees("Legal", 21)
-    player.click("More Scout")
+    player.button("More Scout").first.click()
     player.sees("Legal", 28)
     player.drop({"list.pdf": b"%PDF\0\xff"})
     expect(player.page.get_by_text("list.pdf is")).to_be_visible()
@@ -139,7 +139,9 @@ def test_a_document_and_a_zip_are_dropped(player):
     player.drop({"muster.docx": word})
     player.sees("Legal", "1000")
     player.drop({"event.zip": zipped({"ann.docx": word, "bob.txt": WATCH})})
-    expect(player.page.get_by_text("2 rosters: 1 legal, 1 illegal")).to_be_visible()
+    player.page.get_by_label("Event name").fill("Spring")
+    player.click("Start the event")
+    expect(player.page.get_by_text("1 legal, 1 illegal")).to_be_visible()
 
 
 def test_drafts_survive_a_reload_and_a_stopped_server(player, served, folder):
