@@ -43,6 +43,10 @@ SCREEN = """texts => {
 }"""
 
 
+def save_button_says(tab, label):
+    expect(tab.page.locator(".file-buttons").get_by_role("button", name=label, exact=True)).to_be_visible()
+
+
 class RandomUse:
     """`texts` are what both tabs must show, and `bases` what was on disk when each was last the same."""
 
@@ -126,9 +130,11 @@ class RandomUse:
                 assert self.on_disk(each) == theirs[each], self.steps
                 if self.random.random() < 0.3:
                     self.texts[each] = theirs[each]
-                    return tab.click("Use the one on disk")
+                    tab.click("Use the one on disk")
+                    return expect(tab.page.get_by_role("dialog")).to_have_count(0)
                 tab.click("Replace it with mine")
-        expect(tab.button("Saved")).to_be_visible()
+        save_button_says(tab, "Saved")
+        expect(tab.page.get_by_role("dialog")).to_have_count(0)
         assert {each: self.on_disk(each) for each in OPEN_FILES} == self.texts, self.steps
 
     def change_file(self, tab, path):
@@ -168,7 +174,7 @@ class RandomUse:
                 pytest.fail(f"The texts are not {self.texts} after {self.steps}")
             score = screen.json_value()
             assert score.startswith(verdict), f"The verdict is wrong after {self.steps}"
-            expect(tab.button("Saved" if len(saved) == len(OPEN_FILES) else "Save")).to_be_visible()
+            save_button_says(tab, "Saved" if len(saved) == len(OPEN_FILES) else "Save")
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ORBAT_PAGE_SEEDS", "1"))))
