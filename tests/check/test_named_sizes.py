@@ -85,6 +85,7 @@ def test_the_ways_to_write_a_size(line, points):
         "Scouts Horde",
         "3 Ogres Regiment",
         "3x Ogres",
+        "Ogres Horde (Troop)",
         "Shield Wall Troop (Horde)",
     ],
 )
@@ -182,3 +183,8 @@ def test_sizes_are_the_same_when_the_rulebook_comes_from_the_cache(orbat_command
     first, again = orbat_command(*arguments), orbat_command(*arguments)
     assert "46 models" in first.stdout
     assert again.stdout == first.stdout
+
+
+def test_a_size_that_the_unit_lacks_is_told_with_those_that_it_has():
+    messages = [each.message for each in checked("Ogres (Troop)").findings]
+    assert any(each.startswith("Ogres comes as Regiment or Horde.") for each in messages), messages

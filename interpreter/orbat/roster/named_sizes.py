@@ -1,7 +1,8 @@
 """The ways in which players write a unit of a named size, and what a number beside it means."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from orbat.base.text import listed
 from orbat.describe.picks import numbered_name
 from orbat.engine.entries import Option
 from orbat.model.symbols import NamedSize
@@ -62,3 +63,13 @@ def without_models(
             )
             raise UnclearError(f"{has}What is the {count.number}? {advice}")
     return kept
+
+
+def refuse_other_size(unit: Option, written: str, others: Iterable[Option]) -> None:
+    """Raises if the words name another size, as in `Scouts (Horde)`. `others` are the book's units."""
+    if not (own := unit.entry.size) or words_of(own.name) == words_of(written):
+        return
+    sizes = [each.entry.size for each in others if each.entry.size]
+    if any(words_of(size.name) == words_of(written) for size in sizes):
+        names = listed(dict.fromkeys(size.name for size in sizes if size.unit is own.unit), "or")
+        raise UnclearError(f"{own.unit.name} comes as {names}. Write one of those.")

@@ -7,11 +7,13 @@ nothing.
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 from orbat.base.text import listed
 from orbat.engine.entries import Option
 from orbat.engine.roster_items import PassedOver
 from orbat.roster.matching import Route, is_imported, told_apart
+from orbat.roster.named_sizes import refuse_other_size
 from orbat.roster.names import EXACT, SHORTENED, key_of, short_key, words_of
 from orbat.roster.phrases import Link, NameMention
 from orbat.roster.placing import readings
@@ -73,6 +75,9 @@ class OptionReader:
         elif self._context.is_export and mention.routes and min(mention.routes.values()) >= SHORTENED:
             meanings += self._as_near(mention, around)
         try:
+            if self._unit.option.entry.size and not mention.routes:
+                units = chain.from_iterable(self._matcher.units.meanings.values())
+                refuse_other_size(self._unit.option, mention.text, units)
             self._placer.nodes[mention] = self._reading.choose(mention, meanings, partial(ask_which, mention))
         except UnclearError as error:
             error.line = error.line or mention.line
