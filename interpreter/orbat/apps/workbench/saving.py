@@ -99,7 +99,10 @@ def plan_roster_move(rulebooks: FolderRulebooks, text: str, home: str, new_home:
                 copies.append(FileCopy(source.name, rulebooks.folder.path_of(target), source.text))
                 rulebooks.drafts = {**rulebooks.drafts, target: source.text}
     if before.engine and _judgement(rulebooks.check(text, new_home)) != _judgement(before):
-        message = "In that folder the roster would not find the same rules. Keep it in the one that it is in."
+        message = (
+            "In that folder the roster would not find the same rules. A roster and its house rules reach "
+            "only the files in their own folder and those inside it, so keep them beside their game."
+        )
         raise RequestError(message, 422)
     return RenameReply(text, copies, False)
 

@@ -36,6 +36,10 @@ export class OpenDocument {
   /** Increases when another document is shown, but not when this one is saved under a new name. */
   readonly showCount = signal(0);
   readonly editor: Editor;
+  /** The listing of the folder after which the document was last compared with its file. */
+  private readonly comparedFiles = signal(files.peek());
+  /** Until that is done, the server may be using a file that differs from the text on the screen. */
+  readonly isComparing = computed(() => this.comparedFiles.value !== files.value);
   /** Lets a slow `open` notice that another document has been asked for since. */
   private openCount = 0;
 
@@ -100,8 +104,10 @@ export class OpenDocument {
     this.restoreCursor();
     this.text.subscribe((text) => this.editor.replace(text));
     effect(() => {
-      files.value;
-      untracked(() => void this.refresh());
+      const listed = files.value;
+      void untracked(() => this.refresh()).then(() => {
+        if (listed === files.peek()) this.comparedFiles.value = listed;
+      });
     });
   }
 
