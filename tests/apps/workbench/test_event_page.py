@@ -94,7 +94,8 @@ def test_a_chosen_folder_is_checked_and_follows_a_pack_changed_in_another_window
     (folder / "mine.orbat").write_text(pack.format("Dragon"))
     player.click("Organiser")
     page.get_by_label("Event name").fill("Club")
-    player.click("Start the event")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Club")).to_be_visible()
     with page.expect_file_chooser() as chooser:
         player.click("Choose a folder…")
     chooser.value.set_files(tmp_path / "entries")

@@ -12,6 +12,7 @@ from support.workbench import RouteCaller, saved_roster, sent
 
 ANN = "Army: The River Guard\n\nDaimyo\n20 Samurai: Spear, Yori, Standard Bearer\n3 Ashigaru\n"
 BO = "Daimyo\n30 Samurai\n"
+GUARDS = [("City Guard", 5), ("Sea Guard", 7)]
 NO_SAMURAI = 'variant "Winter" of "nippon"\nban Samurai\n'
 
 
@@ -186,6 +187,21 @@ def test_an_answer_makes_a_new_version_and_the_player_is_told(organiser):
     organiser.edit("Bo", "answer", 409, file=first)
 
 
+def test_a_unit_that_is_left_out_takes_its_options_with_it(organiser):
+    organiser.drop({"Bo.txt": "Daimyo\n20 Samurai\nZzyzx\n  Spear\n  Yori\n5 Ashigaru\n"})
+    shown = organiser.answer("Bo", "Leave out these 3 lines")
+    assert shown["checked"]["spent"] == "326 of 500"
+
+
+def test_a_file_in_the_events_folder_cannot_take_a_bundled_name(organiser):
+    organiser("terms", pack="club-night")
+    organiser.drop({"Bo.txt": BO})
+    assert organiser.column("verdict") == {"Bo": "legal"}
+    (organiser.path / "club-night.orbat").write_text(NO_SAMURAI)
+    assert organiser.column("verdict") == {"Bo": "undecided"}
+    assert "club-night.orbat" in organiser.table()["problem"]
+
+
 def test_a_name_with_two_meanings_is_settled_by_a_click(folder):
     units = "".join(f'unit {name} in Troops\n  aka "Guard"\n  cost {cost} points\n' for name, cost in GUARDS)
     (folder / "book.orbat").write_text(f'rulebook "Book"\ncategory Troops\n{units}')
@@ -194,7 +210,40 @@ def test_a_name_with_two_meanings_is_settled_by_a_click(folder):
     assert organiser.answer("Bo", "Sea Guard")["checked"]["spent"] == "7 of 50"
 
 
-GUARDS = [("City Guard", 5), ("Sea Guard", 7)]
+def test_an_exports_stale_price_is_corrected_and_not_its_count(folder):
+    saved_roster(folder)
+    organiser = Organiser(folder, game="../skirmish", points="50")
+    organiser.drop(
+        {
+            "Bo.txt": "===\nNight [2 pts]\nSkirmish, Rangers\n===\n\n++ Core Units [2 pts] ++\n\n2 Scout [2 pts]\n"
+        }
+    )
+    assert "2 Scout [14 pts]" in organiser.answer("Bo", "Correct it to 14")["text"]
+    assert organiser.answer("Bo", "Correct it to 14")["checked"]["spent"] == "14 of 50"
+
+
+def test_a_unit_that_fits_two_forces_is_put_in_one_by_a_click(folder, orbat_command):
+    def force(name, category, inner=""):
+        links = f'<categoryLinks><categoryLink id="l{name}" targetId="{category}"/></categoryLinks>'
+        return (
+            f'<forceEntry id="{name}" name="{name}">{links}<forceEntries>{inner}</forceEntries></forceEntry>'
+        )
+
+    saved_roster(folder)
+    forces = force("Host", "lords", force("Van", "foot") + force("Rear", "foot"))
+    categories = '<categoryEntry id="lords" name="Lords"/><categoryEntry id="foot" name="Foot"/>'
+    game, book = folder / ".data/game.gst", folder / ".data/rangers.cat"
+    text = game.read_text().replace('<forceEntry id="f" name="Patrol"/>', forces)
+    game.write_text(
+        text.replace("</costTypes>", f"</costTypes><categoryEntries>{categories}</categoryEntries>")
+    )
+    link = '<categoryLinks><categoryLink id="sf" targetId="foot" primary="true"/></categoryLinks>'
+    book.write_text(book.read_text().replace("<costs>", f"{link}<costs>"))
+    assert orbat_command("import", ".data", "-o", "skirmish", cwd=folder).returncode == 0
+    organiser = Organiser(folder, game="../skirmish", points="50")
+    organiser.drop({"Bo.txt": "Scout\n"})
+    shown = organiser.answer("Bo", "Rear")
+    assert (shown["text"], shown["checked"]["spent"]) == ("Rear\nScout\n", "7 of 50")
 
 
 def test_a_book_is_chosen_for_one_row_or_for_those_that_name_none(folder):
@@ -205,6 +254,9 @@ def test_a_book_is_chosen_for_one_row_or_for_those_that_name_none(folder):
     assert organiser.column("verdict") == {"a": "legal", "b": "undecided", "c": "undecided"}
     assert "Empire" in organiser.column("book")["b"]
     organiser.edit("c", "book", value="nippon")
+    assert organiser.table()["summary"][1:] == [
+        "Checked against each list's own rulebook, with no house rules."
+    ]
     assert organiser.column("verdict") == {"a": "legal", "b": "undecided", "c": "legal"}
 
 
@@ -219,6 +271,7 @@ def test_a_changed_pack_shows_whose_verdict_changed_until_that_is_dismissed(orga
     organiser("dismiss")
     assert organiser.column("was") == {"ann": None, "bo": None}
     (folder / "winter.orbat").write_text("variant broken")
+    assert "In the rules, on line 1 of winter.orbat" in organiser.column("reasons")["bo"][0]["text"]
     assert "rules have to be corrected" in organiser("player", player="bo")["message"]
     assert organiser.column("verdict") == {"ann": "undecided", "bo": "undecided"}
     (folder / "winter.orbat").write_text(NO_SAMURAI.replace("Samurai", "Oni"))

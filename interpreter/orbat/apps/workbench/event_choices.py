@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from orbat.apps.workbench.event_types import EventsReply, NamedChoice
+from orbat.apps.workbench.event_types import EventChoice, EventsReply
 from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
 from orbat.base.problems import RulebookError
 from orbat.formats.text import UnreadableError
@@ -26,11 +26,11 @@ _BUNDLED = "Bundled with Orbat"
 def event_choices(folder: Folder, home: Path) -> EventsReply:
     """`home` is the event's folder, from which games and packs are named."""
 
-    def choice(path: str, title: str) -> NamedChoice:
+    def choice(path: str, title: str) -> EventChoice:
         if path.startswith(BUNDLED):
-            return NamedChoice(PurePosixPath(path).stem, title, _BUNDLED)
+            return EventChoice(PurePosixPath(path).stem, title, _BUNDLED)
         name = Path(os.path.relpath(folder.root / path, home)).as_posix().removesuffix(SUFFIX)
-        return NamedChoice(name, title or path, _OWN)
+        return EventChoice(name, title or path, _OWN)
 
     files, _ = list_files(folder)
     books = [each for each in files if each.kind == "rulebook"]
@@ -54,16 +54,16 @@ def event_choices(folder: Folder, home: Path) -> EventsReply:
     return EventsReply(events, games, packs)
 
 
-def _game(name: str, place: Path) -> NamedChoice:
+def _game(name: str, place: Path) -> EventChoice:
     title = place.name
     with suppress(RulebookError, StopIteration):
         system = next(each for each in GameIndex(str(place)).files if each.id == each.game)
         title = f"{system.title} ({place.name})"
-    return NamedChoice(name, title, _WHOLE_GAMES)
+    return EventChoice(name, title, _WHOLE_GAMES)
 
 
-def _event(folder: Folder, path: str) -> NamedChoice:
+def _event(folder: Folder, path: str) -> EventChoice:
     """One that cannot be read is listed all the same, and says why when it is opened."""
     with suppress(UnreadableError):
-        return NamedChoice(path, EventFolder(folder.root / path).record.name)
-    return NamedChoice(path, path)
+        return EventChoice(path, EventFolder(folder.root / path).record.name)
+    return EventChoice(path, path)

@@ -75,7 +75,7 @@ class PlayerEditRequest(PlayerRequest):
 
 
 @define
-class NamedChoice:
+class EventChoice:
     name: str
     title: str
     group: str = ""
@@ -83,9 +83,9 @@ class NamedChoice:
 
 @define
 class EventsReply:
-    events: list[NamedChoice]
-    games: list[NamedChoice]
-    packs: list[NamedChoice]
+    events: list[EventChoice]
+    games: list[EventChoice]
+    packs: list[EventChoice]
 
 
 @define
@@ -139,7 +139,7 @@ class TableReply:
     pack: str
     points: str
     book: str
-    books: list[NamedChoice]
+    books: list[EventChoice]
     rows: list[PlayerRow]
     removed: list[str]
     waiting: int

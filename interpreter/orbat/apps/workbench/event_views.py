@@ -32,6 +32,7 @@ def table_view(
         versions = len({each.file for each in player.lists})
         rows.append(types.PlayerRow(player.name, versions, player.may_replace, row))
     changes.save()
+    books = [types.EventChoice(name, book.title) for name, book in checker.books.items()]
     waiting = len(players) - len(results)
     with closing(event_table(event, list(results.values()))) as table:
         return types.TableReply(
@@ -40,7 +41,7 @@ def table_view(
             pack=terms.pack,
             points="" if terms.points is None else format_number(terms.points),
             book=terms.book,
-            books=[types.NamedChoice(name, book.title) for name, book in checker.books.items()],
+            books=sorted(books, key=lambda book: book.title.casefold()),
             rows=rows,
             removed=[each.name for each in event.record.players if each.removed],
             waiting=waiting,

@@ -137,7 +137,7 @@ class EventResults:
         self.title = event or "Roster check"
         self.first_heading = "Player" if event else "File"
         self.notes = notes
-        self._takes_flags = not event
+        self._is_kept_event = bool(event)
         self._names_rules = names_rules
         self._spool = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
         self._limits: Counter[Exact | None] = Counter()
@@ -176,7 +176,8 @@ class EventResults:
 
     @property
     def rules_differ(self) -> bool:
-        return len(self._rules) > 1
+        """A kept event has one pack for all, so there only the rulebooks can differ."""
+        return len(self._rules) > 1 and not self._is_kept_event
 
     def label(self, result: RosterResult) -> str:
         """The letter that stands for the rules that the roster was checked against."""
@@ -185,9 +186,19 @@ class EventResults:
     @property
     def shows_books(self) -> bool:
         """Whether one set of rules covers several rulebooks, so that its name does not tell a roster's."""
+        if self._is_kept_event:
+            return len(self._books()) > 1
         return any(len(used.books) > 1 for used in self._rules.values())
 
+    def _books(self) -> set[str]:
+        return {book for used in self._rules.values() for book in used.books}
+
     def rules_used(self) -> list[str]:
+        if self._is_kept_event and len(self._rules) > 1:
+            packs = listed(
+                dict.fromkeys(name for used in self._rules.values() for name in used.first.variants)
+            )
+            return [f"Checked against each list's own rulebook, with {packs or 'no house rules'}."]
         if not self.rules_differ:
             return [f"Checked against {used.name}." for used in self._rules.values()]
         return [
@@ -196,7 +207,7 @@ class EventResults:
 
     def cautions(self, suggest_flags: bool = True) -> Iterator[str]:
         """A warning for each way in which the rosters' rules, limits or settings differed."""
-        suggest_flags &= self._takes_flags
+        suggest_flags &= not self._is_kept_event
         if self.rules_differ:
             yield "These rosters were not all checked against the same rules."
         if self._own_variants:

@@ -6,6 +6,7 @@ the same and break the same rules.
 
 from heapq import heappop, heappush
 from itertools import count, islice, product
+from typing import NamedTuple
 
 from attrs import define, field
 
@@ -46,15 +47,26 @@ class ChosenReading:
         self.use(reading)
 
 
+class PriceDifference(NamedTuple):
+    line: int
+    name: str
+    cost: Exact
+    stated: Exact
+
+    @property
+    def text(self) -> str:
+        return f"{self.name} costs {format_number(self.cost)} points, not {format_number(self.stated)}"
+
+
 class ReadingChooser:
     """`last_line` is the one where the text ends, if it has lost its app's footer.
 
-    `differences` are the prices of an export that no reading gives, each with its line.
+    `differences` are the prices of an export that no reading gives.
     """
 
     def __init__(self, context: ReadingContext, last_line: int | None) -> None:
         self._context, self._last_line = context, last_line
-        self.differences: list[tuple[str, int]] = []
+        self.differences: list[PriceDifference] = []
         self._words_left, self._armies_left = LIST_BUDGET, ARMY_BUDGET
 
     def best(self, unit: UnitReader, attached: Exact = 0) -> ChosenReading:
@@ -153,8 +165,7 @@ class ReadingChooser:
         is_repriced = any(not clause.span.source.imported for tier in tiers for clause in tier)
         is_cut = cost < reading.stated and self._last_line in block.lines
         if is_cut or (context.matcher.imported and cost != reading.stated and not is_repriced):
-            difference = f"{name} costs {format_number(cost)} points, not {format_number(reading.stated)}"
-            self.differences.append((difference, block.head.line.number))
+            self.differences.append(PriceDifference(block.head.line.number, name, cost, reading.stated))
 
     def _read(self, unit: UnitReader, choices: Choices, allows_unproved: bool) -> Reading:
         self._words_left -= unit.words

@@ -104,7 +104,8 @@ class ForceFinder:
         names = list(dict.fromkeys(option.entry.name for _, option in fitting))
         if len(names) > 1:
             advice = "Put its name on a line above its units."
-            raise UnclearError(f"Which force is this in: {listed(names, 'or')}? {advice}", "ambiguous")
+            question = f"Which force is this in: {listed(names, 'or')}? {advice}"
+            raise UnclearError(question, "ambiguous", meant=names)
         if not fitting:
             return None
         holder, option = fitting[0]

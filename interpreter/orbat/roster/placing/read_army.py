@@ -179,13 +179,15 @@ class _ArmyReading:
 
     def _ask_about_prices(self) -> None:
         """One question covers all prices that differ, as the likely cause is another release of the data."""
-        differences = sorted(self._chooser.differences, key=lambda each: each[1])
+        differences = sorted(self._chooser.differences, key=lambda each: each.line)
         if differences:
-            first, *others = dict.fromkeys(text for text, _ in differences)
+            first, *others = dict.fromkeys(each.text for each in differences)
             more = [*others[:_SEVERAL], "and more differ"] if len(others) > _SEVERAL else others
             found = "; ".join([f"As it is read, {first} as the list says", *more])
             question = "Is something missing, or was the list made with another release of the game's data?"
-            self._ask(f"{found}. {question} If nothing is missing, correct the prices.", differences[0][1])
+            message = f"{found}. {question} If nothing is missing, correct the prices."
+            line, _, cost, stated = differences[0]
+            self._ask_about_price(message, line, stated, cost)
 
     def _ask_about_brackets(self) -> None:
         """If one line's `(190)` is a price, a large number in brackets on another is hardly a count."""
@@ -258,7 +260,8 @@ class _ArmyReading:
             question = "Is a unit missing?" if found < total.stated else "Is a line there twice?"
             says = f"The list says that it costs {format_number(total.stated)} points"
             problem = f"{says}, but its lines come to {format_number(found)}."
-            self._ask(f"{problem} {question} If not, correct the total.", total.line)
+            message = f"{problem} {question} If not, correct the total."
+            self._ask_about_price(message, total.line, total.stated, found)
 
     def _check_subtotals(self, headings: list[tuple[int, Exact | None]]) -> None:
         results = self._results.items()
@@ -269,7 +272,12 @@ class _ArmyReading:
             if stated and lines < stated and (lines or not under) and not self._context.questions:
                 says = f"This heading says {format_number(stated)} points"
                 problem = f"{says}, but the lines under it come to {format_number(lines)}."
-                self._ask(f"{problem} Is a unit missing? If not, correct the heading.", line)
+                message = f"{problem} Is a unit missing? If not, correct the heading."
+                self._ask_about_price(message, line, stated, lines)
+
+    def _ask_about_price(self, message: str, line: int, stated: Exact, found: Exact) -> None:
+        question = UnclearError(message, at_fault=format_number(stated), meant=[format_number(found)])
+        self._context.questions.ask(question, line)
 
     def _ask(self, message: str, line: int) -> None:
         self._context.questions.ask(UnclearError(message), line)

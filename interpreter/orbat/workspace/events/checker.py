@@ -76,7 +76,10 @@ class EventChecker:
 
     @cached_property
     def problem(self) -> str:
-        """Why no list can be checked, if the game or the pack is not there."""
+        """Why no list can be checked, if the game or the pack is not the one that was chosen."""
+        for each in filter(lookup.hides_bundled, filter(None, (self._game, *self._packs))):
+            # It may have come with a list, and have been put there with it.
+            return f"The event's folder has a file called {each.name}.orbat, with other rules. Move it away."
         if self._game and not (self._whole_game or self._exists(self._game)):
             return f"The event's game, {self._game.name}, cannot be found or read."
         missing = (pack for pack in self._packs if not self._exists(pack))

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from orbat.roster.layouts.outline import Outline
     from orbat.workspace.imported.factions import Factions
 
-_CHECKERS_KEPT = 8
+# An event's lists come in any order, so each of a large game's books should stay loaded.
+_CHECKERS_KEPT = 48
 
 
 class WhichBookError(UnreadableError):

@@ -1,7 +1,7 @@
 // Starting or choosing an event, and the fields for its name, game, pack and limit.
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
-import type { EventsReply, EventTermsRequest, NamedChoice, TableReply } from "../api/types";
+import type { EventsReply, EventTermsRequest, EventChoice, TableReply } from "../api/types";
 import { ErrorMessage, Field, TextInput, useReply } from "../components";
 import { files } from "../files/folder";
 import { notifyError } from "../state/ui";
@@ -18,7 +18,7 @@ export function ChoiceField(props: {
   label: string;
   value: string;
   none: string;
-  choices: NamedChoice[];
+  choices: EventChoice[];
   onChoose: (name: string) => void;
 }) {
   const { label, value, none, choices, onChoose } = props;
