@@ -18,8 +18,8 @@ class RosterChange:
     maps a new unit to an old one whose first line it takes over, while the lines under that one stay.
 
     With `fewest_lines`, as few lines as possible are changed or added. Without it, the lines that change are
-    laid out for further editing. Unless the change `keeps_order`, a new unit goes beside others of its
-    category, wherever it stands in `army`.
+    laid out for further editing, and a new last unit goes under its heading. Unless the change `keeps_order`,
+    a new unit goes beside others of its category, wherever it stands in `army`.
     """
 
     text: ListText

@@ -147,7 +147,7 @@ class LineEditor:
                 continue
             category = new.option.compiled.top_category
             alike = [each for each in below if each.option.compiled.top_category is category]
-            is_appended = change.keeps_order and new is items[-1]
+            is_appended = not change.fewest_lines and new is items[-1]
             if place := is_appended and place_by_heading(self._text, new, below):
                 added = [*place.heading, *self._new_lines(new, place.after or below[-1], holder)]
                 if place.after:

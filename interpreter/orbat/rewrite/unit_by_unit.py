@@ -162,7 +162,7 @@ class _UnitEditor:
         same_category = [each for each in alike if each.option.compiled.top_category is compiled.top_category]
         units = [each for each in lined if not each.option.compiled.is_force]
         last = next(reversed(lined if compiled.is_force else same_category or alike or units), None)
-        by_heading = self._change.keeps_order and compiled.is_unit
+        by_heading = not self._change.fewest_lines and compiled.is_unit
         place = place_by_heading(text, new, units, self._price(new)) if by_heading else None
         if place:
             last = place.after or last

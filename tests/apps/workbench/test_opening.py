@@ -205,6 +205,12 @@ def test_what_a_list_says_of_itself_is_kept_or_brought_up_to_date(ask, before, a
     assert click(ask, HEAD + before, "count", "Samurai", 0, count=21)["text"] == HEAD + after
 
 
+def test_a_fixed_list_loses_its_old_verdict(ask):
+    printed = ask("print", text=f"{HEAD}20 Samurai\n", points=500, format="txt")["text"]
+    assert "# Illegal" in printed
+    assert "#" not in ask("fix", text=printed)["text"]
+
+
 def test_a_limit_does_not_overwrite_the_points_at_the_end_of_a_list(ask):
     text = ask("start", text="20 Samurai\nPoints: 396\n", rulebook="nippon", points="500")["text"]
     assert text == "Rulebook: nippon\nPoints: 500\n20 Samurai\nPoints: 396\n"

@@ -15,7 +15,7 @@ from orbat.base.problems import RulebookError
 from orbat.base.text import printable
 from orbat.check.outcome import Outcome
 from orbat.engine.entries import Engine
-from orbat.formats.detect import is_saved_roster
+from orbat.formats.detect import is_json, is_saved_roster
 from orbat.formats.text import UnreadableError
 from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, not_imported, undecided
@@ -27,6 +27,7 @@ from orbat.workspace.named_rules import HeaderError
 from orbat.workspace.rulebook_store import RulebookStore
 
 _NO_BOOK = "No rulebook is named. Choose one, or add a line such as `Rulebook: NAME`."
+_NO_GAME = "This JSON list is damaged, or is for a game that you do not have yet."
 
 
 @frozen
@@ -76,7 +77,8 @@ class FolderRulebooks(RulebookStore):
         if may_be_imported and (outcome := self._check_in_imported(text, book, variants, overrides.points)):
             return outcome
         if book is None:
-            return undecided(HeaderError(not_imported() if is_saved_roster(text) else _NO_BOOK))
+            unnamed = _NO_GAME if is_json(text) else _NO_BOOK
+            return undecided(HeaderError(not_imported() if is_saved_roster(text) else unnamed))
         return self._check((book, *variants), text, overrides.points)
 
     def engine(self, text: str, home: str) -> Engine | None:

@@ -65,7 +65,8 @@ function RowItem({ row, army }: { row: ArmyRow; army: ArmyView }) {
   const isOpen = samePath(at, army.focus);
   const item = useRef<HTMLLIElement>(null);
   useEffect(() => {
-    if (isOpen) item.current?.scrollIntoView({ block: "nearest" });
+    // A force is open from the start, and scrolling to a long one would hide the header above it.
+    if (isOpen && !row.rows?.length) item.current?.scrollIntoView({ block: "nearest" });
   }, [isOpen]);
   const isOwnLine = (line: number | null) =>
     lines && line && line >= lines[0] && line <= lines[row.rows ? 0 : 1];

@@ -13,6 +13,9 @@ import {
 import { openRoster } from "../state/open-documents";
 import { latestBuild, queueEdit, setHeader, shownArmy } from "../state/roster-sync";
 
+/** An imported game may have many currencies that few players limit, such as those of a campaign. */
+const MAX_UNSET_LIMITS = 2;
+
 export function changeHouseRules(change: (names: string[]) => string[]): void {
   queueEdit(() => ({
     do: "header",
@@ -31,6 +34,10 @@ export function HeaderForm({ header }: { header: HeaderView }) {
   const unused = variants.filter((each) => !header.variants.some((name) => sameBook(name, each.name)));
   const forThisBook = unused.filter((each) => each.of.some((base) => covers(base, header.rulebook)));
   const others = unused.filter((each) => !forThisBook.includes(each));
+  const settings = shownArmy.value?.settings ?? [];
+  const unset = settings.filter((each) => !each.value);
+  const folded = unset.length > MAX_UNSET_LIMITS ? unset : [];
+  const settingField = (setting: SettingView) => <SettingField key={setting.name} setting={setting} />;
   return (
     <section class="header-form" aria-label="The game">
       <TextInput
@@ -105,10 +112,14 @@ export function HeaderForm({ header }: { header: HeaderView }) {
             </div>
           )}
         </Field>
-        {shownArmy.value?.settings.map((setting) => (
-          <SettingField key={setting.name} setting={setting} />
-        ))}
+        {settings.filter((each) => !folded.includes(each)).map(settingField)}
       </div>
+      {folded.length > 0 && (
+        <details class="other-limits">
+          <summary>Other limits</summary>
+          <div class="fields">{folded.map(settingField)}</div>
+        </details>
+      )}
       {header.remarks.map(({ key, text, lacks }) => (
         <p class="caution conversion-remark" key={key}>
           <span>

@@ -18,6 +18,7 @@ from orbat.model.symbols import POINTS
 from orbat.rewrite.change import RosterChange
 from orbat.rewrite.read_back import pair_exactly
 from orbat.rewrite.rewriter import rewrite
+from orbat.rewrite.stated import without_verdict
 from orbat.roster.writer import RosterWriter, how_many, with_brackets
 from orbat.tools.solve.encode.decision_variables import Decision
 from orbat.tools.solve.encode.game_index import has_separate_picks, holds_units
@@ -100,7 +101,8 @@ def write_and_check(model: RosterModel, result: SolverResult) -> Solution | None
     lines = {each: written.read_as[new].line for each, new in made.items() if new in written.read_as}
     written.roster.header |= chosen_header(model, result)
     outcome = task.checker.check_roster(written.roster, task.points)
-    return Solution(result, army, written.text, outcome, lines, written.is_afresh)
+    new_text = written.text if written.text == text.text else without_verdict(written.text)
+    return Solution(result, army, new_text, outcome, lines, written.is_afresh)
 
 
 def chosen_header(model: RosterModel, result: SolverResult) -> dict[str, HeaderLine]:
