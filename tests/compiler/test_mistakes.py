@@ -95,7 +95,7 @@ MISTAKES = [
     ("  has Spear and Bow", "and", "comma"),
     ('rule "R": Allies ≤ 0.25', "Allies", "`25%`"),
     ('rule "R": Levy ≤ 1 per 1000', "1000", "1 per 1000 points"),
-    ('rule "R": at most 2 Levy', "at", "`Giant at most 2`"),
+    ('rule "R": at most half Levy', "at", "`Giant at most 2`"),
     ('rule "R": Levy ≤ 50% of count of Levy rounded up', "rounded", "round up (…)"),
     ("  may take Spear at usual - 10%", "10%", "10% of usual"),
     ("  aka Militia\nban Militia", "Militia", "only a roster"),

@@ -85,6 +85,8 @@ def test_a_space_in_a_stat_is_not_guessed_at(values):
         ("may take Lord for 3 points", ["may take Lord at 3 points"]),
         ('rule "R": unit must be at most 25%', ['rule "R": unit at most 25%']),
         ('rule "R": unit max 25%', ['rule "R": unit at most 25%']),
+        ("may take Lord +35", ["may take Lord at 35 points"]),
+        ("may take one Lord", ["may take one of Lord"]),
         ("profile Me 4+, Att D6", ['profile Me 4+, Att "D6"']),
     ],
 )
@@ -94,6 +96,50 @@ def test_a_slip_gets_the_line_that_was_meant_and_no_other_error(slip, meant):
     for line in meant:
         assert f"`{line}`" in error.hint
         assert errors(f"{BOOK}  {line}\n") == []
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"),
+    [
+        ('rule "R": no more than 3 of each unit', 'rule "R": each unit in army: copies of unit at most 3'),
+        ('rule "R": each unit at most 25%', 'rule "R": each unit in army: unit at most 25%'),
+        ('rule "R": at most 1 Lord', 'rule "R": Lord at most 1'),
+        ('rule "R": min 25% Core', 'rule "R": Core at least 25%'),
+        ('rule "R": at most 50 points of "Lord"', 'rule "R": "Lord" at most 50 points'),
+        ('rule "R": max 3 units with Lord', 'rule "R": any unit with Lord at most 3'),
+        ('rule "R": no Lord in Core', 'rule "R": count of Lord in Core = 0'),
+        ("Levy unlocks 1 Lord or 1 Heroes or 1 Core", "Levy unlocks 1 Lord or Heroes or Core"),
+        ("each Levy unlocks 2 Lord and 1 Heroes", "Levy unlocks 2 Lord, 1 Heroes"),
+    ],
+)
+def test_a_rule_in_an_event_packs_own_words_gets_the_line_that_was_meant(slip, meant):
+    [error] = errors(f"{BOOK}{slip}\n")
+    assert error.meant == (meant,)
+    assert errors(f"{BOOK}{meant}\n") == []
+
+
+@pytest.mark.parametrize("slip", ["size Horde (20) 340 points", "Horde (20): 340 pts"])
+def test_a_slip_in_a_size_gets_the_line_that_was_meant(slip):
+    [error] = errors(f"{BOOK}kind Horde\nunit Riders in Core\n  {slip}\n")
+    assert error.meant == ("size Horde (20): 340 points",)
+
+
+@pytest.mark.parametrize(
+    ("lines", "hint"),
+    [
+        ('force Friends\n  from "elves"', "Say what may be taken"),
+        ("every 2 Levy unlocks 1 Lord", "For one in every two"),
+        ("each 2 Levy unlocks 1 Lord", "For one in every two"),
+    ],
+)
+def test_a_line_that_cannot_be_guessed_gets_the_form_to_use(lines, hint):
+    [error] = errors(f"{BOOK}{lines}\n")
+    assert error.hint.startswith(hint)
+
+
+def test_a_rise_in_price_is_a_share_of_the_usual_one():
+    [error] = errors(BOOK + "amend Lord\n  cost +10%\n")
+    assert error.meant == ("cost usual + 10% of usual",)
 
 
 def test_each_is_per_model_for_a_sized_unit_and_says_nothing_otherwise():

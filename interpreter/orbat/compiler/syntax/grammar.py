@@ -33,6 +33,8 @@ _COMMON_MISTAKES = [
      "share one: `1 Hero, 1 Monster or Titan`."),
     (r"^[^:]* unlocks \d+ of\b", "Write it as `2 of different types: Hero, Monster or Titan`."),
     (r"^unlocks$", "Start with what unlocks, at the top of the file: `Horde unlocks 1 Hero`."),
+    (r"^(each|every) \d+$", "For one in every two, write a rule such as `Giant at most 1 per 2 Horde`."),
+    (r'^from ".+"$', 'Say what may be taken: `from "elves": Infantry, Heroes` or `from "elves" whole`.'),
     (r"^\|", "A row belongs under a `table of …` line, indented."),
     (r'["“”]$', 'Text in quotes needs a closing quote on the same line. Write a quote inside it as \\".'),
     (r"^(replace |drop )?(rule|advice) [^\"“]*$", 'A rule starts with its name in quotes: rule "Allies": …'),

@@ -104,9 +104,9 @@ class StatementParser:
         return Problem("slip", message, line, suggesting(meant, "`{}`"), meant=tuple(meant))
 
     def _is_right(self, line: str) -> bool:
-        tokens = tokenize(Span(Source("", line), 0, len(line)))
+        span = Span(Source("", line), 0, len(line))
         try:
-            return line.startswith("#") or bool(self._grammar.statement(tokens))
+            return line.startswith("#") or bool(self._grammar.line(span))
         except ParseError:
             return False
 

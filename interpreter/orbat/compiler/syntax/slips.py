@@ -18,17 +18,24 @@ _CLAUSE_WORDS = "cost|aka|is|in|has|limit|profile|note|say|source|brings|default
 _QUOTED = re.compile(STRING)
 # Stands for text in quotes, which is the author's own and has no slips.
 _MASK = "\0"
+_RULE = rf"^((?:replace )?(?:rule|advice) {_MASK}(?: in each force)?: )"
+_BOUND = r"at (?:most|least) \d+"
+_NAME = rf"(?:{_MASK}|[A-Z][\w'-]*(?: [A-Z][\w'-]*)*)"
 
 
 class _Slip(NamedTuple):
     """A pattern, and each thing that it can have been meant as."""
 
     pattern: str
-    meant: tuple[str, ...]
+    meant: tuple[str | Callable[[re.Match[str]], str], ...]
 
 
 def _size_rule(test: str) -> str:
     return f'rule "Unit size": {test} models'
+
+
+def _shared_slot(slots: re.Match[str]) -> str:
+    return slots[0].replace(" or 1 ", " or ")
 
 
 _SLIPS = (
@@ -43,9 +50,16 @@ _SLIPS = (
     _Slip(r"(?<=\d)\s*(?:pts?\.?|Points?)(?!\w)", (" points",)),
     _Slip(r"^(cost .*?)\s+each\b", (r"\1 per model", r"\1")),
     _Slip(r"^(cost .*?)\s*(?:\ba model|\bper figure|/\s*model)\b", (r"\1 per model",)),
+    _Slip(rf"^cost \+\s*({_NUMBER}%)$", (r"cost usual + \1 of usual",)),
     _Slip(r"^cost \+\s*", ("cost ", "cost usual + ")),
     _Slip(rf"({_OFFER}.*?)\s*\(\s*\+?({_NUMBER}(?: points?)?)\s*\)", (r"\1 at \2",)),
     _Slip(rf"({_OFFER}.*?)\s*(?:\b(?:for|at) \+?|\+)\s*({_NUMBER} points?)", (r"\1 at \2",)),
+    _Slip(rf"({_OFFER}.*?)\s*\+\s*({_NUMBER})(?=,|$)", (r"\1 at \2 points",)),
+    _Slip(rf"({_OFFER}one) (?=[A-Z{_MASK}])", (r"\1 of ",)),
+    _Slip(r"^(?:size )?([A-Z]\w* \(\d+\)):? (?=\d)", (r"size \1: ",)),
+    _Slip(r"^(?:[Ee]ach|[Ee]very|[Aa]n?) (?=\D.* unlocks )", ("",)),
+    _Slip(r"( unlocks .*?),? and (?=\d)", (r"\1, ",)),
+    _Slip(r"(?:(?<= unlocks )|(?<=, ))1 [^,]* or 1 [^,]*", (_shared_slot,)),
     _Slip(r"^(profile .*?\w) (D\d+)(?=,|$)", (r'\1 "\2"',)),
     _Slip(r"^(?:limit )?0\s*[-–]\s*(\d+)", (r"limit \1",)),
     _Slip(rf"^{_SIZE}(\d+)\s*(?:[-–]|to)\s*(\d+)(?: models)?$", (_size_rule(r"\1 models ≤ unit ≤ \2"),)),
@@ -62,6 +76,11 @@ _SLIPS = (
     _Slip(r" (?:max(?:imum)?|no more than|(?<!take )(?<!swap )up to) (?=\d)", (" at most ",)),
     _Slip(r" (?:min(?:imum)?|no (?:less|fewer) than) (?=\d)", (" at least ",)),
     _Slip(r" (?:exactly|==) ", (" = ",)),
+    _Slip(rf"{_RULE}({_BOUND}) of (?:each|any|the same) unit$", (r"\1each unit in army: copies of unit \2",)),
+    _Slip(rf"{_RULE}({_BOUND}) units? (with .*)$", (r"\1any unit \3 \2",)),
+    _Slip(rf"{_RULE}({_BOUND}(?:%| points| models| units)?) (?:of )?({_NAME})$", (r"\1\3 \2",)),
+    _Slip(rf"{_RULE}(?:each|every) unit ({_BOUND}.*)$", (r"\1each unit in army: unit \2",)),
+    _Slip(rf"{_RULE}no ({_NAME}(?: in {_NAME})?)$", (r"\1count of \2 = 0",)),
 )
 
 
