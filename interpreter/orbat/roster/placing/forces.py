@@ -42,6 +42,10 @@ class ForceFinder:
         self.implied: ForceBlock | None = None
         self.has_choice = False
 
+    @property
+    def is_one_of_several(self) -> bool:
+        return self.has_choice or self._skip > 0
+
     def main(self) -> ForceBlock:
         """The last force at the top level. An imported army that has none yet is given its book's first."""
         last = next((part for part in reversed(self.army.parts) if isinstance(part, ForceBlock)), None)
@@ -126,11 +130,20 @@ class ForceFinder:
         force = self.implied
         if force and any(not each.offered_by for block in force.blocks for each in block.options):
             return False
+        if force and self._is_for_another_size(force.item.option):
+            return False
         if not force or not force.army_choices:
             return True
         lines = {line for block in force.army_choices for line in block.lines}
         errors = (each for each in self._context.trial.errors(force.around([])) if each.line in lines)
         return not any(each.rule == AVAILABILITY or each.code == "not-offered" for each in errors)
+
+    def _is_for_another_size(self, force: Option) -> bool:
+        """Whether the army breaks a bound on the force itself, as in one for games of 1500 points or more."""
+        bounds = {rule.span for rule in force.resolved.rules if rule.name.startswith(force.entry.name)}
+        bounds |= {limit.span for tier in force.resolved.limits for limit in tier}
+        errors = self._context.trial.errors(self.army.items()) if bounds else []
+        return any(each.source in bounds for each in errors)
 
     def supply_items(self, force: ForceBlock, limit: Exact) -> None:
         """Adds each free item that an imported force must have once, and no app prints."""

@@ -61,7 +61,7 @@ class StagedReader:
             except OtherBookError as error:
                 roster.findings.append(Finding(error.code, error.message, error.line))
                 break
-            if (forces.has_choice or skip > 0) and reading.found_all_units and forces.implied_fits():
+            if forces.is_one_of_several and reading.found_all_units and forces.implied_fits():
                 return roster
             if not forces.has_choice:
                 break
@@ -209,7 +209,7 @@ class _ArmyReading:
                 if self._context.is_export and (choice := self._forces.supply_choice(force)):
                     message = f"The list is checked with {choice.name}, which one of its options needs."
                     self._context.questions.warn("assumed", message, None)
-            if force is self._forces.implied and self._forces.has_choice:
+            if force is self._forces.implied and self._forces.is_one_of_several:
                 message = f"The list names no force, so it is checked as {force.item.option.name}."
                 self._context.questions.warn("assumed", f"{message} For another, give its name a line.", None)
 
