@@ -66,7 +66,8 @@ class ClauseDescriber:
 
     def price(self, costs: Tiers[clauses.Cost], sized: bool) -> str:
         """`4.5 points per model`, `free`, or `5 points when …, otherwise 4 points`."""
-        if (amounts := fixed_price(costs, self.ruleset)) is None:
+        on_models = any(cost.on_models for tier in costs for cost in tier)
+        if (amounts := None if on_models else fixed_price(costs, self.ruleset)) is None:
             strongest = [self._amounts(cost.price) + price_basis(cost, sized) for cost in costs[0]]
             if len(costs) == 1 and costs[0][0].on_models:
                 return self._tiers(costs, strongest, lambda weaker: "the price of its models")

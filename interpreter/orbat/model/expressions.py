@@ -68,6 +68,10 @@ class Narrowed(Selection):
     by: Selection
 
 
+class CountedOnce(Narrowed):
+    """Leaves out the picks that hold one of their own name. It is worded as its `picks` alone."""
+
+
 @frozen(eq=False, slots=False, repr=False)
 class Where(Selection):
     """The picks at which the test holds."""

@@ -20,6 +20,8 @@ def named_in_place(picks: model.Selection) -> tuple[model.Selection, model.Place
 def with_inner_forces(picks: model.Selection) -> model.Selection:
     """Imported games say `X in force except (X in (any force in force))`, which is told as `X in force`."""
     match picks:
+        case model.CountedOnce():
+            return with_inner_forces(picks.picks)
         case model.Narrowed(
             how=Narrowing.EXCEPT,
             picks=model.Narrowed(how=Narrowing.IN, picks=counted, by=model.Place()) as whole,

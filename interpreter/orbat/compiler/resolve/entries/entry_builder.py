@@ -6,10 +6,10 @@ from itertools import chain, groupby, pairwise
 
 from attrs import evolve, fields_dict
 
-from orbat.base.text import fold
+from orbat.base.text import fold, listed
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
 from orbat.compiler.resolve.entries.inheritance import Inheritance, uses_usual
-from orbat.compiler.resolve.entries.prices_on_models import models_of_unit, with_models_as_usual
+from orbat.compiler.resolve.entries.prices_on_models import may_vary, models_of_unit, with_models_as_usual
 from orbat.compiler.resolve.entries.ranked_clauses import RankedClause
 from orbat.compiler.resolve.entries.strictness import is_proportional
 from orbat.model import clauses
@@ -63,24 +63,38 @@ class EntryBuilder:
             tiers = self._inheritance.tiers(list(together)[::-1], self.symbol) + tiers
         in_force = list(chain(*tiers))
         self._check_sizing(in_force, written)
-        is_free = all(cost.when or uses_usual(cost) for cost in in_force)
-        if self.symbol.sort == "unit" and is_free and any(map(uses_usual, in_force)):
-            return self._with_prices_of_models(tiers)
-        return tiers
+        if self.symbol.sort != "unit":
+            return tiers
+        relative = list(filter(uses_usual, in_force))
+        new = [cost for cost in in_force if self._is_new_price(cost, written)]
+        is_free = all(cost.when or cost in relative or cost in new for cost in in_force)
+        return self._with_prices_of_models(tiers, relative, new) if is_free and (relative or new) else tiers
 
-    def _with_prices_of_models(self, tiers: Tiers[Cost]) -> Tiers[Cost]:
+    def _is_new_price(self, cost: Cost, written: list[RankedClause[Cost]]) -> bool:
+        """Whether it is an author's outright price for an imported unit that has none of its own."""
+        if not self.symbol.span.source.imported or cost.span.source.imported or uses_usual(cost):
+            return False
+        return all(each.clause.when for each in written if each.clause.span.source.imported)
+
+    def _with_prices_of_models(
+        self, tiers: Tiers[Cost], relative: list[Cost], new: list[Cost]
+    ) -> Tiers[Cost]:
         """A model that gets the same clause as the unit is left out, or it would be charged twice."""
         models = models_of_unit(self.offers)
-        for cost in (cost for cost in chain(*tiers) if models and cost.sizes and uses_usual(cost)):
-            message = f"{self.symbol.name} is priced by the models inside it, and not per model."
-            hint = "Amend those models, or write a sum such as `cost usual + 1 point × models of this`."
-            self._problems.error("meaning", cost.span, message, hint)
         theirs = {each: {cost.span for cost in self._inheritance.clauses(each).all(Cost)} for each in models}
+        priced = frozenset(each for each in models if theirs[each])
+        for cost in (*relative, *new):
+            if models and (cost.sizes or (cost in new and may_vary(self.offers, priced))):
+                message = (
+                    f"{self.symbol.name} is priced by the models inside it, each of which has its own price."
+                )
+                names = listed(sorted(each.name for each in priced or models), "or")
+                hint = f"Amend {names}, or write a sum such as `cost usual + 1 point × models of this`."
+                self._problems.error("meaning", cost.span, message, hint)
 
         def adapted(cost: Cost) -> Cost:
-            return with_models_as_usual(
-                cost, frozenset(each for each in models if cost.span not in theirs[each])
-            )
+            included = frozenset(each for each in models if cost.span not in theirs[each])
+            return with_models_as_usual(cost, included) if cost in relative or cost in new else cost
 
         return tuple(tuple(map(adapted, tier)) for tier in tiers)
 

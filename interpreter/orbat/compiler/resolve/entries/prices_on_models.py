@@ -1,4 +1,4 @@
-"""Gives `usual` a meaning in a unit that has no price itself, because its models have one."""
+"""Gives a house rule's price a meaning in a unit that has none itself, because its models have one."""
 
 from collections.abc import Iterable
 
@@ -18,10 +18,20 @@ def models_of_unit(offers: Iterable[Offer]) -> frozenset[Symbol]:
     return frozenset(entry for entries in required for entry in entries if entry.sort == "model")
 
 
+def may_vary(offers: Iterable[Offer], models: frozenset[Symbol]) -> bool:
+    """Whether the player chooses how many of these models the unit has."""
+
+    def fixed(bound: model.Quantity | None) -> object:
+        return bound.value if isinstance(bound, model.Literal) else None
+
+    listing = (each for each in offers if each.must and not models.isdisjoint(models_of_unit([each])))
+    return any(fixed(each.maximum) is None or fixed(each.minimum) != fixed(each.maximum) for each in listing)
+
+
 def with_models_as_usual(cost: Cost, models: frozenset[Symbol]) -> Cost:
-    """`usual` includes the models' prices, and the unit is charged what the new price adds to those."""
+    """The price includes those of the models, so the unit itself is charged only the difference."""
     price = cost.price.get(POINTS)
-    if not (models and price and model.has_usual(price)):
+    if not (models and price):
         return cost
     span = price.span
     this = model.Place(span, Anchor.THIS)
@@ -36,7 +46,9 @@ def with_models_as_usual(cost: Cost, models: frozenset[Symbol]) -> Cost:
     def times(factor: Exact) -> model.Quantity:
         return model.Arithmetic(span, POINTS, Operator.MULTIPLY, (model.Literal(span, PLAIN, factor), paid))
 
-    if (multiple := multiple_of_usual(price)) is not None:
+    if not model.has_usual(price):
+        own = added(price, times(-1))
+    elif (multiple := multiple_of_usual(price)) is not None:
         # With nothing subtracted, the solver can see that a surcharge is never negative.
         own = added(price, times(simplest(multiple - 1)))
     else:

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 
 from orbat.base.spans import Span
 from orbat.compiler.resolve.expressions.environment import Environment, Invalid
+from orbat.compiler.resolve.expressions.namesakes import counted_once
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.clauses import Price
@@ -145,7 +146,7 @@ def _measure(found: Unmeasured, dimension: str, env: Environment, number: str) -
         metric = Metric.COST if is_currency(dimension) else Metric(dimension)
         return model.Measure(span, dimension, metric, found.picks)
     if not _needs_a_dimension(found.picks):
-        return model.Measure(span, PLAIN, Metric.COUNT, found.picks)
+        return model.Measure(span, PLAIN, Metric.COUNT, counted_once(found.picks))
     hint = f"Write `points of {span.text}`, or `models of`, `units of` or `count of`."
     if re.fullmatch(r"0\.\d\d?", number):
         hint = f"For a share of the points limit, write `{int(number[2:].ljust(2, '0'))}%`."

@@ -4,6 +4,7 @@ from orbat.base.spans import Span
 from orbat.compiler.resolve.expressions import dimensions
 from orbat.compiler.resolve.expressions.dimensions import UNKNOWN, combine, quantity, to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, Invalid
+from orbat.compiler.resolve.expressions.namesakes import counted_once
 from orbat.compiler.resolve.expressions.selections import anchor, narrow
 from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
@@ -32,7 +33,10 @@ def arithmetic(span: Span, operator: Operator, operands: list[Quantity], env: En
 
 def measure(operation: tree.Operation, env: Environment) -> Quantity:
     metric, dimension = _MEASURES[operation.operator]
-    return model.Measure(operation.span, dimension, metric, env.selection(operation.operands[0]))
+    picks = env.selection(operation.operands[0])
+    if metric is Metric.COUNT:
+        picks = counted_once(picks)
+    return model.Measure(operation.span, dimension, metric, picks)
 
 
 def _possible_sorts(expression: tree.Expression, env: Environment) -> set[Sort]:

@@ -10,6 +10,7 @@ from orbat.base.text import HEADER_KEYS, fold, with_article
 from orbat.compiler.resolve.expressions.defines import check_define
 from orbat.compiler.resolve.expressions.dimensions import to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
+from orbat.compiler.resolve.expressions.namesakes import without_parts
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, NameScope, Sorts
 from orbat.compiler.resolve.statements import exception_lines
@@ -27,6 +28,7 @@ from orbat.model.symbols import POINTS, Symbol
 
 # The target of every clause about a roster's top level, in every book.
 ARMY = Symbol("army", "The army", Span(Source("", ""), 0, 0))
+_ABOUT_A_WHOLE_UNIT = (tree.Cost, tree.Limit, tree.Rule, tree.NameList, tree.QuotedText, tree.Show)
 
 
 def declare_settings(env: Environment) -> None:
@@ -145,7 +147,11 @@ def _amendment_of(
 ) -> Iterator[ResolvedBlock]:
     scope = env.scope
     sorts: Sorts = ("kind",) if statement.each else PICKABLE
-    targets = scope.one_in_each_book(path.span, scope.targets(path, sorts))
+    targets = scope.targets(path, sorts)
+    # Stats and options may be the unit's or its model's, so for those the author has to say which.
+    if all(isinstance(line, _ABOUT_A_WHOLE_UNIT) for line in lines):
+        targets = without_parts(targets)
+    targets = scope.one_in_each_book(path.span, targets)
     last_line = max(line.span.end for line in tree.all_statements([statement]))
     if not targets:
         # The lines are still resolved, so that their own mistakes are reported.
