@@ -205,10 +205,14 @@ class Army(Statement):
 
 @frozen(slots=False)
 class Target(SyntaxNode):
-    """`Shield in Halberdiers from "empire"`: the path runs from the inside out."""
+    """`Shield in Halberdiers from "empire"`: the path runs from the inside out.
+
+    It `is_whole` if it ends with `in rulebook`, which says that the last name is declared inside nothing.
+    """
 
     path: tuple[Name, ...]
     book: Name | None
+    is_whole: bool = False
 
 
 @frozen(slots=False)

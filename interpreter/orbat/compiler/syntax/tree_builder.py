@@ -205,7 +205,7 @@ _NODE_MAKERS: dict[str, Callable[[_Children], object]] = {
     "define": lambda c: tree.Define(c.span, c.nodes[0], c.names, c.nodes[-1], "replace" in c.keywords),
     "army": lambda c: tree.Army(c.span),
     "amend": lambda c: tree.Amend(c.span, tuple(c.nodes), "each" in c.keywords),
-    "target": lambda c: tree.Target(c.span, c.all(tree.Name), c.after("from")),
+    "target": lambda c: tree.Target(c.span, c.all(tree.Name), c.after("from"), "rulebook" in c.keywords),
     "test": lambda c: tree.Test(c.span, c.string.text),
     "rule": _rule,
     "unlock_line": lambda c: evolve(c.nodes[0], span=c.span, guard=c.first(tree.Guard)),

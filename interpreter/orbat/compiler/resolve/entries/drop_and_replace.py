@@ -1,6 +1,6 @@
 """Applies the clauses that remove or replace others: `drop`, `replace`, `has no` and `may not take`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 from attrs import evolve, frozen
@@ -94,14 +94,18 @@ class ChangeApplier:
         return kept
 
     def _offer_to_replace(self, change: _RankedOffer, offers: list[_RankedOffer]) -> _RankedOffer | None:
-        """The offer that lists exactly the same entries, or else the only one that lists any of them."""
+        """The offer that lists exactly the same entries, or else the only one that lists any of them.
+
+        Of several that list the same entries, it is the one that differs only in its numbers and prices.
+        """
 
         def entries(offer: _RankedOffer) -> set[Symbol]:
             return {choice.symbol for choice in offer.clause.choices}
 
         listed, span = entries(change), change.clause.span
         overlapping = [each for each in offers if _overrides(change, each) and listed & entries(each)]
-        found = [each for each in overlapping if entries(each) == listed] or overlapping
+        same = [each for each in overlapping if entries(each) == listed]
+        found = [each for each in same if _form(each.clause) == _form(change.clause)] or same or overlapping
         if found:
             # `change` holds a copy of the clause, so find the original.
             self.effective.update(each for each in change.block.clauses if each.span == span)
@@ -167,6 +171,13 @@ class ChangeApplier:
             related = [("declared", found[0].span)]
             self.problems.error("no-target", wanted.span, f'"{wanted.name}" is {what}.', hint, related)
         return found[0]
+
+
+def _form(offer: Offer) -> Hashable:
+    bounds = {each.dimension for each in (offer.minimum, offer.maximum) if each}
+    categories = {choice.category for choice, _ in clauses.choice_groups(offer)}
+    given_up, when = offer.given_up and offer.given_up.symbol, offer.when and fold(offer.when.span.text)
+    return offer.must, offer.apart, frozenset(bounds), frozenset(categories), given_up, when
 
 
 def _replace_rule(old: Rule, new: Rule) -> Rule:

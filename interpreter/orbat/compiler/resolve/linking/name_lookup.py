@@ -132,6 +132,8 @@ class NameScope:
         if len(found) > 1:
             message = f"{span.text} could be {len(found)} different things."
             hint = 'Say which, with `in` and the entry that it is declared in, or with `from "book"`.'
+            if sum(symbol.owner is None for symbol in found) == 1:
+                hint += " For the one that is declared inside nothing, add `in rulebook`."
             related = [("it could be this", symbol.span) for symbol in found]
             self._problems.error("ambiguous", span, message, hint, related)
         return found[0] if len(found) == 1 else None
@@ -180,7 +182,12 @@ class NameScope:
         for depth, name in enumerate(reversed(target.path)):
             called = scope._declared(name, sorts if name is target.path[0] else PICKABLE)
             inner = [symbol for symbol in called if not depth or symbol.owner in found]
-            if found and called and not inner:
+            if target.is_whole and not depth:
+                inner = [symbol for symbol in called if symbol.owner is None]
+                if called and not inner:
+                    message = f"{name.text} is declared only inside other entries."
+                    self._problems.error("unknown-name", name.span, message)
+            elif found and called and not inner:
                 message = f"No {name.text} is declared inside {found[0].name}."
                 self._problems.error("unknown-name", name.span, message)
             found = inner
