@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Literal, overload
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from orbat.base.spans import Span
 from orbat.model.expressions import Condition, Expression, Grant, Named, Quantity, Selection, has_usual
@@ -274,7 +274,15 @@ class Choices(Sequence[Choice]):
                 if entry is choice.symbol:
                     found[entry, choice.category] = choice
                 elif (entry, choice.category) not in found:
-                    found[entry, choice.category] = evolve(choice, symbol=entry, by=choice.symbol)
+                    found[entry, choice.category] = Choice(
+                        choice.span,
+                        entry,
+                        choice.price,
+                        choice.category,
+                        choice.number,
+                        choice.book,
+                        choice.symbol,
+                    )
         return tuple(found.values())
 
     @overload

@@ -181,8 +181,13 @@ class PhraseParser:
     """Cuts the lines of one unit into phrases, by its own names and all those that may stand in it."""
 
     def __init__(self, matcher: Matcher, unit: Option) -> None:
-        self._names, self._own = matcher.inside(unit.compiled), matcher.own(unit)
-        self._currencies = matcher.currencies
+        self._matcher, self._unit, self._currencies = matcher, unit, matcher.currencies
+        self._own = matcher.own(unit)
+
+    @property
+    def _names(self) -> NameIndex[Route]:
+        """They are slow to list for an imported unit, and a line with no options needs none."""
+        return self._matcher.inside(self._unit.compiled)
 
     def detail(self, tokens: Tokens, at: int, line: int, parent: NameMention, link: Link) -> NameMention:
         """Reads a line under the unit, and gives its first name."""

@@ -292,10 +292,13 @@ class HolderOffers:
     def precedence(self, option: Hashable) -> Property:
         """If several offers list one entry, their order matters, because the first one's block wins."""
         offers = [offer for offer, _ in self.listings[option]]
-        blocks = tuple(self.terms(offer) for offer in offers if offer.block)
         name = self.listings[option][0][1].symbol.name
         words = "; ".join(str(self._describer.offer(offer)) for offer in offers)
-        return Property(f"order of the offers of {name}", words, blocks)
+        return Property(f"order of the offers of {name}", words, self.blocks(option))
+
+    def blocks(self, option: Hashable) -> tuple[int, ...]:
+        """The signatures of the offers that list it and have a block."""
+        return tuple(self.terms(offer) for offer, _ in self.listings[option] if offer.block)
 
 
 def offer_changes(old: HolderOffers, new: HolderOffers) -> Iterator[Pair[Property]]:
@@ -306,7 +309,9 @@ def offer_changes(old: HolderOffers, new: HolderOffers) -> Iterator[Pair[Propert
     for option in (option for option in new.listings if option in old.listings):
         if old.signature_of(old.down_to_offers(option)) != new.signature_of(new.down_to_offers(option)):
             yield old.price(option), new.price(option)
-        if option not in changed and len(new.listings[option]) > 1:
+        is_shared = option not in changed and len(new.listings[option]) > 1
+        # Wording a long offer is slow, so that is done only where there is a difference.
+        if is_shared and old.blocks(option) != new.blocks(option):
             yield old.precedence(option), new.precedence(option)
 
 

@@ -16,7 +16,7 @@ from orbat.tools.lint.context import LintContext
 
 def never_offered(context: LintContext) -> Iterator[Problem]:
     """Reports only the outermost entry, because offering that one also makes its contents available."""
-    if not context.whole:
+    if not (context.whole and any(symbol.is_entry for symbol in context.declared)):
         return
     reached: set[Symbol] = set()
     excluded: dict[Symbol, Span] = {}
