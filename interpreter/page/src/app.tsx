@@ -12,7 +12,7 @@ import { hasUnsavedWork } from "./files/saved";
 import { OrganiserTab } from "./organiser/organiser-tab";
 import { RulesTab } from "./rules/rules-tab";
 import { openRoster, openRules } from "./state/open-documents";
-import { latestBuild } from "./state/roster-sync";
+import { latestBuild, shownArmy } from "./state/roster-sync";
 import { dialog, dismissNotice, notice, notifyError, pane, tab } from "./state/ui";
 
 const TABS = [
@@ -137,7 +137,7 @@ function Toolbar() {
           Explain
         </button>
         <button onClick={() => (dialog.value = <PrintDialog />)}>Print</button>
-        {latestBuild.value?.army?.imported && (
+        {shownArmy.value?.imported && (
           <button
             aria-label="Save as .rosz"
             title="Save a file for New Recruit or BattleScribe"

@@ -2,6 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Verdict } from "./api/report";
+import type { MenuChoice } from "./api/types";
 import type { Editor } from "./editor/editor";
 import { dialog, messageOf } from "./state/ui";
 
@@ -12,6 +13,7 @@ const ICONS = {
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   undo: "M9 5 4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3",
   redo: "m15 5 5 5-5 5m5-5H10a5 5 0 0 0 0 10h3",
+  note: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 11v5M12 8v.1",
   open: "m9 6 6 6-6 6",
   legal: "m5 12 5 5 9-10",
   illegal: "M6 6l12 12M18 6 6 18",
@@ -26,17 +28,60 @@ export function Icon({ name }: { name: keyof typeof ICONS }) {
   );
 }
 
+/** The buttons for which each click of a double click counts. */
+const REPEATING: (keyof typeof ICONS)[] = ["add", "minus", "undo", "redo"];
+
 export function IconButton(props: {
   icon: keyof typeof ICONS;
   label: string;
   onClick: () => void;
   disabled?: boolean;
+  "aria-expanded"?: boolean;
 }) {
   const { icon, label, ...rest } = props;
   return (
-    <button type="button" class="borderless square" aria-label={label} title={label} {...rest}>
+    <button
+      type="button"
+      class="borderless square"
+      data-repeats={REPEATING.includes(icon) || undefined}
+      aria-label={label}
+      title={label}
+      {...rest}
+    >
       <Icon name={icon} />
     </button>
+  );
+}
+
+/** A choice of a menu. Where there is no pointer to hover with, a button beside it shows its note. */
+export function ChoiceRow({ choice, children }: { choice: MenuChoice; children: ComponentChildren }) {
+  const [isShown, setShown] = useState(false);
+  return (
+    <>
+      <div class="choice-row">
+        {children}
+        {choice.note && (
+          <IconButton
+            icon="note"
+            label={`Note on ${choice.label}`}
+            aria-expanded={isShown}
+            onClick={() => setShown(!isShown)}
+          />
+        )}
+      </div>
+      {isShown && <p class="note">{choice.note}</p>}
+    </>
+  );
+}
+
+export function ChoiceLabel({ choice: { label, swap, price } }: { choice: MenuChoice }) {
+  return (
+    <>
+      <span class="name">
+        {label} {swap && <small class="swap">{swap}</small>}
+      </span>{" "}
+      <span class="price">{price}</span>
+    </>
   );
 }
 

@@ -3,6 +3,7 @@ import { render } from "preact";
 import { api, ownFolder } from "./api/client";
 import { activeEditor, App } from "./app";
 import { ErrorMessage } from "./components";
+import { ignoreSecondClicks } from "./double-clicks";
 import { acceptDrops } from "./files/drag-and-drop";
 import { listFiles, watchFolder } from "./files/folder";
 import { save } from "./files/save";
@@ -40,6 +41,7 @@ async function start(): Promise<void> {
   watchRules();
   watchSaved();
   acceptDrops();
+  ignoreSecondClicks();
   addEventListener("keydown", handleShortcut);
   addEventListener("beforeunload", (event) => {
     if (hasUnstoredDrafts.peek() || hasPendingEdits.peek()) event.preventDefault();

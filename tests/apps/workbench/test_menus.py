@@ -40,19 +40,13 @@ def test_a_scroll_is_offered_only_to_a_wizard(ask):
         ("  may take Flag when points of this ≤ 20", False),
         ("  may take Flag\nban Flag when points of army > 20", False),
         ("  may take Flag\nban Flag when points of army < 20", True),
-        ('  may take Flag\nkind Elite\namend Flag\n  rule "R": unit is Elite', False),
-        (
-            '  may take Flag\n  is Elite when this has Flag\nkind Elite\namend Flag\n  rule "R": parent is Elite',
-            True,
-        ),
+        ('  may take Flag\namend Flag\n  rule "R": unit is Elite', False),
+        ('  may take Flag\n  is Elite when this has Flag\namend Flag\n  rule "R": parent is Elite', True),
     ],
 )
 def test_an_option_is_offered_if_taking_it_is_legal(ask, tmp_path, rest, is_offered):
-    (tmp_path / "book.orbat").write_text(f"{BOOK}{rest}\nunit Other in Troops\n", "utf-8")
-    if "Elite" in rest:
-        (tmp_path / "book.orbat").write_text(
-            f"{BOOK}{rest}\nunit Other is Elite in Troops\n  may take Flag\n", "utf-8"
-        )
+    elite = "kind Elite\nunit Guard is Elite in Troops\n  may take Flag\n"
+    (tmp_path / "book.orbat").write_text(f"{BOOK}{rest}\n{elite}", "utf-8")
     verdict = ask("check", text="Rulebook: book\nPoints: 100\nBand: Flag")["verdict"]
     assert verdict == ("legal" if is_offered else "illegal")
     assert ("Flag" in menu(ask, "Rulebook: book\nPoints: 100\nBand")) == is_offered

@@ -5,8 +5,8 @@ from typing import assert_never
 
 from attrs import evolve
 
+from orbat.apps.workbench.checkers import checker_for
 from orbat.apps.workbench.requests import RequestError, RosterEdit, required
-from orbat.apps.workbench.roster_tree import checker_for
 from orbat.base import limits
 from orbat.base.text import fold
 from orbat.check.checker import Checker

@@ -241,12 +241,15 @@ class BarView:
 
 @define
 class BuildReply:
-    """`wordings` has the text of each finding's rule. `army` is null if the rulebook does not load."""
+    """`changeable` says for each finding whether house rules can change its rule.
+
+    `army` is null if the rulebook does not load, or if it was not asked for.
+    """
 
     text: str
     report: CheckReport
     header: HeaderView
-    wordings: list[str | None]
+    changeable: list[bool]
     totals: list[CurrencyTotal]
     bars: list[BarView]
     army: ArmyView | None

@@ -117,6 +117,8 @@ class BuildRequest(RosterRequest):
 
     edits: list[RosterEdit] = field(factory=list)
     focus: list[int] | None = None
+    # Working out the menus takes a large book longer than the check, and the Rules tab does not show them.
+    with_army: bool = True
 
 
 @define(kw_only=True)

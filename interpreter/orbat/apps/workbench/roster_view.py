@@ -6,8 +6,9 @@ from contextlib import suppress
 from attrs import evolve
 
 from orbat.apps.workbench import replies
+from orbat.apps.workbench.checkers import checker_for
 from orbat.apps.workbench.edits import with_first_force
-from orbat.apps.workbench.roster_tree import checker_for
+from orbat.apps.workbench.rule_change import broken_clause
 from orbat.base.numbers import format_number
 from orbat.base.text import fold
 from orbat.check.category_bars import category_bars
@@ -31,17 +32,23 @@ from orbat.roster.matching import is_imported
 from orbat.workspace.lookup import SUFFIX
 
 _CHART_WIDTH = 1000
+# The page shows no more findings than this.
+_MAX_CHANGEABLE = 100
 _BOUND_NAMES = {Sign.AT_LEAST: "min", Sign.AT_MOST: "max"}
 
 
-def roster_view(text: str, path: str | None, outcome: Outcome, focus: list[int] | None) -> replies.BuildReply:
-    checker = checker_for(outcome.engine) if outcome.engine else None
+def roster_view(
+    text: str, path: str | None, outcome: Outcome, focus: list[int] | None, with_army: bool = True
+) -> replies.BuildReply:
+    """An army with no picks is given in any case, since the page says "No units yet" for it."""
+    is_wanted = with_army or not (outcome.army and outcome.army.children)
+    checker = checker_for(outcome.engine) if outcome.engine and is_wanted else None
     roster = checker.reader.read(text) if checker else None
     return replies.BuildReply(
         text,
         report=replies.CheckReport(outcome.to_dict(path)),
         header=_header(text, outcome, roster),
-        wordings=[each.source.text if each.rule and each.source else None for each in outcome.findings],
+        changeable=[broken_clause(outcome, each) is not None for each in outcome.findings[:_MAX_CHANGEABLE]],
         totals=list(_totals(outcome)),
         bars=list(_bars(outcome)),
         army=_army(text, roster, checker, focus) if checker and roster else None,

@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal, get_args
 
 from orbat.apps.workbench import replies, requests, saving
+from orbat.apps.workbench.checkers import checker_for
 from orbat.apps.workbench.edits import apply_edit, set_header
 from orbat.apps.workbench.event_routes import EventRoutes
 from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
@@ -18,9 +19,9 @@ from orbat.apps.workbench.games import GameRoutes
 from orbat.apps.workbench.opening import StartRequest, cannot_check, converted, is_app_file, start_roster
 from orbat.apps.workbench.replies import Json
 from orbat.apps.workbench.requests import RequestError, SentFile, checked_text, required, uploaded_bytes
-from orbat.apps.workbench.roster_tree import checker_for
 from orbat.apps.workbench.roster_view import roster_view
-from orbat.apps.workbench.rule_review import review_rules
+from orbat.apps.workbench.rule_change import ChangeReply, ChangeRequest, change_rule
+from orbat.apps.workbench.rule_review import RuleReview
 from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides
 from orbat.base import limits
 from orbat.base.advice import advising_page
@@ -80,6 +81,7 @@ class Workbench:
             "fix": self._fix,
             "fill": self._fill,
             "lint": self._lint,
+            "change": self._change,
             "event": self._event,
             **EventRoutes(self._folder).routes,
             **GameRoutes(self._folder).routes,
@@ -175,7 +177,9 @@ class Workbench:
                         text = with_book(text, engine.ruleset, check(text))
                 else:
                     raise RequestError("Nothing can be picked until the roster's rulebook loads.", 422)
-            return roster_view(text, request.path, check(text if request.edits else sent), focus)
+            return roster_view(
+                text, request.path, check(text if request.edits else sent), focus, request.with_army
+            )
 
     def _print(self, request: requests.PrintRequest) -> replies.TextReply:
         text, home = _roster_text(request), self._home(request.path)
@@ -225,12 +229,16 @@ class Workbench:
                 )
             return replies.SolveReply(answer.status, solved, answer.summary, answer.changes, answer.reasons)
 
+    def _change(self, request: ChangeRequest) -> ChangeReply:
+        with self._rulebooks("check", request) as rulebooks:
+            return change_rule(request, rulebooks, _roster_text(request), self._home(request.path))
+
     def _lint(self, request: requests.LintRequest) -> replies.LintReply:
         roster = _roster_text(request)
         if self._folder.locate(request.file).suffix != SUFFIX:
             raise RequestError(f"`file` must end in {SUFFIX}.")
         with self._rulebooks("lint", request) as rulebooks:
-            return review_rules(request, rulebooks, roster, self._home(request.path))
+            return RuleReview(request, rulebooks, roster, self._home(request.path)).reply()
 
     def _event(self, request: requests.EventRequest) -> replies.EventReply:
         overrides = _overrides(request)

@@ -110,10 +110,6 @@ def _effect(before: Outcome, after: Outcome, counterparts: Counterparts) -> Effe
     return EffectOnRoster(found.summary, found.reasons)
 
 
-def review_rules(request: LintRequest, rulebooks: FolderRulebooks, roster: str, home: str) -> LintReply:
-    return RuleReview(request, rulebooks, roster, home).reply()
-
-
 def _lint_problem(problem: Problem) -> LintProblem:
     file, line, start, end = None, None, 0, 0
     if span := problem.span:

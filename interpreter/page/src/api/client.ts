@@ -1,6 +1,7 @@
 // Every call from the page to the server goes through this file. docs/workbench.md describes the routes.
 import { signal } from "@preact/signals";
 import type {
+  ChangeRequest,
   ImportRequest,
   ProgressReply,
   StartRequest,
@@ -94,8 +95,9 @@ export const api = {
   rename: (roster: RosterRequest, file: string | null, to: string) => post("rename", { ...roster, file, to }),
   compare: (path: string, text: string) => post("compare", { path, text }),
   newRulebook: (path: string) => post("new", { path }),
-  build: (roster: RosterRequest, focus: PickPath | null, edits: RosterEdit[]) =>
-    post("build", { ...roster, focus, edits }),
+  build: (roster: RosterRequest, focus: PickPath | null, edits: RosterEdit[], withArmy = true) =>
+    post("build", { ...roster, focus, edits, with_army: withArmy }),
+  changeRule: (request: ChangeRequest) => post("change", request),
   start: (request: StartRequest) => post("start", request),
   rosz: (roster: RosterRequest) => post("rosz", roster),
   games: () => post("games", {}),

@@ -3,7 +3,15 @@ import { useEffect, useRef } from "preact/hooks";
 import type { PickPath } from "../api/client";
 import type { ArmyRow, ArmyView } from "../api/types";
 import { Icon, IconButton, Progress } from "../components";
-import { buildError, latestBuild, openRow, queueEdit, samePath, shownArmy } from "../state/roster-sync";
+import {
+  buildError,
+  isArmyAwaited,
+  latestBuild,
+  openRow,
+  queueEdit,
+  samePath,
+  shownArmy,
+} from "../state/roster-sync";
 import { pane } from "../state/ui";
 import { HeaderForm } from "./header-form";
 import { Stepper, UnitDetails } from "./unit-details";
@@ -19,7 +27,8 @@ export function ArmyList() {
   return (
     <section class="main-pane" aria-label="Your army" tabIndex={-1}>
       <HeaderForm header={header} />
-      {!current && (
+      {!current && isArmyAwaited.value && !buildError.value && <Progress>Reading the rules…</Progress>}
+      {!current && !isArmyAwaited.value && (
         <p class="empty">
           {header.rulebook
             ? "These rules do not load. The findings say why."

@@ -1,7 +1,7 @@
 // The searchable list of units and forces that can be added to the army, or to the force that is open.
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { MenuChoice, MenuGroup } from "../api/types";
-import { Field, Icon } from "../components";
+import { ChoiceLabel, ChoiceRow, Field, Icon } from "../components";
 import { allRows, latestBuild, openRow, queueEdit, samePath, shownArmy } from "../state/roster-sync";
 import { pane } from "../state/ui";
 
@@ -100,15 +100,17 @@ function CatalogueGroup({
       <ul>
         {shown.map((choice) => (
           <li key={choice.name}>
-            <button
-              class={`list-button ${choice === bestMatch ? "best-match" : ""}`}
-              title={choice.note}
-              onClick={() => add(choice)}
-            >
-              <Icon name="add" />
-              <span class="visually-hidden">Add </span>
-              <span class="name">{choice.label}</span> <span class="price">{choice.price}</span>
-            </button>
+            <ChoiceRow choice={choice}>
+              <button
+                class={`list-button ${choice === bestMatch ? "best-match" : ""}`}
+                title={choice.note}
+                onClick={() => add(choice)}
+              >
+                <Icon name="add" />
+                <span class="visually-hidden">Add </span>
+                <ChoiceLabel choice={choice} />
+              </button>
+            </ChoiceRow>
           </li>
         ))}
       </ul>

@@ -70,7 +70,7 @@ export function FindingsPane() {
       ))}
       <ul class="findings">
         {findings.slice(0, MAX_FINDINGS).map((finding, index) => (
-          <FindingItem finding={finding} wording={build.wordings[index] ?? null} />
+          <FindingItem finding={finding} isChangeable={build.changeable[index] ?? false} />
         ))}
       </ul>
       {findings.length > MAX_FINDINGS && <p class="muted">And {findings.length - MAX_FINDINGS} more.</p>}
@@ -93,7 +93,7 @@ export function RuleLink({ source }: { source: SourceLine }) {
   );
 }
 
-function FindingItem({ finding, wording }: { finding: Finding; wording: string | null }) {
+function FindingItem({ finding, isChangeable }: { finding: Finding; isChangeable: boolean }) {
   const { severity, heading, message, say, citation, line, source } = finding;
   const cited = citation ? ` (${citation})` : "";
   const [first, below] = say ? [say + cited, message] : [message, cited];
@@ -118,8 +118,8 @@ function FindingItem({ finding, wording }: { finding: Finding; wording: string |
           </button>
         )}
         {source && <RuleLink source={source} />}
-        {wording && source && (
-          <button class="link" onClick={() => changeRule(wording, source).catch(notifyError)}>
+        {isChangeable && (
+          <button class="link" onClick={() => changeRule(finding).catch(notifyError)}>
             Change this rule
           </button>
         )}

@@ -187,7 +187,10 @@ export function PrintDialog() {
                 navigator.clipboard
                   .writeText(printed.text)
                   .then(closeDialog)
-                  .then(() => notify("Copied."))
+                  .then(
+                    () => notify("Copied."),
+                    () => notify("This browser would not copy it. Select the text, and copy that.", true),
+                  )
               }
             >
               Copy

@@ -3,7 +3,7 @@ import { createContext } from "preact";
 import { useContext, useState } from "preact/hooks";
 import type { PickPath } from "../api/client";
 import type { MenuChoice, MenuGroup, OpenUnit, TakenOption } from "../api/types";
-import { IconButton, TextInput } from "../components";
+import { ChoiceLabel, ChoiceRow, IconButton, TextInput } from "../components";
 import { allRows, queueEdit, samePath, shownArmy } from "../state/roster-sync";
 import { filterGroups } from "./catalogue";
 
@@ -153,18 +153,20 @@ function OptionCheckbox({ at, choice }: { at: PickPath; choice: MenuChoice }) {
   const isIncluded = taken.length > 0 && (price === "included" || !taken.some((each) => each.written));
   return (
     <div class={`choice ${nested ? "nested" : ""} ${taken.length ? "taken" : ""}`}>
-      <div class="checkbox-row">
-        <label title={note}>
-          <input
-            type="checkbox"
-            checked={taken.length > 0}
-            disabled={isIncluded}
-            onChange={(event) => queueEdit({ do: event.currentTarget.checked ? "take" : "drop", at, name })}
-          />
-          <span class="name">{label}</span> <span class="price">{price}</span>
-        </label>
-        {only?.count && <Stepper {...only} count={only.count} label={`Number of ${label}`} />}
-      </div>
+      <ChoiceRow choice={choice}>
+        <div class="checkbox-row">
+          <label title={note}>
+            <input
+              type="checkbox"
+              checked={taken.length > 0}
+              disabled={isIncluded}
+              onChange={(event) => queueEdit({ do: event.currentTarget.checked ? "take" : "drop", at, name })}
+            />
+            <ChoiceLabel choice={choice} />
+          </label>
+          {only?.count && <Stepper {...only} count={only.count} label={`Number of ${label}`} />}
+        </div>
+      </ChoiceRow>
       {nested &&
         taken.map((each, index) => (
           <div class="nested-options" role="group" aria-label={`Options of ${label}`}>

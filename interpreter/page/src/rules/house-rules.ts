@@ -1,11 +1,11 @@
 // Opens and creates rulebook files, and copies a rule into the roster's house rules.
-import type { SourceLine } from "../api/report";
+import { api } from "../api/client";
+import type { Finding, SourceLine } from "../api/report";
 import { changeHouseRules } from "../army/header-form";
-import { files, folderOf, headerName, isBundled } from "../files/folder";
-import { availableBooks, sameBook } from "../files/rulebooks";
+import { files, folderOf, headerName } from "../files/folder";
 import { drafts } from "../state/drafts";
-import { openRoster, openRules } from "../state/open-documents";
-import { latestBuild } from "../state/roster-sync";
+import { currentRoster, openRoster, openRules } from "../state/open-documents";
+import { latestBuild, rosterAfterEdits } from "../state/roster-sync";
 import { dialog, pane, tab } from "../state/ui";
 
 const rosterFolder = () => folderOf(openRoster.path.peek());
@@ -55,16 +55,27 @@ export function startHouseRules(path = freePath("house-rules"), chosen = ""): vo
   openRules.editor.goTo(Infinity);
 }
 
-/** Copies a rule into the roster's own house rules, starting some if it has none. */
-export async function changeRule(wording: string, source: SourceLine): Promise<void> {
-  const named = latestBuild.peek()?.header.variants ?? [];
-  const own = availableBooks(rosterFolder(), "variant").filter((each) => !isBundled(each.path));
-  const last = own.find((each) => sameBook(each.name, named.at(-1) ?? ""));
-  if (last?.path === source.file) return showRule(source);
-  if (last) await openRules.open(last.path);
-  else startHouseRules();
-  showRulesTab();
-  const text = `${openRules.doc.peek()?.text.trimEnd()}\n\nreplace ${wording.replace(/^replace /, "")}`;
-  openRules.editor.replace(`${text}\n`);
-  openRules.editor.goTo(text.split("\n").length);
+let isChanging = false;
+
+/** Copies the finding's rule into the roster's own house rules, starting some if it has none. */
+export async function changeRule({ message, line }: Finding): Promise<void> {
+  if (isChanging) return;
+  isChanging = true;
+  try {
+    const sent = await rosterAfterEdits();
+    const reply = await api.changeRule({ ...sent, message, line, new_file: freePath("house-rules") });
+    if (!reply.is_new) await openRules.open(reply.file);
+    if (currentRoster() !== sent)
+      throw new Error("The roster or its rules changed meanwhile. Please try again.");
+    if (reply.is_new) {
+      startRules(reply.file, reply.text);
+      enableHouseRules(reply.file);
+    } else {
+      showRulesTab();
+      openRules.editor.replace(reply.text);
+    }
+    openRules.editor.goTo(reply.line);
+  } finally {
+    isChanging = false;
+  }
 }

@@ -7,7 +7,7 @@ import { latestOnly } from "../api/latest-only";
 import { files } from "../files/folder";
 import { currentRoster, openRoster, rosterRequest } from "./open-documents";
 import { remembered } from "./storage";
-import { notifyError } from "./ui";
+import { notifyError, tab } from "./ui";
 
 /** How long a verdict may lag behind the text. Hiding it at once would make it flicker with each key. */
 const GRACE_MS = 250;
@@ -19,6 +19,8 @@ interface Inputs {
   /** Stands for the files on disk, since they are listed again when they change. */
   files: ListedFile[];
   focus: PickPath | null;
+  /** The verdict comes sooner without the rows and menus, which only the Army tab draws. */
+  withArmy: boolean;
 }
 
 /** The row that is open. While it is null, the server chooses. */
@@ -28,6 +30,7 @@ const inputs = computed<Inputs>(() => ({
   roster: rosterRequest.value,
   files: files.value,
   focus: focus.value,
+  withArmy: tab.value === "army",
 }));
 
 /** The latest reply or failure. A failure keeps the reply before it, so that the army stays on screen. */
@@ -56,9 +59,12 @@ const isVerdictCurrent = computed(() => {
   const [was, now] = [ownAnswer.value?.inputs, inputs.value];
   return was?.roster === now.roster && was.files === now.files;
 });
+/** Whether the army has to be drawn, but was not asked for with the latest reply. */
+export const isArmyAwaited = computed(() => inputs.value.withArmy && !ownAnswer.value?.inputs.withArmy);
 const needsBuild = computed(() => {
   const was = ownAnswer.value?.inputs;
-  return openRoster.id.value !== null && !(was && isVerdictCurrent.value && samePath(was.focus, focus.value));
+  const isCurrent = was && isVerdictCurrent.value && samePath(was.focus, focus.value) && !isArmyAwaited.value;
+  return openRoster.id.value !== null && !isCurrent;
 });
 export const isBuilding = computed(() => needsBuild.value || hasQueuedEdits.value);
 /** Whether the latest verdict has been out of date for long enough to mislead, and so must not be shown. */
@@ -102,7 +108,7 @@ function showBuild(asked: Inputs, reply: BuildReply | Error): void {
 async function build(): Promise<void> {
   if (!needsBuild.peek()) return;
   const asked = inputs.peek();
-  const reply = await api.build(asked.roster, asked.focus, []).catch((error: Error) => error);
+  const reply = await api.build(asked.roster, asked.focus, [], asked.withArmy).catch((error: Error) => error);
   if (asked === inputs.peek()) showBuild(asked, reply);
 }
 
@@ -183,7 +189,7 @@ async function sendEdit(makeEdit: () => RosterEdit): Promise<void> {
   // The edit may be worked out from the latest reply, so that has to be about this text.
   if (rowsAreStale()) await buildUntilCurrent();
   const asked = inputs.peek();
-  const reply = await api.build(asked.roster, asked.focus, [makeEdit()]);
+  const reply = await api.build(asked.roster, asked.focus, [makeEdit()], asked.withArmy);
   const now = inputs.peek();
   if (now.showCount !== showCount) return;
   if (now.roster.text !== roster.text) throw new Error("You typed meanwhile, so that click was left out.");
