@@ -372,3 +372,12 @@ def test_drafts_stored_by_the_first_release_open_whole(player, folder):
     page.get_by_role("button", name="Spare").click()
     expect(player.text).to_contain_text("Spare")
     assert player.typed() == drafts[2]["text"]
+
+
+def test_the_printed_sheet_follows_a_file_that_changes(player, folder):
+    sheet = player.page.frame_locator("iframe").locator("body")
+    player.open()
+    player.click("Print")
+    expect(sheet).to_contain_text("981.5 of 1000 points")
+    write(folder, {"watch.roster": f"{WATCH}Oni\n"})
+    expect(sheet).to_contain_text("1041.5 of 1000 points")

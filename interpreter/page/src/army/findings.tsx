@@ -77,7 +77,9 @@ export function FindingsPane() {
       {isBlank(build) && (
         <p class="muted">Each change is checked against the rules, and anything amiss shows here.</p>
       )}
-      {!build.report.findings.length && <p class="no-findings">Every rule is kept.</p>}
+      {!build.report.findings.length && !isVerdictLate.value && (
+        <p class="no-findings">Every rule is kept.</p>
+      )}
       {unsaved.length > 0 && (
         <p class="muted small">Unsaved rules stand in for their files: {unsaved.join(", ")}.</p>
       )}

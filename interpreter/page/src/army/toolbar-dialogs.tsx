@@ -1,13 +1,16 @@
 // The dialogs that the toolbar opens: Fix, Fill, Explain, Print and Save as .rosz.
-import { useRef, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { PriceBreakdown } from "../api/report";
 import { closeDialog, Dialog, ErrorMessage, Message, Progress, useReply } from "../components";
-import { baseName, download } from "../files/folder";
-import { currentRoster, openRoster } from "../state/open-documents";
+import { baseName, download, files } from "../files/folder";
+import { currentRoster, openRoster, rosterRequest } from "../state/open-documents";
 import { latestBuild, rosterAfterEdits } from "../state/roster-sync";
 import { notify } from "../state/ui";
 import { RuleLink } from "./findings";
+
+/** Changes when another tab or program changes the roster or its rules while a dialog is open. */
+const useRosterInputs = () => useMemo(() => ({}), [rosterRequest.value, files.value]);
 
 const JOBS = {
   fix: { title: "Fix the roster", waiting: "Looking for the nearest legal roster…" },
@@ -63,7 +66,7 @@ export function SolveDialog({ job }: { job: "fix" | "fill" }) {
 }
 
 export function ExplainDialog() {
-  const reply = useReply(() => rosterAfterEdits().then(api.explain), []);
+  const reply = useReply(() => rosterAfterEdits().then(api.explain), [], useRosterInputs());
   const found = reply instanceof Error ? null : reply?.explanation;
   return (
     <Dialog title="How it is worked out" wide>
@@ -114,7 +117,7 @@ const fileStem = () =>
   "roster";
 
 export function RoszDialog() {
-  const reply = useReply(() => rosterAfterEdits().then(api.rosz), []);
+  const reply = useReply(() => rosterAfterEdits().then(api.rosz), [], useRosterInputs());
   const file = reply instanceof Error ? null : reply;
   function save(data: string) {
     download(
@@ -149,6 +152,7 @@ export function PrintDialog() {
   const reply = useReply(
     async () => ({ format, ...(await api.print(await rosterAfterEdits(), format)) }),
     [format],
+    useRosterInputs(),
   );
   const printed = reply instanceof Error ? null : reply;
   const frame = useRef<HTMLIFrameElement>(null);

@@ -5,7 +5,7 @@ import { api, type PickPath } from "../api/client";
 import type { ArmyRow, ArmyView, BuildReply, ListedFile, RosterEdit, RosterRequest } from "../api/types";
 import { latestOnly } from "../api/latest-only";
 import { files } from "../files/folder";
-import { currentRoster, openRoster, rosterRequest } from "./open-documents";
+import { currentRoster, openRoster, openRules, rosterRequest } from "./open-documents";
 import { remembered } from "./storage";
 import { notifyError, tab } from "./ui";
 
@@ -66,7 +66,9 @@ const needsBuild = computed(() => {
   const isCurrent = was && isVerdictCurrent.value && samePath(was.focus, focus.value) && !isArmyAwaited.value;
   return openRoster.id.value !== null && !isCurrent;
 });
-export const isBuilding = computed(() => needsBuild.value || hasQueuedEdits.value);
+const isComparing = computed(() => openRoster.isComparing.value || openRules.isComparing.value);
+export const isBuilding = computed(() => needsBuild.value || hasQueuedEdits.value || isComparing.value);
+const isVerdictSure = computed(() => isVerdictCurrent.value && !isComparing.value);
 /** Whether the latest verdict has been out of date for long enough to mislead, and so must not be shown. */
 export const isVerdictLate = signal(false);
 
@@ -217,7 +219,7 @@ export function watchRoster(): void {
   });
   effect(() => {
     isVerdictLate.value = false;
-    if (isVerdictCurrent.value) return;
+    if (isVerdictSure.value) return;
     const timer = setTimeout(() => (isVerdictLate.value = true), GRACE_MS);
     return () => clearTimeout(timer);
   });
