@@ -33,7 +33,7 @@ def test_an_event_from_the_first_drop_to_the_last_message(player, folder, orbat_
     entries = zipped({"Bo.txt": BO, "mine.orbat": "x", "Cy.txt": "Daimyo\n20 Samurai: Spaer"})
     player.drop({"Ann.txt": ANN, "entries.zip": entries})
     page.get_by_label("Event name").fill("Winter GT")
-    page.get_by_label("Game").select_option(label="Nippon")
+    page.get_by_label("Game", exact=True).select_option(label="Nippon")
     page.get_by_label("Points").fill("500")
     player.click("Start the event")
     expect(results).to_contain_text("3 rosters: 1 legal, 1 illegal, 1 undecided.")

@@ -109,7 +109,7 @@ def test_a_row_is_renamed_removed_and_put_back(organiser):
 def test_the_same_army_is_marked_however_it_is_written(organiser):
     organiser.drop({"a.txt": BO, "b.txt": "Army: Other\n\n30 samurai\nDaimyo", "c.txt": "Daimyo\n31 Samurai"})
     organiser.drop({"empty.txt": "", "blank.txt": " "})
-    assert organiser.column("identical") == {"a": ["b"], "b": ["a"], "c": [], "blank": [], "empty": []}
+    assert organiser.column("identical") == {"a": "b", "b": "a", "c": "", "blank": "", "empty": ""}
 
 
 def test_every_file_becomes_a_row_or_is_named_in_a_note(organiser):
@@ -187,6 +187,35 @@ def test_an_answer_makes_a_new_version_and_the_player_is_told(organiser):
     organiser.edit("Bo", "answer", 409, file=first)
 
 
+@pytest.mark.parametrize(
+    ("line", "left"),
+    [
+        ("20 Samurai: Zzyzx", "20 Samurai"),
+        ("20 Samurai: Zzyzx, Spear", "20 Samurai: Spear"),
+        ("20 Samurai: Spear, 2 Zzyzx", "20 Samurai: Spear"),
+        ("20 Samurai: Champion (Zzyzx), Spear", "20 Samurai: Champion, Spear"),
+        ("20 Samurai [Zzyzx, Spear]", "20 Samurai [Spear]"),
+    ],
+)
+def test_only_the_unknown_word_is_left_out(organiser, line, left):
+    organiser.drop({"Bo.txt": f"Daimyo\r\n{line}\r\n"})
+    assert organiser.answer("Bo", "Leave out “Zzyzx”")["text"] == f"Daimyo\n{left}\n"
+
+
+def test_a_fetched_game_gives_the_same_page_as_the_command_line(folder, orbat_command, tmp_path, monkeypatch):
+    monkeypatch.setenv("ORBAT_GAMES", str(tmp_path / "games"))
+    (tmp_path / "games").mkdir()
+    rosz = saved_roster(tmp_path / "games")
+    (folder / "few.orbat").write_text('variant "Few" of "skirmish"\nrule "Few": Scout ≤ 2\n', "utf-8")
+    assert RouteCaller(folder)("events")["games"][0]["name"] == "skirmish"
+    organiser = Organiser(folder, game="skirmish", pack="../few", points="50")
+    organiser.drop({"ann.rosz": rosz, "bo.txt": "2 Scout"})
+    organiser.edit("bo", "book", value="rangers")
+    assert organiser.column("verdict") == {"ann": "illegal", "bo": "legal"}
+    orbat_command("check", organiser.event, "--html", "a.html", cwd=folder)
+    assert organiser("export", format="html")["text"] == (folder / "a.html").read_text("utf-8")
+
+
 def test_a_unit_that_is_left_out_takes_its_options_with_it(organiser):
     organiser.drop({"Bo.txt": "Daimyo\n20 Samurai\nZzyzx\n  Spear\n  Yori\n5 Ashigaru\n"})
     shown = organiser.answer("Bo", "Leave out these 3 lines")
@@ -213,11 +242,8 @@ def test_a_name_with_two_meanings_is_settled_by_a_click(folder):
 def test_an_exports_stale_price_is_corrected_and_not_its_count(folder):
     saved_roster(folder)
     organiser = Organiser(folder, game="../skirmish", points="50")
-    organiser.drop(
-        {
-            "Bo.txt": "===\nNight [2 pts]\nSkirmish, Rangers\n===\n\n++ Core Units [2 pts] ++\n\n2 Scout [2 pts]\n"
-        }
-    )
+    title = "===\nNight [2 pts]\nSkirmish, Rangers\n===\n\n"
+    organiser.drop({"Bo.txt": title + "++ Core Units [2 pts] ++\n\n2 Scout [2 pts]\n"})
     assert "2 Scout [14 pts]" in organiser.answer("Bo", "Correct it to 14")["text"]
     assert organiser.answer("Bo", "Correct it to 14")["checked"]["spent"] == "14 of 50"
 

@@ -1,5 +1,6 @@
 """`orbat check` for an event that is kept in a folder, with its own terms and a row for each player."""
 
+import os
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -34,7 +35,9 @@ def check_kept_event(
     except UnreadableError as error:
         raise click.UsageError(error.full_message) from None
     guard_outputs(csv, html, event.files)
-    checker = EventChecker(RulebookStore(_BOOKS_KEPT, watch=False), event.path, event.record.terms)
+    # The page that is sent to players names the files of the rules, and should not show their full paths.
+    home = event.path if os.path.isabs(folder) else Path(os.path.relpath(event.path))
+    checker = EventChecker(RulebookStore(_BOOKS_KEPT, watch=False), home, event.record.terms)
     players, results = {each.name: each for each in event.players}, []
     one_by_one = output.explain or output.as_json
     with closing(with_progress(list(players), not (one_by_one and sys.stdout.isatty()))) as names:

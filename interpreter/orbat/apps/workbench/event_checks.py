@@ -3,12 +3,9 @@
 import json
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import get_args
 
-from attrs import evolve
-
-from orbat.apps.workbench.folder import BUNDLED, Folder
+from orbat.apps.workbench.folder import Folder
 from orbat.apps.workbench.rulebooks import FolderRulebooks
 from orbat.check.outcome import Verdict
 from orbat.exchange.event.players import PlayerResult, player_result
@@ -16,7 +13,6 @@ from orbat.workspace.events.checker import EventChecker
 from orbat.workspace.events.folder import EventFolder
 from orbat.workspace.events.record import Player
 from orbat.workspace.files import replacing
-from orbat.workspace.lookup import FoundFile, Reference
 
 _VERDICTS_FILE = ".verdicts.json"
 
@@ -36,13 +32,6 @@ class _SavedRulebooks(FolderRulebooks):
         super()._watch(path)
         if path not in self._seen:
             self._seen[path] = self._stamp(path)
-
-    def _find_saved(self, reference: Reference) -> FoundFile:
-        """Players read these names, so a bundled file goes by its own."""
-        found = super()._find_saved(reference)
-        if not found.source.name.startswith(BUNDLED):
-            return found
-        return evolve(found, source=evolve(found.source, name=Path(found.source.place).name))
 
 
 class EventChecks:

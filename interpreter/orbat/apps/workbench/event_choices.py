@@ -7,11 +7,11 @@ from pathlib import Path, PurePosixPath
 
 from orbat.apps.workbench.event_types import EventChoice, EventsReply
 from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
+from orbat.apps.workbench.games import listed_game
 from orbat.base.problems import RulebookError
 from orbat.formats.text import UnreadableError
 from orbat.workspace.event_files import EVENT_FILE
 from orbat.workspace.events.folder import EventFolder
-from orbat.workspace.imported.index import GameIndex
 from orbat.workspace.imported_folders import is_imported_folder
 from orbat.workspace.installed_games import games_folder, installed_names
 from orbat.workspace.lookup import SUFFIX
@@ -56,9 +56,9 @@ def event_choices(folder: Folder, home: Path) -> EventsReply:
 
 def _game(name: str, place: Path) -> EventChoice:
     title = place.name
-    with suppress(RulebookError, StopIteration):
-        system = next(each for each in GameIndex(str(place)).files if each.id == each.game)
-        title = f"{system.title} ({place.name})"
+    # A hand-written game has no index, and goes by its folder's name.
+    with suppress(RulebookError):
+        title = listed_game(place.name, str(place)).title
     return EventChoice(name, title, _WHOLE_GAMES)
 
 

@@ -107,7 +107,10 @@ class FaultView:
 
 @define
 class CheckedRow:
-    """`was` is the verdict before the rules changed. `more` counts the findings that are not in `reasons`."""
+    """`was` is the verdict before the rules changed. `more` counts the findings that are not in `reasons`.
+
+    `identical` names the other players who have the same army.
+    """
 
     army: str
     book: str
@@ -117,7 +120,7 @@ class CheckedRow:
     shown: dict[str, str]
     reasons: list[FaultView]
     more: int
-    identical: list[str]
+    identical: str
 
 
 @define

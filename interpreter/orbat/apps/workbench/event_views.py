@@ -6,6 +6,7 @@ from contextlib import closing
 from orbat.apps.workbench import event_types as types
 from orbat.apps.workbench.event_checks import VerdictChanges
 from orbat.base.numbers import format_number
+from orbat.base.text import listed
 from orbat.check.outcome import Verdict
 from orbat.exchange.event.answers import Answer, offered_answers
 from orbat.exchange.event.messages import message_for
@@ -27,7 +28,7 @@ def table_view(
     for player in players:
         row = None
         if checked := results.get(player.name):
-            identical = [name for name in groups.get(player.name, ()) if name != player.name]
+            identical = listed(name for name in groups.get(player.name, ()) if name != player.name)
             row = _checked_row(checked, changes.before(player, checked), identical)
         versions = len({each.file for each in player.lists})
         rows.append(types.PlayerRow(player.name, versions, player.may_replace, row))
@@ -72,7 +73,7 @@ def player_view(event: EventFolder, player: Player, checker: EventChecker) -> ty
         name=player.name,
         file=player.current.file,
         book=player.book,
-        checked=_checked_row(result, None, []),
+        checked=_checked_row(result, None, ""),
         text=checked.text if checked.text and not is_saved_roster(checked.text) else None,
         findings=findings,
         likely_books=checked.likely_books,
@@ -81,7 +82,7 @@ def player_view(event: EventFolder, player: Player, checker: EventChecker) -> ty
     )
 
 
-def _checked_row(checked: PlayerResult, was: Verdict | None, identical: list[str]) -> types.CheckedRow:
+def _checked_row(checked: PlayerResult, was: Verdict | None, identical: str) -> types.CheckedRow:
     result, reasons = checked.result, list(map(_fault_view, checked.reasons))
     more = result.errors + result.warnings - len(reasons)
     return types.CheckedRow(

@@ -118,7 +118,7 @@ class GameRoutes:
         for name, place in imported_games(self._folder).items():
             # A damaged game says so when a roster names it.
             with suppress(RulebookError):
-                games.append(_listed(name, place))
+                games.append(listed_game(name, place))
         published = [TitledName(each.name, each.title) for each in known_games()]
         return GamesReply(games, published)
 
@@ -190,7 +190,7 @@ class GameRoutes:
             self._steps.pop(request.job, None)
 
 
-def _listed(name: str, place: str) -> ListedGame:
+def listed_game(name: str, place: str) -> ListedGame:
     index, origin = GameIndex(place), read_origin(Path(place))
     systems = dict.fromkeys(each.title for each in index.files if each.id in {it.game for it in index.books})
     books = [TitledName(str(PurePosixPath(name, each.file)), each.title) for each in index.books]

@@ -158,7 +158,11 @@ class FolderRulebooks(RulebookStore):
         elif lookup.game_folder(book):
             self._guard_index(book.name)
         elif not find_game(book, self.find) and (found := self.find(book)).confined_to:
-            self._guard_index(os.path.dirname(found.source.place))
+            game = os.path.dirname(found.source.place)
+            if installed_name(found.source.place):
+                self._watch(os.path.join(game, INDEX))
+            else:
+                self._guard_index(game)
         return super()._load_game(references)
 
     def _guard_index(self, game: str) -> None:

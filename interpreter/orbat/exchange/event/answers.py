@@ -125,6 +125,10 @@ def _leaving_out(number: int, lines: list[str]) -> Answer:
 
 def _without(before: str, after: str) -> str | None:
     """The line without one of its options. None if the words are not one in a list of them."""
+    if before[-1:] + after[:1] in ("()", "[]"):
+        return before[:-1].rstrip() + after[1:]
+    if before.endswith(("(", "[")) and (following := _SEPARATOR_AFTER.match(after)):
+        return before + after[following.end() :]
     separator = _SEPARATOR_BEFORE.search(before)
     if not separator:
         return None

@@ -4,7 +4,6 @@ import type { CheckedRow, FaultView, PlayerRow, TableReply } from "../api/types"
 import { Message, VerdictBadge } from "../components";
 import { showPlayer } from "./player-dialog";
 
-const NAMES_SHOWN = 3;
 const ROWS_WITHOUT_SEARCH = 10;
 
 const FILTERS: Record<string, (checked: CheckedRow | null) => boolean> = {
@@ -13,13 +12,8 @@ const FILTERS: Record<string, (checked: CheckedRow | null) => boolean> = {
   Illegal: (checked) => checked?.verdict === "illegal",
   Undecided: (checked) => checked?.verdict === "undecided",
   Changed: (checked) => Boolean(checked?.was),
-  Identical: (checked) => Boolean(checked?.identical.length),
+  Identical: (checked) => Boolean(checked?.identical),
 };
-
-export function someNames(names: string[]): string {
-  const more = names.length - NAMES_SHOWN;
-  return more > 1 ? `${names.slice(0, NAMES_SHOWN).join(", ")} and ${more} more` : names.join(", ");
-}
 
 export function EventTable({ event: { rows, figures } }: { event: TableReply }) {
   const [chosen, setChosen] = useState("All");
@@ -81,7 +75,7 @@ function Row({ row: { name, versions, checked }, figures }: { row: PlayerRow; fi
         <button class="link" dir="auto" onClick={() => showPlayer(name)}>
           {name}
         </button>
-        <small>{about.filter(Boolean).join(" · ")}</small>
+        <small>{[...new Set(about)].filter(Boolean).join(" · ")}</small>
       </th>
       <td class="verdict">
         {checked ? <VerdictBadge verdict={checked.verdict} /> : <span class="muted">Waiting</span>}
@@ -107,7 +101,7 @@ function Reasons({ name, checked }: { name: string; checked: CheckedRow }) {
           <FaultText fault={fault} />
         </p>
       ))}
-      {identical.length > 0 && <p class="identical">Identical to the list of {someNames(identical)}.</p>}
+      {identical && <p class="identical">Identical to the list of {identical}.</p>}
       {(more > 0 || verdict === "undecided") && (
         <button class="link" onClick={() => showPlayer(name)}>
           {verdict === "undecided" ? "Settle this" : "See all"}

@@ -4,7 +4,8 @@ import { api } from "../api/client";
 import type { EventsReply, EventTermsRequest, EventChoice, TableReply } from "../api/types";
 import { ErrorMessage, Field, TextInput, useReply } from "../components";
 import { files } from "../files/folder";
-import { notifyError } from "../state/ui";
+import { GamesDialog } from "../files/games";
+import { dialog, notifyError } from "../state/ui";
 import { change, enterFiles, openEvent, waitingFiles } from "./event-state";
 
 type Terms = Pick<TableReply, "name" | "game" | "pack" | "points">;
@@ -115,6 +116,14 @@ export function EventTerms({ path, event }: { path: string; event: TableReply })
   );
 }
 
+export function GamesButton() {
+  return (
+    <button type="button" onClick={() => (dialog.value = <GamesDialog />)}>
+      Get or update a game…
+    </button>
+  );
+}
+
 function openWithWaitingFiles(path: string): void {
   const waiting = waitingFiles.peek();
   waitingFiles.value = [];
@@ -156,7 +165,10 @@ export function StartEvent() {
           />
         </div>
         <ErrorMessage error={[outcome, choices].find((each) => each instanceof Error)} />
-        <button class="primary">Start the event</button>
+        <div class="buttons">
+          <button class="primary">Start the event</button>
+          <GamesButton />
+        </div>
       </form>
       {events.length > 0 && (
         <section class="event-card" aria-label="Your events">

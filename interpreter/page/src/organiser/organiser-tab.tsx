@@ -22,10 +22,11 @@ import {
   table,
   waitingFiles,
 } from "./event-state";
-import { EventTable, someNames } from "./event-table";
-import { EventTerms, StartEvent } from "./event-terms";
+import { EventTable } from "./event-table";
+import { EventTerms, GamesButton, StartEvent } from "./event-terms";
 import { isPlayerShown, replaceShownList } from "./player-dialog";
 
+const CHANGES_NAMED = 5;
 const DOWNLOADS = [
   ["messages", "All messages", "messages.txt"],
   ["html", "Web page", "results.html"],
@@ -69,7 +70,10 @@ function OpenEvent({ path }: { path: string }) {
           <h2 dir="auto">{event?.name ?? "Event"}</h2>
           <p class="muted small">Every change is kept at once, in the folder {path}.</p>
         </div>
-        <button onClick={() => openEvent("")}>Other events</button>
+        <div class="buttons">
+          <GamesButton />
+          <button onClick={() => openEvent("")}>Other events</button>
+        </div>
       </header>
       {table.value instanceof Error && <ErrorMessage error={table.value} />}
       {!table.value && <Progress>Opening the event…</Progress>}
@@ -254,7 +258,8 @@ function ChangedVerdicts({ rows }: { rows: PlayerRow[] }) {
     <div class="caution with-buttons" role="group" aria-label="Changed verdicts">
       <p>
         <b>{rows.length === 1 ? "1 verdict has" : `${rows.length} verdicts have`} changed:</b>{" "}
-        {someNames(changes)}.
+        {changes.slice(0, CHANGES_NAMED).join(", ")}
+        {changes.length > CHANGES_NAMED && ", and others under Changed"}.
       </p>
       <button onClick={dismiss}>Clear the marks</button>
     </div>

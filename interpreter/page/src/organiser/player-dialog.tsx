@@ -83,7 +83,7 @@ function PlayerDialog() {
   const [player, isBusy] = [last.current, !reply || isEditing.value];
   return (
     <Dialog title={name} wide>
-      <div class="event-filters">
+      <div class="event-filters player-parts">
         <div class="format-switcher" role="group" aria-label="Parts">
           {PARTS.map((each) => (
             <button aria-pressed={each === part} onClick={() => setPart(each)}>
