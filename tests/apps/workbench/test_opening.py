@@ -129,6 +129,12 @@ def test_a_pasted_list_in_any_format_goes_on_by_clicks(ask, pasted):
     assert (reply["report"]["costs"]["points"], reply["report"]["limit"]) == (75, 300)
 
 
+def test_a_json_list_keeps_its_name(ask):
+    lord = {"name_en": "Lord", "points": 50}
+    pasted = {"name": "Watch", "game": "the-old-world", "army": "north", "points": 500, "characters": [lord]}
+    assert ask("start", text=json.dumps(pasted), rulebook="marches")["text"].startswith("Army: Watch\n")
+
+
 def test_a_list_for_another_game_overrules_the_rulebook_that_the_page_offered(ask):
     assert "/north" in ask("start", text="Lord\nGuard\n", rulebook="nippon")["text"]
     assert "Rulebook: nippon" in ask("start", text="Daimyo\n20 Samurai\n", rulebook="nippon")["text"]

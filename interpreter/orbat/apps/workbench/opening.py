@@ -84,7 +84,8 @@ def converted(outcome: Outcome, home: str) -> str:
     # A warning from a rule or about the limit is given afresh for the list.
     remarks = (each for each in own if not each.source and each.code != "no-limit")
     warnings = [each.message for each in remarks if each.severity == "warning"]
-    text = with_header(written.text, NOT_CONVERTED, " ".join(lost))
+    text = with_header(written.text, "Army", outcome.title or next(iter(outcome.title_lines), ""))
+    text = with_header(text, NOT_CONVERTED, " ".join(lost))
     return with_header(text, WHEN_CONVERTED, " ".join([*warnings, *_differences(outcome, written)]))
 
 
