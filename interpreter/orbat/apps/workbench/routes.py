@@ -43,7 +43,6 @@ from orbat.formats.event_zips import files_in, is_event, why_not_a_list
 from orbat.formats.roster_text import max_bytes, roster_text
 from orbat.formats.text import UnreadableError
 from orbat.rewrite.headers import with_book
-from orbat.rewrite.stated import without_verdict
 from orbat.roster.header import number_in
 from orbat.tools.scaffold.new_files import rulebook_text
 from orbat.tools.solve.interface import SearchControl
@@ -222,11 +221,7 @@ class Workbench:
                 answer = fill(ruleset, text, overrides.points, request.seed, control=control)
             solved = answer.text
             if solved:
-                solved = with_book(
-                    without_verdict(solved) if answer.changes else solved,
-                    ruleset,
-                    rulebooks.check(solved, home, overrides),
-                )
+                solved = with_book(solved, ruleset, rulebooks.check(solved, home, overrides))
             return replies.SolveReply(answer.status, solved, answer.summary, answer.changes, answer.reasons)
 
     def _change(self, request: ChangeRequest) -> ChangeReply:
