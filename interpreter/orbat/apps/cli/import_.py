@@ -1,5 +1,6 @@
 """`orbat import`."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -63,9 +64,12 @@ def _import_sheets(paths: Sequence[Path], folder: Path, force: bool) -> None:
 def _import_game(paths: Sequence[Path], folder: Path, force: bool) -> None:
     # Imported here, so that a spreadsheet does not wait for it.
     from orbat.exchange.importing import write_game
+    from orbat.workspace.cached_load import without_collection
 
-    with progress_bar() as progress:
+    with progress_bar() as progress, without_collection():
         done = write_game.convert_game(paths, progress)
+        # The command is about to end, so collecting the game's data would be time lost.
+        gc.freeze()
         removed = write_game.write_game(done, folder, force)
     console = Console()
     for name in (each for each in removed if each.endswith(SUFFIX)):

@@ -55,6 +55,7 @@ class NoteConverter:
         self._any_pick = cache(lambda module: QueryContext(plan, module, plan.nesting.selections))
         self._constraint_ids = {node.id for node in plan.game.all("constraint")}
         self._prints = PrintConverter(plan)
+        self._is_stat_line, self._title = cache(_is_stat_line), cache(self._title_of)
 
     def add(self, block: BlockText, node: DataNode, at: QueryContext, *, with_profile: bool = False) -> None:
         is_entry = node.tag in ("selectionEntry", "entryLink") and not at.is_holder
@@ -111,7 +112,7 @@ class NoteConverter:
     def _stat_lines(self, nodes: list[DataNode]) -> dict[DataNode, DataNode]:
         """The profiles, or links to them, that could be an entry's `profile`, each with its target."""
         targets = {node: self._target(node) for node in nodes if not node.flag("hidden")}
-        return {node: info for node, info in targets.items() if info and _is_stat_line(info)}
+        return {node: info for node, info in targets.items() if info and self._is_stat_line(info)}
 
     def _add_info(
         self,
@@ -150,7 +151,7 @@ class NoteConverter:
                     f"hide {quoted(each)}{format_when(negated(shown))}" for each in self._titles(info, ())
                 )
 
-    def _title(self, info: DataNode) -> str:
+    def _title_of(self, info: DataNode) -> str:
         return self._prints.with_fixed_changes(info.name, _name_modifiers(info))[0]
 
     def _titles(self, info: DataNode, trail: Nodes) -> Iterator[str]:

@@ -62,7 +62,7 @@ class PlannedEntry:
     def bodies(self) -> tuple["PlannedBody", ...]:
         return (self.source.body, self.link_body) if self.link_body else (self.source.body,)
 
-    @property
+    @cached_property
     def is_force(self) -> bool:
         return self.source.node.tag == "forceEntry"
 
@@ -71,7 +71,7 @@ class PlannedEntry:
         """Whether it is taken directly by a force."""
         return not self.is_force and bool(self.holders and self.holders[0].root_in)
 
-    @property
+    @cached_property
     def category_links(self) -> list[DataNode]:
         """The links that put the entry in a category. A force has none: its links are its slots."""
         return [] if self.is_force else children_of((*self.groups, *self.nodes), "categoryLink")

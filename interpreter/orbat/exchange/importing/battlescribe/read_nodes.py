@@ -1,7 +1,8 @@
 """BattleScribe's XML as a tree of plain nodes, with the links between entries and between catalogues."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
 from xml.etree.ElementTree import Element
 
 from orbat.base import limits
@@ -52,11 +53,13 @@ class DataNode:
         "_by_tags",
         "_is_of_force",
         "_modifiers",
+        "_unknown",
         "attributes",
         "children",
         "file",
         "get",
         "id",
+        "is_in_info",
         "name",
         "parent",
         "shared",
@@ -70,13 +73,16 @@ class DataNode:
         self.id, self.name = self.get("id", ""), self.get("name", "").strip()
         self.text = (element.text or "").strip()
         self.file, self.parent, self.shared = file, parent, shared
+        # Whether the node is part of a profile or of rules text.
+        self.is_in_info: bool = self.tag in INFOS_AND_LINKS or (parent is not None and parent.is_in_info)
         self.children: list[DataNode] = []
+        self._unknown: Nodes | None = None
         self._modifiers: tuple[DataNode, ...] | None = None
         self._is_of_force: bool | None = None
         self._by_tags: dict[tuple[str, ...], list[DataNode]] | None = None
 
     def set_children(self, children: list["DataNode"]) -> None:
-        self.children, self._modifiers, self._by_tags = children, None, None
+        self.children, self._modifiers, self._by_tags, self._unknown = children, None, None, None
 
     @property
     def entry_type(self) -> str:
@@ -119,11 +125,6 @@ class DataNode:
         own_scopes = ("self", "root-entry") if is_root else ("self",)
         return self.get("scope", "self") not in own_scopes or self.get("affects", "") not in ("", "self")
 
-    @property
-    def is_in_info(self) -> bool:
-        """Whether the node is part of a profile or of rules text."""
-        return any(each.tag in INFOS_AND_LINKS for each in self.upwards())
-
     def rank(self) -> int:
         """The key for a stable sort of modifiers. BattleScribe applies them in the order of the file."""
         return _RANKS.get(self.get("type", ""), 2) if self.file.is_for_new_recruit else 2
@@ -136,21 +137,18 @@ class DataNode:
 
     def flag(self, attribute: str) -> bool:
         value = self.get(attribute, "false")
-        return value != "false" and value.lower() in ("true", "1")
+        return value != "false" and (value == "true" or value.lower() in ("true", "1"))
 
     def all(self, *tags: str) -> list["DataNode"]:
         if not self.children:
             return []
         if len(self.children) < _MANY_CHILDREN:
             return [child for child in self.children if child.tag in tags]
-        return self._remembered(tags, lambda tag: tag in tags)
-
-    def _remembered(self, key: tuple[str, ...], is_wanted: Callable[[str], bool]) -> list["DataNode"]:
-        """Each link to a large group looks through its children, which must not take long every time."""
+        # Each link to a large group looks through its children, which must not take long every time.
         self._by_tags = self._by_tags or {}
-        if key not in self._by_tags:
-            self._by_tags[key] = [child for child in self.children if is_wanted(child.tag)]
-        return list(self._by_tags[key])
+        if tags not in self._by_tags:
+            self._by_tags[tags] = [child for child in self.children if child.tag in tags]
+        return list(self._by_tags[tags])
 
     def modifiers(self) -> tuple["DataNode", ...]:
         """In the order in which BattleScribe applies them: those in groups come last."""
@@ -186,10 +184,10 @@ class DataNode:
                 self._is_of_force = self.tag == "condition" and self.get("scope") in _FORCE_SCOPES
         return self._is_of_force
 
-    def unknown_children(self) -> list["DataNode"]:
-        if len(self.children) < _MANY_CHILDREN:
-            return [child for child in self.children if child.tag not in _KNOWN]
-        return self._remembered((), lambda tag: tag not in _KNOWN)
+    def unknown_children(self) -> "Nodes":
+        if self._unknown is None:
+            self._unknown = tuple([child for child in self.children if child.tag not in _KNOWN])
+        return self._unknown
 
     def descendants(self) -> Iterator["DataNode"]:
         for child in self.children:
@@ -331,7 +329,13 @@ def is_id(word: str) -> bool:
 
 def tag_of(element: Element) -> str:
     """The tag without its XML namespace."""
-    return element.tag.rpartition("}")[2]
+    return _local_name(element.tag)
+
+
+@lru_cache(1 << 10)
+def _local_name(tag: str) -> str:
+    # Interned, since tags are compared millions of times and equal strings are then the same object.
+    return sys.intern(tag.rpartition("}")[2])
 
 
 def _normalised(element: Element) -> list[Element]:
