@@ -22,7 +22,7 @@ from orbat.check.outcome import UNCHARGED, Outcome, span_to_dict
 from orbat.check.reasons import state_comparison, why_false
 from orbat.check.trace import Trace, trace_rule
 from orbat.describe.names import name_of
-from orbat.describe.picks import cost_of, pick_name
+from orbat.describe.picks import cost_of, option_name, pick_name
 from orbat.describe.values import sentence
 from orbat.engine import pricing
 from orbat.engine.clause_precedence import CompiledTiers, decide
@@ -229,13 +229,13 @@ class _SumWriter:
         elif price or not parts or pick.compiled.sized:
             own.append(_signed(price))
         for inner in parts:
-            cost = cost_of(inner, self._index)
+            cost, name = cost_of(inner, self._index), option_name(inner.option)
             if pick.compiled.sized and inner.option.per_model and inner.number == pick.size:
-                own.append(f"{_signed(divide(cost, pick.size))} {inner.option.name}")
+                own.append(f"{_signed(divide(cost, pick.size))} {name}")
             elif inner.number > 1 and not self._is_a_sum(inner):
-                others.append(f"{inner.number} × {_signed(self._price(inner))} {inner.option.name}")
+                others.append(f"{inner.number} × {_signed(self._price(inner))} {name}")
             else:
-                others.append(f"{_signed(cost)} {inner.option.name}")
+                others.append(f"{_signed(cost)} {name}")
         terms = lump + ([_times(pick.size, own)] if pick.compiled.sized and own else own) + others
         return _times(pick.number, terms) if pick.number > 1 else " + ".join(terms)
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from orbat.base.numbers import Exact, divide, format_number
+from orbat.describe.names import without_qualifier
 from orbat.describe.values import format_stat, format_value
 from orbat.engine import pricing
-from orbat.engine.entries import Engine
+from orbat.engine.entries import Engine, Option
 from orbat.engine.picks import TICKS, EvaluationError, Pick, StepLimitError
 from orbat.engine.roster_items import RosterItem
 from orbat.engine.stats import stat_of
@@ -35,7 +36,14 @@ def item_name(item: RosterItem) -> str:
 
 def pick_name(pick: Pick) -> str:
     """The pick's name, with its number if it needs one: `15 Samurai`, `2 Pistol` or `Spear`."""
-    return numbered_name(pick.option.name, shown_number(pick))
+    return numbered_name(option_name(pick.option), shown_number(pick))
+
+
+def option_name(option: Option) -> str:
+    """`Bombard` for an import's `Bombard (2)`, provided that a roster can call it that too."""
+    name, plain = option.entry.name, without_qualifier(option.entry.name)
+    is_renamed = plain != name and option.entry.span.source.imported and plain in option.resolved.akas
+    return option.name.replace(name, plain, 1) if is_renamed else option.name
 
 
 def shown_number(pick: Pick) -> int | None:
