@@ -7,9 +7,12 @@ from orbat.base.findings import Finding
 from orbat.engine.picks import Pick
 from orbat.model.symbols import Symbol
 
+# The kind that an import gives to the entries which a force takes directly. Earlier ones wrote `Root entry`.
+TOP_LEVEL = "Top Level"
+
 _BRACKET = re.compile(r"(.+) \(([^()]+)\)")
 _QUALIFIER = re.compile(r"category|group|profile|rule|stat|[0-9]{1,3}")
-# The kinds that stand for a sort of entry in the source, such as `Root entry` and `Model-or-unit entry`.
+# The kinds that stand for a sort of entry in the source, such as `Mount entry` and `Model-or-unit entry`.
 _SORT_OF_ENTRY = re.compile(r"(\S+) entry")
 _MADE_UP_RULE = re.compile(
     r"(.* )?(minimum|maximum|availability)( (cost|share|size|in army))?|(least|greatest) size|not converted",
@@ -26,8 +29,10 @@ def shown_name(symbol: Symbol) -> str:
         name = found[1]
     if symbol.sort != "kind":
         return name
+    if name in (TOP_LEVEL, "Root entry"):
+        return "unit"
     if found := _SORT_OF_ENTRY.fullmatch(name):
-        return "unit" if found[1] == "Root" else found[1].lower().replace("-", " ")
+        return found[1].lower().replace("-", " ")
     return name.removeprefix("Any ").replace(" Force Force", " Force")
 
 

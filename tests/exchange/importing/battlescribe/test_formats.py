@@ -66,6 +66,13 @@ def rulebooks(path):
     return {name: text.partition("\n")[2] for name, text in files.items() if name.endswith(".orbat")}
 
 
+def test_a_cost_of_null_is_not_taken_for_free(tmp_path):
+    lord = LORD | {"costs": [{"typeId": "pts", "value": None}]}
+    north = {"catalogue": NORTH["catalogue"] | {"sharedSelectionEntries": [lord]}}
+    texts = rulebooks(write(tmp_path / "json", {"game.json": GAME, "north.json": north}))
+    assert 'undecided\n    say "The data has a cost without a value."' in texts["north.orbat"]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_json_gives_the_same_rulebooks_as_xml(tmp_path, encoding):
     expected = rulebooks(write(tmp_path / "xml", {"game.gst": GAME_XML, "north.cat": NORTH_XML}))

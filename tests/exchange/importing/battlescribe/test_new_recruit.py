@@ -408,6 +408,23 @@ def test_leaders_and_the_units_that_they_may_join(north):
     assert done.verdict(pick("Guard", pick("Gem", number=2))) == "illegal"
 
 
+def test_a_maximum_that_required_associations_could_break_leaves_the_roster_undecided(north):
+    one_medic = maximum(1, "self", field="associations", childId="Medic", id="a")
+    one_gem = maximum(1, "self", childId="Gem", traverseAssociationGroup=True, id="b")
+    done = north(
+        unit("Guard", one_medic, one_gem, link("g", "Gem")),
+        unit("Medic", association("force", "Guard"), link("m", "Gem")),
+        unit("Lord", association("force", "Guard", min=0)),
+        shared(entry("Gem")),
+    )
+    guard, rich_guard = pick("Guard"), pick("Guard", pick("g::Gem"))
+    medic, rich_medic = pick("Medic"), pick("Medic", pick("m::Gem"))
+    assert done.verdict(rich_medic, rich_guard) == done.verdict(medic, medic, guard) == "undecided"
+    assert done.verdict(rich_medic, guard) == done.verdict(medic, medic, rich_guard, rich_guard) == "legal"
+    assert done.verdict(rich_medic, rich_medic) == "illegal"
+    assert done.verdict(pick("Lord", element("association", to="1")), guard) == "undecided"
+
+
 @pytest.mark.parametrize(("saved_by", "verdict"), [({"type": "gameSystem"}, "legal"), ({}, "illegal")])
 def test_new_recruit_keeps_a_constraint_that_is_not_shared_to_the_parent(tmp_path, saved_by, verdict):
     gem = entry("Gem", maximum(1, "force", shared=False, includeChildSelections=True))

@@ -33,6 +33,9 @@ STRANGE = {
     "a minimum": minimum(1, field="associations", id="odd"),
     "a field": modifier("set", "forbidden", True),
     "a condition": hide(condition("rhymesWith", 1, "force", "Lord")),
+    "the scope group": hide(condition("atLeast", 1, "group", "Lord")),
+    "a catalogue in the scope link": hide(condition("instanceOf", 1, "link", "north")),
+    "a maximum in the scope link": maximum(1, "link", id="odd"),
     "a price for groups": modifier("increment", "pts", 5, scope="force", affects="group.recursive"),
     "hiding for groups": modifier("set", "hidden", True, scope="force", affects="group.recursive"),
 }
@@ -43,7 +46,9 @@ PLACES = [
 
 
 # Hiding a category that has no minimum changes no verdict, whatever the condition.
-HARMLESS = [("a condition", "slot"), ("a condition", "category")]
+HARMLESS = list(
+    product(("a condition", "the scope group", "a catalogue in the scope link"), ("slot", "category"))
+)
 
 
 @pytest.mark.slow
@@ -92,6 +97,8 @@ UNKNOWN = {
     "a flag's value": entry("Axe", hidden="sometimes"),
     "a step's value": entry("Axe", step="many"),
     "a cost's attribute": entry("Axe", element("cost", typeId="pts", value=1, perModel=True)),
+    "a cost without a value": entry("Axe", element("cost", typeId="pts")),
+    "a repeat without a value": entry("Axe", priced(repeat("", "force"))),
     "a constraint's attribute": entry("Axe", maximum(1, perThousand=True)),
     "a modifier's attribute": entry("Axe", priced(once=True)),
     "a group of modifiers": entry("Axe", element("modifierGroup", priced(), type="or")),
@@ -126,3 +133,37 @@ def test_an_unknown_attribute_of_a_text_changes_nothing(tmp_path):
     text = element("rule", modifier("set", "hidden", True, axe_in_force(odd=True)), name="Bold", colour="red")
     done = Imported(tmp_path, catalogue(unit("Lord", text, sortIndex=1, unset="")))
     assert (done.log.left_out(), done.verdict(pick("Lord"))) == ([], "legal")
+
+
+def is_second_lord():
+    earlier = (condition("before", 1, "self", "any"), condition("instanceOf", 1, "self", "Lord"))
+    return element(
+        "localConditionGroup", *earlier, type="atLeast", value=1, scope="force", field="selections"
+    )
+
+
+UNKNOWN_TESTS = {
+    "before": is_second_lord(),
+    "group": condition("atLeast", 1, "group", "Lord"),
+    "link": condition("atLeast", 1, "link", "Lord"),
+}
+
+
+@pytest.mark.parametrize("test", UNKNOWN_TESTS)
+@pytest.mark.parametrize("bound", ["min", "max"])
+@pytest.mark.parametrize("place", ["entry", "link", "group", "shared group", "entry of a shared group"])
+def test_a_bound_that_cannot_be_worked_out_makes_no_roster_legal(tmp_path, test, bound, place):
+    def at(here):
+        # It binds only once it is modified.
+        loose, strict = (minimum(0), 1) if bound == "min" else (maximum(1), 0)
+        return [loose, modifier("set", bound, strict, UNKNOWN_TESTS[test])] * (here == place)
+
+    options = (group("Arms", *at("group"), entry("Axe", *at("entry"))), link("a", "Gem", *at("link")))
+    north = catalogue(
+        unit("Lord", *options, link("b", "Relics")),
+        unit("Hero", link("c", "Gem"), link("d", "Relics")),
+        shared(entry("Gem")),
+        shared(group("Relics", *at("shared group"), entry("Orb", *at("entry of a shared group")))),
+    )
+    lord = pick("Lord", *map(pick, ["Axe", "a::Gem", "b::Orb"] if bound == "max" else []))
+    assert Imported(tmp_path, north).verdict(lord, lord) == "undecided"

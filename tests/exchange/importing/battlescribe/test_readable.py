@@ -3,6 +3,7 @@
 import orbat
 from support import battlescribe_xml as xml
 from support.battlescribe_xml import Imported, pick, unit
+from support.commands import run_in_process
 
 GRAND_MELEE = "Grand Melee of the Border Marches"
 FORCES = [xml.force_entry(each) for each in ("Patrol", GRAND_MELEE)]
@@ -87,3 +88,43 @@ def test_a_long_condition_is_broken_into_lines_or_named(tmp_path):
     assert text.count('"Relic of the Last Age" in force') == 1
     assert "\ndefine " in text
     assert max(map(len, text.splitlines())) <= 120
+
+
+def test_a_count_that_leaves_out_inner_forces_reads_plainly(tmp_path):
+    game = xml.system(forces=[xml.force_entry("Patrol", xml.force_entry("Allies"))])
+    north = xml.catalogue(unit("Lord", xml.entry("Flag", xml.maximum(1, "force"))))
+    done = Imported(tmp_path, north, game=game)
+    assert "In This Force(Flag) ≤ 1" in done.texts["north.orbat"]
+    lord = pick("Lord", pick("Flag"))
+    assert done.verdict(xml.force(lord, xml.force(lord, id="Allies"))) == "legal"
+    assert done.verdict(lord, lord) == "illegal"
+
+
+def test_the_priced_list_leaves_out_only_a_number_that_the_import_added(tmp_path):
+    gun = xml.entry("gun", xml.minimum(1), xml.link("a", "Bombard"), name="Bombard", type="model", points=9)
+    done = imported(tmp_path, unit("Battery", gun, xml.entry("Fly (9)")), xml.shared(xml.entry("Bombard")))
+    assert '"Bombard (2)"' in done.texts["north.orbat"]
+    (tmp_path / "army.ros").write_text(xml.roster(pick("Battery", pick("gun"), pick("Fly (9)"))), "utf-8")
+    printed = run_in_process(["check", "army.ros", "-r", "out", "--explain"], tmp_path).stdout
+    assert "9 Bombard + 0 Fly (9)" in printed
+    assert "(2)" not in printed
+
+
+def test_a_house_rule_can_tell_a_unit_from_its_only_model(tmp_path):
+    one = xml.minimum(1), xml.maximum(1)
+    parts = xml.category_link("Fly"), xml.entry("Lance")
+    model = xml.entry("man", *one, *parts, name="Captain", type="model", points=45)
+    links = (xml.link(f"in {it}", "Captain", xml.category_link(it, primary=True)) for it in ("Core", "Rare"))
+    imported(tmp_path, xml.category("Fly"), xml.shared(xml.entry("Captain", model, type="unit")), *links)
+    (tmp_path / "club.orbat").write_text(
+        'variant "Club" of "out/north"\n'
+        "amend Captain in Any Captain\n  cost 50 points\n"
+        'rule "Lances": count of (any model with Lance) = 1\n'
+        'rule "Flyers": count of (any unit with Fly) = 1\n',
+        "utf-8",
+    )
+    (tmp_path / "army.ros").write_text(
+        xml.roster(pick("in Core::Captain", pick("man", pick("Lance")))), "utf-8"
+    )
+    done = run_in_process(["check", "army.ros", "-r", "out", "--with", "club"], tmp_path)
+    assert done.stdout.splitlines()[-1].startswith("LEGAL: 50 points")

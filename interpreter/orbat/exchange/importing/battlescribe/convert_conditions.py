@@ -5,6 +5,7 @@ from functools import partial, reduce
 from itertools import pairwise
 
 from orbat.base.numbers import Exact, format_number
+from orbat.describe.names import TOP_LEVEL
 from orbat.formats.xml import number
 from orbat.model.operators import Sign
 
@@ -103,6 +104,7 @@ def _condition(node: DataNode, at: QueryContext, known: KnownCategories) -> Bool
             raise UnconvertibleError(node, "a condition of the type before where it has no pick to go by")
         return _comparison(node, target, scope, at)
     if not child_id and not node.is_of_limit:
+        queries.refuse_unknown_scope(node, at)
         return False
     scope, converted = at.scope(node), at.plan.converted_queries
     if (key := (node, scope, at.place_of(node))) not in converted:
@@ -203,6 +205,7 @@ def _instance_of(node: DataNode, at: QueryContext) -> BoolExpr:
     queries.refuse_unknown_target(node, at)
     word, id = node.get("scope", "self"), node.get("childId", "")
     if id in at.plan.modules.rulebook_ids:
+        queries.refuse_unknown_scope(node, at)
         return _is_of_catalogue(id, word, at)
     if word == "ancestor":
         return _has_ancestor(id, at)
@@ -226,7 +229,7 @@ def _is_root_entry_in(force_id: str, scope: QueryScope, at: QueryContext) -> Boo
         return False
     is_root = scope.is_subject or scope.exists
     if scope.entries & ~nesting.roots:
-        names = at.plan.selector(nesting.roots & scope.entries, scope.entries, at.module, "Root entry")
+        names = at.plan.selector(nesting.roots & scope.entries, scope.entries, at.module, TOP_LEVEL)
         is_root = MemberExpr(scope.text, "is", names)
     return all_of(is_root, at.scope_is(QueryScope("force", nesting.forces), force_id))
 

@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 from attrs import define, frozen
 
+from orbat.describe.names import TOP_LEVEL
 from orbat.model.operators import Sign
 from orbat.model.symbols import POINTS
 
@@ -25,6 +26,10 @@ from .text_conditions import NAMES, BoolExpr, CompareExpr, MemberExpr, format_te
 TYPE_SCOPES = ("unit", "model", "upgrade", "model-or-unit")
 _MAX_LEVELS_TO_UNIT = 8
 _NOT_UPGRADE = "non-upgrade-entry"
+_SCOPES = (
+    *("self", "parent", "ancestor", "root-entry", "primary-category", "force", "primary-catalogue", "roster"),
+    *(_NOT_UPGRADE, *TYPE_SCOPES),
+)
 # `header` is an entry in the app's list of what can be added, and so never a pick.
 CHILD_KEYWORDS = ("any", "mount", "crew", "force", "roster", "header", *TYPE_SCOPES)
 _KEYWORD = re.compile("[a-z]+([-A-Z][a-z]+)*")
@@ -72,6 +77,7 @@ class QueryContext:
         self.is_holder = bool(self.subject) or self.is_group
         self.this = QueryScope("this", self.entries) if self.entries else ARMY
         self.converted_conditions: dict[DataNode, BoolExpr] = {}
+        self._found_scopes: dict[tuple[str, bool, bool, bool], QueryScope | None] = {}
         self._found_nearest: dict[tuple[int, str, bool, bool], QueryScope | None] = {}
 
     @cached_property
@@ -98,9 +104,13 @@ class QueryContext:
     def scope(self, node: DataNode) -> QueryScope | None:
         """The scope of a query or a modifier, or None if it cannot exist here."""
         refuse_unknown_target(node, self)
-        found, word = self._scope(node), node.get("scope", "self")
-        is_inclusive = word == "ancestor" or (word.endswith("-self") and word != "self-self")
-        return found._replace(counts_itself=True) if found and is_inclusive else found
+        word = node.get("scope", "self")
+        key = (word, node.tag == "modifier", node.is_in_info, node.file.is_for_new_recruit)
+        if key not in self._found_scopes:
+            found = self._scope(node)
+            is_inclusive = word == "ancestor" or (word.endswith("-self") and word != "self-self")
+            self._found_scopes[key] = found._replace(counts_itself=True) if found and is_inclusive else found
+        return self._found_scopes[key]
 
     def place_of(self, query: DataNode) -> object:
         """All that a query's picks depend on besides its scope. It is a key for converting the query once."""
@@ -131,8 +141,7 @@ class QueryContext:
                 return self.root if is_query and node.file.is_for_new_recruit else None
         if word == _NOT_UPGRADE:
             return self._nearest_not_upgrade(node)
-        if word not in TYPE_SCOPES and word not in self.plan.game.by_id and not is_id(word):
-            raise UnconvertibleError(node, f"the scope {word}")
+        refuse_unknown_scope(node, self)
         category = self.plan.categories.get(word)
         # A type without `-self` is looked for above the entry. On a profile or a rule, the entry is above.
         skips_self = node.get("scope") in TYPE_SCOPES and not node.is_in_info
@@ -198,7 +207,7 @@ class QueryContext:
             if (entries or not self.entries & self.plan.units) and (units := self._nearest_units(wanted)):
                 return QueryScope("unit", units)
         if id == "root":
-            names = format_union(self.plan.selector(wanted, around, self.module, "Root entry"))
+            names = format_union(self.plan.selector(wanted, around, self.module, TOP_LEVEL))
         else:
             names = format_union(self.plan.selector_for_id(id, around, self.module))
         selections = [f"this where (this is {names})"] if entries & wanted else []
@@ -314,10 +323,16 @@ def format_currency(currency: str) -> str:
     return currency if currency == POINTS else format_name(currency)
 
 
+def refuse_unknown_scope(query: DataNode, at: QueryContext) -> None:
+    word = query.get("scope", "self").removesuffix("-self")
+    if word not in _SCOPES and word not in at.plan.game.by_id and not is_id(word):
+        raise UnconvertibleError(query, f"the scope {word}")
+
+
 def refuse_unknown_target(query: DataNode, at: QueryContext) -> None:
     """An id that is missing counts 0, as in the apps. A keyword that is new to Orbat could count anything."""
     id = query.get("childId", "")
-    is_known = id in CHILD_KEYWORDS or id in at.plan.game.by_id
+    is_known = id in at.plan.game.by_id or id in CHILD_KEYWORDS
     if not is_known and query.file.is_for_new_recruit and _KEYWORD.fullmatch(id):
         raise UnconvertibleError(query, f"a {query.tag} that asks for {id}")
     # A maximum holds without the picks that are associated, if it holds with them.
@@ -446,8 +461,10 @@ def _select_inside(
         elif enters_subforces:
             holder = "(army, any force)" if entries & nesting.forces else "any force"
         picks = format_union(target.filtered((NAMES,)))
-        if deep:
-            pattern = plan.without_subforces(picks, holder)
+        if deep and (holder == "force" or (holder == "this" and not scope.entries & nesting.selections)):
+            pattern = plan.in_this_force(picks)
+        elif deep:
+            pattern = f"({without_subforces(picks, holder)})"
         else:
             pattern = f"own {picks}" if holder == "this" else f"own {picks} in {holder}"
         text = pattern.replace(NAMES, format_union(names))
@@ -458,6 +475,10 @@ def _select_inside(
     could_mislead = not entries & ~plan.units and scope.entries & nesting.selections
     is_implied = holder == at.this.text and target.where is True and not (could_mislead or target.is_earlier)
     return CountedPicks(text if is_implied else f"{text} in {holder}", names, holder, is_category)
+
+
+def without_subforces(picks: str, holder: str) -> str:
+    return f"{picks} in {holder} except ({picks} in (any force in {holder}))"
 
 
 def _decides_category(query: DataNode, category: str) -> bool:

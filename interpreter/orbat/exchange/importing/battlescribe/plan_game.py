@@ -13,6 +13,7 @@ from orbat.model.symbols import POINTS, Sort
 
 from ..quoting import format_name
 from .conversion_log import ConversionLog
+from .plan_associations import AssociationPlan
 from .plan_currencies import CurrencyPlan
 from .plan_layout import EntryLayout, PlannedEntry, SourceEntry
 from .plan_modules import ModulePlan, OutputModule
@@ -68,6 +69,7 @@ class GamePlan:
         self.game, self.modules, self.log = game, modules, log
         self.layout = layout = EntryLayout(game, modules, log)
         self.nesting, self.names = EntryNesting(layout.entries), NameRegistry()
+        self.associations = AssociationPlan(game, self.nesting)
         self.currency_plan = CurrencyPlan(game, lambda name: self.names.name_currency(name, modules.system))
         self.currencies = self.currency_plan.by_id
         self.names.name_entries(layout, game)
@@ -338,11 +340,11 @@ class GamePlan:
         self.categories[" forces"] = PlannedCategory(self.modules.system, name, takes_points=True)
         return self.categories[" forces"]
 
-    def without_subforces(self, picks: str, force: str) -> str:
-        """Calls a `define` that selects a force's picks, less those of the forces inside it."""
+    def in_this_force(self, picks: str) -> str:
+        """Calls a `define` that selects the nearest force's picks, less those of the forces inside it."""
         if not self.subforce_filter:
-            self.subforce_filter = format_name(self.names.name_kind("Only", self.modules.system))
-        return f"{self.subforce_filter}({picks}, {force})"
+            self.subforce_filter = format_name(self.names.name_kind("In This Force", self.modules.system))
+        return f"{self.subforce_filter}({picks})"
 
 
 def _qualifiers(node: DataNode) -> list[str]:

@@ -89,6 +89,9 @@ def _unknown_use(node: DataNode) -> str:
         return next(
             (f"a modifier of {it} on a costType" for it in fields if it not in ("hidden", "name")), ""
         )
+    if node.tag in ("cost", "repeat") and not node.get("value"):
+        # JSON has `null` where an editor could not read the figure.
+        return f"a {node.tag} without a value"
     is_entry_category = node.tag == "categoryLink" and node.parent and not node.parent.tag.startswith("force")
     if is_entry_category and any(number(each.get("value")) for each in node.all("cost")):
         return "a cost on an entry's link to a category"

@@ -13,7 +13,7 @@ from ..quoting import format_name, quoted
 from .convert_entries import EntryConverter
 from .convert_force_minimums import ForceMinimums
 from .convert_offers import OfferConverter
-from .convert_queries import QueryContext
+from .convert_queries import QueryContext, without_subforces
 from .plan_game import GamePlan
 from .plan_layout import PlannedBody, PlannedEntry, SourceEntry
 from .plan_modules import OutputModule
@@ -229,8 +229,8 @@ class ModuleWriter:
 
         if is_system and plan.subforce_filter:
             yield (
-                "# The picks of a force, less those of the forces inside it.\n"
-                f"define {plan.subforce_filter}(picks, it): picks in it except (picks in (any force in it))"
+                "# The picks of this force, less those of the forces inside it.\n"
+                f"define {plan.subforce_filter}(picks): {without_subforces('picks', 'force')}"
             )
         yield "\n".join(dict.fromkeys([*self._slots.army_rules[module], *self._top_notes[module]]))
         army, any_force = self._army[module], self._any_force[module]
