@@ -1,4 +1,4 @@
-"""The workbench: a check through the API, and the time from a click to its new total in a real browser."""
+"""The workbench: a check through the API, and in a real browser a click and an edit to a house rule."""
 
 import http.client
 import json
@@ -18,6 +18,8 @@ from support.workbench import RouteCaller, RunningServer, chromium
 
 CLICK_SECONDS = 0.1
 CLICKS = 20
+KEYS = 5
+OLD_WORLD_BOOK = "old-world/the-empire-of-man"
 
 # Timed inside the page, until the frame that has the new total has been drawn.
 _CLICK = """target => new Promise(done => {
@@ -30,6 +32,22 @@ _CLICK = """target => new Promise(done => {
   watch.observe(score, { subtree: true, childList: true, characterData: true });
   target.click();
 })"""
+# Types a digit, and times the frames that have the new total and the new differences.
+_KEY = """() => {
+  const start = performance.now();
+  const drawn = selector => new Promise(done => {
+    const shown = () => document.querySelector(selector)?.textContent, before = shown();
+    const watch = new MutationObserver(() => {
+      if (!shown() || shown() === before) return;
+      watch.disconnect();
+      requestAnimationFrame(() => setTimeout(() => done((performance.now() - start) / 1000)));
+    });
+    watch.observe(document.body, { subtree: true, childList: true, characterData: true });
+  });
+  const both = Promise.all([drawn(".score .total"), drawn("[aria-label=Differences]")]);
+  document.execCommand("insertText", false, "1");
+  return both;
+}"""
 
 
 def through_the_api(board, served, label, book, text):
@@ -71,6 +89,7 @@ def beside_a_review(board, served, book, text):
 
 
 def clicks(board, browser, served, label, text, unit, option):
+    """Returns the time of the slower click."""
     (served.folder / "timed.roster").write_text(text, "utf-8")
     with browser.new_context(viewport={"width": 1360, "height": 900}) as context:
         page = context.new_page()
@@ -81,10 +100,37 @@ def clicks(board, browser, served, label, text, unit, option):
             f"ticking {option}": page.get_by_role("checkbox", name=option).first,
             f"adding {unit}": page.get_by_role("button", name=f"Add {unit}").first,
         }
+        times = []
         for action, target in targets.items():
             rounds = CLICKS if action.startswith("ticking") else CLICKS // 4
             seconds = statistics.median(target.evaluate(_CLICK) for _ in range(rounds))
             board.ratio(f"{label}: {action}, against a tenth of a second", seconds, CLICK_SECONDS, at_most=1)
+            times.append(seconds)
+    return max(times)
+
+
+def house_rule_edits(board, browser, served, text, unit, option, click):
+    """Each key changes the price of an option that the army has."""
+    rules = f'variant "Dear" of "{OLD_WORLD_BOOK}"\nno exceptions\namend {option}\n  cost 1 points'
+    (served.folder / "dear.orbat").write_text(rules, "utf-8")
+    text = text.replace("Points:", "House rules: dear\nPoints:").replace(unit, f"{unit}: {option}", 1)
+    (served.folder / "timed.roster").write_text(text, "utf-8")
+    with browser.new_context(viewport={"width": 1360, "height": 900}) as context:
+        page = context.new_page()
+        page.goto(served.url)
+        page.get_by_role("button", name="timed.roster").click()
+        page.get_by_role("button", name="Rules", exact=True).click()
+        page.get_by_label("File", exact=True).select_option("dear.orbat")
+        page.get_by_role("region", name="Differences").wait_for()
+        for key in ("Control+End", *["ArrowLeft"] * len(" points")):
+            page.get_by_label("Rules text").press(key)
+        judged, compared = map(
+            statistics.median, zip(*(page.evaluate(_KEY) for _ in range(KEYS)), strict=True)
+        )
+    board.ratio(
+        "Old World: the verdict after an edit to a house rule, against a click", judged, click, at_most=3
+    )
+    board.ratio("Old World: its differences, against a click", compared, click, at_most=10)
 
 
 def clicked_army(folder, book):
@@ -95,11 +141,10 @@ def clicked_army(folder, book):
     def take(at, choice):
         return ask("build", text=reply["text"], edits=[{"do": "take", "at": at, "name": choice["name"]}])
 
-    reply = take([], reply["army"]["catalogue"]["groups"][0]["choices"][0])
     groups = [group["choices"] for group in reply["army"]["catalogue"]["groups"] if len(group["choices"]) > 4]
     for choice in (choice for row in zip(*groups, strict=False) for choice in row):
         if reply["report"]["costs"].get("points", 0) < 2000:
-            reply = take([0], choice)
+            reply = take(reply["army"]["catalogue"]["at"], choice)
     return reply["text"]
 
 
@@ -109,7 +154,7 @@ def main(folder):
     games = [("Nippon", "nippon", state, "Daimyo", "Pistol")]
     if (data := SHARED / "battlescribe/old-world.zip").is_file():
         run([*ORBAT, "import", data, "-o", folder / "old-world"])
-        book = "old-world/the-empire-of-man"
+        book = OLD_WORLD_BOOK
         games.append(
             (
                 "Old World",
@@ -128,7 +173,9 @@ def main(folder):
                 beside_a_review(board, served, book.relative_to(folder).as_posix(), text)
         with chromium() as browser:
             for label, _, text, unit, option in games:
-                clicks(board, browser, served, label, text, unit, option)
+                click = clicks(board, browser, served, label, text, unit, option)
+                if label == "Old World":
+                    house_rule_edits(board, browser, served, text, unit, option, click)
     return board.status
 
 

@@ -74,10 +74,10 @@ def double_click_slowly(player, target):
 
 
 def test_a_double_click_removes_one_unit_but_adds_two_models(player, folder):
-    opened(player, folder, f"{HEAD}Daimyo\n10 Samurai\n10 Samurai\n30 Ashigaru\n")
+    opened(player, folder, f"{HEAD}Daimyo\n10 Samurai\n10 Samurai\n40 Ashigaru\n")
     double_click_slowly(player, player.button("Remove Samurai").first)
     double_click_slowly(player, player.button("More Ashigaru"))
-    assert player.typed() == f"{HEAD}Daimyo\n10 Samurai\n32 Ashigaru\n"
+    assert player.typed() == f"{HEAD}Daimyo\n10 Samurai\n42 Ashigaru\n"
 
 
 def test_a_double_click_in_a_dialog_does_not_reach_what_is_behind_it(player, folder):
