@@ -173,11 +173,26 @@ class ForceFinder:
         choices = self._context.matcher.choices(force.item.option.compiled).meanings
         for name in sorted(symbol.name for symbol in symbols if _SWITCH.match(symbol.name)):
             for item, switch in choices.get(name, [])[:1]:
+                if not self._is_offered(force, item, switch):
+                    continue
                 holder = next((each for each in (*force.supplied, *units) if each.option is item), None)
                 if not holder:
                     force.supplied.append(holder := RosterItem(item, None, implied=True))
                 if switch.prices[0] == 0 and not any(each.option is switch for each in holder.items):
                     holder.items.append(RosterItem(switch, holder.line, implied=True))
+
+    def _is_offered(self, force: ForceBlock, item: Option, switch: Option) -> bool:
+        """Some switches are only for another force, such as that of a campaign."""
+        offers = (
+            each for each in item.resolved.offers if switch.entry in {one.symbol for one in each.choices}
+        )
+        if not any(offer.when for offer in offers):
+            return True
+        tried = RosterItem(switch, None)
+        army = force.around([RosterItem(item, None, items=[tried])])
+        places = {pick.index for pick in self._picks(army) if pick.origin is tried}
+        errors = self._context.trial.errors(army)
+        return not any(each.code == "not-offered" and each.pick in places for each in errors)
 
     def supply_choice(self, force: ForceBlock) -> Option | None:
         """Adds a free choice of the whole army that an option of one of its units needs, and gives it.
