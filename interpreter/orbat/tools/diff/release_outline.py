@@ -12,10 +12,12 @@ from contextlib import suppress
 
 from attrs import define, field
 
+from orbat.model.symbols import POINTS
 from orbat.workspace.imported_folders import INDEX
 from orbat.workspace.lookup import SUFFIX
 
 QUOTED = r'"(?:[^"\\]|\\.)*"'
+_POINTS_NAME = re.compile(r"\ncurrency (.+) as points\n")
 _NAME = rf'{QUOTED}|[^\s",](?:(?! (?:is|in|when|unless) )[^",])*'
 _DECLARATION = re.compile(rf"(unit|model|item|force|kind|amend) ({_NAME}) ?(.*)")
 _KINDS = re.compile(rf"is ((?:{_NAME})(?:, (?:{_NAME}))*)(?: (in .*))?")
@@ -57,6 +59,8 @@ class ReleaseOutline:
             while owner and owner not in self.catalogues:
                 owner = owner.rpartition("-")[0]
             _read(files[name], self.catalogues.setdefault(owner or stem, CatalogueOutline(stem)))
+        named = (found[1] for text in files.values() if (found := _POINTS_NAME.search(text)))
+        self.points_name = next(named, POINTS).strip('"')
         self.kinds = {name: kind for each in self.catalogues.values() for name, kind in each.kinds.items()}
 
     def clauses(self, block: Block, catalogue: CatalogueOutline) -> tuple[set[str], set[str]]:

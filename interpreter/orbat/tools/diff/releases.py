@@ -17,6 +17,7 @@ from orbat.tools.diff.release_outline import QUOTED, CatalogueOutline, EntryPath
 
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _PRICE = re.compile(r"\bat -?\d+(?:\.\d+)?")
+_POINTS = re.compile(r"(?<=\d )points\b")
 _LABEL = re.compile(rf'(?:rule|advice) {QUOTED}|note "[^:"]{{1,70}}:|(?:define|profile) \S+|cost|limit|in\b')
 _TEXT = re.compile(r"(note|profile|aka|say|source|id|print|hide|stats?)\b")
 _CONTEXT_WORDS = 4
@@ -106,13 +107,17 @@ class _Comparison:
                 # A kind that only one release has is the importer's own doing, or else shows in its clauses.
                 had.update(f"is {each}" for each in had_kinds - has_kinds if each in self._after.kinds)
                 has.update(f"is {each}" for each in has_kinds - had_kinds if each in self._before.kinds)
-                edits = self._clause_edits(frozenset(had - has), frozenset(has - had))
+                edits = self._clause_edits(self._as_priced(had - has), self._as_priced(has - had))
                 yield from ((path, edit) for edit in edits)
             elif not namesakes and path[:-1] in old.entries:
                 yield path, (Topic.ENTRIES, f"new {block.sort}")
         for path in old.entries:
             if not new_paths[path[-1:]] and path[:-1] in new.entries:
                 yield path, (Topic.ENTRIES, "removed")
+
+    def _as_priced(self, clauses: set[str]) -> frozenset[str]:
+        """An import writes `5 points`, whatever the game calls them."""
+        return frozenset(_POINTS.sub(lambda _: self._after.points_name, clause) for clause in clauses)
 
 
 def _paths_by_name(catalogue: CatalogueOutline) -> defaultdict[EntryPath, list[EntryPath]]:

@@ -12,6 +12,7 @@ from orbat.check.outcome import Outcome
 from orbat.engine import pricing
 from orbat.engine.picks import unscaled
 from orbat.model.ruleset import Ruleset
+from orbat.model.symbols import POINTS
 from orbat.roster.header import books_named
 from orbat.tools.diff.counterparts import Counterparts, paired
 
@@ -36,7 +37,7 @@ def effect_on_roster(old: Outcome, new: Outcome, counterparts: Counterparts) -> 
             was, now = before.get(name, 0), after.get(name, 0)
             repriced |= was != now
             if was or now:
-                parts.append(f"{_from_to(was, now)} {currency}")
+                parts.append(f"{_from_to(was, now)} {_name_of(currency, new)}")
         reasons = [*_price_changes(old, new, counterparts), *reasons]
     changed = repriced or old.verdict != new.verdict or bool(reasons)
     return RosterEffect(", ".join(parts), tuple(reasons), changed)
@@ -48,6 +49,10 @@ def house_rules_left_out(roster: str, *rulesets: Ruleset) -> list[str]:
     return [name for name in books_named(roster)[1] if file_stem(name) not in used]
 
 
+def _name_of(currency: str, outcome: Outcome) -> str:
+    return outcome.points_name if currency == POINTS else currency
+
+
 def _from_to(old: Exact, new: Exact) -> str:
     return format_number(new) if old == new else f"{format_number(old)} → {format_number(new)}"
 
@@ -57,7 +62,7 @@ def _price_changes(old: Outcome, new: Outcome, counterparts: Counterparts) -> It
     for key, (name, currency, _) in (before | after).items():
         was, now = (side[key][2] if key in side else 0 for side in (before, after))
         if was != now:
-            yield f"{name}: {_from_to(was, now)} {currency}"
+            yield f"{name}: {_from_to(was, now)} {_name_of(currency, new)}"
 
 
 def _own_costs(outcome: Outcome, counterparts: Counterparts) -> dict[Hashable, tuple[str, str, Exact]]:

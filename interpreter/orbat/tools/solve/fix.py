@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from orbat.base.numbers import Exact, format_number
+from orbat.base.numbers import Exact
 from orbat.base.text import fold, listed
 from orbat.describe.picks import cost_of
+from orbat.describe.values import format_amount
 from orbat.engine.entries import CompiledEntry
 from orbat.engine.picks import TICKS, unscaled
 from orbat.engine.roster_items import RosterItem, within
@@ -63,10 +64,9 @@ class _RepairSize(NamedTuple):
     lines: Exact
     moved: Exact
 
-    def __str__(self) -> str:
-        points = unscaled(self.moved, POINTS)
+    def words(self, ruleset: Ruleset) -> str:
         lines = "1 line" if self.lines == 1 else f"{self.lines} lines"
-        return f"{lines} and {format_number(points)} {'point' if points == 1 else 'points'}"
+        return f"{lines} and {format_amount(unscaled(self.moved, POINTS), ruleset.points_name)}"
 
 
 class _FixSearch:
@@ -116,7 +116,7 @@ class _FixSearch:
         found = accepted or search.solve_strict(minimise=objective, work=_WORK)
         if found and (not self.best or size_of(found.result) < self._size):
             self.best, self._size = found, size_of(found.result)
-            self._task.report_progress(f"Found a repair of {self._size}")
+            self._task.report_progress(f"Found a repair of {self._size.words(self._task.ruleset)}")
         if is_roster and not accepted:
             # The rosters that the interpreter has just rejected may have raised the bound.
             relaxed = search.solve_relaxed(minimise=objective, work=_WORK)
@@ -138,7 +138,7 @@ class _FixSearch:
             proof = f"It is not proved best: {no_repair} has fewer lines, but one may move fewer points."
         else:
             proof = "It is not proved best: there may be a smaller repair."
-        return f"Legal after a change of {self._size}. {proof}"
+        return f"Legal after a change of {self._size.words(self._task.ruleset)}. {proof}"
 
 
 def _incomplete_units(task: SolveTask) -> list[RosterItem]:
