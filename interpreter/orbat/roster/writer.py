@@ -14,6 +14,7 @@ from typing import NamedTuple, assert_never
 from attrs import evolve, field, frozen
 
 from orbat.base.numbers import Exact, format_number
+from orbat.describe.english_clauses import main_category
 from orbat.describe.picks import numbered_name
 from orbat.engine.entries import CompiledEntry, Option
 from orbat.engine.roster_items import RosterItem, within
@@ -181,7 +182,10 @@ class RosterWriter:
             if times > 1:
                 ways.append((evolve(short[0], item=item, name=numbered_name(short[0].name, None, times)),))
             long = [self.in_full(each, holder) for each in (self._without_supplied(one), one)]
-            for each in (*short, *long, self.plainly(one, holder)):
+            # A namesake that is legal would be read in place of a unit that is not, unless its category tells.
+            category = main_category(item.option.resolved)
+            told = [evolve(each, name=f"{each.name} ({category.name})") for each in short] if category else []
+            for each in (*short, *long, self.plainly(one, holder), *told):
                 ways.append((evolve(each, item=item, lines_alike=times),) * times)
         else:
             ways += [(self.in_full(item, holder),), (self.plainly(item, holder),)]

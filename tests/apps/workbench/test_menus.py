@@ -82,3 +82,14 @@ def test_a_swap_says_what_is_given_up_and_is_made_whole(ask):
     assert swaps == {"Crossbowmen": "in place of 2 Skirmishers", "Levies": "2 in place of Spearmen"}
     reply = ask("build", text=text, edits=[{"do": "take", "name": "Levies"}])
     assert (reply["text"].split("\n")[2], reply["report"]["verdict"]) == ("2 Levies", "legal")
+
+
+def test_a_unit_stays_itself_when_what_it_needs_is_removed(ask, tmp_path):
+    core = unit("Zealots", hide(condition("lessThan", 1, "roster", "Priest")), points=5)
+    special = unit("Dear Zealots", slot="Rare", points=8, name="Zealots")
+    data = write_data(tmp_path / ".data", catalogue(unit("Priest", points=9), core, special))
+    assert run_in_process(["import", data, "-o", tmp_path / "game"], tmp_path).returncode == 0
+    text, edit = "Rulebook: game/north\nPriest\nZealots\n", {"do": "remove", "at": [0, 0], "name": "Priest"}
+    assert ask("check", text=text)["costs"]["points"] == 14
+    report = ask("build", text=text, edits=[edit])["report"]
+    assert (report["verdict"], report["costs"]["points"]) == ("illegal", 5)
