@@ -237,3 +237,18 @@ def test_an_export_may_leave_out_a_free_item_that_one_of_a_units_models_must_hav
     export = '++ Core [30 pts] ++\n\nOgres [30 pts]\n\nCreated with "Old World Builder"\n'
     outcome = exported_game.books(Imported(tmp_path, catalogue(ogres))).check(export)
     assert (units(outcome), errors(outcome)) == ("Ogres(2 Ogre, Ogre(Gun))", [])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Marshal - 90\nBombard, Limber\nBombard, Limber",
+        "Marshal - 90\nBombard, Limber - 130\nBombard, Limber",
+        "Marshal [90 pts]\n\nBombard [130 pts]\n- Limber\n\nBombard\n- Limber",
+        "Marshal [90 pts]\nBombard\n- Limber\nBombard\n- Limber",
+    ],
+)
+def test_a_second_unit_that_has_lost_its_price_is_not_part_of_the_first(check, body):
+    outcome = check(f'Marsh Kingdoms [350 pts]\n{body}\n\nCreated with "Old World Builder"')
+    assert units(outcome).count("Bombard(Limber") == 2
+    assert outcome.costs["points"] == 350

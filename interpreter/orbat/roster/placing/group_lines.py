@@ -155,10 +155,19 @@ class LineGrouper:
             return False
         unit = next((each for each in self.open_lines.open if each.block), None)
         price = first_price(row.tokens, ())[1]
-        if not unit or not unit.block or (price and price.sure):
+        if not unit or not unit.block or (price and price.sure) or self._is_complete(unit.block):
             return False
         own = (first_name(self._matcher.own(each), row.tokens, row.openings) for each in unit.block.options)
-        return any(own) or self._finder.under(unit, row) is not None
+        if any(own):
+            # Some apps name a unit again to count its models. Otherwise, the name starts a second unit.
+            is_next = self.open_lines.last.breaks == self.open_lines.breaks
+            return (is_next or self._context.layout.totals) and unit.block.head.line.role is Role.UNIT
+        return self._finder.under(unit, row) is not None
+
+    def _is_complete(self, unit: UnitBlock) -> bool:
+        """Whether its first line lists options, in a layout where it then lists them all."""
+        tokens = unit.head.tokens
+        return self._context.layout.glosses and "," in tokens.keys[unit.end : first_price(tokens, ())[0]]
 
     def _read_marked_detail(self, row: TokenLine) -> bool:
         above = [each for each in self.open_lines.open if each.block]
