@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import orbat
+from support import exported_game
 from support.sample_game import BOOK, ILLEGAL, LAX, PACK, answers, write
 from support.workbench import RouteCaller
 
@@ -57,6 +58,22 @@ def test_a_file_cannot_hide_the_folder_of_a_game(orbat_command, tmp_path):
     write(tmp_path, {"game.orbat": FAKE, "a.txt": f"Points: 500\n{HORDE}"})
     [finding] = check(orbat_command, "a.txt", "--with", "cup")["findings"]
     assert "game.orbat in the roster's folder" in finding["message"]
+
+
+def test_a_file_cannot_hide_a_folder_with_one_book(orbat_command, tmp_path):
+    write(tmp_path, {"sheet/units.orbat": BOOK, "sheet.orbat": FAKE, "a.txt": f"Points: 500\n{HORDE}"})
+    [finding] = check(orbat_command, "a.txt", "-r", "sheet")["findings"]
+    assert "sheet.orbat in the roster's folder" in finding["message"]
+
+
+@pytest.mark.parametrize("name", ["nippon", "marches"])
+def test_an_imported_folder_cannot_hide_a_book(orbat_command, tmp_path, name):
+    (tmp_path / "data").mkdir()
+    shutil.copytree(exported_game.imported(tmp_path / "data").folder, tmp_path / name)
+    write(tmp_path, {"marches.orbat": BOOK, "a.txt": "Points: 500\nAsh Lord\n"})
+    [finding] = check(orbat_command, "a.txt", "-r", name)["findings"]
+    assert f"{name} in the roster's folder" in finding["message"]
+    assert check(orbat_command, "a.txt", "-r", f"./{name}")["verdict"] == "legal"
 
 
 def test_the_header_chooses_the_packs_own_copy_of_a_book(orbat_command, tmp_path):

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from attrs import frozen
 
@@ -17,30 +16,11 @@ from orbat.base.problems import RulebookError
 from orbat.base.spans import Source
 from orbat.compiler.syntax.tokens import STRING, unquoted
 from orbat.workspace import lookup
+from orbat.workspace.headings import heading_of
 from orbat.workspace.imported_folders import is_imported_folder
 from orbat.workspace.lookup import SUFFIX, Finder, FoundFile, Reference
 
-# A statement goes on in the next line after a comma.
-_HEADING = re.compile(r"(rulebook|variant)\b((?:.*,[ \t]*(?:#.*)?\n(?:[ \t]*(?:#.*)?\n)*)*.*)")
-_STRING_OR_COMMENT = re.compile(rf"({STRING})|#.*")
 _FILE_NAMED = re.compile(rf"(?:^(use)|\bfrom)[ \t]*({STRING})|{STRING}|#.*", re.MULTILINE)
-
-
-class FileHeading(NamedTuple):
-    """`word` is empty for a library. `bases` are the names after `of`."""
-
-    word: str = ""
-    title: str = ""
-    bases: tuple[str, ...] = ()
-
-
-def heading_of(source: Source) -> FileHeading:
-    text = f"\n{source.text}"
-    for at in sorted(text.find(f"\n{word}") for word in ("rulebook", "variant")):
-        if at >= 0 and (found := _HEADING.match(text, at + 1)):
-            title, *bases = [unquoted(each) for each in _STRING_OR_COMMENT.findall(found[2]) if each] or [""]
-            return FileHeading(found[1], title, tuple(bases))
-    return FileHeading()
 
 
 def names_in(file: FoundFile, only_use: bool = False) -> Iterator[Reference]:

@@ -1,7 +1,6 @@
 """Finds the file that a name stands for: in a folder, the standard library, a bundled book or a game."""
 
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib import import_module
@@ -18,13 +17,13 @@ from orbat.formats.text import UnreadableError
 from orbat.model.symbols import Symbol
 from orbat.workspace.files import read_text
 from orbat.workspace.folder_update import finish_update
+from orbat.workspace.headings import heading_of
 from orbat.workspace.imported_folders import has_ids, is_imported_folder
 from orbat.workspace.installed_games import installed_game, installed_name, installed_names, plain_name
 
 SUFFIX = ".orbat"
 # Its files are examples and may be renamed, so they cannot be asked for by a bare name.
 _UNLISTED_FOLDER = "cookbook"
-_RULEBOOK_LINE = re.compile(r"^rulebook\b", re.MULTILINE)
 _DATA_SUFFIXES = (".zip", ".bsr", ".gst", ".gstz", ".cat", ".catz", ".json", ".xlsx", ".csv")
 
 
@@ -186,7 +185,7 @@ def _only_book_in_folder(name: str, reference: Reference) -> FoundFile | None:
     paths = sorted(Path(reference.folder, name).glob(f"*{SUFFIX}"))
     readable = (path for path in paths if may_read(reference, path))
     files = {path.stem: _read(path, _display_name(path), reference.confined_to) for path in readable}
-    books = {stem: file for stem, file in files.items() if _RULEBOOK_LINE.search(file.source.text)}
+    books = {stem: file for stem, file in files.items() if heading_of(file.source).word == "rulebook"}
     if len(books) == 1:
         return books.popitem()[1]
     if files:

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from attrs import evolve
-
 from orbat.base.advice import advice
 from orbat.base.problems import Problem, RulebookError
 from orbat.base.text import fold, listed
 from orbat.check.game_setup import file_stem
 from orbat.workspace import lookup
-from orbat.workspace.games import Game, find_game, heading_of, names_in
+from orbat.workspace.games import Game, find_game, names_in
+from orbat.workspace.headings import heading_of
 from orbat.workspace.imported_folders import is_imported_folder
 from orbat.workspace.installed_games import installed_game
 from orbat.workspace.lookup import SUFFIX, Finder, Reference
@@ -100,7 +99,7 @@ class NamedRules:
                     named += (*map(file.beside, heading_of(file.source).bases), *names_in(file))
 
     def _stand_in_for(self, reference: Reference) -> Path | None:
-        """The file or folder that the name leads to, if it hides a bundled book or a game."""
+        """The file or folder that the name leads to, if it hides a book or a game of that name."""
         first = reference.name.replace("\\", "/").partition("/")[0]
         if reference.folder is None or "\0" in first or first in ("", ".", "..") or first.endswith(SUFFIX):
             return None
@@ -108,12 +107,21 @@ class NamedRules:
         file = folder.with_name(first + SUFFIX)
         if installed_game(first) and not lookup.installed_folder(reference):
             return file if first == reference.name and not is_imported_folder(str(folder)) else folder
-        if first != reference.name or not os.path.isfile(file):
+        if first != reference.name:
             return None
-        if first.casefold() in lookup.bundled():
+        is_bundled = first.casefold() in lookup.bundled()
+        if is_imported_folder(str(folder)):
+            return folder if is_bundled or os.path.isfile(file) else None
+        if is_bundled:
             return file if lookup.hides_bundled(reference) else None
-        hidden = find_game(evolve(reference, name=f"{first}/"), self._find)
-        return file if hidden and not hidden.is_imported else None
+        return file if os.path.isfile(file) and self._has_a_rulebook(folder) else None
+
+    def _has_a_rulebook(self, folder: Path) -> bool:
+        for path in folder.glob(f"*{SUFFIX}"):
+            with suppress(RulebookError):
+                if heading_of(self._find(Reference(path.name, str(folder))).source).word == "rulebook":
+                    return True
+        return False
 
 
 def covered_by(variants: Sequence[Reference], find: Finder) -> Iterator[Reference | Game]:

@@ -16,7 +16,8 @@ from orbat.base.spans import Source
 from orbat.check.outcome import Outcome
 from orbat.rewrite.headers import with_header
 from orbat.roster.header import books_named
-from orbat.workspace.games import heading_of, names_in
+from orbat.workspace.games import names_in
+from orbat.workspace.headings import heading_of
 from orbat.workspace.lookup import SUFFIX, Reference
 
 

@@ -18,7 +18,8 @@ from orbat.workspace import lookup
 from orbat.workspace.events.folder import EventFolder
 from orbat.workspace.events.record import EventTerms, Player
 from orbat.workspace.game_checker import undecided
-from orbat.workspace.games import Game, find_game, heading_of
+from orbat.workspace.games import Game, find_game
+from orbat.workspace.headings import heading_of
 from orbat.workspace.imported.game import WhichBookError
 from orbat.workspace.lookup import Reference
 from orbat.workspace.named_rules import HeaderError, covered_by
