@@ -9,7 +9,11 @@ import orbat
 from orbat.check.outcome import Outcome
 from orbat.model.lazy_entries import LazyEntries
 from orbat.rewrite.headers import with_book
-from orbat.workspace.cached_load import load_lazily
+from orbat.tools.diff.changes import RulesetDiff
+from orbat.tools.diff.summary import summarise
+from orbat.tools.diff.versions import book_by_book, compare_one_book, versions
+from orbat.workspace.author_files import FileLoader
+from orbat.workspace.cached_load import load_lazily, load_ruleset
 from orbat.workspace.lookup import Reference
 from support import exported_game
 from support.sample_game import answers, write
@@ -215,3 +219,51 @@ def test_a_written_header_names_an_installed_game(orbat_command, tmp_path, monke
     for name in ("b.txt", "c.txt"):
         assert "Rulebook: marsh/north\n" in (tmp_path / name).read_text("utf-8")
     assert orbat_command("check", "b.txt").returncode == 0
+
+
+@pytest.fixture
+def marsh(tmp_path):
+    (tmp_path / "data").mkdir()
+    shutil.copytree(exported_game.imported(tmp_path / "data").folder, tmp_path / "marsh")
+
+
+SHARED_LINES = 'define Big: 3 units\nrule "R": army ≤ Big\nunit Monk in Rare\n'
+DOUBLE, ADD = "  set Rank: usual × 2\n", "  set Rank: usual + 1\n"
+PACKS = {
+    "a.orbat": f'variant "A" of "marsh"\n{SHARED_LINES}amend Ash Lord\n  cost 1 point\nunit Hermit in Rare\n',
+    "b.orbat": f'variant "B" of "marsh"\n{SHARED_LINES}amend Limber\n  cost 6 points\n',
+    "on-a.orbat": 'variant "On A" of "a"\namend Ash Lord\n  cost usual × 2\n',
+    "up.orbat": f'variant "Up" of "marsh"\nstat Rank\namend Ash Lord\n  profile Rank 1\n{DOUBLE}{ADD}',
+    "down.orbat": f'variant "Down" of "marsh"\nstat Rank\namend Ash Lord\n  profile Rank 1\n{ADD}{DOUBLE}',
+    "dear.orbat": 'variant "Dear" of "marsh"\namend Ash Lord\n  cost usual × 3\n',
+}
+
+
+@pytest.mark.parametrize(
+    ("names", "variants", "change"),
+    [
+        (["a", "b", "marsh"], [], "Ash Lord: 1 point → 110"),
+        (["marsh", "on-a", ""], [], "Ash Lord: 110 → 2"),
+        (["a", "marsh", ""], ["dear"], "Ash Lord: 3 → 330"),
+        (["up", "down", "marsh"], [], "order of changes to Rank"),
+    ],
+)
+def test_packs_compare_lazily_as_they_do_whole(marsh, tmp_path, monkeypatch, names, variants, change):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, PACKS)
+    changes = []
+    for pair in book_by_book(names, {}):
+        lazily = compare_one_book(pair, variants, FileLoader())
+        whole = RulesetDiff(*map(load_ruleset, versions(*pair.names, variants)))
+        assert isinstance(lazily.new.main.entries, LazyEntries)
+        assert sorted(summarise(lazily)) == sorted(summarise(whole))
+        changes += summarise(lazily)
+    assert change in "\n".join(changes)
+
+
+@pytest.mark.parametrize("game", ["game", "marsh"])
+def test_new_starts_a_pack_for_the_game(pack, marsh, orbat_command, tmp_path, game):
+    (tmp_path / "packs").mkdir()
+    orbat_command("new", "packs/cup", "--of", game)
+    assert f'of "../{game}"' in (tmp_path / "packs/cup.orbat").read_text("utf-8")
+    assert orbat_command("test", "packs/cup").stdout == "1 passed, 0 failed\n"

@@ -116,9 +116,13 @@ class FileLoader:
         is_lazy = resolution.is_lazy
         if is_lazy:
             # The variant may reach other books of the game with `from`.
-            others = (self._references[each.span.source.place] for each in list(resolution.ruleset.books)[1:])
-            references += [evolve(each, companion=True) for each in others]
+            references += self.other_books(resolution)
         return self._keep((Resolution, *references, is_lazy), lambda: self.resolve(references, is_lazy))
+
+    def other_books(self, resolution: Resolution) -> list[Reference]:
+        """Its books apart from the roster's own, as companions for another load."""
+        books = list(resolution.ruleset.books)[1:] if resolution.ruleset else []
+        return [evolve(self._references[each.span.source.place], companion=True) for each in books]
 
     def is_used_as_library(self, loaded: LoadedFile) -> bool:
         """Whether a file in the same folder has a `use` for this one, as it would for a library."""

@@ -292,8 +292,14 @@ def test_the_workbench_finds_a_game(marches, tmp_path, book):
     assert ask("check", text=ARMY, rulebook=book)["costs"]["points"] == 55
 
 
+def test_new_starts_a_pack_for_a_whole_game(marches, run, tmp_path):
+    run("new", "club", "--of", "marches")
+    assert 'of "marches"\n' in (tmp_path / "club.orbat").read_text("utf-8")
+    assert "1 passed" in run("test", "club")
+
+
 def test_a_wrong_book_of_a_game_is_explained(marches, run, tmp_path):
-    assert "marches has 2 rulebooks" in run("new", "club", "--of", "marches", status=2)
+    assert "marches has 2 rulebooks" in run("print", "-r", "marches", "-o", "book.html", status=2)
     assert "would hide your game" in run("new", "marches", status=2)
     assert "marches/north" in run("check", "army.txt", "-r", "marches/nort", status=2)
     (tmp_path / "data.zip").write_bytes(zip_of(release()))

@@ -11,14 +11,15 @@ from orbat.apps.cli.output_files import refuse_output
 from orbat.base.text import printable
 from orbat.tools.scaffold.new_files import rulebook_text, variant_text
 from orbat.tools.test.runner import draft_passes
-from orbat.workspace.game_books import one_book
 from orbat.workspace.installed_games import installed_game
 from orbat.workspace.lookup import SUFFIX, bundled
 
 
 @click.command("new")
 @click.argument("name")
-@click.option("--of", "book", metavar="BOOK", help="Start house rules for this rulebook.")
+@click.option(
+    "--of", "book", metavar="BOOK", help="Start house rules for this rulebook, or for a whole game."
+)
 def new(name: str, book: str | None) -> None:
     """Start a rulebook, or house rules for one, that already works and has a test.
 
@@ -29,8 +30,9 @@ def new(name: str, book: str | None) -> None:
       orbat new my-army
       orbat new our-club --of nippon
       orbat new our-club --of old-world/skaven
+      orbat new winter-gt --of old-world
     """
-    path, book = _free_path(name), book and one_book(book)
+    path = _free_path(name)
     _create(path, rulebook_text(path) if book is None else variant_text(path, book, draft_passes))
     _print_next_steps(path, book)
 

@@ -9,12 +9,16 @@ from orbat.model.clauses import Label, with_blocks
 from orbat.model.symbols import Symbol
 
 
-def entries_reached(resolution: Resolution, before: Resolution) -> dict[Symbol, list[Symbol]]:
-    """For each book, the entries that may differ because of the files that `before` lacks."""
+def entries_reached(resolution: Resolution, before: Resolution | None = None) -> dict[Symbol, list[Symbol]]:
+    """For each book, the entries that may differ because of the files that `before` lacks.
+
+    Without it, they are those that may differ from what was imported.
+    """
     assert resolution.ruleset
     builders = resolution.builders
     index = next(iter(builders.values())).inheritance.index
-    old_files = {module.file.source.place for module in before.modules}
+    old_modules = before.modules if before else (each for each in resolution.modules if each.is_indexed)
+    old_files = {module.file.source.place for module in old_modules}
     blocks = [block for block in index.resolved if block.module.file.source.place not in old_files]
     targets = list(Affected(blocks, builders.values(), index).targets)
     written = with_blocks(clause for block in blocks for clause in block.clauses)

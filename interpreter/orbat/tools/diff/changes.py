@@ -14,7 +14,7 @@ from orbat.model import expressions as model
 from orbat.model.operators import Operator
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
-from orbat.tools.diff.counterparts import Counterparts, Pair, Signatures, normalised, paired
+from orbat.tools.diff.counterparts import Counterparts, Pair, Signatures, books_in_play, normalised, paired
 from orbat.tools.diff.properties import Aspect, HolderOffers, Property, PropertyReader, offer_changes
 from orbat.tools.diff.scope import VariantScope
 
@@ -39,8 +39,8 @@ class Difference:
 class RulesetDiff:
     """`changes` is empty only if the two rulesets price and judge every roster alike.
 
-    `before_each` is called before each entry is compared, and may raise to give up. If `new` is `old` with
-    one more variant, a `scope` saves going through the entries that the variant cannot reach.
+    `before_each` is called before each entry is compared, and may raise to give up. If the two differ only in
+    their variants, a `scope` saves going through the entries that those cannot reach.
     """
 
     def __init__(
@@ -67,7 +67,7 @@ class RulesetDiff:
     @cached_property
     def _in_both(self) -> set[int]:
         if self._scope:
-            return set(map(self._signatures.of, self._scope.old_entries))
+            return set(map(self._signatures.of, self._scope.entries_in_both))
         pairs = [pair for pairs in self.counterparts.entries.values() for pair in pairs]
         before, after = ({self._signatures.of(pair[side]) for pair in pairs if pair[side]} for side in (0, 1))
         return before & after
@@ -82,8 +82,7 @@ class RulesetDiff:
             else:
                 names = old.symbol.name if old else None, new.symbol.name if new else None
                 yield Difference(main, None, "allied book", *names)
-        # A variant's changes come after all the others.
-        yield from () if self._scope else self._reordered_stat_changes()
+        yield from self._reordered_stat_changes()
 
     def _compare_books(self, old: Book, new: Book) -> Iterator[Difference]:
         pairs = _pair_up(self._old.of_book(old), self._new.of_book(new))
@@ -156,10 +155,15 @@ class RulesetDiff:
             return evolve(change, old=quote(was.right), new=quote(now.right))
         return change
 
+    def _holders(self, ruleset: Ruleset, compared: Iterable[ResolvedEntry]) -> Iterable[ResolvedEntry]:
+        if self._scope:
+            return (*(book.army for book in ruleset.books.values()), *compared)
+        return (each for book in books_in_play(ruleset) for each in (book.army, *book.entries.values()))
+
     def _reordered_stat_changes(self) -> Iterator[Difference]:
         """Here the order of lines matters: to double and then add is not to add and then double."""
-        old = self._old.compounding_changes()
-        for stat, changes in self._new.compounding_changes().items():
+        old = self._old.compounding_changes(self._holders(self.old, self.kept.values()))
+        for stat, changes in self._new.compounding_changes(self._holders(self.new, self.kept)).items():
             if all(map(_only_adds, changes)):
                 continue
             before = old.get(stat, ())

@@ -19,7 +19,7 @@ from orbat.model import expressions as model
 from orbat.model.currencies import unit_of
 from orbat.model.ruleset import Book, ResolvedEntry, Ruleset, Tiers
 from orbat.model.symbols import POINTS
-from orbat.tools.diff.counterparts import Pair, Signatures, T, books_in_play, normalised, paired, with_nested
+from orbat.tools.diff.counterparts import Pair, Signatures, T, normalised, paired, with_nested
 
 Key = TypeVar("Key")
 
@@ -142,12 +142,13 @@ class PropertyReader:
         found = self._of_tiers(label, costs, self.describer.price(costs, sized), aspect, fixed)
         return evolve(found, signature=(found.signature, sized, bool(costs) and costs[0][0].for_all_models))
 
-    def compounding_changes(self) -> dict[str, tuple[clauses.StatChange, ...]]:
-        """For each stat, the changes that build on `usual`, in the order in which they are made."""
+    def compounding_changes(
+        self, holders: Iterable[ResolvedEntry]
+    ) -> dict[str, tuple[clauses.StatChange, ...]]:
+        """For each stat, their changes that build on `usual`, in the order in which they are made."""
         found = {
             change: None
-            for book in books_in_play(self.ruleset)
-            for resolved in (book.army, *book.entries.values())
+            for resolved in holders
             for change in with_nested((*resolved.stat_changes, *resolved.offers))
             if isinstance(change, clauses.StatChange) and model.has_usual(change.value)
         }

@@ -6,14 +6,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from orbat.base.problems import Problem, RulebookError
+from orbat.compiler.resolve.resolver import Resolution
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
 from orbat.roster.header import books_named
 from orbat.tools.diff.changes import RulesetDiff
-from orbat.tools.diff.scope import VariantScope
+from orbat.tools.diff.scope import PackScope
 from orbat.workspace.author_files import FileLoader
 from orbat.workspace.cached_load import load_ruleset, without_collection
 from orbat.workspace.games import Game, find_game
+from orbat.workspace.headings import heading_of
 from orbat.workspace.imported.game import ImportedGame
 from orbat.workspace.lookup import Reference, find
 from orbat.workspace.named_rules import book_called, game_of_variant
@@ -74,16 +76,30 @@ class BookPair(NamedTuple):
 
 @without_collection()
 def compare_one_book(pair: BookPair, variants: Sequence[str], loader: FileLoader) -> RulesetDiff:
-    """An imported book and a variant of it are resolved only where the variant reaches them."""
+    """An imported book is resolved only where the variants of either side reach it."""
     old, new, book = pair.names
-    if not (book or variants):
-        after = loader.resolve([Reference(old), Reference(new)], is_lazy=True)
-        if after.is_lazy and after.ruleset and len(after.ruleset.variants) == 1:
-            before = loader.resolve_without_last(after)
-            if before.ruleset:
-                return RulesetDiff(before.ruleset, after.ruleset, scope=VariantScope(before, after))
+    if book:
+        stacks = [book, old], [book, new]
+    else:
+        is_old_the_book = heading_of(loader.find(Reference(old)).source).word == "rulebook"
+        stacks = ([old], [old, new]) if is_old_the_book else ([new, old], [new])
+    before, after = _with_the_same_books([[*map(Reference, (*each, *variants))] for each in stacks], loader)
+    if before.ruleset and after.ruleset and before.is_lazy and after.is_lazy:
+        return RulesetDiff(before.ruleset, after.ruleset, scope=PackScope(before, after))
     old_files, new_files = versions(old, new, book, variants)
     return RulesetDiff(load_ruleset(old_files), load_ruleset(new_files))
+
+
+def _with_the_same_books(stacks: list[References], loader: FileLoader) -> list[Resolution]:
+    """A variant may need other books of the game, whose names and settings are no change of its making."""
+    found = [loader.resolve(each, is_lazy=True) for each in stacks]
+    books = [loader.other_books(each) if each.is_lazy else [] for each in found]
+    return [
+        loader.resolve([*stack, *lacking], is_lazy=True)
+        if (lacking := [each for each in other if each not in own])
+        else resolution
+        for stack, resolution, own, other in zip(stacks, found, books, reversed(books), strict=True)
+    ]
 
 
 def with_game_of_variants(old: str, new: str, book: str | None) -> list[str]:

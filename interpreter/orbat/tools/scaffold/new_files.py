@@ -1,5 +1,6 @@
 """Writes the text of a new rulebook or variant from a template."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from importlib.resources import files
@@ -9,7 +10,8 @@ from string import Template
 
 from orbat.base.problems import Problem, RulebookError
 from orbat.model.ruleset import Book, ResolvedEntry
-from orbat.workspace.cached_load import load_ruleset
+from orbat.workspace.cached_load import load_lazily
+from orbat.workspace.games import Game, find_game
 from orbat.workspace.lookup import Reference, name_from
 
 # Far more than one unit costs in any game, so that the test's army is always nearly empty.
@@ -24,15 +26,17 @@ def rulebook_text(path: Path) -> str:
 
 
 def variant_text(path: Path, book: str, passes_tests: Callable[[Path, str], bool]) -> str:
-    """Tries the book's units in turn, until one gives a variant whose test passes. Raises `RulebookError`."""
-    ruleset = load_ruleset([Reference(book)])
-    for resolved in islice(_examples(ruleset.main), _MAX_TRIES):
+    """`book` may be a game. Tries units in turn, until one gives a passing test. Raises `RulebookError`."""
+    game = find_game(Reference(book))
+    base = _game_name_from(path.parent, game) if game else name_from(path.parent, Reference(book))
+    for header, resolved in islice(_examples_with_header(book, game), _MAX_TRIES):
         name = resolved.symbol.name
         new_cost = "cost usual + 1 point per model" if resolved.sized else "cost usual + 1 point"
         text = _filled(
             "variant",
             title=_quoted(_title(path)),
-            book=_quoted(name_from(path.parent, Reference(book))),
+            book=_quoted(base),
+            header=header,
             advice=_quoted(f"{_title(path)}: full strength"),
             name=name if _NEEDS_NO_QUOTES.fullmatch(name) else _quoted(name),
             change=new_cost if resolved.costs else "limit 2",
@@ -42,8 +46,23 @@ def variant_text(path: Path, book: str, passes_tests: Callable[[Path, str], bool
         if passes_tests(path, text):
             return text
     message = f"{book} has no unit that can be checked by itself, so there is nothing to write a test with."
-    hint = f"Start the file by hand, with the line `variant {_quoted(_title(path))} of {_quoted(book)}`."
+    hint = f"Start the file by hand, with the line `variant {_quoted(_title(path))} of {_quoted(base)}`."
     raise RulebookError([Problem("wrong-file", message, hint=hint)])
+
+
+def _game_name_from(folder: Path, game: Game) -> str:
+    if game.reference.folder is None:
+        return game.reference.name
+    return Path(os.path.relpath(game.folder, folder)).as_posix()
+
+
+def _examples_with_header(book: str, game: Game | None) -> Iterator[tuple[str, ResolvedEntry]]:
+    """In a game, a test has to say which rulebook it is for."""
+    books = (
+        {f"Rulebook: {name}\n  ": game.book(name) for name in game.books} if game else {"": Reference(book)}
+    )
+    for header, reference in books.items():
+        yield from ((header, each) for each in _examples(load_lazily([reference]).main))
 
 
 def _examples(book: Book) -> Iterator[ResolvedEntry]:

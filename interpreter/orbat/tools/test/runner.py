@@ -169,8 +169,7 @@ class Runner:
                 return _not_run(written, "a roster for one of the game's rulebooks", error.full_message)
         else:
             checker = self._checker(tested, books)
-        place = tested.found.source.place, written.span.start
-        test = next((t for t in checker.ruleset.tests if (t.span.source.place, t.span.start) == place), None)
+        test = _as_resolved(written, checker)
         if test is None:
             return _not_run(written, "a rulebook that uses this file", f"{books[0].name} does not")
         # Blank lines in front make the roster's line numbers those of the file.
@@ -213,6 +212,18 @@ def draft_passes(path: Path, text: str) -> bool:
     """Whether a file with this text would pass its own tests. Raises `RulebookError` if it would not load."""
     store, place = RulebookStore(), os.path.realpath(path)
     store.drafts = {place: text}
-    checker = store.checker((Reference(str(path)),))
-    tests = [test for test in checker.ruleset.tests if test.span.source.place == place]
-    return not any(any(mismatches(test, checker.check(test.roster))) for test in tests)
+    draft = Reference(str(path))
+    game = game_of_variant(draft, store.find)
+    checkers = store.game_checker((game.reference, draft) if game else (draft,))
+    for written in store.file_loader.parse(store.find(draft).source).statements:
+        if isinstance(written, tree.Test):
+            checker = checkers.checker_for(written.roster)
+            test = _as_resolved(written, checker)
+            if test is None or any(mismatches(test, checker.check(test.roster))):
+                return False
+    return True
+
+
+def _as_resolved(written: tree.Test, checker: Checker) -> Test | None:
+    place = written.span.source.place, written.span.start
+    return next((t for t in checker.ruleset.tests if (t.span.source.place, t.span.start) == place), None)
