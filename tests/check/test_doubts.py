@@ -2,8 +2,10 @@
 
 import pytest
 
+import orbat
 from orbat.tools.solve.fill import fill
 from support.books import checker, resolved
+from support.sample_game import write
 
 BOOK = """rulebook "Home"
 category Core
@@ -118,3 +120,97 @@ def test_amend_each_does_not_miss_a_conditional_kind_in_silence():
 def test_fill_keeps_clear_of_a_doubt():
     book = checker(f"{BOOK}amend Levy\n  has Sergeant\namend Beast\n  cost usual + 5 points")
     assert book.check(fill(book.ruleset, "Points: 200\n").text).verdict == "legal"
+
+
+FLIERS = """kind Fly
+item Wings is Fly
+unit Bat is Fly in Core
+amend Hero
+  may take Wings, Bat
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "doubtful", "clear"),
+    [
+        ('rule "R": any unit with Fly at most 1', "Hero: Wings\nBat", "Hero: Bat"),
+        ('rule "R": Core with Fly at most 1 units', "2 Bat", "Bat"),
+        ('rule "R": any unit without Fly at least 1', "Bat", "Bat\nHero"),
+        ('rule "R": each unit in army: unit has no Fly', "Bat", "Hero"),
+        ("amend Ogre\n  cost 5 × count of (any unit in army with Fly)", "Ogre\nBat", "Ogre"),
+        ('show "Fliers": count of (any unit with Fly)', None, "Bat"),
+    ],
+)
+def test_with_does_not_miss_a_unit_of_that_kind_in_silence(line, doubtful, clear):
+    (problem,) = resolved(BOOK + FLIERS + line).problems
+    assert "misses Bat, which is Fly itself" in problem.message
+    assert not doubtful or verdict(FLIERS + line, doubtful) == "undecided"
+    assert verdict(FLIERS + line, clear) == "legal"
+
+
+@pytest.mark.parametrize(
+    ("test", "with_a_bat"),
+    [
+        ("any unit that is or has Fly at most 1", "illegal"),
+        ("any unit except (any unit that is or has Fly) at least 1", "illegal"),
+        ("units of (Fly, any unit with Fly) at most 1", "illegal"),
+        ("any unit where (this has Fly) at most 1", "legal"),
+        ("Hero with Fly at most 1", "legal"),
+    ],
+)
+def test_a_rule_may_say_whether_it_means_the_unit_too(test, with_a_bat):
+    addition = f'{FLIERS}rule "R": {test}'
+    assert resolved(BOOK + addition).problems == ()
+    assert verdict(addition, "Hero: Wings\nBat") == with_a_bat
+
+
+@pytest.mark.parametrize(("values", "count"), [('"Melee"', 3), ('("Melee", "Spray")', 2), ("(24)", 3)])
+def test_a_stat_with_another_value(values, count):
+    book = """stat Range
+table of items
+  | name  | Range |
+  | Sword | Melee |
+  | Bow   | 24    |
+  | Fire  | Spray |
+unit Gun in Core
+  profile Range 48
+amend Hero
+  may take Sword, Bow, Fire
+"""
+    rule = f'rule "R": any unit with stat Range other than {values} = {count}'
+    assert verdict(book + rule, "Hero\nHero: Sword\nHero: Bow\nHero: Fire\nGun") == "legal"
+
+
+ENGINES = """kind Engine
+unit Altar in Core
+  cost 200 points
+  must take Priest
+  model Priest
+    must take Stone
+    model Stone is Engine
+unit Battery in Core
+  cost 5 points
+  must take Gun, Crew
+  model Gun is Engine
+    cost 100 points
+  model Crew is Engine
+"""
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        ("", ("undecided", 200)),
+        ("  keep exceptions", ("legal", 200)),
+        ("amend Altar\n  cost usual + 10% of usual", ("legal", 220)),
+    ],
+)
+def test_a_surcharge_does_not_miss_a_unit_whose_model_is_free(tmp_path, more, expected):
+    pack = f'variant "Cup" of "home"\namend each Engine\n  cost usual + 10% of usual\n{more}'
+    write(tmp_path, {"home.orbat": BOOK + ENGINES, "cup.orbat": pack})
+    book = orbat.load(tmp_path / "cup.orbat")
+    altar, battery = (
+        book.check(each, 500).to_dict() for each in ("Altar: Priest (Stone)", "Battery: Gun, Crew")
+    )
+    assert (altar["verdict"], altar["costs"]["points"]) == expected
+    assert (battery["verdict"], battery["costs"]["points"], battery["findings"]) == ("legal", 115, [])

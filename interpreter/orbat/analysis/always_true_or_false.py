@@ -157,7 +157,9 @@ class Certainty:
                     nothing = all(map(self._is_empty, picks.symbols))
                 case model.Either():
                     nothing = all(map(self._selects_nothing, picks.members))
-                case model.Narrowed(how=Narrowing.IN | Narrowing.OWN | Narrowing.WITH | Narrowing.IS):
+                case model.Narrowed(
+                    how=Narrowing.IN | Narrowing.OWN | Narrowing.WITH | Narrowing.IS | Narrowing.IS_OR_HAS
+                ):
                     nothing = self._selects_nothing(picks.picks) or self._selects_nothing(picks.by)
                 case model.Narrowed() | model.Where() | model.Related():
                     nothing = self._selects_nothing(picks.picks)

@@ -266,6 +266,12 @@ def narrowing(picks: SelectionFn, node: model.Narrowed | model.Where, compiler: 
             )
         case Narrowing.IS:
             return _filtered(picks, by, lambda pick, n, others, frame: n if pick in others else 0)
+        case Narrowing.IS_OR_HAS:
+            return _filtered(
+                picks,
+                by,
+                lambda pick, n, others, frame: n if pick in others or _holds(pick, others, frame) else 0,
+            )
         case Narrowing.EXCEPT:
             return _filtered(picks, by, lambda pick, n, others, frame: n - others.get(pick, 0))
         case Narrowing.EARLIER:

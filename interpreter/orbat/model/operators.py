@@ -178,6 +178,7 @@ class Narrowing(Enum):
     WITHOUT = "without"
     EXCEPT = "except"
     IS = "is"
+    IS_OR_HAS = "that is or has"
     EARLIER = "earlier"
 
 

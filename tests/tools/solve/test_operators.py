@@ -66,6 +66,8 @@ RULES = [
     "each unit in army: (Bow in this) matches (Bow in Lord)",
     "each levy in Levy: parent is Wing or force has Lord or levy has Bow",
     "count of (any unit with stat Range) = 1",
+    "count of (any unit with stat Range other than (12)) = 1",
+    "count of (any unit that is or has (Lord, Bow)) = 2",
     "Lord has stat Range and Lord has no own stat Range",
     "each force in army: Levy ≤ 1",
 ]

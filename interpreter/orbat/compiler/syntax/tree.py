@@ -13,7 +13,9 @@ from orbat.model.operators import Operator
 from orbat.model.symbols import CurrencyRole, Sort
 
 # A node keeps its keywords joined by spaces, without the operands between them: `a is not b` has "is not".
-SelectionOperator = Literal["in", "with", "without", "except", "where", "own", "earlier", "copies of"]
+SelectionOperator = Literal[
+    "in", "with", "without", "except", "that is or has", "where", "own", "earlier", "copies of"
+]
 MeasureOperator = Literal["points of", "models of", "units of", "count of", "price of", "list price of"]
 AggregateOperator = Literal["sum of in", "least in", "greatest in", "distinct in", "distinct"]
 CurrencyOperator = Literal["points limit", "points spent", "limit", "spent"]
@@ -22,7 +24,13 @@ ConditionOperator = Literal["not", "when", "unless", "is", "is not", "has", "has
 NumberOperator = Literal["×", "/", "-", "%", "% of", "of", "if then else", "amount"]
 QuantityOperator = Literal[MeasureOperator, AggregateOperator, CurrencyOperator, NumberOperator]
 StatOperator = Literal[
-    "has stat", "has no stat", "has own stat", "has no own stat", "with stat", "without stat"
+    "has stat",
+    "has no stat",
+    "has own stat",
+    "has no own stat",
+    "with stat",
+    "without stat",
+    "with stat other than",
 ]
 OperatorWords = Literal[SelectionOperator, QuantityOperator, ConditionOperator, StatOperator]
 ChainOperator = Literal["and", "or", "+", "-", "≤", "≥", "<", ">", "=", "≠"]

@@ -19,7 +19,7 @@ from orbat.compiler.syntax import tree
 from orbat.model import expressions as model
 from orbat.model.expressions import Condition, Quantity
 from orbat.model.operators import Anchor, Connective, Narrowing, Operator, Relation, Sign
-from orbat.model.symbols import PLAIN, Symbol, Value
+from orbat.model.symbols import PLAIN, Symbol, Value, any_of
 
 # Inside these, `this` means each pick in turn.
 _WITH_OWN_THIS: tuple[tree.OperatorWords, ...] = ("each in :", "where", *get_args(tree.AggregateOperator))
@@ -126,6 +126,21 @@ def has_stat(operation: tree.Operation, env: Environment) -> model.Expression:
     if "no" in words or "without" in words:
         test = model.Logic(span, Connective.NOT, (test,))
     return test if is_condition else model.Where(span, picks, test)
+
+
+def with_another_value(operation: tree.Operation, env: Environment) -> model.Selection:
+    """`S with stat Range other than "Melee"`. The value may be several in brackets."""
+    span, (subject, stat, written) = operation.span, operation.operands
+    this, inner = tree.Keyword(span, "this"), env.at_each_pick()
+    has_it = inner.condition(tree.Operation(span, "has own stat", (this, stat)))
+    if isinstance(has_it, Invalid):
+        return has_it
+    own_value = tree.Operation(stat.span, "of", (stat, this))
+    values = written.members if isinstance(written, tree.Brackets) else (written,)
+    differs = (_comparison(span, Sign.UNEQUAL, own_value, value, inner) for value in values)
+    anything = model.Named(span, frozenset(map(any_of, ("unit", "model", "item"))))
+    holders = model.Where(span, anything, model.Logic(span, Connective.AND, (has_it, *differs)))
+    return narrow(span, Narrowing.IS_OR_HAS, env.selection(subject), holders)
 
 
 def for_each(operation: tree.Operation, env: Environment) -> Condition:

@@ -51,7 +51,7 @@ def _operation(node: tree.Operation, env: Environment) -> model.Expression:
     match node.operator:
         case "amount":
             return quantities.amount(node, env)
-        case "in" | "with" | "without" | "except":
+        case "in" | "with" | "without" | "except" | "that is or has":
             return selections.narrowing(node, env)
         case "own" | "earlier" | "copies of":
             return selections.relative(node, env)
@@ -77,6 +77,8 @@ def _operation(node: tree.Operation, env: Environment) -> model.Expression:
             return conditions.is_or_has(node, env)
         case "has stat" | "has no stat" | "has own stat" | "has no own stat" | "with stat" | "without stat":
             return conditions.has_stat(node, env)
+        case "with stat other than":
+            return conditions.with_another_value(node, env)
         case "matches":
             return model.Matches(node.span, *map(env.selection, node.operands))
         case "each in :":

@@ -18,9 +18,20 @@ from orbat.compiler.resolve.linking.modules import Module, base_books, games_of
 from orbat.compiler.resolve.statements.blocks import ResolvedBlock
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation.no_effect import is_unused_kind
+from orbat.compiler.resolve.validation.own_kinds import missed_own_kinds
 from orbat.compiler.resolve.validation.unlikely_counts import unlikely_counts
 from orbat.model import expressions as model
-from orbat.model.clauses import Clause, Cost, Including, Limit, Rule, Unlock, expressions_of, with_blocks
+from orbat.model.clauses import (
+    Clause,
+    Cost,
+    Including,
+    Limit,
+    Rule,
+    Show,
+    Unlock,
+    expressions_of,
+    with_blocks,
+)
 from orbat.model.operators import Anchor, Connective, Metric, Narrowing, Sign
 from orbat.model.ruleset import Doubt, ResolvedEntry
 from orbat.model.symbols import PLAIN, POINTS, Symbol
@@ -65,12 +76,18 @@ class DoubtFinder:
             if block.target.sort == "kind" and not block.each:
                 yield from self._hidden_in_every_entry(block)
                 yield from self._rules_of_unused_kind(block)
+            for show in (each for each in block.clauses if isinstance(each, Show)):
+                yield from (
+                    Doubt(problem, _never(show)) for problem, _ in missed_own_kinds(show, self._books)
+                )
         for clause, holders in self._holders.items():
             if isinstance(clause, Including):
                 yield from _model_for_each_model(clause, holders)
             elif isinstance(clause, Rule | Unlock):
                 yield from self._unused_kinds_in(clause, holders)
-            for problem, test in unlikely_counts(clause, self._books):
+            for problem, test in chain(
+                unlikely_counts(clause, self._books), missed_own_kinds(clause, self._books)
+            ):
                 yield Doubt(problem, _anywhere(test, clause, holders))
             yield from self._missing_limits(clause, holders)
 

@@ -13,6 +13,7 @@ from orbat.compiler.resolve.validation import always_zero, contradictions, no_ef
 from orbat.compiler.resolve.validation.affected import Affected
 from orbat.compiler.resolve.validation.conditional_kinds import missed_entries
 from orbat.compiler.resolve.validation.doubts import DoubtFinder
+from orbat.compiler.resolve.validation.free_models import prices_of_free_models
 from orbat.model.ruleset import Doubt, ResolvedEntry
 
 # Makes a builder for each book, which builds entries whole and reports to these problems.
@@ -80,6 +81,7 @@ class Validator:
             always_zero.warn_of_always_zero(by_book, indexed, problems)
             self.doubts = tuple(DoubtFinder(by_book, self._authored, self._main, self._unloaded).find())
             self.doubts += tuple(missed_entries(self._authored, list(chain(*entries.values()))))
+            self.doubts += tuple(prices_of_free_models(self._authored, self._builders))
             for doubt in self.doubts:
                 problems.add(doubt.problem)
         no_effect.check_missing_replace(entries, house_rules, problems)

@@ -288,7 +288,7 @@ class SolverGameIndex:
         match node:
             case model.Place(word=Symbol()):
                 return True
-            case model.Narrowed(how=Narrowing.IS | Narrowing.EXCEPT):
+            case model.Narrowed(how=Narrowing.IS | Narrowing.IS_OR_HAS | Narrowing.EXCEPT):
                 needs = self.engine.compiler.needs
                 return bool(needs(node.by)) and not (isinstance(node.picks, model.Place) or needs(node.picks))
         return False

@@ -146,6 +146,8 @@ def narrow(picks: Select, node: model.Narrowed | model.Where, slot: Slot, frame:
         case Narrowing.IS:
             found = {each: number for each, number in picks(frame).items() if each in others}
             return _filter(found, lambda each: builder.nonzero(others[each]))
+        case Narrowing.IS_OR_HAS:
+            return _filter(picks(frame), partial(_is_or_holds_any, others))
         case Narrowing.EXCEPT:
             return _except(picks(frame), others)
         case Narrowing.EARLIER:
@@ -174,6 +176,11 @@ def _except(picks: SelectedSlots, others: SelectedSlots) -> SelectedSlots:
         elif others[each] is not each.total:
             found[each] = each.builder.maximum([number - others[each], ZERO])
     return found
+
+
+def _is_or_holds_any(others: SelectedSlots, slot: Slot) -> CpLiteral:
+    is_one = slot.builder.nonzero(others[slot]) if slot in others else FALSE
+    return slot.builder.any([is_one, _holds_any(others, slot)])
 
 
 def _holds_any(picks: SelectedSlots, holder: Slot) -> CpLiteral:
