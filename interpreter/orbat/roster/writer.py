@@ -182,7 +182,7 @@ class RosterWriter:
             if times > 1:
                 ways.append((evolve(short[0], item=item, name=numbered_name(short[0].name, None, times)),))
             long = [self.in_full(each, holder) for each in (self._without_supplied(one), one)]
-            # A namesake that is legal would be read in place of a unit that is not, unless its category tells.
+            # A legal namesake would be read in place of an illegal unit, unless its category tells.
             category = main_category(item.option.resolved)
             told = [evolve(each, name=f"{each.name} ({category.name})") for each in short] if category else []
             for each in (*short, *long, self.plainly(one, holder), *told):
