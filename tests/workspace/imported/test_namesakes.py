@@ -97,7 +97,7 @@ def test_a_limit_is_for_the_unit(check):
         ("amend Riders\n  cost 22 points", "Amend Rider,"),
         ("amend Riders\n  cost 22 points per model", "Amend Rider,"),
         ("amend Eagle\n  cost 70 points", "could be 2 different things"),
-        ("amend Lord\n  may take Page", "could be 2 different things"),
+        ("amend Lord\n  may take Page", "One of them is `Lord in Lord`."),
     ],
 )
 def test_a_change_that_could_mean_two_things_is_refused(pack, lines, said):

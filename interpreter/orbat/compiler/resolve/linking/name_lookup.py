@@ -132,6 +132,8 @@ class NameScope:
         if len(found) > 1:
             message = f"{span.text} could be {len(found)} different things."
             hint = 'Say which, with `in` and the entry that it is declared in, or with `from "book"`.'
+            if paths := [f"`{each.span.text} in {each.owner.span.text}`" for each in found if each.owner]:
+                hint += f" One of them is {paths[0]}."
             if sum(symbol.owner is None for symbol in found) == 1:
                 hint += " For the one that is declared inside nothing, add `in rulebook`."
             related = [("it could be this", symbol.span) for symbol in found]
