@@ -15,7 +15,7 @@ from orbat.describe.names import shown_name
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Anchor, Connective, Metric, Narrowing, Operator, Relation, Sign
-from orbat.model.shapes import is_armywide, unwrapped, with_inner_forces
+from orbat.model.shapes import as_told, is_armywide, unwrapped
 from orbat.model.symbols import ENTRY_SORTS, MODELS, PLAIN, POINTS, UNITS, Symbol, any_of
 
 _PLACES = {
@@ -355,7 +355,7 @@ class English:
                 return self.pick_name(picks) if self.pick_name else self._place(picks.word)
             case model.Either():
                 return joined(self.alternatives(picks), "or")
-            case model.Narrowed() if (whole := with_inner_forces(picks)) is not picks:
+            case model.Narrowed() if (whole := as_told(picks)) is not picks:
                 return self._picks(whole)
             case model.Where() if words := self._picks_of_kinds(picks):
                 return words

@@ -7,7 +7,7 @@ from orbat.model.symbols import any_of
 
 def named_in_place(picks: model.Selection) -> tuple[model.Selection, model.Place | None] | None:
     """The names and the place of `Bow in unit`, `own Bow` or plain `Bow`. None for any other selection."""
-    match with_inner_forces(picks):
+    match as_told(picks):
         case model.Narrowed(how=Narrowing.IN | Narrowing.OWN, picks=inner, by=model.Place() as place):
             return (inner, place) if is_armywide(inner) else None
         case model.Named() as named:
@@ -17,11 +17,11 @@ def named_in_place(picks: model.Selection) -> tuple[model.Selection, model.Place
     return None
 
 
-def with_inner_forces(picks: model.Selection) -> model.Selection:
+def as_told(picks: model.Selection) -> model.Selection:
     """Imported games say `X in force except (X in (any force in force))`, which is told as `X in force`."""
     match picks:
         case model.CountedOnce():
-            return with_inner_forces(picks.picks)
+            return as_told(picks.picks)
         case model.Narrowed(
             how=Narrowing.EXCEPT,
             picks=model.Narrowed(how=Narrowing.IN, picks=counted, by=model.Place()) as whole,
