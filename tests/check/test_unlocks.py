@@ -142,6 +142,25 @@ def test_allies_follow_the_unlocks_of_their_own_book():
     assert [line for line, _ in messages("Horde\nElves\n  Mage", host, elves=elves)] == [3]
 
 
+@pytest.mark.parametrize("line", ["Horde unlocks 1 Hero", 'rule "Led" in each force: Hero at most 0'])
+def test_an_ally_with_its_own_kind_of_that_name_is_not_let_through(line):
+    host = f'{UNITS}{line}\nforce Elves\n  from "elves": Kin'
+    elves = 'rulebook "Elves"\ncategory Kin\nkind Hero\nunit Spears in Kin\nunit Mage is Hero in Kin'
+    book = checker(host, elves=elves)
+    assert book.check("Elves\n  Spears", 100).verdict == "legal"
+    outcome = book.check("Elves\n  Mage", 100)
+    assert outcome.verdict == "undecided"
+    assert any("Elves declares its own Hero" in each.message for each in outcome.findings)
+
+
+def test_a_house_rule_that_misses_an_ally_with_unlocks_of_its_own_is_reported():
+    host = BOOK + 'force Elves\n  from "elves": Kin'
+    elves = 'rulebook "Elves"\ncategory Kin\nunit Spears, Mage, Legion in Kin\nSpears unlocks 1 Mage'
+    book = checker(host, 'variant "Club"\nRegiment unlocks 1 Legion', elves=elves)
+    assert book.check("Elves\n  Spears\n  Mage", 100).verdict == "legal"
+    assert book.check("Elves\n  Legion", 100).verdict == "undecided"
+
+
 def test_a_force_that_mixes_two_books_follows_both():
     host = BOOK + 'force Elves\n  from "elves": Kin\n  may take Thane'
     elves = 'rulebook "Elves"\ncategory Kin\nunit Spears, Mage in Kin\nSpears unlocks 1 Mage'

@@ -49,7 +49,7 @@ class BookBuilder:
         self.membership = Membership((symbol for symbol in symbols if symbol.is_entry), inheritance)
         self.members = self.membership.members
         self.entry = cache(self._lazy_entry if is_lazy else lambda symbol: self._start(symbol).build())
-        self._symbols, self._builders, self._is_lazy = symbols, builders, is_lazy
+        self.symbols, self._builders, self._is_lazy = symbols, builders, is_lazy
         self._problems, self._index = inheritance.problems, inheritance.index
         self._changes = ChangeApplier(self.membership, inheritance.effective, inheritance.problems)
         self._started = cache(self._start)
@@ -64,7 +64,7 @@ class BookBuilder:
             entries = BuiltEntries(map(self.entry, symbols))
         limited = self.reached_from(self._index.naming("minimum"))
         required = (each for each in limited if _may_be_required(self.entry(each)))
-        categories = tuple(symbol for symbol in self._symbols if symbol.sort == "category")
+        categories = tuple(symbol for symbol in self.symbols if symbol.sort == "category")
         return Book(self.book, self.army, entries, categories, tuple(required), self.teams)
 
     @cached_property
@@ -85,15 +85,22 @@ class BookBuilder:
     def _takes_own_units(self, force: Symbol) -> bool:
         return any(entry.sort == "unit" for entry in entries_inside(self.entry(force), set()))
 
-    def _unlocks_of_allies(self) -> dict[frozenset[Symbol], list[RankedClause[Unlock]]]:
-        """For each other book that has unlocks, the forces that draw on it."""
+    @cached_property
+    def forces_by_ally(self) -> dict[Symbol, set[Symbol]]:
+        """For each other book, the forces that draw on it."""
         forces: dict[Symbol, set[Symbol]] = {}
         for force in (each for each in self.membership.places if each.sort == "force"):
             for choice, _ in chain(*map(choice_groups, self.entry(force).offers)):
-                if choice.book and choice.book is not self.book and self._builders[choice.book].unlocks:
+                if choice.book and choice.book is not self.book:
                     forces.setdefault(choice.book, set()).add(force)
+        return forces
+
+    def _unlocks_of_allies(self) -> dict[frozenset[Symbol], list[RankedClause[Unlock]]]:
+        """For each other book that has unlocks, the forces that draw on it."""
         found: dict[frozenset[Symbol], list[RankedClause[Unlock]]] = {}
-        for book, drawing in forces.items():
+        for book, drawing in self.forces_by_ally.items():
+            if not self._builders[book].unlocks:
+                continue
             lines = found.setdefault(frozenset(drawing), [])
             known = {each.clause for each in lines}
             lines += (each for each in self._builders[book].unlocks if each.clause not in known)
@@ -107,7 +114,7 @@ class BookBuilder:
     @cached_property
     def borrowed(self) -> list[Symbol]:
         """The entries of other books that a variant for several books has given to this one."""
-        own = {*self._symbols, ARMY}
+        own = {*self.symbols, ARMY}
         foreign = (
             block.target
             for block in self._index.resolved

@@ -11,6 +11,7 @@ from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation import always_zero, contradictions, no_effect
 from orbat.compiler.resolve.validation.affected import Affected
+from orbat.compiler.resolve.validation.allied_names import missed_allies
 from orbat.compiler.resolve.validation.conditional_kinds import missed_entries
 from orbat.compiler.resolve.validation.doubts import DoubtFinder
 from orbat.compiler.resolve.validation.free_models import prices_of_free_models
@@ -82,6 +83,7 @@ class Validator:
             self.doubts = tuple(DoubtFinder(by_book, self._authored, self._main, self._unloaded).find())
             self.doubts += tuple(missed_entries(self._authored, list(chain(*entries.values()))))
             self.doubts += tuple(prices_of_free_models(self._authored, self._builders))
+            self.doubts += tuple(missed_allies(self._builders))
             for doubt in self.doubts:
                 problems.add(doubt.problem)
         no_effect.check_missing_replace(entries, house_rules, problems)
