@@ -227,6 +227,30 @@ def marsh(tmp_path):
     shutil.copytree(exported_game.imported(tmp_path / "data").folder, tmp_path / "marsh")
 
 
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("", ("legal", 200)),
+        ("ban Ash Lord", ("illegal", 200)),
+        ("amend Ash Lord\n  cost usual + 10% of usual", ("legal", 211)),
+        ('rule "R" in each force: Rare at most 100 points', ("illegal", 200)),
+    ],
+)
+def test_a_pack_binds_the_allies_of_an_imported_army(pack, marsh, lines, expected):
+    roster = "Rulebook: north\nOpen War\n  Marshal\nOpen War from Chaos - Ash Raiders\n  Ash Lord\n"
+    assert result(pack(lines, "marsh"), roster) == expected
+
+
+@pytest.mark.parametrize(("base", "two_mages"), [("slots", "legal"), ("slots/host", "illegal")])
+def test_an_allys_own_unlocks_are_replaced_only_by_a_pack_that_covers_it(pack, tmp_path, base, two_mages):
+    book = "category Kin\nunit Horde, Mage in Kin\nHorde unlocks 1 Mage\n"
+    host = f'rulebook "Host"\n{book}force Elves\n  from "elves": Kin\n'
+    write(tmp_path, {"slots/host.orbat": host, "slots/elves.orbat": f'rulebook "Elves"\n{book}'})
+    cup = pack("replace Horde unlocks 2 Mage", base)
+    assert cup.check("Rulebook: host\nElves\n  Mage").verdict == "illegal"
+    assert cup.check("Rulebook: host\nElves\n  Horde\n  2 Mage").verdict == two_mages
+
+
 SHARED_LINES = 'define Big: 3 units\nrule "R": army ≤ Big\nunit Monk in Rare\n'
 DOUBLE, ADD = "  set Rank: usual × 2\n", "  set Rank: usual + 1\n"
 PACKS = {

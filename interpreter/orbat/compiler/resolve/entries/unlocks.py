@@ -66,7 +66,16 @@ def _test(span: Span, forces: model.Selection, lines: Iterable[Unlock]) -> model
 
 def _removes(change: RankedClause[Unlock], other: RankedClause[Unlock]) -> bool:
     is_elsewhere = change.block.module is not other.block.module
-    return change.clause.changes and is_elsewhere and _subject(change) == _subject(other)
+    if not (change.clause.changes and is_elsewhere and _subject(change) == _subject(other)):
+        return False
+    # An ally's Horde may be another kind. Without its own line, nothing of that ally would need a slot.
+    new, old = _named_as_keys(change.clause), _named_as_keys(other.clause)
+    return not (new and old and new.isdisjoint(old))
+
+
+def _named_as_keys(line: Unlock) -> set[Symbol]:
+    nodes = model.everything_in(line.grant.keys if line.grant else None)
+    return {symbol for node in nodes if isinstance(node, model.Named) for symbol in node.symbols}
 
 
 def _subject(line: RankedClause[Unlock]) -> str:
