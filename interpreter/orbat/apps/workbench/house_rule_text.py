@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from textwrap import indent
+from textwrap import dedent, indent
 
 from orbat.base.spans import Span
 from orbat.compiler.syntax.tokens import STRING
@@ -81,8 +81,8 @@ def block(heading: str, lines: str) -> str:
 
 def _as_written(span: Span) -> str:
     """A statement's further lines are indented relative to its first."""
-    first, *rest = span.source.text[span.start : span.end].split("\n")
-    return "\n".join([first, *(2 * _INDENT + line.strip() for line in rest)])
+    first, newline, rest = span.source.text[span.start : span.end].partition("\n")
+    return first + newline + indent(dedent(rest), 2 * _INDENT)
 
 
 def _with_block(span: Span) -> str:

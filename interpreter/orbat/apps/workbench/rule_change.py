@@ -171,29 +171,32 @@ class _RuleChange:
             if is_own_book:
                 yield house_rule_text.block("army", lines)
             return
-        target, each = self._written_about()
-        yield from house_rule_text.amendments(target, each, book if self._needs_book(target) else None, lines)
-        if target is not holder.symbol:
-            target = holder.symbol
+        for target, each in self._targets():
             yield from house_rule_text.amendments(
-                target, False, book if self._needs_book(target) else None, lines
+                target, each, book if self._needs_book(target) else None, lines
             )
 
-    def _written_about(self) -> tuple[Symbol, bool]:
-        """The entry or kind in whose block the clause stands, and whether that is an `amend each`.
-
-        An import makes kinds of the lines that entries share, so there the clause is the entry's alone.
-        """
+    def _targets(self) -> list[tuple[Symbol, bool]]:
+        """The entries or kinds to amend, best first, each with whether that takes `amend each`."""
         holder, span = self._found.holder, self._found.clause.span
+        own = holder.symbol, False
         if span.source.imported:
-            return holder.symbol, False
+            # An import makes kinds of the lines that entries share, so the clause is really the entry's. But
+            # only a kind can name the entries that are declared inside it.
+            above = (
+                each
+                for each in holder.kinds
+                if each.span.source is span.source and each.span.start < span.start
+            )
+            kind = max(above, key=lambda each: each.span.start, default=None)
+            return [own, (kind, False)] if kind else [own]
         books = [Reference(name, self._root, self._root) for name in self._names()]
         labels = {identity(each): each for each in (holder.symbol, *holder.kinds)}
         for block in self._rulebooks.file_loader.resolve(books, is_lazy=True).blocks:
             has_it = any(_is_same_place(each.span, span) for each in clauses.with_blocks(block.clauses))
             if has_it and (target := labels.get(identity(block.target))):
-                return target, block.each
-        return holder.symbol, False
+                return list(dict.fromkeys([(target, block.each), own]))
+        return [own]
 
     def _needs_book(self, target: Symbol) -> bool:
         """Without `from`, an amendment reaches every book in play that has its target."""
@@ -206,6 +209,8 @@ class _RuleChange:
         others = (book for book in self._ruleset.books.values() if book is not self._ruleset.main)
         if target.is_entry:
             return any(target in book.entries for book in others)
+        if target.span.source.imported:
+            return any(others)
         return any(target in each.kinds for book in others for each in book.entries.values())
 
     def _with_withdrawals(self, text: str, place: str) -> Iterator[str]:
