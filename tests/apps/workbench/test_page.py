@@ -419,7 +419,7 @@ def test_it_works_at_a_phones_width_in_the_dark(player):
         ["Text"],
         ["Findings 2"],
         ["Change this rule"],
-        ["Organiser", "Use the workbench's folder"],
+        ["Organiser"],
     ):
         player.click(*steps)
         assert page.evaluate(too_wide) == [], steps

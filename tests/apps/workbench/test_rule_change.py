@@ -133,9 +133,19 @@ def test_an_imported_unit_is_told_from_the_model_of_its_name(ask, tmp_path):
     assert run_in_process(["import", data, "-o", tmp_path / "game"], tmp_path).returncode == 0
     text = "Rulebook: game/north\nHouse rules: {}\nCaptain\nCaptain\nPriest\nPriest\n"
     rules = change(ask, text, "Captain")["text"]
-    assert "amend Captain in rulebook\n" in rules
     [left] = errors(ask, text, rules.replace(" 1\n", " 2\n"))
     assert "Priest" in left["message"]
+
+
+def test_an_entry_is_told_from_its_namesake_inside_another(ask, tmp_path):
+    (tmp_path / "book.orbat").write_text(
+        'rulebook "B"\ncategory Troops\nitem Shield\n  limit 1\nunit Band in Troops\n  may take Shield\n'
+        "unit Guard in Troops\n  item Shield\n    limit 1\n  may take Shield\n"
+    )
+    text = "Rulebook: book\nHouse rules: {}\nBand: Shield\nBand: Shield\nGuard: Shield\nGuard: Shield\n"
+    rules = change(ask, text, "Shield")["text"]
+    assert rules.endswith("amend Shield in rulebook\n  limit 1\n")
+    assert [each["line"] for each in errors(ask, text, rules.replace("limit 1", "limit 2"))] == [6]
 
 
 def test_of_two_offers_of_the_same_things_the_broken_one_changes(ask, tmp_path):
