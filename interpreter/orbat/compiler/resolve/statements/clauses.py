@@ -177,15 +177,15 @@ def _bans(statement: tree.Ban, env: Environment) -> Iterator[clauses.Ban]:
             env.error(target.span, message, hint, "ambiguous")
         elif symbols:
             if env.house_rule and not target.book:
-                symbols = [*symbols, *_namesakes_of_categories(symbols, env)]
+                symbols = [*symbols, *_namesakes(symbols, env)]
             yield clauses.Ban(target.span, model.Named(target.span, frozenset(symbols)))
 
 
-def _namesakes_of_categories(symbols: Sequence[Symbol], env: Environment) -> Iterator[Symbol]:
-    """To a variant's author, an ally's category of the same name is the same category."""
-    for name in {fold(each.name) for each in symbols if each.sort == "category"}:
+def _namesakes(symbols: Sequence[Symbol], env: Environment) -> Iterator[Symbol]:
+    """To a variant's author, an ally's category or kind of the same name is the same one."""
+    for name, sort in {(fold(each.name), each.sort) for each in symbols if not each.is_entry}:
         for module in env.state.modules:
-            yield from (each for each in module.names.get(name, ()) if each.sort == "category")
+            yield from (each for each in module.names.get(name, ()) if each.sort == sort)
 
 
 def _name_list(statement: tree.NameList, holder: Symbol, env: Environment) -> Iterator[clauses.Clause]:
