@@ -6,19 +6,39 @@ export interface Routes {
   files: { request: ApiRequest; reply: FilesReply };
   read: { request: ReadRequest; reply: ReadReply };
   save: { request: SaveRequest; reply: SaveReply };
+  uses: { request: UsesRequest; reply: UsesReply };
+  rename: { request: RenameRequest; reply: RenameReply };
+  compare: { request: CompareRequest; reply: CompareReply };
   new: { request: NewRequest; reply: TextReply };
   check: { request: CheckRequest; reply: CheckReport };
   build: { request: BuildRequest; reply: BuildReply };
+  start: { request: StartRequest; reply: TextReply };
   print: { request: PrintRequest; reply: TextReply };
+  rosz: { request: RosterRequest; reply: RoszReply };
   fix: { request: SolveRequest; reply: SolveReply };
   fill: { request: SolveRequest; reply: SolveReply };
   lint: { request: LintRequest; reply: LintReply };
+  change: { request: ChangeRequest; reply: ChangeReply };
   event: { request: EventRequest; reply: EventReply };
+  events: { request: EventsRequest; reply: EventsReply };
+  event_terms: { request: EventTermsRequest; reply: EventChanged };
+  event_enter: { request: EnterRequest; reply: EventChanged };
+  event_edit: { request: PlayerEditRequest; reply: EventChanged };
+  event_table: { request: TableRequest; reply: TableReply };
+  event_dismiss: { request: TableRequest; reply: EventChanged };
+  event_player: { request: PlayerRequest; reply: PlayerReply };
+  event_export: { request: ExportRequest; reply: TextReply };
+  games: { request: ApiRequest; reply: GamesReply };
+  get: { request: GetRequest; reply: GameReply };
+  identify: { request: FilesRequest; reply: IdentifyReply };
+  import: { request: ImportRequest; reply: GameReply };
+  progress: { request: JobRequest; reply: ProgressReply };
 }
 
-/** `drafts` holds unsaved rulebook texts by path. They are used in place of their files. */
+/** `drafts` are unsaved rulebook texts by path. Only a workbench in `expected_folder` may answer. */
 export interface ApiRequest {
   drafts?: Record<string, string>;
+  expected_folder?: string | null;
 }
 
 export interface AboutReply {
@@ -26,9 +46,11 @@ export interface AboutReply {
   folder: string;
 }
 
+/** `stamp` changes whenever one of the files does. */
 export interface FilesReply {
   files: ListedFile[];
   keywords: string[];
+  stamp: string;
 }
 
 /** `of` names a roster's rulebook, or the rulebooks that a variant is for. */
@@ -63,6 +85,53 @@ export interface SaveReply {
   version: string;
 }
 
+/** `file` is the rulebook that is open, if there is one. */
+export interface UsesRequest extends RosterRequest {
+  file?: string | null;
+}
+
+/** The header's rulebooks are looked for in the folder of `path`. */
+export interface RosterRequest extends ApiRequest {
+  text: string;
+  path?: string | null;
+}
+
+/** The rulebook files of the folder that the roster or `file` leads to. */
+export interface UsesReply {
+  paths: string[];
+}
+
+/** `to` is the new path of the rulebook `file`, or of the roster if there is no `file`. */
+export interface RenameRequest extends RosterRequest {
+  to: string;
+  file?: string | null;
+}
+
+/** `text` is the roster's. `is_name_needed` says that another rulebook uses `file` by its old name. */
+export interface RenameReply {
+  text: string;
+  copies: FileCopy[];
+  is_name_needed: boolean;
+}
+
+export interface FileCopy {
+  source: string;
+  path: string;
+  text: string;
+}
+
+export interface CompareRequest extends ApiRequest {
+  path: string;
+  text: string;
+}
+
+/** The lines of the file and of the given text, each with whether the other lacks it. */
+export interface CompareReply {
+  version: string;
+  theirs: [string, boolean][];
+  mine: [string, boolean][];
+}
+
 export interface NewRequest extends ApiRequest {
   path: string;
 }
@@ -75,12 +144,6 @@ export interface CheckRequest extends RosterRequest, TermsRequest {
   explain?: boolean;
 }
 
-/** The header's rulebooks are looked for in the folder of `path`. */
-export interface RosterRequest extends ApiRequest {
-  text: string;
-  path?: string | null;
-}
-
 /** Each of these overrides the roster's header. */
 export interface TermsRequest extends ApiRequest {
   rulebook?: string | null;
@@ -88,10 +151,11 @@ export interface TermsRequest extends ApiRequest {
   points?: string | number | null;
 }
 
-/** `focus` is the path to the row that is open. */
+/** `focus` is the path to the row that is open. Without one, it is where a new unit would go. */
 export interface BuildRequest extends RosterRequest {
   edits?: RosterEdit[];
-  focus?: number[];
+  focus?: number[] | null;
+  with_army?: boolean;
 }
 
 /** One click. `header` needs a `value`, and `count` a `count`. `at` is the path to the clicked row. */
@@ -103,12 +167,14 @@ export interface RosterEdit {
   count?: number | null;
 }
 
-/** `wordings` has the text of each finding's rule. `army` is null if the rulebook does not load. */
+/** `changeable` says for each finding whether house rules can change its rule.
+
+`army` is null if the rulebook does not load, or if it was not asked for. */
 export interface BuildReply {
   text: string;
   report: CheckReport;
   header: HeaderView;
-  wordings: (string | null)[];
+  changeable: boolean[];
   totals: CurrencyTotal[];
   bars: BarView[];
   army: ArmyView | null;
@@ -119,6 +185,14 @@ export interface HeaderView {
   points: string;
   rulebook: string;
   variants: string[];
+  remarks: ConversionRemark[];
+}
+
+/** A header line that says what the list `lacks` of an app's file, or else what was amiss with that. */
+export interface ConversionRemark {
+  key: string;
+  text: string;
+  lacks: boolean;
 }
 
 /** `left` is the distance to the limit, in either direction. */
@@ -140,7 +214,9 @@ export interface BarView {
   marks: number[];
 }
 
-/** `takes` is what the top level of the army holds. `whole` is false if a line was not understood. */
+/** `takes` is what the top level of the army holds. `whole` is false if a line was not understood.
+
+An `imported` army can be saved as a `.rosz`. */
 export interface ArmyView {
   focus: number[];
   open: OpenUnit | null;
@@ -149,6 +225,7 @@ export interface ArmyView {
   rows: ArmyRow[];
   settings: SettingView[];
   whole: boolean;
+  imported: boolean;
 }
 
 export interface OpenUnit {
@@ -164,12 +241,15 @@ export interface MenuGroup {
   choices: MenuChoice[];
 }
 
-/** `name` is what an edit calls it, and `label` is what the page shows. The catalogue has no `taken`. */
+/** `name` is what an edit calls it, and `label` is what the page shows. The catalogue has no `taken`.
+
+`swap` says what is given up for it, as in "in place of 2 Skirmishers". */
 export interface MenuChoice {
   name: string;
   label: string;
   price: string;
   note: string;
+  swap: string;
   taken?: TakenOption[] | null;
 }
 
@@ -209,8 +289,22 @@ export interface SettingView {
   fixed: boolean;
 }
 
+/** `text` may be empty. `rulebook` is a book or a whole game, and is for a list that names none. */
+export interface StartRequest extends ApiRequest {
+  text?: string;
+  rulebook?: string;
+  army?: string;
+  points?: string;
+}
+
 export interface PrintRequest extends RosterRequest, TermsRequest {
   format?: "html" | "txt" | "md";
+}
+
+/** `data` is the file in base64. Each of the `warnings` names something that it does not hold. */
+export interface RoszReply {
+  data: string;
+  warnings: string[];
 }
 
 export interface SolveRequest extends RosterRequest, TermsRequest {
@@ -256,6 +350,21 @@ export interface EffectOnRoster {
   reasons: string[];
 }
 
+/** `message` and `line` are the finding's. `new_file` is for a roster with no house rules of its own. */
+export interface ChangeRequest extends RosterRequest {
+  message: string;
+  line?: number | null;
+  new_file: string;
+}
+
+/** The whole `text` of the house rules, and the `line` to edit. If `is_new`, the roster must name them. */
+export interface ChangeReply {
+  file: string;
+  text: string;
+  line: number;
+  is_new: boolean;
+}
+
 export interface EventRequest extends TermsRequest {
   rosters?: SentFile[];
 }
@@ -290,4 +399,211 @@ export interface EventFinding {
   message: string;
   detail: string;
   quotes: [string, string][];
+}
+
+/** Games and packs are named as from this event, or else as from a new one. */
+export interface EventsRequest extends ApiRequest {
+  event?: string | null;
+}
+
+export interface EventsReply {
+  events: EventChoice[];
+  games: EventChoice[];
+  packs: EventChoice[];
+}
+
+export interface EventChoice {
+  name: string;
+  title: string;
+  group?: string;
+}
+
+/** Without an `event`, one is started. A term that is left out stays as it is. */
+export interface EventTermsRequest extends ApiRequest {
+  event?: string | null;
+  name?: string | null;
+  game?: string | null;
+  pack?: string | null;
+  points?: string | null;
+  book?: string | null;
+}
+
+/** `notes` name the files that did not become a row, and say why. */
+export interface EventChanged {
+  event: string;
+  notes: string[];
+  player?: string;
+}
+
+/** Either `files`, or the `text` that a `player` sent. */
+export interface EnterRequest extends TableRequest {
+  files?: SentFile[];
+  player?: string;
+  text?: string | null;
+}
+
+export interface TableRequest extends ApiRequest {
+  event: string;
+}
+
+export interface PlayerEditRequest extends PlayerRequest {
+  edit: PlayerEdit;
+}
+
+export interface PlayerRequest extends TableRequest {
+  player: string;
+}
+
+/** `value` is the new name, the book, the other player, the text, or the file of an earlier list.
+
+An `answer` and an `edit` are refused unless the player's list is still the `file` that was shown. */
+export interface PlayerEdit {
+  do: "rename" | "remove" | "restore" | "book" | "merge" | "separate" | "replace" | "edit" | "answer" | "revert";
+  value?: string;
+  file?: string;
+  upload?: SentFile | null;
+  answer?: number;
+}
+
+/** While any row is `waiting`, ask again: each request checks some more. `summary` comes with the last. */
+export interface TableReply {
+  name: string;
+  game: string;
+  pack: string;
+  points: string;
+  book: string;
+  books: EventChoice[];
+  rows: PlayerRow[];
+  removed: string[];
+  waiting: number;
+  figures: string[];
+  summary: string[];
+  cautions: string[];
+  problem: string;
+}
+
+/** `checked` is null until the list's turn comes. */
+export interface PlayerRow {
+  name: string;
+  versions: number;
+  may_replace: string;
+  checked: CheckedRow | null;
+}
+
+/** `was` is the verdict before the rules changed. `more` counts the findings that are not in `reasons`.
+
+`identical` names the other players who have the same army. */
+export interface CheckedRow {
+  army: string;
+  book: string;
+  verdict: "legal" | "illegal" | "undecided";
+  was: "legal" | "illegal" | "undecided" | null;
+  spent: string;
+  shown: Record<string, string>;
+  reasons: FaultView[];
+  more: number;
+  identical: string;
+}
+
+export interface FaultView {
+  severity: "error" | "warning";
+  text: string;
+  line: number | null;
+  quote: string;
+}
+
+/** `text` is null for a file that is no typed list. `likely_books` is null unless one has to be chosen. */
+export interface PlayerReply {
+  name: string;
+  file: string;
+  book: string;
+  checked: CheckedRow;
+  text: string | null;
+  findings: QuestionView[];
+  likely_books: string[] | null;
+  message: string;
+  history: VersionView[];
+}
+
+export interface QuestionView {
+  fault: FaultView;
+  answers: AnswerView[];
+}
+
+/** `index` is what an edit calls it. */
+export interface AnswerView {
+  index: number;
+  label: string;
+}
+
+/** `text` says why, if the file cannot be read. */
+export interface VersionView {
+  file: string;
+  sent_as: string;
+  added: string;
+  change: string;
+  text: string;
+}
+
+export interface ExportRequest extends TableRequest {
+  format: "csv" | "html" | "messages";
+}
+
+/** `published` are the games that can be fetched by a short name. */
+export interface GamesReply {
+  games: ListedGame[];
+  published: TitledName[];
+}
+
+/** An `installed` game is kept where `orbat get` puts it. One with a `version` can be updated. */
+export interface ListedGame {
+  name: string;
+  title: string;
+  installed: boolean;
+  version: string;
+  books: TitledName[];
+}
+
+/** `name` is what a header or a request calls it. */
+export interface TitledName {
+  name: string;
+  title: string;
+}
+
+export interface GetRequest extends JobRequest {
+  game: string;
+}
+
+/** `job` is any text. While the request is open, /api/progress says how far that job has got. */
+export interface JobRequest extends ApiRequest {
+  job?: string;
+}
+
+/** `changes` is what an update changed, as `last-update.txt` has it. */
+export interface GameReply {
+  name: string;
+  summary: string;
+  changes: string;
+}
+
+export interface FilesRequest extends ApiRequest {
+  files?: SentFile[];
+}
+
+/** Whether the files are a game's data, one roster, or the lists of an event. */
+export interface IdentifyReply {
+  kind: "game" | "roster" | "event";
+}
+
+/** `name` is that of the game's folder. A game that is there already is refused without `replace`. */
+export interface ImportRequest extends JobRequest {
+  files: SentFile[];
+  name: string;
+  replace?: boolean;
+}
+
+/** `percent` is null if the length of the step is not known. */
+export interface ProgressReply {
+  step: string;
+  percent: number | null;
 }
