@@ -165,7 +165,7 @@ EDITS = [
     ("one_unit", "kind Relic", "kind Relic\n  is one unit", "every Relic: new one unit with every: Relic"),
     ("unlocks", "unit Guard", "Levy unlocks 1 Guard\nunit Guard", "new Levy unlocks: 1 Guard"),
     ("ids", '  id "levy-1"\n', "", "Levy: dropped id: levy-1"),
-    ("prints", 'note "Farmers."', 'note "Farmers."\n  hide profile', "Levy: now hide profile"),
+    ("prints", 'note "Farmers."', 'note "Farmers."\n  hide profile', "Levy: new hide: profile"),
     ("notes", "Farmers.", "Herders.", 'Levy: note: "Farmers." → "Herders."'),
     ("bans", "Year > 1300", "Year > 1250", "ban: Levy when Year > 1300 → Levy when Year > 1250"),
     ("set_limits", "limit: 50%", "limit: 60%", "Partner: points limit: 50% → 60%"),
