@@ -61,6 +61,7 @@ def test_dropped_data_is_imported_into_the_folder_and_replaced_only_if_asked(ask
     (tmp_path / "mine").mkdir()
     for name in ("mine", "nippon", "..", ""):
         ask("import", 422, files=files(), name=name, replace=True)
+    assert "Windows does not allow" in ask("import", 403, files=files(), name="CON")["error"]
     assert [game["installed"] for game in ask("games")["games"]] == [False]
 
 

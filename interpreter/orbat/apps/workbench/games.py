@@ -167,7 +167,7 @@ class GameRoutes:
         if not name or name == "std" or name in bundled() or (os.path.lexists(place) and not is_game):
             raise RequestError(f"The game cannot be called “{name}” here. Choose another name.", 422)
         # Refuses a name that cannot be a folder's on every system.
-        self._folder.locate(f"{name}/book.orbat")
+        self._folder.locate_to_write(f"{name}/book.orbat")
         if name in imported_games(self._folder) and not replace:
             raise RequestError(f"You already have a game called {name}.", 409)
         return place
