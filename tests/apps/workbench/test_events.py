@@ -42,8 +42,8 @@ class Organiser:
 
     def answer(self, player, label):
         shown = self("player", player=player)
-        answers = {each["label"]: each["index"] for each in shown["findings"][0]["answers"]}
-        self.edit(player, "answer", file=shown["file"], answer=answers[label])
+        chosen = {each["label"]: each for each in shown["findings"][0]["answers"]}[label]
+        self.edit(player, "answer", file=shown["file"], answer=chosen["index"], value=chosen["change"])
         return self("player", player=player)
 
 
@@ -185,6 +185,16 @@ def test_an_answer_makes_a_new_version_and_the_player_is_told(organiser):
     assert "“Spaer” is read as Spear.\n- On line 2, “Lasers” is left out.\n- Line 3," in shown["message"]
     assert len(shown["history"]) == 4
     organiser.edit("Bo", "answer", 409, file=first)
+
+
+def test_an_answer_is_refused_if_the_rules_have_changed_its_question(organiser, folder):
+    organiser.drop({"Bo.txt": "Daimyo\n20 Samurai\nZzyzx\nQwrtp\n"})
+    shown = organiser("player", player="Bo")
+    (chosen,) = shown["findings"][0]["answers"]
+    (folder / "winter.orbat").write_text('variant "Winter" of "nippon"\namend Oni\n  aka "Zzyzx"\n')
+    organiser("terms", pack="../winter")
+    assert organiser("player", player="Bo")["findings"][0]["fault"]["quote"] == "Qwrtp"
+    organiser.edit("Bo", "answer", 409, file=shown["file"], answer=chosen["index"], value=chosen["change"])
 
 
 @pytest.mark.parametrize(

@@ -97,21 +97,21 @@ class EventRoutes:
                     data = _list_text(edit.value).encode()
                     player.lists.append(event.store(player.name, data, change="The text was edited."))
                 case "answer":
-                    self._answer(event, player, edit.answer)
+                    self._answer(event, player, edit.answer, edit.value)
                 case "revert":
                     _revert(player, edit.value)
                 case _:
                     assert_never(edit.do)
             return types.EventChanged(request.event, notes, player.name)
 
-    def _answer(self, event: EventFolder, player: Player, index: int) -> None:
+    def _answer(self, event: EventFolder, player: Player, index: int, change: str) -> None:
         checker = self._checks(event).checker
         checked = checker.check(event, player)
         answers = [answer for each in answers_for(checked, player, checker) for answer in each]
-        if not 0 <= index < len(answers):
+        if not 0 <= index < len(answers) or answers[index].change != change:
             raise RequestError("That is no longer an answer to a question about this list.", 409)
         data = answers[index].applied_to(checked.text).encode()
-        player.lists.append(event.store(player.name, data, change=answers[index].change))
+        player.lists.append(event.store(player.name, data, change=change))
 
     def _table(self, request: types.TableRequest) -> types.TableReply:
         with self._reading(request.event) as event:

@@ -58,6 +58,7 @@ class PlayerEdit:
     """`value` is the new name, the book, the other player, the text, or the file of an earlier list.
 
     An `answer` and an `edit` are refused unless the player's list is still the `file` that was shown.
+    An answer is also refused unless it still makes the `change` that was shown, which is its `value`.
     """
 
     do: Literal[
@@ -154,10 +155,11 @@ class TableReply:
 
 @define
 class AnswerView:
-    """`index` is what an edit calls it."""
+    """An edit names it by `index` and `change`, since other rules would give the index to another answer."""
 
     index: int
     label: str
+    change: str
 
 
 @define

@@ -65,7 +65,7 @@ def player_view(event: EventFolder, player: Player, checker: EventChecker) -> ty
     result = player_result(player.name, checked)
     findings, index = [], 0
     for fault, answers in zip(result.faults, answers_for(checked, player, checker), strict=False):
-        views = [types.AnswerView(at, each.label) for at, each in enumerate(answers, index)]
+        views = [types.AnswerView(at, each.label, each.change) for at, each in enumerate(answers, index)]
         findings.append(types.QuestionView(_fault_view(fault), views))
         index += len(answers)
     earlier = dict.fromkeys(reversed(player.lists))

@@ -199,8 +199,8 @@ function Findings({ player, event }: { player: PlayerReply; event: TableReply })
               </p>
             )}
             <div class="buttons">
-              {answers.map(({ index, label }) => (
-                <button onClick={singleClick(() => edit({ do: "answer", file, answer: index }))}>
+              {answers.map(({ index, label, change }) => (
+                <button onClick={singleClick(() => edit({ do: "answer", file, answer: index, value: change }))}>
                   {label}
                 </button>
               ))}
