@@ -230,9 +230,7 @@ function Summary({ event: { name, rows, waiting, summary } }: { event: TableRepl
 function Corrections({ rows }: { rows: PlayerRow[] }) {
   const [first] = rows;
   if (!first) return null;
-  const settle = (settled: PlayerRow[], action: "merge" | "separate") => (click: MouseEvent) => {
-    // The second click of a double click would answer for the next player.
-    if (click.detail > 1) return;
+  const settle = (settled: PlayerRow[], action: "merge" | "separate") => () => {
     for (const { name, may_replace } of settled)
       editPlayer(name, { do: action, value: may_replace }).catch(notifyError);
   };

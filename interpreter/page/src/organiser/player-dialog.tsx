@@ -65,9 +65,6 @@ export function replaceShownList(file: File): Promise<unknown> {
   );
 }
 
-/** The second click of a double click would land on the answer to the next question. */
-const singleClick = (act: () => unknown) => (event: MouseEvent) => event.detail > 1 || void act();
-
 function PlayerDialog() {
   const [part, setPart] = useState<(typeof PARTS)[number]>("List");
   const [name, event] = [playerName.value, table.value instanceof Error ? null : table.value];
@@ -200,12 +197,12 @@ function Findings({ player, event }: { player: PlayerReply; event: TableReply })
             )}
             <div class="buttons">
               {answers.map(({ index, label, change }) => (
-                <button onClick={singleClick(() => edit({ do: "answer", file, answer: index, value: change }))}>
+                <button onClick={() => edit({ do: "answer", file, answer: index, value: change })}>
                   {label}
                 </button>
               ))}
               {likely.map(({ name, title }) => (
-                <button onClick={singleClick(() => chooseBook(name))}>{title}</button>
+                <button onClick={() => chooseBook(name)}>{title}</button>
               ))}
             </div>
           </li>
@@ -269,7 +266,7 @@ function HistoryPart({ player: { history, file } }: { player: PlayerReply }) {
           {version.file === file ? (
             <b class="small">This one counts</b>
           ) : (
-            <button onClick={singleClick(() => edit({ do: "revert", file, value: version.file }))}>
+            <button onClick={() => edit({ do: "revert", file, value: version.file })}>
               Go back to this
             </button>
           )}
