@@ -113,6 +113,7 @@ def test_a_chosen_folder_is_checked_and_follows_a_pack_changed_in_another_window
     expect(page.get_by_label("Verdict of this list")).to_contain_text("Legal 396")
     player.click("Edit the text")
     page.get_by_label("The list's text").fill("Daimyo\n31 Samurai")
+    expect(page.get_by_label("Verdict of this list")).to_have_text("Not checked yet")
     page.reload()
     player.click("odd", "Check this list")
     expect(page.get_by_label("Verdict of this list")).to_contain_text("Legal 405.5")

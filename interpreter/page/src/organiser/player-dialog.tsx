@@ -33,6 +33,7 @@ const typedLists = remembered<Record<string, { do: "edit" | "replace"; value: st
   "typed-lists",
   {},
 );
+const typedKey = (player: string) => JSON.stringify([eventPath(), player]);
 const playerDialog = <PlayerDialog />;
 
 export const isPlayerShown = computed(() => dialog.value === playerDialog);
@@ -78,6 +79,7 @@ function PlayerDialog() {
   const last = useRef<PlayerReply | null>(null);
   if (reply) last.current = reply instanceof Error ? null : reply;
   const [player, isBusy] = [last.current, !reply || isEditing.value];
+  const isTyping = part === "List" && typedKey(name) in typedLists.value;
   return (
     <Dialog title={name} wide>
       <div class="event-filters player-parts">
@@ -90,8 +92,8 @@ function PlayerDialog() {
         </div>
         {player && (
           <p class="player-verdict" role="status" aria-label="Verdict of this list">
-            {isBusy ? (
-              <span class="verdict-badge">Checking…</span>
+            {isBusy || isTyping ? (
+              <span class="verdict-badge">{isBusy ? "Checking…" : "Not checked yet"}</span>
             ) : (
               <>
                 <VerdictBadge verdict={player.checked.verdict} /> {player.checked.spent}
@@ -116,7 +118,7 @@ function PlayerDialog() {
 
 function ListPart({ player, event }: { player: PlayerReply; event: TableReply }) {
   const { file, text } = player;
-  const key = JSON.stringify([eventPath(), player.name]);
+  const key = typedKey(player.name);
   const typed = typedLists.value[key];
   function setTyped(value?: typeof typed) {
     const { [key]: _, ...others } = typedLists.peek();
