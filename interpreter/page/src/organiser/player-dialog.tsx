@@ -49,7 +49,11 @@ async function edit(made: PlayerEdit): Promise<boolean> {
   isEditing.value = true;
   editError.value = null;
   try {
-    playerName.value = (await editPlayer(playerName.peek(), made)).player ?? "";
+    const oldName = playerName.peek();
+    const name = (await editPlayer(oldName, made)).player ?? "";
+    const { [typedKey(oldName)]: typed, ...others } = typedLists.peek();
+    if (typed && made.do === "rename") typedLists.value = { ...others, [typedKey(name)]: typed };
+    playerName.value = name;
     return true;
   } catch (error) {
     editError.value = error;
