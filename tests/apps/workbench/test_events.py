@@ -370,3 +370,12 @@ def test_an_event_typed_in_notepad_is_read_and_keeps_its_comments(organiser):
     organiser.drop({"bo.txt": BO})
     assert organiser.column("spent") == {"bo": "396 of 1000"}
     assert (organiser.path / "event.toml").read_text("utf-8").startswith('# Hall B\nname = "Été"\n')
+
+
+def test_a_comment_at_the_end_of_a_line_is_kept_once(organiser):
+    (organiser.path / "event.toml").write_text('name = "Day #2"\ngame = "nippon"  # ask Ann\n')
+    for points in ("500", "600"):
+        organiser("terms", points=points)
+    assert (organiser.path / "event.toml").read_text() == (
+        '# game = "nippon"  # ask Ann\nname = "Day #2"\ngame = "nippon"\npoints = 600\n'
+    )

@@ -1,5 +1,6 @@
 """Reads and writes `event.toml`, which an organiser may also type. docs/events.md describes it."""
 
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping
@@ -16,6 +17,7 @@ from orbat.roster.header import number_in
 _EVENT_KEYS = {"name": str, "game": str, "pack": str, "points": object, "book": str, "player": list}
 _PLAYER_KEYS = {"name": str, "book": str, "may_replace": str, "removed": bool, "list": list}
 _LIST_KEYS = {"file": str, "sent_as": str, "added": str, "change": str}
+_STRING = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
 _TYPE_NAMES = {str: "text in quotes", bool: "true or false", list: "a list of tables"}
 
 
@@ -86,8 +88,7 @@ def parse_record(text: str, file: str) -> EventRecord:
         if count > 1:
             raise UnreadableError(f"{file} has {count} players called {printable(name)}.")
     game, pack, book = (event.get(key, "").strip() for key in ("game", "pack", "book"))
-    comments = [line.strip() for line in text.split("\n") if line.lstrip().startswith("#")]
-    return EventRecord(event["name"], EventTerms(game, pack, points, book), players, comments)
+    return EventRecord(event["name"], EventTerms(game, pack, points, book), players, _comments(text))
 
 
 def record_text(record: EventRecord) -> str:
@@ -100,6 +101,12 @@ def record_text(record: EventRecord) -> str:
         lists = [f"[[player.list]]\n{_lines(each)}" for each in fields.pop("lists")]
         blocks.append("".join([f"[[player]]\n{_lines(fields)}", *lists]))
     return "\n".join(blocks)
+
+
+def _comments(text: str) -> list[str]:
+    """A comment at the end of a line keeps that line in front of it, to show what it is about."""
+    lines = (line.strip() for line in text.split("\n") if "#" in _STRING.sub("", line))
+    return [line if line.startswith("#") else f"# {line}" for line in lines]
 
 
 def _lines(fields: dict[str, Any]) -> str:
