@@ -91,6 +91,19 @@ def test_like_units_of_a_saved_roster_change_one_by_one(ask, picks):
     assert reply["text"].endswith("Guard\nGuard: Shield\nGuard\nGuard\n")
 
 
+@pytest.mark.parametrize(
+    ("before", "action", "name", "after"),
+    [
+        ("2x 10 Samurai", "take", "Spear", "10 Samurai: Spear\n10 Samurai"),
+        ("3x 10 Samurai: Spear  # left", "drop", "Spear", "10 Samurai  # left\n2x 10 Samurai: Spear"),
+        ("2x 10 Samurai [190 pts]", "count", "Samurai", "11 Samurai\n10 Samurai"),
+    ],
+)
+def test_like_units_on_one_line_change_one_by_one(ask, before, action, name, after):
+    reply = click(ask, f"{HEAD}{before}\nOni\n", action, name, 0, count=11)
+    assert reply["text"] == f"{HEAD}{after}\nOni\n"
+
+
 def test_a_list_is_saved_as_a_rosz_that_opens_as_the_same_army(ask):
     text = f"Army: Watch\n{NORTH}\nLord: Sword\nGuard\n"
     data = base64.b64decode(ask("rosz", text=text)["data"])

@@ -69,6 +69,8 @@ def apply_edit(
         raise RequestError("The roster has changed since that was shown. Please try again.", 409)
     # The first of these that is still there afterwards gets the focus.
     to_focus = [each.item for each in tree.root.find(focus or ()).up_to_root()]
+    if edit.do in ("take", "drop", "count"):
+        _part_from_copies(node)
     if edit.do == "take":
         item = _take(tree, node, _option_named(tree, node, edit.name))
         if node.holds_units:
@@ -162,6 +164,15 @@ def _give_to_every_model(unit: RosterNode, models: int) -> None:
     for child in unit.children:
         if child.option.per_model and child.item.number == models:
             child.item.number = None
+
+
+def _part_from_copies(node: RosterNode) -> None:
+    """A click on `2x 10 Samurai` changes one unit, since no other click could tell the two apart."""
+    unit = next((each for each in node.up_to_root() if each.parent and each.parent.holds_units), None)
+    if unit and unit.parent and unit.option.resolved.sized and unit.item.copies > 1:
+        others = evolve(_copy_without_lines(unit.item), copies=unit.item.copies - 1)
+        unit.item.copies = 1
+        unit.parent.item.items.insert(unit.path[-1] + 1, others)
 
 
 def _write_out(node: RosterNode) -> None:
