@@ -66,6 +66,13 @@ def test_a_stale_total_and_revision_are_warned_of_also_after_a_click(ask):
         assert "records 45 points, but it costs 50" in messages(each)
 
 
+def test_the_names_and_notes_that_a_saved_roster_loses_are_quoted(ask):
+    lord = pick("Lord").replace(" name=", ' customName="Ulf #1" customNotes="Left&#10;Cannon" name=')
+    reply = opened(ask, saved(lord, revision=2))
+    assert (reply["report"]["verdict"], reply["report"]["costs"]["points"]) == ("legal", 50)
+    assert "left out: “Ulf #1”, “Left Cannon”." in messages(reply)
+
+
 def test_a_roster_for_a_missing_book_or_game_names_it_and_no_command(ask):
     for old, new in (('catalogueId="north"', 'catalogueId="West"'), ('Id="game"', 'Id="West"')):
         error = ask("read", 422, **sent("a.ros", saved(pick("Lord")).replace(old, new).encode()))["error"]

@@ -10,8 +10,10 @@ from orbat.apps.workbench.requests import ApiRequest, RequestError
 from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides, is_mostly_read
 from orbat.base.findings import UNDECIDED
 from orbat.base.numbers import format_number
+from orbat.base.text import printable
 from orbat.check.outcome import Outcome
 from orbat.exchange.print.forum import WrittenList, as_list
+from orbat.exchange.print.saved_roster import custom_texts
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.roster_text import roster_text
 from orbat.model.symbols import POINTS
@@ -19,6 +21,7 @@ from orbat.rewrite.headers import with_header
 from orbat.rewrite.stated import without_verdict
 from orbat.roster.header import NOT_CONVERTED, WHEN_CONVERTED, books_named
 from orbat.roster.layouts.old_world_builder import is_json
+from orbat.workspace.imported.saved_rosters import parse_roster
 from orbat.workspace.lookup import book_name
 
 
@@ -42,7 +45,7 @@ def start_roster(request: StartRequest, rulebooks: FolderRulebooks) -> str:
     home = str(rulebooks.folder.root)
     text = roster_text(request.text.encode(errors="replace"), "The list") if request.text.strip() else ""
     if is_app_file(text):
-        text = converted(_check_as_chosen(text, request.rulebook, rulebooks), home)
+        text = converted(text, _check_as_chosen(text, request.rulebook, rulebooks), home)
     elif not books_named(text)[0] and (book := _book_for(text, request.rulebook, rulebooks)):
         text = with_header(text, "Rulebook", book)
     for key, value in (("Army", request.army), ("Points", request.points)):
@@ -73,7 +76,7 @@ def _check_as_chosen(text: str, chosen: str, rulebooks: FolderRulebooks) -> Outc
     return outcome
 
 
-def converted(outcome: Outcome, home: str) -> str:
+def converted(file: str, outcome: Outcome, home: str) -> str:
     """An app's file as a typed list. What it lacks keeps it undecided, and the file's warnings stay."""
     if not (outcome.army and outcome.army.children):
         raise cannot_check(outcome)
@@ -84,6 +87,9 @@ def converted(outcome: Outcome, home: str) -> str:
     # A warning from a rule or about the limit is given afresh for the list.
     remarks = (each for each in own if not each.source and each.code != "no-limit")
     warnings = [each.message for each in remarks if each.severity == "warning"]
+    if is_saved_roster(file) and (custom := dict.fromkeys(custom_texts(parse_roster(file)))):
+        names = ", ".join(f"“{printable(' '.join(each.split()))}”" for each in custom)
+        warnings.append(f"These names and notes of yours were left out: {names}.")
     text = with_header(written.text, "Army", outcome.title or next(iter(outcome.title_lines), ""))
     text = with_header(text, NOT_CONVERTED, " ".join(lost))
     return with_header(text, WHEN_CONVERTED, " ".join([*warnings, *_differences(outcome, written)]))

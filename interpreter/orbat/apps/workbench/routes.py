@@ -119,7 +119,7 @@ class Workbench:
             return replies.ReadReply(text, version)
         root = str(self._folder.root)
         with self._rulebooks("check", request) as rulebooks:
-            return replies.ReadReply(converted(rulebooks.check(text, root), root), None)
+            return replies.ReadReply(converted(text, rulebooks.check(text, root), root), None)
 
     def _start(self, request: StartRequest) -> replies.TextReply:
         with self._rulebooks("check", request) as rulebooks:
@@ -164,7 +164,7 @@ class Workbench:
             sent = text
             if is_app_file(text):
                 # It has no lines to change, so the first click turns it into the list that is shown.
-                text = converted(check(text), home)
+                text = converted(text, check(text), home)
             for edit in request.edits:
                 if edit.do == "header":
                     text = set_header(text, engine_of, edit.name, required(edit.value, "value"))

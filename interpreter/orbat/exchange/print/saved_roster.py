@@ -113,15 +113,16 @@ def _lost_from(original: Element | None, written: Element) -> Iterator[str]:
     """What a player added in an app, and the new file does not have."""
     if original is None:
         return
-    kept = set(_custom_texts(written))
-    if lost := [f"“{each}”" for each in dict.fromkeys(_custom_texts(original)) if each not in kept]:
+    kept = set(custom_texts(written))
+    if lost := [f"“{each}”" for each in dict.fromkeys(custom_texts(original)) if each not in kept]:
         yield f"These names and notes of yours are left out: {listed(lost)}."
     for tag in ("associations", "tags"):
         if any(len(each) for each in original.iterfind(f".//{{*}}{tag}")):
             yield f"The roster's {tag} are left out, so set them again in the app."
 
 
-def _custom_texts(root: Element) -> Iterator[str]:
+def custom_texts(root: Element) -> Iterator[str]:
+    """The names and notes that a player gave to forces and picks."""
     texts = (text for each in root.iter() for text in (each.get("customName"), _notes_of(each)))
     return filter(None, texts)
 
