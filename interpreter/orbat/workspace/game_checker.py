@@ -9,8 +9,9 @@ from orbat.base.advice import advice
 from orbat.base.findings import Finding
 from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
-from orbat.base.text import listed
+from orbat.base.text import fold, listed
 from orbat.check.checker import Checker, as_finding
+from orbat.check.game_setup import file_stem
 from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_saved_roster
 from orbat.formats.text import UnreadableError
@@ -90,9 +91,12 @@ def _book_in_header(text: str, game: Game) -> Reference:
     name = books_named(text)[0]
     if book := book_called(name or "", game):
         return game.book(book)
+    title = os.path.basename(game.folder)
+    # A header that leads to the game's folder has to go on from there.
+    start = f"{name.rstrip('/')}/" if name and file_stem(name.rstrip("/")) == fold(title) else ""
     raise HeaderError(
-        f"{game.reference.name} has several rulebooks, and the roster does not name one of them. "
-        f"Write `Rulebook: NAME`, with {listed(game.books, 'or')}."
+        f"{title} has several rulebooks, and the roster does not name one of them. "
+        f"Write `Rulebook: NAME`, with {listed((start + each for each in game.books), 'or')}."
     )
 
 

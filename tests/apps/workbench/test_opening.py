@@ -73,6 +73,12 @@ def test_the_names_and_notes_that_a_saved_roster_loses_are_quoted(ask):
     assert "left out: “Ulf #1”, “Left Cannon”." in messages(reply)
 
 
+def test_a_header_that_names_only_a_game_is_told_its_books(ask, folder):
+    said = messages(ask("build", text="Rulebook: marches\nLord\n"))
+    assert "with marches/north or marches/south" in said
+    assert str(folder) not in said + messages({"report": ask("check", text="Zzyzx", rulebook="marches")})
+
+
 def test_a_roster_for_a_missing_book_or_game_names_it_and_no_command(ask):
     for old, new in (('catalogueId="north"', 'catalogueId="West"'), ('Id="game"', 'Id="West"')):
         error = ask("read", 422, **sent("a.ros", saved(pick("Lord")).replace(old, new).encode()))["error"]

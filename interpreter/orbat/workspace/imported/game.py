@@ -159,7 +159,7 @@ class ImportedGame(GameIndex):
         is_installed = installed_game(game) == self.folder
         files = [f"{game}/{file}" for file in files] if is_installed else files
         raise WhichBookError(
-            f"{game if is_installed else self.folder} has several rulebooks, and {reason}.",
+            f"{game} has several rulebooks, and {reason}.",
             did_you_mean(stem, files) or f"Add a line `Rulebook: NAME`, with {listed(files, 'or')}.",
             [each.file for each in found] or nearest(stem, (each.file for each in self.books), 3),
         )
