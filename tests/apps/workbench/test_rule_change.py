@@ -161,3 +161,12 @@ def test_of_two_offers_of_the_same_things_the_broken_one_changes(ask, tmp_path):
 
 def test_a_finding_that_has_gone_is_refused(ask):
     ask("change", 409, text=NIPPON.format("club-night"), message="Too few.", new_file="ours.orbat")
+
+
+def test_house_rules_that_are_saved_take_the_next_change_too(ask, tmp_path):
+    rules = 'variant "Mine" of "nippon"\nrule "Few": army ≤ 1 units\n'
+    (tmp_path / "mine.orbat").write_text(rules, "utf-8")
+    own = change(ask, f"{NIPPON}2 Shinobi", "The army has", named="mine")
+    assert own == {"file": "mine.orbat", "text": rules, "line": 2, "is_new": False}
+    copied = change(ask, f"{NIPPON}2 Shinobi", "Shinobi", named="mine")
+    assert (copied["file"], copied["is_new"]) == ("mine.orbat", False)

@@ -180,7 +180,7 @@ class FolderRulebooks(RulebookStore):
         if found.confined_to is None and place in self._bundled_paths:
             link = self._bundled_paths[place]
         elif place.endswith(SUFFIX) and self.folder.holds(place):
-            link = name = self.folder.path_of(place)
+            link, name = "", self.folder.path_of(place)
         elif installed := installed_name(place):
             link = FETCHED + installed
         else:
