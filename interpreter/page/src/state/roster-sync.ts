@@ -153,12 +153,17 @@ function refuseClick(why: unknown): void {
 
 /** Whether `path` may lead to a different pick once this edit has been applied. */
 function mayMove(edit: RosterEdit, path: PickPath): boolean {
-  if (edit.do === "header" || edit.do === "count") return false;
+  if (edit.do === "header") return false;
   if (edit.do === "remove" || edit.do === "copy") return true;
   const { at = [] } = edit;
+  // A change to one of several like units gives the others a row of their own.
+  const parted = allRows(shownArmy.peek()?.rows ?? []).find((row) => row.copies > 1 && isWithin(at, row.at));
+  if (parted && !isWithin(path, parted.at)) return true;
   // A new unit may go between two others, and a new option can replace another.
-  return path.length > at.length && samePath(path.slice(0, at.length), at);
+  return edit.do !== "count" && path.length > at.length && isWithin(path, at);
 }
+
+const isWithin = (path: PickPath, outer: PickPath) => samePath(path.slice(0, outer.length), outer);
 
 /** Commits the input that is being typed in, and waits until every queued edit is in the text. */
 export async function flushEdits(): Promise<void> {
