@@ -272,9 +272,7 @@ function HistoryPart({ player: { history, file } }: { player: PlayerReply }) {
           {version.file === file ? (
             <b class="small">This one counts</b>
           ) : (
-            <button onClick={() => edit({ do: "revert", file, value: version.file })}>
-              Go back to this
-            </button>
+            <button onClick={() => edit({ do: "revert", file, value: version.file })}>Go back to this</button>
           )}
         </li>
       ))}
