@@ -54,6 +54,11 @@ def is_json(text: str) -> bool:
     return bool(re.match(r'(\[\s*)?\{\s*"', _start(text)))
 
 
+def is_app_file(text: str) -> bool:
+    """Whether it is XML or JSON, in which there is no line for a click to change."""
+    return is_saved_roster(text) or is_json(text)
+
+
 def _start(text: str) -> str:
     return text[:1000].lstrip("\ufeff \t\r\n")
 

@@ -8,6 +8,7 @@ import pytest
 
 from orbat.apps.workbench import event_routes
 from support.document_files import zipped
+from support.marches import import_release
 from support.workbench import RouteCaller, saved_roster, sent
 
 ANN = "Army: The River Guard\n\nDaimyo\n20 Samurai: Spear, Yori, Standard Bearer\n3 Ashigaru\n"
@@ -230,6 +231,16 @@ def test_a_unit_that_is_left_out_takes_its_options_with_it(organiser):
     organiser.drop({"Bo.txt": "Daimyo\n20 Samurai\nZzyzx\n  Spear\n  Yori\n5 Ashigaru\n"})
     shown = organiser.answer("Bo", "Leave out these 3 lines")
     assert shown["checked"]["spent"] == "326 of 500"
+
+
+def test_a_json_list_has_no_line_to_leave_out(folder):
+    import_release(folder / "marches", revision=2)
+    organiser = Organiser(folder, game="../marches", points="500")
+    units = [{"name_en": "Lord", "points": 50}, {"name_en": "Zzyzx", "points": 5}]
+    army = {"name": "Watch", "game": "the-old-world", "army": "north", "points": 500, "characters": units}
+    organiser.drop({"Bo.json": json.dumps(army)})
+    (question,) = organiser("player", player="Bo")["findings"]
+    assert ("Zzyzx" in question["fault"]["text"], question["answers"]) == (True, [])
 
 
 def test_a_file_in_the_events_folder_cannot_take_a_bundled_name(organiser):

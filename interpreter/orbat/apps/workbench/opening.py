@@ -14,13 +14,12 @@ from orbat.base.text import printable
 from orbat.check.outcome import Outcome
 from orbat.exchange.print.forum import WrittenList, as_list
 from orbat.exchange.print.saved_roster import custom_texts
-from orbat.formats.detect import is_saved_roster
+from orbat.formats.detect import is_app_file, is_saved_roster
 from orbat.formats.roster_text import roster_text
 from orbat.model.symbols import POINTS
 from orbat.rewrite.headers import with_header
 from orbat.rewrite.stated import without_verdict
 from orbat.roster.header import NOT_CONVERTED, WHEN_CONVERTED, books_named
-from orbat.roster.layouts.old_world_builder import is_json
 from orbat.workspace.imported.saved_rosters import parse_roster
 from orbat.workspace.lookup import book_name
 
@@ -33,11 +32,6 @@ class StartRequest(ApiRequest):
     rulebook: str = ""
     army: str = ""
     points: str = ""
-
-
-def is_app_file(text: str) -> bool:
-    """Whether it is XML or JSON, in which there is no line for a click to change."""
-    return is_saved_roster(text) or is_json(text)
 
 
 def start_roster(request: StartRequest, rulebooks: FolderRulebooks) -> str:

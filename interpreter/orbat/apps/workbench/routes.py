@@ -16,7 +16,7 @@ from orbat.apps.workbench.edits import apply_edit, set_header
 from orbat.apps.workbench.event_routes import EventRoutes
 from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
 from orbat.apps.workbench.games import GameRoutes
-from orbat.apps.workbench.opening import StartRequest, cannot_check, converted, is_app_file, start_roster
+from orbat.apps.workbench.opening import StartRequest, cannot_check, converted, start_roster
 from orbat.apps.workbench.replies import Json
 from orbat.apps.workbench.requests import RequestError, SentFile, checked_text, required, uploaded_bytes
 from orbat.apps.workbench.roster_view import roster_view
@@ -39,6 +39,7 @@ from orbat.exchange.print.forum import as_text
 from orbat.exchange.print.render import as_html
 from orbat.exchange.print.roster_sheet import UnprintableError, roster_sheet
 from orbat.exchange.print.saved_roster import as_saved_roster
+from orbat.formats.detect import is_app_file
 from orbat.formats.event_zips import files_in, is_event, why_not_a_list
 from orbat.formats.roster_text import max_bytes, roster_text
 from orbat.formats.text import UnreadableError

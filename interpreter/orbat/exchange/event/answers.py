@@ -8,7 +8,7 @@ from typing import NamedTuple
 from orbat.base.findings import UNDECIDED, Finding, gravest_first
 from orbat.check.outcome import Outcome
 from orbat.exchange.event.remarks import shortened
-from orbat.formats.detect import is_saved_roster
+from orbat.formats.detect import is_app_file
 from orbat.roster.lines import strip_markup
 
 _ABOUT_WORDS = ("unknown-name", "ambiguous", "unclear")
@@ -52,7 +52,7 @@ def offered_answers(roster: str, outcome: Outcome, check: Callable[[str], Outcom
         new = _questions(findings, answer) - _questions(outcome.findings, answer)
         return not new and finding not in findings
 
-    lines = [] if is_saved_roster(roster) else roster.split("\n")
+    lines = [] if is_app_file(roster) else roster.split("\n")
     return [
         [answer for answer in _answers_to(finding, lines) if settles(answer, finding)]
         for finding in gravest_first(outcome.findings)
