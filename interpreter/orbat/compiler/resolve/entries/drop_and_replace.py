@@ -11,7 +11,7 @@ from orbat.compiler.resolve.entries import inheritance
 from orbat.compiler.resolve.entries.inheritance import are_unordered
 from orbat.compiler.resolve.entries.membership import Membership
 from orbat.compiler.resolve.entries.ranked_clauses import ClausesByType, RankedClause
-from orbat.compiler.resolve.statements.clauses import UsualRule, rules_among
+from orbat.compiler.resolve.statements.rules import UsualRule, rules_among
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.clauses import Choices, Clause, Dropping, Including, Label, Offer, Rule, RuleChange

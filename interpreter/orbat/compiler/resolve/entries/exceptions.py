@@ -9,7 +9,7 @@ from orbat.base.text import fold
 from orbat.compiler.resolve.entries import strictness
 from orbat.compiler.resolve.entries.ranked_clauses import ClausesByType, RankedClause
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
-from orbat.compiler.resolve.statements.clauses import UsualRule, rules_among
+from orbat.compiler.resolve.statements.rules import UsualRule, rules_among
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.clauses import Clause, Cost, Including, Label, Limit, Offer, ProfileValue, Rule, RuleChange

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from attrs import evolve
 
-from orbat.compiler.resolve.statements.clauses import UsualRule
+from orbat.compiler.resolve.statements.rules import UsualRule
 from orbat.model import expressions as model
 from orbat.model.clauses import Cost, Limit
 from orbat.model.expressions import Condition, Quantity

@@ -2,26 +2,31 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import assert_never
 
 from attrs import evolve
 
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.base.text import fold, listed
-from orbat.compiler.resolve.expressions import dimensions
 from orbat.compiler.resolve.expressions.conditions import text_value
 from orbat.compiler.resolve.expressions.dimensions import quantity, standalone_quantity, to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, SELECTABLE, Sorts
 from orbat.compiler.resolve.statements.exception_lines import with_exceptions
-from orbat.compiler.resolve.statements.forces import in_each_force, resolve_unlock
+from orbat.compiler.resolve.statements.forces import resolve_unlock
+from orbat.compiler.resolve.statements.offers import (
+    in_one_dimension,
+    resolve_from,
+    resolve_offer,
+    resolve_price,
+    whole_number,
+)
 from orbat.compiler.resolve.statements.placement import Location, check_placement
 from orbat.compiler.resolve.statements.printing import resolve_print
+from orbat.compiler.resolve.statements.rules import resolve_rule
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.expressions import Quantity
 from orbat.model.operators import Anchor, Connective
 from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol, Value
 
@@ -38,7 +43,6 @@ _SORTS_AFTER: dict[clauses.LabelWord | clauses.DropWord, Sorts] = {
     "default": ENTRY_SORTS,
     "set": ("stat",),
 }
-_Range = tuple[Quantity | None, Quantity | None]
 
 
 def resolve_clauses(
@@ -91,7 +95,7 @@ def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Ite
     match statement:
         case tree.Cost():
             _warn_of_a_sum_per_model(statement, env)
-            price = _price(statement.price, env)
+            price = resolve_price(statement.price, env)
             yield clauses.Cost(span, price, statement.per_model, statement.for_all_models, statement.each)
         case tree.NameList():
             yield from _name_list(statement, holder, env)
@@ -99,7 +103,7 @@ def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Ite
             yield clauses.OneUnit(span, holder)
         case tree.EntryList():
             for choice in statement.choices:
-                number = _whole_number(choice.number, env)
+                number = whole_number(choice.number, env)
                 for entry in _entries_meant(statement.word, choice.name, holder, env):
                     yield clauses.Including(choice.span, statement.word, entry, number, statement.each_model)
         case tree.Profile():
@@ -109,14 +113,14 @@ def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Ite
         case tree.QuotedText(word="note" | "id" as word):
             yield clauses.Text(span, word, statement.text.text)
         case tree.Offer():
-            offer = _offer(statement, holder, env)
+            offer = resolve_offer(statement, holder, env)
             block = resolve_clauses(statement.block, holder, env.at_pick(), "offer")
             if offer:
                 yield evolve(offer, block=block) if block else offer
         case tree.From():
-            yield from _from_book(statement, env)
+            yield from resolve_from(statement, env)
         case tree.Rule():
-            yield _rule(statement, env)
+            yield resolve_rule(statement, env)
         case tree.Unlock():
             yield resolve_unlock(statement, env)
         case tree.Drop():
@@ -224,7 +228,7 @@ def _limit(statement: tree.Limit, env: Environment) -> clauses.Limit:
     bounds = (statement.minimum, statement.maximum)
     minimum, maximum = (standalone_quantity(bound, env) if bound else None for bound in bounds)
     if minimum and maximum:
-        minimum, maximum = _in_one_dimension(statement.span, minimum, maximum, env)
+        minimum, maximum = in_one_dimension(statement.span, minimum, maximum, env)
     return clauses.Limit(statement.span, minimum, maximum)
 
 
@@ -278,169 +282,3 @@ def literal_value(written: tree.Expression) -> Value | None:
         case tree.Name():
             return written.text
     return None
-
-
-# Offers (`may take`, `must take`, `may swap` and `from`), and the prices and amounts in clauses
-
-
-def _price(expression: tree.Expression, env: Environment) -> clauses.Price:
-    """In a price, `usual` means the replaced price in every currency."""
-
-    def usual(span: Span) -> Quantity:
-        shares = {currency: model.Usual(span, currency) for currency in (POINTS, *env.scope.currencies)}
-        return dimensions.MixedPrice(span, dimensions.MIXED, shares) if len(shares) > 1 else shares[POINTS]
-
-    found = dimensions.to_price(quantity(expression, evolve(env, usual=usual, in_price=True)), env)
-    # `usual - 10%` reads as a discount, but it would take off a tenth of the points limit.
-    if "%" in expression.span.text and model.has_usual(*found.values()):
-        for node in model.everything_in(*found.values()):
-            if isinstance(node, model.AgreedLimit) and node.span.text.endswith("%"):
-                hint = f"Write `{node.span.text} of usual`, or `{node.span.text} of points limit`."
-                env.error(node.span, "It is not clear what this is a share of.", hint)
-    return found
-
-
-def _whole_number(number: tree.Number | None, env: Environment) -> int | None:
-    if number is None:
-        return None
-    if not isinstance(number.value, int) or number.value < 1:
-        env.error(number.span, "This must be a whole number, 1 or more.")
-        return None
-    return number.value
-
-
-def _offer(statement: tree.Offer, holder: Symbol, env: Environment) -> clauses.Offer | None:
-    """The offer without its block, or None if one of its names is unknown."""
-
-    def choice(written: tree.Choice, sorts: Sorts) -> clauses.Choice | None:
-        symbol = env.scope.one(written.name, sorts, holder)
-        own_price = _price(written.price, env.at_pick()) if written.price else None
-        category = env.scope.one(written.category, ("category",)) if written.category else None
-        number = _whole_number(written.number, env) or 1
-        return clauses.Choice(written.span, symbol, own_price, category, number) if symbol else None
-
-    choices = tuple(filter(None, (choice(written, SELECTABLE) for written in statement.choices)))
-    given_up = choice(statement.given_up, ENTRY_SORTS) if statement.given_up else None
-    minimum, maximum = _offer_range(statement, env)
-    apart = statement.how_many.wording == "any of" if statement.how_many else not statement.given_up
-    for each in choices:
-        if apart and statement.must and not each.symbol.is_entry:
-            hint = f"Write `must take one of {each.symbol.name}`."
-            env.error(each.span, f"It is not clear how many of {each.symbol.name} must be taken.", hint)
-        elif apart and each.symbol.has_sizes:
-            hint = f"Write `may take one of {each.symbol.name}`."
-            env.error(each.span, f"This would allow {each.symbol.name} once in each of its sizes.", hint)
-    if len(choices) < len(statement.choices):
-        return None
-    return clauses.Offer(
-        statement.span,
-        choices,
-        minimum,
-        maximum,
-        apart=apart,
-        must=statement.must,
-        each_model=statement.each_model,
-        given_up=given_up,
-        replaces=statement.replaces,
-    )
-
-
-def _offer_range(statement: tree.Offer, env: Environment) -> _Range:
-    how_many, must = statement.how_many, statement.must
-    one = model.Literal((how_many or statement).span, PLAIN, 1)
-    if how_many is None or how_many.wording == "one of":
-        return one if must else None, one
-    bounds = [standalone_quantity(bound, env) for bound in how_many.bounds]
-    match how_many.wording:
-        case "any of" | "any number of" | "up to of" if must:
-            hint = "Write `must take one of`, `must take 1 to 3 of` or `must take at least 1 of`."
-            env.error(how_many.span, "This does not say how many must be taken.", hint)
-            return None, None
-        case "of" if not must:
-            number = bounds[0].span.text
-            hint = f"Write `up to {number} of`, or for all or none `{number} to {number} of`."
-            env.error(how_many.span, "This could mean exactly that many, or a maximum of that many.", hint)
-            return None, None
-        case "any number of":
-            return None, None
-        case "any of":
-            return None, one
-        case "up to of":
-            return None, bounds[0]
-        case "at least of":
-            return bounds[0], None
-        case "of":
-            return bounds[0], bounds[0]
-        case "to of":
-            return _in_one_dimension(how_many.span, bounds[0], bounds[1], env)
-    assert_never(how_many.wording)
-
-
-def _in_one_dimension(span: Span, minimum: Quantity, maximum: Quantity, env: Environment) -> _Range:
-    """In `5 to 10 models`, the minimum is in models too."""
-    dimension = dimensions.common_dimension(span, [minimum, maximum], env)
-    if dimension is None:
-        return None, None
-    return to_dimension(minimum, dimension, env), to_dimension(maximum, dimension, env)
-
-
-def _from_book(statement: tree.From, env: Environment) -> Iterator[clauses.Clause]:
-    if not (scope := env.scope.of_book(statement.book)):
-        return
-    book = scope.module.symbol
-    if not statement.categories:
-        yield clauses.Whole(statement.span, book)
-        return
-    categories = [(name, scope.one(name, ("category",))) for name in statement.categories]
-    choices = (clauses.Choice(name.span, category, book=book) for name, category in categories if category)
-    yield clauses.Offer(statement.span, tuple(choices))
-
-
-# Rules and advice, and the `replace` or `drop` of one
-
-
-class UsualRule(model.Condition):
-    """Stands for `usual` in a replacement, until it is known which rule is replaced."""
-
-
-def _rule(statement: tree.Rule, env: Environment) -> clauses.Rule | clauses.RuleChange:
-    name, rule = statement.name.text, None
-    if statement.book and not statement.changes:
-        env.error(statement.book.span, "`from` belongs only with `replace rule` and `drop rule`.")
-    if statement.test:
-        inner = evolve(env, usual=UsualRule) if statement.changes else env
-        if statement.in_each_force and env.holder != "army":
-            hint = "Move the rule to the top of the file, or leave out `in each force`."
-            env.error(
-                statement.span, "Only a rule of the whole army can be for each force.", hint, "misplaced"
-            )
-        if statement.in_each_force:
-            test = in_each_force(statement.test, inner)
-        else:
-            test = inner.condition(statement.test)
-        rule = clauses.Rule(statement.span, name, statement.advice, test, *_say_and_source(statement, env))
-    if rule and not statement.changes:
-        return rule
-    return clauses.RuleChange(statement.span, name, statement.advice, rule)
-
-
-def _say_and_source(statement: tree.Rule, env: Environment) -> tuple[str, str]:
-    texts: dict[tree.QuotedTextWord, str] = {}
-    for line in statement.block:
-        if isinstance(line, tree.Unread) or (statement.changes and isinstance(line, tree.Exceptions)):
-            continue
-        if not isinstance(line, tree.QuotedText) or line.word not in ("say", "source") or line.guard:
-            hint = "Indent it as far as the rule itself."
-            env.error(line.span, "Only `say` and `source` can be indented under a rule.", hint, "indentation")
-        elif line.block:
-            env.error(line.block[0].span, f"Nothing can be indented under `{line.word}`.", code="indentation")
-        elif line.word in texts:
-            env.error(line.span, f"This rule already has a `{line.word}`.", code="duplicate")
-        else:
-            texts[line.word] = line.text.text
-    return texts.get("say", ""), texts.get("source", "")
-
-
-def rules_among(found: Iterable[clauses.Clause]) -> Iterator[clauses.Rule]:
-    """Includes the rules in the blocks of offers."""
-    return (clause for clause in clauses.with_blocks(found) if isinstance(clause, clauses.Rule))

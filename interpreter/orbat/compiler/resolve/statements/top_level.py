@@ -16,8 +16,9 @@ from orbat.compiler.resolve.linking.name_lookup import PICKABLE, NameScope, Sort
 from orbat.compiler.resolve.statements import exception_lines
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
-from orbat.compiler.resolve.statements.clauses import literal_value, resolve_clauses, rules_among
+from orbat.compiler.resolve.statements.clauses import literal_value, resolve_clauses
 from orbat.compiler.resolve.statements.placement import refuse_block
+from orbat.compiler.resolve.statements.rules import rules_among
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.tables import COLUMNS
 from orbat.model import clauses

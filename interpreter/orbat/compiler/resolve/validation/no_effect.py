@@ -18,7 +18,8 @@ from orbat.compiler.resolve.entries.inheritance import uses_usual
 from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.linking.modules import Module, base_books, in_games_of
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
-from orbat.compiler.resolve.statements.clauses import labels_among, rules_among
+from orbat.compiler.resolve.statements.clauses import labels_among
+from orbat.compiler.resolve.statements.rules import rules_among
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
 from orbat.model import expressions as model

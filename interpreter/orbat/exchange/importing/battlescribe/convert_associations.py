@@ -12,7 +12,8 @@ from orbat.model.operators import Sign
 from ..quoting import quoted
 from .conversion_log import UnconvertibleError
 from .convert_conditions import picks_that_pass, value_of
-from .convert_queries import CountedPicks, QueryContext, select_picks
+from .convert_queries import CountedPicks, select_picks
+from .convert_scopes import QueryContext
 from .plan_associations import JoinMaximum
 from .read_nodes import DataNode
 from .text_conditions import BoolExpr, CompareExpr, all_of, any_of, format_union

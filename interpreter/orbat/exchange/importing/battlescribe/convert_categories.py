@@ -10,7 +10,8 @@ from ..quoting import format_name
 from .conversion_log import UnconvertibleError
 from .convert_constraints import bound_as_rule, bound_of
 from .convert_modifiers import Modified, ModifierEffect, effect_of, when_shown
-from .convert_queries import QueryContext, QueryTarget
+from .convert_queries import QueryTarget
+from .convert_scopes import QueryContext
 from .plan_game import GamePlan, PlannedCategory
 from .plan_layout import PlannedEntry
 from .plan_modules import OutputModule

@@ -12,7 +12,8 @@ from orbat.model.operators import Sign
 from . import convert_queries as queries
 from . import text_amounts
 from .conversion_log import UnconvertibleError
-from .convert_queries import QueryContext, QueryScope, QueryTarget
+from .convert_queries import QueryTarget
+from .convert_scopes import QueryContext, QueryScope, refuse_unknown_scope, refuse_unknown_target
 from .read_nodes import DataNode
 from .text_amounts import BinaryExpr, NumberExpr, PerExpr, compare, if_else, product, total
 from .text_conditions import BoolExpr, CompareExpr, MemberExpr, all_of, any_of, negated
@@ -104,7 +105,7 @@ def _condition(node: DataNode, at: QueryContext, known: KnownCategories) -> Bool
             raise UnconvertibleError(node, "a condition of the type before where it has no pick to go by")
         return _comparison(node, target, scope, at)
     if not child_id and not node.is_of_limit:
-        queries.refuse_unknown_scope(node, at)
+        refuse_unknown_scope(node, at)
         return False
     scope, converted = at.scope(node), at.plan.converted_queries
     if (key := (node, scope, at.place_of(node))) not in converted:
@@ -202,10 +203,10 @@ def _comparison(node: DataNode, target: QueryTarget, scope: QueryScope | None, a
 
 
 def _instance_of(node: DataNode, at: QueryContext) -> BoolExpr:
-    queries.refuse_unknown_target(node, at)
+    refuse_unknown_target(node, at)
     word, id = node.get("scope", "self"), node.get("childId", "")
     if id in at.plan.modules.rulebook_ids:
-        queries.refuse_unknown_scope(node, at)
+        refuse_unknown_scope(node, at)
         return _is_of_catalogue(id, word, at)
     if word == "ancestor":
         return _has_ancestor(id, at)

@@ -16,7 +16,8 @@ from . import text_amounts
 from .conversion_log import UnconvertibleError
 from .convert_conditions import value_of
 from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount
-from .convert_queries import QueryContext, QueryTarget
+from .convert_queries import QueryTarget
+from .convert_scopes import QueryContext
 from .read_nodes import DataNode, Nodes, children_of
 from .text_amounts import BinaryExpr, NumberExpr, PerExpr, compare, format_amount, format_factor, format_term
 from .text_conditions import BoolExpr, all_of, any_of, format_test, format_when

@@ -14,7 +14,8 @@ from orbat.base.numbers import Exact
 
 from .conversion_log import UnconvertibleError
 from .convert_modifiers import ModifierEffect, effect_of
-from .convert_queries import CHILD_KEYWORDS, TYPE_SCOPES, QueryContext, QueryTarget, exists, select_picks
+from .convert_queries import QueryTarget, exists, select_picks
+from .convert_scopes import CHILD_KEYWORDS, TYPE_SCOPES, QueryContext
 from .plan_game import GamePlan, Selector
 from .plan_layout import PlannedEntry
 from .read_nodes import DataNode, is_id

@@ -14,7 +14,8 @@ from .convert_constraints import bound_as_rule, bound_of, step_as_rule
 from .convert_cross_entry import CrossEntryModifiers
 from .convert_modifiers import Modified, ModifierEffect, effects_on, modified_amount, when_shown
 from .convert_notes import NoteConverter
-from .convert_queries import QueryContext, QueryTarget, format_currency
+from .convert_queries import QueryTarget, format_currency
+from .convert_scopes import QueryContext
 from .plan_game import GamePlan
 from .plan_layout import PlacedEntry, PlannedBody, PlannedEntry, SourceEntry
 from .plan_names import printed_names, source_name

@@ -11,7 +11,7 @@ from orbat.base.numbers import Exact
 from .conversion_log import UnconvertibleError
 from .convert_constraints import bound_as_rule, bound_of
 from .convert_entries import EntryConverter
-from .convert_queries import QueryContext
+from .convert_scopes import QueryContext
 from .plan_layout import PlannedBody, PlannedEntry
 from .read_nodes import DataNode, Nodes, children_of, modifies
 from .text_conditions import any_of

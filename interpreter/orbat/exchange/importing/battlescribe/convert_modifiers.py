@@ -13,7 +13,7 @@ from orbat.model.operators import Sign
 from . import text_amounts
 from .conversion_log import UnconvertibleError
 from .convert_conditions import KnownCategories, convert_conditions, convert_repeat, value_of
-from .convert_queries import QueryContext
+from .convert_scopes import QueryContext
 from .read_nodes import DataNode
 from .text_amounts import BinaryExpr, IfExpr, NumberExpr, compare, if_else, product, total
 from .text_conditions import BoolExpr, all_of, any_of, negated, operands_of

@@ -20,7 +20,7 @@ from .conversion_log import UnconvertibleError
 from .convert_associations import association_as_rule
 from .convert_modifiers import Modified, effect_of, effects_on, modified_amount
 from .convert_printing import NAME_FIELDS, PrintConverter
-from .convert_queries import QueryContext
+from .convert_scopes import QueryContext
 from .plan_game import GamePlan
 from .plan_modules import OutputModule
 from .read_nodes import INFOS, INFOS_AND_LINKS, DataNode, Nodes, is_id, modifiers_of

@@ -16,7 +16,8 @@ from .conversion_log import UnconvertibleError
 from .convert_constraints import ConstraintBound, bound_as_rule, bound_of, bounds_as_offers
 from .convert_entries import EntryConverter, is_about_contents
 from .convert_modifiers import Modified, effect_of, when_shown
-from .convert_queries import QueryContext, QueryTarget, is_taken
+from .convert_queries import QueryTarget, is_taken
+from .convert_scopes import QueryContext
 from .plan_layout import PlacedEntry, PlacedGroup, PlannedBody
 from .plan_sized_units import EACH_MODEL
 from .read_nodes import DataNode, Nodes, children_of, has_minimum, modifies

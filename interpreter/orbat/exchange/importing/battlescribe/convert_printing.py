@@ -11,7 +11,7 @@ from orbat.formats.xml import number
 from ..quoting import format_name, quoted
 from .conversion_log import UnconvertibleError
 from .convert_modifiers import Modified, ModifierEffect, effect_of, when_shown
-from .convert_queries import QueryContext
+from .convert_scopes import QueryContext
 from .plan_game import GamePlan
 from .read_nodes import DataNode
 from .text_amounts import format_factor

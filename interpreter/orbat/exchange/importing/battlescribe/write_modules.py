@@ -13,7 +13,8 @@ from ..quoting import format_name, quoted
 from .convert_entries import EntryConverter
 from .convert_force_minimums import ForceMinimums
 from .convert_offers import OfferConverter
-from .convert_queries import QueryContext, without_subforces
+from .convert_queries import without_subforces
+from .convert_scopes import QueryContext
 from .plan_game import GamePlan
 from .plan_layout import PlannedBody, PlannedEntry, SourceEntry
 from .plan_modules import OutputModule
