@@ -456,7 +456,8 @@ export interface PlayerRequest extends TableRequest {
 
 /** `value` is the new name, the book, the other player, the text, or the file of an earlier list.
 
-An `answer` and an `edit` are refused unless the player's list is still the `file` that was shown. */
+An `answer` and an `edit` are refused unless the player's list is still the `file` that was shown.
+An answer is also refused unless it still makes the `change` that was shown, which is its `value`. */
 export interface PlayerEdit {
   do: "rename" | "remove" | "restore" | "book" | "merge" | "separate" | "replace" | "edit" | "answer" | "revert";
   value?: string;
@@ -530,10 +531,11 @@ export interface QuestionView {
   answers: AnswerView[];
 }
 
-/** `index` is what an edit calls it. */
+/** An edit names it by `index` and `change`, since other rules would give the index to another answer. */
 export interface AnswerView {
   index: number;
   label: string;
+  change: string;
 }
 
 /** `text` says why, if the file cannot be read. */
