@@ -4,7 +4,6 @@ import pytest
 
 from orbat.base.spans import Source
 from orbat.compiler.syntax import parser
-from orbat.compiler.syntax.tokens import tokenize
 from orbat.workspace.uncached_load import grammar, parse_source
 from support.paths import CHECKOUT
 
@@ -16,5 +15,5 @@ FILES = sorted([*CHECKOUT.glob("rulebooks/*/*.orbat"), *CHECKOUT.glob("stdlib/*.
 def test_a_copied_statement_equals_a_parsed_one(path, monkeypatch):
     source = Source(path.name, f"{path.read_text('utf-8')}\n" * 2)
     copied = parse_source(source)
-    monkeypatch.setattr(parser.StatementParser, "_parse", lambda _, span: grammar().statement(tokenize(span)))
+    monkeypatch.setattr(parser.StatementParser, "_parse", lambda _, span: grammar().line(span))
     assert copied == parse_source(source)

@@ -48,8 +48,11 @@ test "t"
 find_once, parse_once = cache(find), cache(parse_source)
 
 
-def meaning(value):
-    """A loaded value without its spans. A symbol is known by its sort and name."""
+def meaning(value, ranks):
+    """A loaded value without its spans. A symbol is known by its sort and name.
+
+    The rank of a change to a stat is its position in the text, so those are put in `ranks` instead.
+    """
     if isinstance(value, Symbol):
         return value.sort, value.name
     if isinstance(value, Span):
@@ -57,14 +60,16 @@ def meaning(value):
     if attrs.has(type(value)):
         fields = attrs.asdict(value, recurse=False)
         fields.pop("fingerprint", None)
+        if "rank" in fields:
+            ranks.append(fields.pop("rank"))
         if "roster" in fields:
             fields["roster"] = [line.rstrip() for line in fields["roster"].rstrip().split("\n")]
-        return type(value).__name__, meaning(fields)
+        return type(value).__name__, meaning(fields, ranks)
     if isinstance(value, Mapping):
-        return [meaning(pair) for pair in value.items()]
+        return [meaning(pair, ranks) for pair in value.items()]
     if isinstance(value, frozenset):
-        return sorted(map(meaning, value))
-    return list(map(meaning, value)) if isinstance(value, tuple | list | Choices) else value
+        return sorted(meaning(each, ranks) for each in value)
+    return [meaning(each, ranks) for each in value] if isinstance(value, tuple | list | Choices) else value
 
 
 def loaded(text, path=None):
@@ -75,7 +80,10 @@ def loaded(text, path=None):
         lambda reference: found if reference == asked else find_once(reference), parse_once
     )
     resolution = reader.resolve([asked])
-    return meaning(resolution.ruleset) or [problem.code for problem in resolution.problems]
+    if not resolution.ruleset:
+        return [problem.code for problem in resolution.problems]
+    ranks = []
+    return meaning(resolution.ruleset, ranks), sorted(range(len(ranks)), key=ranks.__getitem__)
 
 
 @pytest.mark.slow

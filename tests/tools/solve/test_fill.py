@@ -170,7 +170,7 @@ def test_more_than_a_fixed_list_comes_with_is_to_blame():
 def test_nothing_is_taken_away_to_make_room(lines):
     answer = fill(ruleset("nippon"), f"Points: 1000\n{lines}\n", control=AMPLE_TIME)
     assert answer.status == "none"
-    assert any("orbat fix" in each for each in answer.reasons)
+    assert any("Fix can change that" in each for each in answer.reasons)
 
 
 def test_without_a_limit_there_is_nothing_to_fill():

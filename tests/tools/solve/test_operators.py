@@ -41,6 +41,7 @@ FUNCTION_RULES = [
     if each.row.is_function
     for test in ("= 1", "= 2" if each.row.is_commutative else "> 0")
 ]
+UNLOCK = "Levy unlocks 1 Lord"
 RULES = [
     *FUNCTION_RULES,
     *(f"Levy {sign.value} 1" for sign in Sign),
@@ -70,11 +71,12 @@ RULES = [
     "count of (any unit that is or has (Lord, Bow)) = 2",
     "Lord has stat Range and Lord has no own stat Range",
     "each force in army: Levy ≤ 1",
+    UNLOCK,
 ]
 
 
 def with_rule(rule):
-    resolution = resolved(f'{BOOK}rule "Tried": {rule}\n')
+    resolution = resolved(BOOK + (rule if rule == UNLOCK else f'rule "Tried": {rule}'))
     assert resolution.ruleset, [str(problem) for problem in resolution.problems]
     return resolution.ruleset
 
