@@ -96,7 +96,8 @@ def test_the_rules_reach_every_operator_and_every_sort_of_expression():
     reached = set()
     for ruleset in map(with_rule, RULES):
         [levy] = (entry for entry in ruleset.main.entries.values() if entry.symbol.name == "Levy")
-        tests = (rule.test for rule in ruleset.main.army.rules)
+        army = ruleset.main.army
+        tests = (rule.test for rule in (*army.rules, army.unlock_rule) if rule)
         for node in model.everything_in(*tests, *levy.offers[0].choices[0].price.values()):
             reached |= {type(node), *(value for value in vars(node).values() if not isinstance(value, tuple))}
     operators = (Operator, Sign, Connective, Narrowing, Relation, Anchor, Metric, Aggregate)
