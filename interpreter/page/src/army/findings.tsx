@@ -81,7 +81,7 @@ export function FindingsPane() {
         <p class="no-findings">Every rule is kept.</p>
       )}
       {unsaved.length > 0 && (
-        <p class="muted small">Unsaved rules stand in for their files: {unsaved.join(", ")}.</p>
+        <p class="muted small">Checked with your unsaved changes to {unsaved.join(", ")}.</p>
       )}
     </section>
   );
