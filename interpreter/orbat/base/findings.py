@@ -1,5 +1,6 @@
 """What is wrong with a roster, or worth a warning."""
 
+import re
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
@@ -104,6 +105,11 @@ def without_repeats(findings: list[Finding]) -> list[Finding]:
 def _weight(finding: Finding) -> tuple[Exact, bool]:
     amount = finding.excess.amount if finding.excess else 0
     return max(amount, -amount), bool(finding.say)
+
+
+def with_quotation_marks(message: str) -> str:
+    """For a page or a letter. A finding marks the words that it quotes with backticks, as Markdown does."""
+    return re.sub("`([^`]*)`", r"“\1”", message)
 
 
 def own_words(say: str, citation: str) -> str:

@@ -108,3 +108,8 @@ def test_with_none_prints_the_plain_book(orbat_command, tmp_path):
     assert orbat_command("print", "-r", "nippon", "--with", "none", "-o", "none.html").returncode == 0
     orbat_command("print", "-r", "nippon", "-o", "plain.html")
     assert (tmp_path / "none.html").read_bytes() == (tmp_path / "plain.html").read_bytes()
+
+
+def test_a_warning_on_the_sheet_quotes_with_quotation_marks(orbat_command, tmp_path):
+    orbat_command("print", "-", "-o", "a.html", input="Rulebook: nippon\nDaimyo\n20 Samurai\n")
+    assert "“Points: " in (tmp_path / "a.html").read_text("utf-8")

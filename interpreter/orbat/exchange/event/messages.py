@@ -1,16 +1,13 @@
 """The message that tells a player of a kept event the verdict on their list."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import assert_never
 
+from orbat.base.findings import with_quotation_marks
 from orbat.base.text import printable
 from orbat.exchange.event.players import Fault, PlayerResult
 from orbat.workspace.events.record import Player
-
-# A finding marks quoted words as Markdown does, and a message is plain text.
-_CODE = re.compile("`([^`]*)`")
 
 
 def message_for(event: str, player: Player, checked: PlayerResult) -> str:
@@ -51,7 +48,7 @@ def _paragraphs(event: str, player: Player, checked: PlayerResult) -> Iterator[l
 def _section(heading: str, faults: Sequence[Fault]) -> list[str]:
     lines = []
     for fault in faults:
-        lines.append("- " + _CODE.sub(r"“\1”", fault.text))
+        lines.append("- " + with_quotation_marks(fault.text))
         if fault.line:
             lines.append(f"  Line {fault.line}: {fault.quote}")
     return [heading, *lines] if lines else []

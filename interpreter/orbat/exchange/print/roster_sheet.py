@@ -7,7 +7,7 @@ from itertools import groupby
 
 from attrs import evolve, frozen
 
-from orbat.base.findings import Finding, gravest_first
+from orbat.base.findings import Finding, gravest_first, with_quotation_marks
 from orbat.base.numbers import Exact, format_number
 from orbat.check.category_bars import category_bars
 from orbat.check.outcome import UNCHARGED, Outcome, Verdict
@@ -220,7 +220,11 @@ def _finding(finding: Finding, lines: Sequence[str] | None) -> SheetFinding:
         words = f"{words[:_LONGEST_QUOTE]}…" if len(words) > _LONGEST_QUOTE else words
         quote = f"Line {finding.line}: {words}" if words else f"Line {finding.line}"
     heading = ", ".join(filter(None, (finding.severity.capitalize(), rule_title(finding))))
-    return SheetFinding(finding.severity, heading, *finding.sentences, quote)
+    message, detail = finding.sentences
+    # What a rule says is its author's text, which stays as it was typed.
+    if not (finding.rule or finding.say):
+        message = with_quotation_marks(message)
+    return SheetFinding(finding.severity, heading, message, detail, quote)
 
 
 class _CardWriter:
