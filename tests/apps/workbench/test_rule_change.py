@@ -137,6 +137,17 @@ def test_an_imported_unit_is_told_from_the_model_of_its_name(ask, tmp_path):
     assert "Priest" in left["message"]
 
 
+def test_an_amount_that_the_import_named_is_copied_with_its_figures(ask, tmp_path):
+    data = write_data(tmp_path / ".data", catalogue(unit("Priest", points=9)))
+    assert run_in_process(["import", data, "-o", tmp_path / "game"], tmp_path).returncode == 0
+    with (tmp_path / "game/north.orbat").open("a", encoding="utf-8") as book:
+        book.write('\ndefine "Amount (Few)": 1 per 1000 points\nrule "Few": Priest ≤ "Amount (Few)"\n')
+    text = "Rulebook: game/north\nHouse rules: {}\nPoints: 1000\nPriest\nPriest\n"
+    rules = change(ask, text, "Priest")["text"]
+    assert rules.endswith('replace rule "Few": Priest ≤ (1 per 1000 points)\n')
+    assert errors(ask, text, rules.replace("(1 per", "(2 per")) == []
+
+
 def test_an_entry_is_told_from_its_namesake_inside_another(ask, tmp_path):
     (tmp_path / "book.orbat").write_text(
         'rulebook "B"\ncategory Troops\nitem Shield\n  limit 1\nunit Band in Troops\n  may take Shield\n'

@@ -8,6 +8,8 @@ from orbat.base.spans import Span
 from orbat.compiler.syntax.tokens import STRING
 from orbat.exchange.importing.quoting import format_name, quoted
 from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.operators import Operator
 from orbat.model.symbols import Symbol
 
 Changeable = clauses.Rule | clauses.Limit | clauses.Offer
@@ -35,6 +37,18 @@ def restated(clause: Changeable) -> str | None:
         # A table has the limit in a cell, without the keyword.
         return "limit " + re.sub(r"^limit\b\s*", "", _as_written(clause.span))
     return "replace " + re.sub(r"^replace\s+", "", _with_block(clause.span))
+
+
+def with_figures(words: str, clause: Changeable) -> str:
+    """The words with each named amount spelt out, since the names that an import gives hide the figures."""
+    span = clause.span
+    for node in model.everything_in(*clauses.expressions_of(clause)):
+        if not (isinstance(node, model.Arithmetic) and node.operator is Operator.DEFINE):
+            continue
+        is_in_clause = node.span.source is span.source and span.start <= node.span.start < span.end
+        if is_in_clause and re.fullmatch(STRING, node.span.text):
+            words = words.replace(node.span.text, f"({node.operands[0].span.text})")
+    return words
 
 
 def as_usual(clause: Changeable) -> str | None:

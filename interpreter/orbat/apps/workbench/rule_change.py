@@ -154,11 +154,13 @@ class _RuleChange:
         book, clause = self._found.holder.book, self._found.clause
         name, words = book_name(book, folder)[0], house_rule_text.restated(clause)
         ways = [(old_text, words)] if words else []
+        if words and clause.span.source.imported:
+            ways.insert(0, (old_text, house_rule_text.with_figures(words, clause)))
         if words and book is not self._ruleset.main.symbol:
             ways.append((house_rule_text.also_for(old_text, name), words))
         if usual := house_rule_text.as_usual(clause):
             ways.append((old_text, usual))
-        for above, lines in ways:
+        for above, lines in dict.fromkeys(ways):
             for statement in self._statements(lines, name):
                 yield f"{above.rstrip()}\n\n{statement}\n"
 
