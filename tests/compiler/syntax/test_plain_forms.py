@@ -147,6 +147,12 @@ def test_each_is_per_model_for_a_sized_unit_and_says_nothing_otherwise():
     assert error.hint == "Did you mean `cost 8 points per model` or `cost 8 points`?"
 
 
+@pytest.mark.parametrize("line", [":", ";", ". ."])
+def test_a_line_of_nothing_but_a_slip_is_an_error(line):
+    [error] = errors(f"{BOOK}{line}\n")
+    assert error.span.line == BOOK.count("\n") + 1
+
+
 def test_the_names_on_a_line_with_a_slip_are_still_declared():
     [error] = errors(BOOK + "  may take Flag, Drum\nitem Flag, Drum;\n")
     assert error.meant == ("item Flag, Drum",)

@@ -134,7 +134,7 @@ def test_any_layout_of_one_book(drawn):
     assert formatted(once) == once
     assert re.findall(r"#[0-9].*", once) == remarks
     assert loaded(once) == loaded(text)
-    assert loaded(once)[0] == "Ruleset"
+    assert loaded(once)[0][0] == "Ruleset"
     assert "<=" not in re.sub("#.*", "", once)
 
 

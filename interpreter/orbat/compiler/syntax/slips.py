@@ -94,7 +94,8 @@ def lines_meant(line: str, is_right: Callable[[str], bool]) -> list[str]:
     attempts = [line[0].lower() + line[1:] if is_capitalised else line]
     for _ in range(_MAX_SLIPS):
         attempts = [mended for each in attempts for mended in _with_one_mended(each)]
-        if right := list(filter(is_right, (_unmasked(each, quoted) for each in attempts))):
+        lines = (_unmasked(each.strip(), quoted) for each in attempts if each.strip())
+        if right := list(filter(is_right, lines)):
             return right
     return []
 
