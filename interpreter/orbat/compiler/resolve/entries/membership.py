@@ -17,12 +17,13 @@ class Membership:
         self._of_group, self._by_owner = cache(self._find_members), cache(self._group_by_owner)
         self._without: dict[tuple[Collection[Symbol], Symbol], Members] = {}
         self._fixed_category = cache(self._find_fixed_category)
+        self.is_ever_given = cache(self._is_ever_given)
 
     def members(self, symbol: Symbol) -> Collection[Symbol]:
         """The entries that an entry, a kind or a category stands for in this book."""
         return (symbol,) if symbol.is_entry else self._of_group(symbol)
 
-    def is_ever_given(self, kind: Symbol) -> bool:
+    def _is_ever_given(self, kind: Symbol) -> bool:
         """Whether a line gives some entry the kind, if only under a condition. It stops at the first."""
         targets = [target for way in ("is", "is when") for target in self._index.naming(way, kind)]
         reached = map(self._inheritance.clauses, self.candidates(targets))
