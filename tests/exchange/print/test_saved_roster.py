@@ -256,11 +256,19 @@ def test_a_players_own_names_and_notes_are_kept_or_named(game):
     assert "tags are left out" in warnings
 
 
+def json_patrol(raiders):
+    force = {"entryId": "Patrol", "catalogueId": "north", "selections": [{"entryId": "Raiders", **raiders}]}
+    return json.dumps({"roster": {"name": "A\x01B", "gameSystemId": "game", "forces": [force]}})
+
+
+def test_a_roster_with_associations_is_not_written_without_them(game):
+    done = game.print(json_patrol({"associations": [{"to": "x"}]}), "-r", "game")
+    assert done.returncode == 2
+    assert "joins picks to each other" in done.stderr
+
+
 def test_a_json_roster_is_written_too_and_what_xml_cannot_hold_is_replaced(game):
-    raiders = {"entryId": "Raiders", "associations": [{"to": "x"}]}
-    force = {"entryId": "Patrol", "catalogueId": "north", "selections": [raiders]}
-    text = json.dumps({"roster": {"name": "A\x01B", "gameSystemId": "game", "forces": [force]}})
-    assert "associations are left out" in game.print(text, "-r", "game").stderr
+    game.print(json_patrol({}), "-r", "game")
     root = ElementTree.parse(game.folder / "army.ros").getroot()
     assert (root.get("name"), selections(first_force(root))) == ("A\ufffdB", [("Raiders", 1, {})])
 

@@ -116,9 +116,8 @@ def _lost_from(original: Element | None, written: Element) -> Iterator[str]:
     kept = set(custom_texts(written))
     if lost := [f"“{each}”" for each in dict.fromkeys(custom_texts(original)) if each not in kept]:
         yield f"These names and notes of yours are left out: {listed(lost)}."
-    for tag in ("associations", "tags"):
-        if any(len(each) for each in original.iterfind(f".//{{*}}{tag}")):
-            yield f"The roster's {tag} are left out, so set them again in the app."
+    if any(len(each) for each in original.iterfind(".//{*}tags")):
+        yield "The roster's tags are left out, so set them again in the app."
 
 
 def custom_texts(root: Element) -> Iterator[str]:

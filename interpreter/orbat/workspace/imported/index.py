@@ -44,8 +44,6 @@ class GameIndex:
             index = read_json(path)
             self.files = [ImportedFile(**each | {"uses": tuple(each["uses"])}) for each in index["volumes"]]
             self.currencies: dict[str, dict[str, str]] = dict(index["currencies"])
-            # The games whose data has a maximum on associations, or across associated picks.
-            self.with_join_maximums: list[str] = list(index.get("joinMaximums", ()))
         except (KeyError, RecursionError, TypeError, ValueError, UnreadableError):
             raise unreadable_rulebook(f"{path} is damaged.", IMPORT_AGAIN) from None
         self.books = [each for each in self.files if each.playable]

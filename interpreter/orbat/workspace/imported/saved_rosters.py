@@ -70,10 +70,7 @@ class SavedRoster:
         self._read_header()
         if next(self._root.iter(f"{self._namespace}association"), None) is not None:
             message = "This roster joins picks to each other. Orbat does not check which is joined to which."
-            if self._game.id in self._index.with_join_maximums:
-                self._report("unclear", f"{message} This game limits what joined units may have.")
-            else:
-                self._roster.findings.append(Finding("assumed", message, severity="warning"))
+            self._report("unclear", f"{message} To check the rest, export the list as text.")
         self._roster.items = self._forces(self._root, checker.engine.army.compiled, main, 0)
         outcome = checker.check_roster(self._roster, points)
         return evolve(outcome, findings=(*outcome.findings, *self._cost_differences(outcome)))

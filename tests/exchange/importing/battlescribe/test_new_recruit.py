@@ -450,10 +450,11 @@ def test_the_first_of_two_primary_categories_counts(north):
     assert done.report(pick("Lord"))["categories"]["Core"] == 5
 
 
-def test_a_saved_association_is_not_passed_over_in_silence(north):
+def test_a_saved_association_leaves_the_roster_undecided(north):
     done = north(unit("Lord"), unit("Guard"))
-    findings = done.report(pick("Lord", element("association", to="1")), pick("Guard"))["findings"]
-    assert [(each["code"], each["severity"]) for each in findings] == [("assumed", "warning")]
+    report = done.report(pick("Lord", element("association", to="1")), pick("Guard"))
+    assert report["verdict"] == "undecided"
+    assert [(each["code"], each["severity"]) for each in report["findings"]] == [("unclear", "error")]
 
 
 @pytest.mark.parametrize(("saved_by", "points"), [({"type": "gameSystem"}, 3), ({}, 0)])

@@ -23,7 +23,6 @@ class IndexWriter:
     def __init__(self) -> None:
         self._volumes: list[dict[str, object]] = []
         self._currencies: dict[str, dict[str, str]] = {}
-        self._with_join_maximums: list[str] = []
         self._texts: dict[str, str] = {}
 
     def add(self, plan: GamePlan, writer: ModuleWriter, trees: SourceTreeWriter) -> None:
@@ -31,8 +30,6 @@ class IndexWriter:
         self._texts |= {TREE.format(file.slug): trees.text(file, plan.categories) for file in plan.game.files}
         self._volumes += _volumes(plan.modules)
         self._currencies[plan.game.system.root.id] = plan.currencies
-        if plan.associations.maximums:
-            self._with_join_maximums.append(plan.game.system.root.id)
 
     @property
     def books(self) -> list[str]:
@@ -43,7 +40,6 @@ class IndexWriter:
         index = {
             "volumes": self._volumes,
             "currencies": self._currencies,
-            "joinMaximums": self._with_join_maximums,
         }
         return self._texts | {INDEX: json.dumps(index, ensure_ascii=False, indent=1) + "\n"}
 
