@@ -2,7 +2,7 @@
 import { copyFileSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const outdir = process.argv[2] ?? "../orbat/apps/server/static";
+const outdir = process.argv[2] ?? "../orbat/apps/workbench/static";
 
 const { metafile } = await build({
   entryPoints: [

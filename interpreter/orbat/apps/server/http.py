@@ -56,7 +56,7 @@ class Server(uvicorn.Server):
         self._open_requests: set[asyncio.Task[tuple[int, Json]]] = set()
         for suffix, media_type in _MEDIA_TYPES.items():
             mimetypes.add_type(media_type, suffix)
-        page = StaticFiles(directory=str(files("orbat.apps.server") / "static"), html=True)
+        page = StaticFiles(directory=str(files("orbat.apps.workbench") / "static"), html=True)
         routes = [Route("/api/{route}", self._api, methods=["GET", "POST"]), Mount("/", page)]
         app = _same_origin_only(Starlette(routes=routes), port)
         super().__init__(
