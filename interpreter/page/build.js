@@ -7,6 +7,8 @@ const outdir = process.argv[2] ?? "../orbat/apps/workbench/static";
 const { metafile } = await build({
   entryPoints: [
     { in: "src/main.tsx", out: "workbench" },
+    { in: "src/site/worker.ts", out: "worker" },
+    { in: "src/site/service-worker.ts", out: "service-worker" },
     { in: "src/styles/index.css", out: "workbench" },
   ],
   outdir,
@@ -30,6 +32,6 @@ const notices = [...new Set(packages)].sort().map((folder) => {
 });
 writeFileSync(
   `${outdir}/third-party-notices.txt`,
-  ["workbench.js includes these packages, each under its own licence.\n", ...notices].join("\n"),
+  ["The page includes these packages, each under its own licence.\n", ...notices].join("\n"),
 );
 for (const file of ["index.html", "icon.svg"]) copyFileSync(`src/${file}`, `${outdir}/${file}`);

@@ -23,13 +23,24 @@ _CHECKSUM_BYTES = 32
 _COMPILING_LAYERS = ("base", "model", "compiler")
 _STORING_FILES = ("cached_load.py", "uncached_load.py", "pickling.py", "disk_cache.py", "load_inputs.py")
 
+_pinned: tuple[Path, str] | None = None
+
+
+def pin(home: Path, version: str) -> None:
+    """Makes this process use a cache that travels with its code, as a site's does.
+
+    `version` is the `code_version` of the computer that fills it, which may run another Python.
+    """
+    global _pinned
+    _pinned = home, version
+
 
 def fetch(key: str) -> memoryview | None:
     with suppress(OSError):
         if home := folder():
             path = home / _file_name(key)
             with path.open("rb") as stream:
-                if not _is_private(os.fstat(stream.fileno())):
+                if not (_pinned or _is_private(os.fstat(stream.fileno()))):
                     return None
                 stored = memoryview(stream.read())
             checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
@@ -62,6 +73,8 @@ def folder() -> Path | None:
     What is kept is unpickled, which can run any code. So a folder is not used if anyone else could write to
     it or put another in its place, or if it is relative, and so could have come with a roster.
     """
+    if _pinned:
+        return _pinned[0]
     home = platformdirs.user_cache_path("orbat") / "compiled"
     with suppress(OSError):
         if home.is_absolute():
@@ -112,11 +125,12 @@ def _checksum(path: Path, data: bytes | memoryview) -> bytes:
 
 
 def _file_name(key: str) -> str:
-    return hashlib.sha256(f"{_code_version()}\0{key}".encode(errors="replace")).hexdigest()
+    version = _pinned[1] if _pinned else code_version()
+    return hashlib.sha256(f"{version}\0{key}".encode(errors="replace")).hexdigest()
 
 
 @cache
-def _code_version() -> str:
+def code_version() -> str:
     """Changes with Python, with the code that makes what is kept, and with a library whose objects are kept.
 
     It goes by the code's content, because a checkout can be edited under one version number.

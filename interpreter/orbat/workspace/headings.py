@@ -1,7 +1,7 @@
 """Reads a file's `rulebook` or `variant` line without the parser, so that a repeated check is quick."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from orbat.base.spans import Source
 from orbat.compiler.syntax.tokens import STRING, unquoted
@@ -14,7 +14,7 @@ _STRING_OR_COMMENT = re.compile(rf"({STRING})|#.*")
 class FileHeading(NamedTuple):
     """`word` is empty for a library. `bases` are the names after `of`."""
 
-    word: str = ""
+    word: Literal["rulebook", "variant", ""] = ""
     title: str = ""
     bases: tuple[str, ...] = ()
 
@@ -24,5 +24,5 @@ def heading_of(source: Source) -> FileHeading:
     for at in sorted(text.find(f"\n{word}") for word in ("rulebook", "variant")):
         if at >= 0 and (found := _HEADING.match(text, at + 1)):
             title, *bases = [unquoted(each) for each in _STRING_OR_COMMENT.findall(found[2]) if each] or [""]
-            return FileHeading(found[1], title, tuple(bases))
+            return FileHeading("rulebook" if found[1] == "rulebook" else "variant", title, tuple(bases))
     return FileHeading()

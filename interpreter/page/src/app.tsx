@@ -5,7 +5,7 @@ import { Catalogue } from "./army/catalogue";
 import { FindingsPane, VerdictAndTotals } from "./army/findings";
 import { ExplainDialog, PrintDialog, RoszDialog, SolveDialog } from "./army/toolbar-dialogs";
 import { EditorBox, IconButton, Message } from "./components";
-import { isBundled, listFiles } from "./files/folder";
+import { isReadOnly, listFiles } from "./files/folder";
 import { NewDialog, OpenDialog, Welcome } from "./files/new-and-open";
 import { save, saveCopy } from "./files/save";
 import { hasUnsavedWork } from "./files/saved";
@@ -45,7 +45,7 @@ export function App() {
 
 function TopBar() {
   const unsaved = hasUnsavedWork.value;
-  const hasFile = hasRoster.value || Boolean(openRules.path.value && !isBundled(openRules.path.value));
+  const hasFile = hasRoster.value || Boolean(openRules.path.value && !isReadOnly(openRules.path.value));
   const open = () => {
     dialog.value = <OpenDialog />;
     listFiles().catch(notifyError);
@@ -53,7 +53,7 @@ function TopBar() {
   return (
     <header class="top-bar">
       <h1>
-        <img src="icon.svg" alt="" /> Orbat
+        <img src={new URL("icon.svg", import.meta.url).href} alt="" /> Orbat
       </h1>
       <nav aria-label="Views">
         {TABS.map(([name, label]) => (

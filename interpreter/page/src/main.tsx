@@ -1,6 +1,7 @@
 // Starts the page: restores drafts and open documents, and installs the keyboard shortcuts.
-import { render } from "preact";
+import { type ComponentChild, render } from "preact";
 import { api, ownFolder } from "./api/client";
+import { site, sitePath } from "./api/site";
 import { activeEditor, App } from "./app";
 import { ErrorMessage } from "./components";
 import { ignoreSecondClicks } from "./double-clicks";
@@ -9,13 +10,18 @@ import { listFiles, watchFolder } from "./files/folder";
 import { save } from "./files/save";
 import { hasPendingEdits, watchSaved } from "./files/saved";
 import { watchRules } from "./rules/lint";
+import { startSite } from "./site/main";
 import { hasUnstoredDrafts, recoverDrafts } from "./state/drafts";
 import { openRoster, openRules } from "./state/open-documents";
 import { watchRoster } from "./state/roster-sync";
 import { openStorage } from "./state/storage";
 import { dialog, notifyError, tab } from "./state/ui";
 
-const root = document.getElementById("app") as HTMLElement;
+function show(content: ComponentChild): void {
+  const root = document.getElementById("app") as HTMLElement;
+  root.replaceChildren();
+  render(content, root);
+}
 
 function handleShortcut(event: KeyboardEvent): void {
   if (!(event.ctrlKey || event.metaKey) || event.altKey || event.defaultPrevented || dialog.peek()) return;
@@ -29,10 +35,12 @@ function handleShortcut(event: KeyboardEvent): void {
 }
 
 async function start(): Promise<void> {
+  if (site) startSite(site);
   const { folder } = await api.about();
   ownFolder.value = folder;
   await listFiles();
-  openStorage(folder);
+  // Several sites may be at one host, and their workers all have the same folder.
+  openStorage(site ? sitePath : folder);
   // The other tab may have saved the draft.
   recoverDrafts(() => listFiles(false).catch(notifyError));
   await Promise.all([openRoster.restore(), openRules.restore()]);
@@ -46,7 +54,7 @@ async function start(): Promise<void> {
   addEventListener("beforeunload", (event) => {
     if (hasUnstoredDrafts.peek() || hasPendingEdits.peek()) event.preventDefault();
   });
-  render(<App />, root);
+  show(<App />);
 }
 
-start().catch((error) => render(<ErrorMessage error={error} />, root));
+start().catch((error) => show(<ErrorMessage error={error} />));

@@ -1,14 +1,14 @@
 """The workbench's only storage: the rosters and rulebooks of one folder, and the bundled ones to read.
 
 A file's path is relative to the folder, with `/`. A bundled file's starts with `bundled:`, and that of a
-fetched game's file with `game:`. Both can only be read.
+fetched game's file with `game:`. Both can only be read, like the files that a site has published.
 """
 
 import hashlib
 import os
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import islice
@@ -26,9 +26,9 @@ from orbat.roster.header import books_named
 from orbat.workspace.event_files import EVENT_FILE
 from orbat.workspace.events.folder import LISTS
 from orbat.workspace.files import read_bytes, replacing
+from orbat.workspace.headings import heading_of
 from orbat.workspace.installed_games import installed_game
 from orbat.workspace.lookup import SUFFIX, bundled, package_folder
-from orbat.workspace.uncached_load import parse_source
 
 BUNDLED = "bundled:"
 FETCHED = "game:"
@@ -42,8 +42,6 @@ _MAX_FOLDERS = 2000
 _NOT_A_NAME = re.compile(r"(^|/)(\.|/|$)|[\\:]")
 # These are refused on every system, because a club's folder is shared between them.
 _NOT_ON_WINDOWS = re.compile(r'[<>"|?*]|[ .]/|(^|/)(con|prn|aux|nul|(com|lpt)[1-9¹²³]) *[./]', re.IGNORECASE)
-# Parsing a whole imported game for its titles would take seconds.
-_HEADING = re.compile(r"^(?:rulebook|variant)\b(?:.*,[ \t]*(?:#.*)?\n)*.*", re.MULTILINE)
 
 
 @cache
@@ -69,7 +67,11 @@ def _suffix_of(path: str) -> str:
 
 
 class Folder:
-    def __init__(self, root: str | os.PathLike[str]) -> None:
+    """In a site, `published` lists the club's files and the bundled ones that it offers."""
+
+    def __init__(self, root: str | os.PathLike[str], published: Sequence[ListedFile] | None = None) -> None:
+        self.is_site = published is not None
+        self.published = {file.path: file for file in published or ()}
         self.root = Path(os.path.realpath(root))
         self._saving = threading.Lock()
 
@@ -103,11 +105,16 @@ class Folder:
 
     def locate_to_write(self, path: str) -> Path:
         place = self.locate(path)
+        self.ensure_unpublished(path)
         if not os.path.exists(place) and (found := _NOT_ON_WINDOWS.search(path)):
             part = found[0].strip("/. ")
             what = f"`{part}` in a file's name" if part else "a folder's name to end in a dot or a space"
             raise RequestError(f"Windows does not allow {what}. Choose another name.", 403)
         return place
+
+    def ensure_unpublished(self, path: str) -> None:
+        if path in self.published:
+            raise RequestError(f"{path} is the club's, and cannot be changed here. Choose another name.", 403)
 
     def path_of(self, place: str | Path) -> str:
         return Path(place).relative_to(self.root).as_posix()
@@ -192,13 +199,13 @@ def list_files(folder: Folder) -> tuple[list[ListedFile], str]:
     books = {path.resolve() for path in bundled().values()}
     offered = [path for path, place in shipped().items() if place in books or place.suffix != SUFFIX]
     stamps = {}
-    for path in (*folder.paths(), *offered):
+    own = [path for path in folder.paths() if path not in folder.published]
+    for path in own if folder.is_site else (*own, *offered):
         with suppress(OSError):
             status = os.stat(shipped().get(path) or folder.root / path)
             stamps[path] = status.st_mtime_ns, status.st_size, status.st_ino
-    return [_describe(folder, path, stamp) for path, stamp in stamps.items()], _version(
-        ascii(stamps).encode()
-    )
+    files = [_describe(folder, path, stamp) for path, stamp in stamps.items()]
+    return [*files, *folder.published.values()], _version(ascii(stamps).encode())
 
 
 @lru_cache(4096)
@@ -211,7 +218,5 @@ def _describe(folder: Folder, path: str, stamp: object) -> ListedFile:
     if _suffix_of(path) != SUFFIX:
         book = books_named(text)[0]
         return ListedFile(path, "roster", header_value(text, "army"), [book] if book else [])
-    line = _HEADING.search(text)
-    if line and (heading := parse_source(Source(path, line[0])).heading):
-        return ListedFile(path, heading.word, heading.title, [base.text for base in heading.bases])
-    return ListedFile(path, "library", "", [])
+    heading = heading_of(Source(path, text))
+    return ListedFile(path, heading.word or "library", heading.title, list(heading.bases))

@@ -101,9 +101,13 @@ class IdentifyReply:
     kind: Literal["game", "roster", "event"]
 
 
+# Is told each step of a job, where no other request can be answered while the job runs.
+OnProgress = Callable[[str, ProgressReply], None]
+
+
 class GameRoutes:
-    def __init__(self, folder: Folder) -> None:
-        self._folder = folder
+    def __init__(self, folder: Folder, on_progress: OnProgress | None = None) -> None:
+        self._folder, self._on_progress = folder, on_progress
         self._steps: dict[str, Step] = {}
         self.routes: dict[str, Callable[[Any], object]] = {
             "games": self._games,
@@ -120,9 +124,13 @@ class GameRoutes:
             with suppress(RulebookError):
                 games.append(listed_game(name, place))
         published = [TitledName(each.name, each.title) for each in known_games()]
-        return GamesReply(games, published)
+        return GamesReply(games, [] if self._folder.is_site else published)
 
     def _get(self, request: GetRequest) -> GameReply:
+        if self._folder.is_site:
+            raise RequestError(
+                "This page asks no other site for anything. Give it the game's zip instead.", 422
+            )
         # Imported here, so that the workbench starts without waiting for the importer.
         from orbat.exchange.importing.published.get_game import get_game
         from orbat.tools.diff.releases import release_report
@@ -168,6 +176,9 @@ class GameRoutes:
             raise RequestError(f"The game cannot be called “{name}” here. Choose another name.", 422)
         # Refuses a name that cannot be a folder's on every system.
         self._folder.locate_to_write(f"{name}/book.orbat")
+        is_fetched_by_club = self._folder.is_site and installed_game(name)
+        if is_fetched_by_club or any(path.startswith(f"{name}/") for path in self._folder.published):
+            raise RequestError(f"The club has a game called {name}. Choose another name.", 422)
         if name in imported_games(self._folder) and not replace:
             raise RequestError(f"You already have a game called {name}.", 409)
         return place
@@ -183,6 +194,8 @@ class GameRoutes:
         def note(step: Step) -> None:
             request.raise_if_cancelled()
             self._steps[request.job] = step
+            if self._on_progress:
+                self._on_progress(request.job, self._progress(request))
 
         try:
             yield note

@@ -27,12 +27,16 @@ class AboutReply:
 
 @define
 class ListedFile:
-    """`of` names a roster's rulebook, or the rulebooks that a variant is for."""
+    """`of` names a roster's rulebook, or the rulebooks that a variant is for.
+
+    A `published` file came with a site, and can only be read.
+    """
 
     path: str
     kind: Literal["roster", "rulebook", "variant", "library"]
     title: str
     of: list[str]
+    published: bool = False
 
 
 @define

@@ -3,7 +3,7 @@
 import base64
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import takewhile
@@ -15,7 +15,7 @@ from orbat.apps.workbench.checkers import checker_for
 from orbat.apps.workbench.edits import apply_edit, set_header
 from orbat.apps.workbench.event_routes import EventRoutes
 from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
-from orbat.apps.workbench.games import GameRoutes
+from orbat.apps.workbench.games import GameRoutes, OnProgress
 from orbat.apps.workbench.opening import StartRequest, cannot_check, converted, start_roster
 from orbat.apps.workbench.replies import Json
 from orbat.apps.workbench.requests import RequestError, SentFile, checked_text, required, uploaded_bytes
@@ -61,8 +61,13 @@ class Workbench:
     The annotations of a route's method give the types of its request and its reply.
     """
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._folder = Folder(folder)
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        published: Sequence[replies.ListedFile] | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> None:
+        self._folder = Folder(folder, published)
         self._stores = {job: (threading.Lock(), FolderRulebooks(self._folder)) for job in get_args(_Job)}
         self.routes: dict[str, Callable[[Any], object]] = {
             "about": self._about,
@@ -84,7 +89,7 @@ class Workbench:
             "change": self._change,
             "event": self._event,
             **EventRoutes(self._folder).routes,
-            **GameRoutes(self._folder).routes,
+            **GameRoutes(self._folder, on_progress).routes,
         }
 
     def answer(self, route: str, body: bytes, cancelled: threading.Event | None = None) -> tuple[int, Json]:
@@ -280,6 +285,8 @@ class Workbench:
     @contextmanager
     def _rulebooks(self, job: _Job, request: requests.ApiRequest) -> Iterator[FolderRulebooks]:
         """Waits for the job's rulebooks to be free, and lays the request's drafts over them."""
+        for path in request.drafts:
+            self._folder.ensure_unpublished(path)
         drafts = {
             os.path.realpath(self._folder.locate(path)): checked_text(text, path, limits.RULEBOOK_BYTES)
             for path, text in request.drafts.items()

@@ -1,5 +1,6 @@
-// Every call from the page to the server goes through this file. docs/workbench.md describes the routes.
+// Every call from the page to Python goes through this file. docs/workbench.md describes the routes.
 import { signal } from "@preact/signals";
+import { randomId } from "./site";
 import type {
   ChangeRequest,
   ImportRequest,
@@ -35,21 +36,37 @@ export const connection = signal<"connected" | "stopped" | "other-folder">("conn
 /** The folder that the page was loaded for. The server refuses requests that are meant for another. */
 export const ownFolder = signal<string | null>(null);
 
+/** A route's status, and its reply as JSON. */
+export interface Answer {
+  status: number;
+  text: string;
+}
+
+/** Takes a request to Python. It rejects if the request is aborted, or if nothing answers. */
+export type Transport = (route: keyof Routes, body: string, signal?: AbortSignal) => Promise<Answer>;
+
+let transport: Transport = async (route, body, signal) => {
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch(`api/${route}`, { method: "POST", signal, headers, body });
+  const text = await response.text();
+  if (response.status !== 500) return { status: response.status, text };
+  const error = "Orbat has met a fault of its own. Its terminal says more.";
+  return { status: 500, text: JSON.stringify({ error }) };
+};
+
+export function setTransport(other: Transport): void {
+  transport = other;
+}
+
 async function post<Route extends keyof Routes>(
   route: Route,
   request: Routes[Route]["request"],
   signal?: AbortSignal,
 ): Promise<Routes[Route]["reply"]> {
   const expected_folder = route === "about" ? null : ownFolder.peek();
-  let response: Response, text: string;
+  let response: Answer;
   try {
-    response = await fetch(`api/${route}`, {
-      method: "POST",
-      signal,
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ ...request, expected_folder }),
-    });
-    text = await response.text();
+    response = await transport(route, JSON.stringify({ ...request, expected_folder }), signal);
   } catch {
     if (!signal?.aborted) connection.value = "stopped";
     throw new ApiError("Orbat is not answering. Start it again with `orbat serve`.", 0);
@@ -57,10 +74,8 @@ async function post<Route extends keyof Routes>(
   if (response.status === OTHER_FOLDER) connection.value = "other-folder";
   else if (response.status === STOPPING) connection.value = "stopped";
   else if (expected_folder) connection.value = "connected";
-  if (response.status === 500)
-    throw new ApiError("Orbat has met a fault of its own. Its terminal says more.", 500);
-  const reply = JSON.parse(text);
-  if (!response.ok) throw new ApiError(reply.error, response.status);
+  const reply = JSON.parse(response.text);
+  if (response.status !== 200) throw new ApiError(reply.error, response.status);
   return reply;
 }
 
@@ -73,7 +88,7 @@ export type OnProgress = (progress: ProgressReply) => void;
 
 /** Runs a long job, and meanwhile asks how far it has got. */
 async function withProgress<Reply>(run: (job: string) => Promise<Reply>, onProgress: OnProgress) {
-  const job = crypto.randomUUID();
+  const job = randomId();
   let isRunning = true;
   async function poll() {
     // If the server has gone, the job's own request says so.

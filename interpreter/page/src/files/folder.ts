@@ -47,8 +47,10 @@ export function watchFolder(): void {
   });
 }
 
-/** Whether the file came with Orbat or with a fetched game, and so can only be read. */
+/** Whether the file came with Orbat or with a fetched game. */
 export const isBundled = (path: string): boolean => path.startsWith(BUNDLED) || path.startsWith(FETCHED);
+export const isReadOnly = (path: string): boolean =>
+  isBundled(path) || files.peek().some((file) => file.published && file.path === path);
 export const baseName = (path: string): string => path.replace(/.*[/:]/, "");
 export const folderOf = (path: string | null): string => path?.match(/.*\//)?.[0] ?? "";
 

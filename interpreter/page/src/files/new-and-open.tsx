@@ -7,7 +7,7 @@ import { discardDraft, type Doc, drafts, ruleDrafts } from "../state/drafts";
 import { openDocuments, openRoster } from "../state/open-documents";
 import { latestBuild } from "../state/roster-sync";
 import { dialog, notifyError, pane, pasted, tab } from "../state/ui";
-import { baseName, encodeFile, files, isBundled } from "./folder";
+import { baseName, encodeFile, files, isReadOnly } from "./folder";
 import { GamesDialog, newestGame } from "./games";
 import { BookOptions, handWrittenBooks, importedGames } from "./rulebooks";
 
@@ -142,7 +142,7 @@ export function FileList() {
       if (kind === "rules") tab.value = "rules";
     }, setError);
   const sections = [false, true].map((bundled) =>
-    files.value.filter((file) => file.kind === "roster" && isBundled(file.path) === bundled),
+    files.value.filter((file) => file.kind === "roster" && isReadOnly(file.path) === bundled),
   );
   return (
     <div class="file-list">

@@ -1,7 +1,8 @@
 // The rulebooks and house rules that a roster's header can name, and a drop-down list of them.
+import { site } from "../api/site";
 import type { ListedFile, ListedGame } from "../api/types";
 import { drafts } from "../state/drafts";
-import { baseName, files, games, headerName, isBundled } from "./folder";
+import { baseName, files, games, headerName, isReadOnly } from "./folder";
 
 export interface Book extends ListedFile {
   /** What a roster's header calls it. */
@@ -74,13 +75,14 @@ export function handWrittenBooks(folder: string): Book[] {
 
 export function BookOptions({ books }: { books: Book[] }) {
   const sharesTitle = (book: Book) => books.some((other) => other !== book && other.title === book.title);
+  const [own, theirs] = site ? ["Your own", site.title] : ["In your folder", "Bundled with Orbat"];
   return (
     <>
       {[false, true].map((bundled) => {
-        const group = books.filter((book) => isBundled(book.path) === bundled);
+        const group = books.filter((book) => isReadOnly(book.path) === bundled);
         return (
           group.length > 0 && (
-            <optgroup label={bundled ? "Bundled with Orbat" : "In your folder"}>
+            <optgroup label={bundled ? theirs : own}>
               {group.map((book) => (
                 <option value={book.name}>
                   {sharesTitle(book) ? `${book.title} (${book.name})` : book.title}

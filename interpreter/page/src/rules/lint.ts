@@ -3,7 +3,7 @@ import { effect, signal, untracked } from "@preact/signals";
 import { api } from "../api/client";
 import type { LintReply } from "../api/types";
 import { latestOnly } from "../api/latest-only";
-import { files, isBundled } from "../files/folder";
+import { files, isReadOnly } from "../files/folder";
 import { currentRoster, openRules, rosterRequest } from "../state/open-documents";
 import { tab } from "../state/ui";
 
@@ -33,7 +33,7 @@ function showLint(reply: LintReply | Error | null): void {
 /** Asks twice: for the problems alone, which are shown at once, and then for the slower comparison. */
 async function requestLint(stop: AbortSignal): Promise<LintReply | null> {
   const [path, sent] = [openRules.path.peek(), currentRoster()];
-  if (!path || isBundled(path)) return null;
+  if (!path || isReadOnly(path)) return null;
   const first = await api.lint(path, sent, false, stop);
   if (stop.aborted || hasErrors(first)) return first;
   const last = lintReply.peek();

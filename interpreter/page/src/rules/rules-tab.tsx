@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import { RuleLink } from "../army/findings";
 import { Dialog, EditorBox, ErrorMessage, Field, Message, Progress } from "../components";
-import { baseName, files, folderOf, headerName, isBundled } from "../files/folder";
+import { baseName, files, folderOf, headerName, isReadOnly } from "../files/folder";
 import { availableBooks, BookOptions } from "../files/rulebooks";
 import { drafts } from "../state/drafts";
 import { openRoster, openRules } from "../state/open-documents";
@@ -39,13 +39,13 @@ export function RulesTab() {
               {!path && <option value="">Choose…</option>}
               <optgroup label="In your folder">
                 {paths
-                  .filter((each) => !isBundled(each))
+                  .filter((each) => !isReadOnly(each))
                   .map((each) => (
                     <option value={each}>{unsaved.includes(each) ? `${each} (unsaved)` : each}</option>
                   ))}
               </optgroup>
               <optgroup label="To read only">
-                {paths.filter(isBundled).map((each) => (
+                {paths.filter(isReadOnly).map((each) => (
                   <option value={each}>{baseName(each)}</option>
                 ))}
               </optgroup>
@@ -67,7 +67,7 @@ export function RulesTab() {
           House rules change only what you name. As you type them, your roster is judged again.
         </p>
       )}
-      {!isBundled(path ?? "") && (
+      {!isReadOnly(path ?? "") && (
         <details class="examples" open={!path}>
           <summary>What a house rule can say</summary>
           <dl>
@@ -91,7 +91,7 @@ function RulesEditor({ path }: { path: string }) {
   const isVariant = /^variant\b/m.test(openRules.doc.value?.text ?? "");
   return (
     <>
-      {isBundled(path) && (
+      {isReadOnly(path) && (
         <p class="caution">
           This file can be read here, but not changed. House rules can change what it says.
         </p>
@@ -105,7 +105,7 @@ function RulesEditor({ path }: { path: string }) {
         </p>
       )}
       <EditorBox editor={openRules.editor} />
-      {!isBundled(path) && <LintResults />}
+      {!isReadOnly(path) && <LintResults />}
     </>
   );
 }
@@ -168,7 +168,9 @@ function NewRulesDialog({ book }: { book: boolean }) {
     if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N} '_-]*$/u.test(stem))
       return setError("Use only letters, digits, spaces and hyphens.");
     if (isPathTaken(path)) return setError(`There is a file called ${path} already.`);
-    if (files.peek().some((file) => isBundled(file.path) && headerName("", file.path) === stem.toLowerCase()))
+    if (
+      files.peek().some((file) => isReadOnly(file.path) && headerName("", file.path) === stem.toLowerCase())
+    )
       return setError(`That would hide the bundled ${stem}. Choose another name.`);
     if (needsBase && !base) return setError("Choose the rulebook that these house rules change.");
     // House rules do not need the starter text, but the server also refuses a name that cannot be saved.

@@ -4,7 +4,7 @@ import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { Drafts } from "../api/client";
 import type { ReadReply } from "../api/types";
 import type { DocumentKind } from "../editor/editor";
-import { isBundled } from "../files/folder";
+import { isReadOnly } from "../files/folder";
 import { browserStore, ownKey, tabStore } from "./storage";
 import { notifyWhile } from "./ui";
 
@@ -117,7 +117,7 @@ export function discardDraft(id: string): void {
 /** Makes the open documents and the unsaved rules into drafts of another folder, and has them open there. */
 export function copyToFolder(folder: string): void {
   const open = [shown.roster.peek(), shown.rules.peek()].flatMap((doc) =>
-    doc && !isBundled(doc.id) ? doc : [],
+    doc && !isReadOnly(doc.id) ? doc : [],
   );
   const docs = [...open, ...drafts.peek().filter((doc) => doc.kind === "rules")];
   const clash = docs.find((doc) => (browserStore.read<Doc>(DRAFT + doc.id, folder) ?? doc).text !== doc.text);

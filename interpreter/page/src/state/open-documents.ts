@@ -1,9 +1,10 @@
 // The two documents that can be open at once, a roster and a rulebook file. Each has an editor that follows it.
 import { batch, computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
 import { api, ApiError } from "../api/client";
+import { randomId } from "../api/site";
 import type { ReadReply, RosterRequest } from "../api/types";
 import { type DocumentKind, Editor } from "../editor/editor";
-import { files, isBundled } from "../files/folder";
+import { files, isReadOnly } from "../files/folder";
 import {
   type Doc,
   documentOf,
@@ -54,7 +55,7 @@ export class OpenDocument {
   show(doc: Doc | null): void {
     this.openCount++;
     batch(() => {
-      this.editor.load(doc?.text ?? "", isBundled(doc?.path ?? ""));
+      this.editor.load(doc?.text ?? "", isReadOnly(doc?.path ?? ""));
       showDocument(this.kind, doc);
       this.showCount.value++;
     });
@@ -62,7 +63,7 @@ export class OpenDocument {
 
   /** Starts a roster that has no file yet. */
   start(text: string, saved: string | null = null): void {
-    this.show({ id: `new:${crypto.randomUUID()}`, kind: this.kind, path: null, text, saved, version: null });
+    this.show({ id: `new:${randomId()}`, kind: this.kind, path: null, text, saved, version: null });
   }
 
   /** Opens the draft if there is one, or else the file. A bundled or BattleScribe roster opens as a copy. */
@@ -78,7 +79,7 @@ export class OpenDocument {
       void this.refresh();
     } else if (file) {
       const { text, version } = file;
-      if (this.kind === "roster" && (isBundled(id) || version === null)) this.start(text, text);
+      if (this.kind === "roster" && (isReadOnly(id) || version === null)) this.start(text, text);
       else this.show({ id, kind: this.kind, path: id, text, saved: text, version });
     }
   }
@@ -120,7 +121,7 @@ export class OpenDocument {
   /** Compares the document with its file. If the server does not answer, that waits for the next listing. */
   async refresh(): Promise<void> {
     const before = this.doc.peek();
-    if (!before?.path || isBundled(before.path)) return;
+    if (!before?.path || isReadOnly(before.path)) return;
     const file = await readFile(before.path).catch(() => undefined);
     // After a save, what was read may be older than the document.
     if (file !== undefined && documentOf(before.id)?.version === before.version) noteFile(before.id, file);

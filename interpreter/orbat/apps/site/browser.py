@@ -1,0 +1,45 @@
+"""Answers the page's requests inside a Web Worker, as the server does over HTTP."""
+
+import json
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from cattrs import structure
+
+from orbat.apps.site import index
+from orbat.apps.site.settings import Settings
+from orbat.apps.workbench.games import ProgressReply
+from orbat.apps.workbench.routes import Workbench
+from orbat.workspace import disk_cache
+
+
+class _Cancellation(threading.Event):
+    """A worker gets no message while Python runs, so it has to be asked."""
+
+    def __init__(self, is_cancelled: Callable[[], bool]) -> None:
+        super().__init__()
+        self._is_cancelled = is_cancelled
+
+    def is_set(self) -> bool:
+        return self._is_cancelled()
+
+
+class SiteWorkbench:
+    """`on_progress` is given a job's name, its step and how many percent of that are done."""
+
+    def __init__(self, on_progress: Callable[[str, str, int | None], None]) -> None:
+        settings = structure(json.loads(Path(index.SETTINGS).read_bytes()), Settings)
+        os.environ["ORBAT_GAMES"] = index.GAMES
+        disk_cache.pin(Path(index.CACHE), settings.cache_version)
+
+        def report(job: str, progress: ProgressReply) -> None:
+            on_progress(job, progress.step, progress.percent)
+
+        self._workbench = Workbench(index.FOLDER, settings.published, report)
+
+    def answer(self, route: str, body: str, is_cancelled: Callable[[], bool]) -> str:
+        """The status, a space, and the reply's JSON."""
+        status, reply = self._workbench.answer(route, body.encode(), _Cancellation(is_cancelled))
+        return f"{status} {json.dumps(reply, separators=(',', ':'))}"

@@ -1,0 +1,8 @@
+// Starts what only a published site has.
+import { setTransport } from "../api/client";
+import type { SiteIndex } from "../api/types";
+import { workerTransport } from "./transport";
+
+export function startSite(site: SiteIndex): void {
+  setTransport(workerTransport(site));
+}

@@ -1,0 +1,27 @@
+// What the page and a worker say to each other.
+import type { Answer } from "../api/client";
+import type { ProgressReply, Routes, SiteIndex } from "../api/types";
+
+/** The status of a request that needed a file of the site which could not be fetched. */
+export const NOT_FETCHED = 504;
+
+export type ToWorker =
+  /** `base` is the address that the site's URLs are relative to. */
+  | { kind: "start"; site: SiteIndex; base: string }
+  /** The page sets `cancelled[0]` to stop the request. Only an isolated page can share it. */
+  | { kind: "request"; route: keyof Routes; body: string; cancelled: Int32Array | null };
+
+export type FromWorker =
+  | { kind: "starting"; progress: ProgressReply }
+  | { kind: "started" }
+  /** Python waits for a file of the site, such as a faction. It is null once that has come. */
+  | { kind: "fetching"; url: string | null }
+  | { kind: "progress"; job: string; progress: ProgressReply }
+  | { kind: "answer"; answer: Answer }
+  /** The worker can answer no more. */
+  | { kind: "failed"; answer: Answer };
+
+export const refusal = (status: number, error: string): Answer => ({
+  status,
+  text: JSON.stringify({ error }),
+});

@@ -1,0 +1,2 @@
+// Serves the site's files from the browser's cache.
+export {};

@@ -1,0 +1,121 @@
+// Takes the page's requests to Python in a Web Worker. Slow jobs get a second one, so a click never waits for them.
+import { signal } from "@preact/signals";
+import type { Answer, Transport } from "../api/client";
+import type { ProgressReply, Routes, SiteIndex } from "../api/types";
+import { type FromWorker, refusal, type ToWorker } from "./messages";
+
+const SLOW_ROUTES: (keyof Routes)[] = ["lint", "import", "fix", "fill"];
+/** The second worker is ended after this long without a job, to give the phone its memory back. */
+const IDLE_MS = 60_000;
+
+/** What the first worker is waiting for, while it cannot answer a click. */
+export const loading = signal<ProgressReply | null>(null);
+
+const jobs = new Map<string, ProgressReply>();
+
+/** One worker, which starts when it is needed, and again after it has failed or been ended. */
+export class PythonWorker {
+  private worker: Worker | null = null;
+  private started: Promise<Answer | null> | null = null;
+  private settle: (answer: Answer | null) => void = () => {};
+  private last: Promise<unknown> = Promise.resolve();
+  private waiting = 0;
+
+  constructor(
+    private readonly site: SiteIndex,
+    private readonly onLoading: (progress: ProgressReply | null) => void = () => {},
+  ) {}
+
+  get isIdle(): boolean {
+    return this.waiting === 0;
+  }
+
+  /** Gives null once it has started, or else the answer that says why it could not. */
+  start(): Promise<Answer | null> {
+    if (this.started) return this.started;
+    const base = new URL(".", location.href).href;
+    this.worker = new Worker(new URL(`${this.site.page}worker.js`, base), { type: "module" });
+    this.worker.onmessage = ({ data }) => this.receive(data);
+    this.worker.onerror = () =>
+      this.end(refusal(500, "Orbat could not start. Reload the page to try again."));
+    return (this.started = this.send({ kind: "start", site: this.site, base }));
+  }
+
+  end(answer = refusal(500, "The job was stopped.")): void {
+    this.worker?.terminate();
+    this.worker = this.started = null;
+    this.onLoading(null);
+    this.settle(answer);
+  }
+
+  ask: Transport = (route, body, abort) => {
+    this.waiting++;
+    const answer = this.last.then(() => this.answer(route, body, abort)).finally(() => this.waiting--);
+    this.last = answer.catch(() => {});
+    return new Promise((resolve, reject) => {
+      answer.then(resolve, reject);
+      abort?.addEventListener("abort", () => reject(abort.reason));
+    });
+  };
+
+  private async answer(route: keyof Routes, body: string, abort?: AbortSignal): Promise<Answer> {
+    const failure = await this.start();
+    abort?.throwIfAborted();
+    if (failure) return failure;
+    const cancelled = crossOriginIsolated ? new Int32Array(new SharedArrayBuffer(4)) : null;
+    const cancel = () => {
+      if (cancelled) Atomics.store(cancelled, 0, 1);
+      // Only ending the worker can stop it then. That is not worth it for a job that is soon over.
+      else if (route === "import") this.end();
+    };
+    abort?.addEventListener("abort", cancel);
+    const answer = await this.send({ kind: "request", route, body, cancelled });
+    abort?.removeEventListener("abort", cancel);
+    return answer as Answer;
+  }
+
+  private send(message: ToWorker): Promise<Answer | null> {
+    this.worker?.postMessage(message);
+    return new Promise((resolve) => (this.settle = resolve));
+  }
+
+  private receive(message: FromWorker): void {
+    switch (message.kind) {
+      case "starting":
+        return this.onLoading(message.progress);
+      case "fetching":
+        return this.onLoading(message.url ? { step: "Downloading the rules", percent: null } : null);
+      case "progress":
+        return void jobs.set(message.job, message.progress);
+      case "started":
+        this.onLoading(null);
+        return this.settle(null);
+      case "answer":
+        return this.settle(message.answer);
+      case "failed":
+        return this.end(message.answer);
+      default:
+        return message satisfies never;
+    }
+  }
+}
+
+export function workerTransport(site: SiteIndex): Transport {
+  const quick = new PythonWorker(site, (progress) => (loading.value = progress));
+  const slow = new PythonWorker(site);
+  let idleTimer: ReturnType<typeof setTimeout> | undefined;
+  void quick.start();
+
+  return async (route, body, abort) => {
+    if (route === "progress") {
+      // The worker that has the job is too busy to be asked.
+      const progress = jobs.get(JSON.parse(body).job) ?? { step: "Starting", percent: null };
+      return { status: 200, text: JSON.stringify(progress) };
+    }
+    if (!SLOW_ROUTES.includes(route)) return quick.ask(route, body, abort);
+    return slow.ask(route, body, abort).finally(() => {
+      clearTimeout(idleTimer);
+      idleTimer = setTimeout(() => slow.isIdle && slow.end(), IDLE_MS);
+    });
+  };
+}

@@ -1,0 +1,77 @@
+"""Writes a site, serves it from a sub-path as any static host would, and opens it as a phone would."""
+
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+from orbat.apps.site.contents import Contents
+from orbat.apps.site.writing import write_site
+from orbat.apps.workbench.folder import Folder, list_files
+from support.page import Player
+
+SUB_PATH = "clubs/north"
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+TIMEOUT_MS = 90_000
+
+
+class Host:
+    """`python -m http.server` on a folder, with the site at `out`. It can be stopped and started again."""
+
+    def __init__(self, root):
+        self.root, self.out, self.port = root, root / SUB_PATH, 0
+
+    def publish(self, folder):
+        files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+        bundled = tuple(each.path for each in list_files(Folder(folder))[0] if each.path not in files)
+        return write_site(
+            Contents("North club", files, {}, bundled), Path(os.environ["PYODIDE"]), None, self.out
+        )
+
+    def start(self):
+        command = [
+            sys.executable,
+            "-u",
+            "-m",
+            "http.server",
+            str(self.port),
+            "-b",
+            "127.0.0.1",
+            "-d",
+            self.root,
+        ]
+        self._process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        )
+        self.port = int(re.search(r"port (\d+)", self._process.stdout.readline())[1])
+        self.url = f"http://127.0.0.1:{self.port}/{SUB_PATH}/"
+
+    def stop(self):
+        self._process.terminate()
+        self._process.communicate()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        if self._process.poll() is None:
+            self.stop()
+
+
+@contextmanager
+def phone(browser, host, **options):
+    """A player who has opened the site. They may meet no script's error, and nothing may ask another host."""
+    with browser.new_context(**PHONE | options) as context:
+        context.set_default_timeout(TIMEOUT_MS)
+        errors = []
+        context.on("weberror", lambda error: errors.append(error.error))
+        context.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
+        own = f"http://127.0.0.1:{host.port}"
+        context.on("request", lambda asked: own in asked.url or errors.append(asked.url))
+        page = context.new_page()
+        page.goto(host.url)
+        yield Player(page)
+        assert errors == []
