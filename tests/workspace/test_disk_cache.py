@@ -287,13 +287,13 @@ def test_a_mistake_in_a_parsed_file_from_the_cache_is_reported_as_before():
 
 @pytest.mark.parametrize("file", ["model/__init__.py", "compiler/new/module.py", "workspace/pickling.py"])
 def test_a_change_to_the_code_that_compiles_gives_new_keys(tmp_path, monkeypatch, file):
-    before = storage.code_version.__wrapped__()
+    before = storage._code_version.__wrapped__()
     package = shutil.copytree(Path(storage.__file__).parents[1], tmp_path / "orbat")
     monkeypatch.setattr(storage, "__file__", str(package / "workspace/disk_cache.py"))
-    assert storage.code_version.__wrapped__() == before
+    assert storage._code_version.__wrapped__() == before
     (package / file).parent.mkdir(exist_ok=True)
     write(package / file, "changed = True\n")
-    assert storage.code_version.__wrapped__() != before
+    assert storage._code_version.__wrapped__() != before
 
 
 def test_what_entries_share_is_still_shared_when_it_comes_from_the_cache(readings):

@@ -1,5 +1,6 @@
 """Turns a roster file's bytes into text. Each format's module is imported only when it is needed."""
 
+import sys
 from importlib import import_module
 
 from orbat.base import limits
@@ -56,6 +57,11 @@ def _document_text(found: Format, data: bytes, name: str) -> str:
     try:
         reader = import_module(f"orbat.formats.{found.name.lower()}")
     except ModuleNotFoundError:
+        if sys.platform == "emscripten":
+            # The readers need compiled libraries, which a site does not have.
+            raise UnreadableError(
+                f"This page cannot read {name}.", "Open it, and paste its text here."
+            ) from None
         raise UnreadableError(how_to_install("documents", f"Reading {name}")) from None
     try:
         lines = reader.read(data, name)

@@ -54,6 +54,11 @@ class LazyEntries(Entries):
     def __len__(self) -> int:
         return len(self._symbols)
 
+    def resolve_all(self) -> None:
+        for symbol in self._symbols:
+            for name in (*sorted(_FIELDS - {"symbol", "book"}), OFFERED_BY):
+                self.source(symbol, name)
+
     def offering(self, entry: Symbol) -> Sequence[Symbol]:
         holders: Sequence[Symbol] = self.source(entry, OFFERED_BY) if entry in self._symbols else ()
         return holders

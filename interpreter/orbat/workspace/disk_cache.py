@@ -23,16 +23,16 @@ _CHECKSUM_BYTES = 32
 _COMPILING_LAYERS = ("base", "model", "compiler")
 _STORING_FILES = ("cached_load.py", "uncached_load.py", "pickling.py", "disk_cache.py", "load_inputs.py")
 
-_pinned: tuple[Path, str] | None = None
+_pinned: Path | None = None
 
 
-def pin(home: Path, version: str) -> None:
+def pin(home: Path) -> None:
     """Makes this process use a cache that travels with its code, as a site's does.
 
-    `version` is the `code_version` of the computer that fills it, which may run another Python.
+    So it needs no version, and another Python on another computer may fill it.
     """
     global _pinned
-    _pinned = home, version
+    _pinned = home
 
 
 def fetch(key: str) -> memoryview | None:
@@ -74,7 +74,7 @@ def folder() -> Path | None:
     it or put another in its place, or if it is relative, and so could have come with a roster.
     """
     if _pinned:
-        return _pinned[0]
+        return _pinned
     home = platformdirs.user_cache_path("orbat") / "compiled"
     with suppress(OSError):
         if home.is_absolute():
@@ -125,12 +125,12 @@ def _checksum(path: Path, data: bytes | memoryview) -> bytes:
 
 
 def _file_name(key: str) -> str:
-    version = _pinned[1] if _pinned else code_version()
+    version = "" if _pinned else _code_version()
     return hashlib.sha256(f"{version}\0{key}".encode(errors="replace")).hexdigest()
 
 
 @cache
-def code_version() -> str:
+def _code_version() -> str:
     """Changes with Python, with the code that makes what is kept, and with a library whose objects are kept.
 
     It goes by the code's content, because a checkout can be edited under one version number.

@@ -29,12 +29,12 @@ class Assets:
 
     def add_archive(
         self, name: str, files: Mapping[str, bytes], needed: Needed, optional: bool = False
-    ) -> None:
-        """`files` are by their places in the worker."""
-        if files:
-            # Some hosts would tell the browser to unpack a `.gz`, and others would not.
-            url = self.add_file(f"{name}.bin", gzip.compress(b"".join(files.values()), mtime=0), needed)
-            self.archives.append(Archive(url, {place: len(data) for place, data in files.items()}, optional))
+    ) -> str:
+        """`files` are by their places in the worker. Returns its URL."""
+        # Some hosts would tell the browser to unpack a `.gz`, and others would not.
+        url = self.add_file(f"{name}.bin", gzip.compress(b"".join(files.values()), 6, mtime=0), needed)
+        self.archives.append(Archive(url, {place: len(data) for place, data in files.items()}, optional))
+        return url
 
     def _add(self, url: str, content: bytes, needed: Needed) -> str:
         self.contents[url] = content

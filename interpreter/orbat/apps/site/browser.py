@@ -4,6 +4,7 @@ import json
 import os
 import threading
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from cattrs import structure
@@ -13,6 +14,24 @@ from orbat.apps.site.settings import Settings
 from orbat.apps.workbench.games import ProgressReply
 from orbat.apps.workbench.routes import Workbench
 from orbat.workspace import disk_cache
+
+# The workbench imports these only when it comes to them, but most visits do.
+_USUAL_MODULES = (
+    "encodings.unicode_escape",
+    "orbat.roster.layouts.recognition",
+    "orbat.roster.placing.read_army",
+    "orbat.rulebooks",
+    "orbat.stdlib",
+    "orbat.workspace.author_files",
+    "orbat.workspace.imported.factions",
+    "orbat.workspace.imported.game",
+)
+
+
+def import_usual_modules() -> None:
+    """What this leaves imported is compiled beforehand, and downloaded before the first verdict."""
+    for name in _USUAL_MODULES:
+        import_module(name)
 
 
 class _Cancellation(threading.Event):
@@ -32,7 +51,7 @@ class SiteWorkbench:
     def __init__(self, on_progress: Callable[[str, str, int | None], None]) -> None:
         settings = structure(json.loads(Path(index.SETTINGS).read_bytes()), Settings)
         os.environ["ORBAT_GAMES"] = index.GAMES
-        disk_cache.pin(Path(index.CACHE), settings.cache_version)
+        disk_cache.pin(Path(index.CACHE))
 
         def report(job: str, progress: ProgressReply) -> None:
             on_progress(job, progress.step, progress.percent)

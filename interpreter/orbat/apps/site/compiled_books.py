@@ -1,13 +1,18 @@
-"""Compiles a site's books beforehand, by loading them into a cache that is then published with them."""
+"""Compiles a site's books beforehand, by loading them into a cache that is then published with them.
 
+The work is done in other processes, which see the files as the site's worker will.
+"""
+
+import gc
 import json
+import multiprocessing
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 from attrs import evolve, frozen
 
@@ -15,9 +20,19 @@ from orbat.apps.site import index
 from orbat.apps.site.contents import Contents
 from orbat.apps.site.settings import Settings
 from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
+from orbat.apps.workbench.replies import ListedFile
 from orbat.apps.workbench.routes import Workbench
-from orbat.base.progress import Progress
-from orbat.workspace import disk_cache
+from orbat.base.progress import Progress, Step
+from orbat.model.lazy_entries import LazyEntries
+from orbat.workspace import disk_cache, lookup
+from orbat.workspace.cached_load import load_lazily
+from orbat.workspace.games import Game, find_game
+from orbat.workspace.installed_games import installed_names
+from orbat.workspace.lookup import Reference, References
+from orbat.workspace.named_rules import covered_by
+from orbat.workspace.uncached_load import grammar
+
+_MAX_PROCESSES = 8
 
 
 @frozen
@@ -30,28 +45,70 @@ class CompiledBooks:
 
 
 def compile_books(contents: Contents, progress: Progress) -> CompiledBooks:
-    with _laid_out(contents) as folder:
-        listed = list_files(Folder(folder))[0]
-        published = [
-            evolve(each, published=True)
-            for each in listed
-            if each.path in contents.bundled or not each.path.startswith(BUNDLED)
-        ]
-        workbench = Workbench(folder, published)
-        replies = {route: workbench.answer(route, b"{}")[1] for route in ("about", "files", "games")}
-        replies["about"]["folder"] = index.FOLDER
-        texts = {route: json.dumps(reply, separators=(",", ":")) for route, reply in replies.items()}
-        return CompiledBooks(Settings(disk_cache.code_version(), published), {}, texts)
-
-
-@contextmanager
-def _laid_out(contents: Contents) -> Iterator[Path]:
+    """Compiles each book alone, and under each variant that is for it. Raises `RulebookError`."""
     with TemporaryDirectory() as scratch:
-        folder, games = Path(scratch, "folder"), Path(scratch, "games")
-        folder.mkdir()
-        for top, files in ((folder, contents.files), (games, contents.games)):
+        folder, games, cache = (Path(scratch, name).resolve() for name in ("folder", "games", "cache"))
+        for top, files in ((folder, contents.files), (games, contents.games), (cache, {})):
+            top.mkdir()
             for path, file in files.items():
                 (top / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, top / path)
-        with patch.dict(os.environ, ORBAT_GAMES=str(games)):
-            yield folder
+        processes, context = min(os.cpu_count() or 1, _MAX_PROCESSES), multiprocessing.get_context("spawn")
+        with ProcessPoolExecutor(processes, context, partial(_use_only, games, cache)) as pool:
+            published, replies, loads = pool.submit(_survey, folder, contents.bundled).result()
+            for done, _ in enumerate(pool.map(_compile, loads), 1):
+                progress(Step("Compiling the books", done, len(loads)))
+        compiled = {path.name: path.read_bytes() for path in cache.iterdir()}
+    return CompiledBooks(Settings(published), compiled, replies)
+
+
+def _use_only(games: Path, cache: Path) -> None:
+    os.environ["ORBAT_GAMES"] = str(games)
+    disk_cache.pin(cache)
+
+
+def _survey(
+    folder: Path, bundled: tuple[str, ...]
+) -> tuple[list[ListedFile], dict[str, str], list[References]]:
+    """The published files, the replies to a first visit, and what there is to compile."""
+    # Once here, and not in each process.
+    grammar()
+    listed = list_files(Folder(folder))[0]
+    offered = (each for each in listed if each.path in bundled or not each.path.startswith(BUNDLED))
+    published = [evolve(each, published=True) for each in offered]
+    workbench = Workbench(folder, published)
+    replies = {route: workbench.answer(route, b"{}")[1] for route in ("about", "files", "games")}
+    replies["about"]["folder"] = index.FOLDER
+    texts = {route: json.dumps(reply, separators=(",", ":")) for route, reply in replies.items()}
+    return published, texts, list(_loads(folder, published))
+
+
+def _loads(folder: Path, published: list[ListedFile]) -> Iterator[References]:
+    for name in installed_names():
+        yield from ((book,) for book in _books_of(find_game(Reference(name, None))))
+    for file in published:
+        path = Path(file.path.removeprefix(BUNDLED))
+        is_bundled = file.path.startswith(BUNDLED)
+        reference = Reference(path.name, None if is_bundled else str(folder / path.parent))
+        if file.kind == "rulebook":
+            yield (reference,)
+        elif file.kind == "variant":
+            for covered in covered_by([reference], lookup.find):
+                books = _books_of(covered) if isinstance(covered, Game) else [covered]
+                yield from ((book, reference) for book in books)
+
+
+def _books_of(game: Game | None) -> list[Reference]:
+    return [game.book(name) for name in game.books] if game else []
+
+
+def _compile(references: References) -> None:
+    _resolve_all(references)
+    # What was resolved lazily is stored when the ruleset is let go.
+    gc.collect()
+
+
+def _resolve_all(references: References) -> None:
+    for book in load_lazily(references).books.values():
+        if isinstance(book.entries, LazyEntries):
+            book.entries.resolve_all()

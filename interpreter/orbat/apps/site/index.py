@@ -39,6 +39,7 @@ class SiteIndex:
     """Every URL is relative to the page, and `version` changes whenever any file of the site does.
 
     `page`, `runtime` and `solver` are the URLs of folders, and `archives` that of a list of `Archive`.
+    Python cannot start without the `first_archives`.
     `replies` has the JSON that some routes give until the player has files of their own.
     """
 
@@ -48,5 +49,6 @@ class SiteIndex:
     runtime: str
     solver: str | None
     archives: str
+    first_archives: list[str]
     assets: dict[str, Asset]
     replies: dict[str, str]

@@ -1,9 +1,10 @@
 """The Python that a site runs: the standard library, Orbat and the libraries that its workbench imports."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from importlib import metadata
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from attrs import frozen
 
@@ -33,13 +34,14 @@ _OTHER_FRONT_ENDS = ("apps/cli/", "apps/lsp/", "apps/server/")
 
 # Modules that few players need are fetched when they are imported. Each group is one download.
 _FETCHED_WHEN_USED = {
-    "spreadsheets": {"openpyxl", "et_xmlfile"},
-    "standard-library": {
-        *("_pydatetime", "_pyio", "_pyrepl", "argparse", "bdb", "cProfile", "configparser", "doctest"),
-        *("ftplib", "imaplib", "mailbox", "modulefinder", "multiprocessing", "optparse", "pdb"),
-        *("pickletools", "plistlib", "poplib", "profile", "pstats", "pydoc", "smtplib", "socketserver"),
-        *("sqlite3", "tarfile", "trace", "unittest", "wave", "wsgiref", "xmlrpc"),
-    },
+    "spreadsheets": re.compile(r"(openpyxl|et_xmlfile)/"),
+    "seldom-used": re.compile(
+        r"""(_pydatetime | _pyio | _pyrepl | argparse | bdb | cProfile | configparser | ctypes | doctest
+        | email | ftplib | http | imaplib | mailbox | modulefinder | multiprocessing | optparse | pdb
+        | pickletools | plistlib | poplib | profile | pstats | pydoc | smtplib | socketserver | sqlite3
+        | tarfile | trace | unittest | wave | wsgiref | xmlrpc | wcwidth/table_grapheme_overrides/_known_\w+)[./]""",
+        re.VERBOSE,
+    ),
 }
 
 
@@ -54,8 +56,7 @@ class PythonFiles:
 def python_files(runtime: Path) -> PythonFiles:
     files = PythonFiles({}, {name: {} for name in _FETCHED_WHEN_USED})
     for path, content in sorted([*_standard_files(runtime), *_library_files(), *_orbat_files()]):
-        module = PurePosixPath(path).parts[0].removesuffix(".py")
-        groups = (files.asked[name] for name, modules in _FETCHED_WHEN_USED.items() if module in modules)
+        groups = (files.asked[name] for name, modules in _FETCHED_WHEN_USED.items() if modules.match(path))
         next(groups, files.start)[f"{PYTHON}/{path}"] = content
     return files
 

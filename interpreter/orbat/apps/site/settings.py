@@ -9,5 +9,4 @@ from orbat.apps.workbench.replies import ListedFile
 class Settings:
     """`published` lists the club's files and the bundled ones on offer, so that none is read to list it."""
 
-    cache_version: str
     published: list[ListedFile]

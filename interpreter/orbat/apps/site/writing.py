@@ -1,8 +1,9 @@
 """Puts a site's files together, and writes them."""
 
 import json
+import warnings
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
 import jinja2
@@ -11,16 +12,22 @@ from cattrs import unstructure
 
 from orbat.apps.site import index
 from orbat.apps.site.assets import Assets, digest_of
+from orbat.apps.site.bytecode import NoBytecodeError, bytecode_of
 from orbat.apps.site.compiled_books import CompiledBooks, compile_books
 from orbat.apps.site.contents import Contents
 from orbat.apps.site.index import SiteIndex
 from orbat.apps.site.python_files import library_notices, python_files
-from orbat.base.progress import Progress, unwatched
+from orbat.base.progress import Progress, Step, unwatched
 from orbat.workspace.game_origin import ORIGIN
 from orbat.workspace.imported_folders import INDEX, TREE
 from orbat.workspace.lookup import package_folder
 
-_RUNTIME_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+# Some hosts do not know that a .mjs file is a script.
+_RUNTIME_FILES = {
+    "pyodide.js": "pyodide.mjs",
+    "pyodide.asm.js": "pyodide.asm.mjs",
+    "pyodide.asm.wasm": "pyodide.asm.wasm",
+}
 _PAGE_FILES = ("workbench.js", "workbench.css", "worker.js", "icon.svg")
 _NOTICES = "third-party-notices.txt"
 _RUNTIME_NOTICE = (
@@ -34,7 +41,12 @@ _MIN_BYTES_FETCHED_ALONE = 4000
 
 
 def write_site(
-    contents: Contents, runtime: Path, solver: Path | None, out: Path, progress: Progress = unwatched
+    contents: Contents,
+    runtime: Path,
+    solver: Path | None,
+    out: Path,
+    progress: Progress = unwatched,
+    warn: Callable[[str], None] = warnings.warn,
 ) -> SiteIndex:
     """`runtime` is Pyodide's folder, and `solver` has the solver's files and no others.
 
@@ -42,8 +54,7 @@ def write_site(
     """
     assets, built = Assets(), _read_folder(package_folder("apps.workbench") / "static")
     compiled = compile_books(contents, progress)
-    _add_python(assets, runtime)
-    _add_rules(assets, contents, compiled)
+    first_archives = [_add_python(assets, runtime, progress, warn), _add_rules(assets, contents, compiled)]
     site = SiteIndex(
         version="",
         title=contents.title,
@@ -51,6 +62,7 @@ def write_site(
         runtime=assets.add_folder("pyodide", _runtime_files(runtime), "start"),
         solver=assets.add_folder("solver", _read_folder(solver), "asked") if solver else None,
         archives=assets.add_file("archives.json", _json(assets.archives).encode(), "start"),
+        first_archives=first_archives,
         assets=assets.listed,
         replies=compiled.replies,
     )
@@ -77,18 +89,35 @@ def _runtime_files(runtime: Path) -> dict[str, bytes]:
     """The standard library is among the archives, and no package is ever loaded, so those two are empty."""
     lock = {"info": json.loads((runtime / "pyodide-lock.json").read_bytes())["info"], "packages": {}}
     emptied = {"pyodide-lock.json": _json(lock).encode(), "python_stdlib.zip": b"PK\5\6" + bytes(18)}
-    return {name: (runtime / name).read_bytes() for name in _RUNTIME_FILES} | emptied
+    return {name: (runtime / source).read_bytes() for name, source in _RUNTIME_FILES.items()} | emptied
 
 
-def _add_python(assets: Assets, runtime: Path) -> None:
+def _add_python(assets: Assets, runtime: Path, progress: Progress, warn: Callable[[str], None]) -> str:
+    """Returns the URL of the archive that Python starts with."""
     files = python_files(runtime)
-    assets.add_archive("python", files.start, "start")
     for name, group in files.asked.items():
         assets.add_archive(name, group, "asked")
+    progress(Step("Compiling the interpreter"))
+    try:
+        compiled = bytecode_of(files.start, runtime)
+    except NoBytecodeError as reason:
+        warn(f"{reason}, so the site will take longer to start than it need.")
+        return assets.add_archive("python", files.start, "start")
+    data = {place: content for place, content in files.start.items() if not place.endswith(".py")}
+    done = data.keys() | compiled.keys()
+    assets.add_archive(
+        "more-python", {key: each for key, each in files.start.items() if key not in done}, "start"
+    )
+    return assets.add_archive(
+        "python", {f"{place}c": code for place, code in compiled.items()} | data, "start"
+    )
 
 
-def _add_rules(assets: Assets, contents: Contents, compiled: CompiledBooks) -> None:
-    """An imported game's text is one download, because a pack for the game depends on all of it."""
+def _add_rules(assets: Assets, contents: Contents, compiled: CompiledBooks) -> str:
+    """Returns the URL of the archive that Python starts with.
+
+    An imported game's text is one download, because a pack for the game depends on all of it.
+    """
     places = {f"{index.FOLDER}/{path}": file for path, file in contents.files.items()}
     places |= {f"{index.GAMES}/{path}": file for path, file in contents.games.items()}
     game_index, tree_suffix = _GAME_LISTING[0], TREE.rpartition("{}")[2]
@@ -109,7 +138,7 @@ def _add_rules(assets: Assets, contents: Contents, compiled: CompiledBooks) -> N
             start |= file_in_cache
         else:
             assets.add_archive("compiled", file_in_cache, "asked", optional=True)
-    assets.add_archive("rules", start, "start")
+    return assets.add_archive("rules", start, "start")
 
 
 def _read_folder(folder: Path) -> dict[str, bytes]:

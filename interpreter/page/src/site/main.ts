@@ -1,8 +1,10 @@
 // Starts what only a published site has.
 import { setTransport } from "../api/client";
 import type { SiteIndex } from "../api/types";
+import { showLoading } from "./loading";
 import { workerTransport } from "./transport";
 
 export function startSite(site: SiteIndex): void {
   setTransport(workerTransport(site));
+  showLoading();
 }
