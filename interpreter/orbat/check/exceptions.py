@@ -23,7 +23,7 @@ from orbat.engine.roster_items import GameSetup, RosterItem
 from orbat.model import clauses, offer_prices
 from orbat.model.currencies import unit_of
 from orbat.model.lazy_entries import OFFERED_BY, LazyEntries
-from orbat.model.ruleset import Book, HiddenClause, ResolvedEntry, Tiers
+from orbat.model.ruleset import Book, HiddenClause
 from orbat.model.symbols import Symbol
 
 # A hidden house rule, and the pick that it would be about. That is None for an entry that the roster lacks.
@@ -61,9 +61,10 @@ class ExceptionChecker:
         for pick in root.inside:
             resolved = pick.compiled.resolved
             yield from ((each, pick) for each in resolved.hidden)
-            if pick.bought and (offered := pick.option.offer_prices):
-                for cost, exception in offer_prices.hidden_costs(offered, _costs(resolved)):
-                    yield HiddenClause(cost, exception.span, resolved.symbol), pick
+            if pick.bought:
+                costs = (resolved.without_exceptions or resolved).costs
+                for cost, house_rule, exception in offer_prices.hidden_costs(pick.option.offer_prices, costs):
+                    yield HiddenClause(cost, house_rule, exception.span, resolved.symbol), pick
         present = {pick.compiled.symbol for pick in root.inside}
         for book in self._ruleset.books.values():
             absent = (book.entries[entry] for entry in book.required if entry not in present)
@@ -72,7 +73,9 @@ class ExceptionChecker:
     @cached_property
     def _without_exceptions(self) -> tuple[Engine, RuleChecker]:
         books = {symbol: _book_without_exceptions(book) for symbol, book in self._ruleset.books.items()}
-        engine = Engine(evolve(self._ruleset, main=books[self._ruleset.main.symbol], books=books))
+        engine = Engine(
+            evolve(self._ruleset, main=books[self._ruleset.main.symbol], books=books), overrules=True
+        )
         return engine, RuleChecker(engine)
 
     def _changed_prices(self, hidden: list[_Hidden], other: Pick) -> Iterator[Finding]:
@@ -96,17 +99,11 @@ class ExceptionChecker:
         return f"{name} costs {format_value(new, unit)}{basis}, and not {format_value(old, unit)}."
 
 
-def _costs(resolved: ResolvedEntry) -> Tiers[clauses.Cost]:
-    return (resolved.without_exceptions or resolved).costs
-
-
 def _book_without_exceptions(book: Book) -> Book:
     def field(entry: Symbol, name: str) -> Any:
         if name == OFFERED_BY:
             return book.entries.offering(entry)
         resolved = book.entries[entry]
-        if name == "costs":
-            return offer_prices.with_no_exceptions(_costs(resolved))
         return getattr(resolved.without_exceptions or resolved, name)
 
     return evolve(book, entries=LazyEntries(book.symbol, book.entries, field))
@@ -147,13 +144,18 @@ def _causes(fault: Finding, hidden: list[_Hidden]) -> list[_Hidden]:
 
 def _question(hidden: HiddenClause, otherwise: str, line: int | None) -> Finding:
     clause, heading = hidden.clause, hidden.house_rule.heading
+    is_written_there = clause.span.source is heading.source
+    subject = f"The house rule {_quoted(clause.span)}"
+    if not is_written_there:
+        in_book = f"{_quoted(clause.span)} ({clause.span.where})"
+        subject = f"The house rule {_quoted(heading)} works through {in_book}, which"
     message = (
-        f"The house rule {_quoted(clause.span)} does not reach {shown_name(hidden.entry)}, because of "
+        f"{subject} does not reach {shown_name(hidden.entry)}, because of "
         f"{_quoted(hidden.exception)} ({hidden.exception.where}). If it did: {otherwise} "
         f"The variant has to say which is meant: indent `no exceptions` or `keep exceptions` under "
-        f"{'that rule' if heading == clause.span else _quoted(heading)}."
+        f"{_quoted(heading) if is_written_there and heading != clause.span else 'that rule'}."
     )
-    return Finding("exception", message, line, source=clause.span)
+    return Finding("exception", message, line, source=clause.span if is_written_there else heading)
 
 
 def _quoted(span: Span) -> str:

@@ -103,7 +103,7 @@ class Option:
     @cached_property
     def costs(self) -> Tiers[clauses.Cost]:
         """The prices that the holder's offers set with `at`, and the entry's own."""
-        return offer_prices.in_order(self.offer_prices, self.resolved.costs)
+        return offer_prices.in_order(self.offer_prices, self.resolved.costs, self._engine.overrules)
 
     @cached_property
     def pricing(self) -> list[CompiledTiers[clauses.Cost, Exact]]:
@@ -132,10 +132,13 @@ V = TypeVar("V")
 
 
 class Engine:
-    """A ruleset compiled once, for any number of rosters."""
+    """A ruleset compiled once, for any number of rosters.
 
-    def __init__(self, ruleset: Ruleset) -> None:
-        self.ruleset = ruleset
+    With `overrules`, an offer's price hides no house rule that says nothing about exceptions.
+    """
+
+    def __init__(self, ruleset: Ruleset, overrules: bool = False) -> None:
+        self.ruleset, self.overrules = ruleset, overrules
         self.compiler = Compiler(ruleset, build)
         self.free: tuple[Exact, ...] = (0,) * len(ruleset.currencies)
         self._entries: dict[tuple[ResolvedEntry, tuple[clauses.Clause, ...]], CompiledEntry] = {}

@@ -8,7 +8,9 @@ from typing import Literal, overload
 from attrs import field, frozen
 
 from orbat.base.spans import Span
+from orbat.model import expressions as model
 from orbat.model.expressions import Condition, Expression, Grant, Named, Quantity, Selection, has_usual
+from orbat.model.operators import Operator
 from orbat.model.symbols import Symbol, Value
 
 # One quantity for each currency that is named.
@@ -34,6 +36,25 @@ class HouseRule:
     heading: Span
     exceptions: ExceptionsWord | None
 
+    def has_part_in(self, *nodes: Expression | None) -> bool:
+        """For a `replace define`, whether some part of the expressions is written in it."""
+        line = self.heading
+        spans = (each.span for each in model.everything_in(*nodes))
+        return any(span.source is line.source and line.start <= span.start < line.end for span in spans)
+
+
+def order_of(house_rule: HouseRule | None) -> int:
+    """What a book says comes before every house rule."""
+    return house_rule.order if house_rule else -1
+
+
+@frozen(eq=False, slots=False, repr=False)
+class Redefined:
+    """Each `replace define` of a later file that changes a clause, and what the clause meant before them."""
+
+    by: tuple[HouseRule, ...]
+    formerly: tuple["Clause", ...]
+
 
 @frozen(eq=False, slots=False, repr=False)
 class Clause:
@@ -42,6 +63,7 @@ class Clause:
     span: Span
     when: Condition | None = field(default=None, kw_only=True)
     house_rule: HouseRule | None = field(default=None, kw_only=True)
+    redefined: Redefined | None = field(default=None, kw_only=True)
 
 
 @frozen(eq=False, slots=False, repr=False)
@@ -341,9 +363,28 @@ def expressions_of(clause: Clause) -> Iterator[Expression]:
         yield from (amount for choice in written for amount in (choice.price or {}).values())
 
 
-def ignores_usual(price: Price | None) -> bool:
-    """Whether there is a price, and it owes nothing to the one that it replaces."""
-    return price is not None and not has_usual(*price.values())
+def uses_usual(clause: Clause) -> bool:
+    if isinstance(clause, Cost):
+        return has_usual(*clause.price.values())
+    return isinstance(clause, Limit) and has_usual(clause.minimum, clause.maximum)
+
+
+def may_ignore_usual(price: Price | None) -> bool:
+    """Whether there is a price, and for some roster it owes nothing to the one that it replaces."""
+    return price is not None and not any(map(_always_uses_usual, price.values()))
+
+
+def _always_uses_usual(node: Expression) -> bool:
+    match node:
+        case model.Usual():
+            return True
+        case _ if not has_usual(node):
+            return False
+        case model.If():
+            return _always_uses_usual(node.then) and _always_uses_usual(node.otherwise)
+        case model.Arithmetic(operator=Operator.LEAST):
+            return all(map(_always_uses_usual, node.operands))
+    return any(map(_always_uses_usual, model.parts(node)))
 
 
 def choice_groups(offer: Offer) -> Sequence[ChoiceGroup]:

@@ -21,16 +21,12 @@ Tiers = tuple[tuple[C, ...], ...]
 
 @frozen(eq=False, slots=False, repr=False)
 class HiddenClause:
-    """A house rule that does not reach `entry`, because the clause at `exception` comes first."""
+    """A clause that a house rule is responsible for. It misses `entry`, because `exception` comes first."""
 
     clause: clauses.Clause
+    house_rule: clauses.HouseRule
     exception: Span
     entry: Symbol
-
-    @property
-    def house_rule(self) -> clauses.HouseRule:
-        assert self.clause.house_rule
-        return self.clause.house_rule
 
 
 @frozen(eq=False, slots=False, repr=False)

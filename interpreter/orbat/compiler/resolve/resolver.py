@@ -10,7 +10,7 @@ from orbat.base.spans import Span
 from orbat.base.text import fold
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
 from orbat.compiler.resolve.entries.inheritance import Inheritance, report_unordered
-from orbat.compiler.resolve.expressions.defines import IndexTooCoarseError, declare_defines
+from orbat.compiler.resolve.expressions.defines import IndexTooCoarseError
 from orbat.compiler.resolve.expressions.dispatch import resolve_expression
 from orbat.compiler.resolve.expressions.environment import Environment, LoadState
 from orbat.compiler.resolve.linking import modules as linking
@@ -144,7 +144,7 @@ class _Resolver:
 
     def _resolve_blocks(self) -> list[ResolvedBlock]:
         for env in self._envs.values():
-            declare_defines(env)
+            top_level.declare_defines_of(env)
             top_level.declare_settings(env)
         blocks = [block for env in self._envs.values() for block in top_level.resolve_blocks(env)]
         book_files = [module for module in self._modules if not module.is_house_rules]

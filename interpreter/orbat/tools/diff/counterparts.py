@@ -180,7 +180,7 @@ class Signatures:
             return self._number(self._plain(value))
         elif value not in self._known:
             part = _canonical(value)
-            left_out = "span", "house_rule", _IGNORED_FIELDS.get(type(part))
+            left_out = "span", "house_rule", "redefined", _IGNORED_FIELDS.get(type(part))
             fields = ((name, self._field(part, name)) for name in vars(part) if name not in left_out)
             self._known[value] = self._number((type(part).__name__, *fields))
         return self._known[value]

@@ -264,7 +264,13 @@ class HolderOffers:
 
     def prices_set(self, option: Hashable) -> list[clauses.Cost]:
         return [
-            clauses.Cost(choice.span, choice.price, when=offer.when, house_rule=offer.house_rule)
+            clauses.Cost(
+                choice.span,
+                choice.price,
+                when=offer.when,
+                house_rule=offer.house_rule,
+                redefined=offer.redefined,
+            )
             for offer, choice in self.listings[option]
             if choice.price is not None
         ]
@@ -274,7 +280,7 @@ class HolderOffers:
         if not (offered := self.prices_set(option)):
             return ()
         tiers = offer_prices.in_order(offered, self._entry(option).costs)
-        return tiers[: tiers.index((offered[-1],)) + 1]
+        return tiers[: max(tiers.index((cost,)) for cost in offered) + 1]
 
     def _entry(self, option: Hashable) -> ResolvedEntry:
         choice = self.listings[option][0][1]

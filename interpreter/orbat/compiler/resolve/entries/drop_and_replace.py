@@ -10,7 +10,8 @@ from orbat.base.text import fold
 from orbat.compiler.resolve.entries import inheritance
 from orbat.compiler.resolve.entries.inheritance import are_unordered
 from orbat.compiler.resolve.entries.membership import Membership
-from orbat.compiler.resolve.entries.ranked_clauses import ClausesByType, RankedClause
+from orbat.compiler.resolve.entries.ranked_clauses import ClausesByType, RankedClause, overrides
+from orbat.compiler.resolve.statements.blocks import ClauseKey
 from orbat.compiler.resolve.statements.rules import UsualRule, rules_among
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -20,13 +21,6 @@ from orbat.model.symbols import Symbol
 # For each rule that is changed, its replacement, or None if it is dropped.
 ChangedRules = dict[Rule, Rule | None]
 _RankedOffer = RankedClause[Offer]
-
-
-def _overrides(change: RankedClause[Clause], other: RankedClause[Clause]) -> bool:
-    """A nearer clause is an exception to the change and stays, unless the change amends from a later file."""
-    if change.distance == other.distance:
-        return change.rank >= other.rank
-    return change.distance < other.distance or (change.block.amends and change.file_order > other.file_order)
 
 
 def _drops(drop: Dropping, clause: Clause) -> bool:
@@ -56,10 +50,10 @@ class ChangeApplier:
     problems: Problems
 
     def apply_drops(self, found: ClausesByType) -> ClausesByType:
-        def without_dropped(ranked: list[RankedClause[Any]]) -> list[RankedClause[Any]]:
+        def without_dropped(_: ClauseKey, ranked: list[RankedClause[Any]]) -> list[RankedClause[Any]]:
             for change in drops:
                 gone = [
-                    each for each in ranked if _drops(change.clause, each.clause) and _overrides(change, each)
+                    each for each in ranked if _drops(change.clause, each.clause) and overrides(change, each)
                 ]
                 if gone:
                     self.effective.update([change.clause, *(each.clause for each in gone)])
@@ -74,7 +68,7 @@ class ChangeApplier:
         kept = []
         for ranked in found.ranked(Including, "has"):
             naming_it = (each for each in removals if ranked.clause.entry in members(each.clause.symbol))
-            if removing := [each.clause for each in naming_it if _overrides(each, ranked)]:
+            if removing := [each.clause for each in naming_it if overrides(each, ranked)]:
                 self.effective.update(removing)
             else:
                 kept.append(ranked.clause)
@@ -90,7 +84,7 @@ class ChangeApplier:
                     inheritance.report_clash(old, change, "the same offer", self.problems)
                 kept[kept.index(old)] = change
         for removal in found.ranked(Label, "may not take"):
-            kept = [self._without(removal, each) if _overrides(removal, each) else each for each in kept]
+            kept = [self._without(removal, each) if overrides(removal, each) else each for each in kept]
         return kept
 
     def _offer_to_replace(self, change: _RankedOffer, offers: list[_RankedOffer]) -> _RankedOffer | None:
@@ -103,7 +97,7 @@ class ChangeApplier:
             return {choice.symbol for choice in offer.clause.choices}
 
         listed, span = entries(change), change.clause.span
-        overlapping = [each for each in offers if _overrides(change, each) and listed & entries(each)]
+        overlapping = [each for each in offers if overrides(change, each) and listed & entries(each)]
         same = [each for each in overlapping if entries(each) == listed]
         found = [each for each in same if _form(each.clause) == _form(change.clause)] or same or overlapping
         if found:
@@ -156,7 +150,7 @@ class ChangeApplier:
             if (rule is wanted.original if wanted.original else fold(rule.name) == fold(wanted.name))
         ]
         not_nearer = [rule for ranked, rule in named if ranked.distance >= change.distance]
-        found = not_nearer or [rule for ranked, rule in named if _overrides(change, ranked)]
+        found = not_nearer or [rule for ranked, rule in named if overrides(change, ranked)]
         if not found:
             return None
         self.effective.add(wanted)

@@ -8,12 +8,13 @@ from attrs import evolve, fields_dict
 
 from orbat.base.text import fold, listed
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
-from orbat.compiler.resolve.entries.inheritance import Inheritance, uses_usual
+from orbat.compiler.resolve.entries.house_changes import responsible
+from orbat.compiler.resolve.entries.inheritance import Inheritance
 from orbat.compiler.resolve.entries.prices_on_models import may_vary, models_of_unit, with_models_as_usual
 from orbat.compiler.resolve.entries.ranked_clauses import RankedClause
 from orbat.compiler.resolve.entries.strictness import is_proportional
 from orbat.model import clauses
-from orbat.model.clauses import Cost, Including, Label, Offer, SetLimit, choice_groups
+from orbat.model.clauses import Cost, Including, Label, Offer, SetLimit, choice_groups, uses_usual
 from orbat.model.ruleset import C, HiddenClause, ResolvedEntry, Tiers
 from orbat.model.symbols import Symbol
 
@@ -55,7 +56,7 @@ class EntryBuilder:
 
     @cached_property
     def costs(self) -> Tiers[Cost]:
-        written = self._found.ranked(Cost)
+        written = list(map(self._with_house_rule, self._found.ranked(Cost)))
         on_top = [each for each in written if each.clause.each]
         competing = [each for each in written if not each.clause.each]
         tiers = self._inheritance.tiers(competing, self.symbol)
@@ -69,6 +70,17 @@ class EntryBuilder:
         new = [cost for cost in in_force if self._is_new_price(cost, written)]
         is_free = all(cost.when or cost in relative or cost in new for cost in in_force)
         return self._with_prices_of_models(tiers, relative, new) if is_free and (relative or new) else tiers
+
+    def _with_house_rule(self, ranked: RankedClause[C]) -> RankedClause[C]:
+        """A price that comes with a kind that a house rule gives is as new as one that it writes."""
+        clause = ranked.clause
+        house_rule = responsible(
+            clause.house_rule, self._inheritance.giving(self.symbol, ranked.block.target)
+        )
+        if house_rule is clause.house_rule:
+            return ranked
+        self._inheritance.effective.add(clause)
+        return evolve(ranked, clause=evolve(clause, house_rule=house_rule))
 
     def _is_new_price(self, cost: Cost, written: list[RankedClause[Cost]]) -> bool:
         """Whether it is an author's outright price for an imported unit that has none of its own."""
@@ -239,7 +251,7 @@ class EntryBuilder:
             offers.append(evolve(each, clause=self._expand_offer(each.clause, self.symbol, changed)))
         offers = _strongest_first(self._changes.apply_to_offers(offers, self._found)) if offers else []
         self._inheritance.check_prices(offers)
-        return offers
+        return list(map(self._with_house_rule, offers))
 
     def _check_sizing(self, in_force: list[Cost], costs: list[RankedClause[Cost]]) -> None:
         """Whether a unit is sized decides what a roster's number means, so it may not change unnoticed."""

@@ -1,100 +1,184 @@
-"""Finds the house rules for a kind that an older, nearer clause hides, and lets them overrule it."""
+"""Finds the house rules that an older, nearer clause hides, and lets them overrule it.
 
-from collections.abc import Callable, Collection, Iterator
+What an offer's `at` or an `each costs` hides depends on where the pick is taken: see `model/offer_prices.py`.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from attrs import evolve, frozen
 
 from orbat.base.text import fold
 from orbat.compiler.resolve.entries import strictness
-from orbat.compiler.resolve.entries.ranked_clauses import ClausesByType, RankedClause
-from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
+from orbat.compiler.resolve.entries.house_changes import HouseChange, HouseChanges, is_a_plain_rule
+from orbat.compiler.resolve.entries.ranked_clauses import RankedClause, overrides
+from orbat.compiler.resolve.linking.modules import Module
+from orbat.compiler.resolve.statements.blocks import ClauseKey, ResolvedBlock
 from orbat.compiler.resolve.statements.rules import UsualRule, rules_among
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.clauses import Clause, Cost, Including, Label, Limit, Offer, ProfileValue, Rule, RuleChange
+from orbat.model.clauses import (
+    Clause,
+    Cost,
+    HouseRule,
+    Including,
+    Label,
+    Limit,
+    Offer,
+    ProfileValue,
+    Rule,
+    RuleChange,
+    SetLimit,
+)
 from orbat.model.ruleset import HiddenClause
 from orbat.model.symbols import Symbol
 
 _Ranked = RankedClause[Any]
 
+_CAN_BE_HIDDEN: tuple[ClauseKey, ...] = (
+    *((each, None) for each in (Cost, Limit, RuleChange, Offer, ProfileValue, SetLimit)),
+    (Including, "has"),
+    (Label, "in"),
+    (Label, "charged to"),
+    (Label, "has no"),
+    (Label, "may not take"),
+)
+
 
 @frozen
 class Exceptions:
-    """`found` has the entry's clauses as they are written, and `kinds` gives a symbol with its kinds."""
+    """`kinds` gives a symbol with its kinds, and `files` has the place of each file in the book's order."""
 
     entry: Symbol
-    found: ClausesByType
+    changes: HouseChanges
     kinds: Callable[[Symbol], Collection[Symbol]]
+    files: Mapping[Module, int]
 
     def unsettled(self) -> Iterator[HiddenClause]:
-        for block, about, distance, rank in self.found.blocks:
-            for clause in block.clauses if block.module.is_house_rules else ():
-                house = RankedClause(clause, block, about, distance, rank)
-                is_open = clause.house_rule and not clause.house_rule.exceptions
-                if is_open and (exception := self._hiding(house)) and self._stricter_part(house):
-                    yield HiddenClause(clause, exception.span, self.entry)
+        for change in (each for key in _CAN_BE_HIDDEN for each in self.changes.of_type(key)):
+            is_open = not change.house_rule.exceptions
+            if is_open and (exception := self._hiding(change)) and self._stricter_part(change):
+                yield HiddenClause(change.clause, change.house_rule, exception.span, self.entry)
 
-    def overruled(self, ranked: list[_Ranked], unsettled_too: bool) -> list[_Ranked]:
+    def overruled(self, key: ClauseKey, ranked: list[_Ranked], unsettled_too: bool) -> list[_Ranked]:
         """The clauses of one type, with each that allows no exceptions moved into the entry's own block."""
-        raised: dict[_Ranked, Clause] = {}
-        for house in (each for each in ranked if each.clause.house_rule):
-            says = house.clause.house_rule.exceptions
-            if not ((says or unsettled_too) and self._hiding(house)):
+        raised: dict[Clause, _Ranked] = {}
+        copied: set[Clause] = set()
+        for change in self.changes.of_type(key) if ranked and key in _CAN_BE_HIDDEN else ():
+            says = change.house_rule.exceptions
+            if not ((says or unsettled_too) and (exception := self._hiding(change))):
                 continue
-            if part := house.clause if says else self._stricter_part(house):
-                raised[house] = part
-                # What the house rules themselves say for a nearer kind still comes first.
-                for other in ranked:
-                    if other.distance and _is_rival(house.clause, other.clause) and _follows(other, house):
-                        raised.setdefault(other, other.clause)
+            if not (part := change.clause if says else self._stricter_part(change)):
+                continue
+            if change.is_of_a_define and isinstance(part, Offer | Including):
+                # The book's own exception must still find the line that it removes.
+                copied.add(change.clause)
+                if isinstance(part, Offer) and isinstance(exception, Offer):
+                    part = evolve(part, replaces=True)
+            raised[change.clause] = self._as_own(evolve(change.ranked, clause=part), change.house_rule)
+            for other in self._raised_with(change, key):
+                raised.setdefault(other.clause, self._as_own(other, change.house_rule))
         if not raised:
             return ranked
-        own = [each for each in ranked if not each.distance]
-        for each, clause in raised.items():
-            own.append(
-                RankedClause(clause, each.block, self.entry, 0, (each.file_order, False, -each.distance))
-            )
-        inherited = (each for each in ranked if each.distance and each not in raised)
-        return [*sorted(own, key=lambda each: each.rank), *inherited]
+        kept = [each for each in ranked if each.clause in copied or each.clause not in raised]
+        own = [*(each for each in kept if not each.distance), *raised.values()]
+        return [*sorted(own, key=lambda each: each.rank), *(each for each in kept if each.distance)]
 
-    def _hiding(self, house: _Ranked) -> Clause | None:
+    def _raised_with(self, change: HouseChange, key: ClauseKey) -> Iterator[_Ranked]:
+        """What came before the clause by right still does. A book's `usual` keeps the meaning that it had."""
+        clause = change.clause
+        keeps_usual = change.is_of_a_define and not clause.when and clauses.uses_usual(clause)
+        for other in self._rivals(change):
+            is_in_place = not other.distance and self.changes.order(other) >= change.house_rule.order
+            if is_in_place or not isinstance(other.clause, key[0]):
+                continue
+            if self._follows(other, change) or (keeps_usual and not _comes_first(other, change.ranked)):
+                yield other
+
+    def _as_own(self, ranked: _Ranked, house_rule: HouseRule) -> _Ranked:
+        """As if the variant had it in the entry's block, before what it really says there."""
+        own = self.changes.brought_by(ranked)
+        if own and own.order >= house_rule.order:
+            house_rule = own
+        block = ranked.block
+        if house_rule is not ranked.clause.house_rule:
+            block = amendment(block.target, ranked.clause, house_rule, self.files)
+        rank = self.files[block.module], False, -ranked.distance, *ranked.rank
+        return RankedClause(ranked.clause, block, self.entry, 0, rank)
+
+    def _hiding(self, change: HouseChange) -> Clause | None:
         """The exception that hides the house rule. There is none if a house rule has dealt with the entry."""
-        if not house.distance or house.clause.house_rule.exceptions == "keep exceptions":
+        if change.house_rule.exceptions == "keep exceptions":
             return None
-        rivals = self._rivals(house.clause)
-        if any(_follows(each, house) and _always_decides(each.clause) for each in rivals):
+        rivals = self._rivals(change)
+        if any(self._follows(each, change) and _always_decides(each.clause) for each in rivals):
             return None
-        older = (each for each in rivals if each.file_order < house.file_order)
-        nearer = (each.clause for each in older if each.distance < house.distance)
-        return next((each for each in nearer if _differs(house.clause, each)), None)
+        older = (each for each in rivals if not self._is_as_new(each, change))
+        first = (each.clause for each in older if _comes_first(each, change.ranked))
+        return next((each for each in first if _differs(change.clause, each)), None)
 
-    def _rivals(self, house: Clause) -> list[_Ranked]:
+    def _is_as_new(self, other: _Ranked, change: HouseChange) -> bool:
+        """A clause that uses the same replaced `define` has been changed along with it."""
+        redefined = other.clause.redefined
+        if redefined and change.house_rule in redefined.by:
+            return True
+        return self.changes.order(other) >= change.house_rule.order
+
+    def _follows(self, other: _Ranked, change: HouseChange) -> bool:
+        """Whether the other takes precedence over the changed clause, and is no exception to it."""
+        if other.about is change.ranked.about and other.rank > change.ranked.rank:
+            return True
+        return _comes_first(other, change.ranked) and self._is_as_new(other, change)
+
+    def _rivals(self, change: HouseChange) -> list[_Ranked]:
         """The clauses that could apply in its place, or take away what it gives."""
-        ranked = self.found.ranked
+        ranked, house = self.changes.found.ranked, change.clause
         found: list[_Ranked] = []
         match house:
-            case Cost(each=False) | Limit() | ProfileValue() | RuleChange():
+            case Cost(each=False) | Limit() | ProfileValue() | SetLimit():
                 found += ranked(type(house))
             case Label(word="in" | "charged to"):
                 found += ranked(Label, house.word)
-            case Including(word="has"):
-                return [
-                    each for each in ranked(Label, "has no") if self._overlap(each.clause.symbol, house.entry)
-                ]
+            case RuleChange():
+                found += [*ranked(RuleChange), *self._rules_out_of_reach(change.ranked)]
+            case Including():
+                found += ranked(Label, "has no")
+            case Label(word="has no"):
+                found += _out_of_reach(change.ranked, ranked(Including, "has"))
+            case Label(word="may not take"):
+                found += _out_of_reach(change.ranked, ranked(Offer))
+            case Offer(replaces=True):
+                found += _out_of_reach(change.ranked, ranked(Offer))
             case Offer():
-                if house.must:
-                    found += ranked(Label, "may not take")
-                if any(choice.price for choice in house.choices):
-                    found += ranked(Offer)
-                return [each for each in found if self._concerns(each.clause, house)]
-        return [each for each in found if _is_rival(house, each.clause)]
+                found += (each for each in ranked(Offer) if each.clause.replaces)
+        if isinstance(house, Offer) and house.must:
+            found += ranked(Label, "may not take")
+        return [each for each in found if each.clause is not house and self._is_rival(house, each.clause)]
 
-    def _concerns(self, other: Offer | Label, house: Offer) -> bool:
-        if isinstance(other, Label):
-            return any(self._overlap(other.symbol, choice.symbol) for choice in house.choices)
-        fixed = (each.symbol for each in other.choices if clauses.ignores_usual(each.price))
-        return any(self._overlap(one, each.symbol) for one in fixed for each in house.choices if each.price)
+    def _rules_out_of_reach(self, change: RankedClause[RuleChange]) -> list[_Ranked]:
+        """The rules of that name, if all of them are too near for the change."""
+        if change.clause.original:
+            return []
+        named = [
+            each for each in self.changes.found.ranked(Rule) if self._is_rival(change.clause, each.clause)
+        ]
+        return named if len(_out_of_reach(change, named)) == len(named) else []
+
+    def _is_rival(self, house: Clause, other: Clause) -> bool:
+        """Whether the two are about the same stat, rule, currency or entry."""
+        match house, other:
+            case ProfileValue(stat=ours), ProfileValue(stat=theirs):
+                return ours is theirs
+            case RuleChange(name=our_name), RuleChange(name=their_name) | Rule(name=their_name):
+                return fold(our_name) == fold(their_name)
+            case SetLimit(value=our_value), SetLimit(value=their_value):
+                return our_value.dimension == their_value.dimension
+            case _, Cost(each=True):
+                return False
+            case Offer() | Including() | Label(word="has no" | "may not take"), _:
+                return any(self._overlap(one, each) for one in _named(house) for each in _named(other))
+        return True
 
     def _overlap(self, first: Symbol, second: Symbol) -> bool:
         """Whether the two names may stand for the same entry."""
@@ -102,110 +186,83 @@ class Exceptions:
             return True
         return first in self.kinds(second) or second in self.kinds(first)
 
-    def _stricter_part(self, house: _Ranked) -> Clause | None:
+    def _stricter_part(self, change: HouseChange) -> Clause | None:
         """The house rule without what only loosens the older clauses. None if nothing is left of it."""
-        clause: Clause = house.clause
-        match clause:
-            case Limit():
-                return strictness.stricter_limit(clause, self._replaced(house))
-            case Cost():
-                return clause if strictness.may_be_dearer(clause, self._replaced(house)) else None
-            case RuleChange(replacement=Rule(advice=False) as new):
-                test = strictness.stricter_test(new.test, self._replaced_tests(house))
-                return evolve(clause, replacement=evolve(new, test=test)) if test else None
-            case RuleChange():
-                return None
-        return clause
+        if change.formerly:
+            return strictness.stricter_than_it_was(change.clause, change.formerly, change.house_rule)
+        is_replacement = change.house_rule is change.clause.house_rule and not is_a_plain_rule(change.clause)
+        return strictness.stricter_part(change.clause, self._replaced(change) if is_replacement else [])
 
-    def _replaced(self, house: _Ranked) -> list[Any]:
+    def _replaced(self, change: HouseChange) -> list[Clause]:
         """What the book and earlier variants say for the kind. Empty if the book may say nothing."""
-        in_book = self._in_book(house)
-        return [*in_book, *self._in_earlier_variants(house)] if in_book else []
+        house = change.ranked
+        rivals = [each for each in self._rivals(change) if not _comes_first(each, house)]
+        in_book = _that_may_apply([each for each in rivals if not self.changes.brought_by(each)])
+        if isinstance(house.clause, RuleChange):
+            in_book = in_book[-1:] or self._declared(house.clause)
+        earlier = (each.clause for each in rivals if 0 <= self.changes.order(each) < change.house_rule.order)
+        old = [*in_book, *earlier] if in_book else []
+        return [*old, *(former for each in old if each.redefined for former in each.redefined.formerly)]
 
-    def _in_book(self, house: _Ranked) -> list[Any]:
-        """It is empty unless one of the book's clauses for the kind always applies."""
-        rivals = [each for each in self._rivals_for_kind(house) if not each.clause.house_rule]
-        plain = [each for each in rivals if not each.clause.when]
-        if not plain:
-            return []
-        latest = max(plain, key=lambda each: (-each.distance, each.rank))
-        conditional = (
-            each.clause for each in rivals if each.clause.when and each.distance <= latest.distance
-        )
-        return [*conditional, latest.clause]
-
-    def _in_earlier_variants(self, house: _Ranked) -> list[Any]:
-        earlier = (each for each in self._rivals_for_kind(house) if each.file_order < house.file_order)
-        return [each.clause for each in earlier if each.clause.house_rule]
-
-    def _rivals_for_kind(self, house: _Ranked) -> list[_Ranked]:
-        return [each for each in self._rivals(house.clause) if each.distance >= house.distance]
-
-    def _replaced_tests(self, house: RankedClause[RuleChange]) -> list[model.Condition | None]:
-        """None stands for a rule that was dropped."""
-        if changes := self._in_book(house):
-            in_book: Rule | None = changes[-1].replacement
-        else:
-            declared = rules_among((*self.found.all(Rule), *self.found.all(Offer)))
-            named = (each for each in declared if fold(each.name) == fold(house.clause.name))
-            in_book = house.clause.original or next(named, None)
-        rules = [in_book, *(each.replacement for each in self._in_earlier_variants(house))]
-        return [rule.test if rule else None for rule in rules]
+    def _declared(self, change: RuleChange) -> list[Clause]:
+        if change.original:
+            return [change.original]
+        declared = rules_among((*self.changes.found.all(Rule), *self.changes.found.all(Offer)))
+        return list(islice((each for each in declared if self._is_rival(change, each)), 1))
 
 
-def _is_rival(house: Clause, other: Clause) -> bool:
-    """For two clauses of one type, whether only one of them can apply."""
-    match house, other:
-        case ProfileValue(stat=ours), ProfileValue(stat=theirs):
-            return ours is theirs
-        case RuleChange(name=our_name), RuleChange(name=their_name):
-            return fold(our_name) == fold(their_name)
-        case _, Cost(each=True):
-            return False
-    return True
+def amendment(
+    target: Symbol, clause: Clause, house_rule: HouseRule, files: Collection[Module]
+) -> ResolvedBlock:
+    """A block in which the house rule's own file has the clause."""
+    module = next(each for each in files if each.file.source is house_rule.heading.source)
+    return ResolvedBlock(module, house_rule.heading, target, (clause,), amends=True)
 
 
-def _follows(other: _Ranked, house: _Ranked) -> bool:
-    """Whether the other is a house rule that takes precedence over this one."""
-    if other.distance == house.distance:
-        return other.about is house.about and other.file_order > house.file_order
-    return other.distance < house.distance and other.file_order >= house.file_order
+def _that_may_apply(rivals: list[_Ranked]) -> list[Clause]:
+    """It is empty unless one of them always applies, which then comes last."""
+    plain = [each for each in rivals if not each.clause.when]
+    if not plain:
+        return []
+    latest = max(plain, key=lambda each: (-each.distance, each.rank))
+    conditional = (each.clause for each in rivals if each.clause.when and each.distance <= latest.distance)
+    return [*conditional, latest.clause]
+
+
+def _comes_first(other: _Ranked, house: _Ranked) -> bool:
+    """Whether it is nearer, or else a special case in the same block or in an equally near kind."""
+    if other.distance != house.distance:
+        return other.distance < house.distance
+    competes = type(other.clause) is type(house.clause) and not isinstance(house.clause, Offer | RuleChange)
+    is_beside = other.about is not house.about or other.rank == house.rank
+    return competes and is_beside and bool(other.clause.when) and not house.clause.when
+
+
+def _out_of_reach(removal: _Ranked, others: list[_Ranked]) -> list[_Ranked]:
+    return [each for each in others if not overrides(removal, each)]
+
+
+def _named(clause: Clause) -> list[Symbol]:
+    if isinstance(clause, Offer):
+        return [choice.symbol for choice in clause.choices]
+    assert isinstance(clause, Including | Label)
+    return [clause.entry if isinstance(clause, Including) else clause.symbol]
 
 
 def _always_decides(clause: Clause) -> bool:
     if isinstance(clause, RuleChange) and clause.replacement:
         return not any(isinstance(node, UsualRule) for node in model.everything_in(clause.replacement.test))
-    is_partial = isinstance(clause, Offer) or model.has_usual(*clauses.expressions_of(clause))
-    return not (clause.when or is_partial)
+    if isinstance(clause, Offer):
+        return clause.replaces and not clause.when
+    return not (clause.when or clauses.uses_usual(clause))
 
 
 def _differs(house: Clause, exception: Clause) -> bool:
     match house, exception:
         case _, Cost(price=price):
-            return clauses.ignores_usual(price)
+            return clauses.may_ignore_usual(price)
         case Label(symbol=ours), Label(symbol=theirs):
             return ours is not theirs
         case ProfileValue(value=our_value), ProfileValue(value=their_value):
             return our_value != their_value
     return True
-
-
-def hidden_kinds(
-    entry: Symbol, blocks: list[tuple[Block, int]], kinds: Collection[Symbol]
-) -> Iterator[tuple[ResolvedBlock, HiddenClause]]:
-    """Each `is` or `is not` of a house rule that an older line undoes. Blocks come with their order."""
-    for block, order in blocks:
-        if not (block.module.is_house_rules and isinstance(block, ResolvedBlock)) or block.target is entry:
-            continue
-        for label in block.kind_labels:
-            is_kept = not label.house_rule or label.house_rule.exceptions == "keep exceptions"
-            if is_kept or (label.symbol in kinds) == (label.word == "is"):
-                continue
-            opposed = [
-                (other, other_order)
-                for each, other_order in blocks
-                for other in each.kind_labels
-                if other.symbol is label.symbol and other.word != label.word
-            ]
-            if opposed and all(other_order < order for _, other_order in opposed):
-                yield block, HiddenClause(label, opposed[0][0].span, entry)

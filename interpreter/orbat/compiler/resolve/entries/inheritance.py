@@ -13,15 +13,23 @@ from attrs import evolve
 from orbat.base import limits
 from orbat.base.problems import Problems
 from orbat.base.spans import Span
-from orbat.compiler.resolve.entries.exceptions import Exceptions, hidden_kinds
+from orbat.compiler.resolve.entries.exceptions import Exceptions, amendment
+from orbat.compiler.resolve.entries.house_changes import (
+    GivenKinds,
+    HouseChanges,
+    changes_kinds,
+    hidden_kinds,
+    kinds_given,
+)
 from orbat.compiler.resolve.entries.ranked_clauses import C, ClausesByType, RankedBlock, RankedClause
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import guarded, labels_among
+from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.clauses import Clause, Label, Offer, Price
+from orbat.model.clauses import Clause, HouseRule, Label, Offer, Price, uses_usual
 from orbat.model.operators import Anchor, Narrowing
 from orbat.model.ruleset import HiddenClause, Tiers
 from orbat.model.symbols import Symbol
@@ -46,6 +54,13 @@ class Inheritance:
         self.index = index
         self._amendments, self._overrules = amendments, overrules
         self._has_house_rules = any(module.is_house_rules for module in modules)
+        self._replaces_defines = any(
+            isinstance(line, tree.Define) and line.replaces
+            for module in modules
+            if module.is_house_rules
+            for line in module.file.statements
+        )
+        self._given_kinds: dict[Symbol, GivenKinds] = {}
         self._hidden_kinds: dict[Symbol, list[HiddenClause]] = {}
         self._file_order = {module: index for index, module in enumerate(modules, 1)}
         self.problems = problems
@@ -66,7 +81,7 @@ class Inheritance:
     def clauses(self, symbol: Symbol) -> ClausesByType:
         found = ClausesByType(self._ranked_blocks(symbol))
         if exceptions := self._exceptions(symbol, found):
-            return found.filtered(lambda ranked: exceptions.overruled(ranked, self._overrules))
+            return found.filtered(lambda key, ranked: exceptions.overruled(key, ranked, self._overrules))
         return found
 
     def hidden(self, entry: Symbol) -> tuple[HiddenClause, ...]:
@@ -76,16 +91,22 @@ class Inheritance:
         exceptions = self._exceptions(entry, ClausesByType(self._ranked_blocks(entry)))
         return (*(exceptions.unsettled() if exceptions else ()), *self._hidden_kinds.get(entry, ()))
 
+    def giving(self, entry: Symbol, kind: Symbol) -> HouseRule | None:
+        """The house rule without which the entry would not be of the kind."""
+        self.kinds(entry)
+        return self._given_kinds.get(entry, {}).get(kind)
+
     @cached_property
     def without_exceptions(self) -> "Inheritance":
         """Its problems are dropped, since they are about lines that the author has not written."""
         return Inheritance(self.index, self._amendments, list(self._file_order), Problems(), overrules=True)
 
     def _exceptions(self, entry: Symbol, found: ClausesByType) -> Exceptions | None:
-        is_reached = self._has_house_rules and any(
-            distance and block.module.is_house_rules for block, _, distance, _ in found.blocks
-        )
-        return Exceptions(entry, found, self.kinds) if is_reached else None
+        changes_it = (block.module.is_house_rules for block, *_ in found.blocks)
+        if not (self._has_house_rules and entry.is_entry and (self._replaces_defines or any(changes_it))):
+            return None
+        changes = HouseChanges(found, self._given_kinds[entry], self._replaces_defines)
+        return Exceptions(entry, changes, self.kinds, self._file_order)
 
     def blocks(self, symbol: Symbol) -> list[Block]:
         """Its declaration, and then the amendments that name it."""
@@ -199,25 +220,40 @@ class Inheritance:
         self, entry: Symbol, distances: dict[Symbol, int], own: list[Block]
     ) -> tuple[dict[Symbol, int], list[Block]]:
         """An `is` or `is not` that allows no exceptions counts as if it stood in the entry's own block."""
+        given = self._given_kinds[entry] = self._kinds_given(entry, distances, own)
         inherited = (block for kind in distances if kind is not entry for block in self.blocks(kind))
-        blocks = [(block, self._rank(block)[0]) for block in (*own, *inherited)]
         raised: list[Block] = []
-        for block, hidden in hidden_kinds(entry, blocks, distances):
-            if hidden.house_rule.exceptions or self._overrules:
-                raised.append(evolve(block, clauses=(hidden.clause,)))
+        for label, house_rule, exception in hidden_kinds(entry, (*own, *inherited), distances, given):
+            if house_rule.exceptions or self._overrules:
+                raised.append(
+                    amendment(entry, evolve(label, house_rule=house_rule), house_rule, self._file_order)
+                )
             else:
+                hidden = HiddenClause(label, house_rule, exception.span, entry)
                 self._hidden_kinds.setdefault(entry, []).append(hidden)
-        if not raised:
-            return distances, own
-        own = sorted([*raised, *own], key=self._rank)
-        return self._distances(entry, own), own
+        if raised:
+            own = sorted([*raised, *own], key=self._rank)
+            distances = self._distances(entry, own)
+            self._given_kinds[entry] = self._kinds_given(entry, distances, own)
+        return distances, own
 
-    def _distances(self, symbol: Symbol, own: list[Block]) -> dict[Symbol, int]:
+    def _kinds_given(self, entry: Symbol, kinds: Collection[Symbol], own: list[Block]) -> GivenKinds:
+        def blocks_of(symbol: Symbol) -> list[Block]:
+            return own if symbol is entry else self.blocks(symbol)
+
+        blocks = chain(*map(blocks_of, kinds))
+        if not any(changes_kinds(block, entry) and block.kind_labels for block in blocks):
+            return {}
+        return kinds_given(entry, kinds, self._distances(entry, own, as_in_book=True), blocks_of)
+
+    def _distances(self, symbol: Symbol, own: list[Block], as_in_book: bool = False) -> dict[Symbol, int]:
         """Searches breadth first, so that a nearer `is not` keeps out a kind that a farther `is` gives."""
         distances, excluded = {symbol: 0}, set()
         waiting = [symbol]
         for current in waiting:
             blocks = own if current is symbol else self.blocks(current)
+            if as_in_book:
+                blocks = [block for block in blocks if not changes_kinds(block, symbol)]
             latest = {label.symbol: label for block in blocks for label in block.kind_labels}
             for kind, label in latest.items():
                 if label.word == "is not":
@@ -259,12 +295,6 @@ def _only_adds(clause: Clause) -> bool:
 
 def _has_a_price(offer: Offer) -> bool:
     return any(choice.price is not None for choice, _ in clauses.choice_groups(offer))
-
-
-def uses_usual(clause: Clause) -> bool:
-    if isinstance(clause, clauses.Cost):
-        return model.has_usual(*clause.price.values())
-    return isinstance(clause, clauses.Limit) and model.has_usual(clause.minimum, clause.maximum)
 
 
 def are_unordered(earlier: RankedClause[Clause], later: RankedClause[Clause]) -> bool:

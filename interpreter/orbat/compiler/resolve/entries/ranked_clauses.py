@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from attrs import frozen
 
-from orbat.compiler.resolve.statements.blocks import Block, ClauseWord
+from orbat.compiler.resolve.statements.blocks import Block, ClauseKey, ClauseWord
 from orbat.model.clauses import Clause
 from orbat.model.symbols import Symbol
 
@@ -30,9 +30,16 @@ class RankedClause(Generic[C]):
         return self.rank[0]
 
 
+def overrides(change: RankedClause[Clause], other: RankedClause[Clause]) -> bool:
+    """A nearer clause is an exception to the change and stays, unless the change amends from a later file."""
+    if change.distance == other.distance:
+        return change.rank >= other.rank
+    return change.distance < other.distance or (change.block.amends and change.file_order > other.file_order)
+
+
 # A block that reaches an entry, followed by the `about`, `distance` and `rank` of its clauses there.
 RankedBlock = tuple[Block, Symbol, int, tuple[int, ...]]
-_Filter = Callable[[list[RankedClause[Any]]], list[RankedClause[Any]]]
+_Filter = Callable[[ClauseKey, list[RankedClause[Any]]], list[RankedClause[Any]]]
 
 
 @frozen
@@ -48,7 +55,7 @@ class ClausesByType:
             RankedClause(clause, *ranked) for ranked in self.blocks for clause in ranked[0].of_type(key)
         ]
         for apply in self._filters:
-            found = apply(found)
+            found = apply(key, found)
         return found
 
     def all(self, clause_type: type[C], word: ClauseWord = None) -> tuple[C, ...]:

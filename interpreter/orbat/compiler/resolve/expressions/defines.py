@@ -1,18 +1,28 @@
 """Declares, replaces and checks `define`s, and expands each one where it is used."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from attrs import evolve
 
+from orbat.base.problems import Problems
 from orbat.base.spans import Span
 from orbat.compiler.resolve.expressions import environment
-from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError, Invalid
+from orbat.compiler.resolve.expressions.environment import (
+    Environment,
+    ExpandedDefine,
+    ExpressionSizeError,
+    Invalid,
+    LoadState,
+)
 from orbat.compiler.resolve.expressions.quantities import arithmetic
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.file_index import Extent
 from orbat.compiler.syntax.indexed_file import IndexedFile
 from orbat.model import expressions as model
+from orbat.model.clauses import HouseRule
 from orbat.model.operators import Connective, Operator
 from orbat.model.symbols import Symbol
 
@@ -23,7 +33,7 @@ class IndexTooCoarseError(Exception):
     """An index cannot tell which lines a change affects, so the load must be made again from whole files."""
 
 
-def declare_defines(env: Environment) -> None:
+def declare_defines(env: Environment, house_rule_of: Callable[[tree.Define], HouseRule | None]) -> None:
     module = env.scope.module
     if isinstance(module.file, IndexedFile):
         for number, extent in module.file.index.defines.items():
@@ -35,7 +45,7 @@ def declare_defines(env: Environment) -> None:
             env.state.defines[module.symbols[statement.name.span]] = (statement, env.scope)
     for statement in statements:
         if statement.replaces:
-            _replace(statement, env)
+            _replace(statement, house_rule_of(statement), env)
 
 
 def _parse_define(define: Symbol, file: IndexedFile, extent: Extent, env: Environment) -> None:
@@ -44,7 +54,7 @@ def _parse_define(define: Symbol, file: IndexedFile, extent: Extent, env: Enviro
         env.state.defines[define] = (statement, env.scope)
 
 
-def _replace(statement: tree.Define, env: Environment) -> None:
+def _replace(statement: tree.Define, house_rule: HouseRule | None, env: Environment) -> None:
     """The symbol gets the new body. The old body moves to a new symbol, which `usual` refers to."""
     state, scope = env.state, env.scope
     define = scope.only(statement.name.span, scope.all(statement.name, ("define",)))
@@ -54,7 +64,7 @@ def _replace(statement: tree.Define, env: Environment) -> None:
         return
     old, old_scope = state.defines[define]
     related = [("the one that it replaces", old.span)]
-    if not scope.module.is_house_rules:
+    if not house_rule:
         hint = "Give this one a name of its own."
         env.error(statement.span, "Only a variant can replace a `define`.", hint, "misplaced")
     elif old_scope is scope:
@@ -67,8 +77,29 @@ def _replace(statement: tree.Define, env: Environment) -> None:
         usual = Symbol("define", define.name, old.name.span)
         if define in state.usual_defines:
             state.usual_defines[usual] = state.usual_defines[define]
-        state.usual_defines[define] = usual
+            state.replacements[usual] = state.replacements[define]
+        state.usual_defines[define], state.replacements[define] = usual, house_rule
         state.defines[usual], state.defines[define] = (old, old_scope), (statement, scope)
+
+
+@contextmanager
+def defines_as_before(file_rank: int, state: LoadState) -> Iterator[None]:
+    """What is resolved meanwhile is only compared, so its mistakes and its size do not count."""
+    problems, spare_parts = state.problems, state.spare_parts
+    state.defines_before, state.problems, state.parts = file_rank, Problems(), 0
+    try:
+        yield
+    finally:
+        state.defines_before, state.problems, state.spare_parts = None, problems, spare_parts
+
+
+def _version_in_force(define: Symbol, state: LoadState) -> Symbol:
+    while house_rule := state.replacements.get(define):
+        if state.defines_before is None or house_rule.order < state.defines_before:
+            state.replacements_used.append(house_rule)
+            break
+        define = state.usual_defines[define]
+    return define
 
 
 def check_define(statement: tree.Define, env: Environment) -> None:
@@ -98,6 +129,7 @@ def expand_define(
         parse()
     if define not in state.defines:  # It is indented or unreadable, which is reported where it stands.
         return Invalid(use)
+    define = _version_in_force(define, state)
     statement, scope = state.defines[define]
     parameters = [parameter.text for parameter in statement.parameters]
     if define in env.expanding:
@@ -110,15 +142,17 @@ def expand_define(
         form = ", ".join(parameters)
         hint = f"Write it as `{define.name}({form})`." if form else "Write it without brackets."
         return env.error(use, message, hint)
-    key = (define, env.holder, env.army_wide, env.in_price)
+    key = (define, env.holder, env.army_wide, env.in_price, state.defines_before)
     if key in state.expanded:
-        body, body_depth = state.expanded[key]
+        body, body_depth, replacements = state.expanded[key]
+        state.replacements_used += replacements
         state.note_depth(state.depth + body_depth)
     else:
         given = dict(zip(parameters, arguments, strict=True))
         bound = {name: environment.DefineArgument(argument, env) for name, argument in given.items()}
         inner = evolve(env, scope=scope, bound=bound, usual=None, expanding=(*env.expanding, define))
         deepest_outside, state.deepest = state.deepest, state.depth
+        used_outside = len(state.replacements_used)
         try:
             with state.problems.reached_from(use):
                 body = inner.resolve(_quote_arguments(statement.body, given) if given else statement.body)
@@ -127,7 +161,9 @@ def expand_define(
             message = environment.TOO_DEEP if isinstance(error, RecursionError) else str(error)
             raise ExpressionSizeError(message) from None
         if not arguments:
-            state.expanded[key] = (body, state.deepest - state.depth)
+            state.expanded[key] = ExpandedDefine(
+                body, state.deepest - state.depth, state.replacements_since(used_outside)
+            )
         state.note_depth(deepest_outside)
     if isinstance(body, model.Selection):
         return body

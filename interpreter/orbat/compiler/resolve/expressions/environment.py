@@ -1,7 +1,7 @@
 """Where an expression stands, which decides what its names mean. Every resolving function takes this."""
 
 from collections.abc import Callable, Mapping
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from attrs import define, evolve, field, frozen
 
@@ -44,6 +44,12 @@ class DefineArgument:
     caller: "Environment"
 
 
+class ExpandedDefine(NamedTuple):
+    body: model.Expression
+    depth: int
+    replacements_used: tuple[HouseRule, ...]
+
+
 @define
 class LoadState:
     """What all the files of one load share."""
@@ -59,9 +65,15 @@ class LoadState:
     deferred_defines: dict[Symbol, Callable[[], None]] = field(factory=dict)
     # For each `define` that is replaced, the earlier version, which `usual` means in it.
     usual_defines: dict[Symbol, Symbol] = field(factory=dict)
+    # For each version of a `define` that a variant wrote, the house rule that it is.
+    replacements: dict[Symbol, HouseRule] = field(factory=dict)
+    # It grows by one of those whenever an expression uses it, however indirectly.
+    replacements_used: list[HouseRule] = field(factory=list)
+    # While this is set, each `define` means what it did before the file of that rank.
+    defines_before: int | None = None
     oversized_defines: set[Symbol] = field(factory=set)
-    # Two caches: the body and depth of a `define` without arguments, and the results of `to_dimension`.
-    expanded: dict[tuple[Symbol, Holder, bool, bool], tuple[model.Expression, int]] = field(factory=dict)
+    # Two caches: each `define` without arguments, and the results of `to_dimension`.
+    expanded: dict[tuple[Symbol, Holder, bool, bool, int | None], ExpandedDefine] = field(factory=dict)
     converted: dict[tuple[model.Expression, str], model.Quantity] = field(factory=dict)
     # Counters for the bounds in base/limits.py. `parts` starts again at each statement.
     depth: int = 0
@@ -74,6 +86,10 @@ class LoadState:
         """All indexed files share one, because it remembers the lines that it has parsed."""
         self._parser = self._parser or StatementParser(file.grammar, self.problems)
         return self._parser
+
+    def replacements_since(self, start: int) -> tuple[HouseRule, ...]:
+        """Those that were used after `replacements_used` had this length."""
+        return tuple(dict.fromkeys(self.replacements_used[start:]))
 
     def note_depth(self, depth: int) -> None:
         self.deepest = max(self.deepest, depth)

@@ -9,6 +9,7 @@ from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.base.text import fold, listed
 from orbat.compiler.resolve.expressions.conditions import text_value
+from orbat.compiler.resolve.expressions.defines import defines_as_before
 from orbat.compiler.resolve.expressions.dimensions import quantity, standalone_quantity, to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, SELECTABLE, Sorts
@@ -53,18 +54,45 @@ def resolve_clauses(
     for statement in statements:
         if isinstance(statement, tree.Unread) or not check_placement(statement, location or holder.sort, env):
             continue
-        env.state.parts = 0
+        env.state.parts, start = 0, len(env.state.replacements_used)
         try:
-            when = _guard(statement, env)
-            house_rule = env.house_rule
-            if isinstance(statement, tree.Rule) and statement.changes:
-                house_rule = with_exceptions(house_rule, statement.block, env)
-            for clause in _clauses(statement, holder, env):
-                clause = evolve(clause, house_rule=house_rule) if house_rule else clause
-                found.append(guarded(clause, when) if when else clause)
+            line = _line(statement, holder, env)
+            found += _with_former_meanings(line, statement, holder, env, start)
         except ExpressionSizeError as error:
             env.error(statement.span, str(error), code="too-big")
     return tuple(found)
+
+
+def _line(statement: tree.Statement, holder: Symbol, env: Environment) -> list[clauses.Clause]:
+    when, house_rule = _guard(statement, env), env.house_rule
+    if isinstance(statement, tree.Rule) and statement.changes:
+        house_rule = with_exceptions(house_rule, statement.block, env)
+    found = (
+        evolve(each, house_rule=house_rule) if house_rule else each
+        for each in _clauses(statement, holder, env)
+    )
+    return [guarded(each, when) if when else each for each in found]
+
+
+def _with_former_meanings(
+    line: list[clauses.Clause], statement: tree.Statement, holder: Symbol, env: Environment, start: int
+) -> list[clauses.Clause]:
+    """If the line used a `define` that a later file replaces, it is resolved again as it was before that."""
+    state = env.state
+    by = tuple(each for each in state.replacements_since(start) if each.order > env.file_rank)
+    if not by or state.defines_before is not None:
+        return line
+    earlier = []
+    for rank in sorted({each.order for each in state.replacements.values() if each.order > env.file_rank}):
+        with defines_as_before(rank, state):
+            earlier.append(_line(statement, holder, env))
+    is_comparable = all(len(each) == len(line) for each in earlier)
+    return [
+        evolve(
+            clause, redefined=clauses.Redefined(by, tuple(each[place] for each in earlier if is_comparable))
+        )
+        for place, clause in enumerate(line)
+    ]
 
 
 def labels_among(found: Iterable[clauses.Clause], *words: clauses.LabelWord) -> list[clauses.Label]:

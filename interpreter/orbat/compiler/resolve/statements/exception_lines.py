@@ -20,12 +20,14 @@ def under(heading: tree.Statement, for_whole_file: list[tree.Exceptions], env: E
     if module.is_house_rules:
         house_rule = HouseRule(env.file_rank, heading.span, None)
     is_about_a_kind = isinstance(heading, tree.Declaration) and heading.sort == "kind"
-    if is_about_a_kind or isinstance(heading, tree.Amend | tree.Rule | tree.Exceptions):
+    replaces_a_define = isinstance(heading, tree.Define) and heading.replaces
+    has_own_lines = is_about_a_kind or replaces_a_define or isinstance(heading, tree.Amend)
+    if has_own_lines or isinstance(heading, tree.Rule | tree.Exceptions):
         house_rule = with_exceptions(house_rule, for_whole_file, env)
     elif house_rule:
         # A new entry changes nothing that was there, so it has no exceptions to ask about.
         house_rule = evolve(house_rule, exceptions="keep exceptions")
-    if is_about_a_kind or isinstance(heading, tree.Amend):
+    if has_own_lines:
         house_rule = with_exceptions(house_rule, heading.block, env)
     return evolve(env, house_rule=house_rule) if house_rule else env
 

@@ -117,7 +117,7 @@ def _hint(statement: tree.Statement, location: Location) -> str:
         case tree.OneUnit():
             return "Indent it under a kind, and give that kind to the entries that are one unit."
         case tree.Exceptions():
-            return "In a variant, indent it under an `amend` or a `replace rule`, or put it at the top."
+            return "In a variant, indent it under an `amend` or a `replace`, or put it at the top."
         case _ if location == "top":
             return "Indent it under the entry or kind that it is about."
         case tree.QuotedText(word="id"):

@@ -7,7 +7,7 @@ from attrs import evolve
 from orbat.base.problems import Problem
 from orbat.base.spans import Source, Span
 from orbat.base.text import HEADER_KEYS, fold, with_article
-from orbat.compiler.resolve.expressions.defines import check_define
+from orbat.compiler.resolve.expressions.defines import check_define, declare_defines
 from orbat.compiler.resolve.expressions.dimensions import to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.expressions.namesakes import without_parts
@@ -30,6 +30,11 @@ from orbat.model.symbols import POINTS, Symbol
 # The target of every clause about a roster's top level, in every book.
 ARMY = Symbol("army", "The army", Span(Source("", ""), 0, 0))
 _ABOUT_A_WHOLE_UNIT = (tree.Cost, tree.Limit, tree.Rule, tree.NameList, tree.QuotedText, tree.Show)
+
+
+def declare_defines_of(env: Environment) -> None:
+    exceptions = exception_lines.at_top(env)
+    declare_defines(env, lambda statement: exception_lines.under(statement, exceptions, env).house_rule)
 
 
 def declare_settings(env: Environment) -> None:
@@ -56,7 +61,8 @@ def resolve_blocks(file_env: Environment) -> Iterator[ResolvedBlock]:
                 _check_file_header(statement, env)
                 refuse_block(statement, env)
             case tree.Define():
-                refuse_block(statement, env)
+                lines = (each for each in statement.block if not isinstance(each, tree.Exceptions))
+                refuse_block(evolve(statement, block=tuple(lines)) if statement.replaces else statement, env)
                 check_define(statement, env)
             case tree.Declaration(sort="category" | "stat" | "currency"):
                 refuse_block(statement, env)

@@ -7,12 +7,12 @@ from attrs import evolve
 from orbat.base import limits
 from orbat.base.problems import Problem, Problems
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
-from orbat.compiler.resolve.entries.inheritance import uses_usual
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.blocks import ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import labels_among
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
+from orbat.model.clauses import uses_usual
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import PLAIN, POINTS, Symbol
 

@@ -11,7 +11,6 @@ from itertools import chain
 from orbat.base.problems import Problem
 from orbat.base.spans import Span
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
-from orbat.compiler.resolve.entries.inheritance import uses_usual
 from orbat.compiler.resolve.entries.strictness import is_proportional
 from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.linking.modules import Module, base_books, games_of
@@ -30,6 +29,7 @@ from orbat.model.clauses import (
     Show,
     Unlock,
     expressions_of,
+    uses_usual,
     with_blocks,
 )
 from orbat.model.operators import Anchor, Connective, Metric, Narrowing, Sign
@@ -100,7 +100,12 @@ class DoubtFinder:
                 continue
             if clause.house_rule and clause.house_rule.exceptions:
                 continue
-            members = [book.entry(each) for book in self._books for each in book.members(kind)]
+            members = [
+                book.entry(each)
+                for book in self._books
+                for each in book.members(kind)
+                if clause.house_rule or not _is_left_to_house_rules(clause, block, book.entry(each), book)
+            ]
             reached = [each for each in members if _has_clause_at(clause.span, each)]
             # Doubling the price of an entry that is free does not count as reaching it.
             if len(reached) == len(members) or any(not _is_free(each, clause) for each in reached):
@@ -186,6 +191,18 @@ def _model_for_each_model(has: Including, holders: list[ResolvedEntry]) -> Itera
 
 def _has_clause_at(span: Span, resolved: ResolvedEntry) -> bool:
     return any(each.span == span for each in chain(*resolved.costs, *resolved.limits))
+
+
+def _is_left_to_house_rules(
+    clause: Clause, block: ResolvedBlock, resolved: ResolvedEntry, book: BookBuilder
+) -> bool:
+    """It is no fault of the book if a variant gave the entry the kind, or has overruled the clause."""
+    tiers = resolved.costs if isinstance(clause, Cost) else resolved.limits
+    if not tiers or _has_clause_at(clause.span, resolved):
+        return False
+    deciding = tiers[-1][0]
+    is_overruled = deciding.house_rule or deciding in block.clauses
+    return bool(is_overruled or book.inheritance.giving(resolved.symbol, block.target))
 
 
 def _is_free(resolved: ResolvedEntry, clause: Clause) -> bool:

@@ -14,7 +14,6 @@ from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Span
 from orbat.base.text import fold, listed
 from orbat.compiler.resolve.entries.book_builder import BookBuilder, entries_inside
-from orbat.compiler.resolve.entries.inheritance import uses_usual
 from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.linking.modules import Module, base_books, in_games_of
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
@@ -23,7 +22,7 @@ from orbat.compiler.resolve.statements.rules import rules_among
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.clauses import Choice, Clause, Cost, Offer, choice_groups, ignores_usual
+from orbat.model.clauses import Choice, Clause, Cost, Offer, choice_groups, may_ignore_usual, uses_usual
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import Symbol
 
@@ -240,7 +239,7 @@ def _check_new_costs(books: _Books, house_rules: _HouseRules, order: _Order, pro
                 new = next(
                     (cost for cost in chain(*costs) if cost in house_rules and _is_unsettled(cost)), None
                 )
-                if new and order.get(offer.span, -1) < house_rules[new] and ignores_usual(choice.price):
+                if new and order.get(offer.span, -1) < house_rules[new] and may_ignore_usual(choice.price):
                     hidden[new, choice.symbol].append((holder, choice))
     for (cost, entry), places in hidden.items():
         holders = listed(dict.fromkeys(holder.name for holder, _ in places))
@@ -313,5 +312,5 @@ def _total_maximum(offer: Offer, entries: int) -> Exact | float | None:
 
 
 def _hides_a_price(nearer: Offer, new: Offer) -> bool:
-    fixed = {(each.symbol, each.category) for each in nearer.choices if ignores_usual(each.price)}
+    fixed = {(each.symbol, each.category) for each in nearer.choices if may_ignore_usual(each.price)}
     return any(each.price and (each.symbol, each.category) in fixed for each in new.choices)
