@@ -36,6 +36,8 @@ def test_a_units_size_is_a_rule(tmp_path, sheet):
     [
         "Unit;Points;Min;Max\nLord;50;1;2\nOgre;9;0;",
         "Unit;Points;Min units;Max units\nLord;50;1;2\nOgre;9;;",
+        "Unit;Points;Min per army;Max per army\nLord;50;1;2\nOgre;9;;",
+        "Unit;Points;Min;Max per army\nLord;50;1;2\nOgre;9;0;",
         "Unit;Points;Min per list;Max copies\nLord;50;1;2\nOgre;9;;",
         "Unit;Points;Qty\nLord;50;1-2\nOgre;9;0-16",
         "Unit;Points;Unit size;Min;Max\nLord;50;1;1;2\nOgre;9;1;-;-",
@@ -61,6 +63,9 @@ def test_a_limit_may_have_no_maximum(tmp_path):
         "Unit;Points;Max units\nLevy;5;0\nLord;50;1",
         "Unit;Points;Unit size\nLevy;5 each;5 or 10\nLord;50;",
         "Unit;Points;Max\nLevy;5;Unique\nLord;50;",
+        "Unit;Points;Min per 1000 points;Max per 1000 points\nLevy;5;0;1\nLord;50;;",
+        "Unit;Points;Qty\nLevy;5;0-1 per 1000\nLord;50;",
+        "Unit;Points;Min size\nLevy;5 each;five\nLord;50;",
         "Unit;Points;Max per 1000 points\nLevy;5;1\nLord;50;",
         "Unit;Points;Max models per army\nLevy;5 each;20\nLord;50;",
         pytest.param(f"Unit;Points;Max units\nLevy;5;{'9' * 10}\nLord;50;", id="long number"),
@@ -68,6 +73,40 @@ def test_a_limit_may_have_no_maximum(tmp_path):
 )
 def test_only_a_roster_that_takes_an_unclear_entry_is_undecided(tmp_path, sheet):
     assert verdicts(tmp_path, sheet, "Lord\n2 Levy", "Lord") == ["undecided", "legal"]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "Unit;Points;Min\nLevy;5;1\nLord;50;",
+        "Unit;Points;Min;Max\nLevy;5 each;2;4\nLord;50;;",
+        "Unit;Points;Min\nLevy;;1\nLord;50;",
+        "Unit;Points;Qty\nLevy;5;1+\nLord;50;",
+        "Unit;Points;Qty\nLevy;5;one\nLord;50;0-2",
+        "Unit;Points;Min;Max per army\nLevy;5 each;1;3\nLord;50;;",
+        "Unit;Points;Max\nLevy;5;1-3\nLord;50;",
+        "Unit;Points;Min per 1000 points\nLevy;5;1\nLord;50;",
+        "Unit;Points;Min models per army\nLevy;5 each;20\nLord;50;",
+        "Unit;Points;Min per army\nLevy;5;one\nLord;50;",
+        "Unit;Points;Min per army;Max units\nLevy;5;1;lots\nLord;50;;",
+        "Unit;Points;Min per army;Limit\nLevy;5;1;2-3\nLord;50;;",
+        "Unit;Points;Min units;Max units\nLevy;5;3;2\nLord;50;;",
+        "Unit;Points;Min\nLevy;5;1\nLord;50;\n\nUnit;Points;Min\nLevy;5;1\nOgre;5;1",
+        "Unit;Points\nLevy;5\nLord;50\n\nItem;Points;Min\nBanner;5;1",
+    ],
+)
+def test_an_unclear_minimum_may_require_an_entry_that_the_roster_leaves_out(tmp_path, sheet):
+    assert verdicts(tmp_path, sheet, "Lord\n2 Levy", "Lord") == ["undecided", "undecided"]
+
+
+def test_an_unclear_minimum_says_what_to_change_and_can_be_dropped(tmp_path):
+    (path := tmp_path / "army.csv").write_text("Unit;Points;Min\nLevy;5;1\nLord;50;")
+    text = convert(path, (remarks := []).append)["army.orbat"]
+    (finding,) = checker(text).check("Points: 100\nLord").findings
+    for said in (finding.say, remarks[-1]):
+        assert "may have to take Levy" in said
+        assert "`Min per army`" in said
+    assert checker(text, f'variant "V"\ndrop rule "{finding.rule}"').check("Lord").verdict == "legal"
 
 
 @pytest.mark.parametrize(

@@ -49,9 +49,8 @@ def convert(path: Path, remark: Callable[[str], None] = lambda _: None) -> dict[
         hint = "Put a row above the entries that names the columns, such as Name and Points."
         raise UnreadableError(f"{path.name} has no row of headings with entries below it.", hint)
     tables = [read_table(each, path.stem, remarks) for each in lists]
-    for table in tables:
-        add_rules(table, remarks)
-    text = write_tables(tidy(path.stem), tables, remarks)
+    army_rules = [line for table in tables for line in add_rules(table, remarks)]
+    text = write_tables(tidy(path.stem), tables, army_rules, remarks)
     for each in remarks:
         remark(tidy(each))
     stem = "-".join(re.findall(r"[^\W_]+", tidy(path.stem).lower())) or "table"

@@ -1,6 +1,7 @@
 """Turns columns such as `Min`, `Max` and `Unit size` into limits and rules, where their meaning is plain.
 
 An entry whose bounds or price are in doubt gets a rule that leaves every roster that takes it undecided.
+If it may have a minimum in the army, the rosters that leave it out are undecided too.
 """
 
 import re
@@ -29,6 +30,8 @@ _KNOWN_WORDS = {*_BOUND_WORDS, *_UNIT_WORDS, *_ARMY_WORDS, "per", "in", "of", "n
 # A stat with one of these in its heading may have been meant as a rule.
 _RULE_WORDS = {*_SIDES, "size", "model", "option", "upgrade"}
 _RANGE = re.compile(r"(?P<low>[0-9]{1,9}) ?(?:(?P<open>\+)|(?:-|to) ?(?P<high>[0-9]{1,9}))?(?: models?)?")
+_FROM_A_NUMBER = re.compile(r"(at least|min\w*)\b|[0-9]+ ?(\+|-|to\b|or\b)")
+_ZERO = re.compile(r"0+(?![0-9.,])")
 # A smaller minimum or maximum could as well be a number of units.
 _SMALLEST_SURE_SIZE: dict[_Side | None, int] = {"minimum": 3, "maximum": 10, None: 10}
 
@@ -47,10 +50,18 @@ class _Bounds(NamedTuple):
 
 
 class _UnclearError(Exception):
-    """Its text tells the author how to make the spreadsheet clear."""
+    """Its text tells the author how to make the spreadsheet clear.
+
+    `columns` are those that may bound how many an army has, and that did not become a limit.
+    """
+
+    def __init__(self, advice: str, columns: Sequence[_Column] = ()) -> None:
+        super().__init__(advice)
+        self.columns = columns
 
 
-def add_rules(table: SheetTable, remarks: list[str]) -> None:
+def add_rules(table: SheetTable, remarks: list[str]) -> list[str]:
+    """Gives the entries their rules, and returns the lines of those that are about the whole army."""
     columns = list(filter(None, (_column(stat, table) for stat in table.columns.stats)))
     others = (stat for stat in table.columns.stats if all(each.stat != stat for each in columns))
     if unchecked := [quote(stat) for stat in others if _RULE_WORDS.intersection(words_of(stat))]:
@@ -61,15 +72,40 @@ def add_rules(table: SheetTable, remarks: list[str]) -> None:
         counted = "the models in each unit" if guess == "size" else "how many an army may have"
         remarks.append(f"What is under {listed(bare)} was taken for {counted}.")
         columns = [each._replace(meaning=each.meaning or guess) for each in columns]
+    # Both are by the advice for the author.
     in_doubt: dict[str, list[str]] = {}
+    maybe_required: dict[str, list[str]] = {}
     for entry in table.entries:
         try:
             _add_rules(entry, columns, table)
         except _UnclearError as error:
-            entry.rules = ['rule "Unclear in the spreadsheet": undecided', f"  say {quoted(str(error))}"]
-            in_doubt.setdefault(str(error), []).append(entry.name)
+            entry.rules = _undecided("Unclear in the spreadsheet", str(error))
+            found = maybe_required if _may_be_required(entry, error.columns) else in_doubt
+            found.setdefault(str(error), []).append(entry.name)
     for advice, names in in_doubt.items():
         remarks.append(f"A roster that takes {listed(names, 'or')} is undecided. {advice}")
+    army_rules: list[str] = []
+    for advice, names in maybe_required.items():
+        reason = f"An army may have to take {listed(names)}. {advice}"
+        remarks.append(f"Every roster is undecided. {reason}")
+        # One that takes the entry is undecided by the entry's own rule, so this needs no condition.
+        army_rules += _undecided(f"Unclear minimum of {names[0]}", reason)
+    return army_rules
+
+
+def _undecided(name: str, advice: str) -> list[str]:
+    return [f"rule {quoted(name)}: undecided", f"  say {quoted(advice)}"]
+
+
+def _may_be_required(entry: SheetEntry, unread: Sequence[_Column]) -> bool:
+    """Whether one of the cells could be a minimum for the army."""
+    for column in unread:
+        cell = _cell(entry, column)
+        is_a_range = _FROM_A_NUMBER.match(cell)
+        is_no_number = not column.side and not re.search("[0-9]", cell)
+        if (column.side == "minimum" or is_a_range or is_no_number) and not _ZERO.match(cell):
+            return True
+    return False
 
 
 def _column(stat: str, table: SheetTable) -> _Column | None:
@@ -105,7 +141,12 @@ def _stats(columns: Sequence[_Column], meaning: _Meaning | None) -> list[str]:
 def _meaning_of_bare_columns(columns: list[_Column], table: SheetTable) -> _Meaning | None:
     """What a plain `Min` or `Max` counts, if the other columns or the numbers leave no doubt."""
     has_limits = "limit" in table.columns.by_index.values() or bool(_stats(columns, "limit"))
-    if has_limits != bool(_stats(columns, "size")):
+    has_sizes = bool(_stats(columns, "size"))
+    # Beside the most that an army may have, a `Min` by itself could be the least.
+    bare_sides = {each.side for each in columns if not each.meaning}
+    has_minimums = any(each.side == "minimum" for each in columns if each.meaning == "limit")
+    limit_is_whole = has_limits and (has_minimums or bare_sides != {"minimum"})
+    if (limit_is_whole and not has_sizes) or (has_sizes and not has_limits):
         return "size" if has_limits else "limit"
     numbers = [
         (entry, column.side, int(found["low"]))
@@ -117,7 +158,7 @@ def _meaning_of_bare_columns(columns: list[_Column], table: SheetTable) -> _Mean
     if any(number == 0 and side != "maximum" for _, side, number in numbers):
         return "limit"
     sizes = [(side, number) for entry, side, number in numbers if "points per model" in entry.texts]
-    if sizes and all(number >= _SMALLEST_SURE_SIZE[side] for side, number in sizes) and not has_limits:
+    if sizes and all(number >= _SMALLEST_SURE_SIZE[side] for side, number in sizes) and not has_sizes:
         return "size"
     return None
 
@@ -125,19 +166,20 @@ def _meaning_of_bare_columns(columns: list[_Column], table: SheetTable) -> _Mean
 def _add_rules(entry: SheetEntry, columns: list[_Column], table: SheetTable) -> None:
     filled = [each for each in columns if _cell(entry, each) not in ("", *NO_BOUND)]
     # The limit comes first, because a minimum also binds the rosters that do not take the entry.
-    if (limit := _bounds(entry, filled, "limit")) != _Bounds():
-        if entry.texts.get("limit"):
-            raise _UnclearError("The spreadsheet gives two limits. Keep one, and import it again.")
-        entry.texts["limit"] = _limit_text(limit)
+    try:
+        _add_limit(entry, filled)
+    except _UnclearError as error:
+        raise _UnclearError(str(error), [each for each in filled if each.meaning != "size"]) from None
+    if unclear := [each for each in filled if each.meaning in (None, "other")]:
+        for_units = "`Min size` or `Max size` for a unit's models, or " if table.sort == "units" else ""
+        raise _UnclearError(
+            f"It is not clear what the spreadsheet's {listed(each.stat for each in unclear)} counts. "
+            f"Head it {for_units}`Min per army` or `Max per army`, and import it again.",
+            unclear,
+        )
     is_sized = "points per model" in entry.texts
     if table.sort == "units" and not is_sized and "points" not in entry.texts:
         raise _UnclearError("The spreadsheet gives no price. Write one there, or 0, and import it again.")
-    if unclear := [*_stats(filled, None), *_stats(filled, "other")]:
-        for_units = "`Min size` or `Max size` for a unit's models, or " if table.sort == "units" else ""
-        raise _UnclearError(
-            f"It is not clear what the spreadsheet's {listed(unclear)} counts. Head it {for_units}"
-            "`Min per army` or `Max per army`, and import it again."
-        )
     size = _bounds(entry, filled, "size")
     is_one_model = size in (_Bounds(1, 1), _Bounds(0, 1))
     is_fixed = size.minimum == size.maximum and table.columns.prices_whole_units
@@ -148,6 +190,17 @@ def _add_rules(entry: SheetEntry, columns: list[_Column], table: SheetTable) -> 
             "It is not clear whether the spreadsheet's price is for each model. If it is, write `each` after "
             "it. If it is not, head it `Points per unit`, and give each size a row. Then import it again."
         )
+
+
+def _add_limit(entry: SheetEntry, filled: list[_Column]) -> None:
+    if (limit := _bounds(entry, filled, "limit")) == _Bounds():
+        return
+    # A `Limit` or a `Max per army` has been read already, and a minimum may join it.
+    if other := entry.texts.get("limit"):
+        if limit.maximum is not None or not other.isdecimal() or int(other) < limit.minimum:
+            raise _UnclearError("The spreadsheet gives two limits. Keep one, and import it again.")
+        limit = limit._replace(maximum=int(other))
+    entry.texts["limit"] = _limit_text(limit)
 
 
 def _cell(entry: SheetEntry, column: _Column) -> str:

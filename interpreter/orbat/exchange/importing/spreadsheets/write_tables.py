@@ -22,7 +22,7 @@ _LEADING_COLUMNS = ("in", "is", "aka", "points", "points per model", "limit", "h
 _NAMES_IN_A_LINE = 10
 
 
-def write_tables(title: str, tables: list[SheetTable], remarks: list[str]) -> str:
+def write_tables(title: str, tables: list[SheetTable], army_rules: list[str], remarks: list[str]) -> str:
     """If there are units, the text is a rulebook that can be used at once. Items alone make a library."""
     tables = _without_repeats(tables, remarks)
     entries = [entry for table in tables for entry in table.entries]
@@ -47,7 +47,7 @@ def write_tables(title: str, tables: list[SheetTable], remarks: list[str]) -> st
         by_line |= enumerate(table.entries, len(lines) - len(table.entries) + 1)
     for entry in (each for each in entries if each.rules):
         lines += ["", f"amend {format_name(entry.name)}", *(f"  {line}" for line in entry.rules)]
-    text = "\n".join([*lines, ""])
+    text = "\n".join([*lines, "", *army_rules, ""])
     # A library can be loaded by itself only if it is given a heading.
     _check_that_it_loads(text if is_book else text + heading, by_line)
     return formatted(text)
