@@ -86,7 +86,7 @@ class DoubtFinder:
             elif isinstance(clause, Rule | Unlock):
                 yield from self._unused_kinds_in(clause, holders)
             for problem, test in chain(
-                unlikely_counts(clause, self._books), missed_own_kinds(clause, self._books)
+                unlikely_counts(clause, holders, self._books), missed_own_kinds(clause, self._books)
             ):
                 yield Doubt(problem, _anywhere(test, clause, holders))
             yield from self._missing_limits(clause, holders)

@@ -1,19 +1,24 @@
-"""Finds a number such as the 50 of `Magic Item ≤ 50`, which counts picks but looks like points or models."""
+"""Finds a number such as the 50 of `Magic Item ≤ 50`, which counts picks but may mean points or models."""
 
-from collections.abc import Collection, Iterator
+import math
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 
 from attrs import evolve
 
+from orbat.base.numbers import Exact
 from orbat.base.problems import Problem
+from orbat.base.text import fold
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
 from orbat.compiler.resolve.validation.always_zero import named_symbols
+from orbat.compiler.resolve.validation.possible_counts import Count, MostInside, most_in_army, plain_number
 from orbat.model import expressions as model
-from orbat.model.clauses import Clause, Offer, Rule, choice_groups
-from orbat.model.operators import Anchor, Connective, Metric, Narrowing, Sign
+from orbat.model.clauses import Choice, Clause, Offer, Price, Rule, choice_groups
+from orbat.model.operators import Anchor, Connective, Metric, Narrowing, Operator, Sign
 from orbat.model.ruleset import ResolvedEntry
-from orbat.model.shapes import unwrapped
-from orbat.model.symbols import MODELS, PLAIN, POINTS, Symbol
+from orbat.model.shapes import named_in_place, unwrapped
+from orbat.model.symbols import MODELS, POINTS, Symbol
 
 # Hardly any army has this many sized units or costly items, or this many of any other unit.
 _MANY, _MANY_UNITS = 20, 50
@@ -24,30 +29,128 @@ _COSTLY = 10
 _Found = tuple[Problem, model.Condition]
 
 
-def unlikely_counts(clause: Clause, books: Collection[BookBuilder]) -> Iterator[_Found]:
+class _Counted:
+    """The entries that some names stand for, in every book."""
+
+    def __init__(self, symbols: Collection[Symbol], books: Collection[BookBuilder]) -> None:
+        self._books = books
+        self._members = [
+            (book, each)
+            for group in symbols
+            if group.sort != "category"
+            for book in books
+            for each in book.members(group)
+            if each in book.membership.places
+        ]
+        self._sorts = {each.sort for _, each in self._members}
+
+    def dimension_meant(
+        self, number: Exact, is_new: bool, holders: Sequence[ResolvedEntry] = ()
+    ) -> str | None:
+        """None if the number is taken to be a count. With `holders`, it is a count inside one of those.
+
+        `is_new` says that a house rule bounds something which the book did not count.
+        """
+        if number < 2:
+            return None
+        if self._sorts == {"unit"} and all(each.sized for each in self._entries):
+            return MODELS if number >= _MANY else None
+        if self._is_a_great_many(number):
+            return POINTS
+        # As a sum of points, it would forbid them all.
+        if len(self._sorts) != 1 or number < min(self._prices.values(), default=math.inf):
+            return None
+        if number >= self._most_inside(holders) or number >= self._most_in_army():
+            return POINTS
+        return POINTS if is_new and self._could_be_a_budget(number) else None
+
+    def _is_a_great_many(self, number: Exact) -> bool:
+        if self._sorts != {"item"}:
+            return self._sorts == {"unit"} and number >= _MANY_UNITS
+        prices = (price for each in self._entries for price in _own_prices(each))
+        return number >= _MANY and (
+            any(each.limits for each in self._entries) or max(prices, default=0) >= _COSTLY
+        )
+
+    def _could_be_a_budget(self, number: Exact) -> bool:
+        """It would pay for some of the items and not for all. What each model carries is counted."""
+        if self._sorts != {"item"} or number >= sum(self._prices.values()):
+            return False
+        return not any(offer.each_model for offer, _ in self._listings)
+
+    def _most_in_army(self) -> Count:
+        """Where most are limited, the odd one that is not counts once: no such rule is about its repeats."""
+        most: dict[Symbol, Count] = {}
+        for each in self._entries:
+            most[each.symbol] = max(most_in_army(each), most.get(each.symbol, 0))
+        limited = [each for each in most.values() if each != math.inf]
+        unlimited = len(most) - len(limited)
+        return sum(limited) + unlimited if unlimited < len(limited) else math.inf
+
+    def _most_inside(self, holders: Sequence[ResolvedEntry]) -> Count:
+        counted = {each for _, each in self._members}
+        inside = {book.book: MostInside(counted, book) for book in self._books}
+        return max((inside[each.book].of(each.symbol) for each in holders), default=0) or math.inf
+
+    @cached_property
+    def _entries(self) -> list[ResolvedEntry]:
+        return [book.entry(each) for book, each in self._members]
+
+    @cached_property
+    def _prices(self) -> dict[str, Exact]:
+        """The lowest price for each name. Offers are slow to find, so they are a last resort."""
+        prices = [(each.symbol, price) for each in self._entries for price in _own_prices(each)]
+        prices = prices or [
+            (each.symbol, price) for _, each in self._listings for price in _points(each.price)
+        ]
+        dearest_first = sorted(prices, key=lambda each: each[1], reverse=True)
+        return {fold(symbol.name): price for symbol, price in dearest_first}
+
+    @cached_property
+    def _listings(self) -> list[tuple[Offer, Choice]]:
+        found: list[tuple[Offer, Choice]] = []
+        for book in self._books:
+            entries = {each for owner, each in self._members if owner is book}
+            groups = {group for each in entries for group in book.membership.groups_of(each)}
+            targets = (target for group in groups for target in book.inheritance.index.naming("offer", group))
+            offers = {offer for holder in book.reached_from(targets) for offer in book.entry(holder).offers}
+            found += ((offer, each) for offer in offers for each in offer.choices if each.symbol in entries)
+        return found
+
+
+def unlikely_counts(
+    clause: Clause, holders: Sequence[ResolvedEntry], books: Collection[BookBuilder]
+) -> Iterator[_Found]:
     if isinstance(clause, Rule):
         tests = (each for each in model.everything_in(clause.test) if isinstance(each, model.Comparison))
         for test in sorted(tests, key=lambda each: each.span.start):
-            yield from _in_comparison(test, clause, books)
+            yield from _in_comparison(test, clause, holders, books)
     elif isinstance(clause, Offer) and clause.maximum and not (clause.apart or clause.given_up):
         yield from _in_offer(clause, clause.maximum, books)
 
 
-def _in_comparison(test: model.Comparison, rule: Rule, books: Collection[BookBuilder]) -> Iterator[_Found]:
+def _in_comparison(
+    test: model.Comparison, rule: Rule, holders: Sequence[ResolvedEntry], books: Collection[BookBuilder]
+) -> Iterator[_Found]:
     for counted, sign, bound in (
         (test.left, test.sign, test.right),
         (test.right, test.sign.mirrored, test.left),
     ):
-        count = unwrapped(counted)
-        if not (isinstance(count, model.Measure) and count.what is Metric.COUNT):
+        number, counts, source = plain_number(bound), _bare_counts(counted), unwrapped(bound).span.source
+        if number is None or not counts or source.imported or source.name.startswith("std/"):
             continue
-        if count.span.text.startswith("count of"):
-            continue
-        if meant := _dimension_meant(named_symbols(count.picks), bound, books):
-            name, number = count.span.text, bound.span.text
+        symbols = frozenset().union(*(named_symbols(each.picks) for each in counts))
+        is_new = bool(rule.house_rule and rule.house_rule.heading.source is source)
+        is_new = is_new and not (rule.replaces and _counts_any_of(symbols, rule.replaces))
+        around = [each for each in holders if rule in each.rules] if _is_inside_this(counts, rule) else []
+        if meant := _Counted(symbols, books).dimension_meant(number, is_new, around):
+            name = unwrapped(counted).span.text
             message = f"This counts how many {name} there are, and not their {meant}."
-            hint = f"Write `{number} {meant}`, or `count of {name}` if you mean to count them."
-            as_meant = model.Comparison(test.span, sign, _measured(count.picks, meant), _number(bound, meant))
+            as_count = " + ".join(f"count of {each.span.text}" for each in counts)
+            hint = f"Write `{bound.span.text} {meant}`, or `{as_count}` if you mean to count them."
+            amounts = tuple(_measured(each.picks, meant) for each in counts)
+            total = model.Arithmetic(test.span, meant, Operator.ADD, amounts) if amounts[1:] else amounts[0]
+            as_meant = model.Comparison(test.span, sign, total, _number(bound, meant))
             replacements: dict[model.Expression, model.Expression] = {test: as_meant}
             whole = model.substituted(rule.test, replacements.get)
             broken = model.Logic(test.span, Connective.NOT, (whole,))
@@ -55,11 +158,12 @@ def _in_comparison(test: model.Comparison, rule: Rule, books: Collection[BookBui
 
 
 def _in_offer(offer: Offer, bound: model.Quantity, books: Collection[BookBuilder]) -> Iterator[_Found]:
-    if not _is_many(bound):
+    """`up to 5 of` reads as a count, so it is no more in doubt in a house rule than in a book."""
+    if (number := plain_number(bound)) is None or number < 2:
         return
     span, listed = bound.span, frozenset(each for _, entries in choice_groups(offer) for each in entries)
     is_a_choice_of_items = len(listed) > 1 and all(each.sort == "item" for each in listed)
-    if is_a_choice_of_items and (meant := _dimension_meant(listed, bound, books)):
+    if is_a_choice_of_items and (meant := _Counted(listed, books).dimension_meant(number, is_new=False)):
         message = f"This allows {span.text} items, whatever they cost."
         hint = f"Write `{span.text} {meant}`. To count them, use `any number of` and a rule with `count of`."
         taken = model.Narrowed(span, Narrowing.OWN, model.Named(span, listed), model.Place(span, Anchor.THIS))
@@ -67,33 +171,40 @@ def _in_offer(offer: Offer, bound: model.Quantity, books: Collection[BookBuilder
         yield Problem("meaning", message, span, hint, severity="warning"), over
 
 
-def _is_many(bound: model.Quantity, many: int = _MANY) -> bool:
-    number = unwrapped(bound)
-    if not isinstance(number, model.Literal) or isinstance(number.value, str):
+def _bare_counts(amount: model.Quantity) -> list[model.Measure]:
+    """The terms of `A` or of `A + B`. It is empty unless each is counted without `count of`."""
+    whole = unwrapped(amount)
+    terms = [whole]
+    if isinstance(whole, model.Arithmetic) and whole.operator is Operator.ADD:
+        terms = list(map(unwrapped, whole.operands))
+    counts = [each for each in terms if isinstance(each, model.Measure) and each.what is Metric.COUNT]
+    is_bare = len(counts) == len(terms) and not any(each.span.text.startswith("count of") for each in counts)
+    return counts if is_bare else []
+
+
+def _counts_any_of(symbols: frozenset[Symbol], rule: Rule) -> bool:
+    measures = (each for each in model.everything_in(rule.test) if isinstance(each, model.Measure))
+    return any(each.what is Metric.COUNT and symbols & named_symbols(each.picks) for each in measures)
+
+
+def _is_inside_this(counts: list[model.Measure], rule: Rule) -> bool:
+    """Inside `each`, `where` or `sum of`, `this` is some other pick."""
+    moves_this = (model.Each, model.Where, model.Gathered)
+    if any(isinstance(each, moves_this) for each in model.everything_in(rule.test)):
         return False
-    return bound.dimension == PLAIN and number.value >= many
+    places = (found and found[1] for found in (named_in_place(each.picks) for each in counts))
+    return all(place and place.word is Anchor.THIS for place in places)
 
 
-def _dimension_meant(
-    symbols: frozenset[Symbol], bound: model.Quantity, books: Collection[BookBuilder]
-) -> str | None:
-    if not _is_many(bound):
-        return None
-    groups = (each for each in symbols if each.sort != "category")
-    members = [(book, each) for group in groups for book in books for each in book.members(group)]
-    entries = (book.entry(each) for book, each in members if each in book.membership.places)
-    sorts = {each.sort for _, each in members}
-    if sorts == {"item"}:
-        return POINTS if any(map(_is_costly_or_limited, entries)) else None
-    if sorts == {"unit"} and all(each.sized for each in entries):
-        return MODELS
-    return POINTS if sorts == {"unit"} and _is_many(bound, _MANY_UNITS) else None
+def _own_prices(entry: ResolvedEntry) -> Iterator[Exact]:
+    return (price for cost in chain(*entry.costs) for price in _points(cost.price))
 
 
-def _is_costly_or_limited(item: ResolvedEntry) -> bool:
-    prices = (cost.price[POINTS] for cost in chain(*item.costs) if POINTS in cost.price)
-    numbers = [each.value for each in prices if isinstance(each, model.Literal)]
-    return bool(item.limits) or any(not isinstance(each, str) and each >= _COSTLY for each in numbers)
+def _points(price: Price | None) -> Iterator[Exact]:
+    """Its points, if they are written as a number above 0."""
+    amount = unwrapped(price[POINTS]) if price and POINTS in price else None
+    if isinstance(amount, model.Literal) and not isinstance(amount.value, str) and amount.value > 0:
+        yield amount.value
 
 
 def _measured(picks: model.Selection, dimension: str) -> model.Measure:
