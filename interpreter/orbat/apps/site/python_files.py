@@ -39,7 +39,8 @@ _FETCHED_WHEN_USED = {
         r"""(_pydatetime | _pyio | _pyrepl | argparse | bdb | cProfile | configparser | ctypes | doctest
         | email | ftplib | http | imaplib | mailbox | modulefinder | multiprocessing | optparse | pdb
         | pickletools | plistlib | poplib | profile | pstats | pydoc | smtplib | socketserver | sqlite3
-        | tarfile | trace | unittest | wave | wsgiref | xmlrpc | wcwidth/table_grapheme_overrides/_known_\w+)[./]""",
+        | tarfile | trace | unittest | wave | wsgiref | xmlrpc
+        | wcwidth/table_grapheme_overrides/_known_\w+)[./]""",
         re.VERBOSE,
     ),
 }
