@@ -103,6 +103,12 @@ kind Detachment
 force Vanguard is Detachment
   set points limit: 200
   from "other" whole
+kind Staff in Core
+  limit Needed to 3
+unit Clerk is Staff
+  limit 2
+kind Vital
+  limit 1 to 2
 kind Scarce
   limit 1
 kind Costly
@@ -147,7 +153,9 @@ HIDDEN = [
     ("replace define Fee: 9 points", "5 Scouts: Flag", ("legal", 34)),
     ("replace define Fee: 9 points", "5 Scouts: Horn", ("legal", 34)),
     ("replace define Allowance: 10 points", "Lord: Crown", ("illegal", 30)),
-    ("replace define Needed: 1", "Lord", ("illegal", 0)),
+    ("replace define Needed: 1", "Lord\nClerk", ("illegal", 0)),
+    ("replace define Needed: 1", "Ogre", ("illegal", 30)),
+    ("amend Clerk\n  is Vital", "Ogre", ("illegal", 30)),
     ("replace define Big: no", "Grand: yes\n2 Wolf", ("illegal", 0)),
     ("amend Vermin\n  limit 1", "Grand: yes\n2 Rat", ("illegal", 0)),
     ("amend Ogre\n  cost 40 points", "Grand: yes\nOgre", ("legal", 40)),
@@ -289,6 +297,7 @@ def test_a_diff_shows_the_exception_that_no_longer_stands():
         ("replace define Base: 7 points", "5 Scouts"),
         ("replace define Fee: 9 points", "5 Scouts: Horn"),
         ("replace define Allowance: 10 points", "Lord: Crown"),
+        ("amend Clerk\n  is Vital", "Ogre"),
         ("amend Scouts\n  is Scarce", TWO_SCOUTS),
         ("amend Scouts\n  is Large", "5 Scouts"),
         ("amend Scouts\n  is Unarmed", "5 Scouts: Horn"),
