@@ -7,14 +7,21 @@ from typing import Literal
 
 from attrs import field, frozen
 
+# A build of CP-SAT that takes a `CpModelProto` and `SatParameters`, and gives a `CpSolverResponse`.
+SerialisedSolver = Callable[[bytes, bytes], bytes]
+
 
 @frozen
 class SearchControl:
-    """Setting `stop`, from any thread, ends the search with the best answer so far."""
+    """Setting `stop`, from any thread, ends the search with the best answer so far.
+
+    A `solver` is used in place of the package `ortools`. Only the time limit can stop one of its runs.
+    """
 
     seconds: float = 10
     stop: Event = field(factory=Event)
     progress: Callable[[str], None] = lambda words: None
+    solver: SerialisedSolver | None = None
 
 
 @frozen

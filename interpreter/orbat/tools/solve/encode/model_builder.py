@@ -6,10 +6,17 @@ Constants are folded at once, and most expressions that are asked for twice are 
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, cast
 
-from ortools.sat.python import cp_model
-
 from orbat.base.numbers import Exact, divide
 from orbat.tools.solve.encode import linear
+from orbat.tools.solve.encode.cp_problem import (
+    NO_LOWER_BOUND,
+    AllOf,
+    AnyOf,
+    CpProblem,
+    Maximum,
+    Product,
+    SumWithin,
+)
 from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, one_if
 from orbat.tools.solve.encode.restrictions import Restriction
 from orbat.tools.solve.interface import ModelTooLargeError
@@ -27,9 +34,8 @@ class ModelBuilder:
     """
 
     def __init__(self, switchable: bool) -> None:
-        self.cp_model = cp_model.CpModel()
-        self._proto: Any = self.cp_model.proto
-        self._domains: list[tuple[int, int]] = []
+        self.problem = CpProblem()
+        self._domains, self._constraints = self.problem.domains, self.problem.constraints
         self._built: dict[Hashable, Any] = {}
         self._implied: dict[CpLiteral, CpLiteral] = {}
         self._switchable = switchable
@@ -44,7 +50,6 @@ class ModelBuilder:
         if max(-minimum, maximum) > _MAX_INTEGER:
             raise ModelTooLargeError
         self._domains.append((int(minimum), int(maximum)))
-        self._proto.variables.add().domain.extend(self._domains[-1])
         return len(self._domains) - 1
 
     def new_bool(self, only_if: CpLiteral = TRUE) -> CpLiteral:
@@ -89,7 +94,7 @@ class ModelBuilder:
 
     def require_any(self, literals: Iterable[CpLiteral]) -> None:
         if TRUE not in (distinct := set(literals)):
-            self._proto.constraints.add().bool_or.literals.extend(sorted(distinct - {FALSE}))
+            self._constraints.append(AnyOf(sorted(distinct - {FALSE})))
 
     def require(self, literal: CpLiteral, given: Iterable[CpLiteral]) -> None:
         self.require_any([literal, *(~each for each in given)])
@@ -112,7 +117,7 @@ class ModelBuilder:
             return
         step = linear.common_step(list(excess.terms.values()))
         bound = -(excess.constant // step) - 1 if strictly else -excess.constant // step
-        self._add_linear(excess, step, cp_model.INT_MIN, bound, conditions)
+        self._add_linear(excess, step, NO_LOWER_BOUND, bound, conditions)
 
     def require_equal(self, first: Linear, second: Linear, given: Iterable[CpLiteral] = ()) -> None:
         """This is for defining a new variable, so it applies even where a side is inexact."""
@@ -124,17 +129,7 @@ class ModelBuilder:
         sizes = (max(-self._domains[each][0], self._domains[each][1]) or 1 for each in amount.terms)
         if sum(abs(each) * size for each, size in zip(coefficients, sizes, strict=True)) > _MAX_INTEGER * 64:
             raise ModelTooLargeError
-        constraint = self._proto.constraints.add()
-        constraint.enforcement_literal.extend(sorted(given))
-        constraint.linear.vars.extend(list(amount.terms))
-        constraint.linear.coeffs.extend(coefficients)
-        constraint.linear.domain.extend((low, high))
-
-    def _add_definition(self, constraint_name: str, target: Linear, operands: Sequence[Linear]) -> None:
-        definition = getattr(self._proto.constraints.add(), constraint_name)
-        _copy_to_proto(target, definition.target)
-        for operand in operands:
-            _copy_to_proto(operand, definition.exprs.add())
+        self._constraints.append(SumWithin(list(amount.terms), coefficients, low, high, sorted(given)))
 
     # Logic and comparisons. Each gives a literal that holds when its answer is yes.
 
@@ -155,9 +150,7 @@ class ModelBuilder:
         if (key := frozenset(parts)) not in self._built:
             conjunction = self._built[key] = self._new_variable(0, 1)
             self._implied[conjunction] = max(parts)
-            constraint = self._proto.constraints.add()
-            constraint.enforcement_literal.append(conjunction)
-            constraint.bool_and.literals.extend(sorted(parts))
+            self._constraints.append(AllOf(sorted(parts), [conjunction]))
             self.require(conjunction, parts)
         return cast(CpLiteral, self._built[key])
 
@@ -259,7 +252,7 @@ class ModelBuilder:
             corners = [one * other for one in self.bounds(left) for other in self.bounds(right)]
             self._built[key] = self.new_int(min(corners), max(corners))
             factors = [self._as_variable(left), self._as_variable(right)]
-            self._add_definition("int_prod", self._built[key], factors)
+            self._constraints.append(Product(self._built[key], factors))
         product: Linear = self._built[key] * (left_step * right_step)
         inexact_if = first.inexact_if | second.inexact_if
         may_fall = first.less_if or second.less_if or min(self.bounds(left) + self.bounds(right)) < 0
@@ -284,7 +277,7 @@ class ModelBuilder:
         numbers = [number for each in operands for number in (each.constant, *each.terms.values())]
         step = linear.common_step(numbers)
         result = self.new_int(divide(minimum, step), divide(maximum, step))
-        self._add_definition("lin_max", result, [each * divide(1, step) for each in operands])
+        self._constraints.append(Maximum(result, [each * divide(1, step) for each in operands]))
         return (result * step).inexact(more_if, less_if)
 
     def minimum(self, amounts: Sequence[Linear]) -> Linear:
@@ -359,9 +352,3 @@ class ModelBuilder:
             # The last only breaks ties, so it can be dropped.
             return self.lexicographic(*objectives[:-1])
         return combined
-
-
-def _copy_to_proto(whole: Linear, expression: Any) -> None:
-    expression.vars.extend(list(whole.terms))
-    expression.coeffs.extend([int(each) for each in whole.terms.values()])
-    expression.offset = int(whole.constant)

@@ -36,6 +36,7 @@ class SolveTask:
             raise RefusedInputError("Only a typed roster can be worked on, and this one is XML or JSON.")
         self.ruleset, self.text, self.points = ruleset, text, points
         self.deadline, self.report_progress = Deadline(control), control.progress
+        self.solver = control.solver
         self.checker = Checker(ruleset)
         self.outcome = self.checker.check(text, points)
         too_big = [each for each in self.outcome.findings if each.code == "too-big"]
