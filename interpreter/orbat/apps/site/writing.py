@@ -17,6 +17,7 @@ from orbat.apps.site.compiled_books import CompiledBooks, compile_books
 from orbat.apps.site.contents import Contents
 from orbat.apps.site.index import SiteIndex
 from orbat.apps.site.python_files import library_notices, python_files
+from orbat.apps.site.solver_files import solver_files, solver_notice
 from orbat.base.progress import Progress, Step, unwatched
 from orbat.workspace.game_origin import ORIGIN
 from orbat.workspace.imported_folders import INDEX, TREE
@@ -48,11 +49,13 @@ def write_site(
     progress: Progress = unwatched,
     warn: Callable[[str], None] = warnings.warn,
 ) -> SiteIndex:
-    """`runtime` is Pyodide's folder, and `solver` has the solver's files and no others.
+    """`runtime` and `solver` are the folders of the npm packages `pyodide` and `or-tools-wasm`.
 
     `out` should be empty. Raises `RulebookError` if a book does not load.
     """
     assets, built = Assets(), _read_folder(package_folder("apps.workbench") / "static")
+    if solver:
+        built[_NOTICES] += f"\n{solver_notice(solver)}".encode()
     compiled = compile_books(contents, progress)
     first_archives = [_add_python(assets, runtime, progress, warn), _add_rules(assets, contents, compiled)]
     site = SiteIndex(
@@ -60,7 +63,7 @@ def write_site(
         title=contents.title,
         page=assets.add_folder("page", {name: built[name] for name in _PAGE_FILES}, "start"),
         runtime=assets.add_folder("pyodide", _runtime_files(runtime), "start"),
-        solver=assets.add_folder("solver", _read_folder(solver), "asked") if solver else None,
+        solver=assets.add_folder("solver", solver_files(solver), "asked") if solver else None,
         archives=assets.add_file("archives.json", _json(assets.archives).encode(), "start"),
         first_archives=first_archives,
         assets=assets.listed,

@@ -10,6 +10,8 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any, Literal, get_args
 
+from attrs import evolve
+
 from orbat.apps.workbench import replies, requests, saving
 from orbat.apps.workbench.checkers import checker_for
 from orbat.apps.workbench.edits import apply_edit, set_header
@@ -66,7 +68,9 @@ class Workbench:
         folder: str | os.PathLike[str],
         published: Sequence[replies.ListedFile] | None = None,
         on_progress: OnProgress | None = None,
+        search: SearchControl | None = None,
     ) -> None:
+        self._search = search or SearchControl()
         self._folder = Folder(folder, published)
         self._stores = {job: (threading.Lock(), FolderRulebooks(self._folder)) for job in get_args(_Job)}
         self.routes: dict[str, Callable[[Any], object]] = {
@@ -210,7 +214,7 @@ class Workbench:
         text, home, overrides = _roster_text(request), self._home(request.path), _overrides(request)
         if not 0 <= request.seed <= _MAX_SEED:
             raise RequestError(f"`seed` must be from 0 to {_MAX_SEED}.")
-        if not is_installed("solve"):
+        if not (self._search.solver or is_installed("solve")):
             raise RequestError(how_to_install("solve", goal.capitalize()), 422)
         # Imported here because the solver is an optional extra, and slow to load.
         from orbat.tools.solve.fill import fill
@@ -220,7 +224,7 @@ class Workbench:
             outcome = rulebooks.check(text, home, overrides)
             if outcome.engine is None:
                 raise cannot_check(outcome)
-            ruleset, control = outcome.engine.ruleset, SearchControl(stop=request.cancelled)
+            ruleset, control = outcome.engine.ruleset, evolve(self._search, stop=request.cancelled)
             if goal == "fix":
                 answer = fix(ruleset, text, overrides.points, control=control)
             else:
