@@ -5,11 +5,22 @@ import type { ProgressReply, Routes, SiteIndex } from "../api/types";
 /** The status of a request that needed a file of the site which could not be fetched. */
 export const NOT_FETCHED = 504;
 
+/** New bytes for the player's own files, by path. Null deletes a file. */
+export type FileChanges = Map<string, Uint8Array | null>;
+/** An answer, and what Python changed on the way to it. */
+export type WorkerAnswer = Answer & { changes?: FileChanges };
+
 export type ToWorker =
   /** `base` is the address that the site's URLs are relative to. */
   | { kind: "start"; site: SiteIndex; base: string }
   /** The page sets `cancelled[0]` to stop the request. Only an isolated page can share it. */
-  | { kind: "request"; route: keyof Routes; body: string; cancelled: Int32Array | null };
+  | {
+      kind: "request";
+      route: keyof Routes;
+      body: string;
+      changes: FileChanges;
+      cancelled: Int32Array | null;
+    };
 
 export type FromWorker =
   | { kind: "starting"; progress: ProgressReply }
@@ -17,7 +28,7 @@ export type FromWorker =
   /** Python waits for a file of the site, such as a faction. It is null once that has come. */
   | { kind: "fetching"; url: string | null }
   | { kind: "progress"; job: string; progress: ProgressReply }
-  | { kind: "answer"; answer: Answer }
+  | { kind: "answer"; answer: WorkerAnswer }
   /** The worker can answer no more. */
   | { kind: "failed"; answer: Answer };
 

@@ -2,11 +2,13 @@
 import { signal } from "@preact/signals";
 import type { Answer, Transport } from "../api/client";
 import type { ProgressReply, Routes, SiteIndex } from "../api/types";
-import { type FromWorker, refusal, type ToWorker } from "./messages";
+import { type FromWorker, refusal, type ToWorker, type WorkerAnswer } from "./messages";
+import { changesBetween, type Files, withChanges, withStoredFiles } from "./stored-files";
 
 const SLOW_ROUTES: (keyof Routes)[] = ["lint", "import", "fix", "fill"];
 /** The second worker is ended after this long without a job, to give the phone its memory back. */
 const IDLE_MS = 60_000;
+const STOPPED = "The job was stopped.";
 
 /** What the first worker is waiting for, while it cannot answer a click. */
 export const loading = signal<ProgressReply | null>(null);
@@ -20,6 +22,8 @@ export class PythonWorker {
   private settle: (answer: Answer | null) => void = () => {};
   private last: Promise<unknown> = Promise.resolve();
   private waiting = 0;
+  /** The player's own files as the worker has them. */
+  private files: Files = new Map();
 
   constructor(
     private readonly site: SiteIndex,
@@ -34,6 +38,7 @@ export class PythonWorker {
   start(): Promise<Answer | null> {
     if (this.started) return this.started;
     const base = new URL(".", location.href).href;
+    this.files = new Map();
     this.worker = new Worker(new URL(`${this.site.page}worker.js`, base), { type: "module" });
     this.worker.onmessage = ({ data }) => this.receive(data);
     this.worker.onerror = () =>
@@ -41,7 +46,7 @@ export class PythonWorker {
     return (this.started = this.send({ kind: "start", site: this.site, base }));
   }
 
-  end(answer = refusal(500, "The job was stopped.")): void {
+  end(answer = refusal(500, STOPPED)): void {
     this.worker?.terminate();
     this.worker = this.started = null;
     this.onLoading(null);
@@ -60,8 +65,12 @@ export class PythonWorker {
 
   private async answer(route: keyof Routes, body: string, abort?: AbortSignal): Promise<Answer> {
     const failure = await this.start();
+    return failure ?? withStoredFiles(route, (files) => this.run(route, body, files, abort));
+  }
+
+  private async run(route: keyof Routes, body: string, files: Files, abort?: AbortSignal) {
     abort?.throwIfAborted();
-    if (failure) return failure;
+    if (!this.worker) return refusal(500, STOPPED);
     const cancelled = crossOriginIsolated ? new Int32Array(new SharedArrayBuffer(4)) : null;
     const cancel = () => {
       if (cancelled) Atomics.store(cancelled, 0, 1);
@@ -69,9 +78,11 @@ export class PythonWorker {
       else if (route === "import") this.end();
     };
     abort?.addEventListener("abort", cancel);
-    const answer = await this.send({ kind: "request", route, body, cancelled });
+    const changes = changesBetween(this.files, files);
+    const answer = (await this.send({ kind: "request", route, body, changes, cancelled })) as WorkerAnswer;
+    this.files = withChanges(files, answer.changes ?? new Map());
     abort?.removeEventListener("abort", cancel);
-    return answer as Answer;
+    return answer;
   }
 
   private send(message: ToWorker): Promise<Answer | null> {

@@ -2,9 +2,9 @@
 import type { Answer } from "../api/client";
 import type { SiteIndex } from "../api/types";
 import { DownloadError } from "./downloads";
-import { type FromWorker, NOT_FETCHED, refusal, type ToWorker } from "./messages";
+import { type FromWorker, NOT_FETCHED, refusal, type ToWorker, type WorkerAnswer } from "./messages";
+import { OwnFiles } from "./own-files-in-worker";
 import { OldBrowserError, startRuntime } from "./runtime";
-import { withStoredFiles } from "./stored-files";
 
 /** See apps/site/browser.py. */
 interface BrowserModule {
@@ -23,7 +23,7 @@ const OLD_BROWSER =
 
 const tell = (message: FromWorker) => postMessage(message);
 
-async function start(site: SiteIndex, base: string): Promise<(request: Request) => Promise<Answer>> {
+async function start(site: SiteIndex, base: string): Promise<(request: Request) => WorkerAnswer> {
   const { pyodide, files } = await startRuntime(site, base, tell);
   const python = pyodide.pyimport<BrowserModule>("orbat.apps.site.browser");
   const open = () =>
@@ -47,7 +47,11 @@ async function start(site: SiteIndex, base: string): Promise<(request: Request) 
     return refusal(NOT_FETCHED, UNFETCHED);
   }
 
-  return (request) => withStoredFiles(files, new URL(base).pathname, request.route, () => answer(request));
+  const own = new OwnFiles(files);
+  return (request) => {
+    own.apply(request.changes);
+    return { ...answer(request), changes: own.takeChanges() };
+  };
 }
 
 let answer: Awaited<ReturnType<typeof start>>;
@@ -57,7 +61,7 @@ addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
     if (data.kind === "start") {
       answer = await start(data.site, data.base);
       tell({ kind: "started" });
-    } else tell({ kind: "answer", answer: await answer(data) });
+    } else tell({ kind: "answer", answer: answer(data) });
   } catch (error) {
     console.error(error);
     tell({ kind: "failed", answer: failure(error) });
