@@ -25,8 +25,8 @@ GENEROUS = 'variant "Generous" of "nippon"\nreplace rule "Allies": allies ≤ 40
 class RouteCaller:
     """Calls a route without a server, asserts the HTTP status, and returns the reply."""
 
-    def __init__(self, folder):
-        self.workbench = Workbench(folder)
+    def __init__(self, folder, **options):
+        self.workbench = Workbench(folder, **options)
 
     def __call__(self, route, status=200, **fields):
         given, reply = self.workbench.answer(route, json.dumps(fields).encode())

@@ -18,6 +18,9 @@ PDF_LETTERS = 200_000
 EVENT_ZIP_BYTES = 100_000_000
 EVENT_ZIP_FILES = 10_000
 RULEBOOK_BYTES = 20_000_000
+# A link to an army, unpacked. A phone has to compile the rules in it as soon as it is opened.
+LINK_BYTES = 200_000
+LINK_FILES = 32
 PICKS = 50_000
 NESTING = 64
 DIGITS = 12

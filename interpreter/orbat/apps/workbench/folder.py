@@ -32,6 +32,8 @@ from orbat.workspace.lookup import SUFFIX, bundled, package_folder
 
 BUNDLED = "bundled:"
 FETCHED = "game:"
+# The start of the name of each rulebook file that was kept from a shared link.
+FROM_LINK = "from-link-"
 ROSTER = ".roster"
 SAVED = (".ros", ".rosz")
 
@@ -115,6 +117,15 @@ class Folder:
     def ensure_unpublished(self, path: str) -> None:
         if path in self.published:
             raise RequestError(f"{path} is the club's, and cannot be changed here. Choose another name.", 403)
+
+    def place_of(self, path: str) -> str:
+        return os.path.realpath(self.locate(path))
+
+    def home_of(self, roster_path: str | None) -> str:
+        """The folder in which the rulebooks that a roster names are looked for."""
+        if not roster_path or roster_path.startswith(BUNDLED):
+            return str(self.root)
+        return os.path.realpath(self.locate(roster_path).parent)
 
     def path_of(self, place: str | Path) -> str:
         return Path(place).relative_to(self.root).as_posix()
@@ -219,4 +230,6 @@ def _describe(folder: Folder, path: str, stamp: object) -> ListedFile:
         book = books_named(text)[0]
         return ListedFile(path, "roster", header_value(text, "army"), [book] if book else [])
     heading = heading_of(Source(path, text))
-    return ListedFile(path, heading.word or "library", heading.title, list(heading.bases))
+    # Its sender chose the title, which may be that of the club's own rules.
+    title = f"From a link: {heading.title}" if path.startswith(FROM_LINK) else heading.title
+    return ListedFile(path, heading.word or "library", title, list(heading.bases))

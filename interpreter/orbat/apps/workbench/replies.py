@@ -244,10 +244,20 @@ class BarView:
 
 
 @define
+class RulesUsed:
+    """Whose rules gave a verdict in a site. `label` says it in words."""
+
+    is_clubs: bool
+    label: str
+    fingerprint: str
+
+
+@define
 class BuildReply:
     """`changeable` says for each finding whether house rules can change its rule.
 
-    `army` is null if the rulebook does not load, or if it was not asked for.
+    `army` is null if the rulebook does not load, or if it was not asked for. `rules` is null if it does
+    not load, or if this is no site.
     """
 
     text: str
@@ -257,6 +267,7 @@ class BuildReply:
     totals: list[CurrencyTotal]
     bars: list[BarView]
     army: ArmyView | None
+    rules: RulesUsed | None
 
 
 _converter = Converter(omit_if_default=True)

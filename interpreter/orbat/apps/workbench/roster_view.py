@@ -38,7 +38,12 @@ _BOUND_NAMES = {Sign.AT_LEAST: "min", Sign.AT_MOST: "max"}
 
 
 def roster_view(
-    text: str, path: str | None, outcome: Outcome, focus: list[int] | None, with_army: bool = True
+    text: str,
+    path: str | None,
+    outcome: Outcome,
+    rules: replies.RulesUsed | None,
+    focus: list[int] | None,
+    with_army: bool = True,
 ) -> replies.BuildReply:
     """An army with no picks is given in any case, since the page says "No units yet" for it."""
     is_wanted = with_army or not (outcome.army and outcome.army.children)
@@ -49,9 +54,10 @@ def roster_view(
         report=replies.CheckReport(outcome.to_dict(path)),
         header=_header(text, outcome, roster),
         changeable=[broken_clause(outcome, each) is not None for each in outcome.findings[:_MAX_CHANGEABLE]],
-        totals=list(_totals(outcome)),
+        totals=list(currency_totals(outcome)),
         bars=list(_bars(outcome)),
         army=_army(text, roster, checker, focus) if checker and roster else None,
+        rules=rules,
     )
 
 
@@ -72,7 +78,7 @@ def _header(text: str, outcome: Outcome, roster: Roster | None) -> replies.Heade
     return replies.HeaderView(army, points, rulebook or "", variants, remarks)
 
 
-def _totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
+def currency_totals(outcome: Outcome) -> Iterator[replies.CurrencyTotal]:
     for currency, cost in outcome.shown_costs.items():
         assert outcome.army
         name = outcome.points_name if currency == POINTS else currency

@@ -16,15 +16,17 @@ from orbat.apps.workbench import replies, requests, saving
 from orbat.apps.workbench.checkers import checker_for
 from orbat.apps.workbench.edits import apply_edit, set_header
 from orbat.apps.workbench.event_routes import EventRoutes
-from orbat.apps.workbench.folder import BUNDLED, Folder, list_files
+from orbat.apps.workbench.folder import Folder, list_files
 from orbat.apps.workbench.games import GameRoutes, OnProgress
 from orbat.apps.workbench.opening import StartRequest, cannot_check, converted, start_roster
 from orbat.apps.workbench.replies import Json
 from orbat.apps.workbench.requests import RequestError, SentFile, checked_text, required, uploaded_bytes
 from orbat.apps.workbench.roster_view import roster_view
 from orbat.apps.workbench.rule_change import ChangeReply, ChangeRequest, change_rule
+from orbat.apps.workbench.rule_owners import rules_used
 from orbat.apps.workbench.rule_review import RuleReview
 from orbat.apps.workbench.rulebooks import FolderRulebooks, HeaderOverrides
+from orbat.apps.workbench.sharing import LinkRoutes
 from orbat.base import limits
 from orbat.base.advice import advising_page
 from orbat.base.findings import Finding
@@ -93,6 +95,7 @@ class Workbench:
             "change": self._change,
             "event": self._event,
             **EventRoutes(self._folder).routes,
+            **LinkRoutes(self._folder, partial(self._rulebooks, "check")).routes,
             **GameRoutes(self._folder, on_progress).routes,
         }
 
@@ -139,17 +142,17 @@ class Workbench:
         return replies.SaveReply(self._folder.save(request.path, request.text, request.version))
 
     def _uses(self, request: saving.UsesRequest) -> saving.UsesReply:
-        text, home = _roster_text(request), self._home(request.path)
+        text, home = _roster_text(request), self._folder.home_of(request.path)
         with self._rulebooks("check", request) as rulebooks:
             return saving.files_used(rulebooks, text, home, request.file)
 
     def _rename(self, request: saving.RenameRequest) -> saving.RenameReply:
-        text, home = _roster_text(request), self._home(request.path)
+        text, home = _roster_text(request), self._folder.home_of(request.path)
         self._folder.locate_to_write(request.to)
         with self._rulebooks("check", request) as rulebooks:
             if request.file:
                 return saving.plan_rules_rename(rulebooks, text, home, request.file, request.to)
-            return saving.plan_roster_move(rulebooks, text, home, self._home(request.to))
+            return saving.plan_roster_move(rulebooks, text, home, self._folder.home_of(request.to))
 
     def _compare(self, request: saving.CompareRequest) -> saving.CompareReply:
         return saving.compare_with_file(self._folder, request.path, request.text)
@@ -159,14 +162,16 @@ class Workbench:
 
     def _check(self, request: requests.CheckRequest) -> replies.CheckReport:
         with self._rulebooks("check", request) as rulebooks:
-            outcome = rulebooks.check(_roster_text(request), self._home(request.path), _overrides(request))
+            outcome = rulebooks.check(
+                _roster_text(request), self._folder.home_of(request.path), _overrides(request)
+            )
             report = outcome.to_dict(request.path)
             if request.explain:
                 report["explanation"] = explain(outcome).to_dict()
             return replies.CheckReport(report)
 
     def _build(self, request: requests.BuildRequest) -> replies.BuildReply:
-        text, home, focus = _roster_text(request), self._home(request.path), request.focus
+        text, home, focus = _roster_text(request), self._folder.home_of(request.path), request.focus
         with self._rulebooks("check", request) as rulebooks:
             # An edit to an imported game's roster checks the new text, and the reply needs the same check.
             check = lru_cache(1)(partial(rulebooks.check, home=home))
@@ -186,22 +191,26 @@ class Workbench:
                         text = with_book(text, engine.ruleset, check(text))
                 else:
                     raise RequestError("Nothing can be picked until the roster's rulebook loads.", 422)
-            return roster_view(
-                text, request.path, check(text if request.edits else sent), focus, request.with_army
-            )
+            outcome = check(text if request.edits else sent)
+            rules = rules_used(rulebooks, outcome)
+            return roster_view(text, request.path, outcome, rules, focus, request.with_army)
 
     def _print(self, request: requests.PrintRequest) -> replies.TextReply:
-        text, home = _roster_text(request), self._home(request.path)
+        text, home = _roster_text(request), self._folder.home_of(request.path)
         with self._rulebooks("check", request) as rulebooks:
             outcome = rulebooks.check(text, home, _overrides(request))
             if request.format == "html":
-                return replies.TextReply(as_html("roster", roster_sheet(outcome, text)))
+                sheet, rules = roster_sheet(outcome, text), rules_used(rulebooks, outcome)
+                if rules and not rules.is_clubs:
+                    # The sheet names its rules by their titles, which anyone can copy.
+                    sheet = evolve(sheet, caution=f"{rules.label}. {sheet.caution}".rstrip())
+                return replies.TextReply(as_html("roster", sheet))
             return replies.TextReply(as_text(outcome, home, markdown=request.format == "md"))
 
     def _rosz(self, request: requests.RosterRequest) -> replies.RoszReply:
         text = _roster_text(request)
         with self._rulebooks("check", request) as rulebooks:
-            saved = as_saved_roster(rulebooks.check(text, self._home(request.path)), text)
+            saved = as_saved_roster(rulebooks.check(text, self._folder.home_of(request.path)), text)
         return replies.RoszReply(base64.b64encode(saved.zipped("roster")).decode(), saved.warnings)
 
     def _fix(self, request: requests.SolveRequest) -> replies.SolveReply:
@@ -211,7 +220,7 @@ class Workbench:
         return self._solve("fill", request)
 
     def _solve(self, goal: Literal["fix", "fill"], request: requests.SolveRequest) -> replies.SolveReply:
-        text, home, overrides = _roster_text(request), self._home(request.path), _overrides(request)
+        text, home, overrides = _roster_text(request), self._folder.home_of(request.path), _overrides(request)
         if not 0 <= request.seed <= _MAX_SEED:
             raise RequestError(f"`seed` must be from 0 to {_MAX_SEED}.")
         if not (self._search.solver or is_installed("solve")):
@@ -236,14 +245,14 @@ class Workbench:
 
     def _change(self, request: ChangeRequest) -> ChangeReply:
         with self._rulebooks("check", request) as rulebooks:
-            return change_rule(request, rulebooks, _roster_text(request), self._home(request.path))
+            return change_rule(request, rulebooks, _roster_text(request), self._folder.home_of(request.path))
 
     def _lint(self, request: requests.LintRequest) -> replies.LintReply:
         roster = _roster_text(request)
         if self._folder.locate(request.file).suffix != SUFFIX:
             raise RequestError(f"`file` must end in {SUFFIX}.")
         with self._rulebooks("lint", request) as rulebooks:
-            return RuleReview(request, rulebooks, roster, self._home(request.path)).reply()
+            return RuleReview(request, rulebooks, roster, self._folder.home_of(request.path)).reply()
 
     def _event(self, request: requests.EventRequest) -> replies.EventReply:
         overrides = _overrides(request)
@@ -269,7 +278,7 @@ class Workbench:
         name = file.path or required(file.name, "name")
         try:
             text, _ = self._read_file(file)
-            return result_of(name, text, rulebooks.check(text, self._home(file.path), overrides))
+            return result_of(name, text, rulebooks.check(text, self._folder.home_of(file.path), overrides))
         except (RequestError, UnreadableError) as error:
             message = f"{error} {getattr(error, 'hint', '')}".rstrip()
             return result_of(name, "", Outcome((Finding("unreadable", message),)))
@@ -280,19 +289,13 @@ class Workbench:
             return self._folder.read(file.path)
         return roster_text(uploaded_bytes(file), required(file.name, "name")), None
 
-    def _home(self, roster_path: str | None) -> str:
-        """The folder in which the rulebooks that a roster names are looked for."""
-        if not roster_path or roster_path.startswith(BUNDLED):
-            return str(self._folder.root)
-        return os.path.realpath(self._folder.locate(roster_path).parent)
-
     @contextmanager
     def _rulebooks(self, job: _Job, request: requests.ApiRequest) -> Iterator[FolderRulebooks]:
         """Waits for the job's rulebooks to be free, and lays the request's drafts over them."""
         for path in request.drafts:
             self._folder.ensure_unpublished(path)
         drafts = {
-            os.path.realpath(self._folder.locate(path)): checked_text(text, path, limits.RULEBOOK_BYTES)
+            self._folder.place_of(path): checked_text(text, path, limits.RULEBOOK_BYTES)
             for path, text in request.drafts.items()
         }
         lock, rulebooks = self._stores[job]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from attrs import evolve, frozen
 
@@ -12,11 +13,13 @@ from orbat.apps.workbench.imported_games import game_of_saved, imported_games
 from orbat.base.findings import UNDECIDED
 from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
+from orbat.base.spans import Source
 from orbat.base.text import printable
 from orbat.check.outcome import Outcome
 from orbat.engine.entries import Engine
 from orbat.formats.detect import is_json, is_saved_roster
 from orbat.formats.text import UnreadableError
+from orbat.model.ruleset import Ruleset
 from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, not_imported, undecided
 from orbat.workspace.games import find_game
@@ -55,6 +58,23 @@ class FolderRulebooks(RulebookStore):
         self._last_check: tuple[GameChecker, str, Engine | None] | None = None
         self._last_imported_game = ""
         self._bundled_paths = {str(place): path for path, place in shipped().items()}
+        self._found_in_load: dict[str, Source] = {}
+        self._files_loaded: WeakKeyDictionary[Ruleset, list[Source]] = WeakKeyDictionary()
+
+    def ruleset(self, references: Sequence[Reference], is_lazy: bool = False) -> Ruleset:
+        self._found_in_load = {}
+        ruleset = super().ruleset(references, is_lazy)
+        self._files_loaded[ruleset] = list(self._found_in_load.values())
+        return ruleset
+
+    def find(self, reference: Reference) -> FoundFile:
+        found = super().find(reference)
+        self._found_in_load[found.source.place] = found.source
+        return found
+
+    def files_loaded(self, outcome: Outcome) -> list[Source]:
+        """Every file and draft that was read to load the rules for one of this store's checks."""
+        return self._files_loaded[outcome.engine.ruleset] if outcome.engine else []
 
     def check(self, text: str, home: str, overrides: HeaderOverrides = _NO_OVERRIDES) -> Outcome:
         book = self._chosen_book(overrides.rulebook) if overrides.rulebook else None

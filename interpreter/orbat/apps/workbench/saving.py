@@ -75,7 +75,7 @@ class CompareReply:
 
 
 def files_used(rulebooks: FolderRulebooks, text: str, home: str, file: str | None) -> UsesReply:
-    places = set(_roster_files(rulebooks, text, home, rulebooks.check(text, home)))
+    places = set(roster_files(rulebooks, text, home, rulebooks.check(text, home)))
     if file:
         places |= set(_reached(rulebooks, [_by_path(rulebooks, file)]))
     return UsesReply(sorted(map(rulebooks.folder.path_of, places)))
@@ -86,7 +86,7 @@ def plan_roster_move(rulebooks: FolderRulebooks, text: str, home: str, new_home:
     if home == new_home:
         return RenameReply(text, [], False)
     before = rulebooks.check(text, home)
-    used = _roster_files(rulebooks, text, home, before)
+    used = roster_files(rulebooks, text, home, before)
     # An imported game is too large to copy, and the workbench finds it anywhere in its folder.
     own = {place: source for place, source in used.items() if not source.imported}
     copies = []
@@ -117,7 +117,7 @@ def plan_rules_rename(rulebooks: FolderRulebooks, text: str, home: str, file: st
         return RenameReply(text, [], False)
     renamed = _with_names(rulebooks, text, home, {old: new}, home)
     rulebooks.drafts = {**rulebooks.drafts, new: rulebooks.find(_by_path(rulebooks, file)).source.text}
-    is_needed = old in _roster_files(rulebooks, renamed, home, rulebooks.check(renamed, home))
+    is_needed = old in roster_files(rulebooks, renamed, home, rulebooks.check(renamed, home))
     return RenameReply(text if is_needed else renamed, [], is_needed)
 
 
@@ -139,7 +139,7 @@ def _by_path(rulebooks: FolderRulebooks, path: str) -> Reference:
     return Reference(path, root, root)
 
 
-def _roster_files(rulebooks: FolderRulebooks, text: str, home: str, outcome: Outcome) -> dict[str, Source]:
+def roster_files(rulebooks: FolderRulebooks, text: str, home: str, outcome: Outcome) -> dict[str, Source]:
     """The header's files count even if they do not load, and an imported book even if it is not named."""
     book, variants = books_named(text)
     references = [Reference(name, home, home) for name in filter(None, (book, *variants))]

@@ -1,0 +1,240 @@
+"""The routes that make a link to an army, judge the army in a link, and keep it.
+
+A link is a stranger's. Its files are laid over the folder only in memory, for one request. If they are
+kept, they get new names, under which they can replace or hide nothing.
+"""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
+from itertools import count
+from pathlib import PurePosixPath
+from typing import Any
+
+from attrs import define
+
+from orbat.apps.workbench.folder import FROM_LINK, ROSTER, Folder
+from orbat.apps.workbench.link_format import SharedArmy, pack, unpack
+from orbat.apps.workbench.link_rules import roster_at_top, roster_under_club, rules_at_top
+from orbat.apps.workbench.opening import converted
+from orbat.apps.workbench.replies import CheckReport, CurrencyTotal, RulesUsed
+from orbat.apps.workbench.requests import ApiRequest, RequestError, RosterRequest, checked_text
+from orbat.apps.workbench.roster_view import currency_totals
+from orbat.apps.workbench.rule_owners import ClubRulebooks, is_own, rules_used
+from orbat.apps.workbench.rulebooks import FolderRulebooks
+from orbat.apps.workbench.saving import roster_files
+from orbat.base.spans import Source
+from orbat.check.outcome import Outcome
+from orbat.formats.detect import is_app_file
+from orbat.formats.roster_text import max_bytes
+from orbat.rewrite.headers import header_value
+from orbat.workspace.installed_games import plain_name
+from orbat.workspace.lookup import SUFFIX
+
+_MAX_PATH = 200
+_MAX_STEM = 40
+
+
+@define
+class LinkReply:
+    """`files` are the player's own rules that are in the link. `games` are their own that it leaves out."""
+
+    fragment: str
+    files: list[str]
+    games: list[str]
+
+
+@define(kw_only=True)
+class OpenLinkRequest(ApiRequest):
+    """`link` is a whole link, or its fragment."""
+
+    link: str
+
+
+@define
+class LinkVerdict:
+    """`rules` is null if they do not load. `is_as_sent` is null if either side has no fingerprint."""
+
+    report: CheckReport
+    totals: list[CurrencyTotal]
+    rules: RulesUsed | None
+    is_as_sent: bool | None
+
+
+@define
+class OpenLinkReply:
+    """`club` is the verdict under the club's rules, and `other` that under any others that the army names.
+
+    `files` has the text of the link's rules by path. `are_files_ignored` is true on an event's page.
+    """
+
+    army: str
+    text: str
+    files: dict[str, str]
+    are_files_ignored: bool
+    sent_fingerprint: str
+    club: LinkVerdict
+    other: LinkVerdict | None
+
+
+@define(kw_only=True)
+class KeepLinkRequest(OpenLinkRequest):
+    """Unless it is kept `with_rules`, the army is put under the club's."""
+
+    with_rules: bool = False
+
+
+@define
+class KeepLinkReply:
+    path: str
+
+
+class LinkRoutes:
+    """`rulebooks` waits for the rulebooks to be free, and lays a request's drafts over them."""
+
+    def __init__(
+        self, folder: Folder, rulebooks: Callable[[ApiRequest], AbstractContextManager[FolderRulebooks]]
+    ) -> None:
+        self._folder, self._rulebooks, self._top = folder, rulebooks, str(folder.root)
+        self._club = ClubRulebooks(folder)
+        self.routes: dict[str, Callable[[Any], object]] = {
+            "link": self._make,
+            "link_open": self._open,
+            "link_keep": self._keep,
+        }
+
+    def _make(self, request: RosterRequest) -> LinkReply:
+        text = checked_text(request.text, "This roster", max_bytes(request.text))
+        home = self._folder.home_of(request.path)
+        with self._rulebooks(request) as rulebooks:
+            outcome = rulebooks.check(text, home)
+            own = [each for each in _files_used(rulebooks, text, home, outcome) if is_own(self._folder, each)]
+            text = converted(text, outcome, home) if is_app_file(text) else text
+            roster = roster_at_top(rulebooks, text, home, {})
+        # An imported game is far too large for a link.
+        rules = {self._folder.path_of(each.place): each.text for each in own if not each.imported}
+        games = {self._folder.path_of(os.path.dirname(each.place)) for each in own if each.imported}
+        fingerprint = outcome.engine.ruleset.fingerprint if outcome.engine else ""
+        return LinkReply(pack(SharedArmy(roster, rules, fingerprint)), sorted(rules), sorted(games))
+
+    def _open(self, request: OpenLinkRequest) -> OpenLinkReply:
+        army = unpack(request.link)
+        with self._rulebooks(request) as rulebooks:
+            in_link = self._lay_over(rulebooks, army)
+            club = named = self._verdict(rulebooks, army.roster, army, in_link)
+            if not (named.rules and named.rules.is_clubs):
+                text = roster_under_club(rulebooks, self._club, army.roster)
+                club = self._verdict(self._club, text, army, {})
+        return OpenLinkReply(
+            header_value(army.roster, "army") or named.report["army"] or "",
+            army.roster,
+            army.rules,
+            are_files_ignored=bool(army.rules) and not in_link,
+            sent_fingerprint=army.fingerprint,
+            club=club,
+            other=named if named != club else None,
+        )
+
+    def _keep(self, request: KeepLinkRequest) -> KeepLinkReply:
+        army = unpack(request.link)
+        with self._rulebooks(request) as rulebooks:
+            in_link = self._lay_over(rulebooks, army)
+            if request.with_rules:
+                text, files = self._renamed(rulebooks, army, in_link, request.drafts)
+            else:
+                text, files = self._under_club(rulebooks, army.roster, in_link), {}
+            stem = _stem(header_value(text, "army")) or "shared-army"
+            path = next(
+                path
+                for path in (f"{stem}{number}{ROSTER}" for number in _numbers())
+                if self._may_write({path: text}, request.drafts)
+            )
+            for each, content in (files | {path: text}).items():
+                if not self._folder.locate(each).exists():
+                    self._folder.save(each, content, None)
+        return KeepLinkReply(path)
+
+    def _lay_over(self, rulebooks: FolderRulebooks, army: SharedArmy) -> dict[str, str]:
+        """Adds the link's files to the drafts. Returns their paths by place."""
+        paths = {self._place_in_link(path): path for path in army.rules}
+        rulebooks.drafts = {**rulebooks.drafts, **{place: army.rules[path] for place, path in paths.items()}}
+        return paths
+
+    def _place_in_link(self, path: str) -> str:
+        with suppress(RequestError):
+            if path.endswith(SUFFIX) and len(path) <= _MAX_PATH:
+                return self._folder.place_of(path)
+        raise RequestError("This link has a file with a name that is not allowed, so it is not opened.", 422)
+
+    def _verdict(
+        self, rulebooks: FolderRulebooks, text: str, army: SharedArmy, in_link: dict[str, str]
+    ) -> LinkVerdict:
+        outcome = rulebooks.check(text, self._top)
+        rules = rules_used(rulebooks, outcome, in_link)
+        is_as_sent = rules.fingerprint == army.fingerprint if rules and army.fingerprint else None
+        return LinkVerdict(CheckReport(outcome.to_dict()), list(currency_totals(outcome)), rules, is_as_sent)
+
+    def _under_club(self, rulebooks: FolderRulebooks, text: str, in_link: dict[str, str]) -> str:
+        rules = rules_used(rulebooks, rulebooks.check(text, self._top), in_link)
+        return text if rules and rules.is_clubs else roster_under_club(rulebooks, self._club, text)
+
+    def _renamed(
+        self, rulebooks: FolderRulebooks, army: SharedArmy, in_link: dict[str, str], drafts: dict[str, str]
+    ) -> tuple[str, dict[str, str]]:
+        """The roster, and the link's files that it uses by their new paths."""
+        before = rulebooks.check(army.roster, self._top)
+        used = [each.place for each in _files_used(rulebooks, army.roster, self._top, before)]
+        paths = {place: in_link[place] for place in used if place in in_link}
+        stems = _distinct_stems(paths)
+        for number in _numbers():
+            new_paths = {place: f"{FROM_LINK}{stem}{number}{SUFFIX}" for place, stem in stems.items()}
+            files = {
+                new_paths[place]: rules_at_top(rulebooks, path, new_paths) for place, path in paths.items()
+            }
+            if self._may_write(files, drafts):
+                break
+        text = roster_at_top(rulebooks, army.roster, self._top, new_paths)
+        rulebooks.drafts = {
+            self._folder.place_of(path): content for path, content in (drafts | files).items()
+        }
+        after = rulebooks.check(text, self._top)
+        if (after.verdict, after.costs) != (before.verdict, before.costs):
+            message = (
+                "These rules work only in place of the club's own files, so they cannot be kept. "
+                "You can keep the army with the club's rules."
+            )
+            raise RequestError(message, 422)
+        return text, files
+
+    def _may_write(self, files: dict[str, str], drafts: dict[str, str]) -> bool:
+        """Each path is free, or has that very text already, as it does when a link is kept twice."""
+        for path, text in files.items():
+            place = self._folder.locate(path)
+            if path in drafts or path in self._folder.published:
+                return False
+            if place.exists() and not (place.is_file() and place.read_bytes() == text.encode()):
+                return False
+        return True
+
+
+def _files_used(rulebooks: FolderRulebooks, text: str, home: str, outcome: Outcome) -> list[Source]:
+    """If the rules do not load, these are the files that the header leads to."""
+    return rulebooks.files_loaded(outcome) or list(roster_files(rulebooks, text, home, outcome).values())
+
+
+def _numbers() -> Iterator[str]:
+    """What is put after a name until it is free."""
+    yield ""
+    yield from (f"-{number}" for number in count(2))
+
+
+def _stem(words: str) -> str:
+    return plain_name(words).removeprefix(FROM_LINK)[:_MAX_STEM].rstrip("-")
+
+
+def _distinct_stems(paths: dict[str, str]) -> dict[str, str]:
+    stems: dict[str, str] = {}
+    for place, path in paths.items():
+        stem = _stem(PurePosixPath(path).stem) or "rules"
+        stems[place] = next(stem + each for each in _numbers() if stem + each not in stems.values())
+    return stems
