@@ -68,7 +68,7 @@ class FolderRulebooks(RulebookStore):
         return ruleset
 
     def find(self, reference: Reference) -> FoundFile:
-        found = super().find(reference)
+        found = super().find(_from_existing_folder(reference))
         self._found_in_load[found.source.place] = found.source
         return found
 
@@ -209,6 +209,15 @@ class FolderRulebooks(RulebookStore):
 
     def _draft_name(self, place: str) -> str:
         return self.folder.path_of(place)
+
+
+def _from_existing_folder(reference: Reference) -> Reference:
+    """A draft's folder may not exist, and then the system cannot follow `..` out of it."""
+    name, folder = reference.name, reference.folder
+    if not folder or not name.startswith("../") or os.path.isdir(folder):
+        return reference
+    top = reference.confined_to or folder
+    return evolve(reference, name=f"./{os.path.relpath(os.path.join(folder, name), top)}", folder=top)
 
 
 def is_mostly_read(outcome: Outcome) -> bool:
