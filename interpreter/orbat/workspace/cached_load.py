@@ -46,6 +46,12 @@ def load_lazily(references: Sequence[Reference], finder: Finder = find) -> Rules
     return _Load(references, finder, is_lazy=True).ruleset()
 
 
+def cache_file_of(references: Sequence[Reference]) -> str | None:
+    """The name of the cache's file that `load_lazily` would read, if there is one."""
+    inputs = _Load(references, find, is_lazy=True).fetch()
+    return disk_cache.file_name(_key(inputs)) if inputs else None
+
+
 class _Load:
     def __init__(self, references: Sequence[Reference], finder: Finder, is_lazy: bool) -> None:
         # A field that is resolved later must come from the same text, even if a file has changed by then.
@@ -55,7 +61,7 @@ class _Load:
 
     @without_collection()
     def ruleset(self) -> Ruleset:
-        if inputs := self._fetch():
+        if inputs := self.fetch():
             return self._read(inputs)
         ruleset, inputs = self._resolve()
         try:
@@ -82,7 +88,7 @@ class _Load:
         gc.collect()
         raise RulebookError([Problem("too-big", "This rulebook is too large for the memory at hand.")])
 
-    def _fetch(self) -> Inputs | None:
+    def fetch(self) -> Inputs | None:
         """Opens each file as an uncached load would, so that its name and its guards are the caller's own."""
         with suppress(RulebookError):
             for links in _link_lists(self._roots()):

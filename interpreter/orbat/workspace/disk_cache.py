@@ -38,7 +38,7 @@ def pin(home: Path) -> None:
 def fetch(key: str) -> memoryview | None:
     with suppress(OSError):
         if home := folder():
-            path = home / _file_name(key)
+            path = home / file_name(key)
             with path.open("rb") as stream:
                 if not (_pinned or _is_private(os.fstat(stream.fileno()))):
                     return None
@@ -59,7 +59,7 @@ def store_all(by_key: Mapping[str, bytes]) -> None:
     with suppress(OSError):
         if home := folder():
             for key, data in by_key.items():
-                path = home / _file_name(key)
+                path = home / file_name(key)
                 path.unlink(missing_ok=True)  # or the new file would get the old one's permissions
                 with replacing(path, sync=False) as stream:
                     os.chmod(stream.name, 0o600)
@@ -124,7 +124,7 @@ def _checksum(path: Path, data: bytes | memoryview) -> bytes:
     return digest.digest()
 
 
-def _file_name(key: str) -> str:
+def file_name(key: str) -> str:
     version = "" if _pinned else _code_version()
     return hashlib.sha256(f"{version}\0{key}".encode(errors="replace")).hexdigest()
 

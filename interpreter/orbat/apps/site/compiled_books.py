@@ -25,7 +25,7 @@ from orbat.apps.workbench.routes import Workbench
 from orbat.base.progress import Progress, Step
 from orbat.model.lazy_entries import LazyEntries
 from orbat.workspace import disk_cache, lookup
-from orbat.workspace.cached_load import load_lazily
+from orbat.workspace.cached_load import cache_file_of, load_lazily
 from orbat.workspace.games import Game, find_game
 from orbat.workspace.installed_games import installed_names
 from orbat.workspace.lookup import Reference, References
@@ -37,10 +37,11 @@ _MAX_PROCESSES = 8
 
 @frozen
 class CompiledBooks:
-    """`cache` has each file of the cache by its name."""
+    """`cache` has each file of the cache by its name. `books` says which book and variant a file is of."""
 
     settings: Settings
     cache: dict[str, bytes]
+    books: dict[str, str]
     replies: dict[str, str]
 
 
@@ -56,10 +57,13 @@ def compile_books(contents: Contents, progress: Progress) -> CompiledBooks:
         processes, context = min(os.cpu_count() or 1, _MAX_PROCESSES), multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(processes, context, partial(_use_only, games, cache)) as pool:
             published, replies, loads = pool.submit(_survey, folder, contents.bundled).result()
-            for done, _ in enumerate(pool.map(_compile, loads), 1):
+            books = {}
+            for done, (load, name) in enumerate(zip(loads, pool.map(_compile, loads), strict=True), 1):
+                if name:
+                    books[name] = " + ".join(_name_of(reference, (folder, games)) for reference in load)
                 progress(Step("Compiling the books", done, len(loads)))
         compiled = {path.name: path.read_bytes() for path in cache.iterdir()}
-    return CompiledBooks(Settings(published), compiled, replies)
+    return CompiledBooks(Settings(published), compiled, books, replies)
 
 
 def _use_only(games: Path, cache: Path) -> None:
@@ -102,10 +106,18 @@ def _books_of(game: Game | None) -> list[Reference]:
     return [game.book(name) for name in game.books] if game else []
 
 
-def _compile(references: References) -> None:
+def _name_of(reference: Reference, tops: tuple[Path, ...]) -> str:
+    """The same whenever and wherever the site is written."""
+    place = Path(reference.folder or "", reference.name)
+    return next((place.relative_to(top) for top in tops if place.is_relative_to(top)), place).as_posix()
+
+
+def _compile(references: References) -> str | None:
+    """Returns the name of the cache's file."""
     _resolve_all(references)
     # What was resolved lazily is stored when the ruleset is let go.
     gc.collect()
+    return cache_file_of(references)
 
 
 def _resolve_all(references: References) -> None:

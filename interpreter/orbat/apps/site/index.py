@@ -17,9 +17,12 @@ Needed = Literal["start", "asked"]
 
 @define
 class Asset:
+    """`role` is the same in every version, so that an update can bring what the player had fetched before."""
+
     bytes: int
     sha256: str
     needed: Needed
+    role: str | None
 
 
 @define

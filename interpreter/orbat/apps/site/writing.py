@@ -10,7 +10,7 @@ import jinja2
 from attrs import evolve
 from cattrs import unstructure
 
-from orbat.apps.site import index
+from orbat.apps.site import index, web_app
 from orbat.apps.site.assets import Assets, digest_of
 from orbat.apps.site.bytecode import NoBytecodeError, bytecode_of
 from orbat.apps.site.compiled_books import CompiledBooks, compile_books
@@ -61,7 +61,9 @@ def write_site(
     site = SiteIndex(
         version="",
         title=contents.title,
-        page=assets.add_folder("page", {name: built[name] for name in _PAGE_FILES}, "start"),
+        page=assets.add_folder(
+            "page", {name: built[name] for name in _PAGE_FILES} | web_app.icons(), "start"
+        ),
         runtime=assets.add_folder("pyodide", _runtime_files(runtime), "start"),
         solver=assets.add_folder("solver", solver_files(solver), "asked") if solver else None,
         archives=assets.add_file("archives.json", _json(assets.archives).encode(), "start"),
@@ -79,11 +81,12 @@ def write_site(
 def _top_files(site: SiteIndex, built: Mapping[str, bytes]) -> dict[str, bytes]:
     """The files whose names stay the same from one version to the next."""
     templates = jinja2.Environment(loader=jinja2.PackageLoader("orbat.apps.site"), autoescape=True)
-    page = templates.get_template("index.html").render(site=unstructure(site))
+    page = templates.get_template("index.html").render(site=unstructure(site), web_app=web_app)
     notices = [built[_NOTICES].decode().rstrip(), _RUNTIME_NOTICE, *library_notices()]
-    return {
-        "index.html": page.encode(),
-        "service-worker.js": f"const SITE = {_json(site)};\n".encode() + built["service-worker.js"],
+    served = {"index.html": page, web_app.MANIFEST: web_app.manifest(site.title, site.page)}
+    constants = f"const SITE = {_json(site)};\nconst TOP_FILES = {_json(served)};\n"
+    return {name: text.encode() for name, text in served.items()} | {
+        "service-worker.js": constants.encode() + built["service-worker.js"],
         _NOTICES: "\n\n".join(notices).encode() + b"\n",
     }
 
@@ -99,7 +102,7 @@ def _add_python(assets: Assets, runtime: Path, progress: Progress, warn: Callabl
     """Returns the URL of the archive that Python starts with."""
     files = python_files(runtime)
     for name, group in files.asked.items():
-        assets.add_archive(name, group, "asked")
+        assets.add_archive(name, group, "asked", role=name)
     progress(Step("Compiling the interpreter"))
     try:
         compiled = bytecode_of(files.start, runtime)
@@ -133,14 +136,14 @@ def _add_rules(assets: Assets, contents: Contents, compiled: CompiledBooks) -> s
             start[place] = file.read_bytes()
         else:
             asked["game-tree" if place.endswith(tree_suffix) else "game", game][place] = file.read_bytes()
-    for (name, _), files in asked.items():
-        assets.add_archive(name, files, "asked")
+    for (name, game), files in asked.items():
+        assets.add_archive(name, files, "asked", role=f"{name} {game}")
     for name, content in sorted(compiled.cache.items()):
         file_in_cache = {str(PurePosixPath(index.CACHE, name)): content}
         if len(content) < _MIN_BYTES_FETCHED_ALONE:
             start |= file_in_cache
         else:
-            assets.add_archive("compiled", file_in_cache, "asked", optional=True)
+            assets.add_archive("compiled", file_in_cache, "asked", compiled.books.get(name), optional=True)
     return assets.add_archive("rules", start, "start")
 
 

@@ -2,7 +2,9 @@
 import { useSignalEffect } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
+import { site } from "../api/site";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Progress } from "../components";
+import { OfflineLine } from "../site/offline-dialog";
 import { discardDraft, type Doc, drafts, ruleDrafts } from "../state/drafts";
 import { openDocuments, openRoster } from "../state/open-documents";
 import { latestBuild } from "../state/roster-sync";
@@ -183,6 +185,7 @@ export function FileList() {
         <span class="muted">Or drop a list or a .rosz on the page.</span>
         <FileButton label="Choose a file…" onFiles={([file]) => file && openFile(file).catch(setError)} />
       </footer>
+      {site && <OfflineLine site={site} />}
     </div>
   );
 }

@@ -1,7 +1,12 @@
 // How a worker fetches the site's files.
 import type { SiteIndex } from "../api/types";
+import { type FromWorker, KEPT_HEADER } from "./messages";
 
 export class DownloadError extends Error {}
+
+/** The page keeps the file for use offline. */
+const handOver = (url: string, parts: BlobPart[]) =>
+  postMessage({ kind: "downloaded", url, content: new Blob(parts) } satisfies FromWorker);
 
 /** `onPercent` is told how much of all these files has come. */
 export function downloadAll(
@@ -19,10 +24,18 @@ export function downloadAll(
   return urls.map(async (url) => {
     const response = await fetch(new URL(url, base)).catch(() => null);
     if (!response?.ok) throw new DownloadError();
+    const parts: BlobPart[] | null = response.headers.has(KEPT_HEADER) ? null : [];
+    const counter = new WritableStream({
+      write(part) {
+        count(part.length);
+        parts?.push(part);
+      },
+      close: () => void (parts && handOver(url, parts)),
+    });
     // Whoever reads the response itself learns of a failure.
     response
       .clone()
-      .body?.pipeTo(new WritableStream({ write: (part) => count(part.length) }))
+      .body?.pipeTo(counter)
       .catch(() => {});
     return response;
   });
@@ -45,7 +58,9 @@ export function downloadNow(url: string, site: SiteIndex, base: string): Uint8Ar
     return null;
   }
   const bytes = new Uint8Array(request.response);
-  return request.status === 200 && isWhole(url, bytes, site) ? bytes : null;
+  if (request.status !== 200 || !isWhole(url, bytes, site)) return null;
+  if (!request.getResponseHeader(KEPT_HEADER)) handOver(url, [bytes]);
+  return bytes;
 }
 
 /** A hotel's or a hall's Wi-Fi may answer with a page of its own. */

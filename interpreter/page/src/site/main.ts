@@ -2,9 +2,10 @@
 import { setTransport } from "../api/client";
 import type { SiteIndex } from "../api/types";
 import { showLoading } from "./loading";
+import { startOffline } from "./start-offline";
 import { workerTransport } from "./transport";
 
 export function startSite(site: SiteIndex): void {
-  setTransport(workerTransport(site));
+  setTransport(startOffline(site, workerTransport(site)));
   showLoading();
 }

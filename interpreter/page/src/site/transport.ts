@@ -1,8 +1,9 @@
 // Takes the page's requests to Python in a Web Worker. Slow jobs get a second one, so a click never waits for them.
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Answer, Transport } from "../api/client";
 import type { ProgressReply, Routes, SiteIndex } from "../api/types";
 import { type FromWorker, refusal, type ToWorker, type WorkerAnswer } from "./messages";
+import { noteDownload } from "./offline";
 import { changesBetween, type Files, withChanges, withStoredFiles } from "./stored-files";
 
 const SLOW_ROUTES: (keyof Routes)[] = ["lint", "import", "fix", "fill"];
@@ -12,6 +13,15 @@ const STOPPED = "The job was stopped.";
 
 /** What the first worker is waiting for, while it cannot answer a click. */
 export const loading = signal<ProgressReply | null>(null);
+
+/** Whether the first worker has started, and has nothing to do. */
+export const isPythonIdle = computed(() => quickTasks.value === 0);
+const quickTasks = signal(0);
+
+function counted<Result>(task: Promise<Result>): Promise<Result> {
+  quickTasks.value = quickTasks.peek() + 1;
+  return task.finally(() => quickTasks.value--);
+}
 
 const jobs = new Map<string, ProgressReply>();
 
@@ -96,6 +106,8 @@ export class PythonWorker {
         return this.onLoading(message.progress);
       case "fetching":
         return this.onLoading(message.url ? { step: "Downloading the rules", percent: null } : null);
+      case "downloaded":
+        return noteDownload(this.site, message.url, message.content);
       case "progress":
         return void jobs.set(message.job, message.progress);
       case "started":
@@ -115,7 +127,7 @@ export function workerTransport(site: SiteIndex): Transport {
   const quick = new PythonWorker(site, (progress) => (loading.value = progress));
   const slow = new PythonWorker(site);
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
-  void quick.start();
+  void counted(quick.start());
 
   return async (route, body, abort) => {
     if (route === "progress") {
@@ -123,7 +135,7 @@ export function workerTransport(site: SiteIndex): Transport {
       const progress = jobs.get(JSON.parse(body).job) ?? { step: "Starting", percent: null };
       return { status: 200, text: JSON.stringify(progress) };
     }
-    if (!SLOW_ROUTES.includes(route)) return quick.ask(route, body, abort);
+    if (!SLOW_ROUTES.includes(route)) return counted(quick.ask(route, body, abort));
     return slow.ask(route, body, abort).finally(() => {
       clearTimeout(idleTimer);
       idleTimer = setTimeout(() => slow.isIdle && slow.end(), IDLE_MS);

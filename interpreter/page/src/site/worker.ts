@@ -17,7 +17,9 @@ interface SiteWorkbench {
 }
 type Request = Extract<ToWorker, { kind: "request" }>;
 
-const UNFETCHED = "A part of this site could not be downloaded. Try again when you are online.";
+const UNFETCHED =
+  "This needs a part of the site that is not on this device yet, and it could not be downloaded. " +
+  "Try again when you are online.";
 const OLD_BROWSER =
   "This browser cannot run Orbat. It needs a recent Safari, Chrome or Firefox, with WebAssembly.";
 
