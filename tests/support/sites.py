@@ -42,11 +42,14 @@ class Host:
             "-d",
             self.root,
         ]
-        self._process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-        )
+        with (self.root / "requests.log").open("a") as log:
+            self._process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         self.port = int(re.search(r"port (\d+)", self._process.stdout.readline())[1])
         self.url = f"http://127.0.0.1:{self.port}/{SUB_PATH}/"
+
+    def downloads(self):
+        """The site's URL of each file that has been sent, as often as it was."""
+        return re.findall(rf'"GET /{SUB_PATH}/(\S*) \S+" 200', (self.root / "requests.log").read_text())
 
     def stop(self):
         self._process.terminate()
