@@ -17,6 +17,9 @@ PDF_LETTERS = 200_000
 # A zip of an event's lists, both as it is and unpacked.
 EVENT_ZIP_BYTES = 100_000_000
 EVENT_ZIP_FILES = 10_000
+# A backup of a player's work in a site, both as it is and unpacked.
+BACKUP_BYTES = 100_000_000
+BACKUP_FILES = 10_000
 RULEBOOK_BYTES = 20_000_000
 # A link to an army, unpacked. A phone has to compile the rules in it as soon as it is opened.
 LINK_BYTES = 200_000

@@ -1,5 +1,6 @@
 // The layout of the page: the top bar with its tabs, the toolbar, the panes, and dialogs and notices.
 import { computed } from "@preact/signals";
+import { site } from "./api/site";
 import { ArmyList } from "./army/army-list";
 import { Catalogue } from "./army/catalogue";
 import { FindingsPane, VerdictAndTotals } from "./army/findings";
@@ -11,6 +12,7 @@ import { save, saveCopy } from "./files/save";
 import { hasUnsavedWork } from "./files/saved";
 import { OrganiserTab } from "./organiser/organiser-tab";
 import { RulesTab } from "./rules/rules-tab";
+import { StorageWarnings } from "./site/storage-warnings";
 import { openRoster, openRules } from "./state/open-documents";
 import { latestBuild, shownArmy } from "./state/roster-sync";
 import { dialog, dismissNotice, notice, notifyError, pane, tab } from "./state/ui";
@@ -31,6 +33,7 @@ export function App() {
   return (
     <>
       <TopBar />
+      {site && <StorageWarnings />}
       {tab.value === "organiser" ? (
         <OrganiserTab />
       ) : tab.value === "army" && !hasRoster.value ? (

@@ -11,6 +11,9 @@ import { save } from "./files/save";
 import { hasPendingEdits, watchSaved } from "./files/saved";
 import { watchRules } from "./rules/lint";
 import { startSite } from "./site/main";
+import { moveClashesAside } from "./site/own-work";
+import { watchForNextVisit } from "./site/remembered-replies";
+import { hasUnstoredFiles } from "./site/stored-files";
 import { hasUnstoredDrafts, recoverDrafts } from "./state/drafts";
 import { openRoster, openRules } from "./state/open-documents";
 import { watchRoster } from "./state/roster-sync";
@@ -43,16 +46,18 @@ async function start(): Promise<void> {
   openStorage(site ? sitePath : folder);
   // The other tab may have saved the draft.
   recoverDrafts(() => listFiles(false).catch(notifyError));
+  if (site) await moveClashesAside(site).catch(notifyError);
   await Promise.all([openRoster.restore(), openRules.restore()]);
   watchFolder();
   watchRoster();
   watchRules();
   watchSaved();
+  if (site) watchForNextVisit();
   acceptDrops();
   ignoreSecondClicks();
   addEventListener("keydown", handleShortcut);
   addEventListener("beforeunload", (event) => {
-    if (hasUnstoredDrafts.peek() || hasPendingEdits.peek()) event.preventDefault();
+    if (hasUnstoredDrafts.peek() || hasUnstoredFiles.peek() || hasPendingEdits.peek()) event.preventDefault();
   });
   show(<App />);
 }

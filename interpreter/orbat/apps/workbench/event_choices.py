@@ -21,6 +21,8 @@ _DEPTH = 3
 _WHOLE_GAMES = "Whole games"
 _OWN = "In your folder"
 _BUNDLED = "Bundled with Orbat"
+_OWN_IN_SITE = "Your own"
+_PUBLISHED = "From the club"
 
 
 def event_choices(folder: Folder, home: Path) -> EventsReply:
@@ -28,9 +30,10 @@ def event_choices(folder: Folder, home: Path) -> EventsReply:
 
     def choice(path: str, title: str) -> EventChoice:
         if path.startswith(BUNDLED):
-            return EventChoice(PurePosixPath(path).stem, title, _BUNDLED)
+            return EventChoice(PurePosixPath(path).stem, title, _PUBLISHED if folder.is_site else _BUNDLED)
         name = Path(os.path.relpath(folder.root / path, home)).as_posix().removesuffix(SUFFIX)
-        return EventChoice(name, title or path, _OWN)
+        in_site = _PUBLISHED if path in folder.published else _OWN_IN_SITE
+        return EventChoice(name, title or path, in_site if folder.is_site else _OWN)
 
     files, _ = list_files(folder)
     books = [each for each in files if each.kind == "rulebook"]

@@ -19,6 +19,7 @@ from orbat.apps.workbench.event_routes import EventRoutes
 from orbat.apps.workbench.folder import Folder, list_files
 from orbat.apps.workbench.games import GameRoutes, OnProgress
 from orbat.apps.workbench.opening import StartRequest, cannot_check, converted, start_roster
+from orbat.apps.workbench.own_files import OwnFileRoutes
 from orbat.apps.workbench.replies import Json
 from orbat.apps.workbench.requests import RequestError, SentFile, checked_text, required, uploaded_bytes
 from orbat.apps.workbench.roster_view import roster_view
@@ -97,6 +98,7 @@ class Workbench:
             **EventRoutes(self._folder).routes,
             **LinkRoutes(self._folder, partial(self._rulebooks, "check")).routes,
             **GameRoutes(self._folder, on_progress).routes,
+            **OwnFileRoutes(self._folder).routes,
         }
 
     def answer(self, route: str, body: bytes, cancelled: threading.Event | None = None) -> tuple[int, Json]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from attrs import define
 
 from orbat.apps.workbench.folder import Folder
+from orbat.apps.workbench.moved_names import with_header_names
 from orbat.apps.workbench.requests import ApiRequest, RequestError, RosterRequest
 from orbat.apps.workbench.rulebooks import FolderRulebooks
 from orbat.base.problems import RulebookError
 from orbat.base.spans import Source
 from orbat.check.outcome import Outcome
-from orbat.rewrite.headers import with_header
 from orbat.roster.header import books_named
 from orbat.workspace.games import names_in
 from orbat.workspace.headings import heading_of
@@ -173,11 +173,7 @@ def _with_names(
                 return Path(place).relative_to(new_home).as_posix().removesuffix(SUFFIX)
         return name
 
-    book, variants = books_named(text)
-    for key, names in (("Rulebook", [book] if book else []), ("House rules", variants)):
-        if (new_names := list(map(renamed, names))) != names:
-            text = with_header(text, key, ", ".join(new_names))
-    return text
+    return with_header_names(text, renamed)
 
 
 def _needs_copy(rulebooks: FolderRulebooks, source: Source, target: str) -> bool:

@@ -135,4 +135,10 @@ export const api = {
   dismissChanges: call("event_dismiss"),
   eventPlayer: call("event_player"),
   eventExport: call("event_export"),
+  ownItems: call("own_items"),
+  usersOfOwn: call("own_users"),
+  moveOwn: call("own_move"),
+  followMoves: call("own_follow"),
+  deleteOwn: call("own_delete"),
+  restoreOwn: call("own_restore"),
 };

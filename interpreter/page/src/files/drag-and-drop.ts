@@ -3,6 +3,7 @@
 import { h } from "preact";
 import { api } from "../api/client";
 import { addRosters } from "../organiser/organiser-tab";
+import { isBackup } from "../site/backup";
 import { dialog, notifyError, tab } from "../state/ui";
 import { encodeFile } from "./folder";
 import { ImportDialog } from "./games";
@@ -36,10 +37,11 @@ async function handleDrop(transfer: DataTransfer): Promise<void> {
     return entry?.isDirectory ? filesIn(entry) : file ? [[file, file.name]] : [];
   });
   const dropped = (await Promise.all(items)).flat();
+  const [first, path = ""] = dropped[0] ?? [];
+  if (first && dropped.length === 1 && isBackup(first)) return openFile(first);
   const data = dropped.map(([file]) => file).filter((file) => MAY_BE_DATA.test(file.name));
   const sent = await Promise.all(data.map((file) => encodeFile(file)));
   const kind = sent.length ? (await api.identify(sent)).kind : "roster";
-  const [first, path = ""] = dropped[0] ?? [];
   if (kind === "game") {
     const folder = path.includes("/") ? path.split("/")[0] : undefined;
     return void (dialog.value = h(ImportDialog, { key: path, files: data, name: folder }));

@@ -2,6 +2,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, ApiError, type OnProgress } from "../api/client";
+import { site } from "../api/site";
 import type { GameReply, ProgressReply } from "../api/types";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Message } from "../components";
 import { dialog, notify } from "../state/ui";
@@ -68,6 +69,35 @@ function useGameJob(onDone: () => void) {
 
 /** `onDone` is called once there is a new game, or an old one has turned out to be up to date. */
 export function GamesDialog({ onDone = closeDialog }: { onDone?: () => void }) {
+  return site ? <AddGameDialog onDone={onDone} /> : <GetGameDialog onDone={onDone} />;
+}
+
+/** A site asks no other host for anything, so the player brings the data. */
+function AddGameDialog({ onDone }: { onDone: () => void }) {
+  return (
+    <Dialog title="Add a game">
+      <p class="muted">
+        Orbat reads the data that players publish for New Recruit and BattleScribe. Download the zip of a
+        game's data, and choose it here. The game is then kept in this browser, for you alone.
+      </p>
+      <footer>
+        <ZipButton onDone={onDone} />
+      </footer>
+    </Dialog>
+  );
+}
+
+function ZipButton({ onDone }: { onDone: () => void }) {
+  return (
+    <FileButton
+      label="Choose a zip…"
+      many
+      onFiles={(chosen) => chosen.length && (dialog.value = <ImportDialog files={chosen} onDone={onDone} />)}
+    />
+  );
+}
+
+function GetGameDialog({ onDone }: { onDone: () => void }) {
   const { run, status, isRunning } = useGameJob(onDone);
   const get = (name: string) => run((onProgress, signal) => api.getGame(name, onProgress, signal));
   return (
@@ -124,13 +154,7 @@ export function GamesDialog({ onDone = closeDialog }: { onDone?: () => void }) {
       </ul>
       <footer class="spread">
         <span class="muted">Or drop the zip of its data on the page.</span>
-        <FileButton
-          label="Choose a zip…"
-          many
-          onFiles={(chosen) =>
-            chosen.length && (dialog.value = <ImportDialog files={chosen} onDone={onDone} />)
-          }
-        />
+        <ZipButton onDone={onDone} />
       </footer>
     </Dialog>
   );
@@ -154,7 +178,11 @@ export function ImportDialog(props: { files: File[]; name?: string; onDone?: () 
           });
         }}
       >
-        <p class="muted">Its rulebooks go into a folder of this name, beside your rosters.</p>
+        <p class="muted">
+          {site
+            ? "It is kept in this browser under this name."
+            : "Its rulebooks go into a folder of this name, beside your rosters."}
+        </p>
         <Field label="Name of the game">
           {(id) => (
             <input

@@ -1,6 +1,7 @@
 // The questions that saving may ask: which name, which version, and which folder.
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, ownFolder } from "../api/client";
+import { site } from "../api/site";
 import type { RenameReply } from "../api/types";
 import { closeDialog, Dialog, ErrorMessage, Field, Progress, useReply } from "../components";
 import { copyToFolder, documentOf, drafts } from "../state/drafts";
@@ -14,6 +15,8 @@ import { planFor, saveAs, takeTheirs } from "./save";
 const CONTEXT_LINES = 3;
 /** A text with more lines than this is cut down to its differences. */
 const MAX_WHOLE_LINES = 200;
+/** Where the saved version of a file is. */
+const WHERE_SAVED = site ? "already saved" : "on disk";
 
 /** Runs one action of a dialog at a time, and keeps its error. */
 function useAction() {
@@ -82,7 +85,9 @@ export function SaveAsDialog({ id, taken }: { id: string; taken?: string }) {
 function PlanNote({ id, plan: { text, copies, is_name_needed } }: { id: string; plan: RenameReply }) {
   if (is_name_needed)
     return (
-      <p class="caution">Other rules use {id}, so yours keeps that name. The one on disk gets this name.</p>
+      <p class="caution">
+        Other rules use {id}, so yours keeps that name. The one {WHERE_SAVED} gets this name.
+      </p>
     );
   if (copies.length)
     return (
@@ -106,13 +111,13 @@ export function ConflictDialog({ id, path, why }: { id: string; path: string; wh
       <p>{why} The lines that differ are marked.</p>
       {!reply && <Progress>Reading it…</Progress>}
       <div class="versions">
-        <Version title="On disk" lines={compared?.theirs ?? []} />
+        <Version title={site ? "Already saved" : "On disk"} lines={compared?.theirs ?? []} />
         <Version title="Yours" lines={compared?.mine ?? []} />
       </div>
       <ErrorMessage error={error ?? (reply instanceof Error && reply)} />
       <footer>
         {compared && path === id && (
-          <button onClick={() => run(() => takeTheirs(id))}>Use the one on disk</button>
+          <button onClick={() => run(() => takeTheirs(id))}>Use the one {WHERE_SAVED}</button>
         )}
         {compared && (
           <button onClick={() => run(() => saveAs(id, path, compared.version))}>Replace it with mine</button>

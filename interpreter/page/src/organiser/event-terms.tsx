@@ -1,6 +1,7 @@
 // Starting or choosing an event, and the fields for its name, game, pack and limit.
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
+import { site } from "../api/site";
 import type { EventsReply, EventTermsRequest, EventChoice, TableReply } from "../api/types";
 import { ErrorMessage, Field, TextInput, useReply } from "../components";
 import { files } from "../files/folder";
@@ -119,7 +120,7 @@ export function EventTerms({ path, event }: { path: string; event: TableReply })
 export function GamesButton() {
   return (
     <button type="button" onClick={() => (dialog.value = <GamesDialog />)}>
-      Get or update a game…
+      {site ? "Add a game…" : "Get or update a game…"}
     </button>
   );
 }

@@ -1,6 +1,7 @@
 // The Organiser tab: an event's terms, the ways to add lists to it, and its results.
 import { useLayoutEffect, useState } from "preact/hooks";
 import { api } from "../api/client";
+import { site } from "../api/site";
 import type { ExportRequest, PlayerRow, TableReply } from "../api/types";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Message, Progress } from "../components";
 import { download, files } from "../files/folder";
@@ -68,7 +69,9 @@ function OpenEvent({ path }: { path: string }) {
       <header class="event-summary">
         <div>
           <h2 dir="auto">{event?.name ?? "Event"}</h2>
-          <p class="muted small">Every change is kept at once, in the folder {path}.</p>
+          <p class="muted small">
+            Every change is kept at once, in {site ? "this browser" : `the folder ${path}`}.
+          </p>
         </div>
         <div class="buttons">
           <GamesButton />

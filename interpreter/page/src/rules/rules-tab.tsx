@@ -1,6 +1,7 @@
 // The Rules tab, where house rules and rulebooks are read and written.
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
+import { site } from "../api/site";
 import { RuleLink } from "../army/findings";
 import { Dialog, EditorBox, ErrorMessage, Field, Message, Progress } from "../components";
 import { baseName, files, folderOf, headerName, isReadOnly } from "../files/folder";
@@ -37,7 +38,7 @@ export function RulesTab() {
               onChange={(event) => openRules.open(event.currentTarget.value).catch(notifyError)}
             >
               {!path && <option value="">Choose…</option>}
-              <optgroup label="In your folder">
+              <optgroup label={site ? "Your own" : "In your folder"}>
                 {paths
                   .filter((each) => !isReadOnly(each))
                   .map((each) => (
@@ -171,7 +172,7 @@ function NewRulesDialog({ book }: { book: boolean }) {
     if (
       files.peek().some((file) => isReadOnly(file.path) && headerName("", file.path) === stem.toLowerCase())
     )
-      return setError(`That would hide the bundled ${stem}. Choose another name.`);
+      return setError(`That would hide the ${site ? "club's" : "bundled"} ${stem}. Choose another name.`);
     if (needsBase && !base) return setError("Choose the rulebook that these house rules change.");
     // House rules do not need the starter text, but the server also refuses a name that cannot be saved.
     const { text } = await api.newRulebook(path);

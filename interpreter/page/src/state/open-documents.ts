@@ -86,7 +86,7 @@ export class OpenDocument {
 
   /** Reopens what this tab had open before a reload. A new tab opens what was opened last in any tab. */
   async restore(): Promise<void> {
-    const [openKey, copyKey] = [`open:${this.kind}`, `copy:${this.kind}`];
+    const [openKey, copyKey] = [this.openKey, `copy:${this.kind}`];
     const id = tabStore.read<string>(openKey) ?? browserStore.read<string>(openKey);
     const copy = tabStore.read<Doc>(copyKey);
     // If the file has been deleted, this tab's copy may be the last one.
@@ -110,6 +110,18 @@ export class OpenDocument {
         if (listed === files.peek()) this.comparedFiles.value = listed;
       });
     });
+  }
+
+  /** Makes `restore` open a file that has been moved at its new path. */
+  restoreAs(moved: (id: string) => string): void {
+    for (const store of [tabStore, browserStore]) {
+      const id = store.read<string>(this.openKey);
+      if (id) store.write(this.openKey, moved(id));
+    }
+  }
+
+  private get openKey(): string {
+    return `open:${this.kind}`;
   }
 
   private restoreCursor(): void {
