@@ -22,6 +22,6 @@ class WorkerCaller:
 
     def __call__(self, route, status=200, **fields):
         request = {"kind": "request", "route": route, "body": json.dumps(fields), "cancelled": None}
-        answer = self.page.evaluate("request => askWorker(request)", request)["answer"]
+        answer = self.page.evaluate("sent => askWorker({ ...sent, changes: new Map() })", request)["answer"]
         assert answer["status"] == status, answer
         return json.loads(answer["text"])

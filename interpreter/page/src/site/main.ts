@@ -2,10 +2,11 @@
 import { setTransport } from "../api/client";
 import type { SiteIndex } from "../api/types";
 import { showLoading } from "./loading";
+import { withRememberedReplies } from "./remembered-replies";
 import { startOffline } from "./start-offline";
 import { workerTransport } from "./transport";
 
 export function startSite(site: SiteIndex): void {
-  setTransport(startOffline(site, workerTransport(site)));
+  setTransport(withRememberedReplies(site, startOffline(site, workerTransport(site))));
   showLoading();
 }
