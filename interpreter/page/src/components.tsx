@@ -208,10 +208,10 @@ export function ErrorMessage({ error }: { error: unknown }) {
   ) : null;
 }
 
-export function Progress({ children }: { children: ComponentChildren }) {
+export function Progress({ percent, children }: { percent?: number | null; children: ComponentChildren }) {
   return (
     <p class="progress" role="status">
-      <progress /> {children}
+      {percent == null ? <progress key="waiting" /> : <progress max={100} value={percent} />} {children}
     </p>
   );
 }

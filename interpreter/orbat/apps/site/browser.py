@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 
@@ -13,7 +13,11 @@ from orbat.apps.site import index
 from orbat.apps.site.settings import Settings
 from orbat.apps.workbench.games import ProgressReply
 from orbat.apps.workbench.routes import Workbench
+from orbat.tools.solve.interface import SearchControl
 from orbat.workspace import disk_cache
+
+# The same search takes several times as long in a browser.
+_SEARCH_SECONDS = 30
 
 # The workbench imports these only when it comes to them, but most visits do.
 _USUAL_MODULES = (
@@ -46,9 +50,16 @@ class _Cancellation(threading.Event):
 
 
 class SiteWorkbench:
-    """`on_progress` is given a job's name, its step and how many percent of that are done."""
+    """`on_progress` is given a job's name, its step and how many percent of that are done.
 
-    def __init__(self, on_progress: Callable[[str, str, int | None], None]) -> None:
+    `solve` is JavaScript's `SerialisedSolver`, which gives an array of bytes.
+    """
+
+    def __init__(
+        self,
+        on_progress: Callable[[str, str, int | None], None],
+        solve: Callable[[bytes, bytes], Iterable[int]],
+    ) -> None:
         settings = structure(json.loads(Path(index.SETTINGS).read_bytes()), Settings)
         os.environ["ORBAT_GAMES"] = index.GAMES
         disk_cache.pin(Path(index.CACHE))
@@ -56,7 +67,8 @@ class SiteWorkbench:
         def report(job: str, progress: ProgressReply) -> None:
             on_progress(job, progress.step, progress.percent)
 
-        self._workbench = Workbench(index.FOLDER, settings.published, report)
+        search = SearchControl(_SEARCH_SECONDS, solver=lambda *messages: bytes(solve(*messages)))
+        self._workbench = Workbench(index.FOLDER, settings.published, report, search=search)
 
     def answer(self, route: str, body: str, is_cancelled: Callable[[], bool]) -> str:
         """The status, a space, and the reply's JSON."""

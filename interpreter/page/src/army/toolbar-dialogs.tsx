@@ -2,8 +2,10 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { PriceBreakdown } from "../api/report";
+import { site } from "../api/site";
 import { closeDialog, Dialog, ErrorMessage, Message, Progress, useReply } from "../components";
 import { baseName, download, files } from "../files/folder";
+import { slowLoading } from "../site/transport";
 import { currentRoster, openRoster, rosterRequest } from "../state/open-documents";
 import { latestBuild, rosterAfterEdits } from "../state/roster-sync";
 import { notify } from "../state/ui";
@@ -17,10 +19,13 @@ const JOBS = {
   fill: { title: "Fill the roster", waiting: "Spending the points that are left…" },
 };
 
+const NO_SOLVER = "This site was published without the solver, so it has no Fix or Fill.";
+
 export function SolveDialog({ job }: { job: "fix" | "fill" }) {
   const [seed, setSeed] = useState(0);
   const reply = useReply(
     async (signal) => {
+      if (site && !site.solver) throw new Error(NO_SOLVER);
       const sent = await rosterAfterEdits();
       return { before: sent.text, ...(await api.solve(job, sent, seed, signal)) };
     },
@@ -34,9 +39,12 @@ export function SolveDialog({ job }: { job: "fix" | "fill" }) {
       return notify("The roster has changed meanwhile. Try again.", true);
     openRoster.editor.replace(text);
   }
+  const loading = slowLoading.value;
   return (
     <Dialog title={JOBS[job].title}>
-      {!reply && <Progress>{JOBS[job].waiting}</Progress>}
+      {!reply && (
+        <Progress percent={loading?.percent}>{loading ? `${loading.step}…` : JOBS[job].waiting}</Progress>
+      )}
       <ErrorMessage error={reply instanceof Error && reply} />
       {solved && (
         <div role="status">

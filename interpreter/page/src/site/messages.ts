@@ -7,6 +7,9 @@ export const NOT_FETCHED = 504;
 /** The service worker adds this header to a file that it has checked. */
 export const KEPT_HEADER = "Orbat-Kept";
 
+/** The routes that need the solver. */
+export const SOLVER_ROUTES: (keyof Routes)[] = ["fix", "fill"];
+
 /** New bytes for the player's own files, by path. Null deletes a file. */
 export type FileChanges = Map<string, Uint8Array | null>;
 /** An answer, and what Python changed on the way to it. */
@@ -30,6 +33,8 @@ export type ToWorker =
 export type FromWorker =
   | { kind: "starting"; progress: ProgressReply }
   | { kind: "started" }
+  /** It is null once the solver is ready. */
+  | { kind: "loading-solver"; progress: ProgressReply | null }
   /** Python waits for a file of the site, such as a faction. It is null once that has come. */
   | { kind: "fetching"; url: string | null }
   /** A file that did not come through the service worker. */

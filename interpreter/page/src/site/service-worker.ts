@@ -78,6 +78,8 @@ async function fetchAsset(url: string, request: Request): Promise<Response> {
     const response = await fetch(request);
     return response.ok ? new Response(response.body, { headers: headersFor(url) }) : response;
   }
+  // The player watches this one arrive, so it is not held back until it is whole. The page checks and keeps it.
+  if (url === `${SITE.solver}cp-sat.bin`) return fetch(request);
   async function downloadAndKeep() {
     const bytes = await download(url, listed!);
     // With no room to keep it, the file is still good for now.

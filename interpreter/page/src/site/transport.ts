@@ -2,17 +2,19 @@
 import { computed, signal } from "@preact/signals";
 import type { Answer, Transport } from "../api/client";
 import type { ProgressReply, Routes, SiteIndex } from "../api/types";
-import { type FromWorker, refusal, type ToWorker, type WorkerAnswer } from "./messages";
+import { type FromWorker, refusal, SOLVER_ROUTES, type ToWorker, type WorkerAnswer } from "./messages";
 import { noteDownload } from "./offline";
 import { changesBetween, type Files, withChanges, withStoredFiles } from "./stored-files";
 
-const SLOW_ROUTES: (keyof Routes)[] = ["lint", "import", "fix", "fill"];
+const SLOW_ROUTES: (keyof Routes)[] = ["lint", "import", ...SOLVER_ROUTES];
 /** The second worker is ended after this long without a job, to give the phone its memory back. */
 const IDLE_MS = 60_000;
 const STOPPED = "The job was stopped.";
 
 /** What the first worker is waiting for, while it cannot answer a click. */
 export const loading = signal<ProgressReply | null>(null);
+/** What the second worker is waiting for, before it can begin a job. */
+export const slowLoading = signal<ProgressReply | null>(null);
 
 /** Whether the first worker has started, and has nothing to do. */
 export const isPythonIdle = computed(() => quickTasks.value === 0);
@@ -83,7 +85,9 @@ export class PythonWorker {
     if (!this.worker) return refusal(500, STOPPED);
     const cancelled = crossOriginIsolated ? new Int32Array(new SharedArrayBuffer(4)) : null;
     const cancel = () => {
-      if (cancelled) Atomics.store(cancelled, 0, 1);
+      // The solver cannot look at the flag while it runs.
+      if (SOLVER_ROUTES.includes(route)) this.end();
+      else if (cancelled) Atomics.store(cancelled, 0, 1);
       // Only ending the worker can stop it then. That is not worth it for a job that is soon over.
       else if (route === "import") this.end();
     };
@@ -103,6 +107,7 @@ export class PythonWorker {
   private receive(message: FromWorker): void {
     switch (message.kind) {
       case "starting":
+      case "loading-solver":
         return this.onLoading(message.progress);
       case "fetching":
         return this.onLoading(message.url ? { step: "Downloading the rules", percent: null } : null);
@@ -125,7 +130,7 @@ export class PythonWorker {
 
 export function workerTransport(site: SiteIndex): Transport {
   const quick = new PythonWorker(site, (progress) => (loading.value = progress));
-  const slow = new PythonWorker(site);
+  const slow = new PythonWorker(site, (progress) => (slowLoading.value = progress));
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
   void counted(quick.start());
 

@@ -2,13 +2,21 @@
 import type { Answer } from "../api/client";
 import type { SiteIndex } from "../api/types";
 import { DownloadError } from "./downloads";
-import { type FromWorker, NOT_FETCHED, refusal, type ToWorker, type WorkerAnswer } from "./messages";
+import {
+  type FromWorker,
+  NOT_FETCHED,
+  refusal,
+  SOLVER_ROUTES,
+  type ToWorker,
+  type WorkerAnswer,
+} from "./messages";
 import { OwnFiles } from "./own-files-in-worker";
 import { OldBrowserError, startRuntime } from "./runtime";
+import { Solver, SolverError } from "./solver";
 
 /** See apps/site/browser.py. */
 interface BrowserModule {
-  SiteWorkbench(onProgress: OnProgress): SiteWorkbench;
+  SiteWorkbench(onProgress: OnProgress, solve: Solver["solve"]): SiteWorkbench;
 }
 type OnProgress = (job: string, step: string, percent?: number) => void;
 interface SiteWorkbench {
@@ -25,12 +33,14 @@ const OLD_BROWSER =
 
 const tell = (message: FromWorker) => postMessage(message);
 
-async function start(site: SiteIndex, base: string): Promise<(request: Request) => WorkerAnswer> {
+async function start(site: SiteIndex, base: string): Promise<(request: Request) => Promise<WorkerAnswer>> {
   const { pyodide, files } = await startRuntime(site, base, tell);
   const python = pyodide.pyimport<BrowserModule>("orbat.apps.site.browser");
+  const solver = new Solver(site, base);
   const open = () =>
-    python.SiteWorkbench((job, step, percent) =>
-      tell({ kind: "progress", job, progress: { step, percent: percent ?? null } }),
+    python.SiteWorkbench(
+      (job, step, percent) => tell({ kind: "progress", job, progress: { step, percent: percent ?? null } }),
+      solver.solve,
     );
   let workbench = open();
 
@@ -40,7 +50,7 @@ async function start(site: SiteIndex, base: string): Promise<(request: Request) 
       const reply = workbench.answer(route, body, isCancelled);
       if (!files.missing) return { status: Number(reply.slice(0, 3)), text: reply.slice(4) };
     } catch (error) {
-      if (!files.missing) throw error;
+      if (!files.missing) throw solver.failure ?? error;
     }
     // The workbench may have taken the file for an unreadable one, and would remember that.
     files.missing = null;
@@ -50,7 +60,11 @@ async function start(site: SiteIndex, base: string): Promise<(request: Request) 
   }
 
   const own = new OwnFiles(files);
-  return (request) => {
+  return async (request) => {
+    if (site.solver && SOLVER_ROUTES.includes(request.route)) {
+      await solver.load((progress) => tell({ kind: "loading-solver", progress }));
+      tell({ kind: "loading-solver", progress: null });
+    }
     own.apply(request.changes);
     return { ...answer(request), changes: own.takeChanges() };
   };
@@ -63,7 +77,7 @@ addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
     if (data.kind === "start") {
       answer = await start(data.site, data.base);
       tell({ kind: "started" });
-    } else tell({ kind: "answer", answer: answer(data) });
+    } else tell({ kind: "answer", answer: await answer(data) });
   } catch (error) {
     console.error(error);
     tell({ kind: "failed", answer: failure(error) });
@@ -72,6 +86,7 @@ addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
 
 function failure(error: unknown): Answer {
   if (error instanceof DownloadError) return refusal(NOT_FETCHED, UNFETCHED);
+  if (error instanceof SolverError) return refusal(500, error.message);
   if (error instanceof OldBrowserError) return refusal(500, OLD_BROWSER);
   return refusal(500, `Orbat has met a fault of its own: ${String(error).trim().split("\n").pop()}`);
 }
