@@ -3,12 +3,13 @@
 from importlib.util import find_spec
 from typing import Literal
 
-Extra = Literal["documents", "lsp", "pdf", "solve", "web"]
+Extra = Literal["documents", "lsp", "pdf", "site", "solve", "web"]
 
 _MODULES: dict[Extra, tuple[str, ...]] = {
     "documents": ("cssselect2", "odfdo", "pdfminer", "docx", "striprtf"),
     "lsp": ("pygls",),
     "pdf": ("typst",),
+    "site": ("cattrs",),
     "solve": ("ortools",),
     "web": ("cattrs", "starlette", "uvicorn"),
 }

@@ -28,6 +28,7 @@ _COMMANDS = {
     "fix": ("solve", "fix"),
     "fill": ("solve", "fill"),
     "serve": ("serve", "serve"),
+    "site": ("site", "site"),
 }
 _INTERRUPTED = 130
 

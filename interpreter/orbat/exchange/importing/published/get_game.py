@@ -101,6 +101,11 @@ def get_game(
     return FetchedGame(name, folder, origin, before, done, tuple(changes))
 
 
+def name_here(game: str) -> str:
+    """What a game is called once it is fetched, if it is given as a repository or an address."""
+    return usual_name(source_of(game)) if "/" in game else game
+
+
 def _source_and_name(game: str, chosen: str) -> tuple[GameSource, str]:
     installed = installed_game(game)
     if installed and (origin := read_origin(Path(installed))):

@@ -57,7 +57,10 @@ def archive(repository: str, commit: str, progress: Progress) -> bytes:
 @contextmanager
 def _ask(repository: str, path: str, accept: str) -> Iterator[httpx.Response]:
     api = os.environ.get("ORBAT_GITHUB_API", _API).rstrip("/")
-    with opened(f"{api}/repos/{repository}/{path}", {"Accept": accept}) as reply:
+    # Without a token, a computer that many people share is soon refused. httpx sends it to no other host.
+    token = os.environ.get("ORBAT_GITHUB_TOKEN", "").strip()
+    headers = {"Accept": accept} | ({"Authorization": f"Bearer {token}"} if token else {})
+    with opened(f"{api}/repos/{repository}/{path}", headers) as reply:
         is_used_up = reply.headers.get("x-ratelimit-remaining") == "0" or "retry-after" in reply.headers
         if reply.status_code == 429 or (reply.status_code == 403 and is_used_up):
             minutes = _minutes_to_wait(reply.headers)
