@@ -1,20 +1,25 @@
 """Writes a site, serves it from a sub-path as any static host would, and opens it as a phone would."""
 
-import os
 import re
 import subprocess
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
-from orbat.apps.site.contents import Contents
+from orbat.apps.site.contents import Choices, select
+from orbat.apps.site.npm_packages import RUNTIME, SOLVER, cache_folder, fetched
 from orbat.apps.site.writing import write_site
-from orbat.apps.workbench.folder import Folder, list_files
+from orbat.workspace.lookup import bundled
 from support.page import Player
 
 SUB_PATH = "clubs/north"
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 TIMEOUT_MS = 90_000
+# The user's own cache, since this runs before the tests are given theirs. So the packages are fetched once.
+PACKAGES = cache_folder()
+
+
+def runtime_folder():
+    return fetched(RUNTIME, PACKAGES)
 
 
 class Host:
@@ -23,12 +28,11 @@ class Host:
     def __init__(self, root):
         self.root, self.out, self.port = root, root / SUB_PATH, 0
 
-    def publish(self, folder):
-        files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
-        bundled = tuple(each.path for each in list_files(Folder(folder))[0] if each.path not in files)
-        return write_site(
-            Contents("North club", files, {}, bundled), Path(os.environ["PYODIDE"]), None, self.out
-        )
+    def publish(self, folder, solver=False, **choices):
+        """Unless `choices` say otherwise, the site has every list in the folder, and every bundled book."""
+        usual = {"title": "North club", "games": list(bundled()), "lists": list(folder.rglob("*.roster"))}
+        contents = select(folder, Choices(**usual | choices)).contents
+        return write_site(contents, runtime_folder(), fetched(SOLVER, PACKAGES) if solver else None, self.out)
 
     def start(self):
         command = [
