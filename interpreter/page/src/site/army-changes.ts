@@ -33,7 +33,7 @@ export interface Comparison {
 }
 
 /** A file with unsaved changes counts twice, since the player may go on with either text. */
-async function savedArmies(): Promise<Army[]> {
+export async function savedArmies(): Promise<Army[]> {
   const armies: Army[] = [];
   for (const { path, kind } of (await api.files()).files.filter((file) => !isReadOnly(file.path))) {
     // A file that cannot be read has no verdict to change.

@@ -13,8 +13,6 @@ const VERSIONS = "kept/versions/";
 const EVERYTHING = "kept/everything";
 
 const DOWNLOADS_AT_ONCE = 4;
-/** A hall's Wi-Fi may take a request and never answer. */
-const NO_ANSWER_MS = 30_000;
 const MEDIA_TYPES: Record<string, string> = {
   css: "text/css",
   html: "text/html; charset=utf-8",
@@ -67,12 +65,12 @@ export async function isIntact(bytes: ArrayBuffer, asset: Asset): Promise<boolea
   return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("") === asset.sha256;
 }
 
-/** Rejects unless the file matches its hash. */
-export async function download(url: string, asset: Asset): Promise<ArrayBuffer> {
+/** Rejects unless the file matches its hash, and if the host has not begun to answer after `patienceMs`. */
+export async function download(url: string, asset: Asset, patienceMs?: number): Promise<ArrayBuffer> {
   // What the page has just loaded is in the HTTP cache. But so may be a damaged copy.
   for (const cache of ["force-cache", "reload"] as const) {
     const controller = new AbortController();
-    const timer = setTimeout(() => controller.abort(), NO_ANSWER_MS);
+    const timer = patienceMs && setTimeout(() => controller.abort(), patienceMs);
     const response = await fetch(BASE + url, { cache, signal: controller.signal }).finally(() =>
       clearTimeout(timer),
     );

@@ -3,13 +3,14 @@ import { effect } from "@preact/signals";
 import { render } from "preact";
 import type { Answer, Transport } from "../api/client";
 import type { SiteIndex } from "../api/types";
-import { dialog } from "../state/ui";
+import { dialog, notify } from "../state/ui";
+import { savedArmies } from "./army-changes";
 import { NOT_FETCHED, refusal } from "./messages";
 import { watchInstallability } from "./offline-dialog";
 import { isPythonIdle } from "./transport";
 import { UpdateBar } from "./update-bar";
 import { UpdateDialog } from "./update-dialog";
-import { earlierSite, update, UpdateWatcher } from "./updates";
+import { earlierSite, markSeen, update, UpdateWatcher } from "./updates";
 
 /** The page sends its first requests one after another, with short gaps. */
 const QUIET_MS = 500;
@@ -39,9 +40,17 @@ export function startOffline(site: SiteIndex, transport: Transport): Transport {
   document.body.prepend(place);
   render(<UpdateBar site={site} watcher={watcher} />, place);
   watchInstallability();
+
+  async function showWhatChanged() {
+    if (!(await savedArmies()).length) {
+      markSeen(site);
+      notify("The rules have been updated.");
+    } else if (!dialog.peek()) showDialog();
+  }
   whenQuiet(() => {
     watcher.watch();
-    if (earlierSite.peek() && !dialog.peek()) showDialog();
+    // If Python fails, the bar still says that there was an update.
+    if (earlierSite.peek()) showWhatChanged().catch(() => {});
     earlierSite.subscribe((earlier) => void (earlier || watcher.tidy()));
   });
 

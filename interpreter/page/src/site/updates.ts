@@ -68,12 +68,13 @@ export class UpdateWatcher {
     if (!seen) markSeen(site);
     else if (seen.version !== site.version) earlierSite.value = seen;
     lastLook.value = browserStore.read<LastLook>(LAST_LOOK, sitePath);
-    if (lastLook.value?.outdated === site.version) update.value = { state: "incomplete" };
     if (!hasServiceWorkers) return;
     navigator.locks
       .request(IN_USE + site.version, { mode: "shared" }, () => new Promise(() => {}))
       .catch(() => {});
-    void this.installedSite();
+    void this.installedSite().then(() => {
+      if (lastLook.peek()?.outdated === site.version) update.value ??= { state: "incomplete" };
+    });
     void refreshOfflineStatus(site);
   }
 
@@ -139,7 +140,7 @@ export class UpdateWatcher {
 
   /** Completes the page's version, and removes the others once nothing needs them. */
   async tidy(): Promise<void> {
-    if (!this.wasInstalled || update.peek() || isHostSilent.peek()) return;
+    if (!this.wasInstalled || update.peek()) return;
     try {
       await keepVersion(this.site);
       await removeOtherVersions(this.site, () => this.isOnlyVersionNeeded());
