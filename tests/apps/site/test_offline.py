@@ -38,7 +38,9 @@ class Version:
         shutil.copytree(self.out, host.out, copy_function=shutil.copyfile)
 
     def url_of(self, game):
-        return next(url for url, each in self.site.assets.items() if each.role == f"game /orbat/folder/{game}/")
+        return next(
+            url for url, each in self.site.assets.items() if each.role == f"game /orbat/folder/{game}/"
+        )
 
 
 @pytest.fixture(scope="module")

@@ -33,6 +33,8 @@ declare const self: {
 };
 
 const PAGE = "index.html";
+/** A hall's Wi-Fi may take a request and never answer, and Python would wait for it. */
+const NO_ANSWER_MS = 20_000;
 const downloads = new Map<string, Promise<ArrayBuffer>>();
 
 self.addEventListener("install", (event) => event.waitUntil(keepVersion(SITE)));
@@ -81,7 +83,7 @@ async function fetchAsset(url: string, request: Request): Promise<Response> {
   // The player watches this one arrive, so it is not held back until it is whole. The page checks and keeps it.
   if (url === `${SITE.solver}cp-sat.bin`) return fetch(request);
   async function downloadAndKeep() {
-    const bytes = await download(url, listed!);
+    const bytes = await download(url, listed!, NO_ANSWER_MS);
     // With no room to keep it, the file is still good for now.
     await keep(url, bytes).catch(() => {});
     return bytes;
