@@ -7,7 +7,7 @@ import { discardDraft, type Doc, documentOf, drafts, putDocument } from "../stat
 import { openDocuments } from "../state/open-documents";
 import { flushEdits } from "../state/roster-sync";
 import { remembered } from "../state/storage";
-import { changesBetween, currentFiles, type Files, withStoredFiles } from "./stored-files";
+import { changesBetween, type Files, knownFiles, withStoredFiles } from "./stored-files";
 
 type Moves = MoveReply["moves"];
 
@@ -94,7 +94,7 @@ function clashes(site: SiteIndex, files: Files): Moves {
 
 /** Call this before the documents are opened again. If it is cut short, the next visit finishes it. */
 export async function moveClashesAside(site: SiteIndex): Promise<void> {
-  const moves = clashes(site, (await currentFiles()).files);
+  const moves = clashes(site, knownFiles());
   if (!Object.keys(moves).length) return;
   // What names them follows first, since nothing would tell of a move that was already made.
   await api.followMoves({ moves });

@@ -9,6 +9,8 @@ import { latestBuild } from "../state/roster-sync";
 import { withDatabase } from "./database";
 import { currentFiles } from "./stored-files";
 
+/** How long the requests with which the page opens may take. */
+export const OPENING_MS = 1000;
 const MAX_ANSWERS = 12;
 /** How long the player must pause before the next visit is prepared for. */
 const PAUSE_MS = 300;
@@ -42,24 +44,34 @@ export function withRememberedReplies(site: SiteIndex, python: Transport): Trans
     () => {},
   );
   let hasSentBuild = false;
+  // The page opens with many requests in a row, and one look at the files does for those.
+  let opening: ReturnType<typeof currentFiles> | null = currentFiles();
+  setTimeout(() => (opening = null), OPENING_MS);
+
+  const ask: Transport = (route, body, abort) => {
+    opening = null;
+    return python(route, body, abort);
+  };
 
   return async (route, body, abort) => {
-    if (!onlyReads(route, body)) return python(route, body, abort);
-    const [before] = await Promise.all([currentFiles(), loaded]);
+    if (!onlyReads(route, body)) return ask(route, body, abort);
+    const [before] = await Promise.all([opening ?? currentFiles(), loaded]);
     const [inputs, request] = [`${site.version} ${before.revision}`, `${route} ${body}`];
     if (table.inputs !== inputs) table = { inputs, answers: new Map() };
     const known = table.answers.get(request);
-    // Python loads the army's rules meanwhile, to be ready for the first click.
-    if (known && route === "build" && !hasSentBuild) python(route, body).catch(() => {});
+    // Once the army is drawn, Python loads its rules, to be ready for the first click.
+    if (known && route === "build" && !hasSentBuild)
+      requestAnimationFrame(() => setTimeout(() => ask(route, body).catch(() => {})));
     hasSentBuild ||= route === "build";
     if (known) {
       remember(request, known);
       return known;
     }
     const published = before.files.size ? undefined : site.replies[route];
-    const fresh = published ? { status: 200, text: published } : await python(route, body, abort);
+    const fresh = published ? { status: 200, text: published } : await ask(route, body, abort);
     const answer = route === "files" ? withStamp(fresh, before.revision) : fresh;
-    const isSame = (await currentFiles()).revision === before.revision && table.inputs === inputs;
+    const isSame =
+      (await (opening ?? currentFiles())).revision === before.revision && table.inputs === inputs;
     if (isSame && LASTING_STATUSES.includes(answer.status)) remember(request, answer);
     return answer;
   };

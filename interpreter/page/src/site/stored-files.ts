@@ -94,6 +94,9 @@ async function revisionsIn(store: { getAllKeys(): Promise<string[]>; getAll(): P
   return new Map(paths.map((path, at) => [path, revisions[at] ?? ""]));
 }
 
+/** The files as this tab last saw them. */
+export const knownFiles = (): Files => current.peek().files;
+
 /** The files as they are now in every tab. `revision` stands for all of them. */
 export const currentFiles = (): Promise<{ revision: string; files: Files }> =>
   inTurn(async () => {

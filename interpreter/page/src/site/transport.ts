@@ -128,11 +128,13 @@ export class PythonWorker {
   }
 }
 
-export function workerTransport(site: SiteIndex): Transport {
+/** Python starts after `delayMs`, or with the first request if that comes sooner. */
+export function workerTransport(site: SiteIndex, delayMs: number): Transport {
   const quick = new PythonWorker(site, (progress) => (loading.value = progress));
   const slow = new PythonWorker(site, (progress) => (slowLoading.value = progress));
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
-  void counted(quick.start());
+  const start = () => quick.start();
+  void counted(delayMs ? new Promise((resolve) => setTimeout(resolve, delayMs)).then(start) : start());
 
   return async (route, body, abort) => {
     if (route === "progress") {
