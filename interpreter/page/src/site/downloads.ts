@@ -1,5 +1,6 @@
 // How a worker fetches the site's files.
 import type { SiteIndex } from "../api/types";
+import { isIntact } from "./kept-files";
 import { type FromWorker, KEPT_HEADER } from "./messages";
 
 export class DownloadError extends Error {}
@@ -44,6 +45,10 @@ export function downloadAll(
 export async function bytesOf(url: string, response: Response, site: SiteIndex): Promise<Uint8Array> {
   const bytes = new Uint8Array(await response.arrayBuffer().catch(() => new ArrayBuffer(0)));
   if (!isWhole(url, bytes, site)) throw new DownloadError();
+  const asset = site.assets[url];
+  // The service worker lets the solver through unchecked, so that its progress can be shown.
+  const isUnchecked = asset?.needed === "asked" && !response.headers.has(KEPT_HEADER);
+  if (isUnchecked && isSecureContext && !(await isIntact(bytes.buffer, asset))) throw new DownloadError();
   return bytes;
 }
 

@@ -80,7 +80,7 @@ async function fetchAsset(url: string, request: Request): Promise<Response> {
     const response = await fetch(request);
     return response.ok ? new Response(response.body, { headers: headersFor(url) }) : response;
   }
-  // The player watches this one arrive, so it is not held back until it is whole. The page checks and keeps it.
+  // The player watches this one arrive, so it is not held back until it is whole. The worker checks it.
   if (url === `${SITE.solver}cp-sat.bin`) return fetch(request);
   async function downloadAndKeep() {
     const bytes = await download(url, listed!, NO_ANSWER_MS);
