@@ -69,7 +69,7 @@ class Host:
 
 
 @contextmanager
-def phone(browser, host, **options):
+def phone(browser, host, fragment="", **options):
     """A player who has opened the site. They may meet no script's error, and nothing may ask another host."""
     with browser.new_context(**PHONE | options) as context:
         context.set_default_timeout(TIMEOUT_MS)
@@ -79,6 +79,6 @@ def phone(browser, host, **options):
         own = f"http://127.0.0.1:{host.port}"
         context.on("request", lambda asked: own in asked.url or errors.append(asked.url))
         page = context.new_page()
-        page.goto(host.url)
+        page.goto(host.url + fragment)
         yield Player(page)
         assert errors == []

@@ -13,6 +13,7 @@ import { hasUnsavedWork } from "./files/saved";
 import { OrganiserTab } from "./organiser/organiser-tab";
 import { RulesTab } from "./rules/rules-tab";
 import { StorageWarnings } from "./site/storage-warnings";
+import { ShareDialog } from "./share/share-dialog";
 import { openRoster, openRules } from "./state/open-documents";
 import { latestBuild, shownArmy } from "./state/roster-sync";
 import { dialog, dismissNotice, notice, notifyError, pane, tab } from "./state/ui";
@@ -140,7 +141,9 @@ function Toolbar() {
           Explain
         </button>
         <button onClick={() => (dialog.value = <PrintDialog />)}>Print</button>
-        {shownArmy.value?.imported && (
+        {site && <button onClick={() => (dialog.value = <ShareDialog />)}>Share</button>}
+        {/* A phone has no room for both, so in a site this is under Share. */}
+        {!site && shownArmy.value?.imported && (
           <button
             aria-label="Save as .rosz"
             title="Save a file for New Recruit or BattleScribe"

@@ -10,6 +10,7 @@ import { listFiles, watchFolder } from "./files/folder";
 import { save } from "./files/save";
 import { hasPendingEdits, watchSaved } from "./files/saved";
 import { watchRules } from "./rules/lint";
+import { watchLinks } from "./share/received-dialog";
 import { startSite } from "./site/main";
 import { moveClashesAside } from "./site/own-work";
 import { watchForNextVisit } from "./site/remembered-replies";
@@ -59,6 +60,7 @@ async function start(): Promise<void> {
   addEventListener("beforeunload", (event) => {
     if (hasUnstoredDrafts.peek() || hasUnstoredFiles.peek() || hasPendingEdits.peek()) event.preventDefault();
   });
+  if (site) watchLinks();
   show(<App />);
 }
 

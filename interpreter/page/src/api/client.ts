@@ -127,6 +127,9 @@ export const api = {
     post("lint", { ...roster, file, compare }, signal),
   solve: (job: "fix" | "fill", roster: RosterRequest, seed: number, signal: AbortSignal) =>
     post(job, { ...roster, seed }, signal),
+  link: call("link"),
+  openLink: call("link_open"),
+  keepLink: call("link_keep"),
   events: call("events"),
   eventTerms: call("event_terms"),
   enterLists: call("event_enter"),

@@ -1,6 +1,6 @@
 // The result of the check: the verdict and totals, a bar for each category, and the findings.
 import type { Finding, SourceLine } from "../api/report";
-import type { BuildReply } from "../api/types";
+import type { BuildReply, CurrencyTotal } from "../api/types";
 import { ErrorMessage, Message, VerdictBadge } from "../components";
 import { baseName } from "../files/folder";
 import { changeRule, showRule } from "../rules/house-rules";
@@ -25,13 +25,28 @@ export function VerdictAndTotals() {
       ) : (
         <VerdictBadge verdict={build.report.verdict} />
       )}
-      {build?.totals.map(({ currency, spent, limit, left, over }) => (
+      <Totals totals={build?.totals ?? []} />
+      <WhoseRules />
+    </div>
+  );
+}
+
+/** It stays while a check runs, so that the page below does not jump. */
+function WhoseRules() {
+  const rules = latestBuild.value?.rules;
+  return rules ? <p class={`whose-rules ${rules.is_clubs ? "" : "other-rules"}`}>{rules.label}</p> : null;
+}
+
+export function Totals({ totals }: { totals: CurrencyTotal[] }) {
+  return (
+    <>
+      {totals.map(({ currency, spent, limit, left, over }) => (
         <span class={`total ${over ? "over" : ""}`}>
           <b>{spent}</b> {limit && `of ${limit} `}
           {currency} {limit && <small>{`${left} ${over ? "over" : "left"}`}</small>}
         </span>
       ))}
-    </div>
+    </>
   );
 }
 
@@ -95,16 +110,12 @@ export function RuleLink({ source }: { source: SourceLine }) {
   );
 }
 
-function FindingItem({ finding, isChangeable }: { finding: Finding; isChangeable: boolean }) {
-  const { severity, heading, message, say, citation, line, source } = finding;
+export function FindingText({ finding }: { finding: Finding }) {
+  const { severity, heading, message, say, citation } = finding;
   const cited = citation ? ` (${citation})` : "";
   const [first, below] = say ? [say + cited, message] : [message, cited];
-  const goToLine = () => {
-    pane.value = "text";
-    openRoster.editor.goTo(line ?? 1);
-  };
   return (
-    <li class={`finding ${severity}`}>
+    <>
       <p>
         <b>{heading ?? (severity === "error" ? "Error" : "Warning")}</b> <Message text={first} />
       </p>
@@ -113,6 +124,19 @@ function FindingItem({ finding, isChangeable }: { finding: Finding; isChangeable
           <Message text={below} />
         </p>
       )}
+    </>
+  );
+}
+
+function FindingItem({ finding, isChangeable }: { finding: Finding; isChangeable: boolean }) {
+  const { severity, line, source } = finding;
+  const goToLine = () => {
+    pane.value = "text";
+    openRoster.editor.goTo(line ?? 1);
+  };
+  return (
+    <li class={`finding ${severity}`}>
+      <FindingText finding={finding} />
       <p class="finding-links">
         {line && (
           <button class="link" onClick={goToLine}>

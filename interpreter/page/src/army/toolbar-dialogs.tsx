@@ -1,8 +1,9 @@
 // The dialogs that the toolbar opens: Fix, Fill, Explain, Print and Save as .rosz.
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { PriceBreakdown } from "../api/report";
 import { site } from "../api/site";
+import { copyText, NOT_COPIED } from "../clipboard";
 import { closeDialog, Dialog, ErrorMessage, Message, Progress, useReply } from "../components";
 import { baseName, download, files } from "../files/folder";
 import { slowLoading } from "../site/transport";
@@ -10,9 +11,10 @@ import { currentRoster, openRoster, rosterRequest } from "../state/open-document
 import { latestBuild, rosterAfterEdits } from "../state/roster-sync";
 import { notify } from "../state/ui";
 import { RuleLink } from "./findings";
+import { usePrintedSheet } from "./printed-sheet";
 
 /** Changes when another tab or program changes the roster or its rules while a dialog is open. */
-const useRosterInputs = () => useMemo(() => ({}), [rosterRequest.value, files.value]);
+export const useRosterInputs = () => useMemo(() => ({}), [rosterRequest.value, files.value]);
 
 const JOBS = {
   fix: { title: "Fix the roster", waiting: "Looking for the nearest legal roster…" },
@@ -163,7 +165,7 @@ export function PrintDialog() {
     useRosterInputs(),
   );
   const printed = reply instanceof Error ? null : reply;
-  const frame = useRef<HTMLIFrameElement>(null);
+  usePrintedSheet(printed?.format === "html" ? printed.text : null);
   return (
     <Dialog title="Print" wide>
       <div class="format-switcher" role="group" aria-label="Form">
@@ -176,12 +178,7 @@ export function PrintDialog() {
       {!reply && <Progress>Laying it out…</Progress>}
       <ErrorMessage error={reply instanceof Error && reply} />
       {printed?.format === "html" ? (
-        <iframe
-          ref={frame}
-          title="The printed roster"
-          sandbox="allow-same-origin allow-modals"
-          srcdoc={printed.text}
-        />
+        <iframe title="The printed roster" sandbox="allow-same-origin" srcdoc={printed.text} />
       ) : (
         printed && <pre tabIndex={0}>{printed.text}</pre>
       )}
@@ -189,19 +186,18 @@ export function PrintDialog() {
         <footer>
           <button onClick={() => download(`${fileStem()}.${format}`, printed.text)}>Download</button>
           {format === "html" ? (
-            <button class="primary" onClick={() => frame.current?.contentWindow?.print()}>
+            <button class="primary" onClick={() => window.print()}>
               Print, or save as PDF
             </button>
           ) : (
             <button
               class="primary"
               onClick={() =>
-                navigator.clipboard
-                  .writeText(printed.text)
+                copyText(printed.text)
                   .then(closeDialog)
                   .then(
                     () => notify("Copied."),
-                    () => notify("This browser would not copy it. Select the text, and copy that.", true),
+                    () => notify(NOT_COPIED, true),
                   )
               }
             >

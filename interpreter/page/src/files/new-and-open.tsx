@@ -5,6 +5,7 @@ import { api } from "../api/client";
 import { site } from "../api/site";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Progress } from "../components";
 import { OfflineLine } from "../site/offline-dialog";
+import { isArmyLink, showLink } from "../share/received-dialog";
 import { discardDraft, type Doc, drafts, ruleDrafts } from "../state/drafts";
 import { openDocuments, openRoster } from "../state/open-documents";
 import { latestBuild } from "../state/roster-sync";
@@ -41,6 +42,11 @@ export function NewRosterForm() {
   const [isStarting, setIsStarting] = useState(false);
   async function start(form: FormData) {
     const value = (name: string) => String(form.get(name) ?? "");
+    if (site && isArmyLink(value("list"))) {
+      // An iPhone opens links in its browser, whose armies the installed app cannot see.
+      pasted.value = "";
+      return showLink(value("list"));
+    }
     const rulebook = value("faction") || (game?.books.length === 1 && game.books[0]?.name) || choice;
     const request = { text: value("list"), rulebook, army: value("army"), points: value("points") };
     const { text } = await api.start({ ...request, drafts: ruleDrafts.peek() });

@@ -3,6 +3,7 @@ import { computed, signal } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client";
 import type { PlayerEdit, PlayerReply, TableReply } from "../api/types";
+import { copyText, NOT_COPIED } from "../clipboard";
 import {
   closeDialog,
   Dialog,
@@ -232,9 +233,9 @@ function Findings({ player, event }: { player: PlayerReply; event: TableReply })
 function MessagePart({ player: { name, message } }: { player: PlayerReply }) {
   const [copied, setCopied] = useState("");
   const copy = () =>
-    navigator.clipboard.writeText(message).then(
+    copyText(message).then(
       () => setCopied(message),
-      () => (editError.value = "This browser does not allow copying. Select the text, and copy it yourself."),
+      () => (editError.value = NOT_COPIED),
     );
   return (
     <>
