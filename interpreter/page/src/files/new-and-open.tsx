@@ -4,13 +4,16 @@ import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import { site } from "../api/site";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Progress } from "../components";
+import { freePath, startRules } from "../rules/house-rules";
+import { isBackup } from "../site/backup";
 import { OfflineLine } from "../site/offline-dialog";
+import { YourWorkButtons, YourWorkDialog } from "../site/your-work";
 import { isArmyLink, showLink } from "../share/received-dialog";
 import { discardDraft, type Doc, drafts, ruleDrafts } from "../state/drafts";
 import { openDocuments, openRoster } from "../state/open-documents";
 import { latestBuild } from "../state/roster-sync";
 import { dialog, notifyError, pane, pasted, tab } from "../state/ui";
-import { baseName, encodeFile, files, isReadOnly } from "./folder";
+import { baseName, encodeFile, files, headerName, isReadOnly } from "./folder";
 import { GamesDialog, newestGame } from "./games";
 import { BookOptions, handWrittenBooks, importedGames } from "./rulebooks";
 
@@ -21,12 +24,22 @@ function showArmyTab(): void {
 }
 
 export async function openFile(file: File): Promise<void> {
-  if (file.name.toLowerCase().endsWith(".orbat"))
-    throw new Error("To use a rulebook, put it in the workbench's folder.");
+  if (isBackup(file)) return void (dialog.value = <YourWorkDialog dropped={file} />);
+  if (file.name.toLowerCase().endsWith(".orbat")) return openRulesFile(file);
   const drafts = ruleDrafts.peek();
   const { text } = await api.read(await encodeFile(file));
   openRoster.start((await api.start({ text, drafts })).text);
   showArmyTab();
+}
+
+/** A site has no folder that the player could put it in, so there it opens as unsaved rules. */
+async function openRulesFile(file: File): Promise<void> {
+  if (!site) throw new Error("To use a rulebook, put it in the workbench's folder.");
+  const { text } = await api.read(await encodeFile(file));
+  const words = file.name.replace(/\.orbat$/i, "").match(/[\p{L}\p{M}\p{N}]+/gu);
+  const stem = words?.join("-").toLowerCase() ?? "house-rules";
+  const hidesAnother = files.peek().some(({ path }) => isReadOnly(path) && headerName("", path) === stem);
+  startRules(freePath(hidesAnother ? `${stem}-mine` : stem), text);
 }
 
 export function NewRosterForm() {
@@ -83,7 +96,7 @@ export function NewRosterForm() {
             >
               <option value="">Choose…</option>
               {games.length > 0 && (
-                <optgroup label="Your games">
+                <optgroup label={site ? "Games" : "Your games"}>
                   {games.map(({ name, title }) => (
                     <option value={name}>{title}</option>
                   ))}
@@ -94,7 +107,7 @@ export function NewRosterForm() {
           )}
         </Field>
         <button type="button" onClick={getGame}>
-          Get a game…
+          {site ? "Add a game…" : "Get a game…"}
         </button>
       </div>
       <div class="fields">
@@ -173,7 +186,7 @@ export function FileList() {
         (section, index) =>
           section.length > 0 && (
             <>
-              <h3>{index ? "Examples" : "In your folder"}</h3>
+              <h3>{index ? "Examples" : site ? "Saved in this browser" : "In your folder"}</h3>
               <ul>
                 {section.map(({ path, title, of }) => (
                   <li key={path}>
@@ -188,9 +201,12 @@ export function FileList() {
           ),
       )}
       <footer>
-        <span class="muted">Or drop a list or a .rosz on the page.</span>
+        <span class="muted">
+          {site ? "Or open a list, a .rosz or house rules." : "Or drop a list or a .rosz on the page."}
+        </span>
         <FileButton label="Choose a file…" onFiles={([file]) => file && openFile(file).catch(setError)} />
       </footer>
+      {site && <YourWorkButtons />}
       {site && <OfflineLine site={site} />}
     </div>
   );
