@@ -22,7 +22,7 @@ _NEEDS_NO_QUOTES = re.compile(r"[A-Z][A-Za-z']*( [A-Z][A-Za-z']*)*")
 
 
 def rulebook_text(path: Path) -> str:
-    return _filled("rulebook", title=_quoted(_title(path)))
+    return _filled("rulebook", title=_quoted(title_of(path)))
 
 
 def variant_text(path: Path, book: str, passes_tests: Callable[[Path, str], bool]) -> str:
@@ -34,10 +34,10 @@ def variant_text(path: Path, book: str, passes_tests: Callable[[Path, str], bool
         new_cost = "cost usual + 1 point per model" if resolved.sized else "cost usual + 1 point"
         text = _filled(
             "variant",
-            title=_quoted(_title(path)),
+            title=_quoted(title_of(path)),
             book=_quoted(base),
             header=header,
-            advice=_quoted(f"{_title(path)}: full strength"),
+            advice=_quoted(f"{title_of(path)}: full strength"),
             name=name if _NEEDS_NO_QUOTES.fullmatch(name) else _quoted(name),
             change=new_cost if resolved.costs else "limit 2",
             points=str(_POINTS),
@@ -46,7 +46,7 @@ def variant_text(path: Path, book: str, passes_tests: Callable[[Path, str], bool
         if passes_tests(path, text):
             return text
     message = f"{book} has no unit that can be checked by itself, so there is nothing to write a test with."
-    hint = f"Start the file by hand, with the line `variant {_quoted(_title(path))} of {_quoted(base)}`."
+    hint = f"Start the file by hand, with the line `variant {_quoted(title_of(path))} of {_quoted(base)}`."
     raise RulebookError([Problem("wrong-file", message, hint=hint)])
 
 
@@ -83,7 +83,7 @@ def _examples(book: Book) -> Iterator[ResolvedEntry]:
     yield from sorted(examples, key=lambda resolved: (resolved.symbol.sort != "unit", not resolved.costs))
 
 
-def _title(path: Path) -> str:
+def title_of(path: Path) -> str:
     words = " ".join(re.sub("[-_]", " ", path.stem).split()) or path.stem
     return words[:1].upper() + words[1:]
 

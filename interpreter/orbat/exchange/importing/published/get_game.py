@@ -14,7 +14,14 @@ from orbat.base.progress import Progress, Step, unwatched
 from orbat.base.version import VERSION
 from orbat.exchange.importing.battlescribe.conversion import Conversion
 from orbat.exchange.importing.published import download, github
-from orbat.exchange.importing.published.sources import Address, GameSource, Repository, source_of, usual_name
+from orbat.exchange.importing.published.sources import (
+    Address,
+    GameSource,
+    Repository,
+    known_games,
+    source_of,
+    usual_name,
+)
 from orbat.exchange.importing.write_game import convert_game, write_game
 from orbat.formats.text import UnreadableError
 from orbat.tools.diff.releases import ReleaseChange, compare_releases, release_report
@@ -104,6 +111,18 @@ def get_game(
 def name_here(game: str) -> str:
     """What a game is called once it is fetched, if it is given as a repository or an address."""
     return usual_name(source_of(game)) if "/" in game else game
+
+
+def how_to_get(name: str) -> str | None:
+    """The `game` that fetches this installed one on another computer, under the same name, if any does."""
+    if not (origin := read_origin(games_folder() / name)):
+        return None
+    source = source_of(origin.source)
+    if usual_name(source) != name:
+        return None
+    if origin.pinned:
+        return f"github.com/{source}/tree/{origin.pinned}"
+    return name if any(game.name == name for game in known_games()) else str(source)
 
 
 def _source_and_name(game: str, chosen: str) -> tuple[GameSource, str]:
