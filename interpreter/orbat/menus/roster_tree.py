@@ -69,10 +69,10 @@ class RosterNode:
 class RosterTree:
     """`root.item.items` is the roster's own list, so changing an item in the tree changes the roster."""
 
-    def __init__(self, roster: Roster, checker: Checker) -> None:
+    def __init__(self, roster: Roster, checker: Checker, points: Exact | None = None) -> None:
         self.engine, self.writer, self.lines = checker.engine, writer_of(checker), roster.lines
         self.reader = checker.reader
-        self._setup = game_setup(checker.ruleset, roster.header, None)
+        self._setup = game_setup(checker.ruleset, roster.header, points)
         army, item_ids = self._build_army(roster.items)
         self.size = len(army.inside) if army else 0
         root_item = RosterItem(self.engine.army, None, items=roster.items)

@@ -68,7 +68,7 @@ class SiteWorkbench:
             on_progress(job, progress.step, progress.percent)
 
         search = SearchControl(_SEARCH_SECONDS, solver=lambda *messages: bytes(solve(*messages)))
-        self._workbench = Workbench(index.FOLDER, settings.published, report, search=search)
+        self._workbench = Workbench(index.FOLDER, settings.published, report, search, settings.terms)
 
     def answer(self, route: str, body: str, is_cancelled: Callable[[], bool]) -> str:
         """The status, a space, and the reply's JSON."""

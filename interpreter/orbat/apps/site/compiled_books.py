@@ -55,18 +55,20 @@ def compile_books(contents: Contents, progress: Progress) -> CompiledBooks:
                 (top / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, top / path)
         processes, context = min(os.cpu_count() or 1, _MAX_PROCESSES), multiprocessing.get_context("spawn")
-        with ProcessPoolExecutor(processes, context, partial(_use_only, games, cache)) as pool:
+        with ProcessPoolExecutor(processes, context, partial(_use_only, folder, games, cache)) as pool:
             published, replies, loads = pool.submit(_survey, folder, contents.bundled).result()
             books = {}
             for done, (load, name) in enumerate(zip(loads, pool.map(_compile, loads), strict=True), 1):
                 if name:
-                    books[name] = " + ".join(_name_of(reference, (folder, games)) for reference in load)
+                    books[name] = " + ".join(_name_of(reference, games) for reference in load)
                 progress(Step("Compiling the books", done, len(loads)))
         compiled = {path.name: path.read_bytes() for path in cache.iterdir()}
-    return CompiledBooks(Settings(published), compiled, books, replies)
+    return CompiledBooks(Settings(published, contents.terms), compiled, books, replies)
 
 
-def _use_only(games: Path, cache: Path) -> None:
+def _use_only(folder: Path, games: Path, cache: Path) -> None:
+    # An error then names a file by its path in the club's folder, and not by that of this copy.
+    os.chdir(folder)
     os.environ["ORBAT_GAMES"] = str(games)
     disk_cache.pin(cache)
 
@@ -84,16 +86,16 @@ def _survey(
     replies = {route: workbench.answer(route, b"{}")[1] for route in ("about", "files", "games")}
     replies["about"]["folder"] = index.FOLDER
     texts = {route: json.dumps(reply, separators=(",", ":")) for route, reply in replies.items()}
-    return published, texts, list(_loads(folder, published))
+    return published, texts, list(_loads(published))
 
 
-def _loads(folder: Path, published: list[ListedFile]) -> Iterator[References]:
+def _loads(published: list[ListedFile]) -> Iterator[References]:
     for name in installed_names():
         yield from ((book,) for book in _books_of(find_game(Reference(name, None))))
     for file in published:
         path = Path(file.path.removeprefix(BUNDLED))
         is_bundled = file.path.startswith(BUNDLED)
-        reference = Reference(path.name, None if is_bundled else str(folder / path.parent))
+        reference = Reference(path.name, None if is_bundled else str(path.parent))
         if file.kind == "rulebook":
             yield (reference,)
         elif file.kind == "variant":
@@ -106,10 +108,10 @@ def _books_of(game: Game | None) -> list[Reference]:
     return [game.book(name) for name in game.books] if game else []
 
 
-def _name_of(reference: Reference, tops: tuple[Path, ...]) -> str:
+def _name_of(reference: Reference, games: Path) -> str:
     """The same whenever and wherever the site is written."""
     place = Path(reference.folder or "", reference.name)
-    return next((place.relative_to(top) for top in tops if place.is_relative_to(top)), place).as_posix()
+    return (place.relative_to(games) if place.is_relative_to(games) else place).as_posix()
 
 
 def _compile(references: References) -> str | None:

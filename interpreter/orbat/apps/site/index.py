@@ -4,6 +4,8 @@ from typing import Literal
 
 from attrs import define
 
+from orbat.apps.workbench.fixed_terms import FixedTerms
+
 # Where the worker keeps each kind of file, in its memory.
 FOLDER = "/orbat/folder"
 GAMES = "/orbat/data"
@@ -48,6 +50,7 @@ class SiteIndex:
 
     version: str
     title: str
+    terms: FixedTerms | None
     page: str
     runtime: str
     solver: str | None

@@ -10,21 +10,26 @@ from orbat.base.problems import Problem, RulebookError
 from orbat.formats.roster_text import roster_text
 from orbat.formats.text import UnreadableError, decoded
 from orbat.workspace.author_files import FileLoader
-from orbat.workspace.imported_folders import has_ids
+from orbat.workspace.folder_update import digest
+from orbat.workspace.imported_folders import RECORD, recorded_digests
 from orbat.workspace.lookup import Reference
 
 
 def ensure_rules_load(files: Iterable[Path]) -> None:
-    """Loads those that were written by hand, which is where mistakes are. Raises `RulebookError`."""
+    """Loads those that were written or edited by hand. Raises `RulebookError`."""
     loader, errors = FileLoader(), dict[str, Problem]()
     for file in files:
-        if not has_ids(str(file)):
+        if not _is_as_imported(file):
             loaded = loader.load(Reference(file.name, str(file.parent)), is_lazy=True)
             # A library may name what only the book that uses it declares.
             problems = loaded.file.problems if loaded.role == "library" else loaded.problems
             errors |= {str(each): each for each in problems if each.severity == "error"}
     if errors:
         raise RulebookError(errors.values())
+
+
+def _is_as_imported(file: Path) -> bool:
+    return recorded_digests(file.parent / RECORD).get(file.name) == digest(file.read_bytes())
 
 
 def ensure_no_local_paths(files: Mapping[str, Path], folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 from attrs import frozen
 
+from orbat.apps.workbench.fixed_terms import FixedTerms
 from orbat.apps.workbench.replies import ListedFile
 
 
@@ -10,3 +11,4 @@ class Settings:
     """`published` lists the club's files and the bundled ones on offer, so that none is read to list it."""
 
     published: list[ListedFile]
+    terms: FixedTerms | None

@@ -61,6 +61,7 @@ def write_site(
     site = SiteIndex(
         version="",
         title=contents.title,
+        terms=contents.terms,
         page=assets.add_folder(
             "page", {name: built[name] for name in _PAGE_FILES} | web_app.icons(), "start"
         ),

@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, assert_never
 
+from attrs import evolve
+
 from orbat.apps.workbench import event_types as types
 from orbat.apps.workbench.event_checks import EventChecks, VerdictChanges
 from orbat.apps.workbench.event_choices import event_choices
@@ -25,6 +27,7 @@ from orbat.workspace.events import entering
 from orbat.workspace.events.entering import SentList
 from orbat.workspace.events.folder import EventFolder, create_event, tidy_name
 from orbat.workspace.events.record import EventRecord, EventTerms, Player, points_in
+from orbat.workspace.lookup import SUFFIX
 
 # After so long a request stops checking, so that the page shows progress and a click gets its turn.
 _SECONDS_OF_CHECKING = 0.4
@@ -53,13 +56,15 @@ class EventRoutes:
 
     def _terms(self, request: types.EventTermsRequest) -> types.EventChanged:
         if request.event is None:
-            record = EventRecord(_name(request.name or "", "event"), _with_terms(EventTerms(), request))
+            record = EventRecord(
+                _name(request.name or "", "event"), self._fixed(_with_terms(EventTerms(), request))
+            )
             with self._lock, _writing():
                 return types.EventChanged(self._folder.path_of(create_event(self._folder.root, record)), [])
         with self._changing(request.event) as event:
             if request.name is not None:
                 event.record.name = _name(request.name, "event")
-            event.record.terms = _with_terms(event.record.terms, request)
+            event.record.terms = self._fixed(_with_terms(event.record.terms, request))
         return types.EventChanged(request.event, [])
 
     def _enter(self, request: types.EnterRequest) -> types.EventChanged:
@@ -148,6 +153,21 @@ class EventRoutes:
             self._latest_checks = EventChecks(self._folder, event)
         return self._latest_checks
 
+    def _fixed(self, terms: EventTerms) -> EventTerms:
+        """On an event's own site, the lists are checked under the site's terms, and the record says so."""
+
+        def from_event(name: str) -> str:
+            is_published = any(
+                f"{path}/".startswith((f"{name}/", f"{name}{SUFFIX}/")) for path in self._folder.published
+            )
+            return f"../{name}" if is_published else name
+
+        fixed = self._folder.terms
+        if fixed and fixed.variants is not None:
+            pack = from_event(fixed.variants[-1]) if fixed.variants else "none"
+            terms = evolve(terms, game=from_event(fixed.rulebook or ""), pack=pack)
+        return evolve(terms, points=points_in(fixed.points)) if fixed and fixed.points else terms
+
     def _locate(self, path: str) -> Path:
         place = self._folder.root / printable(path)
         if not self._folder.holds(place):
@@ -159,7 +179,9 @@ class EventRoutes:
     @contextmanager
     def _reading(self, path: str) -> Iterator[EventFolder]:
         with self._lock:
-            yield EventFolder(self._locate(path))
+            event = EventFolder(self._locate(path))
+            event.record.terms = self._fixed(event.record.terms)
+            yield event
 
     @contextmanager
     def _changing(self, path: str) -> Iterator[EventFolder]:

@@ -14,6 +14,7 @@ from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from orbat.apps.workbench.fixed_terms import FixedTerms
 from orbat.apps.workbench.replies import ListedFile
 from orbat.apps.workbench.requests import RequestError, checked_text, too_large
 from orbat.base import limits
@@ -69,9 +70,18 @@ def _suffix_of(path: str) -> str:
 
 
 class Folder:
-    """In a site, `published` lists the club's files and the bundled ones that it offers."""
+    """In a site, `published` lists the club's files and the bundled ones that it offers.
 
-    def __init__(self, root: str | os.PathLike[str], published: Sequence[ListedFile] | None = None) -> None:
+    An event's own site has `terms`. If it `fixes_rules`, the player's own rules play no part in a check.
+    """
+
+    def __init__(
+        self,
+        root: str | os.PathLike[str],
+        published: Sequence[ListedFile] | None = None,
+        terms: FixedTerms | None = None,
+    ) -> None:
+        self.terms, self.fixes_rules = terms, terms is not None and terms.variants is not None
         self.is_site = published is not None
         self.published = {file.path: file for file in published or ()}
         self.root = Path(os.path.realpath(root))
@@ -117,6 +127,16 @@ class Folder:
     def ensure_unpublished(self, path: str) -> None:
         if path in self.published:
             raise RequestError(f"{path} is the club's, and cannot be changed here. Choose another name.", 403)
+
+    def ensure_rules_are_free(self) -> None:
+        if self.fixes_rules:
+            raise RequestError(
+                "This is an event's own page, so only the event's rules can be used here.", 403
+            )
+
+    def is_own(self, place: str) -> bool:
+        """Whether a file or a draft there is the player's."""
+        return self.holds(place) and self.path_of(place) not in self.published
 
     def place_of(self, path: str) -> str:
         return os.path.realpath(self.locate(path))

@@ -158,6 +158,7 @@ class GameRoutes:
         # Imported here, so that the workbench starts without waiting for the importer.
         from orbat.exchange.importing.write_game import convert_game, write_game
 
+        self._folder.ensure_rules_are_free()
         name = plain_name(request.name)
         place = self._place_for(name, request.replace)
         files = [each for each in _downloads(request.files) if is_game_data(each)]

@@ -4,6 +4,7 @@ from functools import partial
 
 from attrs import define
 
+from orbat.apps.workbench.club_terms import usual_pack, with_fixed_terms
 from orbat.apps.workbench.edits import set_header
 from orbat.apps.workbench.imported_games import imported_games
 from orbat.apps.workbench.requests import ApiRequest, RequestError
@@ -17,7 +18,7 @@ from orbat.exchange.print.saved_roster import custom_texts
 from orbat.formats.detect import is_app_file, is_saved_roster
 from orbat.formats.roster_text import roster_text
 from orbat.model.symbols import POINTS
-from orbat.rewrite.headers import with_header
+from orbat.rewrite.headers import header_value, with_header
 from orbat.rewrite.stated import without_verdict
 from orbat.roster.header import NOT_CONVERTED, WHEN_CONVERTED, books_named
 from orbat.workspace.imported.saved_rosters import parse_roster
@@ -26,10 +27,14 @@ from orbat.workspace.lookup import book_name
 
 @define(kw_only=True)
 class StartRequest(ApiRequest):
-    """`text` may be empty. `rulebook` is a book or a whole game, and is for a list that names none."""
+    """`text` may be empty. `rulebook` is a book or a whole game, and is for a list that names none.
+
+    So are the `house_rules`. If they are left out, a site gives a new army the club's pack.
+    """
 
     text: str = ""
     rulebook: str = ""
+    house_rules: str | None = None
     army: str = ""
     points: str = ""
 
@@ -42,10 +47,13 @@ def start_roster(request: StartRequest, rulebooks: FolderRulebooks) -> str:
         text = converted(text, _check_as_chosen(text, request.rulebook, rulebooks), home)
     elif not books_named(text)[0] and (book := _book_for(text, request.rulebook, rulebooks)):
         text = with_header(text, "Rulebook", book)
-    for key, value in (("Army", request.army), ("Points", request.points)):
+    pack = ""
+    if not (header_value(text, "house rules") or rulebooks.folder.fixes_rules):
+        pack = usual_pack(text, rulebooks) if request.house_rules is None else request.house_rules
+    for key, value in (("Army", request.army), ("House rules", pack), ("Points", request.points)):
         if value.strip():
             text = set_header(text, partial(rulebooks.engine, home=home), key, value)
-    return without_verdict(text)
+    return without_verdict(with_fixed_terms(text, rulebooks, home))
 
 
 def _book_for(text: str, chosen: str, rulebooks: FolderRulebooks) -> str:

@@ -9,7 +9,9 @@ from orbat.apps.workbench import replies
 from orbat.apps.workbench.checkers import checker_for
 from orbat.apps.workbench.edits import with_first_force
 from orbat.apps.workbench.rule_change import broken_clause
-from orbat.base.numbers import format_number
+from orbat.apps.workbench.rule_owners import rules_used
+from orbat.apps.workbench.rulebooks import FolderRulebooks
+from orbat.base.numbers import Exact, format_number
 from orbat.base.text import fold
 from orbat.check.category_bars import category_bars
 from orbat.check.checker import Checker
@@ -41,7 +43,7 @@ def roster_view(
     text: str,
     path: str | None,
     outcome: Outcome,
-    rules: replies.RulesUsed | None,
+    rulebooks: FolderRulebooks,
     focus: list[int] | None,
     with_army: bool = True,
 ) -> replies.BuildReply:
@@ -49,15 +51,16 @@ def roster_view(
     is_wanted = with_army or not (outcome.army and outcome.army.children)
     checker = checker_for(outcome.engine) if outcome.engine and is_wanted else None
     roster = checker.reader.read(text) if checker else None
+    findings = () if rulebooks.folder.fixes_rules else outcome.findings[:_MAX_CHANGEABLE]
     return replies.BuildReply(
         text,
         report=replies.CheckReport(outcome.to_dict(path)),
         header=_header(text, outcome, roster),
-        changeable=[broken_clause(outcome, each) is not None for each in outcome.findings[:_MAX_CHANGEABLE]],
+        changeable=[broken_clause(outcome, each) is not None for each in findings],
         totals=list(currency_totals(outcome)),
         bars=list(_bars(outcome)),
-        army=_army(text, roster, checker, focus) if checker and roster else None,
-        rules=rules,
+        army=_army(text, roster, checker, focus, rulebooks.limit()) if checker and roster else None,
+        rules=rules_used(rulebooks, outcome),
     )
 
 
@@ -109,12 +112,16 @@ def _bars(outcome: Outcome) -> Iterator[replies.BarView]:
             )
 
 
-def _army(text: str, roster: Roster, checker: Checker, focus: list[int] | None) -> replies.ArmyView:
+def _army(
+    text: str, roster: Roster, checker: Checker, focus: list[int] | None, points: Exact | None
+) -> replies.ArmyView:
     # The focus is on the army itself only if the player wants to choose a force.
     if focus != [] and (begun := with_first_force(text, roster, checker)):
         longer, path = begun
-        return evolve(_army(longer, checker.reader.read(longer), checker, path), rows=[], takes="unit")
-    tree = RosterTree(roster, checker)
+        return evolve(
+            _army(longer, checker.reader.read(longer), checker, path, points), rows=[], takes="unit"
+        )
+    tree = RosterTree(roster, checker, points)
     menus, focused = Menus(tree), tree.root.find(focus or ())
     takes_forces = menus.offers_only_forces(tree.root)
     if takes_forces and focus != [] and focused is tree.root:

@@ -14,8 +14,10 @@ from attrs import evolve
 
 from orbat.apps.workbench import replies, requests, saving
 from orbat.apps.workbench.checkers import checker_for
+from orbat.apps.workbench.club_terms import with_fixed_terms
 from orbat.apps.workbench.edits import apply_edit, set_header
 from orbat.apps.workbench.event_routes import EventRoutes
+from orbat.apps.workbench.fixed_terms import FixedTerms
 from orbat.apps.workbench.folder import Folder, list_files
 from orbat.apps.workbench.games import GameRoutes, OnProgress
 from orbat.apps.workbench.opening import StartRequest, cannot_check, converted, start_roster
@@ -72,9 +74,10 @@ class Workbench:
         published: Sequence[replies.ListedFile] | None = None,
         on_progress: OnProgress | None = None,
         search: SearchControl | None = None,
+        terms: FixedTerms | None = None,
     ) -> None:
         self._search = search or SearchControl()
-        self._folder = Folder(folder, published)
+        self._folder = Folder(folder, published, terms)
         self._stores = {job: (threading.Lock(), FolderRulebooks(self._folder)) for job in get_args(_Job)}
         self.routes: dict[str, Callable[[Any], object]] = {
             "about": self._about,
@@ -183,8 +186,10 @@ class Workbench:
                 # It has no lines to change, so the first click turns it into the list that is shown.
                 text = converted(text, check(text), home)
             for edit in request.edits:
+                text = with_fixed_terms(text, rulebooks, home)
                 if edit.do == "header":
                     text = set_header(text, engine_of, edit.name, required(edit.value, "value"))
+                    text = with_fixed_terms(text, rulebooks, home)
                     text = checked_text(text, "This roster", limits.ROSTER_BYTES)
                 elif engine := engine_of(text):
                     checker = checker_for(engine)
@@ -194,8 +199,7 @@ class Workbench:
                 else:
                     raise RequestError("Nothing can be picked until the roster's rulebook loads.", 422)
             outcome = check(text if request.edits else sent)
-            rules = rules_used(rulebooks, outcome)
-            return roster_view(text, request.path, outcome, rules, focus, request.with_army)
+            return roster_view(text, request.path, outcome, rulebooks, focus, request.with_army)
 
     def _print(self, request: requests.PrintRequest) -> replies.TextReply:
         text, home = _roster_text(request), self._folder.home_of(request.path)
@@ -236,20 +240,23 @@ class Workbench:
             if outcome.engine is None:
                 raise cannot_check(outcome)
             ruleset, control = outcome.engine.ruleset, evolve(self._search, stop=request.cancelled)
+            limit = rulebooks.limit(overrides.points)
             if goal == "fix":
-                answer = fix(ruleset, text, overrides.points, control=control)
+                answer = fix(ruleset, text, limit, control=control)
             else:
-                answer = fill(ruleset, text, overrides.points, request.seed, control=control)
+                answer = fill(ruleset, text, limit, request.seed, control=control)
             solved = answer.text
             if solved:
                 solved = with_book(solved, ruleset, rulebooks.check(solved, home, overrides))
             return replies.SolveReply(answer.status, solved, answer.summary, answer.changes, answer.reasons)
 
     def _change(self, request: ChangeRequest) -> ChangeReply:
+        self._folder.ensure_rules_are_free()
         with self._rulebooks("check", request) as rulebooks:
             return change_rule(request, rulebooks, _roster_text(request), self._folder.home_of(request.path))
 
     def _lint(self, request: requests.LintRequest) -> replies.LintReply:
+        self._folder.ensure_rules_are_free()
         roster = _roster_text(request)
         if self._folder.locate(request.file).suffix != SUFFIX:
             raise RequestError(f"`file` must end in {SUFFIX}.")

@@ -8,7 +8,6 @@ from orbat.apps.workbench.rulebooks import FolderRulebooks
 from orbat.base.spans import Source
 from orbat.base.text import joined, listed
 from orbat.check.outcome import Outcome
-from orbat.workspace.lookup import FoundFile, Reference
 
 
 def rules_used(
@@ -22,7 +21,7 @@ def rules_used(
     books = (ruleset.main.symbol, *ruleset.variants)
     others = {
         "the link's": [each for each in sources if each.place in in_link],
-        "your own": [each for each in sources if each.place not in in_link and is_own(folder, each)],
+        "your own": [each for each in sources if each.place not in in_link and folder.is_own(each.place)],
         "Orbat's": [each.span.source for each in books if is_unpublished_example(folder, each.span.source)],
     }
     phrases = [f"{whose} {listed(each.name for each in files)}" for whose, files in others.items() if files]
@@ -34,11 +33,6 @@ def rules_used(
     )
 
 
-def is_own(folder: Folder, source: Source) -> bool:
-    """Whether it is a file or a draft of the player's."""
-    return folder.holds(source.place) and folder.path_of(source.place) not in folder.published
-
-
 def is_unpublished_example(folder: Folder, book: Source) -> bool:
     """A header can name any bundled rulebook or house rules, even those that the club does not play by."""
     return book.link.startswith(BUNDLED) and book.link not in folder.published
@@ -47,9 +41,6 @@ def is_unpublished_example(folder: Folder, book: Source) -> bool:
 class ClubRulebooks(FolderRulebooks):
     """Finds rules as if the player had no files of their own."""
 
-    def _find_saved(self, reference: Reference) -> FoundFile:
-        found = super()._find_saved(reference)
-        if not is_own(self.folder, found.source):
-            return found
-        # The player's file may hide a bundled one, or a fetched game.
-        return super()._find_saved(Reference(reference.name, None))
+    def __init__(self, folder: Folder) -> None:
+        super().__init__(folder)
+        self._ignores_own_rules = True

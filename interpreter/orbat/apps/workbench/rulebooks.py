@@ -3,11 +3,13 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from attrs import evolve, frozen
 
+from orbat.apps.workbench.fixed_terms import FixedTerms
 from orbat.apps.workbench.folder import FETCHED, Folder, shipped
 from orbat.apps.workbench.imported_games import game_of_saved, imported_games
 from orbat.base.findings import UNDECIDED
@@ -20,9 +22,11 @@ from orbat.engine.entries import Engine
 from orbat.formats.detect import is_json, is_saved_roster
 from orbat.formats.text import UnreadableError
 from orbat.model.ruleset import Ruleset
+from orbat.roster.header import number_in
 from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, not_imported, undecided
 from orbat.workspace.games import find_game
+from orbat.workspace.headings import heading_of
 from orbat.workspace.imported_folders import INDEX, is_imported_folder
 from orbat.workspace.installed_games import installed_name
 from orbat.workspace.lookup import SUFFIX, FoundFile, Reference, References, unreadable_rulebook
@@ -57,6 +61,7 @@ class FolderRulebooks(RulebookStore):
         self.folder = folder
         self._last_check: tuple[GameChecker, str, Engine | None] | None = None
         self._last_imported_game = ""
+        self._ignores_own_rules = folder.fixes_rules
         self._bundled_paths = {str(place): path for path, place in shipped().items()}
         self._found_in_load: dict[str, Source] = {}
         self._files_loaded: WeakKeyDictionary[Ruleset, list[Source]] = WeakKeyDictionary()
@@ -71,6 +76,43 @@ class FolderRulebooks(RulebookStore):
         found = super().find(_from_existing_folder(reference))
         self._found_in_load[found.source.place] = found.source
         return found
+
+    def draft_at(self, place: str) -> Source | None:
+        return None if self._ignores_own_rules else super().draft_at(place)
+
+    def books_for(
+        self,
+        text: str,
+        folder: str | None,
+        rulebook: Reference | None = None,
+        variants: Sequence[Reference] | None = None,
+        confined: bool = True,
+    ) -> tuple[Reference | None, References]:
+        """An event's own site names its rules in every call. The caller only chooses among their books."""
+        terms = self.folder.terms
+        if terms is None or terms.variants is None:
+            return super().books_for(text, folder, rulebook, variants, confined)
+        if not (rulebook or terms.books):
+            # No pack says which books there are, so the header is free to name any that is published.
+            rulebook = super().books_for(text, folder, confined=confined)[0]
+        if not (rulebook and self.keep((FixedTerms, rulebook), partial(self._is_allowed, rulebook, terms))):
+            rulebook = self._chosen_book(terms.rulebook) if terms.rulebook else None
+        # No file of the player's is read, so none beside the roster can stand in for the event's.
+        return super().books_for(text, None, rulebook, list(map(self._chosen_file, terms.variants)))
+
+    def _is_allowed(self, rulebook: Reference, terms: FixedTerms) -> bool:
+        game = find_game(rulebook, self.find)
+        with suppress(RulebookError):
+            if not terms.books:
+                return bool(game) or heading_of(self.find(rulebook).source).word == "rulebook"
+            books = map(game.book, game.books) if game else [rulebook]
+            return all(lookup.name_from(self.folder.root, book) in terms.books for book in books)
+        return False
+
+    def limit(self, asked: Exact | None = None) -> Exact | None:
+        """The points limit that wins over a header."""
+        terms = self.folder.terms
+        return number_in(terms.points) if terms and terms.points else asked
 
     def files_loaded(self, outcome: Outcome) -> list[Source]:
         """Every file and draft that was read to load the rules for one of this store's checks."""
@@ -87,13 +129,15 @@ class FolderRulebooks(RulebookStore):
 
     def check_with(self, text: str, home: str, variants: Sequence[Reference]) -> Outcome:
         """As if the header named these house rules. Raises `RulebookError` if the header is wrong."""
-        return self._check_against(text, self.books_for(text, home)[0], variants, _NO_OVERRIDES)
+        book, named = self.books_for(text, home)
+        return self._check_against(text, book, named if self.folder.fixes_rules else variants, _NO_OVERRIDES)
 
     def _check_against(
         self, text: str, book: Reference | None, variants: Sequence[Reference], overrides: HeaderOverrides
     ) -> Outcome:
         # A game in the folder may have come with a roster, so it is not searched if rules are named.
-        may_be_imported = not overrides.names_rules and (book is None or not self._exists(book))
+        are_named = overrides.names_rules or bool(self.folder.terms and self.folder.terms.books)
+        may_be_imported = not are_named and (book is None or not self._exists(book))
         if may_be_imported and (outcome := self._check_in_imported(text, book, variants, overrides.points)):
             return outcome
         if book is None:
@@ -140,7 +184,7 @@ class FolderRulebooks(RulebookStore):
             checker = self.game_checker(references)
         except RulebookError as error:
             return undecided(error)
-        outcome = checker.check(text, points)
+        outcome = checker.check(text, self.limit(points))
         self._last_check = checker, text, outcome.engine
         return outcome
 
@@ -196,6 +240,9 @@ class FolderRulebooks(RulebookStore):
     def _find_saved(self, reference: Reference) -> FoundFile:
         """Gives each source its path in the workbench, so that the page can open a finding's file."""
         found = super()._find_saved(reference)
+        if self._ignores_own_rules and self.folder.is_own(found.source.place):
+            # The player's file may hide a bundled one, or a fetched game.
+            found = super()._find_saved(Reference(reference.name, None))
         place, name = found.source.place, found.source.name
         if found.confined_to is None and place in self._bundled_paths:
             link = self._bundled_paths[place]

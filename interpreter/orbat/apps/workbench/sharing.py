@@ -20,7 +20,7 @@ from orbat.apps.workbench.opening import converted
 from orbat.apps.workbench.replies import CheckReport, CurrencyTotal, RulesUsed
 from orbat.apps.workbench.requests import ApiRequest, RequestError, RosterRequest, checked_text
 from orbat.apps.workbench.roster_view import currency_totals
-from orbat.apps.workbench.rule_owners import ClubRulebooks, is_own, rules_used
+from orbat.apps.workbench.rule_owners import ClubRulebooks, rules_used
 from orbat.apps.workbench.rulebooks import FolderRulebooks
 from orbat.apps.workbench.saving import roster_files
 from orbat.base.spans import Source
@@ -108,7 +108,11 @@ class LinkRoutes:
         home = self._folder.home_of(request.path)
         with self._rulebooks(request) as rulebooks:
             outcome = rulebooks.check(text, home)
-            own = [each for each in _files_used(rulebooks, text, home, outcome) if is_own(self._folder, each)]
+            own = [
+                each
+                for each in _files_used(rulebooks, text, home, outcome)
+                if self._folder.is_own(each.place)
+            ]
             text = converted(text, outcome, home) if is_app_file(text) else text
             roster = roster_at_top(rulebooks, text, home, {})
         # An imported game is far too large for a link.
@@ -156,6 +160,8 @@ class LinkRoutes:
 
     def _lay_over(self, rulebooks: FolderRulebooks, army: SharedArmy) -> dict[str, str]:
         """Adds the link's files to the drafts. Returns their paths by place."""
+        if self._folder.fixes_rules:
+            return {}
         paths = {self._place_in_link(path): path for path in army.rules}
         rulebooks.drafts = {**rulebooks.drafts, **{place: army.rules[path] for place, path in paths.items()}}
         return paths

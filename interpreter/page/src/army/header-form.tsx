@@ -1,4 +1,5 @@
 // The roster's header as a form: its name, rulebook, house rules, points limit and settings.
+import { areRulesFixed, fixedTerms } from "../api/site";
 import type { HeaderView, SettingView } from "../api/types";
 import { Field, IconButton, Message, TextInput } from "../components";
 import { folderOf } from "../files/folder";
@@ -10,6 +11,7 @@ import {
   importedGames,
   sameBook,
 } from "../files/rulebooks";
+import { FixedTermsLine } from "./fixed-terms";
 import { openRoster } from "../state/open-documents";
 import { latestBuild, queueEdit, setHeader, shownArmy } from "../state/roster-sync";
 
@@ -47,6 +49,7 @@ export function HeaderForm({ header }: { header: HeaderView }) {
         value={header.army}
         onCommit={(value) => setHeader("Army", value)}
       />
+      <FixedTermsLine />
       <div class="fields">
         <Field label="Rulebook">
           {(id) => (
@@ -67,51 +70,55 @@ export function HeaderForm({ header }: { header: HeaderView }) {
             </select>
           )}
         </Field>
-        <Field label="Points">
-          {(id) => (
-            <TextInput
-              id={id}
-              class="number-input"
-              inputMode="decimal"
-              value={header.points}
-              onCommit={(value) => setHeader("Points", value)}
-            />
-          )}
-        </Field>
-        <Field label="House rules">
-          {(id) => (
-            <div class="chips">
-              {header.variants.map((name) => (
-                <span class="chip" key={name}>
-                  {variants.find((each) => each.name === name)?.title ?? name}
-                  <IconButton
-                    icon="close"
-                    label={`Play without ${name}`}
-                    onClick={() => changeHouseRules((names) => names.filter((each) => each !== name))}
-                  />
-                </span>
-              ))}
-              <select
+        {!fixedTerms?.points && (
+          <Field label="Points">
+            {(id) => (
+              <TextInput
                 id={id}
-                class="add-house-rules"
-                value=""
-                onChange={({ currentTarget: { value } }) => changeHouseRules((names) => [...names, value])}
-              >
-                <option value="">{header.variants.length ? "Add…" : "None"}</option>
-                {forThisBook.map((each) => (
-                  <option value={each.name}>{each.title}</option>
+                class="number-input"
+                inputMode="decimal"
+                value={header.points}
+                onCommit={(value) => setHeader("Points", value)}
+              />
+            )}
+          </Field>
+        )}
+        {!areRulesFixed && (
+          <Field label="House rules">
+            {(id) => (
+              <div class="chips">
+                {header.variants.map((name) => (
+                  <span class="chip" key={name}>
+                    {variants.find((each) => each.name === name)?.title ?? name}
+                    <IconButton
+                      icon="close"
+                      label={`Play without ${name}`}
+                      onClick={() => changeHouseRules((names) => names.filter((each) => each !== name))}
+                    />
+                  </span>
                 ))}
-                {others.length > 0 && (
-                  <optgroup label="Others">
-                    {others.map((each) => (
-                      <option value={each.name}>{each.title}</option>
-                    ))}
-                  </optgroup>
-                )}
-              </select>
-            </div>
-          )}
-        </Field>
+                <select
+                  id={id}
+                  class="add-house-rules"
+                  value=""
+                  onChange={({ currentTarget: { value } }) => changeHouseRules((names) => [...names, value])}
+                >
+                  <option value="">{header.variants.length ? "Add…" : "None"}</option>
+                  {forThisBook.map((each) => (
+                    <option value={each.name}>{each.title}</option>
+                  ))}
+                  {others.length > 0 && (
+                    <optgroup label="Others">
+                      {others.map((each) => (
+                        <option value={each.name}>{each.title}</option>
+                      ))}
+                    </optgroup>
+                  )}
+                </select>
+              </div>
+            )}
+          </Field>
+        )}
         {settings.filter((each) => !folded.includes(each)).map(settingField)}
       </div>
       {folded.length > 0 && (

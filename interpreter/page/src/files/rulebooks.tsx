@@ -1,5 +1,5 @@
 // The rulebooks and house rules that a roster's header can name, and a drop-down list of them.
-import { site } from "../api/site";
+import { fixedTerms, site } from "../api/site";
 import type { ListedFile, ListedGame } from "../api/types";
 import { drafts } from "../state/drafts";
 import { baseName, files, games, headerName, isReadOnly } from "./folder";
@@ -56,12 +56,14 @@ export interface GameChoice {
   books: { name: string; title: string }[];
 }
 
+const isAllowed = (book: string): boolean => !fixedTerms?.books.length || fixedTerms.books.includes(book);
+
 /** The imported games that a roster in `folder` can name. */
 export function importedGames(folder: string): GameChoice[] {
   return games.value.flatMap((game) => {
     const books = game.books.flatMap(({ name, title }) => {
       const own = game.installed ? name : headerName(folder, name);
-      return own ? [{ name: own, title }] : [];
+      return own && isAllowed(name) ? [{ name: own, title }] : [];
     });
     return books.length ? [{ name: game.name, title: gameTitle(game), books }] : [];
   });
@@ -70,7 +72,9 @@ export function importedGames(folder: string): GameChoice[] {
 /** The rulebooks that a roster in `folder` can name, other than those of imported games. */
 export function handWrittenBooks(folder: string): Book[] {
   const imported = new Set(importedGames(folder).flatMap((game) => game.books.map((book) => book.name)));
-  return availableBooks(folder, "rulebook").filter((book) => !imported.has(book.name));
+  return availableBooks(folder, "rulebook").filter(
+    (book) => !imported.has(book.name) && isAllowed(book.name),
+  );
 }
 
 export function BookOptions({ books }: { books: Book[] }) {

@@ -2,7 +2,9 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import { site } from "../api/site";
+import { areRulesFixed, fixedTerms } from "../api/site";
 import type { EventsReply, EventTermsRequest, EventChoice, TableReply } from "../api/types";
+import { FixedTermsLine } from "../army/fixed-terms";
 import { ErrorMessage, Field, TextInput, useReply } from "../components";
 import { files } from "../files/folder";
 import { GamesDialog } from "../files/games";
@@ -59,31 +61,38 @@ function TermsFields(props: {
       <Field label="Event name">
         {(id) => <TextInput id={id} value={terms.name} onCommit={(name) => onChange({ name })} />}
       </Field>
-      <ChoiceField
-        label="Game"
-        none={terms.pack ? "Whatever the pack covers" : "As each list says"}
-        value={terms.game}
-        choices={choices?.games ?? []}
-        onChoose={(game) => onChange({ game })}
-      />
-      <ChoiceField
-        label="Pack"
-        none="No house rules"
-        value={terms.pack}
-        choices={choices?.packs ?? []}
-        onChoose={(pack) => onChange({ pack })}
-      />
-      <Field label="Points">
-        {(id) => (
-          <TextInput
-            id={id}
-            class="number-input"
-            inputMode="decimal"
-            value={terms.points}
-            onCommit={(points) => onChange({ points })}
+      <FixedTermsLine />
+      {!areRulesFixed && (
+        <>
+          <ChoiceField
+            label="Game"
+            none={terms.pack ? "Whatever the pack covers" : "As each list says"}
+            value={terms.game}
+            choices={choices?.games ?? []}
+            onChoose={(game) => onChange({ game })}
           />
-        )}
-      </Field>
+          <ChoiceField
+            label="Pack"
+            none="No house rules"
+            value={terms.pack}
+            choices={choices?.packs ?? []}
+            onChoose={(pack) => onChange({ pack })}
+          />
+        </>
+      )}
+      {!fixedTerms?.points && (
+        <Field label="Points">
+          {(id) => (
+            <TextInput
+              id={id}
+              class="number-input"
+              inputMode="decimal"
+              value={terms.points}
+              onCommit={(points) => onChange({ points })}
+            />
+          )}
+        </Field>
+      )}
     </>
   );
 }
@@ -118,6 +127,7 @@ export function EventTerms({ path, event }: { path: string; event: TableReply })
 }
 
 export function GamesButton() {
+  if (areRulesFixed) return null;
   return (
     <button type="button" onClick={() => (dialog.value = <GamesDialog />)}>
       {site ? "Add a game…" : "Get or update a game…"}

@@ -2,6 +2,7 @@
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
 import { site } from "../api/site";
+import { areRulesFixed } from "../api/site";
 import { RuleLink } from "../army/findings";
 import { Dialog, EditorBox, ErrorMessage, Field, Message, Progress } from "../components";
 import { baseName, files, folderOf, headerName, isReadOnly } from "../files/folder";
@@ -53,22 +54,28 @@ export function RulesTab() {
             </select>
           )}
         </Field>
-        <button
-          class={path ? "" : "primary"}
-          onClick={() => (dialog.value = <NewRulesDialog book={false} />)}
-        >
-          New house rules
-        </button>
-        <button onClick={() => (dialog.value = <NewRulesDialog book />)}>New rulebook</button>
+        {!areRulesFixed && (
+          <>
+            <button
+              class={path ? "" : "primary"}
+              onClick={() => (dialog.value = <NewRulesDialog book={false} />)}
+            >
+              New house rules
+            </button>
+            <button onClick={() => (dialog.value = <NewRulesDialog book />)}>New rulebook</button>
+          </>
+        )}
       </div>
       {path ? (
         <RulesEditor path={path} />
       ) : (
         <p class="empty">
-          House rules change only what you name. As you type them, your roster is judged again.
+          {areRulesFixed
+            ? "Choose a file to read the event's rules."
+            : "House rules change only what you name. As you type them, your roster is judged again."}
         </p>
       )}
-      {!isReadOnly(path ?? "") && (
+      {!areRulesFixed && !isReadOnly(path ?? "") && (
         <details class="examples" open={!path}>
           <summary>What a house rule can say</summary>
           <dl>
@@ -94,17 +101,22 @@ function RulesEditor({ path }: { path: string }) {
     <>
       {isReadOnly(path) && (
         <p class="caution">
-          This file can be read here, but not changed. House rules can change what it says.
+          This file can be read here, but not changed.{" "}
+          {!areRulesFixed && "House rules can change what it says."}
         </p>
       )}
-      {isVariant && name && latestBuild.value && !latestBuild.value.header.variants.includes(name) && (
-        <p class="caution">
-          Your roster does not use these house rules.{" "}
-          <button class="link" onClick={() => enableHouseRules(path)}>
-            Play with them
-          </button>
-        </p>
-      )}
+      {!areRulesFixed &&
+        isVariant &&
+        name &&
+        latestBuild.value &&
+        !latestBuild.value.header.variants.includes(name) && (
+          <p class="caution">
+            Your roster does not use these house rules.{" "}
+            <button class="link" onClick={() => enableHouseRules(path)}>
+              Play with them
+            </button>
+          </p>
+        )}
       <EditorBox editor={openRules.editor} />
       {!isReadOnly(path) && <LintResults />}
     </>
