@@ -3,10 +3,10 @@
 import gzip
 from pathlib import Path
 
-# The package has a smaller build too. That needs JSPI, which some browsers lack, and it answers with a
-# promise, which Python cannot wait for.
-_SCRIPT = "build/javascript/wasm/cp_sat_runtime_asyncify.js"
-_WASM = "build/javascript/wasm/cp_sat_runtime_asyncify.wasm"
+# The package's other build, for browsers without JSPI, is larger and takes far more time and memory.
+# page/src/site/cp-sat.ts runs this one in those browsers too.
+_SCRIPT = "build/javascript/wasm/cp_sat_runtime.js"
+_WASM = "build/javascript/wasm/cp_sat_runtime.wasm"
 _LICENCE = "LICENSE"
 PACKAGE_FILES = (_SCRIPT, _WASM, _LICENCE)
 
