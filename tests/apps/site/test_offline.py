@@ -38,9 +38,9 @@ class Version:
         shutil.copytree(self.out, host.out, copy_function=shutil.copyfile)
 
     def url_of(self, game):
-        return next(
-            url for url, each in self.site.assets.items() if each.role == f"game /orbat/folder/{game}/"
-        )
+        """Of the game's text."""
+        urls = (url for url, each in self.site.assets.items() if each.role == f"game /orbat/folder/{game}/")
+        return next(url for url in urls if "tree" not in url)
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +99,9 @@ def test_one_visit_is_enough_to_go_on_offline(browser, host, old):
         player.click("Units")
         player.add("Levy")
         player.sees("Legal", 80)
+        player.click("Print")
+        expect(player.page.frame_locator("iframe").locator("body")).to_contain_text("Levy")
+        player.click("Close")
         assert player.page.evaluate("crossOriginIsolated")
         paste(player, levies("Raid", "south", 100))
         expect(player.page.get_by_role("alert")).to_contain_text("not on this device yet")

@@ -19,7 +19,7 @@ Needed = Literal["start", "asked"]
 
 @define
 class Asset:
-    """`role` is the same in every version, so that an update can bring what the player had fetched before."""
+    """Once a player has fetched an asset, all with its `role` are kept, in this version and in later ones."""
 
     bytes: int
     sha256: str

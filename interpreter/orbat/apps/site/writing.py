@@ -138,7 +138,8 @@ def _add_rules(assets: Assets, contents: Contents, compiled: CompiledBooks) -> s
         else:
             asked["game-tree" if place.endswith(tree_suffix) else "game", game][place] = file.read_bytes()
     for (name, game), files in asked.items():
-        assets.add_archive(name, files, "asked", role=f"{name} {game}")
+        # Printing needs the tree, so a player who has a game is to have that offline too.
+        assets.add_archive(name, files, "asked", role=f"game {game}")
     for name, content in sorted(compiled.cache.items()):
         file_in_cache = {str(PurePosixPath(index.CACHE, name)): content}
         if len(content) < _MIN_BYTES_FETCHED_ALONE:

@@ -7,7 +7,7 @@ import { dialog, notify } from "../state/ui";
 import { savedArmies } from "./army-changes";
 import { NOT_FETCHED, refusal } from "./messages";
 import { watchInstallability } from "./offline-dialog";
-import { isPythonIdle } from "./transport";
+import { isPythonIdle, loading } from "./transport";
 import { UpdateBar } from "./update-bar";
 import { UpdateDialog } from "./update-dialog";
 import { earlierSite, markSeen, update, UpdateWatcher } from "./updates";
@@ -52,6 +52,8 @@ export function startOffline(site: SiteIndex, transport: Transport): Transport {
     // If Python fails, the bar still says that there was an update.
     if (earlierSite.peek()) showWhatChanged().catch(() => {});
     earlierSite.subscribe((earlier) => void (earlier || watcher.tidy()));
+    // Python may have fetched a game, of which printing needs another part.
+    loading.subscribe((progress) => progress && whenQuiet(() => watcher.tidy()));
   });
 
   let hasOffered = false;

@@ -142,6 +142,7 @@ export class UpdateWatcher {
   async tidy(): Promise<void> {
     if (!this.wasInstalled || update.peek()) return;
     try {
+      await keepDownloads();
       await keepVersion(this.site);
       await removeOtherVersions(this.site, () => this.isOnlyVersionNeeded());
     } catch {
