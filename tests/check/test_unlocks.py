@@ -1,6 +1,7 @@
-"""Unlocks, and rules for each force."""
+"""Unlocks, and the plainer cases of rules for each force."""
 
-from itertools import product
+from collections import Counter
+from functools import cache
 from random import Random
 
 import pytest
@@ -28,17 +29,18 @@ army
 """
 BOOK = UNITS + "Regiment unlocks 1 Hero or Monster\nHorde unlocks 1 Hero, 1 Monster or Titan\n"
 KEYS = ("Regiment", "Horde", "Legion")
+KEYS_THAT_NEED_SLOTS = (*KEYS, "Hero", "Monster", "Titan", "Thane", "Dragon Lord")
 KINDS = {"Thane": {"Hero"}, "Wyvern": {"Monster"}, "Colossus": {"Titan"}, "Dragon Lord": {"Hero", "Monster"}}
 
 
-def random_line(random):
+def random_line(random, keys):
     """Its key, its types with the room for each, and how many of different types, if it says that."""
     types = [
         random.sample(["Hero", "Monster", "Titan"], random.randint(1, 2)) for _ in range(random.randint(1, 3))
     ]
     different = random.choice([None, 1, 2])
     return (
-        random.choice(KEYS),
+        random.choice(keys),
         [(1 if different else random.randint(1, 2), each) for each in types],
         different,
     )
@@ -53,27 +55,34 @@ def written(key, slots, different):
 
 
 def fits_by_brute_force(lines, force):
-    """Tries every way to give each unit one slot of one unlocking unit."""
+    """Tries every order in which to give each unit one slot of a unit that is already unlocked."""
     named = {kind for _, slots, _ in lines for _, kinds in slots for kind in kinds}
     slots = [
         ((unit, line, different), place, room, set(kinds))
         for line, (key, listed, different) in enumerate(lines)
         for unit, name in enumerate(force)
-        if name == key
+        if key == name or key in KINDS.get(name, ())
         for place, (room, kinds) in enumerate(listed)
     ]
-    needy = [KINDS[name] for name in force if KINDS.get(name, set()) & named]
-    for way in product(*([slot for slot in slots if slot[3] & kinds] for kinds in needy)):
-        givers = [slot[0] for slot in way]
-        if all(way.count(slot) <= slot[2] and givers.count(slot[0]) <= (slot[0][2] or 99) for slot in way):
-            return True
-    return False
+
+    @cache
+    def fits(waiting, used):
+        given = Counter(slots[each][0] for each in used)
+        return not waiting or any(
+            fits(waiting - {unit}, tuple(sorted((*used, number))))
+            for number, (giver, _, room, kinds) in enumerate(slots)
+            if giver[0] not in waiting and used.count(number) < room and given[giver] < (giver[2] or 99)
+            for unit in waiting
+            if kinds & KINDS[force[unit]]
+        )
+
+    return fits(frozenset(unit for unit, name in enumerate(force) if KINDS.get(name, set()) & named), ())
 
 
-def generated(seed, books, armies):
+def generated(seed, books, armies, keys=KEYS):
     random = Random(seed)
     for _ in range(books):
-        lines = [random_line(random) for _ in range(random.randint(2, 4))]
+        lines = [random_line(random, keys) for _ in range(random.randint(2, 4))]
         book = checker(UNITS + "".join(written(*line) for line in lines))
         for _ in range(armies):
             forces = [
@@ -81,20 +90,28 @@ def generated(seed, books, armies):
                 + random.choices(list(KINDS), k=random.randint(0, 4))
                 for _ in range(random.randint(1, 2))
             ]
-            text = "\n".join(forces[0]) + "".join("\nAllies\n  " + "\n  ".join(each) for each in forces[1:])
+            main, *allies = (roster_lines(each, random) for each in forces)
+            text = "\n".join(main) + "".join("\nAllies\n  " + "\n  ".join(each) for each in allies)
             yield book, text, all(fits_by_brute_force(lines, each) for each in forces)
 
 
-def test_the_matching_agrees_with_brute_force():
+def roster_lines(force, random):
+    """To the solver, the copies on one line are one candidate."""
+    return random.choice([force, [f"{number} {name}" for name, number in Counter(force).items()]])
+
+
+@pytest.mark.parametrize("keys", [KEYS, KEYS_THAT_NEED_SLOTS])
+def test_the_matching_agrees_with_brute_force(keys):
     answers = []
-    for book, text, fits in generated(14, books=30, armies=20):
+    for book, text, fits in generated(14, books=30, armies=20, keys=keys):
         assert book.check(text, 1000).verdict == ("legal" if fits else "illegal"), text
         answers.append(fits)
     assert min(answers.count(True), answers.count(False)) > 150
 
 
-def test_the_solver_agrees_with_brute_force():
-    for book, text, fits in generated(15, books=10, armies=6):
+@pytest.mark.parametrize("keys", [KEYS, KEYS_THAT_NEED_SLOTS])
+def test_the_solver_agrees_with_brute_force(keys):
+    for book, text, fits in generated(15, books=10, armies=6, keys=keys):
         assert as_modelled(book.ruleset, text, 1000)[0] == fits, text
 
 
@@ -111,6 +128,70 @@ def test_the_finding_names_the_unit_and_what_took_its_slot():
             "Another Regiment or Horde would unlock one.",
         )
     ]
+
+
+RELIC = "item Relic\namend Thane\n  may take Relic\n"
+TWO_CHAINS = "Horde unlocks 1 Hero or Monster\nThane unlocks 1 Hero\nWyvern unlocks 1 Monster"
+
+
+@pytest.mark.parametrize(
+    ("lines", "roster", "without_a_slot"),
+    [
+        ("Hero unlocks 1 Hero", "Thane", [1]),
+        ("Hero unlocks 1 Monster\nMonster unlocks 1 Hero", "Thane\nWyvern", [1, 2]),
+        (
+            "Hero unlocks 1 Monster\nMonster unlocks 1 Hero\nHorde unlocks 1 Hero",
+            "Wyvern\n2 Thane\nHorde",
+            [],
+        ),
+        (TWO_CHAINS, "Horde\n30 Thane", []),
+        (TWO_CHAINS, "Horde\n30 Thane\nWyvern", [3]),
+        (TWO_CHAINS, "2 Horde\n30 Thane\n30 Wyvern", []),
+        (RELIC + "Relic unlocks 1 Hero", "Thane: Relic", [1]),
+        (RELIC + "Relic unlocks 1 Hero\nHorde unlocks 1 Relic", "Horde\nThane: Relic", [2]),
+        (RELIC + "Relic unlocks 1 Hero\nHorde unlocks 1 Relic, 1 Hero", "Thane\nThane: Relic\nHorde", []),
+        (RELIC + "Hero unlocks 1 Relic\nHorde unlocks 1 Hero", "Horde\nThane: Relic", []),
+        ("Horde unlocks 1 Allies", "Legion\nAllies\n  Horde", [2]),
+        ("Horde unlocks 1 Allies", "Horde\nAllies\n  Legion\n  Allies\n    Horde", [4]),
+        ("Horde unlocks 1 Allies", "Horde\nAllies\n  Horde\n  Allies\n    Legion", []),
+        (
+            "item Map\namend Allies\n  may take Map\narmy\n  may take Map\nHorde unlocks 1 Map",
+            "Map\nAllies\n  Horde",
+            [1],
+        ),
+    ],
+)
+def test_every_slot_comes_in_the_end_from_something_that_needs_none(lines, roster, without_a_slot):
+    book = checker(UNITS + lines)
+    assert [each.line for each in book.check(roster, 1000).findings] == without_a_slot
+    assert as_modelled(book.ruleset, roster, 1000)[0] == (not without_a_slot)
+
+
+def test_the_finding_says_that_nothing_unlocks_itself():
+    [(_, message)] = messages("Thane", UNITS + "Hero unlocks 1 Hero\nHorde unlocks 1 Hero")
+    assert message == (
+        "Thane has no slot in the army, as nothing can unlock itself, even by way of others. "
+        "It is unlocked by a Hero or Horde."
+    )
+
+
+def test_fix_does_not_let_units_unlock_each_other():
+    book = checker(UNITS + "Hero unlocks 1 Monster\nMonster unlocks 1 Hero\nHorde unlocks 1 Hero")
+    answer = fix(book.ruleset, "Thane\nWyvern\nThane\nWyvern\n", 1000, AMPLE_TIME)
+    assert "Horde" in answer.text
+    assert answer.proved
+
+
+def test_a_line_can_have_its_own_words():
+    book = (
+        UNITS + 'Horde unlocks 1 Hero\n  say "Heroes lead hordes."\n  source "Page 4"\nLegion unlocks 1 Titan'
+    )
+    findings = checker(book).check("Thane\nColossus", 1000).findings
+    assert [(each.say, each.citation) for each in findings] == [("Heroes lead hordes.", "Page 4"), ("", "")]
+    change = 'variant "Club"\nreplace Horde unlocks 1 Hero\n  say "One each."'
+    changes, selection, *_ = army_book(checker(book, change).ruleset, checker(book).ruleset).chapters
+    assert changes.sections[0].lines[0].text.startswith('Wording of Horde unlocks: "Heroes lead hordes."')
+    assert "One each." in [line.say for line in selection.sections[0].lines]
 
 
 def test_a_force_inside_another_has_its_own_slots():
@@ -188,6 +269,7 @@ def test_a_house_rule_reaches_allies_that_share_the_line():
         ("Legion unlocks 2 of Hero, Monster", "2 of different types"),
         ("Legion unlocks 0.5 Hero", "whole number"),
         ("Legion unlocks 1 Heroe", "Hero"),
+        ("Legion unlocks 1 Hero\n  limit 1", "Only `say` and `source`"),
         ('drop rule "Unlocks"', "drop Horde unlocks"),
         ("replace Legion unlocks 1 Hero", "No line of another file"),
         ("amend Legion\n  unlocks 1 Hero", "Start with what unlocks"),
@@ -242,6 +324,14 @@ def test_fix_finds_a_slot_or_removes_the_unit():
     answer = fix(book.ruleset, "Spearmen Regiment\nThane\nOnager\nAllies\n  Seer\n", 1000, AMPLE_TIME)
     assert answer.changes
     assert book.check(answer.text, 1000).verdict == "legal"
+
+
+@pytest.mark.parametrize(
+    ("roster", "says_so"), [("Allies\n  Thane\n", True), ("Spearmen Horde\n2 Thane\n", False)]
+)
+def test_fix_says_when_it_removes_every_unit(roster, says_so):
+    answer = fix(checker(GAME).ruleset, roster, 1000, AMPLE_TIME)
+    assert ("only by removing every unit that you had" in answer.summary) == says_so
 
 
 def test_fill_unlocks_what_the_roster_has():

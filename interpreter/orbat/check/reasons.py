@@ -26,12 +26,14 @@ from orbat.model.shapes import named_in_place, unwrapped
 
 
 class Reason(NamedTuple):
-    """`line` is the line of the roster that it is about. `source` is given if that is not the rule's."""
+    """`line` is the roster's line that it is about. The last three are given if they are not the rule's."""
 
     line: int | None
     text: str
     excess: Excess | None = None
     source: Span | None = None
+    say: str = ""
+    citation: str = ""
 
 
 def why_false(trace: Trace) -> list[Reason]:
@@ -65,7 +67,9 @@ def _reasons(trace: Trace, guards: Sequence[Trace], seen: set[Hashable]) -> Iter
     elif isinstance(node, model.Unlocked):
         for each in unplaced(node, trace.compiler, trace.pick, trace.frame):
             text = _why_no_slot(each, measurements_of(trace))
-            yield Reason(each.pick.line, text, source=each.grants[0].span)
+            say = " ".join(dict.fromkeys(grant.say for grant in each.grants if grant.say))
+            citation = "; ".join(dict.fromkeys(grant.citation for grant in each.grants if grant.citation))
+            yield Reason(each.pick.line, text, None, each.grants[0].span, say, citation)
     elif isinstance(node, model.Comparison) and not _forbids_one(node):
         for reason in _duplicates(node, measurements_of(trace)) or [state_comparison(trace)]:
             yield reason._replace(text=reason.text + applies_because(guards))
@@ -78,7 +82,8 @@ def _why_no_slot(left_over: Unplaced, at: Measurements) -> str:
     keys = (grant.keys for grant in left_over.grants if not isinstance(grant.keys, model.Place))
     unlocking = listed(dict.fromkeys(one for each in keys for one in at.english.alternatives(each)), "or")
     if not left_over.rivals:
-        return f"{name} has no slot in {force}." + (
+        why = ", as nothing can unlock itself, even by way of others" if left_over.is_circular else ""
+        return f"{name} has no slot in {force}{why}." + (
             unlocking and f" It is unlocked by {with_article(unlocking)}."
         )
     taken = Counter(map(name_of, left_over.rivals))

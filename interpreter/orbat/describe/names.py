@@ -42,7 +42,10 @@ def name_of(pick: Pick) -> str:
     if not holder and len(pick.inside) < len(pick.frame.army.root.inside) and pick.inside:
         return "the main force"
     is_lone_force = holder and not holder.parent and pick.compiled.is_force and len(holder.children) == 1
-    return "the army" if not holder or (is_lone_force and symbol.span.source.imported) else shown_name(symbol)
+    if holder and is_lone_force and symbol.span.source.imported:
+        # A rule for each force sees it without its allies.
+        return "the main force" if len(pick.inside) + 1 < len(holder.inside) else "the army"
+    return shown_name(symbol) if holder else "the army"
 
 
 def without_qualifier(name: str) -> str:

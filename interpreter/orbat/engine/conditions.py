@@ -1,10 +1,10 @@
 """Compiles conditions."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import assert_never
 
-from orbat.engine import selections
+from orbat.engine import forces, selections
 from orbat.engine.closures import Compiler
 from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks
 from orbat.engine.quantities import defined
@@ -114,7 +114,14 @@ def visits(node: model.Each, compiler: Compiler) -> Callable[[Pick, Frame], Iter
     picks, variable = compiler.selection(node.picks), node.variable
 
     def run(pick: Pick, frame: Frame) -> Iterator[tuple[Pick, Frame]]:
-        for visited in picks(pick, frame):
+        found: Iterable[Pick] = picks(pick, frame)
+        if isinstance(node, model.EachForce):
+            found = (
+                forces.own_force(each, frame)
+                for each in found
+                if not each.parent or each.compiled.is_judged_by(node, each.parent.compiled)
+            )
+        for visited in found:
             inner = selections.entering(visited, frame)
             yield visited, inner.binding({**frame.bound, variable: visited}) if variable else inner
 

@@ -314,6 +314,35 @@ class CompiledEntry:
                         option.offered_by, option.counted_by = ours.offered_by, ours.counted_by
         return options
 
+    def is_subdivision_of(self, holder: "CompiledEntry") -> bool:
+        """Whether this force only groups the units of the force around it, as a regiment does.
+
+        Imported data nests allies in the same way. But an ally is from another book, or mostly takes units
+        that its holder could take itself.
+        """
+        return (
+            holder.is_force
+            and self.symbol.span.source.imported
+            and self.resolved.book is holder.resolved.book
+            and 2 * len(self._units_by_category & holder._units_by_category) <= len(self._units_by_category)
+        )
+
+    def is_ally_in(self, holder: "CompiledEntry") -> bool:
+        return self.is_force and not self.is_subdivision_of(holder)
+
+    def is_judged_by(self, rule: model.EachForce, holder: "CompiledEntry") -> bool:
+        is_container = bool(self.options) and all(
+            each.entry.sort == "force" and each.compiled.is_ally_in(self) for each in self.options.values()
+        )
+        return self.is_ally_in(holder) and (rule.with_containers or not is_container)
+
+    @cached_property
+    def _units_by_category(self) -> frozenset[Symbol]:
+        """Those of the categories that it offers. An import offers other units to any force, by name."""
+        groups = (group for each in self.offers for group in clauses.choice_groups(each.offer))
+        entries = (entry for choice, group in groups if choice.symbol.sort == "category" for entry in group)
+        return frozenset(entry for entry in entries if entry.sort in ("unit", "model"))
+
     @cached_property
     def _own_options(self) -> dict[tuple[Symbol, Symbol | None], Option]:
         options: dict[tuple[Symbol, Symbol | None], Option] = {}

@@ -5,7 +5,7 @@ from functools import partial
 from operator import attrgetter
 from typing import assert_never
 
-from orbat.engine import pricing
+from orbat.engine import forces, pricing
 from orbat.engine.closures import Compiler
 from orbat.engine.picks import ConditionFn, EvaluationError, Frame, Pick, Picks, SelectionFn
 from orbat.model import expressions as model
@@ -35,6 +35,8 @@ def locator(node: model.Place) -> Callable[[Pick, Frame], Pick]:
             return _parent
         case Anchor.UNIT:
             return _unit
+        case Anchor.FORCE if isinstance(node, model.OwnForce):
+            return forces.own_force
         case Anchor.FORCE:
             return lambda pick, frame: pick.force or frame.army.home
         case Anchor.ARMY:

@@ -52,6 +52,10 @@ class Place(Selection):
     word: Anchor | Symbol
 
 
+class OwnForce(Place):
+    """`force` in what is judged in each force. It leaves out the picks of the allies inside that force."""
+
+
 @frozen(eq=False, slots=False, repr=False)
 class Either(Selection):
     """The union of several selections, as in `(Knights, Levy with Bow)`."""
@@ -205,22 +209,32 @@ class Each(Condition):
     test: Condition
 
 
+@frozen(eq=False, slots=False, repr=False)
 class EachForce(Each):
-    """A rule `in each force`. It differs from any other `each` only in how it is worded."""
+    """A rule `in each force`, which sees each force as an `OwnForce`.
+
+    It passes over a force that can take only other forces, unless it is `with_containers`.
+    """
+
+    with_containers: bool = False
 
 
 @frozen(eq=False, slots=False, repr=False)
 class Grant(Expression):
     """The slots that one `unlocks` line gives in a force. It is only ever part of an `Unlocked`.
 
-    There is `room` for that many of each of the `picks`, and for no more than `total` of them together.
-    `keys` is what unlocks them, as the author named it.
+    While `when` holds, each of the `givers` has `room` for that many of each of the `picks`, and for no more
+    than `total` of them together. `keys` is the givers as the author named them.
     """
 
     keys: Selection
+    givers: Selection
+    when: Condition | None
     picks: tuple[Selection, ...]
-    room: tuple[Quantity, ...]
-    total: Quantity | None
+    room: tuple[int, ...]
+    total: int | None
+    say: str = ""
+    citation: str = ""
 
 
 @frozen(eq=False, slots=False, repr=False)
@@ -257,7 +271,7 @@ def parts(node: Expression) -> Iterator[Expression]:
         if isinstance(value, Expression):
             yield value
         elif isinstance(value, tuple):
-            yield from value
+            yield from (each for each in value if isinstance(each, Expression))
 
 
 def everything_in(*nodes: Expression | None) -> set[Expression]:
@@ -276,6 +290,8 @@ def substituted(root: E, replacement: Callable[[Expression], Expression | None])
 
     @cache
     def copy(node: Any) -> Any:
+        if isinstance(node, int):
+            return node
         if (replaced := replacement(node)) is not None:
             return replaced
         changes = {

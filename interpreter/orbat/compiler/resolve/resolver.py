@@ -32,7 +32,7 @@ from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation.validator import Validator
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.indexed_file import IndexedFile
-from orbat.model.clauses import Clause, Dropping, RuleChange, SetSetting
+from orbat.model.clauses import Clause, Dropping, Label, Offer, RuleChange, SetSetting, Whole
 from orbat.model.ruleset import Book, Doubt, Ruleset, Setting
 from orbat.model.symbols import POINTS, Symbol
 
@@ -202,13 +202,19 @@ class _Resolver:
         """The book's own files apply first, then other books that amend it, and then the house rules."""
         files = self._files_of([book])
         amendments = []
+        teams = (each for block in index.resolved for each in block.of_type((Whole, None)))
+        is_whole = any(isinstance(each, Whole) and each.book is book.symbol for each in teams)
+
+        def applies(clause: Clause) -> bool:
+            return _applies_to_every_army(clause) or (is_whole and _applies_to_a_whole_army(clause, book))
+
         for block in index.resolved:
             if not block.amends or not (block.book in book.includes if block.book else block.module in files):
                 continue
             if block.target is not ARMY or book is self._main or block.module in book.includes:
                 amendments.append(block)
-            elif for_every_book := tuple(filter(_applies_to_every_army, block.clauses)):
-                amendments.append(evolve(block, clauses=for_every_book))
+            elif for_this_book := tuple(filter(applies, block.clauses)):
+                amendments.append(evolve(block, clauses=for_this_book))
         others = [block.module for block in amendments if block.module not in files]
         order = list(dict.fromkeys([*book.includes, *others, *files]))
         return Inheritance(index, amendments, order, problems)
@@ -303,6 +309,18 @@ def _is_edited(module: Module) -> bool:
 def _applies_to_every_army(clause: Clause) -> bool:
     """What a variant adds to the army is about the roster's own book. What it removes is about every book."""
     return isinstance(clause, Dropping) or (isinstance(clause, RuleChange) and clause.original is not None)
+
+
+def _applies_to_a_whole_army(clause: Clause, book: Module) -> bool:
+    """An army of a team follows a variant's changes to its rules, and to what it may take of its own book.
+
+    What the roster must take, and which forces it may have, are about the team.
+    """
+    if not isinstance(clause, Offer):
+        return isinstance(clause, RuleChange | Label)
+    own = {module.file.source for module in book.includes}
+    is_own = all(each.symbol.span.source in own and each.symbol.sort != "force" for each in clause.choices)
+    return is_own and (clause.replaces or not clause.must)
 
 
 def _fingerprint(texts: list[str]) -> str:

@@ -244,7 +244,9 @@ class EntryWriter:
             yield self._line(describer.sentence_for(clause), clause)
         if resolved.unlocks:
             yield BookLine(_ABOUT_UNLOCKS, "Unlocks")
-            yield from (self._line(describer.sentence_for(each), each) for each in resolved.unlocks)
+            for unlock in resolved.unlocks:
+                say = own_words(unlock.grant.say, unlock.grant.citation) if unlock.grant else ""
+                yield evolve(self._line(describer.sentence_for(unlock), unlock), say=say)
         yield from (self.rule(rule, resolved) for rule in resolved.rules if rule not in shared_rules)
 
     def rule(self, rule: clauses.Rule, holder: ResolvedEntry) -> BookLine:

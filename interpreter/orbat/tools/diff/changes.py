@@ -128,6 +128,12 @@ class RulesetDiff:
         match old.sources, new.sources:
             case (clauses.Rule() as was,), (clauses.Rule() as now,):
                 change = self._narrowed_rule_change(was, now, change)
+            case (clauses.Unlock(grant=model.Grant() as gave),), (
+                clauses.Unlock(grant=model.Grant() as gives),
+            ):
+                reworded = evolve(gave, say=gives.say, citation=gives.citation)
+                if self._signatures.of(reworded) == self._signatures.of(gives):
+                    change = _change_of_wording(gave, gives, change)
         if normalised(change.old or "") != normalised(change.new or ""):
             yield change
         elif not redefined:
@@ -147,8 +153,7 @@ class RulesetDiff:
         if signature_of(old.when) != signature_of(new.when):
             return change
         if signature_of(was) == signature_of(now):
-            before, after = (f'"{rule.say}"{in_brackets(rule.citation)}' for rule in (old, new))
-            return evolve(change, label=f"wording of {change.label}", old=before, new=after)
+            return _change_of_wording(old, new, change)
         if not (isinstance(was, model.Comparison) and isinstance(now, model.Comparison)):
             return change
         if (was.sign, signature_of(was.left)) == (now.sign, signature_of(now.left)):
@@ -193,3 +198,10 @@ def _only_adds(change: clauses.StatChange) -> bool:
         return False
     usual = [node for node in model.everything_in(value) if isinstance(node, model.Usual)]
     return len(usual) == 1 and usual[0] in value.operands
+
+
+def _change_of_wording(
+    old: clauses.Rule | model.Grant, new: clauses.Rule | model.Grant, change: Difference
+) -> Difference:
+    before, after = (f'"{each.say}"{in_brackets(each.citation)}' for each in (old, new))
+    return evolve(change, label=f"wording of {change.label}", old=before, new=after)

@@ -26,7 +26,7 @@ from orbat.tools.solve.search.conflicts import explain_no_army
 from orbat.tools.solve.search.cp_sat import SolverResult
 from orbat.tools.solve.search.edit_distance import LineCounts, points_moved
 from orbat.tools.solve.search.roster_search import RosterSearch
-from orbat.tools.solve.search.solutions import Solution, describe_changes
+from orbat.tools.solve.search.solutions import ChosenItem, Solution, describe_changes
 
 # How many candidates are added for the options of the roster's units, and for replacements of those units.
 _OPTIONS_ROOM, _REPLACEMENTS_ROOM = 1500, 1000
@@ -138,7 +138,26 @@ class _FixSearch:
             proof = f"It is not proved best: {no_repair} has fewer lines, but one may move fewer points."
         else:
             proof = "It is not proved best: there may be a smaller repair."
-        return f"Legal after a change of {self._size.words(self._task.ruleset)}. {proof}"
+        legal = f"Legal after a change of {self._size.words(self._task.ruleset)}"
+        if self.best and _removes_everything(self._task, self.best.army):
+            return f"{legal}, but only by removing every unit that you had. {proof}"
+        return f"{legal}. {proof}"
+
+
+def _removes_everything(task: SolveTask, after: list[ChosenItem]) -> bool:
+    """To exchange a roster's only unit for another is not that."""
+    before = units_in(task.roster.items, task.checker.engine.army.compiled)
+    had = {item for item, _ in before if item.option.entry.sort != "item"}
+    has = list(_chosen_units(after))
+    return bool(had) and had.isdisjoint(each.old for each in has) and (not has or len(had) > 1)
+
+
+def _chosen_units(items: list[ChosenItem]) -> Iterator[ChosenItem]:
+    for item in items:
+        if item.option.compiled.is_force:
+            yield from _chosen_units(item.inner)
+        elif item.option.entry.sort != "item":
+            yield item
 
 
 def _incomplete_units(task: SolveTask) -> list[RosterItem]:

@@ -13,7 +13,7 @@ from orbat.compiler.resolve.entries.entry_builder import EntryBuilder
 from orbat.compiler.resolve.entries.inheritance import Inheritance
 from orbat.compiler.resolve.entries.membership import Membership
 from orbat.compiler.resolve.entries.ranked_clauses import RankedClause
-from orbat.compiler.resolve.entries.unlocks import lines_in_force, unlock_rule
+from orbat.compiler.resolve.entries.unlocks import lines_in_force, report_missing_targets, unlock_rule
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.model import clauses
 from orbat.model.clauses import (
@@ -35,7 +35,10 @@ _Builders = Mapping[Symbol, "BookBuilder"]
 
 
 class BookBuilder:
-    """`builders` are those of every book, for `from`. If `is_lazy`, fields are built when they are used."""
+    """`builders` are those of every book, for `from`, and the first is that of the roster's own.
+
+    If `is_lazy`, fields are built when they are used.
+    """
 
     def __init__(
         self,
@@ -75,8 +78,18 @@ class BookBuilder:
             return evolve(army, offers=offers)
         allies = self._unlocks_of_allies()
         mixed = (force for force in chain(*allies) if self._takes_own_units(force))
-        rule = unlock_rule(self.unlocks, allies, self.teams, mixed, self._problems)
-        return evolve(army, offers=offers, unlocks=lines_in_force(self.unlocks), unlock_rule=rule)
+        in_play = [line for builder in self._builders.values() for line in builder.unlocks]
+        report_missing_targets(self.unlocks, in_play, self._problems)
+        lines = [*self.unlocks, *self._house_unlocks_as_a_team_army()]
+        rule = unlock_rule(lines, allies, self.teams, mixed)
+        return evolve(army, offers=offers, unlocks=lines_in_force(lines), unlock_rule=rule)
+
+    def _house_unlocks_as_a_team_army(self) -> list[RankedClause[Unlock]]:
+        """A variant's lines are among those of the roster's own book, but bind each army of a team too."""
+        main = next(iter(self._builders.values()))
+        if self is main or not any(self.book in each.whole_books for each in self._builders.values()):
+            return []
+        return [line for line in main.unlocks if line.clause.house_rule]
 
     @cached_property
     def unlocks(self) -> list[RankedClause[Unlock]]:
@@ -110,6 +123,11 @@ class BookBuilder:
     def teams(self) -> tuple[Symbol, ...]:
         targets = (block.target for block in self._index.resolved if block.of_type((clauses.Whole, None)))
         return tuple(each for each in self.reached_from(targets) if self.entry(each).whole)
+
+    @property
+    def whole_books(self) -> list[Symbol]:
+        """The books of which its teams are whole armies."""
+        return [book for team in self.teams if (book := self.entry(team).whole)]
 
     @cached_property
     def borrowed(self) -> list[Symbol]:

@@ -30,7 +30,6 @@ def unlock_rule(
     allies: Mapping[frozenset[Symbol], _Lines],
     teams: Iterable[Symbol],
     mixed: Iterable[Symbol],
-    problems: Problems,
 ) -> Rule | None:
     """`allies` has the forces that draw on another book, with that book's lines, which apply in them instead.
 
@@ -39,7 +38,6 @@ def unlock_rule(
     """
     house_rules = [each for each in own if each.clause.house_rule]
     by_forces = {forces: [*lines, *house_rules] for forces, lines in allies.items()}
-    _report_missing_targets([*own, *(line for lines in allies.values() for line in lines)], problems)
     tests: list[model.Condition] = []
     if lines := lines_in_force(own):
         span, teams = lines[0].span, frozenset(teams)
@@ -61,7 +59,7 @@ def unlock_rule(
 
 def _test(span: Span, forces: model.Selection, lines: Iterable[Unlock]) -> model.Condition:
     grants = tuple(line.grant for line in lines if line.grant)
-    return model.EachForce(span, None, forces, model.Unlocked(span, grants))
+    return model.EachForce(span, None, forces, model.Unlocked(span, grants), with_containers=True)
 
 
 def _removes(change: RankedClause[Unlock], other: RankedClause[Unlock]) -> bool:
@@ -82,8 +80,9 @@ def _subject(line: RankedClause[Unlock]) -> str:
     return fold(line.clause.subject.replace('"', ""))
 
 
-def _report_missing_targets(lines: _Lines, problems: Problems) -> None:
-    for line in lines:
+def report_missing_targets(changes: _Lines, lines: _Lines, problems: Problems) -> None:
+    """Reports each `replace` or `drop` among the `changes` that removes none of the `lines`."""
+    for line in changes:
         if line.clause.changes and not any(_removes(line, other) for other in lines):
             subject, known = line.clause.subject, [each.clause.subject for each in lines if each is not line]
             message = f"No line of another file starts with `{subject} unlocks`."

@@ -5,71 +5,80 @@ from attrs import evolve
 from orbat.base.spans import Span
 from orbat.compiler.resolve.expressions.environment import Environment
 from orbat.compiler.resolve.expressions.selections import narrow
+from orbat.compiler.resolve.statements.say_lines import say_and_source
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
-from orbat.model.operators import Anchor, Connective, Metric, Narrowing, Operator
-from orbat.model.symbols import PLAIN, any_of
+from orbat.model.operators import Anchor, Connective, Narrowing
+from orbat.model.symbols import any_of
 
 
 def every_force(span: Span) -> model.Selection:
-    """The main force and all others. An army whose units are all in forces has no main force."""
+    """The main force and all others."""
+    return model.Either(span, (model.Place(span, Anchor.FORCE), _any(span, "force")))
+
+
+def _forces_in_use(span: Span) -> model.Selection:
+    """An army whose units are all in forces has no main force."""
     main, forces = model.Place(span, Anchor.FORCE), _any(span, "force")
-    has_units = model.Exists(span, narrow(span, Narrowing.IN, _any(span, "unit"), _this(span)))
+    has_units = model.Exists(span, narrow(span, Narrowing.IN, _any(span, "unit"), _own_force(span)))
     is_alone = model.Logic(span, Connective.NOT, (model.Exists(span, forces),))
     in_use = model.Where(span, main, model.Logic(span, Connective.OR, (has_units, is_alone)))
     return model.Either(span, (in_use, forces))
 
 
 def in_each_force(test: tree.Expression, env: Environment) -> model.Condition:
-    span = test.span
-    return model.EachForce(span, None, every_force(span), evolve(env, holder="force").condition(test))
+    span, condition = test.span, evolve(env, holder="force").condition(test)
+    return model.EachForce(span, None, _forces_in_use(span), _with_own_force(condition))
 
 
 def resolve_unlock(line: tree.Unlock, env: Environment) -> clauses.Unlock:
     env = evolve(env, holder="force")
     keys = env.over_army().selection(line.keys)
     words = Span(line.span.source, line.keys.span.end, line.span.end).text.removeprefix("unlocks").strip()
-    grant = _grant(line, keys, env) if line.slots else None
+    grant = _with_own_force(_grant(line, keys, env)) if line.slots else None
     return clauses.Unlock(line.span, line.keys.span.text, words, grant, line.changes)
 
 
 def _grant(line: tree.Unlock, keys: model.Selection, env: Environment) -> model.Grant:
-    span = line.keys.span
-    counted = keys if isinstance(keys, model.Place) else _in_this_force(keys)
-    count: model.Quantity = model.Measure(span, PLAIN, Metric.COUNT, counted)
+    when = None
     if guard := line.guard:
-        branches = (count, model.Literal(span, PLAIN, 0))
-        count = model.If(span, PLAIN, env.condition(guard.test), *branches[:: -1 if guard.unless else 1])
+        test = env.condition(guard.test)
+        when = model.Logic(guard.span, Connective.NOT, (test,)) if guard.unless else test
 
-    def for_each_key(number: tree.Number | None) -> model.Quantity:
-        if number is None:
-            return count
+    def whole(number: tree.Number) -> int:
         if not isinstance(number.value, int):
             env.error(number.span, "This must be a whole number.")
-        factor = model.Literal(number.span, PLAIN, number.value)
-        return model.Arithmetic(number.span, PLAIN, Operator.MULTIPLY, (factor, count))
+        return int(number.value)
 
     def takers(slots: tree.Slots) -> model.Selection:
         written = slots.alternatives[0].span.to(slots.alternatives[-1].span)
-        return _in_this_force(env.over_army().selection(tree.Brackets(written, slots.alternatives)))
+        return _in_this(env.over_army().selection(tree.Brackets(written, slots.alternatives)))
 
-    room = tuple(for_each_key(slots.number) for slots in line.slots)
-    total = for_each_key(line.different) if line.different else None
-    return model.Grant(line.span, keys, tuple(map(takers, line.slots)), room, total)
+    givers = keys if isinstance(keys, model.Place) else _in_this(keys)
+    picks = tuple(map(takers, line.slots))
+    room = tuple(whole(slots.number) if slots.number else 1 for slots in line.slots)
+    total = whole(line.different) if line.different else None
+    return model.Grant(line.span, keys, givers, when, picks, room, total, *say_and_source(line, env))
 
 
-def _in_this_force(picks: model.Selection) -> model.Selection:
-    """Leaves out what is in a force inside this one, which has slots of its own."""
-    span = picks.span
-    inner_forces = narrow(span, Narrowing.IN, _any(span, "force"), _this(span))
-    inside, deeper = (narrow(span, Narrowing.IN, picks, holder) for holder in (_this(span), inner_forces))
-    return narrow(span, Narrowing.EXCEPT, inside, deeper)
+def _with_own_force(expression: model.E) -> model.E:
+    """`force` then means what is being judged, except in a `define` of imported data."""
+
+    def replacement(node: model.Expression) -> model.Expression | None:
+        is_force = isinstance(node, model.Place) and node.word is Anchor.FORCE
+        return _own_force(node.span) if is_force and not node.span.source.imported else None
+
+    return model.substituted(expression, replacement)
+
+
+def _in_this(picks: model.Selection) -> model.Selection:
+    return narrow(picks.span, Narrowing.IN, picks, model.Place(picks.span, Anchor.THIS))
 
 
 def _any(span: Span, sort: str) -> model.Selection:
     return model.Named(span, frozenset([any_of(sort)]))
 
 
-def _this(span: Span) -> model.Selection:
-    return model.Place(span, Anchor.THIS)
+def _own_force(span: Span) -> model.Selection:
+    return model.OwnForce(span, Anchor.FORCE)

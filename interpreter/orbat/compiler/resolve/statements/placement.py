@@ -22,7 +22,8 @@ def check_placement(statement: tree.Statement, location: Location, env: Environm
     if statement.guard and not _may_have_a_guard(statement):
         env.error(statement.guard.span, f"`{_opening(statement)}` cannot have a condition.", code="misplaced")
     has_test = isinstance(statement, tree.Rule) and statement.test
-    if not (has_test or isinstance(statement, tree.Offer | tree.Declaration | tree.Table)):
+    has_slots = isinstance(statement, tree.Unlock) and statement.slots
+    if not (has_test or has_slots or isinstance(statement, tree.Offer | tree.Declaration | tree.Table)):
         refuse_block(statement, env)
     return True
 

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from orbat.compiler.resolve.expressions.environment import Environment
 from orbat.compiler.resolve.statements.forces import in_each_force
+from orbat.compiler.resolve.statements.say_lines import say_and_source
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -30,27 +31,10 @@ def resolve_rule(statement: tree.Rule, env: Environment) -> clauses.Rule | claus
             test = in_each_force(statement.test, inner)
         else:
             test = inner.condition(statement.test)
-        rule = clauses.Rule(statement.span, name, statement.advice, test, *_say_and_source(statement, env))
+        rule = clauses.Rule(statement.span, name, statement.advice, test, *say_and_source(statement, env))
     if rule and not statement.changes:
         return rule
     return clauses.RuleChange(statement.span, name, statement.advice, rule)
-
-
-def _say_and_source(statement: tree.Rule, env: Environment) -> tuple[str, str]:
-    texts: dict[tree.QuotedTextWord, str] = {}
-    for line in statement.block:
-        if isinstance(line, tree.Unread) or (statement.changes and isinstance(line, tree.Exceptions)):
-            continue
-        if not isinstance(line, tree.QuotedText) or line.word not in ("say", "source") or line.guard:
-            hint = "Indent it as far as the rule itself."
-            env.error(line.span, "Only `say` and `source` can be indented under a rule.", hint, "indentation")
-        elif line.block:
-            env.error(line.block[0].span, f"Nothing can be indented under `{line.word}`.", code="indentation")
-        elif line.word in texts:
-            env.error(line.span, f"This rule already has a `{line.word}`.", code="duplicate")
-        else:
-            texts[line.word] = line.text.text
-    return texts.get("say", ""), texts.get("source", "")
 
 
 def rules_among(found: Iterable[clauses.Clause]) -> Iterator[clauses.Rule]:

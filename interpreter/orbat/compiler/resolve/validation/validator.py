@@ -83,7 +83,7 @@ class Validator:
             self.doubts = tuple(DoubtFinder(by_book, self._authored, self._main, self._unloaded).find())
             self.doubts += tuple(missed_entries(self._authored, list(chain(*entries.values()))))
             self.doubts += tuple(prices_of_free_models(self._authored, self._builders))
-            self.doubts += tuple(missed_allies(self._builders))
+            self.doubts += tuple(missed_allies(self._builders, self._authored))
             for doubt in self.doubts:
                 problems.add(doubt.problem)
         no_effect.check_missing_replace(entries, house_rules, problems)

@@ -7,7 +7,7 @@ from orbat.engine.quantities import literal_value
 from orbat.model import expressions as model
 from orbat.model.operators import Connective, Sign
 from orbat.model.symbols import Symbol
-from orbat.tools.solve.encode import measures, quantities, selections, stats, unlocks
+from orbat.tools.solve.encode import forces, measures, quantities, selections, stats, unlocks
 from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, UNKNOWN, ZERO, CpLiteral, Linear, total
 from orbat.tools.solve.encode.quantities import as_fraction
 from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
@@ -155,6 +155,12 @@ def _count_by_entry(picks: SelectedSlots) -> dict[Symbol, Linear]:
 
 
 def _visits(node: model.Each, picks: SelectedSlots, frame: SlotFrame) -> Iterator[_Visit]:
+    if isinstance(node, model.EachForce):
+        picks = {
+            forces.own_force(each, frame): number
+            for each, number in picks.items()
+            if not each.gap and (not each.parent or each.compiled.is_judged_by(node, each.parent.compiled))
+        }
     for visited, number in picks.items():
         if not visited.gap:
             inner = frame.entering(visited)

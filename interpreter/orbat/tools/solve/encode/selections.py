@@ -7,7 +7,7 @@ from typing import assert_never, cast
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Narrowing, Relation
 from orbat.model.symbols import Symbol, any_of
-from orbat.tools.solve.encode import categories
+from orbat.tools.solve.encode import categories, forces
 from orbat.tools.solve.encode.game_index import possible_labels
 from orbat.tools.solve.encode.linear import FALSE, ONE, TRUE, ZERO, CpLiteral, Linear
 from orbat.tools.solve.encode.slots import SelectedSlots, Slot, SlotFrame
@@ -32,6 +32,8 @@ def locate(node: model.Place, slot: Slot, frame: SlotFrame) -> Slot | None:
             return slot.parent
         case Anchor.UNIT:
             return slot.unit
+        case Anchor.FORCE if isinstance(node, model.OwnForce):
+            return forces.own_force(slot, frame)
         case Anchor.FORCE:
             return slot.forces[0] if slot.forces else frame.army.home
         case Anchor.ARMY:
