@@ -185,3 +185,17 @@ def test_the_page_shows_the_terms_and_offers_no_others(browser, host, club):
             expect(page.get_by_label(label, exact=True)).to_have_count(0)
         player.click("Rules")
         expect(player.button("New house rules")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_the_page_starts_a_new_army_with_the_clubs_pack(browser, host, club):
+    (club / "cheap.orbat").write_text(CHEAP.replace("Winter Cup", "Cheap"))
+    host.publish(club, games=[])
+    with phone(browser, host) as player:
+        page, packs = player.page, player.page.get_by_label("House rules", exact=True)
+        page.get_by_label("Rulebook").select_option(label="Nippon")
+        expect(packs.locator("option")).to_have_text(["Choose…", "Cheap", "Winter Cup", "None"])
+        page.get_by_label("Rulebook").select_option(label="The Empire")
+        expect(packs.locator("option:checked")).to_have_text("Winter Cup")
+        player.click("Start")
+        expect(page.get_by_role("button", name="Play without winter")).to_be_visible()

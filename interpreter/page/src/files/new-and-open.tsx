@@ -2,7 +2,8 @@
 import { useSignalEffect } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { api } from "../api/client";
-import { site } from "../api/site";
+import { areRulesFixed, fixedTerms, site } from "../api/site";
+import { FixedTermsLine } from "../army/fixed-terms";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Progress } from "../components";
 import { freePath, startRules } from "../rules/house-rules";
 import { isBackup } from "../site/backup";
@@ -13,6 +14,7 @@ import { discardDraft, type Doc, drafts, ruleDrafts } from "../state/drafts";
 import { openDocuments, openRoster } from "../state/open-documents";
 import { latestBuild } from "../state/roster-sync";
 import { dialog, notifyError, pane, pasted, tab } from "../state/ui";
+import { ClubPackField } from "./club-pack";
 import { baseName, encodeFile, files, headerName, isReadOnly } from "./folder";
 import { GamesDialog, newestGame } from "./games";
 import { BookOptions, handWrittenBooks, importedGames } from "./rulebooks";
@@ -46,11 +48,16 @@ export function NewRosterForm() {
   const [books, games] = [handWrittenBooks(""), importedGames("")];
   const last = latestBuild.peek()?.header.rulebook;
   const lastGame = games.find((each) => each.books.some((book) => book.name === last));
-  const [choice, setChoice] = useState(
+  const only = site && games.length + books.length === 1 ? (games[0] ?? books[0]) : undefined;
+  const [chosen, setChoice] = useState(
     newestGame.peek() || (lastGame ?? books.find((book) => book.name === last))?.name || "",
   );
+  const choice = chosen || only?.name || "";
+  const [faction, setFaction] = useState("");
   useSignalEffect(() => void (newestGame.value && setChoice(newestGame.value)));
   const game = games.find((each) => each.name === choice);
+  const picked = game?.books.find((book) => book.name === faction || game.books.length === 1);
+  const rulebook = picked?.name ?? choice;
   const [error, setError] = useState<unknown>(null);
   const [isStarting, setIsStarting] = useState(false);
   async function start(form: FormData) {
@@ -60,9 +67,9 @@ export function NewRosterForm() {
       pasted.value = "";
       return showLink(value("list"));
     }
-    const rulebook = value("faction") || (game?.books.length === 1 && game.books[0]?.name) || choice;
     const request = { text: value("list"), rulebook, army: value("army"), points: value("points") };
-    const { text } = await api.start({ ...request, drafts: ruleDrafts.peek() });
+    const house_rules = value("house_rules") || null;
+    const { text } = await api.start({ ...request, house_rules, drafts: ruleDrafts.peek() });
     const { header } = await api.build({ text, drafts: ruleDrafts.peek() }, null, []);
     if (!header.rulebook) throw new Error("Choose a game or a rulebook.");
     openRoster.start(text);
@@ -85,6 +92,7 @@ export function NewRosterForm() {
           .finally(() => setIsStarting(false));
       }}
     >
+      <FixedTermsLine />
       <div class="fields">
         <Field label="Game or rulebook">
           {(id) => (
@@ -106,15 +114,21 @@ export function NewRosterForm() {
             </select>
           )}
         </Field>
-        <button type="button" onClick={getGame}>
-          {site ? "Add a game…" : "Get a game…"}
-        </button>
+        {!areRulesFixed && (
+          <button type="button" onClick={getGame}>
+            {site ? "Add a game…" : "Get a game…"}
+          </button>
+        )}
       </div>
       <div class="fields">
         {game && game.books.length > 1 && (
           <Field label="Faction">
             {(id) => (
-              <select id={id} name="faction" key={game.name}>
+              <select
+                id={id}
+                value={picked?.name ?? ""}
+                onInput={(event) => setFaction(event.currentTarget.value)}
+              >
                 <option value="">Choose, or paste a list…</option>
                 {game.books.map(({ name, title }) => (
                   <option value={name}>{title}</option>
@@ -123,11 +137,14 @@ export function NewRosterForm() {
             )}
           </Field>
         )}
-        <Field label="Points">
-          {(id) => (
-            <input id={id} name="points" class="number-input" inputMode="decimal" placeholder="Optional" />
-          )}
-        </Field>
+        <ClubPackField book={rulebook} />
+        {!fixedTerms?.points && (
+          <Field label="Points">
+            {(id) => (
+              <input id={id} name="points" class="number-input" inputMode="decimal" placeholder="Optional" />
+            )}
+          </Field>
+        )}
       </div>
       <Field label="Army name">
         {(id) => <input id={id} name="army" autocomplete="off" placeholder="Optional" />}
