@@ -36,7 +36,7 @@ def get(game: str | None, name: str, version: str, force: bool, names: bool) -> 
     """Fetch a published game, or update it and say what changed.
 
     GAME is a short name, OWNER/REPO on GitHub, or the address of a repository or a zip. Without GAME, every
-    game that you have is updated. This is the only command that uses the network.
+    game that you have is updated.
 
     The exit status is 0 if the game is now up to date, and otherwise 2.
 

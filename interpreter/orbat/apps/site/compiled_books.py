@@ -57,6 +57,9 @@ def compile_books(contents: Contents, progress: Progress) -> CompiledBooks:
         processes, context = min(os.cpu_count() or 1, _MAX_PROCESSES), multiprocessing.get_context("spawn")
         with ProcessPoolExecutor(processes, context, partial(_use_only, folder, games, cache)) as pool:
             published, replies, loads = pool.submit(_survey, folder, contents.bundled).result()
+            if (terms := contents.terms) and terms.books:
+                # An event's own site never loads a book under any other rules.
+                loads = [tuple(map(Reference, (book, *(terms.variants or ())))) for book in terms.books]
             books = {}
             for done, (load, name) in enumerate(zip(loads, pool.map(_compile, loads), strict=True), 1):
                 if name:
