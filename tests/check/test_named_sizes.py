@@ -128,7 +128,9 @@ def test_a_variant_adds_a_size():
         ("unit Mob in Troops\n  size Throng: 5 points", "Nothing is called Throng"),
         ("unit Mob in Troops\n  size Horde (2.5): 5 points", "whole number"),
         ("unit Mob in Troops\n  cost 1 point per model\n  size Horde", "one price for all its models"),
-        ("amend Ogres\n  size Troop: 5 points", "unit Pikes Legion is Pikes, Legion"),
+        ("amend Ogres, Scouts\n  size Troop: 5 points", "with only that unit's name"),
+        ("amend Ogres\n  size Horde: 5 points", "Ogres Horde is declared twice"),
+        ("amend Horde\n  size Troop: 5 points", "Horde has no named sizes"),
         ("unit Lord in Troops\n  may take Ogres", "may take one of Ogres"),
         ("table of units with sizes Horde\n  | name | Horde |\n  | Mob | |", "Mob has no size"),
     ],
@@ -188,3 +190,37 @@ def test_sizes_are_the_same_when_the_rulebook_comes_from_the_cache(orbat_command
 def test_a_size_that_the_unit_lacks_is_told_with_those_that_it_has():
     messages = [each.message for each in checked("Ogres (Troop)").findings]
     assert any(each.startswith("Ogres comes as Regiment or Horde.") for each in messages), messages
+
+
+LEGION = """kind Legion
+amend Ogres
+  limit 1
+  size Legion (12): 380 points, Attacks 36
+    may take Gong
+    item Gong
+      cost 5 points
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "points"), [("Ogres Legion: Pike, Gong", 397), ("12 Ogres", 380), ("Legion of Ogres", 380)]
+)
+def test_amend_adds_a_size(line, points):
+    outcome = checked(line, LEGION)
+    assert (outcome.verdict, outcome.costs["points"]) == ("legal", points)
+
+
+def test_an_added_size_is_one_of_its_unit():
+    book = checker(BOOK, f'variant "Club"\n{LEGION}')
+    assert book.check("Ogres Legion\nOgres Horde", 9000).verdict == "illegal"
+    assert not as_modelled(book.ruleset, "Ogres Legion\nOgres Horde", 9000)[0]
+    sections = (each for chapter in army_book(book.ruleset).chapters for each in chapter.sections)
+    [ogres] = [entry for section in sections for entry in section.entries if entry.name == "Ogres"]
+    assert "Legion (12 models)" in [line.name for line in ogres.lines]
+
+
+def test_an_added_size_joins_only_the_books_that_have_the_unit():
+    host = 'rulebook "Host"\nforce Allies\n  from "sizes": Troops'
+    book = checker(host, f'variant "Club" of "book", "sizes"\n{LEGION}', sizes=BOOK)
+    assert book.check("Allies\n  Ogres Legion", 9000).verdict == "legal"
+    assert "Ogres Legion" not in [each.name for each in book.ruleset.main.entries]

@@ -14,6 +14,7 @@ from orbat.compiler.resolve.expressions.defines import IndexTooCoarseError
 from orbat.compiler.resolve.expressions.dispatch import resolve_expression
 from orbat.compiler.resolve.expressions.environment import Environment, LoadState
 from orbat.compiler.resolve.linking import modules as linking
+from orbat.compiler.resolve.linking.added_sizes import added_sizes, tie_to_units
 from orbat.compiler.resolve.linking.games import BookNeededError
 from orbat.compiler.resolve.linking.modules import (
     Linker,
@@ -94,6 +95,8 @@ class _Resolver:
             module.is_house_rules = True
         self._books = self._with_allies([book for variant in variants for book in base_books(variant)])
         self._modules = self._files_of(self._books)
+        for module in filter(added_sizes, self._modules):
+            tie_to_units(self._scope(module), self._problems)
         self._state = LoadState(self._problems, StatValues(self._modules), resolve_expression, self._modules)
         self._envs = {
             module: Environment(self._state, self._scope(module), rank)
@@ -190,12 +193,17 @@ class _Resolver:
         return list(builders.values())
 
     def _symbols_of(self, book: Module) -> list[Symbol]:
-        """A variant's new units join only the roster's own book. Its items and models join every book."""
+        """A variant's new units join only the roster's own book. Its items and models join every book.
+
+        A new size joins the books that have its unit.
+        """
+        files = self._files_of([book])
+        own = {module.file.source for module in (files if book is self._main else book.includes)}
         return [
             symbol
-            for module in self._files_of([book])
+            for module in files
             for symbol in module.symbols.values()
-            if book is self._main or module in book.includes or symbol.sort in ("item", "model")
+            if symbol.in_any_size.span.source in own or symbol.sort in ("item", "model")
         ]
 
     def _inheritance(self, book: Module, index: BlockIndex, problems: Problems) -> Inheritance:

@@ -15,7 +15,7 @@ from orbat.base.version import LANGUAGE_VERSION
 from orbat.compiler.syntax import line_structure, tree
 from orbat.compiler.syntax.grammar import Grammar
 from orbat.compiler.syntax.line_structure import StatementLine, cells, is_row
-from orbat.compiler.syntax.named_sizes import with_sizes
+from orbat.compiler.syntax.named_sizes import with_added_sizes, with_sizes
 from orbat.compiler.syntax.slips import lines_meant
 from orbat.compiler.syntax.tables import read_table
 from orbat.compiler.syntax.tokens import ParseError, SourceToken, tokenize
@@ -82,6 +82,8 @@ class StatementParser:
         if not line.block:
             return statement
         statement = evolve(statement, block=statement.block + self.block(line.block))
+        if isinstance(statement, tree.Amend):
+            return with_added_sizes(statement, self._problems)
         return with_sizes(statement, self._problems) if isinstance(statement, tree.Declaration) else statement
 
     def _parse(self, span: Span) -> tree.Statement:

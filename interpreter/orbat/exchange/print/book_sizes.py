@@ -1,7 +1,6 @@
 """Prints the named sizes of a unit as one entry, with a row of its profile for each size."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Hashable, Iterator, Sequence
 
 from attrs import evolve
 
@@ -14,7 +13,10 @@ def with_sizes_together(
     entries: Sequence[ResolvedEntry], writer: EntryWriter, shared_rules: Rules
 ) -> Iterator[tuple[ResolvedEntry, BookEntry]]:
     """Each entry to print, with the first of those that it stands for."""
-    for _, group in groupby(entries, key=lambda each: (each.symbol.in_any_size, each.categories)):
+    groups: dict[Hashable, list[ResolvedEntry]] = {}
+    for each in entries:
+        groups.setdefault((each.symbol.in_any_size, each.categories), []).append(each)
+    for group in groups.values():
         written = {each: writer.entry(each, shared_rules) for each in group}
         first = next(iter(written))
         yield first, _unit(written, writer) if first.symbol.size else written[first]

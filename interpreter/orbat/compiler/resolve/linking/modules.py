@@ -198,9 +198,12 @@ def _declare(module: Module, statements: Iterable[tree.Statement], owner: Symbol
 def _symbol(declaration: tree.Declaration, name: tree.Name, owner: Symbol | None) -> Symbol:
     if owner and (written := declaration.size):
         # A size is not private to its unit, as other entries that are declared inside it are.
-        size = NamedSize(owner, written.name.text, int(written.models.value) if written.models else None)
-        return Symbol("unit", name.text, name.span, owner.owner, size=size)
+        return Symbol("unit", name.text, name.span, owner.owner, size=size_of(owner, written))
     return Symbol(declaration.sort, name.text, name.span, owner, declaration.role, declaration.has_sizes)
+
+
+def size_of(unit: Symbol, written: tree.SizeName) -> NamedSize:
+    return NamedSize(unit, written.name.text, int(written.models.value) if written.models else None)
 
 
 def _declare_indexed(module: Module, file: IndexedFile) -> None:

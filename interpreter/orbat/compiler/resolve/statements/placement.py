@@ -107,10 +107,7 @@ def _hint(statement: tree.Statement, location: Location) -> str:
         case tree.QuotedText(word="say" | "source"):
             return "Indent it under its rule."
         case tree.Size():
-            return (
-                "Indent it under the `unit` that it is a size of. To add a size elsewhere, declare it as in "
-                "`unit Pikes Legion is Pikes, Legion`."
-            )
+            return "Indent it under its `unit`, or under `amend` with only that unit's name."
         case tree.Expect():
             return "Indent it under a `test`."
         case tree.From():
