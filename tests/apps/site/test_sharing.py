@@ -19,7 +19,7 @@ STRANGERS += f"# {MARKUP}\n"
 
 
 def test_an_army_is_received_kept_shared_and_printed_also_offline(browser, host, tmp_path):
-    host.publish(tmp_path)
+    host.publish(tmp_path, games=["nippon"])
     first = pack(SharedArmy(WATCH, {}, "0123456789ab"))
     with phone(browser, host, first, permissions=["clipboard-read", "clipboard-write"]) as player:
         page, dialog = player.page, player.page.get_by_role("dialog")

@@ -9,6 +9,7 @@ import zlib
 import pytest
 from attrs import evolve
 
+from orbat.apps.workbench.fixed_terms import FixedTerms
 from orbat.apps.workbench.folder import Folder, list_files
 from orbat.apps.workbench.link_format import SharedArmy, pack, unpack
 from orbat.apps.workbench.requests import RequestError
@@ -40,11 +41,11 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in files}
 
 
-def visit(folder, club=CLUB):
+def visit(folder, club=CLUB, terms=None):
     """A player's workbench in a site that has published these files, and whatever is in the folder."""
     write(folder, club)
     listed = (each for each in list_files(Folder(folder))[0] if each.path != UNPUBLISHED)
-    call = RouteCaller(folder, published=[evolve(each, published=True) for each in listed])
+    call = RouteCaller(folder, published=[evolve(each, published=True) for each in listed], terms=terms)
     call.folder = folder
     return call
 
@@ -212,9 +213,35 @@ def test_rules_that_work_only_in_place_of_a_clubs_library_are_shown_but_not_kept
     link = forged(army(""), {"parts/troops.orbat": TROOPS.replace("10", "1")})
     opened = receiver("link_open", link=link)
     assert summary(opened["other"]) == ("illegal", 3, "Not the club's rules: the link's parts/troops.orbat")
-    assert summary(opened["club"]) == ("illegal", 30, "The club's rules: Marches")
+    assert summary(opened["club"]) == UNDER_LEAGUE
     assert "cannot be kept" in receiver("link_keep", 422, link=link, with_rules=True)["error"]
     assert contents(receiver.folder) == CLUB
+
+
+@pytest.mark.parametrize("house_rules", ["", "none", "mine"])
+def test_a_link_cannot_leave_out_the_clubs_only_pack(receiver, house_rules):
+    link = forged(army(house_rules), {"mine.orbat": 'variant "League" of "marches"\n'})
+    opened = receiver("link_open", link=link)
+    assert summary(opened["club"]) == UNDER_LEAGUE
+    assert summary(opened["other"])[1] == 30
+    assert summary(kept(receiver, link, with_rules=False)) == UNDER_LEAGUE
+    assert summary(kept(receiver, link))[1] == 30
+
+
+def test_the_clubs_pack_is_found_for_a_list_that_names_no_book(tmp_path):
+    saved_roster(tmp_path)
+    receiver = visit(tmp_path, {"pack.orbat": 'variant "Pack" of "skirmish"\nban Scout\n'})
+    opened = receiver("link_open", link=forged("Patrol\n  Scout\n", {}))
+    assert summary(opened["club"]) == ("illegal", 7, "The club's rules: Rangers + Pack")
+    assert summary(opened["other"]) == ("legal", 7, "The club's rules: Rangers")
+
+
+def test_an_army_that_is_kept_on_an_events_page_gets_its_terms(tmp_path):
+    receiver = visit(tmp_path, terms=FixedTerms(None, ["league"], "50", ["League"], ["marches"]))
+    link = forged(army("mine"), {"mine.orbat": LENIENT, "marches.orbat": FORGED_BOOK})
+    built = kept(receiver, link)
+    assert (summary(built), built["text"]) == (UNDER_LEAGUE, army().replace("100", "50"))
+    assert contents(tmp_path).keys() == {*CLUB, "night-watch.roster"}
 
 
 def test_bundled_house_rules_that_the_club_does_not_publish_are_not_the_clubs(receiver):

@@ -13,6 +13,7 @@ from typing import Any
 
 from attrs import define
 
+from orbat.apps.workbench.club_terms import usual_pack, with_fixed_terms
 from orbat.apps.workbench.folder import FROM_LINK, ROSTER, Folder
 from orbat.apps.workbench.link_format import SharedArmy, pack, unpack
 from orbat.apps.workbench.link_rules import roster_at_top, roster_under_club, rules_at_top
@@ -27,9 +28,10 @@ from orbat.base.spans import Source
 from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_app_file
 from orbat.formats.roster_text import max_bytes
-from orbat.rewrite.headers import header_value
+from orbat.rewrite.headers import header_value, with_header
+from orbat.roster.header import books_named
 from orbat.workspace.installed_games import plain_name
-from orbat.workspace.lookup import SUFFIX
+from orbat.workspace.lookup import SUFFIX, book_name
 
 _MAX_PATH = 200
 _MAX_STEM = 40
@@ -63,7 +65,7 @@ class LinkVerdict:
 
 @define
 class OpenLinkReply:
-    """`club` is the verdict under the club's rules, and `other` that under any others that the army names.
+    """`club` is the verdict under the club's rules, and `other` that under any others that it was sent with.
 
     `files` has the text of the link's rules by path. `are_files_ignored` is true on an event's page.
     """
@@ -125,10 +127,10 @@ class LinkRoutes:
         army = unpack(request.link)
         with self._rulebooks(request) as rulebooks:
             in_link = self._lay_over(rulebooks, army)
-            club = named = self._verdict(rulebooks, army.roster, army, in_link)
-            if not (named.rules and named.rules.is_clubs):
-                text = roster_under_club(rulebooks, self._club, army.roster)
-                club = self._verdict(self._club, text, army, {})
+            named = self._verdict(rulebooks, army.roster, army, in_link)
+            text = self._under_club(rulebooks, army.roster)
+            is_as_named = text == army.roster and named.rules and named.rules.is_clubs
+            club = named if is_as_named else self._verdict(self._club, text, army, {})
         return OpenLinkReply(
             header_value(army.roster, "army") or named.report["army"] or "",
             army.roster,
@@ -146,7 +148,8 @@ class LinkRoutes:
             if request.with_rules:
                 text, files = self._renamed(rulebooks, army, in_link, request.drafts)
             else:
-                text, files = self._under_club(rulebooks, army.roster, in_link), {}
+                text, files = self._under_club(rulebooks, army.roster), {}
+            text = with_fixed_terms(text, rulebooks, self._top)
             stem = _stem(header_value(text, "army")) or "shared-army"
             path = next(
                 path
@@ -180,9 +183,20 @@ class LinkRoutes:
         is_as_sent = rules.fingerprint == army.fingerprint if rules and army.fingerprint else None
         return LinkVerdict(CheckReport(outcome.to_dict()), list(currency_totals(outcome)), rules, is_as_sent)
 
-    def _under_club(self, rulebooks: FolderRulebooks, text: str, in_link: dict[str, str]) -> str:
-        rules = rules_used(rulebooks, rulebooks.check(text, self._top), in_link)
-        return text if rules and rules.is_clubs else roster_under_club(rulebooks, self._club, text)
+    def _under_club(self, rulebooks: FolderRulebooks, text: str) -> str:
+        """The roster with the club's rules in its header. It gets the club's only pack if it names none."""
+        if self._folder.fixes_rules:
+            return text
+        text = roster_under_club(rulebooks, self._club, text)
+        if books_named(text)[1]:
+            return text
+        # A list for an imported game need not name its book, or not in full.
+        engine = rulebooks.engine(text, self._top)
+        book = book_name(engine.ruleset.main.symbol, self._top)[0] if engine else ""
+        for named in (text, with_header(text, "Rulebook", book)):
+            if pack := usual_pack(named, self._club):
+                return with_header(named, "House rules", pack)
+        return text
 
     def _renamed(
         self, rulebooks: FolderRulebooks, army: SharedArmy, in_link: dict[str, str], drafts: dict[str, str]

@@ -66,6 +66,7 @@ function Received({ link, opened }: { link: string; opened: OpenLinkReply }) {
         </p>
       )}
       <JudgedBy verdict={club} sent={sent} unloaded="The club's rules cannot check it" />
+      {other && <h3>With the rules that it was sent with</h3>}
       {other && <JudgedBy verdict={other} sent={sent} unloaded="The rules that it names do not load" />}
       <details open>
         <summary>The list, as it was sent</summary>
