@@ -96,3 +96,9 @@ def test_a_number_that_may_mean_points_lets_no_dearer_roster_pass(line, is_house
 )
 def test_a_number_that_can_only_be_a_count_is_not_reported(line, is_house_rule):
     assert resolved(*texts(line, is_house_rule)).problems == ()
+
+
+def test_a_long_chain_of_offers_sets_no_bound():
+    links = "".join(f"item Link{n} is Rune\n  may take Link{n + 1}\n" for n in range(300))
+    smith = 'item Link300\namend Smith\n  may take Link0\n  rule "R": Rune ≤ 10'
+    assert resolved(BOOK + links + smith).problems == ()

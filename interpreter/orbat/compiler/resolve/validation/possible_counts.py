@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from itertools import chain
 
+from orbat.base import limits
 from orbat.base.numbers import Exact
 from orbat.compiler.resolve.entries.book_builder import BookBuilder
 from orbat.model import expressions as model
@@ -25,8 +26,10 @@ def plain_number(amount: model.Quantity | None) -> Exact | None:
 
 
 def most_in_army(resolved: ResolvedEntry) -> Count:
-    limits = list(chain(*resolved.limits))
-    return max(_bound(each.maximum) for each in limits) if limits and not limits[-1].when else math.inf
+    its_limits = list(chain(*resolved.limits))
+    if not its_limits or its_limits[-1].when:
+        return math.inf
+    return max(_bound(each.maximum) for each in its_limits)
 
 
 class MostInside:
@@ -35,13 +38,18 @@ class MostInside:
     def __init__(self, counted: Collection[Symbol], book: BookBuilder) -> None:
         self._counted, self._book = counted, book
         self._known: dict[Symbol, Count] = {}
+        self._depth = 0
 
     def of(self, entry: Symbol) -> Count:
+        if self._depth > limits.NESTING:
+            return math.inf
         if entry not in self._known:
             # This is the answer for an entry that can be inside itself.
             self._known[entry] = math.inf
             resolved = self._book.entry(entry)
+            self._depth += 1
             inside = self._through((*resolved.has, *resolved.offers), resolved.sized)
+            self._depth -= 1
             self._known[entry] = math.inf if resolved.whole else inside
         return self._known[entry]
 
