@@ -5,12 +5,12 @@ are placed in roster order, and an earlier one is moved to another slot if that 
 left over are as few as they can be, and as late in the roster.
 
 A pick that needs a slot gives its own only once it has one. So if some picks both need and give slots, a
-search follows for an order in which they can be unlocked.
+search follows for an order in which they can be unlocked. At worst it tries every order, so it spends the
+roster's steps.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
-from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -75,7 +75,7 @@ def unplaced(node: model.Unlocked, compiler: Compiler, force: Pick, frame: Frame
                 givers[_Source(grant, frozenset(each for each in _upwards(giver) if each in needs))] += number
     if left_over := _left_over(node, needs, givers, frame.state):
         return left_over
-    circular = _Circles(needs, givers, frame.state).picks_in_one()
+    circular = _OrderSearch(needs, givers, frame.state).picks_left_out()
     return [Unplaced(pick, _grants_for(needs[pick], node), [], is_circular=True) for pick in circular]
 
 
@@ -160,11 +160,11 @@ class _Flow:
         return None
 
 
-class _Circles:
+class _OrderSearch:
     """Searches for an order in which the picks that both need and give slots can be unlocked.
 
-    Picks that need and give the same form a group, and only one of each group must have its slot from
-    earlier groups. If another of them is in a circle, swapping the slots of the two opens that circle.
+    Picks that fit the same slots form a group, and only one of each group must have its slot from earlier
+    groups. If another of them is in a circle, swapping the slots of the two opens that circle.
     """
 
     def __init__(self, needs: _Needs, givers: Counter[_Source], state: EvalState) -> None:
@@ -177,7 +177,7 @@ class _Circles:
             self._fits[self._group_of[pick]].update(fits)
         self._giving = [each for each in self._fits if any(each in source.after for source in self._givers)]
 
-    def picks_in_one(self) -> list[Pick]:
+    def picks_left_out(self) -> list[Pick]:
         """Empty if there is an order. Otherwise, those that the longest start of an order leaves out."""
         unlocked = self._within_reach()
         if len(unlocked) == len(self._giving):
@@ -201,19 +201,28 @@ class _Circles:
 
     def _longest_order(self) -> list[Pick]:
         longest: list[Pick] = []
-        waiting = [[group] for group in reversed(self._giving)]
+        waiting: list[list[Pick]] = [[]]
         while waiting and len(longest) < len(self._giving):
             if self._can_start(order := waiting.pop()):
                 longest = max(longest, order, key=len)
-                waiting += ([*order, group] for group in reversed(self._giving) if group not in order)
+                waiting += ([*order, group] for group in reversed(self._worth_trying_after(order)))
         return longest
 
+    def _worth_trying_after(self, order: list[Pick]) -> list[Pick]:
+        """A group gains nothing by waiting once every slot that fits it is given, so it goes next."""
+        given = set(self._sources_after(order))
+        to_come = {picks for source in self._givers if source not in given for picks in source.grant.picks}
+        rest = [group for group in self._giving if group not in order]
+        ready = [group for group in rest if to_come.isdisjoint(self._fits[group])]
+        return ready[:1] or rest
+
     def _can_start(self, order: list[Pick]) -> bool:
+        """Whether all picks have slots if the first of each of these groups has its own from earlier ones."""
         flow = _Flow(self._givers, self._state)
+        for place, group in enumerate(order):
+            if not flow.place((group, "first"), 1, self._fits[group], self._sources_after(order[:place])):
+                return False
         return all(
-            flow.place((group, "first"), 1, self._fits[group], self._sources_after(order[:place]))
-            for place, group in enumerate(order)
-        ) and all(
             flow.place(group, max(fits.values()) - (group in order), fits, self._givers)
             for group, fits in self._fits.items()
         )
@@ -224,13 +233,5 @@ def _groups(needs: _Needs, givers: Counter[_Source]) -> dict[Pick, Pick]:
     if any(len(source.after) > 1 for source in givers):
         # A giver inside another pick ties the two together, so neither is like its copies.
         return {pick: pick for pick in needs}
-    gives: defaultdict[Pick, dict[model.Grant, int]] = defaultdict(dict)
-    for (grant, after), number in givers.items():
-        for pick in after:
-            gives[pick][grant] = number
-    firsts: dict[Hashable, Pick] = {}
-    groups = {}
-    for pick, fits in needs.items():
-        each_gives = ((grant, Fraction(number, max(fits.values()))) for grant, number in gives[pick].items())
-        groups[pick] = firsts.setdefault((frozenset(fits), frozenset(each_gives)), pick)
-    return groups
+    firsts: dict[frozenset[model.Selection], Pick] = {}
+    return {pick: firsts.setdefault(frozenset(fits), pick) for pick, fits in needs.items()}
