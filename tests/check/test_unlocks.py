@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from orbat.base import limits
 from orbat.exchange.print.army_book import army_book
 from orbat.tools.solve.fill import fill
 from orbat.tools.solve.fix import fix
@@ -167,6 +168,23 @@ def test_every_slot_comes_in_the_end_from_something_that_needs_none(lines, roste
     assert as_modelled(book.ruleset, roster, 1000)[0] == (not without_a_slot)
 
 
+def test_the_search_for_an_order_does_not_shuffle_units_that_have_no_choice():
+    names = [f"Captain {letter}" for letter in "ABCDEFGHIJKL"]
+    captains = "".join(
+        f"unit {name} in Troops\nHorde unlocks 1 {name}\n{name} unlocks 1 Titan\n" for name in names
+    )
+    roster = "\n".join(["Horde", "Thane", "Wyvern", *names])
+    assert [line for line, _ in messages(roster, UNITS + captains + TWO_CHAINS)] == [3]
+
+
+def test_a_search_for_an_order_that_is_too_long_leaves_the_roster_undecided(monkeypatch):
+    monkeypatch.setattr(limits, "STEPS", 100_000)
+    book = checker(f"{UNITS}{RELIC}{TWO_CHAINS}\nRelic unlocks 1 Hero\nHorde unlocks 8 Relic")
+    thanes = "Thane: Relic\n" * 8
+    assert book.check(f"2 Horde\n{thanes}Wyvern", 1000).verdict == "legal"
+    assert book.check(f"Horde\n{thanes}Wyvern", 1000).verdict == "undecided"
+
+
 def test_the_finding_says_that_nothing_unlocks_itself():
     [(_, message)] = messages("Thane", UNITS + "Hero unlocks 1 Hero\nHorde unlocks 1 Hero")
     assert message == (
@@ -260,6 +278,14 @@ def test_a_house_rule_reaches_allies_that_share_the_line():
     roster, change = "Friends\n  Regiment\n  Thane", 'variant "Club"\nreplace Regiment unlocks 1 Monster'
     assert messages(roster, host, **files) == []
     assert [line for line, _ in messages(roster, host, change, **files)] == [3]
+
+
+@pytest.mark.parametrize("source", ['from "friends": Troops', 'from "friends" whole'])
+def test_a_line_that_both_a_variant_and_an_ally_use_gives_its_slots_once(source):
+    host, change = f'rulebook "Host"\nforce Friends\n  {source}', 'variant "Club"\nuse "core"'
+    files = {"core": BOOK.replace('rulebook "Slots"', ""), "friends": 'rulebook "Friends"\nuse "core"'}
+    roster = "Friends\n  Regiment\n  Thane\n  Wyvern"
+    assert [line for line, _ in messages(roster, host, change, **files)] == [4]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,8 @@ def lines_in_force(lines: _Lines) -> tuple[Unlock, ...]:
     kept: list[RankedClause[Unlock]] = []
     for line in lines:
         kept = [*(each for each in kept if not _removes(line, each)), line]
-    return tuple(each.clause for each in kept if each.clause.grant)
+    # A line arrives twice if both a variant and an ally use its library, but gives its slots only once.
+    return tuple(dict.fromkeys(each.clause for each in kept if each.clause.grant))
 
 
 def unlock_rule(
