@@ -118,12 +118,12 @@ const write = ({ changes, over }: Unstored): Promise<boolean> =>
     if (touched.some((path) => now.get(path) !== over.get(path))) return false;
     const revision = randomId();
     try {
-      const writes = [...changes].map(async ([path, bytes]) =>
-        bytes
-          ? Promise.all([files.put(bytes, path), revisions.put(revision, path)])
-          : Promise.all([files.delete(path), revisions.delete(path)]),
-      );
-      await Promise.all(writes);
+      await Promise.all([
+        ...[...changes].map(async ([path, bytes]) => (bytes ? files.put(bytes, path) : files.delete(path))),
+        ...[...changes].map(async ([path, bytes]) =>
+          bytes ? revisions.put(revision, path) : revisions.delete(path),
+        ),
+      ]);
     } catch (error) {
       // Some may have been taken, and it is all or nothing.
       if (!transaction.error) transaction.abort();
