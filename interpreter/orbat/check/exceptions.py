@@ -73,9 +73,8 @@ class ExceptionChecker:
     @cached_property
     def _without_exceptions(self) -> tuple[Engine, RuleChecker]:
         books = {symbol: _book_without_exceptions(book) for symbol, book in self._ruleset.books.items()}
-        engine = Engine(
-            evolve(self._ruleset, main=books[self._ruleset.main.symbol], books=books), overrules=True
-        )
+        ruleset = evolve(self._ruleset, main=books[self._ruleset.main.symbol], books=books)
+        engine = Engine(ruleset, assumes_no_exceptions=True)
         return engine, RuleChecker(engine)
 
     def _changed_prices(self, hidden: list[_Hidden], other: Pick) -> Iterator[Finding]:
@@ -144,18 +143,18 @@ def _causes(fault: Finding, hidden: list[_Hidden]) -> list[_Hidden]:
 
 def _question(hidden: HiddenClause, otherwise: str, line: int | None) -> Finding:
     clause, heading = hidden.clause, hidden.house_rule.heading
-    is_written_there = clause.span.source is heading.source
-    subject = f"The house rule {_quoted(clause.span)}"
-    if not is_written_there:
-        in_book = f"{_quoted(clause.span)} ({clause.span.where})"
-        subject = f"The house rule {_quoted(heading)} works through {in_book}, which"
+    if clause.span.source is heading.source:
+        source, subject = clause.span, _quoted(clause.span)
+    else:
+        source = heading
+        subject = f"{_quoted(heading)} works through {_quoted(clause.span)} ({clause.span.where}), which"
     message = (
-        f"{subject} does not reach {shown_name(hidden.entry)}, because of "
+        f"The house rule {subject} does not reach {shown_name(hidden.entry)}, because of "
         f"{_quoted(hidden.exception)} ({hidden.exception.where}). If it did: {otherwise} "
         f"The variant has to say which is meant: indent `no exceptions` or `keep exceptions` under "
-        f"{_quoted(heading) if is_written_there and heading != clause.span else 'that rule'}."
+        f"{_quoted(heading) if heading != source else 'that rule'}."
     )
-    return Finding("exception", message, line, source=clause.span if is_written_there else heading)
+    return Finding("exception", message, line, source=source)
 
 
 def _quoted(span: Span) -> str:

@@ -103,7 +103,9 @@ class Option:
     @cached_property
     def costs(self) -> Tiers[clauses.Cost]:
         """The prices that the holder's offers set with `at`, and the entry's own."""
-        return offer_prices.in_order(self.offer_prices, self.resolved.costs, self._engine.overrules)
+        return offer_prices.in_order(
+            self.offer_prices, self.resolved.costs, self._engine.assumes_no_exceptions
+        )
 
     @cached_property
     def pricing(self) -> list[CompiledTiers[clauses.Cost, Exact]]:
@@ -134,11 +136,11 @@ V = TypeVar("V")
 class Engine:
     """A ruleset compiled once, for any number of rosters.
 
-    With `overrules`, an offer's price hides no house rule that says nothing about exceptions.
+    If it `assumes_no_exceptions`, an offer's price hides no house rule that says nothing about them.
     """
 
-    def __init__(self, ruleset: Ruleset, overrules: bool = False) -> None:
-        self.ruleset, self.overrules = ruleset, overrules
+    def __init__(self, ruleset: Ruleset, assumes_no_exceptions: bool = False) -> None:
+        self.ruleset, self.assumes_no_exceptions = ruleset, assumes_no_exceptions
         self.compiler = Compiler(ruleset, build)
         self.free: tuple[Exact, ...] = (0,) * len(ruleset.currencies)
         self._entries: dict[tuple[ResolvedEntry, tuple[clauses.Clause, ...]], CompiledEntry] = {}

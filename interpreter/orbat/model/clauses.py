@@ -383,6 +383,7 @@ def _always_uses_usual(node: Expression) -> bool:
         case model.If():
             return _always_uses_usual(node.then) and _always_uses_usual(node.otherwise)
         case model.Arithmetic(operator=Operator.LEAST):
+            # The least of `usual` and a number does not rise with `usual` beyond that number.
             return all(map(_always_uses_usual, node.operands))
     return any(map(_always_uses_usual, model.parts(node)))
 

@@ -263,17 +263,7 @@ class HolderOffers:
         return Property("may", words, words, aspect=Aspect.OFFER)
 
     def prices_set(self, option: Hashable) -> list[clauses.Cost]:
-        return [
-            clauses.Cost(
-                choice.span,
-                choice.price,
-                when=offer.when,
-                house_rule=offer.house_rule,
-                redefined=offer.redefined,
-            )
-            for offer, choice in self.listings[option]
-            if choice.price is not None
-        ]
+        return offer_prices.written_in_offers(self.listings[option])
 
     def down_to_offers(self, option: Hashable) -> Tiers[clauses.Cost]:
         """The prices that the offers set, with those of the entry's own costs that come before one."""

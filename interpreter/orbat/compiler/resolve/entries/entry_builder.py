@@ -8,7 +8,7 @@ from attrs import evolve, fields_dict
 
 from orbat.base.text import fold, listed
 from orbat.compiler.resolve.entries.drop_and_replace import ChangeApplier, ChangedRules
-from orbat.compiler.resolve.entries.house_changes import responsible
+from orbat.compiler.resolve.entries.house_changes import deciding_house_rule
 from orbat.compiler.resolve.entries.inheritance import Inheritance
 from orbat.compiler.resolve.entries.prices_on_models import may_vary, models_of_unit, with_models_as_usual
 from orbat.compiler.resolve.entries.ranked_clauses import RankedClause
@@ -74,9 +74,8 @@ class EntryBuilder:
     def _with_house_rule(self, ranked: RankedClause[C]) -> RankedClause[C]:
         """A price that comes with a kind that a house rule gives is as new as one that it writes."""
         clause = ranked.clause
-        house_rule = responsible(
-            clause.house_rule, self._inheritance.giving(self.symbol, ranked.block.target)
-        )
+        giving_the_kind = self._inheritance.house_rule_giving(self.symbol, ranked.block.target)
+        house_rule = deciding_house_rule(clause.house_rule, giving_the_kind)
         if house_rule is clause.house_rule:
             return ranked
         self._inheritance.effective.add(clause)

@@ -61,13 +61,15 @@ class Exceptions:
             if is_open and (exception := self._hiding(change)) and self._stricter_part(change):
                 yield HiddenClause(change.clause, change.house_rule, exception.span, self.entry)
 
-    def overruled(self, key: ClauseKey, ranked: list[_Ranked], unsettled_too: bool) -> list[_Ranked]:
+    def overruled(self, key: ClauseKey, ranked: list[_Ranked], assumes_no_exceptions: bool) -> list[_Ranked]:
         """The clauses of one type, with each that allows no exceptions moved into the entry's own block."""
+        if not ranked or key not in _CAN_BE_HIDDEN:
+            return ranked
         raised: dict[Clause, _Ranked] = {}
         copied: set[Clause] = set()
-        for change in self.changes.of_type(key) if ranked and key in _CAN_BE_HIDDEN else ():
+        for change in self.changes.of_type(key):
             says = change.house_rule.exceptions
-            if not ((says or unsettled_too) and (exception := self._hiding(change))):
+            if not ((says or assumes_no_exceptions) and (exception := self._hiding(change))):
                 continue
             if not (part := change.clause if says else self._stricter_part(change)):
                 continue

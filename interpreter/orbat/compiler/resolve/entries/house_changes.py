@@ -53,7 +53,7 @@ class HouseChanges:
 
     def brought_by(self, ranked: RankedClause[Clause]) -> HouseRule | None:
         """The house rule without which the entry would not have the clause."""
-        return responsible(ranked.clause.house_rule, self.given_kinds.get(ranked.about))
+        return deciding_house_rule(ranked.clause.house_rule, self.given_kinds.get(ranked.about))
 
     def order(self, ranked: RankedClause[Clause]) -> int:
         return clauses.order_of(self.brought_by(ranked))
@@ -69,9 +69,9 @@ class HouseChanges:
         for ranked in written:
             if ranked.distance and (house_rule := self.brought_by(ranked)):
                 yield HouseChange(ranked, house_rule)
-            for change in _of_defines(ranked, written) if self.replaces_defines else ():
-                if change.house_rule.order > self.order(ranked):
-                    yield change
+            if self.replaces_defines:
+                changes = _of_defines(ranked, written)
+                yield from (each for each in changes if each.house_rule.order > self.order(ranked))
 
 
 def _clauses(block: Block, key: ClauseKey) -> Iterator[Clause]:
@@ -101,11 +101,13 @@ def _of_defines(ranked: RankedClause[Clause], others: list[RankedClause[Clause]]
 
 
 def _has_a_new_condition(clause: Clause) -> bool:
-    when, formerly = clause.when, clause.redefined.formerly if clause.redefined else ()
-    return any(when and old.when and not strictness.say_the_same(when, old.when) for old in formerly)
+    if not (clause.when and clause.redefined):
+        return False
+    formerly = (old.when for old in clause.redefined.formerly if old.when)
+    return not all(strictness.say_the_same(clause.when, each) for each in formerly)
 
 
-def responsible(inner: HouseRule | None, outer: HouseRule | None) -> HouseRule | None:
+def deciding_house_rule(inner: HouseRule | None, outer: HouseRule | None) -> HouseRule | None:
     """Of two house rules that are both needed, the later. In one file, the one that mentions exceptions."""
     needed = [each for each in (inner, outer) if each]
     return max(needed, key=lambda each: (each.order, bool(each.exceptions)), default=None)
@@ -127,7 +129,7 @@ def kinds_given(
             if label.word == "is" and label.symbol in kinds and label.symbol not in from_book
         }
         for kind, own in latest.items():
-            if house_rule := responsible(own, given.get(current)):
+            if house_rule := deciding_house_rule(own, given.get(current)):
                 given.setdefault(kind, house_rule)
     return given
 
@@ -142,7 +144,7 @@ def hidden_kinds(
 ) -> Iterator[tuple[Label, HouseRule, Label]]:
     """Each `is` or `is not` that a house rule is responsible for, with the older line that undoes it."""
     labels = [
-        (label, responsible(label.house_rule, given.get(block.target)), block)
+        (label, deciding_house_rule(label.house_rule, given.get(block.target)), block)
         for block in blocks
         for label in block.kind_labels
     ]

@@ -40,7 +40,7 @@ _Tier = tuple[C, ...]
 class Inheritance:
     """`amendments` are those that apply to this book, and `modules` are its files in order.
 
-    With `overrules`, each stricter house rule that says nothing about exceptions is taken to allow none.
+    If it `assumes_no_exceptions`, a stricter house rule that says nothing about them allows none.
     """
 
     def __init__(
@@ -49,10 +49,10 @@ class Inheritance:
         amendments: list[ResolvedBlock],
         modules: list[Module],
         problems: Problems,
-        overrules: bool = False,
+        assumes_no_exceptions: bool = False,
     ) -> None:
         self.index = index
-        self._amendments, self._overrules = amendments, overrules
+        self._amendments, self._assumes_no_exceptions = amendments, assumes_no_exceptions
         self._has_house_rules = any(module.is_house_rules for module in modules)
         self._replaces_defines = any(
             isinstance(line, tree.Define) and line.replaces
@@ -81,17 +81,19 @@ class Inheritance:
     def clauses(self, symbol: Symbol) -> ClausesByType:
         found = ClausesByType(self._ranked_blocks(symbol))
         if exceptions := self._exceptions(symbol, found):
-            return found.filtered(lambda key, ranked: exceptions.overruled(key, ranked, self._overrules))
+            return found.filtered(
+                lambda key, ranked: exceptions.overruled(key, ranked, self._assumes_no_exceptions)
+            )
         return found
 
     def hidden(self, entry: Symbol) -> tuple[HiddenClause, ...]:
         """The stricter house rules that its exceptions hide, where the variant does not say if they may."""
-        if self._overrules or not self._has_house_rules:
+        if self._assumes_no_exceptions or not self._has_house_rules:
             return ()
         exceptions = self._exceptions(entry, ClausesByType(self._ranked_blocks(entry)))
         return (*(exceptions.unsettled() if exceptions else ()), *self._hidden_kinds.get(entry, ()))
 
-    def giving(self, entry: Symbol, kind: Symbol) -> HouseRule | None:
+    def house_rule_giving(self, entry: Symbol, kind: Symbol) -> HouseRule | None:
         """The house rule without which the entry would not be of the kind."""
         self.kinds(entry)
         return self._given_kinds.get(entry, {}).get(kind)
@@ -99,11 +101,14 @@ class Inheritance:
     @cached_property
     def without_exceptions(self) -> "Inheritance":
         """Its problems are dropped, since they are about lines that the author has not written."""
-        return Inheritance(self.index, self._amendments, list(self._file_order), Problems(), overrules=True)
+        return Inheritance(
+            self.index, self._amendments, list(self._file_order), Problems(), assumes_no_exceptions=True
+        )
 
     def _exceptions(self, entry: Symbol, found: ClausesByType) -> Exceptions | None:
-        changes_it = (block.module.is_house_rules for block, *_ in found.blocks)
-        if not (self._has_house_rules and entry.is_entry and (self._replaces_defines or any(changes_it))):
+        if not (self._has_house_rules and entry.is_entry):
+            return None
+        if not (self._replaces_defines or any(block.module.is_house_rules for block, *_ in found.blocks)):
             return None
         changes = HouseChanges(found, self._given_kinds[entry], self._replaces_defines)
         return Exceptions(entry, changes, self.kinds, self._file_order)
@@ -224,10 +229,9 @@ class Inheritance:
         inherited = (block for kind in distances if kind is not entry for block in self.blocks(kind))
         raised: list[Block] = []
         for label, house_rule, exception in hidden_kinds(entry, (*own, *inherited), distances, given):
-            if house_rule.exceptions or self._overrules:
-                raised.append(
-                    amendment(entry, evolve(label, house_rule=house_rule), house_rule, self._file_order)
-                )
+            if house_rule.exceptions or self._assumes_no_exceptions:
+                as_house_rule = evolve(label, house_rule=house_rule)
+                raised.append(amendment(entry, as_house_rule, house_rule, self._file_order))
             else:
                 hidden = HiddenClause(label, house_rule, exception.span, entry)
                 self._hidden_kinds.setdefault(entry, []).append(hidden)

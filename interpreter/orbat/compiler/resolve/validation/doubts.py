@@ -202,7 +202,7 @@ def _is_left_to_house_rules(
         return False
     deciding = tiers[-1][0]
     is_overruled = deciding.house_rule or deciding in block.clauses
-    return bool(is_overruled or book.inheritance.giving(resolved.symbol, block.target))
+    return bool(is_overruled or book.inheritance.house_rule_giving(resolved.symbol, block.target))
 
 
 def _is_free(resolved: ResolvedEntry, clause: Clause) -> bool:

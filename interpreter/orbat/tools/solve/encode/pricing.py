@@ -72,11 +72,11 @@ def require_settled_price(slot: Slot) -> None:
     resolved, offered = option.resolved, option.offer_prices
     own = (resolved.without_exceptions or resolved).costs
     behind = offer_prices.hidden_costs(offered, own)
-    by_offer = any(exception in offered for *_, exception in behind)
+    by_offer = any(each.exception in offered for each in behind)
     by_entry = (each.clause for each in resolved.hidden if isinstance(each.clause, clauses.Cost))
-    if not (hidden := [*(cost for cost, *_ in behind), *by_entry]):
+    if not (hidden := [*(each.cost for each in behind), *by_entry]):
         return
-    tiers = offer_prices.in_order(offered, own, unsettled_too=True)
+    tiers = offer_prices.in_order(offered, own, assumes_no_exceptions=True)
     given = [builder.enforced(restrictions.of_house_rule(hidden[0])), slot.present]
     for currency in range(len(option.prices)):
         old, new = price(slot, currency, resolved.sized), _price_from(tiers, slot, currency, resolved.sized)
