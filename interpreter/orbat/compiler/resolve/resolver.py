@@ -33,7 +33,7 @@ from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation.validator import Validator
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.indexed_file import IndexedFile
-from orbat.model.clauses import Clause, Dropping, Label, Offer, RuleChange, SetSetting, Whole
+from orbat.model.clauses import Clause, Dropping, Label, Offer, RuleChange, SetSetting
 from orbat.model.ruleset import Book, Doubt, Ruleset, Setting
 from orbat.model.symbols import POINTS, Symbol
 
@@ -186,9 +186,8 @@ class _Resolver:
             symbols, inheritance = self._symbols_of(book), self._inheritance(book, index, problems)
             for block in index.resolved:
                 if block.target.sort == "kind" and block.kind_labels:
-                    inheritance.kinds(
-                        block.target
-                    )  # This reports a cycle even among kinds that no entry has.
+                    # This reports a cycle even among kinds that no entry has.
+                    inheritance.kinds(block.target)
             builders[book.symbol] = BookBuilder(book.symbol, symbols, inheritance, builders, is_lazy)
         return list(builders.values())
 
@@ -210,8 +209,7 @@ class _Resolver:
         """The book's own files apply first, then other books that amend it, and then the house rules."""
         files = self._files_of([book])
         amendments = []
-        teams = (each for block in index.resolved for each in block.of_type((Whole, None)))
-        is_whole = any(isinstance(each, Whole) and each.book is book.symbol for each in teams)
+        is_whole = book.symbol in index.whole_books
 
         def applies(clause: Clause) -> bool:
             return _applies_to_every_army(clause) or (is_whole and _applies_to_a_whole_army(clause, book))

@@ -87,7 +87,7 @@ class BookBuilder:
     def _house_unlocks_as_a_team_army(self) -> list[RankedClause[Unlock]]:
         """A variant's lines are among those of the roster's own book, but bind each army of a team too."""
         main = next(iter(self._builders.values()))
-        if self is main or not any(self.book in each.whole_books for each in self._builders.values()):
+        if self is main or self.book not in self._index.whole_books:
             return []
         return [line for line in main.unlocks if line.clause.house_rule]
 

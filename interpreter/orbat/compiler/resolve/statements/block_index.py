@@ -27,8 +27,12 @@ class BlockIndex:
             block.target: block for block in resolved if not block.amends
         }
         self._naming: dict[tuple[Mention, Symbol | None], list[Symbol]] = {}
+        # The books that some force takes as a whole army.
+        self.whole_books: set[Symbol] = set()
         for block in resolved:
             for clause in clauses.with_blocks(block.clauses):
+                if isinstance(clause, clauses.Whole):
+                    self.whole_books.add(clause.book)
                 for mention in _mentions(clause):
                     self._naming.setdefault(mention, []).append(block.target)
 

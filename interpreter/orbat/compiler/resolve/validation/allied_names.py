@@ -60,17 +60,17 @@ def _missed_by_house_rules(main: BookBuilder, books: _Books, blocks: list[Resolv
     removed = {label.symbol: label.span for label in labels_among(of_army, "may not take")}
     if not (grants or rules or amended or removed):
         return
-    whole = {book for each in books.values() for book in each.whole_books}
     # A force of an imported game may be from any of its books.
     imported = (each for each in books.values() if each.book.span.source.imported and each is not main)
     for ally in dict.fromkeys([*_books_inside(main, books), *imported]):
         yield from _missed(_names_in(grants), ally, _NAME_IT)
         for rule in rules:
             # An ally's points go to the host's categories, and its entries are other units.
-            yield from _missed(_names_in([rule.test]), ally, _NAME_IT, not _is_for_each_force(rule))
+            only_kinds = not _is_for_each_force(rule)
+            yield from _missed(_names_in([rule.test]), ally, _NAME_IT, only_kinds)
         reached = [*main.symbols, *(block.target for block in amendments)]
         yield from _missed(amended, ally, _AMEND_IT, only_kinds=True, reached=reached)
-        if ally.book in whole:
+        if ally.book in main.inheritance.index.whole_books:
             yield from _missed(removed, ally, "Write `ban`, which covers every book.")
 
 
@@ -110,10 +110,11 @@ def _missed(
     names: _Names, ally: BookBuilder, hint: str, only_kinds: bool = False, reached: Iterable[Symbol] = ()
 ) -> Iterator[Doubt]:
     """`reached` are further symbols that the author has seen to, or could have named."""
-    places, named = {fold(symbol.name): span for symbol, span in names.items()}, {*names, *reached}
-    twins = (
-        [each for each in ally.symbols if each not in named and fold(each.name) in places] if names else []
-    )
+    if not names:
+        return
+    places = {fold(symbol.name): span for symbol, span in names.items()}
+    named = {*names, *reached}
+    twins = [each for each in ally.symbols if each not in named and fold(each.name) in places]
     twins = [each for each in twins if each.sort == "kind" or not only_kinds]
     entries = {twin: [each.symbol for each in ally.labelled(twin)] for twin in twins}
     if missed := [twin for twin in twins if entries[twin]]:
