@@ -26,7 +26,7 @@ from orbat.model.shapes import named_in_place, unwrapped
 
 
 class Reason(NamedTuple):
-    """`line` is the roster's line that it is about. The last three are given if they are not the rule's."""
+    """`line` is the roster's line. `source`, `say` and `citation` are given if they are not the rule's."""
 
     line: int | None
     text: str
@@ -69,7 +69,7 @@ def _reasons(trace: Trace, guards: Sequence[Trace], seen: set[Hashable]) -> Iter
             text = _why_no_slot(each, measurements_of(trace))
             say = " ".join(dict.fromkeys(grant.say for grant in each.grants if grant.say))
             citation = "; ".join(dict.fromkeys(grant.citation for grant in each.grants if grant.citation))
-            yield Reason(each.pick.line, text, None, each.grants[0].span, say, citation)
+            yield Reason(each.pick.line, text, source=each.grants[0].span, say=say, citation=citation)
     elif isinstance(node, model.Comparison) and not _forbids_one(node):
         for reason in _duplicates(node, measurements_of(trace)) or [state_comparison(trace)]:
             yield reason._replace(text=reason.text + applies_because(guards))
@@ -83,13 +83,12 @@ def _why_no_slot(left_over: Unplaced, at: Measurements) -> str:
     unlocking = listed(dict.fromkeys(one for each in keys for one in at.english.alternatives(each)), "or")
     if not left_over.rivals:
         why = ", as nothing can unlock itself, even by way of others" if left_over.is_circular else ""
-        return f"{name} has no slot in {force}{why}." + (
-            unlocking and f" It is unlocked by {with_article(unlocking)}."
-        )
+        text = f"{name} has no slot in {force}{why}."
+        return f"{text} It is unlocked by {with_article(unlocking)}." if unlocking else text
     taken = Counter(map(name_of, left_over.rivals))
     rivals = listed(times(count, each) if count > 1 else each for each, count in taken.items())
     text = f"{name} has no slot in {force}: those that fit it are taken by {rivals}."
-    return text + (unlocking and f" Another {unlocking} would unlock one.")
+    return f"{text} Another {unlocking} would unlock one." if unlocking else text
 
 
 def _forbids_one(node: model.Comparison) -> bool:

@@ -128,9 +128,7 @@ class RulesetDiff:
         match old.sources, new.sources:
             case (clauses.Rule() as was,), (clauses.Rule() as now,):
                 change = self._narrowed_rule_change(was, now, change)
-            case (clauses.Unlock(grant=model.Grant() as gave),), (
-                clauses.Unlock(grant=model.Grant() as gives),
-            ):
+            case (clauses.Unlock(grant=gave),), (clauses.Unlock(grant=gives),) if gave and gives:
                 reworded = evolve(gave, say=gives.say, citation=gives.citation)
                 if self._signatures.of(reworded) == self._signatures.of(gives):
                     change = _change_of_wording(gave, gives, change)

@@ -94,6 +94,7 @@ def defines_as_before(file_rank: int, state: LoadState) -> Iterator[None]:
 
 
 def _version_in_force(define: Symbol, state: LoadState) -> Symbol:
+    """If a variant wrote that version, this also records the use."""
     while house_rule := state.replacements.get(define):
         if state.defines_before is None or house_rule.order < state.defines_before:
             state.replacements_used.append(house_rule)

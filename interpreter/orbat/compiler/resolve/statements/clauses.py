@@ -54,10 +54,9 @@ def resolve_clauses(
     for statement in statements:
         if isinstance(statement, tree.Unread) or not check_placement(statement, location or holder.sort, env):
             continue
-        env.state.parts, start = 0, len(env.state.replacements_used)
+        env.state.parts = 0
         try:
-            line = _line(statement, holder, env)
-            found += _with_former_meanings(line, statement, holder, env, start)
+            found += _line_with_former_meanings(statement, holder, env)
         except ExpressionSizeError as error:
             env.error(statement.span, str(error), code="too-big")
     return tuple(found)
@@ -74,11 +73,13 @@ def _line(statement: tree.Statement, holder: Symbol, env: Environment) -> list[c
     return [guarded(each, when) if when else each for each in found]
 
 
-def _with_former_meanings(
-    line: list[clauses.Clause], statement: tree.Statement, holder: Symbol, env: Environment, start: int
+def _line_with_former_meanings(
+    statement: tree.Statement, holder: Symbol, env: Environment
 ) -> list[clauses.Clause]:
-    """If the line used a `define` that a later file replaces, it is resolved again as it was before that."""
+    """If the line uses a `define` that a later file replaces, it is resolved again as it was before that."""
     state = env.state
+    start = len(state.replacements_used)
+    line = _line(statement, holder, env)
     by = tuple(each for each in state.replacements_since(start) if each.order > env.file_rank)
     if not by or state.defines_before is not None:
         return line
@@ -86,12 +87,12 @@ def _with_former_meanings(
     for rank in sorted({each.order for each in state.replacements.values() if each.order > env.file_rank}):
         with defines_as_before(rank, state):
             earlier.append(_line(statement, holder, env))
-    is_comparable = all(len(each) == len(line) for each in earlier)
+    if any(len(each) != len(line) for each in earlier):
+        # There is no telling which clause became which.
+        earlier = []
     return [
-        evolve(
-            clause, redefined=clauses.Redefined(by, tuple(each[place] for each in earlier if is_comparable))
-        )
-        for place, clause in enumerate(line)
+        evolve(clause, redefined=clauses.Redefined(by, tuple(formerly)))
+        for clause, *formerly in zip(line, *earlier, strict=True)
     ]
 
 

@@ -5,7 +5,7 @@ from orbat.compiler.syntax import tree
 
 
 def say_and_source(statement: tree.Rule | tree.Unlock, env: Environment) -> tuple[str, str]:
-    what = "rule" if isinstance(statement, tree.Rule) else "line"
+    what, under = ("rule", "a rule") if isinstance(statement, tree.Rule) else ("line", "`unlocks`")
     takes_exceptions = isinstance(statement, tree.Rule) and statement.changes
     texts: dict[tree.QuotedTextWord, str] = {}
     for line in statement.block:
@@ -13,10 +13,8 @@ def say_and_source(statement: tree.Rule | tree.Unlock, env: Environment) -> tupl
             continue
         if not isinstance(line, tree.QuotedText) or line.word not in ("say", "source") or line.guard:
             hint = f"Indent it as far as the {what} itself."
-            under = "a rule" if isinstance(statement, tree.Rule) else "`unlocks`"
-            env.error(
-                line.span, f"Only `say` and `source` can be indented under {under}.", hint, "indentation"
-            )
+            message = f"Only `say` and `source` can be indented under {under}."
+            env.error(line.span, message, hint, "indentation")
         elif line.block:
             env.error(line.block[0].span, f"Nothing can be indented under `{line.word}`.", code="indentation")
         elif line.word in texts:

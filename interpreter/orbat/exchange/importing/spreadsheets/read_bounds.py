@@ -72,7 +72,7 @@ def add_rules(table: SheetTable, remarks: list[str]) -> list[str]:
         counted = "the models in each unit" if guess == "size" else "how many an army may have"
         remarks.append(f"What is under {listed(bare)} was taken for {counted}.")
         columns = [each._replace(meaning=each.meaning or guess) for each in columns]
-    # Both are by the advice for the author.
+    # For each piece of advice to the author, the names of the entries that need it.
     in_doubt: dict[str, list[str]] = {}
     maybe_required: dict[str, list[str]] = {}
     for entry in table.entries:
@@ -145,9 +145,11 @@ def _meaning_of_bare_columns(columns: list[_Column], table: SheetTable) -> _Mean
     # Beside the most that an army may have, a `Min` by itself could be the least.
     bare_sides = {each.side for each in columns if not each.meaning}
     has_minimums = any(each.side == "minimum" for each in columns if each.meaning == "limit")
-    limit_is_whole = has_limits and (has_minimums or bare_sides != {"minimum"})
-    if (limit_is_whole and not has_sizes) or (has_sizes and not has_limits):
-        return "size" if has_limits else "limit"
+    may_complete_the_limit = bare_sides == {"minimum"} and not has_minimums
+    if has_limits and not has_sizes and not may_complete_the_limit:
+        return "size"
+    if has_sizes and not has_limits:
+        return "limit"
     numbers = [
         (entry, column.side, int(found["low"]))
         for column in columns
