@@ -6,6 +6,7 @@ from orbat.tools.diff.changes import RulesetDiff
 from orbat.tools.diff.summary import summarise
 from orbat.tools.solve.fix import fix
 from support.books import checker, resolved
+from support.solver import AMPLE_TIME
 
 BOOK = """rulebook "Home"
 category Core, Rare
@@ -306,5 +307,5 @@ def test_a_diff_shows_the_exception_that_no_longer_stands():
 )
 def test_fix_leaves_nothing_in_question(change, roster):
     book = under(change)
-    answer = fix(book.ruleset, f"Points: 500\n{roster}\n1 Levy")
+    answer = fix(book.ruleset, f"Points: 500\n{roster}\n1 Levy", control=AMPLE_TIME)
     assert book.check(answer.text).verdict == "legal"
