@@ -199,3 +199,17 @@ def test_the_page_starts_a_new_army_with_the_clubs_pack(browser, host, club):
         expect(packs.locator("option:checked")).to_have_text("Winter Cup")
         player.click("Start")
         expect(page.get_by_role("button", name="Play without winter")).to_be_visible()
+
+
+def test_a_players_game_cannot_stand_in_for_the_events(club, github, orbat_command):
+    github.publish(marches.REPOSITORY, marches.release())
+    orbat_command("get", marches.REPOSITORY)
+    (club / "winter.orbat").write_text('variant "Winter Cup" of "marches"\n')
+    event, text = site_of(club, None, ["winter"], 100), "Rulebook: marches/north\nLord\n"
+    assert event("check", text=text)["costs"]["points"] == 50
+    event("import", 403, files=[], name="marches")
+    # It may be left from a time when this was an ordinary site.
+    marches.import_release(club.parent / "worker/marches", lord=1)
+    for each in (text, "Lord", marches.saved(pick("Lord"))):
+        report = event("check", text=each)
+        assert report["verdict"] == "undecided" or report["costs"]["points"] == 50
