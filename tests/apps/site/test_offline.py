@@ -95,6 +95,8 @@ def test_one_visit_is_enough_to_go_on_offline(browser, host, old):
         assert {each["errorId"] for each in errors} <= {"in-incognito"}
 
         host.stop()
+        # As in WebKit on Linux.
+        player.page.add_init_script("delete window.SharedArrayBuffer")
         player.page.reload()
         player.click("Units")
         player.add("Levy")

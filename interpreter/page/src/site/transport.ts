@@ -83,7 +83,9 @@ export class PythonWorker {
   private async run(route: keyof Routes, body: string, files: Files, abort?: AbortSignal) {
     abort?.throwIfAborted();
     if (!this.worker) return refusal(500, STOPPED);
-    const cancelled = crossOriginIsolated ? new Int32Array(new SharedArrayBuffer(4)) : null;
+    // WebKit on Linux lacks it even in an isolated page.
+    const canShare = crossOriginIsolated && typeof SharedArrayBuffer !== "undefined";
+    const cancelled = canShare ? new Int32Array(new SharedArrayBuffer(4)) : null;
     const cancel = () => {
       // The solver cannot look at the flag while it runs.
       if (SOLVER_ROUTES.includes(route)) this.end();
