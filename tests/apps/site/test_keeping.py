@@ -28,7 +28,7 @@ DENY_STORAGE = """for (const name of ["indexedDB", "localStorage", "sessionStora
   Object.defineProperty(window, name, { get() { throw new DOMException("Denied.", "SecurityError"); } })"""
 FILL_STORAGE = """window.put = IDBObjectStore.prototype.put;
 IDBObjectStore.prototype.put = function (...given) {
-  if (this.name === "revisions") throw new DOMException("Full.", "QuotaExceededError");
+  if (this.name !== "files") throw new DOMException("Full.", "QuotaExceededError");
   return put.apply(this, given);
 }; null"""
 
@@ -170,7 +170,9 @@ def test_two_tabs_change_one_event_at_once(browser, host, club):
 
 def test_a_save_that_is_not_stored_is_not_called_saved(browser, host, club, tmp_path):
     with phone(browser, host) as player:
-        restore(player, zipped(tmp_path / "old.zip", {"lax.orbat": LAX, "few.roster": FEW}))
+        player.page.evaluate("navigator.storage.persist = async () => window.isPersisting = true; null")
+        restore(player, zipped(tmp_path / "old.zip", {"lax.orbat": LAX, "few.roster": FEW, "old.roster": ""}))
+        assert player.page.evaluate("isPersisting")
         player.open("few.roster")
         add_giant(player)
         player.page.evaluate(FILL_STORAGE)
@@ -181,14 +183,16 @@ def test_a_save_that_is_not_stored_is_not_called_saved(browser, host, club, tmp_
         assert backup["few.roster"] == FEW.encode()
         assert b"Giant" in backup["few-unsaved.roster"]
 
+        player.click("Open", "Restore, rename or delete…")
+        item(player, "old").get_by_role("button", name="Delete").click()
+        player.click("Delete it")
+        expect(item(player, "old")).to_have_count(0)
+        player.click("Close")
         player.page.evaluate("IDBObjectStore.prototype.put = put; null")
         save(player)
         expect(player.page.get_by_role("alert")).to_have_count(0)
-        player.click("Open", "Restore, rename or delete…")
-        item(player, "few").get_by_role("button", name="Delete").click()
-        player.click("Delete it")
-        expect(item(player, "few")).to_have_count(0)
-        assert list(backed_up(player)) == ["lax.orbat"]
+        player.click("Open")
+        assert sorted(backed_up(player)) == ["few.roster", "lax.orbat"]
 
 
 def test_with_no_storage_a_game_is_imported_played_and_backed_up(browser, host, club, tmp_path):

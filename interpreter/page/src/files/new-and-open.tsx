@@ -184,6 +184,7 @@ export function FileList() {
   );
   return (
     <div class="file-list">
+      {site && <YourWorkButtons />}
       <ErrorMessage error={error} />
       {drafts.value.length > 0 && <h3>Not saved yet</h3>}
       <ul>
@@ -223,7 +224,6 @@ export function FileList() {
         </span>
         <FileButton label="Choose a file…" onFiles={([file]) => file && openFile(file).catch(setError)} />
       </footer>
-      {site && <YourWorkButtons />}
       {site && <OfflineLine site={site} />}
     </div>
   );

@@ -5,6 +5,7 @@ import { site } from "../api/site";
 import type { ExportRequest, PlayerRow, TableReply } from "../api/types";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Message, Progress } from "../components";
 import { download, files } from "../files/folder";
+import { storageProblem } from "../site/stored-files";
 import { ruleDrafts } from "../state/drafts";
 import { remembered } from "../state/storage";
 import { dialog, notifyError } from "../state/ui";
@@ -69,9 +70,11 @@ function OpenEvent({ path }: { path: string }) {
       <header class="event-summary">
         <div>
           <h2 dir="auto">{event?.name ?? "Event"}</h2>
-          <p class="muted small">
-            Every change is kept at once, in {site ? "this browser" : `the folder ${path}`}.
-          </p>
+          {!storageProblem.value && (
+            <p class="muted small">
+              Every change is kept at once, in {site ? "this browser" : `the folder ${path}`}.
+            </p>
+          )}
         </div>
         <div class="buttons">
           <GamesButton />

@@ -7,7 +7,7 @@ export interface Schema extends DBSchema {
   files: { key: string; value: Uint8Array };
   /** For each of those paths, the revision in which the file was last written. */
   revisions: { key: string; value: string };
-  /** `revision` is a random text, which is new after every change to the files. */
+  /** `revision` is a random text, which is new after every change. One that only deletes files removes it. */
   state: { key: "revision"; value: string };
   /** What Python last answered, as pairs of a request and its status and reply. It may be thrown away. */
   replies: {

@@ -78,9 +78,11 @@ const readStored = (): Promise<Stored> =>
     const known = stored.peek();
     const transaction = database.transaction(["state", "revisions", "files"]);
     transaction.done.catch(() => {});
-    const revision = (await transaction.objectStore("state").get("revision")) ?? "";
-    if (revision === known.revision) return known;
+    const latest = await transaction.objectStore("state").get("revision");
+    if (latest === known.revision) return known;
     const revisions = await revisionsIn(transaction.objectStore("revisions"));
+    const revision = latest ?? JSON.stringify([...revisions]);
+    if (revision === known.revision) return known;
     const files = [...revisions].map(async ([path, written]) => {
       const isKnown = known.revisions.get(path) === written;
       const bytes = isKnown ? known.files.get(path) : await transaction.objectStore("files").get(path);
@@ -129,7 +131,12 @@ const write = ({ changes, over }: Unstored): Promise<boolean> =>
       if (!transaction.error) transaction.abort();
       throw transaction.error ?? error;
     }
-    await Promise.all([transaction.objectStore("state").put(revision, "revision"), transaction.done]);
+    // When its storage is full, Chromium allows a transaction only if it does nothing but delete.
+    const [state, isWriting] = [transaction.objectStore("state"), [...changes.values()].some(Boolean)];
+    await Promise.all([
+      isWriting ? state.put(revision, "revision") : state.delete("revision"),
+      transaction.done,
+    ]);
     const written = new Map([...changes].map(([path, bytes]) => [path, bytes && revision]));
     // Another tab may have changed other files, so the next reading must still compare each.
     stored.value = {

@@ -15,7 +15,7 @@ const PATHS_NAMED = 8;
 
 export function YourWorkButtons() {
   return (
-    <div class="buttons your-work-buttons">
+    <div class="backup-buttons">
       <BackUpButton />
       <button onClick={() => (dialog.value = <YourWorkDialog />)}>Restore, rename or delete…</button>
     </div>
@@ -46,7 +46,7 @@ export function YourWorkDialog({ dropped }: { dropped?: File }) {
             : "Your work is only in this browser, which may clear it to make room, or after a long time unused."}{" "}
         A backup is a zip of all of it, saved or not.
       </p>
-      <div class="buttons">
+      <div class="backup-buttons">
         <BackUpButton />
         <FileButton label="Restore a backup…" onFiles={([file]) => restoreFrom(file)} />
       </div>
@@ -93,7 +93,9 @@ function RestoreReport({ added, renamed, known, left_out }: RestoreReply) {
         </p>
       ))}
       {known.length > 0 && <p>You already had {listed(known)}.</p>}
-      {left_out.length > 0 && <p>Left out, as Orbat has no use for such a name: {listed(left_out)}.</p>}
+      {left_out.length > 0 && (
+        <p>Left out, since Orbat cannot use a file of that name: {listed(left_out)}.</p>
+      )}
     </div>
   );
 }
