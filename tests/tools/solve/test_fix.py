@@ -196,3 +196,11 @@ def test_every_illegal_case_is_repaired_in_one_line(folder, monkeypatch):
             assert answer.proved, case
             longer.append(case["roster"])
     assert longer == {"core": ["rosters/all-faults-at-once.roster"]}.get(folder, [])
+
+
+@pytest.mark.parametrize("before", ["2 Lord", "2 Lord\nRabble"])
+def test_no_more_of_a_free_unit_is_added_than_is_needed(before):
+    rules = checker(f"{SMALL}unit Rabble in Troops\nRabble unlocks 1 Lord").ruleset
+    answer = fix(rules, f"Points: 500\n{before}\n", control=AMPLE_TIME)
+    army = Checker(rules).check(answer.text).army
+    assert [each.compiled.name for each in army.children].count("Rabble") == 2

@@ -61,6 +61,7 @@ class LineCounts:
             if not each.candidate.item:
                 # It is plainer to name a thing than to name another that brings it.
                 self.edits.append(one_if(each.present) * (2 if each.candidate.compiled.brings else 1))
+                self.edits += self._free_extras(each)
         if holds_units(holder.candidate.compiled):
             self._count_new_lines(holder, new)
         elif item := holder.candidate.item:
@@ -72,6 +73,13 @@ class LineCounts:
             if item := decision.candidate.item:
                 self._count_edits(decision, item)
             self._count(decision)
+
+    def _free_extras(self, new: Decision) -> list[Linear]:
+        """More of a free thing moves no points, so only this keeps its number down."""
+        if new.candidate.option.costs:
+            return []
+        numbers = (each.as_exact() for each in (new.count, new.size))
+        return [each for each in numbers if self._builder.bounds(each)[1] > 1]
 
     def _count_differing_models(self, holder: Decision) -> None:
         """Models added to an imported unit should be like those that it has. Others count as a new line."""
@@ -104,7 +112,7 @@ class LineCounts:
             numbers.append((decision.size, item.number or 1, True))
         for amount, old, is_size in numbers:
             is_kept = builder.both(decision.present, builder.equal(amount.as_exact(), Linear(old)))
-            if self._game.has_no_prices:
+            if self._game.has_no_prices or not (item.option.costs or is_imported(item.option.entry)):
                 # Without points, only this tells a small cut from a large one.
                 self.edits.append(builder.distance(amount.as_exact() - Linear(old)))
             self._ways_to_keep.setdefault((item, is_size), []).append(is_kept)
