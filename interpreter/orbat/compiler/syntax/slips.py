@@ -80,6 +80,14 @@ _SLIPS = (
     _Slip(rf"{_RULE}({_BOUND}) units? (with .*)$", (r"\1any unit \3 \2",)),
     _Slip(rf"{_RULE}({_BOUND}(?:%| points| models| units)?) (?:of )?({_NAME})$", (r"\1\3 \2",)),
     _Slip(rf"{_RULE}(?:each|every) unit ({_BOUND}.*)$", (r"\1each unit in army: unit \2",)),
+    _Slip(
+        rf"{_RULE}(?:each|every) ({_NAME}) ({_BOUND}(?:%| points| models))$",
+        (r"\1each unit in \2: unit \3",),
+    ),
+    _Slip(rf"^(?:[Nn]o|[Ff]orbid|[Bb]anned:?) (?={_NAME}(?:, {_NAME})*$)", ("ban ",)),
+    _Slip(rf"^((?:ban|amend|may not take) (?:{_NAME}, )*{_NAME}),? (?:and|or) (?={_NAME}$)", (r"\1, ",)),
+    _Slip(rf"^limit ({_NAME}):? (\d+)$", (r'rule "Limit": \1 at most \2',)),
+    _Slip(r"( (?:at most|at least|[≤≥=<>]) \d+)\+$", (r"\1",)),
     _Slip(rf"{_RULE}no ({_NAME}(?: in {_NAME})?)$", (r"\1count of \2 = 0",)),
 )
 
