@@ -130,6 +130,8 @@ def test_a_variant_adds_a_size():
         ("unit Mob in Troops\n  cost 1 point per model\n  size Horde", "one price for all its models"),
         ("amend Ogres, Scouts\n  size Troop: 5 points", "with only that unit's name"),
         ("amend Ogres\n  size Horde: 5 points", "Ogres Horde is declared twice"),
+        ("amend Ogres\n  size Horde: 5 points", "under `amend Ogres Horde`"),
+        ("unit Mob in Troops\namend Mob\n  size Troop: 5 points", "Mob has no named sizes"),
         ("amend Horde\n  size Troop: 5 points", "Horde has no named sizes"),
         ("unit Lord in Troops\n  may take Ogres", "may take one of Ogres"),
         ("table of units with sizes Horde\n  | name | Horde |\n  | Mob | |", "Mob has no size"),

@@ -105,7 +105,7 @@ def available_options(holder: CompiledEntry, engine: Engine) -> list[Option]:
 
 
 def _categories_in(holder: CompiledEntry, option: Option) -> frozenset[Symbol]:
-    return _certain_categories(option.resolved, holder.resolved, option.category)
+    return _certain_categories(option.resolved, holder.resolved, option.charged_as)
 
 
 class Availability:

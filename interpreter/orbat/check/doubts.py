@@ -8,7 +8,7 @@ from orbat.engine.entries import Engine
 from orbat.engine.picks import Pick
 from orbat.model.ruleset import Ruleset
 
-_ONLY_IF_AFFECTED = ("hidden-price", "conditional-kind", "free-model")
+_ONLY_IF_AFFECTED = ("hidden-price", "conditional-kind", "free-model", "other-category")
 
 
 def warnings_for_every_roster(ruleset: Ruleset) -> list[Problem]:

@@ -1,9 +1,12 @@
 """Builds the army, a tree of picks, from a roster's items."""
 
+from collections.abc import Iterator
+
 from orbat.base import limits
 from orbat.base.findings import Finding
-from orbat.engine.entries import Engine, Option
+from orbat.engine.entries import CompiledEntry, Engine, Option
 from orbat.engine.included_items import contents_of, count_of
+from orbat.engine.model_counts import adds_a_model
 from orbat.engine.picks import Army, ConditionFn, EvalState, EvaluationError, Frame, Pick
 from orbat.engine.roster_items import GameSetup, RosterItem
 from orbat.model import clauses
@@ -136,7 +139,13 @@ class _Builder:
             army = Army(pick, {}, outer) if compiled.army else outer.army
             pick.frame = Frame(outer.state, army, pick, {}, {})
         else:
-            pick.models = 1
+            pick.models = int(adds_a_model(pick.option, _entries_around(pick)))
             # A unit that is not sized is one model only while it has no model picks.
             if pick.unit and not (pick.unit.compiled.sized or pick.unit.compiled.symbol.models):
                 pick.unit.models = 0
+
+
+def _entries_around(pick: Pick) -> Iterator[CompiledEntry]:
+    while pick.parent:
+        pick = pick.parent
+        yield pick.compiled

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from orbat.base.numbers import Exact, divide
@@ -16,7 +17,7 @@ from orbat.engine.stats import CompiledStatChange
 from orbat.model import clauses, offer_prices
 from orbat.model import expressions as model
 from orbat.model.operators import Narrowing
-from orbat.model.ruleset import C, ResolvedEntry, Ruleset, Tiers
+from orbat.model.ruleset import C, HiddenClause, ResolvedEntry, Ruleset, Tiers
 from orbat.model.symbols import PLAIN, POINTS, Symbol, Value, any_of
 
 
@@ -62,6 +63,7 @@ class Option:
         self.offered_by: list[CompiledOffer] = []
         self.counted_by: list[CompiledOffer] = []
         self.listings: list[tuple[clauses.Offer, clauses.Choice]] = []
+        self.at_top = False
         self.per_model = False
         self.included = False
         self.for_model_picks = False
@@ -79,6 +81,29 @@ class Option:
     def may_charge(self) -> bool:
         return bool(self.category or self.resolved.charges or self.entry.sort == "force")
 
+    @cached_property
+    def hidden_category(self) -> HiddenClause | None:
+        """A house rule's category for the entry, if the `as` of an older offer names another."""
+        listings = [(offer, choice) for offer, choice in self.listings if choice.category]
+        if not listings:
+            return None
+        labels = chain(*(self.resolved.categories if self.at_top else self.resolved.charges))
+        label = next((each for each in labels if not each.when), None)
+        if not (label and label.house_rule) or label.symbol is self.category:
+            return None
+        if any(clauses.order_of(offer.house_rule) >= label.house_rule.order for offer, _ in listings):
+            return None
+        return HiddenClause(label, label.house_rule, listings[0][1].span, self.entry)
+
+    @cached_property
+    def charged_as(self) -> Symbol | None:
+        """Its `category`, unless a house rule overrules that."""
+        if not (hidden := self.hidden_category):
+            return self.category
+        says = hidden.house_rule.exceptions
+        is_overruled = says == "no exceptions" if says else self._engine.assumes_no_exceptions
+        return None if is_overruled else self.category
+
     @property
     def name(self) -> str:
         return self.entry.name + self.suffix
@@ -94,7 +119,7 @@ class Option:
         labels = (
             label.symbol for tier in (*self.resolved.categories, *self.resolved.charges) for label in tier
         )
-        return frozenset([self.category] if self.category else labels)
+        return frozenset([self.charged_as] if self.charged_as else labels)
 
     @cached_property
     def offer_prices(self) -> list[clauses.Cost]:
@@ -136,7 +161,7 @@ V = TypeVar("V")
 class Engine:
     """A ruleset compiled once, for any number of rosters.
 
-    If it `assumes_no_exceptions`, an offer's price hides no house rule that says nothing about them.
+    If it `assumes_no_exceptions`, an offer's `at` or `as` hides no house rule that says nothing about them.
     """
 
     def __init__(self, ruleset: Ruleset, assumes_no_exceptions: bool = False) -> None:
@@ -360,6 +385,7 @@ class CompiledEntry:
             book = self.army.book if self.army and offer in own_offers else self.resolved.book
             for choice in offer.choices:
                 listed = option(choice.symbol, choice.category, choice.book or book)
+                listed.at_top = self.sort in ("army", "force")
                 listed.per_model |= offer.each_model
                 listed.swap = (offer, choice) if offer.given_up else listed.swap
                 listed.listings.append((offer, choice))

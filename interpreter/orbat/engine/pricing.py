@@ -80,8 +80,8 @@ def closing_force(pick: Pick, frame: Frame) -> Pick | None:
 
 def _declared(pick: Pick, at_top: bool) -> Symbol | None:
     compiled = pick.compiled
-    if pick.option.category:
-        return pick.option.category
+    if pick.option.charged_as:
+        return pick.option.charged_as
     if not compiled.shifts_category:
         return compiled.top_category if at_top or compiled.is_force else compiled.charged_to
 

@@ -50,6 +50,8 @@ class ResolvedEntry:
     brings: tuple[clauses.Including, ...] = ()
     defaults: tuple[clauses.Including, ...] = ()
     offers: tuple[clauses.Offer, ...] = ()
+    # Whether a house rule has a `may not take` for it.
+    has_withdrawals: bool = False
     rules: tuple[clauses.Rule, ...] = ()
     profile: tuple[clauses.ProfileValue, ...] = ()
     stat_changes: tuple[clauses.StatChange, ...] = ()
@@ -63,7 +65,7 @@ class ResolvedEntry:
     whole: Symbol | None = None
     # Its nearest kind that says `is one unit`.
     one_unit: Symbol | None = None
-    # For one size of a unit, that unit, if its limit counts all the sizes together.
+    # For one size or imported copy of a unit, that unit, if its limit counts them all together.
     limited_with: Symbol | None = None
     # Only the army has these: its `unlocks` lines, and the rule that checks them and those of its allies.
     unlocks: tuple[clauses.Unlock, ...] = ()

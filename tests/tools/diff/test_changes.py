@@ -235,7 +235,14 @@ def test_every_field_of_the_model_has_an_edit():
     }
     provenance = {"book", "variants", "tests", "warnings", "fingerprint", "companions"}
     indexes_of_the_entries = {"required", "teams"}
-    derived_from_clauses = {"hidden", "without_exceptions", "doubts", "unlock_rule", "limited_with"}
+    derived_from_clauses = {
+        "has_withdrawals",
+        "hidden",
+        "without_exceptions",
+        "doubts",
+        "unlock_rule",
+        "limited_with",
+    }
     assert fields - provenance - indexes_of_the_entries - derived_from_clauses == {
         edit[0] for edit in (*EDITS, *LONGER_EDITS)
     }

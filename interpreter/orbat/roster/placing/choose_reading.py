@@ -11,7 +11,7 @@ from typing import NamedTuple
 from attrs import define, field
 
 from orbat.base.numbers import Exact, format_number
-from orbat.engine.roster_items import within
+from orbat.engine.roster_items import RosterItem, within
 from orbat.roster.placing.context import ReadingContext
 from orbat.roster.placing.line_tree import ForceBlock
 from orbat.roster.placing.read_unit import UnitReader
@@ -161,8 +161,7 @@ class ReadingChooser:
             return
         assert reading.item
         cost, name = reading.cost + attached, reading.item.option.name
-        tiers = (tier for each in within([reading.item]) for tier in each.option.costs)
-        is_repriced = any(not clause.span.source.imported for tier in tiers for clause in tier)
+        is_repriced = cost != reading.stated and _is_repriced(reading.item)
         is_cut = cost < reading.stated and self._last_line in block.lines
         if is_cut or (context.matcher.imported and cost != reading.stated and not is_repriced):
             self.differences.append(PriceDifference(block.head.line.number, name, cost, reading.stated))
@@ -218,3 +217,12 @@ class ReadingChooser:
         may_differ = alternative.key == "size" and reading.stated is None
         is_same = (may_differ or other.cost == reading.cost) and other.needs_proof <= reading.needs_proof
         return other if is_same and not other.questions else None
+
+
+def _is_repriced(unit: RosterItem) -> bool:
+    """Whether a house rule changes its price. An option that one withdraws loses its offer's price."""
+    options = [each.option for each in within([unit])]
+    if any(not clause.span.source.imported for each in options for tier in each.costs for clause in tier):
+        return True
+    has_stray = any(not (each.offered_by or each.included) for each in options)
+    return has_stray and any(each.resolved.has_withdrawals for each in options)

@@ -126,6 +126,8 @@ class EntryBuilder:
     @property
     def limited_with(self) -> Symbol | None:
         """A limit counts all sizes of a unit together, unless it is written for one size."""
+        if self.symbol.span.source.imported:
+            return self._copies_limited_together()
         unit = next((kind for kind in self._inheritance.kinds(self.symbol) if kind.has_sizes), None)
         if not (unit and self.limits):
             return None
@@ -133,6 +135,15 @@ class EntryBuilder:
         target = next(each.block.target for each in ranked if each.clause.span == self.limits[0][0].span)
         size = self.symbol.size
         return None if target is self.symbol or (size and fold(target.name) == fold(size.name)) else unit
+
+    def _copies_limited_together(self) -> Symbol | None:
+        """So does a house rule's limit that reaches an imported unit in each of its categories."""
+        if not (self.limits and self.limits[0][0].house_rule and (unit := self.one_unit)):
+            return None
+        span, copies = self.limits[0][0].span, self._changes.membership.members(unit)
+        limits = (self._inheritance.clauses(each).all(clauses.Limit) for each in copies)
+        is_shared = len(copies) > 1 and all(any(each.span == span for each in own) for own in limits)
+        return unit if is_shared else None
 
     def _check_one_sided_limits(self, limits: Tiers[clauses.Limit]) -> None:
         """An entry has one limit. So `limit at least 1` would remove a maximum, which nobody means by it."""
@@ -168,6 +179,10 @@ class EntryBuilder:
     @property
     def offers(self) -> tuple[Offer, ...]:
         return tuple(each.clause for each in self._ranked_offers if each.clause.choices or each.clause.must)
+
+    @property
+    def has_withdrawals(self) -> bool:
+        return any(each.house_rule for each in self._found.all(Label, "may not take"))
 
     @property
     def rules(self) -> tuple[clauses.Rule, ...]:

@@ -30,7 +30,9 @@ from orbat.model.clauses import (
     Rule,
     RuleChange,
     SetLimit,
+    StatChange,
 )
+from orbat.model.operators import Anchor
 from orbat.model.ruleset import HiddenClause
 from orbat.model.symbols import Symbol
 
@@ -60,9 +62,18 @@ class Exceptions:
             is_open = not change.house_rule.exceptions
             if is_open and (exception := self._hiding(change)) and self._stricter_part(change):
                 yield HiddenClause(change.clause, change.house_rule, exception.span, self.entry)
+        for value, house_rule, setting in self._hidden_stats():
+            if not house_rule.exceptions:
+                yield HiddenClause(value, house_rule, setting.span, self.entry)
 
     def overruled(self, key: ClauseKey, ranked: list[_Ranked], assumes_no_exceptions: bool) -> list[_Ranked]:
         """The clauses of one type, with each that allows no exceptions moved into the entry's own block."""
+        if ranked and key == (StatChange, None):
+            said = ("no exceptions", None) if assumes_no_exceptions else ("no exceptions",)
+            gone = {
+                setting for _, house_rule, setting in self._hidden_stats() if house_rule.exceptions in said
+            }
+            return [each for each in ranked if each.clause not in gone]
         if not ranked or key not in _CAN_BE_HIDDEN:
             return ranked
         raised: dict[Clause, _Ranked] = {}
@@ -86,6 +97,21 @@ class Exceptions:
         kept = [each for each in ranked if each.clause in copied or each.clause not in raised]
         own = [*(each for each in kept if not each.distance), *raised.values()]
         return [*sorted(own, key=lambda each: each.rank), *(each for each in kept if each.distance)]
+
+    def _hidden_stats(self) -> Iterator[tuple[ProfileValue, HouseRule, StatChange]]:
+        """Each new stat, with an older `set` by which the entry gives itself a value outright."""
+        for change in self.changes.brought((ProfileValue, None)):
+            value = change.clause
+            assert isinstance(value, ProfileValue)
+            for other in self.changes.found.ranked(StatChange):
+                is_older = self.changes.order(other) < change.house_rule.order
+                if is_older and other.clause.stat is value.stat and self._sets_its_own(other.clause):
+                    yield value, change.house_rule, other.clause
+
+    def _sets_its_own(self, setting: StatChange) -> bool:
+        own = (Anchor.THIS, Anchor.UNIT) if self.entry.sort == "unit" else (Anchor.THIS,)
+        is_own = isinstance(setting.picks, model.Place) and setting.picks.word in own
+        return is_own and not model.has_usual(setting.value)
 
     def _raised_with(self, change: HouseChange, key: ClauseKey) -> Iterator[_Ranked]:
         """What came before the clause by right still does. A book's `usual` keeps the meaning that it had."""

@@ -58,14 +58,24 @@ class HouseChanges:
     def order(self, ranked: RankedClause[Clause]) -> int:
         return clauses.order_of(self.brought_by(ranked))
 
-    def of_type(self, key: ClauseKey) -> Iterator[HouseChange]:
+    def brought(self, key: ClauseKey) -> Iterator[HouseChange]:
+        """Those that it has because of a house rule, in its own block too."""
+        for ranked in self._written(key):
+            if house_rule := self.brought_by(ranked):
+                yield HouseChange(ranked, house_rule)
+
+    def _written(self, key: ClauseKey) -> list[RankedClause[Clause]]:
         """It leaves alone the lines of an imported file that no house rule can have touched."""
-        written = [
+        return [
             RankedClause(clause, block, about, distance, rank)
             for block, about, distance, rank in self.found.blocks
             if self.replaces_defines or block.module.is_house_rules or about in self.given_kinds
             for clause in _clauses(block, key)
         ]
+
+    def of_type(self, key: ClauseKey) -> Iterator[HouseChange]:
+        """Those that a nearer clause of the same type could hide."""
+        written = self._written(key)
         for ranked in written:
             if ranked.distance and (house_rule := self.brought_by(ranked)):
                 yield HouseChange(ranked, house_rule)

@@ -4,25 +4,34 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from orbat.base.text import fold
+from orbat.compiler.resolve.linking.name_lookup import imported_unit_name
 from orbat.model import expressions as model
 from orbat.model.operators import Narrowing
-from orbat.model.symbols import Symbol
+from orbat.model.symbols import Symbol, any_of
+
+_UNITS_AND_MODELS = frozenset([any_of("unit"), any_of("model")])
 
 
 def counted_once(picks: model.Selection) -> model.Selection:
-    """The picks to count: those with no namesake among them inside. An import's own rules count them all."""
-    span, outer = picks.span, list[model.Selection]()
-    for symbols in _namesakes(picks):
+    """The picks to count: those with no namesake among them inside. An import's own rules count them all.
+
+    The data also gives a kind such as Wizard both to a model and to its options, which then count as one.
+    """
+    span, repeats, named = picks.span, list[model.Selection](), list(_imported_names(picks))
+    for symbols in _namesakes(named):
         alike = model.Narrowed(span, Narrowing.IS, picks, model.Named(span, symbols))
-        outer.append(model.Narrowed(span, Narrowing.WITH, alike, alike))
-    if not outer:
+        repeats.append(model.Narrowed(span, Narrowing.WITH, alike, alike))
+    for kind in sorted({each for each in named if each.sort == "kind"}, key=lambda each: each.name):
+        alike = model.Narrowed(span, Narrowing.IS, picks, model.Named(span, frozenset([kind])))
+        holders = model.Narrowed(span, Narrowing.IS, alike, model.Named(span, _UNITS_AND_MODELS))
+        repeats.append(model.Narrowed(span, Narrowing.IN, alike, holders))
+    if not repeats:
         return picks
-    return model.CountedOnce(span, Narrowing.EXCEPT, picks, model.Either(span, tuple(outer)))
+    return model.CountedOnce(span, Narrowing.EXCEPT, picks, model.Either(span, tuple(repeats)))
 
 
-def _namesakes(picks: model.Selection) -> Iterator[frozenset[Symbol]]:
-    """For each name that the selection starts from, its imported entries, if they are of several sorts."""
-    by_name: dict[str, set[Symbol]] = defaultdict(set)
+def _imported_names(picks: model.Selection) -> Iterator[Symbol]:
+    """Those that an author's selection starts from."""
     waiting, seen = [picks], set()
     while waiting:
         if (node := waiting.pop()) in seen or node.span.source.imported:
@@ -30,12 +39,18 @@ def _namesakes(picks: model.Selection) -> Iterator[frozenset[Symbol]]:
         seen.add(node)
         match node:
             case model.Named():
-                for symbol in filter(_is_imported_entry, node.symbols):
-                    by_name[fold(symbol.name)].add(symbol)
+                yield from (symbol for symbol in node.symbols if symbol.span.source.imported)
             case model.Either():
                 waiting += node.members
             case model.Narrowed() | model.Where() | model.Related():
                 waiting.append(node.picks)
+
+
+def _namesakes(named: list[Symbol]) -> Iterator[frozenset[Symbol]]:
+    """The entries of each name, if they are of several sorts."""
+    by_name: dict[str, set[Symbol]] = defaultdict(set)
+    for symbol in filter(_is_imported_entry, named):
+        by_name[fold(imported_unit_name(symbol))].add(symbol)
     for name in sorted(by_name):
         if len({symbol.sort for symbol in by_name[name]}) > 1:
             yield frozenset(by_name[name])
@@ -51,7 +66,7 @@ def without_parts(namesakes: list[Symbol]) -> list[Symbol]:
 def _is_part(symbol: Symbol) -> bool:
     """An import declares a unit's parts in the unit, or in a kind such as `Any Mortar (Empire)`."""
     owner = symbol.owner
-    while owner and symbol.name not in (owner.name, owner.name.removeprefix("Any ").partition(" (")[0]):
+    while owner and symbol.name not in (owner.name, imported_unit_name(owner)):
         owner = owner.owner
     return owner is not None and _is_imported_entry(symbol)
 

@@ -26,10 +26,11 @@ def tie_to_units(scope: NameScope, problems: Problems) -> None:
     replaced: dict[Symbol, Symbol] = {}
     for name, line in added_sizes(module):
         unit = scope.one(name, PICKABLE)
+        symbol = module.symbols[line.names[0].span]
         if unit and unit.has_sizes and line.size:
-            symbol = module.symbols[line.names[0].span]
             replaced[symbol] = evolve(symbol, size=size_of(unit, line.size))
         elif unit:
+            replaced[symbol] = evolve(symbol, sort="unread")
             hint = "Declare a new unit, with a `size` line for each of its sizes."
             problems.error("meaning", line.span, f"{unit.name} has no named sizes to add to.", hint)
     for symbol in module.symbols.values():

@@ -48,8 +48,10 @@ class UnloadedFiles:
     def mentions(self, name: str) -> bool:
         return any(fold(name) in self._folded(source) for source in self._games)
 
-    def has_rule(self, name: str) -> bool:
-        return any(fold(name) in map(fold, _rule_names(each.file)) for each in self.modules(name))
+    def has_rule(self, name: str, beside: str = "") -> bool:
+        """With `beside`, only in a file that has that text too."""
+        modules = self.modules(f"{name} {beside}")
+        return any(fold(name) in map(fold, _rule_names(each.file)) for each in modules)
 
     def has_entry_of(self, name: str) -> bool:
         """Whether the name can stand for a pick: it is an entry or a category, or a kind that is given."""

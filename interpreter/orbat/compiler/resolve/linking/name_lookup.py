@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
 from attrs import evolve
 
 from orbat.base.problems import Problem, Problems
 from orbat.base.spans import Span
-from orbat.base.text import fold, listed, with_article
+from orbat.base.text import fold, listed, suggesting, with_article
 from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.linking.modules import Linker, Module, games_of
 from orbat.compiler.syntax import tree
@@ -69,7 +70,7 @@ class NameScope:
 
         What only an unloaded file declares is in no roster, so a kind with no entries stands for it.
         """
-        found = self._declared(name, sorts)
+        found = self._declared_or_copied(name, sorts)
         if not (found and self.unloaded.holds(found[0])):
             return found
         if found[0].sort in SELECTABLE:
@@ -79,6 +80,29 @@ class NameScope:
         self.unloaded.require_book_of(found[0])
         self.report_unknown(name, sorts)
         return []
+
+    def copies_of(self, text: str) -> list[Symbol]:
+        """The units such as `Levy (Core)`, which is how an import names Levy in a further category."""
+        return [] if self.module.file.source.imported else self._copies.get(fold(text), [])
+
+    @cached_property
+    def _copies(self) -> dict[str, list[Symbol]]:
+        found: dict[str, list[Symbol]] = {}
+        imported = (module for module in self.modules if module.file.source.imported)
+        for key, symbols in (item for module in imported for item in module.names.items() if "(" in item[0]):
+            name, _, brackets = key.rpartition(" (")
+            units = [each for each in symbols if each.sort == "unit"]
+            if units and any(each.sort == "category" for each in self.called(brackets.removesuffix(")"))):
+                found.setdefault(name, []).extend(units)
+        return found
+
+    def _declared_or_copied(self, name: tree.Name, sorts: Sorts) -> list[Symbol]:
+        """To an author, the name of an imported unit means it in every category."""
+        if not (copies := self.copies_of(name.text) if "unit" in sorts else []):
+            return self._declared(name, sorts)
+        found = [*(each for each in self.called(name.text) if each.sort in sorts), *copies]
+        self.references[name.span] = tuple(found)
+        return found
 
     def _declared(self, name: tree.Name, sorts: Sorts) -> list[Symbol]:
         """Those in the loaded files, or else the first in an unloaded one."""
@@ -93,10 +117,19 @@ class NameScope:
             return found
         if called:
             message = f"{name.text} is {with_article(called[0].sort)}, but here it must be {_any_of(sorts)}."
-            self._problems.error("wrong-sort", name.span, message, related=[("declared", called[0].span)])
+            hint = ""
+            if called[0].sort == "category" and "kind" in sorts:
+                hint = self._instead_of_category(name)
+            self._problems.error("wrong-sort", name.span, message, hint, [("declared", called[0].span)])
         else:
             self.report_unknown(name, sorts)
         return []
+
+    def _instead_of_category(self, name: tree.Name) -> str:
+        singulars = (fold(name.text).removesuffix(ending) for ending in ("s", "es"))
+        if kinds := [each.name for text in singulars for each in self.called(text) if each.sort == "kind"]:
+            return suggesting(kinds[:1], "the kind {}")
+        return f"Name its entries, or write a rule that starts with `each unit in {name.span.text}:`."
 
     def one(self, name: tree.Name, sorts: Sorts, inside: Symbol | None = None) -> Symbol | None:
         """The nearest symbol of that name. One declared in the block of `inside` hides one outside it."""
@@ -112,7 +145,7 @@ class NameScope:
                     return None
                 by_owner.setdefault(symbol.owner, []).append(symbol)
         while inside and inside not in by_owner:
-            inside = inside.size.unit if inside.size else inside.owner
+            inside = inside.size.unit if inside.size else inside.owner or _kind_with_parts(inside, by_owner)
         nearest = by_owner.get(inside, [])
         if by_owner and len(nearest) != 1:
             self.all(name, sorts)  # This records all that the name could mean.
@@ -182,7 +215,7 @@ class NameScope:
             return []
         found: list[Symbol] = []
         for depth, name in enumerate(reversed(target.path)):
-            called = scope._declared(name, sorts if name is target.path[0] else PICKABLE)
+            called = scope._declared_or_copied(name, sorts if name is target.path[0] else PICKABLE)
             inner = [symbol for symbol in called if not depth or symbol.owner in found]
             if target.is_whole and not depth:
                 inner = [symbol for symbol in called if symbol.owner is None]
@@ -191,7 +224,12 @@ class NameScope:
                     self._problems.error("unknown-name", name.span, message)
             elif found and called and not inner:
                 message = f"No {name.text} is declared inside {found[0].name}."
-                self._problems.error("unknown-name", name.span, message)
+                holder = target.path[1].span.text
+                hint = (
+                    f"To forbid it only there, indent `may not take {name.span.text}` under `amend {holder}`."
+                )
+                is_a_ban = "category" in sorts and name is target.path[0]
+                self._problems.error("unknown-name", name.span, message, hint if is_a_ban else "")
             found = inner
             self.references[name.span] = tuple(found)
         return found
@@ -209,7 +247,7 @@ class NameScope:
             return True
 
         name = target.path[0]
-        if target.book or any(map(fits, self.called(name.text))):
+        if target.book or any(map(fits, (*self.called(name.text), *self.copies_of(name.text)))):
             return None
         if found := next(filter(fits, self.unloaded.called(name.text)), None):
             self.references[name.span] = (found,)
@@ -242,6 +280,20 @@ class NameScope:
         return None
 
 
+def _kind_with_parts(unit: Symbol, owners: Iterable[Symbol | None]) -> Symbol | None:
+    """An import declares the models of a unit that several books share in a kind such as `Any Levy`."""
+    if unit.sort != "unit" or not unit.span.source.imported:
+        return None
+    kinds = (each for each in owners if each and each.sort == "kind")
+    found = [each for each in kinds if imported_unit_name(each) == imported_unit_name(unit)]
+    return found[0] if len(found) == 1 else None
+
+
+def imported_unit_name(symbol: Symbol) -> str:
+    """`Levy` for the unit `Levy (Core)`, and for the kind `Any Levy (North)`."""
+    return symbol.name.removeprefix("Any ").partition(" (")[0]
+
+
 def _akas(file: tree.File) -> Iterator[tree.Name]:
     for statement in tree.all_statements(file.statements):
         if isinstance(statement, tree.NameList) and statement.word == "aka":
@@ -266,6 +318,8 @@ def report_duplicates(modules: Iterable[Module], problems: Problems) -> None:
                 if first is not symbol and "unread" not in (first.sort, symbol.sort):
                     name = symbol.name if fold(symbol.name) == key else f'The id "{key}"'
                     hint = "Give one of them another name, or use `amend` to change the first."
+                    if symbol.size and first.size:
+                        hint = f"To change that size, indent its `cost` or `profile` under `amend {name}`."
                     related = [("first declared", first.span)]
                     problems.error("duplicate", symbol.span, f"{name} is declared twice.", hint, related)
 

@@ -235,8 +235,18 @@ def resolve_labels(
         env.error(span, "Points are charged to one category.", hint)
         return
     for name in names:
-        if symbol := env.scope.one(name, _SORTS_AFTER[word], holder):
+        for symbol in _labels_meant(word, name, holder, env):
             yield clauses.Label(span if len(names) == 1 else name.span, word, symbol)
+
+
+def _labels_meant(word: clauses.LabelWord, name: tree.Name, holder: Symbol, env: Environment) -> list[Symbol]:
+    """What an imported entry offers is often declared inside a group, or has namesakes that are."""
+    if word == "may not take" and env.house_rule and holder.span.source.imported:
+        called = [each for each in env.scope.called(name.text) if each.sort in SELECTABLE]
+        if any(each.owner for each in called):
+            env.scope.references[name.span] = tuple(called)
+            return called
+    return list(filter(None, [env.scope.one(name, _SORTS_AFTER[word], holder)]))
 
 
 def _profile(statement: tree.Profile, env: Environment) -> Iterator[clauses.ProfileValue]:

@@ -4,6 +4,7 @@ from attrs import evolve
 
 from orbat.base.spans import Span
 from orbat.compiler.resolve.expressions.environment import Environment
+from orbat.compiler.resolve.expressions.namesakes import counted_once
 from orbat.compiler.resolve.expressions.selections import narrow
 from orbat.compiler.resolve.statements.say_lines import say_and_source
 from orbat.compiler.syntax import tree
@@ -53,9 +54,9 @@ def _grant(line: tree.Unlock, keys: model.Selection, env: Environment) -> model.
 
     def takers(slots: tree.Slots) -> model.Selection:
         written = slots.alternatives[0].span.to(slots.alternatives[-1].span)
-        return _in_this(env.over_army().selection(tree.Brackets(written, slots.alternatives)))
+        return counted_once(_in_this(env.over_army().selection(tree.Brackets(written, slots.alternatives))))
 
-    givers = keys if isinstance(keys, model.Place) else _in_this(keys)
+    givers = keys if isinstance(keys, model.Place) else counted_once(_in_this(keys))
     picks = tuple(map(takers, line.slots))
     room = tuple(whole(slots.number) if slots.number else 1 for slots in line.slots)
     total = whole(line.different) if line.different else None

@@ -97,7 +97,8 @@ def _declarations(statement: tree.Statement, env: Environment) -> Iterator[Resol
     elif isinstance(statement, tree.Declaration) and statement.sort in PICKABLE:
         _check_one_id(statement, env)
         for name in statement.names:
-            symbol = module.symbols[name.span]
+            if (symbol := module.symbols[name.span]).sort == "unread":
+                continue
             takes_exceptions = statement.sort == "kind" and not symbol.owner
             lines = (
                 each
@@ -158,7 +159,8 @@ def _amendment_of(
     # Stats and options may be the unit's or its model's, so for those the author has to say which.
     if all(isinstance(line, _ABOUT_A_WHOLE_UNIT) for line in lines):
         targets = without_parts(targets)
-    targets = scope.one_in_each_book(path.span, targets)
+    copies = [each for each in scope.copies_of(path.path[0].text) if each in targets]
+    targets = [*scope.one_in_each_book(path.span, [each for each in targets if each not in copies]), *copies]
     last_line = max(line.span.end for line in tree.all_statements([statement]))
     if not targets:
         # The lines are still resolved, so that their own mistakes are reported.

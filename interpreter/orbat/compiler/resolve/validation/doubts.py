@@ -4,6 +4,7 @@ None is an error, because a rulebook that once loaded must go on loading. But a 
 illegal army pass, so each comes with a test for the rosters that it leaves undecided.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
@@ -16,6 +17,7 @@ from orbat.compiler.resolve.linking.games import UnloadedFiles
 from orbat.compiler.resolve.linking.modules import Module, base_books, games_of
 from orbat.compiler.resolve.statements.blocks import ResolvedBlock
 from orbat.compiler.resolve.statements.top_level import ARMY
+from orbat.compiler.resolve.validation.charged_elsewhere import missed_in_other_categories
 from orbat.compiler.resolve.validation.no_effect import is_unused_kind
 from orbat.compiler.resolve.validation.own_kinds import missed_own_kinds
 from orbat.compiler.resolve.validation.unlikely_counts import unlikely_counts
@@ -83,10 +85,14 @@ class DoubtFinder:
         for clause, holders in self._holders.items():
             if isinstance(clause, Including):
                 yield from _model_for_each_model(clause, holders)
+            elif isinstance(clause, Cost):
+                yield from self._discount_as_price(clause, holders)
             elif isinstance(clause, Rule | Unlock):
                 yield from self._unused_kinds_in(clause, holders)
             for problem, test in chain(
-                unlikely_counts(clause, holders, self._books), missed_own_kinds(clause, self._books)
+                unlikely_counts(clause, holders, self._books),
+                missed_own_kinds(clause, self._books),
+                missed_in_other_categories(clause, self._books),
             ):
                 yield Doubt(problem, _anywhere(test, clause, holders))
             yield from self._missing_limits(clause, holders)
@@ -113,6 +119,20 @@ class DoubtFinder:
             test = _anywhere(None, clause, (each for each in members if each not in reached))
             # A roster is checked again without the exceptions to a variant's clause, which is more exact.
             yield Doubt(_hidden(clause, kind), _never(clause) if clause.house_rule else test)
+
+    def _discount_as_price(self, cost: Cost, holders: list[ResolvedEntry]) -> Iterator[Doubt]:
+        """A house rule's `cost -20 points`, for an entry whose price the book does not make negative."""
+        if not (cost.house_rule and _is_negative(cost)):
+            return
+        builders = {book.book: book for book in self._books}
+        for resolved in holders:
+            older = builders[resolved.book].inheritance.clauses(resolved.symbol).all(Cost)
+            in_book = [each for each in older if not each.house_rule]
+            if in_book and not any(map(_is_negative, in_book)):
+                amount = cost.price[POINTS].span.text.lstrip("-− ")
+                message = "This makes the price negative. It does not take anything off the old one."
+                hint = f"Write `usual - {amount}`. For a negative price, write `0 points - {amount}`."
+                yield Doubt(_warning("meaning", message, cost.span, hint), _anywhere(None, cost, [resolved]))
 
     def _rules_of_unused_kind(self, block: ResolvedBlock) -> Iterator[Doubt]:
         rules = [each for each in block.clauses if isinstance(each, Rule)]
@@ -187,6 +207,13 @@ def _model_for_each_model(has: Including, holders: list[ResolvedEntry]) -> Itera
             has.span, Sign.MORE, count, model.Literal(has.span, PLAIN, has.number or 1)
         )
         yield Doubt(_warning("meaning", message, has.span, hint), _anywhere(several, has, sized))
+
+
+def _is_negative(cost: Cost) -> bool:
+    """Whether its points are a number with a minus sign in front."""
+    return POINTS in cost.price and bool(
+        re.fullmatch(r"[-−] ?[\d.]+( points?)?", cost.price[POINTS].span.text)
+    )
 
 
 def _has_clause_at(span: Span, resolved: ResolvedEntry) -> bool:

@@ -20,6 +20,7 @@ from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import labels_among
 from orbat.compiler.resolve.statements.rules import rules_among
 from orbat.compiler.resolve.statements.top_level import ARMY
+from orbat.compiler.resolve.validation.inner_options import options_changed
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.clauses import Choice, Clause, Cost, Offer, choice_groups, may_ignore_usual, uses_usual
@@ -64,8 +65,12 @@ def check_changes(
     for block in blocks:
         target, elsewhere = block.target, unloaded[block.module]
         is_house_rule = block.amends and (block.module.is_house_rules or block.book is not None)
+        # One name after `may not take` can stand for several entries, and it is enough that one is offered.
+        withdrawn = {each.span for each in labels_among(block.clauses, "may not take") if each in effective}
         for clause in block.clauses:
             if clause in effective or not (is_house_rule or _removes_something(clause)):
+                continue
+            if clause.span in withdrawn:
                 continue
             if isinstance(clause, clauses.Ban) and isinstance(clause.picks, model.Named):
                 name, symbols = clause.span.text, clause.picks.symbols
@@ -116,8 +121,14 @@ def _removes_something(clause: Clause) -> bool:
 
 def _may_change_another_book(clause: Clause, target: Symbol, unloaded: UnloadedFiles) -> bool:
     """A variant of a game is loaded with few of its books, and a line may be meant for one of the others."""
+    # Several books of an import often share one unit, so another file with its name proves nothing.
+    is_imported = target.is_entry and target.span.source.imported
     if isinstance(clause, clauses.RuleChange):
-        return unloaded.has_rule(clause.name)
+        return unloaded.has_rule(clause.name, target.name if is_imported else "")
+    if is_imported:
+        named = [clause.symbol] if isinstance(clause, clauses.Label) else options_changed(clause)
+        if not any(any(unloaded.modules(f"{target.name} {each.name}")) for each in named):
+            return False
     if target is not ARMY:
         return unloaded.has_entry_of(target.name)
     return unloaded.mentions(clause.symbol.name if isinstance(clause, clauses.Label) else "")

@@ -14,8 +14,8 @@ from orbat.compiler.resolve.entries.book_builder import BookBuilder
 from orbat.compiler.resolve.validation.always_zero import named_symbols
 from orbat.compiler.resolve.validation.possible_counts import Count, MostInside, most_in_army, plain_number
 from orbat.model import expressions as model
-from orbat.model.clauses import Choice, Clause, Offer, Price, Rule, choice_groups
-from orbat.model.operators import Anchor, Connective, Metric, Narrowing, Operator, Sign
+from orbat.model.clauses import Choice, Clause, Limit, Offer, Price, Rule, choice_groups
+from orbat.model.operators import Anchor, Connective, Metric, Narrowing, Operator, Relation, Sign
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.shapes import named_in_place, unwrapped
 from orbat.model.symbols import MODELS, POINTS, Symbol
@@ -127,6 +127,8 @@ def unlikely_counts(
             yield from _in_comparison(test, clause, holders, books)
     elif isinstance(clause, Offer) and clause.maximum and not (clause.apart or clause.given_up):
         yield from _in_offer(clause, clause.maximum, books)
+    elif isinstance(clause, Limit) and clause.maximum and all(each.sized for each in holders):
+        yield from _in_limit(clause.maximum)
 
 
 def _in_comparison(
@@ -169,6 +171,20 @@ def _in_offer(offer: Offer, bound: model.Quantity, books: Collection[BookBuilder
         taken = model.Narrowed(span, Narrowing.OWN, model.Named(span, listed), model.Place(span, Anchor.THIS))
         over = model.Comparison(span, Sign.MORE, _measured(taken, meant), _number(bound, meant))
         yield Problem("meaning", message, span, hint, severity="warning"), over
+
+
+def _in_limit(bound: model.Quantity) -> Iterator[_Found]:
+    if (number := plain_number(bound)) is None or number < _MANY:
+        return
+    span = bound.span
+    message = f"This allows {span.text} such units, whatever their size."
+    hint = (
+        f"Write `{span.text} models` for all of them together, or `{span.text} units`. "
+        f'For each unit, write `rule "Largest size": unit at most {span.text} models`.'
+    )
+    copies = model.Related(span, Relation.COPIES, model.Place(span, Anchor.THIS))
+    over = model.Comparison(span, Sign.MORE, _measured(copies, MODELS), _number(bound, MODELS))
+    yield Problem("meaning", message, span, hint, severity="warning"), over
 
 
 def _bare_counts(amount: model.Quantity) -> list[model.Measure]:

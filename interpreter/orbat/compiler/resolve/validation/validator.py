@@ -15,6 +15,7 @@ from orbat.compiler.resolve.validation.allied_names import missed_allies
 from orbat.compiler.resolve.validation.conditional_kinds import missed_entries
 from orbat.compiler.resolve.validation.doubts import DoubtFinder
 from orbat.compiler.resolve.validation.free_models import prices_of_free_models
+from orbat.compiler.resolve.validation.inner_options import missed_inner_options
 from orbat.model.ruleset import Doubt, ResolvedEntry
 
 # Makes a builder for each book, which builds entries whole and reports to these problems.
@@ -74,6 +75,9 @@ class Validator:
             contradictions.check_entries(resolved, builder, problems)
         contradictions.check_conditional_kinds(index, problems)
         effective = {clause for each in (*self._builders, *builders) for clause in each.inheritance.effective}
+        missed_options = list(missed_inner_options(self._authored, self._builders))
+        # Their warning says more than the error that they change nothing.
+        effective.update(clause for clause, _ in missed_options)
         no_effect.check_changes(self._authored, builders, effective, self._unloaded, problems)
         no_effect.check_new_categories(entries.values(), house_rules, problems)
         if not problems.failed:
@@ -84,6 +88,7 @@ class Validator:
             self.doubts += tuple(missed_entries(self._authored, list(chain(*entries.values()))))
             self.doubts += tuple(prices_of_free_models(self._authored, self._builders))
             self.doubts += tuple(missed_allies(self._builders, self._authored))
+            self.doubts += tuple(doubt for _, doubt in missed_options)
             for doubt in self.doubts:
                 problems.add(doubt.problem)
         no_effect.check_missing_replace(entries, house_rules, problems)

@@ -3,10 +3,13 @@
 What a roster names under a pick is combined with what `has`, `brings` and swaps add or take away.
 """
 
+from collections.abc import Iterator
+
 from attrs import define, evolve
 
 from orbat.base import limits
-from orbat.engine.entries import Option
+from orbat.engine.entries import CompiledEntry, Option
+from orbat.engine.model_counts import adds_a_model
 from orbat.engine.roster_items import RosterItem
 from orbat.model import clauses
 from orbat.roster.writer import how_many
@@ -92,11 +95,17 @@ def _add_slot(holder: Slot, pending: _Pending, made: list[Slot], depth: int) -> 
         slot.unit, slot.forces = None, (slot, *holder.forces)
         army = SlotArmy(slot, holder.frame) if compiled.army else holder.frame.army
         slot.frame = SlotFrame(holder.encoder, army, slot)
-    elif compiled.sort == "model":
+    elif compiled.sort == "model" and adds_a_model(option, _entries_around(slot)):
         slot.models = ONE
     holder.encoder.pending_conditions += [(clause, literal, slot) for clause, literal in pending.conditions]
     if compiled.has or (decision and (decision.inner or decision.gaps)):
         add_slots_under(slot, made, depth + 1)
+
+
+def _entries_around(slot: Slot) -> Iterator[CompiledEntry]:
+    while slot.parent:
+        slot = slot.parent
+        yield slot.compiled
 
 
 def _attach(slot: Slot, holder: Slot, made: list[Slot]) -> None:

@@ -103,8 +103,8 @@ def _or_else(first: _Choice, otherwise: _Choice, slot: Slot) -> _Choice:
 def _declared(slot: Slot, at_top: bool) -> _Choice:
     """What the slot's own clauses say. Its `in` applies only `at_top`, directly in an army or a force."""
     compiled, resolved = slot.compiled, slot.compiled.resolved
-    if slot.option.category:
-        return {slot.option.category: TRUE}
+    if slot.option.charged_as:
+        return {slot.option.charged_as: TRUE}
     at_top = at_top or compiled.is_force
     if not compiled.shifts_category:
         return {compiled.top_category if at_top else compiled.charged_to: TRUE}
