@@ -7,8 +7,8 @@ const outdir = process.argv[2] ?? "../orbat/apps/workbench/static";
 const { metafile } = await build({
   entryPoints: [
     { in: "src/main.tsx", out: "workbench" },
-    { in: "src/site/worker.ts", out: "worker" },
-    { in: "src/site/service-worker.ts", out: "service-worker" },
+    { in: "src/site/worker/worker.ts", out: "worker" },
+    { in: "src/site/offline/service-worker.ts", out: "service-worker" },
     { in: "src/styles/index.css", out: "workbench" },
   ],
   outdir,

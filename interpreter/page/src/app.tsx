@@ -12,7 +12,7 @@ import { save, saveCopy } from "./files/save";
 import { hasUnsavedWork } from "./files/saved";
 import { OrganiserTab } from "./organiser/organiser-tab";
 import { RulesTab } from "./rules/rules-tab";
-import { StorageWarnings } from "./site/storage-warnings";
+import { StorageWarnings } from "./site/storage/storage-warnings";
 import { ShareDialog } from "./share/share-dialog";
 import { openRoster, openRules } from "./state/open-documents";
 import { latestBuild, shownArmy } from "./state/roster-sync";

@@ -4,7 +4,7 @@ import gzip
 from pathlib import Path
 
 # The package's other build, for browsers without JSPI, is larger and takes far more time and memory.
-# page/src/site/cp-sat.ts runs this one in those browsers too.
+# page/src/site/worker/cp-sat.ts runs this one in those browsers too.
 _SCRIPT = "build/javascript/wasm/cp_sat_runtime.js"
 _WASM = "build/javascript/wasm/cp_sat_runtime.wasm"
 _LICENCE = "LICENSE"

@@ -3,7 +3,7 @@
 import { h } from "preact";
 import { api } from "../api/client";
 import { addRosters } from "../organiser/organiser-tab";
-import { isBackup } from "../site/backup";
+import { isBackup } from "../site/storage/backup";
 import { dialog, notifyError, tab } from "../state/ui";
 import { encodeFile } from "./folder";
 import { ImportDialog } from "./games";

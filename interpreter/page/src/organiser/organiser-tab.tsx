@@ -5,7 +5,7 @@ import { site } from "../api/site";
 import type { ExportRequest, PlayerRow, TableReply } from "../api/types";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Message, Progress } from "../components";
 import { download, files } from "../files/folder";
-import { storageProblem } from "../site/stored-files";
+import { storageProblem } from "../site/storage/stored-files";
 import { ruleDrafts } from "../state/drafts";
 import { remembered } from "../state/storage";
 import { dialog, notifyError } from "../state/ui";

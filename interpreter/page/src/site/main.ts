@@ -4,8 +4,8 @@ import { sitePath } from "../api/site";
 import type { SiteIndex } from "../api/types";
 import { browserStore } from "../state/storage";
 import { showLoading } from "./loading";
-import { OPENING_MS, withRememberedReplies } from "./remembered-replies";
-import { startOffline } from "./start-offline";
+import { OPENING_MS, withRememberedReplies } from "./storage/remembered-replies";
+import { startOffline } from "./offline/start-offline";
 import { workerTransport } from "./transport";
 
 export function startSite(site: SiteIndex): void {

@@ -3,8 +3,8 @@ import { computed, signal } from "@preact/signals";
 import type { Answer, Transport } from "../api/client";
 import type { ProgressReply, Routes, SiteIndex } from "../api/types";
 import { type FromWorker, refusal, SOLVER_ROUTES, type ToWorker, type WorkerAnswer } from "./messages";
-import { noteDownload } from "./offline";
-import { changesBetween, type Files, withChanges, withStoredFiles } from "./stored-files";
+import { noteDownload } from "./offline/offline";
+import { changesBetween, type Files, withChanges, withStoredFiles } from "./storage/stored-files";
 
 const SLOW_ROUTES: (keyof Routes)[] = ["lint", "import", ...SOLVER_ROUTES];
 /** The second worker is ended after this long without a job, to give the phone its memory back. */

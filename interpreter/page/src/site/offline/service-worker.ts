@@ -1,5 +1,5 @@
 // Serves one version of the site from the browser's cache. It is installed only once that version is whole.
-import type { SiteIndex } from "../api/types";
+import type { SiteIndex } from "../../api/types";
 import {
   BASE,
   download,
@@ -10,7 +10,7 @@ import {
   knownAssets,
   responseOf,
 } from "./kept-files";
-import { NOT_FETCHED, type ToServiceWorker } from "./messages";
+import { NOT_FETCHED, type ToServiceWorker } from "../messages";
 
 // apps/site/writing.py puts these before this script. Were the page fetched, a host could give another version's.
 declare const SITE: SiteIndex;

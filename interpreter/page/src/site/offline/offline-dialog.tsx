@@ -1,9 +1,9 @@
 // Says whether the site works offline, keeps all of it on request, and tells how to install it as an app.
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { SiteIndex } from "../api/types";
-import { Dialog, ErrorMessage } from "../components";
-import { dialog } from "../state/ui";
+import type { SiteIndex } from "../../api/types";
+import { Dialog, ErrorMessage } from "../../components";
+import { dialog } from "../../state/ui";
 import { keepEverything, offlineStatus, refreshOfflineStatus } from "./offline";
 import { hasServiceWorkers } from "./registration";
 import { dateOf } from "./update-bar";

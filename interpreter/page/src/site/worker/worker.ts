@@ -1,6 +1,6 @@
 // Runs Orbat's Python in a Web Worker, and answers one request at a time.
-import type { Answer } from "../api/client";
-import type { SiteIndex } from "../api/types";
+import type { Answer } from "../../api/client";
+import type { SiteIndex } from "../../api/types";
 import { DownloadError } from "./downloads";
 import {
   type FromWorker,
@@ -9,7 +9,7 @@ import {
   SOLVER_ROUTES,
   type ToWorker,
   type WorkerAnswer,
-} from "./messages";
+} from "../messages";
 import { OwnFiles } from "./own-files-in-worker";
 import { OldBrowserError, startRuntime } from "./runtime";
 import { Solver, SolverError } from "./solver";

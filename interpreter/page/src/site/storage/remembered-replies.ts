@@ -1,11 +1,11 @@
 // Answers a request that only reads with what Python answered before, so a returning player need not wait for it.
 // A reply is used only for the same request, the same version of the site and the same files, so it is never stale.
 import { effect } from "@preact/signals";
-import { type Answer, api, type Transport } from "../api/client";
-import type { Routes, SiteIndex } from "../api/types";
-import { files } from "../files/folder";
-import { currentRoster, openRoster, openRules, rosterRequest } from "../state/open-documents";
-import { latestBuild } from "../state/roster-sync";
+import { type Answer, api, type Transport } from "../../api/client";
+import type { Routes, SiteIndex } from "../../api/types";
+import { files } from "../../files/folder";
+import { currentRoster, openRoster, openRules, rosterRequest } from "../../state/open-documents";
+import { latestBuild } from "../../state/roster-sync";
 import { withDatabase } from "./database";
 import { currentFiles } from "./stored-files";
 

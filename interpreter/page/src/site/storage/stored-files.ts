@@ -1,10 +1,10 @@
 // The player's own files. The page owns them, keeps them in IndexedDB, and hands each worker a copy.
 import { computed, signal } from "@preact/signals";
-import type { Answer } from "../api/client";
-import { randomId } from "../api/site";
-import type { Routes } from "../api/types";
+import type { Answer } from "../../api/client";
+import { randomId } from "../../api/site";
+import type { Routes } from "../../api/types";
 import { withDatabase } from "./database";
-import { type FileChanges, refusal, type WorkerAnswer } from "./messages";
+import { type FileChanges, refusal, type WorkerAnswer } from "../messages";
 
 /** Bytes by path. Neither a map nor its bytes is ever changed, so both can be compared by identity. */
 export type Files = ReadonlyMap<string, Uint8Array>;

@@ -1,6 +1,6 @@
 // The site's IndexedDB. Players have their work in it, so later releases must open it: see docs/architecture.md.
 import { type DBSchema, type IDBPDatabase, openDB } from "idb";
-import { sitePath } from "../api/site";
+import { sitePath } from "../../api/site";
 
 export interface Schema extends DBSchema {
   /** The bytes of each of the player's files, by its path in the workbench's folder. */

@@ -1,11 +1,11 @@
 // Has Python check each of the player's armies under two versions of the site, and lists those that differ.
-import { api } from "../api/client";
-import type { Verdict } from "../api/report";
-import { site } from "../api/site";
-import type { BuildReply, BuildRequest, RosterRequest, SiteIndex } from "../api/types";
-import { isReadOnly } from "../files/folder";
-import { drafts, ruleDrafts } from "../state/drafts";
-import { PythonWorker } from "./transport";
+import { api } from "../../api/client";
+import type { Verdict } from "../../api/report";
+import { site } from "../../api/site";
+import type { BuildReply, BuildRequest, RosterRequest, SiteIndex } from "../../api/types";
+import { isReadOnly } from "../../files/folder";
+import { drafts, ruleDrafts } from "../../state/drafts";
+import { PythonWorker } from "../transport";
 
 interface Army {
   path: string | null;

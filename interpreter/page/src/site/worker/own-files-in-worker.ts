@@ -1,5 +1,5 @@
 // A worker's copy of the player's own files. The page says what others have changed, and is told what Python has.
-import type { FileChanges } from "./messages";
+import type { FileChanges } from "../messages";
 import { FOLDER, type WorkerFiles } from "./worker-files";
 
 /** The parts of Emscripten's file system in memory that are used. A folder's `contents` are its entries. */

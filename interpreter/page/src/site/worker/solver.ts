@@ -1,6 +1,6 @@
 // Fetches the solver when Fix or Fill first needs it. It runs in Python's worker, which calls it as a function.
 import { gunzipSync } from "fflate";
-import type { ProgressReply, SiteIndex } from "../api/types";
+import type { ProgressReply, SiteIndex } from "../../api/types";
 import { type CpSat, startCpSat } from "./cp-sat";
 import { bytesOf, DownloadError, downloadAll } from "./downloads";
 

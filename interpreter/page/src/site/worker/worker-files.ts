@@ -1,6 +1,6 @@
 // Gives Python the site's files. Each is there from the start, but is unpacked or fetched only when it is read.
 import { gunzipSync } from "fflate";
-import type { Archive } from "../api/types";
+import type { Archive } from "../../api/types";
 
 /** The parts of Emscripten's file system that are used. */
 export interface FileSystem {

@@ -1,8 +1,8 @@
 // Shows what another version of the site makes of the player's armies, before an update or after it.
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { SiteIndex } from "../api/types";
-import { closeDialog, Dialog, ErrorMessage, Message, useReply, VerdictBadge } from "../components";
-import { notifyError } from "../state/ui";
+import type { SiteIndex } from "../../api/types";
+import { closeDialog, Dialog, ErrorMessage, Message, useReply, VerdictBadge } from "../../components";
+import { notifyError } from "../../state/ui";
 import { type ArmyChange, compareArmies, type Comparison, type Result } from "./army-changes";
 import { acceptUpdate, earlierSite, markSeen, update } from "./updates";
 

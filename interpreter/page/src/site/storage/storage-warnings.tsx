@@ -1,5 +1,5 @@
 // Tells the player, above the page, that their work is not being stored, or that some of it has a new name.
-import { hasUnstoredDrafts } from "../state/drafts";
+import { hasUnstoredDrafts } from "../../state/drafts";
 import { movedAside } from "./own-work";
 import { storageProblem } from "./stored-files";
 import { BackUpButton } from "./your-work";

@@ -1,13 +1,13 @@
 // Starts the service worker and the watch for updates, once they cannot delay the first verdict.
 import { effect } from "@preact/signals";
 import { render } from "preact";
-import type { Answer, Transport } from "../api/client";
-import type { SiteIndex } from "../api/types";
-import { dialog, notify } from "../state/ui";
+import type { Answer, Transport } from "../../api/client";
+import type { SiteIndex } from "../../api/types";
+import { dialog, notify } from "../../state/ui";
 import { savedArmies } from "./army-changes";
-import { NOT_FETCHED, refusal } from "./messages";
+import { NOT_FETCHED, refusal } from "../messages";
 import { watchInstallability } from "./offline-dialog";
-import { isPythonIdle, loading } from "./transport";
+import { isPythonIdle, loading } from "../transport";
 import { UpdateBar } from "./update-bar";
 import { UpdateDialog } from "./update-dialog";
 import { earlierSite, markSeen, update, UpdateWatcher } from "./updates";

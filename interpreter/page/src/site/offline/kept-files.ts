@@ -1,7 +1,7 @@
 // The site's files in the browser's cache, shared by the page and the service worker. A file's URL holds a hash of
 // its content, so several versions share one cache, and none can be given a file of another.
-import type { Asset, SiteIndex } from "../api/types";
-import { KEPT_HEADER } from "./messages";
+import type { Asset, SiteIndex } from "../../api/types";
+import { KEPT_HEADER } from "../messages";
 
 /** The page and the service worker are both at the top of the site. */
 export const BASE = new URL(".", location.href).href;

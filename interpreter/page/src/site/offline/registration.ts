@@ -1,7 +1,7 @@
 // The page's dealings with its service worker.
-import type { SiteIndex } from "../api/types";
+import type { SiteIndex } from "../../api/types";
 import { BASE } from "./kept-files";
-import type { ToServiceWorker } from "./messages";
+import type { ToServiceWorker } from "../messages";
 
 const NO_ANSWER_MS = 10_000;
 

@@ -1,7 +1,7 @@
 // How a worker fetches the site's files.
-import type { SiteIndex } from "../api/types";
-import { isIntact } from "./kept-files";
-import { type FromWorker, KEPT_HEADER } from "./messages";
+import type { SiteIndex } from "../../api/types";
+import { isIntact } from "../offline/kept-files";
+import { type FromWorker, KEPT_HEADER } from "../messages";
 
 export class DownloadError extends Error {}
 

@@ -1,7 +1,7 @@
 // A line above the page, which stays for as long as its rules are, or may be, out of date.
 import type { ComponentChildren } from "preact";
-import type { SiteIndex } from "../api/types";
-import { dialog, notifyError } from "../state/ui";
+import type { SiteIndex } from "../../api/types";
+import { dialog, notifyError } from "../../state/ui";
 import { UpdateDialog } from "./update-dialog";
 import { acceptUpdate, earlierSite, isHostSilent, lastLook, update, type UpdateWatcher } from "./updates";
 

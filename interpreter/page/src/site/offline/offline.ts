@@ -1,7 +1,7 @@
 // What is kept for use offline, and whether the page is ready for that.
 import { signal } from "@preact/signals";
-import type { SiteIndex } from "../api/types";
-import { notice, notify } from "../state/ui";
+import type { SiteIndex } from "../../api/types";
+import { notice, notify } from "../../state/ui";
 import { isIntact, keep, keepVersion, keptUrls, noteVersion, wantEverything } from "./kept-files";
 import { hasServiceWorkers, install, ownRegistration } from "./registration";
 

@@ -1,11 +1,11 @@
 // The dialog in which a player backs up, restores, renames and deletes what a site keeps for them.
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { api } from "../api/client";
-import type { OwnItem, RestoreReply } from "../api/types";
-import { Dialog, ErrorMessage, Field, FileButton, Progress, useReply } from "../components";
-import { baseName, files } from "../files/folder";
-import { dialog, notifyError } from "../state/ui";
+import { api } from "../../api/client";
+import type { OwnItem, RestoreReply } from "../../api/types";
+import { Dialog, ErrorMessage, Field, FileButton, Progress, useReply } from "../../components";
+import { baseName, files } from "../../files/folder";
+import { dialog, notifyError } from "../../state/ui";
 import { backUp, restore } from "./backup";
 import { remove, rename } from "./own-work";
 import { storageProblem } from "./stored-files";

@@ -1,7 +1,7 @@
 // Starts Pyodide in a worker, with the site's files in its memory.
-import type { Archive, SiteIndex } from "../api/types";
+import type { Archive, SiteIndex } from "../../api/types";
 import { bytesOf, DownloadError, downloadAll, downloadNow } from "./downloads";
-import type { FromWorker } from "./messages";
+import type { FromWorker } from "../messages";
 import { type FileSystem, PYTHON, WorkerFiles } from "./worker-files";
 
 /** The parts of Pyodide that are used. */

@@ -1,9 +1,9 @@
 // Notices that the club has published again, and moves the page to the new version when the player accepts.
 import { signal } from "@preact/signals";
-import { sitePath } from "../api/site";
-import type { SiteIndex } from "../api/types";
-import { flushEdits } from "../state/roster-sync";
-import { browserStore } from "../state/storage";
+import { sitePath } from "../../api/site";
+import type { SiteIndex } from "../../api/types";
+import { flushEdits } from "../../state/roster-sync";
+import { browserStore } from "../../state/storage";
 import { BASE, keepVersion, NAME, removeOtherVersions } from "./kept-files";
 import { keepDownloads, refreshOfflineStatus } from "./offline";
 import { activateWaiting, hasServiceWorkers, install, ownRegistration, siteOf } from "./registration";

@@ -1,11 +1,11 @@
 // A backup is a zip of the player's own files as they would be in a folder. Making one needs no Python.
 import { strToU8, zipSync } from "fflate";
-import { api } from "../api/client";
-import { site } from "../api/site";
-import type { RestoreReply } from "../api/types";
-import { download, encodeFile, listFiles } from "../files/folder";
-import { type Doc, drafts, noteFile } from "../state/drafts";
-import { notify } from "../state/ui";
+import { api } from "../../api/client";
+import { site } from "../../api/site";
+import type { RestoreReply } from "../../api/types";
+import { download, encodeFile, listFiles } from "../../files/folder";
+import { type Doc, drafts, noteFile } from "../../state/drafts";
+import { notify } from "../../state/ui";
 import { freePath, textsOf } from "./own-work";
 import { currentFiles } from "./stored-files";
 

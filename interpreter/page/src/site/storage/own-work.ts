@@ -1,12 +1,12 @@
 // Renames and deletes the player's own files, and keeps the open documents and the drafts in step with that.
-import { api } from "../api/client";
-import type { FilesReply, GamesReply, MoveReply, OwnItem, SiteIndex } from "../api/types";
-import { isReadOnly, listFiles } from "../files/folder";
-import { eventPath, openEvent } from "../organiser/event-state";
-import { discardDraft, type Doc, documentOf, drafts, putDocument } from "../state/drafts";
-import { openDocuments } from "../state/open-documents";
-import { flushEdits } from "../state/roster-sync";
-import { remembered } from "../state/storage";
+import { api } from "../../api/client";
+import type { FilesReply, GamesReply, MoveReply, OwnItem, SiteIndex } from "../../api/types";
+import { isReadOnly, listFiles } from "../../files/folder";
+import { eventPath, openEvent } from "../../organiser/event-state";
+import { discardDraft, type Doc, documentOf, drafts, putDocument } from "../../state/drafts";
+import { openDocuments } from "../../state/open-documents";
+import { flushEdits } from "../../state/roster-sync";
+import { remembered } from "../../state/storage";
 import { changesBetween, type Files, knownFiles, withStoredFiles } from "./stored-files";
 
 type Moves = MoveReply["moves"];
