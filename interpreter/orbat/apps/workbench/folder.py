@@ -16,7 +16,14 @@ from pathlib import Path, PurePosixPath
 
 from orbat.apps.workbench.fixed_terms import FixedTerms
 from orbat.apps.workbench.replies import ListedFile
-from orbat.apps.workbench.requests import RequestError, checked_text, too_large
+from orbat.apps.workbench.requests import (
+    RequestError,
+    SentFile,
+    checked_text,
+    required,
+    too_large,
+    uploaded_bytes,
+)
 from orbat.base import limits
 from orbat.base.spans import Source
 from orbat.base.text import printable
@@ -168,6 +175,12 @@ class Folder:
             raise RequestError(f"There is no file called {path}.", 404)
         data = read_bytes(place, path, _MAX_BYTES[_suffix_of(path)])
         return (roster_text if _suffix_of(path) in SAVED else decoded)(data, path), _version(data)
+
+    def read_sent(self, file: SentFile) -> tuple[str, str | None]:
+        """Like `read`, but the file may also be an upload, which has no version."""
+        if file.path is not None:
+            return self.read(file.path)
+        return roster_text(uploaded_bytes(file), required(file.name, "name")), None
 
     def save(self, path: str, text: str, version: str | None) -> str:
         """Returns the new version. `version` is that of the file to replace, or None for a new file."""

@@ -14,6 +14,7 @@ from cattrs import ClassValidationError, Converter
 
 from orbat.base import limits
 from orbat.base.text import joined
+from orbat.formats.roster_text import max_bytes
 from orbat.formats.text import decoded
 
 T = TypeVar("T")
@@ -162,6 +163,10 @@ def uploaded_bytes(file: SentFile) -> bytes:
         return base64.b64decode(required(file.data, "data"), validate=True)
     except ValueError:
         raise RequestError("`data` must be base64.") from None
+
+
+def roster_in(request: RosterRequest | LintRequest) -> str:
+    return checked_text(request.text, "This roster", max_bytes(request.text))
 
 
 def too_large(what: str, max_bytes: int) -> RequestError:

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from orbat.apps.workbench.fixed_terms import FixedTerms
 from orbat.apps.workbench.folder import FETCHED, Folder, shipped
 from orbat.apps.workbench.imported_games import game_of_saved, imported_games
+from orbat.apps.workbench.requests import RequestError, TermsRequest
 from orbat.base.findings import UNDECIDED
 from orbat.base.numbers import Exact
 from orbat.base.problems import RulebookError
@@ -51,6 +52,14 @@ class HeaderOverrides:
 
 
 _NO_OVERRIDES = HeaderOverrides()
+
+
+def overrides_in(request: TermsRequest) -> HeaderOverrides:
+    given = request.points
+    points = number_in(str(given)) if isinstance(given, str | int | float) else None
+    if given is not None and (points is None or points < 0):
+        raise RequestError("The points must be a number, such as 2000.")
+    return HeaderOverrides(request.rulebook, request.variants, points)
 
 
 class FolderRulebooks(RulebookStore):

@@ -6,7 +6,7 @@ kept, they get new names, under which they can replace or hide nothing.
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
@@ -15,11 +15,12 @@ from attrs import define
 
 from orbat.apps.workbench.club_terms import usual_pack, with_fixed_terms
 from orbat.apps.workbench.folder import FROM_LINK, ROSTER, Folder
+from orbat.apps.workbench.job_rulebooks import JobRulebooks
 from orbat.apps.workbench.link_format import SharedArmy, pack, unpack
 from orbat.apps.workbench.link_rules import roster_at_top, roster_under_club, rules_at_top
 from orbat.apps.workbench.opening import converted
 from orbat.apps.workbench.replies import CheckReport, CurrencyTotal, RulesUsed
-from orbat.apps.workbench.requests import ApiRequest, RequestError, RosterRequest, checked_text
+from orbat.apps.workbench.requests import ApiRequest, RequestError, RosterRequest, roster_in
 from orbat.apps.workbench.roster_view import currency_totals
 from orbat.apps.workbench.rule_owners import ClubRulebooks, rules_used
 from orbat.apps.workbench.rulebooks import FolderRulebooks
@@ -27,7 +28,6 @@ from orbat.apps.workbench.saving import roster_files
 from orbat.base.spans import Source
 from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_app_file
-from orbat.formats.roster_text import max_bytes
 from orbat.rewrite.headers import header_value, with_header
 from orbat.roster.header import books_named
 from orbat.workspace.installed_games import plain_name
@@ -92,12 +92,8 @@ class KeepLinkReply:
 
 
 class LinkRoutes:
-    """`rulebooks` waits for the rulebooks to be free, and lays a request's drafts over them."""
-
-    def __init__(
-        self, folder: Folder, rulebooks: Callable[[ApiRequest], AbstractContextManager[FolderRulebooks]]
-    ) -> None:
-        self._folder, self._rulebooks, self._top = folder, rulebooks, str(folder.root)
+    def __init__(self, folder: Folder, jobs: JobRulebooks) -> None:
+        self._folder, self._jobs, self._top = folder, jobs, str(folder.root)
         self._club = ClubRulebooks(folder)
         self.routes: dict[str, Callable[[Any], object]] = {
             "link": self._make,
@@ -106,9 +102,8 @@ class LinkRoutes:
         }
 
     def _make(self, request: RosterRequest) -> LinkReply:
-        text = checked_text(request.text, "This roster", max_bytes(request.text))
-        home = self._folder.home_of(request.path)
-        with self._rulebooks(request) as rulebooks:
+        text, home = roster_in(request), self._folder.home_of(request.path)
+        with self._jobs.rulebooks("check", request) as rulebooks:
             outcome = rulebooks.check(text, home)
             own = [
                 each
@@ -125,7 +120,7 @@ class LinkRoutes:
 
     def _open(self, request: OpenLinkRequest) -> OpenLinkReply:
         army = unpack(request.link)
-        with self._rulebooks(request) as rulebooks:
+        with self._jobs.rulebooks("check", request) as rulebooks:
             in_link = self._lay_over(rulebooks, army)
             named = self._verdict(rulebooks, army.roster, army, in_link)
             text = self._under_club(rulebooks, army.roster)
@@ -143,7 +138,7 @@ class LinkRoutes:
 
     def _keep(self, request: KeepLinkRequest) -> KeepLinkReply:
         army = unpack(request.link)
-        with self._rulebooks(request) as rulebooks:
+        with self._jobs.rulebooks("check", request) as rulebooks:
             in_link = self._lay_over(rulebooks, army)
             if request.with_rules:
                 text, files = self._renamed(rulebooks, army, in_link, request.drafts)
