@@ -7,6 +7,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import IO, BinaryIO
 
@@ -60,3 +61,9 @@ def replacing(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def numbered(name: str, separator: str = "-") -> Iterator[str]:
+    """The names to try until one is free: `name`, `name-2`, `name-3` and so on."""
+    yield name
+    yield from (f"{name}{separator}{number}" for number in count(2))

@@ -93,6 +93,11 @@ class Game:
                 yield self._find(reference)
 
 
+def books_of(covered: Game | Reference) -> list[Reference]:
+    """The rulebooks of a game, or else the one rulebook."""
+    return [covered.book(name) for name in covered.books] if isinstance(covered, Game) else [covered]
+
+
 def find_game(reference: Reference, find: Finder = lookup.find) -> Game | None:
     """None if the name stands for one file, or for nothing."""
     name = reference.name.replace("\\", "/")

@@ -15,6 +15,7 @@ from orbat.workspace.lookup import named_variants
 
 if TYPE_CHECKING:
     from orbat.apps.site.contents import Selection
+    from orbat.apps.workbench.fixed_terms import FixedTerms
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _KINDS = {
@@ -126,10 +127,11 @@ def _print_selection(selection: "Selection", console: Console) -> None:
     own = [each for each in selection.listed if not each.path.startswith(BUNDLED)]
     for kind, label in _KINDS.items():
         item(label, ", ".join(each.path for each in own if each.kind == kind))
-    bundled = [each for each in selection.listed if each not in own]
+    bundled = [each for each in selection.listed if each.path.startswith(BUNDLED)]
     names = [each.title for each in bundled if each.kind != "roster"]
-    examples = len(bundled) - len(names)
-    item("From Orbat", ", ".join(names + [counted(examples, "example list")] * bool(examples)))
+    if examples := len(bundled) - len(names):
+        names.append(counted(examples, "example list"))
+    item("From Orbat", ", ".join(names))
     if selection.left_out:
         console.line(("Left out", "bold"))
     for reason in Reason:
@@ -138,6 +140,13 @@ def _print_selection(selection: "Selection", console: Console) -> None:
     if Reason.LIST in selection.left_out.values():
         console.line(f"To publish a list, start its name with `{EXAMPLE}`, or pass --lists.")
     if terms := selection.contents.terms:
-        packs = terms.titles or ["no house rules"] * (terms.variants is not None)
-        fixed = [*filter(None, [terms.rulebook]), *packs, *[f"{terms.points} points"] * bool(terms.points)]
-        console.line(f"Every army is checked with {joined(fixed, 'and')}.")
+        console.line(f"Every army is checked with {_in_words(terms)}.")
+
+
+def _in_words(terms: "FixedTerms") -> str:
+    fixed = [terms.rulebook] if terms.rulebook else []
+    if terms.variants is not None:
+        fixed += terms.titles or ["no house rules"]
+    if terms.points:
+        fixed.append(f"{terms.points} points")
+    return joined(fixed, "and")

@@ -26,7 +26,7 @@ from orbat.base.progress import Progress, Step
 from orbat.model.lazy_entries import LazyEntries
 from orbat.workspace import disk_cache, lookup
 from orbat.workspace.cached_load import cache_file_of, load_lazily
-from orbat.workspace.games import Game, find_game
+from orbat.workspace.games import books_of, find_game
 from orbat.workspace.installed_games import installed_names
 from orbat.workspace.lookup import Reference, References
 from orbat.workspace.named_rules import covered_by
@@ -94,7 +94,8 @@ def _survey(
 
 def _loads(published: list[ListedFile]) -> Iterator[References]:
     for name in installed_names():
-        yield from ((book,) for book in _books_of(find_game(Reference(name, None))))
+        if game := find_game(Reference(name, None)):
+            yield from ((book,) for book in books_of(game))
     for file in published:
         path = Path(file.path.removeprefix(BUNDLED))
         is_bundled = file.path.startswith(BUNDLED)
@@ -103,12 +104,7 @@ def _loads(published: list[ListedFile]) -> Iterator[References]:
             yield (reference,)
         elif file.kind == "variant":
             for covered in covered_by([reference], lookup.find):
-                books = _books_of(covered) if isinstance(covered, Game) else [covered]
-                yield from ((book, reference) for book in books)
-
-
-def _books_of(game: Game | None) -> list[Reference]:
-    return [game.book(name) for name in game.books] if game else []
+                yield from ((book, reference) for book in books_of(covered))
 
 
 def _name_of(reference: Reference, games: Path) -> str:

@@ -8,7 +8,7 @@ from orbat.apps.workbench.rulebooks import HeaderOverrides
 from orbat.base.numbers import format_number
 from orbat.workspace import lookup
 from orbat.workspace.cached_load import load_lazily
-from orbat.workspace.games import Game, find_game
+from orbat.workspace.games import books_of, find_game
 from orbat.workspace.headings import heading_of
 from orbat.workspace.lookup import SUFFIX, Reference, name_from, unreadable_rulebook
 from orbat.workspace.named_rules import covered_by
@@ -35,7 +35,7 @@ def fixed_terms(given: HeaderOverrides, root: Path) -> FixedTerms | None:
         if heading.word != "variant":
             raise unreadable_rulebook(f"{pack.name} is not house rules.", "Name a rulebook with -r.")
     covered = [find_game(book) or book] if book else list(covered_by(packs, lookup.find))
-    books = [each for choice in covered for each in _books_of(choice)]
+    books = [each for choice in covered for each in books_of(choice)]
     # Each pack may load by itself, and yet not with this book or the other packs.
     if books:
         load_lazily([books[0], *packs])
@@ -46,7 +46,3 @@ def fixed_terms(given: HeaderOverrides, root: Path) -> FixedTerms | None:
         titles=[heading.title for heading in headings],
         books=list(dict.fromkeys(name_from(root, each) for each in books)),
     )
-
-
-def _books_of(covered: Game | Reference) -> list[Reference]:
-    return [covered.book(name) for name in covered.books] if isinstance(covered, Game) else [covered]

@@ -35,6 +35,7 @@ _RUNTIME_NOTICE = (
     "== Pyodide ==\n\nMozilla Public License 2.0. Its source is at https://github.com/pyodide/pyodide.\n"
     "It includes Python, whose licence is at https://docs.python.org/3/license.html."
 )
+_EMPTY_ZIP = b"PK\5\6" + bytes(18)
 # Listing the games reads these files of each.
 _GAME_LISTING = (Path(INDEX).as_posix(), Path(ORIGIN).as_posix())
 # A smaller file of the cache is not worth a request of its own.
@@ -51,7 +52,7 @@ def write_site(
 ) -> SiteIndex:
     """`runtime` and `solver` are the folders of the npm packages `pyodide` and `or-tools-wasm`.
 
-    `out` should be empty. Raises `RulebookError` if a book does not load.
+    Files in `out` that the site does not have are left there. Raises `RulebookError` if a book does not load.
     """
     assets, built = Assets(), _read_folder(package_folder("apps.workbench") / "static")
     if solver:
@@ -95,7 +96,7 @@ def _top_files(site: SiteIndex, built: Mapping[str, bytes]) -> dict[str, bytes]:
 def _runtime_files(runtime: Path) -> dict[str, bytes]:
     """The standard library is among the archives, and no package is ever loaded, so those two are empty."""
     lock = {"info": json.loads((runtime / "pyodide-lock.json").read_bytes())["info"], "packages": {}}
-    emptied = {"pyodide-lock.json": _json(lock).encode(), "python_stdlib.zip": b"PK\5\6" + bytes(18)}
+    emptied = {"pyodide-lock.json": _json(lock).encode(), "python_stdlib.zip": _EMPTY_ZIP}
     return {name: (runtime / source).read_bytes() for name, source in _RUNTIME_FILES.items()} | emptied
 
 

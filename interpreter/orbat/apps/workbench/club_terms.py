@@ -8,7 +8,7 @@ from orbat.apps.workbench.folder import BUNDLED
 from orbat.apps.workbench.rulebooks import FolderRulebooks
 from orbat.base.problems import RulebookError
 from orbat.rewrite.headers import header_value
-from orbat.workspace.games import Game
+from orbat.workspace.games import books_of
 from orbat.workspace.lookup import Reference, name_from
 from orbat.workspace.named_rules import covered_by
 
@@ -32,7 +32,7 @@ def usual_pack(text: str, rulebooks: FolderRulebooks) -> str:
     """The club's own pack for the book that the roster names. Empty unless it has exactly one."""
     folder, root = rulebooks.folder, str(rulebooks.folder.root)
     variants = (path for path, file in folder.published.items() if file.kind == "variant")
-    packs = [Reference(f"./{path}", root, root) for path in variants if not path.startswith(BUNDLED)]
+    packs = [folder.reference(f"./{path}") for path in variants if not path.startswith(BUNDLED)]
     with suppress(RulebookError):
         if packs and (book := rulebooks.books_for(text, root)[0]):
             place = rulebooks.find(book).source.place
@@ -43,8 +43,5 @@ def usual_pack(text: str, rulebooks: FolderRulebooks) -> str:
 
 def _books_covered(pack: Reference, rulebooks: FolderRulebooks) -> set[str]:
     """Their places."""
-    places = set()
-    for covered in covered_by([pack], rulebooks.find):
-        files = covered.files.values() if isinstance(covered, Game) else [rulebooks.find(covered)]
-        places |= {file.source.place for file in files}
-    return places
+    books = (book for covered in covered_by([pack], rulebooks.find) for book in books_of(covered))
+    return {rulebooks.find(book).source.place for book in books}

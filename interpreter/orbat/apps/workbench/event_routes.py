@@ -164,6 +164,7 @@ class EventRoutes:
 
         fixed = self._folder.terms
         if fixed and fixed.variants is not None:
+            # A record has room for one pack. The lists are checked under all of the site's.
             pack = from_event(fixed.variants[-1]) if fixed.variants else "none"
             terms = evolve(terms, game=from_event(fixed.rulebook or ""), pack=pack)
         return evolve(terms, points=points_in(fixed.points)) if fixed and fixed.points else terms

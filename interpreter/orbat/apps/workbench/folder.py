@@ -36,7 +36,7 @@ from orbat.workspace.events.folder import LISTS
 from orbat.workspace.files import read_bytes, replacing
 from orbat.workspace.headings import heading_of
 from orbat.workspace.installed_games import installed_game
-from orbat.workspace.lookup import SUFFIX, bundled, package_folder
+from orbat.workspace.lookup import SUFFIX, Reference, bundled, package_folder
 
 BUNDLED = "bundled:"
 FETCHED = "game:"
@@ -144,6 +144,10 @@ class Folder:
     def is_own(self, place: str) -> bool:
         """Whether a file or a draft there is the player's."""
         return self.holds(place) and self.path_of(place) not in self.published
+
+    def reference(self, name: str) -> Reference:
+        """What the name stands for in a header at the top of the folder."""
+        return Reference(name, str(self.root), str(self.root))
 
     def place_of(self, path: str) -> str:
         return os.path.realpath(self.locate(path))

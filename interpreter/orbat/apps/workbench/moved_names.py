@@ -1,5 +1,6 @@
 """Makes armies, rules and events go on naming the same rules when a file or a game gets another name."""
 
+import json
 import posixpath
 import re
 from collections.abc import Callable, Mapping
@@ -12,7 +13,7 @@ from orbat.base.spans import Source
 from orbat.compiler.syntax.tokens import STRING, unquoted
 from orbat.formats.text import UnreadableError, decoded
 from orbat.rewrite.headers import with_header
-from orbat.roster.header import books_named, names_in
+from orbat.roster.header import books_named
 from orbat.workspace.event_files import EVENT_FILE
 from orbat.workspace.events.record import parse_record, record_text
 from orbat.workspace.headings import heading_of
@@ -41,7 +42,7 @@ def text_after(moves: Moves, path: str, text: str) -> str:
         return _name_after(moves, posixpath.dirname(path), name)
 
     if path.endswith(SUFFIX):
-        return _with_file_names(text, renamed)
+        return with_file_names(text, renamed)
     if posixpath.basename(path) == EVENT_FILE:
         return _with_event_names(text, renamed)
     return with_header_names(text, renamed)
@@ -69,14 +70,15 @@ def _name_after(moves: Moves, home: str, name: str) -> str:
     return name
 
 
-def _with_file_names(text: str, renamed: _Renamer) -> str:
+def with_file_names(text: str, renamed: _Renamer) -> str:
+    """The rules with another name for each file after `use`, `from` and `of`, even if they do not parse."""
     bases = heading_of(Source("", text)).bases
 
     def replaced(found: re.Match[str]) -> str:
         word, gap, string = found.groups()
         is_file = word in ("use", "from") or (word and unquoted(string) in bases)
         if is_file and (name := renamed(unquoted(string))) != unquoted(string):
-            return f'{word}{gap}"{name}"'
+            return word + gap + json.dumps(name, ensure_ascii=False)
         return found[0]
 
     return _STRING_AFTER.sub(replaced, text)
@@ -84,11 +86,6 @@ def _with_file_names(text: str, renamed: _Renamer) -> str:
 
 def _with_event_names(text: str, renamed: _Renamer) -> str:
     record = parse_record(text, EVENT_FILE)
-    old, packs = record.terms, names_in(record.terms.pack)
-    new_packs = list(map(renamed, packs))
-    record.terms = evolve(
-        old,
-        game=old.game and renamed(old.game),
-        pack=old.pack if new_packs == packs else ", ".join(new_packs),
-    )
+    old = record.terms
+    record.terms = evolve(old, game=old.game and renamed(old.game), pack=old.pack and renamed(old.pack))
     return text if record.terms == old else record_text(record)

@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import count
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from orbat.apps.workbench.requests import RequestError, too_large
 from orbat.base import limits
 from orbat.formats.archives import ByteBudget, file_names, is_zip, unpack
 from orbat.workspace.events.folder import LISTS
-from orbat.workspace.files import replacing
+from orbat.workspace.files import numbered, replacing
 from orbat.workspace.lookup import SUFFIX
 
 # The page's name for a backup starts so. One that was unpacked and zipped again is in a folder of that name.
@@ -98,9 +97,10 @@ def _is_good_name(folder: Folder, path: str) -> bool:
     return True
 
 
-def _spare_names(item: str, is_folder: bool, others: Mapping[str, _Files]) -> Iterator[str]:
+def _spare_names(item: str, is_folder: bool, items: Mapping[str, _Files]) -> Iterator[str]:
+    """None is that of anything in the backup, the item itself included."""
     stem, suffix = (item, "") if is_folder else os.path.splitext(item)
-    return (name for number in count(2) if (name := f"{stem}-{number}{suffix}") not in others)
+    return (name + suffix for name in numbered(stem) if name + suffix not in items)
 
 
 def _placed(item: str, files: _Files, moves: Mapping[str, str]) -> _Files:

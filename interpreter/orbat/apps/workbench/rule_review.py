@@ -27,8 +27,7 @@ class RuleReview:
 
     def __init__(self, request: LintRequest, rulebooks: FolderRulebooks, roster: str, home: str) -> None:
         self._request, self._rulebooks, self._roster, self._home = request, rulebooks, roster, home
-        self._root = str(rulebooks.folder.root)
-        self._file = Reference(request.file, self._root, self._root)
+        self._file = rulebooks.folder.reference(request.file)
         self._place = os.path.realpath(rulebooks.folder.root / request.file)
         self._stack = rulebooks.references(roster, home)
 

@@ -26,7 +26,7 @@ from orbat.model.ruleset import Ruleset
 from orbat.roster.header import number_in
 from orbat.workspace import lookup
 from orbat.workspace.game_checker import GameChecker, not_imported, undecided
-from orbat.workspace.games import find_game
+from orbat.workspace.games import books_of, find_game
 from orbat.workspace.headings import heading_of
 from orbat.workspace.imported_folders import INDEX, is_imported_folder
 from orbat.workspace.installed_games import installed_name
@@ -114,7 +114,7 @@ class FolderRulebooks(RulebookStore):
         with suppress(RulebookError):
             if not terms.books:
                 return bool(game) or heading_of(self.find(rulebook).source).word == "rulebook"
-            books = map(game.book, game.books) if game else [rulebook]
+            books = books_of(game or rulebook)
             return all(lookup.name_from(self.folder.root, book) in terms.books for book in books)
         return False
 
@@ -174,7 +174,7 @@ class FolderRulebooks(RulebookStore):
         return ""
 
     def _chosen_file(self, name: str) -> Reference:
-        return Reference(printable(name), str(self.folder.root), str(self.folder.root))
+        return self.folder.reference(printable(name))
 
     def _chosen_book(self, name: str) -> Reference:
         """The name may be that of an imported game's folder, which stands for all its books."""

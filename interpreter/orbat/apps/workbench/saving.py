@@ -77,7 +77,7 @@ class CompareReply:
 def files_used(rulebooks: FolderRulebooks, text: str, home: str, file: str | None) -> UsesReply:
     places = set(roster_files(rulebooks, text, home, rulebooks.check(text, home)))
     if file:
-        places |= set(_reached(rulebooks, [_by_path(rulebooks, file)]))
+        places |= set(_reached(rulebooks, [rulebooks.folder.reference(file)]))
     return UsesReply(sorted(map(rulebooks.folder.path_of, places)))
 
 
@@ -116,7 +116,7 @@ def plan_rules_rename(rulebooks: FolderRulebooks, text: str, home: str, file: st
     if old == new:
         return RenameReply(text, [], False)
     renamed = _with_names(rulebooks, text, home, {old: new}, home)
-    rulebooks.drafts = {**rulebooks.drafts, new: rulebooks.find(_by_path(rulebooks, file)).source.text}
+    rulebooks.drafts = {**rulebooks.drafts, new: rulebooks.find(rulebooks.folder.reference(file)).source.text}
     is_needed = old in roster_files(rulebooks, renamed, home, rulebooks.check(renamed, home))
     return RenameReply(text if is_needed else renamed, [], is_needed)
 
@@ -134,18 +134,13 @@ def compare_with_file(folder: Folder, path: str, text: str) -> CompareReply:
     )
 
 
-def _by_path(rulebooks: FolderRulebooks, path: str) -> Reference:
-    root = str(rulebooks.folder.root)
-    return Reference(path, root, root)
-
-
 def roster_files(rulebooks: FolderRulebooks, text: str, home: str, outcome: Outcome) -> dict[str, Source]:
     """The header's files count even if they do not load, and an imported book even if it is not named."""
     book, variants = books_named(text)
     references = [Reference(name, home, home) for name in filter(None, (book, *variants))]
     for symbol in outcome.engine.ruleset.books if outcome.engine else ():
         if rulebooks.folder.holds(place := symbol.span.source.place):
-            references.append(_by_path(rulebooks, rulebooks.folder.path_of(place)))
+            references.append(rulebooks.folder.reference(rulebooks.folder.path_of(place)))
     return _reached(rulebooks, references)
 
 
@@ -183,7 +178,7 @@ def _needs_copy(rulebooks: FolderRulebooks, source: Source, target: str) -> bool
     path = rulebooks.folder.path_of(target)
     if target not in rulebooks.drafts and not os.path.lexists(target):
         return True
-    if rulebooks.find(_by_path(rulebooks, path)).source.text != source.text:
+    if rulebooks.find(rulebooks.folder.reference(path)).source.text != source.text:
         message = (
             f"The roster uses {source.name}, but in that folder it would get {path}, which is different."
         )

@@ -5,9 +5,8 @@ kept, they get new names, under which they can replace or hide nothing.
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -30,6 +29,7 @@ from orbat.check.outcome import Outcome
 from orbat.formats.detect import is_app_file
 from orbat.rewrite.headers import header_value, with_header
 from orbat.roster.header import books_named
+from orbat.workspace.files import numbered
 from orbat.workspace.installed_games import plain_name
 from orbat.workspace.lookup import SUFFIX, book_name
 
@@ -146,11 +146,8 @@ class LinkRoutes:
                 text, files = self._under_club(rulebooks, army.roster), {}
             text = with_fixed_terms(text, rulebooks, self._top)
             stem = _stem(header_value(text, "army")) or "shared-army"
-            path = next(
-                path
-                for path in (f"{stem}{number}{ROSTER}" for number in _numbers())
-                if self._may_write({path: text}, request.drafts)
-            )
+            paths = (name + ROSTER for name in numbered(stem))
+            path = next(path for path in paths if self._may_write({path: text}, request.drafts))
             for each, content in (files | {path: text}).items():
                 if not self._folder.locate(each).exists():
                     self._folder.save(each, content, None)
@@ -201,8 +198,8 @@ class LinkRoutes:
         used = [each.place for each in _files_used(rulebooks, army.roster, self._top, before)]
         paths = {place: in_link[place] for place in used if place in in_link}
         stems = _distinct_stems(paths)
-        for number in _numbers():
-            new_paths = {place: f"{FROM_LINK}{stem}{number}{SUFFIX}" for place, stem in stems.items()}
+        for ending in numbered(""):
+            new_paths = {place: f"{FROM_LINK}{stem}{ending}{SUFFIX}" for place, stem in stems.items()}
             files = {
                 new_paths[place]: rules_at_top(rulebooks, path, new_paths) for place, path in paths.items()
             }
@@ -237,12 +234,6 @@ def _files_used(rulebooks: FolderRulebooks, text: str, home: str, outcome: Outco
     return rulebooks.files_loaded(outcome) or list(roster_files(rulebooks, text, home, outcome).values())
 
 
-def _numbers() -> Iterator[str]:
-    """What is put after a name until it is free."""
-    yield ""
-    yield from (f"-{number}" for number in count(2))
-
-
 def _stem(words: str) -> str:
     return plain_name(words).removeprefix(FROM_LINK)[:_MAX_STEM].rstrip("-")
 
@@ -251,5 +242,5 @@ def _distinct_stems(paths: dict[str, str]) -> dict[str, str]:
     stems: dict[str, str] = {}
     for place, path in paths.items():
         stem = _stem(PurePosixPath(path).stem) or "rules"
-        stems[place] = next(stem + each for each in _numbers() if stem + each not in stems.values())
+        stems[place] = next(each for each in numbered(stem) if each not in stems.values())
     return stems

@@ -18,7 +18,7 @@ from orbat.formats.roster_text import roster_text
 from orbat.formats.text import UnreadableError
 from orbat.workspace.event_files import EVENT_FILE, RosterFiles, find_rosters, is_report
 from orbat.workspace.events.record import EventRecord, ListVersion, Player, parse_record, record_text
-from orbat.workspace.files import read_bytes, read_text, replacing
+from orbat.workspace.files import numbered, read_bytes, read_text, replacing
 from orbat.workspace.installed_games import plain_name
 
 LISTS = "lists"
@@ -40,7 +40,7 @@ def stem_of(file: str) -> str:
 def create_event(parent: Path, record: EventRecord) -> Path:
     """Returns the new folder. Its ending keeps it apart from games, and from names that Windows reserves."""
     stem = f"{plain_name(record.name)[:_LONGEST_STEM]}-event".strip("-").replace("event-event", "event")
-    folder = parent / next(name for name in _numbered(stem, "-") if not os.path.lexists(parent / name))
+    folder = parent / next(name for name in numbered(stem) if not os.path.lexists(parent / name))
     (folder / LISTS).mkdir(parents=True)
     _write_record(folder, record)
     return folder
@@ -85,7 +85,7 @@ class EventFolder:
 
     def unused_name(self, name: str) -> str:
         taken = {fold(each.name) for each in self.record.players}
-        return next(each for each in _numbered(name, " ") if fold(each) not in taken)
+        return next(each for each in numbered(name, " ") if fold(each) not in taken)
 
     def notes(self) -> Iterator[str]:
         """Names each file that looks like a list, or stands among the lists, but is not checked."""
@@ -143,11 +143,6 @@ class EventFolder:
 
     def _file_at(self, place: str) -> str:
         return printable(place.removeprefix(f"{self._lists}{os.sep}").replace(os.sep, "/"))
-
-
-def _numbered(name: str, separator: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name}{separator}{number}" for number in count(2))
 
 
 def _write_record(folder: Path, record: EventRecord) -> None:
