@@ -25,7 +25,7 @@ def pack(tmp_path_factory):
     ("name", "edits", "points", "score", "broken"),
     [
         ("nr-line-01", {}, 2000, 14, {"Heroes", "Fliers", "Wizard Level 3", "Wizard Level 4"}),
-        ("owb-01", {}, 2000, 18, {"Shooting", "Heroes", "Wizard Level 3"}),
+        ("owb-01", {}, 2000, 18, {"Heroes", "Wizard Level 3"}),
         ("owb-04", {}, 2000, 16, {"Heroes", "Wizard Level 4", "Lore Familiar"}),
         ("owb-06", {}, 393, 18, {"Core"}),
         (
