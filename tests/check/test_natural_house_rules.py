@@ -114,6 +114,7 @@ def test_a_line_with_two_meanings_gets_a_line_for_each(line, written, strict, le
     [
         ("amend each Monsters\n  limit 1", "the kind Monster?"),
         ("amend Core\n  limit 1", "`each unit in Core:`"),
+        ("kind Elite in Rare\namend Ogre\n  is Elite", "under `amend Ogre`"),
         ("ban Wyrm in Lord", "`may not take Wyrm` under `amend Lord`"),
     ],
 )

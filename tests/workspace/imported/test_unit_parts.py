@@ -131,3 +131,11 @@ def test_a_namesake_in_another_book_does_not_excuse_a_line_that_changes_nothing(
     report = orbat.load(path).check("Rulebook: north\nPoints: 1000\nRiders: 2 Rider").to_dict()
     assert report["verdict"] == "undecided"
     assert said in report["findings"][0]["message"]
+
+
+def test_an_option_of_another_entry_is_required_with_a_rule(pack, check):
+    with pytest.raises(orbat.RulebookError) as caught:
+        orbat.load(pack("army\n  must take Adept"))
+    line = 'rule "Required": army has Adept'
+    assert f"`{line}`" in caught.value.diagnostics[0].hint
+    assert [check(line, each)["verdict"] for each in ("Mage", "Mage: Adept")] == ["illegal", "legal"]

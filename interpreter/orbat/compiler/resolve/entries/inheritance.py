@@ -351,7 +351,9 @@ def _merge_kinds(by_kind: list[list[_Tier[C]]], entry: Symbol, problems: Problem
             what = _what_it_sets(other[0])
             message = f"Two kinds of {entry.name} are equally near, and disagree about {what}."
             related = [("one says", first[0].span), ("the other says", other[0].span)]
-            problems.error("clash", entry.span, message, f"Settle it in the block of {entry.name}.", related)
+            name = entry.in_any_size.name
+            hint = f"Indent the line that you mean under {name}, or under `amend {name}`."
+            problems.error("clash", entry.span, message, hint, related)
     return [*([conditional] if conditional else []), *((clause,) for clause in first)]
 
 

@@ -152,6 +152,8 @@ class NameScope:
         if not nearest and (owner := next(iter(by_owner), None)):
             message = f"{name.text} is declared inside {owner.name}, which alone can use it."
             hint = "Move it to the top of the file to share it."
+            if owner.span.source.imported and not name.span.source.imported:
+                hint = f'A rule can name it anywhere, as in `rule "Required": army has {name.span.text}`.'
             self._problems.error("unknown-name", name.span, message, hint)
             return None
         in_this_book = [each for each in nearest if each.span.source in self._visible]

@@ -230,6 +230,7 @@ def _names_one_rule(
         return True
     if count > 1:
         hint = 'Say which with `from "book"` after the name, or make the change under `amend` or `army`.'
+        hint += " To be stricter than all of them, add a rule with a new name."
         spans = sorted((rule.span for rule in named), key=lambda span: (span.source.name, span.start))
         related = [("it could be this", span) for span in spans]
         env.error(name.span, f"{count} rules are called {name.span.text}.", hint, "ambiguous", related)

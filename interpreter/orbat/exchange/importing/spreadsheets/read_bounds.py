@@ -214,9 +214,10 @@ def _bounds(entry: SheetEntry, columns: list[_Column], meaning: _Meaning) -> _Bo
     for column in (each for each in columns if each.meaning == meaning):
         found = _RANGE.fullmatch(_cell(entry, column))
         if not found or (column.side and found["high"]) or (column.side == "maximum" and found["open"]):
+            form = "one number" if column.side else "a number or a range, such as 10, 10+ or 10 to 20"
             raise _UnclearError(
                 f"The spreadsheet's {column.stat} is `{entry.texts[column.stat]}`. "
-                f"Write it as {'10' if column.side else '10, 10+ or 10 to 20'}, and import it again."
+                f"Write it as {form}, and import it again."
             )
         low = int(found["low"])
         # An army's `2` is a maximum, but a unit's `10` is its size.
