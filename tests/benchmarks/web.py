@@ -22,7 +22,7 @@ KEYS = 5
 OLD_WORLD_BOOK = "old-world/the-empire-of-man"
 
 # Timed inside the page, until the frame that has the new total has been drawn.
-_CLICK = """target => new Promise(done => {
+CLICK = """target => new Promise(done => {
   const score = document.querySelector(".score"), before = score.textContent, start = performance.now();
   const watch = new MutationObserver(() => {
     if (score.textContent === before) return;
@@ -103,7 +103,7 @@ def clicks(board, browser, served, label, text, unit, option):
         times = []
         for action, target in targets.items():
             rounds = CLICKS if action.startswith("ticking") else CLICKS // 4
-            seconds = statistics.median(target.evaluate(_CLICK) for _ in range(rounds))
+            seconds = statistics.median(target.evaluate(CLICK) for _ in range(rounds))
             board.ratio(f"{label}: {action}, against a tenth of a second", seconds, CLICK_SECONDS, at_most=1)
             times.append(seconds)
     return max(times)
