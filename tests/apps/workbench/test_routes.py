@@ -336,10 +336,10 @@ def test_without_the_solver_the_page_is_told_what_to_install(ask, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_routes_need_no_server_and_no_solver():
+def test_the_routes_start_without_the_server_the_solver_the_compiler_or_jinja():
     code = (
         "import sys, orbat.apps.workbench.routes; "
-        "print({'starlette', 'uvicorn', 'ortools'} & set(sys.modules))"
+        "print({'starlette', 'uvicorn', 'ortools', 'lark', 'jinja2'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 

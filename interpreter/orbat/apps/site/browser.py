@@ -22,6 +22,9 @@ _SEARCH_SECONDS = 30
 # The workbench imports these only when it comes to them, but most visits do.
 _USUAL_MODULES = (
     "encodings.unicode_escape",
+    "orbat.apps.workbench.rule_review",
+    "orbat.exchange.event.html_report",
+    "orbat.exchange.print.render",
     "orbat.roster.layouts.recognition",
     "orbat.roster.placing.read_army",
     "orbat.rulebooks",

@@ -19,7 +19,6 @@ from orbat.apps.workbench.requests import RequestError, SentFile, checked_text, 
 from orbat.base import limits
 from orbat.base.text import fold, printable
 from orbat.exchange.event.csv_report import format_csv
-from orbat.exchange.event.html_report import format_html
 from orbat.exchange.event.messages import message_for
 from orbat.exchange.event.players import event_table
 from orbat.workspace.event_files import EVENT_FILE
@@ -135,6 +134,9 @@ class EventRoutes:
             return player_view(event, _player_in(event, request.player), self._checks(event).checker)
 
     def _export(self, request: types.ExportRequest) -> TextReply:
+        # Imported here, because jinja2 is slow to import.
+        from orbat.exchange.event.html_report import format_html
+
         with self._reading(request.event) as event:
             checks, players = self._checks(event), event.players
             results = [checks.result(event, player) for player in players]

@@ -27,7 +27,6 @@ from orbat.base import limits
 from orbat.base.optional_packages import how_to_install, is_installed
 from orbat.check.explain import explain
 from orbat.exchange.print.forum import as_text
-from orbat.exchange.print.render import as_html
 from orbat.exchange.print.roster_sheet import roster_sheet
 from orbat.exchange.print.saved_roster import as_saved_roster
 from orbat.formats.detect import is_app_file
@@ -92,6 +91,9 @@ class RosterRoutes:
             return replies.TextReply(start_roster(request, rulebooks))
 
     def _print(self, request: requests.PrintRequest) -> replies.TextReply:
+        # Imported here, because jinja2 is slow to import.
+        from orbat.exchange.print.render import as_html
+
         text, home = roster_in(request), self._folder.home_of(request.path)
         with self._jobs.rulebooks("check", request) as rulebooks:
             outcome = rulebooks.check(text, home, overrides_in(request))

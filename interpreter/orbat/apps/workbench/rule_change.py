@@ -24,9 +24,7 @@ from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.ruleset import ResolvedEntry, Ruleset
 from orbat.model.symbols import Symbol
-from orbat.tools.diff.counterparts import Signatures
-from orbat.tools.diff.scope import SameDeclarations
-from orbat.workspace.lookup import SUFFIX, Reference, book_name
+from orbat.workspace.lookup import SUFFIX, book_name
 
 _CODES = ("rule", "advice", "limit", "offer", "not-offered", "swap", "some-models")
 _GONE = "The roster has changed since that was shown. Please try again."
@@ -192,7 +190,7 @@ class _RuleChange:
             )
             kind = max(above, key=lambda each: each.span.start, default=None)
             return [own, (kind, False)] if kind else [own]
-        books = [Reference(name, self._root, self._root) for name in self._names()]
+        books = list(map(self._rulebooks.folder.reference, self._names()))
         labels = {identity(each): each for each in (holder.symbol, *holder.kinds)}
         for block in self._rulebooks.file_loader.resolve(books, is_lazy=True).blocks:
             has_it = any(_is_same_place(each.span, span) for each in clauses.with_blocks(block.clauses))
@@ -257,6 +255,10 @@ class _RuleChange:
                 return True
             if model.has_usual(copy.clause.minimum, copy.clause.maximum):
                 return False
+        # Imported here, so that a first verdict does not wait for the compiler.
+        from orbat.tools.diff.counterparts import Signatures
+        from orbat.tools.diff.scope import SameDeclarations
+
         signature = Signatures(SameDeclarations()).of
         return signature(copy.clause) == signature(self._found.clause)
 

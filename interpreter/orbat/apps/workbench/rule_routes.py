@@ -8,7 +8,6 @@ from orbat.apps.workbench.folder import Folder
 from orbat.apps.workbench.job_rulebooks import JobRulebooks
 from orbat.apps.workbench.requests import RequestError, roster_in
 from orbat.apps.workbench.rule_change import ChangeReply, ChangeRequest, change_rule
-from orbat.apps.workbench.rule_review import RuleReview
 from orbat.workspace.lookup import SUFFIX
 
 
@@ -18,6 +17,9 @@ class RuleRoutes:
         self.routes: dict[str, Callable[[Any], object]] = {"lint": self._lint, "change": self._change}
 
     def _lint(self, request: requests.LintRequest) -> replies.LintReply:
+        # Imported here, so that a first verdict does not wait for the compiler.
+        from orbat.apps.workbench.rule_review import RuleReview
+
         self._folder.ensure_rules_are_free()
         roster = roster_in(request)
         if self._folder.locate(request.file).suffix != SUFFIX:
