@@ -21,7 +21,7 @@ class WorkerCaller:
         assert page.evaluate(_START) == {"kind": "started"}
 
     def __call__(self, route, status=200, **fields):
-        request = {"kind": "request", "route": route, "body": json.dumps(fields), "cancelled": None}
+        request = {"kind": "request", "route": route, "body": json.dumps(fields)}
         answer = self.page.evaluate("sent => askWorker({ ...sent, changes: new Map() })", request)["answer"]
         assert answer["status"] == status, answer
         return json.loads(answer["text"])

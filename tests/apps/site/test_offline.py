@@ -95,8 +95,6 @@ def test_one_visit_is_enough_to_go_on_offline(browser, host, old):
         assert {each["errorId"] for each in errors} <= {"in-incognito"}
 
         host.stop()
-        # As in WebKit on Linux.
-        player.page.add_init_script("delete window.SharedArrayBuffer")
         player.page.reload()
         player.click("Units")
         player.add("Levy")
@@ -104,7 +102,6 @@ def test_one_visit_is_enough_to_go_on_offline(browser, host, old):
         player.click("Print")
         expect(player.page.frame_locator("iframe").locator("body")).to_contain_text("Levy")
         player.click("Close")
-        assert player.page.evaluate("crossOriginIsolated")
         paste(player, levies("Raid", "south", 100))
         expect(player.page.get_by_role("alert")).to_contain_text("not on this device yet")
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import threading
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
@@ -41,17 +40,6 @@ def import_usual_modules() -> None:
         import_module(name)
 
 
-class _Cancellation(threading.Event):
-    """A worker gets no message while Python runs, so it has to be asked."""
-
-    def __init__(self, is_cancelled: Callable[[], bool]) -> None:
-        super().__init__()
-        self._is_cancelled = is_cancelled
-
-    def is_set(self) -> bool:
-        return self._is_cancelled()
-
-
 class SiteWorkbench:
     """`on_progress` is given a job's name, its step and how many percent of that are done.
 
@@ -73,7 +61,7 @@ class SiteWorkbench:
         search = SearchControl(_SEARCH_SECONDS, solver=lambda *messages: bytes(solve(*messages)))
         self._workbench = Workbench(index.FOLDER, settings.published, report, search, settings.terms)
 
-    def answer(self, route: str, body: str, is_cancelled: Callable[[], bool]) -> str:
+    def answer(self, route: str, body: str) -> str:
         """The status, a space, and the reply's JSON."""
-        status, reply = self._workbench.answer(route, body.encode(), _Cancellation(is_cancelled))
+        status, reply = self._workbench.answer(route, body.encode())
         return f"{status} {json.dumps(reply, separators=(',', ':'))}"

@@ -21,14 +21,7 @@ export type ToServiceWorker = "site" | "activate";
 export type ToWorker =
   /** `base` is the address that the site's URLs are relative to. */
   | { kind: "start"; site: SiteIndex; base: string }
-  /** The page sets `cancelled[0]` to stop the request. Only an isolated page can share it. */
-  | {
-      kind: "request";
-      route: keyof Routes;
-      body: string;
-      changes: FileChanges;
-      cancelled: Int32Array | null;
-    };
+  | { kind: "request"; route: keyof Routes; body: string; changes: FileChanges };
 
 export type FromWorker =
   | { kind: "starting"; progress: ProgressReply }

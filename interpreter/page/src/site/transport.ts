@@ -6,7 +6,9 @@ import { type FromWorker, refusal, SOLVER_ROUTES, type ToWorker, type WorkerAnsw
 import { noteDownload } from "./offline/offline";
 import { changesBetween, type Files, withChanges, withStoredFiles } from "./storage/stored-files";
 
-const SLOW_ROUTES: (keyof Routes)[] = ["lint", "import", ...SOLVER_ROUTES];
+/** A busy worker gets no message, so only ending it stops a job. Any other job is over sooner than a new start. */
+const STOPPABLE_ROUTES: (keyof Routes)[] = ["import", ...SOLVER_ROUTES];
+const SLOW_ROUTES: (keyof Routes)[] = ["lint", ...STOPPABLE_ROUTES];
 /** The second worker is ended after this long without a job, to give the phone its memory back. */
 const IDLE_MS = 60_000;
 const STOPPED = "The job was stopped.";
@@ -83,19 +85,10 @@ export class PythonWorker {
   private async run(route: keyof Routes, body: string, files: Files, abort?: AbortSignal) {
     abort?.throwIfAborted();
     if (!this.worker) return refusal(500, STOPPED);
-    // WebKit on Linux lacks it even in an isolated page.
-    const canShare = crossOriginIsolated && typeof SharedArrayBuffer !== "undefined";
-    const cancelled = canShare ? new Int32Array(new SharedArrayBuffer(4)) : null;
-    const cancel = () => {
-      // The solver cannot look at the flag while it runs.
-      if (SOLVER_ROUTES.includes(route)) this.end();
-      else if (cancelled) Atomics.store(cancelled, 0, 1);
-      // Only ending the worker can stop it then. That is not worth it for a job that is soon over.
-      else if (route === "import") this.end();
-    };
+    const cancel = () => STOPPABLE_ROUTES.includes(route) && this.end();
     abort?.addEventListener("abort", cancel);
     const changes = changesBetween(this.files, files);
-    const answer = (await this.send({ kind: "request", route, body, changes, cancelled })) as WorkerAnswer;
+    const answer = (await this.send({ kind: "request", route, body, changes })) as WorkerAnswer;
     this.files = withChanges(files, answer.changes ?? new Map());
     abort?.removeEventListener("abort", cancel);
     return answer;

@@ -24,11 +24,9 @@ const MEDIA_TYPES: Record<string, string> = {
   webmanifest: "application/manifest+json",
 };
 
-/** With these the page is cross-origin isolated, and can stop a busy worker. No host has to send them. */
+/** Some hosts do not know all of these types, and a browser refuses a script that has the wrong one. */
 export const headersFor = (url: string): Record<string, string> => ({
   "Content-Type": MEDIA_TYPES[url.replace(/.*\./, "")] ?? "application/octet-stream",
-  "Cross-Origin-Embedder-Policy": "require-corp",
-  "Cross-Origin-Opener-Policy": "same-origin",
 });
 
 export const responseOf = (url: string, bytes: ArrayBuffer): Response =>

@@ -76,10 +76,7 @@ async function asset(url: string, request: Request): Promise<Response> {
 async function fetchAsset(url: string, request: Request): Promise<Response> {
   // Another tab may be on another version, and a page runs two to compare them.
   const listed = SITE.assets[url] ?? (await knownAssets())[url];
-  if (!listed) {
-    const response = await fetch(request);
-    return response.ok ? new Response(response.body, { headers: headersFor(url) }) : response;
-  }
+  if (!listed) return fetch(request);
   // The player watches this one arrive, so it is not held back until it is whole. The worker checks it.
   if (url === `${SITE.solver}cp-sat.bin`) return fetch(request);
   async function downloadAndKeep() {

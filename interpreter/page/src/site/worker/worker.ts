@@ -20,7 +20,7 @@ interface BrowserModule {
 }
 type OnProgress = (job: string, step: string, percent?: number) => void;
 interface SiteWorkbench {
-  answer(route: string, body: string, isCancelled: () => boolean): string;
+  answer(route: string, body: string): string;
   destroy(): void;
 }
 type Request = Extract<ToWorker, { kind: "request" }>;
@@ -44,10 +44,9 @@ async function start(site: SiteIndex, base: string): Promise<(request: Request) 
     );
   let workbench = open();
 
-  function answer({ route, body, cancelled }: Request): Answer {
-    const isCancelled = () => files.missing !== null || Boolean(cancelled && Atomics.load(cancelled, 0));
+  function answer({ route, body }: Request): Answer {
     try {
-      const reply = workbench.answer(route, body, isCancelled);
+      const reply = workbench.answer(route, body);
       if (!files.missing) return { status: Number(reply.slice(0, 3)), text: reply.slice(4) };
     } catch (error) {
       if (!files.missing) throw solver.failure ?? error;
