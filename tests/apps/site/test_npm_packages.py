@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import shutil
 import tarfile
 
 import pytest
@@ -30,13 +31,31 @@ TINY = Package(
 )
 
 
-@pytest.fixture(params=["npm_config_registry", "NPM_CONFIG_REGISTRY"])
-def registry(github, monkeypatch, request):
+@pytest.fixture
+def no_setting(monkeypatch):
     for name in ("npm_config_registry", "NPM_CONFIG_REGISTRY"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(params=["npm_config_registry", "NPM_CONFIG_REGISTRY"])
+def registry(github, no_setting, monkeypatch, request):
     monkeypatch.setenv(request.param, f"{github.url}/npm/")
     github.pages[ADDRESS] = 200, {}, ARCHIVE
     return github
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
+def test_npm_says_where_the_registry_is(github, no_setting, monkeypatch, tmp_path):
+    (tmp_path / "npmrc").write_text(f"registry={github.url}/npm/\nupdate-notifier=false\n")
+    monkeypatch.setenv("npm_config_userconfig", str(tmp_path / "npmrc"))
+    github.pages[ADDRESS] = 200, {}, ARCHIVE
+    assert (fetched(TINY, tmp_path) / "build/used.js").read_bytes() == b"used"
+
+
+def test_without_npm_the_message_says_what_to_install(github, no_setting, monkeypatch, tmp_path):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    with pytest.raises(UnreadableError, match=r"tiny 1\.0\.0, and npm is not installed"):
+        fetched(TINY, tmp_path)
 
 
 def test_it_is_fetched_once_and_only_the_used_files_are_kept(registry, tmp_path):

@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 import os
+import shutil
+import subprocess
 import tarfile
 from contextlib import suppress
 from io import BytesIO
@@ -19,7 +21,6 @@ from orbat.exchange.importing.published import download
 from orbat.formats.text import UnreadableError
 from orbat.workspace.files import replacing
 
-_PUBLIC_REGISTRY = "https://registry.npmjs.org"
 _MAX_BYTES = 200_000_000
 
 
@@ -87,17 +88,25 @@ def _missing_files(package: Package, folder: Path) -> list[str]:
     return [name for name in package.files if not (folder / name).is_file()]
 
 
-def _registry() -> str:
-    """npm reads the name of this setting in either case."""
-    chosen = (value for name, value in os.environ.items() if name.lower() == "npm_config_registry" and value)
-    return next(chosen, _PUBLIC_REGISTRY).rstrip("/")
+def _registry(package: Package) -> str:
+    """The one that npm would use. With the setting in the environment, in either case, npm is not needed."""
+    for name, value in os.environ.items():
+        if name.lower() == "npm_config_registry" and value:
+            return value
+    hint = "Install Node.js, which comes with npm. Or give the packages' folders with --runtime and --solver."
+    if not (npm := shutil.which("npm")):
+        raise UnreadableError(f"A site needs the npm package {package}, and npm is not installed.", hint)
+    asked = subprocess.run([npm, "config", "get", "registry"], capture_output=True, text=True)
+    if asked.returncode:
+        raise UnreadableError(f"{package} cannot be fetched, because `npm config get registry` fails.", hint)
+    return asked.stdout.strip()
 
 
 def _download(package: Package, progress: Progress) -> bytes:
     def report(step: Step) -> None:
         progress(step._replace(title=f"Downloading {package.name}"))
 
-    url = f"{_registry()}/{package.name}/-/{package.name}-{package.version}.tgz"
+    url = f"{_registry(package).rstrip('/')}/{package.name}/-/{package.name}-{package.version}.tgz"
     with download.opened(url, {}) as reply:
         archive = download.body(reply, str(package), _MAX_BYTES, report)
     if base64.b64encode(hashlib.sha512(archive).digest()).decode() != package.sha512:
