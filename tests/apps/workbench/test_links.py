@@ -104,6 +104,8 @@ def test_a_link_that_is_cut_or_changed_anywhere_is_refused():
             unpack(link[:at] + ("B" if link[at] == "A" else "A") + link[at + 1 :])
     for harmless in (f"<{link}>.", link.lower(), f"{link[:40]}\r\n> {link[40:70]}%0A{link[70:]}"):
         assert unpack(harmless) == sent
+    for after in (" See you on Friday", f"\n{link}", "?from=chat", "&from=chat"):
+        assert unpack(link + after) == sent
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,12 @@ Players keep links, so version 1 must always open. Any change to it needs a new 
 """
 
 import base64
+import binascii
 import hashlib
 import json
 import re
 import zlib
+from contextlib import suppress
 from typing import TypeGuard
 
 from attrs import asdict, frozen
@@ -19,6 +21,7 @@ _VERSION = "1"
 _FRAGMENT = re.compile(r"#army(?:=|%3D)([0-9]{1,4})\.(.*)", re.DOTALL | re.IGNORECASE)
 # What a mail or chat program may put into a long link or after it, such as a line break or a full stop.
 _NOT_CODE = re.compile(r"%[0-9A-F]{2}|[^0-9A-Z]")
+_END_OF_LINK = re.compile(r"[\s?&]")
 _FINGERPRINT = re.compile(r"[0-9a-f]{0,64}")
 _CHECKSUM_BYTES = 5
 _RAW_DEFLATE = -zlib.MAX_WBITS
@@ -65,7 +68,7 @@ def unpack(link: str) -> SharedArmy:
     if found[1] != _VERSION:
         raise RequestError(_NEWER, 422)
     try:
-        fields = json.loads(_inflated(_NOT_CODE.sub("", found[2].upper())))
+        fields = json.loads(_inflated(_packed_in(found[2].upper())))
     except (ValueError, RecursionError, zlib.error):
         raise _damaged() from None
     match fields:
@@ -74,11 +77,19 @@ def unpack(link: str) -> SharedArmy:
     raise _damaged()
 
 
-def _inflated(code: str) -> bytes:
-    content = base64.b32decode(code + "=" * (-len(code) % 8))
-    checksum, packed = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-    if checksum != _checksum(packed):
-        raise _damaged()
+def _packed_in(text: str) -> bytes:
+    """A link may have been broken into lines, or have words after it. The checksum tells which."""
+    for part in (text, _END_OF_LINK.split(text, maxsplit=1)[0]):
+        code = _NOT_CODE.sub("", part)
+        with suppress(binascii.Error):
+            content = base64.b32decode(code + "=" * (-len(code) % 8))
+            checksum, packed = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+            if checksum == _checksum(packed):
+                return packed
+    raise _damaged()
+
+
+def _inflated(packed: bytes) -> bytes:
     data = zlib.decompressobj(_RAW_DEFLATE).decompress(packed, limits.LINK_BYTES + 1)
     if len(data) > limits.LINK_BYTES:
         raise _too_large()
