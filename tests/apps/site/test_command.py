@@ -3,6 +3,7 @@
 import gzip
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,8 @@ def everything_in(site):
 @pytest.mark.slow
 def test_a_site_is_written_and_written_again(orbat_command, tmp_path, monkeypatch):
     monkeypatch.setattr(npm_packages, "cache_folder", lambda: PACKAGES)
+    # The path of the folder in which the books are compiled is private too.
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     marches.import_release(tmp_path / "marches")
     (tmp_path / "ours.orbat").write_text('variant "Ours" of "marches"\nban Cannon\n')
     (tmp_path / "mine.roster").write_text("Army: A secret plan\nLord\n")
@@ -51,6 +54,7 @@ def test_a_site_is_written_and_written_again(orbat_command, tmp_path, monkeypatc
         assert line in done.stdout
     published = everything_in(site)
     assert b"ban Cannon" in published
+    assert next((CHECKOUT / "rulebooks").rglob("*.roster")).read_bytes() not in published
     for private in ("A secret plan", tmp_path, CHECKOUT, Path.home() / ".cache", Path(os.__file__).parent):
         assert str(private).encode() not in published
 

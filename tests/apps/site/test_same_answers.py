@@ -51,6 +51,8 @@ def test_the_cases_of_the_bundled_books(browser, host, tmp_path):
     assert len(cases) > 200
     with phone(browser, host) as player:
         ask = WorkerCaller(player.page)
+        example = ask("read", path="bundled:nippon/rosters/spring-muster.roster")["text"]
+        assert ask("check", text=example)["verdict"] == "legal"
         for roster, arguments, _ in cases:
             in_site, by_command = both_reports(ask, tmp_path, roster, arguments)
             assert in_site == by_command, roster

@@ -2,13 +2,14 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
 
 from attrs import frozen
 
 from orbat.apps.site.index import PYTHON
+from orbat.apps.workbench.folder import BUNDLED, ROSTER, shipped
 from orbat.workspace.lookup import package_folder
 
 # All are pure Python, or work without their compiled parts, so they are copied from this installation.
@@ -28,7 +29,7 @@ _LIBRARIES = (
     "wcwidth",
 )
 _LIBRARY_SUFFIXES = (".py", ".lark")
-_ORBAT_SUFFIXES = (".py", ".lark", ".orbat", ".roster", ".toml")
+_ORBAT_SUFFIXES = (".py", ".lark", ".orbat", ".toml")
 _DATA_PACKAGES = ("grammar", "rulebooks", "stdlib")
 _OTHER_FRONT_ENDS = ("apps/cli/", "apps/lsp/", "apps/server/")
 
@@ -60,6 +61,12 @@ def python_files(runtime: Path) -> PythonFiles:
         groups = (files.asked[name] for name, modules in _FETCHED_WHEN_USED.items() if modules.match(path))
         next(groups, files.start)[f"{PYTHON}/{path}"] = content
     return files
+
+
+def example_lists(offered: Iterable[str]) -> dict[str, Path]:
+    """The bundled lists by place. Only those on offer go, since a clone may have its owner's among them."""
+    paths = (path for path in offered if path.endswith(ROSTER))
+    return {f"{PYTHON}/orbat/rulebooks/{path.removeprefix(BUNDLED)}": shipped()[path] for path in paths}
 
 
 def library_notices() -> Iterator[str]:

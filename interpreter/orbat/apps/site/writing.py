@@ -16,7 +16,7 @@ from orbat.apps.site.bytecode import NoBytecodeError, bytecode_of
 from orbat.apps.site.compiled_books import CompiledBooks, compile_books
 from orbat.apps.site.contents import Contents
 from orbat.apps.site.index import SiteIndex
-from orbat.apps.site.python_files import library_notices, python_files
+from orbat.apps.site.python_files import example_lists, library_notices, python_files
 from orbat.apps.site.solver_files import solver_files, solver_notice
 from orbat.base.progress import Progress, Step, unwatched
 from orbat.workspace.game_origin import ORIGIN
@@ -128,6 +128,7 @@ def _add_rules(assets: Assets, contents: Contents, compiled: CompiledBooks) -> s
     """
     places = {f"{index.FOLDER}/{path}": file for path, file in contents.files.items()}
     places |= {f"{index.GAMES}/{path}": file for path, file in contents.games.items()}
+    places |= example_lists(contents.bundled)
     game_index, tree_suffix = _GAME_LISTING[0], TREE.rpartition("{}")[2]
     games = [place.removesuffix(game_index) for place in places if place.endswith(f"/{game_index}")]
     start = {index.SETTINGS: _json(compiled.settings).encode()}
