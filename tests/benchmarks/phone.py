@@ -7,6 +7,7 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from harness import ORBAT, Scoreboard, run
@@ -72,11 +73,11 @@ def first_visit_and_return(browser, url, text):
 
 
 def clicks(browser, urls, text, unit, option):
-    """The time of a tick at each address, taken in turns."""
-    with browser.new_context(**PHONE) as context:
+    """The time of a tick at each address, taken in turns. Each has a window, since a hidden tab is slowed."""
+    with ExitStack() as contexts:
         boxes = []
         for url in urls:
-            paste(page := context.new_page(), url, text)
+            paste(page := contexts.enter_context(browser.new_context(**PHONE)).new_page(), url, text)
             page.get_by_role("listitem", name=unit, exact=True).first.locator(".title").click()
             boxes.append(page.get_by_role("checkbox", name=option).first)
         rounds = [[box.evaluate(CLICK) for box in boxes] for _ in range(CLICKS)]
@@ -98,7 +99,7 @@ def memory(board, browser, url, label, text):
                 peak = max(peak, *(private_megabytes(tab.read_text()) for tab in tabs if tab.exists()))
             return peak
 
-        ready = page.get_by_text("Ready to work offline")
+        ready = page.locator("body:has(.score .total)").get_by_text("Ready to work offline")
         board.megabytes(f"{label}: the tab, with an army open", peak_until(ready), at_most=400)
         page.get_by_role("button", name="Fix", exact=True).click()
         fixed = page.get_by_role("dialog").get_by_role("button", name="Make these changes")

@@ -12,8 +12,6 @@ pytestmark = pytest.mark.slow
 
 OVER_THE_LIMIT = "Rulebook: nippon\nPoints: 600\n\nDaimyo\n20 Samurai: Spear\n40 Samurai: Spear\n"
 NO_MEMORY = "export default async () => ({ _malloc: () => 0 })"
-# A worker that is idle for a minute is ended anyway.
-BEFORE_IDLE_MS = 40_000
 
 
 def open_army(player):
@@ -49,18 +47,16 @@ def test_a_player_fixes_an_army_and_then_fills_it_offline(browser, host, tmp_pat
         expect(dialog).to_contain_text(filled.summary)
 
 
-def test_without_isolation_fix_works_after_a_cancel_and_after_a_failure(browser, host, tmp_path):
+def test_without_a_service_worker_fix_works_after_a_cancel_and_after_a_failure(browser, host, tmp_path):
     host.publish(tmp_path, solver=True)
     with phone(browser, host, service_workers="block") as player:
         page, dialog = player.page, player.page.get_by_role("dialog")
         open_army(player)
-        assert not page.evaluate("crossOriginIsolated")
         # This download never ends.
         page.route("**/cp-sat.bin", lambda route: None, times=1)
-        with page.expect_worker() as started:
-            player.click("Fix")
+        player.click("Fix")
         expect(dialog).to_contain_text("Loading the solver")
-        with started.value.expect_event("close", timeout=BEFORE_IDLE_MS):
+        with page.workers[0].expect_event("close"):
             player.click("Cancel")
 
         page.route(

@@ -6,7 +6,7 @@ import { site } from "../api/site";
 import { copyText, NOT_COPIED } from "../clipboard";
 import { closeDialog, Dialog, ErrorMessage, Message, Progress, useReply } from "../components";
 import { baseName, download, files } from "../files/folder";
-import { slowLoading } from "../site/transport";
+import { solverLoading } from "../site/transport";
 import { currentRoster, openRoster, rosterRequest } from "../state/open-documents";
 import { latestBuild, rosterAfterEdits } from "../state/roster-sync";
 import { notify } from "../state/ui";
@@ -41,7 +41,7 @@ export function SolveDialog({ job }: { job: "fix" | "fill" }) {
       return notify("The roster has changed meanwhile. Try again.", true);
     openRoster.editor.replace(text);
   }
-  const loading = slowLoading.value;
+  const loading = solverLoading.value;
   return (
     <Dialog title={JOBS[job].title}>
       {!reply && (

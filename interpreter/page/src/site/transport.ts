@@ -2,21 +2,28 @@
 import { computed, signal } from "@preact/signals";
 import type { Answer, Transport } from "../api/client";
 import type { ProgressReply, Routes, SiteIndex } from "../api/types";
-import { type FromWorker, refusal, SOLVER_ROUTES, type ToWorker, type WorkerAnswer } from "./messages";
+import {
+  type FromWorker,
+  NOT_FETCHED,
+  refusal,
+  SOLVER_ROUTES,
+  type ToWorker,
+  type WorkerAnswer,
+} from "./messages";
 import { noteDownload } from "./offline/offline";
 import { changesBetween, type Files, withChanges, withStoredFiles } from "./storage/stored-files";
 
 /** A busy worker gets no message, so only ending it stops a job. Any other job is over sooner than a new start. */
 const STOPPABLE_ROUTES: (keyof Routes)[] = ["import", ...SOLVER_ROUTES];
-const SLOW_ROUTES: (keyof Routes)[] = ["lint", ...STOPPABLE_ROUTES];
+const SLOW_ROUTES: (keyof Routes)[] = ["lint", "import"];
 /** The second worker is ended after this long without a job, to give the phone its memory back. */
 const IDLE_MS = 60_000;
 const STOPPED = "The job was stopped.";
 
 /** What the first worker is waiting for, while it cannot answer a click. */
 export const loading = signal<ProgressReply | null>(null);
-/** What the second worker is waiting for, before it can begin a job. */
-export const slowLoading = signal<ProgressReply | null>(null);
+/** How much of the solver has come, while it is being fetched. */
+export const solverLoading = signal<ProgressReply | null>(null);
 
 /** Whether the first worker has started, and has nothing to do. */
 export const isPythonIdle = computed(() => quickTasks.value === 0);
@@ -91,6 +98,8 @@ export class PythonWorker {
     const answer = (await this.send({ kind: "request", route, body, changes })) as WorkerAnswer;
     this.files = withChanges(files, answer.changes ?? new Map());
     abort?.removeEventListener("abort", cancel);
+    // A worker never gives back the memory that the solver took.
+    if (SOLVER_ROUTES.includes(route) && answer.status !== NOT_FETCHED) this.end();
     return answer;
   }
 
@@ -102,8 +111,9 @@ export class PythonWorker {
   private receive(message: FromWorker): void {
     switch (message.kind) {
       case "starting":
-      case "loading-solver":
         return this.onLoading(message.progress);
+      case "loading-solver":
+        return void (solverLoading.value = message.progress);
       case "fetching":
         return this.onLoading(message.url ? { step: "Downloading the rules", percent: null } : null);
       case "downloaded":
@@ -126,7 +136,7 @@ export class PythonWorker {
 /** Python starts after `delayMs`, or with the first request if that comes sooner. */
 export function workerTransport(site: SiteIndex, delayMs: number): Transport {
   const quick = new PythonWorker(site, (progress) => (loading.value = progress));
-  const slow = new PythonWorker(site, (progress) => (slowLoading.value = progress));
+  const slow = new PythonWorker(site);
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
   const start = () => quick.start();
   void counted(delayMs ? new Promise((resolve) => setTimeout(resolve, delayMs)).then(start) : start());
@@ -136,6 +146,14 @@ export function workerTransport(site: SiteIndex, delayMs: number): Transport {
       // The worker that has the job is too busy to be asked.
       const progress = jobs.get(JSON.parse(body).job) ?? { step: "Starting", percent: null };
       return { status: 200, text: JSON.stringify(progress) };
+    }
+    if (SOLVER_ROUTES.includes(route)) {
+      // A phone has no room for the solver beside two Pythons. Its dialog covers the page, so no click waits.
+      if (slow.isIdle) slow.end();
+      return counted(quick.ask(route, body, abort)).finally(() => {
+        solverLoading.value = null;
+        void counted(start());
+      });
     }
     if (!SLOW_ROUTES.includes(route)) return counted(quick.ask(route, body, abort));
     return slow.ask(route, body, abort).finally(() => {

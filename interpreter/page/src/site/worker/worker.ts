@@ -60,11 +60,17 @@ async function start(site: SiteIndex, base: string): Promise<(request: Request) 
 
   const own = new OwnFiles(files);
   return async (request) => {
+    own.apply(request.changes);
     if (site.solver && SOLVER_ROUTES.includes(request.route)) {
-      await solver.load((progress) => tell({ kind: "loading-solver", progress }));
+      try {
+        await solver.load((progress) => tell({ kind: "loading-solver", progress }));
+      } catch (error) {
+        // The worker is still good, and with no network another might not start.
+        if (error instanceof DownloadError) return failure(error);
+        throw error;
+      }
       tell({ kind: "loading-solver", progress: null });
     }
-    own.apply(request.changes);
     return { ...answer(request), changes: own.takeChanges() };
   };
 }
