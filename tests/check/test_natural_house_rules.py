@@ -33,7 +33,10 @@ item Curse
 force Friends in Allies
   may take any number of Ogre
 army
-  may take any number of Guard, Guard as Core
+  may take any number of Guard, Guard as Core, Scout as Core
+kind Exotic in Rare
+unit Scout
+  cost 10 points per model
 """
 
 
@@ -49,6 +52,9 @@ def checked(lines, roster):
     ("lines", "roster", "exception"),
     [
         ("amend Guard\n  in Rare", "11 Guard as Core", "`Guard as Core`"),
+        ("amend Guard\n  in Rare when unit at least 11 models", "11 Guard as Core", "`Guard as Core`"),
+        ("amend Scout\n  charged to Rare", "11 Scout as Core", "`Scout as Core`"),
+        ("amend Scout\n  is Exotic", "11 Scout as Core", "`Scout as Core`"),
         ("amend Levy\n  profile Ld 5", "10 Levy", "`set Ld: 8`"),
     ],
 )
@@ -63,6 +69,10 @@ def test_an_offers_category_and_an_entrys_own_stat_are_exceptions(lines, roster,
     [
         ("amend Guard\n  in Rare", "10 Guard as Core"),
         ("amend Guard\n  in Rare\narmy\n  may take Guard as Core", "11 Guard as Core"),
+        ("amend Guard\n  in Rare when unit at least 12 models", "11 Guard as Core"),
+        ("amend Scout\n  in Rare when unit at least 12 models\n  no exceptions", "11 Scout as Core"),
+        ("Guard unlocks 1 Monsters", "Lord: Wyrm\n5 Guard"),
+        ("Guard unlocks 1 Monsters\nLevy unlocks 1 Monsters", "Lord: Wyrm\nLord: Wyrm\n5 Guard\n5 Levy"),
         ("amend Levy\n  profile Ld 6", "10 Levy"),
         ("amend Mob\n  profile Ld 5", "Mob: Flag"),
         ("amend Curse\n  cost -10 points", "Lord\nMob: Curse"),
@@ -75,8 +85,9 @@ def test_nothing_is_asked_where_the_answer_is_clear(lines, roster):
     assert (outcome.verdict, outcome.findings) == ("legal", ())
 
 
-def test_the_solver_follows_a_category_that_allows_no_exceptions():
-    rules = checker(BOOK, variant("amend Guard\n  in Rare\n  no exceptions")).ruleset
+@pytest.mark.parametrize("line", ["in Rare", "in Rare when unit at least 11 models"])
+def test_the_solver_follows_a_category_that_allows_no_exceptions(line):
+    rules = checker(BOOK, variant(f"amend Guard\n  {line}\n  no exceptions")).ruleset
     assert "10 Guard" in fix(rules, "Points: 1000\n11 Guard as Core\n", control=AMPLE_TIME).text
 
 
@@ -93,6 +104,8 @@ def test_the_solver_follows_a_category_that_allows_no_exceptions():
             "own Monsters",
             "Friends: Ogre",
         ),
+        ("Guard unlocks 1 {}", "Monsters", "Monster", "own Monsters", "Lord: Wyrm"),
+        ("Guard unlocks 1 {}", "Monsters", "Monster", "own Monsters", "Lord: Wyrm\nOgre\n5 Guard"),
         ("amend Guard\n  limit {}", "20", "20 models", "20 units", "21 Guard"),
         (
             'rule "R": Lord at most 20 points\namend Lord\n  cost {}',
@@ -121,3 +134,16 @@ def test_a_line_with_two_meanings_gets_a_line_for_each(line, written, strict, le
 def test_a_change_in_the_wrong_form_gets_the_right_one(lines, hint):
     [problem] = resolved(BOOK, variant(lines)).problems
     assert hint in problem.hint
+
+
+def test_an_unlock_for_a_category_is_in_doubt_in_an_army_of_a_team():
+    team = 'rulebook "Team"\nforce Member\n  from "home" whole'
+    book = checker(team, 'variant "Club" of "book", "home"\nGuard unlocks 1 Monsters', home=BOOK)
+    rosters = ("Member\n  Lord: Wyrm", "Member\n  Lord: Wyrm\n  5 Guard")
+    assert [book.check(f"Points: 1000\n{each}").verdict for each in rosters] == ["undecided", "legal"]
+
+
+def test_fix_gives_a_ridden_monster_its_slot():
+    book = checker(BOOK, variant("Guard unlocks 1 Monsters"))
+    answer = fix(book.ruleset, "Points: 1000\nLord: Wyrm\n", control=AMPLE_TIME)
+    assert book.check(answer.text).verdict == "legal"

@@ -105,7 +105,8 @@ def available_options(holder: CompiledEntry, engine: Engine) -> list[Option]:
 
 
 def _categories_in(holder: CompiledEntry, option: Option) -> frozenset[Symbol]:
-    return _certain_categories(option.resolved, holder.resolved, option.charged_as)
+    certain = _certain_categories(option.resolved, holder.resolved, option.charged_as)
+    return certain - {option.charged_as} if option.charged_when else certain
 
 
 class Availability:

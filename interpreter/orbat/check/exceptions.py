@@ -61,9 +61,8 @@ class ExceptionChecker:
         for pick in root.inside:
             resolved = pick.compiled.resolved
             yield from ((each, pick) for each in resolved.hidden)
-            category = pick.option.hidden_category if pick.option.category else None
-            if category and not category.house_rule.exceptions:
-                yield category, pick
+            categories = pick.option.hidden_categories if pick.option.category else ()
+            yield from ((each, pick) for each in categories if not each.house_rule.exceptions)
             if pick.bought:
                 costs = (resolved.without_exceptions or resolved).costs
                 for cost, house_rule, exception in offer_prices.hidden_costs(pick.option.offer_prices, costs):

@@ -82,27 +82,43 @@ class Option:
         return bool(self.category or self.resolved.charges or self.entry.sort == "force")
 
     @cached_property
-    def hidden_category(self) -> HiddenClause | None:
-        """A house rule's category for the entry, if the `as` of an older offer names another."""
+    def hidden_categories(self) -> list[HiddenClause]:
+        """The house rules' categories for the entry, if the `as` of an older offer comes before them."""
         listings = [(offer, choice) for offer, choice in self.listings if choice.category]
         if not listings:
-            return None
-        labels = chain(*(self.resolved.categories if self.at_top else self.resolved.charges))
-        label = next((each for each in labels if not each.when), None)
-        if not (label and label.house_rule) or label.symbol is self.category:
-            return None
-        if any(clauses.order_of(offer.house_rule) >= label.house_rule.order for offer, _ in listings):
-            return None
-        return HiddenClause(label, label.house_rule, listings[0][1].span, self.entry)
+            return []
+        newest = max(clauses.order_of(offer.house_rule) for offer, _ in listings)
+        found = []
+        for label in chain(*(self.resolved.categories if self.at_top else ()), *self.resolved.charges):
+            is_new = clauses.order_of(label.house_rule) > newest
+            if label.house_rule and is_new and (label.when or label.symbol is not self.category):
+                found.append(HiddenClause(label, label.house_rule, listings[0][1].span, self.entry))
+            if not label.when:
+                break
+        return found
+
+    @cached_property
+    def _overruling(self) -> list[clauses.Label]:
+        """Those of the `hidden_categories` that allow no exceptions."""
+        said = ("no exceptions", None) if self._engine.assumes_no_exceptions else ("no exceptions",)
+        found = (each.clause for each in self.hidden_categories if each.house_rule.exceptions in said)
+        return [each for each in found if isinstance(each, clauses.Label)]
 
     @cached_property
     def charged_as(self) -> Symbol | None:
-        """Its `category`, unless a house rule overrules that."""
-        if not (hidden := self.hidden_category):
-            return self.category
-        says = hidden.house_rule.exceptions
-        is_overruled = says == "no exceptions" if says else self._engine.assumes_no_exceptions
-        return None if is_overruled else self.category
+        """Its `category`, unless a house rule always overrules that."""
+        return self.category if all(label.when for label in self._overruling) else None
+
+    @cached_property
+    def charged_when(self) -> list[tuple[clauses.Label, ConditionFn]]:
+        """The house rules that come before `charged_as` while their conditions hold."""
+        condition = self._engine.compiler.condition
+        return [(each, condition(each.when)) for each in self._overruling if each.when and self.charged_as]
+
+    @property
+    def categories_as(self) -> list[Symbol]:
+        """Where its points can go, if it has a `charged_as`."""
+        return [*(label.symbol for label, _ in self.charged_when), *filter(None, [self.charged_as])]
 
     @property
     def name(self) -> str:
@@ -119,7 +135,7 @@ class Option:
         labels = (
             label.symbol for tier in (*self.resolved.categories, *self.resolved.charges) for label in tier
         )
-        return frozenset([self.charged_as] if self.charged_as else labels)
+        return frozenset(self.categories_as or labels)
 
     @cached_property
     def offer_prices(self) -> list[clauses.Cost]:

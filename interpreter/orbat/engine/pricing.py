@@ -81,7 +81,7 @@ def closing_force(pick: Pick, frame: Frame) -> Pick | None:
 def _declared(pick: Pick, at_top: bool) -> Symbol | None:
     compiled = pick.compiled
     if pick.option.charged_as:
-        return pick.option.charged_as
+        return _overruled(pick) if pick.option.charged_when else pick.option.charged_as
     if not compiled.shifts_category:
         return compiled.top_category if at_top or compiled.is_force else compiled.charged_to
 
@@ -90,6 +90,16 @@ def _declared(pick: Pick, at_top: bool) -> Symbol | None:
         return own or decide(compiled.charges, pick, pick.frame, None)[1]
 
     return pick.frame.state.once((pick, "category", at_top), work, f"the category of {compiled.name}")
+
+
+def _overruled(pick: Pick) -> Symbol | None:
+    """The category of an offer's `as`, or that of a house rule whose condition holds."""
+
+    def work() -> Symbol | None:
+        holding = (label.symbol for label, when in pick.option.charged_when if when(pick, pick.frame))
+        return next(holding, pick.option.charged_as)
+
+    return pick.frame.state.once((pick, "category"), work, f"the category of {pick.compiled.name}")
 
 
 def own_categories(pick: Pick) -> set[Symbol | None]:

@@ -72,7 +72,7 @@ class EntryBuilder:
         return self._with_prices_of_models(tiers, relative, new) if is_free and (relative or new) else tiers
 
     def _with_house_rule(self, ranked: RankedClause[C]) -> RankedClause[C]:
-        """A price that comes with a kind that a house rule gives is as new as one that it writes."""
+        """A clause that comes with a kind that a house rule gives is as new as one that it writes."""
         clause = ranked.clause
         giving_the_kind = self._inheritance.house_rule_giving(self.symbol, ranked.block.target)
         house_rule = deciding_house_rule(clause.house_rule, giving_the_kind)
@@ -111,11 +111,15 @@ class EntryBuilder:
 
     @property
     def categories(self) -> Tiers[Label]:
-        return self._inheritance.tiers(self._found.ranked(Label, "in"), self.symbol)
+        return self._category_tiers(self._found.ranked(Label, "in"))
 
     @property
     def charges(self) -> Tiers[Label]:
-        return self._inheritance.tiers(self._found.ranked(Label, "charged to"), self.symbol)
+        return self._category_tiers(self._found.ranked(Label, "charged to"))
+
+    def _category_tiers(self, labels: list[RankedClause[Label]]) -> Tiers[Label]:
+        marked = [each if each.clause.house_rule else self._with_house_rule(each) for each in labels]
+        return self._inheritance.tiers(marked, self.symbol)
 
     @property
     def limits(self) -> Tiers[clauses.Limit]:

@@ -1,35 +1,99 @@
 """Finds a house rule that counts a category, and so misses those of its entries that are mounts or allies."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
 
 from orbat.base.problems import Problem
 from orbat.base.text import fold
 from orbat.compiler.resolve.entries.book_builder import BookBuilder, entries_inside
 from orbat.model import expressions as model
-from orbat.model.clauses import Clause, Rule
+from orbat.model.clauses import Clause, Rule, Unlock
 from orbat.model.operators import Connective, Metric, Narrowing
 from orbat.model.symbols import Symbol, any_of
+
+
+class _Missed(NamedTuple):
+    """`as_meant` is the name in the rule, together with the picks that it misses `elsewhere`."""
+
+    node: model.Named
+    elsewhere: model.Selection
+    problem: Problem
+
+    @property
+    def as_meant(self) -> model.Selection:
+        return model.Either(self.node.span, (self.node, self.elsewhere))
 
 
 def missed_in_other_categories(
     clause: Clause, books: Collection[BookBuilder]
 ) -> Iterator[tuple[Problem, model.Condition]]:
     """Each warning comes with the test for a pick that would break the rule if those counted too."""
-    if not (isinstance(clause, Rule) and clause.house_rule):
+    if isinstance(clause, Unlock) and clause.house_rule:
+        yield from _missed_by_unlock(clause, books)
+    elif isinstance(clause, Rule) and clause.house_rule:
+        # A rule that takes the place of one about the same category counts as that one did.
+        in_book = [clause.replaces.test] if clause.replaces else []
+        for missed in _missed_in(clause.test, clause, in_book, books):
+            yield missed.problem, _is_broken(clause.test, [missed])
+
+
+def _missed_by_unlock(
+    line: Unlock, books: Collection[BookBuilder]
+) -> Iterator[tuple[Problem, model.Condition]]:
+    """A pick may use a slot of any line, so all the variant's lines are read in the other way together."""
+    main, *_ = books
+    lines = [each.clause for each in main.unlocks]
+    # A line for a category that the book's own lines name counts as those do.
+    in_book = [picks for each in lines if each.grant and not each.house_rule for picks in each.grant.picks]
+    missed = {
+        each: list(_missed_in(each.grant, each, in_book, books))
+        for each in lines
+        if each.grant and each.house_rule
+    }
+    if not missed.get(line):
         return
-    # A rule that takes the place of one about the same category counts as that one did.
-    in_book = (
-        {each for node in _counted(clause.replaces.test) for each in node.symbols} if clause.replaces else ()
-    )
-    for node in sorted(_counted(clause.test), key=lambda node: node.span.start):
-        if node.span.source is not clause.house_rule.heading.source:
-            continue
-        for category in sorted(node.symbols.difference(in_book), key=lambda each: each.name):
-            if category.sort == "category" and not category.span.source.imported:
-                yield from _missed(category, node, clause, books)
+    span = line.span
+    all_unlocked = model.Logic(span, Connective.AND, tuple(_unlock_tests(main, books)))
+    is_broken = _is_broken(all_unlocked, list(chain(*missed.values())))
+    for _, elsewhere, problem in missed[line]:
+        yield problem, model.Logic(span, Connective.AND, (model.Exists(span, elsewhere), is_broken))
 
 
-def _counted(test: model.Condition) -> Iterator[model.Named]:
+def _unlock_tests(main: BookBuilder, books: Collection[BookBuilder]) -> Iterator[model.Condition]:
+    """That of the roster, and that of each army of a team."""
+    rules = {book.book: book.army.unlock_rule for book in books}
+    if rule := rules[main.book]:
+        yield rule.test
+    for team, book in zip(main.teams, main.whole_books, strict=True):
+        if rule := rules[book]:
+            yield model.Each(rule.span, None, model.Named(rule.span, frozenset([team])), rule.test)
+
+
+def _is_broken(test: model.Condition, missed: list[_Missed]) -> model.Condition:
+    as_meant: dict[model.Expression, model.Expression] = {each.node: each.as_meant for each in missed}
+    return model.Logic(test.span, Connective.NOT, (model.substituted(test, as_meant.get),))
+
+
+def _missed_in(
+    written: model.Expression,
+    clause: Clause,
+    in_book: Iterable[model.Expression],
+    books: Collection[BookBuilder],
+) -> Iterator[_Missed]:
+    assert clause.house_rule
+    known = {symbol for each in in_book for node in _counted(each) for symbol in node.symbols}
+    for node in sorted(_counted(written), key=lambda node: node.span.start):
+        if node.span.source is clause.house_rule.heading.source:
+            named = sorted(node.symbols - known, key=lambda each: each.name)
+            categories = (each for each in named if each.sort == "category" and not each.span.source.imported)
+            found = [missed for each in categories for missed in _missed(each, node, books)]
+            if found:
+                elsewhere = model.Either(node.span, tuple(each.elsewhere for each in found))
+                yield from (each._replace(elsewhere=elsewhere) for each in found)
+
+
+def _counted(test: model.Expression) -> Iterator[model.Named]:
     """The names whose picks matter, and not only their points. After `own`, the author has said where."""
     waiting: list[model.Expression] = [test]
     seen = set()
@@ -46,9 +110,7 @@ def _counted(test: model.Condition) -> Iterator[model.Named]:
                 waiting += model.parts(node)
 
 
-def _missed(
-    category: Symbol, node: model.Named, rule: Rule, books: Collection[BookBuilder]
-) -> Iterator[tuple[Problem, model.Condition]]:
+def _missed(category: Symbol, node: model.Named, books: Collection[BookBuilder]) -> Iterator[_Missed]:
     alike = [
         (book, each)
         for book in books
@@ -62,15 +124,12 @@ def _missed(
     span = node.span
     holders = model.Named(span, frozenset([any_of("unit"), *forces]))
     elsewhere = model.Narrowed(span, Narrowing.IN, model.Named(span, frozenset(members)), holders)
-    as_meant = model.Either(span, (node, elsewhere))
-    test = model.substituted(rule.test, lambda each: as_meant if each is node else None)
     name = category.span.text
     message = f"This counts only the {category.name} whose points go to that category, so no mount or ally."
     kind = _kind_of_exactly(members, books)
     instead = f"write `{kind.span.text}`" if kind else "name their kinds or entries"
     hint = f"To count them all, {instead} instead. To count only the army's own units, write `own {name}`."
-    problem = Problem("other-category", message, span, hint, severity="warning")
-    yield problem, model.Logic(span, Connective.NOT, (test,))
+    yield _Missed(node, elsewhere, Problem("other-category", message, span, hint, severity="warning"))
 
 
 def _forces_with_a_category(book: BookBuilder) -> Iterator[Symbol]:

@@ -104,7 +104,8 @@ def _declared(slot: Slot, at_top: bool) -> _Choice:
     """What the slot's own clauses say. Its `in` applies only `at_top`, directly in an army or a force."""
     compiled, resolved = slot.compiled, slot.compiled.resolved
     if slot.option.charged_as:
-        return {slot.option.charged_as: TRUE}
+        overruling = tuple((label,) for label, _ in slot.option.charged_when)
+        return _or_else(_first_that_holds(overruling, slot), {slot.option.charged_as: TRUE}, slot)
     at_top = at_top or compiled.is_force
     if not compiled.shifts_category:
         return {compiled.top_category if at_top else compiled.charged_to: TRUE}

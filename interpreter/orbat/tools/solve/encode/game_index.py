@@ -332,7 +332,7 @@ def included_count(holder: CompiledEntry, option: Option) -> int:
 def own_categories(option: Option, at_top: bool) -> list[Symbol]:
     """The categories that a pick may itself be charged to. `at_top` is directly in an army or a force."""
     if option.charged_as:
-        return [option.charged_as]
+        return option.categories_as
     resolved = option.resolved
     declared = resolved.categories if at_top or resolved.symbol.sort == "force" else ()
     return [label.symbol for tier in (*declared, *resolved.charges) for label in tier]
