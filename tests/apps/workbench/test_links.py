@@ -235,7 +235,22 @@ def test_the_clubs_pack_is_found_for_a_list_that_names_no_book(tmp_path):
     receiver = visit(tmp_path, {"pack.orbat": 'variant "Pack" of "skirmish"\nban Scout\n'})
     opened = receiver("link_open", link=forged("Patrol\n  Scout\n", {}))
     assert summary(opened["club"]) == ("illegal", 7, "The club's rules: Rangers + Pack")
-    assert summary(opened["other"]) == ("legal", 7, "The club's rules: Rangers")
+    assert summary(opened["other"]) == ("legal", 7, "Not the club's rules: Rangers without Pack")
+
+
+def test_an_army_without_the_clubs_pack_is_not_under_the_clubs_rules(tmp_path):
+    others = {"cup.orbat": 'variant "Cup" of "league"\n', "east.orbat": 'variant "East" of "empire"\n'}
+    player, bare = visit(tmp_path, CLUB | others), army("none", units="Guard")
+    label = "Not the club's rules: Marches without Cup or League"
+    assert summary(player("build", text=bare)) == ("legal", 10, label)
+    assert "Marches without Cup or League" in player("print", text=bare, format="html")["text"]
+    assert player("build", text=army("league"))["rules"]["is_clubs"]
+    assert player("build", text="Rulebook: nippon\nDaimyo\n")["rules"]["is_clubs"]
+
+
+def test_an_event_that_allows_no_house_rules_misses_no_pack(tmp_path):
+    player = visit(tmp_path, terms=FixedTerms(None, [], None, [], []))
+    assert player("build", text=army("none"))["rules"]["label"] == "The club's rules: Marches"
 
 
 def test_an_army_that_is_kept_on_an_events_page_gets_its_terms(tmp_path):
@@ -325,5 +340,5 @@ def test_a_game_that_the_sender_imported_stays_behind(sender, receiver):
     shutil.copytree(sender.folder / "skirmish", receiver.folder / "skirmish")
     opened = receiver("link_open", link=made["fragment"])
     assert opened["other"]["is_as_sent"] is True
-    assert opened["other"]["rules"]["label"].startswith("Not the club's rules: your own skirmish/")
+    assert opened["other"]["rules"]["label"] == "Not the club's rules: your own game skirmish"
     assert opened["club"]["rules"] is None

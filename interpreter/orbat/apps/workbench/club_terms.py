@@ -1,15 +1,17 @@
-"""Writes a site's terms into an army's header, so that its text means the same wherever it is sent."""
+"""The terms that a site gives an army. They go into its header, to be sent with it."""
 
+import os
 from contextlib import suppress
 from functools import partial
 
 from orbat.apps.workbench.edits import set_header
-from orbat.apps.workbench.folder import BUNDLED
+from orbat.apps.workbench.folder import BUNDLED, Folder
 from orbat.apps.workbench.rulebooks import FolderRulebooks
 from orbat.base.problems import RulebookError
 from orbat.rewrite.headers import header_value
-from orbat.workspace.games import books_of
-from orbat.workspace.lookup import Reference, name_from
+from orbat.workspace.games import Game, books_of
+from orbat.workspace.imported_folders import is_imported_folder
+from orbat.workspace.lookup import FoundFile, Reference, name_from
 from orbat.workspace.named_rules import covered_by
 
 
@@ -30,18 +32,36 @@ def with_fixed_terms(text: str, rulebooks: FolderRulebooks, home: str) -> str:
 
 def usual_pack(text: str, rulebooks: FolderRulebooks) -> str:
     """The club's own pack for the book that the roster names. Empty unless it has exactly one."""
-    folder, root = rulebooks.folder, str(rulebooks.folder.root)
-    variants = (path for path, file in folder.published.items() if file.kind == "variant")
-    packs = [folder.reference(f"./{path}") for path in variants if not path.startswith(BUNDLED)]
+    folder = rulebooks.folder
     with suppress(RulebookError):
-        if packs and (book := rulebooks.books_for(text, root)[0]):
-            place = rulebooks.find(book).source.place
-            fitting = [pack for pack in packs if place in _books_covered(pack, rulebooks)]
-            return name_from(folder.root, fitting[0]) if len(fitting) == 1 else ""
+        if club_packs(folder) and (book := rulebooks.books_for(text, str(folder.root))[0]):
+            fitting = packs_for(rulebooks.find(book).source.place, rulebooks)
+            return name_from(folder.root, folder.reference(f"./{fitting[0]}")) if len(fitting) == 1 else ""
     return ""
 
 
-def _books_covered(pack: Reference, rulebooks: FolderRulebooks) -> set[str]:
-    """Their places."""
-    books = (book for covered in covered_by([pack], rulebooks.find) for book in books_of(covered))
-    return {rulebooks.find(book).source.place for book in books}
+def club_packs(folder: Folder) -> list[str]:
+    """The paths of the house rules that the club wrote."""
+    variants = (path for path, file in folder.published.items() if file.kind == "variant")
+    return [path for path in variants if not path.startswith(BUNDLED)]
+
+
+def packs_for(book: str, rulebooks: FolderRulebooks) -> list[str]:
+    """Those of the club's packs that are for the rulebook at this place."""
+
+    def find(reference: Reference) -> FoundFile:
+        # To read another imported game, a site would have to download it, and it may be offline.
+        beside = reference.folder
+        if beside and os.path.realpath(beside) != os.path.dirname(book) and is_imported_folder(beside):
+            raise RulebookError([])
+        return rulebooks.find(reference)
+
+    def is_book(covered: Game | Reference) -> bool:
+        with suppress(RulebookError):
+            return any(find(each).source.place == book for each in books_of(covered))
+        return False
+
+    def is_for_book(path: str) -> bool:
+        return any(map(is_book, covered_by([rulebooks.folder.reference(f"./{path}")], find)))
+
+    return rulebooks.keep((packs_for, book), lambda: list(filter(is_for_book, club_packs(rulebooks.folder))))
