@@ -124,6 +124,16 @@ def test_the_organiser_checks_under_the_same_terms(event):
     assert table["rows"][0]["checked"]["verdict"] == "illegal"
 
 
+def test_an_event_from_a_backup_has_all_of_the_sites_packs(club):
+    (club / "small.orbat").write_text('variant "Small" of "nippon"\nrule "Small": army ≤ 9 units\n', "utf-8")
+    site = site_of(club, None, ["winter", "small"], 1000)
+    path = site("event_terms", name="Cup")["event"]
+    site("event_enter", event=path, player="A", text=CHEAT)
+    printed = run_in_process(["check", path], club.parent / "worker").stdout
+    assert "Nippon + Winter Cup + Small" in printed
+    assert "1 illegal" in printed
+
+
 def test_own_house_rules_are_refused_with_the_reason(event):
     assert (
         "event's own page" in event("lint", 403, file="cheap.orbat", drafts={"cheap.orbat": CHEAP})["error"]

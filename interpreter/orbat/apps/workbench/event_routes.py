@@ -166,9 +166,8 @@ class EventRoutes:
 
         fixed = self._folder.terms
         if fixed and fixed.variants is not None:
-            # A record has room for one pack. The lists are checked under all of the site's.
-            pack = from_event(fixed.variants[-1]) if fixed.variants else "none"
-            terms = evolve(terms, game=from_event(fixed.rulebook or ""), pack=pack)
+            packs = tuple(map(from_event, fixed.variants)) or ("none",)
+            terms = evolve(terms, game=from_event(fixed.rulebook or ""), packs=packs)
         return evolve(terms, points=points_in(fixed.points)) if fixed and fixed.points else terms
 
     def _locate(self, path: str) -> Path:
@@ -208,7 +207,8 @@ def _with_terms(terms: EventTerms, request: types.EventTermsRequest) -> EventTer
     game = chosen(request.game, terms.game)
     points = terms.points if request.points is None else points_in(request.points.strip())
     book = chosen(request.book, terms.book if game == terms.game else "")
-    return EventTerms(game, chosen(request.pack, terms.pack), points, book)
+    packs = terms.packs if request.pack is None else tuple(filter(None, [printable(request.pack)]))
+    return EventTerms(game, packs, points, book)
 
 
 def _name(words: str, whose: str) -> str:

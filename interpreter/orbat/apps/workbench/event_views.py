@@ -39,7 +39,7 @@ def table_view(
         return types.TableReply(
             name=event.record.name,
             game=terms.game,
-            pack=terms.pack,
+            pack=", ".join(terms.packs),
             points="" if terms.points is None else format_number(terms.points),
             book=terms.book,
             books=sorted(books, key=lambda book: book.title.casefold()),

@@ -87,5 +87,5 @@ def with_file_names(text: str, renamed: _Renamer) -> str:
 def _with_event_names(text: str, renamed: _Renamer) -> str:
     record = parse_record(text, EVENT_FILE)
     old = record.terms
-    record.terms = evolve(old, game=old.game and renamed(old.game), pack=old.pack and renamed(old.pack))
+    record.terms = evolve(old, game=old.game and renamed(old.game), packs=tuple(map(renamed, old.packs)))
     return text if record.terms == old else record_text(record)

@@ -48,7 +48,7 @@ def _file_or_game(folder: Folder, source: Source) -> str:
 def _packs_left_out(rulebooks: FolderRulebooks, ruleset: Ruleset) -> list[str]:
     """The titles of the club's packs for the book, if the army uses none of them."""
     folder = rulebooks.folder
-    packs = [str(folder.locate(path)) for path in club_packs(folder)]
+    packs = [str(folder.root / path) for path in club_packs(folder)]
     if folder.fixes_rules or any(each.span.source.place in packs for each in ruleset.variants):
         return []
     fitting = packs_for(ruleset.main.symbol.span.source.place, rulebooks)

@@ -55,7 +55,7 @@ class EventChecker:
         self._game = Reference(printable(terms.game), str(folder), confined_to) if terms.game else None
         self._packs = [
             Reference(printable(name), str(folder), confined_to)
-            for name in lookup.named_variants([terms.pack] if terms.pack else [])
+            for name in lookup.named_variants(terms.packs)
         ]
         self._whole_game = find_game(self._game, store.find) if self._game else None
 

@@ -14,7 +14,7 @@ from orbat.base.text import did_you_mean, fold, listed, printable
 from orbat.formats.text import UnreadableError
 from orbat.roster.header import number_in
 
-_EVENT_KEYS = {"name": str, "game": str, "pack": str, "points": object, "book": str, "player": list}
+_EVENT_KEYS = {"name": str, "game": str, "pack": object, "points": object, "book": str, "player": list}
 _PLAYER_KEYS = {"name": str, "book": str, "may_replace": str, "removed": bool, "list": list}
 _LIST_KEYS = {"file": str, "sent_as": str, "added": str, "change": str}
 _STRING = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""")
@@ -23,10 +23,10 @@ _TYPE_NAMES = {str: "text in quotes", bool: "true or false", list: "a list of ta
 
 @frozen
 class EventTerms:
-    """`game` and `pack` are named from the event's folder. `book` is for the lists that name none."""
+    """`game` and `packs` are named from the event's folder. `book` is for the lists that name none."""
 
     game: str = ""
-    pack: str = ""
+    packs: tuple[str, ...] = ()
     points: Exact | None = None
     book: str = ""
 
@@ -78,6 +78,7 @@ def parse_record(text: str, file: str) -> EventRecord:
         # As text, `2.000` is refused as it is in a roster's header, and not taken for two.
         event = _checked(tomllib.loads(text, parse_float=lambda number: number), _EVENT_KEYS, "name")
         points = points_in(event.get("points", ""))
+        packs = _packs_in(event.get("pack", ""))
         players = [_player(each) for each in event.get("player", ())]
     except (ValueError, RecursionError) as error:
         hint = 'Each line has the form `name = "Spring Open"`, with straight quotes.'
@@ -87,15 +88,25 @@ def parse_record(text: str, file: str) -> EventRecord:
     for name, count in Counter(fold(each.name) for each in players).items():
         if count > 1:
             raise UnreadableError(f"{file} has {count} players called {printable(name)}.")
-    game, pack, book = (event.get(key, "").strip() for key in ("game", "pack", "book"))
-    return EventRecord(event["name"], EventTerms(game, pack, points, book), players, _comments(text))
+    game, book = (event.get(key, "").strip() for key in ("game", "book"))
+    return EventRecord(event["name"], EventTerms(game, packs, points, book), players, _comments(text))
+
+
+def _packs_in(value: object) -> tuple[str, ...]:
+    names: list[Any] = value if isinstance(value, list) else [value]
+    if not all(isinstance(name, str) for name in names):
+        raise UnreadableError(f"`pack` must be {_TYPE_NAMES[str]}.")
+    return tuple(name.strip() for name in names if name.strip())
 
 
 def record_text(record: EventRecord) -> str:
-    points = record.terms.points
+    terms, points = record.terms, record.terms.points
+    pack = terms.packs if len(terms.packs) > 1 else "".join(terms.packs)
     limit = points if points is None or isinstance(points, int) else format_number(points)
     blocks = ["".join(f"{line}\n" for line in record.comments)]
-    blocks[0] += _lines({"name": record.name, **asdict(record.terms), "points": limit})
+    blocks[0] += _lines(
+        {"name": record.name, "game": terms.game, "pack": pack, "points": limit, "book": terms.book}
+    )
     for player in record.players:
         fields = asdict(player)
         lists = [f"[[player.list]]\n{_lines(each)}" for each in fields.pop("lists")]
