@@ -42,8 +42,18 @@ export async function startCpSat(
     preInit: () => options.PThread?.terminateAllThreads(),
     instantiateWasm: (imports, receive) => receive(instantiate(compiled, imports)),
   };
-  const module = await withoutJspi(() => create(options));
+  const module = await withoutJspi(() => withoutWorkers(() => create(options)));
   return (model, parameters) => solve(module, model, parameters);
+}
+
+/** The script always makes a pool of workers. Firefox often hangs if real ones are made and at once ended. */
+async function withoutWorkers<Result>(start: () => Promise<Result>): Promise<Result> {
+  const usual = Worker;
+  class IdleWorker {
+    terminate() {}
+  }
+  Reflect.set(self, "Worker", IdleWorker);
+  return start().finally(() => (self.Worker = usual));
 }
 
 /** Meanwhile, JSPI's two wrappers leave a function as it is. */
