@@ -51,6 +51,8 @@ TWO_SCOUTS = "5 Scouts\n5 Scouts"
 # A house rule, a roster that only an exception keeps from it, and the result with no exceptions.
 HIDDEN = [
     ("amend Troop\n  limit 1", TWO_SCOUTS, ("illegal", 50)),
+    ("amend Troop\n  limit 2", "5 Scouts\n" * 3, ("illegal", 75)),
+    ('replace rule "Size": unit ≥ 5 models', "3 Scouts", ("illegal", 15)),
     ("amend Troop\n  limit usual / 4", TWO_SCOUTS, ("illegal", 50)),
     ("amend Troop\n  limit 1 to 9", "5 Levy\n5 Guard\n5 Mob", ("illegal", 80)),
     ('replace rule "Size": unit ≥ 10 models', "3 Scouts", ("illegal", 15)),
@@ -108,6 +110,7 @@ def test_the_variant_has_to_say(change, roster, overruled):
         (['replace rule "Size": 5 ≤ unit ≤ 20 models'], "3 Scouts"),
         (['replace rule "Size": usual unless unit has Flag'], "3 Scouts"),
         (['replace rule "Size": unit ≥ 10 models'], "10 Scouts"),
+        (['replace rule "Size": unit ≥ 5 models\n  say "Five or more."'], "3 Scouts"),
         (['drop rule "Size"'], "3 Scouts"),
         (["amend Troop\n  cost 4 points per model"], "5 Scouts"),
         (["amend Troop\n  cost usual - 10% of usual"], "5 Scouts"),
@@ -176,14 +179,14 @@ def test_a_misplaced_line_is_refused(texts, words):
     assert words in str(problem)
 
 
-@pytest.mark.parametrize(("change", "roster"), [HIDDEN[place][:2] for place in (0, 3, 8, 10, 14)])
+@pytest.mark.parametrize(("change", "roster"), [HIDDEN[place][:2] for place in (0, 5, 10, 12, 16)])
 def test_fill_adds_nothing_that_is_in_question(change, roster):
     book = under(change)
     answer = fill(book.ruleset, "Points: 100\n")
     assert book.check(answer.text).verdict == "legal"
 
 
-@pytest.mark.parametrize(("change", "roster"), [HIDDEN[place][:2] for place in (0, 3, 8, 10, 14)])
+@pytest.mark.parametrize(("change", "roster"), [HIDDEN[place][:2] for place in (0, 5, 10, 12, 16)])
 def test_fix_leaves_nothing_in_question(change, roster):
     book = under(change)
     answer = fix(book.ruleset, f"Points: 500\n{roster}\n1 Levy")

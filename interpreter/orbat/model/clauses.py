@@ -29,15 +29,18 @@ class HouseRule:
     """What a clause in a variant knows about its place there. A later file has a higher `order`.
 
     `exceptions` says whether it gives way to an older, nearer clause. It is None if the variant does not
-    say, and the line would then go under `heading`.
+    say, and the line would then go under `heading`. A `set` has the setting that it `fixes`, with its value.
     """
 
     order: int
     heading: Span
     exceptions: ExceptionsWord | None
+    fixes: tuple[Symbol, Value] | None = None
 
     def has_part_in(self, *nodes: Expression | None) -> bool:
-        """For a `replace define`, whether some part of the expressions is written in it."""
+        """Whether a part of the expressions is written in this `replace define`, or fixed by this `set`."""
+        if self.fixes:
+            return self.fixes[0] in map(model.setting_of, model.everything_in(*nodes))
         line = self.heading
         spans = (each.span for each in model.everything_in(*nodes))
         return any(span.source is line.source and line.start <= span.start < line.end for span in spans)
@@ -50,7 +53,7 @@ def order_of(house_rule: HouseRule | None) -> int:
 
 @frozen(eq=False, slots=False, repr=False)
 class Redefined:
-    """Each `replace define` of a later file that changes a clause, and what the clause meant before them."""
+    """Each later `replace define` or `set` that changes a clause, and what the clause meant before them."""
 
     by: tuple[HouseRule, ...]
     formerly: tuple["Clause", ...]

@@ -305,6 +305,13 @@ def substituted(root: E, replacement: Callable[[Expression], Expression | None])
     return result
 
 
+def setting_of(node: Expression) -> Symbol | None:
+    """The setting that the node stands for, if it is one."""
+    if isinstance(node, SettingValue):
+        return node.setting
+    return node.value if isinstance(node, Truth) and isinstance(node.value, Symbol) else None
+
+
 def has_usual(*nodes: Expression | None) -> bool:
     return any(isinstance(node, Usual) for node in everything_in(*nodes))
 

@@ -68,21 +68,29 @@ def _as_written(offered: Sequence[Cost], own: Tiers[Cost]) -> list[_Tier]:
 
 def _hidden(tiers: list[_Tier], offered: Sequence[Cost]) -> Iterator[tuple[_Tier, HiddenCost]]:
     ahead: list[Cost] = []
+    special_cases: list[Cost] = []
     for tier in tiers:
         for cost in tier if ahead else ():
-            for house_rule in _house_rules_of(cost):
+            for house_rule in dict.fromkeys(_house_rules_of(cost, special_cases)):
                 if exception := _hiding(house_rule, ahead):
                     yield tier, HiddenCost(cost, house_rule, exception)
         if tier[0].each or tier[0] in offered:
             ahead += tier
+        else:
+            special_cases += (cost for cost in tier if cost.when)
 
 
-def _house_rules_of(cost: Cost) -> Iterator[HouseRule]:
+def _house_rules_of(cost: Cost, special_cases: list[Cost]) -> Iterator[HouseRule]:
+    """A price also applies where a special case before it has a new condition, which no longer holds."""
     if cost.house_rule:
         yield cost.house_rule
     for each in cost.redefined.by if cost.redefined else ():
         if each.order > order_of(cost.house_rule) and each.has_part_in(cost.when, *cost.price.values()):
             yield each
+    for other in special_cases:
+        for each in other.redefined.by if other.redefined else ():
+            if each.order > order_of(cost.house_rule) and each.has_part_in(other.when):
+                yield each
 
 
 def _hiding(house_rule: HouseRule, ahead: list[Cost]) -> Cost | None:

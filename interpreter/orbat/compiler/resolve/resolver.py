@@ -29,6 +29,7 @@ from orbat.compiler.resolve.statements import top_level
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.blocks import DeferredFile, ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import labels_among
+from orbat.compiler.resolve.statements.settings import note_sets
 from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation.validator import Validator
 from orbat.compiler.syntax import tree
@@ -149,6 +150,8 @@ class _Resolver:
         for env in self._envs.values():
             top_level.declare_defines_of(env)
             top_level.declare_settings(env)
+        for module in self._files_of([self._main]):
+            note_sets(self._envs[module])
         blocks = [block for env in self._envs.values() for block in top_level.resolve_blocks(env)]
         book_files = [module for module in self._modules if not module.is_house_rules]
         changes: list[ResolvedBlock] = []

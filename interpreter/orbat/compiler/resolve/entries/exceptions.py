@@ -13,6 +13,7 @@ from orbat.base.text import fold
 from orbat.compiler.resolve.entries import strictness
 from orbat.compiler.resolve.entries.house_changes import HouseChange, HouseChanges, is_a_plain_rule
 from orbat.compiler.resolve.entries.ranked_clauses import RankedClause, overrides
+from orbat.compiler.resolve.expressions.fixed_settings import as_fixed
 from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.statements.blocks import ClauseKey, ResolvedBlock
 from orbat.compiler.resolve.statements.rules import UsualRule, rules_among
@@ -84,7 +85,7 @@ class Exceptions:
                 continue
             if not (part := change.clause if says else self._stricter_part(change)):
                 continue
-            if change.is_of_a_define and isinstance(part, Offer | Including):
+            if change.is_redefined and isinstance(part, Offer | Including):
                 # The book's own exception must still find the line that it removes.
                 copied.add(change.clause)
                 if isinstance(part, Offer) and isinstance(exception, Offer):
@@ -116,7 +117,7 @@ class Exceptions:
     def _raised_with(self, change: HouseChange, key: ClauseKey) -> Iterator[_Ranked]:
         """What came before the clause by right still does. A book's `usual` keeps the meaning that it had."""
         clause = change.clause
-        keeps_usual = change.is_of_a_define and not clause.when and clauses.uses_usual(clause)
+        keeps_usual = change.is_redefined and not clause.when and clauses.uses_usual(clause)
         for other in self._rivals(change):
             is_in_place = not other.distance and self.changes.order(other) >= change.house_rule.order
             if is_in_place or not isinstance(other.clause, key[0]):
@@ -147,7 +148,7 @@ class Exceptions:
         return next((each for each in first if _differs(change.clause, each)), None)
 
     def _is_as_new(self, other: _Ranked, change: HouseChange) -> bool:
-        """A clause that uses the same replaced `define` has been changed along with it."""
+        """A clause that uses the same replaced `define` or fixed setting has been changed along with it."""
         redefined = other.clause.redefined
         if redefined and change.house_rule in redefined.by:
             return True
@@ -217,9 +218,14 @@ class Exceptions:
     def _stricter_part(self, change: HouseChange) -> Clause | None:
         """The house rule without what only loosens the older clauses. None if nothing is left of it."""
         if change.formerly:
-            return strictness.stricter_than_it_was(change.clause, change.formerly, change.house_rule)
+            return strictness.stricter_than_it_was(
+                as_fixed(change.clause), change.formerly, change.house_rule
+            )
         is_replacement = change.house_rule is change.clause.house_rule and not is_a_plain_rule(change.clause)
-        return strictness.stricter_part(change.clause, self._replaced(change) if is_replacement else [])
+        old = self._replaced(change) if is_replacement else []
+        # A line that only repeats the book can be meant for nothing but the exceptions.
+        is_repeated = strictness.only_repeats(change.clause, old)
+        return change.clause if is_repeated else strictness.stricter_part(change.clause, old)
 
     def _replaced(self, change: HouseChange) -> list[Clause]:
         """What the book and earlier variants say for the kind. Empty if the book may say nothing."""

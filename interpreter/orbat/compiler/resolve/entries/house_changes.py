@@ -1,16 +1,18 @@
 """Finds the clauses of one entry that house rules have written, brought to it, or changed.
 
-A variant can write a clause itself, give the entry a kind that has the clause, or replace a `define` that the
-clause uses. An exception can hide the clause in each case.
+A variant can write a clause itself, give the entry a kind that has the clause, or replace a `define` or fix a
+setting that the clause uses. An exception can hide the clause in each case.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import chain, filterfalse
 from typing import Any
 
 from attrs import evolve, frozen
 
 from orbat.compiler.resolve.entries import strictness
 from orbat.compiler.resolve.entries.ranked_clauses import ClausesByType, RankedClause
+from orbat.compiler.resolve.expressions.fixed_settings import as_fixed, truth_of
 from orbat.compiler.resolve.statements.blocks import Block, ClauseKey
 from orbat.compiler.resolve.statements.rules import rules_among
 from orbat.model import clauses
@@ -25,8 +27,8 @@ GivenKinds = Mapping[Symbol, HouseRule]
 class HouseChange:
     """A clause where it is written, and the house rule that is responsible for it.
 
-    `formerly` is None unless that is a `replace define`. It then has the earlier meanings of the clause, and
-    is empty if they cannot be compared with it.
+    `formerly` is None unless that is a `replace define` or a `set`. It then has the earlier meanings of the
+    clause, and is empty if they cannot be compared with it.
     """
 
     ranked: RankedClause[Any]
@@ -39,7 +41,7 @@ class HouseChange:
         return clause
 
     @property
-    def is_of_a_define(self) -> bool:
+    def is_redefined(self) -> bool:
         return self.formerly is not None
 
 
@@ -49,7 +51,7 @@ class HouseChanges:
 
     found: ClausesByType
     given_kinds: GivenKinds
-    replaces_defines: bool
+    redefines: bool
 
     def brought_by(self, ranked: RankedClause[Clause]) -> HouseRule | None:
         """The house rule without which the entry would not have the clause."""
@@ -69,7 +71,7 @@ class HouseChanges:
         return [
             RankedClause(clause, block, about, distance, rank)
             for block, about, distance, rank in self.found.blocks
-            if self.replaces_defines or block.module.is_house_rules or about in self.given_kinds
+            if self.redefines or block.module.is_house_rules or about in self.given_kinds
             for clause in _clauses(block, key)
         ]
 
@@ -79,8 +81,8 @@ class HouseChanges:
         for ranked in written:
             if ranked.distance and (house_rule := self.brought_by(ranked)):
                 yield HouseChange(ranked, house_rule)
-            if self.replaces_defines:
-                changes = _of_defines(ranked, written)
+            if self.redefines:
+                changes = _redefined(ranked, written)
                 yield from (each for each in changes if each.house_rule.order > self.order(ranked))
 
 
@@ -98,23 +100,43 @@ def is_a_plain_rule(clause: Clause) -> bool:
     return isinstance(clause, RuleChange) and clause.replacement is clause.original is not None
 
 
-def _of_defines(ranked: RankedClause[Clause], others: list[RankedClause[Clause]]) -> Iterator[HouseChange]:
+def _redefined(ranked: RankedClause[Clause], others: list[RankedClause[Clause]]) -> Iterator[HouseChange]:
     clause = ranked.clause
-    if redefined := clause.redefined:
-        formerly = () if _has_a_new_condition(clause) else redefined.formerly
-        yield from (HouseChange(ranked, each, formerly) for each in redefined.by)
-    if isinstance(clause, clauses.Cost | clauses.Limit | clauses.SetLimit) and not clause.when:
+    competes = isinstance(clause, clauses.Cost | clauses.Limit | clauses.SetLimit)
+    beside = [each.clause for each in others if each.about is ranked.about] if competes else []
+    if clause.redefined and not _never_applies(as_fixed(clause)):
+        formerly = clause.redefined.formerly
+        if _has_a_new_condition(clause):
+            # It may now apply in the place of any clause beside it.
+            formerly = _former_meanings(beside) if any(not each.when for each in beside) else ()
+        yield from (HouseChange(ranked, each, formerly) for each in clause.redefined.by)
+    for other in () if clause.when else beside:
         # It applies wherever a special case beside it no longer does.
-        for other in (each.clause for each in others if each.about is ranked.about):
-            if other.redefined and _has_a_new_condition(other):
-                yield from (HouseChange(ranked, each, ()) for each in other.redefined.by)
+        if other.redefined and _may_apply_less(other):
+            yield from (HouseChange(ranked, each, _former_meanings([other])) for each in other.redefined.by)
+
+
+def _former_meanings(found: list[Clause]) -> tuple[Clause, ...]:
+    """Those that could apply. It is empty if some of them are not known."""
+    meanings = [each.redefined.formerly if each.redefined else (each,) for each in found]
+    return tuple(filterfalse(_never_applies, chain(*meanings))) if all(meanings) else ()
+
+
+def _never_applies(clause: Clause) -> bool:
+    return truth_of(clause.when) is False
+
+
+def _may_apply_less(clause: Clause) -> bool:
+    formerly = clause.redefined.formerly if clause.redefined else ()
+    applied = not all(map(_never_applies, formerly))
+    return applied and _has_a_new_condition(clause) and not truth_of(as_fixed(clause).when)
 
 
 def _has_a_new_condition(clause: Clause) -> bool:
-    if not (clause.when and clause.redefined):
+    if not (clause.redefined and (when := as_fixed(clause).when)):
         return False
     formerly = (old.when for old in clause.redefined.formerly if old.when)
-    return not all(strictness.say_the_same(clause.when, each) for each in formerly)
+    return not all(strictness.say_the_same(when, each) for each in formerly)
 
 
 def deciding_house_rule(inner: HouseRule | None, outer: HouseRule | None) -> HouseRule | None:

@@ -26,6 +26,7 @@ from orbat.compiler.resolve.linking.modules import Module
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
 from orbat.compiler.resolve.statements.clauses import guarded, labels_among
+from orbat.compiler.resolve.statements.settings import set_lines
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
@@ -54,12 +55,7 @@ class Inheritance:
         self.index = index
         self._amendments, self._assumes_no_exceptions = amendments, assumes_no_exceptions
         self._has_house_rules = any(module.is_house_rules for module in modules)
-        self._replaces_defines = any(
-            isinstance(line, tree.Define) and line.replaces
-            for module in modules
-            if module.is_house_rules
-            for line in module.file.statements
-        )
+        self._redefines = any(_redefines(module.file) for module in modules if module.is_house_rules)
         self._given_kinds: dict[Symbol, GivenKinds] = {}
         self._hidden_kinds: dict[Symbol, list[HiddenClause]] = {}
         self._file_order = {module: index for index, module in enumerate(modules, 1)}
@@ -108,9 +104,9 @@ class Inheritance:
     def _exceptions(self, entry: Symbol, found: ClausesByType) -> Exceptions | None:
         if not (self._has_house_rules and entry.is_entry):
             return None
-        if not (self._replaces_defines or any(block.module.is_house_rules for block, *_ in found.blocks)):
+        if not (self._redefines or any(block.module.is_house_rules for block, *_ in found.blocks)):
             return None
-        changes = HouseChanges(found, self._given_kinds[entry], self._replaces_defines)
+        changes = HouseChanges(found, self._given_kinds[entry], self._redefines)
         return Exceptions(entry, changes, self.kinds, self._file_order)
 
     def blocks(self, symbol: Symbol) -> list[Block]:
@@ -272,6 +268,12 @@ class Inheritance:
                     distances[kind] = distances[current] + 1
                     waiting.append(kind)
         return distances
+
+
+def _redefines(variant: tree.File) -> bool:
+    """Whether it may change what a book's clause says without amending it."""
+    replaces_a_define = any(isinstance(line, tree.Define) and line.replaces for line in variant.statements)
+    return replaces_a_define or any(set_lines(variant))
 
 
 def reaches_a_conditional_kind(clause: Clause) -> bool:

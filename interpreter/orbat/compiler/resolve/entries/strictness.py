@@ -45,8 +45,26 @@ def stricter_part(new: Clause, old: Sequence[Any]) -> Clause | None:
     return _with_stricter_amounts(new, old)
 
 
+def only_repeats(new: Clause, old: Sequence[Any]) -> bool:
+    """Whether a limit, a price or a rule is neither stricter nor looser than any of the old ones."""
+    match new:
+        case Limit() | Cost() if old and not any(map(uses_usual, (new, *old))):
+            is_looser = any(_with_stricter_amounts(each, [new]) for each in old)
+            return not (is_looser or _with_stricter_amounts(new, old))
+        case RuleChange(replacement=Rule(advice=False) as rule) if old:
+            # A rule may also be repeated to give it other words.
+            rules = [each.replacement if isinstance(each, RuleChange) else each for each in old]
+            return all(
+                each
+                and (rule.say, rule.citation) in (("", ""), (each.say, each.citation))
+                and not (_stricter_test(rule.test, [each.test]) or _stricter_test(each.test, [rule.test]))
+                for each in rules
+            )
+    return False
+
+
 def stricter_than_it_was(new: Clause, formerly: Sequence[Any], define: HouseRule) -> Clause | None:
-    """The same for a line that a `replace define` has changed, in which `usual` means what it did."""
+    """The same for a line that a `replace define` or a `set` has changed. `usual` means what it did."""
     if isinstance(new, RuleChange):
         return stricter_part(new, formerly)
     if not isinstance(new, Offer):
@@ -239,11 +257,12 @@ def say_the_same(first: model.Expression, second: model.Expression) -> bool:
 
 
 def _meaning(root: model.Expression) -> int:
-    """A digest of its words and those of its parts. The same words differ once a `define` is replaced."""
+    """A digest of its words and those of its parts. A `replace define` or a `set` changes the parts."""
 
     @cache
     def digest(node: model.Expression) -> int:
         words = " ".join(node.span.text.casefold().split())
-        return hash((words, *map(digest, model.parts(node))))
+        value = repr(node.value) if isinstance(node, model.Literal | model.Truth) else ""
+        return hash((words, value, *map(digest, model.parts(node))))
 
     return digest(root)

@@ -17,7 +17,7 @@ from orbat.compiler.syntax.parser import StatementParser
 from orbat.model import expressions as model
 from orbat.model.clauses import HouseRule
 from orbat.model.ruleset import Setting
-from orbat.model.symbols import PLAIN, Symbol
+from orbat.model.symbols import PLAIN, Symbol, Value
 
 # What the enclosing block is about, and so what `this` means.
 Holder = Literal["army", "force", "pick"]
@@ -71,6 +71,9 @@ class LoadState:
     replacements_used: list[HouseRule] = field(factory=list)
     # While this is set, each `define` means what it did before the file of that rank.
     defines_before: int | None = None
+    # For each setting, the variants' `set` lines in order, and the value that the book itself sets.
+    fixed_by: dict[Symbol, list[HouseRule]] = field(factory=dict)
+    fixed_in_book: dict[Symbol, Value] = field(factory=dict)
     oversized_defines: set[Symbol] = field(factory=set)
     # Two caches: each `define` without arguments, and the results of `to_dimension`.
     expanded: dict[tuple[Symbol, Holder, bool, bool, int | None], ExpandedDefine] = field(factory=dict)

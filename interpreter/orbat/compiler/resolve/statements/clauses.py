@@ -13,7 +13,7 @@ from orbat.compiler.resolve.expressions.defines import defines_as_before
 from orbat.compiler.resolve.expressions.dimensions import quantity, standalone_quantity, to_dimension
 from orbat.compiler.resolve.expressions.environment import Environment, ExpressionSizeError
 from orbat.compiler.resolve.linking.name_lookup import PICKABLE, SELECTABLE, Sorts
-from orbat.compiler.resolve.statements.exception_lines import with_exceptions
+from orbat.compiler.resolve.statements.exception_lines import with_exceptions, without_exception_lines
 from orbat.compiler.resolve.statements.forces import resolve_unlock
 from orbat.compiler.resolve.statements.offers import (
     in_one_dimension,
@@ -25,11 +25,12 @@ from orbat.compiler.resolve.statements.offers import (
 from orbat.compiler.resolve.statements.placement import Location, check_placement
 from orbat.compiler.resolve.statements.printing import resolve_print
 from orbat.compiler.resolve.statements.rules import resolve_rule
+from orbat.compiler.resolve.statements.settings import resolve_set, with_former_settings
 from orbat.compiler.syntax import tree
 from orbat.model import clauses
 from orbat.model import expressions as model
 from orbat.model.operators import Anchor, Connective
-from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol, Value
+from orbat.model.symbols import ENTRY_SORTS, PLAIN, POINTS, Symbol
 
 # What the names after each keyword may be. `drop aka` and `drop show` are followed by text instead.
 _SORTS_AFTER: dict[clauses.LabelWord | clauses.DropWord, Sorts] = {
@@ -51,12 +52,15 @@ def resolve_clauses(
 ) -> tuple[clauses.Clause, ...]:
     """`holder` is what the block is about. Give `location` if the lines are not directly in its block."""
     found: list[clauses.Clause] = []
-    for statement in statements:
+    for written in statements:
+        fixes_a_setting = isinstance(written, tree.SetValue) and holder.sort == "army" and not written.picks
+        statement = without_exception_lines(written) if fixes_a_setting else written
         if isinstance(statement, tree.Unread) or not check_placement(statement, location or holder.sort, env):
             continue
         env.state.parts = 0
         try:
-            found += _line_with_former_meanings(statement, holder, env)
+            line = _line_with_former_meanings(statement, holder, env)
+            found += (with_former_settings(clause, env) for clause in line)
         except ExpressionSizeError as error:
             env.error(statement.span, str(error), code="too-big")
     return tuple(found)
@@ -166,7 +170,7 @@ def _clauses(statement: tree.Statement, holder: Symbol, env: Environment) -> Ite
         case tree.SetLimit():
             yield from _set_limit(statement, env)
         case tree.SetValue() if env.holder == "army" and statement.picks is None:
-            yield from _set_setting(statement, env)
+            yield from resolve_set(statement, env)
         case tree.SetValue():
             yield from _stat_change(statement, env)
 
@@ -289,35 +293,3 @@ def _stat_change(statement: tree.SetValue, env: Environment) -> Iterator[clauses
         value = value or to_dimension(quantity(statement.value, env), PLAIN, env)
         rank = env.file_rank, span.start if env.block_rank is None else env.block_rank, span.start
         yield clauses.StatChange(span, stat, picks, value, rank)
-
-
-def _set_setting(statement: tree.SetValue, env: Environment) -> Iterator[clauses.SetSetting]:
-    if statement.guard:
-        env.error(statement.guard.span, "A setting cannot be set under a condition.", code="misplaced")
-    for symbol in env.scope.all(statement.name, ("setting",)):
-        if not (setting := env.state.settings.get(symbol)):
-            continue
-        value, is_yes_or_no = literal_value(statement.value), isinstance(setting.default, bool)
-        if setting.choices:
-            value = next((choice for choice in setting.choices if fold(choice) == fold(str(value))), None)
-        elif isinstance(value, str) or isinstance(value, bool) != is_yes_or_no:
-            value = None
-        if value is None:
-            allowed = listed(setting.choices, "or") or ("yes or no" if is_yes_or_no else "a number")
-            env.error(statement.value.span, f"{symbol.name} must be {allowed}.")
-        else:
-            yield clauses.SetSetting(statement.span, symbol, value)
-
-
-def literal_value(written: tree.Expression) -> Value | None:
-    """The value of a setting. None if the expression is more than a number, `yes`, `no` or a name."""
-    match written:
-        case tree.Number():
-            return written.value
-        case tree.Operation(operator="-", operands=(tree.Number() as number,)):
-            return -number.value
-        case tree.Keyword(word="yes" | "no"):
-            return written.word == "yes"
-        case tree.Name():
-            return written.text
-    return None

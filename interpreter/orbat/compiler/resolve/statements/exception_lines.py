@@ -21,7 +21,7 @@ def under(heading: tree.Statement, for_whole_file: list[tree.Exceptions], env: E
         house_rule = HouseRule(env.file_rank, heading.span, None)
     is_about_a_kind = isinstance(heading, tree.Declaration) and heading.sort == "kind"
     replaces_a_define = isinstance(heading, tree.Define) and heading.replaces
-    has_own_lines = is_about_a_kind or replaces_a_define or isinstance(heading, tree.Amend)
+    has_own_lines = is_about_a_kind or replaces_a_define or isinstance(heading, tree.Amend | tree.SetValue)
     if has_own_lines or isinstance(heading, tree.Rule | tree.Exceptions):
         house_rule = with_exceptions(house_rule, for_whole_file, env)
     elif house_rule:
@@ -30,6 +30,12 @@ def under(heading: tree.Statement, for_whole_file: list[tree.Exceptions], env: E
     if has_own_lines:
         house_rule = with_exceptions(house_rule, heading.block, env)
     return evolve(env, house_rule=house_rule) if house_rule else env
+
+
+def without_exception_lines(heading: tree.Statement) -> tree.Statement:
+    return evolve(
+        heading, block=tuple(each for each in heading.block if not isinstance(each, tree.Exceptions))
+    )
 
 
 def with_exceptions(

@@ -16,9 +16,10 @@ from orbat.compiler.resolve.linking.name_lookup import PICKABLE, NameScope, Sort
 from orbat.compiler.resolve.statements import exception_lines
 from orbat.compiler.resolve.statements.block_index import BlockIndex
 from orbat.compiler.resolve.statements.blocks import Block, ResolvedBlock
-from orbat.compiler.resolve.statements.clauses import literal_value, resolve_clauses
+from orbat.compiler.resolve.statements.clauses import resolve_clauses
 from orbat.compiler.resolve.statements.placement import refuse_block
 from orbat.compiler.resolve.statements.rules import rules_among
+from orbat.compiler.resolve.statements.settings import literal_value
 from orbat.compiler.syntax import tree
 from orbat.compiler.syntax.tables import COLUMNS
 from orbat.model import clauses
@@ -61,8 +62,8 @@ def resolve_blocks(file_env: Environment) -> Iterator[ResolvedBlock]:
                 _check_file_header(statement, env)
                 refuse_block(statement, env)
             case tree.Define():
-                lines = (each for each in statement.block if not isinstance(each, tree.Exceptions))
-                refuse_block(evolve(statement, block=tuple(lines)) if statement.replaces else statement, env)
+                replaced = exception_lines.without_exception_lines(statement)
+                refuse_block(replaced if statement.replaces else statement, env)
                 check_define(statement, env)
             case tree.Declaration(sort="category" | "stat" | "currency"):
                 refuse_block(statement, env)
