@@ -38,6 +38,11 @@ class Outcome:
     categories: Mapping[str, Exact] = field(factory=dict)
 
     @property
+    def other_titles(self) -> tuple[str, ...]:
+        """The title lines that do not merely repeat the army's name."""
+        return tuple(line for line in self.title_lines if line != self.title)
+
+    @property
     def verdict(self) -> Verdict:
         codes = {finding.code for finding in self.findings if finding.severity == "error"}
         return "undecided" if codes & UNDECIDED else "illegal" if codes else "legal"

@@ -161,6 +161,15 @@ def test_a_json_list_keeps_its_name(ask):
     assert ask("start", text=json.dumps(pasted), rulebook="marches")["text"].startswith("Army: Watch\n")
 
 
+def test_an_export_keeps_its_name_unless_it_is_given_another(ask):
+    pasted = "===\nNight raid [50 pts]\nFantasy: The Marches, North\n===\n\n"
+    pasted += "++ Characters [50 pts] ++\n\nLord [50 pts]\n"
+    for given, name in (("", "Night raid"), ("Watch", "Watch")):
+        reply = ask("build", text=ask("start", text=pasted, rulebook="marches/north", army=given)["text"])
+        assert (reply["header"]["army"], reply["report"]["costs"]["points"]) == (name, 50)
+        assert ask("print", text=reply["text"], format="txt")["text"].count("Night raid") == 1
+
+
 def test_a_list_for_another_game_overrules_the_rulebook_that_the_page_offered(ask):
     assert "/north" in ask("start", text="Lord\nGuard\n", rulebook="nippon")["text"]
     assert "Rulebook: nippon" in ask("start", text="Daimyo\n20 Samurai\n", rulebook="nippon")["text"]

@@ -53,7 +53,18 @@ def start_roster(request: StartRequest, rulebooks: FolderRulebooks) -> str:
     for key, value in (("Army", request.army), ("House rules", pack), ("Points", request.points)):
         if value.strip():
             text = set_header(text, partial(rulebooks.engine, home=home), key, value)
-    return without_verdict(with_fixed_terms(text, rulebooks, home))
+    text = without_verdict(with_fixed_terms(text, rulebooks, home))
+    return _named_by_title(text, rulebooks) if request.text.strip() else text
+
+
+def _named_by_title(text: str, rulebooks: FolderRulebooks) -> str:
+    """An app's export begins with the army's name. The page lists and saves an army by its header."""
+    if header_value(text, "army"):
+        return text
+    outcome = rulebooks.check(text, str(rulebooks.folder.root))
+    return (
+        with_header(text, "Army", outcome.title_lines[0]) if outcome.layout and outcome.title_lines else text
+    )
 
 
 def _book_for(text: str, chosen: str, rulebooks: FolderRulebooks) -> str:

@@ -130,7 +130,7 @@ class _TextForm:
             yield ""
         # A comment to Orbat is a heading to Markdown, so there it is the smallest kind.
         mark = "######" if self.markdown else "#"
-        yield from (f"{mark} Title: {self._text(line)}" for line in outcome.title_lines)
+        yield from (f"{mark} Title: {self._text(line)}" for line in outcome.other_titles)
         yield f"{mark} {outcome.verdict.capitalize()}, by rules {engine.ruleset.fingerprint}."
         if (limit := forced_limit(outcome)) is not None:
             flag = f"--points {format_number(limit)}"

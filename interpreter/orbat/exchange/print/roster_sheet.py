@@ -117,7 +117,7 @@ def roster_sheet(outcome: Outcome, text: str = "") -> RosterSheet:
     ruleset, whole = engine.ruleset, outcome.verdict != "undecided"
     lines = None if is_saved_roster(text) else text.split("\n")
     cards = _CardWriter(army, engine)
-    titles = (("Title", line) for line in outcome.title_lines)
+    titles = (("Title", line) for line in outcome.other_titles)
     figures = (*titles, *settings(outcome), *(shown_values(army, engine) if whole else ()))
     return RosterSheet(
         outcome.title or f"{ruleset.main.symbol.name} roster",

@@ -66,7 +66,7 @@ def as_saved_roster(outcome: Outcome, text: str, untitled: str = "Roster") -> Sa
     try:
         tree = SourceTree(index.folder)
         forces = SelectionBuilder(engine, index, tree, books).forces(army)
-        title, *notes = [*filter(None, (outcome.title, *outcome.title_lines))] or [untitled]
+        title, *notes = [*filter(None, (outcome.title, *outcome.other_titles))] or [untitled]
         writer = _RosterWriter(index, tree, main, f"{title}\n{text}")
         root = writer.roster(outcome, title, forces)
         _add_notes(root, "\n".join(notes) if original is None else _notes_of(original))
