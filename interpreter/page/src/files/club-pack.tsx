@@ -4,12 +4,15 @@ import { Field } from "../components";
 import { isBundled } from "./folder";
 import { availableBooks, type Book, covers } from "./rulebooks";
 
+export const clubPacks = (): Book[] =>
+  availableBooks("", "variant").filter((each) => each.published && !isBundled(each.path));
+
 /**
  * `book` may be a game. Among several packs for it, the player has to choose.
  * An only pack has no value, since Python gives it to a new army if it suits the list that was pasted.
  */
 export function ClubPackField({ book }: { book: string }) {
-  const all = availableBooks("", "variant").filter((each) => each.published && !isBundled(each.path));
+  const all = clubPacks();
   const isForBook = (pack: Book, above: Book[]): boolean =>
     pack.of.some((base) => {
       const beneath = all.find((each) => covers(base, each.name) && !above.includes(each));

@@ -1,16 +1,11 @@
 // Files dropped anywhere on the page. A game's data is imported, one list is opened, and several lists go to
 // the Organiser tab.
 import { h } from "preact";
-import { api } from "../api/client";
 import { addRosters } from "../organiser/organiser-tab";
 import { isBackup } from "../site/storage/backup";
 import { dialog, notifyError, tab } from "../state/ui";
-import { encodeFile } from "./folder";
-import { ImportDialog } from "./games";
+import { identify, ImportDialog } from "./games";
 import { openFile } from "./new-and-open";
-
-/** Only these need to be sent to find out what was dropped. An event may have hundreds of others. */
-const MAY_BE_DATA = /\.(zip|bsr|gstz?|catz?|json)$/i;
 
 async function filesIn(entry: FileSystemEntry): Promise<[File, string][]> {
   if (entry.isFile) {
@@ -39,9 +34,7 @@ async function handleDrop(transfer: DataTransfer): Promise<void> {
   const dropped = (await Promise.all(items)).flat();
   const [first, path = ""] = dropped[0] ?? [];
   if (first && dropped.length === 1 && isBackup(first)) return openFile(first);
-  const data = dropped.map(([file]) => file).filter((file) => MAY_BE_DATA.test(file.name));
-  const sent = await Promise.all(data.map((file) => encodeFile(file)));
-  const kind = sent.length ? (await api.identify(sent)).kind : "roster";
+  const { kind, data } = await identify(dropped.map(([file]) => file));
   if (kind === "game") {
     const folder = path.includes("/") ? path.split("/")[0] : undefined;
     return void (dialog.value = h(ImportDialog, { key: path, files: data, name: folder }));

@@ -12,6 +12,16 @@ import { gameTitle } from "./rulebooks";
 /** The game that was got last, which the form for a new army then offers. */
 export const newestGame = signal("");
 
+/** Only these need to be sent to find out what some files are. An event may have hundreds of others. */
+const MAY_BE_DATA = /\.(zip|bsr|gstz?|catz?|json)$/i;
+
+/** `data` are the files to import, if they are a game. */
+export async function identify(files: File[]) {
+  const data = files.filter((file) => MAY_BE_DATA.test(file.name));
+  const sent = await Promise.all(data.map((file) => encodeFile(file)));
+  return { kind: sent.length ? (await api.identify(sent)).kind : "roster", data };
+}
+
 type Job = (onProgress: OnProgress, signal: AbortSignal) => Promise<GameReply>;
 
 /** Runs one job at a time. Closing the dialog cancels it. */

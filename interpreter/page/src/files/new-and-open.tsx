@@ -16,7 +16,7 @@ import { latestBuild } from "../state/roster-sync";
 import { dialog, notifyError, pane, pasted, tab } from "../state/ui";
 import { ClubPackField } from "./club-pack";
 import { baseName, encodeFile, files, headerName, isReadOnly } from "./folder";
-import { GamesDialog, newestGame } from "./games";
+import { GamesDialog, identify, ImportDialog, newestGame } from "./games";
 import { BookOptions, handWrittenBooks, importedGames } from "./rulebooks";
 
 function showArmyTab(): void {
@@ -32,6 +32,13 @@ export async function openFile(file: File): Promise<void> {
   const { text } = await api.read(await encodeFile(file));
   openRoster.start((await api.start({ text, drafts })).text);
   showArmyTab();
+}
+
+/** Nothing can be dropped on a phone, so the file may be a game's data too. */
+async function openChosen(file: File): Promise<void> {
+  const isGame = !isBackup(file) && (await identify([file])).kind === "game";
+  if (isGame) dialog.value = <ImportDialog files={[file]} />;
+  else await openFile(file);
 }
 
 /** A site has no folder that the player could put it in, so there it opens as unsaved rules. */
@@ -114,9 +121,9 @@ export function NewRosterForm() {
             </select>
           )}
         </Field>
-        {!areRulesFixed && (
+        {!site && (
           <button type="button" onClick={getGame}>
-            {site ? "Add a game…" : "Get a game…"}
+            Get a game…
           </button>
         )}
       </div>
@@ -163,6 +170,12 @@ export function NewRosterForm() {
       </Field>
       <ErrorMessage error={error} />
       <footer>
+        {/* Most of a club's players have their game already, so this is out of their way. */}
+        {site && !areRulesFixed && !isStarting && (
+          <button type="button" class="link add-game" onClick={getGame}>
+            Add a game…
+          </button>
+        )}
         {isStarting && <Progress>Reading the rules…</Progress>}
         <button class="primary" disabled={isStarting}>
           Start
@@ -184,7 +197,6 @@ export function FileList() {
   );
   return (
     <div class="file-list">
-      {site && <YourWorkButtons />}
       <ErrorMessage error={error} />
       {drafts.value.length > 0 && <h3>Not saved yet</h3>}
       <ul>
@@ -218,11 +230,12 @@ export function FileList() {
             </>
           ),
       )}
+      {site && <YourWorkButtons />}
       <footer>
         <span class="muted">
           {site ? "Or open a list, a .rosz or house rules." : "Or drop a list or a .rosz on the page."}
         </span>
-        <FileButton label="Choose a file…" onFiles={([file]) => file && openFile(file).catch(setError)} />
+        <FileButton label="Choose a file…" onFiles={([file]) => file && openChosen(file).catch(setError)} />
       </footer>
       {site && <OfflineLine site={site} />}
     </div>
@@ -253,6 +266,12 @@ export const OpenDialog = () => (
 export function Welcome() {
   return (
     <main class="welcome">
+      {site && (
+        <header>
+          <h2>{site.title}</h2>
+          <p class="muted">Build an army or paste a list, and see at once whether it is legal.</p>
+        </header>
+      )}
       <section aria-label="New army">
         <h2>Start an army</h2>
         <NewRosterForm />

@@ -6,6 +6,7 @@ import { areRulesFixed, fixedTerms } from "../api/site";
 import type { EventsReply, EventTermsRequest, EventChoice, TableReply } from "../api/types";
 import { FixedTermsLine } from "../army/fixed-terms";
 import { ErrorMessage, Field, TextInput, useReply } from "../components";
+import { clubPacks } from "../files/club-pack";
 import { files } from "../files/folder";
 import { GamesDialog } from "../files/games";
 import { dialog, notifyError } from "../state/ui";
@@ -142,9 +143,15 @@ function openWithWaitingFiles(path: string): void {
   if (waiting.length) void enterFiles(waiting);
 }
 
+/** In a site, an event starts with the club's only pack, as an army does. It is named from the event's folder. */
+function usualPack(): string {
+  const [only, ...others] = clubPacks();
+  return only && !others.length ? `../${only.path.replace(/\.orbat$/, "")}` : "";
+}
+
 export function StartEvent() {
   const choices = useChoices(null);
-  const [terms, setTerms] = useState<Terms>({ name: "", game: "", pack: "", points: "" });
+  const [terms, setTerms] = useState<Terms>({ name: "", game: "", pack: usualPack(), points: "" });
   const [outcome, setOutcome] = useState<"starting" | Error | null>(null);
   const events = choices instanceof Error ? [] : (choices?.events ?? []);
   const waiting = waitingFiles.value.length;

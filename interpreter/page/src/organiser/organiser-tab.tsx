@@ -100,7 +100,11 @@ function OpenEvent({ path }: { path: string }) {
 function Dropzone({ isEmpty }: { isEmpty: boolean }) {
   return (
     <div class={`dropzone ${isEmpty ? "is-empty" : ""}`}>
-      <p>Drop the players' lists here, or a folder or zip of them.</p>
+      <p>
+        {matchMedia("(hover: none)").matches
+          ? "Add the players' lists, or a zip of them."
+          : "Drop the players' lists here, or a folder or zip of them."}
+      </p>
       <FileButton label="Choose files…" many onFiles={addChosenFiles} />
       <FileButton label="Choose a folder…" folder onFiles={addChosenFiles} />
       <button onClick={() => (dialog.value = <PasteDialog />)}>Paste a list…</button>
