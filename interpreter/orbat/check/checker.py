@@ -1,5 +1,6 @@
 """Checks rosters against one ruleset: reads the text, builds the army, prices it, and applies the rules."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from attrs import evolve
@@ -11,6 +12,7 @@ from orbat.base.problems import Problem
 from orbat.check.doubts import doubts_about, warnings_for_every_roster
 from orbat.check.exceptions import ExceptionChecker
 from orbat.check.game_setup import game_setup
+from orbat.check.guesses import GuessChecker
 from orbat.check.outcome import UNCHARGED, Outcome
 from orbat.check.rules import RuleChecker
 from orbat.check.written_prices import check_written_prices
@@ -32,6 +34,7 @@ class Checker:
         self._rules = RuleChecker(self.engine)
         self.reader = RosterReader(self.engine, partial(_TrialChecker, self.engine, self._rules))
         self._exceptions = ExceptionChecker(self.engine)
+        self._guesses = GuessChecker(self.engine, self._rules)
         self._warnings = list(map(as_finding, warnings_for_every_roster(ruleset)))
 
     def check(self, text: str, points: Exact | None = None) -> Outcome:
@@ -76,7 +79,8 @@ class Checker:
             try:
                 self._rules.check(root, setup, broken)
             finally:
-                findings += without_repeats(broken)
+                findings += _without_needless_questions(without_repeats(broken))
+            findings[:] = self._guesses.check(root, roster.items, setup, findings)
             is_legal = all(each.severity != "error" for each in findings)
             findings += self._exceptions.check(root, roster.items, setup, is_legal)
             for problem in doubts_about(root, self.engine) if is_legal else ():
@@ -129,6 +133,14 @@ class _TrialChecker:
             findings.append(Finding("unworkable", ""))
             return None
         return root
+
+
+def _without_needless_questions(found: Iterable[Finding]) -> list[Finding]:
+    """A question for the author of the rules is only a warning if the roster is illegal in any case."""
+    found = list(found)
+    if not any(each.severity == "error" and each.code not in UNDECIDED for each in found):
+        return found
+    return [evolve(each, severity="warning") if each.code == "rulebook" else each for each in found]
 
 
 def as_finding(problem: Problem) -> Finding:

@@ -24,7 +24,7 @@ from orbat.describe.values import (
 from orbat.engine import measures, pricing, selections
 from orbat.engine.clause_precedence import CompiledTiers, decide
 from orbat.engine.entries import CompiledOffer, Engine, Option
-from orbat.engine.picks import Army, EvaluationError, Frame, Pick, Picks
+from orbat.engine.picks import Army, EvaluationError, Frame, Pick, Picks, UnclearStatError
 from orbat.engine.quantities import literal_value
 from orbat.engine.roster_items import GameSetup
 from orbat.model import clauses
@@ -337,7 +337,8 @@ def _excess(picks: list[Pick], bound: Quantity, amount: Exact) -> Excess | None:
 
 
 def _evaluation_failed(what: str, error: EvaluationError, pick: Pick, source: Span | None = None) -> Finding:
-    return Finding("unworkable", f"{what} cannot be worked out: {error}.", pick.line, source=source)
+    code = "rulebook" if isinstance(error, UnclearStatError) else "unworkable"
+    return Finding(code, f"{what} cannot be worked out: {error}.", pick.line, source=source)
 
 
 def _where_else(pick: Pick, holder: Pick) -> str:

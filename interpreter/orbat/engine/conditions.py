@@ -116,11 +116,7 @@ def visits(node: model.Each, compiler: Compiler) -> Callable[[Pick, Frame], Iter
     def run(pick: Pick, frame: Frame) -> Iterator[tuple[Pick, Frame]]:
         found: Iterable[Pick] = picks(pick, frame)
         if isinstance(node, model.EachForce):
-            found = (
-                forces.own_force(each, frame)
-                for each in found
-                if not each.parent or each.compiled.is_judged_by(node, each.parent.compiled)
-            )
+            found = (forces.own_force(each, frame) for each in found if forces.is_judged_by(each, node))
         for visited in found:
             inner = selections.entering(visited, frame)
             yield visited, inner.binding({**frame.bound, variable: visited}) if variable else inner

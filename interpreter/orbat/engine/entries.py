@@ -363,12 +363,25 @@ class CompiledEntry:
         Imported data nests allies in the same way. But an ally is from another book, or mostly takes units
         that its holder could take itself.
         """
-        return (
-            holder.is_force
-            and self.symbol.span.source.imported
-            and self.resolved.book is holder.resolved.book
-            and 2 * len(self._units_by_category & holder._units_by_category) <= len(self._units_by_category)
-        )
+        if not self._may_be_part_of(holder):
+            return False
+        return 2 * len(self._units_by_category & holder._units_by_category) <= len(self._units_by_category)
+
+    def is_doubtful_in(self, holder: "CompiledEntry") -> bool:
+        """Whether `is_subdivision_of` could well be wrong.
+
+        A plain regiment is free and takes more units than its holder. A plain ally takes no others than it.
+        """
+        if not self._may_be_part_of(holder):
+            return False
+        ours, theirs = self._units_by_category, holder._units_by_category
+        if self.is_subdivision_of(holder):
+            return self.list_price != 0 or len(ours) <= len(theirs)
+        return not ours <= theirs
+
+    def _may_be_part_of(self, holder: "CompiledEntry") -> bool:
+        is_of_one_book = self.resolved.book is holder.resolved.book
+        return holder.is_force and self.symbol.span.source.imported and is_of_one_book
 
     def is_ally_in(self, holder: "CompiledEntry") -> bool:
         return self.is_force and not self.is_subdivision_of(holder)

@@ -35,6 +35,10 @@ class EvaluationError(Exception):
     """An expression has no value for this roster, so it is undecided. The text finishes a sentence."""
 
 
+class UnclearStatError(EvaluationError):
+    """A stat is text where a house rule needs a number, which only the rule's author can give."""
+
+
 class StepLimitError(Exception):
     """The roster has used up its budget of steps."""
 
@@ -83,12 +87,14 @@ Picks = dict[Pick, int]
 class EvalState:
     """The settings, the remaining step budget and the cached answers of one check."""
 
-    __slots__ = ("answers", "priced", "settings", "steps")
+    __slots__ = ("answers", "priced", "reversed_guesses", "settings", "steps")
 
     def __init__(self, settings: Mapping[Symbol, Value]) -> None:
         self.settings = settings
         self.steps = limits.STEPS
         self.priced = False
+        # The inner forces that are read in the other way than `is_subdivision_of` says.
+        self.reversed_guesses: frozenset[CompiledEntry] = frozenset()
         self.answers: dict[Hashable, Any] = {}
 
     def spend(self, steps: int) -> None:

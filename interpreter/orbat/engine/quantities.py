@@ -7,9 +7,19 @@ from typing import assert_never
 from orbat.base.numbers import Exact, divide, is_huge, simplest
 from orbat.engine import pricing
 from orbat.engine.closures import Compiler
-from orbat.engine.picks import EvaluationError, Frame, NumberFn, Pick, Picks, T, ValueFn, scale
+from orbat.engine.picks import (
+    EvaluationError,
+    Frame,
+    NumberFn,
+    Pick,
+    Picks,
+    T,
+    UnclearStatError,
+    ValueFn,
+    scale,
+)
 from orbat.engine.selections import BLOCK_STEPS, entering, outermost
-from orbat.engine.stats import stat_of
+from orbat.engine.stats import BLANKS, is_a_mount, reads_mounts, stat_of
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Operator
 from orbat.model.symbols import Symbol, Value
@@ -144,7 +154,8 @@ def gathered(node: model.Gathered, compiler: Compiler) -> NumberFn:
     if isinstance(figure, model.Stat) and figure.span == figure.picks.span:
         # In `sum of Wounds in S`, the stat is read from the picks that have it: S, or what is inside S.
         holders, wanted = picks, figure.stat
-        picks = lambda pick, frame: _picks_with_stat(holders(pick, frame), wanted, frame)  # noqa: E731
+        find = _numbers_with_mounts if reads_mounts(node, wanted) else _picks_with_stat
+        picks = lambda pick, frame: find(holders(pick, frame), wanted, frame)  # noqa: E731
     match node.how:
         case Aggregate.DISTINCT:
             value = compiler.value(figure)
@@ -174,3 +185,28 @@ def _picks_with_stat(picks: Picks, wanted: Symbol, frame: Frame) -> Picks:
             if each.compiled.sort == "model" and stat_of(each, wanted) is not None:
                 found[each] = each.total * number // owner.total
     return found
+
+
+def _numbers_with_mounts(picks: Picks, wanted: Symbol, frame: Frame) -> Picks:
+    """The same with their mounts and crews, but without the picks whose stat is a blank."""
+    outer = _picks_with_stat(picks, wanted, frame)
+    found = dict(outer)
+    for owner, number in outer.items():
+        for each in owner.inside:
+            if stat_of(each, wanted) is not None and is_a_mount(
+                each.compiled.resolved, owner.compiled.resolved
+            ):
+                found.setdefault(each, each.total * each.size * number // (owner.total * owner.size or 1))
+    found = {each: number for each, number in found.items() if stat_of(each, wanted) not in BLANKS}
+    for each in found:
+        if isinstance(text := stat_of(each, wanted), str):
+            raise UnclearStatError(
+                f'{wanted.name} of {each.compiled.name} is "{text}", which is no number. To give it one, '
+                f"indent a line such as `profile {wanted.span.text} 5` under `{_amendment_of(each)}`"
+            )
+    return found
+
+
+def _amendment_of(pick: Pick) -> str:
+    symbol = pick.compiled.symbol
+    return f"amend {symbol.span.text}" + (f" in {symbol.owner.span.text}" if symbol.owner else "")

@@ -4,7 +4,13 @@ from attrs import frozen
 
 from orbat.engine.picks import ConditionFn, EvaluationError, Pick, SelectionFn, ValueFn
 from orbat.model import clauses
+from orbat.model import expressions as model
+from orbat.model.operators import Aggregate
+from orbat.model.ruleset import ResolvedEntry
 from orbat.model.symbols import Symbol, Value
+
+# How imported data says that a model has no such stat.
+BLANKS = ("", "-", "–", "—", "N/A")
 
 
 @frozen
@@ -14,6 +20,17 @@ class CompiledStatChange:
     picks: SelectionFn
     value: ValueFn
     needs_usual: bool
+
+
+def reads_mounts(node: model.Gathered, stat: Symbol) -> bool:
+    """Imported data puts a mount or a crew inside another model, where an author would not expect it."""
+    return stat.span.source.imported and not node.span.source.imported and node.how is not Aggregate.DISTINCT
+
+
+def is_a_mount(inner: ResolvedEntry, outer: ResolvedEntry) -> bool:
+    """Unlike a weapon, it is a model, or has every stat that the one around it has."""
+    ours, theirs = ({line.stat for line in each.profile} for each in (inner, outer))
+    return inner.symbol.sort != "item" or bool(theirs and theirs <= ours)
 
 
 def stat_of(pick: Pick, stat: Symbol) -> Value | None:

@@ -6,6 +6,7 @@ from typing import assert_never
 
 from orbat.base.numbers import divide
 from orbat.engine.picks import scale
+from orbat.engine.stats import reads_mounts
 from orbat.model import expressions as model
 from orbat.model.operators import Aggregate, Operator
 from orbat.tools.solve.encode import linear, pricing, stats
@@ -110,6 +111,8 @@ def gathered(node: model.Gathered, slot: Slot, frame: SlotFrame) -> Linear:
     builder, quantity, picks = frame.builder, node.figure, frame.select(node.picks, slot)
     if isinstance(quantity, model.Stat) and quantity.span == quantity.picks.span:
         picks = stats.slots_with_stat(picks, quantity.stat, frame)
+        if reads_mounts(node, quantity.stat):
+            picks = stats.numbers_with_mounts(picks, quantity.stat, frame)
     gaps = [each.present for each in picks if each.gap]
     picks = {each: number for each, number in picks.items() if not each.gap}
     if quantity is None:

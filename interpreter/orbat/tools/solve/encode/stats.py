@@ -1,6 +1,6 @@
 """A slot's stats: its profile, as changed by the slots that `set` them. This mirrors `engine/stats.py`."""
 
-from orbat.engine.stats import CompiledStatChange
+from orbat.engine.stats import BLANKS, CompiledStatChange, is_a_mount
 from orbat.model import expressions as model
 from orbat.model.symbols import Symbol
 from orbat.tools.solve.encode import selections
@@ -49,6 +49,22 @@ def slots_with_stat(picks: SelectedSlots, stat: Symbol, frame: SlotFrame) -> Sel
             elif each.compiled.sort == "model":
                 count = frame.builder.only_if(may_have(each), each.count_in_several(holder, number))
                 selections.include(found, each, count)
+    return found
+
+
+def numbers_with_mounts(outer: SelectedSlots, stat: Symbol, frame: SlotFrame) -> SelectedSlots:
+    """These slots with their mounts and crews, but without those whose stat is a blank."""
+    builder, found = frame.builder, dict(outer)
+    for holder, number in outer.items():
+        for each in (each for each in holder.inside if each not in outer):
+            if each.gap:
+                found[each] = each.unknown_count
+            elif is_a_mount(each.compiled.resolved, holder.compiled.resolved):
+                count = builder.only_if(_stat_of(each, stat)[0], each.count_in_several(holder, number))
+                selections.include(found, each, count)
+    for each in (each for each in found if not each.gap):
+        blanks = (builder.equal(_stat_of(each, stat)[1], each.encoder.value(text)) for text in BLANKS)
+        found[each] = builder.only_if(~builder.any(blanks), found[each])
     return found
 
 
