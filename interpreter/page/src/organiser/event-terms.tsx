@@ -18,6 +18,10 @@ function useChoices(event: string | null): EventsReply | Error | null {
   return useReply((signal) => api.events({ event }, signal), [event], files.value);
 }
 
+/** These are known before Python has started. They are named from a new event's folder. */
+const clubPackChoices = (): EventChoice[] =>
+  clubPacks().map(({ path, title }) => ({ name: `../${path.replace(/\.orbat$/, "")}`, title, group: "" }));
+
 /** A value that is none of the `choices`, such as one typed into the event's file, is shown all the same. */
 export function ChoiceField(props: {
   label: string;
@@ -76,7 +80,7 @@ function TermsFields(props: {
             label="Pack"
             none="No house rules"
             value={terms.pack}
-            choices={choices?.packs ?? []}
+            choices={choices?.packs ?? clubPackChoices()}
             onChoose={(pack) => onChange({ pack })}
           />
         </>
@@ -143,10 +147,10 @@ function openWithWaitingFiles(path: string): void {
   if (waiting.length) void enterFiles(waiting);
 }
 
-/** In a site, an event starts with the club's only pack, as an army does. It is named from the event's folder. */
+/** In a site, an event starts with the club's only pack, as an army does. */
 function usualPack(): string {
-  const [only, ...others] = clubPacks();
-  return only && !others.length ? `../${only.path.replace(/\.orbat$/, "")}` : "";
+  const [only, ...others] = clubPackChoices();
+  return only && !others.length ? only.name : "";
 }
 
 export function StartEvent() {
