@@ -2,6 +2,7 @@
 import type { Archive, SiteIndex } from "../../api/types";
 import { bytesOf, DownloadError, downloadAll, downloadNow } from "./downloads";
 import type { FromWorker } from "../messages";
+import { withoutWasmGc } from "./safari-18";
 import { type FileSystem, PYTHON, WorkerFiles } from "./worker-files";
 
 /** The parts of Pyodide that are used. */
@@ -45,7 +46,11 @@ export async function startRuntime(site: SiteIndex, base: string, tell: (message
     return loadPyodide({ indexURL, createPyodideModule, fsInit, env: { PYTHONPATH: PYTHON } });
   }
 
-  const [pyodide] = await Promise.all([load(), archives, giveWasm(new URL(wasm, base).href, wasmResponse!)]);
+  const [pyodide] = await Promise.all([
+    withoutWasmGc(load),
+    archives,
+    giveWasm(new URL(wasm, base).href, wasmResponse!),
+  ]);
   return { pyodide, files };
 }
 
