@@ -18,10 +18,10 @@ from support.battlescribe_xml import catalogue, unit, write_data
 from support.commands import run_in_process
 from support.paths import SHARED
 from support.sites import Host
-from support.webdriver import Player, firefox, webkit
+from support.webdriver import Player, firefox, webkit, webkit_as_iphone
 from support.workbench import WATCH
 
-BROWSERS = {"firefox": firefox, "webkit": webkit}
+BROWSERS = {"firefox": firefox, "webkit": webkit, "webkit-as-iphone": webkit_as_iphone}
 OLD_WORLD_FILES = (
     "Warhammer_Old_World.gst",
     "Wood Elf Realms.cat",
@@ -128,7 +128,7 @@ class Trial:
         self.solve("Fill")
 
     def paste_old_world(self):
-        self.paste(WOOD_ELVES.read_text("utf-8-sig").replace("[2000 pts]", "[1900 pts]", 1), points="1900")
+        self.paste(WOOD_ELVES.read_text("utf-8-sig"), points="1900")
         self.player.sees_verdict("Illegal")
         self.solve("Fix")
         self.print_share_save_and_reload("Event list")
@@ -139,7 +139,7 @@ class Trial:
         player.sees("Ready to work offline.", "dialog")
         self.host.stop()
         try:
-            player.driver.refresh()
+            player.reload()
             player.sees_verdict("Legal")
             player.add("Glade Lord")
             player.sees_verdict("Illegal")
@@ -154,7 +154,7 @@ class Trial:
     def take_the_update(self):
         player = self.player
         self.put_on_host(self.versions[1])
-        player.driver.refresh()
+        player.reload()
         player.click("What changes")
         player.sees("991.5", ".army-changes")
         self.screenshot("what_changes")
@@ -165,14 +165,15 @@ class Trial:
         player = self.player
         player.click("Rules", "New house rules", "Create")
         player.sees("None yet.", ".lint-results")
-        player.type("Rules text", Keys.CONTROL + Keys.END + Keys.NULL + '\ndrop rule "Allies"')
+        player.type("Rules text", Keys.CONTROL + Keys.END)
+        player.type("Rules text", '\ndrop rule "Allies"')
         player.sees_verdict("Legal 991.5")
         player.sees("Allies", "[aria-label=Differences]")
 
     def run_an_event(self):
         player = self.player
         player.click("Organiser")
-        player.type("Event name", "Spring")
+        player.type("Event name", "Spring" + Keys.TAB)
         player.click("Start the event", "Paste a list…")
         player.type("Player", "Ann")
         player.paste("Their list", WATCH)
@@ -253,7 +254,7 @@ class Trial:
         link = player.run("return document.querySelector('.shared-link').value")
         player.click("Close")
         self.save()
-        player.driver.refresh()
+        player.reload()
         player.sees_verdict(f"{verdict} {points}")
         player.driver.get("about:blank")
         player.driver.get(link)

@@ -1,6 +1,7 @@
 """Drives the page in Firefox and WebKit through WebDriver, since Playwright drives only its own builds."""
 
 import base64
+import os
 import shutil
 import time
 from contextlib import contextmanager
@@ -22,6 +23,10 @@ NOT_YET = (
 )
 # The page takes two clicks that come sooner for a double click.
 BETWEEN_CLICKS_SECONDS = 0.45
+IPHONE = (
+    "Mozilla/5.0 (iPhone; CPU iPhone OS 18_3 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) "
+    "Version/18.3 Mobile/15E148 Safari/604.1"
+)
 
 DROP = """const [name, data] = arguments, dataTransfer = new DataTransfer();
 dataTransfer.items.add(new File([Uint8Array.from(atob(data), letter => letter.charCodeAt(0))], name));
@@ -56,15 +61,22 @@ def firefox():
 
 
 @contextmanager
-def webkit():
+def webkit(*arguments, **variables):
     """It needs a display. Its window cannot be quite as narrow as a phone."""
     options = webdriver.WebKitGTKOptions()
     options.binary_location = str(next(Path("/usr/lib").glob("*/webkit2gtk-4.1/MiniBrowser")))
-    options.add_argument("--automation")
-    with webdriver.WebKitGTK(options, webdriver.WebKitGTKService(program("WebKitWebDriver"))) as driver:
+    for argument in ("--automation", *arguments):
+        options.add_argument(argument)
+    service = webdriver.WebKitGTKService(program("WebKitWebDriver"), env=os.environ | variables)
+    with webdriver.WebKitGTK(options, service) as driver:
         toolbar = driver.execute_script("return outerHeight - innerHeight")
         driver.set_window_size(PHONE["viewport"]["width"], PHONE["viewport"]["height"] + toolbar)
         yield driver
+
+
+def webkit_as_iphone():
+    """Python then starts as it does on iOS 18, and has only half a megabyte of stack."""
+    return webkit(f"--user-agent={IPHONE}", JSC_maxPerThreadStackUsage=str(512 * 1024))
 
 
 class Player:
@@ -79,6 +91,11 @@ class Player:
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
+
+    def reload(self):
+        """The driver's own command is a forced reload in Firefox, which passes the service worker by."""
+        self.run("window.isOld = true; setTimeout(() => location.reload())")
+        self.wait(lambda: self.run("return !window.isOld"), "the page to load again")
 
     def text(self, selector):
         return self.run("return document.querySelector(arguments[0])?.innerText ?? ''", selector)
@@ -97,6 +114,8 @@ class Player:
         def attempt():
             scope = "//dialog" if self.driver.find_elements(By.TAG_NAME, "dialog") else ""
             for element in self.driver.find_elements(By.XPATH, scope + xpath):
+                # WebKit's driver does not scroll a pane by itself.
+                self.run("arguments[0].scrollIntoView({ block: 'center' })", element)
                 if element.is_displayed() and element.is_enabled():
                     action(element)
                     return True
