@@ -125,3 +125,8 @@ def test_bars_have_the_bounds_of_the_armys_force(imported):
         bar.label: (bar.points, bar.maximum, bar.count_words, bar.kept) for bar in category_bars(imported)
     }
     assert bars == {"Core": (50, None, ["1 taken of at least 2"], False), "Rare": (600, 250, [], False)}
+
+
+def test_a_count_of_all_units_says_units_once():
+    (message,) = messages('rule "R": any unit at least 4 units', "Lord\nKnights")
+    assert message == "The army has 2 units; at least 4 are needed. That is 2 short."

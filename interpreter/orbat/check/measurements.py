@@ -245,6 +245,8 @@ class Measurements:
         elif not unit and counted and all(each.compiled.sized for each in counted):
             # "3 Levy" would be taken for three models.
             unit = UNITS
+        if value and unit == UNITS and symbols == {any_of("unit")}:
+            return f"{holder} has", values.format_value(value, unit)
         kinds = (shown_name(each) for each in symbols if not each.is_entry)
         names = {shown_name(each.compiled.symbol) for each in counted}
         if len(names) == 1 and [each.name.rpartition(" (")[0] for each in symbols if each.sort == "kind"] == [
