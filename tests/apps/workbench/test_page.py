@@ -363,7 +363,10 @@ def test_a_name_that_looks_like_markup_stays_text(player, folder):
         assert page.locator("img[onerror]").count() == 0
     player.click("Close", "Print")
     expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_have_text(name)
-    assert page.title() == "Orbat workbench"
+    # A PDF is named after the page's title.
+    assert page.title() == name
+    player.click("Close")
+    expect(page).to_have_title("Orbat workbench")
 
 
 def test_an_army_is_built_and_saved_by_keyboard_alone(player, folder):

@@ -32,7 +32,8 @@ def model(id, *children, **more):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("parts")
     kit = [entry("Spear", *ONE), entry("Shield", maximum(1), points=1), model("Steed", *ONE)]
-    hound = model("Hound", maximum(1), entry("Teeth", *ONE), points=5)
+    # A unit may have several, so it cannot be one of the riders promoted.
+    hound = model("Hound", maximum(2), entry("Teeth", *ONE), points=5)
     riders = unit("Riders", model("Rider", minimum(2), *kit, points=20), model("Piper", maximum(1)), hound)
     level = entry("Adept", maximum(1), category_link("Wizard"), points=30)
     mounts = group("Mounts", maximum(1), model("Drake", points=90), model("Pony", points=5))
@@ -75,7 +76,7 @@ def test_what_is_only_part_of_a_model_is_not_counted_again(check, test, roster):
 def test_the_solver_counts_models_in_the_same_way(pack):
     rules = load_ruleset([Reference(str(pack('rule "R": Riders = 6 models')), "")])
     answer = fix(rules, "Points: 1000\nRiders: 3 Rider, Piper, Hound\n", control=AMPLE_TIME)
-    assert "5 Rider" in answer.text
+    assert answer.changes == ("Riders: Rider 3 → 4, Hound 1 → 2.",)
 
 
 @pytest.mark.parametrize(
