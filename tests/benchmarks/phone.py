@@ -18,6 +18,7 @@ from support.sites import PHONE, Host, runtime_folder
 from support.workbench import RunningServer, chromium
 
 ROUNDS = 5
+READY = "Ready to work offline."
 RUNTIME_FILES = (
     "pyodide.mjs",
     "pyodide.asm.mjs",
@@ -99,7 +100,7 @@ def memory(board, browser, url, label, text):
                 peak = max(peak, *(private_megabytes(tab.read_text()) for tab in tabs if tab.exists()))
             return peak
 
-        ready = page.locator("body:has(.score .total)").get_by_text("Ready to work offline")
+        ready = page.locator("body:has(.score .total) .notice").get_by_text(READY)
         board.megabytes(f"{label}: the tab, with an army open", peak_until(ready), at_most=400)
         page.get_by_role("button", name="Fix", exact=True).click()
         fixed = page.get_by_role("dialog").get_by_role("button", name="Make these changes")
@@ -115,7 +116,9 @@ def first_download(board, browser, host, text):
     earlier = len(host.downloads())
     with browser.new_context(**PHONE) as context:
         paste(page := context.new_page(), host.url, text)
-        page.get_by_text("Ready to work offline").wait_for()
+        page.locator(".score .total").wait_for()
+        page.get_by_role("button", name="Open", exact=True).click()
+        page.get_by_role("dialog").get_by_text(READY).wait_for()
     sent = sum(compressed(host.out / (url or "index.html")) for url in host.downloads()[earlier:])
     runtime = sum(compressed(runtime_folder() / name) for name in RUNTIME_FILES)
     label = f"the first download, {sent / 1e6:.2f} MB, against the runtime's {runtime / 1e6:.2f} MB"
