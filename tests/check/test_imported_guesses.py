@@ -48,7 +48,13 @@ def game(tmp_path_factory):
     forces = [
         xml.force_entry("Patrol"),
         xml.force_entry(
-            "Muster", xml.force_entry("Regiment"), xml.force_entry("Renowned", xml.cost(100)), slots=()
+            "Muster",
+            xml.force_entry("Regiment", xml.maximum(5, "roster", id="five regiments")),
+            xml.force_entry("Renowned", xml.cost(100)),
+            xml.force_entry("Companions", xml.maximum(1, "roster", id="one band")),
+            # A second maximum is imported as a rule.
+            xml.force_entry("Guests", *(xml.maximum(most, "roster", id=f"{most} guests") for most in (3, 1))),
+            slots=(),
         ),
         xml.force_entry("Host", xml.force_entry("Hirelings", slots=("Rare",)), slots=("Core",)),
         xml.force_entry("Levee", xml.force_entry("Wing"), slots=("Core",)),
@@ -136,6 +142,9 @@ RENOWNED = "Muster\n  Regiment\n    {}\n  Renowned\n    {}"
         (CORE, RENOWNED.format("Giant", "Levy"), "undecided"),
         (CORE, RENOWNED.format("Levy", "Levy"), "legal"),
         (CORE, RENOWNED.format("Giant", "Giant"), "illegal"),
+        (CORE, "Muster\n  Regiment\n    Giant\n  Companions\n    Levy", "undecided"),
+        (CORE, "Muster\n  Regiment\n    Giant\n  Guests\n    Levy", "undecided"),
+        (CORE, "Muster\n  Regiment\n    Giant\n  Regiment\n    Levy", "legal"),
         (APART, RENOWNED.format("Giant", "Levy"), "illegal"),
         (APART, RENOWNED.format("Levy", "Giant"), "legal"),
         ('rule "R": Core at least 1 unit', RENOWNED.format("Giant", "Levy"), "legal"),
