@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 from support.battlescribe_xml import catalogue, unit, write_data
 from support.commands import run_in_process
 from support.page import Player
+from support.sample_game import BOOK, write
 from support.sites import TIMEOUT_MS, Host, phone
 
 pytestmark = pytest.mark.slow
@@ -187,6 +188,36 @@ def test_an_update_that_came_while_the_app_was_closed_shows_what_it_changed(brow
         kept = {url for url in player.page.evaluate(KEPT_URLS) if url.startswith("assets/")}
         assert new.url_of("north") in kept
         assert kept <= new.site.assets.keys() - {new.url_of("south")}
+
+
+def test_armies_are_compared_after_an_update_that_takes_the_name_of_their_rules(browser, host, tmp_path):
+    club, own = tmp_path / "club", tmp_path / "own"
+    write(club, {"marches.orbat": BOOK})
+    write(own, {"easy.orbat": 'variant "Mine" of "marches"\namend Levy\n  cost usual × 2\n'})
+    host.publish(club)
+    with phone(browser, host) as player:
+        player.click("Open")
+        with player.page.expect_file_chooser() as chooser:
+            player.button("Choose a file…").click()
+        chooser.value.set_files(own / "easy.orbat")
+        expect(player.page.get_by_role("dialog")).to_have_count(0)
+        player.click("Save")
+        expect(player.button("Saved")).to_be_visible()
+        player.click("Army")
+        paste(player, "Rulebook: marches\nHouse rules: easy\nPoints: 200\n10 Levy\n")
+        player.sees("Legal", 100)
+        wait_until_ready(player)
+
+        write(club, {"easy.orbat": 'variant "Theirs" of "marches"\nban Levy\n'})
+        host.publish(club)
+        come_back_to(player)
+        player.click("What changes")
+        dialog = player.page.get_by_role("dialog")
+        expect(dialog).to_contain_text("a name that you have too: easy.orbat")
+        dialog.get_by_role("button", name="Update").click()
+        expect(dialog).to_contain_text("Your army keeps its price and its verdict.")
+        player.click("OK")
+        player.sees("Legal", 100)
 
 
 def wait_until(condition):

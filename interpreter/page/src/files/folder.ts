@@ -54,6 +54,15 @@ export const isReadOnly = (path: string): boolean =>
 export const baseName = (path: string): string => path.replace(/.*[/:]/, "");
 export const folderOf = (path: string | null): string => path?.match(/.*\//)?.[0] ?? "";
 
+/** The path with an ending on its name, and with a number too if that is needed to make it free. */
+export function freePath(path: string, ending: string, isTaken: (path: string) => boolean): string {
+  const [, stem, suffix] = path.match(/^(.*?)(\.(?:roster|orbat|rosz?)|)$/is) ?? [];
+  for (let number = 1; ; number++) {
+    const free = `${stem}${ending}${number > 1 ? `-${number}` : ""}${suffix}`;
+    if (!isTaken(free)) return free;
+  }
+}
+
 /** The name for this rulebook file in the header of a roster in `folder`, or null if it is out of reach. */
 export function headerName(folder: string, path: string): string | null {
   const start = [FETCHED, folder].find((each) => path.startsWith(each));

@@ -5,7 +5,7 @@ import { api } from "../api/client";
 import { areRulesFixed, fixedTerms, site } from "../api/site";
 import { FixedTermsLine } from "../army/fixed-terms";
 import { closeDialog, Dialog, ErrorMessage, Field, FileButton, Progress } from "../components";
-import { freePath, startRules } from "../rules/house-rules";
+import { newRulesPath, startRules } from "../rules/house-rules";
 import { isBackup } from "../site/storage/backup";
 import { OfflineLine } from "../site/offline/offline-dialog";
 import { YourWorkButtons, YourWorkDialog } from "../site/storage/your-work";
@@ -48,7 +48,7 @@ async function openRulesFile(file: File): Promise<void> {
   const words = file.name.replace(/\.orbat$/i, "").match(/[\p{L}\p{M}\p{N}]+/gu);
   const stem = words?.join("-").toLowerCase() ?? "house-rules";
   const hidesAnother = files.peek().some(({ path }) => isReadOnly(path) && headerName("", path) === stem);
-  startRules(freePath(hidesAnother ? `${stem}-mine` : stem), text);
+  startRules(newRulesPath(hidesAnother ? `${stem}-mine` : stem), text);
 }
 
 export function NewRosterForm() {

@@ -2,7 +2,7 @@
 import { api } from "../api/client";
 import type { Finding, SourceLine } from "../api/report";
 import { changeHouseRules } from "../army/header-form";
-import { files, folderOf, headerName } from "../files/folder";
+import { files, folderOf, freePath, headerName } from "../files/folder";
 import { drafts } from "../state/drafts";
 import { currentRoster, openRoster, openRules } from "../state/open-documents";
 import { latestBuild, rosterAfterEdits } from "../state/roster-sync";
@@ -38,14 +38,11 @@ export function enableHouseRules(path: string): void {
   if (name) changeHouseRules((names) => [...names.filter((each) => each !== name), name]);
 }
 
-export function freePath(stem: string): string {
-  let path = `${rosterFolder()}${stem}.orbat`;
-  for (let number = 2; isPathTaken(path); number++) path = `${rosterFolder()}${stem}-${number}.orbat`;
-  return path;
-}
+export const newRulesPath = (stem: string): string =>
+  freePath(`${rosterFolder()}${stem}.orbat`, "", isPathTaken);
 
 /** Starts house rules for the open roster's rulebook and adds them to its header, unless a book is `chosen`. */
-export function startHouseRules(path = freePath("house-rules"), chosen = ""): void {
+export function startHouseRules(path = newRulesPath("house-rules"), chosen = ""): void {
   const book = chosen || latestBuild.peek()?.header.rulebook;
   const words = path.replace(/.*\/|\.orbat$/g, "").replace(/[-_]/g, " ");
   const title = JSON.stringify(words.charAt(0).toUpperCase() + words.slice(1));
@@ -63,7 +60,7 @@ export async function changeRule({ message, line }: Finding): Promise<void> {
   isChanging = true;
   try {
     const sent = await rosterAfterEdits();
-    const reply = await api.changeRule({ ...sent, message, line, new_file: freePath("house-rules") });
+    const reply = await api.changeRule({ ...sent, message, line, new_file: newRulesPath("house-rules") });
     if (!reply.is_new) await openRules.open(reply.file);
     if (currentRoster() !== sent)
       throw new Error("The roster or its rules changed meanwhile. Please try again.");

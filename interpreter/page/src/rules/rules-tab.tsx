@@ -11,7 +11,7 @@ import { drafts } from "../state/drafts";
 import { openRoster, openRules } from "../state/open-documents";
 import { currentBuild, latestBuild } from "../state/roster-sync";
 import { dialog, notifyError } from "../state/ui";
-import { enableHouseRules, freePath, isPathTaken, startHouseRules, startRules } from "./house-rules";
+import { enableHouseRules, isPathTaken, newRulesPath, startHouseRules, startRules } from "./house-rules";
 import { hasErrors, isLinting, lintReply } from "./lint";
 
 const EXAMPLES = [
@@ -168,7 +168,7 @@ function LintResults() {
 
 function NewRulesDialog({ book }: { book: boolean }) {
   const [name, setName] = useState(
-    baseName(freePath(book ? "my-army" : "house-rules")).replace(".orbat", ""),
+    baseName(newRulesPath(book ? "my-army" : "house-rules")).replace(".orbat", ""),
   );
   const [error, setError] = useState<unknown>(null);
   // House rules can be checked only against a rulebook.

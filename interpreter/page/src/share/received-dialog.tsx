@@ -12,8 +12,14 @@ import { dialog, notify, pane, tab } from "../state/ui";
 
 const MAX_FINDINGS = 20;
 
-/** Whether the text is only a link to an army. Python reads the rest, and says so if it is damaged. */
-export const isArmyLink = (text: string): boolean => /^\s*\S*#army(=|%3D|$)/i.test(text);
+/**
+ * Whether the text is a link to an army, perhaps after a line of words as in a chat. In a list, a link can
+ * only be in a comment. Python reads the rest, and says so if it is damaged.
+ */
+export function isArmyLink(text: string): boolean {
+  const opening = text.trim().split(/\n\s*/, 2);
+  return /^\s*\S*#army(=|%3D|$)/i.test(text) || opening.some((line) => /^[^#]+#army(=|%3D)/i.test(line));
+}
 
 export function showLink(link: string): void {
   dialog.value = <ReceivedDialog key={link} link={link} />;

@@ -3,6 +3,7 @@ import { useLayoutEffect, useState } from "preact/hooks";
 import type { SiteIndex } from "../../api/types";
 import { closeDialog, Dialog, ErrorMessage, Message, useReply, VerdictBadge } from "../../components";
 import { notifyError } from "../../state/ui";
+import { clashingItems } from "../storage/own-work";
 import { type ArmyChange, compareArmies, type Comparison, type Result } from "./army-changes";
 import { acceptUpdate, earlierSite, markSeen, update } from "./updates";
 
@@ -13,7 +14,12 @@ export function UpdateDialog({ site }: { site: SiteIndex }) {
   const newer = update.value?.state === "ready" ? update.value.site : null;
   const [older] = useState(earlierSite.peek() ?? site);
   const [percent, setPercent] = useState(0);
-  const reply = useReply((abort) => compareArmies(older, newer ?? site, abort, setPercent), [newer?.version]);
+  // Until these have their new names, the update would check armies by the club's files in place of them.
+  const clashing = newer ? clashingItems(newer) : [];
+  const reply = useReply(
+    async (abort) => (clashing.length ? null : compareArmies(older, newer ?? site, abort, setPercent)),
+    [newer?.version],
+  );
   const comparison = reply instanceof Error ? null : reply;
   // However the dialog is closed, the player has seen this.
   useLayoutEffect(() => (reply && !newer ? () => markSeen(site) : undefined), [reply]);
@@ -21,7 +27,12 @@ export function UpdateDialog({ site }: { site: SiteIndex }) {
   const hasSeenAll = Boolean(comparison?.changes.every(({ after }) => after));
   return (
     <Dialog title={newer ? "The club has published an update" : "The rules have been updated"}>
-      {comparison ? (
+      {clashing.length ? (
+        <p>
+          The club now uses a name that you have too: {clashing.join(", ")}. Yours will be renamed and kept,
+          and your armies are compared once you have updated.
+        </p>
+      ) : comparison ? (
         <Changes comparison={comparison} />
       ) : reply ? (
         <ErrorMessage error={reply} />

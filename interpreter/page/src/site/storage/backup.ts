@@ -3,10 +3,10 @@ import { strToU8, zipSync } from "fflate";
 import { api } from "../../api/client";
 import { site } from "../../api/site";
 import type { RestoreReply } from "../../api/types";
-import { download, encodeFile, listFiles } from "../../files/folder";
+import { download, encodeFile, freePath, listFiles } from "../../files/folder";
 import { type Doc, drafts, noteFile } from "../../state/drafts";
 import { notify } from "../../state/ui";
-import { freePath, textsOf } from "./own-work";
+import { textsOf } from "./own-work";
 import { currentFiles } from "./stored-files";
 
 /** As in base/limits.py. It is checked here too, because a larger file could not even be sent to Python. */

@@ -1,7 +1,7 @@
 // Renames and deletes the player's own files, and keeps the open documents and the drafts in step with that.
 import { api } from "../../api/client";
 import type { FilesReply, GamesReply, MoveReply, OwnItem, SiteIndex } from "../../api/types";
-import { isReadOnly, listFiles } from "../../files/folder";
+import { freePath, isReadOnly, listFiles } from "../../files/folder";
 import { eventPath, openEvent } from "../../organiser/event-state";
 import { discardDraft, type Doc, documentOf, drafts, putDocument } from "../../state/drafts";
 import { openDocuments } from "../../state/open-documents";
@@ -66,15 +66,6 @@ export async function remove({ path }: OwnItem): Promise<void> {
   await listFiles();
 }
 
-/** The path with an ending on its name, and with a number too if that is needed to make it free. */
-export function freePath(path: string, ending: string, isTaken: (path: string) => boolean): string {
-  const [, stem, suffix] = path.match(/^(.*?)(\.(?:roster|orbat|rosz?)|)$/is) ?? [];
-  for (let number = 1; ; number++) {
-    const free = `${stem}${ending}${number > 1 ? `-${number}` : ""}${suffix}`;
-    if (!isTaken(free)) return free;
-  }
-}
-
 function itemOf(path: string, files: Files): string {
   const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
   return folders.find((each) => WHOLE_FOLDER_FILES.some((name) => files.has(`${each}/${name}`))) ?? path;
@@ -91,6 +82,9 @@ function clashes(site: SiteIndex, files: Files): Moves {
   const isTaken = (path: string) => isAmong(clubs, path) || isAmong(own, path);
   return Object.fromEntries(items.map((item) => [item, freePath(item, "-mine", isTaken)]));
 }
+
+/** The player's files, games and events that this version of the site would rename. */
+export const clashingItems = (site: SiteIndex): string[] => Object.keys(clashes(site, knownFiles()));
 
 /** Call this before the documents are opened again. If it is cut short, the next visit finishes it. */
 export async function moveClashesAside(site: SiteIndex): Promise<void> {
