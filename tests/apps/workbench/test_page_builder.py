@@ -13,6 +13,11 @@ from support.workbench import RunningServer
 
 pytestmark = pytest.mark.slow
 
+HOLD_PRINTING = """{
+  const send = fetch, released = new Promise(go => window.release = go);
+  window.fetch = async (url, more) => (/print$/.test(url) && await released, send(url, more));
+}; null"""
+
 
 @pytest.fixture(scope="module")
 def github(browser, tmp_path_factory):
@@ -91,6 +96,17 @@ def test_an_option_that_is_not_allowed_is_unticked(player):
     player.page.get_by_role("checkbox", name=re.compile("^Yori")).click()
     expect(player.text).to_contain_text("40 Ashigaru: Spear")
     expect(player.text).not_to_contain_text("ori")
+
+
+def test_a_dialog_keeps_its_buttons_in_place_when_its_content_comes(player):
+    paste(player, "Daimyo\n20 Samurai")
+    player.page.evaluate(HOLD_PRINTING)
+    player.click("Print")
+    expect(player.page.get_by_role("dialog")).to_contain_text("Laying it out")
+    place = player.button("Markdown").bounding_box()
+    player.page.evaluate("release()")
+    expect(player.button("Download")).to_be_visible()
+    assert player.button("Markdown").bounding_box() == place
 
 
 def test_forum_text_has_the_prices_and_a_name_with_a_number_sign(player):
