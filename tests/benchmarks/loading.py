@@ -13,6 +13,7 @@ from pathlib import Path
 
 from harness import ORBAT, Scoreboard, peak_megabytes, run
 
+from support.large_offers import OFFERS, book_of
 from support.paths import CHECKOUT, SHARED
 
 LISTS = SHARED / "cases/real-lists"
@@ -24,12 +25,6 @@ ARMIES = {
 }
 HOUSE_RULES = 'variant "Event"\namend each {}\n  rule "No giants": points of this ≤ 50%\n  limit 20\n'
 # The ways in which each of many units may offer a kind of as many items.
-OFFERS = {
-    "may take": "cost 5 points\n  may take up to 2 of Relic",
-    "each model may take": "cost 5 points per model\n  each model may take Relic at 1 point\n  may take Flag",
-    "must take, with a rule": "must take one of Relic\n  default Relic0\n  may not take Relic1\n"
-    '  rule "One": Relic ≤ 1',
-}
 UNDECIDED = 2
 
 
@@ -98,10 +93,7 @@ def growth(board, scratch):
         commands = []
         for count in (4000, 400):
             book = scratch / f"book-{count}.orbat"
-            entries = (f"item Relic{n} is Relic\nunit Unit{n} in Troops\n  {block}\n" for n in range(count))
-            book.write_text(
-                'rulebook "Many"\ncategory Troops\nkind Relic\nitem Flag\n' + "".join(entries), "utf-8"
-            )
+            book.write_text(book_of(block, count), "utf-8")
             roster.write_text(f"{'5 ' * ('per model' in block)}Unit0: Relic0\n")
             commands.append([*ORBAT, "check", roster, "-r", book])
         label = f"ten times the units and items ({label})"

@@ -20,7 +20,7 @@ from orbat.compiler.resolve.statements.top_level import ARMY
 from orbat.compiler.resolve.validation.charged_elsewhere import missed_in_other_categories
 from orbat.compiler.resolve.validation.no_effect import is_unused_kind
 from orbat.compiler.resolve.validation.own_kinds import missed_own_kinds
-from orbat.compiler.resolve.validation.unlikely_counts import unlikely_counts
+from orbat.compiler.resolve.validation.unlikely_counts import UnlikelyCounts
 from orbat.model import expressions as model
 from orbat.model.clauses import (
     Clause,
@@ -82,6 +82,7 @@ class DoubtFinder:
                 yield from (
                     Doubt(problem, _never(show)) for problem, _ in missed_own_kinds(show, self._books)
                 )
+        unlikely_counts = UnlikelyCounts(self._books)
         for clause, holders in self._holders.items():
             if isinstance(clause, Including):
                 yield from _model_for_each_model(clause, holders)
@@ -90,7 +91,7 @@ class DoubtFinder:
             elif isinstance(clause, Rule | Unlock):
                 yield from self._unused_kinds_in(clause, holders)
             for problem, test in chain(
-                unlikely_counts(clause, holders, self._books),
+                unlikely_counts.find(clause, holders),
                 missed_own_kinds(clause, self._books),
                 missed_in_other_categories(clause, self._books),
             ):

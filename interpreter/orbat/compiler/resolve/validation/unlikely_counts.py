@@ -1,8 +1,8 @@
 """Finds a number such as the 50 of `Magic Item ≤ 50`, which counts picks but may mean points or models."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import chain
 
 from attrs import evolve
@@ -14,7 +14,7 @@ from orbat.compiler.resolve.entries.book_builder import BookBuilder
 from orbat.compiler.resolve.validation.always_zero import named_symbols
 from orbat.compiler.resolve.validation.possible_counts import Count, MostInside, most_in_army, plain_number
 from orbat.model import expressions as model
-from orbat.model.clauses import Choice, Clause, Limit, Offer, Price, Rule, choice_groups
+from orbat.model.clauses import Clause, Limit, Offer, Price, Rule, choice_groups
 from orbat.model.operators import Anchor, Connective, Metric, Narrowing, Operator, Relation, Sign
 from orbat.model.ruleset import ResolvedEntry
 from orbat.model.shapes import named_in_place, unwrapped
@@ -27,16 +27,22 @@ _COSTLY = 10
 
 # A warning, and the test for a pick that would break the clause if it meant what it seems to.
 _Found = tuple[Problem, model.Condition]
+# Groups of symbols that are counted together. All offers of a kind share one group, so it is a cheap key.
+_Groups = frozenset[Collection[Symbol]]
 
 
 class _Counted:
     """The entries that some names stand for, in every book."""
 
-    def __init__(self, symbols: Collection[Symbol], books: Collection[BookBuilder]) -> None:
+    def __init__(self, groups: _Groups, books: Collection[BookBuilder]) -> None:
         self._books = books
+        self.symbols = frozenset(chain(*groups))
+        self.is_a_choice_of_items = len(self.symbols) > 1 and all(
+            each.sort == "item" for each in self.symbols
+        )
         self._members = [
             (book, each)
-            for group in symbols
+            for group in self.symbols
             if group.sort != "category"
             for book in books
             for each in book.members(group)
@@ -58,9 +64,9 @@ class _Counted:
         if self._is_a_great_many(number):
             return POINTS
         # As a sum of points, it would forbid them all.
-        if len(self._sorts) != 1 or number < min(self._prices.values(), default=math.inf):
+        if len(self._sorts) != 1 or number < self._lowest_price:
             return None
-        if number >= self._most_inside(holders) or number >= self._most_in_army():
+        if number >= self._most_inside(holders) or number >= self._most_in_army:
             return POINTS
         return POINTS if is_new and self._could_be_a_budget(number) else None
 
@@ -76,8 +82,9 @@ class _Counted:
         """It would pay for some of the items and not for all. What each model carries is counted."""
         if self._sorts != {"item"} or number >= sum(self._prices.values()):
             return False
-        return not any(offer.each_model for offer, _ in self._listings)
+        return not any(each_model for _, _, each_model in self._listings)
 
+    @cached_property
     def _most_in_army(self) -> Count:
         """Where most are limited, the odd one that is not counts once: no such rule is about its repeats."""
         most: dict[Symbol, Count] = {}
@@ -97,42 +104,57 @@ class _Counted:
         return [book.entry(each) for book, each in self._members]
 
     @cached_property
+    def _lowest_price(self) -> Count:
+        return min(self._prices.values(), default=math.inf)
+
+    @cached_property
     def _prices(self) -> dict[str, Exact]:
         """The lowest price for each name. Offers are slow to find, so they are a last resort."""
         prices = [(each.symbol, price) for each in self._entries for price in _own_prices(each)]
-        prices = prices or [
-            (each.symbol, price) for _, each in self._listings for price in _points(each.price)
-        ]
+        prices = prices or [(symbol, price) for symbol, price, _ in self._listings if price]
         dearest_first = sorted(prices, key=lambda each: each[1], reverse=True)
         return {fold(symbol.name): price for symbol, price in dearest_first}
 
     @cached_property
-    def _listings(self) -> list[tuple[Offer, Choice]]:
-        found: list[tuple[Offer, Choice]] = []
+    def _listings(self) -> list[tuple[Symbol, Exact | None, bool]]:
+        """Each way in which one is offered: its points there, and whether that is to each model."""
+        found: list[tuple[Symbol, Exact | None, bool]] = []
         for book in self._books:
             entries = {each for owner, each in self._members if owner is book}
             groups = {group for each in entries for group in book.membership.groups_of(each)}
             targets = (target for group in groups for target in book.inheritance.index.naming("offer", group))
             offers = {offer for holder in book.reached_from(targets) for offer in book.entry(holder).offers}
-            found += ((offer, each) for offer in offers for each in offer.choices if each.symbol in entries)
+            terms = {
+                (listed, next(_points(choice.price), None), offer.each_model)
+                for offer in offers
+                for choice, listed in choice_groups(offer)
+            }
+            for listed, price, each_model in terms:
+                found += ((each, price, each_model) for each in listed if each in entries)
         return found
 
 
-def unlikely_counts(
-    clause: Clause, holders: Sequence[ResolvedEntry], books: Collection[BookBuilder]
-) -> Iterator[_Found]:
-    if isinstance(clause, Rule):
-        tests = (each for each in model.everything_in(clause.test) if isinstance(each, model.Comparison))
-        for test in sorted(tests, key=lambda each: each.span.start):
-            yield from _in_comparison(test, clause, holders, books)
-    elif isinstance(clause, Offer) and clause.maximum and not (clause.apart or clause.given_up):
-        yield from _in_offer(clause, clause.maximum, books)
-    elif isinstance(clause, Limit) and clause.maximum and all(each.sized for each in holders):
-        yield from _in_limit(clause.maximum)
+_FindCounted = Callable[[_Groups], _Counted]
+
+
+class UnlikelyCounts:
+    def __init__(self, books: Collection[BookBuilder]) -> None:
+        # Every unit of a book may count the same large kind.
+        self._counted: _FindCounted = cache(lambda groups: _Counted(groups, books))
+
+    def find(self, clause: Clause, holders: Sequence[ResolvedEntry]) -> Iterator[_Found]:
+        if isinstance(clause, Rule):
+            tests = (each for each in model.everything_in(clause.test) if isinstance(each, model.Comparison))
+            for test in sorted(tests, key=lambda each: each.span.start):
+                yield from _in_comparison(test, clause, holders, self._counted)
+        elif isinstance(clause, Offer) and clause.maximum and not (clause.apart or clause.given_up):
+            yield from _in_offer(clause, clause.maximum, self._counted)
+        elif isinstance(clause, Limit) and clause.maximum and all(each.sized for each in holders):
+            yield from _in_limit(clause.maximum)
 
 
 def _in_comparison(
-    test: model.Comparison, rule: Rule, holders: Sequence[ResolvedEntry], books: Collection[BookBuilder]
+    test: model.Comparison, rule: Rule, holders: Sequence[ResolvedEntry], find_counted: _FindCounted
 ) -> Iterator[_Found]:
     for counted, sign, bound in (
         (test.left, test.sign, test.right),
@@ -145,7 +167,7 @@ def _in_comparison(
         is_new = bool(rule.house_rule and rule.house_rule.heading.source is source)
         is_new = is_new and not (rule.replaces and _counts_any_of(symbols, rule.replaces))
         around = [each for each in holders if rule in each.rules] if _is_inside_this(counts, rule) else []
-        if meant := _Counted(symbols, books).dimension_meant(number, is_new, around):
+        if meant := find_counted(frozenset([symbols])).dimension_meant(number, is_new, around):
             name = unwrapped(counted).span.text
             message = f"This counts how many {name} there are, and not their {meant}."
             as_count = " + ".join(f"count of {each.span.text}" for each in counts)
@@ -159,16 +181,17 @@ def _in_comparison(
             yield Problem("meaning", message, test.span, hint, severity="warning"), broken
 
 
-def _in_offer(offer: Offer, bound: model.Quantity, books: Collection[BookBuilder]) -> Iterator[_Found]:
+def _in_offer(offer: Offer, bound: model.Quantity, find_counted: _FindCounted) -> Iterator[_Found]:
     """`up to 5 of` reads as a count, so it is no more in doubt in a house rule than in a book."""
     if (number := plain_number(bound)) is None or number < 2:
         return
-    span, listed = bound.span, frozenset(each for _, entries in choice_groups(offer) for each in entries)
-    is_a_choice_of_items = len(listed) > 1 and all(each.sort == "item" for each in listed)
-    if is_a_choice_of_items and (meant := _Counted(listed, books).dimension_meant(number, is_new=False)):
+    span, listed = bound.span, find_counted(frozenset(entries for _, entries in choice_groups(offer)))
+    if listed.is_a_choice_of_items and (meant := listed.dimension_meant(number, is_new=False)):
         message = f"This allows {span.text} items, whatever they cost."
         hint = f"Write `{span.text} {meant}`. To count them, use `any number of` and a rule with `count of`."
-        taken = model.Narrowed(span, Narrowing.OWN, model.Named(span, listed), model.Place(span, Anchor.THIS))
+        taken = model.Narrowed(
+            span, Narrowing.OWN, model.Named(span, listed.symbols), model.Place(span, Anchor.THIS)
+        )
         over = model.Comparison(span, Sign.MORE, _measured(taken, meant), _number(bound, meant))
         yield Problem("meaning", message, span, hint, severity="warning"), over
 
