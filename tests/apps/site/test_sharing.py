@@ -65,9 +65,9 @@ def test_an_army_is_received_kept_shared_and_printed_also_offline(browser, host,
         for message in (f"Here is my list: {link}", f"The Northern Watch\n\n{link}\nSee you there"):
             player.click("Close", "New")
             dialog.get_by_label("Paste a list").fill(message)
-            dialog.get_by_role("button", name="Start").tap()
+            dialog.get_by_role("button", name="Start").click()
             expect(clubs).to_contain_text("Illegal981.5 of 1000")
         player.click("Close", "New")
         dialog.get_by_label("Paste a list").fill(f"# From {link}\nRulebook: nippon\n10 Samurai\n")
-        dialog.get_by_role("button", name="Start").tap()
+        dialog.get_by_role("button", name="Start").click()
         player.sees("Illegal", 95)
