@@ -297,10 +297,13 @@ def test_a_reload_keeps_the_screen(player, folder):
     player.settle()
     opened = page.locator(".row.open").get_attribute("aria-label")
     open_rules(player, "club.orbat")
+    expect(player.rules).to_contain_text("Generous")
     player.rules.press("Control+End")
     page.reload()
     expect(player.rules).to_contain_text("Generous")
     player.rules.focus()
+    # The browser puts its cursor at the start, and the editor moves it a moment later.
+    page.wait_for_function("() => document.activeElement.lastChild.contains(getSelection().anchorNode)")
     page.keyboard.insert_text("# here")
     expect(player.rules.locator(".cm-line").last).to_have_text("# here")
     player.click("Army")
