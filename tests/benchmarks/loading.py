@@ -24,7 +24,6 @@ ARMIES = {
     "Skaven": ("aos-2b9ef10/gw-app-12.txt", "Clanrats", "CHAOS"),
 }
 HOUSE_RULES = 'variant "Event"\namend each {}\n  rule "No giants": points of this ≤ 50%\n  limit 20\n'
-# The ways in which each of many units may offer a kind of as many items.
 UNDECIDED = 2
 
 

@@ -17,6 +17,8 @@ from orbat.engine.model_counts import may_be_a_promotion, own_models
 from orbat.engine.picks import Pick
 from orbat.engine.roster_items import GameSetup, RosterItem
 from orbat.model import expressions as model
+from orbat.model.operators import Sign
+from orbat.model.ruleset import ResolvedEntry
 
 # What turns an army into its other reading, and what words the question about a fault.
 _Reading = tuple[Callable[[Pick], None], Callable[[Finding], str]]
@@ -99,10 +101,38 @@ def _doubtful_forces(root: Pick) -> list[CompiledEntry]:
         for pick in root.inside
         if pick.compiled.is_force
         and pick.parent
-        and pick.compiled.is_doubtful_in(pick.parent.compiled)
+        and _is_doubtful_in(pick.compiled, pick.parent.compiled)
         and any(each.unit or each.models for each in pick.inside)
     )
     return list(dict.fromkeys(inner))
+
+
+def _is_doubtful_in(force: CompiledEntry, holder: CompiledEntry) -> bool:
+    """Whether `is_subdivision_of` could well be wrong.
+
+    A plain regiment is free, can be taken again, and takes more units than its holder. A plain ally
+    takes no others than it.
+    """
+    if not force.may_be_part_of(holder):
+        return False
+    ours, theirs = force.units_by_category, holder.units_by_category
+    if force.is_subdivision_of(holder):
+        return force.list_price != 0 or _is_unique(force.resolved) or len(ours) <= len(theirs)
+    return not ours <= theirs
+
+
+def _is_unique(force: ResolvedEntry) -> bool:
+    """Whether the data allows an army only one. An import writes that as a limit, or as a rule."""
+    maximums = [limit.maximum for tier in force.limits for limit in tier]
+    for rule in force.rules:
+        match rule.test:
+            case model.Comparison(
+                sign=Sign.AT_MOST, left=model.Measure(picks=model.Narrowed(picks=model.Named() as named))
+            ) if force.symbol in named.symbols:
+                maximums.append(rule.test.right)
+    return any(
+        isinstance(each, model.Literal) and each.value == 1 and each.span.source.imported for each in maximums
+    )
 
 
 def _reverse_guess(forces: list[CompiledEntry], root: Pick) -> None:

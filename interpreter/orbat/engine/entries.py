@@ -16,7 +16,7 @@ from orbat.engine.picks import ConditionFn, Frame, NumberFn, Pick
 from orbat.engine.stats import CompiledStatChange
 from orbat.model import clauses, offer_prices
 from orbat.model import expressions as model
-from orbat.model.operators import Narrowing, Sign
+from orbat.model.operators import Narrowing
 from orbat.model.ruleset import C, HiddenClause, ResolvedEntry, Ruleset, Tiers
 from orbat.model.symbols import PLAIN, POINTS, Symbol, Value, any_of
 
@@ -363,39 +363,11 @@ class CompiledEntry:
         Imported data nests allies in the same way. But an ally is from another book, or mostly takes units
         that its holder could take itself.
         """
-        if not self._may_be_part_of(holder):
+        if not self.may_be_part_of(holder):
             return False
-        return 2 * len(self._units_by_category & holder._units_by_category) <= len(self._units_by_category)
+        return 2 * len(self.units_by_category & holder.units_by_category) <= len(self.units_by_category)
 
-    def is_doubtful_in(self, holder: "CompiledEntry") -> bool:
-        """Whether `is_subdivision_of` could well be wrong.
-
-        A plain regiment is free, can be taken again, and takes more units than its holder. A plain ally
-        takes no others than it.
-        """
-        if not self._may_be_part_of(holder):
-            return False
-        ours, theirs = self._units_by_category, holder._units_by_category
-        if self.is_subdivision_of(holder):
-            return self.list_price != 0 or self._is_unique or len(ours) <= len(theirs)
-        return not ours <= theirs
-
-    @cached_property
-    def _is_unique(self) -> bool:
-        """Whether the data allows an army only one. An import writes that as a limit, or as a rule."""
-        maximums = [limit.maximum for tier in self.resolved.limits for limit in tier]
-        for rule in self.resolved.rules:
-            match rule.test:
-                case model.Comparison(
-                    sign=Sign.AT_MOST, left=model.Measure(picks=model.Narrowed(picks=model.Named() as named))
-                ) if self.symbol in named.symbols:
-                    maximums.append(rule.test.right)
-        return any(
-            isinstance(each, model.Literal) and each.value == 1 and each.span.source.imported
-            for each in maximums
-        )
-
-    def _may_be_part_of(self, holder: "CompiledEntry") -> bool:
+    def may_be_part_of(self, holder: "CompiledEntry") -> bool:
         is_of_one_book = self.resolved.book is holder.resolved.book
         return holder.is_force and self.symbol.span.source.imported and is_of_one_book
 
@@ -409,7 +381,7 @@ class CompiledEntry:
         return self.is_ally_in(holder) and (rule.with_containers or not is_container)
 
     @cached_property
-    def _units_by_category(self) -> frozenset[Symbol]:
+    def units_by_category(self) -> frozenset[Symbol]:
         """Those of the categories that it offers. An import offers other units to any force, by name."""
         groups = (group for each in self.offers for group in clauses.choice_groups(each.offer))
         entries = (entry for choice, group in groups if choice.symbol.sort == "category" for entry in group)
